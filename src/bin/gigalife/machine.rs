@@ -1,0 +1,52 @@
+//! The flags that say what a command may use of the machine.
+
+use std::{path::PathBuf, sync::Arc};
+
+use gigalife::{IoMode, Kernel, Resources};
+
+use crate::{console::Console, values};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Machine (no result depends on these)")]
+pub struct MachineFlags {
+    /// Worker threads [default: the cores that the process may use]
+    #[arg(short = 'j', long, value_name = "N", value_parser = values::positive::<usize>)]
+    threads: Option<usize>,
+
+    /// Bound on peak resident memory, as 256M or 1.5GiB [default: 1G, or a quarter of the machine's if less]
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    memory: Option<u64>,
+
+    /// Read files through mapped windows, or with plain reads
+    #[arg(long, value_name = "WAY", default_value = "auto", value_parser = values::one_of::<IoMode>(IoMode::NAMES))]
+    io: IoMode,
+
+    /// The instruction set to compute with
+    #[arg(long, default_value = "auto", value_parser = values::one_of::<Kernel>(Kernel::NAMES))]
+    kernel: Kernel,
+
+    /// Folder for what does not fit in memory [default: the output file's, else the system's]
+    #[arg(long, value_name = "DIR")]
+    scratch: Option<PathBuf>,
+
+    /// Show no progress
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+impl MachineFlags {
+    /// The resources for a job that reports to `console`.
+    pub fn resources(&self, console: &Arc<Console>) -> Resources {
+        let mut resources = Resources::default();
+        resources.threads = self.threads.unwrap_or(resources.threads);
+        resources.memory_bytes = self.memory.unwrap_or(resources.memory_bytes);
+        resources.io = self.io;
+        resources.kernel = self.kernel;
+        resources.scratch.clone_from(&self.scratch);
+        resources.monitor = Some(console.clone());
+        if self.quiet {
+            console.hide_progress();
+        }
+        resources
+    }
+}

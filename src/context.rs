@@ -1,0 +1,117 @@
+//! A job's [`Resources`], made ready for use.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Instant,
+};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{
+    Error, ErrorKind, IoMode, Monitor, Progress, Resources, Result,
+    io::{self, Budget, Disk, Storage},
+    simd::Isa,
+    team::Team,
+};
+
+/// Everything that a part of a job may draw on. Clones share the budget, the pool and the team.
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub threads: usize,
+    pub pool: Arc<ThreadPool>,
+    pub memory: Budget,
+    pub io: IoMode,
+    pub isa: Isa,
+    pub scratch: PathBuf,
+    pub storage: Arc<dyn Storage>,
+    pub team: Team,
+    monitor: Option<Arc<dyn Monitor>>,
+    stoppable: bool,
+    deadline: Option<Instant>,
+}
+
+impl Context {
+    /// `output` is the job's output, which decides the default scratch folder.
+    pub fn new(resources: &Resources, output: Option<&Path>) -> Result<Self> {
+        if resources.threads == 0 {
+            return Err(Error::options("--threads must be at least 1"));
+        }
+        let (memory, threads) =
+            Budget::for_job(resources.memory_bytes, resources.threads, resources.link.is_some())?;
+        let scratch = match &resources.scratch {
+            Some(folder) if folder.is_dir() => folder.clone(),
+            Some(folder) => {
+                let message = format!("--scratch {} is not a folder", folder.display());
+                return Err(Error::new(ErrorKind::Io, message));
+            }
+            None => output.and_then(io::folder_of_file).unwrap_or_else(std::env::temp_dir),
+        };
+        io::platform::return_freed_memory();
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|cause| {
+            Error::limit(format!("cannot start {threads} threads: {cause}; lower --threads"))
+        })?;
+        Ok(Self {
+            threads,
+            pool: Arc::new(pool),
+            memory,
+            io: resources.io,
+            isa: Isa::choose(resources.kernel)?,
+            scratch,
+            storage: Arc::new(Disk),
+            team: Team::new(resources.link.clone()),
+            monitor: resources.monitor.clone(),
+            stoppable: true,
+            deadline: None,
+        })
+    }
+
+    /// Fails if the job should stop. Every loop that can run long calls it, at least once a second.
+    pub fn check(&self) -> Result<()> {
+        if self.stoppable && self.monitor.as_ref().is_some_and(|monitor| monitor.stop_requested()) {
+            Err(Error::new(ErrorKind::Interrupted, "interrupted"))
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Error::new(ErrorKind::TimeLimit, "the time limit ran out"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The same, but [`check`](Self::check) also fails from `deadline` on.
+    pub fn until(&self, deadline: Option<Instant>) -> Self {
+        Self { deadline, ..self.clone() }
+    }
+
+    /// The same, but [`check`](Self::check) never fails: for saving a job that has been stopped.
+    pub fn unstoppable(&self) -> Self {
+        Self { stoppable: false, deadline: None, ..self.clone() }
+    }
+
+    pub fn progress(&self, done: f64, total: Option<f64>, unit: &'static str) {
+        if let Some(monitor) = &self.monitor {
+            monitor.progress(Progress { done, total, unit });
+        }
+    }
+
+    pub fn warn(&self, message: impl AsRef<str>) {
+        if let Some(monitor) = &self.monitor {
+            monitor.warning(message.as_ref());
+        }
+    }
+
+    pub fn bad_record(&self, error: &Error) {
+        if let Some(monitor) = &self.monitor {
+            monitor.bad_record(error);
+        }
+    }
+}
+
+#[cfg(test)]
+impl Context {
+    /// A context with `threads` threads, and exactly `memory_bytes` to lease.
+    pub fn for_test(threads: usize, memory_bytes: u64) -> Self {
+        let resources = Resources { threads, memory_bytes: 1 << 30, ..Resources::default() };
+        Self { memory: Budget::exactly(memory_bytes), ..Self::new(&resources, None).unwrap() }
+    }
+}

@@ -1,0 +1,129 @@
+//! The memory budget. Whatever holds more than a few kilobytes leases it here first.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
+
+use crate::{Error, Result, words};
+
+/// The program's code, the C library and small allocations.
+const PROGRAM_BYTES: u64 = 6 << 20;
+/// What an MPI library keeps resident.
+const MPI_BYTES: u64 = 16 << 20;
+/// A worker's stack and its share of the allocator.
+const THREAD_BYTES: u64 = 192 << 10;
+/// Below this, even the buffers of a tiny job would not fit.
+const LEAST_WORK_BYTES: u64 = 2 << 20;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Budget {
+    total_bytes: u64,
+    free_bytes: Arc<AtomicU64>,
+}
+
+/// A part of the budget, returned on drop.
+#[derive(Debug)]
+pub(crate) struct Lease {
+    budget: Budget,
+    bytes: u64,
+}
+
+impl Budget {
+    /// The budget that `total_bytes` leaves for work, and the number of threads that it can afford.
+    pub fn for_job(total_bytes: u64, threads: usize, with_mpi: bool) -> Result<(Self, usize)> {
+        let budget = Self::exactly(total_bytes);
+        let program_bytes = PROGRAM_BYTES + if with_mpi { MPI_BYTES } else { 0 };
+        drop(budget.lease(program_bytes + LEAST_WORK_BYTES, "the program itself")?);
+        let affordable = (total_bytes - program_bytes) / (8 * THREAD_BYTES);
+        let threads = affordable.clamp(1, threads as u64);
+        budget.free_bytes.fetch_sub(program_bytes + threads * THREAD_BYTES, Ordering::Relaxed);
+        Ok((budget, threads as usize))
+    }
+
+    pub fn exactly(total_bytes: u64) -> Self {
+        Self { total_bytes, free_bytes: Arc::new(total_bytes.into()) }
+    }
+
+    /// What is not leased.
+    pub fn available(&self) -> u64 {
+        self.free_bytes.load(Ordering::Relaxed)
+    }
+
+    /// A size for a plain read or write buffer. A handful of these are part of the program's own share.
+    pub fn buffer_bytes(&self) -> usize {
+        (self.total_bytes / 256).clamp(64 << 10, 256 << 10) as usize
+    }
+
+    /// Leases `bytes`, or says what `--memory` would do for `what` ("a row of this board").
+    pub fn lease(&self, bytes: u64, what: &str) -> Result<Lease> {
+        let mut lease = Lease { budget: self.clone(), bytes: 0 };
+        lease.resize(bytes, what).map(|()| lease)
+    }
+
+    /// The error for `bytes` more than are leased now.
+    pub fn refusal(&self, bytes: u64, what: &str) -> Error {
+        let needed = u128::from(self.total_bytes - self.available()) + u128::from(bytes);
+        // A larger budget also buys larger buffers and more threads, hence the margin.
+        let mebibytes = (needed + needed / 6).div_ceil(1 << 20) + 1;
+        Error::limit(format!(
+            "{what} needs {} of memory, which --memory {} does not leave; --memory {mebibytes}M would do",
+            words::size(bytes),
+            words::size(self.total_bytes).replace(".00", "").replace(' ', ""),
+        ))
+    }
+}
+
+impl Lease {
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// Grows or shrinks the lease. If that fails, it stays as it was.
+    pub fn resize(&mut self, bytes: u64, what: &str) -> Result<()> {
+        let take = |free: u64| (free + self.bytes).checked_sub(bytes);
+        if self.budget.free_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_err() {
+            let without_this = Budget {
+                total_bytes: self.budget.total_bytes,
+                free_bytes: Arc::new((self.budget.available() + self.bytes).into()),
+            };
+            return Err(without_this.refusal(bytes, what));
+        }
+        self.bytes = bytes;
+        Ok(())
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.budget.free_bytes.fetch_add(self.bytes, Ordering::Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leases_come_back_and_refusals_name_a_size() {
+        let budget = Budget::exactly(10 << 20);
+        let mut lease = budget.lease(8 << 20, "this").unwrap();
+        let refusal = budget.lease(4 << 20, "a row").unwrap_err().to_string();
+        assert!(
+            refusal.starts_with("a row needs 4.00 MiB") && refusal.ends_with("--memory 15M would do"),
+            "{refusal}"
+        );
+        assert!(lease.resize(11 << 20, "this").is_err());
+        lease.resize(1 << 20, "this").unwrap();
+        assert_eq!(budget.available(), 9 << 20);
+        drop(lease);
+        assert_eq!(budget.available(), 10 << 20);
+    }
+
+    #[test]
+    fn threads_shrink_to_fit() {
+        assert_eq!(Budget::for_job(1 << 30, 64, false).unwrap().1, 64);
+        assert_eq!(Budget::for_job(12 << 20, 64, false).unwrap().1, 4);
+        assert!(Budget::for_job(1 << 20, 1, false).is_err());
+    }
+}

@@ -1,0 +1,230 @@
+//! A regular file that any thread can read and write at any position, with errors that name it.
+
+use std::{
+    fs::{File, TryLockError},
+    io,
+    os::unix::fs::{FileExt, MetadataExt},
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use super::{Storage, platform};
+use crate::{Error, ErrorKind, IoMode, Result, context::Context, words};
+
+/// Write-back starts each time this much more has been written.
+const WRITE_BACK_BYTES: u64 = 8 << 20;
+
+pub(crate) struct DiskFile {
+    file: File,
+    name: String,
+    storage: Arc<dyn Storage>,
+    io: IoMode,
+    /// The size of the windows that [`Self::read_at`] maps.
+    window_bytes: usize,
+    /// `None` for scratch, which is never synced.
+    written_bytes: Option<AtomicU64>,
+}
+
+impl DiskFile {
+    /// `name` is what messages call it.
+    pub fn new(file: File, name: String, cx: &Context) -> Self {
+        let window_bytes = (cx.memory.available() / 64 / cx.threads as u64).clamp(64 << 10, 8 << 20) as usize;
+        Self {
+            file,
+            name,
+            storage: cx.storage.clone(),
+            io: cx.io,
+            window_bytes,
+            written_bytes: Some(0.into()),
+        }
+    }
+
+    /// Opens an existing file for reading and writing.
+    pub fn open(path: &Path, cx: &Context) -> Result<Self> {
+        let file = File::options().read(true).write(true).open(path);
+        let file = file.map_err(|cause| Error::io("open", path.display(), cause))?;
+        Ok(Self::new(file, path.display().to_string(), cx))
+    }
+
+    /// A file in the scratch folder. It has no name, so it goes with the process however that ends.
+    pub fn scratch(cx: &Context) -> Result<Self> {
+        let name = format!("a scratch file in {} (see --scratch)", cx.scratch.display());
+        let file = tempfile::tempfile_in(&cx.scratch).map_err(|cause| Error::io("create", &name, cause))?;
+        Ok(Self { written_bytes: None, ..Self::new(file, name, cx) })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// For libraries that want a `File` to read. Writes go through [`Self::write_at`].
+    pub fn as_file(&self) -> &File {
+        &self.file
+    }
+
+    pub fn len(&self) -> Result<u64> {
+        Ok(self.file.metadata().map_err(|cause| Error::io("read", &self.name, cause))?.len())
+    }
+
+    /// Fills `bytes` from `offset`.
+    pub fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
+        if self.io != IoMode::Map {
+            let result = self.file.read_exact_at(bytes, offset);
+            return result.map_err(|cause| self.read_error(offset + bytes.len() as u64, cause));
+        }
+        for (piece, offset) in bytes.chunks_mut(self.window_bytes).zip((offset..).step_by(self.window_bytes))
+        {
+            self.with_window(offset, piece.len(), |window| piece.copy_from_slice(window))?;
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` on `len_bytes` from `offset`: mapped, or with `--io stream` read into `buffer`.
+    /// Either way they are resident meanwhile, so the caller leases them.
+    pub fn with_bytes<T>(
+        &self,
+        offset: u64,
+        len_bytes: usize,
+        buffer: &mut Vec<u8>,
+        visit: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        if self.io == IoMode::Stream || len_bytes == 0 {
+            buffer.resize(len_bytes, 0);
+            self.read_at(offset, buffer).map(|()| visit(buffer))
+        } else {
+            self.with_window(offset, len_bytes, visit)
+        }
+    }
+
+    fn with_window<T>(&self, offset: u64, len_bytes: usize, visit: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        let end = offset + len_bytes as u64;
+        let result = platform::with_mapped(&self.file, offset, len_bytes, visit);
+        // What is cut from a file's last page reads as zeros, with no fault.
+        let result = if self.len()? < end { Err(io::ErrorKind::UnexpectedEof.into()) } else { result };
+        result.map_err(|cause| self.read_error(end, cause))
+    }
+
+    fn read_error(&self, end: u64, cause: io::Error) -> Error {
+        match self.len() {
+            Ok(len) if len < end => {
+                let message =
+                    format!("{} shrank while it was being read, to {} bytes", self.name, words::count(len));
+                Error::new(ErrorKind::Io, message)
+            }
+            _ => Error::io("read", &self.name, cause),
+        }
+    }
+
+    /// Says that these bytes will be read soon.
+    pub fn read_ahead(&self, offset: u64, len_bytes: u64) {
+        platform::read_ahead(&self.file, offset, len_bytes);
+    }
+
+    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.storage.write_at(&self.file, offset, bytes).map_err(|cause| self.write_error(cause))?;
+        if let Some(written) = &self.written_bytes {
+            let before = written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+            if before % WRITE_BACK_BYTES + bytes.len() as u64 >= WRITE_BACK_BYTES {
+                platform::start_write_back(&self.file);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn set_len(&self, len_bytes: u64) -> Result<()> {
+        self.storage.set_len(&self.file, len_bytes).map_err(|cause| self.write_error(cause))
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        self.storage.sync(&self.file).map_err(|cause| self.write_error(cause))
+    }
+
+    /// Makes sure now that the file can grow to `len_bytes`. Its length stays.
+    pub fn reserve(&self, len_bytes: u64) -> Result<()> {
+        let found = self.file.metadata().map_err(|cause| self.write_error(cause))?;
+        let more_bytes = len_bytes.saturating_sub(found.blocks() * 512);
+        Room::of_file(&self.file).check(&self.name, len_bytes, more_bytes.into())?;
+        platform::allocate(&self.file, len_bytes).map_err(|cause| self.write_error(cause))
+    }
+
+    /// Takes the writer's lock, which lasts as long as the file is open. False if another process has it.
+    pub fn try_lock(&self) -> bool {
+        // A file system without locks, as some clusters mount, must not stop the run.
+        !matches!(self.file.try_lock(), Err(TryLockError::WouldBlock))
+    }
+
+    /// Whether `path` still names this file.
+    pub fn is_at(&self, path: &Path) -> bool {
+        let identity = |found: std::fs::Metadata| (found.dev(), found.ino());
+        path.symlink_metadata().ok().map(identity) == self.file.metadata().ok().map(identity)
+    }
+
+    fn write_error(&self, cause: io::Error) -> Error {
+        Error::io("write", &self.name, cause)
+    }
+}
+
+/// The space left on a file system.
+pub(crate) struct Room {
+    free_bytes: Option<u64>,
+}
+
+impl Room {
+    pub fn of_folder(folder: &Path) -> Self {
+        File::open(folder).map_or(Self { free_bytes: None }, |folder| Self::of_file(&folder))
+    }
+
+    fn of_file(file: &File) -> Self {
+        Self { free_bytes: platform::free_disk_bytes(file) }
+    }
+
+    /// Fails unless `what`, in files of up to `file_bytes` each, can take `more_bytes` of it.
+    pub fn check(&self, what: &str, file_bytes: u64, more_bytes: u128) -> Result<()> {
+        let (needed, cause) = match (platform::file_size_limit(), self.free_bytes) {
+            (Some(limit), _) if file_bytes > limit => {
+                (file_bytes.into(), format!("the file size limit (ulimit -f) is {}", words::size(limit)))
+            }
+            (_, Some(free)) if more_bytes > free.into() => {
+                (more_bytes, format!("its disk has only {} of free space", words::size(free)))
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::limit(format!("{what} needs {}, and {cause}", words::size(needed))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_shrinks_under_its_mapping_is_an_error() {
+        let file = DiskFile::scratch(&Context::for_test(1, 1 << 20)).unwrap();
+        for left_bytes in [100, 99_990] {
+            file.write_at(0, &[1; 100_000]).unwrap();
+            let result = file.with_bytes(5, 99_995, &mut vec![], |bytes| {
+                file.set_len(left_bytes).unwrap();
+                std::hint::black_box(bytes).iter().map(|&byte| u64::from(byte)).sum::<u64>()
+            });
+            assert!(result.unwrap_err().to_string().contains("shrank"));
+        }
+    }
+
+    #[test]
+    fn mapping_and_reading_agree() {
+        let bytes: Vec<u8> = (0..300_000u32).map(|n| (n % 251) as u8).collect();
+        for io in [IoMode::Auto, IoMode::Map, IoMode::Stream] {
+            let mut cx = Context::for_test(1, 1 << 20);
+            cx.io = io;
+            let file = DiskFile::scratch(&cx).unwrap();
+            file.write_at(0, &bytes).unwrap();
+            let mut read = vec![0; 200_001];
+            file.read_at(4097, &mut read).unwrap();
+            assert_eq!(read, bytes[4097..][..200_001]);
+            assert_eq!(file.with_bytes(7, 9000, &mut vec![], <[u8]>::to_vec).unwrap(), bytes[7..9007]);
+        }
+    }
+}

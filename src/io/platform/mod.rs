@@ -1,0 +1,124 @@
+//! Calls that differ between systems. Each has a fallback for any Unix.
+#![allow(unsafe_code)]
+
+mod mapping;
+
+use std::{fs::File, io, path::Path, time::Duration};
+
+pub(crate) use mapping::with_mapped;
+use rustix::{event, process};
+
+/// The machine's memory, or the least limit of this process's cgroups if that is less.
+pub(crate) fn memory_bytes() -> Option<u64> {
+    // SAFETY: `sysconf` takes any name, and touches no memory of ours.
+    let pages = u64::try_from(unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) }).ok();
+    let machine = pages.map(|pages| pages.saturating_mul(rustix::param::page_size() as u64));
+    let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    machine.into_iter().chain(cgroup_limit(&groups, Path::new("/sys/fs/cgroup"))).min()
+}
+
+fn cgroup_limit(groups: &str, root: &Path) -> Option<u64> {
+    let limit_along = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
+        let (tree, file) = match controllers {
+            "" => (root.to_owned(), "memory.max"),
+            _ if controllers.split(',').any(|name| name == "memory") => {
+                (root.join("memory"), "memory.limit_in_bytes")
+            }
+            _ => return None,
+        };
+        let limit =
+            |group: &Path| std::fs::read_to_string(tree.join(group).join(file)).ok()?.trim().parse().ok();
+        Path::new(group.trim_start_matches('/')).ancestors().filter_map(limit).min()
+    };
+    groups.lines().filter_map(limit_along).min()
+}
+
+/// The space that this user may still fill on the file system of `file`, if it says.
+pub(crate) fn free_disk_bytes(file: &File) -> Option<u64> {
+    let found = rustix::fs::fstatvfs(file).ok().filter(|found| found.f_blocks > 0)?;
+    Some(found.f_bavail.saturating_mul(found.f_frsize))
+}
+
+/// The largest file that this process may write (`ulimit -f`).
+pub(crate) fn file_size_limit() -> Option<u64> {
+    process::getrlimit(process::Resource::Fsize).current
+}
+
+/// Sets disk space aside for the first `bytes` of `file`, where the system can. The length stays.
+pub(crate) fn allocate(file: &File, bytes: u64) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::{fs::FallocateFlags, io::Errno};
+        if let Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) =
+            rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, 0, bytes)
+        {
+            return Err(error.into());
+        }
+    }
+    let _ = (file, bytes);
+    Ok(())
+}
+
+/// Starts writing the file's dirty pages without waiting, so that the last sync is short.
+pub(crate) fn start_write_back(file: &File) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the descriptor is open, and the call touches no memory of ours. The last sync reports failures.
+    unsafe {
+        libc::sync_file_range(std::os::fd::AsRawFd::as_raw_fd(file), 0, 0, libc::SYNC_FILE_RANGE_WRITE);
+    }
+    let _ = file;
+}
+
+/// Starts reading a part of the file into the page cache, without waiting.
+pub(crate) fn read_ahead(file: &File, offset: u64, bytes: u64) {
+    #[cfg(target_os = "linux")]
+    if let Some(bytes) = std::num::NonZeroU64::new(bytes) {
+        let _ = rustix::fs::fadvise(file, offset, Some(bytes), rustix::fs::Advice::WillNeed);
+    }
+    let _ = (file, offset, bytes);
+}
+
+/// Lets a pipe hold more, so that its two ends wait for each other less. Other files are left alone.
+pub(crate) fn widen_pipe(file: &File) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
+    let _ = file;
+}
+
+/// Waits until a read would not block. False if `patience` ran out first.
+pub(crate) fn wait_readable(file: &File, patience: Duration) -> bool {
+    let timeout = event::Timespec::try_from(patience).ok();
+    match event::poll(&mut [event::PollFd::new(file, event::PollFlags::IN)], timeout.as_ref()) {
+        Ok(ready) => ready > 0,
+        Err(error) => error != rustix::io::Errno::INTR,
+    }
+}
+
+/// Has large freed blocks go back to the system. By default glibc starts to keep them, up to 32 MiB
+/// each, and resident memory would drift past what is leased.
+pub(crate) fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` only sets a parameter of the allocator, under the allocator's own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    #[test]
+    fn the_tightest_cgroup_above_the_process_counts() {
+        let root = tempfile::tempdir().unwrap();
+        fs::create_dir_all(root.path().join("job/step")).unwrap();
+        fs::write(root.path().join("job/memory.max"), "4096\n").unwrap();
+        fs::write(root.path().join("job/step/memory.max"), "max\n").unwrap();
+        assert_eq!(super::cgroup_limit("0::/job/step\n", root.path()), Some(4096));
+        fs::create_dir_all(root.path().join("memory/old")).unwrap();
+        fs::write(root.path().join("memory/old/memory.limit_in_bytes"), "512\n").unwrap();
+        assert_eq!(super::cgroup_limit("5:cpu:/x\n4:memory:/old\n", root.path()), Some(512));
+        assert_eq!(super::cgroup_limit("0::/\n", root.path()), None);
+    }
+}

@@ -1,0 +1,14 @@
+//! Game of Life boards of any size, and the coins-in-a-line game in bulk.
+
+mod context;
+mod error;
+mod io;
+mod mix;
+mod resources;
+mod simd;
+mod team;
+mod words;
+
+pub use error::{Error, ErrorKind, Result};
+pub use resources::{IoMode, Monitor, Progress, Resources};
+pub use simd::Kernel;
