@@ -4,6 +4,7 @@ mod budget;
 mod compression;
 mod file;
 mod input;
+pub(crate) mod npy;
 mod output;
 mod partial;
 pub(crate) mod platform;
