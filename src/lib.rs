@@ -3,6 +3,7 @@
 mod context;
 mod error;
 mod io;
+pub mod life;
 mod mix;
 mod resources;
 mod simd;

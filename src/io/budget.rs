@@ -57,8 +57,13 @@ impl Budget {
 
     /// Leases `bytes`, or says what `--memory` would do for `what` ("a row of this board").
     pub fn lease(&self, bytes: u64, what: &str) -> Result<Lease> {
-        let mut lease = Lease { budget: self.clone(), bytes: 0 };
+        let mut lease = self.empty_lease();
         lease.resize(bytes, what).map(|()| lease)
+    }
+
+    /// A lease of nothing, to [`resize`](Lease::resize) later.
+    pub fn empty_lease(&self) -> Lease {
+        Lease { budget: self.clone(), bytes: 0 }
     }
 
     /// The error for `bytes` more than are leased now.

@@ -88,7 +88,7 @@ impl ZstdFrames {
         let mut decoder = Decoder::new().map_err(|cause| input.error(cause))?;
         let most_log = if usize::BITS > 32 { 31 } else { 30 };
         decoder.set_parameter(DParameter::WindowLogMax(most_log)).map_err(|cause| input.error(cause))?;
-        Ok(Self { input, decoder, in_frame: false, lease: cx.memory.lease(0, "")? })
+        Ok(Self { input, decoder, in_frame: false, lease: cx.memory.empty_lease() })
     }
 }
 

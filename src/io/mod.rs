@@ -8,6 +8,7 @@ pub(crate) mod npy;
 mod output;
 mod partial;
 pub(crate) mod platform;
+mod spool;
 mod storage;
 mod text;
 
@@ -18,6 +19,7 @@ pub(crate) use file::{DiskFile, Room};
 pub(crate) use input::Input;
 pub(crate) use output::{Appender, Output};
 pub(crate) use partial::{busy, clear_partial};
+pub(crate) use spool::Spool;
 pub(crate) use storage::{Disk, Storage};
 
 use crate::{Error, Result, context::Context};

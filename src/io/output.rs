@@ -20,7 +20,7 @@ use crate::{Error, Result, context::Context, team::Team};
 /// Errors from its `Write` go through [`Output::error`].
 pub(crate) struct Output {
     name: String,
-    stream: Encoder<BufWriter<Box<dyn Write + Send>>>,
+    stream: Encoder<BufWriter<Box<dyn Write + Send + Sync>>>,
     file: Option<Arc<DiskFile>>,
     partial: Option<Partial>,
     team: Option<Team>,
@@ -76,7 +76,12 @@ impl Output {
         Ok(Self { file: Some(file), partial, ..output })
     }
 
-    fn of_writer(path: &Path, name: String, writer: Box<dyn Write + Send>, cx: &Context) -> Result<Self> {
+    fn of_writer(
+        path: &Path,
+        name: String,
+        writer: Box<dyn Write + Send + Sync>,
+        cx: &Context,
+    ) -> Result<Self> {
         let writer = BufWriter::with_capacity(cx.memory.buffer_bytes(), writer);
         let stream = match Compression::of_name(path) {
             Some(compression) => {
@@ -90,6 +95,11 @@ impl Output {
     /// What messages call it.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether the whole team writes it.
+    pub fn is_shared(&self) -> bool {
+        self.team.is_some()
     }
 
     pub fn is_compressed(&self) -> bool {

@@ -115,3 +115,9 @@ impl Team {
         result
     }
 }
+
+#[cfg(test)]
+pub(crate) use threads::on_threads;
+
+#[cfg(test)]
+mod threads;

@@ -1,0 +1,189 @@
+//! What is known about a board, apart from its cells.
+
+use std::{fmt, ops::Range};
+
+use serde::{Deserialize, Serialize};
+
+use super::Rule;
+use crate::{Error, Result, words::named_enum};
+
+/// No coordinate on the infinite plane may pass this, either way.
+pub(crate) const COORDINATE_LIMIT: i64 = 1 << 62;
+
+named_enum! {
+    /// What lies beyond a board.
+    pub enum Edges as "kind of edges" {
+        /// Cells that stay dead.
+        Dead = "dead",
+        /// The opposite side of the board.
+        Torus = "torus",
+        /// More plane, without end.
+        Infinite = "infinite",
+    }
+}
+
+/// The size of a bounded board, in cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Size {
+    /// Cells in a row.
+    pub width: u64,
+    /// Rows.
+    pub height: u64,
+}
+
+impl Size {
+    /// A board `width` cells wide and `height` high.
+    pub const fn new(width: u64, height: u64) -> Self {
+        Self { width, height }
+    }
+
+    /// Refuses a size past the limits, within which none of the arithmetic below overflows.
+    pub(crate) fn checked(self, name: &str) -> Result<Self> {
+        const MOST_SIDE: u64 = 1 << 40;
+        const MOST_CELLS: u128 = 1 << 60;
+        if self.width.max(self.height) > MOST_SIDE
+            || u128::from(self.width) * u128::from(self.height) > MOST_CELLS
+        {
+            let message = format!(
+                "{name}: a {self} board is too large; the limits are 2^40 cells a side and 2^60 in all"
+            );
+            return Err(Error::limit(message));
+        }
+        Ok(self)
+    }
+
+    /// Whether it has no cells at all, as the JSON board `[]`.
+    pub(crate) fn is_empty(self) -> bool {
+        self.width == 0 || self.height == 0
+    }
+
+    pub(crate) fn cells(self) -> u64 {
+        self.width * self.height
+    }
+
+    pub(crate) fn row_bytes(self) -> u64 {
+        self.width.div_ceil(8)
+    }
+
+    /// The bytes of all rows.
+    pub(crate) fn bytes(self) -> u64 {
+        self.row_bytes() * self.height
+    }
+
+    /// Clears the bits that pad each of these rows to a whole byte.
+    pub(crate) fn clear_pad_bits(self, rows: &mut [u8]) {
+        if !self.width.is_multiple_of(8) {
+            let row_bytes = self.row_bytes() as usize;
+            rows.chunks_exact_mut(row_bytes)
+                .for_each(|row| row[row_bytes - 1] &= !(0xff >> (self.width % 8)));
+        }
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}x{}", self.width, self.height)
+    }
+}
+
+/// A rectangle of cells. x grows rightward and y downward; (0, 0) is a bounded board's top-left cell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Rect {
+    /// The leftmost column.
+    pub x: i64,
+    /// The top row.
+    pub y: i64,
+    /// Columns.
+    pub width: u64,
+    /// Rows.
+    pub height: u64,
+}
+
+impl Rect {
+    /// The rectangle whose top-left cell is (`x`, `y`).
+    pub const fn new(x: i64, y: i64, width: u64, height: u64) -> Self {
+        Self { x, y, width, height }
+    }
+
+    pub(crate) fn size(self) -> Size {
+        Size::new(self.width, self.height)
+    }
+}
+
+impl fmt::Display for Rect {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{},{},{}", self.x, self.y, self.size())
+    }
+}
+
+/// What a board file can record beside its cells.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Meta {
+    pub rule: Rule,
+    pub edges: Edges,
+    pub generation: u64,
+    /// The seed and density of the soup that it came from.
+    pub soup: Option<(u64, f64)>,
+    /// In a checkpoint: the fingerprint of the board that its run started from.
+    pub lineage: Option<u64>,
+}
+
+impl Meta {
+    /// Generation 0 of B3/S23.
+    pub fn new(edges: Edges) -> Self {
+        Self { rule: Rule::LIFE, edges, generation: 0, soup: None, lineage: None }
+    }
+}
+
+/// The number of live cells and their extent. Censuses of disjoint parts merge, in any order.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Census {
+    pub population: u64,
+    /// The least x and y, then the greatest.
+    extent: Option<[i64; 4]>,
+}
+
+impl Census {
+    /// `population` cells, at least one, that reach all four sides of these columns and rows.
+    pub fn of(population: u64, columns: Range<i64>, rows: Range<i64>) -> Self {
+        Self { population, extent: Some([columns.start, rows.start, columns.end - 1, rows.end - 1]) }
+    }
+
+    /// The population stops at `u64::MAX`, which readers refuse.
+    pub fn merge(&mut self, other: Self) {
+        self.population = self.population.saturating_add(other.population);
+        self.extent = match (self.extent, other.extent) {
+            (Some(a), Some(b)) => Some([a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]),
+            (one, other) => one.or(other),
+        };
+    }
+
+    /// `None` if no cell is alive.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.extent.map(|[left, top, right, bottom]| {
+            Rect::new(left, top, right.abs_diff(left) + 1, bottom.abs_diff(top) + 1)
+        })
+    }
+}
+
+/// What an engine counts at one generation of a pass. Counts of disjoint parts add up.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Counts {
+    pub population: u64,
+    /// Against the generation before. 0 for the generation that the pass starts from.
+    pub births: u64,
+    pub deaths: u64,
+    /// Equal for equal boards within one pass, and seldom for others. An engine may leave it 0.
+    pub signature: u64,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.population += other.population;
+        self.births += other.births;
+        self.deaths += other.deaths;
+        self.signature = self.signature.wrapping_add(other.signature);
+    }
+}

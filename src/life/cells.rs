@@ -1,0 +1,140 @@
+//! How cells travel between formats, engines and observers.
+//!
+//! A bounded board travels as rows, laid out as in raw PBM: a bit a cell, most significant first, each row
+//! padded with zero bits to a whole byte. Buffers hold whole rows. The infinite plane travels as runs.
+
+use std::sync::Arc;
+
+use super::board::{Census, Meta, Size};
+use crate::{Result, context::Context};
+
+pub(crate) struct Board<'a> {
+    pub meta: Meta,
+    pub cells: Cells<'a>,
+}
+
+pub(crate) enum Cells<'a> {
+    /// With dead or torus edges. The size is [`checked`](Size::checked).
+    Bounded(Size, Source),
+    Plane(Box<dyn Pattern + 'a>),
+}
+
+/// Rows that any thread can read, in any order and any number of times.
+pub(crate) trait RowSource: Send + Sync {
+    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()>;
+
+    /// Call it when done: it reports damage that only shows once every row has been read.
+    fn finish(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// For a board that ranks share: this rank will read these rows and answers for them alone.
+    /// All ranks then call [`finish`](Self::finish) together.
+    fn share(&self, _own_rows: std::ops::Range<u64>) {}
+}
+
+/// Rows that can be read once, from the top down.
+pub(crate) trait RowReader: Send {
+    fn read(&mut self, rows: &mut [u8]) -> Result<()>;
+
+    /// Call it after the last row: it reports damage, and whatever should not follow.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub(crate) enum Source {
+    Anywhere(Arc<dyn RowSource>),
+    InOrder(Box<dyn RowReader>),
+}
+
+impl Source {
+    /// Reads either kind from the top down.
+    pub fn in_order(self, size: Size) -> Box<dyn RowReader> {
+        match self {
+            Self::Anywhere(source) => Box::new(TopDown { source, row_bytes: size.row_bytes(), next_row: 0 }),
+            Self::InOrder(reader) => reader,
+        }
+    }
+}
+
+struct TopDown {
+    source: Arc<dyn RowSource>,
+    row_bytes: u64,
+    next_row: u64,
+}
+
+impl RowReader for TopDown {
+    fn read(&mut self, rows: &mut [u8]) -> Result<()> {
+        self.source.read(self.next_row, rows)?;
+        self.next_row += rows.len() as u64 / self.row_bytes.max(1);
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.source.finish()
+    }
+}
+
+/// Takes each row once, from any thread and in any order.
+pub(crate) trait RowSink: Send + Sync {
+    fn write(&self, first_row: u64, rows: &[u8]) -> Result<()>;
+
+    /// Call it after the last row. An output that is dropped instead does not appear.
+    fn commit(&mut self) -> Result<()>;
+}
+
+/// Takes each row once, from the top down. A board without cells gets `commit` alone.
+pub(crate) trait RowWriter: Send {
+    fn write(&mut self, rows: &[u8]) -> Result<()>;
+
+    /// Call it after the last row. An output that is dropped instead does not appear.
+    fn commit(self: Box<Self>) -> Result<()>;
+}
+
+pub(crate) enum Sink {
+    Anywhere(Box<dyn RowSink>),
+    InOrder(Box<dyn RowWriter>),
+}
+
+impl Sink {
+    pub fn commit(self) -> Result<()> {
+        match self {
+            Self::Anywhere(mut sink) => sink.commit(),
+            Self::InOrder(writer) => writer.commit(),
+        }
+    }
+}
+
+/// `len` live cells side by side, from (`x`, `y`) rightward.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Run {
+    pub y: i64,
+    pub x: i64,
+    pub len: u64,
+}
+
+/// Gives runs sorted by y and then x. None is empty, and none overlaps or touches another in its row,
+/// so equal patterns give equal runs.
+pub(crate) trait RunReader: Send {
+    /// The next runs, some thousands at most; none only at the end.
+    fn read(&mut self) -> Result<&[Run]>;
+}
+
+/// The live cells of the infinite plane, all within [`COORDINATE_LIMIT`](super::board::COORDINATE_LIMIT).
+/// They can be read any number of times.
+pub(crate) trait Pattern: Send + Sync {
+    fn census(&self, cx: &Context) -> Result<Census>;
+    fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>>;
+}
+
+impl<P: Pattern + ?Sized> Pattern for &P {
+    fn census(&self, cx: &Context) -> Result<Census> {
+        (**self).census(cx)
+    }
+
+    fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {
+        (**self).runs(cx)
+    }
+}

@@ -1,0 +1,153 @@
+//! The native board's header. `docs/formats.md` defines it.
+
+use std::fmt::Write;
+
+use super::share_of;
+use crate::{
+    Error, Result,
+    io::Input,
+    life::{
+        Edges, Size,
+        board::{COORDINATE_LIMIT, Meta},
+        format::netpbm,
+    },
+    words,
+};
+
+const VERSION: u64 = 1;
+const PAGE_BYTES: u64 = 4096;
+
+/// Stands in for `P4` while a run in place is under way. It differs in one byte, which cannot tear.
+pub(crate) const UNFINISHED_MAGIC: &[u8; 2] = b"J4";
+
+/// The error for a file that starts with [`UNFINISHED_MAGIC`].
+pub(crate) fn unfinished_error(name: &str) -> Error {
+    Error::input(format!(
+        "{name} is half updated: a run in place is under way or was interrupted; to finish it, repeat that command \
+         or use `gigalife run {name} --in-place`"
+    ))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Header {
+    pub size: Size,
+    /// Another program's file has dead edges, B3/S23 and generation 0.
+    pub meta: Meta,
+    /// Whether the file has our fields.
+    pub is_native: bool,
+    /// With infinite edges: the place of the top-left cell.
+    pub origin: (i64, i64),
+    pub checksum: Option<u64>,
+    /// Where the cells start.
+    pub len_bytes: u64,
+}
+
+impl Header {
+    /// Our header for a board, as yet without a checksum.
+    pub fn new(size: Size, meta: Meta) -> Self {
+        Self { size, meta, is_native: true, origin: (0, 0), checksum: None, len_bytes: PAGE_BYTES }
+    }
+
+    /// The same, padded to whole pages that cover `len_bytes`.
+    pub fn covering(self, len_bytes: u64) -> Self {
+        Self { len_bytes: len_bytes.next_multiple_of(PAGE_BYTES), ..self }
+    }
+
+    pub fn read(input: &mut Input) -> Result<Self> {
+        let netpbm::Header { numbers: [width, height], comments, .. } =
+            netpbm::read_header(input, ["width", "height"])?;
+        let name = input.name();
+        let fields =
+            || comments.iter().filter_map(|comment| str::from_utf8(comment).ok()?.trim().split_once(' '));
+        let version = fields()
+            .find(|&(key, value)| key == "gigalife" && value.bytes().all(|byte| byte.is_ascii_digit()));
+        if let Some((_, version)) = version.filter(|(_, version)| version.parse() != Ok(VERSION)) {
+            return Err(Error::input(format!(
+                "{name} has format version {version}, and this gigalife reads version {VERSION}; use a newer one"
+            )));
+        }
+        let blank = Self::new(Size::new(width, height).checked(name)?, Meta::new(Edges::Dead));
+        let mut header = Self { is_native: version.is_some(), len_bytes: input.position(), ..blank };
+        let (mut seed, mut density) = (None, None);
+        for (key, value) in fields().filter(|_| version.is_some()) {
+            let value = value.trim();
+            let hexadecimal = || u64::from_str_radix(value, 16).ok();
+            let coordinate = |text: &str| {
+                text.trim().parse().ok().filter(|n| (-COORDINATE_LIMIT..=COORDINATE_LIMIT).contains(n))
+            };
+            let understood = match key {
+                "rule" => {
+                    header.meta.rule =
+                        value.parse().map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+                    Some(())
+                }
+                "edges" => value.parse().ok().map(|edges| header.meta.edges = edges),
+                "generation" => value.parse().ok().map(|generation| header.meta.generation = generation),
+                "origin" => value
+                    .split_once(' ')
+                    .and_then(|(x, y)| coordinate(x).zip(coordinate(y)))
+                    .map(|xy| header.origin = xy),
+                "seed" => value.parse().ok().map(|value| seed = Some(value)),
+                "density" => value
+                    .parse()
+                    .ok()
+                    .filter(|value| (0.0..=1.0).contains(value))
+                    .map(|value| density = Some(value)),
+                "lineage" => hexadecimal().map(|lineage| header.meta.lineage = Some(lineage)),
+                "crc64" => hexadecimal().map(|checksum| header.checksum = Some(checksum)),
+                _ => Some(()),
+            };
+            let damaged =
+                || format!("{name}: the header is damaged: its {key} is {}", words::quoted(value.as_bytes()));
+            understood.ok_or_else(|| Error::input(damaged()))?;
+        }
+        header.meta.soup = seed.zip(density);
+        Ok(header)
+    }
+
+    /// The fields that change a result, as the lines that the checksum covers.
+    fn fields(&self) -> String {
+        let Meta { rule, edges, generation, .. } = self.meta;
+        let mut lines =
+            format!("# gigalife {VERSION}\n# rule {rule}\n# edges {edges}\n# generation {generation}\n");
+        if edges == Edges::Infinite {
+            let _ = writeln!(lines, "# origin {} {}", self.origin.0, self.origin.1);
+        }
+        lines
+    }
+
+    fn size_line(&self) -> String {
+        format!("{} {}\n", self.size.width, self.size.height)
+    }
+
+    /// The file's checksum, given the XOR of its rows' shares.
+    pub fn checksum_with(&self, cells_share: u64) -> u64 {
+        share_of((self.fields() + &self.size_line()).as_bytes(), self.size.bytes()) ^ cells_share
+    }
+
+    /// The share of `rows`, which start at `first_row`.
+    pub fn share_of_rows(&self, first_row: u64, rows: &[u8]) -> u64 {
+        share_of(rows, self.size.bytes() - first_row * self.size.row_bytes() - rows.len() as u64)
+    }
+
+    pub fn offset_of_row(&self, row: u64) -> u64 {
+        self.len_bytes + row * self.size.row_bytes()
+    }
+
+    pub fn file_bytes(&self) -> u64 {
+        self.offset_of_row(self.size.height)
+    }
+
+    pub fn to_bytes(self) -> Vec<u8> {
+        let mut text = format!("P4\n{}", self.fields());
+        if let Some((seed, density)) = self.meta.soup {
+            let _ = write!(text, "# seed {seed}\n# density {density}\n");
+        }
+        for (key, value) in [("lineage", self.meta.lineage), ("crc64", self.checksum)] {
+            text.extend(value.map(|value| format!("# {key} {value:016x}\n")));
+        }
+        let size_line = self.size_line();
+        let spaces = " ".repeat(self.len_bytes as usize - text.len() - size_line.len() - 2);
+        format!("{text}#{spaces}\n{size_line}").into_bytes()
+    }
+}

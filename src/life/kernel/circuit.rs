@@ -1,0 +1,261 @@
+//! Rules as circuits of gates. Every lane of a vector is a cell of its own, so nothing here shifts.
+//!
+//! A cell's 3x3 block is three columns of three. A circuit adds up each column once, and makes a cell
+//! from three sums. Rows and columns may swap roles, since Life-like rules are symmetric.
+
+use crate::{life::Rule, simd::Vector};
+
+/// The sum of three cells, as `p + 2q`.
+#[derive(Clone, Copy)]
+pub(crate) struct Sum<V> {
+    p: V,
+    q: V,
+}
+
+impl<V: Vector> Sum<V> {
+    /// Sums that differ only in `w` share their first two gates.
+    #[inline(always)]
+    pub fn of(w: V, x: V, y: V) -> Self {
+        if V::HAS_TERNARY {
+            return Self { p: V::ternary::<0x96>(w, x, y), q: V::ternary::<0xe8>(w, x, y) };
+        }
+        let (odd, both) = (x ^ y, x & y);
+        Self { p: odd ^ w, q: both | odd & w }
+    }
+
+    /// For a column of four cells: the sums about the second and about the third.
+    #[inline(always)]
+    fn of_column([w, x]: [V; 2], [y, z]: [V; 2]) -> [Self; 2] {
+        [Self::of(w, x, y), Self::of(z, x, y)]
+    }
+}
+
+pub(crate) trait Circuit<V: Vector> {
+    /// The next state of `cell`, from the sums of the column before it, its own, and the one after it.
+    fn next(&self, before: Sum<V>, own: Sum<V>, after: Sum<V>, cell: V) -> V;
+
+    /// Takes four rows as two pairs, column by column, and writes the next generation of the middle two
+    /// over `upper`. The number of columns is even. The first and the last are only read.
+    #[inline(always)]
+    fn sweep(&self, upper: &mut [[V; 2]], lower: &[[V; 2]]) {
+        sweep_plainly(self, upper, lower);
+    }
+}
+
+#[inline(always)]
+fn sweep_plainly<V: Vector>(circuit: &(impl Circuit<V> + ?Sized), upper: &mut [[V; 2]], lower: &[[V; 2]]) {
+    let ([first, behind, upper @ ..], [first_lower, behind_lower, lower @ ..]) = (upper, lower) else {
+        return;
+    };
+    let (mut a, mut b) = (Sum::of_column(*first, *first_lower), Sum::of_column(*behind, *behind_lower));
+    let (mut cells, mut behind) = ([behind[1], behind_lower[0]], behind);
+    for ([left, right], [left_lower, right_lower]) in
+        upper.as_chunks_mut().0.iter_mut().zip(lower.as_chunks().0)
+    {
+        let c = Sum::of_column(*left, *left_lower);
+        *behind = [circuit.next(a[0], b[0], c[0], cells[0]), circuit.next(a[1], b[1], c[1], cells[1])];
+        let d = Sum::of_column(*right, *right_lower);
+        *left = [circuit.next(b[0], c[0], d[0], left[1]), circuit.next(b[1], c[1], d[1], left_lower[0])];
+        (a, b, cells, behind) = (c, d, [right[1], right_lower[0]], right);
+    }
+}
+
+/// B3/S23, in 15.5 gates of two inputs a cell, or 8 gates of three.
+pub(crate) struct Life;
+
+/// Of four consecutive column sums A, B, C and D, the cells at B and C share the gates on B and C.
+/// This is the state of a row that has come as far as a B.
+#[derive(Clone, Copy)]
+struct AtB<V> {
+    a_q: V,
+    b: Sum<V>,
+    ab_differ: V,
+}
+
+/// The state of a row that has come as far as a C.
+#[derive(Clone, Copy)]
+struct AtC<V> {
+    s: V,
+    t: V,
+    g: V,
+    bc_differ: V,
+    c: Sum<V>,
+}
+
+impl<V: Vector> AtB<V> {
+    #[inline(always)]
+    fn new(a: Sum<V>, b: Sum<V>) -> Self {
+        Self { a_q: a.q, b, ab_differ: a.p ^ b.p }
+    }
+
+    /// Moves on to `c`, which gives the next state of the `cell` at B.
+    #[inline(always)]
+    fn step(self, c: Sum<V>, cell: V) -> (V, AtC<V>) {
+        let at_c = AtC::new(self.b, c);
+        (at_c.decide(self.ab_differ, self.ab_differ ^ c.p, self.a_q, cell), at_c)
+    }
+}
+
+impl<V: Vector> AtC<V> {
+    #[inline(always)]
+    fn new(b: Sum<V>, c: Sum<V>) -> Self {
+        let s = b.q ^ c.q;
+        Self { s, t: s ^ b.p, g: b.q & c.q, bc_differ: b.p ^ c.p, c }
+    }
+
+    /// Moves on to `d`, which is the next B, and gives the next state of the `cell` at C.
+    #[inline(always)]
+    fn step(self, d: Sum<V>, cell: V) -> (V, AtB<V>) {
+        let at_b = AtB::new(self.c, d);
+        (self.decide(at_b.ab_differ, self.bc_differ ^ d.p, d.q, cell), at_b)
+    }
+
+    /// The block's third column is the outer one: A or D. `odd` is the parity of all nine cells.
+    #[inline(always)]
+    fn decide(self, outer_differs: V, odd: V, outer_q: V, cell: V) -> V {
+        let mixed = outer_differs | self.bc_differ;
+        (((self.t | mixed) ^ self.g) & (odd | cell)).and_not(mixed ^ self.s ^ outer_q)
+    }
+}
+
+impl<V: Vector> Circuit<V> for Life {
+    #[inline(always)]
+    fn next(&self, a: Sum<V>, b: Sum<V>, c: Sum<V>, cell: V) -> V {
+        if !V::HAS_TERNARY {
+            return AtB::new(a, b).step(c, cell).0;
+        }
+        let odd = V::ternary::<0x96>(a.p, b.p, c.p);
+        let mixed = V::ternary::<0x7e>(a.p, b.p, odd);
+        let t2 = V::ternary::<0x48>(a.q, b.p, c.q);
+        let t3 = V::ternary::<0x1a>(b.q, t2, mixed);
+        V::ternary::<0x54>(cell, odd, V::ternary::<0xd6>(a.q, c.q, t3))
+    }
+
+    /// One row is at a B while the other is at a C. In step they would need more than 16 registers.
+    #[inline(always)]
+    fn sweep(&self, upper: &mut [[V; 2]], lower: &[[V; 2]]) {
+        if V::HAS_TERNARY {
+            return sweep_plainly(self, upper, lower);
+        }
+        let ([first, behind, upper @ ..], [first_lower, behind_lower, lower @ ..]) = (upper, lower) else {
+            return;
+        };
+        let (a, b) = (Sum::of_column(*first, *first_lower), Sum::of_column(*behind, *behind_lower));
+        let (mut top, mut bottom) = (AtB::new(a[0], b[0]), AtC::new(a[1], b[1]));
+        let (mut behind, mut behind_lower) = (behind, behind_lower);
+        for ([left, right], [left_lower, right_lower]) in
+            upper.as_chunks_mut().0.iter_mut().zip(lower.as_chunks().0)
+        {
+            let (top_between, bottom_between);
+            let sums = Sum::of_column(*left, *left_lower);
+            (behind[0], top_between) = top.step(sums[0], behind[1]);
+            (behind[1], bottom_between) = bottom.step(sums[1], behind_lower[0]);
+            let sums = Sum::of_column(*right, *right_lower);
+            (left[0], top) = top_between.step(sums[0], left[1]);
+            (left[1], bottom) = bottom_between.step(sums[1], left_lower[0]);
+            (behind, behind_lower) = (right, right_lower);
+        }
+    }
+}
+
+/// Any Life-like rule. It finishes the count of all nine cells, in bits n0 to n3, and evaluates the rule
+/// as a polynomial over GF(2) in those bits and the cell, whose coefficients are all zeros or all ones.
+pub(crate) struct AnyRule<V> {
+    /// For the terms 1, n1, n2, n1 n2 and n3: the coefficients of 1, cell, n0 and cell n0.
+    terms: [[V; 4]; 5],
+}
+
+impl<V: Vector> AnyRule<V> {
+    #[inline(always)]
+    pub fn new(rule: Rule) -> Self {
+        let mut terms = [[V::zeroed(); 4]; 5];
+        for (index, coefficient) in terms.as_flattened_mut().iter_mut().enumerate() {
+            *coefficient = V::splat(if coefficient_of(rule, index as u32) { 0xff } else { 0 });
+        }
+        Self { terms }
+    }
+
+    #[inline(always)]
+    fn term(&self, index: usize, cell: V, n0: V) -> V {
+        let k = &self.terms[index];
+        match index {
+            // A count of 8 or 9: nine cells include this one.
+            4 => k[0] ^ cell & k[1] ^ n0 & k[3],
+            _ => k[0] ^ cell & k[1] ^ n0 & (k[2] ^ cell & k[3]),
+        }
+    }
+}
+
+/// The coefficient of the product of the variables in `monomial`: bit 0 is the cell, and the rest the count.
+fn coefficient_of(rule: Rule, monomial: u32) -> bool {
+    let value = |inputs: u32| rule.next(inputs & 1 == 1, (inputs >> 1).wrapping_sub(inputs & 1));
+    let by_subsets = |monomial: u32| {
+        (0..=monomial).filter(|&inputs| inputs & !monomial == 0 && value(inputs)).count() % 2 == 1
+    };
+    // With n3, n0 implies the cell, so the coefficients of n0 and of cell n0 act as one.
+    by_subsets(monomial) ^ (monomial == 0b10011 && by_subsets(0b10010))
+}
+
+impl<V: Vector> Circuit<V> for AnyRule<V> {
+    #[inline(always)]
+    fn next(&self, a: Sum<V>, b: Sum<V>, c: Sum<V>, cell: V) -> V {
+        let (ones, twos) = (Sum::of(a.p, b.p, c.p), Sum::of(a.q, b.q, c.q));
+        let (n0, n1, carry) = (ones.p, ones.q ^ twos.p, ones.q & twos.p);
+        let (n2, n3) = (twos.q ^ carry, twos.q & carry);
+        let high = n2 & (self.term(2, cell, n0) ^ n1 & self.term(3, cell, n0));
+        self.term(0, cell, n0) ^ n1 & self.term(1, cell, n0) ^ high ^ n3 & self.term(4, cell, n0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        mix::split_mix,
+        simd::{Isa, Task},
+    };
+
+    /// Sweeps every pattern of 4x4 cells, a lane each, and holds the middle four against the rule.
+    struct EveryBlock(Rule);
+
+    impl Task for EveryBlock {
+        type Output = ();
+
+        fn run<V: Vector>(self) {
+            for first in (0..1 << 16).step_by(V::LANES) {
+                let mut pairs = [[[V::zeroed(); 2]; 4]; 2];
+                for (place, lane) in (0..16).flat_map(|place| (0..V::LANES).map(move |lane| (place, lane))) {
+                    let (x, y) = (place % 4, place / 4);
+                    bytemuck::bytes_of_mut(&mut pairs[y / 2][x][y % 2])[lane / 8] |=
+                        (((first + lane) >> place & 1) as u8) << (lane % 8);
+                }
+                let [mut upper, lower] = pairs;
+                match self.0 {
+                    Rule::LIFE => Life.sweep(&mut upper, &lower),
+                    rule => AnyRule::new(rule).sweep(&mut upper, &lower),
+                }
+                for (lane, (x, y)) in
+                    (0..V::LANES).flat_map(|lane| [(1, 1), (2, 1), (1, 2), (2, 2)].map(|place| (lane, place)))
+                {
+                    let block = (first + lane) >> (4 * (y - 1) + x - 1);
+                    let made = bytemuck::bytes_of(&upper[x][y - 1])[lane / 8] >> (lane % 8) & 1 == 1;
+                    assert_eq!(
+                        made,
+                        self.0.next(block & 0x20 != 0, (block & 0x757).count_ones()),
+                        "{}",
+                        self.0
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn circuits_follow_their_rules_on_every_block() {
+        // The circuit is linear in the rule, so the rules of one count each stand for all.
+        let single = (0..18).map(|bit| 1 << bit).chain((0..4).map(|index| split_mix(1, index)));
+        for rule in single.map(|bits| Rule::from_masks(bits as u16, (bits >> 9) as u16)).chain([Rule::LIFE]) {
+            Isa::available().into_iter().for_each(|isa| isa.run(EveryBlock(rule)));
+        }
+    }
+}

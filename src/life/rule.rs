@@ -1,0 +1,64 @@
+//! Life-like rules, and their notation.
+
+use std::{fmt, str::FromStr};
+
+use crate::{Error, Result};
+
+/// One of the 2<sup>18</sup> Life-like rules: the neighbour counts at which a cell is born or survives.
+///
+/// ```
+/// let rule: gigalife::life::Rule = "B36/S23".parse()?;
+/// assert!(rule.next(false, 6) && !rule.next(true, 6));
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Rule {
+    /// Bit n is set if n neighbours give a birth.
+    birth: u16,
+    survival: u16,
+}
+
+impl Rule {
+    /// Conway's rule, B3/S23.
+    pub const LIFE: Self = Self::from_masks(1 << 3, 1 << 2 | 1 << 3);
+
+    pub(crate) const fn from_masks(birth: u16, survival: u16) -> Self {
+        Self { birth: birth & 0x1ff, survival: survival & 0x1ff }
+    }
+
+    /// Whether a cell with this many live neighbours is alive in the next generation.
+    pub fn next(self, alive: bool, neighbours: u32) -> bool {
+        neighbours <= 8 && (if alive { self.survival } else { self.birth }) >> neighbours & 1 == 1
+    }
+
+    /// Whether empty space comes alive.
+    pub(crate) fn has_b0(self) -> bool {
+        self.next(false, 0)
+    }
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self::LIFE
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits =
+            |alive| (0..=8).filter(|&n| self.next(alive, n)).map(|n| n.to_string()).collect::<String>();
+        write!(out, "B{}/S{}", digits(false), digits(true))
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mask =
+            |digits: &str| digits.chars().try_fold(0, |mask, digit| Some(mask | 1 << digit.to_digit(9)?));
+        let halves = text.strip_prefix('B').and_then(|text| text.split_once("/S"));
+        let rule = halves.and_then(|(birth, survival)| Some(Self::from_masks(mask(birth)?, mask(survival)?)));
+        rule.ok_or_else(|| Error::options(format!("{text:?} is not a Life-like rule such as B3/S23")))
+    }
+}
