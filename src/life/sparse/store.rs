@@ -1,0 +1,257 @@
+//! Where tiles live: in blocks that never change, held in memory while it lasts and in scratch beyond that.
+
+use std::{
+    ops::RangeInclusive,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use super::tile::{Key, SIDE, Tile, Tiles, corner_of};
+use crate::{
+    Error, Result,
+    context::Context,
+    io::{DiskFile, Lease},
+    life::board::{COORDINATE_LIMIT, Census},
+};
+
+/// What a block takes in memory apart from its tiles, its places in lists included.
+pub(super) const INDEX_BYTES: u64 = 320;
+pub(super) const INDEX: &str = "the index of this pattern's tiles";
+/// What a worker needs for each tile that a block may have: see [`Band`](super::band::Band).
+pub(super) const WORK_BYTES_PER_TILE: u64 = 4 << 10;
+
+/// What the blocks of a plane, and of its clones, have in common.
+pub(super) struct Store {
+    /// The most tiles in a block.
+    pub most_tiles: usize,
+    held_bytes: AtomicU64,
+    scratch: Mutex<Scratch>,
+}
+
+/// A file of slots, each of which has room for any block. What a block leaves of its slot is a hole.
+#[derive(Default)]
+struct Scratch {
+    file: Option<Arc<DiskFile>>,
+    len_bytes: u64,
+    free_slots: Vec<u64>,
+}
+
+impl Store {
+    pub fn new(cx: &Context) -> Arc<Self> {
+        let worker_bytes = cx.memory.available() / 12;
+        Arc::new(Self {
+            most_tiles: (worker_bytes / WORK_BYTES_PER_TILE).clamp(8, 1024) as usize,
+            held_bytes: 0.into(),
+            scratch: Mutex::default(),
+        })
+    }
+
+    /// The size of block for a plane of so many tiles. Small blocks let a pass skip more, and cost more each.
+    pub fn block_tiles(&self, plane_tiles: u64) -> usize {
+        (4 * plane_tiles.isqrt()).max(64).min(self.most_tiles as u64) as usize
+    }
+
+    /// Grows `lease` by `bytes`, unless tiles would then have over 3/5 of what everything else has left.
+    fn hold(&self, bytes: u64, lease: &mut Lease, cx: &Context) -> bool {
+        let held_bytes = self.held_bytes.load(Ordering::Relaxed);
+        let fits = held_bytes + bytes <= (held_bytes + cx.memory.available()) / 5 * 3
+            && lease.resize(lease.bytes() + bytes, "").is_ok();
+        if fits {
+            self.held_bytes.fetch_add(bytes, Ordering::Relaxed);
+        }
+        fits
+    }
+
+    fn scratch(&self) -> MutexGuard<'_, Scratch> {
+        self.scratch.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn spill(&self, tiles: &Tiles, cx: &Context) -> Result<Body> {
+        let mut scratch = self.scratch();
+        let file = match &scratch.file {
+            Some(file) => file.clone(),
+            None => scratch.file.insert(Arc::new(DiskFile::scratch(cx)?)).clone(),
+        };
+        let slot = scratch.free_slots.pop().unwrap_or(scratch.len_bytes);
+        scratch.len_bytes = scratch.len_bytes.max(slot + (self.most_tiles * Tiles::MOST_TILE_BYTES) as u64);
+        drop(scratch);
+        file.write_at(slot, bytemuck::cast_slice(&tiles.tiles))?;
+        file.write_at(slot + size_of_val(&tiles.tiles[..]) as u64, bytemuck::cast_slice(&tiles.rows))?;
+        Ok(Body::Spilled { file, slot, rows: tiles.rows.len() })
+    }
+}
+
+/// Consecutive tiles, at least one. Clones of a plane share their blocks, and so do the plane before a pass
+/// and the plane after it, where nothing moves.
+pub(super) struct Block {
+    pub first: Key,
+    /// From the first to the last tile that the last pass changed.
+    pub stirred: Option<RangeInclusive<Key>>,
+    pub tiles: usize,
+    /// Whether a pass could take a cell past the end of the plane.
+    pub near_the_end: bool,
+    body: Body,
+    store: Arc<Store>,
+    _lease: Lease,
+}
+
+enum Body {
+    Held(Tiles),
+    Spilled { file: Arc<DiskFile>, slot: u64, rows: usize },
+}
+
+impl Block {
+    fn new(tiles: &Tiles, store: &Arc<Store>, cx: &Context) -> Result<Arc<Self>> {
+        let near_the_end = near_the_end(tiles)?;
+        let mut stirred = tiles.tiles.iter().filter(|tile| tile.stir != 0).map(|tile| tile.key);
+        let stirred = stirred.next().map(|first| first..=stirred.next_back().unwrap_or(first));
+        let mut lease = cx
+            .memory
+            .lease(INDEX_BYTES, INDEX)
+            .map_err(|_| Error::limit(format!("{INDEX} has outgrown the memory; raise --memory")))?;
+        let body = match store.hold(tiles.bytes(), &mut lease, cx) {
+            true => Body::Held(tiles.clone()),
+            false => store.spill(tiles, cx)?,
+        };
+        let (first, tiles, store) = (tiles.tiles[0].key, tiles.tiles.len(), store.clone());
+        Ok(Arc::new(Self { first, stirred, tiles, near_the_end, body, store, _lease: lease }))
+    }
+
+    #[cfg(test)]
+    pub fn is_spilled(&self) -> bool {
+        matches!(self.body, Body::Spilled { .. })
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        match &self.body {
+            Body::Held(tiles) => _ = self.store.held_bytes.fetch_sub(tiles.bytes(), Ordering::Relaxed),
+            Body::Spilled { slot, .. } => self.store.scratch().free_slots.push(*slot),
+        }
+    }
+}
+
+/// Whether a live tile is within a tile of the end of the plane. A cell past the end is an error.
+fn near_the_end(tiles: &Tiles) -> Result<bool> {
+    let inner = -COORDINATE_LIMIT + SIDE as i64..COORDINATE_LIMIT - SIDE as i64;
+    let mut census = Census::default();
+    for tile in &tiles.tiles {
+        let (x, y) = corner_of(tile.key);
+        if !(inner.contains(&x) && inner.contains(&y)) {
+            census.merge(census_of(tile, tiles.rows_of(tile)));
+        }
+    }
+    let Some(bounds) = census.bounds() else { return Ok(false) };
+    for (start, len) in [(bounds.x, bounds.width), (bounds.y, bounds.height)] {
+        if start < -COORDINATE_LIMIT || start.saturating_add_unsigned(len - 1) > COORDINATE_LIMIT {
+            return Err(Error::limit(
+                "a cell would pass the end of the plane, 2^62 from the origin; move the pattern nearer to (0, 0)",
+            ));
+        }
+    }
+    Ok(true)
+}
+
+pub(super) fn census_of(tile: &Tile, rows: &[u32]) -> Census {
+    let columns = rows.iter().fold(0, |columns, row| columns | row);
+    if columns == 0 {
+        return Census::default();
+    }
+    let ((x, y), span) = (corner_of(tile.key), tile.span());
+    Census::of(
+        rows.iter().map(|row| u64::from(row.count_ones())).sum(),
+        x + i64::from(columns.trailing_zeros())..x + i64::from(columns.ilog2()) + 1,
+        y + span.start as i64..y + span.end as i64,
+    )
+}
+
+/// Makes blocks of tiles that come in order.
+pub(super) struct BlockWriter<'a> {
+    pub block_tiles: usize,
+    open: Tiles,
+    blocks: Vec<Arc<Block>>,
+    store: &'a Arc<Store>,
+    cx: &'a Context,
+}
+
+impl<'a> BlockWriter<'a> {
+    pub fn new(block_tiles: usize, store: &'a Arc<Store>, cx: &'a Context) -> Self {
+        let open =
+            Tiles { tiles: Vec::with_capacity(block_tiles), rows: Vec::with_capacity(block_tiles * SIDE) };
+        Self { block_tiles, open, blocks: vec![], store, cx }
+    }
+
+    /// `rows` are those of the tile's span.
+    #[inline]
+    pub fn push(&mut self, tile: Tile, rows: &[u32]) -> Result<()> {
+        self.open.push(tile, rows);
+        if self.open.tiles.len() >= self.block_tiles { self.seal() } else { Ok(()) }
+    }
+
+    fn seal(&mut self) -> Result<()> {
+        if !self.open.tiles.is_empty() {
+            self.blocks.push(Block::new(&self.open, self.store, self.cx)?);
+            self.open.tiles.clear();
+            self.open.rows.clear();
+        }
+        Ok(())
+    }
+
+    /// The blocks of all tiles since the last call.
+    pub fn take(&mut self) -> Result<Vec<Arc<Block>>> {
+        self.seal().map(|()| std::mem::take(&mut self.blocks))
+    }
+}
+
+/// Reads a plane's blocks, and keeps the last few that came from scratch.
+pub(super) struct BlockReader<'a> {
+    pub blocks: &'a [Arc<Block>],
+    /// By index, the one that was fetched last at the end.
+    fetched: Vec<(usize, Tiles)>,
+    most_fetched: usize,
+}
+
+impl<'a> BlockReader<'a> {
+    pub fn new(blocks: &'a [Arc<Block>], most_fetched: usize) -> Self {
+        Self { blocks, fetched: vec![], most_fetched }
+    }
+
+    pub fn fetch(&mut self, index: usize) -> Result<&Tiles> {
+        let block = &self.blocks[index];
+        if let Body::Spilled { file, slot, rows } = &block.body {
+            let entry = match self.fetched.iter().position(|entry| entry.0 == index) {
+                Some(position) => self.fetched.remove(position),
+                None => {
+                    let full = self.fetched.len() == self.most_fetched;
+                    let mut tiles = if full { self.fetched.remove(0).1 } else { Tiles::default() };
+                    tiles.tiles.resize(block.tiles, Tile::default());
+                    tiles.rows.resize(*rows, 0);
+                    let rows_at = slot + size_of_val(&tiles.tiles[..]) as u64;
+                    file.read_at(*slot, bytemuck::cast_slice_mut(&mut tiles.tiles))?;
+                    file.read_at(rows_at, bytemuck::cast_slice_mut(&mut tiles.rows))?;
+                    (index, tiles)
+                }
+            };
+            self.fetched.push(entry);
+        }
+        Ok(self.fetched(index))
+    }
+
+    /// One of the blocks that were fetched last.
+    pub fn fetched(&self, index: usize) -> &Tiles {
+        match &self.blocks[index].body {
+            Body::Held(tiles) => tiles,
+            Body::Spilled { .. } => {
+                &self.fetched.iter().rfind(|entry| entry.0 == index).expect("the block has been fetched").1
+            }
+        }
+    }
+}
+
+/// The index of the block whose stretch of the plane holds `key`. The first block's stretch has no start.
+pub(super) fn block_at(blocks: &[Arc<Block>], key: Key) -> usize {
+    blocks.partition_point(|block| block.first <= key).saturating_sub(1)
+}

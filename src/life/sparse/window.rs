@@ -1,0 +1,194 @@
+//! Advances a batch of tiles by one pass, each in a window that takes in the cells around it.
+//!
+//! A window's row is a word: 16 cells of the tile to the left, the tile's own 32, and 16 of the tile to the
+//! right. What is wrong at a window's rim moves in by a cell a generation, and never gets to the tile.
+//! The windows of a batch lie side by side, and only the rows in which one has a live cell are computed.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::tile::{DEPTH, Rows, SIDE};
+use crate::{
+    life::kernel::{Circuit, Sum},
+    simd::Vector,
+};
+
+/// The windows in a batch.
+pub(super) const BATCH: usize = 8;
+/// The bit of a window's row at which the tile starts.
+const MARGIN: usize = 16;
+/// No window starts with a live cell above this row, so that all have room to grow.
+pub(super) const FIRST_ROW: usize = DEPTH + 2;
+const ROWS: usize = 2 * FIRST_ROW + SIDE + 2 * DEPTH;
+
+/// One row of each window.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Row([u64; BATCH]);
+
+impl Row {
+    #[inline(always)]
+    fn vector<V: Vector>(&mut self, part: usize) -> &mut V {
+        &mut bytemuck::cast_slice_mut(std::slice::from_mut(self))[part]
+    }
+
+    #[inline(always)]
+    fn is_dead(&self) -> bool {
+        self.0.iter().fold(0, |cells, word| cells | word) == 0
+    }
+}
+
+pub(super) struct Windows {
+    rows: [Row; ROWS],
+    /// For counting: the cells that belong to the tiles.
+    own: [Row; ROWS],
+    /// For each generation, births in the bytes of a word's low half and deaths in its high half. Rows
+    /// take turns between two sums, since all 32 could overflow a byte.
+    changes: [[Row; 2]; DEPTH],
+    /// For each window, the row at which its tile starts. It may lie outside `rows`.
+    origins: [isize; BATCH],
+    /// The rows from the top of the highest tile to the bottom of the lowest.
+    wanted: Range<isize>,
+    /// Outside these rows all is dead, or can no longer reach a tile.
+    live: Range<usize>,
+    /// The rows that have been written.
+    used: Range<usize>,
+}
+
+impl Windows {
+    pub fn new() -> Self {
+        let (rows, changes) = ([Row::zeroed(); ROWS], Zeroable::zeroed());
+        Self { rows, own: rows, changes, origins: [0; BATCH], wanted: 0..0, live: 0..0, used: 0..0 }
+    }
+
+    /// Starts a batch.
+    #[inline(always)]
+    pub fn clear<const COUNT: bool>(&mut self) {
+        self.rows[self.used.clone()].fill(Row::zeroed());
+        if COUNT {
+            self.own.fill(Row::zeroed());
+        }
+        self.wanted = Range { start: isize::MAX, end: isize::MIN };
+        self.live = Range { start: ROWS, end: 0 };
+    }
+
+    /// Puts the top row of a window's tile at `origin`. Counted from there, it will be given `live` rows.
+    #[inline(always)]
+    pub fn open<const COUNT: bool>(&mut self, window: usize, origin: isize, live: Range<isize>) {
+        self.origins[window] = origin;
+        self.wanted = self.wanted.start.min(origin)..self.wanted.end.max(origin + SIDE as isize);
+        self.live.start = self.live.start.min((origin + live.start) as usize);
+        self.live.end = self.live.end.max((origin + live.end) as usize);
+        if COUNT {
+            let own = origin.max(0) as usize..((origin + SIDE as isize) as usize).min(ROWS);
+            self.own[own].iter_mut().for_each(|row| row.0[window] = u64::from(u32::MAX) << MARGIN);
+        }
+    }
+
+    /// Adds rows of the tile to the left (`column` 0), the tile itself (1) or the one to the right (2).
+    #[inline(always)]
+    pub fn add(&mut self, window: usize, column: usize, top: isize, rows: &[u32]) {
+        let (down, up) = [(SIDE - MARGIN, 0), (0, MARGIN), (0, MARGIN + SIDE)][column];
+        let start = (self.origins[window] + top) as usize;
+        for (row, &cells) in self.rows[start..][..rows.len()].iter_mut().zip(rows) {
+            row.0[window % BATCH] |= u64::from(cells) >> down << up;
+        }
+    }
+
+    #[inline(always)]
+    pub fn advance<V: Vector, const COUNT: bool>(&mut self, circuit: &impl Circuit<V>, depth: usize) {
+        let Range { mut start, mut end } = self.live;
+        self.used = start - depth..end + depth;
+        if COUNT {
+            self.changes = Zeroable::zeroed();
+        }
+        for generation in 0..depth {
+            let to_come = (depth - 1 - generation) as isize;
+            start = (start as isize - 1).max(self.wanted.start - to_come) as usize;
+            end = (end as isize + 1).min(self.wanted.end + to_come) as usize;
+            if start >= end {
+                break;
+            }
+            for part in 0..size_of::<Row>() / size_of::<V>() {
+                self.step::<V, COUNT>(circuit, part, start..end, generation);
+            }
+            start += usize::from(self.rows[start].is_dead());
+            end -= usize::from(self.rows[end - 1].is_dead());
+        }
+        self.live = start..end;
+    }
+
+    /// One generation of the windows that share a vector.
+    #[inline(always)]
+    fn step<V: Vector, const COUNT: bool>(
+        &mut self,
+        circuit: &impl Circuit<V>,
+        part: usize,
+        rows: Range<usize>,
+        generation: usize,
+    ) {
+        let [first, behind, rest @ ..] = &mut self.rows[rows.start - 1..rows.end + 1] else { return };
+        let mut behind = behind.vector::<V>(part);
+        let (mut above, mut level) = (sum_across(*first.vector(part)), sum_across(*behind));
+        let (mut cells, mut changes) = (*behind, [V::zeroed(); 2]);
+        for (row, own) in rest.iter_mut().zip(&mut self.own[rows]) {
+            let ahead = row.vector::<V>(part);
+            let below = sum_across(*ahead);
+            let next = circuit.next(above, level, below, cells);
+            if COUNT {
+                let changed = (next ^ cells) & *own.vector(part);
+                let both =
+                    (changed & next).shift_down(MARGIN as i32) | (changed & cells).shift_up(MARGIN as i32);
+                changes = [changes[1], changes[0].add_bytes(both.count_in_bytes())];
+            }
+            *behind = next;
+            (above, level, cells) = (level, below, *ahead);
+            behind = ahead;
+        }
+        if COUNT {
+            *self.changes[generation][0].vector(part) = changes[0];
+            *self.changes[generation][1].vector(part) = changes[1];
+        }
+    }
+
+    /// Copies a window's tile into `tile`, which is dead. False if it stays so.
+    #[inline(always)]
+    pub fn read(&self, window: usize, tile: &mut Rows) -> bool {
+        let origin = self.origins[window];
+        let start = (self.live.start as isize).max(origin);
+        let end = (self.live.end as isize).min(origin + SIDE as isize);
+        let mut columns = 0;
+        if start < end {
+            let rows = &self.rows[start as usize..end as usize];
+            for (cells, row) in tile[(start - origin) as usize..].iter_mut().zip(rows) {
+                *cells = (row.0[window % BATCH] >> MARGIN) as u32;
+                columns |= *cells;
+            }
+        }
+        columns != 0
+    }
+
+    /// The births and deaths in each window's tile, in a generation of a pass that counts.
+    #[inline(always)]
+    pub fn changes(&self, generation: usize) -> [[u16; 2]; BATCH] {
+        const EVEN_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
+        let [one, other] = &self.changes[generation];
+        let mut changes = [[0; 2]; BATCH];
+        for ((changes, one), other) in changes.iter_mut().zip(one.0).zip(other.0) {
+            let pairs = (one & EVEN_BYTES)
+                + (one >> 8 & EVEN_BYTES)
+                + (other & EVEN_BYTES)
+                + (other >> 8 & EVEN_BYTES);
+            let halves = pairs + (pairs >> 16);
+            *changes = [halves as u16, (halves >> 32) as u16];
+        }
+        changes
+    }
+}
+
+/// Each cell, plus those to its left and right.
+#[inline(always)]
+fn sum_across<V: Vector>(cells: V) -> Sum<V> {
+    Sum::of(cells, cells.shift_up(1), cells.shift_down(1))
+}
