@@ -2,6 +2,7 @@
 
 mod board;
 mod cells;
+mod dense;
 mod format;
 mod kernel;
 mod observe;

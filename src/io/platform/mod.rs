@@ -79,6 +79,12 @@ pub(crate) fn read_ahead(file: &File, offset: u64, bytes: u64) {
     let _ = (file, offset, bytes);
 }
 
+pub(crate) fn prefer_huge_pages(pages: &memmap2::MmapMut) {
+    #[cfg(target_os = "linux")]
+    let _ = pages.advise(memmap2::Advice::HugePage);
+    let _ = pages;
+}
+
 /// Lets a pipe hold more, so that its two ends wait for each other less. Other files are left alone.
 pub(crate) fn widen_pipe(file: &File) {
     #[cfg(target_os = "linux")]

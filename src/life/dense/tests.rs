@@ -1,0 +1,252 @@
+//! The engine against the reference, under plans that the planner would never pick too.
+
+use std::sync::Mutex;
+
+use proptest::{
+    prelude::*,
+    sample::select,
+    test_runner::{Config, RngSeed},
+};
+
+use super::{layout::Layout, *};
+use crate::{
+    context::Context,
+    life::{
+        Edges, Rule, Size, Soup,
+        board::{Census, Counts},
+        cells::RowSource,
+        reference::step_rolling,
+    },
+    simd::Isa,
+};
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(2026),
+        failure_persistence: None,
+        max_shrink_iters: 50,
+        ..Config::default()
+    }
+}
+
+pub(crate) fn soup_rows(soup: Soup) -> Vec<u8> {
+    let mut rows = vec![0; soup.size.bytes() as usize];
+    soup.read(0, &mut rows).unwrap();
+    rows
+}
+
+/// The reference's last board and its census, and the counts of every generation from 0.
+pub(crate) fn by_reference(
+    rows: &[u8],
+    size: Size,
+    rule: Rule,
+    edges: Edges,
+    generations: u64,
+) -> (Vec<u8>, Census, Vec<Counts>) {
+    let unpack = |row: &[u8]| (0..size.width as usize).map(|x| row[x / 8] >> (7 - x % 8) & 1 == 1).collect();
+    let mut grid: Vec<Vec<bool>> = rows.chunks(size.row_bytes() as usize).map(unpack).collect();
+    let mut counts = vec![];
+    for generation in 0..=generations {
+        let before = grid.concat();
+        if generation > 0 {
+            step_rolling(&mut grid, rule, edges);
+        }
+        let count = |wanted: fn(bool, bool) -> bool| {
+            before.iter().zip(grid.iter().flatten()).filter(|&(&before, &now)| wanted(before, now)).count()
+                as u64
+        };
+        let (births, deaths) = (count(|before, now| now && !before), count(|before, now| before && !now));
+        counts.push(Counts { population: count(|_, now| now), births, deaths, signature: 0 });
+    }
+    let mut census = Census::default();
+    for (row, y) in grid.iter().zip(0..) {
+        row.iter()
+            .zip(0..)
+            .filter(|(alive, _)| **alive)
+            .for_each(|(_, x)| census.merge(Census::of(1, x..x + 1, y..y + 1)));
+    }
+    let pack =
+        |cells: &[bool]| cells.iter().zip(0..).map(|(&alive, bit)| u8::from(alive) << (7 - bit)).sum::<u8>();
+    (grid.iter().flat_map(|row| row.chunks(8).map(pack)).collect(), census, counts)
+}
+
+#[derive(Debug, Clone)]
+struct Case {
+    isa: Isa,
+    soup: Soup,
+    rule: Rule,
+    edges: Edges,
+    depth: u64,
+    vectors: usize,
+    most_strips: usize,
+    streams: usize,
+    step_pairs: usize,
+    block_pairs: usize,
+    slab_rows: u64,
+    ends: (bool, bool),
+}
+
+fn cases() -> impl Strategy<Value = Case> {
+    let rule = prop_oneof![2 => Just(Rule::LIFE), 1 => any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s))];
+    let board = (
+        select(Isa::available()),
+        0..12u64,
+        -9..=9i64,
+        0..1000u64,
+        rule,
+        select(&[Edges::Dead, Edges::Torus][..]),
+    );
+    let plan = (
+        0..24u64,
+        select(&[16, 24, 40][..]),
+        1..40usize,
+        1..4usize,
+        1..5usize,
+        1..9usize,
+        1..50u64,
+        any::<(bool, bool)>(),
+    );
+    (board, plan).prop_map(
+        |(
+            (isa, border, beside, seed, rule, edges),
+            (depth, vectors, most_strips, streams, step_pairs, block_pairs, slab_rows, ends),
+        )| {
+            let (lanes, panel, halo) =
+                (isa.lanes() as i64, (isa.lanes() * vectors) as i64, 8 * depth.div_ceil(8) as i64);
+            let borders = [
+                1,
+                8,
+                64,
+                lanes,
+                panel / 3,
+                panel / 2 - 2 * halo,
+                panel - 2 * halo,
+                panel,
+                2 * panel - 4 * halo,
+                2 * panel - 2 * halo,
+                5 * panel / 2,
+            ];
+            let width = borders.get(border as usize).map_or(panel, |border| (border + beside).max(1)) as u64;
+            let height = 1 + seed % (60_000 / width).clamp(9, 500);
+            let soup = Soup {
+                size: Size::new(width, height),
+                seed,
+                density: if seed % 7 == 0 { 0.02 } else { 0.4 },
+            };
+            Case {
+                isa,
+                soup,
+                rule,
+                edges,
+                depth,
+                vectors,
+                most_strips,
+                streams,
+                step_pairs,
+                block_pairs,
+                slab_rows,
+                ends,
+            }
+        },
+    )
+}
+
+fn check(case: Case) {
+    let Case { isa, soup, rule, edges, depth, ends: (ordered_source, ordered_sink), .. } = case;
+    let (size, mut cx) = (soup.size, Context::for_test(3, 1 << 30));
+    cx.isa = isa;
+    let ends = Ends { ordered_source, ordered_sink, least_lead_rows: soup.seed % 5, holds_halos: false };
+    let request =
+        Request { size, edges, ends, on_disk: false, samples: depth + 1, lanes: isa.lanes(), threads: 3 };
+    let most_strips = if depth == 0 { 1 } else { case.most_strips };
+    let plan = Plan {
+        layout: Layout::new(size.width, edges, depth, isa.lanes(), case.vectors, most_strips).unwrap(),
+        step_pairs: case.step_pairs,
+        block_rows: 2 * case.block_pairs,
+        streams: case.streams,
+        shares_panels: case.streams < 3,
+        slab_rows: case.slab_rows,
+        ..request.smallest(depth)
+    };
+    let samples: Vec<u64> = (0..=depth).filter(|generation| soup.seed >> (generation % 4) & 1 == 1).collect();
+    let pass = Pass { rule, samples: &samples, takes_census: true, on_rows: &|_| {} };
+
+    let (source, made) =
+        (Wrapped { source: &soup, size, edges }, Mutex::new(vec![0xaa; size.bytes() as usize]));
+    let write = |first_row: u64, rows: &[u8]| {
+        made.lock().unwrap()[(first_row * size.row_bytes()) as usize..][..rows.len()].copy_from_slice(rows);
+        Ok(())
+    };
+    let (mut next_read, mut next_written) = (-(depth as i64), 0);
+    let mut read_in_order = |first_row: i64, rows: &mut [u8]| {
+        assert_eq!(first_row, next_read);
+        next_read += rows.len() as i64 / size.row_bytes() as i64;
+        source.read(first_row, rows)
+    };
+    let mut write_in_order = |slab: Slab| {
+        assert_eq!(std::mem::replace(&mut next_written, slab.rows.end), slab.rows.start);
+        write(slab.rows.start, slab.bytes)
+    };
+    let from =
+        if ordered_source { SlabSource::InOrder(&mut read_in_order) } else { SlabSource::Anywhere(&source) };
+    let to = if ordered_sink { SlabSink::InOrder(&mut write_in_order) } else { SlabSink::Anywhere(&write) };
+    let tally =
+        Engine::new(plan, size, &cx).unwrap().advance_between(0..size.height, &pass, from, to, &cx).unwrap();
+
+    let (rows, census, counts) = by_reference(&soup_rows(soup), size, rule, edges, depth);
+    assert!(made.into_inner().unwrap() == rows, "wrong cells under {plan:?}");
+    assert_eq!(tally.census, census);
+    for (&generation, &found) in samples.iter().zip(&tally.counts) {
+        assert_eq!(
+            Counts { signature: 0, ..found },
+            counts[generation as usize],
+            "generation {generation} under {plan:?}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn any_plan_gives_the_references_board_and_counts(case in cases()) {
+        check(case);
+    }
+}
+
+#[test]
+fn bands_that_change_hands_lose_no_row_and_count_none_twice() {
+    // With one thread, the first stream finishes its band before the others start, and takes over theirs.
+    for (edges, depth) in [(Edges::Dead, 5), (Edges::Torus, 12)] {
+        let (soup, cx) = (Soup::new(Size::new(70, 2001)), Context::for_test(1, 1 << 30));
+        let size = soup.size;
+        let request = Request {
+            size,
+            edges,
+            ends: Ends::default(),
+            on_disk: false,
+            samples: 2,
+            lanes: cx.isa.lanes(),
+            threads: 1,
+        };
+        let layout = Layout::new(70, edges, depth, cx.isa.lanes(), 16, 2).unwrap();
+        let plan = Plan { layout, streams: 3, block_rows: 6, ..request.smallest(depth) };
+        let store = Store::in_memory(size, 0..size.height, &cx).unwrap();
+        let pass = Pass { rule: Rule::LIFE, samples: &[1, depth], takes_census: true, on_rows: &|_| {} };
+        let (source, write) =
+            (Wrapped { source: &soup, size, edges }, |row, rows: &[u8]| store.write(row, rows));
+        let tally = Engine::new(plan, size, &cx)
+            .unwrap()
+            .advance(0..size.height, &pass, &source, &write, &cx)
+            .unwrap();
+        let (rows, census, counts) = by_reference(&soup_rows(soup), size, Rule::LIFE, edges, depth);
+        let mut made = vec![0; rows.len()];
+        store.read(0, &mut made).unwrap();
+        assert!(made == rows && tally.census == census);
+        assert_eq!(
+            [tally.counts[0].births, tally.counts[1].births],
+            [counts[1].births, counts[depth as usize].births]
+        );
+    }
+}
