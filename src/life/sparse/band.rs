@@ -7,7 +7,7 @@ use std::{ops::Range, sync::Arc};
 
 use super::{
     pass::{Pass, Tally},
-    stage::{Stage, Target},
+    stage::{Around, Stage},
     store::{Block, BlockReader, BlockWriter, Store, block_at},
     tile::{FAR, Key, NO_RHYTHM, ROW, Tile},
     window::Windows,
@@ -122,27 +122,26 @@ impl<'a> Band<'a> {
         for columns in self.columns.windows(3) {
             let [before, column, after] = columns else { continue };
             let key = column.key;
-            let mut add = |key, columns: [&Column; 3], awake| {
-                if keys.contains(&key) {
-                    let reach =
-                        columns[0].reach >> 6 | columns[1].reach & MIDDLE | (columns[2].reach & LEFT) << 6;
-                    stage.add(Target { key, sources: columns.map(|column| column.sources), reach }, awake);
-                }
-            };
-            let at = |column, key| if Column::is_at(column, key) { column } else { &NO_COLUMN };
             // A tile with no column of its own comes with the column to its right, if there is one.
-            let beyond = at(before, key - 2);
-            if before.key != key - 1 && beyond.wake & RIGHT | column.wake & LEFT != 0 {
-                add(key - 1, [beyond, &NO_COLUMN, column], true);
+            let beyond = before.if_at(key - 2);
+            if beyond.wake & RIGHT | column.wake & LEFT != 0
+                && before.key != key - 1
+                && keys.contains(&(key - 1))
+            {
+                stage.wake(key - 1, around([beyond, &NO_COLUMN, column]));
             }
-            let (left, right) = (at(before, key - 1), at(after, key + 1));
-            let awake = left.wake & RIGHT | column.wake & MIDDLE | right.wake & LEFT != 0
-                || self.pass.counts && sources[usize::from(column.sources[1])].tile.rhythm == NO_RHYTHM;
-            if awake || column.sources[1] != 0 {
-                add(key, [left, column, right], awake);
+            if keys.contains(&key) {
+                let (left, right, own) = (before.if_at(key - 1), after.if_at(key + 1), column.sources[1]);
+                if left.wake & RIGHT | column.wake & MIDDLE | right.wake & LEFT != 0
+                    || self.pass.counts && sources[usize::from(own)].tile.rhythm == NO_RHYTHM
+                {
+                    stage.wake(key, around([left, column, right]));
+                } else {
+                    stage.keep(own);
+                }
             }
-            if after.key > key + 2 && column.wake & RIGHT != 0 {
-                add(key + 1, [column, &NO_COLUMN, &NO_COLUMN], true);
+            if column.wake & RIGHT != 0 && after.key > key + 2 && keys.contains(&(key + 1)) {
+                stage.wake(key + 1, around([column, &NO_COLUMN, &NO_COLUMN]));
             }
             if stage.is_full() {
                 stage.flush(&mut self.writer)?;
@@ -153,9 +152,16 @@ impl<'a> Band<'a> {
 }
 
 impl Column {
-    fn is_at(&self, key: Key) -> bool {
-        self.key == key
+    #[inline(always)]
+    fn if_at(&self, key: Key) -> &Self {
+        if self.key == key { self } else { &NO_COLUMN }
     }
+}
+
+#[inline(always)]
+fn around([left, middle, right]: [&Column; 3]) -> Around {
+    let reach = left.reach >> 6 | middle.reach & MIDDLE | (right.reach & LEFT) << 6;
+    Around { sources: [left.sources, middle.sources, right.sources], reach }
 }
 
 /// The part of a tile's reach that falls on the row being made, as [`Source::reach`] has it.

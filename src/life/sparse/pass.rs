@@ -84,7 +84,7 @@ impl Pass {
         let workers = (tiles / TILES_PER_WORKER).min(cx.threads).min(affordable).max(1);
         let _lease = cx.memory.lease(workers as u64 * worker_bytes, "a pass over the plane")?;
         let job_tiles = if workers == 1 { tiles } else { tiles / (workers * JOBS_PER_WORKER) };
-        let jobs = jobs(blocks, &visited, job_tiles.max(2 * self.block_tiles));
+        let jobs = jobs(blocks, &visited, job_tiles.max(self.block_tiles));
 
         let next_job = AtomicUsize::new(0);
         let work = |_| {

@@ -18,36 +18,52 @@ use crate::{
     simd::{Isa, Task, Vector},
 };
 
-/// The tiles that are collected before they are computed.
-const STAGE_TILES: usize = 128;
+/// The tiles that are collected before they are computed. A column of sources adds up to three at once.
+const STAGE_TILES: usize = 250;
+const MOST_TILES: usize = STAGE_TILES + 2;
 /// A bound on what a stage, and the windows, hold.
-pub(super) const STAGE_BYTES: u64 = 64 << 10;
+pub(super) const STAGE_BYTES: u64 = 96 << 10;
 /// Windows with no more live rows than this, as a glider's, are batched with their live rows level.
-const LOW_ROWS: isize = 8;
+const LOW_ROWS: i8 = 8;
+/// The index in [`Around`] of the tile in the middle.
+const MIDDLE: usize = 4;
+const NONE: u8 = u8::MAX;
 
-/// A tile to be made.
-pub(super) struct Target {
-    pub key: Key,
-    /// The tiles around it and itself, column by column.
+/// The sources of a tile and of the eight around it, column by column.
+#[derive(Clone, Copy)]
+pub(super) struct Around {
     pub sources: [[u16; 3]; 3],
-    /// A bit for each of these whose live cells reach it.
+    /// A bit for each whose live cells reach the tile in the middle.
     pub reach: u16,
 }
 
-struct Awake {
-    target: Target,
-    /// The live rows of its window, counted from the top of the tile.
-    live: Range<isize>,
-    /// Its place in the output.
-    place: usize,
+/// A window that is to be computed.
+struct Window {
+    around: Around,
+    /// Its live rows, counted from the top of the tile in the middle.
+    live: Range<i8>,
+    /// The last of the entries that are read from it.
+    entry: u8,
 }
 
-/// Where an output tile is.
+/// A tile of the output.
+struct Entry {
+    key: Key,
+    /// What it was before the pass.
+    source: u16,
+    state: State,
+}
+
 #[derive(Clone, Copy)]
-enum Place {
-    Nowhere,
-    Source(u16),
-    Made(u16),
+enum State {
+    Unchanged,
+    /// It lies at `index` of an [`Around`] in a window, and so does the entry `next`.
+    Waiting {
+        index: u8,
+        next: u8,
+    },
+    Dead,
+    Made(u8),
 }
 
 pub(super) struct Stage<'a> {
@@ -56,9 +72,11 @@ pub(super) struct Stage<'a> {
     windows: &'a mut Windows,
     tally: &'a mut Tally,
     isa: Isa,
-    output: Vec<Place>,
+    entries: Vec<Entry>,
     /// The low windows, and the others.
-    awake: [Vec<Awake>; 2],
+    waiting: [Vec<Window>; 2],
+    /// By a tile's address, the low window that may hold it alone.
+    alone: [u8; 256],
     made: Vec<(Tile, Rows)>,
 }
 
@@ -70,92 +88,138 @@ impl<'a> Stage<'a> {
         tally: &'a mut Tally,
         isa: Isa,
     ) -> Self {
-        // A column adds up to three tiles.
-        let most = STAGE_TILES + 2;
-        let (output, made) = (Vec::with_capacity(most), Vec::with_capacity(most));
-        let awake = [Vec::with_capacity(most), Vec::with_capacity(most)];
-        Self { pass, sources, windows, tally, isa, output, awake, made }
+        let (entries, made) = (Vec::with_capacity(MOST_TILES), Vec::with_capacity(MOST_TILES));
+        let waiting = [Vec::with_capacity(MOST_TILES), Vec::with_capacity(MOST_TILES)];
+        Self { pass, sources, windows, tally, isa, entries, waiting, alone: [NONE; 256], made }
     }
 
     pub fn is_full(&self) -> bool {
-        self.output.len() >= STAGE_TILES
+        self.entries.len() >= STAGE_TILES
     }
 
-    /// A tile that is not awake has the same cells around it as a pass ago, and so stays as it is.
+    /// Adds a tile that has the same cells around it as a pass ago, and so stays as it is.
     #[inline(always)]
-    pub fn add(&mut self, target: Target, awake: bool) {
-        let own = target.sources[1][1];
-        let Source { tile, rows, .. } = self.sources[usize::from(own)];
-        if self.pass.counts {
-            self.tally.population += rows.iter().map(|row| u64::from(row.count_ones())).sum::<u64>();
+    pub fn keep(&mut self, source: u16) {
+        let tile = self.sources[usize::from(source)].tile;
+        let beats = self.pass.counts && !self.pass.afresh && tile.rhythm != [0; 2];
+        if beats {
+            self.tally.add_rhythm(tile.rhythm);
         }
-        if !awake {
-            let beats = self.pass.counts && !self.pass.afresh && tile.rhythm != [0; 2];
-            if beats {
-                self.tally.add_rhythm(tile.rhythm);
+        if beats || tile.height != 0 {
+            self.entries.push(Entry { key: tile.key, source, state: State::Unchanged });
+        }
+    }
+
+    /// Adds a tile that must be computed.
+    #[inline(always)]
+    pub fn wake(&mut self, key: Key, around: Around) {
+        let (source, entry) = (around.sources[1][1], self.entries.len() as u8);
+        let state = if let Some(state) = self.share_window(around, entry) {
+            state
+        } else {
+            let (mut start, mut end) = (i8::MAX, i8::MIN);
+            for (_, top, rows) in pieces(&around, self.sources, self.pass.depth) {
+                (start, end) = (start.min(top as i8), end.max(top as i8 + rows.len() as i8));
             }
-            if beats || tile.height != 0 {
-                self.output.push(Place::Source(own));
+            if start >= end {
+                return;
             }
-            return;
+            self.waiting[usize::from(end - start > LOW_ROWS)].push(Window {
+                around,
+                live: start..end,
+                entry,
+            });
+            State::Waiting { index: MIDDLE as u8, next: NONE }
+        };
+        self.entries.push(Entry { key, source, state });
+    }
+
+    /// A window around a lone tile holds all that can grow from it. So the three or four tiles that a
+    /// glider in empty space could reach are read from one window. Counts need a window for each.
+    #[inline(always)]
+    fn share_window(&mut self, around: Around, entry: u8) -> Option<State> {
+        if self.pass.counts || !around.reach.is_power_of_two() {
+            return None;
         }
-        let (mut start, mut end) = (isize::MAX, isize::MIN);
-        for (_, top, rows) in pieces(&target, self.sources, self.pass.depth) {
-            (start, end) = (start.min(top), end.max(top + rows.len() as isize));
+        let from = around.reach.trailing_zeros() as usize;
+        let source = around.sources.as_flattened()[from];
+        let tile = self.sources[usize::from(source)].tile;
+        if tile.height > LOW_ROWS as u16 {
+            return None;
         }
-        if start < end {
-            let awake = Awake { target, live: start..end, place: self.output.len() };
-            self.awake[usize::from(end - start > LOW_ROWS)].push(awake);
-            self.output.push(Place::Nowhere);
+        let (low, index) = (&mut self.waiting[0], (2 * MIDDLE - from) as u8);
+        let alone = &mut self.alone[std::ptr::from_ref(tile).addr() / size_of::<Tile>() % 256];
+        if let Some(window) = low.get_mut(usize::from(*alone))
+            && std::ptr::eq(self.sources[usize::from(window.around.sources[1][1])].tile, tile)
+        {
+            return Some(State::Waiting { index, next: std::mem::replace(&mut window.entry, entry) });
         }
+        *alone = low.len() as u8;
+        let around = Around { sources: [[0; 3], [0, source, 0], [0; 3]], reach: 1 << MIDDLE };
+        low.push(Window { around, live: tile.span().start as i8..tile.span().end as i8, entry });
+        Some(State::Waiting { index, next: NONE })
     }
 
     pub fn flush(&mut self, writer: &mut BlockWriter) -> Result<()> {
         self.isa.run(&mut *self);
-        for place in self.output.drain(..) {
-            match place {
-                Place::Nowhere => {}
-                Place::Source(index) => {
-                    let source = &self.sources[usize::from(index)];
+        for entry in &self.entries {
+            match entry.state {
+                State::Unchanged => {
+                    let source = &self.sources[usize::from(entry.source)];
                     writer.push(*source.tile, source.rows)?;
                 }
-                Place::Made(index) => {
+                State::Made(index) => {
                     let (tile, rows) = &self.made[usize::from(index)];
                     writer.push(*tile, &rows[tile.span()])?;
                 }
+                State::Dead | State::Waiting { .. } => {}
             }
         }
+        self.entries.clear();
         self.made.clear();
-        self.awake.iter_mut().for_each(Vec::clear);
+        self.waiting.iter_mut().for_each(Vec::clear);
+        self.alone.fill(NONE);
         Ok(())
     }
 
     #[inline(always)]
     fn compute<V: Vector, const COUNT: bool>(&mut self, circuit: &impl Circuit<V>) {
         let depth = self.pass.depth;
-        for (awake, level) in self.awake.iter().zip([true, false]) {
-            for batch in awake.chunks(BATCH) {
+        if COUNT {
+            for entry in &self.entries {
+                for row in self.sources[usize::from(entry.source)].rows {
+                    self.tally.population += u64::from(row.count_ones());
+                }
+            }
+        }
+        for (waiting, level) in self.waiting.iter().zip([true, false]) {
+            for batch in waiting.chunks(BATCH) {
                 self.windows.clear::<COUNT>();
-                for (window, Awake { target, live, .. }) in batch.iter().enumerate() {
+                for (lane, Window { around, live, .. }) in batch.iter().enumerate() {
+                    let live = isize::from(live.start)..isize::from(live.end);
                     let origin = FIRST_ROW as isize + if level { -live.start } else { depth as isize };
-                    self.windows.open::<COUNT>(window, origin, live.clone());
-                    for (column, top, rows) in pieces(target, self.sources, depth) {
-                        self.windows.add(window, column, top, rows);
+                    self.windows.open::<COUNT>(lane, origin, live);
+                    for (column, top, rows) in pieces(around, self.sources, depth) {
+                        self.windows.add(lane, column, top, rows);
                     }
                 }
-                self.windows.advance::<V, COUNT>(circuit, depth);
+                self.windows.advance::<V, COUNT>(circuit, depth, !level);
                 let rhythms = if COUNT { count(self.windows, depth, self.tally) } else { [[0; 2]; BATCH] };
-                for (window, (awake, rhythm)) in batch.iter().zip(rhythms).enumerate() {
-                    let old = &self.sources[usize::from(awake.target.sources[1][1])];
-                    let mut rows = [0; SIDE];
-                    if self.windows.read(window, &mut rows) || old.tile.height != 0 || rhythm != [0; 2] {
-                        let mut tile = Tile::new(awake.target.key, &rows);
-                        let mut changed = [0; SIDE];
-                        changed[old.tile.span()].copy_from_slice(old.rows);
-                        changed.iter_mut().zip(&rows).for_each(|(changed, row)| *changed ^= row);
-                        (tile.stir, tile.rhythm) = (reach_of(&changed), rhythm);
-                        self.output[awake.place] = Place::Made(self.made.len() as u16);
-                        self.made.push((tile, rows));
+                for (lane, (window, rhythm)) in batch.iter().zip(rhythms).enumerate() {
+                    let mut place = window.entry;
+                    while let Some(entry) = self.entries.get_mut(usize::from(place))
+                        && let State::Waiting { index, next } = entry.state
+                    {
+                        let (column, top) = offset_of(index.into());
+                        let (old, mut rows) = (&self.sources[usize::from(entry.source)], [0; SIDE]);
+                        (entry.state, place) = (State::Dead, next);
+                        if self.windows.read(lane, column, top, &mut rows)
+                            || old.tile.height != 0
+                            || rhythm != [0; 2]
+                        {
+                            entry.state = State::Made(self.made.len() as u8);
+                            self.made.push((successor(entry.key, old, &rows, rhythm), rows));
+                        }
                     }
                 }
             }
@@ -177,28 +241,45 @@ impl Task for &mut Stage<'_> {
     }
 }
 
-/// The parts of a target's window: each one's column, its top counted from the top of the target, and its rows.
+/// The column of an index in [`Around`], and its tile's top, counted from the top of the one in the middle.
+#[inline(always)]
+fn offset_of(index: usize) -> (usize, isize) {
+    (index / 3, ((index % 3) as isize - 1) * SIDE as isize)
+}
+
+/// The parts of a window: the column of each, its top counted from that of the middle tile, and its rows.
 #[inline(always)]
 fn pieces<'a>(
-    target: &'a Target,
+    around: &'a Around,
     sources: &'a [Source],
     depth: usize,
 ) -> impl Iterator<Item = (usize, isize, &'a [u32])> {
-    let mut rest = target.reach;
+    let mut rest = around.reach;
     std::iter::from_fn(move || {
         while rest != 0 {
             let index = rest.trailing_zeros() as usize;
             rest &= rest - 1;
-            let Source { tile, rows, .. } = sources[usize::from(target.sources.as_flattened()[index])];
-            let top = tile.top as isize + ((index % 3) as isize - 1) * SIDE as isize;
+            let Source { tile, rows, .. } = sources[usize::from(around.sources.as_flattened()[index])];
+            let (column, top) = offset_of(index);
+            let top = top + tile.top as isize;
             let (start, end) =
                 (top.max(-(depth as isize)), (top + rows.len() as isize).min((SIDE + depth) as isize));
             if start < end {
-                return Some((index / 3, start, &rows[(start - top) as usize..(end - top) as usize]));
+                return Some((column, start, &rows[(start - top) as usize..(end - top) as usize]));
             }
         }
         None
     })
+}
+
+#[inline(always)]
+fn successor(key: Key, old: &Source, rows: &Rows, rhythm: Rhythm) -> Tile {
+    let mut changed = [0; SIDE];
+    changed[old.tile.span()].copy_from_slice(old.rows);
+    changed.iter_mut().zip(rows).for_each(|(changed, row)| *changed ^= row);
+    let mut tile = Tile::new(key, rows);
+    (tile.stir, tile.rhythm) = (reach_of(&changed), rhythm);
+    tile
 }
 
 /// Adds a batch's births and deaths to the tally, and gives each tile's rhythm.
@@ -208,12 +289,12 @@ fn count(windows: &Windows, depth: usize, tally: &mut Tally) -> [Rhythm; BATCH] 
     let mut rhythms = first;
     for generation in 0..depth {
         let changes = windows.changes(generation);
-        for window in 0..BATCH {
-            let [births, deaths] = changes[window];
+        for lane in 0..BATCH {
+            let [births, deaths] = changes[lane];
             tally.changes[generation][0] += u64::from(births);
             tally.changes[generation][1] += u64::from(deaths);
             let in_step = if generation % 2 == 0 { [births, deaths] } else { [deaths, births] };
-            rhythms[window] = if in_step == first[window] { rhythms[window] } else { NO_RHYTHM };
+            rhythms[lane] = if in_step == first[lane] { rhythms[lane] } else { NO_RHYTHM };
         }
     }
     rhythms

@@ -50,7 +50,7 @@ impl Store {
 
     /// The size of block for a plane of so many tiles. Small blocks let a pass skip more, and cost more each.
     pub fn block_tiles(&self, plane_tiles: u64) -> usize {
-        (4 * plane_tiles.isqrt()).max(64).min(self.most_tiles as u64) as usize
+        (2 * plane_tiles.isqrt()).max(64).min(self.most_tiles as u64) as usize
     }
 
     /// Grows `lease` by `bytes`, unless tiles would then have over 3/5 of what everything else has left.

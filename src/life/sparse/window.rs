@@ -18,6 +18,8 @@ use crate::{
 pub(super) const BATCH: usize = 8;
 /// The bit of a window's row at which the tile starts.
 const MARGIN: usize = 16;
+/// How far a tile's row moves down and up to its place in a window, for each of the three columns.
+const SHIFTS: [(usize, usize); 3] = [(SIDE - MARGIN, 0), (0, MARGIN), (0, MARGIN + SIDE)];
 /// No window starts with a live cell above this row, so that all have room to grow.
 pub(super) const FIRST_ROW: usize = DEPTH + 2;
 const ROWS: usize = 2 * FIRST_ROW + SIDE + 2 * DEPTH;
@@ -48,8 +50,6 @@ pub(super) struct Windows {
     changes: [[Row; 2]; DEPTH],
     /// For each window, the row at which its tile starts. It may lie outside `rows`.
     origins: [isize; BATCH],
-    /// The rows from the top of the highest tile to the bottom of the lowest.
-    wanted: Range<isize>,
     /// Outside these rows all is dead, or can no longer reach a tile.
     live: Range<usize>,
     /// The rows that have been written.
@@ -59,7 +59,7 @@ pub(super) struct Windows {
 impl Windows {
     pub fn new() -> Self {
         let (rows, changes) = ([Row::zeroed(); ROWS], Zeroable::zeroed());
-        Self { rows, own: rows, changes, origins: [0; BATCH], wanted: 0..0, live: 0..0, used: 0..0 }
+        Self { rows, own: rows, changes, origins: [0; BATCH], live: 0..0, used: 0..0 }
     }
 
     /// Starts a batch.
@@ -69,7 +69,6 @@ impl Windows {
         if COUNT {
             self.own.fill(Row::zeroed());
         }
-        self.wanted = Range { start: isize::MAX, end: isize::MIN };
         self.live = Range { start: ROWS, end: 0 };
     }
 
@@ -77,7 +76,6 @@ impl Windows {
     #[inline(always)]
     pub fn open<const COUNT: bool>(&mut self, window: usize, origin: isize, live: Range<isize>) {
         self.origins[window] = origin;
-        self.wanted = self.wanted.start.min(origin)..self.wanted.end.max(origin + SIDE as isize);
         self.live.start = self.live.start.min((origin + live.start) as usize);
         self.live.end = self.live.end.max((origin + live.end) as usize);
         if COUNT {
@@ -89,24 +87,32 @@ impl Windows {
     /// Adds rows of the tile to the left (`column` 0), the tile itself (1) or the one to the right (2).
     #[inline(always)]
     pub fn add(&mut self, window: usize, column: usize, top: isize, rows: &[u32]) {
-        let (down, up) = [(SIDE - MARGIN, 0), (0, MARGIN), (0, MARGIN + SIDE)][column];
+        let (down, up) = SHIFTS[column];
         let start = (self.origins[window] + top) as usize;
         for (row, &cells) in self.rows[start..][..rows.len()].iter_mut().zip(rows) {
             row.0[window % BATCH] |= u64::from(cells) >> down << up;
         }
     }
 
+    /// If `flush`, all windows have one origin, and rows that can no longer reach the tiles are left out.
     #[inline(always)]
-    pub fn advance<V: Vector, const COUNT: bool>(&mut self, circuit: &impl Circuit<V>, depth: usize) {
+    pub fn advance<V: Vector, const COUNT: bool>(
+        &mut self,
+        circuit: &impl Circuit<V>,
+        depth: usize,
+        flush: bool,
+    ) {
         let Range { mut start, mut end } = self.live;
         self.used = start - depth..end + depth;
         if COUNT {
             self.changes = Zeroable::zeroed();
         }
         for generation in 0..depth {
-            let to_come = (depth - 1 - generation) as isize;
-            start = (start as isize - 1).max(self.wanted.start - to_come) as usize;
-            end = (end as isize + 1).min(self.wanted.end + to_come) as usize;
+            (start, end) = (start - 1, end + 1);
+            if flush {
+                let (top, to_come) = (self.origins[0] as usize, depth - 1 - generation);
+                (start, end) = (start.max(top - to_come), end.min(top + SIDE + to_come));
+            }
             if start >= end {
                 break;
             }
@@ -152,17 +158,17 @@ impl Windows {
         }
     }
 
-    /// Copies a window's tile into `tile`, which is dead. False if it stays so.
+    /// Copies into `tile`, which is dead, the one in `column` whose top is at `top`. False if it stays dead.
     #[inline(always)]
-    pub fn read(&self, window: usize, tile: &mut Rows) -> bool {
-        let origin = self.origins[window];
+    pub fn read(&self, window: usize, column: usize, top: isize, tile: &mut Rows) -> bool {
+        let (origin, (up, down)) = (self.origins[window] + top, SHIFTS[column]);
         let start = (self.live.start as isize).max(origin);
         let end = (self.live.end as isize).min(origin + SIDE as isize);
         let mut columns = 0;
         if start < end {
             let rows = &self.rows[start as usize..end as usize];
             for (cells, row) in tile[(start - origin) as usize..].iter_mut().zip(rows) {
-                *cells = (row.0[window % BATCH] >> MARGIN) as u32;
+                *cells = (row.0[window % BATCH] >> down << up) as u32;
                 columns |= *cells;
             }
         }
