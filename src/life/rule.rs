@@ -1,6 +1,10 @@
 //! Life-like rules, and their notation.
 
+mod notation;
+
 use std::{fmt, str::FromStr};
+
+pub(crate) use notation::{Topology, is_history, split_suffix};
 
 use crate::{Error, Result};
 
@@ -51,14 +55,11 @@ impl fmt::Display for Rule {
     }
 }
 
+/// Reads `B3/S23`, `b3s23`, `S23/B3`, `23/3` or a usual name such as `HighLife`, with no suffix.
 impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let mask =
-            |digits: &str| digits.chars().try_fold(0, |mask, digit| Some(mask | 1 << digit.to_digit(9)?));
-        let halves = text.strip_prefix('B').and_then(|text| text.split_once("/S"));
-        let rule = halves.and_then(|(birth, survival)| Some(Self::from_masks(mask(birth)?, mask(survival)?)));
-        rule.ok_or_else(|| Error::options(format!("{text:?} is not a Life-like rule such as B3/S23")))
+        notation::parse(text)
     }
 }

@@ -1,34 +1,105 @@
 //! Board files as sources and sinks. Nothing here knows an engine.
 
+mod crop;
+mod grid;
+mod json;
+mod life105;
+mod life106;
+mod macrocell;
 mod netpbm;
+mod npy;
 pub(crate) mod pbm;
+mod pgm;
+mod place;
+mod plain;
+mod plaintext;
+mod recognise;
+mod rle;
+mod rows;
+mod runs;
+mod samples;
+mod spelled;
+mod text;
+mod transpose;
+mod write;
 
 use std::path::Path;
 
+pub(crate) use crop::crop;
+use place::{Raster, Wishes};
+use text::Text;
+pub(crate) use write::{bytes_needed, create, write_plane};
+
 use super::{
-    Edges, Rule, Size,
+    Edges, Size,
     board::Meta,
-    cells::{Board, Cells, Sink},
+    cells::{Board, Source},
 };
 use crate::{
-    Error, Result,
+    Result,
     context::Context,
-    io::{self, Input, Output},
+    io::{self, Input},
     words::named_enum,
 };
+
+/// The most live cells in the formats that cost time for each, where a few bytes of input can ask for any number.
+const MOST_LISTED_CELLS: u64 = 1 << 36;
 
 named_enum! {
     /// A format of board files.
     pub enum Format as "board format" {
         /// Netpbm's bitmap, which is the native board.
         Pbm = "pbm",
+        /// Netpbm's greymap: 0 is dead, and the maximum alive.
+        Pgm = "pgm",
+        /// A two-dimensional NumPy array.
+        Npy = "npy",
+        /// An array of rows: `[[0,1],[1,0]]`.
+        Json = "json",
+        /// Lines of 0 and 1, with or without separators.
+        Grid = "grid",
+        /// A run-length encoded pattern.
+        Rle = "rle",
+        /// A plaintext pattern of `.` and `O`.
+        Cells = "cells",
+        /// Life 1.05: blocks of `.` and `*`. It is only read, and comes out as Life 1.06.
+        Life105 = "life105",
+        /// Life 1.06: the coordinates of each live cell.
+        Life106 = "life106",
+        /// Golly's quadtree.
+        Macrocell = "macrocell",
     }
 }
 
 impl Format {
     /// The format that the extension of an output names.
     pub(crate) fn of_name(path: &Path) -> Option<Self> {
-        (io::format_extension(path)? == "pbm").then_some(Self::Pbm)
+        Self::of_extension(&io::format_extension(path)?)
+    }
+
+    fn of_extension(extension: &str) -> Option<Self> {
+        Some(match extension {
+            "pbm" => Self::Pbm,
+            "pgm" => Self::Pgm,
+            "npy" => Self::Npy,
+            "json" => Self::Json,
+            "txt" | "csv" | "tsv" => Self::Grid,
+            "rle" => Self::Rle,
+            "cells" => Self::Cells,
+            "lif" | "life" => Self::Life106,
+            "mc" => Self::Macrocell,
+            _ => return None,
+        })
+    }
+
+    /// The format in which a board that was read in this one comes out.
+    pub(crate) fn written_as(self) -> Self {
+        if self == Self::Life105 { Self::Life106 } else { self }
+    }
+
+    /// Whether it holds a pattern, which lies on the infinite plane unless something says otherwise.
+    fn is_pattern(self) -> bool {
+        matches!(self, Self::Rle | Self::Cells | Self::Life105 | Self::Life106 | Self::Macrocell)
     }
 }
 
@@ -44,39 +115,44 @@ pub(crate) struct Overrides {
 }
 
 /// Opens a board, and says which format it was in.
-pub(crate) fn open(
-    mut input: Input,
-    overrides: &Overrides,
-    cx: &Context,
-) -> Result<(Board<'static>, Format)> {
-    let name = input.name().to_owned();
-    match input.peek(2)? {
-        b"P4" => {}
-        [] => return Err(Error::input(format!("{name} is empty"))),
-        magic if magic == pbm::UNFINISHED_MAGIC => return Err(pbm::unfinished_error(&name)),
-        _ => return Err(Error::input(format!("{name} is not a raw PBM file"))),
-    }
-    let (header, source) = pbm::open(input, overrides.ignore_checksum, cx)?;
-    Ok((place_raster(&name, header.meta, header.size, source, overrides, cx)?, Format::Pbm))
+pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<(Board<'static>, Format)> {
+    let (wishes, name) = (Wishes::new(overrides)?, input.name().to_owned());
+    let (input, format) = recognise::recognise(input, overrides.from)?;
+    let raster = |rows| wishes.place_raster(&name, Raster::plain(rows), cx);
+    let pattern = |found| wishes.place_pattern(&name, found, cx);
+    let board = match format {
+        Format::Pbm => wishes.place_raster(&name, read_pbm(input, overrides.ignore_checksum, cx)?, cx),
+        Format::Pgm => raster(pgm::read(input, cx)?),
+        Format::Npy => raster(npy::read(input, cx)?),
+        Format::Json => raster(json::read(Text::new(input), cx)?),
+        Format::Grid => raster(grid::read(Text::new(input), cx)?),
+        Format::Rle => pattern(rle::read(Text::new(input), &wishes, overrides.ignore_checksum, cx)?),
+        Format::Cells => pattern(plaintext::read(Text::new(input), cx)?),
+        Format::Life105 => pattern(life105::read(Text::new(input), cx)?),
+        Format::Life106 => pattern(life106::read(Text::new(input), cx)?),
+        Format::Macrocell => pattern(macrocell::read(Text::new(input), &wishes, cx)?),
+    }?;
+    Ok((board, format))
 }
 
-/// Applies the overrides to rows that come with `meta`: a soup's, or a raster file's.
+fn read_pbm(mut input: Input, ignore_checksum: bool, cx: &Context) -> Result<Raster> {
+    if input.peek(2)? == b"P4" {
+        let (pbm::Header { meta, size, origin, .. }, source) = pbm::open(input, ignore_checksum, cx)?;
+        return Ok(Raster { meta, size, origin, source });
+    }
+    let header = netpbm::read_header(&mut input, ["width", "height"])?;
+    let size = Size::new(header.numbers[0], header.numbers[1]).checked(input.name())?;
+    Ok(Raster::plain((size, plain::rows(Text { input, line: header.next_line }, size, None)?)))
+}
+
+/// Applies the overrides to rows that come with `meta`, such as a soup's.
 pub(crate) fn place_raster(
-    _name: &str,
+    name: &str,
     meta: Meta,
     size: Size,
-    source: super::cells::Source,
+    source: Source,
     overrides: &Overrides,
-    _cx: &Context,
+    cx: &Context,
 ) -> Result<Board<'static>> {
-    let rule = overrides.rule.as_deref().map_or(Ok(meta.rule), str::parse::<Rule>)?;
-    let meta = Meta { rule, edges: overrides.edges.unwrap_or(meta.edges), ..meta };
-    Ok(Board { meta, cells: Cells::Bounded(size, source) })
-}
-
-/// Starts writing a bounded board.
-pub(crate) fn create(output: Output, format: Format, meta: &Meta, size: Size, cx: &Context) -> Result<Sink> {
-    match format {
-        Format::Pbm => pbm::create(output, pbm::Header::new(size, *meta), cx),
-    }
+    Wishes::new(overrides)?.place_raster(name, Raster { meta, size, origin: (0, 0), source }, cx)
 }

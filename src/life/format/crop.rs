@@ -1,0 +1,181 @@
+//! A rectangle of a board, as a board.
+
+use std::{
+    ops::Range,
+    sync::{Arc, Mutex},
+};
+
+use super::{
+    rows::Block,
+    runs::{BUFFER_BYTES, end_of, pour},
+};
+use crate::{
+    Error, Result,
+    context::Context,
+    io::Lease,
+    life::{
+        Edges, Rect, Size,
+        board::{Census, Meta},
+        cells::{Board, Cells, Pattern, RowReader, RowSource, Run, RunReader, Source},
+    },
+};
+
+/// A crop of a bounded board lies within it, and has dead edges. On the plane the cells stay where they are.
+pub(crate) fn crop<'a>(board: Board<'a>, rect: Rect, cx: &Context) -> Result<Board<'a>> {
+    if rect.size().is_empty() {
+        return Err(Error::options(format!("--crop {rect} holds no cells")));
+    }
+    let meta = Meta { soup: None, lineage: None, ..board.meta };
+    match board.cells {
+        Cells::Plane(pattern) => {
+            let span = |start: i64, len| start..start.saturating_add_unsigned(len);
+            let (columns, rows) = (span(rect.x, rect.width), span(rect.y, rect.height));
+            Ok(Board { meta, cells: Cells::Plane(Box::new(PlaneCrop { pattern, columns, rows })) })
+        }
+        Cells::Bounded(size, source) => {
+            let within =
+                |start: i64, len: u64, side: u64| start >= 0 && len <= side.saturating_sub(start as u64);
+            if !within(rect.x, rect.width, size.width) || !within(rect.y, rect.height, size.height) {
+                return Err(Error::options(format!("--crop {rect} reaches outside the {size} board")));
+            }
+            let cells = Cells::Bounded(rect.size(), crop_rows(source, size, rect, cx)?);
+            Ok(Board { meta: Meta { edges: Edges::Dead, ..meta }, cells })
+        }
+    }
+}
+
+/// `rect` lies within `size`, and holds cells.
+pub(super) fn crop_rows(source: Source, size: Size, rect: Rect, cx: &Context) -> Result<Source> {
+    let (block, window) = (Block::new(size, cx)?, Window { size, rect });
+    Ok(match source {
+        Source::Anywhere(source) => {
+            Source::Anywhere(Arc::new(SourceCrop { source, window, block: block.into() }))
+        }
+        Source::InOrder(reader) => {
+            Source::InOrder(Box::new(ReaderCrop { reader, window, block, next_row: 0 }))
+        }
+    })
+}
+
+struct Window {
+    size: Size,
+    rect: Rect,
+}
+
+impl Window {
+    fn rows_in(&self, cropped: &[u8]) -> u64 {
+        cropped.len() as u64 / self.rect.size().row_bytes()
+    }
+
+    /// Copies its columns of `whole` into `cropped`, from row `first` of that on.
+    fn copy(&self, whole: &[u8], cropped: &mut [u8], first: u64) {
+        let (skip, shift, size) = (self.rect.x as usize / 8, self.rect.x % 8, self.rect.size());
+        let cropped = cropped.chunks_exact_mut(size.row_bytes() as usize).skip(first as usize);
+        for (from, to) in whole.chunks_exact(self.size.row_bytes() as usize).zip(cropped) {
+            let from = &from[skip..];
+            to.iter_mut().zip(from).for_each(|(to, from)| *to = from << shift);
+            to.iter_mut().zip(&from[1..]).for_each(|(to, next)| *to |= next >> 1 >> (7 - shift));
+            size.clear_pad_bits(to);
+        }
+    }
+}
+
+/// It leaves its source unfinished, so that no checksum is verified.
+struct SourceCrop {
+    source: Arc<dyn RowSource>,
+    window: Window,
+    block: Mutex<Block>,
+}
+
+impl RowSource for SourceCrop {
+    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
+        let mut block = self.block.lock().expect("nothing panics under this lock");
+        block.cover(self.window.rows_in(rows), |first, whole| {
+            self.source.read(self.window.rect.y as u64 + first_row + first, whole)?;
+            self.window.copy(whole, rows, first);
+            Ok(())
+        })
+    }
+}
+
+/// It reads its stream to the end, where some damage first shows.
+struct ReaderCrop {
+    reader: Box<dyn RowReader>,
+    window: Window,
+    block: Block,
+    next_row: u64,
+}
+
+impl ReaderCrop {
+    fn skip_to(&mut self, row: u64) -> Result<()> {
+        let rows = row.saturating_sub(self.next_row);
+        self.next_row += rows;
+        self.block.pump(&mut *self.reader, rows, |_, _| Ok(()))
+    }
+}
+
+impl RowReader for ReaderCrop {
+    fn read(&mut self, rows: &mut [u8]) -> Result<()> {
+        self.skip_to(self.window.rect.y as u64)?;
+        self.next_row += self.window.rows_in(rows);
+        self.block.pump(&mut *self.reader, self.window.rows_in(rows), |first, whole| {
+            self.window.copy(whole, rows, first);
+            Ok(())
+        })
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.skip_to(self.window.size.height)?;
+        self.reader.finish()
+    }
+}
+
+struct PlaneCrop<'a> {
+    pattern: Box<dyn Pattern + 'a>,
+    columns: Range<i64>,
+    rows: Range<i64>,
+}
+
+impl Pattern for PlaneCrop<'_> {
+    fn census(&self, cx: &Context) -> Result<Census> {
+        let mut census = Census::default();
+        pour(&mut *self.runs(cx)?, cx, |runs| {
+            runs.iter()
+                .for_each(|run| census.merge(Census::of(run.len, run.x..end_of(run), run.y..run.y + 1)));
+            Ok(())
+        })?;
+        Ok(census)
+    }
+
+    fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {
+        let _lease = cx.memory.lease(BUFFER_BYTES, "cropping a pattern")?;
+        let reader = self.pattern.runs(cx)?;
+        Ok(Box::new(RunCrop { crop: self, reader, runs: vec![], ended: false, cx: cx.clone(), _lease }))
+    }
+}
+
+struct RunCrop<'a> {
+    crop: &'a PlaneCrop<'a>,
+    reader: Box<dyn RunReader + 'a>,
+    runs: Vec<Run>,
+    ended: bool,
+    cx: Context,
+    _lease: Lease,
+}
+
+impl RunReader for RunCrop<'_> {
+    fn read(&mut self) -> Result<&[Run]> {
+        let PlaneCrop { columns, rows, .. } = self.crop;
+        self.runs.clear();
+        while self.runs.is_empty() && !self.ended {
+            self.cx.check()?;
+            let runs = self.reader.read()?;
+            self.ended = runs.last().is_none_or(|run| run.y >= rows.end);
+            self.runs.extend(runs.iter().filter(|run| rows.contains(&run.y)).filter_map(|run| {
+                let (x, end) = (run.x.max(columns.start), end_of(run).min(columns.end));
+                (x < end).then(|| Run { y: run.y, x, len: end.abs_diff(x) })
+            }));
+        }
+        Ok(&self.runs)
+    }
+}

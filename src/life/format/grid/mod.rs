@@ -1,0 +1,135 @@
+//! Rows of 0 and 1, as NumPy, pandas, spreadsheets and people write them.
+
+mod line;
+
+use std::path::Path;
+
+use line::{Field, Line, Reader, Separator};
+
+use super::{crop::crop_rows, spelled::Spelling, text::Text};
+use crate::{
+    Error, Result,
+    context::Context,
+    io,
+    life::{Rect, Size, cells::Source},
+    words,
+};
+
+/// More lines than this above the first row are not a title.
+const MOST_TITLE_LINES: u64 = 20;
+
+pub(super) fn read(text: Text, cx: &Context) -> Result<(Size, Source)> {
+    let mut reader = Reader::new(text, cx);
+    let (mut separator, mut titles, mut labels) = (None, Vec::<Line>::new(), FirstColumn::default());
+    while reader.find_line()? {
+        let own_separator = separator.map_or_else(|| reader.guess_separator(), Ok)?;
+        let line = reader.read(own_separator, separator.is_some())?;
+        if reader.rows.cells() == 0 {
+            continue;
+        } else if separator.is_none() && line.is_title() && (titles.len() as u64) < MOST_TITLE_LINES {
+            titles.push(line);
+            reader.rows.drop_row();
+            continue;
+        } else if separator.replace(own_separator).is_none() {
+            labels.start(titles.last(), reader.rows.cells());
+        }
+        if let Some(fault) = line.fault.as_ref().or(labels.add(&line, &reader)) {
+            return Err(fault.error(&reader));
+        } else if !reader.rows.row_fits() {
+            let [cells, width] = [reader.rows.cells(), reader.rows.size().width].map(words::count);
+            return Err(reader
+                .text
+                .error(format!("this row has {cells} values, and the first row has {width}")));
+        }
+        reader.rows.keep_row()?;
+    }
+    let (name, size) = (reader.text.name().to_owned(), reader.rows.size());
+    let has_index = labels.is_index(size).map_err(|field| field.error(&reader))?;
+    if size.is_empty() {
+        let fault = titles.iter().find_map(|line| line.fault.as_ref().or(line.first.as_ref()));
+        let none = || Error::input(format!("{name} has no rows of 0 and 1"));
+        return Err(fault.map_or_else(none, |field| field.error(&reader)));
+    }
+    let mut skipped = match &titles[..] {
+        [] => vec![],
+        [title] => vec![format!("line {} as a title or header", title.number)],
+        [first, .., last] => vec![format!("lines {} to {} as a title or header", first.number, last.number)],
+    };
+    skipped.extend(has_index.then(|| "the first column as an index".to_owned()));
+    if !skipped.is_empty() {
+        cx.warn(format!("{name}: skipped {}", skipped.join(", and ")));
+    }
+    let (size, source) = reader.rows.finish(&name)?;
+    let board = Rect::new(1, 0, size.width - 1, size.height);
+    Ok(if has_index { (board.size(), crop_rows(source, size, board, cx)?) } else { (size, source) })
+}
+
+/// Tells an index from cells. Until that is known, the column is kept as cells.
+#[derive(Default)]
+struct FirstColumn {
+    has_header: bool,
+    /// The header has shown that there is an index.
+    announced: bool,
+    /// The first value that is no cell.
+    other: Option<Field>,
+    has_cells: bool,
+    has_values: bool,
+    /// Whether the values so far fail to count up by one, and the last of them.
+    miscounts: bool,
+    last: Option<u64>,
+}
+
+impl FirstColumn {
+    fn start(&mut self, header: Option<&Line>, width: u64) {
+        self.has_header = header.is_some_and(|header| header.fields + 1 >= width && header.fields > 1);
+        self.announced = header.is_some_and(|header| header.announces_index(width));
+    }
+
+    /// Returns a value that can be neither a cell nor part of an index.
+    fn add(&mut self, line: &Line, reader: &Reader) -> Option<&Field> {
+        let is_first = reader.rows.size().height == 0;
+        self.miscounts |=
+            line.label.is_none() || !is_first && line.label != self.last.and_then(|n| n.checked_add(1));
+        self.last = line.label;
+        self.has_cells |= line.first.is_none();
+        self.has_values |= line.first.as_ref().is_none_or(|field| !field.text.is_empty());
+        self.other = self.other.take().or_else(|| line.first.clone());
+        self.other.as_ref().filter(|_| self.miscounts && !self.is_labelled())
+    }
+
+    /// Whether it is announced, or all names under a header, or all empty.
+    fn is_labelled(&self) -> bool {
+        self.announced || !self.has_cells && self.has_header || !self.has_values
+    }
+
+    fn is_index(&self, size: Size) -> Result<bool, &Field> {
+        match &self.other {
+            None => Ok(self.announced && size.width > 1),
+            Some(_) if size.width > 1 && (self.is_labelled() || size.height > 1) => Ok(true),
+            Some(field) => Err(field),
+        }
+    }
+}
+
+/// The separator follows the extension of the output `name`: a comma, a tab, or else a space.
+pub(super) fn spelling(name: &str) -> Spelling {
+    let separator = match io::format_extension(Path::new(name)).as_deref() {
+        Some("csv") => b',',
+        Some("tsv") => b'\t',
+        _ => b' ',
+    };
+    Spelling {
+        cells: *b"01",
+        separator: Some(separator),
+        row_end: b"\n",
+        last_row_end: b"\n",
+        ..Spelling::default()
+    }
+}
+
+/// Whether `line` looks like a row, perhaps after an index.
+pub(super) fn is_row(line: &[u8]) -> bool {
+    let fields = line.split(|byte| b",;| \t\r\"".contains(byte)).filter(|field| !field.is_empty());
+    let is_cell = |field: &&[u8]| super::text::cell(field).is_some();
+    Separator::of(line) == Separator::None || 2 * fields.clone().filter(is_cell).count() > fields.count()
+}

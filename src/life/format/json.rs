@@ -1,0 +1,94 @@
+//! A JSON array of rows, also as Python, NumPy and programming exercises print one.
+
+use std::io::BufRead;
+
+use super::{
+    rows::RowStore,
+    spelled::Spelling,
+    text::{self, Text},
+};
+use crate::{
+    Result,
+    context::Context,
+    life::{Size, cells::Source},
+    words,
+};
+
+/// The length of what stands before the array's `[`, if that is nothing or something like `board = `.
+pub(super) fn label_len(start: &[u8]) -> Option<usize> {
+    let is_label = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_ \t:.".contains(byte);
+    let len = start.iter().take(80).take_while(is_label).count();
+    let rest = if len == 0 { start } else { start[len..].strip_prefix(b"=")?.trim_ascii_start() };
+    rest.starts_with(b"[").then_some(start.len() - rest.len())
+}
+
+pub(super) fn read(mut text: Text, cx: &Context) -> Result<(Size, Source)> {
+    while text.skip_space()? == Some(b'#') {
+        text.take_comment(&mut vec![])?;
+    }
+    let Some(label_len) = label_len(text.input.peek(1024)?) else {
+        return Err(text.expected_here("an array of rows, such as [[0,1],[1,0]]"));
+    };
+    for _ in 0..=label_len {
+        text.peek()?.inspect(|&byte| text.pass(byte));
+    }
+    let (mut rows, mut word) = (RowStore::new(cx), vec![]);
+    while !closes(&mut text, rows.size().height > 0)? {
+        if text.peek()? != Some(b'[') {
+            return Err(text.expected_here("a row in brackets, such as [0,1,0],"));
+        }
+        text.pass(b'[');
+        read_row(&mut text, &mut rows, &mut word)?;
+        if !rows.row_fits() {
+            let Size { width, height } = rows.size();
+            let [row, cells, width] = [height + 1, rows.cells(), width].map(words::count);
+            return Err(text.error(format!("row {row} has {cells} cells, and the first row has {width}")));
+        }
+        rows.keep_row()?;
+    }
+    text.skip_while(|byte| byte == b';')?;
+    match text.skip_space()? {
+        None => rows.finish(text.name()),
+        Some(_) => Err(text.expected_here("nothing after the board's last ]")),
+    }
+}
+
+/// Passes the comma after an item, which NumPy leaves out, and then the list's `]` if it is there.
+#[inline]
+fn closes(text: &mut Text, after_item: bool) -> Result<bool> {
+    if text.skip_space()? == Some(b',') && after_item {
+        text.pass(b',');
+    }
+    Ok(text.skip_space()?.filter(|&byte| byte == b']').inspect(|&byte| text.pass(byte)).is_some())
+}
+
+fn read_row(text: &mut Text, rows: &mut RowStore, word: &mut Vec<u8>) -> Result<()> {
+    let mut after_item = false;
+    while !closes(text, after_item)? {
+        let taken = rows.push_digits(text.input.fill()?, Some(b','))?;
+        text.input.consume(taken);
+        after_item = taken == 0;
+        if after_item {
+            text.take_word(word, |byte| byte.is_ascii_alphanumeric() || b".+-\"'".contains(&byte))?;
+            let what = "a cell (0, 1, true or false)";
+            let cell = match &word[..] {
+                [] => return Err(text.expected_here(what)),
+                b"..." => return Err(text.error("cells are left out (...); save the array with numpy.save")),
+                [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] | inner => text::cell(inner),
+            };
+            rows.push(cell.ok_or_else(|| text.expected(what, word))?.into(), 1)?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn spelling(size: Size) -> Spelling {
+    Spelling {
+        head: if size.height == 0 { b"[]\n".to_vec() } else { b"[".to_vec() },
+        row_start: b"[",
+        cells: *b"01",
+        separator: Some(b','),
+        row_end: b"],",
+        last_row_end: b"]]\n",
+    }
+}

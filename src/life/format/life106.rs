@@ -1,0 +1,92 @@
+//! Life 1.06: the coordinates of a live cell on each line.
+
+use super::{
+    place::{Found, RuleText},
+    runs::{BUFFER_BYTES, RunWriter, Sorter, end_of},
+    text::{self, Text},
+};
+use crate::{
+    Result,
+    context::Context,
+    io::{Lease, Output},
+    life::{board::COORDINATE_LIMIT, cells::Run},
+};
+
+/// The shortest line is `0 0`.
+pub(super) const LEAST_CELL_BYTES: u64 = 4;
+
+pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
+    let (mut sorter, mut rule, mut line) = (Sorter::new(cx)?, None, vec![]);
+    while let Some(first) = text.skip_space()? {
+        text.take_line(&mut line)?;
+        if first == b'#' {
+            note_rule(&line, &text, &mut rule);
+            if line.starts_with(b"#P") && coordinates(&line[2..], &text).is_ok_and(|place| place != (0, 0)) {
+                return Err(text.error("#P places a block of Life 1.05, and has no meaning in Life 1.06"));
+            }
+        } else {
+            let (x, y) = coordinates(&line, &text)?;
+            sorter.push(Run { y, x, len: 1 })?;
+        }
+    }
+    Ok(Found::new(rule, sorter.finish(text.name())?))
+}
+
+/// Heeds `#N`, which means Conway's rule, and `#R 23/3`.
+pub(super) fn note_rule(line: &[u8], text: &Text, rule: &mut Option<RuleText>) {
+    match text::trim(line) {
+        b"#N" => *rule = None,
+        [b'#', b'R' | b'r', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_lowercase) => {
+            *rule = RuleText::new(rest, text.line);
+        }
+        _ => {}
+    }
+}
+
+pub(super) fn coordinates(line: &[u8], text: &Text) -> Result<(i64, i64)> {
+    let range = -COORDINATE_LIMIT..=COORDINATE_LIMIT;
+    let mut numbers = text::split(line).map(|word| text::number(word).filter(|n| range.contains(n)));
+    match [numbers.next(), numbers.next(), numbers.next()] {
+        [Some(Some(x)), Some(Some(y)), None] => Ok((x, y)),
+        _ => Err(text.expected("x and y, two whole numbers within the limit of ±2^62", line)),
+    }
+}
+
+pub(super) struct Writer {
+    output: Output,
+    block: Vec<u8>,
+    cx: Context,
+    _lease: Lease,
+}
+
+impl Writer {
+    pub fn new(output: Output, cx: &Context) -> Result<Self> {
+        let _lease = cx.memory.lease(BUFFER_BYTES, "writing a pattern")?;
+        Ok(Self { output, block: b"#Life 1.06\n".to_vec(), cx: cx.clone(), _lease })
+    }
+}
+
+impl RunWriter for Writer {
+    fn write(&mut self, runs: &[Run]) -> Result<()> {
+        let (mut x_digits, mut y_digits) = (itoa::Buffer::new(), itoa::Buffer::new());
+        for run in runs {
+            let y = y_digits.format(run.y).as_bytes();
+            for x in run.x..end_of(run) {
+                self.block.extend_from_slice(x_digits.format(x).as_bytes());
+                self.block.push(b' ');
+                self.block.extend_from_slice(y);
+                self.block.push(b'\n');
+                if self.block.len() as u64 >= BUFFER_BYTES / 2 {
+                    self.cx.check()?;
+                    self.output.put(&self.block).map(|()| self.block.clear())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn commit(mut self: Box<Self>) -> Result<()> {
+        self.output.put(&self.block)?;
+        self.output.commit()
+    }
+}

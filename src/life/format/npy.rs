@@ -1,0 +1,65 @@
+//! NumPy's `.npy`: a two-dimensional array of zeros and ones.
+
+use super::{
+    samples::{Bits, Samples},
+    spelled::Spelling,
+    transpose,
+};
+use crate::{
+    Error, Result,
+    context::Context,
+    io::{
+        Input,
+        npy::{Header, Kind, MAGIC},
+    },
+    life::{Size, cells::Source},
+};
+
+pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
+    let (header, name) = (Header::read(&mut input)?, input.name().to_owned());
+    let [height, width] = header.shape[..] else {
+        let shape = &header.shape;
+        return Err(Error::input(format!(
+            "{name} holds an array of shape {shape:?}; a board has two dimensions"
+        )));
+    };
+    let size = Size::new(width, height).checked(&name)?;
+    let by_columns = header.fortran_order && !size.is_empty();
+    let samples = Samples {
+        name,
+        size: if by_columns { Size::new(height, width) } else { size },
+        by_columns,
+        item_bytes: header.item_bytes,
+        states: states(&header),
+        expected: "0 or 1; save `board != 0` if every other value means alive".into(),
+    };
+    Ok((size, if by_columns { transpose::read(&samples, input, cx)? } else { samples.open(input, cx)? }))
+}
+
+fn states(header: &Header) -> [[Bits; 2]; 2] {
+    let all_bits = 8 * header.item_bytes as u32;
+    let stored = |value: u128| if header.big_endian { value.swap_bytes() >> (128 - all_bits) } else { value };
+    // A number of `bits`, in which 1 is `one`. A float's zero may have a sign.
+    let layout = |bits: u32, one: u128| {
+        let mask = u128::MAX >> (128 - bits);
+        let zero_mask = if header.kind == Kind::Float { mask >> 1 } else { mask };
+        [Bits { mask: stored(zero_mask), value: 0 }, Bits { mask: stored(mask), value: stored(one) }]
+    };
+    match (header.kind, all_bits) {
+        (Kind::Float, 16) => [layout(16, 0x3c00); 2],
+        (Kind::Float, 32) => [layout(32, 1f32.to_bits().into()); 2],
+        (Kind::Float, 64) => [layout(64, 1f64.to_bits().into()); 2],
+        // A long double is x87's 80 bits and any padding, or IEEE's 128. The header does not say which.
+        (Kind::Float, 96) => [layout(80, 0x3fff_8000 << 48); 2],
+        (Kind::Float, _) => [layout(80, 0x3fff_8000 << 48), layout(128, 0x3fff << 112)],
+        _ => [layout(all_bits, 1); 2],
+    }
+}
+
+/// Version 1, in uint8, with the cells at byte 128 as NumPy has them.
+pub(super) fn spelling(size: Size) -> Spelling {
+    let text =
+        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", size.height, size.width);
+    let head = [MAGIC, &[1, 0, 118, 0], format!("{text:117}\n").as_bytes()].concat();
+    Spelling { head, cells: [0, 1], ..Spelling::default() }
+}

@@ -1,0 +1,204 @@
+//! Joins what a file says with what the user says, and puts the cells on their board as Golly does.
+
+use super::{
+    Overrides,
+    runs::{Kept, RunsToRows, Store, store_rows},
+};
+use crate::{
+    Error, Result,
+    context::Context,
+    life::{
+        Edges, Rule, Size,
+        board::{COORDINATE_LIMIT, Meta},
+        cells::{Board, Cells, RunReader, Source},
+        rule::{Topology, split_suffix},
+    },
+};
+
+/// A few bytes of a pattern file can ask for a board that would take years to go through.
+const MOST_BOARD_CELLS: u64 = 1 << 48;
+
+/// What a raster file holds.
+pub(super) struct Raster {
+    pub meta: Meta,
+    pub size: Size,
+    /// On the infinite plane, the place of the top-left cell.
+    pub origin: (i64, i64),
+    pub source: Source,
+}
+
+impl Raster {
+    /// From a format that records nothing but cells.
+    pub fn plain((size, source): (Size, Source)) -> Self {
+        Self { meta: Meta::new(Edges::Dead), size, origin: (0, 0), source }
+    }
+}
+
+/// A rule as a file has it, suffix and all, and its line.
+pub(super) struct RuleText {
+    pub text: String,
+    pub line: u64,
+}
+
+impl RuleText {
+    /// `None` if `text` is blank.
+    pub fn new(text: &[u8], line: u64) -> Option<Self> {
+        let text = String::from_utf8_lossy(super::text::trim(text)).into_owned();
+        (!text.is_empty()).then_some(Self { text, line })
+    }
+}
+
+/// What a pattern file holds.
+pub(super) struct Found {
+    pub rule: Option<RuleText>,
+    pub generation: u64,
+    pub lineage: Option<u64>,
+    /// The size by which it is centred, if its coordinates are not absolute but count from its top-left.
+    pub extent: Option<Size>,
+    pub runs: Runs,
+}
+
+pub(super) enum Runs {
+    Stream(Box<dyn RunReader>),
+    Kept(Box<dyn Kept>),
+}
+
+impl Found {
+    /// At generation 0, with absolute coordinates.
+    pub fn new(rule: Option<RuleText>, cells: impl Kept + 'static) -> Self {
+        Self { rule, generation: 0, lineage: None, extent: None, runs: Runs::Kept(Box::new(cells)) }
+    }
+}
+
+/// The overrides, read and checked against each other.
+pub(super) struct Wishes {
+    rule: Option<Rule>,
+    edges: Option<Edges>,
+    size: Option<Size>,
+}
+
+impl Wishes {
+    pub fn new(overrides: &Overrides) -> Result<Self> {
+        let mut wishes = Self { rule: None, edges: overrides.edges, size: overrides.size };
+        if let Some(text) = &overrides.rule {
+            let (rule, suffix) = split_suffix(text);
+            wishes.rule = Some(rule.parse()?);
+            if let Some(Topology { edges, size }) = suffix.map(str::parse).transpose()? {
+                let clash = |flag| Err(Error::options(format!("--rule {text} contradicts {flag}; drop one")));
+                match (wishes.edges.replace(edges), std::mem::replace(&mut wishes.size, size)) {
+                    (Some(other), _) if other != edges => return clash(format!("--edges {other}")),
+                    (_, Some(other)) if Some(other) != size => return clash(format!("--size {other}")),
+                    _ => {}
+                }
+            }
+        }
+        match wishes.size {
+            Some(size) if wishes.edges == Some(Edges::Infinite) => {
+                Err(Error::options(format!("--size {size} contradicts --edges infinite; drop one")))
+            }
+            Some(size) if size.is_empty() => {
+                Err(Error::options(format!("--size needs at least one cell each way, not {size}")))
+            }
+            _ => Ok(wishes),
+        }
+    }
+
+    /// The edges of a board whose file has `own`.
+    fn edges_over(&self, own: Edges) -> Edges {
+        self.edges.unwrap_or(if own == Edges::Infinite && self.size.is_some() { Edges::Dead } else { own })
+    }
+
+    fn refuse_b0(&self, name: &str, meta: &Meta) -> Result<()> {
+        if !meta.rule.has_b0() || meta.edges != Edges::Infinite {
+            return Ok(());
+        }
+        let error = if self.rule.is_some() || self.edges.is_some() { Error::options } else { Error::input };
+        Err(error(format!(
+            "{name}: the rule {} has B0, which would fill the infinite plane; use a bounded board (--size, --edges)",
+            meta.rule
+        )))
+    }
+
+    pub fn place_raster(&self, name: &str, raster: Raster, cx: &Context) -> Result<Board<'static>> {
+        let Raster { meta, size, origin, source } = raster;
+        if let Some(wished) = self.size.filter(|&wished| wished != size) {
+            return Err(Error::options(format!(
+                "{name} is a {size} board, not {wished}; --size and a rule's suffix can only place a pattern"
+            )));
+        }
+        let meta = Meta { rule: self.rule.unwrap_or(meta.rule), edges: self.edges_over(meta.edges), ..meta };
+        self.refuse_b0(name, &meta)?;
+        if meta.edges != Edges::Infinite {
+            return Ok(Board { meta, cells: Cells::Bounded(size, source) });
+        }
+        if (origin.0 + size.width as i64).max(origin.1 + size.height as i64) > COORDINATE_LIMIT + 1 {
+            return Err(Error::limit(format!("{name} reaches past the limit of ±2^62 on coordinates")));
+        }
+        let stored = store_rows(name, source.in_order(size), size, origin, cx)?;
+        Ok(Board { meta, cells: Cells::Plane(Box::new(stored)) })
+    }
+
+    /// The rule and board for a pattern file. Only what the user leaves open has to be supported.
+    pub fn settle(&self, name: &str, own: Option<&RuleText>) -> Result<(Rule, Topology)> {
+        let (text, line) = own.map_or(("B3/S23", 0), |own| (&own.text, own.line));
+        let (rule, suffix) = split_suffix(text);
+        let in_file = |cause: Error| Error::at_line(name, line, cause);
+        let rule = self.rule.map_or_else(|| rule.parse().map_err(in_file), Ok)?;
+        let settled = self.edges == Some(Edges::Infinite) || self.edges.is_some() && self.size.is_some();
+        let own = match suffix.filter(|_| !settled) {
+            Some(suffix) => suffix.parse().map_err(in_file)?,
+            None => Topology { edges: Edges::Infinite, size: None },
+        };
+        let (edges, size) = (self.edges_over(own.edges), self.size.or(own.size));
+        match size {
+            None if edges != Edges::Infinite => Err(Error::options(format!(
+                "{name} is a pattern with no board of its own; --edges {edges} needs --size WxH"
+            ))),
+            Some(size) if size.checked(name)?.cells() > MOST_BOARD_CELLS => Err(Error::limit(format!(
+                "{name}: a {size} board passes the limit of 2^48 cells around a pattern; use --edges infinite"
+            ))),
+            _ => Ok((rule, Topology { edges, size })),
+        }
+    }
+
+    pub fn place_pattern(&self, name: &str, found: Found, cx: &Context) -> Result<Board<'static>> {
+        let (rule, Topology { edges, size }) = self.settle(name, found.rule.as_ref())?;
+        let meta = Meta { rule, generation: found.generation, lineage: found.lineage, ..Meta::new(edges) };
+        self.refuse_b0(name, &meta)?;
+        warn_of_b0(name, rule, cx);
+        let Some(size) = size else {
+            let pattern: Box<dyn Kept> = match found.runs {
+                Runs::Stream(mut reader) => Box::new(Store::all_of(&mut *reader, name, cx)?),
+                Runs::Kept(pattern) => pattern,
+            };
+            return Ok(Board { meta, cells: Cells::Plane(pattern) });
+        };
+        let (left, top) = corner_of(size);
+        let corner = match found.extent {
+            None => (left, top),
+            Some(own) if own.is_empty() || own.width > size.width || own.height > size.height => (0, 0),
+            Some(own) => (left - corner_of(own).0, top - corner_of(own).1),
+        };
+        let reader = match found.runs {
+            Runs::Stream(reader) => reader,
+            Runs::Kept(pattern) => pattern.reader(cx)?,
+        };
+        let rows = RunsToRows::new(name, reader, size, corner, cx)?;
+        Ok(Board { meta, cells: Cells::Bounded(size, Source::InOrder(Box::new(rows))) })
+    }
+}
+
+/// The place of a bounded board's top-left cell in a pattern file's coordinates.
+pub(super) fn corner_of(size: Size) -> (i64, i64) {
+    (-((size.width / 2) as i64), -((size.height / 2) as i64))
+}
+
+/// For a file in a pattern format, which is likely to meet Golly.
+pub(super) fn warn_of_b0(name: &str, rule: Rule, cx: &Context) {
+    if rule.has_b0() {
+        cx.warn(format!(
+            "{name}: the rule {rule} has B0, which gigalife applies literally; Golly inverts the background \
+             instead, and gets other results"
+        ));
+    }
+}

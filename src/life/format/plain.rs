@@ -1,0 +1,87 @@
+//! The cells of Netpbm's text formats: P1, a digit each, and P2, a number each.
+
+use std::io::BufRead;
+
+use super::text::{self, Text, is_blank};
+use crate::{
+    Error, Result,
+    life::{
+        Size,
+        cells::{RowReader, Source},
+    },
+};
+
+/// `text` is just past the header. P2 has a `maximum`.
+pub(super) fn rows(text: Text, size: Size, maximum: Option<u16>) -> Result<Source> {
+    if let Some(file) = text.input.file()
+        && file.len()? < size.cells()
+    {
+        let name = text.name();
+        return Err(Error::input(format!(
+            "{name} is cut short: it has fewer bytes than a {size} board has cells"
+        )));
+    }
+    Ok(Source::InOrder(Box::new(Rows { text, size, maximum, word: vec![] })))
+}
+
+struct Rows {
+    text: Text,
+    size: Size,
+    maximum: Option<u16>,
+    word: Vec<u8>,
+}
+
+impl Rows {
+    /// Peeks the next byte that is neither space nor in a comment.
+    #[inline]
+    fn next(&mut self) -> Result<Option<u8>> {
+        loop {
+            match self.text.skip_space()? {
+                Some(b'#') => self.text.take_comment(&mut self.word)?,
+                next => return Ok(next),
+            };
+        }
+    }
+
+    #[inline]
+    fn cell(&mut self) -> Result<bool> {
+        match (self.next()?, self.maximum) {
+            (Some(digit @ (b'0' | b'1')), None) => {
+                self.text.input.consume(1);
+                Ok(digit == b'1')
+            }
+            (Some(_), Some(maximum)) => {
+                self.text.take_word(&mut self.word, |byte| !is_blank(byte) && !b"\n#".contains(&byte))?;
+                let value = text::number(&self.word).filter(|value| [0, maximum].contains(value));
+                let other =
+                    || self.text.expected(&format!("0 (dead) or the maximum, {maximum} (alive)"), &self.word);
+                value.map(|value| value != 0).ok_or_else(other)
+            }
+            (Some(_), None) => Err(self.text.expected_here("0 or 1")),
+            (None, _) => Err(self.text.expected_here(&format!("another cell of its {} board", self.size))),
+        }
+    }
+}
+
+impl RowReader for Rows {
+    fn read(&mut self, rows: &mut [u8]) -> Result<()> {
+        for row in rows.chunks_exact_mut(self.size.row_bytes().max(1) as usize) {
+            for (byte, x) in row.iter_mut().zip((0..).step_by(8)) {
+                *byte = 0;
+                for bit in 0..(self.size.width - x).min(8) {
+                    *byte |= u8::from(self.cell()?) << (7 - bit);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        match self.next()? {
+            None => Ok(()),
+            Some(_) => {
+                Err(self.text.expected_here(&format!("nothing after the last row of a {} board", self.size)))
+            }
+        }
+    }
+}

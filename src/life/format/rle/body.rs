@@ -1,0 +1,244 @@
+//! Reads an RLE pattern's cells, as a stream of runs.
+
+use std::io::BufRead;
+
+use super::Checksum;
+use crate::{
+    Error, Result,
+    context::Context,
+    io::Lease,
+    life::{
+        Size,
+        board::COORDINATE_LIMIT,
+        cells::{Run, RunReader},
+        format::{
+            runs::{BATCH_RUNS, BUFFER_BYTES, pair_up},
+            text::{Text, is_blank},
+        },
+    },
+};
+
+/// No row of the plane has more cells.
+const MOST_COLUMNS: u64 = 2 * COORDINATE_LIMIT as u64 + 1;
+/// The quick loop takes this many bytes at most, and counts below [`QUICK_COUNT`], so it cannot overflow.
+const QUICK_BYTES: usize = BATCH_RUNS;
+const QUICK_COUNT: u64 = 1 << 32;
+const MOST_EDGES: usize = 2 * QUICK_BYTES;
+
+/// What a byte means to the quick loop, in a form that needs no branch.
+#[derive(Clone, Copy)]
+struct Meaning {
+    /// -1 for a digit, and 0 for a cell.
+    digit_mask: i8,
+    digit: u8,
+    /// [`DEAD`] or [`ALIVE`] for a cell, 0 for a digit, and [`OTHER`] for all that takes the slow way.
+    state: u8,
+}
+
+const DEAD: u8 = 1;
+const ALIVE: u8 = 2;
+const OTHER: u8 = 4;
+
+fn meanings(history: bool) -> [Meaning; 256] {
+    let of_state = |state| Meaning { digit_mask: 0, digit: 0, state };
+    std::array::from_fn(|byte| match byte as u8 {
+        digit @ b'1'..=b'9' => Meaning { digit_mask: -1, digit: digit - b'0', state: 0 },
+        b'b' | b'.' => of_state(DEAD),
+        b'o' | b'A' => of_state(ALIVE),
+        b'B' | b'D' if history => of_state(DEAD),
+        b'C' | b'E' if history => of_state(ALIVE),
+        _ => of_state(OTHER),
+    })
+}
+
+pub(super) struct Body {
+    text: Text,
+    meanings: [Meaning; 256],
+    origin: (i64, i64),
+    /// From the origin.
+    column: u64,
+    row: u64,
+    /// 0 if none has been read.
+    count: u64,
+    /// The columns of this row at which the state has changed. An odd number of them leaves it alive.
+    edges: Box<[u64; MOST_EDGES]>,
+    edges_len: usize,
+    runs: Vec<Run>,
+    extent: Size,
+    ended: bool,
+    /// As found so far, and as recorded.
+    checksum: Option<(Checksum, u64)>,
+    cx: Context,
+    _lease: Lease,
+}
+
+impl Body {
+    pub fn new(
+        text: Text,
+        origin: (i64, i64),
+        history: bool,
+        checksum: Option<(Checksum, u64)>,
+        cx: &Context,
+    ) -> Result<Self> {
+        Ok(Self {
+            _lease: cx.memory.lease(BUFFER_BYTES, "reading a pattern")?,
+            text,
+            meanings: meanings(history),
+            origin,
+            column: 0,
+            row: 0,
+            count: 0,
+            edges: Box::new([0; MOST_EDGES]),
+            edges_len: 0,
+            runs: vec![],
+            extent: Size::new(0, 0),
+            ended: false,
+            checksum,
+            cx: cx.clone(),
+        })
+    }
+
+    /// Of the cells read so far, dead or alive.
+    pub fn extent(&self) -> Size {
+        self.extent
+    }
+
+    /// Reads digits and cells. In a soup they follow each other at random, so no branch may depend on which
+    /// is next. Returns the byte that stopped it, if one did.
+    fn quick(&mut self) -> Result<Option<u8>> {
+        let bytes = self.text.input.fill()?;
+        let bytes = &bytes[..bytes.len().min(QUICK_BYTES)];
+        let (mut column, mut count, mut len, mut taken) = (self.column, self.count, self.edges_len, 0);
+        for &byte in bytes {
+            let meaning = self.meanings[usize::from(byte)];
+            if meaning.state == OTHER || count >= QUICK_COUNT {
+                break;
+            }
+            let digit_mask = i64::from(meaning.digit_mask) as u64;
+            self.edges[len % MOST_EDGES] = column;
+            // An even `len` grows at a live cell, and an odd one at a dead cell.
+            len += usize::from(meaning.state) >> (!len & 1) & 1;
+            column += (count + u64::from(count == 0)) & !digit_mask;
+            count = (10 * count + u64::from(meaning.digit)) & digit_mask;
+            taken += 1;
+        }
+        let stop = bytes.get(taken).copied();
+        self.text.input.consume(taken);
+        (self.column, self.count, self.edges_len) = (column, count, len);
+        if column > MOST_COLUMNS { Err(self.too_far()) } else { Ok(stop) }
+    }
+
+    /// Reads any one byte.
+    fn slow(&mut self, byte: u8) -> Result<()> {
+        match (byte, self.meanings[usize::from(byte)].state) {
+            (b'\n', _) => {}
+            (b'0', _) if self.count == 0 => return Err(self.text.expected_here("a count of at least 1")),
+            (b'0'..=b'9', _) => {
+                let count =
+                    self.count.checked_mul(10).and_then(|tens| tens.checked_add((byte - b'0').into()));
+                self.count = count.ok_or_else(|| self.too_far())?;
+            }
+            (_, state @ (DEAD | ALIVE)) => self.cells(state == ALIVE)?,
+            (b'x' | b'y', _) if !matches!(self.text.input.peek(2)?, [_, b'A'..=b'X']) => self.cells(true)?,
+            (b'$', _) => {
+                self.end_row()?;
+                self.row = self.row.saturating_add(std::mem::take(&mut self.count).max(1));
+            }
+            (b'!', _) if self.count == 0 => return self.end(true),
+            (b'#', _) => return self.text.take_comment(&mut vec![]).map(drop),
+            _ if is_blank(byte) => {}
+            (b'B'..=b'X' | b'p'..=b'y', _) => {
+                let error = self.text.expected_here("a dead cell (b) or a live one (o)");
+                return Err(error.and("states other than those of plain Life are not supported"));
+            }
+            _ if self.count > 0 => return Err(self.text.expected_here("b, o or $ after a count")),
+            _ => return Err(self.text.expected_here("a count, b, o, $ or !")),
+        }
+        self.text.pass(byte);
+        Ok(())
+    }
+
+    fn cells(&mut self, alive: bool) -> Result<()> {
+        self.turn(alive);
+        let column = self.column.saturating_add(std::mem::take(&mut self.count).max(1));
+        self.column = Some(column).filter(|&column| column <= MOST_COLUMNS).ok_or_else(|| self.too_far())?;
+        Ok(())
+    }
+
+    fn turn(&mut self, alive: bool) {
+        self.edges[self.edges_len] = self.column;
+        self.edges_len += usize::from(alive != (self.edges_len % 2 == 1));
+    }
+
+    /// Makes runs of the edges, but for one that is still open.
+    fn flush(&mut self) -> Result<()> {
+        let paired = self.edges_len & !1;
+        if let Some(&end) = self.edges[..paired].last() {
+            let (left, top) = self.origin;
+            if end - 1 > COORDINATE_LIMIT.abs_diff(left) || self.row > COORDINATE_LIMIT.abs_diff(top) {
+                return Err(self.too_far());
+            }
+            pair_up(&self.edges[..paired], left, top.wrapping_add_unsigned(self.row), &mut self.runs);
+        }
+        (self.edges[0], self.edges_len) = (self.edges[paired], self.edges_len % 2);
+        Ok(())
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        self.turn(false);
+        if self.column > 0 {
+            self.extent = Size::new(self.extent.width.max(self.column), self.row.saturating_add(1));
+        }
+        self.column = 0;
+        self.flush()
+    }
+
+    fn end(&mut self, marked: bool) -> Result<()> {
+        self.ended = true;
+        self.end_row()?;
+        if marked {
+            self.text.drain()
+        } else if self.checksum.is_some() {
+            Err(self.text.expected_here("the ! that ends a checkpoint"))
+        } else {
+            self.cx.warn(format!("{} does not end with !, so it may be cut short", self.text.name()));
+            Ok(())
+        }
+    }
+
+    #[cold]
+    fn too_far(&self) -> Error {
+        let (name, line) = (self.text.name(), self.text.line);
+        Error::limit(format!(
+            "{name}:{line}: a count takes the pattern past the limit of ±2^62 on coordinates"
+        ))
+    }
+}
+
+impl RunReader for Body {
+    fn read(&mut self) -> Result<&[Run]> {
+        self.runs.clear();
+        while !self.ended && self.runs.len() < BATCH_RUNS / 2 {
+            match self.quick()? {
+                Some(byte) => self.slow(byte)?,
+                None if self.text.peek()?.is_none() => self.end(false)?,
+                None => {}
+            }
+            if self.edges_len >= QUICK_BYTES / 2 {
+                self.flush()?;
+            }
+        }
+        if let Some((checksum, recorded)) = &mut self.checksum {
+            checksum.add(&self.runs);
+            if self.ended && checksum.value() != *recorded {
+                return Err(Error::input(format!(
+                    "{} fails its checksum ({recorded:016x} recorded, {:016x} found): it is damaged, or another \
+                     program has edited it; --ignore-checksum accepts it as it is",
+                    self.text.name(),
+                    checksum.value()
+                )));
+            }
+        }
+        Ok(&self.runs)
+    }
+}

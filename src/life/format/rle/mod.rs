@@ -1,0 +1,36 @@
+//! Run-length encoded patterns, with Golly's `#CXRLE` line and our own for checkpoints.
+
+mod body;
+mod read;
+mod write;
+
+use crc_fast::{CrcAlgorithm, Digest};
+pub(super) use read::read;
+pub(super) use write::{Writer, checksum_of};
+
+use crate::life::cells::Run;
+
+/// The CRC-64/NVME of a checkpoint. `docs/formats.md` defines it.
+struct Checksum(Digest);
+
+impl Checksum {
+    fn new(rule: &str, generation: u64, lineage: u64) -> Self {
+        let mut digest = Digest::new(CrcAlgorithm::Crc64Nvme);
+        digest.update(format!("{rule} {generation} {lineage:016x}\n").as_bytes());
+        Self(digest)
+    }
+
+    fn add(&mut self, runs: &[Run]) {
+        let mut words = [[0; 3]; 128];
+        for runs in runs.chunks(words.len()) {
+            for (words, run) in words.iter_mut().zip(runs) {
+                *words = [run.y as u64, run.x as u64, run.len].map(u64::to_le);
+            }
+            self.0.update(bytemuck::cast_slice(&words[..runs.len()]));
+        }
+    }
+
+    fn value(&self) -> u64 {
+        self.0.finalize()
+    }
+}

@@ -1,0 +1,209 @@
+//! Sorted runs, packed into a spool.
+//!
+//! A short run a short way after the one before is a byte, `0gggglll`, with its gap and length less one.
+//! Any other is [`LONG`] and three LEB128 numbers: rows down, columns along (zigzag), and length.
+
+use std::{ops::Range, sync::Arc};
+
+use super::{BATCH_RUNS, BUFFER_BYTES, Kept, end_of, pour};
+use crate::{
+    Error, Result,
+    context::Context,
+    io::{Lease, Spool},
+    life::{
+        board::Census,
+        cells::{Pattern, Run, RunReader},
+    },
+};
+
+const LONG: u8 = 0x80;
+const LONGEST_RUN_BYTES: usize = 31;
+const BLOCK_BYTES: usize = 32 << 10;
+/// As many as the largest bounded board has cells.
+const MOST_POPULATION: u64 = 1 << 60;
+
+/// Packs one or more sequences of runs, each sorted by y and then x.
+pub(in super::super) struct Store {
+    spool: Spool,
+    block: Vec<u8>,
+    /// Where the sequence starts in the spool.
+    start: u64,
+    /// The row and end of the last packed run.
+    cursor: (i64, i64),
+    /// The last run, which the next may yet lengthen.
+    open: Option<Run>,
+    census: Census,
+    _lease: Lease,
+}
+
+impl Store {
+    pub fn new(cx: &Context) -> Result<Self> {
+        Ok(Self {
+            _lease: cx.memory.lease(BUFFER_BYTES, "reading a pattern")?,
+            spool: Spool::new(cx.memory.available() / 8, cx),
+            block: Vec::with_capacity(BLOCK_BYTES + LONGEST_RUN_BYTES),
+            start: 0,
+            cursor: (0, 0),
+            open: None,
+            census: Census::default(),
+        })
+    }
+
+    /// Keeps all that `reader` has left. `name` is the file that it reads.
+    pub fn all_of(reader: &mut dyn RunReader, name: &str, cx: &Context) -> Result<Stored> {
+        let mut store = Self::new(cx)?;
+        pour(reader, cx, |runs| store.extend(runs))?;
+        store.finish(name)
+    }
+
+    /// The run may touch or overlap those before it.
+    #[inline]
+    pub fn push(&mut self, run: Run) -> Result<()> {
+        match &mut self.open {
+            Some(open) if open.y == run.y && run.x <= end_of(open) => {
+                open.len = open.len.max(end_of(&run).abs_diff(open.x));
+                Ok(())
+            }
+            open => open.replace(run).map_or(Ok(()), |run| self.extend(&[run])),
+        }
+    }
+
+    /// The runs are as a [`RunReader`] gives them. A sequence is made by this or by [`Self::push`], not both.
+    #[inline]
+    pub fn extend(&mut self, runs: &[Run]) -> Result<()> {
+        let (Some(first), Some(last)) = (runs.first(), runs.last()) else { return Ok(()) };
+        let (mut population, mut columns, (mut y, mut x)) = (0u64, first.x..end_of(first), self.cursor);
+        for run in runs {
+            let along = run.x.wrapping_sub(x);
+            if run.y == y && (1..=16).contains(&along) && run.len <= 8 {
+                self.block.push((along as u8 - 1) << 3 | (run.len as u8 - 1));
+            } else {
+                self.block.push(LONG);
+                for mut number in [run.y.wrapping_sub(y) as u64, (along << 1 ^ along >> 63) as u64, run.len] {
+                    while number >= 0x80 {
+                        self.block.push(number as u8 | 0x80);
+                        number >>= 7;
+                    }
+                    self.block.push(number as u8);
+                }
+            }
+            (y, x) = (run.y, end_of(run));
+            population = population.saturating_add(run.len);
+            columns = columns.start.min(run.x)..columns.end.max(x);
+            if self.block.len() >= BLOCK_BYTES {
+                self.flush()?;
+            }
+        }
+        self.cursor = (y, x);
+        self.census.merge(Census::of(population, columns, first.y..last.y + 1));
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.spool.push(&self.block).map(|()| self.block.clear())
+    }
+
+    /// Ends the sequence, and says where it lies.
+    pub(super) fn end_sequence(&mut self) -> Result<Range<u64>> {
+        self.open.take().map_or(Ok(()), |run| self.extend(&[run]))?;
+        self.flush()?;
+        self.cursor = (0, 0);
+        Ok(std::mem::replace(&mut self.start, self.spool.len())..self.spool.len())
+    }
+
+    pub(super) fn into_spool(self) -> Arc<Spool> {
+        Arc::new(self.spool)
+    }
+
+    /// The one sequence, as a pattern.
+    pub fn finish(mut self, name: &str) -> Result<Stored> {
+        self.end_sequence()?;
+        if self.census.population > MOST_POPULATION {
+            return Err(Error::limit(format!("{name} has more live cells than the limit of 2^60")));
+        }
+        Ok(Stored { census: self.census, spool: self.into_spool() })
+    }
+}
+
+pub(in super::super) struct Stored {
+    spool: Arc<Spool>,
+    census: Census,
+}
+
+impl Pattern for Stored {
+    fn census(&self, _: &Context) -> Result<Census> {
+        Ok(self.census)
+    }
+
+    fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {
+        self.reader(cx)
+    }
+}
+
+impl Kept for Stored {
+    fn reader(&self, cx: &Context) -> Result<Box<dyn RunReader>> {
+        Ok(Box::new(Unpacker::new(self.spool.clone(), 0..self.spool.len(), cx)?))
+    }
+}
+
+/// Reads one sequence back.
+pub(super) struct Unpacker {
+    spool: Arc<Spool>,
+    unread: Range<u64>,
+    block: Vec<u8>,
+    at: usize,
+    cursor: (i64, i64),
+    pub runs: Vec<Run>,
+    _lease: Lease,
+}
+
+impl Unpacker {
+    pub fn new(spool: Arc<Spool>, unread: Range<u64>, cx: &Context) -> Result<Self> {
+        let _lease = cx.memory.lease(BUFFER_BYTES, "reading a pattern")?;
+        Ok(Self { spool, unread, block: vec![], at: 0, cursor: (0, 0), runs: vec![], _lease })
+    }
+
+    fn number(&mut self) -> u64 {
+        let mut number = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = self.block[self.at];
+            self.at += 1;
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                break;
+            }
+        }
+        number
+    }
+}
+
+impl RunReader for Unpacker {
+    fn read(&mut self) -> Result<&[Run]> {
+        if self.block.len() - self.at <= LONGEST_RUN_BYTES && !self.unread.is_empty() {
+            self.unread.start -= (self.block.len() - self.at) as u64;
+            self.block.resize((self.unread.end - self.unread.start).min(BLOCK_BYTES as u64) as usize, 0);
+            self.spool.read_at(self.unread.start, &mut self.block)?;
+            (self.unread.start, self.at) = (self.unread.start + self.block.len() as u64, 0);
+        }
+        // A run that starts before this lies wholly in the block.
+        let end = self.block.len() - if self.unread.is_empty() { 0 } else { LONGEST_RUN_BYTES };
+        let (mut y, mut x) = self.cursor;
+        self.runs.clear();
+        while self.at < end && self.runs.len() < BATCH_RUNS {
+            let byte = self.block[self.at];
+            self.at += 1;
+            let (along, len) = if byte < LONG {
+                (i64::from(byte >> 3) + 1, u64::from(byte & 7) + 1)
+            } else {
+                y = y.wrapping_add_unsigned(self.number());
+                let zigzag = self.number();
+                ((zigzag >> 1) as i64 ^ -(zigzag as i64 & 1), self.number())
+            };
+            let run = Run { y, x: x.wrapping_add(along), len };
+            x = end_of(&run);
+            self.runs.push(run);
+        }
+        self.cursor = (y, x);
+        Ok(&self.runs)
+    }
+}

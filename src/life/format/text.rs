@@ -1,0 +1,154 @@
+//! A cursor over text that knows its line, for the readers of text formats.
+
+use std::{fmt::Display, io::BufRead};
+
+use crate::{Error, Result, io::Input, words};
+
+/// No header, coordinate pair or node is this long. Rows and comments may be any length.
+const MOST_LINE_BYTES: usize = 4096;
+
+/// Space within a line. DOS editors end a file with 0x1a.
+pub(super) fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0x1a)
+}
+
+/// `bytes` without blanks and line ends on either side.
+pub(super) fn trim(bytes: &[u8]) -> &[u8] {
+    let is_text = |&byte: &u8| !is_blank(byte) && byte != b'\n';
+    let end = bytes.iter().rposition(is_text).map_or(0, |last| last + 1);
+    &bytes[bytes.iter().position(is_text).unwrap_or(0)..end]
+}
+
+/// The words of a line, between blanks or commas.
+pub(super) fn split(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|&byte| is_blank(byte) || byte == b',').filter(|word| !word.is_empty())
+}
+
+pub(super) fn number<T: std::str::FromStr>(word: &[u8]) -> Option<T> {
+    str::from_utf8(word).ok()?.parse().ok()
+}
+
+/// The state of a cell written as `0`, `1.0`, `1.000e+00`, `true` or the like.
+pub(super) fn cell(word: &[u8]) -> Option<bool> {
+    match word {
+        [digit @ (b'0' | b'1')] => Some(*digit == b'1'),
+        _ if word.eq_ignore_ascii_case(b"true") => Some(true),
+        _ if word.eq_ignore_ascii_case(b"false") => Some(false),
+        // Cells that have lost their separator, not a number.
+        [b'0', b'0'..=b'9', ..] => None,
+        _ => number::<f64>(word).filter(|&value| value == 0.0 || value == 1.0).map(|value| value == 1.0),
+    }
+}
+
+pub(super) struct Text {
+    pub input: Input,
+    /// The line of the next byte, counted from 1.
+    pub line: u64,
+}
+
+impl Text {
+    /// `input` has been through [`Input::into_text`].
+    pub fn new(input: Input) -> Self {
+        Self { input, line: 1 }
+    }
+
+    pub fn name(&self) -> &str {
+        self.input.name()
+    }
+
+    #[inline]
+    pub fn peek(&mut self) -> Result<Option<u8>> {
+        Ok(self.input.fill()?.first().copied())
+    }
+
+    /// Passes `byte`, which has just been peeked.
+    #[inline]
+    pub fn pass(&mut self, byte: u8) {
+        self.line += u64::from(byte == b'\n');
+        self.input.consume(1);
+    }
+
+    /// Passes the bytes that `skip` holds for, and peeks the next.
+    #[inline]
+    pub fn skip_while(&mut self, skip: impl Fn(u8) -> bool) -> Result<Option<u8>> {
+        loop {
+            match self.peek()? {
+                Some(byte) if skip(byte) => self.pass(byte),
+                next => return Ok(next),
+            }
+        }
+    }
+
+    /// Passes blanks and line ends, and peeks the next byte.
+    #[inline]
+    pub fn skip_space(&mut self) -> Result<Option<u8>> {
+        self.skip_while(|byte| is_blank(byte) || byte == b'\n')
+    }
+
+    /// Takes the bytes that `belongs` holds for, or the first few thousand of them.
+    pub fn take_word(&mut self, word: &mut Vec<u8>, belongs: impl Fn(u8) -> bool) -> Result<()> {
+        word.clear();
+        while let Some(byte) = self.peek()?.filter(|&byte| belongs(byte) && word.len() < MOST_LINE_BYTES) {
+            word.push(byte);
+            self.pass(byte);
+        }
+        Ok(())
+    }
+
+    /// Goes up to the end of the line, and keeps its first few thousand bytes. Says if that is all of them.
+    pub fn take_comment(&mut self, line: &mut Vec<u8>) -> Result<bool> {
+        line.clear();
+        let mut whole = true;
+        loop {
+            let bytes = self.input.fill()?;
+            let end = memchr::memchr(b'\n', bytes);
+            let (len, room) = (end.unwrap_or(bytes.len()), MOST_LINE_BYTES - line.len());
+            line.extend_from_slice(&bytes[..len.min(room)]);
+            whole &= len <= room || trim(&bytes[room..len]).is_empty();
+            self.input.consume(len);
+            if end.is_some() || len == 0 {
+                return Ok(whole);
+            }
+        }
+    }
+
+    /// Takes all up to the end of the line, which must be short unless it starts with `#`.
+    pub fn take_line(&mut self, line: &mut Vec<u8>) -> Result<()> {
+        if self.take_comment(line)? || line.starts_with(b"#") {
+            return Ok(());
+        }
+        Err(self
+            .error(format!("the line passes the limit of {} bytes", words::count(MOST_LINE_BYTES as u64))))
+    }
+
+    /// Reads to the end, so that a compressor's checksum is verified and a pipe's writer can finish.
+    pub fn drain(&mut self) -> Result<()> {
+        while let len @ 1.. = self.input.fill()?.len() {
+            self.input.consume(len);
+        }
+        Ok(())
+    }
+
+    pub fn error(&self, cause: impl Display) -> Error {
+        Error::at_line(self.name(), self.line, cause)
+    }
+
+    pub fn expected(&self, what: &str, found: &[u8]) -> Error {
+        self.error(format!("expected {what}, found {}", words::quoted(trim(found))))
+    }
+
+    /// The same, of what stands at the cursor.
+    pub fn expected_here(&mut self, what: &str) -> Error {
+        let rest = match self.input.peek(20) {
+            Ok(rest) => rest.split_inclusive(|&byte| byte == b'\n').next().map(<[u8]>::to_vec),
+            Err(error) => return error,
+        };
+        match rest {
+            None => self.error(format!("the file is cut short: it ends where {what} is expected")),
+            Some(rest) if trim(&rest).is_empty() => {
+                self.error(format!("expected {what}, found the end of the line"))
+            }
+            Some(rest) => self.expected(what, &rest),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Writes a bounded board, or the live cells of the plane, in any format.
+
+use super::{
+    Format, MOST_LISTED_CELLS, grid, json, life106, macrocell, npy, pbm, pgm,
+    place::{corner_of, warn_of_b0},
+    plaintext, rle,
+    rows::Block,
+    runs::{RowsToRuns, RunWriter, RunsToRows, Scanner, pour},
+    spelled::Spelling,
+};
+use crate::{
+    Error, ErrorKind, Result,
+    context::Context,
+    io::Output,
+    life::{
+        Edges, Rect, Size,
+        board::Meta,
+        cells::{Pattern, Sink},
+        rule::Topology,
+    },
+    words,
+};
+
+/// A pipe or a compressor has no free space to go by. It takes a raster of the plane of this many bytes, or
+/// of [`STREAM_BYTES_PER_CELL`] for each live cell.
+const STREAM_BYTES: u64 = 16 << 30;
+const STREAM_BYTES_PER_CELL: u64 = 64;
+
+/// For a format that spells out every cell. `name` is the output's.
+fn spelling(format: Format, size: Size, name: &str) -> Option<Spelling> {
+    match format {
+        Format::Pgm => Some(pgm::spelling(size)),
+        Format::Npy => Some(npy::spelling(size)),
+        Format::Json => Some(json::spelling(size)),
+        Format::Grid => Some(grid::spelling(name)),
+        Format::Cells => Some(plaintext::spelling(size)),
+        Format::Pbm | Format::Rle | Format::Life105 | Format::Life106 | Format::Macrocell => None,
+    }
+}
+
+/// The length of an uncompressed bounded board, where that does not depend on its cells.
+pub(crate) fn bytes_needed(format: Format, size: Size) -> Option<u64> {
+    match format {
+        Format::Pbm => Some(pbm::Header::new(size, Meta::new(Edges::Dead)).file_bytes()),
+        _ => spelling(format, size, "").map(|spelling| spelling.file_bytes(size)),
+    }
+}
+
+/// Starts writing a bounded board.
+pub(crate) fn create(output: Output, format: Format, meta: &Meta, size: Size, cx: &Context) -> Result<Sink> {
+    if output.is_shared()
+        && format != Format::Pbm
+        && (size.is_empty() || bytes_needed(format, size).is_none())
+    {
+        return Err(Error::options(format!(
+            "ranks cannot share {}: its rows have no fixed length as {format}; write PBM, and convert it",
+            output.name()
+        )));
+    }
+    if format.is_pattern() {
+        warn_of_b0(output.name(), meta.rule, cx);
+    }
+    if bytes_needed(format, size).is_some() {
+        return create_raster(output, format, pbm::Header::new(size, *meta), cx);
+    }
+    let (x, y) = corner_of(size);
+    let topology = Topology { edges: meta.edges, size: Some(size) };
+    let writer =
+        run_writer(output, format, meta, topology, Rect::new(x, y, size.width, size.height), None, cx)?;
+    Ok(Sink::InOrder(Box::new(RowsToRuns(Scanner::new(size, (x, y), cx)?, writer))))
+}
+
+fn create_raster(output: Output, format: Format, header: pbm::Header, cx: &Context) -> Result<Sink> {
+    match spelling(format, header.size, output.name()) {
+        Some(spelling) => spelling.create(output, header.size, cx),
+        None => pbm::create(output, header, cx),
+    }
+}
+
+/// All runs will lie within `frame`. An RLE checkpoint has a `checksum`.
+fn run_writer(
+    output: Output,
+    format: Format,
+    meta: &Meta,
+    topology: Topology,
+    frame: Rect,
+    checksum: Option<u64>,
+    cx: &Context,
+) -> Result<Box<dyn RunWriter>> {
+    Ok(match format {
+        Format::Rle => Box::new(rle::Writer::new(output, meta, topology, frame, checksum, cx)?),
+        Format::Macrocell => Box::new(macrocell::Writer::new(output, meta, topology, frame, cx)?),
+        _ => Box::new(life106::Writer::new(output, cx)?),
+    })
+}
+
+/// Writes the live cells of the infinite plane, and commits. A raster is their bounding box.
+pub(crate) fn write_plane(
+    output: Output,
+    format: Format,
+    meta: &Meta,
+    pattern: &dyn Pattern,
+    cx: &Context,
+) -> Result<()> {
+    let (census, format) = (pattern.census(cx)?, format.written_as());
+    let mut checksum = None;
+    match format {
+        Format::Rle => checksum = rle::checksum_of(meta, pattern, cx)?,
+        Format::Life106 | Format::Macrocell if census.population > MOST_LISTED_CELLS => {
+            return Err(Error::limit(format!(
+                "{}: {} live cells pass the limit of 2^36 for {format}; write RLE (.rle) instead",
+                output.name(),
+                words::count(census.population)
+            )));
+        }
+        Format::Life106 => output.reserve(census.population * life106::LEAST_CELL_BYTES)?,
+        Format::Macrocell => {}
+        _ => {
+            let frame = census.bounds().unwrap_or(Rect::new(0, 0, 1, 1));
+            return write_raster(output, format, meta, pattern, frame, census.population, cx).map_err(|error| {
+                if error.kind() != ErrorKind::Limit {
+                    return error;
+                }
+                error.and(format!(
+                    "{format} holds the whole bounding box, {}, and a pattern format such as RLE (.rle) only the \
+                     live cells",
+                    frame.size()
+                ))
+            });
+        }
+    }
+    let frame = census.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
+    let topology = Topology { edges: Edges::Infinite, size: None };
+    let mut writer = run_writer(output, format, meta, topology, frame, checksum, cx)?;
+    pour(&mut *pattern.runs(cx)?, cx, |runs| writer.write(runs))?;
+    writer.commit()
+}
+
+fn write_raster(
+    output: Output,
+    format: Format,
+    meta: &Meta,
+    pattern: &dyn Pattern,
+    frame: Rect,
+    population: u64,
+    cx: &Context,
+) -> Result<()> {
+    let name = output.name().to_owned();
+    let (size, origin) = (frame.size().checked(&name)?, (frame.x, frame.y));
+    let most_bytes = STREAM_BYTES.max(population.saturating_mul(STREAM_BYTES_PER_CELL));
+    if let Some(bytes) =
+        bytes_needed(format, size).filter(|&bytes| output.file().is_none() && bytes > most_bytes)
+    {
+        let (bytes, population) = (words::size(bytes), words::count(population));
+        return Err(Error::limit(format!("{name} would take {bytes} for {population} live cells")));
+    }
+    let mut sink =
+        create_raster(output, format, pbm::Header { origin, ..pbm::Header::new(size, *meta) }, cx)?;
+    let mut block = Block::new(size, cx)?;
+    let mut reader = RunsToRows::new(&name, pattern.runs(cx)?, size, origin, cx)?;
+    block.pump(&mut reader, size.height, |first_row, rows| match &mut sink {
+        Sink::Anywhere(sink) => sink.write(first_row, rows),
+        Sink::InOrder(writer) => writer.write(rows),
+    })?;
+    sink.commit()
+}
