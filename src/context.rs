@@ -33,7 +33,13 @@ pub(crate) struct Context {
 
 impl Context {
     /// `output` is the job's output, which decides the default scratch folder.
+    /// All ranks of a shared job get one, or none does.
     pub fn new(resources: &Resources, output: Option<&Path>) -> Result<Self> {
+        let team = Team::new(resources.link.clone());
+        team.conclude(Self::for_rank(resources, output, team.clone()))
+    }
+
+    fn for_rank(resources: &Resources, output: Option<&Path>, team: Team) -> Result<Self> {
         if resources.threads == 0 {
             return Err(Error::options("--threads must be at least 1"));
         }
@@ -60,7 +66,7 @@ impl Context {
             isa: Isa::choose(resources.kernel)?,
             scratch,
             storage: Arc::new(Disk),
-            team: Team::new(resources.link.clone()),
+            team,
             monitor: resources.monitor.clone(),
             stoppable: true,
             deadline: None,

@@ -1,5 +1,7 @@
 //! Game of Life boards of any size, and the coins-in-a-line game in bulk.
 
+#[cfg(feature = "mpi")]
+mod cluster;
 mod context;
 mod error;
 mod io;
@@ -10,6 +12,8 @@ mod simd;
 mod team;
 mod words;
 
+#[cfg(feature = "mpi")]
+pub use cluster::Cluster;
 pub use error::{Error, ErrorKind, Result};
 pub use resources::{IoMode, Monitor, Progress, Resources};
 pub use simd::Kernel;

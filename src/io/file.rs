@@ -181,6 +181,11 @@ impl Room {
         Self { free_bytes: platform::free_disk_bytes(file) }
     }
 
+    /// `u64::MAX` if the file system does not say.
+    pub fn free_bytes(&self) -> u64 {
+        self.free_bytes.unwrap_or(u64::MAX)
+    }
+
     /// Fails unless `what`, in files of up to `file_bytes` each, can take `more_bytes` of it.
     pub fn check(&self, what: &str, file_bytes: u64, more_bytes: u128) -> Result<()> {
         let (needed, cause) = match (platform::file_size_limit(), self.free_bytes) {

@@ -31,10 +31,14 @@ pub(crate) fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Whether an output of this name is compressed.
+pub(crate) fn is_compressed_name(path: &Path) -> bool {
+    compression::Compression::of_name(path).is_some()
+}
+
 /// The extension that names a file's format: in lower case, and from under any `.gz` or `.zst`.
 pub(crate) fn format_extension(path: &Path) -> Option<String> {
-    let compressed = compression::Compression::of_name(path).is_some();
-    let name = if compressed { Path::new(path.file_stem()?) } else { path };
+    let name = if is_compressed_name(path) { Path::new(path.file_stem()?) } else { path };
     Some(name.extension()?.to_str()?.to_ascii_lowercase())
 }
 
@@ -90,4 +94,9 @@ pub(crate) fn remove(path: &Path, cx: &Context) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Makes it last that `path` was created, renamed or removed.
+pub(crate) fn sync_folder_of(path: &Path, cx: &Context) -> Result<()> {
+    cx.storage.sync_folder(folder_of(path)).map_err(|cause| Error::io("write", path.display(), cause))
 }

@@ -50,7 +50,7 @@ impl Output {
         if !cx.team.is_shared() {
             return Self::create(path, cx);
         }
-        if !super::is_file_target(path) || Compression::of_name(path).is_some() {
+        if !super::is_file_target(path) || super::is_compressed_name(path) {
             let name = if super::is_standard(path) { Path::new("stdout") } else { path }.display();
             return Err(Error::options(format!(
                 "ranks cannot share {name}: --mpi writes to an uncompressed file, not to a pipe, a device or a compressor"

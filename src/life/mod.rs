@@ -3,15 +3,25 @@
 mod board;
 mod cells;
 mod dense;
+mod durable;
 mod format;
+mod goal;
+mod input;
 mod kernel;
 mod observe;
 pub mod reference;
 mod rule;
+mod run;
 mod soup;
 mod sparse;
+mod step;
 
 pub use board::{Edges, Rect, Size};
 pub use format::Format;
+pub use goal::Goal;
+pub use input::BoardInput;
+pub use observe::Every;
 pub use rule::Rule;
+pub(crate) use run::save;
+pub use run::{Job, Summary, run};
 pub use soup::Soup;

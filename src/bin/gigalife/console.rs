@@ -55,6 +55,11 @@ impl Console {
         }
     }
 
+    #[cfg(feature = "mpi")]
+    pub fn mute(&self) {
+        self.muted.store(true, Ordering::Relaxed);
+    }
+
     /// Whether this process leaves the talking to another.
     pub fn is_muted(&self) -> bool {
         self.muted.load(Ordering::Relaxed)

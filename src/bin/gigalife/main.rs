@@ -1,9 +1,16 @@
 //! The `gigalife` command: flags, printing and exit statuses. The work is the library's.
 
+mod board;
+mod cluster;
 mod completions;
 mod console;
+mod convert;
+mod info;
 mod machine;
+mod random;
+mod run;
 mod signals;
+mod summary;
 mod values;
 
 use std::{io, process::ExitCode, sync::Arc};
@@ -23,21 +30,34 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Run(Box<run::Flags>),
+    Random(random::Flags),
+    Convert(convert::Flags),
+    Info(info::Flags),
     Completions(completions::Flags),
 }
+
+/// A mistake in the flags that only the command itself can see.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct BadFlags(&'static str);
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
     let console = Arc::new(Console::new());
     let result = signals::listen().map_err(anyhow::Error::from).and_then(|()| match command {
+        Command::Run(flags) => flags.run(&console),
+        Command::Random(flags) => flags.run(&console),
+        Command::Convert(flags) => flags.run(&console),
+        Command::Info(flags) => flags.run(&console),
         Command::Completions(flags) => flags.run(),
     });
     console.clear();
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    let status = exit_status(&error);
-    if status != 0 {
+    let status = result.as_ref().map_or_else(exit_status, |()| 0);
+    if let (Err(error), 1..) = (result, status) {
         console.say(format_args!("error: {error:#}"));
     }
+    cluster::leave();
     status.into()
 }
 
@@ -46,6 +66,7 @@ fn exit_status(error: &anyhow::Error) -> u8 {
         error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe);
     match error.downcast_ref().map(gigalife::Error::kind) {
         _ if closed_pipe => 0,
+        _ if error.is::<BadFlags>() => 2,
         Some(ErrorKind::OutputClosed) => 0,
         Some(ErrorKind::Options) => 2,
         Some(ErrorKind::TimeLimit) => 75,

@@ -50,8 +50,9 @@ pub(crate) fn allocate(file: &File, bytes: u64) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     {
         use rustix::{fs::FallocateFlags, io::Errno};
-        if let Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) =
-            rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, 0, bytes)
+        if bytes > 0
+            && let Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) =
+                rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, 0, bytes)
         {
             return Err(error.into());
         }

@@ -3,8 +3,11 @@
 
 mod bands;
 mod engine;
+mod grid;
+mod halos;
 mod layout;
 mod plan;
+mod planner;
 mod slabs;
 mod store;
 mod stream;
@@ -14,7 +17,10 @@ mod survey;
 pub(crate) mod tests;
 
 pub(crate) use engine::{Engine, Pass, Tally};
+pub(crate) use grid::Grid;
 pub(crate) use plan::{Ends, Plan, Request};
+pub(crate) use planner::Planner;
 pub(crate) use slabs::{Slab, SlabSink, SlabSource};
 pub(crate) use store::Store;
 pub(crate) use surroundings::{Patch, Patched, Surroundings, Wrapped};
+pub(crate) use survey::Survey;

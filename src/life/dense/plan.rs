@@ -53,8 +53,8 @@ pub(crate) struct Request {
     pub ends: Ends,
     /// Whether the board is on disk between passes.
     pub on_disk: bool,
-    /// The most generations that a pass counts.
-    pub samples: u64,
+    /// Whether the pass may count cells.
+    pub counts: bool,
     pub lanes: usize,
     pub threads: usize,
 }
@@ -69,7 +69,7 @@ pub(crate) struct Plan {
     pub(super) streams: usize,
     /// Whether each stream spreads its panels over several threads.
     pub(super) shares_panels: bool,
-    pub(super) slab_rows: u64,
+    pub slab_rows: u64,
     /// The rows by which an ordered source is ahead of the sink: at least the depth.
     pub lead_rows: u64,
     pub(super) request: Request,
@@ -228,9 +228,10 @@ impl Plan {
     }
 
     pub fn memory_bytes(&self) -> u64 {
-        let Request { size, ends, samples, .. } = self.request;
+        let Request { size, ends, counts, .. } = self.request;
         let (row_bytes, panels, strips) = (size.row_bytes(), self.panels() as u64, self.layout.strips as u64);
-        let lists = panels * (16 * self.block_rows as u64 * strips + 32 * samples.min(self.depth + 1) + 256);
+        let lists =
+            panels * (16 * self.block_rows as u64 * strips + 32 * u64::from(counts) * (self.depth + 1) + 256);
         // A block in, a block out, and the part of a file that is mapped while one is read.
         let stream = self.rings_bytes()
             + 2 * self.block_bytes()
@@ -285,7 +286,7 @@ mod tests {
             edges: Edges::Torus,
             ends: Ends::default(),
             on_disk: true,
-            samples: 0,
+            counts: false,
             lanes: 256,
             threads,
         }

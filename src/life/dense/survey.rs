@@ -5,7 +5,7 @@ use crate::{
     simd::{Isa, Task, Vector},
 };
 
-pub(super) struct Survey {
+pub(crate) struct Survey {
     population: u64,
     /// The OR of all rows seen.
     columns: Vec<u8>,

@@ -157,8 +157,7 @@ fn check(case: Case) {
     let (size, mut cx) = (soup.size, Context::for_test(3, 1 << 30));
     cx.isa = isa;
     let ends = Ends { ordered_source, ordered_sink, least_lead_rows: soup.seed % 5, holds_halos: false };
-    let request =
-        Request { size, edges, ends, on_disk: false, samples: depth + 1, lanes: isa.lanes(), threads: 3 };
+    let request = Request { size, edges, ends, on_disk: false, counts: true, lanes: isa.lanes(), threads: 3 };
     let most_strips = if depth == 0 { 1 } else { case.most_strips };
     let plan = Plan {
         layout: Layout::new(size.width, edges, depth, isa.lanes(), case.vectors, most_strips).unwrap(),
@@ -226,7 +225,7 @@ fn bands_that_change_hands_lose_no_row_and_count_none_twice() {
             edges,
             ends: Ends::default(),
             on_disk: false,
-            samples: 2,
+            counts: true,
             lanes: cx.isa.lanes(),
             threads: 1,
         };

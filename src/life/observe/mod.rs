@@ -1,1 +1,7 @@
-//! What users take from a run.
+//! What users take from a run: statistics and pictures.
+
+mod every;
+mod stats;
+
+pub use every::Every;
+pub(crate) use stats::{Earlier, Stats};

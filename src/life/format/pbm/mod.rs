@@ -8,4 +8,4 @@ mod write;
 pub(crate) use checksum::share_of;
 pub(crate) use header::{Header, UNFINISHED_MAGIC, unfinished_error};
 pub(crate) use read::{FileRows, open};
-pub(crate) use write::{FileSink, create};
+pub(crate) use write::create;

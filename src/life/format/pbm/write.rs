@@ -25,7 +25,7 @@ pub(crate) fn create(mut output: Output, header: Header, cx: &Context) -> Result
     })
 }
 
-pub(crate) struct FileSink {
+struct FileSink {
     /// Until it is committed.
     output: Option<Output>,
     file: Arc<DiskFile>,
@@ -44,11 +44,6 @@ impl FileSink {
             file.set_len(header.file_bytes())?;
         }
         Ok(Self { output: Some(output), file, header, share: 0.into(), team })
-    }
-
-    /// With the checksum, once committed.
-    pub fn header(&self) -> Header {
-        self.header
     }
 }
 

@@ -1,0 +1,36 @@
+//! `gigalife random`.
+
+use std::{path::PathBuf, sync::Arc};
+
+use gigalife::life::Size;
+
+use crate::{
+    board::{self, SoupFlags},
+    console::Console,
+    convert::WriteFlags,
+};
+
+/// Write the soup that `run --random` starts from
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gigalife random 32768x32768 --seed 7 -o soup.pbm")]
+pub struct Flags {
+    /// The size of the soup
+    #[arg(value_name = "WxH", value_parser = board::size)]
+    soup: Size,
+
+    /// The file to write, or - for stdout
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    soup_flags: SoupFlags,
+
+    #[command(flatten)]
+    write: WriteFlags,
+}
+
+impl Flags {
+    pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
+        self.write.write(self.soup_flags.soup(self.soup), self.output, console)
+    }
+}

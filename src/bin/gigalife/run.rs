@@ -1,0 +1,185 @@
+//! `gigalife run`.
+
+use std::{
+    io::IsTerminal,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use gigalife::life::{self, BoardInput, Every, Format, Goal, Job, Rect, Size};
+
+use crate::{
+    board::{self, BoardFlags, SoupFlags},
+    cluster::ClusterFlags,
+    console::Console,
+    machine::MachineFlags,
+    signals,
+    summary::{Report, is_stdout},
+    values::{self, duration, number, positive},
+};
+
+const EXAMPLES: &str = "Examples:
+  gigalife run --random 20000x20000 -g 1000 --stats soup.csv
+  gigalife run board.pbm -g 1000 -o next.pbm
+  gigalife run acorn.rle -g 5206
+  gigalife run board.pbm --in-place --until 1e6
+  gigalife run board.pbm --until 1e6 -o end.pbm --checkpoint-every 10m --resume
+  echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | gigalife run - -o -";
+
+/// Advance a board
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Flags {
+    /// The board, or - for stdin
+    #[arg(required_unless_present = "soup", conflicts_with_all = ["soup", "seed", "density"])]
+    input: Option<PathBuf>,
+
+    /// Start from a soup of this size instead
+    #[arg(id = "soup", long = "random", value_name = "WxH", value_parser = board::size)]
+    random: Option<Size>,
+
+    #[command(flatten)]
+    soup_flags: SoupFlags,
+
+    /// Advance this many generations [default: 1]
+    #[arg(short, long, value_name = "N", value_parser = number::<u64>)]
+    generations: Option<u64>,
+
+    /// Advance to this generation
+    #[arg(long, value_name = "G", value_parser = number::<u64>, conflicts_with = "generations")]
+    until: Option<u64>,
+
+    /// Write the final board to this file, or - for stdout
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    /// The output's format [default: by its extension; for stdout, the input's]
+    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<Format>(Format::NAMES))]
+    to: Option<Format>,
+
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    board: BoardFlags,
+
+    #[command(flatten)]
+    watch: WatchFlags,
+
+    #[command(flatten)]
+    keep: KeepFlags,
+
+    #[command(flatten)]
+    machine: MachineFlags,
+
+    /// Generations in a pass over a bounded board [default: chosen from --memory]
+    #[arg(long, value_name = "K", value_parser = positive::<u64>)]
+    depth: Option<u64>,
+
+    #[command(flatten)]
+    cluster: ClusterFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Watching")]
+struct WatchFlags {
+    /// Write population, density, births and deaths to this CSV file
+    #[arg(long, value_name = "FILE")]
+    stats: Option<PathBuf>,
+
+    /// A row at every multiple of N generations, or with `log` about 20 a decade [default: 1]
+    #[arg(long, value_name = "N", value_parser = every, requires = "stats")]
+    stats_every: Option<Every>,
+
+    /// Write frames: boards or PNGs named like frame{:06}.png, or one .gif
+    #[arg(long, value_name = "PATH")]
+    frames: Option<PathBuf>,
+
+    /// A frame at every multiple of N generations, or `log` [default: 1]
+    #[arg(long, value_name = "N", value_parser = every, requires = "frames")]
+    frames_every: Option<Every>,
+
+    /// The part of the board that frames show
+    #[arg(long, value_name = "X,Y,WxH", value_parser = board::rect, allow_hyphen_values = true, requires = "frames")]
+    crop: Option<Rect>,
+
+    /// The most pixels on a side of a frame [default: 2048]
+    #[arg(long, value_name = "N", value_parser = positive::<u32>, requires = "frames")]
+    max_side: Option<u32>,
+
+    /// Stop early once the whole board repeats; -g or --until is then only a limit
+    #[arg(long)]
+    until_stable: bool,
+
+    /// The longest period to look for
+    #[arg(long, value_name = "P", default_value = "60", value_parser = positive::<u64>, requires = "until_stable")]
+    max_period: u64,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Long runs")]
+struct KeepFlags {
+    /// Update a raw PBM board where it lies; after any stop, the same command finishes the run
+    #[arg(long)]
+    in_place: bool,
+
+    /// Save the board as OUT.checkpoint about this often (30s, 10m, 2h), and when interrupted
+    #[arg(long, value_name = "T", value_parser = duration)]
+    checkpoint_every: Option<Duration>,
+
+    /// Go on from OUT.checkpoint if there is one
+    #[arg(long)]
+    resume: bool,
+
+    /// Save the run and exit with status 75 within about this time
+    #[arg(long, value_name = "T", value_parser = duration)]
+    time_limit: Option<Duration>,
+}
+
+fn every(text: &str) -> Result<Every, String> {
+    if text == "log" {
+        return Ok(Every::Log);
+    }
+    positive::<u64>(text)?.try_into().map(Every::Multiple).map_err(|cause| cause.to_string())
+}
+
+impl Flags {
+    pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
+        let (began, watch, keep) = (Instant::now(), self.watch, self.keep);
+        let mut resources = self.machine.resources(console);
+        let shared = self.cluster.join(&mut resources, console)?;
+        let input = self.random.map_or_else(
+            || BoardInput::file(self.input.unwrap_or_default()),
+            |size| self.soup_flags.soup(size),
+        );
+        let mut job = Job::new(self.board.apply(input));
+        job.goal = self.generations.map(Goal::Generations).or(self.until.map(Goal::Until));
+        (job.output, job.to, job.depth) = (self.output, self.to, self.depth);
+        (job.in_place, job.checkpoint_every, job.resume, job.time_limit) =
+            (keep.in_place, keep.checkpoint_every, keep.resume, keep.time_limit);
+        (job.stats, job.stats_every) = (watch.stats, watch.stats_every.unwrap_or_default());
+        (job.frames, job.frames_every) = (watch.frames, watch.frames_every.unwrap_or_default());
+        (job.frames_crop, job.max_side) = (watch.crop, watch.max_side.unwrap_or(job.max_side));
+        job.max_period = watch.until_stable.then_some(watch.max_period);
+
+        let stdout_is_taken = [&job.output, &job.stats].into_iter().flatten().any(|path| is_stdout(path));
+        if job.output.is_none()
+            && !(self.json || shared || stdout_is_taken)
+            && std::io::stdout().is_terminal()
+        {
+            job.sketch = Some((72, 20));
+        }
+        if let (Some(output), None) = (&job.output, &job.frames) {
+            signals::end_if_blocked_on(output);
+        }
+        let summary = life::run(&job, &resources)?;
+        console.clear();
+        if !console.is_muted() {
+            Report { summary: &summary, time: Some(began.elapsed()), looked_for_period: watch.until_stable }
+                .print(self.json, stdout_is_taken)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! `OUT.checkpoint`: an ordinary board file that also records which board its run started from.
+
+use std::path::{Path, PathBuf};
+
+use crate::{
+    Error, ErrorKind, Result,
+    context::Context,
+    io::{self, Input},
+    life::{
+        Edges, Format,
+        board::Meta,
+        cells::Board,
+        format::{self, Overrides},
+        step::Outlet,
+    },
+};
+
+pub(crate) struct Checkpoints {
+    pub path: PathBuf,
+    /// The run's starting board: its fields, and the checksum of those and its cells.
+    start: Meta,
+    lineage: u64,
+    /// The generation in the file, if this run has written or resumed it.
+    pub saved: Option<u64>,
+}
+
+impl Checkpoints {
+    pub fn path_for(output: &Path) -> PathBuf {
+        io::with_suffix(output, ".checkpoint")
+    }
+
+    pub fn new(output: &Path, start: Meta, lineage: u64) -> Self {
+        Self { path: Self::path_for(output), start, lineage, saved: None }
+    }
+
+    pub fn outlet(&self) -> Outlet {
+        let format = if self.start.edges == Edges::Infinite { Format::Rle } else { Format::Pbm };
+        Outlet::to_checkpoint(&self.path, format, self.lineage)
+    }
+
+    /// Opens the file, and makes sure that it is this run's.
+    pub fn open(&self, cx: &Context) -> Result<Board<'static>> {
+        let opened = format::open(Input::open(&self.path, cx)?, &Overrides::default(), cx);
+        let (Board { meta, cells }, _) = opened.map_err(|error| self.damaged(error))?;
+        if meta.lineage != Some(self.lineage)
+            || (meta.rule, meta.edges) != (self.start.rule, self.start.edges)
+        {
+            return Err(Error::input(format!(
+                "{} is another run's checkpoint, or is damaged: it did not start from these cells, generation, rule \
+                 and edges; repeat that run's command, or remove the file to start afresh",
+                self.path.display()
+            )));
+        }
+        Ok(Board { meta: Meta { generation: meta.generation, ..self.start }, cells })
+    }
+
+    /// Rewords a failure to read the file. No flag makes a damaged checkpoint acceptable.
+    pub fn damaged(&self, error: Error) -> Error {
+        if error.kind() != ErrorKind::Input {
+            return error;
+        }
+        let message = error.to_string();
+        let cause = message.split("; --ignore-checksum").next().unwrap_or_default();
+        Error::input(format!("cannot resume: {cause}; remove the checkpoint to start afresh"))
+    }
+
+    /// Once the output is written.
+    pub fn remove(output: &Path, cx: &Context) -> Result<()> {
+        let path = Self::path_for(output);
+        cx.team.by_leader(|| {
+            if path.exists() {
+                io::remove(&path, cx).and_then(|()| io::sync_folder_of(&path, cx))
+            } else {
+                Ok(())
+            }
+        })
+    }
+}

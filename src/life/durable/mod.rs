@@ -1,0 +1,10 @@
+//! What lets a run outlive its process: the journal of a run in place, and checkpoints.
+
+mod checkpoint;
+mod in_place;
+mod journal;
+mod record;
+mod recovery;
+
+pub(crate) use checkpoint::Checkpoints;
+pub(crate) use in_place::InPlace;

@@ -1,0 +1,111 @@
+//! What a journal record says: a line of JSON, then the rows that it names. Each record stands alone.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::journal::Journal;
+use crate::{
+    Error, Result,
+    life::{Size, board::Meta, dense::Tally, format::pbm::Header},
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Record {
+    /// The `-g` of the command, unless that gave `--until`.
+    pub generations: Option<u64>,
+    /// The generation that the run leads to.
+    pub goal: u64,
+    /// The board as it was when last whole.
+    pub board: Whole,
+    /// The pass that is taking it further, if one is.
+    pub pass: Option<OpenPass>,
+}
+
+/// All that a board's header says, so that a torn one can be written again.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Whole {
+    width: u64,
+    height: u64,
+    rule: String,
+    edges: String,
+    generation: u64,
+    /// The seed, and the bits of the density.
+    soup: Option<(u64, u64)>,
+    /// Where the cells start.
+    header_bytes: u64,
+    /// The XOR of the rows' shares of the checksum.
+    pub share: u64,
+}
+
+/// A pass that has finished the rows up to the end of `slab`. After the JSON come the slab's new rows, then
+/// the old rows from `depth` above its end to `lead_rows` below, then on a torus the first `lead_rows` old rows.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct OpenPass {
+    pub depth: u64,
+    pub lead_rows: u64,
+    pub slab: Range<u64>,
+    /// The share of the new rows so far.
+    pub new_share: u64,
+    /// The share of the old rows that are still to be read from the board.
+    pub unread_share: u64,
+    pub samples: Vec<u64>,
+    pub tally: Tally,
+}
+
+impl Whole {
+    pub fn new(header: &Header, share: u64) -> Self {
+        let (Size { width, height }, Meta { rule, edges, generation, soup, .. }) = (header.size, header.meta);
+        let soup = soup.map(|(seed, density)| (seed, density.to_bits()));
+        Self {
+            width,
+            height,
+            rule: rule.to_string(),
+            edges: edges.to_string(),
+            generation,
+            soup,
+            header_bytes: header.len_bytes,
+            share,
+        }
+    }
+
+    pub fn header(&self) -> Result<Header> {
+        let soup = self.soup.map(|(seed, density)| (seed, f64::from_bits(density)));
+        let meta = Meta {
+            rule: self.rule.parse()?,
+            generation: self.generation,
+            soup,
+            ..Meta::new(self.edges.parse()?)
+        };
+        Ok(Header { len_bytes: self.header_bytes, ..Header::new(Size::new(self.width, self.height), meta) })
+    }
+}
+
+impl Record {
+    /// A generous bound on the JSON of a pass with this many samples.
+    pub fn most_bytes(samples: usize) -> u64 {
+        2048 + 160 * samples as u64
+    }
+
+    pub fn to_line(&self) -> Vec<u8> {
+        let mut line = serde_json::to_vec(self).expect("plain data serialises");
+        line.push(b'\n');
+        line
+    }
+
+    /// The journal's last record, and where in it the rows start.
+    pub fn last_in(journal: &Journal) -> Result<Option<(Self, u64)>> {
+        const LONGEST_LINE_BYTES: u64 = 1 << 20;
+        let Some(record_bytes) = journal.record_bytes() else { return Ok(None) };
+        let start = journal.read(0..record_bytes.min(LONGEST_LINE_BYTES))?;
+        let line = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let record = serde_json::from_slice(line);
+        let record = record.map_err(|cause| {
+            Error::input(format!(
+                "{} is not a journal that this gigalife reads: {cause}",
+                journal.path.display()
+            ))
+        })?;
+        Ok(Some((record, line.len() as u64 + 1)))
+    }
+}

@@ -1,0 +1,252 @@
+//! Opens a board for a run in place: verifies it, and finds out where an interrupted run had come to.
+//! Nothing is written here until board and journal are known to fit together.
+
+use std::{ops::Range, path::Path, sync::Arc};
+
+use rayon::prelude::*;
+
+use super::{
+    InPlace,
+    in_place::{RawRows, Resumed},
+    journal::Journal,
+    record::{Record, Whole},
+};
+use crate::{
+    Error, Result,
+    context::Context,
+    io::{self, DiskFile, Input},
+    life::{
+        BoardInput, Edges, Format, Goal,
+        board::Census,
+        cells::{Cells, RowSource, Source},
+        dense::{Planner, Survey},
+        format::{self, pbm},
+    },
+};
+
+/// The share of the checksum and the census of some rows.
+fn scan(
+    source: &dyn RowSource,
+    header: &pbm::Header,
+    rows: Range<u64>,
+    cx: &Context,
+) -> Result<(u64, Census)> {
+    let row_bytes = header.size.row_bytes().max(1);
+    let block_rows = (cx.memory.buffer_bytes() as u64 / row_bytes).max(1);
+    let parts = (cx.memory.available() / (4 * block_rows * row_bytes)).clamp(1, cx.threads as u64);
+    let _lease = cx.memory.lease(parts * 3 * block_rows * row_bytes, "a row of this board")?;
+    let scan_part = |part: u64| {
+        let [first, end] = [part, part + 1].map(|part| rows.start + (rows.end - rows.start) * part / parts);
+        let (mut block, mut share, mut survey) = (vec![], 0, Survey::new(row_bytes as usize));
+        for first_row in (first..end).step_by(block_rows as usize).filter(|_| !header.size.is_empty()) {
+            cx.check()?;
+            block.resize((block_rows.min(end - first_row) * row_bytes) as usize, 0);
+            source.read(first_row, &mut block)?;
+            share ^= header.share_of_rows(first_row, &block);
+            survey.add(cx.isa, first_row, &block);
+        }
+        Ok((share, survey.census()))
+    };
+    let merge = |(share, mut census): (u64, Census), (other_share, other_census)| {
+        census.merge(other_census);
+        Ok((share ^ other_share, census))
+    };
+    cx.pool.install(|| (0..parts).into_par_iter().map(scan_part).try_reduce(Default::default, merge))
+}
+
+fn lock(path: &Path, cx: &Context) -> Result<Arc<DiskFile>> {
+    let file = DiskFile::open(path, cx)?;
+    if !file.try_lock() || !file.is_at(&io::follow_links(path)) {
+        return Err(io::busy(path));
+    }
+    io::clear_partial(path, cx)?;
+    Ok(Arc::new(file))
+}
+
+/// `header` with what the flags say of the rule and the edges.
+fn overridden(
+    header: pbm::Header,
+    file: &Arc<DiskFile>,
+    input: &BoardInput,
+    cx: &Context,
+) -> Result<pbm::Header> {
+    let unbounded = || {
+        Error::options(format!(
+            "--in-place needs a bounded board, and {} would be on the infinite plane; use -o",
+            file.name()
+        ))
+    };
+    if header.meta.edges == Edges::Infinite || input.edges == Some(Edges::Infinite) {
+        return Err(unbounded());
+    }
+    let source = Source::Anywhere(Arc::new(RawRows { file: file.clone(), header }));
+    let board = format::place_raster(file.name(), header.meta, header.size, source, &input.overrides(), cx)?;
+    let Cells::Bounded(..) = board.cells else { return Err(unbounded()) };
+    Ok(pbm::Header { meta: crate::life::board::Meta { lineage: None, ..board.meta }, ..header })
+}
+
+impl InPlace {
+    pub fn open(
+        path: &Path,
+        input: &BoardInput,
+        goal: Option<Goal>,
+        asked_depth: Option<u64>,
+        cx: &Context,
+    ) -> Result<Self> {
+        let file = lock(path, cx)?;
+        let mut reader = Input::from_file(file.clone(), cx)?;
+        let magic = reader.peek(2)?.to_vec();
+        let is_marked = magic == pbm::UNFINISHED_MAGIC;
+        if magic.is_empty() {
+            return Err(Error::input(format!("{} is empty", file.name())));
+        } else if !is_marked && magic != b"P4" || input.from.is_some_and(|from| from != Format::Pbm) {
+            let name = file.name();
+            return Err(Error::input(format!(
+                "--in-place needs an uncompressed raw PBM board, and {name} is not one; convert it, or use -o"
+            )));
+        }
+        let journal = Journal::open(io::with_suffix(&io::follow_links(path), ".journal"), cx)?;
+        let planner = Planner::new(asked_depth);
+        if is_marked {
+            return Self::interrupted(file, journal, planner, input, goal, cx);
+        }
+
+        let stored = pbm::Header::read(&mut reader)?;
+        let header = overridden(stored, &file, input, cx)?;
+        let checked = pbm::Header { checksum: stored.checksum.filter(|_| !input.ignore_checksum), ..stored };
+        let rows = pbm::FileRows::new(file.clone(), checked, cx)?;
+        let (share, census) = scan(&rows, &header, 0..header.size.height, cx)?;
+        rows.finish()?;
+
+        // The board is whole, so a journal can only say where its run was going.
+        let board = Whole::new(&header, share);
+        let earlier = Record::last_in(&journal)?.map(|(record, _)| record);
+        let goes_on = |record: &Record| record.board == board && same_command(goal, record);
+        let mut journal = journal;
+        let (generations, goal, goes_on) = match earlier {
+            Some(record) if goes_on(&record) => (record.generations, record.goal, true),
+            _ => {
+                if let Some(record) = earlier {
+                    let (journal, goal) = (journal.path.display(), record.goal);
+                    cx.warn(format!("{journal} is from another run, to generation {goal}; this one starts from the board as it is"));
+                }
+                let goal = goal.unwrap_or_default();
+                let target = goal.generation(header.meta.generation)?;
+                journal.remove()?;
+                (goal.as_generations(), target, false)
+            }
+        };
+        let is_current = stored.is_native
+            && stored.meta == header.meta
+            && stored.checksum == Some(header.checksum_with(share));
+        let record = Record { generations, goal, board, pass: None };
+        Ok(Self {
+            file,
+            journal,
+            planner,
+            header,
+            record,
+            census,
+            resumed: None,
+            is_marked,
+            is_current,
+            goes_on,
+        })
+    }
+
+    fn interrupted(
+        file: Arc<DiskFile>,
+        mut journal: Journal,
+        planner: Planner,
+        input: &BoardInput,
+        goal: Option<Goal>,
+        cx: &Context,
+    ) -> Result<Self> {
+        let (name, journal_name) = (file.name(), journal.path.display().to_string());
+        let lost = |what: &str| {
+            Error::input(format!(
+                "{name} is half updated by a run in place, and its journal {journal_name} {what}; put back the journal that \
+                 the run left and repeat the command, or else restore the board from a copy"
+            ))
+        };
+        let (mut record, rows_at) = Record::last_in(&journal)?
+            .ok_or_else(|| lost(if journal.exists() { "is damaged" } else { "is missing" }))?;
+        let header = record.board.header()?;
+        let reached = header.meta.generation + record.pass.as_ref().map_or(0, |pass| pass.depth);
+        let same_board = overridden(header, &file, input, cx)?.meta == header.meta;
+        match goal {
+            _ if same_board && same_command(goal, &record) => {}
+            Some(Goal::Until(goal)) if same_board && goal >= reached => {
+                (record.goal, record.generations) = (goal, None)
+            }
+            _ => {
+                let (goal, rule, edges) = (record.goal, header.meta.rule, header.meta.edges);
+                return Err(Error::input(format!(
+                    "{name} is half updated by another command, which runs {rule} with {edges} edges to generation {goal}; \
+                     finish that first, with `gigalife run {name} --in-place`"
+                )));
+            }
+        }
+
+        let (height, row_bytes, misfit) = (header.size.height, header.size.row_bytes(), || {
+            lost("does not fit it: one of the two is damaged or replaced")
+        });
+        let share_of = |header: pbm::Header, rows: Range<u64>| {
+            if !rows.is_empty() && file.len()? < header.offset_of_row(rows.end) {
+                return Err(misfit());
+            }
+            scan(&RawRows { file: file.clone(), header }, &header, rows, cx)
+        };
+        let (mut census, mut resumed) = (Census::default(), None);
+        if let Some(pass) = record.pass.take() {
+            let new_header = header.covering(header.len_bytes);
+            let slab = rows_at..rows_at + (pass.slab.end - pass.slab.start) * row_bytes;
+            let mut new_share = share_of(new_header, 0..pass.slab.start)?.0;
+            journal.visit(slab.clone(), row_bytes, |at, rows| {
+                new_share ^= header.share_of_rows(pass.slab.start + at / row_bytes, rows);
+                Ok(())
+            })?;
+            if (new_share, share_of(header, height.min(pass.slab.end + pass.lead_rows)..height)?.0)
+                != (pass.new_share, pass.unread_share)
+            {
+                return Err(misfit());
+            }
+            // The record may only be in the page cache, and the board must not get ahead of it.
+            journal.sync()?;
+            journal.visit(slab.clone(), row_bytes, |at, rows| {
+                file.write_at(new_header.offset_of_row(pass.slab.start) + at, rows)
+            })?;
+            let held = slab.end..journal.record_bytes().unwrap_or(slab.end);
+            drop(cx.memory.lease(held.end - held.start, "the interrupted pass")?);
+            resumed = Some(Resumed { held_rows: journal.read(held)?, pass });
+        } else {
+            let share;
+            (share, census) = share_of(header, 0..height)?;
+            if share != record.board.share {
+                return Err(misfit());
+            }
+            journal.sync()?;
+        }
+        file.sync()?;
+        Ok(Self {
+            file,
+            journal,
+            planner,
+            header,
+            record,
+            census,
+            resumed,
+            is_marked: true,
+            is_current: false,
+            goes_on: true,
+        })
+    }
+}
+
+/// Whether a command with this goal means to finish the run of `record`.
+fn same_command(goal: Option<Goal>, record: &Record) -> bool {
+    goal.is_none_or(|goal| {
+        goal == Goal::Until(record.goal)
+            || goal.as_generations().is_some_and(|asked| record.generations == Some(asked))
+    })
+}

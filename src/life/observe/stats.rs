@@ -1,0 +1,205 @@
+//! The statistics file: a CSV that grows by whole rows, and that a resumed run cuts back and goes on with.
+
+use std::{
+    fmt::Write as _,
+    fs::File,
+    io::{BufRead, Read, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::Every;
+use crate::{
+    Error, Result,
+    context::Context,
+    io::{self, DiskFile, Input, Output},
+    life::board::Counts,
+};
+
+const HEADER: &str = "generation,population,density,births,deaths\n";
+
+pub(crate) struct Stats {
+    pub every: Every,
+    /// The board's, if it is bounded.
+    cells: Option<u64>,
+    /// The generation and population of the last row.
+    last_row: Option<(u64, u64)>,
+    /// Rank 0 alone has one.
+    target: Option<Target>,
+}
+
+enum Target {
+    File(StatsFile),
+    Stream(Output),
+}
+
+struct StatsFile {
+    file: Arc<DiskFile>,
+    path: PathBuf,
+    /// The bytes that stay. Whatever follows them goes once the run has rows of its own.
+    len_bytes: u64,
+    is_cut: bool,
+    /// Whether this run made the file, and its folder has not been synced since.
+    is_new: bool,
+    cx: Context,
+}
+
+/// What to do with the rows that the file already has.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Earlier {
+    Replace,
+    /// They are this run's: keep them up to this generation.
+    KeepThrough(u64),
+    /// Keep them if they end with this generation and population.
+    KeepIfEndingAt(u64, u64),
+}
+
+impl Stats {
+    /// Changes nothing in an existing file yet, so that bad input costs the user no rows.
+    pub fn open(
+        path: &Path,
+        every: Every,
+        cells: Option<u64>,
+        earlier: Earlier,
+        cx: &Context,
+    ) -> Result<Self> {
+        let mut target = None;
+        let last_row = cx.team.by_leader(|| {
+            if !io::is_file_target(path) {
+                target = Some(Target::Stream(Output::create(path, cx)?));
+                return Ok(None);
+            }
+            let mut file = StatsFile::open(path, cx)?;
+            let last_row = file.keep(earlier)?;
+            target = Some(Target::File(file));
+            Ok(last_row)
+        })?;
+        if let Earlier::KeepThrough(generation) = earlier
+            && last_row.is_some_and(|(last, _)| every.next(last, u64::MAX) <= generation)
+        {
+            cx.warn(format!(
+                "{} lacks some rows up to generation {generation}, from where this run goes on",
+                path.display()
+            ));
+        }
+        Ok(Self { every, cells, last_row, target })
+    }
+
+    /// Whether the starting row has yet to be written.
+    pub fn is_empty(&self) -> bool {
+        self.last_row.is_none()
+    }
+
+    /// Adds those of `rows` that come after the last one written.
+    pub fn append(&mut self, rows: &[(u64, Counts)]) -> Result<()> {
+        let mut text = String::new();
+        for &(generation, Counts { population, births, deaths, .. }) in rows {
+            let density = self
+                .cells
+                .filter(|&cells| cells > 0)
+                .map(|cells| (population as f64 / cells as f64).to_string());
+            let density = density.unwrap_or_default();
+            let _ = match self.last_row {
+                Some((last, _)) if generation <= last => continue,
+                Some(_) => writeln!(text, "{generation},{population},{density},{births},{deaths}"),
+                None => writeln!(text, "{HEADER}{generation},{population},{density},,"),
+            };
+            self.last_row = Some((generation, population));
+        }
+        match &mut self.target {
+            Some(Target::File(file)) => file.append(text.as_bytes()),
+            Some(Target::Stream(output)) => {
+                output.put(text.as_bytes()).and_then(|()| output.flush().map_err(|cause| output.error(cause)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Makes the rows last. This comes before any board that they describe is saved.
+    pub fn sync(&mut self) -> Result<()> {
+        let Some(Target::File(file)) = &mut self.target else { return Ok(()) };
+        file.append(&[])?;
+        file.file.sync()?;
+        if std::mem::take(&mut file.is_new) {
+            io::sync_folder_of(&file.path, &file.cx)?;
+        }
+        Ok(())
+    }
+}
+
+impl StatsFile {
+    fn open(named: &Path, cx: &Context) -> Result<Self> {
+        let (path, name) = (io::follow_links(named), named.display().to_string());
+        let is_new = !path.exists();
+        let file = if is_new {
+            cx.storage.create(&path)
+        } else {
+            File::options().read(true).write(true).open(&path)
+        };
+        let file = DiskFile::new(file.map_err(|cause| Error::io("write", &name, cause))?, name, cx);
+        if !file.try_lock() {
+            return Err(io::busy(named));
+        }
+        Ok(Self { file: Arc::new(file), path, len_bytes: 0, is_cut: false, is_new, cx: cx.clone() })
+    }
+
+    /// Decides which rows stay, and returns the last of them.
+    fn keep(&mut self, earlier: Earlier) -> Result<Option<(u64, u64)>> {
+        let through = match earlier {
+            Earlier::Replace => return Ok(None),
+            Earlier::KeepThrough(generation) => generation,
+            Earlier::KeepIfEndingAt(..) => u64::MAX,
+        };
+        let (mut input, mut line) = (Input::from_file(self.file.clone(), &self.cx)?, vec![]);
+        let (mut last_row, mut len_bytes) = (None, 0);
+        loop {
+            let is_header = input.position() == 0;
+            line.clear();
+            (&mut input).take(1024).read_until(b'\n', &mut line).map_err(|cause| input.error(cause))?;
+            // What follows the last sync may be torn anywhere, so the first line that is not a row ends it.
+            match parse_row(&line) {
+                _ if is_header && line.trim_ascii().ends_with(HEADER.trim().as_bytes()) => {}
+                Some(row) if !is_header && row.0 <= through => {
+                    (last_row, len_bytes) = (Some(row), input.position())
+                }
+                _ => break,
+            }
+        }
+        if matches!(earlier, Earlier::KeepIfEndingAt(generation, population) if last_row != Some((generation, population)))
+        {
+            return Ok(None);
+        }
+        self.len_bytes = len_bytes;
+        Ok(last_row)
+    }
+
+    fn append(&mut self, rows: &[u8]) -> Result<()> {
+        if !self.is_cut {
+            self.file.set_len(self.len_bytes)?;
+            self.is_cut = true;
+        }
+        if !rows.is_empty() {
+            // A full disk must not leave half a row.
+            self.file
+                .write_at(self.len_bytes, rows)
+                .inspect_err(|_| _ = self.file.set_len(self.len_bytes))?;
+            self.len_bytes += rows.len() as u64;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for StatsFile {
+    fn drop(&mut self) {
+        if self.is_new && self.len_bytes == 0 {
+            let _ = io::remove(&self.path, &self.cx);
+        }
+    }
+}
+
+/// The generation and population of a whole row.
+fn parse_row(line: &[u8]) -> Option<(u64, u64)> {
+    let fields: Vec<_> = str::from_utf8(line).ok()?.strip_suffix('\n')?.split(',').collect();
+    let [generation, population, _, _, _] = fields[..] else { return None };
+    generation.parse().ok().zip(population.parse().ok()).filter(|_| !line.contains(&0))
+}

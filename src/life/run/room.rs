@@ -1,0 +1,59 @@
+//! Checks, before the first pass, that the disks can hold all that the run will write.
+
+use std::{os::unix::fs::MetadataExt, path::Path};
+
+use super::{Job, world::World};
+use crate::{
+    Result,
+    context::Context,
+    io::{self, Room},
+    life::{Format, durable::Checkpoints, format},
+};
+
+pub(super) fn check(
+    job: &Job,
+    world: &mut World,
+    format: Format,
+    generations: u64,
+    cx: &Context,
+) -> Result<()> {
+    let World::Grid(grid) = world else { return Ok(()) };
+    let copies = grid.copies_on_disk(generations, cx)?;
+    let output = job.output.as_deref().and_then(|output| Some((output, io::folder_of_file(output)?)));
+    let known_bytes = |(output, _): &(&Path, _)| {
+        format::bytes_needed(format, grid.size).filter(|_| !io::is_compressed_name(output))
+    };
+    let output_bytes = output.as_ref().and_then(known_bytes).unwrap_or(0);
+    // At the peak there are two copies between passes, or one beside the output.
+    let with_output =
+        |copies: u64, copy_bytes: u64| (copies * copy_bytes).max(copies.min(1) * copy_bytes + output_bytes);
+
+    let (mut scratch_copies, band_bytes) = (copies, grid.band_bytes(cx));
+    if let Some((output, folder)) = &output {
+        let device = |folder: &Path| folder.metadata().map(|found| found.dev()).ok();
+        let (what, file_bytes, bytes) = if job.checkpointed_output().is_some() {
+            let board_bytes = format::bytes_needed(Format::Pbm, grid.size).unwrap_or(0);
+            let present_bytes = Checkpoints::path_for(output).metadata().map_or(0, |found| found.len());
+            scratch_copies = 0;
+            (" with its checkpoints", board_bytes, with_output(2, board_bytes).saturating_sub(present_bytes))
+        } else if copies > 0 && device(folder) == device(&cx.scratch) {
+            (
+                " with the scratch between passes (see --scratch and --in-place)",
+                0,
+                with_output(copies, band_bytes),
+            )
+        } else {
+            ("", 0, output_bytes)
+        };
+        let what = format!("{}{what}", output.display());
+        cx.team
+            .by_leader(|| Room::of_folder(folder).check(&what, output_bytes.max(file_bytes), bytes.into()))?;
+    }
+    let what =
+        format!("the scratch between passes in {} (see --scratch and --in-place)", cx.scratch.display());
+    Room::of_folder(&cx.scratch).check(
+        &what,
+        scratch_copies.min(1) * band_bytes,
+        (scratch_copies * band_bytes).into(),
+    )
+}
