@@ -20,7 +20,7 @@ pub use board::{Edges, Rect, Size};
 pub use format::Format;
 pub use goal::Goal;
 pub use input::BoardInput;
-pub use observe::Every;
+pub use observe::{Every, Plot, Render, Scale, plot, render, sketch};
 pub use rule::Rule;
 pub(crate) use run::save;
 pub use run::{Job, Summary, run};

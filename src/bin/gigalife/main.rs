@@ -7,7 +7,9 @@ mod console;
 mod convert;
 mod info;
 mod machine;
+mod plot;
 mod random;
+mod render;
 mod run;
 mod signals;
 mod summary;
@@ -34,6 +36,8 @@ enum Command {
     Random(random::Flags),
     Convert(convert::Flags),
     Info(info::Flags),
+    Render(render::Flags),
+    Plot(plot::Flags),
     Completions(completions::Flags),
 }
 
@@ -50,6 +54,8 @@ fn main() -> ExitCode {
         Command::Random(flags) => flags.run(&console),
         Command::Convert(flags) => flags.run(&console),
         Command::Info(flags) => flags.run(&console),
+        Command::Render(flags) => flags.run(&console),
+        Command::Plot(flags) => flags.run(&console),
         Command::Completions(flags) => flags.run(),
     });
     console.clear();

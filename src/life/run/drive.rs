@@ -2,13 +2,7 @@
 
 use std::time::Instant;
 
-use super::{
-    Job, Summary,
-    clock::Clock,
-    period,
-    pictures::{self as picture, Frames},
-    world::World,
-};
+use super::{Job, Summary, clock::Clock, period, world::World};
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
@@ -16,7 +10,7 @@ use crate::{
         Size,
         board::{Census, Meta},
         durable::Checkpoints,
-        observe::Stats,
+        observe::{Frames, Stats, picture},
         step::{Outlet, Samples, Step},
     },
     words,

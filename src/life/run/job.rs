@@ -99,7 +99,7 @@ impl Job {
             frames: None,
             frames_every: Every::default(),
             frames_crop: None,
-            max_side: 2048,
+            max_side: crate::life::observe::picture::DEFAULT_MAX_SIDE,
             max_period: None,
             sketch: None,
         }

@@ -4,7 +4,6 @@ mod clock;
 mod drive;
 mod job;
 mod period;
-mod pictures;
 mod room;
 #[cfg(test)]
 mod tests;
@@ -14,12 +13,12 @@ use std::time::Instant;
 
 pub use job::{Job, Summary};
 
-use self::{clock::Clock, drive::Drive, pictures::Frames, world::World};
+use self::{clock::Clock, drive::Drive, world::World};
 use super::{
     Format, Goal, Size,
     cells::{Board, Cells, Source},
     durable::{Checkpoints, InPlace},
-    observe::{Earlier, Stats},
+    observe::{Earlier, Frames, Stats},
     step::Outlet,
 };
 use crate::{

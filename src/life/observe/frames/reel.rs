@@ -1,0 +1,141 @@
+//! Frames of the plane, kept until the run has shown how far the pattern goes.
+//!
+//! A frame is kept as the counts of its boxes, on a grid that is just coarse enough for all frames so far.
+//! The side of a box is a power of two, so the boxes of early frames add up to those of the final view.
+
+use crate::{
+    Result,
+    context::Context,
+    io::Spool,
+    life::{
+        Rect,
+        board::Census,
+        cells::{Cells, Pattern},
+        observe::picture::{
+            View,
+            boxes::{self, Visit},
+        },
+    },
+};
+
+/// A frame on the reel is a series of numbers, seven bits to a byte: the logarithm of its boxes' side, its
+/// left and top from `i64::MIN`, and its columns; for each box with live cells, how many boxes it lies after
+/// the last one, and its count; and then 0.
+pub(super) struct Reel {
+    spool: Spool,
+    /// Of all frames together.
+    census: Census,
+    level: u32,
+    max_side: usize,
+}
+
+impl Reel {
+    pub fn new(max_side: usize, cx: &Context) -> Self {
+        Self {
+            spool: Spool::new(cx.memory.available() / 16, cx),
+            census: Census::default(),
+            level: 0,
+            max_side,
+        }
+    }
+
+    /// The view that holds every frame so far.
+    pub fn view(&self) -> View {
+        self.view_of(self.census)
+    }
+
+    fn view_of(&self, census: Census) -> View {
+        View::on_grid(census.bounds().unwrap_or(Rect::new(0, 0, 1, 1)), 1 << self.level)
+    }
+
+    pub fn record(&mut self, pattern: &dyn Pattern, cx: &Context) -> Result<()> {
+        let census = pattern.census(cx)?;
+        self.census.merge(census);
+        while self.view().columns().max(self.view().rows()) > self.max_side {
+            self.level += 1;
+        }
+        let view = self.view_of(census);
+        let [left, top] = [view.left, view.top].map(|start| (start - i128::from(i64::MIN)) as u64);
+        [self.level.into(), left, top, view.columns() as u64]
+            .into_iter()
+            .try_for_each(|number| self.put(number))?;
+        let mut gap = 0;
+        let mut put_row = |_, counts: &[u64]| {
+            for &count in counts {
+                gap += 1;
+                if count != 0 {
+                    self.put(std::mem::take(&mut gap))?;
+                    self.put(count)?;
+                }
+            }
+            Ok(())
+        };
+        boxes::count(Cells::Plane(Box::new(pattern)), view, &mut put_row, cx)?;
+        self.put(0)
+    }
+
+    fn put(&mut self, mut number: u64) -> Result<()> {
+        while number >= 0x80 {
+            self.spool.push(&[number as u8 | 0x80])?;
+            number >>= 7;
+        }
+        self.spool.push(&[number as u8])
+    }
+
+    pub fn play(&self) -> Player<'_> {
+        Player { reel: self, offset: 0, bytes: vec![] }
+    }
+}
+
+pub(super) struct Player<'a> {
+    reel: &'a Reel,
+    offset: u64,
+    /// Those before `offset` that are not yet used, last first.
+    bytes: Vec<u8>,
+}
+
+impl Player<'_> {
+    pub fn is_at_end(&self) -> bool {
+        self.bytes.is_empty() && self.offset == self.reel.spool.len()
+    }
+
+    /// Visits those rows of the reel's view in which the next frame has live cells.
+    pub fn next_frame(&mut self, visit: Visit) -> Result<()> {
+        let view = self.reel.view();
+        let [level, left, top, columns] = [self.take()?, self.take()?, self.take()?, self.take()?];
+        let place = |start: u64, index: u64, view_start: i128| {
+            ((i128::from(start) + i128::from(i64::MIN) + (i128::from(index) << level) - view_start)
+                >> self.reel.level) as usize
+        };
+        let (mut counts, mut open_row, mut boxes) = (vec![0; view.columns()], None, 0);
+        while let gap @ 1.. = self.take()? {
+            boxes += gap;
+            let row = place(top, (boxes - 1) / columns, view.top);
+            if let Some(full) = open_row.replace(row).filter(|&open| open != row) {
+                visit(full, &counts)?;
+                counts.fill(0);
+            }
+            counts[place(left, (boxes - 1) % columns, view.left)] += self.take()?;
+        }
+        open_row.map_or(Ok(()), |row| visit(row, &counts))
+    }
+
+    fn take(&mut self) -> Result<u64> {
+        const READ_BYTES: u64 = 16 << 10;
+        let (mut number, mut shift) = (0, 0);
+        loop {
+            if self.bytes.is_empty() {
+                self.bytes.resize(READ_BYTES.min(self.reel.spool.len() - self.offset) as usize, 0);
+                self.reel.spool.read_at(self.offset, &mut self.bytes)?;
+                self.offset += self.bytes.len() as u64;
+                self.bytes.reverse();
+            }
+            let byte = self.bytes.pop().unwrap_or(0);
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Ok(number);
+            }
+            shift += 7;
+        }
+    }
+}

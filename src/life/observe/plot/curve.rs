@@ -1,0 +1,89 @@
+//! A curve of any number of rows in a fixed amount of memory, and the axes that suit it.
+
+use super::{axis::Axis, table::Row};
+
+/// With more rows than this, the curve is thinned.
+const MOST_ROWS: usize = 24_000;
+pub(super) const CURVE_BYTES: u64 = 2 * (MOST_ROWS * size_of::<Row>()) as u64;
+/// While it is not known which axis will be drawn, the curve keeps this many steps of both.
+const STEPS: f64 = 2000.0;
+
+#[derive(Default)]
+pub(super) struct Curve {
+    rows: Vec<Row>,
+}
+
+impl Curve {
+    pub fn add(&mut self, row: Row) {
+        self.rows.push(row);
+        if self.rows.len() >= MOST_ROWS {
+            let (first, last) =
+                self.sort().map_or((0.0, 0.0), |(first, last)| (first.generation, last.generation));
+            let axes = [false, true].map(|logarithmic| Axis::new(first, last, logarithmic));
+            self.thin(|generation| axes.map(|axis| (axis.place(generation) * STEPS) as u32));
+        }
+    }
+
+    /// Sorts by generation, and gives the first and the last row.
+    pub fn sort(&mut self) -> Option<(Row, Row)> {
+        self.rows.sort_by(|one, other| one.generation.total_cmp(&other.generation));
+        Some((*self.rows.first()?, *self.rows.last()?))
+    }
+
+    /// Of the rows in one step, keeps the first, the last, the lowest and the highest, so no peak is lost.
+    pub fn thin<T: PartialEq>(&mut self, step_of: impl Fn(f64) -> T) {
+        let (mut start, mut kept) = (0, 0);
+        while let Some(row) = self.rows.get(start) {
+            let step = step_of(row.generation);
+            let end =
+                start + self.rows[start..].partition_point(|row| step_of(row.generation) == step).max(1);
+            let by_population = |&one: &usize, &other: &usize| {
+                self.rows[one].population.total_cmp(&self.rows[other].population)
+            };
+            let [lowest, highest] = [(start..end).min_by(by_population), (start..end).max_by(by_population)];
+            let mut keep: Vec<_> =
+                [Some(start), lowest, highest, Some(end - 1)].into_iter().flatten().collect();
+            keep.sort_unstable();
+            keep.dedup();
+            for index in keep {
+                self.rows[kept] = self.rows[index];
+                kept += 1;
+            }
+            start = end;
+        }
+        self.rows.truncate(kept);
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.rows.iter().map(|row| (row.generation, row.population))
+    }
+
+    /// The least and the greatest population up to a generation.
+    pub fn extremes(&self, until: f64) -> (f64, f64) {
+        let populations = self.points().take_while(|point| point.0 <= until).map(|point| point.1);
+        populations.fold((f64::INFINITY, 0.0), |(least, most), population| {
+            (least.min(population), most.max(population))
+        })
+    }
+
+    /// Whether a linear axis would squeeze the story into its first twentieth, as with a soup's decay.
+    pub fn suits_logarithmic_time(&self, first: f64, last: f64) -> bool {
+        let [early, all] = [first + (last - first) / 20.0, last]
+            .map(|until| self.extremes(until))
+            .map(|(least, most)| most - least);
+        last >= 100.0 * first.max(1.0) && early > 0.75 * all
+    }
+}
+
+#[test]
+fn a_long_curve_keeps_its_ends_and_its_peaks() {
+    let mut curve = Curve::default();
+    for generation in (0..300_000).map(f64::from) {
+        let population = if generation == 123_456.0 { 9e6 } else { 1000.0 + generation % 7.0 };
+        curve.add(Row { generation, population, density: None });
+    }
+    let (first, last) = curve.sort().unwrap();
+    assert!(curve.rows.len() < MOST_ROWS && (first.generation, last.generation) == (0.0, 299_999.0));
+    assert!(curve.points().any(|point| point == (123_456.0, 9e6)));
+    assert_eq!(curve.points().take_while(|point| point.0 < 100.0).count(), 100);
+}

@@ -1,0 +1,128 @@
+//! A run's statistics as an SVG: population against generation.
+
+mod axis;
+mod curve;
+mod table;
+
+use std::path::PathBuf;
+
+use plotters::prelude::*;
+
+use self::{
+    axis::{Axis, label},
+    curve::{CURVE_BYTES, Curve},
+    table::Row,
+};
+use crate::{
+    Error, Resources, Result,
+    context::Context,
+    io::{Input, Output},
+    words::{self, named_enum},
+};
+
+const SIZE_PIXELS: (u32, u32) = (880, 500);
+const INK: RGBColor = RGBColor(0x1f, 0x5f, 0xa8);
+const GRID: RGBColor = RGBColor(0xe2, 0xe2, 0xe2);
+
+named_enum! {
+    /// How the axes of a plot are divided.
+    #[derive(Default)]
+    pub enum Scale as "scale" {
+        /// Each as suits the curve.
+        #[default]
+        Auto = "auto",
+        /// Both linear.
+        Linear = "linear",
+        /// Both logarithmic.
+        Log = "log",
+    }
+}
+
+/// What [`plot`] is to draw.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Plot {
+    /// A CSV file with the columns `generation` and `population`, or `-`.
+    pub input: PathBuf,
+    /// The SVG file, or `-`.
+    pub output: PathBuf,
+    /// How the axes are divided.
+    pub scale: Scale,
+}
+
+impl Plot {
+    /// A plot with the axes that suit it.
+    pub fn new(input: impl Into<PathBuf>, output: impl Into<PathBuf>) -> Self {
+        Self { input: input.into(), output: output.into(), scale: Scale::Auto }
+    }
+}
+
+/// Draws the population in a file of statistics against the generation.
+pub fn plot(plot: &Plot, resources: &Resources) -> Result<()> {
+    super::picture::check_extension(&plot.output, "svg")?;
+    let cx = &Context::new(resources, Some(&plot.output))?;
+    let _lease = cx.memory.lease(CURVE_BYTES, "the curve")?;
+    let input = Input::open(&plot.input, cx)?;
+    let (name, mut output) = (input.name().to_owned(), Output::create(&plot.output, cx)?);
+    let mut curve = Curve::default();
+    table::read(input, |row| curve.add(row), cx)?;
+    let (first, last) =
+        curve.sort().ok_or_else(|| Error::input(format!("{name} has no rows under its header")))?;
+    let svg = draw(curve, first, last, plot.scale);
+    output.put(svg.map_err(|cause| Error::input(format!("cannot draw {name}: {cause}")))?.as_bytes())?;
+    output.commit()
+}
+
+fn draw(mut curve: Curve, first: Row, last: Row, scale: Scale) -> Result<String, Box<dyn std::error::Error>> {
+    let (least, most) = curve.extremes(last.generation);
+    let (log_x, log_y) = match scale {
+        Scale::Linear => (false, false),
+        Scale::Log => (true, true),
+        Scale::Auto => {
+            let log_x = curve.suits_logarithmic_time(first.generation, last.generation);
+            (log_x, log_x && least > 0.0 && most >= 10.0 * least)
+        }
+    };
+    let x_axis = Axis::new(first.generation, last.generation, log_x);
+    let y_axis =
+        if log_y { Axis::new(least / 1.25, most * 1.25, true) } else { Axis::new(0.0, most * 1.06, false) };
+    curve.thin(|generation| (x_axis.place(generation) * f64::from(SIZE_PIXELS.0)) as u32);
+
+    let density =
+        last.density.map_or(String::new(), |density| format!(" (density {})", significant(density)));
+    let [population, generation] = [last.population, last.generation].map(|count| words::count(count as u64));
+    let title = |name: &str, logarithmic| format!("{name}{}", if logarithmic { " (log scale)" } else { "" });
+    let mut svg = String::new();
+    {
+        let page = SVGBackend::with_string(&mut svg, SIZE_PIXELS).into_drawing_area();
+        page.fill(&WHITE)?;
+        let mut chart = ChartBuilder::on(&page)
+            .caption(
+                format!("Population {population} at generation {generation}{density}"),
+                ("sans-serif", 22),
+            )
+            .margin(16)
+            .margin_right(48)
+            .x_label_area_size(52)
+            .y_label_area_size(if most < 1e7 { 104 } else { 124 })
+            .build_cartesian_2d(x_axis, y_axis)?;
+        chart
+            .configure_mesh()
+            .bold_line_style(GRID)
+            .label_style(("sans-serif", 16))
+            .x_label_formatter(&|&value| label(value))
+            .y_label_formatter(&|&value| label(value))
+            .x_desc(title("generation", log_x))
+            .y_desc(title("population", log_y))
+            .draw()?;
+        chart.draw_series(LineSeries::new(curve.points(), INK.stroke_width(2)))?;
+        chart.draw_series([Circle::new((last.generation, last.population), 3, INK.filled())])?;
+        page.present()?;
+    }
+    Ok(svg)
+}
+
+/// A density to three significant digits.
+fn significant(density: f64) -> String {
+    format!("{density:.2e}").parse().unwrap_or(density).to_string()
+}

@@ -1,0 +1,55 @@
+//! The jobs that draw one board: as a PNG, or for a terminal.
+
+use std::path::PathBuf;
+
+use super::picture::{self, DEFAULT_MAX_SIDE, Scene};
+use crate::{Resources, Result, context::Context, io::Output, life::BoardInput};
+
+/// What [`render`] is to draw.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Render {
+    /// The board. On the infinite plane the picture shows its crop, or else the bounds of its live cells.
+    pub input: BoardInput,
+    /// The PNG file, or `-`.
+    pub output: PathBuf,
+    /// The most pixels a side.
+    pub max_side: u32,
+}
+
+impl Render {
+    /// A picture of at most 2048 pixels a side.
+    pub fn new(input: BoardInput, output: impl Into<PathBuf>) -> Self {
+        Self { input, output: output.into(), max_side: DEFAULT_MAX_SIDE }
+    }
+}
+
+/// Draws a board as a PNG: dark cells on white, shaded by density if it is large and enlarged if it is small.
+pub fn render(render: &Render, resources: &Resources) -> Result<()> {
+    picture::check_extension(&render.output, "png")?;
+    picture::check_options(render.input.crop, render.max_side)?;
+    let cx = &Context::new(resources, Some(&render.output))?;
+    let output = Output::create(&render.output, cx)?;
+    scene_of(&render.input, cx)?.write_png(output, render.max_side, true, cx)
+}
+
+/// Draws a board in characters, within `columns` and `lines` of a terminal.
+///
+/// ```
+/// use gigalife::life::{BoardInput, Size, Soup, sketch};
+///
+/// let mut soup = Soup::new(Size::new(2, 1));
+/// soup.density = 1.0;
+/// assert_eq!(sketch(&BoardInput::soup(soup), 80, 24, &Default::default())?, "┌────┐\n│████│\n└────┘\n");
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+pub fn sketch(input: &BoardInput, columns: u16, lines: u16, resources: &Resources) -> Result<String> {
+    let cx = &Context::new(resources, None)?;
+    scene_of(input, cx)?.sketch(columns.into(), lines.into(), cx)
+}
+
+fn scene_of(input: &BoardInput, cx: &Context) -> Result<Scene<'static>> {
+    let mut whole = input.clone();
+    let crop = whole.crop.take();
+    Scene::of(whole.open(cx)?.0, crop, cx)
+}

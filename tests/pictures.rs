@@ -1,0 +1,255 @@
+//! `gigalife render`, `run --frames` and `gigalife plot`.
+
+use std::{
+    fs,
+    io::Cursor,
+    process::{Command, Output},
+};
+
+use tempfile::TempDir;
+
+const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!\n";
+
+struct Folder(TempDir);
+
+/// A width, and the greys row by row.
+#[derive(Debug, PartialEq)]
+struct Image(usize, Vec<u8>);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("glider.rle", GLIDER);
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    fn output(&self, arguments: &str) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_gigalife"))
+            .current_dir(&self.0)
+            .args(arguments.split(' '))
+            .output()
+            .unwrap()
+    }
+
+    fn run(&self, arguments: &str) -> String {
+        let output = self.output(arguments);
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// It must also leave no file.
+    fn refuses(&self, arguments: &str, status: i32, cause: &str) {
+        let (before, output) = (self.names(), self.output(arguments));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(status) && message.contains(cause), "{arguments}: {message}");
+        assert_eq!(self.names(), before);
+    }
+
+    fn png(&self, name: &str) -> Image {
+        let mut reader = png::Decoder::new(Cursor::new(self.read(name))).read_info().unwrap();
+        let mut greys = vec![0; reader.output_buffer_size().unwrap()];
+        Image(reader.next_frame(&mut greys).unwrap().width as usize, greys)
+    }
+
+    fn gif(&self, name: &str) -> Vec<Image> {
+        let mut options = gif::DecodeOptions::new();
+        options.set_color_output(gif::ColorOutput::RGBA);
+        let image =
+            |frame: gif::Frame| Image(frame.width.into(), frame.buffer.iter().step_by(4).copied().collect());
+        options
+            .read_info(Cursor::new(self.read(name)))
+            .unwrap()
+            .into_iter()
+            .map(|frame| image(frame.unwrap()))
+            .collect()
+    }
+
+    fn render(&self, arguments: &str) -> Image {
+        self.run(&format!("render {arguments} -o out.png"));
+        self.png("out.png")
+    }
+}
+
+/// Rows of `o` and `.` between slashes, each `zoom` pixels a side.
+fn drawn(picture: &str, zoom: usize) -> Image {
+    let pixels = |row: &str| {
+        row.chars().flat_map(|cell| vec![if cell == 'o' { 0 } else { 255 }; zoom]).collect::<Vec<_>>()
+    };
+    Image(
+        picture.find('/').unwrap() * zoom,
+        picture.split('/').flat_map(|row| pixels(row).repeat(zoom)).collect(),
+    )
+}
+
+#[test]
+fn small_boards_are_enlarged_and_cropped() {
+    let folder = Folder::new();
+    assert_eq!(folder.render("glider.rle"), drawn(".o./..o/ooo", 16));
+    assert_eq!(folder.render("glider.rle --max-side 7"), drawn(".o./..o/ooo", 2));
+    assert_eq!(folder.render("glider.rle --crop -1,1,3x3"), drawn(".../.oo/...", 16));
+    assert_eq!(
+        folder.render("glider.rle --size 5x5 --crop 2,0,3x4 --max-side 4"),
+        drawn(".../o../.o./oo.", 1)
+    );
+    folder.write("none.rle", "x = 0, y = 0\n!\n");
+    folder.write("none.json", "[]");
+    assert_eq!([folder.render("none.rle"), folder.render("none.json")], [drawn("./", 16), drawn("./", 16)]);
+}
+
+#[test]
+fn large_boards_are_shaded_alike_however_they_are_read() {
+    let folder = Folder::new();
+    folder.run("random 4001x3003 --density 0.03 -o ash.pbm");
+    folder.run("convert ash.pbm ash.pbm.zst");
+    let image = folder.render("ash.pbm --max-side 41");
+    assert_eq!((image.0, image.1.len()), (41, 41 * 31));
+    assert!(image.1.iter().all(|grey| (140..=155).contains(grey)));
+    for way in [
+        "ash.pbm -j 1 --kernel portable",
+        "ash.pbm -j 5 --memory 12M --io map",
+        "ash.pbm.zst",
+        "ash.pbm --edges infinite",
+    ] {
+        assert!(folder.render(&format!("{way} --max-side 41")) == image, "{way}");
+    }
+}
+
+#[test]
+fn lone_cells_show_across_the_whole_plane() {
+    let (folder, end) = (Folder::new(), 1i64 << 62);
+    folder.write("far.lif", format!("#Life 1.06\n{end} -{end}\n-{end} {end}\n"));
+    assert_eq!(folder.render("far.lif --max-side 2"), Image(2, vec![255, 178, 178, 255]));
+}
+
+#[test]
+fn the_terminal_view_is_as_fine_as_fits() {
+    let folder = Folder::new();
+    assert_eq!(folder.run("render glider.rle"), "┌──────┐\n│  ██  │\n│    ██│\n│██████│\n└──────┘\n");
+    assert_eq!(folder.run("render glider.rle --max-side 5"), "┌───┐\n│ ▀▄│\n│▀▀▀│\n└───┘\n");
+    assert_eq!(folder.run("render glider.rle --max-side 4"), "┌──┐\n│⠬⠆│\n└──┘\n");
+    folder.run("random 1000x1000 --density 0.03 -o ash.pbm");
+    assert_eq!(folder.run("render ash.pbm --max-side 6"), "┌────┐\n│░░░░│\n│░░░░│\n└────┘\n");
+}
+
+#[test]
+fn render_refuses_damage_and_bad_flags() {
+    let folder = Folder::new();
+    folder.run("random 100x100 -o board.pbm");
+    let mut bytes = folder.read("board.pbm");
+    bytes[5000] ^= 0x80;
+    folder.write("board.pbm", bytes);
+    folder.refuses("render board.pbm -o out.png", 1, "checksum");
+    folder.refuses("render board.pbm -o out.png --crop 90,0,20x20", 2, "--crop");
+    folder.refuses("render board.pbm -o board.pbm", 2, ".png");
+    folder.render("board.pbm --crop 0,0,20x20");
+}
+
+#[test]
+fn frames_are_the_boards_and_pictures_of_their_generations() {
+    let folder = Folder::new();
+    let run = |flags: &str| folder.run(&format!("run --random 70x50 {flags}"));
+    for frames in ["{:03}.png", "{}.pbm", "all.gif"] {
+        run(&format!("-g 25 --frames-every 10 --crop 3,4,60x40 --max-side 30 --frames {frames}"));
+    }
+    let animation = folder.gif("all.gif");
+    assert_eq!(animation.len(), 4);
+    for (generation, frame) in [0, 10, 20, 25].into_iter().zip(animation) {
+        run(&format!("-g {generation} -o whole.pbm"));
+        folder.run("convert whole.pbm part.pbm --crop 3,4,60x40");
+        assert!(folder.read(&format!("{generation}.pbm")) == folder.read("part.pbm"));
+        assert!(
+            folder.png(&format!("{generation:03}.png")) == frame
+                && frame == folder.render("part.pbm --max-side 30")
+        );
+    }
+}
+
+#[test]
+fn a_gif_of_the_plane_holds_every_frame_in_one_view() {
+    let folder = Folder::new();
+    folder.run("run glider.rle -g 8 --frames-every 4 --frames near.gif --max-side 10");
+    let expected =
+        [".o.../..o../ooo../...../.....", "...../..o../...o./.ooo./.....", "...../...../...o./....o/..ooo"];
+    assert_eq!(folder.gif("near.gif"), expected.map(|picture| drawn(picture, 2)));
+
+    // The glider gets to (102, 102), so a pixel ends up as 8x8 cells.
+    folder.run("run glider.rle -g 400 --frames-every 40 --frames far.gif --max-side 13");
+    for (index, frame) in folder.gif("far.gif").into_iter().enumerate() {
+        folder.run(&format!("run glider.rle -g {} -o then.rle", 40 * index));
+        assert_eq!(frame, folder.render("then.rle --crop 0,0,104x104 --max-side 13"));
+    }
+}
+
+#[test]
+fn bad_frames_are_refused_before_the_run() {
+    let folder = Folder::new();
+    for (frames, status, cause) in [
+        ("frame.png", 2, "{}"),
+        ("{}.jpg", 2, ".png"),
+        ("{}.gif", 2, "GIF"),
+        ("{:x}.png", 2, "{:06}"),
+        ("missing/{}.png", 1, "missing"),
+        ("missing/all.gif", 1, "missing"),
+    ] {
+        folder.refuses(&format!("run glider.rle -g 1e15 --frames {frames}"), status, cause);
+    }
+}
+
+#[test]
+fn a_run_that_fails_leaves_no_gif() {
+    let (folder, end) = (Folder::new(), 1i64 << 62);
+    folder.write("edge.rle", format!("#CXRLE Pos={},0\n{GLIDER}", end - 10));
+    folder.refuses("run edge.rle -g 100 --frames all.gif --crop 0,0,10x10", 1, "2^62");
+}
+
+#[test]
+fn plots_choose_axes_that_suit() {
+    let folder = Folder::new();
+    folder.run("run --random 300x300 -g 3000 --stats soup.csv");
+    let soup = folder.run("plot soup.csv -o -");
+    assert!(soup.starts_with("<svg") && soup.contains("at generation 3,000 (density 0.0"));
+    assert!(soup.contains("generation (log scale)") && soup.contains("population (log scale)"));
+    assert!(!folder.run("plot soup.csv -o - --scale linear").contains("log scale"));
+    folder.write("r.rle", "x = 3, y = 3\nb2o$2o$bo!\n");
+    folder.run("run r.rle -g 1103 --stats r.csv");
+    let methuselah = folder.run("plot r.csv -o -");
+    assert!(methuselah.contains("Population 116 at generation 1,103") && !methuselah.contains("log scale"));
+}
+
+#[test]
+fn odd_statistics_are_drawn_or_refused() {
+    let folder = Folder::new();
+    for rows in
+        ["0,0", "7,5", "0,3\n1,0\n2,0", "18446744073709551614,1\n18446744073709551615,18446744073709551615"]
+    {
+        folder.write("s.csv", format!("generation,population\n{rows}\n"));
+        for scale in ["auto", "linear", "log"] {
+            let svg = folder.run(&format!("plot s.csv -o - --scale {scale}"));
+            assert!(svg.contains("<circle") && !svg.contains("NaN"), "{rows}");
+        }
+    }
+    folder.write("s.csv", "generation,population,density,births,deaths\n");
+    folder.refuses("plot s.csv -o s.svg", 1, "no rows");
+    folder.refuses("plot glider.rle -o s.svg", 1, "no header");
+    folder.refuses("plot s.csv -o s.png", 2, ".svg");
+}
