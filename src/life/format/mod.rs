@@ -19,11 +19,13 @@ mod rows;
 mod runs;
 mod samples;
 mod spelled;
+#[cfg(test)]
+mod tests;
 mod text;
 mod transpose;
 mod write;
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 pub(crate) use crop::crop;
 use place::{Raster, Wishes};
@@ -118,19 +120,22 @@ pub(crate) struct Overrides {
 pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<(Board<'static>, Format)> {
     let (wishes, name) = (Wishes::new(overrides)?, input.name().to_owned());
     let (input, format) = recognise::recognise(input, overrides.from)?;
+    // What is read from here on is the progress of loading. What is read later is that of the run.
+    let loading = Arc::new(());
+    let text = |input| Text::reporting(input, Arc::downgrade(&loading), cx);
     let raster = |rows| wishes.place_raster(&name, Raster::plain(rows), cx);
     let pattern = |found| wishes.place_pattern(&name, found, cx);
     let board = match format {
         Format::Pbm => wishes.place_raster(&name, read_pbm(input, overrides.ignore_checksum, cx)?, cx),
         Format::Pgm => raster(pgm::read(input, cx)?),
         Format::Npy => raster(npy::read(input, cx)?),
-        Format::Json => raster(json::read(Text::new(input), cx)?),
-        Format::Grid => raster(grid::read(Text::new(input), cx)?),
-        Format::Rle => pattern(rle::read(Text::new(input), &wishes, overrides.ignore_checksum, cx)?),
-        Format::Cells => pattern(plaintext::read(Text::new(input), cx)?),
-        Format::Life105 => pattern(life105::read(Text::new(input), cx)?),
-        Format::Life106 => pattern(life106::read(Text::new(input), cx)?),
-        Format::Macrocell => pattern(macrocell::read(Text::new(input), &wishes, cx)?),
+        Format::Json => raster(json::read(text(input), cx)?),
+        Format::Grid => raster(grid::read(text(input), cx)?),
+        Format::Rle => pattern(rle::read(text(input), &wishes, overrides.ignore_checksum, cx)?),
+        Format::Cells => pattern(plaintext::read(text(input), cx)?),
+        Format::Life105 => pattern(life105::read(text(input), cx)?),
+        Format::Life106 => pattern(life106::read(text(input), cx)?),
+        Format::Macrocell => pattern(macrocell::read(text(input), &wishes, cx)?),
     }?;
     Ok((board, format))
 }

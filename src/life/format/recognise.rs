@@ -118,18 +118,15 @@ fn of_text(sample: &[u8], by_name: Option<Format>) -> Option<Format> {
     } else if !first.is_empty() && is_bare_rle(from_first) {
         Format::Rle
     } else if !first.is_empty() && is_picture(first) {
-        if has_comment(&["#P ", "#R "]) || by_name == Some(Format::Life106) {
-            Format::Life105
-        } else {
-            Format::Cells
-        }
-    } else if by_name == Some(Format::Life106) && is_pair(first) {
+        if has_comment(&["#P ", "#R "]) { Format::Life105 } else { Format::Cells }
+    } else if by_name == Some(Format::Life106) && is_pair(first) && !first.contains(&b',') {
+        // Two columns of 0 and 1 could be either this or a grid.
         Format::Life106
     } else if body().take(32).any(|line| grid::is_row(&line[..line.len().min(4096)])) {
         Format::Grid
     } else if has_comment(&["!"]) && by_name != Some(Format::Rle) {
         Format::Cells
-    } else if has_comment(&["#CXRLE", "#C ", "#N ", "#O "]) && by_name != Some(Format::Life106) {
+    } else if has_comment(&["#CXRLE", "#C ", "#N ", "#O ", "#r "]) && by_name != Some(Format::Life106) {
         Format::Rle
     } else {
         return None;

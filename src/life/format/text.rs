@@ -1,8 +1,12 @@
 //! A cursor over text that knows its line, for the readers of text formats.
 
-use std::{fmt::Display, io::BufRead};
+use std::{
+    fmt::Display,
+    io::{self, BufRead, Read},
+    sync::Weak,
+};
 
-use crate::{Error, Result, io::Input, words};
+use crate::{Error, Result, context::Context, io::Input, words};
 
 /// No header, coordinate pair or node is this long. Rows and comments may be any length.
 const MOST_LINE_BYTES: usize = 4096;
@@ -40,6 +44,22 @@ pub(super) fn cell(word: &[u8]) -> Option<bool> {
     }
 }
 
+struct Reporting {
+    input: Input,
+    loading: Weak<()>,
+    cx: Context,
+}
+
+impl Read for Reporting {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        if self.loading.strong_count() > 0 {
+            let (fetched, stored) = self.input.fetched();
+            self.cx.progress(fetched as f64, stored.map(|bytes| bytes as f64), "bytes");
+        }
+        self.input.read(bytes)
+    }
+}
+
 pub(super) struct Text {
     pub input: Input,
     /// The line of the next byte, counted from 1.
@@ -47,9 +67,10 @@ pub(super) struct Text {
 }
 
 impl Text {
-    /// `input` has been through [`Input::into_text`].
-    pub fn new(input: Input) -> Self {
-        Self { input, line: 1 }
+    /// `input` has been through [`Input::into_text`]. Reading it counts as progress while `loading` lives.
+    pub fn reporting(input: Input, loading: Weak<()>, cx: &Context) -> Self {
+        let name = input.name().to_owned();
+        Self { input: Input::from_reader(name, Reporting { input, loading, cx: cx.clone() }, cx), line: 1 }
     }
 
     pub fn name(&self) -> &str {

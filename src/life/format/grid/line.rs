@@ -87,13 +87,18 @@ impl Line {
         has_corner && matches!(self.second, Some(0 | 1)) && !self.miscounts
     }
 
+    /// Whether it numbers the columns from 0 or 1, far enough to be no row.
+    fn numbers_columns(&self) -> bool {
+        let starts = matches!((self.label, self.second), (Some(0), Some(1)) | (Some(1), Some(2)));
+        starts && self.fault.is_some() && !self.miscounts
+    }
+
     pub fn is_title(&self) -> bool {
-        let numbers_columns = matches!((self.label, self.second), (Some(0), Some(1)) | (Some(1), Some(2)));
         // ",0,1" is what pandas writes over two columns.
         let is_pandas =
             self.second == Some(0) && self.first.as_ref().is_some_and(|corner| corner.text.is_empty());
         self.words >= self.cells.max(1)
-            || self.fault.is_some() && !self.miscounts && numbers_columns
+            || self.numbers_columns()
             || self.numbers_columns_after_corner() && (self.fault.is_some() || is_pandas)
     }
 
@@ -101,9 +106,9 @@ impl Line {
     pub fn announces_index(&self, width: u64) -> bool {
         let is_index_name =
             |name: &[u8]| ["", "index", "Unnamed: 0"].iter().any(|one| one.as_bytes() == name);
-        self.fields == width
-            && (self.numbers_columns_after_corner()
-                || self.first.as_ref().is_some_and(|first| is_index_name(&first.text)))
+        let has_corner = self.numbers_columns_after_corner() && self.fault.is_some()
+            || self.first.as_ref().is_some_and(|first| is_index_name(&first.text));
+        self.fields == width && has_corner || self.fields + 1 == width && self.numbers_columns()
     }
 }
 
@@ -173,7 +178,7 @@ impl Reader {
             }
             self.take_value(separator)?;
             self.add(&mut line, in_rows)?;
-            self.text.peek()?.filter(|&byte| Some(byte) == between).inspect(|&byte| self.text.pass(byte));
+            self.text.peek()?.filter(|&byte| Some(byte) == quick).inspect(|&byte| self.text.pass(byte));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{LEAF_LEVEL, NODES};
+use super::{LEAF_LEVEL, MOST_LEVEL, NODES};
 use crate::{
     Error, Result,
     context::Context,
@@ -16,6 +16,8 @@ use crate::{
         },
     },
 };
+
+const PLACED_BYTES: u64 = size_of::<(i64, u32)>() as u64;
 
 /// Nodes by number. Node 0 is empty space of any level.
 pub(super) struct Nodes {
@@ -163,8 +165,12 @@ impl Kept for Tree {
     fn reader(&self, cx: &Context) -> Result<Box<dyn RunReader>> {
         let root = self.nodes.levels.len() - 1;
         let strip = Strip { level: self.nodes.levels[root].into(), y: self.corner[1], start: 0, step: 0 };
+        // A bounded board's engine takes all the memory that is left, so the strips are leased now: two nodes
+        // for each column of leaves, and room to halve the last.
+        let columns = self.census.bounds().map_or(0, |bounds| bounds.width / 8 + u64::from(2 * MOST_LEVEL));
+        let strip_bytes = columns.saturating_mul(3 * PLACED_BYTES).min(cx.memory.available() / 16);
         Ok(Box::new(Walk {
-            lease: cx.memory.lease(BUFFER_BYTES, "reading a pattern")?,
+            lease: cx.memory.lease(BUFFER_BYTES + strip_bytes, "reading a pattern")?,
             nodes: self.nodes.clone(),
             strips: if self.census.population > 0 { vec![strip] } else { vec![] },
             placed: vec![(self.corner[0], root as u32)],
@@ -204,7 +210,7 @@ impl Walk {
     /// Stacks the upper (0) or lower (1) half of the strip that starts at `start`.
     fn halve(&mut self, level: u32, y: i64, start: usize, half: u32) -> Result<()> {
         let (end, side) = (self.placed.len(), 1u64 << (level - 1));
-        let most_bytes = BUFFER_BYTES + ((end + 2 * (end - start)) * size_of::<(i64, u32)>()) as u64;
+        let most_bytes = BUFFER_BYTES + (end + 2 * (end - start)) as u64 * PLACED_BYTES;
         if most_bytes > self.lease.bytes() {
             self.lease.resize(most_bytes, "a row of this macrocell pattern")?;
         }

@@ -4,7 +4,7 @@ use std::{collections::HashMap, io::Write};
 
 use super::{LEAF_LEVEL, MOST_LEVEL, NODES};
 use crate::{
-    Result,
+    Error, Result,
     context::Context,
     io::{Lease, Output},
     life::{Rect, board::Meta, cells::Run, format::runs::RunWriter, rule::Topology},
@@ -12,9 +12,10 @@ use crate::{
 
 /// Once this many nodes are known they are forgotten, and written again if they recur. The number is fixed
 /// so that the file does not depend on `--memory`.
-const MOST_KNOWN: usize = 7 << 15;
-/// A known node in a table that is about to double, with the old table still there.
-const KNOWN_BYTES: usize = 72;
+const MOST_KNOWN: usize = 7 << 14;
+/// A known node's share of a table that is 7/8 full.
+const KNOWN_BYTES: usize = 24;
+const LEAST_PIECES: usize = 1024;
 
 /// A column of nodes, and a node's number or a leaf's cells.
 type Placed = (u64, u64);
@@ -35,6 +36,7 @@ pub(in super::super) struct Writer {
     waiting: Vec<Strip>,
     /// Numbers by quarters. A leaf's key is its cells and a mark.
     known: HashMap<[u32; 4], u32>,
+    table_bytes: usize,
     written: u32,
     /// The room for `pieces`, which are merged when they fill it.
     most_pieces: usize,
@@ -59,25 +61,33 @@ impl Writer {
         // Golly takes no leaf as the root.
         let root_level =
             (LEAF_LEVEL + 1..MOST_LEVEL).find(|level| reach <= 1 << (level - 1)).unwrap_or(MOST_LEVEL);
+        let leaves = (frame.width / 8 + 2).saturating_mul(frame.height / 8 + 2);
+        let most_known =
+            leaves.saturating_mul(2).saturating_add(4 * u64::from(MOST_LEVEL)).min(MOST_KNOWN as u64);
+        let table_bytes = (2 * most_known as usize).min(MOST_KNOWN) * KNOWN_BYTES;
+        // A bounded board's engine takes all the memory that is left, so its strips are leased now.
+        let strip_nodes =
+            topology.size.map_or(0, |size| 6 * (size.width / 8 + 2) + 4 * u64::from(MOST_LEVEL));
+        let strip_bytes = (strip_nodes + LEAST_PIECES as u64) * size_of::<Placed>() as u64;
         Ok(Self {
+            lease: cx.memory.lease(table_bytes as u64 + strip_bytes, NODES)?,
             output,
             root_level,
             pieces: Strip::default(),
             waiting: (0..=root_level).map(|_| Strip::default()).collect(),
-            known: HashMap::new(),
+            known: HashMap::with_capacity(most_known as usize),
+            table_bytes,
             written: 0,
-            most_pieces: 1024,
-            lease: cx.memory.empty_lease(),
+            most_pieces: LEAST_PIECES,
             cx: cx.clone(),
         })
     }
 
-    /// Leases for all that is held, and for `more` nodes that may become known or wait.
+    /// Leases for all that is held, and for `more` nodes with their parents.
     fn make_room(&mut self, more: usize) -> Result<()> {
         let waiting: usize = self.waiting.iter().map(|strip| strip.nodes.len()).sum();
-        let known = (self.known.len() + more).min(MOST_KNOWN).max(self.known.capacity() / 2);
-        let bytes = (self.most_pieces + waiting + 2 * more) * size_of::<Placed>() + known * KNOWN_BYTES;
-        self.lease.resize(bytes as u64, NODES)
+        let bytes = self.table_bytes + (self.most_pieces + waiting + 2 * more) * size_of::<Placed>();
+        self.lease.resize(self.lease.bytes().max(bytes as u64), NODES)
     }
 
     /// Leaves one piece for each leaf, from left to right.
@@ -117,9 +127,7 @@ impl Writer {
             self.known.clear();
         }
         if self.written == u32::MAX - 1 {
-            return Err(crate::Error::limit(format!(
-                "{NODES} passes the limit of 2^32 nodes; write RLE instead"
-            )));
+            return Err(Error::limit(format!("{NODES} passes the limit of 2^32 nodes; write RLE instead")));
         }
         write(&mut self.output).map_err(|cause| self.output.error(cause))?;
         self.written += 1;
@@ -131,8 +139,6 @@ impl Writer {
     fn end_strips(&mut self, next_row: Option<u64>) -> Result<()> {
         self.cx.check()?;
         self.merge_pieces();
-        // Each level has at most as many nodes as the one below, and they take each other's place.
-        self.make_room(self.pieces.nodes.len())?;
         let mut strip = std::mem::take(&mut self.pieces);
         for (_, node) in &mut strip.nodes {
             let cells = *node;

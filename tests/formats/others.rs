@@ -1,0 +1,66 @@
+//! NumPy and netpbm open our files, and we open theirs.
+
+use crate::Folder;
+
+#[test]
+#[ignore = "needs netpbm"]
+fn netpbm_agrees() {
+    let folder = Folder::new();
+    folder.text("random 77x13 -o a.pbm");
+    folder.text("convert a.pbm a.pgm");
+    let expected = folder.text("convert a.pbm - --to grid");
+    for line in [
+        "pamtopnm a.pbm",
+        "pnmtoplainpnm a.pbm",
+        "pnmtoplainpnm a.pgm",
+        "pamdepth 65535 a.pgm",
+        // In a bitmap 1 is black, and in a greymap the maximum is white.
+        "pnminvert a.pbm | pamdepth 7",
+        "pgmtopbm -threshold a.pgm | pnminvert",
+    ] {
+        folder.shell(&format!("{line} > theirs"));
+        assert_eq!(folder.text("convert theirs - --to grid"), expected, "{line}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3 with numpy"]
+fn numpy_agrees() {
+    let folder = Folder::new();
+    folder.text("random 77x13 -o a.npy");
+    for extension in ["txt", "csv", "json"] {
+        folder.text(&format!("convert a.npy a.{extension}"));
+    }
+    let script = r#"
+import json, numpy as np
+a = np.load("a.npy")
+assert a.dtype == np.uint8 and a.shape == (13, 77)
+for b in np.loadtxt("a.txt"), np.loadtxt("a.csv", delimiter=","), json.load(open("a.json")):
+    assert np.array_equal(a, b)
+for n, kind in enumerate("? i1 >u2 <i4 >i8 <f2 >f4 <f8 <g >g".split()):
+    for order in "CF":
+        with open(f"{n}{order}", "wb") as file:
+            np.lib.format.write_array(file, a.astype(kind, order=order), (n % 3 + 1, 0))
+        print(f"{n}{order}")
+np.savetxt("saved", a, header="a board")
+open("printed", "w").write(np.array2string(a, threshold=a.size))
+print("saved printed")
+"#;
+    folder.write("script", script);
+    let names = folder.shell("python3 script");
+    assert_eq!(names.split_whitespace().count(), 22);
+    for name in names.split_whitespace() {
+        assert!(folder.pipe(&format!("convert {name} - --to npy"), b"") == folder.read("a.npy"), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3 with numpy"]
+fn the_numpy_recipe_in_the_manual_works() {
+    let folder = Folder::new();
+    let blocks =
+        include_str!("../../docs/formats.md").split("```").filter_map(|block| block.strip_prefix("python"));
+    folder.write("script", blocks.collect::<String>() + "print(board.shape)");
+    let programs = std::path::Path::new(env!("CARGO_BIN_EXE_gigalife")).parent().unwrap().display();
+    assert!(folder.shell(&format!("PATH='{programs}':$PATH python3 script")).ends_with("(600, 800)\n"));
+}
