@@ -2,6 +2,7 @@
 
 #[cfg(feature = "mpi")]
 mod cluster;
+pub mod coins;
 mod context;
 mod error;
 mod io;

@@ -9,11 +9,13 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod masks;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
 mod vector;
 
+pub(crate) use masks::ByteMasks;
 pub(crate) use vector::{Line, Vector};
 
 use crate::{Error, Result, words::named_enum};

@@ -2,6 +2,7 @@
 
 mod board;
 mod cluster;
+mod coins;
 mod completions;
 mod console;
 mod convert;
@@ -38,6 +39,7 @@ enum Command {
     Info(info::Flags),
     Render(render::Flags),
     Plot(plot::Flags),
+    Coins(Box<coins::Flags>),
     Completions(completions::Flags),
 }
 
@@ -56,6 +58,7 @@ fn main() -> ExitCode {
         Command::Info(flags) => flags.run(&console),
         Command::Render(flags) => flags.run(&console),
         Command::Plot(flags) => flags.run(&console),
+        Command::Coins(flags) => flags.run(&console),
         Command::Completions(flags) => flags.run(),
     });
     console.clear();

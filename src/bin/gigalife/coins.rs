@@ -1,0 +1,192 @@
+//! `gigalife coins`: the coins-in-a-line game in bulk.
+
+use std::{io::IsTerminal, ops::RangeInclusive, path::PathBuf, sync::Arc};
+
+use gigalife::coins::{self, InputFormat, Method, OutputFormat, Random, Solve};
+
+use crate::{cluster::ClusterFlags, console::Console, machine::MachineFlags, signals, values};
+
+/// Solve games of coins in a line, or make random ones
+///
+/// Two players take turns to take the coin at either end of a row, and the larger total wins.
+#[derive(clap::Args)]
+pub struct Flags {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Solve(Box<SolveFlags>),
+    Random(RandomFlags),
+}
+
+impl Flags {
+    pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
+        match self.command {
+            Command::Solve(flags) => flags.run(console),
+            Command::Random(flags) => flags.run(console),
+        }
+    }
+}
+
+/// Find the winner and both totals of every array, in input order
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  echo 3 2 2 | gigalife coins solve --moves
+  gigalife coins solve arrays.csv --exclude target -o results.parquet
+  gigalife coins solve day1.jsonl.gz day2.jsonl.gz --id game --keep-going -o results.csv
+  gigalife coins solve one-long-array.npy --memory 64M")]
+struct SolveFlags {
+    /// Files of arrays, read in turn as one data set; gzip and zstd too [default: stdin]
+    #[arg(value_name = "FILE")]
+    inputs: Vec<PathBuf>,
+
+    /// Where the results go
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+
+    /// How to solve; all give the same results, but parity gives the winner alone
+    #[arg(long, default_value = "auto", value_parser = values::one_of::<Method>(Method::NAMES))]
+    method: Method,
+
+    /// Add a column with one best line of play: L or R for each coin
+    #[arg(long)]
+    moves: bool,
+
+    /// The input's format [default: by content]
+    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<InputFormat>(InputFormat::NAMES))]
+    from: Option<InputFormat>,
+
+    /// The output's format [default: by extension, else csv]
+    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<OutputFormat>(OutputFormat::NAMES))]
+    to: Option<OutputFormat>,
+
+    /// Write Parquet totals as decimals of N places, not as int64
+    #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
+    decimals: Option<u32>,
+
+    /// Give a bad array the winner "invalid", report it, and go on; the exit status is still 1
+    #[arg(long)]
+    keep_going: bool,
+
+    /// The first row is a header
+    #[arg(long, help_heading = COLUMNS, conflicts_with = "no_header")]
+    header: bool,
+
+    /// The first row is an array; columns are then named 0, 1, 2 and so on
+    #[arg(long, help_heading = COLUMNS)]
+    no_header: bool,
+
+    /// The column or key that holds the arrays, where several could
+    #[arg(long, value_name = "NAME", help_heading = COLUMNS)]
+    column: Option<String>,
+
+    /// The column or key to copy into the results as "id" [default: one named id]
+    #[arg(long, value_name = "NAME", help_heading = COLUMNS)]
+    id: Option<String>,
+
+    /// Columns without coins, to copy to the end of each result
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
+    keep: Vec<String>,
+
+    /// Columns without coins, to ignore
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
+    exclude: Vec<String>,
+
+    #[command(flatten)]
+    machine: MachineFlags,
+
+    #[command(flatten)]
+    cluster: ClusterFlags,
+}
+
+const COLUMNS: &str = "Columns";
+
+impl SolveFlags {
+    fn run(mut self, console: &Arc<Console>) -> anyhow::Result<()> {
+        if self.inputs.is_empty() {
+            if std::io::stdin().is_terminal() {
+                console.say("Type an array a line, such as 3 2 2, and then Ctrl-D.");
+            }
+            self.inputs.push("-".into());
+        }
+        let mut job = Solve::new(self.inputs, self.output);
+        (job.method, job.moves, job.keep_going) = (self.method, self.moves, self.keep_going);
+        (job.from, job.to, job.decimals) = (self.from, self.to, self.decimals);
+        job.header = (self.header || self.no_header).then_some(self.header);
+        (job.column, job.id, job.keep, job.exclude) = (self.column, self.id, self.keep, self.exclude);
+        prepare_for(&job.output, console);
+        let mut resources = self.machine.resources(console);
+        self.cluster.join(&mut resources, console)?;
+        let summary = coins::solve(&job, &resources)?;
+        anyhow::ensure!(
+            summary.invalid == 0,
+            "bad arrays: {} of {}, marked invalid in the results",
+            summary.invalid,
+            summary.arrays
+        );
+        Ok(())
+    }
+}
+
+/// Make a reproducible data set of random arrays
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gigalife coins random --arrays 5 --length 3..6 --values -9..9
+  gigalife coins random --arrays 1e6 --length 51 --seed 7 -o arrays.parquet
+  gigalife coins random --arrays 1e7 | gigalife coins solve --to bool | grep -c true")]
+struct RandomFlags {
+    /// How many arrays to make
+    #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
+    arrays: u64,
+
+    /// Coins in an array: one number, or a range with both ends included
+    #[arg(long, value_name = "L|MIN..MAX", default_value = "2..100", value_parser = range::<u64>)]
+    length: RangeInclusive<u64>,
+
+    /// The values of coins, both ends included
+    #[arg(long, value_name = "MIN..MAX", default_value = "1..1000", allow_hyphen_values = true, value_parser = range::<i64>)]
+    values: RangeInclusive<i64>,
+
+    /// The same seed gives the same arrays
+    #[arg(long, value_name = "S", default_value = "0", value_parser = values::number::<u64>)]
+    seed: u64,
+
+    /// Where the arrays go
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+
+    /// The output's format [default: by extension, else comma-separated lines]
+    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<InputFormat>(InputFormat::NAMES))]
+    to: Option<InputFormat>,
+
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+impl RandomFlags {
+    fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
+        let mut job = Random::new(self.arrays, self.output);
+        (job.length, job.values, job.seed, job.to) = (self.length, self.values, self.seed, self.to);
+        prepare_for(&job.output, console);
+        coins::random(&job, &self.machine.resources(console))?;
+        Ok(())
+    }
+}
+
+fn prepare_for(output: &std::path::Path, console: &Console) {
+    signals::end_if_blocked_on(output);
+    // A bar would be drawn over the rows as they scroll by.
+    if output.as_os_str() == "-" && std::io::stdout().is_terminal() {
+        console.hide_progress();
+    }
+}
+
+/// `MIN..MAX`, or one number for both.
+fn range<T: TryFrom<i128>>(text: &str) -> Result<RangeInclusive<T>, String> {
+    let (least, most) = text.split_once("..=").or(text.split_once("..")).unwrap_or((text, text));
+    Ok(values::number(least)?..=values::number(most)?)
+}

@@ -1,0 +1,262 @@
+//! A worker's side of the job: readers give it arrays, and it gives back their results, encoded.
+
+use std::sync::Mutex;
+
+use super::{
+    Method, Solve,
+    fault::{Fault, Flaw},
+    long::Stretch,
+    method::{self, Fusion, Score, Solver},
+    pipeline::PIECES_PER_WORKER,
+    purse::{Array, Purse},
+    write::{Field, Labels, Layout, Rows, Verdict},
+};
+use crate::{Result, context::Context, io::Lease};
+
+/// Arrays are solved once there are this many, or this many coins: enough to fill lanes, and still in cache.
+const BATCH_ARRAYS: usize = 1024;
+const BATCH_COINS: usize = 32 << 10;
+
+const PIECE_BYTES: std::ops::RangeInclusive<u64> = 8 << 10..=1 << 20;
+/// What a worker holds whatever the size of its piece: lanes, small tables and lists of arrays.
+const WORKER_BYTES: u64 = 512 << 10;
+/// What a worker holds for each byte of its piece, which may be half a coin, in several widths.
+pub(super) const WORKING_FACTOR: u64 = 24;
+/// The results that a byte of input may turn into.
+const RESULT_FACTOR: u64 = 24;
+
+/// What all workers of a job have in common.
+pub(super) struct Plan<'a> {
+    pub job: &'a Solve,
+    pub cx: &'a Context,
+    pub layout: Layout,
+    pub workers: usize,
+    /// How much input a worker takes at a time. A longer array is cut into stretches.
+    pub piece_bytes: usize,
+    /// The memory that is left for long arrays and large tables.
+    pub spare_bytes: u64,
+    pub large_table: Mutex<()>,
+    _workers_lease: Lease,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(job: &'a Solve, layout: Layout, cx: &'a Context) -> Result<Self> {
+        let (workers, piece_bytes) = sizes(cx.threads, cx.memory.available());
+        let lease = cx.memory.lease(workers * (WORKER_BYTES + WORKING_FACTOR * piece_bytes), "solving")?;
+        Ok(Self {
+            job,
+            cx,
+            layout,
+            workers: workers as usize,
+            piece_bytes: piece_bytes as usize,
+            spare_bytes: cx.memory.available(),
+            large_table: Mutex::new(()),
+            _workers_lease: lease,
+        })
+    }
+
+    /// Whether a long array needs nothing but its residue kept, so that its stretches can be fused apart.
+    pub fn fuses_stretches(&self) -> bool {
+        !self.job.moves && !matches!(self.job.method, Method::Dp | Method::Table)
+    }
+}
+
+/// The number of workers and the size of their pieces, which at their worst take half of `memory_bytes`.
+fn sizes(threads: usize, memory_bytes: u64) -> (u64, u64) {
+    let factor = WORKING_FACTOR + PIECES_PER_WORKER as u64 * RESULT_FACTOR;
+    let workers = (memory_bytes / 2 / (WORKER_BYTES + factor * PIECE_BYTES.start())).clamp(1, threads as u64);
+    let piece_bytes = (memory_bytes / 2 / workers).saturating_sub(WORKER_BYTES) / factor;
+    (workers, piece_bytes.clamp(*PIECE_BYTES.start(), *PIECE_BYTES.end()))
+}
+
+/// What came of a piece of input.
+pub(super) struct Done {
+    pub work: Work,
+    pub faults: Vec<Fault>,
+    /// The number of lines or rows that the piece moves on by.
+    pub places: u64,
+    /// What deserves a warning, once a file.
+    pub notes: Vec<&'static str>,
+    /// How much of the stored file is read with this.
+    pub stored_bytes: u64,
+}
+
+pub(super) enum Work {
+    Rows(Rows),
+    /// Some of a long array. The last stretch comes with the array's labels.
+    Stretch(Stretch, Option<Labels>),
+}
+
+/// What a piece of input holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Holding {
+    Arrays,
+    /// Coins of a long array, with more to come.
+    Stretch,
+    LastStretch,
+}
+
+struct Entry {
+    place: u64,
+    is_sound: bool,
+    /// Where its id and its kept fields end in `Batch::labels`.
+    label_ends: [usize; 2],
+}
+
+pub(super) struct Batch<'a> {
+    pub plan: &'a Plan<'a>,
+    /// The reader puts an array's coins here, and then calls [`Self::end`].
+    pub purse: Purse,
+    /// The open array's id and kept fields, encoded. One that is not set is empty.
+    fields: Vec<Vec<u8>>,
+    labels: Vec<u8>,
+    entries: Vec<Entry>,
+    arrays: Vec<Array>,
+    scores: Vec<Score>,
+    solver: Solver<'a>,
+    line_of_play: (Fusion<i128>, Vec<u8>),
+    rows: Rows,
+    faults: Vec<Fault>,
+    notes: Vec<&'static str>,
+    /// A fault has ended the job, so the rest of the piece does not count.
+    stopped: bool,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(plan: &'a Plan<'a>) -> Self {
+        Self {
+            plan,
+            purse: Purse::default(),
+            fields: vec![vec![]; plan.layout.fields()],
+            labels: vec![],
+            entries: vec![],
+            arrays: vec![],
+            scores: vec![],
+            solver: Solver::new(plan.job.method, &plan.large_table, plan.cx),
+            line_of_play: (Fusion::new(true), vec![]),
+            rows: Rows::default(),
+            faults: vec![],
+            notes: vec![],
+            stopped: false,
+        }
+    }
+
+    /// Sets the open array's id (slot 0) or one of its kept fields.
+    pub fn field(&mut self, slot: usize, field: Field) -> Result<(), Flaw> {
+        let Some(encoded) = self.fields.get_mut(slot) else { return Ok(()) };
+        encoded.clear();
+        self.plan.layout.field(field, encoded)
+    }
+
+    pub fn note(&mut self, note: &'static str) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Ends the open array, which `read` says is sound or not.
+    #[inline]
+    pub fn end(&mut self, place: u64, read: Result<(), Flaw>) -> Result<()> {
+        let closed = self.purse.close();
+        if self.stopped {
+            self.purse.clear();
+            return Ok(());
+        }
+        let Plan { job, spare_bytes, cx, .. } = *self.plan;
+        let (is_sound, array) = match read.and(closed) {
+            Ok(array) => match method::admit(job.method, array.range.len(), spare_bytes, cx) {
+                Ok(()) => (true, array),
+                Err(error) => return self.stop(Fault::refusal(place, error)?),
+            },
+            Err(flaw) if job.keep_going => {
+                self.faults.push(Fault::bad(place, flaw));
+                (false, Array::default())
+            }
+            Err(flaw) => return self.stop(Fault::bad(place, flaw)),
+        };
+        let label_ends = self.plan.layout.labels(&mut self.fields, &mut self.labels);
+        self.entries.push(Entry { place, is_sound, label_ends });
+        self.arrays.push(array);
+        if self.arrays.len() >= BATCH_ARRAYS || self.purse.narrow.len() + self.purse.wide.len() >= BATCH_COINS
+        {
+            self.solve()?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn stop(&mut self, fault: Fault) -> Result<()> {
+        self.solve()?;
+        if !std::mem::replace(&mut self.stopped, true) {
+            self.faults.push(fault);
+        }
+        Ok(())
+    }
+
+    fn solve(&mut self) -> Result<()> {
+        self.solver.solve(&mut self.purse, &self.arrays, &mut self.scores)?;
+        let (fusion, moves) = &mut self.line_of_play;
+        let mut label_start = 0;
+        for ((entry, array), &score) in self.entries.iter().zip(&self.arrays).zip(&self.scores) {
+            if self.plan.job.moves {
+                moves.clear();
+                fusion.of(self.purse.coins(array)).moves(moves);
+            }
+            let verdict = entry.is_sound.then_some(Verdict { score, places: array.places, moves });
+            let [id_end, kept_end] = entry.label_ends;
+            let (id, kept) = (&self.labels[label_start..id_end], &self.labels[id_end..kept_end]);
+            label_start = kept_end;
+            if let Err(error) = self.plan.layout.row(verdict, id, kept, &mut self.rows) {
+                self.faults.retain(|fault| fault.place <= entry.place);
+                self.faults.push(Fault::refusal(entry.place, error)?);
+                self.stopped = true;
+                break;
+            }
+        }
+        self.purse.clear();
+        self.labels.clear();
+        self.entries.clear();
+        self.arrays.clear();
+        self.scores.clear();
+        // A fault's message is about this long.
+        self.rows.lease(256 * self.faults.len() as u64, self.plan.cx)
+    }
+
+    /// Ends a piece of whole arrays, which moves on by `places`.
+    pub fn finish(&mut self, places: u64) -> Result<Done> {
+        self.solve()?;
+        self.stopped = false;
+        let room = Rows::with_room_of(&self.rows);
+        let rows = std::mem::replace(&mut self.rows, room);
+        Ok(self.done(Work::Rows(rows), places))
+    }
+
+    /// Ends a piece whose coins, but for the first `skipped`, are a stretch of a long array.
+    pub fn finish_stretch(
+        &mut self,
+        holding: Holding,
+        skipped: usize,
+        read: Result<(), Fault>,
+    ) -> Result<Done> {
+        let stretch = Stretch::take(&mut self.purse, skipped, self.plan)?;
+        let labels = (holding == Holding::LastStretch).then(|| {
+            let mut bytes = vec![];
+            let [id_end, _] = self.plan.layout.labels(&mut self.fields, &mut bytes);
+            Labels { kept: bytes.split_off(id_end), id: bytes }
+        });
+        self.faults.extend(read.err());
+        Ok(self.done(Work::Stretch(stretch, labels), 0))
+    }
+
+    fn done(&mut self, work: Work, places: u64) -> Done {
+        let (faults, notes) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.notes));
+        Done { work, faults, places, notes, stored_bytes: 0 }
+    }
+}
+
+#[test]
+fn workers_and_pieces_shrink_to_fit() {
+    assert_eq!(sizes(2, 1 << 30), (2, 1 << 20));
+    assert!(matches!(sizes(64, 1 << 30), (64, 65_536..)));
+    assert_eq!(sizes(64, 2 << 20), (1, 8 << 10));
+}

@@ -1,0 +1,114 @@
+//! The one step that sees pieces in order: it joins long arrays, numbers results, and places faults.
+
+use std::ops::ControlFlow;
+
+use super::{
+    Summary,
+    batch::{Done, Plan, Work},
+    fault::{Fault, Origin},
+    long::LongArray,
+    pipeline::Chore,
+    write::Rows,
+};
+use crate::Result;
+
+/// Where results and reports go, in input order.
+pub(super) trait Outlet: Send {
+    /// Takes the results from `first_index` on. What may be done later, by any thread, is left in `chores`.
+    fn rows(&mut self, rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()>;
+    fn warning(&mut self, message: String) -> Result<()>;
+    /// The job keeps going after this fault.
+    fn bad_array(&mut self, origin: &Origin, fault: Fault) -> Result<()>;
+}
+
+pub(super) struct Collector<'a> {
+    pub plan: &'a Plan<'a>,
+    outlet: &'a mut dyn Outlet,
+    pub summary: Summary,
+    /// The file being read, and the number of its lines or rows that are behind.
+    pub origin: Origin,
+    pub places: u64,
+    /// The fault that has ended the job.
+    pub failure: Option<Fault>,
+    long: Option<LongArray>,
+    noted: Vec<&'static str>,
+    /// The stored size of all inputs, if it is known, and of those before this file.
+    total_bytes: Option<u64>,
+    earlier_bytes: u64,
+    read_bytes: u64,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(plan: &'a Plan<'a>, outlet: &'a mut dyn Outlet, total_bytes: Option<u64>) -> Self {
+        Self {
+            plan,
+            outlet,
+            summary: Summary::default(),
+            origin: Origin::default(),
+            places: 0,
+            failure: None,
+            long: None,
+            noted: vec![],
+            total_bytes,
+            earlier_bytes: 0,
+            read_bytes: 0,
+        }
+    }
+
+    /// Starts on the next file.
+    pub fn begin(&mut self, origin: Origin, warnings: Vec<String>) -> Result<()> {
+        self.earlier_bytes += std::mem::take(&mut self.read_bytes);
+        (self.origin, self.places, self.noted) = (origin, 0, vec![]);
+        warnings.into_iter().try_for_each(|warning| self.outlet.warning(warning))
+    }
+
+    /// Takes the next piece, and breaks off if it has a fault that ends the job.
+    pub fn take(&mut self, done: Done, chores: &mut Vec<Chore>) -> Result<ControlFlow<()>> {
+        let Done { work, mut faults, places, notes, stored_bytes } = done;
+        faults.iter_mut().for_each(|fault| fault.place += self.places);
+        let keep_going = self.plan.job.keep_going;
+        let ends_job = |fault: &Fault| fault.refused || !keep_going;
+        let rows = match work {
+            Work::Rows(rows) => rows,
+            Work::Stretch(stretch, labels) => {
+                let mut long = self.long.take().map_or_else(|| LongArray::new(self.places, self.plan), Ok)?;
+                long.fault = long.fault.or(faults.pop());
+                long.add(stretch, self.plan)?;
+                if let Some(fault) = long.fault.take_if(|fault| ends_job(fault)) {
+                    faults.push(fault);
+                    Rows::default()
+                } else if let Some(labels) = labels {
+                    let (rows, fault) = long.finish(&labels, self.plan)?;
+                    faults.extend(fault);
+                    rows
+                } else {
+                    self.long = Some(long);
+                    Rows::default()
+                }
+            }
+        };
+        for note in notes {
+            if !self.noted.contains(&note) {
+                self.noted.push(note);
+                self.outlet.warning(format!("{} {note}", self.origin.name))?;
+            }
+        }
+        if let count @ 1.. = rows.len() as u64 {
+            self.outlet.rows(rows, self.summary.arrays, chores)?;
+            self.summary.arrays += count;
+        }
+        for fault in faults {
+            if ends_job(&fault) {
+                self.failure = Some(fault);
+                return Ok(ControlFlow::Break(()));
+            }
+            self.summary.invalid += 1;
+            self.outlet.bad_array(&self.origin, fault)?;
+        }
+        self.places += places;
+        self.read_bytes = self.read_bytes.max(stored_bytes);
+        let total = self.total_bytes.map(|bytes| bytes as f64);
+        self.plan.cx.progress((self.earlier_bytes + self.read_bytes) as f64, total, "bytes");
+        Ok(ControlFlow::Continue(()))
+    }
+}

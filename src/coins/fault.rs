@@ -1,0 +1,78 @@
+//! What is wrong with one array. Workers see only their piece of a file, so its line is added later.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, ErrorKind, words};
+
+/// Why an array is bad.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Flaw {
+    pub cause: String,
+    /// The address of the token to blame, which gives its line in a record of several.
+    pub token_address: Option<usize>,
+}
+
+impl Flaw {
+    #[cold]
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), token_address: None }
+    }
+
+    #[cold]
+    pub fn of_token(token: &[u8], cause: impl Display) -> Self {
+        Self::new(format!("{} {cause}", words::quoted(token))).at(token)
+    }
+
+    pub fn at(self, token: &[u8]) -> Self {
+        Self { token_address: Some(token.as_ptr().addr()), ..self }
+    }
+
+    /// The same, with more words after it.
+    pub fn and(self, more: impl Display) -> Self {
+        Self { cause: format!("{}{more}", self.cause), ..self }
+    }
+}
+
+/// A bad or refused array, and where it is.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Fault {
+    /// The number of lines or rows before it: in its piece at first, and then in its file.
+    pub place: u64,
+    pub cause: String,
+    /// The array is sound, but the job's options cannot handle it. No job goes on past that.
+    pub refused: bool,
+}
+
+impl Fault {
+    pub fn bad(place: u64, flaw: Flaw) -> Self {
+        Self { place, cause: flaw.cause, refused: false }
+    }
+
+    /// Gives a place to a passed limit. Other errors are not an array's fault.
+    pub fn refusal(place: u64, error: Error) -> Result<Self, Error> {
+        match error.kind() {
+            ErrorKind::Limit => Ok(Self { place, cause: error.to_string(), refused: true }),
+            _ => Err(error),
+        }
+    }
+}
+
+/// A file, as messages name it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Origin {
+    pub name: String,
+    /// Whether places in it are lines, as opposed to rows.
+    pub is_text: bool,
+}
+
+impl Origin {
+    pub fn error(&self, Fault { place, cause, refused }: &Fault) -> Error {
+        let (name, kind) = (&self.name, if *refused { ErrorKind::Limit } else { ErrorKind::Input });
+        match self.is_text {
+            true => Error::new(kind, format!("{name}:{}: {cause}", place + 1)),
+            false => Error::new(kind, format!("{name}: row {place} (counted from 0): {cause}")),
+        }
+    }
+}

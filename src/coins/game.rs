@@ -1,0 +1,73 @@
+//! One game, and how it ends.
+
+use std::{cmp::Ordering, fmt};
+
+use super::method::Fusion;
+
+/// Who has the larger total.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Winner {
+    /// The player who moves first.
+    First,
+    /// The other player.
+    Second,
+    /// Neither: the totals are equal.
+    Draw,
+}
+
+impl Winner {
+    /// `margin` is the first player's total minus the second's.
+    pub(super) fn of_margin(margin: i128) -> Self {
+        match margin.cmp(&0) {
+            Ordering::Greater => Self::First,
+            Ordering::Less => Self::Second,
+            Ordering::Equal => Self::Draw,
+        }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::First => "first",
+            Self::Second => "second",
+            Self::Draw => "draw",
+        }
+    }
+}
+
+impl fmt::Display for Winner {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self.name())
+    }
+}
+
+/// How a game ends when both players do their best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Who wins.
+    pub winner: Winner,
+    /// The sum of the first player's coins.
+    pub first_total: i128,
+    /// The sum of the second player's coins.
+    pub second_total: i128,
+}
+
+impl Outcome {
+    pub(super) fn new(sum: i128, margin: i128) -> Self {
+        let first_total = (sum + margin) >> 1;
+        Self { winner: Winner::of_margin(margin), first_total, second_total: sum - first_total }
+    }
+}
+
+/// Plays a row of coins out, in linear time. No values can overflow it.
+pub fn play(coins: &[i64]) -> Outcome {
+    let coins = coins.iter().map(|&coin| i128::from(coin));
+    let mut fusion = Fusion::new(false);
+    fusion.extend(coins.clone());
+    Outcome::new(coins.sum(), fusion.margin())
+}
+
+/// Whether the first player can end with strictly more than the second. [`play`] tells a draw from a loss.
+pub fn first_player_wins(coins: &[i64]) -> bool {
+    play(coins).winner == Winner::First
+}

@@ -1,0 +1,123 @@
+//! What a caller asks of [`solve`](super::solve), and what it reports.
+
+use std::path::PathBuf;
+
+use crate::words::named_enum;
+
+named_enum! {
+    /// How games are solved. All methods give the same results.
+    #[derive(Default)]
+    pub enum Method as "method" {
+        /// The fastest for each array's length and values.
+        #[default]
+        Auto = "auto",
+        /// Dynamic programming in one rolling row, on many arrays at once: n² time, n memory.
+        Dp = "dp",
+        /// The plain reference: n² time and memory.
+        Table = "table",
+        /// Fusion: linear time, and arrays may be larger than memory.
+        Linear = "linear",
+        /// The winner alone, without totals.
+        Parity = "parity",
+    }
+}
+
+named_enum! {
+    /// The shape of a file of arrays.
+    pub enum InputFormat as "input format" {
+        /// An array a line, split by spaces, tabs, commas or semicolons.
+        Lines = "lines",
+        /// A table with a coin a column, or with a column of lists.
+        Csv = "csv",
+        /// A JSON array of arrays or of objects.
+        Json = "json",
+        /// A JSON array or object a line.
+        Jsonl = "jsonl",
+        /// A count, then that many values.
+        Judge = "judge",
+        /// A NumPy array of one dimension, or of two with an array a row.
+        Npy = "npy",
+        /// Parquet with a coin a column, or with a column of lists.
+        Parquet = "parquet",
+    }
+}
+
+named_enum! {
+    /// How results are written.
+    pub enum OutputFormat as "output format" {
+        /// Comma-separated, with a header.
+        Csv = "csv",
+        /// Tab-separated, with a header.
+        Tsv = "tsv",
+        /// A JSON object a line.
+        Jsonl = "jsonl",
+        /// Parquet.
+        Parquet = "parquet",
+        /// `true` where the first player wins, else `false`.
+        Bool = "bool",
+    }
+}
+
+/// A job for [`solve`](super::solve). The path `-` is standard input or output.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Solve {
+    /// The files, which are read in turn as one data set.
+    pub inputs: Vec<PathBuf>,
+    /// Where the results go, one for each array, in input order.
+    pub output: PathBuf,
+    /// How games are solved.
+    pub method: Method,
+    /// Whether to add a column with one best line of play.
+    pub moves: bool,
+    /// The inputs' format. By default it is recognised by content.
+    pub from: Option<InputFormat>,
+    /// The output's format. By default the one that its extension names, else CSV.
+    pub to: Option<OutputFormat>,
+    /// Makes Parquet totals decimals of this many places, instead of 64-bit integers.
+    pub decimals: Option<u32>,
+    /// Whether the first row of a text is a header. By default it is recognised by content.
+    pub header: Option<bool>,
+    /// The column or key that holds the arrays, where there is more than one candidate.
+    pub column: Option<String>,
+    /// The column or key to copy into the output column `id`. By default the one named `id`, if any.
+    pub id: Option<String>,
+    /// Columns that hold no coins, and are copied to the end of each result.
+    pub keep: Vec<String>,
+    /// Columns that hold no coins, and are ignored.
+    pub exclude: Vec<String>,
+    /// Whether a bad array gets the winner `invalid` and goes to
+    /// [`Monitor::bad_record`](crate::Monitor::bad_record), instead of ending the job.
+    pub keep_going: bool,
+}
+
+impl Solve {
+    /// A job with the default options.
+    pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>, output: impl Into<PathBuf>) -> Self {
+        Self {
+            inputs: inputs.into_iter().map(Into::into).collect(),
+            output: output.into(),
+            method: Method::Auto,
+            moves: false,
+            from: None,
+            to: None,
+            decimals: None,
+            header: None,
+            column: None,
+            id: None,
+            keep: vec![],
+            exclude: vec![],
+            keep_going: false,
+        }
+    }
+}
+
+/// What a finished job did.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The number of results written, those of bad arrays included.
+    pub arrays: u64,
+    /// The number of bad arrays, which only [`Solve::keep_going`] lets pass.
+    pub invalid: u64,
+}

@@ -1,0 +1,200 @@
+//! Arrays longer than a worker's piece. They arrive in stretches, and only what the method needs is kept.
+
+use super::{
+    Method,
+    batch::Plan,
+    fault::Fault,
+    method::{self, Fusion, Score, Solver, USE_LINEAR},
+    number::scale_up,
+    purse::{Array, Purse, hole, scale_all, size_of_all, too_large},
+    write::{Labels, Rows, Verdict},
+};
+use crate::{Error, Result, io::Lease};
+
+const COIN_BYTES: u64 = size_of::<i128>() as u64;
+
+/// What is known of some coins without keeping them.
+#[derive(Default)]
+struct Tally {
+    count: u64,
+    places: u32,
+    sum: i128,
+    /// The sum of the absolute values.
+    size: i128,
+    /// The sum at even indexes minus that at odd ones.
+    alternating_sum: i128,
+    /// Missing values follow the coins.
+    padded: bool,
+}
+
+/// Consecutive coins of a long array, or their residue.
+pub(super) struct Stretch {
+    coins: Vec<i128>,
+    /// `None` if the coins are too large to be exact.
+    tally: Option<Tally>,
+    _lease: Lease,
+}
+
+impl Stretch {
+    /// Empties `purse`, whose open array but for its first `skipped` coins is the stretch.
+    pub fn take(purse: &mut Purse, skipped: usize, plan: &Plan) -> Result<Self> {
+        let (padded, mut fusion) = (purse.is_padded(), Fusion::new(false));
+        let tally = purse.close().ok().map(|mut array| {
+            array.range.start = array.range.end.min(array.range.start + skipped);
+            let mut tally =
+                Tally { count: array.range.len() as u64, places: array.places, padded, ..Tally::default() };
+            let mut sign = 1;
+            purse.coins(&array).for_each(|coin| {
+                (tally.sum, tally.size) = (tally.sum + coin, tally.size + coin.abs());
+                tally.alternating_sum += sign * coin;
+                sign = -sign;
+            });
+            match plan.fuses_stretches() {
+                true => fusion.extend(purse.coins(&array)),
+                false => fusion.residue.extend(purse.coins(&array)),
+            }
+            tally
+        });
+        purse.clear();
+        let lease = plan.cx.memory.lease(COIN_BYTES * fusion.residue.len() as u64, what_is_kept(plan))?;
+        Ok(Self { coins: fusion.residue, tally, _lease: lease })
+    }
+}
+
+fn what_is_kept(plan: &Plan) -> &'static str {
+    match plan.job.method {
+        Method::Dp | Method::Table => "this method, on the part of the array read so far,",
+        _ if plan.job.moves => "--moves, on the part of the array read so far,",
+        _ => "the fusion residue of the part of the array read so far",
+    }
+}
+
+/// The stretches so far.
+pub(super) struct LongArray {
+    /// The place where it starts.
+    place: u64,
+    tally: Tally,
+    /// For the quadratic methods, the residue is the coins themselves.
+    fusion: Fusion<i128>,
+    /// Why the residue was given up. The parity method may yet do without it.
+    no_residue: Option<Error>,
+    pub fault: Option<Fault>,
+    lease: Lease,
+}
+
+impl LongArray {
+    pub fn new(place: u64, plan: &Plan) -> Result<Self> {
+        let (fusion, lease) = (Fusion::new(plan.job.moves), plan.cx.memory.empty_lease());
+        Ok(Self { place, tally: Tally::default(), fusion, no_residue: None, fault: None, lease })
+    }
+
+    /// Adds the next stretch, unless the array has a fault already. The stretch may give it one.
+    pub fn add(&mut self, mut stretch: Stretch, plan: &Plan) -> Result<()> {
+        if self.fault.is_some() {
+            return Ok(());
+        }
+        if self.tally.padded && stretch.tally.as_ref().is_some_and(|tally| tally.count > 0) {
+            self.fault = Some(Fault::bad(self.place, hole()));
+        } else if self.count_in(&mut stretch).is_none() {
+            self.fault = Some(Fault::bad(self.place, too_large()));
+        } else if let Err(error) = self.keep(stretch, plan) {
+            self.fault = Some(Fault::refusal(self.place, error)?);
+        }
+        Ok(())
+    }
+
+    /// Brings both to the same number of places, and adds up the tallies.
+    fn count_in(&mut self, stretch: &mut Stretch) -> Option<()> {
+        let mut more = stretch.tally.take()?;
+        let places = self.tally.places.max(more.places);
+        for (tally, coins) in [(&mut self.tally, &mut self.fusion.residue), (&mut more, &mut stretch.coins)] {
+            if let extra @ 1.. = places - std::mem::replace(&mut tally.places, places) {
+                scale_all(coins, extra)?;
+                for figure in [&mut tally.sum, &mut tally.size, &mut tally.alternating_sum] {
+                    *figure = scale_up(*figure, extra)?;
+                }
+            }
+        }
+        let tally = &mut self.tally;
+        tally.size = size_of_all(&[tally.size, more.size])?;
+        tally.sum += more.sum;
+        tally.alternating_sum +=
+            if tally.count % 2 == 0 { more.alternating_sum } else { -more.alternating_sum };
+        tally.count += more.count;
+        tally.padded |= more.padded;
+        Some(())
+    }
+
+    fn keep(&mut self, stretch: Stretch, plan: &Plan) -> Result<()> {
+        let method = plan.job.method;
+        let quadratic = matches!(method, Method::Dp | Method::Table);
+        method::admit(method, self.tally.count as usize, plan.spare_bytes, plan.cx)?;
+        if self.no_residue.is_some() {
+            return Ok(());
+        }
+        // The DP takes three more rows. Moves take a length for each fused coin, and two copies of the letters.
+        let copies =
+            if quadratic { 4 } else { 1 } + if plan.job.moves { 1 + u64::from(quadratic) } else { 0 };
+        let kept = (self.fusion.residue.len() + stretch.coins.len()) as u64;
+        let bytes = copies * COIN_BYTES * kept + if plan.job.moves { 2 * self.tally.count } else { 0 };
+        match self.lease.resize(bytes.max(self.lease.bytes()), what_is_kept(plan)) {
+            Ok(()) if quadratic => self.fusion.residue.extend(stretch.coins),
+            Ok(()) => self.fusion.extend(stretch.coins.into_iter()),
+            Err(error) if quadratic => return Err(error.and(format!("or {USE_LINEAR}"))),
+            Err(error) if method == Method::Parity && !plan.job.moves => {
+                (self.no_residue, self.fusion) = (Some(error), Fusion::new(false));
+                self.lease.resize(0, "")?;
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// The array's row, unless it is refused; and its fault, if it has one.
+    pub fn finish(mut self, labels: &Labels, plan: &Plan) -> Result<(Rows, Option<Fault>)> {
+        let mut rows = Rows::default();
+        match self.write(labels, &mut rows, plan) {
+            Ok(()) => Ok((rows, self.fault)),
+            Err(error) => Ok((Rows::default(), Some(Fault::refusal(self.place, error)?))),
+        }
+    }
+
+    fn write(&mut self, Labels { id, kept }: &Labels, rows: &mut Rows, plan: &Plan) -> Result<()> {
+        if self.fault.is_some() {
+            return plan.layout.row(None, id, kept, rows);
+        }
+        let score = Score { sum: self.tally.sum, margin: self.margin(plan)? };
+        let mut moves = vec![];
+        self.fusion.moves(&mut moves);
+        plan.layout.row(Some(Verdict { score, places: self.tally.places, moves: &moves }), id, kept, rows)?;
+        // The row takes over from all that made it.
+        drop((moves, std::mem::replace(&mut self.fusion, Fusion::new(false))));
+        self.lease.resize(0, "")?;
+        rows.lease(0, plan.cx)
+    }
+
+    fn margin(&mut self, plan: &Plan) -> Result<i128> {
+        if let Some(error) = self.no_residue.take() {
+            return if self.tally.count % 2 == 0 && self.tally.alternating_sum != 0 {
+                Ok(1)
+            } else {
+                Err(error)
+            };
+        }
+        if !matches!(plan.job.method, Method::Dp | Method::Table) {
+            return Ok(self.fusion.margin());
+        }
+        let (mut purse, mut scores) = (Purse::default(), vec![]);
+        let coins = std::mem::take(&mut self.fusion.residue);
+        if plan.job.moves {
+            self.fusion.extend(coins.iter().copied());
+        }
+        let array = Array { range: 0..coins.len(), is_wide: self.tally.size > i64::MAX.into(), places: 0 };
+        match array.is_wide {
+            true => purse.wide = coins,
+            false => purse.narrow = coins.into_iter().map(|coin| coin as i64).collect(),
+        }
+        Solver::new(plan.job.method, &plan.large_table, plan.cx).solve(&mut purse, &[array], &mut scores)?;
+        Ok(scores[0].margin)
+    }
+}

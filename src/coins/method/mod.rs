@@ -1,0 +1,195 @@
+//! The methods, and the choice among them and among integer widths.
+
+mod dp;
+mod fusion;
+mod parity;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Mutex;
+
+use dp::Lanes;
+pub(super) use fusion::Fusion;
+
+use super::{
+    Method,
+    purse::{Array, Purse},
+};
+use crate::{
+    Error, Result,
+    context::Context,
+    simd::{Task, Vector},
+    words,
+};
+
+/// Minutes of work for the quadratic methods. A few times more would be hours.
+const MOST_QUADRATIC_COINS: usize = 1_000_000;
+/// The longest arrays on which the DP beats fusion, in AVX2 lanes of 16, 32 and 64 bits.
+const CROSSOVERS: [usize; 3] = [256, 128, 32];
+/// A table up to this size is part of a worker's own memory.
+const SMALL_TABLE_BYTES: u64 = 128 << 10;
+
+/// A width to compute in.
+pub(super) trait Integer: Copy + Ord + Default + Into<i128> {
+    fn truncated(value: i128) -> Self;
+    /// Subtracts, and wraps on overflow.
+    fn minus(self, other: Self) -> Self;
+}
+
+macro_rules! integers {
+    ($($integer:ty),+) => {$(
+        impl Integer for $integer {
+            #[inline(always)]
+            fn truncated(value: i128) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self {
+                self.wrapping_sub(other)
+            }
+        }
+    )+};
+}
+integers!(i16, i32, i64, i128);
+
+/// An array's sum and margin. From [`Method::Parity`], only the margin's sign counts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Score {
+    pub sum: i128,
+    pub margin: i128,
+}
+
+/// Refuses an array of at least `len` coins that `method` cannot solve in reasonable time or in `spare_bytes`.
+#[inline]
+pub(super) fn admit(method: Method, len: usize, spare_bytes: u64, cx: &Context) -> Result<()> {
+    let table_bytes = if method == Method::Table { table::bytes(len) } else { 0 };
+    if matches!(method, Method::Dp | Method::Table) && len > MOST_QUADRATIC_COINS {
+        Err(Error::limit(format!(
+            "--method {method} takes time n², which grows to hours past its limit of {} coins in an array; {USE_LINEAR}",
+            words::count(MOST_QUADRATIC_COINS as u64)
+        )))
+    } else if table_bytes > spare_bytes.max(SMALL_TABLE_BYTES) {
+        Err(cx.memory.refusal(table_bytes, "--method table on this array").and(format!("or {USE_LINEAR}")))
+    } else {
+        Ok(())
+    }
+}
+
+pub(super) const USE_LINEAR: &str = "use --method linear";
+
+/// One worker's means of solving arrays.
+pub(super) struct Solver<'a> {
+    method: Method,
+    cx: &'a Context,
+    /// Large tables take turns, so that whether one fits does not depend on the other workers.
+    large_table: &'a Mutex<()>,
+    lanes: (Lanes<i16>, Lanes<i32>, Lanes<i64>, Lanes<i128>),
+    narrow: Fusion<i64>,
+    wide: Fusion<i128>,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(method: Method, large_table: &'a Mutex<()>, cx: &'a Context) -> Self {
+        let (narrow, wide) = (Fusion::new(false), Fusion::new(false));
+        Self { method, cx, large_table, lanes: Default::default(), narrow, wide }
+    }
+
+    /// Adds a score for each of the `arrays`, which have been [admitted](admit).
+    pub fn solve(&mut self, purse: &mut Purse, arrays: &[Array], scores: &mut Vec<Score>) -> Result<()> {
+        self.cx.isa.run(SolveAll { solver: self, purse, arrays, scores })
+    }
+
+    /// Scores a narrow array, or leaves its margin to the lanes. `None` if 64 bits might overflow.
+    #[inline(always)]
+    fn narrow(&mut self, purse: &Purse, array: &Array, slot: usize) -> Option<Score> {
+        let coins = &purse.narrow[array.range.clone()];
+        let (mut least, mut most, mut sum) = (i64::MAX, i64::MIN, 0i64);
+        for &coin in coins {
+            (least, most, sum) = (least.min(coin), most.max(coin), sum.wrapping_add(coin));
+        }
+        let (len, largest) = (coins.len() as u64, least.unsigned_abs().max(most.unsigned_abs()));
+        largest.checked_mul(len).filter(|&size| size < 1 << 63)?;
+        // In any line of play on any stretch, the coins pair off but for one.
+        let reach = len / 2 * most.abs_diff(least) + len % 2 * largest;
+        let reach = reach.max((len - 1) / 2 * most.abs_diff(least) + largest);
+        let width = usize::from(reach > i16::MAX as u64) + usize::from(reach > i32::MAX as u64);
+        let margin = match self.method {
+            Method::Parity if len % 2 == 0 => (!parity::is_draw(coins)).into(),
+            Method::Auto | Method::Dp if self.method == Method::Dp || coins.len() <= CROSSOVERS[width] => {
+                match width {
+                    0 => self.lanes.0.add(array.range.clone(), slot),
+                    1 => self.lanes.1.add(array.range.clone(), slot),
+                    _ => self.lanes.2.add(array.range.clone(), slot),
+                }
+                0
+            }
+            _ => self.narrow.of(coins.iter().copied()).margin(),
+        };
+        Some(Score { sum: sum.into(), margin })
+    }
+
+    /// Scores any array, or leaves its margin to the lanes.
+    fn wide(&mut self, purse: &mut Purse, array: &Array, slot: usize) -> Result<Score> {
+        let (mut range, wide_len) = (array.range.clone(), purse.wide.len());
+        if !array.is_wide {
+            purse.wide.extend(purse.narrow[range].iter().map(|&coin| i128::from(coin)));
+            range = wide_len..purse.wide.len();
+        }
+        let coins = &purse.wide[range.clone()];
+        let margin = match self.method {
+            Method::Parity if coins.len() % 2 == 0 => (!parity::is_draw(coins)).into(),
+            Method::Table => self.table(coins)?,
+            Method::Dp => {
+                self.lanes.3.add(range, slot);
+                0
+            }
+            _ => self.wide.of(coins.iter().copied()).margin(),
+        };
+        Ok(Score { sum: coins.iter().sum(), margin })
+    }
+
+    fn table(&self, coins: &[i128]) -> Result<i128> {
+        let bytes = Some(table::bytes(coins.len())).filter(|&bytes| bytes > SMALL_TABLE_BYTES);
+        let _turn = bytes.map(|_| self.large_table.lock());
+        let lease = self.cx.memory.lease(bytes.unwrap_or(0), "--method table on a long array");
+        let _lease = lease.map_err(|error| error.and(format!("or {USE_LINEAR}")))?;
+        table::margin(coins, self.cx)
+    }
+}
+
+struct SolveAll<'a, 'b> {
+    solver: &'b mut Solver<'a>,
+    purse: &'b mut Purse,
+    arrays: &'b [Array],
+    scores: &'b mut Vec<Score>,
+}
+
+impl Task for SolveAll<'_, '_> {
+    type Output = Result<()>;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Result<()> {
+        let Self { solver, purse, arrays, scores } = self;
+        for array in arrays {
+            let slot = scores.len();
+            let score = match array {
+                _ if array.range.is_empty() => Some(Score::default()),
+                Array { is_wide: false, .. } if solver.method != Method::Table => {
+                    solver.narrow(purse, array, slot)
+                }
+                _ => None,
+            };
+            scores.push(match score {
+                Some(score) => score,
+                None => solver.wide(purse, array, slot)?,
+            });
+        }
+        let mut put = |slot: usize, margin| scores[slot].margin = margin;
+        solver.lanes.0.solve(&purse.narrow, solver.cx, &mut put)?;
+        solver.lanes.1.solve(&purse.narrow, solver.cx, &mut put)?;
+        solver.lanes.2.solve(&purse.narrow, solver.cx, &mut put)?;
+        solver.lanes.3.solve(&purse.wide, solver.cx, &mut put)
+    }
+}

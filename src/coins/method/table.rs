@@ -1,0 +1,27 @@
+//! The plain reference: a table of the mover's best total on every stretch of coins.
+
+use crate::{Result, context::Context};
+
+/// The memory that [`margin`] takes for `len` coins.
+pub(super) fn bytes(len: usize) -> u64 {
+    (len as u64).saturating_mul(len as u64 + 9).saturating_mul(size_of::<i128>() as u64 / 2)
+}
+
+pub(super) fn margin(coins: &[i128], cx: &Context) -> Result<i128> {
+    let len = coins.len();
+    let mut prefix = vec![0; len + 1];
+    for (index, coin) in coins.iter().enumerate() {
+        prefix[index + 1] = prefix[index] + coin;
+    }
+    // `best[first][count]` is for `coins[first..first + count]`.
+    let mut best = vec![vec![0]; len + 1];
+    for first in (0..len).rev() {
+        cx.check()?;
+        best[first] = vec![0; len - first + 1];
+        for count in 1..=len - first {
+            let left_to_other = best[first + 1][count - 1].min(best[first][count - 1]);
+            best[first][count] = prefix[first + count] - prefix[first] - left_to_other;
+        }
+    }
+    Ok(best[0][len] - (prefix[len] - best[0][len]))
+}

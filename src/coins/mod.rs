@@ -1,0 +1,36 @@
+//! Coins in a line: two players take turns to take the coin at either end, and the larger total wins.
+//!
+//! ```
+//! use gigalife::coins::{Winner, first_player_wins, play};
+//!
+//! assert!(first_player_wins(&[3, 2, 2]));
+//!
+//! let outcome = play(&[1, 20, 4]);
+//! assert_eq!((outcome.winner, outcome.first_total, outcome.second_total), (Winner::Second, 5, 20));
+//! assert_eq!(play(&[5, 5]).winner, Winner::Draw);
+//! ```
+//!
+//! [`solve`] does the same for files of any size, and [`random`] makes such files.
+
+mod batch;
+mod collect;
+mod fault;
+mod game;
+mod job;
+mod long;
+mod method;
+mod number;
+mod pipeline;
+mod purse;
+mod random;
+mod read;
+mod share;
+mod solve;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use game::{Outcome, Winner, first_player_wins, play};
+pub use job::{InputFormat, Method, OutputFormat, Solve, Summary};
+pub use random::{Random, random};
+pub use solve::solve;

@@ -1,0 +1,335 @@
+//! Exact decimals: from text, from binary floats, and back to text.
+
+use half::f16;
+
+/// Enough for the smallest binary float. It bounds the length of a printed total.
+const MOST_PLACES: i64 = 400;
+/// From this many digits on, a number in exponent form is a binary float printed in full.
+const FULL_FLOAT_DIGITS: usize = 17;
+/// A decimal of no more digits is the shortest that stands for its nearest 64-bit float.
+const EXACT_FLOAT_DIGITS: u32 = 15;
+
+const NO_NUMBER: &str = "is not a number";
+const INFINITE: &str = "is infinite";
+const TOO_LARGE: &str = "has too many digits: scaled to integers, an array must sum to less than 2^126";
+const GROUPED: &str = "could be a decimal or have a thousands separator; save numbers without separators";
+
+/// `units / 10^places`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Decimal {
+    pub units: i128,
+    pub places: u32,
+}
+
+/// A number, `None` for a missing value, or the words that say what it is instead.
+pub(super) type Parsed = Result<Option<Decimal>, &'static str>;
+
+/// What a comma or a point inside a number can be. Either is a decimal mark where no doubt arises.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mark {
+    /// `1,234` is in doubt.
+    Point,
+    /// Between semicolons: neither is in doubt.
+    Either,
+    /// The file has decimal commas, so `1.234` is in doubt.
+    Comma,
+}
+
+impl Decimal {
+    pub fn whole(units: impl Into<i128>) -> Self {
+        Self { units: units.into(), places: 0 }
+    }
+
+    /// The same value in the fewest places.
+    pub fn reduced(mut self) -> Self {
+        while self.places > 0 && self.units % 10 == 0 {
+            self = Self { units: self.units / 10, places: self.places - 1 };
+        }
+        self
+    }
+
+    /// The value in units of `10^-places`, if that is exact and fits.
+    pub fn in_places(self, places: u32) -> Option<i128> {
+        let Self { units, places: own } = if places < self.places { self.reduced() } else { self };
+        scale_up(units, places.checked_sub(own)?)
+    }
+
+    /// Prints it without exponent or trailing zeros.
+    #[inline]
+    pub fn print(self, out: &mut Vec<u8>) {
+        let mut buffer = itoa::Buffer::new();
+        let text = match i64::try_from(self.units) {
+            Ok(units) => buffer.format(units),
+            Err(_) => buffer.format(self.units),
+        };
+        if self.places == 0 || self.units == 0 {
+            return out.extend_from_slice(text.as_bytes());
+        }
+        let (sign, digits) = text.split_at(usize::from(self.units < 0));
+        let (whole, fraction) = digits.split_at(digits.len().saturating_sub(self.places as usize));
+        out.extend_from_slice(sign.as_bytes());
+        out.extend_from_slice(if whole.is_empty() { b"0" } else { whole.as_bytes() });
+        if let kept @ [_, ..] = fraction.trim_end_matches('0').as_bytes() {
+            out.push(b'.');
+            out.resize(out.len() + self.places as usize - fraction.len(), b'0');
+            out.extend_from_slice(kept);
+        }
+    }
+}
+
+/// `units * 10^places`, if that fits.
+#[inline]
+pub(super) fn scale_up(units: i128, places: u32) -> Option<i128> {
+    const POWERS: [i128; 39] = {
+        let (mut powers, mut next) = ([1; 39], 1);
+        while next < powers.len() {
+            powers[next] = 10 * powers[next - 1];
+            next += 1;
+        }
+        powers
+    };
+    match (i64::try_from(units), POWERS.get(places as usize)) {
+        (Ok(0), _) => Some(0),
+        (Ok(units), Some(&power)) if places <= 18 => Some(i128::from(units) * i128::from(power as i64)),
+        (_, power) => units.checked_mul(*power?),
+    }
+}
+
+/// Reads one token, with no space around it.
+#[inline]
+pub(super) fn parse(token: &[u8], mark: Mark) -> Parsed {
+    match short_prefix(token) {
+        Some((number, len)) if len == token.len() && mark != Mark::Comma => Ok(Some(number)),
+        _ => parse_any(token, mark),
+    }
+}
+
+/// The `-12.5` that `text` starts with and its length, if it has at most 18 digits.
+#[inline(always)]
+pub(super) fn short_prefix(text: &[u8]) -> Option<(Decimal, usize)> {
+    let negative = *text.first()? == b'-';
+    let (mut at, mut units) = (usize::from(negative), 0i64);
+    let mut take_digits = |at: &mut usize| {
+        let start = *at;
+        while let Some(digit @ 0..10) = text.get(*at).map(|byte| byte.wrapping_sub(b'0')) {
+            units = units.wrapping_mul(10).wrapping_add(digit.into());
+            *at += 1;
+        }
+        *at - start
+    };
+    let (whole_digits, mut places) = (take_digits(&mut at), 0);
+    if text.get(at) == Some(&b'.') {
+        at += 1;
+        places = take_digits(&mut at);
+    }
+    if !(1..=18).contains(&(whole_digits + places)) {
+        return None;
+    }
+    while places > 0 && units % 10 == 0 {
+        (units, places) = (units / 10, places - 1);
+    }
+    Some((Decimal { units: (if negative { -units } else { units }).into(), places: places as u32 }, at))
+}
+
+fn parse_any(token: &[u8], mark: Mark) -> Parsed {
+    let token = unwrapped(token);
+    let (negative, body) = match token {
+        [b'-', body @ ..] | [0xe2, 0x88, 0x92, body @ ..] => (true, body),
+        [b'+', body @ ..] => (false, body),
+        _ => (false, token),
+    };
+    let (whole, rest) = split_digits(body);
+    let (point, (fraction, rest)) = match rest {
+        [point @ (b'.' | b','), rest @ ..] => (*point, split_digits(rest)),
+        _ => (b'.', (&rest[..0], rest)),
+    };
+    let digits = whole.len() + fraction.len();
+    let exponent = match rest {
+        _ if digits == 0 => return word(token, body),
+        [] => None,
+        [b'e' | b'E', exponent @ ..] => {
+            Some(str::from_utf8(exponent).ok().and_then(|text| text.parse::<i32>().ok()).ok_or(NO_NUMBER)?)
+        }
+        _ => return Err(NO_NUMBER),
+    };
+    let doubted = matches!((mark, point), (Mark::Point, b',') | (Mark::Comma, b'.'));
+    if doubted && exponent.is_none() && fraction.len() == 3 && whole.len() <= 3 && whole > &b"0"[..] {
+        return Err(GROUPED);
+    }
+    let all_digits = || whole.iter().chain(fraction);
+    let zeros = all_digits().rev().take_while(|&&digit| digit == b'0').count();
+    let units = all_digits()
+        .take(digits - zeros)
+        .try_fold(0, |units, digit| scale_up(units, 1)?.checked_add((digit - b'0').into()));
+    if exponent.is_some()
+        && digits >= FULL_FLOAT_DIGITS
+        && units.is_none_or(|units| units >= 10i128.pow(EXACT_FLOAT_DIGITS))
+    {
+        let text = String::from_utf8_lossy(body);
+        let float = if point == b',' { text.replace(',', ".").parse() } else { text.parse::<f64>() };
+        let float = float.ok().filter(|&float| float.is_normal()).ok_or(TOO_LARGE)?;
+        return of_f64(if negative { -float } else { float });
+    }
+    let units = units.ok_or(TOO_LARGE)? * if negative { -1 } else { 1 };
+    match fraction.len() as i64 - zeros as i64 - i64::from(exponent.unwrap_or(0)) {
+        _ if units == 0 => Ok(Some(Decimal::whole(0))),
+        places @ 0..=MOST_PLACES => Ok(Some(Decimal { units, places: places as u32 })),
+        places @ -38..0 => Ok(Some(Decimal::whole(scale_up(units, -places as u32).ok_or(TOO_LARGE)?))),
+        ..0 => Err(TOO_LARGE),
+        _ => Err("has more than 400 decimal places"),
+    }
+}
+
+fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()))
+}
+
+/// The number inside `np.int64(3)`, `Decimal('3')` or `"3"`.
+fn unwrapped(mut token: &[u8]) -> &[u8] {
+    const TYPES: [&[u8]; 6] = [b"np.int", b"np.uint", b"np.float", b"numpy.int", b"numpy.float", b"Decimal"];
+    if let [call @ .., b')'] = token
+        && let Some(open) = memchr::memchr(b'(', call)
+        && TYPES.iter().any(|name| call.starts_with(name))
+    {
+        token = &call[open + 1..];
+    }
+    match token {
+        [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner.trim_ascii(),
+        _ => token,
+    }
+}
+
+/// Reads a `token` without digits at its start. `unsigned` is what follows its sign.
+fn word(token: &[u8], unsigned: &[u8]) -> Parsed {
+    const MISSING: [&str; 8] = ["", "na", "n/a", "#n/a", "<na>", "null", "none", "np.nan"];
+    let is = |text: &[u8], word: &str| text.eq_ignore_ascii_case(word.as_bytes());
+    if is(unsigned, "nan") || MISSING.iter().any(|word| is(token, word)) {
+        Ok(None)
+    } else if is(unsigned, "inf") || is(unsigned, "infinity") {
+        Err(INFINITE)
+    } else if token == b"..." {
+        Err("stands for coins that were left out when the array was printed; save it with numpy.savetxt")
+    } else {
+        Err(NO_NUMBER)
+    }
+}
+
+/// Reads a float whose whole numbers below `exact_below` are their own shortest decimals.
+#[inline]
+fn of_float(float: impl zmij::Float + Into<f64> + Copy, exact_below: u64) -> Parsed {
+    let wide: f64 = float.into();
+    let whole = wide as i64;
+    if whole as f64 == wide && whole.unsigned_abs() < exact_below {
+        return Ok(Some(Decimal::whole(whole)));
+    }
+    let mut buffer = zmij::Buffer::new();
+    let shortest = buffer.format(float);
+    let Some((digits, exponent)) = shortest.split_once('e') else {
+        return parse(shortest.as_bytes(), Mark::Point);
+    };
+    let (Decimal { units, places }, _) = short_prefix(digits.as_bytes()).ok_or(NO_NUMBER)?;
+    match places as i32 - exponent.parse::<i32>().map_err(|_| NO_NUMBER)? {
+        places @ 0.. => Ok(Some(Decimal { units, places: places as u32 })),
+        places => Ok(Some(Decimal::whole(scale_up(units, places.unsigned_abs()).ok_or(TOO_LARGE)?))),
+    }
+}
+
+/// The shortest decimal that reads back as `float`.
+#[inline]
+pub(super) fn of_f64(float: f64) -> Parsed {
+    of_float(float, 1 << f64::MANTISSA_DIGITS)
+}
+
+/// As [`of_f64`].
+#[inline]
+pub(super) fn of_f32(float: f32) -> Parsed {
+    of_float(float, 1 << f32::MANTISSA_DIGITS)
+}
+
+/// As [`of_f64`], for the bits of a 16-bit float.
+pub(super) fn of_f16(bits: u16) -> Parsed {
+    let half = f16::from_bits(bits);
+    let float = half.to_f64();
+    // Beside a power of two, only the further of the two neighbouring decimals may read back.
+    let in_places = |places: i32| {
+        let power = 10f64.powi(places.abs());
+        let scaled = if places < 0 { float / power } else { float * power };
+        let (nearest, unscale) =
+            (scaled.round_ties_even(), |n| if places < 0 { n * power } else { n / power });
+        [nearest, nearest + (scaled - nearest).signum()]
+            .map(unscale)
+            .into_iter()
+            .find(|&n| f16::from_f64(n) == half)
+    };
+    of_f64((-4..=12).find_map(in_places).unwrap_or(float))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn printed(parsed: Parsed) -> String {
+        let mut out = vec![];
+        match parsed {
+            Ok(Some(number)) => number.print(&mut out),
+            Ok(None) => out.extend(b"missing"),
+            Err(cause) => out.extend(cause.bytes()),
+        }
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn every_spelling_reads_exactly() {
+        for (token, value) in [
+            ("+3", "3"),
+            ("3.", "3"),
+            ("-.50", "-0.5"),
+            ("\u{2212}7", "-7"),
+            ("3.000e+00", "3"),
+            ("2.5E-3", "0.0025"),
+            ("1,5", "1.5"),
+            ("0,125", "0.125"),
+            ("-0.0", "0"),
+            ("0e999", "0"),
+            ("12e3", "12000"),
+            ("np.float64(0.1)", "0.1"),
+            ("Decimal('1.10')", "1.1"),
+            ("\"4\"", "4"),
+            ("18446744073709551615", "18446744073709551615"),
+            ("0.10000000000000000001", "0.10000000000000000001"),
+            ("1.000000000000000056e-01", "0.1"),
+            ("-2.9999999999999999e-01", "-0.3"),
+            ("1.00000000000000005551115123125782702118158340454101562500e-01", "0.1"),
+            ("1.000000000000000000000000000000000000000000000000", "1"),
+            ("-nan", "missing"),
+            ("<NA>", "missing"),
+            ("-Infinity", INFINITE),
+            ("1e39", TOO_LARGE),
+            ("1,234", GROUPED),
+        ] {
+            assert_eq!(printed(parse(token.as_bytes(), Mark::Point)), value, "{token}");
+        }
+        for token in ["-", ".", "2O", "1e", "1.2.3", "--1", "0x10", "1 2", "1e99999999999", "1e-999", "f(3)"]
+        {
+            assert!(parse(token.as_bytes(), Mark::Point).is_err(), "{token}");
+        }
+        assert_eq!(printed(parse(b"1,234", Mark::Either)), "1.234");
+        assert_eq!(printed(parse(b"1.234", Mark::Comma)), GROUPED);
+    }
+
+    #[test]
+    fn a_float_is_its_shortest_decimal() {
+        for index in 0..20_000 {
+            let bits = crate::mix::split_mix(1, index);
+            let float = f64::from_bits(bits & !(0x7ff << 52) | (900 + bits % 240) << 52);
+            let shortest = printed(of_f64(float));
+            assert_eq!((shortest.parse(), shortest.len()), (Ok(float), float.to_string().len()));
+            assert_eq!(printed(parse(format!("{float:.18e}").as_bytes(), Mark::Point)), shortest);
+        }
+        assert_eq!([0.1, 123_456_792.0].map(|float| printed(of_f32(float))), ["0.1", "123456790"]);
+        let halves =
+            [0.1, 65504.0, 0.015625, -2047.0, 6e-8].map(|n| printed(of_f16(f16::from_f64(n).to_bits())));
+        assert_eq!(halves, ["0.1", "65500", "0.01563", "-2047", "0.00000006"]);
+        assert_eq!([f64::NAN, f64::INFINITY, 1e300].map(of_f64), [Ok(None), Err(INFINITE), Err(TOO_LARGE)]);
+    }
+}

@@ -1,0 +1,191 @@
+//! Where readers put coins. Each array is scaled to integers, and held in 64 bits a coin if it can be.
+
+use std::ops::Range;
+
+use super::{
+    fault::Flaw,
+    number::{Decimal, Parsed, scale_up},
+};
+
+/// An array's absolute values sum to less than this, so that its sum plus its margin fits 128 bits.
+const SIZE_LIMIT: u128 = 1 << 126;
+
+/// The coins of some finished arrays, and then those of the open one.
+#[derive(Default)]
+pub(super) struct Purse {
+    pub narrow: Vec<i64>,
+    pub wide: Vec<i128>,
+    open: Array,
+    /// The open array has had a missing value, so only more of those may follow.
+    padded: bool,
+}
+
+/// Where an array lies in a [`Purse`].
+#[derive(Debug, Clone, Default)]
+pub(super) struct Array {
+    pub range: Range<usize>,
+    pub is_wide: bool,
+    /// Its coins are in units of `10^-places`.
+    pub places: u32,
+}
+
+impl Purse {
+    /// The number of coins in the open array.
+    pub fn open_len(&self) -> usize {
+        (if self.open.is_wide { self.wide.len() } else { self.narrow.len() }) - self.open.range.start
+    }
+
+    pub fn is_padded(&self) -> bool {
+        self.padded
+    }
+
+    /// The vector that whole numbers can be added to as they are, if there is one.
+    #[inline]
+    pub fn integers(&mut self) -> Option<&mut Vec<i64>> {
+        (self.open.places == 0 && !self.open.is_wide && !self.padded).then_some(&mut self.narrow)
+    }
+
+    /// Adds a missing value.
+    pub fn pad(&mut self) {
+        self.padded = true;
+    }
+
+    #[inline]
+    pub fn push(&mut self, coin: Decimal) -> Result<(), Flaw> {
+        let units = self.open.places.checked_sub(coin.places).and_then(|more| scale_up(coin.units, more));
+        match units.map(i64::try_from) {
+            Some(Ok(units)) if !self.open.is_wide && !self.padded => {
+                self.narrow.push(units);
+                Ok(())
+            }
+            _ => self.push_unlike(coin),
+        }
+    }
+
+    /// Adds whole numbers.
+    #[inline]
+    pub fn extend(&mut self, mut coins: impl Iterator<Item = impl Into<i64>>) -> Result<(), Flaw> {
+        let Some(integers) = self.integers() else {
+            return coins.try_for_each(|coin| self.push(Decimal::whole(coin.into())));
+        };
+        integers.extend(coins.map(Into::into));
+        Ok(())
+    }
+
+    /// Adds what was made of `token`.
+    #[inline]
+    pub fn push_token(&mut self, token: &[u8], parsed: Parsed) -> Result<(), Flaw> {
+        match parsed {
+            Ok(Some(_)) if self.padded => Err(Flaw::of_token(token, AFTER_PADDING)),
+            Ok(Some(coin)) => self.push(coin),
+            Ok(None) => {
+                self.pad();
+                Ok(())
+            }
+            Err(cause) => Err(Flaw::of_token(token, cause)),
+        }
+    }
+
+    /// Adds what was made of a binary `value`.
+    #[inline]
+    pub fn push_value(&mut self, value: impl std::fmt::Debug, parsed: Parsed) -> Result<(), Flaw> {
+        match parsed {
+            Ok(Some(coin)) => self.push(coin),
+            Ok(None) => self.push_token(b"", parsed),
+            Err(cause) => Err(Flaw::new(format!("{value:?} {cause}"))),
+        }
+    }
+
+    fn push_unlike(&mut self, coin: Decimal) -> Result<(), Flaw> {
+        if self.padded {
+            return Err(hole());
+        }
+        if coin.places > self.open.places {
+            self.rescale(coin.places).ok_or_else(too_large)?;
+        }
+        let units = coin.in_places(self.open.places).ok_or_else(too_large)?;
+        match i64::try_from(units) {
+            Ok(units) if !self.open.is_wide => self.narrow.push(units),
+            _ => {
+                self.widen();
+                self.wide.push(units);
+            }
+        }
+        Ok(())
+    }
+
+    fn rescale(&mut self, places: u32) -> Option<()> {
+        let more = places - std::mem::replace(&mut self.open.places, places);
+        let scaled = |coin: i64| i64::try_from(scale_up(coin.into(), more)?).ok();
+        if !self.open.is_wide {
+            let coins = &mut self.narrow[self.open.range.start..];
+            if coins.iter().all(|&coin| scaled(coin).is_some()) {
+                return coins.iter_mut().try_for_each(|coin| scaled(*coin).map(|scaled| *coin = scaled));
+            }
+            self.widen();
+        }
+        scale_all(&mut self.wide[self.open.range.start..], more)
+    }
+
+    fn widen(&mut self) {
+        if !std::mem::replace(&mut self.open.is_wide, true) {
+            let start = std::mem::replace(&mut self.open.range.start, self.wide.len());
+            self.wide.extend(self.narrow.drain(start..).map(i128::from));
+        }
+    }
+
+    /// Ends the open array, and opens the next.
+    #[inline]
+    pub fn close(&mut self) -> Result<Array, Flaw> {
+        self.open.range.end = self.open.range.start + self.open_len();
+        let next = Array { range: self.narrow.len()..0, ..Array::default() };
+        let array = std::mem::replace(&mut self.open, next);
+        self.padded = false;
+        if array.is_wide {
+            size_of_all(&self.wide[array.range.clone()]).ok_or_else(too_large)?;
+        }
+        Ok(array)
+    }
+
+    /// Forgets the whole numbers that the open array has so far.
+    pub fn discard_open(&mut self) {
+        self.narrow.truncate(self.open.range.start);
+        self.padded = false;
+    }
+
+    pub fn clear(&mut self) {
+        self.narrow.clear();
+        self.wide.clear();
+        (self.open, self.padded) = Default::default();
+    }
+
+    pub fn coins(&self, array: &Array) -> impl Iterator<Item = i128> + Clone {
+        let range = array.range.clone();
+        let (narrow, wide) = if array.is_wide { (0..0, range) } else { (range, 0..0) };
+        self.narrow[narrow].iter().map(|&coin| coin.into()).chain(self.wide[wide].iter().copied())
+    }
+}
+
+/// Multiplies by `10^places`, unless that overflows.
+pub(super) fn scale_all(coins: &mut [i128], places: u32) -> Option<()> {
+    coins.iter_mut().try_for_each(|coin| scale_up(*coin, places).map(|scaled| *coin = scaled))
+}
+
+/// The sum of the absolute values, if it is within the limit.
+pub(super) fn size_of_all(coins: &[i128]) -> Option<i128> {
+    let add = |size: u128, coin: &i128| Some(size + coin.unsigned_abs()).filter(|&size| size < SIZE_LIMIT);
+    coins.iter().try_fold(0, add).map(|size| size as i128)
+}
+
+const AFTER_PADDING: &str = "follows an empty cell or NaN, which may only pad the end of an array";
+
+pub(super) fn hole() -> Flaw {
+    Flaw::new(format!("a coin {AFTER_PADDING}"))
+}
+
+pub(super) fn too_large() -> Flaw {
+    Flaw::new(
+        "the array is too large to be exact: scaled to integers, its absolute values must sum to less than \
+         2^126; round the values to fewer digits",
+    )
+}

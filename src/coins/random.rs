@@ -1,0 +1,223 @@
+//! Reproducible data sets. Every array and every coin is a function of the seed and its position, so any
+//! thread can make any part.
+
+use std::{
+    ops::{ControlFlow, Range, RangeInclusive},
+    path::PathBuf,
+    sync::Arc,
+};
+
+use parquet::{
+    data_type::Int64Type, errors::ParquetError, file::writer::SerializedFileWriter, schema::parser,
+};
+
+use super::{
+    InputFormat, Summary,
+    number::Decimal,
+    pipeline::{self, PIECES_PER_WORKER},
+    write::{parquet_error, refuse_compressed_parquet, writer_properties},
+};
+use crate::{
+    Error, Resources, Result,
+    context::Context,
+    io::{self, Output},
+    mix::split_mix,
+};
+
+/// A piece has about this many coins.
+const PIECE_COINS: u64 = 8 << 10;
+/// The longest coin and its separator, or an empty array, with room for a buffer that has doubled.
+const COIN_BYTES: u64 = 48;
+/// A Parquet row group has about this many coins.
+const GROUP_COINS: u64 = 4 << 20;
+
+/// A job for [`random`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Random {
+    /// How many arrays to make.
+    pub arrays: u64,
+    /// The least and the greatest number of coins in an array. By default `2..=100`.
+    pub length: RangeInclusive<u64>,
+    /// The least and the greatest value of a coin. By default `1..=1000`.
+    pub values: RangeInclusive<i64>,
+    /// The same seed, length and values give the same arrays, always and in every format.
+    pub seed: u64,
+    /// Where the arrays go. `-` is standard output.
+    pub output: PathBuf,
+    /// The output's format. By default the one that its extension names, else comma-separated lines.
+    pub to: Option<InputFormat>,
+}
+
+impl Random {
+    /// A job with the default options.
+    pub fn new(arrays: u64, output: impl Into<PathBuf>) -> Self {
+        Self { arrays, length: 2..=100, values: 1..=1000, seed: 0, output: output.into(), to: None }
+    }
+
+    fn length_of(&self, array: u64) -> u64 {
+        let (least, most) = (*self.length.start(), *self.length.end());
+        least + up_to(most - least, split_mix(split_mix(self.seed, array), 0))
+    }
+
+    fn coins_of(&self, array: u64, positions: Range<u64>) -> impl Iterator<Item = i64> {
+        let (key, least, most) = (split_mix(self.seed, array), *self.values.start(), *self.values.end());
+        positions
+            .map(move |at| least.wrapping_add_unsigned(up_to(most.abs_diff(least), split_mix(key, at + 1))))
+    }
+
+    /// Ranges of arrays with some of the positions in each: all, but for arrays longer than a piece.
+    fn pieces(&self) -> impl Iterator<Item = (Range<u64>, Range<u64>)> {
+        let step = (PIECE_COINS / (*self.length.end()).max(1)).max(1);
+        (0..self.arrays).step_by(step as usize).flat_map(move |first| {
+            let starts = (0..self.length_of(first).max(1)).step_by(PIECE_COINS as usize);
+            starts.map(move |start| {
+                (first..self.arrays.min(first.saturating_add(step)), start..start + PIECE_COINS)
+            })
+        })
+    }
+}
+
+/// Scales 64 random bits to `0..=most`.
+fn up_to(most: u64, bits: u64) -> u64 {
+    (((u128::from(most) + 1) * u128::from(bits)) >> 64) as u64
+}
+
+/// Writes random arrays, with lengths and values drawn evenly from the job's ranges.
+pub fn random(job: &Random, resources: &Resources) -> Result<Summary> {
+    if job.length.is_empty() || job.values.is_empty() {
+        let flag = if job.length.is_empty() { "--length" } else { "--values" };
+        return Err(Error::options(format!("{flag} must have its least value first")));
+    }
+    let extension = io::format_extension(&job.output);
+    let format = job.to.unwrap_or(match extension.as_deref() {
+        Some("json") => InputFormat::Json,
+        Some("jsonl" | "ndjson") => InputFormat::Jsonl,
+        Some("npy") => InputFormat::Npy,
+        Some("parquet" | "pq") => InputFormat::Parquet,
+        _ => InputFormat::Lines,
+    });
+    if format == InputFormat::Npy && job.length.start() != job.length.end() {
+        return Err(Error::options("the rows of a .npy file are equally long; give --length one number"));
+    } else if format == InputFormat::Parquet {
+        refuse_compressed_parquet(&job.output)?;
+    }
+    let cx = Context::new(resources, Some(&job.output))?;
+    let output = Output::create(&job.output, &cx)?;
+    match format {
+        InputFormat::Parquet => write_parquet(job, output, &cx)?,
+        _ => write_stream(
+            job,
+            format,
+            if extension.as_deref() == Some("tsv") { b'\t' } else { b',' },
+            output,
+            &cx,
+        )?,
+    }
+    .commit()?;
+    Ok(Summary { arrays: job.arrays, invalid: 0 })
+}
+
+fn write_stream(
+    job: &Random,
+    format: InputFormat,
+    separator: u8,
+    mut output: Output,
+    cx: &Context,
+) -> Result<Output> {
+    let worker_bytes = PIECES_PER_WORKER as u64 * PIECE_COINS * COIN_BYTES;
+    let workers = (cx.memory.available() / worker_bytes).clamp(1, cx.threads as u64);
+    let _lease = cx.memory.lease(workers * worker_bytes, "making arrays")?;
+    if format == InputFormat::Npy {
+        let shape = format!(
+            "{{'descr': '<i8', 'fortran_order': False, 'shape': ({}, {}), }}",
+            job.arrays,
+            job.length.end()
+        );
+        output.put(&[io::npy::MAGIC, &[1, 0, 118, 0], format!("{shape:117}\n").as_bytes()].concat())?;
+    }
+    output.put(if format == InputFormat::Json { b"[" } else { b"" })?;
+    let make = |(arrays, positions): (Range<u64>, Range<u64>)| {
+        let mut bytes = vec![];
+        arrays.clone().for_each(|array| encode(job, format, separator, array, positions.clone(), &mut bytes));
+        Ok((bytes, arrays.end))
+    };
+    let mut pieces = job.pieces();
+    pipeline::run(
+        workers as usize,
+        cx,
+        || Ok(pieces.next()),
+        || make,
+        |(bytes, arrays), _| {
+            cx.progress(arrays as f64, Some(job.arrays as f64), "arrays");
+            output.put(&bytes).map(ControlFlow::Continue)
+        },
+    )?;
+    output.put(if format == InputFormat::Json { b"\n]\n" } else { b"" }).map(|()| output)
+}
+
+/// Adds what `array` has at `positions`, with what goes before its first coin and after its last.
+fn encode(
+    job: &Random,
+    format: InputFormat,
+    separator: u8,
+    array: u64,
+    positions: Range<u64>,
+    out: &mut Vec<u8>,
+) {
+    let length = job.length_of(array);
+    let coins = job.coins_of(array, positions.start..positions.end.min(length));
+    let count;
+    let (before, between, after) = match format {
+        InputFormat::Npy => return out.extend(coins.flat_map(i64::to_le_bytes)),
+        InputFormat::Json => (if array == 0 { "\n[" } else { ",\n[" }, b',', "]"),
+        InputFormat::Judge => {
+            count = format!("{length}\n");
+            (count.as_str(), b' ', "\n")
+        }
+        _ if format == InputFormat::Jsonl || length == 0 => ("[", b',', "]\n"),
+        _ => ("", separator, "\n"),
+    };
+    for (coin, position) in coins.map(Some).chain((length == 0).then_some(None)).zip(positions.clone()) {
+        match position {
+            0 => out.extend_from_slice(before.as_bytes()),
+            _ => out.push(between),
+        }
+        coin.inspect(|&coin| Decimal::whole(coin).print(out));
+    }
+    if positions.end >= length {
+        out.extend_from_slice(after.as_bytes());
+    }
+}
+
+fn write_parquet(job: &Random, output: Output, cx: &Context) -> Result<Output> {
+    const SCHEMA: &str =
+        "message schema { required group coins (LIST) { repeated group list { required int64 element; } } }";
+    let name = output.name().to_owned();
+    let failed = |error: ParquetError| parquet_error(&name, error);
+    // A list goes to the library whole, with two levels for each coin, and is copied into a page.
+    let longest = (*job.length.end()).max(PIECE_COINS);
+    let _lease =
+        cx.memory.lease(longest.saturating_mul(COIN_BYTES).saturating_add(1 << 20), "an array in Parquet")?;
+    let schema = Arc::new(parser::parse_message_type(SCHEMA).map_err(failed)?);
+    let mut file =
+        SerializedFileWriter::new(output, schema, Arc::new(writer_properties().build())).map_err(failed)?;
+    let group_arrays = (GROUP_COINS / (*job.length.end()).max(16)).max(1);
+    for first in (0..job.arrays).step_by(group_arrays as usize) {
+        let mut group = file.next_row_group().map_err(failed)?;
+        let mut column = group.next_column().map_err(failed)?.expect("the schema has a column");
+        for array in first..job.arrays.min(first.saturating_add(group_arrays)) {
+            cx.check()?;
+            let coins: Vec<_> = job.coins_of(array, 0..job.length_of(array)).collect();
+            let defined = vec![i16::from(!coins.is_empty()); coins.len().max(1)];
+            let repeated: Vec<_> = (0..defined.len()).map(|position| i16::from(position > 0)).collect();
+            column
+                .typed::<Int64Type>()
+                .write_batch(&coins, Some(&defined), Some(&repeated))
+                .map_err(failed)?;
+        }
+        column.close().and_then(|()| group.close()).map_err(failed)?;
+        cx.progress(first as f64, Some(job.arrays as f64), "arrays");
+    }
+    file.into_inner().map_err(failed)
+}

@@ -1,0 +1,211 @@
+//! Which columns of a table, or keys of an object, hold the coins, the id and the kept fields.
+
+use crate::{
+    Error, Result,
+    coins::{Solve, fault::Flaw, write::FieldType},
+    words,
+};
+
+/// How sure it is that a column holds whole arrays.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Lists {
+    #[default]
+    No,
+    /// Only if no other column surely does.
+    Perhaps,
+    Surely,
+}
+
+pub(super) struct Column {
+    pub name: String,
+    pub lists: Lists,
+    pub field_type: FieldType,
+    /// The file itself says that this labels the rows.
+    pub is_index: bool,
+}
+
+impl Column {
+    pub fn of_text(name: String, lists: Lists) -> Self {
+        Self { name, lists, field_type: FieldType::Text, is_index: false }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Coin,
+    /// All the coins of the array.
+    List,
+    /// Slot 0 is the id, and the kept columns follow.
+    Field(usize),
+    Ignored,
+}
+
+#[derive(Default)]
+pub(super) struct Roles {
+    pub of: Vec<Role>,
+    pub names: Vec<String>,
+    pub field_types: Vec<Option<FieldType>>,
+    pub has_list: bool,
+}
+
+/// Whether a column called `name` holds no coin by convention, or because of `job`.
+pub(super) fn is_label(name: &str, job: &Solve) -> bool {
+    name.eq_ignore_ascii_case("id")
+        || name.starts_with("Unnamed: 0")
+        || named(job).any(|(_, named)| named == name)
+}
+
+/// The columns that `job` names, each with its flag.
+pub(super) fn named(job: &Solve) -> impl Iterator<Item = (&'static str, &String)> {
+    let single =
+        job.column.iter().map(|name| ("--column", name)).chain(job.id.iter().map(|name| ("--id", name)));
+    single
+        .chain(job.keep.iter().map(|name| ("--keep", name)))
+        .chain(job.exclude.iter().map(|name| ("--exclude", name)))
+}
+
+impl Roles {
+    /// For a file without columns, of which `job` must then name none.
+    pub fn none(file: &str, job: &Solve) -> Result<Self> {
+        match named(job).find(|&(flag, _)| flag != "--exclude" || job.inputs.len() == 1) {
+            Some((flag, name)) => {
+                Err(Error::input(format!("{file} has no named columns, so {flag} {name} cannot apply")))
+            }
+            None => Ok(Self::default()),
+        }
+    }
+
+    pub fn assign(columns: Vec<Column>, file: &str, job: &Solve, warnings: &mut Vec<String>) -> Result<Self> {
+        let mut roles: Vec<Option<Role>> = vec![None; columns.len()];
+        let mut kept = 0;
+        for (flag, name) in named(job) {
+            let Some(index) = position(&columns, name) else {
+                let names = listed(columns.iter().map(|column| &column.name));
+                let message = format!("{file} has no column {name:?} for {flag}; it has {names}");
+                // A test set lacks the target column of its training set.
+                if flag != "--exclude" || job.inputs.len() == 1 {
+                    return Err(Error::input(message));
+                }
+                warnings.push(message);
+                continue;
+            };
+            kept += usize::from(flag == "--keep");
+            let role = match flag {
+                "--column" => Role::List,
+                "--id" => Role::Field(0),
+                "--keep" => Role::Field(kept),
+                _ => Role::Ignored,
+            };
+            if roles[index].replace(role).is_some_and(|other| other != role) {
+                return Err(Error::options(format!(
+                    "the column {name:?} is named twice, the second time by {flag}"
+                )));
+            }
+        }
+        if job.id.is_none()
+            && let Some(index) = position(&columns, "id")
+        {
+            roles[index].get_or_insert(Role::Field(0));
+        }
+        for (index, Column { name, is_index, .. }) in columns.iter().enumerate() {
+            let pandas_index = *is_index
+                || name.starts_with("__index_level_")
+                || index == 0 && matches!(&name[..], "" | "#");
+            if pandas_index || is_label(name, job) {
+                roles[index].get_or_insert(Role::Ignored);
+            }
+        }
+        let free = |roles: &[Option<Role>]| {
+            (0..columns.len()).filter(|&index| roles[index].is_none()).collect::<Vec<_>>()
+        };
+        if job.column.is_none() {
+            let mut candidates = free(&roles);
+            let surest = candidates.iter().map(|&index| columns[index].lists).max();
+            candidates.retain(|&index| Some(columns[index].lists) == surest && surest > Some(Lists::No));
+            match candidates[..] {
+                [] => {}
+                [only] => roles[only] = Some(Role::List),
+                _ => {
+                    let names = listed(candidates.iter().map(|&index| &columns[index].name));
+                    return Err(Error::input(format!(
+                        "{file} has lists in {names}; say which holds the coins with --column"
+                    )));
+                }
+            }
+        }
+        let has_list = roles.contains(&Some(Role::List));
+        let of: Vec<_> = roles
+            .iter()
+            .map(|role| role.unwrap_or(if has_list { Role::Ignored } else { Role::Coin }))
+            .collect();
+        let type_of = |slot| {
+            of.iter().position(|&role| role == Role::Field(slot)).map(|index| columns[index].field_type)
+        };
+        let field_types = (0..=kept).map(type_of).collect();
+        Ok(Self { names: columns.into_iter().map(|column| column.name).collect(), of, field_types, has_list })
+    }
+
+    fn coin_names(&self) -> impl Iterator<Item = &String> + Clone {
+        self.names.iter().zip(&self.of).filter_map(|(name, &role)| (role == Role::Coin).then_some(name))
+    }
+
+    /// Refuses a table without coins, and warns of one whose coin columns may include others.
+    pub fn check_names(&self, file: &str, warnings: &mut Vec<String>) -> Result<()> {
+        if !self.has_list && self.coin_names().next().is_none() {
+            return Err(Error::input(format!(
+                "{file} has no column left for coins among {}",
+                listed(self.names.iter())
+            )));
+        }
+        let names = self.coin_names().filter(|name| !name.is_empty());
+        let Some(first) = names.clone().next() else { return Ok(()) };
+        let stem = numbered(first).map(|(stem, _)| stem);
+        if !names.clone().all(|name| numbered(name).is_some_and(|(own, _)| Some(own) == stem)) {
+            // The odd names come first, since a long list is cut.
+            let usual = names
+                .clone()
+                .nth(names.clone().count() / 2)
+                .and_then(|name| numbered(name))
+                .map(|(stem, _)| stem);
+            let is_odd = |name: &&String| numbered(name).is_none_or(|(own, _)| Some(own) != usual);
+            let names = listed(names.clone().filter(is_odd).chain(names.filter(|name| !is_odd(name))));
+            warnings.push(format!("{file}: these columns are all read as coins: {names}; leave out any other with --exclude or --keep"));
+        } else if !names.map(|name| numbered(name)).is_sorted() {
+            warnings.push(format!("{file}: the coin columns are read from left to right, which is not the order of their numbers"));
+        }
+        Ok(())
+    }
+
+    /// Names the coin column in which `flaw` was found.
+    pub fn blame(&self, column: usize, flaw: Flaw) -> Flaw {
+        let name = self.names.get(column).map_or_else(|| column.to_string(), Clone::clone);
+        let advice = match flaw.cause.ends_with("is not a number") {
+            true => {
+                "; if that holds no coins, name it with --id, --keep or --exclude, and if whole arrays, with --column"
+            }
+            false => "",
+        };
+        flaw.and(format_args!(" (column {}){advice}", words::quoted(name.as_bytes())))
+    }
+}
+
+/// Splits `c12` into its stem and its number.
+pub(super) fn numbered(name: &str) -> Option<(&str, u64)> {
+    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    Some((stem, name[stem.len()..].parse().ok()?))
+}
+
+/// The column called `name`, in another letter case if need be.
+fn position(columns: &[Column], name: &str) -> Option<usize> {
+    let exact = columns.iter().position(|column| column.name == name);
+    exact.or_else(|| columns.iter().position(|column| column.name.eq_ignore_ascii_case(name.trim())))
+}
+
+fn listed<'a>(mut names: impl Iterator<Item = &'a String>) -> String {
+    const MOST_NAMES: usize = 12;
+    let some: Vec<_> = names.by_ref().take(MOST_NAMES).map(|name| words::quoted(name.as_bytes())).collect();
+    match names.count() {
+        0 => some.join(", "),
+        more => format!("{} and {} more", some.join(", "), words::count(more as u64)),
+    }
+}

@@ -1,0 +1,107 @@
+//! Files of arrays. Each reader cuts its file into pieces, and has workers put their coins into a batch.
+
+mod columns;
+mod npy;
+mod parquet;
+mod text;
+
+use std::path::Path;
+
+use self::{npy::Npy, parquet::Parquet, text::Text};
+use super::{InputFormat, Solve, collect::Collector, fault::Origin, write::FieldType};
+use crate::{Error, Result, context::Context, io::Input, team::Team};
+
+/// An open file whose format and columns are known.
+pub(super) struct Source {
+    name: String,
+    reader: Reader,
+    warnings: Vec<String>,
+}
+
+enum Reader {
+    Text(Text),
+    Npy(Npy),
+    Parquet(Parquet),
+}
+
+impl Source {
+    pub fn open(path: &Path, job: &Solve, cx: &Context) -> Result<Self> {
+        let mut input = Input::open(path, cx)?;
+        let name = input.name().to_owned();
+        let mut warnings = vec![];
+        let by_content = binary_format(input.peek(8)?, &name)?;
+        let reader = match job.from.or(by_content) {
+            Some(InputFormat::Npy) => Reader::Npy(Npy::open(input, job)?),
+            Some(InputFormat::Parquet) => Reader::Parquet(Parquet::open(input, job, &mut warnings, cx)?),
+            Some(asked) if by_content.is_some() => {
+                return Err(Error::input(format!(
+                    "{name} is not {asked} text, but a binary file; drop --from"
+                )));
+            }
+            _ => Reader::Text(Text::open(input, job, &mut warnings, cx)?),
+        };
+        Ok(Self { name, reader, warnings })
+    }
+
+    /// The type of the id and of each kept column, where the file has one.
+    pub fn field_types(&self) -> &[Option<FieldType>] {
+        match &self.reader {
+            Reader::Text(text) => text.field_types(),
+            Reader::Npy(_) => &[],
+            Reader::Parquet(parquet) => parquet.field_types(),
+        }
+    }
+
+    /// Narrows the file to this rank's part of it.
+    pub fn keep_share(&mut self, team: &Team) -> Result<()> {
+        match &mut self.reader {
+            Reader::Text(text) => text.keep_share(team),
+            Reader::Npy(npy) => npy.keep_share(team),
+            Reader::Parquet(_) => Err(unshareable(&self.name, "is one Parquet file")),
+        }
+    }
+
+    pub fn read(mut self, collector: &mut Collector) -> Result<()> {
+        if matches!(self.field_types(), [Some(_), ..]) && !collector.plan.layout.has_id {
+            self.warnings.push(format!(
+                "{} has ids, and the inputs before it had none; put it first to keep them",
+                self.name
+            ));
+        }
+        let origin = Origin { name: self.name, is_text: matches!(self.reader, Reader::Text(_)) };
+        collector.begin(origin, self.warnings)?;
+        match self.reader {
+            Reader::Text(text) => text.read(collector),
+            Reader::Npy(npy) => npy.read(collector),
+            Reader::Parquet(parquet) => parquet.read(collector),
+        }
+    }
+}
+
+/// The binary format that a file's `start` shows. Those that people mistake for ours are refused by name.
+fn binary_format(start: &[u8], name: &str) -> Result<Option<InputFormat>> {
+    let (what, advice) = match start {
+        _ if start.starts_with(crate::io::npy::MAGIC) => return Ok(Some(InputFormat::Npy)),
+        [b'P', b'A', b'R', b'1', ..32, ..] => return Ok(Some(InputFormat::Parquet)),
+        [b'P', b'K', 3, 4, ..] => {
+            ("a zip archive, such as .xlsx or .npz", "unzip it, or save it as CSV or .npy")
+        }
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => ("an Excel workbook", "save it as CSV"),
+        b"ARROW1\0\0" | [0xff, 0xff, 0xff, 0xff, ..] => ("Arrow or Feather data", "save it as Parquet"),
+        [0x80, 2..=5, ..] => ("a Python pickle", "save it as Parquet or CSV"),
+        [0x89, b'H', b'D', b'F', ..] => ("an HDF5 file", "save it as Parquet or .npy"),
+        [0xfd, b'7', b'z', b'X', b'Z', ..] | [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
+            ("compressed with xz or bzip2", "pipe it through xzcat or bzcat")
+        }
+        _ => return Ok(None),
+    };
+    Err(Error::input(format!("{name} is {what}; {advice}")))
+}
+
+/// The refusal of a lone input that `is` something that cannot be cut up.
+fn unshareable(name: &str, is: &str) -> Error {
+    Error::options(format!(
+        "ranks cannot share {name}, which {is}: --mpi splits an uncompressed file of one array a line, a 2-D \
+         .npy file, or several files"
+    ))
+}

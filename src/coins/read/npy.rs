@@ -1,0 +1,294 @@
+//! NumPy arrays: one game in one dimension, or a game a row in two.
+
+use std::{ops::Range, sync::Arc};
+
+use super::{columns::Roles, unshareable};
+use crate::{
+    Error, Result,
+    coins::{
+        Solve,
+        batch::{Batch, Done, Holding, Plan},
+        collect::Collector,
+        fault::{Fault, Flaw},
+        number::{self, Decimal},
+        pipeline,
+        purse::Purse,
+    },
+    context::Context,
+    io::{
+        DiskFile, Input,
+        npy::{Header, Kind},
+    },
+    team::Team,
+    words,
+};
+
+/// A read costs about as much as copying this many bytes.
+const SHORT_READ_BYTES: u64 = 1 << 10;
+/// The most items that are turned from columns into rows at a time.
+const MOST_TILE_BYTES: u64 = 16 << 20;
+
+pub(super) struct Npy {
+    input: Input,
+    header: Header,
+    all_rows: u64,
+    columns: u64,
+    /// Those that this process reads.
+    rows: Range<u64>,
+}
+
+/// Some rows, or a stretch of one.
+struct Piece {
+    rows: Range<u64>,
+    columns: Range<u64>,
+    /// Its items, if they came through a stream.
+    items: Option<Vec<u8>>,
+    stored_bytes: u64,
+}
+
+/// Items in a file.
+struct Stored {
+    file: Arc<DiskFile>,
+    /// Where the item of `first_row` and column 0 is.
+    offset: u64,
+    first_row: u64,
+    /// The bytes from one row to the next, and from one column to the next.
+    strides: [u64; 2],
+    item_bytes: u64,
+}
+
+impl Npy {
+    pub fn open(mut input: Input, job: &Solve) -> Result<Self> {
+        let header = Header::read(&mut input)?;
+        let name = input.name();
+        Roles::none(name, job)?;
+        let (all_rows, columns) = match header.shape[..] {
+            _ if header.item_bytes > 8 => {
+                return Err(Error::input(format!(
+                    "{name} holds long doubles, which differ among machines; save float64"
+                )));
+            }
+            [columns] => (1, columns),
+            [rows, columns] => (rows, columns),
+            _ => {
+                let dimensions = header.shape.len();
+                return Err(Error::input(format!(
+                    "{name} has {dimensions} dimensions; save 1 (one array) or 2 (an array a row)"
+                )));
+            }
+        };
+        if let Some(file) = input.file() {
+            check_length(&header, name, file.len()? - header.data_offset)?;
+        }
+        Ok(Self { input, header, all_rows, columns, rows: 0..all_rows })
+    }
+
+    pub fn keep_share(&mut self, team: &Team) -> Result<()> {
+        self.input.file().ok_or_else(|| unshareable(self.input.name(), "is compressed"))?;
+        self.rows = team.part(team.rank(), self.all_rows);
+        Ok(())
+    }
+
+    pub fn read(self, collector: &mut Collector) -> Result<()> {
+        let Self { input, header, all_rows, columns, rows } = self;
+        let (plan, item_bytes) = (collector.plan, header.item_bytes as u64);
+        // An item is a coin, which takes at least two bytes of text.
+        let piece_items = plan.piece_bytes as u64 / item_bytes.max(2);
+        let piece_rows = (piece_items / columns.max(1)).max(1);
+        let by_columns = header.fortran_order && all_rows > 1 && columns > 1;
+        let (mut stream, mut stored) = (None, None);
+        if by_columns || input.file().is_some() {
+            let (name, (file, offset)) = (input.name().to_owned(), input.into_file(plan.cx)?);
+            check_length(&header, &name, file.len()? - offset)?;
+            let strides = if by_columns {
+                [item_bytes, all_rows * item_bytes]
+            } else {
+                [columns * item_bytes, item_bytes]
+            };
+            let found = Stored { file, offset, first_row: 0, strides, item_bytes };
+            let has_short_reads =
+                by_columns && piece_rows < all_rows && piece_rows * item_bytes < SHORT_READ_BYTES;
+            stored =
+                Some(if has_short_reads { found.by_rows(rows.clone(), columns, plan.cx)? } else { found });
+        } else {
+            stream = Some(input);
+        }
+        let mut pieces = rows.clone().step_by(piece_rows as usize).flat_map(|row| {
+            let stretches = (0..columns.max(1)).step_by(piece_items as usize);
+            stretches.map(move |column| {
+                (row..rows.end.min(row + piece_rows), column..columns.min(column + piece_items))
+            })
+        });
+        let mut read_bytes = 0;
+        let next_piece = || {
+            let Some((rows, columns)) = pieces.next() else {
+                let Some(input) = &mut stream else { return Ok(None) };
+                let more_bytes = input.fill()?.len() as u64;
+                return check_length(&header, input.name(), read_bytes + more_bytes).map(|()| None);
+            };
+            let len = (rows.end - rows.start) * (columns.end - columns.start) * item_bytes;
+            read_bytes += len;
+            let Some(input) = &mut stream else {
+                return Ok(Some(Piece { rows, columns, items: None, stored_bytes: read_bytes }));
+            };
+            let mut items = vec![0; len as usize];
+            if let missing @ 1.. = len - input.read_full(&mut items)? as u64 {
+                return Err(header.cut_short(input.name(), read_bytes - missing));
+            }
+            Ok(Some(Piece { rows, columns, items: Some(items), stored_bytes: input.fetched().0 }))
+        };
+        let new_worker = || {
+            let (mut batch, mut buffer, header, stored) = (Batch::new(plan), vec![], &header, &stored);
+            move |piece: Piece| {
+                let mut read = |items: &[u8]| read_piece(items, &piece, columns, header, &mut batch);
+                match (&piece.items, stored) {
+                    (None, Some(stored)) => {
+                        stored.with_items(&piece.rows, &piece.columns, &mut buffer, read)?
+                    }
+                    (items, _) => read(items.as_deref().unwrap_or_default()),
+                }
+            }
+        };
+        let Plan { workers, cx, .. } = *plan;
+        pipeline::run(workers, cx, next_piece, new_worker, |done, chores| collector.take(done, chores))
+    }
+}
+
+fn check_length(header: &Header, name: &str, found_bytes: u64) -> Result<()> {
+    match found_bytes.checked_sub(header.data_bytes) {
+        None => Err(header.cut_short(name, found_bytes)),
+        Some(0) => Ok(()),
+        Some(_) => Err(Error::input(format!(
+            "{name} goes on after its array ends, at byte {}; save each array in a file of its own",
+            words::count(header.data_offset + header.data_bytes)
+        ))),
+    }
+}
+
+impl Stored {
+    /// Calls `visit` on some items, row after row. Where rows are stored whole, it takes whole ones or one.
+    fn with_items<T>(
+        &self,
+        rows: &Range<u64>,
+        columns: &Range<u64>,
+        buffer: &mut Vec<u8>,
+        visit: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let offset =
+            self.offset + (rows.start - self.first_row) * self.strides[0] + columns.start * self.strides[1];
+        let [height, width] = [rows, columns].map(|range| (range.end - range.start) as usize);
+        let item_bytes = self.item_bytes as usize;
+        if self.strides[1] == self.item_bytes {
+            return self.file.with_bytes(offset, height * width * item_bytes, buffer, visit);
+        }
+        // Short columns are read many at a time, with what lies between them.
+        let stride = self.strides[1] as usize;
+        let at_once = if self.strides[1] < SHORT_READ_BYTES { (64 << 10) / stride } else { 1 };
+        let mut read = vec![];
+        buffer.resize(height * width * item_bytes, 0);
+        for first in (0..width).step_by(at_once) {
+            read.resize((at_once.min(width - first) - 1) * stride + height * item_bytes, 0);
+            self.file.read_at(offset + (first * stride) as u64, &mut read)?;
+            for (column, items) in (first..).zip(read.chunks(stride)) {
+                match item_bytes {
+                    1 => put_column::<1>(items, buffer, column, width),
+                    2 => put_column::<2>(items, buffer, column, width),
+                    4 => put_column::<4>(items, buffer, column, width),
+                    _ => put_column::<8>(items, buffer, column, width),
+                }
+            }
+        }
+        Ok(visit(buffer))
+    }
+
+    /// Copies long `rows` that are stored column after column to scratch, row after row, in square tiles.
+    fn by_rows(self, rows: Range<u64>, columns: u64, cx: &Context) -> Result<Self> {
+        let lease =
+            cx.memory.lease((cx.memory.available() / 2).min(MOST_TILE_BYTES), "turning columns into rows")?;
+        let tile_items = (lease.bytes() / self.item_bytes).max(1);
+        let height = tile_items.isqrt().min(rows.end - rows.start).max(1);
+        let (width, row_bytes) = (tile_items / height, columns * self.item_bytes);
+        let (copy, mut buffer) = (DiskFile::scratch(cx)?, vec![]);
+        for top in rows.clone().step_by(height as usize) {
+            for left in (0..columns).step_by(width as usize) {
+                cx.check()?;
+                let (tile_rows, tile_columns) =
+                    (top..rows.end.min(top + height), left..columns.min(left + width));
+                self.with_items(&tile_rows, &tile_columns, &mut buffer, |tile| {
+                    let parts = tile.chunks(((tile_columns.end - left) * self.item_bytes) as usize);
+                    let mut parts = parts.zip(top - rows.start..);
+                    parts.try_for_each(|(part, row)| {
+                        copy.write_at(row * row_bytes + left * self.item_bytes, part)
+                    })
+                })??;
+            }
+        }
+        Ok(Self {
+            file: Arc::new(copy),
+            offset: 0,
+            first_row: rows.start,
+            strides: [row_bytes, self.item_bytes],
+            ..self
+        })
+    }
+}
+
+fn put_column<const BYTES: usize>(items: &[u8], rows: &mut [u8], column: usize, width: usize) {
+    for (row, item) in rows.as_chunks_mut::<BYTES>().0.chunks_exact_mut(width).zip(items.as_chunks().0) {
+        row[column] = *item;
+    }
+}
+
+fn read_piece(
+    items: &[u8],
+    piece: &Piece,
+    all_columns: u64,
+    header: &Header,
+    batch: &mut Batch,
+) -> Result<Done> {
+    let (rows, stored_bytes) = (piece.rows.end - piece.rows.start, piece.stored_bytes);
+    let read_row = |items: &[u8], purse: &mut Purse| {
+        let read = push_items(items, header, purse);
+        read.map_err(|flaw| {
+            flaw.and(format_args!(" (after {} coins)", piece.columns.start + purse.open_len() as u64))
+        })
+    };
+    if piece.columns != (0..all_columns) {
+        let is_last = piece.columns.end == all_columns;
+        let read = read_row(items, &mut batch.purse).map_err(|flaw| Fault::bad(0, flaw));
+        let done =
+            batch.finish_stretch(if is_last { Holding::LastStretch } else { Holding::Stretch }, 0, read)?;
+        return Ok(Done { places: is_last.into(), stored_bytes, ..done });
+    }
+    let row_bytes = all_columns as usize * header.item_bytes;
+    for row in 0..rows {
+        let read = read_row(&items[row as usize * row_bytes..][..row_bytes], &mut batch.purse);
+        batch.end(row, read)?;
+    }
+    Ok(Done { stored_bytes, ..batch.finish(rows)? })
+}
+
+fn push_items(items: &[u8], header: &Header, purse: &mut Purse) -> Result<(), Flaw> {
+    macro_rules! values {
+        ($type:ty) => {
+            items.as_chunks().0.iter().map(|&bytes| match header.big_endian {
+                true => <$type>::from_be_bytes(bytes),
+                false => <$type>::from_le_bytes(bytes),
+            })
+        };
+    }
+    match (header.kind, header.item_bytes) {
+        (Kind::Float, 2) => values!(u16)
+            .try_for_each(|bits| purse.push_value(half::f16::from_bits(bits), number::of_f16(bits))),
+        (Kind::Float, 4) => values!(f32).try_for_each(|float| purse.push_value(float, number::of_f32(float))),
+        (Kind::Float, _) => values!(f64).try_for_each(|float| purse.push_value(float, number::of_f64(float))),
+        (Kind::Signed, 1) => purse.extend(values!(i8)),
+        (Kind::Signed, 2) => purse.extend(values!(i16)),
+        (Kind::Signed, 4) => purse.extend(values!(i32)),
+        (Kind::Signed, _) => purse.extend(values!(i64)),
+        (_, 1) => purse.extend(values!(u8)),
+        (_, 2) => purse.extend(values!(u16)),
+        (_, 4) => purse.extend(values!(u32)),
+        _ => values!(u64).try_for_each(|whole| purse.push(Decimal::whole(whole))),
+    }
+}

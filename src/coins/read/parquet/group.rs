@@ -1,0 +1,254 @@
+//! One row group, decoded a slice at a time.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use parquet::{
+    column::{
+        page::PageReader,
+        reader::{ColumnReader, get_column_reader},
+    },
+    errors::{ParquetError, Result},
+    file::serialized_reader::SerializedPageReader,
+    schema::types::ColumnDescriptor,
+};
+
+use super::{
+    Leaf, Parquet,
+    pages::{self, Queue, Stored, external},
+    values::Entries,
+};
+use crate::{
+    coins::{
+        batch::{Batch, Holding, Plan},
+        fault::Flaw,
+        number::Mark,
+        purse::Purse,
+        read::{columns::Role, text::ListReader},
+    },
+    io::Lease,
+};
+
+/// An entry's level and value.
+const ENTRY_BYTES: usize = 10;
+
+/// Some rows, or a stretch of one row's list.
+pub(super) struct Slice {
+    pub holding: Holding,
+    /// For each row, the number of entries that it has in the column of lists; or 0 without one.
+    pub lengths: Vec<u64>,
+    /// For each of the file's used leaves. A stretch before the last has only its list's.
+    entries: Vec<Option<Entries>>,
+    _lease: Lease,
+}
+
+/// Where the lists of a column start.
+struct Lists {
+    pages: SerializedPageReader<Stored>,
+    queue: Queue,
+    /// The entries that each list has left. Unless the pages have `ended`, the last may have more.
+    lengths: VecDeque<u64>,
+    ended: bool,
+    /// The number of rows in the group.
+    most_lengths: usize,
+    /// Whether stretches of the first list are gone.
+    is_begun: bool,
+    lease: Lease,
+}
+
+pub(super) struct Group<'a> {
+    file: &'a Parquet,
+    plan: &'a Plan<'a>,
+    readers: Vec<ColumnReader>,
+    lists: Option<Lists>,
+    rows_left: u64,
+    /// The bytes that a row of the last slice had beside its entries.
+    text_bytes_per_row: usize,
+}
+
+impl<'a> Group<'a> {
+    pub fn open(file: &'a Parquet, index: usize, plan: &'a Plan<'a>) -> Result<Self> {
+        let (group, mut lists) = (file.metadata.row_group(index), None);
+        let rows_left = u64::try_from(group.num_rows())?;
+        let mut reader = |leaf: &Leaf| {
+            let chunk = group
+                .columns()
+                .get(leaf.index)
+                .ok_or_else(|| ParquetError::EOF("a row group lacks a column".into()))?;
+            if chunk.compressed_size() < 0
+                || chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset()) < 0
+            {
+                return Err(ParquetError::General("a column has a negative offset or size".into()));
+            }
+            let stored = Stored::new(file.stored.file.clone(), file.stored.start, &file.stored.name, plan.cx)
+                .map_err(external)?;
+            let (pages, column) = (
+                SerializedPageReader::new(Arc::new(stored), chunk, rows_left as usize, None)?,
+                chunk.column_descr_ptr(),
+            );
+            if !leaf.is_list() {
+                return Ok(get_column_reader(column, Box::new(pages)));
+            }
+            let (queue, lease) = (Queue::default(), plan.cx.memory.empty_lease());
+            lists = Some(Lists {
+                pages,
+                queue: queue.clone(),
+                lengths: VecDeque::new(),
+                most_lengths: rows_left as usize,
+                ended: false,
+                is_begun: false,
+                lease,
+            });
+            let flat = ColumnDescriptor::new(
+                column.self_type_ptr(),
+                column.max_def_level(),
+                0,
+                column.path().clone(),
+            );
+            Ok(get_column_reader(Arc::new(flat), Box::new(queue)))
+        };
+        let readers = if rows_left == 0 {
+            vec![]
+        } else {
+            file.leaves.iter().map(&mut reader).collect::<Result<_>>()?
+        };
+        Ok(Self { file, plan, readers, lists, rows_left, text_bytes_per_row: plan.piece_bytes / 16 })
+    }
+
+    pub fn next(&mut self) -> Result<Option<Slice>> {
+        let most_entries = self.plan.piece_bytes / ENTRY_BYTES;
+        let most_rows =
+            self.plan.piece_bytes / (ENTRY_BYTES * self.readers.len().max(1) + self.text_bytes_per_row);
+        let most_rows = (most_rows.max(1) as u64).min(self.rows_left) as usize;
+        let (holding, lengths) = match &mut self.lists {
+            _ if most_rows == 0 => return Ok(None),
+            Some(lists) => lists.next(most_rows, most_entries as u64)?,
+            None => (Holding::Arrays, vec![0; most_rows]),
+        };
+        let rows = if holding == Holding::Stretch { 0 } else { lengths.len() };
+        self.rows_left -= rows as u64;
+        let read = |(leaf, reader): (&Leaf, _)| {
+            let count = if leaf.is_list() { lengths.iter().sum::<u64>() as usize } else { rows };
+            (count > 0).then(|| Entries::read(reader, count, leaf.meaning)).transpose()
+        };
+        let entries: Vec<_> =
+            self.file.leaves.iter().zip(&mut self.readers).map(read).collect::<Result<_>>()?;
+        let text_bytes: u64 = entries.iter().flatten().map(Entries::held_bytes).sum();
+        self.text_bytes_per_row = text_bytes as usize / lengths.len();
+        let lease =
+            self.plan.cx.memory.lease(text_bytes + self.plan.piece_bytes as u64, "a batch of Parquet rows");
+        Ok(Some(Slice { holding, lengths, entries, _lease: lease.map_err(external)? }))
+    }
+}
+
+impl Lists {
+    /// The lengths of the next whole lists, or that of the next stretch of a long one.
+    fn next(&mut self, most_rows: usize, most_entries: u64) -> Result<(Holding, Vec<u64>)> {
+        while !self.ended
+            && self.lengths.len() < 2
+            && self.lengths.front().is_none_or(|&first| first <= most_entries)
+        {
+            match self.pages.get_next_page()? {
+                Some(mut page) => {
+                    pages::flatten(&mut page, &mut self.lengths, self.most_lengths)?;
+                    let bytes = (size_of::<u64>() * self.lengths.capacity()) as u64;
+                    self.lease.resize(bytes, "a Parquet page").map_err(external)?;
+                    self.queue.push(page);
+                }
+                None => self.ended = true,
+            }
+        }
+        let first =
+            self.lengths.front_mut().ok_or_else(|| ParquetError::EOF("a column has too few lists".into()))?;
+        if *first > most_entries {
+            (*first, self.is_begun) = (*first - most_entries, true);
+            return Ok((Holding::Stretch, vec![most_entries]));
+        }
+        let (holding, most_rows) = match std::mem::take(&mut self.is_begun) {
+            true => (Holding::LastStretch, 1),
+            false => (Holding::Arrays, most_rows.min(self.lengths.len() - usize::from(!self.ended))),
+        };
+        let totals = self.lengths.iter().take(most_rows).scan(0, |total, length| {
+            *total += length;
+            Some(*total)
+        });
+        let rows = totals.take_while(|&total| total <= most_entries).count();
+        Ok((holding, self.lengths.drain(..rows).collect()))
+    }
+}
+
+/// Goes through the rows of a slice.
+pub(super) struct Cursor<'a> {
+    file: &'a Parquet,
+    slice: &'a Slice,
+    /// For each leaf, the next entry and the next value.
+    next: Vec<(usize, usize)>,
+    buffer: Vec<u8>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(file: &'a Parquet, slice: &'a Slice) -> Self {
+        Self { file, slice, next: vec![(0, 0); slice.entries.len()], buffer: vec![] }
+    }
+
+    /// Reads the next row, whose list has `length` entries, into `batch`. Fields are read even if coins are bad.
+    pub fn read_row(&mut self, length: usize, batch: &mut Batch) -> Result<(), Flaw> {
+        let mut result = Ok(());
+        for ((leaf, entries), (entry, value)) in
+            self.file.leaves.iter().zip(&self.slice.entries).zip(&mut self.next)
+        {
+            let Some(entries) = entries else { continue };
+            let count = if leaf.is_list() { length } else { 1 };
+            let levels = entries.levels.get(*entry..*entry + count).unwrap_or_default();
+            let first = *value;
+            *entry += count;
+            *value += count - levels.iter().filter(|&&level| level != leaf.value_level).count();
+            let read = match (leaf.role, leaf.element_level) {
+                (Role::Field(slot), _) if *value > first => {
+                    batch.field(slot, entries.field(first, &mut self.buffer))
+                }
+                (Role::Field(_) | Role::Ignored, _) => Ok(()),
+                _ if result.is_err() => Ok(()),
+                (Role::List, Some(element_level)) if levels[0] < element_level - 1 => Err(no_list()),
+                (Role::List, Some(_)) => {
+                    push_list(entries, levels, first..*value, leaf.value_level, &mut batch.purse)
+                }
+                (Role::List, None) if *value == first => Err(no_list()),
+                (Role::List, None) => match entries.text(first) {
+                    Some(text) => {
+                        ListReader::new(batch.plan.cx.isa, Mark::Either).read(text, &mut batch.purse)
+                    }
+                    None => entries.push(first..*value, &mut batch.purse),
+                },
+                (Role::Coin, _) if *value == first => Ok(batch.purse.pad()),
+                (Role::Coin, _) => entries
+                    .push(first..*value, &mut batch.purse)
+                    .map_err(|flaw| self.file.roles.blame(leaf.index, flaw)),
+            };
+            result = result.and(read);
+        }
+        result
+    }
+}
+
+fn no_list() -> Flaw {
+    Flaw::new("the row's list of coins is null")
+}
+
+/// Adds a list, whose nulls may only pad its end.
+fn push_list(
+    entries: &Entries,
+    levels: &[i16],
+    values: std::ops::Range<usize>,
+    value_level: i16,
+    purse: &mut Purse,
+) -> Result<(), Flaw> {
+    let (has_nulls, count) = (values.len() < levels.len(), values.len());
+    if has_nulls && levels[..count].iter().any(|&level| level != value_level) {
+        return Err(crate::coins::purse::hole());
+    }
+    entries.push(values, purse)?;
+    if has_nulls {
+        purse.pad();
+    }
+    Ok(())
+}

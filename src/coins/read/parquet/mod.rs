@@ -1,0 +1,264 @@
+//! Parquet files, with a column of lists or a coin a column.
+//!
+//! Where several row groups fit in memory, each worker decodes its own. Otherwise one group at a time is
+//! decoded in sequence, and the workers solve its slices.
+
+mod group;
+mod pages;
+mod values;
+
+use std::{
+    ops::ControlFlow,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use parquet::{
+    errors::ParquetError,
+    file::metadata::{ParquetMetaData, ParquetMetaDataReader},
+};
+
+use self::{
+    group::{Cursor, Group, Slice},
+    pages::Stored,
+    values::Meaning,
+};
+use super::columns::{self, Column, Lists, Role, Roles};
+use crate::{
+    Error, Result,
+    coins::{
+        Solve,
+        batch::{Batch, Done, Holding, Plan},
+        collect::Collector,
+        fault::Fault,
+        pipeline::{self, PIECES_PER_WORKER},
+        write::FieldType,
+    },
+    context::Context,
+    io::{Input, Lease},
+    words,
+};
+
+/// The most that a byte of the footer grows to once it is decoded.
+const FOOTER_FACTOR: u64 = 12;
+/// A generous size for a row's result.
+const RESULT_BYTES: u64 = 96;
+
+pub(super) struct Parquet {
+    stored: Stored,
+    metadata: ParquetMetaData,
+    roles: Roles,
+    /// The columns that are read.
+    leaves: Vec<Leaf>,
+    _lease: Lease,
+}
+
+struct Leaf {
+    index: usize,
+    role: Role,
+    meaning: Meaning,
+    /// The level of an entry that has a value.
+    value_level: i16,
+    /// In a column of lists, the level of a null element. An empty list's is one less.
+    element_level: Option<i16>,
+}
+
+impl Leaf {
+    fn is_list(&self) -> bool {
+        self.element_level.is_some()
+    }
+}
+
+/// Runs the library on the file called `name`. Some damage makes it panic, which must not end the process.
+fn decode<T>(name: &str, run: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
+    let cause = match catch_unwind(AssertUnwindSafe(run)) {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(ParquetError::External(cause))) => {
+            let inner = cause.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref);
+            match cause.downcast_ref::<Error>().or_else(|| inner?.downcast_ref()) {
+                Some(ours) => return Err(ours.clone()),
+                None => cause.to_string(),
+            }
+        }
+        Ok(Err(other)) => other.to_string(),
+        Err(_) => "its data contradicts itself".into(),
+    };
+    Err(Error::input(format!(
+        "{name} is cut short, damaged, or no Parquet file that can be read: {}",
+        cause.escape_debug()
+    )))
+}
+
+impl Parquet {
+    pub fn open(input: Input, job: &Solve, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
+        let name = input.name().to_owned();
+        let (file, start) = input.into_file(cx)?;
+        let (stored, mut footer_bytes) = (Stored::new(file, start, &name, cx)?, [0; 4]);
+        if let Some(offset) = stored.len_bytes.checked_sub(8) {
+            stored.file.read_at(start + offset, &mut footer_bytes)?;
+        }
+        let footer_bytes =
+            Some(u32::from_le_bytes(footer_bytes).into()).filter(|&bytes| bytes < stored.len_bytes);
+        let mut lease =
+            cx.memory.lease(FOOTER_FACTOR * footer_bytes.unwrap_or(0), &format!("the footer of {name}"))?;
+        let metadata = decode(&name, || ParquetMetaDataReader::new().parse_and_finish(&stored))?;
+        lease.resize(lease.bytes().min(metadata.memory_size() as u64), "")?;
+
+        let roles = Roles::assign(columns_of(&metadata, job), &name, job, warnings)?;
+        if metadata.file_metadata().num_rows() > 0 {
+            roles.check_names(&name, warnings)?;
+        }
+        let mut leaves = vec![];
+        for (index, (column, &role)) in
+            metadata.file_metadata().schema_descr().columns().iter().zip(&roles.of).enumerate()
+        {
+            let meaning = Meaning::of(column);
+            let has_coins = meaning.is_number() || meaning == Meaning::Text;
+            let advice = match (role, column.max_rep_level()) {
+                (Role::Ignored, _) => continue,
+                (Role::Field(_), 1..) => Some("holds lists, which cannot be copied to the results"),
+                (Role::Field(_), _) => None,
+                (Role::Coin, 0) | (Role::List, 0 | 1) if has_coins => None,
+                _ => Some("holds neither numbers nor lists of them; name it with --id, --keep or --exclude"),
+            };
+            if let Some(advice) = advice {
+                return Err(Error::input(format!(
+                    "{name}: the column {} {advice}",
+                    words::quoted(roles.names[index].as_bytes())
+                )));
+            }
+            let element_level = (column.max_rep_level() > 0).then(|| column.repeated_ancestor_def_level());
+            leaves.push(Leaf { index, role, meaning, value_level: column.max_def_level(), element_level });
+        }
+        Ok(Self { stored, metadata, roles, leaves, _lease: lease })
+    }
+
+    pub fn field_types(&self) -> &[Option<FieldType>] {
+        &self.roles.field_types
+    }
+
+    /// How many row groups can be worked on at once, whatever their pages are like.
+    fn groups_at_once(&self, plan: &Plan) -> u64 {
+        let needs = self.metadata.row_groups().iter().map(|group| {
+            let chunks = self.leaves.iter().filter_map(|leaf| Some((leaf, group.columns().get(leaf.index)?)));
+            let (mut pages, mut results) = (0.0, group.num_rows() as f64 * RESULT_BYTES as f64);
+            for (leaf, chunk) in chunks {
+                pages += 2.0 * chunk.uncompressed_size() as f64 + chunk.compressed_size() as f64;
+                results += match leaf.role {
+                    Role::Field(_) => chunk.uncompressed_size() as f64 + 32.0 * chunk.num_values() as f64,
+                    // The stretches of a long list wait with the results, and may not have shrunk.
+                    _ if chunk.num_values() / group.num_rows().max(1) > 1000 => {
+                        16.0 * chunk.num_values() as f64
+                    }
+                    _ => f64::from(u8::from(plan.job.moves)) * chunk.num_values() as f64,
+                };
+            }
+            (pages + PIECES_PER_WORKER as f64 * results) as u64
+        });
+        plan.cx.memory.available() / needs.max().unwrap_or(0).max(1)
+    }
+
+    pub fn read(self, collector: &mut Collector) -> Result<()> {
+        let (plan, name, groups) =
+            (collector.plan, self.stored.name.as_str(), self.metadata.num_row_groups());
+        let all_rows = self.metadata.file_metadata().num_rows().max(1) as f64;
+        let mut take = |done: Done, chores: &mut _| {
+            let share = (collector.places + done.places) as f64 / all_rows;
+            collector
+                .take(Done { stored_bytes: (share * self.stored.len_bytes as f64) as u64, ..done }, chores)
+        };
+        let open = |index| decode(name, || Group::open(&self, index, plan));
+        let (mut indexes, file) = (0..groups, &self);
+        if let workers @ 2.. = (self.groups_at_once(plan).min(groups as u64) as usize).min(plan.workers) {
+            let new_worker = || {
+                let mut batch = Batch::new(plan);
+                move |index| {
+                    let (mut group, mut all) = (open(index)?, vec![]);
+                    while let Some(slice) = plan.cx.check().and_then(|()| decode(name, || group.next()))? {
+                        all.push(file.read_slice(&slice, &mut batch)?);
+                    }
+                    Ok(all)
+                }
+            };
+            return pipeline::run(
+                workers,
+                plan.cx,
+                || Ok(indexes.next()),
+                new_worker,
+                |all, chores| {
+                    let mut flows = all.into_iter().map(|done| take(done, chores));
+                    flows
+                        .find(|flow| !matches!(flow, Ok(ControlFlow::Continue(()))))
+                        .unwrap_or(Ok(ControlFlow::Continue(())))
+                },
+            );
+        }
+        let mut group: Option<Group> = None;
+        let next_slice = || loop {
+            if let Some(slice) = group.as_mut().map_or(Ok(None), |group| decode(name, || group.next()))? {
+                return Ok(Some(slice));
+            }
+            group = None;
+            let Some(index) = indexes.next() else { return Ok(None) };
+            group = Some(open(index)?);
+        };
+        let new_worker = || {
+            let mut batch = Batch::new(plan);
+            move |slice| file.read_slice(&slice, &mut batch)
+        };
+        pipeline::run(plan.workers, plan.cx, next_slice, new_worker, take)
+    }
+
+    fn read_slice(&self, slice: &Slice, batch: &mut Batch) -> Result<Done> {
+        let mut cursor = Cursor::new(self, slice);
+        if slice.holding != Holding::Arrays {
+            let read = cursor.read_row(slice.lengths[0] as usize, batch).map_err(|flaw| Fault::bad(0, flaw));
+            let places = (slice.holding == Holding::LastStretch).into();
+            return Ok(Done { places, ..batch.finish_stretch(slice.holding, 0, read)? });
+        }
+        for (row, &length) in (0..).zip(&slice.lengths) {
+            let read = cursor.read_row(length as usize, batch);
+            batch.end(row, read)?;
+        }
+        batch.finish(slice.lengths.len() as u64)
+    }
+}
+
+/// A column for each leaf of the schema.
+fn columns_of(metadata: &ParquetMetaData, job: &Solve) -> Vec<Column> {
+    let file = metadata.file_metadata();
+    let pandas = file.key_value_metadata().into_iter().flatten().find(|pair| pair.key == "pandas");
+    let pandas: serde_json::Value =
+        pandas.and_then(|pair| serde_json::from_str(pair.value.as_ref()?).ok()).unwrap_or_default();
+    let is_index = |name: &str| {
+        pandas["index_columns"].as_array().is_some_and(|names| names.iter().any(|index| index == name))
+    };
+    let leaves = file.schema_descr().columns();
+    let mut columns: Vec<_> = leaves
+        .iter()
+        .map(|leaf| {
+            let (meaning, parts) = (Meaning::of(leaf), leaf.path().parts());
+            // A list's leaf is `coins.list.element`, and goes by the name of the list.
+            let name = parts
+                [..parts.len().saturating_sub(2 * leaf.max_rep_level() as usize).max(1).min(parts.len())]
+                .join(".");
+            let lists =
+                if leaf.max_rep_level() == 1 && meaning.is_number() { Lists::Surely } else { Lists::No };
+            Column {
+                is_index: is_index(&name),
+                name,
+                lists,
+                field_type: meaning.field_type(leaf.physical_type()),
+            }
+        })
+        .collect();
+    // Where no column has numbers, text such as `[3, 2, 2]` is all that can hold the coins.
+    let is_free = |column: &Column| !column.is_index && !columns::is_label(&column.name, job);
+    if !leaves.iter().zip(&columns).any(|(leaf, column)| is_free(column) && Meaning::of(leaf).is_number()) {
+        for (_, column) in
+            leaves.iter().zip(&mut columns).filter(|(leaf, _)| Meaning::of(leaf) == Meaning::Text)
+        {
+            column.lists = if columns::numbered(&column.name).is_some() { Lists::No } else { Lists::Perhaps };
+        }
+    }
+    columns
+}

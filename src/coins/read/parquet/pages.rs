@@ -1,0 +1,218 @@
+//! The pages of one column, within the memory budget, and with lists of any length.
+//!
+//! The library reads a list whole, however long. So a page's repetition levels, which say where lists start,
+//! are taken off and decoded here, and the library gets what looks like a flat column.
+
+use std::{
+    collections::VecDeque,
+    io::{self, Read},
+    sync::{Arc, Mutex},
+};
+
+use bytes::Bytes;
+use parquet::{
+    basic::Encoding,
+    column::page::{Page, PageMetadata, PageReader},
+    errors::{ParquetError, Result},
+    file::reader::{ChunkReader, Length},
+};
+
+use crate::{
+    context::Context,
+    io::{DiskFile, Lease},
+};
+
+/// A decompressor's own memory.
+const CODEC_BYTES: u64 = 16 << 10;
+
+/// A Parquet file, for the library to read one column of. Its largest page so far is leased.
+#[derive(Clone)]
+pub(super) struct Stored {
+    pub name: String,
+    pub file: Arc<DiskFile>,
+    pub start: u64,
+    pub len_bytes: u64,
+    /// The lease, and the part of it that is for the dictionary.
+    lease: Arc<Mutex<(Lease, u64)>>,
+}
+
+impl Stored {
+    pub fn new(file: Arc<DiskFile>, start: u64, name: &str, cx: &Context) -> crate::Result<Self> {
+        let lease = Arc::new(Mutex::new((cx.memory.empty_lease(), 0)));
+        Ok(Self { name: name.to_owned(), len_bytes: file.len()? - start, file, start, lease })
+    }
+
+    /// Leases for the page that `header` starts. Its first three fields are its type and its two sizes.
+    fn lease_page(&self, header: &[u8]) -> crate::Result<()> {
+        const NEXT_I32_FIELD: u8 = 0x15;
+        const DICTIONARY_PAGE: u64 = 2;
+        let mut rest = header;
+        let mut field = || {
+            rest.split_off_first()
+                .filter(|&&tag| tag == NEXT_I32_FIELD)
+                .and(varint(&mut rest))
+                .map(|zigzag| zigzag >> 1)
+        };
+        let (Some(kind), Some(plain), Some(compressed)) = (field(), field(), field()) else { return Ok(()) };
+        let (plain, compressed) = (plain.min(u32::MAX.into()), compressed.min(self.len_bytes));
+        let (lease, dictionary) = &mut *self.lease.lock().expect("no panic holds it");
+        if kind == DICTIONARY_PAGE {
+            *dictionary = 2 * plain;
+        }
+        // The page before is still there while this one is decompressed.
+        let bytes = (*dictionary + 2 * plain + compressed + CODEC_BYTES).max(lease.bytes());
+        lease.resize(bytes, &format!("a Parquet page of {}", self.name))
+    }
+}
+
+pub(super) fn external(error: crate::Error) -> ParquetError {
+    ParquetError::External(Box::new(error))
+}
+
+impl Length for Stored {
+    fn len(&self) -> u64 {
+        self.len_bytes
+    }
+}
+
+impl ChunkReader for Stored {
+    type T = io::BufReader<HeaderReader>;
+
+    fn get_read(&self, offset: u64) -> Result<Self::T> {
+        Ok(io::BufReader::with_capacity(512, HeaderReader { stored: self.clone(), offset, at_start: true }))
+    }
+
+    fn get_bytes(&self, offset: u64, len_bytes: usize) -> Result<Bytes> {
+        if offset.saturating_add(len_bytes as u64) > self.len_bytes {
+            return Err(ParquetError::EOF("it points past its own end".into()));
+        }
+        let mut bytes = vec![0; len_bytes];
+        self.file.read_at(self.start + offset, &mut bytes).map_err(external)?;
+        Ok(bytes.into())
+    }
+}
+
+/// The library reads in sequence only to get a page's header, or the file's last bytes.
+pub(super) struct HeaderReader {
+    stored: Stored,
+    offset: u64,
+    at_start: bool,
+}
+
+impl Read for HeaderReader {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        let len = self.stored.len_bytes.saturating_sub(self.offset).min(bytes.len() as u64) as usize;
+        if len > 0 {
+            self.stored.file.read_at(self.stored.start + self.offset, &mut bytes[..len])?;
+        }
+        if std::mem::take(&mut self.at_start) {
+            self.stored.lease_page(&bytes[..len])?;
+        }
+        self.offset += len as u64;
+        Ok(len)
+    }
+}
+
+fn varint(bytes: &mut &[u8]) -> Option<u64> {
+    let len = bytes.iter().take(9).position(|&byte| byte < 0x80)? + 1;
+    Some(bytes.split_off(..len)?.iter().rev().fold(0, |value, &byte| value << 7 | u64::from(byte & 0x7f)))
+}
+
+/// Flattened pages, on their way to the library's reader.
+#[derive(Clone, Default)]
+pub(super) struct Queue(Arc<Mutex<VecDeque<Page>>>);
+
+impl Queue {
+    pub fn push(&self, page: Page) {
+        self.0.lock().expect("no panic holds it").push_back(page);
+    }
+}
+
+impl Iterator for Queue {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Result<Page>> {
+        self.0.lock().expect("no panic holds it").pop_front().map(Ok)
+    }
+}
+
+impl PageReader for Queue {
+    fn get_next_page(&mut self) -> Result<Option<Page>> {
+        self.next().transpose()
+    }
+
+    /// Only asked in order to tell where a list ends, and the pages have none.
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
+        Ok(None)
+    }
+
+    fn skip_next_page(&mut self) -> Result<()> {
+        self.get_next_page().map(drop)
+    }
+}
+
+/// Takes the repetition levels off a `page` of lists. Each list that starts in it adds its number of levels to
+/// `lengths`, and what the page has of an earlier list goes to the last length there.
+pub(super) fn flatten(page: &mut Page, lengths: &mut VecDeque<u64>, most_lengths: usize) -> Result<()> {
+    let count = page.num_values().into();
+    let levels = match page {
+        Page::DictionaryPage { .. } => return Ok(()),
+        Page::DataPage { buf, rep_level_encoding: Encoding::RLE, .. } => {
+            let len = buf.first_chunk().map(|&len| 4 + u32::from_le_bytes(len) as usize);
+            len.filter(|&len| len <= buf.len()).map(|len| buf.split_to(len).split_off(4))
+        }
+        Page::DataPage { .. } => return Err(ParquetError::NYI("lists in the BIT_PACKED encoding".into())),
+        Page::DataPageV2 { buf, rep_levels_byte_len, .. } => {
+            Some(std::mem::take(rep_levels_byte_len) as usize)
+                .filter(|&len| len <= buf.len())
+                .map(|len| buf.split_to(len))
+        }
+    };
+    let decoded = levels.and_then(|levels| list_lengths(&levels, count, lengths, most_lengths));
+    decoded.ok_or_else(|| ParquetError::General("a page's repetition levels are broken".into()))
+}
+
+/// Decodes `left` levels of one bit, in runs and packed groups of eight. A 0 starts a list.
+fn list_lengths(
+    mut levels: &[u8],
+    mut left: u64,
+    lengths: &mut VecDeque<u64>,
+    most_lengths: usize,
+) -> Option<()> {
+    let mut add = |level: u8, run: u64, left: &mut u64| {
+        let run = run.min(*left);
+        *left -= run;
+        match level {
+            0 if lengths.len() as u64 + run > most_lengths as u64 => return None,
+            0 => lengths.extend((0..run).map(|_| 1)),
+            _ => *lengths.back_mut()? += run,
+        }
+        Some(())
+    };
+    while left > 0 {
+        let header = varint(&mut levels)?;
+        if header & 1 == 0 {
+            add(*levels.split_off_first()?, header >> 1, &mut left)?;
+            continue;
+        }
+        for &byte in levels.split_off(..levels.len().min((header >> 1) as usize))? {
+            let (mut bits, mut bit) = (byte, 0);
+            while bit < 8 {
+                let run = bits.trailing_ones().max(1);
+                add(bits & 1, run.into(), &mut left)?;
+                (bits, bit) = (bits.unbounded_shr(run), bit + run);
+            }
+        }
+    }
+    Some(())
+}
+
+#[test]
+fn lists_are_measured_across_runs_groups_and_pages() {
+    let mut lengths = VecDeque::from([5]);
+    // Three 1s in a run; 0 1 1 0 0 1 1 1 packed; two 0s in a run; and 1 0 of a last group.
+    assert!(list_lengths(&[6, 1, 3, 0b1110_0110, 4, 0, 3, 0b01], 15, &mut lengths, 9).is_some());
+    assert_eq!(lengths, [8, 3, 1, 4, 1, 2, 1]);
+    assert!(list_lengths(&[6, 1], 4, &mut lengths, 9).is_none());
+    assert!(list_lengths(&[6, 1], 3, &mut VecDeque::new(), 9).is_none());
+}

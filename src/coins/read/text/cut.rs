@@ -1,0 +1,158 @@
+//! Cuts a stream of text into pieces at the ends of records.
+//!
+//! A record longer than a piece keeps its head in the buffer, while its list leaves in stretches. A `0` takes
+//! each stretch's place, so what remains is always a well-formed record, and is read like any other:
+//!
+//! ```text
+//! {"id":"a","coins":[3,2,2,7,1,      the stretch 3,2,2,7,1 leaves
+//! {"id":"a","coins":[0,8,9,4,5,      the stretch 0,8,9,4,5 leaves, and its 0 is skipped
+//! {"id":"a","coins":[0,6],"x":1}     the last stretch, with the record's fields
+//! ```
+
+use super::{
+    dialect::Dialect,
+    frame::{self, Frame, Framer},
+    list::Split,
+};
+use crate::{
+    Error, Result,
+    coins::{
+        batch::{Holding, Plan, WORKING_FACTOR},
+        fault::Fault,
+        read::unshareable,
+    },
+    io::{Input, Lease},
+};
+
+/// Larger buffers would come fresh from the kernel each time, and fault on every page.
+const MOST_PIECE_BYTES: usize = 192 << 10;
+
+pub(super) struct Piece {
+    pub text: Vec<u8>,
+    pub holding: Holding,
+    /// As it is at the start of the text.
+    pub framer: Framer,
+    /// What splits a long list.
+    pub split: Option<Split>,
+    /// The number of stand-ins for earlier stretches that the list starts with.
+    pub stand_ins: usize,
+    /// The number of lines in the head of the record that a stretch is from.
+    pub head_lines: u64,
+    pub stored_bytes: u64,
+    _lease: Option<Lease>,
+}
+
+pub(super) struct Cutter<'a> {
+    input: Input,
+    dialect: &'a Dialect,
+    plan: &'a Plan<'a>,
+    framer: Framer,
+    /// Whether the text goes on after the input, for another rank to read.
+    goes_on: bool,
+    buffer: Vec<u8>,
+    /// What splits the long list that the buffer starts in, if it does.
+    open_list: Option<Split>,
+}
+
+impl<'a> Cutter<'a> {
+    pub fn new(
+        input: Input,
+        dialect: &'a Dialect,
+        framer: Framer,
+        goes_on: bool,
+        plan: &'a Plan<'a>,
+    ) -> Self {
+        Self { input, dialect, plan, framer, goes_on, buffer: vec![], open_list: None }
+    }
+
+    /// The next piece, or the refusal of the record that it would start with.
+    pub fn next(&mut self) -> Result<Option<Result<Piece, Fault>>> {
+        let (mut wanted, mut lease) = (self.plan.piece_bytes.min(MOST_PIECE_BYTES), None);
+        loop {
+            let filled = self.buffer.len();
+            wanted = wanted.max(filled + 1);
+            self.buffer.resize(wanted, 0);
+            let read = self.input.read_full(&mut self.buffer[filled..])?;
+            self.buffer.truncate(filled + read);
+            let is_drained = self.buffer.len() < wanted;
+            if let Some(piece) = self.records(is_drained && !self.goes_on).or_else(|| self.stretch()) {
+                return Ok(Some(Ok(Piece { _lease: lease, ..piece })));
+            }
+            let name = self.input.name();
+            match is_drained {
+                true if self.goes_on && (self.framer.in_outer_list || !self.buffer.is_empty()) => {
+                    return Err(unshareable(name, "has arrays that span several lines"));
+                }
+                true if self.framer.in_outer_list => {
+                    return Err(Error::input(format!(
+                        "{name} is cut short: its outer list has no closing bracket"
+                    )));
+                }
+                true => return Ok(None),
+                false => wanted *= 2,
+            }
+            drop(lease.take());
+            let what = "this record (if it is not long, a quote or a bracket in it is never closed)";
+            match self.plan.cx.memory.lease(WORKING_FACTOR * wanted as u64, what) {
+                Ok(more) => lease = Some(more),
+                Err(error) => return Ok(Some(Err(Fault::refusal(0, error)?))),
+            }
+        }
+    }
+
+    fn piece(&self, text: Vec<u8>, holding: Holding) -> Piece {
+        let (framer, split) = (self.framer, self.open_list);
+        // The rest of a file that was begun in ranges counts only its position.
+        let stored_bytes =
+            Some(self.input.fetched().0).filter(|&bytes| bytes > 0).unwrap_or(self.input.position());
+        let stand_ins = split.is_some().into();
+        Piece { text, holding, framer, split, stand_ins, head_lines: 0, stored_bytes, _lease: None }
+    }
+
+    /// Takes the whole records out of the buffer, if it has any.
+    fn records(&mut self, at_end: bool) -> Option<Piece> {
+        let (mut framer, mut at, mut cut) = (self.framer, 0, None);
+        while let Some(Frame::Record(len) | Frame::Gap(len)) = framer.next(&self.buffer[at..], at_end) {
+            at += len;
+            cut = Some((at, framer));
+            if self.open_list.is_some() {
+                break;
+            }
+        }
+        let (end, framer) = cut?;
+        let mut rest = Vec::with_capacity(self.plan.piece_bytes.min(MOST_PIECE_BYTES));
+        rest.extend_from_slice(&self.buffer[end..]);
+        self.buffer.truncate(end);
+        let end_of_content = self.buffer.trim_ascii_end().len();
+        let mut text = std::mem::replace(&mut self.buffer, rest);
+        // The bracket of an outer list is known for one only by what follows it, which a worker would not see.
+        if framer.in_outer_list
+            && let [.., opener @ (b'[' | b'(' | b'{')] = &mut text[..end_of_content]
+        {
+            *opener = b' ';
+        }
+        let piece =
+            self.piece(text, if self.open_list.is_some() { Holding::LastStretch } else { Holding::Arrays });
+        (self.framer, self.open_list) = (Framer { taken_values: 0, ..framer }, None);
+        Some(piece)
+    }
+
+    /// Takes the whole coins out of the unfinished record in the buffer, if they are the bulk of it.
+    fn stretch(&mut self) -> Option<Piece> {
+        let start = self.dialect.unfinished_items(&self.buffer)?;
+        let items = &self.buffer[start..];
+        let split = self.open_list.unwrap_or_else(|| Split::of(items));
+        let len = split.last_gap(items).filter(|&len| len > self.buffer.len() / 2)?;
+        let piece = Piece {
+            split: Some(split),
+            head_lines: super::count_lines(&self.buffer[..start]),
+            ..self.piece(items[..len].to_vec(), Holding::Stretch)
+        };
+        if matches!(self.framer.syntax, frame::Syntax::Judge { .. }) {
+            self.framer.taken_values += frame::count_values(&piece.text).saturating_sub(1);
+        }
+        self.buffer.splice(start..start + len, *b"0");
+        self.open_list = Some(split);
+        Some(piece)
+    }
+}

@@ -1,0 +1,158 @@
+//! How the records of one text are read, once its start has shown what it is.
+
+use super::{
+    frame::{self, Frame, Framer, Syntax},
+    json::Objects,
+    list::{self, ListReader, Split},
+    table::{self, Table},
+};
+use crate::{
+    Result,
+    coins::{
+        batch::Batch,
+        fault::Flaw,
+        number::{self, Mark},
+        purse::Purse,
+    },
+};
+
+const EMPTY_ROWS: &str =
+    "has rows of separators alone; they are skipped like blank lines (an empty array is [])";
+
+pub(super) enum Shape {
+    /// `semicolons` if those, and never commas, split the first lines.
+    Lines {
+        semicolons: bool,
+    },
+    Table(Table),
+    Json(Objects),
+    Judge {
+        on_one_line: bool,
+    },
+}
+
+pub(super) struct Dialect {
+    pub shape: Shape,
+    pub lists: ListReader,
+}
+
+impl Dialect {
+    pub fn framer(&self) -> Framer {
+        Framer::new(match self.shape {
+            Shape::Lines { .. } => Syntax::Lines,
+            Shape::Table(Table { separator, .. }) => Syntax::Table { separator },
+            Shape::Json(_) => Syntax::Json,
+            Shape::Judge { on_one_line } => Syntax::Judge { on_one_line },
+        })
+    }
+
+    /// Reads the whole records of `text`, with byte offsets for places, and says where they end.
+    pub fn read_records(
+        &self,
+        text: &[u8],
+        framer: &mut Framer,
+        at_end: bool,
+        batch: &mut Batch,
+    ) -> Result<usize> {
+        let mut start = 0;
+        while let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(&text[start..], at_end) {
+            let record = &text[start..start + len];
+            if frame == Frame::Record(len) && !self.is_skipped(record, batch) {
+                let read = self.read_record(record, self.lists, 0, batch);
+                let offset = read.as_ref().err().map_or(0, |flaw| offset_of(flaw, record));
+                batch.end((start + offset) as u64, read)?;
+            }
+            start += len;
+        }
+        Ok(start)
+    }
+
+    #[inline]
+    fn is_skipped(&self, record: &[u8], batch: &mut Batch) -> bool {
+        match &self.shape {
+            Shape::Lines { .. } | Shape::Table(_) if table::is_empty_row(record) => {
+                // Beside a column of labels or lists, such a row cannot be an array without coins.
+                let could_be_array = match &self.shape {
+                    Shape::Table(table) => table.has_only_coins(),
+                    _ => true,
+                };
+                if could_be_array && !record.trim_ascii().is_empty() {
+                    batch.note(EMPTY_ROWS);
+                }
+                true
+            }
+            Shape::Table(table) => table.is_comment(record),
+            _ => false,
+        }
+    }
+
+    /// Reads one record, out of whose list `taken_values` were taken before.
+    #[inline]
+    pub fn read_record(
+        &self,
+        record: &[u8],
+        lists: ListReader,
+        taken_values: u64,
+        batch: &mut Batch,
+    ) -> Result<(), Flaw> {
+        match &self.shape {
+            Shape::Lines { semicolons: true } if lists.split.is_none() && !record.contains(&b';') => {
+                line_without_semicolon(record, lists, &mut batch.purse)
+            }
+            Shape::Lines { .. } => lists.read(record, &mut batch.purse),
+            Shape::Table(table) => table.read(record, lists, batch),
+            Shape::Json(objects) => objects.read(record, lists, batch),
+            Shape::Judge { .. } => {
+                let no_count = || Flaw::of_token(record.trim_ascii(), "does not start with a count of coins");
+                let (count, values) = frame::split_count(record).ok_or_else(no_count)?;
+                lists.read(without_comment_lines(values), &mut batch.purse)?;
+                match taken_values + batch.purse.open_len() as u64 {
+                    found if found == count => Ok(()),
+                    found => Err(Flaw::new(format!(
+                        "the count is {count}, but the values after it number {found}; if every line is an array, pass --from lines"
+                    ))),
+                }
+            }
+        }
+    }
+
+    /// Where the coins start in an unfinished `record`, if it ends among them.
+    pub fn unfinished_items(&self, record: &[u8]) -> Option<usize> {
+        match &self.shape {
+            _ if frame::is_blank_or_comment(record.trim_ascii_start()) => None,
+            Shape::Lines { .. } => list::unfinished_items(record),
+            Shape::Table(table) => table.unfinished_items(record),
+            Shape::Json(objects) => objects.unfinished_items(record),
+            Shape::Judge { .. } => {
+                let values = without_comment_lines(frame::split_count(record)?.1);
+                let inside = list::opening(values).map_or(Some(0), |_| list::unfinished_items(values))?;
+                Some(record.len() - values.len() + inside)
+            }
+        }
+    }
+}
+
+/// How far into `text` the token is that `flaw` blames; or 0.
+pub(super) fn offset_of(flaw: &Flaw, text: &[u8]) -> usize {
+    let offset = flaw.token_address.and_then(|address| address.checked_sub(text.as_ptr().addr()));
+    offset.filter(|&offset| offset < text.len()).unwrap_or(0)
+}
+
+fn without_comment_lines(mut text: &[u8]) -> &[u8] {
+    while let [b'#', comment @ ..] = text.trim_ascii_start() {
+        text = &comment[memchr::memchr(b'\n', comment).unwrap_or(comment.len())..];
+    }
+    text.trim_ascii_start()
+}
+
+/// Among lines that semicolons split, `1,5` may be a lone coin.
+fn line_without_semicolon(line: &[u8], lists: ListReader, purse: &mut Purse) -> Result<(), Flaw> {
+    let line = list::trim(line);
+    match (line.contains(&b',') && number::parse(line, Mark::Either).is_ok(), lists.mark) {
+        (true, Mark::Comma) => lists.split_by(Some(Split::Semicolons)).read(line, purse),
+        (true, _) => {
+            Err(Flaw::of_token(line, "could be one coin or two, among lines split by semicolons; add one"))
+        }
+        (false, _) => lists.read(line, purse),
+    }
+}

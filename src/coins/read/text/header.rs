@@ -1,0 +1,211 @@
+//! Finds a table's separator and its header, which may lie under title rows, or not be there.
+
+use super::{
+    frame,
+    list::{self, Evidence},
+    sniff::Sample,
+    table::{self, Cells, Table},
+};
+use crate::{
+    Result,
+    coins::{
+        InputFormat,
+        number::{self, Mark},
+        read::columns::{self, Column, Lists, Roles},
+    },
+    words,
+};
+
+/// In order of preference. A space is tried last, since any title has some.
+const SEPARATORS: [u8; 5] = *b"\t;,| ";
+/// The header and the first data are looked for in this many rows.
+const MOST_ROWS: usize = 40;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Header,
+    NoHeader,
+    Either,
+}
+
+/// A header may call its first column `#`.
+pub(super) fn is_comment(line: &[u8]) -> bool {
+    let line = list::trim(line);
+    frame::is_blank_or_comment(line) && !matches!(line, [b'#', b',' | b';', ..])
+}
+
+/// The rows of `text` from `start` on that hold something, with their offsets.
+fn rows(text: &[u8], mut start: usize, separator: u8) -> impl Iterator<Item = (usize, &[u8])> + Clone {
+    let all = std::iter::from_fn(move || {
+        let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
+        let line = memchr::memchr(b'\n', rest).map_or(rest, |end| &rest[..=end]);
+        let len =
+            if is_comment(line) { line.len() } else { table::row_end(rest, separator).unwrap_or(rest.len()) };
+        start += len;
+        Some((start - len, &rest[..len]))
+    });
+    all.filter(|(_, row)| !table::is_empty_row(row))
+}
+
+/// What the cells of one row are.
+#[derive(Default)]
+struct Row {
+    start: usize,
+    end: usize,
+    /// The number of cells up to the last that holds something.
+    width: usize,
+    numbers: usize,
+    lists: usize,
+    texts: usize,
+    has_quotes: bool,
+    /// It has words, and no numbers but a run that names columns, as in `id,0,1,2`.
+    could_be_names: bool,
+}
+
+impl Row {
+    fn of((start, text): (usize, &[u8]), separator: u8, sample: Sample) -> Self {
+        let mut row = Self { start, end: start + text.len(), ..Self::default() };
+        let (mut first_number, mut counts_up, mut only_labels, mut has_names) = (None, true, true, false);
+        for (index, cell) in Cells::new(text, separator).enumerate() {
+            let text = list::trim(cell.text);
+            row.has_quotes |= cell.is_quoted;
+            row.width = if text.is_empty() { row.width } else { index + 1 };
+            match number::parse(text, Mark::Either) {
+                Ok(None) => {}
+                Ok(Some(number)) => {
+                    let first = *first_number.get_or_insert(number.units);
+                    counts_up &=
+                        number.places == 0 && number.units.checked_sub(first) == Some(row.numbers as i128);
+                    row.numbers += 1;
+                }
+                Err(_) if list::bracketed(text) > Lists::No => row.lists += 1,
+                Err(_) => {
+                    row.texts += 1;
+                    has_names |= text.first().is_some_and(|first| !b"0123456789+-.[({".contains(first));
+                    only_labels &= columns::is_label(&String::from_utf8_lossy(text), sample.job);
+                }
+            }
+        }
+        let numbers_are_names = counts_up && (only_labels || first_number == Some(0) && separator != b' ');
+        row.could_be_names = has_names && row.lists == 0 && (row.numbers == 0 || numbers_are_names);
+        row
+    }
+
+    /// A title may have one number in it.
+    fn is_data(&self) -> bool {
+        !self.could_be_names && (self.lists > 0 || self.numbers > 1 || self.texts == 0)
+    }
+}
+
+/// The start of the sample, as one separator would split it.
+struct Reading {
+    separator: u8,
+    rows: Vec<Row>,
+    header: Option<usize>,
+}
+
+impl Reading {
+    fn new(sample: Sample, start: usize, separator: u8, wanted: Wanted) -> Self {
+        let rows = rows(sample.text, start, separator).filter(|(_, row)| !is_comment(row));
+        let rows: Vec<_> = rows.take(MOST_ROWS).map(|row| Row::of(row, separator, sample)).collect();
+        let leading = rows.iter().take_while(|row| !row.is_data()).count();
+        let names = (0..leading).filter(|&index| rows[index].could_be_names);
+        let widest = names.rev().max_by_key(|&index| rows[index].width);
+        let header = match wanted {
+            Wanted::Header => widest.or((!rows.is_empty()).then_some(0)),
+            Wanted::NoHeader => None,
+            Wanted::Either => widest,
+        };
+        Self { separator, rows, header }
+    }
+
+    fn data(&self) -> &[Row] {
+        &self.rows[self.header.map_or(0, |header| header + 1)..]
+    }
+
+    /// The more, the likelier this is the file's separator.
+    fn merit(&self) -> (bool, bool, usize) {
+        let width = self.header.map_or(usize::MAX, |header| self.rows[header].width);
+        let fitting = || self.data().iter().filter(|row| row.width <= width);
+        let splits = width > 1 && (self.data().is_empty() || fitting().any(|row| row.width > 1));
+        let values = fitting().map(|row| row.numbers + row.lists).sum();
+        (splits && self.separator != b' ' && self.header.is_some(), splits && self.header.is_some(), values)
+    }
+}
+
+/// The table that the sample starts, if it does, and where its data starts. There is no table under a header
+/// that is only a title.
+pub(super) fn find(
+    sample: Sample,
+    wanted: Wanted,
+    mark: Mark,
+    warnings: &mut Vec<String>,
+) -> Result<Option<(Option<Table>, usize)>> {
+    let Sample { text, file, job, .. } = sample;
+    // Excel's way to state the separator.
+    let (start, separators) = match text {
+        [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] => (6, std::slice::from_ref(separator)),
+        _ => (0, &SEPARATORS[..]),
+    };
+    let is_used = |separator: &&u8| **separator == b',' || separators.len() == 1 || text.contains(separator);
+    let readings =
+        separators.iter().filter(is_used).map(|&separator| Reading::new(sample, start, separator, wanted));
+    let Some(reading) = readings.rev().max_by_key(Reading::merit) else { return Ok(None) };
+    let (separator, data) = (reading.separator, reading.data());
+    let header = reading.header.map(|header| &reading.rows[header]);
+    let data_start = header.map_or(start, |header| header.end);
+    let is_csv = job.from == Some(InputFormat::Csv) || matches!(sample.extension, Some("csv" | "tsv"));
+    let names_columns = columns::named(job).next().is_some();
+
+    let is_table = match (header, data.first()) {
+        (None, first) => {
+            names_columns || start > 0 || first.is_some_and(|row| row.has_quotes || row.lists > 0)
+        }
+        (Some(header), None) => wanted == Wanted::Header || is_csv || header.width > 1 && separator != b' ',
+        (Some(header), Some(first)) if header.width == 1 || separator == b' ' => {
+            first.width <= header.width && (first.texts == 0 || first.has_quotes || is_csv || names_columns)
+        }
+        _ => true,
+    };
+    if !is_table {
+        let past_titles =
+            reading.rows.iter().find(|row| !row.could_be_names).map_or(data_start, |row| row.start);
+        return Ok((wanted == Wanted::Header).then_some((None, data_start.max(past_titles))));
+    }
+
+    let mut names: Vec<_> = header.map_or(vec![], |header| {
+        let cells = Cells::new(&text[header.start..header.end], separator);
+        cells.map(|cell| String::from_utf8_lossy(list::trim(&cell.unescaped())).into_owned()).collect()
+    });
+    let mut evidence: Vec<Evidence> = vec![];
+    for (_, row) in rows(text, data_start, separator) {
+        for (index, cell) in Cells::new(row, separator).enumerate() {
+            evidence.resize_with(evidence.len().max(index + 1), Evidence::default);
+            evidence[index].add(list::trim(cell.text));
+        }
+    }
+    if header.is_none() {
+        names = (0..evidence.len()).map(|index| index.to_string()).collect();
+    }
+    let lists = |index: usize| evidence.get(index).map_or(Lists::No, Evidence::lists);
+    let columns = names.into_iter().enumerate().map(|(index, name)| Column::of_text(name, lists(index)));
+    let roles = Roles::assign(columns.collect(), file, job, warnings)?;
+    if let (Some(header), Some(first), Wanted::Either) = (header, data.first(), wanted) {
+        // Where an array with a slip in it could pass for a header or a title, the user hears of it.
+        let is_slip =
+            |row: &&Row| row.start < header.start && !row.could_be_names && row.width >= first.width;
+        let is_lone_word = header.width == 1 && roles.has_list && !is_csv && !first.has_quotes;
+        for row in reading.rows.iter().filter(is_slip).chain(is_lone_word.then_some(header)) {
+            let (place, row) =
+                (sample.place(row.start), words::quoted(text[row.start..row.end].trim_ascii()));
+            warnings.push(format!(
+                "{place}: {row} is taken for a heading; say so with --header, or else pass --no-header"
+            ));
+        }
+    }
+    if !data.is_empty() {
+        roles.check_names(file, warnings)?;
+    }
+    let mark = if separator == b';' { mark } else { Mark::Point };
+    Ok(Some((Some(Table::new(separator, roles, header.is_some(), mark)), data_start)))
+}

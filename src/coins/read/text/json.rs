@@ -1,0 +1,283 @@
+//! The members of JSON objects. Values stay text, so numbers are exact, Python's `NaN` is allowed, and a list
+//! goes to the plain-integer reader whole.
+
+use std::{borrow::Cow, collections::HashMap};
+
+use memchr::{memchr, memchr2, memchr3};
+use serde::de::IgnoredAny;
+
+use super::list::{self, Evidence, ListReader};
+use crate::{
+    Error, Result,
+    coins::{
+        Solve,
+        batch::Batch,
+        fault::Flaw,
+        number::{self, Mark},
+        read::columns::{self, Column, Lists, Role, Roles},
+        write::Field,
+    },
+    words,
+};
+
+/// Where the value that `text` starts with ends. One that is cut short ends with its line: inside a string,
+/// or, if it stands `alone` and not in a list, before a line that starts as it did.
+pub(super) fn value_end(text: &[u8], alone: bool) -> Option<usize> {
+    let (mut at, mut depth) = (0, 0usize);
+    loop {
+        let byte = *text.get(at)?;
+        at += 1;
+        match byte {
+            b'"' => loop {
+                at += memchr3(b'"', b'\\', b'\n', text.get(at..)?)?;
+                match text[at] {
+                    b'\\' => at += 2,
+                    b'\n' => return Some(at),
+                    _ => break at += 1,
+                }
+            },
+            b'[' => {
+                // A flat list, the bulk of any file, is skipped at once.
+                let flat =
+                    &text[at..memchr3(b'[', b'{', b'"', &text[at..]).map_or(text.len(), |len| at + len)];
+                match memchr(b']', flat) {
+                    Some(len) => at += len + 1,
+                    None => (at, depth) = (at + flat.len().saturating_sub(1), depth + 1),
+                }
+            }
+            b'{' | b'(' => depth += 1,
+            b']' | b'}' | b')' | b',' | b'\n' if depth == 0 => return Some(at - 1),
+            b']' | b'}' | b')' => depth -= 1,
+            b'\n' if alone && *text.get(at)? == text[0] => return Some(at),
+            _ => continue,
+        }
+        if depth == 0 {
+            return Some(at);
+        }
+    }
+}
+
+pub(super) fn is_object(record: &[u8]) -> bool {
+    matches!(record, [b'{', rest @ ..] if matches!(rest.trim_ascii_start(), [b'"' | b'\'', ..] if memchr(b':', rest).is_some()))
+}
+
+/// The text of a string, or `None` if `value` is not one.
+fn string(value: &[u8]) -> Option<Cow<'_, [u8]>> {
+    match value {
+        [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => Some(inside.into()),
+        [b'"', ..] => serde_json::from_slice::<String>(value).ok().map(|text| text.into_bytes().into()),
+        _ => None,
+    }
+}
+
+/// What stands inside a value's quotes, or all of it.
+fn unquoted(value: &[u8]) -> &[u8] {
+    value.strip_prefix(b"\"").map_or(value, |inside| inside.strip_suffix(b"\"").unwrap_or(inside))
+}
+
+/// Calls `visit` with each key and value of an object. Of an object that is cut short, the last value is too.
+fn members<'a>(object: &'a [u8], mut visit: impl FnMut(&[u8], &'a [u8])) -> Result<(), Flaw> {
+    let expected = |what: &str, found: &[u8]| match found {
+        [] => Flaw::new("the object is cut short: it has no closing }"),
+        _ => {
+            Flaw::new(format!("this is not JSON: expected {what}, found {}", words::quoted(found))).at(found)
+        }
+    };
+    let mut rest = object[1..].trim_ascii();
+    while rest != b"}" {
+        let key_end = rest.starts_with(b"\"").then(|| value_end(rest, false)).flatten().unwrap_or(0);
+        let key = string(&rest[..key_end]).ok_or_else(|| expected("a key in double quotes", rest))?;
+        rest = rest[key_end..].trim_ascii_start();
+        rest = rest.strip_prefix(b":").ok_or_else(|| expected("a colon", rest))?.trim_ascii_start();
+        let (value, after) = rest.split_at(value_end(rest, false).unwrap_or(rest.len()));
+        if value.is_empty() {
+            return Err(expected("a value", rest));
+        }
+        visit(&key, value.trim_ascii_end());
+        rest = match after.trim_ascii_start() {
+            [b',', more @ ..] => more.trim_ascii_start(),
+            end @ b"}" => end,
+            other => return Err(expected("a comma or }", other)),
+        };
+    }
+    Ok(())
+}
+
+/// How the objects of a file are read.
+#[derive(Default)]
+pub(super) struct Objects {
+    pub roles: Roles,
+    columns: HashMap<Vec<u8>, usize>,
+}
+
+impl Objects {
+    /// Learns the keys from some `records`, which need not show all of them unless `saw_all_keys`.
+    pub fn learn(
+        records: &[&[u8]],
+        saw_all_keys: bool,
+        file: &str,
+        job: &Solve,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
+        let (mut keys, mut seen) = (Vec::<(String, Evidence)>::new(), HashMap::new());
+        let (mut nested, mut has_numbers) = (None, false);
+        for record in records.iter().filter(|record| is_object(record)) {
+            // What is wrong with a record is said when it is read.
+            let _ = members(record, |key, value| {
+                let name = String::from_utf8_lossy(key).into_owned();
+                if value.starts_with(b"{") || super::frame::opens_outer_list(value) {
+                    nested = Some(name.clone());
+                }
+                has_numbers |= number::parse(value, Mark::Point).is_ok() && !columns::is_label(&name, job);
+                let index = *seen.entry(name.clone()).or_insert(keys.len());
+                keys.extend((index == keys.len()).then(|| (name, Evidence::default())));
+                keys[index].1.add(unquoted(value));
+            });
+        }
+        if keys.is_empty() {
+            let roles = if records.iter().any(|record| !is_object(record)) {
+                Roles::none(file, job)?
+            } else {
+                Roles::default()
+            };
+            return Ok(Self { roles, ..Self::default() });
+        }
+        let mut columns: Vec<_> =
+            keys.into_iter().map(|(name, evidence)| Column::of_text(name, evidence.lists())).collect();
+        let has_lists = columns.iter().any(|column| column.lists > Lists::No);
+        let is_frame =
+            seen.contains_key("data") && (seen.contains_key("columns") || seen.contains_key("schema"));
+        if let Some(key) = nested.filter(|_| is_frame || !has_lists && (!has_numbers || records.len() == 1)) {
+            return Err(Error::input(format!(
+                "{file} has its arrays nested under keys such as {}; save a list of arrays or of objects, as pandas \
+                 does with orient=\"records\", or take the list out with jq",
+                words::quoted(key.as_bytes())
+            )));
+        }
+        if !saw_all_keys {
+            let unseen = columns::named(job).filter(|(_, name)| !seen.contains_key(*name));
+            columns.extend(unseen.map(|(_, name)| Column::of_text(name.clone(), Lists::No)));
+        }
+        // The keys of an object have no order, and many programs sort `c10` before `c2`.
+        columns.sort_by_key(|column| columns::numbered(&column.name).map(|(_, number)| number));
+        let roles = Roles::assign(columns, file, job, warnings)?;
+        roles.check_names(file, warnings)?;
+        let columns =
+            roles.names.iter().enumerate().map(|(index, name)| (name.clone().into_bytes(), index)).collect();
+        Ok(Self { roles, columns })
+    }
+
+    fn column(&self, key: &[u8]) -> Option<usize> {
+        match &self.roles.names[..] {
+            few @ ([_] | [_, _] | [_, _, _] | [_, _, _, _]) => {
+                few.iter().position(|name| name.as_bytes() == key)
+            }
+            _ => self.columns.get(key).copied(),
+        }
+    }
+
+    /// Reads a list or an object into `batch`. An object's fields are read even if its coins are bad.
+    pub fn read(&self, record: &[u8], lists: ListReader, batch: &mut Batch) -> Result<(), Flaw> {
+        if !is_object(record) {
+            return match list::opening(record) {
+                Some(_) if record != b"{}" || self.columns.is_empty() => lists.read(record, &mut batch.purse),
+                _ => Err(Flaw::of_token(
+                    record.trim_ascii(),
+                    "is neither a list of coins nor an object with one",
+                )),
+            };
+        }
+        let (mut result, mut lacks_list, mut coins) = (Ok(()), self.roles.has_list, vec![]);
+        let syntax = members(record, |key, value| {
+            let column = self.column(key);
+            let read = match column.map(|column| self.roles.of[column]) {
+                Some(Role::Field(slot)) => field(slot, value, batch),
+                Some(Role::List) if matches!(number::parse(value, Mark::Point), Ok(None)) => Ok(()),
+                Some(Role::List) if std::mem::take(&mut lacks_list) => {
+                    lists.read(unquoted(value), &mut batch.purse)
+                }
+                Some(Role::List) => Err(Flaw::of_token(key, "is in the object twice")),
+                Some(Role::Coin) => Ok(coins.extend(column.map(|column| (column, value)))),
+                Some(Role::Ignored) => Ok(()),
+                None => self.new_key(key, value, batch),
+            };
+            result = std::mem::replace(&mut result, Ok(())).and(read);
+        });
+        result.and(syntax)?;
+        if let Some(list) = self.roles.of.iter().position(|&role| lacks_list && role == Role::List) {
+            return Err(Flaw::new(format!(
+                "the object has no list under {}",
+                words::quoted(self.roles.names[list].as_bytes())
+            )));
+        }
+        coins.sort_by_key(|&(column, _)| column);
+        let mut next = 0;
+        for (column, value) in coins {
+            let skipped =
+                self.roles.of.get(next..column).ok_or_else(|| Flaw::new("a key is in the object twice"))?;
+            if skipped.contains(&Role::Coin) {
+                batch.purse.pad();
+            }
+            batch
+                .purse
+                .push_token(value, number::parse(value, Mark::Point))
+                .map_err(|flaw| self.roles.blame(column, flaw))?;
+            next = column + 1;
+        }
+        Ok(())
+    }
+
+    /// Judges a key that the start of the file did not have.
+    fn new_key(&self, key: &[u8], value: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
+        let job = batch.plan.job;
+        if job.exclude.iter().any(|name| name.as_bytes() == key) {
+            Ok(())
+        } else if key.eq_ignore_ascii_case(b"id") {
+            if matches!(self.roles.field_types[..], [] | [None, ..]) {
+                batch.note(
+                    "has ids, but none in its first 64 KiB, so they are left out; to keep them, pass --id",
+                );
+            }
+            Ok(())
+        } else if !self.roles.has_list {
+            Err(Flaw::of_token(
+                key,
+                "is a key that the first objects lack, so its place among the coins is unknown",
+            ))
+        } else if job.column.is_none() && list::bracketed(value) == Lists::Surely {
+            Err(Flaw::of_token(key, "holds a list too; say which key holds the coins with --column"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Where the coins start in the list with which an unfinished `record` ends.
+    pub fn unfinished_items(&self, record: &[u8]) -> Option<usize> {
+        let mut start = list::opening(record).map(|_| 0);
+        if is_object(record) {
+            let _ = members(record, |key, value| {
+                let is_list = self.column(key).is_some_and(|column| self.roles.of[column] == Role::List);
+                start = is_list.then(|| unquoted(value).as_ptr().addr() - record.as_ptr().addr());
+            });
+        }
+        let list = &record[start?..];
+        memchr2(b'}', b':', list).is_none().then(|| Some(start? + list::unfinished_items(list)?))?
+    }
+}
+
+fn field(slot: usize, value: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
+    match string(value) {
+        Some(text) => batch.field(slot, Field::Text(&text)),
+        None if matches!(value, b"null" | b"NaN" | b"Infinity" | b"-Infinity") => {
+            batch.field(slot, Field::Null)
+        }
+        None if serde_json::from_slice::<IgnoredAny>(value).is_err() => {
+            Err(Flaw::of_token(value, "is not a JSON value"))
+        }
+        None if value.contains(&b'\n') => {
+            let one_line: Vec<_> = value.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).collect();
+            batch.field(slot, Field::Literal(&one_line.concat()))
+        }
+        None => batch.field(slot, Field::Literal(value)),
+    }
+}

@@ -1,0 +1,279 @@
+//! A list of coins as people type it and programs print it: `3 2 2`, `[3, 2, 2]`, `1,5;2`.
+
+use memchr::{memchr, memchr3};
+
+use super::plain;
+use crate::{
+    coins::{
+        fault::Flaw,
+        number::{self, Mark},
+        purse::Purse,
+        read::columns::Lists,
+    },
+    simd::Isa,
+};
+
+/// How much of a list decides what splits it. The start of a long one must be enough.
+const SPLIT_SAMPLE_BYTES: usize = 2 << 10;
+
+/// What stands between the coins of a list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Split {
+    Blanks,
+    Commas,
+    /// Commas with a blank after them, which are surely no part of a number; and blanks alone.
+    CommasOrBlanks,
+    Semicolons,
+}
+
+impl Split {
+    pub fn of(items: &[u8]) -> Self {
+        let sample = &items[..items.len().min(SPLIT_SAMPLE_BYTES)];
+        match memchr(b',', sample) {
+            _ if memchr(b';', sample).is_some() => Self::Semicolons,
+            Some(comma) if items.get(comma + 1).is_none_or(u8::is_ascii_whitespace) => Self::CommasOrBlanks,
+            Some(_) => Self::Commas,
+            None => Self::Blanks,
+        }
+    }
+
+    fn separator(self) -> Option<u8> {
+        match self {
+            Self::Blanks => None,
+            Self::Commas | Self::CommasOrBlanks => Some(b','),
+            Self::Semicolons => Some(b';'),
+        }
+    }
+
+    /// Where the last gap between `items` starts.
+    pub fn last_gap(self, items: &[u8]) -> Option<usize> {
+        match self.separator() {
+            Some(separator) => memchr::memrchr(separator, items),
+            None => Some(items[..items.iter().rposition(u8::is_ascii_whitespace)?].trim_ascii_end().len()),
+        }
+    }
+}
+
+/// Reads lists.
+#[derive(Clone, Copy)]
+pub(in crate::coins::read) struct ListReader {
+    isa: Isa,
+    /// The decimal mark between semicolons.
+    pub mark: Mark,
+    /// Given for the rest of a long list. Otherwise each list shows its own.
+    pub(super) split: Option<Split>,
+}
+
+impl ListReader {
+    pub fn new(isa: Isa, mark: Mark) -> Self {
+        Self { isa, mark, split: None }
+    }
+
+    /// The same, for lists that are known to have this `split`.
+    pub(super) fn split_by(self, split: Option<Split>) -> Self {
+        Self { split, ..self }
+    }
+
+    /// Reads a list, with or without brackets.
+    #[inline]
+    pub fn read(self, text: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
+        let text = trim(text);
+        let Some((start, closer)) = opening(text) else { return self.items(text, purse) };
+        let inside = &text[start..];
+        let end = memchr::memrchr(closer, inside)
+            .ok_or_else(|| Flaw::of_token(text, format_args!("has no closing {}", char::from(closer))))?;
+        self.items(&inside[..end], purse)?;
+        match trim(without_comment(&inside[end + 1..])) {
+            b"" | b"," | b";" => Ok(()),
+            // What closes `array([1, 2], dtype=int8)`.
+            [.., b')'] | [.., b')', b','] if start > 1 => Ok(()),
+            more => Err(Flaw::of_token(more, "follows the array's closing bracket")),
+        }
+    }
+
+    /// Reads what stands between the brackets.
+    #[inline]
+    pub fn items(self, items: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
+        let items = items.trim_ascii();
+        let first_gap = items.iter().find(|byte| !matches!(byte, b'0'..=b'9' | b'-'));
+        let separator = match (self.split.and_then(Split::separator), first_gap) {
+            (Some(separator), _) => separator,
+            (None, Some(&separator @ (b',' | b';'))) if self.split.is_none() => separator,
+            (None, Some(b'\t')) => b'\t',
+            _ => b' ',
+        };
+        if self.plain(items, separator, purse) { Ok(()) } else { self.any_items(items, purse) }
+    }
+
+    /// Reads plain integers and the empty cells that pad them; or nothing, and returns false.
+    #[inline]
+    pub fn plain(self, items: &[u8], separator: u8, purse: &mut Purse) -> bool {
+        let filled = items.iter().rposition(|&byte| byte != separator).map_or(0, |last| last + 1);
+        let is_plain =
+            purse.integers().is_some_and(|coins| plain::read(&items[..filled], separator, coins, self.isa));
+        if is_plain && filled < items.len() {
+            purse.pad();
+        }
+        is_plain
+    }
+
+    fn any_items(self, items: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
+        if memchr::memchr_iter(b'\r', items).any(|at| items.get(at + 1) != Some(&b'\n')) {
+            return Err(Flaw::new("the file mixes CR with other line ends; convert it to one kind"));
+        }
+        let items = trim(without_comment(items));
+        let split = self.split.unwrap_or_else(|| Split::of(items));
+        let Some(separator) = split.separator() else { return words(items, purse) };
+        let mark = if split == Split::Semicolons { self.mark } else { Mark::Point };
+        let mut rest = Some(items);
+        while let Some(cells) = rest.map(<[u8]>::trim_ascii_start) {
+            let short = number::short_prefix(cells).filter(|&(_, len)| {
+                mark != Mark::Comma && cells.get(len).is_none_or(|&next| next == separator)
+            });
+            let len = short.map_or_else(|| memchr(separator, cells).unwrap_or(cells.len()), |(_, len)| len);
+            rest = cells.get(len + 1..);
+            if let Some((coin, _)) = short {
+                purse.push_token(&cells[..len], Ok(Some(coin)))?;
+                continue;
+            }
+            let cell = trim(&cells[..len]);
+            match number::parse(cell, mark) {
+                Err(_) if cell.iter().any(u8::is_ascii_whitespace) => match split {
+                    Split::CommasOrBlanks => words(cell, purse)?,
+                    _ => return Err(Flaw::of_token(cell, MIXED)),
+                },
+                parsed => purse.push_token(cell, parsed)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+const MIXED: &str =
+    "is not a number; split an array by one kind of separator, and by semicolons if it has decimal commas";
+
+/// Reads coins between blanks. Two tabs in a row enclose an empty cell.
+fn words(mut rest: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
+    while !rest.is_empty() {
+        let short =
+            number::short_prefix(rest).filter(|&(_, len)| rest.get(len).is_none_or(u8::is_ascii_whitespace));
+        let word_len = || rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
+        let (word, after) = rest.split_at(short.map_or_else(word_len, |(_, len)| len));
+        let parsed = match short {
+            Some((coin, _)) => Ok(Some(coin)),
+            None if word.contains(&b',') => Err(MIXED),
+            None => number::parse(word, Mark::Point),
+        };
+        purse.push_token(word, parsed)?;
+        rest = after.trim_ascii_start();
+        let gap = &after[..after.len() - rest.len()];
+        if gap.len() > 1 && !gap.contains(&b'\n') && gap.iter().filter(|&&byte| byte == b'\t').count() > 1 {
+            purse.pad();
+        }
+    }
+    Ok(())
+}
+
+/// Cuts off `# words`. Without the blank, it could be a spreadsheet's `#DIV/0!`.
+fn without_comment(text: &[u8]) -> &[u8] {
+    let is_comment =
+        |&at: &usize| text.get(at + 1).is_none_or(|&next| next == b' ') && !text[at..].contains(&b'\n');
+    &text[..memchr::memchr_iter(b'#', text).last().filter(is_comment).unwrap_or(text.len())]
+}
+
+/// Takes off blanks, and the no-break spaces of text copied from a page.
+#[inline]
+pub(super) fn trim(mut text: &[u8]) -> &[u8] {
+    loop {
+        match text.trim_ascii() {
+            [0xc2, 0xa0, rest @ ..] | [rest @ .., 0xc2, 0xa0] => text = rest,
+            trimmed => return trimmed,
+        }
+    }
+}
+
+#[inline]
+pub(super) fn closer_of(opener: u8) -> Option<u8> {
+    match opener {
+        b'[' => Some(b']'),
+        b'(' => Some(b')'),
+        b'{' => Some(b'}'),
+        _ => None,
+    }
+}
+
+/// If `text` opens a list: where its items start, and the bracket that closes them.
+#[inline]
+pub(super) fn opening(text: &[u8]) -> Option<(usize, u8)> {
+    match *text.first()? {
+        b'a' | b'n' | b't' => {
+            let call = ["array([", "np.array([", "tensor(["]
+                .iter()
+                .find(|call| text.starts_with(call.as_bytes()))?;
+            Some((call.len(), b']'))
+        }
+        first => Some((1, closer_of(first)?)),
+    }
+}
+
+/// Where the items start of a list that `text` begins and does not close. It may have no brackets.
+pub(super) fn unfinished_items(text: &[u8]) -> Option<usize> {
+    let list = text.trim_ascii_start();
+    let (start, closer) = opening(list).unwrap_or((0, b'\n'));
+    let items = list[start..].trim_ascii_start();
+    (memchr(closer, items).is_none() && memchr::memmem::find(items, b"# ").is_none())
+        .then(|| text.len() - items.len())
+}
+
+/// What some cells of a column show about whether it holds lists.
+#[derive(Default)]
+pub(super) struct Evidence {
+    bracketed: Lists,
+    bare_lists: usize,
+    others: usize,
+}
+
+impl Evidence {
+    pub fn add(&mut self, cell: &[u8]) {
+        self.bracketed = self.bracketed.max(bracketed(cell));
+        match is_bare_list(cell) {
+            true => self.bare_lists += 1,
+            false => self.others += usize::from(!cell.is_empty()),
+        }
+    }
+
+    /// One slip in a column of single coins must not make it a column of lists.
+    pub fn lists(&self) -> Lists {
+        self.bracketed.max(if self.bare_lists > self.others { Lists::Perhaps } else { Lists::No })
+    }
+}
+
+fn tokens(items: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    items.split(|byte| b",;".contains(byte) || byte.is_ascii_whitespace()).filter(|token| !token.is_empty())
+}
+
+/// Whether `cell`, which may be cut short, is a list of numbers in brackets.
+pub(super) fn bracketed(cell: &[u8]) -> Lists {
+    let Some((start, closer)) = opening(cell) else { return Lists::No };
+    let items = match memchr::memrchr(closer, cell) {
+        Some(end) if start > 1 || end + 1 == cell.len() => &cell[start..end],
+        Some(_) => return Lists::No,
+        None => &cell[start..],
+    };
+    match tokens(items).next().map(|first| number::parse(first, Mark::Point)) {
+        // Accountants write minus five as `(5)`.
+        Some(_) if closer == b')' && memchr3(b',', b' ', b';', items).is_none() => Lists::No,
+        Some(Ok(Some(_))) => Lists::Surely,
+        Some(Err(_)) => Lists::No,
+        _ => Lists::Perhaps,
+    }
+}
+
+/// Whether `cell` has several numbers, and cannot be one that is written in groups or with a decimal comma.
+fn is_bare_list(cell: &[u8]) -> bool {
+    let some = tokens(cell).take(8);
+    let in_thousands = |token: &[u8]| token.iter().take_while(|byte| byte.is_ascii_digit()).count() == 3;
+    some.clone().all(|token| number::parse(token, Mark::Point).is_ok())
+        && number::parse(cell, Mark::Either).is_err()
+        && (some.clone().count() > 4 || cell.contains(&b';') || !some.skip(1).all(in_thousands))
+}

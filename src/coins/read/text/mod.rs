@@ -1,0 +1,299 @@
+//! Text in any of its shapes.
+//!
+//! A plain file is first read on the guess that records end where lines do: each worker maps a range, and
+//! finds its own first and last line, so nothing is read in sequence. From the first record that proves the
+//! guess wrong, and for pipes and decoded text, one [`Cutter`] finds the ends of records for all.
+
+mod cut;
+mod dialect;
+mod frame;
+mod header;
+mod json;
+mod list;
+mod plain;
+mod sniff;
+mod table;
+
+use std::{
+    io::{self, BufRead, Read},
+    ops::{ControlFlow, Range},
+    sync::Arc,
+};
+
+pub(super) use list::ListReader;
+
+use self::{
+    cut::{Cutter, Piece},
+    dialect::{Dialect, Shape, offset_of},
+    frame::Framer,
+    sniff::{SAMPLE_BYTES, Sample},
+};
+use super::unshareable;
+use crate::{
+    Error, Result,
+    coins::{
+        Solve,
+        batch::{Batch, Done, Holding, Plan},
+        collect::Collector,
+        fault::Fault,
+        pipeline,
+        write::FieldType,
+    },
+    context::Context,
+    io::{DiskFile, Input, Lease},
+    team::Team,
+};
+
+/// A header is looked for in no more than this.
+const MOST_SAMPLE_BYTES: usize = 4 << 20;
+/// What a column's name, role and evidence take.
+const COLUMN_BYTES: u64 = 160;
+
+pub(super) struct Text {
+    input: Input,
+    dialect: Dialect,
+    /// The number of lines before the records.
+    lines_before: u64,
+    /// Where the records lie, if the text is a plain file.
+    section: Option<Section>,
+    /// The stored file, and where the text starts in it, if it is UTF-8 that is only checked for bare CRs.
+    stored: Option<(Arc<DiskFile>, u64)>,
+    is_document: bool,
+    _lease: Lease,
+}
+
+#[derive(Clone)]
+struct Section {
+    file: Arc<DiskFile>,
+    file_bytes: u64,
+    range: Range<u64>,
+}
+
+impl Text {
+    pub fn open(mut input: Input, job: &Solve, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
+        let (file, extension) = (input.name().to_owned(), input.extension().map(str::to_owned));
+        let text_start = match input.peek(3)? {
+            [0xff | 0xfe, ..] => None,
+            start => Some(if start == "\u{feff}".as_bytes() { 3 } else { 0 }),
+        };
+        let stored = input.file().cloned().zip(text_start);
+        let mut input = input.into_text()?;
+        let (mut len, mut lease) = (SAMPLE_BYTES, cx.memory.empty_lease());
+        let (dialect, start, lines_before, is_document) = loop {
+            let text = input.peek(len + 1)?;
+            let (text, is_whole) = (&text[..text.len().min(len)], text.len() <= len);
+            let sample =
+                Sample { text, is_whole, file: &file, extension: extension.as_deref(), job, isa: cx.isa };
+            let what = format!("the first row of {file}");
+            if len < MOST_SAMPLE_BYTES && sample.is_too_short() {
+                len *= 4;
+                lease.resize(len as u64, &what)?;
+                continue;
+            }
+            if len > SAMPLE_BYTES && !text.starts_with(b"0,1,2,3,") || job.header == Some(true) {
+                let columns =
+                    text.iter().take_while(|&&byte| byte != b'\n').filter(|byte| b",;\t".contains(byte));
+                lease.resize(len as u64 + COLUMN_BYTES * columns.count() as u64, &what)?;
+            }
+            let (dialect, start) = sample.sniff(warnings)?;
+            let is_document =
+                matches!(dialect.shape, Shape::Json(_)) && frame::opens_outer_list(text.trim_ascii_start());
+            break (dialect, start, count_lines(&text[..start]), is_document);
+        };
+        input.consume(start);
+        let section = input.file().map(|file| Section::new(file.clone(), input.position())).transpose()?;
+        Ok(Self { input, dialect, lines_before, section, stored, is_document, _lease: lease })
+    }
+
+    pub fn field_types(&self) -> &[Option<FieldType>] {
+        match &self.dialect.shape {
+            Shape::Table(table) => &table.roles.field_types,
+            Shape::Json(objects) => &objects.roles.field_types,
+            _ => &[],
+        }
+    }
+
+    /// Keeps the lines that start in this rank's part of the bytes.
+    pub fn keep_share(&mut self, team: &Team) -> Result<()> {
+        let refuse = |is| Err(unshareable(self.input.name(), is));
+        let mut section = match (self.section.take(), &self.stored) {
+            _ if self.is_document => return refuse("is one JSON document"),
+            _ if matches!(self.dialect.shape, Shape::Judge { .. }) => {
+                return refuse("has a count before each array");
+            }
+            (Some(section), _) => section,
+            (None, None) => return refuse("is compressed or in UTF-16"),
+            // A first line too long for the sample left it open how lines end.
+            (None, Some((file, text_start))) => {
+                let section = Section::new(file.clone(), text_start + self.input.position())?;
+                let first_end =
+                    section.after_next(b'\n', *text_start, u64::MAX)?.unwrap_or(section.file_bytes);
+                let first_return = section.after_next(b'\r', *text_start, first_end)?;
+                if first_return.is_some_and(|at| at + 1 < first_end)
+                    || first_end - text_start < SAMPLE_BYTES as u64
+                {
+                    return refuse("has lines that end in CR");
+                }
+                section
+            }
+        };
+        let Range { start, end } = section.range;
+        let part = team.part(team.rank(), end - start);
+        let line_start =
+            |offset| Ok::<_, Error>(section.line_start(start + offset, u64::MAX)?.unwrap_or(end));
+        section.range = line_start(part.start)?..line_start(part.end)?;
+        self.lines_before *= u64::from(team.leads());
+        self.section = Some(section);
+        Ok(())
+    }
+
+    pub fn read(self, collector: &mut Collector) -> Result<()> {
+        let Self { mut input, dialect, lines_before, section, is_document, .. } = self;
+        let plan = collector.plan;
+        collector.places = lines_before;
+        let (mut framer, mut goes_on, mut earlier_bytes) = (dialect.framer(), false, 0);
+        if let Some(mut section) = section.filter(|_| !is_document) {
+            let Some((offset, from)) = section.read_by_lines(&dialect, collector)? else { return Ok(()) };
+            (framer, goes_on) = (from, section.range.end < section.file_bytes);
+            earlier_bytes = offset - std::mem::replace(&mut section.range.start, offset);
+            input = Input::from_reader(input.name().to_owned(), section, plan.cx);
+        }
+        let mut cutter = Cutter::new(input, &dialect, framer, goes_on, plan);
+        let new_worker = || {
+            let (mut batch, dialect) = (Batch::new(plan), &dialect);
+            move |piece| match piece {
+                Ok(piece) => read_piece(piece, dialect, &mut batch),
+                Err(fault) => Ok(Done { faults: vec![fault], ..batch.finish(0)? }),
+            }
+        };
+        pipeline::run(
+            plan.workers,
+            plan.cx,
+            || cutter.next(),
+            new_worker,
+            |done, chores| {
+                collector.take(Done { stored_bytes: earlier_bytes + done.stored_bytes, ..done }, chores)
+            },
+        )
+    }
+}
+
+fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
+
+/// Reads the whole records of `text`, and says where they end.
+fn read_arrays(
+    text: &[u8],
+    dialect: &Dialect,
+    framer: &mut Framer,
+    at_end: bool,
+    batch: &mut Batch,
+) -> Result<(Done, usize)> {
+    let end = dialect.read_records(text, framer, at_end, batch)?;
+    let mut done = batch.finish(count_lines(&text[..end]))?;
+    let (mut counted, mut lines) = (0, 0);
+    for fault in &mut done.faults {
+        lines += count_lines(&text[std::mem::replace(&mut counted, fault.place as usize)..counted]);
+        fault.place = lines;
+    }
+    Ok((done, end))
+}
+
+fn read_piece(mut piece: Piece, dialect: &Dialect, batch: &mut Batch) -> Result<Done> {
+    let (text, stored_bytes) = (&piece.text[..], piece.stored_bytes);
+    let lists = dialect.lists.split_by(piece.split);
+    let read = match piece.holding {
+        Holding::Arrays => {
+            return Ok(Done { stored_bytes, ..read_arrays(text, dialect, &mut piece.framer, true, batch)?.0 });
+        }
+        Holding::Stretch => lists.items(text, &mut batch.purse),
+        Holding::LastStretch => dialect.read_record(text, lists, piece.framer.taken_values, batch),
+    };
+    let read = read
+        .map_err(|flaw| Fault::bad(piece.head_lines + count_lines(&text[..offset_of(&flaw, text)]), flaw));
+    Ok(Done {
+        places: count_lines(text),
+        stored_bytes,
+        ..batch.finish_stretch(piece.holding, piece.stand_ins, read)?
+    })
+}
+
+impl Section {
+    fn new(file: Arc<DiskFile>, start: u64) -> Result<Self> {
+        let file_bytes = file.len()?.max(start);
+        Ok(Self { file, file_bytes, range: start..file_bytes })
+    }
+
+    /// The offset after the first `byte` in `from..until`.
+    fn after_next(&self, byte: u8, mut from: u64, until: u64) -> Result<Option<u64>> {
+        let (until, mut buffer) = (until.min(self.range.end), vec![]);
+        while from < until {
+            buffer.resize((until - from).min((4 * buffer.len()).clamp(1 << 10, 64 << 10) as u64) as usize, 0);
+            self.file.read_at(from, &mut buffer)?;
+            if let Some(at) = memchr::memchr(byte, &buffer) {
+                return Ok(Some(from + at as u64 + 1));
+            }
+            from += buffer.len() as u64;
+        }
+        Ok(None)
+    }
+
+    /// The first start of a line, or the section's end, from `offset` on and within `reach_bytes` of it.
+    fn line_start(&self, offset: u64, reach_bytes: u64) -> Result<Option<u64>> {
+        if offset == self.range.start {
+            return Ok(Some(offset));
+        }
+        let until = offset.saturating_add(reach_bytes);
+        Ok(self.after_next(b'\n', offset - 1, until)?.or((until >= self.range.end).then_some(self.range.end)))
+    }
+
+    /// Reads ranges of lines side by side. If a record does not end with its range, says where to go on.
+    fn read_by_lines(&self, dialect: &Dialect, collector: &mut Collector) -> Result<Option<(u64, Framer)>> {
+        let Plan { cx, piece_bytes, workers, .. } = *collector.plan;
+        let (step, reach) = (piece_bytes as u64 / 4 * 3, piece_bytes as u64 / 4);
+        let mut offsets = self.range.clone().step_by(step as usize);
+        let (plan, workers) = (collector.plan, workers.min(offsets.size_hint().0).max(1));
+        let new_worker = || {
+            let (mut batch, mut buffer) = (Batch::new(plan), vec![]);
+            move |offset: u64| {
+                let (start, mut framer) = (self.line_start(offset, reach)?, dialect.framer());
+                let Some((start, end)) =
+                    start.zip(self.line_start(self.range.end.min(offset + step), reach)?)
+                else {
+                    // Without a start, the range before has had no end, and this one is never collected.
+                    return Ok((batch.finish(0)?, Some((start.unwrap_or(offset), framer))));
+                };
+                let read =
+                    |text: &[u8]| read_arrays(text, dialect, &mut framer, end == self.file_bytes, &mut batch);
+                let (done, len) =
+                    self.file.with_bytes(start, end.saturating_sub(start) as usize, &mut buffer, read)??;
+                let stop = start + len as u64;
+                let done = Done { stored_bytes: stop - self.range.start, ..done };
+                Ok((done, (stop < end || framer.in_outer_list).then_some((stop, framer))))
+            }
+        };
+        let mut unfinished = None;
+        pipeline::run(
+            workers,
+            cx,
+            || Ok(offsets.next()),
+            new_worker,
+            |(done, rest): (_, Option<_>), chores| {
+                let flow = collector.take(done, chores)?;
+                unfinished = rest.filter(|_| flow.is_continue());
+                Ok(if unfinished.is_some() { ControlFlow::Break(()) } else { flow })
+            },
+        )?;
+        Ok(unfinished)
+    }
+}
+
+impl Read for Section {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        let len = (self.range.end - self.range.start).min(bytes.len() as u64);
+        self.file.read_at(self.range.start, &mut bytes[..len as usize])?;
+        self.range.start += len;
+        Ok(len as usize)
+    }
+}

@@ -1,0 +1,241 @@
+//! The rows and cells of CSV and its kin. Cells are borrowed where they lie, so that a run of coin columns
+//! or a quoted list can go to the plain-integer reader whole.
+
+use std::{borrow::Cow, ops::Range};
+
+use memchr::{memchr, memchr2};
+
+use super::list::{self, ListReader};
+use crate::coins::{
+    batch::Batch,
+    fault::Flaw,
+    number::{self, Mark},
+    read::columns::{Role, Roles},
+    write::Field,
+};
+
+/// Where the first row of `text` ends, after its newline.
+#[inline]
+pub(super) fn row_end(text: &[u8], separator: u8) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += memchr2(b'\n', b'"', &text[at..])?;
+        if text[at] == b'\n' {
+            return Some(at + 1);
+        }
+        let before = text[..at].iter().rfind(|&&byte| byte != b' ' || byte == separator);
+        at += 1;
+        if before.is_none_or(|&byte| byte == separator) {
+            at += closing_quote(&text[at..])? + 1;
+        }
+    }
+}
+
+fn closing_quote(inside: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += memchr(b'"', &inside[at..])?;
+        if inside.get(at + 1) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cell<'a> {
+    /// Without the quotes or spaces around it.
+    pub text: &'a [u8],
+    pub is_quoted: bool,
+    is_unclosed: bool,
+}
+
+impl<'a> Cell<'a> {
+    pub fn unescaped(self) -> Cow<'a, [u8]> {
+        if !self.is_quoted || !self.text.contains(&b'"') {
+            return self.text.into();
+        }
+        let mut in_pair = false;
+        let is_kept = |&byte: &u8| {
+            in_pair = byte == b'"' && !in_pair;
+            byte != b'"' || in_pair
+        };
+        self.text.iter().copied().filter(is_kept).collect()
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Cells<'a> {
+    rest: Option<&'a [u8]>,
+    separator: u8,
+}
+
+impl<'a> Cells<'a> {
+    pub fn new(mut row: &'a [u8], separator: u8) -> Self {
+        while let [rest @ .., b'\n' | b'\r' | b' '] = row {
+            row = rest;
+        }
+        Self { rest: Some(row), separator }
+    }
+}
+
+impl<'a> Iterator for Cells<'a> {
+    type Item = Cell<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Cell<'a>> {
+        let mut text = self.rest.take()?;
+        while let [b' ', rest @ ..] = text {
+            text = rest;
+        }
+        // Separators before `solid` are part of the cell.
+        let solid = match text {
+            [b'"', inside @ ..] => match closing_quote(inside) {
+                Some(end) => end + 2,
+                None => return Some(Cell { text: inside, is_quoted: true, is_unclosed: true }),
+            },
+            [b'[' | b'(' | b'{', inside @ ..] => {
+                let in_list = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'+'..=b'.' | b' ' | b';' | b'e' | b'E' | b'n' | b'a');
+                let end = inside.iter().take_while(in_list).count();
+                if inside.get(end).is_none_or(|&next| Some(next) == list::closer_of(text[0])) {
+                    end + 1
+                } else {
+                    0
+                }
+            }
+            _ => 0,
+        };
+        let len = solid + text[solid..].iter().take_while(|&&byte| byte != self.separator).count();
+        self.rest = text.get(len + 1..);
+        text = &text[..len];
+        while let [rest @ .., b' '] = text {
+            text = rest;
+        }
+        Some(match text {
+            [b'"', inside @ .., b'"'] if text.len() == solid => {
+                Cell { text: inside, is_quoted: true, is_unclosed: false }
+            }
+            _ => Cell { text, is_quoted: false, is_unclosed: false },
+        })
+    }
+}
+
+/// Whether `row` has nothing but separators, as a spreadsheet saves an empty row.
+#[inline]
+pub(super) fn is_empty_row(row: &[u8]) -> bool {
+    row.iter().all(|byte| matches!(byte, b',' | b';' | b'|' | b'"') || byte.is_ascii_whitespace())
+}
+
+pub(super) struct Table {
+    pub separator: u8,
+    pub roles: Roles,
+    /// Without a header, a row may have any number of cells.
+    has_header: bool,
+    mark: Mark,
+    /// The coin columns, if they are next to each other.
+    coin_run: Option<Range<usize>>,
+}
+
+impl Table {
+    pub fn new(separator: u8, roles: Roles, has_header: bool, mark: Mark) -> Self {
+        let start = roles.of.iter().position(|&role| role == Role::Coin).unwrap_or(0);
+        let end = roles.of.iter().rposition(|&role| role == Role::Coin).map_or(0, |last| last + 1);
+        let is_run = end > 0 && roles.of[start..end].iter().all(|&role| role == Role::Coin);
+        let end = if has_header || end < roles.of.len() { end } else { usize::MAX };
+        Self { separator, roles, has_header, mark, coin_run: is_run.then_some(start..end) }
+    }
+
+    pub fn has_only_coins(&self) -> bool {
+        self.coin_run.as_ref().is_some_and(|run| run.start == 0 && run.end >= self.roles.of.len())
+    }
+
+    /// An id may start with `#` too, but then the row has all its cells.
+    pub fn is_comment(&self, row: &[u8]) -> bool {
+        super::frame::is_blank_or_comment(row) && {
+            let cells = Cells::new(row, self.separator).count();
+            matches!(self.roles.of[..], [Role::Coin | Role::List, ..])
+                || cells == 1
+                || row.starts_with(b"# ") && cells != self.roles.of.len()
+        }
+    }
+
+    /// Reads a row into `batch`. Its fields are read even if its coins are bad.
+    #[inline]
+    pub fn read(&self, row: &[u8], lists: ListReader, batch: &mut Batch) -> Result<(), Flaw> {
+        let (mut cells, mut column) = (Cells::new(row, self.separator), 0);
+        let (mut result, mut lacks_list) = (Ok(()), self.roles.has_list);
+        loop {
+            if let Some(run) = self.coin_run.as_ref().filter(|run| run.start == column)
+                && self.read_plain_run(run, &mut cells, lists, batch)
+            {
+                column = run.end;
+            }
+            let Some(cell) = cells.next() else { break };
+            let text = list::trim(cell.text);
+            let read = match self.roles.of.get(column) {
+                _ if cell.is_unclosed => Err(Flaw::of_token(cell.text, "has no closing quote")),
+                Some(&Role::Field(slot)) => batch.field(slot, Field::Text(&cell.unescaped())),
+                Some(Role::List) if matches!(number::parse(text, Mark::Point), Ok(None)) => Ok(()),
+                Some(Role::List) => {
+                    lacks_list = false;
+                    lists.read(text, &mut batch.purse)
+                }
+                None if self.has_header && !text.is_empty() => Err(Flaw::of_token(
+                    text,
+                    format_args!(
+                        "is in column {}, and the header has only {}",
+                        column + 1,
+                        self.roles.of.len()
+                    ),
+                )),
+                Some(Role::Coin) | None if !self.roles.has_list && result.is_ok() => {
+                    let pushed = batch.purse.push_token(text, number::parse(text, self.mark));
+                    pushed.map_err(|flaw| self.roles.blame(column, flaw))
+                }
+                _ => Ok(()),
+            };
+            (result, column) = (result.and(read), column + 1);
+        }
+        result?;
+        if lacks_list {
+            Err(Flaw::new("the row has no list of coins; write an empty one as []"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Reads the `run` of coin columns at the start of `cells` in one go; or nothing, and returns false.
+    #[inline]
+    fn read_plain_run(
+        &self,
+        run: &Range<usize>,
+        cells: &mut Cells,
+        lists: ListReader,
+        batch: &mut Batch,
+    ) -> bool {
+        let Some(rest) = cells.rest else { return false };
+        let end = match self.roles.of.len().saturating_sub(run.end) {
+            0 => rest.len(),
+            _ => memchr::memchr_iter(self.separator, rest).nth(run.len() - 1).unwrap_or(rest.len()),
+        };
+        if self.separator == b' ' || !lists.plain(&rest[..end], self.separator, &mut batch.purse) {
+            return false;
+        }
+        if batch.purse.open_len() > run.len() {
+            batch.purse.discard_open();
+            return false;
+        }
+        cells.rest = rest.get(end + 1..);
+        true
+    }
+
+    /// Where the coins start in the list cell with which an unfinished `row` ends.
+    pub fn unfinished_items(&self, row: &[u8]) -> Option<usize> {
+        let mut cells = Cells::new(row, self.separator);
+        let cell = cells.nth(self.roles.of.iter().position(|&role| role == Role::List)?)?;
+        let start = cell.text.as_ptr().addr() - row.as_ptr().addr();
+        let is_unfinished =
+            cells.rest.is_none() && cell.is_quoted == cell.is_unclosed && !cell.text.contains(&b'"');
+        is_unfinished.then(|| Some(start + list::unfinished_items(&row[start..])?))?
+    }
+}

@@ -1,0 +1,201 @@
+//! A job shared among ranks. Each solves its part of the input into scratch, since the indexes and line
+//! numbers that it starts from are not known yet. Then all exchange their counts, and write at their places.
+
+use std::{
+    collections::HashSet,
+    io::{BufWriter, Write},
+    ops::Range,
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    OutputFormat, Solve, Summary,
+    batch::Plan,
+    collect::{Collector, Outlet},
+    fault::{Fault, Origin},
+    pipeline::Chore,
+    solve::{Inputs, file_bytes, merge_types},
+    write::{self, Layout, Rows},
+};
+use crate::{
+    Error, Result,
+    context::Context,
+    io::{self, Appender, DiskFile, Input, Output},
+};
+
+/// Reports travel to rank 0 this many at a time.
+const REPORTS_AT_ONCE: usize = 512;
+
+/// What a rank tells the others of its part.
+#[derive(Serialize, Deserialize)]
+struct Account {
+    arrays: u64,
+    invalid: u64,
+    /// The length of its results, without their indexes.
+    row_bytes: u64,
+    /// The lines or rows that it has read of a file that all share.
+    places: u64,
+    reports: u64,
+    failure: Option<(Origin, Fault)>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Report {
+    Warning(String),
+    BadArray(Origin, Fault),
+}
+
+pub(super) fn solve(job: &Solve, cx: &Context) -> Result<Summary> {
+    let format = write::format_of(job)?;
+    if format == OutputFormat::Parquet {
+        return Err(Error::options(
+            "ranks cannot share a Parquet output; with --mpi, write csv, tsv, jsonl or bool",
+        ));
+    }
+    let one_file = job.inputs.len() == 1;
+    let sizes = input_sizes(job)?;
+    let mine = if one_file { 0..1 } else { files_of(cx.team.rank(), cx.team.ranks(), &sizes) };
+    let mut inputs = Inputs::survey(&job.inputs[mine], job, cx)?;
+    if let Some(source) = inputs.first.as_mut().filter(|_| one_file) {
+        source.keep_share(&cx.team)?;
+        inputs.total_bytes = Some(sizes[0].div_ceil(cx.team.ranks() as u64));
+    }
+    for types in cx.team.share(Ok(inputs.field_types.clone()))? {
+        merge_types(&mut inputs.field_types, &types);
+    }
+    let output = Output::create_for_team(&job.output, cx)?;
+    let plan = Plan::new(job, Layout::new(job, format, &inputs.field_types, cx), cx)?;
+    let mut spool = Spool::new(cx)?;
+    let mut collector = Collector::new(&plan, &mut spool, inputs.total_bytes);
+    inputs.read(&mut collector)?;
+    let Collector { summary: Summary { arrays, invalid }, origin, places, failure, .. } = collector;
+    let (places, failure) = (if one_file { places } else { 0 }, failure.map(|fault| (origin, fault)));
+    let account =
+        Account { arrays, invalid, row_bytes: spool.row_bytes, places, reports: spool.report_count, failure };
+    let accounts = cx.team.share(Ok(account))?;
+    spool.deliver_reports(&accounts, cx)?;
+
+    let (header, numbering) = (plan.layout.header(), plan.layout.numbering());
+    let file = output.file().expect("a team's output is a plain file");
+    if cx.team.leads() {
+        file.write_at(0, &header)?;
+    }
+    let earlier = &accounts[..cx.team.rank()];
+    let mut index = earlier.iter().map(|account| account.arrays).sum();
+    let row_bytes: u64 = earlier.iter().map(|account| account.row_bytes).sum();
+    let (mut offset, mut loaded) = (header.len() as u64 + row_bytes + numbering.bytes(0, index), 0);
+    while loaded < spool.saved {
+        cx.check()?;
+        let rows = Rows::load(&spool.rows, &mut loaded, cx)?;
+        offset = numbering.write_at(&rows, index, file, offset)?;
+        index += rows.len() as u64;
+    }
+    output.commit()?;
+    let (arrays, invalid) =
+        accounts.iter().fold((0, 0), |sums, one| (sums.0 + one.arrays, sums.1 + one.invalid));
+    Ok(Summary { arrays, invalid })
+}
+
+fn input_sizes(job: &Solve) -> Result<Vec<u64>> {
+    let size = |path: &std::path::PathBuf| match (file_bytes(path), path.metadata()) {
+        (Some(bytes), _) => Ok(bytes),
+        (_, Err(cause)) if !io::is_standard(path) => Err(Error::io("open", path.display(), cause)),
+        _ => {
+            let name = if io::is_standard(path) { "stdin".as_ref() } else { path.as_path() }.display();
+            Err(Error::options(format!(
+                "ranks cannot share {name}: --mpi reads files, not a pipe or a device"
+            )))
+        }
+    };
+    job.inputs.iter().map(size).collect()
+}
+
+/// The consecutive files that `rank` reads: those whose middle lies in its part of all the bytes.
+fn files_of(rank: usize, ranks: usize, sizes: &[u64]) -> Range<usize> {
+    let total: u128 = sizes.iter().map(|&size| u128::from(size) + 1).sum();
+    let owners = sizes.iter().scan(0, |before, &size| {
+        let middle = *before + u128::from(size / 2);
+        *before += u128::from(size) + 1;
+        Some((middle * ranks as u128 / total) as usize)
+    });
+    owners.clone().filter(|&owner| owner < rank).count()..owners.filter(|&owner| owner <= rank).count()
+}
+
+/// A rank's results and reports, in scratch files.
+struct Spool {
+    rows: DiskFile,
+    saved: u64,
+    row_bytes: u64,
+    reports: BufWriter<Appender>,
+    report_count: u64,
+}
+
+impl Spool {
+    fn new(cx: &Context) -> Result<Self> {
+        let reports = BufWriter::new(Appender { file: Arc::new(DiskFile::scratch(cx)?), offset: 0 });
+        Ok(Self { rows: DiskFile::scratch(cx)?, saved: 0, row_bytes: 0, reports, report_count: 0 })
+    }
+
+    fn report(&mut self, report: &Report) -> Result<()> {
+        self.report_count += 1;
+        serde_json::to_writer(&mut self.reports, report)
+            .map_err(|cause| Error::io("write", "scratch", cause.into()))
+    }
+
+    /// Has rank 0 tell of every rank's reports in order, up to the first failure, which all ranks return.
+    fn deliver_reports(&mut self, accounts: &[Account], cx: &Context) -> Result<()> {
+        self.reports.flush().map_err(|cause| Error::io("write", "scratch", cause))?;
+        let saved = Input::from_file(self.reports.get_ref().file.clone(), cx)?;
+        let mut mine = serde_json::Deserializer::from_reader(saved).into_iter::<Report>();
+        let (mut places_before, mut warned) = (0, HashSet::new());
+        for (rank, account) in accounts.iter().enumerate() {
+            let error = |origin: &Origin, fault: &Fault| {
+                origin.error(&Fault { place: places_before + fault.place, ..fault.clone() })
+            };
+            for _ in 0..account.reports.div_ceil(REPORTS_AT_ONCE as u64) {
+                let count = if rank == cx.team.rank() { REPORTS_AT_ONCE } else { 0 };
+                let some = mine.by_ref().take(count).collect::<Result<Vec<_>, _>>();
+                let all = cx.team.share(some.map_err(|cause| Error::io("read", "scratch", cause.into())))?;
+                for report in all.into_iter().flatten().filter(|_| cx.team.leads()) {
+                    match report {
+                        // Ranks that share a file all find the same things to say of it.
+                        Report::Warning(message) if warned.insert(message.clone()) => cx.warn(message),
+                        Report::Warning(_) => {}
+                        Report::BadArray(origin, fault) => cx.bad_record(&error(&origin, &fault)),
+                    }
+                }
+            }
+            if let Some((origin, fault)) = &account.failure {
+                return Err(error(origin, fault));
+            }
+            places_before += account.places;
+        }
+        Ok(())
+    }
+}
+
+impl Outlet for Spool {
+    fn rows(&mut self, rows: Rows, _first_index: u64, _chores: &mut Vec<Chore>) -> Result<()> {
+        self.row_bytes += rows.bytes().len() as u64;
+        rows.save(&self.rows, self.saved).map(|end| self.saved = end)
+    }
+
+    fn warning(&mut self, message: String) -> Result<()> {
+        self.report(&Report::Warning(message))
+    }
+
+    fn bad_array(&mut self, origin: &Origin, fault: Fault) -> Result<()> {
+        self.report(&Report::BadArray(origin.clone(), fault))
+    }
+}
+
+#[test]
+fn every_file_goes_to_one_rank_in_order() {
+    let parts =
+        |ranks, sizes: &[u64]| (0..ranks).map(|rank| files_of(rank, ranks, sizes)).collect::<Vec<_>>();
+    assert_eq!(parts(2, &[10, 10, 10, 10]), [0..2, 2..4]);
+    assert_eq!(parts(2, &[1000, 10, 0, 10]), [0..1, 1..4]);
+    assert_eq!(parts(4, &[10, 10]), [0..1, 1..1, 1..2, 2..2]);
+}

@@ -1,0 +1,132 @@
+//! Results on their way out. Workers encode rows without their index, which is known only once all earlier
+//! pieces are counted; then the index is put in, and the rows are written.
+
+mod layout;
+mod parquet;
+mod rows;
+
+use std::{path::Path, sync::Arc};
+
+pub(super) use self::{
+    layout::{Field, FieldType, Labels, Layout, Verdict},
+    parquet::{parquet_error, writer_properties},
+    rows::{Numbering, Rows},
+};
+use super::{
+    OutputFormat, Solve,
+    collect::Outlet,
+    fault::{Fault, Origin},
+    pipeline::Chore,
+};
+use crate::{
+    Error, Result,
+    context::Context,
+    io::{self, DiskFile, Output},
+};
+
+/// The format that `job` writes, if its other options suit it.
+pub(super) fn format_of(job: &Solve) -> Result<OutputFormat> {
+    let format = match (job.to, io::format_extension(&job.output).as_deref()) {
+        (Some(format), _) => format,
+        (_, Some("tsv" | "tab")) => OutputFormat::Tsv,
+        (_, Some("jsonl" | "ndjson")) => OutputFormat::Jsonl,
+        (_, Some("parquet" | "pq")) => OutputFormat::Parquet,
+        (
+            _,
+            Some(
+                other
+                @ ("json" | "npy" | "npz" | "xlsx" | "xls" | "feather" | "arrow" | "bz2" | "xz" | "zip"),
+            ),
+        ) => {
+            let names = OutputFormat::NAMES.join(", ");
+            return Err(Error::options(format!("results cannot be written as .{other}; --to takes {names}")));
+        }
+        _ => OutputFormat::Csv,
+    };
+    let conflict = match format {
+        OutputFormat::Parquet if job.decimals > Some(parquet::DECIMAL_DIGITS) => "--decimals is at most 38",
+        OutputFormat::Parquet => return refuse_compressed_parquet(&job.output).map(|()| format),
+        _ if job.decimals.is_some() => {
+            "--decimals is for Parquet output; the other formats print every place"
+        }
+        OutputFormat::Bool if job.moves || !job.keep.is_empty() => {
+            "--to bool has no room for --moves or --keep"
+        }
+        _ => return Ok(format),
+    };
+    Err(Error::options(conflict))
+}
+
+pub(super) fn refuse_compressed_parquet(path: &Path) -> Result<()> {
+    match path.extension().and_then(|extension| extension.to_str()).map(str::to_ascii_lowercase).as_deref() {
+        Some(extension @ ("gz" | "zst")) => Err(Error::options(format!(
+            "Parquet is compressed inside, and no reader expects more; drop the .{extension} from {}",
+            path.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// The output of a job that one process does alone.
+pub(super) struct Sink<'a> {
+    target: Target,
+    numbering: Numbering,
+    cx: &'a Context,
+}
+
+enum Target {
+    /// A plain file, which any thread can write at its own position; and the next position.
+    File(Output, Arc<DiskFile>, u64),
+    Stream(Output),
+    Parquet(Box<parquet::Writer>),
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(mut output: Output, layout: &Layout, cx: &'a Context) -> Result<Self> {
+        let header = layout.header();
+        let target = match output.file().cloned() {
+            _ if layout.format == OutputFormat::Parquet => {
+                Target::Parquet(Box::new(parquet::Writer::new(output, layout, cx)?))
+            }
+            Some(file) => {
+                file.write_at(0, &header).map(|()| Target::File(output, file, header.len() as u64))?
+            }
+            None => output.put(&header).map(|()| Target::Stream(output))?,
+        };
+        Ok(Self { target, numbering: layout.numbering(), cx })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        match self.target {
+            Target::File(output, ..) | Target::Stream(output) => output.commit(),
+            Target::Parquet(writer) => writer.finish()?.commit(),
+        }
+    }
+}
+
+impl Outlet for Sink<'_> {
+    fn rows(&mut self, rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()> {
+        let numbering = self.numbering;
+        match &mut self.target {
+            Target::File(_, file, next) => {
+                let (file, offset) = (file.clone(), *next);
+                *next += rows.bytes().len() as u64 + numbering.bytes(first_index, rows.len() as u64);
+                chores
+                    .push(Box::new(move || numbering.write_at(&rows, first_index, &file, offset).map(drop)));
+                Ok(())
+            }
+            Target::Stream(output) => numbering.write(&rows, first_index, |bytes| output.put(bytes)),
+            Target::Parquet(writer) => writer.add(rows),
+        }
+    }
+
+    fn warning(&mut self, message: String) -> Result<()> {
+        self.cx.warn(message);
+        Ok(())
+    }
+
+    fn bad_array(&mut self, origin: &Origin, fault: Fault) -> Result<()> {
+        self.cx.bad_record(&origin.error(&fault));
+        Ok(())
+    }
+}

@@ -1,0 +1,235 @@
+//! Results as Parquet. Workers encode a row as cells, each after its length; here they become columns.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use parquet::{
+    basic::{Compression, LogicalType, Repetition, Type as Physical},
+    column::writer::{ColumnWriter, ColumnWriterImpl},
+    data_type::{ByteArray, DataType},
+    errors::ParquetError,
+    file::{
+        properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder},
+        writer::SerializedFileWriter,
+    },
+    schema::types::Type,
+};
+
+use super::{FieldType, Layout, Rows, layout::Content};
+use crate::{
+    Error, Result,
+    coins::number::Decimal,
+    context::Context,
+    io::{Lease, Output},
+};
+
+pub(super) const DECIMAL_DIGITS: u32 = 38;
+/// The length of a null cell.
+const NULL: u32 = u32::MAX;
+const PAGE_BYTES: usize = 128 << 10;
+const MOST_GROUP_BYTES: u64 = 8 << 20;
+/// Values go to the encoder this many at a time.
+const BATCH_ROWS: usize = 1024;
+/// What the footer holds until the end, for each column of each row group.
+const FOOTER_BYTES: u64 = 1024;
+
+pub(super) fn put_cell(cell: Option<&[u8]>, out: &mut Vec<u8>) {
+    out.extend_from_slice(&cell.map_or(NULL, |cell| cell.len() as u32).to_le_bytes());
+    out.extend_from_slice(cell.unwrap_or_default());
+}
+
+pub(super) fn put_moves(moves: Option<&[u8]>, out: &mut Vec<u8>) -> Result<()> {
+    if moves.is_some_and(|moves| moves.len() > 1 << 30) {
+        return Err(Error::limit("more than 2^30 moves do not fit a Parquet cell; use --to csv"));
+    }
+    put_cell(moves, out);
+    Ok(())
+}
+
+/// A total is big-endian, in 8 bytes, or with `decimals` in 16.
+pub(super) fn put_total(total: Option<Decimal>, decimals: Option<u32>, out: &mut Vec<u8>) -> Result<()> {
+    let Some(total) = total else {
+        put_cell(None, out);
+        return Ok(());
+    };
+    let fits = |units: &i128| units.unsigned_abs() < 10u128.pow(DECIMAL_DIGITS);
+    match (total.in_places(decimals.unwrap_or(0)).filter(fits), decimals) {
+        (Some(units), Some(_)) => put_cell(Some(&units.to_be_bytes()), out),
+        (Some(units), None) if i64::try_from(units).is_ok() => put_cell(Some(&units.to_be_bytes()[8..]), out),
+        _ => {
+            let (mut printed, places) = (vec![], total.reduced().places);
+            total.print(&mut printed);
+            let column =
+                decimals.map_or("int64".into(), |places| format!("decimals of {places} places in 38 digits"));
+            let advice = match places {
+                0..=DECIMAL_DIGITS => format!("it needs --decimals {places}"),
+                _ => "no --decimals holds it, but --to csv does".into(),
+            };
+            let total = String::from_utf8_lossy(&printed);
+            return Err(Error::limit(format!("the total {total} does not fit Parquet's {column}; {advice}")));
+        }
+    }
+    Ok(())
+}
+
+/// A failure of the Parquet library while it wrote to `name`.
+pub(in crate::coins) fn parquet_error(name: &str, error: ParquetError) -> Error {
+    let cause = match error {
+        ParquetError::External(cause) => cause.downcast().map_or_else(std::io::Error::other, |cause| *cause),
+        other => std::io::Error::other(other),
+    };
+    Error::io("write", name, cause)
+}
+
+/// Small pages, and nothing held back for the footer but each column's statistics.
+pub(in crate::coins) fn writer_properties() -> WriterPropertiesBuilder {
+    WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_dictionary_enabled(false)
+        .set_data_page_size_limit(PAGE_BYTES)
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_offset_index_disabled(true)
+}
+
+pub(super) struct Writer {
+    file: SerializedFileWriter<Output>,
+    name: String,
+    contents: Vec<Content>,
+    /// The rows of the next row group.
+    waiting: Vec<Rows>,
+    waiting_bytes: u64,
+    group_bytes: u64,
+    written_rows: i64,
+    lease: Lease,
+    cx: Context,
+}
+
+impl Writer {
+    pub fn new(output: Output, layout: &Layout, cx: &Context) -> Result<Self> {
+        let name = output.name().to_owned();
+        let fields = layout.columns.iter().map(|(name, content)| column(name, *content, layout.decimals));
+        let properties = writer_properties().set_column_dictionary_enabled("winner".into(), true).build();
+        let file = fields
+            .collect::<Result<_, _>>()
+            .and_then(|fields| Type::group_type_builder("schema").with_fields(fields).build())
+            .and_then(|schema| SerializedFileWriter::new(output, Arc::new(schema), Arc::new(properties)));
+        Ok(Self {
+            file: file.map_err(|error| parquet_error(&name, error))?,
+            name,
+            contents: layout.columns.iter().map(|&(_, content)| content).collect(),
+            waiting: vec![],
+            waiting_bytes: 0,
+            group_bytes: (cx.memory.available() / 8).min(MOST_GROUP_BYTES),
+            written_rows: 0,
+            lease: cx.memory.lease(4 * PAGE_BYTES as u64, "writing Parquet")?,
+            cx: cx.clone(),
+        })
+    }
+
+    pub fn add(&mut self, rows: Rows) -> Result<()> {
+        self.waiting_bytes += rows.memory_bytes();
+        self.waiting.push(rows);
+        if self.waiting_bytes < self.group_bytes { Ok(()) } else { self.write_waiting() }
+    }
+
+    pub fn finish(mut self) -> Result<Output> {
+        if !self.waiting.is_empty() {
+            self.write_waiting()?;
+        }
+        self.file.into_inner().map_err(|error| parquet_error(&self.name, error))
+    }
+
+    fn write_waiting(&mut self) -> Result<()> {
+        let waiting = std::mem::take(&mut self.waiting);
+        let rows = || waiting.iter().flat_map(Rows::iter);
+        let (count, longest) = (rows().count(), rows().map(<[u8]>::len).max().unwrap_or(0));
+        // A cell is copied into a batch, a page, a compressed page and the statistics.
+        let copied_bytes = ((BATCH_ROWS * longest) as u64).min(std::mem::take(&mut self.waiting_bytes));
+        let working_bytes = (count * size_of::<&[u8]>() + 2 * longest) as u64 + 3 * copied_bytes;
+        let _lease = self.cx.memory.lease(working_bytes, "a Parquet row group")?;
+        self.lease
+            .resize(self.lease.bytes() + FOOTER_BYTES * self.contents.len() as u64, "the Parquet footer")?;
+        self.write_group(&mut rows().collect::<Vec<_>>()).map_err(|error| parquet_error(&self.name, error))
+    }
+
+    /// Writes the first cell of each of the `rows` as a column, then the second, and so on.
+    fn write_group(&mut self, rows: &mut [&[u8]]) -> Result<(), ParquetError> {
+        let mut group = self.file.next_row_group()?;
+        for &content in &self.contents {
+            let Some(mut column) = group.next_column()? else { break };
+            for rows in rows.chunks_mut(BATCH_ROWS) {
+                match column.untyped() {
+                    ColumnWriter::Int64ColumnWriter(writer) if content == Content::Index => {
+                        let indexes: Vec<_> = (self.written_rows..).take(rows.len()).collect();
+                        self.written_rows += writer.write_batch(&indexes, None, None)? as i64;
+                    }
+                    ColumnWriter::Int64ColumnWriter(writer) if content == Content::Total => {
+                        write(writer, rows, |cell| cell.try_into().ok().map(i64::from_be_bytes))?;
+                    }
+                    ColumnWriter::Int64ColumnWriter(writer) => write(writer, rows, parsed)?,
+                    ColumnWriter::DoubleColumnWriter(writer) => write(writer, rows, parsed)?,
+                    ColumnWriter::BoolColumnWriter(writer) => write(writer, rows, parsed)?,
+                    ColumnWriter::ByteArrayColumnWriter(writer) => {
+                        write(writer, rows, |cell| Some(owned(cell)))?
+                    }
+                    ColumnWriter::FixedLenByteArrayColumnWriter(writer) => {
+                        write(writer, rows, |cell| Some(owned(cell).into()))?;
+                    }
+                    _ => unreachable!("the schema has no other types"),
+                }
+            }
+            column.close()?;
+        }
+        group.close().map(drop)
+    }
+}
+
+fn column(name: &str, content: Content, decimals: Option<u32>) -> Result<Arc<Type>, ParquetError> {
+    let of = |physical| Type::primitive_type_builder(name, physical);
+    let builder = match (content, decimals) {
+        (Content::Total, Some(places)) => of(Physical::FIXED_LEN_BYTE_ARRAY)
+            .with_length(16)
+            .with_logical_type(Some(LogicalType::decimal(places as i32, DECIMAL_DIGITS as i32)))
+            .with_precision(DECIMAL_DIGITS as i32)
+            .with_scale(places as i32),
+        (Content::Index | Content::Total | Content::Field(FieldType::Integer), _) => of(Physical::INT64),
+        (Content::Field(FieldType::Float), _) => of(Physical::DOUBLE),
+        (Content::Field(FieldType::Bool), _) => of(Physical::BOOLEAN),
+        (Content::Winner | Content::Field(FieldType::Text), _) => {
+            of(Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String))
+        }
+    };
+    let repetition = if content == Content::Index { Repetition::REQUIRED } else { Repetition::OPTIONAL };
+    builder.with_repetition(repetition).build().map(Arc::new)
+}
+
+fn parsed<T: std::str::FromStr>(cell: &[u8]) -> Option<T> {
+    str::from_utf8(cell).ok()?.parse().ok()
+}
+
+fn owned(cell: &[u8]) -> ByteArray {
+    let winner = [&b"first"[..], b"second", b"draw"].into_iter().find(|&winner| winner == cell);
+    winner.map_or_else(|| Bytes::copy_from_slice(cell), Bytes::from_static).into()
+}
+
+/// Takes the first cell off each of the `rows`, and writes its `value`.
+fn write<T: DataType>(
+    writer: &mut ColumnWriterImpl<T>,
+    rows: &mut [&[u8]],
+    value: impl Fn(&[u8]) -> Option<T::T>,
+) -> Result<(), ParquetError> {
+    let (mut values, mut levels) = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len()));
+    for row in rows {
+        let (len, rest) = row.split_first_chunk().expect("a row has a cell for each column");
+        let len = u32::from_le_bytes(*len);
+        levels.push(i16::from(len != NULL));
+        let (cell, rest) = rest.split_at(if len == NULL { 0 } else { len as usize });
+        if len != NULL {
+            let unlike =
+                || ParquetError::General("an id or kept column changes its type between inputs".into());
+            values.push(value(cell).ok_or_else(unlike)?);
+        }
+        *row = rest;
+    }
+    writer.write_batch(&values, Some(&levels), None).map(drop)
+}

@@ -1,0 +1,132 @@
+//! Encoded results that lack only their index, and the putting in of that index.
+
+use crate::{
+    Result,
+    context::Context,
+    io::{DiskFile, Lease},
+};
+
+/// Numbered rows go out in writes of about this size.
+const WRITE_BYTES: usize = 96 << 10;
+
+#[derive(Default)]
+pub(in crate::coins) struct Rows {
+    /// All rows, and then what there is of the next.
+    pub(super) bytes: Vec<u8>,
+    ends: Vec<usize>,
+    lease: Option<Lease>,
+}
+
+impl Rows {
+    /// No rows, and room for about as many as `other` has.
+    pub fn with_room_of(other: &Self) -> Self {
+        let roomy = |len: usize| (len + len / 8).min(WRITE_BYTES * 2);
+        let (bytes, ends) =
+            (Vec::with_capacity(roomy(other.bytes.len())), Vec::with_capacity(roomy(other.len())));
+        Self { bytes, ends, lease: None }
+    }
+
+    #[inline]
+    pub(super) fn end_row(&mut self) {
+        self.ends.push(self.bytes.len());
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.ends.last().map_or(0, |&end| end)]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        self.ends.iter().scan(0, |start, &end| Some(&self.bytes[std::mem::replace(start, end)..end]))
+    }
+
+    pub(super) fn memory_bytes(&self) -> u64 {
+        (self.bytes.len() + size_of_val(&self.ends[..])) as u64
+    }
+
+    /// Leases what the rows take now, and `more_bytes` that go with them.
+    pub fn lease(&mut self, more_bytes: u64, cx: &Context) -> Result<()> {
+        self.lease = None;
+        self.lease = Some(cx.memory.lease(self.memory_bytes() + more_bytes, "a batch of results")?);
+        Ok(())
+    }
+
+    /// Writes the rows at `offset` for [`Self::load`], and says where they end.
+    pub fn save(&self, file: &DiskFile, mut offset: u64) -> Result<u64> {
+        let sizes = [self.len(), self.bytes().len()];
+        for part in [bytemuck::cast_slice(&sizes), bytemuck::cast_slice(&self.ends), self.bytes()] {
+            file.write_at(offset, part)?;
+            offset += part.len() as u64;
+        }
+        Ok(offset)
+    }
+
+    /// Reads the rows saved at `offset`, and moves that past them.
+    pub fn load(file: &DiskFile, offset: &mut u64, cx: &Context) -> Result<Self> {
+        let mut read = |part: &mut [u8]| file.read_at(*offset, part).map(|()| *offset += part.len() as u64);
+        let mut sizes = [0usize; 2];
+        read(bytemuck::cast_slice_mut(&mut sizes))?;
+        let mut rows = Self { ends: vec![0; sizes[0]], bytes: vec![0; sizes[1]], lease: None };
+        rows.lease(0, cx)?;
+        read(bytemuck::cast_slice_mut(&mut rows.ends))?;
+        read(&mut rows.bytes).map(|()| rows)
+    }
+}
+
+/// What goes before the index of a row of text; `None` if rows have no index.
+#[derive(Clone, Copy)]
+pub(in crate::coins) struct Numbering(pub(super) Option<&'static [u8]>);
+
+impl Numbering {
+    /// What numbering adds to `count` rows from `first_index` on.
+    pub fn bytes(self, first_index: u64, count: u64) -> u64 {
+        let Some(prefix) = self.0 else { return 0 };
+        let from = |least: u64| (first_index + count).saturating_sub(least.max(first_index));
+        count * (prefix.len() as u64 + 1) + (1..20).map(|power| from(10u64.pow(power))).sum::<u64>()
+    }
+
+    pub fn write(
+        self,
+        rows: &Rows,
+        first_index: u64,
+        mut put: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let Some(prefix) = self.0 else { return put(rows.bytes()) };
+        let (mut text, mut digits) = (Vec::with_capacity(WRITE_BYTES + 1024), itoa::Buffer::new());
+        for (row, index) in rows.iter().zip(first_index..) {
+            if !prefix.is_empty() {
+                text.extend_from_slice(prefix);
+            }
+            text.extend_from_slice(digits.format(index).as_bytes());
+            if text.len() + row.len() < WRITE_BYTES {
+                text.extend_from_slice(row);
+            } else if row.len() < 1000 {
+                text.extend_from_slice(row);
+                put(&text).map(|()| text.clear())?;
+            } else {
+                put(&text).map(|()| text.clear())?;
+                put(row)?;
+            }
+        }
+        put(&text)
+    }
+
+    /// As [`Self::write`], into `file` from `offset`. Says where the rows end.
+    pub fn write_at(self, rows: &Rows, first_index: u64, file: &DiskFile, mut offset: u64) -> Result<u64> {
+        self.write(rows, first_index, |bytes| {
+            file.write_at(offset, bytes).map(|()| offset += bytes.len() as u64)
+        })?;
+        Ok(offset)
+    }
+}
+
+#[test]
+fn the_length_of_indexes_is_known_in_advance() {
+    for (first, count) in [(0, 0), (0, 1), (0, 1234), (9, 2), (99_990, 10), (100_000, 7)] {
+        let digits: usize = (first..first + count).map(|index: u64| index.to_string().len() + 2).sum();
+        assert_eq!(Numbering(Some(b"ab")).bytes(first, count), digits as u64);
+    }
+}
