@@ -21,8 +21,6 @@ const READ_BYTES: u64 = 512 << 10;
 const WAVE_BYTES: u64 = 8 << 20;
 /// A word from any byte on holds at least this many cells from any bit of that byte.
 const WORD_CELLS: u64 = 57;
-/// So many rows of cells are counted side by side.
-const SIDE_BY_SIDE: usize = 8;
 
 /// Takes the index of a row of boxes, and their counts.
 pub(crate) type Visit<'a> = &'a mut dyn FnMut(usize, &[u64]) -> Result<()>;
@@ -153,25 +151,37 @@ impl Task for CountBoxes<'_> {
         let (row_bytes, columns) = (size.row_bytes() as usize, size.width.div_ceil(shrink) as usize);
         let mut y = rows.start;
         while y < rows.end {
-            let height = (rows.end - y).min(shrink - y % shrink).min(SIDE_BY_SIDE as u64);
             let cells = &cells[(y - rows.start) as usize * row_bytes..];
-            let mut x = 0;
-            for count in &mut counts[(y / shrink) as usize * columns..][..columns] {
-                let end = size.width.min(x + shrink);
-                while x < end {
-                    let len = WORD_CELLS.min(end - x);
-                    let mask = u64::from_ne_bytes((u64::MAX << (64 - len) >> (x % 8)).to_be_bytes());
-                    for row in 0..height as usize {
-                        let word: u64 =
-                            bytemuck::pod_read_unaligned(&cells[row * row_bytes + x as usize / 8..][..8]);
-                        *count += u64::from((word & mask).count_ones());
-                    }
-                    x += len;
-                }
-            }
-            y += height;
+            let counts = &mut counts[(y / shrink) as usize * columns..][..columns];
+            y += match (rows.end - y).min(shrink - y % shrink) {
+                4.. => add_rows::<4>(cells, size, shrink, counts),
+                2.. => add_rows::<2>(cells, size, shrink, counts),
+                _ => add_rows::<1>(cells, size, shrink, counts),
+            };
         }
     }
+}
+
+/// Adds the first `ROWS` rows of `cells` to a row of boxes, and returns `ROWS`. They share each word's mask.
+#[inline(always)]
+fn add_rows<const ROWS: usize>(cells: &[u8], size: Size, shrink: u64, counts: &mut [u64]) -> u64 {
+    let row_bytes = size.row_bytes() as usize;
+    let rows: [&[u8]; ROWS] = std::array::from_fn(|row| &cells[row * row_bytes..][..row_bytes + 8]);
+    let mut x = 0;
+    for count in counts {
+        let (end, mut sum) = (size.width.min(x + shrink), 0);
+        while x < end {
+            let (len, byte) = (WORD_CELLS.min(end - x), x as usize / 8);
+            let mask = u64::from_ne_bytes((u64::MAX << (64 - len) >> (x % 8)).to_be_bytes());
+            for row in rows {
+                let word: u64 = bytemuck::pod_read_unaligned(&row[..row_bytes + 8][byte..byte + 8]);
+                sum += u64::from((word & mask).count_ones());
+            }
+            x += len;
+        }
+        *count += sum;
+    }
+    ROWS as u64
 }
 
 #[cfg(test)]
