@@ -2,6 +2,8 @@
 
 mod budget;
 mod compression;
+#[cfg(test)]
+pub(crate) mod faults;
 mod file;
 mod input;
 pub(crate) mod npy;

@@ -66,6 +66,10 @@ impl Layout {
         self.vectors * self.lanes / 8
     }
 
+    pub fn pair_bytes(&self) -> usize {
+        2 * self.panel_bytes()
+    }
+
     /// Whether a torus fills its panel exactly, and so needs no halos.
     pub fn wraps(&self) -> bool {
         self.torus && self.width_cells == 8 * self.panel_bytes() as u64

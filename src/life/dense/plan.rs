@@ -16,6 +16,9 @@ const MOST_STRIPS: usize = 256;
 /// Larger slabs only lengthen the time before the first is computed, and the journal.
 const MOST_SLAB_BYTES_A_THREAD: u64 = 32 << 20;
 
+/// The rows of one step stay in a core's second-level cache.
+const STEP_BYTES: usize = 192 << 10;
+
 // The model, in nanoseconds of one core. Only the ratios matter.
 /// One generation of one vector.
 const VECTOR_NS: f64 = 1.5;
@@ -31,6 +34,8 @@ const CALL_NS: f64 = 3000.0;
 const WAKE_NS: f64 = 40_000.0;
 /// Reading and writing a byte on disk, in elapsed time.
 const DISK_BYTE_NS: f64 = 1.5;
+/// A sweep reads a pair and then overwrites it. One beyond this leaves the first-level cache in between.
+const PAIR_BYTES: usize = 12 << 10;
 /// A ring beyond this spills out of a core's share of the last cache.
 const CACHE_BYTES: f64 = (4 << 20) as f64;
 
@@ -167,7 +172,7 @@ impl Request {
         let mut plan = Plan {
             depth,
             layout,
-            step_pairs: (block_rows / 2).min(tune("S", 16)),
+            step_pairs: (STEP_BYTES / layout.pair_bytes()).clamp(4, 16).min(block_rows / 2),
             block_rows,
             streams,
             shares_panels: depth > 0 && layout.panels > 1 && streams < self.threads,
@@ -187,11 +192,6 @@ impl Request {
         }
         plan
     }
-}
-
-fn tune(name: &str, default: usize) -> usize {
-    static S: std::sync::OnceLock<Option<usize>> = std::sync::OnceLock::new();
-    S.get_or_init(|| std::env::var(name).ok().and_then(|v| v.parse().ok())).unwrap_or(default)
 }
 
 impl Plan {
@@ -260,7 +260,8 @@ impl Plan {
 
         let vectors = self.over_panels(|vectors| vectors as u64) as f64;
         let spill = (self.ring(self.layout.vectors).bytes() as f64 / CACHE_BYTES).log2().max(0.0);
-        let traffic = 1.0 + (0.25 + spill) / self.step_pairs as f64;
+        let traffic = if self.layout.pair_bytes() > PAIR_BYTES { 1.12 } else { 1.0 }
+            + (0.25 + spill) / self.step_pairs as f64;
         let generation_ns = (vectors + ROW_OVERHEAD_VECTORS * self.panels() as f64) * VECTOR_NS * traffic;
         let convert_ns = vectors * (self.layout.lanes / 8) as f64 * CONVERT_BYTE_NS + strips * STRIP_ROW_NS;
         let panels_ns = (rows + depth) * (depth * generation_ns + convert_ns);

@@ -74,6 +74,7 @@ impl Stream {
         }
         let mut tally = Tally::new(pass.samples.len());
         cursor.counts.into_iter().for_each(|counts| tally.merge(&Tally { counts, ..Tally::default() }));
+        Observer::derive_deaths(&sweep.places, &mut tally.counts);
         tally.census = survey.map(|survey| survey.census()).unwrap_or_default();
         if plan.depth == 0 {
             tally.counts.fill(Counts { population: tally.census.population, ..Counts::default() });

@@ -8,8 +8,8 @@ use crate::{life::Rule, simd::Vector};
 /// The sum of three cells, as `p + 2q`.
 #[derive(Clone, Copy)]
 pub(crate) struct Sum<V> {
-    p: V,
-    q: V,
+    pub(super) p: V,
+    pub(super) q: V,
 }
 
 impl<V: Vector> Sum<V> {
@@ -180,10 +180,16 @@ impl<V: Vector> AnyRule<V> {
         let k = &self.terms[index];
         match index {
             // A count of 8 or 9: nine cells include this one.
-            4 => k[0] ^ cell & k[1] ^ n0 & k[3],
-            _ => k[0] ^ cell & k[1] ^ n0 & (k[2] ^ cell & k[3]),
+            4 => times_plus(n0, k[3], times_plus(cell, k[1], k[0])),
+            _ => times_plus(n0, times_plus(cell, k[3], k[2]), times_plus(cell, k[1], k[0])),
         }
     }
+}
+
+/// `a b + c` over GF(2).
+#[inline(always)]
+fn times_plus<V: Vector>(a: V, b: V, c: V) -> V {
+    if V::HAS_TERNARY { V::ternary::<0x6a>(a, b, c) } else { a & b ^ c }
 }
 
 /// The coefficient of the product of the variables in `monomial`: bit 0 is the cell, and the rest the count.
@@ -200,10 +206,11 @@ impl<V: Vector> Circuit<V> for AnyRule<V> {
     #[inline(always)]
     fn next(&self, a: Sum<V>, b: Sum<V>, c: Sum<V>, cell: V) -> V {
         let (ones, twos) = (Sum::of(a.p, b.p, c.p), Sum::of(a.q, b.q, c.q));
-        let (n0, n1, carry) = (ones.p, ones.q ^ twos.p, ones.q & twos.p);
-        let (n2, n3) = (twos.q ^ carry, twos.q & carry);
-        let high = n2 & (self.term(2, cell, n0) ^ n1 & self.term(3, cell, n0));
-        self.term(0, cell, n0) ^ n1 & self.term(1, cell, n0) ^ high ^ n3 & self.term(4, cell, n0)
+        let (n0, n1, n2, n3) =
+            (ones.p, ones.q ^ twos.p, times_plus(ones.q, twos.p, twos.q), ones.q & twos.p & twos.q);
+        let low = times_plus(n1, self.term(1, cell, n0), self.term(0, cell, n0));
+        let high = times_plus(n1, self.term(3, cell, n0), self.term(2, cell, n0));
+        times_plus(n3, self.term(4, cell, n0), times_plus(n2, high, low))
     }
 }
 

@@ -119,17 +119,11 @@ impl Feed<'_> {
                 for side in 0..2 {
                     traffic.fetch(2 * (index - fed_pairs) + side, staging);
                     lanes::from_bytes(staging, between, &mut pair[1..=vectors], side);
-                    if let Some(observer) = &mut observer
-                        && let Some(place) = observer.places[0]
-                    {
-                        observer.count(
-                            place,
-                            first_row + (2 * index + side) as i64,
-                            &pair[1..=vectors],
-                            side,
-                            None,
-                        );
-                    }
+                }
+                if let Some(observer) = &mut observer {
+                    let (row, pair) = (first_row + 2 * index as i64, &pair[1..=vectors]);
+                    observer.count::<V, 0>(0, row, pair, pair);
+                    observer.count::<V, 1>(0, row + 1, pair, pair);
                 }
                 guards.set(pair);
             }
@@ -139,7 +133,7 @@ impl Feed<'_> {
                 if generation <= low {
                     first_at = if first_at == 0 { ring.len() } else { first_at } - stride;
                 }
-                let place = observer.as_ref().and_then(|observer| observer.places[generation]);
+                let mut observer = observer.as_mut().filter(|observer| observer.places[generation].is_some());
                 let mut at = first_at;
                 for index in low.saturating_sub(generation)..high - generation {
                     let below = if at + stride == ring.len() { 0 } else { at + stride };
@@ -149,15 +143,17 @@ impl Feed<'_> {
                         unreachable!("a ring has at least two pairs")
                     };
                     let row = first_row + (2 * index + generation) as i64;
-                    if place.is_some() {
-                        overwritten.copy_from_slice(&upper[1..=vectors]);
+                    if observer.is_some() {
+                        for (kept, column) in overwritten.iter_mut().zip(&upper[1..]) {
+                            kept[1] = column[1];
+                        }
                     }
                     circuit.sweep(upper, lower);
                     walls.clear(row, &mut upper[1..=vectors]);
                     guards.set(upper);
-                    if let (Some(observer), Some(place)) = (&mut observer, place) {
-                        observer.count(place, row, &upper[1..=vectors], 0, Some(overwritten));
-                        observer.count(place, row + 1, &upper[1..=vectors], 1, Some(&lower[1..=vectors]));
+                    if let Some(observer) = &mut observer {
+                        observer.count::<V, 0>(generation, row, &upper[1..=vectors], overwritten);
+                        observer.count::<V, 1>(generation, row + 1, &upper[1..=vectors], &lower[1..=vectors]);
                     }
                     at = below;
                 }

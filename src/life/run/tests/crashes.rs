@@ -1,0 +1,234 @@
+//! Stops a run at each of its writes, syncs and renames in turn, and then the recovery too. Each time the
+//! same job, repeated, must give the reference's files.
+
+use std::{sync::Arc, time::Duration};
+
+use super::*;
+use crate::{
+    ErrorKind,
+    io::faults::{Fault, FaultyDisk},
+    mix::split_mix,
+};
+
+fn attempt(job: &Job, cx: &Context, disk: &Arc<FaultyDisk>, fault: Option<(u64, Fault)>) -> Result<Summary> {
+    let mut cx = cx.clone();
+    cx.storage = disk.clone();
+    disk.arm(fault);
+    run_in(job, &cx)
+}
+
+/// Calls `check` with the result of the repeated job, for each place of a first fault. Returns their number.
+fn at_every_change(
+    job: &Job,
+    cx: &Context,
+    folder: &Path,
+    reset: impl Fn(),
+    between: impl Fn(),
+    check: impl Fn(&Summary, &str),
+) -> u64 {
+    for at in 0.. {
+        for (round, fault) in [Fault::Crash, Fault::Crash, Fault::DiskFull].into_iter().enumerate() {
+            reset();
+            let (mut disk, seed) = (FaultyDisk::new(folder), 3 * at + round as u64);
+            let first = attempt(job, cx, &disk, Some((at, fault)));
+            if !disk.has_struck() {
+                check(&first.unwrap(), "undisturbed");
+                return at;
+            }
+            if let Fault::DiskFull = fault {
+                assert!(first.unwrap_err().to_string().contains("No space left"), "change {at}");
+            }
+            // A power cut; or a kill, which loses nothing until the power fails during the recovery.
+            if round == 0 {
+                disk = disk.cut_power(seed);
+            }
+            between();
+            for again in 0..2 {
+                let second = attempt(job, cx, &disk, Some((split_mix(seed, again) % 9, Fault::Crash)));
+                assert!(disk.has_struck() || second.is_ok(), "{second:?} after {fault:?} at change {at}");
+                disk = disk.cut_power(split_mix(seed, 9 + again));
+                between();
+            }
+            let when = format!("after {fault:?} at change {at}, round {round}");
+            check(&attempt(job, cx, &disk, None).unwrap_or_else(|error| panic!("{error} {when}")), &when);
+            disk.cut_power(seed);
+            check(&run_in(job, cx).unwrap(), &when);
+        }
+    }
+    unreachable!()
+}
+
+/// A job in place, and a context with so little memory that each pass takes several slabs.
+fn in_place(scene: &Scene) -> (Job, Context) {
+    let mut job = scene.job();
+    (job.in_place, job.output, job.depth, job.goal) =
+        (true, None, Some(3), Some(Goal::Until(scene.meta.generation)));
+    let mut cx = Context::for_test(2, 200 << 10);
+    cx.isa = Isa::available()[0];
+    (job, cx)
+}
+
+fn info(path: PathBuf) -> Result<Summary> {
+    let mut job = Job::new(BoardInput::file(path));
+    job.goal = Some(Goal::Generations(0));
+    run_in(&job, &Context::for_test(1, 1 << 24))
+}
+
+fn in_place_survives(edges: Edges) {
+    let scene = Scene::new(Soup::new(Size::new(2003, 400)), Rule::LIFE, edges, 7);
+    let (job, cx) = in_place(&scene);
+    let whole_or_refused = || match info(scene.path("in.pbm")) {
+        Ok(summary) => assert_eq!(summary.population, scene.counts[summary.generation as usize].population),
+        Err(error) => assert!(error.to_string().contains("--in-place"), "{error}"),
+    };
+    let check = |summary: &Summary, when: &str| scene.assert_finished("in.pbm", summary, when);
+    let changes = at_every_change(&job, &cx, scene.folder.path(), || scene.reset(), whole_or_refused, check);
+    assert!(changes > 60, "only {changes} changes: the passes should take several slabs each");
+}
+
+#[test]
+fn in_place_with_dead_edges() {
+    in_place_survives(Edges::Dead);
+}
+
+#[test]
+fn in_place_on_a_torus() {
+    in_place_survives(Edges::Torus);
+}
+
+#[test]
+fn in_place_on_a_torus_lower_than_the_depth() {
+    let scene = Scene::new(Soup::new(Size::new(9, 2)), "B1/S25".parse().unwrap(), Edges::Torus, 7);
+    let (job, cx) = in_place(&scene);
+    at_every_change(
+        &job,
+        &cx,
+        scene.folder.path(),
+        || scene.reset(),
+        || {},
+        |summary, when| scene.assert_finished("in.pbm", summary, when),
+    );
+}
+
+fn with_checkpoints(mut job: Job) -> Job {
+    (job.depth, job.resume, job.checkpoint_every) = (Some(3), true, Some(Duration::ZERO));
+    job
+}
+
+#[test]
+fn checkpoints_from_memory_and_from_disk() {
+    for (edges, memory_bytes) in [(Edges::Dead, 64 << 20), (Edges::Torus, 1 << 20)] {
+        let scene = Scene::new(Soup::new(Size::new(131, 40)), Rule::LIFE, edges, 4);
+        let (job, cx) = (with_checkpoints(scene.job()), Context::for_test(1, memory_bytes));
+        let absent_or_whole = || {
+            assert!(
+                fs::read(scene.path("out.pbm")).ok().is_none_or(|bytes| bytes == scene.expected_file(true))
+            )
+        };
+        let check = |summary: &Summary, when: &str| scene.assert_finished("out.pbm", summary, when);
+        assert!(
+            at_every_change(&job, &cx, scene.folder.path(), || scene.reset(), absent_or_whole, check) > 30
+        );
+    }
+}
+
+#[test]
+fn checkpoints_on_the_infinite_plane() {
+    let scene = Scene::new(Soup::new(Size::new(20, 20)), Rule::LIFE, Edges::Dead, 0);
+    let (mut job, cx) = (scene.job(), Context::for_test(1, 16 << 20));
+    (job.input.edges, job.goal, job.output) =
+        (Some(Edges::Infinite), Some(Goal::Generations(30)), Some(scene.path("out.lif")));
+    // Frames end a pass, so there is a checkpoint for each.
+    let frames = tempfile::tempdir().unwrap();
+    (job.frames, job.frames_every) =
+        (Some(frames.path().join("{}.rle")), Every::Multiple(12.try_into().unwrap()));
+    let files = || {
+        (scene.names(), ["out.lif", "stats.csv"].map(|name| fs::read_to_string(scene.path(name)).unwrap()))
+    };
+    run_in(&job, &cx).unwrap();
+    let undisturbed = files();
+    let check = |_: &Summary, when: &str| assert_eq!(files(), undisturbed, "{when}");
+    assert!(
+        at_every_change(&with_checkpoints(job), &cx, scene.folder.path(), || scene.reset(), || {}, check)
+            > 20
+    );
+}
+
+/// A board that a killed run has left in the middle of its second pass.
+fn half_updated() -> (Scene, Job, Context) {
+    let scene = Scene::new(Soup::new(Size::new(2003, 400)), Rule::LIFE, Edges::Torus, 9);
+    let (mut job, cx) = in_place(&scene);
+    job.goal = Some(Goal::Generations(9));
+    attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((45, Fault::Crash))).unwrap_err();
+    assert!(fs::read(scene.path("in.pbm")).unwrap().starts_with(b"J4"));
+    (scene, job, cx)
+}
+
+#[test]
+fn the_same_command_goes_to_the_old_goal_with_other_resources() {
+    let (scene, mut job, _) = half_updated();
+    let cx = Context::for_test(3, 64 << 20);
+    job.depth = None;
+    let mut other = job.clone();
+    other.goal = Some(Goal::Generations(10));
+    assert!(run_in(&other, &cx).unwrap_err().to_string().contains("another command"));
+    (other.goal, other.input.rule) = (job.goal, Some("B2/S".into()));
+    assert!(run_in(&other, &cx).unwrap_err().to_string().contains("another command"));
+    scene.assert_finished("in.pbm", &run_in(&job, &cx).unwrap(), "");
+}
+
+#[test]
+fn a_flipped_bit_is_harmless_or_refused_with_nothing_changed() {
+    let (scene, job, cx) = half_updated();
+    let names = ["in.pbm", "in.pbm.journal", "stats.csv"];
+    let (left, mut refusals) = (names.map(|name| fs::read(scene.path(name)).unwrap()), 0);
+    for trial in 0..80 {
+        let (mut files, random) = (left.clone(), split_mix(5, trial) as usize);
+        let file = &mut files[trial as usize % 2];
+        let at = if trial % 8 == 1 {
+            4096 * (random % 2) + random / 2 % 64
+        } else {
+            2 + random % (file.len() - 2)
+        };
+        file[at] ^= 1 << (trial % 7);
+        names.iter().zip(&files).for_each(|(name, bytes)| fs::write(scene.path(name), bytes).unwrap());
+        match run_in(&job, &cx) {
+            Ok(summary) => scene.assert_finished("in.pbm", &summary, &format!("in trial {trial}")),
+            Err(error) => {
+                assert!(error.kind() == ErrorKind::Input && error.to_string().contains("damaged"), "{error}");
+                assert!(names.map(|name| fs::read(scene.path(name)).unwrap()) == files);
+                refusals += 1;
+            }
+        }
+    }
+    assert!(refusals > 20);
+}
+
+#[test]
+fn a_missing_or_ruined_journal_is_named() {
+    let (scene, job, cx) = half_updated();
+    fs::write(scene.path("in.pbm.journal"), "not a journal").unwrap();
+    assert!(run_in(&job, &cx).unwrap_err().to_string().contains("in.pbm.journal is damaged"));
+    fs::remove_file(scene.path("in.pbm.journal")).unwrap();
+    assert!(run_in(&job, &cx).unwrap_err().to_string().contains("in.pbm.journal is missing"));
+}
+
+#[test]
+fn a_board_restored_from_a_copy_ignores_the_journal() {
+    let (scene, job, cx) = half_updated();
+    let journal = fs::read(scene.path("in.pbm.journal")).unwrap();
+    scene.reset();
+    fs::write(scene.path("in.pbm.journal"), journal).unwrap();
+    scene.assert_finished("in.pbm", &run_in(&job, &cx).unwrap(), "");
+}
+
+#[test]
+fn the_journal_does_not_grow_with_the_height() {
+    let journal_bytes = |height| {
+        let scene = Scene::new(Soup::new(Size::new(2003, height)), Rule::LIFE, Edges::Torus, 1);
+        let (job, cx) = in_place(&scene);
+        attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((22, Fault::Crash))).unwrap_err();
+        fs::metadata(scene.path("in.pbm.journal")).unwrap().len()
+    };
+    assert!(journal_bytes(4000).abs_diff(journal_bytes(1000)) < 100);
+}
