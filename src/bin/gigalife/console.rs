@@ -27,6 +27,7 @@ pub struct Console {
     /// Set on all ranks but the first.
     muted: AtomicBool,
     meter: Mutex<Meter>,
+    last_warning: Mutex<String>,
 }
 
 struct Meter {
@@ -41,7 +42,7 @@ impl Console {
         let terminal = std::io::stderr().is_terminal();
         let next_report = Instant::now() + if terminal { BAR_DELAY } else { LINE_INTERVAL };
         let meter = Mutex::new(Meter { stage: None, next_report, bar: None });
-        Self { terminal, hidden: false.into(), muted: false.into(), meter }
+        Self { terminal, hidden: false.into(), muted: false.into(), meter, last_warning: Mutex::default() }
     }
 
     pub fn hide_progress(&self) {
@@ -112,7 +113,14 @@ impl Monitor for Console {
     }
 
     fn warning(&self, message: &str) {
-        self.say(format_args!("warning: {message}"));
+        // Each frame of a run may have the same complaint.
+        if self
+            .last_warning
+            .lock()
+            .is_ok_and(|mut last| std::mem::replace(&mut *last, message.to_owned()) != message)
+        {
+            self.say(format_args!("warning: {message}"));
+        }
     }
 
     fn bad_record(&self, error: &gigalife::Error) {

@@ -33,6 +33,12 @@ impl Checkpoints {
         Self { path: Self::path_for(output), start, lineage, saved: None }
     }
 
+    /// The answer is made to last: a killed run may have removed a checkpoint that a power cut would bring back.
+    pub fn exists(output: &Path, cx: &Context) -> Result<bool> {
+        let path = Self::path_for(output);
+        cx.team.by_leader(|| io::sync_folder_of(&path, cx).map(|()| path.exists()))
+    }
+
     pub fn outlet(&self) -> Outlet {
         let format = if self.start.edges == Edges::Infinite { Format::Rle } else { Format::Pbm };
         Outlet::to_checkpoint(&self.path, format, self.lineage)

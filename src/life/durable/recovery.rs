@@ -118,6 +118,9 @@ impl InPlace {
         let (share, census) = scan(&rows, &header, 0..header.size.height, cx)?;
         rows.finish()?;
 
+        // A killed run may have left the board whole in the page cache alone.
+        file.sync()?;
+
         // The board is whole, so a journal can only say where its run was going.
         let board = Whole::new(&header, share);
         let earlier = Record::last_in(&journal)?.map(|(record, _)| record);

@@ -143,7 +143,7 @@ fn check_shareable(board: &Board, from: Format, to: Format, cx: &Context) -> Res
 /// Sets up the job's checkpoints, if it has any. With `resume`, `world` becomes the one that was saved.
 fn take_up_checkpoint(job: &Job, world: &mut World, goal: u64, cx: &Context) -> Result<Option<Checkpoints>> {
     let Some(output) = job.checkpointed_output() else { return Ok(None) };
-    let exists = cx.team.by_leader(|| Ok(Checkpoints::path_for(output).exists()))?;
+    let exists = Checkpoints::exists(output, cx)?;
     // A run whose output replaces its input may have been killed just before it removed the checkpoint.
     let is_finished =
         world.generation() == goal && job.input.path().is_some_and(|input| io::same_file(input, output));

@@ -205,7 +205,10 @@ fn read_piece(mut piece: Piece, dialect: &Dialect, batch: &mut Batch) -> Result<
     let lists = dialect.lists.split_by(piece.split);
     let read = match piece.holding {
         Holding::Arrays => {
-            return Ok(Done { stored_bytes, ..read_arrays(text, dialect, &mut piece.framer, true, batch)?.0 });
+            return Ok(Done {
+                stored_bytes,
+                ..read_arrays(text, dialect, &mut piece.framer, true, batch)?.0
+            });
         }
         Holding::Stretch => lists.items(text, &mut batch.purse),
         Holding::LastStretch => dialect.read_record(text, lists, piece.framer.taken_values, batch),

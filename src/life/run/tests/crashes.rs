@@ -223,12 +223,12 @@ fn a_board_restored_from_a_copy_ignores_the_journal() {
 }
 
 #[test]
-fn the_journal_does_not_grow_with_the_height() {
-    let journal_bytes = |height| {
-        let scene = Scene::new(Soup::new(Size::new(2003, height)), Rule::LIFE, Edges::Torus, 1);
-        let (job, cx) = in_place(&scene);
-        attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((22, Fault::Crash))).unwrap_err();
-        fs::metadata(scene.path("in.pbm.journal")).unwrap().len()
-    };
-    assert!(journal_bytes(4000).abs_diff(journal_bytes(1000)) < 100);
+fn the_journal_is_bounded_by_the_memory_and_not_by_the_height() {
+    for height in [1000, 8000] {
+        let scene = Scene::new(Soup::new(Size::new(2003, height)), Rule::LIFE, Edges::Torus, 0);
+        let (mut job, cx) = in_place(&scene);
+        job.goal = Some(Goal::Generations(30));
+        attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((100, Fault::Crash))).unwrap_err();
+        assert!(fs::metadata(scene.path("in.pbm.journal")).unwrap().len() < cx.memory.available());
+    }
 }
