@@ -23,7 +23,7 @@ pub(super) fn label_len(start: &[u8]) -> Option<usize> {
 }
 
 pub(super) fn read(mut text: Text, cx: &Context) -> Result<(Size, Source)> {
-    while text.skip_space()? == Some(b'#') {
+    while text.skip_space()? == Some(b'#') || text.input.peek(2)? == b"//" {
         text.take_comment(&mut vec![])?;
     }
     let Some(label_len) = label_len(text.input.peek(1024)?) else {

@@ -84,7 +84,7 @@ fn starts_netpbm(start: &[u8], magic: &[u8]) -> bool {
 
 fn of_text(sample: &[u8], by_name: Option<Format>) -> Option<Format> {
     let lines = || sample.split(|&byte| byte == b'\n').map(text::trim).filter(|line| !line.is_empty());
-    let is_comment = |line: &&[u8]| b"#!".contains(&line[0]);
+    let is_comment = |line: &&[u8]| b"#!".contains(&line[0]) || line.starts_with(b"//");
     let has_comment = |starts: &[&str]| {
         let starts_so = |line: &[u8], start: &str| {
             line.get(..start.len()).is_some_and(|line| line.eq_ignore_ascii_case(start.as_bytes()))
@@ -122,6 +122,8 @@ fn of_text(sample: &[u8], by_name: Option<Format>) -> Option<Format> {
     } else if by_name == Some(Format::Life106) && is_pair(first) && !first.contains(&b',') {
         // Two columns of 0 and 1 could be either this or a grid.
         Format::Life106
+    } else if body().take(4).any(|line| line == b"[" || line.windows(2).take(80).any(|two| two == b"[[")) {
+        Format::Json
     } else if body().take(32).any(|line| grid::is_row(&line[..line.len().min(4096)])) {
         Format::Grid
     } else if has_comment(&["!"]) && by_name != Some(Format::Rle) {

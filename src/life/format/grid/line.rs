@@ -102,6 +102,15 @@ impl Line {
             || self.numbers_columns_after_corner() && (self.fault.is_some() || is_pandas)
     }
 
+    /// How many values it is sure that each row has, at least.
+    pub fn least_width(&self) -> u64 {
+        if self.numbers_columns() || self.numbers_columns_after_corner() && self.fault.is_some() {
+            self.fields
+        } else {
+            0
+        }
+    }
+
     /// Whether, as the header over rows of `width` values, it shows that the first is an index.
     pub fn announces_index(&self, width: u64) -> bool {
         let is_index_name =
@@ -124,19 +133,42 @@ impl Reader {
         Self { text, rows: RowStore::new(cx), word: vec![] }
     }
 
+    /// The error for a row that has not the `width` of the line `other`.
+    pub fn ragged(&self, other: &str, width: u64) -> Error {
+        let [cells, width] = [self.rows.cells(), width].map(words::count);
+        self.text.error(format!("the rows differ in length: {cells} here, and {width} in {other}"))
+    }
+
     /// Passes empty lines and comments, and says if a line is left. A tab may stand after an empty field.
     pub fn find_line(&mut self) -> Result<bool> {
         loop {
             match self.text.skip_while(|byte| byte != b'\t' && is_blank(byte) || byte == b'\n')? {
-                Some(b'#') => self.text.take_comment(&mut self.word)?,
+                Some(b'#') if self.at_comment()? => self.text.take_comment(&mut self.word)?,
                 next => return Ok(next.is_some()),
             };
         }
     }
 
+    /// Whether the `#` at the cursor starts a comment, and not what a spreadsheet shows for a broken cell.
+    fn at_comment(&mut self) -> Result<bool> {
+        let start = self.text.input.peek(32)?;
+        let name_len =
+            start.iter().take_while(|byte| byte.is_ascii_uppercase() || b"#/0".contains(byte)).count();
+        let (name, rest) = start.split_at(name_len);
+        Ok(!match rest {
+            [b'!' | b'?', after @ ..] => {
+                name_len > 3 && after.first().is_none_or(|byte| b",;\t\r\n".contains(byte))
+            }
+            [b',' | b';' | b'\t', b'0' | b'1', ..] if name.starts_with(b"###") => true,
+            _ => name == b"#N/A",
+        })
+    }
+
     pub fn guess_separator(&mut self) -> Result<Separator> {
         let start = self.text.input.peek(4096)?;
-        let line = start.split(|&byte| byte == b'\n' || byte == b'#').next().unwrap_or_default();
+        let line = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let line =
+            &line[..line.iter().skip(1).position(|&byte| byte == b'#').map_or(line.len(), |at| at + 1)];
         Ok(match Separator::of(line) {
             Separator::Blanks if line.starts_with(b"\t") && !text::trim(line).contains(&b' ') => {
                 Separator::Byte(b'\t')
@@ -162,7 +194,7 @@ impl Reader {
             }
             match self.text.skip_while(is_padding)? {
                 None | Some(b'\n') => return Ok(line),
-                Some(b'#') if between.is_none() || self.rows.cells() > 0 && in_rows => {
+                Some(b'#') if self.at_comment()? => {
                     return self.text.take_comment(&mut self.word).map(|_| line);
                 }
                 Some(byte) if Some(byte) == between => {
@@ -219,7 +251,9 @@ impl Reader {
     /// Adds the value in `word`.
     fn add(&mut self, line: &mut Line, in_rows: bool) -> Result<()> {
         let (cell, column) = (text::cell(&self.word), self.rows.cells());
-        let whole = || cell.map(u64::from).or_else(|| text::number(&self.word));
+        let whole = || {
+            cell.map(u64::from).or_else(|| text::number(self.word.strip_suffix(b".0").unwrap_or(&self.word)))
+        };
         let field = || Field { text: self.word.clone(), line: line.number, column: column + 1 };
         if column == 0 {
             (line.first, line.label) = (cell.is_none().then(field), whole());

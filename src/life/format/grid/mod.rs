@@ -12,7 +12,6 @@ use crate::{
     context::Context,
     io,
     life::{Rect, Size, cells::Source},
-    words,
 };
 
 /// More lines than this above the first row are not a title.
@@ -31,15 +30,16 @@ pub(super) fn read(text: Text, cx: &Context) -> Result<(Size, Source)> {
             reader.rows.drop_row();
             continue;
         } else if separator.replace(own_separator).is_none() {
-            labels.start(titles.last(), reader.rows.cells());
+            let (header, width) = (titles.last(), reader.rows.cells());
+            if let Some(header) = header.filter(|header| header.least_width() > width) {
+                return Err(reader.ragged("the header", header.fields));
+            }
+            labels.start(header, width);
         }
         if let Some(fault) = line.fault.as_ref().or(labels.add(&line, &reader)) {
             return Err(fault.error(&reader));
         } else if !reader.rows.row_fits() {
-            let [cells, width] = [reader.rows.cells(), reader.rows.size().width].map(words::count);
-            return Err(reader
-                .text
-                .error(format!("this row has {cells} values, and the first row has {width}")));
+            return Err(reader.ragged("the first row", reader.rows.size().width));
         }
         reader.rows.keep_row()?;
     }
@@ -129,6 +129,7 @@ pub(super) fn spelling(name: &str) -> Spelling {
 
 /// Whether `line` looks like a row, perhaps after an index.
 pub(super) fn is_row(line: &[u8]) -> bool {
+    let line = line.split(|&byte| byte == b'#').next().unwrap_or_default();
     let fields = line.split(|byte| b",;| \t\r\"".contains(byte)).filter(|field| !field.is_empty());
     let is_cell = |field: &&[u8]| super::text::cell(field).is_some();
     Separator::of(line) == Separator::None || 2 * fields.clone().filter(is_cell).count() > fields.count()

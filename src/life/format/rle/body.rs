@@ -27,27 +27,26 @@ const MOST_EDGES: usize = 2 * QUICK_BYTES;
 
 /// What a byte means to the quick loop, in a form that needs no branch.
 #[derive(Clone, Copy)]
+#[repr(C)]
 struct Meaning {
-    /// -1 for a digit, and 0 for a cell.
-    digit_mask: i8,
+    /// 1 for a cell, and else 0.
+    is_cell: u8,
+    is_alive: u8,
     digit: u8,
-    /// [`DEAD`] or [`ALIVE`] for a cell, 0 for a digit, and [`OTHER`] for all that takes the slow way.
-    state: u8,
+    /// Whether it is neither a cell nor a digit from 1 to 9.
+    is_slow: bool,
 }
 
-const DEAD: u8 = 1;
-const ALIVE: u8 = 2;
-const OTHER: u8 = 4;
-
 fn meanings(history: bool) -> [Meaning; 256] {
-    let of_state = |state| Meaning { digit_mask: 0, digit: 0, state };
+    let blank = Meaning { is_cell: 0, is_alive: 0, digit: 0, is_slow: false };
+    let cell = |is_alive| Meaning { is_cell: 1, is_alive, ..blank };
     std::array::from_fn(|byte| match byte as u8 {
-        digit @ b'1'..=b'9' => Meaning { digit_mask: -1, digit: digit - b'0', state: 0 },
-        b'b' | b'.' => of_state(DEAD),
-        b'o' | b'A' => of_state(ALIVE),
-        b'B' | b'D' if history => of_state(DEAD),
-        b'C' | b'E' if history => of_state(ALIVE),
-        _ => of_state(OTHER),
+        digit @ b'1'..=b'9' => Meaning { digit: digit - b'0', ..blank },
+        b'b' | b'.' => cell(0),
+        b'o' | b'A' => cell(1),
+        b'B' | b'D' if history => cell(0),
+        b'C' | b'E' if history => cell(1),
+        _ => Meaning { is_slow: true, ..blank },
     })
 }
 
@@ -110,14 +109,14 @@ impl Body {
         let bytes = &bytes[..bytes.len().min(QUICK_BYTES)];
         let (mut column, mut count, mut len, mut taken) = (self.column, self.count, self.edges_len, 0);
         for &byte in bytes {
-            let meaning = self.meanings[usize::from(byte)];
-            if meaning.state == OTHER || count >= QUICK_COUNT {
+            let meaning = &self.meanings[usize::from(byte)];
+            if meaning.is_slow || count >= QUICK_COUNT {
                 break;
             }
-            let digit_mask = i64::from(meaning.digit_mask) as u64;
+            let digit_mask = u64::from(meaning.is_cell).wrapping_sub(1);
             self.edges[len % MOST_EDGES] = column;
             // An even `len` grows at a live cell, and an odd one at a dead cell.
-            len += usize::from(meaning.state) >> (!len & 1) & 1;
+            len += (len ^ usize::from(meaning.is_alive)) & usize::from(meaning.is_cell);
             column += (count + u64::from(count == 0)) & !digit_mask;
             count = (10 * count + u64::from(meaning.digit)) & digit_mask;
             taken += 1;
@@ -130,7 +129,7 @@ impl Body {
 
     /// Reads any one byte.
     fn slow(&mut self, byte: u8) -> Result<()> {
-        match (byte, self.meanings[usize::from(byte)].state) {
+        match (byte, self.meanings[usize::from(byte)]) {
             (b'\n', _) => {}
             (b'0', _) if self.count == 0 => return Err(self.text.expected_here("a count of at least 1")),
             (b'0'..=b'9', _) => {
@@ -138,7 +137,7 @@ impl Body {
                     self.count.checked_mul(10).and_then(|tens| tens.checked_add((byte - b'0').into()));
                 self.count = count.ok_or_else(|| self.too_far())?;
             }
-            (_, state @ (DEAD | ALIVE)) => self.cells(state == ALIVE)?,
+            (_, Meaning { is_cell: 1, is_alive, .. }) => self.cells(is_alive == 1)?,
             (b'x' | b'y', _) if !matches!(self.text.input.peek(2)?, [_, b'A'..=b'X']) => self.cells(true)?,
             (b'$', _) => {
                 self.end_row()?;
