@@ -44,7 +44,7 @@ use crate::{
     words::named_enum,
 };
 
-/// The most live cells in the formats that cost time for each, where a few bytes of input can ask for any number.
+/// The most live cells in the formats that cost time for each. A few bytes of input can ask for any number.
 const MOST_LISTED_CELLS: u64 = 1 << 36;
 
 named_enum! {

@@ -6,7 +6,7 @@ use super::{
     place::Found,
     runs::Store,
     spelled::Spelling,
-    text::{Text, is_blank},
+    text::{self, Text, is_blank},
 };
 use crate::{
     Result,
@@ -20,9 +20,14 @@ pub(super) fn is_alive(byte: u8) -> bool {
 
 pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
     let (mut store, mut extent, mut y) = (Store::new(cx)?, Size::new(0, 0), 0);
+    let mut comment = vec![];
     while let Some(first) = text.peek()? {
         if matches!(first, b'!' | b'#') {
-            text.take_comment(&mut vec![])?;
+            text.take_comment(&mut comment)?;
+            if first == b'#' && !comment.iter().any(u8::is_ascii_alphanumeric) && text::trim(&comment) != b"#"
+            {
+                return Err(text.expected("live cells written as O, o, * or X", &comment));
+            }
             // Blank lines among the opening comments are not rows.
             y = if extent.is_empty() { 0 } else { y };
         } else {

@@ -1,6 +1,6 @@
 //! Tells an input's format from its first bytes. The extension only breaks ties.
 
-use super::{Format, grid, json, pbm, plaintext, text};
+use super::{Format, grid, json, pbm, plaintext, rle, text};
 use crate::{
     Error, Result,
     io::{Input, npy},
@@ -98,13 +98,12 @@ fn of_text(sample: &[u8], by_name: Option<Format>) -> Option<Format> {
     let is_picture = |line: &[u8]| line.iter().all(|&byte| byte == b'.' || plaintext::is_alive(byte));
     let is_pair =
         |line: &[u8]| text::split(line).map(text::number::<i128>).map(|n| n.is_some()).eq([true; 2]);
-    let is_header = matches!(first, [b'x' | b'X', rest @ ..] if rest.trim_ascii_start().starts_with(b"="));
 
     Some(if first.starts_with(b"[M2]") {
         Format::Macrocell
     } else if !first.is_empty() && (json::label_len(from_first).is_some() || first[0] == b'{') {
         Format::Json
-    } else if is_header {
+    } else if rle::is_header(first) {
         Format::Rle
     } else if has_comment(&["#Life 1.0"]) {
         // Some programs put either version's name on the other's lines.

@@ -1,4 +1,5 @@
-//! Writes the formats that spell out every cell. Their rows have a fixed length, so a file takes them in any order.
+//! Writes the formats that spell out every cell. Their rows have a fixed length, so a file takes
+//! them in any order.
 
 use std::sync::Arc;
 

@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-pub(in super::super) fn read(mut text: Text, wishes: &Wishes, cx: &Context) -> Result<Found> {
+pub(crate) fn read(mut text: Text, wishes: &Wishes, cx: &Context) -> Result<Found> {
     let most_kept_bytes = cx.memory.available() / 4;
     let (mut nodes, mut rule, mut generation, mut line) = (Nodes::new(cx), None::<RuleText>, 0, vec![]);
     text.skip_space()?;

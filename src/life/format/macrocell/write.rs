@@ -27,7 +27,7 @@ struct Strip {
     nodes: Vec<Placed>,
 }
 
-pub(in super::super) struct Writer {
+pub(crate) struct Writer {
     output: Output,
     root_level: u32,
     /// The rows of cells, in pieces of leaves, of the strip of leaves being read.
@@ -67,7 +67,7 @@ impl Writer {
         let table_bytes = (2 * most_known as usize).min(MOST_KNOWN) * KNOWN_BYTES;
         // A bounded board's engine takes all the memory that is left, so its strips are leased now.
         let strip_nodes =
-            topology.size.map_or(0, |size| 6 * (size.width / 8 + 2) + 4 * u64::from(MOST_LEVEL));
+            topology.size.map_or(0, |size| 8 * (size.width / 8 + 2) + 4 * u64::from(MOST_LEVEL));
         let strip_bytes = (strip_nodes + LEAST_PIECES as u64) * size_of::<Placed>() as u64;
         Ok(Self {
             lease: cx.memory.lease(table_bytes as u64 + strip_bytes, NODES)?,
@@ -154,8 +154,11 @@ impl Writer {
             if other.nodes.len() + strip.nodes.len() > 64 {
                 self.make_room(other.nodes.len() + strip.nodes.len())?;
             }
-            let halves =
-                if strip.row % 2 == 0 { [&strip.nodes[..], &[]] } else { [&other.nodes[..], &strip.nodes] };
+            let halves = if strip.row.is_multiple_of(2) {
+                [&strip.nodes[..], &[]]
+            } else {
+                [&other.nodes[..], &strip.nodes]
+            };
             strip = Strip { row: strip.row >> 1, nodes: self.join(level + 1, halves)? };
         }
         Ok(())

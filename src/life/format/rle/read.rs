@@ -26,12 +26,7 @@ struct Head {
     checkpoint: Option<(u64, u64)>,
 }
 
-pub(in super::super) fn read(
-    mut text: Text,
-    wishes: &Wishes,
-    ignore_checksum: bool,
-    cx: &Context,
-) -> Result<Found> {
+pub(crate) fn read(mut text: Text, wishes: &Wishes, ignore_checksum: bool, cx: &Context) -> Result<Found> {
     let (mut head, mut line, name) = (Head::default(), vec![], text.name().to_owned());
     loop {
         match text.skip_space()? {
@@ -62,7 +57,7 @@ pub(in super::super) fn read(
 }
 
 /// In old files a row may start with `x`, but no `=` follows it.
-fn is_header(start: &[u8]) -> bool {
+pub(crate) fn is_header(start: &[u8]) -> bool {
     matches!(start, [b'x' | b'X', rest @ ..] if rest.trim_ascii_start().starts_with(b"="))
 }
 

@@ -18,7 +18,7 @@ const LINE_BYTES: usize = 70;
 const BLOCK_BYTES: usize = 64 << 10;
 
 /// The checksum that a checkpoint of `pattern` records.
-pub(in super::super) fn checksum_of(meta: &Meta, pattern: &dyn Pattern, cx: &Context) -> Result<Option<u64>> {
+pub(crate) fn checksum_of(meta: &Meta, pattern: &dyn Pattern, cx: &Context) -> Result<Option<u64>> {
     let Some(lineage) = meta.lineage else { return Ok(None) };
     let mut checksum = Checksum::new(&meta.rule.to_string(), meta.generation, lineage);
     pour(&mut *pattern.runs(cx)?, cx, |runs| {
@@ -28,7 +28,7 @@ pub(in super::super) fn checksum_of(meta: &Meta, pattern: &dyn Pattern, cx: &Con
     Ok(Some(checksum.value()))
 }
 
-pub(in super::super) struct Writer {
+pub(crate) struct Writer {
     output: Output,
     block: Vec<u8>,
     pen: Pen,

@@ -14,13 +14,13 @@ use crate::{
 
 /// Adds the runs of row `y` that lie between pairs of `edges`, which count from column `left`.
 #[inline]
-pub(in super::super) fn pair_up(edges: &[u64], left: i64, y: i64, runs: &mut Vec<Run>) {
+pub(crate) fn pair_up(edges: &[u64], left: i64, y: i64, runs: &mut Vec<Run>) {
     let run = |&[start, end]: &[u64; 2]| Run { y, x: left.wrapping_add_unsigned(start), len: end - start };
     runs.extend(edges.as_chunks().0.iter().map(run));
 }
 
 /// Finds the runs in a board's rows, from the top down.
-pub(in super::super) struct Scanner {
+pub(crate) struct Scanner {
     size: Size,
     /// The place of the next row's first cell.
     corner: (i64, i64),
@@ -71,7 +71,7 @@ impl Scanner {
 }
 
 /// Keeps the live cells of a raster whose top-left cell is at `corner`.
-pub(in super::super) fn store_rows(
+pub(crate) fn store_rows(
     name: &str,
     mut reader: Box<dyn RowReader>,
     size: Size,
@@ -86,7 +86,7 @@ pub(in super::super) fn store_rows(
 }
 
 /// Writes a bounded board in a pattern format.
-pub(in super::super) struct RowsToRuns(pub Scanner, pub Box<dyn RunWriter>);
+pub(crate) struct RowsToRuns(pub Scanner, pub Box<dyn RunWriter>);
 
 impl RowWriter for RowsToRuns {
     fn write(&mut self, rows: &[u8]) -> Result<()> {
@@ -99,7 +99,7 @@ impl RowWriter for RowsToRuns {
 }
 
 /// Reads a pattern as a bounded board.
-pub(in super::super) struct RunsToRows<'a> {
+pub(crate) struct RunsToRows<'a> {
     reader: Box<dyn RunReader + 'a>,
     canvas: Canvas,
     /// Read, and below the rows given so far.

@@ -20,7 +20,7 @@ use crate::{
 /// More would take over a second to sort, and a sort cannot be stopped.
 const MOST_HELD_RUNS: u64 = 4 << 20;
 
-pub(in super::super) struct Sorter {
+pub(crate) struct Sorter {
     held: Vec<Run>,
     most_held: usize,
     lease: Lease,

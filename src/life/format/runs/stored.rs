@@ -23,7 +23,7 @@ const BLOCK_BYTES: usize = 32 << 10;
 const MOST_POPULATION: u64 = 1 << 60;
 
 /// Packs one or more sequences of runs, each sorted by y and then x.
-pub(in super::super) struct Store {
+pub(crate) struct Store {
     spool: Spool,
     block: Vec<u8>,
     /// Where the sequence starts in the spool.
@@ -125,7 +125,7 @@ impl Store {
     }
 }
 
-pub(in super::super) struct Stored {
+pub(crate) struct Stored {
     spool: Arc<Spool>,
     census: Census,
 }

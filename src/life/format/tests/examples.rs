@@ -220,6 +220,7 @@ pub(super) const BAD: &[(&str, &str, &str)] = &[
     ("#Life 1.06\n-2 0", "size=3x3", "column -1 and row 1"),
     ("!a\n.O\n.Z", "", "in:3: expected a dead cell"),
     ("!a\nO O", "", "space"),
+    ("...\n##.\n...", "", "in:2: expected live cells"),
     ("#Life 1.05\n#P 1\n*", "", "in:2:"),
     ("#Life 1.06\n1 2\n3", "", "in:3: expected x and y"),
     ("#Life 1.06\n4611686018427387905 0", "", "2^62"),

@@ -183,12 +183,12 @@ impl Bench {
         let mut sink = create(output, format, meta, size, &self.cx).unwrap();
         // As an engine does.
         let _rest = self.cx.memory.lease(self.cx.memory.available(), "the engine").unwrap();
-        let blocks = rows.chunks(5 * size.row_bytes().max(1) as usize).enumerate();
+        let blocks = rows.chunks(5 * size.row_bytes().max(1) as usize);
         match &mut sink {
             Sink::Anywhere(sink) => {
-                blocks.rev().for_each(|(at, rows)| sink.write(5 * at as u64, rows).unwrap())
+                blocks.enumerate().rev().for_each(|(at, rows)| sink.write(5 * at as u64, rows).unwrap())
             }
-            Sink::InOrder(writer) => blocks.for_each(|(_, rows)| writer.write(rows).unwrap()),
+            Sink::InOrder(writer) => blocks.for_each(|rows| writer.write(rows).unwrap()),
         }
         sink.commit().unwrap();
         std::fs::read(self.path(name)).unwrap()

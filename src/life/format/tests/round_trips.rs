@@ -171,7 +171,7 @@ fn a_shuffled_list_is_sorted_in_little_memory() {
 
 #[test]
 fn a_macrocell_file_does_not_depend_on_memory_even_past_its_table() {
-    let (size, meta) = (Size::new(2700, 2400), Meta::new(Edges::Torus));
+    let (size, meta) = (Size::new(27_000, 240), Meta::new(Edges::Torus));
     let rows = soup(size, 1, 0.1);
     let [bytes, other] =
         [4 << 20, 64 << 20].map(|memory| Bench::new(memory).write_rows("a.mc", &meta, size, &rows));
