@@ -8,7 +8,7 @@ use std::sync::{
 use crate::{Error, Result, words};
 
 /// The program's code, the C library and small allocations.
-const PROGRAM_BYTES: u64 = 6 << 20;
+const PROGRAM_BYTES: u64 = 8 << 20;
 /// What an MPI library keeps resident.
 const MPI_BYTES: u64 = 16 << 20;
 /// A worker's stack and its share of the allocator.
@@ -128,7 +128,7 @@ mod tests {
     #[test]
     fn threads_shrink_to_fit() {
         assert_eq!(Budget::for_job(1 << 30, 64, false).unwrap().1, 64);
-        assert_eq!(Budget::for_job(12 << 20, 64, false).unwrap().1, 4);
+        assert_eq!(Budget::for_job(14 << 20, 64, false).unwrap().1, 4);
         assert!(Budget::for_job(1 << 20, 1, false).is_err());
     }
 }

@@ -1,5 +1,6 @@
 //! The `gigalife` command: flags, printing and exit statuses. The work is the library's.
 
+mod bench;
 mod board;
 mod cluster;
 mod coins;
@@ -8,6 +9,7 @@ mod console;
 mod convert;
 mod info;
 mod machine;
+mod man;
 mod plot;
 mod random;
 mod render;
@@ -23,9 +25,18 @@ use gigalife::ErrorKind;
 
 use crate::console::Console;
 
+const EXAMPLES: &str = "Examples:
+  gigalife run --random 20000x20000 -g 1000
+  gigalife run board.pbm -g 1000 -o next.pbm
+  gigalife coins solve arrays.csv -o results.parquet
+
+Exit status:
+  0 done; 1 bad input, or a failed read or write; 2 bad flags; 75 stopped by --time-limit;
+  130 or 143 stopped by SIGINT or SIGTERM";
+
 /// Game of Life boards of any size, and the coins-in-a-line game in bulk
 #[derive(Parser)]
-#[command(name = "gigalife", version, max_term_width = 110)]
+#[command(name = "gigalife", version, max_term_width = 110, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -40,7 +51,9 @@ enum Command {
     Render(render::Flags),
     Plot(plot::Flags),
     Coins(Box<coins::Flags>),
+    Bench(bench::Flags),
     Completions(completions::Flags),
+    Man(man::Flags),
 }
 
 /// A mistake in the flags that only the command itself can see.
@@ -59,7 +72,9 @@ fn main() -> ExitCode {
         Command::Render(flags) => flags.run(&console),
         Command::Plot(flags) => flags.run(&console),
         Command::Coins(flags) => flags.run(&console),
+        Command::Bench(flags) => flags.run(&console),
         Command::Completions(flags) => flags.run(),
+        Command::Man(flags) => flags.run(),
     });
     console.clear();
     let status = result.as_ref().map_or_else(exit_status, |()| 0);

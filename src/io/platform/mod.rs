@@ -112,6 +112,16 @@ pub(crate) fn return_freed_memory() {
     }
 }
 
+/// Gives the pages of small freed blocks back to the system. Each thread's share of the heap would
+/// otherwise stay at its peak.
+pub(crate) fn release_free_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `malloc_trim` only touches memory that is free, under the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::fs;

@@ -1,0 +1,139 @@
+//! Checkpoints, `--resume`, `--time-limit` and `--in-place`.
+
+use crate::shell::Folder;
+
+/// A goal that takes many time limits to reach, on any machine.
+const FAR: &str = "1e15";
+
+fn generation(folder: &Folder, board: &str) -> u64 {
+    folder.summary(&format!("gigalife info {board}"))["generation"].as_u64().unwrap()
+}
+
+/// Repeats a command with a time limit until it has saved some progress.
+fn run_for_a_while(folder: &Folder, command: &str, words: &str) {
+    let attempts = (1..8).map(|power| folder.attempt(&format!("{command} --time-limit {}ms", 100 << power)));
+    attempts
+        .into_iter()
+        .find(|ended| !ended.stderr.contains("before any progress"))
+        .unwrap()
+        .assert_failed(75, words);
+}
+
+#[test]
+fn a_time_limit_leaves_a_checkpoint_that_resumes() {
+    for (start, output) in [
+        ("--random 700x500", "b.pbm"),
+        ("--random 700x500 --edges dead", "b.npy.gz"),
+        ("$PROJECT/data/gosper-glider-gun.rle", "b.rle"),
+    ] {
+        let folder = Folder::new();
+        let run = format!("gigalife run {start} --stats-every 1000");
+        let mut reached = 0;
+        for _ in 0..2 {
+            run_for_a_while(
+                &folder,
+                &format!("{run} -g {FAR} -o {output} --stats b.csv --resume"),
+                "--resume",
+            );
+            assert_eq!(folder.names(), format!("b.csv {output}.checkpoint"));
+            let before =
+                std::mem::replace(&mut reached, generation(&folder, &format!("{output}.checkpoint")));
+            assert!(reached > before);
+        }
+        folder.fails(1, "past this run's", &format!("gigalife run {start} -g 0 -o {output} --resume"));
+        folder.run(&format!("{run} -g {} -o {output} --stats b.csv --resume", reached + 1500));
+        folder.run(&format!("{run} -g {} -o a{output} --stats a.csv", reached + 1500));
+        folder.assert_same(output, &format!("a{output}"));
+        folder.assert_same("a.csv", "b.csv");
+        assert!(!folder.has(&format!("{output}.checkpoint")));
+    }
+}
+
+#[test]
+fn a_run_that_saves_no_progress_fails() {
+    let folder = Folder::new();
+    folder.run("gigalife random 500x500 -o a.pbm");
+    folder.fails(1, "--time-limit", "gigalife run a.pbm -g 1e6 -o b.pbm --time-limit 0s");
+    folder.fails(1, "--time-limit", "gigalife run a.pbm -g 1e6 --in-place --time-limit 0s");
+    assert_eq!(folder.names(), "a.pbm");
+}
+
+#[test]
+fn another_runs_checkpoint_or_a_damaged_one_is_refused() {
+    for edges in ["torus", "infinite"] {
+        let folder = Folder::new();
+        folder.run(&format!("gigalife random 300x200 --edges {edges} -o a.pbm"));
+        run_for_a_while(&folder, &format!("gigalife run a.pbm -g {FAR} -o b.pbm"), "b.pbm.checkpoint");
+        let saved = folder.read("b.pbm.checkpoint");
+        folder.run("gigalife run a.pbm -o later.pbm");
+        for other in [
+            &format!("--random 300x200 --seed 1 --edges {edges}"),
+            "a.pbm --rule B36/S23",
+            "a.pbm --edges dead",
+            "later.pbm",
+        ] {
+            folder.fails(
+                1,
+                "another run's checkpoint",
+                &format!("gigalife run {other} -g {FAR} -o b.pbm --resume"),
+            );
+        }
+        assert!(folder.read("b.pbm.checkpoint") == saved);
+        let mut damaged = saved;
+        let at = damaged.len() - 20;
+        damaged[at] ^= 1;
+        folder.write("b.pbm.checkpoint", damaged);
+        folder.fails(
+            1,
+            "remove the checkpoint",
+            &format!("gigalife run a.pbm -g {FAR} -o b.pbm --resume --ignore-checksum"),
+        );
+    }
+}
+
+#[test]
+fn in_place_a_time_limit_leaves_a_whole_board_that_remembers_its_goal() {
+    let folder = Folder::new();
+    folder.run("gigalife random 700x500 -o a.pbm; cp a.pbm b.pbm");
+    for _ in 0..2 {
+        run_for_a_while(
+            &folder,
+            &format!("gigalife run b.pbm --in-place -g {FAR}"),
+            "of 1,000,000,000,000,000;",
+        );
+    }
+    assert!(folder.read("b.pbm.journal").len() < 20_000);
+    folder.run(&format!("gigalife run a.pbm --until {} -o c.pbm", generation(&folder, "b.pbm")));
+    folder.assert_same("b.pbm", "c.pbm");
+    assert!(
+        folder
+            .attempt("gigalife run b.pbm --in-place -g 2")
+            .stderr
+            .contains("warning: b.pbm.journal is from another run")
+    );
+    assert_eq!(folder.names(), "a.pbm b.pbm c.pbm");
+}
+
+#[test]
+fn in_place_any_header_becomes_ours_and_until_can_be_repeated() {
+    let folder = Folder::new();
+    let rows: Vec<u8> = (0..6000u32).map(|n| (n.wrapping_mul(2_654_435_761) >> 11) as u8).collect();
+    for (size, generations) in [("5 6000", 0), ("21 2000", 9), ("48000 1", 3)] {
+        folder.write("a.pbm", [format!("P4\n{size}\n").as_bytes(), &rows].concat());
+        folder.run(&format!("gigalife run a.pbm -g {generations} --edges torus -o b.pbm --stats b.csv"));
+        for _ in 0..2 {
+            folder.run(&format!(
+                "gigalife run a.pbm --until {generations} --edges torus --in-place --stats a.csv"
+            ));
+            folder.assert_same("a.pbm", "b.pbm");
+            folder.assert_same("a.csv", "b.csv");
+        }
+    }
+    // A header longer than ours is padded over, so no row has to move toward the start.
+    folder.write("a.pbm", [format!("P4\n#{}\n21 2000\n", "x".repeat(5000)).as_bytes(), &rows].concat());
+    folder.run(
+        "gigalife run a.pbm -g 5 -o b.pbm; gigalife run a.pbm -g 5 --in-place; gigalife convert a.pbm a.pbm",
+    );
+    folder.assert_same("a.pbm", "b.pbm");
+    folder.fails(1, "raw PBM", "gigalife convert a.pbm a.pbm.gz; gigalife run a.pbm.gz --in-place");
+}

@@ -1,0 +1,11 @@
+//! The program as users run it: shell command lines in an empty folder.
+
+mod bench;
+mod cluster;
+mod long_runs;
+mod manual;
+mod output;
+mod run;
+mod shell;
+mod signals;
+mod stored;

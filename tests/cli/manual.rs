@@ -1,0 +1,55 @@
+//! The help, the manual page, and the sessions that the README and the docs show.
+
+use std::fs;
+
+use crate::shell::{Folder, PROJECT};
+
+#[test]
+fn every_command_has_examples_a_manual_section_and_completions() {
+    let folder = Folder::new();
+    let (page, completions) = (folder.run("gigalife man"), folder.run("gigalife completions fish"));
+    for command in [
+        "run",
+        "random",
+        "convert",
+        "info",
+        "render",
+        "plot",
+        "bench",
+        "completions",
+        "coins solve",
+        "coins random",
+    ] {
+        assert!(folder.run(&format!("gigalife {command} --help")).contains("Example"), "{command}");
+        assert!(page.contains(&format!(".SH \"GIGALIFE {}\"", command.to_uppercase())), "{command}");
+    }
+    assert!(page.contains(r"\-\-checkpoint\-every") && completions.contains("checkpoint-every"));
+}
+
+/// In a `console` block, `$` starts a command and the lines below are its output. A line that ends in
+/// `...` stands for any that starts so.
+#[test]
+fn the_console_examples_print_what_they_show() {
+    let docs = fs::read_dir(format!("{PROJECT}/docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut commands = 0;
+    for page in docs
+        .chain([format!("{PROJECT}/README.md").into()])
+        .filter(|path| path.extension().is_some_and(|kind| kind == "md"))
+    {
+        let (folder, text) = (Folder::new(), fs::read_to_string(&page).unwrap());
+        folder.run("cp -R \"$PROJECT/data\" .");
+        let blocks = text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
+        for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
+            let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
+            let printed = String::from_utf8(folder.attempt(&format!("({command}) 2>&1")).stdout).unwrap();
+            let fits = |(shown, printed): (&str, &str)| {
+                shown.strip_suffix("...").map_or(shown == printed, |start| printed.starts_with(start))
+            };
+            let is_right = shown.lines().count() == printed.lines().count()
+                && shown.lines().zip(printed.lines()).all(fits);
+            assert!(is_right, "{}: {command} printed\n{printed}", page.display());
+            commands += 1;
+        }
+    }
+    assert!(commands > 3);
+}

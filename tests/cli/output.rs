@@ -1,0 +1,100 @@
+//! How outputs appear: whole or not at all, with the right permissions, and without litter.
+
+use std::os::unix::fs::PermissionsExt;
+
+use rustix::process::Signal;
+
+use crate::shell::Folder;
+
+#[test]
+fn permissions_and_links_are_kept() {
+    let folder = Folder::new();
+    let mode = |name| folder.path(name).metadata().unwrap().permissions().mode() & 0o777;
+    folder.run("umask 027; gigalife random 9x9 -o a.pbm");
+    assert_eq!(mode("a.pbm"), 0o640);
+    folder.run("chmod 604 a.pbm; mkdir d; ln -s ../a.pbm d/link.pbm; ln -s new.pbm d/dangling.pbm");
+    folder.run("gigalife run a.pbm -g 3 -o d/link.pbm; gigalife run d/link.pbm --in-place; gigalife run a.pbm -o d/dangling.pbm");
+    assert!(
+        mode("a.pbm") == 0o604
+            && folder.path("d/link.pbm").is_symlink()
+            && folder.path("d/dangling.pbm").is_symlink()
+    );
+    assert_eq!(folder.summary("gigalife info d/new.pbm")["generation"], 5);
+}
+
+#[test]
+fn devices_and_named_pipes_are_written_directly() {
+    let folder = Folder::new();
+    folder.run("gigalife random 9x9 -o - > a.pbm; gigalife random 9x9 -o /dev/null; gigalife random 9x9 -o /dev/stdout > b.pbm");
+    folder.run("mkfifo pipe; cat pipe > c.pbm & gigalife random 9x9 -o pipe; wait; test -p pipe");
+    folder.assert_same("a.pbm", "b.pbm");
+    folder.assert_same("a.pbm", "c.pbm");
+}
+
+#[test]
+fn a_reader_that_leaves_is_no_error() {
+    let ended = Folder::new().attempt("(gigalife random 20000x20000 -o -; echo status $? >&2) | head -c 2");
+    assert_eq!((&ended.stdout[..], &ended.stderr[..]), (&b"P4"[..], "status 0\n"));
+}
+
+#[test]
+fn a_second_writer_is_refused_and_a_killed_one_is_cleared_away() {
+    let folder = Folder::new();
+    folder.run("gigalife random 500x500 -o a.pbm");
+    let first = folder.start("gigalife run a.pbm -g 1e15 -o a.pbm --stats s.csv --stats-every log");
+    folder.wait_until(|folder| folder.has("s.csv"));
+    folder.fails(1, "another run", "gigalife run a.pbm -o a.pbm");
+    folder.fails(1, "another run", "gigalife run a.pbm --in-place");
+    first.stop(Signal::KILL);
+    assert!(folder.has("a.pbm.partial"));
+    folder.run("gigalife run a.pbm -o a.pbm");
+    assert_eq!(folder.names(), "a.pbm s.csv");
+
+    let _first = folder.start("gigalife run a.pbm -g 1e15 --in-place");
+    folder.wait_until(|folder| folder.has("a.pbm.journal"));
+    folder.fails(1, "another run", "gigalife run a.pbm -g 1e15 --in-place");
+    folder.fails(1, "another run", "gigalife random 5x5 -o a.pbm");
+}
+
+#[test]
+fn a_file_size_limit_is_an_error_and_not_a_signal() {
+    let folder = Folder::new();
+    folder.run("gigalife random 4000x4000 -o a.pbm; cp a.pbm b.pbm; cp a.pbm c.rle; cp a.pbm copy.pbm");
+    folder.fails(1, "ulimit -f", "ulimit -f 100; gigalife run a.pbm -g 1e15 -o b.pbm");
+    folder.fails(1, "too large", "ulimit -f 100; gigalife run a.pbm -o c.rle");
+    folder.fails(1, "ulimit -f", "ulimit -f 100; gigalife run a.pbm --in-place");
+    ["a.pbm", "b.pbm", "c.rle"].iter().for_each(|name| folder.assert_same(name, "copy.pbm"));
+    assert_eq!(folder.names(), "a.pbm b.pbm c.rle copy.pbm");
+}
+
+#[test]
+fn an_output_that_no_disk_holds_is_refused_at_once() {
+    Folder::new().fails(1, "free space", "gigalife run --random 1e9x1e8 -g 1e6 -o a.pbm");
+}
+
+#[test]
+#[ignore = "needs unshare, and the right to mount a small file system"]
+fn a_full_disk_loses_nothing() {
+    let folder = Folder::new();
+    folder.run("gigalife random 8000x8000 -o a.pbm; gigalife run a.pbm -g 40 -o expected.pbm; mkdir small");
+    // The board takes 7.7 of the 12 MiB.
+    let on_small_disk = |script: &str| {
+        folder.write("script", format!("mount -t tmpfs -o size=12m none small; cd small; cp ../a.pbm .; echo earlier > b.rle\n{script}"));
+        "unshare -rm sh -e script"
+    };
+    let intact = "cmp a.pbm ../a.pbm && grep -q earlier b.rle && test \"$(ls | xargs)\" = 'a.pbm b.rle'";
+    for (flags, words) in [
+        ("-g 1e15 -o b.pbm", "free space"),
+        ("-o b.rle", "No space left"),
+        ("-g 1e15 --memory 12M --scratch .", "free space"),
+    ] {
+        folder.fails(
+            1,
+            words,
+            on_small_disk(&format!("gigalife run a.pbm {flags} || {{ {intact} && exit 1; exit 9; }}")),
+        );
+    }
+    folder.run(on_small_disk("gigalife run a.pbm -g 40 --in-place; cmp a.pbm ../expected.pbm"));
+    let crowded = "cat /dev/zero > filler 2> /dev/null || true; gigalife run a.pbm --in-place || { cmp a.pbm ../a.pbm && test ! -e a.pbm.journal && exit 1; exit 9; }";
+    folder.fails(1, "space", on_small_disk(crowded));
+}

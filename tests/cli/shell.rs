@@ -1,0 +1,163 @@
+//! A folder to run command lines in, with `gigalife` on the path.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_gigalife");
+pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+pub struct Folder(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Ended {
+    /// `None` after a signal that the process did not handle.
+    pub status: Option<i32>,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+/// A command that runs in the background. It is killed if the test ends first.
+pub struct Running(Option<Child>);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.path(name).exists()
+    }
+
+    #[track_caller]
+    pub fn assert_same(&self, one: &str, other: &str) {
+        assert!(self.read(one) == self.read(other), "{one} and {other} differ");
+    }
+
+    /// The names of its files, sorted, with spaces between.
+    pub fn names(&self) -> String {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names.join(" ")
+    }
+
+    fn spawn(&self, line: &str) -> Running {
+        let path =
+            format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let mut command = Command::new("sh");
+        command.args(["-ec", line]).current_dir(self.0.path()).env("PATH", path).env("PROJECT", PROJECT);
+        Running(Some(
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(),
+        ))
+    }
+
+    /// Starts one command, which signals then reach directly.
+    pub fn start(&self, command: &str) -> Running {
+        self.spawn(&format!("exec {command}"))
+    }
+
+    pub fn attempt(&self, line: &str) -> Ended {
+        self.spawn(line).wait()
+    }
+
+    /// The standard output of a line, which must succeed without a warning.
+    #[track_caller]
+    pub fn bytes(&self, line: &str) -> Vec<u8> {
+        let ended = self.attempt(line);
+        let is_clean = !ended.stderr.contains("warning:") && !ended.stderr.contains("error:");
+        assert!(ended.status == Some(0) && is_clean, "{line}: status {:?}: {}", ended.status, ended.stderr);
+        ended.stdout
+    }
+
+    /// [`Self::bytes`] as text.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> String {
+        String::from_utf8(self.bytes(line)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn summary(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
+    }
+
+    /// The line must end with `status`, and an error that holds `words`.
+    #[track_caller]
+    pub fn fails(&self, status: i32, words: &str, line: &str) {
+        self.attempt(line).assert_failed(status, words);
+    }
+
+    pub fn wait_until(&self, is_ready: impl Fn(&Self) -> bool) {
+        let began = Instant::now();
+        while !is_ready(self) {
+            assert!(began.elapsed() < Duration::from_secs(120), "waited in vain, with {}", self.names());
+            thread::sleep(Duration::from_millis(2));
+        }
+    }
+}
+
+impl Ended {
+    #[track_caller]
+    pub fn assert_failed(&self, status: i32, words: &str) {
+        let is_named =
+            self.stderr.lines().any(|line| line.starts_with("error: ")) && self.stderr.contains(words);
+        assert!(
+            self.status == Some(status) && is_named,
+            "expected {status} and {words:?}, got {:?}: {}",
+            self.status,
+            self.stderr
+        );
+    }
+}
+
+impl Running {
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
+    }
+
+    pub fn wait(mut self) -> Ended {
+        let output = self.0.take().unwrap().wait_with_output().unwrap();
+        Ended {
+            status: output.status.code(),
+            stdout: output.stdout,
+            stderr: String::from_utf8_lossy(&output.stderr).into(),
+        }
+    }
+
+    pub fn stop(self, signal: Signal) -> Ended {
+        self.signal(signal);
+        self.wait()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            let _ = (child.kill(), child.wait());
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Real processes, stopped by real signals.
+
+use std::{thread, time::Instant};
+
+use rustix::process::Signal;
+
+use crate::shell::Folder;
+
+#[test]
+fn a_stopped_run_says_what_it_kept() {
+    let folder = Folder::new();
+    folder.run("gigalife random 2000x2000 -o a.pbm");
+    let stop = |flags: &str, signal| {
+        let _ = std::fs::remove_file(folder.path("s.csv"));
+        let running =
+            folder.start(&format!("gigalife run a.pbm -g 1e15 --stats s.csv --stats-every log {flags}"));
+        folder.wait_until(|folder| folder.path("s.csv").metadata().is_ok_and(|found| found.len() > 0));
+        running.stop(signal)
+    };
+    stop("-o b.pbm", Signal::INT).assert_failed(130, "nothing new was kept");
+    assert_eq!(folder.names(), "a.pbm s.csv");
+    stop("-o b.pbm --checkpoint-every 2h", Signal::TERM).assert_failed(143, "--resume");
+    assert_eq!(folder.names(), "a.pbm b.pbm.checkpoint s.csv");
+    stop("--in-place", Signal::TERM).assert_failed(143, "a.pbm.journal");
+    for command in [
+        "info a.pbm",
+        "run a.pbm",
+        "convert a.pbm c.rle",
+        "render a.pbm",
+        "run a.pbm --from pbm --ignore-checksum",
+    ] {
+        folder.fails(1, "gigalife run a.pbm --in-place", &format!("gigalife {command}"));
+    }
+}
+
+#[test]
+fn a_silent_pipe_does_not_hold_up_a_stop() {
+    let folder = Folder::new();
+    folder.run("mkfifo pipe");
+    let mut pipe = std::fs::File::options().read(true).write(true).open(folder.path("pipe")).unwrap();
+    std::io::Write::write_all(&mut pipe, &[&b"P4\n8000 8000\n"[..], &[0; 9000]].concat()).unwrap();
+    let reading = folder.start("gigalife run pipe -o b.pbm");
+    folder.wait_until(|folder| folder.has("b.pbm.partial"));
+    reading.stop(Signal::TERM).assert_failed(143, "interrupted");
+    assert_eq!(folder.names(), "pipe");
+
+    let writing = folder.start("gigalife random 8000x8000 -o pipe");
+    std::io::Read::read_exact(&mut pipe, &mut [0; 10_000]).unwrap();
+    writing.stop(Signal::INT).assert_failed(130, "interrupted");
+}
+
+/// Repeats one command until it succeeds, and stops each attempt at a random moment. `GIGALIFE_KILLS` says
+/// how many stops to make at least.
+fn survives_signals(edges: &str, board: &str, flags: &str) {
+    let wanted: u32 = std::env::var("GIGALIFE_KILLS").map_or(8, |kills| kills.parse().unwrap());
+    let (size, goal) = if edges == "infinite" { ("400x400", 1500) } else { ("8003x3000", 150) };
+    let folder = Folder::new();
+    let start = format!("gigalife random {size} --edges {edges} -o a.pbm");
+    let command = format!("gigalife run a.pbm --until {goal} --stats s.csv --depth 20 {flags}");
+    folder.run(&format!("{start}; gigalife run a.pbm -g {goal} --stats expected.csv -o expected.pbm"));
+    let began = Instant::now();
+    folder.run(&command);
+    let (whole_time, mut stops, mut random) = (began.elapsed(), 0, 0x2545_f491_4f6c_dd1du64);
+
+    while stops < wanted {
+        folder.run(&format!("rm -f b.pbm s.csv; {start}"));
+        for attempt in 0.. {
+            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            let running = folder.start(&command);
+            // Later attempts get longer, so that the run ends on a busy machine too.
+            thread::sleep(
+                whole_time.mul_f64((random >> 54) as f64 / 1024.0 * (0.3 + 0.03 * f64::from(attempt))),
+            );
+            let signals: &[_] =
+                [&[Signal::KILL][..], &[Signal::TERM], &[Signal::KILL], &[Signal::INT, Signal::TERM]]
+                    [(random >> 40) as usize % 4];
+            signals.iter().for_each(|&signal| running.signal(signal));
+            let ended = running.wait();
+            match ended.status {
+                Some(0) => break,
+                None | Some(130 | 143) => stops += 1,
+                _ => panic!("{ended:?}"),
+            }
+        }
+        folder.assert_same(board, "expected.pbm");
+        folder.assert_same("s.csv", "expected.csv");
+        assert_eq!(folder.names().replace("b.pbm ", ""), "a.pbm expected.csv expected.pbm s.csv");
+    }
+}
+
+#[test]
+fn in_place_survives_signals() {
+    ["dead", "torus"].iter().for_each(|edges| survives_signals(edges, "a.pbm", "--in-place --memory 13M"));
+}
+
+#[test]
+fn checkpoints_survive_signals() {
+    for (edges, memory) in [("dead", "1G"), ("torus", "11M"), ("infinite", "1G")] {
+        survives_signals(
+            edges,
+            "b.pbm",
+            &format!("-o b.pbm --checkpoint-every 30ms --resume --memory {memory}"),
+        );
+    }
+}

@@ -1,0 +1,48 @@
+//! Files as each format version stored them. Every later release must open them whole.
+//!
+//! All come from the soup 45x30 with seed 1. Never regenerate these; a new version adds files of its own.
+
+use crate::shell::Folder;
+
+const SOUP: &str = "--random 45x30 --seed 1";
+
+fn with_stored(version: &str) -> Folder {
+    let folder = Folder::new();
+    folder.run(&format!("cp \"$PROJECT\"/tests/stored/{version}/* ."));
+    folder
+}
+
+#[test]
+fn a_board_of_version_1() {
+    let folder = with_stored("board-1");
+    folder.run(&format!(
+        "gigalife run {SOUP} -g 10 --rule B36/S23 -o now.pbm; gigalife convert board.pbm copy.pbm"
+    ));
+    folder.assert_same("now.pbm", "copy.pbm");
+    folder.run(&format!(
+        "gigalife run {SOUP} -g 10 --edges infinite -o now.rle; gigalife convert plane.pbm copy.rle"
+    ));
+    folder.assert_same("now.rle", "copy.rle");
+}
+
+#[test]
+fn checkpoints_of_version_1() {
+    let folder = with_stored("checkpoint-1");
+    for (output, flags) in [("bounded.pbm", ""), ("plane.rle", "--edges infinite")] {
+        let saved =
+            folder.summary(&format!("gigalife info {output}.checkpoint"))["generation"].as_u64().unwrap();
+        let run = format!("gigalife run {SOUP} {flags} -g {}", saved + 5);
+        folder.run(&format!("{run} -o {output} --resume --stats s.csv; {run} -o now-{output}"));
+        folder.assert_same(output, &format!("now-{output}"));
+        assert!(folder.text("s.csv").lines().nth(1).unwrap().starts_with(&format!("{saved},")));
+        folder.run("rm s.csv");
+    }
+}
+
+#[test]
+fn a_journal_of_version_1() {
+    let folder = with_stored("journal-1");
+    folder.run(&format!("gigalife run board.pbm --in-place; gigalife run {SOUP} -g 5000 -o now.pbm"));
+    folder.assert_same("board.pbm", "now.pbm");
+    assert_eq!(folder.names(), "board.pbm now.pbm");
+}
