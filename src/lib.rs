@@ -1,4 +1,10 @@
 //! Game of Life boards of any size, and the coins-in-a-line game in bulk.
+//!
+//! - [`life::run`] advances, converts and verifies boards; [`life::reference`] has the plain definitions.
+//! - [`coins::first_player_wins`] plays one game, and [`coins::solve`] plays files of them.
+//!
+//! Each job is a struct of options, and takes [`Resources`]: threads, a bound on memory, and a [`Monitor`]
+//! that hears of progress and can stop it. The library never prints, and returns every failure as an [`Error`].
 
 #[cfg(feature = "mpi")]
 mod cluster;
@@ -18,3 +24,7 @@ pub use cluster::Cluster;
 pub use error::{Error, ErrorKind, Result};
 pub use resources::{IoMode, Monitor, Progress, Resources};
 pub use simd::Kernel;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

@@ -38,8 +38,8 @@ fn a_silent_pipe_does_not_hold_up_a_stop() {
     let folder = Folder::new();
     folder.run("mkfifo pipe");
     let mut pipe = std::fs::File::options().read(true).write(true).open(folder.path("pipe")).unwrap();
-    std::io::Write::write_all(&mut pipe, &[&b"P4\n8000 8000\n"[..], &[0; 9000]].concat()).unwrap();
     let reading = folder.start("gigalife run pipe -o b.pbm");
+    std::io::Write::write_all(&mut pipe, &[&b"P4\n8000 8000\n"[..], &[0; 100_000]].concat()).unwrap();
     folder.wait_until(|folder| folder.has("b.pbm.partial"));
     reading.stop(Signal::TERM).assert_failed(143, "interrupted");
     assert_eq!(folder.names(), "pipe");

@@ -50,7 +50,8 @@ pub fn run(job: &Job, resources: &Resources) -> Result<Summary> {
 
 fn run_in(job: &Job, cx: &Context) -> Result<Summary> {
     let clock = Clock::new(job, Instant::now());
-    cx.team.conclude(start(job, clock, cx)).map_err(drive::unsaved)?.run(cx)
+    let timed = cx.until(clock.deadline);
+    cx.team.conclude(start(job, clock, &timed)).map_err(drive::unsaved)?.run(cx)
 }
 
 /// Opens and checks all that the job names.
