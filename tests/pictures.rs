@@ -39,12 +39,14 @@ impl Folder {
         names
     }
 
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gigalife"));
+        command.current_dir(&self.0).args(arguments.split(' '));
+        command
+    }
+
     fn output(&self, arguments: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_gigalife"))
-            .current_dir(&self.0)
-            .args(arguments.split(' '))
-            .output()
-            .unwrap()
+        self.command(arguments).output().unwrap()
     }
 
     fn run(&self, arguments: &str) -> String {
@@ -162,6 +164,16 @@ fn render_refuses_damage_and_bad_flags() {
     folder.refuses("render board.pbm -o out.png --crop 90,0,20x20", 2, "--crop");
     folder.refuses("render board.pbm -o board.pbm", 2, ".png");
     folder.render("board.pbm --crop 0,0,20x20");
+}
+
+#[test]
+fn a_reader_that_leaves_is_no_failure() {
+    let folder = Folder::new();
+    folder.run("random 4000x4000 -o soup.pbm");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = folder.command("render soup.pbm -o -").stdout(writer).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::reel::Reel;
 use crate::{
     Error, Result,
     context::Context,
-    io::Output,
+    io::{Lease, Output},
     life::{
         Rect,
         cells::{Board, Cells},
@@ -65,7 +65,7 @@ impl Animation {
     }
 
     /// For a frame, and for its code, which can be half as large again.
-    fn lease(&self, view: View, cx: &Context) -> Result<crate::io::Lease> {
+    fn lease(&self, view: View, cx: &Context) -> Result<Lease> {
         let pixels = view.columns() * view.rows() * view.zoom(self.max_side).pow(2);
         cx.memory.lease(pixels as u64 * 5 / 2, "a frame of this GIF (see --max-side)")
     }
@@ -97,13 +97,11 @@ impl Animation {
                 .set_repeat(Repeat::Infinite)
                 .map_err(|cause| failed(&self.name, cause))?;
         }
-        let frame = Frame { width, height, delay: DELAY, buffer: Cow::Owned(greys), ..Frame::default() };
-        let written = self.encoder.as_mut().ok_or(EncodingError::WriterNotFound).and_then(|encoder| {
-            // This way the code is freed with the frame.
-            let mut frame = frame;
-            frame.make_lzw_pre_encoded();
-            encoder.write_lzw_pre_encoded_frame(&frame)
-        });
+        let mut frame = Frame { width, height, delay: DELAY, buffer: Cow::Owned(greys), ..Frame::default() };
+        // This way the code is freed with the frame, and not kept by the encoder.
+        frame.make_lzw_pre_encoded();
+        let encoder = self.encoder.as_mut().ok_or(EncodingError::WriterNotFound);
+        let written = encoder.and_then(|encoder| encoder.write_lzw_pre_encoded_frame(&frame));
         written.map_err(|cause| failed(&self.name, cause))
     }
 }

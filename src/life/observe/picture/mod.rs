@@ -53,16 +53,19 @@ impl<'a> Scene<'a> {
         let max_side = max_side.min(MOST_PNG_SIDE) as usize;
         let view = View::fit(self.rect, max_side, max_side);
         let zoom = view.zoom(max_side);
-        let (width, height) = (view.columns() * zoom, view.rows() * zoom);
-        let _lease =
-            cx.memory.lease(PNG_BYTES + 5 * width as u64, "a row of this picture (see --max-side)")?;
-        let name = output.name().to_owned();
-        let failed = |cause| match cause {
-            png::EncodingError::IoError(cause) => Error::io("write", &name, cause),
-            cause => Error::limit(format!("cannot write {name}: {cause}")),
-        };
+        let width = (view.columns() * zoom) as u64;
+        let _lease = cx.memory.lease(PNG_BYTES + 5 * width, "a row of this picture (see --max-side)")?;
+        let mut sink = Sink { output, error: None };
+        let encoded = self.encode(&mut sink, view, zoom, progress, cx);
+        sink.error.map_or(encoded, Err)?;
+        sink.output.commit()
+    }
 
-        let mut encoder = png::Encoder::new(&mut output, width as u32, height as u32);
+    fn encode(self, sink: &mut Sink, view: View, zoom: usize, progress: bool, cx: &Context) -> Result<()> {
+        let name = sink.output.name().to_owned();
+        let failed = |cause: png::EncodingError| Error::io("write", &name, cause.into());
+        let (width, height) = (view.columns() * zoom, view.rows() * zoom);
+        let mut encoder = png::Encoder::new(sink, width as u32, height as u32);
         encoder.set_color(png::ColorType::Grayscale);
         encoder.set_deflate_compression(png::DeflateCompression::Level(2));
         encoder.set_filter(if zoom > 1 { png::Filter::Up } else { png::Filter::NoFilter });
@@ -79,8 +82,24 @@ impl<'a> Scene<'a> {
         };
         boxes::count(self.cells, view, &mut write_row, cx)?;
         stream.finish().map_err(failed)?;
-        writer.finish().map_err(failed)?;
-        output.commit()
+        writer.finish().map_err(failed)
+    }
+}
+
+/// Keeps the first failure to write. The encoder turns some into text, and drops those of its last chunk.
+struct Sink {
+    output: Output,
+    error: Option<Error>,
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        let written = self.output.put(bytes).map(|()| bytes.len());
+        written.map_err(|error| self.error.get_or_insert(error).clone().into())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
     }
 }
 
