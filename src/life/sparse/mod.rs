@@ -19,6 +19,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rayon::prelude::*;
+
 use self::{
     pass::{Pass, TILES_PER_WORKER},
     store::{Block, Store},
@@ -29,6 +31,8 @@ use crate::{Error, Result, context::Context, io::Lease};
 
 /// [`Plane::advance`] starts no pass after this long.
 const SLICE: Duration = Duration::from_millis(50);
+/// With many threads, freeing the last pass's blocks on one would take a good part of the time.
+const BLOCKS_PER_FREER: usize = 64;
 
 /// A pattern on the infinite plane, and its rule.
 pub(crate) struct Plane {
@@ -124,8 +128,15 @@ impl Plane {
             afresh,
             block_tiles: self.store.block_tiles(self.tiles()),
         };
-        (self.blocks, self.last_counts) = pass.run(&self.blocks, &self.store, cx)?;
-        self.last_depth = depth;
+        let (blocks, counts) = pass.run(&self.blocks, &self.store, cx)?;
+        let old = std::mem::replace(&mut self.blocks, blocks);
+        if old.len() < 2 * BLOCKS_PER_FREER {
+            drop(old);
+        } else {
+            cx.pool.install(|| old.into_par_iter().with_min_len(BLOCKS_PER_FREER).for_each(drop));
+        }
+        self.store.release_freed_memory(cx);
+        (self.last_depth, self.last_counts) = (depth, counts);
         Ok(())
     }
 

@@ -82,7 +82,7 @@ impl Pass {
         let worker_bytes = STAGE_BYTES + WORK_BYTES_PER_TILE * largest as u64;
         let affordable = (cx.memory.available() / 2 / worker_bytes) as usize;
         let workers = (tiles / TILES_PER_WORKER).min(cx.threads).min(affordable).max(1);
-        let _lease = cx.memory.lease(workers as u64 * worker_bytes, "a pass over the plane")?;
+        let lease = cx.memory.lease(workers as u64 * worker_bytes, "a pass over the plane")?;
         let job_tiles = if workers == 1 { tiles } else { tiles / (workers * JOBS_PER_WORKER) };
         let jobs = jobs(blocks, &visited, job_tiles.max(self.block_tiles));
 
@@ -108,6 +108,8 @@ impl Pass {
             _ => cx.pool.install(|| (0..workers).into_par_iter().with_max_len(1).map(work).collect()),
         };
 
+        // A lone worker finds its buffers again.
+        store.note_freed(if workers > 1 { lease.bytes() } else { 0 });
         let mut counts = vec![Counts::default(); if self.counts { self.depth } else { 0 }];
         let mut done = vec![];
         for (more, tally) in results? {

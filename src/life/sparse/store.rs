@@ -12,7 +12,7 @@ use super::tile::{Key, SIDE, Tile, Tiles, corner_of};
 use crate::{
     Error, Result,
     context::Context,
-    io::{DiskFile, Lease},
+    io::{DiskFile, Lease, platform},
     life::board::{COORDINATE_LIMIT, Census},
 };
 
@@ -27,6 +27,8 @@ pub(super) struct Store {
     /// The most tiles in a block.
     pub most_tiles: usize,
     held_bytes: AtomicU64,
+    /// Since the allocator last gave its free pages back.
+    freed_bytes: AtomicU64,
     scratch: Mutex<Scratch>,
 }
 
@@ -44,6 +46,7 @@ impl Store {
         Arc::new(Self {
             most_tiles: (worker_bytes / WORK_BYTES_PER_TILE).clamp(8, 1024) as usize,
             held_bytes: 0.into(),
+            freed_bytes: 0.into(),
             scratch: Mutex::default(),
         })
     }
@@ -62,6 +65,19 @@ impl Store {
             self.held_bytes.fetch_add(bytes, Ordering::Relaxed);
         }
         fits
+    }
+
+    /// Call it after a pass. What one thread has freed is of no use to another, and stays resident, so
+    /// the system gets it back before it could fill the budget.
+    pub fn release_freed_memory(&self, cx: &Context) {
+        if self.freed_bytes.load(Ordering::Relaxed) > cx.memory.available() / 8 {
+            self.freed_bytes.store(0, Ordering::Relaxed);
+            platform::release_free_pages();
+        }
+    }
+
+    pub fn note_freed(&self, bytes: u64) {
+        self.freed_bytes.fetch_add(bytes, Ordering::Relaxed);
     }
 
     fn scratch(&self) -> MutexGuard<'_, Scratch> {
@@ -94,7 +110,7 @@ pub(super) struct Block {
     pub near_the_end: bool,
     body: Body,
     store: Arc<Store>,
-    _lease: Lease,
+    lease: Lease,
 }
 
 enum Body {
@@ -116,7 +132,7 @@ impl Block {
             false => store.spill(tiles, cx)?,
         };
         let (first, tiles, store) = (tiles.tiles[0].key, tiles.tiles.len(), store.clone());
-        Ok(Arc::new(Self { first, stirred, tiles, near_the_end, body, store, _lease: lease }))
+        Ok(Arc::new(Self { first, stirred, tiles, near_the_end, body, store, lease }))
     }
 
     #[cfg(test)]
@@ -127,6 +143,7 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
+        self.store.note_freed(self.lease.bytes());
         match &self.body {
             Body::Held(tiles) => _ = self.store.held_bytes.fetch_sub(tiles.bytes(), Ordering::Relaxed),
             Body::Spilled { slot, .. } => self.store.scratch().free_slots.push(*slot),

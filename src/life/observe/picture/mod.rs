@@ -49,7 +49,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Writes it as a greyscale PNG, a row at a time.
-    pub fn write_png(self, mut output: Output, max_side: u32, progress: bool, cx: &Context) -> Result<()> {
+    pub fn write_png(self, output: Output, max_side: u32, progress: bool, cx: &Context) -> Result<()> {
         let max_side = max_side.min(MOST_PNG_SIDE) as usize;
         let view = View::fit(self.rect, max_side, max_side);
         let zoom = view.zoom(max_side);
