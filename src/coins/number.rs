@@ -57,6 +57,13 @@ impl Decimal {
     /// Prints it without exponent or trailing zeros.
     #[inline]
     pub fn print(self, out: &mut Vec<u8>) {
+        match self {
+            Self { units: units @ 1..100_000_000, places: 0 } => print_short(units as u64, out),
+            _ => self.print_any(out),
+        }
+    }
+
+    fn print_any(self, out: &mut Vec<u8>) {
         let mut buffer = itoa::Buffer::new();
         let text = match i64::try_from(self.units) {
             Ok(units) => buffer.format(units),
@@ -75,6 +82,29 @@ impl Decimal {
             out.extend_from_slice(kept);
         }
     }
+}
+
+/// Prints a number of 1 to 8 digits without a branch: it is split in halves, quarters and digits in one word.
+#[inline]
+fn print_short(number: u64, out: &mut Vec<u8>) {
+    let halves = (number / 10_000) | (number % 10_000) << 32;
+    let high = ((halves * 10_486) >> 20) & 0x0000_007f_0000_007f;
+    let quarters = high | (halves - 100 * high) << 16;
+    let high = ((quarters * 103) >> 10) & 0x000f_000f_000f_000f;
+    let digits = high | (quarters - 10 * high) << 8;
+    let leading_zeros = digits.trailing_zeros() as usize / 8;
+    put_first(
+        &((digits | 0x3030_3030_3030_3030) >> (8 * leading_zeros)).to_le_bytes(),
+        8 - leading_zeros,
+        out,
+    );
+}
+
+/// Adds the first `len` of `bytes`. A copy of fixed size is a move or two, where any other is a call.
+#[inline]
+pub(super) fn put_first<const SIZE: usize>(bytes: &[u8; SIZE], len: usize, out: &mut Vec<u8>) {
+    out.extend_from_slice(bytes);
+    out.truncate(out.len() - SIZE + len);
 }
 
 /// `units * 10^places`, if that fits.
@@ -315,6 +345,14 @@ mod tests {
         }
         assert_eq!(printed(parse(b"1,234", Mark::Either)), "1.234");
         assert_eq!(printed(parse(b"1.234", Mark::Comma)), GROUPED);
+    }
+
+    #[test]
+    fn whole_numbers_print_as_they_should() {
+        let around_powers = (0..12).flat_map(|power| (-2..3).map(move |step| 10i64.pow(power) + step));
+        for whole in (-20..20_000).chain((0..10_000).map(|half| half * 10_001)).chain(around_powers) {
+            assert_eq!(printed(Ok(Some(Decimal::whole(whole)))), whole.to_string());
+        }
     }
 
     #[test]

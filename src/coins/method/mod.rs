@@ -85,7 +85,7 @@ pub(super) struct Solver<'a> {
     cx: &'a Context,
     /// Large tables take turns, so that whether one fits does not depend on the other workers.
     large_table: &'a Mutex<()>,
-    lanes: (Lanes<i16>, Lanes<i32>, Lanes<i64>, Lanes<i128>),
+    lanes: (Lanes<i16, 32>, Lanes<i32, 16>, Lanes<i64, 8>, Lanes<i128, 1>),
     narrow: Fusion<i64>,
     wide: Fusion<i128>,
 }

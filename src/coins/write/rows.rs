@@ -2,6 +2,7 @@
 
 use crate::{
     Result,
+    coins::number::{Decimal, put_first},
     context::Context,
     io::{DiskFile, Lease},
 };
@@ -95,20 +96,23 @@ impl Numbering {
         mut put: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let Some(prefix) = self.0 else { return put(rows.bytes()) };
-        let (mut text, mut digits) = (Vec::with_capacity(WRITE_BYTES + 1024), itoa::Buffer::new());
+        let (mut text, mut rest) = (Vec::with_capacity(WRITE_BYTES + 1024), &rows.bytes[..]);
         for (row, index) in rows.iter().zip(first_index..) {
             if !prefix.is_empty() {
                 text.extend_from_slice(prefix);
             }
-            text.extend_from_slice(digits.format(index).as_bytes());
-            if text.len() + row.len() < WRITE_BYTES {
-                text.extend_from_slice(row);
-            } else if row.len() < 1000 {
-                text.extend_from_slice(row);
+            Decimal::whole(index).print(&mut text);
+            match rest.first_chunk::<32>() {
+                Some(bytes) if row.len() <= bytes.len() => put_first(bytes, row.len(), &mut text),
+                _ if row.len() < WRITE_BYTES => text.extend_from_slice(row),
+                _ => {
+                    put(&text).map(|()| text.clear())?;
+                    put(row)?;
+                }
+            }
+            rest = &rest[row.len()..];
+            if text.len() >= WRITE_BYTES {
                 put(&text).map(|()| text.clear())?;
-            } else {
-                put(&text).map(|()| text.clear())?;
-                put(row)?;
             }
         }
         put(&text)

@@ -4,6 +4,7 @@
 use crate::simd::{ByteMasks, Isa, Task, Vector};
 
 const BLOCK_BYTES: usize = 64;
+const WAITING_WORDS: usize = 64;
 /// A block, with room to load a word at any of its bytes.
 type Window = [u8; BLOCK_BYTES + 8];
 
@@ -38,77 +39,99 @@ impl Task for Read<'_> {
             Some(end) => padded_end[..end.len()].copy_from_slice(end),
             None => padded_end[size_of::<Window>() - text.len()..][..text.len()].copy_from_slice(text),
         }
+        // Short numbers wait here as text, to be converted many to a vector.
+        let (mut words, mut waiting) = ([0; WAITING_WORDS + BLOCK_BYTES], 0);
         while !text.is_empty() {
-            let window = text
-                .first_chunk()
-                .or(padded_end[size_of::<Window>().saturating_sub(text.len())..].first_chunk())?;
-            text = &text[block::<V>(window, text.len(), separator, coins)?..];
+            let in_padded_end = &padded_end[size_of::<Window>().saturating_sub(text.len())..];
+            let window: &Window = text.first_chunk().or(in_padded_end.first_chunk())?;
+            let Block { digits, minuses, len } = Block::of::<V>(window, text.len(), separator)?;
+            let are_short =
+                minuses == 0 && digits & digits >> 1 & digits >> 2 & digits >> 3 & digits >> 4 == 0;
+            if waiting >= WAITING_WORDS || !are_short {
+                convert(&words[..std::mem::take(&mut waiting)], coins);
+            }
+            let mut starts = digits & !(digits << 1);
+            if are_short {
+                let count = starts.count_ones() as usize;
+                // A few loads too many cost less than a loop whose end is hard to predict.
+                for some in words[waiting..].as_chunks_mut::<6>().0 {
+                    for word in some {
+                        *word =
+                            u32::from_le_bytes(*window[starts.trailing_zeros() as usize..].first_chunk()?);
+                        starts &= starts.wrapping_sub(1);
+                    }
+                    if starts == 0 {
+                        break;
+                    }
+                }
+                waiting += count;
+            }
+            while starts != 0 {
+                let start = starts.trailing_zeros() as usize;
+                let value = match (digits >> start).trailing_ones() as usize {
+                    len @ ..=8 => eight_digits(window, start, len),
+                    len @ ..=16 => {
+                        eight_digits(window, start, len - 8) * 100_000_000
+                            + eight_digits(window, start + len - 8, 8)
+                    }
+                    _ => return None,
+                };
+                let sign = ((minuses << 1) >> start & 1) as i64;
+                coins.push((value ^ -sign) + sign);
+                starts &= starts - 1;
+            }
+            text = &text[len..];
         }
+        convert(&words[..waiting], coins);
         Some(())
     }
 }
 
-/// Reads the whole numbers in a block that starts with one, and says where the next block starts.
-#[inline(always)]
-fn block<V: Vector>(
-    window: &Window,
-    left_bytes: usize,
-    separator: u8,
-    coins: &mut Vec<i64>,
-) -> Option<usize> {
-    let masks = ByteMasks::<V>::of(window.first_chunk()?);
-    let (digits, minuses) = (masks.within(b'0', b'9'), masks.equal(b'-'));
-    let (separators, mut blanks) = (masks.equal(separator), masks.equal(b' ') | masks.equal(b'\n'));
-    let in_numbers = digits | minuses;
-    let firsts = in_numbers & !(in_numbers << 1);
-    // Unless the text ends here, the last number may go on, and is left to the next block.
-    let taken = if left_bytes < BLOCK_BYTES { left_bytes } else { firsts.checked_ilog2()? as usize };
-    let scope = (1 << taken) - 1;
-    let mut wrong = !(in_numbers | separators | blanks) | minuses & !(firsts & digits >> 1) | !in_numbers & 1;
-    if separator != b' ' {
-        blanks &= !separators;
-        wrong |= separators & !(digits << 1) | blanks & digits << 1;
-    }
-    if wrong & scope != 0 || taken == 0 {
-        return None;
-    }
-    let digits = digits & scope;
-    let (mut starts, mut ends) = (digits & !(digits << 1), !digits & digits << 1);
-    let pairs = digits & digits >> 1;
-    let fours = pairs & pairs >> 2;
-    let eights = fours & fours >> 4;
-    let mut next = || {
-        let (start, end) = (starts.trailing_zeros() as usize % BLOCK_BYTES, ends.trailing_zeros() as usize);
-        (starts, ends) = (starts & starts.wrapping_sub(1), ends & ends.wrapping_sub(1));
-        (start, end.wrapping_sub(start))
-    };
-    let count = (digits & !(digits << 1)).count_ones();
-    if eights & digits >> 8 == 0 && minuses == 0 {
-        if fours & digits >> 4 == 0 {
-            coins.extend((0..count).map(|_| next()).map(|(start, len)| four_digits(window, start, len)));
-        } else {
-            coins.extend((0..count).map(|_| next()).map(|(start, len)| eight_digits(window, start, len)));
-        }
-    } else if eights & eights >> 8 & digits >> 16 == 0 {
-        coins.extend((0..count).map(|_| next()).map(|(start, len)| {
-            let (high, low) = (len.saturating_sub(8), len.min(8));
-            let upper = if high > 0 { eight_digits(window, start, high) } else { 0 };
-            let value = upper * 100_000_000 + eight_digits(window, (start + high) % BLOCK_BYTES, low);
-            if (minuses << 1) >> start & 1 == 1 { -value } else { value }
-        }));
-    } else {
-        return None;
-    }
-    Some(taken)
+/// The first `len` bytes of a window: whole numbers, and what stands between them.
+struct Block {
+    digits: u64,
+    minuses: u64,
+    len: usize,
 }
 
-/// The value of 1 to 4 digits.
+impl Block {
+    /// `None` unless the window, of which `left_bytes` are text, starts with a number and is plain.
+    #[inline(always)]
+    fn of<V: Vector>(window: &Window, left_bytes: usize, separator: u8) -> Option<Self> {
+        let masks = ByteMasks::<V>::of(window.first_chunk()?);
+        let (digits, minuses) = (masks.within(b'0', b'9'), masks.equal(b'-'));
+        let (separators, blanks) = (masks.equal(separator), masks.equal(b' ') | masks.equal(b'\n'));
+        let in_numbers = digits | minuses;
+        let firsts = in_numbers & !(in_numbers << 1);
+        // Unless the text ends here, the last number may go on, and is left to the next block.
+        let len = if left_bytes < BLOCK_BYTES { left_bytes } else { firsts.checked_ilog2()? as usize };
+        let scope = (1 << len) - 1;
+        let mut wrong =
+            !(in_numbers | separators | blanks) | minuses & !(firsts & digits >> 1) | !in_numbers & 1;
+        if separator != b' ' {
+            wrong |= separators & !(digits << 1) | blanks & digits << 1;
+        }
+        (wrong & scope == 0 && len > 0).then_some(Self {
+            digits: digits & scope,
+            minuses: minuses & scope,
+            len,
+        })
+    }
+}
+
+/// Adds the numbers of 1 to 4 digits that `words` start with.
 #[inline(always)]
-fn four_digits(window: &Window, start: usize, len: usize) -> i64 {
-    let word = u32::from_le_bytes(window[start..start + 4].try_into().expect("four bytes"));
-    let digits = word.wrapping_shl((len as u32).wrapping_mul(8).wrapping_neg()) & 0x0f0f_0f0f;
-    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
-    (pairs.wrapping_mul(100 << 16 | 1) >> 16).into()
+fn convert(words: &[u32], coins: &mut Vec<i64>) {
+    let start = coins.len();
+    coins.resize(start + words.len(), 0);
+    for (coin, word) in coins[start..].iter_mut().zip(words) {
+        let digits = word ^ 0x3030_3030;
+        let others = ((digits & 0x7f7f_7f7f) + 0x7676_7676) & 0x8080_8080;
+        let past_end = others | others << 8 | others << 16;
+        let digits = digits << ((past_end >> 12 & 8) + (past_end >> 20 & 8) + (past_end >> 28 & 8));
+        let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
+        *coin = (pairs.wrapping_mul(100 << 16 | 1) >> 16).into();
+    }
 }
 
 /// The value of 1 to 8 digits.
