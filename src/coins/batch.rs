@@ -250,6 +250,10 @@ impl<'a> Batch<'a> {
 
     fn done(&mut self, work: Work, places: u64) -> Done {
         let (faults, notes) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.notes));
+        // What an outsize record took was leased with that record, and goes with it.
+        if self.purse.narrow.capacity() + self.purse.wide.capacity() > 2 * self.plan.piece_bytes {
+            *self = Self::new(self.plan);
+        }
         Done { work, faults, places, notes, stored_bytes: 0 }
     }
 }

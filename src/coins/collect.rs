@@ -36,6 +36,8 @@ pub(super) struct Collector<'a> {
     total_bytes: Option<u64>,
     earlier_bytes: u64,
     read_bytes: u64,
+    /// How much had been read when the long array began.
+    before_long_bytes: u64,
 }
 
 impl<'a> Collector<'a> {
@@ -52,6 +54,7 @@ impl<'a> Collector<'a> {
             total_bytes,
             earlier_bytes: 0,
             read_bytes: 0,
+            before_long_bytes: 0,
         }
     }
 
@@ -73,7 +76,13 @@ impl<'a> Collector<'a> {
             Work::Stretch(stretch, labels) => {
                 let mut long = self.long.take().map_or_else(|| LongArray::new(self.places, self.plan), Ok)?;
                 long.fault = long.fault.or(faults.pop());
-                long.add(stretch, self.plan)?;
+                let read_bytes = (self.earlier_bytes + stored_bytes)
+                    .checked_sub(self.before_long_bytes)
+                    .filter(|&bytes| bytes > 0);
+                let left_bytes = self.total_bytes.and_then(|total| total.checked_sub(self.before_long_bytes));
+                let growth =
+                    left_bytes.zip(read_bytes).map(|(left, read)| (left as f64 / read as f64).max(1.0));
+                long.add(stretch, growth, self.plan)?;
                 if let Some(fault) = long.fault.take_if(|fault| ends_job(fault)) {
                     faults.push(fault);
                     Rows::default()
@@ -107,6 +116,9 @@ impl<'a> Collector<'a> {
         }
         self.places += places;
         self.read_bytes = self.read_bytes.max(stored_bytes);
+        if self.long.is_none() {
+            self.before_long_bytes = self.earlier_bytes + self.read_bytes;
+        }
         let total = self.total_bytes.map(|bytes| bytes as f64);
         self.plan.cx.progress((self.earlier_bytes + self.read_bytes) as f64, total, "bytes");
         Ok(ControlFlow::Continue(()))

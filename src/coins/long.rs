@@ -56,16 +56,17 @@ impl Stretch {
             tally
         });
         purse.clear();
-        let lease = plan.cx.memory.lease(COIN_BYTES * fusion.residue.len() as u64, what_is_kept(plan))?;
+        let lease =
+            plan.cx.memory.lease(COIN_BYTES * fusion.residue.len() as u64, "a stretch of a long array")?;
         Ok(Self { coins: fusion.residue, tally, _lease: lease })
     }
 }
 
-fn what_is_kept(plan: &Plan) -> &'static str {
+fn what_is_kept(plan: &Plan) -> String {
     match plan.job.method {
-        Method::Dp | Method::Table => "this method, on the part of the array read so far,",
-        _ if plan.job.moves => "--moves, on the part of the array read so far,",
-        _ => "the fusion residue of the part of the array read so far",
+        method @ (Method::Dp | Method::Table) => format!("--method {method} on this array"),
+        _ if plan.job.moves => "--moves on this array".into(),
+        _ => "the fusion residue of this array".into(),
     }
 }
 
@@ -89,7 +90,8 @@ impl LongArray {
     }
 
     /// Adds the next stretch, unless the array has a fault already. The stretch may give it one.
-    pub fn add(&mut self, mut stretch: Stretch, plan: &Plan) -> Result<()> {
+    /// If it is known, `growth` says how many times longer the array can yet become.
+    pub fn add(&mut self, mut stretch: Stretch, growth: Option<f64>, plan: &Plan) -> Result<()> {
         if self.fault.is_some() {
             return Ok(());
         }
@@ -97,7 +99,7 @@ impl LongArray {
             self.fault = Some(Fault::bad(self.place, hole()));
         } else if self.count_in(&mut stretch).is_none() {
             self.fault = Some(Fault::bad(self.place, too_large()));
-        } else if let Err(error) = self.keep(stretch, plan) {
+        } else if let Err(error) = self.keep(stretch, growth, plan) {
             self.fault = Some(Fault::refusal(self.place, error)?);
         }
         Ok(())
@@ -125,7 +127,7 @@ impl LongArray {
         Some(())
     }
 
-    fn keep(&mut self, stretch: Stretch, plan: &Plan) -> Result<()> {
+    fn keep(&mut self, stretch: Stretch, growth: Option<f64>, plan: &Plan) -> Result<()> {
         let method = plan.job.method;
         let quadratic = matches!(method, Method::Dp | Method::Table);
         method::admit(method, self.tally.count as usize, plan.spare_bytes, plan.cx)?;
@@ -137,15 +139,26 @@ impl LongArray {
             if quadratic { 4 } else { 1 } + if plan.job.moves { 1 + u64::from(quadratic) } else { 0 };
         let kept = (self.fusion.residue.len() + stretch.coins.len()) as u64;
         let bytes = copies * COIN_BYTES * kept + if plan.job.moves { 2 * self.tally.count } else { 0 };
-        match self.lease.resize(bytes.max(self.lease.bytes()), what_is_kept(plan)) {
-            Ok(()) if quadratic => self.fusion.residue.extend(stretch.coins),
-            Ok(()) => self.fusion.extend(stretch.coins.into_iter()),
-            Err(error) if quadratic => return Err(error.and(format!("or {USE_LINEAR}"))),
-            Err(error) if method == Method::Parity && !plan.job.moves => {
-                (self.no_residue, self.fusion) = (Some(error), Fusion::new(false));
-                self.lease.resize(0, "")?;
+        if self.lease.resize(bytes.max(self.lease.bytes()), "").is_ok() {
+            match quadratic {
+                true => self.fusion.residue.extend(stretch.coins),
+                false => self.fusion.extend(stretch.coins.into_iter()),
             }
-            Err(error) => return Err(error),
+            return Ok(());
+        }
+        (self.fusion, self.lease) = (Fusion::new(false), plan.cx.memory.empty_lease());
+        let what = what_is_kept(plan);
+        let error = match growth {
+            Some(growth) => plan
+                .cx
+                .memory
+                .refusal((bytes as f64 * growth) as u64, &format!("{what}, if it goes on like this,")),
+            None => plan.cx.memory.refusal(bytes, &format!("{what}, as far as it has been read,")),
+        };
+        match method {
+            Method::Parity if !plan.job.moves => self.no_residue = Some(error),
+            _ if quadratic => return Err(error.and(format!("or {USE_LINEAR}"))),
+            _ => return Err(error),
         }
         Ok(())
     }

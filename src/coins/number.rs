@@ -9,7 +9,7 @@ const FULL_FLOAT_DIGITS: usize = 17;
 /// A decimal of no more digits is the shortest that stands for its nearest 64-bit float.
 const EXACT_FLOAT_DIGITS: u32 = 15;
 
-const NO_NUMBER: &str = "is not a number";
+pub(super) const NO_NUMBER: &str = "is not a number";
 const INFINITE: &str = "is infinite";
 const TOO_LARGE: &str = "has too many digits: scaled to integers, an array must sum to less than 2^126";
 const GROUPED: &str = "could be a decimal or have a thousands separator; save numbers without separators";
@@ -237,6 +237,8 @@ fn word(token: &[u8], unsigned: &[u8]) -> Parsed {
         Ok(None)
     } else if is(unsigned, "inf") || is(unsigned, "infinity") {
         Err(INFINITE)
+    } else if matches!(token, [b'"', b'0'..=b'9', ..]) {
+        Err("starts a quoted cell with a separator in it; save numbers without thousands separators")
     } else if token == b"..." {
         Err("stands for coins that were left out when the array was printed; save it with numpy.savetxt")
     } else {

@@ -33,10 +33,7 @@ use crate::{
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
-    solve_in(job, &Context::new(resources, Some(&job.output))?)
-}
-
-pub(super) fn solve_in(job: &Solve, cx: &Context) -> Result<Summary> {
+    let cx = &Context::new(resources, Some(&job.output))?;
     cx.team.conclude(if cx.team.is_shared() { share::solve(job, cx) } else { solve_alone(job, cx) })
 }
 

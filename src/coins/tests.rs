@@ -1,1 +1,339 @@
+//! Whole jobs: nothing may depend on where pieces are cut, or on how many threads or ranks there are.
 
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
+
+use tempfile::{TempDir, tempdir};
+
+use super::*;
+use crate::{
+    Error, IoMode, Monitor, Resources, io::npy::tests::header_bytes, mix::split_mix, team::on_threads,
+};
+
+/// All that a user sees of a job.
+#[derive(Debug, PartialEq)]
+struct Seen {
+    result: Result<Summary, String>,
+    output: Option<String>,
+    reports: Vec<String>,
+}
+
+#[derive(Default)]
+struct Reports(Mutex<Vec<String>>);
+
+impl Monitor for Reports {
+    fn warning(&self, message: &str) {
+        self.0.lock().unwrap().push(message.into());
+    }
+
+    fn bad_record(&self, error: &Error) {
+        self.0.lock().unwrap().push(error.to_string());
+    }
+}
+
+fn attempt(job: &Solve, resources: Resources) -> (Result<Summary, String>, Vec<String>) {
+    let reports = Arc::new(Reports::default());
+    let result = solve(job, &Resources { monitor: Some(reports.clone()), ..resources });
+    (result.map_err(|error| error.to_string()), std::mem::take(&mut reports.0.lock().unwrap()))
+}
+
+fn seen(job: &Solve, (result, reports): (Result<Summary, String>, Vec<String>)) -> Seen {
+    let output = fs::read_to_string(&job.output).ok().inspect(|_| fs::remove_file(&job.output).unwrap());
+    Seen { result, output, reports }
+}
+
+/// Runs `job` with pieces from 9 KiB to 1 MiB, and returns what all runs agree on.
+fn run(job: &Solve) -> Seen {
+    let machines = [
+        (1 << 30, 1, IoMode::Auto),
+        (9 << 20, 1, IoMode::Stream),
+        (12 << 20, 3, IoMode::Map),
+        (17_000_000, 2, IoMode::Auto),
+    ];
+    let [first, others @ ..] = machines.map(|(memory_bytes, threads, io)| {
+        seen(job, attempt(job, Resources { memory_bytes, threads, io, ..Resources::default() }))
+    });
+    for other in others {
+        assert_eq!((&other.result, &other.reports), (&first.result, &first.reports));
+        assert!(other.output == first.output, "the outputs of {:?} differ", job.inputs);
+    }
+    first
+}
+
+fn run_on_ranks(job: &Solve, ranks: usize) -> Seen {
+    let resources = Resources { memory_bytes: 26 << 20, threads: 2, ..Resources::default() };
+    let mut all = on_threads(ranks, |link| attempt(job, Resources { link: Some(link), ..resources.clone() }));
+    assert!(all[1..].iter().all(|(result, reports)| *result == all[0].0 && reports.is_empty()), "{all:?}");
+    seen(job, all.swap_remove(0))
+}
+
+fn job_on(folder: &TempDir, name: &str, bytes: impl AsRef<[u8]>) -> Solve {
+    fs::write(folder.path().join(name), bytes).unwrap();
+    Solve::new([folder.path().join(name)], folder.path().join("out"))
+}
+
+/// Mostly short games, and with `long` some that span many pieces.
+fn games(long: bool) -> Vec<Vec<i64>> {
+    let len = |game: u64| if long && game % 700 == 5 { 12_000 + game } else { 1 + split_mix(7, game) % 20 };
+    (0..2000)
+        .map(|game| (0..len(game)).map(|place| (split_mix(game, place) % 2000) as i64 - 100).collect())
+        .collect()
+}
+
+fn joined(game: &[i64], separator: &str) -> String {
+    game.iter().map(i64::to_string).collect::<Vec<_>>().join(separator)
+}
+
+fn text(games: &[Vec<i64>], record: impl Fn(usize, &[i64]) -> String) -> String {
+    games.iter().enumerate().map(|(index, game)| record(index, game)).collect()
+}
+
+/// The expected output, where `id` gives each id as CSV has it.
+fn results(games: &[Vec<i64>], id: Option<&dyn Fn(usize) -> String>) -> Option<String> {
+    let rows = text(games, |index, game| {
+        let Outcome { winner, first_total, second_total } = play(game);
+        format!(
+            "{index},{}{winner},{first_total},{second_total}\n",
+            id.map_or(String::new(), |id| id(index) + ",")
+        )
+    });
+    Some(format!("index,{}winner,first_total,second_total\n{rows}", if id.is_some() { "id," } else { "" }))
+}
+
+fn npy(games: &[Vec<i64>], fortran_order: bool) -> Vec<u8> {
+    let (rows, columns) = (games.len(), games.iter().map(Vec::len).max().unwrap());
+    let at = |item: usize| {
+        if fortran_order { (item % rows, item / rows) } else { (item / columns, item % columns) }
+    };
+    let items = (0..rows * columns)
+        .map(at)
+        .map(|(row, column)| games[row].get(column).map_or(f32::NAN, |&coin| coin as f32));
+    header_bytes(">f4", fortran_order, &format!("{rows}, {columns}"))
+        .into_iter()
+        .chain(items.flat_map(f32::to_be_bytes))
+        .collect()
+}
+
+#[test]
+fn every_shape_of_text_reads_the_same_wherever_it_is_cut() {
+    let (folder, games) = (tempdir().unwrap(), games(true));
+    let wrapped =
+        |game: &[i64]| game.chunks(7).map(|line| joined(line, "  ")).collect::<Vec<_>>().join("\r\n ");
+    for (name, text) in [
+        ("commas", text(&games, |_, game| joined(game, ",") + ",,\r\n")),
+        ("tabs", text(&games, |_, game| format!("# a, \"b\n\n{}\n", joined(game, "\t")))),
+        ("returns", text(&games, |_, game| joined(game, ",0;") + "\r")),
+        ("wrapped", text(&games, |_, game| format!("[ {}]\r\n", wrapped(game)))),
+        ("judge", text(&games, |_, game| format!("{}\n{}\n", game.len(), joined(game, " ")))),
+        ("document", serde_json::to_string(&games).unwrap()),
+        ("indented", serde_json::to_string_pretty(&games).unwrap()),
+    ] {
+        assert!(run(&job_on(&folder, name, text)).output == results(&games, None), "{name}");
+    }
+    let mut job =
+        job_on(&folder, "spread", text(&games, |_, game| format!("{} {}\n", game.len(), wrapped(game))));
+    job.from = Some(InputFormat::Judge);
+    assert!(run(&job).output == results(&games, None));
+}
+
+#[test]
+fn ids_stay_with_their_arrays_wherever_a_text_is_cut() {
+    let (folder, games) = (tempdir().unwrap(), games(true));
+    // The first quoted newline comes late, after ranges of lines have been read side by side.
+    let id =
+        |index: usize| if index > 900 { format!("\"{index}]\r\n\"\",\n\"") } else { format!("k{index}") };
+    let json_id =
+        |index: usize| if index > 900 { format!(r#"{index}]\r\n\",\n"#) } else { format!("k{index}") };
+    let object = |index, game: &[i64]| {
+        format!("{{\"coins\": [{}], \"x\": {{}}, \"id\": \"{}\"}}", joined(game, ", "), json_id(index))
+    };
+    for (name, text) in [
+        (
+            "before",
+            "id,coins\r\n".to_owned()
+                + &text(&games, |index, game| format!("{},\"[{}]\"\r\n", id(index), joined(game, ", "))),
+        ),
+        (
+            "after",
+            "coins;id\n".to_owned()
+                + &text(&games, |index, game| format!("[{}];{}\n", joined(game, ","), id(index))),
+        ),
+        ("lines", text(&games, |index, game| object(index, game) + "\n")),
+        (
+            "records",
+            format!("[{}]", text(&games, |index, game| ",".repeat(index.min(1)) + &object(index, game))),
+        ),
+    ] {
+        assert!(run(&job_on(&folder, name, text)).output == results(&games, Some(&id)), "{name}");
+    }
+}
+
+#[test]
+fn npy_reads_the_same_in_both_orders_and_any_shape() {
+    let folder = tempdir().unwrap();
+    for games in [games(false), games(true)[..9].to_vec(), games(true)[5..6].to_vec()] {
+        for fortran_order in [false, true] {
+            assert!(
+                run(&job_on(&folder, "a.npy", npy(&games, fortran_order))).output == results(&games, None)
+            );
+        }
+    }
+}
+
+#[test]
+fn random_arrays_are_the_same_in_every_format() {
+    let folder = tempdir().unwrap();
+    for (arrays, length) in [(3000, 0..=9), (3, 20_000..=20_000), (0, 4..=4)] {
+        let formats = InputFormat::NAMES.iter().map(|name| name.parse().unwrap());
+        let outputs = formats
+            .filter(|&format| format != InputFormat::Npy || length.start() == length.end())
+            .map(|format| {
+                let (path, to) = (folder.path().join("arrays"), Some(format));
+                let job = Random {
+                    length: length.clone(),
+                    values: i64::MIN..=i64::MAX,
+                    to,
+                    ..Random::new(arrays, &path)
+                };
+                random(&job, &Resources::default()).unwrap();
+                let seen = run(&Solve { from: to, ..Solve::new([path], folder.path().join("out")) });
+                assert_eq!(seen.result, Ok(Summary { arrays, invalid: 0 }), "{format}");
+                seen.output
+            });
+        assert_eq!(outputs.collect::<std::collections::HashSet<_>>().len(), 1);
+    }
+}
+
+#[test]
+fn a_long_array_has_the_same_moves_and_totals_by_every_method() {
+    let folder = tempdir().unwrap();
+    // Ties, and decimal places that first appear far into the array.
+    let coins = (0..6001)
+        .map(|place| format!("{}{} ", split_mix(3, place) % 3, if place == 5000 { ".25" } else { "" }));
+    let mut job = Solve { moves: true, ..job_on(&folder, "long", coins.collect::<String>()) };
+    let linear = run(&job).output.unwrap();
+    assert!(linear.contains(".25,"));
+    job.method = Method::Dp;
+    assert_eq!(run(&job).output.unwrap(), linear);
+    (job.method, job.moves) = (Method::Linear, false);
+    assert!(linear.contains(run(&job).output.unwrap().lines().nth(1).unwrap()));
+}
+
+#[test]
+fn faults_have_their_lines_wherever_a_text_is_cut() {
+    let folder = tempdir().unwrap();
+    let (short, long) = ("1,2,3\n".repeat(20_000), "17,\n".repeat(20_000));
+    let text = format!(
+        "{short}4,x\n[{long}2O,\n{long}]\n[{long}nan,{}1]\n[{}]\n5,inf\n9\n",
+        "nan,".repeat(9000),
+        "1e34,".repeat(9000)
+    );
+    let mut job = job_on(&folder, "bad", text);
+    let stopped = run(&job);
+    assert!(
+        stopped.result.unwrap_err().ends_with("bad:20001: \"x\" is not a number") && stopped.output.is_none()
+    );
+    job.keep_going = true;
+    for memory_bytes in [10 << 20, 1 << 30] {
+        let seen = seen(&job, attempt(&job, Resources { memory_bytes, ..Resources::default() }));
+        assert_eq!(seen.result, Ok(Summary { arrays: 20_006, invalid: 5 }));
+        assert!(seen.output.unwrap().ends_with("20004,invalid,,\n20005,first,9,0\n"));
+        for (report, expected) in seen.reports.iter().zip([
+            ":20001: ",
+            ":40002: \"2O\"",
+            ":80004: ",
+            ":80005: the array is too large",
+            ":80006: ",
+        ]) {
+            assert!(report.contains(expected), "{report}");
+        }
+    }
+}
+
+#[test]
+fn a_residue_past_the_budget_is_refused_with_a_size_that_does() {
+    let folder = tempdir().unwrap();
+    let mut job = job_on(&folder, "sorted", joined(&(100_000..900_000).collect::<Vec<_>>(), " "));
+    let with = |job: &Solve, mebibytes: u64| {
+        attempt(job, Resources { memory_bytes: mebibytes << 20, ..Resources::default() }).0
+    };
+    let refusal = with(&job, 10).unwrap_err();
+    assert!(refusal.contains("sorted:1: the fusion residue"), "{refusal}");
+    let advised = refusal.rsplit("--memory ").next().unwrap().split('M').next().unwrap();
+    assert!(with(&job, advised.parse().unwrap()).is_ok());
+    job.method = Method::Parity;
+    assert_eq!(seen(&job, (with(&job, 10), vec![])).output.unwrap(), "index,winner\n0,first\n");
+}
+
+fn assert_ranks_agree(job: &Solve) {
+    let alone = seen(job, attempt(job, Resources::default()));
+    for ranks in [1, 2, 3, 5] {
+        assert!(run_on_ranks(job, ranks) == alone, "{ranks} ranks on {:?}: {:?}", job.inputs, alone.result);
+    }
+}
+
+#[test]
+fn ranks_write_what_one_process_does() {
+    let (folder, games) = (tempdir().unwrap(), games(true));
+    let lines = |games: &[Vec<i64>]| text(games, |_, game| joined(game, " ") + "\r\n");
+    let table =
+        "Title\nid,a,b\n".to_owned() + &text(&games, |index, game| format!("=k{index},{},5\n", game[0]));
+    let jobs = [
+        job_on(&folder, "lines", lines(&games)),
+        job_on(&folder, "long first", format!("\u{feff}{}\n1 2", joined(&games[5].repeat(3), ","))),
+        job_on(&folder, "one", "3 2 2"),
+        job_on(&folder, "empty", ""),
+        Solve { to: Some(OutputFormat::Jsonl), moves: true, ..job_on(&folder, "table", table) },
+        Solve { to: Some(OutputFormat::Bool), ..job_on(&folder, "rows", npy(&games[6..600], false)) },
+        job_on(&folder, "columns", npy(&games[3..6], true)),
+    ];
+    jobs.iter().for_each(assert_ranks_agree);
+    let inputs: Vec<PathBuf> = jobs.iter().flat_map(|job| job.inputs.clone()).collect();
+    assert_ranks_agree(&Solve { inputs, ..jobs[0].clone() });
+}
+
+#[test]
+fn ranks_report_what_one_process_does() {
+    let folder = tempdir().unwrap();
+    let text = "1 2\n\n".repeat(3000) + &"3 x\n4\n".repeat(1500);
+    let holes = header_bytes("<f4", false, "9, 1")
+        .into_iter()
+        .chain((0..9).flat_map(|row| (1.0 / (7 - row) as f32).to_le_bytes()));
+    let (one, rows) = (job_on(&folder, "bad", text), job_on(&folder, "rows", holes.collect::<Vec<_>>()));
+    let several =
+        Solve { inputs: [&rows, &one, &one].map(|job| job.inputs[0].clone()).into(), ..one.clone() };
+    for job in [one, rows, several] {
+        assert_ranks_agree(&job);
+        assert_ranks_agree(&Solve { keep_going: true, ..job });
+    }
+}
+
+#[test]
+fn what_ranks_cannot_share_is_refused_by_name() {
+    let folder = tempdir().unwrap();
+    let made = |name: &str| {
+        random(&Random::new(9, folder.path().join(name)), &Resources::default()).unwrap();
+        Solve::new([folder.path().join(name)], folder.path().join("out"))
+    };
+    for (job, cause) in [
+        (made("a.parquet"), "one Parquet file"),
+        (made("a.csv.gz"), "compressed"),
+        (made("a.json"), "one JSON document"),
+        (job_on(&folder, "judge", "2\n1 2\n"), "a count before each array"),
+        (job_on(&folder, "returns", "1 2\r3 4\r"), "end in CR"),
+        (job_on(&folder, "wrapped", format!("[{}]\n", "1\n".repeat(99))), "span several lines"),
+        (Solve { inputs: vec!["-".into()], ..made("a.csv") }, "stdin"),
+        (Solve { output: Path::new("-").into(), ..made("a.csv") }, "stdout"),
+        (Solve { to: Some(OutputFormat::Parquet), ..made("a.csv") }, "Parquet output"),
+    ] {
+        let Seen { result, output, .. } = run_on_ranks(&job, 2);
+        assert!(
+            result.as_ref().is_err_and(|error| error.contains("cannot share") && error.contains(cause)),
+            "{result:?}"
+        );
+        assert_eq!(output, None);
+    }
+}

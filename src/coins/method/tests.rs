@@ -1,1 +1,139 @@
+//! Every method, on every instruction set, against the table.
 
+use std::sync::Mutex;
+
+use proptest::{
+    collection::vec,
+    prelude::*,
+    test_runner::{Config, RngSeed},
+};
+
+use super::*;
+use crate::{coins::number::Decimal, simd::Isa};
+
+fn scores(method: Method, games: &[Vec<i128>], cx: &Context) -> Vec<Score> {
+    let (mut purse, mut scores) = (Purse::default(), vec![]);
+    let mut put = |game: &Vec<i128>| {
+        game.iter().for_each(|&coin| purse.push(Decimal::whole(coin)).unwrap());
+        purse.close().unwrap()
+    };
+    let arrays: Vec<_> = games.iter().map(&mut put).collect();
+    Solver::new(method, &Mutex::new(()), cx).solve(&mut purse, &arrays, &mut scores).unwrap();
+    scores
+}
+
+fn assert_all_agree(games: &[Vec<i128>]) {
+    let mut cx = Context::for_test(1, 64 << 20);
+    let expected = scores(Method::Table, games, &cx);
+    for isa in Isa::available() {
+        cx.isa = isa;
+        for method in [Method::Auto, Method::Dp, Method::Linear, Method::Parity] {
+            for ((game, expected), found) in games.iter().zip(&expected).zip(scores(method, games, &cx)) {
+                match method {
+                    Method::Parity => assert_eq!(found.margin.signum(), expected.margin.signum(), "{game:?}"),
+                    _ => assert_eq!(found, *expected, "{method} with {isa:?} on {game:?}"),
+                }
+            }
+        }
+    }
+}
+
+/// Plays `moves`, and checks that each one keeps the best margin within reach.
+fn assert_best_line(mut coins: &[i128], moves: &[u8], cx: &Context) {
+    assert_eq!(moves.len(), coins.len());
+    for end in moves {
+        let best = table::margin(coins, cx).unwrap();
+        let taken = if *end == b'L' { coins.split_off_first() } else { coins.split_off_last() };
+        assert_eq!(taken.unwrap() - table::margin(coins, cx).unwrap(), best);
+    }
+}
+
+/// Games of like length, so that they fill lanes, with ties, zeros and negatives at some scale.
+fn games() -> impl Strategy<Value = Vec<Vec<i128>>> {
+    let scales =
+        prop::sample::select(vec![1i128, 300, 1 << 13, 1 << 26, 1 << 30, 1 << 57, 1 << 62, 1 << 116]);
+    (scales, 0..40usize, 1..12usize, -3..2i128).prop_flat_map(|(scale, len, spread, least)| {
+        let coin =
+            prop_oneof![3 => (least..4).prop_map(move |coin| coin * scale), 1 => least * scale..3 * scale];
+        vec(vec(coin, len..len + spread), 1..80)
+    })
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 120, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn all_methods_agree(games in games()) {
+        assert_all_agree(&games);
+    }
+
+    #[test]
+    fn every_move_is_a_best_one(games in vec(vec(-3..4i128, 0..24), 8)) {
+        let (cx, mut fusion) = (Context::for_test(1, 1 << 20), Fusion::new(true));
+        for game in games {
+            let mut moves = vec![];
+            fusion.of(game.iter().copied()).moves(&mut moves);
+            assert_best_line(&game, &moves, &cx);
+        }
+    }
+
+    #[test]
+    fn residues_fuse_to_the_same_margin(parts in vec(vec(-4..5i128, 0..12), 0..6)) {
+        let mut whole = Fusion::new(false);
+        for part in &parts {
+            whole.extend(Fusion::new(false).of(part.iter().copied()).residue.iter().copied());
+        }
+        prop_assert_eq!(whole.margin(), table::margin(&parts.concat(), &Context::for_test(1, 1 << 20)).unwrap());
+    }
+
+    /// Equal sums at odd and even places are where the parity method has to look closer.
+    #[test]
+    fn balanced_games_agree(games in vec((1..12usize).prop_flat_map(|half| vec(-2..4i128, 2 * half - 1)), 200)) {
+        let balanced = |mut game: Vec<i128>| {
+            game.push(game.iter().fold(0, |sum, coin| coin - sum));
+            game
+        };
+        assert_all_agree(&games.into_iter().map(balanced).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn every_short_game_agrees() {
+    let game = |len: u32, code: i128| (0..len).map(|place| code / 4i128.pow(place) % 4 - 1).collect();
+    let games: Vec<_> =
+        (0..=8).flat_map(|len| (0..4i128.pow(len)).map(move |code| game(len, code))).collect();
+    assert_all_agree(&games);
+}
+
+#[test]
+fn margins_at_the_edge_of_each_width_agree() {
+    let mut games = vec![];
+    for edge in [i16::MAX.into(), i32::MAX.into(), i128::from(i64::MAX)] {
+        for (len, step) in (1..=9).flat_map(|len| (-2..=2).map(move |step| (len, step))) {
+            for (high, low) in [(1, 0), (0, 1), (-1, 0), (0, -1), (1, -1), (-1, 1), (1, 1), (-1, -1)] {
+                for share in [1, len / 2, len / 2 + 1, len].map(|parts| edge / parts.max(1) + step) {
+                    games.push(
+                        (0..len).map(|place| share * if place % 2 == 0 { high } else { low }).collect(),
+                    );
+                }
+            }
+        }
+    }
+    assert_all_agree(&games);
+}
+
+#[test]
+fn long_games_agree() {
+    let game = |len: u64| (0..len).map(|place| i128::from(crate::mix::split_mix(len, place) % 50)).collect();
+    assert_all_agree(&[255, 256, 257, 700, 701].map(game));
+}
+
+#[test]
+fn quadratic_methods_refuse_what_is_too_long() {
+    let cx = Context::for_test(1, 1 << 20);
+    assert!(admit(Method::Dp, MOST_QUADRATIC_COINS, 0, &cx).is_ok());
+    assert!(admit(Method::Linear, usize::MAX, 0, &cx).is_ok());
+    for (method, len) in [(Method::Dp, MOST_QUADRATIC_COINS + 1), (Method::Table, 1000)] {
+        assert!(admit(method, len, 1 << 20, &cx).unwrap_err().to_string().contains("--method linear"));
+    }
+}

@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Result,
-    coins::{Solve, fault::Flaw, write::FieldType},
+    coins::{Solve, fault::Flaw, number::NO_NUMBER, write::FieldType},
     words,
 };
 
@@ -179,7 +179,7 @@ impl Roles {
     /// Names the coin column in which `flaw` was found.
     pub fn blame(&self, column: usize, flaw: Flaw) -> Flaw {
         let name = self.names.get(column).map_or_else(|| column.to_string(), Clone::clone);
-        let advice = match flaw.cause.ends_with("is not a number") {
+        let advice = match flaw.cause.ends_with(NO_NUMBER) {
             true => {
                 "; if that holds no coins, name it with --id, --keep or --exclude, and if whole arrays, with --column"
             }

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     coins::{
-        batch::{Batch, Holding, Plan},
+        batch::{Batch, Holding, Plan, WORKING_FACTOR},
         fault::Flaw,
         number::Mark,
         purse::Purse,
@@ -134,8 +134,14 @@ impl<'a> Group<'a> {
             self.file.leaves.iter().zip(&mut self.readers).map(read).collect::<Result<_>>()?;
         let text_bytes: u64 = entries.iter().flatten().map(Entries::held_bytes).sum();
         self.text_bytes_per_row = text_bytes as usize / lengths.len();
-        let lease =
-            self.plan.cx.memory.lease(text_bytes + self.plan.piece_bytes as u64, "a batch of Parquet rows");
+        // Text beyond a piece's worth may be one list, which a worker then holds whole.
+        let piece_bytes = self.plan.piece_bytes as u64;
+        let excess_bytes = if lengths.len() == 1 { text_bytes.saturating_sub(piece_bytes) } else { 0 };
+        let lease = self
+            .plan
+            .cx
+            .memory
+            .lease(piece_bytes + text_bytes + WORKING_FACTOR * excess_bytes, "a batch of Parquet rows");
         Ok(Some(Slice { holding, lengths, entries, _lease: lease.map_err(external)? }))
     }
 }

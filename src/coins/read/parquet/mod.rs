@@ -22,7 +22,10 @@ use self::{
     pages::Stored,
     values::Meaning,
 };
-use super::columns::{self, Column, Lists, Role, Roles};
+use super::{
+    columns::{self, Column, Lists, Role, Roles},
+    text::bracketed,
+};
 use crate::{
     Error, Result,
     coins::{
@@ -233,16 +236,23 @@ fn columns_of(metadata: &ParquetMetaData, job: &Solve) -> Vec<Column> {
         pandas["index_columns"].as_array().is_some_and(|names| names.iter().any(|index| index == name))
     };
     let leaves = file.schema_descr().columns();
+    // The least text of a column shows whether it has lists such as `[3, 2, 2]`.
+    let least =
+        |index: usize| metadata.row_groups().first()?.columns().get(index)?.statistics()?.min_bytes_opt();
     let mut columns: Vec<_> = leaves
         .iter()
-        .map(|leaf| {
+        .enumerate()
+        .map(|(index, leaf)| {
             let (meaning, parts) = (Meaning::of(leaf), leaf.path().parts());
             // A list's leaf is `coins.list.element`, and goes by the name of the list.
             let name = parts
                 [..parts.len().saturating_sub(2 * leaf.max_rep_level() as usize).max(1).min(parts.len())]
                 .join(".");
-            let lists =
-                if leaf.max_rep_level() == 1 && meaning.is_number() { Lists::Surely } else { Lists::No };
+            let lists = match (leaf.max_rep_level(), meaning) {
+                (1, _) if meaning.is_number() => Lists::Surely,
+                (0, Meaning::Text) => least(index).map_or(Lists::No, bracketed),
+                _ => Lists::No,
+            };
             Column {
                 is_index: is_index(&name),
                 name,
@@ -251,13 +261,15 @@ fn columns_of(metadata: &ParquetMetaData, job: &Solve) -> Vec<Column> {
             }
         })
         .collect();
-    // Where no column has numbers, text such as `[3, 2, 2]` is all that can hold the coins.
+    // Where no column has numbers, text is all that can hold the coins.
     let is_free = |column: &Column| !column.is_index && !columns::is_label(&column.name, job);
     if !leaves.iter().zip(&columns).any(|(leaf, column)| is_free(column) && Meaning::of(leaf).is_number()) {
         for (_, column) in
             leaves.iter().zip(&mut columns).filter(|(leaf, _)| Meaning::of(leaf) == Meaning::Text)
         {
-            column.lists = if columns::numbered(&column.name).is_some() { Lists::No } else { Lists::Perhaps };
+            if columns::numbered(&column.name).is_none() {
+                column.lists = column.lists.max(Lists::Perhaps);
+            }
         }
     }
     columns

@@ -102,9 +102,11 @@ impl<'a> Cutter<'a> {
 
     fn piece(&self, text: Vec<u8>, holding: Holding) -> Piece {
         let (framer, split) = (self.framer, self.open_list);
-        // The rest of a file that was begun in ranges counts only its position.
-        let stored_bytes =
-            Some(self.input.fetched().0).filter(|&bytes| bytes > 0).unwrap_or(self.input.position());
+        // Of a plain file, more has been fetched than used; and the rest of one counts only its position.
+        let stored_bytes = match self.input.fetched().0 {
+            0 => self.input.position(),
+            fetched => fetched.min(self.input.position()),
+        };
         let stand_ins = split.is_some().into();
         Piece { text, holding, framer, split, stand_ins, head_lines: 0, stored_bytes, _lease: None }
     }

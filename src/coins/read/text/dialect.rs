@@ -19,10 +19,15 @@ use crate::{
 const EMPTY_ROWS: &str =
     "has rows of separators alone; they are skipped like blank lines (an empty array is [])";
 
+const TABLE_ADVICE: &str = "; if the first line is a heading, pass --header, and if a column has no coins, give its \
+    number from 0 to --id or --exclude";
+
 pub(super) enum Shape {
-    /// `semicolons` if those, and never commas, split the first lines.
     Lines {
+        /// Semicolons, and never commas, split the first lines.
         semicolons: bool,
+        /// The first line is no array, so the user may have meant a table.
+        starts_with_words: bool,
     },
     Table(Table),
     Json(Objects),
@@ -96,10 +101,16 @@ impl Dialect {
         batch: &mut Batch,
     ) -> Result<(), Flaw> {
         match &self.shape {
-            Shape::Lines { semicolons: true } if lists.split.is_none() && !record.contains(&b';') => {
+            Shape::Lines { semicolons: true, .. } if lists.split.is_none() && !record.contains(&b';') => {
                 line_without_semicolon(record, lists, &mut batch.purse)
             }
-            Shape::Lines { .. } => lists.read(record, &mut batch.purse),
+            Shape::Lines { starts_with_words, .. } => lists.read(record, &mut batch.purse).map_err(|flaw| {
+                if *starts_with_words && flaw.cause.ends_with(number::NO_NUMBER) {
+                    flaw.and(TABLE_ADVICE)
+                } else {
+                    flaw
+                }
+            }),
             Shape::Table(table) => table.read(record, lists, batch),
             Shape::Json(objects) => objects.read(record, lists, batch),
             Shape::Judge { .. } => {

@@ -154,10 +154,11 @@ impl Objects {
                 words::quoted(key.as_bytes())
             )));
         }
-        if !saw_all_keys {
-            let unseen = columns::named(job).filter(|(_, name)| !seen.contains_key(*name));
-            columns.extend(unseen.map(|(_, name)| Column::of_text(name.clone(), Lists::No)));
-        }
+        let may_come =
+            |name: &String| !saw_all_keys || name.eq_ignore_ascii_case("id") && job.id.as_ref() == Some(name);
+        let is_unseen = |name: &String| !seen.keys().any(|key| key.eq_ignore_ascii_case(name));
+        let unseen = columns::named(job).filter(|(_, name)| may_come(name) && is_unseen(name));
+        columns.extend(unseen.map(|(_, name)| Column::of_text(name.clone(), Lists::No)));
         // The keys of an object have no order, and many programs sort `c10` before `c2`.
         columns.sort_by_key(|column| columns::numbered(&column.name).map(|(_, number)| number));
         let roles = Roles::assign(columns, file, job, warnings)?;
@@ -235,7 +236,7 @@ impl Objects {
         } else if key.eq_ignore_ascii_case(b"id") {
             if matches!(self.roles.field_types[..], [] | [None, ..]) {
                 batch.note(
-                    "has ids, but none in its first 64 KiB, so they are left out; to keep them, pass --id",
+                    "has ids, but none near its start, so they are left out; to keep them, pass --id id",
                 );
             }
             Ok(())

@@ -253,7 +253,7 @@ fn tokens(items: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 }
 
 /// Whether `cell`, which may be cut short, is a list of numbers in brackets.
-pub(super) fn bracketed(cell: &[u8]) -> Lists {
+pub(in crate::coins::read) fn bracketed(cell: &[u8]) -> Lists {
     let Some((start, closer)) = opening(cell) else { return Lists::No };
     let items = match memchr::memrchr(closer, cell) {
         Some(end) if start > 1 || end + 1 == cell.len() => &cell[start..end],

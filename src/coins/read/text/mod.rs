@@ -20,7 +20,7 @@ use std::{
     sync::Arc,
 };
 
-pub(super) use list::ListReader;
+pub(super) use list::{ListReader, bracketed};
 
 use self::{
     cut::{Cutter, Piece},
@@ -43,11 +43,6 @@ use crate::{
     io::{DiskFile, Input, Lease},
     team::Team,
 };
-
-/// A header is looked for in no more than this.
-const MOST_SAMPLE_BYTES: usize = 4 << 20;
-/// What a column's name, role and evidence take.
-const COLUMN_BYTES: u64 = 160;
 
 pub(super) struct Text {
     input: Input,
@@ -85,16 +80,12 @@ impl Text {
             let sample =
                 Sample { text, is_whole, file: &file, extension: extension.as_deref(), job, isa: cx.isa };
             let what = format!("the first row of {file}");
-            if len < MOST_SAMPLE_BYTES && sample.is_too_short() {
+            if sample.is_too_short() {
                 len *= 4;
                 lease.resize(len as u64, &what)?;
                 continue;
             }
-            if len > SAMPLE_BYTES && !text.starts_with(b"0,1,2,3,") || job.header == Some(true) {
-                let columns =
-                    text.iter().take_while(|&&byte| byte != b'\n').filter(|byte| b",;\t".contains(byte));
-                lease.resize(len as u64 + COLUMN_BYTES * columns.count() as u64, &what)?;
-            }
+            lease.resize(lease.bytes() + sample.column_bytes(), &what)?;
             let (dialect, start) = sample.sniff(warnings)?;
             let is_document =
                 matches!(dialect.shape, Shape::Json(_)) && frame::opens_outer_list(text.trim_ascii_start());
@@ -115,7 +106,9 @@ impl Text {
 
     /// Keeps the lines that start in this rank's part of the bytes.
     pub fn keep_share(&mut self, team: &Team) -> Result<()> {
-        let refuse = |is| Err(unshareable(self.input.name(), is));
+        if self.input.fill()?.is_empty() {
+ return Ok(()); }
+ let refuse = |is| Err(unshareable(self.input.name(), is));
         let mut section = match (self.section.take(), &self.stored) {
             _ if self.is_document => return refuse("is one JSON document"),
             _ if matches!(self.dialect.shape, Shape::Judge { .. }) => {

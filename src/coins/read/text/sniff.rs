@@ -23,6 +23,10 @@ use crate::{
 };
 
 pub(super) const SAMPLE_BYTES: usize = 64 << 10;
+/// How far a header is followed, and how far a first object.
+const MOST_SAMPLE_BYTES: usize = 4 << 20;
+const MOST_OBJECT_BYTES: usize = 1 << 20;
+const NUMBERED_HEADER: &[u8] = b"0,1,2,3,";
 
 /// The start of a text, and all else that bears on what it is.
 #[derive(Clone, Copy)]
@@ -54,21 +58,39 @@ impl<'a> Sample<'a> {
         format!("{}:{}", self.file, 1 + memchr::memchr_iter(b'\n', &self.text[..offset]).count())
     }
 
-    /// Whether the sample ends before the first row of data, after what may be a wide header.
+    /// Whether more of the text is needed: it has shown only comments, or part of a wide header, or a first
+    /// object whose id may be yet to come.
     pub fn is_too_short(self) -> bool {
         let mut lines = self.lines();
         let may_be_header = |line: &[u8]| {
             let start = &line[..line.len().min(200)];
             !matches!(line.trim_ascii_start(), [b'[' | b'{' | b'(', ..])
-                && (start.starts_with(b"0,1,2,3,")
-                    || start.starts_with(b",")
-                    || !self.reads_as_array(start, true))
+                && (start.starts_with(NUMBERED_HEADER) || !self.reads_as_array(start, true))
+        };
+        let may_have_id = || {
+            let record = self.text.trim_ascii_start();
+            let record = record.strip_prefix(b"[").unwrap_or(record).trim_ascii_start();
+            json::is_object(record)
+                && json::value_end(record, true).is_none()
+                && memchr::memmem::find(record, b"\"id\"").is_none()
         };
         match (lines.next(), lines.next()) {
-            (None, _) => !self.is_whole,
-            (Some(first), None) => !self.is_whole && may_be_header(first.1),
-            _ => false,
+            _ if self.is_whole || self.text.len() >= MOST_SAMPLE_BYTES => false,
+            _ if self.text.len() < MOST_OBJECT_BYTES && may_have_id() => true,
+            (Some((_, first)), None) => may_be_header(first),
+            (first, _) => first.is_none(),
         }
+    }
+
+    /// What it takes to know the columns of a header as wide as the first line.
+    pub fn column_bytes(self) -> u64 {
+        const COLUMN_BYTES: u64 = 160;
+        let is_header = |&(_, line): &(usize, &[u8])| {
+            self.job.header == Some(true)
+                || line.first().is_some_and(|first| !b"0123456789+-.[({ ".contains(first))
+        };
+        let header = self.lines().next().filter(is_header).map_or(&[][..], |(_, line)| line);
+        COLUMN_BYTES * header.iter().filter(|byte| b",;\t".contains(byte)).count() as u64
     }
 
     fn reads_as_array(self, line: &[u8], is_cut: bool) -> bool {
@@ -181,7 +203,14 @@ impl<'a> Sample<'a> {
         let has_comma_list =
             |line: &[u8]| !line.contains(&b';') && memchr::memchr_iter(b',', line).count() > 1;
         let semicolons = self.lines().any(|(_, line)| line.contains(&b';'));
-        Shape::Lines { semicolons: semicolons && !self.lines().any(|(_, line)| has_comma_list(line)) }
+        let is_words = |first: (usize, &[u8])| {
+            list::opening(first.1.trim_ascii_start()).is_none()
+                && !self.reads_as_array(first.1, self.is_cut(first))
+        };
+        Shape::Lines {
+            semicolons: semicolons && !self.lines().any(|(_, line)| has_comma_list(line)),
+            starts_with_words: self.job.header != Some(true) && self.lines().next().is_some_and(is_words),
+        }
     }
 
     fn lines_or_judge(self, warnings: &mut Vec<String>) -> Shape {
@@ -254,6 +283,15 @@ impl<'a> Sample<'a> {
             // The last record is cut, perhaps inside its first key.
             records.pop_if(|last| !json::is_object(last));
         }
-        Ok((Shape::Json(Objects::learn(&records, self.is_whole, self.file, self.job, warnings)?), 0))
+        Ok((
+            Shape::Json(Objects::learn(
+                &records,
+                self.is_whole || records.len() > 1,
+                self.file,
+                self.job,
+                warnings,
+            )?),
+            0,
+        ))
     }
 }

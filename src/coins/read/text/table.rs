@@ -126,6 +126,12 @@ pub(super) fn is_empty_row(row: &[u8]) -> bool {
     row.iter().all(|byte| matches!(byte, b',' | b';' | b'|' | b'"') || byte.is_ascii_whitespace())
 }
 
+/// Whether a row's first cell says that a spreadsheet has summed the rows above.
+fn is_total(label: &[u8]) -> bool {
+    let label = label.strip_suffix(b":").unwrap_or(label);
+    ["total", "totals", "grand total", "subtotal", "sum"].iter().any(|word| label.eq_ignore_ascii_case(word.as_bytes()))
+}
+
 pub(super) struct Table {
     pub separator: u8,
     pub roles: Roles,
@@ -172,6 +178,9 @@ impl Table {
             }
             let Some(cell) = cells.next() else { break };
             let text = list::trim(cell.text);
+            if column == 0 && is_total(text) {
+                batch.note("has a row of totals, which is solved like any other; take it out if it is no game");
+            }
             let read = match self.roles.of.get(column) {
                 _ if cell.is_unclosed => Err(Flaw::of_token(cell.text, "has no closing quote")),
                 Some(&Role::Field(slot)) => batch.field(slot, Field::Text(&cell.unescaped())),
@@ -199,6 +208,8 @@ impl Table {
         result?;
         if lacks_list {
             Err(Flaw::new("the row has no list of coins; write an empty one as []"))
+        } else if column < self.roles.of.len() && !self.roles.has_list && !self.roles.of[..column].contains(&Role::Coin) {
+            Err(Flaw::of_token(row.trim_ascii(), "ends before the first coin column"))
         } else {
             Ok(())
         }

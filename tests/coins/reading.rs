@@ -1,0 +1,137 @@
+//! Files as people and programs really save them.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::{CASES, coins, solve};
+
+#[test]
+fn the_saved_cases_hold() {
+    for line in fs::read_to_string(format!("{CASES}/cases.jsonl")).unwrap().lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let words = |key: &str| case[key].as_array().into_iter().flatten().map(|word| word.as_str().unwrap());
+        let ran = coins(&["solve"].into_iter().chain(words("args")).collect::<Vec<_>>(), "");
+        match case["stdout"].as_str() {
+            Some(stdout) => assert_eq!((ran.status, &ran.stdout[..]), (0, stdout), "{ran:?}"),
+            None => assert!(ran.status == 1 && words("refused").any(|word| ran.stderr.contains(word)), "{ran:?}"),
+        }
+        if let Some(warns) = case.get("warns").map_or(Some(false), Value::as_bool) {
+            assert_eq!(ran.stderr.contains("warning:"), warns, "{ran:?}");
+        }
+    }
+}
+
+#[test]
+fn the_same_arrays_in_every_spelling() {
+    for (flags, text) in [
+        ("", "  3 2 2  # first\n\n\t1.5 -4\u{a0}\n"),
+        ("", "(3, 2, 2),\n{1.5, \u{2212}4}"),
+        ("", "3;2;2;\r1,5;-4;;\r"),
+        ("", "array([3, 2,\n       2], dtype=int8)\narray([ 1.5, -4. ,  nan])"),
+        ("", "\"3\",\"2\",\"2\"\n\"1,5\",\"-4\",\"\"\n"),
+        ("", "\"[3, 2, 2]\"\n\"[1.5 -4]\"\n"),
+        ("", "0\n\"[3, 2, 2]\"\n\"[1.5, -4]\"\n"),
+        ("", "Games, by day\n\nRows,2\n#,c1,c2,c3\n1,3,2,2\n,,,\n2,1.5,-4\n"),
+        ("", "sep=|\nUnnamed: 0|V1|V2|V3\n0|3|2|2\n1|1.5|-4|NA\n"),
+        ("", "\t0\t1\t2\n0\t3\t2\t2\n1\t1.5\t-4\t\n"),
+        ("", "name,row,tags\nx,3 2 2,\"['a']\"\n# note\ny,1.5 -4,\"['b']\"\n"),
+        ("", "[[3 2 2]\n [1.5 -4]]"),
+        ("", "[[3,\"2\",2,null],[15e-1,-4,NaN]]"),
+        ("", "{\"c10\":2,\"c1\":3,\"c2\":2}\n{\"c2\":-4,\"c1\":1.5}"),
+        ("", "{\n \"x\": {\"y\": \"]}\"},\n \"c\\u00f6\": [3,2,2]\n}\n{\"c\u{f6}\": \"[1.5, -4]\"}"),
+        ("--column b", "a,b\n[9],\"[3,2,2]\"\n[9],[1.5,-4]\n"),
+        ("--header", "A title\n3 2 2\n1.5 -4"),
+        ("--no-header --exclude 0", "x,3,2,2\ny,1.5,-4\n"),
+        ("--from judge", "2\n3\n3 2 2\n2\n1.5 -4\n"),
+        ("--from judge", "3 3 2 2\n2\n1.5\n-4"),
+    ] {
+        let ran = solve(flags, text);
+        assert_eq!((ran.rows(), &ran.stderr[..]), ("first,5,2 first,1.5,-4".into(), ""), "{text}");
+        let utf16: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(solve(flags, utf16).clean(), ran.stdout, "{text}");
+    }
+}
+
+#[test]
+fn inputs_without_arrays_give_a_header_alone() {
+    for (flags, text) in [("", ""), ("", "\n# nothing\n"), ("", "c0,c1\n"), ("--from json", "[]"), ("--from jsonl", "")] {
+        assert_eq!(solve(flags, text).clean(), "index,winner,first_total,second_total\n", "{text}");
+    }
+    assert_eq!(solve("", "[]").rows(), "draw,0,0");
+}
+
+#[test]
+fn doubts_are_warned_of() {
+    for (text, rows, warning) in [
+        ("c0,c1,label\n1,2,9", "first,10,2", "\"label\", \"c0\", \"c1\"; leave out any other with --exclude"),
+        ("c1,c0\n1,2", "first,2,1", "not the order of their numbers"),
+        ("1\n5\n2\n1 2", "first,5,0 first,2,1", "--from lines"),
+        ("1\n2\n1 2", "first,1,0 first,2,0 first,2,1", "--from judge"),
+        ("1,2\n,,\n3", "first,2,1 first,3,0", "rows of separators alone"),
+        ("0;1\n2;3", "first,1,0 first,3,2", "--no-header"),
+        ("id,c0\na,1\nTotal,1", "a,first,1,0 Total,first,1,0", "row of totals"),
+    ] {
+        let ran = solve("", text);
+        assert!(ran.rows() == rows && ran.stderr.starts_with("warning: ") && ran.stderr.contains(warning), "{ran:?}");
+    }
+}
+
+#[test]
+fn bad_input_is_refused_with_its_place_and_cause() {
+    for (flags, text, cause) in [
+        ("", "1 2O 4\n1 2", "stdin:1: \"2O\" is not a number"),
+        ("", "3,x,2\n1,2,3", "stdin:1: \"x\" is not a number"),
+        ("", "A title\n1 2 3", "--header"),
+        ("", "1\t\t3", "stdin:1: \"3\" follows an empty cell"),
+        ("", "[1,\n2,\n-inf]", "stdin:3: \"-inf\" is infinite"),
+        ("", "1,5 2,5", "one kind of separator"),
+        ("", "1;2\n1,5", "stdin:2: \"1,5\" could be one coin or two"),
+        ("", "1,2\n1,\"2,000\"", "thousands"),
+        ("", "c0,c1\n\"1,000\",2", "thousands"),
+        ("", "c0,c1\n1,2,3", "stdin:2: \"3\" is in column 3"),
+        ("", "id,c0\na,1\nThe end", "stdin:3: \"The end\" ends before"),
+        ("", "id,coins\na,\"[1]\nb,[2]", "no closing quote"),
+        ("", "id,coins\na,[1]\nb,", "stdin:3: the row has no list"),
+        ("", "1e-30 1e30", "2^126"),
+        ("", "42535295865117307932921825928971026432 -42535295865117307932921825928971026432", "2^126"),
+        ("", "[[1,2],[3]", "cut short"),
+        ("", "{\"coins\":[1]}\n{\"coins\":[1", "stdin:2: "),
+        ("", "{\"a\":[1],\"b\":[2]}", "--column"),
+        ("", "{\"coins\":{\"0\":[1,2]}}", "orient=\"records\""),
+        ("", "PK\x03\x04", ".xlsx"),
+        ("--from judge", "3\n1 2\n", "the count is 3"),
+        ("--exclude targt", "c0,target\n1,2", "no column \"targt\""),
+        ("--keep name", "[1, 2]", "no named columns"),
+        ("two-lists.parquet", "", "\"coins\", \"text\"; say which holds the coins with --column"),
+        ("--from csv padded.npy", "", "binary"),
+        ("spaces.txt absent.txt", "", "cannot open absent.txt"),
+    ] {
+        solve(flags, text).fails(1, cause);
+    }
+}
+
+#[test]
+fn parquet_in_its_many_types() {
+    assert_eq!(solve("two-lists.parquet --column coins", "").rows(), "first,5,2 second,5,20");
+    assert_eq!(solve("two-lists.parquet --exclude coins", "").rows(), "draw,5,5 first,1,0");
+    let wide = solve("wide.parquet --id target", "");
+    assert_eq!((&wide.rows()[..], &wide.stderr[..]), ("x,first,18446744073709551615.1,2 y,draw,5,5", ""));
+    let nulls = solve("nulls.parquet --keep-going --keep day,weight --method parity", "");
+    let expected = "1,first,2024-01-02,0.5 ,invalid,2024-01-02,1.0 3,draw,2024-01-02, 4,invalid,2024-01-02,2.0 5,second,2024-01-02,3.0";
+    assert_eq!(nulls.rows(), expected);
+    nulls.fails(1, "nulls.parquet: row 1 (counted from 0)");
+}
+
+#[test]
+fn binary_files_come_through_pipes_and_are_refused_when_cut() {
+    for name in ["padded.npy", "pandas.parquet", "polars.parquet"] {
+        let bytes = fs::read(format!("{CASES}/{name}")).unwrap();
+        let expected = solve(name, "").clean();
+        assert_eq!(solve("", bytes.clone()).clean(), expected);
+        assert_eq!(solve("", zstd::encode_all(&bytes[..], 1).unwrap()).clean(), expected);
+        for len in [9, bytes.len() / 2 + 9, bytes.len() - 1] {
+            solve("", &bytes[..len]).fails(1, "cut short");
+        }
+    }
+}
