@@ -37,7 +37,8 @@ fn methods(criterion: &mut Criterion) {
             for method in [Method::Auto, Method::Dp, Method::Linear, Method::Parity] {
                 job.method = method;
                 let id = BenchmarkId::new(method.to_string(), length);
-                group.bench_function(id, |bencher| bencher.iter(|| coins::solve(&job, &resources()).unwrap()));
+                group
+                    .bench_function(id, |bencher| bencher.iter(|| coins::solve(&job, &resources()).unwrap()));
             }
         }
     }

@@ -24,6 +24,8 @@ const WORKER_BYTES: u64 = 512 << 10;
 pub(super) const WORKING_FACTOR: u64 = 24;
 /// The results that a byte of input may turn into.
 const RESULT_FACTOR: u64 = 24;
+/// The same for a stretch of a long array that does not fuse.
+const STRETCH_FACTOR: u64 = 8;
 
 /// What all workers of a job have in common.
 pub(super) struct Plan<'a> {
@@ -49,7 +51,10 @@ impl<'a> Plan<'a> {
             layout,
             workers: workers as usize,
             piece_bytes: piece_bytes as usize,
-            spare_bytes: cx.memory.available(),
+            spare_bytes: cx
+                .memory
+                .available()
+                .saturating_sub(workers * PIECES_PER_WORKER as u64 * STRETCH_FACTOR * piece_bytes),
             large_table: Mutex::new(()),
             _workers_lease: lease,
         })

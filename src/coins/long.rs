@@ -50,6 +50,10 @@ impl Stretch {
                 sign = -sign;
             });
             match plan.fuses_stretches() {
+                true if !array.is_wide && tally.size <= i64::MAX.into() => {
+                    let (mut narrow, coins) = (Fusion::new(false), purse.narrow[array.range].iter().copied());
+                    fusion.residue.extend(narrow.of(coins).residue.iter().map(|&coin| i128::from(coin)));
+                }
                 true => fusion.extend(purse.coins(&array)),
                 false => fusion.residue.extend(purse.coins(&array)),
             }
@@ -139,7 +143,7 @@ impl LongArray {
             if quadratic { 4 } else { 1 } + if plan.job.moves { 1 + u64::from(quadratic) } else { 0 };
         let kept = (self.fusion.residue.len() + stretch.coins.len()) as u64;
         let bytes = copies * COIN_BYTES * kept + if plan.job.moves { 2 * self.tally.count } else { 0 };
-        if self.lease.resize(bytes.max(self.lease.bytes()), "").is_ok() {
+        if bytes <= plan.spare_bytes && self.lease.resize(bytes.max(self.lease.bytes()), "").is_ok() {
             match quadratic {
                 true => self.fusion.residue.extend(stretch.coins),
                 false => self.fusion.extend(stretch.coins.into_iter()),
@@ -148,6 +152,8 @@ impl LongArray {
         }
         (self.fusion, self.lease) = (Fusion::new(false), plan.cx.memory.empty_lease());
         let what = what_is_kept(plan);
+        // A larger budget also holds more pieces in flight.
+        let bytes = bytes + bytes / 4;
         let error = match growth {
             Some(growth) => plan
                 .cx

@@ -6,8 +6,6 @@ use half::f16;
 const MOST_PLACES: i64 = 400;
 /// From this many digits on, a number in exponent form is a binary float printed in full.
 const FULL_FLOAT_DIGITS: usize = 17;
-/// A decimal of no more digits is the shortest that stands for its nearest 64-bit float.
-const EXACT_FLOAT_DIGITS: u32 = 15;
 
 pub(super) const NO_NUMBER: &str = "is not a number";
 const INFINITE: &str = "is infinite";
@@ -193,12 +191,12 @@ fn parse_any(token: &[u8], mark: Mark) -> Parsed {
         .try_fold(0, |units, digit| scale_up(units, 1)?.checked_add((digit - b'0').into()));
     if exponent.is_some()
         && digits >= FULL_FLOAT_DIGITS
-        && units.is_none_or(|units| units >= 10i128.pow(EXACT_FLOAT_DIGITS))
+        && units.is_none_or(|units| units >= 10i128.pow(f64::DIGITS))
     {
         let text = String::from_utf8_lossy(body);
         let float = if point == b',' { text.replace(',', ".").parse() } else { text.parse::<f64>() };
         let float = float.ok().filter(|&float| float.is_normal()).ok_or(TOO_LARGE)?;
-        return of_f64(if negative { -float } else { float });
+        return (if negative { -float } else { float }).shortest();
     }
     let units = units.ok_or(TOO_LARGE)? * if negative { -1 } else { 1 };
     match fraction.len() as i64 - zeros as i64 - i64::from(exponent.unwrap_or(0)) {
@@ -266,19 +264,34 @@ fn of_float(float: impl zmij::Float + Into<f64> + Copy, exact_below: u64) -> Par
     }
 }
 
-/// The shortest decimal that reads back as `float`.
-#[inline]
-pub(super) fn of_f64(float: f64) -> Parsed {
-    of_float(float, 1 << f64::MANTISSA_DIGITS)
+/// A binary float, which stands for the shortest decimal that reads back as it.
+pub(super) trait Float: Copy + std::fmt::Debug {
+    fn shortest(self) -> Parsed;
+    /// That decimal in units of `10^-places`, if it has no more places, and so few digits that no other can
+    /// read back the same.
+    fn units(self, places: u32) -> Option<i64>;
 }
 
-/// As [`of_f64`].
-#[inline]
-pub(super) fn of_f32(float: f32) -> Parsed {
-    of_float(float, 1 << f32::MANTISSA_DIGITS)
-}
+macro_rules! floats {
+    ($($float:ident),+) => {$(
+        impl Float for $float {
+            fn shortest(self) -> Parsed {
+                of_float(self, 1 << $float::MANTISSA_DIGITS)
+            }
 
-/// As [`of_f64`], for the bits of a 16-bit float.
+            #[inline]
+            fn units(self, places: u32) -> Option<i64> {
+                // These powers and the units are exact, so their quotient is rounded as the decimal would be.
+                let power = *[1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8].get(places as usize)?;
+                let units = (self * power + (0.5 as $float).copysign(self)) as i64;
+                (units.unsigned_abs() < 10u64.pow($float::DIGITS) && units as $float / power == self).then_some(units)
+            }
+        }
+    )+};
+}
+floats!(f32, f64);
+
+/// As [`Float::shortest`], for the bits of a 16-bit float.
 pub(super) fn of_f16(bits: u16) -> Parsed {
     let half = f16::from_bits(bits);
     let float = half.to_f64();
@@ -293,7 +306,7 @@ pub(super) fn of_f16(bits: u16) -> Parsed {
             .into_iter()
             .find(|&n| f16::from_f64(n) == half)
     };
-    of_f64((-4..=12).find_map(in_places).unwrap_or(float))
+    (-4..=12).find_map(in_places).unwrap_or(float).shortest()
 }
 
 #[cfg(test)]
@@ -358,18 +371,36 @@ mod tests {
     }
 
     #[test]
+    fn the_quick_reading_of_a_float_agrees() {
+        fn confirmed(float: impl Float) -> usize {
+            let found =
+                (0..10).filter_map(|places| Some(Decimal { units: float.units(places)?.into(), places }));
+            found.inspect(|quick| assert_eq!(Ok(Some(quick.reduced())), float.shortest())).count()
+        }
+        let floats = (0..30_000).map(|index| {
+            let bits = crate::mix::split_mix(2, index);
+            (bits as i64 >> (bits % 64)) as f64 / 10f64.powi(index as i32 % 10)
+        });
+        assert!(floats.map(|float| confirmed(float) + confirmed(float as f32)).sum::<usize>() > 50_000);
+        assert_eq!([f64::NAN, f64::INFINITY].map(confirmed), [0, 0]);
+    }
+
+    #[test]
     fn a_float_is_its_shortest_decimal() {
         for index in 0..20_000 {
             let bits = crate::mix::split_mix(1, index);
             let float = f64::from_bits(bits & !(0x7ff << 52) | (900 + bits % 240) << 52);
-            let shortest = printed(of_f64(float));
+            let shortest = printed(float.shortest());
             assert_eq!((shortest.parse(), shortest.len()), (Ok(float), float.to_string().len()));
             assert_eq!(printed(parse(format!("{float:.18e}").as_bytes(), Mark::Point)), shortest);
         }
-        assert_eq!([0.1, 123_456_792.0].map(|float| printed(of_f32(float))), ["0.1", "123456790"]);
+        assert_eq!([0.1f32, 123_456_792.0].map(|float| printed(float.shortest())), ["0.1", "123456790"]);
         let halves =
             [0.1, 65504.0, 0.015625, -2047.0, 6e-8].map(|n| printed(of_f16(f16::from_f64(n).to_bits())));
         assert_eq!(halves, ["0.1", "65500", "0.01563", "-2047", "0.00000006"]);
-        assert_eq!([f64::NAN, f64::INFINITY, 1e300].map(of_f64), [Ok(None), Err(INFINITE), Err(TOO_LARGE)]);
+        assert_eq!(
+            [f64::NAN, f64::INFINITY, 1e300].map(f64::shortest),
+            [Ok(None), Err(INFINITE), Err(TOO_LARGE)]
+        );
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     fault::Flaw,
-    number::{Decimal, Parsed, scale_up},
+    number::{Decimal, Float, Parsed, scale_up},
 };
 
 /// An array's absolute values sum to less than this, so that its sum plus its margin fits 128 bits.
@@ -39,10 +39,11 @@ impl Purse {
         self.padded
     }
 
-    /// The vector that whole numbers can be added to as they are, if there is one.
+    /// Has `read` add all the coins of an array that has none yet, and say in how many places; or add nothing.
     #[inline]
-    pub fn integers(&mut self) -> Option<&mut Vec<i64>> {
-        (self.open.places == 0 && !self.open.is_wide && !self.padded).then_some(&mut self.narrow)
+    pub fn fill(&mut self, read: impl FnOnce(&mut Vec<i64>) -> Option<u32>) -> bool {
+        let is_empty = self.open_len() == 0 && !self.open.is_wide && !self.padded;
+        is_empty && read(&mut self.narrow).inspect(|&places| self.open.places = places).is_some()
     }
 
     /// Adds a missing value.
@@ -65,11 +66,23 @@ impl Purse {
     /// Adds whole numbers.
     #[inline]
     pub fn extend(&mut self, mut coins: impl Iterator<Item = impl Into<i64>>) -> Result<(), Flaw> {
-        let Some(integers) = self.integers() else {
+        if self.open.places > 0 || self.open.is_wide || self.padded {
             return coins.try_for_each(|coin| self.push(Decimal::whole(coin.into())));
-        };
-        integers.extend(coins.map(Into::into));
+        }
+        self.narrow.extend(coins.map(Into::into));
         Ok(())
+    }
+
+    /// Adds binary floats. Most have no more places than the coins before them, which is quick to confirm.
+    #[inline]
+    pub fn extend_floats<F: Float>(&mut self, mut floats: impl Iterator<Item = F>) -> Result<(), Flaw> {
+        floats.try_for_each(|float| match float.units(self.open.places) {
+            Some(units) if !self.open.is_wide && !self.padded => {
+                self.narrow.push(units);
+                Ok(())
+            }
+            _ => self.push_value(float, float.shortest()),
+        })
     }
 
     /// Adds what was made of `token`.
@@ -147,10 +160,10 @@ impl Purse {
         Ok(array)
     }
 
-    /// Forgets the whole numbers that the open array has so far.
+    /// Undoes [`Self::fill`].
     pub fn discard_open(&mut self) {
         self.narrow.truncate(self.open.range.start);
-        self.padded = false;
+        (self.open.places, self.padded) = (0, false);
     }
 
     pub fn clear(&mut self) {

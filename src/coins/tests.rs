@@ -49,9 +49,9 @@ fn seen(job: &Solve, (result, reports): (Result<Summary, String>, Vec<String>)) 
 fn run(job: &Solve) -> Seen {
     let machines = [
         (1 << 30, 1, IoMode::Auto),
-        (9 << 20, 1, IoMode::Stream),
-        (12 << 20, 3, IoMode::Map),
-        (17_000_000, 2, IoMode::Auto),
+        (11 << 20, 1, IoMode::Stream),
+        (14 << 20, 3, IoMode::Map),
+        (19_000_000, 2, IoMode::Auto),
     ];
     let [first, others @ ..] = machines.map(|(memory_bytes, threads, io)| {
         seen(job, attempt(job, Resources { memory_bytes, threads, io, ..Resources::default() }))
@@ -64,7 +64,7 @@ fn run(job: &Solve) -> Seen {
 }
 
 fn run_on_ranks(job: &Solve, ranks: usize) -> Seen {
-    let resources = Resources { memory_bytes: 26 << 20, threads: 2, ..Resources::default() };
+    let resources = Resources { memory_bytes: 28 << 20, threads: 2, ..Resources::default() };
     let mut all = on_threads(ranks, |link| attempt(job, Resources { link: Some(link), ..resources.clone() }));
     assert!(all[1..].iter().all(|(result, reports)| *result == all[0].0 && reports.is_empty()), "{all:?}");
     seen(job, all.swap_remove(0))
@@ -237,7 +237,7 @@ fn faults_have_their_lines_wherever_a_text_is_cut() {
         stopped.result.unwrap_err().ends_with("bad:20001: \"x\" is not a number") && stopped.output.is_none()
     );
     job.keep_going = true;
-    for memory_bytes in [10 << 20, 1 << 30] {
+    for memory_bytes in [12 << 20, 1 << 30] {
         let seen = seen(&job, attempt(&job, Resources { memory_bytes, ..Resources::default() }));
         assert_eq!(seen.result, Ok(Summary { arrays: 20_006, invalid: 5 }));
         assert!(seen.output.unwrap().ends_with("20004,invalid,,\n20005,first,9,0\n"));
@@ -260,12 +260,12 @@ fn a_residue_past_the_budget_is_refused_with_a_size_that_does() {
     let with = |job: &Solve, mebibytes: u64| {
         attempt(job, Resources { memory_bytes: mebibytes << 20, ..Resources::default() }).0
     };
-    let refusal = with(&job, 10).unwrap_err();
+    let refusal = with(&job, 12).unwrap_err();
     assert!(refusal.contains("sorted:1: the fusion residue"), "{refusal}");
     let advised = refusal.rsplit("--memory ").next().unwrap().split('M').next().unwrap();
     assert!(with(&job, advised.parse().unwrap()).is_ok());
     job.method = Method::Parity;
-    assert_eq!(seen(&job, (with(&job, 10), vec![])).output.unwrap(), "index,winner\n0,first\n");
+    assert_eq!(seen(&job, (with(&job, 12), vec![])).output.unwrap(), "index,winner\n0,first\n");
 }
 
 fn assert_ranks_agree(job: &Solve) {

@@ -11,7 +11,10 @@ use crate::{coins, solve};
 #[test]
 fn several_files_are_one_data_set() {
     let ran = solve("judge.txt - polars.parquet --method parity", "5 5");
-    assert_eq!(ran.stdout, "index,id,winner\n0,,first\n1,,draw\n2,7,first\n3,8,second\n4,9,draw\n5,10,first\n");
+    assert_eq!(
+        ran.stdout,
+        "index,id,winner\n0,,first\n1,,draw\n2,7,first\n3,8,second\n4,9,draw\n5,10,first\n"
+    );
     solve("spaces.txt typo.txt", "").fails(1, "typo.txt:2: \"2O\"");
 }
 
@@ -83,7 +86,14 @@ fn the_sample_reads_cleanly() {
 fn a_reader_that_leaves_is_no_error() {
     let spawn = |args: &[&str], stdin: Stdio| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gigalife"));
-        command.arg("coins").args(args).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        command
+            .arg("coins")
+            .args(args)
+            .stdin(stdin)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     };
     let mut random = spawn(&["random", "--arrays", "1e15"], Stdio::null());
     let mut solve = spawn(&["solve"], random.stdout.take().unwrap().into());

@@ -20,7 +20,8 @@ struct Ran {
 fn coins(args: &[&str], stdin: impl Into<Vec<u8>>) -> Ran {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gigalife"));
     let output = command.current_dir(CASES).arg("coins").args(args).write_stdin(stdin).output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Ran { status: output.status.code().unwrap(), stdout, stderr }
 }
 
@@ -40,7 +41,10 @@ impl Ran {
     #[track_caller]
     fn fails(&self, status: i32, cause: &str) {
         let error = self.stderr.lines().find(|line| line.starts_with("error: "));
-        assert!(self.status == status && error.is_some_and(|error| error.contains(cause)), "{cause}: {self:?}");
+        assert!(
+            self.status == status && error.is_some_and(|error| error.contains(cause)),
+            "{cause}: {self:?}"
+        );
     }
 
     /// The results without header and indexes, with a space between them.

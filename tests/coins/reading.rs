@@ -14,7 +14,9 @@ fn the_saved_cases_hold() {
         let ran = coins(&["solve"].into_iter().chain(words("args")).collect::<Vec<_>>(), "");
         match case["stdout"].as_str() {
             Some(stdout) => assert_eq!((ran.status, &ran.stdout[..]), (0, stdout), "{ran:?}"),
-            None => assert!(ran.status == 1 && words("refused").any(|word| ran.stderr.contains(word)), "{ran:?}"),
+            None => {
+                assert!(ran.status == 1 && words("refused").any(|word| ran.stderr.contains(word)), "{ran:?}")
+            }
         }
         if let Some(warns) = case.get("warns").map_or(Some(false), Value::as_bool) {
             assert_eq!(ran.stderr.contains("warning:"), warns, "{ran:?}");
@@ -55,7 +57,9 @@ fn the_same_arrays_in_every_spelling() {
 
 #[test]
 fn inputs_without_arrays_give_a_header_alone() {
-    for (flags, text) in [("", ""), ("", "\n# nothing\n"), ("", "c0,c1\n"), ("--from json", "[]"), ("--from jsonl", "")] {
+    for (flags, text) in
+        [("", ""), ("", "\n# nothing\n"), ("", "c0,c1\n"), ("--from json", "[]"), ("--from jsonl", "")]
+    {
         assert_eq!(solve(flags, text).clean(), "index,winner,first_total,second_total\n", "{text}");
     }
     assert_eq!(solve("", "[]").rows(), "draw,0,0");
@@ -73,7 +77,10 @@ fn doubts_are_warned_of() {
         ("id,c0\na,1\nTotal,1", "a,first,1,0 Total,first,1,0", "row of totals"),
     ] {
         let ran = solve("", text);
-        assert!(ran.rows() == rows && ran.stderr.starts_with("warning: ") && ran.stderr.contains(warning), "{ran:?}");
+        assert!(
+            ran.rows() == rows && ran.stderr.starts_with("warning: ") && ran.stderr.contains(warning),
+            "{ran:?}"
+        );
     }
 }
 

@@ -31,7 +31,10 @@ fn text_formats_keep_labels_as_text_and_bad_arrays_in_place() {
 
 #[test]
 fn json_labels_keep_their_type() {
-    let ran = solve("--to jsonl --method parity --keep winner", "{\"id\":7,\"c\":[1],\"winner\":{\"a\":\n true}}{\"c\":[]}");
+    let ran = solve(
+        "--to jsonl --method parity --keep winner",
+        "{\"id\":7,\"c\":[1],\"winner\":{\"a\":\n true}}{\"c\":[]}",
+    );
     let expected = r#"{"index":0,"id":7,"winner":"first","kept_winner":{"a":true}}
 {"index":1,"id":null,"winner":"draw","kept_winner":null}
 "#;
@@ -57,8 +60,9 @@ fn parquet_has_typed_columns_and_refuses_to_round() {
         ]
     );
     assert_eq!(rows("", ""), [""; 0]);
-    let many = rows("--memory 12M", &"0.5 -7 0.5\n".repeat(30_000));
-    assert_eq!(many[29_999], r#"{index: 29999, winner: "first", first_total: 1, second_total: -7}"#);
-    solve("--to parquet", "1\n0.25 1").fails(1, "stdin:2: the total 0.25 does not fit Parquet's int64; it needs --decimals 2");
+    let many = rows("--memory 12M", &"2.0 -7 3\n".repeat(30_000));
+    assert_eq!(many[29_999], r#"{index: 29999, winner: "second", first_total: -4, second_total: 2}"#);
+    solve("--to parquet", "1\n0.25 1")
+        .fails(1, "stdin:2: the total 0.25 does not fit Parquet's int64; it needs --decimals 2");
     solve("--to parquet extremes.txt", "").fails(1, "--decimals 0");
 }

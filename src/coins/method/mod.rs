@@ -71,7 +71,10 @@ pub(super) fn admit(method: Method, len: usize, spare_bytes: u64, cx: &Context) 
             words::count(MOST_QUADRATIC_COINS as u64)
         )))
     } else if table_bytes > spare_bytes.max(SMALL_TABLE_BYTES) {
-        Err(cx.memory.refusal(table_bytes, "--method table on this array").and(format!("or {USE_LINEAR}")))
+        Err(cx
+            .memory
+            .refusal(table_bytes.saturating_add(table_bytes / 4), "--method table on this array")
+            .and(format!("or {USE_LINEAR}")))
     } else {
         Ok(())
     }

@@ -280,8 +280,8 @@ fn push_items(items: &[u8], header: &Header, purse: &mut Purse) -> Result<(), Fl
     match (header.kind, header.item_bytes) {
         (Kind::Float, 2) => values!(u16)
             .try_for_each(|bits| purse.push_value(half::f16::from_bits(bits), number::of_f16(bits))),
-        (Kind::Float, 4) => values!(f32).try_for_each(|float| purse.push_value(float, number::of_f32(float))),
-        (Kind::Float, _) => values!(f64).try_for_each(|float| purse.push_value(float, number::of_f64(float))),
+        (Kind::Float, 4) => purse.extend_floats(values!(f32)),
+        (Kind::Float, _) => purse.extend_floats(values!(f64)),
         (Kind::Signed, 1) => purse.extend(values!(i8)),
         (Kind::Signed, 2) => purse.extend(values!(i16)),
         (Kind::Signed, 4) => purse.extend(values!(i32)),

@@ -13,7 +13,7 @@ use parquet::{
 
 use crate::coins::{
     fault::Flaw,
-    number::{self, Decimal, Mark, Parsed},
+    number::{self, Decimal, Float, Mark, Parsed},
     purse::Purse,
     write::{Field, FieldType},
 };
@@ -151,12 +151,8 @@ impl Entries {
         match (&self.values, self.meaning) {
             (Values::I32(values), Meaning::Signed) => purse.extend(values[range].iter().copied()),
             (Values::I64(values), Meaning::Signed) => purse.extend(values[range].iter().copied()),
-            (Values::F32(values), _) => {
-                values[range].iter().try_for_each(|&float| purse.push_value(float, number::of_f32(float)))
-            }
-            (Values::F64(values), _) => {
-                values[range].iter().try_for_each(|&float| purse.push_value(float, number::of_f64(float)))
-            }
+            (Values::F32(values), _) => purse.extend_floats(values[range].iter().copied()),
+            (Values::F64(values), _) => purse.extend_floats(values[range].iter().copied()),
             _ => range.try_for_each(|index| match self.text(index).map(<[u8]>::trim_ascii) {
                 Some(text) => purse.push_token(text, number::parse(text, Mark::Point)),
                 None => purse.push_value(format_args!("a value"), self.number(index)),
@@ -183,8 +179,8 @@ impl Entries {
 
     fn number(&self, index: usize) -> Parsed {
         let places = match (&self.values, self.meaning) {
-            (Values::F32(values), _) => return number::of_f32(values[index]),
-            (Values::F64(values), _) => return number::of_f64(values[index]),
+            (Values::F32(values), _) => return values[index].shortest(),
+            (Values::F64(values), _) => return values[index].shortest(),
             (Values::Bytes(values), Meaning::Float) => {
                 return number::of_f16(
                     values[index].data().first_chunk().map_or(0, |&bits| u16::from_le_bytes(bits)),

@@ -1,5 +1,5 @@
 //! The members of JSON objects. Values stay text, so numbers are exact, Python's `NaN` is allowed, and a list
-//! goes to the plain-integer reader whole.
+//! goes to the reader of plain numbers whole.
 
 use std::{borrow::Cow, collections::HashMap};
 

@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memchr3};
 
-use super::plain;
+use super::plain::{self, Marks};
 use crate::{
     coins::{
         fault::Flaw,
@@ -95,7 +95,7 @@ impl ListReader {
     #[inline]
     pub fn items(self, items: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
         let items = items.trim_ascii();
-        let first_gap = items.iter().find(|byte| !matches!(byte, b'0'..=b'9' | b'-'));
+        let first_gap = items.iter().find(|byte| !matches!(byte, b'0'..=b'9' | b'-' | b'.'));
         let separator = match (self.split.and_then(Split::separator), first_gap) {
             (Some(separator), _) => separator,
             (None, Some(&separator @ (b',' | b';'))) if self.split.is_none() => separator,
@@ -105,12 +105,13 @@ impl ListReader {
         if self.plain(items, separator, purse) { Ok(()) } else { self.any_items(items, purse) }
     }
 
-    /// Reads plain integers and the empty cells that pad them; or nothing, and returns false.
+    /// Reads plain numbers and the empty cells that pad them; or nothing, and returns false.
     #[inline]
     pub fn plain(self, items: &[u8], separator: u8, purse: &mut Purse) -> bool {
         let filled = items.iter().rposition(|&byte| byte != separator).map_or(0, |last| last + 1);
+        let point = if separator == b';' && self.mark == Mark::Comma { b',' } else { b'.' };
         let is_plain =
-            purse.integers().is_some_and(|coins| plain::read(&items[..filled], separator, coins, self.isa));
+            purse.fill(|coins| plain::read(&items[..filled], Marks { separator, point }, coins, self.isa));
         if is_plain && filled < items.len() {
             purse.pad();
         }

@@ -107,8 +107,9 @@ impl Text {
     /// Keeps the lines that start in this rank's part of the bytes.
     pub fn keep_share(&mut self, team: &Team) -> Result<()> {
         if self.input.fill()?.is_empty() {
- return Ok(()); }
- let refuse = |is| Err(unshareable(self.input.name(), is));
+            return Ok(());
+        }
+        let refuse = |is| Err(unshareable(self.input.name(), is));
         let mut section = match (self.section.take(), &self.stored) {
             _ if self.is_document => return refuse("is one JSON document"),
             _ if matches!(self.dialect.shape, Shape::Judge { .. }) => {

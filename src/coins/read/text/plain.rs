@@ -1,4 +1,4 @@
-//! The hot path: a list of plain integers. Masks over 64 bytes check the syntax and locate the numbers, and
+//! The hot path: a list of plain numbers. Masks over 64 bytes check the syntax and locate the numbers, and
 //! each number is then read in one step, so no branch depends on its length.
 
 use crate::simd::{ByteMasks, Isa, Task, Vector};
@@ -8,31 +8,42 @@ const WAITING_WORDS: usize = 64;
 /// A block, with room to load a word at any of its bytes.
 type Window = [u8; BLOCK_BYTES + 8];
 
-/// Adds the numbers of `text` to `coins`, if it has only integers of up to 16 digits, with `separator` and
-/// perhaps spaces or newlines between them. Otherwise adds nothing, and returns false.
+const POWERS: [i64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+
+/// The two bytes in which plain lists differ.
+#[derive(Clone, Copy)]
+pub(super) struct Marks {
+    pub separator: u8,
+    pub point: u8,
+}
+
+/// Adds the numbers of `text` to `coins`, all in units of `10^-places`, and returns those places. They must be
+/// like `-12.5`, with at most 16 digits before the point and 8 after it, and have a separator and perhaps spaces
+/// or newlines between them. Otherwise, or if they overflow, it adds nothing.
 #[inline]
-pub(super) fn read(text: &[u8], separator: u8, coins: &mut Vec<i64>, isa: Isa) -> bool {
+pub(super) fn read(text: &[u8], marks: Marks, coins: &mut Vec<i64>, isa: Isa) -> Option<u32> {
     let before = coins.len();
-    let is_plain =
-        text.last().is_some_and(u8::is_ascii_digit) && isa.run(Read { text, separator, coins }).is_some();
-    if !is_plain {
+    let places =
+        text.last().filter(|last| last.is_ascii_digit()).and_then(|_| isa.run(Read { text, marks, coins }));
+    if places.is_none() {
         coins.truncate(before);
     }
-    is_plain
+    places
 }
 
 struct Read<'a> {
     text: &'a [u8],
-    separator: u8,
+    marks: Marks,
     coins: &'a mut Vec<i64>,
 }
 
 impl Task for Read<'_> {
-    type Output = Option<()>;
+    type Output = Option<u32>;
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> Option<()> {
-        let Self { mut text, separator, coins } = self;
+    fn run<V: Vector>(self) -> Option<u32> {
+        let Self { mut text, marks, coins } = self;
+        let (first_coin, mut places) = (coins.len(), 0);
         // The end of the text is copied first, so that the copy has landed by the time it is read.
         let mut padded_end = [0; 2 * size_of::<Window>()];
         match text.last_chunk::<{ size_of::<Window>() }>() {
@@ -40,21 +51,22 @@ impl Task for Read<'_> {
             None => padded_end[size_of::<Window>() - text.len()..][..text.len()].copy_from_slice(text),
         }
         // Short numbers wait here as text, to be converted many to a vector.
-        let (mut words, mut waiting) = ([0; WAITING_WORDS + BLOCK_BYTES], 0);
+        let (mut words, mut waiting) = ([0; WAITING_WORDS + 48], 0);
         while !text.is_empty() {
             let in_padded_end = &padded_end[size_of::<Window>().saturating_sub(text.len())..];
             let window: &Window = text.first_chunk().or(in_padded_end.first_chunk())?;
-            let Block { digits, minuses, len } = Block::of::<V>(window, text.len(), separator)?;
-            let are_short =
-                minuses == 0 && digits & digits >> 1 & digits >> 2 & digits >> 3 & digits >> 4 == 0;
+            let Block { digits, minuses, points, len } = Block::of::<V>(window, text.len(), marks)?;
+            let are_short = minuses | points == 0
+                && places == 0
+                && digits & digits >> 1 & digits >> 2 & digits >> 3 & digits >> 4 == 0;
             if waiting >= WAITING_WORDS || !are_short {
-                convert(&words[..std::mem::take(&mut waiting)], coins);
+                convert(&mut words, std::mem::take(&mut waiting), coins);
             }
-            let mut starts = digits & !(digits << 1);
+            let mut starts = digits & !((digits | points) << 1);
             if are_short {
                 let count = starts.count_ones() as usize;
                 // A few loads too many cost less than a loop whose end is hard to predict.
-                for some in words[waiting..].as_chunks_mut::<6>().0 {
+                for some in words[waiting..].first_chunk_mut::<36>()?.as_chunks_mut::<6>().0 {
                     for word in some {
                         *word =
                             u32::from_le_bytes(*window[starts.trailing_zeros() as usize..].first_chunk()?);
@@ -68,22 +80,38 @@ impl Task for Read<'_> {
             }
             while starts != 0 {
                 let start = starts.trailing_zeros() as usize;
-                let value = match (digits >> start).trailing_ones() as usize {
-                    len @ ..=8 => eight_digits(window, start, len),
-                    len @ ..=16 => {
-                        eight_digits(window, start, len - 8) * 100_000_000
-                            + eight_digits(window, start + len - 8, 8)
+                let whole_len = (digits >> start).trailing_ones() as usize;
+                let mut value = match whole_len {
+                    ..=8 => eight_digits(window, start, whole_len),
+                    9..=16 => {
+                        let high = eight_digits(window, start, whole_len - 8);
+                        high * POWERS[8] + eight_digits(window, start + whole_len - 8, 8)
                     }
                     _ => return None,
                 };
+                let point = start + whole_len;
+                if points >> point & 1 == 1 {
+                    let own_places = (digits >> point >> 1).trailing_ones() as usize;
+                    if own_places > places {
+                        POWERS.get(own_places)?;
+                        for coin in &mut coins[first_coin..] {
+                            *coin = coin.checked_mul(POWERS[own_places - places])?;
+                        }
+                        places = own_places;
+                    }
+                    let fraction = eight_digits(window, point + 1, own_places) * POWERS[places - own_places];
+                    value = value.checked_mul(POWERS[places])?.checked_add(fraction)?;
+                } else if places > 0 {
+                    value = value.checked_mul(POWERS[places])?;
+                }
                 let sign = ((minuses << 1) >> start & 1) as i64;
                 coins.push((value ^ -sign) + sign);
                 starts &= starts - 1;
             }
             text = &text[len..];
         }
-        convert(&words[..waiting], coins);
-        Some(())
+        convert(&mut words, waiting, coins);
+        Some(places as u32)
     }
 }
 
@@ -91,47 +119,51 @@ impl Task for Read<'_> {
 struct Block {
     digits: u64,
     minuses: u64,
+    points: u64,
     len: usize,
 }
 
 impl Block {
     /// `None` unless the window, of which `left_bytes` are text, starts with a number and is plain.
     #[inline(always)]
-    fn of<V: Vector>(window: &Window, left_bytes: usize, separator: u8) -> Option<Self> {
+    fn of<V: Vector>(window: &Window, left_bytes: usize, Marks { separator, point }: Marks) -> Option<Self> {
         let masks = ByteMasks::<V>::of(window.first_chunk()?);
-        let (digits, minuses) = (masks.within(b'0', b'9'), masks.equal(b'-'));
+        let (digits, minuses, points) = (masks.within(b'0', b'9'), masks.equal(b'-'), masks.equal(point));
         let (separators, blanks) = (masks.equal(separator), masks.equal(b' ') | masks.equal(b'\n'));
-        let in_numbers = digits | minuses;
+        let in_numbers = digits | minuses | points;
         let firsts = in_numbers & !(in_numbers << 1);
         // Unless the text ends here, the last number may go on, and is left to the next block.
         let len = if left_bytes < BLOCK_BYTES { left_bytes } else { firsts.checked_ilog2()? as usize };
         let scope = (1 << len) - 1;
         let mut wrong =
             !(in_numbers | separators | blanks) | minuses & !(firsts & digits >> 1) | !in_numbers & 1;
+        // A carry runs through the digits after a point, and lands on any second one.
+        wrong |= points & (!(digits << 1 & digits >> 1) | digits.wrapping_add(points << 1));
         if separator != b' ' {
             wrong |= separators & !(digits << 1) | blanks & digits << 1;
         }
         (wrong & scope == 0 && len > 0).then_some(Self {
             digits: digits & scope,
             minuses: minuses & scope,
+            points: points & scope,
             len,
         })
     }
 }
 
-/// Adds the numbers of 1 to 4 digits that `words` start with.
+/// Adds the numbers of 1 to 4 digits that the first `count` of `words` start with.
 #[inline(always)]
-fn convert(words: &[u32], coins: &mut Vec<i64>) {
-    let start = coins.len();
-    coins.resize(start + words.len(), 0);
-    for (coin, word) in coins[start..].iter_mut().zip(words) {
-        let digits = word ^ 0x3030_3030;
+fn convert(words: &mut [u32], count: usize, coins: &mut Vec<i64>) {
+    // Whole vectors, with whatever lies past the count.
+    for word in &mut words[..count.next_multiple_of(16)] {
+        let digits = *word ^ 0x3030_3030;
         let others = ((digits & 0x7f7f_7f7f) + 0x7676_7676) & 0x8080_8080;
         let past_end = others | others << 8 | others << 16;
         let digits = digits << ((past_end >> 12 & 8) + (past_end >> 20 & 8) + (past_end >> 28 & 8));
         let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
-        *coin = (pairs.wrapping_mul(100 << 16 | 1) >> 16).into();
+        *word = pairs.wrapping_mul(100 << 16 | 1) >> 16;
     }
+    coins.extend(words[..count].iter().map(|&word| i64::from(word)));
 }
 
 /// The value of 1 to 8 digits.
@@ -149,12 +181,21 @@ mod tests {
     use super::*;
     use crate::mix::split_mix;
 
-    fn reference(text: &str, separator: char) -> Option<Vec<i64>> {
-        let integer = |token: &str| token.parse().ok().filter(|_| token.trim_start_matches('-').len() <= 16);
+    /// The coins in units of `10^-8`.
+    fn reference(text: &str, separator: char) -> Option<Vec<i128>> {
+        let number = |token: &str| {
+            let (whole, fraction) = token.split_once('.').unwrap_or((token, "0"));
+            let has_digits = |part: &str, most| {
+                (1..=most).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
+            };
+            let is_plain =
+                has_digits(whole.strip_prefix('-').unwrap_or(whole), 16) && has_digits(fraction, 8);
+            is_plain.then(|| format!("{whole}{fraction:0<8}").parse().unwrap())
+        };
         match separator {
             _ if text.starts_with([' ', '\n']) || text.ends_with([' ', '\n']) => None,
-            ' ' => text.split([' ', '\n']).filter(|token| !token.is_empty()).map(integer).collect(),
-            _ => text.split(separator).map(|cell| integer(cell.trim_start_matches([' ', '\n']))).collect(),
+            ' ' => text.split([' ', '\n']).filter(|token| !token.is_empty()).map(number).collect(),
+            _ => text.split(separator).map(|cell| number(cell.trim_start_matches([' ', '\n']))).collect(),
         }
     }
 
@@ -166,20 +207,30 @@ mod tests {
             let (separator, gap) =
                 [(',', ","), (',', ", "), (' ', " "), (' ', " \n "), ('\t', "\t")][below(5)];
             let (most_digits, signs) = ([3, 4, 5, 8, 9, 16, 17][below(7)], 1 + below(2));
-            let mut text = vec![];
+            let (most_places, mut text) = ([0, 0, 0, 2, 8, 9][below(6)], vec![]);
             for index in 0..1 + below(60) {
                 text.extend([if index > 0 { gap } else { "" }, ["", "-"][below(signs)]].concat().bytes());
                 text.extend((0..1 + below(most_digits)).map(|_| b'0' + below(10) as u8));
+                if let places @ 1.. = below(most_places + 1) {
+                    text.push(b'.');
+                    text.extend((0..places).map(|_| b'0' + below(10) as u8));
+                }
             }
             if below(2) == 0 {
                 text.insert(below(text.len() + 1), b"-, ./:;\t\0"[below(9)]);
             }
             let expected = reference(str::from_utf8(&text).unwrap(), separator);
+            let fractions = text.split(|&byte| byte == b'.').skip(1);
+            let places =
+                fractions.map(|rest| rest.iter().take_while(|byte| byte.is_ascii_digit()).count()).max();
+            let places = places.unwrap_or(0).min(8) as u32;
+            let scaled = |coin: i128| i64::try_from(coin / 10i128.pow(8 - places)).ok();
+            let expected: Option<Vec<_>> = expected.and_then(|coins| coins.into_iter().map(scaled).collect());
             for isa in Isa::available() {
                 let mut coins = vec![7];
-                let is_plain = read(&text, separator as u8, &mut coins, isa);
-                assert_eq!(is_plain, expected.is_some(), "{}", text.escape_ascii());
-                assert_eq!(coins[1..], expected.clone().unwrap_or_default());
+                let found = read(&text, Marks { separator: separator as u8, point: b'.' }, &mut coins, isa);
+                assert_eq!(found, expected.as_ref().map(|_| places), "{}", text.escape_ascii());
+                assert_eq!(coins, [vec![7], expected.clone().unwrap_or_default()].concat());
             }
         }
     }

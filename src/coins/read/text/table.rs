@@ -1,5 +1,5 @@
 //! The rows and cells of CSV and its kin. Cells are borrowed where they lie, so that a run of coin columns
-//! or a quoted list can go to the plain-integer reader whole.
+//! or a quoted list can go to the reader of plain numbers whole.
 
 use std::{borrow::Cow, ops::Range};
 
@@ -129,7 +129,9 @@ pub(super) fn is_empty_row(row: &[u8]) -> bool {
 /// Whether a row's first cell says that a spreadsheet has summed the rows above.
 fn is_total(label: &[u8]) -> bool {
     let label = label.strip_suffix(b":").unwrap_or(label);
-    ["total", "totals", "grand total", "subtotal", "sum"].iter().any(|word| label.eq_ignore_ascii_case(word.as_bytes()))
+    ["total", "totals", "grand total", "subtotal", "sum"]
+        .iter()
+        .any(|word| label.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 pub(super) struct Table {
@@ -179,7 +181,9 @@ impl Table {
             let Some(cell) = cells.next() else { break };
             let text = list::trim(cell.text);
             if column == 0 && is_total(text) {
-                batch.note("has a row of totals, which is solved like any other; take it out if it is no game");
+                batch.note(
+                    "has a row of totals, which is solved like any other; take it out if it is no game",
+                );
             }
             let read = match self.roles.of.get(column) {
                 _ if cell.is_unclosed => Err(Flaw::of_token(cell.text, "has no closing quote")),
@@ -208,7 +212,10 @@ impl Table {
         result?;
         if lacks_list {
             Err(Flaw::new("the row has no list of coins; write an empty one as []"))
-        } else if column < self.roles.of.len() && !self.roles.has_list && !self.roles.of[..column].contains(&Role::Coin) {
+        } else if column < self.roles.of.len()
+            && !self.roles.has_list
+            && !self.roles.of[..column].contains(&Role::Coin)
+        {
             Err(Flaw::of_token(row.trim_ascii(), "ends before the first coin column"))
         } else {
             Ok(())
