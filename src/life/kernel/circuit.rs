@@ -3,6 +3,8 @@
 //! A cell's 3x3 block is three columns of three. A circuit adds up each column once, and makes a cell
 //! from three sums. Rows and columns may swap roles, since Life-like rules are symmetric.
 
+use std::sync::atomic::{Ordering, compiler_fence};
+
 use crate::{life::Rule, simd::Vector};
 
 /// The sum of three cells, as `p + 2q`.
@@ -146,13 +148,17 @@ impl<V: Vector> Circuit<V> for Life {
         for ([left, right], [left_lower, right_lower]) in
             upper.as_chunks_mut().0.iter_mut().zip(lower.as_chunks().0)
         {
+            // In each column the row at a C goes first, as its step frees two registers. The fences cost
+            // nothing, and keep the compiler from starting on the next column while this one needs them all.
             let (top_between, bottom_between);
-            let sums = Sum::of_column(*left, *left_lower);
-            (behind[0], top_between) = top.step(sums[0], behind[1]);
-            (behind[1], bottom_between) = bottom.step(sums[1], behind_lower[0]);
-            let sums = Sum::of_column(*right, *right_lower);
-            (left[0], top) = top_between.step(sums[0], left[1]);
-            (left[1], bottom) = bottom_between.step(sums[1], left_lower[0]);
+            let ([w, x], [y, z], top_cell) = (*left, *left_lower, behind[1]);
+            (behind[1], bottom_between) = bottom.step(Sum::of(z, x, y), behind_lower[0]);
+            (behind[0], top_between) = top.step(Sum::of(w, x, y), top_cell);
+            compiler_fence(Ordering::SeqCst);
+            let ([w, x], [y, z]) = (*right, *right_lower);
+            (left[0], top) = top_between.step(Sum::of(w, x, y), left[1]);
+            (left[1], bottom) = bottom_between.step(Sum::of(z, x, y), left_lower[0]);
+            compiler_fence(Ordering::SeqCst);
             (behind, behind_lower) = (right, right_lower);
         }
     }
