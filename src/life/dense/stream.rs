@@ -56,7 +56,6 @@ impl Stream {
         while let Some(band) = bands.start(number) {
             (cursor.band, cursor.fed_pairs) = (band, 0);
             while let missing_pairs @ 1.. = plan.depth as usize - cursor.fed_pairs {
-                cx.check()?;
                 // Nothing is claimed yet, and only the rows that the band is sure to keep are reached.
                 self.feed(&mut cursor, missing_pairs.min(plan.block_rows / 2), sweep)?;
             }
@@ -135,6 +134,8 @@ impl Stream {
             (cursor.band.start as i64..cursor.band.end as i64, cursor.fed_pairs, &self.input[..]);
         let feed =
             |(((index, bytes), counts), output): (((usize, &mut [u8]), &mut Vec<Counts>), Vec<&mut [u8]>)| {
+                // A block of a very wide board takes long, so each panel looks for a stop.
+                cx.check()?;
                 let (panel, masks) = (&sweep.panels[index], &sweep.masks[index]);
                 let observer = masks.owned.as_ref().map(|[all, all_but_last]| {
                     let short = sweep.last_strip_rows() as i64;
@@ -164,17 +165,18 @@ impl Stream {
                         output,
                     },
                 });
+                Ok(())
             };
         let mut rings = &mut self.rings[..];
         let rings = sweep
             .panels
             .iter()
             .map_while(|panel| rings.split_off_mut(..plan.ring(panel.place.vectors).bytes()));
-        let tasks = rings.enumerate().zip(&mut cursor.counts).zip(pieces);
+        let mut tasks = rings.enumerate().zip(&mut cursor.counts).zip(pieces);
         if plan.shares_panels {
-            tasks.collect::<Vec<_>>().into_par_iter().with_max_len(1).for_each(feed);
+            tasks.collect::<Vec<_>>().into_par_iter().with_max_len(1).try_for_each(feed)?;
         } else {
-            tasks.for_each(feed);
+            tasks.try_for_each(feed)?;
         }
         cursor.fed_pairs += pairs;
         Ok(())

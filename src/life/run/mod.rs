@@ -166,15 +166,3 @@ fn take_up_checkpoint(job: &Job, world: &mut World, goal: u64, cx: &Context) -> 
     }
     Ok(Some(checkpoints))
 }
-
-/// Writes any board in any format.
-pub(crate) fn save(board: Board, output: Output, format: Format, cx: &Context) -> Result<()> {
-    let mut outlet = Outlet::to(output, format);
-    match board.cells {
-        Cells::Plane(pattern) => outlet.take_pattern(board.meta, &*pattern, cx),
-        Cells::Bounded(size, source) => {
-            super::dense::Grid::new(board.meta, size, source, None, true, cx).write(&mut outlet, cx)
-        }
-    }?;
-    outlet.commit().map(drop)
-}
