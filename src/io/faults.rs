@@ -36,9 +36,11 @@ struct State {
     /// By inode.
     files: BTreeMap<u64, Contents>,
     synced_names: BTreeMap<PathBuf, u64>,
-    /// Each takes away a name, gives one to an inode, or both.
-    renames: Vec<(Option<PathBuf>, Option<(PathBuf, u64)>)>,
+    renames: Vec<Rename>,
 }
+
+/// It takes away a name, gives one to an inode, or both.
+type Rename = (Option<PathBuf>, Option<(PathBuf, u64)>);
 
 struct Contents {
     synced: Vec<u8>,

@@ -53,7 +53,7 @@ enum State {
     Nowhere,
     /// Not created until a board comes.
     Named(PathBuf),
-    Created(Output),
+    Created(Box<Output>),
     Started(Sink),
 }
 
@@ -63,7 +63,7 @@ impl Outlet {
     }
 
     pub fn to(output: Output, format: Format) -> Self {
-        Self { state: State::Created(output), format, ..Self::nowhere() }
+        Self { state: State::Created(Box::new(output)), format, ..Self::nowhere() }
     }
 
     pub fn to_checkpoint(path: &Path, format: Format, lineage: u64) -> Self {
@@ -73,7 +73,7 @@ impl Outlet {
     fn take_output(&mut self, cx: &Context) -> Result<Option<Output>> {
         Ok(match std::mem::replace(&mut self.state, State::Nowhere) {
             State::Named(path) => Some(Output::create_for_team(&path, cx)?),
-            State::Created(output) => Some(output),
+            State::Created(output) => Some(*output),
             state => {
                 self.state = state;
                 None

@@ -132,47 +132,40 @@ impl Stream {
         }
         let (band, fed_pairs, input) =
             (cursor.band.start as i64..cursor.band.end as i64, cursor.fed_pairs, &self.input[..]);
-        let feed =
-            |(((index, bytes), counts), output): (((usize, &mut [u8]), &mut Vec<Counts>), Vec<&mut [u8]>)| {
-                // A block of a very wide board takes long, so each panel looks for a stop.
-                cx.check()?;
-                let (panel, masks) = (&sweep.panels[index], &sweep.masks[index]);
-                let observer = masks.owned.as_ref().map(|[all, all_but_last]| {
-                    let short = sweep.last_strip_rows() as i64;
-                    let owned = [
-                        (band.start..band.end.min(short), all),
-                        (band.start.max(short)..band.end, all_but_last),
-                    ];
-                    Observer {
-                        places: &sweep.places,
-                        owned,
-                        key: sweep.rows.start << 20 ^ index as u64,
-                        counts,
-                    }
-                });
-                let columns = panel.walls.as_ref().map(|(vectors, inside)| (&vectors[..], inside));
-                cx.isa.run(Feed {
-                    ring: Ring { shape: plan.ring(panel.place.vectors), bytes, first_row, fed_pairs },
-                    pairs,
-                    rule: sweep.pass.rule,
-                    walls: Walls { wraps: plan.layout.wraps(), columns, rows: &masks.wall_rows },
-                    observer,
-                    traffic: &mut Blocks {
-                        layout: &plan.layout,
-                        panel: &panel.place,
-                        block_rows: plan.block_rows,
-                        input,
-                        output,
-                    },
-                });
-                Ok(())
-            };
+        let feed = |(index, bytes, counts, output): (usize, &mut [u8], &mut [Counts], Vec<&mut [u8]>)| {
+            // A block of a very wide board takes long, so each panel looks for a stop.
+            cx.check()?;
+            let (panel, masks) = (&sweep.panels[index], &sweep.masks[index]);
+            let observer = masks.owned.as_ref().map(|[all, all_but_last]| {
+                let short = sweep.last_strip_rows() as i64;
+                let owned =
+                    [(band.start..band.end.min(short), all), (band.start.max(short)..band.end, all_but_last)];
+                Observer { places: &sweep.places, owned, key: sweep.rows.start << 20 ^ index as u64, counts }
+            });
+            let columns = panel.walls.as_ref().map(|(vectors, inside)| (&vectors[..], inside));
+            cx.isa.run(Feed {
+                ring: Ring { shape: plan.ring(panel.place.vectors), bytes, first_row, fed_pairs },
+                pairs,
+                rule: sweep.pass.rule,
+                walls: Walls { wraps: plan.layout.wraps(), columns, rows: &masks.wall_rows },
+                observer,
+                traffic: &mut Blocks {
+                    layout: &plan.layout,
+                    panel: &panel.place,
+                    block_rows: plan.block_rows,
+                    input,
+                    output,
+                },
+            });
+            Ok(())
+        };
         let mut rings = &mut self.rings[..];
         let rings = sweep
             .panels
             .iter()
             .map_while(|panel| rings.split_off_mut(..plan.ring(panel.place.vectors).bytes()));
-        let mut tasks = rings.enumerate().zip(&mut cursor.counts).zip(pieces);
+        let tasks = rings.zip(&mut cursor.counts).zip(pieces).enumerate();
+        let mut tasks = tasks.map(|(index, ((ring, counts), pieces))| (index, ring, &mut counts[..], pieces));
         if plan.shares_panels {
             tasks.collect::<Vec<_>>().into_par_iter().with_max_len(1).try_for_each(feed)?;
         } else {

@@ -30,7 +30,7 @@ pub(crate) struct Stats {
 
 enum Target {
     File(StatsFile),
-    Stream(Output),
+    Stream(Box<Output>),
 }
 
 struct StatsFile {
@@ -66,7 +66,7 @@ impl Stats {
         let mut target = None;
         let last_row = cx.team.by_leader(|| {
             if !io::is_file_target(path) {
-                target = Some(Target::Stream(Output::create(path, cx)?));
+                target = Some(Target::Stream(Box::new(Output::create(path, cx)?)));
                 return Ok(None);
             }
             let mut file = StatsFile::open(path, cx)?;
