@@ -33,6 +33,11 @@ pub(crate) fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Whether writing to `path` writes to standard output.
+pub(crate) fn is_stdout(path: &Path) -> bool {
+    ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
+}
+
 /// Whether an output of this name is compressed.
 pub(crate) fn is_compressed_name(path: &Path) -> bool {
     compression::Compression::of_name(path).is_some()
@@ -79,13 +84,15 @@ pub(crate) fn folder_of_file(path: &Path) -> Option<PathBuf> {
     is_file_target(path).then(|| folder_of(&follow_links(path)).to_owned())
 }
 
-/// Whether two paths lead to the same file, or would once it is written.
+/// Whether two paths lead to the same regular file, or would once it is written.
 pub(crate) fn same_file(one: &Path, other: &Path) -> bool {
     let whole = |path: &Path| {
         let path = follow_links(path);
         Some(folder_of(&path).canonicalize().ok()?.join(path.file_name()?))
     };
-    is_file_target(one) && is_file_target(other) && whole(one).is_some_and(|one| Some(one) == whole(other))
+    let may_be_file =
+        |path: &Path| !is_standard(path) && path.metadata().map_or(true, |found| found.is_file());
+    may_be_file(one) && may_be_file(other) && whole(one).is_some_and(|one| Some(one) == whole(other))
 }
 
 /// Removes a file, if it is there.

@@ -50,6 +50,40 @@ fn a_time_limit_leaves_a_checkpoint_that_resumes() {
 }
 
 #[test]
+fn forgetting_resume_loses_nothing() {
+    let folder = Folder::new();
+    let run = |flags: &str| format!("gigalife run --random 700x500 --stats-every 1000 {flags}");
+    run_for_a_while(&folder, &run(&format!("-g {FAR} -o b.pbm --stats b.csv")), "--resume");
+    let goal = generation(&folder, "b.pbm.checkpoint") + 10;
+    folder.run(&run(&format!("-g {goal} -o a.pbm --stats a.csv; cp b.pbm.checkpoint c.pbm.checkpoint")));
+    assert!(
+        folder.attempt(&run("-o b.pbm --stats d.csv")).stderr.contains("warning: b.pbm.checkpoint is left")
+    );
+    // The second has no rows to go on from, so it must make them.
+    for (name, words) in [("b", "goes on from there"), ("c", "starts afresh")] {
+        let ended = folder
+            .attempt(&run(&format!("-g {goal} -o {name}.pbm --stats {name}.csv --checkpoint-every 1h")));
+        assert!(ended.status == Some(0) && ended.stderr.contains(words), "{ended:?}");
+        folder.assert_same("a.pbm", &format!("{name}.pbm"));
+        folder.assert_same("a.csv", &format!("{name}.csv"));
+    }
+}
+
+#[test]
+fn repeating_a_finished_command_keeps_what_it_recorded() {
+    for flags in ["--in-place", "-o a.pbm --resume"] {
+        let folder = Folder::new();
+        let command =
+            format!("gigalife run a.pbm --until 10 --stats s.csv --frames f.gif --max-side 30 {flags}");
+        folder
+            .run(&format!("gigalife random 30x20 -o a.pbm; {command}; mkdir first; cp *.* first; {command}"));
+        ["a.pbm", "s.csv", "f.gif"]
+            .iter()
+            .for_each(|name| folder.assert_same(name, &format!("first/{name}")));
+    }
+}
+
+#[test]
 fn a_run_that_saves_no_progress_fails() {
     let folder = Folder::new();
     folder.run("gigalife random 500x500 -o a.pbm");
@@ -105,6 +139,15 @@ fn in_place_a_time_limit_leaves_a_whole_board_that_remembers_its_goal() {
     assert!(folder.read("b.pbm.journal").len() < 20_000);
     folder.run(&format!("gigalife run a.pbm --until {} -o c.pbm", generation(&folder, "b.pbm")));
     folder.assert_same("b.pbm", "c.pbm");
+    folder.run("cp b.pbm d.pbm; cp b.pbm.journal d.pbm.journal; gigalife run a.pbm -g 0 --stats s.csv");
+    folder.run(&format!(
+        "gigalife run d.pbm --in-place --until {} --stats s.csv --stats-every 1e9",
+        generation(&folder, "d.pbm") + 1
+    ));
+    assert!(
+        folder.run("cat s.csv; rm s.csv d.pbm").contains("deaths\n0,"),
+        "a new goal must keep the earlier rows"
+    );
     assert!(
         folder
             .attempt("gigalife run b.pbm --in-place -g 2")

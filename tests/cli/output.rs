@@ -32,6 +32,27 @@ fn devices_and_named_pipes_are_written_directly() {
 }
 
 #[test]
+fn no_record_of_a_run_replaces_another_of_its_files() {
+    let folder = Folder::new();
+    folder.run("gigalife random 30x20 -o f0.pbm; cp f0.pbm start.pbm; gigalife run f0.pbm -g 2 -o end.pbm");
+    let ended = folder.attempt("gigalife run f0.pbm -g 2 -o f2.pbm --frames 'f{}.pbm' --crop 0,0,5x5");
+    assert!(
+        ended.status == Some(0) && ended.stderr.matches("is skipped").count() == 2 && folder.has("f1.pbm")
+    );
+    for flags in [
+        "- --stats f0.pbm < f0.pbm",
+        "f0.pbm -o a.pbm --stats a.pbm.checkpoint",
+        "f0.pbm -o - --stats /dev/stdout",
+    ] {
+        folder.fails(2, "same file", &format!("gigalife run {flags}"));
+    }
+    folder.fails(2, "another use", "gigalife run f0.pbm --stats a.gif --frames a.gif");
+    folder.assert_same("f0.pbm", "start.pbm");
+    folder.assert_same("f2.pbm", "end.pbm");
+    folder.run("gigalife run f0.pbm -o /dev/null --stats /dev/null");
+}
+
+#[test]
 fn a_reader_that_leaves_is_no_error() {
     let ended = Folder::new().attempt("(gigalife random 20000x20000 -o -; echo status $? >&2) | head -c 2");
     assert_eq!((&ended.stdout[..], &ended.stderr[..]), (&b"P4"[..], "status 0\n"));

@@ -198,6 +198,7 @@ fn statistics_and_periods() {
         json!([summary["period"], summary["stable_from"], summary["generation"]])
     };
     assert_eq!(period("--max-period 160"), json!([160, 0, 160]));
+    assert_eq!(period("-g 159 --max-period 1e15"), json!([null, null, 159]));
     assert_eq!(period("-g 500"), json!([null, null, 500]));
 }
 

@@ -34,6 +34,28 @@ fn a_stopped_run_says_what_it_kept() {
 }
 
 #[test]
+fn a_signal_and_its_echo_count_as_one() {
+    let folder = Folder::new();
+    let running = folder.start("gigalife run --random 4000x4000 -g 1e15 -o b.pbm --resume --stats s.csv");
+    folder.wait_until(|folder| folder.path("s.csv").metadata().is_ok_and(|found| found.len() > 0));
+    running.signal(Signal::INT);
+    assert!(running.stop(Signal::TERM).stderr.contains("is saved in b.pbm.checkpoint"));
+}
+
+#[test]
+fn a_second_signal_ends_a_run_that_cannot_stop_by_itself() {
+    let folder = Folder::new();
+    folder.run("mkfifo pipe");
+    let running = folder.start("gigalife run --random 9x9 -o b.pbm --resume --stats pipe");
+    folder.wait_until(|folder| folder.has("b.pbm.partial"));
+    for _ in 0..8 {
+        running.signal(Signal::TERM);
+        thread::sleep(std::time::Duration::from_millis(250));
+    }
+    assert_eq!(running.stop(Signal::KILL).status, Some(143));
+}
+
+#[test]
 fn a_silent_pipe_does_not_hold_up_a_stop() {
     let folder = Folder::new();
     folder.run("mkfifo pipe");

@@ -117,7 +117,7 @@ impl SolveFlags {
         (job.from, job.to, job.decimals) = (self.from, self.to, self.decimals);
         job.header = (self.header || self.no_header).then_some(self.header);
         (job.column, job.id, job.keep, job.exclude) = (self.column, self.id, self.keep, self.exclude);
-        prepare_for(&job.output, console);
+        prepare_for(&job.inputs, &job.output, console);
         let mut resources = self.machine.resources(console);
         self.cluster.join(&mut resources, console)?;
         let summary = coins::solve(&job, &resources)?;
@@ -171,14 +171,14 @@ impl RandomFlags {
     fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         let mut job = Random::new(self.arrays, self.output);
         (job.length, job.values, job.seed, job.to) = (self.length, self.values, self.seed, self.to);
-        prepare_for(&job.output, console);
+        prepare_for(&[], &job.output, console);
         coins::random(&job, &self.machine.resources(console))?;
         Ok(())
     }
 }
 
-fn prepare_for(output: &std::path::Path, console: &Console) {
-    signals::end_if_blocked_on(output);
+fn prepare_for(inputs: &[PathBuf], output: &std::path::Path, console: &Console) {
+    signals::end_if_blocked_on(inputs.iter().map(PathBuf::as_path).chain([output]));
     // A bar would be drawn over the rows as they scroll by.
     if output.as_os_str() == "-" && std::io::stdout().is_terminal() {
         console.hide_progress();

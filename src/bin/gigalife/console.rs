@@ -20,6 +20,8 @@ const BAR_DELAY: Duration = Duration::from_millis(400);
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const LINE_INTERVAL: Duration = Duration::from_secs(60);
 const BAR_STEPS: u64 = 1000;
+/// The columns and lines to draw in where stdout is no terminal.
+const USUAL_TERMINAL: (u16, u16) = (80, 24);
 
 pub struct Console {
     terminal: bool,
@@ -141,6 +143,12 @@ fn report(done: f64, total: Option<f64>, unit: &str, per_second: f64) -> String 
         }
         None => format!("{} {unit}, {rate}", short(done)),
     }
+}
+
+/// The columns and lines of the terminal on stdout.
+pub fn terminal_size() -> (u16, u16) {
+    let size = rustix::termios::tcgetwinsize(std::io::stdout()).ok().map(|size| (size.ws_col, size.ws_row));
+    size.filter(|&(columns, lines)| columns > 0 && lines > 0).unwrap_or(USUAL_TERMINAL)
 }
 
 /// A large number in a few digits: `254.0 G`.

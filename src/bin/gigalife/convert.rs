@@ -58,7 +58,6 @@ pub struct WriteFlags {
 
 impl WriteFlags {
     pub fn write(self, input: BoardInput, output: PathBuf, console: &Arc<Console>) -> anyhow::Result<()> {
-        signals::end_if_blocked_on(&output);
         let (stdout_is_taken, mut job) = (is_stdout(&output), Job::new(self.board.apply(input)));
         (job.goal, job.output, job.to) = (Some(Goal::Generations(0)), Some(output), self.to);
         let summary = life::run(&job, &self.machine.resources(console))?;
@@ -73,6 +72,7 @@ impl WriteFlags {
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
+        signals::end_if_blocked_on([&self.input, &self.output]);
         let mut input = BoardInput::file(self.input);
         input.crop = self.crop;
         self.write.write(input, self.output, console)

@@ -27,6 +27,7 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
+        crate::signals::end_if_blocked_on([&self.input]);
         let mut job = Job::new(self.board.file(self.input));
         job.goal = Some(Goal::Generations(0));
         let summary = life::run(&job, &self.machine.resources(console))?;

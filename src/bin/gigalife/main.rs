@@ -79,7 +79,10 @@ fn main() -> ExitCode {
     console.clear();
     let status = result.as_ref().map_or_else(exit_status, |()| 0);
     if let (Err(error), 1..) = (result, status) {
-        console.say(format_args!("error: {error:#}"));
+        // The command's own writes all go to stdout, and those of the library name their files.
+        let place =
+            if error.is::<io::Error>() && error.chain().count() == 1 { "cannot write stdout: " } else { "" };
+        console.say(format_args!("error: {place}{error:#}"));
     }
     cluster::leave();
     status.into()

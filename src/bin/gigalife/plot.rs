@@ -33,7 +33,7 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        signals::end_if_blocked_on(&self.output);
+        signals::end_if_blocked_on([&self.input, &self.output]);
         let mut plot = Plot::new(self.input, self.output);
         plot.scale = self.scale;
         Ok(life::plot(&plot, &self.machine.resources(console))?)

@@ -31,6 +31,7 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
+        crate::signals::end_if_blocked_on([&self.output]);
         self.write.write(self.soup_flags.soup(self.soup), self.output, console)
     }
 }

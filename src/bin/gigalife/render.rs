@@ -20,9 +20,6 @@ const EXAMPLES: &str = "Examples:
   gigalife render board.pbm -o board.png
   gigalife render huge.pbm -o detail.png --crop 50000,50000,400x300 --max-side 1200";
 
-/// The columns and lines to draw in where stdout is no terminal.
-const USUAL_TERMINAL: (u16, u16) = (80, 24);
-
 /// Draw a board, as a PNG or in the terminal
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -52,24 +49,19 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
+        signals::end_if_blocked_on(self.output.iter().chain([&self.input]));
         let (mut input, resources) = (self.board.file(self.input), self.machine.resources(console));
         input.crop = self.crop;
         if let Some(output) = self.output {
-            signals::end_if_blocked_on(&output);
             let mut render = Render::new(input, output);
             render.max_side = self.max_side.unwrap_or(render.max_side);
             return Ok(life::render(&render, &resources)?);
         }
-        let (columns, lines) = terminal_size();
+        let (columns, lines) = crate::console::terminal_size();
         let most = self.max_side.and_then(|side| side.try_into().ok()).unwrap_or(u16::MAX);
         // The last line is left to the prompt.
         let sketch = life::sketch(&input, columns.min(most), (lines - 1).min(most), &resources)?;
         console.clear();
         Ok(io::stdout().write_all(sketch.as_bytes())?)
     }
-}
-
-fn terminal_size() -> (u16, u16) {
-    let size = rustix::termios::tcgetwinsize(io::stdout()).ok().map(|size| (size.ws_col, size.ws_row));
-    size.filter(|&(columns, lines)| columns > 0 && lines > 0).unwrap_or(USUAL_TERMINAL)
 }

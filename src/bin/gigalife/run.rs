@@ -29,7 +29,7 @@ const EXAMPLES: &str = "Examples:
 
 /// Advance a board
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct Flags {
     /// The board, or - for stdin
     #[arg(required_unless_present = "soup", conflicts_with_all = ["soup", "seed", "density"])]
@@ -150,6 +150,11 @@ impl Flags {
         let (began, watch, keep) = (Instant::now(), self.watch, self.keep);
         let mut resources = self.machine.resources(console);
         let shared = self.cluster.join(&mut resources, console)?;
+        if !(keep.in_place || keep.resume || keep.checkpoint_every.or(keep.time_limit).is_some()) {
+            signals::end_if_blocked_on(
+                [&self.input, &self.output, &watch.stats, &watch.frames].into_iter().flatten(),
+            );
+        }
         let input = self.random.map_or_else(
             || BoardInput::file(self.input.unwrap_or_default()),
             |size| self.soup_flags.soup(size),
@@ -169,10 +174,7 @@ impl Flags {
             && !(self.json || shared || stdout_is_taken)
             && std::io::stdout().is_terminal()
         {
-            job.sketch = Some((72, 20));
-        }
-        if let (Some(output), None) = (&job.output, &job.frames) {
-            signals::end_if_blocked_on(output);
+            job.sketch = Some((crate::console::terminal_size().0.min(72), 20));
         }
         let summary = life::run(&job, &resources)?;
         console.clear();

@@ -59,10 +59,11 @@ pub fn bytes(text: &str) -> Result<u64, String> {
     size.ok_or_else(|| format!("expected a size such as 256M, 2G or 1.5GiB, found {text:?}"))
 }
 
-/// A time, as `30s`, `10m`, `2h` or `1d`. A bare number is seconds.
+/// A time, as `30s`, `10m`, `1h30m` or `1d`. A bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     const MOST_SECONDS: f64 = 1e10;
-    let time = with_unit(text).and_then(|(amount, unit)| {
+    let part = |text: &str| {
+        let (amount, unit) = with_unit(text)?;
         let seconds = match unit.as_str() {
             "ms" => 0.001,
             "" | "s" => 1.0,
@@ -72,6 +73,9 @@ pub fn duration(text: &str) -> Result<Duration, String> {
             _ => return None,
         };
         Some(Duration::from_secs_f64((amount * seconds).min(MOST_SECONDS)))
+    };
+    let time = part(text).or_else(|| {
+        text.split_inclusive(['d', 'h', 'm']).map(part).sum::<Option<_>>().filter(|_| !text.is_empty())
     });
     time.ok_or_else(|| format!("expected a time such as 30s, 10m or 2h, found {text:?}"))
 }
@@ -105,7 +109,7 @@ mod tests {
     fn sizes_and_times_take_units() {
         assert_eq!(["256M", "256mb", "0.25GiB", "268435456"].map(bytes), [const { Ok(256 << 20) }; 4]);
         assert!(["", "M", "-1G", "1X", "nan"].map(bytes).iter().all(Result::is_err));
-        assert_eq!(["7200", "120m", "2h"].map(duration), [const { Ok(Duration::from_secs(7200)) }; 3]);
+        assert_eq!(["7200", "1h59m60s", "2h"].map(duration), [const { Ok(Duration::from_secs(7200)) }; 3]);
         assert!(duration("soon").is_err());
     }
 }

@@ -135,7 +135,8 @@ impl Request {
             // A block should be worth a system call, and worth bringing each ring into the cache. A shallow
             // pass is mostly copying, and does best with blocks that stay in the cache themselves.
             let rows_for_call = (256 << 10) / (layout.row_bytes() * layout.strips).max(1);
-            let wanted_rows = rows_for_call.clamp((4 * depth as usize).clamp(2, 128), 4096).next_power_of_two();
+            let wanted_rows =
+                rows_for_call.clamp((4 * depth as usize).clamp(2, 128), 4096).next_power_of_two();
             let wanted_rows = wanted_rows
                 .min(self.size.height.div_ceil(layout.strips as u64).max(2).next_power_of_two() as usize);
             for streams in std::iter::successors(Some(self.threads), |&streams| {

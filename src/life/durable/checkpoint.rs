@@ -18,7 +18,7 @@ use crate::{
 pub(crate) struct Checkpoints {
     pub path: PathBuf,
     /// The run's starting board: its fields, and the checksum of those and its cells.
-    start: Meta,
+    pub start: Meta,
     lineage: u64,
     /// The generation in the file, if this run has written or resumed it.
     pub saved: Option<u64>,
@@ -60,13 +60,13 @@ impl Checkpoints {
         Ok(Board { meta: Meta { generation: meta.generation, ..self.start }, cells })
     }
 
-    /// Rewords a failure to read the file. No flag makes a damaged checkpoint acceptable.
+    /// Rewords a failure to read the file. Its advice goes, as no flag makes a damaged checkpoint acceptable.
     pub fn damaged(&self, error: Error) -> Error {
         if error.kind() != ErrorKind::Input {
             return error;
         }
         let message = error.to_string();
-        let cause = message.split("; --ignore-checksum").next().unwrap_or_default();
+        let cause = message.split("; ").next().unwrap_or_default();
         Error::input(format!("cannot resume: {cause}; remove the checkpoint to start afresh"))
     }
 

@@ -17,7 +17,7 @@ use crate::{
     io::{self, DiskFile, Input},
     life::{
         BoardInput, Edges, Format, Goal,
-        board::Census,
+        board::{Census, Meta},
         cells::{Cells, RowSource, Source},
         dense::{Planner, Survey},
         format::{self, pbm},
@@ -82,7 +82,7 @@ fn overridden(
     let source = Source::Anywhere(Arc::new(RawRows { file: file.clone(), header }));
     let board = format::place_raster(file.name(), header.meta, header.size, source, &input.overrides(), cx)?;
     let Cells::Bounded(..) = board.cells else { return Err(unbounded()) };
-    Ok(pbm::Header { meta: crate::life::board::Meta { lineage: None, ..board.meta }, ..header })
+    Ok(pbm::Header { meta: Meta { lineage: None, ..board.meta }, ..header })
 }
 
 impl InPlace {
@@ -105,7 +105,7 @@ impl InPlace {
                 "--in-place needs an uncompressed raw PBM board, and {name} is not one; convert it, or use -o"
             )));
         }
-        let journal = Journal::open(io::with_suffix(&io::follow_links(path), ".journal"), cx)?;
+        let mut journal = Journal::open(io::with_suffix(&io::follow_links(path), ".journal"), cx)?;
         let planner = Planner::new(asked_depth);
         if is_marked {
             return Self::interrupted(file, journal, planner, input, goal, cx);
@@ -124,21 +124,21 @@ impl InPlace {
         // The board is whole, so a journal can only say where its run was going.
         let board = Whole::new(&header, share);
         let earlier = Record::last_in(&journal)?.map(|(record, _)| record);
-        let goes_on = |record: &Record| record.board == board && same_command(goal, record);
-        let mut journal = journal;
-        let (generations, goal, goes_on) = match earlier {
-            Some(record) if goes_on(&record) => (record.generations, record.goal, true),
+        let goes_on = earlier.as_ref().is_some_and(|record| record.board == board);
+        let (generations, goal) = match earlier {
+            Some(record) if goes_on && same_command(goal, &record) => (record.generations, record.goal),
             _ => {
-                if let Some(record) = earlier {
+                let goal = goal.unwrap_or_default();
+                if let Some(record) = earlier.filter(|_| !goes_on || goal.as_generations().is_some()) {
                     let (journal, goal) = (journal.path.display(), record.goal);
                     cx.warn(format!("{journal} is from another run, to generation {goal}; this one starts from the board as it is"));
                 }
-                let goal = goal.unwrap_or_default();
-                let target = goal.generation(header.meta.generation)?;
-                journal.remove()?;
-                (goal.as_generations(), target, false)
+                (goal.as_generations(), goal.generation(header.meta.generation)?)
             }
         };
+        if !goes_on {
+            journal.remove()?;
+        }
         let is_current = stored.is_native
             && stored.meta == header.meta
             && stored.checksum == Some(header.checksum_with(share));

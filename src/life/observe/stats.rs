@@ -4,6 +4,7 @@ use std::{
     fmt::Write as _,
     fs::File,
     io::{BufRead, Read, Write},
+    ops::RangeInclusive,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -50,8 +51,8 @@ pub(crate) enum Earlier {
     Replace,
     /// They are this run's: keep them up to this generation.
     KeepThrough(u64),
-    /// Keep them if they end with this generation and population.
-    KeepIfEndingAt(u64, u64),
+    /// Keep them if they end with this generation, and this population if it is known.
+    KeepIfEndingAt(u64, Option<u64>),
 }
 
 impl Stats {
@@ -83,6 +84,23 @@ impl Stats {
             ));
         }
         Ok(Self { every, cells, last_row, target })
+    }
+
+    /// Whether the file at `path` starts with exactly the rows that a run would write for `generations`.
+    pub fn has_rows(
+        path: &Path,
+        every: Every,
+        generations: RangeInclusive<u64>,
+        cx: &Context,
+    ) -> Result<bool> {
+        let (mut due, mut are_due) = (*generations.start(), true);
+        if path.is_file() && io::is_file_target(path) {
+            visit_rows(Input::open(path, cx)?, *generations.end(), |(generation, _), _| {
+                are_due &= generation == due;
+                due = every.next(due, u64::MAX);
+            })?;
+        }
+        Ok(are_due && due > *generations.end())
     }
 
     /// Whether the starting row has yet to be written.
@@ -150,22 +168,12 @@ impl StatsFile {
             Earlier::KeepThrough(generation) => generation,
             Earlier::KeepIfEndingAt(..) => u64::MAX,
         };
-        let (mut input, mut line) = (Input::from_file(self.file.clone(), &self.cx)?, vec![]);
         let (mut last_row, mut len_bytes) = (None, 0);
-        loop {
-            let is_header = input.position() == 0;
-            line.clear();
-            (&mut input).take(1024).read_until(b'\n', &mut line).map_err(|cause| input.error(cause))?;
-            // What follows the last sync may be torn anywhere, so the first line that is not a row ends it.
-            match parse_row(&line) {
-                _ if is_header && line.trim_ascii().ends_with(HEADER.trim().as_bytes()) => {}
-                Some(row) if !is_header && row.0 <= through => {
-                    (last_row, len_bytes) = (Some(row), input.position())
-                }
-                _ => break,
-            }
-        }
-        if matches!(earlier, Earlier::KeepIfEndingAt(generation, population) if last_row != Some((generation, population)))
+        visit_rows(Input::from_file(self.file.clone(), &self.cx)?, through, |row, end| {
+            (last_row, len_bytes) = (Some(row), end)
+        })?;
+        if let Earlier::KeepIfEndingAt(generation, population) = earlier
+            && last_row.is_none_or(|last| last != (generation, population.unwrap_or(last.1)))
         {
             return Ok(None);
         }
@@ -193,6 +201,23 @@ impl Drop for StatsFile {
     fn drop(&mut self) {
         if self.is_new && self.len_bytes == 0 {
             let _ = io::remove(&self.path, &self.cx);
+        }
+    }
+}
+
+/// Calls `visit` with the generation and population of each row up to generation `through`, and with the
+/// offset of its end.
+fn visit_rows(mut input: Input, through: u64, mut visit: impl FnMut((u64, u64), u64)) -> Result<()> {
+    let mut line = vec![];
+    loop {
+        let is_header = input.position() == 0;
+        line.clear();
+        (&mut input).take(1024).read_until(b'\n', &mut line).map_err(|cause| input.error(cause))?;
+        // What follows the last sync may be torn anywhere, so the first line that is not a row ends it.
+        match parse_row(&line) {
+            _ if is_header && line.trim_ascii().ends_with(HEADER.trim().as_bytes()) => {}
+            Some(row) if !is_header && row.0 <= through => visit(row, input.position()),
+            _ => return Ok(()),
         }
     }
 }

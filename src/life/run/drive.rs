@@ -22,7 +22,8 @@ const MOST_SAMPLES: usize = 4096;
 pub(super) struct Drive<'a> {
     pub job: &'a Job,
     pub world: World,
-    /// Where this process took up the board.
+    /// Where the run began, and where this process took it up.
+    pub start_generation: u64,
     pub first_generation: u64,
     pub goal: u64,
     pub outlet: Outlet,
@@ -193,6 +194,8 @@ impl Drive<'_> {
 
     /// Advances for as long as the board is not known to repeat. If it does, the goal is brought forward.
     fn look_for_period(&mut self, max_period: u64, cx: &Context) -> Result<Option<(u64, u64)>> {
+        // A longer period could not show within the run.
+        let max_period = max_period.min(self.goal - self.start_generation);
         loop {
             // A scout goes ahead, and its rows are held back: the run may turn out to end before them.
             let (from, mut rows) = (self.world.generation(), Samples::new());
@@ -215,6 +218,9 @@ impl Drive<'_> {
             }
             if let Some(period) = period::least_period(&mut scout, max_period, cx)? {
                 drop(scout);
+                // A run that went on from a later checkpoint would miss the first generation that recurs.
+                self.checkpoint(None, &cx.until(None))?;
+                self.checkpoints = None;
                 let stable_from = period::first_recurring(&mut self.world, probe_at, period, cx)?;
                 let end = stable_from.checked_add(period).filter(|&end| end <= self.goal);
                 self.goal = end.unwrap_or(self.goal);
@@ -274,6 +280,7 @@ impl Drive<'_> {
         {
             return failure;
         }
+        let flag = if self.job.max_period.is_some() { "" } else { " with --resume" };
         match self
             .checkpoints
             .as_ref()
@@ -281,7 +288,7 @@ impl Drive<'_> {
         {
             Some((_, saved)) if is_timed_out && saved == self.first_generation => unsaved(error),
             Some((path, saved)) => error.and(format!(
-                "generation {} is saved in {path}; repeat the command with --resume to go on",
+                "generation {} is saved in {path}; repeat the command{flag} to go on",
                 words::count(saved)
             )),
             None => unsaved(error),

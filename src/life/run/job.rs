@@ -112,12 +112,42 @@ impl Job {
             .filter(|_| self.checkpoint_every.is_some() || self.resume || self.time_limit.is_some())
     }
 
+    /// Whether the job replaces its input, which is at the goal already: a finished command that is run again.
+    /// What that run recorded cannot be made a second time.
+    pub(super) fn is_repeat(&self, generation: u64, goal: u64) -> bool {
+        let replaces = self
+            .input
+            .path()
+            .zip(self.output.as_deref())
+            .is_some_and(|(input, output)| io::same_file(input, output));
+        generation == goal && (self.in_place || replaces)
+    }
+
+    /// The files that hold the board, at any time.
+    fn board_files(&self) -> Vec<PathBuf> {
+        let input = self
+            .input
+            .path()
+            .map(|input| if io::is_standard(input) { Path::new("/dev/stdin") } else { input });
+        let named = input.into_iter().chain(self.output.as_deref());
+        named
+            .flat_map(|path| {
+                ["", ".partial", ".checkpoint", ".journal"].map(|suffix| io::with_suffix(path, suffix))
+            })
+            .collect()
+    }
+
+    /// The files that no frame may replace.
+    pub(super) fn own_files(&self) -> Vec<PathBuf> {
+        self.board_files().into_iter().chain(self.stats.clone()).collect()
+    }
+
     /// The output's format, unless it follows the input's.
     pub(super) fn output_format(&self) -> Result<Option<Format>> {
         match (self.to, &self.output) {
             (None, Some(path)) if Format::of_name(path).is_none() && io::is_file_target(path) => {
                 Err(Error::options(format!(
-                    "the name {} does not tell a board format; give it an extension such as .pbm or .rle, or use --to",
+                    "the name {} does not tell a board format; give it an extension such as .pbm or .rle, or use --to; for a picture, use `gigalife render`",
                     path.display()
                 )))
             }
@@ -130,9 +160,8 @@ impl Job {
         let (input, output, stats) = (self.input.path(), self.output.as_deref(), self.stats.as_deref());
         let saves = self.checkpoint_every.is_some() || self.resume || self.time_limit.is_some();
         let stable = self.max_period.is_some();
-        let is_stats = |other: Option<&Path>| {
-            stats.zip(other).is_some_and(|(stats, other)| stats == other || io::same_file(stats, other))
-        };
+        let is_board = |path: &Path| self.board_files().iter().any(|board| io::same_file(path, board));
+        let both_on_stdout = stats.is_some_and(io::is_stdout) && output.is_some_and(io::is_stdout);
         let is_input = |suffix: &str| {
             input
                 .zip(output)
@@ -157,10 +186,6 @@ impl Job {
                 "--until-stable does not go with --in-place, --resume or --mpi",
             ),
             (
-                stable && self.time_limit.is_some(),
-                "--until-stable cannot be resumed, so it does not go with --time-limit; limit it with -g",
-            ),
-            (
                 is_shared && self.in_place,
                 "ranks cannot share a run --in-place; with --mpi, use -o and --checkpoint-every",
             ),
@@ -174,7 +199,7 @@ impl Job {
                 "ranks cannot share a pipe; --mpi reads a raw PBM file or --random",
             ),
             (
-                is_stats(input.filter(|input| !io::is_standard(input))) || is_stats(output),
+                stats.is_some_and(is_board) || both_on_stdout,
                 "--stats names the same file as the board; give it a file of its own",
             ),
             (

@@ -4,6 +4,7 @@ mod clock;
 mod drive;
 mod job;
 mod period;
+mod resume;
 mod room;
 #[cfg(test)]
 mod tests;
@@ -17,7 +18,7 @@ use self::{clock::Clock, drive::Drive, world::World};
 use super::{
     Format, Goal, Size,
     cells::{Board, Cells, Source},
-    durable::{Checkpoints, InPlace},
+    durable::InPlace,
     observe::{Earlier, Frames, Stats},
     step::Outlet,
 };
@@ -58,8 +59,8 @@ fn run_in(job: &Job, cx: &Context) -> Result<Summary> {
 fn start<'a>(job: &'a Job, clock: Clock, cx: &Context) -> Result<Drive<'a>> {
     job.check(cx.team.is_shared())?;
     let format = job.output_format()?;
-    let frames =
-        job.frames.as_deref().map(|path| Frames::new(path, job.frames_crop, job.max_side, cx)).transpose()?;
+    let new_frames = |path| Frames::new(path, job.frames_crop, job.max_side, job.own_files(), cx);
+    let mut frames = job.frames.as_deref().map(new_frames).transpose()?;
     let (mut checkpoints, mut outlet) = (None, Outlet::nowhere());
 
     let (world, goal, earlier) = if let Some(path) = job.input.path().filter(|_| job.in_place) {
@@ -68,7 +69,7 @@ fn start<'a>(job: &'a Job, clock: Clock, cx: &Context) -> Result<Drive<'a>> {
         let earlier = if board.goes_on {
             Earlier::KeepThrough(generation)
         } else {
-            Earlier::KeepIfEndingAt(generation, board.census.population)
+            Earlier::KeepIfEndingAt(generation, Some(board.census.population))
         };
         (World::InPlace(Box::new(board)), goal, earlier)
     } else {
@@ -77,23 +78,36 @@ fn start<'a>(job: &'a Job, clock: Clock, cx: &Context) -> Result<Drive<'a>> {
         check_shareable(&board, from, format, cx)?;
         if let Some(output) = &job.output {
             outlet = Outlet::to(Output::create_for_team(output, cx)?, format);
-            if io::is_file_target(output) {
-                cx.team.by_leader(|| io::clear_partial(&Checkpoints::path_for(output), cx))?;
-            }
         }
         let keeps_old = job.checkpointed_output().is_some() || job.max_period.is_some();
         let mut world = World::new(board, job.depth, keeps_old, cx);
-        checkpoints = take_up_checkpoint(job, &mut world, goal, cx)?;
+        checkpoints = resume::take_up(job, &mut world, goal, cx)?;
+        if job.frames_crop.is_some() && checkpoints.is_none() {
+            // A crop verifies nothing, and the first frame must not appear if the board is damaged.
+            world.fingerprint(true, cx)?;
+        }
         let generations = goal - world.generation();
         room::check(job, &mut world, format, generations, cx)?;
         let resumed = checkpoints.as_ref().and_then(|checkpoints| checkpoints.saved);
-        (world, goal, resumed.map_or(Earlier::Replace, Earlier::KeepThrough))
+        let afresh = if job.is_repeat(world.generation(), goal) {
+            Earlier::KeepIfEndingAt(goal, None)
+        } else {
+            Earlier::Replace
+        };
+        (world, goal, resumed.map_or(afresh, Earlier::KeepThrough))
     };
 
-    if matches!(earlier, Earlier::KeepThrough(_))
-        && job.frames.as_deref().and_then(io::format_extension).is_some_and(|kind| kind == "gif")
+    if let Some(gif) =
+        job.frames.as_deref().filter(|path| io::format_extension(path).is_some_and(|kind| kind == "gif"))
     {
-        cx.warn(format!("a GIF cannot be added to, so this one starts at generation {}", world.generation()));
+        if gif.exists() && world.is_whole() && job.is_repeat(world.generation(), goal) {
+            frames = None;
+        } else if matches!(earlier, Earlier::KeepThrough(_)) {
+            cx.warn(format!(
+                "a GIF cannot be added to, so this one starts at generation {}",
+                world.generation()
+            ));
+        }
     }
     let cells = world.size().map(Size::cells);
     let stats = job
@@ -101,10 +115,21 @@ fn start<'a>(job: &'a Job, clock: Clock, cx: &Context) -> Result<Drive<'a>> {
         .as_deref()
         .map(|path| Stats::open(path, job.stats_every, cells, earlier, cx))
         .transpose()?;
+    if checkpoints.as_ref().is_some_and(|checkpoints| checkpoints.saved.is_some())
+        && stats.as_ref().is_some_and(Stats::is_empty)
+    {
+        cx.warn(format!(
+            "--stats has no rows from before the checkpoint, and starts at generation {}",
+            world.generation()
+        ));
+    }
     let first_population =
         world.pattern().map_or(Ok(0), |pattern| pattern.census(cx).map(|census| census.population))?;
     Ok(Drive {
         job,
+        start_generation: checkpoints
+            .as_ref()
+            .map_or(world.generation(), |checkpoints| checkpoints.start.generation),
         first_generation: world.generation(),
         world,
         goal,
@@ -139,30 +164,4 @@ fn check_shareable(board: &Board, from: Format, to: Format, cx: &Context) -> Res
     Err(Error::options(format!(
         "ranks cannot share {unshareable}; --mpi takes a bounded board from raw PBM or --random to raw PBM"
     )))
-}
-
-/// Sets up the job's checkpoints, if it has any. With `resume`, `world` becomes the one that was saved.
-fn take_up_checkpoint(job: &Job, world: &mut World, goal: u64, cx: &Context) -> Result<Option<Checkpoints>> {
-    let Some(output) = job.checkpointed_output() else { return Ok(None) };
-    let exists = Checkpoints::exists(output, cx)?;
-    // A run whose output replaces its input may have been killed just before it removed the checkpoint.
-    let is_finished =
-        world.generation() == goal && job.input.path().is_some_and(|input| io::same_file(input, output));
-    let resumes = exists && job.resume && !is_finished;
-    let mut checkpoints = Checkpoints::new(output, world.meta(), world.fingerprint(!resumes, cx)?);
-    let name = checkpoints.path.display().to_string();
-    if resumes {
-        *world = World::new(checkpoints.open(cx)?, job.depth, true, cx);
-        world.fingerprint(true, cx).map_err(|error| checkpoints.damaged(error))?;
-        if world.generation() > goal {
-            let saved = world.generation();
-            return Err(Error::input(format!(
-                "{name} is at generation {saved}, past this run's {goal}; remove it to start afresh"
-            )));
-        }
-        checkpoints.saved = Some(world.generation());
-    } else if exists && !job.resume {
-        cx.warn(format!("{name} will be replaced; to go on from it instead, stop this run and add --resume"));
-    }
-    Ok(Some(checkpoints))
 }

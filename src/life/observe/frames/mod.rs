@@ -22,6 +22,7 @@ pub(crate) struct Frames {
     kind: Kind,
     crop: Option<Rect>,
     max_side: u32,
+    spared: Vec<PathBuf>,
 }
 
 enum Kind {
@@ -31,7 +32,14 @@ enum Kind {
 }
 
 impl Frames {
-    pub fn new(path: &Path, crop: Option<Rect>, max_side: u32, cx: &Context) -> Result<Self> {
+    /// No frame replaces one of the `spared` files.
+    pub fn new(
+        path: &Path,
+        crop: Option<Rect>,
+        max_side: u32,
+        spared: Vec<PathBuf>,
+        cx: &Context,
+    ) -> Result<Self> {
         picture::check_options(crop, max_side)?;
         let bad = |cause| Error::options(format!("--frames {}: {cause}", path.display()));
         let kind = match (
@@ -39,6 +47,9 @@ impl Frames {
             Format::of_name(path),
             Names::parse(path).map_err(bad)?,
         ) {
+            _ if spared.iter().any(|file| io::same_file(path, file)) => {
+                return Err(bad("the run has another use for that file"));
+            }
             (Some("gif"), _, None) => {
                 Kind::Animation(Box::new(Animation::new(Output::create(path, cx)?, max_side)))
             }
@@ -59,11 +70,20 @@ impl Frames {
             let message = format!("--frames {}: there is no folder {}", path.display(), folder.display());
             return Err(Error::new(ErrorKind::Io, message));
         }
-        Ok(Self { kind, crop, max_side })
+        Ok(Self { kind, crop, max_side, spared })
     }
 
     pub fn add(&mut self, board: Board<'_>, cx: &Context) -> Result<()> {
         let generation = board.meta.generation;
+        if let Kind::Boards(names, _) | Kind::Pictures(names) = &self.kind
+            && let Some(file) = self.spared.iter().find(|file| io::same_file(&names.of(generation), file))
+        {
+            let name = file.display();
+            cx.warn(format!(
+                "the frame of generation {generation} is skipped, as the run has another use for {name}"
+            ));
+            return Ok(());
+        }
         match &mut self.kind {
             Kind::Boards(names, format) => {
                 let board = match self.crop {
