@@ -32,7 +32,12 @@ fn checkpoints_of_version_1() {
         let saved =
             folder.summary(&format!("gigalife info {output}.checkpoint"))["generation"].as_u64().unwrap();
         let run = format!("gigalife run {SOUP} {flags} -g {}", saved + 5);
-        folder.run(&format!("{run} -o {output} --resume --stats s.csv; {run} -o now-{output}"));
+        let ended =
+            folder.attempt(&format!("{run} -o {output} --resume --stats s.csv; {run} -o now-{output}"));
+        assert!(
+            ended.status == Some(0) && ended.stderr.contains("no rows from before the checkpoint"),
+            "{ended:?}"
+        );
         folder.assert_same(output, &format!("now-{output}"));
         assert!(folder.text("s.csv").lines().nth(1).unwrap().starts_with(&format!("{saved},")));
         folder.run("rm s.csv");

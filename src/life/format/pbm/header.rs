@@ -24,7 +24,7 @@ pub(crate) const UNFINISHED_MAGIC: &[u8; 2] = b"J4";
 pub(crate) fn unfinished_error(name: &str) -> Error {
     Error::input(format!(
         "{name} is half updated: a run in place is under way or was interrupted; to finish it, repeat that command \
-         or use `gigalife run {name} --in-place`"
+         or, if it kept no statistics or frames, use `gigalife run {name} --in-place`"
     ))
 }
 

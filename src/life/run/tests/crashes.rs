@@ -111,7 +111,7 @@ fn in_place_on_a_torus_lower_than_the_depth() {
 }
 
 fn with_checkpoints(mut job: Job) -> Job {
-    (job.depth, job.resume, job.checkpoint_every) = (Some(3), true, Some(Duration::ZERO));
+    (job.depth, job.resume, job.checkpoint_every) = (Some(1), true, Some(Duration::ZERO));
     job
 }
 

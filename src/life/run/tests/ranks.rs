@@ -47,7 +47,7 @@ proptest! {
 fn a_failure_on_one_rank_ends_all_and_other_ranks_resume() {
     let scene = Scene::new(Soup::new(Size::new(90, 50)), Rule::LIFE, Edges::Torus, 6);
     let mut job = scene.job();
-    (job.resume, job.checkpoint_every) = (true, Some(Duration::ZERO));
+    (job.depth, job.resume, job.checkpoint_every) = (Some(1), true, Some(Duration::ZERO));
     for (failing_rank, at) in (0..2).flat_map(|rank| (0..12).map(move |at| (rank, at))) {
         scene.reset();
         let disk = FaultyDisk::new(scene.folder.path());
