@@ -56,7 +56,10 @@ impl Decimal {
     #[inline]
     pub fn print(self, out: &mut Vec<u8>) {
         match self {
-            Self { units: units @ 1..100_000_000, places: 0 } => print_short(units as u64, out),
+            Self { units: units @ 1..100_000_000, places: 0 } => {
+                let (digits, len) = short_digits(units as u64);
+                put_first(&digits, len, out);
+            }
             _ => self.print_any(out),
         }
     }
@@ -82,20 +85,17 @@ impl Decimal {
     }
 }
 
-/// Prints a number of 1 to 8 digits without a branch: it is split in halves, quarters and digits in one word.
+/// The text and length of a number from 1 to 99,999,999, without a branch: it is split into halves, quarters
+/// and digits within one word.
 #[inline]
-fn print_short(number: u64, out: &mut Vec<u8>) {
+pub(super) fn short_digits(number: u64) -> ([u8; 8], usize) {
     let halves = (number / 10_000) | (number % 10_000) << 32;
     let high = ((halves * 10_486) >> 20) & 0x0000_007f_0000_007f;
     let quarters = high | (halves - 100 * high) << 16;
     let high = ((quarters * 103) >> 10) & 0x000f_000f_000f_000f;
     let digits = high | (quarters - 10 * high) << 8;
     let leading_zeros = digits.trailing_zeros() as usize / 8;
-    put_first(
-        &((digits | 0x3030_3030_3030_3030) >> (8 * leading_zeros)).to_le_bytes(),
-        8 - leading_zeros,
-        out,
-    );
+    (((digits | 0x3030_3030_3030_3030) >> (8 * leading_zeros)).to_le_bytes(), 8 - leading_zeros)
 }
 
 /// Adds the first `len` of `bytes`. A copy of fixed size is a move or two, where any other is a call.

@@ -54,10 +54,9 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
             let aligned = self.rows.as_ptr().align_offset(64).min(line);
             let (coins, rest) = self.rows[aligned..].split_at_mut(stride);
             let (mut margins, mut next) = rest.split_at_mut(stride);
-            for (lane, array) in group.iter().enumerate() {
-                for (row, &coin) in coins.chunks_exact_mut(lanes).zip(&source[array.start..][..array.len]) {
-                    row[lane] = T::truncated(coin.into());
-                }
+            match lanes == LANES {
+                true => lay_out(group, source, LANES, coins),
+                false => lay_out(group, source, lanes, coins),
             }
             margins[..cells].copy_from_slice(&coins[..cells]);
 
@@ -89,6 +88,16 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
             self.waiting.truncate(first);
         }
         Ok(())
+    }
+}
+
+/// Puts each array of `group` in its lane. This is inlined, so that a full group's stride is a constant.
+#[inline(always)]
+fn lay_out<S: Integer, T: Integer>(group: &[Waiting], source: &[S], lanes: usize, coins: &mut [T]) {
+    for (lane, array) in group.iter().enumerate() {
+        for (row, &coin) in coins.chunks_exact_mut(lanes).zip(&source[array.start..][..array.len]) {
+            row[lane] = T::truncated(coin.into());
+        }
     }
 }
 

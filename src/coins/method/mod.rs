@@ -73,7 +73,10 @@ pub(super) fn admit(method: Method, len: usize, spare_bytes: u64, cx: &Context) 
     } else if table_bytes > spare_bytes.max(SMALL_TABLE_BYTES) {
         Err(cx
             .memory
-            .refusal(table_bytes.saturating_add(table_bytes / 4), "--method table on this array")
+            .refusal(
+                table_bytes.saturating_add(table_bytes / 4),
+                &format!("--method table on {} or more coins", words::count(len as u64)),
+            )
             .and(format!("or {USE_LINEAR}")))
     } else {
         Ok(())
@@ -108,10 +111,7 @@ impl<'a> Solver<'a> {
     #[inline(always)]
     fn narrow(&mut self, purse: &Purse, array: &Array, slot: usize) -> Option<Score> {
         let coins = &purse.narrow[array.range.clone()];
-        let (mut least, mut most, mut sum) = (i64::MAX, i64::MIN, 0i64);
-        for &coin in coins {
-            (least, most, sum) = (least.min(coin), most.max(coin), sum.wrapping_add(coin));
-        }
+        let (least, most, sum) = bounds_and_sum(coins);
         let (len, largest) = (coins.len() as u64, least.unsigned_abs().max(most.unsigned_abs()));
         largest.checked_mul(len).filter(|&size| size < 1 << 63)?;
         // In any line of play on any stretch, the coins pair off but for one.
@@ -160,6 +160,24 @@ impl<'a> Solver<'a> {
         let _lease = lease.map_err(|error| error.and(format!("or {USE_LINEAR}")))?;
         table::margin(coins, self.cx)
     }
+}
+
+/// A lower and an upper bound on the coins, and their sum, which may wrap.
+#[inline(always)]
+fn bounds_and_sum(coins: &[i64]) -> (i64, i64, i64) {
+    let (mut bits, mut sum) = (0, 0i64);
+    for &coin in coins {
+        (bits, sum) = (bits | coin, sum.wrapping_add(coin));
+    }
+    // AVX2 has no minimum or maximum of 64 bits. Without negative coins, their bits together bound them.
+    if bits >= 0 && (coins.len() as i64 / 2 + 1).saturating_mul(bits) <= i16::MAX.into() {
+        return (0, bits, sum);
+    }
+    let (mut least, mut most) = (i64::MAX, i64::MIN);
+    for &coin in coins {
+        (least, most) = (least.min(coin), most.max(coin));
+    }
+    (least, most, sum)
 }
 
 struct SolveAll<'a, 'b> {

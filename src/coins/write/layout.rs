@@ -5,7 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::{Numbering, Rows, parquet};
 use crate::{
     Result,
-    coins::{Method, Outcome, OutputFormat, Solve, fault::Flaw, method::Score, number::Decimal},
+    coins::{
+        Method, Outcome, OutputFormat, Solve,
+        fault::Flaw,
+        method::Score,
+        number::{Decimal, short_digits},
+    },
     context::Context,
 };
 
@@ -54,6 +59,8 @@ pub(in crate::coins) struct Layout {
     pub has_id: bool,
     has_totals: bool,
     has_moves: bool,
+    /// CSV with the winner and the totals alone.
+    is_bare_csv: bool,
     pub(super) decimals: Option<u32>,
     pub(super) columns: Vec<(String, Content)>,
     /// What goes before the id and each kept field.
@@ -78,8 +85,18 @@ impl Layout {
             .filter_map(|(wanted, name, content)| wanted.then(|| (name.to_owned(), content)))
             .collect();
         let (has_moves, decimals) = (job.moves, job.decimals);
-        let mut layout =
-            Self { format, has_id, has_totals, has_moves, decimals, columns: vec![], leads: vec![] };
+        let is_bare_csv =
+            format == OutputFormat::Csv && has_totals && !has_id && !has_moves && job.keep.is_empty();
+        let mut layout = Self {
+            format,
+            is_bare_csv,
+            has_id,
+            has_totals,
+            has_moves,
+            decimals,
+            columns: vec![],
+            leads: vec![],
+        };
         layout.leads.push(layout.lead("id"));
         for (slot, kept) in (1..).zip(&job.keep) {
             let mut name = kept.clone();
@@ -198,6 +215,39 @@ impl Layout {
     /// Adds the row of a sound array, or without a verdict that of a bad one.
     #[inline]
     pub fn row(&self, verdict: Option<Verdict>, id: &[u8], kept: &[u8], rows: &mut Rows) -> Result<()> {
+        if let Some(Verdict { score, places: 0, .. }) = verdict
+            && self.is_bare_csv
+            && let Outcome {
+                winner,
+                first_total: first @ 1..100_000_000,
+                second_total: second @ 1..100_000_000,
+            } = Outcome::new(score.sum, score.margin)
+        {
+            // The commonest row is put together in place, without a call or a branch on the winner.
+            const STARTS: [([u8; 8], usize); 3] = [(*b",first, ", 7), (*b",second,", 8), (*b",draw,  ", 6)];
+            let (start, mut len) = (rows.bytes.len(), 0);
+            rows.bytes.extend_from_slice(&[0; 32]);
+            let row = &mut rows.bytes[start..];
+            for ((text, text_len), after) in [
+                (STARTS[winner as usize], None),
+                (short_digits(first as u64), Some(b',')),
+                (short_digits(second as u64), Some(b'\n')),
+            ] {
+                row[len..len + 8].copy_from_slice(&text);
+                len += text_len;
+                if let Some(after) = after {
+                    row[len] = after;
+                    len += 1;
+                }
+            }
+            rows.bytes.truncate(start + len);
+            rows.end_row();
+            return Ok(());
+        }
+        self.any_row(verdict, id, kept, rows)
+    }
+
+    fn any_row(&self, verdict: Option<Verdict>, id: &[u8], kept: &[u8], rows: &mut Rows) -> Result<()> {
         let outcome = verdict.as_ref().map(|verdict| Outcome::new(verdict.score.sum, verdict.score.margin));
         let winner = outcome.map_or("invalid", |outcome| outcome.winner.name()).as_bytes();
         let places = verdict.as_ref().map_or(0, |verdict| verdict.places);

@@ -79,8 +79,14 @@ impl<'a> Group<'a> {
             {
                 return Err(ParquetError::General("a column has a negative offset or size".into()));
             }
-            let stored = Stored::new(file.stored.file.clone(), file.stored.start, &file.stored.name, plan.cx)
-                .map_err(external)?;
+            let stored = Stored::new(
+                file.stored.file.clone(),
+                file.stored.start,
+                &file.stored.name,
+                file.leaves.len(),
+                plan.cx,
+            )
+            .map_err(external)?;
             let (pages, column) = (
                 SerializedPageReader::new(Arc::new(stored), chunk, rows_left as usize, None)?,
                 chunk.column_descr_ptr(),

@@ -95,7 +95,7 @@ impl Parquet {
     pub fn open(input: Input, job: &Solve, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
         let name = input.name().to_owned();
         let (file, start) = input.into_file(cx)?;
-        let (stored, mut footer_bytes) = (Stored::new(file, start, &name, cx)?, [0; 4]);
+        let (stored, mut footer_bytes) = (Stored::new(file, start, &name, 1, cx)?, [0; 4]);
         if let Some(offset) = stored.len_bytes.checked_sub(8) {
             stored.file.read_at(start + offset, &mut footer_bytes)?;
         }

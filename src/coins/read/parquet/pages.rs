@@ -19,7 +19,7 @@ use parquet::{
 
 use crate::{
     context::Context,
-    io::{DiskFile, Lease},
+    io::{Budget, DiskFile, Lease},
 };
 
 /// A decompressor's own memory.
@@ -32,14 +32,31 @@ pub(super) struct Stored {
     pub file: Arc<DiskFile>,
     pub start: u64,
     pub len_bytes: u64,
+    /// How many columns are read together. A refusal must allow for all of them.
+    columns: u64,
     /// The lease, and the part of it that is for the dictionary.
     lease: Arc<Mutex<(Lease, u64)>>,
+    memory: Budget,
 }
 
 impl Stored {
-    pub fn new(file: Arc<DiskFile>, start: u64, name: &str, cx: &Context) -> crate::Result<Self> {
+    pub fn new(
+        file: Arc<DiskFile>,
+        start: u64,
+        name: &str,
+        columns: usize,
+        cx: &Context,
+    ) -> crate::Result<Self> {
         let lease = Arc::new(Mutex::new((cx.memory.empty_lease(), 0)));
-        Ok(Self { name: name.to_owned(), len_bytes: file.len()? - start, file, start, lease })
+        Ok(Self {
+            name: name.to_owned(),
+            len_bytes: file.len()? - start,
+            file,
+            start,
+            columns: columns as u64,
+            lease,
+            memory: cx.memory.clone(),
+        })
     }
 
     /// Leases for the page that `header` starts. Its first three fields are its type and its two sizes.
@@ -61,7 +78,13 @@ impl Stored {
         }
         // The page before is still there while this one is decompressed.
         let bytes = (*dictionary + 2 * plain + compressed + CODEC_BYTES).max(lease.bytes());
-        lease.resize(bytes, &format!("a Parquet page of {}", self.name))
+        lease.resize(bytes, "").map_err(|_| {
+            let all_bytes = bytes.saturating_mul(self.columns);
+            self.memory.refusal(
+                all_bytes.saturating_add(all_bytes / 4),
+                &format!("a Parquet page for each column read from {}", self.name),
+            )
+        })
     }
 }
 

@@ -92,7 +92,10 @@ impl<'a> Cutter<'a> {
                 false => wanted *= 2,
             }
             drop(lease.take());
-            let what = "this record (if it is not long, a quote or a bracket in it is never closed)";
+            let what = &format!(
+                "this record is longer than {}, or a quote or bracket in it never closes; reading on",
+                crate::words::size(self.buffer.len() as u64)
+            );
             match self.plan.cx.memory.lease(WORKING_FACTOR * wanted as u64, what) {
                 Ok(more) => lease = Some(more),
                 Err(error) => return Ok(Some(Err(Fault::refusal(0, error)?))),

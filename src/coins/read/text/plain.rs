@@ -42,42 +42,17 @@ impl Task for Read<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Option<u32> {
-        let Self { mut text, marks, coins } = self;
-        let (first_coin, mut places) = (coins.len(), 0);
-        // The end of the text is copied first, so that the copy has landed by the time it is read.
-        let mut padded_end = [0; 2 * size_of::<Window>()];
-        match text.last_chunk::<{ size_of::<Window>() }>() {
-            Some(end) => padded_end[..end.len()].copy_from_slice(end),
-            None => padded_end[size_of::<Window>() - text.len()..][..text.len()].copy_from_slice(text),
+        let Self { text, marks, coins } = self;
+        let (windows, first_coin) = (Windows::new(text), coins.len());
+        if short_integers::<V>(&windows, marks.separator, coins).is_some() {
+            return Some(0);
         }
-        // Short numbers wait here as text, to be converted many to a vector.
-        let (mut words, mut waiting) = ([0; WAITING_WORDS + 48], 0);
-        while !text.is_empty() {
-            let in_padded_end = &padded_end[size_of::<Window>().saturating_sub(text.len())..];
-            let window: &Window = text.first_chunk().or(in_padded_end.first_chunk())?;
-            let Block { digits, minuses, points, len } = Block::of::<V>(window, text.len(), marks)?;
-            let are_short = minuses | points == 0
-                && places == 0
-                && digits & digits >> 1 & digits >> 2 & digits >> 3 & digits >> 4 == 0;
-            if waiting >= WAITING_WORDS || !are_short {
-                convert(&mut words, std::mem::take(&mut waiting), coins);
-            }
+        coins.truncate(first_coin);
+        let (mut at, mut places) = (0, 0);
+        while at < text.len() {
+            let window = windows.at(at)?;
+            let Block { digits, minuses, points, len } = Block::of::<V>(window, text.len() - at, marks)?;
             let mut starts = digits & !((digits | points) << 1);
-            if are_short {
-                let count = starts.count_ones() as usize;
-                // A few loads too many cost less than a loop whose end is hard to predict.
-                for some in words[waiting..].first_chunk_mut::<36>()?.as_chunks_mut::<6>().0 {
-                    for word in some {
-                        *word =
-                            u32::from_le_bytes(*window[starts.trailing_zeros() as usize..].first_chunk()?);
-                        starts &= starts.wrapping_sub(1);
-                    }
-                    if starts == 0 {
-                        break;
-                    }
-                }
-                waiting += count;
-            }
             while starts != 0 {
                 let start = starts.trailing_zeros() as usize;
                 let whole_len = (digits >> start).trailing_ones() as usize;
@@ -108,11 +83,75 @@ impl Task for Read<'_> {
                 coins.push((value ^ -sign) + sign);
                 starts &= starts - 1;
             }
-            text = &text[len..];
+            at += len;
         }
-        convert(&mut words, waiting, coins);
         Some(places as u32)
     }
+}
+
+/// A text, with zeros after its end.
+struct Windows<'a> {
+    text: &'a [u8],
+    padded_end: [u8; 2 * size_of::<Window>()],
+}
+
+impl<'a> Windows<'a> {
+    #[inline(always)]
+    fn new(text: &'a [u8]) -> Self {
+        let mut padded_end = [0; _];
+        match text.last_chunk::<{ size_of::<Window>() }>() {
+            Some(end) => padded_end[..end.len()].copy_from_slice(end),
+            None => padded_end[size_of::<Window>() - text.len()..][..text.len()].copy_from_slice(text),
+        }
+        Self { text, padded_end }
+    }
+
+    #[inline(always)]
+    fn at(&self, offset: usize) -> Option<&Window> {
+        let rest = &self.text[offset..];
+        rest.first_chunk().or_else(|| self.padded_end[size_of::<Window>() - rest.len()..].first_chunk())
+    }
+}
+
+/// Reads a text of 1 to 4 digits a number, the commonest kind. Its blocks lie at fixed places, so none waits for
+/// the one before, and its numbers are gathered as text, to be converted many to a vector.
+#[inline(always)]
+fn short_integers<V: Vector>(windows: &Windows, separator: u8, coins: &mut Vec<i64>) -> Option<()> {
+    let len = windows.text.first().filter(|first| first.is_ascii_digit()).map(|_| windows.text.len())?;
+    let (mut words, mut waiting, mut earlier_digits) = ([0; WAITING_WORDS + 48], 0, 0);
+    for at in (0..len).step_by(BLOCK_BYTES) {
+        let window = windows.at(at)?;
+        let masks = ByteMasks::<V>::of(window.first_chunk()?);
+        let (digits, separators, spaces) =
+            (masks.within(b'0', b'9'), masks.equal(separator), masks.equal(b' '));
+        let after_digit = |by: u32| digits << by | earlier_digits >> (64 - by);
+        let mut wrong = !(digits | separators | spaces);
+        wrong |= digits & after_digit(1) & after_digit(2) & after_digit(3) & after_digit(4);
+        if separator != b' ' {
+            wrong |= separators & !after_digit(1) | spaces & after_digit(1);
+        }
+        if (wrong.trailing_zeros() as usize) < BLOCK_BYTES.min(len - at) {
+            return None;
+        }
+        if waiting >= WAITING_WORDS {
+            convert(&mut words, std::mem::take(&mut waiting), coins);
+        }
+        let mut starts = digits & !after_digit(1);
+        let room = words[waiting..].first_chunk_mut::<36>()?;
+        (waiting, earlier_digits) = (waiting + starts.count_ones() as usize, digits);
+        // A few loads too many cost less than a loop whose end is hard to predict.
+        for some in room.as_chunks_mut::<6>().0 {
+            for word in some {
+                *word = u32::from_le_bytes(*window[starts.trailing_zeros() as usize..].first_chunk()?);
+                starts &= starts.wrapping_sub(1);
+            }
+            if starts == 0 {
+                break;
+            }
+        }
+    }
+    convert(&mut words, waiting, coins);
+    Some(())
 }
 
 /// The first `len` bytes of a window: whole numbers, and what stands between them.
