@@ -125,7 +125,7 @@ impl LongArray {
         tally.size = size_of_all(&[tally.size, more.size])?;
         tally.sum += more.sum;
         tally.alternating_sum +=
-            if tally.count % 2 == 0 { more.alternating_sum } else { -more.alternating_sum };
+            if tally.count.is_multiple_of(2) { more.alternating_sum } else { -more.alternating_sum };
         tally.count += more.count;
         tally.padded |= more.padded;
         Some(())
@@ -194,7 +194,7 @@ impl LongArray {
 
     fn margin(&mut self, plan: &Plan) -> Result<i128> {
         if let Some(error) = self.no_residue.take() {
-            return if self.tally.count % 2 == 0 && self.tally.alternating_sum != 0 {
+            return if self.tally.count.is_multiple_of(2) && self.tally.alternating_sum != 0 {
                 Ok(1)
             } else {
                 Err(error)

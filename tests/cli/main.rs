@@ -2,9 +2,12 @@
 
 mod bench;
 mod cluster;
+mod formats;
 mod long_runs;
 mod manual;
 mod output;
+mod pictures;
+mod plane;
 mod run;
 mod shell;
 mod signals;

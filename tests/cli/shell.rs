@@ -3,7 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
+    process::{Child, Command, Output, Stdio},
     thread,
     time::{Duration, Instant},
 };
@@ -18,6 +18,7 @@ pub struct Folder(tempfile::TempDir);
 
 #[derive(Debug)]
 pub struct Ended {
+    line: String,
     /// `None` after a signal that the process did not handle.
     pub status: Option<i32>,
     pub stdout: Vec<u8>,
@@ -25,7 +26,7 @@ pub struct Ended {
 }
 
 /// A command that runs in the background. It is killed if the test ends first.
-pub struct Running(Option<Child>);
+pub struct Running(Option<Child>, String);
 
 impl Folder {
     pub fn new() -> Self {
@@ -71,9 +72,10 @@ impl Folder {
             format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new("sh");
         command.args(["-ec", line]).current_dir(self.0.path()).env("PATH", path).env("PROJECT", PROJECT);
-        Running(Some(
-            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(),
-        ))
+        Running(
+            Some(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()),
+            line.to_owned(),
+        )
     }
 
     /// Starts one command, which signals then reach directly.
@@ -88,10 +90,35 @@ impl Folder {
     /// The standard output of a line, which must succeed without a warning.
     #[track_caller]
     pub fn bytes(&self, line: &str) -> Vec<u8> {
-        let ended = self.attempt(line);
-        let is_clean = !ended.stderr.contains("warning:") && !ended.stderr.contains("error:");
-        assert!(ended.status == Some(0) && is_clean, "{line}: status {:?}: {}", ended.status, ended.stderr);
-        ended.stdout
+        self.attempt(line).clean()
+    }
+
+    /// Runs the program itself, with `arguments` split at spaces and no shell to expand them.
+    pub fn call(&self, arguments: &str, stdin: &[u8]) -> Ended {
+        let mut command = assert_cmd::Command::new(PROGRAM);
+        Ended::of(
+            arguments,
+            command
+                .args(arguments.split(' '))
+                .current_dir(self.0.path())
+                .write_stdin(stdin)
+                .output()
+                .unwrap(),
+        )
+    }
+
+    /// The text that a clean [`Self::call`] prints.
+    #[track_caller]
+    pub fn gigalife(&self, arguments: &str) -> String {
+        String::from_utf8(self.call(arguments, b"").clean()).unwrap()
+    }
+
+    /// The call must fail with `status` and an error that holds `words`, and leave no file.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, status: i32, words: &str) {
+        let before = self.names();
+        self.call(arguments, b"").assert_failed(status, words);
+        assert_eq!(self.names(), before);
     }
 
     /// [`Self::bytes`] as text.
@@ -121,6 +148,25 @@ impl Folder {
 }
 
 impl Ended {
+    fn of(line: &str, output: Output) -> Self {
+        let stderr = String::from_utf8_lossy(&output.stderr).into();
+        Self { line: line.to_owned(), status: output.status.code(), stdout: output.stdout, stderr }
+    }
+
+    /// The standard output. The command must have succeeded without a warning.
+    #[track_caller]
+    pub fn clean(self) -> Vec<u8> {
+        let is_clean = !self.stderr.contains("warning:") && !self.stderr.contains("error:");
+        assert!(
+            self.status == Some(0) && is_clean,
+            "{}: status {:?}: {}",
+            self.line,
+            self.status,
+            self.stderr
+        );
+        self.stdout
+    }
+
     #[track_caller]
     pub fn assert_failed(&self, status: i32, words: &str) {
         let is_named =
@@ -140,12 +186,7 @@ impl Running {
     }
 
     pub fn wait(mut self) -> Ended {
-        let output = self.0.take().unwrap().wait_with_output().unwrap();
-        Ended {
-            status: output.status.code(),
-            stdout: output.stdout,
-            stderr: String::from_utf8_lossy(&output.stderr).into(),
-        }
+        Ended::of(&self.1, self.0.take().unwrap().wait_with_output().unwrap())
     }
 
     pub fn stop(self, signal: Signal) -> Ended {

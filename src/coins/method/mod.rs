@@ -142,7 +142,7 @@ impl<'a> Solver<'a> {
         }
         let coins = &purse.wide[range.clone()];
         let margin = match self.method {
-            Method::Parity if coins.len() % 2 == 0 => (!parity::is_draw(coins)).into(),
+            Method::Parity if coins.len().is_multiple_of(2) => (!parity::is_draw(coins)).into(),
             Method::Table => self.table(coins)?,
             Method::Dp => {
                 self.lanes.3.add(range, slot);

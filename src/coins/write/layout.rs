@@ -82,7 +82,8 @@ impl Layout {
         ];
         let mut columns: Vec<_> = own
             .into_iter()
-            .filter_map(|(wanted, name, content)| wanted.then(|| (name.to_owned(), content)))
+            .filter(|&(wanted, ..)| wanted)
+            .map(|(_, name, content)| (name.to_owned(), content))
             .collect();
         let (has_moves, decimals) = (job.moves, job.decimals);
         let is_bare_csv =

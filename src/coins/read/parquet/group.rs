@@ -231,7 +231,10 @@ impl<'a> Cursor<'a> {
                     }
                     None => entries.push(first..*value, &mut batch.purse),
                 },
-                (Role::Coin, _) if *value == first => Ok(batch.purse.pad()),
+                (Role::Coin, _) if *value == first => {
+                    batch.purse.pad();
+                    Ok(())
+                }
                 (Role::Coin, _) => entries
                     .push(first..*value, &mut batch.purse)
                     .map_err(|flaw| self.file.roles.blame(leaf.index, flaw)),

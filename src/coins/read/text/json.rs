@@ -198,7 +198,10 @@ impl Objects {
                     lists.read(unquoted(value), &mut batch.purse)
                 }
                 Some(Role::List) => Err(Flaw::of_token(key, "is in the object twice")),
-                Some(Role::Coin) => Ok(coins.extend(column.map(|column| (column, value)))),
+                Some(Role::Coin) => {
+                    coins.extend(column.map(|column| (column, value)));
+                    Ok(())
+                }
                 Some(Role::Ignored) => Ok(()),
                 None => self.new_key(key, value, batch),
             };

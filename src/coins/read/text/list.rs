@@ -179,7 +179,7 @@ fn words(mut rest: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
 fn without_comment(text: &[u8]) -> &[u8] {
     let is_comment =
         |&at: &usize| text.get(at + 1).is_none_or(|&next| next == b' ') && !text[at..].contains(&b'\n');
-    &text[..memchr::memchr_iter(b'#', text).last().filter(is_comment).unwrap_or(text.len())]
+    &text[..memchr::memrchr(b'#', text).filter(is_comment).unwrap_or(text.len())]
 }
 
 /// Takes off blanks, and the no-break spaces of text copied from a page.

@@ -1,72 +1,22 @@
 //! `gigalife render`, `run --frames` and `gigalife plot`.
 
-use std::{
-    fs,
-    io::Cursor,
-    process::{Command, Output},
-};
+use std::{io::Cursor, process::Command};
 
-use tempfile::TempDir;
+use crate::shell::{Folder, PROGRAM};
 
 const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!\n";
-
-struct Folder(TempDir);
 
 /// A width, and the greys row by row.
 #[derive(Debug, PartialEq)]
 struct Image(usize, Vec<u8>);
 
+fn with_glider() -> Folder {
+    let folder = Folder::new();
+    folder.write("glider.rle", GLIDER);
+    folder
+}
+
 impl Folder {
-    fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        folder.write("glider.rle", GLIDER);
-        folder
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), bytes).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn names(&self) -> Vec<String> {
-        let entries = fs::read_dir(self.0.path()).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_gigalife"));
-        command.current_dir(&self.0).args(arguments.split(' '));
-        command
-    }
-
-    fn output(&self, arguments: &str) -> Output {
-        self.command(arguments).output().unwrap()
-    }
-
-    fn run(&self, arguments: &str) -> String {
-        let output = self.output(arguments);
-        assert!(
-            output.status.success() && output.stderr.is_empty(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    /// It must also leave no file.
-    fn refuses(&self, arguments: &str, status: i32, cause: &str) {
-        let (before, output) = (self.names(), self.output(arguments));
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(status) && message.contains(cause), "{arguments}: {message}");
-        assert_eq!(self.names(), before);
-    }
-
     fn png(&self, name: &str) -> Image {
         let mut reader = png::Decoder::new(Cursor::new(self.read(name))).read_info().unwrap();
         let mut greys = vec![0; reader.output_buffer_size().unwrap()];
@@ -87,7 +37,7 @@ impl Folder {
     }
 
     fn render(&self, arguments: &str) -> Image {
-        self.run(&format!("render {arguments} -o out.png"));
+        self.gigalife(&format!("render {arguments} -o out.png"));
         self.png("out.png")
     }
 }
@@ -105,7 +55,7 @@ fn drawn(picture: &str, zoom: usize) -> Image {
 
 #[test]
 fn small_boards_are_enlarged_and_cropped() {
-    let folder = Folder::new();
+    let folder = with_glider();
     assert_eq!(folder.render("glider.rle"), drawn(".o./..o/ooo", 16));
     assert_eq!(folder.render("glider.rle --max-side 7"), drawn(".o./..o/ooo", 2));
     assert_eq!(folder.render("glider.rle --crop -1,1,3x3"), drawn(".../.oo/...", 16));
@@ -120,9 +70,9 @@ fn small_boards_are_enlarged_and_cropped() {
 
 #[test]
 fn large_boards_are_shaded_alike_however_they_are_read() {
-    let folder = Folder::new();
-    folder.run("random 4001x3003 --density 0.03 -o ash.pbm");
-    folder.run("convert ash.pbm ash.pbm.zst");
+    let folder = with_glider();
+    folder.gigalife("random 4001x3003 --density 0.03 -o ash.pbm");
+    folder.gigalife("convert ash.pbm ash.pbm.zst");
     let image = folder.render("ash.pbm --max-side 41");
     assert_eq!((image.0, image.1.len()), (41, 41 * 31));
     assert!(image.1.iter().all(|grey| (140..=155).contains(grey)));
@@ -138,25 +88,25 @@ fn large_boards_are_shaded_alike_however_they_are_read() {
 
 #[test]
 fn lone_cells_show_across_the_whole_plane() {
-    let (folder, end) = (Folder::new(), 1i64 << 62);
+    let (folder, end) = (with_glider(), 1i64 << 62);
     folder.write("far.lif", format!("#Life 1.06\n{end} -{end}\n-{end} {end}\n"));
     assert_eq!(folder.render("far.lif --max-side 2"), Image(2, vec![255, 178, 178, 255]));
 }
 
 #[test]
 fn the_terminal_view_is_as_fine_as_fits() {
-    let folder = Folder::new();
-    assert_eq!(folder.run("render glider.rle"), "┌──────┐\n│  ██  │\n│    ██│\n│██████│\n└──────┘\n");
-    assert_eq!(folder.run("render glider.rle --max-side 5"), "┌───┐\n│ ▀▄│\n│▀▀▀│\n└───┘\n");
-    assert_eq!(folder.run("render glider.rle --max-side 4"), "┌──┐\n│⠬⠆│\n└──┘\n");
-    folder.run("random 1000x1000 --density 0.03 -o ash.pbm");
-    assert_eq!(folder.run("render ash.pbm --max-side 6"), "┌────┐\n│░░░░│\n│░░░░│\n└────┘\n");
+    let folder = with_glider();
+    assert_eq!(folder.gigalife("render glider.rle"), "┌──────┐\n│  ██  │\n│    ██│\n│██████│\n└──────┘\n");
+    assert_eq!(folder.gigalife("render glider.rle --max-side 5"), "┌───┐\n│ ▀▄│\n│▀▀▀│\n└───┘\n");
+    assert_eq!(folder.gigalife("render glider.rle --max-side 4"), "┌──┐\n│⠬⠆│\n└──┘\n");
+    folder.gigalife("random 1000x1000 --density 0.03 -o ash.pbm");
+    assert_eq!(folder.gigalife("render ash.pbm --max-side 6"), "┌────┐\n│░░░░│\n│░░░░│\n└────┘\n");
 }
 
 #[test]
 fn render_refuses_damage_and_bad_flags() {
-    let folder = Folder::new();
-    folder.run("random 100x100 -o board.pbm");
+    let folder = with_glider();
+    folder.gigalife("random 100x100 -o board.pbm");
     let mut bytes = folder.read("board.pbm");
     bytes[5000] ^= 0x80;
     folder.write("board.pbm", bytes);
@@ -168,18 +118,23 @@ fn render_refuses_damage_and_bad_flags() {
 
 #[test]
 fn a_reader_that_leaves_is_no_failure() {
-    let folder = Folder::new();
-    folder.run("random 4000x4000 -o soup.pbm");
+    let folder = with_glider();
+    folder.gigalife("random 4000x4000 -o soup.pbm");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = folder.command("render soup.pbm -o -").stdout(writer).output().unwrap();
+    let output = Command::new(PROGRAM)
+        .args(["render", "-o", "-"])
+        .arg(folder.path("soup.pbm"))
+        .stdout(writer)
+        .output()
+        .unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
 #[test]
 fn frames_are_the_boards_and_pictures_of_their_generations() {
-    let folder = Folder::new();
-    let run = |flags: &str| folder.run(&format!("run --random 70x50 {flags}"));
+    let folder = with_glider();
+    let run = |flags: &str| folder.gigalife(&format!("run --random 70x50 {flags}"));
     for frames in ["{:03}.png", "{}.pbm", "all.gif"] {
         run(&format!("-g 25 --frames-every 10 --crop 3,4,60x40 --max-side 30 --frames {frames}"));
     }
@@ -187,7 +142,7 @@ fn frames_are_the_boards_and_pictures_of_their_generations() {
     assert_eq!(animation.len(), 4);
     for (generation, frame) in [0, 10, 20, 25].into_iter().zip(animation) {
         run(&format!("-g {generation} -o whole.pbm"));
-        folder.run("convert whole.pbm part.pbm --crop 3,4,60x40");
+        folder.gigalife("convert whole.pbm part.pbm --crop 3,4,60x40");
         assert!(folder.read(&format!("{generation}.pbm")) == folder.read("part.pbm"));
         assert!(
             folder.png(&format!("{generation:03}.png")) == frame
@@ -198,23 +153,23 @@ fn frames_are_the_boards_and_pictures_of_their_generations() {
 
 #[test]
 fn a_gif_of_the_plane_holds_every_frame_in_one_view() {
-    let folder = Folder::new();
-    folder.run("run glider.rle -g 8 --frames-every 4 --frames near.gif --max-side 10");
+    let folder = with_glider();
+    folder.gigalife("run glider.rle -g 8 --frames-every 4 --frames near.gif --max-side 10");
     let expected =
         [".o.../..o../ooo../...../.....", "...../..o../...o./.ooo./.....", "...../...../...o./....o/..ooo"];
     assert_eq!(folder.gif("near.gif"), expected.map(|picture| drawn(picture, 2)));
 
     // The glider gets to (102, 102), so a pixel ends up as 8x8 cells.
-    folder.run("run glider.rle -g 400 --frames-every 40 --frames far.gif --max-side 13");
+    folder.gigalife("run glider.rle -g 400 --frames-every 40 --frames far.gif --max-side 13");
     for (index, frame) in folder.gif("far.gif").into_iter().enumerate() {
-        folder.run(&format!("run glider.rle -g {} -o then.rle", 40 * index));
+        folder.gigalife(&format!("run glider.rle -g {} -o then.rle", 40 * index));
         assert_eq!(frame, folder.render("then.rle --crop 0,0,104x104 --max-side 13"));
     }
 }
 
 #[test]
 fn bad_frames_are_refused_before_the_run() {
-    let folder = Folder::new();
+    let folder = with_glider();
     for (frames, status, cause) in [
         ("frame.png", 2, "{}"),
         ("{}.jpg", 2, ".png"),
@@ -229,34 +184,34 @@ fn bad_frames_are_refused_before_the_run() {
 
 #[test]
 fn a_run_that_fails_leaves_no_gif() {
-    let (folder, end) = (Folder::new(), 1i64 << 62);
+    let (folder, end) = (with_glider(), 1i64 << 62);
     folder.write("edge.rle", format!("#CXRLE Pos={},0\n{GLIDER}", end - 10));
     folder.refuses("run edge.rle -g 100 --frames all.gif --crop 0,0,10x10", 1, "2^62");
 }
 
 #[test]
 fn plots_choose_axes_that_suit() {
-    let folder = Folder::new();
-    folder.run("run --random 300x300 -g 3000 --stats soup.csv");
-    let soup = folder.run("plot soup.csv -o -");
+    let folder = with_glider();
+    folder.gigalife("run --random 300x300 -g 3000 --stats soup.csv");
+    let soup = folder.gigalife("plot soup.csv -o -");
     assert!(soup.starts_with("<svg") && soup.contains("at generation 3,000 (density 0.0"));
     assert!(soup.contains("generation (log scale)") && soup.contains("population (log scale)"));
-    assert!(!folder.run("plot soup.csv -o - --scale linear").contains("log scale"));
+    assert!(!folder.gigalife("plot soup.csv -o - --scale linear").contains("log scale"));
     folder.write("r.rle", "x = 3, y = 3\nb2o$2o$bo!\n");
-    folder.run("run r.rle -g 1103 --stats r.csv");
-    let methuselah = folder.run("plot r.csv -o -");
+    folder.gigalife("run r.rle -g 1103 --stats r.csv");
+    let methuselah = folder.gigalife("plot r.csv -o -");
     assert!(methuselah.contains("Population 116 at generation 1,103") && !methuselah.contains("log scale"));
 }
 
 #[test]
 fn odd_statistics_are_drawn_or_refused() {
-    let folder = Folder::new();
+    let folder = with_glider();
     for rows in
         ["0,0", "7,5", "0,3\n1,0\n2,0", "18446744073709551614,1\n18446744073709551615,18446744073709551615"]
     {
         folder.write("s.csv", format!("generation,population\n{rows}\n"));
         for scale in ["auto", "linear", "log"] {
-            let svg = folder.run(&format!("plot s.csv -o - --scale {scale}"));
+            let svg = folder.gigalife(&format!("plot s.csv -o - --scale {scale}"));
             assert!(svg.contains("<circle") && !svg.contains("NaN"), "{rows}");
         }
     }

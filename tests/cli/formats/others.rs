@@ -1,14 +1,14 @@
 //! NumPy and netpbm open our files, and we open theirs.
 
-use crate::Folder;
+use crate::shell::Folder;
 
 #[test]
 #[ignore = "needs netpbm"]
 fn netpbm_agrees() {
     let folder = Folder::new();
-    folder.text("random 77x13 -o a.pbm");
-    folder.text("convert a.pbm a.pgm");
-    let expected = folder.text("convert a.pbm - --to grid");
+    folder.gigalife("random 77x13 -o a.pbm");
+    folder.gigalife("convert a.pbm a.pgm");
+    let expected = folder.gigalife("convert a.pbm - --to grid");
     for line in [
         "pamtopnm a.pbm",
         "pnmtoplainpnm a.pbm",
@@ -18,8 +18,8 @@ fn netpbm_agrees() {
         "pnminvert a.pbm | pamdepth 7",
         "pgmtopbm -threshold a.pgm | pnminvert",
     ] {
-        folder.shell(&format!("{line} > theirs"));
-        assert_eq!(folder.text("convert theirs - --to grid"), expected, "{line}");
+        folder.run(&format!("{line} > theirs"));
+        assert_eq!(folder.gigalife("convert theirs - --to grid"), expected, "{line}");
     }
 }
 
@@ -27,9 +27,9 @@ fn netpbm_agrees() {
 #[ignore = "needs python3 with numpy"]
 fn numpy_agrees() {
     let folder = Folder::new();
-    folder.text("random 77x13 -o a.npy");
+    folder.gigalife("random 77x13 -o a.npy");
     for extension in ["txt", "csv", "json"] {
-        folder.text(&format!("convert a.npy a.{extension}"));
+        folder.gigalife(&format!("convert a.npy a.{extension}"));
     }
     let script = r#"
 import json, numpy as np
@@ -47,10 +47,13 @@ open("printed", "w").write(np.array2string(a, threshold=a.size))
 print("saved printed")
 "#;
     folder.write("script", script);
-    let names = folder.shell("python3 script");
+    let names = folder.run("python3 script");
     assert_eq!(names.split_whitespace().count(), 22);
     for name in names.split_whitespace() {
-        assert!(folder.pipe(&format!("convert {name} - --to npy"), b"") == folder.read("a.npy"), "{name}");
+        assert!(
+            folder.call(&format!("convert {name} - --to npy"), b"").clean() == folder.read("a.npy"),
+            "{name}"
+        );
     }
 }
 
@@ -58,9 +61,9 @@ print("saved printed")
 #[ignore = "needs python3 with numpy"]
 fn the_numpy_recipe_in_the_manual_works() {
     let folder = Folder::new();
-    let blocks =
-        include_str!("../../docs/formats.md").split("```").filter_map(|block| block.strip_prefix("python"));
+    let blocks = include_str!("../../../docs/formats.md")
+        .split("```")
+        .filter_map(|block| block.strip_prefix("python"));
     folder.write("script", blocks.collect::<String>() + "print(board.shape)");
-    let programs = std::path::Path::new(env!("CARGO_BIN_EXE_gigalife")).parent().unwrap().display();
-    assert!(folder.shell(&format!("PATH='{programs}':$PATH python3 script")).ends_with("(600, 800)\n"));
+    assert!(folder.run("python3 script").ends_with("(600, 800)\n"));
 }

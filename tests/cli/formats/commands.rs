@@ -1,6 +1,6 @@
 //! What the flags and extensions of `run` and `convert` do with formats.
 
-use crate::Folder;
+use crate::shell::Folder;
 
 #[test]
 fn standard_output_keeps_the_format_of_the_input() {
@@ -17,14 +17,14 @@ fn standard_output_keeps_the_format_of_the_input() {
         ("!\nO\nO\nO\n", "OOO\n"),
         ("#Life 1.05\n#P -1 7\n***\n", "#Life 1.06\n0 6\n0 7\n0 8\n"),
     ] {
-        assert_eq!(String::from_utf8(folder.pipe("run - -o -", input.as_bytes())).unwrap(), expected);
+        assert_eq!(String::from_utf8(folder.call("run - -o -", input.as_bytes()).clean()).unwrap(), expected);
     }
 }
 
 #[test]
 fn a_board_goes_through_every_format_and_back() {
     let folder = Folder::new();
-    folder.text("random 301x77 --seed 3 -o 0.json");
+    folder.gigalife("random 301x77 --seed 3 -o 0.json");
     let names = [
         "0.json",
         "1.pbm",
@@ -39,7 +39,7 @@ fn a_board_goes_through_every_format_and_back() {
         "10.json",
     ];
     for pair in names.windows(2) {
-        folder.text(&format!("convert {} {} --size 301x77 --memory 16M", pair[0], pair[1]));
+        folder.gigalife(&format!("convert {} {} --size 301x77 --memory 16M", pair[0], pair[1]));
     }
     assert!(folder.read("0.json") == folder.read("10.json"));
     assert_eq!((folder.read("4.csv")[1], folder.read("9.tsv")[1]), (b',', b'\t'));
@@ -48,10 +48,10 @@ fn a_board_goes_through_every_format_and_back() {
 #[test]
 fn every_format_runs_to_the_same_board_on_a_torus() {
     let folder = Folder::new();
-    let expected = folder.text("run --random 70x41 -g 30 -o - --to grid");
+    let expected = folder.gigalife("run --random 70x41 -g 30 -o - --to grid");
     for format in ["pbm", "pgm", "npy", "json", "grid", "rle", "cells", "life106", "macrocell"] {
-        let start = folder.pipe(&format!("random 70x41 -o - --to {format}"), b"");
-        let end = folder.pipe("run - -g 30 --rule B3/S23:T70,41 -o - --to grid", &start);
+        let start = folder.call(&format!("random 70x41 -o - --to {format}"), b"").clean();
+        let end = folder.call("run - -g 30 --rule B3/S23:T70,41 -o - --to grid", &start).clean();
         assert!(end == expected.as_bytes(), "{format}");
     }
 }
@@ -60,8 +60,11 @@ fn every_format_runs_to_the_same_board_on_a_torus() {
 fn crops_of_a_board_and_of_the_plane() {
     let folder = Folder::new();
     folder.write("a", "[[0,1,0],[0,0,1],[1,1,1]]");
-    assert_eq!(folder.text("convert a - --crop 1,1,2x2"), "[[0,1],[1,1]]\n");
-    assert_eq!(folder.text("convert a - --edges infinite --crop 2,-5,9x7 --to life106"), "#Life 1.06\n2 1\n");
+    assert_eq!(folder.gigalife("convert a - --crop 1,1,2x2"), "[[0,1],[1,1]]\n");
+    assert_eq!(
+        folder.gigalife("convert a - --edges infinite --crop 2,-5,9x7 --to life106"),
+        "#Life 1.06\n2 1\n"
+    );
 }
 
 #[test]
@@ -74,9 +77,7 @@ fn refusals_have_their_status_and_leave_no_file() {
         ("3o!", " --rule B2/S34H", 2, "hexagonal"),
         ("3o!", " --edges torus", 2, "--size"),
     ] {
-        let output = folder.attempt(&format!("convert - out.pbm{flags}"), input.as_bytes());
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(status) && stderr.contains(cause), "{input}: {stderr}");
-        assert_eq!(std::fs::read_dir(folder.0.path()).unwrap().count(), 0);
+        folder.call(&format!("convert - out.pbm{flags}"), input.as_bytes()).assert_failed(status, cause);
+        assert_eq!(folder.names(), "");
     }
 }

@@ -1,11 +1,11 @@
 //! Golly opens our files as the same boards, and we open its.
 
-use crate::Folder;
+use crate::shell::Folder;
 
 /// What bgolly counts at each generation from the file's own up to `last`. Its exit status means little.
 fn populations(folder: &Folder, name: &str, last: u64) -> Vec<u64> {
     let algorithm = if name.ends_with(".mc") { "HashLife" } else { "QuickLife" };
-    let printed = folder.shell(&format!("bgolly -a {algorithm} -i 1 -m {last} {name}"));
+    let printed = folder.run(&format!("bgolly -a {algorithm} -i 1 -m {last} {name}"));
     printed.lines().filter_map(|line| line.split_once(": ")?.1.replace(',', "").parse().ok()).collect()
 }
 
@@ -19,8 +19,8 @@ fn populations_agree_for_200_generations() {
             .flat_map(|edges| ["40x30", "41x33", "64x17"].map(|size| (edges, size)));
         for (edges, size) in bounded.chain([("infinite", "21x20")]) {
             for name in ["a.rle", "a.mc"] {
-                folder.text(&format!("run --random {size} --edges {edges} --rule {rule} -g 3 -o {name}"));
-                folder.text(&format!("run {name} -g 200 --stats a.csv"));
+                folder.gigalife(&format!("run --random {size} --edges {edges} --rule {rule} -g 3 -o {name}"));
+                folder.gigalife(&format!("run {name} -g 200 --stats a.csv"));
                 let stats = String::from_utf8(folder.read("a.csv")).unwrap();
                 let ours: Vec<u64> = stats
                     .lines()
@@ -47,12 +47,12 @@ fn cells_lie_where_golly_puts_them() {
             "#CXRLE Pos=-3,-4 Gen=2\nx = 5, y = 4",
         ] {
             folder.write("a.rle", format!("{head}, rule = B3/S23{suffix}\nbo2bo$o$o3bo$4o!\n"));
-            folder.text("convert a.rle a.mc");
-            folder.text("convert a.rle b.rle");
-            let ours = folder.text("run a.rle --until 9 -o -");
+            folder.gigalife("convert a.rle a.mc");
+            folder.gigalife("convert a.rle b.rle");
+            let ours = folder.gigalife("run a.rle --until 9 -o -");
             for name in ["a.rle", "a.mc", "b.rle"] {
-                folder.shell(&format!("rm -f theirs.mc; bgolly -a HashLife -i 1 -m 9 -o theirs.mc {name}"));
-                assert_eq!(folder.text("convert theirs.mc - --to rle"), ours, "{head}{suffix} as {name}");
+                folder.run(&format!("rm -f theirs.mc; bgolly -a HashLife -i 1 -m 9 -o theirs.mc {name}"));
+                assert_eq!(folder.gigalife("convert theirs.mc - --to rle"), ours, "{head}{suffix} as {name}");
             }
         }
     }
@@ -63,11 +63,11 @@ fn cells_lie_where_golly_puts_them() {
 fn golly_opens_far_apart_cells_and_empty_boards() {
     let folder = Folder::new();
     folder.write("a.lif", "#Life 1.06\n-4000000000000000000 5\n7 4000000000000000000\n7 -9");
-    folder.text("convert a.lif a.mc");
-    folder.shell("bgolly -a HashLife -m 0 -o theirs.mc a.mc");
-    assert_eq!(folder.text("convert theirs.mc - --to life106"), folder.text("convert a.lif -"));
+    folder.gigalife("convert a.lif a.mc");
+    folder.run("bgolly -a HashLife -m 0 -o theirs.mc a.mc");
+    assert_eq!(folder.gigalife("convert theirs.mc - --to life106"), folder.gigalife("convert a.lif -"));
     for name in ["b.rle", "b.mc"] {
-        folder.text(&format!("run a.lif -o {name}"));
+        folder.gigalife(&format!("run a.lif -o {name}"));
         assert_eq!(populations(&folder, name, 2), [0, 0], "{name}");
     }
 }

@@ -1,6 +1,6 @@
 //! The patterns in `data/` do what they are known for.
 
-use crate::Folder;
+use crate::shell::Folder;
 
 #[test]
 fn each_has_its_known_fate() {
@@ -20,7 +20,7 @@ fn each_has_its_known_fate() {
             "a.rle",
             std::fs::read(format!("{}/data/{name}.rle", env!("CARGO_MANIFEST_DIR"))).unwrap(),
         );
-        let summary = folder.summary(&format!("run a.rle -g {generation}"));
+        let summary = folder.summary(&format!("gigalife run a.rle -g {generation}"));
         let bounds = &summary["bounds"];
         assert_eq!(summary["population"], population, "{name}");
         assert!(

@@ -4,41 +4,21 @@ use std::{
     fmt::Write,
     fs,
     path::{Path, PathBuf},
-    process::{Command, Output},
+    process::Command,
 };
 
-use serde_json::{Value, json};
-use tempfile::TempDir;
+use serde_json::json;
 
-fn gigalife(folder: &Path, arguments: &str) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_gigalife"))
-        .current_dir(folder)
-        .args(arguments.split(' '))
-        .output()
-        .unwrap()
-}
+use crate::shell::Folder;
 
-fn summary_of(output: &Output) -> Value {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
-}
-
-fn folder_with(name: &str, text: &str) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join(name), text).unwrap();
+fn folder_with(name: &str, text: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write(name, text);
     folder
 }
 
-fn rle(cells: &str) -> TempDir {
+fn rle(cells: &str) -> Folder {
     folder_with("in.rle", &format!("x = 0, y = 0\n{cells}\n"))
-}
-
-fn assert_refused(output: &Output, cause: &str) {
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        !output.status.success() && message.starts_with("error:") && message.contains(cause),
-        "{message}"
-    );
 }
 
 #[test]
@@ -46,21 +26,20 @@ fn methuselahs_end_as_they_are_known_to() {
     for (cells, generations, population, width, height) in
         [("b2o$2o$bo!", 1103, 116, 501, 525), ("bo$3bo$2o2b3o!", 5206, 633, 2325, 2497)]
     {
-        let found = summary_of(&gigalife(rle(cells).path(), &format!("run in.rle -g {generations} --json")));
+        let found = rle(cells).summary(&format!("gigalife run in.rle -g {generations}"));
         assert_eq!(
             json!([found["population"], found["bounds"]["width"], found["bounds"]["height"]]),
             json!([population, width, height])
         );
     }
     let diehard = rle("6bo$2o$bo3b3o!");
-    let [before, after] =
-        [129, 130].map(|end| summary_of(&gigalife(diehard.path(), &format!("run in.rle -g {end} --json"))));
+    let [before, after] = [129, 130].map(|end| diehard.summary(&format!("gigalife run in.rle -g {end}")));
     assert_eq!(json!([before["population"], after["population"], after["bounds"]]), json!([2, 0, null]));
 }
 
 #[test]
 fn a_settled_pattern_skips_ahead() {
-    let found = summary_of(&gigalife(rle("3o!").path(), "run in.rle -g 1000000000001 --json"));
+    let found = rle("3o!").summary("gigalife run in.rle -g 1000000000001");
     assert_eq!(found["bounds"], json!({"x": 1, "y": -1, "width": 1, "height": 3}));
 }
 
@@ -79,8 +58,8 @@ fn gliders_that_outgrow_the_memory_all_arrive() {
     let mut text = "#Life 1.06\n".to_owned();
     scattered_gliders(0).iter().for_each(|(x, y)| writeln!(text, "{x} {y}").unwrap());
     let folder = folder_with("in.lif", &text);
-    summary_of(&gigalife(folder.path(), "run in.lif -g 16 --memory 14M -o out.lif --json"));
-    let text = fs::read_to_string(folder.path().join("out.lif")).unwrap();
+    folder.summary("gigalife run in.lif -g 16 --memory 14M -o out.lif");
+    let text = folder.text("out.lif");
     let cell =
         |line: &str| line.split_once(' ').map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap())).unwrap();
     let mut expected = scattered_gliders(4);
@@ -90,14 +69,14 @@ fn gliders_that_outgrow_the_memory_all_arrive() {
 
 #[test]
 fn what_the_plane_cannot_do_is_refused_with_its_cause() {
-    assert_refused(&gigalife(rle("3o!").path(), "run in.rle --rule B03/S23"), "B0");
-    assert_refused(&gigalife(rle("1000000000000000000o!").path(), "run in.rle"), "--scratch");
+    rle("3o!").refuses("run in.rle --rule B03/S23", 2, "B0");
+    rle("1000000000000000000o!").refuses("run in.rle", 1, "--scratch");
     let end = 1i64 << 62;
     let folder = folder_with("in.lif", &format!("#Life 1.06\n{end} 0\n{end} 1\n{end} 2\n"));
-    assert_refused(&gigalife(folder.path(), "run in.lif -g 2 -o out.lif"), "2^62");
-    assert!(!folder.path().join("out.lif").exists());
+    folder.refuses("run in.lif -g 2 -o out.lif", 1, "2^62");
+    assert!(!folder.has("out.lif"));
     let folder = folder_with("in.lif", "#Life 1.06\n0 0\n900000000 900000000\n");
-    assert_refused(&gigalife(folder.path(), "run in.lif --rule B3/S0 -o out.pbm"), "rle");
+    folder.refuses("run in.lif --rule B3/S0 -o out.pbm", 1, "rle");
 }
 
 fn files_under(path: PathBuf) -> Vec<PathBuf> {
@@ -120,25 +99,26 @@ fn population_by_bgolly(file: &Path, generation: u64) -> Option<u64> {
 #[ignore = "needs bgolly"]
 fn gollys_own_patterns_get_its_populations() {
     const MOST_CELLS: u64 = 5_000_000;
-    let mut compared = 0;
+    let (folder, mut compared) = (Folder::new(), 0);
     for file in files_under("/usr/share/golly/Patterns".into()) {
-        let (folder, name) = (file.parent().unwrap(), file.file_name().unwrap().to_str().unwrap());
+        let name = file.to_str().unwrap();
         if ![".rle", ".lif", ".mc"].iter().any(|extension| name.contains(extension)) {
             continue;
         }
-        let info = gigalife(folder, &format!("info {name} --json"));
-        if !info.status.success() {
-            assert_refused(&info, name);
+        let info = folder.call(&format!("info {name} --json"), b"");
+        if info.status != Some(0) {
+            info.assert_failed(1, name);
             continue;
         }
         // Golly gives B0 rules another meaning.
-        let start = summary_of(&info);
+        let start: serde_json::Value = serde_json::from_slice(&info.stdout).unwrap();
         if start["population"].as_u64().unwrap() > MOST_CELLS
             || start["rule"].as_str().unwrap().starts_with("B0")
         {
             continue;
         }
-        let end = summary_of(&gigalife(folder, &format!("run {name} -g 64 --json")));
+        let end: serde_json::Value =
+            serde_json::from_slice(&folder.call(&format!("run {name} -g 64 --json"), b"").stdout).unwrap();
         if let Some(population) = population_by_bgolly(&file, end["generation"].as_u64().unwrap()) {
             assert_eq!(end["population"], population, "{}", file.display());
             compared += 1;
