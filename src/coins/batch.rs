@@ -1,6 +1,6 @@
 //! A worker's side of the job: readers give it arrays, and it gives back their results, encoded.
 
-use std::sync::Mutex;
+use std::{ops::Range, sync::Mutex};
 
 use super::{
     Method, Solve,
@@ -8,7 +8,7 @@ use super::{
     long::Stretch,
     method::{self, Fusion, Score, Solver},
     pipeline::PIECES_PER_WORKER,
-    purse::{Array, Purse},
+    purse::{Array, Purse, Width},
     write::{Field, Labels, Layout, Rows, Verdict},
 };
 use crate::{Result, context::Context, io::Lease};
@@ -163,12 +163,31 @@ impl<'a> Batch<'a> {
     #[inline]
     pub fn end(&mut self, place: u64, read: Result<(), Flaw>) -> Result<()> {
         let closed = self.purse.close();
+        self.enter(place, read.and(closed))?;
+        self.solve_if_full()
+    }
+
+    /// How many more arrays [`Self::end_short`] can take.
+    pub fn room(&self) -> usize {
+        BATCH_ARRAYS - self.arrays.len()
+    }
+
+    /// Takes whole arrays, each with its place and its range of [`Purse::short`].
+    pub fn end_short(&mut self, arrays: impl Iterator<Item = (u64, Range<usize>)>) -> Result<()> {
+        for (place, range) in arrays {
+            self.enter(place, Ok(Array { range, width: Width::Short, places: 0 }))?;
+        }
+        self.solve_if_full()
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, place: u64, read: Result<Array, Flaw>) -> Result<()> {
         if self.stopped {
             self.purse.clear();
             return Ok(());
         }
         let Plan { job, spare_bytes, cx, .. } = *self.plan;
-        let (is_sound, array) = match read.and(closed) {
+        let (is_sound, array) = match read {
             Ok(array) => match method::admit(job.method, array.range.len(), spare_bytes, cx) {
                 Ok(()) => (true, array),
                 Err(error) => return self.stop(Fault::refusal(place, error)?),
@@ -182,11 +201,12 @@ impl<'a> Batch<'a> {
         let label_ends = self.plan.layout.labels(&mut self.fields, &mut self.labels);
         self.entries.push(Entry { place, is_sound, label_ends });
         self.arrays.push(array);
-        if self.arrays.len() >= BATCH_ARRAYS || self.purse.narrow.len() + self.purse.wide.len() >= BATCH_COINS
-        {
-            self.solve()?;
-        }
         Ok(())
+    }
+
+    #[inline]
+    fn solve_if_full(&mut self) -> Result<()> {
+        if self.room() == 0 || self.purse.len() >= BATCH_COINS { self.solve() } else { Ok(()) }
     }
 
     #[cold]
@@ -199,7 +219,7 @@ impl<'a> Batch<'a> {
     }
 
     fn solve(&mut self) -> Result<()> {
-        self.solver.solve(&mut self.purse, &self.arrays, &mut self.scores)?;
+        self.solver.solve(&self.purse, &self.arrays, &mut self.scores)?;
         let (fusion, moves) = &mut self.line_of_play;
         let mut label_start = 0;
         for ((entry, array), &score) in self.entries.iter().zip(&self.arrays).zip(&self.scores) {

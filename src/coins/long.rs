@@ -6,7 +6,7 @@ use super::{
     fault::Fault,
     method::{self, Fusion, Score, Solver, USE_LINEAR},
     number::scale_up,
-    purse::{Array, Purse, hole, scale_all, size_of_all, too_large},
+    purse::{Array, Purse, Width, hole, scale_all, size_of_all, too_large},
     write::{Labels, Rows, Verdict},
 };
 use crate::{Error, Result, io::Lease};
@@ -50,7 +50,7 @@ impl Stretch {
                 sign = -sign;
             });
             match plan.fuses_stretches() {
-                true if !array.is_wide && tally.size <= i64::MAX.into() => {
+                true if !array.is_wide() && tally.size <= i64::MAX.into() => {
                     let (mut narrow, coins) = (Fusion::new(false), purse.narrow[array.range].iter().copied());
                     fusion.residue.extend(narrow.of(coins).residue.iter().map(|&coin| i128::from(coin)));
                 }
@@ -208,12 +208,13 @@ impl LongArray {
         if plan.job.moves {
             self.fusion.extend(coins.iter().copied());
         }
-        let array = Array { range: 0..coins.len(), is_wide: self.tally.size > i64::MAX.into(), places: 0 };
-        match array.is_wide {
+        let width = if self.tally.size > i64::MAX.into() { Width::Wide } else { Width::Narrow };
+        let array = Array { range: 0..coins.len(), width, places: 0 };
+        match array.is_wide() {
             true => purse.wide = coins,
             false => purse.narrow = coins.into_iter().map(|coin| coin as i64).collect(),
         }
-        Solver::new(plan.job.method, &plan.large_table, plan.cx).solve(&mut purse, &[array], &mut scores)?;
+        Solver::new(plan.job.method, &plan.large_table, plan.cx).solve(&purse, &[array], &mut scores)?;
         Ok(scores[0].margin)
     }
 }

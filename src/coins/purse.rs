@@ -13,6 +13,8 @@ const SIZE_LIMIT: u128 = 1 << 126;
 /// The coins of some finished arrays, and then those of the open one.
 #[derive(Default)]
 pub(super) struct Purse {
+    /// Whole arrays from a run of short lines: at most 2^16 coins each, from 0 to 9999. The open one is never here.
+    pub short: Vec<i16>,
     pub narrow: Vec<i64>,
     pub wide: Vec<i128>,
     open: Array,
@@ -24,15 +26,35 @@ pub(super) struct Purse {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Array {
     pub range: Range<usize>,
-    pub is_wide: bool,
+    pub width: Width,
     /// Its coins are in units of `10^-places`.
     pub places: u32,
 }
 
+/// Which part of a [`Purse`] holds an array.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Width {
+    Short,
+    #[default]
+    Narrow,
+    Wide,
+}
+
+impl Array {
+    pub fn is_wide(&self) -> bool {
+        self.width == Width::Wide
+    }
+}
+
 impl Purse {
+    /// The number of coins in all arrays.
+    pub fn len(&self) -> usize {
+        self.short.len() + self.narrow.len() + self.wide.len()
+    }
+
     /// The number of coins in the open array.
     pub fn open_len(&self) -> usize {
-        (if self.open.is_wide { self.wide.len() } else { self.narrow.len() }) - self.open.range.start
+        (if self.open.is_wide() { self.wide.len() } else { self.narrow.len() }) - self.open.range.start
     }
 
     pub fn is_padded(&self) -> bool {
@@ -42,7 +64,7 @@ impl Purse {
     /// Has `read` add all the coins of an array that has none yet, and say in how many places; or add nothing.
     #[inline]
     pub fn fill(&mut self, read: impl FnOnce(&mut Vec<i64>) -> Option<u32>) -> bool {
-        let is_empty = self.open_len() == 0 && !self.open.is_wide && !self.padded;
+        let is_empty = self.open_len() == 0 && !self.open.is_wide() && !self.padded;
         is_empty && read(&mut self.narrow).inspect(|&places| self.open.places = places).is_some()
     }
 
@@ -55,7 +77,7 @@ impl Purse {
     pub fn push(&mut self, coin: Decimal) -> Result<(), Flaw> {
         let units = self.open.places.checked_sub(coin.places).and_then(|more| scale_up(coin.units, more));
         match units.map(i64::try_from) {
-            Some(Ok(units)) if !self.open.is_wide && !self.padded => {
+            Some(Ok(units)) if !self.open.is_wide() && !self.padded => {
                 self.narrow.push(units);
                 Ok(())
             }
@@ -66,7 +88,7 @@ impl Purse {
     /// Adds whole numbers.
     #[inline]
     pub fn extend(&mut self, mut coins: impl Iterator<Item = impl Into<i64>>) -> Result<(), Flaw> {
-        if self.open.places > 0 || self.open.is_wide || self.padded {
+        if self.open.places > 0 || self.open.is_wide() || self.padded {
             return coins.try_for_each(|coin| self.push(Decimal::whole(coin.into())));
         }
         self.narrow.extend(coins.map(Into::into));
@@ -77,7 +99,7 @@ impl Purse {
     #[inline]
     pub fn extend_floats<F: Float>(&mut self, mut floats: impl Iterator<Item = F>) -> Result<(), Flaw> {
         floats.try_for_each(|float| match float.units(self.open.places) {
-            Some(units) if !self.open.is_wide && !self.padded => {
+            Some(units) if !self.open.is_wide() && !self.padded => {
                 self.narrow.push(units);
                 Ok(())
             }
@@ -118,7 +140,7 @@ impl Purse {
         }
         let units = coin.in_places(self.open.places).ok_or_else(too_large)?;
         match i64::try_from(units) {
-            Ok(units) if !self.open.is_wide => self.narrow.push(units),
+            Ok(units) if !self.open.is_wide() => self.narrow.push(units),
             _ => {
                 self.widen();
                 self.wide.push(units);
@@ -130,7 +152,7 @@ impl Purse {
     fn rescale(&mut self, places: u32) -> Option<()> {
         let more = places - std::mem::replace(&mut self.open.places, places);
         let scaled = |coin: i64| i64::try_from(scale_up(coin.into(), more)?).ok();
-        if !self.open.is_wide {
+        if !self.open.is_wide() {
             let coins = &mut self.narrow[self.open.range.start..];
             if coins.iter().all(|&coin| scaled(coin).is_some()) {
                 return coins.iter_mut().try_for_each(|coin| scaled(*coin).map(|scaled| *coin = scaled));
@@ -141,7 +163,7 @@ impl Purse {
     }
 
     fn widen(&mut self) {
-        if !std::mem::replace(&mut self.open.is_wide, true) {
+        if std::mem::replace(&mut self.open.width, Width::Wide) != Width::Wide {
             let start = std::mem::replace(&mut self.open.range.start, self.wide.len());
             self.wide.extend(self.narrow.drain(start..).map(i128::from));
         }
@@ -154,7 +176,7 @@ impl Purse {
         let next = Array { range: self.narrow.len()..0, ..Array::default() };
         let array = std::mem::replace(&mut self.open, next);
         self.padded = false;
-        if array.is_wide {
+        if array.is_wide() {
             size_of_all(&self.wide[array.range.clone()]).ok_or_else(too_large)?;
         }
         Ok(array)
@@ -167,15 +189,17 @@ impl Purse {
     }
 
     pub fn clear(&mut self) {
+        self.short.clear();
         self.narrow.clear();
         self.wide.clear();
         (self.open, self.padded) = Default::default();
     }
 
     pub fn coins(&self, array: &Array) -> impl Iterator<Item = i128> + Clone {
-        let range = array.range.clone();
-        let (narrow, wide) = if array.is_wide { (0..0, range) } else { (range, 0..0) };
-        self.narrow[narrow].iter().map(|&coin| coin.into()).chain(self.wide[wide].iter().copied())
+        let part = |width| if array.width == width { array.range.clone() } else { 0..0 };
+        let short = self.short[part(Width::Short)].iter().map(|&coin| coin.into());
+        let narrow = self.narrow[part(Width::Narrow)].iter().map(|&coin| coin.into());
+        short.chain(narrow).chain(self.wide[part(Width::Wide)].iter().copied())
     }
 }
 

@@ -140,6 +140,31 @@ fn every_shape_of_text_reads_the_same_wherever_it_is_cut() {
 }
 
 #[test]
+fn runs_of_short_lines_mix_with_others_under_every_method() {
+    let (folder, mut games) = (tempdir().unwrap(), games(false));
+    for (index, game) in games.iter_mut().enumerate().filter(|(index, _)| index % 300 % 41 > 0) {
+        game.iter_mut().for_each(|coin| *coin = coin.abs() * (1 + index as i64 % 5));
+    }
+    let header: Vec<_> = (0..20).map(|column| format!("c{column}")).collect();
+    for (head, gap, end) in [
+        ("", ",", "\n"),
+        ("", ", ", "\r\n"),
+        ("", " ", "\n\n"),
+        ("", ";", "\n"),
+        (&header.join("|"), "|", "\n"),
+    ] {
+        let mut job =
+            job_on(&folder, "short", format!("{head}\n{}", text(&games, |_, game| joined(game, gap) + end)));
+        for method in [Method::Auto, Method::Dp, Method::Linear, Method::Table] {
+            job.method = method;
+            assert!(run(&job).output == results(&games, None), "{gap:?} by {method}");
+        }
+    }
+    let too_wide = job_on(&folder, "wide", format!("c0,c1\n{}1,2,3\n", "1,2\n".repeat(50)));
+    assert!(run(&too_wide).result.unwrap_err().contains("wide:52: \"3\" is in column 3"));
+}
+
+#[test]
 fn ids_stay_with_their_arrays_wherever_a_text_is_cut() {
     let (folder, games) = (tempdir().unwrap(), games(true));
     // The first quoted newline comes late, after ranges of lines have been read side by side.

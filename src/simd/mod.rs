@@ -9,12 +9,14 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod digits;
 mod masks;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
 mod vector;
 
+pub(crate) use digits::{gather_words, numbers_of};
 pub(crate) use masks::ByteMasks;
 pub(crate) use vector::{Line, Vector};
 

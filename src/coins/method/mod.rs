@@ -7,14 +7,14 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Mutex;
+use std::{borrow::Cow, sync::Mutex};
 
 use dp::Lanes;
 pub(super) use fusion::Fusion;
 
 use super::{
     Method,
-    purse::{Array, Purse},
+    purse::{Array, Purse, Width},
 };
 use crate::{
     Error, Result,
@@ -33,6 +33,8 @@ const SMALL_TABLE_BYTES: u64 = 128 << 10;
 /// A width to compute in.
 pub(super) trait Integer: Copy + Ord + Default + Into<i128> {
     fn truncated(value: i128) -> Self;
+    /// Adds, and wraps on overflow.
+    fn plus(self, other: Self) -> Self;
     /// Subtracts, and wraps on overflow.
     fn minus(self, other: Self) -> Self;
 }
@@ -43,6 +45,11 @@ macro_rules! integers {
             #[inline(always)]
             fn truncated(value: i128) -> Self {
                 value as Self
+            }
+
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                self.wrapping_add(other)
             }
 
             #[inline(always)]
@@ -103,49 +110,50 @@ impl<'a> Solver<'a> {
     }
 
     /// Adds a score for each of the `arrays`, which have been [admitted](admit).
-    pub fn solve(&mut self, purse: &mut Purse, arrays: &[Array], scores: &mut Vec<Score>) -> Result<()> {
+    pub fn solve(&mut self, purse: &Purse, arrays: &[Array], scores: &mut Vec<Score>) -> Result<()> {
         self.cx.isa.run(SolveAll { solver: self, purse, arrays, scores })
     }
 
-    /// Scores a narrow array, or leaves its margin to the lanes. `None` if 64 bits might overflow.
+    /// Scores an array of the given `largest` absolute value and `sum`, or leaves its margin to the lanes.
+    /// `None` if 64 bits might overflow.
     #[inline(always)]
-    fn narrow(&mut self, purse: &Purse, array: &Array, slot: usize) -> Option<Score> {
-        let coins = &purse.narrow[array.range.clone()];
-        let (least, most, sum) = bounds_and_sum(coins);
-        let (len, largest) = (coins.len() as u64, least.unsigned_abs().max(most.unsigned_abs()));
+    fn narrow<S: Integer + Into<i64>>(
+        &mut self,
+        coins: &[S],
+        (largest, sum): (u64, i64),
+        array: &Array,
+        slot: usize,
+    ) -> Option<Score> {
+        let len = coins.len() as u64;
         largest.checked_mul(len).filter(|&size| size < 1 << 63)?;
-        // In any line of play on any stretch, the coins pair off but for one.
-        let reach = len / 2 * most.abs_diff(least) + len % 2 * largest;
-        let reach = reach.max((len - 1) / 2 * most.abs_diff(least) + largest);
+        let reach = len.div_ceil(2) * largest;
         let width = usize::from(reach > i16::MAX as u64) + usize::from(reach > i32::MAX as u64);
         let margin = match self.method {
-            Method::Parity if len % 2 == 0 => (!parity::is_draw(coins)).into(),
+            Method::Parity if len.is_multiple_of(2) => (!parity::is_draw(coins)).into(),
             Method::Auto | Method::Dp if self.method == Method::Dp || coins.len() <= CROSSOVERS[width] => {
                 match width {
-                    0 => self.lanes.0.add(array.range.clone(), slot),
-                    1 => self.lanes.1.add(array.range.clone(), slot),
-                    _ => self.lanes.2.add(array.range.clone(), slot),
+                    0 => self.lanes.0.add(array, slot),
+                    1 => self.lanes.1.add(array, slot),
+                    _ => self.lanes.2.add(array, slot),
                 }
                 0
             }
-            _ => self.narrow.of(coins.iter().copied()).margin(),
+            _ => self.narrow.of(coins.iter().map(|&coin| coin.into())).margin(),
         };
         Some(Score { sum: sum.into(), margin })
     }
 
     /// Scores any array, or leaves its margin to the lanes.
-    fn wide(&mut self, purse: &mut Purse, array: &Array, slot: usize) -> Result<Score> {
-        let (mut range, wide_len) = (array.range.clone(), purse.wide.len());
-        if !array.is_wide {
-            purse.wide.extend(purse.narrow[range].iter().map(|&coin| i128::from(coin)));
-            range = wide_len..purse.wide.len();
-        }
-        let coins = &purse.wide[range.clone()];
+    fn wide(&mut self, purse: &Purse, array: &Array, slot: usize) -> Result<Score> {
+        let coins: Cow<[i128]> = match array.is_wide() {
+            true => purse.wide[array.range.clone()].into(),
+            false => purse.coins(array).collect(),
+        };
         let margin = match self.method {
-            Method::Parity if coins.len().is_multiple_of(2) => (!parity::is_draw(coins)).into(),
-            Method::Table => self.table(coins)?,
+            Method::Parity if coins.len().is_multiple_of(2) => (!parity::is_draw(&coins)).into(),
+            Method::Table => self.table(&coins)?,
             Method::Dp => {
-                self.lanes.3.add(range, slot);
+                self.lanes.3.add(array, slot);
                 0
             }
             _ => self.wide.of(coins.iter().copied()).margin(),
@@ -162,27 +170,32 @@ impl<'a> Solver<'a> {
     }
 }
 
-/// A lower and an upper bound on the coins, and their sum, which may wrap.
+/// A bound on the coins' absolute values, and their sum, which may wrap.
 #[inline(always)]
-fn bounds_and_sum(coins: &[i64]) -> (i64, i64, i64) {
+fn largest_and_sum(coins: &[i64]) -> (u64, i64) {
     let (mut bits, mut sum) = (0, 0i64);
     for &coin in coins {
-        (bits, sum) = (bits | coin, sum.wrapping_add(coin));
+        (bits, sum) = (bits | coin.unsigned_abs(), sum.wrapping_add(coin));
     }
-    // AVX2 has no minimum or maximum of 64 bits. Without negative coins, their bits together bound them.
-    if bits >= 0 && (coins.len() as i64 / 2 + 1).saturating_mul(bits) <= i16::MAX.into() {
-        return (0, bits, sum);
+    // AVX2 has no maximum of 64 bits, and this rough bound mostly does.
+    if (coins.len() as u64).div_ceil(2).saturating_mul(bits) <= i16::MAX as u64 {
+        return (bits, sum);
     }
-    let (mut least, mut most) = (i64::MAX, i64::MIN);
+    (coins.iter().fold(0, |largest, coin| coin.unsigned_abs().max(largest)), sum)
+}
+
+#[inline(always)]
+fn largest_and_sum_of_short(coins: &[i16]) -> (u64, i64) {
+    let (mut largest, mut sum) = (0, 0);
     for &coin in coins {
-        (least, most) = (least.min(coin), most.max(coin));
+        (largest, sum) = (largest.max(i32::from(coin)), sum + i32::from(coin));
     }
-    (least, most, sum)
+    (largest as u64, sum.into())
 }
 
 struct SolveAll<'a, 'b> {
     solver: &'b mut Solver<'a>,
-    purse: &'b mut Purse,
+    purse: &'b Purse,
     arrays: &'b [Array],
     scores: &'b mut Vec<Score>,
 }
@@ -195,22 +208,29 @@ impl Task for SolveAll<'_, '_> {
         let Self { solver, purse, arrays, scores } = self;
         for array in arrays {
             let slot = scores.len();
-            let score = match array {
+            let score = match array.width {
                 _ if array.range.is_empty() => Some(Score::default()),
-                Array { is_wide: false, .. } if solver.method != Method::Table => {
-                    solver.narrow(purse, array, slot)
+                _ if solver.method == Method::Table => None,
+                Width::Short => {
+                    let coins = &purse.short[array.range.clone()];
+                    solver.narrow(coins, largest_and_sum_of_short(coins), array, slot)
                 }
-                _ => None,
+                Width::Narrow => {
+                    let coins = &purse.narrow[array.range.clone()];
+                    solver.narrow(coins, largest_and_sum(coins), array, slot)
+                }
+                Width::Wide => None,
             };
             scores.push(match score {
                 Some(score) => score,
                 None => solver.wide(purse, array, slot)?,
             });
         }
-        let mut put = |slot: usize, margin| scores[slot].margin = margin;
-        solver.lanes.0.solve(&purse.narrow, solver.cx, &mut put)?;
-        solver.lanes.1.solve(&purse.narrow, solver.cx, &mut put)?;
-        solver.lanes.2.solve(&purse.narrow, solver.cx, &mut put)?;
-        solver.lanes.3.solve(&purse.wide, solver.cx, &mut put)
+        let mut put =
+            |slot: usize, first_total: i128| scores[slot].margin = 2 * first_total - scores[slot].sum;
+        solver.lanes.0.solve(purse, solver.cx, &mut put)?;
+        solver.lanes.1.solve(purse, solver.cx, &mut put)?;
+        solver.lanes.2.solve(purse, solver.cx, &mut put)?;
+        solver.lanes.3.solve(purse, solver.cx, &mut put)
     }
 }

@@ -18,7 +18,7 @@ fn scores(method: Method, games: &[Vec<i128>], cx: &Context) -> Vec<Score> {
         purse.close().unwrap()
     };
     let arrays: Vec<_> = games.iter().map(&mut put).collect();
-    Solver::new(method, &Mutex::new(()), cx).solve(&mut purse, &arrays, &mut scores).unwrap();
+    Solver::new(method, &Mutex::new(()), cx).solve(&purse, &arrays, &mut scores).unwrap();
     scores
 }
 
@@ -106,7 +106,7 @@ fn every_short_game_agrees() {
 }
 
 #[test]
-fn margins_at_the_edge_of_each_width_agree() {
+fn totals_at_the_edge_of_each_width_agree() {
     let mut games = vec![];
     for edge in [i16::MAX.into(), i32::MAX.into(), i128::from(i64::MAX)] {
         for (len, step) in (1..=9).flat_map(|len| (-2..=2).map(move |step| (len, step))) {

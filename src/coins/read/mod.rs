@@ -88,6 +88,7 @@ fn binary_format(start: &[u8], name: &str) -> Result<Option<InputFormat>> {
         }
         [0xd0, 0xcf, 0x11, 0xe0, ..] => ("an Excel workbook", "save it as CSV"),
         b"ARROW1\0\0" | [0xff, 0xff, 0xff, 0xff, ..] => ("Arrow or Feather data", "save it as Parquet"),
+        [b'P', b'4' | b'5' | b'6', b'\n', ..] => ("a Netpbm picture", "for a Life board, use gigalife run"),
         [0x80, 2..=5, ..] => ("a Python pickle", "save it as Parquet or CSV"),
         [0x89, b'H', b'D', b'F', ..] => ("an HDF5 file", "save it as Parquet or .npy"),
         [0xfd, b'7', b'z', b'X', b'Z', ..] | [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {

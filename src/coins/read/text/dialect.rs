@@ -4,6 +4,7 @@ use super::{
     frame::{self, Frame, Framer, Syntax},
     json::Objects,
     list::{self, ListReader, Split},
+    short,
     table::{self, Table},
 };
 use crate::{
@@ -21,6 +22,10 @@ const EMPTY_ROWS: &str =
 
 const TABLE_ADVICE: &str = "; if the first line is a heading, pass --header, and if a column has no coins, give its \
     number from 0 to --id or --exclude";
+
+/// A run of fewer short lines is not worth its start, and the next try waits for up to this many records.
+const LEAST_RUN: usize = 4;
+const LONGEST_WAIT: usize = 64;
 
 pub(super) enum Shape {
     Lines {
@@ -59,17 +64,41 @@ impl Dialect {
         at_end: bool,
         batch: &mut Batch,
     ) -> Result<usize> {
-        let mut start = 0;
-        while let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(&text[start..], at_end) {
+        let (mut start, mut waited, mut wait) = (0, 0, 0);
+        loop {
+            if waited >= wait {
+                let lines = self.read_short_lines(text, &mut start, batch)?;
+                (waited, wait) = (0, if lines < LEAST_RUN { LONGEST_WAIT.min(2 * wait + 1) } else { 0 });
+            }
+            let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(&text[start..], at_end)
+            else {
+                return Ok(start);
+            };
             let record = &text[start..start + len];
             if frame == Frame::Record(len) && !self.is_skipped(record, batch) {
                 let read = self.read_record(record, self.lists, 0, batch);
                 let offset = read.as_ref().err().map_or(0, |flaw| offset_of(flaw, record));
                 batch.end((start + offset) as u64, read)?;
             }
-            start += len;
+            (start, waited) = (start + len, waited + 1);
         }
-        Ok(start)
+    }
+
+    /// Moves `start` past a run of lines of short integers, and says how many there were.
+    fn read_short_lines(&self, text: &[u8], start: &mut usize, batch: &mut Batch) -> Result<usize> {
+        let text = &text[*start..];
+        let (separator, most_coins) = match &self.shape {
+            Shape::Lines { semicolons: true, .. } => (b';', None),
+            Shape::Lines { .. } => (list::first_separator(text), None),
+            Shape::Table(table) if table.only_coins().is_some() => (table.separator, table.only_coins()),
+            _ => return Ok(0),
+        };
+        let (most_lines, most_coins) = (batch.room(), most_coins.unwrap_or(usize::MAX));
+        let run = short::Lines { text, separator, most_lines, most_coins, coins: &mut batch.purse.short };
+        let lines = batch.plan.cx.isa.run(run);
+        batch.end_short(lines.iter().map(|line| ((*start + line.bytes.start) as u64, line.coins.clone())))?;
+        *start += lines.last().map_or(0, |line| line.bytes.end);
+        Ok(lines.len())
     }
 
     #[inline]
@@ -78,7 +107,7 @@ impl Dialect {
             Shape::Lines { .. } | Shape::Table(_) if table::is_empty_row(record) => {
                 // Beside a column of labels or lists, such a row cannot be an array without coins.
                 let could_be_array = match &self.shape {
-                    Shape::Table(table) => table.has_only_coins(),
+                    Shape::Table(table) => table.only_coins().is_some(),
                     _ => true,
                 };
                 if could_be_array && !record.trim_ascii().is_empty() {

@@ -95,12 +95,9 @@ impl ListReader {
     #[inline]
     pub fn items(self, items: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
         let items = items.trim_ascii();
-        let first_gap = items.iter().find(|byte| !matches!(byte, b'0'..=b'9' | b'-' | b'.'));
-        let separator = match (self.split.and_then(Split::separator), first_gap) {
-            (Some(separator), _) => separator,
-            (None, Some(&separator @ (b',' | b';'))) if self.split.is_none() => separator,
-            (None, Some(b'\t')) => b'\t',
-            _ => b' ',
+        let separator = match (self.split, first_separator(items)) {
+            (None, first) => first,
+            (Some(split), first) => split.separator().unwrap_or(if first == b'\t' { first } else { b' ' }),
         };
         if self.plain(items, separator, purse) { Ok(()) } else { self.any_items(items, purse) }
     }
@@ -148,6 +145,13 @@ impl ListReader {
         }
         Ok(())
     }
+}
+
+/// What follows the first of some plain numbers: a comma, a semicolon, a tab, or else a space.
+#[inline]
+pub(super) fn first_separator(items: &[u8]) -> u8 {
+    let gap = items.iter().find(|byte| !matches!(byte, b'0'..=b'9' | b'-' | b'.'));
+    gap.copied().filter(|gap| matches!(gap, b',' | b';' | b'\t')).unwrap_or(b' ')
 }
 
 const MIXED: &str =

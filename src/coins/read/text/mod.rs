@@ -11,6 +11,7 @@ mod header;
 mod json;
 mod list;
 mod plain;
+mod short;
 mod sniff;
 mod table;
 

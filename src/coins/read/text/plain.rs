@@ -1,10 +1,10 @@
 //! The hot path: a list of plain numbers. Masks over 64 bytes check the syntax and locate the numbers, and
 //! each number is then read in one step, so no branch depends on its length.
 
+use super::short;
 use crate::simd::{ByteMasks, Isa, Task, Vector};
 
-const BLOCK_BYTES: usize = 64;
-const WAITING_WORDS: usize = 64;
+pub(super) const BLOCK_BYTES: usize = 64;
 /// A block, with room to load a word at any of its bytes.
 type Window = [u8; BLOCK_BYTES + 8];
 
@@ -44,13 +44,13 @@ impl Task for Read<'_> {
     fn run<V: Vector>(self) -> Option<u32> {
         let Self { text, marks, coins } = self;
         let (windows, first_coin) = (Windows::new(text), coins.len());
-        if short_integers::<V>(&windows, marks.separator, coins).is_some() {
+        if short::list::<V>(&windows, marks.separator, coins) {
             return Some(0);
         }
         coins.truncate(first_coin);
         let (mut at, mut places) = (0, 0);
         while at < text.len() {
-            let window = windows.at(at)?;
+            let window = windows.at(at);
             let Block { digits, minuses, points, len } = Block::of::<V>(window, text.len() - at, marks)?;
             let mut starts = digits & !((digits | points) << 1);
             while starts != 0 {
@@ -90,14 +90,14 @@ impl Task for Read<'_> {
 }
 
 /// A text, with zeros after its end.
-struct Windows<'a> {
-    text: &'a [u8],
+pub(super) struct Windows<'a> {
+    pub text: &'a [u8],
     padded_end: [u8; 2 * size_of::<Window>()],
 }
 
 impl<'a> Windows<'a> {
     #[inline(always)]
-    fn new(text: &'a [u8]) -> Self {
+    pub fn new(text: &'a [u8]) -> Self {
         let mut padded_end = [0; _];
         match text.last_chunk::<{ size_of::<Window>() }>() {
             Some(end) => padded_end[..end.len()].copy_from_slice(end),
@@ -107,51 +107,11 @@ impl<'a> Windows<'a> {
     }
 
     #[inline(always)]
-    fn at(&self, offset: usize) -> Option<&Window> {
+    pub fn at(&self, offset: usize) -> &Window {
         let rest = &self.text[offset..];
-        rest.first_chunk().or_else(|| self.padded_end[size_of::<Window>() - rest.len()..].first_chunk())
+        let padded = || self.padded_end[size_of::<Window>() - rest.len()..].first_chunk();
+        rest.first_chunk().or_else(padded).expect("the padding is a window long")
     }
-}
-
-/// Reads a text of 1 to 4 digits a number, the commonest kind. Its blocks lie at fixed places, so none waits for
-/// the one before, and its numbers are gathered as text, to be converted many to a vector.
-#[inline(always)]
-fn short_integers<V: Vector>(windows: &Windows, separator: u8, coins: &mut Vec<i64>) -> Option<()> {
-    let len = windows.text.first().filter(|first| first.is_ascii_digit()).map(|_| windows.text.len())?;
-    let (mut words, mut waiting, mut earlier_digits) = ([0; WAITING_WORDS + 48], 0, 0);
-    for at in (0..len).step_by(BLOCK_BYTES) {
-        let window = windows.at(at)?;
-        let masks = ByteMasks::<V>::of(window.first_chunk()?);
-        let (digits, separators, spaces) =
-            (masks.within(b'0', b'9'), masks.equal(separator), masks.equal(b' '));
-        let after_digit = |by: u32| digits << by | earlier_digits >> (64 - by);
-        let mut wrong = !(digits | separators | spaces);
-        wrong |= digits & after_digit(1) & after_digit(2) & after_digit(3) & after_digit(4);
-        if separator != b' ' {
-            wrong |= separators & !after_digit(1) | spaces & after_digit(1);
-        }
-        if (wrong.trailing_zeros() as usize) < BLOCK_BYTES.min(len - at) {
-            return None;
-        }
-        if waiting >= WAITING_WORDS {
-            convert(&mut words, std::mem::take(&mut waiting), coins);
-        }
-        let mut starts = digits & !after_digit(1);
-        let room = words[waiting..].first_chunk_mut::<36>()?;
-        (waiting, earlier_digits) = (waiting + starts.count_ones() as usize, digits);
-        // A few loads too many cost less than a loop whose end is hard to predict.
-        for some in room.as_chunks_mut::<6>().0 {
-            for word in some {
-                *word = u32::from_le_bytes(*window[starts.trailing_zeros() as usize..].first_chunk()?);
-                starts &= starts.wrapping_sub(1);
-            }
-            if starts == 0 {
-                break;
-            }
-        }
-    }
-    convert(&mut words, waiting, coins);
-    Some(())
 }
 
 /// The first `len` bytes of a window: whole numbers, and what stands between them.
@@ -188,21 +148,6 @@ impl Block {
             len,
         })
     }
-}
-
-/// Adds the numbers of 1 to 4 digits that the first `count` of `words` start with.
-#[inline(always)]
-fn convert(words: &mut [u32], count: usize, coins: &mut Vec<i64>) {
-    // Whole vectors, with whatever lies past the count.
-    for word in &mut words[..count.next_multiple_of(16)] {
-        let digits = *word ^ 0x3030_3030;
-        let others = ((digits & 0x7f7f_7f7f) + 0x7676_7676) & 0x8080_8080;
-        let past_end = others | others << 8 | others << 16;
-        let digits = digits << ((past_end >> 12 & 8) + (past_end >> 20 & 8) + (past_end >> 28 & 8));
-        let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
-        *word = pairs.wrapping_mul(100 << 16 | 1) >> 16;
-    }
-    coins.extend(words[..count].iter().map(|&word| i64::from(word)));
 }
 
 /// The value of 1 to 8 digits.

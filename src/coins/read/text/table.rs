@@ -153,8 +153,12 @@ impl Table {
         Self { separator, roles, has_header, mark, coin_run: is_run.then_some(start..end) }
     }
 
-    pub fn has_only_coins(&self) -> bool {
-        self.coin_run.as_ref().is_some_and(|run| run.start == 0 && run.end >= self.roles.of.len())
+    /// The most cells that a row may have, if all are coins.
+    pub fn only_coins(&self) -> Option<usize> {
+        self.coin_run
+            .as_ref()
+            .filter(|run| run.start == 0 && run.end >= self.roles.of.len())
+            .map(|run| run.end)
     }
 
     /// An id may start with `#` too, but then the row has all its cells.
