@@ -5,17 +5,11 @@ use std::{
     io,
     os::unix::fs::{FileExt, MetadataExt},
     path::Path,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
+    sync::Arc,
 };
 
-use super::{Storage, platform};
+use super::{Storage, platform, write_back::WriteBack};
 use crate::{Error, ErrorKind, IoMode, Result, context::Context, words};
-
-/// Write-back starts each time this much more has been written.
-const WRITE_BACK_BYTES: u64 = 8 << 20;
 
 pub(crate) struct DiskFile {
     file: File,
@@ -25,7 +19,7 @@ pub(crate) struct DiskFile {
     /// The size of the windows that [`Self::read_at`] maps.
     window_bytes: usize,
     /// `None` for scratch, which is never synced.
-    written_bytes: Option<AtomicU64>,
+    write_back: Option<WriteBack>,
 }
 
 impl DiskFile {
@@ -38,7 +32,7 @@ impl DiskFile {
             storage: cx.storage.clone(),
             io: cx.io,
             window_bytes,
-            written_bytes: Some(0.into()),
+            write_back: Some(WriteBack::default()),
         }
     }
 
@@ -53,7 +47,7 @@ impl DiskFile {
     pub fn scratch(cx: &Context) -> Result<Self> {
         let name = format!("a scratch file in {} (see --scratch)", cx.scratch.display());
         let file = tempfile::tempfile_in(&cx.scratch).map_err(|cause| Error::io("create", &name, cause))?;
-        Ok(Self { written_bytes: None, ..Self::new(file, name, cx) })
+        Ok(Self { write_back: None, ..Self::new(file, name, cx) })
     }
 
     pub fn name(&self) -> &str {
@@ -125,13 +119,9 @@ impl DiskFile {
 
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.storage.write_at(&self.file, offset, bytes).map_err(|cause| self.write_error(cause))?;
-        if let Some(written) = &self.written_bytes {
-            let before = written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-            if before % WRITE_BACK_BYTES + bytes.len() as u64 >= WRITE_BACK_BYTES {
-                platform::start_write_back(&self.file);
-            }
-        }
-        Ok(())
+        let started =
+            self.write_back.as_ref().map_or(Ok(()), |back| back.wrote(&self.file, bytes.len() as u64));
+        started.map_err(|cause| self.write_error(cause))
     }
 
     pub fn set_len(&self, len_bytes: u64) -> Result<()> {
@@ -139,7 +129,8 @@ impl DiskFile {
     }
 
     pub fn sync(&self) -> Result<()> {
-        self.storage.sync(&self.file).map_err(|cause| self.write_error(cause))
+        let settled = self.write_back.as_ref().map_or(Ok(()), WriteBack::settle);
+        settled.and_then(|()| self.storage.sync(&self.file)).map_err(|cause| self.write_error(cause))
     }
 
     /// Makes sure now that the file can grow to `len_bytes`. Its length stays.

@@ -14,6 +14,7 @@ pub(crate) mod platform;
 mod spool;
 mod storage;
 mod text;
+mod write_back;
 
 use std::path::{Path, PathBuf};
 
