@@ -198,7 +198,11 @@ impl<'a> Batch<'a> {
             }
             Err(flaw) => return self.stop(Fault::bad(place, flaw)),
         };
-        let label_ends = self.plan.layout.labels(&mut self.fields, &mut self.labels);
+        let label_ends = if self.fields.is_empty() {
+            [0; 2]
+        } else {
+            self.plan.layout.labels(&mut self.fields, &mut self.labels)
+        };
         self.entries.push(Entry { place, is_sound, label_ends });
         self.arrays.push(array);
         Ok(())

@@ -143,7 +143,7 @@ fn every_shape_of_text_reads_the_same_wherever_it_is_cut() {
 fn runs_of_short_lines_mix_with_others_under_every_method() {
     let (folder, mut games) = (tempdir().unwrap(), games(false));
     for (index, game) in games.iter_mut().enumerate().filter(|(index, _)| index % 300 % 41 > 0) {
-        game.iter_mut().for_each(|coin| *coin = coin.abs() * (1 + index as i64 % 5));
+        game.iter_mut().for_each(|coin| *coin = coin.abs() * (1 + index as i64 / 400));
     }
     let header: Vec<_> = (0..20).map(|column| format!("c{column}")).collect();
     for (head, gap, end) in [

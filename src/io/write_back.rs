@@ -12,10 +12,9 @@ use std::{
 
 use super::platform;
 
-/// Dirty pages start on their way each time this much more has been written.
-const START_BYTES: u64 = 8 << 20;
-/// A disk may only cache them, as virtual ones do. So a thread also flushes it this often, if it keeps up.
-const FLUSH_BYTES: u64 = 64 << 20;
+/// Dirty pages start on their way each time this much more has been written. A disk may only cache them, as
+/// virtual ones do, so a thread then flushes it too, unless the last one is still at it.
+const STEP_BYTES: u64 = 8 << 20;
 
 #[derive(Default)]
 pub(super) struct WriteBack {
@@ -27,12 +26,11 @@ impl WriteBack {
     /// Fails if an earlier flush did: the system reports that only once.
     pub fn wrote(&self, file: &File, bytes: u64) -> io::Result<()> {
         let before = self.unsynced_bytes.fetch_add(bytes, Ordering::Relaxed);
-        let passes = |step: u64| before % step + bytes >= step;
-        if passes(START_BYTES) {
-            platform::start_write_back(file);
+        if before % STEP_BYTES + bytes < STEP_BYTES {
+            return Ok(());
         }
-        if passes(FLUSH_BYTES)
-            && let Ok(mut flush) = self.flush.try_lock()
+        platform::start_write_back(file);
+        if let Ok(mut flush) = self.flush.try_lock()
             && flush.as_ref().is_none_or(JoinHandle::is_finished)
         {
             outcome(flush.take())?;
@@ -67,7 +65,7 @@ fn a_failed_flush_is_not_forgotten() {
     let pipe = File::from(std::os::fd::OwnedFd::from(io::pipe().unwrap().1));
     for (file, can_sync) in [(tempfile::tempfile().unwrap(), true), (pipe, false)] {
         let write_back = WriteBack::default();
-        write_back.wrote(&file, FLUSH_BYTES).unwrap();
+        write_back.wrote(&file, STEP_BYTES).unwrap();
         assert_eq!(write_back.settle().is_ok(), can_sync);
     }
 }

@@ -1,18 +1,24 @@
-//! Numbers of 1 to 4 digits, many at a time. A *word* is the four bytes of text at which one starts.
+//! Numbers of 1 to 4 digits, many at a time, in two steps. Between them each is a *word* of four bytes: with
+//! AVX2 its digits after leading zero bytes, and otherwise the text at its start.
 
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::*;
 
 use super::Vector;
 
-/// For each set of starts in eight bytes, the shuffle that lines up their words.
+/// The shuffle that makes the words of the numbers that start in eight bytes. The bits of its index say which
+/// bytes are digits, from the one before those eight to the third after them.
 #[cfg(target_arch = "x86_64")]
-static SHUFFLES: [[u32; 4]; 256] = {
-    let (mut shuffles, mut index) = ([[0; 4]; 256], 0);
-    while index < 256 {
-        let (mut starts, mut place) = (index as u32, 0);
-        while starts != 0 && place < 4 {
-            shuffles[index][place] = 0x0302_0100 + 0x0101_0101 * starts.trailing_zeros();
+static SHUFFLES: [[u32; 4]; 1 << 12] = {
+    let (mut shuffles, mut index) = ([[0; 4]; _], 0);
+    while index < shuffles.len() {
+        let digits = index as u32 >> 1;
+        let (mut starts, mut place) = (digits & !(index as u32) & 0xff, 0);
+        while starts != 0 {
+            let start = starts.trailing_zeros();
+            let len = (digits >> start & 0xf).trailing_ones();
+            let sources = (0x0302_0100 + 0x0101_0101 * start as u64) << 32 | 0x8080_8080;
+            shuffles[index][place] = (sources >> (8 * len)) as u32;
             (starts, place) = (starts & (starts - 1), place + 1);
         }
         index += 1;
@@ -20,18 +26,34 @@ static SHUFFLES: [[u32; 4]; 256] = {
     shuffles
 };
 
-/// Puts first in `words` those at the `starts` of `text`, of which no two are neighbours. The rest is junk.
+/// Puts first in `words` the numbers that start in the first 64 bytes of `text`; the rest is junk. `digits` says
+/// which of those bytes are digits, and `after_digit` which follow one.
 #[inline(always)]
-pub(crate) fn gather_words<V: Vector>(text: &[u8; 72], mut starts: u64, words: &mut [u32; 36]) {
+pub(crate) fn gather_words<V: Vector>(text: &[u8; 72], digits: u64, after_digit: u64, words: &mut [u32; 36]) {
+    let mut starts = digits & !after_digit;
     #[cfg(target_arch = "x86_64")]
     if V::LANES >= 256 {
-        let mut count = 0;
-        for (eighth, starts) in starts.to_le_bytes().into_iter().enumerate() {
-            let bytes = bytemuck::pod_read_unaligned(&text[8 * eighth..][..16]);
-            // SAFETY: on x86-64, a vector this wide is only named on a CPU with AVX2.
-            let four = unsafe { _mm_shuffle_epi8(bytes, bytemuck::cast(SHUFFLES[usize::from(starts)])) };
-            words[count % 32..][..4].copy_from_slice(&bytemuck::cast::<_, [u32; 4]>(four));
-            count += starts.count_ones() as usize;
+        // SAFETY: on x86-64, a vector this wide is only named on a CPU with AVX2. A prefetch never faults.
+        unsafe {
+            // The processor's own prefetching stops at each page.
+            _mm_prefetch::<_MM_HINT_T0>(text.as_ptr().wrapping_add(1024).cast());
+            let sixteen = |first: usize| -> __m128i { bytemuck::pod_read_unaligned(&text[first..][..16]) };
+            // This makes the digits the ten least of the signed bytes.
+            let moved = _mm_add_epi8(sixteen(56), _mm_set1_epi8((0x80 - b'0') as i8));
+            let last_digits = _mm_movemask_epi8(_mm_cmplt_epi8(moved, _mm_set1_epi8(i8::MIN + 10))) as u64;
+            for eighth in 0..8 {
+                let index = if eighth < 7 {
+                    after_digit >> (8 * eighth)
+                } else {
+                    last_digits << 1 | digits >> 55 & 1
+                };
+                let four = _mm_shuffle_epi8(
+                    sixteen(8 * eighth),
+                    bytemuck::cast(SHUFFLES[index as usize % (1 << 12)]),
+                );
+                let count = (starts & ((1 << (8 * eighth)) - 1)).count_ones() as usize;
+                words[count % 32..][..4].copy_from_slice(&bytemuck::cast::<_, [u32; 4]>(four));
+            }
         }
         return;
     }
@@ -48,7 +70,7 @@ pub(crate) fn gather_words<V: Vector>(text: &[u8; 72], mut starts: u64, words: &
     }
 }
 
-/// The numbers that `words` start with. The byte that ends one must be ASCII.
+/// The numbers that [`gather_words`] has put in `words`.
 #[inline(always)]
 pub(crate) fn numbers_of<V: Vector>(words: &[u32; 16]) -> [i16; 16] {
     #[cfg(target_arch = "x86_64")]
@@ -57,12 +79,7 @@ pub(crate) fn numbers_of<V: Vector>(words: &[u32; 16]) -> [i16; 16] {
         // SAFETY: as above.
         unsafe {
             for half in &mut halves {
-                let digits = _mm256_xor_si256(*half, _mm256_set1_epi8(0x30));
-                let mut past_end = _mm256_cmpgt_epi8(digits, _mm256_set1_epi8(9));
-                past_end = _mm256_or_si256(past_end, _mm256_slli_epi32(past_end, 8));
-                past_end = _mm256_or_si256(past_end, _mm256_slli_epi32(past_end, 16));
-                let spare_bits = _mm256_maddubs_epi16(_mm256_set1_epi8(8), past_end);
-                let digits = _mm256_sllv_epi32(digits, _mm256_madd_epi16(spare_bits, _mm256_set1_epi16(-1)));
+                let digits = _mm256_and_si256(*half, _mm256_set1_epi8(0x0f));
                 *half = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
             }
             let pairs = _mm256_packus_epi16(halves[0], halves[1]);

@@ -14,10 +14,12 @@ mod masks;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
+mod transpose;
 mod vector;
 
 pub(crate) use digits::{gather_words, numbers_of};
 pub(crate) use masks::ByteMasks;
+pub(crate) use transpose::transpose;
 pub(crate) use vector::{Line, Vector};
 
 use crate::{Error, Result, words::named_enum};

@@ -1,4 +1,4 @@
-//! The help, the manual page, and the sessions that the README and the docs show.
+//! The help, the manual page, and the transcripts that the README and the docs show.
 
 use std::fs;
 

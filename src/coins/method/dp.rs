@@ -10,6 +10,7 @@ use crate::{
     Result,
     coins::purse::{Array, Purse, Width},
     context::Context,
+    simd::transpose,
 };
 
 /// A group has no more coins than this, unless it is one array.
@@ -53,12 +54,14 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
             let (lanes, cells) = (group.len(), group.len() * longest);
 
             // Each row starts on a cache line, so that full groups load aligned vectors.
-            let (line, stride) = (LANES, (cells + lanes).next_multiple_of(64));
+            let (line, stride) = (LANES, (cells + 8 * lanes).next_multiple_of(64));
             self.rows.resize(self.rows.len().max(3 * stride + line), T::default());
             let aligned = self.rows.as_ptr().align_offset(64).min(line);
             let (coins, rest) = self.rows[aligned..].split_at_mut(stride);
             let (mut totals, mut next) = rest.split_at_mut(stride);
             match lanes == LANES {
+                true if lay_out_short::<T, LANES>(group, &purse.short, coins.as_chunks_mut().0).is_some() => {
+                }
                 true => lay_out(group, purse, LANES, coins),
                 false => lay_out(group, purse, lanes, coins),
             }
@@ -115,6 +118,40 @@ fn lay_out<T: Integer>(group: &[Waiting], purse: &Purse, lanes: usize, coins: &m
             Width::Wide => fill(coins, lanes, lane, &purse.wide[start..][..len]),
         }
     }
+}
+
+/// [`lay_out`] by squares of eight coins of eight arrays, if all are short. Each lane gets what follows its array
+/// too, up to the length of the longest, so `short` must go on that far.
+#[inline(always)]
+fn lay_out_short<T: Integer, const LANES: usize>(
+    group: &[Waiting],
+    short: &[i16],
+    rows: &mut [[T; LANES]],
+) -> Option<()> {
+    let squares = group.last().filter(|_| LANES >= 8)?.len.div_ceil(8);
+    for (eighth, arrays) in group.as_chunks::<8>().0.iter().enumerate() {
+        let mut sources: [&[[i16; 8]]; 8] = [&[]; 8];
+        for (source, array) in sources.iter_mut().zip(arrays) {
+            *source = short
+                .get(array.start..)
+                .filter(|_| array.width == Width::Short)?
+                .as_chunks()
+                .0
+                .get(..squares)?;
+        }
+        for (at, rows) in (0..squares).zip(rows.as_chunks_mut::<8>().0) {
+            let mut square = [[0; 8]; 8];
+            for (coins, source) in square.iter_mut().zip(sources) {
+                *coins = source[at];
+            }
+            for (row, coins) in rows.iter_mut().zip(transpose(square)) {
+                for (cell, coin) in row[8 * eighth..][..8].iter_mut().zip(coins) {
+                    *cell = T::truncated(coin.into());
+                }
+            }
+        }
+    }
+    Some(())
 }
 
 /// The first player takes the left or the right coin, and the second leaves the worse of two stretches.

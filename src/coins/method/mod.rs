@@ -26,7 +26,7 @@ use crate::{
 /// Minutes of work for the quadratic methods. A few times more would be hours.
 const MOST_QUADRATIC_COINS: usize = 1_000_000;
 /// The longest arrays on which the DP beats fusion, in AVX2 lanes of 16, 32 and 64 bits.
-const CROSSOVERS: [usize; 3] = [256, 128, 32];
+const CROSSOVERS: [usize; 3] = [224, 128, 32];
 /// A table up to this size is part of a worker's own memory.
 const SMALL_TABLE_BYTES: u64 = 128 << 10;
 
@@ -69,10 +69,18 @@ pub(super) struct Score {
 }
 
 /// Refuses an array of at least `len` coins that `method` cannot solve in reasonable time or in `spare_bytes`.
-#[inline]
+#[inline(always)]
 pub(super) fn admit(method: Method, len: usize, spare_bytes: u64, cx: &Context) -> Result<()> {
+    match method {
+        Method::Table => admit_quadratic(method, len, spare_bytes, cx),
+        Method::Dp if len > MOST_QUADRATIC_COINS => admit_quadratic(method, len, spare_bytes, cx),
+        _ => Ok(()),
+    }
+}
+
+fn admit_quadratic(method: Method, len: usize, spare_bytes: u64, cx: &Context) -> Result<()> {
     let table_bytes = if method == Method::Table { table::bytes(len) } else { 0 };
-    if matches!(method, Method::Dp | Method::Table) && len > MOST_QUADRATIC_COINS {
+    if len > MOST_QUADRATIC_COINS {
         Err(Error::limit(format!(
             "--method {method} takes time n², which grows to hours past its limit of {} coins in an array; {USE_LINEAR}",
             words::count(MOST_QUADRATIC_COINS as u64)

@@ -214,7 +214,7 @@ impl Layout {
     }
 
     /// Adds the row of a sound array, or without a verdict that of a bad one.
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, verdict: Option<Verdict>, id: &[u8], kept: &[u8], rows: &mut Rows) -> Result<()> {
         if let Some(Verdict { score, places: 0, .. }) = verdict
             && self.is_bare_csv
@@ -225,29 +225,27 @@ impl Layout {
             } = Outcome::new(score.sum, score.margin)
         {
             // The commonest row is put together in place, without a call or a branch on the winner.
-            const STARTS: [([u8; 8], usize); 3] = [(*b",first, ", 7), (*b",second,", 8), (*b",draw,  ", 6)];
-            let (start, mut len) = (rows.bytes.len(), 0);
-            rows.bytes.extend_from_slice(&[0; 32]);
-            let row = &mut rows.bytes[start..];
-            for ((text, text_len), after) in [
-                (STARTS[winner as usize], None),
-                (short_digits(first as u64), Some(b',')),
-                (short_digits(second as u64), Some(b'\n')),
-            ] {
-                row[len..len + 8].copy_from_slice(&text);
-                len += text_len;
-                if let Some(after) = after {
-                    row[len] = after;
-                    len += 1;
-                }
+            const STARTS: [([u8; 8], u8); 3] = [(*b",first, ", 7), (*b",second,", 8), (*b",draw,  ", 6)];
+            let (start, mut len) = STARTS[winner as usize];
+            let row_start = rows.bytes.len();
+            rows.bytes.extend_from_slice(&[0; 48]);
+            let row = &mut rows.bytes[row_start..][..48];
+            row[..8].copy_from_slice(&start);
+            for (total, after) in [(first, b','), (second, b'\n')] {
+                let (digits, digits_len) = short_digits(total as u64);
+                let at = usize::from(len % 32);
+                row[at..at + 8].copy_from_slice(&digits);
+                row[at + digits_len] = after;
+                len += digits_len as u8 + 1;
             }
-            rows.bytes.truncate(start + len);
+            rows.bytes.truncate(row_start + usize::from(len));
             rows.end_row();
             return Ok(());
         }
         self.any_row(verdict, id, kept, rows)
     }
 
+    #[inline(never)]
     fn any_row(&self, verdict: Option<Verdict>, id: &[u8], kept: &[u8], rows: &mut Rows) -> Result<()> {
         let outcome = verdict.as_ref().map(|verdict| Outcome::new(verdict.score.sum, verdict.score.margin));
         let winner = outcome.map_or("invalid", |outcome| outcome.winner.name()).as_bytes();

@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    coins::number::{Decimal, put_first},
+    coins::number::put_first,
     context::Context,
     io::{DiskFile, Lease},
 };
@@ -97,11 +97,24 @@ impl Numbering {
     ) -> Result<()> {
         let Some(prefix) = self.0 else { return put(rows.bytes()) };
         let (mut text, mut rest) = (Vec::with_capacity(WRITE_BYTES + 1024), &rows.bytes[..]);
-        for (row, index) in rows.iter().zip(first_index..) {
-            if !prefix.is_empty() {
-                text.extend_from_slice(prefix);
+        // All before an index's last digit serves ten rows.
+        let head_of = |tens: u64| {
+            let (mut head, mut buffer) = ([0; 32], itoa::Buffer::new());
+            let digits = if tens == 0 { "" } else { buffer.format(tens) };
+            head[..prefix.len()].copy_from_slice(prefix);
+            head[prefix.len()..][..digits.len()].copy_from_slice(digits.as_bytes());
+            (head, prefix.len() + digits.len())
+        };
+        let (mut tens, mut last_digit) = (first_index / 10, (first_index % 10) as u8);
+        let (mut head, mut head_len) = head_of(tens);
+        for row in rows.iter() {
+            if last_digit == 10 {
+                (tens, last_digit) = (tens + 1, 0);
+                (head, head_len) = head_of(tens);
             }
-            Decimal::whole(index).print(&mut text);
+            put_first(&head, head_len, &mut text);
+            text.push(b'0' + last_digit);
+            last_digit += 1;
             match rest.first_chunk::<32>() {
                 Some(bytes) if row.len() <= bytes.len() => put_first(bytes, row.len(), &mut text),
                 _ if row.len() < WRITE_BYTES => text.extend_from_slice(row),

@@ -1,6 +1,7 @@
 //! How the records of one text are read, once its start has shown what it is.
 
 use super::{
+    count_lines,
     frame::{self, Frame, Framer, Syntax},
     json::Objects,
     list::{self, ListReader, Split},
@@ -56,23 +57,30 @@ impl Dialect {
         })
     }
 
-    /// Reads the whole records of `text`, with byte offsets for places, and says where they end.
+    /// Reads the whole records of `text`, with byte offsets for places, and says where they end and how
+    /// many lines they take.
     pub fn read_records(
         &self,
         text: &[u8],
         framer: &mut Framer,
         at_end: bool,
         batch: &mut Batch,
-    ) -> Result<usize> {
+    ) -> Result<(usize, u64)> {
         let (mut start, mut waited, mut wait) = (0, 0, 0);
+        let (mut counted_bytes, mut all_lines) = (0, 0);
         loop {
             if waited >= wait {
+                let run_start = start;
                 let lines = self.read_short_lines(text, &mut start, batch)?;
+                if lines > 0 {
+                    all_lines += count_lines(&text[std::mem::replace(&mut counted_bytes, start)..run_start])
+                        + lines as u64;
+                }
                 (waited, wait) = (0, if lines < LEAST_RUN { LONGEST_WAIT.min(2 * wait + 1) } else { 0 });
             }
             let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(&text[start..], at_end)
             else {
-                return Ok(start);
+                return Ok((start, all_lines + count_lines(&text[counted_bytes..start])));
             };
             let record = &text[start..start + len];
             if frame == Frame::Record(len) && !self.is_skipped(record, batch) {

@@ -185,8 +185,8 @@ fn read_arrays(
     at_end: bool,
     batch: &mut Batch,
 ) -> Result<(Done, usize)> {
-    let end = dialect.read_records(text, framer, at_end, batch)?;
-    let mut done = batch.finish(count_lines(&text[..end]))?;
+    let (end, all_lines) = dialect.read_records(text, framer, at_end, batch)?;
+    let mut done = batch.finish(all_lines)?;
     let (mut counted, mut lines) = (0, 0);
     for fault in &mut done.faults {
         lines += count_lines(&text[std::mem::replace(&mut counted, fault.place as usize)..counted]);

@@ -58,7 +58,7 @@ pub(super) fn list<V: Vector>(windows: &Windows, separator: u8, coins: &mut Vec<
 /// Adds numbers to `coins` until the text is no longer plain, and perhaps some junk after them. At the end of
 /// each line, `line_ends` hears the count of bytes and of coins, and says whether to go on. True if all was read.
 #[inline(always)]
-fn scan<V: Vector, T: From<i16>>(
+fn scan<V: Vector, T: Copy + From<i16>>(
     windows: &Windows,
     separator: u8,
     words: &mut [u32],
@@ -90,7 +90,12 @@ fn scan<V: Vector, T: From<i16>>(
             convert::<V, T>(words, std::mem::take(&mut waiting), coins);
         }
         let starts = digits & !after_digit(1);
-        gather_words::<V>(window, starts, words[waiting..].first_chunk_mut().expect("room was just made"));
+        gather_words::<V>(
+            window,
+            digits,
+            after_digit(1),
+            words[waiting..].first_chunk_mut().expect("room was just made"),
+        );
         let mut ends = newlines & wrong.wrapping_sub(1) & !wrong;
         while ends != 0 {
             let count = coins.len() + waiting + (starts & (ends ^ (ends - 1))).count_ones() as usize;
@@ -108,12 +113,15 @@ fn scan<V: Vector, T: From<i16>>(
 
 /// Adds the numbers of the first `count` of `words`.
 #[inline(always)]
-fn convert<V: Vector, T: From<i16>>(words: &[u32], count: usize, coins: &mut Vec<T>) {
-    let len = coins.len() + count;
-    for some in &words.as_chunks().0[..count.div_ceil(16)] {
-        coins.extend(numbers_of::<V>(some).map(T::from));
+fn convert<V: Vector, T: Copy + From<i16>>(words: &[u32], count: usize, coins: &mut Vec<T>) {
+    let start = coins.len();
+    coins.resize(start + count.next_multiple_of(16), 0.into());
+    for (coins, words) in coins[start..].as_chunks_mut::<16>().0.iter_mut().zip(words.as_chunks().0) {
+        for (coin, number) in coins.iter_mut().zip(numbers_of::<V>(words)) {
+            *coin = number.into();
+        }
     }
-    coins.truncate(len);
+    coins.truncate(start + count);
 }
 
 #[cfg(test)]
