@@ -1,6 +1,6 @@
 //! The plain definitions of a generation, cell by cell. They are slow, and every engine is tested against them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::{Edges, Rule};
 
@@ -88,14 +88,14 @@ pub fn step_rolling(grid: &mut [Vec<bool>], rule: Rule, edges: Edges) {
 /// If the rule has B0, which would fill the plane, or if a coordinate is `i64::MIN` or `i64::MAX`.
 pub fn step_live_cells(live: &HashSet<(i64, i64)>, rule: Rule) -> HashSet<(i64, i64)> {
     assert!(!rule.has_b0(), "a B0 rule would fill the infinite plane");
-    let mut neighbours: HashMap<(i64, i64), u32> = live.iter().map(|&cell| (cell, 0)).collect();
+    let mut cells: BTreeMap<(i64, i64), (bool, u32)> = live.iter().map(|&cell| (cell, (true, 0))).collect();
     for (&(x, y), (dx, dy)) in live.iter().flat_map(|cell| NEIGHBOURS.map(|offset| (cell, offset))) {
         let neighbour = x.checked_add(dx).zip(y.checked_add(dy)).expect("a cell is at the end of the plane");
-        *neighbours.entry(neighbour).or_default() += 1;
+        cells.entry(neighbour).or_default().1 += 1;
     }
-    neighbours
+    cells
         .into_iter()
-        .filter(|(cell, count)| rule.next(live.contains(cell), *count))
+        .filter(|&(_, (is_alive, neighbours))| rule.next(is_alive, neighbours))
         .map(|(cell, _)| cell)
         .collect()
 }
