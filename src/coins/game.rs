@@ -6,6 +6,7 @@ use super::method::Fusion;
 
 /// Who has the larger total.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Winner {
     /// The player who moves first.
     First,

@@ -36,6 +36,12 @@ pub(crate) trait Circuit<V: Vector> {
     /// The next state of `cell`, from the sums of the column before it, its own, and the one after it.
     fn next(&self, before: Sum<V>, own: Sum<V>, after: Sum<V>, cell: V) -> V;
 
+    /// [`Self::next`] for the `cells` at the middle two of four consecutive sums.
+    #[inline(always)]
+    fn next_two(&self, [a, b, c, d]: [Sum<V>; 4], cells: [V; 2]) -> [V; 2] {
+        [self.next(a, b, c, cells[0]), self.next(b, c, d, cells[1])]
+    }
+
     /// Takes four rows as two pairs, column by column, and writes the next generation of the middle two
     /// over `upper`. The number of columns is even. The first and the last are only read.
     #[inline(always)]
@@ -131,6 +137,15 @@ impl<V: Vector> Circuit<V> for Life {
         let t2 = V::ternary::<0x48>(a.q, b.p, c.q);
         let t3 = V::ternary::<0x1a>(b.q, t2, mixed);
         V::ternary::<0x54>(cell, odd, V::ternary::<0xd6>(a.q, c.q, t3))
+    }
+
+    #[inline(always)]
+    fn next_two(&self, [a, b, c, d]: [Sum<V>; 4], cells: [V; 2]) -> [V; 2] {
+        if V::HAS_TERNARY {
+            return [self.next(a, b, c, cells[0]), self.next(b, c, d, cells[1])];
+        }
+        let (at_b, at_c) = AtB::new(a, b).step(c, cells[0]);
+        [at_b, at_c.step(d, cells[1]).0]
     }
 
     /// One row is at a B while the other is at a C. In step they would need more than 16 registers.

@@ -8,8 +8,6 @@ use std::{
     },
 };
 
-use rayon::prelude::*;
-
 use super::{
     band::Band,
     stage::STAGE_BYTES,
@@ -87,7 +85,7 @@ impl Pass {
         let jobs = jobs(blocks, &visited, job_tiles.max(self.block_tiles));
 
         let next_job = AtomicUsize::new(0);
-        let work = |_| {
+        let work = || {
             let mut band = Band::new(self, blocks, store, cx);
             let mut done = vec![];
             let edge = |index| {
@@ -103,16 +101,20 @@ impl Pass {
             }
             Ok((done, band.tally))
         };
-        let results: Result<Vec<_>> = match workers {
-            1 => work(0).map(|result| vec![result]),
-            _ => cx.pool.install(|| (0..workers).into_par_iter().with_max_len(1).map(work).collect()),
-        };
+        // A pass is short, so this thread works too, rather than wait to be woken at its end.
+        let mut results: Vec<_> = (0..workers).map(|_| Ok(Default::default())).collect();
+        let (mine, others) = results.split_at_mut(1);
+        cx.pool.in_place_scope(|scope| {
+            others.iter_mut().for_each(|result| scope.spawn(|_| *result = work()));
+            mine[0] = work();
+        });
 
         // A lone worker finds its buffers again.
         store.note_freed(if workers > 1 { lease.bytes() } else { 0 });
         let mut counts = vec![Counts::default(); if self.counts { self.depth } else { 0 }];
         let mut done = vec![];
-        for (more, tally) in results? {
+        for result in results {
+            let (more, tally) = result?;
             done.extend(more);
             tally.add_to(&mut counts);
         }

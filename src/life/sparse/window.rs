@@ -103,7 +103,7 @@ impl Windows {
         flush: bool,
     ) {
         let Range { mut start, mut end } = self.live;
-        self.used = start - depth..end + depth;
+        self.used = start - depth..end + depth + 1;
         if COUNT {
             self.changes = Zeroable::zeroed();
         }
@@ -125,7 +125,8 @@ impl Windows {
         self.live = start..end;
     }
 
-    /// One generation of the windows that share a vector.
+    /// One generation of the windows that share a vector. Rows are made two at a time, so perhaps one more, which
+    /// is dead or can no longer reach a tile.
     #[inline(always)]
     fn step<V: Vector, const COUNT: bool>(
         &mut self,
@@ -134,23 +135,27 @@ impl Windows {
         rows: Range<usize>,
         generation: usize,
     ) {
+        let rows = rows.start..rows.end + rows.len() % 2;
         let [first, behind, rest @ ..] = &mut self.rows[rows.start - 1..rows.end + 1] else { return };
         let mut behind = behind.vector::<V>(part);
-        let (mut above, mut level) = (sum_across(*first.vector(part)), sum_across(*behind));
-        let (mut cells, mut changes) = (*behind, [V::zeroed(); 2]);
-        for (row, own) in rest.iter_mut().zip(&mut self.own[rows]) {
-            let ahead = row.vector::<V>(part);
-            let below = sum_across(*ahead);
-            let next = circuit.next(above, level, below, cells);
+        let (mut a, mut b) = (sum_across(*first.vector(part)), sum_across(*behind));
+        let mut changes = [V::zeroed(); 2];
+        for ([middle, ahead], own) in
+            rest.as_chunks_mut().0.iter_mut().zip(self.own[rows].as_chunks_mut::<2>().0)
+        {
+            let (middle, ahead) = (middle.vector::<V>(part), ahead.vector::<V>(part));
+            let (c, d, cells) = (sum_across(*middle), sum_across(*ahead), [*behind, *middle]);
+            let next = circuit.next_two([a, b, c, d], cells);
             if COUNT {
-                let changed = (next ^ cells) & *own.vector(part);
-                let both =
-                    (changed & next).shift_down(MARGIN as i32) | (changed & cells).shift_up(MARGIN as i32);
-                changes = [changes[1], changes[0].add_bytes(both.count_in_bytes())];
+                for side in 0..2 {
+                    let changed = (next[side] ^ cells[side]) & *own[side].vector(part);
+                    let (born, died) = (changed & next[side], changed & cells[side]);
+                    let both = born.shift_down(MARGIN as i32) | died.shift_up(MARGIN as i32);
+                    changes[side] = changes[side].add_bytes(both.count_in_bytes());
+                }
             }
-            *behind = next;
-            (above, level, cells) = (level, below, *ahead);
-            behind = ahead;
+            [*behind, *middle] = next;
+            (a, b, behind) = (c, d, ahead);
         }
         if COUNT {
             *self.changes[generation][0].vector(part) = changes[0];
