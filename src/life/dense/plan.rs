@@ -14,7 +14,7 @@ const DEEPEST_ASKED: u64 = 4096;
 const MOST_VECTORS: usize = 192;
 const MOST_STRIPS: usize = 256;
 /// Larger slabs only lengthen the time before the first is computed, and the journal.
-const MOST_SLAB_BYTES_A_THREAD: u64 = 32 << 20;
+const MOST_SLAB_BYTES_A_THREAD: u64 = 64 << 20;
 
 /// The rows of one step stay in a core's second-level cache.
 const STEP_BYTES: usize = 192 << 10;
