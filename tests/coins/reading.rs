@@ -142,3 +142,13 @@ fn binary_files_come_through_pipes_and_are_refused_when_cut() {
         }
     }
 }
+
+#[test]
+fn a_spreadsheets_error_in_a_first_cell_is_no_comment() {
+    for error in ["#DIV/0!", "#VALUE!", "#NAME?", "#WERT!"] {
+        for before in ["", "4,5,6\n", "c0,c1,c2\n4,5,6\n"] {
+            solve("", format!("{before}{error},2,2\n3,2,2\n")).fails(1, error);
+        }
+    }
+    assert_eq!(solve("", "#NOTE two games\n#!x\n3,2,2\n").rows(), "first,5,2");
+}

@@ -109,7 +109,20 @@ pub(super) fn opens_outer_list(text: &[u8]) -> bool {
 
 #[inline]
 pub(super) fn is_blank_or_comment(trimmed_line: &[u8]) -> bool {
-    matches!(trimmed_line, [] | [b'#', ..]) && !trimmed_line.starts_with(b"#N/A")
+    match trimmed_line {
+        [] => true,
+        [b'#', rest @ ..] => !names_an_error(rest),
+        _ => false,
+    }
+}
+
+/// Whether a `#` before `text` is a spreadsheet's error in a first cell: `#N/A`, `#DIV/0!`, `#NAME?`, `#WERT!`.
+fn names_an_error(text: &[u8]) -> bool {
+    let len = text.iter().take_while(|byte| matches!(byte, b'A'..=b'Z' | b'/' | b'0' | 0x80..)).count();
+    let ends_cell =
+        |rest: &[u8]| rest.first().is_none_or(|next| b",;|".contains(next) || next.is_ascii_whitespace());
+    text.starts_with(b"N/A")
+        || len >= 3 && matches!(&text[len..], [b'!' | b'?', rest @ ..] if ends_cell(rest))
 }
 
 /// The count that a judge's record starts with, and what follows it.
