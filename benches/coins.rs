@@ -6,7 +6,9 @@ use std::path::Path;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use gigalife::{
     Resources,
-    coins::{self, InputFormat, Method, Random, Solve},
+    coins::{
+        InputFormat, Method, Random, Solve, {self},
+    },
 };
 
 const COINS: u64 = 2_000_000;

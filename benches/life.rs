@@ -3,7 +3,9 @@
 use criterion::{Criterion, Throughput};
 use gigalife::{
     Kernel, Resources,
-    life::{self, BoardInput, Edges, Goal, Job, Size, Soup},
+    life::{
+        BoardInput, Edges, Goal, Job, Size, Soup, {self},
+    },
 };
 
 fn job(input: BoardInput, generations: u64) -> Job {

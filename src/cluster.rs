@@ -6,7 +6,9 @@ use mpi::{
     Count, Threading,
     datatype::PartitionMut,
     environment::Universe,
-    request::{self, Request},
+    request::{
+        Request, {self},
+    },
     topology::SimpleCommunicator,
     traits::{Communicator, CommunicatorCollectives, Destination, Source},
 };

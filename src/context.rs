@@ -10,8 +10,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{
     Error, ErrorKind, IoMode, Monitor, Progress, Resources, Result,
-    io::{self, Budget, Disk, Storage},
+    memory::Budget,
+    paths,
     simd::Isa,
+    storage::{Disk, Storage},
     team::Team,
 };
 
@@ -51,9 +53,9 @@ impl Context {
                 let message = format!("--scratch {} is not a folder", folder.display());
                 return Err(Error::new(ErrorKind::Io, message));
             }
-            None => output.and_then(io::folder_of_file).unwrap_or_else(std::env::temp_dir),
+            None => output.and_then(paths::folder_of_file).unwrap_or_else(std::env::temp_dir),
         };
-        io::platform::return_freed_memory();
+        crate::platform::return_freed_memory();
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|cause| {
             Error::limit(format!("cannot start {threads} threads: {cause}; lower --threads"))

@@ -10,14 +10,18 @@
 mod cluster;
 pub mod coins;
 mod context;
+mod display;
 mod error;
 mod io;
 pub mod life;
-mod mix;
+mod memory;
+mod paths;
+mod platform;
 mod resources;
 mod simd;
+mod splitmix;
+mod storage;
 mod team;
-mod words;
 
 #[cfg(feature = "mpi")]
 pub use cluster::Cluster;

@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf, sync::Arc};
 
-use crate::{Kernel, io::platform, team::Link, words::named_enum};
+use crate::{Kernel, display::named_enum, platform, team::Link};
 
 named_enum! {
     /// How files are read. Pipes and compressed files are always read in sequence.

@@ -6,12 +6,14 @@ use super::{
     Method, Solve,
     fault::{Fault, Flaw},
     long::Stretch,
-    method::{self, Fusion, Score, Solver},
+    method::{
+        Fusion, Score, Solver, {self},
+    },
     pipeline::PIECES_PER_WORKER,
     purse::{Array, Purse, Width},
     write::{Field, Labels, Layout, Rows, Verdict},
 };
-use crate::{Result, context::Context, io::Lease};
+use crate::{Result, context::Context, memory::Lease};
 
 /// Arrays are solved once there are this many, or this many coins: enough to fill lanes, and still in cache.
 const BATCH_ARRAYS: usize = 1024;

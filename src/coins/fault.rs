@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ErrorKind, words};
+use crate::{Error, ErrorKind, display};
 
 /// Why an array is bad.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,7 +22,7 @@ impl Flaw {
 
     #[cold]
     pub fn of_token(token: &[u8], cause: impl Display) -> Self {
-        Self::new(format!("{} {cause}", words::quoted(token))).at(token)
+        Self::new(format!("{} {cause}", display::quoted(token))).at(token)
     }
 
     pub fn at(self, token: &[u8]) -> Self {

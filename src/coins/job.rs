@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::words::named_enum;
+use crate::display::named_enum;
 
 named_enum! {
     /// How games are solved. All methods give the same results.

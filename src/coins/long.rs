@@ -4,12 +4,14 @@ use super::{
     Method,
     batch::Plan,
     fault::Fault,
-    method::{self, Fusion, Score, Solver, USE_LINEAR},
+    method::{
+        Fusion, Score, Solver, USE_LINEAR, {self},
+    },
     number::scale_up,
     purse::{Array, Purse, Width, hole, scale_all, size_of_all, too_large},
     write::{Labels, Rows, Verdict},
 };
-use crate::{Error, Result, io::Lease};
+use crate::{Error, Result, memory::Lease};
 
 const COIN_BYTES: u64 = size_of::<i128>() as u64;
 

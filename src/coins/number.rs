@@ -378,7 +378,7 @@ mod tests {
             found.inspect(|quick| assert_eq!(Ok(Some(quick.reduced())), float.shortest())).count()
         }
         let floats = (0..30_000).map(|index| {
-            let bits = crate::mix::split_mix(2, index);
+            let bits = crate::splitmix::split_mix(2, index);
             (bits as i64 >> (bits % 64)) as f64 / 10f64.powi(index as i32 % 10)
         });
         assert!(floats.map(|float| confirmed(float) + confirmed(float as f32)).sum::<usize>() > 50_000);
@@ -388,7 +388,7 @@ mod tests {
     #[test]
     fn a_float_is_its_shortest_decimal() {
         for index in 0..20_000 {
-            let bits = crate::mix::split_mix(1, index);
+            let bits = crate::splitmix::split_mix(1, index);
             let float = f64::from_bits(bits & !(0x7ff << 52) | (900 + bits % 240) << 52);
             let shortest = printed(float.shortest());
             assert_eq!((shortest.parse(), shortest.len()), (Ok(float), float.to_string().len()));

@@ -146,7 +146,7 @@ mod tests {
     fn pieces_come_back_in_order_up_to_the_first_failure() {
         let (mut pieces, mut collected) = (0..500u64, vec![]);
         let work = |piece: u64| {
-            std::thread::sleep(std::time::Duration::from_micros(crate::mix::split_mix(0, piece) % 200));
+            std::thread::sleep(std::time::Duration::from_micros(crate::splitmix::split_mix(0, piece) % 200));
             if piece < 400 { Ok(piece) } else { Err(Error::input(piece.to_string())) }
         };
         let collect = |piece, _: &mut _| {

@@ -14,14 +14,18 @@ use parquet::{
 use super::{
     InputFormat, Summary,
     number::Decimal,
-    pipeline::{self, PIECES_PER_WORKER},
+    pipeline::{
+        PIECES_PER_WORKER, {self},
+    },
     write::{parquet_error, refuse_compressed_parquet, writer_properties},
 };
 use crate::{
     Error, Resources, Result,
     context::Context,
-    io::{self, Output},
-    mix::split_mix,
+    io::{
+        Output, {self},
+    },
+    splitmix::split_mix,
 };
 
 /// A piece has about this many coins.

@@ -17,12 +17,15 @@ use super::{
     fault::{Fault, Origin},
     pipeline::Chore,
     solve::{Inputs, file_bytes, merge_types},
-    write::{self, Layout, Rows},
+    write::{
+        Layout, Rows, {self},
+    },
 };
 use crate::{
     Error, Result,
     context::Context,
-    io::{self, Appender, DiskFile, Input, Output},
+    io::{Appender, DiskFile, Input, Output},
+    paths,
 };
 
 /// Reports travel to rank 0 this many at a time.
@@ -101,9 +104,9 @@ pub(super) fn solve(job: &Solve, cx: &Context) -> Result<Summary> {
 fn input_sizes(job: &Solve) -> Result<Vec<u64>> {
     let size = |path: &std::path::PathBuf| match (file_bytes(path), path.metadata()) {
         (Some(bytes), _) => Ok(bytes),
-        (_, Err(cause)) if !io::is_standard(path) => Err(Error::io("open", path.display(), cause)),
+        (_, Err(cause)) if !paths::is_standard(path) => Err(Error::io("open", path.display(), cause)),
         _ => {
-            let name = if io::is_standard(path) { "stdin".as_ref() } else { path.as_path() }.display();
+            let name = if paths::is_standard(path) { "stdin".as_ref() } else { path.as_path() }.display();
             Err(Error::options(format!(
                 "ranks cannot share {name}: --mpi reads files, not a pipe or a device"
             )))

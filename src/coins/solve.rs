@@ -8,13 +8,11 @@ use super::{
     collect::Collector,
     read::Source,
     share,
-    write::{self, FieldType, Layout, Sink},
+    write::{
+        FieldType, Layout, Sink, {self},
+    },
 };
-use crate::{
-    Error, Resources, Result,
-    context::Context,
-    io::{self, Output},
-};
+use crate::{Error, Resources, Result, context::Context, io::Output, paths};
 
 /// Solves every array of the job's inputs, and writes the results in the same order.
 ///
@@ -54,7 +52,7 @@ fn solve_alone(job: &Solve, cx: &Context) -> Result<Summary> {
 
 /// The size of a regular file, which can be opened more than once.
 pub(super) fn file_bytes(path: &Path) -> Option<u64> {
-    let found = path.metadata().ok().filter(|found| found.is_file() && !io::is_standard(path))?;
+    let found = path.metadata().ok().filter(|found| found.is_file() && !paths::is_standard(path))?;
     Some(found.len())
 }
 
@@ -71,14 +69,15 @@ pub(super) struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     /// Finds the columns that the output needs, and fails early on a file that is missing or makes no sense.
     pub fn survey(paths: &'a [PathBuf], job: &Solve, cx: &Context) -> Result<Self> {
-        if paths.iter().filter(|path| io::is_standard(path)).count() > 1 {
+        if paths.iter().filter(|path| paths::is_standard(path)).count() > 1 {
             return Err(Error::options("stdin can be read only once, and - is named more often"));
         }
         let mut field_types = vec![None; 1 + job.keep.len()];
         let mut first = None;
         for (index, path) in paths.iter().enumerate() {
             // Whoever feeds a later pipe may be waiting for the earlier ones to be read.
-            if index > 0 && (io::is_standard(path) || path.metadata().is_ok_and(|found| !found.is_file())) {
+            if index > 0 && (paths::is_standard(path) || path.metadata().is_ok_and(|found| !found.is_file()))
+            {
                 let unseen: Vec<_> = (0..field_types.len())
                     .map(|slot| (slot > 0 || job.id.is_some()).then_some(FieldType::Text))
                     .collect();

@@ -10,7 +10,7 @@ use tempfile::{TempDir, tempdir};
 
 use super::*;
 use crate::{
-    Error, IoMode, Monitor, Resources, io::npy::tests::header_bytes, mix::split_mix, team::on_threads,
+    Error, IoMode, Monitor, Resources, io::npy::tests::header_bytes, splitmix::split_mix, team::on_threads,
 };
 
 /// All that a user sees of a job.

@@ -1,14 +1,16 @@
 //! gzip and zstd around any format: read by content, written by extension.
 
 use std::{
-    io::{self, BufRead, Read, Write},
+    io::{
+        BufRead, Read, Write, {self},
+    },
     path::Path,
 };
 
 use zstd::stream::raw::{DParameter, Decoder, Operation};
 
-use super::{Input, Lease};
-use crate::{Error, Result, context::Context};
+use super::Input;
+use crate::{Error, Result, context::Context, memory::Lease};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Compression {

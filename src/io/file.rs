@@ -8,8 +8,10 @@ use std::{
     sync::Arc,
 };
 
-use super::{Storage, platform, write_back::WriteBack};
-use crate::{Error, ErrorKind, IoMode, Result, context::Context, words};
+use super::write_back::WriteBack;
+use crate::{
+    Error, ErrorKind, IoMode, Result, context::Context, display, memory::Share, platform, storage::Storage,
+};
 
 pub(crate) struct DiskFile {
     file: File,
@@ -25,7 +27,8 @@ pub(crate) struct DiskFile {
 impl DiskFile {
     /// `name` is what messages call it.
     pub fn new(file: File, name: String, cx: &Context) -> Self {
-        let window_bytes = (cx.memory.available() / 64 / cx.threads as u64).clamp(64 << 10, 8 << 20) as usize;
+        let window_bytes =
+            (cx.memory.share(Share::MappedWindows) / cx.threads as u64).clamp(64 << 10, 8 << 20) as usize;
         Self {
             file,
             name,
@@ -105,7 +108,7 @@ impl DiskFile {
         match self.len() {
             Ok(len) if len < end => {
                 let message =
-                    format!("{} shrank while it was being read, to {} bytes", self.name, words::count(len));
+                    format!("{} shrank while it was being read, to {} bytes", self.name, display::count(len));
                 Error::new(ErrorKind::Io, message)
             }
             _ => Error::io("read", &self.name, cause),
@@ -137,7 +140,7 @@ impl DiskFile {
     pub fn reserve(&self, len_bytes: u64) -> Result<()> {
         let found = self.file.metadata().map_err(|cause| self.write_error(cause))?;
         let more_bytes = len_bytes.saturating_sub(found.blocks() * 512);
-        Room::of_file(&self.file).check(&self.name, len_bytes, more_bytes.into())?;
+        DiskSpace::of_file(&self.file).check(&self.name, len_bytes, more_bytes.into())?;
         platform::allocate(&self.file, len_bytes).map_err(|cause| self.write_error(cause))
     }
 
@@ -159,11 +162,11 @@ impl DiskFile {
 }
 
 /// The space left on a file system.
-pub(crate) struct Room {
+pub(crate) struct DiskSpace {
     free_bytes: Option<u64>,
 }
 
-impl Room {
+impl DiskSpace {
     pub fn of_folder(folder: &Path) -> Self {
         File::open(folder).map_or(Self { free_bytes: None }, |folder| Self::of_file(&folder))
     }
@@ -181,14 +184,14 @@ impl Room {
     pub fn check(&self, what: &str, file_bytes: u64, more_bytes: u128) -> Result<()> {
         let (needed, cause) = match (platform::file_size_limit(), self.free_bytes) {
             (Some(limit), _) if file_bytes > limit => {
-                (file_bytes.into(), format!("the file size limit (ulimit -f) is {}", words::size(limit)))
+                (file_bytes.into(), format!("the file size limit (ulimit -f) is {}", display::size(limit)))
             }
             (_, Some(free)) if more_bytes > free.into() => {
-                (more_bytes, format!("its disk has only {} of free space", words::size(free)))
+                (more_bytes, format!("its disk has only {} of free space", display::size(free)))
             }
             _ => return Ok(()),
         };
-        Err(Error::limit(format!("{what} needs {}, and {cause}", words::size(needed))))
+        Err(Error::limit(format!("{what} needs {}, and {cause}", display::size(needed))))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, Read, Seek},
+    io::{
+        BufRead, Read, Seek, {self},
+    },
     os::fd::AsFd,
     path::Path,
     sync::{
@@ -12,8 +14,8 @@ use std::{
     time::Duration,
 };
 
-use super::{DiskFile, compression::Compression, platform, text};
-use crate::{Error, Result, context::Context};
+use super::{DiskFile, compression::Compression, text};
+use crate::{Error, Result, context::Context, paths, platform};
 
 /// An opened input, already decompressed. Errors from its `Read` and `BufRead` go through
 /// [`Input::error`]. Reading fails once the job is asked to stop, even while a pipe is silent.
@@ -34,7 +36,7 @@ pub(crate) struct Input {
 impl Input {
     /// Opens a file, a named pipe or `-`, and recognises gzip and zstd by content.
     pub fn open(path: &Path, cx: &Context) -> Result<Self> {
-        let (name, file) = if super::is_standard(path) {
+        let (name, file) = if paths::is_standard(path) {
             ("stdin".to_owned(), io::stdin().as_fd().try_clone_to_owned().map(File::from))
         } else {
             (path.display().to_string(), File::open(path))

@@ -1,43 +1,24 @@
-//! Files, pipes and memory: what boards and coins share, and nothing about either.
+//! Files and pipes: what boards and coins share, and nothing about either.
 
-mod budget;
 mod compression;
-#[cfg(test)]
-pub(crate) mod faults;
 mod file;
 mod input;
 pub(crate) mod npy;
 mod output;
-mod pages;
 mod partial;
-pub(crate) mod platform;
 mod spool;
-mod storage;
 mod text;
 mod write_back;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub(crate) use budget::{Budget, Lease};
-pub(crate) use file::{DiskFile, Room};
+pub(crate) use file::{DiskFile, DiskSpace};
 pub(crate) use input::Input;
 pub(crate) use output::{Appender, Output};
-pub(crate) use pages::Pages;
 pub(crate) use partial::{busy, clear_partial};
 pub(crate) use spool::Spool;
-pub(crate) use storage::{Disk, Storage};
 
-use crate::{Error, Result, context::Context};
-
-/// Whether `path` is `-`, which stands for standard input or output.
-pub(crate) fn is_standard(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// Whether writing to `path` writes to standard output.
-pub(crate) fn is_stdout(path: &Path) -> bool {
-    ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
-}
+use crate::{Error, Result, context::Context, paths};
 
 /// Whether an output of this name is compressed.
 pub(crate) fn is_compressed_name(path: &Path) -> bool {
@@ -48,52 +29,6 @@ pub(crate) fn is_compressed_name(path: &Path) -> bool {
 pub(crate) fn format_extension(path: &Path) -> Option<String> {
     let name = if is_compressed_name(path) { Path::new(path.file_stem()?) } else { path };
     Some(name.extension()?.to_str()?.to_ascii_lowercase())
-}
-
-/// `path` with `suffix` after its whole name: `out.pbm.partial`.
-pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
-}
-
-/// Where `path` leads once symbolic links are followed, whether or not a file is there yet.
-pub(crate) fn follow_links(path: &Path) -> PathBuf {
-    const MOST_LINKS: usize = 40;
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        let Ok(target) = std::fs::read_link(&path) else { break };
-        path = folder_of(&path).join(target);
-    }
-    path
-}
-
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Whether writing to `path` makes a regular file, as opposed to feeding a pipe or a device.
-pub(crate) fn is_file_target(path: &Path) -> bool {
-    // These name a descriptor. To replace the file behind one would cut it off from whoever opened it.
-    let descriptor =
-        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name));
-    !is_standard(path) && !descriptor && path.metadata().map_or(true, |found| found.is_file())
-}
-
-/// The folder that an output lands in, unless it is a pipe or a device.
-pub(crate) fn folder_of_file(path: &Path) -> Option<PathBuf> {
-    is_file_target(path).then(|| folder_of(&follow_links(path)).to_owned())
-}
-
-/// Whether two paths lead to the same regular file, or would once it is written.
-pub(crate) fn same_file(one: &Path, other: &Path) -> bool {
-    let whole = |path: &Path| {
-        let path = follow_links(path);
-        Some(folder_of(&path).canonicalize().ok()?.join(path.file_name()?))
-    };
-    let may_be_file =
-        |path: &Path| !is_standard(path) && path.metadata().map_or(true, |found| found.is_file());
-    may_be_file(one) && may_be_file(other) && whole(one).is_some_and(|one| Some(one) == whole(other))
 }
 
 /// Removes a file, if it is there.
@@ -108,5 +43,5 @@ pub(crate) fn remove(path: &Path, cx: &Context) -> Result<()> {
 
 /// Makes it last that `path` was created, renamed or removed.
 pub(crate) fn sync_folder_of(path: &Path, cx: &Context) -> Result<()> {
-    cx.storage.sync_folder(folder_of(path)).map_err(|cause| Error::io("write", path.display(), cause))
+    cx.storage.sync_folder(paths::folder_of(path)).map_err(|cause| Error::io("write", path.display(), cause))
 }

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use super::Input;
-use crate::{Error, Result, words};
+use crate::{Error, Result, display};
 
 /// How every `.npy` file starts.
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -59,7 +59,7 @@ impl Header {
             None => return Err(bad("is not a .npy file: it does not start with \\x93NUMPY")),
         };
         if text_bytes > MOST_HEADER_BYTES {
-            let size = words::size(text_bytes as u64);
+            let size = display::size(text_bytes as u64);
             return Err(bad(&format!("has a .npy header of {size}, so it is no plain array of numbers")));
         }
         let data_offset = text_at + text_bytes;
@@ -74,8 +74,9 @@ impl Header {
         if shape.filter(|byte| byte.is_ascii_alphanumeric()).count() > MOST_SHAPE_DIGITS {
             return Err(too_large());
         }
-        let header = NpyHeader::from_reader(bytes)
-            .map_err(|_| bad(&format!("has a damaged .npy header: {}", words::quoted(text.trim_ascii()))))?;
+        let header = NpyHeader::from_reader(bytes).map_err(|_| {
+            bad(&format!("has a damaged .npy header: {}", display::quoted(text.trim_ascii())))
+        })?;
         let not_numbers = |dtype: &DType| {
             let advice =
                 if dtype.uses_pickled_array() { "pickled Python objects" } else { "no real numbers" };
@@ -110,8 +111,8 @@ impl Header {
         Error::input(format!(
             "{name} is cut short: an array of shape ({}) needs {} bytes after the header, and it has {}",
             shape.join(", "),
-            words::count(self.data_bytes),
-            words::count(found_bytes)
+            display::count(self.data_bytes),
+            display::count(found_bytes)
         ))
     }
 }

@@ -2,7 +2,9 @@
 
 use std::{
     fs::File,
-    io::{self, BufWriter, Write},
+    io::{
+        BufWriter, Write, {self},
+    },
     os::fd::AsFd,
     path::Path,
     sync::Arc,
@@ -11,10 +13,11 @@ use std::{
 use super::{
     DiskFile,
     compression::{Compression, Encoder},
-    partial::{self, Partial},
-    platform,
+    partial::{
+        Partial, {self},
+    },
 };
-use crate::{Error, Result, context::Context, team::Team};
+use crate::{Error, Result, context::Context, paths, platform, team::Team};
 
 /// A buffered output. A file appears on [`Output::commit`]; dropped before that, it leaves nothing.
 /// Errors from its `Write` go through [`Output::error`].
@@ -29,11 +32,11 @@ pub(crate) struct Output {
 impl Output {
     /// Opens a file, a device, a named pipe or `-`, for this process alone.
     pub fn create(path: &Path, cx: &Context) -> Result<Self> {
-        if super::is_file_target(path) {
+        if paths::is_file_target(path) {
             let partial = Partial::create(path, cx)?;
             return Self::of_file(path, partial.file.clone(), Some(partial), cx);
         }
-        let (name, file) = if super::is_standard(path) {
+        let (name, file) = if paths::is_standard(path) {
             ("stdout".to_owned(), io::stdout().as_fd().try_clone_to_owned().map(File::from))
         } else {
             // A descriptor's name may lead to a regular file that the shell has opened to add to.
@@ -50,8 +53,8 @@ impl Output {
         if !cx.team.is_shared() {
             return Self::create(path, cx);
         }
-        if !super::is_file_target(path) || super::is_compressed_name(path) {
-            let name = if super::is_standard(path) { Path::new("stdout") } else { path }.display();
+        if !paths::is_file_target(path) || super::is_compressed_name(path) {
+            let name = if paths::is_standard(path) { Path::new("stdout") } else { path }.display();
             return Err(Error::options(format!(
                 "ranks cannot share {name}: --mpi writes to an uncompressed file, not to a pipe, a device or a compressor"
             )));

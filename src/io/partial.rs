@@ -8,8 +8,8 @@ use std::{
     sync::Arc,
 };
 
-use super::{DiskFile, Storage};
-use crate::{Error, ErrorKind, Result, context::Context};
+use super::DiskFile;
+use crate::{Error, ErrorKind, Result, context::Context, paths, storage::Storage};
 
 const SUFFIX: &str = ".partial";
 
@@ -26,7 +26,7 @@ pub(super) struct Partial {
 
 /// Where the file that will become `target` is written.
 pub(super) fn path_for(target: &Path) -> PathBuf {
-    super::with_suffix(&super::follow_links(target), SUFFIX)
+    paths::with_suffix(&paths::follow_links(target), SUFFIX)
 }
 
 /// Removes what a killed run left of `target`, and refuses if a live run is writing it.
@@ -52,7 +52,7 @@ pub(crate) fn busy(target: &Path) -> Error {
 
 impl Partial {
     pub fn create(named: &Path, cx: &Context) -> Result<Self> {
-        let (target, path) = (super::follow_links(named), path_for(named));
+        let (target, path) = (paths::follow_links(named), path_for(named));
         let cannot = |cause| Error::io("create", named.display(), cause);
         let replaced = match target.metadata() {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
@@ -98,7 +98,7 @@ impl Partial {
         self.committed = true;
         // The caller may keep the file open to read it, and must not pass for its writer.
         let _ = self.file.as_file().unlock();
-        self.storage.sync_folder(super::folder_of(&self.target)).map_err(cannot)
+        self.storage.sync_folder(paths::folder_of(&self.target)).map_err(cannot)
     }
 }
 

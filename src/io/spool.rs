@@ -1,7 +1,7 @@
 //! Bytes kept for later: in memory while they are few, and in scratch beyond that.
 
-use super::{DiskFile, Lease};
-use crate::{Result, context::Context};
+use super::DiskFile;
+use crate::{Result, context::Context, memory::Lease};
 
 /// Written in sequence, and read anywhere by any thread.
 pub(crate) struct Spool {

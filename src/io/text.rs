@@ -1,6 +1,8 @@
 //! Decoders for text as Windows and old Macs save it.
 
-use std::io::{self, BufRead, Read};
+use std::io::{
+    BufRead, Read, {self},
+};
 
 use super::Input;
 use crate::Error;

@@ -7,10 +7,12 @@ use std::{
         Mutex, PoisonError,
         atomic::{AtomicU64, Ordering},
     },
-    thread::{self, JoinHandle},
+    thread::{
+        JoinHandle, {self},
+    },
 };
 
-use super::platform;
+use crate::platform;
 
 /// Dirty pages start on their way each time this much more has been written. A disk may only cache them, as
 /// virtual ones do, so a thread then flushes it too, unless the last one is still at it.

@@ -5,7 +5,7 @@ use std::{fmt, ops::Range};
 use serde::{Deserialize, Serialize};
 
 use super::Rule;
-use crate::{Error, Result, words::named_enum};
+use crate::{Error, Result, display::named_enum};
 
 /// No coordinate on the infinite plane may pass this, either way.
 pub(crate) const COORDINATE_LIMIT: i64 = 1 << 62;
@@ -137,15 +137,15 @@ impl Meta {
     }
 }
 
-/// The number of live cells and their extent. Censuses of disjoint parts merge, in any order.
+/// The number of live cells and their extent. Occupancies of disjoint parts merge, in any order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Census {
+pub(crate) struct Occupancy {
     pub population: u64,
     /// The least x and y, then the greatest.
     extent: Option<[i64; 4]>,
 }
 
-impl Census {
+impl Occupancy {
     /// `population` cells, at least one, that reach all four sides of these columns and rows.
     pub fn of(population: u64, columns: Range<i64>, rows: Range<i64>) -> Self {
         Self { population, extent: Some([columns.start, rows.start, columns.end - 1, rows.end - 1]) }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::board::{Census, Meta, Size};
+use super::board::{Meta, Occupancy, Size};
 use crate::{Result, context::Context};
 
 pub(crate) struct Board<'a> {
@@ -125,13 +125,13 @@ pub(crate) trait RunReader: Send {
 /// The live cells of the infinite plane, all within [`COORDINATE_LIMIT`](super::board::COORDINATE_LIMIT).
 /// They can be read any number of times.
 pub(crate) trait Pattern: Send + Sync {
-    fn census(&self, cx: &Context) -> Result<Census>;
+    fn occupancy(&self, cx: &Context) -> Result<Occupancy>;
     fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>>;
 }
 
 impl<P: Pattern + ?Sized> Pattern for &P {
-    fn census(&self, cx: &Context) -> Result<Census> {
-        (**self).census(cx)
+    fn occupancy(&self, cx: &Context) -> Result<Occupancy> {
+        (**self).occupancy(cx)
     }
 
     fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {

@@ -9,7 +9,9 @@ use super::{
     Edges, Format, Rect, Size, Soup,
     board::Meta,
     cells::{Board, Source},
-    format::{self, Overrides},
+    format::{
+        Overrides, {self},
+    },
 };
 use crate::{Result, context::Context, io::Input};
 

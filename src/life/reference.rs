@@ -103,7 +103,7 @@ pub fn step_live_cells(live: &HashSet<(i64, i64)>, rule: Rule) -> HashSet<(i64, 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mix::split_mix;
+    use crate::splitmix::split_mix;
 
     #[test]
     fn the_three_references_agree() {

@@ -1,7 +1,7 @@
 //! Random boards. Each cell is a function of its place, so a soup is never stored.
 
 use super::{Size, cells::RowSource};
-use crate::{Error, Result, mix::split_mix};
+use crate::{Error, Result, splitmix::split_mix};
 
 /// A random board. The same size, seed and density give the same cells in every release.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Format, Size,
-    board::{Census, Counts, Meta},
+    board::{Counts, Meta, Occupancy},
     cells::{Pattern, Sink},
     format,
 };
@@ -40,13 +40,13 @@ impl Step<'_> {
     }
 }
 
-/// Takes one board: into an output, or nowhere if only its census is wanted.
+/// Takes one board: into an output, or nowhere if only its occupancy is wanted.
 pub(crate) struct Outlet {
     state: State,
     format: Format,
     lineage: Option<u64>,
     /// Known once it has the board.
-    pub census: Option<Census>,
+    pub occupancy: Option<Occupancy>,
 }
 
 enum State {
@@ -59,7 +59,7 @@ enum State {
 
 impl Outlet {
     pub fn nowhere() -> Self {
-        Self { state: State::Nowhere, format: Format::Pbm, lineage: None, census: None }
+        Self { state: State::Nowhere, format: Format::Pbm, lineage: None, occupancy: None }
     }
 
     pub fn to(output: Output, format: Format) -> Self {
@@ -67,7 +67,7 @@ impl Outlet {
     }
 
     pub fn to_checkpoint(path: &Path, format: Format, lineage: u64) -> Self {
-        Self { state: State::Named(path.to_owned()), format, lineage: Some(lineage), census: None }
+        Self { state: State::Named(path.to_owned()), format, lineage: Some(lineage), occupancy: None }
     }
 
     fn take_output(&mut self, cx: &Context) -> Result<Option<Output>> {
@@ -97,17 +97,17 @@ impl Outlet {
 
     /// Writes and commits a pattern of the infinite plane.
     pub fn take_pattern(&mut self, meta: Meta, pattern: &dyn Pattern, cx: &Context) -> Result<()> {
-        self.census = Some(pattern.census(cx)?);
+        self.occupancy = Some(pattern.occupancy(cx)?);
         let meta = Meta { lineage: self.lineage, ..meta };
         self.take_output(cx)?
             .map_or(Ok(()), |output| format::write_plane(output, self.format, &meta, pattern, cx))
     }
 
     /// Makes the output appear, once it has the board.
-    pub fn commit(self) -> Result<Census> {
+    pub fn commit(self) -> Result<Occupancy> {
         if let State::Started(sink) = self.state {
             sink.commit()?;
         }
-        Ok(self.census.expect("an outlet is committed after it has taken a board"))
+        Ok(self.occupancy.expect("an outlet is committed after it has taken a board"))
     }
 }

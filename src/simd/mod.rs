@@ -22,7 +22,7 @@ pub(crate) use masks::ByteMasks;
 pub(crate) use transpose::transpose;
 pub(crate) use vector::{Line, Vector};
 
-use crate::{Error, Result, words::named_enum};
+use crate::{Error, Result, display::named_enum};
 
 named_enum! {
     /// The instruction set that a job computes with.

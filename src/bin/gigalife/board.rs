@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use gigalife::life::{BoardInput, Edges, Format, Rect, Size, Soup};
 
-use crate::values::{self, number};
+use crate::values::{
+    number, {self},
+};
 
 /// What the user says of a board. It wins over what the file records.
 #[derive(clap::Args)]

@@ -2,7 +2,9 @@
 
 use std::{io::IsTerminal, ops::RangeInclusive, path::PathBuf, sync::Arc};
 
-use gigalife::coins::{self, InputFormat, Method, OutputFormat, Random, Solve};
+use gigalife::coins::{
+    InputFormat, Method, OutputFormat, Random, Solve, {self},
+};
 
 use crate::{cluster::ClusterFlags, console::Console, machine::MachineFlags, signals, values};
 

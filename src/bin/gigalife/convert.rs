@@ -2,10 +2,14 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{self, BoardInput, Format, Goal, Job, Rect};
+use gigalife::life::{
+    BoardInput, Format, Goal, Job, Rect, {self},
+};
 
 use crate::{
-    board::{self, BoardFlags},
+    board::{
+        BoardFlags, {self},
+    },
     console::Console,
     machine::MachineFlags,
     signals,

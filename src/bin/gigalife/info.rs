@@ -2,7 +2,9 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{self, Goal, Job};
+use gigalife::life::{
+    Goal, Job, {self},
+};
 
 use crate::{board::BoardFlags, console::Console, machine::MachineFlags, summary::Report};
 

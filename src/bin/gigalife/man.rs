@@ -1,6 +1,8 @@
 //! `gigalife man`.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use clap::CommandFactory;
 use clap_mangen::Man;

@@ -2,7 +2,9 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{self, Plot, Scale};
+use gigalife::life::{
+    Plot, Scale, {self},
+};
 
 use crate::{console::Console, machine::MachineFlags, signals, values};
 

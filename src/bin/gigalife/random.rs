@@ -5,7 +5,9 @@ use std::{path::PathBuf, sync::Arc};
 use gigalife::life::Size;
 
 use crate::{
-    board::{self, SoupFlags},
+    board::{
+        SoupFlags, {self},
+    },
     console::Console,
     convert::WriteFlags,
 };

@@ -1,15 +1,21 @@
 //! `gigalife render`.
 
 use std::{
-    io::{self, Write},
+    io::{
+        Write, {self},
+    },
     path::PathBuf,
     sync::Arc,
 };
 
-use gigalife::life::{self, Rect, Render};
+use gigalife::life::{
+    Rect, Render, {self},
+};
 
 use crate::{
-    board::{self, BoardFlags},
+    board::{
+        BoardFlags, {self},
+    },
     console::Console,
     machine::MachineFlags,
     signals, values,

@@ -7,16 +7,22 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife::life::{self, BoardInput, Every, Format, Goal, Job, Rect, Size};
+use gigalife::life::{
+    BoardInput, Every, Format, Goal, Job, Rect, Size, {self},
+};
 
 use crate::{
-    board::{self, BoardFlags, SoupFlags},
+    board::{
+        BoardFlags, SoupFlags, {self},
+    },
     cluster::ClusterFlags,
     console::Console,
     machine::MachineFlags,
     signals,
     summary::{Report, is_stdout},
-    values::{self, duration, number, positive},
+    values::{
+        duration, number, positive, {self},
+    },
 };
 
 const EXAMPLES: &str = "Examples:

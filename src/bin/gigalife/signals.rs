@@ -1,7 +1,9 @@
 //! SIGINT and SIGTERM: the first asks the job to stop, and the second ends the process at once.
 
 use std::{
-    io::{self, Write},
+    io::{
+        Write, {self},
+    },
     path::Path,
     sync::{
         Arc, LazyLock,

@@ -19,8 +19,8 @@ use super::{
 use crate::{
     Error, Result,
     context::Context,
+    display,
     simd::{Task, Vector},
-    words,
 };
 
 /// Minutes of work for the quadratic methods. A few times more would be hours.
@@ -83,14 +83,14 @@ fn admit_quadratic(method: Method, len: usize, spare_bytes: u64, cx: &Context) -
     if len > MOST_QUADRATIC_COINS {
         Err(Error::limit(format!(
             "--method {method} takes time n², which grows to hours past its limit of {} coins in an array; {USE_LINEAR}",
-            words::count(MOST_QUADRATIC_COINS as u64)
+            display::count(MOST_QUADRATIC_COINS as u64)
         )))
     } else if table_bytes > spare_bytes.max(SMALL_TABLE_BYTES) {
         Err(cx
             .memory
             .refusal(
                 table_bytes.saturating_add(table_bytes / 4),
-                &format!("--method table on {} or more coins", words::count(len as u64)),
+                &format!("--method table on {} or more coins", display::count(len as u64)),
             )
             .and(format!("or {USE_LINEAR}")))
     } else {

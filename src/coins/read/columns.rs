@@ -3,7 +3,7 @@
 use crate::{
     Error, Result,
     coins::{Solve, fault::Flaw, number::NO_NUMBER, write::FieldType},
-    words,
+    display,
 };
 
 /// How sure it is that a column holds whole arrays.
@@ -185,7 +185,7 @@ impl Roles {
             }
             false => "",
         };
-        flaw.and(format_args!(" (column {}){advice}", words::quoted(name.as_bytes())))
+        flaw.and(format_args!(" (column {}){advice}", display::quoted(name.as_bytes())))
     }
 }
 
@@ -203,9 +203,9 @@ fn position(columns: &[Column], name: &str) -> Option<usize> {
 
 fn listed<'a>(mut names: impl Iterator<Item = &'a String>) -> String {
     const MOST_NAMES: usize = 12;
-    let some: Vec<_> = names.by_ref().take(MOST_NAMES).map(|name| words::quoted(name.as_bytes())).collect();
+    let some: Vec<_> = names.by_ref().take(MOST_NAMES).map(|name| display::quoted(name.as_bytes())).collect();
     match names.count() {
         0 => some.join(", "),
-        more => format!("{} and {} more", some.join(", "), words::count(more as u64)),
+        more => format!("{} and {} more", some.join(", "), display::count(more as u64)),
     }
 }

@@ -10,17 +10,20 @@ use crate::{
         batch::{Batch, Done, Holding, Plan},
         collect::Collector,
         fault::{Fault, Flaw},
-        number::{self, Decimal},
+        number::{
+            Decimal, {self},
+        },
         pipeline,
         purse::Purse,
     },
     context::Context,
+    display,
     io::{
         DiskFile, Input,
         npy::{Header, Kind},
     },
+    memory::Share,
     team::Team,
-    words,
 };
 
 /// A read costs about as much as copying this many bytes.
@@ -160,7 +163,7 @@ fn check_length(header: &Header, name: &str, found_bytes: u64) -> Result<()> {
         Some(0) => Ok(()),
         Some(_) => Err(Error::input(format!(
             "{name} goes on after its array ends, at byte {}; save each array in a file of its own",
-            words::count(header.data_offset + header.data_bytes)
+            display::count(header.data_offset + header.data_bytes)
         ))),
     }
 }
@@ -203,8 +206,10 @@ impl Stored {
 
     /// Copies long `rows` that are stored column after column to scratch, row after row, in square tiles.
     fn by_rows(self, rows: Range<u64>, columns: u64, cx: &Context) -> Result<Self> {
-        let lease =
-            cx.memory.lease((cx.memory.available() / 2).min(MOST_TILE_BYTES), "turning columns into rows")?;
+        let lease = cx.memory.lease(
+            cx.memory.share(Share::TransposedCoins).min(MOST_TILE_BYTES),
+            "turning columns into rows",
+        )?;
         let tile_items = (lease.bytes() / self.item_bytes).max(1);
         let height = tile_items.isqrt().min(rows.end - rows.start).max(1);
         let (width, row_bytes) = (tile_items / height, columns * self.item_bytes);

@@ -21,7 +21,9 @@ use super::{
 use crate::{
     Error, Result,
     context::Context,
-    io::{self, DiskFile, Output},
+    io::{
+        DiskFile, Output, {self},
+    },
 };
 
 /// The format that `job` writes, if its other options suit it.

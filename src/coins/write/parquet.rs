@@ -20,7 +20,8 @@ use crate::{
     Error, Result,
     coins::number::Decimal,
     context::Context,
-    io::{Lease, Output},
+    io::Output,
+    memory::{Lease, Share},
 };
 
 pub(super) const DECIMAL_DIGITS: u32 = 38;
@@ -119,7 +120,7 @@ impl Writer {
             contents: layout.columns.iter().map(|&(_, content)| content).collect(),
             waiting: vec![],
             waiting_bytes: 0,
-            group_bytes: (cx.memory.available() / 8).min(MOST_GROUP_BYTES),
+            group_bytes: cx.memory.share(Share::RowGroup).min(MOST_GROUP_BYTES),
             written_rows: 0,
             lease: cx.memory.lease(4 * PAGE_BYTES as u64, "writing Parquet")?,
             cx: cx.clone(),

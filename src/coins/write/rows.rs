@@ -1,11 +1,6 @@
 //! Encoded results that lack only their index, and the putting in of that index.
 
-use crate::{
-    Result,
-    coins::number::put_first,
-    context::Context,
-    io::{DiskFile, Lease},
-};
+use crate::{Result, coins::number::put_first, context::Context, io::DiskFile, memory::Lease};
 
 /// Numbered rows go out in writes of about this size.
 const WRITE_BYTES: usize = 96 << 10;

@@ -9,12 +9,12 @@ use super::{Plan, Surroundings, bands::Bands, layout::Panel, stream::Stream};
 use crate::{
     Result,
     context::Context,
-    io::Lease,
     life::{
         Rule, Size,
-        board::{Census, Counts},
+        board::{Counts, Occupancy},
         kernel::Mask,
     },
+    memory::Lease,
 };
 
 /// The buffers for one plan. It serves any number of passes.
@@ -32,7 +32,7 @@ pub(crate) struct Pass<'a> {
     /// The generations to count, ascending, from 0 (the board as it comes in) to the depth.
     pub samples: &'a [u64],
     /// Whether the finished board's population and bounds are wanted.
-    pub takes_census: bool,
+    pub takes_occupancy: bool,
     /// Hears how many more rows are finished.
     pub on_rows: &'a (dyn Fn(u64) + Sync),
 }
@@ -40,18 +40,19 @@ pub(crate) struct Pass<'a> {
 /// What a pass has counted. Tallies of disjoint rows merge.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tally {
-    pub census: Census,
+    #[serde(rename = "census")]
+    pub occupancy: Occupancy,
     /// One for each sample.
     pub counts: Vec<Counts>,
 }
 
 impl Tally {
     pub fn new(samples: usize) -> Self {
-        Self { census: Census::default(), counts: vec![Counts::default(); samples] }
+        Self { occupancy: Occupancy::default(), counts: vec![Counts::default(); samples] }
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.census.merge(other.census);
+        self.occupancy.merge(other.occupancy);
         self.counts.iter_mut().zip(&other.counts).for_each(|(mine, &other)| *mine += other);
     }
 }

@@ -22,6 +22,7 @@ use crate::{
         format::pbm,
         step::{Outlet, Step},
     },
+    memory::Share,
 };
 
 /// In a shared job each rank has a `Grid` for its own band, and all call each method together.
@@ -76,10 +77,10 @@ impl Grid {
                 Held::File(source)
             }
         };
-        let (free_bytes, request) =
-            (cx.memory.available(), Request::new(size, &meta, Ends::default(), false, cx));
-        let engine_bytes = request.plan(asked_depth.unwrap_or(128), free_bytes / 2).memory_bytes();
-        let working_bytes = engine_bytes + (free_bytes / 8).min(64 << 20) + (1 << 20);
+        let request = Request::new(size, &meta, Ends::default(), false, cx);
+        let engine_bytes =
+            request.plan(asked_depth.unwrap_or(128), cx.memory.share(Share::DenseEngine)).memory_bytes();
+        let working_bytes = engine_bytes + cx.memory.share(Share::Writer).min(64 << 20) + (1 << 20);
         Self {
             meta,
             size,
@@ -253,7 +254,7 @@ impl Grid {
                 sweep(SlabSink::InOrder(&mut |slab: Slab| writer.write(slab.bytes)))
             }
         }?;
-        outlet.census = Some(tally.census);
+        outlet.occupancy = Some(tally.occupancy);
         Ok(Ok(tally.counts))
     }
 
@@ -283,7 +284,7 @@ impl Grid {
         step: &Step,
         sink: SlabSink,
         overwrites: bool,
-        takes_census: bool,
+        takes_occupancy: bool,
         cx: &Context,
     ) -> Result<(u64, Tally)> {
         let (size, edges, own_rows) = (self.size, self.meta.edges, self.own_rows.clone());
@@ -303,7 +304,7 @@ impl Grid {
         let pass = Pass {
             rule: self.meta.rule,
             samples: step.samples_within(depth),
-            takes_census,
+            takes_occupancy,
             on_rows: &on_rows,
         };
         let advance = |source: SlabSource| engine.advance_between(own_rows.clone(), &pass, source, sink, cx);

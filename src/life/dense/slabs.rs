@@ -7,11 +7,13 @@ use std::{
     mem,
     ops::Range,
     sync::Mutex,
-    thread::{self, ScopedJoinHandle},
+    thread::{
+        ScopedJoinHandle, {self},
+    },
 };
 
 use super::{Engine, Pass, Patch, Surroundings, Tally, engine::WriteRows};
-use crate::{Result, context::Context, io::Pages};
+use crate::{Result, context::Context, memory::Pages};
 
 /// Reads rows from the given one on. Each call starts where the last ended.
 type ReadInOrder<'a> = dyn FnMut(i64, &mut [u8]) -> Result<()> + Send + 'a;

@@ -5,8 +5,9 @@ use std::{ops::Range, sync::RwLock};
 use crate::{
     Result,
     context::Context,
-    io::{DiskFile, Lease, Pages},
+    io::DiskFile,
     life::{Size, cells::RowSource},
+    memory::{Lease, Pages},
 };
 
 /// Some consecutive rows of a board, for any thread to read and write.

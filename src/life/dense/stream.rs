@@ -14,11 +14,11 @@ use super::{
 };
 use crate::{
     Result,
-    io::Pages,
     life::{
         board::Counts,
         kernel::{Feed, Observer, Ring, Traffic, Walls},
     },
+    memory::Pages,
 };
 
 /// Rows are numbered within a strip, from the first of the [`Sweep`].
@@ -50,7 +50,8 @@ impl Stream {
     /// Works through bands until none is left.
     pub fn run(&mut self, number: usize, bands: &Bands, sweep: &Sweep) -> Result<Tally> {
         let Sweep { plan, pass, cx, .. } = *sweep;
-        let mut survey = (pass.takes_census || plan.depth == 0).then(|| Survey::new(plan.layout.row_bytes()));
+        let mut survey =
+            (pass.takes_occupancy || plan.depth == 0).then(|| Survey::new(plan.layout.row_bytes()));
         let counts = vec![vec![Counts::default(); pass.samples.len()]; sweep.panels.len()];
         let mut cursor = Cursor { band: 0..0, fed_pairs: 0, counts };
         while let Some(band) = bands.start(number) {
@@ -74,9 +75,9 @@ impl Stream {
         let mut tally = Tally::new(pass.samples.len());
         cursor.counts.into_iter().for_each(|counts| tally.merge(&Tally { counts, ..Tally::default() }));
         Observer::derive_deaths(&sweep.places, &mut tally.counts);
-        tally.census = survey.map(|survey| survey.census()).unwrap_or_default();
+        tally.occupancy = survey.map(|survey| survey.occupancy()).unwrap_or_default();
         if plan.depth == 0 {
-            tally.counts.fill(Counts { population: tally.census.population, ..Counts::default() });
+            tally.counts.fill(Counts { population: tally.occupancy.population, ..Counts::default() });
         }
         Ok(tally)
     }

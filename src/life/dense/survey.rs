@@ -1,7 +1,7 @@
 //! The population and extent of rows as they leave the engine.
 
 use crate::{
-    life::board::Census,
+    life::board::Occupancy,
     simd::{Isa, Task, Vector},
 };
 
@@ -22,14 +22,14 @@ impl Survey {
         isa.run(Add { survey: self, first_row, rows });
     }
 
-    pub fn census(&self) -> Census {
+    pub fn occupancy(&self) -> Occupancy {
         let occupied = || self.columns.iter().enumerate().filter(|&(_, &byte)| byte != 0);
         let Some(((first, left), (last, right))) = occupied().next().zip(occupied().next_back()) else {
-            return Census::default();
+            return Occupancy::default();
         };
         let columns = 8 * first as i64 + i64::from(left.leading_zeros())
             ..8 * last as i64 + 8 - i64::from(right.trailing_zeros());
-        Census::of(self.population, columns, self.top as i64..self.bottom as i64 + 1)
+        Occupancy::of(self.population, columns, self.top as i64..self.bottom as i64 + 1)
     }
 }
 

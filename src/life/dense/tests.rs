@@ -13,7 +13,7 @@ use crate::{
     context::Context,
     life::{
         Edges, Rule, Size, Soup,
-        board::{Census, Counts},
+        board::{Counts, Occupancy},
         cells::RowSource,
         reference::step_rolling,
     },
@@ -36,14 +36,14 @@ pub(crate) fn soup_rows(soup: Soup) -> Vec<u8> {
     rows
 }
 
-/// The reference's last board and its census, and the counts of every generation from 0.
+/// The reference's last board and its occupancy, and the counts of every generation from 0.
 pub(crate) fn by_reference(
     rows: &[u8],
     size: Size,
     rule: Rule,
     edges: Edges,
     generations: u64,
-) -> (Vec<u8>, Census, Vec<Counts>) {
+) -> (Vec<u8>, Occupancy, Vec<Counts>) {
     let unpack = |row: &[u8]| (0..size.width as usize).map(|x| row[x / 8] >> (7 - x % 8) & 1 == 1).collect();
     let mut grid: Vec<Vec<bool>> = rows.chunks(size.row_bytes() as usize).map(unpack).collect();
     let mut counts = vec![];
@@ -59,16 +59,16 @@ pub(crate) fn by_reference(
         let (births, deaths) = (count(|before, now| now && !before), count(|before, now| before && !now));
         counts.push(Counts { population: count(|_, now| now), births, deaths, signature: 0 });
     }
-    let mut census = Census::default();
+    let mut occupancy = Occupancy::default();
     for (row, y) in grid.iter().zip(0..) {
         row.iter()
             .zip(0..)
             .filter(|(alive, _)| **alive)
-            .for_each(|(_, x)| census.merge(Census::of(1, x..x + 1, y..y + 1)));
+            .for_each(|(_, x)| occupancy.merge(Occupancy::of(1, x..x + 1, y..y + 1)));
     }
     let pack =
         |cells: &[bool]| cells.iter().zip(0..).map(|(&alive, bit)| u8::from(alive) << (7 - bit)).sum::<u8>();
-    (grid.iter().flat_map(|row| row.chunks(8).map(pack)).collect(), census, counts)
+    (grid.iter().flat_map(|row| row.chunks(8).map(pack)).collect(), occupancy, counts)
 }
 
 #[derive(Debug, Clone)]
@@ -169,7 +169,7 @@ fn check(case: Case) {
         ..request.smallest(depth)
     };
     let samples: Vec<u64> = (0..=depth).filter(|generation| soup.seed >> (generation % 4) & 1 == 1).collect();
-    let pass = Pass { rule, samples: &samples, takes_census: true, on_rows: &|_| {} };
+    let pass = Pass { rule, samples: &samples, takes_occupancy: true, on_rows: &|_| {} };
 
     let (source, made) =
         (Wrapped { source: &soup, size, edges }, Mutex::new(vec![0xaa; size.bytes() as usize]));
@@ -193,9 +193,9 @@ fn check(case: Case) {
     let tally =
         Engine::new(plan, size, &cx).unwrap().advance_between(0..size.height, &pass, from, to, &cx).unwrap();
 
-    let (rows, census, counts) = by_reference(&soup_rows(soup), size, rule, edges, depth);
+    let (rows, occupancy, counts) = by_reference(&soup_rows(soup), size, rule, edges, depth);
     assert!(made.into_inner().unwrap() == rows, "wrong cells under {plan:?}");
-    assert_eq!(tally.census, census);
+    assert_eq!(tally.occupancy, occupancy);
     for (&generation, &found) in samples.iter().zip(&tally.counts) {
         assert_eq!(
             Counts { signature: 0, ..found },
@@ -232,17 +232,17 @@ fn bands_that_change_hands_lose_no_row_and_count_none_twice() {
         let layout = Layout::new(70, edges, depth, cx.isa.lanes(), 16, 2).unwrap();
         let plan = Plan { layout, streams: 3, block_rows: 6, ..request.smallest(depth) };
         let store = Store::in_memory(size, 0..size.height, &cx).unwrap();
-        let pass = Pass { rule: Rule::LIFE, samples: &[1, depth], takes_census: true, on_rows: &|_| {} };
+        let pass = Pass { rule: Rule::LIFE, samples: &[1, depth], takes_occupancy: true, on_rows: &|_| {} };
         let (source, write) =
             (Wrapped { source: &soup, size, edges }, |row, rows: &[u8]| store.write(row, rows));
         let tally = Engine::new(plan, size, &cx)
             .unwrap()
             .advance(0..size.height, &pass, &source, &write, &cx)
             .unwrap();
-        let (rows, census, counts) = by_reference(&soup_rows(soup), size, Rule::LIFE, edges, depth);
+        let (rows, occupancy, counts) = by_reference(&soup_rows(soup), size, Rule::LIFE, edges, depth);
         let mut made = vec![0; rows.len()];
         store.read(0, &mut made).unwrap();
-        assert!(made == rows && tally.census == census);
+        assert!(made == rows && tally.occupancy == occupancy);
         assert_eq!(
             [tally.counts[0].births, tally.counts[1].births],
             [counts[1].births, counts[depth as usize].births]

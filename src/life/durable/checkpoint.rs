@@ -5,14 +5,19 @@ use std::path::{Path, PathBuf};
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
-    io::{self, Input},
+    io::{
+        Input, {self},
+    },
     life::{
         Edges, Format,
         board::Meta,
         cells::Board,
-        format::{self, Overrides},
+        format::{
+            Overrides, {self},
+        },
         step::Outlet,
     },
+    paths,
 };
 
 pub(crate) struct Checkpoints {
@@ -26,7 +31,7 @@ pub(crate) struct Checkpoints {
 
 impl Checkpoints {
     pub fn path_for(output: &Path) -> PathBuf {
-        io::with_suffix(output, ".checkpoint")
+        paths::with_suffix(output, ".checkpoint")
     }
 
     pub fn new(output: &Path, start: Meta, lineage: u64) -> Self {

@@ -23,18 +23,23 @@ use super::{
 use crate::{
     Result,
     context::Context,
-    io::{self, DiskFile},
+    io::{
+        DiskFile, {self},
+    },
     life::{
         Edges,
-        board::{Census, Counts},
+        board::{Counts, Occupancy},
         cells::{Board, Cells, RowSource, Source},
         dense::{
             Ends, Pass, Patch, Patched, Planner, Request, Slab, SlabSink, SlabSource, Surroundings, Tally,
             Wrapped,
         },
-        format::pbm::{self, Header},
+        format::pbm::{
+            Header, {self},
+        },
         step::{Samples, Step},
     },
+    paths,
 };
 
 pub(crate) struct InPlace {
@@ -45,7 +50,7 @@ pub(crate) struct InPlace {
     pub header: Header,
     pub(super) record: Record,
     /// Of the board in `header`, unless a pass is being resumed.
-    pub census: Census,
+    pub occupancy: Occupancy,
     pub(super) resumed: Option<Resumed>,
     pub(super) is_marked: bool,
     /// Whether the file's header says all that `header` does.
@@ -105,7 +110,7 @@ impl InPlace {
         let generation = self.header.meta.generation;
         let (samples, tally) = if self.header.size.is_empty() || step.left == 0 && self.is_whole() {
             self.moved(step.left, self.header.len_bytes, self.record.board.share);
-            let counts = Counts { population: self.census.population, ..Counts::default() };
+            let counts = Counts { population: self.occupancy.population, ..Counts::default() };
             (step.samples_within(step.left).to_vec(), vec![counts; step.samples.len()])
         } else {
             self.sweep(step, cx)?
@@ -138,7 +143,7 @@ impl InPlace {
         let ends = Ends { ordered_source: true, ordered_sink: true, least_lead_rows, holds_halos: true };
         let request = Request { counts: true, ..Request::new(size, &old.meta, ends, true, cx) };
         // The journal takes about half of what the slabs take in memory, so a full disk asks for small ones.
-        let most_bytes = io::Room::of_folder(io::folder_of(&self.journal.path))
+        let most_bytes = io::DiskSpace::of_folder(paths::folder_of(&self.journal.path))
             .free_bytes()
             .max(request.smallest(1).memory_bytes())
             .max(4 << 20);
@@ -236,7 +241,7 @@ impl InPlace {
                 depth,
             )
         };
-        let pass = Pass { rule: old.meta.rule, samples: &samples, takes_census: true, on_rows: &on_rows };
+        let pass = Pass { rule: old.meta.rule, samples: &samples, takes_occupancy: true, on_rows: &on_rows };
         engine.advance_between(
             first_row..size.height,
             &pass,
@@ -246,7 +251,7 @@ impl InPlace {
         )?;
 
         self.is_current = false;
-        self.census = open.tally.census;
+        self.occupancy = open.tally.occupancy;
         self.moved(depth, new.len_bytes, open.new_share);
         Ok((samples, open.tally.counts))
     }

@@ -13,7 +13,9 @@ use crc_fast::{CrcAlgorithm, Digest};
 use crate::{
     Error, Result,
     context::Context,
-    io::{self, DiskFile},
+    io::{
+        DiskFile, {self},
+    },
 };
 
 const MAGIC: [u8; 16] = *b"gigalife journal";

@@ -14,26 +14,33 @@ use super::{
 use crate::{
     Error, Result,
     context::Context,
-    io::{self, DiskFile, Input},
+    io::{
+        DiskFile, Input, {self},
+    },
     life::{
         BoardInput, Edges, Format, Goal,
-        board::{Census, Meta},
+        board::{Meta, Occupancy},
         cells::{Cells, RowSource, Source},
         dense::{Planner, Survey},
-        format::{self, pbm},
+        format::{
+            pbm, {self},
+        },
     },
+    memory::Share,
+    paths,
 };
 
-/// The share of the checksum and the census of some rows.
+/// The share of the checksum and the occupancy of some rows.
 fn scan(
     source: &dyn RowSource,
     header: &pbm::Header,
     rows: Range<u64>,
     cx: &Context,
-) -> Result<(u64, Census)> {
+) -> Result<(u64, Occupancy)> {
     let row_bytes = header.size.row_bytes().max(1);
     let block_rows = (cx.memory.buffer_bytes() as u64 / row_bytes).max(1);
-    let parts = (cx.memory.available() / (4 * block_rows * row_bytes)).clamp(1, cx.threads as u64);
+    let parts =
+        (cx.memory.share(Share::Verifying) / (3 * block_rows * row_bytes)).clamp(1, cx.threads as u64);
     let _lease = cx.memory.lease(parts * 3 * block_rows * row_bytes, "a row of this board")?;
     let scan_part = |part: u64| {
         let [first, end] = [part, part + 1].map(|part| rows.start + (rows.end - rows.start) * part / parts);
@@ -45,18 +52,18 @@ fn scan(
             share ^= header.share_of_rows(first_row, &block);
             survey.add(cx.isa, first_row, &block);
         }
-        Ok((share, survey.census()))
+        Ok((share, survey.occupancy()))
     };
-    let merge = |(share, mut census): (u64, Census), (other_share, other_census)| {
-        census.merge(other_census);
-        Ok((share ^ other_share, census))
+    let merge = |(share, mut occupancy): (u64, Occupancy), (other_share, other_occupancy)| {
+        occupancy.merge(other_occupancy);
+        Ok((share ^ other_share, occupancy))
     };
     cx.pool.install(|| (0..parts).into_par_iter().map(scan_part).try_reduce(Default::default, merge))
 }
 
 fn lock(path: &Path, cx: &Context) -> Result<Arc<DiskFile>> {
     let file = DiskFile::open(path, cx)?;
-    if !file.try_lock() || !file.is_at(&io::follow_links(path)) {
+    if !file.try_lock() || !file.is_at(&paths::follow_links(path)) {
         return Err(io::busy(path));
     }
     io::clear_partial(path, cx)?;
@@ -105,7 +112,7 @@ impl InPlace {
                 "--in-place needs an uncompressed raw PBM board, and {name} is not one; convert it, or use -o"
             )));
         }
-        let mut journal = Journal::open(io::with_suffix(&io::follow_links(path), ".journal"), cx)?;
+        let mut journal = Journal::open(paths::with_suffix(&paths::follow_links(path), ".journal"), cx)?;
         let planner = Planner::new(asked_depth);
         if is_marked {
             return Self::interrupted(file, journal, planner, input, goal, cx);
@@ -115,7 +122,7 @@ impl InPlace {
         let header = overridden(stored, &file, input, cx)?;
         let checked = pbm::Header { checksum: stored.checksum.filter(|_| !input.ignore_checksum), ..stored };
         let rows = pbm::FileRows::new(file.clone(), checked, cx)?;
-        let (share, census) = scan(&rows, &header, 0..header.size.height, cx)?;
+        let (share, occupancy) = scan(&rows, &header, 0..header.size.height, cx)?;
         rows.finish()?;
 
         // A killed run may have left the board whole in the page cache alone.
@@ -149,7 +156,7 @@ impl InPlace {
             planner,
             header,
             record,
-            census,
+            occupancy,
             resumed: None,
             is_marked,
             is_current,
@@ -200,7 +207,7 @@ impl InPlace {
             }
             scan(&RawRows { file: file.clone(), header }, &header, rows, cx)
         };
-        let (mut census, mut resumed) = (Census::default(), None);
+        let (mut occupancy, mut resumed) = (Occupancy::default(), None);
         if let Some(pass) = record.pass.take() {
             let new_header = header.covering(header.len_bytes);
             let slab = rows_at..rows_at + (pass.slab.end - pass.slab.start) * row_bytes;
@@ -224,7 +231,7 @@ impl InPlace {
             resumed = Some(Resumed { held_rows: journal.read(held)?, pass });
         } else {
             let share;
-            (share, census) = share_of(header, 0..height)?;
+            (share, occupancy) = share_of(header, 0..height)?;
             if share != record.board.share {
                 return Err(misfit());
             }
@@ -237,7 +244,7 @@ impl InPlace {
             planner,
             header,
             record,
-            census,
+            occupancy,
             resumed,
             is_marked: true,
             is_current: false,

@@ -5,19 +5,17 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use super::{
-    rows::Block,
-    runs::{BUFFER_BYTES, end_of, pour},
-};
 use crate::{
     Error, Result,
     context::Context,
-    io::Lease,
     life::{
         Edges, Rect, Size,
-        board::{Census, Meta},
+        board::{Meta, Occupancy},
         cells::{Board, Cells, Pattern, RowReader, RowSource, Run, RunReader, Source},
+        row_buffer::RowBuffer,
+        runs::{BUFFER_BYTES, end_of, pour},
     },
+    memory::Lease,
 };
 
 /// A crop of a bounded board lies within it, and has dead edges. On the plane the cells stay where they are.
@@ -46,7 +44,7 @@ pub(crate) fn crop<'a>(board: Board<'a>, rect: Rect, cx: &Context) -> Result<Boa
 
 /// `rect` lies within `size`, and holds cells.
 pub(super) fn crop_rows(source: Source, size: Size, rect: Rect, cx: &Context) -> Result<Source> {
-    let (block, window) = (Block::new(size, cx)?, Window { size, rect });
+    let (block, window) = (RowBuffer::new(size, cx)?, Window { size, rect });
     Ok(match source {
         Source::Anywhere(source) => {
             Source::Anywhere(Arc::new(SourceCrop { source, window, block: block.into() }))
@@ -84,7 +82,7 @@ impl Window {
 struct SourceCrop {
     source: Arc<dyn RowSource>,
     window: Window,
-    block: Mutex<Block>,
+    block: Mutex<RowBuffer>,
 }
 
 impl RowSource for SourceCrop {
@@ -102,7 +100,7 @@ impl RowSource for SourceCrop {
 struct ReaderCrop {
     reader: Box<dyn RowReader>,
     window: Window,
-    block: Block,
+    block: RowBuffer,
     next_row: u64,
 }
 
@@ -137,14 +135,15 @@ struct PlaneCrop<'a> {
 }
 
 impl Pattern for PlaneCrop<'_> {
-    fn census(&self, cx: &Context) -> Result<Census> {
-        let mut census = Census::default();
+    fn occupancy(&self, cx: &Context) -> Result<Occupancy> {
+        let mut occupancy = Occupancy::default();
         pour(&mut *self.runs(cx)?, cx, |runs| {
-            runs.iter()
-                .for_each(|run| census.merge(Census::of(run.len, run.x..end_of(run), run.y..run.y + 1)));
+            runs.iter().for_each(|run| {
+                occupancy.merge(Occupancy::of(run.len, run.x..end_of(run), run.y..run.y + 1))
+            });
             Ok(())
         })?;
-        Ok(census)
+        Ok(occupancy)
     }
 
     fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {

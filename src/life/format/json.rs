@@ -5,13 +5,15 @@ use std::io::BufRead;
 use super::{
     rows::RowStore,
     spelled::Spelling,
-    text::{self, Text},
+    text::{
+        Text, {self},
+    },
 };
 use crate::{
     Result,
     context::Context,
+    display,
     life::{Size, cells::Source},
-    words,
 };
 
 /// The length of what stands before the array's `[`, if that is nothing or something like `board = `.
@@ -41,7 +43,7 @@ pub(super) fn read(mut text: Text, cx: &Context) -> Result<(Size, Source)> {
         read_row(&mut text, &mut rows, &mut word)?;
         if !rows.row_fits() {
             let Size { width, height } = rows.size();
-            let [row, cells, width] = [height + 1, rows.cells(), width].map(words::count);
+            let [row, cells, width] = [height + 1, rows.cells(), width].map(display::count);
             return Err(text.error(format!("row {row} has {cells} cells, and the first row has {width}")));
         }
         rows.keep_row()?;

@@ -4,10 +4,11 @@ use super::{
     life106::{coordinates, note_rule},
     place::Found,
     plaintext::read_row,
-    runs::Sorter,
-    text::{self, Text, is_blank},
+    text::{
+        Text, is_blank, {self},
+    },
 };
-use crate::{Result, context::Context};
+use crate::{Result, context::Context, life::runs::Sorter};
 
 pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
     let (mut sorter, mut rule, mut line) = (Sorter::new(cx)?, None, vec![]);

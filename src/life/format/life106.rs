@@ -2,14 +2,20 @@
 
 use super::{
     place::{Found, RuleText},
-    runs::{BUFFER_BYTES, RunWriter, Sorter, end_of},
-    text::{self, Text},
+    text::{
+        Text, {self},
+    },
 };
 use crate::{
     Result,
     context::Context,
-    io::{Lease, Output},
-    life::{board::COORDINATE_LIMIT, cells::Run},
+    io::Output,
+    life::{
+        board::COORDINATE_LIMIT,
+        cells::Run,
+        runs::{BUFFER_BYTES, RunWriter, Sorter, end_of},
+    },
+    memory::Lease,
 };
 
 /// The shortest line is `0 0`.

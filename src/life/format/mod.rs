@@ -16,7 +16,6 @@ mod plaintext;
 mod recognise;
 mod rle;
 mod rows;
-mod runs;
 mod samples;
 mod spelled;
 #[cfg(test)]
@@ -28,7 +27,7 @@ mod write;
 use std::{path::Path, sync::Arc};
 
 pub(crate) use crop::crop;
-use place::{Raster, Wishes};
+use place::{CheckedOverrides, Raster};
 use text::Text;
 pub(crate) use write::{bytes_needed, create, write_plane};
 
@@ -40,12 +39,11 @@ use super::{
 use crate::{
     Result,
     context::Context,
-    io::{self, Input},
-    words::named_enum,
+    display::named_enum,
+    io::{
+        Input, {self},
+    },
 };
-
-/// The most live cells in the formats that cost time for each. A few bytes of input can ask for any number.
-const MOST_LISTED_CELLS: u64 = 1 << 36;
 
 named_enum! {
     /// A format of board files.
@@ -118,24 +116,24 @@ pub(crate) struct Overrides {
 
 /// Opens a board, and says which format it was in.
 pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<(Board<'static>, Format)> {
-    let (wishes, name) = (Wishes::new(overrides)?, input.name().to_owned());
+    let (checked, name) = (CheckedOverrides::new(overrides)?, input.name().to_owned());
     let (input, format) = recognise::recognise(input, overrides.from)?;
     // What is read from here on is the progress of loading. What is read later is that of the run.
     let loading = Arc::new(());
     let text = |input| Text::reporting(input, Arc::downgrade(&loading), cx);
-    let raster = |rows| wishes.place_raster(&name, Raster::plain(rows), cx);
-    let pattern = |found| wishes.place_pattern(&name, found, cx);
+    let raster = |rows| checked.place_raster(&name, Raster::plain(rows), cx);
+    let pattern = |found| checked.place_pattern(&name, found, cx);
     let board = match format {
-        Format::Pbm => wishes.place_raster(&name, read_pbm(input, overrides.ignore_checksum, cx)?, cx),
+        Format::Pbm => checked.place_raster(&name, read_pbm(input, overrides.ignore_checksum, cx)?, cx),
         Format::Pgm => raster(pgm::read(input, cx)?),
         Format::Npy => raster(npy::read(input, cx)?),
         Format::Json => raster(json::read(text(input), cx)?),
         Format::Grid => raster(grid::read(text(input), cx)?),
-        Format::Rle => pattern(rle::read(text(input), &wishes, overrides.ignore_checksum, cx)?),
+        Format::Rle => pattern(rle::read(text(input), &checked, overrides.ignore_checksum, cx)?),
         Format::Cells => pattern(plaintext::read(text(input), cx)?),
         Format::Life105 => pattern(life105::read(text(input), cx)?),
         Format::Life106 => pattern(life106::read(text(input), cx)?),
-        Format::Macrocell => pattern(macrocell::read(text(input), &wishes, cx)?),
+        Format::Macrocell => pattern(macrocell::read(text(input), &checked, cx)?),
     }?;
     Ok((board, format))
 }
@@ -159,5 +157,5 @@ pub(crate) fn place_raster(
     overrides: &Overrides,
     cx: &Context,
 ) -> Result<Board<'static>> {
-    Wishes::new(overrides)?.place_raster(name, Raster { meta, size, origin: (0, 0), source }, cx)
+    CheckedOverrides::new(overrides)?.place_raster(name, Raster { meta, size, origin: (0, 0), source }, cx)
 }

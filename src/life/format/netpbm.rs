@@ -2,7 +2,7 @@
 
 use std::io::BufRead;
 
-use crate::{Error, Result, io::Input, words};
+use crate::{Error, Result, display, io::Input};
 
 /// A header this long is not one.
 const MOST_HEADER_BYTES: u64 = 1 << 20;
@@ -44,7 +44,7 @@ pub(crate) fn read_header<const NUMBERS: usize>(
             Error::input(format!(
                 "{}: the {name} in the header {cause}: {}",
                 input.name(),
-                words::quoted(&digits)
+                display::quoted(&digits)
             ))
         })?;
     }
@@ -74,7 +74,7 @@ fn take(input: &mut Input) -> Result<u8> {
         return Err(Error::limit(format!(
             "{}: the header passes the limit of {}",
             input.name(),
-            words::size(MOST_HEADER_BYTES)
+            display::size(MOST_HEADER_BYTES)
         )));
     }
     let byte = input.fill()?.first().copied();

@@ -1,9 +1,6 @@
 //! Joins what a file says with what the user says, and puts the cells on their board as Golly does.
 
-use super::{
-    Overrides,
-    runs::{Kept, RunsToRows, Store, store_rows},
-};
+use super::Overrides;
 use crate::{
     Error, Result,
     context::Context,
@@ -12,6 +9,7 @@ use crate::{
         board::{COORDINATE_LIMIT, Meta},
         cells::{Board, Cells, RunReader, Source},
         rule::{Topology, split_suffix},
+        runs::{Kept, RunPacker, RunsToRows, store_rows},
     },
 };
 
@@ -71,35 +69,35 @@ impl Found {
 }
 
 /// The overrides, read and checked against each other.
-pub(super) struct Wishes {
+pub(super) struct CheckedOverrides {
     rule: Option<Rule>,
     edges: Option<Edges>,
     size: Option<Size>,
 }
 
-impl Wishes {
+impl CheckedOverrides {
     pub fn new(overrides: &Overrides) -> Result<Self> {
-        let mut wishes = Self { rule: None, edges: overrides.edges, size: overrides.size };
+        let mut checked = Self { rule: None, edges: overrides.edges, size: overrides.size };
         if let Some(text) = &overrides.rule {
             let (rule, suffix) = split_suffix(text);
-            wishes.rule = Some(rule.parse()?);
+            checked.rule = Some(rule.parse()?);
             if let Some(Topology { edges, size }) = suffix.map(str::parse).transpose()? {
                 let clash = |flag| Err(Error::options(format!("--rule {text} contradicts {flag}; drop one")));
-                match (wishes.edges.replace(edges), std::mem::replace(&mut wishes.size, size)) {
+                match (checked.edges.replace(edges), std::mem::replace(&mut checked.size, size)) {
                     (Some(other), _) if other != edges => return clash(format!("--edges {other}")),
                     (_, Some(other)) if Some(other) != size => return clash(format!("--size {other}")),
                     _ => {}
                 }
             }
         }
-        match wishes.size {
-            Some(size) if wishes.edges == Some(Edges::Infinite) => {
+        match checked.size {
+            Some(size) if checked.edges == Some(Edges::Infinite) => {
                 Err(Error::options(format!("--size {size} contradicts --edges infinite; drop one")))
             }
             Some(size) if size.is_empty() => {
                 Err(Error::options(format!("--size needs at least one cell each way, not {size}")))
             }
-            _ => Ok(wishes),
+            _ => Ok(checked),
         }
     }
 
@@ -121,9 +119,9 @@ impl Wishes {
 
     pub fn place_raster(&self, name: &str, raster: Raster, cx: &Context) -> Result<Board<'static>> {
         let Raster { meta, size, origin, source } = raster;
-        if let Some(wished) = self.size.filter(|&wished| wished != size) {
+        if let Some(asked) = self.size.filter(|&asked| asked != size) {
             return Err(Error::options(format!(
-                "{name} is a {size} board, not {wished}; --size and a rule's suffix can only place a pattern"
+                "{name} is a {size} board, not {asked}; --size and a rule's suffix can only place a pattern"
             )));
         }
         let meta = Meta { rule: self.rule.unwrap_or(meta.rule), edges: self.edges_over(meta.edges), ..meta };
@@ -168,7 +166,7 @@ impl Wishes {
         warn_of_b0(name, rule, cx);
         let Some(size) = size else {
             let pattern: Box<dyn Kept> = match found.runs {
-                Runs::Stream(mut reader) => Box::new(Store::all_of(&mut *reader, name, cx)?),
+                Runs::Stream(mut reader) => Box::new(RunPacker::all_of(&mut *reader, name, cx)?),
                 Runs::Kept(pattern) => pattern,
             };
             return Ok(Board { meta, cells: Cells::Plane(pattern) });

@@ -2,7 +2,9 @@
 
 use std::io::BufRead;
 
-use super::text::{self, Text, is_blank};
+use super::text::{
+    Text, is_blank, {self},
+};
 use crate::{
     Error, Result,
     life::{

@@ -4,14 +4,15 @@ use std::io::BufRead;
 
 use super::{
     place::Found,
-    runs::Store,
     spelled::Spelling,
-    text::{self, Text, is_blank},
+    text::{
+        Text, is_blank, {self},
+    },
 };
 use crate::{
     Result,
     context::Context,
-    life::{Size, board::COORDINATE_LIMIT, cells::Run},
+    life::{Size, board::COORDINATE_LIMIT, cells::Run, runs::RunPacker},
 };
 
 pub(super) fn is_alive(byte: u8) -> bool {
@@ -19,7 +20,7 @@ pub(super) fn is_alive(byte: u8) -> bool {
 }
 
 pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
-    let (mut store, mut extent, mut y) = (Store::new(cx)?, Size::new(0, 0), 0);
+    let (mut store, mut extent, mut y) = (RunPacker::new(cx)?, Size::new(0, 0), 0);
     let mut comment = vec![];
     while let Some(first) = text.peek()? {
         if matches!(first, b'!' | b'#') {

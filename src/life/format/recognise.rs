@@ -2,9 +2,8 @@
 
 use super::{Format, grid, json, pbm, plaintext, rle, text};
 use crate::{
-    Error, Result,
+    Error, Result, display,
     io::{Input, npy},
-    words,
 };
 
 /// How much of a text is looked at.
@@ -63,7 +62,7 @@ pub(super) fn recognise(mut input: Input, from: Option<Format>) -> Result<(Input
         (Some(from), None) => Some(from),
         (None, None) => of_text(sample, by_name).or(by_name),
     };
-    let start = words::quoted(text::trim(sample).split(|&byte| byte == b'\n').next().unwrap_or_default());
+    let start = display::quoted(text::trim(sample).split(|&byte| byte == b'\n').next().unwrap_or_default());
     match format {
         Some(format @ (Format::Pbm | Format::Pgm | Format::Npy)) if marked.is_none() => {
             Err(Error::input(format!("{name} is not in the format {format}: it starts with {start}")))

@@ -1,57 +1,18 @@
-//! Buffers of rows: a block to pass them through, and a spool for those whose number is not known ahead.
+//! A spool for rows whose number is not known ahead.
 
 use std::sync::Arc;
 
 use crate::{
     Result,
     context::Context,
-    io::{Lease, Spool},
+    io::Spool,
     life::{
         Size,
-        cells::{RowReader, RowSource, Source},
+        cells::{RowSource, Source},
+        row_buffer::ROW,
     },
+    memory::{Lease, Share},
 };
-
-const ROW: &str = "a row of this board";
-
-/// Room for some whole rows, at least one.
-pub(super) struct Block {
-    bytes: Vec<u8>,
-    row_bytes: u64,
-    cx: Context,
-    _lease: Lease,
-}
-
-impl Block {
-    pub fn new(size: Size, cx: &Context) -> Result<Self> {
-        let row_bytes = size.row_bytes();
-        let len_bytes =
-            (cx.memory.buffer_bytes() as u64 / row_bytes.max(1)).max(1).min(size.height) * row_bytes;
-        let _lease = cx.memory.lease(len_bytes, ROW)?;
-        Ok(Self { bytes: vec![0; len_bytes as usize], row_bytes, cx: cx.clone(), _lease })
-    }
-
-    /// Calls `visit` with the index of a row and room for some from there on, until `rows` are covered.
-    pub fn cover(&mut self, rows: u64, mut visit: impl FnMut(u64, &mut [u8]) -> Result<()>) -> Result<()> {
-        let Some(at_once @ 1..) = (self.bytes.len() as u64).checked_div(self.row_bytes) else {
-            return Ok(());
-        };
-        (0..rows).step_by(at_once as usize).try_for_each(|first| {
-            self.cx.check()?;
-            visit(first, &mut self.bytes[..(at_once.min(rows - first) * self.row_bytes) as usize])
-        })
-    }
-
-    /// The same, with the next `rows` of `reader` in that room.
-    pub fn pump(
-        &mut self,
-        reader: &mut dyn RowReader,
-        rows: u64,
-        mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
-    ) -> Result<()> {
-        self.cover(rows, |first, bytes| reader.read(bytes).and_then(|()| visit(first, bytes)))
-    }
-}
 
 /// Collects rows cell by cell.
 pub(super) struct RowStore {
@@ -66,7 +27,7 @@ pub(super) struct RowStore {
 
 impl RowStore {
     pub fn new(cx: &Context) -> Self {
-        let (spool, lease) = (Spool::new(cx.memory.available() / 4, cx), cx.memory.empty_lease());
+        let (spool, lease) = (Spool::new(cx.memory.share(Share::SpooledRows), cx), cx.memory.empty_lease());
         Self { spool, row: vec![], word: 0, cells: 0, size: Size::new(0, 0), lease }
     }
 

@@ -5,12 +5,13 @@ use std::{io::BufRead, sync::Arc};
 use crate::{
     Error, Result,
     context::Context,
-    io::{DiskFile, Input, Lease},
+    display,
+    io::{DiskFile, Input},
     life::{
         Size,
         cells::{RowReader, RowSource, Source},
     },
-    words,
+    memory::Lease,
 };
 
 const BLOCK_BYTES: usize = 64 << 10;
@@ -57,7 +58,7 @@ impl Samples {
     pub fn check_len(&self, found_bytes: u64) -> Result<()> {
         let (name, size, needed) =
             (&self.name, self.board(), u128::from(self.size.cells()) * self.item_bytes as u128);
-        let [needed_text, found_text] = [needed, found_bytes.into()].map(words::count);
+        let [needed_text, found_text] = [needed, found_bytes.into()].map(display::count);
         match needed.cmp(&found_bytes.into()) {
             std::cmp::Ordering::Equal => Ok(()),
             std::cmp::Ordering::Greater => Err(Error::input(format!(

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use crate::{
     Error, Result,
     context::Context,
-    io::{DiskFile, Lease, Output},
+    io::{DiskFile, Output},
     life::{
         Size,
         cells::{RowSink, RowWriter, Sink},
     },
+    memory::Lease,
 };
 
 const BLOCK_BYTES: usize = 64 << 10;

@@ -2,11 +2,13 @@
 
 use std::{
     fmt::Display,
-    io::{self, BufRead, Read},
+    io::{
+        BufRead, Read, {self},
+    },
     sync::Weak,
 };
 
-use crate::{Error, Result, context::Context, io::Input, words};
+use crate::{Error, Result, context::Context, display, io::Input};
 
 /// No header, coordinate pair or node is this long. Rows and comments may be any length.
 const MOST_LINE_BYTES: usize = 4096;
@@ -139,7 +141,7 @@ impl Text {
             return Ok(());
         }
         Err(self
-            .error(format!("the line passes the limit of {} bytes", words::count(MOST_LINE_BYTES as u64))))
+            .error(format!("the line passes the limit of {} bytes", display::count(MOST_LINE_BYTES as u64))))
     }
 
     /// Reads to the end, so that a compressor's checksum is verified and a pipe's writer can finish.
@@ -155,7 +157,7 @@ impl Text {
     }
 
     pub fn expected(&self, what: &str, found: &[u8]) -> Error {
-        self.error(format!("expected {what}, found {}", words::quoted(trim(found))))
+        self.error(format!("expected {what}, found {}", display::quoted(trim(found))))
     }
 
     /// The same, of what stands at the cursor.

@@ -9,11 +9,12 @@ use super::samples::Samples;
 use crate::{
     Result,
     context::Context,
-    io::{Input, Lease, Spool},
+    io::{Input, Spool},
     life::{
         Size,
         cells::{RowSource, Source},
     },
+    memory::{Lease, Share},
 };
 
 const TILE_BYTES: u64 = 128 << 10;
@@ -29,7 +30,7 @@ pub(super) fn read(samples: &Samples, mut input: Input, cx: &Context) -> Result<
     let lease = cx.memory.lease(TILE_BYTES, "transposing this board")?;
     let _turned_lease = cx.memory.lease(TILE_BYTES, "transposing this board")?;
     let (mut tile, mut turned) = (vec![0; TILE_BYTES as usize], vec![0; TILE_BYTES as usize]);
-    let [mut columns, mut strips] = [(); 2].map(|()| Spool::new(cx.memory.available() / 4, cx));
+    let [mut columns, mut strips] = [(); 2].map(|()| Spool::new(cx.memory.share(Share::SpooledRows), cx));
     for x in 0..size.width {
         for y in (0..size.height).step_by(samples.block_cells() as usize) {
             let cells = samples.block_cells().min(size.height - y);

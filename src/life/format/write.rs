@@ -1,24 +1,24 @@
 //! Writes a bounded board, or the live cells of the plane, in any format.
 
 use super::{
-    Format, MOST_LISTED_CELLS, grid, json, life106, macrocell, npy, pbm, pgm,
+    Format, grid, json, life106, macrocell, npy, pbm, pgm,
     place::{corner_of, warn_of_b0},
     plaintext, rle,
-    rows::Block,
-    runs::{RowsToRuns, RunWriter, RunsToRows, Scanner, pour},
     spelled::Spelling,
 };
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
+    display,
     io::Output,
     life::{
         Edges, Rect, Size,
         board::Meta,
         cells::{Pattern, Sink},
+        row_buffer::RowBuffer,
         rule::Topology,
+        runs::{MOST_LISTED_CELLS, RowsToRuns, RunWriter, RunsToRows, Scanner, pour},
     },
-    words,
 };
 
 /// A pipe or a compressor has no free space to go by. It takes a raster of the plane of this many bytes, or
@@ -102,22 +102,22 @@ pub(crate) fn write_plane(
     pattern: &dyn Pattern,
     cx: &Context,
 ) -> Result<()> {
-    let (census, format) = (pattern.census(cx)?, format.written_as());
+    let (occupancy, format) = (pattern.occupancy(cx)?, format.written_as());
     let mut checksum = None;
     match format {
         Format::Rle => checksum = rle::checksum_of(meta, pattern, cx)?,
-        Format::Life106 | Format::Macrocell if census.population > MOST_LISTED_CELLS => {
+        Format::Life106 | Format::Macrocell if occupancy.population > MOST_LISTED_CELLS => {
             return Err(Error::limit(format!(
                 "{}: {} live cells pass the limit of 2^36 for {format}; write RLE (.rle) instead",
                 output.name(),
-                words::count(census.population)
+                display::count(occupancy.population)
             )));
         }
-        Format::Life106 => output.reserve(census.population * life106::LEAST_CELL_BYTES)?,
+        Format::Life106 => output.reserve(occupancy.population * life106::LEAST_CELL_BYTES)?,
         Format::Macrocell => {}
         _ => {
-            let frame = census.bounds().unwrap_or(Rect::new(0, 0, 1, 1));
-            return write_raster(output, format, meta, pattern, frame, census.population, cx).map_err(|error| {
+            let frame = occupancy.bounds().unwrap_or(Rect::new(0, 0, 1, 1));
+            return write_raster(output, format, meta, pattern, frame, occupancy.population, cx).map_err(|error| {
                 if error.kind() != ErrorKind::Limit {
                     return error;
                 }
@@ -129,7 +129,7 @@ pub(crate) fn write_plane(
             });
         }
     }
-    let frame = census.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
+    let frame = occupancy.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
     let topology = Topology { edges: Edges::Infinite, size: None };
     let mut writer = run_writer(output, format, meta, topology, frame, checksum, cx)?;
     pour(&mut *pattern.runs(cx)?, cx, |runs| writer.write(runs))?;
@@ -151,12 +151,12 @@ fn write_raster(
     if let Some(bytes) =
         bytes_needed(format, size).filter(|&bytes| output.file().is_none() && bytes > most_bytes)
     {
-        let (bytes, population) = (words::size(bytes), words::count(population));
+        let (bytes, population) = (display::size(bytes), display::count(population));
         return Err(Error::limit(format!("{name} would take {bytes} for {population} live cells")));
     }
     let mut sink =
         create_raster(output, format, pbm::Header { origin, ..pbm::Header::new(size, *meta) }, cx)?;
-    let mut block = Block::new(size, cx)?;
+    let mut block = RowBuffer::new(size, cx)?;
     let mut reader = RunsToRows::new(&name, pattern.runs(cx)?, size, origin, cx)?;
     block.pump(&mut reader, size.height, |first_row, rows| match &mut sink {
         Sink::Anywhere(sink) => sink.write(first_row, rows),

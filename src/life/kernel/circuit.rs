@@ -239,8 +239,8 @@ impl<V: Vector> Circuit<V> for AnyRule<V> {
 mod tests {
     use super::*;
     use crate::{
-        mix::split_mix,
         simd::{Isa, Task},
+        splitmix::split_mix,
     };
 
     /// Sweeps every pattern of 4x4 cells, a lane each, and holds the middle four against the rule.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Mask, Sum};
-use crate::{life::board::Counts, mix::split_mix, simd::Vector};
+use crate::{life::board::Counts, simd::Vector, splitmix::split_mix};
 
 /// What to count in one panel. It sees owned cells only, never halos, guards or padding.
 pub(crate) struct Observer<'a> {

@@ -146,7 +146,7 @@ fn cells_land_in_their_lanes_and_come_back() {
         fn run<V: Vector>(self) {
             let vectors = self.0;
             let bytes: Vec<u8> =
-                (0..vectors * V::LANES / 8).map(|n| crate::mix::split_mix(3, n as u64) as u8).collect();
+                (0..vectors * V::LANES / 8).map(|n| crate::splitmix::split_mix(3, n as u64) as u8).collect();
             let (mut pair, mut between) = (vec![[V::zeroed(); 2]; vectors], vec![V::zeroed(); vectors]);
             from_bytes(&bytes, &mut between, &mut pair, 1);
             for cell in 0..vectors * V::LANES {

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::picture::{self, DEFAULT_MAX_SIDE, Scene};
+use super::picture::{
+    DEFAULT_MAX_SIDE, Scene, {self},
+};
 use crate::{Resources, Result, context::Context, io::Output, life::BoardInput};
 
 /// What [`render`] is to draw.

@@ -13,8 +13,11 @@ use super::Every;
 use crate::{
     Error, Result,
     context::Context,
-    io::{self, DiskFile, Input, Output},
+    io::{
+        DiskFile, Input, Output, {self},
+    },
     life::board::Counts,
+    paths,
 };
 
 const HEADER: &str = "generation,population,density,births,deaths\n";
@@ -66,7 +69,7 @@ impl Stats {
     ) -> Result<Self> {
         let mut target = None;
         let last_row = cx.team.by_leader(|| {
-            if !io::is_file_target(path) {
+            if !paths::is_file_target(path) {
                 target = Some(Target::Stream(Box::new(Output::create(path, cx)?)));
                 return Ok(None);
             }
@@ -94,7 +97,7 @@ impl Stats {
         cx: &Context,
     ) -> Result<bool> {
         let (mut due, mut are_due) = (*generations.start(), true);
-        if path.is_file() && io::is_file_target(path) {
+        if path.is_file() && paths::is_file_target(path) {
             visit_rows(Input::open(path, cx)?, *generations.end(), |(generation, _), _| {
                 are_due &= generation == due;
                 due = every.next(due, u64::MAX);
@@ -147,7 +150,7 @@ impl Stats {
 
 impl StatsFile {
     fn open(named: &Path, cx: &Context) -> Result<Self> {
-        let (path, name) = (io::follow_links(named), named.display().to_string());
+        let (path, name) = (paths::follow_links(named), named.display().to_string());
         let is_new = !path.exists();
         let file = if is_new {
             cx.storage.create(&path)

@@ -4,9 +4,8 @@ use std::{fmt, str::FromStr};
 
 use super::Rule;
 use crate::{
-    Error, Result,
+    Error, Result, display,
     life::{Edges, Size},
-    words,
 };
 
 /// In lower case, and with only their letters and digits.
@@ -49,7 +48,7 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
     let name: String = plain.chars().filter(|letter| !"'’&-_".contains(*letter)).collect();
     let plain = NAMES.iter().find(|(names, _)| names.contains(&&*name)).map_or(plain, |(_, rule)| rule);
     life_like(plain).ok_or_else(|| {
-        let text = words::quoted(text.trim().as_bytes());
+        let text = display::quoted(text.trim().as_bytes());
         Error::options(format!("the rule {text} {}; expected a Life-like rule such as B3/S23", fault(plain)))
     })
 }
@@ -112,7 +111,7 @@ impl FromStr for Topology {
 
     fn from_str(suffix: &str) -> Result<Self> {
         let refuse = |what: &str| {
-            let suffix = words::quoted(format!(":{suffix}").as_bytes());
+            let suffix = display::quoted(format!(":{suffix}").as_bytes());
             Error::options(format!(
                 "the suffix {suffix} {what}; expected :Pw,h for dead edges or :Tw,h for a torus"
             ))

@@ -6,14 +6,14 @@ use super::{Job, Summary, clock::Clock, period, world::World};
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
+    display,
     life::{
         Size,
-        board::{Census, Meta},
+        board::{Meta, Occupancy},
         durable::Checkpoints,
         observe::{Frames, Stats, picture},
         step::{Outlet, Samples, Step},
     },
-    words,
 };
 
 /// The most rows of statistics that are held back at a time.
@@ -41,7 +41,7 @@ impl Drive<'_> {
         let timed = cx.until(self.clock.deadline.filter(|_| !self.job.in_place));
         let ended = self.advance(&timed).and_then(|period| Ok((period, self.finish(cx)?)));
         match cx.team.conclude(ended) {
-            Ok((period, (census, sketch))) => Ok(self.summary(period, census, sketch)),
+            Ok((period, (occupancy, sketch))) => Ok(self.summary(period, occupancy, sketch)),
             Err(error) => Err(self.stop(error, &cx.unstoppable())),
         }
     }
@@ -146,7 +146,7 @@ impl Drive<'_> {
         };
         let samples = self.world.pass(step, cx)?;
         self.clock.passed(self.world.generation() - from, began.elapsed());
-        self.record(&samples, refuge.filter(|refuge| refuge.census.is_some()), cx)
+        self.record(&samples, refuge.filter(|refuge| refuge.occupancy.is_some()), cx)
     }
 
     /// After a pass: its statistics, and a checkpoint if one is due or the pass has filled one.
@@ -178,7 +178,7 @@ impl Drive<'_> {
         let Some(checkpoints) = &mut self.checkpoints else { return Ok(()) };
         if filled.is_some() || generation > checkpoints.saved.unwrap_or(self.first_generation) {
             let mut outlet = filled.unwrap_or_else(|| checkpoints.outlet());
-            if outlet.census.is_none() {
+            if outlet.occupancy.is_none() {
                 self.world.write(&mut outlet, cx)?;
             }
             outlet.commit()?;
@@ -238,19 +238,19 @@ impl Drive<'_> {
     }
 
     /// Writes the output, and then removes what would let the run go on.
-    fn finish(&mut self, cx: &Context) -> Result<(Census, Option<String>)> {
+    fn finish(&mut self, cx: &Context) -> Result<(Occupancy, Option<String>)> {
         self.sync_stats()?;
         let mut sketch = None;
         if let Some((columns, lines)) = self.job.sketch.filter(|_| self.draws_sketch()) {
             sketch = Some(picture::sketch(self.world.board(cx)?, columns.into(), lines.into(), cx)?);
         }
         self.frames.take().map_or(Ok(()), |frames| frames.finish(cx))?;
-        if self.outlet.census.is_none() {
+        if self.outlet.occupancy.is_none() {
             self.world.write(&mut self.outlet, cx)?;
         }
-        let census = std::mem::replace(&mut self.outlet, Outlet::nowhere()).commit()?;
+        let occupancy = std::mem::replace(&mut self.outlet, Outlet::nowhere()).commit()?;
         self.job.checkpointed_output().map_or(Ok(()), |output| Checkpoints::remove(output, cx))?;
-        Ok((census, sketch))
+        Ok((occupancy, sketch))
     }
 
     /// Saves what can be saved of a run that has failed or was stopped, and says how to go on.
@@ -260,7 +260,7 @@ impl Drive<'_> {
         let is_timed_out = error.kind() == ErrorKind::TimeLimit;
         self.outlet = Outlet::nowhere();
         if let World::InPlace(board) = &mut self.world {
-            let (journal, goal) = (board.journal_name(), words::count(self.goal));
+            let (journal, goal) = (board.journal_name(), display::count(self.goal));
             return match (board.is_marked(), is_timed_out) {
                 (false, _) => unsaved(error),
                 (true, false) => error.and(format!(
@@ -269,7 +269,7 @@ impl Drive<'_> {
                 (true, true) => board.close(cx).err().unwrap_or_else(|| {
                     error.and(format!(
                         "the board is whole, at generation {} of {goal}; repeat the command to go on",
-                        words::count(generation)
+                        display::count(generation)
                     ))
                 }),
             };
@@ -289,22 +289,22 @@ impl Drive<'_> {
             Some((_, saved)) if is_timed_out && saved == self.first_generation => unsaved(error),
             Some((path, saved)) => error.and(format!(
                 "generation {} is saved in {path}; repeat the command{flag} to go on",
-                words::count(saved)
+                display::count(saved)
             )),
             None => unsaved(error),
         }
     }
 
-    fn summary(self, period: Option<(u64, u64)>, census: Census, sketch: Option<String>) -> Summary {
+    fn summary(self, period: Option<(u64, u64)>, occupancy: Occupancy, sketch: Option<String>) -> Summary {
         let (Meta { rule, edges, generation, soup, .. }, size) = (self.world.meta(), self.world.size());
-        let cells = size.map_or(self.first_population.midpoint(census.population), Size::cells);
+        let cells = size.map_or(self.first_population.midpoint(occupancy.population), Size::cells);
         Summary {
             generation,
-            population: census.population,
+            population: occupancy.population,
             size,
             rule,
             edges,
-            bounds: census.bounds(),
+            bounds: occupancy.bounds(),
             seed: soup.map(|(seed, _)| seed),
             density: soup.map(|(_, density)| density),
             period: period.map(|(_, period)| period),

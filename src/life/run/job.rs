@@ -8,6 +8,7 @@ use std::{
 use crate::{
     Error, Result, io,
     life::{BoardInput, Edges, Every, Format, Goal, Rect, Rule, Size, durable::Checkpoints},
+    paths,
 };
 
 /// One run of a board. The fields mirror the flags of `gigalife run`. With a goal of 0 generations it
@@ -119,7 +120,7 @@ impl Job {
             .input
             .path()
             .zip(self.output.as_deref())
-            .is_some_and(|(input, output)| io::same_file(input, output));
+            .is_some_and(|(input, output)| paths::same_file(input, output));
         generation == goal && (self.in_place || replaces)
     }
 
@@ -128,11 +129,11 @@ impl Job {
         let input = self
             .input
             .path()
-            .map(|input| if io::is_standard(input) { Path::new("/dev/stdin") } else { input });
+            .map(|input| if paths::is_standard(input) { Path::new("/dev/stdin") } else { input });
         let named = input.into_iter().chain(self.output.as_deref());
         named
             .flat_map(|path| {
-                ["", ".partial", ".checkpoint", ".journal"].map(|suffix| io::with_suffix(path, suffix))
+                ["", ".partial", ".checkpoint", ".journal"].map(|suffix| paths::with_suffix(path, suffix))
             })
             .collect()
     }
@@ -145,7 +146,7 @@ impl Job {
     /// The output's format, unless it follows the input's.
     pub(super) fn output_format(&self) -> Result<Option<Format>> {
         match (self.to, &self.output) {
-            (None, Some(path)) if Format::of_name(path).is_none() && io::is_file_target(path) => {
+            (None, Some(path)) if Format::of_name(path).is_none() && paths::is_file_target(path) => {
                 Err(Error::options(format!(
                     "the name {} does not tell a board format; give it an extension such as .pbm or .rle, or use --to; for a picture, use `gigalife render`",
                     path.display()
@@ -160,25 +161,25 @@ impl Job {
         let (input, output, stats) = (self.input.path(), self.output.as_deref(), self.stats.as_deref());
         let saves = self.checkpoint_every.is_some() || self.resume || self.time_limit.is_some();
         let stable = self.max_period.is_some();
-        let is_board = |path: &Path| self.board_files().iter().any(|board| io::same_file(path, board));
-        let both_on_stdout = stats.is_some_and(io::is_stdout) && output.is_some_and(io::is_stdout);
+        let is_board = |path: &Path| self.board_files().iter().any(|board| paths::same_file(path, board));
+        let both_on_stdout = stats.is_some_and(paths::is_stdout) && output.is_some_and(paths::is_stdout);
         let is_input = |suffix: &str| {
             input
                 .zip(output)
-                .is_some_and(|(input, output)| io::same_file(input, &io::with_suffix(output, suffix)))
+                .is_some_and(|(input, output)| paths::same_file(input, &paths::with_suffix(output, suffix)))
         };
         let faults = [
             (self.depth == Some(0), "--depth must be at least 1"),
             (self.max_period == Some(0), "--max-period must be at least 1"),
             (self.in_place && output.is_some(), "--in-place writes to the input, so it takes no -o"),
             (
-                self.in_place && !input.is_some_and(io::is_file_target),
+                self.in_place && !input.is_some_and(paths::is_file_target),
                 "--in-place needs a regular file, not a soup, a pipe or a device",
             ),
             (self.in_place && self.input.crop.is_some(), "--in-place cannot crop the board"),
             (self.to.is_some() && output.is_none(), "--to names the format of the output, so it needs -o"),
             (
-                saves && !self.in_place && !output.is_some_and(io::is_file_target),
+                saves && !self.in_place && !output.is_some_and(paths::is_file_target),
                 "--checkpoint-every, --resume and --time-limit keep a checkpoint beside the output, so they need -o with a file, or --in-place",
             ),
             (
@@ -195,7 +196,7 @@ impl Job {
             ),
             (is_shared && self.input.crop.is_some(), "ranks cannot share a crop; convert the board first"),
             (
-                is_shared && input.is_some_and(|input| !io::is_file_target(input)),
+                is_shared && input.is_some_and(|input| !paths::is_file_target(input)),
                 "ranks cannot share a pipe; --mpi reads a raw PBM file or --random",
             ),
             (
@@ -213,7 +214,7 @@ impl Job {
             (
                 self.checkpointed_output()
                     .zip(input)
-                    .is_some_and(|(output, input)| io::same_file(input, &Checkpoints::path_for(output))),
+                    .is_some_and(|(output, input)| paths::same_file(input, &Checkpoints::path_for(output))),
                 "the input is this run's own checkpoint; give the board that the run started from, with --resume",
             ),
         ];

@@ -25,7 +25,9 @@ use super::{
 use crate::{
     Error, Resources, Result,
     context::Context,
-    io::{self, Output},
+    io::{
+        Output, {self},
+    },
 };
 
 /// Runs a job, and describes its final board.
@@ -69,7 +71,7 @@ fn start<'a>(job: &'a Job, clock: Clock, cx: &Context) -> Result<Drive<'a>> {
         let earlier = if board.goes_on {
             Earlier::KeepThrough(generation)
         } else {
-            Earlier::KeepIfEndingAt(generation, Some(board.census.population))
+            Earlier::KeepIfEndingAt(generation, Some(board.occupancy.population))
         };
         (World::InPlace(Box::new(board)), goal, earlier)
     } else {
@@ -123,8 +125,9 @@ fn start<'a>(job: &'a Job, clock: Clock, cx: &Context) -> Result<Drive<'a>> {
             world.generation()
         ));
     }
-    let first_population =
-        world.pattern().map_or(Ok(0), |pattern| pattern.census(cx).map(|census| census.population))?;
+    let first_population = world
+        .pattern()
+        .map_or(Ok(0), |pattern| pattern.occupancy(cx).map(|occupancy| occupancy.population))?;
     Ok(Drive {
         job,
         start_generation: checkpoints

@@ -6,11 +6,12 @@ use crate::{
     context::Context,
     io,
     life::{durable::Checkpoints, observe::Stats},
+    paths,
 };
 
 /// Sets up the job's checkpoints, if it has any. If it goes on from one, `world` becomes the board in that.
 pub(super) fn take_up(job: &Job, world: &mut World, goal: u64, cx: &Context) -> Result<Option<Checkpoints>> {
-    let Some(output) = job.output.as_deref().filter(|output| io::is_file_target(output)) else {
+    let Some(output) = job.output.as_deref().filter(|output| paths::is_file_target(output)) else {
         return Ok(None);
     };
     let path = Checkpoints::path_for(output);

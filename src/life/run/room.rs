@@ -6,8 +6,11 @@ use super::{Job, world::World};
 use crate::{
     Result,
     context::Context,
-    io::{self, Room},
+    io::{
+        DiskSpace, {self},
+    },
     life::{Format, durable::Checkpoints, format},
+    paths,
 };
 
 pub(super) fn check(
@@ -19,7 +22,7 @@ pub(super) fn check(
 ) -> Result<()> {
     let World::Grid(grid) = world else { return Ok(()) };
     let copies = grid.copies_on_disk(generations, cx)?;
-    let output = job.output.as_deref().and_then(|output| Some((output, io::folder_of_file(output)?)));
+    let output = job.output.as_deref().and_then(|output| Some((output, paths::folder_of_file(output)?)));
     let known_bytes = |(output, _): &(&Path, _)| {
         format::bytes_needed(format, grid.size).filter(|_| !io::is_compressed_name(output))
     };
@@ -46,12 +49,13 @@ pub(super) fn check(
             ("", 0, output_bytes)
         };
         let what = format!("{}{what}", output.display());
-        cx.team
-            .by_leader(|| Room::of_folder(folder).check(&what, output_bytes.max(file_bytes), bytes.into()))?;
+        cx.team.by_leader(|| {
+            DiskSpace::of_folder(folder).check(&what, output_bytes.max(file_bytes), bytes.into())
+        })?;
     }
     let what =
         format!("the scratch between passes in {} (see --scratch and --in-place)", cx.scratch.display());
-    Room::of_folder(&cx.scratch).check(
+    DiskSpace::of_folder(&cx.scratch).check(
         &what,
         scratch_copies.min(1) * band_bytes,
         (scratch_copies * band_bytes).into(),

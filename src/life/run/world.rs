@@ -93,7 +93,7 @@ impl World {
     fn pass_on_plane(&mut self, step: &Step, cx: &Context) -> Result<Vec<Counts>> {
         let mut counts = vec![];
         if let (Some(0), Some(pattern)) = (step.samples.first(), self.pattern()) {
-            counts.push(Counts { population: pattern.census(cx)?.population, ..Counts::default() });
+            counts.push(Counts { population: pattern.occupancy(cx)?.population, ..Counts::default() });
         }
         if step.left > 0 {
             self.load(cx)?;
@@ -132,7 +132,7 @@ impl World {
     pub fn write(&mut self, outlet: &mut Outlet, cx: &Context) -> Result<()> {
         match self {
             Self::Grid(grid) => grid.write(outlet, cx),
-            Self::InPlace(board) => board.close(cx).map(|()| outlet.census = Some(board.census)),
+            Self::InPlace(board) => board.close(cx).map(|()| outlet.occupancy = Some(board.occupancy)),
             Self::Pattern(meta, pattern) => outlet.take_pattern(*meta, &**pattern, cx),
             Self::Plane(meta, plane) => outlet.take_pattern(*meta, &**plane, cx),
         }

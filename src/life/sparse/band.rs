@@ -6,9 +6,9 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
-    pass::{Pass, Tally},
+    pass::{Changes, Pass},
     stage::{Around, Stage},
-    store::{Block, BlockReader, BlockWriter, Store, block_at},
+    store::{Block, BlockReader, BlockStore, BlockWriter, block_at},
     tile::{FAR, Key, NO_RHYTHM, ROW, Tile},
     window::Windows,
 };
@@ -21,7 +21,7 @@ const CURSORS: [Key; 3] = [-ROW, 0, ROW];
 
 /// A tile under a cursor, as the row that is being made sees it.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct Neighbour<'a> {
     /// The key in that row of the tile in the same column.
     key: Key,
     pub tile: &'a Tile,
@@ -33,7 +33,7 @@ pub(super) struct Source<'a> {
     wake: u16,
 }
 
-/// The sources in one column, one for each cursor. Source 0 is a dead tile.
+/// The sources in one column, one for each cursor. Neighbour 0 is a dead tile.
 #[derive(Clone, Copy)]
 struct Column {
     key: Key,
@@ -55,15 +55,15 @@ pub(super) struct Band<'a> {
     writer: BlockWriter<'a>,
     columns: Vec<Column>,
     windows: Windows,
-    pub tally: Tally,
+    pub tally: Changes,
     cx: &'a Context,
 }
 
 impl<'a> Band<'a> {
-    pub fn new(pass: Pass, blocks: &'a [Arc<Block>], store: &'a Arc<Store>, cx: &'a Context) -> Self {
+    pub fn new(pass: Pass, blocks: &'a [Arc<Block>], store: &'a Arc<BlockStore>, cx: &'a Context) -> Self {
         let reader = BlockReader::new(blocks, CURSORS.len() * CURSOR_BLOCKS);
         let writer = BlockWriter::new(pass.block_tiles, store, cx);
-        Self { pass, reader, writer, columns: vec![], windows: Windows::new(), tally: Tally::default(), cx }
+        Self { pass, reader, writer, columns: vec![], windows: Windows::new(), tally: Changes::default(), cx }
     }
 
     /// The tiles with these keys, one pass on.
@@ -91,7 +91,7 @@ impl<'a> Band<'a> {
 
     fn step(&mut self, keys: Range<Key>, held: [Range<usize>; 3]) -> Result<()> {
         let dead = Tile::default();
-        let end = Source { key: FAR + ROW, tile: &dead, rows: &[], reach: 0, wake: 0 };
+        let end = Neighbour { key: FAR + ROW, tile: &dead, rows: &[], reach: 0, wake: 0 };
         let most_sources: usize =
             held.iter().cloned().flatten().map(|index| self.reader.blocks[index].tiles).sum();
         let mut sources = Vec::with_capacity(most_sources + 4);
@@ -101,10 +101,10 @@ impl<'a> Band<'a> {
             cursors[cursor] = sources.len();
             for tiles in held[cursor].clone().map(|index| self.reader.fetched(index)) {
                 for tile in tiles.within(keys.start + offset - 1..keys.end + offset + 1) {
-                    let wake = if self.pass.afresh { tile.reach } else { tile.stir };
+                    let wake = if self.pass.afresh { tile.reach } else { tile.changed_reach };
                     let (reach, wake) = (facing(tile.reach, cursor), facing(wake, cursor));
                     if offset == 0 || reach | wake != 0 {
-                        sources.push(Source {
+                        sources.push(Neighbour {
                             key: tile.key - offset,
                             tile,
                             rows: tiles.rows_of(tile),
@@ -164,7 +164,7 @@ fn around([left, middle, right]: [&Column; 3]) -> Around {
     Around { sources: [left.sources, middle.sources, right.sources], reach }
 }
 
-/// The part of a tile's reach that falls on the row being made, as [`Source::reach`] has it.
+/// The part of a tile's reach that falls on the row being made, as [`Neighbour::reach`] has it.
 #[inline(always)]
 fn facing(reach: u16, cursor: usize) -> u16 {
     const SPREAD: [u16; 8] = [0o000, 0o001, 0o010, 0o011, 0o100, 0o101, 0o110, 0o111];
@@ -172,7 +172,7 @@ fn facing(reach: u16, cursor: usize) -> u16 {
 }
 
 /// Merges the sources of the three cursors by key, between two columns that are far from all others.
-fn join_columns(sources: &[Source], mut cursors: [usize; 3], columns: &mut Vec<Column>) {
+fn join_columns(sources: &[Neighbour], mut cursors: [usize; 3], columns: &mut Vec<Column>) {
     columns.clear();
     columns.push(Column { key: -FAR - ROW, ..NO_COLUMN });
     loop {

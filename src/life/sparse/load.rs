@@ -5,15 +5,16 @@ use std::{ops::Range, sync::Arc};
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    store::{Block, BlockWriter, INDEX, INDEX_BYTES, Store},
+    store::{Block, BlockStore, BlockWriter, INDEX, INDEX_BYTES},
     tile::{SIDE, Tile, Tiles, key_of},
 };
 use crate::{
     Result,
     context::Context,
-    io::{Room, Spool},
+    display,
+    io::{DiskSpace, Spool},
     life::cells::{Pattern, Run},
-    words,
+    memory::Share,
 };
 
 const TILE_CELLS: i64 = SIDE as i64;
@@ -45,19 +46,23 @@ struct Loader<'a> {
     queues: [Queue; SIDE],
     tiles: u64,
     writer: BlockWriter<'a>,
-    store: &'a Store,
+    store: &'a BlockStore,
     cx: &'a Context,
 }
 
-pub(super) fn blocks_of(pattern: &dyn Pattern, store: &Arc<Store>, cx: &Context) -> Result<Vec<Arc<Block>>> {
-    let census = pattern.census(cx)?;
-    let Some(bounds) = census.bounds() else { return Ok(vec![]) };
+pub(super) fn blocks_of(
+    pattern: &dyn Pattern,
+    store: &Arc<BlockStore>,
+    cx: &Context,
+) -> Result<Vec<Arc<Block>>> {
+    let occupancy = pattern.occupancy(cx)?;
+    let Some(bounds) = occupancy.bounds() else { return Ok(vec![]) };
     let buffer_bytes = store.most_tiles * (Tiles::MOST_TILE_BYTES + SIDE * size_of::<Piece>());
     let _lease = cx.memory.lease(buffer_bytes as u64, "laying the pattern out in tiles")?;
     let mut loader = Loader {
         y: bounds.y,
         open: None,
-        spool: Spool::new(cx.memory.available() / 8, cx),
+        spool: Spool::new(cx.memory.share(Share::SpooledRuns), cx),
         queues: Default::default(),
         tiles: 0,
         writer: BlockWriter::new(store.block_tiles(0), store, cx),
@@ -65,7 +70,11 @@ pub(super) fn blocks_of(pattern: &dyn Pattern, store: &Arc<Store>, cx: &Context)
         cx,
     };
     let most_tile_cells = bounds.width.min(SIDE as u64) * bounds.height.min(SIDE as u64);
-    loader.check_room(census.population, census.population / most_tile_cells, census.population / 8)?;
+    loader.check_room(
+        occupancy.population,
+        occupancy.population / most_tile_cells,
+        occupancy.population / 8,
+    )?;
     let mut reader = pattern.runs(cx)?;
     loop {
         cx.check()?;
@@ -86,10 +95,10 @@ impl Loader<'_> {
         let beyond_memory = bytes.saturating_sub(self.cx.memory.available().into());
         let what = format!(
             "a pattern of {} cells or more, in {} (see --scratch),",
-            words::count(cells),
+            display::count(cells),
             self.cx.scratch.display()
         );
-        Room::of_folder(&self.cx.scratch).check(&what, 0, beyond_memory)?;
+        DiskSpace::of_folder(&self.cx.scratch).check(&what, 0, beyond_memory)?;
         self.cx
             .memory
             .lease((tiles / self.store.most_tiles as u64).saturating_mul(INDEX_BYTES), INDEX)
@@ -160,7 +169,7 @@ impl Loader<'_> {
         }
         // Short rows share a spool, which is cheaper than one each.
         if self.spool.len() > self.cx.memory.buffer_bytes() as u64 / 2 {
-            self.spool = Spool::new(self.cx.memory.available() / 8, self.cx);
+            self.spool = Spool::new(self.cx.memory.share(Share::SpooledRuns), self.cx);
         }
         Ok(())
     }

@@ -23,11 +23,11 @@ use rayon::prelude::*;
 
 use self::{
     pass::{Pass, TILES_PER_WORKER},
-    store::{Block, Store},
+    store::{Block, BlockStore},
     tile::DEPTH,
 };
 use super::{Rule, board::Counts, cells::Pattern};
-use crate::{Error, Result, context::Context, io::Lease};
+use crate::{Error, Result, context::Context, memory::Lease};
 
 /// [`Plane::advance`] starts no pass after this long.
 const SLICE: Duration = Duration::from_millis(50);
@@ -38,7 +38,7 @@ const BLOCKS_PER_FREER: usize = 64;
 pub(crate) struct Plane {
     rule: Rule,
     blocks: Vec<Arc<Block>>,
-    store: Arc<Store>,
+    store: Arc<BlockStore>,
     /// The generations of the last pass, or 0 before the first.
     last_depth: usize,
     /// The counts of each of those, or none if that pass did not count.
@@ -54,7 +54,7 @@ impl Plane {
                 "the rule {rule} has B0, which would fill the infinite plane at once; choose a bounded board with --size"
             )));
         }
-        let store = Store::new(cx);
+        let store = BlockStore::new(cx);
         let blocks = load::blocks_of(pattern, &store, cx)?;
         Ok(Self { rule, blocks, store, last_depth: 0, last_counts: vec![], _lease: cx.memory.empty_lease() })
     }
@@ -94,7 +94,7 @@ impl Plane {
             }
             let period = self.last_depth as u64;
             let settled =
-                (1..=left).contains(&period) && self.blocks.iter().all(|block| block.stirred.is_none());
+                (1..=left).contains(&period) && self.blocks.iter().all(|block| block.changed_keys.is_none());
             let generations = if settled && (samples.is_empty() || !self.last_counts.is_empty()) {
                 left - left % period
             } else {

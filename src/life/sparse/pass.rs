@@ -11,13 +11,14 @@ use std::{
 use super::{
     band::Band,
     stage::STAGE_BYTES,
-    store::{Block, Store, WORK_BYTES_PER_TILE, block_at},
+    store::{Block, BlockStore, WORK_BYTES_PER_TILE, block_at},
     tile::{DEPTH, FAR, ROW, Rhythm},
 };
 use crate::{
     Result,
     context::Context,
     life::{Rule, board::Counts},
+    memory::Share,
 };
 
 /// Fewer tiles than this are not worth waking a thread for.
@@ -39,7 +40,7 @@ pub(super) struct Pass {
 
 /// What a pass has counted.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct Changes {
     /// Before the pass.
     pub population: u64,
     /// The births and deaths of each generation, in the tiles that were computed.
@@ -48,7 +49,7 @@ pub(super) struct Tally {
     rhythm: [u64; 2],
 }
 
-impl Tally {
+impl Changes {
     pub fn add_rhythm(&mut self, rhythm: Rhythm) {
         self.rhythm[0] += u64::from(rhythm[0]);
         self.rhythm[1] += u64::from(rhythm[1]);
@@ -70,7 +71,7 @@ impl Pass {
     pub fn run(
         self,
         blocks: &[Arc<Block>],
-        store: &Arc<Store>,
+        store: &Arc<BlockStore>,
         cx: &Context,
     ) -> Result<(Vec<Arc<Block>>, Vec<Counts>)> {
         let visited = self.visited(blocks);
@@ -78,7 +79,7 @@ impl Pass {
             blocks.iter().zip(&visited).map(|(block, &visited)| block.tiles * usize::from(visited)).sum();
         let largest = blocks.iter().map(|block| block.tiles).fold(self.block_tiles, usize::max);
         let worker_bytes = STAGE_BYTES + WORK_BYTES_PER_TILE * largest as u64;
-        let affordable = (cx.memory.available() / 2 / worker_bytes) as usize;
+        let affordable = (cx.memory.share(Share::TileWorkers) / worker_bytes) as usize;
         let workers = (tiles / TILES_PER_WORKER).min(cx.threads).min(affordable).max(1);
         let lease = cx.memory.lease(workers as u64 * worker_bytes, "a pass over the plane")?;
         let job_tiles = if workers == 1 { tiles } else { tiles / (workers * JOBS_PER_WORKER) };
@@ -136,9 +137,9 @@ impl Pass {
             return visited;
         }
         for offset in [-ROW, 0, ROW] {
-            let mut stirred = blocks.iter().filter_map(|block| block.stirred.as_ref()).peekable();
-            let mut index = stirred.peek().map_or(0, |keys| block_at(blocks, keys.start() + offset - 1));
-            for keys in stirred {
+            let mut changed_keys = blocks.iter().filter_map(|block| block.changed_keys.as_ref()).peekable();
+            let mut index = changed_keys.peek().map_or(0, |keys| block_at(blocks, keys.start() + offset - 1));
+            for keys in changed_keys {
                 // The stretches of two blocks can overlap by two keys, and so by two blocks.
                 index = index.saturating_sub(2);
                 let from = keys.start() + offset - 1;

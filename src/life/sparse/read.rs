@@ -1,18 +1,18 @@
-//! Reads the plane as a [`Pattern`]: its census, and its runs row by row.
+//! Reads the plane as a [`Pattern`]: its occupancy, and its runs row by row.
 
 use super::{
     Plane,
-    store::{BlockReader, census_of},
+    store::{BlockReader, occupancy_of},
     tile::{SIDE, Tiles, corner_of},
 };
 use crate::{
     Result,
     context::Context,
-    io::Lease,
     life::{
-        board::Census,
+        board::Occupancy,
         cells::{Pattern, Run, RunReader},
     },
+    memory::Lease,
 };
 
 /// A row of tiles is read once for each of its rows of cells: from memory, if it has no more blocks than this.
@@ -29,15 +29,15 @@ impl Plane {
 }
 
 impl Pattern for Plane {
-    fn census(&self, cx: &Context) -> Result<Census> {
+    fn occupancy(&self, cx: &Context) -> Result<Occupancy> {
         let (mut reader, _lease) = self.reader(1, cx)?;
-        let mut census = Census::default();
+        let mut occupancy = Occupancy::default();
         for index in 0..self.blocks.len() {
             cx.check()?;
             let tiles = reader.fetch(index)?;
-            tiles.tiles.iter().for_each(|tile| census.merge(census_of(tile, tiles.rows_of(tile))));
+            tiles.tiles.iter().for_each(|tile| occupancy.merge(occupancy_of(tile, tiles.rows_of(tile))));
         }
-        Ok(census)
+        Ok(occupancy)
     }
 
     fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {

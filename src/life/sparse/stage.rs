@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    band::Source,
-    pass::{Pass, Tally},
+    band::Neighbour,
+    pass::{Changes, Pass},
     store::BlockWriter,
     tile::{Key, NO_RHYTHM, Rhythm, Rows, SIDE, Tile, reach_of},
     window::{BATCH, FIRST_ROW, Windows},
@@ -68,9 +68,9 @@ enum State {
 
 pub(super) struct Stage<'a> {
     pass: Pass,
-    sources: &'a [Source<'a>],
+    sources: &'a [Neighbour<'a>],
     windows: &'a mut Windows,
-    tally: &'a mut Tally,
+    tally: &'a mut Changes,
     isa: Isa,
     entries: Vec<Entry>,
     /// The low windows, and the others.
@@ -83,9 +83,9 @@ pub(super) struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(
         pass: Pass,
-        sources: &'a [Source<'a>],
+        sources: &'a [Neighbour<'a>],
         windows: &'a mut Windows,
-        tally: &'a mut Tally,
+        tally: &'a mut Changes,
         isa: Isa,
     ) -> Self {
         let (entries, made) = (Vec::with_capacity(MOST_TILES), Vec::with_capacity(MOST_TILES));
@@ -251,7 +251,7 @@ fn offset_of(index: usize) -> (usize, isize) {
 #[inline(always)]
 fn pieces<'a>(
     around: &'a Around,
-    sources: &'a [Source],
+    sources: &'a [Neighbour],
     depth: usize,
 ) -> impl Iterator<Item = (usize, isize, &'a [u32])> {
     let mut rest = around.reach;
@@ -259,7 +259,7 @@ fn pieces<'a>(
         while rest != 0 {
             let index = rest.trailing_zeros() as usize;
             rest &= rest - 1;
-            let Source { tile, rows, .. } = sources[usize::from(around.sources.as_flattened()[index])];
+            let Neighbour { tile, rows, .. } = sources[usize::from(around.sources.as_flattened()[index])];
             let (column, top) = offset_of(index);
             let top = top + tile.top as isize;
             let (start, end) =
@@ -273,18 +273,18 @@ fn pieces<'a>(
 }
 
 #[inline(always)]
-fn successor(key: Key, old: &Source, rows: &Rows, rhythm: Rhythm) -> Tile {
+fn successor(key: Key, old: &Neighbour, rows: &Rows, rhythm: Rhythm) -> Tile {
     let mut changed = [0; SIDE];
     changed[old.tile.span()].copy_from_slice(old.rows);
     changed.iter_mut().zip(rows).for_each(|(changed, row)| *changed ^= row);
     let mut tile = Tile::new(key, rows);
-    (tile.stir, tile.rhythm) = (reach_of(&changed), rhythm);
+    (tile.changed_reach, tile.rhythm) = (reach_of(&changed), rhythm);
     tile
 }
 
 /// Adds a batch's births and deaths to the tally, and gives each tile's rhythm.
 #[inline(always)]
-fn count(windows: &Windows, depth: usize, tally: &mut Tally) -> [Rhythm; BATCH] {
+fn count(windows: &Windows, depth: usize, tally: &mut Changes) -> [Rhythm; BATCH] {
     let first = windows.changes(0);
     let mut rhythms = first;
     for generation in 0..depth {

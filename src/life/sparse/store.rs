@@ -12,8 +12,10 @@ use super::tile::{Key, SIDE, Tile, Tiles, corner_of};
 use crate::{
     Error, Result,
     context::Context,
-    io::{DiskFile, Lease, platform},
-    life::board::{COORDINATE_LIMIT, Census},
+    io::DiskFile,
+    life::board::{COORDINATE_LIMIT, Occupancy},
+    memory::{Lease, Share},
+    platform,
 };
 
 /// What a block takes in memory apart from its tiles, its places in lists included.
@@ -23,7 +25,7 @@ pub(super) const INDEX: &str = "the index of this pattern's tiles";
 pub(super) const WORK_BYTES_PER_TILE: u64 = 4 << 10;
 
 /// What the blocks of a plane, and of its clones, have in common.
-pub(super) struct Store {
+pub(super) struct BlockStore {
     /// The most tiles in a block.
     pub most_tiles: usize,
     held_bytes: AtomicU64,
@@ -40,9 +42,9 @@ struct Scratch {
     free_slots: Vec<u64>,
 }
 
-impl Store {
+impl BlockStore {
     pub fn new(cx: &Context) -> Arc<Self> {
-        let worker_bytes = cx.memory.available() / 12;
+        let worker_bytes = cx.memory.share(Share::TileWorker);
         Arc::new(Self {
             most_tiles: (worker_bytes / WORK_BYTES_PER_TILE).clamp(8, 1024) as usize,
             held_bytes: 0.into(),
@@ -56,10 +58,10 @@ impl Store {
         (2 * plane_tiles.isqrt()).max(64).min(self.most_tiles as u64) as usize
     }
 
-    /// Grows `lease` by `bytes`, unless tiles would then have over 3/5 of what everything else has left.
+    /// Grows `lease` by `bytes`, unless tiles would then pass their share.
     fn hold(&self, bytes: u64, lease: &mut Lease, cx: &Context) -> bool {
         let held_bytes = self.held_bytes.load(Ordering::Relaxed);
-        let fits = held_bytes + bytes <= (held_bytes + cx.memory.available()) / 5 * 3
+        let fits = held_bytes + bytes <= cx.memory.share_with(Share::Tiles, held_bytes)
             && lease.resize(lease.bytes() + bytes, "").is_ok();
         if fits {
             self.held_bytes.fetch_add(bytes, Ordering::Relaxed);
@@ -70,7 +72,7 @@ impl Store {
     /// Call it after a pass. What one thread has freed is of no use to another, and stays resident, so
     /// the system gets it back before it could fill the budget.
     pub fn release_freed_memory(&self, cx: &Context) {
-        if self.freed_bytes.load(Ordering::Relaxed) > cx.memory.available() / 8 {
+        if self.freed_bytes.load(Ordering::Relaxed) > cx.memory.share(Share::FreedTiles) {
             self.freed_bytes.store(0, Ordering::Relaxed);
             platform::release_free_pages();
         }
@@ -104,12 +106,12 @@ impl Store {
 pub(super) struct Block {
     pub first: Key,
     /// From the first to the last tile that the last pass changed.
-    pub stirred: Option<RangeInclusive<Key>>,
+    pub changed_keys: Option<RangeInclusive<Key>>,
     pub tiles: usize,
     /// Whether a pass could take a cell past the end of the plane.
     pub near_the_end: bool,
     body: Body,
-    store: Arc<Store>,
+    store: Arc<BlockStore>,
     lease: Lease,
 }
 
@@ -119,10 +121,10 @@ enum Body {
 }
 
 impl Block {
-    fn new(tiles: &Tiles, store: &Arc<Store>, cx: &Context) -> Result<Arc<Self>> {
+    fn new(tiles: &Tiles, store: &Arc<BlockStore>, cx: &Context) -> Result<Arc<Self>> {
         let near_the_end = near_the_end(tiles)?;
-        let mut stirred = tiles.tiles.iter().filter(|tile| tile.stir != 0).map(|tile| tile.key);
-        let stirred = stirred.next().map(|first| first..=stirred.next_back().unwrap_or(first));
+        let mut changed_keys = tiles.tiles.iter().filter(|tile| tile.changed_reach != 0).map(|tile| tile.key);
+        let changed_keys = changed_keys.next().map(|first| first..=changed_keys.next_back().unwrap_or(first));
         let mut lease = cx
             .memory
             .lease(INDEX_BYTES, INDEX)
@@ -132,7 +134,7 @@ impl Block {
             false => store.spill(tiles, cx)?,
         };
         let (first, tiles, store) = (tiles.tiles[0].key, tiles.tiles.len(), store.clone());
-        Ok(Arc::new(Self { first, stirred, tiles, near_the_end, body, store, lease }))
+        Ok(Arc::new(Self { first, changed_keys, tiles, near_the_end, body, store, lease }))
     }
 
     #[cfg(test)]
@@ -154,14 +156,14 @@ impl Drop for Block {
 /// Whether a live tile is within a tile of the end of the plane. A cell past the end is an error.
 fn near_the_end(tiles: &Tiles) -> Result<bool> {
     let inner = -COORDINATE_LIMIT + SIDE as i64..COORDINATE_LIMIT - SIDE as i64;
-    let mut census = Census::default();
+    let mut occupancy = Occupancy::default();
     for tile in &tiles.tiles {
         let (x, y) = corner_of(tile.key);
         if !(inner.contains(&x) && inner.contains(&y)) {
-            census.merge(census_of(tile, tiles.rows_of(tile)));
+            occupancy.merge(occupancy_of(tile, tiles.rows_of(tile)));
         }
     }
-    let Some(bounds) = census.bounds() else { return Ok(false) };
+    let Some(bounds) = occupancy.bounds() else { return Ok(false) };
     for (start, len) in [(bounds.x, bounds.width), (bounds.y, bounds.height)] {
         if start < -COORDINATE_LIMIT || start.saturating_add_unsigned(len - 1) > COORDINATE_LIMIT {
             return Err(Error::limit(
@@ -172,13 +174,13 @@ fn near_the_end(tiles: &Tiles) -> Result<bool> {
     Ok(true)
 }
 
-pub(super) fn census_of(tile: &Tile, rows: &[u32]) -> Census {
+pub(super) fn occupancy_of(tile: &Tile, rows: &[u32]) -> Occupancy {
     let columns = rows.iter().fold(0, |columns, row| columns | row);
     if columns == 0 {
-        return Census::default();
+        return Occupancy::default();
     }
     let ((x, y), span) = (corner_of(tile.key), tile.span());
-    Census::of(
+    Occupancy::of(
         rows.iter().map(|row| u64::from(row.count_ones())).sum(),
         x + i64::from(columns.trailing_zeros())..x + i64::from(columns.ilog2()) + 1,
         y + span.start as i64..y + span.end as i64,
@@ -190,12 +192,12 @@ pub(super) struct BlockWriter<'a> {
     pub block_tiles: usize,
     open: Tiles,
     blocks: Vec<Arc<Block>>,
-    store: &'a Arc<Store>,
+    store: &'a Arc<BlockStore>,
     cx: &'a Context,
 }
 
 impl<'a> BlockWriter<'a> {
-    pub fn new(block_tiles: usize, store: &'a Arc<Store>, cx: &'a Context) -> Self {
+    pub fn new(block_tiles: usize, store: &'a Arc<BlockStore>, cx: &'a Context) -> Self {
         let open =
             Tiles { tiles: Vec::with_capacity(block_tiles), rows: Vec::with_capacity(block_tiles * SIDE) };
         Self { block_tiles, open, blocks: vec![], store, cx }

@@ -6,12 +6,12 @@ use super::*;
 use crate::{
     ErrorKind,
     life::{
-        board::{COORDINATE_LIMIT, Census},
+        board::{COORDINATE_LIMIT, Occupancy},
         cells::{Run, RunReader},
         reference::step_live_cells,
     },
-    mix::split_mix,
     simd::Isa,
+    splitmix::split_mix,
 };
 
 type Live = HashSet<(i64, i64)>;
@@ -28,12 +28,12 @@ impl Listed {
 }
 
 impl Pattern for Listed {
-    fn census(&self, _: &Context) -> Result<Census> {
-        let mut census = Census::default();
+    fn occupancy(&self, _: &Context) -> Result<Occupancy> {
+        let mut occupancy = Occupancy::default();
         for run in &self.0 {
-            census.merge(Census::of(run.len, run.x..run.x + run.len as i64, run.y..run.y + 1));
+            occupancy.merge(Occupancy::of(run.len, run.x..run.x + run.len as i64, run.y..run.y + 1));
         }
-        Ok(census)
+        Ok(occupancy)
     }
 
     fn runs(&self, _: &Context) -> Result<Box<dyn RunReader + '_>> {
@@ -64,7 +64,7 @@ fn assert_holds(plane: &Plane, live: &Live, cx: &Context) {
         runs.extend_from_slice(more);
     }
     assert!(runs == expected.0, "the cells differ under {}", plane.rule);
-    assert_eq!(plane.census(cx).unwrap(), expected.census(cx).unwrap());
+    assert_eq!(plane.occupancy(cx).unwrap(), expected.occupancy(cx).unwrap());
 }
 
 fn advance_fully(plane: &mut Plane, generations: u64, samples: &[u64], cx: &Context) -> Vec<Counts> {

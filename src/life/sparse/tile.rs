@@ -60,7 +60,7 @@ pub(super) struct Tile {
     /// [`reach_of`] its live cells.
     pub reach: u16,
     /// [`reach_of`] the cells that the last pass changed. A tile that has just died is kept for this.
-    pub stir: u16,
+    pub changed_reach: u16,
     /// If the last pass counted.
     pub rhythm: Rhythm,
 }

@@ -5,7 +5,9 @@ use std::{fs, io::Read, path::Path, process::Command, time::Duration};
 use anyhow::{Result, ensure};
 use gigalife::{
     ErrorKind, Kernel, Resources,
-    life::{self, BoardInput, Edges, Goal, Job, Rule, Size, Soup, Summary, reference},
+    life::{
+        BoardInput, Edges, Goal, Job, Rule, Size, Soup, Summary, reference, {self},
+    },
 };
 
 use super::{Bench, timed};

@@ -3,7 +3,9 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
-use gigalife::coins::{self, Method, OutputFormat, Random, Solve};
+use gigalife::coins::{
+    Method, OutputFormat, Random, Solve, {self},
+};
 
 use super::{Bench, timed};
 

@@ -4,7 +4,9 @@ mod boards;
 mod coins;
 
 use std::{
-    io::{self, Write},
+    io::{
+        Write, {self},
+    },
     path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},

@@ -14,7 +14,9 @@ use parquet::{
 
 use super::{
     Leaf, Parquet,
-    pages::{self, Queue, Stored, external},
+    pages::{
+        Queue, Stored, external, {self},
+    },
     values::Entries,
 };
 use crate::{
@@ -25,7 +27,7 @@ use crate::{
         purse::Purse,
         read::{columns::Role, text::ListReader},
     },
-    io::Lease,
+    memory::Lease,
 };
 
 /// An entry's level and value.

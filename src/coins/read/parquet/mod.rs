@@ -23,7 +23,9 @@ use self::{
     values::Meaning,
 };
 use super::{
-    columns::{self, Column, Lists, Role, Roles},
+    columns::{
+        Column, Lists, Role, Roles, {self},
+    },
     text::bracketed,
 };
 use crate::{
@@ -33,12 +35,15 @@ use crate::{
         batch::{Batch, Done, Holding, Plan},
         collect::Collector,
         fault::Fault,
-        pipeline::{self, PIECES_PER_WORKER},
+        pipeline::{
+            PIECES_PER_WORKER, {self},
+        },
         write::FieldType,
     },
     context::Context,
-    io::{Input, Lease},
-    words,
+    display,
+    io::Input,
+    memory::Lease,
 };
 
 /// The most that a byte of the footer grows to once it is decoded.
@@ -126,7 +131,7 @@ impl Parquet {
             if let Some(advice) = advice {
                 return Err(Error::input(format!(
                     "{name}: the column {} {advice}",
-                    words::quoted(roles.names[index].as_bytes())
+                    display::quoted(roles.names[index].as_bytes())
                 )));
             }
             let element_level = (column.max_rep_level() > 0).then(|| column.repeated_ancestor_def_level());

@@ -5,7 +5,9 @@
 
 use std::{
     collections::VecDeque,
-    io::{self, Read},
+    io::{
+        Read, {self},
+    },
     sync::{Arc, Mutex},
 };
 
@@ -19,7 +21,8 @@ use parquet::{
 
 use crate::{
     context::Context,
-    io::{Budget, DiskFile, Lease},
+    io::DiskFile,
+    memory::{Budget, Lease},
 };
 
 /// A decompressor's own memory.

@@ -13,7 +13,9 @@ use parquet::{
 
 use crate::coins::{
     fault::Flaw,
-    number::{self, Decimal, Float, Mark, Parsed},
+    number::{
+        Decimal, Float, Mark, Parsed, {self},
+    },
     purse::Purse,
     write::{Field, FieldType},
 };

@@ -11,7 +11,9 @@
 
 use super::{
     dialect::Dialect,
-    frame::{self, Frame, Framer},
+    frame::{
+        Frame, Framer, {self},
+    },
     list::Split,
 };
 use crate::{
@@ -21,7 +23,8 @@ use crate::{
         fault::Fault,
         read::unshareable,
     },
-    io::{Input, Lease},
+    io::Input,
+    memory::Lease,
 };
 
 /// Larger buffers would come fresh from the kernel each time, and fault on every page.
@@ -94,7 +97,7 @@ impl<'a> Cutter<'a> {
             drop(lease.take());
             let what = &format!(
                 "this record is longer than {}, or a quote or bracket in it never closes; reading on",
-                crate::words::size(self.buffer.len() as u64)
+                crate::display::size(self.buffer.len() as u64)
             );
             match self.plan.cx.memory.lease(WORKING_FACTOR * wanted as u64, what) {
                 Ok(more) => lease = Some(more),

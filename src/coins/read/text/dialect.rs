@@ -2,18 +2,26 @@
 
 use super::{
     count_lines,
-    frame::{self, Frame, Framer, Syntax},
+    frame::{
+        Frame, Framer, Syntax, {self},
+    },
     json::Objects,
-    list::{self, ListReader, Split},
+    list::{
+        ListReader, Split, {self},
+    },
     short,
-    table::{self, Table},
+    table::{
+        Table, {self},
+    },
 };
 use crate::{
     Result,
     coins::{
         batch::Batch,
         fault::Flaw,
-        number::{self, Mark},
+        number::{
+            Mark, {self},
+        },
         purse::Purse,
     },
 };

@@ -2,18 +2,26 @@
 
 use super::{
     frame,
-    list::{self, Evidence},
+    list::{
+        Evidence, {self},
+    },
     sniff::Sample,
-    table::{self, Cells, Table},
+    table::{
+        Cells, Table, {self},
+    },
 };
 use crate::{
     Result,
     coins::{
         InputFormat,
-        number::{self, Mark},
-        read::columns::{self, Column, Lists, Roles},
+        number::{
+            Mark, {self},
+        },
+        read::columns::{
+            Column, Lists, Roles, {self},
+        },
     },
-    words,
+    display,
 };
 
 /// In order of preference. A space is tried last, since any title has some.
@@ -197,7 +205,7 @@ pub(super) fn find(
         let is_lone_word = header.width == 1 && roles.has_list && !is_csv && !first.has_quotes;
         for row in reading.rows.iter().filter(is_slip).chain(is_lone_word.then_some(header)) {
             let (place, row) =
-                (sample.place(row.start), words::quoted(text[row.start..row.end].trim_ascii()));
+                (sample.place(row.start), display::quoted(text[row.start..row.end].trim_ascii()));
             warnings.push(format!(
                 "{place}: {row} is taken for a heading; say so with --header, or else pass --no-header"
             ));

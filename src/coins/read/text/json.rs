@@ -6,18 +6,24 @@ use std::{borrow::Cow, collections::HashMap};
 use memchr::{memchr, memchr2, memchr3};
 use serde::de::IgnoredAny;
 
-use super::list::{self, Evidence, ListReader};
+use super::list::{
+    Evidence, ListReader, {self},
+};
 use crate::{
     Error, Result,
     coins::{
         Solve,
         batch::Batch,
         fault::Flaw,
-        number::{self, Mark},
-        read::columns::{self, Column, Lists, Role, Roles},
+        number::{
+            Mark, {self},
+        },
+        read::columns::{
+            Column, Lists, Role, Roles, {self},
+        },
         write::Field,
     },
-    words,
+    display,
 };
 
 /// Where the value that `text` starts with ends. One that is cut short ends with its line: inside a string,
@@ -79,9 +85,8 @@ fn unquoted(value: &[u8]) -> &[u8] {
 fn members<'a>(object: &'a [u8], mut visit: impl FnMut(&[u8], &'a [u8])) -> Result<(), Flaw> {
     let expected = |what: &str, found: &[u8]| match found {
         [] => Flaw::new("the object is cut short: it has no closing }"),
-        _ => {
-            Flaw::new(format!("this is not JSON: expected {what}, found {}", words::quoted(found))).at(found)
-        }
+        _ => Flaw::new(format!("this is not JSON: expected {what}, found {}", display::quoted(found)))
+            .at(found),
     };
     let mut rest = object[1..].trim_ascii();
     while rest != b"}" {
@@ -151,7 +156,7 @@ impl Objects {
             return Err(Error::input(format!(
                 "{file} has its arrays nested under keys such as {}; save a list of arrays or of objects, as pandas \
                  does with orient=\"records\", or take the list out with jq",
-                words::quoted(key.as_bytes())
+                display::quoted(key.as_bytes())
             )));
         }
         let may_come =
@@ -211,7 +216,7 @@ impl Objects {
         if let Some(list) = self.roles.of.iter().position(|&role| lacks_list && role == Role::List) {
             return Err(Flaw::new(format!(
                 "the object has no list under {}",
-                words::quoted(self.roles.names[list].as_bytes())
+                display::quoted(self.roles.names[list].as_bytes())
             )));
         }
         coins.sort_by_key(|&(column, _)| column);

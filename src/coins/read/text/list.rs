@@ -2,11 +2,15 @@
 
 use memchr::{memchr, memchr3};
 
-use super::plain::{self, Marks};
+use super::plain::{
+    Marks, {self},
+};
 use crate::{
     coins::{
         fault::Flaw,
-        number::{self, Mark},
+        number::{
+            Mark, {self},
+        },
         purse::Purse,
         read::columns::Lists,
     },

@@ -16,7 +16,9 @@ mod sniff;
 mod table;
 
 use std::{
-    io::{self, BufRead, Read},
+    io::{
+        BufRead, Read, {self},
+    },
     ops::{ControlFlow, Range},
     sync::Arc,
 };
@@ -41,7 +43,8 @@ use crate::{
         write::FieldType,
     },
     context::Context,
-    io::{DiskFile, Input, Lease},
+    io::{DiskFile, Input},
+    memory::Lease,
     team::Team,
 };
 

@@ -163,7 +163,7 @@ fn eight_digits(window: &Window, start: usize, len: usize) -> i64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mix::split_mix;
+    use crate::splitmix::split_mix;
 
     /// The coins in units of `10^-8`.
     fn reference(text: &str, separator: char) -> Option<Vec<i128>> {

@@ -127,7 +127,7 @@ fn convert<V: Vector, T: Copy + From<i16>>(words: &[u32], count: usize, coins: &
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{mix::split_mix, simd::Isa};
+    use crate::{simd::Isa, splitmix::split_mix};
 
     fn reference(line: &str, separator: char) -> Option<Vec<i16>> {
         let line =

@@ -4,10 +4,18 @@ use memchr::memchr;
 
 use super::{
     dialect::{Dialect, Shape},
-    frame::{self, Frame, Framer, Syntax},
-    header::{self, Wanted},
-    json::{self, Objects},
-    list::{self, ListReader},
+    frame::{
+        Frame, Framer, Syntax, {self},
+    },
+    header::{
+        Wanted, {self},
+    },
+    json::{
+        Objects, {self},
+    },
+    list::{
+        ListReader, {self},
+    },
     table,
 };
 use crate::{
@@ -16,10 +24,12 @@ use crate::{
         InputFormat, Solve,
         number::Mark,
         purse::Purse,
-        read::columns::{self, Roles},
+        read::columns::{
+            Roles, {self},
+        },
     },
+    display,
     simd::Isa,
-    words,
 };
 
 pub(super) const SAMPLE_BYTES: usize = 64 << 10;
@@ -186,7 +196,7 @@ impl<'a> Sample<'a> {
                 let doubt = format!(
                     "{}: {} could be a header or an array",
                     self.place(offset),
-                    words::quoted(first.trim_ascii())
+                    display::quoted(first.trim_ascii())
                 );
                 if separator == b',' {
                     return Err(Error::input(format!("{doubt}; say which with --header or --no-header")));

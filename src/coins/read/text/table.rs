@@ -5,11 +5,15 @@ use std::{borrow::Cow, ops::Range};
 
 use memchr::{memchr, memchr2};
 
-use super::list::{self, ListReader};
+use super::list::{
+    ListReader, {self},
+};
 use crate::coins::{
     batch::Batch,
     fault::Flaw,
-    number::{self, Mark},
+    number::{
+        Mark, {self},
+    },
     read::columns::{Role, Roles},
     write::Field,
 };

@@ -5,11 +5,13 @@ use std::io::BufRead;
 use crate::{
     Error, Result,
     context::Context,
+    display,
     life::format::{
         rows::RowStore,
-        text::{self, Text, is_blank},
+        text::{
+            Text, is_blank, {self},
+        },
     },
-    words,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,8 +55,8 @@ pub(super) struct Field {
 
 impl Field {
     pub fn error(&self, reader: &Reader) -> Error {
-        let found = if self.text.is_empty() { "nothing".into() } else { words::quoted(&self.text) };
-        let cause = format!("expected 0 or 1 in column {}, found {found}", words::count(self.column));
+        let found = if self.text.is_empty() { "nothing".into() } else { display::quoted(&self.text) };
+        let cause = format!("expected 0 or 1 in column {}, found {found}", display::count(self.column));
         let error = Error::at_line(reader.text.name(), self.line, cause);
         let is_pair = reader.rows.cells() == 2 && text::number::<i64>(&self.text).is_some();
         if is_pair { error.and("for a list of coordinates, use --from life106") } else { error }
@@ -135,7 +137,7 @@ impl Reader {
 
     /// The error for a row that has not the `width` of the line `other`.
     pub fn ragged(&self, other: &str, width: u64) -> Error {
-        let [cells, width] = [self.rows.cells(), width].map(words::count);
+        let [cells, width] = [self.rows.cells(), width].map(display::count);
         self.text.error(format!("the rows differ in length: {cells} here, and {width} in {other}"))
     }
 

@@ -1,21 +1,24 @@
 //! Reads the lines of a macrocell file into a tree.
 
-use super::{LEAF_LEVEL, MOST_LEVEL, tree::Nodes};
 use crate::{
     Result,
     context::Context,
     life::{
         format::{
-            place::{Found, RuleText, Wishes},
-            runs::{Kept, Store},
-            text::{self, Text},
+            place::{CheckedOverrides, Found, RuleText},
+            text::{
+                Text, {self},
+            },
         },
+        quadtree::{LEAF_LEVEL, MOST_LEVEL, Nodes},
         rule::is_history,
+        runs::{Kept, RunPacker},
     },
+    memory::Share,
 };
 
-pub(crate) fn read(mut text: Text, wishes: &Wishes, cx: &Context) -> Result<Found> {
-    let most_kept_bytes = cx.memory.available() / 4;
+pub(crate) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> Result<Found> {
+    let most_kept_bytes = cx.memory.share(Share::Quadtree);
     let (mut nodes, mut rule, mut generation, mut line) = (Nodes::new(cx), None::<RuleText>, 0, vec![]);
     text.skip_space()?;
     text.take_line(&mut line)?;
@@ -28,7 +31,7 @@ pub(crate) fn read(mut text: Text, wishes: &Wishes, cx: &Context) -> Result<Foun
             [b'#', b'R', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_lowercase) => {
                 rule = RuleText::new(rest, text.line);
                 // An unsupported rule is a better cause to give than the first of its states.
-                wishes.settle(text.name(), rule.as_ref())?;
+                checked.settle(text.name(), rule.as_ref())?;
             }
             [b'#', b'G', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_alphabetic) => {
                 let number = text::number(text::trim(rest));
@@ -49,7 +52,7 @@ pub(crate) fn read(mut text: Text, wishes: &Wishes, cx: &Context) -> Result<Foun
     let found = if tree.bytes() <= most_kept_bytes {
         Found::new(rule, tree)
     } else {
-        Found::new(rule, Store::all_of(&mut *tree.reader(cx)?, text.name(), cx)?)
+        Found::new(rule, RunPacker::all_of(&mut *tree.reader(cx)?, text.name(), cx)?)
     };
     Ok(Found { generation, ..found })
 }

@@ -2,12 +2,19 @@
 
 use std::{collections::HashMap, io::Write};
 
-use super::{LEAF_LEVEL, MOST_LEVEL, NODES};
 use crate::{
     Error, Result,
     context::Context,
-    io::{Lease, Output},
-    life::{Rect, board::Meta, cells::Run, format::runs::RunWriter, rule::Topology},
+    io::Output,
+    life::{
+        Rect,
+        board::Meta,
+        cells::Run,
+        quadtree::{LEAF_LEVEL, MOST_LEVEL, NODES},
+        rule::Topology,
+        runs::RunWriter,
+    },
+    memory::Lease,
 };
 
 /// Once this many nodes are known they are forgotten, and written again if they recur. The number is fixed

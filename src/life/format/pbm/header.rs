@@ -4,14 +4,13 @@ use std::fmt::Write;
 
 use super::share_of;
 use crate::{
-    Error, Result,
+    Error, Result, display,
     io::Input,
     life::{
         Edges, Size,
         board::{COORDINATE_LIMIT, Meta},
         format::netpbm,
     },
-    words,
 };
 
 const VERSION: u64 = 1;
@@ -97,8 +96,9 @@ impl Header {
                 "crc64" => hexadecimal().map(|checksum| header.checksum = Some(checksum)),
                 _ => Some(()),
             };
-            let damaged =
-                || format!("{name}: the header is damaged: its {key} is {}", words::quoted(value.as_bytes()));
+            let damaged = || {
+                format!("{name}: the header is damaged: its {key} is {}", display::quoted(value.as_bytes()))
+            };
             understood.ok_or_else(|| Error::input(damaged()))?;
         }
         header.meta.soup = seed.zip(density);

@@ -11,10 +11,10 @@ use super::Header;
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
+    display,
     io::{DiskFile, Input},
     life::cells::{RowReader, RowSource, Source},
     team::Team,
-    words,
 };
 
 /// Opens an input that starts with `P4`. A file of the wrong length is refused here, before any row is read.
@@ -30,10 +30,10 @@ pub(crate) fn open(mut input: Input, ignore_checksum: bool, cx: &Context) -> Res
 
 fn cut_short(name: &str, header: &Header, file_bytes: u64) -> Error {
     let row = file_bytes.saturating_sub(header.len_bytes) / header.size.row_bytes().max(1) + 1;
-    let (size, needed) = (header.size, words::size(header.size.bytes()));
+    let (size, needed) = (header.size, display::size(header.size.bytes()));
     Error::input(format!(
         "{name} is cut short: a {size} board needs {needed}, and the file ends in row {}",
-        words::count(row)
+        display::count(row)
     ))
 }
 
@@ -42,7 +42,7 @@ fn left_over(name: &str, header: &Header) -> Error {
         "{name} has bytes left over after the last row of its {} board, from byte {} on: either a second image, \
          or a header saved with CRLF line ends, which shifts every cell",
         header.size,
-        words::count(header.file_bytes())
+        display::count(header.file_bytes())
     ))
 }
 
@@ -61,20 +61,20 @@ pub(crate) struct FileRows {
     file: Arc<DiskFile>,
     header: Header,
     modified: Option<SystemTime>,
-    tally: Mutex<Tally>,
+    coverage: Mutex<Coverage>,
     team: Team,
 }
 
 /// Halos are read twice, and each row must count once.
 #[derive(Default)]
-struct Tally {
+struct Coverage {
     /// The rows not yet counted, as ends by starts.
     uncounted: BTreeMap<u64, u64>,
     share: u64,
     shared: bool,
 }
 
-impl Tally {
+impl Coverage {
     /// Takes those of `rows` that nobody has taken yet.
     fn take(&mut self, rows: Range<u64>) -> Vec<Range<u64>> {
         let overlapping = self.uncounted.range(..rows.end).rev().take_while(|&(_, &end)| end > rows.start);
@@ -96,13 +96,13 @@ impl FileRows {
             len if len > header.file_bytes() => return Err(left_over(file.name(), &header)),
             _ => {}
         }
-        let mut tally = Tally::default();
-        tally.uncounted.extend((!header.size.is_empty()).then_some((0, header.size.height)));
-        Ok(Self { modified: modified(&file), file, header, tally: tally.into(), team: cx.team.clone() })
+        let mut coverage = Coverage::default();
+        coverage.uncounted.extend((!header.size.is_empty()).then_some((0, header.size.height)));
+        Ok(Self { modified: modified(&file), file, header, coverage: coverage.into(), team: cx.team.clone() })
     }
 
-    fn tally(&self) -> std::sync::MutexGuard<'_, Tally> {
-        self.tally.lock().expect("nothing panics under this lock")
+    fn coverage(&self) -> std::sync::MutexGuard<'_, Coverage> {
+        self.coverage.lock().expect("nothing panics under this lock")
     }
 }
 
@@ -116,21 +116,21 @@ impl RowSource for FileRows {
         self.file.read_at(offset, rows)?;
         self.file.read_ahead(offset + rows.len() as u64, rows.len() as u64);
         if self.header.checksum.is_some() {
-            let uncounted = self.tally().take(first_row..first_row + rows.len() as u64 / row_bytes);
+            let uncounted = self.coverage().take(first_row..first_row + rows.len() as u64 / row_bytes);
             let at = |row: u64| ((row - first_row) * row_bytes) as usize;
             let share =
                 |part: Range<u64>| self.header.share_of_rows(part.start, &rows[at(part.start)..at(part.end)]);
             let share = uncounted.into_iter().map(share).fold(0, |all, share| all ^ share);
-            self.tally().share ^= share;
+            self.coverage().share ^= share;
         }
         self.header.size.clear_pad_bits(rows);
         Ok(())
     }
 
     fn finish(&self) -> Result<()> {
-        let tally = self.tally();
-        let mine = tally.uncounted.is_empty().then_some(tally.share);
-        let shares = if tally.shared { self.team.share(Ok(mine))? } else { vec![mine] };
+        let coverage = self.coverage();
+        let mine = coverage.uncounted.is_empty().then_some(coverage.share);
+        let shares = if coverage.shared { self.team.share(Ok(mine))? } else { vec![mine] };
         match shares.into_iter().try_fold(0, |all, share| Some(all ^ share?)) {
             Some(share) if self.header.checksum.is_some() => verify(self.file.name(), &self.header, share),
             // Without a checksum, this is the only sign that rows of two boards may have been mixed.
@@ -145,7 +145,7 @@ impl RowSource for FileRows {
     fn share(&self, own_rows: Range<u64>) {
         let uncounted =
             Some((own_rows.start, own_rows.end)).filter(|_| !own_rows.is_empty()).into_iter().collect();
-        *self.tally() = Tally { uncounted, share: 0, shared: true };
+        *self.coverage() = Coverage { uncounted, share: 0, shared: true };
     }
 }
 
@@ -180,8 +180,9 @@ impl RowReader for StreamRows {
 
 #[test]
 fn overlapping_reads_count_each_row_once() {
-    let mut tally = Tally { uncounted: [(0, 100)].into(), ..Tally::default() };
-    let taken = [40..50, 45..60, 41..42, 0..100].map(|rows| tally.take(rows).into_iter().flatten().count());
+    let mut coverage = Coverage { uncounted: [(0, 100)].into(), ..Coverage::default() };
+    let taken =
+        [40..50, 45..60, 41..42, 0..100].map(|rows| coverage.take(rows).into_iter().flatten().count());
     assert_eq!(taken, [10, 10, 0, 80]);
-    assert!(tally.uncounted.is_empty());
+    assert!(coverage.uncounted.is_empty());
 }

@@ -6,16 +6,14 @@ use super::Checksum;
 use crate::{
     Error, Result,
     context::Context,
-    io::Lease,
     life::{
         Size,
         board::COORDINATE_LIMIT,
         cells::{Run, RunReader},
-        format::{
-            runs::{BATCH_RUNS, BUFFER_BYTES, pair_up},
-            text::{Text, is_blank},
-        },
+        format::text::{Text, is_blank},
+        runs::{BATCH_RUNS, BUFFER_BYTES, pair_up},
     },
+    memory::Lease,
 };
 
 /// No row of the plane has more cells.

@@ -8,11 +8,13 @@ use crate::{
         Size,
         board::COORDINATE_LIMIT,
         format::{
-            place::{Found, RuleText, Runs, Wishes},
-            runs::Store,
-            text::{self, Text},
+            place::{CheckedOverrides, Found, RuleText, Runs},
+            text::{
+                Text, {self},
+            },
         },
         rule::is_history,
+        runs::RunPacker,
     },
 };
 
@@ -26,7 +28,12 @@ struct Head {
     checkpoint: Option<(u64, u64)>,
 }
 
-pub(crate) fn read(mut text: Text, wishes: &Wishes, ignore_checksum: bool, cx: &Context) -> Result<Found> {
+pub(crate) fn read(
+    mut text: Text,
+    checked: &CheckedOverrides,
+    ignore_checksum: bool,
+    cx: &Context,
+) -> Result<Found> {
     let (mut head, mut line, name) = (Head::default(), vec![], text.name().to_owned());
     loop {
         match text.skip_space()? {
@@ -39,7 +46,7 @@ pub(crate) fn read(mut text: Text, wishes: &Wishes, ignore_checksum: bool, cx: &
         }
     }
     // An unsupported rule is a better cause to give than the first of its states.
-    wishes.settle(&name, head.rule.as_ref())?;
+    checked.settle(&name, head.rule.as_ref())?;
     let rule = head.rule.as_ref().map_or("", |rule| &rule.text);
     let checksum = head.checkpoint.filter(|_| !ignore_checksum);
     let checksum = checksum.map(|(lineage, sum)| (Checksum::new(rule, head.generation, lineage), sum));
@@ -48,7 +55,7 @@ pub(crate) fn read(mut text: Text, wishes: &Wishes, ignore_checksum: bool, cx: &
         (Some(_), _) => (None, Runs::Stream(Box::new(body))),
         (None, Some(size)) => (Some(size), Runs::Stream(Box::new(body))),
         (None, None) => {
-            let stored = Store::all_of(&mut body, &name, cx)?;
+            let stored = RunPacker::all_of(&mut body, &name, cx)?;
             (Some(body.extent()), Runs::Kept(Box::new(stored)))
         }
     };

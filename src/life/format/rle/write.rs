@@ -4,14 +4,15 @@ use super::Checksum;
 use crate::{
     Result,
     context::Context,
-    io::{Lease, Output},
+    io::Output,
     life::{
         Rect,
         board::Meta,
         cells::{Pattern, Run},
-        format::runs::{BUFFER_BYTES, RunWriter, end_of, pour},
         rule::Topology,
+        runs::{BUFFER_BYTES, RunWriter, end_of, pour},
     },
+    memory::Lease,
 };
 
 const LINE_BYTES: usize = 70;

@@ -250,7 +250,7 @@ fn a_macrocell_file_costs_its_nodes_and_has_limits() {
             (4..=top).map(|level| format!("{level} {}\n", quarters.replace('n', &(level - 3).to_string())));
         let text = format!("[M2]\n*$\n{}", nodes.collect::<String>());
         match bench.open_bytes(text.as_bytes(), &flags(""))?.0.cells {
-            Cells::Plane(pattern) => pattern.census(&bench.cx),
+            Cells::Plane(pattern) => pattern.occupancy(&bench.cx),
             Cells::Bounded(..) => unreachable!("it has no suffix"),
         }
     };

@@ -13,12 +13,14 @@ use std::{
 use super::*;
 use crate::{
     Monitor, Resources,
-    io::{Budget, Output},
+    io::Output,
     life::{
-        board::Census,
+        board::Occupancy,
         cells::{Cells, Pattern, Run, Sink},
+        runs,
     },
-    mix::split_mix,
+    memory::Budget,
+    splitmix::split_mix,
 };
 
 /// The y and x of live cells.
@@ -73,7 +75,7 @@ impl Seen {
     /// A bounded board's rows, or the plane's corner and the rows of its bounding box: `1,-2 .o/o.`.
     fn picture(&self) -> String {
         let live = self.live();
-        let bounds = census_of(&self.runs).bounds().unwrap_or(crate::life::Rect::new(0, 0, 0, 0));
+        let bounds = occupancy_of(&self.runs).bounds().unwrap_or(crate::life::Rect::new(0, 0, 0, 0));
         let (x, y, size) = self.size.map_or((bounds.x, bounds.y, bounds.size()), |size| (0, 0, size));
         let row =
             |y| (x..x + size.width as i64).map(|x| if live.contains(&(y, x)) { 'o' } else { '.' }).collect();
@@ -82,10 +84,11 @@ impl Seen {
     }
 }
 
-fn census_of(runs: &[Run]) -> Census {
-    let mut census = Census::default();
-    runs.iter().for_each(|run| census.merge(Census::of(run.len, run.x..runs::end_of(run), run.y..run.y + 1)));
-    census
+fn occupancy_of(runs: &[Run]) -> Occupancy {
+    let mut occupancy = Occupancy::default();
+    runs.iter()
+        .for_each(|run| occupancy.merge(Occupancy::of(run.len, run.x..runs::end_of(run), run.y..run.y + 1)));
+    occupancy
 }
 
 /// `cells` come in order.
@@ -166,7 +169,7 @@ impl Bench {
                 })?;
                 assert!(all.windows(2).all(|two| (two[0].y, runs::end_of(&two[0])) < (two[1].y, two[1].x)));
                 assert!(all.iter().all(|run| run.len > 0));
-                assert_eq!(pattern.census(&self.cx)?, census_of(&all));
+                assert_eq!(pattern.occupancy(&self.cx)?, occupancy_of(&all));
                 (None, all)
             }
         };
@@ -195,7 +198,7 @@ impl Bench {
     }
 
     fn pattern(&self, runs: &[Run]) -> impl Pattern + use<> {
-        let mut store = runs::Store::new(&self.cx).unwrap();
+        let mut store = runs::RunPacker::new(&self.cx).unwrap();
         store.extend(runs).unwrap();
         store.finish("runs").unwrap()
     }

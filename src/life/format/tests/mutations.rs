@@ -65,7 +65,7 @@ fn outcome(bench: &Bench, bytes: &[u8], overrides: &Overrides) -> Result<String>
     let is_large = match &board.cells {
         Cells::Bounded(size, _) => size.bytes() > 1 << 16,
         Cells::Plane(pattern) => {
-            format == Format::Macrocell && pattern.census(&bench.cx)?.population > 1 << 16
+            format == Format::Macrocell && pattern.occupancy(&bench.cx)?.population > 1 << 16
         }
     };
     let runs = if is_large { 0 } else { bench.see(board)?.runs.len() + 1 };

@@ -100,7 +100,7 @@ fn the_plane_survives_every_format() {
         let spread = [8, 64, 1 << 31, COORDINATE_LIMIT][seed as usize % 4];
         let live = scattered(&mut random, seed as usize / 4, spread);
         let (runs, meta) = (runs_of(live.iter().copied()), random_meta(&mut random, Edges::Infinite));
-        let bounds = census_of(&runs).bounds();
+        let bounds = occupancy_of(&runs).bounds();
         for extension in if spread < 100 { &EXTENSIONS[..] } else { &["rle", "lif", "mc"] } {
             let bytes = bench.write_runs(&format!("a.{extension}"), &meta, &runs).unwrap();
             let seen = bench.read(&bytes, &flags("edges=infinite")).unwrap();

@@ -8,15 +8,18 @@ use super::reel::Reel;
 use crate::{
     Error, Result,
     context::Context,
-    io::{Lease, Output},
+    io::Output,
     life::{
         Rect,
         cells::{Board, Cells},
         observe::picture::{
             Scene, View, WHITE,
-            boxes::{self, Visit},
+            boxes::{
+                Visit, {self},
+            },
         },
     },
+    memory::Lease,
 };
 
 /// How long a frame is shown, in hundredths of a second.

@@ -10,12 +10,21 @@ use std::{
 };
 
 use self::animation::Animation;
-use super::picture::{self, Scene};
+use super::picture::{
+    Scene, {self},
+};
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
-    io::{self, Output},
-    life::{self, Format, Rect, cells::Board, format},
+    io::{
+        Output, {self},
+    },
+    life::{
+        Format, Rect,
+        cells::Board,
+        format, {self},
+    },
+    paths,
 };
 
 pub(crate) struct Frames {
@@ -47,7 +56,7 @@ impl Frames {
             Format::of_name(path),
             Names::parse(path).map_err(bad)?,
         ) {
-            _ if spared.iter().any(|file| io::same_file(path, file)) => {
+            _ if spared.iter().any(|file| paths::same_file(path, file)) => {
                 return Err(bad("the run has another use for that file"));
             }
             (Some("gif"), _, None) => {
@@ -65,7 +74,7 @@ impl Frames {
                 return Err(bad("put {} or {:06} in the file's name for the generation, or end it in .gif"));
             }
         };
-        let folder = io::folder_of(path);
+        let folder = paths::folder_of(path);
         if !folder.is_dir() {
             let message = format!("--frames {}: there is no folder {}", path.display(), folder.display());
             return Err(Error::new(ErrorKind::Io, message));
@@ -76,7 +85,7 @@ impl Frames {
     pub fn add(&mut self, board: Board<'_>, cx: &Context) -> Result<()> {
         let generation = board.meta.generation;
         if let Kind::Boards(names, _) | Kind::Pictures(names) = &self.kind
-            && let Some(file) = self.spared.iter().find(|file| io::same_file(&names.of(generation), file))
+            && let Some(file) = self.spared.iter().find(|file| paths::same_file(&names.of(generation), file))
         {
             let name = file.display();
             cx.warn(format!(

@@ -9,13 +9,16 @@ use crate::{
     io::Spool,
     life::{
         Rect,
-        board::Census,
+        board::Occupancy,
         cells::{Cells, Pattern},
         observe::picture::{
             View,
-            boxes::{self, Visit},
+            boxes::{
+                Visit, {self},
+            },
         },
     },
+    memory::Share,
 };
 
 /// A frame on the reel is a series of numbers, seven bits to a byte: the logarithm of its boxes' side, its
@@ -24,7 +27,7 @@ use crate::{
 pub(super) struct Reel {
     spool: Spool,
     /// Of all frames together.
-    census: Census,
+    occupancy: Occupancy,
     level: u32,
     max_side: usize,
 }
@@ -32,8 +35,8 @@ pub(super) struct Reel {
 impl Reel {
     pub fn new(max_side: usize, cx: &Context) -> Self {
         Self {
-            spool: Spool::new(cx.memory.available() / 16, cx),
-            census: Census::default(),
+            spool: Spool::new(cx.memory.share(Share::Animation), cx),
+            occupancy: Occupancy::default(),
             level: 0,
             max_side,
         }
@@ -41,20 +44,20 @@ impl Reel {
 
     /// The view that holds every frame so far.
     pub fn view(&self) -> View {
-        self.view_of(self.census)
+        self.view_of(self.occupancy)
     }
 
-    fn view_of(&self, census: Census) -> View {
-        View::on_grid(census.bounds().unwrap_or(Rect::new(0, 0, 1, 1)), 1 << self.level)
+    fn view_of(&self, occupancy: Occupancy) -> View {
+        View::on_grid(occupancy.bounds().unwrap_or(Rect::new(0, 0, 1, 1)), 1 << self.level)
     }
 
     pub fn record(&mut self, pattern: &dyn Pattern, cx: &Context) -> Result<()> {
-        let census = pattern.census(cx)?;
-        self.census.merge(census);
+        let occupancy = pattern.occupancy(cx)?;
+        self.occupancy.merge(occupancy);
         while self.view().columns().max(self.view().rows()) > self.max_side {
             self.level += 1;
         }
-        let view = self.view_of(census);
+        let view = self.view_of(occupancy);
         let [left, top] = [view.left, view.top].map(|start| (start - i128::from(i64::MIN)) as u64);
         [self.level.into(), left, top, view.columns() as u64]
             .into_iter()

@@ -12,6 +12,7 @@ use crate::{
         Size,
         cells::{Cells, Pattern, Source},
     },
+    memory::Share,
     simd::{Task, Vector},
 };
 
@@ -91,7 +92,7 @@ fn count_rows(
     cx: &Context,
 ) -> Result<()> {
     let (columns, shrink, row_bytes) = (view.columns(), view.shrink as u64, size.row_bytes());
-    let (share, counts_bytes) = (cx.memory.available() / 4, 8 * columns as u64);
+    let (share, counts_bytes) = (cx.memory.share(Share::Picture), 8 * columns as u64);
     let workers =
         (workers as u64).min(size.bytes() / READ_BYTES).min(share / row_bytes.max(counts_bytes)).max(1);
     let read_rows = ((share / workers).min(READ_BYTES) / row_bytes).clamp(1, size.height);
@@ -191,8 +192,8 @@ mod tests {
     use super::*;
     use crate::{
         life::{Rect, cells::RowSource},
-        mix::split_mix,
         simd::Isa,
+        splitmix::split_mix,
     };
 
     struct Noise(Size);

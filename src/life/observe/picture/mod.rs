@@ -12,12 +12,15 @@ pub(super) use view::{View, WHITE};
 use crate::{
     Error, Result,
     context::Context,
-    io::{self, Output},
+    io::{
+        Output, {self},
+    },
     life::{
         Rect,
         cells::{Board, Cells},
         format,
     },
+    paths,
 };
 
 /// The side of a picture unless the user sets it.
@@ -43,7 +46,7 @@ impl<'a> Scene<'a> {
         let rect = match (&board.cells, crop) {
             (Cells::Bounded(size, _), _) => Rect::new(0, 0, size.width, size.height),
             (Cells::Plane(_), Some(crop)) => crop,
-            (Cells::Plane(pattern), None) => pattern.census(cx)?.bounds().unwrap_or(Rect::new(0, 0, 0, 0)),
+            (Cells::Plane(pattern), None) => pattern.occupancy(cx)?.bounds().unwrap_or(Rect::new(0, 0, 0, 0)),
         };
         Ok(Self { cells: board.cells, rect })
     }
@@ -55,13 +58,20 @@ impl<'a> Scene<'a> {
         let zoom = view.zoom(max_side);
         let width = (view.columns() * zoom) as u64;
         let _lease = cx.memory.lease(PNG_BYTES + 5 * width, "a row of this picture (see --max-side)")?;
-        let mut sink = Sink { output, error: None };
+        let mut sink = PngBytes { output, error: None };
         let encoded = self.encode(&mut sink, view, zoom, progress, cx);
         sink.error.map_or(encoded, Err)?;
         sink.output.commit()
     }
 
-    fn encode(self, sink: &mut Sink, view: View, zoom: usize, progress: bool, cx: &Context) -> Result<()> {
+    fn encode(
+        self,
+        sink: &mut PngBytes,
+        view: View,
+        zoom: usize,
+        progress: bool,
+        cx: &Context,
+    ) -> Result<()> {
         let name = sink.output.name().to_owned();
         let failed = |cause: png::EncodingError| Error::io("write", &name, cause.into());
         let (width, height) = (view.columns() * zoom, view.rows() * zoom);
@@ -87,12 +97,12 @@ impl<'a> Scene<'a> {
 }
 
 /// Keeps the first failure to write. The encoder turns some into text, and drops those of its last chunk.
-struct Sink {
+struct PngBytes {
     output: Output,
     error: Option<Error>,
 }
 
-impl Write for Sink {
+impl Write for PngBytes {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         let written = self.output.put(bytes).map(|()| bytes.len());
         written.map_err(|error| self.error.get_or_insert(error).clone().into())
@@ -115,7 +125,7 @@ pub(crate) fn check_options(crop: Option<Rect>, max_side: u32) -> Result<()> {
 /// Refuses to write one kind of picture under the name of another, or over a board.
 pub(crate) fn check_extension(output: &Path, extension: &str) -> Result<()> {
     match io::format_extension(output) {
-        Some(found) if found != extension && io::is_file_target(output) => Err(Error::options(format!(
+        Some(found) if found != extension && paths::is_file_target(output) => Err(Error::options(format!(
             "-o {}: this command writes {}, so end the name in .{extension}",
             output.display(),
             extension.to_uppercase()

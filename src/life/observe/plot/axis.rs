@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint, Ranged};
 
-use crate::words;
+use crate::display;
 
 /// A logarithmic axis has no 0, so generation 0 stands where this would.
 const ZERO_STANDS_AT: f64 = 0.5;
@@ -74,7 +74,7 @@ impl Ranged for Axis {
 /// `81,920`, or `2e12` where that is exact and the other is long.
 pub(super) fn label(value: f64) -> String {
     let short = format!("{value:e}");
-    if value >= 1e9 && short.len() <= 7 { short } else { words::count(value as u64) }
+    if value >= 1e9 && short.len() <= 7 { short } else { display::count(value as u64) }
 }
 
 #[test]

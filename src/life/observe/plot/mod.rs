@@ -16,8 +16,10 @@ use self::{
 use crate::{
     Error, Resources, Result,
     context::Context,
+    display::{
+        named_enum, {self},
+    },
     io::{Input, Output},
-    words::{self, named_enum},
 };
 
 const SIZE_PIXELS: (u32, u32) = (880, 500);
@@ -90,7 +92,8 @@ fn draw(mut curve: Curve, first: Row, last: Row, scale: Scale) -> Result<String,
 
     let density =
         last.density.map_or(String::new(), |density| format!(" (density {})", significant(density)));
-    let [population, generation] = [last.population, last.generation].map(|count| words::count(count as u64));
+    let [population, generation] =
+        [last.population, last.generation].map(|count| display::count(count as u64));
     let title = |name: &str, logarithmic| format!("{name}{}", if logarithmic { " (log scale)" } else { "" });
     let mut svg = String::new();
     {

@@ -1,10 +1,12 @@
 //! Reads a file of statistics: as a run writes it, while it grows, or as a spreadsheet has saved it again.
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 
 use csv::{ByteRecord, ReaderBuilder};
 
-use crate::{Error, Result, context::Context, io::Input, words};
+use crate::{Error, Result, context::Context, display, io::Input};
 
 /// The header must come within this many bytes.
 const HEAD_BYTES: usize = 16 << 10;
@@ -18,7 +20,7 @@ pub(super) struct Row {
     pub density: Option<f64>,
 }
 
-struct Layout {
+struct Columns {
     delimiter: u8,
     /// The bytes and the lines up to the end of the header.
     head_bytes: usize,
@@ -28,7 +30,7 @@ struct Layout {
     density: Option<usize>,
 }
 
-impl Layout {
+impl Columns {
     /// Looks for the header, under any title or blank lines.
     fn find(head: &[u8]) -> Option<Self> {
         let mut head_bytes = 0;
@@ -94,7 +96,7 @@ impl Read for Watched {
 pub(super) fn read(input: Input, mut visit: impl FnMut(Row), cx: &Context) -> Result<()> {
     let mut input = input.into_text()?;
     let name = input.name().to_owned();
-    let layout = Layout::find(input.peek(HEAD_BYTES)?).ok_or_else(|| {
+    let layout = Columns::find(input.peek(HEAD_BYTES)?).ok_or_else(|| {
         Error::input(format!(
             "{name} has no header with the columns generation and population, as `run --stats` writes"
         ))
@@ -141,7 +143,7 @@ pub(super) fn read(input: Input, mut visit: impl FnMut(Row), cx: &Context) -> Re
         let count = |column: usize, what| {
             let field = fields.get(column).unwrap_or_default();
             whole_number(field, layout.delimiter).map_err(|cause| {
-                Error::at_line(&name, line, format!("the {what} {} {cause}", words::quoted(field)))
+                Error::at_line(&name, line, format!("the {what} {} {cause}", display::quoted(field)))
             })
         };
         let density = layout.density.filter(|&column| !unfinished || column + 1 < fields.len());

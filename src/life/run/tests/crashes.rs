@@ -6,8 +6,8 @@ use std::{sync::Arc, time::Duration};
 use super::*;
 use crate::{
     ErrorKind,
-    io::faults::{Fault, FaultyDisk},
-    mix::split_mix,
+    splitmix::split_mix,
+    storage::faults::{Fault, FaultyDisk},
 };
 
 fn attempt(job: &Job, cx: &Context, disk: &Arc<FaultyDisk>, fault: Option<(u64, Fault)>) -> Result<Summary> {

@@ -18,7 +18,7 @@ use crate::{
     IoMode,
     life::{
         BoardInput, Edges, Every, Rule, Soup,
-        board::{Census, Counts, Meta},
+        board::{Counts, Meta, Occupancy},
         dense::tests::{by_reference, seeded, soup_rows},
         format::pbm::Header,
     },
@@ -31,15 +31,15 @@ struct Scene {
     soup: Soup,
     meta: Meta,
     rows: Vec<u8>,
-    census: Census,
+    occupancy: Occupancy,
     counts: Vec<Counts>,
 }
 
 impl Scene {
     fn new(soup: Soup, rule: Rule, edges: Edges, generations: u64) -> Self {
-        let (rows, census, counts) = by_reference(&soup_rows(soup), soup.size, rule, edges, generations);
+        let (rows, occupancy, counts) = by_reference(&soup_rows(soup), soup.size, rule, edges, generations);
         let meta = Meta { rule, generation: generations, ..Meta::new(edges) };
-        let scene = Self { folder: tempfile::tempdir().unwrap(), soup, meta, rows, census, counts };
+        let scene = Self { folder: tempfile::tempdir().unwrap(), soup, meta, rows, occupancy, counts };
         scene.reset();
         scene
     }
@@ -99,7 +99,7 @@ impl Scene {
         assert_eq!(fs::read_to_string(self.path("stats.csv")).unwrap(), self.expected_stats(1), "{when}");
         assert_eq!(
             (summary.population, summary.bounds),
-            (self.census.population, self.census.bounds()),
+            (self.occupancy.population, self.occupancy.bounds()),
             "{when}"
         );
         assert!(
@@ -145,7 +145,7 @@ proptest! {
         std::io::Read::read_to_end(&mut io::Input::open(&output, &cx).unwrap(), &mut written).unwrap();
         assert!(written == scene.expected_file(!streams_out));
         assert_eq!(fs::read_to_string(scene.path("stats.csv")).unwrap(), scene.expected_stats(every));
-        assert_eq!((summary.population, summary.bounds), (scene.census.population, scene.census.bounds()));
+        assert_eq!((summary.population, summary.bounds), (scene.occupancy.population, scene.occupancy.bounds()));
         assert_eq!(cx.memory.available(), memory_bytes);
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::{
-    io::faults::{Fault, FaultyDisk},
+    storage::faults::{Fault, FaultyDisk},
     team::{Team, on_threads},
 };
 
@@ -34,7 +34,7 @@ proptest! {
         let unlike = |rank: usize, cx: &mut Context| {
             cx.isa = Isa::available()[rank % Isa::available().len()];
             if rank as u64 == width % 8 {
-                cx.memory = io::Budget::exactly(1 << 20);
+                cx.memory = crate::memory::Budget::exactly(1 << 20);
             }
         };
         for summary in run_shared(&job, ranks, unlike) {

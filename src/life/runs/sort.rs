@@ -9,12 +9,13 @@ use std::{
 
 use rayon::slice::ParallelSliceMut;
 
-use super::{BATCH_RUNS, BUFFER_BYTES, Store, Stored, end_of, stored::Unpacker};
+use super::{BATCH_RUNS, BUFFER_BYTES, PackedRuns, RunPacker, end_of, stored::Unpacker};
 use crate::{
     Result,
     context::Context,
-    io::{Lease, Spool},
+    io::Spool,
     life::cells::{Run, RunReader},
+    memory::{Lease, Share},
 };
 
 /// More would take over a second to sort, and a sort cannot be stopped.
@@ -24,7 +25,7 @@ pub(crate) struct Sorter {
     held: Vec<Run>,
     most_held: usize,
     lease: Lease,
-    store: Store,
+    store: RunPacker,
     /// The sorted sequences in `store`.
     sequences: Vec<Range<u64>>,
     cx: Context,
@@ -32,9 +33,10 @@ pub(crate) struct Sorter {
 
 impl Sorter {
     pub fn new(cx: &Context) -> Result<Self> {
-        let store = Store::new(cx)?;
+        let store = RunPacker::new(cx)?;
         let run_bytes = size_of::<Run>() as u64;
-        let most_held = (cx.memory.available() / 2 / run_bytes).clamp(BATCH_RUNS as u64, MOST_HELD_RUNS);
+        let most_held =
+            (cx.memory.share(Share::Sorting) / run_bytes).clamp(BATCH_RUNS as u64, MOST_HELD_RUNS);
         let lease = cx.memory.lease(most_held * run_bytes, "sorting a pattern")?;
         Ok(Self {
             held: vec![],
@@ -68,14 +70,14 @@ impl Sorter {
     }
 
     /// `name` is the file that the runs came from.
-    pub fn finish(mut self, name: &str) -> Result<Stored> {
+    pub fn finish(mut self, name: &str) -> Result<PackedRuns> {
         self.spill()?;
         let Self { held, lease, mut store, mut sequences, cx, .. } = self;
         drop((held, lease));
         while sequences.len() > 1 {
             let spool = store.into_spool();
-            store = Store::new(&cx)?;
-            let at_once = (cx.memory.available() / 2 / BUFFER_BYTES).clamp(2, 1024) as usize;
+            store = RunPacker::new(&cx)?;
+            let at_once = (cx.memory.share(Share::Sorting) / BUFFER_BYTES).clamp(2, 1024) as usize;
             let merged = sequences.chunks(at_once).map(|group| merge(&spool, group, &mut store, &cx));
             sequences = merged.collect::<Result<_>>()?;
         }
@@ -87,7 +89,7 @@ impl Sorter {
 fn merge(
     spool: &Arc<Spool>,
     sequences: &[Range<u64>],
-    store: &mut Store,
+    store: &mut RunPacker,
     cx: &Context,
 ) -> Result<Range<u64>> {
     let (mut readers, mut heads) = (vec![], BinaryHeap::new());

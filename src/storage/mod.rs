@@ -1,7 +1,12 @@
 //! Every change to a disk goes through [`Storage`], so that tests can make any one of them fail.
 
+#[cfg(test)]
+pub(crate) mod faults;
+
 use std::{
-    fs::{self, File},
+    fs::{
+        File, {self},
+    },
     io,
     os::unix::fs::FileExt,
     path::Path,

@@ -4,9 +4,9 @@ mod raster;
 mod sort;
 mod stored;
 
-pub(super) use raster::{RowsToRuns, RunsToRows, Scanner, pair_up, store_rows};
-pub(super) use sort::Sorter;
-pub(super) use stored::{Store, Stored};
+pub(crate) use raster::{RowsToRuns, RunsToRows, Scanner, pair_up, store_rows};
+pub(crate) use sort::Sorter;
+pub(crate) use stored::{PackedRuns, RunPacker};
 
 use crate::{
     Result,
@@ -14,30 +14,32 @@ use crate::{
     life::cells::{Pattern, Run, RunReader},
 };
 
+/// The most live cells in the formats that cost time for each. A few bytes of input can ask for any number.
+pub(crate) const MOST_LISTED_CELLS: u64 = 1 << 36;
 /// Runs travel about this many at a time.
-pub(super) const BATCH_RUNS: usize = 1024;
+pub(crate) const BATCH_RUNS: usize = 1024;
 /// What a reader or writer of runs leases for its batches and its bytes.
-pub(super) const BUFFER_BYTES: u64 = 96 << 10;
+pub(crate) const BUFFER_BYTES: u64 = 96 << 10;
 
 /// The column after a run's last.
 #[inline]
-pub(super) fn end_of(run: &Run) -> i64 {
+pub(crate) fn end_of(run: &Run) -> i64 {
     run.x.wrapping_add_unsigned(run.len)
 }
 
 /// A pattern whose readers can outlive it.
-pub(super) trait Kept: Pattern {
+pub(crate) trait Kept: Pattern {
     fn reader(&self, cx: &Context) -> Result<Box<dyn RunReader>>;
 }
 
 /// Takes runs in the order, and with the guarantees, of a [`RunReader`].
-pub(super) trait RunWriter: Send {
+pub(crate) trait RunWriter: Send {
     fn write(&mut self, runs: &[Run]) -> Result<()>;
     fn commit(self: Box<Self>) -> Result<()>;
 }
 
 /// Hands all that `reader` has left to `take`.
-pub(super) fn pour(
+pub(crate) fn pour(
     reader: &mut dyn RunReader,
     cx: &Context,
     mut take: impl FnMut(&[Run]) -> Result<()>,

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use memmap2::MmapMut;
 
-use crate::{Error, Result, words};
+use crate::{Error, Result, display};
 
 /// Page-aligned bytes, on huge pages where the system has them: fewer faults, and fewer cache conflicts.
 pub(crate) struct Pages(MmapMut);
@@ -13,9 +13,9 @@ impl Pages {
     pub fn new(len_bytes: u64) -> Result<Self> {
         let pages = MmapMut::map_anon(usize::try_from(len_bytes).unwrap_or(usize::MAX));
         let pages = pages.map_err(|cause| {
-            Error::limit(format!("cannot allocate {}: {cause}; lower --memory", words::size(len_bytes)))
+            Error::limit(format!("cannot allocate {}: {cause}; lower --memory", display::size(len_bytes)))
         })?;
-        super::platform::prefer_huge_pages(&pages);
+        crate::platform::prefer_huge_pages(&pages);
         Ok(Self(pages))
     }
 }

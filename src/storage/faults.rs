@@ -5,7 +5,9 @@
 
 use std::{
     collections::BTreeMap,
-    fs::{self, File},
+    fs::{
+        File, {self},
+    },
     io,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
@@ -13,7 +15,7 @@ use std::{
 };
 
 use super::{Disk, Storage};
-use crate::mix::split_mix;
+use crate::splitmix::split_mix;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Fault {

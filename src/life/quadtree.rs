@@ -1,26 +1,27 @@
-//! A quadtree as a pattern. Its census takes a step for each node, and its runs a few for each live leaf.
+//! A quadtree as a pattern. Its occupancy takes a step for each node, and its runs a few for each live leaf.
 
 use std::sync::Arc;
 
-use super::{LEAF_LEVEL, MOST_LEVEL, NODES};
 use crate::{
     Error, Result,
     context::Context,
-    io::Lease,
     life::{
-        board::{COORDINATE_LIMIT, Census},
+        board::{COORDINATE_LIMIT, Occupancy},
         cells::{Pattern, Run, RunReader},
-        format::{
-            MOST_LISTED_CELLS,
-            runs::{BATCH_RUNS, BUFFER_BYTES, Kept, end_of},
-        },
+        runs::{BATCH_RUNS, BUFFER_BYTES, Kept, MOST_LISTED_CELLS, end_of},
     },
+    memory::{Lease, Share},
 };
 
+/// A leaf is 8x8 cells. Here it is 64 bits, with the cell (x, y) at bit 8y + x.
+pub(crate) const LEAF_LEVEL: u32 = 3;
+/// This covers the whole plane.
+pub(crate) const MOST_LEVEL: u32 = 64;
+pub(crate) const NODES: &str = "the tree of a macrocell pattern";
 const PLACED_BYTES: u64 = size_of::<(i64, u32)>() as u64;
 
 /// Nodes by number. Node 0 is empty space of any level.
-pub(super) struct Nodes {
+pub(crate) struct Nodes {
     /// The numbers of its quarters, or at [`LEAF_LEVEL`] and below its cells.
     parts: Vec<[u32; 4]>,
     levels: Vec<u8>,
@@ -99,16 +100,17 @@ impl Nodes {
         }
         let half = 1i128 << self.levels[self.levels.len() - 1] >> 1;
         let corner = [-half, 1 - half];
-        let mut census = Census::default();
+        let mut occupancy = Occupancy::default();
         if population > 0 {
             let [left, right, top, bottom] = [(0, false), (0, true), (1, false), (1, true)]
                 .map(|(axis, last)| corner[axis] + i128::from(self.reach(&mut values, axis, last)));
             if left.min(top) < (-COORDINATE_LIMIT).into() || right.max(bottom) > COORDINATE_LIMIT.into() {
                 return Err(Error::limit(format!("{name} reaches past the limit of ±2^62 on coordinates")));
             }
-            census = Census::of(population, left as i64..right as i64 + 1, top as i64..bottom as i64 + 1);
+            occupancy =
+                Occupancy::of(population, left as i64..right as i64 + 1, top as i64..bottom as i64 + 1);
         }
-        Ok(Tree { nodes: Arc::new(self), corner: corner.map(|place| place as i64), census })
+        Ok(Tree { nodes: Arc::new(self), corner: corner.map(|place| place as i64), occupancy })
     }
 
     /// The first or `last` live column (axis 0) or row (axis 1), from the root's corner.
@@ -138,11 +140,11 @@ impl Nodes {
     }
 }
 
-pub(super) struct Tree {
+pub(crate) struct Tree {
     nodes: Arc<Nodes>,
     /// The x and y of the root's top-left cell.
     corner: [i64; 2],
-    census: Census,
+    occupancy: Occupancy,
 }
 
 impl Tree {
@@ -152,8 +154,8 @@ impl Tree {
 }
 
 impl Pattern for Tree {
-    fn census(&self, _: &Context) -> Result<Census> {
-        Ok(self.census)
+    fn occupancy(&self, _: &Context) -> Result<Occupancy> {
+        Ok(self.occupancy)
     }
 
     fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {
@@ -167,12 +169,13 @@ impl Kept for Tree {
         let strip = Strip { level: self.nodes.levels[root].into(), y: self.corner[1], start: 0, step: 0 };
         // A bounded board's engine takes all the memory that is left, so the strips are leased now: two nodes
         // for each column of leaves, and room to halve the last.
-        let columns = self.census.bounds().map_or(0, |bounds| bounds.width / 8 + u64::from(2 * MOST_LEVEL));
-        let strip_bytes = columns.saturating_mul(3 * PLACED_BYTES).min(cx.memory.available() / 16);
+        let columns =
+            self.occupancy.bounds().map_or(0, |bounds| bounds.width / 8 + u64::from(2 * MOST_LEVEL));
+        let strip_bytes = columns.saturating_mul(3 * PLACED_BYTES).min(cx.memory.share(Share::QuadtreeWalk));
         Ok(Box::new(Walk {
             lease: cx.memory.lease(BUFFER_BYTES + strip_bytes, "reading a pattern")?,
             nodes: self.nodes.clone(),
-            strips: if self.census.population > 0 { vec![strip] } else { vec![] },
+            strips: if self.occupancy.population > 0 { vec![strip] } else { vec![] },
             placed: vec![(self.corner[0], root as u32)],
             next_leaf: 0,
             runs: vec![],

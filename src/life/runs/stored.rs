@@ -9,11 +9,12 @@ use super::{BATCH_RUNS, BUFFER_BYTES, Kept, end_of, pour};
 use crate::{
     Error, Result,
     context::Context,
-    io::{Lease, Spool},
+    io::Spool,
     life::{
-        board::Census,
+        board::Occupancy,
         cells::{Pattern, Run, RunReader},
     },
+    memory::{Lease, Share},
 };
 
 const LONG: u8 = 0x80;
@@ -23,7 +24,7 @@ const BLOCK_BYTES: usize = 32 << 10;
 const MOST_POPULATION: u64 = 1 << 60;
 
 /// Packs one or more sequences of runs, each sorted by y and then x.
-pub(crate) struct Store {
+pub(crate) struct RunPacker {
     spool: Spool,
     block: Vec<u8>,
     /// Where the sequence starts in the spool.
@@ -32,25 +33,25 @@ pub(crate) struct Store {
     cursor: (i64, i64),
     /// The last run, which the next may yet lengthen.
     open: Option<Run>,
-    census: Census,
+    occupancy: Occupancy,
     _lease: Lease,
 }
 
-impl Store {
+impl RunPacker {
     pub fn new(cx: &Context) -> Result<Self> {
         Ok(Self {
             _lease: cx.memory.lease(BUFFER_BYTES, "reading a pattern")?,
-            spool: Spool::new(cx.memory.available() / 8, cx),
+            spool: Spool::new(cx.memory.share(Share::SpooledRuns), cx),
             block: Vec::with_capacity(BLOCK_BYTES + LONGEST_RUN_BYTES),
             start: 0,
             cursor: (0, 0),
             open: None,
-            census: Census::default(),
+            occupancy: Occupancy::default(),
         })
     }
 
     /// Keeps all that `reader` has left. `name` is the file that it reads.
-    pub fn all_of(reader: &mut dyn RunReader, name: &str, cx: &Context) -> Result<Stored> {
+    pub fn all_of(reader: &mut dyn RunReader, name: &str, cx: &Context) -> Result<PackedRuns> {
         let mut store = Self::new(cx)?;
         pour(reader, cx, |runs| store.extend(runs))?;
         store.finish(name)
@@ -95,7 +96,7 @@ impl Store {
             }
         }
         self.cursor = (y, x);
-        self.census.merge(Census::of(population, columns, first.y..last.y + 1));
+        self.occupancy.merge(Occupancy::of(population, columns, first.y..last.y + 1));
         Ok(())
     }
 
@@ -104,35 +105,35 @@ impl Store {
     }
 
     /// Ends the sequence, and says where it lies.
-    pub(super) fn end_sequence(&mut self) -> Result<Range<u64>> {
+    pub(crate) fn end_sequence(&mut self) -> Result<Range<u64>> {
         self.open.take().map_or(Ok(()), |run| self.extend(&[run]))?;
         self.flush()?;
         self.cursor = (0, 0);
         Ok(std::mem::replace(&mut self.start, self.spool.len())..self.spool.len())
     }
 
-    pub(super) fn into_spool(self) -> Arc<Spool> {
+    pub(crate) fn into_spool(self) -> Arc<Spool> {
         Arc::new(self.spool)
     }
 
     /// The one sequence, as a pattern.
-    pub fn finish(mut self, name: &str) -> Result<Stored> {
+    pub fn finish(mut self, name: &str) -> Result<PackedRuns> {
         self.end_sequence()?;
-        if self.census.population > MOST_POPULATION {
+        if self.occupancy.population > MOST_POPULATION {
             return Err(Error::limit(format!("{name} has more live cells than the limit of 2^60")));
         }
-        Ok(Stored { census: self.census, spool: self.into_spool() })
+        Ok(PackedRuns { occupancy: self.occupancy, spool: self.into_spool() })
     }
 }
 
-pub(crate) struct Stored {
+pub(crate) struct PackedRuns {
     spool: Arc<Spool>,
-    census: Census,
+    occupancy: Occupancy,
 }
 
-impl Pattern for Stored {
-    fn census(&self, _: &Context) -> Result<Census> {
-        Ok(self.census)
+impl Pattern for PackedRuns {
+    fn occupancy(&self, _: &Context) -> Result<Occupancy> {
+        Ok(self.occupancy)
     }
 
     fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {
@@ -140,14 +141,14 @@ impl Pattern for Stored {
     }
 }
 
-impl Kept for Stored {
+impl Kept for PackedRuns {
     fn reader(&self, cx: &Context) -> Result<Box<dyn RunReader>> {
         Ok(Box::new(Unpacker::new(self.spool.clone(), 0..self.spool.len(), cx)?))
     }
 }
 
 /// Reads one sequence back.
-pub(super) struct Unpacker {
+pub(crate) struct Unpacker {
     spool: Arc<Spool>,
     unread: Range<u64>,
     block: Vec<u8>,

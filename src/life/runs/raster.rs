@@ -1,15 +1,15 @@
 //! Rows into runs, and runs into rows.
 
-use super::{BATCH_RUNS, BUFFER_BYTES, RunWriter, Store, Stored};
+use super::{BATCH_RUNS, BUFFER_BYTES, PackedRuns, RunPacker, RunWriter};
 use crate::{
     Error, Result,
     context::Context,
-    io::Lease,
     life::{
         Size,
         cells::{RowReader, RowWriter, Run, RunReader},
-        format::rows::Block,
+        row_buffer::RowBuffer,
     },
+    memory::Lease,
 };
 
 /// Adds the runs of row `y` that lie between pairs of `edges`, which count from column `left`.
@@ -77,9 +77,9 @@ pub(crate) fn store_rows(
     size: Size,
     corner: (i64, i64),
     cx: &Context,
-) -> Result<Stored> {
-    let (mut block, mut scanner) = (Block::new(size, cx)?, Scanner::new(size, corner, cx)?);
-    let mut store = Store::new(cx)?;
+) -> Result<PackedRuns> {
+    let (mut block, mut scanner) = (RowBuffer::new(size, cx)?, Scanner::new(size, corner, cx)?);
+    let mut store = RunPacker::new(cx)?;
     block.pump(&mut *reader, size.height, |_, rows| scanner.scan(rows, |runs| store.extend(runs)))?;
     reader.finish()?;
     store.finish(name)

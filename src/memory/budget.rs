@@ -5,7 +5,8 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use crate::{Error, Result, words};
+use super::Share;
+use crate::{Error, Result, display};
 
 /// The program's code, the C library and small allocations.
 const PROGRAM_BYTES: u64 = 8 << 20;
@@ -19,6 +20,8 @@ const LEAST_WORK_BYTES: u64 = 2 << 20;
 #[derive(Debug, Clone)]
 pub(crate) struct Budget {
     total_bytes: u64,
+    /// What the program and its threads leave of the total.
+    work_bytes: u64,
     free_bytes: Arc<AtomicU64>,
 }
 
@@ -37,15 +40,26 @@ impl Budget {
         drop(budget.lease(program_bytes + LEAST_WORK_BYTES, "the program itself")?);
         let affordable = (total_bytes - program_bytes) / (8 * THREAD_BYTES);
         let threads = affordable.clamp(1, threads as u64);
-        budget.free_bytes.fetch_sub(program_bytes + threads * THREAD_BYTES, Ordering::Relaxed);
-        Ok((budget, threads as usize))
+        let work_bytes = total_bytes - program_bytes - threads * THREAD_BYTES;
+        Ok((Self { total_bytes, ..Self::exactly(work_bytes) }, threads as usize))
     }
 
     pub fn exactly(total_bytes: u64) -> Self {
-        Self { total_bytes, free_bytes: Arc::new(total_bytes.into()) }
+        Self { total_bytes, work_bytes: total_bytes, free_bytes: Arc::new(total_bytes.into()) }
     }
 
-    /// What is not leased.
+    /// The most that a part of the job should hold.
+    pub fn share(&self, share: Share) -> u64 {
+        self.share_with(share, 0)
+    }
+
+    /// The same, for a part that has leased `held_bytes` already. Where needs have taken so much that the
+    /// share is no longer free, it shrinks, and leaves two fifths of the rest for further needs.
+    pub fn share_with(&self, share: Share, held_bytes: u64) -> u64 {
+        share.of(self.work_bytes).min((self.available() + held_bytes) / 5 * 3)
+    }
+
+    /// What is not leased. Only a planner asks, to take all that it can use.
     pub fn available(&self) -> u64 {
         self.free_bytes.load(Ordering::Relaxed)
     }
@@ -73,8 +87,8 @@ impl Budget {
         let mebibytes = (needed + needed / 6).div_ceil(1 << 20) + 1;
         Error::limit(format!(
             "{what} needs {} of memory, which --memory {} does not leave; --memory {mebibytes}M would do",
-            words::size(bytes),
-            words::size(self.total_bytes).replace(".00", "").replace(' ', ""),
+            display::size(bytes),
+            display::size(self.total_bytes).replace(".00", "").replace(' ', ""),
         ))
     }
 }
@@ -88,10 +102,8 @@ impl Lease {
     pub fn resize(&mut self, bytes: u64, what: &str) -> Result<()> {
         let take = |free: u64| (free + self.bytes).checked_sub(bytes);
         if self.budget.free_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_err() {
-            let without_this = Budget {
-                total_bytes: self.budget.total_bytes,
-                free_bytes: Arc::new((self.budget.available() + self.bytes).into()),
-            };
+            let without_this =
+                Budget { free_bytes: Arc::new((self.budget.available() + self.bytes).into()), ..self.budget };
             return Err(without_this.refusal(bytes, what));
         }
         self.bytes = bytes;

@@ -1,0 +1,60 @@
+//! The one table by which a job's memory is shared out.
+//!
+//! Some parts of a job have a need that the data fixes, such as a row or a zstd window: they lease it. Others
+//! work in any amount, and go to scratch or use fewer threads with less: each of those has a share here.
+//! What is left after both goes to the engine or the solver, whose planner sizes its buffers to fit.
+
+/// A part of a job that works in whatever memory it is given.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Share {
+    /// The windows that all threads map of one file.
+    MappedWindows,
+    /// The rows of a board whose size is not known until it has been read, or that is being transposed.
+    SpooledRows,
+    /// The runs of a pattern, or the pieces of a row of tiles.
+    SpooledRuns,
+    /// Runs that are being sorted or merged.
+    Sorting,
+    /// The nodes of a macrocell file.
+    Quadtree,
+    /// The strips in which a quadtree is walked.
+    QuadtreeWalk,
+    /// The blocks in which threads verify a board.
+    Verifying,
+    /// The writer of a board, which the boards between passes must leave free.
+    Writer,
+    /// The dense engine, which the boards between passes must leave free.
+    DenseEngine,
+    /// The tiles of the plane that stay in memory.
+    Tiles,
+    /// The buffers of one worker on the plane.
+    TileWorker,
+    /// The buffers of all workers on the plane.
+    TileWorkers,
+    /// Freed tiles that the allocator has not given back to the system.
+    FreedTiles,
+    /// The rows and counts of a picture.
+    Picture,
+    /// The frames of an animation that wait for its size to be known.
+    Animation,
+    /// The tile in which a Fortran-order array is turned into rows.
+    TransposedCoins,
+    /// The results that wait to become a Parquet row group.
+    RowGroup,
+}
+
+impl Share {
+    /// Its part of `work_bytes`, which is what the bound leaves after the program and its threads.
+    pub(super) fn of(self, work_bytes: u64) -> u64 {
+        match self {
+            Self::Tiles | Self::Verifying => work_bytes / 5 * 3,
+            Self::Sorting | Self::DenseEngine | Self::TileWorkers | Self::TransposedCoins => work_bytes / 2,
+            Self::SpooledRows | Self::Quadtree | Self::Picture => work_bytes / 4,
+            Self::SpooledRuns | Self::Writer | Self::RowGroup => work_bytes / 8,
+            Self::TileWorker => work_bytes / 12,
+            Self::QuadtreeWalk | Self::Animation => work_bytes / 16,
+            Self::FreedTiles => work_bytes / 20,
+            Self::MappedWindows => work_bytes / 64,
+        }
+    }
+}
