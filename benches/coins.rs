@@ -6,9 +6,7 @@ use std::path::Path;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use gigalife::{
     Resources,
-    coins::{
-        InputFormat, Method, Random, Solve, {self},
-    },
+    coins::{self, InputFormat, Method, Random, Solve},
 };
 
 const COINS: u64 = 2_000_000;

@@ -3,9 +3,7 @@
 use criterion::{Criterion, Throughput};
 use gigalife::{
     Kernel, Resources,
-    life::{
-        BoardInput, Edges, Goal, Job, Size, Soup, {self},
-    },
+    life::{self, BoardInput, Edges, Goal, Job, Size, Soup},
 };
 
 fn job(input: BoardInput, generations: u64) -> Job {

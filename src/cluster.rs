@@ -6,9 +6,7 @@ use mpi::{
     Count, Threading,
     datatype::PartitionMut,
     environment::Universe,
-    request::{
-        Request, {self},
-    },
+    request::{self, Request},
     topology::SimpleCommunicator,
     traits::{Communicator, CommunicatorCollectives, Destination, Source},
 };

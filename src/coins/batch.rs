@@ -6,9 +6,7 @@ use super::{
     Method, Solve,
     fault::{Fault, Flaw},
     long::Stretch,
-    method::{
-        Fusion, Score, Solver, {self},
-    },
+    method::{self, Fusion, Score, Solver},
     pipeline::PIECES_PER_WORKER,
     purse::{Array, Purse, Width},
     write::{Field, Labels, Layout, Rows, Verdict},

@@ -4,9 +4,7 @@ use super::{
     Method,
     batch::Plan,
     fault::Fault,
-    method::{
-        Fusion, Score, Solver, USE_LINEAR, {self},
-    },
+    method::{self, Fusion, Score, Solver, USE_LINEAR},
     number::scale_up,
     purse::{Array, Purse, Width, hole, scale_all, size_of_all, too_large},
     write::{Labels, Rows, Verdict},

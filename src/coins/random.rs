@@ -14,17 +14,13 @@ use parquet::{
 use super::{
     InputFormat, Summary,
     number::Decimal,
-    pipeline::{
-        PIECES_PER_WORKER, {self},
-    },
+    pipeline::{self, PIECES_PER_WORKER},
     write::{parquet_error, refuse_compressed_parquet, writer_properties},
 };
 use crate::{
     Error, Resources, Result,
     context::Context,
-    io::{
-        Output, {self},
-    },
+    io::{self, Output},
     splitmix::split_mix,
 };
 

@@ -17,9 +17,7 @@ use super::{
     fault::{Fault, Origin},
     pipeline::Chore,
     solve::{Inputs, file_bytes, merge_types},
-    write::{
-        Layout, Rows, {self},
-    },
+    write::{self, Layout, Rows},
 };
 use crate::{
     Error, Result,

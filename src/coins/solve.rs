@@ -8,9 +8,7 @@ use super::{
     collect::Collector,
     read::Source,
     share,
-    write::{
-        FieldType, Layout, Sink, {self},
-    },
+    write::{self, FieldType, Layout, Sink},
 };
 use crate::{Error, Resources, Result, context::Context, io::Output, paths};
 

@@ -1,9 +1,7 @@
 //! gzip and zstd around any format: read by content, written by extension.
 
 use std::{
-    io::{
-        BufRead, Read, Write, {self},
-    },
+    io::{self, BufRead, Read, Write},
     path::Path,
 };
 

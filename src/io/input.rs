@@ -2,9 +2,7 @@
 
 use std::{
     fs::File,
-    io::{
-        BufRead, Read, Seek, {self},
-    },
+    io::{self, BufRead, Read, Seek},
     os::fd::AsFd,
     path::Path,
     sync::{

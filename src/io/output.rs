@@ -2,9 +2,7 @@
 
 use std::{
     fs::File,
-    io::{
-        BufWriter, Write, {self},
-    },
+    io::{self, BufWriter, Write},
     os::fd::AsFd,
     path::Path,
     sync::Arc,
@@ -13,9 +11,7 @@ use std::{
 use super::{
     DiskFile,
     compression::{Compression, Encoder},
-    partial::{
-        Partial, {self},
-    },
+    partial::{self, Partial},
 };
 use crate::{Error, Result, context::Context, paths, platform, team::Team};
 

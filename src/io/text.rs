@@ -1,8 +1,6 @@
 //! Decoders for text as Windows and old Macs save it.
 
-use std::io::{
-    BufRead, Read, {self},
-};
+use std::io::{self, BufRead, Read};
 
 use super::Input;
 use crate::Error;

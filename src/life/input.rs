@@ -9,9 +9,7 @@ use super::{
     Edges, Format, Rect, Size, Soup,
     board::Meta,
     cells::{Board, Source},
-    format::{
-        Overrides, {self},
-    },
+    format::{self, Overrides},
 };
 use crate::{Result, context::Context, io::Input};
 

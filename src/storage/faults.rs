@@ -5,9 +5,7 @@
 
 use std::{
     collections::BTreeMap,
-    fs::{
-        File, {self},
-    },
+    fs::{self, File},
     io,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},

@@ -4,9 +4,7 @@
 pub(crate) mod faults;
 
 use std::{
-    fs::{
-        File, {self},
-    },
+    fs::{self, File},
     io,
     os::unix::fs::FileExt,
     path::Path,

@@ -4,9 +4,7 @@ use std::path::PathBuf;
 
 use gigalife::life::{BoardInput, Edges, Format, Rect, Size, Soup};
 
-use crate::values::{
-    number, {self},
-};
+use crate::values::{self, number};
 
 /// What the user says of a board. It wins over what the file records.
 #[derive(clap::Args)]

@@ -2,9 +2,7 @@
 
 use std::{io::IsTerminal, ops::RangeInclusive, path::PathBuf, sync::Arc};
 
-use gigalife::coins::{
-    InputFormat, Method, OutputFormat, Random, Solve, {self},
-};
+use gigalife::coins::{self, InputFormat, Method, OutputFormat, Random, Solve};
 
 use crate::{cluster::ClusterFlags, console::Console, machine::MachineFlags, signals, values};
 

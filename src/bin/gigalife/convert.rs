@@ -2,14 +2,10 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{
-    BoardInput, Format, Goal, Job, Rect, {self},
-};
+use gigalife::life::{self, BoardInput, Format, Goal, Job, Rect};
 
 use crate::{
-    board::{
-        BoardFlags, {self},
-    },
+    board::{self, BoardFlags},
     console::Console,
     machine::MachineFlags,
     signals,

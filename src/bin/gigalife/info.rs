@@ -2,9 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{
-    Goal, Job, {self},
-};
+use gigalife::life::{self, Goal, Job};
 
 use crate::{board::BoardFlags, console::Console, machine::MachineFlags, summary::Report};
 

@@ -1,8 +1,6 @@
 //! `gigalife man`.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use clap::CommandFactory;
 use clap_mangen::Man;

@@ -2,9 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{
-    Plot, Scale, {self},
-};
+use gigalife::life::{self, Plot, Scale};
 
 use crate::{console::Console, machine::MachineFlags, signals, values};
 

@@ -5,9 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use gigalife::life::Size;
 
 use crate::{
-    board::{
-        SoupFlags, {self},
-    },
+    board::{self, SoupFlags},
     console::Console,
     convert::WriteFlags,
 };

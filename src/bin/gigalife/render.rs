@@ -1,21 +1,15 @@
 //! `gigalife render`.
 
 use std::{
-    io::{
-        Write, {self},
-    },
+    io::{self, Write},
     path::PathBuf,
     sync::Arc,
 };
 
-use gigalife::life::{
-    Rect, Render, {self},
-};
+use gigalife::life::{self, Rect, Render};
 
 use crate::{
-    board::{
-        BoardFlags, {self},
-    },
+    board::{self, BoardFlags},
     console::Console,
     machine::MachineFlags,
     signals, values,

@@ -7,22 +7,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife::life::{
-    BoardInput, Every, Format, Goal, Job, Rect, Size, {self},
-};
+use gigalife::life::{self, BoardInput, Every, Format, Goal, Job, Rect, Size};
 
 use crate::{
-    board::{
-        BoardFlags, SoupFlags, {self},
-    },
+    board::{self, BoardFlags, SoupFlags},
     cluster::ClusterFlags,
     console::Console,
     machine::MachineFlags,
     signals,
     summary::{Report, is_stdout},
-    values::{
-        duration, number, positive, {self},
-    },
+    values::{self, duration, number, positive},
 };
 
 const EXAMPLES: &str = "Examples:

@@ -1,9 +1,7 @@
 //! SIGINT and SIGTERM: the first asks the job to stop, and the second ends the process at once.
 
 use std::{
-    io::{
-        Write, {self},
-    },
+    io::{self, Write},
     path::Path,
     sync::{
         Arc, LazyLock,

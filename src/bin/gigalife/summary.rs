@@ -2,9 +2,7 @@
 
 use std::{
     fmt::Write as _,
-    io::{
-        Write, {self},
-    },
+    io::{self, Write},
     path::Path,
     time::Duration,
 };

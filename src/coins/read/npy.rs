@@ -10,9 +10,7 @@ use crate::{
         batch::{Batch, Done, Holding, Plan},
         collect::Collector,
         fault::{Fault, Flaw},
-        number::{
-            Decimal, {self},
-        },
+        number::{self, Decimal},
         pipeline,
         purse::Purse,
     },

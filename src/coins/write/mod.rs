@@ -21,9 +21,7 @@ use super::{
 use crate::{
     Error, Result,
     context::Context,
-    io::{
-        DiskFile, Output, {self},
-    },
+    io::{self, DiskFile, Output},
 };
 
 /// The format that `job` writes, if its other options suit it.

@@ -7,9 +7,7 @@ use std::{
     mem,
     ops::Range,
     sync::Mutex,
-    thread::{
-        ScopedJoinHandle, {self},
-    },
+    thread::{self, ScopedJoinHandle},
 };
 
 use super::{Engine, Pass, Patch, Surroundings, Tally, engine::WriteRows};

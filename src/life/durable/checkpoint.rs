@@ -5,16 +5,12 @@ use std::path::{Path, PathBuf};
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
-    io::{
-        Input, {self},
-    },
+    io::{self, Input},
     life::{
         Edges, Format,
         board::Meta,
         cells::Board,
-        format::{
-            Overrides, {self},
-        },
+        format::{self, Overrides},
         step::Outlet,
     },
     paths,

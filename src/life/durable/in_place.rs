@@ -23,9 +23,7 @@ use super::{
 use crate::{
     Result,
     context::Context,
-    io::{
-        DiskFile, {self},
-    },
+    io::{self, DiskFile},
     life::{
         Edges,
         board::{Counts, Occupancy},
@@ -34,9 +32,7 @@ use crate::{
             Ends, Pass, Patch, Patched, Planner, Request, Slab, SlabSink, SlabSource, Surroundings, Tally,
             Wrapped,
         },
-        format::pbm::{
-            Header, {self},
-        },
+        format::pbm::{self, Header},
         step::{Samples, Step},
     },
     paths,

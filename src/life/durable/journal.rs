@@ -13,9 +13,7 @@ use crc_fast::{CrcAlgorithm, Digest};
 use crate::{
     Error, Result,
     context::Context,
-    io::{
-        DiskFile, {self},
-    },
+    io::{self, DiskFile},
 };
 
 const MAGIC: [u8; 16] = *b"gigalife journal";

@@ -14,17 +14,13 @@ use super::{
 use crate::{
     Error, Result,
     context::Context,
-    io::{
-        DiskFile, Input, {self},
-    },
+    io::{self, DiskFile, Input},
     life::{
         BoardInput, Edges, Format, Goal,
         board::{Meta, Occupancy},
         cells::{Cells, RowSource, Source},
         dense::{Planner, Survey},
-        format::{
-            pbm, {self},
-        },
+        format::{self, pbm},
     },
     memory::Share,
     paths,

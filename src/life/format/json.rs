@@ -5,9 +5,7 @@ use std::io::BufRead;
 use super::{
     rows::RowStore,
     spelled::Spelling,
-    text::{
-        Text, {self},
-    },
+    text::{self, Text},
 };
 use crate::{
     Result,

@@ -4,9 +4,7 @@ use super::{
     life106::{coordinates, note_rule},
     place::Found,
     plaintext::read_row,
-    text::{
-        Text, is_blank, {self},
-    },
+    text::{self, Text, is_blank},
 };
 use crate::{Result, context::Context, life::runs::Sorter};
 

@@ -2,9 +2,7 @@
 
 use super::{
     place::{Found, RuleText},
-    text::{
-        Text, {self},
-    },
+    text::{self, Text},
 };
 use crate::{
     Result,

@@ -40,9 +40,7 @@ use crate::{
     Result,
     context::Context,
     display::named_enum,
-    io::{
-        Input, {self},
-    },
+    io::{self, Input},
 };
 
 named_enum! {

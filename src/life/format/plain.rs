@@ -2,9 +2,7 @@
 
 use std::io::BufRead;
 
-use super::text::{
-    Text, is_blank, {self},
-};
+use super::text::{self, Text, is_blank};
 use crate::{
     Error, Result,
     life::{

@@ -5,9 +5,7 @@ use std::io::BufRead;
 use super::{
     place::Found,
     spelled::Spelling,
-    text::{
-        Text, is_blank, {self},
-    },
+    text::{self, Text, is_blank},
 };
 use crate::{
     Result,

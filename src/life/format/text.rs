@@ -2,9 +2,7 @@
 
 use std::{
     fmt::Display,
-    io::{
-        BufRead, Read, {self},
-    },
+    io::{self, BufRead, Read},
     sync::Weak,
 };
 

@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::picture::{
-    DEFAULT_MAX_SIDE, Scene, {self},
-};
+use super::picture::{self, DEFAULT_MAX_SIDE, Scene};
 use crate::{Resources, Result, context::Context, io::Output, life::BoardInput};
 
 /// What [`render`] is to draw.

@@ -13,9 +13,7 @@ use super::Every;
 use crate::{
     Error, Result,
     context::Context,
-    io::{
-        DiskFile, Input, Output, {self},
-    },
+    io::{self, DiskFile, Input, Output},
     life::board::Counts,
     paths,
 };

@@ -25,9 +25,7 @@ use super::{
 use crate::{
     Error, Resources, Result,
     context::Context,
-    io::{
-        Output, {self},
-    },
+    io::{self, Output},
 };
 
 /// Runs a job, and describes its final board.

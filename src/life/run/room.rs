@@ -6,9 +6,7 @@ use super::{Job, world::World};
 use crate::{
     Result,
     context::Context,
-    io::{
-        DiskSpace, {self},
-    },
+    io::{self, DiskSpace},
     life::{Format, durable::Checkpoints, format},
     paths,
 };

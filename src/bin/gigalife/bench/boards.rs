@@ -5,9 +5,7 @@ use std::{fs, io::Read, path::Path, process::Command, time::Duration};
 use anyhow::{Result, ensure};
 use gigalife::{
     ErrorKind, Kernel, Resources,
-    life::{
-        BoardInput, Edges, Goal, Job, Rule, Size, Soup, Summary, reference, {self},
-    },
+    life::{self, BoardInput, Edges, Goal, Job, Rule, Size, Soup, Summary, reference},
 };
 
 use super::{Bench, timed};

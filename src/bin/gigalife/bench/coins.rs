@@ -3,9 +3,7 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
-use gigalife::coins::{
-    Method, OutputFormat, Random, Solve, {self},
-};
+use gigalife::coins::{self, Method, OutputFormat, Random, Solve};
 
 use super::{Bench, timed};
 

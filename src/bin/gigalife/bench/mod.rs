@@ -4,9 +4,7 @@ mod boards;
 mod coins;
 
 use std::{
-    io::{
-        Write, {self},
-    },
+    io::{self, Write},
     path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},

@@ -14,9 +14,7 @@ use parquet::{
 
 use super::{
     Leaf, Parquet,
-    pages::{
-        Queue, Stored, external, {self},
-    },
+    pages::{self, Queue, Stored, external},
     values::Entries,
 };
 use crate::{

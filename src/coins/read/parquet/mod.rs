@@ -23,9 +23,7 @@ use self::{
     values::Meaning,
 };
 use super::{
-    columns::{
-        Column, Lists, Role, Roles, {self},
-    },
+    columns::{self, Column, Lists, Role, Roles},
     text::bracketed,
 };
 use crate::{
@@ -35,9 +33,7 @@ use crate::{
         batch::{Batch, Done, Holding, Plan},
         collect::Collector,
         fault::Fault,
-        pipeline::{
-            PIECES_PER_WORKER, {self},
-        },
+        pipeline::{self, PIECES_PER_WORKER},
         write::FieldType,
     },
     context::Context,

@@ -5,9 +5,7 @@
 
 use std::{
     collections::VecDeque,
-    io::{
-        Read, {self},
-    },
+    io::{self, Read},
     sync::{Arc, Mutex},
 };
 

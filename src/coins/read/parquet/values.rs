@@ -13,9 +13,7 @@ use parquet::{
 
 use crate::coins::{
     fault::Flaw,
-    number::{
-        Decimal, Float, Mark, Parsed, {self},
-    },
+    number::{self, Decimal, Float, Mark, Parsed},
     purse::Purse,
     write::{Field, FieldType},
 };

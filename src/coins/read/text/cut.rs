@@ -11,9 +11,7 @@
 
 use super::{
     dialect::Dialect,
-    frame::{
-        Frame, Framer, {self},
-    },
+    frame::{self, Frame, Framer},
     list::Split,
 };
 use crate::{

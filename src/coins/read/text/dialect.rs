@@ -2,26 +2,18 @@
 
 use super::{
     count_lines,
-    frame::{
-        Frame, Framer, Syntax, {self},
-    },
+    frame::{self, Frame, Framer, Syntax},
     json::Objects,
-    list::{
-        ListReader, Split, {self},
-    },
+    list::{self, ListReader, Split},
     short,
-    table::{
-        Table, {self},
-    },
+    table::{self, Table},
 };
 use crate::{
     Result,
     coins::{
         batch::Batch,
         fault::Flaw,
-        number::{
-            Mark, {self},
-        },
+        number::{self, Mark},
         purse::Purse,
     },
 };

@@ -2,24 +2,16 @@
 
 use super::{
     frame,
-    list::{
-        Evidence, {self},
-    },
+    list::{self, Evidence},
     sniff::Sample,
-    table::{
-        Cells, Table, {self},
-    },
+    table::{self, Cells, Table},
 };
 use crate::{
     Result,
     coins::{
         InputFormat,
-        number::{
-            Mark, {self},
-        },
-        read::columns::{
-            Column, Lists, Roles, {self},
-        },
+        number::{self, Mark},
+        read::columns::{self, Column, Lists, Roles},
     },
     display,
 };

@@ -6,21 +6,15 @@ use std::{borrow::Cow, collections::HashMap};
 use memchr::{memchr, memchr2, memchr3};
 use serde::de::IgnoredAny;
 
-use super::list::{
-    Evidence, ListReader, {self},
-};
+use super::list::{self, Evidence, ListReader};
 use crate::{
     Error, Result,
     coins::{
         Solve,
         batch::Batch,
         fault::Flaw,
-        number::{
-            Mark, {self},
-        },
-        read::columns::{
-            Column, Lists, Role, Roles, {self},
-        },
+        number::{self, Mark},
+        read::columns::{self, Column, Lists, Role, Roles},
         write::Field,
     },
     display,

@@ -2,15 +2,11 @@
 
 use memchr::{memchr, memchr3};
 
-use super::plain::{
-    Marks, {self},
-};
+use super::plain::{self, Marks};
 use crate::{
     coins::{
         fault::Flaw,
-        number::{
-            Mark, {self},
-        },
+        number::{self, Mark},
         purse::Purse,
         read::columns::Lists,
     },

@@ -16,9 +16,7 @@ mod sniff;
 mod table;
 
 use std::{
-    io::{
-        BufRead, Read, {self},
-    },
+    io::{self, BufRead, Read},
     ops::{ControlFlow, Range},
     sync::Arc,
 };

@@ -4,18 +4,10 @@ use memchr::memchr;
 
 use super::{
     dialect::{Dialect, Shape},
-    frame::{
-        Frame, Framer, Syntax, {self},
-    },
-    header::{
-        Wanted, {self},
-    },
-    json::{
-        Objects, {self},
-    },
-    list::{
-        ListReader, {self},
-    },
+    frame::{self, Frame, Framer, Syntax},
+    header::{self, Wanted},
+    json::{self, Objects},
+    list::{self, ListReader},
     table,
 };
 use crate::{
@@ -24,9 +16,7 @@ use crate::{
         InputFormat, Solve,
         number::Mark,
         purse::Purse,
-        read::columns::{
-            Roles, {self},
-        },
+        read::columns::{self, Roles},
     },
     display,
     simd::Isa,

@@ -5,15 +5,11 @@ use std::{borrow::Cow, ops::Range};
 
 use memchr::{memchr, memchr2};
 
-use super::list::{
-    ListReader, {self},
-};
+use super::list::{self, ListReader};
 use crate::coins::{
     batch::Batch,
     fault::Flaw,
-    number::{
-        Mark, {self},
-    },
+    number::{self, Mark},
     read::columns::{Role, Roles},
     write::Field,
 };

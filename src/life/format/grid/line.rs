@@ -8,9 +8,7 @@ use crate::{
     display,
     life::format::{
         rows::RowStore,
-        text::{
-            Text, is_blank, {self},
-        },
+        text::{self, Text, is_blank},
     },
 };
 

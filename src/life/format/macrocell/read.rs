@@ -6,9 +6,7 @@ use crate::{
     life::{
         format::{
             place::{CheckedOverrides, Found, RuleText},
-            text::{
-                Text, {self},
-            },
+            text::{self, Text},
         },
         quadtree::{LEAF_LEVEL, MOST_LEVEL, Nodes},
         rule::is_history,

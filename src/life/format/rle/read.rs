@@ -9,9 +9,7 @@ use crate::{
         board::COORDINATE_LIMIT,
         format::{
             place::{CheckedOverrides, Found, RuleText, Runs},
-            text::{
-                Text, {self},
-            },
+            text::{self, Text},
         },
         rule::is_history,
         runs::RunPacker,

@@ -14,9 +14,7 @@ use crate::{
         cells::{Board, Cells},
         observe::picture::{
             Scene, View, WHITE,
-            boxes::{
-                Visit, {self},
-            },
+            boxes::{self, Visit},
         },
     },
     memory::Lease,

@@ -10,20 +10,12 @@ use std::{
 };
 
 use self::animation::Animation;
-use super::picture::{
-    Scene, {self},
-};
+use super::picture::{self, Scene};
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
-    io::{
-        Output, {self},
-    },
-    life::{
-        Format, Rect,
-        cells::Board,
-        format, {self},
-    },
+    io::{self, Output},
+    life::{self, Format, Rect, cells::Board, format},
     paths,
 };
 

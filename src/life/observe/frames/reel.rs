@@ -13,9 +13,7 @@ use crate::{
         cells::{Cells, Pattern},
         observe::picture::{
             View,
-            boxes::{
-                Visit, {self},
-            },
+            boxes::{self, Visit},
         },
     },
     memory::Share,

@@ -12,9 +12,7 @@ pub(super) use view::{View, WHITE};
 use crate::{
     Error, Result,
     context::Context,
-    io::{
-        Output, {self},
-    },
+    io::{self, Output},
     life::{
         Rect,
         cells::{Board, Cells},

@@ -16,9 +16,7 @@ use self::{
 use crate::{
     Error, Resources, Result,
     context::Context,
-    display::{
-        named_enum, {self},
-    },
+    display::{self, named_enum},
     io::{Input, Output},
 };
 

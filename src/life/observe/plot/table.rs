@@ -1,8 +1,6 @@
 //! Reads a file of statistics: as a run writes it, while it grows, or as a spreadsheet has saved it again.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 use csv::{ByteRecord, ReaderBuilder};
 
