@@ -96,9 +96,9 @@ impl Output {
         &self.name
     }
 
-    /// Whether the whole team writes it.
-    pub fn is_shared(&self) -> bool {
-        self.team.is_some()
+    /// Whether this process has created the file, and so sizes it and writes its header.
+    pub fn owns_file(&self) -> bool {
+        self.partial.is_some()
     }
 
     pub fn is_compressed(&self) -> bool {
@@ -112,7 +112,7 @@ impl Output {
 
     /// Makes sure now that `len_bytes` will fit, where that can be known.
     pub fn reserve(&self, len_bytes: u64) -> Result<()> {
-        self.file().filter(|_| self.partial.is_some()).map_or(Ok(()), |file| file.reserve(len_bytes))
+        self.file().filter(|_| self.owns_file()).map_or(Ok(()), |file| file.reserve(len_bytes))
     }
 
     pub fn error(&self, cause: io::Error) -> Error {

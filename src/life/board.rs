@@ -4,22 +4,20 @@ use std::{fmt, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
-use super::Rule;
-use crate::{Error, Result, display::named_enum};
+use super::{
+    Rule,
+    topology::{Edges, Topology},
+};
+use crate::{Error, Result};
 
 /// No coordinate on the infinite plane may pass this, either way.
 pub(crate) const COORDINATE_LIMIT: i64 = 1 << 62;
 
-named_enum! {
-    /// What lies beyond a board.
-    pub enum Edges as "kind of edges" {
-        /// Cells that stay dead.
-        Dead = "dead",
-        /// The opposite side of the board.
-        Torus = "torus",
-        /// More plane, without end.
-        Infinite = "infinite",
+pub(crate) fn check_coordinates(x: i64, y: i64) -> Result<()> {
+    if x.unsigned_abs().max(y.unsigned_abs()) > COORDINATE_LIMIT as u64 {
+        return Err(Error::limit(format!("the cell ({x}, {y}) passes the limit of ±2^62 on coordinates")));
     }
+    Ok(())
 }
 
 /// The size of a bounded board, in cells.
@@ -56,6 +54,12 @@ impl Size {
     /// Whether it has no cells at all, as the JSON board `[]`.
     pub(crate) fn is_empty(self) -> bool {
         self.width == 0 || self.height == 0
+    }
+
+    /// Whether `rect` lies within a board of this size.
+    pub(crate) fn holds(self, rect: Rect) -> bool {
+        let within = |start: i64, len: u64, side: u64| start >= 0 && len <= side.saturating_sub(start as u64);
+        within(rect.x, rect.width, self.width) && within(rect.y, rect.height, self.height)
     }
 
     pub(crate) fn cells(self) -> u64 {
@@ -122,7 +126,7 @@ impl fmt::Display for Rect {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Meta {
     pub rule: Rule,
-    pub edges: Edges,
+    pub topology: Topology,
     pub generation: u64,
     /// The seed and density of the soup that it came from.
     pub soup: Option<(u64, f64)>,
@@ -133,7 +137,7 @@ pub(crate) struct Meta {
 impl Meta {
     /// Generation 0 of B3/S23.
     pub fn new(edges: Edges) -> Self {
-        Self { rule: Rule::LIFE, edges, generation: 0, soup: None, lineage: None }
+        Self { rule: Rule::LIFE, topology: edges.into(), generation: 0, soup: None, lineage: None }
     }
 }
 

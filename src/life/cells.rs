@@ -3,10 +3,10 @@
 //! A bounded board travels as rows, laid out as in raw PBM: a bit a cell, most significant first, each row
 //! padded with zero bits to a whole byte. Buffers hold whole rows. The infinite plane travels as runs.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use super::board::{Meta, Occupancy, Size};
-use crate::{Result, context::Context};
+use crate::{Result, context::Context, io::Output};
 
 pub(crate) struct Board<'a> {
     pub meta: Meta,
@@ -23,14 +23,23 @@ pub(crate) enum Cells<'a> {
 pub(crate) trait RowSource: Send + Sync {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()>;
 
-    /// Call it when done: it reports damage that only shows once every row has been read.
-    fn finish(&self) -> Result<()> {
+    /// In a shared job, this rank will read these rows, and answers for their checksum alone.
+    fn answer_for(&self, _own_rows: Range<u64>) {}
+
+    /// This rank's share of the checksum, once it has read all the rows that it answers for.
+    fn checksum_share(&self) -> Option<u64> {
+        None
+    }
+
+    /// Reports damage that only shows once every row has been read. It takes the XOR of all ranks' shares.
+    fn verify(&self, _checksum_share: Option<u64>) -> Result<()> {
         Ok(())
     }
 
-    /// For a board that ranks share: this rank will read these rows and answers for them alone.
-    /// All ranks then call [`finish`](Self::finish) together.
-    fn share(&self, _own_rows: std::ops::Range<u64>) {}
+    /// Verifies rows that this process has read alone.
+    fn finish(&self) -> Result<()> {
+        self.verify(self.checksum_share())
+    }
 }
 
 /// Rows that can be read once, from the top down.
@@ -80,8 +89,13 @@ impl RowReader for TopDown {
 pub(crate) trait RowSink: Send + Sync {
     fn write(&self, first_row: u64, rows: &[u8]) -> Result<()>;
 
-    /// Call it after the last row. An output that is dropped instead does not appear.
-    fn commit(&mut self) -> Result<()>;
+    /// What the rows that this rank has written add to the file's checksum.
+    fn checksum_share(&self) -> u64 {
+        0
+    }
+
+    /// Completes the file, given the XOR of all ranks' shares. It appears once the caller commits it.
+    fn finish(self: Box<Self>, checksum_share: u64) -> Result<Output>;
 }
 
 /// Takes each row once, from the top down. A board without cells gets `commit` alone.
@@ -98,9 +112,13 @@ pub(crate) enum Sink {
 }
 
 impl Sink {
+    /// Commits an output that this process has written alone.
     pub fn commit(self) -> Result<()> {
         match self {
-            Self::Anywhere(mut sink) => sink.commit(),
+            Self::Anywhere(sink) => {
+                let checksum_share = sink.checksum_share();
+                sink.finish(checksum_share)?.commit()
+            }
             Self::InOrder(writer) => writer.commit(),
         }
     }

@@ -8,12 +8,12 @@ use std::{
 use super::{
     Edges, Format, Rect, Size, Soup,
     board::Meta,
-    cells::{Board, Source},
-    format::{self, Overrides},
+    cells::{Board, RowSource, Source},
+    format::{self, Overrides, pbm::Checksums},
 };
-use crate::{Result, context::Context, io::Input};
+use crate::{Error, Result, context::Context, io::Input};
 
-/// A board to start from: a file or a soup. The options win over what a file records.
+/// A board to start from: a file, a soup or cells in memory. The options win over what a file records.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct BoardInput {
@@ -37,6 +37,8 @@ pub struct BoardInput {
 enum Origin {
     File(PathBuf),
     Soup(Soup),
+    Rows(MemoryRows),
+    Cells(Arc<[(i64, i64)]>),
 }
 
 impl BoardInput {
@@ -50,6 +52,18 @@ impl BoardInput {
         Self::new(Origin::Soup(soup))
     }
 
+    /// Rows of bits, as in raw PBM: the leftmost cell in the most significant bit, and each row padded to
+    /// whole bytes. The edges are dead unless they are set.
+    pub fn rows(size: Size, bytes: impl Into<Vec<u8>>) -> Self {
+        Self::new(Origin::Rows(MemoryRows { size, bytes: Arc::new(bytes.into()) }))
+    }
+
+    /// The x and y of live cells, in any order. They lie on the infinite plane or, with a `size`, on a board
+    /// whose top-left cell is (0, 0).
+    pub fn cells(live: impl IntoIterator<Item = (i64, i64)>) -> Self {
+        Self::new(Origin::Cells(live.into_iter().collect()))
+    }
+
     fn new(origin: Origin) -> Self {
         Self { origin, from: None, rule: None, edges: None, size: None, crop: None, ignore_checksum: false }
     }
@@ -57,29 +71,73 @@ impl BoardInput {
     pub(crate) fn path(&self) -> Option<&Path> {
         match &self.origin {
             Origin::File(path) => Some(path),
-            Origin::Soup(_) => None,
+            Origin::Soup(_) | Origin::Rows(_) | Origin::Cells(_) => None,
         }
     }
 
+    pub(crate) fn is_soup(&self) -> bool {
+        matches!(self.origin, Origin::Soup(_))
+    }
+
     pub(crate) fn overrides(&self) -> Overrides {
-        let Self { from, edges, size, ignore_checksum, .. } = *self;
-        Overrides { from, rule: self.rule.clone(), edges, size, ignore_checksum }
+        let checksums = if self.ignore_checksum { Checksums::Ignored } else { Checksums::Verified };
+        Overrides { from: self.from, rule: self.rule.clone(), edges: self.edges, size: self.size, checksums }
     }
 
     /// The board, cropped, and the format that it came in.
     pub(crate) fn open(&self, cx: &Context) -> Result<(Board<'static>, Format)> {
-        let (board, format) = match self.origin {
-            Origin::File(ref path) => format::open(Input::open(path, cx)?, &self.overrides(), cx)?,
+        let overrides = &self.overrides();
+        let (board, format) = match &self.origin {
+            Origin::File(path) => format::open(Input::open(path, cx)?, overrides, cx)?,
             Origin::Soup(soup) => {
                 let meta = Meta { soup: Some((soup.seed, soup.density)), ..Meta::new(Edges::Torus) };
                 let source = Source::Anywhere(Arc::new(soup.checked()?));
+                (format::place_raster("the soup", meta, soup.size, source, overrides, cx)?, Format::Pbm)
+            }
+            Origin::Rows(rows) => {
+                let source = Source::Anywhere(Arc::new(rows.checked()?));
                 (
-                    format::place_raster("the soup", meta, soup.size, source, &self.overrides(), cx)?,
+                    format::place_raster(
+                        "the rows",
+                        Meta::new(Edges::Dead),
+                        rows.size,
+                        source,
+                        overrides,
+                        cx,
+                    )?,
                     Format::Pbm,
                 )
             }
+            Origin::Cells(cells) => (format::place_cells(cells, overrides, cx)?, Format::Rle),
         };
         let board = Board { meta: Meta { lineage: None, ..board.meta }, ..board };
         Ok((if let Some(rect) = self.crop { format::crop(board, rect, cx)? } else { board }, format))
+    }
+}
+
+#[derive(Debug, Clone)]
+struct MemoryRows {
+    size: Size,
+    bytes: Arc<Vec<u8>>,
+}
+
+impl MemoryRows {
+    fn checked(&self) -> Result<Self> {
+        let (size, found) = (self.size.checked("the rows")?, self.bytes.len());
+        if size.bytes() != found as u64 {
+            return Err(Error::input(format!(
+                "the rows of a {size} board take {} bytes, not {found}",
+                size.bytes()
+            )));
+        }
+        Ok(self.clone())
+    }
+}
+
+impl RowSource for MemoryRows {
+    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
+        rows.copy_from_slice(&self.bytes[(first_row * self.size.row_bytes()) as usize..][..rows.len()]);
+        self.size.clear_pad_bits(rows);
+        Ok(())
     }
 }

@@ -25,6 +25,8 @@ pub(crate) enum Share {
     Writer,
     /// The dense engine, which the boards between passes must leave free.
     DenseEngine,
+    /// The buffers that an engine keeps for its next pass while its board is read.
+    IdleEngine,
     /// The tiles of the plane that stay in memory.
     Tiles,
     /// The buffers of one worker on the plane.
@@ -33,6 +35,8 @@ pub(crate) enum Share {
     TileWorkers,
     /// Freed tiles that the allocator has not given back to the system.
     FreedTiles,
+    /// The cells that have been set in a simulation, and wait for its next pass.
+    Edits,
     /// The rows and counts of a picture.
     Picture,
     /// The frames of an animation that wait for its size to be known.
@@ -52,9 +56,9 @@ impl Share {
             Self::SpooledRows | Self::Quadtree | Self::Picture => work_bytes / 4,
             Self::SpooledRuns | Self::Writer | Self::RowGroup => work_bytes / 8,
             Self::TileWorker => work_bytes / 12,
-            Self::QuadtreeWalk | Self::Animation => work_bytes / 16,
+            Self::QuadtreeWalk | Self::Animation | Self::Edits => work_bytes / 16,
             Self::FreedTiles => work_bytes / 20,
-            Self::MappedWindows => work_bytes / 64,
+            Self::MappedWindows | Self::IdleEngine => work_bytes / 64,
         }
     }
 }

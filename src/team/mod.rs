@@ -87,6 +87,11 @@ impl Team {
         self.share(Ok(())).map(drop)
     }
 
+    /// The XOR of all ranks' numbers, which is how shares of a checksum combine.
+    pub fn xor(&self, mine: u64) -> Result<u64> {
+        Ok(self.share(Ok(mine))?.into_iter().fold(0, |all, share| all ^ share))
+    }
+
     /// Rank 0 alone runs `job`, and every rank gets its result.
     pub fn by_leader<T: Serialize + DeserializeOwned>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
         let mine = if self.leads() { job().map(|value| vec![value]) } else { Ok(vec![]) };

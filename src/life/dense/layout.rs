@@ -6,14 +6,14 @@
 use std::ops::Range;
 
 use crate::life::{
-    Edges,
     kernel::{LEAST_VECTORS, VECTORS_STEP},
+    topology::Seam,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub width_cells: u64,
-    pub torus: bool,
+    pub sides: Seam,
     pub lanes: usize,
     /// Vectors in a row of each panel. The last may have fewer.
     pub vectors: usize,
@@ -39,16 +39,16 @@ impl Layout {
     /// leave no room.
     pub fn new(
         width_cells: u64,
-        edges: Edges,
+        sides: Seam,
         depth: u64,
         lanes: usize,
         vectors: usize,
         most_strips: usize,
     ) -> Option<Self> {
-        let (torus, halo_bytes) = (edges == Edges::Torus, depth.div_ceil(8) as usize);
-        let mut layout = Self { width_cells, torus, lanes, vectors, halo_bytes, panels: 1, strips: 1 };
+        let halo_bytes = depth.div_ceil(8) as usize;
+        let mut layout = Self { width_cells, sides, lanes, vectors, halo_bytes, panels: 1, strips: 1 };
         let (row_bytes, panel_bytes) = (layout.row_bytes(), layout.panel_bytes());
-        let outer_bytes = if torus { 2 * halo_bytes } else { 0 };
+        let outer_bytes = 2 * layout.wrapped_bytes();
         if layout.wraps() || row_bytes + outer_bytes <= panel_bytes {
             layout.strips = (panel_bytes / layout.folded_pitch_bytes()).clamp(1, most_strips);
         } else {
@@ -66,25 +66,33 @@ impl Layout {
         self.vectors * self.lanes / 8
     }
 
+    /// The halo that each side of the board takes from the other.
+    fn wrapped_bytes(&self) -> usize {
+        self.sides.wrapped(self.halo_bytes as u64) as usize
+    }
+
     pub fn pair_bytes(&self) -> usize {
         2 * self.panel_bytes()
     }
 
     /// Whether a torus fills its panel exactly, and so needs no halos.
     pub fn wraps(&self) -> bool {
-        self.torus && self.width_cells == 8 * self.panel_bytes() as u64
+        match self.sides {
+            Seam::Joined => self.width_cells == 8 * self.panel_bytes() as u64,
+            Seam::Wall => false,
+        }
     }
 
     /// With dead edges a strip is whole lanes wide, so that all strips' walls fall in the same two vectors.
     fn folded_pitch_bytes(&self) -> usize {
-        match self.torus {
-            true => self.row_bytes() + 2 * self.halo_bytes,
-            false => (self.width_cells as usize + 1).next_multiple_of(self.vectors) / 8,
+        match self.sides {
+            Seam::Joined => self.row_bytes() + 2 * self.halo_bytes,
+            Seam::Wall => (self.width_cells as usize + 1).next_multiple_of(self.vectors) / 8,
         }
     }
 
     pub(super) fn panel(&self, index: usize) -> Panel {
-        let outer_bytes = if self.torus && !self.wraps() { self.halo_bytes } else { 0 };
+        let outer_bytes = if self.wraps() { 0 } else { self.wrapped_bytes() };
         let start = |index: usize| {
             (index * self.panel_bytes().saturating_sub(2 * self.halo_bytes)) as i64 - outer_bytes as i64
         };
@@ -121,16 +129,19 @@ impl Panel {
 
     /// Fills one strip's `bytes` from a row of the board.
     pub fn gather(&self, layout: &Layout, row: &[u8], bytes: &mut [u8]) {
-        if layout.torus {
-            // What lies past the right halo cannot reach an owned cell.
-            let needed_bytes = (self.owned.end + layout.halo_bytes) as i64 - self.first_byte;
-            let needed_bytes = bytes.len().min(needed_bytes as usize);
-            copy_around(row, layout.width_cells, 8 * self.first_byte, &mut bytes[..needed_bytes]);
-        } else {
-            let row = &row[self.first_byte as usize..];
-            let (inside, outside) = bytes.split_at_mut(row.len().min(bytes.len()));
-            inside.copy_from_slice(&row[..inside.len()]);
-            outside.fill(0);
+        match layout.sides {
+            Seam::Joined => {
+                // What lies past the right halo cannot reach an owned cell.
+                let needed_bytes = (self.owned.end + layout.halo_bytes) as i64 - self.first_byte;
+                let needed_bytes = bytes.len().min(needed_bytes as usize);
+                copy_around(row, layout.width_cells, 8 * self.first_byte, &mut bytes[..needed_bytes]);
+            }
+            Seam::Wall => {
+                let row = &row[self.first_byte as usize..];
+                let (inside, outside) = bytes.split_at_mut(row.len().min(bytes.len()));
+                inside.copy_from_slice(&row[..inside.len()]);
+                outside.fill(0);
+            }
         }
     }
 }

@@ -3,8 +3,10 @@
 
 use super::layout::Layout;
 use crate::life::{
-    Edges, Size,
+    Size,
     kernel::{LEAST_VECTORS, RingShape, VECTORS_STEP},
+    pass::Ends,
+    topology::Topology,
 };
 
 /// Deeper passes gain nothing, even from a slow disk.
@@ -39,22 +41,11 @@ const PAIR_BYTES: usize = 12 << 10;
 /// A ring beyond this spills out of a core's share of the last cache.
 const CACHE_BYTES: f64 = (4 << 20) as f64;
 
-/// Which ends of a pass need their rows in order.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Ends {
-    pub ordered_source: bool,
-    pub ordered_sink: bool,
-    /// An ordered source is read at least this many rows ahead of the sink.
-    pub least_lead_rows: u64,
-    /// Whether the caller holds two more sets of halo rows: a torus's first rows, or other ranks' rows.
-    pub holds_halos: bool,
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Request {
     /// The board's width, and the number of rows to advance.
     pub size: Size,
-    pub edges: Edges,
+    pub topology: Topology,
     pub ends: Ends,
     /// Whether the board is on disk between passes.
     pub on_disk: bool,
@@ -77,7 +68,7 @@ pub(crate) struct Plan {
     pub slab_rows: u64,
     /// The rows by which an ordered source is ahead of the sink: at least the depth.
     pub lead_rows: u64,
-    pub(super) request: Request,
+    pub request: Request,
 }
 
 impl Request {
@@ -103,7 +94,7 @@ impl Request {
     }
 
     /// A plan of `depth`, or of less if that does not fit. If not even one generation fits, the
-    /// smallest plan, which [`Engine::new`](super::Engine::new) then refuses with its size.
+    /// smallest plan, which [`Dense::new`](super::Dense::new) then refuses with its size.
     pub fn plan(&self, depth: u64, memory_bytes: u64) -> Plan {
         let shallower = |&depth: &u64| (depth > 1).then(|| depth * 3 / 4);
         let mut depths = std::iter::successors(Some(depth.min(DEEPEST_ASKED)), shallower);
@@ -125,7 +116,14 @@ impl Request {
         let most_strips =
             if depth == 0 { 1 } else { MOST_STRIPS.min((self.size.height / 2).max(1) as usize) };
         widths.filter_map(move |vectors| {
-            Layout::new(self.size.width, self.edges, depth, self.lanes, vectors, most_strips)
+            Layout::new(
+                self.size.width,
+                self.topology.left_and_right(),
+                depth,
+                self.lanes,
+                vectors,
+                most_strips,
+            )
         })
     }
 
@@ -148,7 +146,7 @@ impl Request {
                 // With slabs, smaller blocks can leave room for something better.
                 for plan in plans
                     .filter(|plan| plan.memory_bytes() <= memory_bytes)
-                    .take(if self.has_slabs() { 3 } else { 1 })
+                    .take(if self.ends.has_slabs() { 3 } else { 1 })
                 {
                     let price = plan.nanoseconds();
                     best = best.filter(|&(least, _)| least <= price).or(Some((price, plan)));
@@ -156,10 +154,6 @@ impl Request {
             }
         }
         best.map(|(_, plan)| plan)
-    }
-
-    fn has_slabs(&self) -> bool {
-        self.ends.ordered_source || self.ends.ordered_sink
     }
 
     /// Slabs get what the streams leave of `memory_bytes`.
@@ -182,11 +176,11 @@ impl Request {
             lead_rows: depth.max(self.ends.least_lead_rows),
             request: *self,
         };
-        if self.has_slabs() {
+        if self.ends.has_slabs() {
             let row_bytes = self.size.row_bytes().max(1);
             plan.slab_rows = 0;
             let fitting_rows =
-                memory_bytes.saturating_sub(plan.memory_bytes()) / (plan.slab_buffers() * row_bytes);
+                memory_bytes.saturating_sub(plan.memory_bytes()) / (self.ends.slab_buffers() * row_bytes);
             // Enough rows that the halos of each stream's band are a small part of them.
             let wanted_rows = (32 * depth * (streams * layout.strips) as u64).max((4 << 20) / row_bytes);
             let most_rows = (MOST_SLAB_BYTES_A_THREAD * self.threads as u64 / row_bytes).max(8 * depth);
@@ -225,10 +219,6 @@ impl Plan {
         (self.block_rows * self.layout.strips) as u64 * self.request.size.row_bytes()
     }
 
-    fn slab_buffers(&self) -> u64 {
-        2 * (u64::from(self.request.ends.ordered_source) + u64::from(self.request.ends.ordered_sink))
-    }
-
     pub fn memory_bytes(&self) -> u64 {
         let Request { size, ends, counts, .. } = self.request;
         let (row_bytes, panels, strips) = (size.row_bytes(), self.panels() as u64, self.layout.strips as u64);
@@ -242,9 +232,7 @@ impl Plan {
             + lists;
         let wall_rows = 2 * strips.min(1 + self.depth * strips / self.slab_rows.max(1));
         let masks = (3 + wall_rows) * self.over_panels(|vectors| (vectors * self.layout.lanes / 8) as u64);
-        let carries = 2 * (u64::from(ends.ordered_source) + u64::from(ends.holds_halos));
-        let slabs =
-            (self.slab_buffers() * self.slab_rows + carries * (self.depth + self.lead_rows)) * row_bytes;
+        let slabs = (ends.slab_buffers() * self.slab_rows + ends.carried_rows(self.depth)) * row_bytes;
         self.streams as u64 * stream + masks + slabs
     }
 
@@ -286,7 +274,7 @@ mod tests {
         let size = Size::new(width, height);
         Request {
             size,
-            edges: Edges::Torus,
+            topology: Topology::Torus,
             ends: Ends::default(),
             on_disk: true,
             counts: false,

@@ -6,17 +6,17 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{
-    Plan, Tally,
     bands::Bands,
-    engine::Sweep,
     layout::{Layout, Panel},
-    survey::Survey,
+    plan::Plan,
+    sweep::Sweep,
 };
 use crate::{
     Result,
     life::{
         board::Counts,
-        kernel::{Feed, Observer, Ring, Traffic, Walls},
+        kernel::{Counter, Feed, Ring, Traffic, Walls},
+        pass::{Survey, Tally},
     },
     memory::Pages,
 };
@@ -73,8 +73,10 @@ impl Stream {
             }
         }
         let mut tally = Tally::new(pass.samples.len());
-        cursor.counts.into_iter().for_each(|counts| tally.merge(&Tally { counts, ..Tally::default() }));
-        Observer::derive_deaths(&sweep.places, &mut tally.counts);
+        for counts in cursor.counts {
+            tally.merge(&Tally { counts, ..Tally::default() });
+        }
+        Counter::derive_deaths(&sweep.places, &mut tally.counts);
         tally.occupancy = survey.map(|survey| survey.occupancy()).unwrap_or_default();
         if plan.depth == 0 {
             tally.counts.fill(Counts { population: tally.occupancy.population, ..Counts::default() });
@@ -108,7 +110,9 @@ impl Stream {
             let block = &mut block[..count as usize * row_bytes];
             if count > 0 {
                 sweep.size.clear_pad_bits(block);
-                survey.iter_mut().for_each(|survey| survey.add(sweep.cx.isa, first_row, block));
+                if let Some(survey) = &mut survey {
+                    survey.add(sweep.cx.isa, first_row, block);
+                }
                 (sweep.sink)(first_row, block)?;
                 (sweep.pass.on_rows)(count);
             }
@@ -137,11 +141,11 @@ impl Stream {
             // A block of a very wide board takes long, so each panel looks for a stop.
             cx.check()?;
             let (panel, masks) = (&sweep.panels[index], &sweep.masks[index]);
-            let observer = masks.owned.as_ref().map(|[all, all_but_last]| {
+            let counter = masks.owned.as_ref().map(|[all, all_but_last]| {
                 let short = sweep.last_strip_rows() as i64;
                 let owned =
                     [(band.start..band.end.min(short), all), (band.start.max(short)..band.end, all_but_last)];
-                Observer { places: &sweep.places, owned, key: sweep.rows.start << 20 ^ index as u64, counts }
+                Counter { places: &sweep.places, owned, key: sweep.rows.start << 20 ^ index as u64, counts }
             });
             let columns = panel.walls.as_ref().map(|(vectors, inside)| (&vectors[..], inside));
             cx.isa.run(Feed {
@@ -149,7 +153,7 @@ impl Stream {
                 pairs,
                 rule: sweep.pass.rule,
                 walls: Walls { wraps: plan.layout.wraps(), columns, rows: &masks.wall_rows },
-                observer,
+                counter,
                 traffic: &mut Blocks {
                     layout: &plan.layout,
                     panel: &panel.place,

@@ -12,10 +12,14 @@ use super::{layout::Layout, *};
 use crate::{
     context::Context,
     life::{
-        Edges, Rule, Size, Soup,
+        BoardInput, Edges, Rect, Rule, Simulation, Size, Soup,
         board::{Counts, Occupancy},
+        bounded::{OldBoard, Tuning},
         cells::RowSource,
+        engine::Step,
+        pass::*,
         reference::step_rolling,
+        topology::Topology,
     },
     simd::Isa,
 };
@@ -36,14 +40,10 @@ pub(crate) fn soup_rows(soup: Soup) -> Vec<u8> {
     rows
 }
 
-/// The reference's last board and its occupancy, and the counts of every generation from 0.
-pub(crate) fn by_reference(
-    rows: &[u8],
-    size: Size,
-    rule: Rule,
-    edges: Edges,
-    generations: u64,
-) -> (Vec<u8>, Occupancy, Vec<Counts>) {
+/// The last board and its occupancy, and the counts of every generation from 0.
+type History = (Vec<u8>, Occupancy, Vec<Counts>);
+
+pub(crate) fn by_reference(rows: &[u8], size: Size, rule: Rule, edges: Edges, generations: u64) -> History {
     let unpack = |row: &[u8]| (0..size.width as usize).map(|x| row[x / 8] >> (7 - x % 8) & 1 == 1).collect();
     let mut grid: Vec<Vec<bool>> = rows.chunks(size.row_bytes() as usize).map(unpack).collect();
     let mut counts = vec![];
@@ -87,7 +87,11 @@ struct Case {
     ends: (bool, bool),
 }
 
-fn cases() -> impl Strategy<Value = Case> {
+fn cases(
+    depths: impl Strategy<Value = u64>,
+    vectors: &'static [usize],
+    most_cells: u64,
+) -> impl Strategy<Value = Case> {
     let rule = prop_oneof![2 => Just(Rule::LIFE), 1 => any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s))];
     let board = (
         select(Isa::available()),
@@ -98,8 +102,8 @@ fn cases() -> impl Strategy<Value = Case> {
         select(&[Edges::Dead, Edges::Torus][..]),
     );
     let plan = (
-        0..24u64,
-        select(&[16, 24, 40][..]),
+        depths,
+        select(vectors),
         1..40usize,
         1..4usize,
         1..5usize,
@@ -108,7 +112,7 @@ fn cases() -> impl Strategy<Value = Case> {
         any::<(bool, bool)>(),
     );
     (board, plan).prop_map(
-        |(
+        move |(
             (isa, border, beside, seed, rule, edges),
             (depth, vectors, most_strips, streams, step_pairs, block_pairs, slab_rows, ends),
         )| {
@@ -128,7 +132,7 @@ fn cases() -> impl Strategy<Value = Case> {
                 5 * panel / 2,
             ];
             let width = borders.get(border as usize).map_or(panel, |border| (border + beside).max(1)) as u64;
-            let height = 1 + seed % (60_000 / width).clamp(9, 500);
+            let height = 1 + seed % (most_cells / width).clamp(9, 500);
             let soup = Soup {
                 size: Size::new(width, height),
                 seed,
@@ -152,15 +156,42 @@ fn cases() -> impl Strategy<Value = Case> {
     )
 }
 
-fn check(case: Case) {
+/// The same as [`by_reference`], from passes of one generation. It is quick enough for deep and wide plans.
+fn by_single_steps(rows: &[u8], size: Size, rule: Rule, edges: Edges, generations: u64) -> History {
+    let cx = Context::for_test(1, 1 << 30);
+    let mut input = BoardInput::rows(size, rows);
+    (input.rule, input.edges) = (Some(rule.to_string()), Some(edges));
+    let mut board =
+        Simulation::of_board(input.open(&cx).unwrap().0, Tuning { depth: Some(1) }, OldBoard::Kept, &cx);
+    let mut counts = vec![];
+    for generation in 0..generations {
+        let samples = board.pass(Step::plain(1, &[0, 1][usize::from(generation > 0)..])).unwrap();
+        counts.extend(samples.into_iter().map(|(_, counts)| Counts { signature: 0, ..counts }));
+    }
+    let rows = board.rows(Rect::new(0, 0, size.width, size.height)).unwrap();
+    let (_, occupancy, _) = by_reference(&rows, size, rule, edges, 0);
+    (rows, occupancy, counts)
+}
+
+fn check(case: Case, truth: fn(&[u8], Size, Rule, Edges, u64) -> History) {
     let Case { isa, soup, rule, edges, depth, ends: (ordered_source, ordered_sink), .. } = case;
     let (size, mut cx) = (soup.size, Context::for_test(3, 1 << 30));
     cx.isa = isa;
+    let topology = Topology::from(edges);
     let ends = Ends { ordered_source, ordered_sink, least_lead_rows: soup.seed % 5, holds_halos: false };
-    let request = Request { size, edges, ends, on_disk: false, counts: true, lanes: isa.lanes(), threads: 3 };
+    let request =
+        Request { size, topology, ends, on_disk: false, counts: true, lanes: isa.lanes(), threads: 3 };
     let most_strips = if depth == 0 { 1 } else { case.most_strips };
     let plan = Plan {
-        layout: Layout::new(size.width, edges, depth, isa.lanes(), case.vectors, most_strips).unwrap(),
+        layout: Layout::new(
+            size.width,
+            topology.left_and_right(),
+            depth,
+            isa.lanes(),
+            case.vectors,
+            most_strips,
+        )
+        .unwrap(),
         step_pairs: case.step_pairs,
         block_rows: 2 * case.block_pairs,
         streams: case.streams,
@@ -171,8 +202,10 @@ fn check(case: Case) {
     let samples: Vec<u64> = (0..=depth).filter(|generation| soup.seed >> (generation % 4) & 1 == 1).collect();
     let pass = Pass { rule, samples: &samples, takes_occupancy: true, on_rows: &|_| {} };
 
-    let (source, made) =
-        (Wrapped { source: &soup, size, edges }, Mutex::new(vec![0xaa; size.bytes() as usize]));
+    let (source, made) = (
+        Wrapped { source: &soup, size, seam: topology.top_and_bottom() },
+        Mutex::new(vec![0xaa; size.bytes() as usize]),
+    );
     let write = |first_row: u64, rows: &[u8]| {
         made.lock().unwrap()[(first_row * size.row_bytes()) as usize..][..rows.len()].copy_from_slice(rows);
         Ok(())
@@ -191,9 +224,10 @@ fn check(case: Case) {
         if ordered_source { SlabSource::InOrder(&mut read_in_order) } else { SlabSource::Anywhere(&source) };
     let to = if ordered_sink { SlabSink::InOrder(&mut write_in_order) } else { SlabSink::Anywhere(&write) };
     let tally =
-        Engine::new(plan, size, &cx).unwrap().advance_between(0..size.height, &pass, from, to, &cx).unwrap();
+        advance_between(&mut Dense::new(plan, size, &cx).unwrap(), 0..size.height, &pass, from, to, &cx)
+            .unwrap();
 
-    let (rows, occupancy, counts) = by_reference(&soup_rows(soup), size, rule, edges, depth);
+    let (rows, occupancy, counts) = truth(&soup_rows(soup), size, rule, edges, depth);
     assert!(made.into_inner().unwrap() == rows, "wrong cells under {plan:?}");
     assert_eq!(tally.occupancy, occupancy);
     for (&generation, &found) in samples.iter().zip(&tally.counts) {
@@ -209,8 +243,17 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn any_plan_gives_the_references_board_and_counts(case in cases()) {
-        check(case);
+    fn any_plan_gives_the_references_board_and_counts(case in cases(0..24u64, &[16, 24, 40], 60_000)) {
+        check(case, by_reference);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn deep_and_wide_plans_equal_single_steps(case in cases(prop_oneof![4 => 24..1024u64, 1 => Just(1024)], &[24, 64, 136, 192], 1_500_000)) {
+        check(case, by_single_steps);
     }
 }
 
@@ -219,29 +262,31 @@ fn bands_that_change_hands_lose_no_row_and_count_none_twice() {
     // With one thread, the first stream finishes its band before the others start, and takes over theirs.
     for (edges, depth) in [(Edges::Dead, 5), (Edges::Torus, 12)] {
         let (soup, cx) = (Soup::new(Size::new(70, 2001)), Context::for_test(1, 1 << 30));
-        let size = soup.size;
+        let (size, topology) = (soup.size, Topology::from(edges));
         let request = Request {
             size,
-            edges,
+            topology,
             ends: Ends::default(),
             on_disk: false,
             counts: true,
             lanes: cx.isa.lanes(),
             threads: 1,
         };
-        let layout = Layout::new(70, edges, depth, cx.isa.lanes(), 16, 2).unwrap();
+        let layout = Layout::new(70, topology.left_and_right(), depth, cx.isa.lanes(), 16, 2).unwrap();
         let plan = Plan { layout, streams: 3, block_rows: 6, ..request.smallest(depth) };
-        let store = Store::in_memory(size, 0..size.height, &cx).unwrap();
+        let mut made = vec![0; size.bytes() as usize];
+        let store = SharedRows::new(&mut made, 0, size.row_bytes() as usize);
         let pass = Pass { rule: Rule::LIFE, samples: &[1, depth], takes_occupancy: true, on_rows: &|_| {} };
         let (source, write) =
-            (Wrapped { source: &soup, size, edges }, |row, rows: &[u8]| store.write(row, rows));
-        let tally = Engine::new(plan, size, &cx)
+            (Wrapped { source: &soup, size, seam: topology.top_and_bottom() }, |row, rows: &[u8]| {
+                store.write(row, rows);
+                Ok(())
+            });
+        let tally = Dense::new(plan, size, &cx)
             .unwrap()
             .advance(0..size.height, &pass, &source, &write, &cx)
             .unwrap();
         let (rows, occupancy, counts) = by_reference(&soup_rows(soup), size, Rule::LIFE, edges, depth);
-        let mut made = vec![0; rows.len()];
-        store.read(0, &mut made).unwrap();
         assert!(made == rows && tally.occupancy == occupancy);
         assert_eq!(
             [tally.counts[0].births, tally.counts[1].births],

@@ -7,11 +7,11 @@ use crate::{
     context::Context,
     io::{self, Input},
     life::{
-        Edges, Format,
+        Format,
         board::Meta,
         cells::Board,
         format::{self, Overrides},
-        step::Outlet,
+        outlet::Outlet,
     },
     paths,
 };
@@ -19,7 +19,7 @@ use crate::{
 pub(crate) struct Checkpoints {
     pub path: PathBuf,
     /// The run's starting board: its fields, and the checksum of those and its cells.
-    pub start: Meta,
+    start: Meta,
     lineage: u64,
     /// The generation in the file, if this run has written or resumed it.
     pub saved: Option<u64>,
@@ -41,8 +41,8 @@ impl Checkpoints {
     }
 
     pub fn outlet(&self) -> Outlet {
-        let format = if self.start.edges == Edges::Infinite { Format::Rle } else { Format::Pbm };
-        Outlet::to_checkpoint(&self.path, format, self.lineage)
+        let format = if self.start.topology.is_bounded() { Format::Pbm } else { Format::Rle };
+        Outlet::to_checkpoint(self.path.clone(), format, self.lineage)
     }
 
     /// Opens the file, and makes sure that it is this run's.
@@ -50,7 +50,7 @@ impl Checkpoints {
         let opened = format::open(Input::open(&self.path, cx)?, &Overrides::default(), cx);
         let (Board { meta, cells }, _) = opened.map_err(|error| self.damaged(error))?;
         if meta.lineage != Some(self.lineage)
-            || (meta.rule, meta.edges) != (self.start.rule, self.start.edges)
+            || (meta.rule, meta.topology) != (self.start.rule, self.start.topology)
         {
             return Err(Error::input(format!(
                 "{} is another run's checkpoint, or is damaged: it did not start from these cells, generation, rule \
@@ -71,15 +71,14 @@ impl Checkpoints {
         Error::input(format!("cannot resume: {cause}; remove the checkpoint to start afresh"))
     }
 
-    /// Once the output is written.
-    pub fn remove(output: &Path, cx: &Context) -> Result<()> {
-        let path = Self::path_for(output);
+    /// Removes the file, once the output is written.
+    pub fn remove(&self, cx: &Context) -> Result<()> {
         cx.team.by_leader(|| {
-            if path.exists() {
-                io::remove(&path, cx).and_then(|()| io::sync_folder_of(&path, cx))
-            } else {
-                Ok(())
+            if self.path.exists() {
+                io::remove(&self.path, cx)?;
+                io::sync_folder_of(&self.path, cx)?;
             }
+            Ok(())
         })
     }
 }

@@ -1,79 +1,55 @@
-//! Passes that overwrite the board they read.
+//! The engine for a board that is updated where it lies.
 //!
-//! For each slab, in this order: its new rows and the old rows that later slabs still need go to the
-//! journal, and are synced; then the new rows go to the board, and are synced. So after a crash the last
-//! whole record can be replayed, and the pass goes on below it. From the first write until the run ends, the
-//! board's magic number is not PBM's.
+//! From the first write until the run ends, the board's magic number is not PBM's.
 //!
-//! Another program's board gains room for our header in its first pass: new rows land a little further on
+//! Another program's board gains space for our header in its first pass: new rows land a little further on
 //! than the old ones, and the reader stays that much further ahead.
 
-use std::{
-    collections::VecDeque,
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicU64, Ordering},
-    },
-};
+use std::sync::{Arc, mpsc};
 
 use super::{
-    journal::Journal,
+    ends::{CheckedReader, JournaledWriter},
+    files::{BoardFiles, RawRows},
     record::{OpenPass, Record, Whole},
 };
 use crate::{
     Result,
     context::Context,
-    io::{self, DiskFile},
+    io::DiskSpace,
     life::{
-        Edges,
-        board::{Counts, Occupancy},
-        cells::{Board, Cells, RowSource, Source},
-        dense::{
-            Ends, Pass, Patch, Patched, Planner, Request, Slab, SlabSink, SlabSource, Surroundings, Tally,
-            Wrapped,
-        },
-        format::pbm::{self, Header},
-        step::{Samples, Step},
+        Size,
+        board::{Counts, Meta, Occupancy},
+        bounded::{Bounded, OldBoard, Passes, Work},
+        cells::{Board, Cells, Source},
+        dense::Request,
+        engine::{Condition, Engine, Samples, Step},
+        format::pbm::Header,
+        outlet::Outlet,
+        pass::{Ends, Patch, Patched, Shape, Slab, SlabSink, SlabSource, Surroundings, Tally, Wrapped},
     },
     paths,
 };
 
 pub(crate) struct InPlace {
-    pub(super) file: Arc<DiskFile>,
-    pub(super) journal: Journal,
-    pub(super) planner: Planner,
+    pub(super) files: BoardFiles,
+    pub(super) passes: Passes,
     /// The board as it was when last whole. The file's own header is only written at the end.
-    pub header: Header,
+    pub(super) header: Header,
     pub(super) record: Record,
-    /// Of the board in `header`, unless a pass is being resumed.
+    /// This describes the board in `header`, unless a pass is being resumed.
     pub occupancy: Occupancy,
-    pub(super) resumed: Option<Resumed>,
-    pub(super) is_marked: bool,
+    pub(super) resumed: Option<BegunPass>,
     /// Whether the file's header says all that `header` does.
     pub(super) is_current: bool,
     /// Whether this run finishes an interrupted one.
     pub goes_on: bool,
 }
 
-/// A pass that was interrupted, with its last slab replayed.
-pub(super) struct Resumed {
+/// A pass, with all slabs up to that of its record in the board.
+pub(super) struct BegunPass {
     pub pass: OpenPass,
     /// The old rows of its record.
     pub held_rows: Vec<u8>,
-}
-
-/// The rows of a file whose header and length are not to be trusted just now.
-pub(super) struct RawRows {
-    pub file: Arc<DiskFile>,
-    pub header: Header,
-}
-
-impl RowSource for RawRows {
-    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-        self.file
-            .read_at(self.header.offset_of_row(first_row), rows)
-            .map(|()| self.header.size.clear_pad_bits(rows))
-    }
 }
 
 impl InPlace {
@@ -81,48 +57,17 @@ impl InPlace {
         self.record.goal
     }
 
-    /// Whether all rows are of one generation.
-    pub fn is_whole(&self) -> bool {
-        self.resumed.is_none()
-    }
-
-    /// Whether the file is no board until the run is finished.
-    pub fn is_marked(&self) -> bool {
-        self.is_marked
-    }
-
     pub fn journal_name(&self) -> String {
-        self.journal.path.display().to_string()
+        self.files.journal.path.display().to_string()
     }
 
-    pub fn board(&mut self) -> Board<'static> {
-        self.planner.release();
-        let source = Source::Anywhere(Arc::new(RawRows { file: self.file.clone(), header: self.header }));
-        Board { meta: self.header.meta, cells: Cells::Bounded(self.header.size, source) }
+    fn rows(&self) -> RawRows {
+        RawRows { file: self.files.board.clone(), header: self.header }
     }
 
-    /// Makes one pass, or finishes the interrupted one.
-    pub fn pass(&mut self, step: &Step, cx: &Context) -> Result<Samples> {
-        let generation = self.header.meta.generation;
-        let (samples, tally) = if self.header.size.is_empty() || step.left == 0 && self.is_whole() {
-            self.moved(step.left, self.header.len_bytes, self.record.board.share);
-            let counts = Counts { population: self.occupancy.population, ..Counts::default() };
-            (step.samples_within(step.left).to_vec(), vec![counts; step.samples.len()])
-        } else {
-            self.sweep(step, cx)?
-        };
-        let depth = self.header.meta.generation - generation;
-        if step.samples_within(depth).iter().any(|offset| !samples.contains(offset))
-            || step.samples.is_empty() && !samples.is_empty()
-        {
-            let end = generation + depth;
-            cx.warn(format!(
-                "the interrupted run had other --stats flags, so rows up to generation {end} are missing"
-            ));
-        }
-        let wanted =
-            samples.into_iter().zip(tally).filter(|(offset, _)| step.samples.binary_search(offset).is_ok());
-        Ok(wanted.map(|(offset, counts)| (generation + offset, counts)).collect())
+    /// The header after the next pass, which has space for our fields.
+    fn next_header(&self) -> Header {
+        self.header.covering(self.header.len_bytes)
     }
 
     fn moved(&mut self, depth: u64, header_bytes: u64, share: u64) {
@@ -132,166 +77,172 @@ impl InPlace {
         self.record.board = Whole::new(&self.header, share);
     }
 
-    fn sweep(&mut self, step: &Step, cx: &Context) -> Result<(Vec<u64>, Vec<Counts>)> {
-        let (old, new) = (self.header, self.header.covering(self.header.len_bytes));
-        let (size, edges, row_bytes) = (old.size, old.meta.edges, old.size.row_bytes() as usize);
-        let least_lead_rows = (new.len_bytes - old.len_bytes).div_ceil(size.row_bytes());
+    fn prepare(&mut self, step: &Step, cx: &Context) -> Result<Shape> {
+        let shift_bytes = self.next_header().len_bytes - self.header.len_bytes;
+        let least_lead_rows = shift_bytes.div_ceil(self.header.size.row_bytes());
         let ends = Ends { ordered_source: true, ordered_sink: true, least_lead_rows, holds_halos: true };
-        let request = Request { counts: true, ..Request::new(size, &old.meta, ends, true, cx) };
+        let request = Request { on_disk: true, counts: true, ..self.passes.request(ends, cx) };
+        if let Some(resumed) = &self.resumed {
+            return self.passes.prepare_exactly(request, resumed.pass.depth, cx);
+        }
         // The journal takes about half of what the slabs take in memory, so a full disk asks for small ones.
-        let most_bytes = io::DiskSpace::of_folder(paths::folder_of(&self.journal.path))
-            .free_bytes()
-            .max(request.smallest(1).memory_bytes())
-            .max(4 << 20);
-        let memory_bytes = most_bytes.min(cx.memory.available() + self.planner.leased_bytes());
-        let engine = match &self.resumed {
-            Some(resumed) => self.planner.exact_engine(request, resumed.pass.depth, size, cx)?,
-            None => {
-                let depth = self.planner.depth(&request, old.meta.generation, step, memory_bytes, cx)?;
-                self.planner.engine(request, depth, size, most_bytes, cx)?
-            }
-        };
-        let (depth, lead_rows, slab_rows) =
-            (engine.plan().depth, engine.plan().lead_rows, engine.plan().slab_rows);
+        let disk = DiskSpace::of_folder(paths::folder_of(&self.files.journal.path));
+        let most_bytes = disk.free_bytes().max(request.smallest(1).memory_bytes()).max(4 << 20);
+        let memory_bytes = most_bytes.min(self.passes.free_bytes(cx));
+        let depth = self.passes.depth(&request, self.header.meta.generation, step, memory_bytes, cx)?;
+        self.passes.prepare(request, depth, most_bytes, cx)
+    }
 
-        let rows = RawRows { file: self.file.clone(), header: old };
-        let whole = Wrapped { source: &rows, size, edges };
-        let first_rows_bytes = if edges == Edges::Torus { lead_rows as usize * row_bytes } else { 0 };
-        let (mut open, mut unread_from, held_rows) = match self.resumed.take() {
-            Some(Resumed { pass, held_rows }) => (pass.clone(), pass.slab.end + lead_rows, held_rows),
+    /// Makes one pass, or finishes the interrupted one. Returns its last record.
+    fn sweep(&mut self, step: &Step, cx: &Context) -> Result<OpenPass> {
+        let Shape { depth, row_bytes, slab_rows, lead_rows } = self.prepare(step, cx)?;
+        let (rows, new_header) = (self.rows(), self.next_header());
+        let whole =
+            Wrapped { source: &rows, size: rows.header.size, seam: self.meta().topology.top_and_bottom() };
+        let first_rows_bytes = whole.seam.wrapped(lead_rows) as usize * row_bytes;
+        let (BegunPass { pass, held_rows }, unread_from) = match self.resumed.take() {
+            Some(resumed) => {
+                let unread_from = resumed.pass.slab.end + lead_rows;
+                (resumed, unread_from)
+            }
             None => {
-                let mut first_rows = vec![0; first_rows_bytes];
-                whole.read(0, &mut first_rows)?;
-                let (samples, unread_share) = (step.samples_within(depth).to_vec(), self.record.board.share);
-                (
-                    OpenPass {
-                        depth,
-                        lead_rows,
-                        slab: 0..0,
-                        new_share: 0,
-                        unread_share,
-                        tally: Tally::new(samples.len()),
-                        samples,
-                    },
-                    0,
-                    first_rows,
-                )
+                let mut held_rows = vec![0; first_rows_bytes];
+                whole.read(0, &mut held_rows)?;
+                let pass =
+                    OpenPass::new(depth, lead_rows, self.record.board.share, step.samples_within(depth));
+                (BegunPass { pass, held_rows }, 0)
             }
         };
-        let (first_row, samples, earlier_tally) = (open.slab.end, open.samples.clone(), open.tally.clone());
         let (carried, first_rows) = held_rows.split_at(held_rows.len() - first_rows_bytes);
-        let patches = [(first_row as i64 - depth as i64, carried), (size.height as i64, first_rows)];
-        let source = Patched {
-            base: &whole,
-            patches: patches.map(|(first_row, bytes)| Patch { first_row, bytes, row_bytes }),
-        };
+        let patches = [
+            Patch { first_row: pass.slab.end as i64 - depth as i64, bytes: carried, row_bytes },
+            Patch { first_row: whole.size.height as i64, bytes: first_rows, row_bytes },
+        ];
+        let rows_bytes = (slab_rows + depth + lead_rows) * row_bytes as u64 + first_rows_bytes as u64;
+        self.files.reserve(new_header.file_bytes(), Record::most_bytes(pass.samples.len()) + rows_bytes)?;
 
-        self.file.reserve(new.file_bytes())?;
-        let rows_bytes = (slab_rows + depth + lead_rows) * size.row_bytes() + first_rows_bytes as u64;
-        self.journal.reserve(Record::most_bytes(samples.len()) + rows_bytes, &self.file)?;
+        let (sender, unread_shares) = mpsc::channel();
+        let source = Patched { base: &whole, patches };
+        let mut reader = CheckedReader {
+            source: &source,
+            rows: &rows,
+            unread_from,
+            unread_share: pass.unread_share,
+            sender,
+        };
+        let mut writer = JournaledWriter {
+            files: &mut self.files,
+            header: new_header,
+            record: &self.record,
+            pass: pass.clone(),
+            earlier_tally: &pass.tally,
+            first_rows,
+            unread_shares,
+        };
+        let work = Work {
+            rows: 0..whole.size.height,
+            first_row: pass.slab.end,
+            samples: &pass.samples,
+            takes_occupancy: true,
+            on_progress: step.on_progress,
+        };
+        let source = SlabSource::InOrder(&mut |first_row, bytes| reader.read(first_row, bytes));
+        self.passes.make(&work, source, SlabSink::InOrder(&mut |slab: Slab| writer.write(slab)), cx)?;
 
-        // The reader makes one call for each slab, and leaves the share that is unread after it.
-        let (mut unread_share, unread_shares) = (open.unread_share, Mutex::new(VecDeque::new()));
-        let mut read = |first_row: i64, bytes: &mut [u8]| {
-            source.read(first_row, bytes)?;
-            let end = size.height.min((first_row + (bytes.len() / row_bytes) as i64) as u64);
-            if unread_from < end {
-                let at = |row: u64| (row as i64 - first_row) as usize * row_bytes;
-                unread_share ^= old.share_of_rows(unread_from, &bytes[at(unread_from)..at(end)]);
-                unread_from = end;
-            }
-            if end == size.height && unread_share != 0 {
-                let name = rows.file.name();
-                return Err(crate::Error::input(format!(
-                    "{name} fails its checksum: the disk or another program changed it during the run"
-                )));
-            }
-            unread_shares.lock().expect("nothing panics under this lock").push_back(unread_share);
-            Ok(())
-        };
-        let mut write = |slab: Slab| {
-            open.slab = slab.rows;
-            open.new_share ^= new.share_of_rows(open.slab.start, slab.bytes);
-            open.unread_share = unread_shares
-                .lock()
-                .expect("nothing panics under this lock")
-                .pop_front()
-                .expect("it was read");
-            open.tally = earlier_tally.clone();
-            open.tally.merge(slab.tally);
-            let record = Record { pass: Some(open.clone()), ..self.record.clone() };
-            // After the last slab nothing is carried, but recovery finds the first rows from the record's end.
-            self.journal.write(&[&record.to_line(), slab.bytes, slab.carried, first_rows])?;
-            mark(&self.file, &mut self.is_marked)?;
-            let offset = new.offset_of_row(open.slab.start);
-            slab.bytes
-                .chunks(4 << 20)
-                .zip((offset..).step_by(4 << 20))
-                .try_for_each(|(piece, at)| self.file.write_at(at, piece))?;
-            self.file.sync()
-        };
-        let done_rows = AtomicU64::new(first_row);
-        let on_rows = |rows| {
-            (step.on_progress)(
-                (done_rows.fetch_add(rows, Ordering::Relaxed) + rows) as f64 / size.height as f64,
-                depth,
-            )
-        };
-        let pass = Pass { rule: old.meta.rule, samples: &samples, takes_occupancy: true, on_rows: &on_rows };
-        engine.advance_between(
-            first_row..size.height,
-            &pass,
-            SlabSource::InOrder(&mut read),
-            SlabSink::InOrder(&mut write),
-            cx,
-        )?;
-
+        let pass = writer.pass;
         self.is_current = false;
-        self.occupancy = open.tally.occupancy;
-        self.moved(depth, new.len_bytes, open.new_share);
-        Ok((samples, open.tally.counts))
+        self.occupancy = pass.tally.occupancy;
+        self.moved(depth, new_header.len_bytes, pass.new_share);
+        Ok(pass)
     }
 
     /// Makes the file a board again. Short of the goal, a small journal stays to remember it.
-    pub fn close(&mut self, cx: &Context) -> Result<()> {
-        if self.header.covering(self.header.len_bytes) != self.header && !self.header.size.is_empty() {
+    fn close(&mut self, cx: &Context) -> Result<()> {
+        if self.next_header() != self.header && !self.header.size.is_empty() {
             self.sweep(&Step::plain(0, &[]), cx)?;
         }
-        self.moved(0, self.header.covering(self.header.len_bytes).len_bytes, self.record.board.share);
+        self.moved(0, self.next_header().len_bytes, self.record.board.share);
         let record = self.record.to_line();
         if !self.is_current {
-            self.journal.reserve(0, &self.file)?;
-            self.journal.write(&[&record])?;
-            mark(&self.file, &mut self.is_marked)?;
             let checksum = Some(self.header.checksum_with(self.record.board.share));
-            let header = Header { checksum, ..self.header }.to_bytes();
-            for part in [1..header.len(), 0..1] {
-                self.file.write_at(part.start as u64, &header[part])?;
-                self.file.sync()?;
-            }
-            (self.is_marked, self.is_current) = (false, true);
+            self.files.write_header(&record, Header { checksum, ..self.header })?;
+            self.is_current = true;
         }
         if self.header.meta.generation == self.record.goal {
-            self.journal.remove()
+            self.files.journal.remove()
         } else {
-            self.journal.shrink_to(&record)
+            self.files.journal.shrink_to(&record)
         }
     }
 }
 
-fn mark(file: &DiskFile, is_marked: &mut bool) -> Result<()> {
-    if !std::mem::replace(is_marked, true) {
-        file.write_at(0, &pbm::UNFINISHED_MAGIC[..1])?;
-        file.sync()?;
+impl Engine for InPlace {
+    fn meta(&self) -> Meta {
+        self.header.meta
     }
-    Ok(())
-}
 
-impl Drop for InPlace {
-    /// A run that changed nothing leaves nothing.
-    fn drop(&mut self) {
-        if !self.is_marked && self.journal.record_bytes().is_none() {
-            let _ = self.journal.remove();
+    fn size(&self) -> Option<Size> {
+        Some(self.header.size)
+    }
+
+    fn pass(&mut self, step: Step, cx: &Context) -> Result<Samples> {
+        let generation = self.header.meta.generation;
+        if self.header.size.is_empty() || step.left == 0 && self.resumed.is_none() {
+            self.moved(step.left, self.header.len_bytes, self.record.board.share);
+            let counts = Counts { population: self.occupancy.population, ..Counts::default() };
+            return Ok(step.dated(generation, vec![counts; step.samples_within(step.left).len()]));
+        }
+        let OpenPass { depth, samples, tally: Tally { counts, .. }, .. } = self.sweep(&step, cx)?;
+        let lacks_some = step.samples_within(depth).iter().any(|offset| !samples.contains(offset));
+        if lacks_some || step.samples.is_empty() && !samples.is_empty() {
+            let end = generation + depth;
+            cx.warn(format!(
+                "the interrupted run had other --stats flags, so rows up to generation {end} are missing"
+            ));
+        }
+        let wanted =
+            samples.into_iter().zip(counts).filter(|(offset, _)| step.samples.binary_search(offset).is_ok());
+        Ok(wanted.map(|(offset, counts)| (generation + offset, counts)).collect())
+    }
+
+    fn board(&mut self, _: &Context) -> Result<Board<'_>> {
+        self.passes.release();
+        let source = Source::Anywhere(Arc::new(self.rows()));
+        Ok(Board { meta: self.header.meta, cells: Cells::Bounded(self.header.size, source) })
+    }
+
+    /// The board is made whole where it lies, and the outlet only learns its occupancy.
+    fn write(&mut self, outlet: &mut Outlet, cx: &Context) -> Result<()> {
+        self.close(cx)?;
+        outlet.occupancy = Some(self.occupancy);
+        Ok(())
+    }
+
+    fn fingerprint(&mut self, _: &Context) -> Result<u64> {
+        Ok(self.header.checksum_with(self.record.board.share))
+    }
+
+    /// The copy lies in memory or in scratch.
+    fn try_clone(&mut self, cx: &Context) -> Result<Box<dyn Engine>> {
+        self.passes.release();
+        let source = Source::Anywhere(Arc::new(self.rows()));
+        let mut copy = Bounded::new(
+            self.header.meta,
+            self.header.size,
+            source,
+            self.passes.tuning,
+            OldBoard::Expendable,
+            cx,
+        );
+        copy.pass(Step::plain(0, &[]), cx)?;
+        Ok(Box::new(copy))
+    }
+
+    fn condition(&self) -> Condition {
+        match (&self.resumed, self.files.is_marked) {
+            (Some(_), _) => Condition::Torn,
+            (None, true) => Condition::Open,
+            (None, false) => Condition::Whole,
         }
     }
 }

@@ -1,6 +1,8 @@
 //! What lets a run outlive its process: the journal of a run in place, and checkpoints.
 
 mod checkpoint;
+mod ends;
+mod files;
 mod in_place;
 mod journal;
 mod record;

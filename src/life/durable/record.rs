@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::journal::Journal;
 use crate::{
     Error, Result,
-    life::{Size, board::Meta, dense::Tally, format::pbm::Header},
+    life::{Size, board::Meta, format::pbm::Header, pass::Tally},
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -53,15 +53,32 @@ pub(super) struct OpenPass {
     pub tally: Tally,
 }
 
+impl OpenPass {
+    /// A pass that has yet to read a row, of a board whose rows have `share`.
+    pub fn new(depth: u64, lead_rows: u64, share: u64, samples: &[u64]) -> Self {
+        let tally = Tally::new(samples.len());
+        Self {
+            depth,
+            lead_rows,
+            slab: 0..0,
+            new_share: 0,
+            unread_share: share,
+            samples: samples.to_vec(),
+            tally,
+        }
+    }
+}
+
 impl Whole {
     pub fn new(header: &Header, share: u64) -> Self {
-        let (Size { width, height }, Meta { rule, edges, generation, soup, .. }) = (header.size, header.meta);
+        let (Size { width, height }, Meta { rule, topology, generation, soup, .. }) =
+            (header.size, header.meta);
         let soup = soup.map(|(seed, density)| (seed, density.to_bits()));
         Self {
             width,
             height,
             rule: rule.to_string(),
-            edges: edges.to_string(),
+            edges: topology.edges().to_string(),
             generation,
             soup,
             header_bytes: header.len_bytes,

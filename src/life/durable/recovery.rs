@@ -3,11 +3,9 @@
 
 use std::{ops::Range, path::Path, sync::Arc};
 
-use rayon::prelude::*;
-
 use super::{
-    InPlace,
-    in_place::{RawRows, Resumed},
+    files::{BoardFiles, RawRows},
+    in_place::{BegunPass, InPlace},
     journal::Journal,
     record::{Record, Whole},
 };
@@ -18,43 +16,22 @@ use crate::{
     life::{
         BoardInput, Edges, Format, Goal,
         board::{Meta, Occupancy},
+        bounded::{Passes, Tuning},
         cells::{Cells, RowSource, Source},
-        dense::{Planner, Survey},
         format::{self, pbm},
+        pass,
     },
-    memory::Share,
     paths,
 };
 
-/// The share of the checksum and the occupancy of some rows.
+/// The occupancy of some rows, and their share of the checksum.
 fn scan(
     source: &dyn RowSource,
     header: &pbm::Header,
     rows: Range<u64>,
     cx: &Context,
-) -> Result<(u64, Occupancy)> {
-    let row_bytes = header.size.row_bytes().max(1);
-    let block_rows = (cx.memory.buffer_bytes() as u64 / row_bytes).max(1);
-    let parts =
-        (cx.memory.share(Share::Verifying) / (3 * block_rows * row_bytes)).clamp(1, cx.threads as u64);
-    let _lease = cx.memory.lease(parts * 3 * block_rows * row_bytes, "a row of this board")?;
-    let scan_part = |part: u64| {
-        let [first, end] = [part, part + 1].map(|part| rows.start + (rows.end - rows.start) * part / parts);
-        let (mut block, mut share, mut survey) = (vec![], 0, Survey::new(row_bytes as usize));
-        for first_row in (first..end).step_by(block_rows as usize).filter(|_| !header.size.is_empty()) {
-            cx.check()?;
-            block.resize((block_rows.min(end - first_row) * row_bytes) as usize, 0);
-            source.read(first_row, &mut block)?;
-            share ^= header.share_of_rows(first_row, &block);
-            survey.add(cx.isa, first_row, &block);
-        }
-        Ok((share, survey.occupancy()))
-    };
-    let merge = |(share, mut occupancy): (u64, Occupancy), (other_share, other_occupancy)| {
-        occupancy.merge(other_occupancy);
-        Ok((share ^ other_share, occupancy))
-    };
-    cx.pool.install(|| (0..parts).into_par_iter().map(scan_part).try_reduce(Default::default, merge))
+) -> Result<(Occupancy, u64)> {
+    pass::scan(source, header.size, rows, &|first_row, rows| header.share_of_rows(first_row, rows), cx)
 }
 
 fn lock(path: &Path, cx: &Context) -> Result<Arc<DiskFile>> {
@@ -79,7 +56,7 @@ fn overridden(
             file.name()
         ))
     };
-    if header.meta.edges == Edges::Infinite || input.edges == Some(Edges::Infinite) {
+    if !header.meta.topology.is_bounded() || input.edges == Some(Edges::Infinite) {
         return Err(unbounded());
     }
     let source = Source::Anywhere(Arc::new(RawRows { file: file.clone(), header }));
@@ -93,7 +70,7 @@ impl InPlace {
         path: &Path,
         input: &BoardInput,
         goal: Option<Goal>,
-        asked_depth: Option<u64>,
+        tuning: Tuning,
         cx: &Context,
     ) -> Result<Self> {
         let file = lock(path, cx)?;
@@ -109,16 +86,14 @@ impl InPlace {
             )));
         }
         let mut journal = Journal::open(paths::with_suffix(&paths::follow_links(path), ".journal"), cx)?;
-        let planner = Planner::new(asked_depth);
         if is_marked {
-            return Self::interrupted(file, journal, planner, input, goal, cx);
+            return Self::interrupted(file, journal, tuning, input, goal, cx);
         }
 
         let stored = pbm::Header::read(&mut reader)?;
         let header = overridden(stored, &file, input, cx)?;
-        let checked = pbm::Header { checksum: stored.checksum.filter(|_| !input.ignore_checksum), ..stored };
-        let rows = pbm::FileRows::new(file.clone(), checked, cx)?;
-        let (share, occupancy) = scan(&rows, &header, 0..header.size.height, cx)?;
+        let rows = pbm::FileRows::new(file.clone(), stored.held_to(input.overrides().checksums))?;
+        let (occupancy, share) = scan(&rows, &header, 0..header.size.height, cx)?;
         rows.finish()?;
 
         // A killed run may have left the board whole in the page cache alone.
@@ -147,14 +122,12 @@ impl InPlace {
             && stored.checksum == Some(header.checksum_with(share));
         let record = Record { generations, goal, board, pass: None };
         Ok(Self {
-            file,
-            journal,
-            planner,
+            files: BoardFiles { board: file, journal, is_marked },
+            passes: Passes::new(header.size, &header.meta, tuning),
             header,
             record,
             occupancy,
             resumed: None,
-            is_marked,
             is_current,
             goes_on,
         })
@@ -163,7 +136,7 @@ impl InPlace {
     fn interrupted(
         file: Arc<DiskFile>,
         mut journal: Journal,
-        planner: Planner,
+        tuning: Tuning,
         input: &BoardInput,
         goal: Option<Goal>,
         cx: &Context,
@@ -186,7 +159,7 @@ impl InPlace {
                 (record.goal, record.generations) = (goal, None)
             }
             _ => {
-                let (goal, rule, edges) = (record.goal, header.meta.rule, header.meta.edges);
+                let (goal, rule, edges) = (record.goal, header.meta.rule, header.meta.topology.edges());
                 return Err(Error::input(format!(
                     "{name} is half updated by another command, which runs {rule} with {edges} edges to generation {goal}; \
                      finish that first, with `gigalife run {name} --in-place`"
@@ -207,12 +180,12 @@ impl InPlace {
         if let Some(pass) = record.pass.take() {
             let new_header = header.covering(header.len_bytes);
             let slab = rows_at..rows_at + (pass.slab.end - pass.slab.start) * row_bytes;
-            let mut new_share = share_of(new_header, 0..pass.slab.start)?.0;
+            let mut new_share = share_of(new_header, 0..pass.slab.start)?.1;
             journal.visit(slab.clone(), row_bytes, |at, rows| {
                 new_share ^= header.share_of_rows(pass.slab.start + at / row_bytes, rows);
                 Ok(())
             })?;
-            if (new_share, share_of(header, height.min(pass.slab.end + pass.lead_rows)..height)?.0)
+            if (new_share, share_of(header, height.min(pass.slab.end + pass.lead_rows)..height)?.1)
                 != (pass.new_share, pass.unread_share)
             {
                 return Err(misfit());
@@ -224,10 +197,10 @@ impl InPlace {
             })?;
             let held = slab.end..journal.record_bytes().unwrap_or(slab.end);
             drop(cx.memory.lease(held.end - held.start, "the interrupted pass")?);
-            resumed = Some(Resumed { held_rows: journal.read(held)?, pass });
+            resumed = Some(BegunPass { held_rows: journal.read(held)?, pass });
         } else {
             let share;
-            (share, occupancy) = share_of(header, 0..height)?;
+            (occupancy, share) = share_of(header, 0..height)?;
             if share != record.board.share {
                 return Err(misfit());
             }
@@ -235,14 +208,12 @@ impl InPlace {
         }
         file.sync()?;
         Ok(Self {
-            file,
-            journal,
-            planner,
+            files: BoardFiles { board: file, journal, is_marked: true },
+            passes: Passes::new(header.size, &header.meta, tuning),
             header,
             record,
             occupancy,
             resumed,
-            is_marked: true,
             is_current: false,
             goes_on: true,
         })

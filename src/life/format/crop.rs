@@ -9,11 +9,12 @@ use crate::{
     Error, Result,
     context::Context,
     life::{
-        Edges, Rect, Size,
+        Rect, Size,
         board::{Meta, Occupancy},
         cells::{Board, Cells, Pattern, RowReader, RowSource, Run, RunReader, Source},
         row_buffer::RowBuffer,
         runs::{BUFFER_BYTES, end_of, pour},
+        topology::Topology,
     },
     memory::Lease,
 };
@@ -31,13 +32,11 @@ pub(crate) fn crop<'a>(board: Board<'a>, rect: Rect, cx: &Context) -> Result<Boa
             Ok(Board { meta, cells: Cells::Plane(Box::new(PlaneCrop { pattern, columns, rows })) })
         }
         Cells::Bounded(size, source) => {
-            let within =
-                |start: i64, len: u64, side: u64| start >= 0 && len <= side.saturating_sub(start as u64);
-            if !within(rect.x, rect.width, size.width) || !within(rect.y, rect.height, size.height) {
+            if !size.holds(rect) {
                 return Err(Error::options(format!("--crop {rect} reaches outside the {size} board")));
             }
             let cells = Cells::Bounded(rect.size(), crop_rows(source, size, rect, cx)?);
-            Ok(Board { meta: Meta { edges: Edges::Dead, ..meta }, cells })
+            Ok(Board { meta: Meta { topology: Topology::Walled, ..meta }, cells })
         }
     }
 }

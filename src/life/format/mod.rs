@@ -27,14 +27,16 @@ mod write;
 use std::{path::Path, sync::Arc};
 
 pub(crate) use crop::crop;
-use place::{CheckedOverrides, Raster};
+use pbm::Checksums;
+use place::{CheckedOverrides, Found, Raster};
 use text::Text;
 pub(crate) use write::{bytes_needed, create, write_plane};
 
 use super::{
     Edges, Size,
-    board::Meta,
-    cells::{Board, Source},
+    board::{Meta, check_coordinates},
+    cells::{Board, Run, Source},
+    runs::Sorter,
 };
 use crate::{
     Result,
@@ -109,7 +111,7 @@ pub(crate) struct Overrides {
     pub rule: Option<String>,
     pub edges: Option<Edges>,
     pub size: Option<Size>,
-    pub ignore_checksum: bool,
+    pub checksums: Checksums,
 }
 
 /// Opens a board, and says which format it was in.
@@ -122,12 +124,12 @@ pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<
     let raster = |rows| checked.place_raster(&name, Raster::plain(rows), cx);
     let pattern = |found| checked.place_pattern(&name, found, cx);
     let board = match format {
-        Format::Pbm => checked.place_raster(&name, read_pbm(input, overrides.ignore_checksum, cx)?, cx),
+        Format::Pbm => checked.place_raster(&name, read_pbm(input, overrides.checksums)?, cx),
         Format::Pgm => raster(pgm::read(input, cx)?),
         Format::Npy => raster(npy::read(input, cx)?),
         Format::Json => raster(json::read(text(input), cx)?),
         Format::Grid => raster(grid::read(text(input), cx)?),
-        Format::Rle => pattern(rle::read(text(input), &checked, overrides.ignore_checksum, cx)?),
+        Format::Rle => pattern(rle::read(text(input), &checked, overrides.checksums, cx)?),
         Format::Cells => pattern(plaintext::read(text(input), cx)?),
         Format::Life105 => pattern(life105::read(text(input), cx)?),
         Format::Life106 => pattern(life106::read(text(input), cx)?),
@@ -136,9 +138,9 @@ pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<
     Ok((board, format))
 }
 
-fn read_pbm(mut input: Input, ignore_checksum: bool, cx: &Context) -> Result<Raster> {
+fn read_pbm(mut input: Input, checksums: Checksums) -> Result<Raster> {
     if input.peek(2)? == b"P4" {
-        let (pbm::Header { meta, size, origin, .. }, source) = pbm::open(input, ignore_checksum, cx)?;
+        let (pbm::Header { meta, size, origin, .. }, source) = pbm::open(input, checksums)?;
         return Ok(Raster { meta, size, origin, source });
     }
     let header = netpbm::read_header(&mut input, ["width", "height"])?;
@@ -156,4 +158,21 @@ pub(crate) fn place_raster(
     cx: &Context,
 ) -> Result<Board<'static>> {
     CheckedOverrides::new(overrides)?.place_raster(name, Raster { meta, size, origin: (0, 0), source }, cx)
+}
+
+/// Applies the overrides to a list of live cells. On a bounded board, (0, 0) is the top-left cell.
+pub(crate) fn place_cells(
+    cells: &[(i64, i64)],
+    overrides: &Overrides,
+    cx: &Context,
+) -> Result<Board<'static>> {
+    const NAME: &str = "the list of cells";
+    let mut sorter = Sorter::new(cx)?;
+    for &(x, y) in cells {
+        check_coordinates(x, y)?;
+        sorter.push(Run { y, x, len: 1 })?;
+    }
+    // A pattern without an extent to be centred by goes to the corner.
+    let found = Found { extent: Some(Size::new(0, 0)), ..Found::new(None, sorter.finish(NAME)?) };
+    CheckedOverrides::new(overrides)?.place_pattern(NAME, found, cx)
 }

@@ -8,7 +8,7 @@ use crate::{
         Edges, Rule, Size,
         board::{COORDINATE_LIMIT, Meta},
         cells::{Board, Cells, RunReader, Source},
-        rule::{Topology, split_suffix},
+        rule::{Suffix, split_suffix},
         runs::{Kept, RunPacker, RunsToRows, store_rows},
     },
 };
@@ -81,7 +81,7 @@ impl CheckedOverrides {
         if let Some(text) = &overrides.rule {
             let (rule, suffix) = split_suffix(text);
             checked.rule = Some(rule.parse()?);
-            if let Some(Topology { edges, size }) = suffix.map(str::parse).transpose()? {
+            if let Some(Suffix { edges, size }) = suffix.map(str::parse).transpose()? {
                 let clash = |flag| Err(Error::options(format!("--rule {text} contradicts {flag}; drop one")));
                 match (checked.edges.replace(edges), std::mem::replace(&mut checked.size, size)) {
                     (Some(other), _) if other != edges => return clash(format!("--edges {other}")),
@@ -107,7 +107,7 @@ impl CheckedOverrides {
     }
 
     fn refuse_b0(&self, name: &str, meta: &Meta) -> Result<()> {
-        if !meta.rule.has_b0() || meta.edges != Edges::Infinite {
+        if !meta.rule.has_b0() || meta.topology.is_bounded() {
             return Ok(());
         }
         let error = if self.rule.is_some() || self.edges.is_some() { Error::options } else { Error::input };
@@ -124,9 +124,10 @@ impl CheckedOverrides {
                 "{name} is a {size} board, not {asked}; --size and a rule's suffix can only place a pattern"
             )));
         }
-        let meta = Meta { rule: self.rule.unwrap_or(meta.rule), edges: self.edges_over(meta.edges), ..meta };
+        let topology = self.edges_over(meta.topology.edges()).into();
+        let meta = Meta { rule: self.rule.unwrap_or(meta.rule), topology, ..meta };
         self.refuse_b0(name, &meta)?;
-        if meta.edges != Edges::Infinite {
+        if meta.topology.is_bounded() {
             return Ok(Board { meta, cells: Cells::Bounded(size, source) });
         }
         if (origin.0 + size.width as i64).max(origin.1 + size.height as i64) > COORDINATE_LIMIT + 1 {
@@ -137,7 +138,7 @@ impl CheckedOverrides {
     }
 
     /// The rule and board for a pattern file. Only what the user leaves open has to be supported.
-    pub fn settle(&self, name: &str, own: Option<&RuleText>) -> Result<(Rule, Topology)> {
+    pub fn settle(&self, name: &str, own: Option<&RuleText>) -> Result<(Rule, Suffix)> {
         let (text, line) = own.map_or(("B3/S23", 0), |own| (&own.text, own.line));
         let (rule, suffix) = split_suffix(text);
         let in_file = |cause: Error| Error::at_line(name, line, cause);
@@ -145,7 +146,7 @@ impl CheckedOverrides {
         let settled = self.edges == Some(Edges::Infinite) || self.edges.is_some() && self.size.is_some();
         let own = match suffix.filter(|_| !settled) {
             Some(suffix) => suffix.parse().map_err(in_file)?,
-            None => Topology { edges: Edges::Infinite, size: None },
+            None => Suffix { edges: Edges::Infinite, size: None },
         };
         let (edges, size) = (self.edges_over(own.edges), self.size.or(own.size));
         match size {
@@ -155,12 +156,12 @@ impl CheckedOverrides {
             Some(size) if size.checked(name)?.cells() > MOST_BOARD_CELLS => Err(Error::limit(format!(
                 "{name}: a {size} board passes the limit of 2^48 cells around a pattern; use --edges infinite"
             ))),
-            _ => Ok((rule, Topology { edges, size })),
+            _ => Ok((rule, Suffix { edges, size })),
         }
     }
 
     pub fn place_pattern(&self, name: &str, found: Found, cx: &Context) -> Result<Board<'static>> {
-        let (rule, Topology { edges, size }) = self.settle(name, found.rule.as_ref())?;
+        let (rule, Suffix { edges, size }) = self.settle(name, found.rule.as_ref())?;
         let meta = Meta { rule, generation: found.generation, lineage: found.lineage, ..Meta::new(edges) };
         self.refuse_b0(name, &meta)?;
         warn_of_b0(name, rule, cx);

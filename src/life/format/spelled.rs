@@ -58,16 +58,15 @@ impl Spelling {
         };
         let table = Box::new(std::array::from_fn(|cells| std::array::from_fn(|at| spell(cells, at))));
         match &file {
-            Some(file) if !output.is_shared() || cx.team.leads() => {
+            Some(file) => {
                 file.set_len(self.file_bytes(size))?;
                 file.write_at(0, &self.head)?;
             }
-            Some(_) => {}
             None => output.put(&self.head)?,
         }
         let speller = Speller { spelling: self, size, table, cx: cx.clone(), _lease };
         Ok(match file {
-            Some(file) => Sink::Anywhere(Box::new(FileSink { speller, file, output: Some(output) })),
+            Some(file) => Sink::Anywhere(Box::new(FileSink { speller, file, output })),
             None => Sink::InOrder(Box::new(StreamWriter { speller, output, next_row: 0 })),
         })
     }
@@ -132,8 +131,7 @@ impl Speller {
 struct FileSink {
     speller: Speller,
     file: Arc<DiskFile>,
-    /// Until it is committed.
-    output: Option<Output>,
+    output: Output,
 }
 
 impl RowSink for FileSink {
@@ -144,8 +142,8 @@ impl RowSink for FileSink {
         })
     }
 
-    fn commit(&mut self) -> Result<()> {
-        self.output.take().map_or(Ok(()), Output::commit)
+    fn finish(self: Box<Self>, _: u64) -> Result<Output> {
+        Ok(self.output)
     }
 }
 

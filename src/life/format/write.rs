@@ -16,7 +16,7 @@ use crate::{
         board::Meta,
         cells::{Pattern, Sink},
         row_buffer::RowBuffer,
-        rule::Topology,
+        rule::Suffix,
         runs::{MOST_LISTED_CELLS, RowsToRuns, RunWriter, RunsToRows, Scanner, pour},
     },
 };
@@ -48,15 +48,6 @@ pub(crate) fn bytes_needed(format: Format, size: Size) -> Option<u64> {
 
 /// Starts writing a bounded board.
 pub(crate) fn create(output: Output, format: Format, meta: &Meta, size: Size, cx: &Context) -> Result<Sink> {
-    if output.is_shared()
-        && format != Format::Pbm
-        && (size.is_empty() || bytes_needed(format, size).is_none())
-    {
-        return Err(Error::options(format!(
-            "ranks cannot share {}: its rows have no fixed length as {format}; write PBM, and convert it",
-            output.name()
-        )));
-    }
     if format.is_pattern() {
         warn_of_b0(output.name(), meta.rule, cx);
     }
@@ -64,16 +55,16 @@ pub(crate) fn create(output: Output, format: Format, meta: &Meta, size: Size, cx
         return create_raster(output, format, pbm::Header::new(size, *meta), cx);
     }
     let (x, y) = corner_of(size);
-    let topology = Topology { edges: meta.edges, size: Some(size) };
+    let suffix = Suffix { edges: meta.topology.edges(), size: Some(size) };
     let writer =
-        run_writer(output, format, meta, topology, Rect::new(x, y, size.width, size.height), None, cx)?;
+        run_writer(output, format, meta, suffix, Rect::new(x, y, size.width, size.height), None, cx)?;
     Ok(Sink::InOrder(Box::new(RowsToRuns(Scanner::new(size, (x, y), cx)?, writer))))
 }
 
 fn create_raster(output: Output, format: Format, header: pbm::Header, cx: &Context) -> Result<Sink> {
     match spelling(format, header.size, output.name()) {
         Some(spelling) => spelling.create(output, header.size, cx),
-        None => pbm::create(output, header, cx),
+        None => pbm::create(output, header),
     }
 }
 
@@ -82,14 +73,14 @@ fn run_writer(
     output: Output,
     format: Format,
     meta: &Meta,
-    topology: Topology,
+    suffix: Suffix,
     frame: Rect,
     checksum: Option<u64>,
     cx: &Context,
 ) -> Result<Box<dyn RunWriter>> {
     Ok(match format {
-        Format::Rle => Box::new(rle::Writer::new(output, meta, topology, frame, checksum, cx)?),
-        Format::Macrocell => Box::new(macrocell::Writer::new(output, meta, topology, frame, cx)?),
+        Format::Rle => Box::new(rle::Writer::new(output, meta, suffix, frame, checksum, cx)?),
+        Format::Macrocell => Box::new(macrocell::Writer::new(output, meta, suffix, frame, cx)?),
         _ => Box::new(life106::Writer::new(output, cx)?),
     })
 }
@@ -130,8 +121,8 @@ pub(crate) fn write_plane(
         }
     }
     let frame = occupancy.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
-    let topology = Topology { edges: Edges::Infinite, size: None };
-    let mut writer = run_writer(output, format, meta, topology, frame, checksum, cx)?;
+    let suffix = Suffix { edges: Edges::Infinite, size: None };
+    let mut writer = run_writer(output, format, meta, suffix, frame, checksum, cx)?;
     pour(&mut *pattern.runs(cx)?, cx, |runs| writer.write(runs))?;
     writer.commit()
 }

@@ -6,18 +6,18 @@ use super::{Mask, Sum};
 use crate::{life::board::Counts, simd::Vector, splitmix::split_mix};
 
 /// What to count in one panel. It sees owned cells only, never halos, guards or padding.
-pub(crate) struct Observer<'a> {
+pub(crate) struct Counter<'a> {
     /// For each generation of the pass, from 0: its place in `counts`, if it is counted.
     pub places: &'a [Option<u32>],
     /// Rows, and the columns that the panel owns in them.
     pub owned: [(Range<i64>, &'a Mask); 2],
     /// Tells this panel's share of a signature from the others'.
     pub key: u64,
-    /// Not right until [`Observer::derive_deaths`] has seen them.
+    /// Not right until [`Counter::derive_deaths`] has seen them.
     pub counts: &'a mut [Counts],
 }
 
-impl Observer<'_> {
+impl Counter<'_> {
     /// Counts side `SIDE` of `pair`, which is row `row` of the band. The other side of `before` has that row
     /// one generation earlier; at generation 0 it is ignored.
     #[inline(always)]

@@ -11,7 +11,7 @@
 //!
 //! A pair has a guard column at each end: the column at the other end, moved by one lane.
 
-use super::{AnyRule, Circuit, Life, Mask, Observer, lanes};
+use super::{AnyRule, Circuit, Counter, Life, Mask, lanes};
 use crate::{
     life::Rule,
     simd::{Task, Vector},
@@ -78,7 +78,7 @@ pub(crate) struct Feed<'a> {
     pub pairs: usize,
     pub rule: Rule,
     pub walls: Walls<'a>,
-    pub observer: Option<Observer<'a>>,
+    pub counter: Option<Counter<'a>>,
     pub traffic: &'a mut dyn Traffic,
 }
 
@@ -101,7 +101,7 @@ impl Feed<'_> {
             ring: Ring { shape, bytes, first_row, fed_pairs },
             pairs,
             walls,
-            mut observer,
+            mut counter,
             traffic,
             ..
         } = self;
@@ -120,10 +120,10 @@ impl Feed<'_> {
                     traffic.fetch(2 * (index - fed_pairs) + side, staging);
                     lanes::from_bytes(staging, between, &mut pair[1..=vectors], side);
                 }
-                if let Some(observer) = &mut observer {
+                if let Some(counter) = &mut counter {
                     let (row, pair) = (first_row + 2 * index as i64, &pair[1..=vectors]);
-                    observer.count::<V, 0>(0, row, pair, pair);
-                    observer.count::<V, 1>(0, row + 1, pair, pair);
+                    counter.count::<V, 0>(0, row, pair, pair);
+                    counter.count::<V, 1>(0, row + 1, pair, pair);
                 }
                 guards.set(pair);
             }
@@ -133,7 +133,7 @@ impl Feed<'_> {
                 if generation <= low {
                     first_at = if first_at == 0 { ring.len() } else { first_at } - stride;
                 }
-                let mut observer = observer.as_mut().filter(|observer| observer.places[generation].is_some());
+                let mut counter = counter.as_mut().filter(|counter| counter.places[generation].is_some());
                 let mut at = first_at;
                 for index in low.saturating_sub(generation)..high - generation {
                     let below = if at + stride == ring.len() { 0 } else { at + stride };
@@ -143,7 +143,7 @@ impl Feed<'_> {
                         unreachable!("a ring has at least two pairs")
                     };
                     let row = first_row + (2 * index + generation) as i64;
-                    if observer.is_some() {
+                    if counter.is_some() {
                         for (kept, column) in overwritten.iter_mut().zip(&upper[1..]) {
                             kept[1] = column[1];
                         }
@@ -151,9 +151,9 @@ impl Feed<'_> {
                     circuit.sweep(upper, lower);
                     walls.clear(row, &mut upper[1..=vectors]);
                     guards.set(upper);
-                    if let Some(observer) = &mut observer {
-                        observer.count::<V, 0>(generation, row, &upper[1..=vectors], overwritten);
-                        observer.count::<V, 1>(generation, row + 1, &upper[1..=vectors], &lower[1..=vectors]);
+                    if let Some(counter) = &mut counter {
+                        counter.count::<V, 0>(generation, row, &upper[1..=vectors], overwritten);
+                        counter.count::<V, 1>(generation, row + 1, &upper[1..=vectors], &lower[1..=vectors]);
                     }
                     at = below;
                 }

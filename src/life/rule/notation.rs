@@ -100,13 +100,13 @@ fn fault(text: &str) -> &'static str {
 
 /// What a suffix says: dead or torus edges around a size, or infinite ones around none.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Topology {
+pub(crate) struct Suffix {
     pub edges: Edges,
     pub size: Option<Size>,
 }
 
 /// Reads what follows the colon.
-impl FromStr for Topology {
+impl FromStr for Suffix {
     type Err = Error;
 
     fn from_str(suffix: &str) -> Result<Self> {
@@ -139,10 +139,14 @@ impl FromStr for Topology {
 }
 
 /// With its colon. The infinite plane needs no suffix, and a board without cells has none.
-impl fmt::Display for Topology {
+impl fmt::Display for Suffix {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(size) = self.size.filter(|size| !size.is_empty()) else { return Ok(()) };
-        write!(out, ":{}{},{}", if self.edges == Edges::Torus { 'T' } else { 'P' }, size.width, size.height)
+        let letter = match self.edges {
+            Edges::Torus => 'T',
+            Edges::Dead | Edges::Infinite => 'P',
+        };
+        write!(out, ":{letter}{},{}", size.width, size.height)
     }
 }
 
@@ -201,7 +205,7 @@ mod tests {
     #[test]
     fn suffixes() {
         for (suffix, printed) in [("T10", ":T10,10"), ("p3, 4", ":P3,4"), ("P0,0", ""), ("T0", "")] {
-            assert_eq!(suffix.parse::<Topology>().unwrap().to_string(), printed);
+            assert_eq!(suffix.parse::<Suffix>().unwrap().to_string(), printed);
         }
         for (suffix, cause) in [
             ("T30+5,20", "shifted"),
@@ -214,7 +218,7 @@ mod tests {
             ("T", "malformed"),
             ("T1,2,3", "malformed"),
         ] {
-            assert!(suffix.parse::<Topology>().unwrap_err().to_string().contains(cause), "{suffix}");
+            assert!(suffix.parse::<Suffix>().unwrap_err().to_string().contains(cause), "{suffix}");
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::Job;
-use crate::{Result, context::Context, life::Size};
+use super::orders::{Mode, Orders};
+use crate::{Error, ErrorKind, Result, context::Context, life::Size};
 
 /// Cell updates a second on one core, with the slowest kernel and rule and with statistics. The first pass is
 /// sized by it, and later ones by the clock.
@@ -21,30 +21,33 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub fn new(job: &Job, began: Instant) -> Self {
-        let checkpoint_every = job.checkpoint_every.filter(|_| !job.in_place);
+    pub fn new(orders: &Orders, began: Instant) -> Self {
+        let checkpoint_every = match orders.mode {
+            Mode::Copy { output, .. } => output.and_then(|output| output.saving?.every),
+            Mode::InPlace { .. } => None,
+        };
         Self {
-            deadline: job.time_limit.and_then(|limit| began.checked_add(limit)),
+            deadline: orders.time_limit.and_then(|limit| began.checked_add(limit)),
             checkpoint_every,
-            pass_time: checkpoint_every.into_iter().chain(job.time_limit.map(|limit| limit / 4)).min(),
+            pass_time: checkpoint_every.into_iter().chain(orders.time_limit.map(|limit| limit / 4)).min(),
             last_checkpoint: began,
             last_pass: None,
             shortest_pass: None,
         }
     }
 
-    /// The most generations for the next pass, or `None` if it would not end within the time limit.
-    pub fn next_pass(&self, size: Option<Size>, cx: &Context) -> Result<Option<u64>> {
-        let Some(pass_time) = self.pass_time else { return Ok(Some(u64::MAX)) };
+    /// The most generations for the next pass. Fails if it would not end within the time limit.
+    pub fn next_pass(&self, size: Option<Size>, cx: &Context) -> Result<u64> {
+        let Some(pass_time) = self.pass_time else { return Ok(u64::MAX) };
         cx.team.by_leader(|| {
             // Where the disk sets the time of a pass, a shallower one would be no shorter.
             let wanted = self.shortest_pass.map_or(pass_time, |shortest| pass_time.max(2 * shortest));
             let expected = self.last_pass.map_or(Duration::ZERO, |(_, time)| time.min(wanted));
             if self.deadline.is_some_and(|deadline| Instant::now() + expected >= deadline) {
-                return Ok(None);
+                return Err(Error::new(ErrorKind::TimeLimit, "the time limit ran out"));
             }
             // The engine for the infinite plane comes back often enough by itself.
-            let Some(size) = size else { return Ok(Some(u64::MAX)) };
+            let Some(size) = size else { return Ok(u64::MAX) };
             let per_second = match self.last_pass {
                 Some((depth, time)) => depth as f64 / time.as_secs_f64(),
                 None => {
@@ -53,7 +56,7 @@ impl Clock {
                 }
             };
             // Powers of two change seldom, so the engine is not planned again for every pass.
-            Ok(Some(1 << ((per_second * wanted.as_secs_f64()).log2().round() as u32).min(63)))
+            Ok(1 << ((per_second * wanted.as_secs_f64()).log2().round() as u32).min(63))
         })
     }
 
@@ -77,11 +80,13 @@ impl Clock {
 fn passes_fit_the_interval_unless_the_disk_forbids_it() {
     // The depth at which a run settles, if a pass takes `disk_ms` and 10 ms a generation.
     let settled_depth = |disk_ms: u64| {
-        let mut job = Job::new(crate::life::BoardInput::file("board.pbm"));
+        let mut job = super::Job::new(crate::life::BoardInput::file("board.pbm"));
         job.checkpoint_every = Some(Duration::from_secs(10));
-        let (mut clock, cx) = (Clock::new(&job, Instant::now()), Context::for_test(1, 1 << 20));
+        job.output = Some("out.pbm".into());
+        let cx = Context::for_test(1, 1 << 20);
+        let mut clock = Clock::new(&Orders::of(&job, &cx).unwrap(), Instant::now());
         let depths = (0..30).map(|_| {
-            let depth = clock.next_pass(Some(Size::new(1 << 17, 1 << 17)), &cx).unwrap().unwrap();
+            let depth = clock.next_pass(Some(Size::new(1 << 17, 1 << 17)), &cx).unwrap();
             clock.passed(depth, Duration::from_millis(disk_ms + 10 * depth));
             depth
         });

@@ -4,8 +4,10 @@
 //! 12 generations later. It computes only the tiles near a cell that the pass before it changed.
 
 mod band;
+mod engine;
 mod load;
 mod pass;
+mod plane;
 mod read;
 mod stage;
 mod store;
@@ -14,133 +16,4 @@ mod tests;
 mod tile;
 mod window;
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
-
-use rayon::prelude::*;
-
-use self::{
-    pass::{Pass, TILES_PER_WORKER},
-    store::{Block, BlockStore},
-    tile::DEPTH,
-};
-use super::{Rule, board::Counts, cells::Pattern};
-use crate::{Error, Result, context::Context, memory::Lease};
-
-/// [`Plane::advance`] starts no pass after this long.
-const SLICE: Duration = Duration::from_millis(50);
-/// With many threads, freeing the last pass's blocks on one would take a good part of the time.
-const BLOCKS_PER_FREER: usize = 64;
-
-/// A pattern on the infinite plane, and its rule.
-pub(crate) struct Plane {
-    rule: Rule,
-    blocks: Vec<Arc<Block>>,
-    store: Arc<BlockStore>,
-    /// The generations of the last pass, or 0 before the first.
-    last_depth: usize,
-    /// The counts of each of those, or none if that pass did not count.
-    last_counts: Vec<Counts>,
-    /// In a clone, for the list of blocks.
-    _lease: Lease,
-}
-
-impl Plane {
-    pub fn load(pattern: &dyn Pattern, rule: Rule, cx: &Context) -> Result<Self> {
-        if rule.has_b0() {
-            return Err(Error::options(format!(
-                "the rule {rule} has B0, which would fill the infinite plane at once; choose a bounded board with --size"
-            )));
-        }
-        let store = BlockStore::new(cx);
-        let blocks = load::blocks_of(pattern, &store, cx)?;
-        Ok(Self { rule, blocks, store, last_depth: 0, last_counts: vec![], _lease: cx.memory.empty_lease() })
-    }
-
-    /// The clone shares the tiles, in memory or in scratch, until one of the two moves on.
-    pub fn try_clone(&self, cx: &Context) -> Result<Self> {
-        let _lease = cx.memory.lease(size_of_val(&self.blocks[..]) as u64, store::INDEX)?;
-        let (blocks, last_counts) = (self.blocks.clone(), self.last_counts.clone());
-        Ok(Self { blocks, store: self.store.clone(), last_counts, _lease, ..*self })
-    }
-
-    /// Advances by 1 to `most` generations, and returns how many, with the counts of the `samples` that it
-    /// has reached. These are ascending offsets from the present generation, from 1 on.
-    /// After an error the plane is as it was.
-    pub fn advance(&mut self, most: u64, samples: &[u64], cx: &Context) -> Result<(u64, Vec<Counts>)> {
-        cx.check()?;
-        // From within the pool, workers are still awake when the next pass starts.
-        if cx.threads > 1 && self.tiles() >= 2 * TILES_PER_WORKER as u64 {
-            cx.pool.install(|| self.advance_for_a_while(most, samples, cx))
-        } else {
-            self.advance_for_a_while(most, samples, cx)
-        }
-    }
-
-    fn advance_for_a_while(
-        &mut self,
-        most: u64,
-        samples: &[u64],
-        cx: &Context,
-    ) -> Result<(u64, Vec<Counts>)> {
-        let (started, mut done, mut counts) = (Instant::now(), 0, vec![]);
-        while done < most && (done == 0 || started.elapsed() < SLICE) {
-            let (left, samples) = (most - done, &samples[counts.len()..]);
-            if self.blocks.is_empty() {
-                counts.extend(samples.iter().map(|_| Counts::default()));
-                return Ok((most, counts));
-            }
-            let period = self.last_depth as u64;
-            let settled =
-                (1..=left).contains(&period) && self.blocks.iter().all(|block| block.changed_keys.is_none());
-            let generations = if settled && (samples.is_empty() || !self.last_counts.is_empty()) {
-                left - left % period
-            } else {
-                // At the end of the plane, every generation is checked.
-                let near_the_end = self.blocks.iter().any(|block| block.near_the_end);
-                let depth = if near_the_end { 1 } else { left.min(DEPTH as u64) };
-                let counts_wanted = samples.first().is_some_and(|&sample| settled || sample <= done + depth);
-                match self.pass(depth as usize, counts_wanted, cx) {
-                    Ok(()) => depth,
-                    Err(error) if done == 0 => return Err(error),
-                    // The next call meets it again, with nothing to lose.
-                    Err(_) => break,
-                }
-            };
-            let reached = samples.iter().take_while(|&&sample| sample <= done + generations);
-            counts.extend(
-                reached
-                    .map(|sample| self.last_counts[((sample - done - 1) % self.last_depth as u64) as usize]),
-            );
-            done += generations;
-        }
-        Ok((done, counts))
-    }
-
-    fn pass(&mut self, depth: usize, counts: bool, cx: &Context) -> Result<()> {
-        let afresh = depth != self.last_depth || counts && self.last_counts.is_empty();
-        let pass = Pass {
-            rule: self.rule,
-            depth,
-            counts,
-            afresh,
-            block_tiles: self.store.block_tiles(self.tiles()),
-        };
-        let (blocks, counts) = pass.run(&self.blocks, &self.store, cx)?;
-        let old = std::mem::replace(&mut self.blocks, blocks);
-        if old.len() < 2 * BLOCKS_PER_FREER {
-            drop(old);
-        } else {
-            cx.pool.install(|| old.into_par_iter().with_min_len(BLOCKS_PER_FREER).for_each(drop));
-        }
-        self.store.release_freed_memory(cx);
-        (self.last_depth, self.last_counts) = (depth, counts);
-        Ok(())
-    }
-
-    fn tiles(&self) -> u64 {
-        self.blocks.iter().map(|block| block.tiles as u64).sum()
-    }
-}
+pub(crate) use engine::Unbounded;

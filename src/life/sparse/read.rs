@@ -1,7 +1,7 @@
 //! Reads the plane as a [`Pattern`]: its occupancy, and its runs row by row.
 
 use super::{
-    Plane,
+    plane::Plane,
     store::{BlockReader, occupancy_of},
     tile::{SIDE, Tiles, corner_of},
 };

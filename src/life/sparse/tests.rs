@@ -1,13 +1,15 @@
 //! The engine against the plain reference.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, time::Instant};
 
-use super::*;
+use super::{plane::Plane, tile::DEPTH};
 use crate::{
-    ErrorKind,
+    ErrorKind, Result,
+    context::Context,
     life::{
-        board::{COORDINATE_LIMIT, Occupancy},
-        cells::{Run, RunReader},
+        Rule,
+        board::{COORDINATE_LIMIT, Counts, Occupancy},
+        cells::{Pattern, Run, RunReader},
         reference::step_live_cells,
     },
     simd::Isa,

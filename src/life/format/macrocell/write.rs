@@ -11,7 +11,7 @@ use crate::{
         board::Meta,
         cells::Run,
         quadtree::{LEAF_LEVEL, MOST_LEVEL, NODES},
-        rule::Topology,
+        rule::Suffix,
         runs::RunWriter,
     },
     memory::Lease,
@@ -53,15 +53,9 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// All runs will lie within `frame`.
-    pub fn new(
-        mut output: Output,
-        meta: &Meta,
-        topology: Topology,
-        frame: Rect,
-        cx: &Context,
-    ) -> Result<Self> {
+    pub fn new(mut output: Output, meta: &Meta, suffix: Suffix, frame: Rect, cx: &Context) -> Result<Self> {
         let version = env!("CARGO_PKG_VERSION");
-        let head = format!("[M2] (gigalife {version})\n#R {}{topology}\n#G {}\n", meta.rule, meta.generation);
+        let head = format!("[M2] (gigalife {version})\n#R {}{suffix}\n#G {}\n", meta.rule, meta.generation);
         output.put(head.as_bytes())?;
         let (left, top) = (i128::from(frame.x), i128::from(frame.y) - 1);
         let reach = (-left).max(-top).max(left + i128::from(frame.width)).max(top + i128::from(frame.height));
@@ -73,8 +67,7 @@ impl Writer {
             leaves.saturating_mul(2).saturating_add(4 * u64::from(MOST_LEVEL)).min(MOST_KNOWN as u64);
         let table_bytes = (2 * most_known as usize).min(MOST_KNOWN) * KNOWN_BYTES;
         // A bounded board's engine takes all the memory that is left, so its strips are leased now.
-        let strip_nodes =
-            topology.size.map_or(0, |size| 8 * (size.width / 8 + 2) + 4 * u64::from(MOST_LEVEL));
+        let strip_nodes = suffix.size.map_or(0, |size| 8 * (size.width / 8 + 2) + 4 * u64::from(MOST_LEVEL));
         let strip_bytes = (strip_nodes + LEAST_PIECES as u64) * size_of::<Placed>() as u64;
         Ok(Self {
             lease: cx.memory.lease(table_bytes as u64 + strip_bytes, NODES)?,

@@ -4,6 +4,14 @@
 //! x to the number of bits after it. `crc_fast::checksum_combine` builds matrices for every block, which
 //! takes longer than the CRC of a small one; here it is a few multiplications.
 
+/// What a reader does with the checksum that a file records.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Checksums {
+    #[default]
+    Verified,
+    Ignored,
+}
+
 /// Bit 63 is the coefficient of x^0.
 const POLYNOMIAL: u64 = 0x9a6c_9329_ac4b_c9b5;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::share_of;
+use super::{Checksums, share_of};
 use crate::{
     Error, Result, display,
     io::Input,
@@ -47,6 +47,11 @@ impl Header {
         Self { size, meta, is_native: true, origin: (0, 0), checksum: None, len_bytes: PAGE_BYTES }
     }
 
+    /// The same, with only the checksum that is to be verified.
+    pub fn held_to(self, checksums: Checksums) -> Self {
+        Self { checksum: self.checksum.filter(|_| checksums == Checksums::Verified), ..self }
+    }
+
     /// The same, padded to whole pages that cover `len_bytes`.
     pub fn covering(self, len_bytes: u64) -> Self {
         Self { len_bytes: len_bytes.next_multiple_of(PAGE_BYTES), ..self }
@@ -80,7 +85,7 @@ impl Header {
                         value.parse().map_err(|cause| Error::input(format!("{name}: {cause}")))?;
                     Some(())
                 }
-                "edges" => value.parse().ok().map(|edges| header.meta.edges = edges),
+                "edges" => value.parse().ok().map(|edges| header.meta.topology = Edges::into(edges)),
                 "generation" => value.parse().ok().map(|generation| header.meta.generation = generation),
                 "origin" => value
                     .split_once(' ')
@@ -107,10 +112,11 @@ impl Header {
 
     /// The fields that change a result, as the lines that the checksum covers.
     fn fields(&self) -> String {
-        let Meta { rule, edges, generation, .. } = self.meta;
+        let Meta { rule, topology, generation, .. } = self.meta;
+        let edges = topology.edges();
         let mut lines =
             format!("# gigalife {VERSION}\n# rule {rule}\n# edges {edges}\n# generation {generation}\n");
-        if edges == Edges::Infinite {
+        if !topology.is_bounded() {
             let _ = writeln!(lines, "# origin {} {}", self.origin.0, self.origin.1);
         }
         lines

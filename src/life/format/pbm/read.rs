@@ -7,22 +7,19 @@ use std::{
     time::SystemTime,
 };
 
-use super::Header;
+use super::{Checksums, Header};
 use crate::{
-    Error, ErrorKind, Result,
-    context::Context,
-    display,
+    Error, ErrorKind, Result, display,
     io::{DiskFile, Input},
     life::cells::{RowReader, RowSource, Source},
-    team::Team,
 };
 
 /// Opens an input that starts with `P4`. A file of the wrong length is refused here, before any row is read.
-pub(crate) fn open(mut input: Input, ignore_checksum: bool, cx: &Context) -> Result<(Header, Source)> {
+pub(crate) fn open(mut input: Input, checksums: Checksums) -> Result<(Header, Source)> {
     let header = Header::read(&mut input)?;
-    let checked = Header { checksum: header.checksum.filter(|_| !ignore_checksum), ..header };
+    let checked = header.held_to(checksums);
     let source = match input.file() {
-        Some(file) => Source::Anywhere(Arc::new(FileRows::new(file.clone(), checked, cx)?)),
+        Some(file) => Source::Anywhere(Arc::new(FileRows::new(file.clone(), checked)?)),
         None => Source::InOrder(Box::new(StreamRows { input, header: checked, next_row: 0, share: 0 })),
     };
     Ok((header, source))
@@ -62,19 +59,23 @@ pub(crate) struct FileRows {
     header: Header,
     modified: Option<SystemTime>,
     coverage: Mutex<Coverage>,
-    team: Team,
 }
 
 /// Halos are read twice, and each row must count once.
-#[derive(Default)]
 struct Coverage {
     /// The rows not yet counted, as ends by starts.
     uncounted: BTreeMap<u64, u64>,
     share: u64,
-    shared: bool,
 }
 
 impl Coverage {
+    fn of(rows: Range<u64>) -> Self {
+        Self {
+            uncounted: (!rows.is_empty()).then_some((rows.start, rows.end)).into_iter().collect(),
+            share: 0,
+        }
+    }
+
     /// Takes those of `rows` that nobody has taken yet.
     fn take(&mut self, rows: Range<u64>) -> Vec<Range<u64>> {
         let overlapping = self.uncounted.range(..rows.end).rev().take_while(|&(_, &end)| end > rows.start);
@@ -90,15 +91,14 @@ impl Coverage {
 }
 
 impl FileRows {
-    pub fn new(file: Arc<DiskFile>, header: Header, cx: &Context) -> Result<Self> {
+    pub fn new(file: Arc<DiskFile>, header: Header) -> Result<Self> {
         match file.len()? {
             len if len < header.file_bytes() => return Err(cut_short(file.name(), &header, len)),
             len if len > header.file_bytes() => return Err(left_over(file.name(), &header)),
             _ => {}
         }
-        let mut coverage = Coverage::default();
-        coverage.uncounted.extend((!header.size.is_empty()).then_some((0, header.size.height)));
-        Ok(Self { modified: modified(&file), file, header, coverage: coverage.into(), team: cx.team.clone() })
+        let rows = if header.size.is_empty() { 0..0 } else { 0..header.size.height };
+        Ok(Self { modified: modified(&file), file, header, coverage: Coverage::of(rows).into() })
     }
 
     fn coverage(&self) -> std::sync::MutexGuard<'_, Coverage> {
@@ -127,11 +127,13 @@ impl RowSource for FileRows {
         Ok(())
     }
 
-    fn finish(&self) -> Result<()> {
+    fn checksum_share(&self) -> Option<u64> {
         let coverage = self.coverage();
-        let mine = coverage.uncounted.is_empty().then_some(coverage.share);
-        let shares = if coverage.shared { self.team.share(Ok(mine))? } else { vec![mine] };
-        match shares.into_iter().try_fold(0, |all, share| Some(all ^ share?)) {
+        coverage.uncounted.is_empty().then_some(coverage.share)
+    }
+
+    fn verify(&self, checksum_share: Option<u64>) -> Result<()> {
+        match checksum_share {
             Some(share) if self.header.checksum.is_some() => verify(self.file.name(), &self.header, share),
             // Without a checksum, this is the only sign that rows of two boards may have been mixed.
             _ if modified(&self.file) != self.modified => Err(Error::new(
@@ -142,10 +144,8 @@ impl RowSource for FileRows {
         }
     }
 
-    fn share(&self, own_rows: Range<u64>) {
-        let uncounted =
-            Some((own_rows.start, own_rows.end)).filter(|_| !own_rows.is_empty()).into_iter().collect();
-        *self.coverage() = Coverage { uncounted, share: 0, shared: true };
+    fn answer_for(&self, own_rows: Range<u64>) {
+        *self.coverage() = Coverage::of(own_rows);
     }
 }
 
@@ -180,7 +180,7 @@ impl RowReader for StreamRows {
 
 #[test]
 fn overlapping_reads_count_each_row_once() {
-    let mut coverage = Coverage { uncounted: [(0, 100)].into(), ..Coverage::default() };
+    let mut coverage = Coverage::of(0..100);
     let taken =
         [40..50, 45..60, 41..42, 0..100].map(|rows| coverage.take(rows).into_iter().flatten().count());
     assert_eq!(taken, [10, 10, 0, 80]);

@@ -8,43 +8,29 @@ use std::sync::{
 use super::Header;
 use crate::{
     Result,
-    context::Context,
     io::{DiskFile, Output},
     life::cells::{RowSink, RowWriter, Sink},
-    team::Team,
 };
 
 /// A file takes rows anywhere, and gets a checksum. A stream cannot have one, as its header goes first.
-pub(crate) fn create(mut output: Output, header: Header, cx: &Context) -> Result<Sink> {
-    Ok(match output.file().cloned() {
-        Some(file) => Sink::Anywhere(Box::new(FileSink::new(output, file, header, cx)?)),
-        None => {
-            output.put(&header.to_bytes())?;
-            Sink::InOrder(Box::new(StreamWriter(output)))
-        }
-    })
+pub(crate) fn create(mut output: Output, header: Header) -> Result<Sink> {
+    let Some(file) = output.file().cloned() else {
+        output.put(&header.to_bytes())?;
+        return Ok(Sink::InOrder(Box::new(StreamWriter(output))));
+    };
+    output.reserve(header.file_bytes())?;
+    if output.owns_file() {
+        // Writes within a file's length do not wait for each other as writes past its end do.
+        file.set_len(header.file_bytes())?;
+    }
+    Ok(Sink::Anywhere(Box::new(FileSink { output, file, header, share: 0.into() })))
 }
 
 struct FileSink {
-    /// Until it is committed.
-    output: Option<Output>,
+    output: Output,
     file: Arc<DiskFile>,
     header: Header,
     share: AtomicU64,
-    team: Team,
-}
-
-impl FileSink {
-    /// `file` is the one behind `output`.
-    pub fn new(output: Output, file: Arc<DiskFile>, header: Header, cx: &Context) -> Result<Self> {
-        output.reserve(header.file_bytes())?;
-        let team = if output.is_shared() { cx.team.clone() } else { Team::new(None) };
-        if team.leads() {
-            // Writes within a file's length do not wait for each other as writes past its end do.
-            file.set_len(header.file_bytes())?;
-        }
-        Ok(Self { output: Some(output), file, header, share: 0.into(), team })
-    }
 }
 
 impl RowSink for FileSink {
@@ -53,14 +39,16 @@ impl RowSink for FileSink {
         self.file.write_at(self.header.offset_of_row(first_row), rows)
     }
 
-    fn commit(&mut self) -> Result<()> {
-        let shares = self.team.share(Ok(*self.share.get_mut()))?;
-        self.header.checksum =
-            Some(self.header.checksum_with(shares.into_iter().fold(0, |all, share| all ^ share)));
-        if self.team.leads() {
-            self.file.write_at(0, &self.header.to_bytes())?;
+    fn checksum_share(&self) -> u64 {
+        self.share.load(Ordering::Relaxed)
+    }
+
+    fn finish(self: Box<Self>, checksum_share: u64) -> Result<Output> {
+        if self.output.owns_file() {
+            let checksum = Some(self.header.checksum_with(checksum_share));
+            self.file.write_at(0, &Header { checksum, ..self.header }.to_bytes())?;
         }
-        self.output.take().map_or(Ok(()), Output::commit)
+        Ok(self.output)
     }
 }
 

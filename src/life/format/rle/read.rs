@@ -8,6 +8,7 @@ use crate::{
         Size,
         board::COORDINATE_LIMIT,
         format::{
+            pbm::Checksums,
             place::{CheckedOverrides, Found, RuleText, Runs},
             text::{self, Text},
         },
@@ -29,7 +30,7 @@ struct Head {
 pub(crate) fn read(
     mut text: Text,
     checked: &CheckedOverrides,
-    ignore_checksum: bool,
+    checksums: Checksums,
     cx: &Context,
 ) -> Result<Found> {
     let (mut head, mut line, name) = (Head::default(), vec![], text.name().to_owned());
@@ -46,7 +47,7 @@ pub(crate) fn read(
     // An unsupported rule is a better cause to give than the first of its states.
     checked.settle(&name, head.rule.as_ref())?;
     let rule = head.rule.as_ref().map_or("", |rule| &rule.text);
-    let checksum = head.checkpoint.filter(|_| !ignore_checksum);
+    let checksum = head.checkpoint.filter(|_| checksums == Checksums::Verified);
     let checksum = checksum.map(|(lineage, sum)| (Checksum::new(rule, head.generation, lineage), sum));
     let mut body = Body::new(text, head.position.unwrap_or((0, 0)), is_history(rule), checksum, cx)?;
     let (extent, runs) = match (head.position, head.size) {

@@ -9,7 +9,7 @@ use crate::{
         Rect,
         board::Meta,
         cells::{Pattern, Run},
-        rule::Topology,
+        rule::Suffix,
         runs::{BUFFER_BYTES, RunWriter, end_of, pour},
     },
     memory::Lease,
@@ -83,7 +83,7 @@ impl Writer {
     pub fn new(
         mut output: Output,
         meta: &Meta,
-        topology: Topology,
+        suffix: Suffix,
         frame: Rect,
         checksum: Option<u64>,
         cx: &Context,
@@ -96,7 +96,7 @@ impl Writer {
         if let Some((lineage, checksum)) = meta.lineage.zip(checksum) {
             place += &format!("\n#C gigalife lineage {lineage:016x} crc64 {checksum:016x}");
         }
-        let mut header = format!("x = {width}, y = {height}, rule = {}{topology}", meta.rule);
+        let mut header = format!("x = {width}, y = {height}, rule = {}{suffix}", meta.rule);
         if header.len() > LINE_BYTES {
             header.retain(|letter| letter != ' ');
         }

@@ -222,7 +222,7 @@ fn flags(words: &str) -> Overrides {
                 let (width, height) = size.split_once('x').unwrap();
                 overrides.size = Some(Size::new(width.parse().unwrap(), height.parse().unwrap()));
             }
-            ("ignore-checksum", _) => overrides.ignore_checksum = true,
+            ("ignore-checksum", _) => overrides.checksums = Checksums::Ignored,
             _ => panic!("unknown flag {word}"),
         }
     }

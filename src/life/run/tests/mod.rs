@@ -15,9 +15,9 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::{
-    IoMode,
+    IoMode, io,
     life::{
-        BoardInput, Edges, Every, Rule, Soup,
+        BoardInput, Edges, Every, Goal, Rule, Size, Soup,
         board::{Counts, Meta, Occupancy},
         dense::tests::{by_reference, seeded, soup_rows},
         format::pbm::Header,
@@ -66,7 +66,8 @@ impl Scene {
     /// From `in.pbm` to `out.pbm`, with every generation in `stats.csv`.
     fn job(&self) -> Job {
         let mut job = Job::new(BoardInput::file(self.path("in.pbm")));
-        (job.input.rule, job.input.edges) = (Some(self.meta.rule.to_string()), Some(self.meta.edges));
+        (job.input.rule, job.input.edges) =
+            (Some(self.meta.rule.to_string()), Some(self.meta.topology.edges()));
         job.goal = Some(Goal::Generations(self.meta.generation));
         (job.output, job.stats) = (Some(self.path("out.pbm")), Some(self.path("stats.csv")));
         job

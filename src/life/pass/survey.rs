@@ -1,9 +1,58 @@
-//! The population and extent of rows as they leave the engine.
+//! The population and extent of rows as they leave the engine, or as they lie.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
 
 use crate::{
-    life::board::Occupancy,
+    Result,
+    context::Context,
+    life::{Size, board::Occupancy, cells::RowSource, row_buffer::ROW},
+    memory::Share,
     simd::{Isa, Task, Vector},
 };
+
+/// Reads `rows` of a board on all threads. Returns their occupancy, and the XOR of what `share_of` makes of each
+/// block of them.
+pub(crate) fn scan(
+    source: &dyn RowSource,
+    size: Size,
+    rows: Range<u64>,
+    share_of: &(dyn Fn(u64, &[u8]) -> u64 + Sync),
+    cx: &Context,
+) -> Result<(Occupancy, u64)> {
+    if size.is_empty() {
+        return Ok(Default::default());
+    }
+    let row_bytes = size.row_bytes();
+    let block_rows = (cx.memory.buffer_bytes() as u64 / row_bytes).max(1);
+    let part_bytes = 3 * block_rows * row_bytes;
+    let blocks = (rows.end - rows.start).div_ceil(block_rows);
+    let parts = (cx.memory.share(Share::Verifying) / part_bytes).min(blocks).clamp(1, cx.threads as u64);
+    let _lease = cx.memory.lease(parts * part_bytes, ROW)?;
+    let scan_part = |part: u64| {
+        let [first, end] = [part, part + 1].map(|part| rows.start + (rows.end - rows.start) * part / parts);
+        let mut survey = Survey::new(row_bytes as usize);
+        let mut block = vec![];
+        let mut share = 0;
+        for first_row in (first..end).step_by(block_rows as usize) {
+            cx.check()?;
+            block.resize((block_rows.min(end - first_row) * row_bytes) as usize, 0);
+            source.read(first_row, &mut block)?;
+            share ^= share_of(first_row, &block);
+            survey.add(cx.isa, first_row, &block);
+        }
+        Ok((survey.occupancy(), share))
+    };
+    if parts == 1 {
+        return scan_part(0);
+    }
+    let merge = |(mut occupancy, share): (Occupancy, u64), (other_occupancy, other_share)| {
+        occupancy.merge(other_occupancy);
+        Ok((occupancy, share ^ other_share))
+    };
+    cx.pool.install(|| (0..parts).into_par_iter().map(scan_part).try_reduce(Default::default, merge))
+}
 
 pub(crate) struct Survey {
     population: u64,

@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    life::{Edges, Size, cells::RowSource},
+    life::{Size, cells::RowSource, topology::Seam},
 };
 
 /// Like a [`RowSource`], but it also has rows above the first and below the last.
@@ -14,7 +14,7 @@ pub(crate) trait Surroundings: Sync {
 pub(crate) struct Wrapped<'a> {
     pub source: &'a dyn RowSource,
     pub size: Size,
-    pub edges: Edges,
+    pub seam: Seam,
 }
 
 impl Surroundings for Wrapped<'_> {
@@ -25,10 +25,9 @@ impl Surroundings for Wrapped<'_> {
             let count = (rows.len() / row_bytes).min((height - row) as usize);
             let part;
             (part, rows) = rows.split_at_mut(count * row_bytes);
-            if self.edges == Edges::Torus || row == first_row {
-                self.source.read(row as u64, part)?;
-            } else {
-                part.fill(0);
+            match self.seam.resolve(first_row, self.size.height) {
+                Some(row) => self.source.read(row, part)?,
+                None => part.fill(0),
             }
             first_row += count as i64;
         }

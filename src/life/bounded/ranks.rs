@@ -1,15 +1,50 @@
-//! The rows just above and below a rank's band, fetched once a pass from whichever ranks own them.
-//! A band thinner than the depth passes on nothing: each owner sends straight to all who need its rows.
+//! The calls that all ranks make together in a pass. For a process on its own they cost next to nothing.
 
 use std::ops::Range;
 
-use super::Patch;
 use crate::{
     Result,
     context::Context,
-    life::{Edges, Size, cells::RowSource},
+    life::{
+        cells::RowSource,
+        dense::Plan,
+        pass::{Patch, Tally, Wrapped},
+    },
 };
 
+/// The least of all ranks' numbers.
+pub(super) fn least(mine: u64, cx: &Context) -> Result<u64> {
+    Ok(cx.team.share(Ok(mine))?.into_iter().fold(mine, u64::min))
+}
+
+/// This rank's plan for the greatest depth, up to `depth`, for which all have one.
+pub(super) fn agree_on_depth(depth: u64, plan_up_to: impl Fn(u64) -> Plan, cx: &Context) -> Result<Plan> {
+    let mut plan = plan_up_to(depth);
+    loop {
+        let depths = cx.team.share(Ok(plan.depth))?;
+        if depths.iter().all(|&other| other == plan.depth) {
+            return Ok(plan);
+        }
+        plan = plan_up_to(depths.into_iter().fold(depth, u64::min));
+    }
+}
+
+/// Verifies a source of which each rank has read its own rows.
+pub(super) fn verify(source: &dyn RowSource, cx: &Context) -> Result<()> {
+    let shares = cx.team.share(Ok(source.checksum_share()))?;
+    source.verify(shares.into_iter().try_fold(0, |all, share| Some(all ^ share?)))
+}
+
+pub(super) fn total(mine: Tally, cx: &Context) -> Result<Tally> {
+    let mut total = Tally::new(mine.counts.len());
+    for part in cx.team.share(Ok(mine))? {
+        total.merge(&part);
+    }
+    Ok(total)
+}
+
+/// The rows just above and below a rank's band, fetched once a pass from whichever ranks own them.
+/// A band thinner than the depth passes on nothing: each owner sends straight to all who need its rows.
 pub(super) struct Halos {
     own_rows: Range<u64>,
     depth: u64,
@@ -26,36 +61,29 @@ struct Piece {
 }
 
 /// The pieces of the two halos of `rank`, in order.
-fn pieces(rank: usize, bands: &[Range<u64>], depth: u64, size: Size, edges: Edges) -> Vec<Piece> {
+fn pieces(rank: usize, bands: &[Range<u64>], depth: u64, board: &Wrapped) -> Vec<Piece> {
     let (band, mut pieces) = (&bands[rank], vec![]);
     for first in [band.start as i64 - depth as i64, band.end as i64].into_iter().filter(|_| !band.is_empty())
     {
         let mut done = 0;
         while done < depth {
             let wanted = first + done as i64;
-            let row = wanted.rem_euclid(size.height as i64) as u64;
+            let row = wanted.rem_euclid(board.size.height as i64) as u64;
             let owner = bands.partition_point(|band| band.end <= row);
             let rows = row..bands[owner].end.min(row + depth - done);
             done += rows.end - rows.start;
-            pieces.push(Piece {
-                owner: (edges == Edges::Torus || row as i64 == wanted).then_some(owner),
-                rows,
-            });
+            pieces.push(Piece { owner: board.seam.resolve(wanted, board.size.height).map(|_| owner), rows });
         }
     }
     pieces
 }
 
 impl Halos {
-    /// The whole team calls this together. `source` has this rank's own rows.
-    pub fn exchange(
-        source: &dyn RowSource,
-        size: Size,
-        edges: Edges,
-        depth: u64,
-        cx: &Context,
-    ) -> Result<Self> {
-        let (team, row_bytes) = (&cx.team, size.row_bytes() as usize);
+    /// The source of `board` has this rank's own rows.
+    pub fn exchange(board: &Wrapped, depth: u64, cx: &Context) -> Result<Self> {
+        let Wrapped { source, size, .. } = *board;
+        let team = &cx.team;
+        let row_bytes = size.row_bytes() as usize;
         let bands: Vec<_> = (0..team.ranks()).map(|rank| team.part(rank, size.height)).collect();
         let own_rows = bands[team.rank()].clone();
         let bytes_of = |rows: &Range<u64>| (rows.end - rows.start) as usize * row_bytes;
@@ -64,18 +92,18 @@ impl Halos {
         let border_rows = depth.min(own_rows.end - own_rows.start);
         let mut borders = [own_rows.start, own_rows.end - border_rows]
             .map(|first| (first, vec![0; bytes_of(&(0..border_rows))]));
-        borders
-            .iter_mut()
-            .filter(|_| border_rows > 0)
-            .try_for_each(|(first, bytes)| source.read(*first, bytes))?;
+        if border_rows > 0 {
+            for (first, bytes) in &mut borders {
+                source.read(*first, bytes)?;
+            }
+        }
         let own = |rows: &Range<u64>| {
             let (first, bytes) = &borders[usize::from(rows.end > own_rows.start + border_rows)];
             &bytes[bytes_of(&(*first..rows.start))..][..bytes_of(rows)]
         };
         let others = (0..team.ranks()).filter(|&rank| rank != team.rank());
-        let needs = others.flat_map(|rank| {
-            pieces(rank, &bands, depth, size, edges).into_iter().map(move |piece| (rank, piece))
-        });
+        let needs = others
+            .flat_map(|rank| pieces(rank, &bands, depth, board).into_iter().map(move |piece| (rank, piece)));
         let outgoing: Vec<_> = needs
             .filter(|(_, piece)| piece.owner == Some(team.rank()))
             .map(|(rank, piece)| (rank, own(&piece.rows)))
@@ -83,7 +111,7 @@ impl Halos {
 
         let mut bytes = vec![0; bytes_of(&(0..2 * depth))];
         let (mut rest, mut incoming) = (&mut bytes[..], vec![]);
-        for piece in pieces(team.rank(), &bands, depth, size, edges) {
+        for piece in pieces(team.rank(), &bands, depth, board) {
             let part;
             (part, rest) = rest.split_at_mut(bytes_of(&piece.rows));
             match piece.owner {

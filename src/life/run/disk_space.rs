@@ -2,38 +2,42 @@
 
 use std::{os::unix::fs::MetadataExt, path::Path};
 
-use super::{Job, world::World};
+use super::orders::Destination;
 use crate::{
     Result,
     context::Context,
     io::{self, DiskSpace},
-    life::{Format, durable::Checkpoints, format},
+    life::{Format, Simulation, durable::Checkpoints, engine::ScratchNeed, format},
     paths,
 };
 
 pub(super) fn check(
-    job: &Job,
-    world: &mut World,
+    output: Option<Destination>,
     format: Format,
-    generations: u64,
+    simulation: &mut Simulation,
+    goal: u64,
     cx: &Context,
 ) -> Result<()> {
-    let World::Grid(grid) = world else { return Ok(()) };
-    let copies = grid.copies_on_disk(generations, cx)?;
-    let output = job.output.as_deref().and_then(|output| Some((output, paths::folder_of_file(output)?)));
+    let generations = goal - simulation.generation();
+    let need = simulation.engine()?.0.scratch_need(generations, cx)?;
+    let Some((size, ScratchNeed { copies, copy_bytes: band_bytes })) = simulation.size().zip(need) else {
+        return Ok(());
+    };
+    let is_saved = output.is_some_and(|output| output.saving.is_some());
+    let output = output.and_then(|output| Some((output.path, paths::folder_of_file(output.path)?)));
     let known_bytes = |(output, _): &(&Path, _)| {
-        format::bytes_needed(format, grid.size).filter(|_| !io::is_compressed_name(output))
+        format::bytes_needed(format, size).filter(|_| !io::is_compressed_name(output))
     };
     let output_bytes = output.as_ref().and_then(known_bytes).unwrap_or(0);
     // At the peak there are two copies between passes, or one beside the output.
     let with_output =
         |copies: u64, copy_bytes: u64| (copies * copy_bytes).max(copies.min(1) * copy_bytes + output_bytes);
 
-    let (mut scratch_copies, band_bytes) = (copies, grid.band_bytes(cx));
+    let mut scratch_copies = copies;
     if let Some((output, folder)) = &output {
         let device = |folder: &Path| folder.metadata().map(|found| found.dev()).ok();
-        let (what, file_bytes, bytes) = if job.checkpointed_output().is_some() {
-            let board_bytes = format::bytes_needed(Format::Pbm, grid.size).unwrap_or(0);
+        let (what, file_bytes, bytes) = if is_saved {
+            let board_bytes = format::bytes_needed(Format::Pbm, size).unwrap_or(0);
             let present_bytes = Checkpoints::path_for(output).metadata().map_or(0, |found| found.len());
             scratch_copies = 0;
             (" with its checkpoints", board_bytes, with_output(2, board_bytes).saturating_sub(present_bytes))

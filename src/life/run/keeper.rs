@@ -1,0 +1,170 @@
+//! How a run's progress outlives its process, and what a run that stops can say of it.
+
+use super::{clock::Clock, observers::Observers};
+use crate::{
+    Error, ErrorKind, Result,
+    context::Context,
+    display,
+    life::{
+        Simulation,
+        bounded::{OldBoard, Tuning},
+        durable::Checkpoints,
+        engine::Condition,
+        outlet::Outlet,
+    },
+};
+
+pub(super) enum Keeper {
+    Nothing,
+    Checkpoints(Box<Checkpointer>),
+    /// Every pass is saved as it is made, in the board and in the journal of this name.
+    Journal(String),
+}
+
+pub(super) struct Checkpointer {
+    pub checkpoints: Checkpoints,
+    /// The generation at which this process took the run up.
+    pub first_generation: u64,
+    pub tuning: Tuning,
+    /// What a repeated command must add, to go on.
+    pub resume_flag: &'static str,
+    /// Whether a later checkpoint would mislead the repeated command.
+    pub is_frozen: bool,
+}
+
+impl Keeper {
+    /// The context for passes. One in place is not abandoned at the time limit, since it must leave a whole board.
+    pub fn context_for_passes(&self, clock: &Clock, cx: &Context) -> Context {
+        match self {
+            Self::Journal(_) => cx.clone(),
+            Self::Nothing | Self::Checkpoints(_) => cx.until(clock.deadline),
+        }
+    }
+
+    /// An outlet for a board that would otherwise wait in scratch.
+    pub fn outlet(&self) -> Option<Outlet> {
+        match self {
+            Self::Checkpoints(keeper) if !keeper.is_frozen => Some(keeper.checkpoints.outlet()),
+            _ => None,
+        }
+    }
+
+    /// Syncs the records, if the next pass will be saved.
+    pub fn catch_up(&self, observers: &mut Observers) -> Result<()> {
+        match self {
+            Self::Journal(_) => observers.sync(),
+            Self::Nothing | Self::Checkpoints(_) => Ok(()),
+        }
+    }
+
+    /// Saves the present generation, unless it is saved already or is the one that the run started from.
+    pub fn save(
+        &mut self,
+        simulation: &mut Simulation,
+        observers: &mut Observers,
+        cx: &Context,
+    ) -> Result<()> {
+        observers.sync()?;
+        let generation = simulation.generation();
+        if let Self::Checkpoints(keeper) = self
+            && !keeper.is_frozen
+            && generation > keeper.checkpoints.saved.unwrap_or(keeper.first_generation)
+        {
+            let mut outlet = keeper.checkpoints.outlet();
+            simulation.engine()?.0.write(&mut outlet, cx)?;
+            outlet.commit(cx)?;
+            keeper.checkpoints.saved = Some(generation);
+        }
+        Ok(())
+    }
+
+    /// Commits an [outlet](Self::outlet) that a pass has filled, and goes on from the board in it.
+    pub fn take_over(
+        &mut self,
+        filled: Outlet,
+        simulation: &mut Simulation,
+        observers: &mut Observers,
+    ) -> Result<()> {
+        let Self::Checkpoints(keeper) = self else { return Ok(()) };
+        // The board is nowhere else, so this must not be cut short.
+        let cx = simulation.cx.unstoppable();
+        observers.sync()?;
+        filled.commit(&cx)?;
+        keeper.checkpoints.saved = Some(simulation.generation());
+        *simulation = Simulation::of_board(
+            keeper.checkpoints.open(&cx)?,
+            keeper.tuning,
+            OldBoard::Kept,
+            &simulation.cx,
+        );
+        Ok(())
+    }
+
+    /// Saves no more checkpoints.
+    pub fn freeze(&mut self) {
+        if let Self::Checkpoints(keeper) = self {
+            keeper.is_frozen = true;
+        }
+    }
+
+    /// Removes what would let the run go on, once the output is written.
+    pub fn finish(&self, cx: &Context) -> Result<()> {
+        match self {
+            Self::Checkpoints(keeper) => keeper.checkpoints.remove(cx),
+            Self::Nothing | Self::Journal(_) => Ok(()),
+        }
+    }
+
+    /// Saves what can be saved of a run that has failed or was stopped, and says how to go on.
+    pub fn stop(
+        &mut self,
+        error: Error,
+        simulation: &mut Simulation,
+        observers: &mut Observers,
+        goal: u64,
+    ) -> Result<Error> {
+        let cx = &simulation.cx.unstoppable();
+        let is_timed_out = error.kind() == ErrorKind::TimeLimit;
+        if matches!(self, Self::Checkpoints(_)) && (is_timed_out || error.kind() == ErrorKind::Interrupted) {
+            cx.team.conclude(self.save(simulation, observers, cx))?;
+        }
+        let generation = display::count(simulation.generation());
+        let (engine, _) = simulation.engine()?;
+        Ok(match self {
+            Self::Nothing => unsaved(error),
+            Self::Journal(_) if engine.condition() == Condition::Whole => unsaved(error),
+            Self::Journal(_) if is_timed_out => {
+                engine.write(&mut Outlet::nowhere(), cx)?;
+                let goal = display::count(goal);
+                error.and(format!(
+                    "the board is whole, at generation {generation} of {goal}; repeat the command to go on"
+                ))
+            }
+            Self::Journal(name) => {
+                error.and(format!("the run is kept in the board and {name}; repeat the command to finish it"))
+            }
+            Self::Checkpoints(keeper) => match keeper.checkpoints.saved {
+                Some(saved) if !is_timed_out || saved > keeper.first_generation => error.and(format!(
+                    "generation {} is saved in {}; repeat the command{} to go on",
+                    display::count(saved),
+                    keeper.checkpoints.path.display(),
+                    keeper.resume_flag
+                )),
+                _ => unsaved(error),
+            },
+        })
+    }
+}
+
+/// The error of a run that has saved no progress.
+pub(super) fn unsaved(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::TimeLimit => {
+            Error::limit("the time limit ran out before any progress could be saved; raise --time-limit")
+        }
+        ErrorKind::Interrupted => {
+            error.and("nothing new was kept, and the input and any earlier output are as they were")
+        }
+        _ => error,
+    }
+}

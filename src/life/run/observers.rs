@@ -1,0 +1,143 @@
+//! All that a run records as it goes. Each says when it next needs the board, and is told when it is there.
+
+use super::{job::Summary, orders::Orders};
+use crate::{
+    Result,
+    life::{
+        Every, Simulation, Size,
+        engine::Samples,
+        observe::{Frames, Stats, picture},
+    },
+};
+
+/// The most rows of statistics that are held back at a time.
+const MOST_SAMPLES: usize = 4096;
+/// No larger board is sketched.
+const MOST_SKETCHED_CELLS: u64 = 1 << 24;
+
+/// Something that looks at the whole board, between passes.
+pub(super) trait Observer {
+    /// The first generation after `generation` at which it needs the board, up to `goal`.
+    fn next_stop(&self, _generation: u64, goal: u64) -> u64 {
+        goal
+    }
+
+    /// Sees the board at the start of a run, and at each of its stops.
+    fn look(&mut self, _simulation: &mut Simulation) -> Result<()> {
+        Ok(())
+    }
+
+    /// Sees the final board, before that is written.
+    fn finish(self: Box<Self>, simulation: &mut Simulation, summary: &mut Summary) -> Result<()>;
+}
+
+pub(super) struct Observers {
+    /// Statistics need no stops, since they are counted inside the passes.
+    stats: Option<Stats>,
+    others: Vec<Box<dyn Observer>>,
+}
+
+/// The generations that a pass is to count.
+pub(super) struct Wanted {
+    pub offsets: Vec<u64>,
+    /// The list is complete for this many generations.
+    pub reach: u64,
+}
+
+impl Observers {
+    pub fn new(orders: &Orders, stats: Option<Stats>, frames: Option<Frames>, size: Option<Size>) -> Self {
+        let mut others: Vec<Box<dyn Observer>> = vec![];
+        if let Some((columns, lines)) = orders.sketch
+            && size.is_none_or(|size| size.cells() <= MOST_SKETCHED_CELLS)
+        {
+            others.push(Box::new(Sketch { columns, lines }));
+        }
+        if let Some((frames, asked)) = frames.zip(orders.frames.as_ref()) {
+            others.push(Box::new(TimedFrames { frames, every: asked.every }));
+        }
+        Self { stats, others }
+    }
+
+    pub fn next_stop(&self, generation: u64, goal: u64) -> u64 {
+        self.others.iter().map(|observer| observer.next_stop(generation, goal)).fold(goal, u64::min)
+    }
+
+    pub fn need_final_board(&self) -> bool {
+        !self.others.is_empty()
+    }
+
+    pub fn need_starting_counts(&self) -> bool {
+        self.stats.as_ref().is_some_and(Stats::is_empty)
+    }
+
+    /// What to count after generation `from`, up to `stop`.
+    pub fn wanted(&self, from: u64, stop: u64, goal: u64) -> Wanted {
+        let Some(stats) = &self.stats else { return Wanted { offsets: vec![], reach: stop - from } };
+        let due = stats.every.after(from, goal).take_while(|&due| due <= stop).take(MOST_SAMPLES);
+        let offsets: Vec<_> = due.map(|due| due - from).collect();
+        Wanted { reach: offsets.get(MOST_SAMPLES - 1).copied().unwrap_or(stop - from), offsets }
+    }
+
+    pub fn count(&mut self, samples: &Samples) -> Result<()> {
+        self.stats.as_mut().map_or(Ok(()), |stats| stats.append(samples))
+    }
+
+    /// Shows the board to all, as a run begins.
+    pub fn begin(&mut self, simulation: &mut Simulation) -> Result<()> {
+        self.others.iter_mut().try_for_each(|observer| observer.look(simulation))
+    }
+
+    /// Shows the board to those whose stop this is.
+    pub fn show(&mut self, simulation: &mut Simulation, goal: u64) -> Result<()> {
+        let generation = simulation.generation();
+        for observer in &mut self.others {
+            if generation == 0 || observer.next_stop(generation - 1, goal) == generation {
+                observer.look(simulation)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the records last. This comes before any board that they describe is saved.
+    pub fn sync(&mut self) -> Result<()> {
+        self.stats.as_mut().map_or(Ok(()), Stats::sync)
+    }
+
+    pub fn finish(&mut self, simulation: &mut Simulation, summary: &mut Summary) -> Result<()> {
+        self.sync()?;
+        self.others.drain(..).try_for_each(|observer| observer.finish(simulation, summary))
+    }
+}
+
+struct TimedFrames {
+    frames: Frames,
+    every: Every,
+}
+
+impl Observer for TimedFrames {
+    fn next_stop(&self, generation: u64, goal: u64) -> u64 {
+        self.every.next(generation, goal)
+    }
+
+    fn look(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let (board, cx) = simulation.board()?;
+        self.frames.add(board, cx)
+    }
+
+    fn finish(self: Box<Self>, simulation: &mut Simulation, _: &mut Summary) -> Result<()> {
+        self.frames.finish(&simulation.cx)
+    }
+}
+
+struct Sketch {
+    columns: u16,
+    lines: u16,
+}
+
+impl Observer for Sketch {
+    fn finish(self: Box<Self>, simulation: &mut Simulation, summary: &mut Summary) -> Result<()> {
+        let (board, cx) = simulation.board()?;
+        summary.sketch = Some(picture::sketch(board, self.columns.into(), self.lines.into(), cx)?);
+        Ok(())
+    }
+}

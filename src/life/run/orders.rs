@@ -1,0 +1,198 @@
+//! A [`Job`], checked and turned into forms that cannot contradict each other.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use super::job::Job;
+use crate::{
+    Error, Result,
+    context::Context,
+    io,
+    life::{BoardInput, Every, Format, Goal, Rect, bounded::Tuning, durable::Checkpoints},
+    paths,
+};
+
+pub(super) struct Orders<'a> {
+    pub input: &'a BoardInput,
+    pub mode: Mode<'a>,
+    pub tuning: Tuning,
+    pub time_limit: Option<Duration>,
+    pub stats: Option<(&'a Path, Every)>,
+    pub frames: Option<FrameOrders<'a>>,
+    pub sketch: Option<(u16, u16)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Mode<'a> {
+    /// Without a goal, an interrupted run's counts.
+    InPlace { path: &'a Path, goal: Option<Goal> },
+    /// The input stays as it is.
+    Copy { output: Option<Destination<'a>>, end: End },
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum End {
+    At(Goal),
+    AtRepeat { max_period: u64, limit: Option<Goal> },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Destination<'a> {
+    pub path: &'a Path,
+    /// Without one, the output has the input's format.
+    pub format: Option<Format>,
+    pub saving: Option<Saving>,
+}
+
+/// How a run keeps a checkpoint beside its output.
+#[derive(Clone, Copy)]
+pub(super) struct Saving {
+    /// Without an interval, the board is only saved when the run is stopped.
+    pub every: Option<Duration>,
+    pub resume: bool,
+}
+
+pub(super) struct FrameOrders<'a> {
+    pub path: &'a Path,
+    pub every: Every,
+    pub crop: Option<Rect>,
+    pub max_side: u32,
+    /// No frame may replace these files.
+    pub spared: Vec<PathBuf>,
+}
+
+impl<'a> Orders<'a> {
+    /// Refuses options that contradict each other, before anything is opened.
+    pub fn of(job: &'a Job, cx: &Context) -> Result<Self> {
+        let saves = job.checkpoint_every.is_some() || job.resume || job.time_limit.is_some();
+        let saving = saves.then_some(Saving { every: job.checkpoint_every, resume: job.resume });
+        check(job, saving, cx)?;
+        let output = match &job.output {
+            Some(path) => Some(Destination { path, format: output_format(path, job.to)?, saving }),
+            None => None,
+        };
+        let end = match job.max_period {
+            Some(max_period) => End::AtRepeat { max_period, limit: job.goal },
+            None => End::At(job.goal.unwrap_or_default()),
+        };
+        let mode = match job.input.path() {
+            Some(path) if job.in_place => Mode::InPlace { path, goal: job.goal },
+            _ => Mode::Copy { output, end },
+        };
+        let frames = job.frames.as_deref().map(|path| FrameOrders {
+            path,
+            every: job.frames_every,
+            crop: job.frames_crop,
+            max_side: job.max_side,
+            spared: board_files(job).into_iter().chain(job.stats.clone()).collect(),
+        });
+        Ok(Self {
+            input: &job.input,
+            mode,
+            tuning: Tuning { depth: job.depth },
+            time_limit: job.time_limit,
+            stats: job.stats.as_deref().map(|path| (path, job.stats_every)),
+            frames,
+            sketch: job.sketch,
+        })
+    }
+
+    /// Whether the run replaces its input, which is at the goal already: a finished command that is run again.
+    /// What that run recorded cannot be made a second time.
+    pub fn is_repeat(&self, generation: u64, goal: u64) -> bool {
+        let replaces_input = match (self.mode, self.input.path()) {
+            (Mode::InPlace { .. }, _) => true,
+            (Mode::Copy { output: Some(output), .. }, Some(input)) => paths::same_file(input, output.path),
+            (Mode::Copy { .. }, _) => false,
+        };
+        replaces_input && generation == goal
+    }
+}
+
+/// The files that hold the board, at any time.
+fn board_files(job: &Job) -> Vec<PathBuf> {
+    let input =
+        job.input.path().map(|input| if paths::is_standard(input) { Path::new("/dev/stdin") } else { input });
+    let with_suffixes =
+        |path| ["", ".partial", ".checkpoint", ".journal"].map(|suffix| paths::with_suffix(path, suffix));
+    input.into_iter().chain(job.output.as_deref()).flat_map(with_suffixes).collect()
+}
+
+fn output_format(path: &Path, to: Option<Format>) -> Result<Option<Format>> {
+    let format = to.or(Format::of_name(path));
+    if format.is_none() && paths::is_file_target(path) {
+        return Err(Error::options(format!(
+            "the name {} does not tell a board format; give it an extension such as .pbm or .rle, or use --to; for a picture, use `gigalife render`",
+            path.display()
+        )));
+    }
+    Ok(format)
+}
+
+fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
+    let (input, output, stats) = (job.input.path(), job.output.as_deref(), job.stats.as_deref());
+    let saves = saving.is_some();
+    let is_shared = cx.team.is_shared();
+    let stable = job.max_period.is_some();
+    let is_board = |path: &Path| board_files(job).iter().any(|board| paths::same_file(path, board));
+    let both_on_stdout = stats.is_some_and(paths::is_stdout) && output.is_some_and(paths::is_stdout);
+    let is_input = |suffix: &str| {
+        input
+            .zip(output)
+            .is_some_and(|(input, output)| paths::same_file(input, &paths::with_suffix(output, suffix)))
+    };
+    let faults = [
+        (job.depth == Some(0), "--depth must be at least 1"),
+        (job.max_period == Some(0), "--max-period must be at least 1"),
+        (job.in_place && output.is_some(), "--in-place writes to the input, so it takes no -o"),
+        (
+            job.in_place && !input.is_some_and(paths::is_file_target),
+            "--in-place needs a regular file, not a soup, a pipe or a device",
+        ),
+        (job.in_place && job.input.crop.is_some(), "--in-place cannot crop the board"),
+        (job.to.is_some() && output.is_none(), "--to names the format of the output, so it needs -o"),
+        (
+            saves && !job.in_place && !output.is_some_and(paths::is_file_target),
+            "--checkpoint-every, --resume and --time-limit keep a checkpoint beside the output, so they need -o with a file, or --in-place",
+        ),
+        (
+            stable && (job.in_place || job.resume || is_shared),
+            "--until-stable does not go with --in-place, --resume or --mpi",
+        ),
+        (
+            is_shared && job.in_place,
+            "ranks cannot share a run --in-place; with --mpi, use -o and --checkpoint-every",
+        ),
+        (
+            is_shared && job.frames.is_some(),
+            "ranks cannot share --frames; with --mpi, render the checkpoints or the output",
+        ),
+        (is_shared && job.input.crop.is_some(), "ranks cannot share a crop; convert the board first"),
+        (
+            is_shared && input.is_some_and(|input| !paths::is_file_target(input)),
+            "ranks cannot share a pipe; --mpi reads a raw PBM file or --random",
+        ),
+        (
+            stats.is_some_and(is_board) || both_on_stdout,
+            "--stats names the same file as the board; give it a file of its own",
+        ),
+        (
+            stats.is_some_and(io::is_compressed_name),
+            "--stats grows row by row, so it cannot be compressed; compress it afterwards",
+        ),
+        (
+            is_input(".partial"),
+            "the input has the name under which the output is written, OUT.partial; rename it",
+        ),
+        (
+            output
+                .filter(|_| saves)
+                .zip(input)
+                .is_some_and(|(output, input)| paths::same_file(input, &Checkpoints::path_for(output))),
+            "the input is this run's own checkpoint; give the board that the run started from, with --resume",
+        ),
+    ];
+    faults.into_iter().find(|&(found, _)| found).map_or(Ok(()), |(_, message)| Err(Error::options(message)))
+}

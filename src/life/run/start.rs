@@ -1,0 +1,171 @@
+//! Opens and checks all that a job names.
+
+use std::{path::Path, time::Instant};
+
+use super::{
+    clock::Clock,
+    disk_space,
+    drive::Drive,
+    keeper::{Checkpointer, Keeper},
+    observers::Observers,
+    orders::{Destination, End, FrameOrders, Mode, Orders},
+    period::Search,
+    resume,
+};
+use crate::{
+    Error, Result,
+    context::Context,
+    io::{self, Output},
+    life::{
+        Format, Goal, Simulation, Size,
+        bounded::OldBoard,
+        cells::{Board, Cells, Source},
+        durable::InPlace,
+        engine::{Condition, Engine},
+        observe::{Earlier, Frames, Stats},
+        outlet::Outlet,
+    },
+};
+
+/// The board of a run, where it goes, and how it is kept meanwhile.
+struct Opened {
+    simulation: Simulation,
+    goal: u64,
+    outlet: Outlet,
+    keeper: Keeper,
+    search: Option<Search>,
+    earlier: Earlier,
+}
+
+pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Drive> {
+    let clock = Clock::new(orders, began);
+    let cx = &cx.until(clock.deadline);
+    let new_frames =
+        |asked: &FrameOrders| Frames::new(asked.path, asked.crop, asked.max_side, asked.spared.clone(), cx);
+    let mut frames = orders.frames.as_ref().map(new_frames).transpose()?;
+    let Opened { mut simulation, goal, outlet, keeper, search, earlier } = match orders.mode {
+        Mode::InPlace { path, goal } => open_in_place(orders, path, goal, cx)?,
+        Mode::Copy { output, end } => open_copy(orders, output, end, cx)?,
+    };
+    let generation = simulation.generation();
+    let is_resumed = matches!(earlier, Earlier::KeepThrough(_));
+
+    let is_gif = |path: &&Path| io::format_extension(path).is_some_and(|kind| kind == "gif");
+    if let Some(gif) = orders.frames.as_ref().map(|asked| asked.path).filter(is_gif) {
+        let is_torn = simulation.engine()?.0.condition() == Condition::Torn;
+        if gif.exists() && !is_torn && orders.is_repeat(generation, goal) {
+            frames = None;
+        } else if is_resumed {
+            cx.warn(format!("a GIF cannot be added to, so this one starts at generation {generation}"));
+        }
+    }
+    let cells = simulation.size().map(Size::cells);
+    let stats = orders.stats.map(|(path, every)| Stats::open(path, every, cells, earlier, cx)).transpose()?;
+    if is_resumed && matches!(keeper, Keeper::Checkpoints(_)) && stats.as_ref().is_some_and(Stats::is_empty) {
+        cx.warn(format!(
+            "--stats has no rows from before the checkpoint, and starts at generation {generation}"
+        ));
+    }
+    Ok(Drive {
+        observers: Observers::new(orders, stats, frames, simulation.size()),
+        first_population: if cells.is_some() { 0 } else { simulation.population()? },
+        first_generation: generation,
+        simulation,
+        goal,
+        outlet,
+        keeper,
+        clock,
+        search,
+        repeat: None,
+        samples: vec![],
+        is_resumed,
+    })
+}
+
+fn open_in_place(orders: &Orders, path: &Path, goal: Option<Goal>, cx: &Context) -> Result<Opened> {
+    let board = InPlace::open(path, orders.input, goal, orders.tuning, cx)?;
+    let generation = board.meta().generation;
+    let earlier = match board.goes_on {
+        true => Earlier::KeepThrough(generation),
+        false => Earlier::KeepIfEndingAt(generation, Some(board.occupancy.population)),
+    };
+    Ok(Opened {
+        goal: board.goal(),
+        outlet: Outlet::nowhere(),
+        keeper: Keeper::Journal(board.journal_name()),
+        search: None,
+        earlier,
+        simulation: Simulation::of_engine(Box::new(board), cx),
+    })
+}
+
+fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Context) -> Result<Opened> {
+    let (board, from) = orders.input.open(cx)?;
+    let goal = goal_of(end, &board)?;
+    let format = output.and_then(|output| output.format).unwrap_or(from.written_as());
+    check_shareable(&board, from, format, cx)?;
+    let outlet = match output {
+        Some(output) => Outlet::to(Output::create_for_team(output.path, cx)?, format),
+        None => Outlet::nowhere(),
+    };
+    // A period longer than the run could not show in it.
+    let max_period = match end {
+        End::AtRepeat { max_period, .. } => Some(max_period.min(goal - board.meta.generation)),
+        End::At(_) => None,
+    };
+    let is_saved = output.is_some_and(|output| output.saving.is_some());
+    let old_board = if is_saved || max_period.is_some() { OldBoard::Kept } else { OldBoard::Expendable };
+    let mut simulation = Simulation::of_board(board, orders.tuning, old_board, cx);
+    let checkpoints = resume::take_up(orders, output, &mut simulation, goal, cx)?;
+    if checkpoints.is_none() && orders.frames.as_ref().is_some_and(|frames| frames.crop.is_some()) {
+        // A crop verifies nothing, and the first frame must not appear if the board is damaged.
+        resume::verify(&mut simulation)?;
+    }
+    disk_space::check(output, format, &mut simulation, goal, cx)?;
+
+    let first_generation = simulation.generation();
+    let earlier = match checkpoints.as_ref().and_then(|checkpoints| checkpoints.saved) {
+        Some(saved) => Earlier::KeepThrough(saved),
+        None if orders.is_repeat(first_generation, goal) => Earlier::KeepIfEndingAt(goal, None),
+        None => Earlier::Replace,
+    };
+    let keeper = checkpoints.map_or(Keeper::Nothing, |checkpoints| {
+        let resume_flag = if max_period.is_some() { "" } else { " with --resume" };
+        let tuning = orders.tuning;
+        Keeper::Checkpoints(Box::new(Checkpointer {
+            checkpoints,
+            first_generation,
+            tuning,
+            resume_flag,
+            is_frozen: false,
+        }))
+    });
+    let search = max_period.map(|max_period| Search::new(max_period, first_generation));
+    Ok(Opened { simulation, goal, outlet, keeper, search, earlier })
+}
+
+fn goal_of(end: End, board: &Board) -> Result<u64> {
+    match (end, &board.cells) {
+        (End::At(goal) | End::AtRepeat { limit: Some(goal), .. }, _) => {
+            goal.generation(board.meta.generation)
+        }
+        (End::AtRepeat { limit: None, .. }, Cells::Bounded(..)) => Ok(u64::MAX),
+        (End::AtRepeat { limit: None, .. }, Cells::Plane(_)) => Err(Error::options(
+            "on the infinite plane a pattern may never repeat, so --until-stable needs a limit: give -g or --until",
+        )),
+    }
+}
+
+fn check_shareable(board: &Board, from: Format, to: Format, cx: &Context) -> Result<()> {
+    let unshareable = match board.cells {
+        _ if !cx.team.is_shared() => return Ok(()),
+        Cells::Plane(_) => "the infinite plane".to_owned(),
+        _ if from != Format::Pbm => format!("input in the format {from}"),
+        _ if to != Format::Pbm => format!("output in the format {to}"),
+        Cells::Bounded(_, Source::InOrder(_)) => "compressed or plain (P1) input".to_owned(),
+        Cells::Bounded(_, Source::Anywhere(_)) => return Ok(()),
+    };
+    Err(Error::options(format!(
+        "ranks cannot share {unshareable}; --mpi takes a bounded board from raw PBM or --random to raw PBM"
+    )))
+}

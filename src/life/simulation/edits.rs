@@ -1,0 +1,101 @@
+//! Cells that have been set, and the board that they make of another.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    Error, Result,
+    context::Context,
+    life::{
+        Rect, Size,
+        board::{Meta, check_coordinates},
+        cells::{Board, Cells, Pattern, RowReader, Run, Source},
+        runs::{PackedRuns, Sorter, end_of, pour},
+    },
+    memory::Share,
+};
+
+/// What an edit takes in a half-full tree, and in the copy that a reader gets.
+const EDIT_BYTES: u64 = 80;
+
+/// Whether each cell lives, by its y and x.
+#[derive(Clone, Default)]
+pub(super) struct Edits(pub BTreeMap<(i64, i64), bool>);
+
+/// `size` is `None` on the infinite plane.
+pub(super) fn check_place(x: i64, y: i64, size: Option<Size>) -> Result<()> {
+    match size {
+        Some(size) if !size.holds(Rect::new(x, y, 1, 1)) => {
+            Err(Error::options(format!("the cell ({x}, {y}) lies outside the {size} board")))
+        }
+        _ => check_coordinates(x, y),
+    }
+}
+
+impl Edits {
+    pub fn is_full(&self, cx: &Context) -> bool {
+        self.0.len() as u64 * EDIT_BYTES > cx.memory.share(Share::Edits)
+    }
+
+    pub fn applied_to(&self, board: Board, cx: &Context) -> Result<Board<'static>> {
+        let cells = match board.cells {
+            Cells::Plane(pattern) => Cells::Plane(Box::new(self.applied_to_pattern(&*pattern, cx)?)),
+            Cells::Bounded(size, source) => {
+                let rows =
+                    EditedRows { reader: source.in_order(size), edits: self.clone(), size, next_row: 0 };
+                Cells::Bounded(size, Source::InOrder(Box::new(rows)))
+            }
+        };
+        // The cells are no longer those of a soup.
+        Ok(Board { meta: Meta { soup: None, ..board.meta }, cells })
+    }
+
+    fn applied_to_pattern(&self, pattern: &dyn Pattern, cx: &Context) -> Result<PackedRuns> {
+        let mut reader = pattern.runs(cx)?;
+        let mut sorter = Sorter::new(cx)?;
+        pour(&mut *reader, cx, |runs| {
+            for run in runs {
+                let edited = self.0.range((run.y, run.x)..(run.y, end_of(run))).map(|(&(_, x), _)| x);
+                let mut start = run.x;
+                for end in edited.chain([end_of(run)]) {
+                    if start < end {
+                        sorter.push(Run { y: run.y, x: start, len: end.abs_diff(start) })?;
+                    }
+                    start = end + 1;
+                }
+            }
+            Ok(())
+        })?;
+        for (&(y, x), &alive) in &self.0 {
+            if alive {
+                sorter.push(Run { y, x, len: 1 })?;
+            }
+        }
+        sorter.finish("the plane")
+    }
+}
+
+struct EditedRows {
+    reader: Box<dyn RowReader>,
+    edits: Edits,
+    size: Size,
+    next_row: i64,
+}
+
+impl RowReader for EditedRows {
+    fn read(&mut self, rows: &mut [u8]) -> Result<()> {
+        self.reader.read(rows)?;
+        let row_bytes = self.size.row_bytes() as usize;
+        let first_row = self.next_row;
+        self.next_row += (rows.len() / row_bytes) as i64;
+        for (&(y, x), &alive) in self.edits.0.range((first_row, 0)..(self.next_row, 0)) {
+            let byte = &mut rows[(y - first_row) as usize * row_bytes + x as usize / 8];
+            let bit = 0x80 >> (x % 8);
+            *byte = if alive { *byte | bit } else { *byte & !bit };
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.reader.finish()
+    }
+}

@@ -1,0 +1,229 @@
+//! A board that a program holds, advances, reads and edits.
+
+mod edits;
+mod read;
+#[cfg(test)]
+mod tests;
+
+use std::{fmt, path::Path};
+
+use self::edits::Edits;
+use super::{
+    BoardInput, Edges, Format, Goal, Rect, Rule, Size,
+    board::Occupancy,
+    bounded::{Bounded, OldBoard, Tuning},
+    cells::{Board, Cells},
+    engine::{Engine, Samples, Step},
+    outlet::Outlet,
+    sparse::Unbounded,
+};
+use crate::{Error, Resources, Result, context::Context, io::Output};
+
+/// A board that is ready to advance. It keeps its threads and its plan from call to call.
+///
+/// It stays within its [`Resources`]: a board that does not fit in memory waits in scratch. After an error,
+/// or a stop that the [`Monitor`](crate::Monitor) asked for, it is whole at some generation, and can go on.
+///
+/// ```
+/// use gigalife::life::{BoardInput, Rect, Simulation};
+///
+/// let blinker = BoardInput::cells([(-1, 0), (0, 0), (1, 0)]);
+/// let mut simulation = Simulation::open(&blinker, &gigalife::Resources::default())?;
+/// simulation.advance(1)?;
+/// assert_eq!(simulation.live_cells()?, [(0, -1), (0, 0), (0, 1)]);
+/// simulation.set_cells([(0, 0, false), (1, 1, true)])?;
+/// assert_eq!(simulation.rows(Rect::new(0, 0, 2, 2))?, [0b0000_0000, 0b1100_0000]);
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+pub struct Simulation {
+    engine: Box<dyn Engine>,
+    /// The engine has yet to see these.
+    edits: Edits,
+    /// This is kept from when it is first asked for until the board changes.
+    occupancy: Option<Occupancy>,
+    pub(super) cx: Context,
+}
+
+impl Simulation {
+    /// Opens a board. A file is read and verified now, and must not be overwritten before the first
+    /// [`advance`](Self::advance); [`save`](Self::save) may replace it.
+    pub fn open(input: &BoardInput, resources: &Resources) -> Result<Self> {
+        if resources.link.is_some() {
+            return Err(Error::options("ranks cannot share a Simulation; they can share life::run"));
+        }
+        Self::open_in(input, &Context::new(resources, None)?)
+    }
+
+    fn open_in(input: &BoardInput, cx: &Context) -> Result<Self> {
+        let (board, _) = input.open(cx)?;
+        let mut simulation = Self::of_board(board, Tuning::default(), OldBoard::Kept, cx);
+        if !input.is_soup() {
+            simulation.occupancy()?;
+        }
+        Ok(simulation)
+    }
+
+    pub(super) fn of_board(board: Board<'static>, tuning: Tuning, old_board: OldBoard, cx: &Context) -> Self {
+        let engine: Box<dyn Engine> = match board.cells {
+            Cells::Bounded(size, source) => {
+                Box::new(Bounded::new(board.meta, size, source, tuning, old_board, cx))
+            }
+            Cells::Plane(pattern) => Box::new(Unbounded::new(board.meta, pattern)),
+        };
+        Self::of_engine(engine, cx)
+    }
+
+    pub(super) fn of_engine(engine: Box<dyn Engine>, cx: &Context) -> Self {
+        Self { engine, edits: Edits::default(), occupancy: None, cx: cx.clone() }
+    }
+
+    /// The generation, counted on from the one that the input records.
+    pub fn generation(&self) -> u64 {
+        self.engine.meta().generation
+    }
+
+    /// The size of a bounded board, or `None` on the infinite plane.
+    pub fn size(&self) -> Option<Size> {
+        self.engine.size()
+    }
+
+    /// The rule that it runs under.
+    pub fn rule(&self) -> Rule {
+        self.engine.meta().rule
+    }
+
+    /// What lies beyond the board.
+    pub fn edges(&self) -> Edges {
+        self.engine.meta().topology.edges()
+    }
+
+    /// Advances by `generations`.
+    pub fn advance(&mut self, generations: u64) -> Result<()> {
+        let start = self.generation();
+        let goal = Goal::Generations(generations).generation(start)?;
+        let cx = self.cx.clone();
+        while self.generation() < goal {
+            let done = (self.generation() - start) as f64;
+            let on_progress = |fraction: f64, depth: u64| {
+                cx.progress(done + fraction * depth as f64, Some(generations as f64), "generations");
+            };
+            self.pass(Step { on_progress: &on_progress, ..Step::plain(goal - self.generation(), &[]) })?;
+        }
+        Ok(())
+    }
+
+    /// The number of live cells.
+    pub fn population(&mut self) -> Result<u64> {
+        Ok(self.occupancy()?.population)
+    }
+
+    /// The box around the live cells, if there are any.
+    pub fn bounds(&mut self) -> Result<Option<Rect>> {
+        Ok(self.occupancy()?.bounds())
+    }
+
+    /// The cells of a rectangle, laid out as for [`BoardInput::rows`]. On a bounded board it must lie inside.
+    pub fn rows(&mut self, rect: Rect) -> Result<Vec<u8>> {
+        let (board, cx) = self.board()?;
+        read::rows(board, rect, cx)
+    }
+
+    /// The x and y of the live cells, row by row. A list that is too long for the memory is refused.
+    pub fn live_cells(&mut self) -> Result<Vec<(i64, i64)>> {
+        let population = self.population()?;
+        let bytes = population.saturating_mul(size_of::<(i64, i64)>() as u64);
+        let _lease = self.cx.memory.lease(bytes, "the list of live cells")?;
+        let mut cells = Vec::with_capacity(population as usize);
+        self.for_each_live_cell(|x, y| cells.push((x, y)))?;
+        Ok(cells)
+    }
+
+    /// Calls `visit` with the x and y of each live cell, row by row.
+    pub fn for_each_live_cell(&mut self, mut visit: impl FnMut(i64, i64)) -> Result<()> {
+        let (board, cx) = self.board()?;
+        read::live_cells(board, &mut visit, cx)
+    }
+
+    /// Sets cells, each given as x, y and whether it lives. One that lies outside the board is an error, and
+    /// those before it stay set. The next read or advance goes through the board once for all of them.
+    pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, bool)>) -> Result<()> {
+        for (x, y, alive) in cells {
+            edits::check_place(x, y, self.size())?;
+            if self.edits.is_full(&self.cx) {
+                self.apply_edits()?;
+            }
+            self.edits.0.insert((y, x), alive);
+            self.occupancy = None;
+        }
+        Ok(())
+    }
+
+    /// A copy that goes its own way. The two share their threads and their bound on memory.
+    pub fn try_clone(&mut self) -> Result<Self> {
+        let (engine, cx) = self.engine()?;
+        Ok(Self::of_engine(engine.try_clone(cx)?, cx))
+    }
+
+    /// Writes the board in the format that the extension names. The file appears whole or not at all.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let unknown = || format!("the name {} does not tell a board format; use save_as", path.display());
+        self.save_as(path, Format::of_name(path).ok_or_else(|| Error::options(unknown()))?)
+    }
+
+    /// Writes the board in `format`, whatever the name.
+    pub fn save_as(&mut self, path: impl AsRef<Path>, format: Format) -> Result<()> {
+        let (engine, cx) = self.engine()?;
+        let mut outlet = Outlet::to(Output::create(path.as_ref(), cx)?, format);
+        engine.write(&mut outlet, cx)?;
+        outlet.commit(cx).map(drop)
+    }
+
+    /// The engine, with all edits applied.
+    pub(super) fn engine(&mut self) -> Result<(&mut dyn Engine, &Context)> {
+        self.apply_edits()?;
+        Ok((&mut *self.engine, &self.cx))
+    }
+
+    pub(super) fn pass(&mut self, step: Step) -> Result<Samples> {
+        self.occupancy = None;
+        let (engine, cx) = self.engine()?;
+        engine.pass(step, cx)
+    }
+
+    pub(super) fn board(&mut self) -> Result<(Board<'_>, &Context)> {
+        let (engine, cx) = self.engine()?;
+        Ok((engine.board(cx)?, cx))
+    }
+
+    fn occupancy(&mut self) -> Result<Occupancy> {
+        if let Some(occupancy) = self.occupancy {
+            return Ok(occupancy);
+        }
+        let (board, cx) = self.board()?;
+        let occupancy = read::occupancy(board, cx)?;
+        Ok(*self.occupancy.insert(occupancy))
+    }
+
+    fn apply_edits(&mut self) -> Result<()> {
+        if !self.edits.0.is_empty() {
+            let board = self.edits.applied_to(self.engine.board(&self.cx)?, &self.cx)?;
+            let mut edited = Self::of_board(board, Tuning::default(), OldBoard::Kept, &self.cx);
+            // A pass of no generations copies the rows, so that edits do not pile up on the old ones.
+            edited.pass(Step::plain(0, &[]))?;
+            *self = edited;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Simulation")
+            .field("generation", &self.generation())
+            .field("size", &self.size())
+            .field("rule", &self.rule())
+            .field("edges", &self.edges())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,67 @@
+//! Reads the cells of a board into the caller's memory.
+
+use crate::{
+    Error, Result,
+    context::Context,
+    life::{
+        Rect,
+        board::Occupancy,
+        cells::{Board, Cells, RowReader, Run, Source},
+        format, pass,
+        row_buffer::RowBuffer,
+        runs::{RunsToRows, Scanner, end_of, pour},
+    },
+};
+
+pub(super) fn occupancy(board: Board, cx: &Context) -> Result<Occupancy> {
+    match board.cells {
+        Cells::Plane(pattern) => pattern.occupancy(cx),
+        Cells::Bounded(size, Source::Anywhere(source)) => {
+            let (occupancy, _) = pass::scan(&*source, size, 0..size.height, &|_, _| 0, cx)?;
+            source.finish()?;
+            Ok(occupancy)
+        }
+        Cells::Bounded(_, Source::InOrder(_)) => panic!("an engine's board can be read anywhere"),
+    }
+}
+
+pub(super) fn rows(board: Board, rect: Rect, cx: &Context) -> Result<Vec<u8>> {
+    let size = rect.size().checked("the rectangle")?;
+    if size.is_empty() {
+        return Ok(vec![]);
+    }
+    if let Cells::Bounded(whole, _) = board.cells
+        && !whole.holds(rect)
+    {
+        return Err(Error::options(format!("the rectangle {rect} reaches outside the {whole} board")));
+    }
+    let _lease = cx.memory.lease(size.bytes(), "this rectangle of cells")?;
+    let mut rows = vec![0; size.bytes() as usize];
+    match format::crop(board, rect, cx)?.cells {
+        Cells::Bounded(size, source) => source.in_order(size).read(&mut rows)?,
+        Cells::Plane(pattern) => {
+            RunsToRows::new("the plane", pattern.runs(cx)?, size, (rect.x, rect.y), cx)?.read(&mut rows)?;
+        }
+    }
+    Ok(rows)
+}
+
+pub(super) fn live_cells(board: Board, visit: &mut dyn FnMut(i64, i64), cx: &Context) -> Result<()> {
+    let mut visit_runs = |runs: &[Run]| {
+        for run in runs {
+            for x in run.x..end_of(run) {
+                visit(x, run.y);
+            }
+        }
+        Ok(())
+    };
+    match board.cells {
+        Cells::Plane(pattern) => pour(&mut *pattern.runs(cx)?, cx, visit_runs),
+        Cells::Bounded(size, source) => {
+            let mut scanner = Scanner::new(size, (0, 0), cx)?;
+            let mut buffer = RowBuffer::new(size, cx)?;
+            buffer
+                .pump(&mut *source.in_order(size), size.height, |_, rows| scanner.scan(rows, &mut visit_runs))
+        }
+    }
+}

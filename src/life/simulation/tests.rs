@@ -1,0 +1,125 @@
+//! A simulation against a set of live cells that the reference advances.
+
+use std::{collections::HashSet, time::Instant};
+
+use super::*;
+use crate::{
+    ErrorKind,
+    life::{Soup, reference},
+    splitmix::split_mix,
+};
+
+type Live = HashSet<(i64, i64)>;
+
+fn rows_of(live: &Live, rect: Rect) -> Vec<u8> {
+    let mut rows = vec![0; rect.size().bytes() as usize];
+    for (x, y) in live.iter().map(|(x, y)| ((x - rect.x) as u64, (y - rect.y) as u64)) {
+        if x < rect.width && y < rect.height {
+            rows[(y * rect.size().row_bytes() + x / 8) as usize] |= 0x80 >> (x % 8);
+        }
+    }
+    rows
+}
+
+fn stepped(live: &Live, size: Size, edges: Edges) -> Live {
+    if edges == Edges::Infinite {
+        return reference::step_live_cells(live, Rule::LIFE);
+    }
+    let row = |y| (0..size.width as i64).map(|x| live.contains(&(x, y))).collect();
+    let mut grid: Vec<Vec<bool>> = (0..size.height as i64).map(row).collect();
+    reference::step_rolling(&mut grid, Rule::LIFE, edges);
+    let places = (0..size.width as i64).flat_map(|x| (0..size.height as i64).map(move |y| (x, y)));
+    places.filter(|&(x, y)| grid[y as usize][x as usize]).collect()
+}
+
+#[test]
+fn any_order_of_calls_follows_the_reference() {
+    let folder = tempfile::tempdir().unwrap();
+    for seed in 0..36 {
+        let mut draws = (0..).map(|index| split_mix(seed, index));
+        let mut below = |end: u64| draws.next().unwrap() % end;
+        let edges = [Edges::Dead, Edges::Torus, Edges::Infinite][seed as usize % 3];
+        let size = Size::new(1 + below(70), 1 + below(30));
+        let mut live: Live =
+            (0..size.cells() / 2).map(|_| (below(size.width) as i64, below(size.height) as i64)).collect();
+        let mut input = match seed % 2 {
+            0 => BoardInput::cells(live.iter().copied()),
+            _ => BoardInput::rows(size, rows_of(&live, Rect::new(0, 0, size.width, size.height))),
+        };
+        input.edges = Some(edges);
+        input.size = Some(size).filter(|_| edges != Edges::Infinite);
+        // The smaller budget leaves a bounded board in scratch.
+        let cx = Context::for_test(2, [1 << 20, 32 << 20][below(2) as usize]);
+        let mut simulation = Simulation::open_in(&input, &cx).unwrap();
+        let mut generation = 0;
+        for _ in 0..12 {
+            match below(5) {
+                0 => {
+                    let cell = |_| (below(size.width) as i64, below(size.height) as i64, below(2) == 1);
+                    let cells: Vec<_> = (0..20).map(cell).collect();
+                    simulation.set_cells(cells.clone()).unwrap();
+                    for (x, y, alive) in cells {
+                        _ = if alive { live.insert((x, y)) } else { live.remove(&(x, y)) };
+                    }
+                }
+                1 => {
+                    let copy = simulation.try_clone().unwrap();
+                    std::mem::replace(&mut simulation, copy).advance(3).unwrap();
+                }
+                2 => {
+                    let path = folder.path().join(["a.pbm", "a.rle"][below(2) as usize]);
+                    simulation.save(&path).unwrap();
+                    simulation = Simulation::open_in(&BoardInput::file(path), &cx).unwrap();
+                }
+                _ => {
+                    let generations = below(9);
+                    simulation.advance(generations).unwrap();
+                    live = (0..generations).fold(live, |live, _| stepped(&live, size, edges));
+                    generation += generations;
+                }
+            }
+            let (x, y) = (below(size.width), below(size.height));
+            let rect = Rect::new(x as i64, y as i64, below(size.width - x + 1), below(size.height - y + 1));
+            assert_eq!(simulation.rows(rect).unwrap(), rows_of(&live, rect), "seed {seed}");
+            let listed = simulation.live_cells().unwrap();
+            assert!(listed.is_sorted_by_key(|&(x, y)| (y, x)) && listed.len() == live.len(), "seed {seed}");
+            assert_eq!(Live::from_iter(listed), live, "seed {seed}");
+            assert_eq!((simulation.generation(), simulation.edges()), (generation, edges));
+        }
+    }
+}
+
+#[test]
+fn what_lies_outside_or_cannot_fit_is_refused() {
+    let cx = Context::for_test(1, 2 << 20);
+    let mut board = Simulation::open_in(&BoardInput::soup(Soup::new(Size::new(5000, 5000))), &cx).unwrap();
+    let errors = [
+        (board.set_cells([(5000, 0, true)]).err(), "(5000, 0) lies outside"),
+        (board.rows(Rect::new(-1, 0, 2, 2)).err(), "reaches outside"),
+        (board.rows(Rect::new(0, 0, 5000, 5000)).err(), "of memory"),
+        (board.live_cells().err(), "of memory"),
+        (board.save("board.xyz").err(), "save_as"),
+        (Simulation::open_in(&BoardInput::rows(Size::new(9, 2), [0; 3]), &cx).err(), "4 bytes"),
+        (Simulation::open_in(&BoardInput::cells([(i64::MAX, 0)]), &cx).err(), "2^62"),
+    ];
+    for (error, cause) in errors {
+        assert!(error.as_ref().is_some_and(|error| error.to_string().contains(cause)), "{error:?}");
+    }
+}
+
+#[test]
+fn a_board_in_scratch_goes_on_after_a_stop_and_takes_any_number_of_edits() {
+    let input = BoardInput::soup(Soup::new(Size::new(4001, 4000)));
+    let populations = [2 << 20, 64 << 20].map(|memory_bytes| {
+        let cx = Context::for_test(2, memory_bytes);
+        let mut simulation = Simulation::open_in(&input, &cx).unwrap();
+        simulation.advance(3).unwrap();
+        simulation.cx = cx.until(Some(Instant::now()));
+        assert_eq!(simulation.advance(5).unwrap_err().kind(), ErrorKind::TimeLimit);
+        simulation.cx = cx;
+        simulation.set_cells((0..4000).map(|at| (at, at, true))).unwrap();
+        simulation.advance(5).unwrap();
+        (simulation.generation(), simulation.population().unwrap())
+    });
+    assert_eq!(populations[0], populations[1]);
+}
