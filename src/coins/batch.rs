@@ -1,78 +1,20 @@
 //! A worker's side of the job: readers give it arrays, and it gives back their results, encoded.
 
-use std::{ops::Range, sync::Mutex};
+use std::ops::Range;
 
 use super::{
-    Method, Solve,
     fault::{Fault, Flaw},
     long::Stretch,
     method::{self, Fusion, Score, Solver},
-    pipeline::PIECES_PER_WORKER,
     purse::{Array, Purse, Width},
-    write::{Field, Labels, Layout, Rows, Verdict},
+    setup::Plan,
+    write::{Field, Labels, Rows, Verdict},
 };
-use crate::{Result, context::Context, memory::Lease};
+use crate::Result;
 
 /// Arrays are solved once there are this many, or this many coins: enough to fill lanes, and still in cache.
 const BATCH_ARRAYS: usize = 1024;
 const BATCH_COINS: usize = 32 << 10;
-
-const PIECE_BYTES: std::ops::RangeInclusive<u64> = 8 << 10..=1 << 20;
-/// What a worker holds whatever the size of its piece: lanes, small tables and lists of arrays.
-const WORKER_BYTES: u64 = 512 << 10;
-/// What a worker holds for each byte of its piece, which may be half a coin, in several widths.
-pub(super) const WORKING_FACTOR: u64 = 24;
-/// The results that a byte of input may turn into.
-const RESULT_FACTOR: u64 = 24;
-/// The same for a stretch of a long array that does not fuse.
-const STRETCH_FACTOR: u64 = 8;
-
-/// What all workers of a job have in common.
-pub(super) struct Plan<'a> {
-    pub job: &'a Solve,
-    pub cx: &'a Context,
-    pub layout: Layout,
-    pub workers: usize,
-    /// How much input a worker takes at a time. A longer array is cut into stretches.
-    pub piece_bytes: usize,
-    /// The memory that is left for long arrays and large tables.
-    pub spare_bytes: u64,
-    pub large_table: Mutex<()>,
-    _workers_lease: Lease,
-}
-
-impl<'a> Plan<'a> {
-    pub fn new(job: &'a Solve, layout: Layout, cx: &'a Context) -> Result<Self> {
-        let (workers, piece_bytes) = sizes(cx.threads, cx.memory.available());
-        let lease = cx.memory.lease(workers * (WORKER_BYTES + WORKING_FACTOR * piece_bytes), "solving")?;
-        Ok(Self {
-            job,
-            cx,
-            layout,
-            workers: workers as usize,
-            piece_bytes: piece_bytes as usize,
-            spare_bytes: cx
-                .memory
-                .available()
-                .saturating_sub(workers * PIECES_PER_WORKER as u64 * STRETCH_FACTOR * piece_bytes),
-            large_table: Mutex::new(()),
-            _workers_lease: lease,
-        })
-    }
-
-    /// Whether a long array needs nothing but its residue kept, so that its stretches can be fused apart.
-    pub fn fuses_stretches(&self) -> bool {
-        !self.job.moves && !matches!(self.job.method, Method::Dp | Method::Table)
-    }
-}
-
-/// The number of workers and the size of their pieces, which at their worst take half of `memory_bytes`.
-fn sizes(threads: usize, memory_bytes: u64) -> (u64, u64) {
-    let factor = WORKING_FACTOR + PIECES_PER_WORKER as u64 * RESULT_FACTOR;
-    let workers = (memory_bytes / 2 / (WORKER_BYTES + factor * PIECE_BYTES.start())).clamp(1, threads as u64);
-    let piece_bytes = (memory_bytes / 2 / workers).saturating_sub(WORKER_BYTES) / factor;
-    (workers, piece_bytes.clamp(*PIECE_BYTES.start(), *PIECE_BYTES.end()))
-}
 
 /// What came of a piece of input.
 pub(super) struct Done {
@@ -186,9 +128,9 @@ impl<'a> Batch<'a> {
             self.purse.clear();
             return Ok(());
         }
-        let Plan { job, spare_bytes, cx, .. } = *self.plan;
+        let Plan { job, sizes, cx, .. } = self.plan;
         let (is_sound, array) = match read {
-            Ok(array) => match method::admit(job.method, array.range.len(), spare_bytes, cx) {
+            Ok(array) => match method::admit(job.method, array.range.len(), sizes.spare_bytes, cx) {
                 Ok(()) => (true, array),
                 Err(error) => return self.stop(Fault::refusal(place, error)?),
             },
@@ -280,16 +222,9 @@ impl<'a> Batch<'a> {
     fn done(&mut self, work: Work, places: u64) -> Done {
         let (faults, notes) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.notes));
         // What an outsize record took was leased with that record, and goes with it.
-        if self.purse.narrow.capacity() + self.purse.wide.capacity() > 2 * self.plan.piece_bytes {
+        if self.purse.narrow.capacity() + self.purse.wide.capacity() > 2 * self.plan.sizes.piece_bytes {
             *self = Self::new(self.plan);
         }
         Done { work, faults, places, notes, stored_bytes: 0 }
     }
-}
-
-#[test]
-fn workers_and_pieces_shrink_to_fit() {
-    assert_eq!(sizes(2, 1 << 30), (2, 1 << 20));
-    assert!(matches!(sizes(64, 1 << 30), (64, 65_536..)));
-    assert_eq!(sizes(64, 2 << 20), (1, 8 << 10));
 }

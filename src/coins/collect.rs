@@ -4,22 +4,14 @@ use std::ops::ControlFlow;
 
 use super::{
     Summary,
-    batch::{Done, Plan, Work},
-    fault::{Fault, Origin},
+    batch::{Done, Work},
+    fault::{Fault, Origin, Report},
     long::LongArray,
     pipeline::Chore,
-    write::Rows,
+    setup::Plan,
+    write::{Outlet, Rows},
 };
 use crate::Result;
-
-/// Where results and reports go, in input order.
-pub(super) trait Outlet: Send {
-    /// Takes the results from `first_index` on. What may be done later, by any thread, is left in `chores`.
-    fn rows(&mut self, rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()>;
-    fn warning(&mut self, message: String) -> Result<()>;
-    /// The job keeps going after this fault.
-    fn bad_array(&mut self, origin: &Origin, fault: Fault) -> Result<()>;
-}
 
 pub(super) struct Collector<'a> {
     pub plan: &'a Plan<'a>,
@@ -62,7 +54,7 @@ impl<'a> Collector<'a> {
     pub fn begin(&mut self, origin: Origin, warnings: Vec<String>) -> Result<()> {
         self.earlier_bytes += std::mem::take(&mut self.read_bytes);
         (self.origin, self.places, self.noted) = (origin, 0, vec![]);
-        warnings.into_iter().try_for_each(|warning| self.outlet.warning(warning))
+        warnings.into_iter().try_for_each(|warning| self.outlet.report(Report::Warning(warning)))
     }
 
     /// Takes the next piece, and breaks off if it has a fault that ends the job.
@@ -99,7 +91,7 @@ impl<'a> Collector<'a> {
         for note in notes {
             if !self.noted.contains(&note) {
                 self.noted.push(note);
-                self.outlet.warning(format!("{} {note}", self.origin.name))?;
+                self.outlet.report(Report::Warning(format!("{} {note}", self.origin.name)))?;
             }
         }
         if let count @ 1.. = rows.len() as u64 {
@@ -112,7 +104,7 @@ impl<'a> Collector<'a> {
                 return Ok(ControlFlow::Break(()));
             }
             self.summary.invalid += 1;
-            self.outlet.bad_array(&self.origin, fault)?;
+            self.outlet.report(Report::BadArray(self.origin.clone(), fault))?;
         }
         self.places += places;
         self.read_bytes = self.read_bytes.max(stored_bytes);

@@ -76,3 +76,18 @@ impl Origin {
         }
     }
 }
+
+/// What the user hears of while the job goes on.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Report {
+    Warning(String),
+    BadArray(Origin, Fault),
+}
+
+/// The refusal of a lone input that `is` something that cannot be cut up.
+pub(super) fn unshareable(name: &str, is: &str) -> Error {
+    Error::options(format!(
+        "ranks cannot share {name}, which {is}: --mpi splits an uncompressed file of one array a line, a 2-D \
+         .npy file, or several files"
+    ))
+}

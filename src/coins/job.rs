@@ -22,6 +22,13 @@ named_enum! {
     }
 }
 
+impl Method {
+    /// Whether the method takes time n², and needs every coin of an array at once.
+    pub(super) fn is_quadratic(self) -> bool {
+        matches!(self, Self::Dp | Self::Table)
+    }
+}
+
 named_enum! {
     /// The shape of a file of arrays.
     pub enum InputFormat as "input format" {

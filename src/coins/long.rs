@@ -2,11 +2,11 @@
 
 use super::{
     Method,
-    batch::Plan,
     fault::Fault,
     method::{self, Fusion, Score, Solver, USE_LINEAR},
     number::scale_up,
     purse::{Array, Purse, Width, hole, scale_all, size_of_all, too_large},
+    setup::Plan,
     write::{Labels, Rows, Verdict},
 };
 use crate::{Error, Result, memory::Lease};
@@ -49,7 +49,8 @@ impl Stretch {
                 tally.alternating_sum += sign * coin;
                 sign = -sign;
             });
-            match plan.fuses_stretches() {
+            // Stretches can be fused apart if the array needs nothing but its residue kept.
+            match !plan.job.moves && !plan.job.method.is_quadratic() {
                 true if !array.is_wide() && tally.size <= i64::MAX.into() => {
                     let (mut narrow, coins) = (Fusion::new(false), purse.narrow[array.range].iter().copied());
                     fusion.residue.extend(narrow.of(coins).residue.iter().map(|&coin| i128::from(coin)));
@@ -133,8 +134,8 @@ impl LongArray {
 
     fn keep(&mut self, stretch: Stretch, growth: Option<f64>, plan: &Plan) -> Result<()> {
         let method = plan.job.method;
-        let quadratic = matches!(method, Method::Dp | Method::Table);
-        method::admit(method, self.tally.count as usize, plan.spare_bytes, plan.cx)?;
+        let quadratic = method.is_quadratic();
+        method::admit(method, self.tally.count as usize, plan.sizes.spare_bytes, plan.cx)?;
         if self.no_residue.is_some() {
             return Ok(());
         }
@@ -143,7 +144,7 @@ impl LongArray {
             if quadratic { 4 } else { 1 } + if plan.job.moves { 1 + u64::from(quadratic) } else { 0 };
         let kept = (self.fusion.residue.len() + stretch.coins.len()) as u64;
         let bytes = copies * COIN_BYTES * kept + if plan.job.moves { 2 * self.tally.count } else { 0 };
-        if bytes <= plan.spare_bytes && self.lease.resize(bytes.max(self.lease.bytes()), "").is_ok() {
+        if bytes <= plan.sizes.spare_bytes && self.lease.resize(bytes.max(self.lease.bytes()), "").is_ok() {
             match quadratic {
                 true => self.fusion.residue.extend(stretch.coins),
                 false => self.fusion.extend(stretch.coins.into_iter()),
@@ -200,7 +201,7 @@ impl LongArray {
                 Err(error)
             };
         }
-        if !matches!(plan.job.method, Method::Dp | Method::Table) {
+        if !plan.job.method.is_quadratic() {
             return Ok(self.fusion.margin());
         }
         let (mut purse, mut scores) = (Purse::default(), vec![]);

@@ -15,6 +15,7 @@ use super::{
     InputFormat, Summary,
     number::Decimal,
     pipeline::{self, PIECES_PER_WORKER},
+    sizes::workers_within,
     write::{parquet_error, refuse_compressed_parquet, writer_properties},
 };
 use crate::{
@@ -126,8 +127,8 @@ fn write_stream(
     cx: &Context,
 ) -> Result<Output> {
     let worker_bytes = PIECES_PER_WORKER as u64 * PIECE_COINS * COIN_BYTES;
-    let workers = (cx.memory.available() / worker_bytes).clamp(1, cx.threads as u64);
-    let _lease = cx.memory.lease(workers * worker_bytes, "making arrays")?;
+    let workers = workers_within(cx.memory.available(), worker_bytes, cx.threads);
+    let _lease = cx.memory.lease(workers as u64 * worker_bytes, "making arrays")?;
     if format == InputFormat::Npy {
         let shape = format!(
             "{{'descr': '<i8', 'fortran_order': False, 'shape': ({}, {}), }}",
@@ -144,7 +145,7 @@ fn write_stream(
     };
     let mut pieces = job.pieces();
     pipeline::run(
-        workers as usize,
+        workers,
         cx,
         || Ok(pieces.next()),
         || make,

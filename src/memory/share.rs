@@ -41,6 +41,8 @@ pub(crate) enum Share {
     Picture,
     /// The frames of an animation that wait for its size to be known.
     Animation,
+    /// The workers that solve coins, with their pieces and results. The rest is for long arrays.
+    CoinWorkers,
     /// The tile in which a Fortran-order array is turned into rows.
     TransposedCoins,
     /// The results that wait to become a Parquet row group.
@@ -52,7 +54,8 @@ impl Share {
     pub(super) fn of(self, work_bytes: u64) -> u64 {
         match self {
             Self::Tiles | Self::Verifying => work_bytes / 5 * 3,
-            Self::Sorting | Self::DenseEngine | Self::TileWorkers | Self::TransposedCoins => work_bytes / 2,
+            Self::Sorting | Self::DenseEngine | Self::TileWorkers => work_bytes / 2,
+            Self::CoinWorkers | Self::TransposedCoins => work_bytes / 2,
             Self::SpooledRows | Self::Quadtree | Self::Picture => work_bytes / 4,
             Self::SpooledRuns | Self::Writer | Self::RowGroup => work_bytes / 8,
             Self::TileWorker => work_bytes / 12,

@@ -8,7 +8,12 @@ mod text;
 use std::path::Path;
 
 use self::{npy::Npy, parquet::Parquet, text::Text};
-use super::{InputFormat, Solve, collect::Collector, fault::Origin, write::FieldType};
+use super::{
+    InputFormat, Solve,
+    collect::Collector,
+    fault::{Origin, unshareable},
+    write::FieldType,
+};
 use crate::{Error, Result, context::Context, io::Input, team::Team};
 
 /// An open file whose format and columns are known.
@@ -97,12 +102,4 @@ fn binary_format(start: &[u8], name: &str) -> Result<Option<InputFormat>> {
         _ => return Ok(None),
     };
     Err(Error::input(format!("{name} is {what}; {advice}")))
-}
-
-/// The refusal of a lone input that `is` something that cannot be cut up.
-fn unshareable(name: &str, is: &str) -> Error {
-    Error::options(format!(
-        "ranks cannot share {name}, which {is}: --mpi splits an uncompressed file of one array a line, a 2-D \
-         .npy file, or several files"
-    ))
 }

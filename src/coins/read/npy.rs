@@ -2,14 +2,14 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{columns::Roles, unshareable};
+use super::columns::Roles;
 use crate::{
     Error, Result,
     coins::{
         Solve,
-        batch::{Batch, Done, Holding, Plan},
+        batch::{Batch, Done, Holding},
         collect::Collector,
-        fault::{Fault, Flaw},
+        fault::{Fault, Flaw, unshareable},
         number::{self, Decimal},
         pipeline,
         purse::Purse,
@@ -94,7 +94,7 @@ impl Npy {
         let Self { input, header, all_rows, columns, rows } = self;
         let (plan, item_bytes) = (collector.plan, header.item_bytes as u64);
         // An item is a coin, which takes at least two bytes of text.
-        let piece_items = plan.piece_bytes as u64 / item_bytes.max(2);
+        let piece_items = plan.sizes.piece_bytes as u64 / item_bytes.max(2);
         let piece_rows = (piece_items / columns.max(1)).max(1);
         let by_columns = header.fortran_order && all_rows > 1 && columns > 1;
         let (mut stream, mut stored) = (None, None);
@@ -150,8 +150,9 @@ impl Npy {
                 }
             }
         };
-        let Plan { workers, cx, .. } = *plan;
-        pipeline::run(workers, cx, next_piece, new_worker, |done, chores| collector.take(done, chores))
+        pipeline::run(plan.sizes.workers, plan.cx, next_piece, new_worker, |done, chores| {
+            collector.take(done, chores)
+        })
     }
 }
 

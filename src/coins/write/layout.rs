@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Numbering, Rows, parquet};
+use super::{Numbering, Rows, cell};
 use crate::{
     Result,
     coins::{
@@ -130,7 +130,7 @@ impl Layout {
         let mut header = vec![];
         if matches!(self.format, OutputFormat::Csv | OutputFormat::Tsv) {
             for (name, _) in &self.columns {
-                self.cell(name.as_bytes(), &mut header);
+                self.text_cell(name.as_bytes(), &mut header);
                 header.push(self.separator());
             }
             header.pop();
@@ -160,7 +160,7 @@ impl Layout {
     pub fn field(&self, field: Field, out: &mut Vec<u8>) -> Result<(), Flaw> {
         let (Field::Text(bytes) | Field::Literal(bytes)) = field else { return Ok(()) };
         if matches!(self.format, OutputFormat::Csv | OutputFormat::Tsv) {
-            self.cell(bytes, out);
+            self.text_cell(bytes, out);
             return Ok(());
         }
         let text = str::from_utf8(bytes).map_err(|_| {
@@ -170,15 +170,15 @@ impl Layout {
             )
         })?;
         match field {
-            _ if self.format == OutputFormat::Parquet => parquet::put_cell(Some(bytes), out),
+            _ if self.format == OutputFormat::Parquet => cell::put(Some(bytes), out),
             Field::Text(_) => serde_json::to_writer(out, text).expect("text serialises into memory"),
             _ => out.extend_from_slice(bytes),
         }
         Ok(())
     }
 
-    /// A cell of CSV or TSV, which no spreadsheet takes for a formula.
-    fn cell(&self, text: &[u8], out: &mut Vec<u8>) {
+    /// Adds a cell of CSV or TSV, which no spreadsheet takes for a formula.
+    fn text_cell(&self, text: &[u8], out: &mut Vec<u8>) {
         let is_number = || {
             !text.last().is_some_and(u8::is_ascii_alphabetic)
                 && str::from_utf8(text).is_ok_and(|text| text.parse::<f64>().is_ok())
@@ -204,7 +204,7 @@ impl Layout {
                 out.extend_from_slice(lead);
                 match self.format {
                     OutputFormat::Jsonl if field.is_empty() => out.extend_from_slice(b"null"),
-                    OutputFormat::Parquet if field.is_empty() => parquet::put_cell(None, out),
+                    OutputFormat::Parquet if field.is_empty() => cell::put(None, out),
                     _ => out.append(field),
                 }
             }
@@ -292,9 +292,9 @@ impl Layout {
                 }
             }
             OutputFormat::Parquet => {
-                parquet::put_cell(Some(winner), out);
-                totals.iter().try_for_each(|&total| parquet::put_total(total, self.decimals, out))?;
-                moves.map_or(Ok(()), |moves| parquet::put_moves(moves, out))?;
+                cell::put(Some(winner), out);
+                totals.iter().try_for_each(|&total| cell::put_total(total, self.decimals, out))?;
+                moves.map_or(Ok(()), |moves| cell::put_moves(moves, out))?;
             }
             OutputFormat::Bool => out.extend_from_slice(match winner {
                 b"first" => b"true",

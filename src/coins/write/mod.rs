@@ -1,6 +1,7 @@
 //! Results on their way out. Workers encode rows without their index, which is known only once all earlier
 //! pieces are counted; then the index is put in, and the rows are written.
 
+mod cell;
 mod layout;
 mod parquet;
 mod rows;
@@ -12,12 +13,7 @@ pub(super) use self::{
     parquet::{parquet_error, writer_properties},
     rows::{Numbering, Rows},
 };
-use super::{
-    OutputFormat, Solve,
-    collect::Outlet,
-    fault::{Fault, Origin},
-    pipeline::Chore,
-};
+use super::{OutputFormat, Solve, fault::Report, pipeline::Chore};
 use crate::{
     Error, Result,
     context::Context,
@@ -44,7 +40,7 @@ pub(super) fn format_of(job: &Solve) -> Result<OutputFormat> {
         _ => OutputFormat::Csv,
     };
     let conflict = match format {
-        OutputFormat::Parquet if job.decimals > Some(parquet::DECIMAL_DIGITS) => "--decimals is at most 38",
+        OutputFormat::Parquet if job.decimals > Some(cell::DECIMAL_DIGITS) => "--decimals is at most 38",
         OutputFormat::Parquet => return refuse_compressed_parquet(&job.output).map(|()| format),
         _ if job.decimals.is_some() => {
             "--decimals is for Parquet output; the other formats print every place"
@@ -65,6 +61,13 @@ pub(super) fn refuse_compressed_parquet(path: &Path) -> Result<()> {
         ))),
         _ => Ok(()),
     }
+}
+
+/// Where results and reports go, in input order.
+pub(super) trait Outlet: Send {
+    /// Takes the results from `first_index` on. What may be done later, by any thread, is left in `chores`.
+    fn rows(&mut self, rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()>;
+    fn report(&mut self, report: Report) -> Result<()>;
 }
 
 /// The output of a job that one process does alone.
@@ -120,13 +123,11 @@ impl Outlet for Sink<'_> {
         }
     }
 
-    fn warning(&mut self, message: String) -> Result<()> {
-        self.cx.warn(message);
-        Ok(())
-    }
-
-    fn bad_array(&mut self, origin: &Origin, fault: Fault) -> Result<()> {
-        self.cx.bad_record(&origin.error(&fault));
+    fn report(&mut self, report: Report) -> Result<()> {
+        match report {
+            Report::Warning(message) => self.cx.warn(message),
+            Report::BadArray(origin, fault) => self.cx.bad_record(&origin.error(&fault)),
+        }
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Results as Parquet. Workers encode a row as cells, each after its length; here they become columns.
+//! Results as Parquet. Workers encode a row as [cells](cell), and here those become columns.
 
 use std::sync::Arc;
 
@@ -15,63 +15,24 @@ use parquet::{
     schema::types::Type,
 };
 
-use super::{FieldType, Layout, Rows, layout::Content};
+use super::{
+    FieldType, Layout, Rows,
+    cell::{self, DECIMAL_DIGITS},
+    layout::Content,
+};
 use crate::{
     Error, Result,
-    coins::number::Decimal,
     context::Context,
     io::Output,
     memory::{Lease, Share},
 };
 
-pub(super) const DECIMAL_DIGITS: u32 = 38;
-/// The length of a null cell.
-const NULL: u32 = u32::MAX;
 const PAGE_BYTES: usize = 128 << 10;
 const MOST_GROUP_BYTES: u64 = 8 << 20;
 /// Values go to the encoder this many at a time.
 const BATCH_ROWS: usize = 1024;
 /// What the footer holds until the end, for each column of each row group.
 const FOOTER_BYTES: u64 = 1024;
-
-pub(super) fn put_cell(cell: Option<&[u8]>, out: &mut Vec<u8>) {
-    out.extend_from_slice(&cell.map_or(NULL, |cell| cell.len() as u32).to_le_bytes());
-    out.extend_from_slice(cell.unwrap_or_default());
-}
-
-pub(super) fn put_moves(moves: Option<&[u8]>, out: &mut Vec<u8>) -> Result<()> {
-    if moves.is_some_and(|moves| moves.len() > 1 << 30) {
-        return Err(Error::limit("more than 2^30 moves do not fit a Parquet cell; use --to csv"));
-    }
-    put_cell(moves, out);
-    Ok(())
-}
-
-/// A total is big-endian, in 8 bytes, or with `decimals` in 16.
-pub(super) fn put_total(total: Option<Decimal>, decimals: Option<u32>, out: &mut Vec<u8>) -> Result<()> {
-    let Some(total) = total else {
-        put_cell(None, out);
-        return Ok(());
-    };
-    let fits = |units: &i128| units.unsigned_abs() < 10u128.pow(DECIMAL_DIGITS);
-    match (total.in_places(decimals.unwrap_or(0)).filter(fits), decimals) {
-        (Some(units), Some(_)) => put_cell(Some(&units.to_be_bytes()), out),
-        (Some(units), None) if i64::try_from(units).is_ok() => put_cell(Some(&units.to_be_bytes()[8..]), out),
-        _ => {
-            let (mut printed, places) = (vec![], total.reduced().places);
-            total.print(&mut printed);
-            let column =
-                decimals.map_or("int64".into(), |places| format!("decimals of {places} places in 38 digits"));
-            let advice = match places {
-                0..=DECIMAL_DIGITS => format!("it needs --decimals {places}"),
-                _ => "no --decimals holds it, but --to csv does".into(),
-            };
-            let total = String::from_utf8_lossy(&printed);
-            return Err(Error::limit(format!("the total {total} does not fit Parquet's {column}; {advice}")));
-        }
-    }
-    Ok(())
-}
 
 /// A failure of the Parquet library while it wrote to `name`.
 pub(in crate::coins) fn parquet_error(name: &str, error: ParquetError) -> Error {
@@ -220,17 +181,13 @@ fn write<T: DataType>(
     value: impl Fn(&[u8]) -> Option<T::T>,
 ) -> Result<(), ParquetError> {
     let (mut values, mut levels) = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len()));
+    let unlike = || ParquetError::General("an id or kept column changes its type between inputs".into());
     for row in rows {
-        let (len, rest) = row.split_first_chunk().expect("a row has a cell for each column");
-        let len = u32::from_le_bytes(*len);
-        levels.push(i16::from(len != NULL));
-        let (cell, rest) = rest.split_at(if len == NULL { 0 } else { len as usize });
-        if len != NULL {
-            let unlike =
-                || ParquetError::General("an id or kept column changes its type between inputs".into());
+        let cell = cell::take(row);
+        levels.push(i16::from(cell.is_some()));
+        if let Some(cell) = cell {
             values.push(value(cell).ok_or_else(unlike)?);
         }
-        *row = rest;
     }
     writer.write_batch(&values, Some(&levels), None).map(drop)
 }

@@ -19,11 +19,13 @@ use super::{
 };
 use crate::{
     coins::{
-        batch::{Batch, Holding, Plan, WORKING_FACTOR},
+        batch::{Batch, Holding},
         fault::Flaw,
         number::Mark,
         purse::Purse,
         read::{columns::Role, text::ListReader},
+        setup::Plan,
+        sizes::WORKING_FACTOR,
     },
     memory::Lease,
 };
@@ -117,13 +119,13 @@ impl<'a> Group<'a> {
         } else {
             file.leaves.iter().map(&mut reader).collect::<Result<_>>()?
         };
-        Ok(Self { file, plan, readers, lists, rows_left, text_bytes_per_row: plan.piece_bytes / 16 })
+        Ok(Self { file, plan, readers, lists, rows_left, text_bytes_per_row: plan.sizes.piece_bytes / 16 })
     }
 
     pub fn next(&mut self) -> Result<Option<Slice>> {
-        let most_entries = self.plan.piece_bytes / ENTRY_BYTES;
+        let most_entries = self.plan.sizes.piece_bytes / ENTRY_BYTES;
         let most_rows =
-            self.plan.piece_bytes / (ENTRY_BYTES * self.readers.len().max(1) + self.text_bytes_per_row);
+            self.plan.sizes.piece_bytes / (ENTRY_BYTES * self.readers.len().max(1) + self.text_bytes_per_row);
         let most_rows = (most_rows.max(1) as u64).min(self.rows_left) as usize;
         let (holding, lengths) = match &mut self.lists {
             _ if most_rows == 0 => return Ok(None),
@@ -141,7 +143,7 @@ impl<'a> Group<'a> {
         let text_bytes: u64 = entries.iter().flatten().map(Entries::held_bytes).sum();
         self.text_bytes_per_row = text_bytes as usize / lengths.len();
         // Text beyond a piece's worth may be one list, which a worker then holds whole.
-        let piece_bytes = self.plan.piece_bytes as u64;
+        let piece_bytes = self.plan.sizes.piece_bytes as u64;
         let excess_bytes = if lengths.len() == 1 { text_bytes.saturating_sub(piece_bytes) } else { 0 };
         let lease = self
             .plan

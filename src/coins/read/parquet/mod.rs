@@ -30,10 +30,12 @@ use crate::{
     Error, Result,
     coins::{
         Solve,
-        batch::{Batch, Done, Holding, Plan},
+        batch::{Batch, Done, Holding},
         collect::Collector,
         fault::Fault,
         pipeline::{self, PIECES_PER_WORKER},
+        setup::Plan,
+        sizes::workers_within,
         write::FieldType,
     },
     context::Context,
@@ -140,8 +142,8 @@ impl Parquet {
         &self.roles.field_types
     }
 
-    /// How many row groups can be worked on at once, whatever their pages are like.
-    fn groups_at_once(&self, plan: &Plan) -> u64 {
+    /// The most that a worker holds for any one row group, whatever its pages are like.
+    fn group_bytes(&self, plan: &Plan) -> u64 {
         let needs = self.metadata.row_groups().iter().map(|group| {
             let chunks = self.leaves.iter().filter_map(|leaf| Some((leaf, group.columns().get(leaf.index)?)));
             let (mut pages, mut results) = (0.0, group.num_rows() as f64 * RESULT_BYTES as f64);
@@ -158,7 +160,7 @@ impl Parquet {
             }
             (pages + PIECES_PER_WORKER as f64 * results) as u64
         });
-        plan.cx.memory.available() / needs.max().unwrap_or(0).max(1)
+        needs.max().unwrap_or(0)
     }
 
     pub fn read(self, collector: &mut Collector) -> Result<()> {
@@ -172,7 +174,12 @@ impl Parquet {
         };
         let open = |index| decode(name, || Group::open(&self, index, plan));
         let (mut indexes, file) = (0..groups, &self);
-        if let workers @ 2.. = (self.groups_at_once(plan).min(groups as u64) as usize).min(plan.workers) {
+        let workers = workers_within(
+            plan.cx.memory.available(),
+            self.group_bytes(plan),
+            groups.min(plan.sizes.workers),
+        );
+        if workers > 1 {
             let new_worker = || {
                 let mut batch = Batch::new(plan);
                 move |index| {
@@ -209,7 +216,7 @@ impl Parquet {
             let mut batch = Batch::new(plan);
             move |slice| file.read_slice(&slice, &mut batch)
         };
-        pipeline::run(plan.workers, plan.cx, next_slice, new_worker, take)
+        pipeline::run(plan.sizes.workers, plan.cx, next_slice, new_worker, take)
     }
 
     fn read_slice(&self, slice: &Slice, batch: &mut Batch) -> Result<Done> {

@@ -17,9 +17,10 @@ use super::{
 use crate::{
     Error, Result,
     coins::{
-        batch::{Holding, Plan, WORKING_FACTOR},
-        fault::Fault,
-        read::unshareable,
+        batch::Holding,
+        fault::{Fault, unshareable},
+        setup::Plan,
+        sizes::WORKING_FACTOR,
     },
     io::Input,
     memory::Lease,
@@ -68,7 +69,7 @@ impl<'a> Cutter<'a> {
 
     /// The next piece, or the refusal of the record that it would start with.
     pub fn next(&mut self) -> Result<Option<Result<Piece, Fault>>> {
-        let (mut wanted, mut lease) = (self.plan.piece_bytes.min(MOST_PIECE_BYTES), None);
+        let (mut wanted, mut lease) = (self.plan.sizes.piece_bytes.min(MOST_PIECE_BYTES), None);
         loop {
             let filled = self.buffer.len();
             wanted = wanted.max(filled + 1);
@@ -126,7 +127,7 @@ impl<'a> Cutter<'a> {
             }
         }
         let (end, framer) = cut?;
-        let mut rest = Vec::with_capacity(self.plan.piece_bytes.min(MOST_PIECE_BYTES));
+        let mut rest = Vec::with_capacity(self.plan.sizes.piece_bytes.min(MOST_PIECE_BYTES));
         rest.extend_from_slice(&self.buffer[end..]);
         self.buffer.truncate(end);
         let end_of_content = self.buffer.trim_ascii_end().len();
@@ -151,7 +152,7 @@ impl<'a> Cutter<'a> {
         let len = split.last_gap(items).filter(|&len| len > self.buffer.len() / 2)?;
         let piece = Piece {
             split: Some(split),
-            head_lines: super::count_lines(&self.buffer[..start]),
+            head_lines: frame::count_lines(&self.buffer[..start]),
             ..self.piece(items[..len].to_vec(), Holding::Stretch)
         };
         if matches!(self.framer.syntax, frame::Syntax::Judge { .. }) {

@@ -1,8 +1,7 @@
 //! How the records of one text are read, once its start has shown what it is.
 
 use super::{
-    count_lines,
-    frame::{self, Frame, Framer, Syntax},
+    frame::{self, Frame, Framer, Syntax, count_lines},
     json::Objects,
     list::{self, ListReader, Split},
     short,

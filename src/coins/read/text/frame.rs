@@ -1,8 +1,8 @@
 //! Where one record of a text ends and the next begins.
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2, memchr3};
 
-use super::{json, list, table};
+use super::list;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {
@@ -38,14 +38,14 @@ impl Framer {
         Self { syntax, in_outer_list: false, taken_values: 0 }
     }
 
-    /// `None` if `text` is empty, or if it takes more text to tell. None follows `at_end`.
+    /// `None` if `text` is empty, or if it takes more text to tell. `at_end` says that no more text follows.
     #[inline]
     pub fn next(&mut self, text: &[u8], at_end: bool) -> Option<Frame> {
         text.first()?;
         let or_all = |end: Option<usize>| end.or(at_end.then_some(text.len()));
         let line_end = |from: usize| or_all(memchr(b'\n', &text[from..]).map(|at| from + at + 1));
         let mut end = match self.syntax {
-            Syntax::Table { separator } => return or_all(table::row_end(text, separator)).map(Frame::Record),
+            Syntax::Table { separator } => return or_all(row_end(text, separator)).map(Frame::Record),
             Syntax::Json => return self.next_json(text, at_end),
             _ => line_end(0)?,
         };
@@ -94,10 +94,82 @@ impl Framer {
                 self.in_outer_list = true;
                 Frame::Gap(1)
             }
-            b'[' | b'(' | b'{' => Frame::Record(or_all(json::value_end(text, !self.in_outer_list))?),
-            _ if self.in_outer_list => Frame::Record(or_all(json::value_end(text, false))?.max(1)),
+            _ if self.in_outer_list => Frame::Record(or_all(value_end(text, Nesting::Inside))?.max(1)),
+            b'[' | b'(' | b'{' => Frame::Record(or_all(value_end(text, Nesting::Alone))?),
             _ => Frame::Record(or_all(memchr2(b'\n', b'\r', text))?),
         })
+    }
+}
+
+/// Where the first row of a table ends, after its newline.
+#[inline]
+pub(super) fn row_end(text: &[u8], separator: u8) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += memchr2(b'\n', b'"', &text[at..])?;
+        if text[at] == b'\n' {
+            return Some(at + 1);
+        }
+        let before = text[..at].iter().rfind(|&&byte| byte != b' ' || byte == separator);
+        at += 1;
+        if before.is_none_or(|&byte| byte == separator) {
+            at += closing_quote(&text[at..])? + 1;
+        }
+    }
+}
+
+pub(super) fn closing_quote(inside: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += memchr(b'"', &inside[at..])?;
+        if inside.get(at + 1) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+/// Whether a JSON value stands alone, or inside a list or an object.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Nesting {
+    Alone,
+    Inside,
+}
+
+/// Where the JSON value that `text` starts with ends. One that is cut short ends with its line: inside a string,
+/// or, if it stands alone, before a line that starts as it did.
+pub(super) fn value_end(text: &[u8], nesting: Nesting) -> Option<usize> {
+    let (mut at, mut depth) = (0, 0usize);
+    loop {
+        let byte = *text.get(at)?;
+        at += 1;
+        match byte {
+            b'"' => loop {
+                at += memchr3(b'"', b'\\', b'\n', text.get(at..)?)?;
+                match text[at] {
+                    b'\\' => at += 2,
+                    b'\n' => return Some(at),
+                    _ => break at += 1,
+                }
+            },
+            b'[' => {
+                // A flat list, the bulk of any file, is skipped at once.
+                let flat =
+                    &text[at..memchr3(b'[', b'{', b'"', &text[at..]).map_or(text.len(), |len| at + len)];
+                match memchr(b']', flat) {
+                    Some(len) => at += len + 1,
+                    None => (at, depth) = (at + flat.len().saturating_sub(1), depth + 1),
+                }
+            }
+            b'{' | b'(' => depth += 1,
+            b']' | b'}' | b')' | b',' | b'\n' if depth == 0 => return Some(at - 1),
+            b']' | b'}' | b')' => depth -= 1,
+            b'\n' if nesting == Nesting::Alone && *text.get(at)? == text[0] => return Some(at),
+            _ => continue,
+        }
+        if depth == 0 {
+            return Some(at);
+        }
     }
 }
 
@@ -138,4 +210,8 @@ pub(super) fn count_values(text: &[u8]) -> u64 {
     let starts = text.iter().zip(text.get(1..).unwrap_or_default());
     let later: usize = starts.map(|(&before, &byte)| usize::from(!in_value(before) & in_value(byte))).sum();
     later as u64 + u64::from(text.first().is_some_and(|&first| in_value(first)))
+}
+
+pub(super) fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
 }

@@ -3,7 +3,7 @@
 use super::{
     frame,
     list::{self, Evidence},
-    sniff::Sample,
+    sample::{Sample, is_comment},
     table::{self, Cells, Table},
 };
 use crate::{
@@ -28,19 +28,13 @@ pub(super) enum Wanted {
     Either,
 }
 
-/// A header may call its first column `#`.
-pub(super) fn is_comment(line: &[u8]) -> bool {
-    let line = list::trim(line);
-    frame::is_blank_or_comment(line) && !matches!(line, [b'#', b',' | b';', ..])
-}
-
 /// The rows of `text` from `start` on that hold something, with their offsets.
 fn rows(text: &[u8], mut start: usize, separator: u8) -> impl Iterator<Item = (usize, &[u8])> + Clone {
     let all = std::iter::from_fn(move || {
         let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
         let line = memchr::memchr(b'\n', rest).map_or(rest, |end| &rest[..=end]);
         let len =
-            if is_comment(line) { line.len() } else { table::row_end(rest, separator).unwrap_or(rest.len()) };
+            if is_comment(line) { line.len() } else { frame::row_end(rest, separator).unwrap_or(rest.len()) };
         start += len;
         Some((start - len, &rest[..len]))
     });

@@ -3,10 +3,13 @@
 
 use std::{borrow::Cow, collections::HashMap};
 
-use memchr::{memchr, memchr2, memchr3};
+use memchr::{memchr, memchr2};
 use serde::de::IgnoredAny;
 
-use super::list::{self, Evidence, ListReader};
+use super::{
+    frame::{Nesting, opens_outer_list, value_end},
+    list::{self, Evidence, ListReader},
+};
 use crate::{
     Error, Result,
     coins::{
@@ -19,43 +22,6 @@ use crate::{
     },
     display,
 };
-
-/// Where the value that `text` starts with ends. One that is cut short ends with its line: inside a string,
-/// or, if it stands `alone` and not in a list, before a line that starts as it did.
-pub(super) fn value_end(text: &[u8], alone: bool) -> Option<usize> {
-    let (mut at, mut depth) = (0, 0usize);
-    loop {
-        let byte = *text.get(at)?;
-        at += 1;
-        match byte {
-            b'"' => loop {
-                at += memchr3(b'"', b'\\', b'\n', text.get(at..)?)?;
-                match text[at] {
-                    b'\\' => at += 2,
-                    b'\n' => return Some(at),
-                    _ => break at += 1,
-                }
-            },
-            b'[' => {
-                // A flat list, the bulk of any file, is skipped at once.
-                let flat =
-                    &text[at..memchr3(b'[', b'{', b'"', &text[at..]).map_or(text.len(), |len| at + len)];
-                match memchr(b']', flat) {
-                    Some(len) => at += len + 1,
-                    None => (at, depth) = (at + flat.len().saturating_sub(1), depth + 1),
-                }
-            }
-            b'{' | b'(' => depth += 1,
-            b']' | b'}' | b')' | b',' | b'\n' if depth == 0 => return Some(at - 1),
-            b']' | b'}' | b')' => depth -= 1,
-            b'\n' if alone && *text.get(at)? == text[0] => return Some(at),
-            _ => continue,
-        }
-        if depth == 0 {
-            return Some(at);
-        }
-    }
-}
 
 pub(super) fn is_object(record: &[u8]) -> bool {
     matches!(record, [b'{', rest @ ..] if matches!(rest.trim_ascii_start(), [b'"' | b'\'', ..] if memchr(b':', rest).is_some()))
@@ -84,11 +50,12 @@ fn members<'a>(object: &'a [u8], mut visit: impl FnMut(&[u8], &'a [u8])) -> Resu
     };
     let mut rest = object[1..].trim_ascii();
     while rest != b"}" {
-        let key_end = rest.starts_with(b"\"").then(|| value_end(rest, false)).flatten().unwrap_or(0);
+        let key_end =
+            rest.starts_with(b"\"").then(|| value_end(rest, Nesting::Inside)).flatten().unwrap_or(0);
         let key = string(&rest[..key_end]).ok_or_else(|| expected("a key in double quotes", rest))?;
         rest = rest[key_end..].trim_ascii_start();
         rest = rest.strip_prefix(b":").ok_or_else(|| expected("a colon", rest))?.trim_ascii_start();
-        let (value, after) = rest.split_at(value_end(rest, false).unwrap_or(rest.len()));
+        let (value, after) = rest.split_at(value_end(rest, Nesting::Inside).unwrap_or(rest.len()));
         if value.is_empty() {
             return Err(expected("a value", rest));
         }
@@ -124,7 +91,7 @@ impl Objects {
             // What is wrong with a record is said when it is read.
             let _ = members(record, |key, value| {
                 let name = String::from_utf8_lossy(key).into_owned();
-                if value.starts_with(b"{") || super::frame::opens_outer_list(value) {
+                if value.starts_with(b"{") || opens_outer_list(value) {
                     nested = Some(name.clone());
                 }
                 has_numbers |= number::parse(value, Mark::Point).is_ok() && !columns::is_label(&name, job);

@@ -10,7 +10,9 @@ mod frame;
 mod header;
 mod json;
 mod list;
+mod padded;
 mod plain;
+mod sample;
 mod short;
 mod sniff;
 mod table;
@@ -26,17 +28,16 @@ pub(super) use list::{ListReader, bracketed};
 use self::{
     cut::{Cutter, Piece},
     dialect::{Dialect, Shape, offset_of},
-    frame::Framer,
-    sniff::{SAMPLE_BYTES, Sample},
+    frame::{Framer, count_lines},
+    sample::{SAMPLE_BYTES, Sample},
 };
-use super::unshareable;
 use crate::{
     Error, Result,
     coins::{
         Solve,
-        batch::{Batch, Done, Holding, Plan},
+        batch::{Batch, Done, Holding},
         collect::Collector,
-        fault::Fault,
+        fault::{Fault, unshareable},
         pipeline,
         write::FieldType,
     },
@@ -163,7 +164,7 @@ impl Text {
             }
         };
         pipeline::run(
-            plan.workers,
+            plan.sizes.workers,
             plan.cx,
             || cutter.next(),
             new_worker,
@@ -172,10 +173,6 @@ impl Text {
             },
         )
     }
-}
-
-fn count_lines(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
 }
 
 /// Reads the whole records of `text`, and says where they end.
@@ -249,10 +246,11 @@ impl Section {
 
     /// Reads ranges of lines side by side. If a record does not end with its range, says where to go on.
     fn read_by_lines(&self, dialect: &Dialect, collector: &mut Collector) -> Result<Option<(u64, Framer)>> {
-        let Plan { cx, piece_bytes, workers, .. } = *collector.plan;
-        let (step, reach) = (piece_bytes as u64 / 4 * 3, piece_bytes as u64 / 4);
+        let plan = collector.plan;
+        let reach = plan.sizes.piece_bytes as u64 / 4;
+        let step = 3 * reach;
         let mut offsets = self.range.clone().step_by(step as usize);
-        let (plan, workers) = (collector.plan, workers.min(offsets.size_hint().0).max(1));
+        let workers = plan.sizes.workers.min(offsets.size_hint().0).max(1);
         let new_worker = || {
             let (mut batch, mut buffer) = (Batch::new(plan), vec![]);
             move |offset: u64| {
@@ -275,7 +273,7 @@ impl Section {
         let mut unfinished = None;
         pipeline::run(
             workers,
-            cx,
+            plan.cx,
             || Ok(offsets.next()),
             new_worker,
             |(done, rest): (_, Option<_>), chores| {

@@ -1,12 +1,11 @@
 //! The hot path: a list of plain numbers. Masks over 64 bytes check the syntax and locate the numbers, and
 //! each number is then read in one step, so no branch depends on its length.
 
-use super::short;
+use super::{
+    padded::{BLOCK_BYTES, Window, Windows},
+    short,
+};
 use crate::simd::{ByteMasks, Isa, Task, Vector};
-
-pub(super) const BLOCK_BYTES: usize = 64;
-/// A block, with room to load a word at any of its bytes.
-type Window = [u8; BLOCK_BYTES + 8];
 
 const POWERS: [i64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
@@ -86,31 +85,6 @@ impl Task for Read<'_> {
             at += len;
         }
         Some(places as u32)
-    }
-}
-
-/// A text, with zeros after its end.
-pub(super) struct Windows<'a> {
-    pub text: &'a [u8],
-    padded_end: [u8; 2 * size_of::<Window>()],
-}
-
-impl<'a> Windows<'a> {
-    #[inline(always)]
-    pub fn new(text: &'a [u8]) -> Self {
-        let mut padded_end = [0; _];
-        match text.last_chunk::<{ size_of::<Window>() }>() {
-            Some(end) => padded_end[..end.len()].copy_from_slice(end),
-            None => padded_end[size_of::<Window>() - text.len()..][..text.len()].copy_from_slice(text),
-        }
-        Self { text, padded_end }
-    }
-
-    #[inline(always)]
-    pub fn at(&self, offset: usize) -> &Window {
-        let rest = &self.text[offset..];
-        let padded = || self.padded_end[size_of::<Window>() - rest.len()..].first_chunk();
-        rest.first_chunk().or_else(padded).expect("the padding is a window long")
     }
 }
 

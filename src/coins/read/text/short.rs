@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::plain::{BLOCK_BYTES, Windows};
+use super::padded::{BLOCK_BYTES, Windows};
 use crate::simd::{ByteMasks, Task, Vector, gather_words, numbers_of};
 
 /// A run is no longer, so that its coins stay in the cache.

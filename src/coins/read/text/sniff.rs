@@ -8,98 +8,20 @@ use super::{
     header::{self, Wanted},
     json::{self, Objects},
     list::{self, ListReader},
+    sample::Sample,
     table,
 };
 use crate::{
     Error, Result,
     coins::{
-        InputFormat, Solve,
+        InputFormat,
         number::Mark,
-        purse::Purse,
         read::columns::{self, Roles},
     },
     display,
-    simd::Isa,
 };
 
-pub(super) const SAMPLE_BYTES: usize = 64 << 10;
-/// How far a header is followed, and how far a first object.
-const MOST_SAMPLE_BYTES: usize = 4 << 20;
-const MOST_OBJECT_BYTES: usize = 1 << 20;
-const NUMBERED_HEADER: &[u8] = b"0,1,2,3,";
-
-/// The start of a text, and all else that bears on what it is.
-#[derive(Clone, Copy)]
-pub(super) struct Sample<'a> {
-    pub text: &'a [u8],
-    /// Whether the text ends here.
-    pub is_whole: bool,
-    pub file: &'a str,
-    pub extension: Option<&'a str>,
-    pub job: &'a Solve,
-    pub isa: Isa,
-}
-
-impl<'a> Sample<'a> {
-    /// The lines that hold something, with their offsets.
-    fn lines(self) -> impl Iterator<Item = (usize, &'a [u8])> + Clone {
-        let lines = self.text.split(|&byte| byte == b'\n');
-        let placed =
-            lines.scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)));
-        placed.filter(|(_, line)| !table::is_empty_row(line) && !header::is_comment(line))
-    }
-
-    fn is_cut(self, (offset, line): (usize, &[u8])) -> bool {
-        !self.is_whole && offset + line.len() == self.text.len()
-    }
-
-    /// The file's name and the line of `offset`, for a message.
-    pub fn place(self, offset: usize) -> String {
-        format!("{}:{}", self.file, 1 + memchr::memchr_iter(b'\n', &self.text[..offset]).count())
-    }
-
-    /// Whether more of the text is needed: it has shown only comments, or part of a wide header, or a first
-    /// object whose id may be yet to come.
-    pub fn is_too_short(self) -> bool {
-        let mut lines = self.lines();
-        let may_be_header = |line: &[u8]| {
-            let start = &line[..line.len().min(200)];
-            !matches!(line.trim_ascii_start(), [b'[' | b'{' | b'(', ..])
-                && (start.starts_with(NUMBERED_HEADER) || !self.reads_as_array(start, true))
-        };
-        let may_have_id = || {
-            let record = self.text.trim_ascii_start();
-            let record = record.strip_prefix(b"[").unwrap_or(record).trim_ascii_start();
-            json::is_object(record)
-                && json::value_end(record, true).is_none()
-                && memchr::memmem::find(record, b"\"id\"").is_none()
-        };
-        match (lines.next(), lines.next()) {
-            _ if self.is_whole || self.text.len() >= MOST_SAMPLE_BYTES => false,
-            _ if self.text.len() < MOST_OBJECT_BYTES && may_have_id() => true,
-            (Some((_, first)), None) => may_be_header(first),
-            (first, _) => first.is_none(),
-        }
-    }
-
-    /// What it takes to know the columns of a header as wide as the first line.
-    pub fn column_bytes(self) -> u64 {
-        const COLUMN_BYTES: u64 = 160;
-        let is_header = |&(_, line): &(usize, &[u8])| {
-            self.job.header == Some(true)
-                || line.first().is_some_and(|first| !b"0123456789+-.[({ ".contains(first))
-        };
-        let header = self.lines().next().filter(is_header).map_or(&[][..], |(_, line)| line);
-        COLUMN_BYTES * header.iter().filter(|byte| b",;\t".contains(byte)).count() as u64
-    }
-
-    fn reads_as_array(self, line: &[u8], is_cut: bool) -> bool {
-        let whole_tokens = line.iter().rposition(|byte| b",; \t".contains(byte)).filter(|_| is_cut);
-        let lists = ListReader::new(self.isa, Mark::Either);
-        let line = &line[..whole_tokens.unwrap_or(line.len())];
-        !line.contains(&b'"') && lists.items(line, &mut Purse::default()).is_ok()
-    }
-
+impl Sample<'_> {
     /// The dialect, and where its records start.
     pub fn sniff(self, warnings: &mut Vec<String>) -> Result<(Dialect, usize)> {
         if let Some(offset) = memchr(0, &self.text[..self.text.len().min(512)]) {
@@ -147,7 +69,7 @@ impl<'a> Sample<'a> {
             None if is_json || self.extension == Some("json") && is_bracketed => self.json(warnings),
             _ if is_bracketed && !has_header => Ok((self.plain_lines(), 0)),
             _ => {
-                let is_array = self.reads_as_array(line, self.is_cut(first));
+                let is_array = self.reads_as_array(first);
                 let wanted = match job.header {
                     Some(true) => Wanted::Header,
                     Some(false) => Wanted::NoHeader,
@@ -204,8 +126,7 @@ impl<'a> Sample<'a> {
             |line: &[u8]| !line.contains(&b';') && memchr::memchr_iter(b',', line).count() > 1;
         let semicolons = self.lines().any(|(_, line)| line.contains(&b';'));
         let is_words = |first: (usize, &[u8])| {
-            list::opening(first.1.trim_ascii_start()).is_none()
-                && !self.reads_as_array(first.1, self.is_cut(first))
+            list::opening(first.1.trim_ascii_start()).is_none() && !self.reads_as_array(first)
         };
         Shape::Lines {
             semicolons: semicolons && !self.lines().any(|(_, line)| has_comma_list(line)),

@@ -3,9 +3,10 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use memchr::{memchr, memchr2};
-
-use super::list::{self, ListReader};
+use super::{
+    frame,
+    list::{self, ListReader},
+};
 use crate::coins::{
     batch::Batch,
     fault::Flaw,
@@ -13,34 +14,6 @@ use crate::coins::{
     read::columns::{Role, Roles},
     write::Field,
 };
-
-/// Where the first row of `text` ends, after its newline.
-#[inline]
-pub(super) fn row_end(text: &[u8], separator: u8) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += memchr2(b'\n', b'"', &text[at..])?;
-        if text[at] == b'\n' {
-            return Some(at + 1);
-        }
-        let before = text[..at].iter().rfind(|&&byte| byte != b' ' || byte == separator);
-        at += 1;
-        if before.is_none_or(|&byte| byte == separator) {
-            at += closing_quote(&text[at..])? + 1;
-        }
-    }
-}
-
-fn closing_quote(inside: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += memchr(b'"', &inside[at..])?;
-        if inside.get(at + 1) != Some(&b'"') {
-            return Some(at);
-        }
-        at += 2;
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Cell<'a> {
@@ -90,7 +63,7 @@ impl<'a> Iterator for Cells<'a> {
         }
         // Separators before `solid` are part of the cell.
         let solid = match text {
-            [b'"', inside @ ..] => match closing_quote(inside) {
+            [b'"', inside @ ..] => match frame::closing_quote(inside) {
                 Some(end) => end + 2,
                 None => return Some(Cell { text: inside, is_quoted: true, is_unclosed: true }),
             },
@@ -163,7 +136,7 @@ impl Table {
 
     /// An id may start with `#` too, but then the row has all its cells.
     pub fn is_comment(&self, row: &[u8]) -> bool {
-        super::frame::is_blank_or_comment(row) && {
+        frame::is_blank_or_comment(row) && {
             let cells = Cells::new(row, self.separator).count();
             matches!(self.roles.of[..], [Role::Coin | Role::List, ..])
                 || cells == 1

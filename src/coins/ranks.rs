@@ -12,12 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     OutputFormat, Solve, Summary,
-    batch::Plan,
-    collect::{Collector, Outlet},
-    fault::{Fault, Origin},
+    collect::Collector,
+    fault::{Fault, Origin, Report},
+    inputs::{Inputs, file_bytes, merge_types},
     pipeline::Chore,
-    solve::{Inputs, file_bytes, merge_types},
-    write::{self, Layout, Rows},
+    setup::Plan,
+    write::{self, Layout, Outlet, Rows},
 };
 use crate::{
     Error, Result,
@@ -40,12 +40,6 @@ struct Account {
     places: u64,
     reports: u64,
     failure: Option<(Origin, Fault)>,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Report {
-    Warning(String),
-    BadArray(Origin, Fault),
 }
 
 pub(super) fn solve(job: &Solve, cx: &Context) -> Result<Summary> {
@@ -139,12 +133,6 @@ impl Spool {
         Ok(Self { rows: DiskFile::scratch(cx)?, saved: 0, row_bytes: 0, reports, report_count: 0 })
     }
 
-    fn report(&mut self, report: &Report) -> Result<()> {
-        self.report_count += 1;
-        serde_json::to_writer(&mut self.reports, report)
-            .map_err(|cause| Error::io("write", "scratch", cause.into()))
-    }
-
     /// Has rank 0 tell of every rank's reports in order, up to the first failure, which all ranks return.
     fn deliver_reports(&mut self, accounts: &[Account], cx: &Context) -> Result<()> {
         self.reports.flush().map_err(|cause| Error::io("write", "scratch", cause))?;
@@ -183,12 +171,10 @@ impl Outlet for Spool {
         rows.save(&self.rows, self.saved).map(|end| self.saved = end)
     }
 
-    fn warning(&mut self, message: String) -> Result<()> {
-        self.report(&Report::Warning(message))
-    }
-
-    fn bad_array(&mut self, origin: &Origin, fault: Fault) -> Result<()> {
-        self.report(&Report::BadArray(origin.clone(), fault))
+    fn report(&mut self, report: Report) -> Result<()> {
+        self.report_count += 1;
+        serde_json::to_writer(&mut self.reports, &report)
+            .map_err(|cause| Error::io("write", "scratch", cause.into()))
     }
 }
 

@@ -1,0 +1,74 @@
+//! The files of a job, as one data set.
+
+use std::path::{Path, PathBuf};
+
+use super::{Solve, collect::Collector, read::Source, setup::Plan, write::FieldType};
+use crate::{Error, Result, context::Context, paths};
+
+/// The size of a regular file, which can be opened more than once.
+pub(super) fn file_bytes(path: &Path) -> Option<u64> {
+    let found = path.metadata().ok().filter(|found| found.is_file() && !paths::is_standard(path))?;
+    Some(found.len())
+}
+
+/// The files that this process reads, after a first look at them.
+pub(super) struct Inputs<'a> {
+    paths: &'a [PathBuf],
+    /// The first is open already, since it may be a pipe.
+    pub first: Option<Source>,
+    /// The type of the id and of each kept column, where any input has one.
+    pub field_types: Vec<Option<FieldType>>,
+    pub total_bytes: Option<u64>,
+}
+
+impl<'a> Inputs<'a> {
+    /// Finds the columns that the output needs, and fails early on a file that is missing or makes no sense.
+    pub fn survey(paths: &'a [PathBuf], job: &Solve, cx: &Context) -> Result<Self> {
+        if paths.iter().filter(|path| paths::is_standard(path)).count() > 1 {
+            return Err(Error::options("stdin can be read only once, and - is named more often"));
+        }
+        let mut field_types = vec![None; 1 + job.keep.len()];
+        let mut first = None;
+        for (index, path) in paths.iter().enumerate() {
+            // Whoever feeds a later pipe may be waiting for the earlier ones to be read.
+            if index > 0 && (paths::is_standard(path) || path.metadata().is_ok_and(|found| !found.is_file()))
+            {
+                let unseen: Vec<_> = (0..field_types.len())
+                    .map(|slot| (slot > 0 || job.id.is_some()).then_some(FieldType::Text))
+                    .collect();
+                merge_types(&mut field_types, &unseen);
+                continue;
+            }
+            let source = Source::open(path, job, cx)?;
+            merge_types(&mut field_types, source.field_types());
+            first.get_or_insert(source);
+        }
+        if job.id.is_some() {
+            field_types[0].get_or_insert(FieldType::Text);
+        }
+        let total_bytes = paths.iter().map(|path| file_bytes(path)).sum();
+        Ok(Self { paths, first, field_types, total_bytes })
+    }
+
+    /// Reads them in turn, up to a fault that ends the job.
+    pub fn read(&mut self, collector: &mut Collector) -> Result<()> {
+        let Plan { job, cx, .. } = *collector.plan;
+        for path in self.paths {
+            if collector.failure.is_none() {
+                self.first.take().map_or_else(|| Source::open(path, job, cx), Ok)?.read(collector)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Makes `types` fit one more input. Text can hold any value.
+pub(super) fn merge_types(types: &mut [Option<FieldType>], more: &[Option<FieldType>]) {
+    for (known, &more) in types.iter_mut().zip(more) {
+        *known = if known.zip(more).is_some_and(|(one, other)| one != other) {
+            Some(FieldType::Text)
+        } else {
+            known.or(more)
+        };
+    }
+}
