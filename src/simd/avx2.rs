@@ -22,6 +22,18 @@ pub(super) fn run<T: Task>(task: T) -> T::Output {
     task.run::<Avx2>()
 }
 
+/// The proof that the CPU has AVX2. Only a vector that is named on no other CPU holds one.
+#[derive(Clone, Copy)]
+pub(crate) struct HasAvx2(());
+
+impl HasAvx2 {
+    /// # Safety
+    /// Only code that runs on a CPU with AVX2 may be able to reach the result.
+    pub(super) const unsafe fn new() -> Self {
+        Self(())
+    }
+}
+
 /// Only [`run`] names this type, so wherever its methods run, the CPU has their instructions.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
@@ -30,6 +42,9 @@ struct Avx2(__m256i);
 bit_operators!(Avx2, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256);
 
 impl Vector for Avx2 {
+    // SAFETY: see the type.
+    const AVX2: Option<HasAvx2> = Some(unsafe { HasAvx2::new() });
+
     #[inline(always)]
     fn splat(byte: u8) -> Self {
         // SAFETY: see the type.

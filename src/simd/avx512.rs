@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Task, Vector, vector::bit_operators};
+use super::{Task, Vector, avx2::HasAvx2, vector::bit_operators};
 
 pub(super) fn detected() -> bool {
     super::avx2::detected() && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw")
@@ -24,6 +24,8 @@ bit_operators!(Avx512, _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512);
 
 impl Vector for Avx512 {
     const HAS_TERNARY: bool = true;
+    // SAFETY: see the type; `detected` asks for AVX2 too.
+    const AVX2: Option<HasAvx2> = Some(unsafe { HasAvx2::new() });
 
     #[inline(always)]
     fn splat(byte: u8) -> Self {

@@ -32,8 +32,8 @@ static SHUFFLES: [[u32; 4]; 1 << 12] = {
 pub(crate) fn gather_words<V: Vector>(text: &[u8; 72], digits: u64, after_digit: u64, words: &mut [u32; 36]) {
     let mut starts = digits & !after_digit;
     #[cfg(target_arch = "x86_64")]
-    if V::LANES >= 256 {
-        // SAFETY: on x86-64, a vector this wide is only named on a CPU with AVX2. A prefetch never faults.
+    if V::AVX2.is_some() {
+        // SAFETY: `V` holds the proof that the CPU has AVX2. A prefetch never faults.
         unsafe {
             // The processor's own prefetching stops at each page.
             _mm_prefetch::<_MM_HINT_T0>(text.as_ptr().wrapping_add(1024).cast());
@@ -74,7 +74,7 @@ pub(crate) fn gather_words<V: Vector>(text: &[u8; 72], digits: u64, after_digit:
 #[inline(always)]
 pub(crate) fn numbers_of<V: Vector>(words: &[u32; 16]) -> [i16; 16] {
     #[cfg(target_arch = "x86_64")]
-    if V::LANES >= 256 {
+    if V::AVX2.is_some() {
         let mut halves: [__m256i; 2] = bytemuck::cast(*words);
         // SAFETY: as above.
         unsafe {

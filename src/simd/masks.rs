@@ -26,10 +26,10 @@ impl<'a, V: Vector> ByteMasks<'a, V> {
     pub fn within(self, least: u8, most: u8) -> u64 {
         let span = most - least;
         #[cfg(target_arch = "x86_64")]
-        if V::LANES >= 256 {
+        if V::AVX2.is_some() {
             let mut mask = 0;
             for (half, bytes) in self.0.as_chunks::<32>().0.iter().enumerate() {
-                // SAFETY: on x86-64, a vector this wide is only named on a CPU with AVX2.
+                // SAFETY: `V` holds the proof that the CPU has AVX2.
                 let passed = unsafe {
                     let above = _mm256_sub_epi8(bytemuck::cast(*bytes), _mm256_set1_epi8(least as i8));
                     let clamped = _mm256_min_epu8(above, _mm256_set1_epi8(span as i8));

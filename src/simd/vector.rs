@@ -17,6 +17,9 @@ pub(crate) trait Vector:
     const LANES: usize = 8 * size_of::<Self>();
     /// Whether [`Vector::ternary`] is one instruction.
     const HAS_TERNARY: bool = false;
+    /// The proof that code which names this vector may use AVX2, if it may.
+    #[cfg(target_arch = "x86_64")]
+    const AVX2: Option<super::avx2::HasAvx2> = None;
 
     fn splat(byte: u8) -> Self;
     /// `self & !other`.
