@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
+use super::number::BadValue;
 use crate::{Error, ErrorKind, display};
 
 /// Why an array is bad.
@@ -12,12 +13,14 @@ pub(super) struct Flaw {
     pub cause: String,
     /// The address of the token to blame, which gives its line in a record of several.
     pub token_address: Option<usize>,
+    /// A value is nothing like a number, so its column or line may hold no coins at all.
+    pub is_no_number: bool,
 }
 
 impl Flaw {
     #[cold]
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), token_address: None }
+        Self { cause: cause.into(), token_address: None, is_no_number: false }
     }
 
     #[cold]
@@ -25,11 +28,17 @@ impl Flaw {
         Self::new(format!("{} {cause}", display::quoted(token))).at(token)
     }
 
+    /// The flaw of a value that a message shows as `shown`.
+    #[cold]
+    pub fn of_value(shown: impl Display, bad: BadValue) -> Self {
+        Self { is_no_number: bad == BadValue::NoNumber, ..Self::new(format!("{shown} {}", bad.cause())) }
+    }
+
     pub fn at(self, token: &[u8]) -> Self {
         Self { token_address: Some(token.as_ptr().addr()), ..self }
     }
 
-    /// The same, with more words after it.
+    /// Adds words to the end of the cause.
     pub fn and(self, more: impl Display) -> Self {
         Self { cause: format!("{}{more}", self.cause), ..self }
     }

@@ -2,15 +2,36 @@
 
 use half::f16;
 
-/// Enough for the smallest binary float. It bounds the length of a printed total.
+use self::BadValue::{NoNumber, Other};
+
+/// This many places are enough for the smallest binary float. The limit bounds the length of a printed total.
 const MOST_PLACES: i64 = 400;
 /// From this many digits on, a number in exponent form is a binary float printed in full.
 const FULL_FLOAT_DIGITS: usize = 17;
 
-pub(super) const NO_NUMBER: &str = "is not a number";
-const INFINITE: &str = "is infinite";
-const TOO_LARGE: &str = "has too many digits: scaled to integers, an array must sum to less than 2^126";
-const GROUPED: &str = "could be a decimal or have a thousands separator; save numbers without separators";
+const INFINITE: BadValue = Other("is infinite");
+const TOO_LARGE: BadValue =
+    Other("has too many digits: scaled to integers, an array must sum to less than 2^126");
+const GROUPED: BadValue =
+    Other("could be a decimal or have a thousands separator; save numbers without separators");
+
+/// Why a value is no coin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum BadValue {
+    /// It is nothing like a number, so it may be a name or a heading.
+    NoNumber,
+    /// These words, which follow the value in a message, say what it is.
+    Other(&'static str),
+}
+
+impl BadValue {
+    pub fn cause(self) -> &'static str {
+        match self {
+            NoNumber => "is not a number",
+            Other(cause) => cause,
+        }
+    }
+}
 
 /// `units / 10^places`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,15 +40,15 @@ pub(super) struct Decimal {
     pub places: u32,
 }
 
-/// A number, `None` for a missing value, or the words that say what it is instead.
-pub(super) type Parsed = Result<Option<Decimal>, &'static str>;
+/// A number, or `None` for a missing value.
+pub(super) type Parsed = Result<Option<Decimal>, BadValue>;
 
 /// What a comma or a point inside a number can be. Either is a decimal mark where no doubt arises.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mark {
     /// `1,234` is in doubt.
     Point,
-    /// Between semicolons: neither is in doubt.
+    /// Neither is in doubt, as between semicolons.
     Either,
     /// The file has decimal commas, so `1.234` is in doubt.
     Comma,
@@ -52,7 +73,7 @@ impl Decimal {
         scale_up(units, places.checked_sub(own)?)
     }
 
-    /// Prints it without exponent or trailing zeros.
+    /// Prints the number without exponent or trailing zeros.
     #[inline]
     pub fn print(self, out: &mut Vec<u8>) {
         match self {
@@ -176,9 +197,9 @@ fn parse_any(token: &[u8], mark: Mark) -> Parsed {
         _ if digits == 0 => return word(token, body),
         [] => None,
         [b'e' | b'E', exponent @ ..] => {
-            Some(str::from_utf8(exponent).ok().and_then(|text| text.parse::<i32>().ok()).ok_or(NO_NUMBER)?)
+            Some(str::from_utf8(exponent).ok().and_then(|text| text.parse::<i32>().ok()).ok_or(NoNumber)?)
         }
-        _ => return Err(NO_NUMBER),
+        _ => return Err(NoNumber),
     };
     let doubted = matches!((mark, point), (Mark::Point, b',') | (Mark::Comma, b'.'));
     if doubted && exponent.is_none() && fraction.len() == 3 && whole.len() <= 3 && whole > &b"0"[..] {
@@ -204,7 +225,7 @@ fn parse_any(token: &[u8], mark: Mark) -> Parsed {
         places @ 0..=MOST_PLACES => Ok(Some(Decimal { units, places: places as u32 })),
         places @ -38..0 => Ok(Some(Decimal::whole(scale_up(units, -places as u32).ok_or(TOO_LARGE)?))),
         ..0 => Err(TOO_LARGE),
-        _ => Err("has more than 400 decimal places"),
+        _ => Err(Other("has more than 400 decimal places")),
     }
 }
 
@@ -236,11 +257,13 @@ fn word(token: &[u8], unsigned: &[u8]) -> Parsed {
     } else if is(unsigned, "inf") || is(unsigned, "infinity") {
         Err(INFINITE)
     } else if matches!(token, [b'"', b'0'..=b'9', ..]) {
-        Err("starts a quoted cell with a separator in it; save numbers without thousands separators")
+        Err(Other("starts a quoted cell with a separator in it; save numbers without thousands separators"))
     } else if token == b"..." {
-        Err("stands for coins that were left out when the array was printed; save it with numpy.savetxt")
+        Err(Other(
+            "stands for coins that were left out when the array was printed; save it with numpy.savetxt",
+        ))
     } else {
-        Err(NO_NUMBER)
+        Err(NoNumber)
     }
 }
 
@@ -257,8 +280,8 @@ fn of_float(float: impl zmij::Float + Into<f64> + Copy, exact_below: u64) -> Par
     let Some((digits, exponent)) = shortest.split_once('e') else {
         return parse(shortest.as_bytes(), Mark::Point);
     };
-    let (Decimal { units, places }, _) = short_prefix(digits.as_bytes()).ok_or(NO_NUMBER)?;
-    match places as i32 - exponent.parse::<i32>().map_err(|_| NO_NUMBER)? {
+    let (Decimal { units, places }, _) = short_prefix(digits.as_bytes()).ok_or(NoNumber)?;
+    match places as i32 - exponent.parse::<i32>().map_err(|_| NoNumber)? {
         places @ 0.. => Ok(Some(Decimal { units, places: places as u32 })),
         places => Ok(Some(Decimal::whole(scale_up(units, places.unsigned_abs()).ok_or(TOO_LARGE)?))),
     }
@@ -318,7 +341,7 @@ mod tests {
         match parsed {
             Ok(Some(number)) => number.print(&mut out),
             Ok(None) => out.extend(b"missing"),
-            Err(cause) => out.extend(cause.bytes()),
+            Err(bad) => out.extend(bad.cause().bytes()),
         }
         String::from_utf8(out).unwrap()
     }
@@ -348,9 +371,9 @@ mod tests {
             ("1.000000000000000000000000000000000000000000000000", "1"),
             ("-nan", "missing"),
             ("<NA>", "missing"),
-            ("-Infinity", INFINITE),
-            ("1e39", TOO_LARGE),
-            ("1,234", GROUPED),
+            ("-Infinity", INFINITE.cause()),
+            ("1e39", TOO_LARGE.cause()),
+            ("1,234", GROUPED.cause()),
         ] {
             assert_eq!(printed(parse(token.as_bytes(), Mark::Point)), value, "{token}");
         }
@@ -359,7 +382,7 @@ mod tests {
             assert!(parse(token.as_bytes(), Mark::Point).is_err(), "{token}");
         }
         assert_eq!(printed(parse(b"1,234", Mark::Either)), "1.234");
-        assert_eq!(printed(parse(b"1.234", Mark::Comma)), GROUPED);
+        assert_eq!(printed(parse(b"1.234", Mark::Comma)), GROUPED.cause());
     }
 
     #[test]

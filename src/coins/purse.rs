@@ -6,6 +6,7 @@ use super::{
     fault::Flaw,
     number::{Decimal, Float, Parsed, scale_up},
 };
+use crate::display;
 
 /// An array's absolute values sum to less than this, so that its sum plus its margin fits 128 bits.
 const SIZE_LIMIT: u128 = 1 << 126;
@@ -117,7 +118,7 @@ impl Purse {
                 self.pad();
                 Ok(())
             }
-            Err(cause) => Err(Flaw::of_token(token, cause)),
+            Err(bad) => Err(Flaw::of_value(display::quoted(token), bad).at(token)),
         }
     }
 
@@ -127,7 +128,7 @@ impl Purse {
         match parsed {
             Ok(Some(coin)) => self.push(coin),
             Ok(None) => self.push_token(b"", parsed),
-            Err(cause) => Err(Flaw::new(format!("{value:?} {cause}"))),
+            Err(bad) => Err(Flaw::of_value(format_args!("{value:?}"), bad)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Result,
-    coins::{Solve, fault::Flaw, number::NO_NUMBER, write::FieldType},
+    coins::{Solve, fault::Flaw, write::FieldType},
     display,
 };
 
@@ -11,7 +11,7 @@ use crate::{
 pub(super) enum Lists {
     #[default]
     No,
-    /// Only if no other column surely does.
+    /// The column counts as one of lists only if no other surely is.
     Perhaps,
     Surely,
 }
@@ -33,11 +33,23 @@ impl Column {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Coin,
-    /// All the coins of the array.
+    /// The column holds all the coins of an array.
     List,
     /// Slot 0 is the id, and the kept columns follow.
     Field(usize),
     Ignored,
+}
+
+impl Role {
+    /// The flag by which a job gives a column this role. No job names a column of single coins.
+    fn flag(self) -> &'static str {
+        match self {
+            Self::List => "--column",
+            Self::Field(0) => "--id",
+            Self::Field(_) => "--keep",
+            Self::Ignored | Self::Coin => "--exclude",
+        }
+    }
 }
 
 #[derive(Default)]
@@ -55,20 +67,25 @@ pub(super) fn is_label(name: &str, job: &Solve) -> bool {
         || named(job).any(|(_, named)| named == name)
 }
 
-/// The columns that `job` names, each with its flag.
-pub(super) fn named(job: &Solve) -> impl Iterator<Item = (&'static str, &String)> {
-    let single =
-        job.column.iter().map(|name| ("--column", name)).chain(job.id.iter().map(|name| ("--id", name)));
-    single
-        .chain(job.keep.iter().map(|name| ("--keep", name)))
-        .chain(job.exclude.iter().map(|name| ("--exclude", name)))
+/// The columns that `job` names, each with the role that it asks for.
+pub(super) fn named(job: &Solve) -> impl Iterator<Item = (Role, &String)> {
+    let list = job.column.iter().map(|name| (Role::List, name));
+    let id = job.id.iter().map(|name| (Role::Field(0), name));
+    let kept = (1..).map(Role::Field).zip(&job.keep);
+    list.chain(id).chain(kept).chain(job.exclude.iter().map(|name| (Role::Ignored, name)))
+}
+
+/// Whether every input must have a column that `job` names. A test set lacks the target of its training set.
+fn must_exist(role: Role, job: &Solve) -> bool {
+    role != Role::Ignored || job.inputs.len() == 1
 }
 
 impl Roles {
     /// For a file without columns, of which `job` must then name none.
     pub fn none(file: &str, job: &Solve) -> Result<Self> {
-        match named(job).find(|&(flag, _)| flag != "--exclude" || job.inputs.len() == 1) {
-            Some((flag, name)) => {
+        match named(job).find(|&(role, _)| must_exist(role, job)) {
+            Some((role, name)) => {
+                let flag = role.flag();
                 Err(Error::input(format!("{file} has no named columns, so {flag} {name} cannot apply")))
             }
             None => Ok(Self::default()),
@@ -77,24 +94,16 @@ impl Roles {
 
     pub fn assign(columns: Vec<Column>, file: &str, job: &Solve, warnings: &mut Vec<String>) -> Result<Self> {
         let mut roles: Vec<Option<Role>> = vec![None; columns.len()];
-        let mut kept = 0;
-        for (flag, name) in named(job) {
+        for (role, name) in named(job) {
+            let flag = role.flag();
             let Some(index) = position(&columns, name) else {
                 let names = listed(columns.iter().map(|column| &column.name));
                 let message = format!("{file} has no column {name:?} for {flag}; it has {names}");
-                // A test set lacks the target column of its training set.
-                if flag != "--exclude" || job.inputs.len() == 1 {
+                if must_exist(role, job) {
                     return Err(Error::input(message));
                 }
                 warnings.push(message);
                 continue;
-            };
-            kept += usize::from(flag == "--keep");
-            let role = match flag {
-                "--column" => Role::List,
-                "--id" => Role::Field(0),
-                "--keep" => Role::Field(kept),
-                _ => Role::Ignored,
             };
             if roles[index].replace(role).is_some_and(|other| other != role) {
                 return Err(Error::options(format!(
@@ -141,7 +150,7 @@ impl Roles {
         let type_of = |slot| {
             of.iter().position(|&role| role == Role::Field(slot)).map(|index| columns[index].field_type)
         };
-        let field_types = (0..=kept).map(type_of).collect();
+        let field_types = (0..=job.keep.len()).map(type_of).collect();
         Ok(Self { names: columns.into_iter().map(|column| column.name).collect(), of, field_types, has_list })
     }
 
@@ -179,7 +188,7 @@ impl Roles {
     /// Names the coin column in which `flaw` was found.
     pub fn blame(&self, column: usize, flaw: Flaw) -> Flaw {
         let name = self.names.get(column).map_or_else(|| column.to_string(), Clone::clone);
-        let advice = match flaw.cause.ends_with(NO_NUMBER) {
+        let advice = match flaw.is_no_number {
             true => {
                 "; if that holds no coins, name it with --id, --keep or --exclude, and if whole arrays, with --column"
             }

@@ -6,7 +6,7 @@ use super::{Numbering, Rows, cell};
 use crate::{
     Result,
     coins::{
-        Method, Outcome, OutputFormat, Solve,
+        Method, Outcome, OutputFormat, Solve, Winner,
         fault::Flaw,
         method::Score,
         number::{Decimal, short_digits},
@@ -296,10 +296,10 @@ impl Layout {
                 totals.iter().try_for_each(|&total| cell::put_total(total, self.decimals, out))?;
                 moves.map_or(Ok(()), |moves| cell::put_moves(moves, out))?;
             }
-            OutputFormat::Bool => out.extend_from_slice(match winner {
-                b"first" => b"true",
-                b"invalid" => winner,
-                _ => b"false",
+            OutputFormat::Bool => out.extend_from_slice(match outcome {
+                Some(Outcome { winner: Winner::First, .. }) => b"true",
+                Some(_) => b"false",
+                None => winner,
             }),
         }
         if !kept.is_empty() {

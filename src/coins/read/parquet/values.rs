@@ -13,7 +13,7 @@ use parquet::{
 
 use crate::coins::{
     fault::Flaw,
-    number::{self, Decimal, Float, Mark, Parsed},
+    number::{self, BadValue, Decimal, Mark, Parsed},
     purse::Purse,
     write::{Field, FieldType},
 };
@@ -177,10 +177,9 @@ impl Entries {
         }
     }
 
+    /// The value as a decimal. Floats of 32 and 64 bits have quicker ways, and are no numbers here.
     fn number(&self, index: usize) -> Parsed {
         let places = match (&self.values, self.meaning) {
-            (Values::F32(values), _) => return values[index].shortest(),
-            (Values::F64(values), _) => return values[index].shortest(),
             (Values::Bytes(values), Meaning::Float) => {
                 return number::of_f16(
                     values[index].data().first_chunk().map_or(0, |&bits| u16::from_le_bytes(bits)),
@@ -188,9 +187,10 @@ impl Entries {
             }
             (_, Meaning::Decimal { places }) => places,
             (_, Meaning::Signed | Meaning::Unsigned) => 0,
-            _ => return Err("is not a number"),
+            _ => return Err(BadValue::NoNumber),
         };
-        Ok(Some(Decimal { units: self.integer(index).ok_or("has more than 38 digits")?, places }.reduced()))
+        let units = self.integer(index).ok_or(BadValue::Other("has more than 38 digits"))?;
+        Ok(Some(Decimal { units, places }.reduced()))
     }
 
     /// A value as a field, which may be spelled out in `buffer`.

@@ -141,11 +141,7 @@ impl Dialect {
                 line_without_semicolon(record, lists, &mut batch.purse)
             }
             Shape::Lines { starts_with_words, .. } => lists.read(record, &mut batch.purse).map_err(|flaw| {
-                if *starts_with_words && flaw.cause.ends_with(number::NO_NUMBER) {
-                    flaw.and(TABLE_ADVICE)
-                } else {
-                    flaw
-                }
+                if *starts_with_words && flaw.is_no_number { flaw.and(TABLE_ADVICE) } else { flaw }
             }),
             Shape::Table(table) => table.read(record, lists, batch),
             Shape::Json(objects) => objects.read(record, lists, batch),

@@ -6,7 +6,7 @@ use super::plain::{self, Marks};
 use crate::{
     coins::{
         fault::Flaw,
-        number::{self, Mark},
+        number::{self, BadValue, Mark},
         purse::Purse,
         read::columns::Lists,
     },
@@ -166,7 +166,7 @@ fn words(mut rest: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
         let (word, after) = rest.split_at(short.map_or_else(word_len, |(_, len)| len));
         let parsed = match short {
             Some((coin, _)) => Ok(Some(coin)),
-            None if word.contains(&b',') => Err(MIXED),
+            None if word.contains(&b',') => Err(BadValue::Other(MIXED)),
             None => number::parse(word, Mark::Point),
         };
         purse.push_token(word, parsed)?;
