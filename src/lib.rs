@@ -13,13 +13,16 @@ mod context;
 mod display;
 mod error;
 mod io;
+mod leb128;
 pub mod life;
+mod magic;
 mod memory;
 mod paths;
 mod platform;
 mod resources;
 mod simd;
 mod splitmix;
+mod spreadsheet;
 mod storage;
 mod team;
 

@@ -21,7 +21,10 @@ use super::{
 use crate::{
     Error, Resources, Result,
     context::Context,
-    io::{self, Output},
+    io::{
+        self, Output,
+        npy::{self, Order},
+    },
     splitmix::split_mix,
 };
 
@@ -130,12 +133,7 @@ fn write_stream(
     let workers = workers_within(cx.memory.available(), worker_bytes, cx.threads);
     let _lease = cx.memory.lease(workers as u64 * worker_bytes, "making arrays")?;
     if format == InputFormat::Npy {
-        let shape = format!(
-            "{{'descr': '<i8', 'fortran_order': False, 'shape': ({}, {}), }}",
-            job.arrays,
-            job.length.end()
-        );
-        output.put(&[io::npy::MAGIC, &[1, 0, 118, 0], format!("{shape:117}\n").as_bytes()].concat())?;
+        output.put(&npy::header_bytes("<i8", Order::C, &format!("{}, {}", job.arrays, job.length.end())))?;
     }
     output.put(if format == InputFormat::Json { b"[" } else { b"" })?;
     let make = |(arrays, positions): (Range<u64>, Range<u64>)| {

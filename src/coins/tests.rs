@@ -10,7 +10,10 @@ use tempfile::{TempDir, tempdir};
 
 use super::*;
 use crate::{
-    Error, IoMode, Monitor, Resources, io::npy::tests::header_bytes, splitmix::split_mix, team::on_threads,
+    Error, IoMode, Monitor, Resources,
+    io::npy::{Order, header_bytes},
+    splitmix::split_mix,
+    team::on_threads,
 };
 
 /// All that a user sees of a job.
@@ -103,15 +106,15 @@ fn results(games: &[Vec<i64>], id: Option<&dyn Fn(usize) -> String>) -> Option<S
     Some(format!("index,{}winner,first_total,second_total\n{rows}", if id.is_some() { "id," } else { "" }))
 }
 
-fn npy(games: &[Vec<i64>], fortran_order: bool) -> Vec<u8> {
+fn npy(games: &[Vec<i64>], order: Order) -> Vec<u8> {
     let (rows, columns) = (games.len(), games.iter().map(Vec::len).max().unwrap());
     let at = |item: usize| {
-        if fortran_order { (item % rows, item / rows) } else { (item / columns, item % columns) }
+        if order == Order::Fortran { (item % rows, item / rows) } else { (item / columns, item % columns) }
     };
     let items = (0..rows * columns)
         .map(at)
         .map(|(row, column)| games[row].get(column).map_or(f32::NAN, |&coin| coin as f32));
-    header_bytes(">f4", fortran_order, &format!("{rows}, {columns}"))
+    header_bytes(">f4", order, &format!("{rows}, {columns}"))
         .into_iter()
         .chain(items.flat_map(f32::to_be_bytes))
         .collect()
@@ -200,10 +203,8 @@ fn ids_stay_with_their_arrays_wherever_a_text_is_cut() {
 fn npy_reads_the_same_in_both_orders_and_any_shape() {
     let folder = tempdir().unwrap();
     for games in [games(false), games(true)[..9].to_vec(), games(true)[5..6].to_vec()] {
-        for fortran_order in [false, true] {
-            assert!(
-                run(&job_on(&folder, "a.npy", npy(&games, fortran_order))).output == results(&games, None)
-            );
+        for order in [Order::C, Order::Fortran] {
+            assert!(run(&job_on(&folder, "a.npy", npy(&games, order))).output == results(&games, None));
         }
     }
 }
@@ -312,8 +313,8 @@ fn ranks_write_what_one_process_does() {
         job_on(&folder, "one", "3 2 2"),
         job_on(&folder, "empty", ""),
         Solve { to: Some(OutputFormat::Jsonl), moves: true, ..job_on(&folder, "table", table) },
-        Solve { to: Some(OutputFormat::Bool), ..job_on(&folder, "rows", npy(&games[6..600], false)) },
-        job_on(&folder, "columns", npy(&games[3..6], true)),
+        Solve { to: Some(OutputFormat::Bool), ..job_on(&folder, "rows", npy(&games[6..600], Order::C)) },
+        job_on(&folder, "columns", npy(&games[3..6], Order::Fortran)),
     ];
     jobs.iter().for_each(assert_ranks_agree);
     let inputs: Vec<PathBuf> = jobs.iter().flat_map(|job| job.inputs.clone()).collect();
@@ -324,7 +325,7 @@ fn ranks_write_what_one_process_does() {
 fn ranks_report_what_one_process_does() {
     let folder = tempdir().unwrap();
     let text = "1 2\n\n".repeat(3000) + &"3 x\n4\n".repeat(1500);
-    let holes = header_bytes("<f4", false, "9, 1")
+    let holes = header_bytes("<f4", Order::C, "9, 1")
         .into_iter()
         .chain((0..9).flat_map(|row| (1.0 / (7 - row) as f32).to_le_bytes()));
     let (one, rows) = (job_on(&folder, "bad", text), job_on(&folder, "rows", holes.collect::<Vec<_>>()));

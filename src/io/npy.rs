@@ -2,7 +2,8 @@
 
 use std::io::BufRead;
 
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+pub(crate) use npyz::Order;
+use npyz::{DType, Endianness, NpyHeader, TypeChar};
 
 use super::Input;
 use crate::{Error, Result, display};
@@ -117,17 +118,18 @@ impl Header {
     }
 }
 
+/// The header of version 1 that NumPy would write, with the items at byte 128. `shape` is what stands between
+/// the parentheses.
+pub(crate) fn header_bytes(dtype: &str, order: Order, shape: &str) -> Vec<u8> {
+    let order = if order == Order::Fortran { "True" } else { "False" };
+    let text = format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}), }}");
+    [MAGIC, &[1, 0, 118, 0], format!("{text:117}\n").as_bytes()].concat()
+}
+
 #[cfg(test)]
-pub(crate) mod tests {
+mod tests {
     use super::*;
     use crate::context::Context;
-
-    /// The header that NumPy would write. `shape` is what stands between the parentheses.
-    pub fn header_bytes(dtype: &str, fortran_order: bool, shape: &str) -> Vec<u8> {
-        let order = if fortran_order { "True" } else { "False" };
-        let text = format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}), }}");
-        [MAGIC, &[1, 0, 118, 0], format!("{text:117}\n").as_bytes()].concat()
-    }
 
     fn read(bytes: &[u8]) -> Result<Header> {
         let reader = std::io::Cursor::new(bytes.to_vec());
@@ -145,23 +147,23 @@ pub(crate) mod tests {
             data_offset: 128,
             data_bytes: 60,
         };
-        assert_eq!(read(&header_bytes(">i4", true, "3, 5")).unwrap(), expected);
-        assert_eq!(read(&header_bytes("|b1", false, "7,")).unwrap().shape, [7]);
+        assert_eq!(read(&header_bytes(">i4", Order::Fortran, "3, 5")).unwrap(), expected);
+        assert_eq!(read(&header_bytes("|b1", Order::C, "7,")).unwrap().shape, [7]);
     }
 
     #[test]
     fn refusals_name_the_cause() {
-        let whole = header_bytes("<f8", false, "2, 2");
+        let whole = header_bytes("<f8", Order::C, "2, 2");
         for (bytes, cause) in [
             (whole[..100].to_vec(), "cut short"),
             (whole[..7].to_vec(), "cut short"),
             (b"PK\x03\x04".to_vec(), ".npz"),
             ([MAGIC, &[2, 0, 255, 255, 255, 255]].concat(), "header of 4.00 GiB"),
-            (header_bytes("|O", false, "2,"), "pickled"),
-            (header_bytes("<c16", false, "2,"), "no real numbers"),
-            (header_bytes("<f8", false, "9999999999, 9999999999"), "too large"),
-            (header_bytes("<f8", false, "2, -"), "damaged"),
-            (header_bytes("<f8", false, &"(".repeat(40)), "records"),
+            (header_bytes("|O", Order::C, "2,"), "pickled"),
+            (header_bytes("<c16", Order::C, "2,"), "no real numbers"),
+            (header_bytes("<f8", Order::C, "9999999999, 9999999999"), "too large"),
+            (header_bytes("<f8", Order::C, "2, -"), "damaged"),
+            (header_bytes("<f8", Order::C, &"(".repeat(40)), "records"),
         ] {
             let message = read(&bytes).unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");

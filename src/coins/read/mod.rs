@@ -14,7 +14,7 @@ use super::{
     fault::{Origin, unshareable},
     write::FieldType,
 };
-use crate::{Error, Result, context::Context, io::Input, team::Team};
+use crate::{Error, Result, context::Context, io::Input, magic::Magic, team::Team};
 
 /// An open file whose format and columns are known.
 pub(super) struct Source {
@@ -85,21 +85,20 @@ impl Source {
 
 /// The binary format that a file's `start` shows. Those that people mistake for ours are refused by name.
 fn binary_format(start: &[u8], name: &str) -> Result<Option<InputFormat>> {
-    let (what, advice) = match start {
+    // A header of text may start with the letters of Parquet or bzip2, so the bytes after those count too.
+    let what = match (Magic::of(start), start.get(4..).unwrap_or_default()) {
         _ if start.starts_with(crate::io::npy::MAGIC) => return Ok(Some(InputFormat::Npy)),
-        [b'P', b'A', b'R', b'1', ..32, ..] => return Ok(Some(InputFormat::Parquet)),
-        [b'P', b'K', 3, 4, ..] => {
-            ("a zip archive, such as .xlsx or .npz", "unzip it, or save it as CSV or .npy")
-        }
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => ("an Excel workbook", "save it as CSV"),
-        b"ARROW1\0\0" | [0xff, 0xff, 0xff, 0xff, ..] => ("Arrow or Feather data", "save it as Parquet"),
-        [b'P', b'4' | b'5' | b'6', b'\n', ..] => ("a Netpbm picture", "for a Life board, use gigalife run"),
-        [0x80, 2..=5, ..] => ("a Python pickle", "save it as Parquet or CSV"),
-        [0x89, b'H', b'D', b'F', ..] => ("an HDF5 file", "save it as Parquet or .npy"),
-        [0xfd, b'7', b'z', b'X', b'Z', ..] | [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
-            ("compressed with xz or bzip2", "pipe it through xzcat or bzcat")
+        (Some(Magic::Parquet), [..32, ..]) => return Ok(Some(InputFormat::Parquet)),
+        (Some(Magic::Zip), _) => "a zip archive, such as .xlsx or .npz; unzip it, or save it as CSV or .npy",
+        (Some(Magic::Excel), _) => "an Excel workbook; save it as CSV",
+        (Some(Magic::Arrow), _) => "Arrow or Feather data; save it as Parquet",
+        (Some(Magic::Netpbm(4..=6)), _) => "a Netpbm picture; for a Life board, use gigalife run",
+        (Some(Magic::Pickle), _) => "a Python pickle; save it as Parquet or CSV",
+        (Some(Magic::Hdf5), _) => "an HDF5 file; save it as Parquet or .npy",
+        (Some(Magic::Xz), _) | (Some(Magic::Bzip2), [b'1', b'A', b'Y', ..]) => {
+            "compressed with xz or bzip2; pipe it through xzcat or bzcat"
         }
         _ => return Ok(None),
     };
-    Err(Error::input(format!("{name} is {what}; {advice}")))
+    Err(Error::input(format!("{name} is {what}")))
 }

@@ -10,7 +10,7 @@ use crate::{
     context::Context,
     io::{
         Input,
-        npy::{Header, Kind, MAGIC},
+        npy::{Header, Kind, Order, header_bytes},
     },
     life::{Size, cells::Source},
 };
@@ -56,10 +56,8 @@ fn states(header: &Header) -> [[Bits; 2]; 2] {
     }
 }
 
-/// Version 1, in uint8, with the cells at byte 128 as NumPy has them.
+/// A board is written in uint8.
 pub(super) fn spelling(size: Size) -> Spelling {
-    let text =
-        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", size.height, size.width);
-    let head = [MAGIC, &[1, 0, 118, 0], format!("{text:117}\n").as_bytes()].concat();
+    let head = header_bytes("|u1", Order::C, &format!("{}, {}", size.height, size.width));
     Spelling { head, cells: [0, 1], ..Spelling::default() }
 }

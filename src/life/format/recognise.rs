@@ -4,25 +4,28 @@ use super::{Format, grid, json, pbm, plaintext, rle, text};
 use crate::{
     Error, Result, display,
     io::{Input, npy},
+    magic::Magic,
 };
 
 /// How much of a text is looked at.
 const SAMPLE_BYTES: usize = 64 << 10;
 
-/// Files that people may take for boards, with what to do about each.
-const FOREIGN: [(&[u8], &str); 11] = [
-    (b"\x89PNG", "a PNG picture; turn it into PBM first, as netpbm's pngtopam and pamditherbw do"),
-    (b"GIF8", "a GIF picture; turn it into PBM first, as netpbm's giftopnm does"),
-    (b"\xff\xd8\xff", "a JPEG picture; turn it into PBM first"),
-    (b"PK\x03\x04", "a zip archive (or .npz, or a workbook); take the board out of it first"),
-    (b"BZh", "compressed with bzip2; only gzip and zstd are read, so pipe it through bzcat"),
-    (b"\xfd7zXZ", "compressed with xz; only gzip and zstd are read, so pipe it through xzcat"),
-    (b"P3\n", "a colour picture (PPM); turn it into PGM first, as netpbm's ppmtopgm does"),
-    (b"P6\n", "a colour picture (PPM); turn it into PGM first, as netpbm's ppmtopgm does"),
-    (b"P7\n", "a PAM picture; turn it into PBM or PGM first, as netpbm's pamtopnm does"),
-    (b"#MCell", "in MCell's format, which is not supported; Golly can save it as RLE"),
-    (b"PAR1", "a Parquet file, which is no board format"),
-];
+/// What a file is that people may take for a board, and what to do about it.
+fn foreign(start: &[u8]) -> Option<&'static str> {
+    Some(match Magic::of(start)? {
+        Magic::Png => "a PNG picture; turn it into PBM first, as netpbm's pngtopam and pamditherbw do",
+        Magic::Gif => "a GIF picture; turn it into PBM first, as netpbm's giftopnm does",
+        Magic::Jpeg => "a JPEG picture; turn it into PBM first",
+        Magic::Zip => "a zip archive (or .npz, or a workbook); take the board out of it first",
+        Magic::Bzip2 => "compressed with bzip2; only gzip and zstd are read, so pipe it through bzcat",
+        Magic::Xz => "compressed with xz; only gzip and zstd are read, so pipe it through xzcat",
+        Magic::Netpbm(3 | 6) => "a colour picture (PPM); turn it into PGM first, as netpbm's ppmtopgm does",
+        Magic::Netpbm(7) => "a PAM picture; turn it into PBM or PGM first, as netpbm's pamtopnm does",
+        Magic::MCell => "in MCell's format, which is not supported; Golly can save it as RLE",
+        Magic::Parquet => "a Parquet file, which is no board format",
+        _ => return None,
+    })
+}
 
 /// Returns the format, and the input: decoded if that is text. `from` is what the user says it is.
 pub(super) fn recognise(mut input: Input, from: Option<Format>) -> Result<(Input, Format)> {
@@ -31,7 +34,7 @@ pub(super) fn recognise(mut input: Input, from: Option<Format>) -> Result<(Input
     let is_raw = |magic: &[u8]| starts_netpbm(start, magic);
     if is_raw(pbm::UNFINISHED_MAGIC) {
         return Err(pbm::unfinished_error(&name));
-    } else if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| start.starts_with(magic)) {
+    } else if let Some(what) = foreign(start) {
         return Err(Error::input(format!("{name} is {what}")));
     }
     let binary = [

@@ -1,12 +1,12 @@
 //! Runs of live cells, as the pattern formats read and write them: kept, sorted, and to and from rows.
 
+mod packed;
 mod raster;
 mod sort;
-mod stored;
 
+pub(crate) use packed::{PackedRuns, RunPacker};
 pub(crate) use raster::{RowsToRuns, RunsToRows, Scanner, pair_up, store_rows};
 pub(crate) use sort::Sorter;
-pub(crate) use stored::{PackedRuns, RunPacker};
 
 use crate::{
     Result,

@@ -79,10 +79,10 @@ pub(crate) fn store_rows(
     cx: &Context,
 ) -> Result<PackedRuns> {
     let (mut block, mut scanner) = (RowBuffer::new(size, cx)?, Scanner::new(size, corner, cx)?);
-    let mut store = RunPacker::new(cx)?;
-    block.pump(&mut *reader, size.height, |_, rows| scanner.scan(rows, |runs| store.extend(runs)))?;
+    let mut packer = RunPacker::new(cx)?;
+    block.pump(&mut *reader, size.height, |_, rows| scanner.scan(rows, |runs| packer.extend(runs)))?;
     reader.finish()?;
-    store.finish(name)
+    packer.finish(name)
 }
 
 /// Writes a bounded board in a pattern format.

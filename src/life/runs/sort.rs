@@ -9,7 +9,7 @@ use std::{
 
 use rayon::slice::ParallelSliceMut;
 
-use super::{BATCH_RUNS, BUFFER_BYTES, PackedRuns, RunPacker, end_of, stored::Unpacker};
+use super::{BATCH_RUNS, BUFFER_BYTES, PackedRuns, RunPacker, end_of, packed::Unpacker};
 use crate::{
     Result,
     context::Context,
@@ -25,15 +25,15 @@ pub(crate) struct Sorter {
     held: Vec<Run>,
     most_held: usize,
     lease: Lease,
-    store: RunPacker,
-    /// The sorted sequences in `store`.
+    packer: RunPacker,
+    /// The sorted sequences in `packer`.
     sequences: Vec<Range<u64>>,
     cx: Context,
 }
 
 impl Sorter {
     pub fn new(cx: &Context) -> Result<Self> {
-        let store = RunPacker::new(cx)?;
+        let packer = RunPacker::new(cx)?;
         let run_bytes = size_of::<Run>() as u64;
         let most_held =
             (cx.memory.share(Share::Sorting) / run_bytes).clamp(BATCH_RUNS as u64, MOST_HELD_RUNS);
@@ -42,7 +42,7 @@ impl Sorter {
             held: vec![],
             most_held: most_held as usize,
             lease,
-            store,
+            packer,
             sequences: vec![],
             cx: cx.clone(),
         })
@@ -64,32 +64,32 @@ impl Sorter {
 
     fn spill(&mut self) -> Result<()> {
         self.cx.pool.install(|| self.held.par_sort_unstable_by_key(|run| (run.y, run.x)));
-        self.held.drain(..).try_for_each(|run| self.store.push(run))?;
-        self.sequences.push(self.store.end_sequence()?);
+        self.held.drain(..).try_for_each(|run| self.packer.push(run))?;
+        self.sequences.push(self.packer.end_sequence()?);
         Ok(())
     }
 
     /// `name` is the file that the runs came from.
     pub fn finish(mut self, name: &str) -> Result<PackedRuns> {
         self.spill()?;
-        let Self { held, lease, mut store, mut sequences, cx, .. } = self;
+        let Self { held, lease, mut packer, mut sequences, cx, .. } = self;
         drop((held, lease));
         while sequences.len() > 1 {
-            let spool = store.into_spool();
-            store = RunPacker::new(&cx)?;
+            let spool = packer.into_spool();
+            packer = RunPacker::new(&cx)?;
             let at_once = (cx.memory.share(Share::Sorting) / BUFFER_BYTES).clamp(2, 1024) as usize;
-            let merged = sequences.chunks(at_once).map(|group| merge(&spool, group, &mut store, &cx));
+            let merged = sequences.chunks(at_once).map(|group| merge(&spool, group, &mut packer, &cx));
             sequences = merged.collect::<Result<_>>()?;
         }
-        store.finish(name)
+        packer.finish(name)
     }
 }
 
-/// Adds to `store` the one sequence that these make.
+/// Adds to `packer` the one sequence that these make.
 fn merge(
     spool: &Arc<Spool>,
     sequences: &[Range<u64>],
-    store: &mut RunPacker,
+    packer: &mut RunPacker,
     cx: &Context,
 ) -> Result<Range<u64>> {
     let (mut readers, mut heads) = (vec![], BinaryHeap::new());
@@ -101,7 +101,7 @@ fn merge(
     while let Some(mut head) = heads.peek_mut() {
         let index = head.0.2;
         let (reader, at) = &mut readers[index];
-        store.push(reader.runs[*at])?;
+        packer.push(reader.runs[*at])?;
         *at += 1;
         if *at == reader.runs.len() {
             cx.check()?;
@@ -113,5 +113,5 @@ fn merge(
             None => drop(PeekMut::pop(head)),
         }
     }
-    store.end_sequence()
+    packer.end_sequence()
 }

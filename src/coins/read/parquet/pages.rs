@@ -20,6 +20,7 @@ use parquet::{
 use crate::{
     context::Context,
     io::DiskFile,
+    leb128,
     memory::{Budget, Lease},
 };
 
@@ -137,9 +138,9 @@ impl Read for HeaderReader {
     }
 }
 
+/// Takes a number of at most 63 bits off `bytes`.
 fn varint(bytes: &mut &[u8]) -> Option<u64> {
-    let len = bytes.iter().take(9).position(|&byte| byte < 0x80)? + 1;
-    Some(bytes.split_off(..len)?.iter().rev().fold(0, |value, &byte| value << 7 | u64::from(byte & 0x7f)))
+    leb128::take(std::iter::from_fn(|| bytes.split_off_first().copied()).take(9))
 }
 
 /// Flattened pages, on their way to the library's reader.

@@ -3,6 +3,7 @@
 use memchr::{memchr, memchr2, memchr3};
 
 use super::list;
+use crate::spreadsheet;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {
@@ -183,18 +184,14 @@ pub(super) fn opens_outer_list(text: &[u8]) -> bool {
 pub(super) fn is_blank_or_comment(trimmed_line: &[u8]) -> bool {
     match trimmed_line {
         [] => true,
-        [b'#', rest @ ..] => !names_an_error(rest),
+        [b'#', ..] => !starts_with_error(trimmed_line),
         _ => false,
     }
 }
 
-/// Whether a `#` before `text` is a spreadsheet's error in a first cell: `#N/A`, `#DIV/0!`, `#NAME?`, `#WERT!`.
-fn names_an_error(text: &[u8]) -> bool {
-    let len = text.iter().take_while(|byte| matches!(byte, b'A'..=b'Z' | b'/' | b'0' | 0x80..)).count();
-    let ends_cell =
-        |rest: &[u8]| rest.first().is_none_or(|next| b",;|".contains(next) || next.is_ascii_whitespace());
-    text.starts_with(b"N/A")
-        || len >= 3 && matches!(&text[len..], [b'!' | b'?', rest @ ..] if ends_cell(rest))
+/// Whether the first cell of `line` is a spreadsheet's error, in any language.
+fn starts_with_error(line: &[u8]) -> bool {
+    line.starts_with(b"#N/A") || spreadsheet::starts_with_error(line, |byte| byte >= 0x80, b",;| \t\r\n\x0c")
 }
 
 /// The count that a judge's record starts with, and what follows it.

@@ -10,6 +10,7 @@ use crate::{
         rows::RowStore,
         text::{self, Text, is_blank},
     },
+    spreadsheet,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -152,16 +153,7 @@ impl Reader {
     /// Whether the `#` at the cursor starts a comment, and not what a spreadsheet shows for a broken cell.
     fn at_comment(&mut self) -> Result<bool> {
         let start = self.text.input.peek(32)?;
-        let name_len =
-            start.iter().take_while(|byte| byte.is_ascii_uppercase() || b"#/0".contains(byte)).count();
-        let (name, rest) = start.split_at(name_len);
-        Ok(!match rest {
-            [b'!' | b'?', after @ ..] => {
-                name_len > 3 && after.first().is_none_or(|byte| b",;\t\r\n".contains(byte))
-            }
-            [b',' | b';' | b'\t', b'0' | b'1', ..] if name.starts_with(b"###") => true,
-            _ => name == b"#N/A",
-        })
+        Ok(!spreadsheet::starts_with_error(start, |byte| byte == b'#', b",;\t\r\n"))
     }
 
     pub fn guess_separator(&mut self) -> Result<Separator> {

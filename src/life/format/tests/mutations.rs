@@ -11,7 +11,7 @@ use super::{
     examples::{BAD, CLEAN, DOUBTFUL},
     *,
 };
-use crate::io::npy::tests::header_bytes;
+use crate::io::npy::{Order, header_bytes};
 
 const PIECES: &str = "0 1 2 9 00 64 255 65535 4294967295 4294967296 1099511627776 4611686018427387904 \
     -4611686018427387904 9223372036854775807 18446744073709551615 - . , ; \" $ ! # = [ ] * o b x A O \n \r \t \
@@ -48,7 +48,7 @@ fn seeds(bench: &Bench, format: Format) -> Vec<Vec<u8>> {
     let checkpoint = Meta { lineage: Some(1), ..Meta::new(Edges::Infinite) };
     let planes = ["b.rle", "b.mc"].map(|name| bench.write_runs(name, &checkpoint, &far).unwrap());
     let others = [
-        [header_bytes(">f4", true, "3, 2"), vec![0; 24]].concat(),
+        [header_bytes(">f4", Order::Fortran, "3, 2"), vec![0; 24]].concat(),
         b"P5 2 1 65535\n\0\0\xff\xff".to_vec(),
         b"P4\n# gigalife 1\n# edges infinite\n# origin 4611686018427387900 -5\n3 2\n\xa0\x40".to_vec(),
     ];

@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     ErrorKind,
-    io::npy::tests::header_bytes,
+    io::npy::{Order, header_bytes},
     life::{Rect, Rule, Soup, board::COORDINATE_LIMIT, cells::RowSource},
 };
 
@@ -201,7 +201,8 @@ fn arrays_of_every_type_and_order() {
         let size = Size::new(width, height);
         let rows = soup(size, width, 0.5);
         for by_columns in [false, true] {
-            let mut bytes = header_bytes(dtype, by_columns, &format!("{height}, {width}"));
+            let order = if by_columns { Order::Fortran } else { Order::C };
+            let mut bytes = header_bytes(dtype, order, &format!("{height}, {width}"));
             for at in 0..size.cells() {
                 let (x, y) = if by_columns { (at / height, at % height) } else { (at % width, at / width) };
                 let cell = rows[(y * size.row_bytes() + x / 8) as usize] >> (7 - x % 8) & 1;

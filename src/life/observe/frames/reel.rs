@@ -3,10 +3,13 @@
 //! A frame is kept as the counts of its boxes, on a grid that is just coarse enough for all frames so far.
 //! The side of a box is a power of two, so the boxes of early frames add up to those of the final view.
 
+use std::{collections::VecDeque, iter};
+
 use crate::{
     Result,
     context::Context,
     io::Spool,
+    leb128,
     life::{
         Rect,
         board::Occupancy,
@@ -19,12 +22,14 @@ use crate::{
     memory::Share,
 };
 
-/// A frame on the reel is a series of numbers, seven bits to a byte: the logarithm of its boxes' side, its
+/// A frame on the reel is a series of LEB128 numbers: the logarithm of its boxes' side, its
 /// left and top from `i64::MIN`, and its columns; for each box with live cells, how many boxes it lies after
 /// the last one, and its count; and then 0.
 pub(super) struct Reel {
     spool: Spool,
-    /// Of all frames together.
+    /// The number that is on its way to the spool.
+    encoded: Vec<u8>,
+    /// The occupancy of all frames together.
     occupancy: Occupancy,
     level: u32,
     max_side: usize,
@@ -34,6 +39,7 @@ impl Reel {
     pub fn new(max_side: usize, cx: &Context) -> Self {
         Self {
             spool: Spool::new(cx.memory.share(Share::Animation), cx),
+            encoded: vec![],
             occupancy: Occupancy::default(),
             level: 0,
             max_side,
@@ -75,24 +81,22 @@ impl Reel {
         self.put(0)
     }
 
-    fn put(&mut self, mut number: u64) -> Result<()> {
-        while number >= 0x80 {
-            self.spool.push(&[number as u8 | 0x80])?;
-            number >>= 7;
-        }
-        self.spool.push(&[number as u8])
+    fn put(&mut self, number: u64) -> Result<()> {
+        self.encoded.clear();
+        leb128::put(number, &mut self.encoded);
+        self.spool.push(&self.encoded)
     }
 
     pub fn play(&self) -> Player<'_> {
-        Player { reel: self, offset: 0, bytes: vec![] }
+        Player { reel: self, offset: 0, bytes: VecDeque::new() }
     }
 }
 
 pub(super) struct Player<'a> {
     reel: &'a Reel,
     offset: u64,
-    /// Those before `offset` that are not yet used, last first.
-    bytes: Vec<u8>,
+    /// The bytes before `offset` that are not yet used.
+    bytes: VecDeque<u8>,
 }
 
 impl Player<'_> {
@@ -123,20 +127,12 @@ impl Player<'_> {
 
     fn take(&mut self) -> Result<u64> {
         const READ_BYTES: u64 = 16 << 10;
-        let (mut number, mut shift) = (0, 0);
-        loop {
-            if self.bytes.is_empty() {
-                self.bytes.resize(READ_BYTES.min(self.reel.spool.len() - self.offset) as usize, 0);
-                self.reel.spool.read_at(self.offset, &mut self.bytes)?;
-                self.offset += self.bytes.len() as u64;
-                self.bytes.reverse();
-            }
-            let byte = self.bytes.pop().unwrap_or(0);
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return Ok(number);
-            }
-            shift += 7;
+        if self.bytes.len() < leb128::MOST_BYTES && self.offset < self.reel.spool.len() {
+            let mut more = vec![0; READ_BYTES.min(self.reel.spool.len() - self.offset) as usize];
+            self.reel.spool.read_at(self.offset, &mut more)?;
+            self.offset += more.len() as u64;
+            self.bytes.extend(more);
         }
+        Ok(leb128::take(iter::from_fn(|| self.bytes.pop_front())).unwrap_or(0))
     }
 }

@@ -10,6 +10,7 @@ use crate::{
     Error, Result,
     context::Context,
     io::Spool,
+    leb128,
     life::{
         board::Occupancy,
         cells::{Pattern, Run, RunReader},
@@ -52,9 +53,9 @@ impl RunPacker {
 
     /// Keeps all that `reader` has left. `name` is the file that it reads.
     pub fn all_of(reader: &mut dyn RunReader, name: &str, cx: &Context) -> Result<PackedRuns> {
-        let mut store = Self::new(cx)?;
-        pour(reader, cx, |runs| store.extend(runs))?;
-        store.finish(name)
+        let mut packer = Self::new(cx)?;
+        pour(reader, cx, |runs| packer.extend(runs))?;
+        packer.finish(name)
     }
 
     /// The run may touch or overlap those before it.
@@ -80,12 +81,8 @@ impl RunPacker {
                 self.block.push((along as u8 - 1) << 3 | (run.len as u8 - 1));
             } else {
                 self.block.push(LONG);
-                for mut number in [run.y.wrapping_sub(y) as u64, (along << 1 ^ along >> 63) as u64, run.len] {
-                    while number >= 0x80 {
-                        self.block.push(number as u8 | 0x80);
-                        number >>= 7;
-                    }
-                    self.block.push(number as u8);
+                for number in [run.y.wrapping_sub(y) as u64, (along << 1 ^ along >> 63) as u64, run.len] {
+                    leb128::put(number, &mut self.block);
                 }
             }
             (y, x) = (run.y, end_of(run));
@@ -165,16 +162,8 @@ impl Unpacker {
     }
 
     fn number(&mut self) -> u64 {
-        let mut number = 0;
-        for shift in (0..64).step_by(7) {
-            let byte = self.block[self.at];
-            self.at += 1;
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                break;
-            }
-        }
-        number
+        let bytes = self.block[self.at..].iter().copied().inspect(|_| self.at += 1);
+        leb128::take(bytes).expect("the run lies wholly in the block")
     }
 }
 
