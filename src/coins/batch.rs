@@ -24,13 +24,13 @@ pub(super) struct Done {
     pub places: u64,
     /// What deserves a warning, once a file.
     pub notes: Vec<&'static str>,
-    /// How much of the stored file is read with this.
+    /// How much of the stored file has been read, up to the end of the piece.
     pub stored_bytes: u64,
 }
 
 pub(super) enum Work {
     Rows(Rows),
-    /// Some of a long array. The last stretch comes with the array's labels.
+    /// A part of a long array. The last stretch comes with the array's labels.
     Stretch(Stretch, Option<Labels>),
 }
 
@@ -80,7 +80,7 @@ impl<'a> Batch<'a> {
             arrays: vec![],
             scores: vec![],
             solver: Solver::new(plan.job.method, &plan.large_table, plan.cx),
-            line_of_play: (Fusion::new(true), vec![]),
+            line_of_play: (Fusion::with_moves(), vec![]),
             rows: Rows::default(),
             faults: vec![],
             notes: vec![],
@@ -110,7 +110,7 @@ impl<'a> Batch<'a> {
     }
 
     /// How many more arrays [`Self::end_short`] can take.
-    pub fn room(&self) -> usize {
+    pub fn free_arrays(&self) -> usize {
         BATCH_ARRAYS - self.arrays.len()
     }
 
@@ -152,7 +152,7 @@ impl<'a> Batch<'a> {
 
     #[inline]
     fn solve_if_full(&mut self) -> Result<()> {
-        if self.room() == 0 || self.purse.len() >= BATCH_COINS { self.solve() } else { Ok(()) }
+        if self.free_arrays() == 0 || self.purse.len() >= BATCH_COINS { self.solve() } else { Ok(()) }
     }
 
     #[cold]
@@ -197,8 +197,7 @@ impl<'a> Batch<'a> {
     pub fn finish(&mut self, places: u64) -> Result<Done> {
         self.solve()?;
         self.stopped = false;
-        let room = Rows::with_room_of(&self.rows);
-        let rows = std::mem::replace(&mut self.rows, room);
+        let rows = self.rows.take();
         Ok(self.done(Work::Rows(rows), places))
     }
 
@@ -217,6 +216,26 @@ impl<'a> Batch<'a> {
         });
         self.faults.extend(read.err());
         Ok(self.done(Work::Stretch(stretch, labels), 0))
+    }
+
+    /// Reads a whole piece of a binary file: some `rows`, or a stretch of one.
+    #[inline]
+    pub fn read_rows(
+        &mut self,
+        holding: Holding,
+        rows: u64,
+        mut read_row: impl FnMut(usize, &mut Self) -> Result<(), Flaw>,
+    ) -> Result<Done> {
+        if holding != Holding::Arrays {
+            let read = read_row(0, self).map_err(|flaw| Fault::bad(0, flaw));
+            let places = (holding == Holding::LastStretch).into();
+            return Ok(Done { places, ..self.finish_stretch(holding, 0, read)? });
+        }
+        for row in 0..rows {
+            let read = read_row(row as usize, self);
+            self.end(row, read)?;
+        }
+        self.finish(rows)
     }
 
     fn done(&mut self, work: Work, places: u64) -> Done {

@@ -53,20 +53,24 @@ impl<'a> Collector<'a> {
     /// Starts on the next file.
     pub fn begin(&mut self, origin: Origin, warnings: Vec<String>) -> Result<()> {
         self.earlier_bytes += std::mem::take(&mut self.read_bytes);
-        (self.origin, self.places, self.noted) = (origin, 0, vec![]);
+        self.origin = origin;
+        self.places = 0;
+        self.noted.clear();
         warnings.into_iter().try_for_each(|warning| self.outlet.report(Report::Warning(warning)))
     }
 
     /// Takes the next piece, and breaks off if it has a fault that ends the job.
     pub fn take(&mut self, done: Done, chores: &mut Vec<Chore>) -> Result<ControlFlow<()>> {
         let Done { work, mut faults, places, notes, stored_bytes } = done;
-        faults.iter_mut().for_each(|fault| fault.place += self.places);
+        for fault in &mut faults {
+            fault.place += self.places;
+        }
         let keep_going = self.plan.job.keep_going;
         let ends_job = |fault: &Fault| fault.refused || !keep_going;
         let rows = match work {
             Work::Rows(rows) => rows,
             Work::Stretch(stretch, labels) => {
-                let mut long = self.long.take().map_or_else(|| LongArray::new(self.places, self.plan), Ok)?;
+                let mut long = self.long.take().unwrap_or_else(|| LongArray::new(self.places, self.plan));
                 long.fault = long.fault.or(faults.pop());
                 let read_bytes = (self.earlier_bytes + stored_bytes)
                     .checked_sub(self.before_long_bytes)
@@ -79,9 +83,7 @@ impl<'a> Collector<'a> {
                     faults.push(fault);
                     Rows::default()
                 } else if let Some(labels) = labels {
-                    let (rows, fault) = long.finish(&labels, self.plan)?;
-                    faults.extend(fault);
-                    rows
+                    long.finish(&labels, &mut faults, self.plan)?
                 } else {
                     self.long = Some(long);
                     Rows::default()

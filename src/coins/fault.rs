@@ -47,7 +47,7 @@ impl Flaw {
 /// A bad or refused array, and where it is.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Fault {
-    /// The number of lines or rows before it: in its piece at first, and then in its file.
+    /// The number of lines or rows before the array: in its piece at first, and then in its file.
     pub place: u64,
     pub cause: String,
     /// The array is sound, but the job's options cannot handle it. No job goes on past that.
@@ -72,7 +72,7 @@ impl Fault {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Origin {
     pub name: String,
-    /// Whether places in it are lines, as opposed to rows.
+    /// Whether places in the file are lines, as opposed to rows.
     pub is_text: bool,
 }
 

@@ -63,7 +63,7 @@ impl Outcome {
 /// Plays a row of coins out, in linear time. No values can overflow it.
 pub fn play(coins: &[i64]) -> Outcome {
     let coins = coins.iter().map(|&coin| i128::from(coin));
-    let mut fusion = Fusion::new(false);
+    let mut fusion = Fusion::default();
     fusion.extend(coins.clone());
     Outcome::new(coins.sum(), fusion.margin())
 }

@@ -14,7 +14,7 @@ pub(super) fn file_bytes(path: &Path) -> Option<u64> {
 /// The files that this process reads, after a first look at them.
 pub(super) struct Inputs<'a> {
     paths: &'a [PathBuf],
-    /// The first is open already, since it may be a pipe.
+    /// The first file is open already, since it may be a pipe.
     pub first: Option<Source>,
     /// The type of the id and of each kept column, where any input has one.
     pub field_types: Vec<Option<FieldType>>,
@@ -50,7 +50,7 @@ impl<'a> Inputs<'a> {
         Ok(Self { paths, first, field_types, total_bytes })
     }
 
-    /// Reads them in turn, up to a fault that ends the job.
+    /// Reads the files in turn, up to a fault that ends the job.
     pub fn read(&mut self, collector: &mut Collector) -> Result<()> {
         let Plan { job, cx, .. } = *collector.plan;
         for path in self.paths {
@@ -65,10 +65,9 @@ impl<'a> Inputs<'a> {
 /// Makes `types` fit one more input. Text can hold any value.
 pub(super) fn merge_types(types: &mut [Option<FieldType>], more: &[Option<FieldType>]) {
     for (known, &more) in types.iter_mut().zip(more) {
-        *known = if known.zip(more).is_some_and(|(one, other)| one != other) {
-            Some(FieldType::Text)
-        } else {
-            known.or(more)
-        };
+        match (*known, more) {
+            (Some(one), Some(other)) if one != other => *known = Some(FieldType::Text),
+            _ => *known = known.or(more),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::{
     Method,
     fault::Fault,
-    method::{self, Fusion, Score, Solver, USE_LINEAR},
+    method::{self, Fusion, Score, Solver},
     number::scale_up,
     purse::{Array, Purse, Width, hole, scale_all, size_of_all, too_large},
     setup::Plan,
@@ -30,7 +30,7 @@ struct Tally {
 /// Consecutive coins of a long array, or their residue.
 pub(super) struct Stretch {
     coins: Vec<i128>,
-    /// `None` if the coins are too large to be exact.
+    /// Coins that are too large to be exact have no sums.
     tally: Option<Tally>,
     _lease: Lease,
 }
@@ -38,7 +38,8 @@ pub(super) struct Stretch {
 impl Stretch {
     /// Empties `purse`, whose open array but for its first `skipped` coins is the stretch.
     pub fn take(purse: &mut Purse, skipped: usize, plan: &Plan) -> Result<Self> {
-        let (padded, mut fusion) = (purse.is_padded(), Fusion::new(false));
+        let padded = purse.is_padded();
+        let mut fusion = Fusion::default();
         let tally = purse.close().ok().map(|mut array| {
             array.range.start = array.range.end.min(array.range.start + skipped);
             let mut tally =
@@ -52,7 +53,8 @@ impl Stretch {
             // Stretches can be fused apart if the array needs nothing but its residue kept.
             match !plan.job.moves && !plan.job.method.is_quadratic() {
                 true if !array.is_wide() && tally.size <= i64::MAX.into() => {
-                    let (mut narrow, coins) = (Fusion::new(false), purse.narrow[array.range].iter().copied());
+                    let mut narrow = Fusion::default();
+                    let coins = purse.narrow[array.range].iter().copied();
                     fusion.residue.extend(narrow.of(coins).residue.iter().map(|&coin| i128::from(coin)));
                 }
                 true => fusion.extend(purse.coins(&array)),
@@ -75,9 +77,9 @@ fn what_is_kept(plan: &Plan) -> String {
     }
 }
 
-/// The stretches so far.
+/// What is kept of the stretches of one array so far.
 pub(super) struct LongArray {
-    /// The place where it starts.
+    /// The line or row where the array starts.
     place: u64,
     tally: Tally,
     /// For the quadratic methods, the residue is the coins themselves.
@@ -89,9 +91,10 @@ pub(super) struct LongArray {
 }
 
 impl LongArray {
-    pub fn new(place: u64, plan: &Plan) -> Result<Self> {
-        let (fusion, lease) = (Fusion::new(plan.job.moves), plan.cx.memory.empty_lease());
-        Ok(Self { place, tally: Tally::default(), fusion, no_residue: None, fault: None, lease })
+    pub fn new(place: u64, plan: &Plan) -> Self {
+        let fusion = if plan.job.moves { Fusion::with_moves() } else { Fusion::default() };
+        let lease = plan.cx.memory.empty_lease();
+        Self { place, tally: Tally::default(), fusion, no_residue: None, fault: None, lease }
     }
 
     /// Adds the next stretch, unless the array has a fault already. The stretch may give it one.
@@ -110,7 +113,7 @@ impl LongArray {
         Ok(())
     }
 
-    /// Brings both to the same number of places, and adds up the tallies.
+    /// Brings the array and the stretch to the same number of places, and adds their sums.
     fn count_in(&mut self, stretch: &mut Stretch) -> Option<()> {
         let mut more = stretch.tally.take()?;
         let places = self.tally.places.max(more.places);
@@ -151,32 +154,32 @@ impl LongArray {
             }
             return Ok(());
         }
-        (self.fusion, self.lease) = (Fusion::new(false), plan.cx.memory.empty_lease());
-        let what = what_is_kept(plan);
+        self.fusion = Fusion::default();
+        self.lease = plan.cx.memory.empty_lease();
         // A larger budget also holds more pieces in flight.
         let bytes = bytes + bytes / 4;
-        let error = match growth {
-            Some(growth) => plan
-                .cx
-                .memory
-                .refusal((bytes as f64 * growth) as u64, &format!("{what}, if it goes on like this,")),
-            None => plan.cx.memory.refusal(bytes, &format!("{what}, as far as it has been read,")),
+        let (bytes, extent) = match growth {
+            Some(growth) => ((bytes as f64 * growth) as u64, "if it goes on like this"),
+            None => (bytes, "as far as it has been read"),
         };
+        let error = plan.cx.memory.refusal(bytes, &format!("{}, {extent},", what_is_kept(plan)));
         match method {
             Method::Parity if !plan.job.moves => self.no_residue = Some(error),
-            _ if quadratic => return Err(error.and(format!("or {USE_LINEAR}"))),
+            _ if quadratic => return Err(method::or_linear(error)),
             _ => return Err(error),
         }
         Ok(())
     }
 
-    /// The array's row, unless it is refused; and its fault, if it has one.
-    pub fn finish(mut self, labels: &Labels, plan: &Plan) -> Result<(Rows, Option<Fault>)> {
+    /// Returns the array's row, unless it is refused. Its fault, if it has one, goes to `faults`.
+    pub fn finish(mut self, labels: &Labels, faults: &mut Vec<Fault>, plan: &Plan) -> Result<Rows> {
         let mut rows = Rows::default();
-        match self.write(labels, &mut rows, plan) {
-            Ok(()) => Ok((rows, self.fault)),
-            Err(error) => Ok((Rows::default(), Some(Fault::refusal(self.place, error)?))),
+        if let Err(error) = self.write(labels, &mut rows, plan) {
+            faults.push(Fault::refusal(self.place, error)?);
+            return Ok(Rows::default());
         }
+        faults.extend(self.fault);
+        Ok(rows)
     }
 
     fn write(&mut self, Labels { id, kept }: &Labels, rows: &mut Rows, plan: &Plan) -> Result<()> {
@@ -188,23 +191,20 @@ impl LongArray {
         self.fusion.moves(&mut moves);
         plan.layout.row(Some(Verdict { score, places: self.tally.places, moves: &moves }), id, kept, rows)?;
         // The row takes over from all that made it.
-        drop((moves, std::mem::replace(&mut self.fusion, Fusion::new(false))));
+        drop((moves, std::mem::take(&mut self.fusion)));
         self.lease.resize(0, "")?;
         rows.lease(0, plan.cx)
     }
 
     fn margin(&mut self, plan: &Plan) -> Result<i128> {
         if let Some(error) = self.no_residue.take() {
-            return if self.tally.count.is_multiple_of(2) && self.tally.alternating_sum != 0 {
-                Ok(1)
-            } else {
-                Err(error)
-            };
+            let first_wins = self.tally.count.is_multiple_of(2) && self.tally.alternating_sum != 0;
+            return if first_wins { Ok(1) } else { Err(error) };
         }
         if !plan.job.method.is_quadratic() {
             return Ok(self.fusion.margin());
         }
-        let (mut purse, mut scores) = (Purse::default(), vec![]);
+        let mut purse = Purse::default();
         let coins = std::mem::take(&mut self.fusion.residue);
         if plan.job.moves {
             self.fusion.extend(coins.iter().copied());
@@ -215,6 +215,7 @@ impl LongArray {
             true => purse.wide = coins,
             false => purse.narrow = coins.into_iter().map(|coin| coin as i64).collect(),
         }
+        let mut scores = vec![];
         Solver::new(plan.job.method, &plan.large_table, plan.cx).solve(&purse, &[array], &mut scores)?;
         Ok(scores[0].margin)
     }

@@ -38,9 +38,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Wakes the others when a worker leaves, and ends the run if that is by a panic.
-struct Farewell<'a, D>(&'a Shared<D>);
+struct WakeOnExit<'a, D>(&'a Shared<D>);
 
-impl<D> Drop for Farewell<'_, D> {
+impl<D> Drop for WakeOnExit<'_, D> {
     fn drop(&mut self) {
         lock(&self.0.state).outcome.get_or_insert(Ok(()));
         self.0.changed.notify_all();
@@ -61,8 +61,9 @@ pub(super) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
     let shared = Shared { state, changed: Condvar::new() };
     let (source, collect) = (Mutex::new((0, Some(source))), Mutex::new(collect));
     let serve = || {
-        let (_farewell, mut work) = (Farewell(&shared), new_worker());
-        while shared.wait_for_room(workers * PIECES_PER_WORKER) {
+        let _wake_others = WakeOnExit(&shared);
+        let mut work = new_worker();
+        while shared.wait_for_turn(workers * PIECES_PER_WORKER) {
             let (number, piece) = {
                 let (count, source) = &mut *lock(&source);
                 let piece = source.as_mut().map_or(Ok(None), |source| cx.check().and_then(|()| source()));
@@ -76,15 +77,17 @@ pub(super) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
         }
     };
     cx.pool.in_place_scope(|scope| {
-        (1..workers).for_each(|_| scope.spawn(|_| serve()));
+        for _ in 1..workers {
+            scope.spawn(|_| serve());
+        }
         serve();
     });
     lock(&shared.state).outcome.take().unwrap_or(Ok(()))
 }
 
 impl<D> Shared<D> {
-    /// Does chores until another piece may be taken. False once the run is over.
-    fn wait_for_room(&self, most_out: usize) -> bool {
+    /// Does chores until another piece may be taken. Returns false once the run is over.
+    fn wait_for_turn(&self, most_out: usize) -> bool {
         let mut state = lock(&self.state);
         loop {
             if let Some(chore) = state.chores.pop_front() {

@@ -30,7 +30,7 @@ use crate::{
 
 /// A piece has about this many coins.
 const PIECE_COINS: u64 = 8 << 10;
-/// The longest coin and its separator, or an empty array, with room for a buffer that has doubled.
+/// The most that a coin and its separator, or an empty array, take in a buffer that has doubled.
 const COIN_BYTES: u64 = 48;
 /// A Parquet row group has about this many coins.
 const GROUP_COINS: u64 = 4 << 20;
@@ -107,18 +107,14 @@ pub fn random(job: &Random, resources: &Resources) -> Result<Summary> {
         refuse_compressed_parquet(&job.output)?;
     }
     let cx = Context::new(resources, Some(&job.output))?;
-    let output = Output::create(&job.output, &cx)?;
-    match format {
-        InputFormat::Parquet => write_parquet(job, output, &cx)?,
-        _ => write_stream(
-            job,
-            format,
-            if extension.as_deref() == Some("tsv") { b'\t' } else { b',' },
-            output,
-            &cx,
-        )?,
+    let mut output = Output::create(&job.output, &cx)?;
+    if format == InputFormat::Parquet {
+        output = write_parquet(job, output, &cx)?;
+    } else {
+        let separator = if extension.as_deref() == Some("tsv") { b'\t' } else { b',' };
+        write_stream(job, format, separator, &mut output, &cx)?;
     }
-    .commit()?;
+    output.commit()?;
     Ok(Summary { arrays: job.arrays, invalid: 0 })
 }
 
@@ -126,9 +122,9 @@ fn write_stream(
     job: &Random,
     format: InputFormat,
     separator: u8,
-    mut output: Output,
+    output: &mut Output,
     cx: &Context,
-) -> Result<Output> {
+) -> Result<()> {
     let worker_bytes = PIECES_PER_WORKER as u64 * PIECE_COINS * COIN_BYTES;
     let workers = workers_within(cx.memory.available(), worker_bytes, cx.threads);
     let _lease = cx.memory.lease(workers as u64 * worker_bytes, "making arrays")?;
@@ -138,21 +134,18 @@ fn write_stream(
     output.put(if format == InputFormat::Json { b"[" } else { b"" })?;
     let make = |(arrays, positions): (Range<u64>, Range<u64>)| {
         let mut bytes = vec![];
-        arrays.clone().for_each(|array| encode(job, format, separator, array, positions.clone(), &mut bytes));
+        for array in arrays.clone() {
+            encode(job, format, separator, array, positions.clone(), &mut bytes);
+        }
         Ok((bytes, arrays.end))
     };
     let mut pieces = job.pieces();
-    pipeline::run(
-        workers,
-        cx,
-        || Ok(pieces.next()),
-        || make,
-        |(bytes, arrays), _| {
-            cx.progress(arrays as f64, Some(job.arrays as f64), "arrays");
-            output.put(&bytes).map(ControlFlow::Continue)
-        },
-    )?;
-    output.put(if format == InputFormat::Json { b"\n]\n" } else { b"" }).map(|()| output)
+    let write = |(bytes, arrays): (Vec<u8>, u64), _: &mut _| {
+        cx.progress(arrays as f64, Some(job.arrays as f64), "arrays");
+        output.put(&bytes).map(ControlFlow::Continue)
+    };
+    pipeline::run(workers, cx, || Ok(pieces.next()), || make, write)?;
+    output.put(if format == InputFormat::Json { b"\n]\n" } else { b"" })
 }
 
 /// Adds what `array` has at `positions`, with what goes before its first coin and after its last.
@@ -210,10 +203,8 @@ fn write_parquet(job: &Random, output: Output, cx: &Context) -> Result<Output> {
             let coins: Vec<_> = job.coins_of(array, 0..job.length_of(array)).collect();
             let defined = vec![i16::from(!coins.is_empty()); coins.len().max(1)];
             let repeated: Vec<_> = (0..defined.len()).map(|position| i16::from(position > 0)).collect();
-            column
-                .typed::<Int64Type>()
-                .write_batch(&coins, Some(&defined), Some(&repeated))
-                .map_err(failed)?;
+            let writer = column.typed::<Int64Type>();
+            writer.write_batch(&coins, Some(&defined), Some(&repeated)).map_err(failed)?;
         }
         column.close().and_then(|()| group.close()).map_err(failed)?;
         cx.progress(first as f64, Some(job.arrays as f64), "arrays");

@@ -34,9 +34,9 @@ const REPORTS_AT_ONCE: usize = 512;
 struct Account {
     arrays: u64,
     invalid: u64,
-    /// The length of its results, without their indexes.
+    /// The length of the rank's results, without their indexes.
     row_bytes: u64,
-    /// The lines or rows that it has read of a file that all share.
+    /// The lines or rows that the rank has read of a file that all share.
     places: u64,
     reports: u64,
     failure: Option<(Origin, Fault)>,

@@ -15,14 +15,14 @@ use crate::{
 
 /// A leaf is 8x8 cells. Here it is 64 bits, with the cell (x, y) at bit 8y + x.
 pub(crate) const LEAF_LEVEL: u32 = 3;
-/// This covers the whole plane.
+/// A node of this level covers the whole plane.
 pub(crate) const MOST_LEVEL: u32 = 64;
 pub(crate) const NODES: &str = "the tree of a macrocell pattern";
 const PLACED_BYTES: u64 = size_of::<(i64, u32)>() as u64;
 
 /// Nodes by number. Node 0 is empty space of any level.
 pub(crate) struct Nodes {
-    /// The numbers of its quarters, or at [`LEAF_LEVEL`] and below its cells.
+    /// For each node, the numbers of its quarters, or at [`LEAF_LEVEL`] and below its cells.
     parts: Vec<[u32; 4]>,
     levels: Vec<u8>,
     lease: Lease,

@@ -1,9 +1,7 @@
 //! Turns eight rows of eight 16-bit numbers into columns.
 
 #[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::_mm_unpackhi_epi16;
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::_mm_unpacklo_epi16;
+use std::arch::x86_64::{_mm_unpackhi_epi16, _mm_unpacklo_epi16};
 
 type Square = [[i16; 8]; 8];
 

@@ -4,6 +4,7 @@
 use super::Integer;
 
 /// The residue of the coins so far. Fusing the residues of a row's parts gives the row's margin.
+#[derive(Default)]
 pub(in crate::coins) struct Fusion<T> {
     pub residue: Vec<T>,
     /// How many coins each fused one stands for, if moves are wanted.
@@ -11,8 +12,8 @@ pub(in crate::coins) struct Fusion<T> {
 }
 
 impl<T: Integer> Fusion<T> {
-    pub fn new(with_moves: bool) -> Self {
-        Self { residue: vec![], lengths: with_moves.then(Vec::new) }
+    pub fn with_moves() -> Self {
+        Self { residue: vec![], lengths: Some(vec![]) }
     }
 
     /// Starts again with `coins`.

@@ -23,7 +23,7 @@ use crate::{
     simd::{Task, Vector},
 };
 
-/// Minutes of work for the quadratic methods. A few times more would be hours.
+/// This many coins are minutes of work for the quadratic methods. A few times more would be hours.
 const MOST_QUADRATIC_COINS: usize = 1_000_000;
 /// The longest arrays on which the DP beats fusion, in AVX2 lanes of 16, 32 and 64 bits.
 const CROSSOVERS: [usize; 3] = [224, 128, 32];
@@ -82,23 +82,21 @@ fn admit_quadratic(method: Method, len: usize, spare_bytes: u64, cx: &Context) -
     let table_bytes = if method == Method::Table { table::bytes(len) } else { 0 };
     if len > MOST_QUADRATIC_COINS {
         Err(Error::limit(format!(
-            "--method {method} takes time n², which grows to hours past its limit of {} coins in an array; {USE_LINEAR}",
+            "--method {method} takes time n², which grows to hours past its limit of {} coins in an array; use --method linear",
             display::count(MOST_QUADRATIC_COINS as u64)
         )))
     } else if table_bytes > spare_bytes.max(SMALL_TABLE_BYTES) {
-        Err(cx
-            .memory
-            .refusal(
-                table_bytes.saturating_add(table_bytes / 4),
-                &format!("--method table on {} or more coins", display::count(len as u64)),
-            )
-            .and(format!("or {USE_LINEAR}")))
+        let what = format!("--method table on {} or more coins", display::count(len as u64));
+        Err(or_linear(cx.memory.refusal(table_bytes.saturating_add(table_bytes / 4), &what)))
     } else {
         Ok(())
     }
 }
 
-pub(super) const USE_LINEAR: &str = "use --method linear";
+/// Adds to the refusal of a quadratic method that the linear one would do.
+pub(super) fn or_linear(refusal: Error) -> Error {
+    refusal.and("or use --method linear")
+}
 
 /// One worker's means of solving arrays.
 pub(super) struct Solver<'a> {
@@ -113,8 +111,14 @@ pub(super) struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     pub fn new(method: Method, large_table: &'a Mutex<()>, cx: &'a Context) -> Self {
-        let (narrow, wide) = (Fusion::new(false), Fusion::new(false));
-        Self { method, cx, large_table, lanes: Default::default(), narrow, wide }
+        Self {
+            method,
+            cx,
+            large_table,
+            lanes: Default::default(),
+            narrow: Fusion::default(),
+            wide: Fusion::default(),
+        }
     }
 
     /// Adds a score for each of the `arrays`, which have been [admitted](admit).
@@ -123,7 +127,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Scores an array of the given `largest` absolute value and `sum`, or leaves its margin to the lanes.
-    /// `None` if 64 bits might overflow.
+    /// Returns `None` if 64 bits might overflow.
     #[inline(always)]
     fn narrow<S: Integer + Into<i64>>(
         &mut self,
@@ -172,8 +176,8 @@ impl<'a> Solver<'a> {
     fn table(&self, coins: &[i128]) -> Result<i128> {
         let bytes = Some(table::bytes(coins.len())).filter(|&bytes| bytes > SMALL_TABLE_BYTES);
         let _turn = bytes.map(|_| self.large_table.lock());
-        let lease = self.cx.memory.lease(bytes.unwrap_or(0), "--method table on a long array");
-        let _lease = lease.map_err(|error| error.and(format!("or {USE_LINEAR}")))?;
+        let what = "--method table on a long array";
+        let _lease = self.cx.memory.lease(bytes.unwrap_or(0), what).map_err(or_linear)?;
         table::margin(coins, self.cx)
     }
 }

@@ -69,7 +69,7 @@ proptest! {
 
     #[test]
     fn every_move_is_a_best_one(games in vec(vec(-3..4i128, 0..24), 8)) {
-        let (cx, mut fusion) = (Context::for_test(1, 1 << 20), Fusion::new(true));
+        let (cx, mut fusion) = (Context::for_test(1, 1 << 20), Fusion::with_moves());
         for game in games {
             let mut moves = vec![];
             fusion.of(game.iter().copied()).moves(&mut moves);
@@ -79,9 +79,9 @@ proptest! {
 
     #[test]
     fn residues_fuse_to_the_same_margin(parts in vec(vec(-4..5i128, 0..12), 0..6)) {
-        let mut whole = Fusion::new(false);
+        let mut whole = Fusion::default();
         for part in &parts {
-            whole.extend(Fusion::new(false).of(part.iter().copied()).residue.iter().copied());
+            whole.extend(Fusion::default().of(part.iter().copied()).residue.iter().copied());
         }
         prop_assert_eq!(whole.margin(), table::margin(&parts.concat(), &Context::for_test(1, 1 << 20)).unwrap());
     }

@@ -53,7 +53,7 @@ impl Source {
         match &self.reader {
             Reader::Text(text) => text.field_types(),
             Reader::Npy(_) => &[],
-            Reader::Parquet(parquet) => parquet.field_types(),
+            Reader::Parquet(parquet) => &parquet.roles.field_types,
         }
     }
 

@@ -9,7 +9,7 @@ use crate::{
         Solve,
         batch::{Batch, Done, Holding},
         collect::Collector,
-        fault::{Fault, Flaw, unshareable},
+        fault::{Flaw, unshareable},
         number::{self, Decimal},
         pipeline,
         purse::Purse,
@@ -34,7 +34,7 @@ pub(super) struct Npy {
     header: Header,
     all_rows: u64,
     columns: u64,
-    /// Those that this process reads.
+    /// The rows that this process reads.
     rows: Range<u64>,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Npy {
 struct Piece {
     rows: Range<u64>,
     columns: Range<u64>,
-    /// Its items, if they came through a stream.
+    /// The items, if they came through a stream.
     items: Option<Vec<u8>>,
     stored_bytes: u64,
 }
@@ -63,19 +63,16 @@ impl Npy {
         let header = Header::read(&mut input)?;
         let name = input.name();
         Roles::none(name, job)?;
+        let refuse = |cause: &str| Err(Error::input(format!("{name} {cause}")));
         let (all_rows, columns) = match header.shape[..] {
             _ if header.item_bytes > 8 => {
-                return Err(Error::input(format!(
-                    "{name} holds long doubles, which differ among machines; save float64"
-                )));
+                return refuse("holds long doubles, which differ among machines; save float64");
             }
             [columns] => (1, columns),
             [rows, columns] => (rows, columns),
             _ => {
-                let dimensions = header.shape.len();
-                return Err(Error::input(format!(
-                    "{name} has {dimensions} dimensions; save 1 (one array) or 2 (an array a row)"
-                )));
+                let count = header.shape.len();
+                return refuse(&format!("has {count} dimensions; save 1 (one array) or 2 (an array a row)"));
             }
         };
         if let Some(file) = input.file() {
@@ -143,9 +140,7 @@ impl Npy {
             move |piece: Piece| {
                 let mut read = |items: &[u8]| read_piece(items, &piece, columns, header, &mut batch);
                 match (&piece.items, stored) {
-                    (None, Some(stored)) => {
-                        stored.with_items(&piece.rows, &piece.columns, &mut buffer, read)?
-                    }
+                    (None, Some(stored)) => stored.with_items(&piece.rows, &piece.columns, &mut buffer, read),
                     (items, _) => read(items.as_deref().unwrap_or_default()),
                 }
             }
@@ -174,14 +169,14 @@ impl Stored {
         rows: &Range<u64>,
         columns: &Range<u64>,
         buffer: &mut Vec<u8>,
-        visit: impl FnOnce(&[u8]) -> T,
+        visit: impl FnOnce(&[u8]) -> Result<T>,
     ) -> Result<T> {
         let offset =
             self.offset + (rows.start - self.first_row) * self.strides[0] + columns.start * self.strides[1];
         let [height, width] = [rows, columns].map(|range| (range.end - range.start) as usize);
         let item_bytes = self.item_bytes as usize;
         if self.strides[1] == self.item_bytes {
-            return self.file.with_bytes(offset, height * width * item_bytes, buffer, visit);
+            return self.file.with_bytes(offset, height * width * item_bytes, buffer, visit)?;
         }
         // Short columns are read many at a time, with what lies between them.
         let stride = self.strides[1] as usize;
@@ -200,40 +195,33 @@ impl Stored {
                 }
             }
         }
-        Ok(visit(buffer))
+        visit(buffer)
     }
 
     /// Copies long `rows` that are stored column after column to scratch, row after row, in square tiles.
     fn by_rows(self, rows: Range<u64>, columns: u64, cx: &Context) -> Result<Self> {
-        let lease = cx.memory.lease(
-            cx.memory.share(Share::TransposedCoins).min(MOST_TILE_BYTES),
-            "turning columns into rows",
-        )?;
-        let tile_items = (lease.bytes() / self.item_bytes).max(1);
+        let tile_bytes = cx.memory.share(Share::TransposedCoins).min(MOST_TILE_BYTES);
+        let _lease = cx.memory.lease(tile_bytes, "turning columns into rows")?;
+        let tile_items = (tile_bytes / self.item_bytes).max(1);
         let height = tile_items.isqrt().min(rows.end - rows.start).max(1);
         let (width, row_bytes) = (tile_items / height, columns * self.item_bytes);
         let (copy, mut buffer) = (DiskFile::scratch(cx)?, vec![]);
         for top in rows.clone().step_by(height as usize) {
             for left in (0..columns).step_by(width as usize) {
                 cx.check()?;
-                let (tile_rows, tile_columns) =
-                    (top..rows.end.min(top + height), left..columns.min(left + width));
+                let tile_rows = top..rows.end.min(top + height);
+                let tile_columns = left..columns.min(left + width);
                 self.with_items(&tile_rows, &tile_columns, &mut buffer, |tile| {
                     let parts = tile.chunks(((tile_columns.end - left) * self.item_bytes) as usize);
-                    let mut parts = parts.zip(top - rows.start..);
-                    parts.try_for_each(|(part, row)| {
-                        copy.write_at(row * row_bytes + left * self.item_bytes, part)
-                    })
-                })??;
+                    for (part, row) in parts.zip(top - rows.start..) {
+                        copy.write_at(row * row_bytes + left * self.item_bytes, part)?;
+                    }
+                    Ok(())
+                })?;
             }
         }
-        Ok(Self {
-            file: Arc::new(copy),
-            offset: 0,
-            first_row: rows.start,
-            strides: [row_bytes, self.item_bytes],
-            ..self
-        })
+        let strides = [row_bytes, self.item_bytes];
+        Ok(Self { file: Arc::new(copy), offset: 0, first_row: rows.start, strides, ..self })
     }
 }
 
@@ -250,26 +238,18 @@ fn read_piece(
     header: &Header,
     batch: &mut Batch,
 ) -> Result<Done> {
-    let (rows, stored_bytes) = (piece.rows.end - piece.rows.start, piece.stored_bytes);
-    let read_row = |items: &[u8], purse: &mut Purse| {
-        let read = push_items(items, header, purse);
-        read.map_err(|flaw| {
+    let holding = match piece.columns {
+        Range { end, .. } if end < all_columns => Holding::Stretch,
+        Range { start: 0, .. } => Holding::Arrays,
+        _ => Holding::LastStretch,
+    };
+    let row_bytes = (piece.columns.end - piece.columns.start) as usize * header.item_bytes;
+    let done = batch.read_rows(holding, piece.rows.end - piece.rows.start, |row, Batch { purse, .. }| {
+        push_items(&items[row * row_bytes..][..row_bytes], header, purse).map_err(|flaw| {
             flaw.and(format_args!(" (after {} coins)", piece.columns.start + purse.open_len() as u64))
         })
-    };
-    if piece.columns != (0..all_columns) {
-        let is_last = piece.columns.end == all_columns;
-        let read = read_row(items, &mut batch.purse).map_err(|flaw| Fault::bad(0, flaw));
-        let done =
-            batch.finish_stretch(if is_last { Holding::LastStretch } else { Holding::Stretch }, 0, read)?;
-        return Ok(Done { places: is_last.into(), stored_bytes, ..done });
-    }
-    let row_bytes = all_columns as usize * header.item_bytes;
-    for row in 0..rows {
-        let read = read_row(&items[row as usize * row_bytes..][..row_bytes], &mut batch.purse);
-        batch.end(row, read)?;
-    }
-    Ok(Done { stored_bytes, ..batch.finish(rows)? })
+    })?;
+    Ok(Done { stored_bytes: piece.stored_bytes, ..done })
 }
 
 fn push_items(items: &[u8], header: &Header, purse: &mut Purse) -> Result<(), Flaw> {

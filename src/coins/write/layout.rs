@@ -59,7 +59,7 @@ pub(in crate::coins) struct Layout {
     pub has_id: bool,
     has_totals: bool,
     has_moves: bool,
-    /// CSV with the winner and the totals alone.
+    /// The output is CSV with the winner and the totals alone.
     is_bare_csv: bool,
     pub(super) decimals: Option<u32>,
     pub(super) columns: Vec<(String, Content)>,
@@ -68,7 +68,7 @@ pub(in crate::coins) struct Layout {
 }
 
 impl Layout {
-    /// `types` has that of the id, if there is one, and then those of the kept columns.
+    /// `types` has the type of the id, if there is one, and then those of the kept columns.
     pub fn new(job: &Solve, format: OutputFormat, types: &[Option<FieldType>], cx: &Context) -> Self {
         let (has_id, has_totals) = (types[0].is_some(), job.method != Method::Parity);
         let field = |slot: usize| Content::Field(types[slot].unwrap_or(FieldType::Text));
@@ -85,20 +85,7 @@ impl Layout {
             .filter(|&(wanted, ..)| wanted)
             .map(|(_, name, content)| (name.to_owned(), content))
             .collect();
-        let (has_moves, decimals) = (job.moves, job.decimals);
-        let is_bare_csv =
-            format == OutputFormat::Csv && has_totals && !has_id && !has_moves && job.keep.is_empty();
-        let mut layout = Self {
-            format,
-            is_bare_csv,
-            has_id,
-            has_totals,
-            has_moves,
-            decimals,
-            columns: vec![],
-            leads: vec![],
-        };
-        layout.leads.push(layout.lead("id"));
+        let mut leads = vec![lead(format, "id")];
         for (slot, kept) in (1..).zip(&job.keep) {
             let mut name = kept.clone();
             while columns.iter().any(|(taken, _)| *taken == name) {
@@ -107,22 +94,17 @@ impl Layout {
             if name != *kept {
                 cx.warn(format!("the results have a column {kept:?} already, so the kept one is {name:?}"));
             }
-            layout.leads.push(layout.lead(&name));
+            leads.push(lead(format, &name));
             columns.push((name, field(slot)));
         }
-        Self { columns, ..layout }
+        let is_bare_csv =
+            format == OutputFormat::Csv && has_totals && !has_id && !job.moves && job.keep.is_empty();
+        let Solve { moves: has_moves, decimals, .. } = *job;
+        Self { format, has_id, has_totals, has_moves, is_bare_csv, decimals, columns, leads }
     }
 
     fn separator(&self) -> u8 {
         if self.format == OutputFormat::Tsv { b'\t' } else { b',' }
-    }
-
-    fn lead(&self, name: &str) -> Vec<u8> {
-        match self.format {
-            OutputFormat::Csv | OutputFormat::Tsv => vec![self.separator()],
-            OutputFormat::Jsonl => format!(",{}:", serde_json::Value::from(name)).into_bytes(),
-            OutputFormat::Parquet | OutputFormat::Bool => vec![],
-        }
     }
 
     /// What a text starts with.
@@ -163,12 +145,10 @@ impl Layout {
             self.text_cell(bytes, out);
             return Ok(());
         }
-        let text = str::from_utf8(bytes).map_err(|_| {
-            Flaw::of_token(
-                bytes,
-                format_args!("is not UTF-8, as {} must be; save the file as UTF-8", self.format),
-            )
-        })?;
+        let Ok(text) = str::from_utf8(bytes) else {
+            let cause = format!("is not UTF-8, as {} must be; save the file as UTF-8", self.format);
+            return Err(Flaw::of_token(bytes, cause));
+        };
         match field {
             _ if self.format == OutputFormat::Parquet => cell::put(Some(bytes), out),
             Field::Text(_) => serde_json::to_writer(out, text).expect("text serialises into memory"),
@@ -312,5 +292,15 @@ impl Layout {
         }
         rows.end_row();
         Ok(())
+    }
+}
+
+/// What goes before the field called `name`.
+fn lead(format: OutputFormat, name: &str) -> Vec<u8> {
+    match format {
+        OutputFormat::Csv => vec![b','],
+        OutputFormat::Tsv => vec![b'\t'],
+        OutputFormat::Jsonl => format!(",{}:", serde_json::Value::from(name)).into_bytes(),
+        OutputFormat::Parquet | OutputFormat::Bool => vec![],
     }
 }

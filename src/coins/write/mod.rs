@@ -22,23 +22,7 @@ use crate::{
 
 /// The format that `job` writes, if its other options suit it.
 pub(super) fn format_of(job: &Solve) -> Result<OutputFormat> {
-    let format = match (job.to, io::format_extension(&job.output).as_deref()) {
-        (Some(format), _) => format,
-        (_, Some("tsv" | "tab")) => OutputFormat::Tsv,
-        (_, Some("jsonl" | "ndjson")) => OutputFormat::Jsonl,
-        (_, Some("parquet" | "pq")) => OutputFormat::Parquet,
-        (
-            _,
-            Some(
-                other
-                @ ("json" | "npy" | "npz" | "xlsx" | "xls" | "feather" | "arrow" | "bz2" | "xz" | "zip"),
-            ),
-        ) => {
-            let names = OutputFormat::NAMES.join(", ");
-            return Err(Error::options(format!("results cannot be written as .{other}; --to takes {names}")));
-        }
-        _ => OutputFormat::Csv,
-    };
+    let format = job.to.map_or_else(|| format_named_by(&job.output), Ok)?;
     let conflict = match format {
         OutputFormat::Parquet if job.decimals > Some(cell::DECIMAL_DIGITS) => "--decimals is at most 38",
         OutputFormat::Parquet => return refuse_compressed_parquet(&job.output).map(|()| format),
@@ -51,6 +35,19 @@ pub(super) fn format_of(job: &Solve) -> Result<OutputFormat> {
         _ => return Ok(format),
     };
     Err(Error::options(conflict))
+}
+
+fn format_named_by(path: &Path) -> Result<OutputFormat> {
+    match io::format_extension(path).unwrap_or_default().as_str() {
+        "tsv" | "tab" => Ok(OutputFormat::Tsv),
+        "jsonl" | "ndjson" => Ok(OutputFormat::Jsonl),
+        "parquet" | "pq" => Ok(OutputFormat::Parquet),
+        other @ ("json" | "npy" | "npz" | "xlsx" | "xls" | "feather" | "arrow" | "bz2" | "xz" | "zip") => {
+            let names = OutputFormat::NAMES.join(", ");
+            Err(Error::options(format!("results cannot be written as .{other}; --to takes {names}")))
+        }
+        _ => Ok(OutputFormat::Csv),
+    }
 }
 
 pub(super) fn refuse_compressed_parquet(path: &Path) -> Result<()> {

@@ -43,7 +43,7 @@ pub(in crate::coins) fn parquet_error(name: &str, error: ParquetError) -> Error 
     Error::io("write", name, cause)
 }
 
-/// Small pages, and nothing held back for the footer but each column's statistics.
+/// Parquet is written in small pages, with nothing held back for the footer but each column's statistics.
 pub(in crate::coins) fn writer_properties() -> WriterPropertiesBuilder {
     WriterProperties::builder()
         .set_compression(Compression::SNAPPY)

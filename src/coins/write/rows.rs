@@ -14,12 +14,12 @@ pub(in crate::coins) struct Rows {
 }
 
 impl Rows {
-    /// No rows, and room for about as many as `other` has.
-    pub fn with_room_of(other: &Self) -> Self {
-        let roomy = |len: usize| (len + len / 8).min(WRITE_BYTES * 2);
-        let (bytes, ends) =
-            (Vec::with_capacity(roomy(other.bytes.len())), Vec::with_capacity(roomy(other.len())));
-        Self { bytes, ends, lease: None }
+    /// Takes the rows out, and leaves capacity for about as many.
+    pub fn take(&mut self) -> Self {
+        let capacity = |len: usize| (len + len / 8).min(WRITE_BYTES * 2);
+        let bytes = Vec::with_capacity(capacity(self.bytes.len()));
+        let ends = Vec::with_capacity(capacity(self.len()));
+        std::mem::replace(self, Self { bytes, ends, lease: None })
     }
 
     #[inline]
@@ -126,7 +126,7 @@ impl Numbering {
         put(&text)
     }
 
-    /// As [`Self::write`], into `file` from `offset`. Says where the rows end.
+    /// Writes the numbered rows into `file` from `offset`, and says where they end.
     pub fn write_at(self, rows: &Rows, first_index: u64, file: &DiskFile, mut offset: u64) -> Result<u64> {
         self.write(rows, first_index, |bytes| {
             file.write_at(offset, bytes).map(|()| offset += bytes.len() as u64)

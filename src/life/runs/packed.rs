@@ -21,7 +21,7 @@ use crate::{
 const LONG: u8 = 0x80;
 const LONGEST_RUN_BYTES: usize = 31;
 const BLOCK_BYTES: usize = 32 << 10;
-/// As many as the largest bounded board has cells.
+/// A pattern may have as many live cells as the largest bounded board has cells.
 const MOST_POPULATION: u64 = 1 << 60;
 
 /// Packs one or more sequences of runs, each sorted by y and then x.

@@ -40,7 +40,7 @@ impl Scanner {
     pub fn scan(&mut self, rows: &[u8], mut take: impl FnMut(&[Run]) -> Result<()>) -> Result<()> {
         for row in rows.chunks_exact(self.size.row_bytes().max(1) as usize) {
             let (words, rest) = row.as_chunks();
-            // At least a byte of dead cells, which ends the last run.
+            // The last word has at least a byte of dead cells, which ends the last run.
             let mut last = [0; 8];
             last[..rest.len()].copy_from_slice(rest);
             let (mut found, mut before) = (0, 0);
@@ -102,7 +102,7 @@ impl RowWriter for RowsToRuns {
 pub(crate) struct RunsToRows<'a> {
     reader: Box<dyn RunReader + 'a>,
     canvas: Canvas,
-    /// Read, and below the rows given so far.
+    /// The runs that have been read, and lie below the rows given so far.
     waiting: Vec<Run>,
     _lease: Lease,
 }

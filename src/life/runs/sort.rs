@@ -18,7 +18,7 @@ use crate::{
     memory::{Lease, Share},
 };
 
-/// More would take over a second to sort, and a sort cannot be stopped.
+/// More runs would take over a second to sort, and a sort cannot be stopped.
 const MOST_HELD_RUNS: u64 = 4 << 20;
 
 pub(crate) struct Sorter {

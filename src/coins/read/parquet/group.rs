@@ -30,7 +30,7 @@ use crate::{
     memory::Lease,
 };
 
-/// An entry's level and value.
+/// The size of an entry's level and value.
 const ENTRY_BYTES: usize = 10;
 
 /// Some rows, or a stretch of one row's list.
@@ -38,7 +38,7 @@ pub(super) struct Slice {
     pub holding: Holding,
     /// For each row, the number of entries that it has in the column of lists; or 0 without one.
     pub lengths: Vec<u64>,
-    /// For each of the file's used leaves. A stretch before the last has only its list's.
+    /// The entries of each leaf that is read. A stretch before the last has only its list's.
     entries: Vec<Option<Entries>>,
     _lease: Lease,
 }
@@ -69,34 +69,27 @@ pub(super) struct Group<'a> {
 
 impl<'a> Group<'a> {
     pub fn open(file: &'a Parquet, index: usize, plan: &'a Plan<'a>) -> Result<Self> {
-        let (group, mut lists) = (file.metadata.row_group(index), None);
+        let group = file.metadata.row_group(index);
         let rows_left = u64::try_from(group.num_rows())?;
-        let mut reader = |leaf: &Leaf| {
-            let chunk = group
-                .columns()
-                .get(leaf.index)
-                .ok_or_else(|| ParquetError::EOF("a row group lacks a column".into()))?;
-            if chunk.compressed_size() < 0
-                || chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset()) < 0
-            {
+        let Stored { file: disk_file, start, name, .. } = &file.stored;
+        let mut readers = vec![];
+        let mut lists = None;
+        for leaf in file.leaves.iter().filter(|_| rows_left > 0) {
+            let missing = || ParquetError::EOF("a row group lacks a column".into());
+            let chunk = group.columns().get(leaf.index).ok_or_else(missing)?;
+            let offset = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
+            if chunk.compressed_size() < 0 || offset < 0 {
                 return Err(ParquetError::General("a column has a negative offset or size".into()));
             }
-            let stored = Stored::new(
-                file.stored.file.clone(),
-                file.stored.start,
-                &file.stored.name,
-                file.leaves.len(),
-                plan.cx,
-            )
-            .map_err(external)?;
-            let (pages, column) = (
-                SerializedPageReader::new(Arc::new(stored), chunk, rows_left as usize, None)?,
-                chunk.column_descr_ptr(),
-            );
+            let own = Stored::new(disk_file.clone(), *start, name, file.leaves.len(), &plan.cx.memory);
+            let own = Arc::new(own.map_err(external)?);
+            let pages = SerializedPageReader::new(own, chunk, rows_left as usize, None)?;
+            let column = chunk.column_descr_ptr();
             if !leaf.is_list() {
-                return Ok(get_column_reader(column, Box::new(pages)));
+                readers.push(get_column_reader(column, Box::new(pages)));
+                continue;
             }
-            let (queue, lease) = (Queue::default(), plan.cx.memory.empty_lease());
+            let queue = Queue::default();
             lists = Some(Lists {
                 pages,
                 queue: queue.clone(),
@@ -104,28 +97,19 @@ impl<'a> Group<'a> {
                 most_lengths: rows_left as usize,
                 ended: false,
                 is_begun: false,
-                lease,
+                lease: plan.cx.memory.empty_lease(),
             });
-            let flat = ColumnDescriptor::new(
-                column.self_type_ptr(),
-                column.max_def_level(),
-                0,
-                column.path().clone(),
-            );
-            Ok(get_column_reader(Arc::new(flat), Box::new(queue)))
-        };
-        let readers = if rows_left == 0 {
-            vec![]
-        } else {
-            file.leaves.iter().map(&mut reader).collect::<Result<_>>()?
-        };
+            let path = column.path().clone();
+            let flat = ColumnDescriptor::new(column.self_type_ptr(), column.max_def_level(), 0, path);
+            readers.push(get_column_reader(Arc::new(flat), Box::new(queue)));
+        }
         Ok(Self { file, plan, readers, lists, rows_left, text_bytes_per_row: plan.sizes.piece_bytes / 16 })
     }
 
     pub fn next(&mut self) -> Result<Option<Slice>> {
-        let most_entries = self.plan.sizes.piece_bytes / ENTRY_BYTES;
-        let most_rows =
-            self.plan.sizes.piece_bytes / (ENTRY_BYTES * self.readers.len().max(1) + self.text_bytes_per_row);
+        let piece_bytes = self.plan.sizes.piece_bytes;
+        let most_entries = piece_bytes / ENTRY_BYTES;
+        let most_rows = piece_bytes / (ENTRY_BYTES * self.readers.len().max(1) + self.text_bytes_per_row);
         let most_rows = (most_rows.max(1) as u64).min(self.rows_left) as usize;
         let (holding, lengths) = match &mut self.lists {
             _ if most_rows == 0 => return Ok(None),
@@ -143,14 +127,11 @@ impl<'a> Group<'a> {
         let text_bytes: u64 = entries.iter().flatten().map(Entries::held_bytes).sum();
         self.text_bytes_per_row = text_bytes as usize / lengths.len();
         // Text beyond a piece's worth may be one list, which a worker then holds whole.
-        let piece_bytes = self.plan.sizes.piece_bytes as u64;
+        let piece_bytes = piece_bytes as u64;
         let excess_bytes = if lengths.len() == 1 { text_bytes.saturating_sub(piece_bytes) } else { 0 };
-        let lease = self
-            .plan
-            .cx
-            .memory
-            .lease(piece_bytes + text_bytes + WORKING_FACTOR * excess_bytes, "a batch of Parquet rows");
-        Ok(Some(Slice { holding, lengths, entries, _lease: lease.map_err(external)? }))
+        let bytes = piece_bytes + text_bytes + WORKING_FACTOR * excess_bytes;
+        let _lease = self.plan.cx.memory.lease(bytes, "a batch of Parquet rows").map_err(external)?;
+        Ok(Some(Slice { holding, lengths, entries, _lease }))
     }
 }
 

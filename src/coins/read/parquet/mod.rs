@@ -30,13 +30,11 @@ use crate::{
     Error, Result,
     coins::{
         Solve,
-        batch::{Batch, Done, Holding},
+        batch::{Batch, Done},
         collect::Collector,
-        fault::Fault,
         pipeline::{self, PIECES_PER_WORKER},
         setup::Plan,
         sizes::workers_within,
-        write::FieldType,
     },
     context::Context,
     display,
@@ -52,7 +50,7 @@ const RESULT_BYTES: u64 = 96;
 pub(super) struct Parquet {
     stored: Stored,
     metadata: ParquetMetaData,
-    roles: Roles,
+    pub roles: Roles,
     /// The columns that are read.
     leaves: Vec<Leaf>,
     _lease: Lease,
@@ -98,7 +96,8 @@ impl Parquet {
     pub fn open(input: Input, job: &Solve, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
         let name = input.name().to_owned();
         let (file, start) = input.into_file(cx)?;
-        let (stored, mut footer_bytes) = (Stored::new(file, start, &name, 1, cx)?, [0; 4]);
+        let stored = Stored::new(file, start, &name, 1, &cx.memory)?;
+        let mut footer_bytes = [0; 4];
         if let Some(offset) = stored.len_bytes.checked_sub(8) {
             stored.file.read_at(start + offset, &mut footer_bytes)?;
         }
@@ -114,32 +113,29 @@ impl Parquet {
             roles.check_names(&name, warnings)?;
         }
         let mut leaves = vec![];
-        for (index, (column, &role)) in
-            metadata.file_metadata().schema_descr().columns().iter().zip(&roles.of).enumerate()
-        {
+        let schema = metadata.file_metadata().schema_descr();
+        for (index, (column, &role)) in schema.columns().iter().zip(&roles.of).enumerate() {
             let meaning = Meaning::of(column);
             let has_coins = meaning.is_number() || meaning == Meaning::Text;
-            let advice = match (role, column.max_rep_level()) {
-                (Role::Ignored, _) => continue,
-                (Role::Field(_), 1..) => Some("holds lists, which cannot be copied to the results"),
-                (Role::Field(_), _) => None,
-                (Role::Coin, 0) | (Role::List, 0 | 1) if has_coins => None,
-                _ => Some("holds neither numbers nor lists of them; name it with --id, --keep or --exclude"),
+            let refuse = |cause| {
+                let column = display::quoted(roles.names[index].as_bytes());
+                Err(Error::input(format!("{name}: the column {column} {cause}")))
             };
-            if let Some(advice) = advice {
-                return Err(Error::input(format!(
-                    "{name}: the column {} {advice}",
-                    display::quoted(roles.names[index].as_bytes())
-                )));
+            match (role, column.max_rep_level()) {
+                (Role::Ignored, _) => continue,
+                (Role::Field(_), 1..) => return refuse("holds lists, which cannot be copied to the results"),
+                (Role::Field(_), _) => {}
+                (Role::Coin, 0) | (Role::List, 0 | 1) if has_coins => {}
+                _ => {
+                    return refuse(
+                        "holds neither numbers nor lists of them; name it with --id, --keep or --exclude",
+                    );
+                }
             }
             let element_level = (column.max_rep_level() > 0).then(|| column.repeated_ancestor_def_level());
             leaves.push(Leaf { index, role, meaning, value_level: column.max_def_level(), element_level });
         }
         Ok(Self { stored, metadata, roles, leaves, _lease: lease })
-    }
-
-    pub fn field_types(&self) -> &[Option<FieldType>] {
-        &self.roles.field_types
     }
 
     /// The most that a worker holds for any one row group, whatever its pages are like.
@@ -164,16 +160,18 @@ impl Parquet {
     }
 
     pub fn read(self, collector: &mut Collector) -> Result<()> {
-        let (plan, name, groups) =
-            (collector.plan, self.stored.name.as_str(), self.metadata.num_row_groups());
+        let plan = collector.plan;
+        let name = &self.stored.name;
+        let groups = self.metadata.num_row_groups();
         let all_rows = self.metadata.file_metadata().num_rows().max(1) as f64;
         let mut take = |done: Done, chores: &mut _| {
             let share = (collector.places + done.places) as f64 / all_rows;
-            collector
-                .take(Done { stored_bytes: (share * self.stored.len_bytes as f64) as u64, ..done }, chores)
+            let stored_bytes = (share * self.stored.len_bytes as f64) as u64;
+            collector.take(Done { stored_bytes, ..done }, chores)
         };
         let open = |index| decode(name, || Group::open(&self, index, plan));
-        let (mut indexes, file) = (0..groups, &self);
+        let mut indexes = 0..groups;
+        let file = &self;
         let workers = workers_within(
             plan.cx.memory.available(),
             self.group_bytes(plan),
@@ -190,18 +188,15 @@ impl Parquet {
                     Ok(all)
                 }
             };
-            return pipeline::run(
-                workers,
-                plan.cx,
-                || Ok(indexes.next()),
-                new_worker,
-                |all, chores| {
-                    let mut flows = all.into_iter().map(|done| take(done, chores));
-                    flows
-                        .find(|flow| !matches!(flow, Ok(ControlFlow::Continue(()))))
-                        .unwrap_or(Ok(ControlFlow::Continue(())))
-                },
-            );
+            let take_all = |all: Vec<Done>, chores: &mut _| {
+                for done in all {
+                    if take(done, chores)?.is_break() {
+                        return Ok(ControlFlow::Break(()));
+                    }
+                }
+                Ok(ControlFlow::Continue(()))
+            };
+            return pipeline::run(workers, plan.cx, || Ok(indexes.next()), new_worker, take_all);
         }
         let mut group: Option<Group> = None;
         let next_slice = || loop {
@@ -221,16 +216,8 @@ impl Parquet {
 
     fn read_slice(&self, slice: &Slice, batch: &mut Batch) -> Result<Done> {
         let mut cursor = Cursor::new(self, slice);
-        if slice.holding != Holding::Arrays {
-            let read = cursor.read_row(slice.lengths[0] as usize, batch).map_err(|flaw| Fault::bad(0, flaw));
-            let places = (slice.holding == Holding::LastStretch).into();
-            return Ok(Done { places, ..batch.finish_stretch(slice.holding, 0, read)? });
-        }
-        for (row, &length) in (0..).zip(&slice.lengths) {
-            let read = cursor.read_row(length as usize, batch);
-            batch.end(row, read)?;
-        }
-        batch.finish(slice.lengths.len() as u64)
+        let read_row = |row: usize, batch: &mut Batch| cursor.read_row(slice.lengths[row] as usize, batch);
+        batch.read_rows(slice.holding, slice.lengths.len() as u64, read_row)
     }
 }
 
@@ -247,35 +234,26 @@ fn columns_of(metadata: &ParquetMetaData, job: &Solve) -> Vec<Column> {
     // The least text of a column shows whether it has lists such as `[3, 2, 2]`.
     let least =
         |index: usize| metadata.row_groups().first()?.columns().get(index)?.statistics()?.min_bytes_opt();
-    let mut columns: Vec<_> = leaves
-        .iter()
-        .enumerate()
-        .map(|(index, leaf)| {
-            let (meaning, parts) = (Meaning::of(leaf), leaf.path().parts());
-            // A list's leaf is `coins.list.element`, and goes by the name of the list.
-            let name = parts
-                [..parts.len().saturating_sub(2 * leaf.max_rep_level() as usize).max(1).min(parts.len())]
-                .join(".");
-            let lists = match (leaf.max_rep_level(), meaning) {
-                (1, _) if meaning.is_number() => Lists::Surely,
-                (0, Meaning::Text) => least(index).map_or(Lists::No, bracketed),
-                _ => Lists::No,
-            };
-            Column {
-                is_index: is_index(&name),
-                name,
-                lists,
-                field_type: meaning.field_type(leaf.physical_type()),
-            }
-        })
-        .collect();
+    let mut columns = vec![];
+    for (index, leaf) in leaves.iter().enumerate() {
+        // A list's leaf is `coins.list.element`, and goes by the name of the list.
+        let parts = leaf.path().parts();
+        let name_parts = parts.len().saturating_sub(2 * leaf.max_rep_level() as usize).max(1);
+        let name = parts[..name_parts.min(parts.len())].join(".");
+        let meaning = Meaning::of(leaf);
+        let lists = match (leaf.max_rep_level(), meaning) {
+            (1, _) if meaning.is_number() => Lists::Surely,
+            (0, Meaning::Text) => least(index).map_or(Lists::No, bracketed),
+            _ => Lists::No,
+        };
+        let field_type = meaning.field_type(leaf.physical_type());
+        columns.push(Column { is_index: is_index(&name), name, lists, field_type });
+    }
     // Where no column has numbers, text is all that can hold the coins.
     let is_free = |column: &Column| !column.is_index && !columns::is_label(&column.name, job);
     if !leaves.iter().zip(&columns).any(|(leaf, column)| is_free(column) && Meaning::of(leaf).is_number()) {
-        for (_, column) in
-            leaves.iter().zip(&mut columns).filter(|(leaf, _)| Meaning::of(leaf) == Meaning::Text)
-        {
-            if columns::numbered(&column.name).is_none() {
+        for (leaf, column) in leaves.iter().zip(&mut columns) {
+            if Meaning::of(leaf) == Meaning::Text && columns::numbered(&column.name).is_none() {
                 column.lists = column.lists.max(Lists::Perhaps);
             }
         }

@@ -18,7 +18,6 @@ use parquet::{
 };
 
 use crate::{
-    context::Context,
     io::DiskFile,
     leb128,
     memory::{Budget, Lease},
@@ -35,7 +34,7 @@ pub(super) struct Stored {
     pub start: u64,
     pub len_bytes: u64,
     /// How many columns are read together. A refusal must allow for all of them.
-    columns: u64,
+    columns: usize,
     /// The lease, and the part of it that is for the dictionary.
     lease: Arc<Mutex<(Lease, u64)>>,
     memory: Budget,
@@ -47,18 +46,11 @@ impl Stored {
         start: u64,
         name: &str,
         columns: usize,
-        cx: &Context,
+        memory: &Budget,
     ) -> crate::Result<Self> {
-        let lease = Arc::new(Mutex::new((cx.memory.empty_lease(), 0)));
-        Ok(Self {
-            name: name.to_owned(),
-            len_bytes: file.len()? - start,
-            file,
-            start,
-            columns: columns as u64,
-            lease,
-            memory: cx.memory.clone(),
-        })
+        let len_bytes = file.len()? - start;
+        let lease = Arc::new(Mutex::new((memory.empty_lease(), 0)));
+        Ok(Self { name: name.to_owned(), file, start, len_bytes, columns, lease, memory: memory.clone() })
     }
 
     /// Leases for the page that `header` starts. Its first three fields are its type and its two sizes.
@@ -67,10 +59,8 @@ impl Stored {
         const DICTIONARY_PAGE: u64 = 2;
         let mut rest = header;
         let mut field = || {
-            rest.split_off_first()
-                .filter(|&&tag| tag == NEXT_I32_FIELD)
-                .and(varint(&mut rest))
-                .map(|zigzag| zigzag >> 1)
+            rest = rest.strip_prefix(&[NEXT_I32_FIELD])?;
+            varint(&mut rest).map(|zigzag| zigzag >> 1)
         };
         let (Some(kind), Some(plain), Some(compressed)) = (field(), field(), field()) else { return Ok(()) };
         let (plain, compressed) = (plain.min(u32::MAX.into()), compressed.min(self.len_bytes));
@@ -81,11 +71,9 @@ impl Stored {
         // The page before is still there while this one is decompressed.
         let bytes = (*dictionary + 2 * plain + compressed + CODEC_BYTES).max(lease.bytes());
         lease.resize(bytes, "").map_err(|_| {
-            let all_bytes = bytes.saturating_mul(self.columns);
-            self.memory.refusal(
-                all_bytes.saturating_add(all_bytes / 4),
-                &format!("a Parquet page for each column read from {}", self.name),
-            )
+            let all_bytes = bytes.saturating_mul(self.columns as u64);
+            let what = format!("a Parquet page for each column read from {}", self.name);
+            self.memory.refusal(all_bytes.saturating_add(all_bytes / 4), &what)
         })
     }
 }
@@ -166,7 +154,7 @@ impl PageReader for Queue {
         self.next().transpose()
     }
 
-    /// Only asked in order to tell where a list ends, and the pages have none.
+    /// The library peeks only to tell where a list ends, and these pages have no lists.
     fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
         Ok(None)
     }
@@ -188,9 +176,8 @@ pub(super) fn flatten(page: &mut Page, lengths: &mut VecDeque<u64>, most_lengths
         }
         Page::DataPage { .. } => return Err(ParquetError::NYI("lists in the BIT_PACKED encoding".into())),
         Page::DataPageV2 { buf, rep_levels_byte_len, .. } => {
-            Some(std::mem::take(rep_levels_byte_len) as usize)
-                .filter(|&len| len <= buf.len())
-                .map(|len| buf.split_to(len))
+            let len = std::mem::take(rep_levels_byte_len) as usize;
+            (len <= buf.len()).then(|| buf.split_to(len))
         }
     };
     let decoded = levels.and_then(|levels| list_lengths(&levels, count, lengths, most_lengths));

@@ -93,7 +93,7 @@ enum Values {
 
 /// Some entries of a column. Only those whose level is the column's greatest have a value.
 pub(super) struct Entries {
-    /// Empty if every entry has a value.
+    /// There are no levels if every entry has a value.
     pub levels: Vec<i16>,
     values: Values,
     meaning: Meaning,

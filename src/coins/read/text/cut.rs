@@ -32,7 +32,7 @@ const MOST_PIECE_BYTES: usize = 192 << 10;
 pub(super) struct Piece {
     pub text: Vec<u8>,
     pub holding: Holding,
-    /// As it is at the start of the text.
+    /// The framer as it is at the start of the text.
     pub framer: Framer,
     /// What splits a long list.
     pub split: Option<Split>,
@@ -42,6 +42,12 @@ pub(super) struct Piece {
     pub head_lines: u64,
     pub stored_bytes: u64,
     _lease: Option<Lease>,
+}
+
+pub(super) enum Cut {
+    Piece(Piece),
+    /// The next record does not fit in memory.
+    Refusal(Fault),
 }
 
 pub(super) struct Cutter<'a> {
@@ -67,8 +73,7 @@ impl<'a> Cutter<'a> {
         Self { input, dialect, plan, framer, goes_on, buffer: vec![], open_list: None }
     }
 
-    /// The next piece, or the refusal of the record that it would start with.
-    pub fn next(&mut self) -> Result<Option<Result<Piece, Fault>>> {
+    pub fn next(&mut self) -> Result<Option<Cut>> {
         let (mut wanted, mut lease) = (self.plan.sizes.piece_bytes.min(MOST_PIECE_BYTES), None);
         loop {
             let filled = self.buffer.len();
@@ -78,7 +83,7 @@ impl<'a> Cutter<'a> {
             self.buffer.truncate(filled + read);
             let is_drained = self.buffer.len() < wanted;
             if let Some(piece) = self.records(is_drained && !self.goes_on).or_else(|| self.stretch()) {
-                return Ok(Some(Ok(Piece { _lease: lease, ..piece })));
+                return Ok(Some(Cut::Piece(Piece { _lease: lease, ..piece })));
             }
             let name = self.input.name();
             match is_drained {
@@ -100,7 +105,7 @@ impl<'a> Cutter<'a> {
             );
             match self.plan.cx.memory.lease(WORKING_FACTOR * wanted as u64, what) {
                 Ok(more) => lease = Some(more),
-                Err(error) => return Ok(Some(Err(Fault::refusal(0, error)?))),
+                Err(error) => return Ok(Some(Cut::Refusal(Fault::refusal(0, error)?))),
             }
         }
     }

@@ -100,7 +100,7 @@ impl Dialect {
             Shape::Table(table) if table.only_coins().is_some() => (table.separator, table.only_coins()),
             _ => return Ok(0),
         };
-        let (most_lines, most_coins) = (batch.room(), most_coins.unwrap_or(usize::MAX));
+        let (most_lines, most_coins) = (batch.free_arrays(), most_coins.unwrap_or(usize::MAX));
         let run = short::Lines { text, separator, most_lines, most_coins, coins: &mut batch.purse.short };
         let lines = batch.plan.cx.isa.run(run);
         batch.end_short(lines.iter().map(|line| ((*start + line.bytes.start) as u64, line.coins.clone())))?;

@@ -39,7 +39,7 @@ impl Framer {
         Self { syntax, in_outer_list: false, taken_values: 0 }
     }
 
-    /// `None` if `text` is empty, or if it takes more text to tell. `at_end` says that no more text follows.
+    /// Returns `None` if `text` is empty, or if it takes more text to tell. `at_end` says that none follows.
     #[inline]
     pub fn next(&mut self, text: &[u8], at_end: bool) -> Option<Frame> {
         text.first()?;

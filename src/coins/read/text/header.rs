@@ -16,7 +16,7 @@ use crate::{
     display,
 };
 
-/// In order of preference. A space is tried last, since any title has some.
+/// The separators, in order of preference. A space is tried last, since any title has some.
 const SEPARATORS: [u8; 5] = *b"\t;,| ";
 /// The header and the first data are looked for in this many rows.
 const MOST_ROWS: usize = 40;
@@ -52,7 +52,7 @@ struct Row {
     lists: usize,
     texts: usize,
     has_quotes: bool,
-    /// It has words, and no numbers but a run that names columns, as in `id,0,1,2`.
+    /// The row has words, and no numbers but a run that names columns, as in `id,0,1,2`.
     could_be_names: bool,
 }
 
@@ -117,7 +117,7 @@ impl Reading {
         &self.rows[self.header.map_or(0, |header| header + 1)..]
     }
 
-    /// The more, the likelier this is the file's separator.
+    /// The greater the merit, the likelier this is the file's separator.
     fn merit(&self) -> (bool, bool, usize) {
         let width = self.header.map_or(usize::MAX, |header| self.rows[header].width);
         let fitting = || self.data().iter().filter(|row| row.width <= width);
@@ -136,7 +136,7 @@ pub(super) fn find(
     warnings: &mut Vec<String>,
 ) -> Result<Option<(Option<Table>, usize)>> {
     let Sample { text, file, job, .. } = sample;
-    // Excel's way to state the separator.
+    // A first line such as `sep=;` is Excel's way to state the separator.
     let (start, separators) = match text {
         [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] => (6, std::slice::from_ref(separator)),
         _ => (0, &SEPARATORS[..]),

@@ -60,7 +60,7 @@ pub(in crate::coins::read) struct ListReader {
     isa: Isa,
     /// The decimal mark between semicolons.
     pub mark: Mark,
-    /// Given for the rest of a long list. Otherwise each list shows its own.
+    /// The split is given for the rest of a long list. Otherwise each list shows its own.
     pub(super) split: Option<Split>,
 }
 
@@ -69,7 +69,7 @@ impl ListReader {
         Self { isa, mark, split: None }
     }
 
-    /// The same, for lists that are known to have this `split`.
+    /// A reader for lists that are known to have this `split`.
     pub(super) fn split_by(self, split: Option<Split>) -> Self {
         Self { split, ..self }
     }
@@ -121,7 +121,7 @@ impl ListReader {
         }
         let items = trim(without_comment(items));
         let split = self.split.unwrap_or_else(|| Split::of(items));
-        let Some(separator) = split.separator() else { return words(items, purse) };
+        let Some(separator) = split.separator() else { return between_blanks(items, purse) };
         let mark = if split == Split::Semicolons { self.mark } else { Mark::Point };
         let mut rest = Some(items);
         while let Some(cells) = rest.map(<[u8]>::trim_ascii_start) {
@@ -137,7 +137,7 @@ impl ListReader {
             let cell = trim(&cells[..len]);
             match number::parse(cell, mark) {
                 Err(_) if cell.iter().any(u8::is_ascii_whitespace) => match split {
-                    Split::CommasOrBlanks => words(cell, purse)?,
+                    Split::CommasOrBlanks => between_blanks(cell, purse)?,
                     _ => return Err(Flaw::of_token(cell, MIXED)),
                 },
                 parsed => purse.push_token(cell, parsed)?,
@@ -158,7 +158,7 @@ const MIXED: &str =
     "is not a number; split an array by one kind of separator, and by semicolons if it has decimal commas";
 
 /// Reads coins between blanks. Two tabs in a row enclose an empty cell.
-fn words(mut rest: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
+fn between_blanks(mut rest: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
     while !rest.is_empty() {
         let short =
             number::short_prefix(rest).filter(|&(_, len)| rest.get(len).is_none_or(u8::is_ascii_whitespace));
@@ -179,7 +179,7 @@ fn words(mut rest: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
     Ok(())
 }
 
-/// Cuts off `# words`. Without the blank, it could be a spreadsheet's `#DIV/0!`.
+/// Cuts off `# words`. Without the blank, the `#` could start a spreadsheet's `#DIV/0!`.
 fn without_comment(text: &[u8]) -> &[u8] {
     let is_comment =
         |&at: &usize| text.get(at + 1).is_none_or(|&next| next == b' ') && !text[at..].contains(&b'\n');

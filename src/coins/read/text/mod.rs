@@ -26,7 +26,7 @@ use std::{
 pub(super) use list::{ListReader, bracketed};
 
 use self::{
-    cut::{Cutter, Piece},
+    cut::{Cut, Cutter, Piece},
     dialect::{Dialect, Shape, offset_of},
     frame::{Framer, count_lines},
     sample::{SAMPLE_BYTES, Sample},
@@ -37,7 +37,7 @@ use crate::{
         Solve,
         batch::{Batch, Done, Holding},
         collect::Collector,
-        fault::{Fault, unshareable},
+        fault::{Fault, Flaw, unshareable},
         pipeline,
         write::FieldType,
     },
@@ -158,20 +158,17 @@ impl Text {
         let mut cutter = Cutter::new(input, &dialect, framer, goes_on, plan);
         let new_worker = || {
             let (mut batch, dialect) = (Batch::new(plan), &dialect);
-            move |piece| match piece {
-                Ok(piece) => read_piece(piece, dialect, &mut batch),
-                Err(fault) => Ok(Done { faults: vec![fault], ..batch.finish(0)? }),
+            move |cut| match cut {
+                Cut::Piece(piece) => {
+                    Ok(Done { stored_bytes: piece.stored_bytes, ..read_piece(piece, dialect, &mut batch)? })
+                }
+                Cut::Refusal(fault) => Ok(Done { faults: vec![fault], ..batch.finish(0)? }),
             }
         };
-        pipeline::run(
-            plan.sizes.workers,
-            plan.cx,
-            || cutter.next(),
-            new_worker,
-            |done, chores| {
-                collector.take(Done { stored_bytes: earlier_bytes + done.stored_bytes, ..done }, chores)
-            },
-        )
+        let take = |done: Done, chores: &mut _| {
+            collector.take(Done { stored_bytes: earlier_bytes + done.stored_bytes, ..done }, chores)
+        };
+        pipeline::run(plan.sizes.workers, plan.cx, || cutter.next(), new_worker, take)
     }
 }
 
@@ -194,25 +191,19 @@ fn read_arrays(
 }
 
 fn read_piece(mut piece: Piece, dialect: &Dialect, batch: &mut Batch) -> Result<Done> {
-    let (text, stored_bytes) = (&piece.text[..], piece.stored_bytes);
+    let text = &piece.text[..];
     let lists = dialect.lists.split_by(piece.split);
     let read = match piece.holding {
         Holding::Arrays => {
-            return Ok(Done {
-                stored_bytes,
-                ..read_arrays(text, dialect, &mut piece.framer, true, batch)?.0
-            });
+            let at_end = true;
+            return Ok(read_arrays(text, dialect, &mut piece.framer, at_end, batch)?.0);
         }
         Holding::Stretch => lists.items(text, &mut batch.purse),
         Holding::LastStretch => dialect.read_record(text, lists, piece.framer.taken_values, batch),
     };
-    let read = read
-        .map_err(|flaw| Fault::bad(piece.head_lines + count_lines(&text[..offset_of(&flaw, text)]), flaw));
-    Ok(Done {
-        places: count_lines(text),
-        stored_bytes,
-        ..batch.finish_stretch(piece.holding, piece.stand_ins, read)?
-    })
+    let line_of = |flaw: &Flaw| piece.head_lines + count_lines(&text[..offset_of(flaw, text)]);
+    let read = read.map_err(|flaw| Fault::bad(line_of(&flaw), flaw));
+    Ok(Done { places: count_lines(text), ..batch.finish_stretch(piece.holding, piece.stand_ins, read)? })
 }
 
 impl Section {
@@ -271,17 +262,12 @@ impl Section {
             }
         };
         let mut unfinished = None;
-        pipeline::run(
-            workers,
-            plan.cx,
-            || Ok(offsets.next()),
-            new_worker,
-            |(done, rest): (_, Option<_>), chores| {
-                let flow = collector.take(done, chores)?;
-                unfinished = rest.filter(|_| flow.is_continue());
-                Ok(if unfinished.is_some() { ControlFlow::Break(()) } else { flow })
-            },
-        )?;
+        let take = |(done, rest): (_, Option<_>), chores: &mut _| {
+            let flow = collector.take(done, chores)?;
+            unfinished = rest.filter(|_| flow.is_continue());
+            Ok(if unfinished.is_some() { ControlFlow::Break(()) } else { flow })
+        };
+        pipeline::run(workers, plan.cx, || Ok(offsets.next()), new_worker, take)?;
         Ok(unfinished)
     }
 }

@@ -97,7 +97,7 @@ struct Block {
 }
 
 impl Block {
-    /// `None` unless the window, of which `left_bytes` are text, starts with a number and is plain.
+    /// Returns `None` unless the window, of which `left_bytes` are text, starts with a number and is plain.
     #[inline(always)]
     fn of<V: Vector>(window: &Window, left_bytes: usize, Marks { separator, point }: Marks) -> Option<Self> {
         let masks = ByteMasks::<V>::of(window.first_chunk()?);

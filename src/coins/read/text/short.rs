@@ -56,7 +56,8 @@ pub(super) fn list<V: Vector>(windows: &Windows, separator: u8, coins: &mut Vec<
 }
 
 /// Adds numbers to `coins` until the text is no longer plain, and perhaps some junk after them. At the end of
-/// each line, `line_ends` hears the count of bytes and of coins, and says whether to go on. True if all was read.
+/// each line, `line_ends` hears the count of bytes and of coins, and says whether to go on. Returns whether
+/// all was read.
 #[inline(always)]
 fn scan<V: Vector, T: Copy + From<i16>>(
     windows: &Windows,
@@ -94,7 +95,7 @@ fn scan<V: Vector, T: Copy + From<i16>>(
             window,
             digits,
             after_digit(1),
-            words[waiting..].first_chunk_mut().expect("room was just made"),
+            words[waiting..].first_chunk_mut().expect("the words were just converted"),
         );
         let mut ends = newlines & wrong.wrapping_sub(1) & !wrong;
         while ends != 0 {

@@ -196,7 +196,8 @@ impl Sample<'_> {
             return Ok((Shape::Json(Objects::default()), self.text.len()));
         }
         let (mut framer, mut rest, mut records) = (Framer::new(Syntax::Json), self.text, vec![]);
-        while let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(rest, true) {
+        let at_end = true;
+        while let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(rest, at_end) {
             records.extend((frame == Frame::Record(len)).then_some(&rest[..len]));
             rest = &rest[len..];
         }
@@ -204,15 +205,7 @@ impl Sample<'_> {
             // The last record is cut, perhaps inside its first key.
             records.pop_if(|last| !json::is_object(last));
         }
-        Ok((
-            Shape::Json(Objects::learn(
-                &records,
-                self.is_whole || records.len() > 1,
-                self.file,
-                self.job,
-                warnings,
-            )?),
-            0,
-        ))
+        let saw_all_keys = self.is_whole || records.len() > 1;
+        Ok((Shape::Json(Objects::learn(&records, saw_all_keys, self.file, self.job, warnings)?), 0))
     }
 }

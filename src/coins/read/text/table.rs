@@ -17,7 +17,7 @@ use crate::coins::{
 
 #[derive(Clone, Copy)]
 pub(super) struct Cell<'a> {
-    /// Without the quotes or spaces around it.
+    /// The cell's text, without the quotes or spaces around it.
     pub text: &'a [u8],
     pub is_quoted: bool,
     is_unclosed: bool,

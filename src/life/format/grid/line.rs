@@ -48,7 +48,7 @@ impl Separator {
 pub(super) struct Field {
     pub text: Vec<u8>,
     line: u64,
-    /// From 1.
+    /// The column, counted from 1.
     column: u64,
 }
 
@@ -72,7 +72,7 @@ pub(super) struct Line {
     pub label: Option<u64>,
     /// The first of the other values that is no cell.
     pub fault: Option<Field>,
-    /// The rest is only reckoned above the first row. Empty fields at the end do not count.
+    /// The members from here on are only reckoned above the first row. Empty fields at the end do not count.
     pub fields: u64,
     cells: u64,
     words: u64,
@@ -82,13 +82,13 @@ pub(super) struct Line {
 }
 
 impl Line {
-    /// Whether it numbers the columns from 0 or 1, after a corner that is empty or a name.
+    /// Whether the line numbers the columns from 0 or 1, after a corner that is empty or a name.
     fn numbers_columns_after_corner(&self) -> bool {
         let has_corner = self.first.is_some() && self.label.is_none();
         has_corner && matches!(self.second, Some(0 | 1)) && !self.miscounts
     }
 
-    /// Whether it numbers the columns from 0 or 1, far enough to be no row.
+    /// Whether the line numbers the columns from 0 or 1, far enough to be no row.
     fn numbers_columns(&self) -> bool {
         let starts = matches!((self.label, self.second), (Some(0), Some(1)) | (Some(1), Some(2)));
         starts && self.fault.is_some() && !self.miscounts
@@ -124,7 +124,7 @@ impl Line {
 
 pub(super) struct Reader {
     pub text: Text,
-    /// Gets a cell for every value, dead for one that is no cell.
+    /// The rows get a cell for every value, dead for one that is no cell.
     pub rows: RowStore,
     word: Vec<u8>,
 }

@@ -97,7 +97,7 @@ impl FirstColumn {
         self.other.as_ref().filter(|_| self.miscounts && !self.is_labelled())
     }
 
-    /// Whether it is announced, or all names under a header, or all empty.
+    /// Whether the column is announced, or all names under a header, or all empty.
     fn is_labelled(&self) -> bool {
         self.announced || !self.has_cells && self.has_header || !self.has_values
     }
