@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::{
+    coin_buffer::{Array, CoinBuffer, Width},
     fault::{Fault, Flaw},
     long::Stretch,
     method::{self, Fusion, Score, Solver},
-    purse::{Array, Purse, Width},
-    setup::Plan,
+    setup::JobSetup,
     write::{Field, Labels, Rows, Verdict},
 };
 use crate::Result;
@@ -51,9 +51,9 @@ struct Entry {
 }
 
 pub(super) struct Batch<'a> {
-    pub plan: &'a Plan<'a>,
+    pub setup: &'a JobSetup<'a>,
     /// The reader puts an array's coins here, and then calls [`Self::end`].
-    pub purse: Purse,
+    pub coin_buffer: CoinBuffer,
     /// The open array's id and kept fields, encoded. One that is not set is empty.
     fields: Vec<Vec<u8>>,
     labels: Vec<u8>,
@@ -70,16 +70,16 @@ pub(super) struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(plan: &'a Plan<'a>) -> Self {
+    pub fn new(setup: &'a JobSetup<'a>) -> Self {
         Self {
-            plan,
-            purse: Purse::default(),
-            fields: vec![vec![]; plan.layout.fields()],
+            setup,
+            coin_buffer: CoinBuffer::default(),
+            fields: vec![vec![]; setup.encoder.fields()],
             labels: vec![],
             entries: vec![],
             arrays: vec![],
             scores: vec![],
-            solver: Solver::new(plan.job.method, &plan.large_table, plan.cx),
+            solver: Solver::new(setup.job.method, &setup.large_table, setup.cx),
             line_of_play: (Fusion::with_moves(), vec![]),
             rows: Rows::default(),
             faults: vec![],
@@ -92,7 +92,7 @@ impl<'a> Batch<'a> {
     pub fn field(&mut self, slot: usize, field: Field) -> Result<(), Flaw> {
         let Some(encoded) = self.fields.get_mut(slot) else { return Ok(()) };
         encoded.clear();
-        self.plan.layout.field(field, encoded)
+        self.setup.encoder.field(field, encoded)
     }
 
     pub fn note(&mut self, note: &'static str) {
@@ -104,7 +104,7 @@ impl<'a> Batch<'a> {
     /// Ends the open array, which `read` says is sound or not.
     #[inline]
     pub fn end(&mut self, place: u64, read: Result<(), Flaw>) -> Result<()> {
-        let closed = self.purse.close();
+        let closed = self.coin_buffer.close();
         self.enter(place, read.and(closed))?;
         self.solve_if_full()
     }
@@ -114,7 +114,7 @@ impl<'a> Batch<'a> {
         BATCH_ARRAYS - self.arrays.len()
     }
 
-    /// Takes whole arrays, each with its place and its range of [`Purse::short`].
+    /// Takes whole arrays, each with its place and its range of [`CoinBuffer::short`].
     pub fn end_short(&mut self, arrays: impl Iterator<Item = (u64, Range<usize>)>) -> Result<()> {
         for (place, range) in arrays {
             self.enter(place, Ok(Array { range, width: Width::Short, places: 0 }))?;
@@ -125,10 +125,10 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     fn enter(&mut self, place: u64, read: Result<Array, Flaw>) -> Result<()> {
         if self.stopped {
-            self.purse.clear();
+            self.coin_buffer.clear();
             return Ok(());
         }
-        let Plan { job, sizes, cx, .. } = self.plan;
+        let JobSetup { job, sizes, cx, .. } = self.setup;
         let (is_sound, array) = match read {
             Ok(array) => match method::admit(job.method, array.range.len(), sizes.spare_bytes, cx) {
                 Ok(()) => (true, array),
@@ -143,7 +143,7 @@ impl<'a> Batch<'a> {
         let label_ends = if self.fields.is_empty() {
             [0; 2]
         } else {
-            self.plan.layout.labels(&mut self.fields, &mut self.labels)
+            self.setup.encoder.labels(&mut self.fields, &mut self.labels)
         };
         self.entries.push(Entry { place, is_sound, label_ends });
         self.arrays.push(array);
@@ -152,7 +152,7 @@ impl<'a> Batch<'a> {
 
     #[inline]
     fn solve_if_full(&mut self) -> Result<()> {
-        if self.free_arrays() == 0 || self.purse.len() >= BATCH_COINS { self.solve() } else { Ok(()) }
+        if self.free_arrays() == 0 || self.coin_buffer.len() >= BATCH_COINS { self.solve() } else { Ok(()) }
     }
 
     #[cold]
@@ -165,32 +165,32 @@ impl<'a> Batch<'a> {
     }
 
     fn solve(&mut self) -> Result<()> {
-        self.solver.solve(&self.purse, &self.arrays, &mut self.scores)?;
+        self.solver.solve(&self.coin_buffer, &self.arrays, &mut self.scores)?;
         let (fusion, moves) = &mut self.line_of_play;
         let mut label_start = 0;
         for ((entry, array), &score) in self.entries.iter().zip(&self.arrays).zip(&self.scores) {
-            if self.plan.job.moves {
+            if self.setup.job.moves {
                 moves.clear();
-                fusion.of(self.purse.coins(array)).moves(moves);
+                fusion.of(self.coin_buffer.coins(array)).moves(moves);
             }
             let verdict = entry.is_sound.then_some(Verdict { score, places: array.places, moves });
             let [id_end, kept_end] = entry.label_ends;
             let (id, kept) = (&self.labels[label_start..id_end], &self.labels[id_end..kept_end]);
             label_start = kept_end;
-            if let Err(error) = self.plan.layout.row(verdict, id, kept, &mut self.rows) {
+            if let Err(error) = self.setup.encoder.row(verdict, id, kept, &mut self.rows) {
                 self.faults.retain(|fault| fault.place <= entry.place);
                 self.faults.push(Fault::refusal(entry.place, error)?);
                 self.stopped = true;
                 break;
             }
         }
-        self.purse.clear();
+        self.coin_buffer.clear();
         self.labels.clear();
         self.entries.clear();
         self.arrays.clear();
         self.scores.clear();
         // A fault's message is about this long.
-        self.rows.lease(256 * self.faults.len() as u64, self.plan.cx)
+        self.rows.lease(256 * self.faults.len() as u64, self.setup.cx)
     }
 
     /// Ends a piece of whole arrays, which moves on by `places`.
@@ -208,10 +208,10 @@ impl<'a> Batch<'a> {
         skipped: usize,
         read: Result<(), Fault>,
     ) -> Result<Done> {
-        let stretch = Stretch::take(&mut self.purse, skipped, self.plan)?;
+        let stretch = Stretch::take(&mut self.coin_buffer, skipped, self.setup)?;
         let labels = (holding == Holding::LastStretch).then(|| {
             let mut bytes = vec![];
-            let [id_end, _] = self.plan.layout.labels(&mut self.fields, &mut bytes);
+            let [id_end, _] = self.setup.encoder.labels(&mut self.fields, &mut bytes);
             Labels { kept: bytes.split_off(id_end), id: bytes }
         });
         self.faults.extend(read.err());
@@ -241,8 +241,10 @@ impl<'a> Batch<'a> {
     fn done(&mut self, work: Work, places: u64) -> Done {
         let (faults, notes) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.notes));
         // What an outsize record took was leased with that record, and goes with it.
-        if self.purse.narrow.capacity() + self.purse.wide.capacity() > 2 * self.plan.sizes.piece_bytes {
-            *self = Self::new(self.plan);
+        if self.coin_buffer.narrow.capacity() + self.coin_buffer.wide.capacity()
+            > 2 * self.setup.sizes.piece_bytes
+        {
+            *self = Self::new(self.setup);
         }
         Done { work, faults, places, notes, stored_bytes: 0 }
     }

@@ -8,14 +8,14 @@ use super::{
     fault::{Fault, Origin, Report},
     long::LongArray,
     pipeline::Chore,
-    setup::Plan,
-    write::{Outlet, Rows},
+    setup::JobSetup,
+    write::{Recipient, Rows},
 };
 use crate::Result;
 
 pub(super) struct Collector<'a> {
-    pub plan: &'a Plan<'a>,
-    outlet: &'a mut dyn Outlet,
+    pub setup: &'a JobSetup<'a>,
+    recipient: &'a mut dyn Recipient,
     pub summary: Summary,
     /// The file being read, and the number of its lines or rows that are behind.
     pub origin: Origin,
@@ -33,10 +33,10 @@ pub(super) struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(plan: &'a Plan<'a>, outlet: &'a mut dyn Outlet, total_bytes: Option<u64>) -> Self {
+    pub fn new(setup: &'a JobSetup<'a>, recipient: &'a mut dyn Recipient, total_bytes: Option<u64>) -> Self {
         Self {
-            plan,
-            outlet,
+            setup,
+            recipient,
             summary: Summary::default(),
             origin: Origin::default(),
             places: 0,
@@ -56,7 +56,7 @@ impl<'a> Collector<'a> {
         self.origin = origin;
         self.places = 0;
         self.noted.clear();
-        warnings.into_iter().try_for_each(|warning| self.outlet.report(Report::Warning(warning)))
+        warnings.into_iter().try_for_each(|warning| self.recipient.report(Report::Warning(warning)))
     }
 
     /// Takes the next piece, and breaks off if it has a fault that ends the job.
@@ -65,12 +65,12 @@ impl<'a> Collector<'a> {
         for fault in &mut faults {
             fault.place += self.places;
         }
-        let keep_going = self.plan.job.keep_going;
+        let keep_going = self.setup.job.keep_going;
         let ends_job = |fault: &Fault| fault.refused || !keep_going;
         let rows = match work {
             Work::Rows(rows) => rows,
             Work::Stretch(stretch, labels) => {
-                let mut long = self.long.take().unwrap_or_else(|| LongArray::new(self.places, self.plan));
+                let mut long = self.long.take().unwrap_or_else(|| LongArray::new(self.places, self.setup));
                 long.fault = long.fault.or(faults.pop());
                 let read_bytes = (self.earlier_bytes + stored_bytes)
                     .checked_sub(self.before_long_bytes)
@@ -78,12 +78,12 @@ impl<'a> Collector<'a> {
                 let left_bytes = self.total_bytes.and_then(|total| total.checked_sub(self.before_long_bytes));
                 let growth =
                     left_bytes.zip(read_bytes).map(|(left, read)| (left as f64 / read as f64).max(1.0));
-                long.add(stretch, growth, self.plan)?;
+                long.add(stretch, growth, self.setup)?;
                 if let Some(fault) = long.fault.take_if(|fault| ends_job(fault)) {
                     faults.push(fault);
                     Rows::default()
                 } else if let Some(labels) = labels {
-                    long.finish(&labels, &mut faults, self.plan)?
+                    long.finish(&labels, &mut faults, self.setup)?
                 } else {
                     self.long = Some(long);
                     Rows::default()
@@ -93,11 +93,11 @@ impl<'a> Collector<'a> {
         for note in notes {
             if !self.noted.contains(&note) {
                 self.noted.push(note);
-                self.outlet.report(Report::Warning(format!("{} {note}", self.origin.name)))?;
+                self.recipient.report(Report::Warning(format!("{} {note}", self.origin.name)))?;
             }
         }
         if let count @ 1.. = rows.len() as u64 {
-            self.outlet.rows(rows, self.summary.arrays, chores)?;
+            self.recipient.rows(rows, self.summary.arrays, chores)?;
             self.summary.arrays += count;
         }
         for fault in faults {
@@ -106,7 +106,7 @@ impl<'a> Collector<'a> {
                 return Ok(ControlFlow::Break(()));
             }
             self.summary.invalid += 1;
-            self.outlet.report(Report::BadArray(self.origin.clone(), fault))?;
+            self.recipient.report(Report::BadArray(self.origin.clone(), fault))?;
         }
         self.places += places;
         self.read_bytes = self.read_bytes.max(stored_bytes);
@@ -114,7 +114,7 @@ impl<'a> Collector<'a> {
             self.before_long_bytes = self.earlier_bytes + self.read_bytes;
         }
         let total = self.total_bytes.map(|bytes| bytes as f64);
-        self.plan.cx.progress((self.earlier_bytes + self.read_bytes) as f64, total, "bytes");
+        self.setup.cx.progress((self.earlier_bytes + self.read_bytes) as f64, total, "bytes");
         Ok(ControlFlow::Continue(()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Solve, collect::Collector, read::Source, setup::Plan, write::FieldType};
+use super::{Solve, collect::Collector, read::ArrayFile, setup::JobSetup, write::FieldType};
 use crate::{Error, Result, context::Context, paths};
 
 /// The size of a regular file, which can be opened more than once.
@@ -15,7 +15,7 @@ pub(super) fn file_bytes(path: &Path) -> Option<u64> {
 pub(super) struct Inputs<'a> {
     paths: &'a [PathBuf],
     /// The first file is open already, since it may be a pipe.
-    pub first: Option<Source>,
+    pub first: Option<ArrayFile>,
     /// The type of the id and of each kept column, where any input has one.
     pub field_types: Vec<Option<FieldType>>,
     pub total_bytes: Option<u64>,
@@ -39,9 +39,9 @@ impl<'a> Inputs<'a> {
                 merge_types(&mut field_types, &unseen);
                 continue;
             }
-            let source = Source::open(path, job, cx)?;
-            merge_types(&mut field_types, source.field_types());
-            first.get_or_insert(source);
+            let file = ArrayFile::open(path, job, cx)?;
+            merge_types(&mut field_types, file.field_types());
+            first.get_or_insert(file);
         }
         if job.id.is_some() {
             field_types[0].get_or_insert(FieldType::Text);
@@ -52,10 +52,10 @@ impl<'a> Inputs<'a> {
 
     /// Reads the files in turn, up to a fault that ends the job.
     pub fn read(&mut self, collector: &mut Collector) -> Result<()> {
-        let Plan { job, cx, .. } = *collector.plan;
+        let JobSetup { job, cx, .. } = *collector.setup;
         for path in self.paths {
             if collector.failure.is_none() {
-                self.first.take().map_or_else(|| Source::open(path, job, cx), Ok)?.read(collector)?;
+                self.first.take().map_or_else(|| ArrayFile::open(path, job, cx), Ok)?.read(collector)?;
             }
         }
         Ok(())

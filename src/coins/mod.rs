@@ -13,6 +13,7 @@
 //! [`solve`] does the same for files of any size, and [`random`] makes such files.
 
 mod batch;
+mod coin_buffer;
 mod collect;
 mod fault;
 mod game;
@@ -22,7 +23,6 @@ mod long;
 mod method;
 mod number;
 mod pipeline;
-mod purse;
 mod random;
 mod ranks;
 mod read;

@@ -16,8 +16,8 @@ use super::{
     fault::{Fault, Origin, Report},
     inputs::{Inputs, file_bytes, merge_types},
     pipeline::Chore,
-    setup::Plan,
-    write::{self, Layout, Outlet, Rows},
+    setup::JobSetup,
+    write::{self, Recipient, RowEncoder, Rows},
 };
 use crate::{
     Error, Result,
@@ -53,26 +53,32 @@ pub(super) fn solve(job: &Solve, cx: &Context) -> Result<Summary> {
     let sizes = input_sizes(job)?;
     let mine = if one_file { 0..1 } else { files_of(cx.team.rank(), cx.team.ranks(), &sizes) };
     let mut inputs = Inputs::survey(&job.inputs[mine], job, cx)?;
-    if let Some(source) = inputs.first.as_mut().filter(|_| one_file) {
-        source.keep_share(&cx.team)?;
+    if let Some(file) = inputs.first.as_mut().filter(|_| one_file) {
+        file.keep_share(&cx.team)?;
         inputs.total_bytes = Some(sizes[0].div_ceil(cx.team.ranks() as u64));
     }
     for types in cx.team.share(Ok(inputs.field_types.clone()))? {
         merge_types(&mut inputs.field_types, &types);
     }
     let output = Output::create_for_team(&job.output, cx)?;
-    let plan = Plan::new(job, Layout::new(job, format, &inputs.field_types, cx), cx)?;
-    let mut spool = Spool::new(cx)?;
-    let mut collector = Collector::new(&plan, &mut spool, inputs.total_bytes);
+    let setup = JobSetup::new(job, RowEncoder::new(job, format, &inputs.field_types, cx), cx)?;
+    let mut scratch = RankScratch::new(cx)?;
+    let mut collector = Collector::new(&setup, &mut scratch, inputs.total_bytes);
     inputs.read(&mut collector)?;
     let Collector { summary: Summary { arrays, invalid }, origin, places, failure, .. } = collector;
     let (places, failure) = (if one_file { places } else { 0 }, failure.map(|fault| (origin, fault)));
-    let account =
-        Account { arrays, invalid, row_bytes: spool.row_bytes, places, reports: spool.report_count, failure };
+    let account = Account {
+        arrays,
+        invalid,
+        row_bytes: scratch.row_bytes,
+        places,
+        reports: scratch.report_count,
+        failure,
+    };
     let accounts = cx.team.share(Ok(account))?;
-    spool.deliver_reports(&accounts, cx)?;
+    scratch.deliver_reports(&accounts, cx)?;
 
-    let (header, numbering) = (plan.layout.header(), plan.layout.numbering());
+    let (header, numbering) = (setup.encoder.header(), setup.encoder.numbering());
     let file = output.file().expect("a team's output is a plain file");
     if cx.team.leads() {
         file.write_at(0, &header)?;
@@ -81,9 +87,9 @@ pub(super) fn solve(job: &Solve, cx: &Context) -> Result<Summary> {
     let mut index = earlier.iter().map(|account| account.arrays).sum();
     let row_bytes: u64 = earlier.iter().map(|account| account.row_bytes).sum();
     let (mut offset, mut loaded) = (header.len() as u64 + row_bytes + numbering.bytes(0, index), 0);
-    while loaded < spool.saved {
+    while loaded < scratch.saved {
         cx.check()?;
-        let rows = Rows::load(&spool.rows, &mut loaded, cx)?;
+        let rows = Rows::load(&scratch.rows, &mut loaded, cx)?;
         offset = numbering.write_at(&rows, index, file, offset)?;
         index += rows.len() as u64;
     }
@@ -119,7 +125,7 @@ fn files_of(rank: usize, ranks: usize, sizes: &[u64]) -> Range<usize> {
 }
 
 /// A rank's results and reports, in scratch files.
-struct Spool {
+struct RankScratch {
     rows: DiskFile,
     saved: u64,
     row_bytes: u64,
@@ -127,7 +133,7 @@ struct Spool {
     report_count: u64,
 }
 
-impl Spool {
+impl RankScratch {
     fn new(cx: &Context) -> Result<Self> {
         let reports = BufWriter::new(Appender { file: Arc::new(DiskFile::scratch(cx)?), offset: 0 });
         Ok(Self { rows: DiskFile::scratch(cx)?, saved: 0, row_bytes: 0, reports, report_count: 0 })
@@ -165,7 +171,7 @@ impl Spool {
     }
 }
 
-impl Outlet for Spool {
+impl Recipient for RankScratch {
     fn rows(&mut self, rows: Rows, _first_index: u64, _chores: &mut Vec<Chore>) -> Result<()> {
         self.row_bytes += rows.bytes().len() as u64;
         rows.save(&self.rows, self.saved).map(|end| self.saved = end)

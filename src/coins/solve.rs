@@ -5,8 +5,8 @@ use super::{
     collect::Collector,
     inputs::Inputs,
     ranks,
-    setup::Plan,
-    write::{self, Layout, Sink},
+    setup::JobSetup,
+    write::{self, ResultFile, RowEncoder},
 };
 use crate::{Resources, Result, context::Context, io::Output};
 
@@ -34,14 +34,14 @@ pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
 fn solve_alone(job: &Solve, cx: &Context) -> Result<Summary> {
     let format = write::format_of(job)?;
     let mut inputs = Inputs::survey(&job.inputs, job, cx)?;
-    let layout = Layout::new(job, format, &inputs.field_types, cx);
-    let mut sink = Sink::new(Output::create(&job.output, cx)?, &layout, cx)?;
-    let plan = Plan::new(job, layout, cx)?;
-    let mut collector = Collector::new(&plan, &mut sink, inputs.total_bytes);
+    let encoder = RowEncoder::new(job, format, &inputs.field_types, cx);
+    let mut results = ResultFile::new(Output::create(&job.output, cx)?, &encoder, cx)?;
+    let setup = JobSetup::new(job, encoder, cx)?;
+    let mut collector = Collector::new(&setup, &mut results, inputs.total_bytes);
     inputs.read(&mut collector)?;
     if let Some(fault) = &collector.failure {
         return Err(collector.origin.error(fault));
     }
     let summary = collector.summary;
-    sink.commit().map(|()| summary)
+    results.commit().map(|()| summary)
 }

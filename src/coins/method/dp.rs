@@ -8,7 +8,7 @@
 use super::Integer;
 use crate::{
     Result,
-    coins::purse::{Array, Purse, Width},
+    coins::coin_buffer::{Array, CoinBuffer, Width},
     context::Context,
     simd::transpose,
 };
@@ -42,7 +42,12 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
 
     /// Solves all that wait, and hands over the first player's total for each slot.
     #[inline(always)]
-    pub fn solve(&mut self, purse: &Purse, cx: &Context, mut put: impl FnMut(usize, i128)) -> Result<()> {
+    pub fn solve(
+        &mut self,
+        coin_buffer: &CoinBuffer,
+        cx: &Context,
+        mut put: impl FnMut(usize, i128),
+    ) -> Result<()> {
         // Odd and even arrays go through different lengths.
         self.waiting.sort_unstable_by_key(|array| (array.len % 2, array.len));
         while let Some(longest) = self.waiting.last().map(|array| array.len) {
@@ -60,10 +65,10 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
             let (coins, rest) = self.rows[aligned..].split_at_mut(stride);
             let (mut totals, mut next) = rest.split_at_mut(stride);
             match lanes == LANES {
-                true if lay_out_short::<T, LANES>(group, &purse.short, coins.as_chunks_mut().0).is_some() => {
-                }
-                true => lay_out(group, purse, LANES, coins),
-                false => lay_out(group, purse, lanes, coins),
+                true if lay_out_short::<T, LANES>(group, &coin_buffer.short, coins.as_chunks_mut().0)
+                    .is_some() => {}
+                true => lay_out(group, coin_buffer, LANES, coins),
+                false => lay_out(group, coin_buffer, lanes, coins),
             }
             let (mut len, mut solved) = (longest % 2, 0);
             match len {
@@ -104,7 +109,7 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
 
 /// Puts each array of `group` in its lane. This is inlined, so that a full group's stride is a constant.
 #[inline(always)]
-fn lay_out<T: Integer>(group: &[Waiting], purse: &Purse, lanes: usize, coins: &mut [T]) {
+fn lay_out<T: Integer>(group: &[Waiting], coin_buffer: &CoinBuffer, lanes: usize, coins: &mut [T]) {
     #[inline(always)]
     fn fill<S: Integer, T: Integer>(coins: &mut [T], lanes: usize, lane: usize, source: &[S]) {
         for (row, &coin) in coins.chunks_exact_mut(lanes).zip(source) {
@@ -113,9 +118,9 @@ fn lay_out<T: Integer>(group: &[Waiting], purse: &Purse, lanes: usize, coins: &m
     }
     for (lane, &Waiting { start, len, width, .. }) in group.iter().enumerate() {
         match width {
-            Width::Short => fill(coins, lanes, lane, &purse.short[start..][..len]),
-            Width::Narrow => fill(coins, lanes, lane, &purse.narrow[start..][..len]),
-            Width::Wide => fill(coins, lanes, lane, &purse.wide[start..][..len]),
+            Width::Short => fill(coins, lanes, lane, &coin_buffer.short[start..][..len]),
+            Width::Narrow => fill(coins, lanes, lane, &coin_buffer.narrow[start..][..len]),
+            Width::Wide => fill(coins, lanes, lane, &coin_buffer.wide[start..][..len]),
         }
     }
 }

@@ -14,7 +14,7 @@ pub(super) use fusion::Fusion;
 
 use super::{
     Method,
-    purse::{Array, Purse, Width},
+    coin_buffer::{Array, CoinBuffer, Width},
 };
 use crate::{
     Error, Result,
@@ -122,8 +122,13 @@ impl<'a> Solver<'a> {
     }
 
     /// Adds a score for each of the `arrays`, which have been [admitted](admit).
-    pub fn solve(&mut self, purse: &Purse, arrays: &[Array], scores: &mut Vec<Score>) -> Result<()> {
-        self.cx.isa.run(SolveAll { solver: self, purse, arrays, scores })
+    pub fn solve(
+        &mut self,
+        coin_buffer: &CoinBuffer,
+        arrays: &[Array],
+        scores: &mut Vec<Score>,
+    ) -> Result<()> {
+        self.cx.isa.run(SolveAll { solver: self, coin_buffer, arrays, scores })
     }
 
     /// Scores an array of the given `largest` absolute value and `sum`, or leaves its margin to the lanes.
@@ -156,10 +161,10 @@ impl<'a> Solver<'a> {
     }
 
     /// Scores any array, or leaves its margin to the lanes.
-    fn wide(&mut self, purse: &Purse, array: &Array, slot: usize) -> Result<Score> {
+    fn wide(&mut self, coin_buffer: &CoinBuffer, array: &Array, slot: usize) -> Result<Score> {
         let coins: Cow<[i128]> = match array.is_wide() {
-            true => purse.wide[array.range.clone()].into(),
-            false => purse.coins(array).collect(),
+            true => coin_buffer.wide[array.range.clone()].into(),
+            false => coin_buffer.coins(array).collect(),
         };
         let margin = match self.method {
             Method::Parity if coins.len().is_multiple_of(2) => (!parity::is_draw(&coins)).into(),
@@ -207,7 +212,7 @@ fn largest_and_sum_of_short(coins: &[i16]) -> (u64, i64) {
 
 struct SolveAll<'a, 'b> {
     solver: &'b mut Solver<'a>,
-    purse: &'b Purse,
+    coin_buffer: &'b CoinBuffer,
     arrays: &'b [Array],
     scores: &'b mut Vec<Score>,
 }
@@ -217,32 +222,32 @@ impl Task for SolveAll<'_, '_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Result<()> {
-        let Self { solver, purse, arrays, scores } = self;
+        let Self { solver, coin_buffer, arrays, scores } = self;
         for array in arrays {
             let slot = scores.len();
             let score = match array.width {
                 _ if array.range.is_empty() => Some(Score::default()),
                 _ if solver.method == Method::Table => None,
                 Width::Short => {
-                    let coins = &purse.short[array.range.clone()];
+                    let coins = &coin_buffer.short[array.range.clone()];
                     solver.narrow(coins, largest_and_sum_of_short(coins), array, slot)
                 }
                 Width::Narrow => {
-                    let coins = &purse.narrow[array.range.clone()];
+                    let coins = &coin_buffer.narrow[array.range.clone()];
                     solver.narrow(coins, largest_and_sum(coins), array, slot)
                 }
                 Width::Wide => None,
             };
             scores.push(match score {
                 Some(score) => score,
-                None => solver.wide(purse, array, slot)?,
+                None => solver.wide(coin_buffer, array, slot)?,
             });
         }
         let mut put =
             |slot: usize, first_total: i128| scores[slot].margin = 2 * first_total - scores[slot].sum;
-        solver.lanes.0.solve(purse, solver.cx, &mut put)?;
-        solver.lanes.1.solve(purse, solver.cx, &mut put)?;
-        solver.lanes.2.solve(purse, solver.cx, &mut put)?;
-        solver.lanes.3.solve(purse, solver.cx, &mut put)
+        solver.lanes.0.solve(coin_buffer, solver.cx, &mut put)?;
+        solver.lanes.1.solve(coin_buffer, solver.cx, &mut put)?;
+        solver.lanes.2.solve(coin_buffer, solver.cx, &mut put)?;
+        solver.lanes.3.solve(coin_buffer, solver.cx, &mut put)
     }
 }

@@ -12,13 +12,13 @@ use super::*;
 use crate::{coins::number::Decimal, simd::Isa};
 
 fn scores(method: Method, games: &[Vec<i128>], cx: &Context) -> Vec<Score> {
-    let (mut purse, mut scores) = (Purse::default(), vec![]);
+    let (mut coin_buffer, mut scores) = (CoinBuffer::default(), vec![]);
     let mut put = |game: &Vec<i128>| {
-        game.iter().for_each(|&coin| purse.push(Decimal::whole(coin)).unwrap());
-        purse.close().unwrap()
+        game.iter().for_each(|&coin| coin_buffer.push(Decimal::whole(coin)).unwrap());
+        coin_buffer.close().unwrap()
     };
     let arrays: Vec<_> = games.iter().map(&mut put).collect();
-    Solver::new(method, &Mutex::new(()), cx).solve(&purse, &arrays, &mut scores).unwrap();
+    Solver::new(method, &Mutex::new(()), cx).solve(&coin_buffer, &arrays, &mut scores).unwrap();
     scores
 }
 

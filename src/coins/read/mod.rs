@@ -7,7 +7,7 @@ mod text;
 
 use std::path::Path;
 
-use self::{npy::Npy, parquet::Parquet, text::Text};
+use self::{npy::Npy, parquet::Parquet, text::TextFile};
 use super::{
     InputFormat, Solve,
     collect::Collector,
@@ -17,19 +17,19 @@ use super::{
 use crate::{Error, Result, context::Context, io::Input, magic::Magic, team::Team};
 
 /// An open file whose format and columns are known.
-pub(super) struct Source {
+pub(super) struct ArrayFile {
     name: String,
     reader: Reader,
     warnings: Vec<String>,
 }
 
 enum Reader {
-    Text(Text),
+    Text(TextFile),
     Npy(Npy),
     Parquet(Parquet),
 }
 
-impl Source {
+impl ArrayFile {
     pub fn open(path: &Path, job: &Solve, cx: &Context) -> Result<Self> {
         let mut input = Input::open(path, cx)?;
         let name = input.name().to_owned();
@@ -43,7 +43,7 @@ impl Source {
                     "{name} is not {asked} text, but a binary file; drop --from"
                 )));
             }
-            _ => Reader::Text(Text::open(input, job, &mut warnings, cx)?),
+            _ => Reader::Text(TextFile::open(input, job, &mut warnings, cx)?),
         };
         Ok(Self { name, reader, warnings })
     }
@@ -67,7 +67,7 @@ impl Source {
     }
 
     pub fn read(mut self, collector: &mut Collector) -> Result<()> {
-        if matches!(self.field_types(), [Some(_), ..]) && !collector.plan.layout.has_id {
+        if matches!(self.field_types(), [Some(_), ..]) && !collector.setup.encoder.has_id {
             self.warnings.push(format!(
                 "{} has ids, and the inputs before it had none; put it first to keep them",
                 self.name

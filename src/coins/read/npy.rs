@@ -8,11 +8,11 @@ use crate::{
     coins::{
         Solve,
         batch::{Batch, Done, Holding},
+        coin_buffer::CoinBuffer,
         collect::Collector,
         fault::{Flaw, unshareable},
         number::{self, Decimal},
         pipeline,
-        purse::Purse,
     },
     context::Context,
     display,
@@ -39,7 +39,7 @@ pub(super) struct Npy {
 }
 
 /// Some rows, or a stretch of one.
-struct Piece {
+struct NpyPiece {
     rows: Range<u64>,
     columns: Range<u64>,
     /// The items, if they came through a stream.
@@ -48,7 +48,7 @@ struct Piece {
 }
 
 /// Items in a file.
-struct Stored {
+struct ItemFile {
     file: Arc<DiskFile>,
     /// Where the item of `first_row` and column 0 is.
     offset: u64,
@@ -89,25 +89,25 @@ impl Npy {
 
     pub fn read(self, collector: &mut Collector) -> Result<()> {
         let Self { input, header, all_rows, columns, rows } = self;
-        let (plan, item_bytes) = (collector.plan, header.item_bytes as u64);
+        let (setup, item_bytes) = (collector.setup, header.item_bytes as u64);
         // An item is a coin, which takes at least two bytes of text.
-        let piece_items = plan.sizes.piece_bytes as u64 / item_bytes.max(2);
+        let piece_items = setup.sizes.piece_bytes as u64 / item_bytes.max(2);
         let piece_rows = (piece_items / columns.max(1)).max(1);
         let by_columns = header.fortran_order && all_rows > 1 && columns > 1;
-        let (mut stream, mut stored) = (None, None);
+        let (mut stream, mut item_file) = (None, None);
         if by_columns || input.file().is_some() {
-            let (name, (file, offset)) = (input.name().to_owned(), input.into_file(plan.cx)?);
+            let (name, (file, offset)) = (input.name().to_owned(), input.into_file(setup.cx)?);
             check_length(&header, &name, file.len()? - offset)?;
             let strides = if by_columns {
                 [item_bytes, all_rows * item_bytes]
             } else {
                 [columns * item_bytes, item_bytes]
             };
-            let found = Stored { file, offset, first_row: 0, strides, item_bytes };
+            let found = ItemFile { file, offset, first_row: 0, strides, item_bytes };
             let has_short_reads =
                 by_columns && piece_rows < all_rows && piece_rows * item_bytes < SHORT_READ_BYTES;
-            stored =
-                Some(if has_short_reads { found.by_rows(rows.clone(), columns, plan.cx)? } else { found });
+            item_file =
+                Some(if has_short_reads { found.by_rows(rows.clone(), columns, setup.cx)? } else { found });
         } else {
             stream = Some(input);
         }
@@ -127,25 +127,27 @@ impl Npy {
             let len = (rows.end - rows.start) * (columns.end - columns.start) * item_bytes;
             read_bytes += len;
             let Some(input) = &mut stream else {
-                return Ok(Some(Piece { rows, columns, items: None, stored_bytes: read_bytes }));
+                return Ok(Some(NpyPiece { rows, columns, items: None, stored_bytes: read_bytes }));
             };
             let mut items = vec![0; len as usize];
             if let missing @ 1.. = len - input.read_full(&mut items)? as u64 {
                 return Err(header.cut_short(input.name(), read_bytes - missing));
             }
-            Ok(Some(Piece { rows, columns, items: Some(items), stored_bytes: input.fetched().0 }))
+            Ok(Some(NpyPiece { rows, columns, items: Some(items), stored_bytes: input.fetched().0 }))
         };
         let new_worker = || {
-            let (mut batch, mut buffer, header, stored) = (Batch::new(plan), vec![], &header, &stored);
-            move |piece: Piece| {
+            let (mut batch, mut buffer, header, item_file) = (Batch::new(setup), vec![], &header, &item_file);
+            move |piece: NpyPiece| {
                 let mut read = |items: &[u8]| read_piece(items, &piece, columns, header, &mut batch);
-                match (&piece.items, stored) {
-                    (None, Some(stored)) => stored.with_items(&piece.rows, &piece.columns, &mut buffer, read),
+                match (&piece.items, item_file) {
+                    (None, Some(item_file)) => {
+                        item_file.with_items(&piece.rows, &piece.columns, &mut buffer, read)
+                    }
                     (items, _) => read(items.as_deref().unwrap_or_default()),
                 }
             }
         };
-        pipeline::run(plan.sizes.workers, plan.cx, next_piece, new_worker, |done, chores| {
+        pipeline::run(setup.sizes.workers, setup.cx, next_piece, new_worker, |done, chores| {
             collector.take(done, chores)
         })
     }
@@ -162,7 +164,7 @@ fn check_length(header: &Header, name: &str, found_bytes: u64) -> Result<()> {
     }
 }
 
-impl Stored {
+impl ItemFile {
     /// Calls `visit` on some items, row after row. Where rows are stored whole, it takes whole ones or one.
     fn with_items<T>(
         &self,
@@ -233,7 +235,7 @@ fn put_column<const BYTES: usize>(items: &[u8], rows: &mut [u8], column: usize, 
 
 fn read_piece(
     items: &[u8],
-    piece: &Piece,
+    piece: &NpyPiece,
     all_columns: u64,
     header: &Header,
     batch: &mut Batch,
@@ -244,15 +246,19 @@ fn read_piece(
         _ => Holding::LastStretch,
     };
     let row_bytes = (piece.columns.end - piece.columns.start) as usize * header.item_bytes;
-    let done = batch.read_rows(holding, piece.rows.end - piece.rows.start, |row, Batch { purse, .. }| {
-        push_items(&items[row * row_bytes..][..row_bytes], header, purse).map_err(|flaw| {
-            flaw.and(format_args!(" (after {} coins)", piece.columns.start + purse.open_len() as u64))
-        })
-    })?;
+    let done =
+        batch.read_rows(holding, piece.rows.end - piece.rows.start, |row, Batch { coin_buffer, .. }| {
+            push_items(&items[row * row_bytes..][..row_bytes], header, coin_buffer).map_err(|flaw| {
+                flaw.and(format_args!(
+                    " (after {} coins)",
+                    piece.columns.start + coin_buffer.open_len() as u64
+                ))
+            })
+        })?;
     Ok(Done { stored_bytes: piece.stored_bytes, ..done })
 }
 
-fn push_items(items: &[u8], header: &Header, purse: &mut Purse) -> Result<(), Flaw> {
+fn push_items(items: &[u8], header: &Header, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
     macro_rules! values {
         ($type:ty) => {
             items.as_chunks().0.iter().map(|&bytes| match header.big_endian {
@@ -263,16 +269,16 @@ fn push_items(items: &[u8], header: &Header, purse: &mut Purse) -> Result<(), Fl
     }
     match (header.kind, header.item_bytes) {
         (Kind::Float, 2) => values!(u16)
-            .try_for_each(|bits| purse.push_value(half::f16::from_bits(bits), number::of_f16(bits))),
-        (Kind::Float, 4) => purse.extend_floats(values!(f32)),
-        (Kind::Float, _) => purse.extend_floats(values!(f64)),
-        (Kind::Signed, 1) => purse.extend(values!(i8)),
-        (Kind::Signed, 2) => purse.extend(values!(i16)),
-        (Kind::Signed, 4) => purse.extend(values!(i32)),
-        (Kind::Signed, _) => purse.extend(values!(i64)),
-        (_, 1) => purse.extend(values!(u8)),
-        (_, 2) => purse.extend(values!(u16)),
-        (_, 4) => purse.extend(values!(u32)),
-        _ => values!(u64).try_for_each(|whole| purse.push(Decimal::whole(whole))),
+            .try_for_each(|bits| coin_buffer.push_value(half::f16::from_bits(bits), number::of_f16(bits))),
+        (Kind::Float, 4) => coin_buffer.extend_floats(values!(f32)),
+        (Kind::Float, _) => coin_buffer.extend_floats(values!(f64)),
+        (Kind::Signed, 1) => coin_buffer.extend(values!(i8)),
+        (Kind::Signed, 2) => coin_buffer.extend(values!(i16)),
+        (Kind::Signed, 4) => coin_buffer.extend(values!(i32)),
+        (Kind::Signed, _) => coin_buffer.extend(values!(i64)),
+        (_, 1) => coin_buffer.extend(values!(u8)),
+        (_, 2) => coin_buffer.extend(values!(u16)),
+        (_, 4) => coin_buffer.extend(values!(u32)),
+        _ => values!(u64).try_for_each(|whole| coin_buffer.push(Decimal::whole(whole))),
     }
 }

@@ -2,14 +2,14 @@
 //! pieces are counted; then the index is put in, and the rows are written.
 
 mod cell;
-mod layout;
+mod encoder;
 mod parquet;
 mod rows;
 
 use std::{path::Path, sync::Arc};
 
 pub(super) use self::{
-    layout::{Field, FieldType, Labels, Layout, Verdict},
+    encoder::{Field, FieldType, Labels, RowEncoder, Verdict},
     parquet::{parquet_error, writer_properties},
     rows::{Numbering, Rows},
 };
@@ -61,14 +61,14 @@ pub(super) fn refuse_compressed_parquet(path: &Path) -> Result<()> {
 }
 
 /// Where results and reports go, in input order.
-pub(super) trait Outlet: Send {
+pub(super) trait Recipient: Send {
     /// Takes the results from `first_index` on. What may be done later, by any thread, is left in `chores`.
     fn rows(&mut self, rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()>;
     fn report(&mut self, report: Report) -> Result<()>;
 }
 
 /// The output of a job that one process does alone.
-pub(super) struct Sink<'a> {
+pub(super) struct ResultFile<'a> {
     target: Target,
     numbering: Numbering,
     cx: &'a Context,
@@ -78,22 +78,22 @@ enum Target {
     /// A plain file, which any thread can write at its own position; and the next position.
     File(Output, Arc<DiskFile>, u64),
     Stream(Output),
-    Parquet(Box<parquet::Writer>),
+    Parquet(Box<parquet::GroupWriter>),
 }
 
-impl<'a> Sink<'a> {
-    pub fn new(mut output: Output, layout: &Layout, cx: &'a Context) -> Result<Self> {
-        let header = layout.header();
+impl<'a> ResultFile<'a> {
+    pub fn new(mut output: Output, encoder: &RowEncoder, cx: &'a Context) -> Result<Self> {
+        let header = encoder.header();
         let target = match output.file().cloned() {
-            _ if layout.format == OutputFormat::Parquet => {
-                Target::Parquet(Box::new(parquet::Writer::new(output, layout, cx)?))
+            _ if encoder.format == OutputFormat::Parquet => {
+                Target::Parquet(Box::new(parquet::GroupWriter::new(output, encoder, cx)?))
             }
             Some(file) => {
                 file.write_at(0, &header).map(|()| Target::File(output, file, header.len() as u64))?
             }
             None => output.put(&header).map(|()| Target::Stream(output))?,
         };
-        Ok(Self { target, numbering: layout.numbering(), cx })
+        Ok(Self { target, numbering: encoder.numbering(), cx })
     }
 
     pub fn commit(self) -> Result<()> {
@@ -104,7 +104,7 @@ impl<'a> Sink<'a> {
     }
 }
 
-impl Outlet for Sink<'_> {
+impl Recipient for ResultFile<'_> {
     fn rows(&mut self, rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()> {
         let numbering = self.numbering;
         match &mut self.target {

@@ -16,9 +16,9 @@ use parquet::{
 };
 
 use super::{
-    FieldType, Layout, Rows,
+    FieldType, RowEncoder, Rows,
     cell::{self, DECIMAL_DIGITS},
-    layout::Content,
+    encoder::Content,
 };
 use crate::{
     Error, Result,
@@ -53,7 +53,7 @@ pub(in crate::coins) fn writer_properties() -> WriterPropertiesBuilder {
         .set_offset_index_disabled(true)
 }
 
-pub(super) struct Writer {
+pub(super) struct GroupWriter {
     file: SerializedFileWriter<Output>,
     name: String,
     contents: Vec<Content>,
@@ -66,10 +66,10 @@ pub(super) struct Writer {
     cx: Context,
 }
 
-impl Writer {
-    pub fn new(output: Output, layout: &Layout, cx: &Context) -> Result<Self> {
+impl GroupWriter {
+    pub fn new(output: Output, encoder: &RowEncoder, cx: &Context) -> Result<Self> {
         let name = output.name().to_owned();
-        let fields = layout.columns.iter().map(|(name, content)| column(name, *content, layout.decimals));
+        let fields = encoder.columns.iter().map(|(name, content)| column(name, *content, encoder.decimals));
         let properties = writer_properties().set_column_dictionary_enabled("winner".into(), true).build();
         let file = fields
             .collect::<Result<_, _>>()
@@ -78,7 +78,7 @@ impl Writer {
         Ok(Self {
             file: file.map_err(|error| parquet_error(&name, error))?,
             name,
-            contents: layout.columns.iter().map(|&(_, content)| content).collect(),
+            contents: encoder.columns.iter().map(|&(_, content)| content).collect(),
             waiting: vec![],
             waiting_bytes: 0,
             group_bytes: cx.memory.share(Share::RowGroup).min(MOST_GROUP_BYTES),

@@ -14,17 +14,17 @@ use parquet::{
 
 use super::{
     Leaf, Parquet,
-    pages::{self, Queue, Stored, external},
+    pages::{self, PageFile, PageQueue, external},
     values::Entries,
 };
 use crate::{
     coins::{
         batch::{Batch, Holding},
+        coin_buffer::CoinBuffer,
         fault::Flaw,
         number::Mark,
-        purse::Purse,
         read::{columns::Role, text::ListReader},
-        setup::Plan,
+        setup::JobSetup,
         sizes::WORKING_FACTOR,
     },
     memory::Lease,
@@ -44,9 +44,9 @@ pub(super) struct Slice {
 }
 
 /// Where the lists of a column start.
-struct Lists {
-    pages: SerializedPageReader<Stored>,
-    queue: Queue,
+struct ListStarts {
+    pages: SerializedPageReader<PageFile>,
+    queue: PageQueue,
     /// The entries that each list has left. Unless the pages have `ended`, the last may have more.
     lengths: VecDeque<u64>,
     ended: bool,
@@ -59,19 +59,19 @@ struct Lists {
 
 pub(super) struct Group<'a> {
     file: &'a Parquet,
-    plan: &'a Plan<'a>,
+    setup: &'a JobSetup<'a>,
     readers: Vec<ColumnReader>,
-    lists: Option<Lists>,
+    lists: Option<ListStarts>,
     rows_left: u64,
     /// The bytes that a row of the last slice had beside its entries.
     text_bytes_per_row: usize,
 }
 
 impl<'a> Group<'a> {
-    pub fn open(file: &'a Parquet, index: usize, plan: &'a Plan<'a>) -> Result<Self> {
+    pub fn open(file: &'a Parquet, index: usize, setup: &'a JobSetup<'a>) -> Result<Self> {
         let group = file.metadata.row_group(index);
         let rows_left = u64::try_from(group.num_rows())?;
-        let Stored { file: disk_file, start, name, .. } = &file.stored;
+        let PageFile { file: disk_file, start, name, .. } = &file.page_file;
         let mut readers = vec![];
         let mut lists = None;
         for leaf in file.leaves.iter().filter(|_| rows_left > 0) {
@@ -81,7 +81,7 @@ impl<'a> Group<'a> {
             if chunk.compressed_size() < 0 || offset < 0 {
                 return Err(ParquetError::General("a column has a negative offset or size".into()));
             }
-            let own = Stored::new(disk_file.clone(), *start, name, file.leaves.len(), &plan.cx.memory);
+            let own = PageFile::new(disk_file.clone(), *start, name, file.leaves.len(), &setup.cx.memory);
             let own = Arc::new(own.map_err(external)?);
             let pages = SerializedPageReader::new(own, chunk, rows_left as usize, None)?;
             let column = chunk.column_descr_ptr();
@@ -89,25 +89,25 @@ impl<'a> Group<'a> {
                 readers.push(get_column_reader(column, Box::new(pages)));
                 continue;
             }
-            let queue = Queue::default();
-            lists = Some(Lists {
+            let queue = PageQueue::default();
+            lists = Some(ListStarts {
                 pages,
                 queue: queue.clone(),
                 lengths: VecDeque::new(),
                 most_lengths: rows_left as usize,
                 ended: false,
                 is_begun: false,
-                lease: plan.cx.memory.empty_lease(),
+                lease: setup.cx.memory.empty_lease(),
             });
             let path = column.path().clone();
             let flat = ColumnDescriptor::new(column.self_type_ptr(), column.max_def_level(), 0, path);
             readers.push(get_column_reader(Arc::new(flat), Box::new(queue)));
         }
-        Ok(Self { file, plan, readers, lists, rows_left, text_bytes_per_row: plan.sizes.piece_bytes / 16 })
+        Ok(Self { file, setup, readers, lists, rows_left, text_bytes_per_row: setup.sizes.piece_bytes / 16 })
     }
 
     pub fn next(&mut self) -> Result<Option<Slice>> {
-        let piece_bytes = self.plan.sizes.piece_bytes;
+        let piece_bytes = self.setup.sizes.piece_bytes;
         let most_entries = piece_bytes / ENTRY_BYTES;
         let most_rows = piece_bytes / (ENTRY_BYTES * self.readers.len().max(1) + self.text_bytes_per_row);
         let most_rows = (most_rows.max(1) as u64).min(self.rows_left) as usize;
@@ -130,12 +130,12 @@ impl<'a> Group<'a> {
         let piece_bytes = piece_bytes as u64;
         let excess_bytes = if lengths.len() == 1 { text_bytes.saturating_sub(piece_bytes) } else { 0 };
         let bytes = piece_bytes + text_bytes + WORKING_FACTOR * excess_bytes;
-        let _lease = self.plan.cx.memory.lease(bytes, "a batch of Parquet rows").map_err(external)?;
+        let _lease = self.setup.cx.memory.lease(bytes, "a batch of Parquet rows").map_err(external)?;
         Ok(Some(Slice { holding, lengths, entries, _lease }))
     }
 }
 
-impl Lists {
+impl ListStarts {
     /// The lengths of the next whole lists, or that of the next stretch of a long one.
     fn next(&mut self, most_rows: usize, most_entries: u64) -> Result<(Holding, Vec<u64>)> {
         while !self.ended
@@ -172,7 +172,7 @@ impl Lists {
 }
 
 /// Goes through the rows of a slice.
-pub(super) struct Cursor<'a> {
+pub(super) struct RowCursor<'a> {
     file: &'a Parquet,
     slice: &'a Slice,
     /// For each leaf, the next entry and the next value.
@@ -180,7 +180,7 @@ pub(super) struct Cursor<'a> {
     buffer: Vec<u8>,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> RowCursor<'a> {
     pub fn new(file: &'a Parquet, slice: &'a Slice) -> Self {
         Self { file, slice, next: vec![(0, 0); slice.entries.len()], buffer: vec![] }
     }
@@ -205,21 +205,21 @@ impl<'a> Cursor<'a> {
                 _ if result.is_err() => Ok(()),
                 (Role::List, Some(element_level)) if levels[0] < element_level - 1 => Err(no_list()),
                 (Role::List, Some(_)) => {
-                    push_list(entries, levels, first..*value, leaf.value_level, &mut batch.purse)
+                    push_list(entries, levels, first..*value, leaf.value_level, &mut batch.coin_buffer)
                 }
                 (Role::List, None) if *value == first => Err(no_list()),
                 (Role::List, None) => match entries.text(first) {
                     Some(text) => {
-                        ListReader::new(batch.plan.cx.isa, Mark::Either).read(text, &mut batch.purse)
+                        ListReader::new(batch.setup.cx.isa, Mark::Either).read(text, &mut batch.coin_buffer)
                     }
-                    None => entries.push(first..*value, &mut batch.purse),
+                    None => entries.push(first..*value, &mut batch.coin_buffer),
                 },
                 (Role::Coin, _) if *value == first => {
-                    batch.purse.pad();
+                    batch.coin_buffer.pad();
                     Ok(())
                 }
                 (Role::Coin, _) => entries
-                    .push(first..*value, &mut batch.purse)
+                    .push(first..*value, &mut batch.coin_buffer)
                     .map_err(|flaw| self.file.roles.blame(leaf.index, flaw)),
             };
             result = result.and(read);
@@ -238,15 +238,15 @@ fn push_list(
     levels: &[i16],
     values: std::ops::Range<usize>,
     value_level: i16,
-    purse: &mut Purse,
+    coin_buffer: &mut CoinBuffer,
 ) -> Result<(), Flaw> {
     let (has_nulls, count) = (values.len() < levels.len(), values.len());
     if has_nulls && levels[..count].iter().any(|&level| level != value_level) {
-        return Err(crate::coins::purse::hole());
+        return Err(crate::coins::coin_buffer::hole());
     }
-    entries.push(values, purse)?;
+    entries.push(values, coin_buffer)?;
     if has_nulls {
-        purse.pad();
+        coin_buffer.pad();
     }
     Ok(())
 }

@@ -18,8 +18,8 @@ use parquet::{
 };
 
 use self::{
-    group::{Cursor, Group, Slice},
-    pages::Stored,
+    group::{Group, RowCursor, Slice},
+    pages::PageFile,
     values::Meaning,
 };
 use super::{
@@ -33,7 +33,7 @@ use crate::{
         batch::{Batch, Done},
         collect::Collector,
         pipeline::{self, PIECES_PER_WORKER},
-        setup::Plan,
+        setup::JobSetup,
         sizes::workers_within,
     },
     context::Context,
@@ -48,7 +48,7 @@ const FOOTER_FACTOR: u64 = 12;
 const RESULT_BYTES: u64 = 96;
 
 pub(super) struct Parquet {
-    stored: Stored,
+    page_file: PageFile,
     metadata: ParquetMetaData,
     pub roles: Roles,
     /// The columns that are read.
@@ -96,16 +96,16 @@ impl Parquet {
     pub fn open(input: Input, job: &Solve, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
         let name = input.name().to_owned();
         let (file, start) = input.into_file(cx)?;
-        let stored = Stored::new(file, start, &name, 1, &cx.memory)?;
+        let page_file = PageFile::new(file, start, &name, 1, &cx.memory)?;
         let mut footer_bytes = [0; 4];
-        if let Some(offset) = stored.len_bytes.checked_sub(8) {
-            stored.file.read_at(start + offset, &mut footer_bytes)?;
+        if let Some(offset) = page_file.len_bytes.checked_sub(8) {
+            page_file.file.read_at(start + offset, &mut footer_bytes)?;
         }
         let footer_bytes =
-            Some(u32::from_le_bytes(footer_bytes).into()).filter(|&bytes| bytes < stored.len_bytes);
+            Some(u32::from_le_bytes(footer_bytes).into()).filter(|&bytes| bytes < page_file.len_bytes);
         let mut lease =
             cx.memory.lease(FOOTER_FACTOR * footer_bytes.unwrap_or(0), &format!("the footer of {name}"))?;
-        let metadata = decode(&name, || ParquetMetaDataReader::new().parse_and_finish(&stored))?;
+        let metadata = decode(&name, || ParquetMetaDataReader::new().parse_and_finish(&page_file))?;
         lease.resize(lease.bytes().min(metadata.memory_size() as u64), "")?;
 
         let roles = Roles::assign(columns_of(&metadata, job), &name, job, warnings)?;
@@ -135,11 +135,11 @@ impl Parquet {
             let element_level = (column.max_rep_level() > 0).then(|| column.repeated_ancestor_def_level());
             leaves.push(Leaf { index, role, meaning, value_level: column.max_def_level(), element_level });
         }
-        Ok(Self { stored, metadata, roles, leaves, _lease: lease })
+        Ok(Self { page_file, metadata, roles, leaves, _lease: lease })
     }
 
     /// The most that a worker holds for any one row group, whatever its pages are like.
-    fn group_bytes(&self, plan: &Plan) -> u64 {
+    fn group_bytes(&self, setup: &JobSetup) -> u64 {
         let needs = self.metadata.row_groups().iter().map(|group| {
             let chunks = self.leaves.iter().filter_map(|leaf| Some((leaf, group.columns().get(leaf.index)?)));
             let (mut pages, mut results) = (0.0, group.num_rows() as f64 * RESULT_BYTES as f64);
@@ -151,7 +151,7 @@ impl Parquet {
                     _ if chunk.num_values() / group.num_rows().max(1) > 1000 => {
                         16.0 * chunk.num_values() as f64
                     }
-                    _ => f64::from(u8::from(plan.job.moves)) * chunk.num_values() as f64,
+                    _ => f64::from(u8::from(setup.job.moves)) * chunk.num_values() as f64,
                 };
             }
             (pages + PIECES_PER_WORKER as f64 * results) as u64
@@ -160,29 +160,29 @@ impl Parquet {
     }
 
     pub fn read(self, collector: &mut Collector) -> Result<()> {
-        let plan = collector.plan;
-        let name = &self.stored.name;
+        let setup = collector.setup;
+        let name = &self.page_file.name;
         let groups = self.metadata.num_row_groups();
         let all_rows = self.metadata.file_metadata().num_rows().max(1) as f64;
         let mut take = |done: Done, chores: &mut _| {
             let share = (collector.places + done.places) as f64 / all_rows;
-            let stored_bytes = (share * self.stored.len_bytes as f64) as u64;
+            let stored_bytes = (share * self.page_file.len_bytes as f64) as u64;
             collector.take(Done { stored_bytes, ..done }, chores)
         };
-        let open = |index| decode(name, || Group::open(&self, index, plan));
+        let open = |index| decode(name, || Group::open(&self, index, setup));
         let mut indexes = 0..groups;
         let file = &self;
         let workers = workers_within(
-            plan.cx.memory.available(),
-            self.group_bytes(plan),
-            groups.min(plan.sizes.workers),
+            setup.cx.memory.available(),
+            self.group_bytes(setup),
+            groups.min(setup.sizes.workers),
         );
         if workers > 1 {
             let new_worker = || {
-                let mut batch = Batch::new(plan);
+                let mut batch = Batch::new(setup);
                 move |index| {
                     let (mut group, mut all) = (open(index)?, vec![]);
-                    while let Some(slice) = plan.cx.check().and_then(|()| decode(name, || group.next()))? {
+                    while let Some(slice) = setup.cx.check().and_then(|()| decode(name, || group.next()))? {
                         all.push(file.read_slice(&slice, &mut batch)?);
                     }
                     Ok(all)
@@ -196,7 +196,7 @@ impl Parquet {
                 }
                 Ok(ControlFlow::Continue(()))
             };
-            return pipeline::run(workers, plan.cx, || Ok(indexes.next()), new_worker, take_all);
+            return pipeline::run(workers, setup.cx, || Ok(indexes.next()), new_worker, take_all);
         }
         let mut group: Option<Group> = None;
         let next_slice = || loop {
@@ -208,14 +208,14 @@ impl Parquet {
             group = Some(open(index)?);
         };
         let new_worker = || {
-            let mut batch = Batch::new(plan);
+            let mut batch = Batch::new(setup);
             move |slice| file.read_slice(&slice, &mut batch)
         };
-        pipeline::run(plan.sizes.workers, plan.cx, next_slice, new_worker, take)
+        pipeline::run(setup.sizes.workers, setup.cx, next_slice, new_worker, take)
     }
 
     fn read_slice(&self, slice: &Slice, batch: &mut Batch) -> Result<Done> {
-        let mut cursor = Cursor::new(self, slice);
+        let mut cursor = RowCursor::new(self, slice);
         let read_row = |row: usize, batch: &mut Batch| cursor.read_row(slice.lengths[row] as usize, batch);
         batch.read_rows(slice.holding, slice.lengths.len() as u64, read_row)
     }

@@ -28,7 +28,7 @@ const CODEC_BYTES: u64 = 16 << 10;
 
 /// A Parquet file, for the library to read one column of. Its largest page so far is leased.
 #[derive(Clone)]
-pub(super) struct Stored {
+pub(super) struct PageFile {
     pub name: String,
     pub file: Arc<DiskFile>,
     pub start: u64,
@@ -40,7 +40,7 @@ pub(super) struct Stored {
     memory: Budget,
 }
 
-impl Stored {
+impl PageFile {
     pub fn new(
         file: Arc<DiskFile>,
         start: u64,
@@ -82,17 +82,20 @@ pub(super) fn external(error: crate::Error) -> ParquetError {
     ParquetError::External(Box::new(error))
 }
 
-impl Length for Stored {
+impl Length for PageFile {
     fn len(&self) -> u64 {
         self.len_bytes
     }
 }
 
-impl ChunkReader for Stored {
+impl ChunkReader for PageFile {
     type T = io::BufReader<HeaderReader>;
 
     fn get_read(&self, offset: u64) -> Result<Self::T> {
-        Ok(io::BufReader::with_capacity(512, HeaderReader { stored: self.clone(), offset, at_start: true }))
+        Ok(io::BufReader::with_capacity(
+            512,
+            HeaderReader { page_file: self.clone(), offset, at_start: true },
+        ))
     }
 
     fn get_bytes(&self, offset: u64, len_bytes: usize) -> Result<Bytes> {
@@ -107,19 +110,19 @@ impl ChunkReader for Stored {
 
 /// The library reads in sequence only to get a page's header, or the file's last bytes.
 pub(super) struct HeaderReader {
-    stored: Stored,
+    page_file: PageFile,
     offset: u64,
     at_start: bool,
 }
 
 impl Read for HeaderReader {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let len = self.stored.len_bytes.saturating_sub(self.offset).min(bytes.len() as u64) as usize;
+        let len = self.page_file.len_bytes.saturating_sub(self.offset).min(bytes.len() as u64) as usize;
         if len > 0 {
-            self.stored.file.read_at(self.stored.start + self.offset, &mut bytes[..len])?;
+            self.page_file.file.read_at(self.page_file.start + self.offset, &mut bytes[..len])?;
         }
         if std::mem::take(&mut self.at_start) {
-            self.stored.lease_page(&bytes[..len])?;
+            self.page_file.lease_page(&bytes[..len])?;
         }
         self.offset += len as u64;
         Ok(len)
@@ -133,15 +136,15 @@ fn varint(bytes: &mut &[u8]) -> Option<u64> {
 
 /// Flattened pages, on their way to the library's reader.
 #[derive(Clone, Default)]
-pub(super) struct Queue(Arc<Mutex<VecDeque<Page>>>);
+pub(super) struct PageQueue(Arc<Mutex<VecDeque<Page>>>);
 
-impl Queue {
+impl PageQueue {
     pub fn push(&self, page: Page) {
         self.0.lock().expect("no panic holds it").push_back(page);
     }
 }
 
-impl Iterator for Queue {
+impl Iterator for PageQueue {
     type Item = Result<Page>;
 
     fn next(&mut self) -> Option<Result<Page>> {
@@ -149,7 +152,7 @@ impl Iterator for Queue {
     }
 }
 
-impl PageReader for Queue {
+impl PageReader for PageQueue {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
         self.next().transpose()
     }

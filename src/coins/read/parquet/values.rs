@@ -12,9 +12,9 @@ use parquet::{
 };
 
 use crate::coins::{
+    coin_buffer::CoinBuffer,
     fault::Flaw,
     number::{self, BadValue, Decimal, Mark, Parsed},
-    purse::Purse,
     write::{Field, FieldType},
 };
 
@@ -147,15 +147,15 @@ impl Entries {
 
     /// Adds the values in `range` as coins.
     #[inline]
-    pub fn push(&self, mut range: Range<usize>, purse: &mut Purse) -> Result<(), Flaw> {
+    pub fn push(&self, mut range: Range<usize>, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
         match (&self.values, self.meaning) {
-            (Values::I32(values), Meaning::Signed) => purse.extend(values[range].iter().copied()),
-            (Values::I64(values), Meaning::Signed) => purse.extend(values[range].iter().copied()),
-            (Values::F32(values), _) => purse.extend_floats(values[range].iter().copied()),
-            (Values::F64(values), _) => purse.extend_floats(values[range].iter().copied()),
+            (Values::I32(values), Meaning::Signed) => coin_buffer.extend(values[range].iter().copied()),
+            (Values::I64(values), Meaning::Signed) => coin_buffer.extend(values[range].iter().copied()),
+            (Values::F32(values), _) => coin_buffer.extend_floats(values[range].iter().copied()),
+            (Values::F64(values), _) => coin_buffer.extend_floats(values[range].iter().copied()),
             _ => range.try_for_each(|index| match self.text(index).map(<[u8]>::trim_ascii) {
-                Some(text) => purse.push_token(text, number::parse(text, Mark::Point)),
-                None => purse.push_value(format_args!("a value"), self.number(index)),
+                Some(text) => coin_buffer.push_token(text, number::parse(text, Mark::Point)),
+                None => coin_buffer.push_value(format_args!("a value"), self.number(index)),
             }),
         }
     }

@@ -19,7 +19,7 @@ use crate::{
     coins::{
         batch::Holding,
         fault::{Fault, unshareable},
-        setup::Plan,
+        setup::JobSetup,
         sizes::WORKING_FACTOR,
     },
     io::Input,
@@ -29,7 +29,7 @@ use crate::{
 /// Larger buffers would come fresh from the kernel each time, and fault on every page.
 const MOST_PIECE_BYTES: usize = 192 << 10;
 
-pub(super) struct Piece {
+pub(super) struct TextPiece {
     pub text: Vec<u8>,
     pub holding: Holding,
     /// The framer as it is at the start of the text.
@@ -45,7 +45,7 @@ pub(super) struct Piece {
 }
 
 pub(super) enum Cut {
-    Piece(Piece),
+    Piece(TextPiece),
     /// The next record does not fit in memory.
     Refusal(Fault),
 }
@@ -53,7 +53,7 @@ pub(super) enum Cut {
 pub(super) struct Cutter<'a> {
     input: Input,
     dialect: &'a Dialect,
-    plan: &'a Plan<'a>,
+    setup: &'a JobSetup<'a>,
     framer: Framer,
     /// Whether the text goes on after the input, for another rank to read.
     goes_on: bool,
@@ -68,13 +68,13 @@ impl<'a> Cutter<'a> {
         dialect: &'a Dialect,
         framer: Framer,
         goes_on: bool,
-        plan: &'a Plan<'a>,
+        setup: &'a JobSetup<'a>,
     ) -> Self {
-        Self { input, dialect, plan, framer, goes_on, buffer: vec![], open_list: None }
+        Self { input, dialect, setup, framer, goes_on, buffer: vec![], open_list: None }
     }
 
     pub fn next(&mut self) -> Result<Option<Cut>> {
-        let (mut wanted, mut lease) = (self.plan.sizes.piece_bytes.min(MOST_PIECE_BYTES), None);
+        let (mut wanted, mut lease) = (self.setup.sizes.piece_bytes.min(MOST_PIECE_BYTES), None);
         loop {
             let filled = self.buffer.len();
             wanted = wanted.max(filled + 1);
@@ -83,7 +83,7 @@ impl<'a> Cutter<'a> {
             self.buffer.truncate(filled + read);
             let is_drained = self.buffer.len() < wanted;
             if let Some(piece) = self.records(is_drained && !self.goes_on).or_else(|| self.stretch()) {
-                return Ok(Some(Cut::Piece(Piece { _lease: lease, ..piece })));
+                return Ok(Some(Cut::Piece(TextPiece { _lease: lease, ..piece })));
             }
             let name = self.input.name();
             match is_drained {
@@ -103,14 +103,14 @@ impl<'a> Cutter<'a> {
                 "this record is longer than {}, or a quote or bracket in it never closes; reading on",
                 crate::display::size(self.buffer.len() as u64)
             );
-            match self.plan.cx.memory.lease(WORKING_FACTOR * wanted as u64, what) {
+            match self.setup.cx.memory.lease(WORKING_FACTOR * wanted as u64, what) {
                 Ok(more) => lease = Some(more),
                 Err(error) => return Ok(Some(Cut::Refusal(Fault::refusal(0, error)?))),
             }
         }
     }
 
-    fn piece(&self, text: Vec<u8>, holding: Holding) -> Piece {
+    fn piece(&self, text: Vec<u8>, holding: Holding) -> TextPiece {
         let (framer, split) = (self.framer, self.open_list);
         // Of a plain file, more has been fetched than used; and the rest of one counts only its position.
         let stored_bytes = match self.input.fetched().0 {
@@ -118,11 +118,11 @@ impl<'a> Cutter<'a> {
             fetched => fetched.min(self.input.position()),
         };
         let stand_ins = split.is_some().into();
-        Piece { text, holding, framer, split, stand_ins, head_lines: 0, stored_bytes, _lease: None }
+        TextPiece { text, holding, framer, split, stand_ins, head_lines: 0, stored_bytes, _lease: None }
     }
 
     /// Takes the whole records out of the buffer, if it has any.
-    fn records(&mut self, at_end: bool) -> Option<Piece> {
+    fn records(&mut self, at_end: bool) -> Option<TextPiece> {
         let (mut framer, mut at, mut cut) = (self.framer, 0, None);
         while let Some(Frame::Record(len) | Frame::Gap(len)) = framer.next(&self.buffer[at..], at_end) {
             at += len;
@@ -132,7 +132,7 @@ impl<'a> Cutter<'a> {
             }
         }
         let (end, framer) = cut?;
-        let mut rest = Vec::with_capacity(self.plan.sizes.piece_bytes.min(MOST_PIECE_BYTES));
+        let mut rest = Vec::with_capacity(self.setup.sizes.piece_bytes.min(MOST_PIECE_BYTES));
         rest.extend_from_slice(&self.buffer[end..]);
         self.buffer.truncate(end);
         let end_of_content = self.buffer.trim_ascii_end().len();
@@ -150,12 +150,12 @@ impl<'a> Cutter<'a> {
     }
 
     /// Takes the whole coins out of the unfinished record in the buffer, if they are the bulk of it.
-    fn stretch(&mut self) -> Option<Piece> {
+    fn stretch(&mut self) -> Option<TextPiece> {
         let start = self.dialect.unfinished_items(&self.buffer)?;
         let items = &self.buffer[start..];
         let split = self.open_list.unwrap_or_else(|| Split::of(items));
         let len = split.last_gap(items).filter(|&len| len > self.buffer.len() / 2)?;
-        let piece = Piece {
+        let piece = TextPiece {
             split: Some(split),
             head_lines: frame::count_lines(&self.buffer[..start]),
             ..self.piece(items[..len].to_vec(), Holding::Stretch)

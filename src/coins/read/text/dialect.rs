@@ -11,9 +11,9 @@ use crate::{
     Result,
     coins::{
         batch::Batch,
+        coin_buffer::CoinBuffer,
         fault::Flaw,
         number::{self, Mark},
-        purse::Purse,
     },
 };
 
@@ -101,8 +101,9 @@ impl Dialect {
             _ => return Ok(0),
         };
         let (most_lines, most_coins) = (batch.free_arrays(), most_coins.unwrap_or(usize::MAX));
-        let run = short::Lines { text, separator, most_lines, most_coins, coins: &mut batch.purse.short };
-        let lines = batch.plan.cx.isa.run(run);
+        let run =
+            short::Lines { text, separator, most_lines, most_coins, coins: &mut batch.coin_buffer.short };
+        let lines = batch.setup.cx.isa.run(run);
         batch.end_short(lines.iter().map(|line| ((*start + line.bytes.start) as u64, line.coins.clone())))?;
         *start += lines.last().map_or(0, |line| line.bytes.end);
         Ok(lines.len())
@@ -138,18 +139,20 @@ impl Dialect {
     ) -> Result<(), Flaw> {
         match &self.shape {
             Shape::Lines { semicolons: true, .. } if lists.split.is_none() && !record.contains(&b';') => {
-                line_without_semicolon(record, lists, &mut batch.purse)
+                line_without_semicolon(record, lists, &mut batch.coin_buffer)
             }
-            Shape::Lines { starts_with_words, .. } => lists.read(record, &mut batch.purse).map_err(|flaw| {
-                if *starts_with_words && flaw.is_no_number { flaw.and(TABLE_ADVICE) } else { flaw }
-            }),
+            Shape::Lines { starts_with_words, .. } => {
+                lists.read(record, &mut batch.coin_buffer).map_err(|flaw| {
+                    if *starts_with_words && flaw.is_no_number { flaw.and(TABLE_ADVICE) } else { flaw }
+                })
+            }
             Shape::Table(table) => table.read(record, lists, batch),
             Shape::Json(objects) => objects.read(record, lists, batch),
             Shape::Judge { .. } => {
                 let no_count = || Flaw::of_token(record.trim_ascii(), "does not start with a count of coins");
                 let (count, values) = frame::split_count(record).ok_or_else(no_count)?;
-                lists.read(without_comment_lines(values), &mut batch.purse)?;
-                match taken_values + batch.purse.open_len() as u64 {
+                lists.read(without_comment_lines(values), &mut batch.coin_buffer)?;
+                match taken_values + batch.coin_buffer.open_len() as u64 {
                     found if found == count => Ok(()),
                     found => Err(Flaw::new(format!(
                         "the count is {count}, but the values after it number {found}; if every line is an array, pass --from lines"
@@ -189,13 +192,13 @@ fn without_comment_lines(mut text: &[u8]) -> &[u8] {
 }
 
 /// Among lines that semicolons split, `1,5` may be a lone coin.
-fn line_without_semicolon(line: &[u8], lists: ListReader, purse: &mut Purse) -> Result<(), Flaw> {
+fn line_without_semicolon(line: &[u8], lists: ListReader, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
     let line = list::trim(line);
     match (line.contains(&b',') && number::parse(line, Mark::Either).is_ok(), lists.mark) {
-        (true, Mark::Comma) => lists.split_by(Some(Split::Semicolons)).read(line, purse),
+        (true, Mark::Comma) => lists.split_by(Some(Split::Semicolons)).read(line, coin_buffer),
         (true, _) => {
             Err(Flaw::of_token(line, "could be one coin or two, among lines split by semicolons; add one"))
         }
-        (false, _) => lists.read(line, purse),
+        (false, _) => lists.read(line, coin_buffer),
     }
 }

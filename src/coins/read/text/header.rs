@@ -4,7 +4,7 @@ use super::{
     frame,
     list::{self, Evidence},
     sample::{Sample, is_comment},
-    table::{self, Cells, Table},
+    table::{self, RowCells, Table},
 };
 use crate::{
     Result,
@@ -43,7 +43,7 @@ fn rows(text: &[u8], mut start: usize, separator: u8) -> impl Iterator<Item = (u
 
 /// What the cells of one row are.
 #[derive(Default)]
-struct Row {
+struct RowContents {
     start: usize,
     end: usize,
     /// The number of cells up to the last that holds something.
@@ -56,11 +56,11 @@ struct Row {
     could_be_names: bool,
 }
 
-impl Row {
+impl RowContents {
     fn of((start, text): (usize, &[u8]), separator: u8, sample: Sample) -> Self {
         let mut row = Self { start, end: start + text.len(), ..Self::default() };
         let (mut first_number, mut counts_up, mut only_labels, mut has_names) = (None, true, true, false);
-        for (index, cell) in Cells::new(text, separator).enumerate() {
+        for (index, cell) in RowCells::new(text, separator).enumerate() {
             let text = list::trim(cell.text);
             row.has_quotes |= cell.is_quoted;
             row.width = if text.is_empty() { row.width } else { index + 1 };
@@ -94,14 +94,14 @@ impl Row {
 /// The start of the sample, as one separator would split it.
 struct Reading {
     separator: u8,
-    rows: Vec<Row>,
+    rows: Vec<RowContents>,
     header: Option<usize>,
 }
 
 impl Reading {
     fn new(sample: Sample, start: usize, separator: u8, wanted: Wanted) -> Self {
         let rows = rows(sample.text, start, separator).filter(|(_, row)| !is_comment(row));
-        let rows: Vec<_> = rows.take(MOST_ROWS).map(|row| Row::of(row, separator, sample)).collect();
+        let rows: Vec<_> = rows.take(MOST_ROWS).map(|row| RowContents::of(row, separator, sample)).collect();
         let leading = rows.iter().take_while(|row| !row.is_data()).count();
         let names = (0..leading).filter(|&index| rows[index].could_be_names);
         let widest = names.rev().max_by_key(|&index| rows[index].width);
@@ -113,7 +113,7 @@ impl Reading {
         Self { separator, rows, header }
     }
 
-    fn data(&self) -> &[Row] {
+    fn data(&self) -> &[RowContents] {
         &self.rows[self.header.map_or(0, |header| header + 1)..]
     }
 
@@ -168,12 +168,12 @@ pub(super) fn find(
     }
 
     let mut names: Vec<_> = header.map_or(vec![], |header| {
-        let cells = Cells::new(&text[header.start..header.end], separator);
+        let cells = RowCells::new(&text[header.start..header.end], separator);
         cells.map(|cell| String::from_utf8_lossy(list::trim(&cell.unescaped())).into_owned()).collect()
     });
     let mut evidence: Vec<Evidence> = vec![];
     for (_, row) in rows(text, data_start, separator) {
-        for (index, cell) in Cells::new(row, separator).enumerate() {
+        for (index, cell) in RowCells::new(row, separator).enumerate() {
             evidence.resize_with(evidence.len().max(index + 1), Evidence::default);
             evidence[index].add(list::trim(cell.text));
         }
@@ -187,7 +187,7 @@ pub(super) fn find(
     if let (Some(header), Some(first), Wanted::Either) = (header, data.first(), wanted) {
         // Where an array with a slip in it could pass for a header or a title, the user hears of it.
         let is_slip =
-            |row: &&Row| row.start < header.start && !row.could_be_names && row.width >= first.width;
+            |row: &&RowContents| row.start < header.start && !row.could_be_names && row.width >= first.width;
         let is_lone_word = header.width == 1 && roles.has_list && !is_csv && !first.has_quotes;
         for row in reading.rows.iter().filter(is_slip).chain(is_lone_word.then_some(header)) {
             let (place, row) =

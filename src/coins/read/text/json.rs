@@ -147,7 +147,9 @@ impl Objects {
     pub fn read(&self, record: &[u8], lists: ListReader, batch: &mut Batch) -> Result<(), Flaw> {
         if !is_object(record) {
             return match list::opening(record) {
-                Some(_) if record != b"{}" || self.columns.is_empty() => lists.read(record, &mut batch.purse),
+                Some(_) if record != b"{}" || self.columns.is_empty() => {
+                    lists.read(record, &mut batch.coin_buffer)
+                }
                 _ => Err(Flaw::of_token(
                     record.trim_ascii(),
                     "is neither a list of coins nor an object with one",
@@ -161,7 +163,7 @@ impl Objects {
                 Some(Role::Field(slot)) => field(slot, value, batch),
                 Some(Role::List) if matches!(number::parse(value, Mark::Point), Ok(None)) => Ok(()),
                 Some(Role::List) if std::mem::take(&mut lacks_list) => {
-                    lists.read(unquoted(value), &mut batch.purse)
+                    lists.read(unquoted(value), &mut batch.coin_buffer)
                 }
                 Some(Role::List) => Err(Flaw::of_token(key, "is in the object twice")),
                 Some(Role::Coin) => {
@@ -186,10 +188,10 @@ impl Objects {
             let skipped =
                 self.roles.of.get(next..column).ok_or_else(|| Flaw::new("a key is in the object twice"))?;
             if skipped.contains(&Role::Coin) {
-                batch.purse.pad();
+                batch.coin_buffer.pad();
             }
             batch
-                .purse
+                .coin_buffer
                 .push_token(value, number::parse(value, Mark::Point))
                 .map_err(|flaw| self.roles.blame(column, flaw))?;
             next = column + 1;
@@ -199,7 +201,7 @@ impl Objects {
 
     /// Judges a key that the start of the file did not have.
     fn new_key(&self, key: &[u8], value: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
-        let job = batch.plan.job;
+        let job = batch.setup.job;
         if job.exclude.iter().any(|name| name.as_bytes() == key) {
             Ok(())
         } else if key.eq_ignore_ascii_case(b"id") {

@@ -5,9 +5,9 @@ use memchr::{memchr, memchr3};
 use super::plain::{self, Marks};
 use crate::{
     coins::{
+        coin_buffer::CoinBuffer,
         fault::Flaw,
         number::{self, BadValue, Mark},
-        purse::Purse,
         read::columns::Lists,
     },
     simd::Isa,
@@ -76,13 +76,13 @@ impl ListReader {
 
     /// Reads a list, with or without brackets.
     #[inline]
-    pub fn read(self, text: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
+    pub fn read(self, text: &[u8], coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
         let text = trim(text);
-        let Some((start, closer)) = opening(text) else { return self.items(text, purse) };
+        let Some((start, closer)) = opening(text) else { return self.items(text, coin_buffer) };
         let inside = &text[start..];
         let end = memchr::memrchr(closer, inside)
             .ok_or_else(|| Flaw::of_token(text, format_args!("has no closing {}", char::from(closer))))?;
-        self.items(&inside[..end], purse)?;
+        self.items(&inside[..end], coin_buffer)?;
         match trim(without_comment(&inside[end + 1..])) {
             b"" | b"," | b";" => Ok(()),
             // What closes `array([1, 2], dtype=int8)`.
@@ -93,35 +93,35 @@ impl ListReader {
 
     /// Reads what stands between the brackets.
     #[inline]
-    pub fn items(self, items: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
+    pub fn items(self, items: &[u8], coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
         let items = items.trim_ascii();
         let separator = match (self.split, first_separator(items)) {
             (None, first) => first,
             (Some(split), first) => split.separator().unwrap_or(if first == b'\t' { first } else { b' ' }),
         };
-        if self.plain(items, separator, purse) { Ok(()) } else { self.any_items(items, purse) }
+        if self.plain(items, separator, coin_buffer) { Ok(()) } else { self.any_items(items, coin_buffer) }
     }
 
     /// Reads plain numbers and the empty cells that pad them; or nothing, and returns false.
     #[inline]
-    pub fn plain(self, items: &[u8], separator: u8, purse: &mut Purse) -> bool {
+    pub fn plain(self, items: &[u8], separator: u8, coin_buffer: &mut CoinBuffer) -> bool {
         let filled = items.iter().rposition(|&byte| byte != separator).map_or(0, |last| last + 1);
         let point = if separator == b';' && self.mark == Mark::Comma { b',' } else { b'.' };
-        let is_plain =
-            purse.fill(|coins| plain::read(&items[..filled], Marks { separator, point }, coins, self.isa));
+        let is_plain = coin_buffer
+            .fill(|coins| plain::read(&items[..filled], Marks { separator, point }, coins, self.isa));
         if is_plain && filled < items.len() {
-            purse.pad();
+            coin_buffer.pad();
         }
         is_plain
     }
 
-    fn any_items(self, items: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
+    fn any_items(self, items: &[u8], coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
         if memchr::memchr_iter(b'\r', items).any(|at| items.get(at + 1) != Some(&b'\n')) {
             return Err(Flaw::new("the file mixes CR with other line ends; convert it to one kind"));
         }
         let items = trim(without_comment(items));
         let split = self.split.unwrap_or_else(|| Split::of(items));
-        let Some(separator) = split.separator() else { return between_blanks(items, purse) };
+        let Some(separator) = split.separator() else { return between_blanks(items, coin_buffer) };
         let mark = if split == Split::Semicolons { self.mark } else { Mark::Point };
         let mut rest = Some(items);
         while let Some(cells) = rest.map(<[u8]>::trim_ascii_start) {
@@ -131,16 +131,16 @@ impl ListReader {
             let len = short.map_or_else(|| memchr(separator, cells).unwrap_or(cells.len()), |(_, len)| len);
             rest = cells.get(len + 1..);
             if let Some((coin, _)) = short {
-                purse.push_token(&cells[..len], Ok(Some(coin)))?;
+                coin_buffer.push_token(&cells[..len], Ok(Some(coin)))?;
                 continue;
             }
             let cell = trim(&cells[..len]);
             match number::parse(cell, mark) {
                 Err(_) if cell.iter().any(u8::is_ascii_whitespace) => match split {
-                    Split::CommasOrBlanks => between_blanks(cell, purse)?,
+                    Split::CommasOrBlanks => between_blanks(cell, coin_buffer)?,
                     _ => return Err(Flaw::of_token(cell, MIXED)),
                 },
-                parsed => purse.push_token(cell, parsed)?,
+                parsed => coin_buffer.push_token(cell, parsed)?,
             }
         }
         Ok(())
@@ -158,7 +158,7 @@ const MIXED: &str =
     "is not a number; split an array by one kind of separator, and by semicolons if it has decimal commas";
 
 /// Reads coins between blanks. Two tabs in a row enclose an empty cell.
-fn between_blanks(mut rest: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
+fn between_blanks(mut rest: &[u8], coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
     while !rest.is_empty() {
         let short =
             number::short_prefix(rest).filter(|&(_, len)| rest.get(len).is_none_or(u8::is_ascii_whitespace));
@@ -169,11 +169,11 @@ fn between_blanks(mut rest: &[u8], purse: &mut Purse) -> Result<(), Flaw> {
             None if word.contains(&b',') => Err(BadValue::Other(MIXED)),
             None => number::parse(word, Mark::Point),
         };
-        purse.push_token(word, parsed)?;
+        coin_buffer.push_token(word, parsed)?;
         rest = after.trim_ascii_start();
         let gap = &after[..after.len() - rest.len()];
         if gap.len() > 1 && !gap.contains(&b'\n') && gap.iter().filter(|&&byte| byte == b'\t').count() > 1 {
-            purse.pad();
+            coin_buffer.pad();
         }
     }
     Ok(())

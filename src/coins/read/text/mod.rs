@@ -26,7 +26,7 @@ use std::{
 pub(super) use list::{ListReader, bracketed};
 
 use self::{
-    cut::{Cut, Cutter, Piece},
+    cut::{Cut, Cutter, TextPiece},
     dialect::{Dialect, Shape, offset_of},
     frame::{Framer, count_lines},
     sample::{SAMPLE_BYTES, Sample},
@@ -47,7 +47,7 @@ use crate::{
     team::Team,
 };
 
-pub(super) struct Text {
+pub(super) struct TextFile {
     input: Input,
     dialect: Dialect,
     /// The number of lines before the records.
@@ -67,7 +67,7 @@ struct Section {
     range: Range<u64>,
 }
 
-impl Text {
+impl TextFile {
     pub fn open(mut input: Input, job: &Solve, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
         let (file, extension) = (input.name().to_owned(), input.extension().map(str::to_owned));
         let text_start = match input.peek(3)? {
@@ -146,18 +146,18 @@ impl Text {
 
     pub fn read(self, collector: &mut Collector) -> Result<()> {
         let Self { mut input, dialect, lines_before, section, is_document, .. } = self;
-        let plan = collector.plan;
+        let setup = collector.setup;
         collector.places = lines_before;
         let (mut framer, mut goes_on, mut earlier_bytes) = (dialect.framer(), false, 0);
         if let Some(mut section) = section.filter(|_| !is_document) {
             let Some((offset, from)) = section.read_by_lines(&dialect, collector)? else { return Ok(()) };
             (framer, goes_on) = (from, section.range.end < section.file_bytes);
             earlier_bytes = offset - std::mem::replace(&mut section.range.start, offset);
-            input = Input::from_reader(input.name().to_owned(), section, plan.cx);
+            input = Input::from_reader(input.name().to_owned(), section, setup.cx);
         }
-        let mut cutter = Cutter::new(input, &dialect, framer, goes_on, plan);
+        let mut cutter = Cutter::new(input, &dialect, framer, goes_on, setup);
         let new_worker = || {
-            let (mut batch, dialect) = (Batch::new(plan), &dialect);
+            let (mut batch, dialect) = (Batch::new(setup), &dialect);
             move |cut| match cut {
                 Cut::Piece(piece) => {
                     Ok(Done { stored_bytes: piece.stored_bytes, ..read_piece(piece, dialect, &mut batch)? })
@@ -168,7 +168,7 @@ impl Text {
         let take = |done: Done, chores: &mut _| {
             collector.take(Done { stored_bytes: earlier_bytes + done.stored_bytes, ..done }, chores)
         };
-        pipeline::run(plan.sizes.workers, plan.cx, || cutter.next(), new_worker, take)
+        pipeline::run(setup.sizes.workers, setup.cx, || cutter.next(), new_worker, take)
     }
 }
 
@@ -190,7 +190,7 @@ fn read_arrays(
     Ok((done, end))
 }
 
-fn read_piece(mut piece: Piece, dialect: &Dialect, batch: &mut Batch) -> Result<Done> {
+fn read_piece(mut piece: TextPiece, dialect: &Dialect, batch: &mut Batch) -> Result<Done> {
     let text = &piece.text[..];
     let lists = dialect.lists.split_by(piece.split);
     let read = match piece.holding {
@@ -198,7 +198,7 @@ fn read_piece(mut piece: Piece, dialect: &Dialect, batch: &mut Batch) -> Result<
             let at_end = true;
             return Ok(read_arrays(text, dialect, &mut piece.framer, at_end, batch)?.0);
         }
-        Holding::Stretch => lists.items(text, &mut batch.purse),
+        Holding::Stretch => lists.items(text, &mut batch.coin_buffer),
         Holding::LastStretch => dialect.read_record(text, lists, piece.framer.taken_values, batch),
     };
     let line_of = |flaw: &Flaw| piece.head_lines + count_lines(&text[..offset_of(flaw, text)]);
@@ -237,13 +237,13 @@ impl Section {
 
     /// Reads ranges of lines side by side. If a record does not end with its range, says where to go on.
     fn read_by_lines(&self, dialect: &Dialect, collector: &mut Collector) -> Result<Option<(u64, Framer)>> {
-        let plan = collector.plan;
-        let reach = plan.sizes.piece_bytes as u64 / 4;
+        let setup = collector.setup;
+        let reach = setup.sizes.piece_bytes as u64 / 4;
         let step = 3 * reach;
         let mut offsets = self.range.clone().step_by(step as usize);
-        let workers = plan.sizes.workers.min(offsets.size_hint().0).max(1);
+        let workers = setup.sizes.workers.min(offsets.size_hint().0).max(1);
         let new_worker = || {
-            let (mut batch, mut buffer) = (Batch::new(plan), vec![]);
+            let (mut batch, mut buffer) = (Batch::new(setup), vec![]);
             move |offset: u64| {
                 let (start, mut framer) = (self.line_start(offset, reach)?, dialect.framer());
                 let Some((start, end)) =
@@ -267,7 +267,7 @@ impl Section {
             unfinished = rest.filter(|_| flow.is_continue());
             Ok(if unfinished.is_some() { ControlFlow::Break(()) } else { flow })
         };
-        pipeline::run(workers, plan.cx, || Ok(offsets.next()), new_worker, take)?;
+        pipeline::run(workers, setup.cx, || Ok(offsets.next()), new_worker, take)?;
         Ok(unfinished)
     }
 }

@@ -5,12 +5,12 @@ pub(super) const BLOCK_BYTES: usize = 64;
 pub(super) type Window = [u8; BLOCK_BYTES + 8];
 
 /// A text, with zeros after its end.
-pub(super) struct Windows<'a> {
+pub(super) struct PaddedText<'a> {
     pub text: &'a [u8],
     padded_end: [u8; 2 * size_of::<Window>()],
 }
 
-impl<'a> Windows<'a> {
+impl<'a> PaddedText<'a> {
     #[inline(always)]
     pub fn new(text: &'a [u8]) -> Self {
         let mut padded_end = [0; _];

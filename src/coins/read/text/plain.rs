@@ -2,7 +2,7 @@
 //! each number is then read in one step, so no branch depends on its length.
 
 use super::{
-    padded::{BLOCK_BYTES, Window, Windows},
+    padded::{BLOCK_BYTES, PaddedText, Window},
     short,
 };
 use crate::simd::{ByteMasks, Isa, Task, Vector};
@@ -42,14 +42,14 @@ impl Task for Read<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) -> Option<u32> {
         let Self { text, marks, coins } = self;
-        let (windows, first_coin) = (Windows::new(text), coins.len());
-        if short::list::<V>(&windows, marks.separator, coins) {
+        let (padded, first_coin) = (PaddedText::new(text), coins.len());
+        if short::list::<V>(&padded, marks.separator, coins) {
             return Some(0);
         }
         coins.truncate(first_coin);
         let (mut at, mut places) = (0, 0);
         while at < text.len() {
-            let window = windows.at(at);
+            let window = padded.at(at);
             let Block { digits, minuses, points, len } = Block::of::<V>(window, text.len() - at, marks)?;
             let mut starts = digits & !((digits | points) << 1);
             while starts != 0 {

@@ -7,7 +7,7 @@ use super::{
     table,
 };
 use crate::{
-    coins::{Solve, number::Mark, purse::Purse},
+    coins::{Solve, coin_buffer::CoinBuffer, number::Mark},
     simd::Isa,
 };
 
@@ -89,7 +89,7 @@ impl<'a> Sample<'a> {
 
     fn are_coins(self, items: &[u8]) -> bool {
         let lists = ListReader::new(self.isa, Mark::Either);
-        !items.contains(&b'"') && lists.items(items, &mut Purse::default()).is_ok()
+        !items.contains(&b'"') && lists.items(items, &mut CoinBuffer::default()).is_ok()
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::padded::{BLOCK_BYTES, Windows};
+use super::padded::{BLOCK_BYTES, PaddedText};
 use crate::simd::{ByteMasks, Task, Vector, gather_words, numbers_of};
 
 /// A run is no longer, so that its coins stay in the cache.
@@ -11,7 +11,7 @@ const RUN_BYTES: usize = 32 << 10;
 /// The words that a block may add to those that wait, in whole vectors.
 const BLOCK_WORDS: usize = 48;
 
-pub(super) struct Line {
+pub(super) struct ShortLine {
     pub bytes: Range<usize>,
     pub coins: Range<usize>,
 }
@@ -27,22 +27,22 @@ pub(super) struct Lines<'a> {
 }
 
 impl Task for Lines<'_> {
-    type Output = Vec<Line>;
+    type Output = Vec<ShortLine>;
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> Vec<Line> {
+    fn run<V: Vector>(self) -> Vec<ShortLine> {
         let Self { text, separator, most_lines, most_coins, coins } = self;
         let (mut lines, mut first_byte, mut first_coin) = (vec![], 0, coins.len());
         let line_ends = |end_byte, end_coin| {
             let goes_on = lines.len() < most_lines && end_coin - first_coin <= most_coins;
             if goes_on {
-                lines.push(Line { bytes: first_byte..end_byte, coins: first_coin..end_coin });
+                lines.push(ShortLine { bytes: first_byte..end_byte, coins: first_coin..end_coin });
                 (first_byte, first_coin) = (end_byte, end_coin);
             }
             goes_on
         };
-        let windows = Windows::new(&text[..text.len().min(RUN_BYTES)]);
-        scan::<V, _>(&windows, separator, &mut [0; 256 + BLOCK_WORDS], coins, line_ends);
+        let padded = PaddedText::new(&text[..text.len().min(RUN_BYTES)]);
+        scan::<V, _>(&padded, separator, &mut [0; 256 + BLOCK_WORDS], coins, line_ends);
         coins.truncate(first_coin);
         lines
     }
@@ -50,9 +50,9 @@ impl Task for Lines<'_> {
 
 /// Reads a text that ends in a digit, if it is one line of short integers. Otherwise it may add anything.
 #[inline(always)]
-pub(super) fn list<V: Vector>(windows: &Windows, separator: u8, coins: &mut Vec<i64>) -> bool {
-    windows.text.first().is_some_and(u8::is_ascii_digit)
-        && scan::<V, _>(windows, separator, &mut [0; 64 + BLOCK_WORDS], coins, |_, _| false)
+pub(super) fn list<V: Vector>(padded: &PaddedText, separator: u8, coins: &mut Vec<i64>) -> bool {
+    padded.text.first().is_some_and(u8::is_ascii_digit)
+        && scan::<V, _>(padded, separator, &mut [0; 64 + BLOCK_WORDS], coins, |_, _| false)
 }
 
 /// Adds numbers to `coins` until the text is no longer plain, and perhaps some junk after them. At the end of
@@ -60,16 +60,16 @@ pub(super) fn list<V: Vector>(windows: &Windows, separator: u8, coins: &mut Vec<
 /// all was read.
 #[inline(always)]
 fn scan<V: Vector, T: Copy + From<i16>>(
-    windows: &Windows,
+    padded: &PaddedText,
     separator: u8,
     words: &mut [u32],
     coins: &mut Vec<T>,
     mut line_ends: impl FnMut(usize, usize) -> bool,
 ) -> bool {
-    let (len, between_spaces) = (windows.text.len(), separator == b' ');
+    let (len, between_spaces) = (padded.text.len(), separator == b' ');
     let (mut at, mut waiting, mut earlier_digits, mut earlier_returns, mut goes_on) = (0, 0, 0, 0, true);
     while goes_on && at < len {
-        let window = windows.at(at);
+        let window = padded.at(at);
         let masks = ByteMasks::<V>::of(window.first_chunk().expect("a window holds a block"));
         let (digits, separators, newlines) =
             (masks.within(b'0', b'9'), masks.equal(separator), masks.equal(b'\n'));

@@ -95,7 +95,7 @@ impl Sample<'_> {
             let is_next = |(cell, number): (table::Cell, u64)| {
                 cell.text == itoa::Buffer::new().format(number).as_bytes()
             };
-            table::Cells::new(row, separator).zip(0..).all(is_next)
+            table::RowCells::new(row, separator).zip(0..).all(is_next)
         };
         for separator in *b",;\t" {
             if first.strip_prefix(&[separator]).is_some_and(|rest| counts_up(rest, separator)) {

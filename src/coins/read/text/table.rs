@@ -38,12 +38,12 @@ impl<'a> Cell<'a> {
 }
 
 #[derive(Clone)]
-pub(super) struct Cells<'a> {
+pub(super) struct RowCells<'a> {
     rest: Option<&'a [u8]>,
     separator: u8,
 }
 
-impl<'a> Cells<'a> {
+impl<'a> RowCells<'a> {
     pub fn new(mut row: &'a [u8], separator: u8) -> Self {
         while let [rest @ .., b'\n' | b'\r' | b' '] = row {
             row = rest;
@@ -52,7 +52,7 @@ impl<'a> Cells<'a> {
     }
 }
 
-impl<'a> Iterator for Cells<'a> {
+impl<'a> Iterator for RowCells<'a> {
     type Item = Cell<'a>;
 
     #[inline]
@@ -137,7 +137,7 @@ impl Table {
     /// An id may start with `#` too, but then the row has all its cells.
     pub fn is_comment(&self, row: &[u8]) -> bool {
         frame::is_blank_or_comment(row) && {
-            let cells = Cells::new(row, self.separator).count();
+            let cells = RowCells::new(row, self.separator).count();
             matches!(self.roles.of[..], [Role::Coin | Role::List, ..])
                 || cells == 1
                 || row.starts_with(b"# ") && cells != self.roles.of.len()
@@ -147,7 +147,7 @@ impl Table {
     /// Reads a row into `batch`. Its fields are read even if its coins are bad.
     #[inline]
     pub fn read(&self, row: &[u8], lists: ListReader, batch: &mut Batch) -> Result<(), Flaw> {
-        let (mut cells, mut column) = (Cells::new(row, self.separator), 0);
+        let (mut cells, mut column) = (RowCells::new(row, self.separator), 0);
         let (mut result, mut lacks_list) = (Ok(()), self.roles.has_list);
         loop {
             if let Some(run) = self.coin_run.as_ref().filter(|run| run.start == column)
@@ -168,7 +168,7 @@ impl Table {
                 Some(Role::List) if matches!(number::parse(text, Mark::Point), Ok(None)) => Ok(()),
                 Some(Role::List) => {
                     lacks_list = false;
-                    lists.read(text, &mut batch.purse)
+                    lists.read(text, &mut batch.coin_buffer)
                 }
                 None if self.has_header && !text.is_empty() => Err(Flaw::of_token(
                     text,
@@ -179,7 +179,7 @@ impl Table {
                     ),
                 )),
                 Some(Role::Coin) | None if !self.roles.has_list && result.is_ok() => {
-                    let pushed = batch.purse.push_token(text, number::parse(text, self.mark));
+                    let pushed = batch.coin_buffer.push_token(text, number::parse(text, self.mark));
                     pushed.map_err(|flaw| self.roles.blame(column, flaw))
                 }
                 _ => Ok(()),
@@ -204,7 +204,7 @@ impl Table {
     fn read_plain_run(
         &self,
         run: &Range<usize>,
-        cells: &mut Cells,
+        cells: &mut RowCells,
         lists: ListReader,
         batch: &mut Batch,
     ) -> bool {
@@ -213,11 +213,11 @@ impl Table {
             0 => rest.len(),
             _ => memchr::memchr_iter(self.separator, rest).nth(run.len() - 1).unwrap_or(rest.len()),
         };
-        if self.separator == b' ' || !lists.plain(&rest[..end], self.separator, &mut batch.purse) {
+        if self.separator == b' ' || !lists.plain(&rest[..end], self.separator, &mut batch.coin_buffer) {
             return false;
         }
-        if batch.purse.open_len() > run.len() {
-            batch.purse.discard_open();
+        if batch.coin_buffer.open_len() > run.len() {
+            batch.coin_buffer.discard_open();
             return false;
         }
         cells.rest = rest.get(end + 1..);
@@ -226,7 +226,7 @@ impl Table {
 
     /// Where the coins start in the list cell with which an unfinished `row` ends.
     pub fn unfinished_items(&self, row: &[u8]) -> Option<usize> {
-        let mut cells = Cells::new(row, self.separator);
+        let mut cells = RowCells::new(row, self.separator);
         let cell = cells.nth(self.roles.of.iter().position(|&role| role == Role::List)?)?;
         let start = cell.text.as_ptr().addr() - row.as_ptr().addr();
         let is_unfinished =

@@ -13,7 +13,7 @@ const SIZE_LIMIT: u128 = 1 << 126;
 
 /// The coins of some finished arrays, and then those of the open one.
 #[derive(Default)]
-pub(super) struct Purse {
+pub(super) struct CoinBuffer {
     /// Whole arrays from a run of short lines: at most 2^16 coins each, from 0 to 9999. The open one is never here.
     pub short: Vec<i16>,
     pub narrow: Vec<i64>,
@@ -23,7 +23,7 @@ pub(super) struct Purse {
     padded: bool,
 }
 
-/// Where an array lies in a [`Purse`].
+/// Where an array lies in a [`CoinBuffer`].
 #[derive(Debug, Clone, Default)]
 pub(super) struct Array {
     pub range: Range<usize>,
@@ -32,7 +32,7 @@ pub(super) struct Array {
     pub places: u32,
 }
 
-/// Which part of a [`Purse`] holds an array.
+/// Which part of a [`CoinBuffer`] holds an array.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Width {
     Short,
@@ -47,7 +47,7 @@ impl Array {
     }
 }
 
-impl Purse {
+impl CoinBuffer {
     /// The number of coins in all arrays.
     pub fn len(&self) -> usize {
         self.short.len() + self.narrow.len() + self.wide.len()

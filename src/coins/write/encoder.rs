@@ -54,7 +54,7 @@ pub(super) enum Content {
     Field(FieldType),
 }
 
-pub(in crate::coins) struct Layout {
+pub(in crate::coins) struct RowEncoder {
     pub format: OutputFormat,
     pub has_id: bool,
     has_totals: bool,
@@ -67,7 +67,7 @@ pub(in crate::coins) struct Layout {
     leads: Vec<Vec<u8>>,
 }
 
-impl Layout {
+impl RowEncoder {
     /// `types` has the type of the id, if there is one, and then those of the kept columns.
     pub fn new(job: &Solve, format: OutputFormat, types: &[Option<FieldType>], cx: &Context) -> Self {
         let (has_id, has_totals) = (types[0].is_some(), job.method != Method::Parity);
