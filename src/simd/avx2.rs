@@ -4,7 +4,10 @@ use std::arch::x86_64::*;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Task, Vector, vector::bit_operators};
+use super::{
+    Task, Vector,
+    vector::{HasAvx2, bit_operators},
+};
 
 /// The number of set bits in each nibble.
 pub(super) const NIBBLE_COUNTS: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
@@ -20,18 +23,6 @@ pub(super) fn detected() -> bool {
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub(super) fn run<T: Task>(task: T) -> T::Output {
     task.run::<Avx2>()
-}
-
-/// The proof that the CPU has AVX2. Only a vector that is named on no other CPU holds one.
-#[derive(Clone, Copy)]
-pub(crate) struct HasAvx2(());
-
-impl HasAvx2 {
-    /// # Safety
-    /// Only code that runs on a CPU with AVX2 may be able to reach the result.
-    pub(super) const unsafe fn new() -> Self {
-        Self(())
-    }
 }
 
 /// Only [`run`] names this type, so wherever its methods run, the CPU has their instructions.

@@ -4,7 +4,10 @@ use std::arch::x86_64::*;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Task, Vector, avx2::HasAvx2, vector::bit_operators};
+use super::{
+    Task, Vector,
+    vector::{HasAvx2, bit_operators},
+};
 
 pub(super) fn detected() -> bool {
     super::avx2::detected() && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw")

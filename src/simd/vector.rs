@@ -9,6 +9,20 @@ use bytemuck::{Pod, Zeroable};
 #[repr(C, align(64))]
 pub(crate) struct Line(pub [u8; 64]);
 
+/// The proof that the CPU has AVX2. Only a vector that is named on no other CPU holds one.
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+pub(crate) struct HasAvx2(());
+
+#[cfg(target_arch = "x86_64")]
+impl HasAvx2 {
+    /// # Safety
+    /// Only code that runs on a CPU with AVX2 may be able to reach the result.
+    pub(super) const unsafe fn new() -> Self {
+        Self(())
+    }
+}
+
 /// A vector of one-bit lanes. In memory, lane `k` is bit `k % 8` of byte `k / 8`. A *word* is 64 lanes,
 /// and a *piece* is 16 bytes.
 pub(crate) trait Vector:
@@ -19,7 +33,7 @@ pub(crate) trait Vector:
     const HAS_TERNARY: bool = false;
     /// The proof that code which names this vector may use AVX2, if it may.
     #[cfg(target_arch = "x86_64")]
-    const AVX2: Option<super::avx2::HasAvx2> = None;
+    const AVX2: Option<HasAvx2> = None;
 
     fn splat(byte: u8) -> Self;
     /// `self & !other`.
