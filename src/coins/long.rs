@@ -189,12 +189,8 @@ impl LongArray {
         let score = Score { sum: self.sums.sum, margin: self.margin(setup)? };
         let mut moves = vec![];
         self.fusion.moves(&mut moves);
-        setup.encoder.row(
-            Some(Verdict { score, places: self.sums.places, moves: &moves }),
-            id,
-            kept,
-            rows,
-        )?;
+        let verdict = Verdict { score, places: self.sums.places, moves: &moves };
+        setup.encoder.row(Some(verdict), id, kept, rows)?;
         // The row takes over from all that made it.
         drop((moves, std::mem::take(&mut self.fusion)));
         self.lease.resize(0, "")?;
@@ -221,11 +217,8 @@ impl LongArray {
             false => coin_buffer.narrow = coins.into_iter().map(|coin| coin as i64).collect(),
         }
         let mut scores = vec![];
-        Solver::new(setup.job.method, &setup.large_table, setup.cx).solve(
-            &coin_buffer,
-            &[array],
-            &mut scores,
-        )?;
+        let mut solver = Solver::new(setup.job.method, &setup.large_table, setup.cx);
+        solver.solve(&coin_buffer, &[array], &mut scores)?;
         Ok(scores[0].margin)
     }
 }

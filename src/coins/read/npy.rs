@@ -246,15 +246,13 @@ fn read_piece(
         _ => Holding::LastStretch,
     };
     let row_bytes = (piece.columns.end - piece.columns.start) as usize * header.item_bytes;
-    let done =
-        batch.read_rows(holding, piece.rows.end - piece.rows.start, |row, Batch { coin_buffer, .. }| {
-            push_items(&items[row * row_bytes..][..row_bytes], header, coin_buffer).map_err(|flaw| {
-                flaw.and(format_args!(
-                    " (after {} coins)",
-                    piece.columns.start + coin_buffer.open_len() as u64
-                ))
-            })
-        })?;
+    let read_row = |row: usize, batch: &mut Batch| {
+        push_items(&items[row * row_bytes..][..row_bytes], header, &mut batch.coin_buffer).map_err(|flaw| {
+            let coins = piece.columns.start + batch.coin_buffer.open_len() as u64;
+            flaw.and(format_args!(" (after {coins} coins)"))
+        })
+    };
+    let done = batch.read_rows(holding, piece.rows.end - piece.rows.start, read_row)?;
     Ok(Done { stored_bytes: piece.stored_bytes, ..done })
 }
 

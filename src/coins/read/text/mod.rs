@@ -148,10 +148,13 @@ impl TextFile {
         let Self { mut input, dialect, lines_before, section, is_document, .. } = self;
         let setup = collector.setup;
         collector.places = lines_before;
-        let (mut framer, mut goes_on, mut earlier_bytes) = (dialect.framer(), false, 0);
+        let mut framer = dialect.framer();
+        let mut goes_on = false;
+        let mut earlier_bytes = 0;
         if let Some(mut section) = section.filter(|_| !is_document) {
             let Some((offset, from)) = section.read_by_lines(&dialect, collector)? else { return Ok(()) };
-            (framer, goes_on) = (from, section.range.end < section.file_bytes);
+            framer = from;
+            goes_on = section.range.end < section.file_bytes;
             earlier_bytes = offset - std::mem::replace(&mut section.range.start, offset);
             input = Input::from_reader(input.name().to_owned(), section, setup.cx);
         }
