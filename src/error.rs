@@ -1,17 +1,32 @@
 //! The library's one error type.
 
-use std::{fmt::Display, io};
+use std::{
+    fmt::{self, Display},
+    io,
+    panic::AssertUnwindSafe,
+    sync::Arc,
+};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure, with a message that names the file, the place, the cause and the option that would help.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
+///
+/// The message is complete: it includes that of its [`source`](std::error::Error::source).
+#[derive(Debug, Clone)]
+pub struct Error(Box<Parts>);
+
+#[derive(Debug, Clone)]
+struct Parts {
     kind: ErrorKind,
-    message: String,
+    problem: String,
+    advice: Vec<String>,
+    /// Nothing changes the source, so a panic cannot leave it half changed.
+    source: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
+
+/// An error as it travels between ranks: the index of its kind, its problem, its advice and the system's code.
+pub(crate) type SentError = (usize, String, Vec<String>, Option<i32>);
 
 /// What kind of failure an [`Error`] is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,7 +49,7 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
-    pub(crate) const ALL: [Self; 7] = [
+    const ALL: [Self; 7] = [
         Self::Input,
         Self::Options,
         Self::Io,
@@ -48,11 +63,16 @@ impl ErrorKind {
 impl Error {
     /// What kind of failure this is.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
 
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+    /// The kind of the I/O error that caused this failure, if one did.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.0.source.as_ref().map(|source| source.kind())
+    }
+
+    pub(crate) fn new(kind: ErrorKind, problem: impl Into<String>) -> Self {
+        Self(Box::new(Parts { kind, problem: problem.into(), advice: vec![], source: None }))
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -78,13 +98,55 @@ impl Error {
         cause.downcast::<Self>().unwrap_or_else(|cause| {
             let closed = cause.kind() == io::ErrorKind::BrokenPipe;
             let kind = if closed { ErrorKind::OutputClosed } else { ErrorKind::Io };
-            Self::new(kind, format!("cannot {action} {name}: {cause}"))
+            Self::new(kind, format!("cannot {action} {name}: {cause}")).caused_by(Some(cause))
         })
     }
 
+    fn caused_by(mut self, source: Option<io::Error>) -> Self {
+        self.0.source = source.map(|source| Arc::new(AssertUnwindSafe(source)));
+        self
+    }
+
     /// The same failure, with advice after it.
-    pub(crate) fn and(self, advice: impl Display) -> Self {
-        Self::new(self.kind, format!("{}; {advice}", self.message))
+    pub(crate) fn and(mut self, advice: impl Display) -> Self {
+        self.0.advice.push(advice.to_string());
+        self
+    }
+
+    /// The same problem and advice, as bad input at `place`: a file's name, with or without a line.
+    pub(crate) fn found_in(mut self, place: impl Display) -> Self {
+        self.0.kind = ErrorKind::Input;
+        self.0.problem = format!("{place}: {}", self.0.problem);
+        self
+    }
+
+    /// The message without its advice.
+    pub(crate) fn problem(&self) -> &str {
+        &self.0.problem
+    }
+
+    pub(crate) fn into_sent(self) -> SentError {
+        let Parts { kind, problem, advice, source } = *self.0;
+        let index = ErrorKind::ALL.iter().position(|&known| known == kind).unwrap_or(0);
+        (index, problem, advice, source.and_then(|source| source.raw_os_error()))
+    }
+
+    pub(crate) fn from_sent((index, problem, advice, code): SentError) -> Self {
+        let error = Self::new(ErrorKind::ALL[index], problem);
+        advice.into_iter().fold(error, Self::and).caused_by(code.map(io::Error::from_raw_os_error))
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.problem())?;
+        self.0.advice.iter().try_for_each(|advice| write!(out, "; {advice}"))
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.0.source.as_deref()?.0)
     }
 }
 

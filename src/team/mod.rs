@@ -13,7 +13,7 @@ use std::{
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result, error::SentError};
 
 /// Carries bytes between ranks. One thread of a rank calls it at a time.
 pub(crate) trait Link: Send + Sync {
@@ -31,8 +31,8 @@ pub(crate) struct Team {
     all_know_of_failure: Arc<AtomicBool>,
 }
 
-/// What a rank brings to a meeting: a value, or an error's kind and message.
-type Status<T> = Result<T, (usize, String)>;
+/// What a rank brings to a meeting: a value, or an error.
+type Status<T> = Result<T, SentError>;
 
 impl Team {
     pub fn new(link: Option<Arc<dyn Link>>) -> Self {
@@ -66,14 +66,13 @@ impl Team {
     /// Waits for all ranks, and returns each one's value in rank order; or the first error that any brings.
     pub fn share<T: Serialize + DeserializeOwned>(&self, mine: Result<T>) -> Result<Vec<T>> {
         let Some(link) = &self.link else { return Ok(vec![mine?]) };
-        let kind_index = |error: &Error| ErrorKind::ALL.iter().position(|&kind| kind == error.kind());
-        let status: Status<T> = mine.map_err(|error| (kind_index(&error).unwrap_or(0), error.to_string()));
+        let status: Status<T> = mine.map_err(Error::into_sent);
         let all = link.all_gather(&serde_json::to_vec(&status).expect("plain data serialises"));
         // Errors first: a failed rank's meeting may be of another type than the others'.
         let failure = all.iter().find_map(|bytes| serde_json::from_slice::<Status<()>>(bytes).ok()?.err());
-        if let Some((kind, message)) = failure {
+        if let Some(error) = failure {
             self.all_know_of_failure.store(true, Ordering::Relaxed);
-            return Err(Error::new(ErrorKind::ALL[kind], message));
+            return Err(Error::from_sent(error));
         }
         let value = |bytes: &Vec<u8>| serde_json::from_slice::<Status<T>>(bytes).ok()?.ok();
         all.iter().map(value).collect::<Option<_>>().ok_or_else(|| {

@@ -1,6 +1,6 @@
 //! Checkpoints, `--resume`, `--time-limit` and `--in-place`.
 
-use crate::shell::Folder;
+use crate::shell::{Folder, PROJECT};
 
 /// A goal that takes many time limits to reach, on any machine.
 const FAR: &str = "1e15";
@@ -122,6 +122,31 @@ fn another_runs_checkpoint_or_a_damaged_one_is_refused() {
             "remove the checkpoint",
             &format!("gigalife run a.pbm -g {FAR} -o b.pbm --resume --ignore-checksum"),
         );
+    }
+}
+
+#[test]
+fn a_damaged_checkpoint_is_named_in_full_and_without_advice_that_cannot_help() {
+    let folder = Folder::new();
+    folder.run("mkdir 'x; y'");
+    for (name, edges, old, new, problem) in [
+        ("bounded.pbm", "torus", "# generation ", "# generation 1", " fails its checksum"),
+        ("bounded.pbm", "torus", "# gigalife 1", "# gigalife 2", " has format version 2"),
+        ("bounded.pbm", "torus", "P4", "J4", " is half updated"),
+        ("bounded.pbm", "torus", "P4", "Q4", " is in no known board format"),
+        ("bounded.pbm", "torus", "B3/", "B9/", ": the rule"),
+        ("plane.rle", "infinite", "Gen=", "Gen=1", " fails its checksum"),
+        ("plane.rle", "infinite", "B3/", "B9/", ":3: the rule"),
+    ] {
+        let stored = std::fs::read(format!("{PROJECT}/tests/stored/checkpoint-1/{name}.checkpoint")).unwrap();
+        let at = memchr::memmem::find(&stored, old.as_bytes()).unwrap();
+        let damaged = [&stored[..at], new.as_bytes(), &stored[at + old.len()..]].concat();
+        folder.write(&format!("x; y/{name}.checkpoint"), damaged);
+        let soup = format!("--random 45x30 --seed 1 --edges {edges}");
+        let ended = folder.attempt(&format!("gigalife run {soup} -g {FAR} -o 'x; y/{name}' --resume"));
+        ended.assert_failed(1, &format!("cannot resume: x; y/{name}.checkpoint{problem}"));
+        let advice: Vec<_> = ended.stderr.split("; ").skip(2).collect();
+        assert_eq!(advice, ["remove the checkpoint to start afresh\n"]);
     }
 }
 

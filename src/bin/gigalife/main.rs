@@ -79,10 +79,14 @@ fn main() -> ExitCode {
     console.clear();
     let status = result.as_ref().map_or_else(exit_status, |()| 0);
     if let (Err(error), 1..) = (result, status) {
-        // The command's own writes all go to stdout, and those of the library name their files.
-        let place =
-            if error.is::<io::Error>() && error.chain().count() == 1 { "cannot write stdout: " } else { "" };
-        console.say(format_args!("error: {place}{error:#}"));
+        if error.is::<gigalife::Error>() {
+            // The library's messages name their files, and include their causes.
+            console.say(format_args!("error: {error}"));
+        } else if error.is::<io::Error>() && error.chain().count() == 1 {
+            console.say(format_args!("error: cannot write stdout: {error}"));
+        } else {
+            console.say(format_args!("error: {error:#}"));
+        }
     }
     cluster::leave();
     status.into()

@@ -66,9 +66,8 @@ impl Checkpoints {
         if error.kind() != ErrorKind::Input {
             return error;
         }
-        let message = error.to_string();
-        let cause = message.split("; ").next().unwrap_or_default();
-        Error::input(format!("cannot resume: {cause}; remove the checkpoint to start afresh"))
+        Error::input(format!("cannot resume: {}", error.problem()))
+            .and("remove the checkpoint to start afresh")
     }
 
     /// Removes the file, once the output is written.

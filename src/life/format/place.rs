@@ -141,7 +141,7 @@ impl CheckedOverrides {
     pub fn settle(&self, name: &str, own: Option<&RuleText>) -> Result<(Rule, Suffix)> {
         let (text, line) = own.map_or(("B3/S23", 0), |own| (&own.text, own.line));
         let (rule, suffix) = split_suffix(text);
-        let in_file = |cause: Error| Error::at_line(name, line, cause);
+        let in_file = |cause: Error| cause.found_in(format_args!("{name}:{line}"));
         let rule = self.rule.map_or_else(|| rule.parse().map_err(in_file), Ok)?;
         let settled = self.edges == Some(Edges::Infinite) || self.edges.is_some() && self.size.is_some();
         let own = match suffix.filter(|_| !settled) {

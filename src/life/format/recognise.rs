@@ -71,10 +71,8 @@ pub(super) fn recognise(mut input: Input, from: Option<Format>) -> Result<(Input
             Err(Error::input(format!("{name} is not in the format {format}: it starts with {start}")))
         }
         Some(format) => Ok((input, format)),
-        None => Err(Error::input(format!(
-            "{name} is in no known board format: it starts with {start}; if it is one of {}, say which with --from",
-            Format::NAMES.join(", ")
-        ))),
+        None => Err(Error::input(format!("{name} is in no known board format: it starts with {start}"))
+            .and(format_args!("if it is one of {}, say which with --from", Format::NAMES.join(", ")))),
     }
 }
 

@@ -49,7 +49,8 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
     let plain = NAMES.iter().find(|(names, _)| names.contains(&&*name)).map_or(plain, |(_, rule)| rule);
     life_like(plain).ok_or_else(|| {
         let text = display::quoted(text.trim().as_bytes());
-        Error::options(format!("the rule {text} {}; expected a Life-like rule such as B3/S23", fault(plain)))
+        Error::options(format!("the rule {text} {}", fault(plain)))
+            .and("expected a Life-like rule such as B3/S23")
     })
 }
 
@@ -112,9 +113,8 @@ impl FromStr for Suffix {
     fn from_str(suffix: &str) -> Result<Self> {
         let refuse = |what: &str| {
             let suffix = display::quoted(format!(":{suffix}").as_bytes());
-            Error::options(format!(
-                "the suffix {suffix} {what}; expected :Pw,h for dead edges or :Tw,h for a torus"
-            ))
+            Error::options(format!("the suffix {suffix} {what}"))
+                .and("expected :Pw,h for dead edges or :Tw,h for a torus")
         };
         let unsupported = |what: &str| refuse(&format!("means {what}, which is not supported"));
         let compact = compact(suffix);

@@ -22,8 +22,9 @@ pub(crate) const UNFINISHED_MAGIC: &[u8; 2] = b"J4";
 /// The error for a file that starts with [`UNFINISHED_MAGIC`].
 pub(crate) fn unfinished_error(name: &str) -> Error {
     Error::input(format!(
-        "{name} is half updated: a run in place is under way or was interrupted; to finish it, repeat that command \
-         or, if it kept no statistics or frames, use `gigalife run {name} --in-place`"
+        "{name} is half updated: a run in place is under way or was interrupted"))
+    .and(format_args!(
+        "to finish it, repeat that command or, if it kept no statistics or frames, use `gigalife run {name} --in-place`"
     ))
 }
 
@@ -67,8 +68,9 @@ impl Header {
             .find(|&(key, value)| key == "gigalife" && value.bytes().all(|byte| byte.is_ascii_digit()));
         if let Some((_, version)) = version.filter(|(_, version)| version.parse() != Ok(VERSION)) {
             return Err(Error::input(format!(
-                "{name} has format version {version}, and this gigalife reads version {VERSION}; use a newer one"
-            )));
+                "{name} has format version {version}, and this gigalife reads version {VERSION}"
+            ))
+            .and("use a newer one"));
         }
         let blank = Self::new(Size::new(width, height).checked(name)?, Meta::new(Edges::Dead));
         let mut header = Self { is_native: version.is_some(), len_bytes: input.position(), ..blank };
@@ -81,8 +83,7 @@ impl Header {
             };
             let understood = match key {
                 "rule" => {
-                    header.meta.rule =
-                        value.parse().map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+                    header.meta.rule = value.parse().map_err(|cause: Error| cause.found_in(name))?;
                     Some(())
                 }
                 "edges" => value.parse().ok().map(|edges| header.meta.topology = Edges::into(edges)),

@@ -47,8 +47,8 @@ fn verify(name: &str, header: &Header, cells_share: u64) -> Result<()> {
     match (header.checksum, header.checksum_with(cells_share)) {
         (Some(recorded), found) if recorded != found => Err(Error::input(format!(
             "{name} fails its checksum ({recorded:016x} recorded, {found:016x} found): it is damaged, or another \
-             program has edited it; --ignore-checksum accepts it as it is"
-        ))),
+             program has edited it"
+)).and("--ignore-checksum accepts it as it is")),
         _ => Ok(()),
     }
 }

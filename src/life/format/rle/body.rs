@@ -230,10 +230,8 @@ impl RunReader for Body {
             if self.ended && checksum.value() != *recorded {
                 return Err(Error::input(format!(
                     "{} fails its checksum ({recorded:016x} recorded, {:016x} found): it is damaged, or another \
-                     program has edited it; --ignore-checksum accepts it as it is",
-                    self.text.name(),
-                    checksum.value()
-                )));
+                     program has edited it",
+self.text.name(), checksum.value())).and("--ignore-checksum accepts it as it is"));
             }
         }
         Ok(&self.runs)
