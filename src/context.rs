@@ -55,7 +55,6 @@ impl Context {
             }
             None => output.and_then(paths::folder_of_file).unwrap_or_else(std::env::temp_dir),
         };
-        crate::platform::return_freed_memory();
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|cause| {
             Error::limit(format!("cannot start {threads} threads: {cause}; lower --threads"))

@@ -32,6 +32,10 @@ pub struct Resources {
     pub threads: usize,
     /// A bound on peak resident memory, mapped pages and the program itself included. By default 1 GiB,
     /// or a quarter of the machine's or cgroup's memory if that is less.
+    ///
+    /// The bound does not count a host program's own data, and the library leaves the allocator's settings alone.
+    /// glibc may keep freed blocks of up to 32 MiB each resident, so a host that needs a strict bound calls
+    /// `mallopt(M_MMAP_THRESHOLD, 256 << 10)`, as the `gigalife` command does.
     pub memory_bytes: u64,
     /// How files are read.
     pub io: IoMode,

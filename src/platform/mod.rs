@@ -102,16 +102,6 @@ pub(crate) fn wait_readable(file: &File, patience: Duration) -> bool {
     }
 }
 
-/// Has large freed blocks go back to the system. By default glibc starts to keep them, up to 32 MiB
-/// each, and resident memory would drift past what is leased.
-pub(crate) fn return_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: `mallopt` only sets a parameter of the allocator, under the allocator's own lock.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
-    }
-}
-
 /// Gives the pages of small freed blocks back to the system. Each thread's share of the heap would
 /// otherwise stay at its peak.
 pub(crate) fn release_free_pages() {

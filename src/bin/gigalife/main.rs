@@ -62,6 +62,7 @@ enum Command {
 struct BadFlags(&'static str);
 
 fn main() -> ExitCode {
+    return_freed_memory();
     let command = Cli::parse().command;
     let console = Arc::new(Console::new());
     let result = signals::listen().map_err(anyhow::Error::from).and_then(|()| match command {
@@ -90,6 +91,17 @@ fn main() -> ExitCode {
     }
     cluster::leave();
     status.into()
+}
+
+/// Has large freed blocks go back to the system. By default glibc starts to keep them, up to 32 MiB
+/// each, and resident memory would drift past `--memory`.
+#[allow(unsafe_code)]
+fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` only sets a parameter of the allocator, under the allocator's own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+    }
 }
 
 fn exit_status(error: &anyhow::Error) -> u8 {
