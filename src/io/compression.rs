@@ -34,13 +34,13 @@ impl Compression {
         }
     }
 
-    pub fn decoder(self, input: Input, cx: &Context) -> Result<Box<dyn Read + Send>> {
+    pub fn decoder(self, input: Input, cx: &Context) -> Result<impl Read + Send + use<>> {
         let name = input.name().to_owned();
         let (codec, reader): (_, Box<dyn Read + Send>) = match self {
             Self::Gzip => ("gzip", Box::new(flate2::bufread::MultiGzDecoder::new(input))),
             Self::Zstd => ("zstd", Box::new(ZstdFrames::new(input, cx)?)),
         };
-        Ok(Box::new(Decompressed { reader, name, codec, cx: cx.clone() }))
+        Ok(Decompressed { reader, name, codec, cx: cx.clone() })
     }
 
     pub fn encoder<W: Write + Send + 'static>(self, writer: W, cx: &Context) -> io::Result<Encoder<W>> {

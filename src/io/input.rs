@@ -12,6 +12,9 @@ use std::{
     time::Duration,
 };
 
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use super::{DiskFile, compression::Compression, text};
 use crate::{Error, Result, context::Context, paths, platform};
 
@@ -88,7 +91,7 @@ impl Input {
     }
 
     /// The same input, seen through a decoder.
-    fn wrap(self, decoder: impl FnOnce(Self) -> Result<Box<dyn Read + Send>>) -> Result<Self> {
+    fn wrap<R: Read + Send + 'static>(self, decoder: impl FnOnce(Self) -> Result<R>) -> Result<Self> {
         Ok(Self {
             name: self.name.clone(),
             extension: self.extension.clone(),
@@ -99,7 +102,7 @@ impl Input {
             file: None,
             stored_bytes: self.stored_bytes,
             fetched_bytes: self.fetched_bytes.clone(),
-            reader: decoder(self)?,
+            reader: Box::new(decoder(self)?),
         })
     }
 
@@ -173,25 +176,17 @@ impl Input {
     /// The rest as UTF-8 or bytes, with no BOM, and with `\n` or `\r\n` at the end of each line.
     /// Ordinary text is not touched, so it keeps its [`file`](Self::file).
     pub fn into_text(mut self) -> Result<Self> {
-        match *self.peek(4)? {
-            [0xef, 0xbb, 0xbf, ..] => self.consume(3),
-            [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => {
-                return Err(Error::input(format!("{} is UTF-32 text; save it as UTF-8", self.name)));
+        match Encoding::for_bom(self.peek(3)?) {
+            Some((encoding, mark_bytes)) if encoding == UTF_8 => self.consume(mark_bytes),
+            Some((encoding, _)) => {
+                let mut decoder = DecodeReaderBytesBuilder::new();
+                self =
+                    self.wrap(|input| Ok(decoder.encoding(Some(encoding)).build(text::WholeUnits(input))))?;
             }
-            [first @ 0xff, 0xfe, ..] | [first @ 0xfe, 0xff, ..] => {
-                self.consume(2);
-                self = self.wrap(|input| Ok(Box::new(text::Utf16::new(input, first == 0xfe))))?;
-            }
-            [1..=127, 0, 1..=127, 0] | [0, 1..=127, 0, 1..=127] => {
-                let name = &self.name;
-                return Err(Error::input(format!(
-                    "{name} looks like UTF-16 without a byte order mark; save it as UTF-8"
-                )));
-            }
-            _ => {}
+            None => {}
         }
         if text::has_bare_returns(self.peek(text::SAMPLE_BYTES)?) {
-            self = self.wrap(|input| Ok(Box::new(text::Newlines::new(input))))?;
+            self = self.wrap(|input| Ok(text::Newlines(input)))?;
         }
         Ok(self)
     }

@@ -1,6 +1,6 @@
-//! Decoders for text as Windows and old Macs save it.
+//! Readers for text as Windows and old Macs save it.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, Read};
 
 use super::Input;
 use crate::Error;
@@ -16,13 +16,7 @@ pub(super) fn has_bare_returns(sample: &[u8]) -> bool {
 }
 
 /// Turns each CR that no LF follows into an LF.
-pub(super) struct Newlines(Input);
-
-impl Newlines {
-    pub fn new(input: Input) -> Self {
-        Self(input)
-    }
-}
+pub(super) struct Newlines(pub Input);
 
 impl Read for Newlines {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
@@ -39,44 +33,18 @@ impl Read for Newlines {
     }
 }
 
-/// UTF-16 to UTF-8. A lone surrogate becomes U+FFFD, which only a comment can get away with.
-pub(super) struct Utf16 {
-    input: Input,
-    big_endian: bool,
-    decoded: io::Cursor<String>,
-}
+/// Refuses UTF-16 that ends in half a unit. The decoder would make U+FFFD of it, and so hide the cut.
+pub(super) struct WholeUnits(pub Input);
 
-impl Utf16 {
-    pub fn new(input: Input, big_endian: bool) -> Self {
-        Self { input, big_endian, decoded: io::Cursor::default() }
-    }
-
-    fn decode_more(&mut self) -> io::Result<()> {
-        let unit = if self.big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-        let bytes = self.input.peek(8192)?;
-        if bytes.len() == 1 {
-            return Err(Error::input(format!(
-                "{} is cut short: it ends inside a UTF-16 character",
-                self.input.name()
-            ))
-            .into());
-        }
-        let mut units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        if let [_, .., 0xd800..0xdc00] = units[..] {
-            units.pop(); // Its other half comes with the next piece.
-        }
-        self.input.consume(2 * units.len());
-        self.decoded = io::Cursor::new(String::from_utf16_lossy(&units));
-        Ok(())
-    }
-}
-
-impl Read for Utf16 {
+impl Read for WholeUnits {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        if self.decoded.fill_buf()?.is_empty() {
-            self.decode_more()?;
+        if self.0.fill()?.is_empty() && self.0.position() % 2 == 1 {
+            let name = self.0.name();
+            return Err(
+                Error::input(format!("{name} is cut short: it ends inside a UTF-16 character")).into()
+            );
         }
-        self.decoded.read(bytes)
+        self.0.read(bytes)
     }
 }
 
@@ -107,7 +75,6 @@ mod tests {
         for order in [u16::to_le_bytes, u16::to_be_bytes] {
             let mut bytes: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(order).collect();
             assert_eq!(decoded(bytes.clone()).unwrap(), text);
-            assert!(decoded(&bytes[2..]).unwrap_err().to_string().contains("byte order mark"));
             bytes.pop();
             assert!(decoded(bytes).unwrap_err().to_string().contains("cut short"));
         }
