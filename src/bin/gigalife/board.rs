@@ -1,10 +1,66 @@
 //! The flags that all commands on boards share.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{BoardInput, Edges, Format, Rect, Size, Soup};
+use gigalife::life::{self, BoardInput, Edges, Format, Goal, Job, Rect, Size, Soup, Summary};
 
-use crate::values::{self, number};
+use crate::{
+    console::Console,
+    machine::MachineFlags,
+    summary::{Report, Stream, SummaryFlags},
+    values::{self, number},
+};
+
+/// The last flags of every command that takes a board as it is.
+#[derive(clap::Args)]
+pub struct CommonFlags {
+    #[command(flatten)]
+    pub board: BoardFlags,
+
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+impl CommonFlags {
+    /// Runs `job` on its board as it is, without advancing it.
+    pub fn pass_through(self, mut job: Job, console: &Arc<Console>) -> gigalife::Result<Summary> {
+        job.input = self.board.apply(job.input);
+        job.goal = Some(Goal::Generations(0));
+        life::run(&job, &self.machine.resources(console)).inspect(|_| console.clear())
+    }
+}
+
+/// The flags of every command that writes a board.
+#[derive(clap::Args)]
+pub struct WriteFlags {
+    /// The output's format [default: by its extension; for stdout, the input's]
+    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<Format>(Format::NAMES))]
+    pub to: Option<Format>,
+
+    #[command(flatten)]
+    pub summary: SummaryFlags,
+}
+
+impl WriteFlags {
+    /// Writes a board as it is. Its summary is printed only as JSON.
+    pub fn write(
+        self,
+        input: BoardInput,
+        output: PathBuf,
+        common: CommonFlags,
+        console: &Arc<Console>,
+    ) -> anyhow::Result<()> {
+        let stream = Stream::beside([&output]);
+        let mut job = Job::new(input);
+        job.output = Some(output);
+        job.to = self.to;
+        let summary = common.pass_through(job, console)?;
+        if self.summary.json {
+            self.summary.print(&Report::of(&summary), stream)?;
+        }
+        Ok(())
+    }
+}
 
 /// What the user says of a board. It wins over what the file records.
 #[derive(clap::Args)]
@@ -39,10 +95,6 @@ impl BoardFlags {
         input.size = self.size;
         input.ignore_checksum = self.ignore_checksum;
         input
-    }
-
-    pub fn file(self, path: PathBuf) -> BoardInput {
-        self.apply(BoardInput::file(path))
     }
 }
 

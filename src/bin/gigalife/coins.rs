@@ -113,20 +113,22 @@ impl SolveFlags {
             self.inputs.push("-".into());
         }
         let mut job = Solve::new(self.inputs, self.output);
-        (job.method, job.moves, job.keep_going) = (self.method, self.moves, self.keep_going);
-        (job.from, job.to, job.decimals) = (self.from, self.to, self.decimals);
+        job.method = self.method;
+        job.moves = self.moves;
+        job.keep_going = self.keep_going;
+        job.from = self.from;
+        job.to = self.to;
+        job.decimals = self.decimals;
         job.header = (self.header || self.no_header).then_some(self.header);
-        (job.column, job.id, job.keep, job.exclude) = (self.column, self.id, self.keep, self.exclude);
+        job.column = self.column;
+        job.id = self.id;
+        job.keep = self.keep;
+        job.exclude = self.exclude;
         prepare_for(&job.inputs, &job.output, console);
         let mut resources = self.machine.resources(console);
         self.cluster.join(&mut resources, console)?;
-        let summary = coins::solve(&job, &resources)?;
-        anyhow::ensure!(
-            summary.invalid == 0,
-            "bad arrays: {} of {}, marked invalid in the results",
-            summary.invalid,
-            summary.arrays
-        );
+        let coins::Summary { invalid, arrays, .. } = coins::solve(&job, &resources)?;
+        anyhow::ensure!(invalid == 0, "bad arrays: {invalid} of {arrays}, marked invalid in the results");
         Ok(())
     }
 }
@@ -170,7 +172,10 @@ struct RandomFlags {
 impl RandomFlags {
     fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         let mut job = Random::new(self.arrays, self.output);
-        (job.length, job.values, job.seed, job.to) = (self.length, self.values, self.seed, self.to);
+        job.length = self.length;
+        job.values = self.values;
+        job.seed = self.seed;
+        job.to = self.to;
         prepare_for(&[], &job.output, console);
         coins::random(&job, &self.machine.resources(console))?;
         Ok(())

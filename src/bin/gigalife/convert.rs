@@ -2,15 +2,12 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{self, BoardInput, Format, Goal, Job, Rect};
+use gigalife::life::{BoardInput, Rect};
 
 use crate::{
-    board::{self, BoardFlags},
+    board::{self, CommonFlags, WriteFlags},
     console::Console,
-    machine::MachineFlags,
     signals,
-    summary::{Report, is_stdout},
-    values,
 };
 
 const EXAMPLES: &str = "Examples:
@@ -36,38 +33,9 @@ pub struct Flags {
 
     #[command(flatten)]
     write: WriteFlags,
-}
-
-/// The flags of a command that writes a board without advancing it.
-#[derive(clap::Args)]
-pub struct WriteFlags {
-    /// The output's format [default: by its extension; for stdout, the input's]
-    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<Format>(Format::NAMES))]
-    to: Option<Format>,
-
-    /// Print the board's summary as one JSON object
-    #[arg(long)]
-    json: bool,
 
     #[command(flatten)]
-    board: BoardFlags,
-
-    #[command(flatten)]
-    machine: MachineFlags,
-}
-
-impl WriteFlags {
-    pub fn write(self, input: BoardInput, output: PathBuf, console: &Arc<Console>) -> anyhow::Result<()> {
-        let (stdout_is_taken, mut job) = (is_stdout(&output), Job::new(self.board.apply(input)));
-        (job.goal, job.output, job.to) = (Some(Goal::Generations(0)), Some(output), self.to);
-        let summary = life::run(&job, &self.machine.resources(console))?;
-        console.clear();
-        if self.json {
-            Report { summary: &summary, time: None, looked_for_period: false }
-                .print(true, stdout_is_taken)?;
-        }
-        Ok(())
-    }
+    common: CommonFlags,
 }
 
 impl Flags {
@@ -75,6 +43,6 @@ impl Flags {
         signals::end_if_blocked_on([&self.input, &self.output]);
         let mut input = BoardInput::file(self.input);
         input.crop = self.crop;
-        self.write.write(input, self.output, console)
+        self.write.write(input, self.output, self.common, console)
     }
 }

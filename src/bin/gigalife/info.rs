@@ -2,9 +2,13 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{self, Goal, Job};
+use gigalife::life::{BoardInput, Job};
 
-use crate::{board::BoardFlags, console::Console, machine::MachineFlags, summary::Report};
+use crate::{
+    board::CommonFlags,
+    console::Console,
+    summary::{Report, Stream, SummaryFlags},
+};
 
 /// Verify a board, and print its summary
 #[derive(clap::Args)]
@@ -14,24 +18,17 @@ pub struct Flags {
     #[arg(value_name = "IN")]
     input: PathBuf,
 
-    /// Print the summary as one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    summary: SummaryFlags,
 
     #[command(flatten)]
-    board: BoardFlags,
-
-    #[command(flatten)]
-    machine: MachineFlags,
+    common: CommonFlags,
 }
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         crate::signals::end_if_blocked_on([&self.input]);
-        let mut job = Job::new(self.board.file(self.input));
-        job.goal = Some(Goal::Generations(0));
-        let summary = life::run(&job, &self.machine.resources(console))?;
-        console.clear();
-        Ok(Report { summary: &summary, time: None, looked_for_period: false }.print(self.json, false)?)
+        let summary = self.common.pass_through(Job::new(BoardInput::file(self.input)), console)?;
+        Ok(self.summary.print(&Report::of(&summary), Stream::Stdout)?)
     }
 }

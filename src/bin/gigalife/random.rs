@@ -5,9 +5,8 @@ use std::{path::PathBuf, sync::Arc};
 use gigalife::life::Size;
 
 use crate::{
-    board::{self, SoupFlags},
+    board::{self, CommonFlags, SoupFlags, WriteFlags},
     console::Console,
-    convert::WriteFlags,
 };
 
 /// Write the soup that `run --random` starts from
@@ -27,11 +26,14 @@ pub struct Flags {
 
     #[command(flatten)]
     write: WriteFlags,
+
+    #[command(flatten)]
+    common: CommonFlags,
 }
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         crate::signals::end_if_blocked_on([&self.output]);
-        self.write.write(self.soup_flags.soup(self.soup), self.output, console)
+        self.write.write(self.soup_flags.soup(self.soup), self.output, self.common, console)
     }
 }

@@ -6,12 +6,11 @@ use std::{
     sync::Arc,
 };
 
-use gigalife::life::{self, Rect, Render};
+use gigalife::life::{self, BoardInput, Rect, Render};
 
 use crate::{
-    board::{self, BoardFlags},
+    board::{self, CommonFlags},
     console::Console,
-    machine::MachineFlags,
     signals, values,
 };
 
@@ -41,16 +40,14 @@ pub struct Flags {
     max_side: Option<u32>,
 
     #[command(flatten)]
-    board: BoardFlags,
-
-    #[command(flatten)]
-    machine: MachineFlags,
+    common: CommonFlags,
 }
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         signals::end_if_blocked_on(self.output.iter().chain([&self.input]));
-        let (mut input, resources) = (self.board.file(self.input), self.machine.resources(console));
+        let resources = self.common.machine.resources(console);
+        let mut input = self.common.board.apply(BoardInput::file(self.input));
         input.crop = self.crop;
         if let Some(output) = self.output {
             let mut render = Render::new(input, output);

@@ -7,16 +7,20 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife::life::{self, BoardInput, Every, Format, Goal, Job, Rect, Size};
+use gigalife::life::{
+    BoardInput, Every, Goal, Job, Rect, Size, {self},
+};
 
 use crate::{
-    board::{self, BoardFlags, SoupFlags},
+    board::{
+        BoardFlags, SoupFlags, WriteFlags, {self},
+    },
     cluster::ClusterFlags,
     console::Console,
     machine::MachineFlags,
     signals,
-    summary::{Report, is_stdout},
-    values::{self, duration, number, positive},
+    summary::{Report, Stream},
+    values::{duration, number, positive},
 };
 
 const EXAMPLES: &str = "Examples:
@@ -54,13 +58,8 @@ pub struct Flags {
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 
-    /// The output's format [default: by its extension; for stdout, the input's]
-    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<Format>(Format::NAMES))]
-    to: Option<Format>,
-
-    /// Print the summary as one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    write: WriteFlags,
 
     #[command(flatten)]
     board: BoardFlags,
@@ -147,40 +146,49 @@ fn every(text: &str) -> Result<Every, String> {
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        let (began, watch, keep) = (Instant::now(), self.watch, self.keep);
+        let began = Instant::now();
+        let Self { watch, keep, write, .. } = self;
         let mut resources = self.machine.resources(console);
         let shared = self.cluster.join(&mut resources, console)?;
         if !(keep.in_place || keep.resume || keep.checkpoint_every.or(keep.time_limit).is_some()) {
-            signals::end_if_blocked_on(
-                [&self.input, &self.output, &watch.stats, &watch.frames].into_iter().flatten(),
-            );
+            let paths = [&self.input, &self.output, &watch.stats, &watch.frames];
+            signals::end_if_blocked_on(paths.into_iter().flatten());
         }
-        let input = self.random.map_or_else(
-            || BoardInput::file(self.input.unwrap_or_default()),
-            |size| self.soup_flags.soup(size),
-        );
+        let input = match self.random {
+            Some(size) => self.soup_flags.soup(size),
+            None => BoardInput::file(self.input.unwrap_or_default()),
+        };
         let mut job = Job::new(self.board.apply(input));
         job.goal = self.generations.map(Goal::Generations).or(self.until.map(Goal::Until));
-        (job.output, job.to, job.depth) = (self.output, self.to, self.depth);
-        (job.in_place, job.checkpoint_every, job.resume, job.time_limit) =
-            (keep.in_place, keep.checkpoint_every, keep.resume, keep.time_limit);
-        (job.stats, job.stats_every) = (watch.stats, watch.stats_every.unwrap_or_default());
-        (job.frames, job.frames_every) = (watch.frames, watch.frames_every.unwrap_or_default());
-        (job.frames_crop, job.max_side) = (watch.crop, watch.max_side.unwrap_or(job.max_side));
+        job.output = self.output;
+        job.to = write.to;
+        job.depth = self.depth;
+        job.in_place = keep.in_place;
+        job.checkpoint_every = keep.checkpoint_every;
+        job.resume = keep.resume;
+        job.time_limit = keep.time_limit;
+        job.stats = watch.stats;
+        job.stats_every = watch.stats_every.unwrap_or_default();
+        job.frames = watch.frames;
+        job.frames_every = watch.frames_every.unwrap_or_default();
+        job.frames_crop = watch.crop;
+        job.max_side = watch.max_side.unwrap_or(job.max_side);
         job.max_period = watch.until_stable.then_some(watch.max_period);
 
-        let stdout_is_taken = [&job.output, &job.stats].into_iter().flatten().any(|path| is_stdout(path));
-        if job.output.is_none()
-            && !(self.json || shared || stdout_is_taken)
-            && std::io::stdout().is_terminal()
-        {
+        let stream = Stream::beside(job.output.iter().chain(&job.stats));
+        let is_watched = stream == Stream::Stdout && std::io::stdout().is_terminal();
+        if is_watched && job.output.is_none() && !write.summary.json && !shared {
             job.sketch = Some((crate::console::terminal_size().0.min(72), 20));
         }
         let summary = life::run(&job, &resources)?;
         console.clear();
         if !console.is_muted() {
-            Report { summary: &summary, time: Some(began.elapsed()), looked_for_period: watch.until_stable }
-                .print(self.json, stdout_is_taken)?;
+            let report = Report {
+                summary: &summary,
+                time: Some(began.elapsed()),
+                looked_for_period: watch.until_stable,
+            };
+            write.summary.print(&report, stream)?;
         }
         Ok(())
     }

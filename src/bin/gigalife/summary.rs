@@ -1,15 +1,16 @@
 //! Prints a board's summary, for people or as JSON.
 
 use std::{
-    fmt::Write as _,
-    io::{self, Write},
-    path::Path,
+    io::{
+        Write, {self},
+    },
+    path::{Path, PathBuf},
     time::Duration,
 };
 
-use gigalife::life::Summary;
+use gigalife::life::{Rect, Summary};
 use indicatif::HumanCount;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::console::short;
 
@@ -20,88 +21,136 @@ pub struct Report<'a> {
     pub looked_for_period: bool,
 }
 
-/// Whether writing to `path` writes to standard output.
-pub fn is_stdout(path: &Path) -> bool {
-    ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
+#[derive(clap::Args)]
+pub struct SummaryFlags {
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub json: bool,
 }
 
-impl Report<'_> {
-    pub fn print(&self, as_json: bool, on_stderr: bool) -> io::Result<()> {
-        let text = if as_json { self.json() } else { self.text() };
-        if on_stderr {
-            io::stderr().write_all(text.as_bytes()).or(Ok(()))
-        } else {
-            io::stdout().write_all(text.as_bytes())
+impl SummaryFlags {
+    pub fn print(&self, report: &Report, stream: Stream) -> io::Result<()> {
+        let text = if self.json { serde_json::to_string(&report.json())? + "\n" } else { report.text() };
+        match stream {
+            Stream::Stdout => io::stdout().write_all(text.as_bytes()),
+            Stream::Stderr => io::stderr().write_all(text.as_bytes()).or(Ok(())),
         }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+impl Stream {
+    /// A summary goes to stdout, unless one of the job's `outputs` does.
+    pub fn beside<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        let stdout = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new);
+        if outputs.into_iter().any(|path| stdout.contains(&path.as_path())) {
+            Self::Stderr
+        } else {
+            Self::Stdout
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Json {
+    generation: u64,
+    population: u64,
+    width: Option<u64>,
+    height: Option<u64>,
+    rule: String,
+    edges: String,
+    bounds: Option<Bounds>,
+    /// The keys of these groups are left out where they do not apply.
+    #[serde(flatten)]
+    speed: Option<Speed>,
+    #[serde(flatten)]
+    period: Option<Period>,
+    #[serde(flatten)]
+    soup: Option<Soup>,
+}
+
+#[derive(Serialize)]
+struct Bounds {
+    x: i64,
+    y: i64,
+    width: u64,
+    height: u64,
+}
+
+#[derive(Serialize)]
+struct Speed {
+    seconds: f64,
+    cell_updates_per_second: f64,
+}
+
+#[derive(Serialize)]
+struct Period {
+    period: Option<u64>,
+    stable_from: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Soup {
+    seed: u64,
+    density: Option<f64>,
+}
+
+impl<'a> Report<'a> {
+    /// The report on a board that has not been advanced.
+    pub fn of(summary: &'a Summary) -> Self {
+        Self { summary, time: None, looked_for_period: false }
     }
 
     fn rate(&self, time: Duration) -> f64 {
         self.summary.cell_updates / time.as_secs_f64().max(1e-9)
     }
 
-    fn json(&self) -> String {
-        let summary = self.summary;
-        let bounds = summary.bounds.map(|rect| {
-            format!(r#"{{"x":{},"y":{},"width":{},"height":{}}}"#, rect.x, rect.y, rect.width, rect.height)
-        });
-        let field = |key: &str, value: Value| format!("\"{key}\":{value}");
-        let mut fields = vec![
-            field("generation", json!(summary.generation)),
-            field("population", json!(summary.population)),
-            field("width", json!(summary.size.map(|size| size.width))),
-            field("height", json!(summary.size.map(|size| size.height))),
-            field("rule", json!(summary.rule.to_string())),
-            field("edges", json!(summary.edges.to_string())),
-            format!("\"bounds\":{}", bounds.as_deref().unwrap_or("null")),
-        ];
-        if let Some(time) = self.time {
-            fields.extend([
-                field("seconds", json!(time.as_secs_f64())),
-                field("cell_updates_per_second", json!(self.rate(time).round())),
-            ]);
+    fn json(&self) -> Json {
+        let Summary { generation, population, size, bounds, period, stable_from, seed, density, .. } =
+            *self.summary;
+        let speed = |time: Duration| Speed {
+            seconds: time.as_secs_f64(),
+            cell_updates_per_second: self.rate(time).round(),
+        };
+        Json {
+            generation,
+            population,
+            width: size.map(|size| size.width),
+            height: size.map(|size| size.height),
+            rule: self.summary.rule.to_string(),
+            edges: self.summary.edges.to_string(),
+            bounds: bounds.map(|Rect { x, y, width, height, .. }| Bounds { x, y, width, height }),
+            speed: self.time.map(speed),
+            period: self.looked_for_period.then_some(Period { period, stable_from }),
+            soup: seed.map(|seed| Soup { seed, density }),
         }
-        if self.looked_for_period {
-            fields.extend([
-                field("period", json!(summary.period)),
-                field("stable_from", json!(summary.stable_from)),
-            ]);
-        }
-        if summary.seed.is_some() {
-            fields.extend([field("seed", json!(summary.seed)), field("density", json!(summary.density))]);
-        }
-        format!("{{{}}}\n", fields.join(","))
     }
 
     fn text(&self) -> String {
         let summary = self.summary;
         let mut text = summary.sketch.clone().unwrap_or_default();
-        let mut line = |key: &str, value: String| _ = writeln!(text, "{key:<11} {value}");
+        let mut line = |key: &str, value: String| text += &format!("{key:<11} {value}\n");
         line("generation", HumanCount(summary.generation).to_string());
         line("population", HumanCount(summary.population).to_string());
-        line(
-            "board",
-            summary
-                .size
-                .map_or("the infinite plane".into(), |size| format!("{size}, {} edges", summary.edges)),
-        );
+        let board = summary.size.map(|size| format!("{size}, {} edges", summary.edges));
+        line("board", board.unwrap_or("the infinite plane".into()));
         line("rule", summary.rule.to_string());
-        line(
-            "bounds",
-            summary.bounds.map_or("none".into(), |rect| {
-                format!("{}x{} at {},{}", rect.width, rect.height, rect.x, rect.y)
-            }),
-        );
+        let bounds =
+            summary.bounds.map(|rect| format!("{}x{} at {},{}", rect.width, rect.height, rect.x, rect.y));
+        line("bounds", bounds.unwrap_or("none".into()));
         if let Some((seed, density)) = summary.seed.zip(summary.density) {
             line("soup", format!("seed {seed}, density {density}"));
         }
         if self.looked_for_period {
             let found = summary.period.zip(summary.stable_from);
-            line(
-                "period",
-                found.map_or("none found".into(), |(period, from)| {
-                    format!("{period}, from generation {}", HumanCount(from))
-                }),
-            );
+            let period =
+                found.map(|(period, from)| format!("{period}, from generation {}", HumanCount(from)));
+            line("period", period.unwrap_or("none found".into()));
         }
         if let Some(time) = self.time {
             line("time", format!("{:.3} s, {} cell updates/s", time.as_secs_f64(), short(self.rate(time))));
