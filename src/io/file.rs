@@ -20,7 +20,7 @@ pub(crate) struct DiskFile {
     io: IoMode,
     /// The size of the windows that [`Self::read_at`] maps.
     window_bytes: usize,
-    /// `None` for scratch, which is never synced.
+    /// A scratch file has none, as it is never synced.
     write_back: Option<WriteBack>,
 }
 
@@ -29,14 +29,8 @@ impl DiskFile {
     pub fn new(file: File, name: String, cx: &Context) -> Self {
         let window_bytes =
             (cx.memory.share(Share::MappedWindows) / cx.threads as u64).clamp(64 << 10, 8 << 20) as usize;
-        Self {
-            file,
-            name,
-            storage: cx.storage.clone(),
-            io: cx.io,
-            window_bytes,
-            write_back: Some(WriteBack::default()),
-        }
+        let write_back = Some(WriteBack::default());
+        Self { file, name, storage: cx.storage.clone(), io: cx.io, window_bytes, write_back }
     }
 
     /// Opens an existing file for reading and writing.
@@ -57,7 +51,7 @@ impl DiskFile {
         &self.name
     }
 
-    /// For libraries that want a `File` to read. Writes go through [`Self::write_at`].
+    /// Some libraries want a `File` to read. Writes go through [`Self::write_at`].
     pub fn as_file(&self) -> &File {
         &self.file
     }
@@ -175,7 +169,7 @@ impl DiskSpace {
         Self { free_bytes: platform::free_disk_bytes(file) }
     }
 
-    /// `u64::MAX` if the file system does not say.
+    /// This is `u64::MAX` if the file system does not say.
     pub fn free_bytes(&self) -> u64 {
         self.free_bytes.unwrap_or(u64::MAX)
     }

@@ -106,7 +106,7 @@ impl Input {
         })
     }
 
-    /// What messages call it.
+    /// What messages call the input.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -126,7 +126,7 @@ impl Input {
         self.file.as_ref()
     }
 
-    /// For progress: how many stored bytes have been fetched, and how many there are.
+    /// How many stored bytes have been fetched, and how many there are. Progress is told by them.
     pub fn fetched(&self) -> (u64, Option<u64>) {
         (self.fetched_bytes.load(Ordering::Relaxed), self.stored_bytes)
     }

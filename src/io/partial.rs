@@ -18,7 +18,7 @@ pub(super) struct Partial {
     pub file: Arc<DiskFile>,
     path: PathBuf,
     target: PathBuf,
-    /// Those of the file that it will replace.
+    /// The permissions of the file that it will replace.
     permissions: Option<Permissions>,
     storage: Arc<dyn Storage>,
     committed: bool,
@@ -73,14 +73,8 @@ impl Partial {
             let _ = file.as_file().set_permissions(Permissions::from_mode(replaced.mode() & 0o777 | 0o600));
         }
         let permissions = replaced.map(|replaced| replaced.permissions());
-        let partial = Self {
-            file: Arc::new(file),
-            path,
-            target,
-            permissions,
-            storage: cx.storage.clone(),
-            committed: false,
-        };
+        let storage = cx.storage.clone();
+        let partial = Self { file: Arc::new(file), path, target, permissions, storage, committed: false };
         // A run in place locks the target itself.
         match File::open(&partial.target).map(|target| target.try_lock_shared()) {
             Ok(Err(TryLockError::WouldBlock)) => Err(busy(named)),

@@ -3,12 +3,12 @@
 use super::DiskFile;
 use crate::{Result, context::Context, memory::Lease};
 
-/// Written in sequence, and read anywhere by any thread.
+/// A spool is written in sequence, and read anywhere by any thread.
 pub(crate) struct Spool {
-    /// Holds the first `spilled_bytes`.
+    /// The file holds the first `spilled_bytes`.
     file: Option<DiskFile>,
     spilled_bytes: u64,
-    /// Holds the rest.
+    /// The tail holds the rest.
     tail: Vec<u8>,
     most_tail_bytes: u64,
     lease: Lease,
@@ -34,8 +34,8 @@ impl Spool {
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
-        let (needed, buffer_bytes) =
-            ((self.tail.len() + bytes.len()) as u64, self.cx.memory.buffer_bytes() as u64);
+        let needed = (self.tail.len() + bytes.len()) as u64;
+        let buffer_bytes = self.cx.memory.buffer_bytes() as u64;
         if needed <= buffer_bytes.max(self.lease.bytes())
             || self.file.is_none() && needed <= self.most_tail_bytes && self.lease.resize(needed, "").is_ok()
         {

@@ -33,13 +33,13 @@ pub(crate) struct FaultyDisk {
 struct State {
     changes: u64,
     fault: Option<(u64, Fault)>,
-    /// By inode.
+    /// The key is the inode.
     files: BTreeMap<u64, Contents>,
     synced_names: BTreeMap<PathBuf, u64>,
     renames: Vec<Rename>,
 }
 
-/// It takes away a name, gives one to an inode, or both.
+/// A rename takes away a name, gives one to an inode, or both.
 type Rename = (Option<PathBuf>, Option<(PathBuf, u64)>);
 
 struct Contents {
@@ -69,6 +69,12 @@ impl State {
 
     fn contents(&mut self, file: &File) -> Option<&mut Contents> {
         self.files.get_mut(&file.metadata().unwrap().ino())
+    }
+
+    fn record(&mut self, file: &File, change: Change) {
+        if let Some(contents) = self.contents(file) {
+            contents.changes.push(change);
+        }
     }
 
     fn apply_renames(&mut self, mut happens: impl FnMut() -> bool) {
@@ -107,7 +113,7 @@ impl FaultyDisk {
     pub fn cut_power(&self, seed: u64) -> Arc<Self> {
         let mut draws = (0..).map(|index| split_mix(seed, index));
         let mut draw = |below: usize| (draws.next().unwrap() % below as u64) as usize;
-        // Of 4: how many unsynced changes survive.
+        // So many of 4 unsynced changes survive.
         let (data_odds, name_odds) = ([0, 2, 3, 4][draw(4)], [0, 2, 4][draw(3)]);
         let mut state = self.state.lock().unwrap();
         state.apply_renames(|| draw(4) < name_odds);
@@ -155,20 +161,14 @@ impl Storage for FaultyDisk {
 
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
         self.change(|state| {
-            state
-                .contents(file)
-                .into_iter()
-                .for_each(|contents| contents.changes.push(Change::Write(offset as usize, bytes.to_vec())));
+            state.record(file, Change::Write(offset as usize, bytes.to_vec()));
             Disk.write_at(file, offset, bytes)
         })
     }
 
     fn set_len(&self, file: &File, len_bytes: u64) -> io::Result<()> {
         self.change(|state| {
-            state
-                .contents(file)
-                .into_iter()
-                .for_each(|contents| contents.changes.push(Change::SetLen(len_bytes as usize)));
+            state.record(file, Change::SetLen(len_bytes as usize));
             Disk.set_len(file, len_bytes)
         })
     }

@@ -22,7 +22,7 @@ pub(crate) trait Storage: Send + Sync {
     fn sync_folder(&self, folder: &Path) -> io::Result<()>;
 }
 
-/// The real thing.
+/// The real file system.
 pub(crate) struct Disk;
 
 impl Storage for Disk {

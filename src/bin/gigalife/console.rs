@@ -26,7 +26,7 @@ const USUAL_TERMINAL: (u16, u16) = (80, 24);
 pub struct Console {
     terminal: bool,
     hidden: AtomicBool,
-    /// Set on all ranks but the first.
+    /// All ranks but the first are muted.
     muted: AtomicBool,
     meter: Mutex<Meter>,
     last_warning: Mutex<String>,
@@ -91,12 +91,8 @@ impl Monitor for Console {
         if now < meter.next_report || progress.done <= first.done {
             return;
         }
-        let report = report(
-            progress.done,
-            progress.total,
-            progress.unit,
-            (progress.done - first.done) / (now - began).as_secs_f64(),
-        );
+        let per_second = (progress.done - first.done) / (now - began).as_secs_f64();
+        let report = report(progress.done, progress.total, progress.unit, per_second);
         if self.terminal {
             meter.next_report = now + BAR_INTERVAL;
             let bar = meter.bar.get_or_insert_with(|| {
@@ -105,9 +101,8 @@ impl Monitor for Console {
                 ProgressBar::new(BAR_STEPS).with_style(style)
             });
             bar.set_message(report);
-            bar.set_position(
-                progress.total.map_or(0, |total| (progress.done / total * BAR_STEPS as f64) as u64),
-            );
+            let fraction = progress.total.map_or(0.0, |total| progress.done / total);
+            bar.set_position((fraction * BAR_STEPS as f64) as u64);
         } else {
             meter.next_report = now + LINE_INTERVAL;
             let _ = writeln!(std::io::stderr(), "progress: {report}");
@@ -116,11 +111,9 @@ impl Monitor for Console {
 
     fn warning(&self, message: &str) {
         // Each frame of a run may have the same complaint.
-        if self
-            .last_warning
-            .lock()
-            .is_ok_and(|mut last| std::mem::replace(&mut *last, message.to_owned()) != message)
-        {
+        let Ok(mut last) = self.last_warning.lock() else { return };
+        if *last != message {
+            *last = message.to_owned();
             self.say(format_args!("warning: {message}"));
         }
     }

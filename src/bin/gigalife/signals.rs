@@ -55,8 +55,8 @@ pub fn received() -> Option<u8> {
     Some(STATUS.load(SeqCst) as u8).filter(|&status| status != 0)
 }
 
-/// For a job that has nothing to save when it is stopped. If one of `paths` is a pipe, the job may be blocked
-/// in an open or a write, so it gets a moment to notice a signal and is then ended.
+/// A job calls this if it has nothing to save when it is stopped. If one of `paths` is a pipe, the job
+/// may be blocked in an open or a write, so it gets a moment to notice a signal and is then ended.
 pub fn end_if_blocked_on(paths: impl IntoIterator<Item = impl AsRef<Path>>) {
     let is_pipe =
         |path: &Path| path.as_os_str() == "-" || path.metadata().is_ok_and(|found| !found.is_file());

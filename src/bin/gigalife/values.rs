@@ -39,20 +39,15 @@ fn with_unit(text: &str) -> Option<(f64, String)> {
     let text = text.trim().replace('_', "").to_ascii_lowercase();
     let (amount, unit) =
         text.split_at(text.trim_end_matches(|letter: char| letter.is_ascii_alphabetic()).len());
-    Some((
-        amount.trim().parse().ok().filter(|amount: &f64| amount.is_finite() && *amount >= 0.0)?,
-        unit.to_owned(),
-    ))
+    let amount: f64 = amount.trim().parse().ok()?;
+    (amount.is_finite() && amount >= 0.0).then(|| (amount, unit.to_owned()))
 }
 
 /// A size in bytes, as `256M`, `2G` or `1.5GiB`. All units are binary.
 pub fn bytes(text: &str) -> Result<u64, String> {
     let size = with_unit(text).and_then(|(amount, unit)| {
-        let prefix = unit
-            .strip_suffix("ib")
-            .filter(|prefix| !prefix.is_empty())
-            .or(unit.strip_suffix('b'))
-            .unwrap_or(&unit);
+        let prefix = unit.strip_suffix("ib").filter(|prefix| !prefix.is_empty());
+        let prefix = prefix.or(unit.strip_suffix('b')).unwrap_or(&unit);
         let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix)?;
         Some((amount * 1024f64.powi(power as i32)).min(2f64.powi(60)) as u64)
     });

@@ -2,6 +2,7 @@
 
 use std::io::BufRead;
 
+use super::text;
 use crate::{Error, Result, display, io::Input};
 
 /// A header this long is not one.
@@ -9,7 +10,7 @@ const MOST_HEADER_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Header<const NUMBERS: usize> {
     pub numbers: [u64; NUMBERS],
-    /// Without their `#` and line end.
+    /// The comments, without their `#` and line end.
     pub comments: Vec<Vec<u8>>,
     /// The line that follows the header, counted from 1.
     pub next_line: u64,
@@ -34,18 +35,11 @@ pub(crate) fn read_header<const NUMBERS: usize>(
                 _ => break,
             }
         }
-        let number = str::from_utf8(&digits)
-            .ok()
-            .filter(|text| !text.starts_with('+'))
-            .and_then(|text| text.parse().ok());
-        header.numbers[index] = number.ok_or_else(|| {
-            let cause =
-                if digits.iter().all(u8::is_ascii_digit) { "is too large" } else { "is not a number" };
-            Error::input(format!(
-                "{}: the {name} in the header {cause}: {}",
-                input.name(),
-                display::quoted(&digits)
-            ))
+        let is_number = digits.iter().all(u8::is_ascii_digit);
+        header.numbers[index] = text::number(&digits).filter(|_| is_number).ok_or_else(|| {
+            let cause = if is_number { "is too large" } else { "is not a number" };
+            let found = display::quoted(&digits);
+            Error::input(format!("{}: the {name} in the header {cause}: {found}", input.name()))
         })?;
     }
     Ok(header)
@@ -62,7 +56,9 @@ impl<const NUMBERS: usize> Header<NUMBERS> {
                 comment.push(byte);
                 byte = take(input)?;
             }
-            self.comments.extend(Some(comment).filter(|comment| !comment.trim_ascii().is_empty()));
+            if !comment.trim_ascii().is_empty() {
+                self.comments.push(comment);
+            }
         }
         self.next_line += u64::from(byte == b'\n');
         Ok(byte)
@@ -71,11 +67,8 @@ impl<const NUMBERS: usize> Header<NUMBERS> {
 
 fn take(input: &mut Input) -> Result<u8> {
     if input.position() >= MOST_HEADER_BYTES {
-        return Err(Error::limit(format!(
-            "{}: the header passes the limit of {}",
-            input.name(),
-            display::size(MOST_HEADER_BYTES)
-        )));
+        let limit = display::size(MOST_HEADER_BYTES);
+        return Err(Error::limit(format!("{}: the header passes the limit of {limit}", input.name())));
     }
     let byte = input.fill()?.first().copied();
     let byte = byte

@@ -36,7 +36,7 @@ impl RowStore {
         self.cells
     }
 
-    /// Of the rows that have been kept.
+    /// The size of the rows that have been kept.
     pub fn size(&self) -> Size {
         self.size
     }
@@ -44,12 +44,12 @@ impl RowStore {
     /// Adds the low `count` bits of `cells`, at most 8, the highest first.
     #[inline]
     pub fn push(&mut self, cells: u8, count: u32) -> Result<()> {
-        let room = 64 - (self.cells % 64) as u32;
-        if count >= room {
+        let free_bits = 64 - (self.cells % 64) as u32;
+        if count >= free_bits {
             if self.row.len() as u64 >= self.lease.bytes() {
                 self.lease.resize(self.lease.bytes() * 9 / 8 + 4096, ROW)?;
             }
-            self.row.extend((self.word << room | u64::from(cells) >> (count - room)).to_be_bytes());
+            self.row.extend((self.word << free_bits | u64::from(cells) >> (count - free_bits)).to_be_bytes());
         }
         self.word = self.word << count | u64::from(cells);
         self.cells += u64::from(count);

@@ -26,10 +26,10 @@ pub(super) struct Bits {
 /// How a file lays out its numbers.
 pub(super) struct Samples {
     pub name: String,
-    /// As stored: with `by_columns`, a row here is a column of the board.
+    /// The size as stored: with `by_columns`, a row here is a column of the board.
     pub size: Size,
     pub by_columns: bool,
-    /// 1, 2, 4, 8, 12 or 16.
+    /// A number takes 1, 2, 4, 8, 12 or 16 bytes.
     pub item_bytes: usize,
     /// The bits of a dead cell and of a live one. A long double has two layouts, and all else the same twice.
     pub states: [[Bits; 2]; 2],
@@ -136,7 +136,7 @@ impl Samples {
         Ok(())
     }
 
-    /// The same for single bytes, eight at a time.
+    /// Does the work of [`Self::pack_as`] for single bytes, eight at a time.
     fn pack_bytes(&self, items: &[u8], bits: &mut [u8]) -> Result<(), usize> {
         let alive = self.states[0][1].value as u64;
         let mut done = 0;

@@ -123,9 +123,10 @@ impl Text {
         loop {
             let bytes = self.input.fill()?;
             let end = memchr::memchr(b'\n', bytes);
-            let (len, room) = (end.unwrap_or(bytes.len()), MOST_LINE_BYTES - line.len());
-            line.extend_from_slice(&bytes[..len.min(room)]);
-            whole &= len <= room || trim(&bytes[room..len]).is_empty();
+            let len = end.unwrap_or(bytes.len());
+            let kept = len.min(MOST_LINE_BYTES - line.len());
+            line.extend_from_slice(&bytes[..kept]);
+            whole &= trim(&bytes[kept..len]).is_empty();
             self.input.consume(len);
             if end.is_some() || len == 0 {
                 return Ok(whole);
@@ -158,7 +159,7 @@ impl Text {
         self.error(format!("expected {what}, found {}", display::quoted(trim(found))))
     }
 
-    /// The same, of what stands at the cursor.
+    /// The error for what stands at the cursor, where `what` should.
     pub fn expected_here(&mut self, what: &str) -> Error {
         let rest = match self.input.peek(20) {
             Ok(rest) => rest.split_inclusive(|&byte| byte == b'\n').next().map(<[u8]>::to_vec),

@@ -30,7 +30,8 @@ pub fn render(render: &Render, resources: &Resources) -> Result<()> {
     picture::check_options(render.input.crop, render.max_side)?;
     let cx = &Context::new(resources, Some(&render.output))?;
     let output = Output::create(&render.output, cx)?;
-    scene_of(&render.input, cx)?.write_png(output, render.max_side, true, cx)
+    let report = |row, rows| cx.progress(row as f64, Some(rows as f64), "rows");
+    scene_of(&render.input, cx)?.write_png(output, render.max_side, &report, cx)
 }
 
 /// Draws a board in characters, within `columns` and `lines` of a terminal.

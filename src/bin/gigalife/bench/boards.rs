@@ -23,9 +23,9 @@ fn run(
     resources: &Resources,
 ) -> gigalife::Result<(Summary, Duration)> {
     let mut job = Job::new(input);
-    (job.goal, job.output) = (Some(Goal::Generations(generations)), output.map(Path::to_owned));
-    let (summary, time) = timed(|| life::run(&job, resources));
-    Ok((summary?, time))
+    job.goal = Some(Goal::Generations(generations));
+    job.output = output.map(Path::to_owned);
+    timed(|| life::run(&job, resources))
 }
 
 pub(super) fn measure(bench: &mut Bench) -> Result<()> {
@@ -41,12 +41,8 @@ pub(super) fn measure(bench: &mut Bench) -> Result<()> {
         }
     }
     // What the slowest kernel does on one thread in the time of one measurement.
-    let (trial, time) = run(
-        soup(4096, 1024),
-        64,
-        None,
-        &bench.with(kernels.first().copied().unwrap_or(bench.resources.kernel), 1),
-    )?;
+    let slowest = kernels.first().copied().unwrap_or(bench.resources.kernel);
+    let (trial, time) = run(soup(4096, 1024), 64, None, &bench.with(slowest, 1))?;
     let updates = trial.cell_updates * bench.each.div_duration_f64(time);
     in_memory(bench, &kernels, updates)?;
     out_of_core(bench, updates)?;
@@ -61,12 +57,11 @@ fn check_against_reference(bench: &Bench, resources: &Resources) -> Result<()> {
         Ok(fs::read_to_string(bench.path("small.txt"))?.lines().map(row).collect())
     };
     let mut expected = cells_after(0)?;
-    (0..40).for_each(|_| reference::step_rolling(&mut expected, Rule::LIFE, Edges::Torus));
-    ensure!(
-        expected.len() == SIZE.1 && cells_after(40)? == expected,
-        "the {} kernel gives a wrong board",
-        resources.kernel
-    );
+    for _ in 0..40 {
+        reference::step_rolling(&mut expected, Rule::LIFE, Edges::Torus);
+    }
+    let is_right = expected.len() == SIZE.1 && cells_after(40)? == expected;
+    ensure!(is_right, "the {} kernel gives a wrong board", resources.kernel);
     Ok(())
 }
 
@@ -84,10 +79,8 @@ fn in_memory(bench: &mut Bench, kernels: &[Kernel], updates: f64) -> Result<()> 
         });
         for threads in counts {
             let (summary, time) = run(soup(32768, height), GENERATIONS, None, &bench.with(kernel, threads))?;
-            ensure!(
-                *first.get_or_insert(summary.clone()) == summary,
-                "the {kernel} kernel on {threads} threads gives another board"
-            );
+            let is_same = *first.get_or_insert(summary.clone()) == summary;
+            ensure!(is_same, "the {kernel} kernel on {threads} threads gives another board");
             bench.report(["kernel", UPDATES], kernel, threads, &workload, summary.cell_updates, time)?;
         }
     }
@@ -96,28 +89,25 @@ fn in_memory(bench: &mut Bench, kernels: &[Kernel], updates: f64) -> Result<()> 
 
 fn out_of_core(bench: &mut Bench, updates: f64) -> Result<()> {
     const GENERATIONS: u64 = 512;
-    let (threads, start) = (bench.resources.threads, bench.path("start.pbm"));
+    let threads = bench.resources.threads;
+    let start = bench.path("start.pbm");
     // A board of up to 256 MiB, and a budget of a quarter of it or the least that runs.
     let height = ((4.0 * updates * threads as f64) as u64 / GENERATIONS / 32768).clamp(64, 65536);
     run(soup(32768, height), 0, Some(&start), &bench.resources)?;
     let budgets =
         [("in memory", bench.resources.memory_bytes), ("out of core", (1024 * height).max(16 << 20))];
+    let mut first_header = None;
     for (job, memory_bytes) in budgets {
         let mut resources = bench.resources.clone();
         resources.memory_bytes = memory_bytes;
-        let (summary, time) =
-            run(BoardInput::file(&start), GENERATIONS, Some(&bench.path(&format!("{job}.pbm"))), &resources)?;
+        let end = bench.path(&format!("{job}.pbm"));
+        let (summary, time) = run(BoardInput::file(&start), GENERATIONS, Some(&end), &resources)?;
         // The header has the checksum of every cell.
-        let header = |job: &str| -> Result<_> {
-            let mut header = vec![];
-            fs::File::open(bench.path(&format!("{job}.pbm")))?.take(4096).read_to_end(&mut header)?;
-            Ok(header)
-        };
-        ensure!(header(job)? == header(budgets[0].0)?, "the board differs {job}");
-        let workload = format!(
-            "32768x{height} torus, {GENERATIONS} generations, file to file, --memory {}M",
-            memory_bytes >> 20
-        );
+        let mut header = [0; 4096];
+        fs::File::open(end)?.read_exact(&mut header)?;
+        ensure!(*first_header.get_or_insert(header) == header, "the board differs {job}");
+        let flag = format!("--memory {}M", memory_bytes >> 20);
+        let workload = format!("32768x{height} torus, {GENERATIONS} generations, file to file, {flag}");
         bench.report([job, UPDATES], resources.kernel, threads, &workload, summary.cell_updates, time)?;
     }
     Ok(())
@@ -125,34 +115,23 @@ fn out_of_core(bench: &mut Bench, updates: f64) -> Result<()> {
 
 /// A soup on the infinite plane, where Golly's QuickLife is at home.
 fn beside_golly(bench: &mut Bench) -> Result<()> {
-    let (start, mut input) = (bench.path("start.rle"), soup(1024, 1024));
+    let start = bench.path("start.rle");
+    let mut input = soup(1024, 1024);
     input.edges = Some(Edges::Infinite);
     run(input, 0, Some(&start), &bench.resources)?;
     let generations = ((bench.each.as_secs_f64() * 2000.0) as u64).max(1);
     let workload = format!("1024x1024 soup, {generations} generations");
     let (summary, time) = run(BoardInput::file(&start), generations, None, &bench.resources)?;
     let job = ["infinite plane", "generations"];
-    bench.report(
-        job,
-        bench.resources.kernel,
-        bench.resources.threads,
-        &workload,
-        generations as f64,
-        time,
-    )?;
+    let Resources { kernel, threads, .. } = bench.resources;
+    bench.report(job, kernel, threads, &workload, generations as f64, time)?;
 
-    let (steps, end) = (generations.to_string(), bench.path("end.rle"));
-    let (Ok(_), time) =
-        timed(|| Command::new("bgolly").args(["-q", "-q", "-m", &steps, "-o"]).args([&end, &start]).output())
-    else {
-        return Ok(());
-    };
-    let (theirs, _) = run(BoardInput::file(end), 0, None, &bench.resources)?;
-    ensure!(
-        theirs.population == summary.population,
-        "bgolly ends with {} cells, and gigalife with {}",
-        theirs.population,
-        summary.population
-    );
+    let end = bench.path("end.rle");
+    let mut bgolly = Command::new("bgolly");
+    bgolly.args(["-q", "-q", "-m", &generations.to_string(), "-o"]).args([&end, &start]);
+    let Ok((_, time)) = timed(|| bgolly.output()) else { return Ok(()) };
+    let ours = summary.population;
+    let theirs = run(BoardInput::file(end), 0, None, &bench.resources)?.0.population;
+    ensure!(theirs == ours, "bgolly ends with {theirs} cells, and gigalife with {ours}");
     Ok(bench.report(job, "bgolly", 1, &workload, generations as f64, time)?)
 }

@@ -11,8 +11,9 @@ use super::{Bench, timed};
 const COINS: u64 = 50;
 
 pub(super) fn measure(bench: &mut Bench) -> Result<()> {
-    let (arrays_file, results_file, resources) =
-        (bench.path("arrays.csv"), bench.path("results"), bench.resources.clone());
+    let arrays_file = bench.path("arrays.csv");
+    let results_file = bench.path("results");
+    let resources = bench.resources.clone();
     let make = |arrays| {
         let mut job = Random::new(arrays, &arrays_file);
         job.length = COINS..=COINS;
@@ -20,9 +21,9 @@ pub(super) fn measure(bench: &mut Bench) -> Result<()> {
     };
     let solve = |method| {
         let mut job = Solve::new([&arrays_file], &results_file);
-        (job.method, job.to) = (method, Some(OutputFormat::Csv));
-        let (summary, time) = timed(|| coins::solve(&job, &resources));
-        summary.map(|_| time)
+        job.method = method;
+        job.to = Some(OutputFormat::Csv);
+        timed(|| coins::solve(&job, &resources)).map(|(_, time)| time)
     };
     make(5000)?;
     let arrays =
@@ -31,8 +32,10 @@ pub(super) fn measure(bench: &mut Bench) -> Result<()> {
 
     // `table` is the reference. `parity` gives the first two columns alone.
     let mut reference = None;
+    let workload = format!("{arrays} arrays of {COINS}, CSV to CSV");
     for method in [Method::Table, Method::Dp, Method::Linear, Method::Parity, Method::Auto] {
-        let (time, results) = (solve(method)?, fs::read_to_string(&results_file)?);
+        let time = solve(method)?;
+        let results = fs::read_to_string(&results_file)?;
         let reference: &String = reference.get_or_insert_with(|| results.clone());
         let agree = |(ours, right): (&str, &str)| {
             if method == Method::Parity { right.starts_with(&format!("{ours},")) } else { ours == right }
@@ -40,14 +43,7 @@ pub(super) fn measure(bench: &mut Bench) -> Result<()> {
         let same_rows =
             results.lines().count() as u64 == arrays + 1 && results.lines().zip(reference.lines()).all(agree);
         ensure!(same_rows, "the {method} method gives other results than table");
-        bench.report(
-            ["coins", "arrays"],
-            method,
-            resources.threads,
-            &format!("{arrays} arrays of {COINS}, CSV to CSV"),
-            arrays as f64,
-            time,
-        )?;
+        bench.report(["coins", "arrays"], method, resources.threads, &workload, arrays as f64, time)?;
     }
     Ok(())
 }

@@ -64,7 +64,8 @@ impl Bench {
 
     fn with(&self, kernel: Kernel, threads: usize) -> Resources {
         let mut resources = self.resources.clone();
-        (resources.kernel, resources.threads) = (kernel, threads);
+        resources.kernel = kernel;
+        resources.threads = threads;
         resources
     }
 
@@ -78,31 +79,32 @@ impl Bench {
         work: f64,
         time: Duration,
     ) -> io::Result<()> {
-        let (variant, seconds) = (variant.to_string(), time.as_secs_f64());
-        if self.prints {
-            writeln!(
-                io::stdout(),
-                "{job:<15} {variant:<10} {threads:>7} {:>9} {:<16} {workload}",
-                short(work / seconds),
-                format!("{unit}/s")
-            )?;
-        }
-        self.rows.push(Row {
+        let variant = variant.to_string();
+        let seconds = time.as_secs_f64();
+        let per_second = work / seconds;
+        self.print([
             job,
-            variant,
-            threads,
-            workload: workload.to_owned(),
-            seconds,
-            per_second: work / seconds,
-            unit,
-        });
+            &variant,
+            &threads.to_string(),
+            &short(per_second),
+            &format!("{unit}/s"),
+            workload,
+        ])?;
+        self.rows.push(Row { job, variant, threads, workload: workload.into(), seconds, per_second, unit });
+        Ok(())
+    }
+
+    fn print(&self, [job, variant, threads, rate, unit, workload]: [&str; 6]) -> io::Result<()> {
+        if self.prints {
+            writeln!(io::stdout(), "{job:<15} {variant:<10} {threads:>7} {rate:>9} {unit:<16} {workload}")?;
+        }
         Ok(())
     }
 }
 
-fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<(T, Duration), E> {
     let began = Instant::now();
-    (work(), began.elapsed())
+    Ok((work()?, began.elapsed()))
 }
 
 impl Flags {
@@ -115,17 +117,7 @@ impl Flags {
             format!("cannot create a folder in {}; name another with --scratch", parent.display())
         })?;
         let mut bench = Bench { resources, each: self.each, folder, rows: vec![], prints: !self.json };
-        if bench.prints {
-            writeln!(
-                io::stdout(),
-                "{:<15} {:<10} {:>7} {:>9} {:<16} workload",
-                "job",
-                "variant",
-                "threads",
-                "rate",
-                ""
-            )?;
-        }
+        bench.print(["job", "variant", "threads", "rate", "", "workload"])?;
         boards::measure(&mut bench)?;
         coins::measure(&mut bench)?;
         if self.json {

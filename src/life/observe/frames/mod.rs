@@ -95,7 +95,7 @@ impl Frames {
             }
             Kind::Pictures(names) => {
                 let scene = Scene::of(board, self.crop, cx)?;
-                scene.write_png(Output::create(&names.of(generation), cx)?, self.max_side, false, cx)
+                scene.write_png(Output::create(&names.of(generation), cx)?, self.max_side, &|_, _| {}, cx)
             }
             Kind::Animation(animation) => animation.add(board, self.crop, cx),
         }

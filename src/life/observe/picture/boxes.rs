@@ -82,7 +82,7 @@ fn count_runs(pattern: &dyn Pattern, view: View, visit: Visit, cx: &Context) -> 
 
 type ReadRows<'a> = &'a (dyn Fn(u64, &mut [u8]) -> Result<()> + Sync);
 
-/// With one worker, it reads from the top down.
+/// A single worker reads the rows in order, from the top down.
 fn count_rows(
     size: Size,
     view: View,
@@ -145,7 +145,7 @@ struct CountBoxes<'a> {
 impl Task for CountBoxes<'_> {
     type Output = ();
 
-    /// It uses no vectors, but the instruction sets bring a fast `count_ones`.
+    /// The count uses no vectors, but the instruction sets bring a fast `count_ones`.
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Self { cells, size, shrink, rows, counts } = self;
@@ -206,9 +206,9 @@ mod tests {
 
     impl RowSource for Noise {
         fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-            rows.iter_mut()
-                .zip(first_row * self.0.row_bytes()..)
-                .for_each(|(byte, index)| *byte = self.byte(index));
+            for (byte, index) in rows.iter_mut().zip(first_row * self.0.row_bytes()..) {
+                *byte = self.byte(index);
+            }
             self.0.clear_pad_bits(rows);
             Ok(())
         }

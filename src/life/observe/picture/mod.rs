@@ -28,6 +28,8 @@ const MOST_PNG_SIDE: u32 = i32::MAX as u32;
 /// The compressor's state, and its buffers.
 const PNG_BYTES: u64 = 768 << 10;
 
+type OnRow<'a> = &'a dyn Fn(usize, usize);
+
 /// What a picture shows.
 pub(crate) struct Scene<'a> {
     pub cells: Cells<'a>,
@@ -49,30 +51,22 @@ impl<'a> Scene<'a> {
         Ok(Self { cells: board.cells, rect })
     }
 
-    /// Writes it as a greyscale PNG, a row at a time.
-    pub fn write_png(self, output: Output, max_side: u32, progress: bool, cx: &Context) -> Result<()> {
-        let max_side = max_side.min(MOST_PNG_SIDE) as usize;
-        let view = View::fit(self.rect, max_side, max_side);
-        let zoom = view.zoom(max_side);
-        let width = (view.columns() * zoom) as u64;
-        let _lease = cx.memory.lease(PNG_BYTES + 5 * width, "a row of this picture (see --max-side)")?;
+    /// Writes the scene as a greyscale PNG, a row at a time. `on_row` hears each row's index and their number.
+    pub fn write_png(self, output: Output, max_side: u32, on_row: OnRow, cx: &Context) -> Result<()> {
         let mut sink = PngBytes { output, error: None };
-        let encoded = self.encode(&mut sink, view, zoom, progress, cx);
+        let encoded = self.encode(&mut sink, max_side.min(MOST_PNG_SIDE) as usize, on_row, cx);
         sink.error.map_or(encoded, Err)?;
         sink.output.commit()
     }
 
-    fn encode(
-        self,
-        sink: &mut PngBytes,
-        view: View,
-        zoom: usize,
-        progress: bool,
-        cx: &Context,
-    ) -> Result<()> {
+    fn encode(self, sink: &mut PngBytes, max_side: usize, on_row: OnRow, cx: &Context) -> Result<()> {
+        let view = View::fit(self.rect, max_side, max_side);
+        let zoom = view.zoom(max_side);
+        let (width, height) = (view.columns() * zoom, view.rows() * zoom);
+        let _lease =
+            cx.memory.lease(PNG_BYTES + 5 * width as u64, "a row of this picture (see --max-side)")?;
         let name = sink.output.name().to_owned();
         let failed = |cause: png::EncodingError| Error::io("write", &name, cause.into());
-        let (width, height) = (view.columns() * zoom, view.rows() * zoom);
         let mut encoder = png::Encoder::new(sink, width as u32, height as u32);
         encoder.set_color(png::ColorType::Grayscale);
         encoder.set_deflate_compression(png::DeflateCompression::Level(2));
@@ -82,9 +76,7 @@ impl<'a> Scene<'a> {
         let mut greys = vec![WHITE; width];
         let mut write_row = |row, counts: &[u64]| {
             cx.check()?;
-            if progress {
-                cx.progress(row as f64, Some(view.rows() as f64), "rows");
-            }
+            on_row(row, view.rows());
             view.shade(row, counts, zoom, &mut greys);
             (0..zoom).try_for_each(|_| stream.write_all(&greys)).map_err(|cause| failed(cause.into()))
         };

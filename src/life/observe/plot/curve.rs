@@ -1,6 +1,6 @@
 //! A curve of any number of rows in a fixed amount of memory, and the axes that suit it.
 
-use super::{axis::Axis, table::Row};
+use super::{Scale, axis::Axis, table::Row};
 
 /// With more rows than this, the curve is thinned.
 const MOST_ROWS: usize = 24_000;
@@ -19,7 +19,7 @@ impl Curve {
         if self.rows.len() >= MOST_ROWS {
             let (first, last) =
                 self.sort().map_or((0.0, 0.0), |(first, last)| (first.generation, last.generation));
-            let axes = [false, true].map(|logarithmic| Axis::new(first, last, logarithmic));
+            let axes = [Scale::Linear, Scale::Log].map(|scale| Axis::new(first, last, scale));
             self.thin(|generation| axes.map(|axis| (axis.place(generation) * STEPS) as u32));
         }
     }

@@ -63,7 +63,8 @@ pub fn plot(plot: &Plot, resources: &Resources) -> Result<()> {
     let cx = &Context::new(resources, Some(&plot.output))?;
     let _lease = cx.memory.lease(CURVE_BYTES, "the curve")?;
     let input = Input::open(&plot.input, cx)?;
-    let (name, mut output) = (input.name().to_owned(), Output::create(&plot.output, cx)?);
+    let name = input.name().to_owned();
+    let mut output = Output::create(&plot.output, cx)?;
     let mut curve = Curve::default();
     table::read(input, |row| curve.add(row), cx)?;
     let (first, last) =
@@ -75,33 +76,30 @@ pub fn plot(plot: &Plot, resources: &Resources) -> Result<()> {
 
 fn draw(mut curve: Curve, first: Row, last: Row, scale: Scale) -> Result<String, Box<dyn std::error::Error>> {
     let (least, most) = curve.extremes(last.generation);
-    let (log_x, log_y) = match scale {
-        Scale::Linear => (false, false),
-        Scale::Log => (true, true),
-        Scale::Auto => {
-            let log_x = curve.suits_logarithmic_time(first.generation, last.generation);
-            (log_x, log_x && least > 0.0 && most >= 10.0 * least)
+    let (x_scale, y_scale) = match scale {
+        Scale::Auto if !curve.suits_logarithmic_time(first.generation, last.generation) => {
+            (Scale::Linear, Scale::Linear)
         }
+        Scale::Auto if least > 0.0 && most >= 10.0 * least => (Scale::Log, Scale::Log),
+        Scale::Auto => (Scale::Log, Scale::Linear),
+        chosen => (chosen, chosen),
     };
-    let x_axis = Axis::new(first.generation, last.generation, log_x);
-    let y_axis =
-        if log_y { Axis::new(least / 1.25, most * 1.25, true) } else { Axis::new(0.0, most * 1.06, false) };
+    let x_axis = Axis::new(first.generation, last.generation, x_scale);
+    let (bottom, top) = if y_scale == Scale::Log { (least / 1.25, most * 1.25) } else { (0.0, most * 1.06) };
+    let y_axis = Axis::new(bottom, top, y_scale);
     curve.thin(|generation| (x_axis.place(generation) * f64::from(SIZE_PIXELS.0)) as u32);
 
     let density =
         last.density.map_or(String::new(), |density| format!(" (density {})", significant(density)));
     let [population, generation] =
         [last.population, last.generation].map(|count| display::count(count as u64));
-    let title = |name: &str, logarithmic| format!("{name}{}", if logarithmic { " (log scale)" } else { "" });
+    let caption = format!("Population {population} at generation {generation}{density}");
     let mut svg = String::new();
     {
         let page = SVGBackend::with_string(&mut svg, SIZE_PIXELS).into_drawing_area();
         page.fill(&WHITE)?;
         let mut chart = ChartBuilder::on(&page)
-            .caption(
-                format!("Population {population} at generation {generation}{density}"),
-                ("sans-serif", 22),
-            )
+            .caption(caption, ("sans-serif", 22))
             .margin(16)
             .margin_right(48)
             .x_label_area_size(52)
@@ -113,8 +111,8 @@ fn draw(mut curve: Curve, first: Row, last: Row, scale: Scale) -> Result<String,
             .label_style(("sans-serif", 16))
             .x_label_formatter(&|&value| label(value))
             .y_label_formatter(&|&value| label(value))
-            .x_desc(title("generation", log_x))
-            .y_desc(title("population", log_y))
+            .x_desc(x_axis.title("generation"))
+            .y_desc(y_axis.title("population"))
             .draw()?;
         chart.draw_series(LineSeries::new(curve.points(), INK.stroke_width(2)))?;
         chart.draw_series([Circle::new((last.generation, last.population), 3, INK.filled())])?;

@@ -40,14 +40,8 @@ impl Columns {
                 let column =
                     |name: &str| names.iter().position(|found| text_of(found).eq_ignore_ascii_case(name));
                 if let (Some(generation), Some(population)) = (column("generation"), column("population")) {
-                    return Some(Self {
-                        delimiter,
-                        head_bytes,
-                        head_lines,
-                        generation,
-                        population,
-                        density: column("density"),
-                    });
+                    let density = column("density");
+                    return Some(Self { delimiter, head_bytes, head_lines, generation, population, density });
                 }
             }
         }
@@ -94,24 +88,27 @@ impl Read for Watched {
 pub(super) fn read(input: Input, mut visit: impl FnMut(Row), cx: &Context) -> Result<()> {
     let mut input = input.into_text()?;
     let name = input.name().to_owned();
-    let layout = Columns::find(input.peek(HEAD_BYTES)?).ok_or_else(|| {
-        Error::input(format!(
-            "{name} has no header with the columns generation and population, as `run --stats` writes"
-        ))
-    })?;
-    io::BufRead::consume(&mut input, layout.head_bytes);
-    let mut rows =
-        reader(layout.delimiter).from_reader(Watched { input, row_bytes: 0, last_byte: b'\n', ended: false });
+    let Some(columns) = Columns::find(input.peek(HEAD_BYTES)?) else {
+        let lack = "has no header with the columns generation and population, as `run --stats` writes";
+        return Err(Error::input(format!("{name} {lack}")));
+    };
+    io::BufRead::consume(&mut input, columns.head_bytes);
+    let mut rows = reader(columns.delimiter).from_reader(Watched {
+        input,
+        row_bytes: 0,
+        last_byte: b'\n',
+        ended: false,
+    });
     let mut fields = ByteRecord::new();
     loop {
         cx.check()?;
         let more = rows.read_byte_record(&mut fields);
         let watched = rows.get_ref();
-        let (too_long, unfinished) =
-            (watched.row_bytes > MOST_ROW_BYTES, watched.ended && watched.last_byte != b'\n');
+        let too_long = watched.row_bytes > MOST_ROW_BYTES;
+        let unfinished = watched.ended && watched.last_byte != b'\n';
         let line = match fields.position() {
-            Some(start) if more.is_err() => layout.head_lines + start.line(),
-            _ => layout.head_lines + rows.position().line() - u64::from(!unfinished),
+            Some(start) if more.is_err() => columns.head_lines + start.line(),
+            _ => columns.head_lines + rows.position().line() - u64::from(!unfinished),
         };
         match more {
             Ok(false) => return Ok(()),
@@ -132,22 +129,22 @@ pub(super) fn read(input: Input, mut visit: impl FnMut(Row), cx: &Context) -> Re
             continue;
         }
         // Only a later field shows that the last row's numbers are whole, where the header has one.
-        let last_needed = layout.generation.max(layout.population);
-        let expected_fields = last_needed + 1 + usize::from(layout.density > Some(last_needed));
+        let last_needed = columns.generation.max(columns.population);
+        let expected_fields = last_needed + 1 + usize::from(columns.density > Some(last_needed));
         if unfinished && fields.len() < expected_fields {
             cx.warn(format!("{name}:{line}: the last row is cut off, and is left out"));
             return Ok(());
         }
         let count = |column: usize, what| {
             let field = fields.get(column).unwrap_or_default();
-            whole_number(field, layout.delimiter).map_err(|cause| {
+            whole_number(field, columns.delimiter).map_err(|cause| {
                 Error::at_line(&name, line, format!("the {what} {} {cause}", display::quoted(field)))
             })
         };
-        let density = layout.density.filter(|&column| !unfinished || column + 1 < fields.len());
+        let density = columns.density.filter(|&column| !unfinished || column + 1 < fields.len());
         visit(Row {
-            generation: count(layout.generation, "generation")?,
-            population: count(layout.population, "population")?,
+            generation: count(columns.generation, "generation")?,
+            population: count(columns.population, "population")?,
             density: density.and_then(|column| fraction(fields.get(column)?)),
         });
     }
