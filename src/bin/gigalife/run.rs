@@ -7,14 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife::life::{
-    BoardInput, Every, Goal, Job, Rect, Size, {self},
-};
+use gigalife::life::{self, BoardInput, Every, Goal, Job, Rect, Size};
 
 use crate::{
-    board::{
-        BoardFlags, SoupFlags, WriteFlags, {self},
-    },
+    board::{self, BoardFlags, SoupFlags, WriteFlags},
     cluster::ClusterFlags,
     console::Console,
     machine::MachineFlags,

@@ -1,9 +1,7 @@
 //! Prints a board's summary, for people or as JSON.
 
 use std::{
-    io::{
-        Write, {self},
-    },
+    io::{self, Write},
     path::{Path, PathBuf},
     time::Duration,
 };
