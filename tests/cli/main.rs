@@ -2,6 +2,7 @@
 
 mod bench;
 mod cluster;
+mod coins;
 mod formats;
 mod long_runs;
 mod manual;

@@ -28,6 +28,13 @@ pub struct Ended {
 /// A command that runs in the background. It is killed if the test ends first.
 pub struct Running(Option<Child>, String);
 
+/// Runs the program itself in `folder`, with no shell.
+pub fn call_in(folder: impl AsRef<Path>, arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Ended {
+    let mut command = assert_cmd::Command::new(PROGRAM);
+    command.args(arguments).current_dir(folder).write_stdin(stdin);
+    Ended::of(&arguments.join(" "), command.output().unwrap())
+}
+
 impl Folder {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
@@ -95,16 +102,7 @@ impl Folder {
 
     /// Runs the program itself, with `arguments` split at spaces and no shell to expand them.
     pub fn call(&self, arguments: &str, stdin: &[u8]) -> Ended {
-        let mut command = assert_cmd::Command::new(PROGRAM);
-        Ended::of(
-            arguments,
-            command
-                .args(arguments.split(' '))
-                .current_dir(self.0.path())
-                .write_stdin(stdin)
-                .output()
-                .unwrap(),
-        )
+        call_in(self.0.path(), &arguments.split(' ').collect::<Vec<_>>(), stdin)
     }
 
     /// The text that a clean [`Self::call`] prints.
@@ -151,6 +149,27 @@ impl Ended {
     fn of(line: &str, output: Output) -> Self {
         let stderr = String::from_utf8_lossy(&output.stderr).into();
         Self { line: line.to_owned(), status: output.status.code(), stdout: output.stdout, stderr }
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into()
+    }
+
+    /// The standard output as text. The command must have succeeded with nothing at all on stderr.
+    #[track_caller]
+    pub fn silent(self) -> String {
+        assert!(self.status == Some(0) && self.stderr.is_empty(), "{self:?}");
+        self.text()
+    }
+
+    /// The command must have ended with `status`, and its first error must hold `cause`.
+    #[track_caller]
+    pub fn assert_first_error(&self, status: i32, cause: &str) {
+        let error = self.stderr.lines().find(|line| line.starts_with("error: "));
+        assert!(
+            self.status == Some(status) && error.is_some_and(|error| error.contains(cause)),
+            "{cause}: {self:?}"
+        );
     }
 
     /// The standard output. The command must have succeeded without a warning.

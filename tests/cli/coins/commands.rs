@@ -6,16 +6,16 @@ use std::{
     process::{Command, Stdio},
 };
 
-use crate::{coins, solve};
+use super::{coins, solve};
 
 #[test]
 fn several_files_are_one_data_set() {
     let ran = solve("judge.txt - polars.parquet --method parity", "5 5");
     assert_eq!(
-        ran.stdout,
+        ran.text(),
         "index,id,winner\n0,,first\n1,,draw\n2,7,first\n3,8,second\n4,9,draw\n5,10,first\n"
     );
-    solve("spaces.txt typo.txt", "").fails(1, "typo.txt:2: \"2O\"");
+    solve("spaces.txt typo.txt", "").assert_first_error(1, "typo.txt:2: \"2O\"");
 }
 
 #[test]
@@ -24,13 +24,13 @@ fn an_output_appears_whole_or_not_at_all() {
     let path = folder.path().join("games.txt");
     let flags = format!("{0} -o {0}", path.display());
     fs::write(&path, "1 2\nx 2 3").unwrap();
-    solve(&flags, "").fails(1, "games.txt:2");
+    solve(&flags, "").assert_first_error(1, "games.txt:2");
     assert_eq!((fs::read(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (b"1 2\nx 2 3".into(), 1));
-    solve(&format!("{flags} --keep-going --to bool"), "").fails(1, "games.txt:2");
+    solve(&format!("{flags} --keep-going --to bool"), "").assert_first_error(1, "games.txt:2");
     assert_eq!(fs::read_to_string(&path).unwrap(), "true\ninvalid\n");
 
     let packed = folder.path().join("results.tsv.zst");
-    solve(&format!("--method parity -o {}", packed.display()), "1").clean();
+    solve(&format!("--method parity -o {}", packed.display()), "1").silent();
     assert_eq!(zstd::decode_all(fs::File::open(packed).unwrap()).unwrap(), b"index\twinner\n0\tfirst\n");
 }
 
@@ -46,16 +46,16 @@ fn flags_that_make_no_sense_exit_2() {
         ("- -", "stdin"),
         ("with-target.csv --keep target --exclude target", "twice"),
     ] {
-        solve(flags, "").fails(2, cause);
+        solve(flags, "").assert_first_error(2, cause);
     }
-    coins(&["random", "--arrays", "1", "--values", "5..1"], "").fails(2, "--values");
-    coins(&["random", "--arrays", "1", "--to", "npy"], "").fails(2, "--length");
+    coins(&["random", "--arrays", "1", "--values", "5..1"], "").assert_first_error(2, "--values");
+    coins(&["random", "--arrays", "1", "--to", "npy"], "").assert_first_error(2, "--length");
 }
 
 #[test]
 fn quadratic_methods_name_the_linear_one() {
-    solve("--method dp --keep-going", "1 ".repeat(1_000_001)).fails(1, "--method linear");
-    solve("--method table --memory 32M", "1 ".repeat(5000)).fails(1, "--method linear");
+    solve("--method dp --keep-going", "1 ".repeat(1_000_001)).assert_first_error(1, "--method linear");
+    solve("--method table --memory 32M", "1 ".repeat(5000)).assert_first_error(1, "--method linear");
 }
 
 /// Project Euler's problem 477 publishes these totals.
@@ -74,12 +74,12 @@ fn known_totals() {
 #[test]
 fn random_arrays_follow_the_manual() {
     let args = ["random", "--arrays", "3", "--length", "2..4", "--values", "-9..9", "--seed", "7"];
-    assert_eq!(coins(&args, "").clean(), "3,1,2,-3\n5,8,7\n9,-4,-3\n");
+    assert_eq!(coins(&args, "").silent(), "3,1,2,-3\n5,8,7\n9,-4,-3\n");
 }
 
 #[test]
 fn the_sample_reads_cleanly() {
-    assert!(solve("../../../data/coins.csv", "").clean().contains("\n1,peak,second,5,20\n"));
+    assert!(solve("../../../../data/coins.csv", "").silent().contains("\n1,peak,second,5,20\n"));
 }
 
 #[test]

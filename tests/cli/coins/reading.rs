@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::{CASES, coins, solve};
+use super::{CASES, coins, solve};
 
 #[test]
 fn the_saved_cases_hold() {
@@ -13,9 +13,12 @@ fn the_saved_cases_hold() {
         let words = |key: &str| case[key].as_array().into_iter().flatten().map(|word| word.as_str().unwrap());
         let ran = coins(&["solve"].into_iter().chain(words("args")).collect::<Vec<_>>(), "");
         match case["stdout"].as_str() {
-            Some(stdout) => assert_eq!((ran.status, &ran.stdout[..]), (0, stdout), "{ran:?}"),
+            Some(stdout) => assert_eq!((ran.status, &ran.text()[..]), (Some(0), stdout), "{ran:?}"),
             None => {
-                assert!(ran.status == 1 && words("refused").any(|word| ran.stderr.contains(word)), "{ran:?}")
+                assert!(
+                    ran.status == Some(1) && words("refused").any(|word| ran.stderr.contains(word)),
+                    "{ran:?}"
+                )
             }
         }
         if let Some(warns) = case.get("warns").map_or(Some(false), Value::as_bool) {
@@ -51,7 +54,7 @@ fn the_same_arrays_in_every_spelling() {
         let ran = solve(flags, text);
         assert_eq!((ran.rows(), &ran.stderr[..]), ("first,5,2 first,1.5,-4".into(), ""), "{text}");
         let utf16: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_eq!(solve(flags, utf16).clean(), ran.stdout, "{text}");
+        assert_eq!(solve(flags, utf16).silent(), ran.text(), "{text}");
     }
 }
 
@@ -60,7 +63,7 @@ fn inputs_without_arrays_give_a_header_alone() {
     for (flags, text) in
         [("", ""), ("", "\n# nothing\n"), ("", "c0,c1\n"), ("--from json", "[]"), ("--from jsonl", "")]
     {
-        assert_eq!(solve(flags, text).clean(), "index,winner,first_total,second_total\n", "{text}");
+        assert_eq!(solve(flags, text).silent(), "index,winner,first_total,second_total\n", "{text}");
     }
     assert_eq!(solve("", "[]").rows(), "draw,0,0");
 }
@@ -114,7 +117,7 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         ("--from csv padded.npy", "", "binary"),
         ("spaces.txt absent.txt", "", "cannot open absent.txt"),
     ] {
-        solve(flags, text).fails(1, cause);
+        solve(flags, text).assert_first_error(1, cause);
     }
 }
 
@@ -127,18 +130,18 @@ fn parquet_in_its_many_types() {
     let nulls = solve("nulls.parquet --keep-going --keep day,weight --method parity", "");
     let expected = "1,first,2024-01-02,0.5 ,invalid,2024-01-02,1.0 3,draw,2024-01-02, 4,invalid,2024-01-02,2.0 5,second,2024-01-02,3.0";
     assert_eq!(nulls.rows(), expected);
-    nulls.fails(1, "nulls.parquet: row 1 (counted from 0)");
+    nulls.assert_first_error(1, "nulls.parquet: row 1 (counted from 0)");
 }
 
 #[test]
 fn binary_files_come_through_pipes_and_are_refused_when_cut() {
     for name in ["padded.npy", "pandas.parquet", "polars.parquet"] {
         let bytes = fs::read(format!("{CASES}/{name}")).unwrap();
-        let expected = solve(name, "").clean();
-        assert_eq!(solve("", bytes.clone()).clean(), expected);
-        assert_eq!(solve("", zstd::encode_all(&bytes[..], 1).unwrap()).clean(), expected);
+        let expected = solve(name, "").silent();
+        assert_eq!(solve("", bytes.clone()).silent(), expected);
+        assert_eq!(solve("", zstd::encode_all(&bytes[..], 1).unwrap()).silent(), expected);
         for len in [9, bytes.len() / 2 + 9, bytes.len() - 1] {
-            solve("", &bytes[..len]).fails(1, "cut short");
+            solve("", &bytes[..len]).assert_first_error(1, "cut short");
         }
     }
 }
@@ -147,7 +150,7 @@ fn binary_files_come_through_pipes_and_are_refused_when_cut() {
 fn a_spreadsheets_error_in_a_first_cell_is_no_comment() {
     for error in ["#DIV/0!", "#VALUE!", "#NAME?", "#WERT!"] {
         for before in ["", "4,5,6\n", "c0,c1,c2\n4,5,6\n"] {
-            solve("", format!("{before}{error},2,2\n3,2,2\n")).fails(1, error);
+            solve("", format!("{before}{error},2,2\n3,2,2\n")).assert_first_error(1, error);
         }
     }
     assert_eq!(solve("", "#NOTE two games\n#!x\n3,2,2\n").rows(), "first,5,2");

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
-use crate::solve;
+use super::solve;
 
 const TABLE: &str = "id,c0,c1,c2,note\n=1+1,3,2,2,\"a \"\"b\"\",\nc\"\n-3,x,,,@x\n007,0.1,0.3,0.2,\"\ty\"\n";
 
@@ -24,8 +24,8 @@ fn text_formats_keep_labels_as_text_and_bad_arrays_in_place() {
         ("--exclude note --to bool", "true\ninvalid\nfalse\n"),
     ] {
         let ran = solve(&format!("--keep-going {flags}"), TABLE);
-        assert_eq!(ran.stdout, expected);
-        ran.fails(1, "stdin:4: \"x\"");
+        assert_eq!(ran.text(), expected);
+        ran.assert_first_error(1, "stdin:4: \"x\"");
     }
 }
 
@@ -38,9 +38,9 @@ fn json_labels_keep_their_type() {
     let expected = r#"{"index":0,"id":7,"winner":"first","kept_winner":{"a":true}}
 {"index":1,"id":null,"winner":"draw","kept_winner":null}
 "#;
-    assert_eq!(ran.stdout, expected);
+    assert_eq!(ran.text(), expected);
     assert!(ran.stderr.contains("kept_winner"));
-    solve("--to jsonl", &b"id,c0\ncaf\xe9,1"[..]).fails(1, "UTF-8");
+    solve("--to jsonl", &b"id,c0\ncaf\xe9,1"[..]).assert_first_error(1, "UTF-8");
 }
 
 #[test]
@@ -63,6 +63,6 @@ fn parquet_has_typed_columns_and_refuses_to_round() {
     let many = rows("--memory 12M", &"2.0 -7 3\n".repeat(30_000));
     assert_eq!(many[29_999], r#"{index: 29999, winner: "second", first_total: -4, second_total: 2}"#);
     solve("--to parquet", "1\n0.25 1")
-        .fails(1, "stdin:2: the total 0.25 does not fit Parquet's int64; it needs --decimals 2");
-    solve("--to parquet extremes.txt", "").fails(1, "--decimals 0");
+        .assert_first_error(1, "stdin:2: the total 0.25 does not fit Parquet's int64; it needs --decimals 2");
+    solve("--to parquet extremes.txt", "").assert_first_error(1, "--decimals 0");
 }
