@@ -3,12 +3,16 @@
 mod bench;
 mod cluster;
 mod coins;
+mod encodings;
 mod formats;
+mod guest;
 mod long_runs;
 mod manual;
+mod memory;
 mod output;
 mod pictures;
 mod plane;
+mod released_api;
 mod run;
 mod shell;
 mod signals;

@@ -13,6 +13,7 @@ use serde_json::Value;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_gigalife");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+const ERRAND: &str = "GIGALIFE_TEST_ERRAND";
 
 pub struct Folder(tempfile::TempDir);
 
@@ -27,6 +28,11 @@ pub struct Ended {
 
 /// A command that runs in the background. It is killed if the test ends first.
 pub struct Running(Option<Child>, String);
+
+/// What this process is to do, if [`Folder::in_new_process`] has started it.
+pub fn errand() -> Option<String> {
+    std::env::var(ERRAND).ok()
+}
 
 /// Runs the program itself in `folder`, with no shell.
 pub fn call_in(folder: impl AsRef<Path>, arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Ended {
@@ -75,10 +81,15 @@ impl Folder {
     }
 
     fn spawn(&self, line: &str) -> Running {
+        self.spawn_with(line, &[])
+    }
+
+    fn spawn_with(&self, line: &str, variables: &[(&str, &str)]) -> Running {
         let path =
             format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new("sh");
         command.args(["-ec", line]).current_dir(self.0.path()).env("PATH", path).env("PROJECT", PROJECT);
+        command.envs(variables.iter().copied());
         Running(
             Some(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()),
             line.to_owned(),
@@ -92,6 +103,13 @@ impl Folder {
 
     pub fn attempt(&self, line: &str) -> Ended {
         self.spawn(line).wait()
+    }
+
+    /// Runs the test with the full name `test` in a process of its own, where [`errand`] returns `errand`.
+    pub fn in_new_process(&self, test: &str, errand: &str) -> Ended {
+        let program = std::env::current_exe().unwrap();
+        let line = format!("ulimit -c 0; exec \"$TESTS\" --exact {test} --nocapture");
+        self.spawn_with(&line, &[("TESTS", program.to_str().unwrap()), (ERRAND, errand)]).wait()
     }
 
     /// The standard output of a line, which must succeed without a warning.
