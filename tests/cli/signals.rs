@@ -66,6 +66,9 @@ fn a_silent_pipe_does_not_hold_up_a_stop() {
     reading.stop(Signal::TERM).assert_failed(143, "interrupted");
     assert_eq!(folder.names(), "pipe");
 
+    // What the first run left unread must not pass for a sign that the second has started.
+    drop(pipe);
+    let mut pipe = std::fs::File::options().read(true).write(true).open(folder.path("pipe")).unwrap();
     let writing = folder.start("gigalife random 8000x8000 -o pipe");
     std::io::Read::read_exact(&mut pipe, &mut [0; 10_000]).unwrap();
     writing.stop(Signal::INT).assert_failed(130, "interrupted");
