@@ -1,6 +1,7 @@
 //! Game of Life boards of any size, and the coins-in-a-line game in bulk.
 //!
-//! - [`life::run`] advances, converts and verifies boards; [`life::reference`] has the plain definitions.
+//! - A [`life::Simulation`] holds a board that a program advances, reads and edits.
+//! - [`life::run`] takes a board from file to file, as the command does; [`life::reference`] has the plain definitions.
 //! - [`coins::first_player_wins`] plays one game, and [`coins::solve`] plays files of them.
 //!
 //! Each job is a struct of options, and takes [`Resources`]: threads, a bound on memory, and a [`Monitor`]

@@ -80,13 +80,14 @@ impl DiskFile {
         offset: u64,
         len_bytes: usize,
         buffer: &mut Vec<u8>,
-        visit: impl FnOnce(&[u8]) -> T,
+        visit: impl FnOnce(&[u8]) -> Result<T>,
     ) -> Result<T> {
         if self.io == IoMode::Stream || len_bytes == 0 {
             buffer.resize(len_bytes, 0);
-            self.read_at(offset, buffer).map(|()| visit(buffer))
+            self.read_at(offset, buffer)?;
+            visit(buffer)
         } else {
-            self.with_window(offset, len_bytes, visit)
+            self.with_window(offset, len_bytes, visit)?
         }
     }
 
@@ -200,7 +201,7 @@ mod tests {
             file.write_at(0, &[1; 100_000]).unwrap();
             let result = file.with_bytes(5, 99_995, &mut vec![], |bytes| {
                 file.set_len(left_bytes).unwrap();
-                std::hint::black_box(bytes).iter().map(|&byte| u64::from(byte)).sum::<u64>()
+                Ok(std::hint::black_box(bytes).iter().map(|&byte| u64::from(byte)).sum::<u64>())
             });
             assert!(result.unwrap_err().to_string().contains("shrank"));
         }
@@ -217,7 +218,10 @@ mod tests {
             let mut read = vec![0; 200_001];
             file.read_at(4097, &mut read).unwrap();
             assert_eq!(read, bytes[4097..][..200_001]);
-            assert_eq!(file.with_bytes(7, 9000, &mut vec![], <[u8]>::to_vec).unwrap(), bytes[7..9007]);
+            assert_eq!(
+                file.with_bytes(7, 9000, &mut vec![], |part| Ok(part.to_vec())).unwrap(),
+                bytes[7..9007]
+            );
         }
     }
 }

@@ -178,7 +178,7 @@ impl ItemFile {
         let [height, width] = [rows, columns].map(|range| (range.end - range.start) as usize);
         let item_bytes = self.item_bytes as usize;
         if self.strides[1] == self.item_bytes {
-            return self.file.with_bytes(offset, height * width * item_bytes, buffer, visit)?;
+            return self.file.with_bytes(offset, height * width * item_bytes, buffer, visit);
         }
         // Short columns are read many at a time, with what lies between them.
         let stride = self.strides[1] as usize;

@@ -3,8 +3,8 @@
 use std::io::BufRead;
 
 use super::{
+    cell_encoding::CellEncoding,
     rows::RowStore,
-    spelled::Spelling,
     text::{self, Text},
 };
 use crate::{
@@ -82,8 +82,8 @@ fn read_row(text: &mut Text, rows: &mut RowStore, word: &mut Vec<u8>) -> Result<
     Ok(())
 }
 
-pub(super) fn spelling(size: Size) -> Spelling {
-    Spelling {
+pub(super) fn encoding(size: Size) -> CellEncoding {
+    CellEncoding {
         head: if size.height == 0 { b"[]\n".to_vec() } else { b"[".to_vec() },
         row_start: b"[",
         cells: *b"01",

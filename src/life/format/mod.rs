@@ -1,5 +1,6 @@
 //! Board files as sources and sinks. Nothing here knows an engine.
 
+mod cell_encoding;
 mod crop;
 mod grid;
 mod json;
@@ -17,7 +18,6 @@ mod recognise;
 mod rle;
 mod rows;
 mod samples;
-mod spelled;
 #[cfg(test)]
 mod tests;
 mod text;

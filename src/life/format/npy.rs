@@ -1,8 +1,8 @@
 //! NumPy's `.npy`: a two-dimensional array of zeros and ones.
 
 use super::{
+    cell_encoding::CellEncoding,
     samples::{Bits, Samples},
-    spelled::Spelling,
     transpose,
 };
 use crate::{
@@ -57,7 +57,7 @@ fn states(header: &Header) -> [[Bits; 2]; 2] {
 }
 
 /// A board is written in uint8.
-pub(super) fn spelling(size: Size) -> Spelling {
+pub(super) fn encoding(size: Size) -> CellEncoding {
     let head = header_bytes("|u1", Order::C, &format!("{}, {}", size.height, size.width));
-    Spelling { head, cells: [0, 1], ..Spelling::default() }
+    CellEncoding { head, cells: [0, 1], ..CellEncoding::default() }
 }

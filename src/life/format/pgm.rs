@@ -1,9 +1,9 @@
 //! Netpbm's greymap, in which 0 is dead and the maximum alive.
 
 use super::{
+    cell_encoding::CellEncoding,
     netpbm, plain,
     samples::{Bits, Samples},
-    spelled::Spelling,
     text::Text,
 };
 use crate::{
@@ -31,7 +31,7 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
     Ok((size, Samples { name, size, by_columns: false, item_bytes, states, expected }.open(input, cx)?))
 }
 
-pub(super) fn spelling(size: Size) -> Spelling {
+pub(super) fn encoding(size: Size) -> CellEncoding {
     let head = format!("P5\n{} {}\n255\n", size.width, size.height).into_bytes();
-    Spelling { head, cells: [0, 255], ..Spelling::default() }
+    CellEncoding { head, cells: [0, 255], ..CellEncoding::default() }
 }

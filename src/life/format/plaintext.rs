@@ -3,8 +3,8 @@
 use std::io::BufRead;
 
 use super::{
+    cell_encoding::CellEncoding,
     place::Found,
-    spelled::Spelling,
     text::{self, Text, is_blank},
 };
 use crate::{
@@ -73,7 +73,7 @@ pub(super) fn read_row(
 }
 
 /// Rows are written in full, so that a board's size is its pattern's extent.
-pub(super) fn spelling(size: Size) -> Spelling {
+pub(super) fn encoding(size: Size) -> CellEncoding {
     let head = if size.is_empty() { b"!\n".to_vec() } else { vec![] };
-    Spelling { head, cells: *b".O", row_end: b"\n", last_row_end: b"\n", ..Spelling::default() }
+    CellEncoding { head, cells: *b".O", row_end: b"\n", last_row_end: b"\n", ..CellEncoding::default() }
 }

@@ -1,10 +1,11 @@
 //! Writes a bounded board, or the live cells of the plane, in any format.
 
 use super::{
-    Format, grid, json, life106, macrocell, npy, pbm, pgm,
+    Format,
+    cell_encoding::CellEncoding,
+    grid, json, life106, macrocell, npy, pbm, pgm,
     place::{corner_of, warn_of_b0},
     plaintext, rle,
-    spelled::Spelling,
 };
 use crate::{
     Error, ErrorKind, Result,
@@ -27,13 +28,13 @@ const STREAM_BYTES: u64 = 16 << 30;
 const STREAM_BYTES_PER_CELL: u64 = 64;
 
 /// For a format that spells out every cell. `name` is the output's.
-fn spelling(format: Format, size: Size, name: &str) -> Option<Spelling> {
+fn encoding(format: Format, size: Size, name: &str) -> Option<CellEncoding> {
     match format {
-        Format::Pgm => Some(pgm::spelling(size)),
-        Format::Npy => Some(npy::spelling(size)),
-        Format::Json => Some(json::spelling(size)),
-        Format::Grid => Some(grid::spelling(name)),
-        Format::Cells => Some(plaintext::spelling(size)),
+        Format::Pgm => Some(pgm::encoding(size)),
+        Format::Npy => Some(npy::encoding(size)),
+        Format::Json => Some(json::encoding(size)),
+        Format::Grid => Some(grid::encoding(name)),
+        Format::Cells => Some(plaintext::encoding(size)),
         Format::Pbm | Format::Rle | Format::Life105 | Format::Life106 | Format::Macrocell => None,
     }
 }
@@ -42,7 +43,7 @@ fn spelling(format: Format, size: Size, name: &str) -> Option<Spelling> {
 pub(crate) fn bytes_needed(format: Format, size: Size) -> Option<u64> {
     match format {
         Format::Pbm => Some(pbm::Header::new(size, Meta::new(Edges::Dead)).file_bytes()),
-        _ => spelling(format, size, "").map(|spelling| spelling.file_bytes(size)),
+        _ => encoding(format, size, "").map(|encoding| encoding.file_bytes(size)),
     }
 }
 
@@ -62,8 +63,8 @@ pub(crate) fn create(output: Output, format: Format, meta: &Meta, size: Size, cx
 }
 
 fn create_raster(output: Output, format: Format, header: pbm::Header, cx: &Context) -> Result<Sink> {
-    match spelling(format, header.size, output.name()) {
-        Some(spelling) => spelling.create(output, header.size, cx),
+    match encoding(format, header.size, output.name()) {
+        Some(encoding) => encoding.create(output, header.size, cx),
         None => pbm::create(output, header),
     }
 }

@@ -7,7 +7,7 @@ use std::{ops::Range, sync::Arc};
 
 use super::{
     pass::{Changes, Pass},
-    stage::{Around, Stage},
+    stage::{Around, Neighbour, Stage},
     store::{Block, BlockReader, BlockStore, BlockWriter, block_at},
     tile::{FAR, Key, NO_RHYTHM, ROW, Tile},
     window::Windows,
@@ -18,20 +18,6 @@ use crate::{Result, context::Context};
 const CURSOR_BLOCKS: usize = 4;
 /// How far each cursor is from the tiles that are being made.
 const CURSORS: [Key; 3] = [-ROW, 0, ROW];
-
-/// A tile under a cursor, as the row that is being made sees it.
-#[derive(Clone, Copy)]
-pub(super) struct Neighbour<'a> {
-    /// The key in that row of the tile in the same column.
-    key: Key,
-    pub tile: &'a Tile,
-    pub rows: &'a [u32],
-    /// Bits 0, 3 and 6, for the column to the left, its own, and the one to the right: whether its live
-    /// cells reach that tile. They are moved up by the number of the cursor, so that a column can join them.
-    reach: u16,
-    /// Likewise, whether that tile must be computed on its account.
-    wake: u16,
-}
 
 /// The sources in one column, one for each cursor. Neighbour 0 is a dead tile.
 #[derive(Clone, Copy)]

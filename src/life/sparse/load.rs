@@ -70,7 +70,7 @@ pub(super) fn blocks_of(
         cx,
     };
     let most_tile_cells = bounds.width.min(SIDE as u64) * bounds.height.min(SIDE as u64);
-    loader.check_room(
+    loader.check_space(
         occupancy.population,
         occupancy.population / most_tile_cells,
         occupancy.population / 8,
@@ -90,7 +90,7 @@ pub(super) fn blocks_of(
 
 impl Loader<'_> {
     /// Refuses `cells` that take at least `tiles`, and `more_bytes` besides, if they cannot fit.
-    fn check_room(&self, cells: u64, tiles: u64, more_bytes: u64) -> Result<()> {
+    fn check_space(&self, cells: u64, tiles: u64, more_bytes: u64) -> Result<()> {
         let bytes = u128::from(tiles) * size_of::<Tile>() as u128 + u128::from(more_bytes);
         let beyond_memory = bytes.saturating_sub(self.cx.memory.available().into());
         let what = format!(
@@ -115,7 +115,7 @@ impl Loader<'_> {
         }
         if run.len > LONG_RUN {
             let tiles = run.len / SIDE as u64;
-            self.check_room(run.len, tiles, tiles * (size_of::<Piece>() + size_of::<u32>()) as u64)?;
+            self.check_space(run.len, tiles, tiles * (size_of::<Piece>() + size_of::<u32>()) as u64)?;
         }
         let (mut x, end) = (run.x, run.x.saturating_add_unsigned(run.len));
         while x < end {

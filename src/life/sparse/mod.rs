@@ -15,5 +15,6 @@ mod store;
 mod tests;
 mod tile;
 mod window;
+mod workers;
 
 pub(crate) use engine::Unbounded;

@@ -1,30 +1,7 @@
-//! One pass over the plane: which blocks it must visit, and how workers share them.
+//! What one pass over the plane is asked to do, and what it counts.
 
-use std::{
-    ops::Range,
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-    },
-};
-
-use super::{
-    band::Band,
-    stage::STAGE_BYTES,
-    store::{Block, BlockStore, WORK_BYTES_PER_TILE, block_at},
-    tile::{DEPTH, FAR, ROW, Rhythm},
-};
-use crate::{
-    Result,
-    context::Context,
-    life::{Rule, board::Counts},
-    memory::Share,
-};
-
-/// Fewer tiles than this are not worth waking a thread for.
-pub(super) const TILES_PER_WORKER: usize = 256;
-/// So many jobs for each worker even out the differences between them.
-const JOBS_PER_WORKER: usize = 8;
+use super::tile::{DEPTH, Rhythm};
+use crate::life::{Rule, board::Counts};
 
 #[derive(Clone, Copy)]
 pub(super) struct Pass {
@@ -55,7 +32,7 @@ impl Changes {
         self.rhythm[1] += u64::from(rhythm[1]);
     }
 
-    fn add_to(&self, counts: &mut [Counts]) {
+    pub fn add_to(&self, counts: &mut [Counts]) {
         let mut population = self.population;
         for (generation, (counts, [births, deaths])) in counts.iter_mut().zip(self.changes).enumerate() {
             let (births, deaths) =
@@ -64,114 +41,4 @@ impl Changes {
             *counts += Counts { population, births, deaths, signature: 0 };
         }
     }
-}
-
-impl Pass {
-    /// The blocks one pass on and, if it counts, the counts of each of its generations.
-    pub fn run(
-        self,
-        blocks: &[Arc<Block>],
-        store: &Arc<BlockStore>,
-        cx: &Context,
-    ) -> Result<(Vec<Arc<Block>>, Vec<Counts>)> {
-        let visited = self.visited(blocks);
-        let tiles: usize =
-            blocks.iter().zip(&visited).map(|(block, &visited)| block.tiles * usize::from(visited)).sum();
-        let largest = blocks.iter().map(|block| block.tiles).fold(self.block_tiles, usize::max);
-        let worker_bytes = STAGE_BYTES + WORK_BYTES_PER_TILE * largest as u64;
-        let affordable = (cx.memory.share(Share::TileWorkers) / worker_bytes) as usize;
-        let workers = (tiles / TILES_PER_WORKER).min(cx.threads).min(affordable).max(1);
-        let lease = cx.memory.lease(workers as u64 * worker_bytes, "a pass over the plane")?;
-        let job_tiles = if workers == 1 { tiles } else { tiles / (workers * JOBS_PER_WORKER) };
-        let jobs = jobs(blocks, &visited, job_tiles.max(self.block_tiles));
-
-        let next_job = AtomicUsize::new(0);
-        let work = || {
-            let mut band = Band::new(self, blocks, store, cx);
-            let mut done = vec![];
-            let edge = |index| {
-                if index == 0 {
-                    -FAR
-                } else {
-                    blocks.get(index).map_or(FAR, |block: &Arc<Block>| block.first)
-                }
-            };
-            while let Some(job) = jobs.get(next_job.fetch_add(1, Ordering::Relaxed)) {
-                let made = band.advance(edge(job.start)..edge(job.end));
-                done.push((job, made.inspect_err(|_| next_job.store(jobs.len(), Ordering::Relaxed))?));
-            }
-            Ok((done, band.tally))
-        };
-        // A pass is short, so this thread works too, rather than wait to be woken at its end.
-        let mut results: Vec<_> = (0..workers).map(|_| Ok(Default::default())).collect();
-        let (mine, others) = results.split_at_mut(1);
-        cx.pool.in_place_scope(|scope| {
-            others.iter_mut().for_each(|result| scope.spawn(|_| *result = work()));
-            mine[0] = work();
-        });
-
-        // A lone worker finds its buffers again.
-        store.note_freed(if workers > 1 { lease.bytes() } else { 0 });
-        let mut counts = vec![Counts::default(); if self.counts { self.depth } else { 0 }];
-        let mut done = vec![];
-        for result in results {
-            let (more, tally) = result?;
-            done.extend(more);
-            tally.add_to(&mut counts);
-        }
-        done.sort_unstable_by_key(|(job, _)| job.start);
-        let (mut next, mut kept_from) = (Vec::with_capacity(blocks.len() + 1), 0);
-        for (job, made) in done {
-            next.extend_from_slice(&blocks[kept_from..job.start]);
-            next.extend(made);
-            kept_from = job.end;
-        }
-        next.extend_from_slice(&blocks[kept_from..]);
-        Ok((next, counts))
-    }
-
-    /// For each block, whether the pass must look at its stretch of the plane.
-    fn visited(self, blocks: &[Arc<Block>]) -> Vec<bool> {
-        let mut visited = vec![self.afresh || self.counts; blocks.len()];
-        if self.afresh || self.counts {
-            return visited;
-        }
-        for offset in [-ROW, 0, ROW] {
-            let mut changed_keys = blocks.iter().filter_map(|block| block.changed_keys.as_ref()).peekable();
-            let mut index = changed_keys.peek().map_or(0, |keys| block_at(blocks, keys.start() + offset - 1));
-            for keys in changed_keys {
-                // The stretches of two blocks can overlap by two keys, and so by two blocks.
-                index = index.saturating_sub(2);
-                let from = keys.start() + offset - 1;
-                while let Some(next) =
-                    blocks.get(index + 1).filter(|next| next.first <= keys.end() + offset + 1)
-                {
-                    visited[index] |= next.first > from;
-                    index += 1;
-                }
-                visited[index] = true;
-            }
-        }
-        // A small block joins a neighbour that is being rewritten, or a growing pattern would leave crumbs.
-        for index in 1..blocks.len() {
-            visited[index] |= visited[index - 1] && blocks[index].tiles < self.block_tiles / 4;
-        }
-        visited
-    }
-}
-
-/// Cuts each series of visited blocks into jobs of about `job_tiles`.
-fn jobs(blocks: &[Arc<Block>], visited: &[bool], job_tiles: usize) -> Vec<Range<usize>> {
-    let (mut jobs, mut tiles) = (Vec::<Range<usize>>::new(), 0);
-    for (index, block) in blocks.iter().enumerate().filter(|&(index, _)| visited[index]) {
-        match jobs.last_mut() {
-            Some(job) if job.end == index && tiles < job_tiles => job.end += 1,
-            _ => {
-                jobs.push(index..index + 1);
-                tiles = 0;
-            }
-        }
-        tiles += block.tiles;
-    }
-    jobs
 }

@@ -9,10 +9,11 @@ use rayon::prelude::*;
 
 use super::{
     load,
-    pass::{Pass, TILES_PER_WORKER},
+    pass::Pass,
     store,
     store::{Block, BlockStore},
     tile::DEPTH,
+    workers::TILES_PER_WORKER,
 };
 use crate::{
     Error, Result,

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::{
-    band::Neighbour,
     pass::{Changes, Pass},
     store::BlockWriter,
     tile::{Key, NO_RHYTHM, Rhythm, Rows, SIDE, Tile, reach_of},
@@ -28,6 +27,20 @@ const LOW_ROWS: i8 = 8;
 /// The index in [`Around`] of the tile in the middle.
 const MIDDLE: usize = 4;
 const NONE: u8 = u8::MAX;
+
+/// A tile under a cursor, as the row that is being made sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Neighbour<'a> {
+    /// The key in that row of the tile in the same column.
+    pub key: Key,
+    pub tile: &'a Tile,
+    pub rows: &'a [u32],
+    /// Bits 0, 3 and 6, for the column to the left, its own, and the one to the right: whether its live
+    /// cells reach that tile. They are moved up by the number of the cursor, so that a column can join them.
+    pub reach: u16,
+    /// Likewise, whether that tile must be computed on its account.
+    pub wake: u16,
+}
 
 /// The sources of a tile and of the eight around it, column by column.
 #[derive(Clone, Copy)]

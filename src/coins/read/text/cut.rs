@@ -11,7 +11,7 @@
 
 use super::{
     dialect::Dialect,
-    frame::{self, Frame, Framer},
+    frame::{self, Extent, Frame, Framer},
     list::Split,
 };
 use crate::{
@@ -82,7 +82,8 @@ impl<'a> Cutter<'a> {
             let read = self.input.read_full(&mut self.buffer[filled..])?;
             self.buffer.truncate(filled + read);
             let is_drained = self.buffer.len() < wanted;
-            if let Some(piece) = self.records(is_drained && !self.goes_on).or_else(|| self.stretch()) {
+            let extent = if is_drained && !self.goes_on { Extent::ToTheEnd } else { Extent::Partial };
+            if let Some(piece) = self.records(extent).or_else(|| self.stretch()) {
                 return Ok(Some(Cut::Piece(TextPiece { _lease: lease, ..piece })));
             }
             let name = self.input.name();
@@ -122,9 +123,9 @@ impl<'a> Cutter<'a> {
     }
 
     /// Takes the whole records out of the buffer, if it has any.
-    fn records(&mut self, at_end: bool) -> Option<TextPiece> {
+    fn records(&mut self, extent: Extent) -> Option<TextPiece> {
         let (mut framer, mut at, mut cut) = (self.framer, 0, None);
-        while let Some(Frame::Record(len) | Frame::Gap(len)) = framer.next(&self.buffer[at..], at_end) {
+        while let Some(Frame::Record(len) | Frame::Gap(len)) = framer.next(&self.buffer[at..], extent) {
             at += len;
             cut = Some((at, framer));
             if self.open_list.is_some() {

@@ -1,7 +1,7 @@
 //! How the records of one text are read, once its start has shown what it is.
 
 use super::{
-    frame::{self, Frame, Framer, Syntax, count_lines},
+    frame::{self, Extent, Frame, Framer, Syntax, count_lines},
     json::Objects,
     list::{self, ListReader, Split},
     short,
@@ -62,7 +62,7 @@ impl Dialect {
         &self,
         text: &[u8],
         framer: &mut Framer,
-        at_end: bool,
+        extent: Extent,
         batch: &mut Batch,
     ) -> Result<(usize, u64)> {
         let (mut start, mut waited, mut wait) = (0, 0, 0);
@@ -77,7 +77,7 @@ impl Dialect {
                 }
                 (waited, wait) = (0, if lines < LEAST_RUN { LONGEST_WAIT.min(2 * wait + 1) } else { 0 });
             }
-            let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(&text[start..], at_end)
+            let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(&text[start..], extent)
             else {
                 return Ok((start, all_lines + count_lines(&text[counted_bytes..start])));
             };

@@ -34,20 +34,28 @@ pub(super) struct Framer {
     pub taken_values: u64,
 }
 
+/// How much of its file a text is known to cover.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    Partial,
+    ToTheEnd,
+}
+
 impl Framer {
     pub fn new(syntax: Syntax) -> Self {
         Self { syntax, in_outer_list: false, taken_values: 0 }
     }
 
-    /// Returns `None` if `text` is empty, or if it takes more text to tell. `at_end` says that none follows.
+    /// Returns `None` if `text` is empty, or if it takes more text to tell.
     #[inline]
-    pub fn next(&mut self, text: &[u8], at_end: bool) -> Option<Frame> {
+    pub fn next(&mut self, text: &[u8], extent: Extent) -> Option<Frame> {
         text.first()?;
+        let at_end = extent == Extent::ToTheEnd;
         let or_all = |end: Option<usize>| end.or(at_end.then_some(text.len()));
         let line_end = |from: usize| or_all(memchr(b'\n', &text[from..]).map(|at| from + at + 1));
         let mut end = match self.syntax {
             Syntax::Table { separator } => return or_all(row_end(text, separator)).map(Frame::Record),
-            Syntax::Json => return self.next_json(text, at_end),
+            Syntax::Json => return self.next_json(text, extent),
             _ => line_end(0)?,
         };
         let line = list::trim(&text[..end]);
@@ -81,8 +89,8 @@ impl Framer {
         Some(Frame::Record(end))
     }
 
-    fn next_json(&mut self, text: &[u8], at_end: bool) -> Option<Frame> {
-        let or_all = |end: Option<usize>| end.or(at_end.then_some(text.len()));
+    fn next_json(&mut self, text: &[u8], extent: Extent) -> Option<Frame> {
+        let or_all = |end: Option<usize>| end.or((extent == Extent::ToTheEnd).then_some(text.len()));
         let gap = text.iter().take_while(|byte| byte.is_ascii_whitespace() || **byte == b',').count();
         Some(match text[0] {
             _ if gap > 0 => Frame::Gap(gap),

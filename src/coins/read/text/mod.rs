@@ -28,7 +28,7 @@ pub(super) use list::{ListReader, bracketed};
 use self::{
     cut::{Cut, Cutter, TextPiece},
     dialect::{Dialect, Shape, offset_of},
-    frame::{Framer, count_lines},
+    frame::{Extent, Framer, count_lines},
     sample::{SAMPLE_BYTES, Sample},
 };
 use crate::{
@@ -180,10 +180,10 @@ fn read_arrays(
     text: &[u8],
     dialect: &Dialect,
     framer: &mut Framer,
-    at_end: bool,
+    extent: Extent,
     batch: &mut Batch,
 ) -> Result<(Done, usize)> {
-    let (end, all_lines) = dialect.read_records(text, framer, at_end, batch)?;
+    let (end, all_lines) = dialect.read_records(text, framer, extent, batch)?;
     let mut done = batch.finish(all_lines)?;
     let (mut counted, mut lines) = (0, 0);
     for fault in &mut done.faults {
@@ -198,8 +198,7 @@ fn read_piece(mut piece: TextPiece, dialect: &Dialect, batch: &mut Batch) -> Res
     let lists = dialect.lists.split_by(piece.split);
     let read = match piece.holding {
         Holding::Arrays => {
-            let at_end = true;
-            return Ok(read_arrays(text, dialect, &mut piece.framer, at_end, batch)?.0);
+            return Ok(read_arrays(text, dialect, &mut piece.framer, Extent::ToTheEnd, batch)?.0);
         }
         Holding::Stretch => lists.items(text, &mut batch.coin_buffer),
         Holding::LastStretch => dialect.read_record(text, lists, piece.framer.taken_values, batch),
@@ -255,10 +254,10 @@ impl Section {
                     // Without a start, the range before has had no end, and this one is never collected.
                     return Ok((batch.finish(0)?, Some((start.unwrap_or(offset), framer))));
                 };
-                let read =
-                    |text: &[u8]| read_arrays(text, dialect, &mut framer, end == self.file_bytes, &mut batch);
+                let extent = if end == self.file_bytes { Extent::ToTheEnd } else { Extent::Partial };
+                let read = |text: &[u8]| read_arrays(text, dialect, &mut framer, extent, &mut batch);
                 let (done, len) =
-                    self.file.with_bytes(start, end.saturating_sub(start) as usize, &mut buffer, read)??;
+                    self.file.with_bytes(start, end.saturating_sub(start) as usize, &mut buffer, read)?;
                 let stop = start + len as u64;
                 let done = Done { stored_bytes: stop - self.range.start, ..done };
                 Ok((done, (stop < end || framer.in_outer_list).then_some((stop, framer))))

@@ -4,7 +4,7 @@ use memchr::memchr;
 
 use super::{
     dialect::{Dialect, Shape},
-    frame::{self, Frame, Framer, Syntax},
+    frame::{self, Extent, Frame, Framer, Syntax},
     header::{self, Wanted},
     json::{self, Objects},
     list::{self, ListReader},
@@ -196,8 +196,7 @@ impl Sample<'_> {
             return Ok((Shape::Json(Objects::default()), self.text.len()));
         }
         let (mut framer, mut rest, mut records) = (Framer::new(Syntax::Json), self.text, vec![]);
-        let at_end = true;
-        while let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(rest, at_end) {
+        while let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(rest, Extent::ToTheEnd) {
             records.extend((frame == Frame::Record(len)).then_some(&rest[..len]));
             rest = &rest[len..];
         }

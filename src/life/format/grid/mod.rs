@@ -6,7 +6,7 @@ use std::path::Path;
 
 use line::{Field, Line, Reader, Separator};
 
-use super::{crop::crop_rows, spelled::Spelling, text::Text};
+use super::{cell_encoding::CellEncoding, crop::crop_rows, text::Text};
 use crate::{
     Error, Result,
     context::Context,
@@ -112,18 +112,18 @@ impl FirstColumn {
 }
 
 /// The separator follows the extension of the output `name`: a comma, a tab, or else a space.
-pub(super) fn spelling(name: &str) -> Spelling {
+pub(super) fn encoding(name: &str) -> CellEncoding {
     let separator = match io::format_extension(Path::new(name)).as_deref() {
         Some("csv") => b',',
         Some("tsv") => b'\t',
         _ => b' ',
     };
-    Spelling {
+    CellEncoding {
         cells: *b"01",
         separator: Some(separator),
         row_end: b"\n",
         last_row_end: b"\n",
-        ..Spelling::default()
+        ..CellEncoding::default()
     }
 }
 

@@ -141,7 +141,10 @@ impl Body {
                 self.end_row()?;
                 self.row = self.row.saturating_add(std::mem::take(&mut self.count).max(1));
             }
-            (b'!', _) if self.count == 0 => return self.end(true),
+            (b'!', _) if self.count == 0 => {
+                self.end()?;
+                return self.text.drain();
+            }
             (b'#', _) => return self.text.take_comment(&mut vec![]).map(drop),
             _ if is_blank(byte) => {}
             (b'B'..=b'X' | b'p'..=b'y', _) => {
@@ -190,12 +193,14 @@ impl Body {
         self.flush()
     }
 
-    fn end(&mut self, marked: bool) -> Result<()> {
+    fn end(&mut self) -> Result<()> {
         self.ended = true;
-        self.end_row()?;
-        if marked {
-            self.text.drain()
-        } else if self.checksum.is_some() {
+        self.end_row()
+    }
+
+    fn end_without_mark(&mut self) -> Result<()> {
+        self.end()?;
+        if self.checksum.is_some() {
             Err(self.text.expected_here("the ! that ends a checkpoint"))
         } else {
             self.cx.warn(format!("{} does not end with !, so it may be cut short", self.text.name()));
@@ -218,7 +223,7 @@ impl RunReader for Body {
         while !self.ended && self.runs.len() < BATCH_RUNS / 2 {
             match self.quick()? {
                 Some(byte) => self.slow(byte)?,
-                None if self.text.peek()?.is_none() => self.end(false)?,
+                None if self.text.peek()?.is_none() => self.end_without_mark()?,
                 None => {}
             }
             if self.edges_len >= QUICK_BYTES / 2 {

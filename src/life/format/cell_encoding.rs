@@ -19,7 +19,7 @@ const BLOCK_BYTES: usize = 64 << 10;
 const MOST_EMPTY_ROWS: u64 = 1 << 20;
 
 #[derive(Default)]
-pub(super) struct Spelling {
+pub(super) struct CellEncoding {
     pub head: Vec<u8>,
     pub row_start: &'static [u8],
     /// Dead, and alive.
@@ -29,7 +29,7 @@ pub(super) struct Spelling {
     pub last_row_end: &'static [u8],
 }
 
-impl Spelling {
+impl CellEncoding {
     fn cell_bytes(&self) -> usize {
         1 + usize::from(self.separator.is_some())
     }
@@ -52,11 +52,11 @@ impl Spelling {
         let file = output.file().cloned();
         let blocks = if file.is_some() { cx.threads } else { 1 };
         let _lease = cx.memory.lease((blocks * BLOCK_BYTES) as u64, "writing this board")?;
-        let spell = |cells: usize, at: usize| match self.separator {
+        let encode = |cells: usize, at: usize| match self.separator {
             Some(separator) if at % 2 == 1 => separator,
             _ => self.cells[cells >> (7 - at / self.cell_bytes() % 8) & 1],
         };
-        let table = Box::new(std::array::from_fn(|cells| std::array::from_fn(|at| spell(cells, at))));
+        let table = Box::new(std::array::from_fn(|cells| std::array::from_fn(|at| encode(cells, at))));
         match &file {
             Some(file) => {
                 file.set_len(self.file_bytes(size))?;
@@ -64,10 +64,10 @@ impl Spelling {
             }
             None => output.put(&self.head)?,
         }
-        let speller = Speller { spelling: self, size, table, cx: cx.clone(), _lease };
+        let encoder = CellEncoder { encoding: self, size, table, cx: cx.clone(), _lease };
         Ok(match file {
-            Some(file) => Sink::Anywhere(Box::new(FileSink { speller, file, output })),
-            None => Sink::InOrder(Box::new(StreamWriter { speller, output, next_row: 0 })),
+            Some(file) => Sink::Anywhere(Box::new(FileSink { encoder, file, output })),
+            None => Sink::InOrder(Box::new(StreamWriter { encoder, output, next_row: 0 })),
         })
     }
 
@@ -86,8 +86,8 @@ impl Spelling {
     }
 }
 
-struct Speller {
-    spelling: Spelling,
+struct CellEncoder {
+    encoding: CellEncoding,
     size: Size,
     /// The text of each byte of cells, in 8 or 16 bytes.
     table: Box<[[u8; 16]; 256]>,
@@ -95,17 +95,17 @@ struct Speller {
     _lease: Lease,
 }
 
-impl Speller {
+impl CellEncoder {
     /// Hands the text of `rows` to `put`, a block at a time.
-    fn spell(&self, first_row: u64, rows: &[u8], mut put: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    fn encode(&self, first_row: u64, rows: &[u8], mut put: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         const PIECE_BYTES: usize = 256;
-        let Self { spelling, size, table, .. } = self;
-        let cell_bytes = spelling.cell_bytes();
-        // What the pad bits spell, and the last separator.
+        let Self { encoding, size, table, .. } = self;
+        let cell_bytes = encoding.cell_bytes();
+        // The text of the pad bits, and the last separator.
         let excess = (size.width.wrapping_neg() % 8) as usize * cell_bytes + cell_bytes - 1;
         let mut block = Vec::with_capacity(BLOCK_BYTES.min(24 * rows.len()));
         for (row, y) in rows.chunks_exact(size.row_bytes() as usize).zip(first_row..) {
-            block.extend_from_slice(spelling.row_start);
+            block.extend_from_slice(encoding.row_start);
             for piece in row.chunks(PIECE_BYTES) {
                 if block.len() > BLOCK_BYTES - 17 * PIECE_BYTES {
                     self.cx.check()?;
@@ -119,9 +119,9 @@ impl Speller {
             }
             block.truncate(block.len() - excess);
             block.extend_from_slice(if y + 1 == size.height {
-                spelling.last_row_end
+                encoding.last_row_end
             } else {
-                spelling.row_end
+                encoding.row_end
             });
         }
         put(&block)
@@ -129,15 +129,15 @@ impl Speller {
 }
 
 struct FileSink {
-    speller: Speller,
+    encoder: CellEncoder,
     file: Arc<DiskFile>,
     output: Output,
 }
 
 impl RowSink for FileSink {
     fn write(&self, first_row: u64, rows: &[u8]) -> Result<()> {
-        let mut offset = self.speller.spelling.offset_of_row(self.speller.size, first_row);
-        self.speller.spell(first_row, rows, |text| {
+        let mut offset = self.encoder.encoding.offset_of_row(self.encoder.size, first_row);
+        self.encoder.encode(first_row, rows, |text| {
             self.file.write_at(offset, text).map(|()| offset += text.len() as u64)
         })
     }
@@ -148,15 +148,15 @@ impl RowSink for FileSink {
 }
 
 struct StreamWriter {
-    speller: Speller,
+    encoder: CellEncoder,
     output: Output,
     next_row: u64,
 }
 
 impl RowWriter for StreamWriter {
     fn write(&mut self, rows: &[u8]) -> Result<()> {
-        self.speller.spell(self.next_row, rows, |text| self.output.put(text))?;
-        self.next_row += rows.len() as u64 / self.speller.size.row_bytes();
+        self.encoder.encode(self.next_row, rows, |text| self.output.put(text))?;
+        self.next_row += rows.len() as u64 / self.encoder.size.row_bytes();
         Ok(())
     }
 
