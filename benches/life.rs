@@ -3,11 +3,13 @@
 use criterion::{Criterion, Throughput};
 use gigalife::{
     Kernel, Resources,
-    life::{self, BoardInput, Edges, Goal, Job, Size, Soup},
+    life::{self, Algorithm, BoardInput, Edges, Goal, Job, Simulation, Size, Soup},
 };
 
 fn job(input: BoardInput, generations: u64) -> Job {
     let mut job = Job::new(input);
+    // These rates are of cells that are all computed.
+    job.algorithm = Algorithm::Dense;
     job.goal = Some(Goal::Generations(generations));
     job
 }
@@ -47,7 +49,6 @@ fn whole_runs(criterion: &mut Criterion) {
         ("tall", 1000, 1_000_000, 128, Edges::Torus, false),
         ("one-generation", 32768, 32768, 1, Edges::Torus, false),
         ("statistics", 32768, 16384, 256, Edges::Torus, true),
-        ("plane", 1024, 1024, 5000, Edges::Infinite, false),
     ] {
         let mut make = job(soup(width, height), 0);
         (make.input.edges, make.output) = (Some(edges), Some(folder.path().join("before.pbm")));
@@ -60,9 +61,38 @@ fn whole_runs(criterion: &mut Criterion) {
     }
 }
 
+/// Runs whose cost follows what moves in them. Their rates include the cells that are skipped.
+fn settling_runs(criterion: &mut Criterion) {
+    let resources = Resources::default();
+    let mut group = criterion.benchmark_group("settling");
+    for (name, side, generations, edges, rule) in [
+        ("long-soup", 4096, 50_000, Edges::Torus, "B3/S23"),
+        ("plane", 1024, 5000, Edges::Infinite, "B3/S23"),
+        ("tiny", 16, 100_000, Edges::Torus, "B357/S1348"),
+        ("small", 64, 100_000, Edges::Torus, "B357/S1348"),
+    ] {
+        let mut job = job(soup(side, side), generations);
+        job.algorithm = Algorithm::Auto;
+        job.input.edges = Some(edges);
+        job.input.rule = Some(rule.into());
+        group.sample_size(10).throughput(Throughput::Elements(side * side * generations));
+        group.bench_function(name, |bencher| bencher.iter(|| life::run(&job, &resources).unwrap()));
+    }
+}
+
+/// One generation at a time, as a program with its own loop takes them.
+fn single_steps(criterion: &mut Criterion) {
+    let mut input = soup(64, 64);
+    input.rule = Some("B357/S1348".into());
+    let mut simulation = Simulation::open(&input, &Resources::default()).unwrap();
+    criterion.bench_function("simulation/step", |bencher| bencher.iter(|| simulation.advance(1).unwrap()));
+}
+
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     kernels(&mut criterion);
     whole_runs(&mut criterion);
+    settling_runs(&mut criterion);
+    single_steps(&mut criterion);
     criterion.final_summary();
 }

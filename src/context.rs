@@ -28,6 +28,9 @@ pub(crate) struct Context {
     pub scratch: PathBuf,
     pub storage: Arc<dyn Storage>,
     pub team: Team,
+    /// With a seed, the algorithm and depth of each pass over a bounded board are drawn at random.
+    #[cfg(test)]
+    pub algorithm_seed: Option<u64>,
     monitor: Option<Arc<dyn Monitor>>,
     stoppable: bool,
     deadline: Option<Instant>,
@@ -68,6 +71,8 @@ impl Context {
             scratch,
             storage: Arc::new(Disk),
             team,
+            #[cfg(test)]
+            algorithm_seed: None,
             monitor: resources.monitor.clone(),
             stoppable: true,
             deadline: None,
@@ -96,8 +101,12 @@ impl Context {
     }
 
     pub fn progress(&self, done: f64, total: Option<f64>, unit: &'static str) {
+        self.report(Progress::new(done, total, unit));
+    }
+
+    pub fn report(&self, progress: Progress) {
         if let Some(monitor) = &self.monitor {
-            monitor.progress(Progress { done, total, unit });
+            monitor.progress(progress);
         }
     }
 

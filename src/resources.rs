@@ -102,4 +102,16 @@ pub struct Progress {
     pub total: Option<f64>,
     /// What the work is counted in, such as `"cell updates"` or `"bytes"`.
     pub unit: &'static str,
+    /// The generation that a run has come to. Within a pass it is the mean over the rows.
+    pub generation: Option<u64>,
+    /// The live cells after the last pass, where that is known at no cost.
+    pub population: Option<u64>,
+    /// The part of a bounded board that is being computed, from 0 to 1, while tiles advance it.
+    pub awake_share: Option<f64>,
+}
+
+impl Progress {
+    pub(crate) fn new(done: f64, total: Option<f64>, unit: &'static str) -> Self {
+        Self { done, total, unit, generation: None, population: None, awake_share: None }
+    }
 }

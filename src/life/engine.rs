@@ -1,7 +1,7 @@
 //! What a simulation asks of the engine that has its board.
 
 use super::{
-    Size,
+    LastPass, Size,
     board::{Counts, Meta},
     cells::Board,
     outlet::Outlet,
@@ -32,6 +32,12 @@ pub(crate) trait Engine: Send {
 
     /// A copy that can be advanced on its own.
     fn try_clone(&mut self, cx: &Context) -> Result<Box<dyn Engine>>;
+
+    /// What the passes so far have used and found.
+    fn findings(&self, cx: &Context) -> Findings;
+
+    /// Goes on from `board`, which is the [checkpoint](Step::checkpoint) that the last pass has filled.
+    fn go_on_from(&mut self, _board: Board<'static>, _cx: &Context) {}
 
     /// The disk that `generations` will take between passes, if that is known beforehand.
     fn scratch_need(&mut self, _generations: u64, _cx: &Context) -> Result<Option<ScratchNeed>> {
@@ -70,10 +76,36 @@ impl Step<'_> {
         &self.samples[..self.samples.partition_point(|&offset| offset <= depth)]
     }
 
+    /// The most generations that are whole turns of `period`, and pass no sample.
+    pub fn whole_turns(&self, period: u64) -> u64 {
+        let uncounted =
+            self.samples.first().map_or(self.left, |sample| self.left.min(sample.saturating_sub(1)));
+        uncounted - uncounted % period
+    }
+
     /// Gives each of `counts` its generation, for a pass that started at `generation`.
     pub fn dated(&self, generation: u64, counts: Vec<Counts>) -> Samples {
         self.samples.iter().map(|offset| generation + offset).zip(counts).collect()
     }
+}
+
+/// What an engine knows of its board without reading it.
+pub(crate) struct Findings {
+    pub last_pass: LastPass,
+    pub population: Option<u64>,
+    /// The part of the board that is still being computed.
+    pub awake_share: Option<f64>,
+    pub recurrence: Recurrence,
+}
+
+/// What an engine knows of whether its board repeats.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Recurrence {
+    Unknown,
+    /// If it goes on like this, the engine will notice any period by itself, though late.
+    Watched,
+    /// The board will be as it is now after so many generations, and perhaps after fewer.
+    After(u64),
 }
 
 pub(crate) struct ScratchNeed {

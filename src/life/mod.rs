@@ -1,5 +1,6 @@
 //! Conway's Game of Life and the other Life-like rules, on boards of any size and on the infinite plane.
 
+mod algorithm;
 mod board;
 mod bounded;
 mod cells;
@@ -23,8 +24,10 @@ mod save;
 mod simulation;
 mod soup;
 mod sparse;
+mod tiles;
 mod topology;
 
+pub use algorithm::{Algorithm, LastPass};
 pub use board::{Rect, Size};
 pub use format::Format;
 pub use goal::Goal;

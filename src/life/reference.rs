@@ -7,9 +7,11 @@ use super::{Edges, Rule};
 const NEIGHBOURS: [(i64, i64); 8] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
 /// The index `offset` away from `index` on an axis of `len` cells, unless it is beyond a dead edge.
+#[inline]
 fn beside(index: usize, offset: i64, len: usize, edges: Edges) -> Option<usize> {
     let moved = index as i64 + offset;
     match edges {
+        Edges::Torus if (0..len as i64).contains(&moved) => Some(moved as usize),
         Edges::Torus => Some(moved.rem_euclid(len as i64) as usize),
         Edges::Dead => usize::try_from(moved).ok().filter(|&moved| moved < len),
         Edges::Infinite => panic!("a grid has no infinite edges; use step_live_cells"),

@@ -27,7 +27,9 @@ pub(crate) enum Share {
     DenseEngine,
     /// The buffers that an engine keeps for its next pass while its board is read.
     IdleEngine,
-    /// The tiles of the plane that stay in memory.
+    /// The tiles of a bounded board that are saved, to see whether it repeats.
+    Watch,
+    /// The tiles of the plane that stay in memory, or the rows of a crowded pattern.
     Tiles,
     /// The buffers of one worker on the plane.
     TileWorker,
@@ -59,7 +61,7 @@ impl Share {
             Self::SpooledRows | Self::Quadtree | Self::Picture => work_bytes / 4,
             Self::SpooledRuns | Self::Writer | Self::RowGroup => work_bytes / 8,
             Self::TileWorker => work_bytes / 12,
-            Self::QuadtreeWalk | Self::Animation | Self::Edits => work_bytes / 16,
+            Self::QuadtreeWalk | Self::Animation | Self::Edits | Self::Watch => work_bytes / 16,
             Self::FreedTiles => work_bytes / 20,
             Self::MappedWindows | Self::IdleEngine => work_bytes / 64,
         }

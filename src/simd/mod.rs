@@ -78,6 +78,10 @@ impl Isa {
         })
     }
 
+    pub fn kernel(self) -> Kernel {
+        self.0
+    }
+
     /// The bits in one vector.
     pub fn lanes(self) -> usize {
         struct Lanes;

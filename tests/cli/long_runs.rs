@@ -2,7 +2,8 @@
 
 use crate::shell::{Folder, PROJECT};
 
-/// A goal that takes many time limits to reach, on any machine.
+/// A goal that takes many time limits to reach, on any machine, unless the board settles. A soup of B357/S1348
+/// never does.
 const FAR: &str = "1e15";
 
 fn generation(folder: &Folder, board: &str) -> u64 {
@@ -22,8 +23,8 @@ fn run_for_a_while(folder: &Folder, command: &str, words: &str) {
 #[test]
 fn a_time_limit_leaves_a_checkpoint_that_resumes() {
     for (start, output) in [
-        ("--random 700x500", "b.pbm"),
-        ("--random 700x500 --edges dead", "b.npy.gz"),
+        ("--random 700x500 --rule B357/S1348", "b.pbm"),
+        ("--random 700x500 --rule B357/S1348 --edges dead", "b.npy.gz"),
         ("$PROJECT/data/gosper-glider-gun.rle", "b.rle"),
     ] {
         let folder = Folder::new();
@@ -52,7 +53,8 @@ fn a_time_limit_leaves_a_checkpoint_that_resumes() {
 #[test]
 fn forgetting_resume_loses_nothing() {
     let folder = Folder::new();
-    let run = |flags: &str| format!("gigalife run --random 700x500 --stats-every 1000 {flags}");
+    let run =
+        |flags: &str| format!("gigalife run --random 700x500 --rule B357/S1348 --stats-every 1000 {flags}");
     run_for_a_while(&folder, &run(&format!("-g {FAR} -o b.pbm --stats b.csv")), "--resume");
     let goal = generation(&folder, "b.pbm.checkpoint") + 10;
     folder.run(&run(&format!("-g {goal} -o a.pbm --stats a.csv; cp b.pbm.checkpoint c.pbm.checkpoint")));
@@ -94,14 +96,14 @@ fn a_run_that_saves_no_progress_fails() {
 
 #[test]
 fn another_runs_checkpoint_or_a_damaged_one_is_refused() {
-    for edges in ["torus", "infinite"] {
+    for flags in ["--rule B357/S1348", "--edges infinite"] {
         let folder = Folder::new();
-        folder.run(&format!("gigalife random 300x200 --edges {edges} -o a.pbm"));
+        folder.run(&format!("gigalife random 300x200 {flags} -o a.pbm"));
         run_for_a_while(&folder, &format!("gigalife run a.pbm -g {FAR} -o b.pbm"), "b.pbm.checkpoint");
         let saved = folder.read("b.pbm.checkpoint");
         folder.run("gigalife run a.pbm -o later.pbm");
         for other in [
-            &format!("--random 300x200 --seed 1 --edges {edges}"),
+            &format!("--random 300x200 --seed 1 {flags}"),
             "a.pbm --rule B36/S23",
             "a.pbm --edges dead",
             "later.pbm",
@@ -153,7 +155,7 @@ fn a_damaged_checkpoint_is_named_in_full_and_without_advice_that_cannot_help() {
 #[test]
 fn in_place_a_time_limit_leaves_a_whole_board_that_remembers_its_goal() {
     let folder = Folder::new();
-    folder.run("gigalife random 700x500 -o a.pbm; cp a.pbm b.pbm");
+    folder.run("gigalife random 700x500 --rule B357/S1348 -o a.pbm; cp a.pbm b.pbm");
     for _ in 0..2 {
         run_for_a_while(
             &folder,

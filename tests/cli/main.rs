@@ -1,5 +1,6 @@
 //! The program as users run it: shell command lines in an empty folder.
 
+mod algorithms;
 mod bench;
 mod cluster;
 mod coins;

@@ -64,6 +64,8 @@ fn a_bounded_board() {
         "gigalife run a.pbm -g 2 -o b.pbm --io stream -j 64 BOUND",
         "cat a.pbm | gigalife run - -g 2 -o - BOUND | cmp - b.pbm -i 4096",
         "gigalife run b.pbm -g 2 --in-place BOUND",
+        "gigalife run $PROJECT/data/acorn.rle --size 16384x32768 -g 60 --algorithm tiles -o c.pbm BOUND",
+        "gigalife run c.pbm -g 60 --algorithm tiles --in-place --stats s.csv BOUND",
     ];
     assert_within(&folder, 16, &lines);
     assert!(file_bytes(&folder, "a.pbm") > 60 * MIB);

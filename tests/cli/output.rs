@@ -61,7 +61,7 @@ fn a_reader_that_leaves_is_no_error() {
 #[test]
 fn a_second_writer_is_refused_and_a_killed_one_is_cleared_away() {
     let folder = Folder::new();
-    folder.run("gigalife random 500x500 -o a.pbm");
+    folder.run("gigalife random 500x500 --rule B357/S1348 -o a.pbm");
     let first = folder.start("gigalife run a.pbm -g 1e15 -o a.pbm --stats s.csv --stats-every log");
     folder.wait_until(|folder| folder.has("s.csv"));
     folder.fails(1, "another run", "gigalife run a.pbm -o a.pbm");

@@ -26,6 +26,9 @@ fn a_glider_moves_and_the_generations_count_on() {
             .unwrap()
             > 0.0)
     );
+    for key in ["algorithm", "kernel", "threads", "depth"] {
+        fields.remove(key).unwrap();
+    }
     let bounds = json!({"x": 1, "y": 1, "width": 3, "height": 3});
     let expected = json!({"generation": 4, "population": 5, "width": 8, "height": 5, "rule": "B3/S23", "edges": "dead", "bounds": bounds});
     assert_eq!((&summary, &folder.summary("gigalife info b.pbm")), (&expected, &expected));

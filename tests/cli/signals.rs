@@ -9,7 +9,7 @@ use crate::shell::Folder;
 #[test]
 fn a_stopped_run_says_what_it_kept() {
     let folder = Folder::new();
-    folder.run("gigalife random 2000x2000 -o a.pbm");
+    folder.run("gigalife random 2000x2000 --rule B357/S1348 -o a.pbm");
     let stop = |flags: &str, signal| {
         let _ = std::fs::remove_file(folder.path("s.csv"));
         let running =

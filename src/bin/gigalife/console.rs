@@ -11,9 +11,12 @@ use std::{
 };
 
 use gigalife::{Monitor, Progress};
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::signals;
+use crate::{
+    pace::{Pace, report},
+    signals,
+};
 
 /// A short job shows no bar at all.
 const BAR_DELAY: Duration = Duration::from_millis(400);
@@ -33,8 +36,7 @@ pub struct Console {
 }
 
 struct Meter {
-    /// When the present stage of the job began, and how far it had come by then.
-    stage: Option<(Instant, Progress)>,
+    pace: Pace,
     next_report: Instant,
     bar: Option<ProgressBar>,
 }
@@ -43,7 +45,7 @@ impl Console {
     pub fn new() -> Self {
         let terminal = std::io::stderr().is_terminal();
         let next_report = Instant::now() + if terminal { BAR_DELAY } else { LINE_INTERVAL };
-        let meter = Mutex::new(Meter { stage: None, next_report, bar: None });
+        let meter = Mutex::new(Meter { pace: Pace::default(), next_report, bar: None });
         Self { terminal, hidden: false.into(), muted: false.into(), meter, last_warning: Mutex::default() }
     }
 
@@ -84,15 +86,11 @@ impl Monitor for Console {
         }
         let Ok(mut meter) = self.meter.try_lock() else { return };
         let now = Instant::now();
-        let same_stage =
-            |(_, first): &(Instant, Progress)| (first.unit, first.total) == (progress.unit, progress.total);
-        let (began, first) = meter.stage.filter(same_stage).unwrap_or((now, progress));
-        meter.stage = Some((began, first));
-        if now < meter.next_report || progress.done <= first.done {
+        let per_second = meter.pace.per_second(now, (progress.unit, progress.total), progress.done);
+        let Some(per_second) = per_second.filter(|_| now >= meter.next_report) else {
             return;
-        }
-        let per_second = (progress.done - first.done) / (now - began).as_secs_f64();
-        let report = report(progress.done, progress.total, progress.unit, per_second);
+        };
+        let report = report(progress, per_second);
         if self.terminal {
             meter.next_report = now + BAR_INTERVAL;
             let bar = meter.bar.get_or_insert_with(|| {
@@ -127,35 +125,8 @@ impl Monitor for Console {
     }
 }
 
-fn report(done: f64, total: Option<f64>, unit: &str, per_second: f64) -> String {
-    let rate = format!("{} {unit}/s", short(per_second));
-    match total {
-        Some(total) => {
-            let left = Duration::from_secs_f64(((total - done) / per_second).clamp(0.0, 1e12));
-            format!("{:.0}%, {rate}, {} left", (100.0 * done / total).floor(), HumanDuration(left))
-        }
-        None => format!("{} {unit}, {rate}", short(done)),
-    }
-}
-
 /// The columns and lines of the terminal on stdout.
 pub fn terminal_size() -> (u16, u16) {
     let size = rustix::termios::tcgetwinsize(std::io::stdout()).ok().map(|size| (size.ws_col, size.ws_row));
     size.filter(|&(columns, lines)| columns > 0 && lines > 0).unwrap_or(USUAL_TERMINAL)
-}
-
-/// A large number in a few digits: `254.0 G`.
-pub fn short(number: f64) -> String {
-    let power = (number.max(1.0).log10() / 3.0).min(6.0) as usize;
-    let prefix = ["", " k", " M", " G", " T", " P", " E"][power];
-    format!("{:.1}{prefix}", number / 1000f64.powi(power as i32))
-}
-
-#[test]
-fn a_report_has_the_rate_and_the_time_left() {
-    assert_eq!(
-        report(5e11, Some(2e12), "cell updates", 2.5e10),
-        "25%, 25.0 G cell updates/s, 60 seconds left"
-    );
-    assert_eq!(report(1500.0, None, "bytes", 12.0), "1.5 k bytes, 12.0 bytes/s");
 }

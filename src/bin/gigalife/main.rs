@@ -10,6 +10,7 @@ mod convert;
 mod info;
 mod machine;
 mod man;
+mod pace;
 mod plot;
 mod random;
 mod render;

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife::life::{self, BoardInput, Every, Goal, Job, Rect, Size};
+use gigalife::life::{self, Algorithm, BoardInput, Every, Goal, Job, Rect, Size};
 
 use crate::{
     board::{self, BoardFlags, SoupFlags, WriteFlags},
@@ -16,6 +16,7 @@ use crate::{
     machine::MachineFlags,
     signals,
     summary::{Report, Stream},
+    values,
     values::{duration, number, positive},
 };
 
@@ -69,7 +70,11 @@ pub struct Flags {
     #[command(flatten)]
     machine: MachineFlags,
 
-    /// Generations in a pass over a bounded board [default: chosen from --memory]
+    /// Compute every cell (dense), or only what is near a change (tiles); auto changes between them as the run goes
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::one_of::<Algorithm>(Algorithm::NAMES))]
+    algorithm: Algorithm,
+
+    /// The most generations in a pass over a bounded board [default: chosen from --memory]
     #[arg(long, value_name = "K", value_parser = positive::<u64>)]
     depth: Option<u64>,
 
@@ -108,9 +113,9 @@ struct WatchFlags {
     #[arg(long)]
     until_stable: bool,
 
-    /// The longest period to look for
-    #[arg(long, value_name = "P", default_value = "60", value_parser = positive::<u64>, requires = "until_stable")]
-    max_period: u64,
+    /// The longest period to look for [default: 60 with -g or --until, else any]
+    #[arg(long, value_name = "P", value_parser = positive::<u64>, requires = "until_stable")]
+    max_period: Option<u64>,
 }
 
 #[derive(clap::Args)]
@@ -158,6 +163,7 @@ impl Flags {
         job.goal = self.generations.map(Goal::Generations).or(self.until.map(Goal::Until));
         job.output = self.output;
         job.to = write.to;
+        job.algorithm = self.algorithm;
         job.depth = self.depth;
         job.in_place = keep.in_place;
         job.checkpoint_every = keep.checkpoint_every;
@@ -169,7 +175,8 @@ impl Flags {
         job.frames_every = watch.frames_every.unwrap_or_default();
         job.frames_crop = watch.crop;
         job.max_side = watch.max_side.unwrap_or(job.max_side);
-        job.max_period = watch.until_stable.then_some(watch.max_period);
+        let usual_max_period = if job.goal.is_some() { 60 } else { u64::MAX };
+        job.max_period = watch.until_stable.then_some(watch.max_period.unwrap_or(usual_max_period));
 
         let stream = Stream::beside(job.output.iter().chain(&job.stats));
         let is_watched = stream == Stream::Stdout && std::io::stdout().is_terminal();

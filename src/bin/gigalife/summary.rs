@@ -6,11 +6,11 @@ use std::{
     time::Duration,
 };
 
-use gigalife::life::{Rect, Summary};
+use gigalife::life::{LastPass, Rect, Summary};
 use indicatif::HumanCount;
 use serde::Serialize;
 
-use crate::console::short;
+use crate::pace::short;
 
 pub struct Report<'a> {
     pub summary: &'a Summary,
@@ -84,6 +84,10 @@ struct Bounds {
 struct Speed {
     seconds: f64,
     cell_updates_per_second: f64,
+    algorithm: String,
+    kernel: String,
+    threads: usize,
+    depth: u64,
 }
 
 #[derive(Serialize)]
@@ -111,9 +115,14 @@ impl<'a> Report<'a> {
     fn json(&self) -> Json {
         let Summary { generation, population, size, bounds, period, stable_from, seed, density, .. } =
             *self.summary;
+        let LastPass { algorithm, kernel, threads, depth, .. } = self.summary.last_pass;
         let speed = |time: Duration| Speed {
             seconds: time.as_secs_f64(),
             cell_updates_per_second: self.rate(time).round(),
+            algorithm: algorithm.to_string(),
+            kernel: kernel.to_string(),
+            threads,
+            depth,
         };
         Json {
             generation,

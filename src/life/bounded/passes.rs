@@ -1,53 +1,75 @@
-//! Plans and makes the passes over one board. It keeps their depth and buffers from one to the next, so that
-//! short passes cost no planning.
+//! Plans and makes the passes over one board. It keeps their buffers from one to the next, so that short passes
+//! cost no planning.
 
 use std::{
     ops::Range,
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use super::ranks;
+use super::{
+    choice::{Chooser, Course, Tuning},
+    ranks,
+};
 use crate::{
     Result,
     context::Context,
     life::{
-        Rule, Size,
+        Algorithm, LastPass, Rule, Size,
         board::Meta,
-        dense::{Dense, Plan, Request},
-        engine::Step,
-        pass::{self, Ends, Method, Pass, Shape, SlabSink, SlabSource, Tally},
+        cells::RowSource,
+        dense::{self, Dense, Plan},
+        engine::{Findings, Recurrence},
+        pass::{self, Activity, Ends, Method, Pass, Request, Shape, SlabSink, SlabSource, Tally},
+        tiles::{self, TilePlan, Tiles},
         topology::Topology,
     },
     memory::Share,
 };
 
-/// What the user says of how passes are made. No result depends on it.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Tuning {
-    pub depth: Option<u64>,
-}
-
 pub(crate) struct Passes {
     size: Size,
     rule: Rule,
     topology: Topology,
-    pub tuning: Tuning,
-    stretch: Option<Stretch>,
+    pub chooser: Chooser,
     prepared: Option<Prepared>,
-}
-
-/// The passes up to the generation at which the board is next needed whole.
-#[derive(Clone, Copy)]
-struct Stretch {
-    generations: u64,
-    end: u64,
-    best_depth: u64,
+    pub last_pass: Option<LastPass>,
 }
 
 struct Prepared {
     request: Request,
-    asked_depth: u64,
-    method: Dense,
+    asked: Course,
+    plan: AnyPlan,
+    method: Box<dyn Method>,
+}
+
+#[derive(Clone, Copy)]
+enum AnyPlan {
+    Dense(Plan),
+    Tiles(TilePlan),
+}
+
+impl AnyPlan {
+    fn depth(&self) -> u64 {
+        match self {
+            Self::Dense(plan) => plan.depth,
+            Self::Tiles(plan) => plan.depth,
+        }
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        match self {
+            Self::Dense(plan) => plan.memory_bytes(),
+            Self::Tiles(plan) => plan.memory_bytes(),
+        }
+    }
+
+    fn as_last_pass(&self, cx: &Context) -> LastPass {
+        let (algorithm, threads) = match self {
+            Self::Dense(plan) => (Algorithm::Dense, plan.tasks().min(cx.threads)),
+            Self::Tiles(plan) => (Algorithm::Tiles, plan.workers),
+        };
+        LastPass { threads, depth: self.depth(), ..LastPass::none(algorithm, cx) }
+    }
 }
 
 /// The rows of one pass, and what is to be counted in them.
@@ -62,7 +84,13 @@ pub(crate) struct Work<'a> {
 
 impl Passes {
     pub fn new(size: Size, meta: &Meta, tuning: Tuning) -> Self {
-        Self { size, rule: meta.rule, topology: meta.topology, tuning, stretch: None, prepared: None }
+        let chooser = Chooser::new(tuning, meta.generation);
+        Self { size, rule: meta.rule, topology: meta.topology, chooser, prepared: None, last_pass: None }
+    }
+
+    /// The same for a copy of the board. It has no buffers yet.
+    pub fn for_copy(&self) -> Self {
+        Self { chooser: self.chooser.clone(), prepared: None, ..*self }
     }
 
     /// The request for this rank's band, in memory and uncounted. All ranks make the same.
@@ -81,7 +109,9 @@ impl Passes {
     /// The memory that a usual pass takes.
     pub fn usual_bytes(&self, cx: &Context) -> u64 {
         let request = self.request(Ends::default(), cx);
-        request.plan(self.tuning.depth.unwrap_or(128), cx.memory.share(Share::DenseEngine)).memory_bytes()
+        request
+            .plan(self.chooser.tuning.depth.unwrap_or(128), cx.memory.share(Share::DenseEngine))
+            .memory_bytes()
     }
 
     /// The memory that is free, or would be without the buffers.
@@ -90,7 +120,7 @@ impl Passes {
     }
 
     pub fn leased_bytes(&self) -> u64 {
-        self.prepared.as_ref().map_or(0, |prepared| prepared.method.plan().memory_bytes())
+        self.prepared.as_ref().map_or(0, |prepared| prepared.plan.memory_bytes())
     }
 
     /// Gives back the buffers' memory.
@@ -98,61 +128,97 @@ impl Passes {
         self.prepared = None;
     }
 
-    /// The depth to ask of the next pass from `generation`, with `memory_bytes` to work in.
-    pub fn depth(
+    /// Finds out how much of the board is awake at `generation`. Each rank looks at its own `rows`.
+    pub fn probe(
         &mut self,
-        request: &Request,
+        source: &dyn RowSource,
+        rows: Range<u64>,
         generation: u64,
-        step: &Step,
-        memory_bytes: u64,
         cx: &Context,
-    ) -> Result<u64> {
-        if let Some(depth) = self.tuning.depth {
-            return Ok(depth.min(step.left).min(step.most));
+    ) -> Result<()> {
+        let Self { size, rule, topology, .. } = *self;
+        let probe = || tiles::probe(source, size.width, rows.clone(), rule, topology.left_and_right(), cx);
+        let mut mine = probe();
+        if mine.as_ref().is_ok_and(|activity| !activity.is_known()) {
+            // The buffers of the passes may have taken all the memory.
+            self.prepared = None;
+            mine = probe();
         }
-        let end = generation + step.left;
-        let stretch = match self.stretch {
-            Some(stretch) if stretch.end == end || stretch.generations == step.left => {
-                Stretch { end, ..stretch }
-            }
-            _ => {
-                let best_depth = ranks::least(request.best_depth(step.left, memory_bytes), cx)?;
-                Stretch { generations: step.left, end, best_depth }
-            }
-        };
-        self.stretch = Some(stretch);
-        Ok(Request::even_depth(step.left, stretch.best_depth.min(step.most)))
+        let mut activity = Activity::default();
+        for part in cx.team.share(mine)? {
+            activity.merge(part);
+        }
+        // Ranks must go on preparing their passes together.
+        if ranks::least(u64::from(self.prepared.is_some()), cx)? == 0 {
+            self.release();
+        }
+        self.chooser.learn(generation, activity, None);
+        Ok(())
     }
 
-    /// Prepares a pass of `depth`, or of as much as fits in `most_bytes` on every rank.
-    pub fn prepare(&mut self, request: Request, depth: u64, most_bytes: u64, cx: &Context) -> Result<Shape> {
+    /// Prepares a pass on `course`, with as much of its depth as fits in `most_bytes` on every rank.
+    pub fn prepare(
+        &mut self,
+        request: Request,
+        course: Course,
+        most_bytes: u64,
+        cx: &Context,
+    ) -> Result<Shape> {
         if let Some(prepared) = &self.prepared
             && prepared.request == request
-            && prepared.asked_depth == depth
+            && prepared.asked == course
         {
             return Ok(prepared.method.shape());
         }
         self.release();
         let memory_bytes = cx.memory.available().min(most_bytes);
-        let plan = ranks::agree_on_depth(depth, |depth| request.plan(depth, memory_bytes), cx)?;
-        self.build(plan, depth, cx)
+        let plan_up_to = |depth: u64| match course {
+            Course::Slabs(_) | Course::Resident(_) if depth > 0 => {
+                match TilePlan::new(request, depth, memory_bytes) {
+                    Some(plan) => AnyPlan::Tiles(plan),
+                    None if self.chooser.tuning.algorithm == Algorithm::Tiles => {
+                        AnyPlan::Tiles(TilePlan::smallest(request, 1))
+                    }
+                    None => AnyPlan::Dense(request.plan(depth.min(dense::DEEPEST), memory_bytes)),
+                }
+            }
+            _ => AnyPlan::Dense(request.plan(depth, memory_bytes)),
+        };
+        let depth = ranks::agree_on_depth(course.depth(), |depth| plan_up_to(depth).depth(), cx)?;
+        self.build(request, plan_up_to(depth), course, cx)
     }
 
-    /// Prepares a pass of exactly `depth`, to finish one that another process began.
+    /// Prepares a pass of exactly `depth`, to finish one that another process began with either algorithm.
     pub fn prepare_exactly(&mut self, request: Request, depth: u64, cx: &Context) -> Result<Shape> {
         self.release();
-        let plan = request.plan(depth, cx.memory.available());
-        self.build(if plan.depth == depth { plan } else { request.smallest(depth) }, depth, cx)
+        let memory_bytes = cx.memory.available();
+        let dense = request.exactly(depth, memory_bytes).map(AnyPlan::Dense);
+        let tiles = TilePlan::exactly(request, depth, memory_bytes).filter(|_| depth > 0).map(AnyPlan::Tiles);
+        let is_deep = depth > dense::DEEPEST;
+        let fitting = if is_deep || self.chooser.tuning.algorithm == Algorithm::Tiles {
+            tiles.or(dense)
+        } else {
+            dense.or(tiles)
+        };
+        let smallest = || match is_deep {
+            true => AnyPlan::Tiles(TilePlan::smallest(request, depth)),
+            false => AnyPlan::Dense(request.smallest(depth)),
+        };
+        // No course asks for this plan again.
+        self.build(request, fitting.unwrap_or_else(smallest), Course::Resident(0), cx)
     }
 
-    fn build(&mut self, plan: Plan, asked_depth: u64, cx: &Context) -> Result<Shape> {
-        let method = Dense::new(plan, self.size, cx)?;
-        Ok(self.prepared.insert(Prepared { request: plan.request, asked_depth, method }).method.shape())
+    fn build(&mut self, request: Request, plan: AnyPlan, asked: Course, cx: &Context) -> Result<Shape> {
+        let method: Box<dyn Method> = match plan {
+            AnyPlan::Dense(plan) => Box::new(Dense::new(plan, self.size, cx)?),
+            AnyPlan::Tiles(plan) => Box::new(Tiles::new(plan, self.size, cx)?),
+        };
+        Ok(self.prepared.insert(Prepared { request, asked, plan, method }).method.shape())
     }
 
     /// Makes the pass that was last prepared.
     pub fn make(&mut self, work: &Work, source: SlabSource, sink: SlabSink, cx: &Context) -> Result<Tally> {
-        let method = &mut self.prepared.as_mut().expect("a pass is prepared first").method;
+        let method = &mut *self.prepared.as_mut().expect("a pass is prepared first").method;
         let depth = method.shape().depth;
         let done_rows = AtomicU64::new(work.first_row - work.rows.start);
         let on_rows = |rows: u64| {
@@ -162,5 +228,28 @@ impl Passes {
         let Work { samples, takes_occupancy, .. } = *work;
         let pass = Pass { rule: self.rule, samples, takes_occupancy, on_rows: &on_rows };
         pass::advance_between(method, work.first_row..work.rows.end, &pass, source, sink, cx)
+    }
+
+    /// Takes note of the pass that has just been made from `generation`, with the tally of the whole board.
+    pub fn conclude(&mut self, generation: u64, tally: &Tally, cx: &Context) {
+        let Some(plan) = self.prepared.as_ref().map(|prepared| prepared.plan).filter(|plan| plan.depth() > 0)
+        else {
+            return;
+        };
+        self.last_pass = Some(plan.as_last_pass(cx));
+        if tally.activity.is_known() {
+            let period = tally.cycles.period(self.size.height, plan.depth());
+            self.chooser.learn(generation + plan.depth(), tally.activity, period);
+        }
+    }
+
+    /// What the passes have found of the board, which is at `generation`.
+    pub fn findings(&self, generation: u64, cx: &Context) -> Findings {
+        Findings {
+            last_pass: self.last_pass.unwrap_or(LastPass::none(Algorithm::Dense, cx)),
+            population: None,
+            awake_share: self.chooser.awake_share(generation),
+            recurrence: self.chooser.period.map_or(Recurrence::Unknown, Recurrence::After),
+        }
     }
 }

@@ -55,16 +55,22 @@ pub(super) struct Place {
 impl Place {
     pub fn new(size: Size, source: Source, old_board: OldBoard, working_bytes: u64, cx: &Context) -> Self {
         let own_rows = cx.team.part(cx.team.rank(), size.height);
-        let held = match source {
+        let mut place = Self { size, own_rows, held: Held::Gone, spare: None, old_board, working_bytes };
+        place.hold(source, cx);
+        place
+    }
+
+    /// The board is now in `source`.
+    pub fn hold(&mut self, source: Source, cx: &Context) {
+        self.held = match source {
             Source::InOrder(reader) => Held::Stream(reader),
             Source::Anywhere(source) => {
                 if cx.team.is_shared() {
-                    source.answer_for(own_rows.clone());
+                    source.answer_for(self.own_rows.clone());
                 }
                 Held::Input(source)
             }
         };
-        Self { size, own_rows, held, spare: None, old_board, working_bytes }
     }
 
     pub fn is_stream(&self) -> bool {
@@ -82,11 +88,12 @@ impl Place {
 
     /// A second place with the same board, which is in no stream. The two share it until one moves on.
     pub fn share(&mut self) -> Self {
+        self.spare = None;
         let held = match &self.held {
             Held::Store(store) => Held::Store(store.clone()),
             _ => Held::Input(self.rows()),
         };
-        Self { own_rows: self.own_rows.clone(), held, spare: self.spare.take(), ..*self }
+        Self { own_rows: self.own_rows.clone(), held, spare: None, ..*self }
     }
 
     /// The bytes of the largest band.
@@ -96,6 +103,21 @@ impl Place {
 
     fn is_in_memory(&self) -> bool {
         matches!(&self.held, Held::Store(store) if store.is_in_memory())
+    }
+
+    /// The board's rows, if they are in memory and no copy shares them.
+    pub fn own_cells(&mut self) -> Option<&mut [u8]> {
+        match &mut self.held {
+            Held::Store(store) => Arc::get_mut(store)?.cells_mut(),
+            Held::Stream(_) | Held::Input(_) | Held::Gone => None,
+        }
+    }
+
+    /// Whether the board can have [`own_cells`](Self::own_cells), with `free_bytes` of memory.
+    pub fn can_own_cells(&mut self, free_bytes: u64, cx: &Context) -> bool {
+        self.own_cells().is_some()
+            || self.spare.as_ref().is_some_and(Store::is_in_memory)
+            || self.copies_fitting(free_bytes, cx) > 0
     }
 
     pub fn copies_in_memory(&self) -> u64 {

@@ -7,7 +7,6 @@ use crate::{
     context::Context,
     life::{
         cells::RowSource,
-        dense::Plan,
         pass::{Patch, Tally, Wrapped},
     },
 };
@@ -17,16 +16,20 @@ pub(super) fn least(mine: u64, cx: &Context) -> Result<u64> {
     Ok(cx.team.share(Ok(mine))?.into_iter().fold(mine, u64::min))
 }
 
-/// This rank's plan for the greatest depth, up to `depth`, for which all have one.
-pub(super) fn agree_on_depth(depth: u64, plan_up_to: impl Fn(u64) -> Plan, cx: &Context) -> Result<Plan> {
-    let mut plan = plan_up_to(depth);
-    loop {
-        let depths = cx.team.share(Ok(plan.depth))?;
-        if depths.iter().all(|&other| other == plan.depth) {
-            return Ok(plan);
+/// The greatest depth, up to `depth`, for which all ranks have a plan.
+pub(super) fn agree_on_depth(
+    mut depth: u64,
+    fitting_depth: impl Fn(u64) -> u64,
+    cx: &Context,
+) -> Result<u64> {
+    while cx.team.is_shared() {
+        let least = least(fitting_depth(depth), cx)?;
+        if least == depth {
+            break;
         }
-        plan = plan_up_to(depths.into_iter().fold(depth, u64::min));
+        depth = least;
     }
+    Ok(depth)
 }
 
 /// Verifies a source of which each rank has read its own rows.

@@ -59,6 +59,14 @@ impl Store {
         matches!(self, Self::Memory { .. })
     }
 
+    /// The rows of a store in memory.
+    pub fn cells_mut(&mut self) -> Option<&mut [u8]> {
+        match self {
+            Self::Memory { pages, .. } => Some(pages),
+            Self::Scratch(_) => None,
+        }
+    }
+
     pub fn open(&mut self) -> OpenStore<'_> {
         match self {
             Self::Memory { pages, place, .. } => {

@@ -54,10 +54,6 @@ impl Dense {
         let streams = (0..plan.streams).map(|_| Stream::new(&plan)).collect::<Result<_>>()?;
         Ok(Self { plan, size, panels, streams, _lease: lease })
     }
-
-    pub fn plan(&self) -> &Plan {
-        &self.plan
-    }
 }
 
 impl Method for Dense {

@@ -10,4 +10,4 @@ mod sweep;
 pub(crate) mod tests;
 
 pub(crate) use method::Dense;
-pub(crate) use plan::{Plan, Request};
+pub(crate) use plan::{DEEPEST, Plan};

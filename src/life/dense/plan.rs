@@ -3,14 +3,12 @@
 
 use super::layout::Layout;
 use crate::life::{
-    Size,
     kernel::{LEAST_VECTORS, RingShape, VECTORS_STEP},
-    pass::Ends,
-    topology::Topology,
+    pass::Request,
 };
 
 /// Deeper passes gain nothing, even from a slow disk.
-const DEEPEST: u64 = 1024;
+pub(crate) const DEEPEST: u64 = 1024;
 /// A bound on `--depth`, which keeps the halos within the widest panel.
 const DEEPEST_ASKED: u64 = 4096;
 const MOST_VECTORS: usize = 192;
@@ -40,20 +38,6 @@ const DISK_BYTE_NS: f64 = 1.5;
 const PAIR_BYTES: usize = 12 << 10;
 /// A ring beyond this spills out of a core's share of the last cache.
 const CACHE_BYTES: f64 = (4 << 20) as f64;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Request {
-    /// The board's width, and the number of rows to advance.
-    pub size: Size,
-    pub topology: Topology,
-    pub ends: Ends,
-    /// Whether the board is on disk between passes.
-    pub on_disk: bool,
-    /// Whether the pass may count cells.
-    pub counts: bool,
-    pub lanes: usize,
-    pub threads: usize,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Plan {
@@ -88,19 +72,23 @@ impl Request {
         priced.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(generations.min(1), |(_, depth)| depth)
     }
 
-    /// The depth of the next of the fewest passes of at most `limit` that make `generations`.
-    pub fn even_depth(generations: u64, limit: u64) -> u64 {
-        generations.div_ceil(generations.div_ceil(limit.max(1)).max(1))
-    }
-
-    /// A plan of `depth`, or of less if that does not fit. If not even one generation fits, the
-    /// smallest plan, which [`Dense::new`](super::Dense::new) then refuses with its size.
+    /// A plan of `depth`, or of less if that does not fit, or leaves only thin slabs. If not even one generation fits,
+    /// the smallest plan, which [`Dense::new`](super::Dense::new) then refuses with its size.
     pub fn plan(&self, depth: u64, memory_bytes: u64) -> Plan {
         let shallower = |&depth: &u64| (depth > 1).then(|| depth * 3 / 4);
-        let mut depths = std::iter::successors(Some(depth.min(DEEPEST_ASKED)), shallower);
-        depths
-            .find_map(|depth| self.cheapest(depth, memory_bytes))
+        let is_worthwhile = |plan: &Plan| {
+            let has_thick_slabs = plan.slab_rows >= self.size.height.min(8 * plan.depth);
+            let half = || self.cheapest(plan.depth.div_ceil(2), memory_bytes);
+            has_thick_slabs || half().is_none_or(|half| plan.generation_ns() <= 1.25 * half.generation_ns())
+        };
+        std::iter::successors(Some(depth.min(DEEPEST_ASKED)), shallower)
+            .find_map(|depth| self.cheapest(depth, memory_bytes).filter(is_worthwhile))
             .unwrap_or_else(|| self.smallest(depth.min(1)))
+    }
+
+    /// The best plan of exactly `depth`, if any fits.
+    pub fn exactly(&self, depth: u64, memory_bytes: u64) -> Option<Plan> {
+        self.cheapest(depth, memory_bytes).filter(|_| depth <= DEEPEST_ASKED)
     }
 
     /// The plan of exactly `depth` that takes the least memory.
@@ -115,15 +103,16 @@ impl Request {
         // Each strip costs a read, and its own halo rows.
         let most_strips =
             if depth == 0 { 1 } else { MOST_STRIPS.min((self.size.height / 2).max(1) as usize) };
-        widths.filter_map(move |vectors| {
-            Layout::new(
-                self.size.width,
-                self.topology.left_and_right(),
-                depth,
-                self.lanes,
-                vectors,
-                most_strips,
-            )
+        let Self { size, topology, lanes, .. } = *self;
+        widths.flat_map(move |vectors| {
+            let layout = move |strips| {
+                Layout::new(size.width, topology.left_and_right(), depth, lanes, vectors, strips)
+            };
+            // On a small board, fewer strips than fit can be cheaper. They only matter in the narrowest panel.
+            let has_spare = move |last: &&Layout| last.strips > 1 && vectors == LEAST_VECTORS;
+            std::iter::successors(layout(most_strips), move |last| {
+                layout(Some(last).filter(has_spare)?.strips / 2)
+            })
         })
     }
 
@@ -135,8 +124,10 @@ impl Request {
             let rows_for_call = (256 << 10) / (layout.row_bytes() * layout.strips).max(1);
             let wanted_rows =
                 rows_for_call.clamp((4 * depth as usize).clamp(2, 128), 4096).next_power_of_two();
-            let wanted_rows = wanted_rows
-                .min(self.size.height.div_ceil(layout.strips as u64).max(2).next_power_of_two() as usize);
+            let wanted_rows = wanted_rows.min(
+                self.size.height.div_ceil(layout.strips as u64).max(2 * depth).max(2).next_power_of_two()
+                    as usize,
+            );
             for streams in std::iter::successors(Some(self.threads), |&streams| {
                 (streams > 1).then(|| streams.div_ceil(2))
             }) {
@@ -237,11 +228,15 @@ impl Plan {
     }
 
     /// The independent tasks in a pass at any one time.
-    pub(super) fn tasks(&self) -> usize {
+    pub fn tasks(&self) -> usize {
         self.streams * if self.shares_panels { self.layout.panels } else { 1 }
     }
 
-    /// The elapsed time of one pass, by the model.
+    /// The elapsed time of one generation, by the model.
+    pub fn generation_ns(&self) -> f64 {
+        self.nanoseconds() / self.depth as f64
+    }
+
     fn nanoseconds(&self) -> f64 {
         let Request { size, threads, on_disk, .. } = self.request;
         let (depth, streams, strips) = (self.depth as f64, self.streams as f64, self.layout.strips as f64);
@@ -269,6 +264,7 @@ impl Plan {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::life::{Size, pass::Ends, topology::Topology};
 
     fn request(width: u64, height: u64, threads: usize) -> Request {
         let size = Size::new(width, height);
@@ -306,6 +302,25 @@ mod tests {
                 let plan = request.plan(request.best_depth(10_000, 1 << 30), 1 << 30);
                 assert!(plan.tasks() >= 56 && plan.depth >= 32, "{plan:?}");
             }
+        }
+    }
+
+    #[test]
+    fn small_boards_get_shallow_passes_on_one_thread() {
+        for side in [16, 64, 256] {
+            let request = Request { on_disk: false, ..request(side, side, 2) };
+            let plan = request.plan(request.best_depth(100_000, 1 << 30), 1 << 30);
+            assert!(plan.depth <= side.min(64) && plan.tasks() == 1, "{plan:?}");
+        }
+    }
+
+    #[test]
+    fn a_depth_that_leaves_only_thin_slabs_shrinks() {
+        let ends = Ends { ordered_source: true, ordered_sink: true, least_lead_rows: 1, holds_halos: true };
+        let request = Request { ends, ..request(65537, 2049, 2) };
+        for memory_bytes in (10..30).map(|mebibytes| mebibytes << 20) {
+            let best = request.plan(request.best_depth(10_000, memory_bytes), memory_bytes);
+            assert!(request.plan(256, memory_bytes).generation_ns() < 1.5 * best.generation_ns());
         }
     }
 

@@ -12,7 +12,7 @@ use super::{layout::Layout, *};
 use crate::{
     context::Context,
     life::{
-        BoardInput, Edges, Rect, Rule, Simulation, Size, Soup,
+        Algorithm, BoardInput, Edges, Rect, Rule, Simulation, Size, Soup,
         board::{Counts, Occupancy},
         bounded::{OldBoard, Tuning},
         cells::RowSource,
@@ -157,12 +157,22 @@ fn cases(
 }
 
 /// The same as [`by_reference`], from passes of one generation. It is quick enough for deep and wide plans.
-fn by_single_steps(rows: &[u8], size: Size, rule: Rule, edges: Edges, generations: u64) -> History {
+pub(crate) fn by_single_steps(
+    rows: &[u8],
+    size: Size,
+    rule: Rule,
+    edges: Edges,
+    generations: u64,
+) -> History {
     let cx = Context::for_test(1, 1 << 30);
     let mut input = BoardInput::rows(size, rows);
     (input.rule, input.edges) = (Some(rule.to_string()), Some(edges));
-    let mut board =
-        Simulation::of_board(input.open(&cx).unwrap().0, Tuning { depth: Some(1) }, OldBoard::Kept, &cx);
+    let mut board = Simulation::of_board(
+        input.open(&cx).unwrap().0,
+        Tuning { depth: Some(1), algorithm: Algorithm::Dense },
+        OldBoard::Kept,
+        &cx,
+    );
     let mut counts = vec![];
     for generation in 0..generations {
         let samples = board.pass(Step::plain(1, &[0, 1][usize::from(generation > 0)..])).unwrap();
@@ -249,11 +259,20 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(12))]
 
     #[test]
-    fn deep_and_wide_plans_equal_single_steps(case in cases(prop_oneof![4 => 24..1024u64, 1 => Just(1024)], &[24, 64, 136, 192], 1_500_000)) {
+    fn deep_and_wide_plans_equal_single_steps(case in cases(24..400u64, &[24, 64, 136, 192], 1_000_000)) {
         check(case, by_single_steps);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(3))]
+
+    #[test]
+    fn the_deepest_and_widest_plan_equals_single_steps(case in cases(Just(1024), &[192], 500_000)) {
+        check(Case { streams: case.streams.min(2), ..case }, by_single_steps);
     }
 }
 

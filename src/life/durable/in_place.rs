@@ -11,6 +11,7 @@ use super::{
     ends::{CheckedReader, JournaledWriter},
     files::{BoardFiles, RawRows},
     record::{OpenPass, Record, Whole},
+    shadow::Shadow,
 };
 use crate::{
     Result,
@@ -19,13 +20,14 @@ use crate::{
     life::{
         Size,
         board::{Counts, Meta, Occupancy},
-        bounded::{Bounded, OldBoard, Passes, Work},
+        bounded::{Bounded, OldBoard, Passes, Residence, Situation, Work},
         cells::{Board, Cells, Source},
-        dense::Request,
-        engine::{Condition, Engine, Samples, Step},
+        engine::{Condition, Engine, Findings, Samples, Step},
         format::pbm::Header,
         outlet::Outlet,
-        pass::{Ends, Patch, Patched, Shape, Slab, SlabSink, SlabSource, Surroundings, Tally, Wrapped},
+        pass::{
+            Ends, Patch, Patched, Request, Shape, Slab, SlabSink, SlabSource, Surroundings, Tally, Wrapped,
+        },
     },
     paths,
 };
@@ -39,6 +41,8 @@ pub(crate) struct InPlace {
     /// This describes the board in `header`, unless a pass is being resumed.
     pub occupancy: Occupancy,
     pub(super) resumed: Option<BegunPass>,
+    /// A small board is advanced in this copy.
+    pub(super) shadow: Option<Shadow>,
     /// Whether the file's header says all that `header` does.
     pub(super) is_current: bool,
     /// Whether this run finishes an interrupted one.
@@ -55,6 +59,12 @@ pub(super) struct BegunPass {
 impl InPlace {
     pub fn goal(&self) -> u64 {
         self.record.goal
+    }
+
+    /// The cell updates that an interrupted run has made of the pass that is to be finished.
+    pub fn inherited_updates(&self) -> f64 {
+        let updates = |pass: &OpenPass| pass.depth as f64 * (pass.slab.end * self.header.size.width) as f64;
+        self.resumed.as_ref().map_or(0.0, |begun| updates(&begun.pass))
     }
 
     pub fn journal_name(&self) -> String {
@@ -86,14 +96,78 @@ impl InPlace {
             return self.passes.prepare_exactly(request, resumed.pass.depth, cx);
         }
         // The journal takes about half of what the slabs take in memory, so a full disk asks for small ones.
-        let disk = DiskSpace::of_folder(paths::folder_of(&self.files.journal.path));
-        let most_bytes = disk.free_bytes().max(request.smallest(1).memory_bytes()).max(4 << 20);
+        let most_bytes = self.free_disk_bytes().max(request.smallest(1).memory_bytes()).max(4 << 20);
+        let generation = self.header.meta.generation;
+        if self.passes.chooser.wants_probe(&request, generation, step.left, cx)? {
+            self.passes.probe(&self.rows(), 0..self.header.size.height, generation, cx)?;
+        }
         let memory_bytes = most_bytes.min(self.passes.free_bytes(cx));
-        let depth = self.passes.depth(&request, self.header.meta.generation, step, memory_bytes, cx)?;
-        self.passes.prepare(request, depth, most_bytes, cx)
+        let situation = Situation { generation, request, memory_bytes, residence: Residence::Impossible };
+        let course = self.passes.chooser.choose(&situation, step, cx)?;
+        self.passes.prepare(request, course, most_bytes, cx)
     }
 
-    /// Makes one pass, or finishes the interrupted one. Returns its last record.
+    fn free_disk_bytes(&self) -> u64 {
+        DiskSpace::of_folder(paths::folder_of(&self.files.journal.path)).free_bytes()
+    }
+
+    /// Makes one pass in whichever way suits the board, or finishes the interrupted one. Returns its last record.
+    fn advance(&mut self, step: &Step, cx: &Context) -> Result<OpenPass> {
+        let height = self.header.size.height;
+        let pass = if let Some(done) = self.resumed.take_if(|begun| begun.pass.slab.end == height) {
+            done.pass
+        } else if let Some(shadow) = self.take_shadow(step, cx) {
+            self.advance_whole(shadow, step, cx)?
+        } else {
+            self.sweep(step, cx)?
+        };
+        self.is_current = false;
+        self.occupancy = pass.tally.occupancy;
+        self.moved(pass.depth, self.next_header().len_bytes, pass.new_share);
+        Ok(pass)
+    }
+
+    /// The copy in memory to make this pass in, if the board is small enough to have one.
+    fn take_shadow(&mut self, step: &Step, cx: &Context) -> Option<Shadow> {
+        if self.shadow.is_some() {
+            return self.shadow.take().filter(|_| step.left > 0);
+        }
+        let free_bytes = self.passes.free_bytes(cx);
+        let is_wanted = self.resumed.is_none()
+            && self.passes.chooser.tuning.depth.is_none()
+            && Shadow::suits(self.header.size, step.left, free_bytes)
+            && Shadow::suits(self.header.size, step.left, self.free_disk_bytes());
+        is_wanted.then(|| {
+            self.passes.release();
+            Shadow::new(self.copy(cx))
+        })
+    }
+
+    /// An engine that reads the board's file in its first pass, and never writes to it.
+    fn copy(&self, cx: &Context) -> Bounded {
+        let Header { meta, size, .. } = self.header;
+        let source = Source::Anywhere(Arc::new(self.rows()));
+        Bounded::new(meta, size, source, self.passes.chooser.tuning, OldBoard::Expendable, cx)
+    }
+
+    /// Advances `shadow`, and saves it as a pass of one slab. After an error, the shadow is gone.
+    fn advance_whole(&mut self, mut shadow: Shadow, step: &Step, cx: &Context) -> Result<OpenPass> {
+        let header = self.next_header();
+        let mut pass = shadow.advance(step, cx)?;
+        shadow.save(cx, |rows, occupancy| {
+            pass.slab = 0..header.size.height;
+            pass.new_share = header.share_of_rows(0, rows);
+            pass.tally.occupancy = occupancy;
+            let line = Record { pass: Some(pass.clone()), ..self.record.clone() }.to_line();
+            self.files
+                .reserve(header.file_bytes(), Record::most_bytes(pass.samples.len()) + rows.len() as u64)?;
+            self.files.write_rows(&[&line, rows], header.offset_of_row(0), rows)
+        })?;
+        self.shadow = Some(shadow);
+        Ok(pass)
+    }
+
+    /// Makes a pass slab by slab, or the rest of one.
     fn sweep(&mut self, step: &Step, cx: &Context) -> Result<OpenPass> {
         let Shape { depth, row_bytes, slab_rows, lead_rows } = self.prepare(step, cx)?;
         let (rows, new_header) = (self.rows(), self.next_header());
@@ -149,17 +223,14 @@ impl InPlace {
         let source = SlabSource::InOrder(&mut |first_row, bytes| reader.read(first_row, bytes));
         self.passes.make(&work, source, SlabSink::InOrder(&mut |slab: Slab| writer.write(slab)), cx)?;
 
-        let pass = writer.pass;
-        self.is_current = false;
-        self.occupancy = pass.tally.occupancy;
-        self.moved(depth, new_header.len_bytes, pass.new_share);
-        Ok(pass)
+        self.passes.conclude(self.header.meta.generation, &writer.pass.tally, cx);
+        Ok(writer.pass)
     }
 
     /// Makes the file a board again. Short of the goal, a small journal stays to remember it.
     fn close(&mut self, cx: &Context) -> Result<()> {
         if self.next_header() != self.header && !self.header.size.is_empty() {
-            self.sweep(&Step::plain(0, &[]), cx)?;
+            self.advance(&Step::plain(0, &[]), cx)?;
         }
         self.moved(0, self.next_header().len_bytes, self.record.board.share);
         let record = self.record.to_line();
@@ -192,7 +263,11 @@ impl Engine for InPlace {
             let counts = Counts { population: self.occupancy.population, ..Counts::default() };
             return Ok(step.dated(generation, vec![counts; step.samples_within(step.left).len()]));
         }
-        let OpenPass { depth, samples, tally: Tally { counts, .. }, .. } = self.sweep(&step, cx)?;
+        if let Some(skipped @ 1..) = self.passes.chooser.period.map(|period| step.whole_turns(period)) {
+            self.moved(skipped, self.header.len_bytes, self.record.board.share);
+            return Ok(vec![]);
+        }
+        let OpenPass { depth, samples, tally: Tally { counts, .. }, .. } = self.advance(&step, cx)?;
         let lacks_some = step.samples_within(depth).iter().any(|offset| !samples.contains(offset));
         if lacks_some || step.samples.is_empty() && !samples.is_empty() {
             let end = generation + depth;
@@ -225,17 +300,19 @@ impl Engine for InPlace {
     /// The copy lies in memory or in scratch.
     fn try_clone(&mut self, cx: &Context) -> Result<Box<dyn Engine>> {
         self.passes.release();
-        let source = Source::Anywhere(Arc::new(self.rows()));
-        let mut copy = Bounded::new(
-            self.header.meta,
-            self.header.size,
-            source,
-            self.passes.tuning,
-            OldBoard::Expendable,
-            cx,
-        );
+        let mut copy = self.copy(cx);
         copy.pass(Step::plain(0, &[]), cx)?;
         Ok(Box::new(copy))
+    }
+
+    fn findings(&self, cx: &Context) -> Findings {
+        let findings = match &self.shadow {
+            Some(shadow) => shadow.board.findings(cx),
+            None => self.passes.findings(self.header.meta.generation, cx),
+        };
+        // The population before the first pass says little of the board during it.
+        let has_advanced = findings.last_pass.depth > 0;
+        Findings { population: has_advanced.then_some(self.occupancy.population), ..findings }
     }
 
     fn condition(&self) -> Condition {

@@ -7,6 +7,7 @@ mod in_place;
 mod journal;
 mod record;
 mod recovery;
+mod shadow;
 
 pub(crate) use checkpoint::Checkpoints;
 pub(crate) use in_place::InPlace;

@@ -40,6 +40,7 @@ pub(super) struct Whole {
 
 /// A pass that has finished the rows up to the end of `slab`. After the JSON come the slab's new rows, then
 /// the old rows from `depth` above its end to `lead_rows` below, then on a torus the first `lead_rows` old rows.
+/// A pass that was made in memory has one slab, and no old rows.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct OpenPass {
     pub depth: u64,

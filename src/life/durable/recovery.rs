@@ -128,6 +128,7 @@ impl InPlace {
             record,
             occupancy,
             resumed: None,
+            shadow: None,
             is_current,
             goes_on,
         })
@@ -214,6 +215,7 @@ impl InPlace {
             record,
             occupancy,
             resumed,
+            shadow: None,
             is_current: false,
             goes_on: true,
         })

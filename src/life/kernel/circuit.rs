@@ -186,12 +186,22 @@ pub(crate) struct AnyRule<V> {
     terms: [[V; 4]; 5],
 }
 
+/// The terms of an [`AnyRule`], a byte for each. They take longer to find than a small batch does to compute.
+#[derive(Clone, Copy)]
+pub(crate) struct Coefficients([u8; 20]);
+
+impl Coefficients {
+    pub fn of(rule: Rule) -> Self {
+        Self(std::array::from_fn(|monomial| if coefficient_of(rule, monomial as u32) { 0xff } else { 0 }))
+    }
+}
+
 impl<V: Vector> AnyRule<V> {
     #[inline(always)]
-    pub fn new(rule: Rule) -> Self {
+    pub fn new(coefficients: Coefficients) -> Self {
         let mut terms = [[V::zeroed(); 4]; 5];
-        for (index, coefficient) in terms.as_flattened_mut().iter_mut().enumerate() {
-            *coefficient = V::splat(if coefficient_of(rule, index as u32) { 0xff } else { 0 });
+        for (term, coefficient) in terms.as_flattened_mut().iter_mut().zip(coefficients.0) {
+            *term = V::splat(coefficient);
         }
         Self { terms }
     }
@@ -260,7 +270,7 @@ mod tests {
                 let [mut upper, lower] = pairs;
                 match self.0 {
                     Rule::LIFE => Life.sweep(&mut upper, &lower),
-                    rule => AnyRule::new(rule).sweep(&mut upper, &lower),
+                    rule => AnyRule::new(Coefficients::of(rule)).sweep(&mut upper, &lower),
                 }
                 for (lane, (x, y)) in
                     (0..V::LANES).flat_map(|lane| [(1, 1), (2, 1), (1, 2), (2, 2)].map(|place| (lane, place)))

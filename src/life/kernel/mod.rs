@@ -1,11 +1,16 @@
-//! The circuits, the lane layout and the wavefront. No I/O, and no threads.
+//! The circuits, and the two kernels that run them: the wavefront of the dense method, and the windows of tiles.
+//! No I/O, and no threads.
 
+mod bit_count;
 mod circuit;
 mod count;
 mod lanes;
 mod ring;
+mod window;
 
-pub(crate) use circuit::{AnyRule, Circuit, Life, Sum};
+pub(crate) use bit_count::BitCount;
+use circuit::{AnyRule, Circuit, Coefficients, Life, Sum};
 pub(crate) use count::Counter;
 pub(crate) use lanes::{LEAST_VECTORS, Mask, VECTORS_STEP};
 pub(crate) use ring::{Feed, Ring, RingShape, Traffic, Walls};
+pub(crate) use window::{Area, BATCH, Batch, Row, WINDOW_ROWS, Windows};

@@ -11,7 +11,7 @@
 //!
 //! A pair has a guard column at each end: the column at the other end, moved by one lane.
 
-use super::{AnyRule, Circuit, Counter, Life, Mask, lanes};
+use super::{AnyRule, Circuit, Coefficients, Counter, Life, Mask, lanes};
 use crate::{
     life::Rule,
     simd::{Task, Vector},
@@ -89,7 +89,7 @@ impl Task for Feed<'_> {
     fn run<V: Vector>(self) {
         match self.rule {
             Rule::LIFE => self.run_with::<V>(&Life),
-            rule => self.run_with::<V>(&AnyRule::new(rule)),
+            rule => self.run_with::<V>(&AnyRule::new(Coefficients::of(rule))),
         }
     }
 }

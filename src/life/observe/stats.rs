@@ -109,6 +109,27 @@ impl Stats {
         self.last_row.is_none()
     }
 
+    /// Whether no row is due between the last one and `generation`.
+    pub fn reaches(&self, generation: u64) -> bool {
+        self.last_row.is_some_and(|(last, _)| self.every.next(last, u64::MAX) > generation)
+    }
+
+    /// Whether the rows go to a file, from which they can be cut again.
+    pub fn is_file(&self) -> bool {
+        matches!(self.target, Some(Target::File(_)))
+    }
+
+    /// Drops the rows of later generations.
+    pub fn cut_after(&mut self, generation: u64) -> Result<()> {
+        if let Some(Target::File(file)) = &mut self.target
+            && self.last_row.is_some_and(|(last, _)| last > generation)
+        {
+            self.last_row = file.keep(Earlier::KeepThrough(generation))?;
+            file.is_cut = false;
+        }
+        Ok(())
+    }
+
     /// Adds those of `rows` that come after the last one written.
     pub fn append(&mut self, rows: &[(u64, Counts)]) -> Result<()> {
         let mut text = String::new();

@@ -1,14 +1,16 @@
 //! The one unit of work on a bounded board: "advance these rows by T generations, given the T rows above and
 //! below from any source". Files, pipes, journals and ranks differ in the ends alone.
 
+mod activity;
 mod shared_rows;
 mod slabs;
 mod surroundings;
 mod survey;
 mod work;
 
+pub(crate) use activity::{Activity, Cycle, Cycles};
 pub(crate) use shared_rows::SharedRows;
 pub(crate) use slabs::{Slab, SlabSink, SlabSource, advance_between};
 pub(crate) use surroundings::{Patch, Patched, Surroundings, Wrapped};
 pub(crate) use survey::{Survey, scan};
-pub(crate) use work::{Ends, Method, Pass, Shape, Tally, WriteRows};
+pub(crate) use work::{Ends, Method, Pass, Request, Shape, Tally, WriteRows};

@@ -55,9 +55,9 @@ pub(crate) fn scan(
 }
 
 pub(crate) struct Survey {
-    population: u64,
+    pub population: u64,
     /// The OR of all rows seen.
-    columns: Vec<u8>,
+    pub columns: Vec<u8>,
     top: u64,
     bottom: u64,
 }

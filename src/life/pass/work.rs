@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Surroundings;
+use super::{Activity, Cycles, Surroundings};
 use crate::{
     Result,
     context::Context,
     life::{
-        Rule,
+        Rule, Size,
         board::{Counts, Occupancy},
+        topology::Topology,
     },
 };
 
@@ -37,6 +38,28 @@ pub(crate) struct Shape {
     pub slab_rows: u64,
     /// The rows by which an ordered source is ahead of the sink: at least the depth.
     pub lead_rows: u64,
+}
+
+/// What a planner knows of a pass.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Request {
+    /// The board's width, and the number of rows to advance.
+    pub size: Size,
+    pub topology: Topology,
+    pub ends: Ends,
+    /// Whether the board is on disk between passes.
+    pub on_disk: bool,
+    /// Whether the pass may count cells.
+    pub counts: bool,
+    pub lanes: usize,
+    pub threads: usize,
+}
+
+impl Request {
+    /// The depth of the next of the fewest passes of at most `limit` that make `generations`.
+    pub fn even_depth(generations: u64, limit: u64) -> u64 {
+        generations.div_ceil(generations.div_ceil(limit.max(1)).max(1))
+    }
 }
 
 /// Which ends of a pass need their rows in order.
@@ -85,15 +108,21 @@ pub(crate) struct Tally {
     pub occupancy: Occupancy,
     /// There is one for each sample.
     pub counts: Vec<Counts>,
+    #[serde(default)]
+    pub activity: Activity,
+    #[serde(default)]
+    pub cycles: Cycles,
 }
 
 impl Tally {
     pub fn new(samples: usize) -> Self {
-        Self { occupancy: Occupancy::default(), counts: vec![Counts::default(); samples] }
+        Self { counts: vec![Counts::default(); samples], ..Self::default() }
     }
 
     pub fn merge(&mut self, other: &Self) {
         self.occupancy.merge(other.occupancy);
+        self.activity.merge(other.activity);
+        self.cycles.merge(other.cycles);
         for (mine, &other) in self.counts.iter_mut().zip(&other.counts) {
             *mine += other;
         }

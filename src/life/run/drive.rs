@@ -7,15 +7,16 @@ use super::{
     job::Summary,
     keeper::Keeper,
     observers::Observers,
-    period::{Probe, Repeat, Search},
+    period::Repeat,
+    search::{Probe, Search},
 };
 use crate::{
-    Result,
+    Progress, Result,
     context::Context,
     life::{
         Simulation, Size,
         board::Meta,
-        engine::{Condition, Samples, Step},
+        engine::{Condition, Findings, Samples, Step},
         outlet::Outlet,
     },
 };
@@ -36,6 +37,10 @@ pub(super) struct Drive {
     /// The generation at which this process took the run up, and on the infinite plane its population.
     pub first_generation: u64,
     pub first_population: u64,
+    /// The work that another process has done on the first pass.
+    pub inherited_updates: f64,
+    /// The generation and population that were last counted.
+    pub last_sample: Option<(u64, u64)>,
 }
 
 impl Drive {
@@ -53,6 +58,7 @@ impl Drive {
 
     /// Takes the board to the goal.
     fn advance(&mut self, cx: &Context) -> Result<()> {
+        self.scout()?;
         let mut is_torn = self.simulation.engine()?.0.condition() == Condition::Torn;
         match (is_torn, self.is_resumed) {
             (true, _) => {}
@@ -82,12 +88,38 @@ impl Drive {
         Ok(())
     }
 
+    /// Finds the end of the run on a copy first, if the run might pass it and record what cannot be taken back.
+    fn scout(&mut self) -> Result<()> {
+        let must_scout = |search: &mut Search| search.may_overshoot() && !self.observers.can_go_back();
+        let Some(mut search) = self.search.take_if(must_scout) else { return Ok(()) };
+        let mut scout = self.simulation.try_clone()?;
+        let period = loop {
+            let from = scout.generation();
+            let due = search.next_probe(&mut scout, || u64::MAX - from)?;
+            while scout.generation() < due {
+                let on_progress = self.reporter(&scout);
+                scout
+                    .pass(Step { on_progress: &on_progress, ..Step::plain(due - scout.generation(), &[]) })?;
+            }
+            if let Probe::Repeats { period } = search.probe(&mut scout)? {
+                break period;
+            }
+        };
+        let stable = scout.generation();
+        search.rewind(&mut scout);
+        let mut earlier = search.start_if_past(&mut scout, period)?.unwrap_or(scout);
+        let (repeat, _) = Repeat::first(&mut earlier, stable, period)?;
+        self.goal = repeat.stable_from + period;
+        self.repeat = Some(repeat);
+        Ok(())
+    }
+
     /// The next generation at which the whole board is needed.
     fn next_stop(&mut self) -> Result<u64> {
         let from = self.simulation.generation();
         let stop = self.observers.next_stop(from, self.goal);
         let Some(search) = &mut self.search else { return Ok(stop) };
-        search.next_probe(&mut self.simulation, || from + self.observers.wanted(from, stop, self.goal).reach)
+        search.next_probe(&mut self.simulation, || self.observers.wanted(from, stop, self.goal).reach)
     }
 
     /// Whether the last pass may write straight to the output, since nothing else reads the final board.
@@ -104,7 +136,7 @@ impl Drive {
         if self.samples.is_empty() && self.observers.need_starting_counts() {
             wanted.offsets.insert(0, 0);
         }
-        let on_progress = self.reporter();
+        let on_progress = self.reporter(&self.simulation);
         let mut checkpoint = self.keeper.outlet().filter(|_| self.search.is_none());
         let is_last = stop == self.goal && self.ends_in_outlet();
         self.samples.extend(self.simulation.pass(Step {
@@ -115,45 +147,79 @@ impl Drive {
             checkpoint: checkpoint.as_mut(),
             on_progress: &on_progress,
         })?);
+        if let Some(&(generation, counts)) = self.samples.last() {
+            self.last_sample = Some((generation, counts.population));
+        }
         self.clock.passed(self.simulation.generation() - from, began.elapsed());
         Ok(checkpoint.filter(Outlet::has_board))
     }
 
-    fn reporter(&self) -> impl Fn(f64, u64) + Sync + use<> {
-        let (scale, unit) = match self.simulation.size() {
+    /// What hears how far the next pass over `board` is.
+    fn reporter(&self, board: &Simulation) -> impl Fn(f64, u64) + Sync + use<> {
+        let (scale, unit) = match board.size() {
             Some(size) => (size.cells() as f64, "cell updates"),
             None => (1.0, "generations"),
         };
-        let done = (self.simulation.generation() - self.first_generation) as f64;
+        let from = board.generation();
+        let done = (from - self.first_generation) as f64;
         let total = (self.goal < u64::MAX).then_some((self.goal - self.first_generation) as f64 * scale);
-        let cx = self.simulation.cx.clone();
+        let Findings { population, awake_share, .. } = board.findings();
+        let counted = self.last_sample.filter(|&(generation, _)| generation == from);
+        let population = population.or(counted.map(|(_, population)| population));
+        let cx = board.cx.clone();
         move |fraction, depth| match depth {
             0 => cx.progress(fraction * scale, Some(scale), "cells"),
-            _ => cx.progress((done + fraction * depth as f64) * scale, total, unit),
+            _ => {
+                let made = fraction * depth as f64;
+                let progress = Progress::new((done + made) * scale, total, unit);
+                cx.report(Progress {
+                    generation: Some(from.saturating_add(made as u64)),
+                    population,
+                    awake_share,
+                    ..progress
+                });
+            }
         }
     }
 
-    /// Whether the run is known to go as far as the board has come. If the board repeats, the run goes back to
-    /// the last probe, and its goal is brought forward.
+    /// Whether the run is taken to go as far as the board has come.
     fn is_confirmed(&mut self, cx: &Context) -> Result<bool> {
         let Some(search) = &mut self.search else { return Ok(true) };
-        let (period, stable) = match search.probe(&mut self.simulation)? {
+        match search.probe(&mut self.simulation)? {
             Probe::NotDue => return Ok(false),
-            Probe::NoRepeat => return Ok(true),
-            Probe::Repeats { period } => (period, self.simulation.generation()),
-        };
+            Probe::NoRepeat => {}
+            Probe::Never => self.search = None,
+            Probe::Repeats { period } => {
+                self.go_back(period, cx)?;
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Takes a board that repeats back to before it began to, and brings the goal forward.
+    fn go_back(&mut self, period: u64, cx: &Context) -> Result<()> {
+        let Some(mut search) = self.search.take() else { return Ok(()) };
+        let stable = self.simulation.generation();
         search.rewind(&mut self.simulation);
-        self.search = None;
         self.samples.clear();
-        // A run that went on from a later checkpoint would miss the first generation that recurs.
+        // A run that went on from a later checkpoint would have to go back to its start.
         self.keeper.save(&mut self.simulation, &mut self.observers, cx)?;
         self.keeper.freeze();
-        let repeat = Repeat::first(&mut self.simulation, stable, period)?;
+        if let Some(start) = search.start_if_past(&mut self.simulation, period)? {
+            self.first_generation = start.generation();
+            self.simulation = start;
+        }
+        let (repeat, board) = Repeat::first(&mut self.simulation, stable, period)?;
         if let Some(end) = repeat.stable_from.checked_add(period).filter(|&end| end <= self.goal) {
             self.goal = end;
             self.repeat = Some(repeat);
+            self.observers.go_back_to(end)?;
         }
-        Ok(false)
+        if self.observers.have_seen(board.generation()) {
+            self.simulation = board;
+        }
+        Ok(())
     }
 
     /// Saves the board, if a checkpoint is due or the pass has `filled` one.
@@ -186,6 +252,7 @@ impl Drive {
             stable_from: self.repeat.map(|repeat| repeat.stable_from),
             cell_updates: 0.0,
             sketch: None,
+            last_pass: self.simulation.findings().last_pass,
         };
         self.observers.finish(&mut self.simulation, &mut summary)?;
         if !self.outlet.has_board() {
@@ -194,7 +261,8 @@ impl Drive {
         let occupancy = mem::replace(&mut self.outlet, Outlet::nowhere()).commit(cx)?;
         self.keeper.finish(cx)?;
         let cells = summary.size.map_or(self.first_population.midpoint(occupancy.population), Size::cells);
-        let cell_updates = cells as f64 * (generation - self.first_generation) as f64;
+        let cell_updates =
+            cells as f64 * (generation - self.first_generation) as f64 - self.inherited_updates;
         Ok(Summary { population: occupancy.population, bounds: occupancy.bounds(), cell_updates, ..summary })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use crate::life::{BoardInput, Edges, Every, Format, Goal, Rect, Rule, Size};
+use crate::life::{Algorithm, BoardInput, Edges, Every, Format, Goal, LastPass, Rect, Rule, Size};
 
 /// One run of a board. The fields mirror the flags of `gigalife run`. With a goal of 0 generations it
 /// converts a board, or only reads and verifies it.
@@ -19,7 +19,9 @@ pub struct Job {
     pub to: Option<Format>,
     /// Updates a raw PBM file where it lies, under a journal.
     pub in_place: bool,
-    /// Generations in a pass over a bounded board. By default it is chosen from the memory.
+    /// How the board is advanced. The infinite plane cannot take [`Algorithm::Dense`].
+    pub algorithm: Algorithm,
+    /// The most generations in a pass over a bounded board. By default it is chosen from the memory.
     pub depth: Option<u64>,
     /// Saves the board about this often, as the output's name with `.checkpoint` after it.
     pub checkpoint_every: Option<Duration>,
@@ -39,14 +41,15 @@ pub struct Job {
     pub frames_crop: Option<Rect>,
     /// The most pixels on a side of a frame.
     pub max_side: u32,
-    /// Stops early once the whole board repeats, with a period of at most this.
+    /// Stops early once the whole board repeats, with a period of at most this. With `u64::MAX` and no `goal`, any
+    /// period counts, and the search takes no longer for that.
     pub max_period: Option<u64>,
     /// Asks for [`Summary::sketch`], in at most this many columns and lines.
     pub sketch: Option<(u16, u16)>,
 }
 
 /// The final board of a run.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Summary {
     /// It counts on from the generation that the input records.
@@ -69,10 +72,21 @@ pub struct Summary {
     pub period: Option<u64>,
     /// The first generation that recurs, if the board was seen to repeat.
     pub stable_from: Option<u64>,
-    /// The work of this call: cells times generations, and on the infinite plane live cells times generations, roughly.
+    /// The work of this call: cells times generations, whether they were computed or skipped. On the infinite
+    /// plane it is live cells times generations, roughly.
     pub cell_updates: f64,
     /// The board drawn in characters, if that was asked for and the board is small.
     pub sketch: Option<String>,
+    /// How the run ended up being computed. It is no result, so `==` ignores it.
+    pub last_pass: LastPass,
+}
+
+impl PartialEq for Summary {
+    fn eq(&self, other: &Self) -> bool {
+        let board = |of: &Self| (of.generation, of.population, of.size, of.rule, of.edges, of.bounds);
+        let history = |of: &Self| (of.seed, of.density, of.period, of.stable_from, of.cell_updates);
+        board(self) == board(other) && history(self) == history(other) && self.sketch == other.sketch
+    }
 }
 
 impl Job {
@@ -84,6 +98,7 @@ impl Job {
             output: None,
             to: None,
             in_place: false,
+            algorithm: Algorithm::Auto,
             depth: None,
             checkpoint_every: None,
             resume: false,

@@ -5,13 +5,7 @@ use crate::{
     Error, ErrorKind, Result,
     context::Context,
     display,
-    life::{
-        Simulation,
-        bounded::{OldBoard, Tuning},
-        durable::Checkpoints,
-        engine::Condition,
-        outlet::Outlet,
-    },
+    life::{Simulation, durable::Checkpoints, engine::Condition, outlet::Outlet},
 };
 
 pub(super) enum Keeper {
@@ -25,7 +19,6 @@ pub(super) struct Checkpointer {
     pub checkpoints: Checkpoints,
     /// The generation at which this process took the run up.
     pub first_generation: u64,
-    pub tuning: Tuning,
     /// What a repeated command must add, to go on.
     pub resume_flag: &'static str,
     /// Whether a later checkpoint would mislead the repeated command.
@@ -91,12 +84,7 @@ impl Keeper {
         observers.sync()?;
         filled.commit(&cx)?;
         keeper.checkpoints.saved = Some(simulation.generation());
-        *simulation = Simulation::of_board(
-            keeper.checkpoints.open(&cx)?,
-            keeper.tuning,
-            OldBoard::Kept,
-            &simulation.cx,
-        );
+        simulation.engine()?.0.go_on_from(keeper.checkpoints.open(&cx)?, &cx);
         Ok(())
     }
 

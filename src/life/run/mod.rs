@@ -9,6 +9,7 @@ mod observers;
 mod orders;
 mod period;
 mod resume;
+mod search;
 mod start;
 #[cfg(test)]
 mod tests;

@@ -22,6 +22,11 @@ pub(super) trait Observer {
         goal
     }
 
+    /// Whether it keeps anything of the boards before the last.
+    fn records(&self) -> bool {
+        false
+    }
+
     /// Sees the board at the start of a run, and at each of its stops.
     fn look(&mut self, _simulation: &mut Simulation) -> Result<()> {
         Ok(())
@@ -68,6 +73,23 @@ impl Observers {
 
     pub fn need_starting_counts(&self) -> bool {
         self.stats.as_ref().is_some_and(Stats::is_empty)
+    }
+
+    /// Whether all that they record can be taken back.
+    pub fn can_go_back(&self) -> bool {
+        !self.others.iter().any(|observer| observer.records())
+            && self.stats.as_ref().is_none_or(Stats::is_file)
+    }
+
+    /// Takes back what was recorded after `generation`.
+    pub fn go_back_to(&mut self, generation: u64) -> Result<()> {
+        self.stats.as_mut().map_or(Ok(()), |stats| stats.cut_after(generation))
+    }
+
+    /// Whether they need nothing more from the generations up to this one.
+    pub fn have_seen(&self, generation: u64) -> bool {
+        !self.others.iter().any(|observer| observer.records())
+            && self.stats.as_ref().is_none_or(|stats| stats.reaches(generation))
     }
 
     /// What to count after generation `from`, up to `stop`.
@@ -117,6 +139,10 @@ struct TimedFrames {
 impl Observer for TimedFrames {
     fn next_stop(&self, generation: u64, goal: u64) -> u64 {
         self.every.next(generation, goal)
+    }
+
+    fn records(&self) -> bool {
+        true
     }
 
     fn look(&mut self, simulation: &mut Simulation) -> Result<()> {

@@ -36,6 +36,7 @@ pub(super) enum Mode<'a> {
 pub(super) enum End {
     At(Goal),
     AtRepeat { max_period: u64, limit: Option<Goal> },
+    AtAnyRepeat,
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +75,7 @@ impl<'a> Orders<'a> {
             None => None,
         };
         let end = match job.max_period {
+            Some(u64::MAX) if job.goal.is_none() => End::AtAnyRepeat,
             Some(max_period) => End::AtRepeat { max_period, limit: job.goal },
             None => End::At(job.goal.unwrap_or_default()),
         };
@@ -91,7 +93,7 @@ impl<'a> Orders<'a> {
         Ok(Self {
             input: &job.input,
             mode,
-            tuning: Tuning { depth: job.depth },
+            tuning: Tuning { depth: job.depth, algorithm: job.algorithm },
             time_limit: job.time_limit,
             stats: job.stats.as_deref().map(|path| (path, job.stats_every)),
             frames,

@@ -1,10 +1,5 @@
-//! Finds out whether a board repeats, and from when.
-//!
-//! A board that repeats does so for ever. So a run need not watch every generation: it probes now and then,
-//! and after a hit bisects back for the first generation that recurs. Counts only nominate a period; the
-//! cells confirm it.
-
-use std::mem;
+//! Tells whether a board repeats, with which period, and from when. Counts only nominate a period; the cells
+//! confirm it.
 
 use crate::{
     Result,
@@ -16,19 +11,6 @@ use crate::{
     },
 };
 
-pub(super) struct Search {
-    max_period: u64,
-    first_generation: u64,
-    /// The generation of the next probe, and the board as it was at the last.
-    pending: Option<(u64, Simulation)>,
-}
-
-pub(super) enum Probe {
-    NotDue,
-    NoRepeat,
-    Repeats { period: u64 },
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct Repeat {
     /// The first generation that recurs.
@@ -36,65 +18,52 @@ pub(super) struct Repeat {
     pub period: u64,
 }
 
-impl Search {
-    pub fn new(max_period: u64, first_generation: u64) -> Self {
-        Self { max_period, first_generation, pending: None }
-    }
-
-    /// The generation of the next probe. If none is set yet, it will be no later than `latest`.
-    pub fn next_probe(&mut self, simulation: &mut Simulation, latest: impl FnOnce() -> u64) -> Result<u64> {
-        if let Some((due, _)) = self.pending {
-            return Ok(due);
-        }
-        // A probe costs a few times `max_period`, and a hit costs a few strides. This keeps their sum small.
-        let elapsed = simulation.generation() - self.first_generation;
-        let stride =
-            elapsed.saturating_mul(self.max_period).saturating_mul(6).isqrt().max(self.max_period.min(1024));
-        let due = simulation.generation().saturating_add(stride).min(latest());
-        let ahead = simulation.try_clone()?;
-        self.pending = Some((due, mem::replace(simulation, ahead)));
-        Ok(due)
-    }
-
-    pub fn probe(&mut self, simulation: &mut Simulation) -> Result<Probe> {
-        if self.pending.as_ref().is_some_and(|(due, _)| simulation.generation() < *due) {
-            return Ok(Probe::NotDue);
-        }
-        let Some(period) = least_period(simulation, self.max_period)? else {
-            self.pending = None;
-            return Ok(Probe::NoRepeat);
-        };
-        Ok(Probe::Repeats { period })
-    }
-
-    /// Takes the board back to the last probe.
-    pub fn rewind(&mut self, simulation: &mut Simulation) {
-        if let Some((_, behind)) = self.pending.take() {
-            *simulation = behind;
-        }
-    }
-}
-
 impl Repeat {
     /// Finds the first generation from that of `board` on that recurs after `period`. Generation `stable` does.
-    pub fn first(board: &mut Simulation, mut stable: u64, period: u64) -> Result<Self> {
+    /// Returns also the board at that generation, or at the one before.
+    pub fn first(board: &mut Simulation, mut stable: u64, period: u64) -> Result<(Self, Simulation)> {
         let mut low = board.try_clone()?;
         // No generation before `unsure` recurs.
         let mut unsure = low.generation();
         while unsure < stable {
             let mut middle = low.try_clone()?;
             skip_to(&mut middle, unsure + (stable - unsure) / 2)?;
-            let mut later = middle.try_clone()?;
-            skip_to(&mut later, middle.generation() + period)?;
-            if same_cells(&mut middle, &mut later)? {
+            if recurs(&mut middle, period)? {
                 stable = middle.generation();
             } else {
                 unsure = middle.generation() + 1;
                 low = middle;
             }
         }
-        Ok(Self { stable_from: stable, period })
+        Ok((Self { stable_from: stable, period }, low))
     }
+}
+
+/// Whether the board is as it is now after `period` generations.
+pub(super) fn recurs(board: &mut Simulation, period: u64) -> Result<bool> {
+    let mut later = board.try_clone()?;
+    skip_to(&mut later, board.generation().saturating_add(period))?;
+    same_cells(board, &mut later)
+}
+
+/// The least period of a board that recurs after `period`. It divides that.
+pub(super) fn least_dividing_period(board: &mut Simulation, mut period: u64) -> Result<u64> {
+    let mut unfactored = period;
+    let mut factor = 2;
+    while unfactored > 1 {
+        if factor > unfactored / factor {
+            factor = unfactored;
+        }
+        if !unfactored.is_multiple_of(factor) {
+            factor += 1;
+            continue;
+        }
+        unfactored /= factor;
+        if recurs(board, period / factor)? {
+            period /= factor;
+        }
+    }
+    Ok(period)
 }
 
 /// Advances a copy of the board, which is no progress of the run.
@@ -106,7 +75,7 @@ fn skip_to(board: &mut Simulation, generation: u64) -> Result<()> {
 }
 
 /// The least number of generations, up to `max_period`, after which the board is as it is now.
-fn least_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> {
+pub(super) fn least_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> {
     const MOST_SAMPLES: u64 = 1024;
     let start = board.generation();
     let last = start.saturating_add(max_period);

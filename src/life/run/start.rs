@@ -9,15 +9,15 @@ use super::{
     keeper::{Checkpointer, Keeper},
     observers::Observers,
     orders::{Destination, End, FrameOrders, Mode, Orders},
-    period::Search,
     resume,
+    search::{Periods, Search},
 };
 use crate::{
     Error, Result,
     context::Context,
     io::{self, Output},
     life::{
-        Format, Goal, Simulation, Size,
+        Algorithm, Format, Goal, Simulation, Size,
         bounded::OldBoard,
         cells::{Board, Cells, Source},
         durable::InPlace,
@@ -35,6 +35,7 @@ struct Opened {
     keeper: Keeper,
     search: Option<Search>,
     earlier: Earlier,
+    inherited_updates: f64,
 }
 
 pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Drive> {
@@ -43,10 +44,11 @@ pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Dri
     let new_frames =
         |asked: &FrameOrders| Frames::new(asked.path, asked.crop, asked.max_side, asked.spared.clone(), cx);
     let mut frames = orders.frames.as_ref().map(new_frames).transpose()?;
-    let Opened { mut simulation, goal, outlet, keeper, search, earlier } = match orders.mode {
-        Mode::InPlace { path, goal } => open_in_place(orders, path, goal, cx)?,
-        Mode::Copy { output, end } => open_copy(orders, output, end, cx)?,
-    };
+    let Opened { mut simulation, goal, outlet, keeper, search, earlier, inherited_updates } =
+        match orders.mode {
+            Mode::InPlace { path, goal } => open_in_place(orders, path, goal, cx)?,
+            Mode::Copy { output, end } => open_copy(orders, output, end, cx)?,
+        };
     let generation = simulation.generation();
     let is_resumed = matches!(earlier, Earlier::KeepThrough(_));
 
@@ -79,6 +81,8 @@ pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Dri
         repeat: None,
         samples: vec![],
         is_resumed,
+        inherited_updates,
+        last_sample: None,
     })
 }
 
@@ -95,6 +99,7 @@ fn open_in_place(orders: &Orders, path: &Path, goal: Option<Goal>, cx: &Context)
         keeper: Keeper::Journal(board.journal_name()),
         search: None,
         earlier,
+        inherited_updates: board.inherited_updates(),
         simulation: Simulation::of_engine(Box::new(board), cx),
     })
 }
@@ -103,19 +108,27 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
     let (board, from) = orders.input.open(cx)?;
     let goal = goal_of(end, &board)?;
     let format = output.and_then(|output| output.format).unwrap_or(from.written_as());
+    if orders.tuning.algorithm == Algorithm::Dense && !board.meta.topology.is_bounded() {
+        return Err(Error::options(
+            "--algorithm dense computes every cell, so it cannot run the infinite plane; give --size, or use --algorithm tiles",
+        ));
+    }
     check_shareable(&board, from, format, cx)?;
     let outlet = match output {
         Some(output) => Outlet::to(Output::create_for_team(output.path, cx)?, format),
         None => Outlet::nowhere(),
     };
-    // A period longer than the run could not show in it.
-    let max_period = match end {
-        End::AtRepeat { max_period, .. } => Some(max_period.min(goal - board.meta.generation)),
+    let is_saved = output.is_some_and(|output| output.saving.is_some());
+    let periods = match end {
+        // A period longer than the run could not show in it.
+        End::AtRepeat { max_period, .. } => Some(Periods::UpTo(max_period.min(goal - board.meta.generation))),
+        End::AtAnyRepeat if is_saved => Some(Periods::AnyShortAtOnce),
+        End::AtAnyRepeat => Some(Periods::Any),
         End::At(_) => None,
     };
-    let is_saved = output.is_some_and(|output| output.saving.is_some());
-    let old_board = if is_saved || max_period.is_some() { OldBoard::Kept } else { OldBoard::Expendable };
+    let old_board = if is_saved || periods.is_some() { OldBoard::Kept } else { OldBoard::Expendable };
     let mut simulation = Simulation::of_board(board, orders.tuning, old_board, cx);
+    let search = periods.map(|periods| Search::new(periods, &mut simulation)).transpose()?;
     let checkpoints = resume::take_up(orders, output, &mut simulation, goal, cx)?;
     if checkpoints.is_none() && orders.frames.as_ref().is_some_and(|frames| frames.crop.is_some()) {
         // A crop verifies nothing, and the first frame must not appear if the board is damaged.
@@ -130,18 +143,15 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
         None => Earlier::Replace,
     };
     let keeper = checkpoints.map_or(Keeper::Nothing, |checkpoints| {
-        let resume_flag = if max_period.is_some() { "" } else { " with --resume" };
-        let tuning = orders.tuning;
+        let resume_flag = if periods.is_some() { "" } else { " with --resume" };
         Keeper::Checkpoints(Box::new(Checkpointer {
             checkpoints,
             first_generation,
-            tuning,
             resume_flag,
             is_frozen: false,
         }))
     });
-    let search = max_period.map(|max_period| Search::new(max_period, first_generation));
-    Ok(Opened { simulation, goal, outlet, keeper, search, earlier })
+    Ok(Opened { simulation, goal, outlet, keeper, search, earlier, inherited_updates: 0.0 })
 }
 
 fn goal_of(end: End, board: &Board) -> Result<u64> {
@@ -149,8 +159,8 @@ fn goal_of(end: End, board: &Board) -> Result<u64> {
         (End::At(goal) | End::AtRepeat { limit: Some(goal), .. }, _) => {
             goal.generation(board.meta.generation)
         }
-        (End::AtRepeat { limit: None, .. }, Cells::Bounded(..)) => Ok(u64::MAX),
-        (End::AtRepeat { limit: None, .. }, Cells::Plane(_)) => Err(Error::options(
+        (End::AtRepeat { limit: None, .. } | End::AtAnyRepeat, Cells::Bounded(..)) => Ok(u64::MAX),
+        (End::AtRepeat { limit: None, .. } | End::AtAnyRepeat, Cells::Plane(_)) => Err(Error::options(
             "on the infinite plane a pattern may never repeat, so --until-stable needs a limit: give -g or --until",
         )),
     }

@@ -13,11 +13,11 @@ use super::{
     board::Occupancy,
     bounded::{Bounded, OldBoard, Tuning},
     cells::{Board, Cells},
-    engine::{Engine, Samples, Step},
+    engine::{Engine, Findings, Samples, Step},
     outlet::Outlet,
     sparse::Unbounded,
 };
-use crate::{Error, Resources, Result, context::Context, io::Output};
+use crate::{Error, Progress, Resources, Result, context::Context, io::Output};
 
 /// A board that is ready to advance. It keeps its threads and its plan from call to call.
 ///
@@ -68,7 +68,7 @@ impl Simulation {
             Cells::Bounded(size, source) => {
                 Box::new(Bounded::new(board.meta, size, source, tuning, old_board, cx))
             }
-            Cells::Plane(pattern) => Box::new(Unbounded::new(board.meta, pattern)),
+            Cells::Plane(pattern) => Box::new(Unbounded::new(board.meta, pattern, tuning)),
         };
         Self::of_engine(engine, cx)
     }
@@ -103,9 +103,18 @@ impl Simulation {
         let goal = Goal::Generations(generations).generation(start)?;
         let cx = self.cx.clone();
         while self.generation() < goal {
-            let done = (self.generation() - start) as f64;
+            let from = self.generation();
+            let Findings { population, awake_share, .. } = self.findings();
             let on_progress = |fraction: f64, depth: u64| {
-                cx.progress(done + fraction * depth as f64, Some(generations as f64), "generations");
+                let made = fraction * depth as f64;
+                let progress =
+                    Progress::new((from - start) as f64 + made, Some(generations as f64), "generations");
+                cx.report(Progress {
+                    generation: Some(from.saturating_add(made as u64)),
+                    population,
+                    awake_share,
+                    ..progress
+                });
             };
             self.pass(Step { on_progress: &on_progress, ..Step::plain(goal - self.generation(), &[]) })?;
         }
@@ -189,6 +198,10 @@ impl Simulation {
         self.occupancy = None;
         let (engine, cx) = self.engine()?;
         engine.pass(step, cx)
+    }
+
+    pub(super) fn findings(&self) -> Findings {
+        self.engine.findings(&self.cx)
     }
 
     pub(super) fn board(&mut self) -> Result<(Board<'_>, &Context)> {

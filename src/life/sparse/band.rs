@@ -10,7 +10,7 @@ use super::{
     stage::{Around, Neighbour, Stage},
     store::{Block, BlockReader, BlockStore, BlockWriter, block_at},
     tile::{FAR, Key, NO_RHYTHM, ROW, Tile},
-    window::Windows,
+    window::PlaneWindows,
 };
 use crate::{Result, context::Context};
 
@@ -40,7 +40,7 @@ pub(super) struct Band<'a> {
     reader: BlockReader<'a>,
     writer: BlockWriter<'a>,
     columns: Vec<Column>,
-    windows: Windows,
+    windows: PlaneWindows,
     pub tally: Changes,
     cx: &'a Context,
 }
@@ -49,7 +49,15 @@ impl<'a> Band<'a> {
     pub fn new(pass: Pass, blocks: &'a [Arc<Block>], store: &'a Arc<BlockStore>, cx: &'a Context) -> Self {
         let reader = BlockReader::new(blocks, CURSORS.len() * CURSOR_BLOCKS);
         let writer = BlockWriter::new(pass.block_tiles, store, cx);
-        Self { pass, reader, writer, columns: vec![], windows: Windows::new(), tally: Changes::default(), cx }
+        Self {
+            pass,
+            reader,
+            writer,
+            columns: vec![],
+            windows: PlaneWindows::new(pass.rule),
+            tally: Changes::default(),
+            cx,
+        }
     }
 
     /// The tiles with these keys, one pass on.

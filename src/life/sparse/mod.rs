@@ -1,12 +1,15 @@
 //! The engine for the infinite plane.
 //!
 //! The plane is a sorted sequence of occupied tiles, cut into blocks. A pass makes the sequence of up to
-//! 12 generations later. It computes only the tiles near a cell that the pass before it changed.
+//! 12 generations later. It computes only the tiles near a cell that the pass before it changed. While a
+//! pattern is crowded, it runs as a bounded board instead.
 
 mod band;
+mod crowd;
 mod engine;
 mod load;
 mod pass;
+mod placed_rows;
 mod plane;
 mod read;
 mod stage;

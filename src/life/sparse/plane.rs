@@ -13,7 +13,7 @@ use super::{
     store,
     store::{Block, BlockStore},
     tile::DEPTH,
-    workers::TILES_PER_WORKER,
+    workers::{Outcome, TILES_PER_WORKER},
 };
 use crate::{
     Error, Result,
@@ -33,7 +33,8 @@ pub(super) struct Plane {
     pub blocks: Vec<Arc<Block>>,
     pub store: Arc<BlockStore>,
     /// The generations of the last pass, or 0 before the first.
-    last_depth: usize,
+    pub last_depth: usize,
+    pub last_workers: usize,
     /// The counts of each of those, or none if that pass did not count.
     last_counts: Vec<Counts>,
     /// In a clone, for the list of blocks.
@@ -49,7 +50,15 @@ impl Plane {
         }
         let store = BlockStore::new(cx);
         let blocks = load::blocks_of(pattern, &store, cx)?;
-        Ok(Self { rule, blocks, store, last_depth: 0, last_counts: vec![], _lease: cx.memory.empty_lease() })
+        Ok(Self {
+            rule,
+            blocks,
+            store,
+            last_depth: 0,
+            last_workers: 1,
+            last_counts: vec![],
+            _lease: cx.memory.empty_lease(),
+        })
     }
 
     /// The clone shares the tiles, in memory or in scratch, until one of the two moves on.
@@ -121,7 +130,7 @@ impl Plane {
             afresh,
             block_tiles: self.store.block_tiles(self.tiles()),
         };
-        let (blocks, counts) = pass.run(&self.blocks, &self.store, cx)?;
+        let Outcome { blocks, counts, workers } = pass.run(&self.blocks, &self.store, cx)?;
         let old = std::mem::replace(&mut self.blocks, blocks);
         if old.len() < 2 * BLOCKS_PER_FREER {
             drop(old);
@@ -129,7 +138,9 @@ impl Plane {
             cx.pool.install(|| old.into_par_iter().with_min_len(BLOCKS_PER_FREER).for_each(drop));
         }
         self.store.release_freed_memory(cx);
-        (self.last_depth, self.last_counts) = (depth, counts);
+        self.last_depth = depth;
+        self.last_workers = workers;
+        self.last_counts = counts;
         Ok(())
     }
 

@@ -6,14 +6,11 @@ use super::{
     pass::{Changes, Pass},
     store::BlockWriter,
     tile::{Key, NO_RHYTHM, Rhythm, Rows, SIDE, Tile, reach_of},
-    window::{BATCH, FIRST_ROW, Windows},
+    window::{FIRST_ROW, PlaneWindows},
 };
 use crate::{
     Result,
-    life::{
-        Rule,
-        kernel::{AnyRule, Circuit, Life},
-    },
+    life::kernel::{BATCH, WINDOW_ROWS, Windows},
     simd::{Isa, Task, Vector},
 };
 
@@ -82,7 +79,7 @@ enum State {
 pub(super) struct Stage<'a> {
     pass: Pass,
     sources: &'a [Neighbour<'a>],
-    windows: &'a mut Windows,
+    windows: &'a mut PlaneWindows,
     tally: &'a mut Changes,
     isa: Isa,
     entries: Vec<Entry>,
@@ -97,7 +94,7 @@ impl<'a> Stage<'a> {
     pub fn new(
         pass: Pass,
         sources: &'a [Neighbour<'a>],
-        windows: &'a mut Windows,
+        windows: &'a mut PlaneWindows,
         tally: &'a mut Changes,
         isa: Isa,
     ) -> Self {
@@ -196,9 +193,9 @@ impl<'a> Stage<'a> {
     }
 
     #[inline(always)]
-    fn compute<V: Vector, const COUNT: bool>(&mut self, circuit: &impl Circuit<V>) {
+    fn compute(&mut self) {
         let depth = self.pass.depth;
-        if COUNT {
+        if self.pass.counts {
             for entry in &self.entries {
                 for row in self.sources[usize::from(entry.source)].rows {
                     self.tally.population += u64::from(row.count_ones());
@@ -207,18 +204,24 @@ impl<'a> Stage<'a> {
         }
         for (waiting, level) in self.waiting.iter().zip([true, false]) {
             for batch in waiting.chunks(BATCH) {
-                self.windows.clear::<COUNT>();
+                self.windows.clear();
                 for (lane, Window { around, live, .. }) in batch.iter().enumerate() {
                     let live = isize::from(live.start)..isize::from(live.end);
                     let origin = FIRST_ROW as isize + if level { -live.start } else { depth as isize };
-                    self.windows.open::<COUNT>(lane, origin, live);
+                    self.windows.open(lane, origin, live);
                     for (column, top, rows) in pieces(around, self.sources, depth) {
                         self.windows.add(lane, column, top, rows);
                     }
                 }
-                self.windows.advance::<V, COUNT>(circuit, depth, !level);
-                let rhythms = if COUNT { count(self.windows, depth, self.tally) } else { [[0; 2]; BATCH] };
-                for (lane, (window, rhythm)) in batch.iter().zip(rhythms).enumerate() {
+                let top = FIRST_ROW + depth;
+                let wanted_rows = if level { 0..WINDOW_ROWS } else { top..top + SIDE };
+                self.windows.advance(batch.len(), wanted_rows, &self.pass, self.isa);
+                for (lane, window) in batch.iter().enumerate() {
+                    let rhythm = if self.pass.counts {
+                        count(&self.windows.kernel, lane, depth, self.tally)
+                    } else {
+                        [0; 2]
+                    };
                     let mut place = window.entry;
                     while let Some(entry) = self.entries.get_mut(usize::from(place))
                         && let State::Waiting { index, next } = entry.state
@@ -245,12 +248,7 @@ impl Task for &mut Stage<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        match (self.pass.rule, self.pass.counts) {
-            (Rule::LIFE, false) => self.compute::<V, false>(&Life),
-            (Rule::LIFE, true) => self.compute::<V, true>(&Life),
-            (rule, false) => self.compute::<V, false>(&AnyRule::new(rule)),
-            (rule, true) => self.compute::<V, true>(&AnyRule::new(rule)),
-        }
+        self.compute();
     }
 }
 
@@ -295,20 +293,17 @@ fn successor(key: Key, old: &Neighbour, rows: &Rows, rhythm: Rhythm) -> Tile {
     tile
 }
 
-/// Adds a batch's births and deaths to the tally, and gives each tile's rhythm.
+/// Adds a window's births and deaths to the tally, and gives its tile's rhythm.
 #[inline(always)]
-fn count(windows: &Windows, depth: usize, tally: &mut Changes) -> [Rhythm; BATCH] {
-    let first = windows.changes(0);
-    let mut rhythms = first;
+fn count(windows: &Windows, window: usize, depth: usize, tally: &mut Changes) -> Rhythm {
+    let first = windows.changes(window, 0);
+    let mut rhythm = first;
     for generation in 0..depth {
-        let changes = windows.changes(generation);
-        for lane in 0..BATCH {
-            let [births, deaths] = changes[lane];
-            tally.changes[generation][0] += u64::from(births);
-            tally.changes[generation][1] += u64::from(deaths);
-            let in_step = if generation % 2 == 0 { [births, deaths] } else { [deaths, births] };
-            rhythms[lane] = if in_step == first[lane] { rhythms[lane] } else { NO_RHYTHM };
-        }
+        let [births, deaths] = windows.changes(window, generation);
+        tally.changes[generation][0] += u64::from(births);
+        tally.changes[generation][1] += u64::from(deaths);
+        let in_step = if generation % 2 == 0 { [births, deaths] } else { [deaths, births] };
+        rhythm = if in_step == first { rhythm } else { NO_RHYTHM };
     }
-    rhythms
+    rhythm
 }

@@ -7,9 +7,11 @@ use crate::{
     ErrorKind, Result,
     context::Context,
     life::{
-        Rule,
-        board::{COORDINATE_LIMIT, Counts, Occupancy},
-        cells::{Pattern, Run, RunReader},
+        Algorithm, Edges, Rule, Simulation,
+        board::{COORDINATE_LIMIT, Counts, Meta, Occupancy},
+        bounded::{OldBoard, Tuning},
+        cells::{Board, Cells, Pattern, Run, RunReader},
+        engine::Step,
         reference::step_live_cells,
     },
     simd::Isa,
@@ -265,4 +267,61 @@ fn a_stopped_plane_is_whole() {
     assert_eq!(plane.pass(DEPTH, false, &stopped).unwrap_err().kind(), ErrorKind::TimeLimit);
     assert_eq!(plane.advance(5, &[], &stopped).unwrap_err().kind(), ErrorKind::TimeLimit);
     assert_holds(&plane, &live, &cx);
+}
+
+/// A soup that is crowded enough to run as a bounded board.
+fn crowd(left: i64, top: i64) -> Live {
+    (0..100 * 90)
+        .filter(|&index| split_mix(8, index as u64).is_multiple_of(2))
+        .map(|index| (left + index % 100, top + index / 100))
+        .collect()
+}
+
+fn simulation_of(live: &Live, rule: Rule, algorithm: Algorithm, cx: &Context) -> Simulation {
+    let meta = Meta { rule, ..Meta::new(Edges::Infinite) };
+    let board = Board { meta, cells: Cells::Plane(Box::new(Listed::of(live))) };
+    Simulation::of_board(board, Tuning { algorithm, depth: None }, OldBoard::Kept, cx)
+}
+
+#[test]
+fn a_crowd_equals_the_list_of_tiles_as_it_grows_thins_and_is_copied() {
+    let cx = Context::for_test(2, 64 << 20);
+    // Under B1 and B2 the margin is used up at the speed of light. Under Life, gliders leave and the crowd thins.
+    for (rule, legs) in [("B1/S1", &[5, 64, 70][..]), ("B2/S", &[300]), ("B3/S23", &[1, 63, 700, 3000])] {
+        let rule = rule.parse().unwrap();
+        let start = crowd(-1003, 77);
+        let mut plane = Plane::load(&Listed::of(&start), rule, &cx).unwrap();
+        let mut boards =
+            [Algorithm::Auto, Algorithm::Tiles].map(|algorithm| simulation_of(&start, rule, algorithm, &cx));
+        for &generations in legs {
+            let samples: Vec<u64> = (1..=generations).collect();
+            let counts = advance_fully(&mut plane, generations, &samples, &cx);
+            for board in &mut boards {
+                let mut found = vec![];
+                while let left @ 1.. = generations - found.len() as u64 {
+                    let counted = board.pass(Step::plain(left, &samples[..left as usize])).unwrap();
+                    found.extend(counted.into_iter().map(|(_, counts)| Counts { signature: 0, ..counts }));
+                }
+                assert_eq!(found, counts, "{rule}");
+                *board = board.try_clone().unwrap();
+                assert_holds(&plane, &board.live_cells().unwrap().into_iter().collect(), &cx);
+                assert_eq!(board.bounds().unwrap(), plane.occupancy(&cx).unwrap().bounds());
+            }
+        }
+    }
+}
+
+#[test]
+fn only_a_crowd_that_fits_in_memory_and_on_the_plane_is_a_board() {
+    let is_board = |live: &Live, memory_bytes| {
+        let mut board =
+            simulation_of(live, Rule::LIFE, Algorithm::Tiles, &Context::for_test(1, memory_bytes));
+        board.advance(24).unwrap();
+        board.findings().last_pass.depth != DEPTH as u64
+    };
+    assert!(is_board(&crowd(0, 0), 8 << 20));
+    assert!(!is_board(&crowd(COORDINATE_LIMIT - 160, 0), 8 << 20));
+    assert!(!is_board(&(&crowd(0, 0) | &crowd(9000, 9000)), 64 << 20));
+    let large = (0..16).flat_map(|index| crowd(index % 4 * 1000, index / 4 * 1000)).collect();
+    assert!(is_board(&large, 16 << 20) && !is_board(&large, 2 << 20));
 }

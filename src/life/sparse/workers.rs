@@ -22,14 +22,16 @@ pub(super) const TILES_PER_WORKER: usize = 256;
 /// So many jobs for each worker even out the differences between them.
 const JOBS_PER_WORKER: usize = 8;
 
+pub(super) struct Outcome {
+    /// The plane one pass on.
+    pub blocks: Vec<Arc<Block>>,
+    /// If the pass counts, there is one for each of its generations.
+    pub counts: Vec<Counts>,
+    pub workers: usize,
+}
+
 impl Pass {
-    /// The blocks one pass on and, if it counts, the counts of each of its generations.
-    pub fn run(
-        self,
-        blocks: &[Arc<Block>],
-        store: &Arc<BlockStore>,
-        cx: &Context,
-    ) -> Result<(Vec<Arc<Block>>, Vec<Counts>)> {
+    pub fn run(self, blocks: &[Arc<Block>], store: &Arc<BlockStore>, cx: &Context) -> Result<Outcome> {
         let visited = self.visited(blocks);
         let tiles: usize =
             blocks.iter().zip(&visited).map(|(block, &visited)| block.tiles * usize::from(visited)).sum();
@@ -83,7 +85,7 @@ impl Pass {
             kept_from = job.end;
         }
         next.extend_from_slice(&blocks[kept_from..]);
-        Ok((next, counts))
+        Ok(Outcome { blocks: next, counts, workers })
     }
 
     /// For each block, whether the pass must look at its stretch of the plane.

@@ -5,7 +5,7 @@ use std::{fs, io::Read, path::Path, process::Command, time::Duration};
 use anyhow::{Result, ensure};
 use gigalife::{
     ErrorKind, Kernel, Resources,
-    life::{self, BoardInput, Edges, Goal, Job, Rule, Size, Soup, Summary, reference},
+    life::{self, Algorithm, BoardInput, Edges, Goal, Job, Rule, Size, Soup, Summary, reference},
 };
 
 use super::{Bench, timed};
@@ -16,7 +16,18 @@ fn soup(width: u64, height: u64) -> BoardInput {
     BoardInput::soup(Soup::new(Size::new(width, height)))
 }
 
+/// Runs a bounded board with every cell computed, so that its rate is the kernel's.
 fn run(
+    input: BoardInput,
+    generations: u64,
+    output: Option<&Path>,
+    resources: &Resources,
+) -> gigalife::Result<(Summary, Duration)> {
+    run_with(Algorithm::Dense, input, generations, output, resources)
+}
+
+fn run_with(
+    algorithm: Algorithm,
     input: BoardInput,
     generations: u64,
     output: Option<&Path>,
@@ -24,6 +35,7 @@ fn run(
 ) -> gigalife::Result<(Summary, Duration)> {
     let mut job = Job::new(input);
     job.goal = Some(Goal::Generations(generations));
+    job.algorithm = algorithm;
     job.output = output.map(Path::to_owned);
     timed(|| life::run(&job, resources))
 }
@@ -118,10 +130,11 @@ fn beside_golly(bench: &mut Bench) -> Result<()> {
     let start = bench.path("start.rle");
     let mut input = soup(1024, 1024);
     input.edges = Some(Edges::Infinite);
-    run(input, 0, Some(&start), &bench.resources)?;
+    run_with(Algorithm::Tiles, input, 0, Some(&start), &bench.resources)?;
     let generations = ((bench.each.as_secs_f64() * 2000.0) as u64).max(1);
     let workload = format!("1024x1024 soup, {generations} generations");
-    let (summary, time) = run(BoardInput::file(&start), generations, None, &bench.resources)?;
+    let (summary, time) =
+        run_with(Algorithm::Tiles, BoardInput::file(&start), generations, None, &bench.resources)?;
     let job = ["infinite plane", "generations"];
     let Resources { kernel, threads, .. } = bench.resources;
     bench.report(job, kernel, threads, &workload, generations as f64, time)?;
@@ -131,7 +144,7 @@ fn beside_golly(bench: &mut Bench) -> Result<()> {
     bgolly.args(["-q", "-q", "-m", &generations.to_string(), "-o"]).args([&end, &start]);
     let Ok((_, time)) = timed(|| bgolly.output()) else { return Ok(()) };
     let ours = summary.population;
-    let theirs = run(BoardInput::file(end), 0, None, &bench.resources)?.0.population;
+    let theirs = run_with(Algorithm::Tiles, BoardInput::file(end), 0, None, &bench.resources)?.0.population;
     ensure!(theirs == ours, "bgolly ends with {theirs} cells, and gigalife with {ours}");
     Ok(bench.report(job, "bgolly", 1, &workload, generations as f64, time)?)
 }

@@ -14,11 +14,7 @@ use anyhow::Context;
 use gigalife::{Kernel, Resources};
 use serde::Serialize;
 
-use crate::{
-    console::{Console, short},
-    machine::MachineFlags,
-    values,
-};
+use crate::{console::Console, machine::MachineFlags, pace::short, values};
 
 /// Measure this machine's throughput, for boards and coins
 #[derive(clap::Args)]

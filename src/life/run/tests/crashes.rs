@@ -110,6 +110,87 @@ fn in_place_on_a_torus_lower_than_the_depth() {
     );
 }
 
+#[test]
+fn in_place_in_tiles_and_changing_between_algorithms() {
+    let size = Size::new(1003, 300);
+    for (edges, algorithm_seed) in [(Edges::Dead, None), (Edges::Torus, Some(4))] {
+        let scene = Scene::of_rows(scattered(size, 1), size, Rule::LIFE, edges, 20);
+        let (mut job, mut cx) = in_place(&scene);
+        job.algorithm = Algorithm::Tiles;
+        job.depth = Some(12);
+        cx.algorithm_seed = algorithm_seed;
+        let check = |summary: &Summary, when: &str| scene.assert_finished("in.pbm", summary, when);
+        assert!(at_every_change(&job, &cx, scene.folder.path(), || scene.reset(), || {}, check) > 30);
+    }
+}
+
+#[test]
+fn in_place_with_a_copy_in_memory() {
+    // Statistics end a pass after 4096 generations, so the board is saved twice.
+    let scene = Scene::new(Soup::new(Size::new(21, 9)), Rule::LIFE, Edges::Torus, 4200);
+    let job = Job { depth: None, ..in_place(&scene).0 };
+    let check = |summary: &Summary, when: &str| scene.assert_finished("in.pbm", summary, when);
+    let changes = at_every_change(
+        &job,
+        &Context::for_test(1, 64 << 20),
+        scene.folder.path(),
+        || scene.reset(),
+        || {},
+        check,
+    );
+    assert!(changes < 50, "{changes} changes: the board should be saved only twice");
+}
+
+#[test]
+fn a_pass_in_tiles_that_is_too_deep_for_the_dense_method_is_finished() {
+    let size = Size::new(64, 60_000);
+    let mut scene = Scene::of_rows(vec![0; size.bytes() as usize], size, Rule::LIFE, Edges::Torus, 0);
+    draw(&mut scene.first_rows, size, GLIDER, [5, 58_000], 0);
+    draw(&mut scene.rows, size, GLIDER, [5 + 5000, 58_000 + 5000], 0);
+    scene.meta.generation = 20_000;
+    let job = Job { algorithm: Algorithm::Tiles, depth: None, stats: None, ..in_place(&scene).0 };
+    let cx = Context::for_test(1, 2 << 20);
+    let deep_record_at = |change| {
+        scene.reset();
+        attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((change, Fault::Crash))).unwrap_err();
+        let journal = fs::read(scene.path("in.pbm.journal")).ok()?;
+        let records = memchr::memmem::find_iter(&journal, b"{\"generations\"").filter_map(|at| {
+            serde_json::Deserializer::from_slice(&journal[at..]).into_iter::<serde_json::Value>().next()?.ok()
+        });
+        let starts: Vec<_> = records
+            .map(|record| (record["pass"]["depth"].as_u64(), record["board"]["generation"].as_u64()))
+            .collect();
+        starts.iter().all(|&(depth, _)| depth > Some(4096)).then_some(starts.first()?.1?)
+    };
+    let generation = (10..).step_by(3).find_map(deep_record_at).unwrap();
+
+    let summary = run_in(&Job { algorithm: Algorithm::Auto, ..job }, &cx).unwrap();
+    assert!(fs::read(scene.path("in.pbm")).unwrap() == scene.expected_file(true));
+    assert!(
+        summary.cell_updates < ((20_000 - generation) * size.cells()) as f64,
+        "only the rest is its work"
+    );
+}
+
+#[test]
+fn checkpoints_while_the_algorithm_changes() {
+    let size = Size::new(131, 100);
+    for (edges, memory_bytes) in [(Edges::Dead, 64 << 20), (Edges::Torus, 1 << 20)] {
+        let scene = Scene::of_rows(scattered(size, 2), size, Rule::LIFE, edges, 3);
+        let mut cx = Context::for_test(1, memory_bytes);
+        cx.algorithm_seed = Some(memory_bytes);
+        let check = |summary: &Summary, when: &str| scene.assert_finished("out.pbm", summary, when);
+        at_every_change(
+            &with_checkpoints(scene.job()),
+            &cx,
+            scene.folder.path(),
+            || scene.reset(),
+            || {},
+            check,
+        );
+    }
+}
+
 fn with_checkpoints(mut job: Job) -> Job {
     (job.depth, job.resume, job.checkpoint_every) = (Some(1), true, Some(Duration::ZERO));
     job

@@ -1,5 +1,6 @@
 //! Whole jobs against the reference, with budgets small enough to force every way of holding a board.
 
+mod algorithms;
 mod crashes;
 mod periods;
 mod ranks;
@@ -17,10 +18,11 @@ use super::*;
 use crate::{
     IoMode, io,
     life::{
-        BoardInput, Edges, Every, Goal, Rule, Size, Soup,
+        Algorithm, BoardInput, Edges, Every, Goal, Rule, Size, Soup,
         board::{Counts, Meta, Occupancy},
         dense::tests::{by_reference, seeded, soup_rows},
         format::pbm::Header,
+        tiles::tests::{FIGURE_EIGHT, GLIDER, PENTADECATHLON, draw, scattered},
     },
     simd::Isa,
 };
@@ -28,7 +30,8 @@ use crate::{
 /// A folder with another program's PBM in it, and what the reference makes of that.
 struct Scene {
     folder: TempDir,
-    soup: Soup,
+    size: Size,
+    first_rows: Vec<u8>,
     meta: Meta,
     rows: Vec<u8>,
     occupancy: Occupancy,
@@ -37,9 +40,14 @@ struct Scene {
 
 impl Scene {
     fn new(soup: Soup, rule: Rule, edges: Edges, generations: u64) -> Self {
-        let (rows, occupancy, counts) = by_reference(&soup_rows(soup), soup.size, rule, edges, generations);
+        Self::of_rows(soup_rows(soup), soup.size, rule, edges, generations)
+    }
+
+    fn of_rows(first_rows: Vec<u8>, size: Size, rule: Rule, edges: Edges, generations: u64) -> Self {
+        let (rows, occupancy, counts) = by_reference(&first_rows, size, rule, edges, generations);
         let meta = Meta { rule, generation: generations, ..Meta::new(edges) };
-        let scene = Self { folder: tempfile::tempdir().unwrap(), soup, meta, rows, occupancy, counts };
+        let scene =
+            Self { folder: tempfile::tempdir().unwrap(), size, first_rows, meta, rows, occupancy, counts };
         scene.reset();
         scene
     }
@@ -51,8 +59,8 @@ impl Scene {
     /// Leaves the starting board alone in the folder.
     fn reset(&self) {
         self.names().iter().for_each(|name| fs::remove_file(self.path(name)).unwrap());
-        let header = format!("P4\n{} {}\n", self.soup.size.width, self.soup.size.height);
-        fs::write(self.path("in.pbm"), [header.as_bytes(), &soup_rows(self.soup)].concat()).unwrap();
+        let header = format!("P4\n{} {}\n", self.size.width, self.size.height);
+        fs::write(self.path("in.pbm"), [header.as_bytes(), &self.first_rows].concat()).unwrap();
     }
 
     fn names(&self) -> Vec<String> {
@@ -75,7 +83,7 @@ impl Scene {
 
     /// The native file of the reference's last board.
     fn expected_file(&self, with_checksum: bool) -> Vec<u8> {
-        let mut header = Header::new(self.soup.size, self.meta);
+        let mut header = Header::new(self.size, self.meta);
         header.checksum = with_checksum.then(|| header.checksum_with(header.share_of_rows(0, &self.rows)));
         [header.to_bytes(), self.rows.clone()].concat()
     }
@@ -85,7 +93,7 @@ impl Scene {
         for (generation, counts) in
             (0..).zip(&self.counts).filter(|&(at, _)| at % every == 0 || at == self.meta.generation)
         {
-            let density = counts.population as f64 / self.soup.size.cells() as f64;
+            let density = counts.population as f64 / self.size.cells() as f64;
             let changes =
                 if generation == 0 { ",".to_owned() } else { format!("{},{}", counts.births, counts.deaths) };
             text += &format!("{generation},{},{density},{changes}\n", counts.population);

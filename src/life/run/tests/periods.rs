@@ -1,9 +1,15 @@
 //! `--until-stable` against a table of every board seen.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    time::Duration,
+};
 
 use super::*;
-use crate::life::reference::step_live_cells;
+use crate::{
+    life::reference::step_live_cells,
+    storage::faults::{Fault, FaultyDisk},
+};
 
 /// The first generation that recurs and the period, if they add up to no more than `limit`.
 fn first_repeat<T: Clone + Eq + std::hash::Hash>(
@@ -52,6 +58,66 @@ proptest! {
             scene.assert_finished("out.pbm", &summary, "");
         }
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(30))]
+
+    /// A glider on a torus comes back after four times the least common multiple of its sides.
+    #[test]
+    fn without_a_limit_any_period_is_found(
+        (width, height, seed) in (9..18u64, 9..18u64, 0..1000u64),
+        algorithm in select(&[Algorithm::Auto, Algorithm::Auto, Algorithm::Dense][..]),
+        (memory_bytes, way) in (select(&[1 << 20, 32 << 20, 32 << 20][..]), 0..4),
+    ) {
+        let size = Size::new(width, height);
+        let mut rows = soup_rows(Soup { size, seed, density: [0.03, 0.03, 0.3][seed as usize % 3] });
+        draw(&mut rows, size, GLIDER, [2, 2], seed);
+        let step = |rows: &Vec<u8>| by_reference(rows, size, Rule::LIFE, Edges::Torus, 1).0;
+        let (stable_from, period) = first_repeat(rows.clone(), u64::MAX, step).unwrap();
+
+        let scene = Scene::of_rows(rows, size, Rule::LIFE, Edges::Torus, stable_from + period);
+        let mut job = Job { goal: None, max_period: Some(u64::MAX), algorithm, ..scene.job() };
+        let frames = tempfile::tempdir().unwrap();
+        if way == 0 {
+            job.checkpoint_every = Some(Duration::from_secs(3600));
+        } else if way == 1 {
+            job.frames = Some(frames.path().join("{}.pbm"));
+            job.frames_every = Every::Multiple(100.try_into().unwrap());
+        }
+        let summary = run_in(&job, &Context::for_test(1, memory_bytes)).unwrap();
+        assert_eq!(summary.stable_from.zip(summary.period), Some((stable_from, period)));
+        scene.assert_finished("out.pbm", &summary, "");
+        let frames_due = if way == 1 { 1 + (stable_from + period).div_ceil(100) } else { 0 };
+        assert_eq!(fs::read_dir(frames.path()).unwrap().count() as u64, frames_due);
+    }
+}
+
+#[test]
+fn a_checkpoint_past_the_first_repeat_does_not_mislead() {
+    let scene = Scene::new(Soup::new(Size::new(12, 12)), Rule::LIFE, Edges::Dead, 0);
+    let cx = Context::for_test(1, 32 << 20);
+    let search = Job { goal: None, max_period: Some(u64::MAX), stats: None, ..scene.job() };
+    let undisturbed = run_in(&search, &cx).unwrap();
+
+    // A plain run is killed well after that.
+    let every = Some(Duration::ZERO);
+    let plain = Job {
+        goal: Some(Goal::Generations(5000)),
+        max_period: None,
+        checkpoint_every: every,
+        algorithm: Algorithm::Dense,
+        ..search.clone()
+    };
+    let mut failing = cx.clone();
+    let disk = FaultyDisk::new(scene.folder.path());
+    disk.arm(Some((12 * undisturbed.generation, Fault::Crash)));
+    failing.storage = disk;
+    run_in(&Job { depth: Some(1), ..plain }, &failing).unwrap_err();
+    let saved = Job::new(BoardInput::file(scene.path("out.pbm.checkpoint")));
+    assert!(run_in(&saved, &cx).unwrap().generation > undisturbed.generation + 1);
+
+    assert_eq!(run_in(&Job { checkpoint_every: every, ..search }, &cx).unwrap(), undisturbed);
 }
 
 #[test]

@@ -9,7 +9,11 @@ use crate::{
 };
 
 /// Each rank's result. `prepare` may change a rank's context.
-fn run_shared(job: &Job, ranks: usize, prepare: impl Fn(usize, &mut Context) + Sync) -> Vec<Result<Summary>> {
+pub(super) fn run_shared(
+    job: &Job,
+    ranks: usize,
+    prepare: impl Fn(usize, &mut Context) + Sync,
+) -> Vec<Result<Summary>> {
     on_threads(ranks, |link| {
         let (rank, mut cx) = (link.rank(), Context::for_test(2, 32 << 20));
         cx.team = Team::new(Some(link));

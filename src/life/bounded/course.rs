@@ -1,0 +1,107 @@
+//! What comes before a pass: a look at where the board stands, and the choice of a course.
+
+use super::{
+    board::Bounded,
+    choice::{Course, Residence, Situation},
+    resident::Resident,
+};
+use crate::{
+    Result,
+    context::Context,
+    life::{
+        Algorithm,
+        board::Counts,
+        dense,
+        engine::Step,
+        pass::{Ends, Request},
+        tiles::FieldShape,
+    },
+};
+
+/// A shorter run from a stream is over before it has paid for being stored and probed.
+const LEAST_STORED_GENERATIONS: u64 = 256;
+
+impl Bounded {
+    pub(super) fn situation(&mut self, step: &Step, cx: &Context) -> Situation {
+        let resident_bytes = self.resident.as_ref().map_or(0, |resident| resident.lease.bytes());
+        let free_bytes = self.passes.free_bytes(cx) + resident_bytes;
+        let held = self.place.copies_in_memory();
+        let to_come = self.place.copies_fitting(free_bytes, cx).min(2 - held);
+        let shape = self.field_shape(step, cx);
+        let left_bytes = free_bytes.checked_sub(shape.memory_bytes().max(resident_bytes));
+        let fits = left_bytes.is_some_and(|left_bytes| self.place.can_own_cells(left_bytes, cx));
+        let residence = match &self.resident {
+            _ if !fits || cx.team.is_shared() => Residence::Impossible,
+            Some(resident) if resident.serves(shape) => Residence::Begun,
+            _ => Residence::Possible,
+        };
+        Situation {
+            generation: self.meta.generation,
+            request: Request { on_disk: held + to_come == 0, ..self.passes.request(Ends::default(), cx) },
+            memory_bytes: free_bytes - to_come * self.place.band_bytes(cx),
+            residence,
+        }
+    }
+
+    fn field_shape(&self, step: &Step, cx: &Context) -> FieldShape {
+        let topology = self.meta.topology;
+        let (sides, ends) = (topology.left_and_right(), topology.top_and_bottom());
+        FieldShape { size: self.size, sides, ends, workers: cx.threads, counts: !step.samples.is_empty() }
+    }
+
+    /// Whether a stream is stored before its first pass, so that it can be probed. Beyond one dense pass it would
+    /// have to wait somewhere anyway.
+    pub(super) fn stores_stream(&self, situation: &Situation, left: u64) -> bool {
+        let least = match situation.residence {
+            Residence::Impossible => dense::DEEPEST + 1,
+            Residence::Possible | Residence::Begun => LEAST_STORED_GENERATIONS,
+        };
+        self.place.is_stream() && self.passes.chooser.tuning.algorithm == Algorithm::Auto && left >= least
+    }
+
+    pub(super) fn next_course(&mut self, step: &Step, cx: &Context) -> Result<Course> {
+        if self.size.is_empty() {
+            return Ok(Course::Dense(step.left));
+        }
+        let mut situation = self.situation(step, cx);
+        if self.stores_stream(&situation, step.left) {
+            self.leave_stream(cx)?;
+            situation = self.situation(step, cx);
+        }
+        let generation = self.meta.generation;
+        if !self.place.is_stream()
+            && self.passes.chooser.wants_probe(&situation.request, generation, step.left, cx)?
+        {
+            self.passes.probe(&*self.place.rows(), self.place.own_rows.clone(), generation, cx)?;
+        }
+        self.passes.chooser.choose(&situation, step, cx)
+    }
+
+    /// Advances the board where it lies in memory, and first takes it there. Returns the generations and the counts.
+    pub(super) fn advance_resident(
+        &mut self,
+        most: u64,
+        step: &Step,
+        cx: &Context,
+    ) -> Result<(u64, Vec<Counts>)> {
+        if self.place.own_cells().is_none() {
+            self.place.spare.take_if(|spare| !spare.is_in_memory());
+            self.copy(cx)?;
+        }
+        self.place.spare = None;
+        self.passes.release();
+        let shape = self.field_shape(step, cx);
+        let cells =
+            self.place.own_cells().ok_or_else(|| cx.memory.refusal(self.size.bytes(), "the board"))?;
+        let resident = match self.resident.take().filter(|resident| resident.serves(shape)) {
+            Some(resident) => resident,
+            None => Resident::new(shape, &self.meta, cells, cx)?,
+        };
+        let resident = self.resident.insert(resident);
+        let (done, used, counts) = resident.pass(cells, most, step, cx)?;
+        self.passes.last_pass = Some(used);
+        let period = resident.field.cycle().map(|cycle| cycle.period);
+        self.passes.chooser.learn(self.meta.generation + done, resident.field.activity(), period);
+        Ok((done, counts))
+    }
+}

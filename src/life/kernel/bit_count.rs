@@ -1,0 +1,31 @@
+//! Counts the cells in each window of a batch.
+
+use super::Sum;
+use crate::simd::Vector;
+
+/// The set bits in each word of some rows. An adder keeps the ones, so only every other vector is counted.
+pub(crate) struct BitCount<V> {
+    ones: V,
+    /// The carries, summed in each byte. Those of 60 rows fit.
+    twos: V,
+}
+
+impl<V: Vector> BitCount<V> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { ones: V::zeroed(), twos: V::zeroed() }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, one: V, other: V) {
+        let sum = Sum::of(self.ones, one, other);
+        self.ones = sum.p;
+        self.twos = self.twos.add_bytes(sum.q.count_in_bytes());
+    }
+
+    #[inline(always)]
+    pub fn in_words(self) -> V {
+        let twos = self.twos.sum_in_words();
+        twos.add_words(twos).add_words(self.ones.count_in_bytes().sum_in_words())
+    }
+}

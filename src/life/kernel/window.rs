@@ -1,0 +1,219 @@
+//! The tile kernel, for bounded boards and for the plane.
+//!
+//! A tile is advanced in a *window*, which takes in the cells around it. A window's row is one word, and the
+//! windows of a batch lie side by side in the vectors. What is wrong at a window's rim moves in by a cell a
+//! generation, and the rim is wide enough that it never gets to the tile.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{
+    BitCount,
+    circuit::{AnyRule, Circuit, Coefficients, Life, Sum},
+};
+use crate::{
+    life::Rule,
+    simd::{Isa, Task, Vector},
+};
+
+/// The windows in a batch.
+pub(crate) const BATCH: usize = 8;
+/// The rows of a window.
+pub(crate) const WINDOW_ROWS: usize = 84;
+/// The most generations of one call.
+const MOST_DEPTH: usize = 12;
+
+/// One row of each window.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Row(pub [u64; BATCH]);
+
+impl Row {
+    #[inline(always)]
+    pub fn vector<V: Vector>(&mut self, part: usize) -> &mut V {
+        &mut bytemuck::cast_slice_mut(std::slice::from_mut(self))[part]
+    }
+
+    #[inline(always)]
+    fn is_dead(&self) -> bool {
+        self.0.iter().fold(0, |cells, word| cells | word) == 0
+    }
+}
+
+/// A rectangle of a window.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Area {
+    /// A bit for each of its columns.
+    pub columns: u64,
+    pub rows: Range<usize>,
+}
+
+impl Area {
+    pub const ALL: Self = Self { columns: u64::MAX, rows: 0..WINDOW_ROWS };
+}
+
+/// An area of each window, and the same as rows.
+pub(crate) struct Areas {
+    areas: [Area; BATCH],
+    pub rows: [Row; WINDOW_ROWS],
+}
+
+impl Areas {
+    fn all() -> Self {
+        Self { areas: [Area::ALL; BATCH], rows: [Row([u64::MAX; BATCH]); WINDOW_ROWS] }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, window: usize, area: Area) {
+        if self.areas[window] != area {
+            for (index, row) in self.rows.iter_mut().enumerate() {
+                row.0[window] = if area.rows.contains(&index) { area.columns } else { 0 };
+            }
+            self.areas[window] = area;
+        }
+    }
+}
+
+/// What a batch is to do.
+pub(crate) struct Batch {
+    /// The windows that are in use, from the first on.
+    pub windows: usize,
+    pub depth: usize,
+    /// Outside these rows all is dead, or cannot reach a wanted row.
+    pub live_rows: Range<usize>,
+    /// Only these rows must be right in the end.
+    pub wanted_rows: Range<usize>,
+    pub counts: bool,
+}
+
+pub(crate) struct Windows {
+    pub rows: [Row; WINDOW_ROWS],
+    /// Cells outside these areas lie beyond a wall, and stay dead.
+    pub inside: Areas,
+    /// Births and deaths are counted in these areas, of up to 60 rows each.
+    pub counted: Areas,
+    /// For each generation, the births and the deaths, in the low 16 bits of each word.
+    changes: [[Row; 2]; MOST_DEPTH],
+    /// B3/S23 has none, as it has a circuit of its own.
+    coefficients: Option<Coefficients>,
+}
+
+impl Windows {
+    pub fn new(rule: Rule) -> Self {
+        Self {
+            rows: [Row::zeroed(); WINDOW_ROWS],
+            inside: Areas::all(),
+            counted: Areas::all(),
+            changes: Zeroable::zeroed(),
+            coefficients: (rule != Rule::LIFE).then(|| Coefficients::of(rule)),
+        }
+    }
+
+    /// Advances all windows, and returns the rows that are live then.
+    pub fn advance(&mut self, batch: Batch, isa: Isa) -> Range<usize> {
+        isa.run(Advance { windows: self, batch })
+    }
+
+    /// The births and deaths of a window in one generation, from 0, of a batch that counted.
+    #[inline(always)]
+    pub fn changes(&self, window: usize, generation: usize) -> [u16; 2] {
+        let [births, deaths] = &self.changes[generation];
+        [births.0[window] as u16, deaths.0[window] as u16]
+    }
+
+    #[inline(always)]
+    fn advance_with<V: Vector>(&mut self, circuit: &impl Circuit<V>, batch: Batch) -> Range<usize> {
+        let has_walls = self.inside.areas[..batch.windows].iter().any(|area| *area != Area::ALL);
+        let parts = batch.windows.div_ceil(V::LANES / 64);
+        if batch.counts {
+            self.changes[..batch.depth].fill(Zeroable::zeroed());
+        }
+        let Range { mut start, mut end } = batch.live_rows;
+        for generation in 0..batch.depth {
+            let to_come = batch.depth - 1 - generation;
+            start = (start - 1).max(batch.wanted_rows.start.saturating_sub(to_come));
+            end = (end + 1).min(batch.wanted_rows.end + to_come);
+            if start >= end {
+                break;
+            }
+            for part in 0..parts {
+                match (has_walls, batch.counts) {
+                    (false, false) => self.step::<V, false, false>(circuit, part, start..end, generation),
+                    (true, false) => self.step::<V, true, false>(circuit, part, start..end, generation),
+                    (_, true) => self.step::<V, true, true>(circuit, part, start..end, generation),
+                }
+            }
+            start += usize::from(self.rows[start].is_dead());
+            end -= usize::from(self.rows[end - 1].is_dead());
+        }
+        start..end
+    }
+
+    /// One generation of the windows that share a vector. Rows are made two at a time, so perhaps one more, which
+    /// is dead or can no longer reach a wanted row.
+    #[inline(always)]
+    fn step<V: Vector, const WALLS: bool, const COUNT: bool>(
+        &mut self,
+        circuit: &impl Circuit<V>,
+        part: usize,
+        rows: Range<usize>,
+        generation: usize,
+    ) {
+        let rows = rows.start..rows.end + rows.len() % 2;
+        let [first, behind, rest @ ..] = &mut self.rows[rows.start - 1..rows.end + 1] else { return };
+        let inside = self.inside.rows[rows.clone()].as_chunks_mut::<2>().0;
+        let counted = self.counted.rows[rows].as_chunks_mut::<2>().0;
+        let mut behind = behind.vector::<V>(part);
+        let mut a = sum_across(*first.vector(part));
+        let mut b = sum_across(*behind);
+        let mut births = BitCount::<V>::new();
+        let mut deaths = BitCount::<V>::new();
+        for (([middle, ahead], inside), counted) in rest.as_chunks_mut().0.iter_mut().zip(inside).zip(counted)
+        {
+            let middle = middle.vector::<V>(part);
+            let ahead = ahead.vector::<V>(part);
+            let c = sum_across(*middle);
+            let d = sum_across(*ahead);
+            let old = [*behind, *middle];
+            let mut new = circuit.next_two([a, b, c, d], old);
+            if WALLS {
+                new = [new[0] & *inside[0].vector(part), new[1] & *inside[1].vector(part)];
+            }
+            if COUNT {
+                let counted: [V; 2] = [*counted[0].vector(part), *counted[1].vector(part)];
+                births.add(new[0].and_not(old[0]) & counted[0], new[1].and_not(old[1]) & counted[1]);
+                deaths.add(old[0].and_not(new[0]) & counted[0], old[1].and_not(new[1]) & counted[1]);
+            }
+            [*behind, *middle] = new;
+            (a, b, behind) = (c, d, ahead);
+        }
+        if COUNT {
+            *self.changes[generation][0].vector(part) = births.in_words();
+            *self.changes[generation][1].vector(part) = deaths.in_words();
+        }
+    }
+}
+
+struct Advance<'a> {
+    windows: &'a mut Windows,
+    batch: Batch,
+}
+
+impl Task for Advance<'_> {
+    type Output = Range<usize>;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Range<usize> {
+        match self.windows.coefficients {
+            None => self.windows.advance_with::<V>(&Life, self.batch),
+            Some(coefficients) => self.windows.advance_with::<V>(&AnyRule::new(coefficients), self.batch),
+        }
+    }
+}
+
+/// Each cell, plus those to its left and right.
+#[inline(always)]
+fn sum_across<V: Vector>(cells: V) -> Sum<V> {
+    Sum::of(cells, cells.shift_up(1), cells.shift_down(1))
+}
