@@ -45,9 +45,12 @@ fn checkpoints_of_version_1() {
 }
 
 #[test]
-fn a_journal_of_version_1() {
-    let folder = with_stored("journal-1");
-    folder.run(&format!("gigalife run board.pbm --in-place; gigalife run {SOUP} -g 5000 -o now.pbm"));
-    folder.assert_same("board.pbm", "now.pbm");
-    assert_eq!(folder.names(), "board.pbm now.pbm");
+fn journals_of_version_1() {
+    // The second is of a board that was advanced in memory and saved whole.
+    for version in ["journal-1", "journal-1-whole"] {
+        let folder = with_stored(version);
+        folder.run(&format!("gigalife run board.pbm --in-place; gigalife run {SOUP} -g 5000 -o now.pbm"));
+        folder.assert_same("board.pbm", "now.pbm");
+        assert_eq!(folder.names(), "board.pbm now.pbm");
+    }
 }
