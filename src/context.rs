@@ -10,6 +10,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{
     Error, ErrorKind, IoMode, Monitor, Progress, Resources, Result,
+    guard::Guard,
     memory::Budget,
     paths,
     simd::Isa,
@@ -28,6 +29,7 @@ pub(crate) struct Context {
     pub scratch: PathBuf,
     pub storage: Arc<dyn Storage>,
     pub team: Team,
+    pub guard: Guard,
     /// With a seed, the algorithm and depth of each pass over a bounded board are drawn at random.
     #[cfg(test)]
     pub algorithm_seed: Option<u64>,
@@ -71,6 +73,7 @@ impl Context {
             scratch,
             storage: Arc::new(Disk),
             team,
+            guard: Guard::default(),
             #[cfg(test)]
             algorithm_seed: None,
             monitor: resources.monitor.clone(),
@@ -88,6 +91,10 @@ impl Context {
         } else {
             Ok(())
         }
+    }
+
+    pub fn guarded_by(&self, guard: Guard) -> Self {
+        Self { guard, ..self.clone() }
     }
 
     /// The same, but [`check`](Self::check) also fails from `deadline` on.

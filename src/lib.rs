@@ -13,6 +13,7 @@ pub mod coins;
 mod context;
 mod display;
 mod error;
+mod guard;
 mod io;
 mod leb128;
 pub mod life;

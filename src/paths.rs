@@ -1,6 +1,9 @@
 //! What a name stands for: a file, a device, a pipe or a standard stream.
 
-use std::path::{Path, PathBuf};
+use std::{
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+};
 
 /// Whether `path` is `-`, which stands for standard input or output.
 pub(crate) fn is_standard(path: &Path) -> bool {
@@ -47,8 +50,22 @@ pub(crate) fn folder_of_file(path: &Path) -> Option<PathBuf> {
     is_file_target(path).then(|| folder_of(&follow_links(path)).to_owned())
 }
 
-/// Whether two paths lead to the same regular file, or would once it is written.
+/// The name under which an input can be found on disk. Standard input may be a file that the shell has opened.
+pub(crate) fn of_input(input: &Path) -> &Path {
+    if is_standard(input) { Path::new("/dev/stdin") } else { input }
+}
+
+/// Whether two paths lead to the same regular file by any kind of link, or would once it is written.
 pub(crate) fn same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path: &Path| {
+        let found = path.metadata().ok().filter(|found| found.is_file() && !is_standard(path))?;
+        Some((found.dev(), found.ino()))
+    };
+    same_name(one, other) || identity(one).is_some_and(|one| Some(one) == identity(other))
+}
+
+/// Whether to replace the file at one path replaces that at the other. A hard link would keep the old one.
+pub(crate) fn same_name(one: &Path, other: &Path) -> bool {
     let whole = |path: &Path| {
         let path = follow_links(path);
         Some(folder_of(&path).canonicalize().ok()?.join(path.file_name()?))

@@ -1,5 +1,7 @@
 //! One job, from files of arrays to a file of results.
 
+use std::path::PathBuf;
+
 use super::{
     Solve, Summary,
     collect::Collector,
@@ -8,7 +10,7 @@ use super::{
     setup::JobSetup,
     write::{self, ResultFile, RowEncoder},
 };
-use crate::{Resources, Result, context::Context, io::Output};
+use crate::{Resources, Result, context::Context, guard::Guard, io::Output, paths};
 
 /// Solves every array of the job's inputs, and writes the results in the same order.
 ///
@@ -27,7 +29,12 @@ use crate::{Resources, Result, context::Context, io::Output};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
-    let cx = &Context::new(resources, Some(&job.output))?;
+    let guard = Guard::of(job.inputs.iter().map(PathBuf::as_path)).with_result(Some(&job.output));
+    let cx = &Context::new(resources, Some(&job.output))?.guarded_by(guard);
+    let is_replaced = |input: &PathBuf| paths::same_name(paths::of_input(input), &job.output);
+    if paths::is_file_target(&job.output) && job.inputs.iter().any(is_replaced) {
+        cx.warn(format!("{} is an input, and the results will replace its arrays", job.output.display()));
+    }
     cx.team.conclude(if cx.team.is_shared() { ranks::solve(job, cx) } else { solve_alone(job, cx) })
 }
 

@@ -5,7 +5,7 @@ use std::{
     io,
     os::unix::fs::{FileExt, MetadataExt},
     path::Path,
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use super::write_back::WriteBack;
@@ -18,6 +18,8 @@ pub(crate) struct DiskFile {
     name: String,
     storage: Arc<dyn Storage>,
     io: IoMode,
+    /// Whether the file system lets the file be mapped, once `--io auto` has tried.
+    can_map: OnceLock<bool>,
     /// The size of the windows that [`Self::read_at`] maps.
     window_bytes: usize,
     /// A scratch file has none, as it is never synced.
@@ -30,7 +32,15 @@ impl DiskFile {
         let window_bytes =
             (cx.memory.share(Share::MappedWindows) / cx.threads as u64).clamp(64 << 10, 8 << 20) as usize;
         let write_back = Some(WriteBack::default());
-        Self { file, name, storage: cx.storage.clone(), io: cx.io, window_bytes, write_back }
+        Self {
+            file,
+            name,
+            storage: cx.storage.clone(),
+            io: cx.io,
+            can_map: OnceLock::new(),
+            window_bytes,
+            write_back,
+        }
     }
 
     /// Opens an existing file for reading and writing.
@@ -73,7 +83,7 @@ impl DiskFile {
         Ok(())
     }
 
-    /// Calls `visit` on `len_bytes` from `offset`: mapped, or with `--io stream` read into `buffer`.
+    /// Calls `visit` on `len_bytes` from `offset`: mapped, or else read into `buffer`.
     /// Either way they are resident meanwhile, so the caller leases them.
     pub fn with_bytes<T>(
         &self,
@@ -82,7 +92,14 @@ impl DiskFile {
         buffer: &mut Vec<u8>,
         visit: impl FnOnce(&[u8]) -> Result<T>,
     ) -> Result<T> {
-        if self.io == IoMode::Stream || len_bytes == 0 {
+        let maps = match self.io {
+            IoMode::Map => true,
+            IoMode::Stream => false,
+            IoMode::Auto => {
+                *self.can_map.get_or_init(|| platform::with_mapped(&self.file, 0, 1, |_| ()).is_ok())
+            }
+        };
+        if !maps || len_bytes == 0 {
             buffer.resize(len_bytes, 0);
             self.read_at(offset, buffer)?;
             visit(buffer)
@@ -205,6 +222,14 @@ mod tests {
             });
             assert!(result.unwrap_err().to_string().contains("shrank"));
         }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_file_that_cannot_be_mapped_is_read() {
+        let file =
+            DiskFile::new(File::open("/proc/version").unwrap(), "it".into(), &Context::for_test(1, 1 << 20));
+        assert_eq!(file.with_bytes(0, 5, &mut vec![], |bytes| Ok(bytes.to_vec())).unwrap(), b"Linux");
     }
 
     #[test]

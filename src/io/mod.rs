@@ -15,7 +15,7 @@ use std::path::Path;
 pub(crate) use file::{DiskFile, DiskSpace};
 pub(crate) use input::Input;
 pub(crate) use output::{Appender, Output};
-pub(crate) use partial::{busy, clear_partial};
+pub(crate) use partial::{busy, clear_partial, partial_path};
 pub(crate) use spool::Spool;
 
 use crate::{Error, Result, context::Context, paths};
@@ -31,8 +31,9 @@ pub(crate) fn format_extension(path: &Path) -> Option<String> {
     Some(name.extension()?.to_str()?.to_ascii_lowercase())
 }
 
-/// Removes a file, if it is there.
+/// Removes a file, if it is there and is no input.
 pub(crate) fn remove(path: &Path, cx: &Context) -> Result<()> {
+    cx.guard.spare(path)?;
     match cx.storage.remove(path) {
         Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
             Err(Error::io("remove", path.display(), cause))

@@ -60,7 +60,7 @@ impl Output {
         let mut output = match created {
             Some(output) => output,
             None => {
-                let file = DiskFile::open(&partial::path_for(path), cx);
+                let file = DiskFile::open(&partial::partial_path(path), cx);
                 let file = file.map_err(|error| error.and("every rank must see the same file system"))?;
                 Self::of_file(path, Arc::new(file), None, cx)?
             }

@@ -25,14 +25,15 @@ pub(super) struct Partial {
 }
 
 /// Where the file that will become `target` is written.
-pub(super) fn path_for(target: &Path) -> PathBuf {
+pub(crate) fn partial_path(target: &Path) -> PathBuf {
     paths::with_suffix(&paths::follow_links(target), SUFFIX)
 }
 
 /// Removes what a killed run left of `target`, and refuses if a live run is writing it.
 pub(crate) fn clear_partial(target: &Path, cx: &Context) -> Result<()> {
-    let path = path_for(target);
+    let path = partial_path(target);
     let Ok(found) = path.symlink_metadata() else { return Ok(()) };
+    cx.guard.spare(&path)?;
     // The lock is held while the file goes, so that two runs cannot both take its place.
     let left = found.is_file().then(|| DiskFile::open(&path, cx).ok()).flatten();
     if left.as_ref().is_some_and(|left| !left.try_lock()) {
@@ -52,7 +53,8 @@ pub(crate) fn busy(target: &Path) -> Error {
 
 impl Partial {
     pub fn create(named: &Path, cx: &Context) -> Result<Self> {
-        let (target, path) = (paths::follow_links(named), path_for(named));
+        cx.guard.spare_unless_result(named)?;
+        let (target, path) = (paths::follow_links(named), partial_path(named));
         let cannot = |cause| Error::io("create", named.display(), cause);
         let replaced = match target.metadata() {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,

@@ -24,7 +24,7 @@ fn run_for_a_while(folder: &Folder, command: &str, words: &str) {
 fn a_time_limit_leaves_a_checkpoint_that_resumes() {
     for (start, output) in [
         ("--random 700x500 --rule B357/S1348", "b.pbm"),
-        ("--random 700x500 --rule B357/S1348 --edges dead", "b.npy.gz"),
+        ("--random 700x500 --rule B357/S1348 --edges dead --to npy", "b.npy.gz"),
         ("$PROJECT/data/gosper-glider-gun.rle", "b.rle"),
     ] {
         let folder = Folder::new();
@@ -48,6 +48,30 @@ fn a_time_limit_leaves_a_checkpoint_that_resumes() {
         folder.assert_same("a.csv", "b.csv");
         assert!(!folder.has(&format!("{output}.checkpoint")));
     }
+}
+
+#[test]
+fn a_run_whose_output_fails_keeps_its_final_board() {
+    // The limit on files lets the checkpoint through, but not the output, whose size is not known beforehand.
+    for edges in ["torus", "infinite"] {
+        let folder = Folder::new();
+        let run = format!("gigalife run --random 600x600 --edges {edges} -g 7");
+        let saved = format!("{run} -o b.lif --checkpoint-every 10m --resume");
+        folder.fails(1, "generation 7 is saved in b.lif.checkpoint", &format!("ulimit -f 600; {saved}"));
+        assert_eq!(folder.names(), "b.lif.checkpoint");
+        folder.run(&format!("{saved} --to life106; {run} -o a.lif --to life106"));
+        folder.assert_same("a.lif", "b.lif");
+    }
+}
+
+#[test]
+fn a_search_for_a_period_is_repeated_without_a_warning() {
+    let folder = Folder::new();
+    let search = "gigalife run --random 200x200 --rule B357/S1348 --until-stable -o b.pbm";
+    run_for_a_while(&folder, search, "repeat the command to go on");
+    let goal = generation(&folder, "b.pbm.checkpoint") + 10;
+    folder.run(&format!("{search} --until {goal} --time-limit 1h"));
+    assert_eq!(generation(&folder, "b.pbm"), goal);
 }
 
 #[test]

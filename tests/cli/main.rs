@@ -7,6 +7,7 @@ mod coins;
 mod encodings;
 mod formats;
 mod guest;
+mod inputs;
 mod long_runs;
 mod manual;
 mod memory;

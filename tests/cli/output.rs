@@ -119,3 +119,35 @@ fn a_full_disk_loses_nothing() {
     let crowded = "cat /dev/zero > filler 2> /dev/null || true; gigalife run a.pbm --in-place || { cmp a.pbm ../a.pbm && test ! -e a.pbm.journal && exit 1; exit 9; }";
     folder.fails(1, "space", on_small_disk(crowded));
 }
+
+#[test]
+fn a_name_that_promises_another_format_is_pointed_out() {
+    let folder = Folder::new();
+    folder.refuses("run --random 9x9 -o a.gif", 2, "--frames");
+    let ended = folder.attempt("gigalife run --random 9x9 --stats s.parquet");
+    assert!(
+        ended.status == Some(0) && ended.stderr.contains("warning: --stats always writes CSV"),
+        "{ended:?}"
+    );
+}
+
+#[test]
+fn an_extension_that_loses_the_torus_or_the_rule_warns() {
+    let folder = Folder::new();
+    for (flags, lost) in [
+        ("-o t.npy", "--edges torus,"),
+        ("--edges dead --rule B36/S23 -o t.txt.gz", "--rule B36/S23,"),
+        ("--rule B36/S23 -o t.cells", "--edges torus --rule B36/S23,"),
+    ] {
+        let ended = folder.attempt(&format!("gigalife run --random 64x64 {flags}"));
+        assert!(
+            ended.status == Some(0) && ended.stderr.contains(&format!("cannot record {lost}")),
+            "{ended:?}"
+        );
+    }
+    for flags in
+        ["-o t.npy --to npy", "-o t.npy --edges dead", "-o t.rle", "-o t.mc", "-o t.pbm --rule B36/S23"]
+    {
+        folder.run(&format!("gigalife run --random 64x64 {flags}"));
+    }
+}

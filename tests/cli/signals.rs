@@ -17,7 +17,7 @@ fn a_stopped_run_says_what_it_kept() {
         folder.wait_until(|folder| folder.path("s.csv").metadata().is_ok_and(|found| found.len() > 0));
         running.stop(signal)
     };
-    stop("-o b.pbm", Signal::INT).assert_failed(130, "nothing new was kept");
+    stop("-o b.pbm", Signal::INT).assert_failed(130, "no board was saved");
     assert_eq!(folder.names(), "a.pbm s.csv");
     stop("-o b.pbm --checkpoint-every 2h", Signal::TERM).assert_failed(143, "--resume");
     assert_eq!(folder.names(), "a.pbm b.pbm.checkpoint s.csv");
@@ -31,6 +31,41 @@ fn a_stopped_run_says_what_it_kept() {
     ] {
         folder.fails(1, "gigalife run a.pbm --in-place", &format!("gigalife {command}"));
     }
+}
+
+const ENDLESS: &str =
+    "gigalife run --random 500x500 --rule B357/S1348 -g 1e15 -o b.pbm --resume --stats s.csv";
+
+fn has_rows(folder: &Folder) -> bool {
+    folder.path("s.csv").metadata().is_ok_and(|found| found.len() > 0)
+}
+
+#[test]
+fn a_hangup_saves_the_run_unless_it_is_ignored() {
+    for (start, status) in [("", 129), ("nohup", 143)] {
+        let folder = Folder::new();
+        let running = folder.start(&format!("{start} {ENDLESS}"));
+        folder.wait_until(has_rows);
+        running.signal(Signal::HUP);
+        if status == 143 {
+            let len_bytes = folder.read("s.csv").len();
+            folder.wait_until(|folder| folder.read("s.csv").len() > len_bytes + 200_000);
+            running.signal(Signal::TERM);
+        }
+        running.wait().assert_failed(status, "is saved in b.pbm.checkpoint");
+    }
+}
+
+#[test]
+#[ignore = "needs bash and script"]
+fn ctrl_c_saves_the_run_and_ends_the_shells_loop() {
+    let folder = Folder::new();
+    folder.write("loop", format!("for turn in 1 2; do touch turn$turn; {ENDLESS}; done"));
+    let typist =
+        "until [ -s s.csv ]; do sleep 0.05; done; printf '\\003'; until [ -e ended ]; do sleep 0.05; done";
+    folder
+        .attempt(&format!("({typist}) | (timeout 60 script -qc 'bash loop' /dev/null || true; touch ended)"));
+    assert_eq!(folder.names(), "b.pbm.checkpoint ended loop s.csv turn1");
 }
 
 #[test]

@@ -33,7 +33,7 @@ const EXAMPLES: &str = "Examples:
 
 Exit status:
   0 done; 1 bad input, or a failed read or write; 2 bad flags; 75 stopped by --time-limit;
-  130 or 143 stopped by SIGINT or SIGTERM";
+  129, 130 or 143 stopped by SIGHUP, SIGINT or SIGTERM";
 
 /// Game of Life boards of any size, and the coins-in-a-line game in bulk
 #[derive(Parser)]
@@ -91,6 +91,9 @@ fn main() -> ExitCode {
         }
     }
     cluster::leave();
+    if status != 0 {
+        signals::die_of_ctrl_c();
+    }
     status.into()
 }
 

@@ -1,10 +1,11 @@
-//! SIGINT and SIGTERM: the first asks the job to stop, and the second ends the process at once.
+//! SIGINT, SIGTERM and SIGHUP: the first asks the job to stop, and the second ends the process at once.
+#![allow(unsafe_code)]
 
 use std::{
     io::{self, Write},
     path::Path,
     sync::{
-        Arc, LazyLock,
+        Arc, LazyLock, OnceLock,
         atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
     },
     thread,
@@ -12,9 +13,9 @@ use std::{
 };
 
 use signal_hook::{
-    consts::{SIGINT, SIGTERM, SIGXFSZ},
+    consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ},
     flag,
-    iterator::Signals,
+    iterator::{SignalsInfo, exfiltrator::WithRawSiginfo},
     low_level,
 };
 
@@ -26,28 +27,66 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// The exit status that the signal calls for, or 0.
 static STATUS: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static MAY_BLOCK: AtomicBool = AtomicBool::new(false);
+/// Whether the first signal was the terminal's Ctrl-C.
+static IS_FROM_TERMINAL: OnceLock<bool> = OnceLock::new();
 
 pub fn listen() -> io::Result<()> {
+    let stopping = if is_ignored(SIGHUP) { &[SIGINT, SIGTERM][..] } else { &[SIGINT, SIGTERM, SIGHUP] };
     let next_is_second = Arc::new(AtomicBool::new(false));
-    let mut signals = Signals::new([SIGINT, SIGTERM])?;
-    for signal in [SIGINT, SIGTERM] {
-        flag::register_conditional_shutdown(signal, 128 + signal, next_is_second.clone())?;
+    let next_is_second_ctrl_c = Arc::new(AtomicBool::new(false));
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(stopping)?;
+    flag::register_conditional_default(SIGINT, next_is_second_ctrl_c.clone())?;
+    for &signal in stopping {
+        // A dropped connection sends SIGHUP from both the terminal and the shell, and nobody is there to insist.
+        if signal != SIGHUP {
+            flag::register_conditional_shutdown(signal, 128 + signal, next_is_second.clone())?;
+        }
         flag::register_usize(signal, STATUS.clone(), 128 + signal as usize)?;
     }
     thread::Builder::new().spawn(move || {
-        let Some(signal) = signals.forever().next() else { return };
-        STATUS.store(128 + signal as usize, SeqCst);
+        let Some(first) = signals.forever().next() else { return };
+        let is_ctrl_c = first.si_signo == SIGINT && is_from_kernel(&first);
+        IS_FROM_TERMINAL.get_or_init(|| is_ctrl_c);
+        STATUS.store(128 + first.si_signo as usize, SeqCst);
         thread::sleep(ECHO);
+        next_is_second_ctrl_c.store(is_ctrl_c, SeqCst);
         next_is_second.store(true, SeqCst);
         thread::sleep(PATIENCE);
         if MAY_BLOCK.load(SeqCst) {
-            let _ =
-                writeln!(io::stderr(), "error: interrupted while waiting for a pipe; nothing new was kept");
-            low_level::exit(128 + signal);
+            let _ = writeln!(
+                io::stderr(),
+                "error: interrupted while waiting for a pipe; no board or results were saved"
+            );
+            die_of_ctrl_c();
+            low_level::exit(128 + first.si_signo);
         }
     })?;
     // With a handler, a write past `ulimit -f` fails like any other instead of killing the process.
     flag::register(SIGXFSZ, Arc::default()).map(drop)
+}
+
+/// Whether no process has sent a signal. On Linux a sender outside the container has the id 0 too, so the code tells.
+fn is_from_kernel(info: &libc::siginfo_t) -> bool {
+    #[cfg(target_os = "linux")]
+    return info.si_code == libc::SI_KERNEL;
+    #[cfg(not(target_os = "linux"))]
+    return info.si_pid == 0;
+}
+
+/// Whether this process was started with `signal` ignored, as `nohup` does it.
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only fills it.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Ends the process by SIGINT, if the terminal has sent that. Only then does a shell leave its loop.
+pub fn die_of_ctrl_c() {
+    if received().is_some() && *IS_FROM_TERMINAL.wait() {
+        let _ = low_level::emulate_default_handler(SIGINT);
+    }
 }
 
 /// The exit status for the signal that has arrived, if one has.

@@ -37,6 +37,7 @@ pub(super) struct Journal {
 impl Journal {
     /// Finds the last whole record, if there is a file.
     pub fn open(path: PathBuf, cx: &Context) -> Result<Self> {
+        cx.guard.spare(&path)?;
         let file = path.exists().then(|| DiskFile::open(&path, cx)).transpose()?;
         let mut journal = Self { path, file, live: None, slot_bytes: 0, is_listed: false, cx: cx.clone() };
         let mut heads: Vec<_> = HEAD_OFFSETS

@@ -33,10 +33,11 @@ use text::Text;
 pub(crate) use write::{bytes_needed, create, write_plane};
 
 use super::{
-    Edges, Size,
+    Edges, Rule, Size,
     board::{Meta, check_coordinates},
     cells::{Board, Run, Source},
     runs::Sorter,
+    topology::Topology,
 };
 use crate::{
     Result,
@@ -95,6 +96,29 @@ impl Format {
     /// The format in which a board that was read in this one comes out.
     pub(crate) fn written_as(self) -> Self {
         if self == Self::Life105 { Self::Life106 } else { self }
+    }
+
+    /// Warns if a file in this format would run on differently from the board with `meta` that it is made of.
+    pub(crate) fn warn_of_losses(self, path: &Path, meta: &Meta, cx: &Context) {
+        if matches!(self, Self::Pbm | Self::Rle | Self::Macrocell) {
+            return;
+        }
+        let mut flags = vec![];
+        match meta.topology {
+            Topology::Torus => flags.push(format!("--edges {}", meta.topology.edges())),
+            Topology::Plane | Topology::Walled => {}
+        }
+        if meta.rule != Rule::LIFE {
+            flags.push(format!("--rule {}", meta.rule));
+        }
+        if !flags.is_empty() {
+            cx.warn(format!(
+                "{} cannot record {}, so a run from it must be given that again; write .pbm, .rle or .mc to keep it, \
+                 or add --to {self} to do without",
+                path.display(),
+                flags.join(" ")
+            ));
+        }
     }
 
     /// Whether it holds a pattern, which lies on the infinite plane unless something says otherwise.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::picture::{self, DEFAULT_MAX_SIDE, Scene};
-use crate::{Resources, Result, context::Context, io::Output, life::BoardInput};
+use crate::{Resources, Result, context::Context, guard::Guard, io::Output, life::BoardInput};
 
 /// What [`render`] is to draw.
 #[derive(Debug, Clone)]
@@ -28,7 +28,7 @@ impl Render {
 pub fn render(render: &Render, resources: &Resources) -> Result<()> {
     picture::check_extension(&render.output, "png")?;
     picture::check_options(render.input.crop, render.max_side)?;
-    let cx = &Context::new(resources, Some(&render.output))?;
+    let cx = &Context::new(resources, Some(&render.output))?.guarded_by(Guard::of(render.input.path()));
     let output = Output::create(&render.output, cx)?;
     let report = |row, rows| cx.progress(row as f64, Some(rows as f64), "rows");
     scene_of(&render.input, cx)?.write_png(output, render.max_side, &report, cx)

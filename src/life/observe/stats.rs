@@ -31,7 +31,7 @@ pub(crate) struct Stats {
 }
 
 enum Target {
-    File(StatsFile),
+    File(Box<StatsFile>),
     Stream(Box<Output>),
 }
 
@@ -65,6 +65,14 @@ impl Stats {
         earlier: Earlier,
         cx: &Context,
     ) -> Result<Self> {
+        let is_other_format =
+            |kind: &String| ["parquet", "json", "jsonl", "ndjson", "npy", "xlsx"].contains(&&**kind);
+        if let Some(kind) = io::format_extension(path).filter(is_other_format) {
+            cx.warn(format!(
+                "--stats always writes CSV, so {} will not be what .{kind} stands for",
+                path.display()
+            ));
+        }
         let mut target = None;
         let last_row = cx.team.by_leader(|| {
             if !paths::is_file_target(path) {
@@ -73,7 +81,7 @@ impl Stats {
             }
             let mut file = StatsFile::open(path, cx)?;
             let last_row = file.keep(earlier)?;
-            target = Some(Target::File(file));
+            target = Some(Target::File(Box::new(file)));
             Ok(last_row)
         })?;
         if let Earlier::KeepThrough(generation) = earlier
@@ -169,6 +177,7 @@ impl Stats {
 
 impl StatsFile {
     fn open(named: &Path, cx: &Context) -> Result<Self> {
+        cx.guard.spare(named)?;
         let (path, name) = (paths::follow_links(named), named.display().to_string());
         let is_new = !path.exists();
         let file = if is_new {

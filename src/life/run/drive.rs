@@ -49,8 +49,12 @@ impl Drive {
         let ended = self.advance(cx).and_then(|()| self.finish(cx));
         cx.team.conclude(ended).or_else(|error| {
             self.outlet = Outlet::nowhere();
-            if let Some(search) = &mut self.search {
-                search.rewind(&mut self.simulation);
+            if self.search.as_mut().is_some_and(|search| search.rewind(&mut self.simulation)) {
+                self.samples.clear();
+            }
+            // A checkpoint must not get ahead of the statistics.
+            if !self.samples.is_empty() {
+                self.keeper.freeze();
             }
             Err(self.keeper.stop(error, &mut self.simulation, &mut self.observers, self.goal)?)
         })
@@ -78,7 +82,8 @@ impl Drive {
             };
             let filled = self.pass(stop, most)?;
             if self.is_confirmed(cx)? {
-                self.observers.count(&mem::take(&mut self.samples))?;
+                self.observers.count(&self.samples)?;
+                self.samples.clear();
                 self.keep(filled, cx)?;
                 if self.simulation.generation() > from {
                     self.observers.show(&mut self.simulation, self.goal)?;
@@ -122,9 +127,12 @@ impl Drive {
         search.next_probe(&mut self.simulation, || self.observers.wanted(from, stop, self.goal).reach)
     }
 
-    /// Whether the last pass may write straight to the output, since nothing else reads the final board.
+    /// Whether the last pass may write straight to the output, since nothing else reads the final board. With
+    /// checkpoints the board must outlive an output that fails.
     fn ends_in_outlet(&self) -> bool {
-        !self.observers.need_final_board() && self.search.is_none()
+        !self.observers.need_final_board()
+            && self.search.is_none()
+            && !matches!(self.keeper, Keeper::Checkpoints(_))
     }
 
     /// Makes a pass of at most `most` generations towards `stop`. Returns a checkpoint, if the board went there.

@@ -21,7 +21,7 @@ pub(super) struct Checkpointer {
     pub first_generation: u64,
     /// What a repeated command must add, to go on.
     pub resume_flag: &'static str,
-    /// Whether a later checkpoint would mislead the repeated command.
+    /// Whether a later checkpoint would mislead the repeated command, or cannot be made.
     pub is_frozen: bool,
 }
 
@@ -79,12 +79,14 @@ impl Keeper {
         observers: &mut Observers,
     ) -> Result<()> {
         let Self::Checkpoints(keeper) = self else { return Ok(()) };
-        // The board is nowhere else, so this must not be cut short.
+        // The board is nowhere else, so this must not be cut short, and after a failure there is nothing to save.
+        keeper.is_frozen = true;
         let cx = simulation.cx.unstoppable();
         observers.sync()?;
         filled.commit(&cx)?;
         keeper.checkpoints.saved = Some(simulation.generation());
         simulation.engine()?.0.go_on_from(keeper.checkpoints.open(&cx)?, &cx);
+        keeper.is_frozen = false;
         Ok(())
     }
 
@@ -113,9 +115,22 @@ impl Keeper {
     ) -> Result<Error> {
         let cx = &simulation.cx.unstoppable();
         let is_timed_out = error.kind() == ErrorKind::TimeLimit;
-        if matches!(self, Self::Checkpoints(_)) && (is_timed_out || error.kind() == ErrorKind::Interrupted) {
-            cx.team.conclude(self.save(simulation, observers, cx))?;
+        if let Self::Checkpoints(keeper) = self {
+            keeper.is_frozen = cx.team.share(Ok(keeper.is_frozen))?.contains(&true);
+            let saved = cx.team.conclude(self.save(simulation, observers, cx));
+            // After a failure, a second one most likely has the same cause.
+            if is_timed_out || error.kind() == ErrorKind::Interrupted {
+                saved?;
+            }
         }
+        let unsaved = |error: Error| {
+            match error.kind() {
+            ErrorKind::Interrupted if observers.have_written() => error.and(
+                "no board was saved; the input and any earlier output are as they were, and the statistics or numbered frames so far are kept",
+            ),
+            _ => unsaved(error),
+        }
+        };
         let generation = display::count(simulation.generation());
         let (engine, _) = simulation.engine()?;
         Ok(match self {

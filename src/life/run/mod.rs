@@ -19,7 +19,7 @@ use std::time::Instant;
 pub use job::{Job, Summary};
 
 use self::orders::Orders;
-use crate::{Resources, Result, context::Context};
+use crate::{Resources, Result, context::Context, guard::Guard};
 
 /// Runs a job, and describes its final board.
 ///
@@ -44,6 +44,7 @@ pub fn run(job: &Job, resources: &Resources) -> Result<Summary> {
 
 fn run_in(job: &Job, cx: &Context) -> Result<Summary> {
     let began = Instant::now();
+    let cx = &cx.guarded_by(Guard::of(job.input.path()).with_result(job.output.as_deref()));
     let started = Orders::of(job, cx).and_then(|orders| start::start(&orders, began, cx));
     cx.team.conclude(started).map_err(keeper::unsaved)?.run(cx)
 }

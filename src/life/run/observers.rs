@@ -81,6 +81,12 @@ impl Observers {
             && self.stats.as_ref().is_none_or(Stats::is_file)
     }
 
+    /// Whether any of them may have written something that stays if the run stops.
+    pub fn have_written(&self) -> bool {
+        self.others.iter().any(|observer| observer.records())
+            || self.stats.as_ref().is_some_and(|stats| !stats.is_empty())
+    }
+
     /// Takes back what was recorded after `generation`.
     pub fn go_back_to(&mut self, generation: u64) -> Result<()> {
         self.stats.as_mut().map_or(Ok(()), |stats| stats.cut_after(generation))

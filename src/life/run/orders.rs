@@ -44,6 +44,8 @@ pub(super) struct Destination<'a> {
     pub path: &'a Path,
     /// Without one, the output has the input's format.
     pub format: Option<Format>,
+    /// Whether only the name has picked that format.
+    pub is_format_implied: bool,
     pub saving: Option<Saving>,
 }
 
@@ -71,7 +73,12 @@ impl<'a> Orders<'a> {
         let saving = saves.then_some(Saving { every: job.checkpoint_every, resume: job.resume });
         check(job, saving, cx)?;
         let output = match &job.output {
-            Some(path) => Some(Destination { path, format: output_format(path, job.to)?, saving }),
+            Some(path) => Some(Destination {
+                path,
+                format: output_format(path, job.to)?,
+                is_format_implied: job.to.is_none() && Format::of_name(path).is_some(),
+                saving,
+            }),
             None => None,
         };
         let end = match job.max_period {
@@ -106,7 +113,7 @@ impl<'a> Orders<'a> {
     pub fn is_repeat(&self, generation: u64, goal: u64) -> bool {
         let replaces_input = match (self.mode, self.input.path()) {
             (Mode::InPlace { .. }, _) => true,
-            (Mode::Copy { output: Some(output), .. }, Some(input)) => paths::same_file(input, output.path),
+            (Mode::Copy { output: Some(output), .. }, Some(input)) => paths::same_name(input, output.path),
             (Mode::Copy { .. }, _) => false,
         };
         replaces_input && generation == goal
@@ -115,18 +122,25 @@ impl<'a> Orders<'a> {
 
 /// The files that hold the board, at any time.
 fn board_files(job: &Job) -> Vec<PathBuf> {
-    let input =
-        job.input.path().map(|input| if paths::is_standard(input) { Path::new("/dev/stdin") } else { input });
-    let with_suffixes =
-        |path| ["", ".partial", ".checkpoint", ".journal"].map(|suffix| paths::with_suffix(path, suffix));
-    input.into_iter().chain(job.output.as_deref()).flat_map(with_suffixes).collect()
+    let mut files = vec![];
+    for board in job.input.path().map(paths::of_input).into_iter().chain(job.output.as_deref()) {
+        let checkpoint = Checkpoints::path_for(board);
+        files.push(board.to_owned());
+        files.push(paths::with_suffix(&paths::follow_links(board), ".journal"));
+        files.extend([io::partial_path(board), io::partial_path(&checkpoint), checkpoint]);
+    }
+    files
 }
 
 fn output_format(path: &Path, to: Option<Format>) -> Result<Option<Format>> {
     let format = to.or(Format::of_name(path));
     if format.is_none() && paths::is_file_target(path) {
+        let other_use = match io::format_extension(path).as_deref() {
+            Some("gif") => "for an animation, use `gigalife run --frames`",
+            _ => "for a picture, use `gigalife render`",
+        };
         return Err(Error::options(format!(
-            "the name {} does not tell a board format; give it an extension such as .pbm or .rle, or use --to; for a picture, use `gigalife render`",
+            "the name {} does not tell a board format; give it an extension such as .pbm or .rle, or use --to; {other_use}",
             path.display()
         )));
     }
@@ -140,11 +154,6 @@ fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
     let stable = job.max_period.is_some();
     let is_board = |path: &Path| board_files(job).iter().any(|board| paths::same_file(path, board));
     let both_on_stdout = stats.is_some_and(paths::is_stdout) && output.is_some_and(paths::is_stdout);
-    let is_input = |suffix: &str| {
-        input
-            .zip(output)
-            .is_some_and(|(input, output)| paths::same_file(input, &paths::with_suffix(output, suffix)))
-    };
     let faults = [
         (job.depth == Some(0), "--depth must be at least 1"),
         (job.max_period == Some(0), "--max-period must be at least 1"),
@@ -183,10 +192,6 @@ fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
         (
             stats.is_some_and(io::is_compressed_name),
             "--stats grows row by row, so it cannot be compressed; compress it afterwards",
-        ),
-        (
-            is_input(".partial"),
-            "the input has the name under which the output is written, OUT.partial; rename it",
         ),
         (
             output

@@ -1,6 +1,6 @@
 //! Decides whether a run goes on from a checkpoint.
 
-use super::orders::{Destination, Orders};
+use super::orders::{Destination, End, Mode, Orders};
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
@@ -45,10 +45,13 @@ pub(super) fn take_up(
         Some(Err(error)) if error.kind() != ErrorKind::Input => return Err(error),
         // To forget `--resume` must not cost days, where going on gives the same files as starting afresh.
         Some(Ok(saved)) if has_all_records(orders, simulation.generation(), saved.generation(), cx)? => {
-            cx.warn(format!(
-                "{} is this run's, so it goes on from there; remove the file to start afresh",
-                path.display()
-            ));
+            // A search for a period takes no `--resume`, and goes on in just this way.
+            if let Mode::Copy { end: End::At(_), .. } = orders.mode {
+                cx.warn(format!(
+                    "{} is this run's, so it goes on from there; remove the file to start afresh",
+                    path.display()
+                ));
+            }
             Some(saved)
         }
         Some(_) => {

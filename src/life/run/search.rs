@@ -114,12 +114,12 @@ impl Search {
         Ok(period)
     }
 
-    /// Takes the board back to the last scan, if it has gone on from there.
-    pub fn rewind(&mut self, simulation: &mut Simulation) {
-        if let Some(mut behind) = self.behind.take().filter(|_| !self.has_scanned) {
-            behind.cx = simulation.cx.clone();
-            *simulation = behind;
-        }
+    /// Takes the board back to the last scan, if it has gone on from there. Returns whether it has.
+    pub fn rewind(&mut self, simulation: &mut Simulation) -> bool {
+        let Some(mut behind) = self.behind.take().filter(|_| !self.has_scanned) else { return false };
+        behind.cx = simulation.cx.clone();
+        *simulation = behind;
+        true
     }
 
     /// The board that the run started from, if `board` is later than the first generation that recurs may be.

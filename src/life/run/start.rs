@@ -118,6 +118,9 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
         Some(output) => Outlet::to(Output::create_for_team(output.path, cx)?, format),
         None => Outlet::nowhere(),
     };
+    if let Some(output) = output.filter(|output| output.is_format_implied) {
+        format.warn_of_losses(output.path, &board.meta, cx);
+    }
     let is_saved = output.is_some_and(|output| output.saving.is_some());
     let periods = match end {
         // A period longer than the run could not show in it.

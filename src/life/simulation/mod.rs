@@ -17,7 +17,7 @@ use super::{
     outlet::Outlet,
     sparse::Unbounded,
 };
-use crate::{Error, Progress, Resources, Result, context::Context, io::Output};
+use crate::{Error, Progress, Resources, Result, context::Context, guard::Guard, io::Output};
 
 /// A board that is ready to advance. It keeps its threads and its plan from call to call.
 ///
@@ -51,7 +51,7 @@ impl Simulation {
         if resources.link.is_some() {
             return Err(Error::options("ranks cannot share a Simulation; they can share life::run"));
         }
-        Self::open_in(input, &Context::new(resources, None)?)
+        Self::open_in(input, &Context::new(resources, None)?.guarded_by(Guard::of(input.path())))
     }
 
     fn open_in(input: &BoardInput, cx: &Context) -> Result<Self> {
@@ -183,6 +183,7 @@ impl Simulation {
     /// Writes the board in `format`, whatever the name.
     pub fn save_as(&mut self, path: impl AsRef<Path>, format: Format) -> Result<()> {
         let (engine, cx) = self.engine()?;
+        let cx = &cx.guarded_by(cx.guard.clone().with_result(Some(path.as_ref())));
         let mut outlet = Outlet::to(Output::create(path.as_ref(), cx)?, format);
         engine.write(&mut outlet, cx)?;
         outlet.commit(cx).map(drop)

@@ -24,7 +24,7 @@ fn standard_output_keeps_the_format_of_the_input() {
 #[test]
 fn a_board_goes_through_every_format_and_back() {
     let folder = Folder::new();
-    folder.gigalife("random 301x77 --seed 3 -o 0.json");
+    folder.gigalife("random 301x77 --seed 3 --edges dead -o 0.json");
     let names = [
         "0.json",
         "1.pbm",

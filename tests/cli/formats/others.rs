@@ -6,7 +6,7 @@ use crate::shell::Folder;
 #[ignore = "needs netpbm"]
 fn netpbm_agrees() {
     let folder = Folder::new();
-    folder.gigalife("random 77x13 -o a.pbm");
+    folder.gigalife("random 77x13 --edges dead -o a.pbm");
     folder.gigalife("convert a.pbm a.pgm");
     let expected = folder.gigalife("convert a.pbm - --to grid");
     for line in [
@@ -27,7 +27,7 @@ fn netpbm_agrees() {
 #[ignore = "needs python3 with numpy"]
 fn numpy_agrees() {
     let folder = Folder::new();
-    folder.gigalife("random 77x13 -o a.npy");
+    folder.gigalife("random 77x13 --edges dead -o a.npy");
     for extension in ["txt", "csv", "json"] {
         folder.gigalife(&format!("convert a.npy a.{extension}"));
     }

@@ -5,7 +5,7 @@ use std::{fs, io::Read, path::Path, process::Command, time::Duration};
 use anyhow::{Result, ensure};
 use gigalife::{
     ErrorKind, Kernel, Resources,
-    life::{self, Algorithm, BoardInput, Edges, Goal, Job, Rule, Size, Soup, Summary, reference},
+    life::{self, Algorithm, BoardInput, Edges, Format, Goal, Job, Rule, Size, Soup, Summary, reference},
 };
 
 use super::{Bench, timed};
@@ -64,7 +64,12 @@ pub(super) fn measure(bench: &mut Bench) -> Result<()> {
 fn check_against_reference(bench: &Bench, resources: &Resources) -> Result<()> {
     const SIZE: (usize, usize) = (331, 97);
     let cells_after = |generations| -> Result<Vec<Vec<bool>>> {
-        run(soup(SIZE.0 as u64, SIZE.1 as u64), generations, Some(&bench.path("small.txt")), resources)?;
+        let mut job = Job::new(soup(SIZE.0 as u64, SIZE.1 as u64));
+        job.goal = Some(Goal::Generations(generations));
+        job.algorithm = Algorithm::Dense;
+        job.output = Some(bench.path("small.txt"));
+        job.to = Some(Format::Grid);
+        life::run(&job, resources)?;
         let row = |line: &str| line.chars().filter(char::is_ascii_digit).map(|digit| digit == '1').collect();
         Ok(fs::read_to_string(bench.path("small.txt"))?.lines().map(row).collect())
     };

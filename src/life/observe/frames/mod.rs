@@ -77,7 +77,7 @@ impl Frames {
     pub fn add(&mut self, board: Board<'_>, cx: &Context) -> Result<()> {
         let generation = board.meta.generation;
         if let Kind::Boards(names, _) | Kind::Pictures(names) = &self.kind
-            && let Some(file) = self.spared.iter().find(|file| paths::same_file(&names.of(generation), file))
+            && let Some(file) = self.spared_by(&names.of(generation))
         {
             let name = file.display();
             cx.warn(format!(
@@ -99,6 +99,12 @@ impl Frames {
             }
             Kind::Animation(animation) => animation.add(board, self.crop, cx),
         }
+    }
+
+    /// The spared file that writing `frame` would replace or remove, if there is one.
+    fn spared_by(&self, frame: &Path) -> Option<&PathBuf> {
+        let partial = io::partial_path(frame);
+        self.spared.iter().find(|file| paths::same_file(frame, file) || paths::same_file(&partial, file))
     }
 
     /// A GIF appears only now.

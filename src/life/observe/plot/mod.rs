@@ -17,6 +17,7 @@ use crate::{
     Error, Resources, Result,
     context::Context,
     display::{self, named_enum},
+    guard::Guard,
     io::{Input, Output},
 };
 
@@ -60,7 +61,7 @@ impl Plot {
 /// Draws the population in a file of statistics against the generation.
 pub fn plot(plot: &Plot, resources: &Resources) -> Result<()> {
     super::picture::check_extension(&plot.output, "svg")?;
-    let cx = &Context::new(resources, Some(&plot.output))?;
+    let cx = &Context::new(resources, Some(&plot.output))?.guarded_by(Guard::of([&*plot.input]));
     let _lease = cx.memory.lease(CURVE_BYTES, "the curve")?;
     let input = Input::open(&plot.input, cx)?;
     let name = input.name().to_owned();

@@ -1,0 +1,46 @@
+//! Stands between a job's inputs and all that it overwrites, replaces or removes.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use crate::{Error, Result, paths};
+
+/// It keeps names, and looks at the files anew each time: the number of a file that is gone may be given to another.
+#[derive(Clone, Default)]
+pub(crate) struct Guard {
+    inputs: Arc<[PathBuf]>,
+    result: Option<PathBuf>,
+}
+
+impl Guard {
+    pub fn of<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
+        Self {
+            inputs: inputs.into_iter().map(|input| paths::of_input(input).to_owned()).collect(),
+            result: None,
+        }
+    }
+
+    /// The same, but a finished `result` may take an input's place.
+    pub fn with_result(self, result: Option<&Path>) -> Self {
+        Self { result: result.map(Path::to_owned), ..self }
+    }
+
+    /// Refuses if `path`, which is about to be overwritten or removed, leads to an input.
+    pub fn spare(&self, path: &Path) -> Result<()> {
+        match self.inputs.iter().find(|input| paths::same_file(input, path)) {
+            Some(input) => Err(Error::options(format!(
+                "the job would write over {}, which is the same file as its input {}; rename one of them",
+                path.display(),
+                input.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The same for a file that is about to be replaced whole.
+    pub fn spare_unless_result(&self, path: &Path) -> Result<()> {
+        if self.result.as_deref() == Some(path) { Ok(()) } else { self.spare(path) }
+    }
+}

@@ -1,0 +1,109 @@
+//! No job loses an input, whatever its files are called and however they are linked.
+
+use std::{fs, os::unix::fs::symlink};
+
+use crate::shell::Folder;
+
+/// A command with `IN` for its input, its main output, and all else that it may create, replace or remove.
+type Job = (&'static str, Option<&'static str>, &'static [&'static str]);
+
+const BOARD_JOBS: [Job; 7] = [
+    (
+        "run IN --from pbm -o o.pbm",
+        Some("o.pbm"),
+        &["o.pbm.partial", "o.pbm.checkpoint", "o.pbm.checkpoint.partial"],
+    ),
+    (
+        "run IN --from pbm -g 3 --depth 1 -o o.pbm --checkpoint-every 0s",
+        Some("o.pbm"),
+        &["o.pbm.partial", "o.pbm.checkpoint", "o.pbm.checkpoint.partial"],
+    ),
+    ("run IN --from pbm --stats s.csv", None, &["s.csv", "s.csv.partial"]),
+    ("run IN --from pbm --frames g{}.pbm", None, &["g0.pbm", "g1.pbm", "g0.pbm.partial", "g1.pbm.partial"]),
+    ("run IN --from pbm --frames f.gif", None, &["f.gif", "f.gif.partial"]),
+    ("convert IN --from pbm o.rle", Some("o.rle"), &["o.rle.partial", "o.rle.checkpoint.partial"]),
+    ("render IN --from pbm -o p.png", None, &["p.png", "p.png.partial"]),
+];
+const TABLE_JOBS: [Job; 2] = [
+    ("coins solve IN --from csv -o r.csv", Some("r.csv"), &["r.csv.partial"]),
+    ("plot IN -o p.svg", None, &["p.svg", "p.svg.partial"]),
+];
+
+#[derive(Debug, Clone, Copy)]
+enum Pairing {
+    SameName,
+    HardLink,
+    LinkToInput,
+    InputIsLink,
+    OnStdin,
+    /// The main output is a link, so the file beside its target is used.
+    BesideLinkedOutput,
+}
+
+fn assert_input_survives(content: &[u8], (command, output, written): Job) {
+    use Pairing::*;
+    for name in written {
+        for pairing in [SameName, HardLink, LinkToInput, InputIsLink, OnStdin, BesideLinkedOutput] {
+            let folder = Folder::new();
+            let (input, data) = match (pairing, output) {
+                (SameName, _) => (name.to_string(), name.to_string()),
+                (HardLink | LinkToInput, _) => ("in".into(), "in".into()),
+                (InputIsLink, _) => ("in".into(), name.to_string()),
+                (OnStdin, _) => ("-".into(), name.to_string()),
+                (BesideLinkedOutput, Some(output)) => {
+                    (name.replace(output, "real"), name.replace(output, "real"))
+                }
+                (BesideLinkedOutput, None) => continue,
+            };
+            folder.write(&data, content);
+            match pairing {
+                HardLink => fs::hard_link(folder.path("in"), folder.path(name)).unwrap(),
+                LinkToInput => symlink("in", folder.path(name)).unwrap(),
+                InputIsLink => symlink(name, folder.path("in")).unwrap(),
+                BesideLinkedOutput => symlink("real", folder.path(output.unwrap())).unwrap(),
+                SameName | OnStdin => {}
+            }
+            let line = format!("gigalife {} < {data}", command.replace("IN", &input));
+            let ended = folder.attempt(&line);
+            assert!(matches!(ended.status, Some(0 | 2)), "{ended:?}");
+            assert!(
+                fs::read(folder.path(&data)).is_ok_and(|bytes| bytes == content),
+                "{pairing:?}: {ended:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn boards_survive_every_pairing() {
+    let board = Folder::new().bytes("gigalife random 9x7 -o -");
+    for job in BOARD_JOBS {
+        assert_input_survives(&board, job);
+    }
+}
+
+#[test]
+fn tables_survive_every_pairing() {
+    for job in TABLE_JOBS {
+        assert_input_survives(b"generation,population\n0,5\n1,6\n", job);
+    }
+}
+
+#[test]
+fn a_board_is_not_taken_for_its_own_journal() {
+    for link in ["ln", "ln -s"] {
+        let folder = Folder::new();
+        folder.run(&format!("gigalife random 9x7 -o a.pbm; cp a.pbm b.pbm; {link} a.pbm a.pbm.journal"));
+        folder.fails(2, "same file", "gigalife run a.pbm --in-place");
+        folder.assert_same("a.pbm", "b.pbm");
+    }
+}
+
+#[test]
+fn results_may_replace_their_arrays_with_a_warning() {
+    let folder = Folder::new();
+    folder.write("c.csv", "3,2,2\n");
+    let ended = folder.attempt("gigalife coins solve c.csv -o c.csv");
+    assert!(ended.status == Some(0) && ended.stderr.contains("warning: c.csv is an input"), "{ended:?}");
+    assert!(folder.text("c.csv").ends_with("0,first,5,2\n"));
+}
