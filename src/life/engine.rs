@@ -6,7 +6,7 @@ use super::{
     cells::Board,
     outlet::Outlet,
 };
-use crate::{Result, context::Context};
+use crate::{Progress, Result, context::Context};
 
 /// Counts, each with its generation.
 pub(crate) type Samples = Vec<(u64, Counts)>;
@@ -96,6 +96,14 @@ pub(crate) struct Findings {
     /// The part of the board that is still being computed.
     pub awake_share: Option<f64>,
     pub recurrence: Recurrence,
+}
+
+impl Findings {
+    /// Adds these to the `progress` of a pass that has `made` so many generations from generation `from`.
+    pub fn added_to(&self, progress: Progress, from: u64, made: f64) -> Progress {
+        let generation = Some(from.saturating_add(made as u64));
+        Progress { generation, population: self.population, awake_share: self.awake_share, ..progress }
+    }
 }
 
 /// What an engine knows of whether its board repeats.

@@ -132,6 +132,11 @@ impl Chooser {
         self.period = self.period.or(period);
     }
 
+    /// The generations of `step` that need no pass, if the board is known to come back in them.
+    pub fn skippable(&self, step: &Step) -> Option<u64> {
+        self.period.map(|period| step.whole_turns(period)).filter(|&generations| generations > 0)
+    }
+
     /// Whether to probe the board before a pass with so many generations `left`.
     pub fn wants_probe(&self, request: &Request, generation: u64, left: u64, cx: &Context) -> Result<bool> {
         if self.tuning.algorithm != Algorithm::Auto || self.is_in_tiles || left == 0 {
@@ -200,7 +205,7 @@ impl Chooser {
     /// The most generations for a pass in tiles.
     fn most_in_tiles(&self, step: &Step) -> u64 {
         let most = step.most.min(self.tuning.depth.unwrap_or(u64::MAX));
-        if most >= step.left { step.left } else { tiles::whole_steps(most) }
+        tiles::depth_within(most, step.left)
     }
 
     /// The best course in tiles, and its nanoseconds for one generation.

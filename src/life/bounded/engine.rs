@@ -57,7 +57,7 @@ impl Engine for Bounded {
 
     fn pass(&mut self, mut step: Step, cx: &Context) -> Result<Samples> {
         let generation = self.meta.generation;
-        if let Some(skipped @ 1..) = self.passes.chooser.period.map(|period| step.whole_turns(period)) {
+        if let Some(skipped) = self.passes.chooser.skippable(&step) {
             self.meta.generation += skipped;
             (step.on_progress)(1.0, skipped);
             return Ok(vec![]);

@@ -263,7 +263,7 @@ impl Engine for InPlace {
             let counts = Counts { population: self.occupancy.population, ..Counts::default() };
             return Ok(step.dated(generation, vec![counts; step.samples_within(step.left).len()]));
         }
-        if let Some(skipped @ 1..) = self.passes.chooser.period.map(|period| step.whole_turns(period)) {
+        if let Some(skipped) = self.passes.chooser.skippable(&step) {
             self.moved(skipped, self.header.len_bytes, self.record.board.share);
             return Ok(vec![]);
         }

@@ -6,7 +6,10 @@
 //! 8192   bodies; a new one never overlaps the one before
 //! ```
 
-use std::{ops::Range, path::PathBuf};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use crc_fast::{CrcAlgorithm, Digest};
 
@@ -14,6 +17,7 @@ use crate::{
     Error, Result,
     context::Context,
     io::{self, DiskFile},
+    paths,
 };
 
 const MAGIC: [u8; 16] = *b"gigalife journal";
@@ -32,6 +36,11 @@ pub(super) struct Journal {
     /// Whether the file's name is known to be on disk.
     is_listed: bool,
     cx: Context,
+}
+
+/// Where the journal of a run in place on `board` lies.
+pub(crate) fn journal_path(board: &Path) -> PathBuf {
+    paths::with_suffix(&paths::follow_links(board), ".journal")
 }
 
 impl Journal {

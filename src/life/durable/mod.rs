@@ -11,3 +11,4 @@ mod shadow;
 
 pub(crate) use checkpoint::Checkpoints;
 pub(crate) use in_place::InPlace;
+pub(crate) use journal::journal_path;

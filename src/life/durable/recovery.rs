@@ -6,7 +6,7 @@ use std::{ops::Range, path::Path, sync::Arc};
 use super::{
     files::{BoardFiles, RawRows},
     in_place::{BegunPass, InPlace},
-    journal::Journal,
+    journal::{Journal, journal_path},
     record::{Record, Whole},
 };
 use crate::{
@@ -85,7 +85,7 @@ impl InPlace {
                 "--in-place needs an uncompressed raw PBM board, and {name} is not one; convert it, or use -o"
             )));
         }
-        let mut journal = Journal::open(paths::with_suffix(&paths::follow_links(path), ".journal"), cx)?;
+        let mut journal = Journal::open(journal_path(path), cx)?;
         if is_marked {
             return Self::interrupted(file, journal, tuning, input, goal, cx);
         }

@@ -47,7 +47,7 @@ impl Shadow {
     pub fn advance(&mut self, step: &Step, cx: &Context) -> Result<OpenPass> {
         let began = Instant::now();
         let start = self.board.meta().generation;
-        let most = if step.most < step.left { tiles::whole_steps(step.most) } else { step.left };
+        let most = tiles::depth_within(step.most, step.left);
         let mut pass = OpenPass::new(0, 0, 0, &[]);
         while pass.depth == 0 || pass.depth < most && began.elapsed() < self.interval {
             let done = pass.depth;

@@ -16,9 +16,11 @@ impl<V: Vector> BitCount<V> {
         Self { ones: V::zeroed(), twos: V::zeroed() }
     }
 
+    /// Adds the `counted` cells of two rows that are set in `to` and not in `from`.
     #[inline(always)]
-    pub fn add(&mut self, one: V, other: V) {
-        let sum = Sum::of(self.ones, one, other);
+    pub fn add_gained(&mut self, from: [V; 2], to: [V; 2], counted: [V; 2]) {
+        let sum =
+            Sum::of(self.ones, to[0].and_not(from[0]) & counted[0], to[1].and_not(from[1]) & counted[1]);
         self.ones = sum.p;
         self.twos = self.twos.add_bytes(sum.q.count_in_bytes());
     }

@@ -182,8 +182,8 @@ impl Windows {
             }
             if COUNT {
                 let counted: [V; 2] = [*counted[0].vector(part), *counted[1].vector(part)];
-                births.add(new[0].and_not(old[0]) & counted[0], new[1].and_not(old[1]) & counted[1]);
-                deaths.add(old[0].and_not(new[0]) & counted[0], old[1].and_not(new[1]) & counted[1]);
+                births.add_gained(old, new, counted);
+                deaths.add_gained(new, old, counted);
             }
             [*behind, *middle] = new;
             (a, b, behind) = (c, d, ahead);

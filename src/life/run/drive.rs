@@ -16,7 +16,7 @@ use crate::{
     life::{
         Simulation, Size,
         board::Meta,
-        engine::{Condition, Findings, Samples, Step},
+        engine::{Condition, Samples, Step},
         outlet::Outlet,
     },
 };
@@ -171,21 +171,16 @@ impl Drive {
         let from = board.generation();
         let done = (from - self.first_generation) as f64;
         let total = (self.goal < u64::MAX).then_some((self.goal - self.first_generation) as f64 * scale);
-        let Findings { population, awake_share, .. } = board.findings();
+        let mut findings = board.findings();
         let counted = self.last_sample.filter(|&(generation, _)| generation == from);
-        let population = population.or(counted.map(|(_, population)| population));
+        findings.population = findings.population.or(counted.map(|(_, population)| population));
         let cx = board.cx.clone();
         move |fraction, depth| match depth {
             0 => cx.progress(fraction * scale, Some(scale), "cells"),
             _ => {
                 let made = fraction * depth as f64;
                 let progress = Progress::new((done + made) * scale, total, unit);
-                cx.report(Progress {
-                    generation: Some(from.saturating_add(made as u64)),
-                    population,
-                    awake_share,
-                    ..progress
-                });
+                cx.report(findings.added_to(progress, from, made));
             }
         }
     }

@@ -123,14 +123,7 @@ impl Keeper {
                 saved?;
             }
         }
-        let unsaved = |error: Error| {
-            match error.kind() {
-            ErrorKind::Interrupted if observers.have_written() => error.and(
-                "no board was saved; the input and any earlier output are as they were, and the statistics or numbered frames so far are kept",
-            ),
-            _ => unsaved(error),
-        }
-        };
+        let unsaved = |error| unsaved_after(observers, error);
         let generation = display::count(simulation.generation());
         let (engine, _) = simulation.engine()?;
         Ok(match self {
@@ -170,4 +163,15 @@ pub(super) fn unsaved(error: Error) -> Error {
         }
         _ => error,
     }
+}
+
+/// The same for a run that has begun, and whose `observers` may have written something.
+fn unsaved_after(observers: &Observers, error: Error) -> Error {
+    if error.kind() == ErrorKind::Interrupted && observers.have_written() {
+        return error.and(
+            "no board was saved; the input and any earlier output are as they were, and the statistics or numbered \
+             frames so far are kept",
+        );
+    }
+    unsaved(error)
 }

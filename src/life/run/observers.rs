@@ -75,16 +75,19 @@ impl Observers {
         self.stats.as_ref().is_some_and(Stats::is_empty)
     }
 
+    /// Whether any keeps something of the boards before the last.
+    fn record_boards(&self) -> bool {
+        self.others.iter().any(|observer| observer.records())
+    }
+
     /// Whether all that they record can be taken back.
     pub fn can_go_back(&self) -> bool {
-        !self.others.iter().any(|observer| observer.records())
-            && self.stats.as_ref().is_none_or(Stats::is_file)
+        !self.record_boards() && self.stats.as_ref().is_none_or(Stats::is_file)
     }
 
     /// Whether any of them may have written something that stays if the run stops.
     pub fn have_written(&self) -> bool {
-        self.others.iter().any(|observer| observer.records())
-            || self.stats.as_ref().is_some_and(|stats| !stats.is_empty())
+        self.record_boards() || self.stats.as_ref().is_some_and(|stats| !stats.is_empty())
     }
 
     /// Takes back what was recorded after `generation`.
@@ -94,8 +97,7 @@ impl Observers {
 
     /// Whether they need nothing more from the generations up to this one.
     pub fn have_seen(&self, generation: u64) -> bool {
-        !self.others.iter().any(|observer| observer.records())
-            && self.stats.as_ref().is_none_or(|stats| stats.reaches(generation))
+        !self.record_boards() && self.stats.as_ref().is_none_or(|stats| stats.reaches(generation))
     }
 
     /// What to count after generation `from`, up to `stop`.

@@ -10,7 +10,11 @@ use crate::{
     Error, Result,
     context::Context,
     io,
-    life::{BoardInput, Every, Format, Goal, Rect, bounded::Tuning, durable::Checkpoints},
+    life::{
+        BoardInput, Every, Format, Goal, Rect,
+        bounded::Tuning,
+        durable::{Checkpoints, journal_path},
+    },
     paths,
 };
 
@@ -126,7 +130,7 @@ fn board_files(job: &Job) -> Vec<PathBuf> {
     for board in job.input.path().map(paths::of_input).into_iter().chain(job.output.as_deref()) {
         let checkpoint = Checkpoints::path_for(board);
         files.push(board.to_owned());
-        files.push(paths::with_suffix(&paths::follow_links(board), ".journal"));
+        files.push(journal_path(board));
         files.extend([io::partial_path(board), io::partial_path(&checkpoint), checkpoint]);
     }
     files

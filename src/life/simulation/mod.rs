@@ -104,17 +104,12 @@ impl Simulation {
         let cx = self.cx.clone();
         while self.generation() < goal {
             let from = self.generation();
-            let Findings { population, awake_share, .. } = self.findings();
+            let findings = self.findings();
             let on_progress = |fraction: f64, depth: u64| {
                 let made = fraction * depth as f64;
                 let progress =
                     Progress::new((from - start) as f64 + made, Some(generations as f64), "generations");
-                cx.report(Progress {
-                    generation: Some(from.saturating_add(made as u64)),
-                    population,
-                    awake_share,
-                    ..progress
-                });
+                cx.report(findings.added_to(progress, from, made));
             };
             self.pass(Step { on_progress: &on_progress, ..Step::plain(goal - self.generation(), &[]) })?;
         }

@@ -46,8 +46,8 @@ impl Task for Compare<'_> {
                 let old: [V; 2] = [*flipped[0].vector(part), *flipped[1].vector(part)];
                 let new: [V; 2] = [*after[0].vector(part), *after[1].vector(part)];
                 let counted: [V; 2] = [*counted[0].vector(part), *counted[1].vector(part)];
-                births.add(new[0].and_not(old[0]) & counted[0], new[1].and_not(old[1]) & counted[1]);
-                deaths.add(old[0].and_not(new[0]) & counted[0], old[1].and_not(new[1]) & counted[1]);
+                births.add_gained(old, new, counted);
+                deaths.add_gained(new, old, counted);
                 let changed = [(old[0] ^ new[0]) & own, (old[1] ^ new[1]) & own];
                 columns = columns | changed[0] | changed[1];
                 *flipped[0].vector(part) = changed[0];

@@ -21,5 +21,5 @@ mod watch;
 pub(crate) use field::{Field, FieldShape};
 pub(crate) use grid::STEP;
 pub(crate) use method::Tiles;
-pub(crate) use plan::{TilePlan, resident_nanoseconds, whole_steps};
+pub(crate) use plan::{TilePlan, depth_within, resident_nanoseconds, whole_steps};
 pub(crate) use probe::{probe, probe_generations};

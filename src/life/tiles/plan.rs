@@ -44,6 +44,11 @@ pub(crate) fn whole_steps(generations: u64) -> u64 {
     if generations < STEP { generations } else { generations - generations % STEP }
 }
 
+/// How many of the generations that are `left` to make in a pass of at most `most`. Only the last step may be short.
+pub(crate) fn depth_within(most: u64, left: u64) -> u64 {
+    if most >= left { left } else { whole_steps(most) }
+}
+
 impl TilePlan {
     /// A plan of `depth`, or of less if that does not fit. It fails if not even one generation does.
     pub fn new(request: Request, depth: u64, memory_bytes: u64) -> Option<Self> {
