@@ -27,8 +27,9 @@ const STEP_NS: f64 = 600.0;
 const SHARED_STEP_NS: f64 = 8000.0;
 /// Copying a byte in and out, and looking for live cells in it.
 const SLAB_BYTE_NS: f64 = 0.6;
-/// The same on disk, in elapsed time.
-const DISK_BYTE_NS: f64 = 1.0;
+/// The same on disk, in elapsed time. It must be no less than the dense planner has it, or tiles would win every
+/// shallow pass.
+const DISK_BYTE_NS: f64 = 1.5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct TilePlan {
