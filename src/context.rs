@@ -11,7 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::{
     Error, ErrorKind, IoMode, Monitor, Progress, Resources, Result,
     guard::Guard,
-    memory::Budget,
+    memory::{Budget, Process},
     paths,
     simd::Isa,
     storage::{Disk, Storage},
@@ -50,8 +50,8 @@ impl Context {
         if resources.threads == 0 {
             return Err(Error::options("--threads must be at least 1"));
         }
-        let (memory, threads) =
-            Budget::for_job(resources.memory_bytes, resources.threads, resources.link.is_some())?;
+        let process = if resources.link.is_some() { Process::MpiRank } else { Process::Alone };
+        let (memory, threads) = Budget::for_job(resources.memory_bytes, resources.threads, process)?;
         let scratch = match &resources.scratch {
             Some(folder) if folder.is_dir() => folder.clone(),
             Some(folder) => {

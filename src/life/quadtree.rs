@@ -102,8 +102,10 @@ impl Nodes {
         let corner = [-half, 1 - half];
         let mut occupancy = Occupancy::default();
         if population > 0 {
-            let [left, right, top, bottom] = [(0, false), (0, true), (1, false), (1, true)]
-                .map(|(axis, last)| corner[axis] + i128::from(self.reach(&mut values, axis, last)));
+            let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
+                [u64::min, u64::max]
+                    .map(|pick| corner[axis] + i128::from(self.reach(&mut values, axis, pick)))
+            });
             if left.min(top) < (-COORDINATE_LIMIT).into() || right.max(bottom) > COORDINATE_LIMIT.into() {
                 return Err(Error::limit(format!("{name} reaches past the limit of ±2^62 on coordinates")));
             }
@@ -113,9 +115,8 @@ impl Nodes {
         Ok(Tree { nodes: Arc::new(self), corner: corner.map(|place| place as i64), occupancy })
     }
 
-    /// The first or `last` live column (axis 0) or row (axis 1), from the root's corner.
-    fn reach(&self, values: &mut [u64], axis: usize, last: bool) -> u64 {
-        let pick = |a: u64, b: u64| if last { a.max(b) } else { a.min(b) };
+    /// The live column (axis 0) or row (axis 1) that `pick` prefers, from the root's corner.
+    fn reach(&self, values: &mut [u64], axis: usize, pick: fn(u64, u64) -> u64) -> u64 {
         let leaf = |cells: u64| {
             let line = |at: u64| if axis == 0 { 0x0101_0101_0101_0101 << at } else { 0xff << (8 * at) };
             (0..8).filter(|&at| cells & line(at) != 0).reduce(pick).unwrap_or(0)

@@ -32,11 +32,27 @@ pub(crate) struct Lease {
     bytes: u64,
 }
 
+/// What a process holds before its job takes any memory.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Process {
+    Alone,
+    MpiRank,
+}
+
+impl Process {
+    fn bytes(self) -> u64 {
+        match self {
+            Self::Alone => PROGRAM_BYTES,
+            Self::MpiRank => PROGRAM_BYTES + MPI_BYTES,
+        }
+    }
+}
+
 impl Budget {
     /// The budget that `total_bytes` leaves for work, and the number of threads that it can afford.
-    pub fn for_job(total_bytes: u64, threads: usize, with_mpi: bool) -> Result<(Self, usize)> {
+    pub fn for_job(total_bytes: u64, threads: usize, process: Process) -> Result<(Self, usize)> {
         let budget = Self::exactly(total_bytes);
-        let program_bytes = PROGRAM_BYTES + if with_mpi { MPI_BYTES } else { 0 };
+        let program_bytes = process.bytes();
         drop(budget.lease(program_bytes + LEAST_WORK_BYTES, "the program itself")?);
         let affordable = (total_bytes - program_bytes) / (8 * THREAD_BYTES);
         let threads = affordable.clamp(1, threads as u64);
@@ -139,8 +155,8 @@ mod tests {
 
     #[test]
     fn threads_shrink_to_fit() {
-        assert_eq!(Budget::for_job(1 << 30, 64, false).unwrap().1, 64);
-        assert_eq!(Budget::for_job(14 << 20, 64, false).unwrap().1, 4);
-        assert!(Budget::for_job(1 << 20, 1, false).is_err());
+        assert_eq!(Budget::for_job(1 << 30, 64, Process::Alone).unwrap().1, 64);
+        assert_eq!(Budget::for_job(14 << 20, 64, Process::Alone).unwrap().1, 4);
+        assert!(Budget::for_job(1 << 20, 1, Process::Alone).is_err());
     }
 }

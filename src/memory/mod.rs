@@ -4,6 +4,6 @@ mod budget;
 mod pages;
 mod share;
 
-pub(crate) use budget::{Budget, Lease};
+pub(crate) use budget::{Budget, Lease, Process};
 pub(crate) use pages::Pages;
 pub(crate) use share::Share;

@@ -256,3 +256,38 @@ impl Chooser {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::life::{Size, pass::Ends, topology::Topology};
+
+    #[test]
+    fn a_large_board_of_unknown_activity_starts_dense() {
+        let cx = &Context::for_test(1, 1 << 20);
+        let in_place =
+            Ends { ordered_source: true, ordered_sink: true, least_lead_rows: 1, holds_halos: true };
+        let places = [
+            (true, Ends::default(), Residence::Impossible),
+            (true, in_place, Residence::Impossible),
+            (false, Ends::default(), Residence::Possible),
+        ];
+        for (on_disk, ends, residence) in places {
+            for (lanes, threads, memory_bytes) in [(128, 1, 1 << 30), (256, 16, 1 << 30), (512, 2, 50 << 20)]
+            {
+                let size = Size::new(65536, 65536);
+                let topology = Topology::Torus;
+                let request = Request { size, topology, ends, on_disk, counts: false, lanes, threads };
+                let situation = Situation { generation: 0, request, memory_bytes, residence };
+                for generations in [1, 2, 6, 12, 30, 100, 1000] {
+                    let step = Step::plain(generations, &[]);
+                    let course = Chooser::new(Tuning::default(), 0).choose(&situation, &step, cx).unwrap();
+                    assert!(
+                        matches!(course, Course::Dense(_)),
+                        "{course:?} of {generations} for {request:?}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -37,7 +37,8 @@ pub(crate) struct Passes {
 
 struct Prepared {
     request: Request,
-    asked: Course,
+    /// No course asks for a pass that finishes another process's.
+    asked: Option<Course>,
     plan: AnyPlan,
     method: Box<dyn Method>,
 }
@@ -166,7 +167,7 @@ impl Passes {
     ) -> Result<Shape> {
         if let Some(prepared) = &self.prepared
             && prepared.request == request
-            && prepared.asked == course
+            && prepared.asked == Some(course)
         {
             return Ok(prepared.method.shape());
         }
@@ -185,7 +186,7 @@ impl Passes {
             _ => AnyPlan::Dense(request.plan(depth, memory_bytes)),
         };
         let depth = ranks::agree_on_depth(course.depth(), |depth| plan_up_to(depth).depth(), cx)?;
-        self.build(request, plan_up_to(depth), course, cx)
+        self.build(request, plan_up_to(depth), Some(course), cx)
     }
 
     /// Prepares a pass of exactly `depth`, to finish one that another process began with either algorithm.
@@ -204,11 +205,16 @@ impl Passes {
             true => AnyPlan::Tiles(TilePlan::smallest(request, depth)),
             false => AnyPlan::Dense(request.smallest(depth)),
         };
-        // No course asks for this plan again.
-        self.build(request, fitting.unwrap_or_else(smallest), Course::Resident(0), cx)
+        self.build(request, fitting.unwrap_or_else(smallest), None, cx)
     }
 
-    fn build(&mut self, request: Request, plan: AnyPlan, asked: Course, cx: &Context) -> Result<Shape> {
+    fn build(
+        &mut self,
+        request: Request,
+        plan: AnyPlan,
+        asked: Option<Course>,
+        cx: &Context,
+    ) -> Result<Shape> {
         let method: Box<dyn Method> = match plan {
             AnyPlan::Dense(plan) => Box::new(Dense::new(plan, self.size, cx)?),
             AnyPlan::Tiles(plan) => Box::new(Tiles::new(plan, self.size, cx)?),

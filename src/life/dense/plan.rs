@@ -32,8 +32,6 @@ const STRIP_ROW_NS: f64 = 25.0;
 const CALL_NS: f64 = 3000.0;
 /// Waking the pool, or starting the threads of a slab.
 const WAKE_NS: f64 = 40_000.0;
-/// Reading and writing a byte on disk, in elapsed time.
-const DISK_BYTE_NS: f64 = 1.5;
 /// A sweep reads a pair and then overwrites it. One beyond this leaves the first-level cache in between.
 const PAIR_BYTES: usize = 12 << 10;
 /// A ring beyond this spills out of a core's share of the last cache.
@@ -238,7 +236,7 @@ impl Plan {
     }
 
     fn nanoseconds(&self) -> f64 {
-        let Request { size, threads, on_disk, .. } = self.request;
+        let Request { size, threads, .. } = self.request;
         let (depth, streams, strips) = (self.depth as f64, self.streams as f64, self.layout.strips as f64);
         let slabs = size.height.div_ceil(self.slab_rows) as f64;
         let rows = (size.height as f64 / slabs / strips).ceil() / streams;
@@ -256,7 +254,7 @@ impl Plan {
             * (strips + 8.0 * f64::from(self.shares_panels));
         let copy_ns = (rows + depth) * strips * size.row_bytes() as f64 * CONVERT_BYTE_NS / 2.0;
         let wakes = f64::from(self.tasks() > 1) + f64::from(slabs > 1.0);
-        let disk_ns = if on_disk { size.bytes() as f64 * DISK_BYTE_NS } else { 0.0 };
+        let disk_ns = size.bytes() as f64 * self.request.disk_byte_ns();
         slabs * (panels_ns * shared_part + calls * CALL_NS + copy_ns + wakes * WAKE_NS) + disk_ns
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn read(mut text: Text, cx: &Context) -> Result<(Size, Source)> {
         text.peek()?.inspect(|&byte| text.pass(byte));
     }
     let (mut rows, mut word) = (RowStore::new(cx), vec![]);
-    while !closes(&mut text, rows.size().height > 0)? {
+    while !accept(&mut text, b']')? {
         if text.peek()? != Some(b'[') {
             return Err(text.expected_here("a row in brackets, such as [0,1,0],"));
         }
@@ -45,6 +45,8 @@ pub(super) fn read(mut text: Text, cx: &Context) -> Result<(Size, Source)> {
             return Err(text.error(format!("row {row} has {cells} cells, and the first row has {width}")));
         }
         rows.keep_row()?;
+        // NumPy leaves the commas out.
+        accept(&mut text, b',')?;
     }
     text.skip_while(|byte| byte == b';')?;
     match text.skip_space()? {
@@ -53,22 +55,21 @@ pub(super) fn read(mut text: Text, cx: &Context) -> Result<(Size, Source)> {
     }
 }
 
-/// Passes the comma after an item, which NumPy leaves out, and then the list's `]` if it is there.
+/// Passes `byte` if it comes next after any space, and says whether it did.
 #[inline]
-fn closes(text: &mut Text, after_item: bool) -> Result<bool> {
-    if text.skip_space()? == Some(b',') && after_item {
-        text.pass(b',');
+fn accept(text: &mut Text, byte: u8) -> Result<bool> {
+    let is_next = text.skip_space()? == Some(byte);
+    if is_next {
+        text.pass(byte);
     }
-    Ok(text.skip_space()?.filter(|&byte| byte == b']').inspect(|&byte| text.pass(byte)).is_some())
+    Ok(is_next)
 }
 
 fn read_row(text: &mut Text, rows: &mut RowStore, word: &mut Vec<u8>) -> Result<()> {
-    let mut after_item = false;
-    while !closes(text, after_item)? {
+    while !accept(text, b']')? {
         let taken = rows.push_digits(text.input.fill()?, Some(b','))?;
         text.input.consume(taken);
-        after_item = taken == 0;
-        if after_item {
+        if taken == 0 {
             text.take_word(word, |byte| byte.is_ascii_alphanumeric() || b".+-\"'".contains(&byte))?;
             let what = "a cell (0, 1, true or false)";
             let cell = match &word[..] {
@@ -77,6 +78,7 @@ fn read_row(text: &mut Text, rows: &mut RowStore, word: &mut Vec<u8>) -> Result<
                 [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] | inner => text::cell(inner),
             };
             rows.push(cell.ok_or_else(|| text.expected(what, word))?.into(), 1)?;
+            accept(text, b',')?;
         }
     }
     Ok(())

@@ -110,7 +110,7 @@ impl Feed<'_> {
         let (overwritten, rest) = rest.split_at_mut(vectors);
         let (between, staging) = rest[..vectors].as_flattened_mut().split_at_mut(vectors);
         let staging: &mut [u8] = bytemuck::cast_slice_mut(staging);
-        let guards = Guards::new(walls.wraps);
+        let guards = Guards::new(&walls);
 
         for low in (fed_pairs..fed_pairs + pairs).step_by(shape.step_pairs) {
             let high = (low + shape.step_pairs).min(fed_pairs + pairs);
@@ -198,9 +198,9 @@ struct Guards<V> {
 
 impl<V: Vector> Guards<V> {
     #[inline(always)]
-    fn new(wraps: bool) -> Self {
+    fn new(walls: &Walls) -> Self {
         let mut left = V::splat(0xff);
-        bytemuck::bytes_of_mut(&mut left)[0] ^= u8::from(!wraps);
+        bytemuck::bytes_of_mut(&mut left)[0] ^= u8::from(!walls.wraps);
         Self { left, right: left.rotate_down() }
     }
 

@@ -56,6 +56,11 @@ pub(crate) struct Request {
 }
 
 impl Request {
+    /// The elapsed nanoseconds that the disk adds for each byte of a pass, in the planners' model.
+    pub fn disk_byte_ns(&self) -> f64 {
+        if self.on_disk { 1.5 } else { 0.0 }
+    }
+
     /// The depth of the next of the fewest passes of at most `limit` that make `generations`.
     pub fn even_depth(generations: u64, limit: u64) -> u64 {
         generations.div_ceil(generations.div_ceil(limit.max(1)).max(1))

@@ -27,6 +27,12 @@ const SLICE: Duration = Duration::from_millis(50);
 /// With many threads, freeing the last pass's blocks on one would take a good part of the time.
 const BLOCKS_PER_FREER: usize = 64;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Counting {
+    Nothing,
+    EveryGeneration,
+}
+
 /// A pattern on the infinite plane, and its rule.
 pub(super) struct Plane {
     pub rule: Rule,
@@ -103,8 +109,11 @@ impl Plane {
                 // At the end of the plane, every generation is checked.
                 let near_the_end = self.blocks.iter().any(|block| block.near_the_end);
                 let depth = if near_the_end { 1 } else { left.min(DEPTH as u64) };
-                let counts_wanted = samples.first().is_some_and(|&sample| settled || sample <= done + depth);
-                match self.pass(depth as usize, counts_wanted, cx) {
+                let counting = match samples.first() {
+                    Some(&sample) if settled || sample <= done + depth => Counting::EveryGeneration,
+                    _ => Counting::Nothing,
+                };
+                match self.pass(depth as usize, counting, cx) {
                     Ok(()) => depth,
                     Err(error) if done == 0 => return Err(error),
                     // The next call meets it again, with nothing to lose.
@@ -121,7 +130,8 @@ impl Plane {
         Ok((done, counts))
     }
 
-    pub fn pass(&mut self, depth: usize, counts: bool, cx: &Context) -> Result<()> {
+    pub fn pass(&mut self, depth: usize, counting: Counting, cx: &Context) -> Result<()> {
+        let counts = counting == Counting::EveryGeneration;
         let afresh = depth != self.last_depth || counts && self.last_counts.is_empty();
         let pass = Pass {
             rule: self.rule,

@@ -264,7 +264,10 @@ fn a_stopped_plane_is_whole() {
     let live = field(40, 40);
     let mut plane = Plane::load(&Listed::of(&live), Rule::LIFE, &cx).unwrap();
     let stopped = cx.until(Some(Instant::now()));
-    assert_eq!(plane.pass(DEPTH, false, &stopped).unwrap_err().kind(), ErrorKind::TimeLimit);
+    assert_eq!(
+        plane.pass(DEPTH, super::plane::Counting::Nothing, &stopped).unwrap_err().kind(),
+        ErrorKind::TimeLimit
+    );
     assert_eq!(plane.advance(5, &[], &stopped).unwrap_err().kind(), ErrorKind::TimeLimit);
     assert_holds(&plane, &live, &cx);
 }

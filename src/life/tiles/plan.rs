@@ -27,9 +27,6 @@ const STEP_NS: f64 = 600.0;
 const SHARED_STEP_NS: f64 = 8000.0;
 /// Copying a byte in and out, and looking for live cells in it.
 const SLAB_BYTE_NS: f64 = 0.6;
-/// The same on disk, in elapsed time. It must be no less than the dense planner has it, or tiles would win every
-/// shallow pass.
-const DISK_BYTE_NS: f64 = 1.5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct TilePlan {
@@ -128,7 +125,7 @@ impl TilePlan {
 
     /// The elapsed time of one pass, by the model.
     fn nanoseconds(&self, activity: Activity) -> f64 {
-        let Request { size, on_disk, threads, .. } = self.request;
+        let Request { size, threads, .. } = self.request;
         let steps =
             Steps { request: Request { threads: self.workers, ..self.request }, depth: self.depth.min(STEP) };
         let held = self.field().size;
@@ -137,7 +134,7 @@ impl TilePlan {
         let first_ns = steps.nanoseconds(held, activity.touched_share());
         let later_ns =
             (self.depth.div_ceil(STEP) - 1) as f64 * steps.nanoseconds(computed, activity.awake_share());
-        let byte_ns = SLAB_BYTE_NS / threads as f64 + if on_disk { DISK_BYTE_NS } else { 0.0 };
+        let byte_ns = SLAB_BYTE_NS / threads as f64 + self.request.disk_byte_ns();
         let traffic_ns = computed.bytes() as f64 * byte_ns + 4.0 * SHARED_STEP_NS;
         size.height.div_ceil(self.slab_rows) as f64 * (first_ns + later_ns + traffic_ns)
     }

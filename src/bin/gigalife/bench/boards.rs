@@ -135,11 +135,11 @@ fn beside_golly(bench: &mut Bench) -> Result<()> {
     let start = bench.path("start.rle");
     let mut input = soup(1024, 1024);
     input.edges = Some(Edges::Infinite);
-    run_with(Algorithm::Tiles, input, 0, Some(&start), &bench.resources)?;
+    run_with(Algorithm::Auto, input, 0, Some(&start), &bench.resources)?;
     let generations = ((bench.each.as_secs_f64() * 2000.0) as u64).max(1);
     let workload = format!("1024x1024 soup, {generations} generations");
     let (summary, time) =
-        run_with(Algorithm::Tiles, BoardInput::file(&start), generations, None, &bench.resources)?;
+        run_with(Algorithm::Auto, BoardInput::file(&start), generations, None, &bench.resources)?;
     let job = ["infinite plane", "generations"];
     let Resources { kernel, threads, .. } = bench.resources;
     bench.report(job, kernel, threads, &workload, generations as f64, time)?;
@@ -149,7 +149,7 @@ fn beside_golly(bench: &mut Bench) -> Result<()> {
     bgolly.args(["-q", "-q", "-m", &generations.to_string(), "-o"]).args([&end, &start]);
     let Ok((_, time)) = timed(|| bgolly.output()) else { return Ok(()) };
     let ours = summary.population;
-    let theirs = run_with(Algorithm::Tiles, BoardInput::file(end), 0, None, &bench.resources)?.0.population;
+    let theirs = run_with(Algorithm::Auto, BoardInput::file(end), 0, None, &bench.resources)?.0.population;
     ensure!(theirs == ours, "bgolly ends with {theirs} cells, and gigalife with {ours}");
     Ok(bench.report(job, "bgolly", 1, &workload, generations as f64, time)?)
 }

@@ -55,8 +55,8 @@ pub(super) struct Cutter<'a> {
     dialect: &'a Dialect,
     setup: &'a JobSetup<'a>,
     framer: Framer,
-    /// Whether the text goes on after the input, for another rank to read.
-    goes_on: bool,
+    /// The input is partial if the text goes on after it, for another rank to read.
+    extent: Extent,
     buffer: Vec<u8>,
     /// What splits the long list that the buffer starts in, if it does.
     open_list: Option<Split>,
@@ -67,10 +67,10 @@ impl<'a> Cutter<'a> {
         input: Input,
         dialect: &'a Dialect,
         framer: Framer,
-        goes_on: bool,
+        extent: Extent,
         setup: &'a JobSetup<'a>,
     ) -> Self {
-        Self { input, dialect, setup, framer, goes_on, buffer: vec![], open_list: None }
+        Self { input, dialect, setup, framer, extent, buffer: vec![], open_list: None }
     }
 
     pub fn next(&mut self) -> Result<Option<Cut>> {
@@ -82,13 +82,15 @@ impl<'a> Cutter<'a> {
             let read = self.input.read_full(&mut self.buffer[filled..])?;
             self.buffer.truncate(filled + read);
             let is_drained = self.buffer.len() < wanted;
-            let extent = if is_drained && !self.goes_on { Extent::ToTheEnd } else { Extent::Partial };
+            let extent = if is_drained { self.extent } else { Extent::Partial };
             if let Some(piece) = self.records(extent).or_else(|| self.stretch()) {
                 return Ok(Some(Cut::Piece(TextPiece { _lease: lease, ..piece })));
             }
             let name = self.input.name();
             match is_drained {
-                true if self.goes_on && (self.framer.in_outer_list || !self.buffer.is_empty()) => {
+                true if self.extent == Extent::Partial
+                    && (self.framer.in_outer_list || !self.buffer.is_empty()) =>
+                {
                     return Err(unshareable(name, "has arrays that span several lines"));
                 }
                 true if self.framer.in_outer_list => {

@@ -4,7 +4,7 @@ use super::{
     frame,
     list::{self, Evidence},
     sample::{Sample, is_comment},
-    table::{self, RowCells, Table},
+    table::{self, Header, RowCells, Table},
 };
 use crate::{
     Result,
@@ -201,5 +201,6 @@ pub(super) fn find(
         roles.check_names(file, warnings)?;
     }
     let mark = if separator == b';' { mark } else { Mark::Point };
-    Ok(Some((Some(Table::new(separator, roles, header.is_some(), mark)), data_start)))
+    let header = if header.is_some() { Header::Present } else { Header::Absent };
+    Ok(Some((Some(Table::new(separator, roles, header, mark)), data_start)))
 }

@@ -69,6 +69,13 @@ fn members<'a>(object: &'a [u8], mut visit: impl FnMut(&[u8], &'a [u8])) -> Resu
     Ok(())
 }
 
+/// How many of a file's keys its first records are taken to show.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum KeysShown {
+    All,
+    Some,
+}
+
 /// How the objects of a file are read.
 #[derive(Default)]
 pub(super) struct Objects {
@@ -77,10 +84,10 @@ pub(super) struct Objects {
 }
 
 impl Objects {
-    /// Learns the keys from some `records`, which need not show all of them unless `saw_all_keys`.
+    /// Learns the keys from some `records`.
     pub fn learn(
         records: &[&[u8]],
-        saw_all_keys: bool,
+        keys_shown: KeysShown,
         file: &str,
         job: &Solve,
         warnings: &mut Vec<String>,
@@ -120,8 +127,9 @@ impl Objects {
                 display::quoted(key.as_bytes())
             )));
         }
-        let may_come =
-            |name: &String| !saw_all_keys || name.eq_ignore_ascii_case("id") && job.id.as_ref() == Some(name);
+        let may_come = |name: &String| {
+            keys_shown == KeysShown::Some || name.eq_ignore_ascii_case("id") && job.id.as_ref() == Some(name)
+        };
         let is_unseen = |name: &String| !seen.keys().any(|key| key.eq_ignore_ascii_case(name));
         let unseen = columns::named(job).filter(|(_, name)| may_come(name) && is_unseen(name));
         columns.extend(unseen.map(|(_, name)| Column::of_text(name.clone(), Lists::No)));

@@ -149,16 +149,16 @@ impl TextFile {
         let setup = collector.setup;
         collector.places = lines_before;
         let mut framer = dialect.framer();
-        let mut goes_on = false;
+        let mut extent = Extent::ToTheEnd;
         let mut earlier_bytes = 0;
         if let Some(mut section) = section.filter(|_| !is_document) {
             let Some((offset, from)) = section.read_by_lines(&dialect, collector)? else { return Ok(()) };
             framer = from;
-            goes_on = section.range.end < section.file_bytes;
+            extent = section.extent_up_to(section.range.end);
             earlier_bytes = offset - std::mem::replace(&mut section.range.start, offset);
             input = Input::from_reader(input.name().to_owned(), section, setup.cx);
         }
-        let mut cutter = Cutter::new(input, &dialect, framer, goes_on, setup);
+        let mut cutter = Cutter::new(input, &dialect, framer, extent, setup);
         let new_worker = || {
             let (mut batch, dialect) = (Batch::new(setup), &dialect);
             move |cut| match cut {
@@ -214,6 +214,10 @@ impl Section {
         Ok(Self { file, file_bytes, range: start..file_bytes })
     }
 
+    fn extent_up_to(&self, end: u64) -> Extent {
+        if end < self.file_bytes { Extent::Partial } else { Extent::ToTheEnd }
+    }
+
     /// The offset after the first `byte` in `from..until`.
     fn after_next(&self, byte: u8, mut from: u64, until: u64) -> Result<Option<u64>> {
         let (until, mut buffer) = (until.min(self.range.end), vec![]);
@@ -254,7 +258,7 @@ impl Section {
                     // Without a start, the range before has had no end, and this one is never collected.
                     return Ok((batch.finish(0)?, Some((start.unwrap_or(offset), framer))));
                 };
-                let extent = if end == self.file_bytes { Extent::ToTheEnd } else { Extent::Partial };
+                let extent = self.extent_up_to(end);
                 let read = |text: &[u8]| read_arrays(text, dialect, &mut framer, extent, &mut batch);
                 let (done, len) =
                     self.file.with_bytes(start, end.saturating_sub(start) as usize, &mut buffer, read)?;

@@ -6,7 +6,7 @@ use super::{
     dialect::{Dialect, Shape},
     frame::{self, Extent, Frame, Framer, Syntax},
     header::{self, Wanted},
-    json::{self, Objects},
+    json::{self, KeysShown, Objects},
     list::{self, ListReader},
     sample::Sample,
     table,
@@ -204,7 +204,7 @@ impl Sample<'_> {
             // The last record is cut, perhaps inside its first key.
             records.pop_if(|last| !json::is_object(last));
         }
-        let saw_all_keys = self.is_whole || records.len() > 1;
-        Ok((Shape::Json(Objects::learn(&records, saw_all_keys, self.file, self.job, warnings)?), 0))
+        let keys_shown = if self.is_whole || records.len() > 1 { KeysShown::All } else { KeysShown::Some };
+        Ok((Shape::Json(Objects::learn(&records, keys_shown, self.file, self.job, warnings)?), 0))
     }
 }

@@ -107,23 +107,29 @@ fn is_total(label: &[u8]) -> bool {
         .any(|word| label.eq_ignore_ascii_case(word.as_bytes()))
 }
 
+/// Whether a table names its columns. One that does not may have any number of cells in a row.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Header {
+    Present,
+    Absent,
+}
+
 pub(super) struct Table {
     pub separator: u8,
     pub roles: Roles,
-    /// Without a header, a row may have any number of cells.
-    has_header: bool,
+    header: Header,
     mark: Mark,
     /// The coin columns, if they are next to each other.
     coin_run: Option<Range<usize>>,
 }
 
 impl Table {
-    pub fn new(separator: u8, roles: Roles, has_header: bool, mark: Mark) -> Self {
+    pub fn new(separator: u8, roles: Roles, header: Header, mark: Mark) -> Self {
         let start = roles.of.iter().position(|&role| role == Role::Coin).unwrap_or(0);
         let end = roles.of.iter().rposition(|&role| role == Role::Coin).map_or(0, |last| last + 1);
         let is_run = end > 0 && roles.of[start..end].iter().all(|&role| role == Role::Coin);
-        let end = if has_header || end < roles.of.len() { end } else { usize::MAX };
-        Self { separator, roles, has_header, mark, coin_run: is_run.then_some(start..end) }
+        let end = if header == Header::Present || end < roles.of.len() { end } else { usize::MAX };
+        Self { separator, roles, header, mark, coin_run: is_run.then_some(start..end) }
     }
 
     /// The most cells that a row may have, if all are coins.
@@ -170,7 +176,7 @@ impl Table {
                     lacks_list = false;
                     lists.read(text, &mut batch.coin_buffer)
                 }
-                None if self.has_header && !text.is_empty() => Err(Flaw::of_token(
+                None if self.header == Header::Present && !text.is_empty() => Err(Flaw::of_token(
                     text,
                     format_args!(
                         "is in column {}, and the header has only {}",

@@ -43,6 +43,14 @@ impl Separator {
     }
 }
 
+/// The part of a grid that a line is in.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Part {
+    /// No row has come yet, so the line may be a title.
+    Head,
+    Rows,
+}
+
 /// A value that is no cell.
 #[derive(Clone)]
 pub(super) struct Field {
@@ -169,8 +177,8 @@ impl Reader {
         })
     }
 
-    /// Reads up to the line's end. `in_rows` says that it can no longer be a title.
-    pub fn read(&mut self, separator: Separator, in_rows: bool) -> Result<Line> {
+    /// Reads up to the line's end.
+    pub fn read(&mut self, separator: Separator, part: Part) -> Result<Line> {
         let mut line = Line { number: self.text.line, ..Line::default() };
         let (between, quick) = match separator {
             Separator::None => (None, None),
@@ -180,7 +188,7 @@ impl Reader {
         let is_padding = |byte| Some(byte) != between && (is_blank(byte) || byte == b'"' && quick.is_none());
         let mut empty_fields = 0;
         loop {
-            if in_rows && empty_fields == 0 && self.rows.cells() > 0 {
+            if part == Part::Rows && empty_fields == 0 && self.rows.cells() > 0 {
                 let taken = self.rows.push_digits(self.text.input.fill()?, quick)?;
                 self.text.input.consume(taken);
             }
@@ -198,10 +206,10 @@ impl Reader {
             }
             self.word.clear();
             for _ in 0..std::mem::take(&mut empty_fields) {
-                self.add(&mut line, in_rows)?;
+                self.add(&mut line, part)?;
             }
             self.take_value(separator)?;
-            self.add(&mut line, in_rows)?;
+            self.add(&mut line, part)?;
             self.text.peek()?.filter(|&byte| Some(byte) == quick).inspect(|&byte| self.text.pass(byte));
         }
     }
@@ -241,7 +249,7 @@ impl Reader {
     }
 
     /// Adds the value in `word`.
-    fn add(&mut self, line: &mut Line, in_rows: bool) -> Result<()> {
+    fn add(&mut self, line: &mut Line, part: Part) -> Result<()> {
         let (cell, column) = (text::cell(&self.word), self.rows.cells());
         let whole = || {
             cell.map(u64::from).or_else(|| text::number(self.word.strip_suffix(b".0").unwrap_or(&self.word)))
@@ -252,7 +260,7 @@ impl Reader {
         } else if cell.is_none() && line.fault.is_none() {
             line.fault = Some(field());
         }
-        if !in_rows {
+        if part == Part::Head {
             line.fields += 1;
             line.cells += u64::from(cell.is_some());
             line.words += u64::from(

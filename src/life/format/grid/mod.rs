@@ -4,7 +4,7 @@ mod line;
 
 use std::path::Path;
 
-use line::{Field, Line, Reader, Separator};
+use line::{Field, Line, Part, Reader, Separator};
 
 use super::{cell_encoding::CellEncoding, crop::crop_rows, text::Text};
 use crate::{
@@ -22,7 +22,8 @@ pub(super) fn read(text: Text, cx: &Context) -> Result<(Size, Source)> {
     let (mut separator, mut titles, mut labels) = (None, Vec::<Line>::new(), FirstColumn::default());
     while reader.find_line()? {
         let own_separator = separator.map_or_else(|| reader.guess_separator(), Ok)?;
-        let line = reader.read(own_separator, separator.is_some())?;
+        let part = if separator.is_some() { Part::Rows } else { Part::Head };
+        let line = reader.read(own_separator, part)?;
         if reader.rows.cells() == 0 {
             continue;
         } else if separator.is_none() && line.is_title() && (titles.len() as u64) < MOST_TITLE_LINES {

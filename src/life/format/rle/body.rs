@@ -11,6 +11,7 @@ use crate::{
         board::COORDINATE_LIMIT,
         cells::{Run, RunReader},
         format::text::{Text, is_blank},
+        rule::is_history,
         runs::{BATCH_RUNS, BUFFER_BYTES, pair_up},
     },
     memory::Lease,
@@ -22,6 +23,8 @@ const MOST_COLUMNS: u64 = 2 * COORDINATE_LIMIT as u64 + 1;
 const QUICK_BYTES: usize = BATCH_RUNS;
 const QUICK_COUNT: u64 = 1 << 32;
 const MOST_EDGES: usize = 2 * QUICK_BYTES;
+const DEAD: u8 = 0;
+const ALIVE: u8 = 1;
 
 /// What a byte means to the quick loop, in a form that needs no branch.
 #[derive(Clone, Copy)]
@@ -29,21 +32,22 @@ const MOST_EDGES: usize = 2 * QUICK_BYTES;
 struct Meaning {
     /// 1 for a cell, and else 0.
     is_cell: u8,
-    is_alive: u8,
+    state: u8,
     digit: u8,
     /// Whether it is neither a cell nor a digit from 1 to 9.
     is_slow: bool,
 }
 
-fn meanings(history: bool) -> [Meaning; 256] {
-    let blank = Meaning { is_cell: 0, is_alive: 0, digit: 0, is_slow: false };
-    let cell = |is_alive| Meaning { is_cell: 1, is_alive, ..blank };
+fn meanings(rule: &str) -> [Meaning; 256] {
+    let history = is_history(rule);
+    let blank = Meaning { is_cell: 0, state: DEAD, digit: 0, is_slow: false };
+    let cell = |state| Meaning { is_cell: 1, state, ..blank };
     std::array::from_fn(|byte| match byte as u8 {
         digit @ b'1'..=b'9' => Meaning { digit: digit - b'0', ..blank },
-        b'b' | b'.' => cell(0),
-        b'o' | b'A' => cell(1),
-        b'B' | b'D' if history => cell(0),
-        b'C' | b'E' if history => cell(1),
+        b'b' | b'.' => cell(DEAD),
+        b'o' | b'A' => cell(ALIVE),
+        b'B' | b'D' if history => cell(DEAD),
+        b'C' | b'E' if history => cell(ALIVE),
         _ => Meaning { is_slow: true, ..blank },
     })
 }
@@ -73,14 +77,14 @@ impl Body {
     pub fn new(
         text: Text,
         origin: (i64, i64),
-        history: bool,
+        rule: &str,
         checksum: Option<(Checksum, u64)>,
         cx: &Context,
     ) -> Result<Self> {
         Ok(Self {
             _lease: cx.memory.lease(BUFFER_BYTES, "reading a pattern")?,
             text,
-            meanings: meanings(history),
+            meanings: meanings(rule),
             origin,
             column: 0,
             row: 0,
@@ -114,7 +118,7 @@ impl Body {
             let digit_mask = u64::from(meaning.is_cell).wrapping_sub(1);
             self.edges[len % MOST_EDGES] = column;
             // An even `len` grows at a live cell, and an odd one at a dead cell.
-            len += (len ^ usize::from(meaning.is_alive)) & usize::from(meaning.is_cell);
+            len += (len ^ usize::from(meaning.state)) & usize::from(meaning.is_cell);
             column += (count + u64::from(count == 0)) & !digit_mask;
             count = (10 * count + u64::from(meaning.digit)) & digit_mask;
             taken += 1;
@@ -135,8 +139,8 @@ impl Body {
                     self.count.checked_mul(10).and_then(|tens| tens.checked_add((byte - b'0').into()));
                 self.count = count.ok_or_else(|| self.too_far())?;
             }
-            (_, Meaning { is_cell: 1, is_alive, .. }) => self.cells(is_alive == 1)?,
-            (b'x' | b'y', _) if !matches!(self.text.input.peek(2)?, [_, b'A'..=b'X']) => self.cells(true)?,
+            (_, Meaning { is_cell: 1, state, .. }) => self.cells(state)?,
+            (b'x' | b'y', _) if !matches!(self.text.input.peek(2)?, [_, b'A'..=b'X']) => self.cells(ALIVE)?,
             (b'$', _) => {
                 self.end_row()?;
                 self.row = self.row.saturating_add(std::mem::take(&mut self.count).max(1));
@@ -158,16 +162,16 @@ impl Body {
         Ok(())
     }
 
-    fn cells(&mut self, alive: bool) -> Result<()> {
-        self.turn(alive);
+    fn cells(&mut self, state: u8) -> Result<()> {
+        self.turn(state);
         let column = self.column.saturating_add(std::mem::take(&mut self.count).max(1));
         self.column = Some(column).filter(|&column| column <= MOST_COLUMNS).ok_or_else(|| self.too_far())?;
         Ok(())
     }
 
-    fn turn(&mut self, alive: bool) {
+    fn turn(&mut self, state: u8) {
         self.edges[self.edges_len] = self.column;
-        self.edges_len += usize::from(alive != (self.edges_len % 2 == 1));
+        self.edges_len += usize::from(usize::from(state) != self.edges_len % 2);
     }
 
     /// Makes runs of the edges, but for one that is still open.
@@ -185,7 +189,7 @@ impl Body {
     }
 
     fn end_row(&mut self) -> Result<()> {
-        self.turn(false);
+        self.turn(DEAD);
         if self.column > 0 {
             self.extent = Size::new(self.extent.width.max(self.column), self.row.saturating_add(1));
         }

@@ -12,7 +12,6 @@ use crate::{
             place::{CheckedOverrides, Found, RuleText, Runs},
             text::{self, Text},
         },
-        rule::is_history,
         runs::RunPacker,
     },
 };
@@ -49,7 +48,7 @@ pub(crate) fn read(
     let rule = head.rule.as_ref().map_or("", |rule| &rule.text);
     let checksum = head.checkpoint.filter(|_| checksums == Checksums::Verified);
     let checksum = checksum.map(|(lineage, sum)| (Checksum::new(rule, head.generation, lineage), sum));
-    let mut body = Body::new(text, head.position.unwrap_or((0, 0)), is_history(rule), checksum, cx)?;
+    let mut body = Body::new(text, head.position.unwrap_or((0, 0)), rule, checksum, cx)?;
     let (extent, runs) = match (head.position, head.size) {
         (Some(_), _) => (None, Runs::Stream(Box::new(body))),
         (None, Some(size)) => (Some(size), Runs::Stream(Box::new(body))),
