@@ -38,6 +38,13 @@ impl Cluster {
             return Err(failed("this MPI library does not support threads"));
         }
         let (rank, ranks) = (universe.world().rank() as usize, universe.world().size() as usize);
+        if let (1, Some((variable, launched @ 2..))) = (ranks, launched_ranks()) {
+            return Err(failed(&format!(
+                "the launcher has started {launched} ranks ({variable}), but this one is in a world of its own, and \
+                 each would do the whole job"
+            ))
+            .and("use the launcher of the MPI library that gigalife was built with, or srun --mpi=pmix"));
+        }
         Ok(Self(Arc::new(Mpi { rank, ranks, universe: universe.into() })))
     }
 
@@ -50,6 +57,13 @@ impl Cluster {
     pub fn share(&self, resources: &mut Resources) {
         resources.link = Some(self.0.clone());
     }
+}
+
+/// How many ranks the launcher has started, and the variable that says so: Open MPI's, MPICH's or srun's. A launcher
+/// may run inside an srun, so its own variable comes first.
+fn launched_ranks() -> Option<(&'static str, usize)> {
+    let read = |variable| Some((variable, std::env::var(variable).ok()?.parse().ok()?));
+    ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"].into_iter().find_map(read)
 }
 
 impl Mpi {

@@ -21,6 +21,8 @@ struct Parts {
     kind: ErrorKind,
     problem: String,
     advice: Vec<String>,
+    /// The memory that was asked for at once, if the failure is that it was not there.
+    wanted_bytes: Option<u64>,
     /// Nothing changes the source, so a panic cannot leave it half changed.
     source: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
@@ -72,7 +74,13 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, problem: impl Into<String>) -> Self {
-        Self(Box::new(Parts { kind, problem: problem.into(), advice: vec![], source: None }))
+        Self(Box::new(Parts {
+            kind,
+            problem: problem.into(),
+            advice: vec![],
+            wanted_bytes: None,
+            source: None,
+        }))
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -107,6 +115,16 @@ impl Error {
         self
     }
 
+    /// The same failure, as a lack of `bytes` of memory.
+    pub(crate) fn wanting(mut self, bytes: Option<u64>) -> Self {
+        self.0.wanted_bytes = bytes;
+        self
+    }
+
+    pub(crate) fn wanted_bytes(&self) -> Option<u64> {
+        self.0.wanted_bytes
+    }
+
     /// The same failure, with advice after it.
     pub(crate) fn and(mut self, advice: impl Display) -> Self {
         self.0.advice.push(advice.to_string());
@@ -126,7 +144,7 @@ impl Error {
     }
 
     pub(crate) fn into_sent(self) -> SentError {
-        let Parts { kind, problem, advice, source } = *self.0;
+        let Parts { kind, problem, advice, source, .. } = *self.0;
         let index = ErrorKind::ALL.iter().position(|&known| known == kind).unwrap_or(0);
         (index, problem, advice, source.and_then(|source| source.raw_os_error()))
     }

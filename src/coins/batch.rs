@@ -28,6 +28,16 @@ pub(super) struct Done {
     pub stored_bytes: u64,
 }
 
+impl Done {
+    pub fn memory_bytes(&self) -> u64 {
+        let work_bytes = match &self.work {
+            Work::Rows(rows) => rows.memory_bytes(),
+            Work::Stretch(stretch, _) => stretch.lease.bytes(),
+        };
+        work_bytes + self.faults.iter().map(Fault::memory_bytes).sum::<u64>()
+    }
+}
+
 pub(super) enum Work {
     Rows(Rows),
     /// A part of a long array. The last stretch comes with the array's labels.
@@ -64,6 +74,7 @@ pub(super) struct Batch<'a> {
     line_of_play: (Fusion<i128>, Vec<u8>),
     rows: Rows,
     faults: Vec<Fault>,
+    fault_bytes: u64,
     notes: Vec<&'static str>,
     /// A fault has ended the job, so the rest of the piece does not count.
     stopped: bool,
@@ -83,6 +94,7 @@ impl<'a> Batch<'a> {
             line_of_play: (Fusion::with_moves(), vec![]),
             rows: Rows::default(),
             faults: vec![],
+            fault_bytes: 0,
             notes: vec![],
             stopped: false,
         }
@@ -135,7 +147,9 @@ impl<'a> Batch<'a> {
                 Err(error) => return self.stop(Fault::refusal(place, error)?),
             },
             Err(flaw) if job.keep_going => {
-                self.faults.push(Fault::bad(place, flaw));
+                let fault = Fault::bad(place, flaw);
+                self.fault_bytes += fault.memory_bytes();
+                self.faults.push(fault);
                 (false, Array::default())
             }
             Err(flaw) => return self.stop(Fault::bad(place, flaw)),
@@ -189,8 +203,7 @@ impl<'a> Batch<'a> {
         self.entries.clear();
         self.arrays.clear();
         self.scores.clear();
-        // A fault's message is about this long.
-        self.rows.lease(256 * self.faults.len() as u64, self.setup.cx)
+        self.rows.lease(self.fault_bytes, self.setup.cx)
     }
 
     /// Ends a piece of whole arrays, which moves on by `places`.
@@ -240,6 +253,7 @@ impl<'a> Batch<'a> {
 
     fn done(&mut self, work: Work, places: u64) -> Done {
         let (faults, notes) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.notes));
+        self.fault_bytes = 0;
         // What an outsize record took was leased with that record, and goes with it.
         if self.coin_buffer.narrow.capacity() + self.coin_buffer.wide.capacity()
             > 2 * self.setup.sizes.piece_bytes

@@ -1,6 +1,6 @@
 //! What is wrong with one array. Workers see only their piece of a file, so its line is added later.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +31,9 @@ impl Flaw {
     /// The flaw of a value that a message shows as `shown`.
     #[cold]
     pub fn of_value(shown: impl Display, bad: BadValue) -> Self {
-        Self { is_no_number: bad == BadValue::NoNumber, ..Self::new(format!("{shown} {}", bad.cause())) }
+        let mut cause = String::with_capacity(64);
+        let _ = write!(cause, "{shown} {}", bad.cause());
+        Self { is_no_number: bad == BadValue::NoNumber, ..Self::new(cause) }
     }
 
     pub fn at(self, token: &[u8]) -> Self {
@@ -39,8 +41,9 @@ impl Flaw {
     }
 
     /// Adds words to the end of the cause.
-    pub fn and(self, more: impl Display) -> Self {
-        Self { cause: format!("{}{more}", self.cause), ..self }
+    pub fn and(mut self, more: &str) -> Self {
+        self.cause.push_str(more);
+        self
     }
 }
 
@@ -52,17 +55,29 @@ pub(super) struct Fault {
     pub cause: String,
     /// The array is sound, but the job's options cannot handle it. No job goes on past that.
     pub refused: bool,
+    /// The memory that it lacked, if that is why it was refused.
+    pub wanted_bytes: Option<u64>,
 }
 
 impl Fault {
     pub fn bad(place: u64, flaw: Flaw) -> Self {
-        Self { place, cause: flaw.cause, refused: false }
+        Self { place, cause: flaw.cause, refused: false, wanted_bytes: None }
+    }
+
+    /// What it takes in a list that may have doubled, with the allocator's own bytes.
+    pub fn memory_bytes(&self) -> u64 {
+        (2 * size_of::<Self>() + self.cause.capacity() + 16) as u64
     }
 
     /// Gives a place to a passed limit. Other errors are not an array's fault.
     pub fn refusal(place: u64, error: Error) -> Result<Self, Error> {
         match error.kind() {
-            ErrorKind::Limit => Ok(Self { place, cause: error.to_string(), refused: true }),
+            ErrorKind::Limit => Ok(Self {
+                place,
+                cause: error.to_string(),
+                refused: true,
+                wanted_bytes: error.wanted_bytes(),
+            }),
             _ => Err(error),
         }
     }
@@ -77,12 +92,16 @@ pub(super) struct Origin {
 }
 
 impl Origin {
-    pub fn error(&self, Fault { place, cause, refused }: &Fault) -> Error {
-        let (name, kind) = (&self.name, if *refused { ErrorKind::Limit } else { ErrorKind::Input });
-        match self.is_text {
-            true => Error::new(kind, format!("{name}:{}: {cause}", place + 1)),
-            false => Error::new(kind, format!("{name}: row {place} (counted from 0): {cause}")),
-        }
+    pub fn error(&self, Fault { place, cause, refused, wanted_bytes }: &Fault) -> Error {
+        let name = &self.name;
+        let kind = if *refused { ErrorKind::Limit } else { ErrorKind::Input };
+        // A file may have millions of bad arrays, so the message is put together in one allocation.
+        let mut number = itoa::Buffer::new();
+        let message = match self.is_text {
+            true => [&**name, ":", number.format(place + 1), ": ", cause].concat(),
+            false => [&**name, ": row ", number.format(*place), " (counted from 0): ", cause].concat(),
+        };
+        Error::new(kind, message).wanting(*wanted_bytes)
     }
 }
 

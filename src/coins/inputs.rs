@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Solve, collect::Collector, read::ArrayFile, setup::JobSetup, write::FieldType};
-use crate::{Error, Result, context::Context, paths};
+use crate::{Error, Result, context::Context, paths, team::Team};
 
 /// The size of a regular file, which can be opened more than once.
 pub(super) fn file_bytes(path: &Path) -> Option<u64> {
@@ -15,7 +15,9 @@ pub(super) fn file_bytes(path: &Path) -> Option<u64> {
 pub(super) struct Inputs<'a> {
     paths: &'a [PathBuf],
     /// The first file is open already, since it may be a pipe.
-    pub first: Option<ArrayFile>,
+    first: Option<ArrayFile>,
+    /// Whether there is one file, of which each rank reads a part.
+    is_shared: bool,
     /// The type of the id and of each kept column, where any input has one.
     pub field_types: Vec<Option<FieldType>>,
     pub total_bytes: Option<u64>,
@@ -47,7 +49,29 @@ impl<'a> Inputs<'a> {
             field_types[0].get_or_insert(FieldType::Text);
         }
         let total_bytes = paths.iter().map(|path| file_bytes(path)).sum();
-        Ok(Self { paths, first, field_types, total_bytes })
+        Ok(Self { paths, first, is_shared: false, field_types, total_bytes })
+    }
+
+    /// Narrows the only file to this rank's part of it.
+    pub fn keep_share(&mut self, team: &Team) -> Result<()> {
+        self.is_shared = true;
+        self.total_bytes = self.total_bytes.map(|bytes| bytes.div_ceil(team.ranks() as u64));
+        self.first.as_mut().map_or(Ok(()), |file| file.keep_share(team))
+    }
+
+    pub fn can_be_read_again(&self) -> bool {
+        self.total_bytes.is_some()
+    }
+
+    fn open(&mut self, path: &Path, job: &Solve, cx: &Context) -> Result<ArrayFile> {
+        if let Some(first) = self.first.take() {
+            return Ok(first);
+        }
+        let mut file = ArrayFile::open(path, job, cx)?;
+        if self.is_shared {
+            file.keep_share(&cx.team)?;
+        }
+        Ok(file)
     }
 
     /// Reads the files in turn, up to a fault that ends the job.
@@ -55,7 +79,7 @@ impl<'a> Inputs<'a> {
         let JobSetup { job, cx, .. } = *collector.setup;
         for path in self.paths {
             if collector.failure.is_none() {
-                self.first.take().map_or_else(|| ArrayFile::open(path, job, cx), Ok)?.read(collector)?;
+                self.open(path, job, cx)?.read(collector)?;
             }
         }
         Ok(())

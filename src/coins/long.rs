@@ -32,7 +32,7 @@ pub(super) struct Stretch {
     coins: Vec<i128>,
     /// Coins that are too large to be exact have no sums.
     sums: Option<Sums>,
-    _lease: Lease,
+    pub lease: Lease,
 }
 
 impl Stretch {
@@ -65,7 +65,7 @@ impl Stretch {
         coin_buffer.clear();
         let lease =
             setup.cx.memory.lease(COIN_BYTES * fusion.residue.len() as u64, "a stretch of a long array")?;
-        Ok(Self { coins: fusion.residue, sums, _lease: lease })
+        Ok(Self { coins: fusion.residue, sums, lease })
     }
 }
 
@@ -157,12 +157,10 @@ impl LongArray {
         self.fusion = Fusion::default();
         self.lease = setup.cx.memory.empty_lease();
         // A larger budget also holds more pieces in flight.
-        let bytes = bytes + bytes / 4;
-        let (bytes, extent) = match growth {
-            Some(growth) => ((bytes as f64 * growth) as u64, "if it goes on like this"),
-            None => (bytes, "as far as it has been read"),
-        };
-        let error = setup.cx.memory.refusal(bytes, &format!("{}, {extent},", what_is_kept(setup)));
+        let extent = if growth.is_some() { "if it goes on like this" } else { "as far as it has been read" };
+        let all_bytes = (bytes as f64 * 1.25 * growth.unwrap_or(1.0)) as u64;
+        let error = setup.cx.memory.refusal(all_bytes, &format!("{}, {extent},", what_is_kept(setup)));
+        let error = error.wanting(Some(bytes));
         match method {
             Method::Parity if !setup.job.moves => self.no_residue = Some(error),
             _ if quadratic => return Err(method::or_linear(error)),

@@ -12,6 +12,7 @@
 //!
 //! [`solve`] does the same for files of any size, and [`random`] makes such files.
 
+mod attempt;
 mod batch;
 mod coin_buffer;
 mod collect;

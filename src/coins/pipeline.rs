@@ -73,7 +73,12 @@ pub(super) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
                 *count += 1;
                 (*count - 1, piece)
             };
-            shared.hand_in(number, piece.and_then(|piece| piece.map(&mut work).transpose()), &collect);
+            let done = piece.and_then(|piece| piece.map(&mut work).transpose());
+            if done.is_err() {
+                // The worker may hold half a piece, and must not get another.
+                lock(&source).1 = None;
+            }
+            shared.hand_in(number, done, &collect);
         }
     };
     cx.pool.in_place_scope(|scope| {
@@ -159,6 +164,22 @@ mod tests {
         let result = run(5, &Context::for_test(5, 1 << 20), || Ok(pieces.next()), || work, collect);
         assert_eq!(result.unwrap_err().to_string(), "400");
         assert!(collected.into_iter().eq(0..400));
+    }
+
+    #[test]
+    fn a_worker_that_has_failed_gets_no_more() {
+        let mut pieces = 0..500;
+        let new_worker = || {
+            let mut has_failed = false;
+            move |piece: u64| {
+                assert!(!has_failed);
+                has_failed = piece > 0;
+                std::thread::sleep(std::time::Duration::from_millis(if has_failed { 0 } else { 30 }));
+                if has_failed { Err(Error::input("bad")) } else { Ok(()) }
+            }
+        };
+        let collect = |(), _: &mut _| Ok(ControlFlow::Continue(()));
+        assert!(run(2, &Context::for_test(2, 1 << 20), || Ok(pieces.next()), new_worker, collect).is_err());
     }
 
     #[test]

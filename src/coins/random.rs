@@ -70,6 +70,17 @@ impl Random {
             .map(move |at| least.wrapping_add_unsigned(up_to(most.abs_diff(least), split_mix(key, at + 1))))
     }
 
+    /// The output takes no less than this, if it is not compressed.
+    fn least_bytes(&self, format: InputFormat) -> u64 {
+        let nearest_to_zero = 0.clamp(*self.values.start(), *self.values.end());
+        let coin_bytes = match format {
+            InputFormat::Npy => 8,
+            InputFormat::Parquet => return 0,
+            _ => nearest_to_zero.to_string().len() as u64 + 1,
+        };
+        self.arrays.saturating_mul(self.length.start().saturating_mul(coin_bytes))
+    }
+
     /// Ranges of arrays with some of the positions in each: all, but for arrays longer than a piece.
     fn pieces(&self) -> impl Iterator<Item = (Range<u64>, Range<u64>)> {
         let step = (PIECE_COINS / (*self.length.end()).max(1)).max(1);
@@ -108,6 +119,7 @@ pub fn random(job: &Random, resources: &Resources) -> Result<Summary> {
     }
     let cx = Context::new(resources, Some(&job.output))?;
     let mut output = Output::create(&job.output, &cx)?;
+    output.reserve(job.least_bytes(format))?;
     if format == InputFormat::Parquet {
         output = write_parquet(job, output, &cx)?;
     } else {
@@ -126,6 +138,7 @@ fn write_stream(
     cx: &Context,
 ) -> Result<()> {
     let worker_bytes = PIECES_PER_WORKER as u64 * PIECE_COINS * COIN_BYTES;
+    cx.memory.foresee_all(worker_bytes);
     let workers = workers_within(cx.memory.available(), worker_bytes, cx.threads);
     let _lease = cx.memory.lease(workers as u64 * worker_bytes, "making arrays")?;
     if format == InputFormat::Npy {
@@ -189,8 +202,9 @@ fn write_parquet(job: &Random, output: Output, cx: &Context) -> Result<Output> {
     let failed = |error: ParquetError| parquet_error(&name, error);
     // A list goes to the library whole, with two levels for each coin, and is copied into a page.
     let longest = (*job.length.end()).max(PIECE_COINS);
-    let _lease =
-        cx.memory.lease(longest.saturating_mul(COIN_BYTES).saturating_add(1 << 20), "an array in Parquet")?;
+    let array_bytes = longest.saturating_mul(COIN_BYTES).saturating_add(1 << 20);
+    cx.memory.foresee_all(array_bytes);
+    let _lease = cx.memory.lease(array_bytes, "an array in Parquet")?;
     let schema = Arc::new(parser::parse_message_type(SCHEMA).map_err(failed)?);
     let mut file =
         SerializedFileWriter::new(output, schema, Arc::new(writer_properties().build())).map_err(failed)?;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     OutputFormat, Solve, Summary,
-    collect::Collector,
+    attempt::{self, Solved},
     fault::{Fault, Origin, Report},
     inputs::{Inputs, file_bytes, merge_types},
     pipeline::Chore,
@@ -53,20 +53,18 @@ pub(super) fn solve(job: &Solve, cx: &Context) -> Result<Summary> {
     let sizes = input_sizes(job)?;
     let mine = if one_file { 0..1 } else { files_of(cx.team.rank(), cx.team.ranks(), &sizes) };
     let mut inputs = Inputs::survey(&job.inputs[mine], job, cx)?;
-    if let Some(file) = inputs.first.as_mut().filter(|_| one_file) {
-        file.keep_share(&cx.team)?;
-        inputs.total_bytes = Some(sizes[0].div_ceil(cx.team.ranks() as u64));
+    if one_file {
+        inputs.keep_share(&cx.team)?;
     }
     for types in cx.team.share(Ok(inputs.field_types.clone()))? {
         merge_types(&mut inputs.field_types, &types);
     }
     let output = Output::create_for_team(&job.output, cx)?;
-    let setup = JobSetup::new(job, RowEncoder::new(job, format, &inputs.field_types, cx), cx)?;
+    let mut setup = JobSetup::new(job, RowEncoder::new(job, format, &inputs.field_types, cx), cx)?;
     let mut scratch = RankScratch::new(cx)?;
-    let mut collector = Collector::new(&setup, &mut scratch, inputs.total_bytes);
-    inputs.read(&mut collector)?;
-    let Collector { summary: Summary { arrays, invalid }, origin, places, failure, .. } = collector;
-    let (places, failure) = (if one_file { places } else { 0 }, failure.map(|fault| (origin, fault)));
+    let Solved { summary: Summary { arrays, invalid }, places, failure } =
+        attempt::solve_all(&mut inputs, &mut setup, &mut scratch)?;
+    let places = if one_file { places } else { 0 };
     let account = Account {
         arrays,
         invalid,

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::pipeline::PIECES_PER_WORKER;
+use super::{Solve, pipeline::PIECES_PER_WORKER};
 
 const PIECE_BYTES: RangeInclusive<u64> = 8 << 10..=1 << 20;
 /// What a worker holds whatever the size of its piece: lanes, small tables and lists of arrays.
@@ -11,6 +11,8 @@ const WORKER_BYTES: u64 = 512 << 10;
 pub(super) const WORKING_FACTOR: u64 = 24;
 /// The bytes of results that a byte of input may turn into.
 const RESULT_FACTOR: u64 = 24;
+/// The same where bad arrays are let pass: two bytes may be one, and each waits with its message.
+const KEEP_GOING_RESULT_FACTOR: u64 = 160;
 /// The bytes that a byte of input may turn into, in a stretch of a long array that does not fuse.
 const STRETCH_FACTOR: u64 = 8;
 
@@ -26,8 +28,9 @@ pub(super) struct Sizes {
 
 impl Sizes {
     /// The workers and their results take `share_bytes` at their worst, out of `free_bytes` in all.
-    pub fn plan(threads: usize, share_bytes: u64, free_bytes: u64) -> Self {
-        let factor = WORKING_FACTOR + PIECES_PER_WORKER as u64 * RESULT_FACTOR;
+    pub fn plan(job: &Solve, threads: usize, share_bytes: u64, free_bytes: u64) -> Self {
+        let result_factor = if job.keep_going { KEEP_GOING_RESULT_FACTOR } else { RESULT_FACTOR };
+        let factor = WORKING_FACTOR + PIECES_PER_WORKER as u64 * result_factor;
         let workers =
             workers_within(share_bytes, WORKER_BYTES + factor * PIECE_BYTES.start(), threads) as u64;
         let piece_bytes = (share_bytes / workers).saturating_sub(WORKER_BYTES) / factor;
@@ -46,7 +49,8 @@ pub(super) fn workers_within(memory_bytes: u64, worker_bytes: u64, most: usize) 
 
 #[test]
 fn workers_and_pieces_shrink_to_fit() {
-    let plan = |threads, free_bytes| Sizes::plan(threads, free_bytes / 2, free_bytes);
+    let job = Solve::new(["-"], "-");
+    let plan = |threads, free_bytes| Sizes::plan(&job, threads, free_bytes / 2, free_bytes);
     assert!(matches!(plan(2, 1 << 30), Sizes { workers: 2, piece_bytes: 1_048_576, .. }));
     assert!(matches!(plan(64, 1 << 30), Sizes { workers: 64, piece_bytes: 65_536.., .. }));
     assert!(matches!(plan(64, 2 << 20), Sizes { workers: 1, piece_bytes: 8192, .. }));

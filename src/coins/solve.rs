@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{
     Solve, Summary,
-    collect::Collector,
+    attempt::{self, Solved},
     inputs::Inputs,
     ranks,
     setup::JobSetup,
@@ -43,12 +43,10 @@ fn solve_alone(job: &Solve, cx: &Context) -> Result<Summary> {
     let mut inputs = Inputs::survey(&job.inputs, job, cx)?;
     let encoder = RowEncoder::new(job, format, &inputs.field_types, cx);
     let mut results = ResultFile::new(Output::create(&job.output, cx)?, &encoder, cx)?;
-    let setup = JobSetup::new(job, encoder, cx)?;
-    let mut collector = Collector::new(&setup, &mut results, inputs.total_bytes);
-    inputs.read(&mut collector)?;
-    if let Some(fault) = &collector.failure {
-        return Err(collector.origin.error(fault));
+    let mut setup = JobSetup::new(job, encoder, cx)?;
+    let Solved { summary, failure, .. } = attempt::solve_all(&mut inputs, &mut setup, &mut results)?;
+    if let Some((origin, fault)) = failure {
+        return Err(origin.error(&fault));
     }
-    let summary = collector.summary;
     results.commit().map(|()| summary)
 }

@@ -294,6 +294,39 @@ fn a_residue_past_the_budget_is_refused_with_a_size_that_does() {
     assert_eq!(seen(&job, (with(&job, 12), vec![])).output.unwrap(), "index,winner\n0,first\n");
 }
 
+#[test]
+fn a_job_that_starts_again_with_one_worker_says_everything_once() {
+    let folder = tempdir().unwrap();
+    let sorted = joined(&(100_000..520_000).collect::<Vec<_>>(), " ");
+    let text = format!("{}{sorted}\nx\n5 5\n", "1 2\ny\n,,\n3\n".repeat(3000));
+    let job = Solve { keep_going: true, ..job_on(&folder, "late", text) };
+    let within = |memory_bytes, threads| {
+        seen(&job, attempt(&job, Resources { memory_bytes, threads, ..Resources::default() }))
+    };
+    let roomy = within(1 << 30, 1);
+    assert_eq!(roomy.result, Ok(Summary { arrays: 9003, invalid: 3001 }));
+    // The residue takes 6.4 MiB, which is all that the least worker leaves.
+    assert!(within(16_500_000, 4) == roomy);
+}
+
+#[test]
+fn a_table_that_only_fits_beside_one_worker_is_solved() {
+    let folder = tempdir().unwrap();
+    let text = format!("{}{}\n", "1 2\n".repeat(50_000), "7 ".repeat(1380));
+    let job = Solve { method: Method::Table, ..job_on(&folder, "late", text) };
+    let mut has_run = false;
+    for mebibytes in (10..60).step_by(4) {
+        let runs_on = |threads| {
+            let resources = Resources { memory_bytes: mebibytes << 20, threads, ..Resources::default() };
+            attempt(&job, resources).0 == Ok(Summary { arrays: 50_001, invalid: 0 })
+        };
+        let runs = runs_on(1);
+        assert!(runs == runs_on(16) && runs >= has_run, "{mebibytes}");
+        has_run = runs;
+    }
+    assert!(has_run);
+}
+
 fn assert_ranks_agree(job: &Solve) {
     let alone = seen(job, attempt(job, Resources::default()));
     for ranks in [1, 2, 3, 5] {

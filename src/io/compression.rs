@@ -47,7 +47,7 @@ impl Compression {
         Ok(match self {
             Self::Gzip => Encoder::Gzip(flate2::write::GzEncoder::new(writer, flate2::Compression::new(3))),
             Self::Zstd => {
-                let lease = cx.memory.lease(3 << 20, "zstd compression")?;
+                let lease = cx.memory.lease(3 << 20, "zstd compression")?.fixed();
                 let mut encoder = zstd::Encoder::new(writer, 2)?;
                 encoder.include_checksum(true)?;
                 Encoder::Zstd { encoder, _lease: lease }
@@ -88,7 +88,7 @@ impl ZstdFrames {
         let mut decoder = Decoder::new().map_err(|cause| input.error(cause))?;
         let most_log = if usize::BITS > 32 { 31 } else { 30 };
         decoder.set_parameter(DParameter::WindowLogMax(most_log)).map_err(|cause| input.error(cause))?;
-        Ok(Self { input, decoder, in_frame: false, lease: cx.memory.empty_lease() })
+        Ok(Self { input, decoder, in_frame: false, lease: cx.memory.empty_lease().fixed() })
     }
 }
 

@@ -6,6 +6,7 @@ mod input;
 pub(crate) mod npy;
 mod output;
 mod partial;
+mod patient;
 mod spool;
 mod text;
 mod write_back;

@@ -12,6 +12,7 @@ use super::{
     DiskFile,
     compression::{Compression, Encoder},
     partial::{self, Partial},
+    patient::Patient,
 };
 use crate::{Error, Result, context::Context, paths, platform, team::Team};
 
@@ -40,7 +41,7 @@ impl Output {
         };
         let file = file.map_err(|cause| Error::io("write", &name, cause))?;
         platform::widen_pipe(&file);
-        Self::of_writer(path, name, Box::new(file), cx)
+        Self::of_writer(path, name, Box::new(Patient(file)), cx)
     }
 
     /// Opens one output for the whole team, which calls this and [`Output::commit`] together. If the

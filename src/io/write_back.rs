@@ -35,8 +35,10 @@ impl WriteBack {
         {
             outcome(flush.take())?;
             // Without a thread or a descriptor to spare, the sync does all the work.
-            *flush =
-                file.try_clone().and_then(|file| thread::Builder::new().spawn(move || file.sync_data())).ok();
+            *flush = file
+                .try_clone()
+                .and_then(|file| thread::Builder::new().spawn(move || platform::sync_data(&file)))
+                .ok();
         }
         Ok(())
     }

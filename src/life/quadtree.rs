@@ -32,7 +32,7 @@ impl Nodes {
     const NODE_BYTES: u64 = 17;
 
     pub fn new(cx: &Context) -> Self {
-        Self { parts: vec![[0; 4]], levels: vec![0], lease: cx.memory.empty_lease() }
+        Self { parts: vec![[0; 4]], levels: vec![0], lease: cx.memory.empty_lease().fixed() }
     }
 
     pub fn level(&self, id: u32) -> Option<u32> {
@@ -49,9 +49,7 @@ impl Nodes {
         if self.parts.len() == u32::MAX as usize {
             return Err(Error::limit(format!("{NODES} passes the limit of 2^32 nodes")));
         } else if bytes > self.lease.bytes() {
-            self.lease
-                .resize(bytes + bytes / 16, NODES)
-                .map_err(|error| error.and("the rest may need more"))?;
+            self.lease.resize(bytes + bytes / 16, NODES)?;
         }
         self.parts.push(parts);
         self.levels.push(level as u8);

@@ -2,7 +2,7 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicU64, Ordering},
+    atomic::{AtomicBool, AtomicU64, Ordering},
 };
 
 use super::Share;
@@ -14,15 +14,28 @@ const PROGRAM_BYTES: u64 = 8 << 20;
 const MPI_BYTES: u64 = 16 << 20;
 /// A worker's stack and its share of the allocator.
 const THREAD_BYTES: u64 = 192 << 10;
+/// Where the rest of a job is not foreseen, advice allows this much for it, which is enough for any writer.
+const USUAL_LATER_BYTES: u64 = 4 << 20;
 /// Below this, even the buffers of a tiny job would not fit.
 const LEAST_WORK_BYTES: u64 = 2 << 20;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Budget {
+pub(crate) struct Budget(Arc<Ledger>);
+
+#[derive(Debug, Default)]
+struct Ledger {
     total_bytes: u64,
     /// What the program and its threads leave of the total.
     work_bytes: u64,
-    free_bytes: Arc<AtomicU64>,
+    /// What needs may take: the work's memory, and that of all threads but one. A need that comes so near the
+    /// bound leaves no buffers for the other threads, so they stay idle and small.
+    most_bytes: u64,
+    leased_bytes: AtomicU64,
+    /// The part of that which is known to stay the same in a larger budget.
+    fixed_bytes: AtomicU64,
+    /// The largest need that is known to be coming, and whether no other is.
+    foreseen_bytes: AtomicU64,
+    is_all_foreseen: AtomicBool,
 }
 
 /// A part of the budget, returned on drop.
@@ -30,6 +43,7 @@ pub(crate) struct Budget {
 pub(crate) struct Lease {
     budget: Budget,
     bytes: u64,
+    is_fixed: bool,
 }
 
 /// What a process holds before its job takes any memory.
@@ -51,17 +65,23 @@ impl Process {
 impl Budget {
     /// The budget that `total_bytes` leaves for work, and the number of threads that it can afford.
     pub fn for_job(total_bytes: u64, threads: usize, process: Process) -> Result<(Self, usize)> {
-        let budget = Self::exactly(total_bytes);
         let program_bytes = process.bytes();
-        drop(budget.lease(program_bytes + LEAST_WORK_BYTES, "the program itself")?);
+        Self::exactly(total_bytes).check(program_bytes + LEAST_WORK_BYTES, "the program itself")?;
         let affordable = (total_bytes - program_bytes) / (8 * THREAD_BYTES);
         let threads = affordable.clamp(1, threads as u64);
         let work_bytes = total_bytes - program_bytes - threads * THREAD_BYTES;
-        Ok((Self { total_bytes, ..Self::exactly(work_bytes) }, threads as usize))
+        let most_bytes = total_bytes - program_bytes - THREAD_BYTES;
+        let ledger = Ledger { total_bytes, work_bytes, most_bytes, ..Ledger::default() };
+        Ok((Self(Arc::new(ledger)), threads as usize))
     }
 
     pub fn exactly(total_bytes: u64) -> Self {
-        Self { total_bytes, work_bytes: total_bytes, free_bytes: Arc::new(total_bytes.into()) }
+        Self(Arc::new(Ledger {
+            total_bytes,
+            work_bytes: total_bytes,
+            most_bytes: total_bytes,
+            ..Ledger::default()
+        }))
     }
 
     /// The most that a part of the job should hold.
@@ -72,17 +92,36 @@ impl Budget {
     /// The same, for a part that has leased `held_bytes` already. Where needs have taken so much that the
     /// share is no longer free, it shrinks, and leaves two fifths of the rest for further needs.
     pub fn share_with(&self, share: Share, held_bytes: u64) -> u64 {
-        share.of(self.work_bytes).min((self.available() + held_bytes) / 5 * 3)
+        let later_bytes =
+            if share.outlasts_passes() { self.0.foreseen_bytes.load(Ordering::Relaxed) } else { 0 };
+        let free_bytes = self.available() + held_bytes;
+        share.of(self.0.work_bytes).min(free_bytes.saturating_sub(later_bytes) / 5 * 3)
     }
 
     /// What is not leased. Only a planner asks, to take all that it can use.
     pub fn available(&self) -> u64 {
-        self.free_bytes.load(Ordering::Relaxed)
+        self.0.work_bytes.saturating_sub(self.0.leased_bytes.load(Ordering::Relaxed))
+    }
+
+    /// The most that can be leased now, for a need.
+    pub fn available_for_needs(&self) -> u64 {
+        self.0.most_bytes - self.0.leased_bytes.load(Ordering::Relaxed)
+    }
+
+    /// Notes that the job will need `bytes` at once, so that the advice of a refusal covers them too.
+    pub fn foresee(&self, bytes: u64) {
+        self.0.foreseen_bytes.fetch_max(bytes, Ordering::Relaxed);
+    }
+
+    /// The same, for a job that will need no more than that. Until then, advice is only a lower bound.
+    pub fn foresee_all(&self, bytes: u64) {
+        self.foresee(bytes);
+        self.0.is_all_foreseen.store(true, Ordering::Relaxed);
     }
 
     /// A size for a plain read or write buffer. A handful of these are part of the program's own share.
     pub fn buffer_bytes(&self) -> usize {
-        (self.total_bytes / 256).clamp(64 << 10, 256 << 10) as usize
+        (self.0.total_bytes / 256).clamp(64 << 10, 256 << 10) as usize
     }
 
     /// Leases `bytes`, or says what `--memory` would do for `what` ("a row of this board").
@@ -91,21 +130,47 @@ impl Budget {
         lease.resize(bytes, what).map(|()| lease)
     }
 
+    /// Fails as [`lease`](Self::lease) would, and takes nothing.
+    pub fn check(&self, bytes: u64, what: &str) -> Result<()> {
+        self.lease(bytes, what).map(drop)
+    }
+
     /// A lease of nothing, to [`resize`](Lease::resize) later.
     pub fn empty_lease(&self) -> Lease {
-        Lease { budget: self.clone(), bytes: 0 }
+        Lease { budget: self.clone(), bytes: 0, is_fixed: false }
     }
 
     /// The error for `bytes` more than are leased now.
     pub fn refusal(&self, bytes: u64, what: &str) -> Error {
-        let needed = u128::from(self.total_bytes - self.available()) + u128::from(bytes);
-        // A larger budget also buys larger buffers and more threads, hence the margin.
-        let mebibytes = (needed + needed / 6).div_ceil(1 << 20) + 1;
-        Error::limit(format!(
-            "{what} needs {} of memory, which --memory {} does not leave; --memory {mebibytes}M would do",
+        self.refusal_beside(self.0.leased_bytes.load(Ordering::Relaxed), bytes, what)
+    }
+
+    fn refusal_beside(&self, leased_bytes: u64, bytes: u64, what: &str) -> Error {
+        let foreseen_bytes = bytes.max(self.0.foreseen_bytes.load(Ordering::Relaxed));
+        let (later_bytes, doubt) = match self.0.is_all_foreseen.load(Ordering::Relaxed) {
+            true => (0, ""),
+            false => (USUAL_LATER_BYTES, " for that, as a lower bound: the rest of the job may need more"),
+        };
+        let advised = self.advised_mebibytes(leased_bytes, foreseen_bytes.saturating_add(later_bytes));
+        let message = format!(
+            "{what} needs {} of memory, which --memory {} does not leave; --memory {advised}M would do{doubt}",
             display::size(bytes),
-            display::size(self.total_bytes).replace(".00", "").replace(' ', ""),
-        ))
+            display::size(self.0.total_bytes).replace(".00", "").replace(' ', ""),
+        );
+        Error::limit(message).wanting(Some(bytes))
+    }
+
+    /// A total that leaves `bytes` free at the point where this one has `leased_bytes` out.
+    fn advised_mebibytes(&self, leased_bytes: u64, bytes: u64) -> u64 {
+        let Ledger { total_bytes, work_bytes, most_bytes, .. } = *self.0;
+        // Up to two thirds of the work's memory may be in shares, which grow with it.
+        let fixed_bytes = self.0.fixed_bytes.load(Ordering::Relaxed);
+        let shared_bytes = leased_bytes.saturating_sub(fixed_bytes).min(work_bytes / 3 * 2);
+        let needed_bytes = (leased_bytes - shared_bytes) as f64 + bytes as f64;
+        let advised_work_bytes = needed_bytes / (1.0 - shared_bytes as f64 / work_bytes.max(1) as f64);
+        // A larger budget also buys larger buffers and more threads.
+        let advised_bytes = (total_bytes - most_bytes) as f64 + advised_work_bytes * 1.2;
+        ((advised_bytes.max(total_bytes as f64) / f64::from(1 << 20)).ceil() as u64).saturating_add(1)
     }
 }
 
@@ -116,20 +181,33 @@ impl Lease {
 
     /// Grows or shrinks the lease. If that fails, it stays as it was.
     pub fn resize(&mut self, bytes: u64, what: &str) -> Result<()> {
-        let take = |free: u64| (free + self.bytes).checked_sub(bytes);
-        if self.budget.free_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_err() {
-            let without_this =
-                Budget { free_bytes: Arc::new((self.budget.available() + self.bytes).into()), ..self.budget };
-            return Err(without_this.refusal(bytes, what));
+        let ledger = &self.budget.0;
+        let change =
+            |leased: u64| (leased - self.bytes).checked_add(bytes).filter(|&all| all <= ledger.most_bytes);
+        if let Err(leased) = ledger.leased_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, change) {
+            return Err(self.budget.refusal_beside(leased - self.bytes, bytes, what));
+        }
+        if self.is_fixed {
+            ledger.fixed_bytes.fetch_add(bytes.wrapping_sub(self.bytes), Ordering::Relaxed);
         }
         self.bytes = bytes;
         Ok(())
+    }
+
+    /// Marks it as a need that would be no larger in a larger budget, which keeps the advice of a refusal small.
+    pub fn fixed(mut self) -> Self {
+        self.is_fixed = true;
+        self.budget.0.fixed_bytes.fetch_add(self.bytes, Ordering::Relaxed);
+        self
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.budget.free_bytes.fetch_add(self.bytes, Ordering::Relaxed);
+        self.budget.0.leased_bytes.fetch_sub(self.bytes, Ordering::Relaxed);
+        if self.is_fixed {
+            self.budget.0.fixed_bytes.fetch_sub(self.bytes, Ordering::Relaxed);
+        }
     }
 }
 
@@ -141,16 +219,25 @@ mod tests {
     fn leases_come_back_and_refusals_name_a_size() {
         let budget = Budget::exactly(10 << 20);
         let mut lease = budget.lease(8 << 20, "this").unwrap();
-        let refusal = budget.lease(4 << 20, "a row").unwrap_err().to_string();
-        assert!(
-            refusal.starts_with("a row needs 4.00 MiB") && refusal.ends_with("--memory 15M would do"),
-            "{refusal}"
-        );
+        let refusal = || budget.lease(4 << 20, "a row").unwrap_err().to_string();
+        assert!(refusal().starts_with("a row needs 4.00 MiB"));
+        assert!(refusal().contains("--memory 35M would do for that, as a lower bound"), "{}", refusal());
+        budget.foresee_all(5 << 20);
+        assert!(refusal().ends_with("--memory 24M would do"), "{}", refusal());
+        lease = lease.fixed();
+        assert!(refusal().ends_with("--memory 17M would do"), "{}", refusal());
         assert!(lease.resize(11 << 20, "this").is_err());
         lease.resize(1 << 20, "this").unwrap();
         assert_eq!(budget.available(), 9 << 20);
         drop(lease);
         assert_eq!(budget.available(), 10 << 20);
+    }
+
+    #[test]
+    fn the_largest_need_does_not_depend_on_the_threads() {
+        let most_bytes =
+            |threads| Budget::for_job(64 << 20, threads, Process::Alone).unwrap().0.available_for_needs();
+        assert_eq!(most_bytes(1), most_bytes(64));
     }
 
     #[test]

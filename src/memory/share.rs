@@ -19,6 +19,8 @@ pub(crate) enum Share {
     Quadtree,
     /// The strips in which a quadtree is walked.
     QuadtreeWalk,
+    /// The strips of nodes in which a macrocell file is written.
+    Strips,
     /// The blocks in which threads verify a board.
     Verifying,
     /// The writer of a board, which the boards between passes must leave free.
@@ -52,6 +54,11 @@ pub(crate) enum Share {
 }
 
 impl Share {
+    /// Whether it is still held when the output is written, and so must leave what is foreseen for that.
+    pub(super) fn outlasts_passes(self) -> bool {
+        matches!(self, Self::Tiles)
+    }
+
     /// Its part of `work_bytes`, which is what the bound leaves after the program and its threads.
     pub(super) fn of(self, work_bytes: u64) -> u64 {
         match self {
@@ -61,7 +68,9 @@ impl Share {
             Self::SpooledRows | Self::Quadtree | Self::Picture => work_bytes / 4,
             Self::SpooledRuns | Self::Writer | Self::RowGroup => work_bytes / 8,
             Self::TileWorker => work_bytes / 12,
-            Self::QuadtreeWalk | Self::Animation | Self::Edits | Self::Watch => work_bytes / 16,
+            Self::QuadtreeWalk | Self::Strips | Self::Animation | Self::Edits | Self::Watch => {
+                work_bytes / 16
+            }
             Self::FreedTiles => work_bytes / 20,
             Self::MappedWindows | Self::IdleEngine => work_bytes / 64,
         }

@@ -36,8 +36,28 @@ fn cgroup_limit(groups: &str, root: &Path) -> Option<u64> {
 
 /// The space that this user may still fill on the file system of `file`, if it says.
 pub(crate) fn free_disk_bytes(file: &File) -> Option<u64> {
-    let found = rustix::fs::fstatvfs(file).ok().filter(|found| found.f_blocks > 0)?;
-    Some(found.f_bavail.saturating_mul(found.f_frsize))
+    // On macOS `statvfs` counts blocks in 32 bits, which a large disk passes.
+    #[cfg(target_vendor = "apple")]
+    let found = rustix::fs::fstatfs(file).map(|found| (found.f_blocks, found.f_bavail, found.f_bsize.into()));
+    #[cfg(not(target_vendor = "apple"))]
+    let found = rustix::fs::fstatvfs(file).map(|found| (found.f_blocks, found.f_bavail, found.f_frsize));
+    let (blocks, free_blocks, block_bytes) = found.ok()?;
+    (blocks > 0).then(|| free_blocks.saturating_mul(block_bytes))
+}
+
+/// Makes a file or folder last. On macOS `sync_all` is `F_FULLFSYNC`, which SMB and some other file systems lack.
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    let is_lacking =
+        |error: &io::Error| matches!(error.raw_os_error(), Some(libc::ENOTSUP | libc::ENOTTY | libc::EINVAL));
+    match file.sync_all() {
+        Err(error) if cfg!(target_vendor = "apple") && is_lacking(&error) => Ok(rustix::fs::fsync(file)?),
+        result => result,
+    }
+}
+
+/// The same for a file's contents alone, where the system makes a difference.
+pub(crate) fn sync_data(file: &File) -> io::Result<()> {
+    if cfg!(target_vendor = "apple") { sync(file) } else { file.sync_data() }
 }
 
 /// The largest file that this process may write (`ulimit -f`).
@@ -96,10 +116,25 @@ pub(crate) fn widen_pipe(file: &File) {
 /// Waits until a read would not block. False if `patience` ran out first.
 pub(crate) fn wait_readable(file: &File, patience: Duration) -> bool {
     let timeout = event::Timespec::try_from(patience).ok();
-    match event::poll(&mut [event::PollFd::new(file, event::PollFlags::IN)], timeout.as_ref()) {
+    match count_readable(file, timeout.as_ref()) {
         Ok(ready) => ready > 0,
         Err(error) => error != rustix::io::Errno::INTR,
     }
+}
+
+#[cfg(not(target_vendor = "apple"))]
+fn count_readable(file: &File, timeout: Option<&event::Timespec>) -> rustix::io::Result<usize> {
+    event::poll(&mut [event::PollFd::new(file, event::PollFlags::IN)], timeout)
+}
+
+/// On macOS `poll` never reports the end of a named pipe, and `select` does.
+#[cfg(target_vendor = "apple")]
+fn count_readable(file: &File, timeout: Option<&event::Timespec>) -> rustix::io::Result<i32> {
+    let descriptor = std::os::fd::AsRawFd::as_raw_fd(file);
+    let mut set = vec![event::FdSetElement::default(); event::fd_set_num_elements(1, descriptor + 1)];
+    event::fd_set_insert(&mut set, descriptor);
+    // SAFETY: the only descriptor in the set is that of `file`, which is open.
+    unsafe { event::select(descriptor + 1, Some(&mut set), None, None, timeout) }
 }
 
 /// Gives the pages of small freed blocks back to the system. Each thread's share of the heap would

@@ -10,6 +10,8 @@ use std::{
     path::Path,
 };
 
+use crate::platform;
+
 pub(crate) trait Storage: Send + Sync {
     /// Creates a file that must not exist yet, for reading and writing.
     fn create(&self, path: &Path) -> io::Result<File>;
@@ -39,7 +41,7 @@ impl Storage for Disk {
     }
 
     fn sync(&self, file: &File) -> io::Result<()> {
-        file.sync_all()
+        platform::sync(file)
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -52,7 +54,7 @@ impl Storage for Disk {
 
     fn sync_folder(&self, folder: &Path) -> io::Result<()> {
         use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
-        match File::open(folder).and_then(|folder| folder.sync_all()) {
+        match File::open(folder).and_then(|folder| platform::sync(&folder)) {
             // Some network file systems cannot sync a folder, and a drop box cannot be opened.
             Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => Ok(()),
             result => result,

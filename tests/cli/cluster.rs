@@ -56,6 +56,17 @@ mod launched {
 
     #[test]
     #[ignore = "needs mpirun, unshare and ip"]
+    fn a_rank_in_a_world_of_its_own_stops() {
+        let folder = Folder::new();
+        let job = "gigalife run --mpi --random 9x9 -o a.pbm";
+        let misled = format!("env -u OMPI_COMM_WORLD_SIZE PMI_SIZE=4 {job}");
+        folder.fails(1, "started 4 ranks", &mpirun(1, &misled));
+        assert!(!folder.has("a.pbm"));
+        folder.run(&mpirun(1, &format!("env SLURM_STEP_NUM_TASKS=4 {job}")));
+    }
+
+    #[test]
+    #[ignore = "needs mpirun, unshare and ip"]
     fn ranks_solve_coins_as_one_process_does() {
         let folder = Folder::new();
         folder.run("gigalife coins random --arrays 20001 -o a.txt; gigalife coins random --arrays 1003 --length 9 -o b.npy");

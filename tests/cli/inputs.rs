@@ -2,7 +2,7 @@
 
 use std::{fs, os::unix::fs::symlink};
 
-use crate::shell::Folder;
+use crate::shell::{Dice, Folder};
 
 /// A command with `IN` for its input, its main output, and all else that it may create, replace or remove.
 type Job = (&'static str, Option<&'static str>, &'static [&'static str]);
@@ -86,6 +86,58 @@ fn boards_survive_every_pairing() {
 fn tables_survive_every_pairing() {
     for job in TABLE_JOBS {
         assert_input_survives(b"generation,population\n0,5\n1,6\n", job);
+    }
+}
+
+/// Gives a few names to the input, and makes a few others links to each other. Returns the input's names.
+fn tangle(folder: &Folder, names: &[String], content: &[u8], dice: &mut Dice) -> Vec<String> {
+    let mut of_input = vec![dice.pick(names)];
+    folder.write(&of_input[0], content);
+    for _ in 0..dice.below(5) {
+        let (name, target) = (dice.pick(names), dice.pick(&of_input));
+        match dice.below(3) {
+            0 if fs::hard_link(folder.path(&of_input[0]), folder.path(&name)).is_ok() => of_input.push(name),
+            1 if symlink(target, folder.path(&name)).is_ok() => of_input.push(name),
+            _ => drop(symlink(dice.pick(names), folder.path(&name))),
+        }
+    }
+    of_input
+}
+
+#[test]
+fn no_tangle_of_names_and_links_loses_an_input() {
+    let board = Folder::new().bytes("gigalife random 9x7 -o -");
+    let suffixes = ["", "", ".partial", ".checkpoint", ".checkpoint.partial", ".journal"];
+    let names: Vec<_> = ["f0.pbm", "f1.pbm"]
+        .iter()
+        .flat_map(|stem| suffixes.map(|suffix| format!("{stem}{suffix}")))
+        .collect();
+    let jobs = [
+        "run IN -g 0 -o OUT --to pbm",
+        "run IN -g 2 --depth 1 -o OUT --to pbm --checkpoint-every 0s --resume",
+        "run IN -o OUT --to rle --stats OTHER",
+        "run IN --stats OTHER",
+        "run IN --frames f{}.pbm",
+        "convert IN OUT --to npy",
+        "coins solve IN -o OUT --keep-going",
+    ];
+    let mut dice = Dice::new(1);
+    for case in 0..500 {
+        let folder = Folder::new();
+        let job = dice.pick(&jobs);
+        let content = if job.starts_with("coins") { b"3 2 2\n" } else { &board[..] };
+        let of_input = tangle(&folder, &names, content, &mut dice);
+        let (input, output) = (dice.pick(&of_input), dice.pick(&names));
+        let real = |name: &str| fs::canonicalize(folder.path(name)).ok();
+        // To name the input as the output asks for it to be replaced.
+        if job.contains("OUT") && real(&input) == real(&output) {
+            continue;
+        }
+        let spelled = format!("{}{input}", dice.pick(&["", "./", "$PWD/", "- < "]));
+        let line = job.replace("OTHER", &dice.pick(&names)).replace("OUT", &output).replace("IN", &spelled);
+        let ended = folder.attempt(&format!("gigalife {line}"));
+        assert!(matches!(ended.status, Some(0..=2)), "case {case}: {ended:?}");
+        assert!(fs::read(folder.path(&input)).is_ok_and(|bytes| bytes == content), "case {case}: {ended:?}");
     }
 }
 

@@ -3,7 +3,10 @@
 
 use std::{hint::black_box, mem, process::Command};
 
-use crate::shell::{self, Folder};
+use crate::{
+    coins::parquet_files,
+    shell::{self, Dice, Folder},
+};
 
 const MIB: u64 = 1 << 20;
 /// The budget counts on the code of a release build. A debug build keeps up to 8 MiB more resident.
@@ -106,4 +109,114 @@ fn coins_as_parquet() {
     ];
     assert_within(&folder, 24, &lines);
     assert!(file_bytes(&folder, "a.parquet") > 56 * MIB);
+}
+
+/// What a refusal advises.
+struct Advice {
+    mebibytes: u64,
+    is_lower_bound: bool,
+}
+
+/// Runs a job, which must keep within its bound whether it ends well or is refused.
+fn try_within(folder: &Folder, job: &str, mebibytes: u64, threads: u64) -> Result<(), Advice> {
+    let line = format!("gigalife {job} -j {threads} --memory {mebibytes}M > /dev/null 2> errors || true");
+    let peak = peak_bytes(folder, &line);
+    assert!(peak <= mebibytes * MIB + DEBUG_BUILD_BYTES, "{line} took {peak} bytes");
+    let errors = folder.text("errors");
+    let last = errors.lines().last().unwrap_or_default();
+    if !last.starts_with("error: ") || last.contains("marked invalid") {
+        assert!(!errors.contains("panicked"), "{line}: {last}");
+        return Ok(());
+    }
+    let (before, _) = last.split_once("M would do").unwrap_or_else(|| panic!("{line}: {last}"));
+    let mebibytes = before.rsplit(' ').next().unwrap().parse().unwrap();
+    Err(Advice { mebibytes, is_lower_bound: last.contains("lower bound") })
+}
+
+/// Tries each job on a seeded climb through budgets and threads. The advice of a lower bound may be followed by
+/// `further_refusals`, and any other by none.
+fn assert_advice_holds(folder: &Folder, seed: u64, further_refusals: usize, jobs: &[&str]) {
+    let mut dice = Dice::new(seed);
+    for job in jobs {
+        let (mut mebibytes, mut threads, mut has_run) = (10 + dice.below(3), 1, false);
+        for _ in 0..4 {
+            let mut outcome = try_within(folder, job, mebibytes, threads);
+            assert!(outcome.is_ok() || !has_run, "{job} ran in less than {mebibytes}M and {threads} threads");
+            has_run = outcome.is_ok();
+            for refusals in 0.. {
+                let Err(advice) = outcome else { break };
+                outcome = try_within(folder, job, advice.mebibytes, threads);
+                let is_excused = advice.is_lower_bound && refusals < further_refusals;
+                assert!(
+                    outcome.is_ok() || is_excused,
+                    "{job} is refused at the advised {}M",
+                    advice.mebibytes
+                );
+            }
+            mebibytes += dice.below(mebibytes);
+            threads += dice.below(4);
+        }
+    }
+}
+
+#[test]
+fn boards_run_or_are_refused_with_a_size_that_does() {
+    let folder = Folder::new();
+    folder.write("line.rle", "300000o!");
+    folder.run("gigalife random 6000000x3 -o wide.pbm.zst; gigalife random 1200x1200 -o soup.mc");
+    let jobs = [
+        "run --random 6000000x3 -g 2",
+        "run wide.pbm.zst -g 2 -o out.pbm.zst",
+        "run --random 3000000x3 --algorithm tiles --stats s.csv",
+        "run line.rle -g 3 -o out.mc",
+        "run --random 1500x1500 --edges infinite -o out.mc",
+        "convert soup.mc out.npy --to npy",
+    ];
+    assert_advice_holds(&folder, 1, 0, &jobs);
+}
+
+#[test]
+fn texts_of_coins_run_or_are_refused_with_a_size_that_does() {
+    let folder = Folder::new();
+    folder.write("bad.txt", "1 2\n".repeat(20_000) + &"x\n".repeat(60_000));
+    folder.write("long-id.csv", format!("id,c0\na,1\n{},2\n", "k".repeat(500_000)));
+    let valley: Vec<_> = (-150_000..150_000i32).map(|coin| coin.abs().to_string()).collect();
+    folder.write("valley.txt", valley.join(" "));
+    let names: Vec<_> = (0..20_000).map(|column| format!("c{column}")).collect();
+    folder.write("wide.csv", format!("{}\n{}\n", names.join(","), ["12345"; 20_000].join(",")));
+    let jobs = [
+        "coins solve bad.txt --keep-going",
+        "coins solve long-id.csv -o out.parquet",
+        "coins solve valley.txt --moves",
+        "coins solve wide.csv -o out.csv.zst",
+    ];
+    assert_advice_holds(&folder, 2, 0, &jobs);
+}
+
+#[test]
+fn parquet_runs_or_is_refused_with_a_size_that_does() {
+    let folder = Folder::new();
+    folder.write("wide.parquet", parquet_files::gzip_columns(600));
+    folder.write("long-ids.parquet", parquet_files::long_ids(4, 1500, 8000));
+    assert_advice_holds(&folder, 3, 1, &["coins solve wide.parquet", "coins solve long-ids.parquet"]);
+    assert!(try_within(&folder, "coins solve long-ids.parquet", 32, 2).is_ok());
+}
+
+#[test]
+fn an_output_that_cannot_fit_is_refused_before_the_run() {
+    let folder = Folder::new();
+    for edges in ["infinite", "torus"] {
+        let endless = "--rule B357/S1348 -g 1e12 --memory 10M -o a.mc";
+        folder.refuses(&format!("run --random 2500x2500 --edges {edges} {endless}"), 1, "as macrocell");
+    }
+}
+
+#[test]
+fn a_macrocell_file_does_not_depend_on_what_spills() {
+    let folder = Folder::new();
+    let soup = "gigalife random 300001x19 --density 0.1";
+    folder.run(&format!("{soup} -o spilled.mc --memory 13M; {soup} -o held.mc; {soup} -o a.rle"));
+    folder.assert_same("spilled.mc", "held.mc");
+    folder.run("gigalife convert spilled.mc b.rle");
+    folder.assert_same("a.rle", "b.rle");
 }

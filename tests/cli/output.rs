@@ -1,10 +1,15 @@
 //! How outputs appear: whole or not at all, with the right permissions, and without litter.
 
-use std::os::unix::fs::PermissionsExt;
+use std::{
+    io::{Read, Write},
+    os::unix::fs::PermissionsExt,
+    process::{Command, Stdio},
+    time::Duration,
+};
 
 use rustix::process::Signal;
 
-use crate::shell::Folder;
+use crate::shell::{Folder, PROGRAM};
 
 #[test]
 fn permissions_and_links_are_kept() {
@@ -149,5 +154,34 @@ fn an_extension_that_loses_the_torus_or_the_rule_warns() {
         ["-o t.npy --to npy", "-o t.npy --edges dead", "-o t.rle", "-o t.mc", "-o t.pbm --rule B36/S23"]
     {
         folder.run(&format!("gigalife run --random 64x64 {flags}"));
+    }
+}
+
+#[test]
+fn a_non_blocking_stdout_is_waited_for() {
+    for line in
+        ["random 4000x4000 -o -", "coins random --arrays 1e4", "man", "run --random 9x9 -g 1e5 --stats -"]
+    {
+        let (mut reader, mut writer) = std::io::pipe().unwrap();
+        rustix::io::ioctl_fionbio(&writer, true).unwrap();
+        let mut filler_bytes = 0;
+        while let Ok(written) = writer.write(&[0; 4096]) {
+            filler_bytes += written;
+        }
+        let mut command = Command::new(PROGRAM);
+        let mut child = command.args(line.split(' ')).stdout(writer).stderr(Stdio::null()).spawn().unwrap();
+        drop(command);
+        std::thread::sleep(Duration::from_millis(300));
+        let mut printed = vec![];
+        reader.read_to_end(&mut printed).unwrap();
+        assert!(child.wait().unwrap().success(), "{line}");
+        assert!(printed[filler_bytes..] == Folder::new().call(line, b"").stdout, "{line}");
+    }
+}
+
+#[test]
+fn random_coins_that_cannot_fit_the_disk_are_refused_at_once() {
+    for name in ["a.npy", "a.csv", "a.jsonl"] {
+        Folder::new().refuses(&format!("coins random --arrays 1e15 --length 50 -o {name}"), 1, "free space");
     }
 }

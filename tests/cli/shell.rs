@@ -29,6 +29,26 @@ pub struct Ended {
 /// A command that runs in the background. It is killed if the test ends first.
 pub struct Running(Option<Child>, String);
 
+/// Seeded random choices (SplitMix64).
+pub struct Dice(u64);
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
+    pub fn below(&mut self, end: u64) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let bits = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (bits ^ bits >> 31) % end
+    }
+
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len() as u64) as usize].clone()
+    }
+}
+
 /// What this process is to do, if [`Folder::in_new_process`] has started it.
 pub fn errand() -> Option<String> {
     std::env::var(ERRAND).ok()

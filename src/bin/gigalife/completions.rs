@@ -4,6 +4,8 @@ use std::io::Write;
 
 use clap::CommandFactory;
 
+use crate::patient::Patient;
+
 /// Print shell completions
 #[derive(clap::Args)]
 #[command(
@@ -19,6 +21,6 @@ impl Flags {
         // The generator panics on a failed write, so it writes to memory.
         let mut script = vec![];
         clap_complete::generate(self.shell, &mut crate::Cli::command(), "gigalife", &mut script);
-        Ok(std::io::stdout().write_all(&script)?)
+        Ok(Patient(std::io::stdout()).write_all(&script)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fmt::Display,
-    io::{IsTerminal, Write},
+    io::{BufWriter, IsTerminal, Stderr, Write},
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering},
@@ -15,6 +15,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
     pace::{Pace, report},
+    patient::Patient,
     signals,
 };
 
@@ -22,6 +23,7 @@ use crate::{
 const BAR_DELAY: Duration = Duration::from_millis(400);
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const LINE_INTERVAL: Duration = Duration::from_secs(60);
+const LINES_BYTES: usize = 64 << 10;
 const BAR_STEPS: u64 = 1000;
 /// The columns and lines to draw in where stdout is no terminal.
 const USUAL_TERMINAL: (u16, u16) = (80, 24);
@@ -33,6 +35,8 @@ pub struct Console {
     muted: AtomicBool,
     meter: Mutex<Meter>,
     last_warning: Mutex<String>,
+    /// Bad records can come by the million, so they wait here until the next progress or message.
+    lines: Mutex<BufWriter<Patient<Stderr>>>,
 }
 
 struct Meter {
@@ -46,7 +50,15 @@ impl Console {
         let terminal = std::io::stderr().is_terminal();
         let next_report = Instant::now() + if terminal { BAR_DELAY } else { LINE_INTERVAL };
         let meter = Mutex::new(Meter { pace: Pace::default(), next_report, bar: None });
-        Self { terminal, hidden: false.into(), muted: false.into(), meter, last_warning: Mutex::default() }
+        let lines = Mutex::new(BufWriter::with_capacity(LINES_BYTES, Patient(std::io::stderr())));
+        Self {
+            terminal,
+            hidden: false.into(),
+            muted: false.into(),
+            meter,
+            last_warning: Mutex::default(),
+            lines,
+        }
     }
 
     pub fn hide_progress(&self) {
@@ -72,15 +84,25 @@ impl Console {
 
     /// Prints a line on stderr. A closed stderr is no reason to fail.
     pub fn say(&self, line: impl Display) {
+        self.say_soon(line);
+        self.flush();
+    }
+
+    fn say_soon(&self, line: impl Display) {
         if !self.is_muted() {
             self.clear();
-            let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+            let _ = self.lines.lock().map(|mut lines| writeln!(lines, "{line}"));
         }
+    }
+
+    fn flush(&self) {
+        let _ = self.lines.lock().map(|mut lines| lines.flush());
     }
 }
 
 impl Monitor for Console {
     fn progress(&self, progress: Progress) {
+        self.flush();
         if self.hidden.load(Ordering::Relaxed) || self.is_muted() {
             return;
         }
@@ -103,7 +125,7 @@ impl Monitor for Console {
             bar.set_position((fraction * BAR_STEPS as f64) as u64);
         } else {
             meter.next_report = now + LINE_INTERVAL;
-            let _ = writeln!(std::io::stderr(), "progress: {report}");
+            let _ = writeln!(Patient(std::io::stderr()), "progress: {report}");
         }
     }
 
@@ -117,7 +139,7 @@ impl Monitor for Console {
     }
 
     fn bad_record(&self, error: &gigalife::Error) {
-        self.say(format_args!("error: {error}"));
+        self.say_soon(format_args!("error: {error}"));
     }
 
     fn stop_requested(&self) -> bool {

@@ -11,9 +11,12 @@ mod info;
 mod machine;
 mod man;
 mod pace;
+#[path = "../../io/patient.rs"]
+mod patient;
 mod plot;
 mod random;
 mod render;
+mod resident;
 mod run;
 mod signals;
 mod summary;
@@ -63,8 +66,9 @@ enum Command {
 struct BadFlags(&'static str);
 
 fn main() -> ExitCode {
-    return_freed_memory();
+    resident::return_freed_memory();
     let command = Cli::parse().command;
+    resident::forget_start_up_code();
     let console = Arc::new(Console::new());
     let result = signals::listen().map_err(anyhow::Error::from).and_then(|()| match command {
         Command::Run(flags) => flags.run(&console),
@@ -95,17 +99,6 @@ fn main() -> ExitCode {
         signals::die_of_ctrl_c();
     }
     status.into()
-}
-
-/// Has large freed blocks go back to the system. By default glibc starts to keep them, up to 32 MiB
-/// each, and resident memory would drift past `--memory`.
-#[allow(unsafe_code)]
-fn return_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: `mallopt` only sets a parameter of the allocator, under the allocator's own lock.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
-    }
 }
 
 fn exit_status(error: &anyhow::Error) -> u8 {

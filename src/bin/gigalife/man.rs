@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use clap::CommandFactory;
 use clap_mangen::Man;
 
+use crate::patient::Patient;
+
 /// Print the manual page, with every command in it
 #[derive(clap::Args)]
 #[command(
@@ -20,7 +22,7 @@ impl Flags {
         man.render_title(&mut page)?;
         man.render_name_section(&mut page)?;
         describe(&command, &mut page)?;
-        Ok(io::stdout().write_all(&page)?)
+        Ok(Patient(io::stdout()).write_all(&page)?)
     }
 }
 

@@ -11,6 +11,7 @@ use gigalife::life::{self, BoardInput, Rect, Render};
 use crate::{
     board::{self, CommonFlags},
     console::Console,
+    patient::Patient,
     signals, values,
 };
 
@@ -59,6 +60,6 @@ impl Flags {
         // The last line is left to the prompt.
         let sketch = life::sketch(&input, columns.min(most), (lines - 1).min(most), &resources)?;
         console.clear();
-        Ok(io::stdout().write_all(sketch.as_bytes())?)
+        Ok(Patient(io::stdout()).write_all(sketch.as_bytes())?)
     }
 }

@@ -10,7 +10,7 @@ use gigalife::life::{LastPass, Rect, Summary};
 use indicatif::HumanCount;
 use serde::Serialize;
 
-use crate::pace::short;
+use crate::{pace::short, patient::Patient};
 
 pub struct Report<'a> {
     pub summary: &'a Summary,
@@ -30,8 +30,8 @@ impl SummaryFlags {
     pub fn print(&self, report: &Report, stream: Stream) -> io::Result<()> {
         let text = if self.json { serde_json::to_string(&report.json())? + "\n" } else { report.text() };
         match stream {
-            Stream::Stdout => io::stdout().write_all(text.as_bytes()),
-            Stream::Stderr => io::stderr().write_all(text.as_bytes()).or(Ok(())),
+            Stream::Stdout => Patient(io::stdout()).write_all(text.as_bytes()),
+            Stream::Stderr => Patient(io::stderr()).write_all(text.as_bytes()).or(Ok(())),
         }
     }
 }

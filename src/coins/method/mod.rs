@@ -87,7 +87,9 @@ fn admit_quadratic(method: Method, len: usize, spare_bytes: u64, cx: &Context) -
         )))
     } else if table_bytes > spare_bytes.max(SMALL_TABLE_BYTES) {
         let what = format!("--method table on {} or more coins", display::count(len as u64));
-        Err(or_linear(cx.memory.refusal(table_bytes.saturating_add(table_bytes / 4), &what)))
+        Err(or_linear(
+            cx.memory.refusal(table_bytes.saturating_add(table_bytes / 4), &what).wanting(Some(table_bytes)),
+        ))
     } else {
         Ok(())
     }

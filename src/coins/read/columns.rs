@@ -58,6 +58,8 @@ pub(super) struct Roles {
     pub names: Vec<String>,
     pub field_types: Vec<Option<FieldType>>,
     pub has_list: bool,
+    /// Advice for the end of a message, if a flag has taken away the only column of lists.
+    taken_list: String,
 }
 
 /// Whether a column called `name` holds no coin by convention, or because of `job`.
@@ -151,7 +153,13 @@ impl Roles {
             of.iter().position(|&role| role == Role::Field(slot)).map(|index| columns[index].field_type)
         };
         let field_types = (0..=job.keep.len()).map(type_of).collect();
-        Ok(Self { names: columns.into_iter().map(|column| column.name).collect(), of, field_types, has_list })
+        let is_taken_list = |(column, _): &(&Column, &Role)| !has_list && column.lists == Lists::Surely;
+        let taken_list = columns.iter().zip(&of).find(is_taken_list).map_or(String::new(), |(column, role)| {
+            let (name, flag) = (display::quoted(column.name.as_bytes()), role.flag());
+            format!("; the lists in {name} are not read as coins, because of {flag}: drop it from there to solve them")
+        });
+        let names = columns.into_iter().map(|column| column.name).collect();
+        Ok(Self { names, of, field_types, has_list, taken_list })
     }
 
     fn coin_names(&self) -> impl Iterator<Item = &String> + Clone {
@@ -162,8 +170,9 @@ impl Roles {
     pub fn check_names(&self, file: &str, warnings: &mut Vec<String>) -> Result<()> {
         if !self.has_list && self.coin_names().next().is_none() {
             return Err(Error::input(format!(
-                "{file} has no column left for coins among {}",
-                listed(self.names.iter())
+                "{file} has no column left for coins among {}{}",
+                listed(self.names.iter()),
+                self.taken_list
             )));
         }
         let names = self.coin_names().filter(|name| !name.is_empty());
@@ -178,23 +187,28 @@ impl Roles {
                 .map(|(stem, _)| stem);
             let is_odd = |name: &&String| numbered(name).is_none_or(|(own, _)| Some(own) != usual);
             let names = listed(names.clone().filter(is_odd).chain(names.filter(|name| !is_odd(name))));
-            warnings.push(format!("{file}: these columns are all read as coins: {names}; leave out any other with --exclude or --keep"));
+            let advice = self.advice_or("; leave out any other with --exclude or --keep");
+            warnings.push(format!("{file}: these columns are all read as coins: {names}{advice}"));
         } else if !names.map(|name| numbered(name)).is_sorted() {
             warnings.push(format!("{file}: the coin columns are read from left to right, which is not the order of their numbers"));
         }
         Ok(())
     }
 
+    fn advice_or(&self, usual: &'static str) -> &str {
+        if self.taken_list.is_empty() { usual } else { &self.taken_list }
+    }
+
     /// Names the coin column in which `flaw` was found.
     pub fn blame(&self, column: usize, flaw: Flaw) -> Flaw {
         let name = self.names.get(column).map_or_else(|| column.to_string(), Clone::clone);
         let advice = match flaw.is_no_number {
-            true => {
-                "; if that holds no coins, name it with --id, --keep or --exclude, and if whole arrays, with --column"
-            }
+            true => self.advice_or(
+                "; if that holds no coins, name it with --id, --keep or --exclude, and if whole arrays, with --column",
+            ),
             false => "",
         };
-        flaw.and(format_args!(" (column {}){advice}", display::quoted(name.as_bytes())))
+        flaw.and(&format!(" (column {}){advice}", display::quoted(name.as_bytes())))
     }
 }
 

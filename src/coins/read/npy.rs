@@ -249,7 +249,7 @@ fn read_piece(
     let read_row = |row: usize, batch: &mut Batch| {
         push_items(&items[row * row_bytes..][..row_bytes], header, &mut batch.coin_buffer).map_err(|flaw| {
             let coins = piece.columns.start + batch.coin_buffer.open_len() as u64;
-            flaw.and(format_args!(" (after {coins} coins)"))
+            flaw.and(&format!(" (after {coins} coins)"))
         })
     };
     let done = batch.read_rows(holding, piece.rows.end - piece.rows.start, read_row)?;

@@ -63,6 +63,7 @@ pub(super) fn refuse_compressed_parquet(path: &Path) -> Result<()> {
 /// Where results and reports go, in input order.
 pub(super) trait Recipient: Send {
     /// Takes the results from `first_index` on. What may be done later, by any thread, is left in `chores`.
+    /// It has the rows even if it then fails for lack of memory.
     fn rows(&mut self, rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()>;
     fn report(&mut self, report: Report) -> Result<()>;
 }

@@ -102,16 +102,18 @@ impl GroupWriter {
     }
 
     fn write_waiting(&mut self) -> Result<()> {
-        let waiting = std::mem::take(&mut self.waiting);
-        let rows = || waiting.iter().flat_map(Rows::iter);
+        let rows = || self.waiting.iter().flat_map(Rows::iter);
         let (count, longest) = (rows().count(), rows().map(<[u8]>::len).max().unwrap_or(0));
         // A cell is copied into a batch, a page, a compressed page and the statistics.
-        let copied_bytes = ((BATCH_ROWS * longest) as u64).min(std::mem::take(&mut self.waiting_bytes));
+        let copied_bytes = ((BATCH_ROWS * longest) as u64).min(self.waiting_bytes);
         let working_bytes = (count * size_of::<&[u8]>() + 2 * longest) as u64 + 3 * copied_bytes;
         let _lease = self.cx.memory.lease(working_bytes, "a Parquet row group")?;
         self.lease
             .resize(self.lease.bytes() + FOOTER_BYTES * self.contents.len() as u64, "the Parquet footer")?;
-        self.write_group(&mut rows().collect::<Vec<_>>()).map_err(|error| parquet_error(&self.name, error))
+        let waiting = std::mem::take(&mut self.waiting);
+        self.waiting_bytes = 0;
+        let mut rows: Vec<_> = waiting.iter().flat_map(Rows::iter).collect();
+        self.write_group(&mut rows).map_err(|error| parquet_error(&self.name, error))
     }
 
     /// Writes the first cell of each of the `rows` as a column, then the second, and so on.

@@ -27,6 +27,14 @@ impl Rows {
         self.ends.push(self.bytes.len());
     }
 
+    pub fn remove_first(&mut self, count: usize) {
+        let Some(removed_bytes) = self.ends.drain(..count).next_back() else { return };
+        self.bytes.drain(..removed_bytes);
+        for end in &mut self.ends {
+            *end -= removed_bytes;
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }
@@ -39,7 +47,7 @@ impl Rows {
         self.ends.iter().scan(0, |start, &end| Some(&self.bytes[std::mem::replace(start, end)..end]))
     }
 
-    pub(super) fn memory_bytes(&self) -> u64 {
+    pub fn memory_bytes(&self) -> u64 {
         (self.bytes.len() + size_of_val(&self.ends[..])) as u64
     }
 

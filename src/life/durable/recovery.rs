@@ -197,7 +197,7 @@ impl InPlace {
                 file.write_at(new_header.offset_of_row(pass.slab.start) + at, rows)
             })?;
             let held = slab.end..journal.record_bytes().unwrap_or(slab.end);
-            drop(cx.memory.lease(held.end - held.start, "the interrupted pass")?);
+            cx.memory.check(held.end - held.start, "the interrupted pass")?;
             resumed = Some(BegunPass { held_rows: journal.read(held)?, pass });
         } else {
             let share;

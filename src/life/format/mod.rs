@@ -30,7 +30,7 @@ pub(crate) use crop::crop;
 use pbm::Checksums;
 use place::{CheckedOverrides, Found, Raster};
 use text::Text;
-pub(crate) use write::{bytes_needed, create, write_plane};
+pub(crate) use write::{bytes_needed, create, least_writer_bytes, write_plane};
 
 use super::{
     Edges, Rule, Size,

@@ -47,6 +47,11 @@ pub(crate) fn bytes_needed(format: Format, size: Size) -> Option<u64> {
     }
 }
 
+/// The memory that a writer of cells within `frame` takes beyond small buffers.
+pub(crate) fn least_writer_bytes(format: Format, frame: Rect) -> u64 {
+    if format == Format::Macrocell { macrocell::least_writer_bytes(frame) } else { 0 }
+}
+
 /// Starts writing a bounded board.
 pub(crate) fn create(output: Output, format: Format, meta: &Meta, size: Size, cx: &Context) -> Result<Sink> {
     if format.is_pattern() {

@@ -5,6 +5,7 @@ mod disk_space;
 mod drive;
 mod job;
 mod keeper;
+mod memory_need;
 mod observers;
 mod orders;
 mod period;

@@ -7,6 +7,7 @@ use super::{
     disk_space,
     drive::Drive,
     keeper::{Checkpointer, Keeper},
+    memory_need,
     observers::Observers,
     orders::{Destination, End, FrameOrders, Mode, Orders},
     resume,
@@ -24,6 +25,7 @@ use crate::{
         engine::{Condition, Engine},
         observe::{Earlier, Frames, Stats},
         outlet::Outlet,
+        topology::Topology,
     },
 };
 
@@ -88,6 +90,9 @@ pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Dri
 
 fn open_in_place(orders: &Orders, path: &Path, goal: Option<Goal>, cx: &Context) -> Result<Opened> {
     let board = InPlace::open(path, orders.input, goal, orders.tuning, cx)?;
+    if let Some(size) = board.size() {
+        foresee_board(orders, size, board.meta().topology, cx);
+    }
     let generation = board.meta().generation;
     let earlier = match board.goes_on {
         true => Earlier::KeepThrough(generation),
@@ -114,6 +119,11 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
         ));
     }
     check_shareable(&board, from, format, cx)?;
+    match board.cells {
+        Cells::Bounded(size, _) => foresee_board(orders, size, board.meta.topology, cx),
+        Cells::Plane(_) if output.is_some() => memory_need::foresee_plane(format, cx),
+        Cells::Plane(_) => {}
+    }
     let outlet = match output {
         Some(output) => Outlet::to(Output::create_for_team(output.path, cx)?, format),
         None => Outlet::nowhere(),
@@ -138,6 +148,9 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
         resume::verify(&mut simulation)?;
     }
     disk_space::check(output, format, &mut simulation, goal, cx)?;
+    if output.is_some() {
+        memory_need::check_writer(format, &mut simulation, cx)?;
+    }
 
     let first_generation = simulation.generation();
     let earlier = match checkpoints.as_ref().and_then(|checkpoints| checkpoints.saved) {
@@ -155,6 +168,13 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
         }))
     });
     Ok(Opened { simulation, goal, outlet, keeper, search, earlier, inherited_updates: 0.0 })
+}
+
+/// The need of frames is not known beforehand.
+fn foresee_board(orders: &Orders, size: Size, topology: Topology, cx: &Context) {
+    if orders.frames.is_none() {
+        memory_need::foresee_board(size, topology, orders.tuning.algorithm, cx);
+    }
 }
 
 fn goal_of(end: End, board: &Board) -> Result<u64> {

@@ -13,7 +13,11 @@ use crate::{
     context::Context,
     display,
     io::{DiskSpace, Spool},
-    life::cells::{Pattern, Run},
+    life::{
+        Rect,
+        board::Occupancy,
+        cells::{Pattern, Run},
+    },
     memory::Share,
 };
 
@@ -50,12 +54,19 @@ struct Loader<'a> {
     cx: &'a Context,
 }
 
+/// The most tiles that a pattern's live cells can lie in.
+pub(super) fn most_tiles_of(occupancy: Occupancy) -> u64 {
+    let tiles_across = |cells: u64| cells.div_ceil(SIDE as u64) + 1;
+    let in_box = |bounds: Rect| tiles_across(bounds.width).saturating_mul(tiles_across(bounds.height));
+    occupancy.bounds().map_or(0, in_box).min(occupancy.population)
+}
+
 pub(super) fn blocks_of(
     pattern: &dyn Pattern,
+    occupancy: Occupancy,
     store: &Arc<BlockStore>,
     cx: &Context,
 ) -> Result<Vec<Arc<Block>>> {
-    let occupancy = pattern.occupancy(cx)?;
     let Some(bounds) = occupancy.bounds() else { return Ok(vec![]) };
     let buffer_bytes = store.most_tiles * (Tiles::MOST_TILE_BYTES + SIDE * size_of::<Piece>());
     let _lease = cx.memory.lease(buffer_bytes as u64, "laying the pattern out in tiles")?;
@@ -99,10 +110,8 @@ impl Loader<'_> {
             self.cx.scratch.display()
         );
         DiskSpace::of_folder(&self.cx.scratch).check(&what, 0, beyond_memory)?;
-        self.cx
-            .memory
-            .lease((tiles / self.store.most_tiles as u64).saturating_mul(INDEX_BYTES), INDEX)
-            .map(drop)
+        let index_bytes = (tiles / self.store.most_tiles as u64).saturating_mul(INDEX_BYTES);
+        self.cx.memory.check(index_bytes, INDEX).map_err(|_| self.store.index_refusal(self.cx))
     }
 
     fn add(&mut self, run: Run) -> Result<()> {

@@ -54,8 +54,9 @@ impl Plane {
                 "the rule {rule} has B0, which would fill the infinite plane at once; choose a bounded board with --size"
             )));
         }
-        let store = BlockStore::new(cx);
-        let blocks = load::blocks_of(pattern, &store, cx)?;
+        let occupancy = pattern.occupancy(cx)?;
+        let store = BlockStore::new(load::most_tiles_of(occupancy), cx);
+        let blocks = load::blocks_of(pattern, occupancy, &store, cx)?;
         Ok(Self {
             rule,
             blocks,

@@ -1,7 +1,8 @@
 //! Where tiles live: in blocks that never change, held in memory while it lasts and in scratch beyond that.
 
 use std::{
-    ops::RangeInclusive,
+    collections::HashMap,
+    ops::{Range, RangeInclusive},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicU64, Ordering},
@@ -24,29 +25,36 @@ pub(super) const INDEX: &str = "the index of this pattern's tiles";
 /// What a worker needs for each tile that a block may have: see [`Band`](super::band::Band).
 pub(super) const WORK_BYTES_PER_TILE: u64 = 4 << 10;
 
+const MOST_BLOCK_TILES: u64 = 1024;
+
 /// What the blocks of a plane, and of its clones, have in common.
 pub(super) struct BlockStore {
     /// The most tiles in a block.
     pub most_tiles: usize,
+    /// The most tiles that the pattern can have had when it was loaded.
+    first_tiles: u64,
     held_bytes: AtomicU64,
     /// Since the allocator last gave its free pages back.
     freed_bytes: AtomicU64,
     scratch: Mutex<Scratch>,
 }
 
-/// A file of slots, each of which has room for any block. What a block leaves of its slot is a hole.
+/// A file of slots, whose sizes are powers of two. It has no holes: a file in many pieces can take a file system
+/// many seconds to free.
 #[derive(Default)]
 struct Scratch {
     file: Option<Arc<DiskFile>>,
     len_bytes: u64,
-    free_slots: Vec<u64>,
+    /// The offsets of free slots, by their size.
+    free_slots: HashMap<u64, Vec<u64>>,
 }
 
 impl BlockStore {
-    pub fn new(cx: &Context) -> Arc<Self> {
+    pub fn new(first_tiles: u64, cx: &Context) -> Arc<Self> {
         let worker_bytes = cx.memory.share(Share::TileWorker);
         Arc::new(Self {
-            most_tiles: (worker_bytes / WORK_BYTES_PER_TILE).clamp(8, 1024) as usize,
+            most_tiles: (worker_bytes / WORK_BYTES_PER_TILE).clamp(8, MOST_BLOCK_TILES) as usize,
+            first_tiles,
             held_bytes: 0.into(),
             freed_bytes: 0.into(),
             scratch: Mutex::default(),
@@ -92,12 +100,31 @@ impl BlockStore {
             Some(file) => file.clone(),
             None => scratch.file.insert(Arc::new(DiskFile::scratch(cx)?)).clone(),
         };
-        let slot = scratch.free_slots.pop().unwrap_or(scratch.len_bytes);
-        scratch.len_bytes = scratch.len_bytes.max(slot + (self.most_tiles * Tiles::MOST_TILE_BYTES) as u64);
+        let parts: [&[u8]; 2] = [bytemuck::cast_slice(&tiles.tiles), bytemuck::cast_slice(&tiles.rows)];
+        let used_bytes = (parts[0].len() + parts[1].len()) as u64;
+        let slot_bytes = used_bytes.next_power_of_two();
+        let mut padding = vec![];
+        let offset = scratch.free_slots.get_mut(&slot_bytes).and_then(Vec::pop).unwrap_or_else(|| {
+            padding.resize((slot_bytes - used_bytes) as usize, 0);
+            scratch.len_bytes += slot_bytes;
+            scratch.len_bytes - slot_bytes
+        });
         drop(scratch);
-        file.write_at(slot, bytemuck::cast_slice(&tiles.tiles))?;
-        file.write_at(slot + size_of_val(&tiles.tiles[..]) as u64, bytemuck::cast_slice(&tiles.rows))?;
-        Ok(Body::Spilled { file, slot, rows: tiles.rows.len() })
+        file.write_at(offset, parts[0])?;
+        file.write_at(offset + parts[0].len() as u64, parts[1])?;
+        file.write_at(offset + used_bytes, &padding)?;
+        Ok(Body::Spilled { file, slot: offset..offset + slot_bytes, rows: tiles.rows.len() })
+    }
+
+    /// The refusal of an index that has no room. A pass lists the tiles before and after it, and a pattern may
+    /// soon have tripled. In more memory blocks are larger, so the need grows only with the root of that.
+    pub fn index_refusal(&self, cx: &Context) -> Error {
+        let tiles = self.first_tiles.saturating_mul(6);
+        let index_bytes = (tiles / self.most_tiles as u64).saturating_mul(INDEX_BYTES);
+        let worker_bytes = self.most_tiles as u64 * WORK_BYTES_PER_TILE;
+        let balanced_bytes = (4.0 * index_bytes as f64 * worker_bytes as f64).sqrt() as u64;
+        let least_bytes = (tiles / MOST_BLOCK_TILES).saturating_mul(INDEX_BYTES);
+        cx.memory.refusal(balanced_bytes.max(least_bytes).max(4 * worker_bytes), INDEX)
     }
 }
 
@@ -117,7 +144,7 @@ pub(super) struct Block {
 
 enum Body {
     Held(Tiles),
-    Spilled { file: Arc<DiskFile>, slot: u64, rows: usize },
+    Spilled { file: Arc<DiskFile>, slot: Range<u64>, rows: usize },
 }
 
 impl Block {
@@ -125,10 +152,7 @@ impl Block {
         let near_the_end = near_the_end(tiles)?;
         let mut changed_keys = tiles.tiles.iter().filter(|tile| tile.changed_reach != 0).map(|tile| tile.key);
         let changed_keys = changed_keys.next().map(|first| first..=changed_keys.next_back().unwrap_or(first));
-        let mut lease = cx
-            .memory
-            .lease(INDEX_BYTES, INDEX)
-            .map_err(|_| Error::limit(format!("{INDEX} has outgrown the memory; raise --memory")))?;
+        let mut lease = cx.memory.lease(INDEX_BYTES, INDEX).map_err(|_| store.index_refusal(cx))?;
         let body = match store.hold(tiles.bytes(), &mut lease, cx) {
             true => Body::Held(tiles.clone()),
             false => store.spill(tiles, cx)?,
@@ -148,7 +172,9 @@ impl Drop for Block {
         self.store.note_freed(self.lease.bytes());
         match &self.body {
             Body::Held(tiles) => _ = self.store.held_bytes.fetch_sub(tiles.bytes(), Ordering::Relaxed),
-            Body::Spilled { slot, .. } => self.store.scratch().free_slots.push(*slot),
+            Body::Spilled { slot, .. } => {
+                self.store.scratch().free_slots.entry(slot.end - slot.start).or_default().push(slot.start);
+            }
         }
     }
 }
@@ -248,8 +274,8 @@ impl<'a> BlockReader<'a> {
                     let mut tiles = if full { self.fetched.remove(0).1 } else { Tiles::default() };
                     tiles.tiles.resize(block.tiles, Tile::default());
                     tiles.rows.resize(*rows, 0);
-                    let rows_at = slot + size_of_val(&tiles.tiles[..]) as u64;
-                    file.read_at(*slot, bytemuck::cast_slice_mut(&mut tiles.tiles))?;
+                    let rows_at = slot.start + size_of_val(&tiles.tiles[..]) as u64;
+                    file.read_at(slot.start, bytemuck::cast_slice_mut(&mut tiles.tiles))?;
                     file.read_at(rows_at, bytemuck::cast_slice_mut(&mut tiles.rows))?;
                     (index, tiles)
                 }

@@ -58,12 +58,20 @@ impl Tiles {
         let size = Size::new(self.size.width, (held.end - held.start) as u64);
         let row_bytes = size.row_bytes() as usize;
         let block_rows = self.plan.block_rows();
+        let least_blocks_a_thread = match self.plan.copying_threads() {
+            threads if threads < cx.threads => (size.height as usize).div_ceil(block_rows * threads),
+            _ => 1,
+        };
         let cells = &mut self.cells[..size.bytes() as usize];
         cx.pool.install(|| {
-            cells.par_chunks_mut(block_rows * row_bytes).enumerate().try_for_each(|(number, block)| {
-                cx.check()?;
-                source.read(held.start + (number * block_rows) as i64, block)
-            })
+            cells
+                .par_chunks_mut(block_rows * row_bytes)
+                .with_min_len(least_blocks_a_thread)
+                .enumerate()
+                .try_for_each(|(number, block)| {
+                    cx.check()?;
+                    source.read(held.start + (number * block_rows) as i64, block)
+                })
         })?;
 
         let own_rows = (rows.start as i64 - held.start) as usize..(rows.end as i64 - held.start) as usize;
@@ -89,8 +97,9 @@ impl Tiles {
             }
             Ok(survey.occupancy())
         };
-        let blocks =
-            cells[own_rows.start * row_bytes..own_rows.end * row_bytes].par_chunks(block_rows * row_bytes);
+        let blocks = cells[own_rows.start * row_bytes..own_rows.end * row_bytes]
+            .par_chunks(block_rows * row_bytes)
+            .with_min_len(least_blocks_a_thread);
         let merge = |mut all: Occupancy, part| {
             all.merge(part);
             Ok(all)

@@ -114,11 +114,16 @@ impl TilePlan {
         (BLOCK_BYTES / self.request.size.row_bytes()).clamp(1, self.slab_rows.div_ceil(8)) as usize
     }
 
+    /// The threads that read and write blocks. Where one row is larger than a usual block, they shrink with the workers.
+    pub(super) fn copying_threads(&self) -> usize {
+        if self.request.size.row_bytes() > BLOCK_BYTES { self.workers } else { self.request.threads }
+    }
+
     pub fn memory_bytes(&self) -> u64 {
-        let Request { size, ends, threads, .. } = self.request;
+        let Request { size, ends, .. } = self.request;
         let field = self.field();
-        // Each thread maps a block of a file, and surveys it in one row.
-        let blocks_rows = (threads * (self.block_rows() + 1)) as u64;
+        // Each copying thread maps a block of a file, and surveys it in one row.
+        let blocks_rows = (self.copying_threads() * (self.block_rows() + 1)) as u64;
         let ends_rows = ends.slab_buffers() * self.slab_rows + ends.carried_rows(self.depth);
         (field.size.height + blocks_rows + ends_rows) * size.row_bytes() + field.memory_bytes()
     }

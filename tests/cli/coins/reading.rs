@@ -112,6 +112,9 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         ("", "PK\x03\x04", ".xlsx"),
         ("--from judge", "3\n1 2\n", "the count is 3"),
         ("--exclude targt", "c0,target\n1,2", "no column \"targt\""),
+        ("--keep coins", "id,coins\na,\"[1, 2]\"", "\"coins\" are not read as coins, because of --keep"),
+        ("--keep coins", "name,coins\na,\"[1, 2]\"", "\"coins\" are not read as coins, because of --keep"),
+        ("--id coins", "{\"name\":\"a\",\"coins\":[1]}", "\"coins\" are not read as coins, because of --id"),
         ("--keep name", "[1, 2]", "no named columns"),
         ("two-lists.parquet", "", "\"coins\", \"text\"; say which holds the coins with --column"),
         ("--from csv padded.npy", "", "binary"),
@@ -144,6 +147,21 @@ fn binary_files_come_through_pipes_and_are_refused_when_cut() {
             solve("", &bytes[..len]).assert_first_error(1, "cut short");
         }
     }
+}
+
+#[test]
+fn damaged_parquet_never_shows_a_panic() {
+    let sound = fs::read(format!("{CASES}/wide.parquet")).unwrap();
+    let mut caught_panics = 0;
+    // These bytes are in pages and their headers.
+    for at in 100..300 {
+        let mut bytes = sound.clone();
+        bytes[at] = 0;
+        let ran = solve("", bytes);
+        assert!(matches!(ran.status, Some(0 | 1)) && !ran.stderr.contains("panicked"), "{at}: {ran:?}");
+        caught_panics += usize::from(ran.stderr.contains("contradicts itself"));
+    }
+    assert!(caught_panics > 0);
 }
 
 #[test]

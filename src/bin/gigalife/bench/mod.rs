@@ -14,7 +14,7 @@ use anyhow::Context;
 use gigalife::{Kernel, Resources};
 use serde::Serialize;
 
-use crate::{console::Console, machine::MachineFlags, pace::short, values};
+use crate::{console::Console, machine::MachineFlags, pace::short, patient::Patient, values};
 
 /// Measure this machine's throughput, for boards and coins
 #[derive(clap::Args)]
@@ -92,7 +92,10 @@ impl Bench {
 
     fn print(&self, [job, variant, threads, rate, unit, workload]: [&str; 6]) -> io::Result<()> {
         if self.prints {
-            writeln!(io::stdout(), "{job:<15} {variant:<10} {threads:>7} {rate:>9} {unit:<16} {workload}")?;
+            writeln!(
+                Patient(io::stdout()),
+                "{job:<15} {variant:<10} {threads:>7} {rate:>9} {unit:<16} {workload}"
+            )?;
         }
         Ok(())
     }
@@ -118,7 +121,7 @@ impl Flags {
         coins::measure(&mut bench)?;
         if self.json {
             let all = serde_json::json!({ "version": env!("CARGO_PKG_VERSION"), "verified": true, "results": bench.rows });
-            writeln!(io::stdout(), "{all}")?;
+            writeln!(Patient(io::stdout()), "{all}")?;
         }
         Ok(())
     }

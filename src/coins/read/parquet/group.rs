@@ -71,7 +71,6 @@ impl<'a> Group<'a> {
     pub fn open(file: &'a Parquet, index: usize, setup: &'a JobSetup<'a>) -> Result<Self> {
         let group = file.metadata.row_group(index);
         let rows_left = u64::try_from(group.num_rows())?;
-        let PageFile { file: disk_file, start, name, .. } = &file.page_file;
         let mut readers = vec![];
         let mut lists = None;
         for leaf in file.leaves.iter().filter(|_| rows_left > 0) {
@@ -81,8 +80,7 @@ impl<'a> Group<'a> {
             if chunk.compressed_size() < 0 || offset < 0 {
                 return Err(ParquetError::General("a column has a negative offset or size".into()));
             }
-            let own = PageFile::new(disk_file.clone(), *start, name, file.leaves.len(), &setup.cx.memory);
-            let own = Arc::new(own.map_err(external)?);
+            let own = Arc::new(file.page_file.for_column(file.leaves.len(), chunk.compression()));
             let pages = SerializedPageReader::new(own, chunk, rows_left as usize, None)?;
             let column = chunk.column_descr_ptr();
             if !leaf.is_list() {

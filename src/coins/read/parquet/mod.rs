@@ -3,21 +3,17 @@
 //! Where several row groups fit in memory, each worker decodes its own. Otherwise one group at a time is
 //! decoded in sequence, and the workers solve its slices.
 
+mod decode;
 mod group;
 mod pages;
 mod values;
 
-use std::{
-    ops::ControlFlow,
-    panic::{AssertUnwindSafe, catch_unwind},
-};
+use std::ops::ControlFlow;
 
-use parquet::{
-    errors::ParquetError,
-    file::metadata::{ParquetMetaData, ParquetMetaDataReader},
-};
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 
 use self::{
+    decode::decode,
     group::{Group, RowCursor, Slice},
     pages::PageFile,
     values::Meaning,
@@ -32,7 +28,7 @@ use crate::{
         Solve,
         batch::{Batch, Done},
         collect::Collector,
-        pipeline::{self, PIECES_PER_WORKER},
+        pipeline::{self, Chore, PIECES_PER_WORKER},
         setup::JobSetup,
         sizes::workers_within,
     },
@@ -40,10 +36,13 @@ use crate::{
     display,
     io::Input,
     memory::Lease,
+    platform,
 };
 
 /// The most that a byte of the footer grows to once it is decoded.
 const FOOTER_FACTOR: u64 = 12;
+/// The library's code is more than the budget allows for the program.
+const LIBRARY_BYTES: u64 = 512 << 10;
 /// A generous size for a row's result.
 const RESULT_BYTES: u64 = 96;
 
@@ -72,41 +71,27 @@ impl Leaf {
     }
 }
 
-/// Runs the library on the file called `name`. Some damage makes it panic, which must not end the process.
-fn decode<T>(name: &str, run: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
-    let cause = match catch_unwind(AssertUnwindSafe(run)) {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(ParquetError::External(cause))) => {
-            let inner = cause.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref);
-            match cause.downcast_ref::<Error>().or_else(|| inner?.downcast_ref()) {
-                Some(ours) => return Err(ours.clone()),
-                None => cause.to_string(),
-            }
-        }
-        Ok(Err(other)) => other.to_string(),
-        Err(_) => "its data contradicts itself".into(),
-    };
-    Err(Error::input(format!(
-        "{name} is cut short, damaged, or no Parquet file that can be read: {}",
-        cause.escape_debug()
-    )))
-}
-
 impl Parquet {
     pub fn open(input: Input, job: &Solve, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
         let name = input.name().to_owned();
         let (file, start) = input.into_file(cx)?;
-        let page_file = PageFile::new(file, start, &name, 1, &cx.memory)?;
+        let page_file = PageFile::new(file, start, &name, &cx.memory)?;
         let mut footer_bytes = [0; 4];
         if let Some(offset) = page_file.len_bytes.checked_sub(8) {
             page_file.file.read_at(start + offset, &mut footer_bytes)?;
         }
         let footer_bytes =
             Some(u32::from_le_bytes(footer_bytes).into()).filter(|&bytes| bytes < page_file.len_bytes);
-        let mut lease =
-            cx.memory.lease(FOOTER_FACTOR * footer_bytes.unwrap_or(0), &format!("the footer of {name}"))?;
+        let mut lease = cx
+            .memory
+            .lease(
+                LIBRARY_BYTES + FOOTER_FACTOR * footer_bytes.unwrap_or(0),
+                &format!("the footer of {name}"),
+            )?
+            .fixed();
         let metadata = decode(&name, || ParquetMetaDataReader::new().parse_and_finish(&page_file))?;
-        lease.resize(lease.bytes().min(metadata.memory_size() as u64), "")?;
+        // The footer is many small allocations, which each take more than their size.
+        lease.resize(lease.bytes().min(LIBRARY_BYTES + metadata.memory_size() as u64 * 3 / 2), "")?;
 
         let roles = Roles::assign(columns_of(&metadata, job), &name, job, warnings)?;
         if metadata.file_metadata().num_rows() > 0 {
@@ -138,13 +123,14 @@ impl Parquet {
         Ok(Self { page_file, metadata, roles, leaves, _lease: lease })
     }
 
-    /// The most that a worker holds for any one row group, whatever its pages are like.
+    /// What a worker holds for any one row group, unless a dictionary makes its fields far longer than they are stored.
     fn group_bytes(&self, setup: &JobSetup) -> u64 {
         let needs = self.metadata.row_groups().iter().map(|group| {
             let chunks = self.leaves.iter().filter_map(|leaf| Some((leaf, group.columns().get(leaf.index)?)));
             let (mut pages, mut results) = (0.0, group.num_rows() as f64 * RESULT_BYTES as f64);
             for (leaf, chunk) in chunks {
                 pages += 2.0 * chunk.uncompressed_size() as f64 + chunk.compressed_size() as f64;
+                pages += pages::reader_bytes(chunk.compression()) as f64;
                 results += match leaf.role {
                     Role::Field(_) => chunk.uncompressed_size() as f64 + 32.0 * chunk.num_values() as f64,
                     // The stretches of a long list wait with the results, and may not have shrunk.
@@ -160,44 +146,63 @@ impl Parquet {
     }
 
     pub fn read(self, collector: &mut Collector) -> Result<()> {
+        let first_left = self.read_side_by_side(collector)?;
+        if collector.failure.is_some() { Ok(()) } else { self.read_in_sequence(first_left, collector) }
+    }
+
+    /// Has each worker read whole row groups, for as long as several fit in memory. Returns the first that is left.
+    fn read_side_by_side(&self, collector: &mut Collector) -> Result<usize> {
         let setup = collector.setup;
-        let name = &self.page_file.name;
         let groups = self.metadata.num_row_groups();
-        let all_rows = self.metadata.file_metadata().num_rows().max(1) as f64;
-        let mut take = |done: Done, chores: &mut _| {
-            let share = (collector.places + done.places) as f64 / all_rows;
-            let stored_bytes = (share * self.page_file.len_bytes as f64) as u64;
-            collector.take(Done { stored_bytes, ..done }, chores)
-        };
-        let open = |index| decode(name, || Group::open(&self, index, setup));
-        let mut indexes = 0..groups;
-        let file = &self;
-        let workers = workers_within(
-            setup.cx.memory.available(),
-            self.group_bytes(setup),
-            groups.min(setup.sizes.workers),
-        );
-        if workers > 1 {
-            let new_worker = || {
-                let mut batch = Batch::new(setup);
-                move |index| {
-                    let (mut group, mut all) = (open(index)?, vec![]);
-                    while let Some(slice) = setup.cx.check().and_then(|()| decode(name, || group.next()))? {
-                        all.push(file.read_slice(&slice, &mut batch)?);
-                    }
-                    Ok(all)
-                }
-            };
-            let take_all = |all: Vec<Done>, chores: &mut _| {
-                for done in all {
-                    if take(done, chores)?.is_break() {
-                        return Ok(ControlFlow::Break(()));
-                    }
-                }
-                Ok(ControlFlow::Continue(()))
-            };
-            return pipeline::run(workers, setup.cx, || Ok(indexes.next()), new_worker, take_all);
+        let free_bytes = setup.cx.memory.available();
+        let workers = workers_within(free_bytes, self.group_bytes(setup), groups.min(setup.sizes.workers));
+        if workers == 1 {
+            return Ok(0);
         }
+        let most_result_bytes = free_bytes / (workers * PIECES_PER_WORKER) as u64;
+        let new_worker = || {
+            let mut batch = Batch::new(setup);
+            move |index| self.read_group(index, most_result_bytes, &mut batch)
+        };
+        let mut taken_groups = 0;
+        let take_all = |all: Option<Vec<Done>>, chores: &mut _| {
+            let Some(all) = all else { return Ok(ControlFlow::Break(())) };
+            taken_groups += 1;
+            for done in all {
+                if self.hand_over(done, collector, chores)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        };
+        let mut indexes = 0..groups;
+        pipeline::run(workers, setup.cx, || Ok(indexes.next()), new_worker, take_all)?;
+        platform::release_free_pages();
+        Ok(taken_groups)
+    }
+
+    /// The results of a row group, unless they take more than `most_bytes`.
+    fn read_group(&self, index: usize, most_bytes: u64, batch: &mut Batch) -> Result<Option<Vec<Done>>> {
+        let (name, setup) = (&self.page_file.name, batch.setup);
+        let mut group = decode(name, || Group::open(self, index, setup))?;
+        let mut all = vec![];
+        let mut held_bytes = 0;
+        while let Some(slice) = decode(name, || group.next())? {
+            setup.cx.check()?;
+            let done = self.read_slice(&slice, batch)?;
+            held_bytes += done.memory_bytes();
+            if held_bytes > most_bytes {
+                return Ok(None);
+            }
+            all.push(done);
+        }
+        Ok(Some(all))
+    }
+
+    /// Decodes the row groups from `first` on one at a time, and has the workers solve their slices.
+    fn read_in_sequence(&self, first: usize, collector: &mut Collector) -> Result<()> {
+        let (name, setup) = (&self.page_file.name, collector.setup);
+        let mut indexes = first..self.metadata.num_row_groups();
         let mut group: Option<Group> = None;
         let next_slice = || loop {
             if let Some(slice) = group.as_mut().map_or(Ok(None), |group| decode(name, || group.next()))? {
@@ -205,13 +210,26 @@ impl Parquet {
             }
             group = None;
             let Some(index) = indexes.next() else { return Ok(None) };
-            group = Some(open(index)?);
+            group = Some(decode(name, || Group::open(self, index, setup))?);
         };
         let new_worker = || {
             let mut batch = Batch::new(setup);
-            move |slice| file.read_slice(&slice, &mut batch)
+            move |slice| self.read_slice(&slice, &mut batch)
         };
+        let take = |done, chores: &mut _| self.hand_over(done, collector, chores);
         pipeline::run(setup.sizes.workers, setup.cx, next_slice, new_worker, take)
+    }
+
+    fn hand_over(
+        &self,
+        done: Done,
+        collector: &mut Collector,
+        chores: &mut Vec<Chore>,
+    ) -> Result<ControlFlow<()>> {
+        let all_rows = self.metadata.file_metadata().num_rows().max(1);
+        let share = (collector.places + done.places) as f64 / all_rows as f64;
+        let stored_bytes = (share * self.page_file.len_bytes as f64) as u64;
+        collector.take(Done { stored_bytes, ..done }, chores)
     }
 
     fn read_slice(&self, slice: &Slice, batch: &mut Batch) -> Result<Done> {

@@ -11,7 +11,7 @@ use std::{
 
 use bytes::Bytes;
 use parquet::{
-    basic::Encoding,
+    basic::{Compression, Encoding},
     column::page::{Page, PageMetadata, PageReader},
     errors::{ParquetError, Result},
     file::reader::{ChunkReader, Length},
@@ -23,8 +23,15 @@ use crate::{
     memory::{Budget, Lease},
 };
 
-/// A decompressor's own memory.
-const CODEC_BYTES: u64 = 16 << 10;
+/// A column reader's own memory, with its decompressor. That of gzip is freed after each page, but the allocator
+/// then cuts it up, and cannot use it for the next column.
+pub(super) fn reader_bytes(compression: Compression) -> u64 {
+    match compression {
+        Compression::GZIP(_) => 64 << 10,
+        Compression::ZSTD(_) => 32 << 10,
+        _ => 16 << 10,
+    }
+}
 
 /// A Parquet file, for the library to read one column of. Its largest page so far is leased.
 #[derive(Clone)]
@@ -35,22 +42,24 @@ pub(super) struct PageFile {
     pub len_bytes: u64,
     /// How many columns are read together. A refusal must allow for all of them.
     columns: usize,
+    reader_bytes: u64,
     /// The lease, and the part of it that is for the dictionary.
     lease: Arc<Mutex<(Lease, u64)>>,
     memory: Budget,
 }
 
 impl PageFile {
-    pub fn new(
-        file: Arc<DiskFile>,
-        start: u64,
-        name: &str,
-        columns: usize,
-        memory: &Budget,
-    ) -> crate::Result<Self> {
+    pub fn new(file: Arc<DiskFile>, start: u64, name: &str, memory: &Budget) -> crate::Result<Self> {
         let len_bytes = file.len()? - start;
-        let lease = Arc::new(Mutex::new((memory.empty_lease(), 0)));
-        Ok(Self { name: name.to_owned(), file, start, len_bytes, columns, lease, memory: memory.clone() })
+        let lease = Arc::new(Mutex::new((memory.empty_lease().fixed(), 0)));
+        let memory = memory.clone();
+        Ok(Self { name: name.to_owned(), file, start, len_bytes, columns: 1, reader_bytes: 0, lease, memory })
+    }
+
+    /// The same file with a lease of its own, for one of so many `columns`.
+    pub fn for_column(&self, columns: usize, compression: Compression) -> Self {
+        let lease = Arc::new(Mutex::new((self.memory.empty_lease().fixed(), 0)));
+        Self { columns, reader_bytes: reader_bytes(compression), lease, ..self.clone() }
     }
 
     /// Leases for the page that `header` starts. Its first three fields are its type and its two sizes.
@@ -69,11 +78,11 @@ impl PageFile {
             *dictionary = 2 * plain;
         }
         // The page before is still there while this one is decompressed.
-        let bytes = (*dictionary + 2 * plain + compressed + CODEC_BYTES).max(lease.bytes());
+        let bytes = (*dictionary + 2 * plain + compressed + self.reader_bytes).max(lease.bytes());
         lease.resize(bytes, "").map_err(|_| {
             let all_bytes = bytes.saturating_mul(self.columns as u64);
             let what = format!("a Parquet page for each column read from {}", self.name);
-            self.memory.refusal(all_bytes.saturating_add(all_bytes / 4), &what)
+            self.memory.refusal(all_bytes.saturating_add(all_bytes / 4), &what).wanting(Some(bytes))
         })
     }
 }

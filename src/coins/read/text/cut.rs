@@ -9,6 +9,8 @@
 //! {"id":"a","coins":[0,6],"x":1}     the last stretch, with the record's fields
 //! ```
 
+use std::io::BufRead;
+
 use super::{
     dialect::Dialect,
     frame::{self, Extent, Frame, Framer},
@@ -28,6 +30,14 @@ use crate::{
 
 /// Larger buffers would come fresh from the kernel each time, and fault on every page.
 const MOST_PIECE_BYTES: usize = 192 << 10;
+
+/// A record that is refused is measured up to this length.
+const MOST_MEASURED_BYTES: u64 = 1 << 30;
+
+/// The most that is leased for a record of this length, whose buffer grows by quarters.
+pub(super) fn record_memory_bytes(record_bytes: u64) -> u64 {
+    WORKING_FACTOR * (record_bytes + record_bytes / 4)
+}
 
 pub(super) struct TextPiece {
     pub text: Vec<u8>,
@@ -99,18 +109,35 @@ impl<'a> Cutter<'a> {
                     )));
                 }
                 true => return Ok(None),
-                false => wanted *= 2,
+                false => wanted += wanted / 4,
             }
             drop(lease.take());
-            let what = &format!(
-                "this record is longer than {}, or a quote or bracket in it never closes; reading on",
-                crate::display::size(self.buffer.len() as u64)
-            );
-            match self.setup.cx.memory.lease(WORKING_FACTOR * wanted as u64, what) {
+            match self.setup.cx.memory.lease(WORKING_FACTOR * wanted as u64, "") {
                 Ok(more) => lease = Some(more),
-                Err(error) => return Ok(Some(Cut::Refusal(Fault::refusal(0, error)?))),
+                Err(_) => return Ok(Some(Cut::Refusal(self.refusal(wanted as u64)?))),
             }
         }
+    }
+
+    /// Refuses the record in the buffer, which could not grow to `wanted` bytes. It first reads on to the end of the
+    /// line, so that it can name a size that holds the record.
+    fn refusal(&mut self, wanted: u64) -> Result<Fault> {
+        let mut record_bytes = self.buffer.len() as u64;
+        while record_bytes < MOST_MEASURED_BYTES {
+            let bytes = self.input.fill()?;
+            let len = memchr::memchr(b'\n', bytes).unwrap_or(bytes.len());
+            if len == 0 {
+                break;
+            }
+            self.input.consume(len);
+            record_bytes += len as u64;
+        }
+        let what = &format!(
+            "this record has {} or more, or a quote or bracket in it never closes; reading on",
+            crate::display::size(record_bytes)
+        );
+        let error = self.setup.cx.memory.refusal(record_memory_bytes(record_bytes.max(wanted)), what);
+        Fault::refusal(0, error.wanting(Some(WORKING_FACTOR * record_bytes)))
     }
 
     fn piece(&self, text: Vec<u8>, holding: Holding) -> TextPiece {

@@ -76,7 +76,7 @@ impl TextFile {
         };
         let stored = input.file().cloned().zip(text_start);
         let mut input = input.into_text()?;
-        let (mut len, mut lease) = (SAMPLE_BYTES, cx.memory.empty_lease());
+        let (mut len, mut lease) = (SAMPLE_BYTES, cx.memory.empty_lease().fixed());
         let (dialect, start, lines_before, is_document) = loop {
             let text = input.peek(len + 1)?;
             let (text, is_whole) = (&text[..text.len().min(len)], text.len() <= len);
@@ -88,7 +88,12 @@ impl TextFile {
                 lease.resize(len as u64, &what)?;
                 continue;
             }
-            lease.resize(lease.bytes() + sample.column_bytes(), &what)?;
+            let header_bytes = lease.bytes() + sample.column_bytes();
+            // The rows under a wide header are about as long as it is.
+            let row_bytes = sample.lines().next().map_or(0, |(_, line)| line.len() as u64);
+            if lease.resize(header_bytes, &what).is_err() {
+                return Err(cx.memory.refusal(header_bytes + cut::record_memory_bytes(row_bytes), &what));
+            }
             let (dialect, start) = sample.sniff(warnings)?;
             let is_document =
                 matches!(dialect.shape, Shape::Json(_)) && frame::opens_outer_list(text.trim_ascii_start());

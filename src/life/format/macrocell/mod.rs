@@ -4,7 +4,8 @@
 //! north-east, south-west, south-east. The root's south-east quarter starts at (0, 1).
 
 mod read;
+mod strip;
 mod write;
 
 pub(super) use read::read;
-pub(super) use write::Writer;
+pub(super) use write::{Writer, least_writer_bytes};

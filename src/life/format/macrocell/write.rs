@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, io::Write};
 
+use super::strip::{NODE_BYTES, Strip};
 use crate::{
     Error, Result,
     context::Context,
@@ -14,7 +15,7 @@ use crate::{
         rule::Suffix,
         runs::RunWriter,
     },
-    memory::Lease,
+    memory::{Lease, Share},
 };
 
 /// Once this many nodes are known they are forgotten, and written again if they recur. The number is fixed
@@ -22,32 +23,57 @@ use crate::{
 const MOST_KNOWN: usize = 7 << 14;
 /// A known node's share of a table that is 7/8 full.
 const KNOWN_BYTES: usize = 24;
-const LEAST_PIECES: usize = 1024;
+const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
+/// A strip holds at least so many nodes in memory, if it has them.
+const LEAST_HELD_NODES: u64 = 128;
 
-/// A column of nodes, and a node's number or a leaf's cells.
-type Placed = (u64, u64);
+/// The tree around a frame.
+struct TreeShape {
+    root_level: u32,
+    leaves_across: u64,
+    most_known: usize,
+}
 
-/// Nodes of one level that lie side by side. Rows and columns count nodes, from the root's corner.
-#[derive(Default)]
-struct Strip {
-    row: u64,
-    nodes: Vec<Placed>,
+impl TreeShape {
+    fn around(frame: Rect) -> Self {
+        let (left, top) = (i128::from(frame.x), i128::from(frame.y) - 1);
+        let reach = (-left).max(-top).max(left + i128::from(frame.width)).max(top + i128::from(frame.height));
+        // Golly takes no leaf as the root.
+        let root_level =
+            (LEAF_LEVEL + 1..MOST_LEVEL).find(|level| reach <= 1 << (level - 1)).unwrap_or(MOST_LEVEL);
+        let leaves_across = frame.width / 8 + 2;
+        let leaves = leaves_across.saturating_mul(frame.height / 8 + 2);
+        let most_known = leaves.saturating_mul(2).saturating_add(4 * u64::from(MOST_LEVEL));
+        Self { root_level, leaves_across, most_known: most_known.min(MOST_KNOWN as u64) as usize }
+    }
+
+    fn strips(&self) -> u64 {
+        LEAF_SIDE as u64 + 2 * u64::from(self.root_level - LEAF_LEVEL + 1)
+    }
+
+    /// The writer's memory, if each strip may hold `held_nodes`.
+    fn memory_bytes(&self, held_nodes: u64) -> u64 {
+        let table_bytes = (2 * self.most_known).min(MOST_KNOWN) * KNOWN_BYTES;
+        table_bytes as u64 + self.strips() * held_nodes.min(self.leaves_across) * NODE_BYTES
+    }
+}
+
+pub(crate) fn least_writer_bytes(frame: Rect) -> u64 {
+    TreeShape::around(frame).memory_bytes(LEAST_HELD_NODES)
 }
 
 pub(crate) struct Writer {
     output: Output,
     root_level: u32,
-    /// The rows of cells, in pieces of leaves, of the strip of leaves being read.
-    pieces: Strip,
-    /// By level: a strip that waits for the one below it.
-    waiting: Vec<Strip>,
+    /// The row of leaves that is being read, counted from the root's corner, and each of its rows of cells.
+    leaf_row: u64,
+    cell_rows: [Strip; LEAF_SIDE],
+    /// For each level from the leaves up, the upper and the lower strip of the next strip above.
+    halves: Vec<[Strip; 2]>,
     /// Numbers by quarters. A leaf's key is its cells and a mark.
     known: HashMap<[u32; 4], u32>,
-    table_bytes: usize,
     written: u32,
-    /// The room for `pieces`, which are merged when they fill it.
-    most_pieces: usize,
-    lease: Lease,
+    _lease: Lease,
     cx: Context,
 }
 
@@ -57,62 +83,22 @@ impl Writer {
         let version = env!("CARGO_PKG_VERSION");
         let head = format!("[M2] (gigalife {version})\n#R {}{suffix}\n#G {}\n", meta.rule, meta.generation);
         output.put(head.as_bytes())?;
-        let (left, top) = (i128::from(frame.x), i128::from(frame.y) - 1);
-        let reach = (-left).max(-top).max(left + i128::from(frame.width)).max(top + i128::from(frame.height));
-        // Golly takes no leaf as the root.
-        let root_level =
-            (LEAF_LEVEL + 1..MOST_LEVEL).find(|level| reach <= 1 << (level - 1)).unwrap_or(MOST_LEVEL);
-        let leaves = (frame.width / 8 + 2).saturating_mul(frame.height / 8 + 2);
-        let most_known =
-            leaves.saturating_mul(2).saturating_add(4 * u64::from(MOST_LEVEL)).min(MOST_KNOWN as u64);
-        let table_bytes = (2 * most_known as usize).min(MOST_KNOWN) * KNOWN_BYTES;
-        // A bounded board's engine takes all the memory that is left, so its strips are leased now.
-        let strip_nodes = suffix.size.map_or(0, |size| 8 * (size.width / 8 + 2) + 4 * u64::from(MOST_LEVEL));
-        let strip_bytes = (strip_nodes + LEAST_PIECES as u64) * size_of::<Placed>() as u64;
+        let shape = TreeShape::around(frame);
+        let spare_bytes = cx.memory.available().saturating_sub(shape.memory_bytes(0));
+        let strips_bytes = cx.memory.share(Share::Strips).min(spare_bytes / 2);
+        let held_nodes = (strips_bytes / shape.strips() / NODE_BYTES).max(LEAST_HELD_NODES);
+        let new_strip = |_| Strip::new(held_nodes as usize);
         Ok(Self {
-            lease: cx.memory.lease(table_bytes as u64 + strip_bytes, NODES)?,
+            _lease: cx.memory.lease(shape.memory_bytes(held_nodes), NODES)?.fixed(),
             output,
-            root_level,
-            pieces: Strip::default(),
-            waiting: (0..=root_level).map(|_| Strip::default()).collect(),
-            known: HashMap::with_capacity(most_known as usize),
-            table_bytes,
+            root_level: shape.root_level,
+            leaf_row: 0,
+            cell_rows: std::array::from_fn(new_strip),
+            halves: (LEAF_LEVEL..=shape.root_level).map(|_| std::array::from_fn(new_strip)).collect(),
+            known: HashMap::with_capacity(shape.most_known),
             written: 0,
-            most_pieces: LEAST_PIECES,
             cx: cx.clone(),
         })
-    }
-
-    /// Leases for all that is held, and for `more` nodes with their parents.
-    fn make_room(&mut self, more: usize) -> Result<()> {
-        let waiting: usize = self.waiting.iter().map(|strip| strip.nodes.len()).sum();
-        let bytes = self.table_bytes + (self.most_pieces + waiting + 2 * more) * size_of::<Placed>();
-        self.lease.resize(self.lease.bytes().max(bytes as u64), NODES)
-    }
-
-    /// Leaves one piece for each leaf, from left to right.
-    fn merge_pieces(&mut self) {
-        self.pieces.nodes.sort_unstable_by_key(|&(column, _)| column);
-        self.pieces.nodes.dedup_by(|next, kept| {
-            kept.1 |= if next.0 == kept.0 { next.1 } else { 0 };
-            next.0 == kept.0
-        });
-    }
-
-    fn add_piece(&mut self, column: u64, cells: u64) -> Result<()> {
-        match self.pieces.nodes.last_mut() {
-            Some(last) if last.0 == column => last.1 |= cells,
-            _ => {
-                if self.pieces.nodes.len() == self.most_pieces {
-                    self.cx.check()?;
-                    self.merge_pieces();
-                    self.most_pieces = self.most_pieces.max(2 * self.pieces.nodes.len());
-                    self.make_room(0)?;
-                }
-                self.pieces.nodes.push((column, cells));
-            }
-        }
-        Ok(())
     }
 
     /// The number of the node with this key, which `write` writes if it is new.
@@ -138,47 +124,55 @@ impl Writer {
     /// Ends the strip of leaves, and every strip above it that does not reach down to the leaves of `next_row`.
     fn end_strips(&mut self, next_row: Option<u64>) -> Result<()> {
         self.cx.check()?;
-        self.merge_pieces();
-        let mut strip = std::mem::take(&mut self.pieces);
-        for (_, node) in &mut strip.nodes {
-            let cells = *node;
-            *node =
-                self.number([cells as u32, (cells >> 32) as u32, u32::MAX, 0], |out| write_leaf(out, cells))?;
-        }
-        for level in LEAF_LEVEL..self.root_level {
-            if next_row.is_some_and(|row| row >> (level - LEAF_LEVEL) >> 1 == strip.row >> 1) {
-                self.waiting[level as usize] = strip;
+        self.make_leaves()?;
+        for height in 1..=self.root_level - LEAF_LEVEL {
+            if next_row.is_some_and(|row| row >> height == self.leaf_row >> height) {
                 break;
             }
-            let other = std::mem::take(&mut self.waiting[level as usize]);
-            if other.nodes.len() + strip.nodes.len() > 64 {
-                self.make_room(other.nodes.len() + strip.nodes.len())?;
-            }
-            let halves = if strip.row.is_multiple_of(2) {
-                [&strip.nodes[..], &[]]
-            } else {
-                [&other.nodes[..], &strip.nodes]
-            };
-            strip = Strip { row: strip.row >> 1, nodes: self.join(level + 1, halves)? };
+            self.join_halves(height)?;
         }
         Ok(())
     }
 
-    /// The nodes of `level` that an upper and a lower strip make.
-    fn join(&mut self, level: u32, mut halves: [&[Placed]; 2]) -> Result<Vec<Placed>> {
-        let mut nodes = vec![];
-        while let Some(column) = halves.iter().filter_map(|half| Some(half.first()?.0 >> 1)).min() {
+    /// Adds a node to the strip that is being made `height` levels above the leaves.
+    fn place(&mut self, height: u32, column: u64, id: u64) -> Result<()> {
+        let half = (self.leaf_row >> height) % 2;
+        self.halves[height as usize][half as usize].add(column, id, &self.cx)
+    }
+
+    fn make_leaves(&mut self) -> Result<()> {
+        for row in &mut self.cell_rows {
+            row.rewind(&self.cx)?;
+        }
+        while let Some(column) = self.cell_rows.iter().filter_map(Strip::next_column).min() {
+            let mut cells = 0;
+            for row in &mut self.cell_rows {
+                cells |= row.take(column)?;
+            }
+            let key = [cells as u32, (cells >> 32) as u32, u32::MAX, 0];
+            let id = self.number(key, |out| write_leaf(out, cells))?;
+            self.place(0, column, id)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the strip that is `height` levels above the leaves, from the two below it.
+    fn join_halves(&mut self, height: u32) -> Result<()> {
+        let (below, level) = (height as usize - 1, LEAF_LEVEL + height);
+        for half in &mut self.halves[below] {
+            half.rewind(&self.cx)?;
+        }
+        while let Some(first) = self.halves[below].iter().filter_map(Strip::next_column).min() {
+            let column = first / 2;
             let mut quarters = [0; 4];
-            for (half, pair) in halves.iter_mut().zip(quarters.chunks_mut(2)) {
-                while let Some(&(at, id)) = half.first().filter(|(at, _)| at >> 1 == column) {
-                    pair[at as usize % 2] = id as u32;
-                    *half = &half[1..];
-                }
+            for (index, quarter) in quarters.iter_mut().enumerate() {
+                *quarter = self.halves[below][index / 2].take(2 * column + index as u64 % 2)? as u32;
             }
             let [a, b, c, d] = quarters;
-            nodes.push((column, self.number(quarters, |out| writeln!(out, "{level} {a} {b} {c} {d}"))?));
+            let id = self.number(quarters, |out| writeln!(out, "{level} {a} {b} {c} {d}"))?;
+            self.place(height, column, id)?;
         }
-        Ok(nodes)
+        Ok(())
     }
 }
 
@@ -198,14 +192,15 @@ impl RunWriter for Writer {
         let half = 1u64 << (self.root_level - 1);
         for run in runs {
             let (mut x, y) = (half.wrapping_add_signed(run.x), half.wrapping_add_signed(run.y - 1));
-            if y / 8 != self.pieces.row && !self.pieces.nodes.is_empty() {
+            if y / 8 != self.leaf_row && !self.cell_rows.iter().all(Strip::is_empty) {
                 self.end_strips(Some(y / 8))?;
             }
-            self.pieces.row = y / 8;
+            self.leaf_row = y / 8;
             let end = x + run.len;
             while x < end {
                 let len = (end - x).min(8 - x % 8);
-                self.add_piece(x / 8, ((1 << len) - 1) << (8 * (y % 8) + x % 8))?;
+                let cells = ((1 << len) - 1) << (8 * (y % 8) + x % 8);
+                self.cell_rows[y as usize % LEAF_SIDE].add(x / 8, cells, &self.cx)?;
                 x += len;
             }
         }

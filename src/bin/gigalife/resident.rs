@@ -1,0 +1,35 @@
+//! Keeps the process's own resident memory small, so that `--memory` holds.
+#![allow(unsafe_code)]
+
+/// Has large freed blocks go back to the system. By default glibc starts to keep them, up to 32 MiB
+/// each, and resident memory would drift past `--memory`.
+pub fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` only sets a parameter of the allocator, under the allocator's own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+    }
+}
+
+/// Unmaps the code and constants that have been used so far, most of them only to parse the flags. Whatever is used
+/// again comes back from the page cache.
+pub fn forget_start_up_code() {
+    #[cfg(target_os = "linux")]
+    {
+        unsafe extern "C" {
+            static __executable_start: u8;
+            static etext: u8;
+        }
+        let start = &raw const __executable_start;
+        let len = (&raw const etext).addr() - start.addr();
+        // SAFETY: the linker puts these two symbols around pages that are mapped from the program's file and never
+        // written, so they read the same afterwards.
+        unsafe {
+            libc::madvise(
+                start.cast_mut().cast(),
+                len - len % rustix::param::page_size(),
+                libc::MADV_DONTNEED,
+            );
+        }
+    }
+}

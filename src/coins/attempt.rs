@@ -1,0 +1,86 @@
+//! Reads and solves the inputs of one process.
+//!
+//! Workers take a share of the memory, which a long array or a large page may turn out to need. The job then
+//! starts again with the least that it can work in, so that neither threads nor a larger share can cause a refusal.
+
+use std::collections::HashSet;
+
+use super::{
+    Summary,
+    collect::Collector,
+    fault::{Fault, Origin, Report},
+    inputs::Inputs,
+    pipeline::Chore,
+    setup::JobSetup,
+    write::{Recipient, Rows},
+};
+use crate::{Error, Result};
+
+/// How far the inputs were solved.
+pub(super) struct Solved {
+    pub summary: Summary,
+    /// The lines or rows that were read of the last file.
+    pub places: u64,
+    /// The fault that has ended the job.
+    pub failure: Option<(Origin, Fault)>,
+}
+
+pub(super) fn solve_all(
+    inputs: &mut Inputs,
+    setup: &mut JobSetup,
+    recipient: &mut dyn Recipient,
+) -> Result<Solved> {
+    let mut once = Once { recipient, rows: 0, bad_arrays: 0, bad_arrays_again: 0, warnings: HashSet::new() };
+    let solved = attempt(inputs, setup, &mut once);
+    let wanted_bytes =
+        solved.as_ref().map_or_else(Error::wanted_bytes, |solved| solved.failure.as_ref()?.1.wanted_bytes);
+    match wanted_bytes {
+        Some(bytes) if inputs.can_be_read_again() && setup.shrink_for(bytes)? => {
+            once.bad_arrays_again = once.bad_arrays;
+            attempt(inputs, setup, &mut once)
+        }
+        _ => solved,
+    }
+}
+
+fn attempt(inputs: &mut Inputs, setup: &JobSetup, recipient: &mut dyn Recipient) -> Result<Solved> {
+    let mut collector = Collector::new(setup, recipient, inputs.total_bytes);
+    inputs.read(&mut collector)?;
+    let Collector { summary, origin, places, failure, .. } = collector;
+    Ok(Solved { summary, places, failure: failure.map(|fault| (origin, fault)) })
+}
+
+/// Passes on only what an earlier attempt has not.
+struct Once<'a> {
+    recipient: &'a mut dyn Recipient,
+    rows: u64,
+    bad_arrays: u64,
+    /// So many of the next bad arrays have been reported already.
+    bad_arrays_again: u64,
+    warnings: HashSet<String>,
+}
+
+impl Recipient for Once<'_> {
+    fn rows(&mut self, mut rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()> {
+        let end = first_index + rows.len() as u64;
+        if end <= self.rows {
+            return Ok(());
+        }
+        let first_new = std::mem::replace(&mut self.rows, end);
+        rows.remove_first((first_new - first_index) as usize);
+        self.recipient.rows(rows, first_new, chores)
+    }
+
+    fn report(&mut self, report: Report) -> Result<()> {
+        match &report {
+            Report::Warning(message) if !self.warnings.insert(message.clone()) => return Ok(()),
+            Report::Warning(_) => {}
+            Report::BadArray(..) if self.bad_arrays_again > 0 => {
+                self.bad_arrays_again -= 1;
+                return Ok(());
+            }
+            Report::BadArray(..) => self.bad_arrays += 1,
+        }
+        self.recipient.report(report)
+    }
+}

@@ -1,0 +1,56 @@
+//! What a run is known to need in memory, before its first pass.
+
+use crate::{
+    Result,
+    context::Context,
+    life::{
+        Algorithm, Format, Rect, Simulation, Size,
+        board::COORDINATE_LIMIT,
+        format,
+        pass::{Ends, Request},
+        tiles::TilePlan,
+        topology::Topology,
+    },
+};
+
+/// Compression, the table of a macrocell file and all small buffers take no more than this together.
+const MOST_OTHER_BYTES: u64 = 7 << 20;
+/// Readers, writers and comparisons hold no more whole rows than this beside a pass.
+const MOST_OTHER_ROWS: u64 = 4;
+
+/// Tells the budget the most that a bounded board can need, wherever it comes from and goes to.
+pub(super) fn foresee_board(size: Size, topology: Topology, algorithm: Algorithm, cx: &Context) {
+    if size.is_empty() {
+        return;
+    }
+    let ends = Ends { ordered_source: true, ordered_sink: true, least_lead_rows: 1, holds_halos: true };
+    let lanes = cx.isa.lanes();
+    let request = Request { size, topology, ends, on_disk: true, counts: true, lanes, threads: 1 };
+    let mut pass_bytes = request.smallest(1).memory_bytes();
+    if algorithm == Algorithm::Tiles {
+        pass_bytes = pass_bytes.max(TilePlan::smallest(request, 1).memory_bytes());
+    }
+    cx.memory.foresee_all(pass_bytes + MOST_OTHER_ROWS * size.row_bytes() + MOST_OTHER_BYTES);
+}
+
+/// Keeps the tiles of the plane from taking the memory that writing them will need, however they grow.
+pub(super) fn foresee_plane(format: Format, cx: &Context) {
+    cx.memory.foresee(most_writer_bytes(format));
+}
+
+/// Refuses a run whose output would be refused at its end, if its cells then reach as far as they do now.
+pub(super) fn check_writer(format: Format, simulation: &mut Simulation, cx: &Context) -> Result<()> {
+    if cx.memory.check(most_writer_bytes(format), "").is_ok() {
+        return Ok(());
+    }
+    let frame = match simulation.size() {
+        Some(size) => Rect::new(0, 0, size.width, size.height),
+        None => simulation.bounds()?.unwrap_or(Rect::new(0, 0, 0, 0)),
+    };
+    cx.memory.check(format::least_writer_bytes(format, frame), &format!("writing this board as {format}"))
+}
+
+fn most_writer_bytes(format: Format) -> u64 {
+    let side = COORDINATE_LIMIT as u64;
+    format::least_writer_bytes(format, Rect::new(0, 0, side, side))
+}
