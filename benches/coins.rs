@@ -47,7 +47,7 @@ fn methods(criterion: &mut Criterion) {
 fn formats(criterion: &mut Criterion) {
     let (folder, mut group) = (tempfile::tempdir().unwrap(), criterion.benchmark_group("coins from"));
     group.throughput(Throughput::Elements(COINS)).sample_size(10);
-    for name in InputFormat::NAMES {
+    for name in InputFormat::NAMES.iter().filter(|&&name| name != "column") {
         let job = job(folder.path(), name.parse().unwrap(), 50, 1000);
         group.bench_function(*name, |bencher| bencher.iter(|| coins::solve(&job, &resources()).unwrap()));
     }

@@ -3,6 +3,7 @@
 #[derive(Clone, Copy)]
 pub(crate) enum Magic {
     Arrow,
+    Bmp,
     Bzip2,
     Excel,
     Gif,
@@ -14,6 +15,7 @@ pub(crate) enum Magic {
     Parquet,
     Pickle,
     Png,
+    Tiff,
     Xz,
     Zip,
 }
@@ -23,6 +25,8 @@ impl Magic {
     pub fn of(start: &[u8]) -> Option<Self> {
         Some(match start {
             b"ARROW1\0\0" | [0xff, 0xff, 0xff, 0xff, ..] => Self::Arrow,
+            [b'B', b'M', _, _, _, _, 0, 0] => Self::Bmp,
+            [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => Self::Tiff,
             [b'B', b'Z', b'h', ..] => Self::Bzip2,
             [0xd0, 0xcf, 0x11, 0xe0, ..] => Self::Excel,
             [b'G', b'I', b'F', b'8', ..] => Self::Gif,

@@ -66,6 +66,7 @@ pub(super) struct Batch<'a> {
     pub coin_buffer: CoinBuffer,
     /// The open array's id and kept fields, encoded. One that is not set is empty.
     fields: Vec<Vec<u8>>,
+    path_fields: Vec<(usize, Vec<u8>)>,
     labels: Vec<u8>,
     entries: Vec<Entry>,
     arrays: Vec<Array>,
@@ -86,6 +87,7 @@ impl<'a> Batch<'a> {
             setup,
             coin_buffer: CoinBuffer::default(),
             fields: vec![vec![]; setup.encoder.fields()],
+            path_fields: setup.path_fields(),
             labels: vec![],
             entries: vec![],
             arrays: vec![],
@@ -154,14 +156,19 @@ impl<'a> Batch<'a> {
             }
             Err(flaw) => return self.stop(Fault::bad(place, flaw)),
         };
-        let label_ends = if self.fields.is_empty() {
-            [0; 2]
-        } else {
-            self.setup.encoder.labels(&mut self.fields, &mut self.labels)
-        };
+        let label_ends = if self.fields.is_empty() { [0; 2] } else { self.take_labels() };
         self.entries.push(Entry { place, is_sound, label_ends });
         self.arrays.push(array);
         Ok(())
+    }
+
+    /// Moves the open array's fields to `labels`, and says where its id and its kept fields end there.
+    #[inline]
+    fn take_labels(&mut self) -> [usize; 2] {
+        for (slot, encoded) in &self.path_fields {
+            self.fields[*slot].clone_from(encoded);
+        }
+        self.setup.encoder.labels(&mut self.fields, &mut self.labels)
     }
 
     #[inline]
@@ -223,8 +230,8 @@ impl<'a> Batch<'a> {
     ) -> Result<Done> {
         let stretch = Stretch::take(&mut self.coin_buffer, skipped, self.setup)?;
         let labels = (holding == Holding::LastStretch).then(|| {
-            let mut bytes = vec![];
-            let [id_end, _] = self.setup.encoder.labels(&mut self.fields, &mut bytes);
+            let [id_end, _] = self.take_labels();
+            let mut bytes = std::mem::take(&mut self.labels);
             Labels { kept: bytes.split_off(id_end), id: bytes }
         });
         self.faults.extend(read.err());

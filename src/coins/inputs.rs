@@ -1,8 +1,10 @@
 //! The files of a job, as one data set.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Solve, collect::Collector, read::ArrayFile, setup::JobSetup, write::FieldType};
+use super::{
+    Solve, collect::Collector, folder::InputFile, read::ArrayFile, setup::JobSetup, write::FieldType,
+};
 use crate::{Error, Result, context::Context, paths, team::Team};
 
 /// The size of a regular file, which can be opened more than once.
@@ -13,7 +15,7 @@ pub(super) fn file_bytes(path: &Path) -> Option<u64> {
 
 /// The files that this process reads, after a first look at them.
 pub(super) struct Inputs<'a> {
-    paths: &'a [PathBuf],
+    files: &'a [InputFile],
     /// The first file is open already, since it may be a pipe.
     first: Option<ArrayFile>,
     /// Whether there is one file, of which each rank reads a part.
@@ -25,13 +27,14 @@ pub(super) struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     /// Finds the columns that the output needs, and fails early on a file that is missing or makes no sense.
-    pub fn survey(paths: &'a [PathBuf], job: &Solve, cx: &Context) -> Result<Self> {
-        if paths.iter().filter(|path| paths::is_standard(path)).count() > 1 {
+    pub fn survey(files: &'a [InputFile], job: &Solve, cx: &Context) -> Result<Self> {
+        if files.iter().filter(|file| paths::is_standard(&file.path)).count() > 1 {
             return Err(Error::options("stdin can be read only once, and - is named more often"));
         }
         let mut field_types = vec![None; 1 + job.keep.len()];
         let mut first = None;
-        for (index, path) in paths.iter().enumerate() {
+        for (index, file) in files.iter().enumerate() {
+            let path = &file.path;
             // Whoever feeds a later pipe may be waiting for the earlier ones to be read.
             if index > 0 && (paths::is_standard(path) || path.metadata().is_ok_and(|found| !found.is_file()))
             {
@@ -41,15 +44,15 @@ impl<'a> Inputs<'a> {
                 merge_types(&mut field_types, &unseen);
                 continue;
             }
-            let file = ArrayFile::open(path, job, cx)?;
-            merge_types(&mut field_types, file.field_types());
+            let file = ArrayFile::open(file, job, cx)?;
+            merge_types(&mut field_types, &file.field_types);
             first.get_or_insert(file);
         }
         if job.id.is_some() {
             field_types[0].get_or_insert(FieldType::Text);
         }
-        let total_bytes = paths.iter().map(|path| file_bytes(path)).sum();
-        Ok(Self { paths, first, is_shared: false, field_types, total_bytes })
+        let total_bytes = files.iter().map(|file| file_bytes(&file.path)).sum();
+        Ok(Self { files, first, is_shared: false, field_types, total_bytes })
     }
 
     /// Narrows the only file to this rank's part of it.
@@ -63,11 +66,11 @@ impl<'a> Inputs<'a> {
         self.total_bytes.is_some()
     }
 
-    fn open(&mut self, path: &Path, job: &Solve, cx: &Context) -> Result<ArrayFile> {
+    fn open(&mut self, file: &InputFile, job: &Solve, cx: &Context) -> Result<ArrayFile> {
         if let Some(first) = self.first.take() {
             return Ok(first);
         }
-        let mut file = ArrayFile::open(path, job, cx)?;
+        let mut file = ArrayFile::open(file, job, cx)?;
         if self.is_shared {
             file.keep_share(&cx.team)?;
         }
@@ -77,9 +80,9 @@ impl<'a> Inputs<'a> {
     /// Reads the files in turn, up to a fault that ends the job.
     pub fn read(&mut self, collector: &mut Collector) -> Result<()> {
         let JobSetup { job, cx, .. } = *collector.setup;
-        for path in self.paths {
+        for file in self.files {
             if collector.failure.is_none() {
-                self.open(path, job, cx)?.read(collector)?;
+                self.open(file, job, cx)?.read(collector)?;
             }
         }
         Ok(())

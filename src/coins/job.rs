@@ -46,6 +46,8 @@ named_enum! {
         Npy = "npy",
         /// Parquet with a coin a column, or with a column of lists.
         Parquet = "parquet",
+        /// One array, with a coin a line. It is never recognised by content.
+        Column = "column",
     }
 }
 
@@ -69,7 +71,8 @@ named_enum! {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Solve {
-    /// The files, which are read in turn as one data set.
+    /// The files, which are read in turn as one data set. A folder stands for all files below it, in the order of their
+    /// paths, but for names that start with `_` or `.`.
     pub inputs: Vec<PathBuf>,
     /// Where the results go, one for each array, in input order.
     pub output: PathBuf,
@@ -91,6 +94,8 @@ pub struct Solve {
     pub id: Option<String>,
     /// Columns that hold no coins, and are copied to the end of each result.
     pub keep: Vec<String>,
+    /// Whether ids and kept values from JSON go to Parquet as integers, floats or booleans, instead of as strings.
+    pub keep_types: bool,
     /// Columns that hold no coins, and are ignored.
     pub exclude: Vec<String>,
     /// Whether a bad array gets the winner `invalid` and goes to
@@ -113,6 +118,7 @@ impl Solve {
             column: None,
             id: None,
             keep: vec![],
+            keep_types: false,
             exclude: vec![],
             keep_going: false,
         }

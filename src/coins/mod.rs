@@ -17,6 +17,7 @@ mod batch;
 mod coin_buffer;
 mod collect;
 mod fault;
+mod folder;
 mod game;
 mod inputs;
 mod job;

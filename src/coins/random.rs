@@ -114,6 +114,8 @@ pub fn random(job: &Random, resources: &Resources) -> Result<Summary> {
     });
     if format == InputFormat::Npy && job.length.start() != job.length.end() {
         return Err(Error::options("the rows of a .npy file are equally long; give --length one number"));
+    } else if format == InputFormat::Column && job.arrays != 1 {
+        return Err(Error::options("a column is one array, so --to column needs --arrays 1"));
     } else if format == InputFormat::Parquet {
         refuse_compressed_parquet(&job.output)?;
     }
@@ -158,7 +160,12 @@ fn write_stream(
         output.put(&bytes).map(ControlFlow::Continue)
     };
     pipeline::run(workers, cx, || Ok(pieces.next()), || make, write)?;
-    output.put(if format == InputFormat::Json { b"\n]\n" } else { b"" })
+    match format {
+        InputFormat::Json => output.put(b"\n]\n"),
+        // A last count of 0 would be taken for the mark of the end, so that mark follows it.
+        InputFormat::Judge if job.arrays > 0 && job.length_of(job.arrays - 1) == 0 => output.put(b"0\n"),
+        _ => Ok(()),
+    }
 }
 
 /// Adds what `array` has at `positions`, with what goes before its first coin and after its last.
@@ -176,6 +183,7 @@ fn encode(
     let (before, between, after) = match format {
         InputFormat::Npy => return out.extend(coins.flat_map(i64::to_le_bytes)),
         InputFormat::Json => (if array == 0 { "\n[" } else { ",\n[" }, b',', "]"),
+        InputFormat::Column if length > 0 => ("", b'\n', "\n"),
         InputFormat::Judge => {
             count = format!("{length}\n");
             (count.as_str(), b' ', "\n")

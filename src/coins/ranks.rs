@@ -14,6 +14,7 @@ use super::{
     OutputFormat, Solve, Summary,
     attempt::{self, Solved},
     fault::{Fault, Origin, Report},
+    folder::InputFile,
     inputs::{Inputs, file_bytes, merge_types},
     pipeline::Chore,
     setup::JobSetup,
@@ -42,7 +43,7 @@ struct Account {
     failure: Option<(Origin, Fault)>,
 }
 
-pub(super) fn solve(job: &Solve, cx: &Context) -> Result<Summary> {
+pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Summary> {
     let format = write::format_of(job)?;
     if format == OutputFormat::Parquet {
         return Err(Error::options(
@@ -52,7 +53,7 @@ pub(super) fn solve(job: &Solve, cx: &Context) -> Result<Summary> {
     let one_file = job.inputs.len() == 1;
     let sizes = input_sizes(job)?;
     let mine = if one_file { 0..1 } else { files_of(cx.team.rank(), cx.team.ranks(), &sizes) };
-    let mut inputs = Inputs::survey(&job.inputs[mine], job, cx)?;
+    let mut inputs = Inputs::survey(&files[mine], job, cx)?;
     if one_file {
         inputs.keep_share(&cx.team)?;
     }

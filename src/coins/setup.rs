@@ -2,7 +2,12 @@
 
 use std::sync::Mutex;
 
-use super::{Solve, sizes::Sizes, write::RowEncoder};
+use super::{
+    Solve,
+    fault::Flaw,
+    sizes::Sizes,
+    write::{Field, RowEncoder},
+};
 use crate::{
     Result,
     context::Context,
@@ -16,6 +21,8 @@ pub(super) struct JobSetup<'a> {
     pub encoder: RowEncoder,
     pub sizes: Sizes,
     pub large_table: Mutex<()>,
+    /// The encoded fields that all rows of the present file have, each with its slot.
+    path_fields: Mutex<Vec<(usize, Vec<u8>)>>,
     workers_lease: Lease,
 }
 
@@ -28,7 +35,31 @@ impl<'a> JobSetup<'a> {
             cx.memory.available_for_needs(),
         );
         let workers_lease = cx.memory.lease(sizes.working_bytes, "solving")?;
-        Ok(Self { job, cx, encoder, sizes, large_table: Mutex::new(()), workers_lease })
+        Ok(Self {
+            job,
+            cx,
+            encoder,
+            sizes,
+            large_table: Mutex::new(()),
+            path_fields: Mutex::default(),
+            workers_lease,
+        })
+    }
+
+    /// Sets the fields that batches made from now on give to every row.
+    pub fn set_path_fields(&self, fields: &[(usize, Vec<u8>)]) -> Result<(), Flaw> {
+        let mut all = vec![];
+        for (slot, text) in fields.iter().filter(|(slot, _)| *slot < self.encoder.fields()) {
+            let mut encoded = vec![];
+            self.encoder.field(Field::Text(text), &mut encoded)?;
+            all.push((*slot, encoded));
+        }
+        *self.path_fields.lock().expect("nothing panics under this lock") = all;
+        Ok(())
+    }
+
+    pub fn path_fields(&self) -> Vec<(usize, Vec<u8>)> {
+        self.path_fields.lock().expect("nothing panics under this lock").clone()
     }
 
     /// Goes down to one worker and the smallest pieces, if that may make room for `wanted_bytes`.

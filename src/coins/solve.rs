@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use super::{
     Solve, Summary,
     attempt::{self, Solved},
+    folder::{self, InputFile},
     inputs::Inputs,
     ranks,
     setup::JobSetup,
     write::{self, ResultFile, RowEncoder},
 };
-use crate::{Resources, Result, context::Context, guard::Guard, io::Output, paths};
+use crate::{Error, Resources, Result, context::Context, guard::Guard, io::Output, paths};
 
 /// Solves every array of the job's inputs, and writes the results in the same order.
 ///
@@ -29,18 +30,28 @@ use crate::{Resources, Result, context::Context, guard::Guard, io::Output, paths
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
-    let guard = Guard::of(job.inputs.iter().map(PathBuf::as_path)).with_result(Some(&job.output));
-    let cx = &Context::new(resources, Some(&job.output))?.guarded_by(guard);
+    let cx = Context::new(resources, Some(&job.output))?;
+    let files = folder::files_of(job);
+    // Ranks go on together, or not at all.
+    cx.team.share(files.as_ref().map(drop).map_err(Error::clone))?;
+    let files = &files?;
+    let job = &Solve { inputs: files.iter().map(|file| file.path.clone()).collect(), ..job.clone() };
+    let cx =
+        &cx.guarded_by(Guard::of(job.inputs.iter().map(PathBuf::as_path)).with_result(Some(&job.output)));
     let is_replaced = |input: &PathBuf| paths::same_name(paths::of_input(input), &job.output);
     if paths::is_file_target(&job.output) && job.inputs.iter().any(is_replaced) {
         cx.warn(format!("{} is an input, and the results will replace its arrays", job.output.display()));
     }
-    cx.team.conclude(if cx.team.is_shared() { ranks::solve(job, cx) } else { solve_alone(job, cx) })
+    cx.team.conclude(if cx.team.is_shared() {
+        ranks::solve(job, files, cx)
+    } else {
+        solve_alone(job, files, cx)
+    })
 }
 
-fn solve_alone(job: &Solve, cx: &Context) -> Result<Summary> {
+fn solve_alone(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Summary> {
     let format = write::format_of(job)?;
-    let mut inputs = Inputs::survey(&job.inputs, job, cx)?;
+    let mut inputs = Inputs::survey(files, job, cx)?;
     let encoder = RowEncoder::new(job, format, &inputs.field_types, cx);
     let mut results = ResultFile::new(Output::create(&job.output, cx)?, &encoder, cx)?;
     let mut setup = JobSetup::new(job, encoder, cx)?;

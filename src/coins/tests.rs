@@ -143,6 +143,74 @@ fn every_shape_of_text_reads_the_same_wherever_it_is_cut() {
 }
 
 #[test]
+fn only_the_last_zero_closes_a_judges_text_wherever_it_is_cut() {
+    let (folder, mut games) = (tempdir().unwrap(), games(true));
+    for game in games.iter_mut().step_by(2) {
+        game.clear();
+    }
+    let text = text(&games, |_, game| format!("{}\n{}\n", game.len(), joined(game, " ")));
+    assert!(run(&job_on(&folder, "judge", text + "0\n\n# the end\n")).output == results(&games, None));
+}
+
+#[test]
+fn a_long_column_is_one_array_by_its_count_or_by_the_flag() {
+    let folder = tempdir().unwrap();
+    let game: Vec<_> = (0..60_000).map(|place| (split_mix(9, place) % 5000) as i64).collect();
+    let (column, expected) = (joined(&game, "\n"), results(std::slice::from_ref(&game), None));
+    assert!(run(&job_on(&folder, "counted", format!("60000\n{column}"))).output == expected);
+    assert!(run(&job_on(&folder, "assigned", format!("coins = [{column}]"))).output == expected);
+    let named = job_on(&folder, "named", format!("coins\n{column}"));
+    assert!(run(&Solve { from: Some(InputFormat::Column), ..named }).output == expected);
+    let bare = run(&job_on(&folder, "bare", column));
+    assert!(bare.result.unwrap().arrays == 60_000 && bare.reports.concat().contains("--from column"));
+}
+
+#[test]
+fn arrays_in_any_layout_are_never_others_in_silence() {
+    let folder = tempdir().unwrap();
+    let mut right_cases = 0;
+    for case in 0..1500 {
+        let pick = |choice: u64, end: u64| split_mix(case, choice) % end;
+        let (most_coins, most_value) = ([2, 3, 9][pick(0, 3) as usize], [3, 1000][pick(1, 2) as usize]);
+        let layout = pick(2, 9);
+        let game = |index: u64| {
+            let len = if layout == 7 { most_coins } else { 1 + pick(10 + index, most_coins) };
+            (0..len).map(|place| 1 + pick(100 + 10 * index + place, most_value) as i64).collect()
+        };
+        let games: Vec<Vec<i64>> = (0..1 + pick(3, 4)).map(game).collect();
+        let counted = |after_count: &str, gap: &str| {
+            text(&games, |_, game| format!("{}{after_count}{}\n", game.len(), joined(game, gap)))
+        };
+        let names: Vec<_> = (1..=most_coins).map(|column| format!("\"V{column}\"")).collect();
+        let content = match layout {
+            0 => counted("\n", " "),
+            1 => counted("\n", "\n"),
+            2 => counted("\n", " ") + "0\n",
+            3 => format!("{}\n{}", games.len(), counted("\n", " ")),
+            4 => format!("{}\n{}", games.len(), counted(" ", " ")),
+            5 => text(&games, |_, game| format!("Input: nums = [{}]\n", joined(game, ","))),
+            6 => {
+                "Saved today\n".to_owned()
+                    + &text(&games, |_, game| format!("{{\"a\":[{}]}}\n", joined(game, ",")))
+            }
+            7 => {
+                names.join(" ")
+                    + &text(&games, |row, game| format!("\n\"{}\" {}", row + 1, joined(game, " ")))
+            }
+            _ => text(&games, |_, game| format!("{}\n", joined(game, " "))),
+        };
+        let from = (layout < 5 && pick(4, 2) == 0).then_some(InputFormat::Judge);
+        let job = Solve { from, ..job_on(&folder, "text", &content) };
+        let seen = seen(&job, attempt(&job, Resources { threads: 1, ..Resources::default() }));
+        let is_right = seen.output == results(&games, None);
+        assert!(is_right || seen.result.is_err() || !seen.reports.is_empty(), "{content:?} {from:?}");
+        assert!(is_right || matches!(layout, 3 | 4 | 8), "{content:?} {from:?}: {seen:?}");
+        right_cases += u64::from(is_right);
+    }
+    assert!(right_cases > 1400);
+}
+
+#[test]
 fn runs_of_short_lines_mix_with_others_under_every_method() {
     let (folder, mut games) = (tempdir().unwrap(), games(false));
     for (index, game) in games.iter_mut().enumerate().filter(|(index, _)| index % 300 % 41 > 0) {
@@ -212,10 +280,13 @@ fn npy_reads_the_same_in_both_orders_and_any_shape() {
 #[test]
 fn random_arrays_are_the_same_in_every_format() {
     let folder = tempdir().unwrap();
-    for (arrays, length) in [(3000, 0..=9), (3, 20_000..=20_000), (0, 4..=4)] {
+    for (arrays, length) in
+        [(3000, 0..=9), (3, 20_000..=20_000), (0, 4..=4), (1, 30_000..=30_000), (1, 0..=0), (4, 0..=0)]
+    {
         let formats = InputFormat::NAMES.iter().map(|name| name.parse().unwrap());
         let outputs = formats
             .filter(|&format| format != InputFormat::Npy || length.start() == length.end())
+            .filter(|&format| format != InputFormat::Column || arrays == 1)
             .map(|format| {
                 let (path, to) = (folder.path().join("arrays"), Some(format));
                 let job = Random {

@@ -5,6 +5,7 @@ use std::{
     path::Path,
 };
 
+use flate2::bufread::GzDecoder;
 use zstd::stream::raw::{DParameter, Decoder, Operation};
 
 use super::Input;
@@ -37,7 +38,7 @@ impl Compression {
     pub fn decoder(self, input: Input, cx: &Context) -> Result<impl Read + Send + use<>> {
         let name = input.name().to_owned();
         let (codec, reader): (_, Box<dyn Read + Send>) = match self {
-            Self::Gzip => ("gzip", Box::new(flate2::bufread::MultiGzDecoder::new(input))),
+            Self::Gzip => ("gzip", Box::new(GzipMembers(Some(GzDecoder::new(input))))),
             Self::Zstd => ("zstd", Box::new(ZstdFrames::new(input, cx)?)),
         };
         Ok(Decompressed { reader, name, codec, cx: cx.clone() })
@@ -72,6 +73,27 @@ impl Read for Decompressed {
             Error::input(format!("{name} is cut short or damaged: its {codec} data fails with \"{cause}\""))
         };
         Ok(reader.read(bytes).map_err(|cause| cause.downcast().unwrap_or_else(damaged))?)
+    }
+}
+
+/// Decodes member after member. Zeros may follow one, as on a tape or in a padded block.
+struct GzipMembers(Option<GzDecoder<Input>>);
+
+impl Read for GzipMembers {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let read = member.read(bytes)?;
+            if read > 0 || bytes.is_empty() {
+                return Ok(read);
+            }
+            let input = member.get_mut();
+            while let zeros @ 1.. = input.fill()?.iter().take_while(|&&byte| byte == 0).count() {
+                input.consume(zeros);
+            }
+            let has_more = !input.fill()?.is_empty();
+            self.0 = self.0.take().filter(|_| has_more).map(|member| GzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
     }
 }
 

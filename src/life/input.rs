@@ -27,6 +27,11 @@ pub struct BoardInput {
     pub edges: Option<Edges>,
     /// Puts a pattern on a bounded board, placed as Golly does.
     pub size: Option<Size>,
+    /// With a `size`, the column and row of the board that the input's (0, 0) goes to. A raster or a soup may then be
+    /// smaller than the board.
+    pub at: Option<(i64, i64)>,
+    /// The symbol of a live cell in a text grid. By default it is the one that is not `.`, `-`, `_` or `0`.
+    pub alive: Option<char>,
     /// Takes only this part of the board.
     pub crop: Option<Rect>,
     /// Accepts a board that fails its checksum.
@@ -65,7 +70,17 @@ impl BoardInput {
     }
 
     fn new(origin: Origin) -> Self {
-        Self { origin, from: None, rule: None, edges: None, size: None, crop: None, ignore_checksum: false }
+        Self {
+            origin,
+            from: None,
+            rule: None,
+            edges: None,
+            size: None,
+            at: None,
+            alive: None,
+            crop: None,
+            ignore_checksum: false,
+        }
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
@@ -81,7 +96,8 @@ impl BoardInput {
 
     pub(crate) fn overrides(&self) -> Overrides {
         let checksums = if self.ignore_checksum { Checksums::Ignored } else { Checksums::Verified };
-        Overrides { from: self.from, rule: self.rule.clone(), edges: self.edges, size: self.size, checksums }
+        let Self { from, edges, size, at, alive, .. } = *self;
+        Overrides { from, rule: self.rule.clone(), edges, size, at, alive, checksums }
     }
 
     /// The board, cropped, and the format that it came in.

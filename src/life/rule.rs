@@ -4,7 +4,7 @@ mod notation;
 
 use std::{fmt, str::FromStr};
 
-pub(crate) use notation::{Suffix, is_history, split_suffix};
+pub(crate) use notation::{Suffix, is_history, split_suffix, without_remark};
 
 use crate::{Error, Result};
 

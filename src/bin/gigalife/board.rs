@@ -82,6 +82,14 @@ pub struct BoardFlags {
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<Size>,
 
+    /// With --size: the column and row that the input's (0, 0) goes to; a raster or soup may then be smaller
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    at: Option<(i64, i64)>,
+
+    /// The symbol of a live cell in a text grid [default: the one that is not . - _ or 0]
+    #[arg(long, value_name = "C", allow_hyphen_values = true)]
+    alive: Option<char>,
+
     /// Accept a board that another program has edited
     #[arg(long)]
     ignore_checksum: bool,
@@ -93,6 +101,8 @@ impl BoardFlags {
         input.rule = self.rule;
         input.edges = self.edges;
         input.size = self.size;
+        input.at = self.at;
+        input.alive = self.alive;
         input.ignore_checksum = self.ignore_checksum;
         input
     }
@@ -124,6 +134,13 @@ pub fn size(text: &str) -> Result<Size, String> {
         .split_once(['x', 'X', '×'])
         .ok_or_else(|| format!("expected WxH, such as 1000x1000, found {text:?}"))?;
     Ok(Size::new(values::positive(width)?, values::positive(height)?))
+}
+
+/// `X,Y`. A flag that takes it needs `allow_hyphen_values`.
+pub fn point(text: &str) -> Result<(i64, i64), String> {
+    let (x, y) =
+        text.split_once(',').ok_or_else(|| format!("expected X,Y, such as 100,50, found {text:?}"))?;
+    Ok((number(x)?, number(y)?))
 }
 
 /// `X,Y,WxH`. A flag that takes it needs `allow_hyphen_values`.

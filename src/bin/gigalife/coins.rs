@@ -39,7 +39,7 @@ Examples:
   gigalife coins solve day1.jsonl.gz day2.jsonl.gz --id game --keep-going -o results.csv
   gigalife coins solve one-long-array.npy --memory 64M")]
 struct SolveFlags {
-    /// Files of arrays, read in turn as one data set; gzip and zstd too [default: stdin]
+    /// Files or folders of arrays, read in turn as one data set; gzip and zstd too [default: stdin]
     #[arg(value_name = "FILE")]
     inputs: Vec<PathBuf>,
 
@@ -91,6 +91,10 @@ struct SolveFlags {
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
     keep: Vec<String>,
 
+    /// Write integers, floats and booleans from JSON to Parquet as such, not as strings
+    #[arg(long, help_heading = COLUMNS)]
+    keep_types: bool,
+
     /// Columns without coins, to ignore
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
     exclude: Vec<String>,
@@ -123,6 +127,7 @@ impl SolveFlags {
         job.column = self.column;
         job.id = self.id;
         job.keep = self.keep;
+        job.keep_types = self.keep_types;
         job.exclude = self.exclude;
         prepare_for(&job.inputs, &job.output, console);
         let mut resources = self.machine.resources(console);

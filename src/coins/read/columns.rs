@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Result,
-    coins::{Solve, fault::Flaw, write::FieldType},
+    coins::{fault::Flaw, read::file_job::FileJob, write::FieldType},
     display,
 };
 
@@ -20,13 +20,20 @@ pub(super) struct Column {
     pub name: String,
     pub lists: Lists,
     pub field_type: FieldType,
-    /// The file itself says that this labels the rows.
-    pub is_index: bool,
+    /// The file itself says that this holds no coins: it labels the rows, or it is a map.
+    pub has_no_coins: bool,
+    /// It lies in a struct, whose name is the start of its own.
+    pub is_member: bool,
 }
 
 impl Column {
     pub fn of_text(name: String, lists: Lists) -> Self {
-        Self { name, lists, field_type: FieldType::Text, is_index: false }
+        Self { name, lists, field_type: FieldType::Text, has_no_coins: false, is_member: false }
+    }
+
+    fn is_part_of(&self, name: &str) -> bool {
+        self.is_member
+            && self.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     }
 }
 
@@ -63,28 +70,31 @@ pub(super) struct Roles {
 }
 
 /// Whether a column called `name` holds no coin by convention, or because of `job`.
-pub(super) fn is_label(name: &str, job: &Solve) -> bool {
+pub(super) fn is_label(name: &str, job: FileJob) -> bool {
     name.eq_ignore_ascii_case("id")
         || name.starts_with("Unnamed: 0")
+        || job.path_column(name).is_some()
         || named(job).any(|(_, named)| named == name)
 }
 
-/// The columns that `job` names, each with the role that it asks for.
-pub(super) fn named(job: &Solve) -> impl Iterator<Item = (Role, &String)> {
+/// The columns that `job` names, each with the role that it asks for, but for those in the file's path.
+pub(super) fn named(file_job: FileJob<'_>) -> impl Iterator<Item = (Role, &String)> {
+    let job = file_job.job;
     let list = job.column.iter().map(|name| (Role::List, name));
     let id = job.id.iter().map(|name| (Role::Field(0), name));
     let kept = (1..).map(Role::Field).zip(&job.keep);
-    list.chain(id).chain(kept).chain(job.exclude.iter().map(|name| (Role::Ignored, name)))
+    let all = list.chain(id).chain(kept).chain(job.exclude.iter().map(|name| (Role::Ignored, name)));
+    all.filter(move |&(role, name)| role == Role::List || file_job.path_column(name).is_none())
 }
 
 /// Whether every input must have a column that `job` names. A test set lacks the target of its training set.
-fn must_exist(role: Role, job: &Solve) -> bool {
+fn must_exist(role: Role, job: FileJob) -> bool {
     role != Role::Ignored || job.inputs.len() == 1
 }
 
 impl Roles {
     /// For a file without columns, of which `job` must then name none.
-    pub fn none(file: &str, job: &Solve) -> Result<Self> {
+    pub fn none(file: &str, job: FileJob) -> Result<Self> {
         match named(job).find(|&(role, _)| must_exist(role, job)) {
             Some((role, name)) => {
                 let flag = role.flag();
@@ -94,10 +104,22 @@ impl Roles {
         }
     }
 
-    pub fn assign(columns: Vec<Column>, file: &str, job: &Solve, warnings: &mut Vec<String>) -> Result<Self> {
+    pub fn assign(
+        columns: Vec<Column>,
+        file: &str,
+        job: FileJob,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
         let mut roles: Vec<Option<Role>> = vec![None; columns.len()];
         for (role, name) in named(job) {
             let flag = role.flag();
+            if role == Role::Ignored && columns.iter().any(|column| column.is_part_of(name)) {
+                for (_, role) in columns.iter().zip(&mut roles).filter(|(column, _)| column.is_part_of(name))
+                {
+                    role.get_or_insert(Role::Ignored);
+                }
+                continue;
+            }
             let Some(index) = position(&columns, name) else {
                 let names = listed(columns.iter().map(|column| &column.name));
                 let message = format!("{file} has no column {name:?} for {flag}; it has {names}");
@@ -118,11 +140,11 @@ impl Roles {
         {
             roles[index].get_or_insert(Role::Field(0));
         }
-        for (index, Column { name, is_index, .. }) in columns.iter().enumerate() {
-            let pandas_index = *is_index
+        for (index, Column { name, has_no_coins, .. }) in columns.iter().enumerate() {
+            let is_index = *has_no_coins
                 || name.starts_with("__index_level_")
                 || index == 0 && matches!(&name[..], "" | "#");
-            if pandas_index || is_label(name, job) {
+            if is_index || is_label(name, job) {
                 roles[index].get_or_insert(Role::Ignored);
             }
         }

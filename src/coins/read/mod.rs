@@ -1,17 +1,17 @@
 //! Files of arrays. Each reader cuts its file into pieces, and has workers put their coins into a batch.
 
 mod columns;
+mod file_job;
 mod npy;
 mod parquet;
 mod text;
 
-use std::path::Path;
-
-use self::{npy::Npy, parquet::Parquet, text::TextFile};
+use self::{file_job::FileJob, npy::Npy, parquet::Parquet, text::TextFile};
 use super::{
     InputFormat, Solve,
     collect::Collector,
     fault::{Origin, unshareable},
+    folder::InputFile,
     write::FieldType,
 };
 use crate::{Error, Result, context::Context, io::Input, magic::Magic, team::Team};
@@ -21,6 +21,10 @@ pub(super) struct ArrayFile {
     name: String,
     reader: Reader,
     warnings: Vec<String>,
+    /// The type of the id and of each kept column, where the file has one.
+    pub field_types: Vec<Option<FieldType>>,
+    /// The fields that come from its path, each with its slot.
+    path_fields: Vec<(usize, Vec<u8>)>,
 }
 
 enum Reader {
@@ -30,8 +34,9 @@ enum Reader {
 }
 
 impl ArrayFile {
-    pub fn open(path: &Path, job: &Solve, cx: &Context) -> Result<Self> {
-        let mut input = Input::open(path, cx)?;
+    pub fn open(file: &InputFile, job: &Solve, cx: &Context) -> Result<Self> {
+        let job = FileJob { job, path_columns: &file.path_columns };
+        let mut input = Input::open(&file.path, cx)?;
         let name = input.name().to_owned();
         let mut warnings = vec![];
         let by_content = binary_format(input.peek(8)?, &name)?;
@@ -45,16 +50,18 @@ impl ArrayFile {
             }
             _ => Reader::Text(TextFile::open(input, job, &mut warnings, cx)?),
         };
-        Ok(Self { name, reader, warnings })
-    }
-
-    /// The type of the id and of each kept column, where the file has one.
-    pub fn field_types(&self) -> &[Option<FieldType>] {
-        match &self.reader {
-            Reader::Text(text) => text.field_types(),
-            Reader::Npy(_) => &[],
-            Reader::Parquet(parquet) => &parquet.roles.field_types,
+        let mut field_types = match &reader {
+            Reader::Text(text) => text.field_types().to_vec(),
+            Reader::Npy(_) => vec![],
+            Reader::Parquet(parquet) => parquet.roles.field_types.clone(),
+        };
+        field_types.resize(1 + job.keep.len(), None);
+        let mut path_fields = vec![];
+        for (slot, column) in job.path_fields() {
+            field_types[slot] = Some(FieldType::Text);
+            path_fields.extend(column.value.clone().map(|value| (slot, value)));
         }
+        Ok(Self { name, reader, warnings, field_types, path_fields })
     }
 
     /// Narrows the file to this rank's part of it.
@@ -67,12 +74,16 @@ impl ArrayFile {
     }
 
     pub fn read(mut self, collector: &mut Collector) -> Result<()> {
-        if matches!(self.field_types(), [Some(_), ..]) && !collector.setup.encoder.has_id {
+        if self.field_types[0].is_some() && !collector.setup.encoder.has_id {
             self.warnings.push(format!(
                 "{} has ids, and the inputs before it had none; put it first to keep them",
                 self.name
             ));
         }
+        collector
+            .setup
+            .set_path_fields(&self.path_fields)
+            .map_err(|flaw| Error::input(format!("{}: {}", self.name, flaw.cause)))?;
         let origin = Origin { name: self.name, is_text: matches!(self.reader, Reader::Text(_)) };
         collector.begin(origin, self.warnings)?;
         match self.reader {

@@ -6,13 +6,13 @@ use super::columns::Roles;
 use crate::{
     Error, Result,
     coins::{
-        Solve,
         batch::{Batch, Done, Holding},
         coin_buffer::CoinBuffer,
         collect::Collector,
         fault::{Flaw, unshareable},
         number::{self, Decimal},
         pipeline,
+        read::file_job::FileJob,
     },
     context::Context,
     display,
@@ -59,7 +59,7 @@ struct ItemFile {
 }
 
 impl Npy {
-    pub fn open(mut input: Input, job: &Solve) -> Result<Self> {
+    pub fn open(mut input: Input, job: FileJob) -> Result<Self> {
         let header = Header::read(&mut input)?;
         let name = input.name();
         Roles::none(name, job)?;

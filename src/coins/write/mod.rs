@@ -29,6 +29,9 @@ pub(super) fn format_of(job: &Solve) -> Result<OutputFormat> {
         _ if job.decimals.is_some() => {
             "--decimals is for Parquet output; the other formats print every place"
         }
+        _ if job.keep_types => {
+            "--keep-types is for Parquet output; JSON Lines keeps the types of JSON unasked"
+        }
         OutputFormat::Bool if job.moves || !job.keep.is_empty() => {
             "--to bool has no room for --moves or --keep"
         }

@@ -1,9 +1,9 @@
 //! Life 1.05: blocks of `.` and `*`, each placed by a `#P x y` line.
 
 use super::{
+    drawing::{Alphabet, RowScanner},
     life106::{coordinates, note_rule},
     place::Found,
-    plaintext::read_row,
     text::{self, Text, is_blank},
 };
 use crate::{Result, context::Context, life::runs::Sorter};
@@ -11,6 +11,7 @@ use crate::{Result, context::Context, life::runs::Sorter};
 pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
     let (mut sorter, mut rule, mut line) = (Sorter::new(cx)?, None, vec![]);
     let (mut left, mut y) = (0, 0);
+    let mut scanner = RowScanner::new(Alphabet::plaintext());
     while let Some(first) = text.skip_while(is_blank)? {
         match first {
             // As in Golly, an empty line is no row. The format writes a dead row as a dot.
@@ -27,10 +28,11 @@ pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
                 }
             }
             _ => {
-                read_row(&mut text, left, y, |run| sorter.push(run))?;
+                scanner.read(&mut text, left, y, |run| sorter.push(run))?;
                 y += 1;
             }
         }
     }
+    scanner.check_spacing(text.name())?;
     Ok(Found::new(rule, sorter.finish(text.name())?))
 }

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     Result,
     context::Context,
+    display,
     io::Output,
     life::{
         board::COORDINATE_LIMIT,
@@ -21,6 +22,7 @@ pub(super) const LEAST_CELL_BYTES: u64 = 4;
 
 pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
     let (mut sorter, mut rule, mut line) = (Sorter::new(cx)?, None, vec![]);
+    let mut order = None;
     while let Some(first) = text.skip_space()? {
         text.take_line(&mut line)?;
         if first == b'#' {
@@ -28,12 +30,46 @@ pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
             if line.starts_with(b"#P") && coordinates(&line[2..], &text).is_ok_and(|place| place != (0, 0)) {
                 return Err(text.error("#P places a block of Life 1.05, and has no meaning in Life 1.06"));
             }
+        } else if order.is_none() && is_header(&line) {
+            order = Some(Order::of_header(&line, &text, cx));
         } else {
-            let (x, y) = coordinates(&line, &text)?;
+            let (first, second) = coordinates(&line, &text)?;
+            let (x, y) = match order.get_or_insert(Order::XFirst) {
+                Order::XFirst => (first, second),
+                Order::YFirst => (second, first),
+            };
             sorter.push(Run { y, x, len: 1 })?;
         }
     }
     Ok(Found::new(rule, sorter.finish(text.name())?))
+}
+
+enum Order {
+    XFirst,
+    YFirst,
+}
+
+impl Order {
+    fn of_header(line: &[u8], text: &Text, cx: &Context) -> Self {
+        match &fields(line).next().unwrap_or_default().to_ascii_lowercase()[..] {
+            b"x" | b"col" | b"column" => Self::XFirst,
+            b"y" | b"row" => Self::YFirst,
+            _ => {
+                let header = display::quoted(text::trim(line));
+                cx.warn(format!("{}: the columns under {header} are read as x and then y", text.name()));
+                Self::XFirst
+            }
+        }
+    }
+}
+
+fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    line.split(|&byte| text::is_blank(byte) || b",;\"()".contains(&byte)).filter(|field| !field.is_empty())
+}
+
+/// Whether a line is two names, such as `x,y`.
+fn is_header(line: &[u8]) -> bool {
+    fields(line).map(|name| name[0].is_ascii_alphabetic()).eq([true; 2])
 }
 
 /// Heeds `#N`, which means Conway's rule, and `#R 23/3`.
@@ -49,7 +85,7 @@ pub(super) fn note_rule(line: &[u8], text: &Text, rule: &mut Option<RuleText>) {
 
 pub(super) fn coordinates(line: &[u8], text: &Text) -> Result<(i64, i64)> {
     let range = -COORDINATE_LIMIT..=COORDINATE_LIMIT;
-    let mut numbers = text::split(line).map(|word| text::number(word).filter(|n| range.contains(n)));
+    let mut numbers = fields(line).map(|word| text::number(word).filter(|n| range.contains(n)));
     match [numbers.next(), numbers.next(), numbers.next()] {
         [Some(Some(x)), Some(Some(y)), None] => Ok((x, y)),
         _ => Err(text.expected("x and y, two whole numbers within the limit of ±2^62", line)),

@@ -2,6 +2,7 @@
 
 mod cell_encoding;
 mod crop;
+mod drawing;
 mod grid;
 mod json;
 mod life105;
@@ -13,11 +14,12 @@ pub(crate) mod pbm;
 mod pgm;
 mod place;
 mod plain;
-mod plaintext;
+mod png;
 mod recognise;
 mod rle;
 mod rows;
 mod samples;
+mod size_line;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -29,6 +31,7 @@ use std::{path::Path, sync::Arc};
 pub(crate) use crop::crop;
 use pbm::Checksums;
 use place::{CheckedOverrides, Found, Raster};
+use recognise::Reading;
 use text::Text;
 pub(crate) use write::{bytes_needed, create, least_writer_bytes, write_plane};
 
@@ -40,7 +43,7 @@ use super::{
     topology::Topology,
 };
 use crate::{
-    Result,
+    Error, Result,
     context::Context,
     display::named_enum,
     io::{self, Input},
@@ -57,7 +60,7 @@ named_enum! {
         Npy = "npy",
         /// An array of rows: `[[0,1],[1,0]]`.
         Json = "json",
-        /// Lines of 0 and 1, with or without separators.
+        /// Lines of 0 and 1, or of two other symbols, with or without separators.
         Grid = "grid",
         /// A run-length encoded pattern.
         Rle = "rle",
@@ -69,6 +72,8 @@ named_enum! {
         Life106 = "life106",
         /// Golly's quadtree.
         Macrocell = "macrocell",
+        /// A picture of two colours, of which the darker is alive. It is only read.
+        Png = "png",
     }
 }
 
@@ -95,7 +100,21 @@ impl Format {
 
     /// The format in which a board that was read in this one comes out.
     pub(crate) fn written_as(self) -> Self {
-        if self == Self::Life105 { Self::Life106 } else { self }
+        match self {
+            Self::Life105 => Self::Life106,
+            Self::Png => Self::Pbm,
+            _ => self,
+        }
+    }
+
+    /// Refuses a format that a user cannot ask to be written.
+    pub(crate) fn check_writable(self) -> Result<Self> {
+        match self {
+            Self::Png => {
+                Err(Error::options("a board is not written as png; for a picture, use `gigalife render`"))
+            }
+            _ => Ok(self),
+        }
     }
 
     /// Warns if a file in this format would run on differently from the board with `meta` that it is made of.
@@ -135,29 +154,39 @@ pub(crate) struct Overrides {
     pub rule: Option<String>,
     pub edges: Option<Edges>,
     pub size: Option<Size>,
+    pub at: Option<(i64, i64)>,
+    pub alive: Option<char>,
     pub checksums: Checksums,
 }
 
 /// Opens a board, and says which format it was in.
 pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<(Board<'static>, Format)> {
     let (checked, name) = (CheckedOverrides::new(overrides)?, input.name().to_owned());
-    let (input, format) = recognise::recognise(input, overrides.from)?;
+    let (input, reading) = recognise::recognise(input, overrides)?;
     // What is read from here on is the progress of loading. What is read later is that of the run.
     let loading = Arc::new(());
     let text = |input| Text::reporting(input, Arc::downgrade(&loading), cx);
     let raster = |rows| checked.place_raster(&name, Raster::plain(rows), cx);
     let pattern = |found| checked.place_pattern(&name, found, cx);
-    let board = match format {
-        Format::Pbm => checked.place_raster(&name, read_pbm(input, overrides.checksums)?, cx),
-        Format::Pgm => raster(pgm::read(input, cx)?),
-        Format::Npy => raster(npy::read(input, cx)?),
-        Format::Json => raster(json::read(text(input), cx)?),
-        Format::Grid => raster(grid::read(text(input), cx)?),
-        Format::Rle => pattern(rle::read(text(input), &checked, overrides.checksums, cx)?),
-        Format::Cells => pattern(plaintext::read(text(input), cx)?),
-        Format::Life105 => pattern(life105::read(text(input), cx)?),
-        Format::Life106 => pattern(life106::read(text(input), cx)?),
-        Format::Macrocell => pattern(macrocell::read(text(input), &checked, cx)?),
+    let mut format = reading.format();
+    let board = match reading {
+        Reading::Pbm => checked.place_raster(&name, read_pbm(input, overrides.checksums)?, cx),
+        Reading::Pgm => raster(pgm::read(input, cx)?),
+        Reading::Npy => raster(npy::read(input, cx)?),
+        Reading::Png => raster(png::read(input, cx)?),
+        Reading::Json => raster(json::read(text(input), cx)?),
+        Reading::Numbers(size_line) => raster(grid::read(text(input), size_line, cx)?),
+        Reading::Drawing(head) => {
+            let drawing = drawing::read(text(input), head, cx)?;
+            if drawing.kind == drawing::Kind::Raster {
+                format = Format::Grid;
+            }
+            checked.place_drawing(&name, drawing, cx)
+        }
+        Reading::Rle => pattern(rle::read(text(input), &checked, overrides.checksums, cx)?),
+        Reading::Life105 => pattern(life105::read(text(input), cx)?),
+        Reading::Life106 => pattern(life106::read(text(input), cx)?),
+        Reading::Macrocell => pattern(macrocell::read(text(input), &checked, cx)?),
     }?;
     Ok((board, format))
 }

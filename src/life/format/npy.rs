@@ -31,6 +31,7 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
         by_columns,
         item_bytes: header.item_bytes,
         states: states(&header),
+        takes_any_live: header.kind == Kind::Bool,
         expected: "0 or 1; save `board != 0` if every other value means alive".into(),
     };
     Ok((size, if by_columns { transpose::read(&samples, input, cx)? } else { samples.open(input, cx)? }))

@@ -28,7 +28,11 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
     let (item_bytes, alive) = if maximum < 256 { (1, maximum) } else { (2, maximum.swap_bytes()) };
     let states = [[0, alive].map(|value| Bits { mask: 0xffff, value: value.into() }); 2];
     let expected = format!("0 (dead) or the maximum, {maximum} (alive)");
-    Ok((size, Samples { name, size, by_columns: false, item_bytes, states, expected }.open(input, cx)?))
+    Ok((
+        size,
+        Samples { name, size, by_columns: false, item_bytes, states, takes_any_live: false, expected }
+            .open(input, cx)?,
+    ))
 }
 
 pub(super) fn encoding(size: Size) -> CellEncoding {

@@ -1,14 +1,17 @@
 //! Joins what a file says with what the user says, and puts the cells on their board as Golly does.
 
-use super::Overrides;
+use super::{
+    Overrides,
+    drawing::{Drawing, Kind},
+};
 use crate::{
     Error, Result,
     context::Context,
     life::{
         Edges, Rule, Size,
-        board::{COORDINATE_LIMIT, Meta},
+        board::{COORDINATE_LIMIT, Meta, check_coordinates},
         cells::{Board, Cells, RunReader, Source},
-        rule::{Suffix, split_suffix},
+        rule::{Suffix, split_suffix, without_remark},
         runs::{Kept, RunPacker, RunsToRows, store_rows},
     },
 };
@@ -41,7 +44,7 @@ pub(super) struct RuleText {
 impl RuleText {
     /// `None` if `text` is blank.
     pub fn new(text: &[u8], line: u64) -> Option<Self> {
-        let text = String::from_utf8_lossy(super::text::trim(text)).into_owned();
+        let text = without_remark(&String::from_utf8_lossy(super::text::trim(text))).to_owned();
         (!text.is_empty()).then_some(Self { text, line })
     }
 }
@@ -69,15 +72,18 @@ impl Found {
 }
 
 /// The overrides, read and checked against each other.
+#[derive(Clone, Copy)]
 pub(super) struct CheckedOverrides {
     rule: Option<Rule>,
     edges: Option<Edges>,
     size: Option<Size>,
+    /// The place of the board's top-left cell in the input's coordinates, if the user has set it.
+    corner: Option<(i64, i64)>,
 }
 
 impl CheckedOverrides {
     pub fn new(overrides: &Overrides) -> Result<Self> {
-        let mut checked = Self { rule: None, edges: overrides.edges, size: overrides.size };
+        let mut checked = Self { rule: None, edges: overrides.edges, size: overrides.size, corner: None };
         if let Some(text) = &overrides.rule {
             let (rule, suffix) = split_suffix(text);
             checked.rule = Some(rule.parse()?);
@@ -90,7 +96,14 @@ impl CheckedOverrides {
                 }
             }
         }
+        if let Some((x, y)) = overrides.at {
+            check_coordinates(x, y)?;
+            checked.corner = Some((-x, -y));
+        }
         match checked.size {
+            None if checked.corner.is_some() => {
+                Err(Error::options("--at places the input on a bounded board, so it needs --size WxH"))
+            }
             Some(size) if checked.edges == Some(Edges::Infinite) => {
                 Err(Error::options(format!("--size {size} contradicts --edges infinite; drop one")))
             }
@@ -119,22 +132,39 @@ impl CheckedOverrides {
 
     pub fn place_raster(&self, name: &str, raster: Raster, cx: &Context) -> Result<Board<'static>> {
         let Raster { meta, size, origin, source } = raster;
-        if let Some(asked) = self.size.filter(|&asked| asked != size) {
+        if let Some(asked) = self.size.filter(|&asked| asked != size && self.corner.is_none()) {
             return Err(Error::options(format!(
-                "{name} is a {size} board, not {asked}; --size and a rule's suffix can only place a pattern"
+                "{name} is a {size} board, not {asked}; to put it on a board of that size, add --at X,Y"
             )));
         }
         let topology = self.edges_over(meta.topology.edges()).into();
         let meta = Meta { rule: self.rule.unwrap_or(meta.rule), topology, ..meta };
         self.refuse_b0(name, &meta)?;
-        if meta.topology.is_bounded() {
+        if meta.topology.is_bounded() && self.corner.is_none() {
             return Ok(Board { meta, cells: Cells::Bounded(size, source) });
         }
         if (origin.0 + size.width as i64).max(origin.1 + size.height as i64) > COORDINATE_LIMIT + 1 {
             return Err(Error::limit(format!("{name} reaches past the limit of ±2^62 on coordinates")));
         }
         let stored = store_rows(name, source.in_order(size), size, origin, cx)?;
-        Ok(Board { meta, cells: Cells::Plane(Box::new(stored)) })
+        let Some((size, corner)) = self.size.zip(self.corner) else {
+            return Ok(Board { meta, cells: Cells::Plane(Box::new(stored)) });
+        };
+        check_board(name, size)?;
+        Ok(Board {
+            meta,
+            cells: Cells::Bounded(size, rows_of(name, Runs::Kept(Box::new(stored)), size, corner, cx)?),
+        })
+    }
+
+    pub fn place_drawing(&self, name: &str, drawing: Drawing, cx: &Context) -> Result<Board<'static>> {
+        let Drawing { kind, extent, runs } = drawing;
+        let found = Found { extent: Some(extent), ..Found::new(None, runs) };
+        let wants_own_board = self.size.is_none() && self.edges.is_some_and(|edges| edges != Edges::Infinite);
+        if kind == Kind::Pattern && !wants_own_board {
+            return self.place_pattern(name, found, cx);
+        }
+        self.place_raster(name, Raster::plain((extent, rows_of(name, found.runs, extent, (0, 0), cx)?)), cx)
     }
 
     /// The rule and board for a pattern file. Only what the user leaves open has to be supported.
@@ -153,10 +183,8 @@ impl CheckedOverrides {
             None if edges != Edges::Infinite => Err(Error::options(format!(
                 "{name} is a pattern with no board of its own; --edges {edges} needs --size WxH"
             ))),
-            Some(size) if size.checked(name)?.cells() > MOST_BOARD_CELLS => Err(Error::limit(format!(
-                "{name}: a {size} board passes the limit of 2^48 cells around a pattern; use --edges infinite"
-            ))),
-            _ => Ok((rule, Suffix { edges, size })),
+            Some(size) => check_board(name, size).map(|()| (rule, Suffix { edges, size: Some(size) })),
+            None => Ok((rule, Suffix { edges, size })),
         }
     }
 
@@ -178,13 +206,28 @@ impl CheckedOverrides {
             Some(own) if own.is_empty() || own.width > size.width || own.height > size.height => (0, 0),
             Some(own) => (left - corner_of(own).0, top - corner_of(own).1),
         };
-        let reader = match found.runs {
-            Runs::Stream(reader) => reader,
-            Runs::Kept(pattern) => pattern.reader(cx)?,
-        };
-        let rows = RunsToRows::new(name, reader, size, corner, cx)?;
-        Ok(Board { meta, cells: Cells::Bounded(size, Source::InOrder(Box::new(rows))) })
+        let rows = rows_of(name, found.runs, size, self.corner.unwrap_or(corner), cx)?;
+        Ok(Board { meta, cells: Cells::Bounded(size, rows) })
     }
+}
+
+/// Refuses a board to put a pattern on, if it is too large.
+fn check_board(name: &str, size: Size) -> Result<()> {
+    if size.checked(name)?.cells() > MOST_BOARD_CELLS {
+        return Err(Error::limit(format!(
+            "{name}: a {size} board passes the limit of 2^48 cells around a pattern; use --edges infinite"
+        )));
+    }
+    Ok(())
+}
+
+/// The rows of a board whose top-left cell is at `corner` among the runs.
+fn rows_of(name: &str, runs: Runs, size: Size, corner: (i64, i64), cx: &Context) -> Result<Source> {
+    let reader = match runs {
+        Runs::Stream(reader) => reader,
+        Runs::Kept(pattern) => pattern.reader(cx)?,
+    };
+    Ok(Source::InOrder(Box::new(RunsToRows::new(name, reader, size, corner, cx)?)))
 }
 
 /// The place of a bounded board's top-left cell in a pattern file's coordinates.

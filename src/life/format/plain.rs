@@ -77,8 +77,15 @@ impl RowReader for Rows {
     }
 
     fn finish(&mut self) -> Result<()> {
-        match self.next()? {
+        let is_apart = self.text.peek()?.is_some_and(|byte| is_blank(byte) || byte == b'\n');
+        let next = self.next()?;
+        let is_picture = matches!(self.text.input.peek(2)?, [b'P', b'1'..=b'7']);
+        match next {
             None => Ok(()),
+            // Netpbm allows any text after a bitmap. More cells, or a second picture, are a sign of a fault.
+            Some(byte) if self.maximum.is_none() && is_apart && !byte.is_ascii_digit() && !is_picture => {
+                self.text.drain()
+            }
             Some(_) => {
                 Err(self.text.expected_here(&format!("nothing after the last row of a {} board", self.size)))
             }

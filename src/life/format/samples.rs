@@ -33,6 +33,8 @@ pub(super) struct Samples {
     pub item_bytes: usize,
     /// The bits of a dead cell and of a live one. A long double has two layouts, and all else the same twice.
     pub states: [[Bits; 2]; 2],
+    /// Whether any number that is not dead is alive, as in NumPy's bools.
+    pub takes_any_live: bool,
     /// What a cell must be, for a message.
     pub expected: String,
 }
@@ -128,7 +130,9 @@ impl Samples {
                     known |= is(alive) | is(dead);
                 }
             }
-            if (known.leading_ones() as usize) < items.len() {
+            if self.takes_any_live {
+                cells |= !known & 0xff << (8 - items.len());
+            } else if (known.leading_ones() as usize) < items.len() {
                 return Err(8 * index + known.leading_ones() as usize);
             }
             *bits = cells;

@@ -11,6 +11,9 @@ use crate::{Error, Result, context::Context, display, io::Input};
 /// No header, coordinate pair or node is this long. Rows and comments may be any length.
 const MOST_LINE_BYTES: usize = 4096;
 
+/// More lines than this above the first row are not a title.
+pub(super) const MOST_TITLE_LINES: usize = 20;
+
 /// Space within a line. DOS editors end a file with 0x1a.
 pub(super) fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0x1a)
@@ -42,6 +45,35 @@ pub(super) fn cell(word: &[u8]) -> Option<bool> {
         [b'0', b'0'..=b'9', ..] => None,
         _ => number::<f64>(word).filter(|&value| value == 0.0 || value == 1.0).map(|value| value == 1.0),
     }
+}
+
+/// A line of a sample that holds something, without the blanks around it.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    pub number: u64,
+    /// Where its text starts in the sample.
+    pub offset: usize,
+    pub text: &'a [u8],
+}
+
+pub(super) fn lines(sample: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
+    let all = sample.split(|&byte| byte == b'\n').map(trim).zip(1..).filter(|(text, _)| !text.is_empty());
+    all.map(|(text, number)| Line { number, offset: text.as_ptr().addr() - sample.as_ptr().addr(), text })
+}
+
+/// The warning for the `lines` above a grid that were skipped, if there are any.
+pub(super) fn skipped_titles(lines: &[u64]) -> Option<String> {
+    match lines {
+        [] => None,
+        [only] => Some(format!("line {only} as a title or header")),
+        [first, .., last] => Some(format!("lines {first} to {last} as a title or header")),
+    }
+}
+
+pub(super) fn blank_line_warning(name: &str, line: u64) -> String {
+    format!(
+        "{name}:{line}: a blank line lies above this row, so the file may hold two boards; it is read as one"
+    )
 }
 
 struct Reporting {

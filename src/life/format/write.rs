@@ -3,9 +3,9 @@
 use super::{
     Format,
     cell_encoding::CellEncoding,
-    grid, json, life106, macrocell, npy, pbm, pgm,
+    drawing, grid, json, life106, macrocell, npy, pbm, pgm,
     place::{corner_of, warn_of_b0},
-    plaintext, rle,
+    rle,
 };
 use crate::{
     Error, ErrorKind, Result,
@@ -34,8 +34,10 @@ fn encoding(format: Format, size: Size, name: &str) -> Option<CellEncoding> {
         Format::Npy => Some(npy::encoding(size)),
         Format::Json => Some(json::encoding(size)),
         Format::Grid => Some(grid::encoding(name)),
-        Format::Cells => Some(plaintext::encoding(size)),
-        Format::Pbm | Format::Rle | Format::Life105 | Format::Life106 | Format::Macrocell => None,
+        Format::Cells => Some(drawing::encoding(size)),
+        Format::Pbm | Format::Png | Format::Rle | Format::Life105 | Format::Life106 | Format::Macrocell => {
+            None
+        }
     }
 }
 

@@ -38,6 +38,28 @@ pub(crate) fn is_history(text: &str) -> bool {
     compact(split_suffix(text).0).ends_with("history")
 }
 
+/// A file's rule without the remark that may follow it after a space. Spaces may also stand inside a rule.
+pub(crate) fn without_remark(text: &str) -> &str {
+    const JOINTS: [char; 4] = ['/', ':', ',', '+'];
+    let is_known = |text: &str| {
+        let (rule, suffix) = split_suffix(text);
+        parse(rule).is_ok() && suffix.is_none_or(|suffix| suffix.parse::<Suffix>().is_ok())
+    };
+    let mut longest_known = None;
+    for end in text.match_indices(char::is_whitespace).map(|(at, _)| at).chain([text.len()]).take(16) {
+        let (rule, rest) = (text[..end].trim_end(), text[end..].trim_start());
+        let goes_on = rule.ends_with(JOINTS) || rest.starts_with(JOINTS);
+        if !goes_on && is_known(rule) {
+            longest_known = Some(rule);
+            // A number in a remark must not be taken for more counts.
+            if rest.starts_with(char::is_numeric) && !rest.chars().all(char::is_numeric) {
+                break;
+            }
+        }
+    }
+    longest_known.unwrap_or(text)
+}
+
 fn compact(text: &str) -> String {
     text.split_whitespace().collect::<String>().to_ascii_lowercase()
 }
@@ -56,18 +78,21 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
 
 fn life_like(text: &str) -> Option<Rule> {
     let mask = |digits: &str| digits.chars().try_fold(0, |mask, digit| Some(mask | 1 << digit.to_digit(9)?));
-    let (birth, survival) = match text.split_at_checked(1)? {
-        ("b", rest) => halves(rest, 's'),
-        ("s", rest) => Some(halves(rest, 'b')).map(|(survival, birth)| (birth, survival))?,
-        _ => text.split_once('/').map(|(survival, birth)| (birth, survival))?,
+    // A Generations rule of two states is a Life-like one.
+    let in_two_states = ["/2", "/c2", "/g2"].iter().find_map(|states| text.strip_suffix(states));
+    let text = in_two_states.filter(|rule| rule.contains('/')).unwrap_or(text);
+    let (first, second) = match text.split_once(['/', '_']) {
+        Some(halves) => halves,
+        None if text.starts_with(['b', 's']) => {
+            text.split_at(text[1..].find(['b', 's']).map_or(text.len(), |at| at + 1))
+        }
+        None => return None,
     };
-    Some(Rule::from_masks(mask(birth)?, mask(survival)?))
-}
-
-/// What stands before and after the letter of the second half, which may be missing.
-fn halves(text: &str, letter: char) -> (&str, &str) {
-    let (first, second) = text.split_once(letter).unwrap_or((text, ""));
-    (first.strip_suffix(['/', '_']).unwrap_or(first), second)
+    // A half without its letter is what the other half is not, and without any the survivals come first.
+    let are_births_first = first.starts_with('b') || !first.starts_with('s') && second.starts_with('s');
+    let (birth, survival) = if are_births_first { (first, second) } else { (second, first) };
+    let counts = |half: &str, letter: char| mask(half.strip_prefix(letter).unwrap_or(half));
+    Some(Rule::from_masks(counts(birth, 'b')?, counts(survival, 's')?))
 }
 
 /// Why `text` is no Life-like rule.
@@ -158,6 +183,7 @@ mod tests {
     fn every_notation_gives_its_rule() {
         for (rule, texts) in [
             ("B3/S23", &["b3/s23", "B3S23", "23/3", "S23/B3", "s32b3", "B3_S23", " B3 / S23 "][..]),
+            ("B3/S23", &["B3/23", "3/S23", "23/B3", "S23/3", "23/3/2", "B3/S23/C2"]),
             ("B3/S23", &["Life", "Conway's Life", "LifeHistory", "B3/S23History"]),
             ("B2/S", &["B2/S", "B2", "/2", "Seeds", "S/B2"]),
             ("B/S23", &["23/", "S23", "B/S23"]),
@@ -192,13 +218,29 @@ mod tests {
             ("WireWorld", "rule table"),
             ("LifeSuper", "rule table"),
             ("B39/S23", "9 neighbours"),
-            ("B3/23", "malformed"),
+            ("B3/B23", "malformed"),
             ("23", "malformed"),
             ("", "malformed"),
             ("B3/S23:T5,5", "suffix"),
         ] {
             let message = parse(text).unwrap_err().to_string();
             assert!(message.contains(cause) && message.contains(text), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_remark_is_cut_from_a_rule() {
+        for (rule, remark) in [
+            ("B36/23", " (HighLife)"),
+            ("B3 / S23", " found in 1970"),
+            ("B3 S23", " x"),
+            ("23/3", " 5 cells"),
+            ("Life without death", "  a remark"),
+            ("B3/S23:T10, 20", " # small"),
+            ("B3/S23 :K10,10", ""),
+            ("WireWorld (a table)", ""),
+        ] {
+            assert_eq!(without_remark(&format!("{rule}{remark}")), rule);
         }
     }
 

@@ -137,7 +137,7 @@ fn board_files(job: &Job) -> Vec<PathBuf> {
 }
 
 fn output_format(path: &Path, to: Option<Format>) -> Result<Option<Format>> {
-    let format = to.or(Format::of_name(path));
+    let format = to.map(Format::check_writable).transpose()?.or(Format::of_name(path));
     if format.is_none() && paths::is_file_target(path) {
         let other_use = match io::format_extension(path).as_deref() {
             Some("gif") => "for an animation, use `gigalife run --frames`",
@@ -167,6 +167,8 @@ fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
             "--in-place needs a regular file, not a soup, a pipe or a device",
         ),
         (job.in_place && job.input.crop.is_some(), "--in-place cannot crop the board"),
+        (job.in_place && job.input.at.is_some(), "--in-place cannot move the board, so it takes no --at"),
+        (is_shared && job.input.at.is_some(), "ranks cannot share --at; convert the board first"),
         (job.to.is_some() && output.is_none(), "--to names the format of the output, so it needs -o"),
         (
             saves && !job.in_place && !output.is_some_and(paths::is_file_target),

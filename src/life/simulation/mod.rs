@@ -177,6 +177,7 @@ impl Simulation {
 
     /// Writes the board in `format`, whatever the name.
     pub fn save_as(&mut self, path: impl AsRef<Path>, format: Format) -> Result<()> {
+        format.check_writable()?;
         let (engine, cx) = self.engine()?;
         let cx = &cx.guarded_by(cx.guard.clone().with_result(Some(path.as_ref())));
         let mut outlet = Outlet::to(Output::create(path.as_ref(), cx)?, format);

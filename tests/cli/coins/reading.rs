@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use super::{CASES, coins, solve};
+use crate::shell::Folder;
 
 #[test]
 fn the_saved_cases_hold() {
@@ -48,6 +49,11 @@ fn the_same_arrays_in_every_spelling() {
         ("--column b", "a,b\n[9],\"[3,2,2]\"\n[9],[1.5,-4]\n"),
         ("--header", "A title\n3 2 2\n1.5 -4"),
         ("--no-header --exclude 0", "x,3,2,2\ny,1.5,-4\n"),
+        ("", "Input: nums = [3,2,\n2]\nint[] a = {1.5, -4};"),
+        ("", "games = [[3,2,2],\n[1.5,-4]]"),
+        ("", "\"V1\",\"V2\",\"V3\"\n\"a\",3,2,2\n\"b\",1.5,-4,NA\n"),
+        ("", "\"V1\" \"V2\" \"V3\"\n\"1\" 3 2 2\n\"2\" 1.5 -4 NA\n"),
+        ("--from judge", "3 3 2 2\n2 1.5 -4\n0\n"),
         ("--from judge", "2\n3\n3 2 2\n2\n1.5 -4\n"),
         ("--from judge", "3 3 2 2\n2\n1.5\n-4"),
     ] {
@@ -63,7 +69,13 @@ fn inputs_without_arrays_give_a_header_alone() {
     for (flags, text) in
         [("", ""), ("", "\n# nothing\n"), ("", "c0,c1\n"), ("--from json", "[]"), ("--from jsonl", "")]
     {
-        assert_eq!(solve(flags, text).silent(), "index,winner,first_total,second_total\n", "{text}");
+        let ran = solve(flags, text);
+        assert_eq!(
+            (ran.status, &*ran.text()),
+            (Some(0), "index,winner,first_total,second_total\n"),
+            "{text}"
+        );
+        assert_eq!(ran.stderr.contains("warning: stdin has no arrays"), !text.is_empty(), "{text}");
     }
     assert_eq!(solve("", "[]").rows(), "draw,0,0");
 }
@@ -74,7 +86,12 @@ fn doubts_are_warned_of() {
         ("c0,c1,label\n1,2,9", "first,10,2", "\"label\", \"c0\", \"c1\"; leave out any other with --exclude"),
         ("c1,c0\n1,2", "first,2,1", "not the order of their numbers"),
         ("1\n5\n2\n1 2", "first,5,0 first,2,1", "--from lines"),
-        ("1\n2\n1 2", "first,1,0 first,2,0 first,2,1", "--from judge"),
+        ("1\n2\n1 2", "first,2,1", "--from lines"),
+        ("2 1 2\n1 5", "first,3,2 first,5,1", "--from judge"),
+        ("coins\n1\n2\n3", "first,1,0 first,2,0 first,3,0", "--from column"),
+        ("c0,c1\n1,2,3", "first,3,2", "R's row names"),
+        ("Exported\nby hand\n[{\"a\":[1]},\n{\"a\":[2]}]", "first,1,0 first,2,0", "\"Exported\" is skipped"),
+        ("USD 1,USD 2\nc0,c1,c2\n1,2,3", "first,4,2", "stdin:1: \"USD 1,USD 2\" is taken for a heading"),
         ("1,2\n,,\n3", "first,2,1 first,3,0", "rows of separators alone"),
         ("0;1\n2;3", "first,1,0 first,3,2", "--no-header"),
         ("id,c0\na,1\nTotal,1", "a,first,1,0 Total,first,1,0", "row of totals"),
@@ -99,7 +116,9 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         ("", "1;2\n1,5", "stdin:2: \"1,5\" could be one coin or two"),
         ("", "1,2\n1,\"2,000\"", "thousands"),
         ("", "c0,c1\n\"1,000\",2", "thousands"),
-        ("", "c0,c1\n1,2,3", "stdin:2: \"3\" is in column 3"),
+        ("", "c0,c1\n1,2\n1,2,3", "stdin:3: \"3\" is in column 3"),
+        ("", "€12;€40\n3;2", "stdin:1: \"€12\" is not a number"),
+        ("--from column", "1,5\n2,5\n", "one kind of separator"),
         ("", "id,c0\na,1\nThe end", "stdin:3: \"The end\" ends before"),
         ("", "id,coins\na,\"[1]\nb,[2]", "no closing quote"),
         ("", "id,coins\na,[1]\nb,", "stdin:3: the row has no list"),
@@ -134,6 +153,77 @@ fn parquet_in_its_many_types() {
     let expected = "1,first,2024-01-02,0.5 ,invalid,2024-01-02,1.0 3,draw,2024-01-02, 4,invalid,2024-01-02,2.0 5,second,2024-01-02,3.0";
     assert_eq!(nulls.rows(), expected);
     nulls.assert_first_error(1, "nulls.parquet: row 1 (counted from 0)");
+}
+
+#[test]
+fn wide_numbers_in_parquet_are_coins_and_ids() {
+    let expected =
+        "340282366920938463463374607431768211455,second,-1267650600228229401496703205373,2 3,first,258,0";
+    assert_eq!(solve("int128.parquet", "").rows(), expected);
+    let all_but = |kept: &str| {
+        let others = ["meta", "moment", "score", "half", "wide", "blob", "day"]
+            .into_iter()
+            .filter(|&name| name != kept);
+        format!("exact.parquet --exclude {} --id {kept}", others.collect::<Vec<_>>().join(","))
+    };
+    let wide = format!("1{}.25", "0".repeat(60));
+    for (column, first, second) in [
+        ("moment", "2023-11-14T22:13:20.123456789", "1969-12-31T23:59:59.999999999"),
+        ("score", "inf", "NaN"),
+        ("half", "'-inf", "0.5"),
+        ("wide", &wide, "-7"),
+    ] {
+        assert_eq!(solve(&all_but(column), "").rows(), format!("{first},first,3,1 {second},first,2,-0.5"));
+    }
+    assert!(solve(&(all_but("score") + " --to jsonl"), "").silent().starts_with(r#"{"index":0,"id":"inf","#));
+    solve(&all_but("blob"), "").assert_first_error(1, "row 1 (counted from 0): \"\u{fffd}\\0\" is binary");
+    solve(&all_but("day"), "").assert_first_error(1, "outside the range");
+}
+
+#[test]
+fn a_range_index_is_a_column_and_a_map_is_no_list() {
+    assert_eq!(solve("falling-index.parquet --id game", "").rows(), "9,first,5,1 6,first,5,2 3,first,5,3");
+    assert_eq!(solve("falling-index.parquet", "").rows(), "first,5,1 first,5,2 first,5,3");
+    assert_eq!(solve("map-beside.parquet --exclude tags", "").silent().lines().nth(1), Some("0,first,5,2"));
+    solve("map-beside.parquet --column tags", "").assert_first_error(1, "is a map");
+}
+
+#[test]
+fn a_folder_is_one_data_set_with_the_columns_of_its_paths() {
+    let folder = Folder::new();
+    folder.run(
+        "mkdir -p d/year=2024/city=a%2Fb d/year=2023/city=__HIVE_DEFAULT_PARTITION__ d/_temporary empty",
+    );
+    folder.write("d/year=2024/city=a%2Fb/part-1.csv", "c0,c1,year\n5,5,2024\n");
+    folder.write("d/year=2024/city=a%2Fb/part-0.txt", "3 2 2\n".repeat(9));
+    folder.write("d/year=2023/city=__HIVE_DEFAULT_PARTITION__/part-0.jsonl", "{\"coins\":[1,20,4]}");
+    folder.write("d/_temporary/part-0.txt", "no coins");
+    let results = folder.gigalife("coins solve d --id year --keep city");
+    let rows: Vec<_> = results.lines().collect();
+    assert_eq!(rows[1..3], ["0,2023,second,5,20,", "1,2024,first,5,2,a/b"]);
+    assert_eq!(rows[10..], ["9,2024,first,5,2,a/b", "10,2024,draw,5,5,a/b"]);
+    folder.gigalife("coins solve d -o d/results.csv");
+    folder.refuses("coins solve d -o d/results.csv", 2, "among the files");
+    folder.refuses("coins solve empty", 1, "no files");
+}
+
+#[test]
+fn json_keeps_its_types_in_parquet_if_that_is_asked_for() {
+    let folder = Folder::new();
+    let object = |fields: &str| format!("{{\"coins\":[1],{fields}}}\n");
+    let first = object(r#""id":7,"won":true,"p":1,"name":5"#);
+    let second = object(r#""id":null,"won":false,"p":0.5,"name":"x""#);
+    folder.write("a.jsonl", first.clone() + &second);
+    let through_parquet = |flags: &str| {
+        folder.gigalife(&format!("coins solve a.jsonl --keep won,p,name -o a.parquet{flags}"));
+        folder.gigalife("coins solve a.parquet --keep won,p,name --column first_total --to jsonl")
+    };
+    let typed = through_parquet(" --keep-types");
+    assert!(typed.contains(r#""id":7,"#) && typed.contains(r#""won":true,"p":1.0,"name":"5"}"#), "{typed}");
+    assert!(through_parquet("").contains(r#""won":"true","p":"1","name":"5"}"#));
+    folder.write("b.jsonl", first.repeat(9000) + &object(r#""id":"7""#));
+    folder.refuses("coins solve b.jsonl --keep-types -o b.parquet", 1, "b.jsonl:9001:");
+    folder.refuses("coins solve b.jsonl --keep-types", 2, "Parquet");
 }
 
 #[test]

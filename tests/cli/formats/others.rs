@@ -24,6 +24,57 @@ fn netpbm_agrees() {
 }
 
 #[test]
+#[ignore = "needs netpbm"]
+fn the_advice_for_pictures_gives_the_board() {
+    let folder = Folder::new();
+    folder.gigalife("random 77x13 --edges dead -o a.pbm");
+    let expected = folder.gigalife("convert a.pbm - --to grid");
+    for make in [
+        "pamtogif a.pbm",
+        "ppmtoppm < a.pbm",
+        "pgmtoppm navy-yellow a.pbm",
+        "pgmtoppm navy-yellow a.pbm | pamtogif",
+        "pamtopam < a.pbm",
+        "ppmtobmp a.pbm",
+        "pamtotiff a.pbm",
+        "ppmtoppm < a.pbm | pnmtojpeg -quality 100",
+        "ppmtoppm < a.pbm | pnmtojpeg -quality 100 | jpegtopnm | pnmtopng",
+    ] {
+        folder.run(&format!("({make}) > picture 2> /dev/null"));
+        let refusal = folder.attempt("gigalife info picture").stderr;
+        let advice = refusal.split('`').nth(1).unwrap_or_else(|| panic!("{make}: {refusal}"));
+        folder.run(&format!("({advice}) < picture > theirs 2> /dev/null"));
+        assert_eq!(folder.gigalife("convert theirs - --to grid"), expected, "{make}");
+    }
+    folder.run("pnmtopng -interlace a.pbm > woven.png");
+    assert_eq!(folder.gigalife("convert woven.png - --to grid"), expected);
+}
+
+#[test]
+fn zeros_may_follow_a_gzip_member() {
+    let folder = Folder::new();
+    folder.run(
+        "printf '0 1\\n' | gzip > a.gz; head -c 70000 /dev/zero >> a.gz; printf '1 0\\n' | gzip >> a.gz",
+    );
+    folder.run("head -c 512 /dev/zero >> a.gz");
+    assert_eq!(folder.gigalife("convert a.gz -"), "0 1\n1 0\n");
+    folder.run("echo more >> a.gz");
+    folder.refuses("info a.gz", 1, "damaged");
+}
+
+#[test]
+fn a_soup_goes_anywhere_on_a_larger_board() {
+    let folder = Folder::new();
+    folder.gigalife("run --random 20x10 -g 0 --size 50x40 --at 7,9 -o large.pbm");
+    let soup = folder.gigalife("random 20x10 -o - --to grid");
+    assert_eq!(folder.gigalife("convert large.pbm - --crop 7,9,20x10 --to grid"), soup);
+    let summary = folder.summary("gigalife info large.pbm");
+    assert!(summary["population"] == soup.matches('1').count() && summary["edges"] == "torus");
+    folder.refuses("run large.pbm --in-place --size 50x40 --at 1,1", 2, "--at");
+    folder.refuses("convert large.pbm a.png --to png", 2, "render");
+}
+
+#[test]
 #[ignore = "needs python3 with numpy"]
 fn numpy_agrees() {
     let folder = Folder::new();

@@ -1,20 +1,15 @@
 //! One row group, decoded a slice at a time.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::collections::VecDeque;
 
 use parquet::{
-    column::{
-        page::PageReader,
-        reader::{ColumnReader, get_column_reader},
-    },
+    column::{page::PageReader, reader::ColumnReader},
     errors::{ParquetError, Result},
-    file::serialized_reader::SerializedPageReader,
-    schema::types::ColumnDescriptor,
 };
 
 use super::{
     Leaf, Parquet,
-    pages::{self, PageFile, PageQueue, external},
+    pages::{self, PageQueue, Pages, external},
     values::Entries,
 };
 use crate::{
@@ -26,6 +21,7 @@ use crate::{
         read::{columns::Role, text::ListReader},
         setup::JobSetup,
         sizes::WORKING_FACTOR,
+        write::Field,
     },
     memory::Lease,
 };
@@ -36,6 +32,7 @@ const ENTRY_BYTES: usize = 10;
 /// Some rows, or a stretch of one row's list.
 pub(super) struct Slice {
     pub holding: Holding,
+    first_row: u64,
     /// For each row, the number of entries that it has in the column of lists; or 0 without one.
     pub lengths: Vec<u64>,
     /// The entries of each leaf that is read. A stretch before the last has only its list's.
@@ -45,7 +42,7 @@ pub(super) struct Slice {
 
 /// Where the lists of a column start.
 struct ListStarts {
-    pages: SerializedPageReader<PageFile>,
+    pages: Pages,
     queue: PageQueue,
     /// The entries that each list has left. Unless the pages have `ended`, the last may have more.
     lengths: VecDeque<u64>,
@@ -62,6 +59,7 @@ pub(super) struct Group<'a> {
     setup: &'a JobSetup<'a>,
     readers: Vec<ColumnReader>,
     lists: Option<ListStarts>,
+    next_row: u64,
     rows_left: u64,
     /// The bytes that a row of the last slice had beside its entries.
     text_bytes_per_row: usize,
@@ -74,17 +72,10 @@ impl<'a> Group<'a> {
         let mut readers = vec![];
         let mut lists = None;
         for leaf in file.leaves.iter().filter(|_| rows_left > 0) {
-            let missing = || ParquetError::EOF("a row group lacks a column".into());
-            let chunk = group.columns().get(leaf.index).ok_or_else(missing)?;
-            let offset = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
-            if chunk.compressed_size() < 0 || offset < 0 {
-                return Err(ParquetError::General("a column has a negative offset or size".into()));
-            }
-            let own = Arc::new(file.page_file.for_column(file.leaves.len(), chunk.compression()));
-            let pages = SerializedPageReader::new(own, chunk, rows_left as usize, None)?;
-            let column = chunk.column_descr_ptr();
+            let pages = file.page_file.pages_of(group, leaf.index, file.leaves.len())?;
+            let column = file.metadata.file_metadata().schema_descr().column(leaf.index);
             if !leaf.is_list() {
-                readers.push(get_column_reader(column, Box::new(pages)));
+                readers.push(pages::flat_reader(column, pages));
                 continue;
             }
             let queue = PageQueue::default();
@@ -97,11 +88,17 @@ impl<'a> Group<'a> {
                 is_begun: false,
                 lease: setup.cx.memory.empty_lease(),
             });
-            let path = column.path().clone();
-            let flat = ColumnDescriptor::new(column.self_type_ptr(), column.max_def_level(), 0, path);
-            readers.push(get_column_reader(Arc::new(flat), Box::new(queue)));
+            readers.push(pages::flat_reader(column, queue));
         }
-        Ok(Self { file, setup, readers, lists, rows_left, text_bytes_per_row: setup.sizes.piece_bytes / 16 })
+        Ok(Self {
+            file,
+            setup,
+            readers,
+            lists,
+            next_row: file.first_rows[index],
+            rows_left,
+            text_bytes_per_row: setup.sizes.piece_bytes / 16,
+        })
     }
 
     pub fn next(&mut self) -> Result<Option<Slice>> {
@@ -115,6 +112,8 @@ impl<'a> Group<'a> {
             None => (Holding::Arrays, vec![0; most_rows]),
         };
         let rows = if holding == Holding::Stretch { 0 } else { lengths.len() };
+        let first_row = self.next_row;
+        self.next_row = first_row.saturating_add(rows as u64);
         self.rows_left -= rows as u64;
         let read = |(leaf, reader): (&Leaf, _)| {
             let count = if leaf.is_list() { lengths.iter().sum::<u64>() as usize } else { rows };
@@ -129,7 +128,7 @@ impl<'a> Group<'a> {
         let excess_bytes = if lengths.len() == 1 { text_bytes.saturating_sub(piece_bytes) } else { 0 };
         let bytes = piece_bytes + text_bytes + WORKING_FACTOR * excess_bytes;
         let _lease = self.setup.cx.memory.lease(bytes, "a batch of Parquet rows").map_err(external)?;
-        Ok(Some(Slice { holding, lengths, entries, _lease }))
+        Ok(Some(Slice { holding, first_row, lengths, entries, _lease }))
     }
 }
 
@@ -175,17 +174,23 @@ pub(super) struct RowCursor<'a> {
     slice: &'a Slice,
     /// For each leaf, the next entry and the next value.
     next: Vec<(usize, usize)>,
+    row: u64,
     buffer: Vec<u8>,
 }
 
 impl<'a> RowCursor<'a> {
     pub fn new(file: &'a Parquet, slice: &'a Slice) -> Self {
-        Self { file, slice, next: vec![(0, 0); slice.entries.len()], buffer: vec![] }
+        Self { file, slice, next: vec![(0, 0); slice.entries.len()], row: slice.first_row, buffer: vec![] }
     }
 
     /// Reads the next row, whose list has `length` entries, into `batch`. Fields are read even if coins are bad.
     pub fn read_row(&mut self, length: usize, batch: &mut Batch) -> Result<(), Flaw> {
         let mut result = Ok(());
+        if let Some((slot, range)) = self.file.range_index {
+            result =
+                batch.field(slot, Field::Literal(itoa::Buffer::new().format(range.at(self.row)).as_bytes()));
+            self.row = self.row.saturating_add(1);
+        }
         for ((leaf, entries), (entry, value)) in
             self.file.leaves.iter().zip(&self.slice.entries).zip(&mut self.next)
         {
@@ -196,9 +201,10 @@ impl<'a> RowCursor<'a> {
             *entry += count;
             *value += count - levels.iter().filter(|&&level| level != leaf.value_level).count();
             let read = match (leaf.role, leaf.element_level) {
-                (Role::Field(slot), _) if *value > first => {
-                    batch.field(slot, entries.field(first, &mut self.buffer))
-                }
+                (Role::Field(slot), _) if *value > first => entries
+                    .field(first, &mut self.buffer)
+                    .map_err(|flaw| self.file.roles.blame(leaf.index, flaw))
+                    .and_then(|field| batch.field(slot, field)),
                 (Role::Field(_) | Role::Ignored, _) => Ok(()),
                 _ if result.is_err() => Ok(()),
                 (Role::List, Some(element_level)) if levels[0] < element_level - 1 => Err(no_list()),

@@ -3,32 +3,39 @@
 //! Where several row groups fit in memory, each worker decodes its own. Otherwise one group at a time is
 //! decoded in sequence, and the workers solve its slices.
 
+mod arrow_schema;
 mod decode;
 mod group;
 mod pages;
+mod schema;
 mod values;
+mod wide_decimal;
 
 use std::ops::ControlFlow;
 
-use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::{
+    errors::ParquetError,
+    file::metadata::{ParquetMetaData, ParquetMetaDataReader},
+};
 
 use self::{
     decode::decode,
     group::{Group, RowCursor, Slice},
     pages::PageFile,
-    values::Meaning,
+    schema::{RangeIndex, Schema},
+    values::{Entries, Meaning},
 };
 use super::{
-    columns::{self, Column, Lists, Role, Roles},
+    columns::{Lists, Role, Roles},
     text::bracketed,
 };
 use crate::{
     Error, Result,
     coins::{
-        Solve,
         batch::{Batch, Done},
         collect::Collector,
         pipeline::{self, Chore, PIECES_PER_WORKER},
+        read::file_job::FileJob,
         setup::JobSetup,
         sizes::workers_within,
     },
@@ -52,6 +59,10 @@ pub(super) struct Parquet {
     pub roles: Roles,
     /// The columns that are read.
     leaves: Vec<Leaf>,
+    /// The slot of pandas' range index, if that is the id or kept.
+    range_index: Option<(usize, RangeIndex)>,
+    /// The number of rows before each row group.
+    first_rows: Vec<u64>,
     _lease: Lease,
 }
 
@@ -72,7 +83,7 @@ impl Leaf {
 }
 
 impl Parquet {
-    pub fn open(input: Input, job: &Solve, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
+    pub fn open(input: Input, job: FileJob, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
         let name = input.name().to_owned();
         let (file, start) = input.into_file(cx)?;
         let page_file = PageFile::new(file, start, &name, &cx.memory)?;
@@ -93,21 +104,31 @@ impl Parquet {
         // The footer is many small allocations, which each take more than their size.
         lease.resize(lease.bytes().min(LIBRARY_BYTES + metadata.memory_size() as u64 * 3 / 2), "")?;
 
-        let roles = Roles::assign(columns_of(&metadata, job), &name, job, warnings)?;
+        let mut schema = Schema::of(&metadata);
+        for leaf in schema.unknown_texts(job) {
+            let lists = decode(&name, || lists_in_text(&page_file, &metadata, leaf))?;
+            schema.columns[leaf].lists = schema.columns[leaf].lists.max(lists);
+        }
+        schema.fall_back_on_text(job);
+        let Schema { columns, meanings, in_map, range_index } = schema;
+        let roles = Roles::assign(columns, &name, job, warnings)?;
         if metadata.file_metadata().num_rows() > 0 {
             roles.check_names(&name, warnings)?;
         }
         let mut leaves = vec![];
         let schema = metadata.file_metadata().schema_descr();
         for (index, (column, &role)) in schema.columns().iter().zip(&roles.of).enumerate() {
-            let meaning = Meaning::of(column);
-            let has_coins = meaning.is_number() || meaning == Meaning::Text;
+            let meaning = meanings[index];
+            let has_coins = meaning.is_number() || meaning.is_text();
             let refuse = |cause| {
                 let column = display::quoted(roles.names[index].as_bytes());
                 Err(Error::input(format!("{name}: the column {column} {cause}")))
             };
             match (role, column.max_rep_level()) {
                 (Role::Ignored, _) => continue,
+                _ if in_map[index] => {
+                    return refuse("is a map, which can be neither coins nor copied");
+                }
                 (Role::Field(_), 1..) => return refuse("holds lists, which cannot be copied to the results"),
                 (Role::Field(_), _) => {}
                 (Role::Coin, 0) | (Role::List, 0 | 1) if has_coins => {}
@@ -120,7 +141,18 @@ impl Parquet {
             let element_level = (column.max_rep_level() > 0).then(|| column.repeated_ancestor_def_level());
             leaves.push(Leaf { index, role, meaning, value_level: column.max_def_level(), element_level });
         }
-        Ok(Self { page_file, metadata, roles, leaves, _lease: lease })
+        let range_index = match (roles.of.get(meanings.len()), range_index) {
+            (Some(&Role::Field(slot)), Some(range)) => Some((slot, range)),
+            (Some(Role::List), _) => {
+                return Err(Error::input(format!("{name}: --column names the index, which holds no coins")));
+            }
+            _ => None,
+        };
+        let mut first_rows = vec![0u64];
+        for group in metadata.row_groups() {
+            first_rows.push(first_rows[first_rows.len() - 1].saturating_add_signed(group.num_rows()));
+        }
+        Ok(Self { page_file, metadata, roles, leaves, range_index, first_rows, _lease: lease })
     }
 
     /// What a worker holds for any one row group, unless a dictionary makes its fields far longer than they are stored.
@@ -239,42 +271,23 @@ impl Parquet {
     }
 }
 
-/// A column for each leaf of the schema.
-fn columns_of(metadata: &ParquetMetaData, job: &Solve) -> Vec<Column> {
-    let file = metadata.file_metadata();
-    let pandas = file.key_value_metadata().into_iter().flatten().find(|pair| pair.key == "pandas");
-    let pandas: serde_json::Value =
-        pandas.and_then(|pair| serde_json::from_str(pair.value.as_ref()?).ok()).unwrap_or_default();
-    let is_index = |name: &str| {
-        pandas["index_columns"].as_array().is_some_and(|names| names.iter().any(|index| index == name))
+/// Whether the first values of a leaf of text are lists in brackets.
+fn lists_in_text(
+    page_file: &PageFile,
+    metadata: &ParquetMetaData,
+    leaf: usize,
+) -> Result<Lists, ParquetError> {
+    const TRIED_ROWS: usize = 64;
+    let Some(group) = metadata.row_groups().iter().find(|group| group.num_rows() > 0) else {
+        return Ok(Lists::No);
     };
-    let leaves = file.schema_descr().columns();
-    // The least text of a column shows whether it has lists such as `[3, 2, 2]`.
-    let least =
-        |index: usize| metadata.row_groups().first()?.columns().get(index)?.statistics()?.min_bytes_opt();
-    let mut columns = vec![];
-    for (index, leaf) in leaves.iter().enumerate() {
-        // A list's leaf is `coins.list.element`, and goes by the name of the list.
-        let parts = leaf.path().parts();
-        let name_parts = parts.len().saturating_sub(2 * leaf.max_rep_level() as usize).max(1);
-        let name = parts[..name_parts.min(parts.len())].join(".");
-        let meaning = Meaning::of(leaf);
-        let lists = match (leaf.max_rep_level(), meaning) {
-            (1, _) if meaning.is_number() => Lists::Surely,
-            (0, Meaning::Text) => least(index).map_or(Lists::No, bracketed),
-            _ => Lists::No,
-        };
-        let field_type = meaning.field_type(leaf.physical_type());
-        columns.push(Column { is_index: is_index(&name), name, lists, field_type });
+    let column = metadata.file_metadata().schema_descr().column(leaf);
+    if column.max_rep_level() > 0 {
+        return Ok(Lists::No);
     }
-    // Where no column has numbers, text is all that can hold the coins.
-    let is_free = |column: &Column| !column.is_index && !columns::is_label(&column.name, job);
-    if !leaves.iter().zip(&columns).any(|(leaf, column)| is_free(column) && Meaning::of(leaf).is_number()) {
-        for (leaf, column) in leaves.iter().zip(&mut columns) {
-            if Meaning::of(leaf) == Meaning::Text && columns::numbered(&column.name).is_none() {
-                column.lists = column.lists.max(Lists::Perhaps);
-            }
-        }
-    }
-    columns
+    let pages = page_file.pages_of(group, leaf, 1)?;
+    let rows = TRIED_ROWS.min(group.num_rows() as usize);
+    let entries = Entries::read(&mut pages::flat_reader(column, pages), rows, Meaning::Text)?;
+    let has_lists = entries.texts().any(|text| bracketed(text) == Lists::Surely);
+    Ok(if has_lists { Lists::Surely } else { Lists::No })
 }

@@ -12,9 +12,17 @@ use std::{
 use bytes::Bytes;
 use parquet::{
     basic::{Compression, Encoding},
-    column::page::{Page, PageMetadata, PageReader},
+    column::{
+        page::{Page, PageMetadata, PageReader},
+        reader::{ColumnReader, get_column_reader},
+    },
     errors::{ParquetError, Result},
-    file::reader::{ChunkReader, Length},
+    file::{
+        metadata::RowGroupMetaData,
+        reader::{ChunkReader, Length},
+        serialized_reader::SerializedPageReader,
+    },
+    schema::types::{ColumnDescPtr, ColumnDescriptor},
 };
 
 use crate::{
@@ -32,6 +40,8 @@ pub(super) fn reader_bytes(compression: Compression) -> u64 {
         _ => 16 << 10,
     }
 }
+
+pub(super) type Pages = SerializedPageReader<PageFile>;
 
 /// A Parquet file, for the library to read one column of. Its largest page so far is leased.
 #[derive(Clone)]
@@ -56,10 +66,19 @@ impl PageFile {
         Ok(Self { name: name.to_owned(), file, start, len_bytes, columns: 1, reader_bytes: 0, lease, memory })
     }
 
-    /// The same file with a lease of its own, for one of so many `columns`.
-    pub fn for_column(&self, columns: usize, compression: Compression) -> Self {
+    /// The pages of a leaf in a row group, with a lease of their own. So many `columns` are read together.
+    pub fn pages_of(&self, group: &RowGroupMetaData, leaf: usize, columns: usize) -> Result<Pages> {
+        let chunk = group
+            .columns()
+            .get(leaf)
+            .ok_or_else(|| ParquetError::EOF("a row group lacks a column".into()))?;
+        let offset = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
+        if chunk.compressed_size() < 0 || offset < 0 {
+            return Err(ParquetError::General("a column has a negative offset or size".into()));
+        }
         let lease = Arc::new(Mutex::new((self.memory.empty_lease().fixed(), 0)));
-        Self { columns, reader_bytes: reader_bytes(compression), lease, ..self.clone() }
+        let own = Self { columns, reader_bytes: reader_bytes(chunk.compression()), lease, ..self.clone() };
+        SerializedPageReader::new(Arc::new(own), chunk, group.num_rows().try_into()?, None)
     }
 
     /// Leases for the page that `header` starts. Its first three fields are its type and its two sizes.
@@ -161,7 +180,28 @@ impl Iterator for PageQueue {
     }
 }
 
-impl PageReader for PageQueue {
+/// The library's reader for the `pages` of a column, as if it had no lists.
+pub(super) fn flat_reader(
+    column: ColumnDescPtr,
+    pages: impl Iterator<Item = Result<Page>> + Send + 'static,
+) -> ColumnReader {
+    let flat =
+        ColumnDescriptor::new(column.self_type_ptr(), column.max_def_level(), 0, column.path().clone());
+    get_column_reader(Arc::new(flat), Box::new(FlatPages(pages)))
+}
+
+/// Leaves out data pages without values. They are valid, but the library takes one for the end of its column.
+struct FlatPages<I>(I);
+
+impl<I: Iterator<Item = Result<Page>>> Iterator for FlatPages<I> {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Result<Page>> {
+        self.0.find(|page| !page.as_ref().is_ok_and(|page| page.is_data_page() && page.num_values() == 0))
+    }
+}
+
+impl<I: Iterator<Item = Result<Page>> + Send> PageReader for FlatPages<I> {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
         self.next().transpose()
     }
@@ -182,6 +222,7 @@ pub(super) fn flatten(page: &mut Page, lengths: &mut VecDeque<u64>, most_lengths
     let count = page.num_values().into();
     let levels = match page {
         Page::DictionaryPage { .. } => return Ok(()),
+        _ if count == 0 => return Ok(()),
         Page::DataPage { buf, rep_level_encoding: Encoding::RLE, .. } => {
             let len = buf.first_chunk().map(|&len| 4 + u32::from_le_bytes(len) as usize);
             len.filter(|&len| len <= buf.len()).map(|len| buf.split_to(len).split_off(4))

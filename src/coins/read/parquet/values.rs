@@ -2,7 +2,8 @@
 
 use std::{io::Write, ops::Range};
 
-use chrono::DateTime;
+use chrono::{DateTime, NaiveDateTime};
+use half::f16;
 use parquet::{
     basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical},
     column::reader::ColumnReader,
@@ -11,6 +12,7 @@ use parquet::{
     schema::types::ColumnDescriptor,
 };
 
+use super::{arrow_schema::Sign, wide_decimal};
 use crate::coins::{
     coin_buffer::CoinBuffer,
     fault::Flaw,
@@ -18,17 +20,24 @@ use crate::coins::{
     write::{Field, FieldType},
 };
 
+const DAY_SECONDS: i128 = 86_400;
+const TOO_WIDE: &str = "has too many digits";
+
 /// What a column's stored values stand for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Meaning {
     Signed,
     Unsigned,
+    /// The 128 bits of polars, least significant first.
+    WideInteger(Sign),
     Decimal {
         places: u32,
     },
     Float,
     Bool,
     Text,
+    /// Bytes that the file does not call text. Old writers leave that out.
+    Binary,
     Date,
     Timestamp {
         per_second: i64,
@@ -57,19 +66,27 @@ impl Meaning {
             (Some(LogicalType::Float16), ..) | (.., Physical::FLOAT | Physical::DOUBLE) => Self::Float,
             (_, TIMESTAMP_MILLIS, _) => Self::Timestamp { per_second: 1_000, is_utc: true },
             (_, TIMESTAMP_MICROS, _) => Self::Timestamp { per_second: 1_000_000, is_utc: true },
-            (.., Physical::INT96) => Self::Timestamp { per_second: 1_000_000, is_utc: false },
+            (.., Physical::INT96) => Self::Timestamp { per_second: 1_000_000_000, is_utc: false },
             (_, DATE, _) => Self::Date,
             (_, DECIMAL, _) => Self::Decimal { places: column.type_scale().clamp(0, 400) as u32 },
             (_, UINT_32 | UINT_64, _) => Self::Unsigned,
             (.., Physical::INT32 | Physical::INT64) => Self::Signed,
             (.., Physical::BOOLEAN) => Self::Bool,
+            (None, NONE, Physical::BYTE_ARRAY) | (_, BSON, _) => Self::Binary,
             (.., Physical::BYTE_ARRAY) => Self::Text,
             (.., Physical::FIXED_LEN_BYTE_ARRAY) => Self::Bytes,
         }
     }
 
     pub fn is_number(self) -> bool {
-        matches!(self, Self::Signed | Self::Unsigned | Self::Decimal { .. } | Self::Float)
+        matches!(
+            self,
+            Self::Signed | Self::Unsigned | Self::WideInteger(_) | Self::Decimal { .. } | Self::Float
+        )
+    }
+
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Text | Self::Binary)
     }
 
     pub fn field_type(self, physical: Physical) -> FieldType {
@@ -86,6 +103,8 @@ enum Values {
     Bool(Vec<bool>),
     I32(Vec<i32>),
     I64(Vec<i64>),
+    /// The nanoseconds of an INT96, which may lie beyond 64 bits.
+    I96(Vec<i128>),
     F32(Vec<f32>),
     F64(Vec<f64>),
     Bytes(Vec<ByteArray>),
@@ -117,7 +136,7 @@ impl Entries {
             ColumnReader::Int32ColumnReader(reader) => Values::I32(values!(reader)),
             ColumnReader::Int64ColumnReader(reader) => Values::I64(values!(reader)),
             ColumnReader::Int96ColumnReader(reader) => {
-                Values::I64(values!(reader).iter().map(Int96::to_micros).collect())
+                Values::I96(values!(reader).iter().map(nanoseconds_of).collect())
             }
             ColumnReader::FloatColumnReader(reader) => Values::F32(values!(reader)),
             ColumnReader::DoubleColumnReader(reader) => Values::F64(values!(reader)),
@@ -132,9 +151,14 @@ impl Entries {
     /// The text of a value, if the column is of text.
     pub fn text(&self, index: usize) -> Option<&[u8]> {
         match &self.values {
-            Values::Bytes(values) if self.meaning == Meaning::Text => Some(values[index].data()),
+            Values::Bytes(values) if self.meaning.is_text() => Some(values[index].data()),
             _ => None,
         }
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        let values = if let Values::Bytes(values) = &self.values { &values[..] } else { &[] };
+        values.iter().map(ByteArray::data)
     }
 
     /// The length of the text or bytes that the values keep in memory.
@@ -166,6 +190,11 @@ impl Entries {
             (Values::I64(values), Meaning::Unsigned) => Some(values[index].cast_unsigned().into()),
             (Values::I32(values), _) => Some(values[index].into()),
             (Values::I64(values), _) => Some(values[index].into()),
+            (Values::I96(values), _) => Some(values[index]),
+            (Values::Bytes(values), Meaning::WideInteger(sign)) => {
+                let value = i128::from_le_bytes(values[index].data().try_into().ok()?);
+                (sign == Sign::Signed || value >= 0).then_some(value)
+            }
             (Values::Bytes(values), _) => {
                 let bytes = values[index].data();
                 let sign = bytes.first().map_or(0, |first| first.cast_signed() >> 7).into();
@@ -186,52 +215,103 @@ impl Entries {
                 );
             }
             (_, Meaning::Decimal { places }) => places,
-            (_, Meaning::Signed | Meaning::Unsigned) => 0,
+            (_, Meaning::Signed | Meaning::Unsigned | Meaning::WideInteger(_)) => 0,
             _ => return Err(BadValue::NoNumber),
         };
-        let units = self.integer(index).ok_or(BadValue::Other("has more than 38 digits"))?;
-        Ok(Some(Decimal { units, places }.reduced()))
-    }
-
-    /// A value as a field, which may be spelled out in `buffer`.
-    pub fn field<'a>(&'a self, index: usize, buffer: &'a mut Vec<u8>) -> Field<'a> {
-        buffer.clear();
-        let whole = || self.integer(index).unwrap_or(0) as i64;
-        let moment = |ticks: i64, per_second: i64| {
-            let nanoseconds = ticks.rem_euclid(per_second) * (1_000_000_000 / per_second);
-            DateTime::from_timestamp(ticks.div_euclid(per_second), nanoseconds as u32)
-                .map(|moment| moment.naive_utc())
-        };
-        let is_written = match (&self.values, self.meaning) {
-            (Values::Bytes(values), Meaning::Text) => return Field::Text(values[index].data()),
-            (Values::Bool(values), _) => {
-                return Field::Literal(if values[index] { b"true" } else { b"false" });
-            }
-            (Values::F32(values), _) if values[index].is_finite() => {
-                write!(buffer, "{:?}", values[index]).ok()
-            }
-            (Values::F64(values), _) if values[index].is_finite() => {
-                write!(buffer, "{:?}", values[index]).ok()
-            }
-            (Values::Bytes(values), Meaning::Bytes) => {
-                values[index].data().iter().enumerate().try_for_each(|(at, byte)| {
-                    let is_uuid_gap = values[index].len() == 16 && matches!(at, 4 | 6 | 8 | 10);
-                    write!(buffer, "{}{byte:02x}", if is_uuid_gap { "-" } else { "" }).ok()
-                })
-            }
-            (_, Meaning::Date) => moment(whole().saturating_mul(86_400), 1)
-                .and_then(|day| write!(buffer, "{}", day.date()).ok()),
-            (_, Meaning::Time { per_second }) => {
-                moment(whole(), per_second).and_then(|at| write!(buffer, "{}", at.time()).ok())
-            }
-            (_, Meaning::Timestamp { per_second, is_utc }) => moment(whole(), per_second)
-                .and_then(|at| write!(buffer, "{at:?}{}", if is_utc { "Z" } else { "" }).ok()),
-            _ => self.number(index).ok().flatten().map(|number| number.print(buffer)),
-        };
-        match is_written {
-            Some(()) if self.meaning.is_number() => Field::Literal(buffer),
-            Some(()) => Field::Text(buffer),
-            None => Field::Null,
+        match self.integer(index) {
+            Some(units) => Ok(Some(Decimal { units, places }.reduced())),
+            // It may fit without the zeros at its end.
+            None => number::parse(&self.wide_digits(index).ok_or(BadValue::Other(TOO_WIDE))?, Mark::Either),
         }
     }
+
+    /// A number of more than 127 bits, spelled out.
+    fn wide_digits(&self, index: usize) -> Option<Vec<u8>> {
+        let Values::Bytes(values) = &self.values else { return None };
+        let bytes = values[index].data();
+        match self.meaning {
+            Meaning::Decimal { places } => wide_decimal::digits(bytes, places as usize),
+            _ => Some(u128::from_le_bytes(bytes.try_into().ok()?).to_string().into_bytes()),
+        }
+    }
+
+    /// A value as a field, which may be spelled out in `buffer`. One that cannot be copied exactly is a flaw.
+    pub fn field<'a>(&'a self, index: usize, buffer: &'a mut Vec<u8>) -> Result<Field<'a>, Flaw> {
+        buffer.clear();
+        let ticks = || self.integer(index);
+        let is_written = match (&self.values, self.meaning) {
+            (Values::Bytes(values), Meaning::Binary) if str::from_utf8(values[index].data()).is_err() => {
+                return Err(Flaw::of_token(
+                    values[index].data(),
+                    "is binary, and no text; save it in hexadecimal",
+                ));
+            }
+            (Values::Bytes(values), Meaning::Text | Meaning::Binary) => {
+                return Ok(Field::Text(values[index].data()));
+            }
+            (Values::Bool(values), _) => {
+                return Ok(Field::Literal(if values[index] { b"true" } else { b"false" }));
+            }
+            (Values::F32(values), _) => write!(buffer, "{:?}", values[index]).ok(),
+            (Values::F64(values), _) => write!(buffer, "{:?}", values[index]).ok(),
+            (Values::Bytes(values), Meaning::Bytes) => write_hexadecimal(values[index].data(), buffer),
+            (_, Meaning::Date) => moment(ticks().map(|days| days * DAY_SECONDS), 1)
+                .and_then(|day| write!(buffer, "{}", day.date()).ok()),
+            (_, Meaning::Time { per_second }) => {
+                let in_day =
+                    ticks().filter(|ticks| (0..DAY_SECONDS * i128::from(per_second)).contains(ticks));
+                moment(in_day, per_second).and_then(|at| write!(buffer, "{}", at.time()).ok())
+            }
+            (_, Meaning::Timestamp { per_second, is_utc }) => moment(ticks(), per_second)
+                .and_then(|at| write!(buffer, "{at:?}{}", if is_utc { "Z" } else { "" }).ok()),
+            (Values::Bytes(values), Meaning::Float) => match self.number(index) {
+                Ok(Some(number)) => {
+                    number.print(buffer);
+                    Some(())
+                }
+                _ => values[index]
+                    .data()
+                    .first_chunk()
+                    .and_then(|&bits| write!(buffer, "{}", f16::from_le_bytes(bits)).ok()),
+            },
+            _ => match self.number(index) {
+                Ok(number) => number.map(|number| number.print(buffer)),
+                Err(_) => self.wide_digits(index).map(|digits| buffer.extend(digits)),
+            },
+        };
+        match is_written {
+            // JSON has no number for an infinity or a NaN.
+            Some(()) if self.meaning.is_number() && buffer.last().is_some_and(u8::is_ascii_digit) => {
+                Ok(Field::Literal(buffer))
+            }
+            Some(()) => Ok(Field::Text(buffer)),
+            None => Err(Flaw::new("a value lies outside the range that can be written")),
+        }
+    }
+}
+
+/// An INT96 is the nanoseconds of its day, and then its Julian day.
+fn nanoseconds_of(value: &Int96) -> i128 {
+    const JULIAN_DAY_OF_1970: i128 = 2_440_588;
+    let &[low, high, day] = value.data() else { return 0 };
+    let in_day = (u64::from(high) << 32 | u64::from(low)).cast_signed();
+    (i128::from(day.cast_signed()) - JULIAN_DAY_OF_1970) * DAY_SECONDS * 1_000_000_000 + i128::from(in_day)
+}
+
+fn moment(ticks: Option<i128>, per_second: i64) -> Option<NaiveDateTime> {
+    let (ticks, per_second) = (ticks?, i128::from(per_second));
+    let nanoseconds = ticks.rem_euclid(per_second) * (1_000_000_000 / per_second);
+    Some(
+        DateTime::from_timestamp(ticks.div_euclid(per_second).try_into().ok()?, nanoseconds as u32)?
+            .naive_utc(),
+    )
+}
+
+/// Sixteen bytes are grouped as a UUID is.
+fn write_hexadecimal(bytes: &[u8], out: &mut Vec<u8>) -> Option<()> {
+    for (at, byte) in bytes.iter().enumerate() {
+        let is_uuid_gap = bytes.len() == 16 && matches!(at, 4 | 6 | 8 | 10);
+        write!(out, "{}{byte:02x}", if is_uuid_gap { "-" } else { "" }).ok()?;
+    }
+    Some(())
 }

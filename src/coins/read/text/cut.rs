@@ -42,6 +42,7 @@ pub(super) fn record_memory_bytes(record_bytes: u64) -> u64 {
 pub(super) struct TextPiece {
     pub text: Vec<u8>,
     pub holding: Holding,
+    pub extent: Extent,
     /// The framer as it is at the start of the text.
     pub framer: Framer,
     /// What splits a long list.
@@ -148,7 +149,18 @@ impl<'a> Cutter<'a> {
             fetched => fetched.min(self.input.position()),
         };
         let stand_ins = split.is_some().into();
-        TextPiece { text, holding, framer, split, stand_ins, head_lines: 0, stored_bytes, _lease: None }
+        let extent = Extent::WholeRecords;
+        TextPiece {
+            text,
+            holding,
+            extent,
+            framer,
+            split,
+            stand_ins,
+            head_lines: 0,
+            stored_bytes,
+            _lease: None,
+        }
     }
 
     /// Takes the whole records out of the buffer, if it has any.
@@ -176,7 +188,8 @@ impl<'a> Cutter<'a> {
         let piece =
             self.piece(text, if self.open_list.is_some() { Holding::LastStretch } else { Holding::Arrays });
         (self.framer, self.open_list) = (Framer { taken_values: 0, ..framer }, None);
-        Some(piece)
+        let is_last = extent == Extent::ToTheEnd && self.buffer.is_empty();
+        Some(if is_last { TextPiece { extent, ..piece } } else { piece })
     }
 
     /// Takes the whole coins out of the unfinished record in the buffer, if they are the bulk of it.
@@ -190,7 +203,7 @@ impl<'a> Cutter<'a> {
             head_lines: frame::count_lines(&self.buffer[..start]),
             ..self.piece(items[..len].to_vec(), Holding::Stretch)
         };
-        if matches!(self.framer.syntax, frame::Syntax::Judge { .. }) {
+        if matches!(self.framer.syntax, frame::Syntax::Judge(_)) {
             self.framer.taken_values += frame::count_values(&piece.text).saturating_sub(1);
         }
         self.buffer.splice(start..start + len, *b"0");

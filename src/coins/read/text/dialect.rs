@@ -1,7 +1,7 @@
 //! How the records of one text are read, once its start has shown what it is.
 
 use super::{
-    frame::{self, Extent, Frame, Framer, Syntax, count_lines},
+    frame::{self, Extent, Frame, Framer, JudgeLayout, Syntax, count_lines},
     json::Objects,
     list::{self, ListReader, Split},
     short,
@@ -36,9 +36,8 @@ pub(super) enum Shape {
     },
     Table(Table),
     Json(Objects),
-    Judge {
-        on_one_line: bool,
-    },
+    Judge(JudgeLayout),
+    Column,
 }
 
 pub(super) struct Dialect {
@@ -52,7 +51,8 @@ impl Dialect {
             Shape::Lines { .. } => Syntax::Lines,
             Shape::Table(Table { separator, .. }) => Syntax::Table { separator },
             Shape::Json(_) => Syntax::Json,
-            Shape::Judge { on_one_line } => Syntax::Judge { on_one_line },
+            Shape::Judge(layout) => Syntax::Judge(layout),
+            Shape::Column => Syntax::Column,
         })
     }
 
@@ -137,18 +137,20 @@ impl Dialect {
         taken_values: u64,
         batch: &mut Batch,
     ) -> Result<(), Flaw> {
+        let unlabelled = || list::without_label(record.trim_ascii_start());
         match &self.shape {
             Shape::Lines { semicolons: true, .. } if lists.split.is_none() && !record.contains(&b';') => {
-                line_without_semicolon(record, lists, &mut batch.coin_buffer)
+                line_without_semicolon(unlabelled(), lists, &mut batch.coin_buffer)
             }
             Shape::Lines { starts_with_words, .. } => {
-                lists.read(record, &mut batch.coin_buffer).map_err(|flaw| {
+                lists.read(unlabelled(), &mut batch.coin_buffer).map_err(|flaw| {
                     if *starts_with_words && flaw.is_no_number { flaw.and(TABLE_ADVICE) } else { flaw }
                 })
             }
+            Shape::Column => lists.read(record, &mut batch.coin_buffer),
             Shape::Table(table) => table.read(record, lists, batch),
             Shape::Json(objects) => objects.read(record, lists, batch),
-            Shape::Judge { .. } => {
+            Shape::Judge(_) => {
                 let no_count = || Flaw::of_token(record.trim_ascii(), "does not start with a count of coins");
                 let (count, values) = frame::split_count(record).ok_or_else(no_count)?;
                 lists.read(without_comment_lines(values), &mut batch.coin_buffer)?;
@@ -166,16 +168,22 @@ impl Dialect {
     pub fn unfinished_items(&self, record: &[u8]) -> Option<usize> {
         match &self.shape {
             _ if frame::is_blank_or_comment(record.trim_ascii_start()) => None,
-            Shape::Lines { .. } => list::unfinished_items(record),
+            Shape::Lines { .. } => {
+                let list = list::without_label(record.trim_ascii_start());
+                Some(record.len() - list.len() + list::unfinished_items(list)?)
+            }
+            Shape::Column => items_start(record, record.trim_ascii_start()),
             Shape::Table(table) => table.unfinished_items(record),
             Shape::Json(objects) => objects.unfinished_items(record),
-            Shape::Judge { .. } => {
-                let values = without_comment_lines(frame::split_count(record)?.1);
-                let inside = list::opening(values).map_or(Some(0), |_| list::unfinished_items(values))?;
-                Some(record.len() - values.len() + inside)
-            }
+            Shape::Judge(_) => items_start(record, without_comment_lines(frame::split_count(record)?.1)),
         }
     }
+}
+
+/// Where the coins start in an unfinished `record` that ends in `values`, which may take many lines.
+fn items_start(record: &[u8], values: &[u8]) -> Option<usize> {
+    let inside = list::opening(values).map_or(Some(0), |_| list::unfinished_items(values))?;
+    Some(record.len() - values.len() + inside)
 }
 
 /// How far into `text` the token is that `flaw` blames; or 0.

@@ -13,8 +13,18 @@ pub(super) enum Syntax {
     Table { separator: u8 },
     /// Lists or objects, on their own or in an outer list.
     Json,
-    /// A count, and then the values: on the next line, or over as many lines as they take.
-    Judge { on_one_line: bool },
+    /// A count, and then that many values.
+    Judge(JudgeLayout),
+    /// The whole text is one record.
+    Column,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct JudgeLayout {
+    /// Whether the values are on the line after their count, and not on as many lines as they take.
+    pub on_one_line: bool,
+    /// Whether a count of 0 at the very end only marks that end.
+    pub may_close_with_zero: bool,
 }
 
 /// What a text starts with.
@@ -38,6 +48,8 @@ pub(super) struct Framer {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Extent {
     Partial,
+    /// The text ends with a record, and the file goes on.
+    WholeRecords,
     ToTheEnd,
 }
 
@@ -50,13 +62,14 @@ impl Framer {
     #[inline]
     pub fn next(&mut self, text: &[u8], extent: Extent) -> Option<Frame> {
         text.first()?;
-        let at_end = extent == Extent::ToTheEnd;
+        let at_end = extent != Extent::Partial;
         let or_all = |end: Option<usize>| end.or(at_end.then_some(text.len()));
         let line_end = |from: usize| or_all(memchr(b'\n', &text[from..]).map(|at| from + at + 1));
         let mut end = match self.syntax {
             Syntax::Table { separator } => return or_all(row_end(text, separator)).map(Frame::Record),
             Syntax::Json => return self.next_json(text, extent),
-            _ => line_end(0)?,
+            Syntax::Column => return or_all(None).map(Frame::Record),
+            Syntax::Lines | Syntax::Judge(_) => line_end(0)?,
         };
         let line = list::trim(&text[..end]);
         if is_blank_or_comment(line) {
@@ -64,7 +77,12 @@ impl Framer {
         }
         let next_line =
             |end: &mut usize| line_end(*end).map(|next| &text[std::mem::replace(end, next)..next]);
-        if let Syntax::Judge { on_one_line } = self.syntax {
+        if let Syntax::Judge(JudgeLayout { on_one_line, may_close_with_zero }) = self.syntax {
+            let is_last =
+                || text[end..].split(|&byte| byte == b'\n').map(list::trim).all(is_blank_or_comment);
+            if may_close_with_zero && line == b"0" && extent != Extent::WholeRecords && is_last() {
+                return at_end.then_some(Frame::Gap(end));
+            }
             let count = split_count(line).map_or(0, |(count, _)| count);
             let mut values = self.taken_values + count_values(line).saturating_sub(1);
             let mut has_line = false;
@@ -73,14 +91,14 @@ impl Framer {
                 has_line = !is_blank_or_comment(line);
                 values += if has_line { count_values(line) } else { 0 };
             }
-        } else if let Some((_, closer)) = list::opening(line) {
-            let mut line = line;
+        } else if let Some((_, closer)) = list::opening(list::without_label(line)) {
+            let mut line = list::without_label(line);
             while line.last() != Some(&closer)
                 && memchr(closer, line).is_none()
                 && (end < text.len() || !at_end)
             {
                 // Another list begins, so this one is cut short.
-                if list::opening(text[end..].trim_ascii_start()).is_some() {
+                if list::opening(list::without_label(text[end..].trim_ascii_start())).is_some() {
                     break;
                 }
                 line = next_line(&mut end)?;
@@ -90,7 +108,7 @@ impl Framer {
     }
 
     fn next_json(&mut self, text: &[u8], extent: Extent) -> Option<Frame> {
-        let or_all = |end: Option<usize>| end.or((extent == Extent::ToTheEnd).then_some(text.len()));
+        let or_all = |end: Option<usize>| end.or((extent != Extent::Partial).then_some(text.len()));
         let gap = text.iter().take_while(|byte| byte.is_ascii_whitespace() || **byte == b',').count();
         Some(match text[0] {
             _ if gap > 0 => Frame::Gap(gap),

@@ -41,6 +41,17 @@ fn rows(text: &[u8], mut start: usize, separator: u8) -> impl Iterator<Item = (u
     all.filter(|(_, row)| !table::is_empty_row(row))
 }
 
+/// Whether a cell that is no number could name a column. One that starts as a number, a list or a sum of money does not.
+pub(super) fn is_name(cell: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(cell);
+    match text.strip_prefix(|sign| matches!(sign, '$' | '¢'..='¥' | '\u{20a0}'..='\u{20c0}')) {
+        Some(amount) => {
+            !amount.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-')
+        }
+        None => cell.first().is_some_and(|first| !b"0123456789+-.[({".contains(first)),
+    }
+}
+
 /// What the cells of one row are.
 #[derive(Default)]
 struct RowContents {
@@ -51,6 +62,7 @@ struct RowContents {
     numbers: usize,
     lists: usize,
     texts: usize,
+    texts_with_digits: usize,
     has_quotes: bool,
     /// The row has words, and no numbers but a run that names columns, as in `id,0,1,2`.
     could_be_names: bool,
@@ -75,7 +87,8 @@ impl RowContents {
                 Err(_) if list::bracketed(text) > Lists::No => row.lists += 1,
                 Err(_) => {
                     row.texts += 1;
-                    has_names |= text.first().is_some_and(|first| !b"0123456789+-.[({".contains(first));
+                    has_names |= is_name(text);
+                    row.texts_with_digits += usize::from(text.iter().any(u8::is_ascii_digit));
                     only_labels &= columns::is_label(&String::from_utf8_lossy(text), sample.job);
                 }
             }
@@ -96,12 +109,15 @@ struct Reading {
     separator: u8,
     rows: Vec<RowContents>,
     header: Option<usize>,
+    /// The header is R's, which has no name for its first column.
+    has_row_names: bool,
 }
 
 impl Reading {
     fn new(sample: Sample, start: usize, separator: u8, wanted: Wanted) -> Self {
         let rows = rows(sample.text, start, separator).filter(|(_, row)| !is_comment(row));
-        let rows: Vec<_> = rows.take(MOST_ROWS).map(|row| RowContents::of(row, separator, sample)).collect();
+        let mut rows: Vec<_> =
+            rows.take(MOST_ROWS).map(|row| RowContents::of(row, separator, sample)).collect();
         let leading = rows.iter().take_while(|row| !row.is_data()).count();
         let names = (0..leading).filter(|&index| rows[index].could_be_names);
         let widest = names.rev().max_by_key(|&index| rows[index].width);
@@ -110,7 +126,11 @@ impl Reading {
             Wanted::NoHeader => None,
             Wanted::Either => widest,
         };
-        Self { separator, rows, header }
+        let has_row_names = header.is_some_and(|header| has_row_names(sample, separator, &rows[header..]));
+        if let Some(header) = header {
+            rows[header].width += usize::from(has_row_names);
+        }
+        Self { separator, rows, header, has_row_names }
     }
 
     fn data(&self) -> &[RowContents] {
@@ -125,6 +145,24 @@ impl Reading {
         let values = fitting().map(|row| row.numbers + row.lists).sum();
         (splits && self.separator != b' ' && self.header.is_some(), splits && self.header.is_some(), values)
     }
+}
+
+/// Whether the header that `rows` start with is one name shorter than all the others.
+fn has_row_names(sample: Sample, separator: u8, rows: &[RowContents]) -> bool {
+    let [header, data @ ..] = rows else { return false };
+    let is_whole = |row: &&RowContents| sample.is_whole || row.end < sample.text.len();
+    let mut data = data.iter().filter(is_whole);
+    let first_cell = |row: &RowContents| RowCells::new(&sample.text[row.start..row.end], separator).next();
+    let is_row_name = |(row, number): (&RowContents, u64)| {
+        first_cell(row).is_some_and(|cell| cell.is_quoted || cell.text == number.to_string().as_bytes())
+    };
+    // Words between spaces, or one word, may be a title above arrays that happen to be one longer.
+    let may_be_title = separator == b' ' || header.width == 1;
+    let has_marked_names =
+        (header.has_quotes || data.clone().count() > 1) && data.clone().zip(1..).all(is_row_name);
+    data.clone().next().is_some()
+        && (!may_be_title || has_marked_names)
+        && data.all(|row| row.width == header.width + 1)
 }
 
 /// The table that the sample starts, if it does, and where its data starts. There is no table under a header
@@ -171,6 +209,15 @@ pub(super) fn find(
         let cells = RowCells::new(&text[header.start..header.end], separator);
         cells.map(|cell| String::from_utf8_lossy(list::trim(&cell.unescaped())).into_owned()).collect()
     });
+    if reading.has_row_names {
+        names.insert(0, String::new());
+        if !data[0].has_quotes {
+            warnings.push(format!(
+                "{file} has one name fewer than columns, so the first is taken for R's row names; if it holds coins, \
+                 give it a name"
+            ));
+        }
+    }
     let mut evidence: Vec<Evidence> = vec![];
     for (_, row) in rows(text, data_start, separator) {
         for (index, cell) in RowCells::new(row, separator).enumerate() {
@@ -186,8 +233,12 @@ pub(super) fn find(
     let roles = Roles::assign(columns.collect(), file, job, warnings)?;
     if let (Some(header), Some(first), Wanted::Either) = (header, data.first(), wanted) {
         // Where an array with a slip in it could pass for a header or a title, the user hears of it.
-        let is_slip =
-            |row: &&RowContents| row.start < header.start && !row.could_be_names && row.width >= first.width;
+        let is_like_array = |row: &RowContents| {
+            !row.could_be_names && row.width >= first.width
+                || row.lists > 0
+                || row.numbers + row.texts_with_digits > 1
+        };
+        let is_slip = |row: &&RowContents| row.start < header.start && is_like_array(row);
         let is_lone_word = header.width == 1 && roles.has_list && !is_csv && !first.has_quotes;
         for row in reading.rows.iter().filter(is_slip).chain(is_lone_word.then_some(header)) {
             let (place, row) =

@@ -13,12 +13,14 @@ use super::{
 use crate::{
     Error, Result,
     coins::{
-        Solve,
         batch::Batch,
         fault::Flaw,
         number::{self, Mark},
-        read::columns::{self, Column, Lists, Role, Roles},
-        write::Field,
+        read::{
+            columns::{self, Column, Lists, Role, Roles},
+            file_job::FileJob,
+        },
+        write::{Field, FieldType},
     },
     display,
 };
@@ -69,6 +71,62 @@ fn members<'a>(object: &'a [u8], mut visit: impl FnMut(&[u8], &'a [u8])) -> Resu
     Ok(())
 }
 
+/// What the first objects show of one key.
+struct Key {
+    name: String,
+    evidence: Evidence,
+    /// The narrowest type that holds its values, unless all are null.
+    field_type: Option<FieldType>,
+}
+
+impl Key {
+    fn add(&mut self, value: &[u8]) {
+        self.evidence.add(unquoted(value));
+        self.field_type = match (self.field_type, type_of(value)) {
+            (Some(known), Some(new)) if holds(known, new) => Some(known),
+            (Some(known), Some(new)) if !holds(new, known) => Some(FieldType::Text),
+            (known, new) => new.or(known),
+        };
+    }
+
+    fn into_column(self, job: FileJob) -> Column {
+        let field_type = self.field_type.filter(|_| job.keep_types).unwrap_or(FieldType::Text);
+        Column { field_type, ..Column::of_text(self.name, self.evidence.lists()) }
+    }
+}
+
+/// The narrowest type that holds a value, unless that is null.
+fn type_of(value: &[u8]) -> Option<FieldType> {
+    let text = str::from_utf8(value).unwrap_or_default();
+    let is_whole = value.iter().all(|&byte| byte.is_ascii_digit() || byte == b'-');
+    Some(match value {
+        b"null" | b"NaN" => return None,
+        b"true" | b"false" => FieldType::Bool,
+        _ if text.parse::<i64>().is_ok() => FieldType::Integer,
+        _ if !is_whole && text.parse::<f64>().is_ok() => FieldType::Float,
+        _ => FieldType::Text,
+    })
+}
+
+fn holds(column: FieldType, value: FieldType) -> bool {
+    column == value
+        || matches!((column, value), (FieldType::Text, _) | (FieldType::Float, FieldType::Integer))
+}
+
+/// Fails unless a column of this type holds `value` exactly.
+fn check_type(value: &[u8], column: FieldType) -> Result<(), Flaw> {
+    let Some(own) = type_of(value) else { return Ok(()) };
+    let whole = str::from_utf8(value).ok().and_then(|text| text.parse::<i64>().ok());
+    let is_rounded =
+        column == FieldType::Float && whole.is_some_and(|whole| whole as f64 as i128 != whole.into());
+    match holds(column, own) && !is_rounded {
+        true => Ok(()),
+        false => {
+            Err(Flaw::of_token(value, "does not fit the type of its key's first values; drop --keep-types"))
+        }
+    }
+}
+
 /// How many of a file's keys its first records are taken to show.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum KeysShown {
@@ -89,10 +147,10 @@ impl Objects {
         records: &[&[u8]],
         keys_shown: KeysShown,
         file: &str,
-        job: &Solve,
+        job: FileJob,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
-        let (mut keys, mut seen) = (Vec::<(String, Evidence)>::new(), HashMap::new());
+        let (mut keys, mut seen) = (Vec::<Key>::new(), HashMap::new());
         let (mut nested, mut has_numbers) = (None, false);
         for record in records.iter().filter(|record| is_object(record)) {
             // What is wrong with a record is said when it is read.
@@ -103,8 +161,10 @@ impl Objects {
                 }
                 has_numbers |= number::parse(value, Mark::Point).is_ok() && !columns::is_label(&name, job);
                 let index = *seen.entry(name.clone()).or_insert(keys.len());
-                keys.extend((index == keys.len()).then(|| (name, Evidence::default())));
-                keys[index].1.add(unquoted(value));
+                if index == keys.len() {
+                    keys.push(Key { name, evidence: Evidence::default(), field_type: None });
+                }
+                keys[index].add(value);
             });
         }
         if keys.is_empty() {
@@ -115,8 +175,7 @@ impl Objects {
             };
             return Ok(Self { roles, ..Self::default() });
         }
-        let mut columns: Vec<_> =
-            keys.into_iter().map(|(name, evidence)| Column::of_text(name, evidence.lists())).collect();
+        let mut columns: Vec<_> = keys.into_iter().map(|key| key.into_column(job)).collect();
         let has_lists = columns.iter().any(|column| column.lists > Lists::No);
         let is_frame =
             seen.contains_key("data") && (seen.contains_key("columns") || seen.contains_key("schema"));
@@ -168,7 +227,12 @@ impl Objects {
         let syntax = members(record, |key, value| {
             let column = self.column(key);
             let read = match column.map(|column| self.roles.of[column]) {
-                Some(Role::Field(slot)) => field(slot, value, batch),
+                Some(Role::Field(slot)) => match self.roles.field_types[slot] {
+                    None | Some(FieldType::Text) => field(slot, value, batch),
+                    Some(field_type) => {
+                        check_type(value, field_type).and_then(|()| field(slot, value, batch))
+                    }
+                },
                 Some(Role::List) if matches!(number::parse(value, Mark::Point), Ok(None)) => Ok(()),
                 Some(Role::List) if std::mem::take(&mut lacks_list) => {
                     lists.read(unquoted(value), &mut batch.coin_buffer)
@@ -248,9 +312,8 @@ impl Objects {
 fn field(slot: usize, value: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
     match string(value) {
         Some(text) => batch.field(slot, Field::Text(&text)),
-        None if matches!(value, b"null" | b"NaN" | b"Infinity" | b"-Infinity") => {
-            batch.field(slot, Field::Null)
-        }
+        None if matches!(value, b"null" | b"NaN") => batch.field(slot, Field::Null),
+        None if matches!(value, b"Infinity" | b"-Infinity") => batch.field(slot, Field::Text(value)),
         None if serde_json::from_slice::<IgnoredAny>(value).is_err() => {
             Err(Flaw::of_token(value, "is not a JSON value"))
         }

@@ -221,6 +221,19 @@ pub(super) fn opening(text: &[u8]) -> Option<(usize, u8)> {
     }
 }
 
+/// The list in a line such as `nums = [3, 2]` or `int[] a = {3, 2};`, or else the whole line.
+#[inline]
+pub(super) fn without_label(line: &[u8]) -> &[u8] {
+    const MOST_LABEL_BYTES: usize = 80;
+    if !line.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_') {
+        return line;
+    }
+    let in_label = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_ :.[]<>".contains(byte);
+    let label_len = line.iter().take(MOST_LABEL_BYTES).take_while(in_label).count();
+    let list = line[label_len..].strip_prefix(b"=").map(<[u8]>::trim_ascii_start);
+    list.filter(|list| opening(list).is_some()).unwrap_or(line)
+}
+
 /// Where the items start of a list that `text` begins and does not close. It may have no brackets.
 pub(super) fn unfinished_items(text: &[u8]) -> Option<usize> {
     let list = text.trim_ascii_start();

@@ -9,6 +9,7 @@ mod dialect;
 mod frame;
 mod header;
 mod json;
+mod judge;
 mod list;
 mod padded;
 mod plain;
@@ -34,11 +35,11 @@ use self::{
 use crate::{
     Error, Result,
     coins::{
-        Solve,
         batch::{Batch, Done, Holding},
         collect::Collector,
         fault::{Fault, Flaw, unshareable},
         pipeline,
+        read::file_job::FileJob,
         write::FieldType,
     },
     context::Context,
@@ -68,20 +69,28 @@ struct Section {
 }
 
 impl TextFile {
-    pub fn open(mut input: Input, job: &Solve, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
+    pub fn open(mut input: Input, job: FileJob, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
         let (file, extension) = (input.name().to_owned(), input.extension().map(str::to_owned));
         let text_start = match input.peek(3)? {
             [0xff | 0xfe, ..] => None,
             start => Some(if start == "\u{feff}".as_bytes() { 3 } else { 0 }),
         };
         let stored = input.file().cloned().zip(text_start);
+        let file_bytes = stored.as_ref().map(|(file, _)| file.len()).transpose()?;
         let mut input = input.into_text()?;
         let (mut len, mut lease) = (SAMPLE_BYTES, cx.memory.empty_lease().fixed());
         let (dialect, start, lines_before, is_document) = loop {
             let text = input.peek(len + 1)?;
             let (text, is_whole) = (&text[..text.len().min(len)], text.len() <= len);
-            let sample =
-                Sample { text, is_whole, file: &file, extension: extension.as_deref(), job, isa: cx.isa };
+            let sample = Sample {
+                text,
+                is_whole,
+                file_bytes,
+                file: &file,
+                extension: extension.as_deref(),
+                job,
+                isa: cx.isa,
+            };
             let what = format!("the first row of {file}");
             if sample.is_too_short() {
                 len *= 4;
@@ -95,8 +104,8 @@ impl TextFile {
                 return Err(cx.memory.refusal(header_bytes + cut::record_memory_bytes(row_bytes), &what));
             }
             let (dialect, start) = sample.sniff(warnings)?;
-            let is_document =
-                matches!(dialect.shape, Shape::Json(_)) && frame::opens_outer_list(text.trim_ascii_start());
+            let is_document = matches!(dialect.shape, Shape::Json(_))
+                && frame::opens_outer_list(text[start..].trim_ascii_start());
             break (dialect, start, count_lines(&text[..start]), is_document);
         };
         input.consume(start);
@@ -120,9 +129,10 @@ impl TextFile {
         let refuse = |is| Err(unshareable(self.input.name(), is));
         let mut section = match (self.section.take(), &self.stored) {
             _ if self.is_document => return refuse("is one JSON document"),
-            _ if matches!(self.dialect.shape, Shape::Judge { .. }) => {
+            _ if matches!(self.dialect.shape, Shape::Judge(_)) => {
                 return refuse("has a count before each array");
             }
+            _ if matches!(self.dialect.shape, Shape::Column) => return refuse("is one array"),
             (Some(section), _) => section,
             (None, None) => return refuse("is compressed or in UTF-16"),
             // A first line too long for the sample left it open how lines end.
@@ -156,7 +166,8 @@ impl TextFile {
         let mut framer = dialect.framer();
         let mut extent = Extent::ToTheEnd;
         let mut earlier_bytes = 0;
-        if let Some(mut section) = section.filter(|_| !is_document) {
+        if let Some(mut section) = section.filter(|_| !is_document && !matches!(dialect.shape, Shape::Column))
+        {
             let Some((offset, from)) = section.read_by_lines(&dialect, collector)? else { return Ok(()) };
             framer = from;
             extent = section.extent_up_to(section.range.end);
@@ -203,7 +214,7 @@ fn read_piece(mut piece: TextPiece, dialect: &Dialect, batch: &mut Batch) -> Res
     let lists = dialect.lists.split_by(piece.split);
     let read = match piece.holding {
         Holding::Arrays => {
-            return Ok(read_arrays(text, dialect, &mut piece.framer, Extent::ToTheEnd, batch)?.0);
+            return Ok(read_arrays(text, dialect, &mut piece.framer, piece.extent, batch)?.0);
         }
         Holding::Stretch => lists.items(text, &mut batch.coin_buffer),
         Holding::LastStretch => dialect.read_record(text, lists, piece.framer.taken_values, batch),

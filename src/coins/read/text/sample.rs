@@ -7,7 +7,7 @@ use super::{
     table,
 };
 use crate::{
-    coins::{Solve, coin_buffer::CoinBuffer, number::Mark},
+    coins::{coin_buffer::CoinBuffer, number::Mark, read::file_job::FileJob},
     simd::Isa,
 };
 
@@ -23,9 +23,11 @@ pub(super) struct Sample<'a> {
     pub text: &'a [u8],
     /// Whether the text ends here.
     pub is_whole: bool,
+    /// The length of the whole text, if that is known.
+    pub file_bytes: Option<u64>,
     pub file: &'a str,
     pub extension: Option<&'a str>,
-    pub job: &'a Solve,
+    pub job: FileJob<'a>,
     pub isa: Isa,
 }
 
@@ -53,7 +55,7 @@ impl<'a> Sample<'a> {
         let mut lines = self.lines();
         let may_be_header = |line: &[u8]| {
             let start = &line[..line.len().min(200)];
-            !matches!(line.trim_ascii_start(), [b'[' | b'{' | b'(', ..])
+            !matches!(list::without_label(line.trim_ascii_start()), [b'[' | b'{' | b'(', ..])
                 && (start.starts_with(NUMBERED_HEADER) || !self.are_coins(whole_tokens(start)))
         };
         let may_have_id = || {

@@ -1,10 +1,18 @@
-//! Tells from the start of a text what it is.
+//! Tells from the start of a text what it is. The first of these rules that applies decides:
+//!
+//! 1. Brackets: an object or a list of lists is JSON, and any other list is an array. Remarks may stand above JSON.
+//! 2. A row of names is the header of a table ([`header`]).
+//! 3. A lone count, under which the rest fits, is a judge's layout ([`judge`](super::judge)).
+//! 4. Each line is an array.
+//!
+//! A warning names the flag for any other reading that fits, and tells of a skipped line that could have been an array,
+//! and of a text without arrays.
 
 use memchr::memchr;
 
 use super::{
     dialect::{Dialect, Shape},
-    frame::{self, Extent, Frame, Framer, Syntax},
+    frame::{self, Extent, Frame, Framer, JudgeLayout, Nesting, Syntax},
     header::{self, Wanted},
     json::{self, KeysShown, Objects},
     list::{self, ListReader},
@@ -15,11 +23,16 @@ use crate::{
     Error, Result,
     coins::{
         InputFormat,
-        number::Mark,
+        number::{self, Mark},
         read::columns::{self, Roles},
     },
     display,
 };
+
+/// JSON is looked for under this many lines of remarks.
+const MOST_REMARKS: usize = 20;
+/// So many lines of one coin look like a column.
+const LEAST_COLUMN_LINES: usize = 3;
 
 impl Sample<'_> {
     /// The dialect, and where its records start.
@@ -33,19 +46,54 @@ impl Sample<'_> {
         }
         let mark = self.mark();
         let (shape, start) = self.shape(mark, warnings)?;
-        if matches!(shape, Shape::Lines { .. } | Shape::Judge { .. })
-            && self.lines().any(|(offset, _)| offset >= start)
-        {
+        let has_records = self.lines().any(|(offset, line)| offset + line.len() > start);
+        if has_records && !matches!(shape, Shape::Table(_) | Shape::Json(_)) {
             Roles::none(self.file, self.job)?;
+        }
+        if !has_records && self.is_whole && !self.text.trim_ascii().is_empty() {
+            warnings.push(format!("{} has no arrays: {}", self.file, self.what_is_skipped(&shape)));
+        }
+        if self.job.from.is_none() && self.is_like_column(&shape, start) {
+            warnings.push(format!(
+                "{} is read as games of one coin each; if it is one array, pass --from column",
+                self.file
+            ));
         }
         Ok((Dialect { shape, lists: ListReader::new(self.isa, mark) }, start))
     }
 
+    fn what_is_skipped(self, shape: &Shape) -> String {
+        match (self.lines().next(), shape) {
+            (None, _) => "it holds only comments or separators".into(),
+            (_, Shape::Json(_)) => "its list is empty".into(),
+            (Some((_, first)), _) => {
+                format!(
+                    "{} is taken for a heading; if it is an array, pass --no-header",
+                    display::quoted(first.trim_ascii())
+                )
+            }
+        }
+    }
+
+    /// Whether several lines from `start` on are each read as a game of one coin, and nothing else.
+    fn is_like_column(self, shape: &Shape, start: usize) -> bool {
+        let is_bare = match shape {
+            Shape::Lines { .. } => true,
+            Shape::Table(table) => table.only_coins() == Some(1),
+            Shape::Json(_) | Shape::Judge(_) | Shape::Column => false,
+        };
+        let mut lines = self.lines().filter(|&line| line.0 >= start && !self.is_cut(line));
+        is_bare
+            && lines.clone().nth(LEAST_COLUMN_LINES - 1).is_some()
+            && lines.all(|(_, line)| {
+                !line.contains(&b',') && number::parse(list::trim(line), Mark::Point).is_ok()
+            })
+    }
+
     /// The decimal mark between semicolons.
     fn mark(self) -> Mark {
-        let has_decimal_comma = |cell: &[u8]| {
-            cell.contains(&b',') && crate::coins::number::parse(cell.trim_ascii(), Mark::Either).is_ok()
-        };
+        let has_decimal_comma =
+            |cell: &[u8]| cell.contains(&b',') && number::parse(cell.trim_ascii(), Mark::Either).is_ok();
         let mut lines = self.lines().filter(|(_, line)| line.contains(&b';'));
         let found = lines.any(|(_, line)| line.split(|&byte| byte == b';').any(has_decimal_comma));
         if found { Mark::Comma } else { Mark::Either }
@@ -54,7 +102,9 @@ impl Sample<'_> {
     fn shape(self, mark: Mark, warnings: &mut Vec<String>) -> Result<(Shape, usize)> {
         let Self { job, text, .. } = self;
         let Some(first @ (offset, line)) = self.lines().next() else { return Ok((self.plain_lines(), 0)) };
-        let content = text[offset..].trim_ascii_start();
+        let content = list::without_label(text[offset..].trim_ascii_start());
+        let line = list::without_label(line.trim_ascii_start());
+        let json_start = if self.is_labelled(first) { text.len() - content.len() } else { 0 };
         let is_json = frame::opens_outer_list(content) || json::is_object(content);
         let is_bracketed = list::opening(content).is_some_and(|(_, closer)| {
             memchr(closer, line)
@@ -64,11 +114,22 @@ impl Sample<'_> {
         let (has_header, names_columns) = (job.header == Some(true), columns::named(job).next().is_some());
         match job.from {
             Some(InputFormat::Lines) => Ok((self.plain_lines(), if has_header { past_first } else { 0 })),
-            Some(InputFormat::Judge) => Ok(self.judge()),
-            Some(InputFormat::Json | InputFormat::Jsonl) => self.json(warnings),
-            None if is_json || self.extension == Some("json") && is_bracketed => self.json(warnings),
+            Some(InputFormat::Judge) => Ok(self.judge(warnings)),
+            Some(InputFormat::Column) => Ok((Shape::Column, self.column_start(first))),
+            Some(InputFormat::Json | InputFormat::Jsonl) => self.json(json_start, warnings),
+            None if is_json || self.extension == Some("json") && is_bracketed && json_start == 0 => {
+                self.json(json_start, warnings)
+            }
             _ if is_bracketed && !has_header => Ok((self.plain_lines(), 0)),
             _ => {
+                if let Some(start) = self.json_under_remarks() {
+                    let (place, line) = (self.place(offset), display::quoted(line.trim_ascii()));
+                    warnings.push(format!(
+                        "{place}: {line} is skipped, as is all above the JSON at {}",
+                        self.place(start)
+                    ));
+                    return self.json(start, warnings);
+                }
                 let is_array = self.reads_as_array(first);
                 let wanted = match job.header {
                     Some(true) => Wanted::Header,
@@ -81,10 +142,40 @@ impl Sample<'_> {
                 match if is_plain { None } else { header::find(self, wanted, mark, warnings)? } {
                     Some((Some(table), start)) => Ok((Shape::Table(table), start)),
                     Some((None, start)) => Ok((self.plain_lines(), start)),
-                    None => Ok((self.lines_or_judge(warnings), 0)),
+                    None => Ok(self.lines_or_judge(warnings)),
                 }
             }
         }
+    }
+
+    fn is_labelled(self, (_, line): (usize, &[u8])) -> bool {
+        list::without_label(line.trim_ascii_start()).len() < line.trim_ascii_start().len()
+    }
+
+    /// Where JSON starts, if only lines that are no arrays stand above it.
+    fn json_under_remarks(self) -> Option<usize> {
+        let is_json = |&(offset, line): &(usize, &[u8])| {
+            let content = self.text[offset..].trim_ascii_start();
+            let line = line.trim_ascii();
+            // In a table, more cells would follow.
+            let after = frame::value_end(line, Nesting::Alone).map_or(&[][..], |end| &line[end..]);
+            (json::is_object(content) || frame::opens_outer_list(content)) && matches!(after, b"" | b",")
+        };
+        let is_remark = |line: &(usize, &[u8])| !is_json(line) && !self.reads_as_array(*line);
+        let first_other = self.lines().take(MOST_REMARKS + 1).find(|line| !is_remark(line));
+        let is_unsaid = self.job.from.is_none() && self.job.header.is_none();
+        first_other.filter(|line| is_unsaid && is_json(line)).map(|(offset, _)| offset)
+    }
+
+    /// Where the coins of a column start, under a name if it has one.
+    fn column_start(self, first @ (offset, line): (usize, &[u8])) -> usize {
+        let is_name =
+            || header::is_name(list::trim(line)) && !self.reads_as_array(first) && !self.is_cut(first);
+        let has_header = self
+            .job
+            .header
+            .unwrap_or_else(|| number::parse(list::trim(line), Mark::Point).is_err() && is_name());
+        if has_header { (offset + line.len() + 1).min(self.text.len()) } else { offset }
     }
 
     /// Whether the first line is pandas' `0,1,2` and cannot be an array. If it can be both, that is refused.
@@ -126,7 +217,8 @@ impl Sample<'_> {
             |line: &[u8]| !line.contains(&b';') && memchr::memchr_iter(b',', line).count() > 1;
         let semicolons = self.lines().any(|(_, line)| line.contains(&b';'));
         let is_words = |first: (usize, &[u8])| {
-            list::opening(first.1.trim_ascii_start()).is_none() && !self.reads_as_array(first)
+            list::opening(list::without_label(first.1.trim_ascii_start())).is_none()
+                && !self.reads_as_array(first)
         };
         Shape::Lines {
             semicolons: semicolons && !self.lines().any(|(_, line)| has_comma_list(line)),
@@ -134,68 +226,50 @@ impl Sample<'_> {
         }
     }
 
-    fn lines_or_judge(self, warnings: &mut Vec<String>) -> Shape {
+    fn lines_or_judge(self, warnings: &mut Vec<String>) -> (Shape, usize) {
         let file = self.file;
-        if self.job.from.is_none() && self.pairs(0).is_some() {
+        if self.job.from.is_some() {
+            return (self.plain_lines(), 0);
+        }
+        let fits = if self.lone_count().is_some() { self.judge_fits() } else { vec![] };
+        if let Some(fit) = fits.iter().find(|fit| fit.is_sure) {
             warnings.push(format!(
                 "{file} is read as counts, each followed by that many values; if every line is an array, pass --from lines"
             ));
-            return Shape::Judge { on_one_line: true };
+            return (Shape::Judge(fit.layout), fit.start);
         }
-        if self.job.from.is_none() && self.after_case_count().is_some() {
+        if !fits.is_empty() || self.has_counts_in_lines() {
             warnings.push(format!(
-                "{file} is read as an array a line; if it has a number of cases and then a count before each, pass --from judge"
+                "{file} is read as an array a line; if each array has its count first, pass --from judge"
             ));
         }
-        self.plain_lines()
+        (self.plain_lines(), 0)
     }
 
-    fn judge(self) -> (Shape, usize) {
-        match (self.pairs(0), self.after_case_count()) {
-            (None, Some(start)) => (Shape::Judge { on_one_line: true }, start),
-            (pairs, _) => {
-                (Shape::Judge { on_one_line: pairs.is_some() && self.is_whole || pairs > Some(1) }, 0)
-            }
+    fn judge(self, warnings: &mut Vec<String>) -> (Shape, usize) {
+        let fits = self.judge_fits();
+        if let [first, _] = fits[..]
+            && self.is_whole
+        {
+            let meanings = ["the count of the first array", "the number of arrays"];
+            let [taken, other] = if first.start == 0 { meanings } else { [meanings[1], meanings[0]] };
+            warnings.push(format!(
+                "{}: the first line is taken for {taken}, and could also be {other}",
+                self.file
+            ));
         }
+        let any_layout = JudgeLayout { on_one_line: false, may_close_with_zero: true };
+        fits.first().map_or((Shape::Judge(any_layout), 0), |fit| (Shape::Judge(fit.layout), fit.start))
     }
 
-    /// Where the cases start, if the first line says how many there are.
-    fn after_case_count(self) -> Option<usize> {
-        let mut lines = self.lines();
-        let (cases, more) = frame::split_count(lines.next()?.1)?;
-        let pairs = self.pairs(1).filter(|_| more.trim_ascii().is_empty())?;
-        lines.next().filter(|_| pairs == cases || pairs < cases && !self.is_whole).map(|(offset, _)| offset)
-    }
-
-    /// If the lines after the first `skipped` alternate between a count and that many values, how often.
-    fn pairs(self, skipped: usize) -> Option<u64> {
-        let (mut lines, mut pairs, mut has_values) = (self.lines().skip(skipped), 0, false);
-        while let Some(count_line) = lines.next().filter(|&line| !self.is_cut(line)) {
-            let (count, _) =
-                frame::split_count(count_line.1).filter(|(_, more)| more.trim_ascii().is_empty())?;
-            if count > 0 {
-                let Some(values) = lines.next() else {
-                    return (has_values && !self.is_whole).then_some(pairs);
-                };
-                let found = frame::count_values(values.1);
-                if found != count && !(found < count && self.is_cut(values)) {
-                    return None;
-                }
-                has_values = true;
-            }
-            pairs += 1;
-        }
-        has_values.then_some(pairs)
-    }
-
-    fn json(self, warnings: &mut Vec<String>) -> Result<(Shape, usize)> {
+    fn json(self, start: usize, warnings: &mut Vec<String>) -> Result<(Shape, usize)> {
         // A whole document of `[]` is a list of no arrays, as a table without rows is saved.
         let is_document =
             self.job.from.map_or(self.extension == Some("json"), |from| from == InputFormat::Json);
         if is_document && self.text.iter().filter(|byte| !byte.is_ascii_whitespace()).eq(b"[]") {
             return Ok((Shape::Json(Objects::default()), self.text.len()));
         }
-        let (mut framer, mut rest, mut records) = (Framer::new(Syntax::Json), self.text, vec![]);
+        let (mut framer, mut rest, mut records) = (Framer::new(Syntax::Json), &self.text[start..], vec![]);
         while let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(rest, Extent::ToTheEnd) {
             records.extend((frame == Frame::Record(len)).then_some(&rest[..len]));
             rest = &rest[len..];
@@ -205,6 +279,6 @@ impl Sample<'_> {
             records.pop_if(|last| !json::is_object(last));
         }
         let keys_shown = if self.is_whole || records.len() > 1 { KeysShown::All } else { KeysShown::Some };
-        Ok((Shape::Json(Objects::learn(&records, keys_shown, self.file, self.job, warnings)?), 0))
+        Ok((Shape::Json(Objects::learn(&records, keys_shown, self.file, self.job, warnings)?), start))
     }
 }

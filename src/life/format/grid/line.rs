@@ -134,12 +134,13 @@ pub(super) struct Reader {
     pub text: Text,
     /// The rows get a cell for every value, dead for one that is no cell.
     pub rows: RowStore,
+    pub has_passed_blank_line: bool,
     word: Vec<u8>,
 }
 
 impl Reader {
     pub fn new(text: Text, cx: &Context) -> Self {
-        Self { text, rows: RowStore::new(cx), word: vec![] }
+        Self { text, rows: RowStore::new(cx), has_passed_blank_line: false, word: vec![] }
     }
 
     /// The error for a row that has not the `width` of the line `other`.
@@ -151,7 +152,10 @@ impl Reader {
     /// Passes empty lines and comments, and says if a line is left. A tab may stand after an empty field.
     pub fn find_line(&mut self) -> Result<bool> {
         loop {
-            match self.text.skip_while(|byte| byte != b'\t' && is_blank(byte) || byte == b'\n')? {
+            let last_line = self.text.line;
+            let next = self.text.skip_while(|byte| byte != b'\t' && is_blank(byte) || byte == b'\n')?;
+            self.has_passed_blank_line |= self.text.line > last_line + 1;
+            match next {
                 Some(b'#') if self.at_comment()? => self.text.take_comment(&mut self.word)?,
                 next => return Ok(next.is_some()),
             };
@@ -161,7 +165,7 @@ impl Reader {
     /// Whether the `#` at the cursor starts a comment, and not what a spreadsheet shows for a broken cell.
     fn at_comment(&mut self) -> Result<bool> {
         let start = self.text.input.peek(32)?;
-        Ok(!spreadsheet::starts_with_error(start, |byte| byte == b'#', b",;\t\r\n"))
+        Ok(!spreadsheet::starts_with_error(start, |byte| byte == b'#' || byte >= 0x80, b",;\t\r\n"))
     }
 
     pub fn guess_separator(&mut self) -> Result<Separator> {

@@ -6,7 +6,12 @@ use std::path::Path;
 
 use line::{Field, Line, Part, Reader, Separator};
 
-use super::{cell_encoding::CellEncoding, crop::crop_rows, text::Text};
+use super::{
+    cell_encoding::CellEncoding,
+    crop::crop_rows,
+    size_line::SizeLine,
+    text::{self, MOST_TITLE_LINES, Text},
+};
 use crate::{
     Error, Result,
     context::Context,
@@ -14,19 +19,22 @@ use crate::{
     life::{Rect, Size, cells::Source},
 };
 
-/// More lines than this above the first row are not a title.
-const MOST_TITLE_LINES: u64 = 20;
-
-pub(super) fn read(text: Text, cx: &Context) -> Result<(Size, Source)> {
+pub(super) fn read(text: Text, size_line: Option<SizeLine>, cx: &Context) -> Result<(Size, Source)> {
     let mut reader = Reader::new(text, cx);
     let (mut separator, mut titles, mut labels) = (None, Vec::<Line>::new(), FirstColumn::default());
+    let mut after_blank = None;
     while reader.find_line()? {
+        if size_line.as_ref().is_some_and(|size| size.lines.contains(&reader.text.line)) {
+            reader.text.take_comment(&mut vec![])?;
+            continue;
+        }
         let own_separator = separator.map_or_else(|| reader.guess_separator(), Ok)?;
         let part = if separator.is_some() { Part::Rows } else { Part::Head };
         let line = reader.read(own_separator, part)?;
         if reader.rows.cells() == 0 {
+            reader.has_passed_blank_line = true;
             continue;
-        } else if separator.is_none() && line.is_title() && (titles.len() as u64) < MOST_TITLE_LINES {
+        } else if separator.is_none() && line.is_title() && titles.len() < MOST_TITLE_LINES {
             titles.push(line);
             reader.rows.drop_row();
             continue;
@@ -42,6 +50,9 @@ pub(super) fn read(text: Text, cx: &Context) -> Result<(Size, Source)> {
         } else if !reader.rows.row_fits() {
             return Err(reader.ragged("the first row", reader.rows.size().width));
         }
+        if std::mem::take(&mut reader.has_passed_blank_line) && part == Part::Rows {
+            after_blank.get_or_insert(line.number);
+        }
         reader.rows.keep_row()?;
     }
     let (name, size) = (reader.text.name().to_owned(), reader.rows.size());
@@ -51,17 +62,20 @@ pub(super) fn read(text: Text, cx: &Context) -> Result<(Size, Source)> {
         let none = || Error::input(format!("{name} has no rows of 0 and 1"));
         return Err(fault.map_or_else(none, |field| field.error(&reader)));
     }
-    let mut skipped = match &titles[..] {
-        [] => vec![],
-        [title] => vec![format!("line {} as a title or header", title.number)],
-        [first, .., last] => vec![format!("lines {} to {} as a title or header", first.number, last.number)],
-    };
+    let board = Rect::new(has_index.into(), 0, size.width - u64::from(has_index), size.height);
+    if let Some(size_line) = size_line {
+        size_line.check(board.size(), &name)?;
+    }
+    if let Some(line) = after_blank {
+        cx.warn(text::blank_line_warning(&name, line));
+    }
+    let title_lines: Vec<_> = titles.iter().map(|title| title.number).collect();
+    let mut skipped = Vec::from_iter(text::skipped_titles(&title_lines));
     skipped.extend(has_index.then(|| "the first column as an index".to_owned()));
     if !skipped.is_empty() {
         cx.warn(format!("{name}: skipped {}", skipped.join(", and ")));
     }
     let (size, source) = reader.rows.finish(&name)?;
-    let board = Rect::new(1, 0, size.width - 1, size.height);
     Ok(if has_index { (board.size(), crop_rows(source, size, board, cx)?) } else { (size, source) })
 }
 
@@ -130,8 +144,8 @@ pub(super) fn encoding(name: &str) -> CellEncoding {
 
 /// Whether `line` looks like a row, perhaps after an index.
 pub(super) fn is_row(line: &[u8]) -> bool {
-    let line = line.split(|&byte| byte == b'#').next().unwrap_or_default();
+    let line = line[..line.len().min(4096)].split(|&byte| byte == b'#').next().unwrap_or_default();
     let fields = line.split(|byte| b",;| \t\r\"".contains(byte)).filter(|field| !field.is_empty());
-    let is_cell = |field: &&[u8]| super::text::cell(field).is_some();
+    let is_cell = |field: &&[u8]| text::cell(field).is_some();
     Separator::of(line) == Separator::None || 2 * fields.clone().filter(is_cell).count() > fields.count()
 }

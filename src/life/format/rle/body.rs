@@ -145,7 +145,7 @@ impl Body {
                 self.end_row()?;
                 self.row = self.row.saturating_add(std::mem::take(&mut self.count).max(1));
             }
-            (b'!', _) if self.count == 0 => {
+            (b'!', _) => {
                 self.end()?;
                 return self.text.drain();
             }

@@ -2,6 +2,7 @@
 
 mod examples;
 mod mutations;
+mod people;
 mod round_trips;
 
 use std::{
@@ -221,6 +222,11 @@ fn flags(words: &str) -> Overrides {
             ("size", size) => {
                 let (width, height) = size.split_once('x').unwrap();
                 overrides.size = Some(Size::new(width.parse().unwrap(), height.parse().unwrap()));
+            }
+            ("alive", symbol) => overrides.alive = Some(symbol.parse().unwrap()),
+            ("at", place) => {
+                let (x, y) = place.split_once(',').unwrap();
+                overrides.at = Some((x.parse().unwrap(), y.parse().unwrap()));
             }
             ("ignore-checksum", _) => overrides.checksums = Checksums::Ignored,
             _ => panic!("unknown flag {word}"),

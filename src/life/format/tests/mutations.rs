@@ -49,12 +49,18 @@ fn seeds(bench: &Bench, format: Format) -> Vec<Vec<u8>> {
     let planes = ["b.rle", "b.mc"].map(|name| bench.write_runs(name, &checkpoint, &far).unwrap());
     let others = [
         [header_bytes(">f4", Order::Fortran, "3, 2"), vec![0; 24]].concat(),
+        people::png_of(
+            &[vec![true, false, true], vec![false; 3]],
+            ::png::ColorType::Rgba,
+            [&[0, 0, 9, 255], &[0; 4]],
+        ),
         b"P5 2 1 65535\n\0\0\xff\xff".to_vec(),
         b"P4\n# gigalife 1\n# edges infinite\n# origin 4611686018427387900 -5\n3 2\n\xa0\x40".to_vec(),
     ];
     let is_of_format = |bytes: &Vec<u8>| {
         let input = Input::from_reader("in".into(), std::io::Cursor::new(bytes.clone()), &bench.cx);
-        recognise::recognise(input, None).is_ok_and(|(_, found)| found == format)
+        let found = recognise::recognise(input, &Overrides::default()).map(|(_, reading)| reading.format());
+        found.is_ok_and(|found| found == format)
     };
     texts.chain(written).chain(planes).chain(others).filter(is_of_format).collect()
 }

@@ -215,7 +215,10 @@ fn arrays_of_every_type_and_order() {
             }
             bytes[128 + dead.len()..][..dead.len()].fill(2);
             let place = if by_columns { "row 1 and column 0" } else { "row 0 and column 1" };
-            assert!(bench.read(&bytes, &flags("")).unwrap_err().to_string().contains(place));
+            match bench.read(&bytes, &flags("")) {
+                Ok(_) => assert_eq!(*dtype, "|b1"),
+                Err(error) => assert!(error.to_string().contains(place), "{dtype}: {error}"),
+            }
         }
     }
 }

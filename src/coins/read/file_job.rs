@@ -1,0 +1,32 @@
+//! A job, as it bears on one of its files.
+
+use std::ops::Deref;
+
+use crate::coins::{Solve, folder::PathColumn};
+
+#[derive(Clone, Copy)]
+pub(in crate::coins) struct FileJob<'a> {
+    pub job: &'a Solve,
+    pub path_columns: &'a [PathColumn],
+}
+
+impl Deref for FileJob<'_> {
+    type Target = Solve;
+
+    fn deref(&self) -> &Solve {
+        self.job
+    }
+}
+
+impl<'a> FileJob<'a> {
+    pub fn path_column(self, name: &str) -> Option<&'a PathColumn> {
+        self.path_columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The id (slot 0) and the kept fields that come from the path.
+    pub fn path_fields(self) -> impl Iterator<Item = (usize, &'a PathColumn)> {
+        let id = self.job.id.as_deref().unwrap_or("id");
+        let names = [id].into_iter().chain(self.job.keep.iter().map(String::as_str));
+        names.enumerate().filter_map(move |(slot, name)| Some((slot, self.path_column(name)?)))
+    }
+}

@@ -1,0 +1,123 @@
+//! Reads the rows of a drawing as runs.
+
+use std::io::BufRead;
+
+use super::alphabet::{Alphabet, Mark};
+use crate::{
+    Error, Result,
+    life::{board::COORDINATE_LIMIT, cells::Run, format::text::Text},
+};
+
+/// In [`RowScanner::states`], a byte that is no known symbol.
+const OTHER: u8 = 2;
+const SPACE_FOR_DEAD: &str = "a space may stand for a dead cell here; write dead cells as dots";
+
+pub(in crate::life::format) struct RowScanner {
+    pub alphabet: Alphabet,
+    /// For each byte, 0 for a dead cell and 1 for a live one.
+    states: [u8; 256],
+    /// The gaps before the first row, and whether there are any between cells. All rows must agree.
+    indent: Option<u64>,
+    is_spaced: Option<bool>,
+}
+
+impl RowScanner {
+    pub fn new(alphabet: Alphabet) -> Self {
+        Self { alphabet, states: [OTHER; 256], indent: None, is_spaced: None }
+    }
+
+    /// Reads a row whose first cell is at (`left`, `y`) up to its line end, and returns its length.
+    pub fn read(
+        &mut self,
+        text: &mut Text,
+        left: i64,
+        y: i64,
+        mut take: impl FnMut(Run) -> Result<()>,
+    ) -> Result<u64> {
+        let mut x = left;
+        let mut gaps = 0;
+        loop {
+            let (mut cells, mut count) = (0, 0);
+            if x > left && gaps == 0 && self.is_spaced == Some(false) {
+                (cells, count) = self.known_cells(text.input.fill()?);
+                text.input.consume(count as usize);
+            }
+            if count == 0 {
+                let Some(symbol) = self.next_symbol(text, &mut gaps)? else { return Ok(x.abs_diff(left)) };
+                let is_in_place = match std::mem::take(&mut gaps) {
+                    indent if x == left => *self.indent.get_or_insert(indent) == indent,
+                    gaps => *self.is_spaced.get_or_insert(gaps > 0) == (gaps > 0),
+                };
+                if !is_in_place {
+                    return Err(text
+                        .error(format!("the rows are not spaced and indented alike, so {SPACE_FOR_DEAD}")));
+                }
+                (cells, count) = (u64::from(self.alphabet.is_alive(symbol)), 1);
+            }
+            while cells != 0 {
+                let dead = cells.trailing_zeros();
+                let len = (cells >> dead).trailing_ones();
+                cells &= u64::MAX.unbounded_shl(dead + len);
+                if y.max(x + i64::from(dead + len) - 1) > COORDINATE_LIMIT {
+                    return Err(text.error("a cell lies past the limit of ±2^62 on coordinates"));
+                }
+                take(Run { y, x: x + i64::from(dead), len: len.into() })?;
+            }
+            x += i64::from(count);
+        }
+    }
+
+    /// The cells that `bytes` start with, up to 64 and the first as the lowest bit, and their number.
+    #[inline]
+    fn known_cells(&self, bytes: &[u8]) -> (u64, u32) {
+        let (mut cells, mut count) = (0, 0);
+        for &byte in &bytes[..bytes.len().min(64)] {
+            let state = self.states[usize::from(byte)];
+            if state == OTHER {
+                break;
+            }
+            cells |= u64::from(state) << count;
+            count += 1;
+        }
+        (cells, count)
+    }
+
+    /// Takes the next symbol of the line, and counts the `gaps` before it.
+    fn next_symbol(&mut self, text: &mut Text, gaps: &mut u64) -> Result<Option<char>> {
+        loop {
+            let bytes = text.input.peek(4)?;
+            let Some((mark, len)) = Mark::first_of(bytes).filter(|_| bytes[0] != b'\n') else {
+                return Ok(None);
+            };
+            if mark.symbol().is_some_and(|symbol| !self.alphabet.add(symbol)) {
+                return Err(text.expected_here(&self.alphabet.expected()));
+            }
+            text.input.consume(len);
+            match mark {
+                Mark::Gap => *gaps += 1,
+                Mark::Modifier => {}
+                Mark::Symbol(symbol) => {
+                    if symbol.is_ascii() {
+                        self.states[symbol as usize] = self.alphabet.is_alive(symbol).into();
+                    }
+                    return Ok(Some(symbol));
+                }
+            }
+        }
+    }
+
+    /// Fails if the rows have shown live cells and spaces alone.
+    pub fn check_spacing(&self, name: &str) -> Result<()> {
+        match self.alphabet.symbols() {
+            &[only]
+                if self.is_spaced == Some(true)
+                    && self.alphabet.is_alive(only)
+                    && !self.alphabet.is_named() =>
+            {
+                Err(Error::input(format!("{name} has only {only:?} and spaces, so {SPACE_FOR_DEAD}"))
+                    .and(format_args!("if all its cells are alive, say so with --alive '{only}'")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
