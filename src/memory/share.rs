@@ -41,6 +41,10 @@ pub(crate) enum Share {
     FreedTiles,
     /// The cells that have been set in a simulation, and wait for its next pass.
     Edits,
+    /// The rows and regions of a census. The rest is for the kinds of objects that it finds.
+    Census,
+    /// The runs of a sweep that are under way. The rest is for its means and its census.
+    Sweep,
     /// The rows and counts of a picture.
     Picture,
     /// The frames of an animation that wait for its size to be known.
@@ -62,7 +66,7 @@ impl Share {
     /// Its part of `work_bytes`, which is what the bound leaves after the program and its threads.
     pub(super) fn of(self, work_bytes: u64) -> u64 {
         match self {
-            Self::Tiles | Self::Verifying => work_bytes / 5 * 3,
+            Self::Tiles | Self::Verifying | Self::Census | Self::Sweep => work_bytes / 5 * 3,
             Self::Sorting | Self::DenseEngine | Self::TileWorkers => work_bytes / 2,
             Self::CoinWorkers | Self::TransposedCoins => work_bytes / 2,
             Self::SpooledRows | Self::Quadtree | Self::Picture => work_bytes / 4,

@@ -62,6 +62,9 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
     }
     reader.finish().map_err(failed)?;
     spool.push(&woven)?;
+    if palette.colours.len() == 1 && palette.has_look_alikes {
+        cx.warn(format!("{name} is all of one colour, since what is transparent counts as white"));
+    }
     let is_first_alive = palette.is_first_darker().ok_or_else(|| {
         Error::input(format!("{name} has two colours that are equally dark, so neither is the live one"))
     })?;
@@ -94,6 +97,8 @@ struct Palette {
     colours: Vec<Colour>,
     /// The bytes of a pixel of each of those colours.
     known: Vec<Vec<u8>>,
+    /// Whether pixels that are stored differently have had one colour.
+    has_look_alikes: bool,
     kind: ColorType,
     sample_bytes: usize,
 }
@@ -103,6 +108,7 @@ impl Palette {
         Self {
             colours: vec![],
             known: vec![],
+            has_look_alikes: false,
             kind,
             sample_bytes: if depth == BitDepth::Sixteen { 2 } else { 1 },
         }
@@ -126,6 +132,7 @@ impl Palette {
             return Some(index as u8);
         }
         let colour = self.colour_of(pixel);
+        self.has_look_alikes |= self.colours.contains(&colour);
         if !self.colours.contains(&colour) && self.colours.len() < 2 {
             self.colours.push(colour);
             self.known.push(pixel.to_vec());

@@ -11,7 +11,7 @@ use super::{
     Format, Overrides,
     drawing::{Fit, Head, Kind},
     grid, json, pbm, rle,
-    size_line::SizeLine,
+    size_line::{SizeLine, cells_in},
     text::{self, Line, MOST_TITLE_LINES},
 };
 use crate::{
@@ -159,6 +159,7 @@ fn starts_netpbm(start: &[u8], magic: &[u8]) -> bool {
 
 /// The start of a text.
 struct Sample<'a> {
+    text: &'a [u8],
     /// The comments above the first line that is none.
     comments: Vec<&'a [u8]>,
     /// The first lines that are no comments.
@@ -175,7 +176,7 @@ impl<'a> Sample<'a> {
         let comments = text::lines(text).take_while(is_comment).map(|line| line.text).collect();
         let body: Vec<_> = text::lines(text).filter(|line| !is_comment(line)).take(32).collect();
         let from_first = body.first().map_or(&[][..], |first| &text[first.offset..]);
-        Self { comments, body, from_first, drawing: Head::of(text, alive), by_name }
+        Self { text, comments, body, from_first, drawing: Head::of(text, alive), by_name }
     }
 
     fn format(&self) -> Option<Format> {
@@ -234,8 +235,8 @@ impl<'a> Sample<'a> {
             |line: &Line| line.text == b"[" || line.text.windows(2).take(80).any(|two| two == b"[[");
         // `bo`, `o!` and `o$` are two symbols too, but neither is a usual dead one.
         let is_no_rle = *fit == Fit::AllRows
-            && !alphabet.has('!')
-            && (alphabet.has_usual_dead() || alphabet.is_named() || size_line.is_some());
+            && (alphabet.is_named()
+                || !alphabet.has('!') && (alphabet.has_usual_dead() || size_line.is_some()));
         if !is_no_rle && is_bare_rle(self.from_first) {
             Some(Format::Rle)
         } else if *fit > Fit::Not && alphabet.is_plaintext() && self.has_comment(&["#P ", "#R "]) {
@@ -244,6 +245,12 @@ impl<'a> Sample<'a> {
             Some(Format::Life106)
         } else if self.body.iter().take(4).any(has_brackets) {
             Some(Format::Json)
+        } else if !is_no_rle
+            && !alphabet.is_plaintext()
+            && !self.has_number_rows()
+            && self.by_comments().is_some()
+        {
+            self.by_comments()
         } else if self.is_drawn() || self.has_number_rows() {
             Some(Format::Grid)
         } else {
@@ -264,8 +271,13 @@ impl<'a> Sample<'a> {
     /// Whether a grid is of symbols rather than numbers. A row of zeros is both.
     fn is_drawn(&self) -> bool {
         let Head { fit, alphabet, first_width, first_row_line, .. } = &self.drawing;
-        let rows = || self.body.iter().filter(|line| line.number >= *first_row_line);
-        let is_number_row = |line: &Line| text::split(line.text).all(|word| text::cell(word).is_some());
+        let mut rows =
+            text::lines(self.text).filter(|line| line.number >= *first_row_line).take(32).peekable();
+        // Above rows of numbers, a line without any is a header or a banner.
+        if rows.clone().nth(1).is_some() {
+            rows.next_if(|first| !first.text.iter().any(u8::is_ascii_digit));
+        }
+        let is_number_row = |line: Line| line.text[0] != b'#' && cells_in(line.text).is_some();
         let has_only_digits = alphabet.symbols().iter().all(char::is_ascii_digit);
         match fit {
             Fit::Not => false,
@@ -274,13 +286,7 @@ impl<'a> Sample<'a> {
             Fit::AllRows if has_only_digits => {
                 *first_width > 2 && !alphabet.has('1') && alphabet.symbols() != ['0']
             }
-            Fit::AllRows if alphabet.has('#') => true,
-            // A letter above a column of numbers is its header.
-            Fit::AllRows => {
-                let has_header =
-                    *first_width == 1 && self.first()[0].is_ascii_alphabetic() && rows().count() > 1;
-                !rows().skip(has_header.into()).all(is_number_row)
-            }
+            Fit::AllRows => !rows.all(is_number_row),
             Fit::FirstRow => alphabet.has('.') && alphabet.is_plaintext() || !self.has_number_rows(),
         }
     }

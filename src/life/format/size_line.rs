@@ -61,7 +61,7 @@ fn is_like(line: &Line, other: &Line) -> bool {
 }
 
 /// How many cells a line has, if it is a row of 0 and 1.
-fn cells_in(line: &[u8]) -> Option<u64> {
+pub(super) fn cells_in(line: &[u8]) -> Option<u64> {
     let words = line.split(|&byte| text::is_blank(byte) || b",;|\"".contains(&byte));
     let cells = |word: &[u8]| match text::cell(word) {
         Some(_) => Some(1),

@@ -40,24 +40,31 @@ pub(crate) fn is_history(text: &str) -> bool {
 
 /// A file's rule without the remark that may follow it after a space. Spaces may also stand inside a rule.
 pub(crate) fn without_remark(text: &str) -> &str {
-    const JOINTS: [char; 4] = ['/', ':', ',', '+'];
-    let is_known = |text: &str| {
+    let is_whole_rule = |text: &str| {
         let (rule, suffix) = split_suffix(text);
-        parse(rule).is_ok() && suffix.is_none_or(|suffix| suffix.parse::<Suffix>().is_ok())
+        let lacks_a_half = rule.contains(char::is_numeric)
+            && rule.starts_with(['B', 'b'])
+            && !rule.contains(['S', 's', '/']);
+        !lacks_a_half
+            && !text.ends_with(['/', ':', ','])
+            && parse(rule).is_ok()
+            && suffix.is_none_or(|suffix| suffix.parse::<Suffix>().is_ok())
     };
-    let mut longest_known = None;
-    for end in text.match_indices(char::is_whitespace).map(|(at, _)| at).chain([text.len()]).take(16) {
-        let (rule, rest) = (text[..end].trim_end(), text[end..].trim_start());
-        let goes_on = rule.ends_with(JOINTS) || rest.starts_with(JOINTS);
-        if !goes_on && is_known(rule) {
-            longest_known = Some(rule);
-            // A number in a remark must not be taken for more counts.
-            if rest.starts_with(char::is_numeric) && !rest.chars().all(char::is_numeric) {
-                break;
-            }
-        }
+    if is_whole_rule(text) {
+        return text;
     }
-    longest_known.unwrap_or(text)
+    let ends: Vec<_> = text.match_indices(char::is_whitespace).map(|(at, _)| at).take(16).collect();
+    let mut cuts = ends.into_iter().rev().map(|end| (text[..end].trim_end(), text[end..].trim_start()));
+    cuts.find(|&(rule, rest)| is_whole_rule(rule) && !could_go_on_with(rest)).map_or(text, |(rule, _)| rule)
+}
+
+/// Whether the first word of `text` could be more of a rule: counts, a neighbourhood's letter, or a suffix.
+fn could_go_on_with(text: &str) -> bool {
+    match text.split_whitespace().next().unwrap_or_default().to_ascii_lowercase().as_bytes() {
+        [b'0'..=b'9' | b'/' | b':' | b',' | b'+' | b'*', ..] | [b'-', _, ..] | [b'h' | b'v'] => true,
+        word @ [_, b'0'..=b'9', ..] => word.contains(&b',') || word[0] == b's',
+        _ => false,
+    }
 }
 
 fn compact(text: &str) -> String {
@@ -234,7 +241,12 @@ mod tests {
             ("B36/23", " (HighLife)"),
             ("B3 / S23", " found in 1970"),
             ("B3 S23", " x"),
-            ("23/3", " 5 cells"),
+            ("23/3", " p30 gun"),
+            ("B2/S34 H", ""),
+            ("B3/S2 -i34q", ""),
+            ("B36 and S23", ""),
+            ("B3/S 23", " x"),
+            ("B3/S23 T10,10", ""),
             ("Life without death", "  a remark"),
             ("B3/S23:T10, 20", " # small"),
             ("B3/S23 :K10,10", ""),

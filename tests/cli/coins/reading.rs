@@ -81,6 +81,12 @@ fn inputs_without_arrays_give_a_header_alone() {
 }
 
 #[test]
+fn a_first_id_may_be_longer_than_the_sample() {
+    let id = "k".repeat(70_000);
+    assert_eq!(solve("", format!("{{\"id\":\"{id}\",\"coins\":[1]}}")).rows(), id + ",first,1,0");
+}
+
+#[test]
 fn doubts_are_warned_of() {
     for (text, rows, warning) in [
         ("c0,c1,label\n1,2,9", "first,10,2", "\"label\", \"c0\", \"c1\"; leave out any other with --exclude"),
@@ -88,6 +94,8 @@ fn doubts_are_warned_of() {
         ("1\n5\n2\n1 2", "first,5,0 first,2,1", "--from lines"),
         ("1\n2\n1 2", "first,2,1", "--from lines"),
         ("2 1 2\n1 5", "first,3,2 first,5,1", "--from judge"),
+        ("1\n2\n3\n4", "first,4,3", "--from column"),
+        (" a0 a1 a2\n0 2 6 2", "second,4,6", "row names"),
         ("coins\n1\n2\n3", "first,1,0 first,2,0 first,3,0", "--from column"),
         ("c0,c1\n1,2,3", "first,3,2", "R's row names"),
         ("Exported\nby hand\n[{\"a\":[1]},\n{\"a\":[2]}]", "first,1,0 first,2,0", "\"Exported\" is skipped"),
@@ -118,6 +126,7 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         ("", "c0,c1\n\"1,000\",2", "thousands"),
         ("", "c0,c1\n1,2\n1,2,3", "stdin:3: \"3\" is in column 3"),
         ("", "€12;€40\n3;2", "stdin:1: \"€12\" is not a number"),
+        ("", "R$5,R$6\n3,2", "stdin:1: \"R$5\" is not a number"),
         ("--from column", "1,5\n2,5\n", "one kind of separator"),
         ("", "id,c0\na,1\nThe end", "stdin:3: \"The end\" ends before"),
         ("", "id,coins\na,\"[1]\nb,[2]", "no closing quote"),

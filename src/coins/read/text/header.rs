@@ -44,12 +44,12 @@ fn rows(text: &[u8], mut start: usize, separator: u8) -> impl Iterator<Item = (u
 /// Whether a cell that is no number could name a column. One that starts as a number, a list or a sum of money does not.
 pub(super) fn is_name(cell: &[u8]) -> bool {
     let text = String::from_utf8_lossy(cell);
-    match text.strip_prefix(|sign| matches!(sign, '$' | '¢'..='¥' | '\u{20a0}'..='\u{20c0}')) {
-        Some(amount) => {
-            !amount.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-')
-        }
-        None => cell.first().is_some_and(|first| !b"0123456789+-.[({".contains(first)),
-    }
+    let after_currency = text.split_once(|sign| matches!(sign, '$' | '¢'..='¥' | '\u{20a0}'..='\u{20c0}'));
+    let is_money = after_currency.is_some_and(|(country, amount)| {
+        country.len() <= 2
+            && amount.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-')
+    });
+    !is_money && cell.first().is_some_and(|first| !b"0123456789+-.[({".contains(first))
 }
 
 /// What the cells of one row are.
@@ -158,8 +158,10 @@ fn has_row_names(sample: Sample, separator: u8, rows: &[RowContents]) -> bool {
     };
     // Words between spaces, or one word, may be a title above arrays that happen to be one longer.
     let may_be_title = separator == b' ' || header.width == 1;
+    // Between spaces, pandas' empty name for its index is an indent.
+    let is_marked = header.has_quotes || sample.text[header.start] == b' ' || data.clone().count() > 1;
     let has_marked_names =
-        (header.has_quotes || data.clone().count() > 1) && data.clone().zip(1..).all(is_row_name);
+        is_marked && [0, 1].into_iter().any(|first| data.clone().zip(first..).all(is_row_name));
     data.clone().next().is_some()
         && (!may_be_title || has_marked_names)
         && data.all(|row| row.width == header.width + 1)

@@ -50,7 +50,7 @@ impl<'a> Sample<'a> {
     }
 
     /// Whether more of the text is needed: it has shown only comments, or part of a wide header, or a first
-    /// object whose id may be yet to come.
+    /// object whose id or list may be yet to come.
     pub fn is_too_short(self) -> bool {
         let mut lines = self.lines();
         let may_be_header = |line: &[u8]| {
@@ -63,7 +63,7 @@ impl<'a> Sample<'a> {
             let record = record.strip_prefix(b"[").unwrap_or(record).trim_ascii_start();
             json::is_object(record)
                 && frame::value_end(record, Nesting::Alone).is_none()
-                && memchr::memmem::find(record, b"\"id\"").is_none()
+                && (memchr::memmem::find(record, b"\"id\"").is_none() || !record.contains(&b'['))
         };
         match (lines.next(), lines.next()) {
             _ if self.is_whole || self.text.len() >= MOST_SAMPLE_BYTES => false,

@@ -233,8 +233,13 @@ impl Sample<'_> {
         }
         let fits = if self.lone_count().is_some() { self.judge_fits() } else { vec![] };
         if let Some(fit) = fits.iter().find(|fit| fit.is_sure) {
+            let or_column = if self.is_like_column(&self.plain_lines(), 0) {
+                ", and if all are one, --from column"
+            } else {
+                ""
+            };
             warnings.push(format!(
-                "{file} is read as counts, each followed by that many values; if every line is an array, pass --from lines"
+                "{file} is read as counts, each followed by that many values; if every line is an array, pass --from lines{or_column}"
             ));
             return (Shape::Judge(fit.layout), fit.start);
         }

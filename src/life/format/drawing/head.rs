@@ -5,7 +5,7 @@ use super::{
     alphabet::{Alphabet, Mark},
 };
 use crate::life::format::{
-    size_line::SizeLine,
+    size_line::{SizeLine, cells_in},
     text::{self, Line, MOST_TITLE_LINES},
 };
 
@@ -68,7 +68,10 @@ impl Head {
                 return Self { fit, alphabet, first_row_line: line.number, first_width: width(line), ..head };
             } else if is_remark(line.text) {
                 remarks.push(*line);
-            } else if is_title(line) && head.title_lines.len() < MOST_TITLE_LINES {
+            } else if is_title(line)
+                && (line.text[0] == b'#' || cells_in(line.text).is_none())
+                && head.title_lines.len() < MOST_TITLE_LINES
+            {
                 head.title_lines.push(line.number);
             } else {
                 break;

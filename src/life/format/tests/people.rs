@@ -50,6 +50,10 @@ fn a_drawn_board_is_never_another_in_silence() {
         if alive == dead || width <= 2 && size.is_some_and(|size| size.bytes().all(|byte| byte < b'2')) {
             continue;
         }
+        // One full row above rows of zeros is also a banner.
+        if dead == '0' && !is_named && rows[0].iter().all(|&cell| cell) && live_of(&rows).len() == width {
+            continue;
+        }
         let overrides = Overrides { alive: is_named.then_some(alive), ..flags("edges=dead") };
         let result = bench.read(text.as_bytes(), &overrides);
         let warnings = bench.take_warnings();
@@ -111,6 +115,8 @@ fn the_darker_of_two_colours_is_alive() {
         let cut = bench.read(&bytes[..bytes.len() - 14], &flags("")).unwrap_err();
         assert!(cut.to_string().contains("cut short"), "{cut}");
     }
+    let white_on_clear = png_of(&[vec![true, false]], ColorType::Rgba, [&[255; 4], &[0; 4]]);
+    assert!(bench.read(&white_on_clear, &flags("")).is_ok() && bench.take_warnings().contains("transparent"));
     let mut three_greys = vec![];
     ::png::Encoder::new(&mut three_greys, 3, 1)
         .write_header()
