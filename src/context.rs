@@ -34,6 +34,7 @@ pub(crate) struct Context {
     #[cfg(test)]
     pub algorithm_seed: Option<u64>,
     monitor: Option<Arc<dyn Monitor>>,
+    tells_progress: bool,
     stoppable: bool,
     deadline: Option<Instant>,
 }
@@ -44,6 +45,29 @@ impl Context {
     pub fn new(resources: &Resources, output: Option<&Path>) -> Result<Self> {
         let team = Team::new(resources.link.clone());
         team.conclude(Self::for_rank(resources, output, team.clone()))
+    }
+
+    /// The same for a job that ranks cannot share, which messages call `what`.
+    pub fn alone(resources: &Resources, output: Option<&Path>, what: &str) -> Result<Self> {
+        if resources.link.is_some() {
+            return Err(Error::options(format!(
+                "ranks cannot share {what}; they can share life::run and life::sweep"
+            )));
+        }
+        Self::new(resources, output)
+    }
+
+    /// A context for a part of the job that this process does on its own, with so many of its `threads` and with
+    /// `memory_bytes` that the caller has leased. It tells of no progress.
+    pub fn for_part(&self, threads: usize, memory_bytes: u64) -> Result<Self> {
+        Ok(Self {
+            threads,
+            pool: Arc::new(new_pool(threads)?),
+            memory: self.memory.part(memory_bytes),
+            team: Team::new(None),
+            tells_progress: false,
+            ..self.clone()
+        })
     }
 
     fn for_rank(resources: &Resources, output: Option<&Path>, team: Team) -> Result<Self> {
@@ -60,13 +84,9 @@ impl Context {
             }
             None => output.and_then(paths::folder_of_file).unwrap_or_else(std::env::temp_dir),
         };
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|cause| {
-            Error::limit(format!("cannot start {threads} threads: {cause}; lower --threads"))
-        })?;
         Ok(Self {
             threads,
-            pool: Arc::new(pool),
+            pool: Arc::new(new_pool(threads)?),
             memory,
             io: resources.io,
             isa: Isa::choose(resources.kernel)?,
@@ -77,6 +97,7 @@ impl Context {
             #[cfg(test)]
             algorithm_seed: None,
             monitor: resources.monitor.clone(),
+            tells_progress: true,
             stoppable: true,
             deadline: None,
         })
@@ -112,7 +133,7 @@ impl Context {
     }
 
     pub fn report(&self, progress: Progress) {
-        if let Some(monitor) = &self.monitor {
+        if let Some(monitor) = self.monitor.as_ref().filter(|_| self.tells_progress) {
             monitor.progress(progress);
         }
     }
@@ -128,6 +149,11 @@ impl Context {
             monitor.bad_record(error);
         }
     }
+}
+
+fn new_pool(threads: usize) -> Result<ThreadPool> {
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|cause| Error::limit(format!("cannot start {threads} threads: {cause}; lower --threads")))
 }
 
 #[cfg(test)]

@@ -20,6 +20,7 @@ pub mod life;
 mod magic;
 mod memory;
 mod paths;
+mod pipeline;
 mod platform;
 mod resources;
 mod simd;

@@ -74,3 +74,10 @@ pub(crate) fn same_name(one: &Path, other: &Path) -> bool {
         |path: &Path| !is_standard(path) && path.metadata().map_or(true, |found| found.is_file());
     may_be_file(one) && may_be_file(other) && whole(one).is_some_and(|one| Some(one) == whole(other))
 }
+
+pub(crate) fn check_one_stdin<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> crate::Result<()> {
+    match inputs.into_iter().filter(|input| is_standard(input)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(crate::Error::options("stdin can be read only once, and - is named more often")),
+    }
+}

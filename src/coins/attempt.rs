@@ -10,11 +10,10 @@ use super::{
     collect::Collector,
     fault::{Fault, Origin, Report},
     inputs::Inputs,
-    pipeline::Chore,
     setup::JobSetup,
     write::{Recipient, Rows},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, pipeline::Chore};
 
 /// How far the inputs were solved.
 pub(super) struct Solved {

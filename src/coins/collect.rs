@@ -7,11 +7,10 @@ use super::{
     batch::{Done, Work},
     fault::{Fault, Origin, Report},
     long::LongArray,
-    pipeline::Chore,
     setup::JobSetup,
     write::{Recipient, Rows},
 };
-use crate::Result;
+use crate::{Result, pipeline::Chore};
 
 pub(super) struct Collector<'a> {
     pub setup: &'a JobSetup<'a>,

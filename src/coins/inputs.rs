@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{
     Solve, collect::Collector, folder::InputFile, read::ArrayFile, setup::JobSetup, write::FieldType,
 };
-use crate::{Error, Result, context::Context, paths, team::Team};
+use crate::{Result, context::Context, paths, team::Team};
 
 /// The size of a regular file, which can be opened more than once.
 pub(super) fn file_bytes(path: &Path) -> Option<u64> {
@@ -28,9 +28,7 @@ pub(super) struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     /// Finds the columns that the output needs, and fails early on a file that is missing or makes no sense.
     pub fn survey(files: &'a [InputFile], job: &Solve, cx: &Context) -> Result<Self> {
-        if files.iter().filter(|file| paths::is_standard(&file.path)).count() > 1 {
-            return Err(Error::options("stdin can be read only once, and - is named more often"));
-        }
+        paths::check_one_stdin(files.iter().map(|file| &*file.path))?;
         let mut field_types = vec![None; 1 + job.keep.len()];
         let mut first = None;
         for (index, file) in files.iter().enumerate() {

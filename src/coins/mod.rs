@@ -24,7 +24,6 @@ mod job;
 mod long;
 mod method;
 mod number;
-mod pipeline;
 mod random;
 mod ranks;
 mod read;

@@ -14,7 +14,6 @@ use parquet::{
 use super::{
     InputFormat, Summary,
     number::Decimal,
-    pipeline::{self, PIECES_PER_WORKER},
     sizes::workers_within,
     write::{parquet_error, refuse_compressed_parquet, writer_properties},
 };
@@ -25,6 +24,7 @@ use crate::{
         self, Output,
         npy::{self, Order},
     },
+    pipeline::{self, PIECES_PER_WORKER},
     splitmix::split_mix,
 };
 

@@ -16,7 +16,6 @@ use super::{
     fault::{Fault, Origin, Report},
     folder::InputFile,
     inputs::{Inputs, file_bytes, merge_types},
-    pipeline::Chore,
     setup::JobSetup,
     write::{self, Recipient, RowEncoder, Rows},
 };
@@ -25,6 +24,7 @@ use crate::{
     context::Context,
     io::{Appender, DiskFile, Input, Output},
     paths,
+    pipeline::Chore,
 };
 
 /// Reports travel to rank 0 this many at a time.

@@ -47,3 +47,15 @@ pub(crate) fn remove(path: &Path, cx: &Context) -> Result<()> {
 pub(crate) fn sync_folder_of(path: &Path, cx: &Context) -> Result<()> {
     cx.storage.sync_folder(paths::folder_of(path)).map_err(|cause| Error::io("write", path.display(), cause))
 }
+
+/// Warns if the name of a file that `what` writes as CSV promises another format.
+pub(crate) fn warn_unless_csv(path: &Path, what: &str, cx: &Context) {
+    let is_other_format =
+        |kind: &String| ["parquet", "json", "jsonl", "ndjson", "npy", "xlsx"].contains(&&**kind);
+    if let Some(kind) = format_extension(path).filter(is_other_format) {
+        cx.warn(format!(
+            "{what} always writes CSV, so {} will not be what .{kind} stands for",
+            path.display()
+        ));
+    }
+}

@@ -5,7 +5,10 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::board::{Meta, Occupancy, Size};
+use super::{
+    board::{Meta, Occupancy, Size},
+    cell_sum::RunSum,
+};
 use crate::{Result, context::Context, io::Output};
 
 pub(crate) struct Board<'a> {
@@ -145,6 +148,18 @@ pub(crate) trait RunReader: Send {
 pub(crate) trait Pattern: Send + Sync {
     fn occupancy(&self, cx: &Context) -> Result<Occupancy>;
     fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>>;
+
+    /// The [sum](super::cell_sum) over its cells.
+    fn cell_sum(&self, cx: &Context) -> Result<u64> {
+        let (mut reader, mut sum) = (self.runs(cx)?, RunSum::new());
+        while let runs @ [_, ..] = reader.read()? {
+            cx.check()?;
+            for run in runs {
+                sum.add(run.x, run.y, run.len);
+            }
+        }
+        Ok(sum.total())
+    }
 }
 
 impl<P: Pattern + ?Sized> Pattern for &P {
@@ -154,5 +169,9 @@ impl<P: Pattern + ?Sized> Pattern for &P {
 
     fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {
         (**self).runs(cx)
+    }
+
+    fn cell_sum(&self, cx: &Context) -> Result<u64> {
+        (**self).cell_sum(cx)
     }
 }

@@ -1,6 +1,7 @@
 //! Where a board comes from, and what the user says of it.
 
 use std::{
+    io::Cursor,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -9,7 +10,8 @@ use super::{
     Edges, Format, Rect, Size, Soup,
     board::Meta,
     cells::{Board, RowSource, Source},
-    format::{self, Overrides, pbm::Checksums},
+    format::{self, Opened, Overrides, pbm::Checksums},
+    pattern_text,
 };
 use crate::{Error, Result, context::Context, io::Input};
 
@@ -44,6 +46,7 @@ enum Origin {
     Soup(Soup),
     Rows(MemoryRows),
     Cells(Arc<[(i64, i64)]>),
+    Text(String),
 }
 
 impl BoardInput {
@@ -69,6 +72,11 @@ impl BoardInput {
         Self::new(Origin::Cells(live.into_iter().collect()))
     }
 
+    /// A pattern by its name (`glider`, `acorn`), its apgcode (`xq4_153`) or its RLE (`bo$2bo$3o!`).
+    pub fn pattern(text: impl Into<String>) -> Self {
+        Self::new(Origin::Text(text.into()))
+    }
+
     fn new(origin: Origin) -> Self {
         Self {
             origin,
@@ -86,7 +94,7 @@ impl BoardInput {
     pub(crate) fn path(&self) -> Option<&Path> {
         match &self.origin {
             Origin::File(path) => Some(path),
-            Origin::Soup(_) | Origin::Rows(_) | Origin::Cells(_) => None,
+            Origin::Soup(_) | Origin::Rows(_) | Origin::Cells(_) | Origin::Text(_) => None,
         }
     }
 
@@ -102,32 +110,40 @@ impl BoardInput {
 
     /// The board, cropped, and the format that it came in.
     pub(crate) fn open(&self, cx: &Context) -> Result<(Board<'static>, Format)> {
+        self.open_fully(cx).map(|Opened { board, format, .. }| (board, format))
+    }
+
+    pub(crate) fn open_fully(&self, cx: &Context) -> Result<Opened> {
         let overrides = &self.overrides();
-        let (board, format) = match &self.origin {
-            Origin::File(path) => format::open(Input::open(path, cx)?, overrides, cx)?,
+        let raster = |name, meta, size, source| {
+            let board = format::place_raster(name, meta, size, Source::Anywhere(source), overrides, cx)?;
+            Ok::<_, Error>(Opened { board, format: Format::Pbm, extent: None })
+        };
+        let mut opened = match &self.origin {
+            Origin::File(path) => format::open_fully(Input::open(path, cx)?, overrides, cx)?,
             Origin::Soup(soup) => {
                 let meta = Meta { soup: Some((soup.seed, soup.density)), ..Meta::new(Edges::Torus) };
-                let source = Source::Anywhere(Arc::new(soup.checked()?));
-                (format::place_raster("the soup", meta, soup.size, source, overrides, cx)?, Format::Pbm)
+                raster("the soup", meta, soup.size, Arc::new(soup.checked()?))?
             }
             Origin::Rows(rows) => {
-                let source = Source::Anywhere(Arc::new(rows.checked()?));
-                (
-                    format::place_raster(
-                        "the rows",
-                        Meta::new(Edges::Dead),
-                        rows.size,
-                        source,
-                        overrides,
-                        cx,
-                    )?,
-                    Format::Pbm,
-                )
+                raster("the rows", Meta::new(Edges::Dead), rows.size, Arc::new(rows.checked()?))?
             }
-            Origin::Cells(cells) => (format::place_cells(cells, overrides, cx)?, Format::Rle),
+            Origin::Cells(cells) => Opened {
+                board: format::place_cells(cells, overrides, cx)?,
+                format: Format::Rle,
+                extent: None,
+            },
+            Origin::Text(text) => {
+                let input =
+                    Input::from_reader("the pattern".into(), Cursor::new(pattern_text::as_rle(text)?), cx);
+                format::open_fully(input, &Overrides { from: Some(Format::Rle), ..overrides.clone() }, cx)?
+            }
         };
-        let board = Board { meta: Meta { lineage: None, ..board.meta }, ..board };
-        Ok((if let Some(rect) = self.crop { format::crop(board, rect, cx)? } else { board }, format))
+        opened.board.meta.lineage = None;
+        if let Some(rect) = self.crop {
+            opened = Opened { board: format::crop(opened.board, rect, cx)?, extent: None, ..opened };
+        }
+        Ok(opened)
     }
 }
 

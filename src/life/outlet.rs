@@ -6,6 +6,7 @@ use super::{
     Format, Size,
     board::{Meta, Occupancy},
     cells::{Pattern, Sink},
+    fingerprint::Fingerprint,
     format,
 };
 use crate::{Result, context::Context, io::Output};
@@ -25,6 +26,8 @@ enum State {
     /// The file is not created until a board comes.
     Named(PathBuf),
     Created(Box<Output>),
+    /// The board goes into a fingerprint, and no file.
+    Summed(Fingerprint),
     Started(Sink),
 }
 
@@ -35,6 +38,10 @@ impl Outlet {
 
     pub fn to(output: Output, format: Format) -> Self {
         Self { state: State::Created(Box::new(output)), format, ..Self::nowhere() }
+    }
+
+    pub fn to_fingerprint(fingerprint: Fingerprint) -> Self {
+        Self { state: State::Summed(fingerprint), ..Self::nowhere() }
     }
 
     pub fn to_checkpoint(path: PathBuf, format: Format, lineage: u64) -> Self {
@@ -66,6 +73,8 @@ impl Outlet {
         if let Some(output) = self.take_output(cx)? {
             let meta = Meta { lineage: self.lineage, ..meta };
             self.state = State::Started(format::create(output, self.format, &meta, size, cx)?);
+        } else if let State::Summed(fingerprint) = &self.state {
+            self.state = State::Started(Sink::InOrder(fingerprint.writer(size)));
         }
         Ok(if let State::Started(sink) = &mut self.state { Some(sink) } else { None })
     }
@@ -73,6 +82,9 @@ impl Outlet {
     /// Writes and commits a pattern of the infinite plane.
     pub fn take_pattern(&mut self, meta: Meta, pattern: &dyn Pattern, cx: &Context) -> Result<()> {
         self.occupancy = Some(pattern.occupancy(cx)?);
+        if let State::Summed(fingerprint) = &self.state {
+            return fingerprint.take_pattern(pattern, cx);
+        }
         let Some(output) = self.take_output(cx)? else { return Ok(()) };
         format::write_plane(output, self.format, &Meta { lineage: self.lineage, ..meta }, pattern, cx)
     }
@@ -85,7 +97,7 @@ impl Outlet {
                 sink.finish(checksum_share)?.commit()?;
             }
             State::Started(Sink::InOrder(writer)) => writer.commit()?,
-            State::Nowhere | State::Named(_) | State::Created(_) => {}
+            State::Nowhere | State::Named(_) | State::Created(_) | State::Summed(_) => {}
         }
         Ok(self.occupancy.expect("an outlet is committed after it has taken a board"))
     }

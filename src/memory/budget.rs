@@ -30,6 +30,8 @@ struct Ledger {
     /// What needs may take: the work's memory, and that of all threads but one. A need that comes so near the
     /// bound leaves no buffers for the other threads, so they stay idle and small.
     most_bytes: u64,
+    /// In a part of a budget, how many times as much the whole has for work.
+    parts: Option<f64>,
     leased_bytes: AtomicU64,
     /// The part of that which is known to stay the same in a larger budget.
     fixed_bytes: AtomicU64,
@@ -80,6 +82,19 @@ impl Budget {
             total_bytes,
             work_bytes: total_bytes,
             most_bytes: total_bytes,
+            ..Ledger::default()
+        }))
+    }
+
+    /// A budget of its own for `bytes` that have been leased from this one. Its refusals speak of the whole.
+    pub fn part(&self, bytes: u64) -> Self {
+        let total_bytes = self.0.total_bytes;
+        let parts = self.0.work_bytes as f64 / bytes.max(1) as f64;
+        Self(Arc::new(Ledger {
+            total_bytes,
+            work_bytes: bytes,
+            most_bytes: bytes,
+            parts: Some(parts),
             ..Ledger::default()
         }))
     }
@@ -169,7 +184,8 @@ impl Budget {
         let needed_bytes = (leased_bytes - shared_bytes) as f64 + bytes as f64;
         let advised_work_bytes = needed_bytes / (1.0 - shared_bytes as f64 / work_bytes.max(1) as f64);
         // A larger budget also buys larger buffers and more threads.
-        let advised_bytes = (total_bytes - most_bytes) as f64 + advised_work_bytes * 1.2;
+        let advised_bytes =
+            (total_bytes - most_bytes) as f64 + advised_work_bytes * 1.2 * self.0.parts.unwrap_or(1.0);
         ((advised_bytes.max(total_bytes as f64) / f64::from(1 << 20)).ceil() as u64).saturating_add(1)
     }
 }

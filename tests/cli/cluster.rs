@@ -114,6 +114,17 @@ mod launched {
 
     #[test]
     #[ignore = "needs mpirun, unshare and ip"]
+    fn ranks_share_the_runs_of_a_sweep() {
+        let folder = Folder::new();
+        let sweep = "gigalife sweep --random 16,33x20 --density 0.3,0.5 --seeds 25 --until-settled";
+        let means = folder.run(&format!("{sweep} -o one.csv --census one-ash.csv"));
+        assert_eq!(folder.run(&mpirun(3, &format!("{sweep} -o all.csv --census all-ash.csv --mpi"))), means);
+        folder.assert_same("one.csv", "all.csv");
+        folder.assert_same("one-ash.csv", "all-ash.csv");
+    }
+
+    #[test]
+    #[ignore = "needs mpirun, unshare and ip"]
     fn a_killed_rank_loses_nothing() {
         let folder = Folder::new();
         let run = "gigalife run --random 2001x1501 --stats-every 50";

@@ -69,6 +69,9 @@ fn a_bounded_board() {
         "gigalife run b.pbm -g 2 --in-place BOUND",
         "gigalife run $PROJECT/data/acorn.rle --size 16384x32768 -g 60 --algorithm tiles -o c.pbm BOUND",
         "gigalife run c.pbm -g 60 --algorithm tiles --in-place --stats s.csv BOUND",
+        "gigalife paste c.pbm --pattern pulsar --at 9000,20000 -o d.pbm BOUND",
+        "gigalife diff c.pbm d.pbm -o e.pbm BOUND || test $? = 1",
+        "gigalife census e.pbm BOUND | grep pulsar",
     ];
     assert_within(&folder, 16, &lines);
     assert!(file_bytes(&folder, "a.pbm") > 60 * MIB);

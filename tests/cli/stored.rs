@@ -1,6 +1,6 @@
 //! Files as each format version stored them. Every later release must open them whole.
 //!
-//! All come from the soup 45x30 with seed 1. Never regenerate these; a new version adds files of its own.
+//! All boards come from the soup 45x30 with seed 1. Never regenerate these; a new version adds files of its own.
 
 use crate::shell::Folder;
 
@@ -53,4 +53,17 @@ fn journals_of_version_1() {
         folder.assert_same("board.pbm", "now.pbm");
         assert_eq!(folder.names(), "board.pbm now.pbm");
     }
+}
+
+#[test]
+fn a_sweep_checkpoint_of_version_1() {
+    let folder = with_stored("sweep-1");
+    let rows = folder.text("runs.csv").lines().count();
+    let sweep = format!("gigalife sweep {SOUP} --seeds {} --until-settled", rows + 3);
+    folder.run(&format!(
+        "{sweep} -o runs.csv --census ash.csv --resume; {sweep} -o now.csv --census now-ash.csv"
+    ));
+    folder.assert_same("runs.csv", "now.csv");
+    folder.assert_same("ash.csv", "now-ash.csv");
+    assert_eq!(folder.names(), "ash.csv now-ash.csv now.csv runs.csv");
 }

@@ -63,9 +63,28 @@ impl WriteFlags {
 }
 
 /// What the user says of a board. It wins over what the file records.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Board")]
 pub struct BoardFlags {
+    #[command(flatten)]
+    reading: ReadingFlags,
+
+    /// With --size: the column and row that the input's (0, 0) goes to; a raster or soup may then be smaller
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    at: Option<(i64, i64)>,
+}
+
+impl BoardFlags {
+    pub fn apply(self, mut input: BoardInput) -> BoardInput {
+        input.at = self.at;
+        self.reading.apply(input)
+    }
+}
+
+/// All of that but `--at`, which means something else to `paste`.
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Board")]
+pub struct ReadingFlags {
     /// The input's format [default: recognised by content]
     #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<Format>(Format::NAMES))]
     from: Option<Format>,
@@ -82,10 +101,6 @@ pub struct BoardFlags {
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<Size>,
 
-    /// With --size: the column and row that the input's (0, 0) goes to; a raster or soup may then be smaller
-    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
-    at: Option<(i64, i64)>,
-
     /// The symbol of a live cell in a text grid [default: the one that is not . - _ or 0]
     #[arg(long, value_name = "C", allow_hyphen_values = true)]
     alive: Option<char>,
@@ -95,16 +110,45 @@ pub struct BoardFlags {
     ignore_checksum: bool,
 }
 
-impl BoardFlags {
+impl ReadingFlags {
     pub fn apply(self, mut input: BoardInput) -> BoardInput {
         input.from = self.from;
         input.rule = self.rule;
         input.edges = self.edges;
         input.size = self.size;
-        input.at = self.at;
         input.alive = self.alive;
         input.ignore_checksum = self.ignore_checksum;
         input
+    }
+}
+
+/// The board of a command that takes one: a file, or a pattern that is typed.
+#[derive(clap::Args)]
+pub struct InputFlags {
+    /// The board, or - for stdin
+    #[arg(value_name = "IN", required_unless_present = "pattern")]
+    pub input: Option<PathBuf>,
+
+    #[command(flatten)]
+    typed: PatternFlag,
+}
+
+impl InputFlags {
+    pub fn board(self) -> BoardInput {
+        self.typed.or_file(self.input)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct PatternFlag {
+    /// Instead of a file: a name (glider, acorn), an apgcode (xq4_153) or RLE ('bo$2bo$3o!')
+    #[arg(long, value_name = "TEXT", conflicts_with = "input")]
+    pattern: Option<String>,
+}
+
+impl PatternFlag {
+    pub fn or_file(self, file: Option<PathBuf>) -> BoardInput {
+        self.pattern.map_or_else(|| BoardInput::file(file.unwrap_or_default()), BoardInput::pattern)
     }
 }
 
@@ -128,8 +172,11 @@ impl SoupFlags {
     }
 }
 
-/// `WxH`.
+/// `WxH`, or one number for a square.
 pub fn size(text: &str) -> Result<Size, String> {
+    if number::<i128>(text).is_ok() {
+        return values::positive(text).map(|side| Size::new(side, side));
+    }
     let (width, height) = text
         .split_once(['x', 'X', '×'])
         .ok_or_else(|| format!("expected WxH, such as 1000x1000, found {text:?}"))?;

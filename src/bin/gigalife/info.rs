@@ -1,11 +1,11 @@
 //! `gigalife info`.
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
-use gigalife::life::{BoardInput, Job};
+use gigalife::life;
 
 use crate::{
-    board::CommonFlags,
+    board::{CommonFlags, InputFlags},
     console::Console,
     summary::{Report, Stream, SummaryFlags},
 };
@@ -14,9 +14,8 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gigalife info board.pbm --json")]
 pub struct Flags {
-    /// The board, or - for stdin
-    #[arg(value_name = "IN")]
-    input: PathBuf,
+    #[command(flatten)]
+    source: InputFlags,
 
     #[command(flatten)]
     summary: SummaryFlags,
@@ -27,8 +26,10 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        crate::signals::end_if_blocked_on([&self.input]);
-        let summary = self.common.pass_through(Job::new(BoardInput::file(self.input)), console)?;
+        crate::signals::end_if_blocked_on(&self.source.input);
+        let input = self.common.board.apply(self.source.board());
+        let summary = life::info(&input, &self.common.machine.resources(console))?;
+        console.clear();
         Ok(self.summary.print(&Report::of(&summary), Stream::Stdout)?)
     }
 }

@@ -2,15 +2,18 @@
 
 mod bench;
 mod board;
+mod census;
 mod cluster;
 mod coins;
 mod completions;
 mod console;
 mod convert;
+mod diff;
 mod info;
 mod machine;
 mod man;
 mod pace;
+mod paste;
 #[path = "../../io/patient.rs"]
 mod patient;
 mod plot;
@@ -20,6 +23,8 @@ mod resident;
 mod run;
 mod signals;
 mod summary;
+mod sweep;
+mod table;
 mod values;
 
 use std::{io, process::ExitCode, sync::Arc};
@@ -32,6 +37,7 @@ use crate::console::Console;
 const EXAMPLES: &str = "Examples:
   gigalife run --random 20000x20000 -g 1000
   gigalife run board.pbm -g 1000 -o next.pbm
+  gigalife run --random 2048 --until-settled --census ash.csv
   gigalife coins solve arrays.csv -o results.parquet
 
 Exit status:
@@ -52,6 +58,10 @@ enum Command {
     Random(random::Flags),
     Convert(convert::Flags),
     Info(info::Flags),
+    Census(census::Flags),
+    Sweep(sweep::Flags),
+    Diff(diff::Flags),
+    Paste(paste::Flags),
     Render(render::Flags),
     Plot(plot::Flags),
     Coins(Box<coins::Flags>),
@@ -69,12 +79,18 @@ fn main() -> ExitCode {
     resident::return_freed_memory();
     let command = Cli::parse().command;
     resident::forget_start_up_code();
+    // As with cmp, 1 says that two boards differ, and trouble is 2.
+    let failure_status = if matches!(command, Command::Diff(_)) { 2 } else { 1 };
     let console = Arc::new(Console::new());
     let result = signals::listen().map_err(anyhow::Error::from).and_then(|()| match command {
         Command::Run(flags) => flags.run(&console),
         Command::Random(flags) => flags.run(&console),
         Command::Convert(flags) => flags.run(&console),
         Command::Info(flags) => flags.run(&console),
+        Command::Census(flags) => flags.run(&console),
+        Command::Sweep(flags) => flags.run(&console),
+        Command::Diff(flags) => flags.run(&console),
+        Command::Paste(flags) => flags.run(&console),
         Command::Render(flags) => flags.run(&console),
         Command::Plot(flags) => flags.run(&console),
         Command::Coins(flags) => flags.run(&console),
@@ -83,8 +99,10 @@ fn main() -> ExitCode {
         Command::Man(flags) => flags.run(),
     });
     console.clear();
-    let status = result.as_ref().map_or_else(exit_status, |()| 0);
-    if let (Err(error), 1..) = (result, status) {
+    let status = result.as_ref().map_or_else(|error| exit_status(error, failure_status), |()| 0);
+    if let (Err(error), 1..) = (result, status)
+        && !error.is::<diff::BoardsDiffer>()
+    {
         if error.is::<gigalife::Error>() {
             // The library's messages name their files, and include their causes.
             console.say(format_args!("error: {error}"));
@@ -101,7 +119,7 @@ fn main() -> ExitCode {
     status.into()
 }
 
-fn exit_status(error: &anyhow::Error) -> u8 {
+fn exit_status(error: &anyhow::Error, failure_status: u8) -> u8 {
     let closed_pipe =
         error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe);
     match error.downcast_ref().map(gigalife::Error::kind) {
@@ -111,6 +129,7 @@ fn exit_status(error: &anyhow::Error) -> u8 {
         Some(ErrorKind::Options) => 2,
         Some(ErrorKind::TimeLimit) => 75,
         Some(ErrorKind::Interrupted) => signals::received().unwrap_or(143),
-        _ => 1,
+        _ if error.is::<diff::BoardsDiffer>() => 1,
+        _ => failure_status,
     }
 }

@@ -6,10 +6,10 @@ use std::{
     sync::Arc,
 };
 
-use gigalife::life::{self, BoardInput, Rect, Render};
+use gigalife::life::{self, Rect, Render};
 
 use crate::{
-    board::{self, CommonFlags},
+    board::{self, CommonFlags, InputFlags},
     console::Console,
     patient::Patient,
     signals, values,
@@ -24,9 +24,8 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Flags {
-    /// The board, or - for stdin
-    #[arg(value_name = "IN")]
-    input: PathBuf,
+    #[command(flatten)]
+    source: InputFlags,
 
     /// The PNG to write, or - for stdout [default: draw in the terminal]
     #[arg(short, long, value_name = "OUT.png")]
@@ -46,9 +45,9 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        signals::end_if_blocked_on(self.output.iter().chain([&self.input]));
+        signals::end_if_blocked_on(self.output.iter().chain(&self.source.input));
         let resources = self.common.machine.resources(console);
-        let mut input = self.common.board.apply(BoardInput::file(self.input));
+        let mut input = self.common.board.apply(self.source.board());
         input.crop = self.crop;
         if let Some(output) = self.output {
             let mut render = Render::new(input, output);

@@ -7,10 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife::life::{self, Algorithm, BoardInput, Every, Goal, Job, Rect, Size};
+use gigalife::life::{self, Algorithm, Every, Goal, Job, Rect, Size};
 
 use crate::{
-    board::{self, BoardFlags, SoupFlags, WriteFlags},
+    board::{self, BoardFlags, PatternFlag, SoupFlags, WriteFlags},
     cluster::ClusterFlags,
     console::Console,
     machine::MachineFlags,
@@ -23,7 +23,7 @@ use crate::{
 const EXAMPLES: &str = "Examples:
   gigalife run --random 20000x20000 -g 1000 --stats soup.csv
   gigalife run board.pbm -g 1000 -o next.pbm
-  gigalife run acorn.rle -g 5206
+  gigalife run --pattern acorn --until-settled --census ash.csv
   gigalife run board.pbm --in-place --until 1e6
   gigalife run board.pbm --until 1e6 -o end.pbm --checkpoint-every 10m --resume
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | gigalife run - -o -";
@@ -33,11 +33,14 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct Flags {
     /// The board, or - for stdin
-    #[arg(required_unless_present = "soup", conflicts_with_all = ["soup", "seed", "density"])]
+    #[arg(required_unless_present_any = ["soup", "pattern"], conflicts_with_all = ["soup", "seed", "density"])]
     input: Option<PathBuf>,
 
-    /// Start from a soup of this size instead
-    #[arg(id = "soup", long = "random", value_name = "WxH", value_parser = board::size)]
+    #[command(flatten)]
+    typed: PatternFlag,
+
+    /// Start from a soup of this size instead; one number is a square
+    #[arg(id = "soup", long = "random", value_name = "WxH", value_parser = board::size, conflicts_with = "pattern")]
     random: Option<Size>,
 
     #[command(flatten)]
@@ -116,6 +119,14 @@ struct WatchFlags {
     /// The longest period to look for [default: 60 with -g or --until, else any]
     #[arg(long, value_name = "P", value_parser = positive::<u64>, requires = "until_stable")]
     max_period: Option<u64>,
+
+    /// Stop once the board has settled: with any period, and on the plane with ships that fly off
+    #[arg(long, conflicts_with = "until_stable")]
+    until_settled: bool,
+
+    /// Write the census of the final board to this CSV file
+    #[arg(long, value_name = "FILE")]
+    census: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -152,12 +163,12 @@ impl Flags {
         let mut resources = self.machine.resources(console);
         let shared = self.cluster.join(&mut resources, console)?;
         if !(keep.in_place || keep.resume || keep.checkpoint_every.or(keep.time_limit).is_some()) {
-            let paths = [&self.input, &self.output, &watch.stats, &watch.frames];
+            let paths = [&self.input, &self.output, &watch.stats, &watch.frames, &watch.census];
             signals::end_if_blocked_on(paths.into_iter().flatten());
         }
         let input = match self.random {
             Some(size) => self.soup_flags.soup(size),
-            None => BoardInput::file(self.input.unwrap_or_default()),
+            None => self.typed.or_file(self.input),
         };
         let mut job = Job::new(self.board.apply(input));
         job.goal = self.generations.map(Goal::Generations).or(self.until.map(Goal::Until));
@@ -175,10 +186,12 @@ impl Flags {
         job.frames_every = watch.frames_every.unwrap_or_default();
         job.frames_crop = watch.crop;
         job.max_side = watch.max_side.unwrap_or(job.max_side);
+        job.census = watch.census;
+        job.until_settled = watch.until_settled;
         let usual_max_period = if job.goal.is_some() { 60 } else { u64::MAX };
         job.max_period = watch.until_stable.then_some(watch.max_period.unwrap_or(usual_max_period));
 
-        let stream = Stream::beside(job.output.iter().chain(&job.stats));
+        let stream = Stream::beside(job.output.iter().chain(&job.stats).chain(&job.census));
         let is_watched = stream == Stream::Stdout && std::io::stdout().is_terminal();
         if is_watched && job.output.is_none() && !write.summary.json && !shared {
             job.sketch = Some((crate::console::terminal_size().0.min(72), 20));
@@ -189,7 +202,7 @@ impl Flags {
             let report = Report {
                 summary: &summary,
                 time: Some(began.elapsed()),
-                looked_for_period: watch.until_stable,
+                looked_for_period: watch.until_stable || watch.until_settled,
             };
             write.summary.print(&report, stream)?;
         }

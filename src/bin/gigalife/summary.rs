@@ -1,7 +1,7 @@
 //! Prints a board's summary, for people or as JSON.
 
 use std::{
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -29,10 +29,7 @@ pub struct SummaryFlags {
 impl SummaryFlags {
     pub fn print(&self, report: &Report, stream: Stream) -> io::Result<()> {
         let text = if self.json { serde_json::to_string(&report.json())? + "\n" } else { report.text() };
-        match stream {
-            Stream::Stdout => Patient(io::stdout()).write_all(text.as_bytes()),
-            Stream::Stderr => Patient(io::stderr()).write_all(text.as_bytes()).or(Ok(())),
-        }
+        stream.print(&text)
     }
 }
 
@@ -43,6 +40,21 @@ pub enum Stream {
 }
 
 impl Stream {
+    /// A closed stderr is no reason to fail.
+    pub fn print(self, text: &str) -> io::Result<()> {
+        match self {
+            Self::Stdout => Patient(io::stdout()).write_all(text.as_bytes()),
+            Self::Stderr => Patient(io::stderr()).write_all(text.as_bytes()).or(Ok(())),
+        }
+    }
+
+    pub fn is_terminal(self) -> bool {
+        match self {
+            Self::Stdout => io::stdout().is_terminal(),
+            Self::Stderr => io::stderr().is_terminal(),
+        }
+    }
+
     /// A summary goes to stdout, unless one of the job's `outputs` does.
     pub fn beside<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let stdout = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new);
@@ -63,6 +75,8 @@ struct Json {
     rule: String,
     edges: String,
     bounds: Option<Bounds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<String>,
     /// The keys of these groups are left out where they do not apply.
     #[serde(flatten)]
     speed: Option<Speed>,
@@ -73,11 +87,21 @@ struct Json {
 }
 
 #[derive(Serialize)]
-struct Bounds {
+pub struct Bounds {
     x: i64,
     y: i64,
     width: u64,
     height: u64,
+}
+
+impl From<Rect> for Bounds {
+    fn from(Rect { x, y, width, height, .. }: Rect) -> Self {
+        Self { x, y, width, height }
+    }
+}
+
+pub fn bounds_text(bounds: Option<Rect>) -> String {
+    bounds.map_or("none".into(), |rect| format!("{}x{} at {},{}", rect.width, rect.height, rect.x, rect.y))
 }
 
 #[derive(Serialize)]
@@ -131,7 +155,8 @@ impl<'a> Report<'a> {
             height: size.map(|size| size.height),
             rule: self.summary.rule.to_string(),
             edges: self.summary.edges.to_string(),
-            bounds: bounds.map(|Rect { x, y, width, height, .. }| Bounds { x, y, width, height }),
+            bounds: bounds.map(Bounds::from),
+            fingerprint: self.summary.fingerprint.map(|fingerprint| format!("{fingerprint:016x}")),
             speed: self.time.map(speed),
             period: self.looked_for_period.then_some(Period { period, stable_from }),
             soup: seed.map(|seed| Soup { seed, density }),
@@ -147,9 +172,7 @@ impl<'a> Report<'a> {
         let board = summary.size.map(|size| format!("{size}, {} edges", summary.edges));
         line("board", board.unwrap_or("the infinite plane".into()));
         line("rule", summary.rule.to_string());
-        let bounds =
-            summary.bounds.map(|rect| format!("{}x{} at {},{}", rect.width, rect.height, rect.x, rect.y));
-        line("bounds", bounds.unwrap_or("none".into()));
+        line("bounds", bounds_text(summary.bounds));
         if let Some((seed, density)) = summary.seed.zip(summary.density) {
             line("soup", format!("seed {seed}, density {density}"));
         }

@@ -11,7 +11,6 @@ use crate::{
         collect::Collector,
         fault::{Flaw, unshareable},
         number::{self, Decimal},
-        pipeline,
         read::file_job::FileJob,
     },
     context::Context,
@@ -21,6 +20,7 @@ use crate::{
         npy::{Header, Kind},
     },
     memory::Share,
+    pipeline,
     team::Team,
 };
 

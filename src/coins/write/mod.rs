@@ -13,11 +13,12 @@ pub(super) use self::{
     parquet::{parquet_error, writer_properties},
     rows::{Numbering, Rows},
 };
-use super::{OutputFormat, Solve, fault::Report, pipeline::Chore};
+use super::{OutputFormat, Solve, fault::Report};
 use crate::{
     Error, Result,
     context::Context,
     io::{self, DiskFile, Output},
+    pipeline::Chore,
 };
 
 /// The format that `job` writes, if its other options suit it.

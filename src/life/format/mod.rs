@@ -47,6 +47,7 @@ use crate::{
     context::Context,
     display::named_enum,
     io::{self, Input},
+    paths,
 };
 
 named_enum! {
@@ -81,6 +82,22 @@ impl Format {
     /// The format that the extension of an output names.
     pub(crate) fn of_name(path: &Path) -> Option<Self> {
         Self::of_extension(&io::format_extension(path)?)
+    }
+
+    /// The format that `to` or else the name of an output asks for. A pipe or a device needs neither.
+    pub(crate) fn of_output(path: &Path, to: Option<Self>) -> Result<Option<Self>> {
+        let format = to.map(Self::check_writable).transpose()?.or(Self::of_name(path));
+        if format.is_none() && paths::is_file_target(path) {
+            let other_use = match io::format_extension(path).as_deref() {
+                Some("gif") => "for an animation, use `gigalife run --frames`",
+                _ => "for a picture, use `gigalife render`",
+            };
+            return Err(Error::options(format!(
+                "the name {} does not tell a board format; give it an extension such as .pbm or .rle, or use --to; {other_use}",
+                path.display()
+            )));
+        }
+        Ok(format)
     }
 
     fn of_extension(extension: &str) -> Option<Self> {
@@ -159,15 +176,30 @@ pub(crate) struct Overrides {
     pub checksums: Checksums,
 }
 
+pub(crate) struct Opened {
+    pub board: Board<'static>,
+    pub format: Format,
+    /// The size that a pattern file gives itself, from (0, 0) on. Its cells need not keep to it.
+    pub extent: Option<Size>,
+}
+
 /// Opens a board, and says which format it was in.
 pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<(Board<'static>, Format)> {
+    open_fully(input, overrides, cx).map(|Opened { board, format, .. }| (board, format))
+}
+
+pub(crate) fn open_fully(input: Input, overrides: &Overrides, cx: &Context) -> Result<Opened> {
     let (checked, name) = (CheckedOverrides::new(overrides)?, input.name().to_owned());
     let (input, reading) = recognise::recognise(input, overrides)?;
     // What is read from here on is the progress of loading. What is read later is that of the run.
     let loading = Arc::new(());
     let text = |input| Text::reporting(input, Arc::downgrade(&loading), cx);
     let raster = |rows| checked.place_raster(&name, Raster::plain(rows), cx);
-    let pattern = |found| checked.place_pattern(&name, found, cx);
+    let mut extent = None;
+    let mut pattern = |found: Found| {
+        extent = found.extent;
+        checked.place_pattern(&name, found, cx)
+    };
     let mut format = reading.format();
     let board = match reading {
         Reading::Pbm => checked.place_raster(&name, read_pbm(input, overrides.checksums)?, cx),
@@ -181,6 +213,7 @@ pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<
             if drawing.kind == drawing::Kind::Raster {
                 format = Format::Grid;
             }
+            extent = Some(drawing.extent);
             checked.place_drawing(&name, drawing, cx)
         }
         Reading::Rle => pattern(rle::read(text(input), &checked, overrides.checksums, cx)?),
@@ -188,7 +221,7 @@ pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<
         Reading::Life106 => pattern(life106::read(text(input), cx)?),
         Reading::Macrocell => pattern(macrocell::read(text(input), &checked, cx)?),
     }?;
-    Ok((board, format))
+    Ok(Opened { board, format, extent })
 }
 
 fn read_pbm(mut input: Input, checksums: Checksums) -> Result<Raster> {

@@ -277,7 +277,11 @@ impl<'a> Sample<'a> {
         if rows.clone().nth(1).is_some() {
             rows.next_if(|first| !first.text.iter().any(u8::is_ascii_digit));
         }
-        let is_number_row = |line: Line| line.text[0] != b'#' && cells_in(line.text).is_some();
+        let is_number_row = |line: Line| match alphabet.has('.') {
+            // Digits that are packed together have no decimals.
+            true => text::split(line.text).all(|word| text::cell(word).is_some()),
+            false => !line.text.contains(&b'#') && cells_in(line.text).is_some(),
+        };
         let has_only_digits = alphabet.symbols().iter().all(char::is_ascii_digit);
         match fit {
             Fit::Not => false,

@@ -1,9 +1,10 @@
-//! The circuits, and the two kernels that run them: the wavefront of the dense method, and the windows of tiles.
+//! The circuits, and the kernels that run them: the wavefront of the dense method, the windows of tiles, and flocks.
 //! No I/O, and no threads.
 
 mod bit_count;
 mod circuit;
 mod count;
+mod flock;
 mod lanes;
 mod ring;
 mod window;
@@ -11,6 +12,7 @@ mod window;
 pub(crate) use bit_count::BitCount;
 use circuit::{AnyRule, Circuit, Coefficients, Life, Sum};
 pub(crate) use count::Counter;
+pub(crate) use flock::Flock;
 pub(crate) use lanes::{LEAST_VECTORS, Mask, VECTORS_STEP};
 pub(crate) use ring::{Feed, Ring, RingShape, Traffic, Walls};
 pub(crate) use window::{Area, BATCH, Batch, Row, WINDOW_ROWS, Windows};

@@ -9,6 +9,6 @@ mod stats;
 
 pub use every::Every;
 pub(crate) use frames::Frames;
-pub use plot::{Plot, Scale, plot};
+pub use plot::{Against, Plot, Scale, plot};
 pub use render::{Render, render, sketch};
 pub(crate) use stats::{Earlier, Stats};

@@ -65,14 +65,7 @@ impl Stats {
         earlier: Earlier,
         cx: &Context,
     ) -> Result<Self> {
-        let is_other_format =
-            |kind: &String| ["parquet", "json", "jsonl", "ndjson", "npy", "xlsx"].contains(&&**kind);
-        if let Some(kind) = io::format_extension(path).filter(is_other_format) {
-            cx.warn(format!(
-                "--stats always writes CSV, so {} will not be what .{kind} stands for",
-                path.display()
-            ));
-        }
+        io::warn_unless_csv(path, "--stats", cx);
         let mut target = None;
         let last_row = cx.team.by_leader(|| {
             if !paths::is_file_target(path) {

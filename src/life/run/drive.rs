@@ -2,22 +2,17 @@
 
 use std::{mem, time::Instant};
 
-use super::{
-    clock::Clock,
-    job::Summary,
-    keeper::Keeper,
-    observers::Observers,
-    period::Repeat,
-    search::{Probe, Search},
-};
+use super::{clock::Clock, job::Summary, keeper::Keeper, observers::Observers};
 use crate::{
     Progress, Result,
     context::Context,
+    display,
     life::{
-        Simulation, Size,
+        Repeat, Simulation, Size,
         board::Meta,
         engine::{Condition, Samples, Step},
         outlet::Outlet,
+        settle::{Probe, Search},
     },
 };
 
@@ -30,6 +25,8 @@ pub(super) struct Drive {
     pub clock: Clock,
     pub search: Option<Search>,
     pub repeat: Option<Repeat>,
+    /// Whether it deserves a warning if the run reaches its goal without a `repeat`.
+    pub must_settle: bool,
     /// These are counted, and wait until the run is known to go that far.
     pub samples: Samples,
     /// Whether another process has brought the run this far.
@@ -96,26 +93,16 @@ impl Drive {
     /// Finds the end of the run on a copy first, if the run might pass it and record what cannot be taken back.
     fn scout(&mut self) -> Result<()> {
         let must_scout = |search: &mut Search| search.may_overshoot() && !self.observers.can_go_back();
-        let Some(mut search) = self.search.take_if(must_scout) else { return Ok(()) };
+        let Some(search) = self.search.take_if(must_scout) else { return Ok(()) };
         let mut scout = self.simulation.try_clone()?;
-        let period = loop {
-            let from = scout.generation();
-            let due = search.next_probe(&mut scout, || u64::MAX - from)?;
-            while scout.generation() < due {
-                let on_progress = self.reporter(&scout);
-                scout
-                    .pass(Step { on_progress: &on_progress, ..Step::plain(due - scout.generation(), &[]) })?;
-            }
-            if let Probe::Repeats { period } = search.probe(&mut scout)? {
-                break period;
-            }
+        let advance = |scout: &mut Simulation, generations| {
+            let on_progress = self.reporter(scout);
+            scout.pass(Step { on_progress: &on_progress, ..Step::plain(generations, &[]) }).map(drop)
         };
-        let stable = scout.generation();
-        search.rewind(&mut scout);
-        let mut earlier = search.start_if_past(&mut scout, period)?.unwrap_or(scout);
-        let (repeat, _) = Repeat::first(&mut earlier, stable, period)?;
-        self.goal = repeat.stable_from + period;
-        self.repeat = Some(repeat);
+        if let Some(repeat) = search.run(&mut scout, advance)? {
+            self.goal = repeat.end;
+            self.repeat = Some(repeat);
+        }
         Ok(())
     }
 
@@ -209,15 +196,12 @@ impl Drive {
         // A run that went on from a later checkpoint would have to go back to its start.
         self.keeper.save(&mut self.simulation, &mut self.observers, cx)?;
         self.keeper.freeze();
-        if let Some(start) = search.start_if_past(&mut self.simulation, period)? {
-            self.first_generation = start.generation();
-            self.simulation = start;
-        }
-        let (repeat, board) = Repeat::first(&mut self.simulation, stable, period)?;
-        if let Some(end) = repeat.stable_from.checked_add(period).filter(|&end| end <= self.goal) {
-            self.goal = end;
+        let (repeat, board) = search.first_repeat(&mut self.simulation, stable, period)?;
+        self.first_generation = self.first_generation.min(self.simulation.generation());
+        if repeat.end <= self.goal {
+            self.goal = repeat.end;
             self.repeat = Some(repeat);
-            self.observers.go_back_to(end)?;
+            self.observers.go_back_to(self.goal)?;
         }
         if self.observers.have_seen(board.generation()) {
             self.simulation = board;
@@ -255,8 +239,15 @@ impl Drive {
             stable_from: self.repeat.map(|repeat| repeat.stable_from),
             cell_updates: 0.0,
             sketch: None,
+            fingerprint: None,
             last_pass: self.simulation.findings().last_pass,
         };
+        if self.must_settle && self.repeat.is_none() {
+            cx.warn(format!(
+                "the board has not settled by generation {}; raise the limit with -g or --until",
+                display::count(generation)
+            ));
+        }
         self.observers.finish(&mut self.simulation, &mut summary)?;
         if !self.outlet.has_board() {
             self.simulation.engine()?.0.write(&mut self.outlet, cx)?;

@@ -44,6 +44,11 @@ pub struct Job {
     /// Stops early once the whole board repeats, with a period of at most this. With `u64::MAX` and no `goal`, any
     /// period counts, and the search takes no longer for that.
     pub max_period: Option<u64>,
+    /// Stops once the board has settled: when a bounded one repeats with any period, or when the plane has only objects
+    /// that will never meet. The `goal` is then a limit, which on the plane is 100,000 generations by default.
+    pub until_settled: bool,
+    /// A CSV file for the census of the final board.
+    pub census: Option<PathBuf>,
     /// Asks for [`Summary::sketch`], in at most this many columns and lines.
     pub sketch: Option<(u16, u16)>,
 }
@@ -68,7 +73,7 @@ pub struct Summary {
     pub seed: Option<u64>,
     /// The density of the soup that it came from.
     pub density: Option<f64>,
-    /// The least period, if the board was seen to repeat.
+    /// The least period, if the board was seen to repeat. See also [`Repeat`](crate::life::Repeat).
     pub period: Option<u64>,
     /// The first generation that recurs, if the board was seen to repeat.
     pub stable_from: Option<u64>,
@@ -77,6 +82,8 @@ pub struct Summary {
     pub cell_updates: f64,
     /// The board drawn in characters, if that was asked for and the board is small.
     pub sketch: Option<String>,
+    /// From [`info`](super::info): a number that depends on the size and the live cells alone.
+    pub fingerprint: Option<u64>,
     /// How the run ended up being computed. It is no result, so `==` ignores it.
     pub last_pass: LastPass,
 }
@@ -85,7 +92,10 @@ impl PartialEq for Summary {
     fn eq(&self, other: &Self) -> bool {
         let board = |of: &Self| (of.generation, of.population, of.size, of.rule, of.edges, of.bounds);
         let history = |of: &Self| (of.seed, of.density, of.period, of.stable_from, of.cell_updates);
-        board(self) == board(other) && history(self) == history(other) && self.sketch == other.sketch
+        board(self) == board(other)
+            && history(self) == history(other)
+            && self.sketch == other.sketch
+            && self.fingerprint == other.fingerprint
     }
 }
 
@@ -110,6 +120,8 @@ impl Job {
             frames_crop: None,
             max_side: crate::life::observe::picture::DEFAULT_MAX_SIDE,
             max_period: None,
+            until_settled: false,
+            census: None,
             sketch: None,
         }
     }

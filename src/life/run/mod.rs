@@ -8,9 +8,7 @@ mod keeper;
 mod memory_need;
 mod observers;
 mod orders;
-mod period;
 mod resume;
-mod search;
 mod start;
 #[cfg(test)]
 mod tests;
@@ -20,6 +18,7 @@ use std::time::Instant;
 pub use job::{Job, Summary};
 
 use self::orders::Orders;
+use super::{BoardInput, Goal, fingerprint::Fingerprint, outlet::Outlet};
 use crate::{Resources, Result, context::Context, guard::Guard};
 
 /// Runs a job, and describes its final board.
@@ -41,6 +40,17 @@ use crate::{Resources, Result, context::Context, guard::Guard};
 pub fn run(job: &Job, resources: &Resources) -> Result<Summary> {
     let beside = if job.in_place { job.input.path() } else { job.output.as_deref() };
     run_in(job, &Context::new(resources, beside)?)
+}
+
+/// Reads and verifies a board, and describes it, with its [fingerprint](Summary::fingerprint).
+pub fn info(input: &BoardInput, resources: &Resources) -> Result<Summary> {
+    let cx = &Context::alone(resources, None, "a fingerprint")?;
+    let job = Job { goal: Some(Goal::Generations(0)), ..Job::new(input.clone()) };
+    let mut drive = start::start(&Orders::of(&job, cx)?, Instant::now(), cx)?;
+    let fingerprint = Fingerprint::default();
+    drive.outlet = Outlet::to_fingerprint(fingerprint.clone());
+    let summary = drive.run(cx)?;
+    Ok(Summary { fingerprint: Some(fingerprint.value()), ..summary })
 }
 
 fn run_in(job: &Job, cx: &Context) -> Result<Summary> {

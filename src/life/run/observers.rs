@@ -3,8 +3,11 @@
 use super::{job::Summary, orders::Orders};
 use crate::{
     Result,
+    context::Context,
+    io::Output,
     life::{
         Every, Simulation, Size,
+        census::{self, FirstBy},
         engine::Samples,
         observe::{Frames, Stats, picture},
     },
@@ -50,7 +53,13 @@ pub(super) struct Wanted {
 }
 
 impl Observers {
-    pub fn new(orders: &Orders, stats: Option<Stats>, frames: Option<Frames>, size: Option<Size>) -> Self {
+    pub fn new(
+        orders: &Orders,
+        stats: Option<Stats>,
+        frames: Option<Frames>,
+        size: Option<Size>,
+        cx: &Context,
+    ) -> Result<Self> {
         let mut others: Vec<Box<dyn Observer>> = vec![];
         if let Some((columns, lines)) = orders.sketch
             && size.is_none_or(|size| size.cells() <= MOST_SKETCHED_CELLS)
@@ -60,7 +69,10 @@ impl Observers {
         if let Some((frames, asked)) = frames.zip(orders.frames.as_ref()) {
             others.push(Box::new(TimedFrames { frames, every: asked.every }));
         }
-        Self { stats, others }
+        if let Some(path) = orders.census {
+            others.push(Box::new(FinalCensus(census::create_table(path, cx)?)));
+        }
+        Ok(Self { stats, others })
     }
 
     pub fn next_stop(&self, generation: u64, goal: u64) -> u64 {
@@ -173,5 +185,13 @@ impl Observer for Sketch {
         let (board, cx) = simulation.board()?;
         summary.sketch = Some(picture::sketch(board, self.columns.into(), self.lines.into(), cx)?);
         Ok(())
+    }
+}
+
+struct FinalCensus(Output);
+
+impl Observer for FinalCensus {
+    fn finish(self: Box<Self>, simulation: &mut Simulation, _: &mut Summary) -> Result<()> {
+        simulation.census()?.write(self.0, FirstBy::Place)
     }
 }

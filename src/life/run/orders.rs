@@ -25,6 +25,7 @@ pub(super) struct Orders<'a> {
     pub time_limit: Option<Duration>,
     pub stats: Option<(&'a Path, Every)>,
     pub frames: Option<FrameOrders<'a>>,
+    pub census: Option<&'a Path>,
     pub sketch: Option<(u16, u16)>,
 }
 
@@ -41,6 +42,7 @@ pub(super) enum End {
     At(Goal),
     AtRepeat { max_period: u64, limit: Option<Goal> },
     AtAnyRepeat,
+    Settled { limit: Option<Goal> },
 }
 
 #[derive(Clone, Copy)]
@@ -79,13 +81,14 @@ impl<'a> Orders<'a> {
         let output = match &job.output {
             Some(path) => Some(Destination {
                 path,
-                format: output_format(path, job.to)?,
+                format: Format::of_output(path, job.to)?,
                 is_format_implied: job.to.is_none() && Format::of_name(path).is_some(),
                 saving,
             }),
             None => None,
         };
         let end = match job.max_period {
+            _ if job.until_settled => End::Settled { limit: job.goal },
             Some(u64::MAX) if job.goal.is_none() => End::AtAnyRepeat,
             Some(max_period) => End::AtRepeat { max_period, limit: job.goal },
             None => End::At(job.goal.unwrap_or_default()),
@@ -99,7 +102,7 @@ impl<'a> Orders<'a> {
             every: job.frames_every,
             crop: job.frames_crop,
             max_side: job.max_side,
-            spared: board_files(job).into_iter().chain(job.stats.clone()).collect(),
+            spared: board_files(job).into_iter().chain(job.stats.clone()).chain(job.census.clone()).collect(),
         });
         Ok(Self {
             input: &job.input,
@@ -108,6 +111,7 @@ impl<'a> Orders<'a> {
             time_limit: job.time_limit,
             stats: job.stats.as_deref().map(|path| (path, job.stats_every)),
             frames,
+            census: job.census.as_deref(),
             sketch: job.sketch,
         })
     }
@@ -136,21 +140,6 @@ fn board_files(job: &Job) -> Vec<PathBuf> {
     files
 }
 
-fn output_format(path: &Path, to: Option<Format>) -> Result<Option<Format>> {
-    let format = to.map(Format::check_writable).transpose()?.or(Format::of_name(path));
-    if format.is_none() && paths::is_file_target(path) {
-        let other_use = match io::format_extension(path).as_deref() {
-            Some("gif") => "for an animation, use `gigalife run --frames`",
-            _ => "for a picture, use `gigalife render`",
-        };
-        return Err(Error::options(format!(
-            "the name {} does not tell a board format; give it an extension such as .pbm or .rle, or use --to; {other_use}",
-            path.display()
-        )));
-    }
-    Ok(format)
-}
-
 fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
     let (input, output, stats) = (job.input.path(), job.output.as_deref(), job.stats.as_deref());
     let saves = saving.is_some();
@@ -158,6 +147,15 @@ fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
     let stable = job.max_period.is_some();
     let is_board = |path: &Path| board_files(job).iter().any(|board| paths::same_file(path, board));
     let both_on_stdout = stats.is_some_and(paths::is_stdout) && output.is_some_and(paths::is_stdout);
+    let census = job.census.as_deref();
+    let is_taken = |path: &Path| {
+        let is_same = |other: &Path| {
+            paths::same_file(path, other)
+                || paths::same_file(&io::partial_path(path), other)
+                || paths::is_stdout(path) && paths::is_stdout(other)
+        };
+        is_board(path) || stats.into_iter().chain(output).any(is_same)
+    };
     let faults = [
         (job.depth == Some(0), "--depth must be at least 1"),
         (job.max_period == Some(0), "--max-period must be at least 1"),
@@ -177,6 +175,19 @@ fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
         (
             stable && (job.in_place || job.resume || is_shared),
             "--until-stable does not go with --in-place, --resume or --mpi",
+        ),
+        (
+            job.until_settled && stable,
+            "--until-settled takes any period, so it does not go with --until-stable",
+        ),
+        (
+            job.until_settled && (job.in_place || is_shared),
+            "--until-settled does not go with --in-place or --mpi",
+        ),
+        (is_shared && census.is_some(), "ranks cannot share --census; take the census of the output"),
+        (
+            census.is_some_and(is_taken),
+            "--census names the same file as the board or --stats; give it a file of its own",
         ),
         (
             is_shared && job.in_place,

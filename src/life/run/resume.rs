@@ -46,7 +46,7 @@ pub(super) fn take_up(
         // To forget `--resume` must not cost days, where going on gives the same files as starting afresh.
         Some(Ok(saved)) if has_all_records(orders, simulation.generation(), saved.generation(), cx)? => {
             // A search for a period takes no `--resume`, and goes on in just this way.
-            if let Mode::Copy { end: End::At(_), .. } = orders.mode {
+            if let Mode::Copy { end: End::At(_) | End::Settled { .. }, .. } = orders.mode {
                 cx.warn(format!(
                     "{} is this run's, so it goes on from there; remove the file to start afresh",
                     path.display()

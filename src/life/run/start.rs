@@ -11,7 +11,6 @@ use super::{
     observers::Observers,
     orders::{Destination, End, FrameOrders, Mode, Orders},
     resume,
-    search::{Periods, Search},
 };
 use crate::{
     Error, Result,
@@ -25,6 +24,7 @@ use crate::{
         engine::{Condition, Engine},
         observe::{Earlier, Frames, Stats},
         outlet::Outlet,
+        settle::{PLANE_LIMIT, Periods, Search},
         topology::Topology,
     },
 };
@@ -71,7 +71,7 @@ pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Dri
         ));
     }
     Ok(Drive {
-        observers: Observers::new(orders, stats, frames, simulation.size()),
+        observers: Observers::new(orders, stats, frames, simulation.size(), cx)?,
         first_population: if cells.is_some() { 0 } else { simulation.population()? },
         first_generation: generation,
         simulation,
@@ -81,6 +81,7 @@ pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Dri
         clock,
         search,
         repeat: None,
+        must_settle: matches!(orders.mode, Mode::Copy { end: End::Settled { .. }, .. }),
         samples: vec![],
         is_resumed,
         inherited_updates,
@@ -135,13 +136,14 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
     let periods = match end {
         // A period longer than the run could not show in it.
         End::AtRepeat { max_period, .. } => Some(Periods::UpTo(max_period.min(goal - board.meta.generation))),
-        End::AtAnyRepeat if is_saved => Some(Periods::AnyShortAtOnce),
-        End::AtAnyRepeat => Some(Periods::Any),
+        End::Settled { .. } if !board.meta.topology.is_bounded() => Some(Periods::OfObjects),
+        End::AtAnyRepeat | End::Settled { .. } if is_saved => Some(Periods::AnyShortAtOnce),
+        End::AtAnyRepeat | End::Settled { .. } => Some(Periods::Any),
         End::At(_) => None,
     };
     let old_board = if is_saved || periods.is_some() { OldBoard::Kept } else { OldBoard::Expendable };
     let mut simulation = Simulation::of_board(board, orders.tuning, old_board, cx);
-    let search = periods.map(|periods| Search::new(periods, &mut simulation)).transpose()?;
+    let search = periods.map(|periods| Search::new(periods, goal, &mut simulation)).transpose()?;
     let checkpoints = resume::take_up(orders, output, &mut simulation, goal, cx)?;
     if checkpoints.is_none() && orders.frames.as_ref().is_some_and(|frames| frames.crop.is_some()) {
         // A crop verifies nothing, and the first frame must not appear if the board is damaged.
@@ -159,7 +161,8 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
         None => Earlier::Replace,
     };
     let keeper = checkpoints.map_or(Keeper::Nothing, |checkpoints| {
-        let resume_flag = if periods.is_some() { "" } else { " with --resume" };
+        let resume_flag =
+            if matches!(end, End::AtRepeat { .. } | End::AtAnyRepeat) { "" } else { " with --resume" };
         Keeper::Checkpoints(Box::new(Checkpointer {
             checkpoints,
             first_generation,
@@ -170,19 +173,24 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
     Ok(Opened { simulation, goal, outlet, keeper, search, earlier, inherited_updates: 0.0 })
 }
 
-/// The need of frames is not known beforehand.
+/// The need of frames and of a census is not known beforehand.
 fn foresee_board(orders: &Orders, size: Size, topology: Topology, cx: &Context) {
-    if orders.frames.is_none() {
+    if orders.frames.is_none() && orders.census.is_none() {
         memory_need::foresee_board(size, topology, orders.tuning.algorithm, cx);
     }
 }
 
 fn goal_of(end: End, board: &Board) -> Result<u64> {
     match (end, &board.cells) {
-        (End::At(goal) | End::AtRepeat { limit: Some(goal), .. }, _) => {
+        (End::At(goal) | End::AtRepeat { limit: Some(goal), .. } | End::Settled { limit: Some(goal) }, _) => {
             goal.generation(board.meta.generation)
         }
-        (End::AtRepeat { limit: None, .. } | End::AtAnyRepeat, Cells::Bounded(..)) => Ok(u64::MAX),
+        (End::Settled { limit: None }, Cells::Plane(_)) => {
+            Ok(board.meta.generation.saturating_add(PLANE_LIMIT))
+        }
+        (End::AtRepeat { limit: None, .. } | End::AtAnyRepeat | End::Settled { .. }, Cells::Bounded(..)) => {
+            Ok(u64::MAX)
+        }
         (End::AtRepeat { limit: None, .. } | End::AtAnyRepeat, Cells::Plane(_)) => Err(Error::options(
             "on the infinite plane a pattern may never repeat, so --until-stable needs a limit: give -g or --until",
         )),

@@ -1,11 +1,13 @@
 //! Runs of live cells, as the pattern formats read and write them: kept, sorted, and to and from rows.
 
+mod combine;
 mod packed;
 mod raster;
 mod sort;
 
+pub(crate) use combine::{Changes, combine};
 pub(crate) use packed::{PackedRuns, RunPacker};
-pub(crate) use raster::{RowsToRuns, RunsToRows, Scanner, pair_up, store_rows};
+pub(crate) use raster::{RowsToRuns, RunsToRows, Scanner, as_pattern, pair_up, store_rows};
 pub(crate) use sort::Sorter;
 
 use crate::{

@@ -6,7 +6,7 @@ use crate::{
     context::Context,
     life::{
         Size,
-        cells::{RowReader, RowWriter, Run, RunReader},
+        cells::{Cells, Pattern, RowReader, RowWriter, Run, RunReader},
         row_buffer::RowBuffer,
     },
     memory::Lease,
@@ -83,6 +83,16 @@ pub(crate) fn store_rows(
     block.pump(&mut *reader, size.height, |_, rows| scanner.scan(rows, |runs| packer.extend(runs)))?;
     reader.finish()?;
     packer.finish(name)
+}
+
+/// The live cells of any board. A bounded one's top-left cell is (0, 0).
+pub(crate) fn as_pattern<'a>(cells: Cells<'a>, cx: &Context) -> Result<Box<dyn Pattern + 'a>> {
+    Ok(match cells {
+        Cells::Plane(pattern) => pattern,
+        Cells::Bounded(size, source) => {
+            Box::new(store_rows("the board", source.in_order(size), size, (0, 0), cx)?)
+        }
+    })
 }
 
 /// Writes a bounded board in a pattern format.

@@ -48,19 +48,21 @@ impl Simulation {
     /// Opens a board. A file is read and verified now, and must not be overwritten before the first
     /// [`advance`](Self::advance); [`save`](Self::save) may replace it.
     pub fn open(input: &BoardInput, resources: &Resources) -> Result<Self> {
-        if resources.link.is_some() {
-            return Err(Error::options("ranks cannot share a Simulation; they can share life::run"));
-        }
-        Self::open_in(input, &Context::new(resources, None)?.guarded_by(Guard::of(input.path())))
+        let cx = Context::alone(resources, None, "a Simulation")?;
+        Self::open_in(input, &cx.guarded_by(Guard::of(input.path())))
     }
 
     fn open_in(input: &BoardInput, cx: &Context) -> Result<Self> {
-        let (board, _) = input.open(cx)?;
-        let mut simulation = Self::of_board(board, Tuning::default(), OldBoard::Kept, cx);
+        let mut simulation = Self::unverified(input, cx)?;
         if !input.is_soup() {
             simulation.occupancy()?;
         }
         Ok(simulation)
+    }
+
+    /// A board whose file is verified only as it is read.
+    pub(super) fn unverified(input: &BoardInput, cx: &Context) -> Result<Self> {
+        Ok(Self::of_board(input.open(cx)?.0, Tuning::default(), OldBoard::Kept, cx))
     }
 
     pub(super) fn of_board(board: Board<'static>, tuning: Tuning, old_board: OldBoard, cx: &Context) -> Self {

@@ -34,7 +34,6 @@ use crate::{
     coins::{
         batch::{Batch, Done},
         collect::Collector,
-        pipeline::{self, Chore, PIECES_PER_WORKER},
         read::file_job::FileJob,
         setup::JobSetup,
         sizes::workers_within,
@@ -43,6 +42,7 @@ use crate::{
     display,
     io::Input,
     memory::Lease,
+    pipeline::{self, Chore, PIECES_PER_WORKER},
     platform,
 };
 

@@ -38,13 +38,13 @@ use crate::{
         batch::{Batch, Done, Holding},
         collect::Collector,
         fault::{Fault, Flaw, unshareable},
-        pipeline,
         read::file_job::FileJob,
         write::FieldType,
     },
     context::Context,
     io::{DiskFile, Input},
     memory::Lease,
+    pipeline,
     team::Team,
 };
 

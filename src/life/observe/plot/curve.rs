@@ -1,12 +1,19 @@
 //! A curve of any number of rows in a fixed amount of memory, and the axes that suit it.
 
-use super::{Scale, axis::Axis, table::Row};
+use super::{Scale, axis::Axis};
 
 /// With more rows than this, the curve is thinned.
 const MOST_ROWS: usize = 24_000;
 pub(super) const CURVE_BYTES: u64 = 2 * (MOST_ROWS * size_of::<Row>()) as u64;
 /// While it is not known which axis will be drawn, the curve keeps this many steps of both.
 const STEPS: f64 = 2000.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Row {
+    pub generation: f64,
+    pub value: f64,
+    pub density: Option<f64>,
+}
 
 #[derive(Default)]
 pub(super) struct Curve {
@@ -37,10 +44,9 @@ impl Curve {
             let step = step_of(row.generation);
             let end =
                 start + self.rows[start..].partition_point(|row| step_of(row.generation) == step).max(1);
-            let by_population = |&one: &usize, &other: &usize| {
-                self.rows[one].population.total_cmp(&self.rows[other].population)
-            };
-            let [lowest, highest] = [(start..end).min_by(by_population), (start..end).max_by(by_population)];
+            let by_value =
+                |&one: &usize, &other: &usize| self.rows[one].value.total_cmp(&self.rows[other].value);
+            let [lowest, highest] = [(start..end).min_by(by_value), (start..end).max_by(by_value)];
             let mut keep: Vec<_> =
                 [Some(start), lowest, highest, Some(end - 1)].into_iter().flatten().collect();
             keep.sort_unstable();
@@ -54,15 +60,21 @@ impl Curve {
         self.rows.truncate(kept);
     }
 
-    pub fn points(&self) -> impl Iterator<Item = (f64, f64)> {
-        self.rows.iter().map(|row| (row.generation, row.population))
+    /// Gives back the memory that more rows would have taken, and says how much is left.
+    pub fn shrink(&mut self) -> u64 {
+        self.rows.shrink_to_fit();
+        size_of_val(&self.rows[..]) as u64
     }
 
-    /// The least and the greatest population up to a generation.
+    pub fn points(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.rows.iter().map(|row| (row.generation, row.value))
+    }
+
+    /// The least and the greatest value up to a generation.
     pub fn extremes(&self, until: f64) -> (f64, f64) {
-        let populations = self.points().take_while(|point| point.0 <= until).map(|point| point.1);
-        populations.fold((f64::INFINITY, 0.0), |(least, most), population| {
-            (least.min(population), most.max(population))
+        let values = self.points().take_while(|point| point.0 <= until).map(|point| point.1);
+        values.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| {
+            (least.min(value), most.max(value))
         })
     }
 
@@ -79,8 +91,8 @@ impl Curve {
 fn a_long_curve_keeps_its_ends_and_its_peaks() {
     let mut curve = Curve::default();
     for generation in (0..300_000).map(f64::from) {
-        let population = if generation == 123_456.0 { 9e6 } else { 1000.0 + generation % 7.0 };
-        curve.add(Row { generation, population, density: None });
+        let value = if generation == 123_456.0 { 9e6 } else { 1000.0 + generation % 7.0 };
+        curve.add(Row { generation, value, density: None });
     }
     let (first, last) = curve.sort().unwrap();
     assert!(curve.rows.len() < MOST_ROWS && (first.generation, last.generation) == (0.0, 299_999.0));

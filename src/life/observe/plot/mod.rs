@@ -1,29 +1,36 @@
-//! A run's statistics as an SVG: population against generation.
+//! The statistics of runs and the tables of sweeps, as SVG.
 
 mod axis;
+mod chart;
 mod curve;
+mod history;
+mod means;
 mod table;
 
 use std::path::PathBuf;
 
-use plotters::prelude::*;
-
-use self::{
-    axis::{Axis, label},
-    curve::{CURVE_BYTES, Curve},
-    table::Row,
-};
+use self::{history::History, means::Means, table::Table};
 use crate::{
     Error, Resources, Result,
     context::Context,
-    display::{self, named_enum},
+    display::named_enum,
     guard::Guard,
     io::{Input, Output},
 };
 
-const SIZE_PIXELS: (u32, u32) = (880, 500);
-const INK: RGBColor = RGBColor(0x1f, 0x5f, 0xa8);
-const GRID: RGBColor = RGBColor(0xe2, 0xe2, 0xe2);
+named_enum! {
+    /// What the means of a sweep are drawn against.
+    #[derive(Default)]
+    pub enum Against as "axis" {
+        /// The size, if the sweep has several sizes and one density; else the density.
+        #[default]
+        Auto = "auto",
+        /// The density of the soups.
+        Density = "density",
+        /// The side of the soups, or of a square of their area.
+        Size = "size",
+    }
+}
 
 named_enum! {
     /// How the axes of a plot are divided.
@@ -43,86 +50,67 @@ named_enum! {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Plot {
-    /// A CSV file with the columns `generation` and `population`, or `-`.
+    /// The statistics of a run or the table of a sweep, as a CSV file or `-`.
     pub input: PathBuf,
+    /// More files of the same kind, each with lines of its own.
+    pub more_inputs: Vec<PathBuf>,
     /// The SVG file, or `-`.
     pub output: PathBuf,
     /// How the axes are divided.
     pub scale: Scale,
+    /// The column to draw, by default `population`. A sweep also has `final_density`.
+    pub y: String,
+    /// For a sweep alone. Statistics are drawn against the generation.
+    pub x: Against,
 }
 
 impl Plot {
-    /// A plot with the axes that suit it.
+    /// A plot of the population, with the axes that suit it.
     pub fn new(input: impl Into<PathBuf>, output: impl Into<PathBuf>) -> Self {
-        Self { input: input.into(), output: output.into(), scale: Scale::Auto }
+        Self {
+            input: input.into(),
+            more_inputs: vec![],
+            output: output.into(),
+            scale: Scale::Auto,
+            y: "population".into(),
+            x: Against::Auto,
+        }
     }
 }
 
-/// Draws the population in a file of statistics against the generation.
+/// Draws a column of statistics against the generation, or its means over a sweep's seeds with their standard errors.
 pub fn plot(plot: &Plot, resources: &Resources) -> Result<()> {
     super::picture::check_extension(&plot.output, "svg")?;
-    let cx = &Context::new(resources, Some(&plot.output))?.guarded_by(Guard::of([&*plot.input]));
-    let _lease = cx.memory.lease(CURVE_BYTES, "the curve")?;
-    let input = Input::open(&plot.input, cx)?;
-    let name = input.name().to_owned();
+    let paths = || [&plot.input].into_iter().chain(&plot.more_inputs).map(PathBuf::as_path);
+    let cx = &Context::new(resources, Some(&plot.output))?.guarded_by(Guard::of(paths()));
     let mut output = Output::create(&plot.output, cx)?;
-    let mut curve = Curve::default();
-    table::read(input, |row| curve.add(row), cx)?;
-    let (first, last) =
-        curve.sort().ok_or_else(|| Error::input(format!("{name} has no rows under its header")))?;
-    let svg = draw(curve, first, last, plot.scale);
-    output.put(svg.map_err(|cause| Error::input(format!("cannot draw {name}: {cause}")))?.as_bytes())?;
-    output.commit()
-}
-
-fn draw(mut curve: Curve, first: Row, last: Row, scale: Scale) -> Result<String, Box<dyn std::error::Error>> {
-    let (least, most) = curve.extremes(last.generation);
-    let (x_scale, y_scale) = match scale {
-        Scale::Auto if !curve.suits_logarithmic_time(first.generation, last.generation) => {
-            (Scale::Linear, Scale::Linear)
+    let mut histories = vec![];
+    let mut means = None;
+    for path in paths() {
+        let table = Table::open(Input::open(path, cx)?)?;
+        match means::is_of_a_sweep(&table) {
+            true if histories.is_empty() => {
+                means.get_or_insert_with(|| Means::new(&plot.y, cx)).read(table, cx)?
+            }
+            false if means.is_none() => histories.push(History::read(table, &plot.y, cx)?),
+            _ => {
+                let name = table.name();
+                return Err(Error::input(format!(
+                    "a plot is of runs or of sweeps, and {name} is not of the first file's kind"
+                )));
+            }
         }
-        Scale::Auto if least > 0.0 && most >= 10.0 * least => (Scale::Log, Scale::Log),
-        Scale::Auto => (Scale::Log, Scale::Linear),
-        chosen => (chosen, chosen),
-    };
-    let x_axis = Axis::new(first.generation, last.generation, x_scale);
-    let (bottom, top) = if y_scale == Scale::Log { (least / 1.25, most * 1.25) } else { (0.0, most * 1.06) };
-    let y_axis = Axis::new(bottom, top, y_scale);
-    curve.thin(|generation| (x_axis.place(generation) * f64::from(SIZE_PIXELS.0)) as u32);
-
-    let density =
-        last.density.map_or(String::new(), |density| format!(" (density {})", significant(density)));
-    let [population, generation] =
-        [last.population, last.generation].map(|count| display::count(count as u64));
-    let caption = format!("Population {population} at generation {generation}{density}");
-    let mut svg = String::new();
-    {
-        let page = SVGBackend::with_string(&mut svg, SIZE_PIXELS).into_drawing_area();
-        page.fill(&WHITE)?;
-        let mut chart = ChartBuilder::on(&page)
-            .caption(caption, ("sans-serif", 22))
-            .margin(16)
-            .margin_right(48)
-            .x_label_area_size(52)
-            .y_label_area_size(if most < 1e7 { 104 } else { 124 })
-            .build_cartesian_2d(x_axis, y_axis)?;
-        chart
-            .configure_mesh()
-            .bold_line_style(GRID)
-            .label_style(("sans-serif", 16))
-            .x_label_formatter(&|&value| label(value))
-            .y_label_formatter(&|&value| label(value))
-            .x_desc(x_axis.title("generation"))
-            .y_desc(y_axis.title("population"))
-            .draw()?;
-        chart.draw_series(LineSeries::new(curve.points(), INK.stroke_width(2)))?;
-        chart.draw_series([Circle::new((last.generation, last.population), 3, INK.filled())])?;
-        page.present()?;
     }
-    Ok(svg)
-}
-
-/// A density to three significant digits.
-fn significant(density: f64) -> String {
-    format!("{density:.2e}").parse().unwrap_or(density).to_string()
+    let chart = match means {
+        Some(means) => means.chart(plot.x, plot.scale),
+        None if plot.x == Against::Auto => history::chart(&mut histories, &plot.y, plot.scale),
+        None => {
+            return Err(Error::options(
+                "--x is for a sweep's table; statistics are drawn against the generation",
+            ));
+        }
+    };
+    let svg = chart.svg().map_err(|cause| Error::input(format!("cannot draw the plot: {cause}")))?;
+    output.put(svg.as_bytes())?;
+    output.commit()
 }

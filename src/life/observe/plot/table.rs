@@ -1,9 +1,10 @@
-//! Reads a file of statistics: as a run writes it, while it grows, or as a spreadsheet has saved it again.
+//! Reads the table of a run or a sweep: as it was written, while it grows, or as a spreadsheet has saved it again.
 
 use std::io::{self, Read};
 
 use csv::{ByteRecord, ReaderBuilder};
 
+use super::axis::MOST_POWER;
 use crate::{Error, Result, context::Context, display, io::Input};
 
 /// The header must come within this many bytes.
@@ -11,41 +12,38 @@ const HEAD_BYTES: usize = 16 << 10;
 /// A longer row comes from a quote that is never closed.
 const MOST_ROW_BYTES: usize = 64 << 10;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Row {
-    pub generation: f64,
-    pub population: f64,
-    pub density: Option<f64>,
-}
+/// The columns that hold whole numbers.
+const COUNTS: [&str; 9] =
+    ["generation", "population", "births", "deaths", "width", "height", "seed", "stable_from", "period"];
 
-struct Columns {
+struct Header {
     delimiter: u8,
     /// The bytes and the lines up to the end of the header.
-    head_bytes: usize,
-    head_lines: u64,
-    generation: usize,
-    population: usize,
-    density: Option<usize>,
+    bytes: usize,
+    lines: u64,
+    names: Vec<String>,
 }
 
-impl Columns {
-    /// Looks for the header, under any title or blank lines.
+impl Header {
+    /// Looks under any title or blank lines.
     fn find(head: &[u8]) -> Option<Self> {
-        let mut head_bytes = 0;
-        for (line, head_lines) in head.split_inclusive(|&byte| byte == b'\n').zip(1..) {
-            head_bytes += line.len();
+        let mut bytes = 0;
+        for (line, lines) in head.split_inclusive(|&byte| byte == b'\n').zip(1..) {
+            bytes += line.len();
             for delimiter in *b",;\t|" {
-                let mut names = ByteRecord::new();
-                reader(delimiter).from_reader(line).read_byte_record(&mut names).ok()?;
-                let column =
-                    |name: &str| names.iter().position(|found| text_of(found).eq_ignore_ascii_case(name));
-                if let (Some(generation), Some(population)) = (column("generation"), column("population")) {
-                    let density = column("density");
-                    return Some(Self { delimiter, head_bytes, head_lines, generation, population, density });
+                let mut fields = ByteRecord::new();
+                reader(delimiter).from_reader(line).read_byte_record(&mut fields).ok()?;
+                let header = Self { delimiter, bytes, lines, names: fields.iter().map(text_of).collect() };
+                if header.position("generation").is_some() && header.position("population").is_some() {
+                    return Some(header);
                 }
             }
         }
         None
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|found| found.eq_ignore_ascii_case(name))
     }
 }
 
@@ -85,70 +83,145 @@ impl Read for Watched {
     }
 }
 
-pub(super) fn read(input: Input, mut visit: impl FnMut(Row), cx: &Context) -> Result<()> {
-    let mut input = input.into_text()?;
-    let name = input.name().to_owned();
-    let Some(columns) = Columns::find(input.peek(HEAD_BYTES)?) else {
-        let lack = "has no header with the columns generation and population, as `run --stats` writes";
-        return Err(Error::input(format!("{name} {lack}")));
-    };
-    io::BufRead::consume(&mut input, columns.head_bytes);
-    let mut rows = reader(columns.delimiter).from_reader(Watched {
-        input,
-        row_bytes: 0,
-        last_byte: b'\n',
-        ended: false,
-    });
-    let mut fields = ByteRecord::new();
-    loop {
-        cx.check()?;
-        let more = rows.read_byte_record(&mut fields);
-        let watched = rows.get_ref();
-        let too_long = watched.row_bytes > MOST_ROW_BYTES;
-        let unfinished = watched.ended && watched.last_byte != b'\n';
-        let line = match fields.position() {
-            Some(start) if more.is_err() => columns.head_lines + start.line(),
-            _ => columns.head_lines + rows.position().line() - u64::from(!unfinished),
+pub(super) struct Table {
+    input: Input,
+    header: Header,
+    /// The last of the columns that have been asked for.
+    last_needed: usize,
+}
+
+impl Table {
+    pub fn open(input: Input) -> Result<Self> {
+        let mut input = input.into_text()?;
+        let Some(header) = Header::find(input.peek(HEAD_BYTES)?) else {
+            let lack = "has no header with the columns generation and population";
+            return Err(Error::input(format!(
+                "{} {lack}, as `run --stats` and `sweep -o` write",
+                input.name()
+            )));
         };
-        match more {
-            Ok(false) => return Ok(()),
-            Ok(true) => rows.get_mut().row_bytes = 0,
-            Err(_) if too_long => {
-                return Err(Error::at_line(&name, line, "the row does not end; is a quote left open?"));
-            }
-            Err(cause) => {
-                let cause = match cause.into_kind() {
-                    csv::ErrorKind::Io(cause) => cause,
-                    _ => io::ErrorKind::InvalidData.into(),
-                };
-                return Err(Error::io("read", &name, cause));
-            }
-        }
-        let is_blank = |field: &[u8]| field.iter().all(u8::is_ascii_whitespace);
-        if fields.iter().all(is_blank) || fields[0].starts_with(b"#") {
-            continue;
-        }
+        io::BufRead::consume(&mut input, header.bytes);
+        Ok(Self { input, header, last_needed: 0 })
+    }
+
+    pub fn name(&self) -> &str {
+        self.input.name()
+    }
+
+    /// A column that the rows can do without.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.header.position(name)
+    }
+
+    /// A column that every row must have whole.
+    pub fn need(&mut self, name: &str) -> Result<usize> {
+        let column = self.find(name).ok_or_else(|| {
+            let names: Vec<_> =
+                self.header.names.iter().map(|name| display::quoted(name.as_bytes())).collect();
+            Error::input(format!("{} has no column {name:?}; it has {}", self.name(), names.join(", ")))
+        })?;
+        self.last_needed = self.last_needed.max(column);
+        Ok(column)
+    }
+
+    pub fn each_row(self, mut visit: impl FnMut(&Row) -> Result<()>, cx: &Context) -> Result<()> {
+        let name = &self.name().to_owned();
+        let Self { input, header, last_needed } = self;
+        let watched = Watched { input, row_bytes: 0, last_byte: b'\n', ended: false };
+        let mut rows = reader(header.delimiter).from_reader(watched);
         // Only a later field shows that the last row's numbers are whole, where the header has one.
-        let last_needed = columns.generation.max(columns.population);
-        let expected_fields = last_needed + 1 + usize::from(columns.density > Some(last_needed));
-        if unfinished && fields.len() < expected_fields {
-            cx.warn(format!("{name}:{line}: the last row is cut off, and is left out"));
-            return Ok(());
+        let expected_fields = (last_needed + 2).min(header.names.len());
+        let mut fields = ByteRecord::new();
+        loop {
+            cx.check()?;
+            let more = rows.read_byte_record(&mut fields);
+            let watched = rows.get_ref();
+            let too_long = watched.row_bytes > MOST_ROW_BYTES;
+            let unfinished = watched.ended && watched.last_byte != b'\n';
+            let line = match fields.position() {
+                Some(start) if more.is_err() => header.lines + start.line(),
+                _ => header.lines + rows.position().line() - u64::from(!unfinished),
+            };
+            match more {
+                Ok(false) => return Ok(()),
+                Ok(true) => rows.get_mut().row_bytes = 0,
+                Err(_) if too_long => {
+                    return Err(Error::at_line(name, line, "the row does not end; is a quote left open?"));
+                }
+                Err(cause) => {
+                    let cause = match cause.into_kind() {
+                        csv::ErrorKind::Io(cause) => cause,
+                        _ => io::ErrorKind::InvalidData.into(),
+                    };
+                    return Err(Error::io("read", name, cause));
+                }
+            }
+            let is_blank = |field: &[u8]| field.iter().all(u8::is_ascii_whitespace);
+            if fields.iter().all(is_blank) || fields[0].starts_with(b"#") {
+                continue;
+            }
+            if unfinished && fields.len() < expected_fields {
+                cx.warn(format!("{name}:{line}: the last row is cut off, and is left out"));
+                return Ok(());
+            }
+            visit(&Row { fields: &fields, header: &header, file: name, line, unfinished })?;
         }
-        let count = |column: usize, what| {
-            let field = fields.get(column).unwrap_or_default();
-            whole_number(field, columns.delimiter).map_err(|cause| {
-                Error::at_line(&name, line, format!("the {what} {} {cause}", display::quoted(field)))
-            })
-        };
-        let density = columns.density.filter(|&column| !unfinished || column + 1 < fields.len());
-        visit(Row {
-            generation: count(columns.generation, "generation")?,
-            population: count(columns.population, "population")?,
-            density: density.and_then(|column| fraction(fields.get(column)?)),
-        });
     }
 }
+
+pub(super) struct Row<'a> {
+    fields: &'a ByteRecord,
+    header: &'a Header,
+    file: &'a str,
+    line: u64,
+    /// No line break follows, so the last field may be cut off.
+    unfinished: bool,
+}
+
+impl Row<'_> {
+    fn field(&self, column: usize) -> &[u8] {
+        self.fields.get(column).unwrap_or_default()
+    }
+
+    pub fn text(&self, column: usize) -> String {
+        text_of(self.field(column))
+    }
+
+    pub fn number(&self, column: usize) -> Result<f64> {
+        let name = &self.header.names[column];
+        let number = if COUNTS.iter().any(|count| count.eq_ignore_ascii_case(name)) {
+            whole_number(self.field(column), self.header.delimiter)
+        } else {
+            decimal(self.field(column), self.header.delimiter)
+        };
+        number.map_err(|cause| self.error(column, cause))
+    }
+
+    /// An empty field has no number, as with the births of generation 0 or the period of a run that did not settle.
+    pub fn number_if_any(&self, column: usize) -> Result<Option<f64>> {
+        let is_empty = self.field(column).trim_ascii().is_empty();
+        let is_always_there = self.header.names[column].eq_ignore_ascii_case("population");
+        if is_empty && !is_always_there { Ok(None) } else { self.number(column).map(Some) }
+    }
+
+    /// For a number that only adorns the plot, so that one which cannot be read is left out.
+    pub fn fraction(&self, column: usize) -> Option<f64> {
+        let is_whole = !self.unfinished || column + 1 < self.fields.len();
+        let number = decimal(self.field(column), self.header.delimiter).ok()?;
+        (is_whole && (0.0..=1.0).contains(&number)).then_some(number)
+    }
+
+    pub fn error(&self, column: usize, cause: &str) -> Error {
+        let what = self.header.names[column].to_lowercase();
+        Error::at_line(
+            self.file,
+            self.line,
+            format!("the {what} {} {cause}", display::quoted(self.field(column))),
+        )
+    }
+}
+
+const AMBIGUOUS: &str = "could have decimals or thousands; save the file without separators for thousands";
 
 /// A count as `1234`, `1234.0`, `1.234E+03`, `1,234` or `1 234`, or with the comma and the point swapped.
 fn whole_number(field: &[u8], delimiter: u8) -> Result<f64, &'static str> {
@@ -165,22 +238,26 @@ fn whole_number(field: &[u8], delimiter: u8) -> Result<f64, &'static str> {
     };
     // Where commas part the fields, they are no decimal marks.
     match (read((',', '.')), read(('.', ',')).filter(|_| delimiter != b',')) {
-        (Some(one), Some(other)) if one != other => {
-            Err("could have decimals or thousands; save the file without separators for thousands")
-        }
+        (Some(one), Some(other)) if one != other => Err(AMBIGUOUS),
         (one, other) => one.or(other).ok_or(NOT_WHOLE),
     }
 }
 
-/// A density only adorns the plot, so one that cannot be read is left out.
-fn fraction(field: &[u8]) -> Option<f64> {
-    let plain = str::from_utf8(field).ok().and_then(|text| text.parse().ok());
-    let number = plain.or_else(|| {
-        let text = text_of(field).replace(',', ".");
-        let (text, scale) = text.strip_suffix('%').map_or((&text[..], 1.0), |text| (text.trim(), 100.0));
-        Some(text.parse::<f64>().ok()? / scale)
-    });
-    number.filter(|number| (0.0..=1.0).contains(number))
+/// A number as `0.25`, `0,25`, `25%` or `2.5E-01`.
+fn decimal(field: &[u8], delimiter: u8) -> Result<f64, &'static str> {
+    let is_in_range = |number: &f64| number.abs() <= 10f64.powi(MOST_POWER);
+    if let Some(plain) = str::from_utf8(field).ok().and_then(|text| text.parse().ok()).filter(is_in_range) {
+        return Ok(plain);
+    }
+    let text = text_of(field);
+    let could_be_thousands =
+        |(before, after): (&str, &str)| after.len() == 3 && !before.trim_start_matches('-').starts_with('0');
+    if delimiter != b';' && text.split_once(',').is_some_and(could_be_thousands) {
+        return Err(AMBIGUOUS);
+    }
+    let text = text.replace(',', ".");
+    let (text, scale) = text.strip_suffix('%').map_or((&text[..], 1.0), |text| (text.trim(), 100.0));
+    text.parse().ok().filter(is_in_range).map(|number| number / scale).ok_or("is not a number")
 }
 
 #[cfg(test)]
@@ -190,7 +267,14 @@ mod tests {
     fn rows_of(text: &str) -> Result<Vec<(f64, f64)>> {
         let (cx, mut rows) = (Context::for_test(1, 1 << 20), vec![]);
         let input = Input::from_reader("s.csv".into(), io::Cursor::new(text.to_owned()), &cx);
-        read(input, |row| rows.push((row.generation, row.population)), &cx).map(|()| rows)
+        let mut table = Table::open(input)?;
+        let (generation, population) = (table.need("generation")?, table.need("population")?);
+        let keep = |row: &Row| {
+            rows.push((row.number(generation)?, row.number(population)?));
+            Ok(())
+        };
+        table.each_row(keep, &cx)?;
+        Ok(rows)
     }
 
     #[test]
@@ -204,6 +288,16 @@ mod tests {
         ] {
             assert_eq!(rows_of(text).unwrap(), [(0.0, 1_234_567.0), (1500.0, 20.0)], "{text:?}");
         }
+    }
+
+    #[test]
+    fn decimals_are_read_as_spreadsheets_write_them() {
+        for text in ["0.125", "0,125", " 12.5 %", "1,25E-01", "'0.125"] {
+            assert_eq!(decimal(text.as_bytes(), b','), Ok(0.125), "{text}");
+        }
+        assert_eq!(decimal(b"1,250", b';'), Ok(1.25));
+        assert_eq!(decimal(b"1,250", b','), Err(AMBIGUOUS));
+        assert!(decimal(b"inf", b',').is_err() && decimal(b"NaN", b',').is_err());
     }
 
     #[test]

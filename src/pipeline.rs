@@ -12,9 +12,9 @@ use std::{
 use crate::{Result, context::Context};
 
 /// How many pieces may be out for each worker, so that a slow one does not hold the others up.
-pub(super) const PIECES_PER_WORKER: usize = 3;
+pub(crate) const PIECES_PER_WORKER: usize = 3;
 
-pub(super) type Chore = Box<dyn FnOnce() -> Result<()> + Send>;
+pub(crate) type Chore = Box<dyn FnOnce() -> Result<()> + Send>;
 
 struct State<D> {
     /// Pieces that are handed out and not yet collected.
@@ -49,7 +49,7 @@ impl<D> Drop for WakeOnExit<'_, D> {
 
 /// Runs until `source` has no more, `collect` breaks off, or anything fails. Failures count in the order of
 /// their pieces. Each of the `workers` calls `new_worker` once, for the function that works on a piece.
-pub(super) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
+pub(crate) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
     workers: usize,
     cx: &Context,
     source: impl FnMut() -> Result<Option<P>> + Send,

@@ -7,21 +7,30 @@ use crate::{
     life::{
         Simulation,
         cells::{Board, Cells, Pattern},
-        engine::Step,
+        engine::{Samples, Step},
     },
 };
 
-#[derive(Clone, Copy)]
-pub(super) struct Repeat {
+/// How a board repeats. On the infinite plane, where ships fly off, it is the population that does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Repeat {
     /// The first generation that recurs.
     pub stable_from: u64,
+    /// The least period; for a plane that has settled, the least common multiple of its objects' periods.
     pub period: u64,
+    /// The generation at which a run that looks for it ends.
+    pub(crate) end: u64,
 }
 
 impl Repeat {
+    pub(super) fn new(stable_from: u64, period: u64) -> Self {
+        Self { stable_from, period, end: stable_from.saturating_add(period) }
+    }
+
     /// Finds the first generation from that of `board` on that recurs after `period`. Generation `stable` does.
     /// Returns also the board at that generation, or at the one before.
-    pub fn first(board: &mut Simulation, mut stable: u64, period: u64) -> Result<(Self, Simulation)> {
+    pub(super) fn first(board: &mut Simulation, mut stable: u64, period: u64) -> Result<(Self, Simulation)> {
         let mut low = board.try_clone()?;
         // No generation before `unsure` recurs.
         let mut unsure = low.generation();
@@ -35,8 +44,35 @@ impl Repeat {
                 low = middle;
             }
         }
-        Ok((Self { stable_from: stable, period }, low))
+        Ok((Self::new(stable, period), low))
     }
+}
+
+/// The last generation from that of `board` on, and before `stable`, whose population does not recur after `period`.
+pub(super) fn last_odd_population(board: &mut Simulation, stable: u64, period: u64) -> Result<Option<u64>> {
+    let _lease = board.cx.memory.lease(period.saturating_mul(8), "the populations of one period")?;
+    let mut populations = vec![0; period as usize];
+    let mut scout = board.try_clone()?;
+    let (first, end) = (board.generation(), stable.saturating_add(period));
+    let mut last_odd = None;
+    while scout.generation() < end {
+        for (generation, counts) in count_on(&mut scout, first, end)? {
+            let earlier =
+                std::mem::replace(&mut populations[(generation % period) as usize], counts.population);
+            if generation - first >= period && earlier != counts.population {
+                last_odd = Some(generation - period);
+            }
+        }
+    }
+    Ok(last_odd)
+}
+
+/// Makes a pass towards `end` that counts every generation. The pass from generation `first` counts that too.
+fn count_on(board: &mut Simulation, first: u64, end: u64) -> Result<Samples> {
+    const MOST_SAMPLES: u64 = 1024;
+    let left = (end - board.generation()).min(MOST_SAMPLES);
+    let offsets: Vec<u64> = (u64::from(board.generation() > first)..=left).collect();
+    board.pass(Step::plain(left, &offsets))
 }
 
 /// Whether the board is as it is now after `period` generations.
@@ -67,7 +103,7 @@ pub(super) fn least_dividing_period(board: &mut Simulation, mut period: u64) -> 
 }
 
 /// Advances a copy of the board, which is no progress of the run.
-fn skip_to(board: &mut Simulation, generation: u64) -> Result<()> {
+pub(super) fn skip_to(board: &mut Simulation, generation: u64) -> Result<()> {
     while board.generation() < generation {
         board.pass(Step::plain(generation - board.generation(), &[]))?;
     }
@@ -76,17 +112,14 @@ fn skip_to(board: &mut Simulation, generation: u64) -> Result<()> {
 
 /// The least number of generations, up to `max_period`, after which the board is as it is now.
 pub(super) fn least_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> {
-    const MOST_SAMPLES: u64 = 1024;
     let start = board.generation();
     let last = start.saturating_add(max_period);
     let mut scout = board.try_clone()?;
     let mut checker = board.try_clone()?;
     let mut first = None;
     while scout.generation() < last {
-        let left = (last - scout.generation()).min(MOST_SAMPLES);
         let is_first_pass = first.is_none();
-        let offsets: Vec<u64> = (u64::from(!is_first_pass)..=left).collect();
-        let samples = scout.pass(Step::plain(left, &offsets))?;
+        let samples = count_on(&mut scout, start, last)?;
         // This frees the scout's buffers for the checker's.
         scout.board()?;
         let first = *first.get_or_insert(samples[0].1);

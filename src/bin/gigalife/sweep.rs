@@ -1,0 +1,165 @@
+//! `gigalife sweep`.
+
+use std::{path::PathBuf, sync::Arc};
+
+use gigalife::life::{self, Edges, Rule, Size, Sweep, SweepGroup};
+
+use crate::{
+    board,
+    cluster::ClusterFlags,
+    console::Console,
+    machine::MachineFlags,
+    signals,
+    summary::Stream,
+    table,
+    values::{self, number, positive},
+};
+
+const EXAMPLES: &str = "Examples:
+  gigalife sweep --random 256 --seeds 20 --density 0.1..0.9:9 -g 10000 -o density.csv
+  gigalife sweep --random 16,32,64,128 --seeds 100 --until-settled -o lifetime.csv --resume
+  gigalife sweep --random 16 --edges infinite --seeds 1e4 --until-settled -o runs.csv --census ash.csv";
+
+/// A range has no more densities than this.
+const MOST_STEPS: u32 = 1 << 20;
+
+/// Run many soups, over sizes, rules, densities and seeds
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Flags {
+    /// The sizes of the soups; one number is a square
+    #[arg(long, value_name = "WxH[,WxH...]", required = true, value_delimiter = ',', value_parser = board::size)]
+    random: Vec<Size>,
+
+    /// How many seeds to run of each size, rule and density
+    #[arg(long, value_name = "N", value_parser = positive::<u64>)]
+    seeds: u64,
+
+    /// The first seed
+    #[arg(long, value_name = "FIRST", default_value = "0", value_parser = number::<u64>)]
+    seed: u64,
+
+    /// The densities: a list, or so many from A to B, both included
+    #[arg(long, value_name = "D[,D...]|A..B:STEPS", default_value = "0.5", value_delimiter = ',', value_parser = densities)]
+    density: Vec<Densities>,
+
+    /// A rule; give the flag once for each
+    #[arg(long, default_value = "B3/S23")]
+    rule: Vec<Rule>,
+
+    /// What lies beyond each soup
+    #[arg(long, default_value = "torus", value_parser = values::one_of::<Edges>(Edges::NAMES))]
+    edges: Edges,
+
+    /// Advance each soup this many generations; with --until-settled, at most so many
+    #[arg(short, long, value_name = "N", value_parser = number::<u64>, required_unless_present = "until_settled")]
+    generations: Option<u64>,
+
+    /// Advance each soup until it has settled
+    #[arg(long)]
+    until_settled: bool,
+
+    /// The CSV with a row for each run
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+
+    /// Write one census of all final boards to this CSV file
+    #[arg(long, value_name = "FILE")]
+    census: Option<PathBuf>,
+
+    /// Keep the rows that OUT has, and go on after them
+    #[arg(long)]
+    resume: bool,
+
+    #[command(flatten)]
+    machine: MachineFlags,
+
+    #[command(flatten)]
+    cluster: ClusterFlags,
+}
+
+#[derive(Clone)]
+struct Densities(Vec<f64>);
+
+fn densities(text: &str) -> Result<Densities, String> {
+    let malformed =
+        || format!("expected a density such as 0.5, or a range such as 0.1..0.9:9, found {text:?}");
+    let density = |text: &str| text.trim().parse::<f64>().map_err(|_| malformed());
+    let Some((first, rest)) = text.split_once("..") else { return Ok(Densities(vec![density(text)?])) };
+    let (last, steps) = rest.split_once(':').ok_or_else(malformed)?;
+    let (first, last, steps) = (density(first)?, density(last)?, number::<u32>(steps)?);
+    if !(2..=MOST_STEPS).contains(&steps) {
+        return Err(format!("a range has from 2 to {MOST_STEPS} densities, both ends included, not {steps}"));
+    }
+    // Without rounding, 0.1..0.9:9 would have 0.30000000000000004.
+    let at = |step: u32| rounded(first + (last - first) * f64::from(step) / f64::from(steps - 1), 12);
+    Ok(Densities((0..steps).map(at).collect()))
+}
+
+fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}
+
+impl Flags {
+    pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
+        let mut resources = self.machine.resources(console);
+        self.cluster.join(&mut resources, console)?;
+        signals::end_if_blocked_on([&self.output].into_iter().chain(&self.census));
+        let stream = Stream::beside([&self.output].into_iter().chain(&self.census));
+        // A bar would be drawn over the rows as they scroll by.
+        if stream == Stream::Stderr && Stream::Stdout.is_terminal() {
+            console.hide_progress();
+        }
+        let mut job = Sweep::new(self.random, self.seeds);
+        job.first_seed = self.seed;
+        job.densities = self.density.into_iter().flat_map(|densities| densities.0).collect();
+        job.rules = self.rule;
+        job.edges = self.edges;
+        job.generations = self.generations;
+        job.until_settled = self.until_settled;
+        job.output = Some(self.output);
+        job.census = self.census;
+        job.resume = self.resume;
+        let summary = life::sweep(&job, &resources)?;
+        console.clear();
+        if !console.is_muted() {
+            let rows = means(&summary.groups, &job);
+            stream.print(&if stream.is_terminal() {
+                table::lined_up(&rows, 0)
+            } else {
+                table::csv(&rows)
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// A header, and a row for each group.
+fn means(groups: &[SweepGroup], job: &Sweep) -> Vec<Vec<String>> {
+    let is_bounded = job.edges != Edges::Infinite;
+    let mut header = vec!["width", "height", "rule", "density", "runs", "population", "population_error"];
+    header.extend(["final_density", "final_density_error"].into_iter().filter(|_| is_bounded));
+    header.extend(["settled", "stable_from", "stable_from_error"].into_iter().filter(|_| job.until_settled));
+    let mut rows = vec![header.into_iter().map(String::from).collect()];
+    for SweepGroup { size, rule, density, population, stable_from, .. } in groups {
+        let with_error = |mean: &life::Mean, unit: f64| {
+            let text = |value: Option<f64>, digits| {
+                value.map_or(String::new(), |value| rounded(value / unit, digits).to_string())
+            };
+            [text(mean.value(), 7), text(mean.standard_error(), 3)]
+        };
+        let mut row =
+            vec![size.width.to_string(), size.height.to_string(), rule.to_string(), density.to_string()];
+        row.push(population.count().to_string());
+        row.extend(with_error(population, 1.0));
+        if is_bounded {
+            row.extend(with_error(population, size.width as f64 * size.height as f64));
+        }
+        if job.until_settled {
+            row.push(stable_from.count().to_string());
+            row.extend(with_error(stable_from, 1.0));
+        }
+        rows.push(row);
+    }
+    rows
+}

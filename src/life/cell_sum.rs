@@ -1,0 +1,76 @@
+//! A sum over the live cells of the plane that can be worked out from runs and from a quadtree alike.
+//!
+//! The cell (x, y) counts as `A^x · B^y`, modulo the prime 2^61 − 1.
+
+const PRIME: u64 = (1 << 61) - 1;
+/// The bases for x and for y.
+const BASES: [u64; 2] = [0x0f3c_6a91_5d27_b4e9, 0x1a57_c83e_96d1_20bb];
+
+pub(crate) fn product(one: u64, other: u64) -> u64 {
+    let product = u128::from(one) * u128::from(other);
+    sum(product as u64 & PRIME, (product >> 61) as u64)
+}
+
+pub(crate) fn sum(one: u64, other: u64) -> u64 {
+    let sum = one + other;
+    if sum >= PRIME { sum - PRIME } else { sum }
+}
+
+fn power(mut base: u64, mut exponent: u64) -> u64 {
+    let mut power = 1;
+    while exponent > 0 {
+        if exponent & 1 == 1 {
+            power = product(power, base);
+        }
+        base = product(base, base);
+        exponent >>= 1;
+    }
+    power
+}
+
+/// What one cell counts as, and so the factor by which a sum grows when its cells move that far.
+pub(crate) fn of_cell(x: i128, y: i128) -> u64 {
+    let along = |base, distance: i128| power(base, distance.rem_euclid((PRIME - 1).into()) as u64);
+    product(along(BASES[0], x), along(BASES[1], y))
+}
+
+/// Adds up runs. Each is a geometric series, and the division that they all end in is done once.
+pub(crate) struct RunSum {
+    /// The place after the last run, and what a cell there counts as.
+    cursor: (i64, i64),
+    at_cursor: u64,
+    total: u64,
+}
+
+impl RunSum {
+    pub fn new() -> Self {
+        Self { cursor: (0, 0), at_cursor: 1, total: 0 }
+    }
+
+    pub fn add(&mut self, x: i64, y: i64, len: u64) {
+        let at_start = match self.cursor {
+            (last_x, last_y) if last_y == y && last_x <= x => {
+                product(self.at_cursor, power(BASES[0], x.abs_diff(last_x)))
+            }
+            _ => of_cell(x.into(), y.into()),
+        };
+        self.cursor = (x.wrapping_add_unsigned(len), y);
+        self.at_cursor = product(at_start, power(BASES[0], len));
+        self.total = sum(self.total, sum(self.at_cursor, PRIME - at_start));
+    }
+
+    pub fn total(&self) -> u64 {
+        product(self.total, power(BASES[0] - 1, PRIME - 2))
+    }
+}
+
+#[test]
+fn runs_add_up_as_their_cells_do() {
+    let runs = [(-5, -1 << 62, 3), (7, -1 << 62, 1), (-2, 9, 70)];
+    let (mut by_runs, mut by_cells) = (RunSum::new(), 0);
+    for (x, y, len) in runs {
+        by_runs.add(x, y, len);
+        by_cells = (x..x + len as i64).fold(by_cells, |total, x| sum(total, of_cell(x.into(), y.into())));
+    }
+    assert_eq!(by_runs.total(), by_cells);
+}

@@ -1,0 +1,161 @@
+//! The objects that some cells are, and a table of the shapes that have been met.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{
+    effort::{Effort, HASTY_PERIOD},
+    evolution::{Cycle, World, phases_of},
+    parting::Islands,
+    patch::{Area, moved},
+};
+use crate::life::apgcode::{self, Cell};
+
+/// What stands for the code of an object that leans on a dead edge.
+const EDGE: &str = "edge";
+/// The islands of cells that do not come back together are told from this many generations.
+const LOOSE_GENERATIONS: u64 = 5;
+pub(super) const SHAPES_BYTES: u64 = 1 << 20;
+
+pub(crate) struct Object {
+    pub code: Arc<str>,
+    pub period: u64,
+    /// The rows and columns that it moves by in a period.
+    pub shift: Cell,
+    /// Its present phase, in reading order, and the box of that.
+    pub cells: Vec<Cell>,
+    pub area: Area,
+    /// The box of all its phases, up to the next like this one.
+    pub reach: Area,
+}
+
+impl Object {
+    fn of(cells: Vec<Cell>, world: &World, max_period: u64) -> Option<Self> {
+        let cycle = Cycle::of(&cells, world, max_period)?;
+        let period = cycle.phases.len() as u64;
+        let area = Area::around(&cells);
+        let reach = cycle
+            .phases
+            .iter()
+            .fold(area.moved(cycle.shift), |reach, cells| reach.joined(Area::around(cells)));
+        let is_at_wall = world.walls.is_some_and(|walls| !walls.holds(reach.grown(1, 1)));
+        let code =
+            if is_at_wall && Cycle::of(&cells, &world.with_walls(None), period).as_ref() != Some(&cycle) {
+                EDGE.to_owned()
+            } else {
+                let prefix = match (cycle.shift, period) {
+                    ((0, 0), 1) => format!("xs{}", cells.len()),
+                    ((0, 0), _) => format!("xp{period}"),
+                    _ => format!("xq{period}"),
+                };
+                format!("{prefix}_{}", apgcode::encode(&cycle.phases))
+            };
+        Some(Self { code: code.into(), period, shift: cycle.shift, cells, area, reach })
+    }
+
+    pub fn is_edge(&self) -> bool {
+        *self.code == *EDGE
+    }
+
+    pub fn is_ship(&self) -> bool {
+        self.shift != (0, 0)
+    }
+}
+
+/// The least common multiple, or `u64::MAX` if that is more.
+pub(crate) fn common_period(one: u64, other: u64) -> u64 {
+    let (mut divisor, mut rest) = (one, other);
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (one / divisor).saturating_mul(other)
+}
+
+/// The generations for which `objects` must be undisturbed to count: until all that stay in place are back together,
+/// or for one period of a ship.
+pub(super) fn trial_generations<'a>(
+    objects: impl Iterator<Item = &'a Arc<Object>> + Clone,
+    max_period: u64,
+) -> u64 {
+    let longest = objects.clone().map(|object| object.period).max().unwrap_or(1);
+    let common =
+        objects.filter(|object| !object.is_ship()).map(|object| object.period).fold(2, common_period);
+    common.min(max_period).max(longest)
+}
+
+/// The objects of `cells` that come back together.
+pub(super) fn objects_of_cycle(cells: &[Cell], world: &World, max_period: u64) -> Option<Vec<Arc<Object>>> {
+    let cycle = Cycle::of(cells, world, max_period)?;
+    let groups = Islands::of(&cycle.phases, Some(cycle.shift)).parted(world);
+    groups.into_iter().map(|cells| Object::of(cells, world, max_period).map(Arc::new)).collect()
+}
+
+/// The same, or else the objects of islands that each come back, such as a glider that passes a block.
+fn objects_of(cells: &[Cell], world: &World, max_period: u64) -> Option<Vec<Arc<Object>>> {
+    objects_of_cycle(cells, world, max_period).or_else(|| {
+        let islands = Islands::of(&phases_of(cells, world, LOOSE_GENERATIONS)?, None).each();
+        if islands.len() == 1 {
+            return None;
+        }
+        let objects = islands.iter().map(|cells| objects_of_cycle(cells, world, max_period));
+        let objects = objects.collect::<Option<Vec<_>>>()?.concat();
+        world.are_apart(&islands, trial_generations(objects.iter(), max_period)).then_some(objects)
+    })
+}
+
+/// What one shape counts as.
+type Objects = Arc<[Arc<Object>]>;
+
+/// What shapes are, alone on the plane. A few dozen make up nearly all of any ash.
+pub(super) struct Shapes<'a> {
+    pub plane: World,
+    pub max_period: u64,
+    pub effort: &'a Effort,
+    /// The key is a word for each row of the shape's box.
+    known: HashMap<Box<[u64]>, Option<Objects>>,
+    known_bytes: u64,
+    key: Vec<u64>,
+}
+
+impl<'a> Shapes<'a> {
+    pub fn new(plane: World, max_period: u64, effort: &'a Effort) -> Self {
+        let max_period = if effort.is_hasty() { max_period.min(HASTY_PERIOD) } else { max_period };
+        Self { plane, max_period, effort, known: HashMap::new(), known_bytes: 0, key: vec![] }
+    }
+
+    /// The objects of `cells`, which are in any order, unless they do not come back; and the place of their (0, 0).
+    #[inline]
+    pub fn look_up(&mut self, cells: &[Cell]) -> (Option<Objects>, Cell) {
+        let area = Area::around(cells);
+        let origin = (area.top, area.left);
+        if area.width() > 64 {
+            return (self.work_out(cells, origin), origin);
+        }
+        self.key.clear();
+        self.key.resize(area.height() as usize, 0);
+        for &(y, x) in cells {
+            self.key[(y - area.top) as usize] |= 1 << (x - area.left);
+        }
+        if let Some(objects) = self.known.get(&self.key[..]) {
+            return (objects.clone(), origin);
+        }
+        let objects = self.work_out(cells, origin);
+        let bytes = 160
+            + 8 * self.key.len()
+            + objects.as_ref().map_or(0, |objects| 200 * objects.len() + 16 * cells.len());
+        if self.known_bytes + bytes as u64 > SHAPES_BYTES {
+            self.known.clear();
+            self.known_bytes = 0;
+        }
+        self.known_bytes += bytes as u64;
+        self.known.insert(self.key[..].into(), objects.clone());
+        (objects, origin)
+    }
+
+    #[cold]
+    fn work_out(&self, cells: &[Cell], (top, left): Cell) -> Option<Objects> {
+        let mut cells = moved(cells, (-top, -left));
+        cells.sort_unstable();
+        let tell = if self.effort.is_hasty() { objects_of_cycle } else { objects_of };
+        tell(&cells, &self.plane, self.max_period).map(Arc::from)
+    }
+}

@@ -1,0 +1,314 @@
+//! A rectangle of cells in memory, a bit each, and a plain way to step it.
+
+use crate::life::{Rule, apgcode::Cell};
+
+/// Columns and rows. `right` and `bottom` are the first outside.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Area {
+    pub left: i32,
+    pub top: i32,
+    pub right: i32,
+    pub bottom: i32,
+}
+
+impl Area {
+    pub const NONE: Self =
+        Self { left: i32::MAX / 2, top: i32::MAX / 2, right: i32::MIN / 2, bottom: i32::MIN / 2 };
+
+    pub fn around(cells: &[Cell]) -> Self {
+        cells.iter().fold(Self::NONE, |area, &cell| area.with(cell))
+    }
+
+    #[inline]
+    pub fn with(self, (y, x): Cell) -> Self {
+        self.joined(Self { left: x, top: y, right: x + 1, bottom: y + 1 })
+    }
+
+    #[inline]
+    pub fn joined(self, other: Self) -> Self {
+        Self {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
+        }
+    }
+
+    pub fn within(self, other: Self) -> Self {
+        Self {
+            left: self.left.max(other.left),
+            top: self.top.max(other.top),
+            right: self.right.min(other.right),
+            bottom: self.bottom.min(other.bottom),
+        }
+    }
+
+    pub fn grown(self, rows: i32, columns: i32) -> Self {
+        Self {
+            left: self.left - columns,
+            top: self.top - rows,
+            right: self.right + columns,
+            bottom: self.bottom + rows,
+        }
+    }
+
+    pub fn moved(self, (rows, columns): Cell) -> Self {
+        Self {
+            left: self.left + columns,
+            top: self.top + rows,
+            right: self.right + columns,
+            bottom: self.bottom + rows,
+        }
+    }
+
+    pub fn width(self) -> i32 {
+        self.right - self.left
+    }
+
+    pub fn height(self) -> i32 {
+        self.bottom - self.top
+    }
+
+    #[inline]
+    pub fn contains(self, (y, x): Cell) -> bool {
+        (self.left..self.right).contains(&x) && (self.top..self.bottom).contains(&y)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        let shared = self.within(other);
+        shared.width() > 0 && shared.height() > 0
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        self.joined(other) == self
+    }
+
+    /// The bits of its columns, in the word whose lowest bit is column `left`.
+    fn columns_from(self, left: i32) -> u64 {
+        let below = |x: i32| !u64::MAX.unbounded_shl((x - left).max(0) as u32);
+        below(self.right) & !below(self.left)
+    }
+}
+
+pub(crate) fn moved(cells: &[Cell], (rows, columns): Cell) -> Vec<Cell> {
+    cells.iter().map(|&(y, x)| (y + rows, x + columns)).collect()
+}
+
+/// The cells lie in stripes of 64 columns. A stripe has a word for each row, with the leftmost cell as its lowest bit.
+#[derive(Clone)]
+pub(super) struct Patch {
+    pub frame: Area,
+    words: Vec<u64>,
+}
+
+impl Patch {
+    /// A dead patch that covers `area`, which is not empty.
+    pub fn covering(area: Area) -> Self {
+        let stripes = (area.width() + 63) / 64;
+        let frame = Area { right: area.left + 64 * stripes, ..area };
+        Self { frame, words: vec![0; (stripes * area.height()) as usize] }
+    }
+
+    pub fn of(cells: &[Cell], area: Area) -> Self {
+        let mut patch = Self::covering(area);
+        for &cell in cells {
+            patch.set(cell);
+        }
+        patch
+    }
+
+    fn height(&self) -> usize {
+        self.frame.height() as usize
+    }
+
+    /// The index of a cell's word, and its bit there.
+    #[inline]
+    fn place(&self, (y, x): Cell) -> (usize, u32) {
+        let column = (x - self.frame.left) as usize;
+        (column / 64 * self.height() + (y - self.frame.top) as usize, column as u32 % 64)
+    }
+
+    #[inline]
+    pub fn has(&self, cell: Cell) -> bool {
+        let (index, bit) = self.place(cell);
+        self.words[index] >> bit & 1 == 1
+    }
+
+    #[inline]
+    pub fn set(&mut self, cell: Cell) {
+        let (index, bit) = self.place(cell);
+        self.words[index] |= 1 << bit;
+    }
+
+    /// Sets the words of row `y`, from left to right.
+    pub fn set_row(&mut self, y: i32, words: impl Iterator<Item = u64>) {
+        let (row, height) = ((y - self.frame.top) as usize, self.height());
+        for (word, cells) in self.words[row..].iter_mut().step_by(height).zip(words) {
+            *word = cells;
+        }
+    }
+
+    /// Calls `visit` with the index of each word that has a part of `area`, the cell of its lowest bit, and the
+    /// bits of that part.
+    #[inline]
+    fn for_each_word(frame: Area, area: Area, mut visit: impl FnMut(usize, Cell, u64)) {
+        let area = area.within(frame);
+        if area.width() <= 0 {
+            return;
+        }
+        for stripe in (area.left - frame.left) / 64..=(area.right - 1 - frame.left) / 64 {
+            let left = frame.left + 64 * stripe;
+            let columns = area.columns_from(left);
+            for y in area.top..area.bottom {
+                visit((stripe * frame.height() + y - frame.top) as usize, (y, left), columns);
+            }
+        }
+    }
+
+    /// Adds the live cells of `area` to `cells`, in no order.
+    pub fn list(&self, area: Area, cells: &mut Vec<Cell>) {
+        Self::for_each_word(self.frame, area, |index, first, columns| {
+            list_bits(self.words[index] & columns, first, cells)
+        });
+    }
+
+    /// The same, and clears them.
+    #[inline]
+    pub fn take(&mut self, area: Area, cells: &mut Vec<Cell>) {
+        Self::for_each_word(self.frame, area, |index, first, columns| {
+            list_bits(self.words[index] & columns, first, cells);
+            self.words[index] &= !columns;
+        });
+    }
+
+    /// All live cells, in reading order.
+    pub fn cells(&self) -> Vec<Cell> {
+        let mut cells = vec![];
+        self.list(self.frame, &mut cells);
+        cells.sort_unstable();
+        cells
+    }
+
+    pub fn population(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Whether a live cell lies in the outermost rows or columns.
+    pub fn touches_rim(&self) -> bool {
+        let height = self.height();
+        let all_of = |words: &[u64]| words.iter().fold(0, |all, word| all | word);
+        self.words.chunks(height).any(|stripe| stripe[0] | stripe[height - 1] != 0)
+            || all_of(&self.words[..height]) & 1 == 1
+            || all_of(&self.words[self.words.len() - height..]) >> 63 == 1
+    }
+
+    /// Makes each word `combine` of itself and that of `other`, which has the same frame.
+    pub fn combine(&mut self, other: &Self, combine: impl Fn(u64, u64) -> u64) {
+        for (word, &other) in self.words.iter_mut().zip(&other.words) {
+            *word = combine(*word, other);
+        }
+    }
+
+    /// Sets the live cells of `other`, which has the same frame, and returns those that were dead.
+    pub fn add_all(&mut self, other: &Self) -> Vec<Cell> {
+        let mut cells = vec![];
+        Self::for_each_word(self.frame, self.frame, |index, first, _| {
+            list_bits(other.words[index] & !self.words[index], first, &mut cells);
+            self.words[index] |= other.words[index];
+        });
+        cells
+    }
+
+    /// Clears all that lies outside `area`.
+    pub fn keep(&mut self, area: Area) {
+        let (frame, height) = (self.frame, self.height());
+        for (stripe, left) in self.words.chunks_mut(height).zip((frame.left..).step_by(64)) {
+            let columns = area.columns_from(left);
+            for (word, y) in stripe.iter_mut().zip(frame.top..) {
+                *word &= if (area.top..area.bottom).contains(&y) { columns } else { 0 };
+            }
+        }
+    }
+
+    /// Makes `next`, which has the same frame, the next generation. All beyond the frame counts as dead.
+    pub fn step(&self, rule: &Totals, next: &mut Self) {
+        let height = self.height();
+        let stripe =
+            |index: usize| self.words.get(index.wrapping_mul(height)..).and_then(|rest| rest.get(..height));
+        for (index, new) in next.words.chunks_mut(height).enumerate() {
+            let own = &self.words[index * height..][..height];
+            let before = index.checked_sub(1).and_then(stripe);
+            let after = stripe(index + 1);
+            let sum = |row: usize| {
+                let west = own[row] << 1 | before.map_or(0, |words| words[row] >> 63);
+                let east = own[row] >> 1 | after.map_or(0, |words| words[row] << 63);
+                add(west, own[row], east)
+            };
+            let (mut above, mut level) = ([0; 2], sum(0));
+            for row in 0..height {
+                let below = if row + 1 < height { sum(row + 1) } else { [0; 2] };
+                new[row] = rule.next([above, level, below], own[row]);
+                (above, level) = (level, below);
+            }
+        }
+    }
+}
+
+#[inline]
+fn list_bits(mut bits: u64, (y, left): Cell, cells: &mut Vec<Cell>) {
+    while bits != 0 {
+        cells.push((y, left + bits.trailing_zeros() as i32));
+        bits &= bits - 1;
+    }
+}
+
+/// The two bits of the sum of three.
+#[inline]
+fn add(a: u64, b: u64, c: u64) -> [u64; 2] {
+    [a ^ b ^ c, a & b | (a ^ b) & c]
+}
+
+/// A rule, as the totals of a block of nine cells at which its middle one is alive next.
+#[derive(Clone)]
+pub(super) struct Totals(Vec<Total>);
+
+/// Each word is all ones or all zeros.
+#[derive(Clone)]
+struct Total {
+    bits: [u64; 4],
+    if_dead: u64,
+    if_alive: u64,
+}
+
+impl Totals {
+    pub fn of(rule: Rule) -> Self {
+        let word = |is_set: bool| if is_set { u64::MAX } else { 0 };
+        let total = |total: u32| Total {
+            bits: std::array::from_fn(|bit| word(total >> bit & 1 == 1)),
+            if_dead: word(rule.next(false, total)),
+            if_alive: word(total > 0 && rule.next(true, total - 1)),
+        };
+        Self((0..=9).map(total).filter(|total| total.if_dead | total.if_alive != 0).collect())
+    }
+
+    /// Every cell that is alive or beside a live one.
+    pub fn spreading() -> Self {
+        Self::of(Rule::from_masks(!1, !0))
+    }
+
+    #[inline]
+    fn next(&self, [above, level, below]: [[u64; 2]; 3], cells: u64) -> u64 {
+        let [ones, carry] = add(above[0], level[0], below[0]);
+        let [twos, fours] = add(above[1], level[1], below[1]);
+        let bits = [ones, twos ^ carry, fours ^ twos & carry, fours & twos & carry];
+        if bits == [0; 4] {
+            return 0;
+        }
+        let mut next = 0;
+        for total in &self.0 {
+            let differing = (0..4).fold(0, |differing, bit| differing | bits[bit] ^ total.bits[bit]);
+            next |= !differing & (cells & total.if_alive | !cells & total.if_dead);
+        }
+        next
+    }
+}

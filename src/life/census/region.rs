@@ -1,0 +1,187 @@
+//! A part of a board with all that lies around it, and its clusters.
+//!
+//! A cluster here is cells that are alive now or in the next generation, and lie within 2 of each other. So no two
+//! clusters affect each other for two generations. One that is then as it was is *calm*, and any other *restless*.
+
+use super::{
+    evolution::World,
+    patch::{Area, Patch, Totals},
+};
+use crate::life::apgcode::Cell;
+
+/// What a region takes for each of its cells: four patches, the labels, and the clusters of a burning board.
+pub(super) const CELL_BYTES: f64 = 1.6;
+/// All cells in a square of this side belong to one cluster, so they share a label.
+const LABEL_SIDE: i32 = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Nature {
+    Calm,
+    Restless,
+    /// It passes the limit on a cluster's size. It may go all the way round a torus.
+    Oversized,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cluster {
+    pub area: Area,
+    pub nature: Nature,
+}
+
+pub(super) struct Region {
+    /// The part whose objects are counted here.
+    pub core: Area,
+    /// The most rows and columns of a cluster.
+    pub limit: Cell,
+    pub world: World,
+    now: Patch,
+    /// The cells of all clusters, of those that are not traced yet, and of those that are beside a change.
+    all: Patch,
+    untraced: Patch,
+    stirred: Patch,
+    /// The numbers of the traced clusters, by place.
+    labels: Vec<u32>,
+    pub clusters: Vec<Cluster>,
+    /// The first live cell of the core that is in an oversized cluster.
+    pub first_oversized: Option<Cell>,
+    traced: Vec<Cell>,
+}
+
+impl Region {
+    pub fn new(now: Patch, core: Area, limit: Cell, world: World) -> Self {
+        let mut all = now.clone();
+        world.step(&now, &mut all);
+        let mut untraced = now.clone();
+        world.step(&all, &mut untraced);
+        untraced.combine(&now, |later, now| later ^ now);
+        let mut stirred = now.clone();
+        untraced.step(&Totals::spreading(), &mut stirred);
+        all.combine(&now, |next, now| next | now);
+        stirred.combine(&all, |stirred, all| stirred & all);
+        untraced.clone_from(&all);
+        let labels =
+            vec![0; ((now.frame.width() / LABEL_SIDE + 1) * (now.frame.height() / LABEL_SIDE + 1)) as usize];
+        let (clusters, traced) = Default::default();
+        Self {
+            core,
+            limit,
+            world,
+            now,
+            all,
+            untraced,
+            stirred,
+            labels,
+            clusters,
+            first_oversized: None,
+            traced,
+        }
+    }
+
+    pub fn is_too_large(&self, area: Area) -> bool {
+        area.height() > self.limit.0 || area.width() > self.limit.1
+    }
+
+    fn label_index(&self, (y, x): Cell) -> usize {
+        let frame = self.now.frame;
+        ((x - frame.left) / LABEL_SIDE * (frame.height() / LABEL_SIDE + 1) + (y - frame.top) / LABEL_SIDE)
+            as usize
+    }
+
+    /// The numbers of the restless clusters that have a change in `area`.
+    pub fn restless_in(&mut self, area: Area) -> Vec<usize> {
+        let area = area.within(self.now.frame);
+        let (mut numbers, mut cells) = (vec![], vec![]);
+        for top in (area.top..area.bottom).step_by(16) {
+            cells.clear();
+            self.stirred.list(Area { top, bottom: area.bottom.min(top + 16), ..area }, &mut cells);
+            let mut found = self.clusters_of(&cells);
+            found.retain(|&number| self.clusters[number].nature == Nature::Restless);
+            numbers.append(&mut found);
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+
+    /// The numbers of the clusters that have a cell in `area`.
+    pub fn clusters_in(&mut self, area: Area) -> Vec<usize> {
+        let mut cells = vec![];
+        self.all.list(area, &mut cells);
+        self.clusters_of(&cells)
+    }
+
+    fn clusters_of(&mut self, cells: &[Cell]) -> Vec<usize> {
+        let mut numbers: Vec<_> = cells.iter().map(|&cell| self.cluster_of(cell)).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+
+    fn cluster_of(&mut self, cell: Cell) -> usize {
+        if self.untraced.has(cell) {
+            let cluster = self.trace(cell);
+            self.clusters.push(cluster);
+        }
+        self.labels[self.label_index(cell)] as usize
+    }
+
+    /// The live cells of a cluster, in reading order.
+    pub fn cells_of(&self, number: usize) -> Vec<Cell> {
+        let mut cells = vec![];
+        self.now.list(self.clusters[number].area, &mut cells);
+        cells.retain(|&cell| {
+            !self.untraced.has(cell) && self.labels[self.label_index(cell)] as usize == number
+        });
+        cells.sort_unstable();
+        cells
+    }
+
+    /// Takes the cluster of `first` out of the untraced cells, and labels it with the next number.
+    #[inline]
+    fn trace(&mut self, first: Cell) -> Cluster {
+        const MOST_KEPT_CELLS: usize = 4096;
+        let mut cluster = Cluster { area: Area::NONE, nature: Nature::Calm };
+        let mut first_in_core = None;
+        self.traced.clear();
+        self.untraced.take(Area::NONE.with(first).grown(2, 2), &mut self.traced);
+        let mut next = 0;
+        while let Some(&cell) = self.traced.get(next) {
+            next += 1;
+            self.untraced.take(Area::NONE.with(cell).grown(2, 2), &mut self.traced);
+            let label_index = self.label_index(cell);
+            self.labels[label_index] = self.clusters.len() as u32;
+            cluster.area = cluster.area.with(cell);
+            if self.stirred.has(cell) {
+                cluster.nature = Nature::Restless;
+            }
+            if self.core.contains(cell) && self.now.has(cell) {
+                first_in_core = Some(first_in_core.unwrap_or(cell).min(cell));
+            }
+            if next >= MOST_KEPT_CELLS && self.is_too_large(cluster.area) {
+                self.traced.drain(..std::mem::take(&mut next));
+            }
+        }
+        if self.is_too_large(cluster.area) {
+            cluster.nature = Nature::Oversized;
+            self.first_oversized = self.first_oversized.into_iter().chain(first_in_core).min();
+        }
+        cluster
+    }
+
+    /// Calls `visit` with the live cells of each cluster of the core that is not traced yet, unless it is oversized.
+    /// These get no numbers, so no cluster can be looked for afterwards.
+    pub fn for_each_untraced(&mut self, mut visit: impl FnMut(&[Cell])) {
+        let core = self.core.within(self.now.frame);
+        let mut starts = vec![];
+        for left in (core.left..core.right).step_by(64) {
+            starts.clear();
+            self.untraced.list(Area { left, right: core.right.min(left + 64), ..core }, &mut starts);
+            for &start in &starts {
+                if self.untraced.has(start) && self.trace(start).nature != Nature::Oversized {
+                    self.traced.retain(|&cell| self.now.has(cell));
+                    visit(&self.traced);
+                }
+            }
+        }
+    }
+}

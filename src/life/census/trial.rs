@@ -1,0 +1,82 @@
+//! Whether a cluster that changes, or lies at a wall, comes back: alone, with others, or not at all.
+
+use std::collections::BTreeMap;
+
+use super::{
+    effort::Effort,
+    growth::{Group, group_of},
+    object::{Shapes, trial_generations},
+    patch::Area,
+    region::{Cluster, Nature, Region},
+};
+
+/// A restless cluster this near to an object may disturb it.
+const NEARBY: i32 = 6;
+/// A spark, which fails by itself, lies this near to the cluster whose group it belongs to.
+const SPARK_REACH: i32 = 16;
+
+pub(super) enum Trial {
+    Alone,
+    Grouped(Group),
+    Failed,
+}
+
+/// The trials that have been made, by the number of their cluster.
+#[derive(Default)]
+pub(super) struct Trials(pub BTreeMap<usize, Trial>);
+
+impl Trials {
+    pub fn of(&mut self, seed: usize, region: &mut Region, shapes: &mut Shapes) -> &Trial {
+        self.0.entry(seed).or_insert_with(|| {
+            if stands_alone(seed, region, shapes) {
+                Trial::Alone
+            } else if may_grow(region.clusters[seed], shapes.effort) {
+                group_of(seed, region, shapes.max_period).map_or(Trial::Failed, Trial::Grouped)
+            } else {
+                Trial::Failed
+            }
+        })
+    }
+
+    /// Whether a cluster near to `seed` comes back together with it.
+    pub fn has_partner(&mut self, seed: usize, region: &mut Region, shapes: &mut Shapes) -> bool {
+        let mut nearby = region.clusters_in(region.clusters[seed].area.grown(SPARK_REACH, SPARK_REACH));
+        nearby.retain(|&other| region.clusters[other].nature == Nature::Restless);
+        nearby.into_iter().any(|other| {
+            matches!(self.of(other, region, shapes), Trial::Grouped(group) if group.members.contains(&seed))
+        })
+    }
+}
+
+/// In haste, only a calm cluster at a wall is followed with its neighbours.
+pub(super) fn may_grow(cluster: Cluster, effort: &Effort) -> bool {
+    !effort.is_hasty() || cluster.nature == Nature::Calm
+}
+
+/// Whether a cluster comes back on its own, and neither its neighbours nor a wall disturb that.
+fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool {
+    let cells = region.cells_of(number);
+    let (Some(objects), origin) = shapes.look_up(&cells) else { return false };
+    let reach = objects.iter().fold(Area::NONE, |reach, object| reach.joined(object.reach)).moved(origin);
+    if region.world.walls.is_some_and(|walls| !walls.holds(reach)) {
+        return false;
+    }
+    let mut neighbours = region.clusters_in(reach.grown(NEARBY, NEARBY));
+    neighbours.retain(|&other| region.clusters[other].nature == Nature::Restless);
+    neighbours.extend(region.clusters_in(reach.grown(2, 2)));
+    neighbours.retain(|&other| other != number && region.clusters[other].nature != Nature::Oversized);
+    neighbours.sort_unstable();
+    neighbours.dedup();
+    if neighbours.is_empty() {
+        return true;
+    }
+    let (mut others, mut all_objects) = (vec![], objects.to_vec());
+    for other in neighbours {
+        let cells = region.cells_of(other);
+        if !objects.iter().all(|object| object.is_ship()) {
+            all_objects.extend(shapes.look_up(&cells).0.iter().flat_map(|objects| objects.iter().cloned()));
+        }
+        others.extend(cells);
+    }
+    region.world.are_apart(&[cells, others], trial_generations(all_objects.iter(), shapes.max_period))
+}

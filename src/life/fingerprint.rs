@@ -1,0 +1,57 @@
+//! A number that depends on a board's size and live cells alone, whatever its format, rule, edges and generation.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
+
+use crc_fast::{CrcAlgorithm, Digest};
+
+use super::{
+    Size,
+    cells::{Pattern, RowWriter},
+};
+use crate::{Result, context::Context};
+
+/// Where a fingerprint is put, once the board has gone by.
+#[derive(Clone, Default)]
+pub(crate) struct Fingerprint(Arc<AtomicU64>);
+
+impl Fingerprint {
+    pub fn value(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// What takes the rows of a bounded board.
+    pub fn writer(&self, size: Size) -> Box<dyn RowWriter> {
+        Box::new(Rows { digest: digest_of(&format!("{size}\n")), result: self.clone() })
+    }
+
+    pub fn take_pattern(&self, pattern: &dyn Pattern, cx: &Context) -> Result<()> {
+        self.0.store(digest_of(&format!("{}\n", pattern.cell_sum(cx)?)).finalize(), Ordering::Relaxed);
+        Ok(())
+    }
+}
+
+fn digest_of(line: &str) -> Digest {
+    let mut digest = Digest::new(CrcAlgorithm::Crc64Nvme);
+    digest.update(line.as_bytes());
+    digest
+}
+
+struct Rows {
+    digest: Digest,
+    result: Fingerprint,
+}
+
+impl RowWriter for Rows {
+    fn write(&mut self, rows: &[u8]) -> Result<()> {
+        self.digest.update(rows);
+        Ok(())
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        self.result.0.store(self.digest.finalize(), Ordering::Relaxed);
+        Ok(())
+    }
+}
