@@ -14,11 +14,19 @@ const CLASSICS: [(&str, &str); 5] = [
     ("rabbits", include_str!("../../data/rabbits.rle")),
 ];
 
+const SHORT_NAMES: [(&str, &str); 4] = [
+    ("LWSS", "lightweight spaceship"),
+    ("MWSS", "middleweight spaceship"),
+    ("HWSS", "heavyweight spaceship"),
+    ("eater", "eater 1"),
+];
+
 pub(super) fn as_rle(text: &str) -> Result<String> {
     let text = text.trim();
     let refuse =
         |cause: &str| Error::options(format!("the pattern {} {cause}", display::quoted(text.as_bytes())));
-    let code = apgcode::code_of(text).unwrap_or(text);
+    let in_full = SHORT_NAMES.iter().find(|(short, _)| apgcode::is_same_name(short, text));
+    let code = apgcode::code_of(in_full.map_or(text, |(_, name)| name)).unwrap_or(text);
     if let Some((_, rle)) = CLASSICS.iter().find(|(name, _)| apgcode::is_same_name(name, text)) {
         Ok(rle.to_string())
     } else if apgcode::has_prefix(code) {

@@ -120,6 +120,7 @@ fn a_killed_sweep_goes_on_to_the_same_files() {
     folder.assert_same("a.csv", "b.csv");
     folder.assert_same("a-ash.csv", "b-ash.csv");
     assert_eq!(folder.names(), "a-ash.csv a.csv b-ash.csv b.csv");
+    folder.fails(1, "--edges", &format!("{again} --edges dead"));
     folder.fails(1, "b.csv:2", "gigalife sweep --random 17 --seeds 60 --until-settled -o b.csv --resume");
     folder.assert_same("a.csv", "b.csv");
 }

@@ -121,7 +121,7 @@ struct WatchFlags {
     max_period: Option<u64>,
 
     /// Stop once the board has settled: with any period, and on the plane with ships that fly off
-    #[arg(long, conflicts_with = "until_stable")]
+    #[arg(long, conflicts_with = "until_stable", conflicts_with = "max_period")]
     until_settled: bool,
 
     /// Write the census of the final board to this CSV file

@@ -52,7 +52,7 @@ pub struct Flags {
     edges: Edges,
 
     /// Advance each soup this many generations; with --until-settled, at most so many
-    #[arg(short, long, value_name = "N", value_parser = number::<u64>, required_unless_present = "until_settled")]
+    #[arg(short, long, value_name = "N", value_parser = number::<u64>)]
     generations: Option<u64>,
 
     /// Advance each soup until it has settled
@@ -87,7 +87,8 @@ fn densities(text: &str) -> Result<Densities, String> {
     let density = |text: &str| text.trim().parse::<f64>().map_err(|_| malformed());
     let Some((first, rest)) = text.split_once("..") else { return Ok(Densities(vec![density(text)?])) };
     let (last, steps) = rest.split_once(':').ok_or_else(malformed)?;
-    let (first, last, steps) = (density(first)?, density(last)?, number::<u32>(steps)?);
+    let (first, last, steps) = (density(first)?, density(last)?, number::<u32>(steps));
+    let steps = steps.map_err(|cause| format!("after the colon comes the number of densities: {cause}"))?;
     if !(2..=MOST_STEPS).contains(&steps) {
         return Err(format!("a range has from 2 to {MOST_STEPS} densities, both ends included, not {steps}"));
     }

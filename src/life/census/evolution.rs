@@ -1,6 +1,9 @@
 //! A few cells on their own, from generation to generation.
 
-use super::patch::{Area, Patch, Totals, moved};
+use super::{
+    patch::{Area, Patch, moved},
+    totals::Totals,
+};
 use crate::life::{Rule, apgcode::Cell};
 
 /// No cluster, with all its phases, may be wider or higher than this.
@@ -26,7 +29,7 @@ impl World {
     }
 
     pub(super) fn step(&self, patch: &Patch, next: &mut Patch) {
-        patch.step(&self.totals, next);
+        self.totals.step(patch, next);
         if let Some(walls) = self.walls.filter(|walls| !walls.holds(patch.frame)) {
             next.keep(walls);
         }

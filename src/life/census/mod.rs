@@ -13,11 +13,13 @@ mod parting;
 mod patch;
 mod region;
 mod scan;
+mod shapes;
 mod slab;
 mod survey;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod trial;
 
 use std::path::PathBuf;

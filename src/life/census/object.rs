@@ -1,9 +1,8 @@
-//! The objects that some cells are, and a table of the shapes that have been met.
+//! The objects that some cells are.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use super::{
-    effort::{Effort, HASTY_PERIOD},
     evolution::{Cycle, World, phases_of},
     parting::Islands,
     patch::{Area, moved},
@@ -14,7 +13,6 @@ use crate::life::apgcode::{self, Cell};
 const EDGE: &str = "edge";
 /// The islands of cells that do not come back together are told from this many generations.
 const LOOSE_GENERATIONS: u64 = 5;
-pub(super) const SHAPES_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Object {
     pub code: Arc<str>,
@@ -50,6 +48,11 @@ impl Object {
                 format!("{prefix}_{}", apgcode::encode(&cycle.phases))
             };
         Some(Self { code: code.into(), period, shift: cycle.shift, cells, area, reach })
+    }
+
+    pub(super) fn moved(&self, by: Cell) -> Self {
+        let (cells, area, reach) = (moved(&self.cells, by), self.area.moved(by), self.reach.moved(by));
+        Self { code: self.code.clone(), cells, area, reach, ..*self }
     }
 
     pub fn is_edge(&self) -> bool {
@@ -90,7 +93,7 @@ pub(super) fn objects_of_cycle(cells: &[Cell], world: &World, max_period: u64) -
 }
 
 /// The same, or else the objects of islands that each come back, such as a glider that passes a block.
-fn objects_of(cells: &[Cell], world: &World, max_period: u64) -> Option<Vec<Arc<Object>>> {
+pub(super) fn objects_of(cells: &[Cell], world: &World, max_period: u64) -> Option<Vec<Arc<Object>>> {
     objects_of_cycle(cells, world, max_period).or_else(|| {
         let islands = Islands::of(&phases_of(cells, world, LOOSE_GENERATIONS)?, None).each();
         if islands.len() == 1 {
@@ -100,62 +103,4 @@ fn objects_of(cells: &[Cell], world: &World, max_period: u64) -> Option<Vec<Arc<
         let objects = objects.collect::<Option<Vec<_>>>()?.concat();
         world.are_apart(&islands, trial_generations(objects.iter(), max_period)).then_some(objects)
     })
-}
-
-/// What one shape counts as.
-type Objects = Arc<[Arc<Object>]>;
-
-/// What shapes are, alone on the plane. A few dozen make up nearly all of any ash.
-pub(super) struct Shapes<'a> {
-    pub plane: World,
-    pub max_period: u64,
-    pub effort: &'a Effort,
-    /// The key is a word for each row of the shape's box.
-    known: HashMap<Box<[u64]>, Option<Objects>>,
-    known_bytes: u64,
-    key: Vec<u64>,
-}
-
-impl<'a> Shapes<'a> {
-    pub fn new(plane: World, max_period: u64, effort: &'a Effort) -> Self {
-        let max_period = if effort.is_hasty() { max_period.min(HASTY_PERIOD) } else { max_period };
-        Self { plane, max_period, effort, known: HashMap::new(), known_bytes: 0, key: vec![] }
-    }
-
-    /// The objects of `cells`, which are in any order, unless they do not come back; and the place of their (0, 0).
-    #[inline]
-    pub fn look_up(&mut self, cells: &[Cell]) -> (Option<Objects>, Cell) {
-        let area = Area::around(cells);
-        let origin = (area.top, area.left);
-        if area.width() > 64 {
-            return (self.work_out(cells, origin), origin);
-        }
-        self.key.clear();
-        self.key.resize(area.height() as usize, 0);
-        for &(y, x) in cells {
-            self.key[(y - area.top) as usize] |= 1 << (x - area.left);
-        }
-        if let Some(objects) = self.known.get(&self.key[..]) {
-            return (objects.clone(), origin);
-        }
-        let objects = self.work_out(cells, origin);
-        let bytes = 160
-            + 8 * self.key.len()
-            + objects.as_ref().map_or(0, |objects| 200 * objects.len() + 16 * cells.len());
-        if self.known_bytes + bytes as u64 > SHAPES_BYTES {
-            self.known.clear();
-            self.known_bytes = 0;
-        }
-        self.known_bytes += bytes as u64;
-        self.known.insert(self.key[..].into(), objects.clone());
-        (objects, origin)
-    }
-
-    #[cold]
-    fn work_out(&self, cells: &[Cell], (top, left): Cell) -> Option<Objects> {
-        let mut cells = moved(cells, (-top, -left));
-        cells.sort_unstable();
-        let tell = if self.effort.is_hasty() { objects_of_cycle } else { objects_of };
-        tell(&cells, &self.plane, self.max_period).map(Arc::from)
-    }
 }

@@ -1,6 +1,6 @@
-//! A rectangle of cells in memory, a bit each, and a plain way to step it.
+//! A rectangle of cells in memory, a bit each.
 
-use crate::life::{Rule, apgcode::Cell};
+use crate::life::apgcode::Cell;
 
 /// Columns and rows. `right` and `bottom` are the first outside.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -84,7 +84,7 @@ impl Area {
     }
 
     /// The bits of its columns, in the word whose lowest bit is column `left`.
-    fn columns_from(self, left: i32) -> u64 {
+    pub(super) fn columns_from(self, left: i32) -> u64 {
         let below = |x: i32| !u64::MAX.unbounded_shl((x - left).max(0) as u32);
         below(self.right) & !below(self.left)
     }
@@ -230,85 +230,60 @@ impl Patch {
         }
     }
 
-    /// Makes `next`, which has the same frame, the next generation. All beyond the frame counts as dead.
-    pub fn step(&self, rule: &Totals, next: &mut Self) {
+    /// The words of a stripe, if there is one with this number.
+    pub fn stripe(&self, number: usize) -> Option<&[u64]> {
+        self.words.get(number * self.height()..)?.get(..self.height())
+    }
+
+    pub fn stripes_mut(&mut self) -> impl Iterator<Item = &mut [u64]> {
         let height = self.height();
-        let stripe =
-            |index: usize| self.words.get(index.wrapping_mul(height)..).and_then(|rest| rest.get(..height));
-        for (index, new) in next.words.chunks_mut(height).enumerate() {
-            let own = &self.words[index * height..][..height];
-            let before = index.checked_sub(1).and_then(stripe);
-            let after = stripe(index + 1);
-            let sum = |row: usize| {
-                let west = own[row] << 1 | before.map_or(0, |words| words[row] >> 63);
-                let east = own[row] >> 1 | after.map_or(0, |words| words[row] << 63);
-                add(west, own[row], east)
-            };
-            let (mut above, mut level) = ([0; 2], sum(0));
-            for row in 0..height {
-                let below = if row + 1 < height { sum(row + 1) } else { [0; 2] };
-                new[row] = rule.next([above, level, below], own[row]);
-                (above, level) = (level, below);
-            }
-        }
-    }
-}
-
-#[inline]
-fn list_bits(mut bits: u64, (y, left): Cell, cells: &mut Vec<Cell>) {
-    while bits != 0 {
-        cells.push((y, left + bits.trailing_zeros() as i32));
-        bits &= bits - 1;
-    }
-}
-
-/// The two bits of the sum of three.
-#[inline]
-fn add(a: u64, b: u64, c: u64) -> [u64; 2] {
-    [a ^ b ^ c, a & b | (a ^ b) & c]
-}
-
-/// A rule, as the totals of a block of nine cells at which its middle one is alive next.
-#[derive(Clone)]
-pub(super) struct Totals(Vec<Total>);
-
-/// Each word is all ones or all zeros.
-#[derive(Clone)]
-struct Total {
-    bits: [u64; 4],
-    if_dead: u64,
-    if_alive: u64,
-}
-
-impl Totals {
-    pub fn of(rule: Rule) -> Self {
-        let word = |is_set: bool| if is_set { u64::MAX } else { 0 };
-        let total = |total: u32| Total {
-            bits: std::array::from_fn(|bit| word(total >> bit & 1 == 1)),
-            if_dead: word(rule.next(false, total)),
-            if_alive: word(total > 0 && rule.next(true, total - 1)),
-        };
-        Self((0..=9).map(total).filter(|total| total.if_dead | total.if_alive != 0).collect())
+        self.words.chunks_mut(height)
     }
 
-    /// Every cell that is alive or beside a live one.
-    pub fn spreading() -> Self {
-        Self::of(Rule::from_masks(!1, !0))
+    /// The 64 columns from `left` on, if the frame has them and the stripe after them.
+    #[inline]
+    pub fn window(&self, left: i32) -> Option<Window<'_>> {
+        let column = usize::try_from(left - self.frame.left).ok()?;
+        let stripes = [self.stripe(column / 64)?, self.stripe(column / 64 + 1)?];
+        Some(Window { stripes, shift: column as u32 % 64, top: self.frame.top })
     }
 
     #[inline]
-    fn next(&self, [above, level, below]: [[u64; 2]; 3], cells: u64) -> u64 {
-        let [ones, carry] = add(above[0], level[0], below[0]);
-        let [twos, fours] = add(above[1], level[1], below[1]);
-        let bits = [ones, twos ^ carry, fours ^ twos & carry, fours & twos & carry];
-        if bits == [0; 4] {
-            return 0;
-        }
-        let mut next = 0;
-        for total in &self.0 {
-            let differing = (0..4).fold(0, |differing, bit| differing | bits[bit] ^ total.bits[bit]);
-            next |= !differing & (cells & total.if_alive | !cells & total.if_dead);
-        }
-        next
+    pub fn clear(&mut self, area: Area) {
+        Self::for_each_word(self.frame, area, |index, _, columns| self.words[index] &= !columns);
+    }
+
+    /// The first live cell of `area`, which lies in one stripe and is not empty.
+    #[inline]
+    pub fn first_in(&self, area: Area) -> Option<Cell> {
+        let (index, bit) = self.place((area.top, area.left));
+        let left = area.left - bit as i32;
+        let columns = area.columns_from(left);
+        let mut rows = (area.top..area.bottom).zip(&self.words[index..]);
+        rows.find(|&(_, word)| word & columns != 0)
+            .map(|(y, word)| (y, left + (word & columns).trailing_zeros() as i32))
+    }
+}
+
+/// Some 64 columns of a patch.
+pub(super) struct Window<'a> {
+    stripes: [&'a [u64]; 2],
+    shift: u32,
+    top: i32,
+}
+
+impl Window<'_> {
+    #[inline]
+    pub fn row(&self, y: i32) -> u64 {
+        let [low, high] = self.stripes.map(|words| u128::from(words[(y - self.top) as usize]));
+        ((high << 64 | low) >> self.shift) as u64
+    }
+}
+
+#[inline]
+pub(super) fn list_bits(mut bits: u64, (y, left): Cell, cells: &mut Vec<Cell>) {
+    while bits != 0 {
+        cells.push((y, left + bits.trailing_zeros() as i32));
+        bits &= bits - 1;
     }
 }

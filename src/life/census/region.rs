@@ -5,7 +5,9 @@
 
 use super::{
     evolution::World,
-    patch::{Area, Patch, Totals},
+    patch::{Area, Patch},
+    shapes::Shape,
+    totals::Totals,
 };
 use crate::life::apgcode::Cell;
 
@@ -13,6 +15,8 @@ use crate::life::apgcode::Cell;
 pub(super) const CELL_BYTES: f64 = 1.6;
 /// All cells in a square of this side belong to one cluster, so they share a label.
 const LABEL_SIDE: i32 = 3;
+/// Nearly all clusters of ash fit in a square of this side.
+const SMALL_SIDE: i32 = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Nature {
@@ -55,7 +59,7 @@ impl Region {
         world.step(&all, &mut untraced);
         untraced.combine(&now, |later, now| later ^ now);
         let mut stirred = now.clone();
-        untraced.step(&Totals::spreading(), &mut stirred);
+        Totals::spreading().step(&untraced, &mut stirred);
         all.combine(&now, |next, now| next | now);
         stirred.combine(&all, |stirred, all| stirred & all);
         untraced.clone_from(&all);
@@ -168,20 +172,66 @@ impl Region {
         cluster
     }
 
-    /// Calls `visit` with the live cells of each cluster of the core that is not traced yet, unless it is oversized.
+    /// Calls `visit` with the live cells of all clusters of the core that are not traced yet, unless they are oversized.
     /// These get no numbers, so no cluster can be looked for afterwards.
-    pub fn for_each_untraced(&mut self, mut visit: impl FnMut(&[Cell])) {
-        let core = self.core.within(self.now.frame);
-        let mut starts = vec![];
-        for left in (core.left..core.right).step_by(64) {
-            starts.clear();
-            self.untraced.list(Area { left, right: core.right.min(left + 64), ..core }, &mut starts);
-            for &start in &starts {
-                if self.untraced.has(start) && self.trace(start).nature != Nature::Oversized {
+    pub fn for_each_untraced(&mut self, max_period: u64, mut visit: impl FnMut(Shape)) {
+        let frame = self.now.frame;
+        let mut rows = vec![];
+        for left in (frame.left..frame.right).step_by(64) {
+            let mut rest = self.core.within(Area { left, right: left + 64, ..frame });
+            if !rest.overlaps(frame) {
+                continue;
+            }
+            while let Some(start) = self.untraced.first_in(rest) {
+                rest.top = start.0;
+                // A box may hold several calm clusters, which is harmless if all of them come back.
+                if max_period >= 2
+                    && let Some(origin) = self.take_small(start, &mut rows)
+                {
+                    visit(Shape::Rows(&rows, origin));
+                } else if self.trace(start).nature != Nature::Oversized {
                     self.traced.retain(|&cell| self.now.has(cell));
-                    visit(&self.traced);
+                    visit(Shape::Cells(&self.traced));
                 }
             }
         }
+    }
+
+    /// Grows a box around `start` until no untraced cell lies within 2 of it. If it stays small, takes its clusters,
+    /// leaves their live cells in `rows`, and returns its top-left.
+    #[inline]
+    fn take_small(&mut self, start: Cell, rows: &mut Vec<u64>) -> Option<Cell> {
+        let left = start.1 - 32;
+        let (untraced, now) = (self.untraced.window(left)?, self.now.window(left)?);
+        let mut area = Area::NONE.with(start);
+        loop {
+            let around = area.grown(2, 2);
+            if area.width().max(area.height()) > SMALL_SIDE || !self.now.frame.holds(around) {
+                return None;
+            }
+            let columns = around.columns_from(left);
+            let (mut found, mut all) = (area, 0);
+            for y in around.top..around.bottom {
+                let row = untraced.row(y) & columns;
+                all |= row;
+                found.top = if row == 0 { found.top } else { found.top.min(y) };
+                found.bottom = if row == 0 { found.bottom } else { y + 1 };
+            }
+            found.left = left + all.trailing_zeros() as i32;
+            found.right = left + 64 - all.leading_zeros() as i32;
+            if std::mem::replace(&mut area, found) == found {
+                break;
+            }
+        }
+        if self.is_too_large(area) {
+            return None;
+        }
+        let columns = area.columns_from(left);
+        rows.clear();
+        rows.extend(
+            (area.top..area.bottom).map(|y| (now.row(y) & untraced.row(y) & columns) >> (area.left - left)),
+        );
+        self.untraced.clear(area);
+        Some((area.top, area.left))
     }
 }

@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use super::{
     effort::Effort,
     evolution::{MOST_SIDE, World},
-    object::{Object, SHAPES_BYTES, Shapes},
+    object::Object,
     region::{CELL_BYTES, Region},
+    shapes::{SHAPES_BYTES, Shapes},
     slab::{BoardSlabs, Cut, PlaneSlabs, Slabs, area_of, walls_around},
     survey::{Sighting, survey},
 };
@@ -28,7 +29,7 @@ use crate::{
 };
 
 /// The sides that a core may have, the fastest first.
-const SIDES: [u64; 6] = [2048, 1536, 1024, 512, 256, 128];
+const SIDES: [u64; 8] = [4096, 3072, 2048, 1536, 1024, 512, 256, 128];
 /// A slab has enough cores for each thread to take so many, if they fit.
 const CORES_PER_THREAD: u64 = 8;
 

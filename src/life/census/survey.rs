@@ -4,9 +4,10 @@ use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
 use super::{
     evolution::MOST_SIDE,
-    object::{Object, Shapes},
+    object::Object,
     patch::Area,
     region::{Nature, Region},
+    shapes::{Shape, Shapes},
     trial::{Trial, Trials, may_grow},
 };
 use crate::{Result, context::Context, life::apgcode::Cell};
@@ -75,10 +76,10 @@ pub(super) fn survey(
         let cells = region.cells_of(number);
         match unsettled.contains(&number) {
             true => visit_unsettled(&cells, core, visit),
-            false => visit_alone(&cells, core, shapes, visit),
+            false => visit_alone(Shape::Cells(&cells), core, shapes, visit),
         }
     }
-    region.for_each_untraced(|cells| visit_alone(cells, core, shapes, visit));
+    region.for_each_untraced(shapes.max_period, |shape| visit_alone(shape, core, shapes, visit));
     if let Some(cell) = region.first_oversized {
         visit(Sighting::Oversized(cell));
     }
@@ -113,8 +114,10 @@ fn without_overlaps(mut objects: Vec<Arc<Object>>) -> Vec<Arc<Object>> {
 
 /// An object or a cluster belongs to the core that has its first cell.
 #[inline]
-fn visit_alone(cells: &[Cell], core: Area, shapes: &mut Shapes, visit: &mut impl FnMut(Sighting)) {
-    let (Some(objects), origin) = shapes.look_up(cells) else { return visit_unsettled(cells, core, visit) };
+fn visit_alone(shape: Shape, core: Area, shapes: &mut Shapes, visit: &mut impl FnMut(Sighting)) {
+    let (Some(objects), origin) = shapes.look_up(shape) else {
+        return visit_unsettled(&shape.cells(), core, visit);
+    };
     for object in objects.iter() {
         let (y, x) = object.cells[0];
         if core.contains((y + origin.0, x + origin.1)) {

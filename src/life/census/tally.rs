@@ -1,7 +1,8 @@
 //! The objects that have been found, by kind.
 
-use std::{cmp::Reverse, collections::HashMap, fmt::Write, path::Path, sync::Arc};
+use std::{cmp::Reverse, fmt::Write, path::Path, sync::Arc};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -98,7 +99,7 @@ pub(crate) struct Count {
 }
 
 pub(crate) struct KindCounts {
-    counts: HashMap<Arc<str>, Count>,
+    counts: FxHashMap<Arc<str>, Count>,
     /// The y and x of the first cell in an oversized cluster.
     oversized: Option<(i64, i64)>,
     /// On a bounded board, places wrap around at this size.
@@ -110,7 +111,7 @@ pub(crate) struct KindCounts {
 impl KindCounts {
     pub fn new(size: Option<Size>, cx: &Context) -> Self {
         Self {
-            counts: HashMap::new(),
+            counts: FxHashMap::default(),
             oversized: None,
             size,
             was_hasty: false,
@@ -179,7 +180,7 @@ impl KindCounts {
             };
             cx.warn(format!(
                 "{burning}clusters that do not repeat within {} generations are counted as unsettled ({}){oversized}; run on \
-                 with --until-settled",
+                 with --until-settled, or raise --max-period",
                 display::count(max_period),
                 display::count(*count),
             ));

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::{
     effort::Effort,
     growth::{Group, group_of},
-    object::{Shapes, trial_generations},
+    object::trial_generations,
     patch::Area,
     region::{Cluster, Nature, Region},
+    shapes::{Shape, Shapes},
 };
 
 /// A restless cluster this near to an object may disturb it.
@@ -56,7 +57,7 @@ pub(super) fn may_grow(cluster: Cluster, effort: &Effort) -> bool {
 /// Whether a cluster comes back on its own, and neither its neighbours nor a wall disturb that.
 fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool {
     let cells = region.cells_of(number);
-    let (Some(objects), origin) = shapes.look_up(&cells) else { return false };
+    let (Some(objects), origin) = shapes.look_up(Shape::Cells(&cells)) else { return false };
     let reach = objects.iter().fold(Area::NONE, |reach, object| reach.joined(object.reach)).moved(origin);
     if region.world.walls.is_some_and(|walls| !walls.holds(reach)) {
         return false;
@@ -74,7 +75,9 @@ fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool
     for other in neighbours {
         let cells = region.cells_of(other);
         if !objects.iter().all(|object| object.is_ship()) {
-            all_objects.extend(shapes.look_up(&cells).0.iter().flat_map(|objects| objects.iter().cloned()));
+            all_objects.extend(
+                shapes.look_up(Shape::Cells(&cells)).0.iter().flat_map(|objects| objects.iter().cloned()),
+            );
         }
         others.extend(cells);
     }

@@ -187,7 +187,7 @@ fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
         (is_shared && census.is_some(), "ranks cannot share --census; take the census of the output"),
         (
             census.is_some_and(is_taken),
-            "--census names the same file as the board or --stats; give it a file of its own",
+            "--census names the same file or stream as the board or --stats; give it a file of its own",
         ),
         (
             is_shared && job.in_place,

@@ -9,7 +9,7 @@ use super::{
     checkpoint::Checkpoint,
     job::{Sweep, SweepGroup, SweepRun, SweepSummary},
     table::Table,
-    work::Done,
+    work::{self, Done},
 };
 use crate::{
     Error, ErrorKind, Result,
@@ -81,13 +81,36 @@ impl<'a> Ledger<'a> {
             return Ok(());
         };
         let saved = Checkpoint::load(&path, self.sweep, self.cx)?;
-        table.keep_rows(self.sweep, self.cx, |run| self.add_row(run))?;
+        let mut first_row = None;
+        table.keep_rows(self.sweep, self.cx, |run| {
+            first_row.get_or_insert(*run);
+            self.add_row(run);
+        })?;
+        if let (None, Some(first_row)) = (&saved, first_row) {
+            self.check_first_row(&first_row)?;
+        }
         self.table = Some(table);
         if let Some(saved) = saved.filter(|saved| saved.counted_runs <= self.rows) {
             self.counted_runs = saved.counted_runs;
             saved.objects.iter().try_for_each(|(code, count)| self.objects.add(code, *count))?;
         }
         Ok(())
+    }
+
+    /// Without a checkpoint, only making a run again can tell which edges the rows had.
+    fn check_first_row(&self, row: &SweepRun) -> Result<()> {
+        let compare = |done: Done| {
+            let ending = &done.endings[0];
+            let found = (ending.generation, ending.population, ending.repeat);
+            if found == (row.generation, row.population, row.stable_from.zip(row.period)) {
+                return Ok(());
+            }
+            Err(Error::input(
+                "the first row of the output is not what this sweep gives; were its --edges others?",
+            )
+            .and("repeat the command that made it, or drop --resume to replace it"))
+        };
+        work::run_all(self.sweep, 0..1, compare, self.cx)
     }
 
     /// The number of the first run that is still to be made.

@@ -60,7 +60,9 @@ fn check_files(job: &Sweep) -> Result<()> {
     let is_census =
         |path: std::path::PathBuf| with_partial(census).iter().any(|census| paths::same_file(census, &path));
     if own.any(is_census) || paths::is_stdout(output) && paths::is_stdout(census) {
-        return Err(Error::options("--census names the same file as the rows; give it a file of its own"));
+        return Err(Error::options(
+            "--census names the same file or stream as the rows; give it a file of its own",
+        ));
     }
     Ok(())
 }

@@ -1,0 +1,100 @@
+//! Steps a patch under any rule, in loops over rows that the compiler turns into vector code.
+
+use super::patch::Patch;
+use crate::life::Rule;
+
+/// The rows that are stepped together.
+const BLOCK_ROWS: usize = 16;
+
+/// A rule without B0, as the totals of a block of nine cells at which its middle one is alive next.
+#[derive(Clone)]
+pub(super) struct Totals(Vec<Total>);
+
+/// Each word is all ones or all zeros.
+#[derive(Clone)]
+struct Total {
+    bits: [u64; 4],
+    if_dead: u64,
+    if_alive: u64,
+}
+
+/// The words of some rows, with the row above and the row below.
+type Block = [u64; BLOCK_ROWS + 2];
+
+impl Totals {
+    pub fn of(rule: Rule) -> Self {
+        let word = |is_set: bool| if is_set { u64::MAX } else { 0 };
+        let total = |total: u32| Total {
+            bits: std::array::from_fn(|bit| word(total >> bit & 1 == 1)),
+            if_dead: word(rule.next(false, total)),
+            if_alive: word(total > 0 && rule.next(true, total - 1)),
+        };
+        Self((0..=9).map(total).filter(|total| total.if_dead | total.if_alive != 0).collect())
+    }
+
+    /// Every cell that is alive or beside a live one.
+    pub fn spreading() -> Self {
+        Self::of(Rule::from_masks(!1, !0))
+    }
+
+    /// Makes `next`, which has the same frame, the generation after `patch`. All beyond the frame counts as dead.
+    pub fn step(&self, patch: &Patch, next: &mut Patch) {
+        for (number, new) in next.stripes_mut().enumerate() {
+            let before = number.checked_sub(1).and_then(|number| patch.stripe(number));
+            let stripes = [before, patch.stripe(number), patch.stripe(number + 1)];
+            for (rows, first) in new.chunks_mut(BLOCK_ROWS).zip((0..).step_by(BLOCK_ROWS)) {
+                let [before, own, after] = stripes.map(|stripe| block_of(stripe.unwrap_or_default(), first));
+                rows.copy_from_slice(&self.next(&before, &own, &after)[..rows.len()]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn next(&self, before: &Block, own: &Block, after: &Block) -> [u64; BLOCK_ROWS] {
+        let mut next = [0; BLOCK_ROWS];
+        let (mut low, mut high) = ([0; BLOCK_ROWS + 2], [0; BLOCK_ROWS + 2]);
+        let mut any = 0;
+        for row in 0..BLOCK_ROWS + 2 {
+            let west = own[row] << 1 | before[row] >> 63;
+            let east = own[row] >> 1 | after[row] << 63;
+            [low[row], high[row]] = add(west, own[row], east);
+            any |= west | own[row] | east;
+        }
+        if any == 0 {
+            return next;
+        }
+        let mut bits = [[0; BLOCK_ROWS]; 4];
+        for row in 0..BLOCK_ROWS {
+            let [ones, carry] = add(low[row], low[row + 1], low[row + 2]);
+            let [twos, fours] = add(high[row], high[row + 1], high[row + 2]);
+            bits[0][row] = ones;
+            bits[1][row] = twos ^ carry;
+            bits[2][row] = fours ^ twos & carry;
+            bits[3][row] = fours & twos & carry;
+        }
+        for total in &self.0 {
+            for row in 0..BLOCK_ROWS {
+                let differing = (0..4).fold(0, |differing, bit| differing | bits[bit][row] ^ total.bits[bit]);
+                next[row] |= !differing & (own[row + 1] & total.if_alive | !own[row + 1] & total.if_dead);
+            }
+        }
+        next
+    }
+}
+
+/// The block of a stripe whose own rows start at `first`.
+#[inline(always)]
+fn block_of(stripe: &[u64], first: usize) -> Block {
+    let above = first.wrapping_sub(1);
+    match stripe.get(above..).and_then(<[u64]>::first_chunk) {
+        Some(whole) => *whole,
+        None if stripe.is_empty() => [0; BLOCK_ROWS + 2],
+        None => std::array::from_fn(|row| stripe.get(above.wrapping_add(row)).copied().unwrap_or(0)),
+    }
+}
+
+/// The two bits of the sum of three.
+#[inline(always)]
+fn add(a: u64, b: u64, c: u64) -> [u64; 2] {
+    [a ^ b ^ c, a & b | (a ^ b) & c]
+}
