@@ -4,7 +4,10 @@ use super::{
     patch::{Area, Patch, moved},
     totals::Totals,
 };
-use crate::life::{Rule, apgcode::Cell};
+use crate::{
+    life::{Rule, apgcode::Cell},
+    simd::Isa,
+};
 
 /// No cluster, with all its phases, may be wider or higher than this.
 pub(crate) const MOST_SIDE: i32 = 256;
@@ -16,20 +19,21 @@ const MARGIN: i32 = 4;
 #[derive(Clone)]
 pub(crate) struct World {
     totals: Totals,
+    pub isa: Isa,
     pub walls: Option<Area>,
 }
 
 impl World {
-    pub fn plane(rule: Rule) -> Self {
-        Self { totals: Totals::of(rule), walls: None }
+    pub fn plane(rule: Rule, isa: Isa) -> Self {
+        Self { totals: Totals::of(rule), isa, walls: None }
     }
 
     pub fn with_walls(&self, walls: Option<Area>) -> Self {
-        Self { totals: self.totals.clone(), walls }
+        Self { totals: self.totals.clone(), isa: self.isa, walls }
     }
 
     pub(super) fn step(&self, patch: &Patch, next: &mut Patch) {
-        self.totals.step(patch, next);
+        self.totals.step(patch, next, self.isa);
         if let Some(walls) = self.walls.filter(|walls| !walls.holds(patch.frame)) {
             next.keep(walls);
         }

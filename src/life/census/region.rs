@@ -59,7 +59,7 @@ impl Region {
         world.step(&all, &mut untraced);
         untraced.combine(&now, |later, now| later ^ now);
         let mut stirred = now.clone();
-        Totals::spreading().step(&untraced, &mut stirred);
+        Totals::spreading().step(&untraced, &mut stirred, world.isa);
         all.combine(&now, |next, now| next | now);
         stirred.combine(&all, |stirred, all| stirred & all);
         untraced.clone_from(&all);

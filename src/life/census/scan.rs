@@ -12,7 +12,7 @@ use super::{
     evolution::{MOST_SIDE, World},
     object::Object,
     region::{CELL_BYTES, Region},
-    shapes::{SHAPES_BYTES, Shapes},
+    shapes::Shapes,
     slab::{BoardSlabs, Cut, PlaneSlabs, Slabs, area_of, walls_around},
     survey::{Sighting, survey},
 };
@@ -67,8 +67,9 @@ pub(crate) fn scan<F: Finder>(
         finder.oversized((0, 0));
         return Ok(vec![finder]);
     }
-    let plane = World::plane(meta.rule);
-    let new_worker = || (Shapes::new(plane.clone(), max_period, effort), new_finder());
+    let plane = World::plane(meta.rule, cx.isa);
+    let new_worker =
+        |shapes_bytes| (Shapes::new(plane.clone(), max_period, effort, shapes_bytes), new_finder());
     match cells {
         Cells::Bounded(size, _) if size.is_empty() => Ok(vec![]),
         Cells::Bounded(_, Source::InOrder(_)) => panic!("an engine's board can be read anywhere"),
@@ -149,8 +150,13 @@ impl Plan {
             * side(self.extent.height, self.cut.margin_rows)
     }
 
+    /// A worker that has room for large regions remembers more shapes too.
+    fn shapes_bytes(&self) -> u64 {
+        self.region_cells().max(1 << 20)
+    }
+
     fn workers_bytes(&self) -> u64 {
-        self.workers as u64 * (SHAPES_BYTES + (self.region_cells() as f64 * CELL_BYTES) as u64)
+        self.workers as u64 * (self.shapes_bytes() + (self.region_cells() as f64 * CELL_BYTES) as u64)
     }
 
     /// A cell of a core costs about four of its margin.
@@ -162,12 +168,12 @@ impl Plan {
     fn run<'a, S: Slabs, F: Finder>(
         &self,
         new_slabs: impl FnOnce() -> Result<S>,
-        new_worker: impl Fn() -> (Shapes<'a>, F),
+        new_worker: impl Fn(u64) -> (Shapes<'a>, F),
         cx: &Context,
     ) -> Result<Vec<F>> {
         let _lease = cx.memory.lease(self.workers_bytes(), "a census")?.fixed();
         let mut slabs = new_slabs()?;
-        let mut workers: Vec<_> = (0..self.workers).map(|_| new_worker()).collect();
+        let mut workers: Vec<_> = (0..self.workers).map(|_| new_worker(self.shapes_bytes())).collect();
         let is_over = AtomicBool::new(false);
         let mut top = None;
         while !is_over.load(Ordering::Relaxed) {

@@ -12,7 +12,6 @@ use super::{
 };
 use crate::life::apgcode::Cell;
 
-pub(super) const SHAPES_BYTES: u64 = 1 << 20;
 /// A shape of more cells is not tried as small objects side by side.
 const MOST_CELLS_SIDE_BY_SIDE: usize = 64;
 
@@ -49,12 +48,13 @@ pub(super) struct Shapes<'a> {
     pub effort: &'a Effort,
     known: FxHashMap<Box<[u64]>, Option<Objects>>,
     known_bytes: u64,
+    most_bytes: u64,
 }
 
 impl<'a> Shapes<'a> {
-    pub fn new(plane: World, max_period: u64, effort: &'a Effort) -> Self {
+    pub fn new(plane: World, max_period: u64, effort: &'a Effort, most_bytes: u64) -> Self {
         let max_period = if effort.is_hasty() { max_period.min(HASTY_PERIOD) } else { max_period };
-        Self { plane, max_period, effort, known: FxHashMap::default(), known_bytes: 0 }
+        Self { plane, max_period, effort, known: FxHashMap::default(), known_bytes: 0, most_bytes }
     }
 
     /// The objects of a shape, unless it does not come back; and the place of their (0, 0).
@@ -95,7 +95,7 @@ impl<'a> Shapes<'a> {
         let objects = self.work_out(&cells);
         let objects_bytes = objects.as_ref().map_or(0, |objects| 200 * objects.len() + 16 * cells.len());
         let bytes = (160 + size_of_val(rows) + objects_bytes) as u64;
-        if self.known_bytes + bytes > SHAPES_BYTES {
+        if self.known_bytes + bytes > self.most_bytes {
             self.forget_some();
         }
         self.known_bytes += bytes;
@@ -112,7 +112,7 @@ impl<'a> Shapes<'a> {
         };
         self.known
             .retain(|rows, objects| objects.as_ref().is_some_and(|objects| is_small_single(rows, objects)));
-        if self.known.len() as u64 * SINGLE_BYTES > SHAPES_BYTES * 3 / 4 {
+        if self.known.len() as u64 * SINGLE_BYTES > self.most_bytes * 3 / 4 {
             self.known.clear();
         }
         self.known_bytes = self.known.len() as u64 * SINGLE_BYTES;

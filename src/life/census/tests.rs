@@ -9,6 +9,7 @@ use crate::{
         apgcode::{self, Cell},
         reference::step_live_cells,
     },
+    simd::Isa,
     splitmix::split_mix,
 };
 
@@ -57,7 +58,7 @@ fn census_of(rle: &str, change: impl FnOnce(&mut BoardInput)) -> Census {
 #[test]
 fn every_known_object_has_its_code_in_every_phase_and_orientation_across_all_seams() {
     const PITCH: i64 = 83;
-    let plane = World::plane(Rule::LIFE);
+    let plane = World::plane(Rule::LIFE, Isa::available()[0]);
     let (mut cells, mut expected, mut places) = (vec![], BTreeMap::new(), 0..);
     for known in known_objects() {
         let period = if known.code.starts_with("xs") {
@@ -139,10 +140,12 @@ fn what_does_not_repeat_is_unsettled_and_a_passing_ship_is_not() {
 fn a_patch_steps_as_the_reference_does_under_any_rule() {
     for seed in 0..60 {
         let rule = Rule::from_masks(split_mix(seed, 0) as u16 & !1, split_mix(seed, 1) as u16);
-        let mut cells: Vec<_> = (0..9).flat_map(|y| (0..70).map(move |x| (y, x))).collect();
+        let mut cells: Vec<_> = (0..9 + seed as i32).flat_map(|y| (0..70).map(move |x| (y, x))).collect();
         cells.retain(|&(y, x)| split_mix(seed, (2 + 70 * y + x) as u64).is_multiple_of(2));
         let as_set = |cells: &[Cell]| cells.iter().map(|&(y, x)| (i64::from(x), i64::from(y))).collect();
-        for two in phases_of(&cells, &World::plane(rule), 9).unwrap().windows(2) {
+        let isas = Isa::available();
+        let world = World::plane(rule, isas[seed as usize % isas.len()]);
+        for two in phases_of(&cells, &world, 9).unwrap().windows(2) {
             assert_eq!(step_live_cells(&as_set(&two[0]), rule), as_set(&two[1]), "{rule}");
         }
     }

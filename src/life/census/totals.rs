@@ -1,7 +1,10 @@
 //! Steps a patch under any rule, in loops over rows that the compiler turns into vector code.
 
 use super::patch::Patch;
-use crate::life::Rule;
+use crate::{
+    life::Rule,
+    simd::{Isa, Task, Vector},
+};
 
 /// The rows that are stepped together.
 const BLOCK_ROWS: usize = 16;
@@ -38,13 +41,23 @@ impl Totals {
     }
 
     /// Makes `next`, which has the same frame, the generation after `patch`. All beyond the frame counts as dead.
-    pub fn step(&self, patch: &Patch, next: &mut Patch) {
+    pub fn step(&self, patch: &Patch, next: &mut Patch, isa: Isa) {
+        isa.run(Step { totals: self, patch, next });
+    }
+
+    #[inline(always)]
+    fn step_blocks(&self, patch: &Patch, next: &mut Patch) {
         for (number, new) in next.stripes_mut().enumerate() {
             let before = number.checked_sub(1).and_then(|number| patch.stripe(number));
-            let stripes = [before, patch.stripe(number), patch.stripe(number + 1)];
+            let [before, own, after] =
+                [before, patch.stripe(number), patch.stripe(number + 1)].map(Option::unwrap_or_default);
             for (rows, first) in new.chunks_mut(BLOCK_ROWS).zip((0..).step_by(BLOCK_ROWS)) {
-                let [before, own, after] = stripes.map(|stripe| block_of(stripe.unwrap_or_default(), first));
-                rows.copy_from_slice(&self.next(&before, &own, &after)[..rows.len()]);
+                let block =
+                    self.next(&block_of(before, first), &block_of(own, first), &block_of(after, first));
+                match rows.first_chunk_mut() {
+                    Some(whole) => *whole = block,
+                    None => rows.copy_from_slice(&block[..rows.len()]),
+                }
             }
         }
     }
@@ -79,6 +92,21 @@ impl Totals {
             }
         }
         next
+    }
+}
+
+struct Step<'a> {
+    totals: &'a Totals,
+    patch: &'a Patch,
+    next: &'a mut Patch,
+}
+
+impl Task for Step<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        self.totals.step_blocks(self.patch, self.next);
     }
 }
 

@@ -59,7 +59,7 @@ pub(super) fn prospect(simulation: &mut Simulation, look: Look) -> Result<Prospe
     let (board, cx) = simulation.board()?;
     let Some((parts, effort)) = roll_call(&board, look, cx)? else { return Ok(Prospect::Burning) };
     let movers: Vec<_> = parts.iter().flat_map(|part| &part.movers).collect();
-    let world = World::plane(rule);
+    let world = World::plane(rule, cx.isa);
     for (index, one) in movers.iter().enumerate() {
         cx.check()?;
         if movers[..index].iter().any(|other| one.may_meet(other, &world)) {
