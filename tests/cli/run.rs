@@ -31,7 +31,10 @@ fn a_glider_moves_and_the_generations_count_on() {
     }
     let bounds = json!({"x": 1, "y": 1, "width": 3, "height": 3});
     let expected = json!({"generation": 4, "population": 5, "width": 8, "height": 5, "rule": "B3/S23", "edges": "dead", "bounds": bounds});
-    assert_eq!((&summary, &folder.summary("gigalife info b.pbm")), (&expected, &expected));
+    let mut info = folder.summary("gigalife info b.pbm");
+    // The CRC-64/NVME of "8x5\n" and the rows.
+    assert_eq!(info.as_object_mut().unwrap().remove("fingerprint").unwrap(), "2c7367f7395d44d9");
+    assert_eq!((&summary, &info), (&expected, &expected));
     assert_eq!(folder.summary("gigalife run b.pbm")["generation"], 5);
     assert_eq!(folder.summary("gigalife run b.pbm --until 4")["generation"], 4);
     assert_eq!(folder.summary("gigalife run b.pbm --until 1e3")["generation"], 1000);
