@@ -104,7 +104,7 @@ fn rounded(value: f64, digits: usize) -> f64 {
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         let mut resources = self.machine.resources(console);
-        self.cluster.join(&mut resources, console)?;
+        let is_shared = self.cluster.join(&mut resources, console)?;
         signals::end_if_blocked_on([&self.output].into_iter().chain(&self.census));
         let stream = Stream::beside([&self.output].into_iter().chain(&self.census));
         // A bar would be drawn over the rows as they scroll by.
@@ -125,7 +125,8 @@ impl Flags {
         console.clear();
         if !console.is_muted() {
             let rows = means(&summary.groups, &job);
-            stream.print(&if stream.is_terminal() {
+            // A launcher gives its ranks a terminal, wherever its own output goes.
+            stream.print(&if stream.is_terminal() && !is_shared {
                 table::lined_up(&rows, 0)
             } else {
                 table::csv(&rows)

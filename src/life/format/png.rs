@@ -50,7 +50,7 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
     while let Some(row) = reader.next_interlaced_row().map_err(failed)? {
         palette.pack(row.data(), &mut bits).ok_or_else(|| {
             Error::input(format!("{name} has more than two colours"))
-                .and("make it black and white first, as netpbm's `pngtopam | pamthreshold -simple | pnmtopng` does")
+                .and("make it black and white first, as netpbm's `pngtopam | pamthreshold -simple | pamtopnm | pnmtopng` does")
         })?;
         match row.interlace() {
             InterlaceInfo::Adam7(pass) => {

@@ -70,7 +70,7 @@ fn foreign(start: &[u8]) -> Option<&'static str> {
         Magic::Netpbm(7) => "a PAM picture; turn it into PNG first, as netpbm's `pamtopnm | pnmtopng` does",
         Magic::Jpeg => {
             "a JPEG picture; turn it into a PNG of two colours first, as netpbm's \
-             `jpegtopnm | pamthreshold -simple | pnmtopng` does"
+             `jpegtopnm | pamthreshold -simple | pamtopnm | pnmtopng` does"
         }
         Magic::Zip => "a zip archive (or .npz, or a workbook); take the board out of it first",
         Magic::Bzip2 => "compressed with bzip2; only gzip and zstd are read, so pipe it through bzcat",
