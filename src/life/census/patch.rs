@@ -102,11 +102,22 @@ pub(super) struct Patch {
 }
 
 impl Patch {
+    pub const NONE: Self = Self { frame: Area::NONE, words: vec![] };
+
     /// A dead patch that covers `area`, which is not empty.
     pub fn covering(area: Area) -> Self {
+        let mut patch = Self::NONE;
+        patch.reframe(area);
+        patch
+    }
+
+    /// Makes it cover `area` instead, in the memory that it has. Its cells are then any.
+    pub fn reframe(&mut self, area: Area) {
         let stripes = (area.width() + 63) / 64;
-        let frame = Area { right: area.left + 64 * stripes, ..area };
-        Self { frame, words: vec![0; (stripes * area.height()) as usize] }
+        let len = (stripes * area.height()) as usize;
+        self.frame = Area { right: area.left + 64 * stripes, ..area };
+        self.words.reserve_exact(len.saturating_sub(self.words.len()));
+        self.words.resize(len, 0);
     }
 
     pub fn of(cells: &[Cell], area: Area) -> Self {
@@ -138,14 +149,6 @@ impl Patch {
     pub fn set(&mut self, cell: Cell) {
         let (index, bit) = self.place(cell);
         self.words[index] |= 1 << bit;
-    }
-
-    /// Sets the words of row `y`, from left to right.
-    pub fn set_row(&mut self, y: i32, words: impl Iterator<Item = u64>) {
-        let (row, height) = ((y - self.frame.top) as usize, self.height());
-        for (word, cells) in self.words[row..].iter_mut().step_by(height).zip(words) {
-            *word = cells;
-        }
     }
 
     /// Calls `visit` with the index of each word that has a part of `area`, the cell of its lowest bit, and the

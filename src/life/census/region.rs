@@ -38,7 +38,7 @@ pub(super) struct Region {
     /// The most rows and columns of a cluster.
     pub limit: Cell,
     pub world: World,
-    now: Patch,
+    pub now: Patch,
     /// The cells of all clusters, of those that are not traced yet, and of those that are beside a change.
     all: Patch,
     untraced: Patch,
@@ -52,33 +52,46 @@ pub(super) struct Region {
 }
 
 impl Region {
-    pub fn new(now: Patch, core: Area, limit: Cell, world: World) -> Self {
-        let mut all = now.clone();
-        world.step(&now, &mut all);
-        let mut untraced = now.clone();
-        world.step(&all, &mut untraced);
-        untraced.combine(&now, |later, now| later ^ now);
-        let mut stirred = now.clone();
-        Totals::spreading().step(&untraced, &mut stirred, world.isa);
-        all.combine(&now, |next, now| next | now);
-        stirred.combine(&all, |stirred, all| stirred & all);
-        untraced.clone_from(&all);
-        let labels =
-            vec![0; ((now.frame.width() / LABEL_SIDE + 1) * (now.frame.height() / LABEL_SIDE + 1)) as usize];
-        let (clusters, traced) = Default::default();
+    /// A region without cells. One serves core after core, since fresh memory costs as much as the search for clusters.
+    pub fn new(limit: Cell, world: World) -> Self {
         Self {
-            core,
+            core: Area::NONE,
             limit,
             world,
-            now,
-            all,
-            untraced,
-            stirred,
-            labels,
-            clusters,
+            now: Patch::NONE,
+            all: Patch::NONE,
+            untraced: Patch::NONE,
+            stirred: Patch::NONE,
+            labels: vec![],
+            clusters: vec![],
             first_oversized: None,
-            traced,
+            traced: vec![],
         }
+    }
+
+    /// Starts on a core, once `now` has its cells and `world` its walls.
+    pub fn begin(&mut self, core: Area) {
+        let Self { now, all, untraced, stirred, world, .. } = self;
+        let frame = now.frame;
+        for patch in [&mut *all, untraced, stirred] {
+            patch.reframe(frame);
+        }
+        world.step(now, all);
+        world.step(all, untraced);
+        untraced.combine(now, |later, now| later ^ now);
+        Totals::spreading().step(untraced, stirred, world.isa);
+        all.combine(now, |next, now| next | now);
+        stirred.combine(all, |stirred, all| stirred & all);
+        untraced.combine(all, |_, all| all);
+        // A label is read only after it is written, so old ones may stay.
+        let labels = ((frame.width() / LABEL_SIDE + 1) * (frame.height() / LABEL_SIDE + 1)) as usize;
+        if self.labels.len() < labels {
+            self.labels = vec![];
+            self.labels = vec![0; labels];
+        }
+        self.core = core;
+        self.clusters.clear();
+        self.first_oversized = None;
     }
 
     pub fn is_too_large(&self, area: Area) -> bool {

@@ -90,6 +90,12 @@ pub(crate) fn scan<F: Finder>(
     }
 }
 
+struct Worker<'a, F> {
+    region: Region,
+    shapes: Shapes<'a>,
+    finder: F,
+}
+
 #[derive(Clone, Copy)]
 struct Plan {
     cut: Cut,
@@ -173,7 +179,12 @@ impl Plan {
     ) -> Result<Vec<F>> {
         let _lease = cx.memory.lease(self.workers_bytes(), "a census")?.fixed();
         let mut slabs = new_slabs()?;
-        let mut workers: Vec<_> = (0..self.workers).map(|_| new_worker(self.shapes_bytes())).collect();
+        let with_region = |(shapes, finder): (Shapes<'a>, F)| {
+            let region = Region::new(self.limit, shapes.plane.clone());
+            Worker { region, shapes, finder }
+        };
+        let mut workers: Vec<_> =
+            (0..self.workers).map(|_| with_region(new_worker(self.shapes_bytes()))).collect();
         let is_over = AtomicBool::new(false);
         let mut top = None;
         while !is_over.load(Ordering::Relaxed) {
@@ -185,14 +196,14 @@ impl Plan {
                 "rows",
             );
             let next_core = AtomicUsize::new(0);
-            let work = |(shapes, finder): &mut (Shapes, F)| {
+            let work = |worker: &mut Worker<F>| {
                 while let Some(&core) = cores.get(next_core.fetch_add(1, Ordering::Relaxed)) {
                     if is_over.load(Ordering::Relaxed) {
                         break;
                     }
-                    self.survey_core(core, &slabs, shapes, finder, cx)?;
+                    self.survey_core(core, &slabs, worker, cx)?;
                     is_over.fetch_or(
-                        finder.has_heard_enough() || shapes.effort.has_given_up(),
+                        worker.finder.has_heard_enough() || worker.shapes.effort.has_given_up(),
                         Ordering::Relaxed,
                     );
                 }
@@ -203,24 +214,25 @@ impl Plan {
                 all => cx.pool.install(|| all.par_iter_mut().try_for_each(work))?,
             }
         }
-        Ok(workers.into_iter().map(|(_, finder)| finder).collect())
+        Ok(workers.into_iter().map(|worker| worker.finder).collect())
     }
 
     fn survey_core(
         &self,
         core: Rect,
         slabs: &impl Slabs,
-        shapes: &mut Shapes,
-        finder: &mut impl Finder,
+        Worker { region, shapes, finder }: &mut Worker<impl Finder>,
         cx: &Context,
     ) -> Result<()> {
         cx.check()?;
-        let Some(cells) = slabs.cells(core) else { return Ok(()) };
-        let world = shapes.plane.with_walls(match self.topology {
+        if !slabs.copy_cells(core, &mut region.now) {
+            return Ok(());
+        }
+        region.world.walls = match self.topology {
             Topology::Walled => Some(walls_around(core, self.extent)),
             Topology::Plane | Topology::Torus => None,
-        });
-        let mut region = Region::new(cells, area_of(core), self.limit, world);
+        };
+        region.begin(area_of(core));
         let place = |(y, x): Cell| (core.x + i64::from(x), core.y + i64::from(y));
         let mut failure = None;
         let mut visit = |sighting: Sighting| match sighting {
@@ -232,7 +244,7 @@ impl Plan {
             Sighting::Unsettled(cell) => finder.unsettled(place(cell)),
             Sighting::Oversized(cell) => finder.oversized(place(cell)),
         };
-        survey(&mut region, shapes, &mut visit, cx)?;
+        survey(region, shapes, &mut visit, cx)?;
         failure.map_or(Ok(()), Err)
     }
 }

@@ -33,8 +33,9 @@ pub(super) trait Slabs: Sync {
     /// Loads the next slab, and returns its cores. There are none at the end.
     fn next(&mut self, cx: &Context) -> Result<Vec<Rect>>;
 
-    /// The cells of a core and around it, with the core's top-left cell at (0, 0), unless there are none.
-    fn cells(&self, core: Rect) -> Option<Patch>;
+    /// Makes `patch` the cells of a core and around it, with the core's top-left cell at (0, 0). Returns whether there
+    /// are any.
+    fn copy_cells(&self, core: Rect, patch: &mut Patch) -> bool;
 }
 
 pub(super) fn area_of(core: Rect) -> Area {
@@ -122,8 +123,28 @@ impl BoardSlabs {
         Some(&self.rows[index as usize * row_bytes..][..row_bytes])
     }
 
-    /// The 64 cells of a row from column `x` on, the first as the lowest bit.
+    /// Makes the first of `words` the 64 cells from column `x` on of each of `rows`.
     #[inline]
+    fn copy_words(&self, rows: &[Option<&[u8]>], x: i64, words: &mut [u64]) {
+        let words = &mut words[..rows.len()];
+        let is_whole_bytes = x >= 0 && x % 8 == 0 && x as u64 + 64 <= self.size.width;
+        if !is_whole_bytes {
+            for (word, row) in words.iter_mut().zip(rows) {
+                *word = row.map_or(0, |row| self.word(row, x));
+            }
+            return;
+        }
+        for (word, row) in words.iter_mut().zip(rows) {
+            let bytes = row.and_then(|row| row[x as usize / 8..].first_chunk());
+            *word = bytes.map_or(0, |&bytes| u64::from_be_bytes(bytes));
+        }
+        // A loop of its own becomes vector code.
+        for word in words {
+            *word = word.reverse_bits();
+        }
+    }
+
+    /// The 64 cells of a row from column `x` on, the first as the lowest bit.
     fn word(&self, row: &[u8], x: i64) -> u64 {
         let width = self.size.width;
         let (mut word, mut count) = (0, 0);
@@ -174,20 +195,27 @@ impl Slabs for BoardSlabs {
         Ok(cores)
     }
 
-    fn cells(&self, core: Rect) -> Option<Patch> {
+    fn copy_cells(&self, core: Rect, patch: &mut Patch) -> bool {
+        /// So many rows are read across together, which keeps them and the ends of all stripes in the cache.
+        const BLOCK_ROWS: usize = 32;
         let bytes = core.x as usize / 8..(core.x as usize + core.width as usize).div_ceil(8);
         let mut rows = (core.y..core.y + core.height as i64).filter_map(|y| self.row(y));
-        rows.find(|row| row[bytes.clone()].iter().fold(0, |all, byte| all | byte) != 0)?;
+        if rows.all(|row| row[bytes.clone()].iter().fold(0, |all, byte| all | byte) == 0) {
+            return false;
+        }
         let mut area = area_of(core).grown(self.cut.margin_rows, self.cut.margin_columns);
         if self.topology.left_and_right() == Seam::Wall {
             area = area.within(walls_around(core, self.size));
         }
-        let mut patch = Patch::covering(area);
-        for y in area.top..area.bottom {
-            let Some(row) = self.row(core.y + i64::from(y)) else { continue };
-            patch.set_row(y, (core.x + i64::from(area.left)..).step_by(64).map(|x| self.word(row, x)));
+        patch.reframe(area);
+        let rows: Vec<_> = (area.top..area.bottom).map(|y| self.row(core.y + i64::from(y))).collect();
+        for (block, first) in rows.chunks(BLOCK_ROWS).zip((0..).step_by(BLOCK_ROWS)) {
+            let columns = (core.x + i64::from(area.left)..).step_by(64);
+            for (stripe, x) in patch.stripes_mut().zip(columns) {
+                self.copy_words(block, x, &mut stripe[first..]);
+            }
         }
-        Some(patch)
+        true
     }
 }
 
@@ -243,7 +271,7 @@ impl Slabs for PlaneSlabs<'_> {
             .collect())
     }
 
-    fn cells(&self, core: Rect) -> Option<Patch> {
+    fn copy_cells(&self, core: Rect, patch: &mut Patch) -> bool {
         let area = area_of(core).grown(self.cut.margin_rows, self.cut.margin_columns);
         let (left, right) = (core.x + i64::from(area.left), core.x + i64::from(area.right));
         let mut rest = self.runs.as_slices().0;
@@ -261,13 +289,16 @@ impl Slabs for PlaneSlabs<'_> {
             }
             rest = later;
         }
-        pieces.first()?;
-        let mut patch = Patch::covering(occupied.grown(2, 2));
+        if pieces.is_empty() {
+            return false;
+        }
+        patch.reframe(occupied.grown(2, 2));
+        patch.clear(patch.frame);
         for (y, runs) in pieces {
             for x in runs.iter().flat_map(|run| run.x.max(left)..end_of(run).min(right)) {
                 patch.set((y, (x - core.x) as i32));
             }
         }
-        Some(patch)
+        true
     }
 }

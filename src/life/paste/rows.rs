@@ -104,18 +104,31 @@ fn blend(row: &mut [u8], columns: Range<u64>, cells: &[u8], start: i64, mode: Pa
         return;
     }
     let (first, last) = ((columns.start / 8) as usize, ((columns.end - 1) / 8) as usize);
-    let (skipped, shift) = ((-start).div_euclid(8), (-start).rem_euclid(8));
+    let (skipped, shift) = ((-start).div_euclid(8), (-start).rem_euclid(8) as u32);
+    let shifted = |pair: [u8; 2]| (u16::from_be_bytes(pair) << shift >> 8) as u8;
+    // Which old cells count, where the new one is dead and where it is alive. The new one then flips them.
+    let (kept_if_dead, kept_if_alive) = match mode {
+        PasteMode::Or => (0xff, 0),
+        PasteMode::Xor => (0xff, 0xff),
+        PasteMode::Copy => (0, 0),
+    };
+    let joined = |old: u8, new: u8| old & (kept_if_dead & !new | kept_if_alive & new) ^ new;
     let byte_at =
         |index: i64| usize::try_from(index).ok().and_then(|index| cells.get(index)).copied().unwrap_or(0);
-    for (index, byte) in row.iter_mut().enumerate().take(last + 1).skip(first) {
+    let mut join_part = |index: usize, inside: u8| {
         let from = index as i64 + skipped;
-        let [new, _] = (u16::from_be_bytes([byte_at(from), byte_at(from + 1)]) << shift).to_be_bytes();
-        let head = if index == first { 0xff >> (columns.start % 8) } else { 0xff };
-        let inside = if index == last { head & 0xff << (7 - (columns.end - 1) % 8) } else { head };
-        *byte = match mode {
-            PasteMode::Or => *byte | new & inside,
-            PasteMode::Xor => *byte ^ new & inside,
-            PasteMode::Copy => *byte & !inside | new & inside,
-        };
+        let new = shifted([byte_at(from), byte_at(from + 1)]);
+        row[index] = row[index] & !inside | joined(row[index], new) & inside;
+    };
+    let (head, tail) = (0xff >> (columns.start % 8), 0xff << (7 - (columns.end - 1) % 8));
+    if first == last {
+        return join_part(first, head & tail);
+    }
+    join_part(first, head);
+    join_part(last, tail);
+    let sources = &cells[(first as i64 + 1 + skipped) as usize..];
+    let pairs = sources.iter().zip(sources.get(1..).unwrap_or_default());
+    for (byte, (&high, &low)) in row[first + 1..last].iter_mut().zip(pairs) {
+        *byte = joined(*byte, shifted([high, low]));
     }
 }
