@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 
 use super::{
-    Summary,
     collect::Collector,
+    counts::GameCounts,
     fault::{Fault, Origin, Report},
     inputs::Inputs,
     setup::JobSetup,
@@ -17,7 +17,7 @@ use crate::{Error, Result, pipeline::Chore};
 
 /// How far the inputs were solved.
 pub(super) struct Solved {
-    pub summary: Summary,
+    pub counts: GameCounts,
     /// The lines or rows that were read of the last file.
     pub places: u64,
     /// The fault that has ended the job.
@@ -45,8 +45,8 @@ pub(super) fn solve_all(
 fn attempt(inputs: &mut Inputs, setup: &JobSetup, recipient: &mut dyn Recipient) -> Result<Solved> {
     let mut collector = Collector::new(setup, recipient, inputs.total_bytes);
     inputs.read(&mut collector)?;
-    let Collector { summary, origin, places, failure, .. } = collector;
-    Ok(Solved { summary, places, failure: failure.map(|fault| (origin, fault)) })
+    let Collector { counts, origin, places, failure, .. } = collector;
+    Ok(Solved { counts, places, failure: failure.map(|fault| (origin, fault)) })
 }
 
 /// Passes on only what an earlier attempt has not.

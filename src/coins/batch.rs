@@ -3,18 +3,20 @@
 use std::ops::Range;
 
 use super::{
+    claim::Claim,
     coin_buffer::{Array, CoinBuffer, Width},
     fault::{Fault, Flaw},
-    long::Stretch,
+    long::{Ending, Stretch},
     method::{self, Fusion, Score, Solver},
-    setup::JobSetup,
-    write::{Field, Labels, Rows, Verdict},
+    number::Mark,
+    setup::{JobSetup, PathFields},
+    write::{Field, Rows, Verdict},
 };
 use crate::Result;
 
 /// Arrays are solved once there are this many, or this many coins: enough to fill lanes, and still in cache.
-const BATCH_ARRAYS: usize = 1024;
-const BATCH_COINS: usize = 32 << 10;
+pub(super) const BATCH_ARRAYS: usize = 1024;
+pub(super) const BATCH_COINS: usize = 32 << 10;
 
 /// What came of a piece of input.
 pub(super) struct Done {
@@ -40,8 +42,8 @@ impl Done {
 
 pub(super) enum Work {
     Rows(Rows),
-    /// A part of a long array. The last stretch comes with the array's labels.
-    Stretch(Stretch, Option<Labels>),
+    /// A part of a long array. The last stretch comes with what the array has beside its coins.
+    Stretch(Stretch, Option<Ending>),
 }
 
 /// What a piece of input holds.
@@ -56,8 +58,8 @@ pub(super) enum Holding {
 struct Entry {
     place: u64,
     is_sound: bool,
-    /// Where its id and its kept fields end in `Batch::labels`.
-    label_ends: [usize; 2],
+    /// Where its id and its kept fields end in `Batch::copied`.
+    copied_ends: [usize; 2],
 }
 
 pub(super) struct Batch<'a> {
@@ -66,8 +68,13 @@ pub(super) struct Batch<'a> {
     pub coin_buffer: CoinBuffer,
     /// The open array's id and kept fields, encoded. One that is not set is empty.
     fields: Vec<Vec<u8>>,
-    path_fields: Vec<(usize, Vec<u8>)>,
-    labels: Vec<u8>,
+    path_fields: PathFields,
+    label_slot: Option<usize>,
+    /// What the open array's label says.
+    claim: Option<Claim>,
+    /// The ids and kept fields of the ended arrays, and with a check the claims of those that are sound.
+    copied: Vec<u8>,
+    claims: Vec<Claim>,
     entries: Vec<Entry>,
     arrays: Vec<Array>,
     scores: Vec<Score>,
@@ -88,11 +95,14 @@ impl<'a> Batch<'a> {
             coin_buffer: CoinBuffer::default(),
             fields: vec![vec![]; setup.encoder.fields()],
             path_fields: setup.path_fields(),
-            labels: vec![],
+            label_slot: setup.job.label_slot(),
+            claim: None,
+            copied: vec![],
+            claims: vec![],
             entries: vec![],
             arrays: vec![],
             scores: vec![],
-            solver: Solver::new(setup.job.method, &setup.large_table, setup.cx),
+            solver: Solver::new(setup.aim, &setup.large_table, setup.cx),
             line_of_play: (Fusion::with_moves(), vec![]),
             rows: Rows::default(),
             faults: vec![],
@@ -102,8 +112,25 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Sets the open array's id (slot 0) or one of its kept fields.
+    /// Sets the open array's id (slot 0), one of its kept fields, or its label.
+    #[inline]
     pub fn field(&mut self, slot: usize, field: Field) -> Result<(), Flaw> {
+        self.field_with_mark(slot, field, Mark::Point)
+    }
+
+    /// The same, in a file whose numbers have this decimal `mark`.
+    pub fn field_with_mark(&mut self, slot: usize, field: Field, mark: Mark) -> Result<(), Flaw> {
+        let copied = self.copy_field(slot, field);
+        if self.label_slot == Some(slot)
+            && let Some(check) = &self.setup.job.check
+        {
+            self.claim = Claim::read(field.bytes().unwrap_or_default(), mark, check)?;
+        }
+        copied
+    }
+
+    #[inline]
+    fn copy_field(&mut self, slot: usize, field: Field) -> Result<(), Flaw> {
         let Some(encoded) = self.fields.get_mut(slot) else { return Ok(()) };
         encoded.clear();
         self.setup.encoder.field(field, encoded)
@@ -119,8 +146,32 @@ impl<'a> Batch<'a> {
     #[inline]
     pub fn end(&mut self, place: u64, read: Result<(), Flaw>) -> Result<()> {
         let closed = self.coin_buffer.close();
-        self.enter(place, read.and(closed))?;
+        let read = self.note_claim(read.and(closed));
+        self.enter(place, read)?;
         self.solve_if_full()
+    }
+
+    /// Forgets all that has been read of the open array.
+    pub fn discard_open(&mut self) {
+        self.coin_buffer.discard_open();
+        for field in &mut self.fields {
+            field.clear();
+        }
+        self.claim = None;
+    }
+
+    /// In a job with a check, keeps the claim of a sound array, or finds that it has none.
+    #[inline(always)]
+    fn note_claim(&mut self, read: Result<Array, Flaw>) -> Result<Array, Flaw> {
+        let Some(check) = &self.setup.job.check else { return read };
+        let claim = self.take_claim();
+        let array = read?;
+        self.claims.push(claim.map_or_else(|| Claim::of_missing(array.range.len() as u64, check), Ok)?);
+        Ok(array)
+    }
+
+    fn take_claim(&mut self) -> Option<Claim> {
+        self.claim.take().or(self.path_fields.claim)
     }
 
     /// How many more arrays [`Self::end_short`] can take.
@@ -131,7 +182,8 @@ impl<'a> Batch<'a> {
     /// Takes whole arrays, each with its place and its range of [`CoinBuffer::short`].
     pub fn end_short(&mut self, arrays: impl Iterator<Item = (u64, Range<usize>)>) -> Result<()> {
         for (place, range) in arrays {
-            self.enter(place, Ok(Array { range, width: Width::Short, places: 0 }))?;
+            let read = self.note_claim(Ok(Array { range, width: Width::Short, places: 0 }));
+            self.enter(place, read)?;
         }
         self.solve_if_full()
     }
@@ -142,9 +194,9 @@ impl<'a> Batch<'a> {
             self.coin_buffer.clear();
             return Ok(());
         }
-        let JobSetup { job, sizes, cx, .. } = self.setup;
+        let JobSetup { job, aim, sizes, cx, .. } = self.setup;
         let (is_sound, array) = match read {
-            Ok(array) => match method::admit(job.method, array.range.len(), sizes.spare_bytes, cx) {
+            Ok(array) => match method::admit(aim.method, array.range.len(), sizes.spare_bytes, cx) {
                 Ok(()) => (true, array),
                 Err(error) => return self.stop(Fault::refusal(place, error)?),
             },
@@ -156,19 +208,19 @@ impl<'a> Batch<'a> {
             }
             Err(flaw) => return self.stop(Fault::bad(place, flaw)),
         };
-        let label_ends = if self.fields.is_empty() { [0; 2] } else { self.take_labels() };
-        self.entries.push(Entry { place, is_sound, label_ends });
+        let copied_ends = if self.fields.is_empty() { [0; 2] } else { self.take_fields() };
+        self.entries.push(Entry { place, is_sound, copied_ends });
         self.arrays.push(array);
         Ok(())
     }
 
-    /// Moves the open array's fields to `labels`, and says where its id and its kept fields end there.
+    /// Moves the open array's fields to `copied`, and says where its id and its kept fields end there.
     #[inline]
-    fn take_labels(&mut self) -> [usize; 2] {
-        for (slot, encoded) in &self.path_fields {
+    fn take_fields(&mut self) -> [usize; 2] {
+        for (slot, encoded) in &self.path_fields.encoded {
             self.fields[*slot].clone_from(encoded);
         }
-        self.setup.encoder.labels(&mut self.fields, &mut self.labels)
+        self.setup.encoder.join_fields(&mut self.fields, &mut self.copied)
     }
 
     #[inline]
@@ -188,16 +240,21 @@ impl<'a> Batch<'a> {
     fn solve(&mut self) -> Result<()> {
         self.solver.solve(&self.coin_buffer, &self.arrays, &mut self.scores)?;
         let (fusion, moves) = &mut self.line_of_play;
-        let mut label_start = 0;
+        let mut copied_start = 0;
+        let mut claims = self.claims.iter();
         for ((entry, array), &score) in self.entries.iter().zip(&self.arrays).zip(&self.scores) {
             if self.setup.job.moves {
                 moves.clear();
                 fusion.of(self.coin_buffer.coins(array)).moves(moves);
             }
-            let verdict = entry.is_sound.then_some(Verdict { score, places: array.places, moves });
-            let [id_end, kept_end] = entry.label_ends;
-            let (id, kept) = (&self.labels[label_start..id_end], &self.labels[id_end..kept_end]);
-            label_start = kept_end;
+            let verdict = entry.is_sound.then(|| {
+                let is_correct =
+                    claims.next().map(|claim| claim.is_right(score, array.places, self.setup.job));
+                Verdict { score, places: array.places, moves, is_correct }
+            });
+            let [id_end, kept_end] = entry.copied_ends;
+            let (id, kept) = (&self.copied[copied_start..id_end], &self.copied[id_end..kept_end]);
+            copied_start = kept_end;
             if let Err(error) = self.setup.encoder.row(verdict, id, kept, &mut self.rows) {
                 self.faults.retain(|fault| fault.place <= entry.place);
                 self.faults.push(Fault::refusal(entry.place, error)?);
@@ -206,10 +263,10 @@ impl<'a> Batch<'a> {
             }
         }
         self.coin_buffer.clear();
-        self.labels.clear();
+        self.copied.clear();
         self.entries.clear();
         self.arrays.clear();
-        self.scores.clear();
+        self.claims.clear();
         self.rows.lease(self.fault_bytes, self.setup.cx)
     }
 
@@ -229,13 +286,13 @@ impl<'a> Batch<'a> {
         read: Result<(), Fault>,
     ) -> Result<Done> {
         let stretch = Stretch::take(&mut self.coin_buffer, skipped, self.setup)?;
-        let labels = (holding == Holding::LastStretch).then(|| {
-            let [id_end, _] = self.take_labels();
-            let mut bytes = std::mem::take(&mut self.labels);
-            Labels { kept: bytes.split_off(id_end), id: bytes }
+        let ending = (holding == Holding::LastStretch).then(|| {
+            let [id_end, _] = self.take_fields();
+            let mut bytes = std::mem::take(&mut self.copied);
+            Ending { kept: bytes.split_off(id_end), id: bytes, claim: self.take_claim() }
         });
         self.faults.extend(read.err());
-        Ok(self.done(Work::Stretch(stretch, labels), 0))
+        Ok(self.done(Work::Stretch(stretch, ending), 0))
     }
 
     /// Reads a whole piece of a binary file: some `rows`, or a stretch of one.

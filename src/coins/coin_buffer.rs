@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{
     fault::Flaw,
-    number::{Decimal, Float, Parsed, scale_up},
+    float::Float,
+    number::{Decimal, Parsed, scale_up},
 };
 use crate::display;
 
@@ -77,13 +78,12 @@ impl CoinBuffer {
     #[inline]
     pub fn push(&mut self, coin: Decimal) -> Result<(), Flaw> {
         let units = self.open.places.checked_sub(coin.places).and_then(|more| scale_up(coin.units, more));
-        match units.map(i64::try_from) {
-            Some(Ok(units)) if !self.open.is_wide() && !self.padded => {
-                self.narrow.push(units);
-                Ok(())
-            }
-            _ => self.push_unlike(coin),
+        match (units.filter(|_| !self.padded), self.open.is_wide()) {
+            (Some(units), true) => self.wide.push(units),
+            (Some(units), false) if i64::try_from(units).is_ok() => self.narrow.push(units as i64),
+            _ => return self.push_unlike(coin),
         }
+        Ok(())
     }
 
     /// Adds whole numbers.
@@ -104,7 +104,10 @@ impl CoinBuffer {
                 self.narrow.push(units);
                 Ok(())
             }
-            _ => self.push_value(float, float.shortest()),
+            _ => match float.shortest_if_moderate() {
+                Some(coin) => self.push(coin),
+                None => self.push_value(float, float.shortest()),
+            },
         })
     }
 
@@ -174,19 +177,27 @@ impl CoinBuffer {
     #[inline]
     pub fn close(&mut self) -> Result<Array, Flaw> {
         self.open.range.end = self.open.range.start + self.open_len();
-        let next = Array { range: self.narrow.len()..0, ..Array::default() };
-        let array = std::mem::replace(&mut self.open, next);
-        self.padded = false;
+        let array = self.open_next();
         if array.is_wide() {
             size_of_all(&self.wide[array.range.clone()]).ok_or_else(too_large)?;
         }
         Ok(array)
     }
 
-    /// Undoes [`Self::fill`].
+    /// Takes the coins out of the open array.
     pub fn discard_open(&mut self) {
-        self.narrow.truncate(self.open.range.start);
-        (self.open.places, self.padded) = (0, false);
+        match self.open.is_wide() {
+            true => self.wide.truncate(self.open.range.start),
+            false => self.narrow.truncate(self.open.range.start),
+        }
+        self.open_next();
+    }
+
+    /// Returns the array that was open.
+    #[inline]
+    fn open_next(&mut self) -> Array {
+        self.padded = false;
+        std::mem::replace(&mut self.open, Array { range: self.narrow.len()..0, ..Array::default() })
     }
 
     pub fn clear(&mut self) {

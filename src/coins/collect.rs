@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::{
-    Summary,
     batch::{Done, Work},
+    counts::GameCounts,
     fault::{Fault, Origin, Report},
     long::LongArray,
     setup::JobSetup,
@@ -15,7 +15,7 @@ use crate::{Result, pipeline::Chore};
 pub(super) struct Collector<'a> {
     pub setup: &'a JobSetup<'a>,
     recipient: &'a mut dyn Recipient,
-    pub summary: Summary,
+    pub counts: GameCounts,
     /// The file being read, and the number of its lines or rows that are behind.
     pub origin: Origin,
     pub places: u64,
@@ -36,7 +36,7 @@ impl<'a> Collector<'a> {
         Self {
             setup,
             recipient,
-            summary: Summary::default(),
+            counts: GameCounts::default(),
             origin: Origin::default(),
             places: 0,
             failure: None,
@@ -68,7 +68,7 @@ impl<'a> Collector<'a> {
         let ends_job = |fault: &Fault| fault.refused || !keep_going;
         let rows = match work {
             Work::Rows(rows) => rows,
-            Work::Stretch(stretch, labels) => {
+            Work::Stretch(stretch, ending) => {
                 let mut long = self.long.take().unwrap_or_else(|| LongArray::new(self.places, self.setup));
                 long.fault = long.fault.or(faults.pop());
                 let read_bytes = (self.earlier_bytes + stored_bytes)
@@ -81,8 +81,8 @@ impl<'a> Collector<'a> {
                 if let Some(fault) = long.fault.take_if(|fault| ends_job(fault)) {
                     faults.push(fault);
                     Rows::default()
-                } else if let Some(labels) = labels {
-                    long.finish(&labels, &mut faults, self.setup)?
+                } else if let Some(ending) = ending {
+                    long.finish(&ending, &mut faults, self.setup)?
                 } else {
                     self.long = Some(long);
                     Rows::default()
@@ -95,16 +95,16 @@ impl<'a> Collector<'a> {
                 self.recipient.report(Report::Warning(format!("{} {note}", self.origin.name)))?;
             }
         }
-        if let count @ 1.. = rows.len() as u64 {
-            self.recipient.rows(rows, self.summary.arrays, chores)?;
-            self.summary.arrays += count;
+        let first_index = self.counts.arrays();
+        self.counts += rows.counts;
+        if rows.len() > 0 {
+            self.recipient.rows(rows, first_index, chores)?;
         }
         for fault in faults {
             if ends_job(&fault) {
                 self.failure = Some(fault);
                 return Ok(ControlFlow::Break(()));
             }
-            self.summary.invalid += 1;
             self.recipient.report(Report::BadArray(self.origin.clone(), fault))?;
         }
         self.places += places;

@@ -2,7 +2,7 @@
 
 use std::{cmp::Ordering, fmt};
 
-use super::method::Fusion;
+use super::{Solve, method::Fusion};
 
 /// Who has the larger total.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,6 +24,10 @@ impl Winner {
             Ordering::Less => Self::Second,
             Ordering::Equal => Self::Draw,
         }
+    }
+
+    pub(super) fn counts_as_true(self, job: &Solve) -> bool {
+        self == Self::First || self == Self::Draw && job.draw_wins
     }
 
     pub(super) fn name(self) -> &'static str {

@@ -29,7 +29,7 @@ impl<'a> Inputs<'a> {
     /// Finds the columns that the output needs, and fails early on a file that is missing or makes no sense.
     pub fn survey(files: &'a [InputFile], job: &Solve, cx: &Context) -> Result<Self> {
         paths::check_one_stdin(files.iter().map(|file| &*file.path))?;
-        let mut field_types = vec![None; 1 + job.keep.len()];
+        let mut field_types = vec![None; job.slots()];
         let mut first = None;
         for (index, file) in files.iter().enumerate() {
             let path = &file.path;

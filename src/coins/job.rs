@@ -1,6 +1,6 @@
 //! What a caller asks of [`solve`](super::solve), and what it reports.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::display::named_enum;
 
@@ -67,6 +67,37 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// A result that can be compared with a label.
+    pub enum CheckedResult as "result" {
+        /// The label is `first`, `second` or `draw`; or true/false or 1/0 for a win of the first player.
+        Winner = "winner",
+        /// The label is a number.
+        FirstTotal = "first_total",
+        /// The label is a number.
+        SecondTotal = "second_total",
+        /// The label is `L`, `R` or `both`, and is right if it is one of the best moves.
+        FirstMove = "first_move",
+    }
+}
+
+/// Compares one result of each array with the label that the input has for it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Check {
+    /// What the labels state.
+    pub result: CheckedResult,
+    /// The column or key of the labels.
+    pub column: String,
+}
+
+impl Check {
+    /// A check of `result` against the labels in `column`.
+    pub fn new(result: CheckedResult, column: impl Into<String>) -> Self {
+        Self { result, column: column.into() }
+    }
+}
+
 /// A job for [`solve`](super::solve). The path `-` is standard input or output.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -80,6 +111,14 @@ pub struct Solve {
     pub method: Method,
     /// Whether to add a column with one best line of play.
     pub moves: bool,
+    /// Whether to add a column with the ends at which the first player loses nothing.
+    pub first_move: bool,
+    /// Adds a last column `correct`. An array whose label cannot be read is bad.
+    pub check: Option<Check>,
+    /// Whether a draw counts as true, in [`OutputFormat::Bool`] and against a winner that is given as true or false.
+    pub draw_wins: bool,
+    /// Whether only the [`Summary`] is wanted. Nothing is then written to `output`.
+    pub summary_only: bool,
     /// The inputs' format. By default it is recognised by content.
     pub from: Option<InputFormat>,
     /// The output's format. By default the one that its extension names, else CSV.
@@ -111,6 +150,10 @@ impl Solve {
             output: output.into(),
             method: Method::Auto,
             moves: false,
+            first_move: false,
+            check: None,
+            draw_wins: false,
+            summary_only: false,
             from: None,
             to: None,
             decimals: None,
@@ -123,14 +166,45 @@ impl Solve {
             keep_going: false,
         }
     }
+
+    pub(super) fn checks(&self, result: CheckedResult) -> bool {
+        self.check.as_ref().is_some_and(|check| check.result == result)
+    }
+
+    /// The file of results, if there is one.
+    pub(super) fn results_path(&self) -> Option<&Path> {
+        (!self.summary_only).then_some(&self.output)
+    }
+
+    /// The number of slots for what an array has beside its coins: its id, each kept field, and a label.
+    pub(super) fn slots(&self) -> usize {
+        self.keep.len() + 2
+    }
+
+    /// The slot of the label. It is the last, unless the label's column is copied to the results too.
+    pub(super) fn label_slot(&self) -> Option<usize> {
+        let column = &self.check.as_ref()?.column;
+        if self.id.as_ref() == Some(column) {
+            return Some(0);
+        }
+        Some(1 + self.keep.iter().position(|kept| kept == column).unwrap_or(self.keep.len()))
+    }
 }
 
 /// What a finished job did.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Summary {
-    /// The number of results written, those of bad arrays included.
+    /// The number of arrays, bad ones included.
     pub arrays: u64,
     /// The number of bad arrays, which only [`Solve::keep_going`] lets pass.
     pub invalid: u64,
+    /// The number of games that the first player wins.
+    pub first: u64,
+    /// The number of games that the second player wins.
+    pub second: u64,
+    /// The number of draws.
+    pub draw: u64,
+    /// With a [`Check`], the number of arrays whose label is right.
+    pub correct: Option<u64>,
 }

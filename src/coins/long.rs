@@ -2,12 +2,13 @@
 
 use super::{
     Method,
+    claim::Claim,
     coin_buffer::{Array, CoinBuffer, Width, hole, scale_all, size_of_all, too_large},
     fault::Fault,
     method::{self, Fusion, Score, Solver},
     number::scale_up,
     setup::JobSetup,
-    write::{Labels, Rows, Verdict},
+    write::{Rows, Verdict},
 };
 use crate::{Error, Result, memory::Lease};
 
@@ -25,6 +26,13 @@ struct Sums {
     alternating_sum: i128,
     /// Missing values follow the coins.
     padded: bool,
+}
+
+/// What a long array has beside its coins. The id and the kept fields are encoded.
+pub(super) struct Ending {
+    pub id: Vec<u8>,
+    pub kept: Vec<u8>,
+    pub claim: Option<Claim>,
 }
 
 /// Consecutive coins of a long array, or their residue.
@@ -51,7 +59,8 @@ impl Stretch {
                 sign = -sign;
             });
             // Stretches can be fused apart if the array needs nothing but its residue kept.
-            match !setup.job.moves && !setup.job.method.is_quadratic() {
+            match !setup.job.moves && !setup.aim.method.is_quadratic() {
+                true if setup.aim.finds_first_move => fusion.extend_inside(coin_buffer.coins(&array)),
                 true if !array.is_wide() && sums.size <= i64::MAX.into() => {
                     let mut narrow = Fusion::default();
                     let coins = coin_buffer.narrow[array.range].iter().copied();
@@ -70,7 +79,7 @@ impl Stretch {
 }
 
 fn what_is_kept(setup: &JobSetup) -> String {
-    match setup.job.method {
+    match setup.aim.method {
         method @ (Method::Dp | Method::Table) => format!("--method {method} on this array"),
         _ if setup.job.moves => "--moves on this array".into(),
         _ => "the fusion residue of this array".into(),
@@ -84,6 +93,8 @@ pub(super) struct LongArray {
     sums: Sums,
     /// For the quadratic methods, the residue is the coins themselves.
     fusion: Fusion<i128>,
+    /// The residue between the first and the last coin, if fusion is to find the first move.
+    inside: Fusion<i128>,
     /// Why the residue was given up. The parity method may yet do without it.
     no_residue: Option<Error>,
     pub fault: Option<Fault>,
@@ -94,7 +105,15 @@ impl LongArray {
     pub fn new(place: u64, setup: &JobSetup) -> Self {
         let fusion = if setup.job.moves { Fusion::with_moves() } else { Fusion::default() };
         let lease = setup.cx.memory.empty_lease();
-        Self { place, sums: Sums::default(), fusion, no_residue: None, fault: None, lease }
+        Self {
+            place,
+            sums: Sums::default(),
+            fusion,
+            inside: Fusion::default(),
+            no_residue: None,
+            fault: None,
+            lease,
+        }
     }
 
     /// Adds the next stretch, unless the array has a fault already. The stretch may give it one.
@@ -117,6 +136,9 @@ impl LongArray {
     fn count_in(&mut self, stretch: &mut Stretch) -> Option<()> {
         let mut more = stretch.sums.take()?;
         let places = self.sums.places.max(more.places);
+        if places > self.sums.places {
+            scale_all(&mut self.inside.residue, places - self.sums.places)?;
+        }
         for (sums, coins) in [(&mut self.sums, &mut self.fusion.residue), (&mut more, &mut stretch.coins)] {
             if let extra @ 1.. = places - std::mem::replace(&mut sums.places, places) {
                 scale_all(coins, extra)?;
@@ -136,7 +158,7 @@ impl LongArray {
     }
 
     fn keep(&mut self, stretch: Stretch, growth: Option<f64>, setup: &JobSetup) -> Result<()> {
-        let method = setup.job.method;
+        let method = setup.aim.method;
         let quadratic = method.is_quadratic();
         method::admit(method, self.sums.count as usize, setup.sizes.spare_bytes, setup.cx)?;
         if self.no_residue.is_some() {
@@ -146,8 +168,15 @@ impl LongArray {
         let copies =
             if quadratic { 4 } else { 1 } + if setup.job.moves { 1 + u64::from(quadratic) } else { 0 };
         let kept = (self.fusion.residue.len() + stretch.coins.len()) as u64;
-        let bytes = copies * COIN_BYTES * kept + if setup.job.moves { 2 * self.sums.count } else { 0 };
+        let fuses_inside = setup.aim.finds_first_move && !quadratic;
+        let kept_inside =
+            if fuses_inside { (self.inside.residue.len() + stretch.coins.len()) as u64 } else { 0 };
+        let bytes = COIN_BYTES * (copies * kept + kept_inside)
+            + if setup.job.moves { 2 * self.sums.count } else { 0 };
         if bytes <= setup.sizes.spare_bytes && self.lease.resize(bytes.max(self.lease.bytes()), "").is_ok() {
+            if fuses_inside {
+                self.inside.extend_inside(stretch.coins.iter().copied());
+            }
             match quadratic {
                 true => self.fusion.residue.extend(stretch.coins),
                 false => self.fusion.extend(stretch.coins.into_iter()),
@@ -155,6 +184,7 @@ impl LongArray {
             return Ok(());
         }
         self.fusion = Fusion::default();
+        self.inside = Fusion::default();
         self.lease = setup.cx.memory.empty_lease();
         // A larger budget also holds more pieces in flight.
         let extent = if growth.is_some() { "if it goes on like this" } else { "as far as it has been read" };
@@ -170,9 +200,15 @@ impl LongArray {
     }
 
     /// Returns the array's row, unless it is refused. Its fault, if it has one, goes to `faults`.
-    pub fn finish(mut self, labels: &Labels, faults: &mut Vec<Fault>, setup: &JobSetup) -> Result<Rows> {
+    pub fn finish(mut self, ending: &Ending, faults: &mut Vec<Fault>, setup: &JobSetup) -> Result<Rows> {
         let mut rows = Rows::default();
-        if let Err(error) = self.write(labels, &mut rows, setup) {
+        if let Some(check) =
+            setup.job.check.as_ref().filter(|_| ending.claim.is_none() && self.fault.is_none())
+        {
+            self.fault =
+                Claim::of_missing(self.sums.count, check).err().map(|flaw| Fault::bad(self.place, flaw));
+        }
+        if let Err(error) = self.write(ending, &mut rows, setup) {
             faults.push(Fault::refusal(self.place, error)?);
             return Ok(Rows::default());
         }
@@ -180,28 +216,38 @@ impl LongArray {
         Ok(rows)
     }
 
-    fn write(&mut self, Labels { id, kept }: &Labels, rows: &mut Rows, setup: &JobSetup) -> Result<()> {
+    fn write(
+        &mut self,
+        Ending { id, kept, claim }: &Ending,
+        rows: &mut Rows,
+        setup: &JobSetup,
+    ) -> Result<()> {
         if self.fault.is_some() {
             return setup.encoder.row(None, id, kept, rows);
         }
-        let score = Score { sum: self.sums.sum, margin: self.margin(setup)? };
+        let (score, places) = (self.score(setup)?, self.sums.places);
         let mut moves = vec![];
         self.fusion.moves(&mut moves);
-        let verdict = Verdict { score, places: self.sums.places, moves: &moves };
-        setup.encoder.row(Some(verdict), id, kept, rows)?;
+        let is_correct = claim.map(|claim| claim.is_right(score, places, setup.job));
+        setup.encoder.row(Some(Verdict { score, places, moves: &moves, is_correct }), id, kept, rows)?;
         // The row takes over from all that made it.
-        drop((moves, std::mem::take(&mut self.fusion)));
+        drop((moves, std::mem::take(&mut self.fusion), std::mem::take(&mut self.inside)));
         self.lease.resize(0, "")?;
         rows.lease(0, setup.cx)
     }
 
-    fn margin(&mut self, setup: &JobSetup) -> Result<i128> {
+    fn score(&mut self, setup: &JobSetup) -> Result<Score> {
+        let sum = self.sums.sum;
+        let with_margin = |margin| Score { sum, margin, first_move: None };
         if let Some(error) = self.no_residue.take() {
             let first_wins = self.sums.count.is_multiple_of(2) && self.sums.alternating_sum != 0;
-            return if first_wins { Ok(1) } else { Err(error) };
+            return if first_wins { Ok(with_margin(1)) } else { Err(error) };
         }
-        if !setup.job.method.is_quadratic() {
-            return Ok(self.fusion.margin());
+        if !setup.aim.method.is_quadratic() {
+            return Ok(match setup.aim.finds_first_move {
+                true => self.inside.score_by_ends(sum),
+                false => with_margin(self.fusion.margin()),
+            });
         }
         let mut coin_buffer = CoinBuffer::default();
         let coins = std::mem::take(&mut self.fusion.residue);
@@ -215,8 +261,8 @@ impl LongArray {
             false => coin_buffer.narrow = coins.into_iter().map(|coin| coin as i64).collect(),
         }
         let mut scores = vec![];
-        let mut solver = Solver::new(setup.job.method, &setup.large_table, setup.cx);
+        let mut solver = Solver::new(setup.aim, &setup.large_table, setup.cx);
         solver.solve(&coin_buffer, &[array], &mut scores)?;
-        Ok(scores[0].margin)
+        Ok(scores[0])
     }
 }

@@ -10,18 +10,22 @@
 //! assert_eq!(play(&[5, 5]).winner, Winner::Draw);
 //! ```
 //!
-//! [`solve`] does the same for files of any size, and [`random`] makes such files.
+//! [`play_all`] does the same for many games in memory, and [`solve`] for files of any size. [`random`] makes such files.
 
 mod attempt;
 mod batch;
+mod claim;
 mod coin_buffer;
 mod collect;
+mod counts;
 mod fault;
+mod float;
 mod folder;
 mod game;
 mod inputs;
 mod job;
 mod long;
+mod many;
 mod method;
 mod number;
 mod random;
@@ -35,6 +39,7 @@ mod tests;
 mod write;
 
 pub use game::{Outcome, Winner, first_player_wins, play};
-pub use job::{InputFormat, Method, OutputFormat, Solve, Summary};
+pub use job::{Check, CheckedResult, InputFormat, Method, OutputFormat, Solve, Summary};
+pub use many::play_all;
 pub use random::{Random, random};
 pub use solve::solve;

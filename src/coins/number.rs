@@ -1,16 +1,16 @@
-//! Exact decimals: from text, from binary floats, and back to text.
-
-use half::f16;
+//! Exact decimals: from text, and back to text.
 
 use self::BadValue::{NoNumber, Other};
+use super::float::Float;
 
 /// This many places are enough for the smallest binary float. The limit bounds the length of a printed total.
 const MOST_PLACES: i64 = 400;
 /// From this many digits on, a number in exponent form is a binary float printed in full.
 const FULL_FLOAT_DIGITS: usize = 17;
+const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
 
-const INFINITE: BadValue = Other("is infinite");
-const TOO_LARGE: BadValue =
+pub(super) const INFINITE: BadValue = Other("is infinite");
+pub(super) const TOO_LARGE: BadValue =
     Other("has too many digits: scaled to integers, an array must sum to less than 2^126");
 const GROUPED: BadValue =
     Other("could be a decimal or have a thousands separator; save numbers without separators");
@@ -59,6 +59,20 @@ impl Decimal {
         Self { units: units.into(), places: 0 }
     }
 
+    /// As [`Self::reduced`], and quicker.
+    #[inline(always)]
+    pub fn in_fewest_places(mut units: u64, mut places: u32) -> Self {
+        if places > 0 && units.is_multiple_of(10) {
+            for step in [16, 8, 4, 2, 1] {
+                if places >= step && units.is_multiple_of(10u64.pow(step)) {
+                    units /= 10u64.pow(step);
+                    places -= step;
+                }
+            }
+        }
+        Self { units: units.into(), places: if units == 0 { 0 } else { places } }
+    }
+
     /// The same value in the fewest places.
     pub fn reduced(mut self) -> Self {
         while self.places > 0 && self.units % 10 == 0 {
@@ -76,12 +90,21 @@ impl Decimal {
     /// Prints the number without exponent or trailing zeros.
     #[inline]
     pub fn print(self, out: &mut Vec<u8>) {
-        match self {
-            Self { units: units @ 1..100_000_000, places: 0 } => {
-                let (digits, len) = short_digits(units as u64);
-                put_first(&digits, len, out);
-            }
-            _ => self.print_any(out),
+        let size = self.units.unsigned_abs();
+        if !(1..100_000_000).contains(&size) || self.places >= 8 {
+            return self.print_any(out);
+        }
+        if self.units < 0 {
+            out.push(b'-');
+        }
+        let digits = eight_digits(size as u64);
+        let whole_end = 8 - self.places as usize;
+        let start = (digits.trailing_zeros() as usize / 8).min(whole_end - 1);
+        let end = 8 - digits.leading_zeros() as usize / 8;
+        put_first(&((digits | ZEROS) >> (8 * start)).to_le_bytes(), whole_end - start, out);
+        if end > whole_end {
+            out.push(b'.');
+            put_first(&((digits | ZEROS) >> (8 * whole_end)).to_le_bytes(), end - whole_end, out);
         }
     }
 
@@ -106,17 +129,23 @@ impl Decimal {
     }
 }
 
-/// The text and length of a number from 1 to 99,999,999, without a branch: it is split into halves, quarters
-/// and digits within one word.
+/// The text and length of a number from 1 to 99,999,999.
 #[inline]
 pub(super) fn short_digits(number: u64) -> ([u8; 8], usize) {
+    let digits = eight_digits(number);
+    let leading_zeros = digits.trailing_zeros() as usize / 8;
+    (((digits | ZEROS) >> (8 * leading_zeros)).to_le_bytes(), 8 - leading_zeros)
+}
+
+/// The digits of a number below 10^8, the first as the lowest byte. It is split into halves, quarters and digits within
+/// one word, without a branch.
+#[inline]
+fn eight_digits(number: u64) -> u64 {
     let halves = (number / 10_000) | (number % 10_000) << 32;
     let high = ((halves * 10_486) >> 20) & 0x0000_007f_0000_007f;
     let quarters = high | (halves - 100 * high) << 16;
     let high = ((quarters * 103) >> 10) & 0x000f_000f_000f_000f;
-    let digits = high | (quarters - 10 * high) << 8;
-    let leading_zeros = digits.trailing_zeros() as usize / 8;
-    (((digits | 0x3030_3030_3030_3030) >> (8 * leading_zeros)).to_le_bytes(), 8 - leading_zeros)
+    high | (quarters - 10 * high) << 8
 }
 
 /// Adds the first `len` of `bytes`. A copy of fixed size is a move or two, where any other is a call.
@@ -147,37 +176,80 @@ pub(super) fn scale_up(units: i128, places: u32) -> Option<i128> {
 /// Reads one token, with no space around it.
 #[inline]
 pub(super) fn parse(token: &[u8], mark: Mark) -> Parsed {
-    match short_prefix(token) {
+    match prefix(token) {
         Some((number, len)) if len == token.len() && mark != Mark::Comma => Ok(Some(number)),
         _ => parse_any(token, mark),
     }
 }
 
-/// The `-12.5` that `text` starts with and its length, if it has at most 18 digits.
+/// The `-12.5` or `1.25e+01` that `text` starts with and its length, if it has at most 19 digits and a moderate size.
 #[inline(always)]
-pub(super) fn short_prefix(text: &[u8]) -> Option<(Decimal, usize)> {
+pub(super) fn prefix(text: &[u8]) -> Option<(Decimal, usize)> {
     let negative = *text.first()? == b'-';
-    let (mut at, mut units) = (usize::from(negative), 0i64);
-    let mut take_digits = |at: &mut usize| {
-        let start = *at;
-        while let Some(digit @ 0..10) = text.get(*at).map(|byte| byte.wrapping_sub(b'0')) {
-            units = units.wrapping_mul(10).wrapping_add(digit.into());
-            *at += 1;
-        }
-        *at - start
-    };
-    let (whole_digits, mut places) = (take_digits(&mut at), 0);
-    if text.get(at) == Some(&b'.') {
-        at += 1;
-        places = take_digits(&mut at);
+    let mut rest = &text[usize::from(negative)..];
+    let mut units = 0;
+    let whole_digits = take_digits(&mut rest, &mut units);
+    let mut places = 0;
+    if let [b'.', fraction @ ..] = rest {
+        rest = fraction;
+        places = take_digits(&mut rest, &mut units);
     }
-    if !(1..=18).contains(&(whole_digits + places)) {
+    let digits = whole_digits + places;
+    if !(1..=19).contains(&digits) {
         return None;
     }
-    while places > 0 && units % 10 == 0 {
-        (units, places) = (units / 10, places - 1);
+    let mut number = Decimal::in_fewest_places(units, places as u32);
+    if let [b'e' | b'E', exponent @ ..] = rest {
+        let (exponent, after) = exponent_at_start(exponent)?;
+        rest = after;
+        let is_long = number.units >= 10i128.pow(f64::DIGITS);
+        number = match number.places as i32 - exponent {
+            _ if is_long && digits >= FULL_FLOAT_DIGITS && number.units % 10 == 0 => return None,
+            _ if is_long && digits >= FULL_FLOAT_DIGITS => {
+                let unsigned = &text[usize::from(negative)..text.len() - rest.len()];
+                str::from_utf8(unsigned).ok()?.parse::<f64>().ok()?.shortest_if_moderate()?
+            }
+            places @ 0.. => Decimal::in_fewest_places(number.units as u64, places as u32),
+            places => Decimal::whole(scale_up(number.units, places.unsigned_abs())?),
+        };
     }
-    Some((Decimal { units: (if negative { -units } else { units }).into(), places: places as u32 }, at))
+    let units = if negative { -number.units } else { number.units };
+    Some((Decimal { units, ..number }, text.len() - rest.len()))
+}
+
+/// Takes the digits off the start of `text`, adds them to the end of `units`, which may wrap, and returns their count.
+#[inline(always)]
+fn take_digits(text: &mut &[u8], units: &mut u64) -> usize {
+    const POWERS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+    let all_len = text.len();
+    while let Some(&bytes) = text.first_chunk() {
+        let word = u64::from_le_bytes(bytes) ^ ZEROS;
+        let others =
+            (((word & 0x7f7f_7f7f_7f7f_7f7f) + 0x7676_7676_7676_7676) | word) & 0x8080_8080_8080_8080;
+        let len = others.trailing_zeros() as usize / 8;
+        let digits = word.unbounded_shl(64 - 8 * len as u32);
+        let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+        *units = units.wrapping_mul(POWERS[len]).wrapping_add(fours.wrapping_mul(10_000 << 32 | 1) >> 32);
+        *text = &text[len..];
+        if len < 8 {
+            return all_len - text.len();
+        }
+    }
+    while let [digit @ b'0'..=b'9', rest @ ..] = *text {
+        *units = units.wrapping_mul(10).wrapping_add((digit - b'0').into());
+        *text = rest;
+    }
+    all_len - text.len()
+}
+
+/// The exponent of a sign and two digits that `text` starts with, as C and Python print it; and what follows.
+#[inline(always)]
+fn exponent_at_start(text: &[u8]) -> Option<(i32, &[u8])> {
+    let [sign @ (b'+' | b'-'), tens @ b'0'..=b'9', ones @ b'0'..=b'9', rest @ ..] = text else { return None };
+    let size = i32::from(10 * (tens - b'0') + (ones - b'0'));
+    let is_all = !rest.first().is_some_and(u8::is_ascii_digit);
+    is_all.then_some((if *sign == b'-' { -size } else { size }, rest))
 }
 
 fn parse_any(token: &[u8], mark: Mark) -> Parsed {
@@ -267,84 +339,20 @@ fn word(token: &[u8], unsigned: &[u8]) -> Parsed {
     }
 }
 
-/// Reads a float whose whole numbers below `exact_below` are their own shortest decimals.
-#[inline]
-fn of_float(float: impl zmij::Float + Into<f64> + Copy, exact_below: u64) -> Parsed {
-    let wide: f64 = float.into();
-    let whole = wide as i64;
-    if whole as f64 == wide && whole.unsigned_abs() < exact_below {
-        return Ok(Some(Decimal::whole(whole)));
+#[cfg(test)]
+pub(super) fn printed(parsed: Parsed) -> String {
+    let mut out = vec![];
+    match parsed {
+        Ok(Some(number)) => number.print(&mut out),
+        Ok(None) => out.extend(b"missing"),
+        Err(bad) => out.extend(bad.cause().bytes()),
     }
-    let mut buffer = zmij::Buffer::new();
-    let shortest = buffer.format(float);
-    let Some((digits, exponent)) = shortest.split_once('e') else {
-        return parse(shortest.as_bytes(), Mark::Point);
-    };
-    let (Decimal { units, places }, _) = short_prefix(digits.as_bytes()).ok_or(NoNumber)?;
-    match places as i32 - exponent.parse::<i32>().map_err(|_| NoNumber)? {
-        places @ 0.. => Ok(Some(Decimal { units, places: places as u32 })),
-        places => Ok(Some(Decimal::whole(scale_up(units, places.unsigned_abs()).ok_or(TOO_LARGE)?))),
-    }
-}
-
-/// A binary float, which stands for the shortest decimal that reads back as it.
-pub(super) trait Float: Copy + std::fmt::Debug {
-    fn shortest(self) -> Parsed;
-    /// That decimal in units of `10^-places`, if it has no more places, and so few digits that no other can
-    /// read back the same.
-    fn units(self, places: u32) -> Option<i64>;
-}
-
-macro_rules! floats {
-    ($($float:ident),+) => {$(
-        impl Float for $float {
-            fn shortest(self) -> Parsed {
-                of_float(self, 1 << $float::MANTISSA_DIGITS)
-            }
-
-            #[inline]
-            fn units(self, places: u32) -> Option<i64> {
-                // These powers and the units are exact, so their quotient is rounded as the decimal would be.
-                let power = *[1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8].get(places as usize)?;
-                let units = (self * power + (0.5 as $float).copysign(self)) as i64;
-                (units.unsigned_abs() < 10u64.pow($float::DIGITS) && units as $float / power == self).then_some(units)
-            }
-        }
-    )+};
-}
-floats!(f32, f64);
-
-/// As [`Float::shortest`], for the bits of a 16-bit float.
-pub(super) fn of_f16(bits: u16) -> Parsed {
-    let half = f16::from_bits(bits);
-    let float = half.to_f64();
-    // Beside a power of two, only the further of the two neighbouring decimals may read back.
-    let in_places = |places: i32| {
-        let power = 10f64.powi(places.abs());
-        let scaled = if places < 0 { float / power } else { float * power };
-        let (nearest, unscale) =
-            (scaled.round_ties_even(), |n| if places < 0 { n * power } else { n / power });
-        [nearest, nearest + (scaled - nearest).signum()]
-            .map(unscale)
-            .into_iter()
-            .find(|&n| f16::from_f64(n) == half)
-    };
-    (-4..=12).find_map(in_places).unwrap_or(float).shortest()
+    String::from_utf8(out).unwrap()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn printed(parsed: Parsed) -> String {
-        let mut out = vec![];
-        match parsed {
-            Ok(Some(number)) => number.print(&mut out),
-            Ok(None) => out.extend(b"missing"),
-            Err(bad) => out.extend(bad.cause().bytes()),
-        }
-        String::from_utf8(out).unwrap()
-    }
 
     #[test]
     fn every_spelling_reads_exactly() {
@@ -394,36 +402,31 @@ mod tests {
     }
 
     #[test]
-    fn the_quick_reading_of_a_float_agrees() {
-        fn confirmed(float: impl Float) -> usize {
-            let found =
-                (0..10).filter_map(|places| Some(Decimal { units: float.units(places)?.into(), places }));
-            found.inspect(|quick| assert_eq!(Ok(Some(quick.reduced())), float.shortest())).count()
+    fn the_quick_reading_and_printing_agree_with_the_general_ones() {
+        let mut quick_cases = 0;
+        for seed in 0..60_000 {
+            let mut draws = (0..).map(|index| crate::splitmix::split_mix(seed, index) as usize);
+            let mut below = |limit: usize| draws.next().unwrap() % limit;
+            let mut token = ["", "-"][below(2)].to_owned();
+            for mark in [["", "."][below(2)], ""] {
+                let (len, zeros) = ([3, 9, 19][below(3)], [1, 3, 19][below(3)]);
+                token.extend((0..below(len)).map(|_| char::from(b'0' + below(10) as u8)));
+                token += &("0".repeat(below(zeros)) + mark);
+            }
+            token += ["", "", "e+00", "e-01", "E+07", "e-30", "e+25", "e5", "e-123", "e"][below(10)];
+            let text = token.clone() + ["", ",", " 12345678"][below(3)];
+            let Some((number, len)) = prefix(text.as_bytes()) else { continue };
+            assert_eq!(
+                (Ok(Some(number)), len),
+                (parse_any(token.as_bytes(), Mark::Point), token.len()),
+                "{text}"
+            );
+            let unreduced = Decimal { places: below(10) as u32, ..number };
+            let mut general = vec![];
+            unreduced.print_any(&mut general);
+            assert_eq!(printed(Ok(Some(unreduced))).into_bytes(), general);
+            quick_cases += 1;
         }
-        let floats = (0..30_000).map(|index| {
-            let bits = crate::splitmix::split_mix(2, index);
-            (bits as i64 >> (bits % 64)) as f64 / 10f64.powi(index as i32 % 10)
-        });
-        assert!(floats.map(|float| confirmed(float) + confirmed(float as f32)).sum::<usize>() > 50_000);
-        assert_eq!([f64::NAN, f64::INFINITY].map(confirmed), [0, 0]);
-    }
-
-    #[test]
-    fn a_float_is_its_shortest_decimal() {
-        for index in 0..20_000 {
-            let bits = crate::splitmix::split_mix(1, index);
-            let float = f64::from_bits(bits & !(0x7ff << 52) | (900 + bits % 240) << 52);
-            let shortest = printed(float.shortest());
-            assert_eq!((shortest.parse(), shortest.len()), (Ok(float), float.to_string().len()));
-            assert_eq!(printed(parse(format!("{float:.18e}").as_bytes(), Mark::Point)), shortest);
-        }
-        assert_eq!([0.1f32, 123_456_792.0].map(|float| printed(float.shortest())), ["0.1", "123456790"]);
-        let halves =
-            [0.1, 65504.0, 0.015625, -2047.0, 6e-8].map(|n| printed(of_f16(f16::from_f64(n).to_bits())));
-        assert_eq!(halves, ["0.1", "65500", "0.01563", "-2047", "0.00000006"]);
-        assert_eq!(
-            [f64::NAN, f64::INFINITY, 1e300].map(f64::shortest),
-            [Ok(None), Err(INFINITE), Err(TOO_LARGE)]
-        );
+        assert!(quick_cases > 25_000);
     }
 }

@@ -129,7 +129,7 @@ pub fn random(job: &Random, resources: &Resources) -> Result<Summary> {
         write_stream(job, format, separator, &mut output, &cx)?;
     }
     output.commit()?;
-    Ok(Summary { arrays: job.arrays, invalid: 0 })
+    Ok(Summary { arrays: job.arrays, ..Summary::default() })
 }
 
 fn write_stream(

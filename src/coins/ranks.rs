@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     OutputFormat, Solve, Summary,
     attempt::{self, Solved},
+    counts::GameCounts,
     fault::{Fault, Origin, Report},
     folder::InputFile,
     inputs::{Inputs, file_bytes, merge_types},
@@ -33,8 +34,7 @@ const REPORTS_AT_ONCE: usize = 512;
 /// What a rank tells the others of its part.
 #[derive(Serialize, Deserialize)]
 struct Account {
-    arrays: u64,
-    invalid: u64,
+    counts: GameCounts,
     /// The length of the rank's results, without their indexes.
     row_bytes: u64,
     /// The lines or rows that the rank has read of a file that all share.
@@ -60,42 +60,23 @@ pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Su
     for types in cx.team.share(Ok(inputs.field_types.clone()))? {
         merge_types(&mut inputs.field_types, &types);
     }
-    let output = Output::create_for_team(&job.output, cx)?;
+    let output = job.results_path().map(|path| Output::create_for_team(path, cx)).transpose()?;
     let mut setup = JobSetup::new(job, RowEncoder::new(job, format, &inputs.field_types, cx), cx)?;
     let mut scratch = RankScratch::new(cx)?;
-    let Solved { summary: Summary { arrays, invalid }, places, failure } =
-        attempt::solve_all(&mut inputs, &mut setup, &mut scratch)?;
+    let Solved { counts, places, failure } = attempt::solve_all(&mut inputs, &mut setup, &mut scratch)?;
     let places = if one_file { places } else { 0 };
-    let account = Account {
-        arrays,
-        invalid,
-        row_bytes: scratch.row_bytes,
-        places,
-        reports: scratch.report_count,
-        failure,
-    };
+    let account =
+        Account { counts, row_bytes: scratch.row_bytes, places, reports: scratch.report_count, failure };
     let accounts = cx.team.share(Ok(account))?;
     scratch.deliver_reports(&accounts, cx)?;
-
-    let (header, numbering) = (setup.encoder.header(), setup.encoder.numbering());
-    let file = output.file().expect("a team's output is a plain file");
-    if cx.team.leads() {
-        file.write_at(0, &header)?;
+    if let Some(output) = output {
+        scratch.write_rows(output, &accounts[..cx.team.rank()], &setup.encoder, cx)?;
     }
-    let earlier = &accounts[..cx.team.rank()];
-    let mut index = earlier.iter().map(|account| account.arrays).sum();
-    let row_bytes: u64 = earlier.iter().map(|account| account.row_bytes).sum();
-    let (mut offset, mut loaded) = (header.len() as u64 + row_bytes + numbering.bytes(0, index), 0);
-    while loaded < scratch.saved {
-        cx.check()?;
-        let rows = Rows::load(&scratch.rows, &mut loaded, cx)?;
-        offset = numbering.write_at(&rows, index, file, offset)?;
-        index += rows.len() as u64;
+    let mut all = GameCounts::default();
+    for account in accounts {
+        all += account.counts;
     }
-    output.commit()?;
-    let (arrays, invalid) =
-        accounts.iter().fold((0, 0), |sums, one| (sums.0 + one.arrays, sums.1 + one.invalid));
-    Ok(Summary { arrays, invalid })
+    Ok(all.summary(job))
 }
 
 fn input_sizes(job: &Solve) -> Result<Vec<u64>> {
@@ -136,6 +117,31 @@ impl RankScratch {
     fn new(cx: &Context) -> Result<Self> {
         let reports = BufWriter::new(Appender { file: Arc::new(DiskFile::scratch(cx)?), offset: 0 });
         Ok(Self { rows: DiskFile::scratch(cx)?, saved: 0, row_bytes: 0, reports, report_count: 0 })
+    }
+
+    /// Writes this rank's results after those of the `earlier` ranks, and commits.
+    fn write_rows(
+        &self,
+        output: Output,
+        earlier: &[Account],
+        encoder: &RowEncoder,
+        cx: &Context,
+    ) -> Result<()> {
+        let (header, numbering) = (encoder.header(), encoder.numbering());
+        let file = output.file().expect("a team's output is a plain file");
+        if cx.team.leads() {
+            file.write_at(0, &header)?;
+        }
+        let mut index = earlier.iter().map(|account| account.counts.arrays()).sum();
+        let row_bytes: u64 = earlier.iter().map(|account| account.row_bytes).sum();
+        let (mut offset, mut loaded) = (header.len() as u64 + row_bytes + numbering.bytes(0, index), 0);
+        while loaded < self.saved {
+            cx.check()?;
+            let rows = Rows::load(&self.rows, &mut loaded, cx)?;
+            offset = numbering.write_at(&rows, index, file, offset)?;
+            index += rows.len() as u64;
+        }
+        output.commit()
     }
 
     /// Has rank 0 tell of every rank's reports in order, up to the first failure, which all ranks return.

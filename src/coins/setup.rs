@@ -4,7 +4,10 @@ use std::sync::Mutex;
 
 use super::{
     Solve,
+    claim::Claim,
     fault::Flaw,
+    method::Aim,
+    number::Mark,
     sizes::Sizes,
     write::{Field, RowEncoder},
 };
@@ -15,19 +18,27 @@ use crate::{
     platform,
 };
 
+/// What all rows of the present file have from its path.
+#[derive(Clone, Default)]
+pub(super) struct PathFields {
+    /// Each is with its slot.
+    pub encoded: Vec<(usize, Vec<u8>)>,
+    pub claim: Option<Claim>,
+}
+
 pub(super) struct JobSetup<'a> {
     pub job: &'a Solve,
     pub cx: &'a Context,
-    pub encoder: RowEncoder,
+    pub aim: Aim,
+    pub encoder: RowEncoder<'a>,
     pub sizes: Sizes,
     pub large_table: Mutex<()>,
-    /// The encoded fields that all rows of the present file have, each with its slot.
-    path_fields: Mutex<Vec<(usize, Vec<u8>)>>,
+    path_fields: Mutex<PathFields>,
     workers_lease: Lease,
 }
 
 impl<'a> JobSetup<'a> {
-    pub fn new(job: &'a Solve, encoder: RowEncoder, cx: &'a Context) -> Result<Self> {
+    pub fn new(job: &'a Solve, encoder: RowEncoder<'a>, cx: &'a Context) -> Result<Self> {
         let sizes = Sizes::plan(
             job,
             cx.threads,
@@ -38,6 +49,7 @@ impl<'a> JobSetup<'a> {
         Ok(Self {
             job,
             cx,
+            aim: Aim::of(job),
             encoder,
             sizes,
             large_table: Mutex::new(()),
@@ -48,17 +60,22 @@ impl<'a> JobSetup<'a> {
 
     /// Sets the fields that batches made from now on give to every row.
     pub fn set_path_fields(&self, fields: &[(usize, Vec<u8>)]) -> Result<(), Flaw> {
-        let mut all = vec![];
-        for (slot, text) in fields.iter().filter(|(slot, _)| *slot < self.encoder.fields()) {
-            let mut encoded = vec![];
-            self.encoder.field(Field::Text(text), &mut encoded)?;
-            all.push((*slot, encoded));
+        let mut all = PathFields::default();
+        for (slot, text) in fields {
+            if let Some(check) = self.job.check.as_ref().filter(|_| self.job.label_slot() == Some(*slot)) {
+                all.claim = Claim::read(text, Mark::Point, check)?;
+            }
+            if *slot < self.encoder.fields() {
+                let mut encoded = vec![];
+                self.encoder.field(Field::Text(text), &mut encoded)?;
+                all.encoded.push((*slot, encoded));
+            }
         }
         *self.path_fields.lock().expect("nothing panics under this lock") = all;
         Ok(())
     }
 
-    pub fn path_fields(&self) -> Vec<(usize, Vec<u8>)> {
+    pub fn path_fields(&self) -> PathFields {
         self.path_fields.lock().expect("nothing panics under this lock").clone()
     }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{
-    Solve, Summary,
+    CheckedResult, OutputFormat, Solve, Summary,
     attempt::{self, Solved},
     folder::{self, InputFile},
     inputs::Inputs,
@@ -30,17 +30,20 @@ use crate::{Error, Resources, Result, context::Context, guard::Guard, io::Output
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
-    let cx = Context::new(resources, Some(&job.output))?;
+    let cx = Context::new(resources, job.results_path())?;
     let files = folder::files_of(job);
     // Ranks go on together, or not at all.
     cx.team.share(files.as_ref().map(drop).map_err(Error::clone))?;
     let files = &files?;
     let job = &Solve { inputs: files.iter().map(|file| file.path.clone()).collect(), ..job.clone() };
     let cx =
-        &cx.guarded_by(Guard::of(job.inputs.iter().map(PathBuf::as_path)).with_result(Some(&job.output)));
+        &cx.guarded_by(Guard::of(job.inputs.iter().map(PathBuf::as_path)).with_result(job.results_path()));
     let is_replaced = |input: &PathBuf| paths::same_name(paths::of_input(input), &job.output);
-    if paths::is_file_target(&job.output) && job.inputs.iter().any(is_replaced) {
+    if job.results_path().is_some_and(paths::is_file_target) && job.inputs.iter().any(is_replaced) {
         cx.warn(format!("{} is an input, and the results will replace its arrays", job.output.display()));
+    }
+    if job.draw_wins && job.to != Some(OutputFormat::Bool) && !job.checks(CheckedResult::Winner) {
+        cx.warn("--draw-wins changes nothing without --to bool or --check winner=COLUMN");
     }
     cx.team.conclude(if cx.team.is_shared() {
         ranks::solve(job, files, cx)
@@ -53,11 +56,12 @@ fn solve_alone(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Summary
     let format = write::format_of(job)?;
     let mut inputs = Inputs::survey(files, job, cx)?;
     let encoder = RowEncoder::new(job, format, &inputs.field_types, cx);
-    let mut results = ResultFile::new(Output::create(&job.output, cx)?, &encoder, cx)?;
+    let output = job.results_path().map(|path| Output::create(path, cx)).transpose()?;
+    let mut results = ResultFile::new(output, &encoder, cx)?;
     let mut setup = JobSetup::new(job, encoder, cx)?;
-    let Solved { summary, failure, .. } = attempt::solve_all(&mut inputs, &mut setup, &mut results)?;
+    let Solved { counts, failure, .. } = attempt::solve_all(&mut inputs, &mut setup, &mut results)?;
     if let Some((origin, fault)) = failure {
         return Err(origin.error(&fault));
     }
-    results.commit().map(|()| summary)
+    results.commit().map(|()| counts.summary(job))
 }

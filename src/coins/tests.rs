@@ -73,6 +73,10 @@ fn run_on_ranks(job: &Solve, ranks: usize) -> Seen {
     seen(job, all.swap_remove(0))
 }
 
+fn arrays_and_invalid(summary: &Summary) -> (u64, u64) {
+    (summary.arrays, summary.invalid)
+}
+
 fn job_on(folder: &TempDir, name: &str, bytes: impl AsRef<[u8]>) -> Solve {
     fs::write(folder.path().join(name), bytes).unwrap();
     Solve::new([folder.path().join(name)], folder.path().join("out"))
@@ -297,7 +301,7 @@ fn random_arrays_are_the_same_in_every_format() {
                 };
                 random(&job, &Resources::default()).unwrap();
                 let seen = run(&Solve { from: to, ..Solve::new([path], folder.path().join("out")) });
-                assert_eq!(seen.result, Ok(Summary { arrays, invalid: 0 }), "{format}");
+                assert_eq!(seen.result.as_ref().map(arrays_and_invalid), Ok((arrays, 0)), "{format}");
                 seen.output
             });
         assert_eq!(outputs.collect::<std::collections::HashSet<_>>().len(), 1);
@@ -336,7 +340,7 @@ fn faults_have_their_lines_wherever_a_text_is_cut() {
     job.keep_going = true;
     for memory_bytes in [12 << 20, 1 << 30] {
         let seen = seen(&job, attempt(&job, Resources { memory_bytes, ..Resources::default() }));
-        assert_eq!(seen.result, Ok(Summary { arrays: 20_006, invalid: 5 }));
+        assert_eq!(seen.result.as_ref().map(arrays_and_invalid), Ok((20_006, 5)));
         assert!(seen.output.unwrap().ends_with("20004,invalid,,\n20005,first,9,0\n"));
         for (report, expected) in seen.reports.iter().zip([
             ":20001: ",
@@ -375,7 +379,7 @@ fn a_job_that_starts_again_with_one_worker_says_everything_once() {
         seen(&job, attempt(&job, Resources { memory_bytes, threads, ..Resources::default() }))
     };
     let roomy = within(1 << 30, 1);
-    assert_eq!(roomy.result, Ok(Summary { arrays: 9003, invalid: 3001 }));
+    assert_eq!(roomy.result.as_ref().map(arrays_and_invalid), Ok((9003, 3001)));
     // The residue takes 6.4 MiB, which is all that the least worker leaves.
     assert!(within(16_500_000, 4) == roomy);
 }
@@ -389,7 +393,7 @@ fn a_table_that_only_fits_beside_one_worker_is_solved() {
     for mebibytes in (10..60).step_by(4) {
         let runs_on = |threads| {
             let resources = Resources { memory_bytes: mebibytes << 20, threads, ..Resources::default() };
-            attempt(&job, resources).0 == Ok(Summary { arrays: 50_001, invalid: 0 })
+            attempt(&job, resources).0.is_ok_and(|summary| arrays_and_invalid(&summary) == (50_001, 0))
         };
         let runs = runs_on(1);
         assert!(runs == runs_on(16) && runs >= has_run, "{mebibytes}");

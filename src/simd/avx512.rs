@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     Task, Vector,
-    vector::{HasAvx2, bit_operators},
+    vector::{HasAvx2, HasAvx512, bit_operators},
 };
 
 pub(super) fn detected() -> bool {
@@ -29,6 +29,8 @@ impl Vector for Avx512 {
     const HAS_TERNARY: bool = true;
     // SAFETY: see the type; `detected` asks for AVX2 too.
     const AVX2: Option<HasAvx2> = Some(unsafe { HasAvx2::new() });
+    // SAFETY: see the type.
+    const AVX512: Option<HasAvx512> = Some(unsafe { HasAvx512::new() });
 
     #[inline(always)]
     fn splat(byte: u8) -> Self {

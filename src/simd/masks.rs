@@ -26,6 +26,14 @@ impl<'a, V: Vector> ByteMasks<'a, V> {
     pub fn within(self, least: u8, most: u8) -> u64 {
         let span = most - least;
         #[cfg(target_arch = "x86_64")]
+        if V::AVX512.is_some() {
+            // SAFETY: `V` holds the proof that the CPU has AVX-512 BW.
+            return unsafe {
+                let above = _mm512_sub_epi8(bytemuck::cast(*self.0), _mm512_set1_epi8(least as i8));
+                _mm512_cmple_epu8_mask(above, _mm512_set1_epi8(span as i8))
+            };
+        }
+        #[cfg(target_arch = "x86_64")]
         if V::AVX2.is_some() {
             let mut mask = 0;
             for (half, bytes) in self.0.as_chunks::<32>().0.iter().enumerate() {

@@ -23,6 +23,20 @@ impl HasAvx2 {
     }
 }
 
+/// The same for AVX-512 F and BW.
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+pub(crate) struct HasAvx512(());
+
+#[cfg(target_arch = "x86_64")]
+impl HasAvx512 {
+    /// # Safety
+    /// Only code that runs on a CPU with AVX-512 F and BW may be able to reach the result.
+    pub(super) const unsafe fn new() -> Self {
+        Self(())
+    }
+}
+
 /// A vector of one-bit lanes. In memory, lane `k` is bit `k % 8` of byte `k / 8`. A *word* is 64 lanes,
 /// and a *piece* is 16 bytes.
 pub(crate) trait Vector:
@@ -34,6 +48,8 @@ pub(crate) trait Vector:
     /// The proof that code which names this vector may use AVX2, if it may.
     #[cfg(target_arch = "x86_64")]
     const AVX2: Option<HasAvx2> = None;
+    #[cfg(target_arch = "x86_64")]
+    const AVX512: Option<HasAvx512> = None;
 
     fn splat(byte: u8) -> Self;
     /// `self & !other`.

@@ -2,9 +2,13 @@
 
 use std::{io::IsTerminal, ops::RangeInclusive, path::PathBuf, sync::Arc};
 
-use gigalife::coins::{self, InputFormat, Method, OutputFormat, Random, Solve};
+use gigalife::coins::{self, Check, InputFormat, Method, OutputFormat, Random, Solve, Summary};
+use indicatif::HumanCount;
 
-use crate::{cluster::ClusterFlags, console::Console, machine::MachineFlags, signals, values};
+use crate::{
+    BadFlags, cluster::ClusterFlags, console::Console, machine::MachineFlags, signals, summary::Stream,
+    values,
+};
 
 /// Solve games of coins in a line, or make random ones
 ///
@@ -35,6 +39,8 @@ impl Flags {
 #[command(after_help = "\
 Examples:
   echo 3 2 2 | gigalife coins solve --moves
+  gigalife coins solve arrays.parquet --summary
+  gigalife coins solve predictions.csv --check first_move=guess --summary -o marked.csv
   gigalife coins solve arrays.csv --exclude target -o results.parquet
   gigalife coins solve day1.jsonl.gz day2.jsonl.gz --id game --keep-going -o results.csv
   gigalife coins solve one-long-array.npy --memory 64M")]
@@ -43,9 +49,9 @@ struct SolveFlags {
     #[arg(value_name = "FILE")]
     inputs: Vec<PathBuf>,
 
-    /// Where the results go
-    #[arg(short, long, value_name = "OUT", default_value = "-")]
-    output: PathBuf,
+    /// Where the results go [default: stdout, or with --summary nowhere]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
 
     /// How to solve; all give the same results, but parity gives the winner alone
     #[arg(long, default_value = "auto", value_parser = values::one_of::<Method>(Method::NAMES))]
@@ -54,6 +60,26 @@ struct SolveFlags {
     /// Add a column with one best line of play: L or R for each coin
     #[arg(long)]
     moves: bool,
+
+    /// Add a column with the ends at which the first player loses nothing: L, R or both
+    #[arg(long)]
+    first_move: bool,
+
+    /// Compare winner, first_total, second_total or first_move with a column of labels, and add a column "correct"
+    #[arg(long, value_name = "RESULT=COLUMN", value_parser = check)]
+    check: Option<Check>,
+
+    /// In --to bool and --check, a draw counts as true
+    #[arg(long)]
+    draw_wins: bool,
+
+    /// Print how many games each player wins, and with --check how many labels are right; results go only to -o
+    #[arg(long)]
+    summary: bool,
+
+    /// Print that summary as one JSON object
+    #[arg(long, requires = "summary")]
+    json: bool,
 
     /// The input's format [default: by content]
     #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<InputFormat>(InputFormat::NAMES))]
@@ -116,7 +142,18 @@ impl SolveFlags {
             }
             self.inputs.push("-".into());
         }
-        let mut job = Solve::new(self.inputs, self.output);
+        if self.check.is_some() && self.to == Some(OutputFormat::Bool) && !self.summary {
+            anyhow::bail!(BadFlags(
+                "--to bool has no room for the column of --check; add --summary to count the right labels"
+            ));
+        }
+        let stream = Stream::beside(&self.output);
+        let summary_only = self.summary && self.output.is_none();
+        let mut job = Solve::new(self.inputs, self.output.unwrap_or("-".into()));
+        job.summary_only = summary_only;
+        job.first_move = self.first_move;
+        job.check = self.check;
+        job.draw_wins = self.draw_wins;
         job.method = self.method;
         job.moves = self.moves;
         job.keep_going = self.keep_going;
@@ -129,13 +166,51 @@ impl SolveFlags {
         job.keep = self.keep;
         job.keep_types = self.keep_types;
         job.exclude = self.exclude;
-        prepare_for(&job.inputs, &job.output, console);
+        prepare_for(&job.inputs, Some(&job.output).filter(|_| !summary_only), console);
         let mut resources = self.machine.resources(console);
         self.cluster.join(&mut resources, console)?;
-        let coins::Summary { invalid, arrays, .. } = coins::solve(&job, &resources)?;
+        let summary = coins::solve(&job, &resources)?;
+        if self.summary && !console.is_muted() {
+            console.clear();
+            stream.print(&if self.json { summary_json(&summary) } else { summary_text(&summary) })?;
+        }
+        let Summary { invalid, arrays, .. } = summary;
         anyhow::ensure!(invalid == 0, "bad arrays: {invalid} of {arrays}, marked invalid in the results");
         Ok(())
     }
+}
+
+fn check(text: &str) -> Result<Check, String> {
+    let malformed = || format!("expected RESULT=COLUMN, such as winner=label, found {text:?}");
+    let (result, column) =
+        text.split_once('=').filter(|(_, column)| !column.is_empty()).ok_or_else(malformed)?;
+    Ok(Check::new(result.parse().map_err(|error: gigalife::Error| error.to_string())?, column))
+}
+
+/// The counts of a summary under their names. The first is that of all arrays.
+fn named_counts(summary: &Summary) -> impl Iterator<Item = (&str, u64)> {
+    let Summary { arrays, first, second, draw, invalid, correct, .. } = *summary;
+    let counts =
+        [("arrays", arrays), ("first", first), ("second", second), ("draw", draw), ("invalid", invalid)];
+    counts.into_iter().chain(correct.map(|correct| ("correct", correct)))
+}
+
+fn summary_json(summary: &Summary) -> String {
+    let members: Vec<_> = named_counts(summary).map(|(name, count)| format!("\"{name}\":{count}")).collect();
+    format!("{{{}}}\n", members.join(","))
+}
+
+fn summary_text(summary: &Summary) -> String {
+    let width = HumanCount(summary.arrays).to_string().len();
+    let mut text = String::new();
+    for (index, (name, count)) in named_counts(summary).enumerate() {
+        text += &format!("{name:<8} {:>width$}", HumanCount(count).to_string());
+        if index > 0 && summary.arrays > 0 {
+            text += &format!(" {:>7.2}%", 100.0 * count as f64 / summary.arrays as f64);
+        }
+        text.push('\n');
+    }
+    text
 }
 
 /// Make a reproducible data set of random arrays
@@ -181,16 +256,16 @@ impl RandomFlags {
         job.values = self.values;
         job.seed = self.seed;
         job.to = self.to;
-        prepare_for(&[], &job.output, console);
+        prepare_for(&[], Some(&job.output), console);
         coins::random(&job, &self.machine.resources(console))?;
         Ok(())
     }
 }
 
-fn prepare_for(inputs: &[PathBuf], output: &std::path::Path, console: &Console) {
-    signals::end_if_blocked_on(inputs.iter().map(PathBuf::as_path).chain([output]));
+fn prepare_for(inputs: &[PathBuf], output: Option<&PathBuf>, console: &Console) {
+    signals::end_if_blocked_on(inputs.iter().chain(output));
     // A bar would be drawn over the rows as they scroll by.
-    if output.as_os_str() == "-" && std::io::stdout().is_terminal() {
+    if output.is_some_and(|output| output.as_os_str() == "-") && std::io::stdout().is_terminal() {
         console.hide_progress();
     }
 }

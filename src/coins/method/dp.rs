@@ -5,7 +5,7 @@
 //! `i * lanes + k`. A round is then one flat loop, which the compiler vectorises however many lanes there are. A
 //! short lane's total is read off in its own round; what it computes past its end may wrap, and is never used.
 
-use super::Integer;
+use super::{Aim, FirstMove, Integer, Score};
 use crate::{
     Result,
     coins::coin_buffer::{Array, CoinBuffer, Width},
@@ -25,11 +25,31 @@ pub(super) struct Lanes<T, const LANES: usize> {
     rows: Vec<T>,
 }
 
+/// Where the coins of waiting arrays lie.
+#[derive(Clone, Copy)]
+pub(super) struct Sources<'a> {
+    pub coin_buffer: &'a CoinBuffer,
+    /// The narrow coins in 16 bits, if all fit.
+    pub packed: Option<&'a [i16]>,
+}
+
+impl<'a> Sources<'a> {
+    /// The coins of an array and all that follow, if they are there in 16 bits.
+    #[inline(always)]
+    fn short_from(self, array: &Waiting) -> Option<&'a [i16]> {
+        match array.width {
+            Width::Short => self.coin_buffer.short.get(array.start..),
+            Width::Narrow => self.packed?.get(array.start..),
+            Width::Wide => None,
+        }
+    }
+}
+
 struct Waiting {
     start: usize,
     len: usize,
     width: Width,
-    /// Where its total goes.
+    /// Where its score goes.
     slot: usize,
 }
 
@@ -40,14 +60,10 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
         self.waiting.push(Waiting { start: range.start, len: range.len(), width: *width, slot });
     }
 
-    /// Solves all that wait, and hands over the first player's total for each slot.
+    /// Solves all that wait, and puts the score of each in its slot.
     #[inline(always)]
-    pub fn solve(
-        &mut self,
-        coin_buffer: &CoinBuffer,
-        cx: &Context,
-        mut put: impl FnMut(usize, i128),
-    ) -> Result<()> {
+    pub fn solve(&mut self, sources: Sources, aim: Aim, scores: &mut [Score], cx: &Context) -> Result<()> {
+        let coin_buffer = sources.coin_buffer;
         // Odd and even arrays go through different lengths.
         self.waiting.sort_unstable_by_key(|array| (array.len % 2, array.len));
         while let Some(longest) = self.waiting.last().map(|array| array.len) {
@@ -59,14 +75,13 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
             let (lanes, cells) = (group.len(), group.len() * longest);
 
             // Each row starts on a cache line, so that full groups load aligned vectors.
-            let (line, stride) = (LANES, (cells + 8 * lanes).next_multiple_of(64));
+            let (line, stride) = (LANES, (cells + 8 * lanes + LANES).next_multiple_of(64));
             self.rows.resize(self.rows.len().max(3 * stride + line), T::default());
             let aligned = self.rows.as_ptr().align_offset(64).min(line);
             let (coins, rest) = self.rows[aligned..].split_at_mut(stride);
             let (mut totals, mut next) = rest.split_at_mut(stride);
             match lanes == LANES {
-                true if lay_out_short::<T, LANES>(group, &coin_buffer.short, coins.as_chunks_mut().0)
-                    .is_some() => {}
+                true if lay_out_short::<T, LANES>(group, sources, coins.as_chunks_mut().0).is_some() => {}
                 true => lay_out(group, coin_buffer, LANES, coins),
                 false => lay_out(group, coin_buffer, lanes, coins),
             }
@@ -75,13 +90,36 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
                 0 => totals[..cells + lanes].fill(T::default()),
                 _ => totals[..cells].copy_from_slice(&coins[..cells]),
             }
+            // A sum may wrap, but what is left of it for the second player fits.
+            let mut sums = [T::default(); LANES];
+            sums[..lanes].copy_from_slice(&totals[..lanes]);
+            let mut first_moves = [aim.finds_first_move.then_some(FirstMove::Both); LANES];
             loop {
                 while group.get(solved).is_some_and(|array| array.len == len) {
-                    put(group[solved].slot, totals[solved].into());
+                    let first: i128 = totals[solved].into();
+                    let second: i128 = sums[solved].minus(totals[solved]).into();
+                    scores[group[solved].slot] = Score {
+                        sum: first + second,
+                        margin: first - second,
+                        first_move: first_moves[solved],
+                    };
                     solved += 1;
                 }
                 if solved == lanes {
                     break;
+                }
+                if aim.finds_first_move {
+                    for lane in (solved..lanes).take_while(|&lane| group[lane].len == len + 2) {
+                        let [early, middle, late] = [0, 1, 2].map(|row| totals[row * lanes + lane]);
+                        let left = coins[lane].plus(middle.min(late));
+                        let right = coins[(len + 1) * lanes + lane].plus(middle.min(early));
+                        first_moves[lane] = Some(FirstMove::by_gain(left, right));
+                    }
+                }
+                // Lanes past the last of the group sum whatever follows.
+                for row in [len, len + 1] {
+                    let row = coins[row * lanes..].first_chunk().expect("a line follows the last row");
+                    sums = each(sums, *row, T::plus);
                 }
                 let count = cells - (len + 1) * lanes;
                 let (lefts, rights) = (&coins[..count], &coins[(len + 1) * lanes..]);
@@ -126,28 +164,23 @@ fn lay_out<T: Integer>(group: &[Waiting], coin_buffer: &CoinBuffer, lanes: usize
 }
 
 /// [`lay_out`] by squares of eight coins of eight arrays, if all are short. Each lane gets what follows its array
-/// too, up to the length of the longest, so `short` must go on that far.
+/// too, up to the length of the longest, so its source must go on that far.
 #[inline(always)]
 fn lay_out_short<T: Integer, const LANES: usize>(
     group: &[Waiting],
-    short: &[i16],
+    sources: Sources,
     rows: &mut [[T; LANES]],
 ) -> Option<()> {
     let squares = group.last().filter(|_| LANES >= 8)?.len.div_ceil(8);
     for (eighth, arrays) in group.as_chunks::<8>().0.iter().enumerate() {
-        let mut sources: [&[[i16; 8]]; 8] = [&[]; 8];
-        for (source, array) in sources.iter_mut().zip(arrays) {
-            *source = short
-                .get(array.start..)
-                .filter(|_| array.width == Width::Short)?
-                .as_chunks()
-                .0
-                .get(..squares)?;
+        let mut lanes: [&[[i16; 8]]; 8] = [&[]; 8];
+        for (lane, array) in lanes.iter_mut().zip(arrays) {
+            *lane = sources.short_from(array)?.as_chunks().0.get(..squares)?;
         }
         for (at, rows) in (0..squares).zip(rows.as_chunks_mut::<8>().0) {
             let mut square = [[0; 8]; 8];
-            for (coins, source) in square.iter_mut().zip(sources) {
-                *coins = source[at];
+            for (coins, lane) in square.iter_mut().zip(lanes) {
+                *coins = lane[at];
             }
             for (row, coins) in rows.iter_mut().zip(transpose(square)) {
                 for (cell, coin) in row[8 * eighth..][..8].iter_mut().zip(coins) {

@@ -2,16 +2,23 @@
 
 mod dp;
 mod fusion;
+mod integer;
 mod parity;
+mod score;
 mod table;
 #[cfg(test)]
 mod tests;
 
-use std::{borrow::Cow, sync::Mutex};
+use std::sync::Mutex;
 
-use dp::Lanes;
-pub(super) use fusion::Fusion;
-
+use self::{
+    dp::{Lanes, Sources},
+    integer::Integer,
+};
+pub(super) use self::{
+    fusion::Fusion,
+    score::{Aim, FirstMove, Score},
+};
 use super::{
     Method,
     coin_buffer::{Array, CoinBuffer, Width},
@@ -29,44 +36,6 @@ const MOST_QUADRATIC_COINS: usize = 1_000_000;
 const CROSSOVERS: [usize; 3] = [224, 128, 32];
 /// A table up to this size is part of a worker's own memory.
 const SMALL_TABLE_BYTES: u64 = 128 << 10;
-
-/// A width to compute in.
-pub(super) trait Integer: Copy + Ord + Default + Into<i128> {
-    fn truncated(value: i128) -> Self;
-    /// Adds, and wraps on overflow.
-    fn plus(self, other: Self) -> Self;
-    /// Subtracts, and wraps on overflow.
-    fn minus(self, other: Self) -> Self;
-}
-
-macro_rules! integers {
-    ($($integer:ty),+) => {$(
-        impl Integer for $integer {
-            #[inline(always)]
-            fn truncated(value: i128) -> Self {
-                value as Self
-            }
-
-            #[inline(always)]
-            fn plus(self, other: Self) -> Self {
-                self.wrapping_add(other)
-            }
-
-            #[inline(always)]
-            fn minus(self, other: Self) -> Self {
-                self.wrapping_sub(other)
-            }
-        }
-    )+};
-}
-integers!(i16, i32, i64, i128);
-
-/// An array's sum and margin. From [`Method::Parity`], only the margin's sign counts.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Score {
-    pub sum: i128,
-    pub margin: i128,
-}
 
 /// Refuses an array of at least `len` coins that `method` cannot solve in reasonable time or in `spare_bytes`.
 #[inline(always)]
@@ -102,121 +71,135 @@ pub(super) fn or_linear(refusal: Error) -> Error {
 
 /// One worker's means of solving arrays.
 pub(super) struct Solver<'a> {
-    method: Method,
+    aim: Aim,
     cx: &'a Context,
     /// Large tables take turns, so that whether one fits does not depend on the other workers.
     large_table: &'a Mutex<()>,
     lanes: (Lanes<i16, 32>, Lanes<i32, 16>, Lanes<i64, 8>, Lanes<i128, 1>),
+    /// The narrow coins of the batch in 16 bits, if all fit.
+    packed: Vec<i16>,
     narrow: Fusion<i64>,
     wide: Fusion<i128>,
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(method: Method, large_table: &'a Mutex<()>, cx: &'a Context) -> Self {
+    pub fn new(aim: Aim, large_table: &'a Mutex<()>, cx: &'a Context) -> Self {
         Self {
-            method,
+            aim,
             cx,
             large_table,
             lanes: Default::default(),
+            packed: vec![],
             narrow: Fusion::default(),
             wide: Fusion::default(),
         }
     }
 
-    /// Adds a score for each of the `arrays`, which have been [admitted](admit).
+    /// Makes `scores` those of the `arrays`, which have been [admitted](admit).
     pub fn solve(
         &mut self,
         coin_buffer: &CoinBuffer,
         arrays: &[Array],
         scores: &mut Vec<Score>,
     ) -> Result<()> {
+        // Every score is overwritten, so the old ones may stay until then.
+        scores.resize(arrays.len(), Score::default());
         self.cx.isa.run(SolveAll { solver: self, coin_buffer, arrays, scores })
     }
 
-    /// Scores an array of the given `largest` absolute value and `sum`, or leaves its margin to the lanes.
-    /// Returns `None` if 64 bits might overflow.
+    /// Scores an array of up to 64 bits a coin, or leaves it to the lanes. No coin of the batch is larger than
+    /// `largest_of_all`.
     #[inline(always)]
     fn narrow<S: Integer + Into<i64>>(
         &mut self,
         coins: &[S],
-        (largest, sum): (u64, i64),
+        largest_of_all: u64,
         array: &Array,
         slot: usize,
-    ) -> Option<Score> {
+        scores: &mut [Score],
+    ) -> Result<()> {
         let len = coins.len() as u64;
-        largest.checked_mul(len).filter(|&size| size < 1 << 63)?;
-        let reach = len.div_ceil(2) * largest;
-        let width = usize::from(reach > i16::MAX as u64) + usize::from(reach > i32::MAX as u64);
-        let margin = match self.method {
-            Method::Parity if len.is_multiple_of(2) => (!parity::is_draw(coins)).into(),
-            Method::Auto | Method::Dp if self.method == Method::Dp || coins.len() <= CROSSOVERS[width] => {
+        let reach = |largest: u64| len.div_ceil(2).saturating_mul(largest);
+        let largest =
+            if reach(largest_of_all) <= i16::MAX as u64 { largest_of_all } else { largest_of(coins) };
+        if largest.saturating_mul(len) >= 1 << 63 {
+            return self.wide(coins, array, slot, scores);
+        }
+        let width =
+            usize::from(reach(largest) > i16::MAX as u64) + usize::from(reach(largest) > i32::MAX as u64);
+        match self.aim.method {
+            Method::Table => return self.wide(coins, array, slot, scores),
+            Method::Parity if len.is_multiple_of(2) => scores[slot] = parity::score(coins),
+            method if method == Method::Dp || method == Method::Auto && coins.len() <= CROSSOVERS[width] => {
                 match width {
                     0 => self.lanes.0.add(array, slot),
                     1 => self.lanes.1.add(array, slot),
                     _ => self.lanes.2.add(array, slot),
                 }
-                0
             }
-            _ => self.narrow.of(coins.iter().map(|&coin| coin.into())).margin(),
-        };
-        Some(Score { sum: sum.into(), margin })
+            _ => scores[slot] = self.narrow.score(coins, self.aim),
+        }
+        Ok(())
     }
 
-    /// Scores any array, or leaves its margin to the lanes.
-    fn wide(&mut self, coin_buffer: &CoinBuffer, array: &Array, slot: usize) -> Result<Score> {
-        let coins: Cow<[i128]> = match array.is_wide() {
-            true => coin_buffer.wide[array.range.clone()].into(),
-            false => coin_buffer.coins(array).collect(),
-        };
-        let margin = match self.method {
-            Method::Parity if coins.len().is_multiple_of(2) => (!parity::is_draw(&coins)).into(),
-            Method::Table => self.table(&coins)?,
-            Method::Dp => {
-                self.lanes.3.add(array, slot);
-                0
+    /// Scores any array, or leaves it to the lanes.
+    fn wide<S: Integer>(
+        &mut self,
+        coins: &[S],
+        array: &Array,
+        slot: usize,
+        scores: &mut [Score],
+    ) -> Result<()> {
+        match self.aim.method {
+            Method::Parity if coins.len().is_multiple_of(2) => scores[slot] = parity::score(coins),
+            Method::Table => {
+                scores[slot] = self.table(&Vec::from_iter(coins.iter().map(|&coin| coin.into())))?
             }
-            _ => self.wide.of(coins.iter().copied()).margin(),
-        };
-        Ok(Score { sum: coins.iter().sum(), margin })
+            Method::Dp => self.lanes.3.add(array, slot),
+            _ => scores[slot] = self.wide.score(coins, self.aim),
+        }
+        Ok(())
     }
 
-    fn table(&self, coins: &[i128]) -> Result<i128> {
+    fn table(&self, coins: &[i128]) -> Result<Score> {
         let bytes = Some(table::bytes(coins.len())).filter(|&bytes| bytes > SMALL_TABLE_BYTES);
         let _turn = bytes.map(|_| self.large_table.lock());
         let what = "--method table on a long array";
         let _lease = self.cx.memory.lease(bytes.unwrap_or(0), what).map_err(or_linear)?;
-        table::margin(coins, self.cx)
+        let score = table::score(coins, self.cx)?;
+        Ok(Score { first_move: score.first_move.filter(|_| self.aim.finds_first_move), ..score })
     }
 }
 
-/// A bound on the coins' absolute values, and their sum, which may wrap.
+/// The greatest absolute value.
 #[inline(always)]
-fn largest_and_sum(coins: &[i64]) -> (u64, i64) {
-    let (mut bits, mut sum) = (0, 0i64);
+fn largest_of<S: Integer + Into<i64>>(coins: &[S]) -> u64 {
+    let (mut least, mut most) = (S::default(), S::default());
     for &coin in coins {
-        (bits, sum) = (bits | coin.unsigned_abs(), sum.wrapping_add(coin));
+        least = least.min(coin);
+        most = most.max(coin);
     }
-    // AVX2 has no maximum of 64 bits, and this rough bound mostly does.
-    if (coins.len() as u64).div_ceil(2).saturating_mul(bits) <= i16::MAX as u64 {
-        return (bits, sum);
-    }
-    (coins.iter().fold(0, |largest, coin| coin.unsigned_abs().max(largest)), sum)
+    let size = |coin: S| Into::<i64>::into(coin).unsigned_abs();
+    size(least).max(size(most))
 }
 
+/// Makes `packed` the `coins` in 16 bits, and returns whether all fit.
 #[inline(always)]
-fn largest_and_sum_of_short(coins: &[i16]) -> (u64, i64) {
-    let (mut largest, mut sum) = (0, 0);
-    for &coin in coins {
-        (largest, sum) = (largest.max(i32::from(coin)), sum + i32::from(coin));
+fn pack(coins: &[i64], packed: &mut Vec<i16>) -> bool {
+    packed.resize(coins.len(), 0);
+    let mut lost_bits = 0;
+    for (short, &coin) in packed.iter_mut().zip(coins) {
+        *short = coin as i16;
+        lost_bits |= coin.wrapping_sub(i16::MIN.into()) >> 16;
     }
-    (largest as u64, sum.into())
+    lost_bits == 0
 }
 
 struct SolveAll<'a, 'b> {
     solver: &'b mut Solver<'a>,
     coin_buffer: &'b CoinBuffer,
     arrays: &'b [Array],
-    scores: &'b mut Vec<Score>,
+    scores: &'b mut [Score],
 }
 
 impl Task for SolveAll<'_, '_> {
@@ -225,31 +208,27 @@ impl Task for SolveAll<'_, '_> {
     #[inline(always)]
     fn run<V: Vector>(self) -> Result<()> {
         let Self { solver, coin_buffer, arrays, scores } = self;
-        for array in arrays {
-            let slot = scores.len();
-            let score = match array.width {
-                _ if array.range.is_empty() => Some(Score::default()),
-                _ if solver.method == Method::Table => None,
-                Width::Short => {
-                    let coins = &coin_buffer.short[array.range.clone()];
-                    solver.narrow(coins, largest_and_sum_of_short(coins), array, slot)
-                }
-                Width::Narrow => {
-                    let coins = &coin_buffer.narrow[array.range.clone()];
-                    solver.narrow(coins, largest_and_sum(coins), array, slot)
-                }
-                Width::Wide => None,
-            };
-            scores.push(match score {
-                Some(score) => score,
-                None => solver.wide(coin_buffer, array, slot)?,
-            });
+        let CoinBuffer { short, narrow, wide, .. } = coin_buffer;
+        let mut packed = std::mem::take(&mut solver.packed);
+        let is_packed = arrays.len() > 1 && pack(narrow, &mut packed);
+        let largest_short = largest_of(short);
+        let largest_narrow = if is_packed { largest_of(&packed) } else { u64::MAX };
+        for (slot, array) in arrays.iter().enumerate() {
+            let range = array.range.clone();
+            match array.width {
+                _ if range.is_empty() => scores[slot] = Score::default(),
+                Width::Short => solver.narrow(&short[range], largest_short, array, slot, scores)?,
+                Width::Narrow => solver.narrow(&narrow[range], largest_narrow, array, slot, scores)?,
+                Width::Wide => solver.wide(&wide[range], array, slot, scores)?,
+            }
         }
-        let mut put =
-            |slot: usize, first_total: i128| scores[slot].margin = 2 * first_total - scores[slot].sum;
-        solver.lanes.0.solve(coin_buffer, solver.cx, &mut put)?;
-        solver.lanes.1.solve(coin_buffer, solver.cx, &mut put)?;
-        solver.lanes.2.solve(coin_buffer, solver.cx, &mut put)?;
-        solver.lanes.3.solve(coin_buffer, solver.cx, &mut put)
+        let sources = Sources { coin_buffer, packed: is_packed.then_some(&packed) };
+        let (aim, cx) = (solver.aim, solver.cx);
+        solver.lanes.0.solve(sources, aim, scores, cx)?;
+        solver.lanes.1.solve(sources, aim, scores, cx)?;
+        solver.lanes.2.solve(sources, aim, scores, cx)?;
+        solver.lanes.3.solve(sources, aim, scores, cx)?;
+        solver.packed = packed;
+        Ok(())
     }
 }

@@ -1,10 +1,14 @@
 //! The winner of an even row, in constant memory. The first player can have all odd or all even places, so
 //! never loses, and only a draw needs ruling out.
 
-use super::Integer;
+use super::{Integer, Score};
 
-/// Whether a row of an even number of coins is a draw.
-pub(super) fn is_draw<T: Integer>(coins: &[T]) -> bool {
+/// The score of a row of an even number of coins, whose margin is 1 for any win.
+pub(super) fn score<T: Integer>(coins: &[T]) -> Score {
+    Score { margin: (!is_draw(coins)).into(), ..Score::default() }
+}
+
+fn is_draw<T: Integer>(coins: &[T]) -> bool {
     let coins_wide = || coins.iter().map(|&coin| coin.into());
     let alternating_sum: i128 = coins.as_chunks().0.iter().map(|&[odd, even]| odd.into() - even.into()).sum();
     alternating_sum == 0 && swings(coins_wide()).eq(swings(coins_wide().rev()))

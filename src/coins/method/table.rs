@@ -1,13 +1,14 @@
 //! The plain reference: a table of the mover's best total on every stretch of coins.
 
+use super::{FirstMove, Score};
 use crate::{Result, context::Context};
 
-/// The memory that [`margin`] takes for `len` coins.
+/// The memory that [`score`] takes for `len` coins.
 pub(super) fn bytes(len: usize) -> u64 {
     (len as u64).saturating_mul(len as u64 + 9).saturating_mul(size_of::<i128>() as u64 / 2)
 }
 
-pub(super) fn margin(coins: &[i128], cx: &Context) -> Result<i128> {
+pub(super) fn score(coins: &[i128], cx: &Context) -> Result<Score> {
     let len = coins.len();
     let mut prefix = vec![0; len + 1];
     for (index, coin) in coins.iter().enumerate() {
@@ -23,5 +24,7 @@ pub(super) fn margin(coins: &[i128], cx: &Context) -> Result<i128> {
             best[first][count] = prefix[first + count] - prefix[first] - left_to_other;
         }
     }
-    Ok(best[0][len] - (prefix[len] - best[0][len]))
+    let sum = prefix[len];
+    let first_move = (len > 0).then(|| FirstMove::by_gain(sum - best[1][len - 1], sum - best[0][len - 1]));
+    Ok(Score { sum, margin: best[0][len] - (sum - best[0][len]), first_move })
 }

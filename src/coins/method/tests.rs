@@ -11,29 +11,34 @@ use proptest::{
 use super::*;
 use crate::{coins::number::Decimal, simd::Isa};
 
-fn scores(method: Method, games: &[Vec<i128>], cx: &Context) -> Vec<Score> {
+fn scores(aim: Aim, games: &[Vec<i128>], cx: &Context) -> Vec<Score> {
     let (mut coin_buffer, mut scores) = (CoinBuffer::default(), vec![]);
     let mut put = |game: &Vec<i128>| {
         game.iter().for_each(|&coin| coin_buffer.push(Decimal::whole(coin)).unwrap());
         coin_buffer.close().unwrap()
     };
     let arrays: Vec<_> = games.iter().map(&mut put).collect();
-    Solver::new(method, &Mutex::new(()), cx).solve(&coin_buffer, &arrays, &mut scores).unwrap();
+    Solver::new(aim, &Mutex::new(()), cx).solve(&coin_buffer, &arrays, &mut scores).unwrap();
     scores
 }
 
 fn assert_all_agree(games: &[Vec<i128>]) {
     let mut cx = Context::for_test(1, 64 << 20);
-    let expected = scores(Method::Table, games, &cx);
+    let expected = scores(Aim { method: Method::Table, finds_first_move: true }, games, &cx);
     for isa in Isa::available() {
         cx.isa = isa;
-        for method in [Method::Auto, Method::Dp, Method::Linear, Method::Parity] {
-            for ((game, expected), found) in games.iter().zip(&expected).zip(scores(method, games, &cx)) {
-                match method {
-                    Method::Parity => assert_eq!(found.margin.signum(), expected.margin.signum(), "{game:?}"),
-                    _ => assert_eq!(found, *expected, "{method} with {isa:?} on {game:?}"),
+        for method in [Method::Auto, Method::Dp, Method::Linear] {
+            for finds_first_move in [false, true] {
+                let found = scores(Aim { method, finds_first_move }, games, &cx);
+                for ((game, expected), found) in games.iter().zip(&expected).zip(found) {
+                    let first_move = expected.first_move.filter(|_| finds_first_move);
+                    assert_eq!(found, Score { first_move, ..*expected }, "{method} with {isa:?} on {game:?}");
                 }
             }
+        }
+        let found = scores(Aim { method: Method::Parity, finds_first_move: false }, games, &cx);
+        for ((game, expected), found) in games.iter().zip(&expected).zip(found) {
+            assert_eq!(found.margin.signum(), expected.margin.signum(), "{game:?}");
         }
     }
 }
@@ -42,9 +47,9 @@ fn assert_all_agree(games: &[Vec<i128>]) {
 fn assert_best_line(mut coins: &[i128], moves: &[u8], cx: &Context) {
     assert_eq!(moves.len(), coins.len());
     for end in moves {
-        let best = table::margin(coins, cx).unwrap();
+        let best = table::score(coins, cx).unwrap().margin;
         let taken = if *end == b'L' { coins.split_off_first() } else { coins.split_off_last() };
-        assert_eq!(taken.unwrap() - table::margin(coins, cx).unwrap(), best);
+        assert_eq!(taken.unwrap() - table::score(coins, cx).unwrap().margin, best);
     }
 }
 
@@ -83,7 +88,28 @@ proptest! {
         for part in &parts {
             whole.extend(Fusion::default().of(part.iter().copied()).residue.iter().copied());
         }
-        prop_assert_eq!(whole.margin(), table::margin(&parts.concat(), &Context::for_test(1, 1 << 20)).unwrap());
+        prop_assert_eq!(whole.margin(), table::score(&parts.concat(), &Context::for_test(1, 1 << 20)).unwrap().margin);
+    }
+
+    #[test]
+    fn the_first_move_is_every_end_that_loses_nothing(parts in vec(vec(-2..3i128, 0..9), 1..5)) {
+        let (cx, coins) = (Context::for_test(1, 1 << 20), parts.concat());
+        let margin = |coins: &[i128]| table::score(coins, &cx).unwrap().margin;
+        let is_best = |taken: Option<(&i128, &[i128])>| taken.map(|(coin, rest)| coin - margin(rest) == margin(&coins));
+        let expected = match (is_best(coins.split_first()), is_best(coins.split_last())) {
+            (Some(true), Some(true)) => Some(FirstMove::Both),
+            (Some(true), _) => Some(FirstMove::Left),
+            (_, right) => right.map(|_| FirstMove::Right),
+        };
+        let by_table = table::score(&coins, &cx).unwrap();
+        prop_assert_eq!(by_table.first_move, expected);
+        let mut whole = Fusion::default();
+        for part in &parts {
+            let mut own = Fusion::default();
+            own.extend_inside(part.iter().copied());
+            whole.extend_inside(own.residue.into_iter());
+        }
+        prop_assert_eq!(whole.score_by_ends(by_table.sum), by_table);
     }
 
     /// Equal sums at odd and even places are where the parity method has to look closer.

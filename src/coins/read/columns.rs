@@ -42,17 +42,18 @@ pub(super) enum Role {
     Coin,
     /// The column holds all the coins of an array.
     List,
-    /// Slot 0 is the id, and the kept columns follow.
+    /// Slot 0 is the id, and the kept columns and a label follow.
     Field(usize),
     Ignored,
 }
 
 impl Role {
     /// The flag by which a job gives a column this role. No job names a column of single coins.
-    fn flag(self) -> &'static str {
+    fn flag(self, job: FileJob) -> &'static str {
         match self {
             Self::List => "--column",
             Self::Field(0) => "--id",
+            Self::Field(slot) if slot > job.keep.len() => "--check",
             Self::Field(_) => "--keep",
             Self::Ignored | Self::Coin => "--exclude",
         }
@@ -83,7 +84,10 @@ pub(super) fn named(file_job: FileJob<'_>) -> impl Iterator<Item = (Role, &Strin
     let list = job.column.iter().map(|name| (Role::List, name));
     let id = job.id.iter().map(|name| (Role::Field(0), name));
     let kept = (1..).map(Role::Field).zip(&job.keep);
-    let all = list.chain(id).chain(kept).chain(job.exclude.iter().map(|name| (Role::Ignored, name)));
+    let label_column = job.check.as_ref().map(|check| &check.column);
+    let label = job.label_slot().filter(|&slot| slot > job.keep.len()).map(Role::Field).zip(label_column);
+    let excluded = job.exclude.iter().filter(move |&name| Some(name) != label_column);
+    let all = list.chain(id).chain(kept).chain(label).chain(excluded.map(|name| (Role::Ignored, name)));
     all.filter(move |&(role, name)| role == Role::List || file_job.path_column(name).is_none())
 }
 
@@ -97,7 +101,7 @@ impl Roles {
     pub fn none(file: &str, job: FileJob) -> Result<Self> {
         match named(job).find(|&(role, _)| must_exist(role, job)) {
             Some((role, name)) => {
-                let flag = role.flag();
+                let flag = role.flag(job);
                 Err(Error::input(format!("{file} has no named columns, so {flag} {name} cannot apply")))
             }
             None => Ok(Self::default()),
@@ -112,7 +116,7 @@ impl Roles {
     ) -> Result<Self> {
         let mut roles: Vec<Option<Role>> = vec![None; columns.len()];
         for (role, name) in named(job) {
-            let flag = role.flag();
+            let flag = role.flag(job);
             if role == Role::Ignored && columns.iter().any(|column| column.is_part_of(name)) {
                 for (_, role) in columns.iter().zip(&mut roles).filter(|(column, _)| column.is_part_of(name))
                 {
@@ -174,10 +178,10 @@ impl Roles {
         let type_of = |slot| {
             of.iter().position(|&role| role == Role::Field(slot)).map(|index| columns[index].field_type)
         };
-        let field_types = (0..=job.keep.len()).map(type_of).collect();
+        let field_types = (0..job.slots()).map(type_of).collect();
         let is_taken_list = |(column, _): &(&Column, &Role)| !has_list && column.lists == Lists::Surely;
         let taken_list = columns.iter().zip(&of).find(is_taken_list).map_or(String::new(), |(column, role)| {
-            let (name, flag) = (display::quoted(column.name.as_bytes()), role.flag());
+            let (name, flag) = (display::quoted(column.name.as_bytes()), role.flag(job));
             format!("; the lists in {name} are not read as coins, because of {flag}: drop it from there to solve them")
         });
         let names = columns.into_iter().map(|column| column.name).collect();

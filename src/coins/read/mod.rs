@@ -55,7 +55,7 @@ impl ArrayFile {
             Reader::Npy(_) => vec![],
             Reader::Parquet(parquet) => parquet.roles.field_types.clone(),
         };
-        field_types.resize(1 + job.keep.len(), None);
+        field_types.resize(job.slots(), None);
         let mut path_fields = vec![];
         for (slot, column) in job.path_fields() {
             field_types[slot] = Some(FieldType::Text);

@@ -10,7 +10,8 @@ use crate::{
         coin_buffer::CoinBuffer,
         collect::Collector,
         fault::{Flaw, unshareable},
-        number::{self, Decimal},
+        float,
+        number::Decimal,
         read::file_job::FileJob,
     },
     context::Context,
@@ -200,12 +201,13 @@ impl ItemFile {
         visit(buffer)
     }
 
-    /// Copies long `rows` that are stored column after column to scratch, row after row, in square tiles.
+    /// Copies `rows` that are stored column after column to scratch, row after row. A tile is square, unless the
+    /// rows are shorter than that.
     fn by_rows(self, rows: Range<u64>, columns: u64, cx: &Context) -> Result<Self> {
         let tile_bytes = cx.memory.share(Share::TransposedCoins).min(MOST_TILE_BYTES);
         let _lease = cx.memory.lease(tile_bytes, "turning columns into rows")?;
         let tile_items = (tile_bytes / self.item_bytes).max(1);
-        let height = tile_items.isqrt().min(rows.end - rows.start).max(1);
+        let height = tile_items.isqrt().max(tile_items / columns).min(rows.end - rows.start).max(1);
         let (width, row_bytes) = (tile_items / height, columns * self.item_bytes);
         let (copy, mut buffer) = (DiskFile::scratch(cx)?, vec![]);
         for top in rows.clone().step_by(height as usize) {
@@ -214,6 +216,9 @@ impl ItemFile {
                 let tile_rows = top..rows.end.min(top + height);
                 let tile_columns = left..columns.min(left + width);
                 self.with_items(&tile_rows, &tile_columns, &mut buffer, |tile| {
+                    if width >= columns {
+                        return copy.write_at((top - rows.start) * row_bytes, tile);
+                    }
                     let parts = tile.chunks(((tile_columns.end - left) * self.item_bytes) as usize);
                     for (part, row) in parts.zip(top - rows.start..) {
                         copy.write_at(row * row_bytes + left * self.item_bytes, part)?;
@@ -267,7 +272,7 @@ fn push_items(items: &[u8], header: &Header, coin_buffer: &mut CoinBuffer) -> Re
     }
     match (header.kind, header.item_bytes) {
         (Kind::Float, 2) => values!(u16)
-            .try_for_each(|bits| coin_buffer.push_value(half::f16::from_bits(bits), number::of_f16(bits))),
+            .try_for_each(|bits| coin_buffer.push_value(half::f16::from_bits(bits), float::of_f16(bits))),
         (Kind::Float, 4) => coin_buffer.extend_floats(values!(f32)),
         (Kind::Float, _) => coin_buffer.extend_floats(values!(f64)),
         (Kind::Signed, 1) => coin_buffer.extend(values!(i8)),

@@ -22,20 +22,15 @@ pub(super) fn put(cell: Option<&[u8]>, out: &mut Vec<u8>) {
     out.extend_from_slice(cell.unwrap_or_default());
 }
 
-pub(super) fn put_moves(moves: Option<&[u8]>, out: &mut Vec<u8>) -> Result<()> {
-    if moves.is_some_and(|moves| moves.len() > 1 << 30) {
+pub(super) fn check_moves(moves: &[u8]) -> Result<()> {
+    if moves.len() > 1 << 30 {
         return Err(Error::limit("more than 2^30 moves do not fit a Parquet cell; use --to csv"));
     }
-    put(moves, out);
     Ok(())
 }
 
 /// A total is big-endian, in 8 bytes, or with `decimals` in 16.
-pub(super) fn put_total(total: Option<Decimal>, decimals: Option<u32>, out: &mut Vec<u8>) -> Result<()> {
-    let Some(total) = total else {
-        put(None, out);
-        return Ok(());
-    };
+pub(super) fn put_total(total: Decimal, decimals: Option<u32>, out: &mut Vec<u8>) -> Result<()> {
     let fits = |units: &i128| units.unsigned_abs() < 10u128.pow(DECIMAL_DIGITS);
     match (total.in_places(decimals.unwrap_or(0)).filter(fits), decimals) {
         (Some(units), Some(_)) => put(Some(&units.to_be_bytes()), out),

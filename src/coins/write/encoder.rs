@@ -23,6 +23,15 @@ pub(in crate::coins) enum Field<'a> {
     Literal(&'a [u8]),
 }
 
+impl<'a> Field<'a> {
+    pub fn bytes(self) -> Option<&'a [u8]> {
+        match self {
+            Self::Null => None,
+            Self::Text(bytes) | Self::Literal(bytes) => Some(bytes),
+        }
+    }
+}
+
 /// What every value of an id or kept column is known to be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(in crate::coins) enum FieldType {
@@ -32,18 +41,14 @@ pub(in crate::coins) enum FieldType {
     Bool,
 }
 
-/// An array's id and its kept fields, encoded.
-pub(in crate::coins) struct Labels {
-    pub id: Vec<u8>,
-    pub kept: Vec<u8>,
-}
-
 /// The result of a sound array.
 pub(in crate::coins) struct Verdict<'a> {
     pub score: Score,
     /// The score is in units of `10^-places`.
     pub places: u32,
     pub moves: &'a [u8],
+    /// Whether its label is right, in a job with a check.
+    pub is_correct: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,22 +59,21 @@ pub(super) enum Content {
     Field(FieldType),
 }
 
-pub(in crate::coins) struct RowEncoder {
+pub(in crate::coins) struct RowEncoder<'a> {
+    pub(super) job: &'a Solve,
     pub format: OutputFormat,
     pub has_id: bool,
     has_totals: bool,
-    has_moves: bool,
-    /// The output is CSV with the winner and the totals alone.
+    /// The output is CSV, and nothing follows the totals.
     is_bare_csv: bool,
-    pub(super) decimals: Option<u32>,
     pub(super) columns: Vec<(String, Content)>,
     /// What goes before the id and each kept field.
     leads: Vec<Vec<u8>>,
 }
 
-impl RowEncoder {
+impl<'a> RowEncoder<'a> {
     /// `types` has the type of the id, if there is one, and then those of the kept columns.
-    pub fn new(job: &Solve, format: OutputFormat, types: &[Option<FieldType>], cx: &Context) -> Self {
+    pub fn new(job: &'a Solve, format: OutputFormat, types: &[Option<FieldType>], cx: &Context) -> Self {
         let (has_id, has_totals) = (types[0].is_some(), job.method != Method::Parity);
         let field = |slot: usize| Content::Field(types[slot].unwrap_or(FieldType::Text));
         let own = [
@@ -78,6 +82,7 @@ impl RowEncoder {
             (true, "winner", Content::Winner),
             (has_totals, "first_total", Content::Total),
             (has_totals, "second_total", Content::Total),
+            (job.first_move, "first_move", Content::Field(FieldType::Text)),
             (job.moves, "moves", Content::Field(FieldType::Text)),
         ];
         let mut columns: Vec<_> = own
@@ -85,10 +90,11 @@ impl RowEncoder {
             .filter(|&(wanted, ..)| wanted)
             .map(|(_, name, content)| (name.to_owned(), content))
             .collect();
+        let correct = job.check.is_some().then(|| ("correct".to_owned(), Content::Field(FieldType::Bool)));
         let mut leads = vec![lead(format, "id")];
         for (slot, kept) in (1..).zip(&job.keep) {
             let mut name = kept.clone();
-            while columns.iter().any(|(taken, _)| *taken == name) {
+            while columns.iter().chain(&correct).any(|(taken, _)| *taken == name) {
                 name.insert_str(0, "kept_");
             }
             if name != *kept {
@@ -97,10 +103,12 @@ impl RowEncoder {
             leads.push(lead(format, &name));
             columns.push((name, field(slot)));
         }
-        let is_bare_csv =
-            format == OutputFormat::Csv && has_totals && !has_id && !job.moves && job.keep.is_empty();
-        let Solve { moves: has_moves, decimals, .. } = *job;
-        Self { format, has_id, has_totals, has_moves, is_bare_csv, decimals, columns, leads }
+        columns.extend(correct);
+        let is_bare_csv = format == OutputFormat::Csv
+            && has_totals
+            && !(job.first_move || job.moves || job.check.is_some())
+            && job.keep.is_empty();
+        Self { job, format, has_id, has_totals, is_bare_csv, columns, leads }
     }
 
     fn separator(&self) -> u8 {
@@ -131,7 +139,8 @@ impl RowEncoder {
 
     /// The number of slots for fields: the id's, and one for each kept column; or none at all.
     pub fn fields(&self) -> usize {
-        if self.format == OutputFormat::Bool || !self.has_id && self.leads.len() == 1 {
+        if self.job.summary_only || self.format == OutputFormat::Bool || !self.has_id && self.leads.len() == 1
+        {
             0
         } else {
             self.leads.len()
@@ -140,7 +149,7 @@ impl RowEncoder {
 
     /// Encodes a field. A null is left empty.
     pub fn field(&self, field: Field, out: &mut Vec<u8>) -> Result<(), Flaw> {
-        let (Field::Text(bytes) | Field::Literal(bytes)) = field else { return Ok(()) };
+        let Some(bytes) = field.bytes() else { return Ok(()) };
         if matches!(self.format, OutputFormat::Csv | OutputFormat::Tsv) {
             self.text_cell(bytes, out);
             return Ok(());
@@ -159,6 +168,9 @@ impl RowEncoder {
 
     /// Adds a cell of CSV or TSV, which no spreadsheet takes for a formula.
     fn text_cell(&self, text: &[u8], out: &mut Vec<u8>) {
+        if text.iter().all(u8::is_ascii_alphanumeric) {
+            return out.extend_from_slice(text);
+        }
         let is_number = || {
             !text.last().is_some_and(u8::is_ascii_alphabetic)
                 && str::from_utf8(text).is_ok_and(|text| text.parse::<f64>().is_ok())
@@ -177,7 +189,7 @@ impl RowEncoder {
 
     /// Moves encoded `fields` to `out`, and says where the id and the kept ones end.
     #[inline]
-    pub fn labels(&self, fields: &mut [Vec<u8>], out: &mut Vec<u8>) -> [usize; 2] {
+    pub fn join_fields(&self, fields: &mut [Vec<u8>], out: &mut Vec<u8>) -> [usize; 2] {
         let mut id_end = out.len();
         for (slot, (field, lead)) in fields.iter_mut().zip(&self.leads).enumerate() {
             if slot > 0 || self.has_id {
@@ -196,13 +208,25 @@ impl RowEncoder {
     /// Adds the row of a sound array, or without a verdict that of a bad one.
     #[inline(always)]
     pub fn row(&self, verdict: Option<Verdict>, id: &[u8], kept: &[u8], rows: &mut Rows) -> Result<()> {
+        match &verdict {
+            Some(verdict) => {
+                rows.counts.add_game(Winner::of_margin(verdict.score.margin), verdict.is_correct)
+            }
+            None => rows.counts.invalid += 1,
+        }
+        if self.job.summary_only {
+            return Ok(());
+        }
+        if !id.is_empty() {
+            rows.bytes.extend_from_slice(id);
+        }
         if let Some(Verdict { score, places: 0, .. }) = verdict
             && self.is_bare_csv
             && let Outcome {
                 winner,
                 first_total: first @ 1..100_000_000,
                 second_total: second @ 1..100_000_000,
-            } = Outcome::new(score.sum, score.margin)
+            } = score.outcome()
         {
             // The commonest row is put together in place, without a call or a branch on the winner.
             const STARTS: [([u8; 8], u8); 3] = [(*b",first, ", 7), (*b",second,", 8), (*b",draw,  ", 6)];
@@ -222,68 +246,51 @@ impl RowEncoder {
             rows.end_row();
             return Ok(());
         }
-        self.any_row(verdict, id, kept, rows)
+        self.rest_of_row(verdict, kept, rows)
     }
 
+    /// Adds all of a row that follows its id.
     #[inline(never)]
-    fn any_row(&self, verdict: Option<Verdict>, id: &[u8], kept: &[u8], rows: &mut Rows) -> Result<()> {
-        let outcome = verdict.as_ref().map(|verdict| Outcome::new(verdict.score.sum, verdict.score.margin));
-        let winner = outcome.map_or("invalid", |outcome| outcome.winner.name()).as_bytes();
-        let places = verdict.as_ref().map_or(0, |verdict| verdict.places);
-        let totals =
-            [outcome.map(|outcome| outcome.first_total), outcome.map(|outcome| outcome.second_total)];
-        let totals = totals.map(|units| Some(Decimal { units: units?, places }));
-        let totals = if self.has_totals { &totals[..] } else { &[] };
-        let moves = self.has_moves.then_some(verdict.map(|verdict| verdict.moves));
+    fn rest_of_row(&self, verdict: Option<Verdict>, kept: &[u8], rows: &mut Rows) -> Result<()> {
         let out = &mut rows.bytes;
-        if !id.is_empty() {
-            out.extend_from_slice(id);
+        let verdict = verdict.as_ref();
+        let outcome = verdict.map(|verdict| verdict.score.outcome());
+        let winner = outcome.map_or("invalid", |outcome| outcome.winner.name());
+        if self.format == OutputFormat::Bool {
+            let line = outcome.map_or(winner, |outcome| truth(outcome.winner.counts_as_true(self.job)));
+            out.extend_from_slice(line.as_bytes());
+            out.push(b'\n');
+            rows.end_row();
+            return Ok(());
         }
-        match self.format {
-            OutputFormat::Csv | OutputFormat::Tsv => {
-                out.push(self.separator());
-                out.extend_from_slice(winner);
-                for total in totals {
-                    out.push(self.separator());
-                    total.inspect(|total| total.print(out));
-                }
-                if let Some(moves) = moves {
-                    out.push(self.separator());
-                    out.extend_from_slice(moves.unwrap_or_default());
-                }
+        self.put("winner", Field::Text(winner.as_bytes()), out);
+        if self.has_totals {
+            let places = verdict.map_or(0, |verdict| verdict.places);
+            let total = |units| Decimal { units, places };
+            self.put_total("first_total", outcome.map(|outcome| total(outcome.first_total)), out)?;
+            self.put_total("second_total", outcome.map(|outcome| total(outcome.second_total)), out)?;
+        }
+        if self.job.first_move {
+            let end = verdict.and_then(|verdict| verdict.score.first_move);
+            self.put("first_move", end.map_or(Field::Null, |end| Field::Text(end.name().as_bytes())), out);
+        }
+        if self.job.moves {
+            let moves = verdict.map(|verdict| verdict.moves);
+            if self.format == OutputFormat::Parquet {
+                cell::check_moves(moves.unwrap_or_default())?;
             }
-            OutputFormat::Jsonl => {
-                let text = |text: Option<&[u8]>, out: &mut Vec<u8>| match text {
-                    Some(text) => [b"\"", text, b"\""].iter().for_each(|part| out.extend_from_slice(part)),
-                    None => out.extend_from_slice(b"null"),
-                };
-                out.extend_from_slice(b",\"winner\":");
-                text(Some(winner), out);
-                for (total, key) in totals.iter().zip([",\"first_total\":", ",\"second_total\":"]) {
-                    out.extend_from_slice(key.as_bytes());
-                    match total {
-                        Some(total) => total.print(out),
-                        None => text(None, out),
-                    }
-                }
-                if let Some(moves) = moves {
-                    out.extend_from_slice(b",\"moves\":");
-                    text(moves, out);
-                }
-            }
-            OutputFormat::Parquet => {
-                cell::put(Some(winner), out);
-                totals.iter().try_for_each(|&total| cell::put_total(total, self.decimals, out))?;
-                moves.map_or(Ok(()), |moves| cell::put_moves(moves, out))?;
-            }
-            OutputFormat::Bool => out.extend_from_slice(match outcome {
-                Some(Outcome { winner: Winner::First, .. }) => b"true",
-                Some(_) => b"false",
-                None => winner,
-            }),
+            self.put("moves", moves.map_or(Field::Null, Field::Text), out);
         }
         if !kept.is_empty() {
             out.extend_from_slice(kept);
+        }
+        if self.job.check.is_some() {
+            let is_correct = verdict.and_then(|verdict| verdict.is_correct);
+            self.put(
+                "correct",
+                is_correct.map_or(Field::Null, |is| Field::Literal(truth(is).as_bytes())),
+                out,
+            );
         }
         match self.format {
             OutputFormat::Jsonl => out.extend_from_slice(b"}\n"),
@@ -293,6 +300,54 @@ impl RowEncoder {
         rows.end_row();
         Ok(())
     }
+
+    /// Adds the column `name` of a result. Neither that nor the value has anything to escape.
+    #[inline(always)]
+    fn put(&self, name: &str, value: Field, out: &mut Vec<u8>) {
+        if self.format == OutputFormat::Parquet {
+            return cell::put(value.bytes(), out);
+        }
+        self.put_lead(name, out);
+        match (self.format, value) {
+            (OutputFormat::Jsonl, Field::Null) => out.extend_from_slice(b"null"),
+            (OutputFormat::Jsonl, Field::Text(text)) => {
+                out.push(b'"');
+                out.extend_from_slice(text);
+                out.push(b'"');
+            }
+            _ => out.extend_from_slice(value.bytes().unwrap_or_default()),
+        }
+    }
+
+    #[inline(always)]
+    fn put_total(&self, name: &str, total: Option<Decimal>, out: &mut Vec<u8>) -> Result<()> {
+        match total {
+            None => self.put(name, Field::Null, out),
+            Some(total) if self.format == OutputFormat::Parquet => {
+                cell::put_total(total, self.job.decimals, out)?
+            }
+            Some(total) => {
+                self.put_lead(name, out);
+                total.print(out);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn put_lead(&self, name: &str, out: &mut Vec<u8>) {
+        if self.format == OutputFormat::Jsonl {
+            out.extend_from_slice(b",\"");
+            out.extend_from_slice(name.as_bytes());
+            out.extend_from_slice(b"\":");
+        } else {
+            out.push(self.separator());
+        }
+    }
+}
+
+fn truth(is_true: bool) -> &'static str {
+    if is_true { "true" } else { "false" }
 }
 
 /// What goes before the field called `name`.

@@ -9,7 +9,7 @@ mod rows;
 use std::{path::Path, sync::Arc};
 
 pub(super) use self::{
-    encoder::{Field, FieldType, Labels, RowEncoder, Verdict},
+    encoder::{Field, FieldType, RowEncoder, Verdict},
     parquet::{parquet_error, writer_properties},
     rows::{Numbering, Rows},
 };
@@ -23,10 +23,11 @@ use crate::{
 
 /// The format that `job` writes, if its other options suit it.
 pub(super) fn format_of(job: &Solve) -> Result<OutputFormat> {
-    let format = job.to.map_or_else(|| format_named_by(&job.output), Ok)?;
+    let Some(path) = job.results_path() else { return Ok(OutputFormat::Csv) };
+    let format = job.to.map_or_else(|| format_named_by(path), Ok)?;
     let conflict = match format {
         OutputFormat::Parquet if job.decimals > Some(cell::DECIMAL_DIGITS) => "--decimals is at most 38",
-        OutputFormat::Parquet => return refuse_compressed_parquet(&job.output).map(|()| format),
+        OutputFormat::Parquet => return refuse_compressed_parquet(path).map(|()| format),
         _ if job.decimals.is_some() => {
             "--decimals is for Parquet output; the other formats print every place"
         }
@@ -36,6 +37,7 @@ pub(super) fn format_of(job: &Solve) -> Result<OutputFormat> {
         OutputFormat::Bool if job.moves || !job.keep.is_empty() => {
             "--to bool has no room for --moves or --keep"
         }
+        OutputFormat::Bool if job.first_move => "--to bool has no room for --first-move",
         _ => return Ok(format),
     };
     Err(Error::options(conflict))
@@ -83,11 +85,14 @@ enum Target {
     /// A plain file, which any thread can write at its own position; and the next position.
     File(Output, Arc<DiskFile>, u64),
     Stream(Output),
+    Nowhere,
     Parquet(Box<parquet::GroupWriter>),
 }
 
 impl<'a> ResultFile<'a> {
-    pub fn new(mut output: Output, encoder: &RowEncoder, cx: &'a Context) -> Result<Self> {
+    pub fn new(output: Option<Output>, encoder: &RowEncoder, cx: &'a Context) -> Result<Self> {
+        let numbering = encoder.numbering();
+        let Some(mut output) = output else { return Ok(Self { target: Target::Nowhere, numbering, cx }) };
         let header = encoder.header();
         let target = match output.file().cloned() {
             _ if encoder.format == OutputFormat::Parquet => {
@@ -98,13 +103,14 @@ impl<'a> ResultFile<'a> {
             }
             None => output.put(&header).map(|()| Target::Stream(output))?,
         };
-        Ok(Self { target, numbering: encoder.numbering(), cx })
+        Ok(Self { target, numbering, cx })
     }
 
     pub fn commit(self) -> Result<()> {
         match self.target {
             Target::File(output, ..) | Target::Stream(output) => output.commit(),
             Target::Parquet(writer) => writer.finish()?.commit(),
+            Target::Nowhere => Ok(()),
         }
     }
 }
@@ -122,6 +128,7 @@ impl Recipient for ResultFile<'_> {
             }
             Target::Stream(output) => numbering.write(&rows, first_index, |bytes| output.put(bytes)),
             Target::Parquet(writer) => writer.add(rows),
+            Target::Nowhere => Ok(()),
         }
     }
 

@@ -69,7 +69,8 @@ pub(super) struct GroupWriter {
 impl GroupWriter {
     pub fn new(output: Output, encoder: &RowEncoder, cx: &Context) -> Result<Self> {
         let name = output.name().to_owned();
-        let fields = encoder.columns.iter().map(|(name, content)| column(name, *content, encoder.decimals));
+        let fields =
+            encoder.columns.iter().map(|(name, content)| column(name, *content, encoder.job.decimals));
         let properties = writer_properties().set_column_dictionary_enabled("winner".into(), true).build();
         let file = fields
             .collect::<Result<_, _>>()

@@ -1,6 +1,12 @@
 //! Encoded results that lack only their index, and the putting in of that index.
 
-use crate::{Result, coins::number::put_first, context::Context, io::DiskFile, memory::Lease};
+use crate::{
+    Result,
+    coins::{counts::GameCounts, number::put_first},
+    context::Context,
+    io::DiskFile,
+    memory::Lease,
+};
 
 /// Numbered rows go out in writes of about this size.
 const WRITE_BYTES: usize = 96 << 10;
@@ -10,6 +16,8 @@ pub(in crate::coins) struct Rows {
     /// All rows, and then what there is of the next.
     pub(super) bytes: Vec<u8>,
     ends: Vec<usize>,
+    /// How the games have ended. A job that writes nothing has only these.
+    pub counts: GameCounts,
     lease: Option<Lease>,
 }
 
@@ -19,7 +27,7 @@ impl Rows {
         let capacity = |len: usize| (len + len / 8).min(WRITE_BYTES * 2);
         let bytes = Vec::with_capacity(capacity(self.bytes.len()));
         let ends = Vec::with_capacity(capacity(self.len()));
-        std::mem::replace(self, Self { bytes, ends, lease: None })
+        std::mem::replace(self, Self { bytes, ends, ..Self::default() })
     }
 
     #[inline]
@@ -73,7 +81,7 @@ impl Rows {
         let mut read = |part: &mut [u8]| file.read_at(*offset, part).map(|()| *offset += part.len() as u64);
         let mut sizes = [0usize; 2];
         read(bytemuck::cast_slice_mut(&mut sizes))?;
-        let mut rows = Self { ends: vec![0; sizes[0]], bytes: vec![0; sizes[1]], lease: None };
+        let mut rows = Self { ends: vec![0; sizes[0]], bytes: vec![0; sizes[1]], ..Self::default() };
         rows.lease(0, cx)?;
         read(bytemuck::cast_slice_mut(&mut rows.ends))?;
         read(&mut rows.bytes).map(|()| rows)

@@ -16,6 +16,7 @@ use super::{arrow_schema::Sign, wide_decimal};
 use crate::coins::{
     coin_buffer::CoinBuffer,
     fault::Flaw,
+    float,
     number::{self, BadValue, Decimal, Mark, Parsed},
     write::{Field, FieldType},
 };
@@ -210,7 +211,7 @@ impl Entries {
     fn number(&self, index: usize) -> Parsed {
         let places = match (&self.values, self.meaning) {
             (Values::Bytes(values), Meaning::Float) => {
-                return number::of_f16(
+                return float::of_f16(
                     values[index].data().first_chunk().map_or(0, |&bits| u16::from_le_bytes(bits)),
                 );
             }

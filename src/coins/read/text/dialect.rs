@@ -4,7 +4,7 @@ use super::{
     frame::{self, Extent, Frame, Framer, JudgeLayout, Syntax, count_lines},
     json::Objects,
     list::{self, ListReader, Split},
-    short,
+    short::{self, ShortLine},
     table::{self, Table},
 };
 use crate::{
@@ -23,7 +23,7 @@ const EMPTY_ROWS: &str =
 const TABLE_ADVICE: &str = "; if the first line is a heading, pass --header, and if a column has no coins, give its \
     number from 0 to --id or --exclude";
 
-/// A run of fewer short lines is not worth its start, and the next try waits for up to this many records.
+/// A run of fewer records is not worth its start, and the next try waits for up to this many records.
 const LEAST_RUN: usize = 4;
 const LONGEST_WAIT: usize = 64;
 
@@ -43,6 +43,14 @@ pub(super) enum Shape {
 pub(super) struct Dialect {
     pub shape: Shape,
     pub lists: ListReader,
+}
+
+/// Records that were read in one go.
+struct Run {
+    end: usize,
+    records: usize,
+    /// The lines that they take, if those were counted on the way.
+    lines: Option<usize>,
 }
 
 impl Dialect {
@@ -69,13 +77,14 @@ impl Dialect {
         let (mut counted_bytes, mut all_lines) = (0, 0);
         loop {
             if waited >= wait {
-                let run_start = start;
-                let lines = self.read_short_lines(text, &mut start, batch)?;
-                if lines > 0 {
-                    all_lines += count_lines(&text[std::mem::replace(&mut counted_bytes, start)..run_start])
-                        + lines as u64;
+                let run = self.read_run(text, start, batch)?;
+                if let Some(lines) = run.lines.filter(|_| run.records > 0) {
+                    all_lines += count_lines(&text[counted_bytes..start]) + lines as u64;
+                    counted_bytes = run.end;
                 }
-                (waited, wait) = (0, if lines < LEAST_RUN { LONGEST_WAIT.min(2 * wait + 1) } else { 0 });
+                start = run.end;
+                (waited, wait) =
+                    (0, if run.records < LEAST_RUN { LONGEST_WAIT.min(2 * wait + 1) } else { 0 });
             }
             let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(&text[start..], extent)
             else {
@@ -91,22 +100,53 @@ impl Dialect {
         }
     }
 
-    /// Moves `start` past a run of lines of short integers, and says how many there were.
-    fn read_short_lines(&self, text: &[u8], start: &mut usize, batch: &mut Batch) -> Result<usize> {
-        let text = &text[*start..];
+    /// Reads the records from `start` on for as long as they are so plain that they need no framing.
+    fn read_run(&self, text: &[u8], start: usize, batch: &mut Batch) -> Result<Run> {
         let (separator, most_coins) = match &self.shape {
             Shape::Lines { semicolons: true, .. } => (b';', None),
-            Shape::Lines { .. } => (list::first_separator(text), None),
+            Shape::Lines { .. } => (list::first_separator(&text[start..]), None),
             Shape::Table(table) if table.only_coins().is_some() => (table.separator, table.only_coins()),
-            _ => return Ok(0),
+            Shape::Judge(_) => (b' ', None),
+            Shape::Json(objects) => return self.read_like_objects(objects, text, start, batch),
+            Shape::Table(_) | Shape::Column => return Ok(Run { end: start, records: 0, lines: None }),
         };
         let (most_lines, most_coins) = (batch.free_arrays(), most_coins.unwrap_or(usize::MAX));
-        let run =
-            short::Lines { text, separator, most_lines, most_coins, coins: &mut batch.coin_buffer.short };
-        let lines = batch.setup.cx.isa.run(run);
-        batch.end_short(lines.iter().map(|line| ((*start + line.bytes.start) as u64, line.coins.clone())))?;
-        *start += lines.last().map_or(0, |line| line.bytes.end);
-        Ok(lines.len())
+        let coins = &mut batch.coin_buffer.short;
+        let earlier_coins = coins.len();
+        let mut records = batch.setup.cx.isa.run(short::Lines {
+            text: &text[start..],
+            separator,
+            most_lines,
+            most_coins,
+            coins,
+        });
+        let mut lines = records.len();
+        if matches!(self.shape, Shape::Judge(_)) {
+            lines = take_out_counts(&mut records, coins);
+            coins.truncate(records.last().map_or(earlier_coins, |last| last.coins.end));
+        }
+        batch.end_short(
+            records.iter().map(|record| ((start + record.bytes.start) as u64, record.coins.clone())),
+        )?;
+        let end = start + records.last().map_or(0, |record| record.bytes.end);
+        Ok(Run { end, records: records.len(), lines: Some(lines) })
+    }
+
+    fn read_like_objects(
+        &self,
+        objects: &Objects,
+        text: &[u8],
+        start: usize,
+        batch: &mut Batch,
+    ) -> Result<Run> {
+        let mut run = Run { end: start, records: 0, lines: None };
+        loop {
+            let next = run.end + frame::json_gap(&text[run.end..]);
+            let Some(len) = objects.read_like_first(&text[next..], self.lists, batch) else { return Ok(run) };
+            batch.end(next as u64, Ok(()))?;
+            run.end = next + len;
+            run.records += 1;
+        }
     }
 
     #[inline]
@@ -178,6 +218,23 @@ impl Dialect {
             Shape::Judge(_) => items_start(record, without_comment_lines(frame::split_count(record)?.1)),
         }
     }
+}
+
+/// Turns a judge's lines into arrays, for as long as each count has its values beside it or on the next line. Returns
+/// how many lines those take.
+fn take_out_counts(lines: &mut Vec<ShortLine>, coins: &[i16]) -> usize {
+    let (mut arrays, mut next) = (0, 0);
+    while let Some(first) = lines.get(next) {
+        let count = coins[first.coins.start] as usize;
+        let last = next + usize::from(first.coins.len() == 1);
+        let values = first.coins.start + 1..first.coins.start + 1 + count;
+        let Some(last_line) = lines.get(last).filter(|line| line.coins.end == values.end) else { break };
+        lines[arrays] = ShortLine { bytes: first.bytes.start..last_line.bytes.end, coins: values };
+        arrays += 1;
+        next = last + 1;
+    }
+    lines.truncate(arrays);
+    next
 }
 
 /// Where the coins start in an unfinished `record` that ends in `values`, which may take many lines.

@@ -1,6 +1,6 @@
 //! Where one record of a text ends and the next begins.
 
-use memchr::{memchr, memchr2, memchr3};
+use memchr::{memchr, memchr2, memchr3, memrchr};
 
 use super::list;
 use crate::spreadsheet;
@@ -109,7 +109,7 @@ impl Framer {
 
     fn next_json(&mut self, text: &[u8], extent: Extent) -> Option<Frame> {
         let or_all = |end: Option<usize>| end.or((extent != Extent::Partial).then_some(text.len()));
-        let gap = text.iter().take_while(|byte| byte.is_ascii_whitespace() || **byte == b',').count();
+        let gap = json_gap(text);
         Some(match text[0] {
             _ if gap > 0 => Frame::Gap(gap),
             b'#' => Frame::Gap(or_all(memchr(b'\n', text))?),
@@ -128,9 +128,29 @@ impl Framer {
     }
 }
 
+/// The number of blanks and commas that `text` starts with.
+#[inline]
+pub(super) fn json_gap(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| byte.is_ascii_whitespace() || **byte == b',').count()
+}
+
 /// Where the first row of a table ends, after its newline.
 #[inline]
 pub(super) fn row_end(text: &[u8], separator: u8) -> Option<usize> {
+    let first = memchr2(b'\n', b'"', text)?;
+    if text[first] == b'\n' {
+        return Some(first + 1);
+    }
+    // A lone quote that starts no cell either ends one or means nothing, so no cell is open after it.
+    let line_len = first + memchr(b'\n', &text[first..])?;
+    let last = memrchr(b'"', &text[..line_len])?;
+    if text[..last].last().is_some_and(|before| ![b'"', b' ', separator].contains(before)) {
+        return Some(line_len + 1);
+    }
+    row_end_by_cells(text, separator)
+}
+
+fn row_end_by_cells(text: &[u8], separator: u8) -> Option<usize> {
     let mut at = 0;
     loop {
         at += memchr2(b'\n', b'"', &text[at..])?;
@@ -237,4 +257,19 @@ pub(super) fn count_values(text: &[u8]) -> u64 {
 
 pub(super) fn count_lines(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
+}
+
+#[test]
+fn a_row_ends_where_its_cells_say() {
+    for code in 0..5u32.pow(8) {
+        let text = Vec::from_iter((0..8).map(|place| b"\"\n, 1"[(code / 5u32.pow(place) % 5) as usize]));
+        for separator in *b", " {
+            assert_eq!(
+                row_end(&text, separator),
+                row_end_by_cells(&text, separator),
+                "{}",
+                text.escape_ascii()
+            );
+        }
+    }
 }

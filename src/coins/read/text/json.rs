@@ -1,7 +1,10 @@
 //! The members of JSON objects. Values stay text, so numbers are exact, Python's `NaN` is allowed, and a list
 //! goes to the reader of plain numbers whole.
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+};
 
 use memchr::{memchr, memchr2};
 use serde::de::IgnoredAny;
@@ -9,6 +12,7 @@ use serde::de::IgnoredAny;
 use super::{
     frame::{Nesting, opens_outer_list, value_end},
     list::{self, Evidence, ListReader},
+    skeleton::{Skeleton, scalar_len},
 };
 use crate::{
     Error, Result,
@@ -139,6 +143,8 @@ pub(super) enum KeysShown {
 pub(super) struct Objects {
     pub roles: Roles,
     columns: HashMap<Vec<u8>, usize>,
+    /// That of the first record, if it has all coins in their order, and no key twice.
+    skeleton: Option<Skeleton>,
 }
 
 impl Objects {
@@ -198,7 +204,57 @@ impl Objects {
         roles.check_names(file, warnings)?;
         let columns =
             roles.names.iter().enumerate().map(|(index, name)| (name.clone().into_bytes(), index)).collect();
-        Ok(Self { roles, columns })
+        let objects = Self { roles, columns, skeleton: None };
+        Ok(Self { skeleton: objects.skeleton_of(records[0]), ..objects })
+    }
+
+    fn skeleton_of(&self, record: &[u8]) -> Option<Skeleton> {
+        let mut values = vec![];
+        let note = |key: &[u8], value: &[u8]| {
+            let start = value.as_ptr().addr() - record.as_ptr().addr();
+            values.push(self.column(key).map(|column| (start..start + value.len(), column)));
+        };
+        is_object(record).then(|| members(record, note).ok())??;
+        let values: Vec<_> = values.into_iter().collect::<Option<_>>()?;
+        let columns = values.iter().map(|&(_, column)| column);
+        let has_coins = |&column: &usize| matches!(self.roles.of[column], Role::Coin | Role::List);
+        let is_regular = columns.clone().filter(has_coins).eq((0..self.roles.of.len()).filter(has_coins))
+            && columns.collect::<HashSet<_>>().len() == values.len();
+        is_regular.then(|| Skeleton::of(record.trim_ascii_end(), values))
+    }
+
+    /// Reads the record that `text` starts with and returns its length, if it is like the first, and has only plain and
+    /// sound values. Otherwise it adds no coins.
+    #[inline]
+    pub fn read_like_first(&self, text: &[u8], lists: ListReader, batch: &mut Batch) -> Option<usize> {
+        if self.columns.is_empty() {
+            return plain_list(text, lists, batch);
+        }
+        let read_value = |column: usize, text: &[u8]| match self.roles.of[column] {
+            Role::List => plain_list(text, lists, batch),
+            Role::Coin => {
+                let (coin, len) = number::prefix(text)?;
+                batch.coin_buffer.push(coin).ok().map(|()| len)
+            }
+            Role::Field(slot) => {
+                let len = scalar_len(text)?;
+                self.read_field(slot, &text[..len], batch).ok().map(|()| len)
+            }
+            Role::Ignored => scalar_len(text),
+        };
+        let len = self.skeleton.as_ref()?.read(text, read_value);
+        if len.is_none() {
+            batch.discard_open();
+        }
+        len
+    }
+
+    #[inline]
+    fn read_field(&self, slot: usize, value: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
+        if let Some(field_type) = self.roles.field_types[slot].filter(|&own| own != FieldType::Text) {
+            check_type(value, field_type)?;
+        }
+        field(slot, value, batch)
     }
 
     fn column(&self, key: &[u8]) -> Option<usize> {
@@ -227,12 +283,7 @@ impl Objects {
         let syntax = members(record, |key, value| {
             let column = self.column(key);
             let read = match column.map(|column| self.roles.of[column]) {
-                Some(Role::Field(slot)) => match self.roles.field_types[slot] {
-                    None | Some(FieldType::Text) => field(slot, value, batch),
-                    Some(field_type) => {
-                        check_type(value, field_type).and_then(|()| field(slot, value, batch))
-                    }
-                },
+                Some(Role::Field(slot)) => self.read_field(slot, value, batch),
                 Some(Role::List) if matches!(number::parse(value, Mark::Point), Ok(None)) => Ok(()),
                 Some(Role::List) if std::mem::take(&mut lacks_list) => {
                     lists.read(unquoted(value), &mut batch.coin_buffer)
@@ -309,9 +360,20 @@ impl Objects {
     }
 }
 
+/// Reads the list of plain numbers that `text` starts with, and returns its length; or else adds no coins.
+#[inline]
+fn plain_list(text: &[u8], lists: ListReader, batch: &mut Batch) -> Option<usize> {
+    let inside = text.strip_prefix(b"[")?;
+    let items = &inside[..memchr(b']', inside)?];
+    lists.plain_items(items.trim_ascii(), &mut batch.coin_buffer).then_some(items.len() + 2)
+}
+
+#[inline]
 fn field(slot: usize, value: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
+    let is_natural = matches!(value, [b'1'..=b'9', ..]) && value.iter().all(u8::is_ascii_digit);
     match string(value) {
         Some(text) => batch.field(slot, Field::Text(&text)),
+        None if is_natural => batch.field(slot, Field::Literal(value)),
         None if matches!(value, b"null" | b"NaN") => batch.field(slot, Field::Null),
         None if matches!(value, b"Infinity" | b"-Infinity") => batch.field(slot, Field::Text(value)),
         None if serde_json::from_slice::<IgnoredAny>(value).is_err() => {

@@ -95,21 +95,32 @@ impl ListReader {
     #[inline]
     pub fn items(self, items: &[u8], coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
         let items = items.trim_ascii();
+        if self.plain_items(items, coin_buffer) { Ok(()) } else { self.any_items(items, coin_buffer) }
+    }
+
+    /// The same if they are plain, and have no blanks around them; or else reads nothing, and returns false.
+    #[inline]
+    pub fn plain_items(self, items: &[u8], coin_buffer: &mut CoinBuffer) -> bool {
         let separator = match (self.split, first_separator(items)) {
             (None, first) => first,
             (Some(split), first) => split.separator().unwrap_or(if first == b'\t' { first } else { b' ' }),
         };
-        if self.plain(items, separator, coin_buffer) { Ok(()) } else { self.any_items(items, coin_buffer) }
+        self.plain(items, separator, coin_buffer)
     }
 
     /// Reads plain numbers and the empty cells that pad them; or nothing, and returns false.
     #[inline]
     pub fn plain(self, items: &[u8], separator: u8, coin_buffer: &mut CoinBuffer) -> bool {
-        let filled = items.iter().rposition(|&byte| byte != separator).map_or(0, |last| last + 1);
+        let mut filled = items;
+        while let Some(before) =
+            filled.strip_suffix(&[separator]).or(filled.strip_suffix(&[separator, b'"', b'"']))
+        {
+            filled = before;
+        }
         let point = if separator == b';' && self.mark == Mark::Comma { b',' } else { b'.' };
-        let is_plain = coin_buffer
-            .fill(|coins| plain::read(&items[..filled], Marks { separator, point }, coins, self.isa));
-        if is_plain && filled < items.len() {
+        let is_plain =
+            coin_buffer.fill(|coins| plain::read(filled, Marks { separator, point }, coins, self.isa));
+        if is_plain && filled.len() < items.len() {
             coin_buffer.pad();
         }
         is_plain
@@ -125,7 +136,7 @@ impl ListReader {
         let mark = if split == Split::Semicolons { self.mark } else { Mark::Point };
         let mut rest = Some(items);
         while let Some(cells) = rest.map(<[u8]>::trim_ascii_start) {
-            let short = number::short_prefix(cells).filter(|&(_, len)| {
+            let short = number::prefix(cells).filter(|&(_, len)| {
                 mark != Mark::Comma && cells.get(len).is_none_or(|&next| next == separator)
             });
             let len = short.map_or_else(|| memchr(separator, cells).unwrap_or(cells.len()), |(_, len)| len);
@@ -161,7 +172,7 @@ const MIXED: &str =
 fn between_blanks(mut rest: &[u8], coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
     while !rest.is_empty() {
         let short =
-            number::short_prefix(rest).filter(|&(_, len)| rest.get(len).is_none_or(u8::is_ascii_whitespace));
+            number::prefix(rest).filter(|&(_, len)| rest.get(len).is_none_or(u8::is_ascii_whitespace));
         let word_len = || rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
         let (word, after) = rest.split_at(short.map_or_else(word_len, |(_, len)| len));
         let parsed = match short {

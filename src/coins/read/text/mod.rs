@@ -15,8 +15,10 @@ mod padded;
 mod plain;
 mod sample;
 mod short;
+mod skeleton;
 mod sniff;
 mod table;
+mod words;
 
 use std::{
     io::{self, BufRead, Read},

@@ -1,13 +1,13 @@
-//! The hot path: a list of plain numbers. Masks over 64 bytes check the syntax and locate the numbers, and
-//! each number is then read in one step, so no branch depends on its length.
+//! The tokeniser under every shape of text: a list of plain numbers.
+//!
+//! Masks over 64 bytes check the syntax and find the end of each number. The [words](super::words) before those ends are
+//! gathered, and then turned into values side by side. So no branch depends on a number's length.
 
 use super::{
-    padded::{BLOCK_BYTES, PaddedText, Window},
-    short,
+    padded::{BEFORE_BYTES, BLOCK_BYTES, PaddedText},
+    words::{self, GROUP, Notation},
 };
 use crate::simd::{ByteMasks, Isa, Task, Vector};
-
-const POWERS: [i64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
 /// The two bytes in which plain lists differ.
 #[derive(Clone, Copy)]
@@ -17,22 +17,33 @@ pub(super) struct Marks {
 }
 
 /// Adds the numbers of `text` to `coins`, all in units of `10^-places`, and returns those places. They must be
-/// like `-12.5`, with at most 16 digits before the point and 8 after it, and have a separator and perhaps spaces
-/// or newlines between them. Otherwise, or if they overflow, it adds nothing.
+/// like `-12.5`, of at most 15 bytes. Either they have a separator and perhaps spaces or newlines between them, or each
+/// is in double quotes, with a separator alone between those. Otherwise, or if they overflow, it adds nothing.
 #[inline]
 pub(super) fn read(text: &[u8], marks: Marks, coins: &mut Vec<i64>, isa: Isa) -> Option<u32> {
+    let quoting = match text {
+        [b'0'..=b'9'] | [b'0'..=b'9' | b'-', .., b'0'..=b'9'] => Quoting::None,
+        [b'"', .., b'0'..=b'9', b'"'] => Quoting::All,
+        _ => return None,
+    };
     let before = coins.len();
-    let places =
-        text.last().filter(|last| last.is_ascii_digit()).and_then(|_| isa.run(Read { text, marks, coins }));
+    let places = isa.run(Read { text, marks, quoting, coins });
     if places.is_none() {
         coins.truncate(before);
     }
     places
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Quoting {
+    None,
+    All,
+}
+
 struct Read<'a> {
     text: &'a [u8],
     marks: Marks,
+    quoting: Quoting,
     coins: &'a mut Vec<i64>,
 }
 
@@ -40,98 +51,138 @@ impl Task for Read<'_> {
     type Output = Option<u32>;
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> Option<u32> {
-        let Self { text, marks, coins } = self;
-        let (padded, first_coin) = (PaddedText::new(text), coins.len());
-        if short::list::<V>(&padded, marks.separator, coins) {
-            return Some(0);
-        }
-        coins.truncate(first_coin);
-        let (mut at, mut places) = (0, 0);
-        while at < text.len() {
-            let window = padded.at(at);
-            let Block { digits, minuses, points, len } = Block::of::<V>(window, text.len() - at, marks)?;
-            let mut starts = digits & !((digits | points) << 1);
-            while starts != 0 {
-                let start = starts.trailing_zeros() as usize;
-                let whole_len = (digits >> start).trailing_ones() as usize;
-                let mut value = match whole_len {
-                    ..=8 => eight_digits(window, start, whole_len),
-                    9..=16 => {
-                        let high = eight_digits(window, start, whole_len - 8);
-                        high * POWERS[8] + eight_digits(window, start + whole_len - 8, 8)
-                    }
-                    _ => return None,
-                };
-                let point = start + whole_len;
-                if points >> point & 1 == 1 {
-                    let own_places = (digits >> point >> 1).trailing_ones() as usize;
-                    if own_places > places {
-                        POWERS.get(own_places)?;
-                        for coin in &mut coins[first_coin..] {
-                            *coin = coin.checked_mul(POWERS[own_places - places])?;
-                        }
-                        places = own_places;
-                    }
-                    let fraction = eight_digits(window, point + 1, own_places) * POWERS[places - own_places];
-                    value = value.checked_mul(POWERS[places])?.checked_add(fraction)?;
-                } else if places > 0 {
-                    value = value.checked_mul(POWERS[places])?;
-                }
-                let sign = ((minuses << 1) >> start & 1) as i64;
-                coins.push((value ^ -sign) + sign);
-                starts &= starts - 1;
+    fn run<V: Vector>(mut self) -> Option<u32> {
+        let (padded, first, point) = (PaddedText::new(self.text), self.coins.len(), self.marks.point);
+        let is_in_number = |&byte: &u8| byte.is_ascii_digit() | (byte == point);
+        let starts_long = self.text.get(1..9).is_some_and(|start| start.iter().all(is_in_number));
+        if !starts_long {
+            let (count, notation) = self.gather::<V, 1>(&padded, first)?;
+            if let Some(places) = words::convert::<1>(&mut self.coins[first..], count, notation) {
+                self.coins.truncate(first + count);
+                return Some(places);
             }
-            at += len;
         }
-        Some(places as u32)
+        let (count, notation) = self.gather::<V, 2>(&padded, first)?;
+        let places = words::convert::<2>(&mut self.coins[first..], count, notation)?;
+        self.coins.truncate(first + count);
+        Some(places)
     }
 }
 
-/// The first `len` bytes of a window: whole numbers, and what stands between them.
-struct Block {
-    digits: u64,
-    minuses: u64,
-    points: u64,
-    len: usize,
-}
-
-impl Block {
-    /// Returns `None` unless the window, of which `left_bytes` are text, starts with a number and is plain.
+impl Read<'_> {
+    /// Puts so many `WORDS` for each number into the coins from `first` on, if the text is plain. Returns their count.
     #[inline(always)]
-    fn of<V: Vector>(window: &Window, left_bytes: usize, Marks { separator, point }: Marks) -> Option<Self> {
-        let masks = ByteMasks::<V>::of(window.first_chunk()?);
-        let (digits, minuses, points) = (masks.within(b'0', b'9'), masks.equal(b'-'), masks.equal(point));
-        let (separators, blanks) = (masks.equal(separator), masks.equal(b' ') | masks.equal(b'\n'));
-        let in_numbers = digits | minuses | points;
-        let firsts = in_numbers & !(in_numbers << 1);
-        // Unless the text ends here, the last number may go on, and is left to the next block.
-        let len = if left_bytes < BLOCK_BYTES { left_bytes } else { firsts.checked_ilog2()? as usize };
-        let scope = (1 << len) - 1;
-        let mut wrong =
-            !(in_numbers | separators | blanks) | minuses & !(firsts & digits >> 1) | !in_numbers & 1;
-        // A carry runs through the digits after a point, and lands on any second one.
-        wrong |= points & (!(digits << 1 & digits >> 1) | digits.wrapping_add(points << 1));
-        if separator != b' ' {
-            wrong |= separators & !(digits << 1) | blanks & digits << 1;
+    fn gather<V: Vector, const WORDS: usize>(
+        &mut self,
+        padded: &PaddedText,
+        first: usize,
+    ) -> Option<(usize, Notation)> {
+        let len = self.text.len();
+        let mut syntax = Syntax::new(self.marks, self.quoting);
+        let mut count = 0;
+        for at in (0..=len).step_by(BLOCK_BYTES) {
+            let window = padded.at(at);
+            let block = window[BEFORE_BYTES..].first_chunk()?;
+            let mut ends = syntax.ends_in(ByteMasks::<V>::of(block), len - at)?;
+            let needed = first + WORDS * (count + BLOCK_BYTES / 2 + GROUP);
+            if self.coins.len() < needed {
+                self.coins.resize(needed + 64, 0);
+            }
+            let numbers = self.coins[first + WORDS * count..].as_chunks_mut::<WORDS>().0;
+            count += ends.count_ones() as usize;
+            // A few loads too many cost less than a loop whose end is hard to predict.
+            for some in numbers.as_chunks_mut::<6>().0 {
+                for number in some {
+                    let end = BEFORE_BYTES + ends.trailing_zeros() as usize;
+                    for (index, word) in number.iter_mut().enumerate() {
+                        *word = i64::from_be_bytes(*window[end - 8 * (index + 1)..].first_chunk()?);
+                    }
+                    ends &= ends.wrapping_sub(1);
+                }
+                if ends == 0 {
+                    break;
+                }
+            }
         }
-        (wrong & scope == 0 && len > 0).then_some(Self {
-            digits: digits & scope,
-            minuses: minuses & scope,
-            points: points & scope,
-            len,
-        })
+        let point = (syntax.all_points != 0).then_some(self.marks.point);
+        Some((count, Notation { point, has_minuses: syntax.all_minuses != 0 }))
     }
 }
 
-/// The value of 1 to 8 digits.
-#[inline(always)]
-fn eight_digits(window: &Window, start: usize, len: usize) -> i64 {
-    let word = u64::from_le_bytes(window[start..start + 8].try_into().expect("eight bytes"));
-    let digits = word.wrapping_shl((len as u32).wrapping_mul(8).wrapping_neg()) & 0x0f0f_0f0f_0f0f_0f0f;
-    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
+/// Checks a list block by block. Each rule says what a kind of byte may follow.
+struct Syntax {
+    marks: Marks,
+    quoting: Quoting,
+    digits: Earlier,
+    signs_and_points: Earlier,
+    separators: Earlier,
+    openers: Earlier,
+    closers: Earlier,
+    all_points: u64,
+    all_minuses: u64,
+}
+
+/// Whether the last byte of the block before was of some kind, as the lowest bit.
+#[derive(Clone, Copy)]
+struct Earlier(u64);
+
+impl Earlier {
+    /// The bytes of the next block that follow one of this kind, given `those` of the kind.
+    #[inline(always)]
+    fn followers(&mut self, those: u64) -> u64 {
+        those << 1 | std::mem::replace(&mut self.0, those >> 63)
+    }
+}
+
+impl Syntax {
+    #[inline(always)]
+    fn new(marks: Marks, quoting: Quoting) -> Self {
+        let none = Earlier(0);
+        Self {
+            marks,
+            quoting,
+            digits: none,
+            signs_and_points: none,
+            separators: Earlier(1),
+            openers: none,
+            closers: none,
+            all_points: 0,
+            all_minuses: 0,
+        }
+    }
+
+    /// The bytes just after numbers, if the next block is plain. Its first `left_bytes` are text, and the rest zeros.
+    #[inline(always)]
+    fn ends_in<V: Vector>(&mut self, masks: ByteMasks<V>, left_bytes: usize) -> Option<u64> {
+        let digits = masks.within(b'0', b'9');
+        let minuses = masks.equal(b'-');
+        let points = masks.equal(self.marks.point);
+        let separators = masks.equal(self.marks.separator);
+        let after_digit = self.digits.followers(digits);
+        let after_sign_or_point = self.signs_and_points.followers(minuses | points);
+        let in_numbers = digits | minuses | points;
+        let ends = after_digit & !in_numbers;
+        let mut wrong = minuses & after_digit | points & !after_digit | after_sign_or_point & !digits;
+        if self.quoting == Quoting::All {
+            let quotes = masks.equal(b'"');
+            let (openers, closers) = (quotes & !after_digit, quotes & after_digit);
+            let starts = in_numbers & !(after_digit | after_sign_or_point);
+            wrong |= !(in_numbers | separators | quotes);
+            wrong |= openers ^ self.separators.followers(separators);
+            wrong |= starts ^ self.openers.followers(openers);
+            wrong |= closers ^ ends;
+            wrong |= separators ^ self.closers.followers(closers);
+        } else {
+            let blanks = masks.equal(b' ') | masks.equal(b'\n');
+            wrong |= !(in_numbers | separators | blanks);
+            if self.marks.separator != b' ' {
+                wrong |= separators & !after_digit | blanks & after_digit;
+            }
+        }
+        self.all_points |= points;
+        self.all_minuses |= minuses;
+        (wrong.trailing_zeros() as usize >= BLOCK_BYTES.min(left_bytes)).then_some(ends)
+    }
 }
 
 #[cfg(test)]
@@ -139,18 +190,21 @@ mod tests {
     use super::*;
     use crate::splitmix::split_mix;
 
-    /// The coins in units of `10^-8`.
-    fn reference(text: &str, separator: char) -> Option<Vec<i128>> {
+    /// Each number as its digits and its places.
+    fn reference(text: &str, separator: char) -> Option<Vec<(i128, u32)>> {
         let number = |token: &str| {
-            let (whole, fraction) = token.split_once('.').unwrap_or((token, "0"));
-            let has_digits = |part: &str, most| {
-                (1..=most).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
-            };
-            let is_plain =
-                has_digits(whole.strip_prefix('-').unwrap_or(whole), 16) && has_digits(fraction, 8);
-            is_plain.then(|| format!("{whole}{fraction:0<8}").parse().unwrap())
+            let (whole, fraction) =
+                token.split_once('.').map_or((token, None), |(whole, rest)| (whole, Some(rest)));
+            let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+            let is_plain = token.len() <= 15
+                && is_digits(whole.strip_prefix('-').unwrap_or(whole))
+                && fraction.is_none_or(is_digits);
+            is_plain.then(|| (token.replace('.', "").parse().unwrap(), fraction.map_or(0, str::len) as u32))
         };
         match separator {
+            _ if text.starts_with('"') => {
+                text.split(separator).map(|cell| number(cell.strip_prefix('"')?.strip_suffix('"')?)).collect()
+            }
             _ if text.starts_with([' ', '\n']) || text.ends_with([' ', '\n']) => None,
             ' ' => text.split([' ', '\n']).filter(|token| !token.is_empty()).map(number).collect(),
             _ => text.split(separator).map(|cell| number(cell.trim_start_matches([' ', '\n']))).collect(),
@@ -159,31 +213,43 @@ mod tests {
 
     #[test]
     fn reads_what_is_plain_and_nothing_else() {
-        for seed in 0..6000 {
+        let mut plain_cases = 0;
+        for seed in 0..12_000 {
             let mut draws = (0..).map(|index| split_mix(seed, index) as usize);
             let mut below = |limit: usize| draws.next().unwrap() % limit;
-            let (separator, gap) =
-                [(',', ","), (',', ", "), (' ', " "), (' ', " \n "), ('\t', "\t")][below(5)];
-            let (most_digits, signs) = ([3, 4, 5, 8, 9, 16, 17][below(7)], 1 + below(2));
-            let (most_places, mut text) = ([0, 0, 0, 2, 8, 9][below(6)], vec![]);
-            for index in 0..1 + below(60) {
-                text.extend([if index > 0 { gap } else { "" }, ["", "-"][below(signs)]].concat().bytes());
+            let (separator, gap, quote) = [
+                (',', ",", ""),
+                (',', ", ", ""),
+                (' ', " ", ""),
+                (' ', " \n ", ""),
+                ('\t', "\t", ""),
+                (',', ",", "\""),
+                (';', ";", "\""),
+            ][below(7)];
+            let (most_digits, signs) = ([1, 3, 4, 6, 7, 8, 9, 15, 16][below(9)], 1 + below(2));
+            let (most_places, mut text) = ([0, 0, 0, 2, 7, 8, 13][below(7)], vec![]);
+            let most_numbers = [3, 90][below(2)];
+            for index in 0..1 + below(most_numbers) {
+                text.extend(
+                    [if index > 0 { gap } else { "" }, quote, ["", "-"][below(signs)]].concat().bytes(),
+                );
                 text.extend((0..1 + below(most_digits)).map(|_| b'0' + below(10) as u8));
                 if let places @ 1.. = below(most_places + 1) {
                     text.push(b'.');
                     text.extend((0..places).map(|_| b'0' + below(10) as u8));
                 }
+                text.extend(quote.bytes());
             }
-            if below(2) == 0 {
-                text.insert(below(text.len() + 1), b"-, ./:;\t\0"[below(9)]);
+            match below(5) {
+                0 | 1 => text.insert(below(text.len() + 1), b"-, ./:;\t\0\""[below(10)]),
+                2 if text.len() > 1 => _ = text.remove(below(text.len())),
+                _ => {}
             }
             let expected = reference(str::from_utf8(&text).unwrap(), separator);
-            let fractions = text.split(|&byte| byte == b'.').skip(1);
-            let places =
-                fractions.map(|rest| rest.iter().take_while(|byte| byte.is_ascii_digit()).count()).max();
-            let places = places.unwrap_or(0).min(8) as u32;
-            let scaled = |coin: i128| i64::try_from(coin / 10i128.pow(8 - places)).ok();
+            let places = expected.iter().flatten().map(|&(_, places)| places).max().unwrap_or(0);
+            let scaled = |(units, own): (i128, u32)| i64::try_from(units * 10i128.pow(places - own)).ok();
             let expected: Option<Vec<_>> = expected.and_then(|coins| coins.into_iter().map(scaled).collect());
+            plain_cases += usize::from(expected.is_some());
             for isa in Isa::available() {
                 let mut coins = vec![7];
                 let found = read(&text, Marks { separator: separator as u8, point: b'.' }, &mut coins, isa);
@@ -191,5 +257,6 @@ mod tests {
                 assert_eq!(coins, [vec![7], expected.clone().unwrap_or_default()].concat());
             }
         }
+        assert!(plain_cases > 4000);
     }
 }

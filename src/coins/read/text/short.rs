@@ -1,5 +1,5 @@
-//! The commonest text: numbers of 1 to 4 digits. Its blocks lie at fixed places, so none waits for the one
-//! before, and a run of such lines is read in one go.
+//! The commonest text: lines of nothing but numbers of 1 to 4 digits. A run of them is read in one go, without framing,
+//! and into 16 bits a coin.
 
 use std::ops::Range;
 
@@ -42,34 +42,26 @@ impl Task for Lines<'_> {
             goes_on
         };
         let padded = PaddedText::new(&text[..text.len().min(RUN_BYTES)]);
-        scan::<V, _>(&padded, separator, &mut [0; 256 + BLOCK_WORDS], coins, line_ends);
+        scan::<V>(&padded, separator, coins, line_ends);
         coins.truncate(first_coin);
         lines
     }
 }
 
-/// Reads a text that ends in a digit, if it is one line of short integers. Otherwise it may add anything.
-#[inline(always)]
-pub(super) fn list<V: Vector>(padded: &PaddedText, separator: u8, coins: &mut Vec<i64>) -> bool {
-    padded.text.first().is_some_and(u8::is_ascii_digit)
-        && scan::<V, _>(padded, separator, &mut [0; 64 + BLOCK_WORDS], coins, |_, _| false)
-}
-
 /// Adds numbers to `coins` until the text is no longer plain, and perhaps some junk after them. At the end of
-/// each line, `line_ends` hears the count of bytes and of coins, and says whether to go on. Returns whether
-/// all was read.
+/// each line, `line_ends` hears the count of bytes and of coins, and says whether to go on.
 #[inline(always)]
-fn scan<V: Vector, T: Copy + From<i16>>(
+fn scan<V: Vector>(
     padded: &PaddedText,
     separator: u8,
-    words: &mut [u32],
-    coins: &mut Vec<T>,
+    coins: &mut Vec<i16>,
     mut line_ends: impl FnMut(usize, usize) -> bool,
-) -> bool {
+) {
+    let words = &mut [0; 256 + BLOCK_WORDS];
     let (len, between_spaces) = (padded.text.len(), separator == b' ');
     let (mut at, mut waiting, mut earlier_digits, mut earlier_returns, mut goes_on) = (0, 0, 0, 0, true);
     while goes_on && at < len {
-        let window = padded.at(at);
+        let window = padded.at(at).last_chunk::<72>().expect("a window holds a block and a word");
         let masks = ByteMasks::<V>::of(window.first_chunk().expect("a window holds a block"));
         let (digits, separators, newlines) =
             (masks.within(b'0', b'9'), masks.equal(separator), masks.equal(b'\n'));
@@ -88,7 +80,7 @@ fn scan<V: Vector, T: Copy + From<i16>>(
         goes_on = wrong.trailing_zeros() as usize >= BLOCK_BYTES.min(len - at);
 
         if waiting + BLOCK_WORDS > words.len() {
-            convert::<V, T>(words, std::mem::take(&mut waiting), coins);
+            convert::<V>(words, std::mem::take(&mut waiting), coins);
         }
         let starts = digits & !after_digit(1);
         gather_words::<V>(
@@ -108,19 +100,16 @@ fn scan<V: Vector, T: Copy + From<i16>>(
         }
         (at, waiting, earlier_digits) = (at + BLOCK_BYTES, waiting + starts.count_ones() as usize, digits);
     }
-    convert::<V, T>(words, waiting, coins);
-    goes_on
+    convert::<V>(words, waiting, coins);
 }
 
 /// Adds the numbers of the first `count` of `words`.
 #[inline(always)]
-fn convert<V: Vector, T: Copy + From<i16>>(words: &[u32], count: usize, coins: &mut Vec<T>) {
+fn convert<V: Vector>(words: &[u32], count: usize, coins: &mut Vec<i16>) {
     let start = coins.len();
-    coins.resize(start + count.next_multiple_of(16), 0.into());
+    coins.resize(start + count.next_multiple_of(16), 0);
     for (coins, words) in coins[start..].as_chunks_mut::<16>().0.iter_mut().zip(words.as_chunks().0) {
-        for (coin, number) in coins.iter_mut().zip(numbers_of::<V>(words)) {
-            *coin = number.into();
-        }
+        *coins = numbers_of::<V>(words);
     }
     coins.truncate(start + count);
 }

@@ -170,7 +170,9 @@ impl Table {
             }
             let read = match self.roles.of.get(column) {
                 _ if cell.is_unclosed => Err(Flaw::of_token(cell.text, "has no closing quote")),
-                Some(&Role::Field(slot)) => batch.field(slot, Field::Text(&cell.unescaped())),
+                Some(&Role::Field(slot)) => {
+                    batch.field_with_mark(slot, Field::Text(&cell.unescaped()), self.mark)
+                }
                 Some(Role::List) if matches!(number::parse(text, Mark::Point), Ok(None)) => Ok(()),
                 Some(Role::List) => {
                     lacks_list = false;
