@@ -119,6 +119,7 @@ impl<'a> Batch<'a> {
     }
 
     /// The same, in a file whose numbers have this decimal `mark`.
+    #[inline]
     pub fn field_with_mark(&mut self, slot: usize, field: Field, mark: Mark) -> Result<(), Flaw> {
         let copied = self.copy_field(slot, field);
         if self.label_slot == Some(slot)
@@ -319,9 +320,8 @@ impl<'a> Batch<'a> {
         let (faults, notes) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.notes));
         self.fault_bytes = 0;
         // What an outsize record took was leased with that record, and goes with it.
-        if self.coin_buffer.narrow.capacity() + self.coin_buffer.wide.capacity()
-            > 2 * self.setup.sizes.piece_bytes
-        {
+        let CoinBuffer { short, narrow, wide, .. } = &self.coin_buffer;
+        if short.capacity() / 4 + narrow.capacity() + wide.capacity() > 2 * self.setup.sizes.piece_bytes {
             *self = Self::new(self.setup);
         }
         Done { work, faults, places, notes, stored_bytes: 0 }

@@ -15,7 +15,7 @@ const SIZE_LIMIT: u128 = 1 << 126;
 /// The coins of some finished arrays, and then those of the open one.
 #[derive(Default)]
 pub(super) struct CoinBuffer {
-    /// Whole arrays from a run of short lines: at most 2^16 coins each, from 0 to 9999. The open one is never here.
+    /// Arrays of whole numbers that were read in one go. The open one leaves if it gets more.
     pub short: Vec<i16>,
     pub narrow: Vec<i64>,
     pub wide: Vec<i128>,
@@ -56,18 +56,39 @@ impl CoinBuffer {
 
     /// The number of coins in the open array.
     pub fn open_len(&self) -> usize {
-        (if self.open.is_wide() { self.wide.len() } else { self.narrow.len() }) - self.open.range.start
+        let end = match self.open.width {
+            Width::Short => self.short.len(),
+            Width::Narrow => self.narrow.len(),
+            Width::Wide => self.wide.len(),
+        };
+        end - self.open.range.start
     }
 
     pub fn is_padded(&self) -> bool {
         self.padded
     }
 
-    /// Has `read` add all the coins of an array that has none yet, and say in how many places; or add nothing.
+    /// Whether the open array has had no value yet. A reader may then add all its coins to `short` or `narrow` itself.
     #[inline]
-    pub fn fill(&mut self, read: impl FnOnce(&mut Vec<i64>) -> Option<u32>) -> bool {
-        let is_empty = self.open_len() == 0 && !self.open.is_wide() && !self.padded;
-        is_empty && read(&mut self.narrow).inspect(|&places| self.open.places = places).is_some()
+    pub fn is_unbegun(&self) -> bool {
+        self.takes_narrow() && self.open_len() == 0
+    }
+
+    /// The open array is now the short coins from `start` on.
+    #[inline]
+    pub fn filled_short(&mut self, start: usize) {
+        self.open = Array { range: start..0, width: Width::Short, places: 0 };
+    }
+
+    /// The narrow coins that the open array has got are in units of `10^-places`.
+    #[inline]
+    pub fn filled_narrow(&mut self, places: u32) {
+        self.open.places = places;
+    }
+
+    #[inline]
+    fn takes_narrow(&self) -> bool {
+        self.open.width == Width::Narrow && !self.padded
     }
 
     /// Adds a missing value.
@@ -78,9 +99,9 @@ impl CoinBuffer {
     #[inline]
     pub fn push(&mut self, coin: Decimal) -> Result<(), Flaw> {
         let units = self.open.places.checked_sub(coin.places).and_then(|more| scale_up(coin.units, more));
-        match (units.filter(|_| !self.padded), self.open.is_wide()) {
-            (Some(units), true) => self.wide.push(units),
-            (Some(units), false) if i64::try_from(units).is_ok() => self.narrow.push(units as i64),
+        match (units.filter(|_| !self.padded), self.open.width) {
+            (Some(units), Width::Wide) => self.wide.push(units),
+            (Some(units), Width::Narrow) if i64::try_from(units).is_ok() => self.narrow.push(units as i64),
             _ => return self.push_unlike(coin),
         }
         Ok(())
@@ -89,7 +110,7 @@ impl CoinBuffer {
     /// Adds whole numbers.
     #[inline]
     pub fn extend(&mut self, mut coins: impl Iterator<Item = impl Into<i64>>) -> Result<(), Flaw> {
-        if self.open.places > 0 || self.open.is_wide() || self.padded {
+        if self.open.places > 0 || !self.takes_narrow() {
             return coins.try_for_each(|coin| self.push(Decimal::whole(coin.into())));
         }
         self.narrow.extend(coins.map(Into::into));
@@ -100,7 +121,7 @@ impl CoinBuffer {
     #[inline]
     pub fn extend_floats<F: Float>(&mut self, mut floats: impl Iterator<Item = F>) -> Result<(), Flaw> {
         floats.try_for_each(|float| match float.units(self.open.places) {
-            Some(units) if !self.open.is_wide() && !self.padded => {
+            Some(units) if self.takes_narrow() => {
                 self.narrow.push(units);
                 Ok(())
             }
@@ -138,6 +159,11 @@ impl CoinBuffer {
     fn push_unlike(&mut self, coin: Decimal) -> Result<(), Flaw> {
         if self.padded {
             return Err(hole());
+        }
+        if self.open.width == Width::Short {
+            let start = std::mem::replace(&mut self.open.range.start, self.narrow.len());
+            self.narrow.extend(self.short.drain(start..).map(i64::from));
+            self.open.width = Width::Narrow;
         }
         if coin.places > self.open.places {
             self.rescale(coin.places).ok_or_else(too_large)?;
@@ -186,9 +212,10 @@ impl CoinBuffer {
 
     /// Takes the coins out of the open array.
     pub fn discard_open(&mut self) {
-        match self.open.is_wide() {
-            true => self.wide.truncate(self.open.range.start),
-            false => self.narrow.truncate(self.open.range.start),
+        match self.open.width {
+            Width::Short => self.short.truncate(self.open.range.start),
+            Width::Narrow => self.narrow.truncate(self.open.range.start),
+            Width::Wide => self.wide.truncate(self.open.range.start),
         }
         self.open_next();
     }

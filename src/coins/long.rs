@@ -61,10 +61,10 @@ impl Stretch {
             // Stretches can be fused apart if the array needs nothing but its residue kept.
             match !setup.job.moves && !setup.aim.method.is_quadratic() {
                 true if setup.aim.finds_first_move => fusion.extend_inside(coin_buffer.coins(&array)),
-                true if !array.is_wide() && sums.size <= i64::MAX.into() => {
+                true if sums.size <= i64::MAX.into() => {
                     let mut narrow = Fusion::default();
-                    let coins = coin_buffer.narrow[array.range].iter().copied();
-                    fusion.residue.extend(narrow.of(coins).residue.iter().map(|&coin| i128::from(coin)));
+                    narrow.extend(coin_buffer.coins(&array).map(|coin| coin as i64));
+                    fusion.residue.extend(narrow.residue.iter().map(|&coin| i128::from(coin)));
                 }
                 true => fusion.extend(coin_buffer.coins(&array)),
                 false => fusion.residue.extend(coin_buffer.coins(&array)),

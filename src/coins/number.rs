@@ -223,11 +223,9 @@ fn take_digits(text: &mut &[u8], units: &mut u64) -> usize {
     const POWERS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
     let all_len = text.len();
     while let Some(&bytes) = text.first_chunk() {
-        let word = u64::from_le_bytes(bytes) ^ ZEROS;
-        let others =
-            (((word & 0x7f7f_7f7f_7f7f_7f7f) + 0x7676_7676_7676_7676) | word) & 0x8080_8080_8080_8080;
-        let len = others.trailing_zeros() as usize / 8;
-        let digits = word.unbounded_shl(64 - 8 * len as u32);
+        let word = u64::from_le_bytes(bytes);
+        let len = leading_digits(word);
+        let digits = (word ^ ZEROS).unbounded_shl(64 - 8 * len as u32);
         let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
         let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
         *units = units.wrapping_mul(POWERS[len]).wrapping_add(fours.wrapping_mul(10_000 << 32 | 1) >> 32);
@@ -241,6 +239,15 @@ fn take_digits(text: &mut &[u8], units: &mut u64) -> usize {
         *text = rest;
     }
     all_len - text.len()
+}
+
+/// How many of eight bytes are digits before any other. The first is the lowest.
+#[inline(always)]
+pub(super) fn leading_digits(bytes: u64) -> usize {
+    let values = bytes ^ ZEROS;
+    let others =
+        (((values & 0x7f7f_7f7f_7f7f_7f7f) + 0x7676_7676_7676_7676) | values) & 0x8080_8080_8080_8080;
+    others.trailing_zeros() as usize / 8
 }
 
 /// The exponent of a sign and two digits that `text` starts with, as C and Python print it; and what follows.

@@ -13,6 +13,9 @@ use crate::{
     Error, ErrorKind, IoMode, Result, context::Context, display, memory::Share, platform, storage::Storage,
 };
 
+/// A smaller window costs more to map and unmap than to copy.
+const LEAST_MAPPED_BYTES: usize = 512 << 10;
+
 pub(crate) struct DiskFile {
     file: File,
     name: String,
@@ -95,9 +98,7 @@ impl DiskFile {
         let maps = match self.io {
             IoMode::Map => true,
             IoMode::Stream => false,
-            IoMode::Auto => {
-                *self.can_map.get_or_init(|| platform::with_mapped(&self.file, 0, 1, |_| ()).is_ok())
-            }
+            IoMode::Auto => len_bytes >= LEAST_MAPPED_BYTES && self.can_map(),
         };
         if !maps || len_bytes == 0 {
             buffer.resize(len_bytes, 0);
@@ -106,6 +107,10 @@ impl DiskFile {
         } else {
             self.with_window(offset, len_bytes, visit)?
         }
+    }
+
+    fn can_map(&self) -> bool {
+        *self.can_map.get_or_init(|| platform::with_mapped(&self.file, 0, 1, |_| ()).is_ok())
     }
 
     fn with_window<T>(&self, offset: u64, len_bytes: usize, visit: impl FnOnce(&[u8]) -> T) -> Result<T> {
@@ -214,9 +219,9 @@ mod tests {
     #[test]
     fn a_file_that_shrinks_under_its_mapping_is_an_error() {
         let file = DiskFile::scratch(&Context::for_test(1, 1 << 20)).unwrap();
-        for left_bytes in [100, 99_990] {
-            file.write_at(0, &[1; 100_000]).unwrap();
-            let result = file.with_bytes(5, 99_995, &mut vec![], |bytes| {
+        for left_bytes in [100, 999_990] {
+            file.write_at(0, &vec![1; 1_000_000]).unwrap();
+            let result = file.with_bytes(5, 999_995, &mut vec![], |bytes| {
                 file.set_len(left_bytes).unwrap();
                 Ok(std::hint::black_box(bytes).iter().map(|&byte| u64::from(byte)).sum::<u64>())
             });
@@ -229,6 +234,7 @@ mod tests {
     fn a_file_that_cannot_be_mapped_is_read() {
         let file =
             DiskFile::new(File::open("/proc/version").unwrap(), "it".into(), &Context::for_test(1, 1 << 20));
+        assert!(!file.can_map());
         assert_eq!(file.with_bytes(0, 5, &mut vec![], |bytes| Ok(bytes.to_vec())).unwrap(), b"Linux");
     }
 

@@ -1,4 +1,6 @@
-//! Numbers of 1 to 4 digits, many at a time, in two steps. Between them each is a *word* of four bytes: with
+//! The values of digits, many at a time.
+//!
+//! Numbers of 1 to 4 digits take two steps. Between them each is a *word* of four bytes: with
 //! AVX2 its digits after leading zero bytes, and otherwise the text at its start.
 
 #[cfg(target_arch = "x86_64")]
@@ -36,7 +38,7 @@ pub(crate) fn gather_words<V: Vector>(text: &[u8; 72], digits: u64, after_digit:
         // SAFETY: `V` holds the proof that the CPU has AVX2. A prefetch never faults.
         unsafe {
             // The processor's own prefetching stops at each page.
-            _mm_prefetch::<_MM_HINT_T0>(text.as_ptr().wrapping_add(1024).cast());
+            _mm_prefetch::<_MM_HINT_T0>(text.as_ptr().wrapping_add(3072).cast());
             let sixteen = |first: usize| -> __m128i { bytemuck::pod_read_unaligned(&text[first..][..16]) };
             // This makes the digits the ten least of the signed bytes.
             let moved = _mm_add_epi8(sixteen(56), _mm_set1_epi8((0x80 - b'0') as i8));
@@ -97,4 +99,40 @@ pub(crate) fn numbers_of<V: Vector>(words: &[u32; 16]) -> [i16; 16] {
         *number = (pairs.wrapping_mul(100 << 16 | 1) >> 16) as i16;
     }
     numbers
+}
+
+/// The values of words of eight digits from 0 to 9, each with its last digit as the lowest byte.
+#[inline(always)]
+pub(crate) fn values_of_eight<V: Vector>(digits: [u64; 8]) -> [u64; 8] {
+    #[cfg(target_arch = "x86_64")]
+    if V::AVX512.is_some() {
+        // SAFETY: `V` holds the proof that the CPU has AVX-512 BW.
+        return bytemuck::cast(unsafe {
+            let pairs = _mm512_maddubs_epi16(bytemuck::cast(digits), _mm512_set1_epi16(10 << 8 | 1));
+            let fours = _mm512_madd_epi16(pairs, _mm512_set1_epi32(100 << 16 | 1));
+            let both = _mm512_or_si512(fours, _mm512_srli_epi64::<16>(fours));
+            _mm512_madd_epi16(both, _mm512_set1_epi64(10_000 << 16 | 1))
+        });
+    }
+    #[cfg(target_arch = "x86_64")]
+    if V::AVX2.is_some() {
+        let mut halves: [__m256i; 2] = bytemuck::cast(digits);
+        for half in &mut halves {
+            // SAFETY: `V` holds the proof that the CPU has AVX2.
+            *half = unsafe {
+                let pairs = _mm256_maddubs_epi16(*half, _mm256_set1_epi16(10 << 8 | 1));
+                let fours = _mm256_madd_epi16(pairs, _mm256_set1_epi32(100 << 16 | 1));
+                let both = _mm256_or_si256(fours, _mm256_srli_epi64::<16>(fours));
+                _mm256_madd_epi16(both, _mm256_set1_epi64x(10_000 << 16 | 1))
+            };
+        }
+        return bytemuck::cast(halves);
+    }
+    let mut values = digits;
+    for value in &mut values {
+        let pairs = (*value + 10 * (*value >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs + 100 * (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        *value = (fours + 10_000 * (fours >> 32)) & 0xffff_ffff;
+    }
+    values
 }

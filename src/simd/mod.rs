@@ -14,11 +14,13 @@ mod masks;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
+mod prefetch;
 mod transpose;
 mod vector;
 
-pub(crate) use digits::{gather_words, numbers_of};
+pub(crate) use digits::{gather_words, numbers_of, values_of_eight};
 pub(crate) use masks::ByteMasks;
+pub(crate) use prefetch::prefetch;
 pub(crate) use transpose::transpose;
 pub(crate) use vector::{Line, Vector};
 

@@ -6,8 +6,8 @@ use gigalife::coins::{self, Check, InputFormat, Method, OutputFormat, Random, So
 use indicatif::HumanCount;
 
 use crate::{
-    BadFlags, cluster::ClusterFlags, console::Console, machine::MachineFlags, signals, summary::Stream,
-    values,
+    BadFlags, cluster::ClusterFlags, console::Console, machine::MachineFlags, resident, signals,
+    summary::Stream, values,
 };
 
 /// Solve games of coins in a line, or make random ones
@@ -169,6 +169,7 @@ impl SolveFlags {
         prepare_for(&job.inputs, Some(&job.output).filter(|_| !summary_only), console);
         let mut resources = self.machine.resources(console);
         self.cluster.join(&mut resources, console)?;
+        resident::keep_some_freed_memory(&resources);
         let summary = coins::solve(&job, &resources)?;
         if self.summary && !console.is_muted() {
             console.clear();

@@ -10,7 +10,7 @@ use crate::{
     Result,
     coins::coin_buffer::{Array, CoinBuffer, Width},
     context::Context,
-    simd::transpose,
+    simd::{Vector, transpose},
 };
 
 /// A group has no more coins than this, unless it is one array.
@@ -62,10 +62,16 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
 
     /// Solves all that wait, and puts the score of each in its slot.
     #[inline(always)]
-    pub fn solve(&mut self, sources: Sources, aim: Aim, scores: &mut [Score], cx: &Context) -> Result<()> {
+    pub fn solve<V: Vector>(
+        &mut self,
+        sources: Sources,
+        aim: Aim,
+        scores: &mut [Score],
+        cx: &Context,
+    ) -> Result<()> {
         let coin_buffer = sources.coin_buffer;
         // Odd and even arrays go through different lengths.
-        self.waiting.sort_unstable_by_key(|array| (array.len % 2, array.len));
+        self.waiting.sort_unstable_by_key(|array| array.len.rotate_right(1));
         while let Some(longest) = self.waiting.last().map(|array| array.len) {
             let most_lanes = (GROUP_COINS / longest).clamp(1, LANES);
             let alike =
@@ -81,7 +87,7 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
             let (coins, rest) = self.rows[aligned..].split_at_mut(stride);
             let (mut totals, mut next) = rest.split_at_mut(stride);
             match lanes == LANES {
-                true if lay_out_short::<T, LANES>(group, sources, coins.as_chunks_mut().0).is_some() => {}
+                true if lay_out_short::<V, T, LANES>(group, sources, coins.as_chunks_mut().0).is_some() => {}
                 true => lay_out(group, coin_buffer, LANES, coins),
                 false => lay_out(group, coin_buffer, lanes, coins),
             }
@@ -163,27 +169,27 @@ fn lay_out<T: Integer>(group: &[Waiting], coin_buffer: &CoinBuffer, lanes: usize
     }
 }
 
-/// [`lay_out`] by squares of eight coins of eight arrays, if all are short. Each lane gets what follows its array
+/// [`lay_out`] by blocks of eight coins of sixteen arrays, if all are short. Each lane gets what follows its array
 /// too, up to the length of the longest, so its source must go on that far.
 #[inline(always)]
-fn lay_out_short<T: Integer, const LANES: usize>(
+fn lay_out_short<V: Vector, T: Integer, const LANES: usize>(
     group: &[Waiting],
     sources: Sources,
     rows: &mut [[T; LANES]],
 ) -> Option<()> {
-    let squares = group.last().filter(|_| LANES >= 8)?.len.div_ceil(8);
-    for (eighth, arrays) in group.as_chunks::<8>().0.iter().enumerate() {
-        let mut lanes: [&[[i16; 8]]; 8] = [&[]; 8];
+    let blocks = group.last().filter(|_| LANES >= 16)?.len.div_ceil(8);
+    for (part, arrays) in group.as_chunks::<16>().0.iter().enumerate() {
+        let mut lanes: [&[[i16; 8]]; 16] = [&[]; 16];
         for (lane, array) in lanes.iter_mut().zip(arrays) {
-            *lane = sources.short_from(array)?.as_chunks().0.get(..squares)?;
+            *lane = sources.short_from(array)?.as_chunks().0.get(..blocks)?;
         }
-        for (at, rows) in (0..squares).zip(rows.as_chunks_mut::<8>().0) {
-            let mut square = [[0; 8]; 8];
-            for (coins, lane) in square.iter_mut().zip(lanes) {
-                *coins = lane[at];
+        for (at, rows) in (0..blocks).zip(rows.as_chunks_mut::<8>().0) {
+            let mut block = [&[0; 8]; 16];
+            for (coins, lane) in block.iter_mut().zip(lanes) {
+                *coins = &lane[at];
             }
-            for (row, coins) in rows.iter_mut().zip(transpose(square)) {
-                for (cell, coin) in row[8 * eighth..][..8].iter_mut().zip(coins) {
+            for (row, coins) in rows.iter_mut().zip(transpose::<V>(block)) {
+                for (cell, coin) in row[16 * part..][..16].iter_mut().zip(coins) {
                     *cell = T::truncated(coin.into());
                 }
             }

@@ -107,26 +107,31 @@ impl<'a> Solver<'a> {
         self.cx.isa.run(SolveAll { solver: self, coin_buffer, arrays, scores })
     }
 
-    /// Scores an array of up to 64 bits a coin, or leaves it to the lanes. No coin of the batch is larger than
-    /// `largest_of_all`.
+    /// Up to this length, arrays with no coin above `largest` go to the narrowest lanes without a closer look.
+    fn longest_in_16_bits(&self, largest: u64) -> usize {
+        match self.aim.method {
+            Method::Auto | Method::Dp => {
+                (2 * (i16::MAX as usize / largest.max(1) as usize)).min(CROSSOVERS[0])
+            }
+            Method::Table | Method::Linear | Method::Parity => 0,
+        }
+    }
+
+    /// Scores an array of up to 64 bits a coin, or leaves it to the lanes.
     #[inline(always)]
     fn narrow<S: Integer + Into<i64>>(
         &mut self,
         coins: &[S],
-        largest_of_all: u64,
         array: &Array,
         slot: usize,
         scores: &mut [Score],
     ) -> Result<()> {
-        let len = coins.len() as u64;
-        let reach = |largest: u64| len.div_ceil(2).saturating_mul(largest);
-        let largest =
-            if reach(largest_of_all) <= i16::MAX as u64 { largest_of_all } else { largest_of(coins) };
+        let (len, largest) = (coins.len() as u64, largest_of(coins));
         if largest.saturating_mul(len) >= 1 << 63 {
             return self.wide(coins, array, slot, scores);
         }
-        let width =
-            usize::from(reach(largest) > i16::MAX as u64) + usize::from(reach(largest) > i32::MAX as u64);
+        let reach = len.div_ceil(2) * largest;
+        let width = usize::from(reach > i16::MAX as u64) + usize::from(reach > i32::MAX as u64);
         match self.aim.method {
             Method::Table => return self.wide(coins, array, slot, scores),
             Method::Parity if len.is_multiple_of(2) => scores[slot] = parity::score(coins),
@@ -186,6 +191,9 @@ fn largest_of<S: Integer + Into<i64>>(coins: &[S]) -> u64 {
 /// Makes `packed` the `coins` in 16 bits, and returns whether all fit.
 #[inline(always)]
 fn pack(coins: &[i64], packed: &mut Vec<i16>) -> bool {
+    if coins.first().is_some_and(|&first| i16::try_from(first).is_err()) {
+        return false;
+    }
     packed.resize(coins.len(), 0);
     let mut lost_bits = 0;
     for (short, &coin) in packed.iter_mut().zip(coins) {
@@ -211,23 +219,25 @@ impl Task for SolveAll<'_, '_> {
         let CoinBuffer { short, narrow, wide, .. } = coin_buffer;
         let mut packed = std::mem::take(&mut solver.packed);
         let is_packed = arrays.len() > 1 && pack(narrow, &mut packed);
-        let largest_short = largest_of(short);
-        let largest_narrow = if is_packed { largest_of(&packed) } else { u64::MAX };
+        let most_short = solver.longest_in_16_bits(largest_of(short));
+        let most_narrow = if is_packed { solver.longest_in_16_bits(largest_of(&packed)) } else { 0 };
         for (slot, array) in arrays.iter().enumerate() {
             let range = array.range.clone();
             match array.width {
                 _ if range.is_empty() => scores[slot] = Score::default(),
-                Width::Short => solver.narrow(&short[range], largest_short, array, slot, scores)?,
-                Width::Narrow => solver.narrow(&narrow[range], largest_narrow, array, slot, scores)?,
+                Width::Short if range.len() <= most_short => solver.lanes.0.add(array, slot),
+                Width::Narrow if range.len() <= most_narrow => solver.lanes.0.add(array, slot),
+                Width::Short => solver.narrow(&short[range], array, slot, scores)?,
+                Width::Narrow => solver.narrow(&narrow[range], array, slot, scores)?,
                 Width::Wide => solver.wide(&wide[range], array, slot, scores)?,
             }
         }
         let sources = Sources { coin_buffer, packed: is_packed.then_some(&packed) };
         let (aim, cx) = (solver.aim, solver.cx);
-        solver.lanes.0.solve(sources, aim, scores, cx)?;
-        solver.lanes.1.solve(sources, aim, scores, cx)?;
-        solver.lanes.2.solve(sources, aim, scores, cx)?;
-        solver.lanes.3.solve(sources, aim, scores, cx)?;
+        solver.lanes.0.solve::<V>(sources, aim, scores, cx)?;
+        solver.lanes.1.solve::<V>(sources, aim, scores, cx)?;
+        solver.lanes.2.solve::<V>(sources, aim, scores, cx)?;
+        solver.lanes.3.solve::<V>(sources, aim, scores, cx)?;
         solver.packed = packed;
         Ok(())
     }

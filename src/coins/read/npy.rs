@@ -21,12 +21,14 @@ use crate::{
         npy::{Header, Kind},
     },
     memory::Share,
-    pipeline,
+    pipeline, simd,
     team::Team,
 };
 
 /// A read costs about as much as copying this many bytes.
 const SHORT_READ_BYTES: u64 = 1 << 10;
+/// So far ahead items are asked for, which then arrive while earlier rows are solved.
+const PREFETCH_BYTES: usize = 4 << 10;
 /// The most items that are turned from columns into rows at a time.
 const MOST_TILE_BYTES: u64 = 16 << 20;
 
@@ -93,8 +95,11 @@ impl Npy {
         let (setup, item_bytes) = (collector.setup, header.item_bytes as u64);
         // An item is a coin, which takes at least two bytes of text.
         let piece_items = setup.sizes.piece_bytes as u64 / item_bytes.max(2);
-        let piece_rows = (piece_items / columns.max(1)).max(1);
         let by_columns = header.fortran_order && all_rows > 1 && columns > 1;
+        // Each column takes a read, so such a piece has as many whole rows as a worker has room for.
+        let is_tall = by_columns && columns <= piece_items;
+        let rows_items = if is_tall { setup.sizes.piece_bytes as u64 / 2 } else { piece_items };
+        let piece_rows = (rows_items / columns.max(1)).max(1);
         let (mut stream, mut item_file) = (None, None);
         if by_columns || input.file().is_some() {
             let (name, (file, offset)) = (input.name().to_owned(), input.into_file(setup.cx)?);
@@ -252,6 +257,7 @@ fn read_piece(
     };
     let row_bytes = (piece.columns.end - piece.columns.start) as usize * header.item_bytes;
     let read_row = |row: usize, batch: &mut Batch| {
+        simd::prefetch(items.get(row * row_bytes + PREFETCH_BYTES..).unwrap_or_default(), row_bytes);
         push_items(&items[row * row_bytes..][..row_bytes], header, &mut batch.coin_buffer).map_err(|flaw| {
             let coins = piece.columns.start + batch.coin_buffer.open_len() as u64;
             flaw.and(&format!(" (after {coins} coins)"))

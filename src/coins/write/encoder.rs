@@ -148,12 +148,20 @@ impl<'a> RowEncoder<'a> {
     }
 
     /// Encodes a field. A null is left empty.
+    #[inline]
     pub fn field(&self, field: Field, out: &mut Vec<u8>) -> Result<(), Flaw> {
         let Some(bytes) = field.bytes() else { return Ok(()) };
-        if matches!(self.format, OutputFormat::Csv | OutputFormat::Tsv) {
-            self.text_cell(bytes, out);
-            return Ok(());
+        match self.format {
+            OutputFormat::Csv | OutputFormat::Tsv if bytes.iter().all(u8::is_ascii_alphanumeric) => {
+                out.extend_from_slice(bytes)
+            }
+            OutputFormat::Csv | OutputFormat::Tsv => self.text_cell(bytes, out),
+            _ => return self.unicode_field(field, bytes, out),
         }
+        Ok(())
+    }
+
+    fn unicode_field(&self, field: Field, bytes: &[u8], out: &mut Vec<u8>) -> Result<(), Flaw> {
         let Ok(text) = str::from_utf8(bytes) else {
             let cause = format!("is not UTF-8, as {} must be; save the file as UTF-8", self.format);
             return Err(Flaw::of_token(bytes, cause));
@@ -168,9 +176,6 @@ impl<'a> RowEncoder<'a> {
 
     /// Adds a cell of CSV or TSV, which no spreadsheet takes for a formula.
     fn text_cell(&self, text: &[u8], out: &mut Vec<u8>) {
-        if text.iter().all(u8::is_ascii_alphanumeric) {
-            return out.extend_from_slice(text);
-        }
         let is_number = || {
             !text.last().is_some_and(u8::is_ascii_alphabetic)
                 && str::from_utf8(text).is_ok_and(|text| text.parse::<f64>().is_ok())
@@ -193,7 +198,10 @@ impl<'a> RowEncoder<'a> {
         let mut id_end = out.len();
         for (slot, (field, lead)) in fields.iter_mut().zip(&self.leads).enumerate() {
             if slot > 0 || self.has_id {
-                out.extend_from_slice(lead);
+                match lead[..] {
+                    [separator] => out.push(separator),
+                    _ => out.extend_from_slice(lead),
+                }
                 match self.format {
                     OutputFormat::Jsonl if field.is_empty() => out.extend_from_slice(b"null"),
                     OutputFormat::Parquet if field.is_empty() => cell::put(None, out),

@@ -39,6 +39,25 @@ impl World {
         }
     }
 
+    /// Whether `cells` are back after two generations, and between are what their `pieces` each become alone.
+    pub(super) fn flip_apart(&self, cells: &[Cell], pieces: &[Vec<Cell>]) -> bool {
+        let area = Area::around(cells).grown(2, 2);
+        let start = Patch::of(cells, area);
+        let (mut between, mut spare) = (start.clone(), start.clone());
+        self.step(&start, &mut between);
+        self.step(&between, &mut spare);
+        if spare != start {
+            return false;
+        }
+        let mut unexplained_cells = between.population() as isize;
+        for piece in pieces {
+            self.step(&Patch::of(piece, area), &mut spare);
+            unexplained_cells -= spare.population() as isize;
+            between.combine(&spare, |together, alone| together ^ alone);
+        }
+        unexplained_cells == 0 && between.population() == 0
+    }
+
     /// Whether `groups` evolve together for so many `generations` just as each does alone.
     pub fn are_apart(&self, groups: &[Vec<Cell>], generations: u64) -> bool {
         let mut together = Evolution::new(&groups.concat(), self);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     evolution::{Cycle, World, phases_of},
     parting::Islands,
-    patch::{Area, moved},
+    patch::Area,
 };
 use crate::life::apgcode::{self, Cell};
 
@@ -48,11 +48,6 @@ impl Object {
                 format!("{prefix}_{}", apgcode::encode(&cycle.phases))
             };
         Some(Self { code: code.into(), period, shift: cycle.shift, cells, area, reach })
-    }
-
-    pub(super) fn moved(&self, by: Cell) -> Self {
-        let (cells, area, reach) = (moved(&self.cells, by), self.area.moved(by), self.reach.moved(by));
-        Self { code: self.code.clone(), cells, area, reach, ..*self }
     }
 
     pub fn is_edge(&self) -> bool {

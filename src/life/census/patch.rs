@@ -95,7 +95,7 @@ pub(crate) fn moved(cells: &[Cell], (rows, columns): Cell) -> Vec<Cell> {
 }
 
 /// The cells lie in stripes of 64 columns. A stripe has a word for each row, with the leftmost cell as its lowest bit.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Patch {
     pub frame: Area,
     words: Vec<u64>,

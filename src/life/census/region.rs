@@ -108,12 +108,19 @@ impl Region {
     pub fn restless_in(&mut self, area: Area) -> Vec<usize> {
         let area = area.within(self.now.frame);
         let (mut numbers, mut cells) = (vec![], vec![]);
-        for top in (area.top..area.bottom).step_by(16) {
-            cells.clear();
-            self.stirred.list(Area { top, bottom: area.bottom.min(top + 16), ..area }, &mut cells);
-            let mut found = self.clusters_of(&cells);
-            found.retain(|&number| self.clusters[number].nature == Nature::Restless);
-            numbers.append(&mut found);
+        let frame = self.now.frame;
+        for left in (frame.left..frame.right).step_by(64) {
+            let mut rest = area.within(Area { left, right: left + 64, ..frame });
+            while rest.overlaps(frame)
+                && let Some((top, _)) = self.stirred.first_in(rest)
+            {
+                cells.clear();
+                self.stirred.list(Area { top, bottom: rest.bottom.min(top + 64), ..rest }, &mut cells);
+                rest.top = top + 64;
+                let mut found = self.clusters_of(&cells);
+                found.retain(|&number| self.clusters[number].nature == Nature::Restless);
+                numbers.append(&mut found);
+            }
         }
         numbers.sort_unstable();
         numbers.dedup();

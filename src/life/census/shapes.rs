@@ -39,8 +39,8 @@ impl Shape<'_> {
     }
 }
 
-/// What one shape counts as.
-type Objects = Arc<[Arc<Object>]>;
+/// What one shape counts as: objects, each with the place of its own (0, 0) in the shape.
+type Objects = Arc<[(Arc<Object>, Cell)]>;
 
 pub(super) struct Shapes<'a> {
     pub plane: World,
@@ -93,6 +93,7 @@ impl<'a> Shapes<'a> {
     fn learn(&mut self, rows: &[u64]) -> Option<Objects> {
         let cells = Shape::Rows(rows, (0, 0)).cells();
         let objects = self.work_out(&cells);
+        // Most objects of a shape that has several are shared with other shapes, but those may be forgotten first.
         let objects_bytes = objects.as_ref().map_or(0, |objects| 200 * objects.len() + 16 * cells.len());
         let bytes = (160 + size_of_val(rows) + objects_bytes) as u64;
         if self.known_bytes + bytes > self.most_bytes {
@@ -108,7 +109,7 @@ impl<'a> Shapes<'a> {
         const SINGLE_BYTES: u64 = 1024;
         let is_small_single = |rows: &[u64], objects: &Objects| {
             objects.len() == 1
-                && size_of_val(rows) + 16 * objects[0].cells.len() + 360 <= SINGLE_BYTES as usize
+                && size_of_val(rows) + 16 * objects[0].0.cells.len() + 360 <= SINGLE_BYTES as usize
         };
         self.known
             .retain(|rows, objects| objects.as_ref().is_some_and(|objects| is_small_single(rows, objects)));
@@ -121,28 +122,27 @@ impl<'a> Shapes<'a> {
     /// The cells are in reading order.
     fn work_out(&mut self, cells: &[Cell]) -> Option<Objects> {
         let tell = if self.effort.is_hasty() { objects_of_cycle } else { objects_of };
-        self.side_by_side(cells).or_else(|| tell(cells, &self.plane, self.max_period)).map(Arc::from)
+        self.side_by_side(cells).or_else(|| {
+            let objects = tell(cells, &self.plane, self.max_period)?;
+            Some(objects.into_iter().map(|object| (object, (0, 0))).collect())
+        })
     }
 
     /// The objects of a shape whose pieces each have period 1 or 2, and leave each other alone. Most new shapes are such.
-    fn side_by_side(&mut self, cells: &[Cell]) -> Option<Vec<Arc<Object>>> {
+    fn side_by_side(&mut self, cells: &[Cell]) -> Option<Objects> {
         let pieces = Some(cells).filter(|cells| cells.len() <= MOST_CELLS_SIDE_BY_SIDE).map(pieces_of)?;
         if pieces.len() == 1
             || pieces.iter().any(|piece| piece.len() < 3)
-            || !self.plane.are_apart(&pieces, 2)
+            || !self.plane.flip_apart(cells, &pieces)
         {
             return None;
         }
-        let mut all = vec![];
-        for piece in &pieces {
+        let object_of = |piece: &Vec<Cell>| {
             let (objects, origin) = self.look_up_cells(piece);
-            let [object] = &*objects? else { return None };
-            if object.period > 2 || object.is_ship() {
-                return None;
-            }
-            all.push(Arc::new(object.moved(origin)));
-        }
-        Some(all)
+            let [(object, _)] = &*objects? else { return None };
+            (object.period <= 2 && !object.is_ship()).then(|| (object.clone(), origin))
+        };
+        pieces.iter().map(object_of).collect()
     }
 }
 

@@ -118,7 +118,8 @@ fn visit_alone(shape: Shape, core: Area, shapes: &mut Shapes, visit: &mut impl F
     let (Some(objects), origin) = shapes.look_up(shape) else {
         return visit_unsettled(&shape.cells(), core, visit);
     };
-    for object in objects.iter() {
+    for (object, (down, across)) in objects.iter() {
+        let origin = (origin.0 + down, origin.1 + across);
         let (y, x) = object.cells[0];
         if core.contains((y + origin.0, x + origin.1)) {
             visit(Sighting::Object(object, origin));

@@ -58,7 +58,8 @@ pub(super) fn may_grow(cluster: Cluster, effort: &Effort) -> bool {
 fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool {
     let cells = region.cells_of(number);
     let (Some(objects), origin) = shapes.look_up(Shape::Cells(&cells)) else { return false };
-    let reach = objects.iter().fold(Area::NONE, |reach, object| reach.joined(object.reach)).moved(origin);
+    let reaches = objects.iter().map(|(object, place)| object.reach.moved(*place));
+    let reach = reaches.fold(Area::NONE, Area::joined).moved(origin);
     if region.world.walls.is_some_and(|walls| !walls.holds(reach)) {
         return false;
     }
@@ -74,12 +75,15 @@ fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool
     let (mut others, mut all_objects) = (vec![], objects.to_vec());
     for other in neighbours {
         let cells = region.cells_of(other);
-        if !objects.iter().all(|object| object.is_ship()) {
+        if !objects.iter().all(|(object, _)| object.is_ship()) {
             all_objects.extend(
                 shapes.look_up(Shape::Cells(&cells)).0.iter().flat_map(|objects| objects.iter().cloned()),
             );
         }
         others.extend(cells);
     }
-    region.world.are_apart(&[cells, others], trial_generations(all_objects.iter(), shapes.max_period))
+    region.world.are_apart(
+        &[cells, others],
+        trial_generations(all_objects.iter().map(|(object, _)| object), shapes.max_period),
+    )
 }

@@ -28,6 +28,8 @@ use crate::{
 
 /// The size of an entry's level and value.
 const ENTRY_BYTES: usize = 10;
+/// A slice of lists has no more, so that it stays in the cache.
+const MOST_LIST_ENTRIES: usize = 16 << 10;
 
 /// Some rows, or a stretch of one row's list.
 pub(super) struct Slice {
@@ -103,7 +105,7 @@ impl<'a> Group<'a> {
 
     pub fn next(&mut self) -> Result<Option<Slice>> {
         let piece_bytes = self.setup.sizes.piece_bytes;
-        let most_entries = piece_bytes / ENTRY_BYTES;
+        let most_entries = (piece_bytes / ENTRY_BYTES).min(MOST_LIST_ENTRIES);
         let most_rows = piece_bytes / (ENTRY_BYTES * self.readers.len().max(1) + self.text_bytes_per_row);
         let most_rows = (most_rows.max(1) as u64).min(self.rows_left) as usize;
         let (holding, lengths) = match &mut self.lists {
@@ -207,7 +209,11 @@ impl<'a> RowCursor<'a> {
                     .and_then(|field| batch.field(slot, field)),
                 (Role::Field(_) | Role::Ignored, _) => Ok(()),
                 _ if result.is_err() => Ok(()),
-                (Role::List, Some(element_level)) if levels[0] < element_level - 1 => Err(no_list()),
+                (Role::List, Some(element_level))
+                    if levels.first().is_some_and(|&level| level < element_level - 1) =>
+                {
+                    Err(no_list())
+                }
                 (Role::List, Some(_)) => {
                     push_list(entries, levels, first..*value, leaf.value_level, &mut batch.coin_buffer)
                 }

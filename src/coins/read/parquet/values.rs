@@ -129,6 +129,9 @@ impl Entries {
                 if $reader.read_records(count, Some(&mut levels), None, &mut values)?.0 != count {
                     return Err(ParquetError::EOF("a column has fewer values than its rows need".into()));
                 }
+                if values.len() == count {
+                    levels.clear();
+                }
                 values
             }};
         }

@@ -118,8 +118,7 @@ impl ListReader {
             filled = before;
         }
         let point = if separator == b';' && self.mark == Mark::Comma { b',' } else { b'.' };
-        let is_plain =
-            coin_buffer.fill(|coins| plain::read(filled, Marks { separator, point }, coins, self.isa));
+        let is_plain = plain::read(filled, Marks { separator, point }, coin_buffer, self.isa);
         if is_plain && filled.len() < items.len() {
             coin_buffer.pad();
         }

@@ -1,13 +1,18 @@
 //! The tokeniser under every shape of text: a list of plain numbers.
 //!
 //! Masks over 64 bytes check the syntax and find the end of each number. The [words](super::words) before those ends are
-//! gathered, and then turned into values side by side. So no branch depends on a number's length.
+//! gathered, and then turned into values side by side. So no branch depends on a number's length. Lists of
+//! [short](super::short) integers have a quicker way still.
 
 use super::{
     padded::{BEFORE_BYTES, BLOCK_BYTES, PaddedText},
+    short,
     words::{self, GROUP, Notation},
 };
-use crate::simd::{ByteMasks, Isa, Task, Vector};
+use crate::{
+    coins::{coin_buffer::CoinBuffer, number},
+    simd::{ByteMasks, Isa, Task, Vector},
+};
 
 /// The two bytes in which plain lists differ.
 #[derive(Clone, Copy)]
@@ -16,22 +21,17 @@ pub(super) struct Marks {
     pub point: u8,
 }
 
-/// Adds the numbers of `text` to `coins`, all in units of `10^-places`, and returns those places. They must be
-/// like `-12.5`, of at most 15 bytes. Either they have a separator and perhaps spaces or newlines between them, or each
-/// is in double quotes, with a separator alone between those. Otherwise, or if they overflow, it adds nothing.
+/// Makes the numbers of `text` the coins of the open array, which has none yet. They must be like `-12.5`, of at most 15
+/// bytes. Either they have a separator and perhaps spaces or newlines between them, or each is in double quotes, with a
+/// separator alone between those. Otherwise, or if they overflow in their common places, it adds nothing.
 #[inline]
-pub(super) fn read(text: &[u8], marks: Marks, coins: &mut Vec<i64>, isa: Isa) -> Option<u32> {
+pub(super) fn read(text: &[u8], marks: Marks, coin_buffer: &mut CoinBuffer, isa: Isa) -> bool {
     let quoting = match text {
         [b'0'..=b'9'] | [b'0'..=b'9' | b'-', .., b'0'..=b'9'] => Quoting::None,
         [b'"', .., b'0'..=b'9', b'"'] => Quoting::All,
-        _ => return None,
+        _ => return false,
     };
-    let before = coins.len();
-    let places = isa.run(Read { text, marks, quoting, coins });
-    if places.is_none() {
-        coins.truncate(before);
-    }
-    places
+    coin_buffer.is_unbegun() && isa.run(Read { text, marks, quoting, coin_buffer })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,32 +44,57 @@ struct Read<'a> {
     text: &'a [u8],
     marks: Marks,
     quoting: Quoting,
-    coins: &'a mut Vec<i64>,
+    coin_buffer: &'a mut CoinBuffer,
 }
 
 impl Task for Read<'_> {
-    type Output = Option<u32>;
+    type Output = bool;
 
     #[inline(always)]
-    fn run<V: Vector>(mut self) -> Option<u32> {
-        let (padded, first, point) = (PaddedText::new(self.text), self.coins.len(), self.marks.point);
-        let is_in_number = |&byte: &u8| byte.is_ascii_digit() | (byte == point);
-        let starts_long = self.text.get(1..9).is_some_and(|start| start.iter().all(is_in_number));
-        if !starts_long {
-            let (count, notation) = self.gather::<V, 1>(&padded, first)?;
-            if let Some(places) = words::convert::<1>(&mut self.coins[first..], count, notation) {
-                self.coins.truncate(first + count);
-                return Some(places);
-            }
+    fn run<V: Vector>(mut self) -> bool {
+        let padded = PaddedText::new(self.text);
+        let (first_short, first) = (self.coin_buffer.short.len(), self.coin_buffer.narrow.len());
+        let start =
+            u64::from_le_bytes(*padded.at(0)[BEFORE_BYTES..].first_chunk().expect("a block has words"));
+        let first_digits = number::leading_digits(start);
+        let may_be_short =
+            (1..=4).contains(&first_digits) && start.to_le_bytes()[first_digits] != self.marks.point;
+        if may_be_short && short::list::<V>(&padded, self.marks.separator, &mut self.coin_buffer.short) {
+            self.coin_buffer.filled_short(first_short);
+            return true;
         }
-        let (count, notation) = self.gather::<V, 2>(&padded, first)?;
-        let places = words::convert::<2>(&mut self.coins[first..], count, notation)?;
-        self.coins.truncate(first + count);
-        Some(places)
+        let mut found =
+            if first_digits < 8 { self.numbers::<V, 1>(&padded, first) } else { Err(Unread::Unfit) };
+        if found == Err(Unread::Unfit) {
+            found = self.numbers::<V, 2>(&padded, first);
+        }
+        let (count, places) = found.unwrap_or_default();
+        self.coin_buffer.narrow.truncate(first + count);
+        self.coin_buffer.filled_narrow(places);
+        found.is_ok()
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Unread {
+    NotPlain,
+    /// Some number may need more words.
+    Unfit,
+}
+
 impl Read<'_> {
+    /// Puts the numbers into the narrow coins from `first` on, and returns their count and places.
+    #[inline(always)]
+    fn numbers<V: Vector, const WORDS: usize>(
+        &mut self,
+        padded: &PaddedText,
+        first: usize,
+    ) -> Result<(usize, u32), Unread> {
+        let (count, notation) = self.gather::<V, WORDS>(padded, first).ok_or(Unread::NotPlain)?;
+        let places = words::convert::<V, WORDS>(&mut self.coin_buffer.narrow[first..], count, notation);
+        Ok((count, places.ok_or(Unread::Unfit)?))
+    }
+
     /// Puts so many `WORDS` for each number into the coins from `first` on, if the text is plain. Returns their count.
     #[inline(always)]
     fn gather<V: Vector, const WORDS: usize>(
@@ -79,16 +104,16 @@ impl Read<'_> {
     ) -> Option<(usize, Notation)> {
         let len = self.text.len();
         let mut syntax = Syntax::new(self.marks, self.quoting);
-        let mut count = 0;
+        let (coins, mut count) = (&mut self.coin_buffer.narrow, 0);
         for at in (0..=len).step_by(BLOCK_BYTES) {
             let window = padded.at(at);
             let block = window[BEFORE_BYTES..].first_chunk()?;
             let mut ends = syntax.ends_in(ByteMasks::<V>::of(block), len - at)?;
             let needed = first + WORDS * (count + BLOCK_BYTES / 2 + GROUP);
-            if self.coins.len() < needed {
-                self.coins.resize(needed + 64, 0);
+            if coins.len() < needed {
+                coins.resize(needed + 64, 0);
             }
-            let numbers = self.coins[first + WORDS * count..].as_chunks_mut::<WORDS>().0;
+            let numbers = coins[first + WORDS * count..].as_chunks_mut::<WORDS>().0;
             count += ends.count_ones() as usize;
             // A few loads too many cost less than a loop whose end is hard to predict.
             for some in numbers.as_chunks_mut::<6>().0 {
@@ -251,10 +276,16 @@ mod tests {
             let expected: Option<Vec<_>> = expected.and_then(|coins| coins.into_iter().map(scaled).collect());
             plain_cases += usize::from(expected.is_some());
             for isa in Isa::available() {
-                let mut coins = vec![7];
-                let found = read(&text, Marks { separator: separator as u8, point: b'.' }, &mut coins, isa);
-                assert_eq!(found, expected.as_ref().map(|_| places), "{}", text.escape_ascii());
-                assert_eq!(coins, [vec![7], expected.clone().unwrap_or_default()].concat());
+                let mut coin_buffer = CoinBuffer::default();
+                coin_buffer.extend([7].into_iter()).unwrap();
+                coin_buffer.close().unwrap();
+                let is_plain =
+                    read(&text, Marks { separator: separator as u8, point: b'.' }, &mut coin_buffer, isa);
+                let array = coin_buffer.close().unwrap();
+                let coins: Vec<_> = coin_buffer.coins(&array).map(|coin| coin as i64).collect();
+                assert_eq!(coin_buffer.len(), 1 + coins.len());
+                let found = is_plain.then_some((coins, array.places));
+                assert_eq!(found, expected.clone().map(|coins| (coins, places)), "{}", text.escape_ascii());
             }
         }
         assert!(plain_cases > 4000);

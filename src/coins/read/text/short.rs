@@ -1,5 +1,5 @@
-//! The commonest text: lines of nothing but numbers of 1 to 4 digits. A run of them is read in one go, without framing,
-//! and into 16 bits a coin.
+//! The commonest text: numbers of 1 to 4 digits, which go into 16 bits a coin. A run of lines that have nothing else is
+//! read in one go, without framing.
 
 use std::ops::Range;
 
@@ -42,22 +42,34 @@ impl Task for Lines<'_> {
             goes_on
         };
         let padded = PaddedText::new(&text[..text.len().min(RUN_BYTES)]);
-        scan::<V>(&padded, separator, coins, line_ends);
+        scan::<V>(&padded, separator, &mut [0; 256 + BLOCK_WORDS], coins, line_ends);
         coins.truncate(first_coin);
         lines
     }
 }
 
+/// Reads a text that ends in a digit, if it is one line of short integers. Otherwise it adds nothing.
+#[inline(always)]
+pub(super) fn list<V: Vector>(padded: &PaddedText, separator: u8, coins: &mut Vec<i16>) -> bool {
+    let before = coins.len();
+    let is_short = scan::<V>(padded, separator, &mut [0; 64 + BLOCK_WORDS], coins, |_, _| false);
+    if !is_short {
+        coins.truncate(before);
+    }
+    is_short
+}
+
 /// Adds numbers to `coins` until the text is no longer plain, and perhaps some junk after them. At the end of
-/// each line, `line_ends` hears the count of bytes and of coins, and says whether to go on.
+/// each line, `line_ends` hears the count of bytes and of coins, and says whether to go on. Returns whether
+/// all was read.
 #[inline(always)]
 fn scan<V: Vector>(
     padded: &PaddedText,
     separator: u8,
+    words: &mut [u32],
     coins: &mut Vec<i16>,
     mut line_ends: impl FnMut(usize, usize) -> bool,
-) {
-    let words = &mut [0; 256 + BLOCK_WORDS];
+) -> bool {
     let (len, between_spaces) = (padded.text.len(), separator == b' ');
     let (mut at, mut waiting, mut earlier_digits, mut earlier_returns, mut goes_on) = (0, 0, 0, 0, true);
     while goes_on && at < len {
@@ -101,15 +113,15 @@ fn scan<V: Vector>(
         (at, waiting, earlier_digits) = (at + BLOCK_BYTES, waiting + starts.count_ones() as usize, digits);
     }
     convert::<V>(words, waiting, coins);
+    goes_on
 }
 
 /// Adds the numbers of the first `count` of `words`.
 #[inline(always)]
 fn convert<V: Vector>(words: &[u32], count: usize, coins: &mut Vec<i16>) {
     let start = coins.len();
-    coins.resize(start + count.next_multiple_of(16), 0);
-    for (coins, words) in coins[start..].as_chunks_mut::<16>().0.iter_mut().zip(words.as_chunks().0) {
-        *coins = numbers_of::<V>(words);
+    for words in &words.as_chunks().0[..count.div_ceil(16)] {
+        coins.extend_from_slice(&numbers_of::<V>(words));
     }
     coins.truncate(start + count);
 }

@@ -3,6 +3,8 @@
 //! A number comes as the eight bytes before its end, and perhaps the eight before those. Each such *word* is big-endian,
 //! so the last digit is its lowest byte, and whatever stands before the number lies above it.
 
+use crate::simd::{Vector, values_of_eight};
+
 /// So many numbers are converted together.
 pub(super) const GROUP: usize = 8;
 
@@ -26,7 +28,7 @@ pub(super) struct Notation {
 /// Replaces the `WORDS` of each of `count` numbers by one value, and returns their common places. There must be words
 /// for whole groups. It fails if a number fills its words, has two points, or overflows.
 #[inline(always)]
-pub(super) fn convert<const WORDS: usize>(
+pub(super) fn convert<V: Vector, const WORDS: usize>(
     coins: &mut [i64],
     count: usize,
     notation: Notation,
@@ -43,8 +45,8 @@ pub(super) fn convert<const WORDS: usize>(
             }
         }
         let values = match notation {
-            Notation { point: None, has_minuses: false } => naturals(words, &mut wrong),
-            Notation { point, .. } => decimals(words, point.unwrap_or(b'.'), &mut wrong),
+            Notation { point: None, has_minuses: false } => naturals::<V, WORDS>(words, &mut wrong),
+            Notation { point, .. } => decimals::<V, WORDS>(words, point.unwrap_or(b'.'), &mut wrong),
         };
         *coins[first..].first_chunk_mut()? = bytemuck::cast::<_, [i64; GROUP]>(values);
     }
@@ -57,14 +59,14 @@ pub(super) fn convert<const WORDS: usize>(
 }
 
 #[inline(always)]
-fn naturals<const WORDS: usize>(words: [Words; WORDS], wrong: &mut Words) -> Words {
+fn naturals<V: Vector, const WORDS: usize>(words: [Words; WORDS], wrong: &mut Words) -> Words {
     let (mut values, mut goes_on) = ([0; GROUP], [u64::MAX; GROUP]);
     for (index, words) in words.into_iter().enumerate() {
         let mut bytes: [u8; 8 * GROUP] = bytemuck::cast(words);
         for byte in &mut bytes {
             *byte = if byte.is_ascii_digit() { *byte - b'0' } else { GAP };
         }
-        let part = value_of(up_to_gap(bytemuck::cast(bytes), &mut goes_on));
+        let part = values_of_eight::<V>(up_to_gap(bytemuck::cast(bytes), &mut goes_on));
         for lane in 0..GROUP {
             values[lane] += part[lane] * [1, 100_000_000][index];
         }
@@ -77,7 +79,7 @@ fn naturals<const WORDS: usize>(words: [Words; WORDS], wrong: &mut Words) -> Wor
 
 /// Each value has its places in its lowest bits.
 #[inline(always)]
-fn decimals<const WORDS: usize>(words: [Words; WORDS], point: u8, wrong: &mut Words) -> Words {
+fn decimals<V: Vector, const WORDS: usize>(words: [Words; WORDS], point: u8, wrong: &mut Words) -> Words {
     let (mut units, mut places, mut minuses) = ([0; GROUP], [0; GROUP], [0; GROUP]);
     let (mut goes_on, mut earlier_points) = ([u64::MAX; GROUP], [0; GROUP]);
     for (index, words) in words.into_iter().enumerate() {
@@ -99,7 +101,7 @@ fn decimals<const WORDS: usize>(words: [Words; WORDS], point: u8, wrong: &mut Wo
             let own_places = sum_of_bytes(below_point & every_byte(1)) + 8 * index as u64;
             places[lane] |= if points[lane] == 0 { 0 } else { own_places };
         }
-        let part = value_of(digits);
+        let part = values_of_eight::<V>(digits);
         for lane in 0..GROUP {
             let higher_unit = if earlier_points[lane] == 0 { 100_000_000 } else { 10_000_000 };
             units[lane] += part[lane] * [1, higher_unit][index];
@@ -125,24 +127,6 @@ fn up_to_gap(mut words: Words, goes_on: &mut Words) -> Words {
     words
 }
 
-/// The values of words of eight digits.
-#[inline(always)]
-fn value_of(digits: Words) -> Words {
-    let mut pairs: [u16; 4 * GROUP] = bytemuck::cast(digits);
-    for pair in &mut pairs {
-        *pair = (*pair & 0xff) + (*pair >> 8).wrapping_mul(10);
-    }
-    let mut fours: [u32; 2 * GROUP] = bytemuck::cast(pairs);
-    for four in &mut fours {
-        *four = (*four & 0x7fff) + (*four >> 16 & 0x7fff) * 100;
-    }
-    let mut eights: Words = bytemuck::cast(fours);
-    for eight in &mut eights {
-        *eight = (*eight & 0xffff_ffff) + (*eight >> 32) * 10_000;
-    }
-    eights
-}
-
 /// Takes each value's own places off it, and scales it to the most.
 #[inline(always)]
 fn in_common_places(coins: &mut [i64]) -> Option<u32> {
@@ -155,6 +139,13 @@ fn in_common_places(coins: &mut [i64]) -> Option<u32> {
         powers
     };
     let places_of = |coin: i64| coin as usize % POWERS.len();
+    let first_places = places_of(*coins.first()?);
+    if coins.iter().fold(0, |differing, &coin| differing | places_of(coin) ^ first_places) == 0 {
+        for coin in coins {
+            *coin >>= PLACES_BITS;
+        }
+        return Some(first_places as u32);
+    }
     let most = coins.iter().fold(0, |most, &coin| most.max(places_of(coin) as u32));
     for coin in coins {
         let power = POWERS[(most as usize).wrapping_sub(places_of(*coin)) % POWERS.len()];
