@@ -1,5 +1,7 @@
 //! Binary floats as coins. Each stands for the shortest decimal that reads back as it.
 
+use std::hint::select_unpredictable;
+
 use half::f16;
 
 use super::number::{BadValue::NoNumber, Decimal, Mark, Parsed, TOO_LARGE, parse, prefix, scale_up};
@@ -105,12 +107,14 @@ fn shortest_of_fraction(significand: u64, halvings: i32) -> Option<Decimal> {
     let past_ten = u128::from(units % 10) << shift | u128::from(rest);
     let is_near = |distance: u128| 2 * distance < u128::from(step);
     let rounds_up = 2 * rest + units % 2 > 1 << shift;
-    let nearest = match (is_near(past_ten), is_near((10 << shift) - past_ten)) {
-        (true, _) => units - units % 10,
-        (_, true) => units - units % 10 + 10,
-        _ => units + u64::from(rounds_up),
-    };
-    Some(Decimal::in_fewest_places(nearest, places))
+    let is_next_ten_near = is_near((10 << shift) - past_ten);
+    let is_shorter = is_near(past_ten) | is_next_ten_near;
+    let digits = select_unpredictable(
+        is_shorter,
+        units / 10 + u64::from(is_next_ten_near),
+        units + u64::from(rounds_up),
+    );
+    Some(Decimal::in_fewest_places(digits, places - u32::from(is_shorter)))
 }
 
 #[cfg(test)]

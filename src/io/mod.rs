@@ -2,6 +2,7 @@
 
 mod compression;
 mod file;
+mod growing;
 mod input;
 pub(crate) mod npy;
 mod output;
@@ -14,6 +15,7 @@ mod write_back;
 use std::path::Path;
 
 pub(crate) use file::{DiskFile, DiskSpace};
+pub(crate) use growing::GrowingFile;
 pub(crate) use input::Input;
 pub(crate) use output::{Appender, Output};
 pub(crate) use partial::{busy, clear_partial, partial_path};

@@ -178,13 +178,17 @@ fn a_pattern_is_typed_as_a_name_an_apgcode_or_rle() {
     let by_code = folder.gigalife("render --pattern xq4_153");
     assert_eq!(folder.gigalife("render --pattern Glider"), by_code);
     assert_eq!(folder.gigalife("render --pattern 3o$2bo$bo!"), by_code);
+    folder.gigalife("convert --pattern glider glider.rle");
+    assert_eq!(folder.gigalife("render glider.rle"), by_code);
     for (short, code) in
         [("lwss", "xq4_6frc"), ("MWSS", "xq4_27dee6"), ("hwss", "xq4_27deee6"), ("eater", "xs7_178c")]
     {
         let census = folder.gigalife(&format!("census --pattern {short}"));
         assert!(census.lines().count() == 2 && census.contains(code), "{census}");
     }
-    for (pattern, cause) in [("glidr", "no known name"), ("xq4_1?3", "xq4_1?3"), ("xs4_", "xs4_")] {
+    for (pattern, cause) in
+        [("glidr", "no known name"), ("xq4_1?3", "xq4_1?3"), ("xs4_", "xs4_"), ("3o2", "cut short")]
+    {
         folder.refuses(&format!("run --pattern {pattern}"), 2, cause);
     }
     assert_eq!(folder.summary("gigalife run --random 12")["height"], 12);

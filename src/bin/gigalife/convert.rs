@@ -2,10 +2,10 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{BoardInput, Rect};
+use gigalife::life::Rect;
 
 use crate::{
-    board::{self, CommonFlags, WriteFlags},
+    board::{self, CommonFlags, InputFlags, WriteFlags},
     console::Console,
     signals,
 };
@@ -13,15 +13,15 @@ use crate::{
 const EXAMPLES: &str = "Examples:
   gigalife convert board.pbm board.npy
   gigalife convert huge.pbm corner.rle --crop 0,0,2000x2000
-  gigalife convert gun.rle gun.pbm --size 1000x1000 --edges torus";
+  gigalife convert gun.rle gun.pbm --size 1000x1000 --edges torus
+  gigalife convert --pattern acorn acorn.rle";
 
 /// Change a board's format, or cut out a part
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, allow_missing_positional = true)]
 pub struct Flags {
-    /// The board, or - for stdin
-    #[arg(value_name = "IN")]
-    input: PathBuf,
+    #[command(flatten)]
+    input: InputFlags,
 
     /// The file to write, or - for stdout
     #[arg(value_name = "OUT")]
@@ -40,8 +40,8 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        signals::end_if_blocked_on([&self.input, &self.output]);
-        let mut input = BoardInput::file(self.input);
+        signals::end_if_blocked_on(self.input.input.iter().chain([&self.output]));
+        let mut input = self.input.board();
         input.crop = self.crop;
         self.write.write(input, self.output, self.common, console)
     }

@@ -2,18 +2,16 @@
 
 use std::{
     fmt::Write as _,
-    fs::File,
     io::{BufRead, Read, Write},
     ops::RangeInclusive,
-    path::{Path, PathBuf},
-    sync::Arc,
+    path::Path,
 };
 
 use super::Every;
 use crate::{
-    Error, Result,
+    Result,
     context::Context,
-    io::{self, DiskFile, Input, Output},
+    io::{self, GrowingFile, Input, Output},
     life::board::Counts,
     paths,
 };
@@ -31,19 +29,8 @@ pub(crate) struct Stats {
 }
 
 enum Target {
-    File(Box<StatsFile>),
+    File(Box<GrowingFile>),
     Stream(Box<Output>),
-}
-
-struct StatsFile {
-    file: Arc<DiskFile>,
-    path: PathBuf,
-    /// The bytes that stay. Whatever follows them goes once the run has rows of its own.
-    len_bytes: u64,
-    is_cut: bool,
-    /// Whether this run made the file, and its folder has not been synced since.
-    is_new: bool,
-    cx: Context,
 }
 
 /// What to do with the rows that the file already has.
@@ -72,8 +59,8 @@ impl Stats {
                 target = Some(Target::Stream(Box::new(Output::create(path, cx)?)));
                 return Ok(None);
             }
-            let mut file = StatsFile::open(path, cx)?;
-            let last_row = file.keep(earlier)?;
+            let mut file = GrowingFile::open(path, cx)?;
+            let last_row = keep_rows(&mut file, earlier)?;
             target = Some(Target::File(Box::new(file)));
             Ok(last_row)
         })?;
@@ -125,8 +112,7 @@ impl Stats {
         if let Some(Target::File(file)) = &mut self.target
             && self.last_row.is_some_and(|(last, _)| last > generation)
         {
-            self.last_row = file.keep(Earlier::KeepThrough(generation))?;
-            file.is_cut = false;
+            self.last_row = keep_rows(file, Earlier::KeepThrough(generation))?;
         }
         Ok(())
     }
@@ -160,73 +146,26 @@ impl Stats {
     pub fn sync(&mut self) -> Result<()> {
         let Some(Target::File(file)) = &mut self.target else { return Ok(()) };
         file.append(&[])?;
-        file.file.sync()?;
-        if std::mem::take(&mut file.is_new) {
-            io::sync_folder_of(&file.path, &file.cx)?;
-        }
-        Ok(())
+        file.sync()
     }
 }
 
-impl StatsFile {
-    fn open(named: &Path, cx: &Context) -> Result<Self> {
-        cx.guard.spare(named)?;
-        let (path, name) = (paths::follow_links(named), named.display().to_string());
-        let is_new = !path.exists();
-        let file = if is_new {
-            cx.storage.create(&path)
-        } else {
-            File::options().read(true).write(true).open(&path)
-        };
-        let file = DiskFile::new(file.map_err(|cause| Error::io("write", &name, cause))?, name, cx);
-        if !file.try_lock() {
-            return Err(io::busy(named));
-        }
-        Ok(Self { file: Arc::new(file), path, len_bytes: 0, is_cut: false, is_new, cx: cx.clone() })
+/// Decides which rows of `file` stay, and returns the last of them.
+fn keep_rows(file: &mut GrowingFile, earlier: Earlier) -> Result<Option<(u64, u64)>> {
+    let through = match earlier {
+        Earlier::Replace => return Ok(None),
+        Earlier::KeepThrough(generation) => generation,
+        Earlier::KeepIfEndingAt(..) => u64::MAX,
+    };
+    let (mut last_row, mut len_bytes) = (None, 0);
+    visit_rows(file.contents()?, through, |row, end| (last_row, len_bytes) = (Some(row), end))?;
+    if let Earlier::KeepIfEndingAt(generation, population) = earlier
+        && last_row.is_none_or(|last| last != (generation, population.unwrap_or(last.1)))
+    {
+        return Ok(None);
     }
-
-    /// Decides which rows stay, and returns the last of them.
-    fn keep(&mut self, earlier: Earlier) -> Result<Option<(u64, u64)>> {
-        let through = match earlier {
-            Earlier::Replace => return Ok(None),
-            Earlier::KeepThrough(generation) => generation,
-            Earlier::KeepIfEndingAt(..) => u64::MAX,
-        };
-        let (mut last_row, mut len_bytes) = (None, 0);
-        visit_rows(Input::from_file(self.file.clone(), &self.cx)?, through, |row, end| {
-            (last_row, len_bytes) = (Some(row), end)
-        })?;
-        if let Earlier::KeepIfEndingAt(generation, population) = earlier
-            && last_row.is_none_or(|last| last != (generation, population.unwrap_or(last.1)))
-        {
-            return Ok(None);
-        }
-        self.len_bytes = len_bytes;
-        Ok(last_row)
-    }
-
-    fn append(&mut self, rows: &[u8]) -> Result<()> {
-        if !self.is_cut {
-            self.file.set_len(self.len_bytes)?;
-            self.is_cut = true;
-        }
-        if !rows.is_empty() {
-            // A full disk must not leave half a row.
-            self.file
-                .write_at(self.len_bytes, rows)
-                .inspect_err(|_| _ = self.file.set_len(self.len_bytes))?;
-            self.len_bytes += rows.len() as u64;
-        }
-        Ok(())
-    }
-}
-
-impl Drop for StatsFile {
-    fn drop(&mut self) {
-        if self.is_new && self.len_bytes == 0 {
-            let _ = io::remove(&self.path, &self.cx);
-        }
-    }
+    file.keep(len_bytes);
+    Ok(last_row)
 }
 
 /// Calls `visit` with the generation and population of each row up to generation `through`, and with the

@@ -82,7 +82,7 @@ impl<'a> Ledger<'a> {
         };
         let saved = Checkpoint::load(&path, self.sweep, self.cx)?;
         let mut first_row = None;
-        table.keep_rows(self.sweep, self.cx, |run| {
+        table.keep_rows(self.sweep, |run| {
             first_row.get_or_insert(*run);
             self.add_row(run);
         })?;
@@ -171,7 +171,7 @@ impl<'a> Ledger<'a> {
     }
 
     fn save(&mut self) -> Result<()> {
-        let (Some(table), Some(path)) = (&self.table, &self.checkpoint) else { return Ok(()) };
+        let (Some(table), Some(path)) = (&mut self.table, &self.checkpoint) else { return Ok(()) };
         table.sync()?;
         let objects = self.objects.iter().map(|(code, count)| (code.to_owned(), count)).collect();
         Checkpoint::new(self.sweep, self.counted_runs, objects).save(path, &self.cx.unstoppable())?;
@@ -184,13 +184,12 @@ impl<'a> Ledger<'a> {
         // After a failure, a second one most likely has the same cause.
         let _ = self.save();
         match (&self.table, error.kind()) {
-            (Some(Table::File { file, .. }), ErrorKind::Interrupted | ErrorKind::Io | ErrorKind::Limit) => {
-                error.and(format!(
+            (Some(Table::File(file)), ErrorKind::Interrupted | ErrorKind::Io | ErrorKind::Limit) => error
+                .and(format!(
                     "{} runs are kept in {}; repeat the command with --resume to go on",
                     display::count(self.rows),
                     file.name()
-                ))
-            }
+                )),
             _ => error,
         }
     }

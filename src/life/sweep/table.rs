@@ -1,17 +1,15 @@
 //! The CSV of a sweep, which grows by whole rows.
 
 use std::{
-    fs::File,
     io::{BufRead, Read, Write},
     path::Path,
-    sync::Arc,
 };
 
 use super::job::{Sweep, SweepRun};
 use crate::{
     Error, Result,
     context::Context,
-    io::{self, DiskFile, Input, Output},
+    io::{self, GrowingFile, Output},
     life::{Rule, Soup, settle::PLANE_LIMIT},
     paths,
 };
@@ -19,16 +17,8 @@ use crate::{
 const HEADER: &str = "width,height,rule,density,seed,generation,population,stable_from,period\n";
 
 pub(super) enum Table {
-    /// The rows before `len_bytes` stay. Whatever follows is cut at the first write.
-    File {
-        file: Arc<DiskFile>,
-        len_bytes: u64,
-        is_cut: bool,
-    },
-    Stream {
-        output: Box<Output>,
-        has_header: bool,
-    },
+    File(Box<GrowingFile>),
+    Stream { output: Box<Output>, has_header: bool },
 }
 
 impl Table {
@@ -42,24 +32,13 @@ impl Table {
         } else if !paths::is_file_target(path) {
             return Ok(Self::Stream { output: Box::new(Output::create(path, cx)?), has_header: false });
         }
-        let real = paths::follow_links(path);
-        let file = if real.exists() {
-            File::options().read(true).write(true).open(&real)
-        } else {
-            cx.storage.create(&real)
-        };
-        let name = path.display().to_string();
-        let file = DiskFile::new(file.map_err(|cause| Error::io("write", &name, cause))?, name, cx);
-        if !file.try_lock() {
-            return Err(io::busy(path));
-        }
-        Ok(Self::File { file: Arc::new(file), len_bytes: 0, is_cut: false })
+        Ok(Self::File(Box::new(GrowingFile::open(path, cx)?)))
     }
 
     /// Keeps the whole rows that the file has, which must be the first of `sweep`, and gives each to `visit`.
-    pub fn keep_rows(&mut self, sweep: &Sweep, cx: &Context, mut visit: impl FnMut(&SweepRun)) -> Result<()> {
-        let Self::File { file, len_bytes, .. } = self else { return Ok(()) };
-        let mut input = Input::from_file(file.clone(), cx)?;
+    pub fn keep_rows(&mut self, sweep: &Sweep, mut visit: impl FnMut(&SweepRun)) -> Result<()> {
+        let Self::File(file) = self else { return Ok(()) };
+        let mut input = file.contents()?;
         let mut line = vec![];
         let mut number = 0u64;
         loop {
@@ -76,7 +55,7 @@ impl Table {
                 None if number == 0 && text == HEADER => {}
                 None => {
                     let error = Error::at_line(
-                        file.name(),
+                        input.name(),
                         number + 1,
                         "this line is not what this sweep writes there",
                     );
@@ -85,28 +64,20 @@ impl Table {
                     );
                 }
             }
-            *len_bytes = input.position();
+            file.keep(input.position());
             number += 1;
         }
     }
 
     pub fn append(&mut self, runs: &[SweepRun]) -> Result<()> {
         let has_header = match self {
-            Self::File { len_bytes, .. } => *len_bytes > 0,
+            Self::File(file) => !file.is_empty(),
             Self::Stream { has_header, .. } => std::mem::replace(has_header, true),
         };
         let mut text = if has_header { String::new() } else { HEADER.to_owned() };
         text.extend(runs.iter().map(row_of));
         match self {
-            Self::File { file, len_bytes, is_cut } => {
-                if !std::mem::replace(is_cut, true) {
-                    file.set_len(*len_bytes)?;
-                }
-                // A full disk must not leave half a row.
-                file.write_at(*len_bytes, text.as_bytes()).inspect_err(|_| _ = file.set_len(*len_bytes))?;
-                *len_bytes += text.len() as u64;
-                Ok(())
-            }
+            Self::File(file) => file.append(text.as_bytes()),
             Self::Stream { output, .. } => {
                 output.put(text.as_bytes())?;
                 output.flush().map_err(|cause| output.error(cause))
@@ -114,9 +85,9 @@ impl Table {
         }
     }
 
-    pub fn sync(&self) -> Result<()> {
+    pub fn sync(&mut self) -> Result<()> {
         match self {
-            Self::File { file, .. } => file.sync(),
+            Self::File(file) => file.sync(),
             Self::Stream { .. } => Ok(()),
         }
     }

@@ -1,5 +1,6 @@
 //! `gigalife coins`, as a user runs it.
 
+mod answers;
 mod commands;
 pub mod parquet_files;
 mod reading;

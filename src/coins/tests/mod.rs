@@ -1,5 +1,8 @@
 //! Whole jobs: nothing may depend on where pieces are cut, or on how many threads or ranks there are.
 
+mod answers;
+mod quick_paths;
+
 use std::{
     fs,
     path::{Path, PathBuf},

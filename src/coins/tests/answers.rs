@@ -1,0 +1,138 @@
+//! Counts, checks and first moves of whole jobs, and games in memory.
+
+use super::*;
+use crate::simd::Isa;
+
+/// Few values make many ties.
+fn close_games(long: bool) -> Vec<Vec<i64>> {
+    games(long).iter().map(|game| game.iter().map(|coin| coin % 3).collect()).collect()
+}
+
+/// The best ends, by playing out what each leaves.
+fn best_ends(game: &[i64]) -> &'static str {
+    let gain = |coin: i64, rest: &[i64]| i128::from(coin) + play(rest).second_total;
+    match gain(game[0], &game[1..]).cmp(&gain(game[game.len() - 1], &game[..game.len() - 1])) {
+        std::cmp::Ordering::Greater => "L",
+        std::cmp::Ordering::Less => "R",
+        std::cmp::Ordering::Equal => "both",
+    }
+}
+
+fn column_of(output: &str, name: &str) -> Vec<String> {
+    let mut rows = output.lines().map(|row| row.split(','));
+    let index = rows.next().unwrap().position(|own| own == name).unwrap();
+    rows.map(|mut cells| cells.nth(index).unwrap().to_owned()).collect()
+}
+
+#[test]
+fn first_moves_are_the_same_by_every_method_and_in_any_places() {
+    let folder = tempdir().unwrap();
+    for (method, long, moves) in [
+        (Method::Auto, true, false),
+        (Method::Linear, true, true),
+        (Method::Parity, true, false),
+        (Method::Dp, true, false),
+        (Method::Table, false, true),
+    ] {
+        let games = close_games(long);
+        // A long game gets its second decimal place late.
+        let coin =
+            |(place, coin): (usize, &i64)| format!("{coin}{}", if place > 11_000 { ".00e-1" } else { "e-1" });
+        let decimals =
+            text(&games, |_, game| Vec::from_iter(game.iter().enumerate().map(coin)).join(" ") + "\n");
+        for content in [text(&games, |_, game| joined(game, ",") + "\n"), decimals] {
+            let job = Solve { method, moves, first_move: true, ..job_on(&folder, "games", content) };
+            let found = column_of(&run(&job).output.unwrap(), "first_move");
+            assert!(found.iter().eq(games.iter().map(|game| best_ends(game))), "{method}");
+        }
+    }
+}
+
+#[test]
+fn labels_are_checked_and_counted_wherever_a_text_is_cut_and_on_ranks() {
+    let (folder, games) = (tempdir().unwrap(), close_games(true));
+    let wins = |winner| games.iter().filter(|game| play(game).winner == winner).count() as u64;
+    let [first, second, draw] = [Winner::First, Winner::Second, Winner::Draw].map(wins);
+    for (result, method) in [
+        (CheckedResult::Winner, Method::Auto),
+        (CheckedResult::FirstTotal, Method::Parity),
+        (CheckedResult::SecondTotal, Method::Linear),
+        (CheckedResult::FirstMove, Method::Auto),
+    ] {
+        let labelled = |index: usize, game: &[i64]| {
+            let (outcome, off) = (play(game), (index % 3) as i128);
+            match (result, index % 3) {
+                (CheckedResult::Winner, 0) => ("Draw".into(), outcome.winner == Winner::Draw),
+                (CheckedResult::Winner, 1) => ("1".into(), outcome.winner == Winner::First),
+                (CheckedResult::Winner, _) => ("FALSE".into(), outcome.winner != Winner::First),
+                (CheckedResult::FirstTotal, _) => (format!("{}.0", outcome.first_total + off), off == 0),
+                (CheckedResult::SecondTotal, _) => (format!("{}.{off}", outcome.second_total), off == 0),
+                (CheckedResult::FirstMove, 0) => ("l".into(), best_ends(game) != "R"),
+                (CheckedResult::FirstMove, 1) => ("right".into(), best_ends(game) != "L"),
+                (CheckedResult::FirstMove, _) => ("both".into(), best_ends(game) == "both"),
+            }
+        };
+        let (labels, truths): (Vec<String>, Vec<bool>) =
+            games.iter().enumerate().map(|(index, game)| labelled(index, game)).unzip();
+        let correct = Some(truths.iter().filter(|&&is_right| is_right).count() as u64);
+        let expected = Summary { arrays: 2000, invalid: 0, first, second, draw, correct };
+        let table = text(&games, |index, game| format!("\"[{}]\",{}\n", joined(game, ","), labels[index]));
+        let objects = text(&games, |index, game| format!("{{\"y\":{:?},\"x\":{game:?}}}\n", labels[index]));
+        for content in [format!("x,y\n{table}"), objects] {
+            let job =
+                Solve { method, check: Some(Check::new(result, "y")), ..job_on(&folder, "games", content) };
+            let seen = run(&job);
+            assert_eq!(seen.result, Ok(expected), "{result}");
+            assert!(
+                column_of(seen.output.as_ref().unwrap(), "correct")
+                    .into_iter()
+                    .eq(truths.iter().map(bool::to_string))
+            );
+            assert!(run_on_ranks(&job, 3) == seen);
+            let counted = run_on_ranks(&Solve { summary_only: true, ..job }, 2);
+            assert_eq!((counted.result, counted.output), (Ok(expected), None));
+        }
+    }
+}
+
+#[test]
+fn a_long_array_without_a_sound_label_is_bad() {
+    let (folder, long) = (tempdir().unwrap(), "1,".repeat(20_000));
+    let content = format!("x,y\n\"[{long}1]\",\n\"[{long}1]\",yes\n\"[{long}1]\",first\n[1],second\n");
+    let check = Some(Check::new(CheckedResult::Winner, "y"));
+    let seen = run(&Solve { check, keep_going: true, ..job_on(&folder, "games", content) });
+    assert_eq!(column_of(&seen.output.unwrap(), "correct"), ["", "", "true", "false"]);
+    assert!(
+        seen.reports[0].contains(":2: the array has no label") && seen.reports[1].contains(":3: \"yes\"")
+    );
+}
+
+#[test]
+fn games_in_memory_end_as_they_do_one_by_one() {
+    let mut games = games(true);
+    games.extend([
+        vec![],
+        vec![i64::MIN, i64::MAX, i64::MIN],
+        (0..40_000).map(|coin| coin % 77).collect(),
+        vec![],
+    ]);
+    games
+        .extend(self::games(false).into_iter().map(|game| game.into_iter().map(|coin| coin << 20).collect()));
+    let (mut values, mut offsets) = (vec![9], vec![1]);
+    for game in &games {
+        values.extend(game);
+        offsets.push(values.len());
+    }
+    let expected: Vec<_> = games.iter().map(|game| play(game)).collect();
+    for (isa, threads) in Isa::available().into_iter().zip(1..) {
+        let resources = Resources { kernel: isa.kernel(), threads, ..Resources::default() };
+        assert!(play_all(&values, &offsets, &resources).unwrap() == expected);
+    }
+    let with = |offsets: &[usize]| {
+        play_all(&[1, 2], offsets, &Resources::default()).map_err(|error| error.to_string())
+    };
+    assert_eq!([with(&[]), with(&[2])], [Ok(vec![]), Ok(vec![])]);
+    assert!(
+        with(&[0, 2, 1]).unwrap_err().contains("offset 2") && with(&[0, 3]).unwrap_err().contains("past")
+    );
+}
