@@ -67,10 +67,12 @@ pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
     letters(one) == letters(other)
 }
 
-/// What follows the prefix: of all `phases` in all eight orientations, the shortest text, and then the first.
-pub(crate) fn encode(phases: &[Vec<Cell>]) -> String {
-    let texts =
-        phases.iter().flat_map(|cells| (0..8).map(move |orientation| strips(&turned(cells, orientation))));
+/// What follows the prefix: of all `phases` in all these `orientations`, a bit each, the shortest text, and then the first.
+pub(crate) fn encode(phases: &[Vec<Cell>], orientations: u8) -> String {
+    let orientations = || (0..8).filter(|orientation| orientations >> orientation & 1 == 1);
+    let texts = phases
+        .iter()
+        .flat_map(|cells| orientations().map(move |orientation| strips(&turned(cells, orientation))));
     texts.min_by(|one, other| (one.len(), one).cmp(&(other.len(), other))).unwrap_or_default()
 }
 

@@ -4,10 +4,7 @@ use std::{fmt, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Rule,
-    topology::{Edges, Topology},
-};
+use super::{Rule, topology::Topology};
 use crate::{Error, Result};
 
 /// No coordinate on the infinite plane may pass this, either way.
@@ -111,6 +108,12 @@ impl Rect {
         Self { x, y, width, height }
     }
 
+    /// Its columns and its rows. It lies within the limit on coordinates.
+    pub(crate) fn spans(self) -> [Range<i64>; 2] {
+        [(self.x, self.width), (self.y, self.height)]
+            .map(|(start, len)| start..start.saturating_add_unsigned(len))
+    }
+
     pub(crate) fn size(self) -> Size {
         Size::new(self.width, self.height)
     }
@@ -136,8 +139,8 @@ pub(crate) struct Meta {
 
 impl Meta {
     /// Generation 0 of B3/S23.
-    pub fn new(edges: Edges) -> Self {
-        Self { rule: Rule::LIFE, topology: edges.into(), generation: 0, soup: None, lineage: None }
+    pub fn new(topology: Topology) -> Self {
+        Self { rule: Rule::LIFE, topology, generation: 0, soup: None, lineage: None }
     }
 }
 

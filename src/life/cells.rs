@@ -17,7 +17,7 @@ pub(crate) struct Board<'a> {
 }
 
 pub(crate) enum Cells<'a> {
-    /// With dead or torus edges. The size is [`checked`](Size::checked).
+    /// The size is [`checked`](Size::checked).
     Bounded(Size, Source),
     Plane(Box<dyn Pattern + 'a>),
 }

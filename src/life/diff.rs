@@ -8,13 +8,14 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    BoardInput, Edges, Format, Rect, Size,
+    BoardInput, Format, Rect, Size,
     board::{Meta, Occupancy},
     cells::{Board, Cells, RowReader, RowSource, Source},
     pass::Survey,
     row_buffer::{ROW, RowBuffer},
     runs::{Changes, Kept, RunPacker, RunsToRows, as_pattern, combine, end_of},
     save::Destination,
+    topology::Topology,
 };
 use crate::{
     Error, Resources, Result,
@@ -80,7 +81,8 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
     let (Board { meta, cells: a }, from) = job.a.open(cx)?;
     let b = job.b.open(cx)?.0.cells;
     let size = common_size(&a, &b, cx)?;
-    let topology = if size.is_some() { meta.topology } else { Edges::Infinite.into() };
+    let on_board = |size: Size| meta.topology.on_board(size.width, size.height).unwrap_or(Topology::Walled);
+    let topology = size.map_or(Topology::Plane, on_board);
     let meta = Meta { topology, soup: None, ..meta };
     let create = |path: &PathBuf| Destination::create(path, job.to, from, &meta, cx);
     let destination = job.output.as_ref().map(create).transpose()?;

@@ -12,6 +12,7 @@ use super::{
     cells::{Board, RowSource, Source},
     format::{self, Opened, Overrides, pbm::Checksums},
     pattern_text,
+    topology::Topology,
 };
 use crate::{Error, Result, context::Context, io::Input};
 
@@ -22,7 +23,7 @@ pub struct BoardInput {
     origin: Origin,
     /// The file's format. By default it is recognised by content.
     pub from: Option<Format>,
-    /// A rule in any usual notation, with or without Golly's `:Pw,h` or `:Tw,h`.
+    /// A rule in any usual notation, with or without one of Golly's suffixes, such as `:T100,100` or `:K30*,20`.
     pub rule: Option<String>,
     /// By default what the file records; else a torus for a soup, the infinite plane for a pattern format
     /// without a `size`, and dead edges for all else.
@@ -122,11 +123,11 @@ impl BoardInput {
         let mut opened = match &self.origin {
             Origin::File(path) => format::open_fully(Input::open(path, cx)?, overrides, cx)?,
             Origin::Soup(soup) => {
-                let meta = Meta { soup: Some((soup.seed, soup.density)), ..Meta::new(Edges::Torus) };
+                let meta = Meta { soup: Some((soup.seed, soup.density)), ..Meta::new(Topology::Torus) };
                 raster("the soup", meta, soup.size, Arc::new(soup.checked()?))?
             }
             Origin::Rows(rows) => {
-                raster("the rows", Meta::new(Edges::Dead), rows.size, Arc::new(rows.checked()?))?
+                raster("the rows", Meta::new(Topology::Walled), rows.size, Arc::new(rows.checked()?))?
             }
             Origin::Cells(cells) => Opened {
                 board: format::place_cells(cells, overrides, cx)?,

@@ -1,4 +1,4 @@
-//! Conway's Game of Life and the other Life-like rules, on boards of any size and on the infinite plane.
+//! Conway's Game of Life and the other rules of two states, on boards of any size and on the infinite plane.
 
 mod algorithm;
 mod apgcode;

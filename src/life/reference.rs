@@ -4,7 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{Edges, Rule};
 
-const NEIGHBOURS: [(i64, i64); 8] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+/// The x and y of the cells of a block, from its middle, in reading order.
+const BLOCK: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+
+/// The next state of a cell, given whether the one so far right and down of it is alive.
+#[inline]
+fn next_state(rule: Rule, is_alive: impl Fn(i64, i64) -> bool) -> bool {
+    rule.next_of_block(BLOCK.iter().fold(0, |block, &(dx, dy)| block << 1 | u16::from(is_alive(dx, dy))))
+}
 
 /// The index `offset` away from `index` on an axis of `len` cells, unless it is beyond a dead edge.
 #[inline]
@@ -15,6 +22,7 @@ fn beside(index: usize, offset: i64, len: usize, edges: Edges) -> Option<usize> 
         Edges::Torus => Some(moved.rem_euclid(len as i64) as usize),
         Edges::Dead => usize::try_from(moved).ok().filter(|&moved| moved < len),
         Edges::Infinite => panic!("a grid has no infinite edges; use step_live_cells"),
+        _ => panic!("a reference has dead or torus edges, not {edges} ones"),
     }
 }
 
@@ -31,14 +39,13 @@ fn beside(index: usize, offset: i64, len: usize, edges: Edges) -> Option<usize> 
 ///
 /// # Panics
 ///
-/// If the rows differ in length, or `edges` is [`Edges::Infinite`].
+/// If the rows differ in length, or `edges` is neither [`Edges::Dead`] nor [`Edges::Torus`].
 pub fn step_in_place(grid: &mut [Vec<i32>], rule: Rule, edges: Edges) {
     let (height, width) = (grid.len(), grid.first().map_or(0, Vec::len));
     assert!(grid.iter().all(|row| row.len() == width), "the rows differ in length");
     for (y, x) in (0..height).flat_map(|y| (0..width).map(move |x| (y, x))) {
-        let cell = |&(dx, dy)| Some(grid[beside(y, dy, height, edges)?][beside(x, dx, width, edges)?] & 1);
-        let neighbours: i32 = NEIGHBOURS.iter().filter_map(cell).sum();
-        grid[y][x] |= i32::from(rule.next(grid[y][x] & 1 == 1, neighbours as u32)) << 1;
+        let cell = |dx, dy| Some(grid[beside(y, dy, height, edges)?][beside(x, dx, width, edges)?] & 1);
+        grid[y][x] |= i32::from(next_state(rule, |dx, dy| cell(dx, dy) == Some(1))) << 1;
     }
     grid.iter_mut().flatten().for_each(|cell| *cell >>= 1);
 }
@@ -56,7 +63,7 @@ pub fn step_in_place(grid: &mut [Vec<i32>], rule: Rule, edges: Edges) {
 ///
 /// # Panics
 ///
-/// If the rows differ in length, or `edges` is [`Edges::Infinite`].
+/// If the rows differ in length, or `edges` is neither [`Edges::Dead`] nor [`Edges::Torus`].
 pub fn step_rolling(grid: &mut [Vec<bool>], rule: Rule, edges: Edges) {
     let Some(first) = grid.first() else { return };
     let (height, width) = (grid.len(), first.len());
@@ -68,15 +75,14 @@ pub fn step_rolling(grid: &mut [Vec<bool>], rule: Rule, edges: Edges) {
         old.rotate_left(1);
         old[2].copy_from_slice(grid.get(y + 1).unwrap_or(&below_last));
         for (x, next) in grid[y].iter_mut().enumerate() {
-            let alive = |&&(dx, dy): &&(i64, i64)| {
+            *next = next_state(rule, |dx, dy| {
                 beside(x, dx, width, edges).is_some_and(|x| old[(1 + dy) as usize][x])
-            };
-            *next = rule.next(old[1][x], NEIGHBOURS.iter().filter(alive).count() as u32);
+            });
         }
     }
 }
 
-/// Advances a set of live (x, y) on the infinite plane, by counting each one's neighbours.
+/// Advances a set of live (x, y) on the infinite plane, by noting each in the blocks that hold it.
 ///
 /// ```
 /// use gigalife::life::{Rule, reference::step_live_cells};
@@ -90,16 +96,15 @@ pub fn step_rolling(grid: &mut [Vec<bool>], rule: Rule, edges: Edges) {
 /// If the rule has B0, which would fill the plane, or if a coordinate is `i64::MIN` or `i64::MAX`.
 pub fn step_live_cells(live: &HashSet<(i64, i64)>, rule: Rule) -> HashSet<(i64, i64)> {
     assert!(!rule.has_b0(), "a B0 rule would fill the infinite plane");
-    let mut cells: BTreeMap<(i64, i64), (bool, u32)> = live.iter().map(|&cell| (cell, (true, 0))).collect();
-    for (&(x, y), (dx, dy)) in live.iter().flat_map(|cell| NEIGHBOURS.map(|offset| (cell, offset))) {
-        let neighbour = x.checked_add(dx).zip(y.checked_add(dy)).expect("a cell is at the end of the plane");
-        cells.entry(neighbour).or_default().1 += 1;
+    let mut blocks = BTreeMap::<(i64, i64), u16>::new();
+    for &(x, y) in live {
+        // A cell is the last of the block above it to the left, and the first of that below it to the right.
+        for (bit, (dx, dy)) in BLOCK.into_iter().enumerate() {
+            let middle = x.checked_add(dx).zip(y.checked_add(dy)).expect("a cell is at the end of the plane");
+            *blocks.entry(middle).or_default() |= 1 << bit;
+        }
     }
-    cells
-        .into_iter()
-        .filter(|&(_, (is_alive, neighbours))| rule.next(is_alive, neighbours))
-        .map(|(cell, _)| cell)
-        .collect()
+    blocks.into_iter().filter(|&(_, block)| rule.next_of_block(block)).map(|(cell, _)| cell).collect()
 }
 
 #[cfg(test)]
@@ -112,7 +117,7 @@ mod tests {
         for seed in 0..300 {
             let random = |index| split_mix(seed, index);
             let (width, height) = (1 + random(0) % 7, 1 + random(1) % 7);
-            let rule = Rule::from_masks(random(2) as u16 & !1, random(3) as u16);
+            let rule = Rule::tangled(seed);
             let start: Vec<Vec<i32>> = (0..height)
                 .map(|y| (0..width).map(|x| (random(9 + y * 8 + x) & 1) as i32).collect())
                 .collect();

@@ -15,6 +15,7 @@ mod masks;
 mod neon;
 mod portable;
 mod prefetch;
+pub(crate) mod program;
 mod transpose;
 mod vector;
 

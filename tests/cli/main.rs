@@ -16,6 +16,7 @@ mod output;
 mod pictures;
 mod plane;
 mod released_api;
+mod rules;
 mod run;
 mod shell;
 mod signals;

@@ -64,6 +64,7 @@ fn a_bounded_board() {
     let lines = [
         "gigalife random 16384x32768 --edges dead -o a.pbm BOUND",
         "gigalife run a.pbm -g 4 --depth 2 -o b.pbm --io map BOUND",
+        "gigalife run a.pbm -g 4 --depth 2 -o b.pbm --rule tlife BOUND",
         "gigalife run a.pbm -g 2 -o b.pbm --io stream -j 64 BOUND",
         "cat a.pbm | gigalife run - -g 2 -o - BOUND | cmp - b.pbm -i 4096",
         "gigalife run b.pbm -g 2 --in-place BOUND",

@@ -118,7 +118,7 @@ fn gollys_own_patterns_get_its_populations() {
             continue;
         }
         let end: serde_json::Value =
-            serde_json::from_slice(&folder.call(&format!("run {name} -g 64 --json"), b"").stdout).unwrap();
+            serde_json::from_slice(&folder.call(&format!("run {name} -g 100 --json"), b"").stdout).unwrap();
         if let Some(population) = population_by_bgolly(&file, end["generation"].as_u64().unwrap()) {
             assert_eq!(end["population"], population, "{}", file.display());
             compared += 1;

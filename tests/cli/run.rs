@@ -30,7 +30,7 @@ fn a_glider_moves_and_the_generations_count_on() {
         fields.remove(key).unwrap();
     }
     let bounds = json!({"x": 1, "y": 1, "width": 3, "height": 3});
-    let expected = json!({"generation": 4, "population": 5, "width": 8, "height": 5, "rule": "B3/S23", "edges": "dead", "bounds": bounds});
+    let expected = json!({"generation": 4, "population": 5, "width": 8, "height": 5, "rule": "B3/S23", "edges": "dead", "topology": ":P8,5", "bounds": bounds});
     let mut info = folder.summary("gigalife info b.pbm");
     // The CRC-64/NVME of "8x5\n" and the rows.
     assert_eq!(info.as_object_mut().unwrap().remove("fingerprint").unwrap(), "2c7367f7395d44d9");
@@ -116,6 +116,7 @@ fn bad_input_is_named_and_costs_nothing() {
         (&[GLIDER, GLIDER].concat(), "second image"),
         (b"P4\n# gigalife 2\n8 1\n\0", "version 2"),
         (b"P4\n# gigalife 1\n# edges klein\n8 1\n\0", "klein"),
+        (b"P4\n# gigalife 1\n# edges moebius\n8 1\n\0", "moebius"),
     ] {
         folder.write("a.pbm", file);
         folder.fails(1, words, "gigalife run a.pbm -o out.pbm --stats stats.csv");

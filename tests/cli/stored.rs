@@ -26,6 +26,17 @@ fn a_board_of_version_1() {
 }
 
 #[test]
+fn boards_of_version_1_with_a_topology() {
+    let folder = with_stored("board-1-topology");
+    for (name, rule) in [("klein.pbm", "tlife:K45*,30"), ("tube.pbm", "B2/S34H:T0,30")] {
+        folder.run(&format!(
+            "gigalife run {SOUP} -g 10 --rule '{rule}' -o now.rle; gigalife convert {name} copy.rle"
+        ));
+        folder.assert_same("now.rle", "copy.rle");
+    }
+}
+
+#[test]
 fn checkpoints_of_version_1() {
     let folder = with_stored("checkpoint-1");
     for (output, flags) in [("bounded.pbm", ""), ("plane.rle", "--edges infinite")] {

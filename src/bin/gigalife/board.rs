@@ -89,7 +89,7 @@ pub struct ReadingFlags {
     #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<Format>(Format::NAMES))]
     from: Option<Format>,
 
-    /// Any Life-like rule, as B36/S23 or HighLife, with or without :Pw,h or :Tw,h [default: the file's, else B3/S23]
+    /// B36/S23, HighLife, B3/S2-i34q, B2/S34H, B13/S012V or MAP..., with or without a suffix such as :T100,100 or :K30*,20 [default: the file's, else B3/S23]
     #[arg(long)]
     rule: Option<String>,
 

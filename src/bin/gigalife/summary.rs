@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use gigalife::life::{LastPass, Rect, Summary};
+use gigalife::life::{Edges, LastPass, Rect, Summary};
 use indicatif::HumanCount;
 use serde::Serialize;
 
@@ -74,6 +74,7 @@ struct Json {
     height: Option<u64>,
     rule: String,
     edges: String,
+    topology: Option<String>,
     bounds: Option<Bounds>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fingerprint: Option<String>,
@@ -155,6 +156,7 @@ impl<'a> Report<'a> {
             height: size.map(|size| size.height),
             rule: self.summary.rule.to_string(),
             edges: self.summary.edges.to_string(),
+            topology: self.summary.topology.clone(),
             bounds: bounds.map(Bounds::from),
             fingerprint: self.summary.fingerprint.map(|fingerprint| format!("{fingerprint:016x}")),
             speed: self.time.map(speed),
@@ -169,8 +171,19 @@ impl<'a> Report<'a> {
         let mut line = |key: &str, value: String| text += &format!("{key:<11} {value}\n");
         line("generation", HumanCount(summary.generation).to_string());
         line("population", HumanCount(summary.population).to_string());
-        let board = summary.size.map(|size| format!("{size}, {} edges", summary.edges));
-        line("board", board.unwrap_or("the infinite plane".into()));
+        // The suffix says more than the edges only where it has a mark, or no size is there.
+        let says_more = |suffix: &&String| summary.size.is_none() || suffix.contains(['*', '+', '-']);
+        let suffix = summary
+            .topology
+            .as_ref()
+            .filter(says_more)
+            .map_or(String::new(), |suffix| format!(" ({suffix})"));
+        let board = match (summary.size, summary.edges) {
+            (Some(size), edges) => format!("{size}, {edges} edges{suffix}"),
+            (None, Edges::Infinite) => "the infinite plane".into(),
+            (None, edges) => format!("an endless {edges}{suffix}"),
+        };
+        line("board", board);
         line("rule", summary.rule.to_string());
         line("bounds", bounds_text(summary.bounds));
         if let Some((seed, density)) = summary.seed.zip(summary.density) {

@@ -31,7 +31,7 @@ impl Bounded {
         let left_bytes = free_bytes.checked_sub(shape.memory_bytes().max(resident_bytes));
         let fits = left_bytes.is_some_and(|left_bytes| self.place.can_own_cells(left_bytes, cx));
         let residence = match &self.resident {
-            _ if !fits || cx.team.is_shared() => Residence::Impossible,
+            _ if !fits || cx.team.is_shared() || !self.meta.topology.is_plain() => Residence::Impossible,
             Some(resident) if resident.serves(shape) => Residence::Begun,
             _ => Residence::Possible,
         };

@@ -62,6 +62,11 @@ impl Engine for Bounded {
             (step.on_progress)(1.0, skipped);
             return Ok(vec![]);
         }
+        if self.meta.topology.joins_far_rows() && step.left > 0 {
+            let (depth, counts) = self.advance_stitched(&step, cx)?;
+            self.meta.generation += depth;
+            return Ok(step.dated(generation, counts));
+        }
         let (depth, counts) = match self.next_course(&step, cx)? {
             Course::Resident(most) => self.advance_resident(most, &step, cx)?,
             course => {
@@ -122,7 +127,7 @@ impl Engine for Bounded {
     }
 
     fn scratch_need(&mut self, generations: u64, cx: &Context) -> Result<Option<ScratchNeed>> {
-        if self.size.is_empty() {
+        if self.size.is_empty() || self.meta.topology.joins_far_rows() {
             return Ok(Some(ScratchNeed { copies: 0, copy_bytes: 0 }));
         }
         let step = Step::plain(generations, &[]);

@@ -8,6 +8,7 @@ mod passes;
 mod place;
 mod ranks;
 mod resident;
+mod stitched;
 mod store;
 mod sweep;
 

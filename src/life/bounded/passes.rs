@@ -19,7 +19,7 @@ use crate::{
         cells::RowSource,
         dense::{self, Dense, Plan},
         engine::{Findings, Recurrence},
-        pass::{self, Activity, Ends, Method, Pass, Request, Shape, SlabSink, SlabSource, Tally},
+        pass::{self, Activity, Ends, Glued, Method, Pass, Request, Shape, SlabSink, SlabSource, Tally},
         tiles::{self, TilePlan, Tiles},
         topology::Topology,
     },
@@ -85,6 +85,9 @@ pub(crate) struct Work<'a> {
 
 impl Passes {
     pub fn new(size: Size, meta: &Meta, tuning: Tuning) -> Self {
+        // Reversed rows would evolve under the mirrored rule, so only the nearest can serve unless that is the same.
+        let is_reversed = matches!(meta.topology, Topology::Klein(..)) && meta.rule.mirrored() != meta.rule;
+        let tuning = if is_reversed { Tuning { depth: Some(1), ..tuning } } else { tuning };
         let chooser = Chooser::new(tuning, meta.generation);
         Self { size, rule: meta.rule, topology: meta.topology, chooser, prepared: None, last_pass: None }
     }
@@ -215,10 +218,13 @@ impl Passes {
         asked: Option<Course>,
         cx: &Context,
     ) -> Result<Shape> {
-        let method: Box<dyn Method> = match plan {
+        let mut method: Box<dyn Method> = match plan {
             AnyPlan::Dense(plan) => Box::new(Dense::new(plan, self.size, cx)?),
             AnyPlan::Tiles(plan) => Box::new(Tiles::new(plan, self.size, cx)?),
         };
+        if !self.topology.is_plain() {
+            method = Box::new(Glued { method, topology: self.topology, size: self.size });
+        }
         Ok(self.prepared.insert(Prepared { request, asked, plan, method }).method.shape())
     }
 

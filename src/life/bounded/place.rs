@@ -86,6 +86,17 @@ impl Place {
         }
     }
 
+    /// Reads the board from the top down. One that was in a stream is then gone.
+    pub fn take_reader(&mut self) -> Box<dyn RowReader> {
+        match mem::replace(&mut self.held, Held::Gone) {
+            Held::Stream(reader) => reader,
+            held => {
+                self.held = held;
+                Source::Anywhere(self.rows()).in_order(self.size)
+            }
+        }
+    }
+
     /// A second place with the same board, which is in no stream. The two share it until one moves on.
     pub fn share(&mut self) -> Self {
         self.spare = None;

@@ -2,7 +2,7 @@
 
 use super::{
     patch::{Area, Patch, moved},
-    totals::Totals,
+    stepper::Stepper,
 };
 use crate::{
     life::{Rule, apgcode::Cell},
@@ -18,22 +18,24 @@ const MARGIN: i32 = 4;
 /// The rule, which has no B0, and the dead edges if there are any.
 #[derive(Clone)]
 pub(crate) struct World {
-    totals: Totals,
+    stepper: Stepper,
+    /// The orientations that leave the rule as it is, a bit each.
+    pub symmetries: u8,
     pub isa: Isa,
     pub walls: Option<Area>,
 }
 
 impl World {
     pub fn plane(rule: Rule, isa: Isa) -> Self {
-        Self { totals: Totals::of(rule), isa, walls: None }
+        Self { stepper: Stepper::of(rule, isa), symmetries: rule.symmetries(), isa, walls: None }
     }
 
     pub fn with_walls(&self, walls: Option<Area>) -> Self {
-        Self { totals: self.totals.clone(), isa: self.isa, walls }
+        Self { walls, ..self.clone() }
     }
 
     pub(super) fn step(&self, patch: &Patch, next: &mut Patch) {
-        self.totals.step(patch, next, self.isa);
+        self.stepper.step(patch, next, self.isa);
         if let Some(walls) = self.walls.filter(|walls| !walls.holds(patch.frame)) {
             next.keep(walls);
         }

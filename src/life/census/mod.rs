@@ -15,11 +15,11 @@ mod region;
 mod scan;
 mod shapes;
 mod slab;
+mod stepper;
 mod survey;
 mod tally;
 #[cfg(test)]
 mod tests;
-mod totals;
 mod trial;
 
 use std::path::PathBuf;

@@ -45,7 +45,7 @@ impl Object {
                     ((0, 0), _) => format!("xp{period}"),
                     _ => format!("xq{period}"),
                 };
-                format!("{prefix}_{}", apgcode::encode(&cycle.phases))
+                format!("{prefix}_{}", apgcode::encode(&cycle.phases, world.symmetries))
             };
         Some(Self { code: code.into(), period, shift: cycle.shift, cells, area, reach })
     }

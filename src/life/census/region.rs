@@ -7,7 +7,7 @@ use super::{
     evolution::World,
     patch::{Area, Patch},
     shapes::Shape,
-    totals::Totals,
+    stepper::Stepper,
 };
 use crate::life::apgcode::Cell;
 
@@ -79,7 +79,7 @@ impl Region {
         world.step(now, all);
         world.step(all, untraced);
         untraced.combine(now, |later, now| later ^ now);
-        Totals::spreading().step(untraced, stirred, world.isa);
+        Stepper::spreading().step(untraced, stirred, world.isa);
         all.combine(now, |next, now| next | now);
         stirred.combine(all, |stirred, all| stirred & all);
         untraced.combine(all, |_, all| all);

@@ -61,6 +61,7 @@ pub(crate) fn scan<F: Finder>(
     cx: &Context,
 ) -> Result<Vec<F>> {
     let Board { meta, cells } = board;
+    meta.topology.check_plain("a census")?;
     if meta.rule.has_b0() {
         // Empty space comes alive, so the whole board is one cluster.
         let mut finder = new_finder();
@@ -149,7 +150,7 @@ impl Plan {
             let side = extent.min(self.cut.side) + 2 * margin as u64;
             match self.topology {
                 Topology::Torus => side,
-                Topology::Plane | Topology::Walled => side.min(extent.saturating_add(4)),
+                _ => side.min(extent.saturating_add(4)),
             }
         };
         (side(self.extent.width, self.cut.margin_columns) + 64)
@@ -228,10 +229,7 @@ impl Plan {
         if !slabs.copy_cells(core, &mut region.now) {
             return Ok(());
         }
-        region.world.walls = match self.topology {
-            Topology::Walled => Some(walls_around(core, self.extent)),
-            Topology::Plane | Topology::Torus => None,
-        };
+        region.world.walls = (self.topology == Topology::Walled).then(|| walls_around(core, self.extent));
         region.begin(area_of(core));
         let place = |(y, x): Cell| (core.x + i64::from(x), core.y + i64::from(y));
         let mut failure = None;

@@ -42,7 +42,7 @@ fn board_of(cells: impl IntoIterator<Item = (i64, i64)>, edges: Edges, size: Siz
     let inside = |(x, y): (i64, i64)| (x.rem_euclid(size.width as i64), y.rem_euclid(size.height as i64));
     let mut input = match edges {
         Edges::Torus => BoardInput::cells(cells.into_iter().map(inside)),
-        Edges::Dead | Edges::Infinite => BoardInput::cells(cells),
+        _ => BoardInput::cells(cells),
     };
     input.edges = Some(edges);
     input.size = Some(size).filter(|_| edges != Edges::Infinite);
@@ -67,7 +67,7 @@ fn every_known_object_has_its_code_in_every_phase_and_orientation_across_all_sea
             known.code[2..].split('_').next().unwrap().parse().unwrap()
         };
         let phases = phases_of(&known.cells, &plane, period).unwrap();
-        assert_eq!(Some(&*apgcode::encode(&phases)), known.code.split('_').nth(1));
+        assert_eq!(Some(&*apgcode::encode(&phases, u8::MAX)), known.code.split('_').nth(1));
         assert!(known.counts_as.len() > 1 || apgcode::name_of(known.code) == Some(known.name));
         let decoded = apgcode::decode(known.code).unwrap();
         let mut decodes = false;
@@ -137,9 +137,25 @@ fn what_does_not_repeat_is_unsettled_and_a_passing_ship_is_not() {
 }
 
 #[test]
+fn a_code_turns_an_object_only_as_its_rule_allows() {
+    // On a hexagonal grid, cells that lie from top-right to bottom-left are no neighbours.
+    let pairs = "2o3bo3bo6bo$5bo4bo4bo!";
+    let under = |rule: &str| census_of(pairs, |input| input.rule = Some(rule.into()));
+    assert_eq!(counts(&under("B/S1")), BTreeMap::from([("xs2_3", 2), ("xs2_12", 2)]));
+    assert_eq!(counts(&under("B/S1H")), BTreeMap::from([("xs2_3", 2), ("xs2_12", 1), ("unsettled", 1)]));
+    // Only a cell with one on its left or its right lives.
+    let sideways = Rule::from_fn(|block| block & 0o020 != 0 && block & 0o050 != 0).to_string();
+    assert_eq!(
+        counts(&census_of("2o!", |input| input.rule = Some(sideways))),
+        BTreeMap::from([("xs2_11", 1)])
+    );
+}
+
+#[test]
 fn a_patch_steps_as_the_reference_does_under_any_rule() {
     for seed in 0..60 {
-        let rule = Rule::from_masks(split_mix(seed, 0) as u16 & !1, split_mix(seed, 1) as u16);
+        let life_like = Rule::from_masks(split_mix(seed, 0) as u16 & !1, split_mix(seed, 1) as u16);
+        let rule = if seed % 4 == 0 { Rule::tangled(seed) } else { life_like };
         let mut cells: Vec<_> = (0..9 + seed as i32).flat_map(|y| (0..70).map(move |x| (y, x))).collect();
         cells.retain(|&(y, x)| split_mix(seed, (2 + 70 * y + x) as u64).is_multiple_of(2));
         let as_set = |cells: &[Cell]| cells.iter().map(|&(y, x)| (i64::from(x), i64::from(y))).collect();

@@ -14,8 +14,9 @@ use super::{
 use crate::{
     Result,
     life::{
+        Rule,
         board::Counts,
-        kernel::{Counter, Feed, Ring, Traffic, Walls},
+        kernel::{AnyRule, Counter, Feed, Ring, Traffic, Walls},
         pass::{Survey, Tally},
     },
     memory::Pages,
@@ -148,10 +149,11 @@ impl Stream {
                 Counter { places: &sweep.places, owned, key: sweep.rows.start << 20 ^ index as u64, counts }
             });
             let columns = panel.walls.as_ref().map(|(vectors, inside)| (&vectors[..], inside));
+            let rule = sweep.pass.rule;
             cx.isa.run(Feed {
                 ring: Ring { shape: plan.ring(panel.place.vectors), bytes, first_row, fed_pairs },
                 pairs,
-                rule: sweep.pass.rule,
+                any_rule: (rule != Rule::LIFE && plan.depth > 0).then(|| AnyRule::of(rule, cx.isa)),
                 walls: Walls { wraps: plan.layout.wraps(), columns, rows: &masks.wall_rows },
                 counter,
                 traffic: &mut Blocks {

@@ -44,13 +44,22 @@ pub(crate) fn soup_rows(soup: Soup) -> Vec<u8> {
 type History = (Vec<u8>, Occupancy, Vec<Counts>);
 
 pub(crate) fn by_reference(rows: &[u8], size: Size, rule: Rule, edges: Edges, generations: u64) -> History {
+    history_of(rows, size, generations, |grid| step_rolling(grid, rule, edges))
+}
+
+pub(crate) fn history_of(
+    rows: &[u8],
+    size: Size,
+    generations: u64,
+    step: impl Fn(&mut [Vec<bool>]),
+) -> History {
     let unpack = |row: &[u8]| (0..size.width as usize).map(|x| row[x / 8] >> (7 - x % 8) & 1 == 1).collect();
     let mut grid: Vec<Vec<bool>> = rows.chunks(size.row_bytes() as usize).map(unpack).collect();
     let mut counts = vec![];
     for generation in 0..=generations {
         let before = grid.concat();
         if generation > 0 {
-            step_rolling(&mut grid, rule, edges);
+            step(&mut grid);
         }
         let count = |wanted: fn(bool, bool) -> bool| {
             before.iter().zip(grid.iter().flatten()).filter(|&(&before, &now)| wanted(before, now)).count()
@@ -92,7 +101,7 @@ fn cases(
     vectors: &'static [usize],
     most_cells: u64,
 ) -> impl Strategy<Value = Case> {
-    let rule = prop_oneof![2 => Just(Rule::LIFE), 1 => any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s))];
+    let rule = prop_oneof![3 => Just(Rule::LIFE), 1 => any::<u64>().prop_map(Rule::tangled), 1 => any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s))];
     let board = (
         select(Isa::available()),
         0..12u64,
@@ -187,7 +196,7 @@ fn check(case: Case, truth: fn(&[u8], Size, Rule, Edges, u64) -> History) {
     let Case { isa, soup, rule, edges, depth, ends: (ordered_source, ordered_sink), .. } = case;
     let (size, mut cx) = (soup.size, Context::for_test(3, 1 << 30));
     cx.isa = isa;
-    let topology = Topology::from(edges);
+    let topology = Topology::of(edges).unwrap();
     let ends = Ends { ordered_source, ordered_sink, least_lead_rows: soup.seed % 5, holds_halos: false };
     let request =
         Request { size, topology, ends, on_disk: false, counts: true, lanes: isa.lanes(), threads: 3 };
@@ -281,7 +290,7 @@ fn bands_that_change_hands_lose_no_row_and_count_none_twice() {
     // With one thread, the first stream finishes its band before the others start, and takes over theirs.
     for (edges, depth) in [(Edges::Dead, 5), (Edges::Torus, 12)] {
         let (soup, cx) = (Soup::new(Size::new(70, 2001)), Context::for_test(1, 1 << 30));
-        let (size, topology) = (soup.size, Topology::from(edges));
+        let (size, topology) = (soup.size, Topology::of(edges).unwrap());
         let request = Request {
             size,
             topology,

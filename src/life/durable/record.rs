@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::journal::Journal;
 use crate::{
     Error, Result,
-    life::{Size, board::Meta, format::pbm::Header, pass::Tally},
+    life::{Size, board::Meta, format::pbm::Header, pass::Tally, rule::Suffix},
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub(super) struct Whole {
     height: u64,
     rule: String,
     edges: String,
+    /// The suffix, where the edges do not say all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    topology: Option<String>,
     generation: u64,
     /// The seed, and the bits of the density.
     soup: Option<(u64, u64)>,
@@ -80,6 +83,7 @@ impl Whole {
             height,
             rule: rule.to_string(),
             edges: topology.edges().to_string(),
+            topology: Suffix::beyond_edges(topology, header.size).map(|suffix| suffix.to_string()),
             generation,
             soup,
             header_bytes: header.len_bytes,
@@ -89,13 +93,15 @@ impl Whole {
 
     pub fn header(&self) -> Result<Header> {
         let soup = self.soup.map(|(seed, density)| (seed, f64::from_bits(density)));
-        let meta = Meta {
-            rule: self.rule.parse()?,
-            generation: self.generation,
-            soup,
-            ..Meta::new(self.edges.parse()?)
-        };
-        Ok(Header { len_bytes: self.header_bytes, ..Header::new(Size::new(self.width, self.height), meta) })
+        let size = Size::new(self.width, self.height);
+        let suffix =
+            self.topology.as_deref().map(|suffix| suffix.trim_start_matches(':').parse()).transpose()?;
+        let topology = Suffix::topology_of(self.edges.parse()?, suffix, size).ok_or_else(|| {
+            Error::input("a journal is damaged: its topology does not fit its edges or its size")
+        })?;
+        let meta =
+            Meta { rule: self.rule.parse()?, generation: self.generation, soup, ..Meta::new(topology) };
+        Ok(Header { len_bytes: self.header_bytes, ..Header::new(size, meta) })
     }
 }
 

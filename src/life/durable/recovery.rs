@@ -52,7 +52,7 @@ fn overridden(
 ) -> Result<pbm::Header> {
     let unbounded = || {
         Error::options(format!(
-            "--in-place needs a bounded board, and {} would be on the infinite plane; use -o",
+            "--in-place needs a bounded board, and {} would be on the infinite plane, a tube or a strip; use -o",
             file.name()
         ))
     };
@@ -62,6 +62,12 @@ fn overridden(
     let source = Source::Anywhere(Arc::new(RawRows { file: file.clone(), header }));
     let board = format::place_raster(file.name(), header.meta, header.size, source, &input.overrides(), cx)?;
     let Cells::Bounded(..) = board.cells else { return Err(unbounded()) };
+    if board.meta.topology.joins_far_rows() {
+        let name = board.meta.topology.name();
+        return Err(Error::options(format!(
+            "{name} cannot stream, so it cannot be updated in place; use -o"
+        )));
+    }
     Ok(pbm::Header { meta: Meta { lineage: None, ..board.meta }, ..header })
 }
 

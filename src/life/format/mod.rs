@@ -143,6 +143,7 @@ impl Format {
         match meta.topology {
             Topology::Torus => flags.push(format!("--edges {}", meta.topology.edges())),
             Topology::Plane | Topology::Walled => {}
+            other => flags.push(format!("the suffix of {}", other.name())),
         }
         if meta.rule != Rule::LIFE {
             flags.push(format!("--rule {}", meta.rule));
@@ -259,6 +260,8 @@ pub(crate) fn place_cells(
         sorter.push(Run { y, x, len: 1 })?;
     }
     // A pattern without an extent to be centred by goes to the corner.
-    let found = Found { extent: Some(Size::new(0, 0)), ..Found::new(None, sorter.finish(NAME)?) };
-    CheckedOverrides::new(overrides)?.place_pattern(NAME, found, cx)
+    let checked = CheckedOverrides::new(overrides)?;
+    let extent = checked.has_size().then_some(Size::new(0, 0));
+    let found = Found { extent, ..Found::new(None, sorter.finish(NAME)?) };
+    checked.place_pattern(NAME, found, cx)
 }

@@ -10,9 +10,10 @@ use crate::{
     life::{
         Edges, Rule, Size,
         board::{COORDINATE_LIMIT, Meta, check_coordinates},
-        cells::{Board, Cells, RunReader, Source},
+        cells::{Board, Cells, Pattern, Run, RunReader, Source},
         rule::{Suffix, split_suffix, without_remark},
-        runs::{Kept, RunPacker, RunsToRows, store_rows},
+        runs::{Kept, PackedRuns, RunPacker, RunsToRows, pour, store_rows},
+        topology::{Side, Topology},
     },
 };
 
@@ -31,7 +32,7 @@ pub(super) struct Raster {
 impl Raster {
     /// From a format that records nothing but cells.
     pub fn plain((size, source): (Size, Source)) -> Self {
-        Self { meta: Meta::new(Edges::Dead), size, origin: (0, 0), source }
+        Self { meta: Meta::new(Topology::Walled), size, origin: (0, 0), source }
     }
 }
 
@@ -64,6 +65,15 @@ pub(super) enum Runs {
     Kept(Box<dyn Kept>),
 }
 
+impl Runs {
+    fn reader(self, cx: &Context) -> Result<Box<dyn RunReader>> {
+        match self {
+            Self::Stream(reader) => Ok(reader),
+            Self::Kept(pattern) => pattern.reader(cx),
+        }
+    }
+}
+
 impl Found {
     /// At generation 0, with absolute coordinates.
     pub fn new(rule: Option<RuleText>, cells: impl Kept + 'static) -> Self {
@@ -76,6 +86,8 @@ impl Found {
 pub(super) struct CheckedOverrides {
     rule: Option<Rule>,
     edges: Option<Edges>,
+    /// What the rule's suffix says, beyond the edges.
+    topology: Option<Topology>,
     size: Option<Size>,
     /// The place of the board's top-left cell in the input's coordinates, if the user has set it.
     corner: Option<(i64, i64)>,
@@ -83,11 +95,14 @@ pub(super) struct CheckedOverrides {
 
 impl CheckedOverrides {
     pub fn new(overrides: &Overrides) -> Result<Self> {
-        let mut checked = Self { rule: None, edges: overrides.edges, size: overrides.size, corner: None };
+        let mut checked =
+            Self { rule: None, edges: overrides.edges, topology: None, size: overrides.size, corner: None };
         if let Some(text) = &overrides.rule {
             let (rule, suffix) = split_suffix(text);
             checked.rule = Some(rule.parse()?);
-            if let Some(Suffix { edges, size }) = suffix.map(str::parse).transpose()? {
+            if let Some(Suffix { topology, size }) = suffix.map(str::parse).transpose()? {
+                let edges = topology.edges();
+                checked.topology = Some(topology);
                 let clash = |flag| Err(Error::options(format!("--rule {text} contradicts {flag}; drop one")));
                 match (checked.edges.replace(edges), std::mem::replace(&mut checked.size, size)) {
                     (Some(other), _) if other != edges => return clash(format!("--edges {other}")),
@@ -104,8 +119,9 @@ impl CheckedOverrides {
             None if checked.corner.is_some() => {
                 Err(Error::options("--at places the input on a bounded board, so it needs --size WxH"))
             }
-            Some(size) if checked.edges == Some(Edges::Infinite) => {
-                Err(Error::options(format!("--size {size} contradicts --edges infinite; drop one")))
+            Some(size) if checked.asks_for_no_board() => {
+                let edges = checked.edges.unwrap_or(Edges::Infinite);
+                Err(Error::options(format!("--size {size} contradicts --edges {edges}; drop one")))
             }
             Some(size) if size.is_empty() => {
                 Err(Error::options(format!("--size needs at least one cell each way, not {size}")))
@@ -114,9 +130,24 @@ impl CheckedOverrides {
         }
     }
 
-    /// The edges of a board whose file has `own`.
-    fn edges_over(&self, own: Edges) -> Edges {
-        self.edges.unwrap_or(if own == Edges::Infinite && self.size.is_some() { Edges::Dead } else { own })
+    /// Whether the user has named a board's size.
+    pub fn has_size(&self) -> bool {
+        self.size.is_some()
+    }
+
+    fn asks_for_no_board(&self) -> bool {
+        matches!(self.edges, Some(Edges::Infinite | Edges::Tube | Edges::Strip))
+    }
+
+    /// The topology of a board whose file has `own`. Edges of the file's own kind keep what its suffix says, but
+    /// a torus that is asked for is a plain one.
+    fn topology_over(&self, own: Topology) -> Result<Topology> {
+        match (self.topology, self.edges) {
+            (Some(topology), _) => Ok(topology),
+            (None, Some(edges)) if edges != own.edges() || edges == Edges::Torus => Topology::of(edges),
+            (None, None) if !own.is_bounded() && self.size.is_some() => Ok(Topology::Walled),
+            (None, _) => Ok(own),
+        }
     }
 
     fn refuse_b0(&self, name: &str, meta: &Meta) -> Result<()> {
@@ -125,8 +156,9 @@ impl CheckedOverrides {
         }
         let error = if self.rule.is_some() || self.edges.is_some() { Error::options } else { Error::input };
         Err(error(format!(
-            "{name}: the rule {} has B0, which would fill the infinite plane; use a bounded board (--size, --edges)",
-            meta.rule
+            "{name}: the rule {} has B0, which would fill {}; use a bounded board (--size, --edges)",
+            meta.rule,
+            meta.topology.name()
         )))
     }
 
@@ -137,7 +169,9 @@ impl CheckedOverrides {
                 "{name} is a {size} board, not {asked}; to put it on a board of that size, add --at X,Y"
             )));
         }
-        let topology = self.edges_over(meta.topology.edges()).into();
+        let topology = on_board(name, self.topology_over(meta.topology)?, self.size.unwrap_or(size))?;
+        let is_centred = meta.topology.is_bounded() && topology.finite_side().is_some();
+        let origin = if is_centred { corner_of(size) } else { origin };
         let meta = Meta { rule: self.rule.unwrap_or(meta.rule), topology, ..meta };
         self.refuse_b0(name, &meta)?;
         if meta.topology.is_bounded() && self.corner.is_none() {
@@ -148,7 +182,7 @@ impl CheckedOverrides {
         }
         let stored = store_rows(name, source.in_order(size), size, origin, cx)?;
         let Some((size, corner)) = self.size.zip(self.corner) else {
-            return Ok(Board { meta, cells: Cells::Plane(Box::new(stored)) });
+            return without_board(name, meta, Box::new(stored), cx);
         };
         check_board(name, size)?;
         Ok(Board {
@@ -160,7 +194,7 @@ impl CheckedOverrides {
     pub fn place_drawing(&self, name: &str, drawing: Drawing, cx: &Context) -> Result<Board<'static>> {
         let Drawing { kind, extent, runs } = drawing;
         let found = Found { extent: Some(extent), ..Found::new(None, runs) };
-        let wants_own_board = self.size.is_none() && self.edges.is_some_and(|edges| edges != Edges::Infinite);
+        let wants_own_board = self.size.is_none() && self.edges.is_some() && !self.asks_for_no_board();
         if kind == Kind::Pattern && !wants_own_board {
             return self.place_pattern(name, found, cx);
         }
@@ -173,32 +207,40 @@ impl CheckedOverrides {
         let (rule, suffix) = split_suffix(text);
         let in_file = |cause: Error| cause.found_in(format_args!("{name}:{line}"));
         let rule = self.rule.map_or_else(|| rule.parse().map_err(in_file), Ok)?;
-        let settled = self.edges == Some(Edges::Infinite) || self.edges.is_some() && self.size.is_some();
+        let settled = self.topology.is_some()
+            || self.edges == Some(Edges::Infinite)
+            || self.edges.is_some() && self.size.is_some();
         let own = match suffix.filter(|_| !settled) {
             Some(suffix) => suffix.parse().map_err(in_file)?,
-            None => Suffix { edges: Edges::Infinite, size: None },
+            None => Suffix { topology: Topology::Plane, size: None },
         };
-        let (edges, size) = (self.edges_over(own.edges), self.size.or(own.size));
-        match size {
-            None if edges != Edges::Infinite => Err(Error::options(format!(
-                "{name} is a pattern with no board of its own; --edges {edges} needs --size WxH"
+        let topology = self.topology_over(own.topology)?;
+        match self.size.or(own.size) {
+            None if topology.is_bounded() => Err(Error::options(format!(
+                "{name} is a pattern with no board of its own; --edges {} needs --size WxH",
+                topology.edges()
             ))),
-            Some(size) => check_board(name, size).map(|()| (rule, Suffix { edges, size: Some(size) })),
-            None => Ok((rule, Suffix { edges, size })),
+            None => Ok((rule, Suffix { topology, size: None })),
+            Some(size) => {
+                check_board(name, size)?;
+                Ok((rule, Suffix { topology: on_board(name, topology, size)?, size: Some(size) }))
+            }
         }
     }
 
     pub fn place_pattern(&self, name: &str, found: Found, cx: &Context) -> Result<Board<'static>> {
-        let (rule, Suffix { edges, size }) = self.settle(name, found.rule.as_ref())?;
-        let meta = Meta { rule, generation: found.generation, lineage: found.lineage, ..Meta::new(edges) };
+        let (rule, Suffix { topology, size }) = self.settle(name, found.rule.as_ref())?;
+        let meta = Meta { rule, generation: found.generation, lineage: found.lineage, ..Meta::new(topology) };
         self.refuse_b0(name, &meta)?;
         warn_of_b0(name, rule, cx);
         let Some(size) = size else {
-            let pattern: Box<dyn Kept> = match found.runs {
+            let offset = offset_on(topology, found.extent);
+            let pattern: Box<dyn Pattern> = match found.runs {
+                runs if offset != (0, 0) => Box::new(moved(name, runs, offset, cx)?),
                 Runs::Stream(mut reader) => Box::new(RunPacker::all_of(&mut *reader, name, cx)?),
                 Runs::Kept(pattern) => pattern,
             };
-            return Ok(Board { meta, cells: Cells::Plane(pattern) });
+            return without_board(name, meta, pattern, cx);
         };
         let (left, top) = corner_of(size);
         let corner = match found.extent {
@@ -209,6 +251,48 @@ impl CheckedOverrides {
         let rows = rows_of(name, found.runs, size, self.corner.unwrap_or(corner), cx)?;
         Ok(Board { meta, cells: Cells::Bounded(size, rows) })
     }
+}
+
+fn on_board(name: &str, topology: Topology, size: Size) -> Result<Topology> {
+    let not_square = || Error::options(format!("{name} would be a sphere of {size}, and a sphere is square"));
+    if size.is_empty() && topology.is_bounded() {
+        topology.check_plain("a board without cells")?;
+    }
+    topology.on_board(size.width, size.height).ok_or_else(not_square)
+}
+
+/// A board without an end, at least one way.
+fn without_board(name: &str, meta: Meta, pattern: Box<dyn Pattern>, cx: &Context) -> Result<Board<'static>> {
+    if meta.topology != Topology::Plane
+        && let Some(bounds) = pattern.occupancy(cx)?.bounds()
+    {
+        meta.topology.check_holds(name, bounds.spans())?;
+    }
+    Ok(Board { meta, cells: Cells::Plane(pattern) })
+}
+
+/// Where the top-left cell of a pattern with this `extent` goes: a tube or a strip centres it, as a bounded board does.
+fn offset_on(topology: Topology, extent: Option<Size>) -> (i64, i64) {
+    let Some(((side, len), own)) = topology.finite_side().zip(extent) else { return (0, 0) };
+    let (own_len, board) = match side {
+        Side::Width => (own.width, Size::new(len, 0)),
+        Side::Height => (own.height, Size::new(0, len)),
+    };
+    corner_of(if own.is_empty() || own_len > len { board } else { own })
+}
+
+/// The `offset` is to the left and up.
+fn moved(name: &str, runs: Runs, offset: (i64, i64), cx: &Context) -> Result<PackedRuns> {
+    let mut packer = RunPacker::new(cx)?;
+    pour(&mut *runs.reader(cx)?, cx, |runs| {
+        for run in runs {
+            let (x, y) = (run.x.saturating_add(offset.0), run.y.saturating_add(offset.1));
+            check_coordinates(x, y)?;
+            packer.push(Run { x, y, ..*run })?;
+        }
+        Ok(())
+    })?;
+    packer.finish(name)
 }
 
 /// Refuses a board to put a pattern on, if it is too large.
@@ -223,11 +307,7 @@ fn check_board(name: &str, size: Size) -> Result<()> {
 
 /// The rows of a board whose top-left cell is at `corner` among the runs.
 fn rows_of(name: &str, runs: Runs, size: Size, corner: (i64, i64), cx: &Context) -> Result<Source> {
-    let reader = match runs {
-        Runs::Stream(reader) => reader,
-        Runs::Kept(pattern) => pattern.reader(cx)?,
-    };
-    Ok(Source::InOrder(Box::new(RunsToRows::new(name, reader, size, corner, cx)?)))
+    Ok(Source::InOrder(Box::new(RunsToRows::new(name, runs.reader(cx)?, size, corner, cx)?)))
 }
 
 /// The place of a bounded board's top-left cell in a pattern file's coordinates.

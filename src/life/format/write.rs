@@ -13,12 +13,13 @@ use crate::{
     display,
     io::Output,
     life::{
-        Edges, Rect, Size,
+        Rect, Size,
         board::Meta,
         cells::{Pattern, Sink},
         row_buffer::RowBuffer,
         rule::Suffix,
         runs::{MOST_LISTED_CELLS, RowsToRuns, RunWriter, RunsToRows, Scanner, pour},
+        topology::Topology,
     },
 };
 
@@ -44,7 +45,7 @@ fn encoding(format: Format, size: Size, name: &str) -> Option<CellEncoding> {
 /// The length of an uncompressed bounded board, where that does not depend on its cells.
 pub(crate) fn bytes_needed(format: Format, size: Size) -> Option<u64> {
     match format {
-        Format::Pbm => Some(pbm::Header::new(size, Meta::new(Edges::Dead)).file_bytes()),
+        Format::Pbm => Some(pbm::Header::new(size, Meta::new(Topology::Walled)).file_bytes()),
         _ => encoding(format, size, "").map(|encoding| encoding.file_bytes(size)),
     }
 }
@@ -63,7 +64,7 @@ pub(crate) fn create(output: Output, format: Format, meta: &Meta, size: Size, cx
         return create_raster(output, format, pbm::Header::new(size, *meta), cx);
     }
     let (x, y) = corner_of(size);
-    let suffix = Suffix { edges: meta.topology.edges(), size: Some(size) };
+    let suffix = Suffix { topology: meta.topology, size: Some(size) };
     let writer =
         run_writer(output, format, meta, suffix, Rect::new(x, y, size.width, size.height), None, cx)?;
     Ok(Sink::InOrder(Box::new(RowsToRuns(Scanner::new(size, (x, y), cx)?, writer))))
@@ -129,7 +130,7 @@ pub(crate) fn write_plane(
         }
     }
     let frame = occupancy.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
-    let suffix = Suffix { edges: Edges::Infinite, size: None };
+    let suffix = Suffix { topology: meta.topology, size: None };
     let mut writer = run_writer(output, format, meta, suffix, frame, checksum, cx)?;
     pour(&mut *pattern.runs(cx)?, cx, |runs| writer.write(runs))?;
     writer.commit()

@@ -1,11 +1,11 @@
-//! Rules as circuits of gates. Every lane of a vector is a cell of its own, so nothing here shifts.
+//! The circuit of B3/S23. Every lane of a vector is a cell of its own, so nothing here shifts.
 //!
-//! A cell's 3x3 block is three columns of three. A circuit adds up each column once, and makes a cell
-//! from three sums. Rows and columns may swap roles, since Life-like rules are symmetric.
+//! A cell's 3x3 block is three columns of three. The circuit adds up each column once, and makes a cell
+//! from three sums. Rows and columns may swap roles, since the rule is symmetric.
 
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use crate::{life::Rule, simd::Vector};
+use crate::simd::Vector;
 
 /// The sum of three cells, as `p + 2q`.
 #[derive(Clone, Copy)]
@@ -32,26 +32,8 @@ impl<V: Vector> Sum<V> {
     }
 }
 
-pub(crate) trait Circuit<V: Vector> {
-    /// The next state of `cell`, from the sums of the column before it, its own, and the one after it.
-    fn next(&self, before: Sum<V>, own: Sum<V>, after: Sum<V>, cell: V) -> V;
-
-    /// [`Self::next`] for the `cells` at the middle two of four consecutive sums.
-    #[inline(always)]
-    fn next_two(&self, [a, b, c, d]: [Sum<V>; 4], cells: [V; 2]) -> [V; 2] {
-        [self.next(a, b, c, cells[0]), self.next(b, c, d, cells[1])]
-    }
-
-    /// Takes four rows as two pairs, column by column, and writes the next generation of the middle two
-    /// over `upper`. The number of columns is even. The first and the last are only read.
-    #[inline(always)]
-    fn sweep(&self, upper: &mut [[V; 2]], lower: &[[V; 2]]) {
-        sweep_plainly(self, upper, lower);
-    }
-}
-
 #[inline(always)]
-fn sweep_plainly<V: Vector>(circuit: &(impl Circuit<V> + ?Sized), upper: &mut [[V; 2]], lower: &[[V; 2]]) {
+fn sweep_plainly<V: Vector>(upper: &mut [[V; 2]], lower: &[[V; 2]]) {
     let ([first, behind, upper @ ..], [first_lower, behind_lower, lower @ ..]) = (upper, lower) else {
         return;
     };
@@ -61,9 +43,9 @@ fn sweep_plainly<V: Vector>(circuit: &(impl Circuit<V> + ?Sized), upper: &mut [[
         upper.as_chunks_mut().0.iter_mut().zip(lower.as_chunks().0)
     {
         let c = Sum::of_column(*left, *left_lower);
-        *behind = [circuit.next(a[0], b[0], c[0], cells[0]), circuit.next(a[1], b[1], c[1], cells[1])];
+        *behind = [Life::next(a[0], b[0], c[0], cells[0]), Life::next(a[1], b[1], c[1], cells[1])];
         let d = Sum::of_column(*right, *right_lower);
-        *left = [circuit.next(b[0], c[0], d[0], left[1]), circuit.next(b[1], c[1], d[1], left_lower[0])];
+        *left = [Life::next(b[0], c[0], d[0], left[1]), Life::next(b[1], c[1], d[1], left_lower[0])];
         (a, b, cells, behind) = (c, d, [right[1], right_lower[0]], right);
     }
 }
@@ -126,9 +108,10 @@ impl<V: Vector> AtC<V> {
     }
 }
 
-impl<V: Vector> Circuit<V> for Life {
+impl Life {
+    /// The next state of `cell`, from the sums of the column before it, its own, and the one after it.
     #[inline(always)]
-    fn next(&self, a: Sum<V>, b: Sum<V>, c: Sum<V>, cell: V) -> V {
+    pub fn next<V: Vector>(a: Sum<V>, b: Sum<V>, c: Sum<V>, cell: V) -> V {
         if !V::HAS_TERNARY {
             return AtB::new(a, b).step(c, cell).0;
         }
@@ -139,20 +122,24 @@ impl<V: Vector> Circuit<V> for Life {
         V::ternary::<0x54>(cell, odd, V::ternary::<0xd6>(a.q, c.q, t3))
     }
 
+    /// [`Self::next`] for the `cells` at the middle two of four consecutive sums.
     #[inline(always)]
-    fn next_two(&self, [a, b, c, d]: [Sum<V>; 4], cells: [V; 2]) -> [V; 2] {
+    pub fn next_two<V: Vector>([a, b, c, d]: [Sum<V>; 4], cells: [V; 2]) -> [V; 2] {
         if V::HAS_TERNARY {
-            return [self.next(a, b, c, cells[0]), self.next(b, c, d, cells[1])];
+            return [Self::next(a, b, c, cells[0]), Self::next(b, c, d, cells[1])];
         }
         let (at_b, at_c) = AtB::new(a, b).step(c, cells[0]);
         [at_b, at_c.step(d, cells[1]).0]
     }
 
+    /// Takes four rows as two pairs, column by column, and writes the next generation of the middle two
+    /// over `upper`. The number of columns is even. The first and the last are only read.
+    ///
     /// One row is at a B while the other is at a C. In step they would need more than 16 registers.
     #[inline(always)]
-    fn sweep(&self, upper: &mut [[V; 2]], lower: &[[V; 2]]) {
+    pub fn sweep<V: Vector>(upper: &mut [[V; 2]], lower: &[[V; 2]]) {
         if V::HAS_TERNARY {
-            return sweep_plainly(self, upper, lower);
+            return sweep_plainly(upper, lower);
         }
         let ([first, behind, upper @ ..], [first_lower, behind_lower, lower @ ..]) = (upper, lower) else {
             return;
@@ -179,82 +166,16 @@ impl<V: Vector> Circuit<V> for Life {
     }
 }
 
-/// Any Life-like rule. It finishes the count of all nine cells, in bits n0 to n3, and evaluates the rule
-/// as a polynomial over GF(2) in those bits and the cell, whose coefficients are all zeros or all ones.
-pub(crate) struct AnyRule<V> {
-    /// For the terms 1, n1, n2, n1 n2 and n3: the coefficients of 1, cell, n0 and cell n0.
-    terms: [[V; 4]; 5],
-}
-
-/// The terms of an [`AnyRule`], a byte for each. They take longer to find than a small batch does to compute.
-#[derive(Clone, Copy)]
-pub(crate) struct Coefficients([u8; 20]);
-
-impl Coefficients {
-    pub fn of(rule: Rule) -> Self {
-        Self(std::array::from_fn(|monomial| if coefficient_of(rule, monomial as u32) { 0xff } else { 0 }))
-    }
-}
-
-impl<V: Vector> AnyRule<V> {
-    #[inline(always)]
-    pub fn new(coefficients: Coefficients) -> Self {
-        let mut terms = [[V::zeroed(); 4]; 5];
-        for (term, coefficient) in terms.as_flattened_mut().iter_mut().zip(coefficients.0) {
-            *term = V::splat(coefficient);
-        }
-        Self { terms }
-    }
-
-    #[inline(always)]
-    fn term(&self, index: usize, cell: V, n0: V) -> V {
-        let k = &self.terms[index];
-        match index {
-            // A count of 8 or 9: nine cells include this one.
-            4 => times_plus(n0, k[3], times_plus(cell, k[1], k[0])),
-            _ => times_plus(n0, times_plus(cell, k[3], k[2]), times_plus(cell, k[1], k[0])),
-        }
-    }
-}
-
-/// `a b + c` over GF(2).
-#[inline(always)]
-fn times_plus<V: Vector>(a: V, b: V, c: V) -> V {
-    if V::HAS_TERNARY { V::ternary::<0x6a>(a, b, c) } else { a & b ^ c }
-}
-
-/// The coefficient of the product of the variables in `monomial`: bit 0 is the cell, and the rest the count.
-fn coefficient_of(rule: Rule, monomial: u32) -> bool {
-    let value = |inputs: u32| rule.next(inputs & 1 == 1, (inputs >> 1).wrapping_sub(inputs & 1));
-    let by_subsets = |monomial: u32| {
-        (0..=monomial).filter(|&inputs| inputs & !monomial == 0 && value(inputs)).count() % 2 == 1
-    };
-    // With n3, n0 implies the cell, so the coefficients of n0 and of cell n0 act as one.
-    by_subsets(monomial) ^ (monomial == 0b10011 && by_subsets(0b10010))
-}
-
-impl<V: Vector> Circuit<V> for AnyRule<V> {
-    #[inline(always)]
-    fn next(&self, a: Sum<V>, b: Sum<V>, c: Sum<V>, cell: V) -> V {
-        let (ones, twos) = (Sum::of(a.p, b.p, c.p), Sum::of(a.q, b.q, c.q));
-        let (n0, n1, n2, n3) =
-            (ones.p, ones.q ^ twos.p, times_plus(ones.q, twos.p, twos.q), ones.q & twos.p & twos.q);
-        let low = times_plus(n1, self.term(1, cell, n0), self.term(0, cell, n0));
-        let high = times_plus(n1, self.term(3, cell, n0), self.term(2, cell, n0));
-        times_plus(n3, self.term(4, cell, n0), times_plus(n2, high, low))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::{
+        life::Rule,
         simd::{Isa, Task},
-        splitmix::split_mix,
     };
 
     /// Sweeps every pattern of 4x4 cells, a lane each, and holds the middle four against the rule.
-    struct EveryBlock(Rule);
+    struct EveryBlock;
 
     impl Task for EveryBlock {
         type Output = ();
@@ -268,32 +189,22 @@ mod tests {
                         (((first + lane) >> place & 1) as u8) << (lane % 8);
                 }
                 let [mut upper, lower] = pairs;
-                match self.0 {
-                    Rule::LIFE => Life.sweep(&mut upper, &lower),
-                    rule => AnyRule::new(Coefficients::of(rule)).sweep(&mut upper, &lower),
-                }
+                Life::sweep(&mut upper, &lower);
                 for (lane, (x, y)) in
                     (0..V::LANES).flat_map(|lane| [(1, 1), (2, 1), (1, 2), (2, 2)].map(|place| (lane, place)))
                 {
                     let block = (first + lane) >> (4 * (y - 1) + x - 1);
                     let made = bytemuck::bytes_of(&upper[x][y - 1])[lane / 8] >> (lane % 8) & 1 == 1;
-                    assert_eq!(
-                        made,
-                        self.0.next(block & 0x20 != 0, (block & 0x757).count_ones()),
-                        "{}",
-                        self.0
-                    );
+                    assert_eq!(made, Rule::LIFE.next(block & 0x20 != 0, (block & 0x757).count_ones()));
                 }
             }
         }
     }
 
     #[test]
-    fn circuits_follow_their_rules_on_every_block() {
-        // The circuit is linear in the rule, so the rules of one count each stand for all.
-        let single = (0..18).map(|bit| 1 << bit).chain((0..4).map(|index| split_mix(1, index)));
-        for rule in single.map(|bits| Rule::from_masks(bits as u16, (bits >> 9) as u16)).chain([Rule::LIFE]) {
-            Isa::available().into_iter().for_each(|isa| isa.run(EveryBlock(rule)));
+    fn the_circuit_follows_its_rule_on_every_block() {
+        for isa in Isa::available() {
+            isa.run(EveryBlock);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::circuit::{AnyRule, Circuit, Coefficients, Life, Sum};
+use super::{AnyRule, Life, Sum};
 use crate::{
     life::{
         Rule, Size,
@@ -60,11 +60,12 @@ impl Flock {
     }
 
     pub fn advance(&mut self, rule: Rule, generations: u64) {
-        self.isa.run(Advance { flock: self, rule, generations });
+        let any_rule = (rule != Rule::LIFE).then(|| AnyRule::of(rule, self.isa));
+        self.isa.run(Advance { flock: self, any_rule, generations });
     }
 
     #[inline(always)]
-    fn advance_with<V: Vector>(&mut self, circuit: &impl Circuit<V>, generations: u64) {
+    fn advance_with<V: Vector>(&mut self, mut any_rule: Option<AnyRule>, generations: u64) {
         let (pitch, height) = (self.size.width as usize + 2, self.size.height as usize);
         for _ in 0..generations {
             let [old, new] = &mut self.cells;
@@ -82,14 +83,10 @@ impl Flock {
             for y in 0..height {
                 let (above, rest) = old[y * pitch..][..3 * pitch].split_at(pitch);
                 let (level, below) = rest.split_at(pitch);
-                let mut before = Sum::of(above[0], level[0], below[0]);
-                let mut own = Sum::of(above[1], level[1], below[1]);
-                let mut cell = level[1];
-                let ahead = above[2..].iter().zip(&level[2..]).zip(&below[2..]);
-                for (next, ((&above, &level), &below)) in new[(y + 1) * pitch + 1..].iter_mut().zip(ahead) {
-                    let after = Sum::of(above, level, below);
-                    *next = circuit.next(before, own, after, cell);
-                    (before, own, cell) = (own, after, level);
+                let next = &mut new[(y + 1) * pitch + 1..];
+                match &mut any_rule {
+                    None => step_row_of_life([above, level, below], next),
+                    Some(any_rule) => step_row(any_rule, [above, level, below], next),
                 }
             }
             self.cells.swap(0, 1);
@@ -97,9 +94,32 @@ impl Flock {
     }
 }
 
+#[inline(always)]
+fn step_row_of_life<V: Vector>([above, level, below]: [&[V]; 3], next: &mut [V]) {
+    let mut before = Sum::of(above[0], level[0], below[0]);
+    let mut own = Sum::of(above[1], level[1], below[1]);
+    let mut cell = level[1];
+    let ahead = above[2..].iter().zip(&level[2..]).zip(&below[2..]);
+    for (next, ((&above, &level), &below)) in next.iter_mut().zip(ahead) {
+        let after = Sum::of(above, level, below);
+        *next = Life::next(before, own, after, cell);
+        (before, own, cell) = (own, after, level);
+    }
+}
+
+#[inline(always)]
+fn step_row<V: Vector>(any_rule: &mut AnyRule, [above, level, below]: [&[V]; 3], next: &mut [V]) {
+    for (x, column) in any_rule.columns(level.len()).iter_mut().enumerate() {
+        *column = [above[x], level[x], below[x]];
+    }
+    for (next, made) in next.iter_mut().zip(any_rule.sweep_columns::<V>(level.len())) {
+        *next = made[0];
+    }
+}
+
 struct Advance<'a> {
     flock: &'a mut Flock,
-    rule: Rule,
+    any_rule: Option<AnyRule>,
     generations: u64,
 }
 
@@ -108,9 +128,6 @@ impl Task for Advance<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        match self.rule {
-            Rule::LIFE => self.flock.advance_with::<V>(&Life, self.generations),
-            rule => self.flock.advance_with::<V>(&AnyRule::new(Coefficients::of(rule)), self.generations),
-        }
+        self.flock.advance_with::<V>(self.any_rule, self.generations);
     }
 }

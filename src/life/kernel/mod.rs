@@ -1,18 +1,24 @@
 //! The circuits, and the kernels that run them: the wavefront of the dense method, the windows of tiles, and flocks.
 //! No I/O, and no threads.
 
+mod any_rule;
 mod bit_count;
 mod circuit;
 mod count;
 mod flock;
 mod lanes;
+mod rimmed;
 mod ring;
+mod signals;
+mod synthesis;
 mod window;
 
+pub(crate) use any_rule::{AnyRule, program_of};
 pub(crate) use bit_count::BitCount;
-use circuit::{AnyRule, Circuit, Coefficients, Life, Sum};
+use circuit::{Life, Sum};
 pub(crate) use count::Counter;
 pub(crate) use flock::Flock;
 pub(crate) use lanes::{LEAST_VECTORS, Mask, VECTORS_STEP};
+pub(crate) use rimmed::{BAND_ROWS, Rimmed, StepBand};
 pub(crate) use ring::{Feed, Ring, RingShape, Traffic, Walls};
 pub(crate) use window::{Area, BATCH, Batch, Row, WINDOW_ROWS, Windows};

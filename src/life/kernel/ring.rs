@@ -11,11 +11,8 @@
 //!
 //! A pair has a guard column at each end: the column at the other end, moved by one lane.
 
-use super::{AnyRule, Circuit, Coefficients, Counter, Life, Mask, lanes};
-use crate::{
-    life::Rule,
-    simd::{Task, Vector},
-};
+use super::{AnyRule, Counter, Life, Mask, lanes};
+use crate::simd::{Task, Vector, program::Rows};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RingShape {
@@ -76,7 +73,8 @@ pub(crate) trait Traffic {
 pub(crate) struct Feed<'a> {
     pub ring: Ring<'a>,
     pub pairs: usize,
-    pub rule: Rule,
+    /// B3/S23 has none, as it has a circuit of its own.
+    pub any_rule: Option<AnyRule>,
     pub walls: Walls<'a>,
     pub counter: Option<Counter<'a>>,
     pub traffic: &'a mut dyn Traffic,
@@ -86,17 +84,48 @@ impl Task for Feed<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<V: Vector>(self) {
-        match self.rule {
-            Rule::LIFE => self.run_with::<V>(&Life),
-            rule => self.run_with::<V>(&AnyRule::new(Coefficients::of(rule))),
+    fn run<V: Vector>(mut self) {
+        match self.any_rule.take() {
+            None => self.run_with::<V>(&mut Life),
+            Some(mut any_rule) => self.run_with::<V>(&mut any_rule),
         }
     }
 }
 
+trait PairCircuit {
+    /// Takes the pairs that start at these `places` of the ring, and writes the next generation of their middle two rows
+    /// over the first. Each has so many `vectors` between its guards.
+    fn sweep_pairs<V: Vector>(&mut self, ring: &mut [[V; 2]], places: [usize; 2], vectors: usize);
+}
+
+impl PairCircuit for Life {
+    #[inline(always)]
+    fn sweep_pairs<V: Vector>(&mut self, ring: &mut [[V; 2]], places: [usize; 2], vectors: usize) {
+        let [upper, lower] = pairs_at(ring, places, vectors);
+        Self::sweep(upper, lower);
+    }
+}
+
+impl PairCircuit for AnyRule {
+    #[inline(always)]
+    fn sweep_pairs<V: Vector>(&mut self, ring: &mut [[V; 2]], [upper, lower]: [usize; 2], vectors: usize) {
+        for starts in [[2 * upper, 2 * upper + 1, 2 * lower], [2 * upper + 1, 2 * lower, 2 * lower + 1]] {
+            self.sweep(ring.as_flattened_mut(), Rows { starts, stride: 2, results: vectors });
+        }
+    }
+}
+
+#[inline(always)]
+fn pairs_at<V>(ring: &mut [[V; 2]], [upper, lower]: [usize; 2], vectors: usize) -> [&mut [[V; 2]]; 2] {
+    let Ok(pairs) = ring.get_disjoint_mut([upper..upper + vectors + 2, lower..lower + vectors + 2]) else {
+        unreachable!("a ring has at least two pairs")
+    };
+    pairs
+}
+
 impl Feed<'_> {
     #[inline(always)]
-    fn run_with<V: Vector>(self, circuit: &impl Circuit<V>) {
+    fn run_with<V: Vector>(self, circuit: &mut impl PairCircuit) {
         let Self {
             ring: Ring { shape, bytes, first_row, fed_pairs },
             pairs,
@@ -137,18 +166,14 @@ impl Feed<'_> {
                 let mut at = first_at;
                 for index in low.saturating_sub(generation)..high - generation {
                     let below = if at + stride == ring.len() { 0 } else { at + stride };
-                    let Ok([upper, lower]) =
-                        ring.get_disjoint_mut([at..at + vectors + 2, below..below + vectors + 2])
-                    else {
-                        unreachable!("a ring has at least two pairs")
-                    };
                     let row = first_row + (2 * index + generation) as i64;
                     if counter.is_some() {
-                        for (kept, column) in overwritten.iter_mut().zip(&upper[1..]) {
+                        for (kept, column) in overwritten.iter_mut().zip(&ring[at + 1..]) {
                             kept[1] = column[1];
                         }
                     }
-                    circuit.sweep(upper, lower);
+                    circuit.sweep_pairs(ring, [at, below], vectors);
+                    let [upper, lower] = pairs_at(ring, [at, below], vectors);
                     walls.clear(row, &mut upper[1..=vectors]);
                     guards.set(upper);
                     if let Some(counter) = &mut counter {

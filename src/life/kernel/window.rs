@@ -9,8 +9,8 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    BitCount,
-    circuit::{AnyRule, Circuit, Coefficients, Life, Sum},
+    AnyRule, BitCount,
+    circuit::{Life, Sum},
 };
 use crate::{
     life::Rule,
@@ -95,23 +95,30 @@ pub(crate) struct Windows {
     pub counted: Areas,
     /// For each generation, the births and the deaths, in the low 16 bits of each word.
     changes: [[Row; 2]; MOST_DEPTH],
-    /// B3/S23 has none, as it has a circuit of its own.
-    coefficients: Option<Coefficients>,
+    rule: Rule,
+    /// It is made at the first step, unless the rule is B3/S23, which has a circuit of its own.
+    any_rule: Option<AnyRule>,
 }
 
 impl Windows {
+    /// The `rule` is for words whose lowest bit is the leftmost cell.
     pub fn new(rule: Rule) -> Self {
         Self {
             rows: [Row::zeroed(); WINDOW_ROWS],
             inside: Areas::all(),
             counted: Areas::all(),
             changes: Zeroable::zeroed(),
-            coefficients: (rule != Rule::LIFE).then(|| Coefficients::of(rule)),
+            rule,
+            any_rule: None,
         }
     }
 
     /// Advances all windows, and returns the rows that are live then.
     pub fn advance(&mut self, batch: Batch, isa: Isa) -> Range<usize> {
+        if self.any_rule.is_none() && self.rule != Rule::LIFE {
+            // Its columns are our rows.
+            self.any_rule = Some(AnyRule::of(self.rule.transposed(), isa));
+        }
         isa.run(Advance { windows: self, batch })
     }
 
@@ -123,7 +130,7 @@ impl Windows {
     }
 
     #[inline(always)]
-    fn advance_with<V: Vector>(&mut self, circuit: &impl Circuit<V>, batch: Batch) -> Range<usize> {
+    fn advance_with<V: Vector, const LIFE: bool>(&mut self, batch: Batch) -> Range<usize> {
         let has_walls = self.inside.areas[..batch.windows].iter().any(|area| *area != Area::ALL);
         let parts = batch.windows.div_ceil(V::LANES / 64);
         if batch.counts {
@@ -139,9 +146,9 @@ impl Windows {
             }
             for part in 0..parts {
                 match (has_walls, batch.counts) {
-                    (false, false) => self.step::<V, false, false>(circuit, part, start..end, generation),
-                    (true, false) => self.step::<V, true, false>(circuit, part, start..end, generation),
-                    (_, true) => self.step::<V, true, true>(circuit, part, start..end, generation),
+                    (false, false) => self.step::<V, LIFE, false, false>(part, start..end, generation),
+                    (true, false) => self.step::<V, LIFE, true, false>(part, start..end, generation),
+                    (_, true) => self.step::<V, LIFE, true, true>(part, start..end, generation),
                 }
             }
             start += usize::from(self.rows[start].is_dead());
@@ -153,15 +160,19 @@ impl Windows {
     /// One generation of the windows that share a vector. Rows are made two at a time, so perhaps one more, which
     /// is dead or can no longer reach a wanted row.
     #[inline(always)]
-    fn step<V: Vector, const WALLS: bool, const COUNT: bool>(
+    fn step<V: Vector, const LIFE: bool, const WALLS: bool, const COUNT: bool>(
         &mut self,
-        circuit: &impl Circuit<V>,
         part: usize,
         rows: Range<usize>,
         generation: usize,
     ) {
         let rows = rows.start..rows.end + rows.len() % 2;
-        let [first, behind, rest @ ..] = &mut self.rows[rows.start - 1..rows.end + 1] else { return };
+        let read_rows = &mut self.rows[rows.start - 1..rows.end + 1];
+        let mut made = match &mut self.any_rule {
+            Some(any_rule) if !LIFE => sweep_down::<V>(any_rule, read_rows, part).iter(),
+            _ => [].iter(),
+        };
+        let [first, behind, rest @ ..] = read_rows else { return };
         let inside = self.inside.rows[rows.clone()].as_chunks_mut::<2>().0;
         let counted = self.counted.rows[rows].as_chunks_mut::<2>().0;
         let mut behind = behind.vector::<V>(part);
@@ -176,7 +187,11 @@ impl Windows {
             let c = sum_across(*middle);
             let d = sum_across(*ahead);
             let old = [*behind, *middle];
-            let mut new = circuit.next_two([a, b, c, d], old);
+            let mut new = match made.next() {
+                Some([upper, lower]) if !LIFE => [upper[0], lower[0]],
+                _ if !LIFE => break,
+                _ => Life::next_two([a, b, c, d], old),
+            };
             if WALLS {
                 new = [new[0] & *inside[0].vector(part), new[1] & *inside[1].vector(part)];
             }
@@ -205,9 +220,9 @@ impl Task for Advance<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Range<usize> {
-        match self.windows.coefficients {
-            None => self.windows.advance_with::<V>(&Life, self.batch),
-            Some(coefficients) => self.windows.advance_with::<V>(&AnyRule::new(coefficients), self.batch),
+        match self.windows.any_rule {
+            None => self.windows.advance_with::<V, true>(self.batch),
+            Some(_) => self.windows.advance_with::<V, false>(self.batch),
         }
     }
 }
@@ -216,4 +231,14 @@ impl Task for Advance<'_> {
 #[inline(always)]
 fn sum_across<V: Vector>(cells: V) -> Sum<V> {
     Sum::of(cells, cells.shift_up(1), cells.shift_down(1))
+}
+
+/// The next generation of all `rows` but the outer two, in pairs. Each is the first of three vectors.
+#[inline(always)]
+fn sweep_down<'a, V: Vector>(any_rule: &'a mut AnyRule, rows: &mut [Row], part: usize) -> &'a [[[V; 3]; 2]] {
+    for (column, row) in any_rule.columns::<V>(rows.len()).iter_mut().zip(&mut *rows) {
+        let cells: V = *row.vector(part);
+        *column = [cells.shift_up(1), cells, cells.shift_down(1)];
+    }
+    any_rule.sweep_columns(rows.len()).as_chunks().0
 }

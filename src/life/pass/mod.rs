@@ -2,6 +2,7 @@
 //! below from any source". Files, pipes, journals and ranks differ in the ends alone.
 
 mod activity;
+mod glued;
 mod shared_rows;
 mod slabs;
 mod surroundings;
@@ -9,6 +10,7 @@ mod survey;
 mod work;
 
 pub(crate) use activity::{Activity, Cycle, Cycles};
+pub(crate) use glued::Glued;
 pub(crate) use shared_rows::SharedRows;
 pub(crate) use slabs::{Slab, SlabSink, SlabSource, advance_between};
 pub(crate) use surroundings::{Patch, Patched, Surroundings, Wrapped};

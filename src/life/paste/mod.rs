@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub use self::mode::PasteMode;
 use self::rows::{PastedRows, Stamp};
 use super::{
-    BoardInput, Edges, Format, Rect, Simulation, Size,
+    BoardInput, Format, Rect, Simulation, Size,
     board::{Meta, check_coordinates},
     bounded::{OldBoard, Tuning},
     cells::{Board, Cells, Pattern, Run, Source},
@@ -68,7 +68,10 @@ pub fn paste(job: &Paste, resources: &Resources) -> Result<()> {
             ));
         }
         (cells, None) => cells,
-        (Cells::Plane(board), Some((_, placed))) => on_plane(&*board, pattern.board.cells, placed, job, cx)?,
+        (Cells::Plane(board), Some((_, placed))) => {
+            meta.topology.check_holds(NAME, placed.spans())?;
+            on_plane(&*board, pattern.board.cells, placed, job, cx)?
+        }
         (Cells::Bounded(size, source), Some((own_box, placed))) => {
             let stamp = stamp_of(pattern.board, own_box, placed, size, meta.topology, job, cx)?;
             let rows = PastedRows::new(source.in_order(size), size, stamp, job.mode, cx)?;
@@ -166,13 +169,14 @@ fn stamp_of(
         }
     };
     let board = Board {
-        meta: Meta { topology: Edges::Dead.into(), ..meta },
+        meta: Meta { topology: Topology::Walled, ..meta },
         cells: Cells::Bounded(needed.size(), source),
     };
     let mut kept = Simulation::of_board(board, Tuning::default(), OldBoard::Kept, cx);
     let live = kept.bounds()?.map(|live| Rect { x: placed.x + live.x, y: placed.y + live.y, ..live });
     if !wraps && !job.tile && live.is_some_and(|live| !size.holds(live)) {
-        return Err(outside("its live cells reach beyond the dead edges of"));
+        let edges = if topology == Topology::Walled { "dead edges" } else { "edges" };
+        return Err(outside(&format!("its live cells reach beyond the {edges} of")));
     }
     let Cells::Bounded(_, Source::Anywhere(source)) = kept.board()?.0.cells else {
         panic!("an engine's board can be read anywhere")

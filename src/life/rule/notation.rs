@@ -1,15 +1,32 @@
-//! The ways in which people write a rule, and Golly's suffixes for bounded boards.
+//! The ways in which people write a rule.
 
-use std::{fmt, str::FromStr};
+use std::fmt::Write;
 
-use super::Rule;
-use crate::{
-    Error, Result, display,
-    life::{Edges, Size},
+use base64::{
+    Engine, alphabet,
+    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
 };
 
+use super::{
+    BLOCKS, CENTRE, HEXAGONAL, MOORE, Rule, VON_NEUMANN, hensel,
+    suffix::{Suffix, split_suffix},
+};
+use crate::{Error, Result, display};
+
+/// As Golly has it in a MAP rule: written without padding, and read with or without.
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_encode_padding(false)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true),
+);
+
+/// The neighbours that counts may be of, the simplest first, each with the letter that ends its rules.
+const GRIDS: [(u16, &str); 3] = [(MOORE, ""), (VON_NEUMANN, "V"), (HEXAGONAL, "H")];
+
 /// In lower case, and with only their letters and digits.
-const NAMES: [(&[&str], &str); 13] = [
+const NAMES: [(&[&str], &str); 14] = [
     (&["life", "conway", "conwaylife", "conwayslife"], "b3/s23"),
     (&["highlife"], "b36/s23"),
     (&["seeds"], "b2/s"),
@@ -23,15 +40,8 @@ const NAMES: [(&[&str], &str); 13] = [
     (&["morley", "move"], "b368/s245"),
     (&["diamoeba"], "b35678/s5678"),
     (&["anneal"], "b4678/s35678"),
+    (&["tlife"], "b3/s2-i34q"),
 ];
-
-/// Parts `B3/S23:T10,10` at its colon.
-pub(crate) fn split_suffix(text: &str) -> (&str, Option<&str>) {
-    match text.split_once(':') {
-        Some((rule, suffix)) => (rule, Some(suffix.trim()).filter(|suffix| !suffix.is_empty())),
-        None => (text, None),
-    }
-}
 
 /// Whether the rule is one like `LifeHistory`, whose further states only mark cells.
 pub(crate) fn is_history(text: &str) -> bool {
@@ -76,115 +86,202 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
     let plain = compact.strip_suffix("history").unwrap_or(&compact);
     let name: String = plain.chars().filter(|letter| !"'’&-_".contains(*letter)).collect();
     let plain = NAMES.iter().find(|(names, _)| names.contains(&&*name)).map_or(plain, |(_, rule)| rule);
-    life_like(plain).ok_or_else(|| {
+    let parsed = match unsupported_kind(plain) {
+        Some(cause) => Err(cause.to_owned()),
+        None if plain.starts_with("map") => {
+            from_map(&text.split_whitespace().collect::<String>()[3..][..plain.len() - 3])
+        }
+        None => from_counts(plain),
+    };
+    parsed.map_err(|cause| {
         let text = display::quoted(text.trim().as_bytes());
-        Error::options(format!("the rule {text} {}", fault(plain)))
-            .and("expected a Life-like rule such as B3/S23")
+        Error::options(format!("the rule {text} {cause}"))
+            .and("expected a rule of two states, such as B3/S23, B3/S2-i34q, B2/S34H, B13/S012V or MAP with its table")
     })
 }
 
-fn life_like(text: &str) -> Option<Rule> {
-    let mask = |digits: &str| digits.chars().try_fold(0, |mask, digit| Some(mask | 1 << digit.to_digit(9)?));
-    // A Generations rule of two states is a Life-like one.
-    let in_two_states = ["/2", "/c2", "/g2"].iter().find_map(|states| text.strip_suffix(states));
-    let text = in_two_states.filter(|rule| rule.contains('/')).unwrap_or(text);
+/// Why `text`, which is in lower case, is no rule that can be run, if that shows at a glance.
+fn unsupported_kind(text: &str) -> Option<&'static str> {
+    let numbered =
+        |letter| text.strip_prefix(letter).is_some_and(|rest: &str| rest.starts_with(char::is_numeric));
+    let made_of = |letters: &str| text.chars().all(|one| one.is_ascii_digit() || letters.contains(one));
+    let counts = in_two_states(text);
+    Some(if text.contains(':') {
+        "has a suffix, which has no place here"
+    } else if text.starts_with("map") {
+        return None;
+    } else if numbered('r') && text.contains(',') {
+        "is a Larger than Life rule, which is not supported"
+    } else if numbered('w') && made_of("w") {
+        "is a one-dimensional rule, which is not supported"
+    } else if counts.matches('/').count() == 2 || numbered('g') && made_of("gbs/") {
+        "is a Generations rule, which is not supported"
+    } else if numbered('b') || numbered('s') || text.contains('/') || made_of("bs_hv") {
+        return None;
+    } else {
+        "is an unknown name or a rule table, which is not supported"
+    })
+}
+
+/// A Generations rule of two states is a plain one.
+fn in_two_states(text: &str) -> &str {
+    let without_states = ["/2", "/c2", "/g2"].iter().find_map(|states| text.strip_suffix(states));
+    without_states.filter(|rule| rule.contains('/')).unwrap_or(text)
+}
+
+/// Reads what follows `MAP`.
+fn from_map(table: &str) -> Result<Rule, String> {
+    let digits = table.trim_end_matches('=');
+    let cells = match digits.chars().count() {
+        86 => MOORE | CENTRE,
+        6 => VON_NEUMANN | CENTRE,
+        22 => {
+            return Err(
+                "is a hexagonal MAP rule, which is not supported, as programs disagree on its order".into()
+            );
+        }
+        count => {
+            return Err(format!(
+                "has {count} characters after MAP, and a table has 86, or 6 for von Neumann"
+            ));
+        }
+    };
+    let bytes = BASE64.decode(digits).map_err(|_| {
+        let is_wrong = |&(_, digit): &(usize, char)| !digit.is_ascii_alphanumeric() && !"+/".contains(digit);
+        let (index, digit) = digits.chars().enumerate().find(is_wrong).unwrap_or_default();
+        format!("has {digit:?} as character {} after MAP, which is no digit of base64", index + 1)
+    })?;
+    Ok(Rule::from_fn(|block| {
+        let index = index_among(block, cells);
+        bytes[index / 8] << (index % 8) & 0x80 != 0
+    }))
+}
+
+/// The number that these `cells` of a block spell.
+fn index_among(block: u16, cells: u16) -> usize {
+    let bits = (0..9).rev().filter(|bit| cells >> bit & 1 == 1);
+    bits.fold(0, |index, bit| index << 1 | usize::from(block >> bit & 1))
+}
+
+fn from_counts(text: &str) -> Result<Rule, String> {
+    let text = in_two_states(text);
+    let with_grid =
+        |&(neighbours, letter): &(u16, &str)| Some((text.strip_suffix(&letter.to_lowercase())?, neighbours));
+    let (text, neighbours) = GRIDS.iter().rev().find_map(with_grid).unwrap_or((text, MOORE));
     let (first, second) = match text.split_once(['/', '_']) {
         Some(halves) => halves,
         None if text.starts_with(['b', 's']) => {
             text.split_at(text[1..].find(['b', 's']).map_or(text.len(), |at| at + 1))
         }
-        None => return None,
+        None => return Err("is malformed: it has no / between its births and survivals".into()),
     };
     // A half without its letter is what the other half is not, and without any the survivals come first.
     let are_births_first = first.starts_with('b') || !first.starts_with('s') && second.starts_with('s');
-    let (birth, survival) = if are_births_first { (first, second) } else { (second, first) };
-    let counts = |half: &str, letter: char| mask(half.strip_prefix(letter).unwrap_or(half));
-    Some(Rule::from_masks(counts(birth, 'b')?, counts(survival, 's')?))
+    let (births, survivals) = if are_births_first { (first, second) } else { (second, first) };
+    let read = |half: &str, letter: char, name: &str| {
+        let counts = half.strip_prefix(letter).unwrap_or(half);
+        arrangements_of(counts, neighbours).map_err(|cause| format!("is malformed: in its {name}, {cause}"))
+    };
+    let halves = [read(births, 'b', "births")?, read(survivals, 's', "survivals")?];
+    Ok(Rule::from_fn(|block| halves[usize::from(block & CENTRE != 0)][usize::from(block & neighbours)]))
 }
 
-/// Why `text` is no Life-like rule.
-fn fault(text: &str) -> &'static str {
-    let numbered =
-        |letter| text.strip_prefix(letter).is_some_and(|rest: &str| rest.starts_with(char::is_numeric));
-    let made_of = |letters: &str| text.chars().all(|one| one.is_ascii_digit() || letters.contains(one));
-    let has_counts = numbered('b') || numbered('s') || text.contains('/');
-    if text.contains(':') {
-        "has a suffix, which has no place here"
-    } else if numbered('r') && text.contains(',') {
-        "is a Larger than Life rule, which is not supported"
-    } else if numbered('w') && made_of("w") {
-        "is a one-dimensional rule, which is not supported"
-    } else if text.starts_with("map") {
-        "is a non-totalistic MAP rule, which is not supported"
-    } else if text.matches('/').count() == 2 || numbered('g') && made_of("gbs/") {
-        "is a Generations rule, which is not supported"
-    } else if has_counts && text.ends_with('h') {
-        "is for a hexagonal grid, which is not supported"
-    } else if has_counts && text.ends_with('v') {
-        "is for the von Neumann neighbourhood, which is not supported"
-    } else if made_of("bs/_") {
-        if text.contains('9') { "counts 9 neighbours, and a cell has 8" } else { "is malformed" }
-    } else if has_counts && made_of("bs/_-cekainyqjrtwz") {
-        "is non-totalistic, which is not supported"
-    } else {
-        "is an unknown name or a rule table, which is not supported"
-    }
-}
-
-/// What a suffix says: dead or torus edges around a size, or infinite ones around none.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Suffix {
-    pub edges: Edges,
-    pub size: Option<Size>,
-}
-
-/// Reads what follows the colon.
-impl FromStr for Suffix {
-    type Err = Error;
-
-    fn from_str(suffix: &str) -> Result<Self> {
-        let refuse = |what: &str| {
-            let suffix = display::quoted(format!(":{suffix}").as_bytes());
-            Error::options(format!("the suffix {suffix} {what}"))
-                .and("expected :Pw,h for dead edges or :Tw,h for a torus")
-        };
-        let unsupported = |what: &str| refuse(&format!("means {what}, which is not supported"));
-        let compact = compact(suffix);
-        let (edges, sides) = match compact.split_at_checked(1) {
-            Some(("p", sides)) => (Edges::Dead, sides),
-            Some(("t", sides)) if sides.contains(['+', '-']) => return Err(unsupported("a shifted torus")),
-            Some(("t", sides)) => (Edges::Torus, sides),
-            Some(("k", _)) => return Err(unsupported("a Klein bottle")),
-            Some(("c", _)) => return Err(unsupported("a cross-surface")),
-            Some(("s", _)) => return Err(unsupported("a sphere")),
-            _ => return Err(refuse("is malformed")),
-        };
-        let (width, height) = sides.split_once(',').unwrap_or((sides, sides));
-        match (width.parse(), height.parse()) {
-            (Ok(0), Ok(0)) => Ok(Self { edges: Edges::Infinite, size: None }),
-            (Ok(0), Ok(_)) | (Ok(_), Ok(0)) if edges == Edges::Torus => Err(unsupported("an infinite tube")),
-            (Ok(0), Ok(_)) | (Ok(_), Ok(0)) => Err(unsupported("an infinite strip")),
-            (Ok(width), Ok(height)) => Ok(Self { edges, size: Some(Size::new(width, height)) }),
-            _ => Err(refuse("is malformed or too large")),
+/// Whether each arrangement of these `neighbours` is among `counts` such as `2-i34q`.
+fn arrangements_of(mut counts: &str, neighbours: u16) -> Result<[bool; BLOCKS as usize], String> {
+    let mut are_listed = [false; _];
+    while let Some(digit) = counts.chars().next() {
+        let count = digit.to_digit(10).ok_or_else(|| format!("{digit:?} stands where a count is due"))?;
+        if count > neighbours.count_ones() {
+            return Err(format!("it counts {count} neighbours, and a cell has {}", neighbours.count_ones()));
+        }
+        let letters;
+        (letters, counts) = counts[1..]
+            .split_at(counts[1..].find(|next: char| next.is_ascii_digit()).unwrap_or(counts.len() - 1));
+        if neighbours != MOORE && !letters.is_empty() {
+            return Err(format!(
+                "{count} has {letters:?} after it, and a hexagonal or von Neumann rule takes no letters"
+            ));
+        }
+        let named = letters.strip_prefix('-').unwrap_or(letters);
+        let mut are_named = [false; BLOCKS as usize];
+        for letter in named.chars() {
+            let unknown = || {
+                let known: String = hensel::letters_of(count).map(|(letter, _)| letter).collect();
+                format!(
+                    "{count} has no letter {letter:?}, {}",
+                    if known.is_empty() { "nor any other".into() } else { format!("only {known}") }
+                )
+            };
+            let (_, blocks) =
+                hensel::letters_of(count).find(|&(own, _)| own == letter).ok_or_else(unknown)?;
+            for block in blocks {
+                are_named[usize::from(block)] = true;
+            }
+        }
+        let lists_the_named = !letters.is_empty() && !letters.starts_with('-');
+        for block in (0..are_listed.len()).filter(|block| block.count_ones() == count) {
+            are_listed[block] |= are_named[block] == lists_the_named;
         }
     }
+    Ok(are_listed)
 }
 
-/// With its colon. The infinite plane needs no suffix, and a board without cells has none.
-impl fmt::Display for Suffix {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(size) = self.size.filter(|size| !size.is_empty()) else { return Ok(()) };
-        let letter = match self.edges {
-            Edges::Torus => 'T',
-            Edges::Dead | Edges::Infinite => 'P',
+pub(super) fn print(rule: Rule) -> String {
+    // The first so many of the neighbours stand for any so many, if the rule only counts them.
+    let by_counts = |&(neighbours, letter): &(u16, &str)| {
+        let mut examples = vec![0];
+        for bit in (0..9).map(|bit| 1 << bit).filter(|bit| neighbours & bit != 0) {
+            examples.push(examples[examples.len() - 1] | bit);
+        }
+        let like_example = |block: u16| {
+            rule.next_of_block(examples[(block & neighbours).count_ones() as usize] | block & CENTRE)
         };
-        write!(out, ":{letter}{},{}", size.width, size.height)
+        let [births, survivals] = [0, CENTRE].map(|centre| {
+            let counts = ('0'..).zip(&examples).filter(|&(_, example)| rule.next_of_block(example | centre));
+            counts.map(|(digit, _)| digit).collect::<String>()
+        });
+        (Rule::from_fn(like_example) == rule).then(|| format!("B{births}/S{survivals}{letter}"))
+    };
+    GRIDS.iter().find_map(by_counts).unwrap_or_else(|| match rule.symmetries() {
+        u8::MAX => format!("B{}/S{}", with_letters(rule, 0), with_letters(rule, CENTRE)),
+        _ => as_map(rule),
+    })
+}
+
+/// The births of an isotropic rule, or with a live `centre` its survivals.
+fn with_letters(rule: Rule, centre: u16) -> String {
+    let mut text = String::new();
+    for count in (0..=8).filter(|&count| rule.next(centre != 0, count) || (1..8).contains(&count)) {
+        let (mut kept, mut left_out) = (String::new(), String::new());
+        for (letter, [block, ..]) in hensel::letters_of(count) {
+            (if rule.next_of_block(block | centre) { &mut kept } else { &mut left_out }).push(letter);
+        }
+        let _ = match (kept.len(), left_out.len()) {
+            (_, 0) => write!(text, "{count}"),
+            (0, _) => Ok(()),
+            (some, others) if some > others + 1 => write!(text, "{count}-{left_out}"),
+            _ => write!(text, "{count}{kept}"),
+        };
     }
+    text
+}
+
+fn as_map(rule: Rule) -> String {
+    let short = VON_NEUMANN | CENTRE;
+    let is_short = Rule::from_fn(|block| rule.next_of_block(block & short)) == rule;
+    let cells = if is_short { short } else { MOORE | CENTRE };
+    let mut bytes = vec![0u8; 1 << (cells.count_ones() - 3)];
+    for block in (0..BLOCKS).filter(|&block| rule.next_of_block(block)) {
+        let index = index_among(block, cells);
+        bytes[index / 8] |= 0x80 >> (index % 8);
+    }
+    format!("MAP{}", BASE64.encode(bytes))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::life::rule::turned_block;
 
     #[test]
     fn every_notation_gives_its_rule() {
@@ -196,6 +293,18 @@ mod tests {
             ("B/S23", &["23/", "S23", "B/S23"]),
             ("B36/S23", &["HighLife", "23/36"]),
             ("B3678/S34678", &["DayAndNight", "Day & Night"]),
+            ("B3/S2-i34q", &["tlife", "b3s2acekn34q", "B3_S4q32-i", "2-i34q/3", "B3/S2-i34qHistory"]),
+            ("B2-a3-jqry4aceikny/S1c2cek5aceik", &["B2ceikn3cekain4cekainy/S2cek5cekai1c"]),
+            ("B2/S34H", &["b2s34h", "34/2H", "B2/S34H/2"]),
+            ("B13/S012V", &["B13/S012v"]),
+            ("B/S", &["B/SV", "MAPAAAAAA"]),
+            ("MAPAAD//w", &["MAPAAD//w==", "mapAAD//w", "MAPAAD//wHistory"]),
+            (
+                "B3/S23",
+                &[
+                    "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA==",
+                ],
+            ),
         ] {
             texts.iter().for_each(|text| assert_eq!(parse(text).unwrap().to_string(), rule, "{text}"));
         }
@@ -203,9 +312,25 @@ mod tests {
 
     #[test]
     fn every_rule_reads_as_it_prints() {
-        for masks in (0..1u32 << 18).step_by(7) {
+        for masks in (0..1u32 << 18).step_by(67) {
             let rule = Rule::from_masks(masks as u16, (masks >> 9) as u16);
             assert_eq!(parse(&rule.to_string()).unwrap(), rule);
+        }
+        for tangled in (0..200).map(Rule::tangled) {
+            let alike =
+                |example: fn(u16) -> u16| Rule::from_fn(|block| tangled.next_of_block(example(block)));
+            for (rule, start) in [
+                (tangled, "MAP"),
+                (alike(|block| block & (VON_NEUMANN | CENTRE)), "MAP"),
+                (
+                    alike(|block| (0..8).map(|orientation| turned_block(block, orientation)).min().unwrap()),
+                    "B",
+                ),
+                (alike(|block| (block & HEXAGONAL).count_ones() as u16 | block & CENTRE), "B"),
+            ] {
+                let text = rule.to_string();
+                assert!(parse(&text).unwrap() == rule && text.starts_with(start), "{text}");
+            }
         }
     }
 
@@ -215,11 +340,15 @@ mod tests {
             ("345/2/4", "Generations"),
             ("B2/S/C3", "Generations"),
             ("/2/3", "Generations"),
-            ("B2/S34H", "hexagonal"),
-            ("B13/S012V", "von Neumann"),
-            ("B2-a/S12", "non-totalistic"),
-            ("B3_S23-a4ei6", "non-totalistic"),
-            ("MAPARYXfhZofugWaH7oaIDogBZofuho", "MAP"),
+            ("B2/S/3H", "Generations"),
+            ("B2/S37H", "survivals, it counts 7 neighbours, and a cell has 6"),
+            ("B1c3/S012V", "births, 1 has \"c\" after it"),
+            ("B2-a/S12x", "survivals, 2 has no letter 'x', only aceikn"),
+            ("B3/S8c", "8 has no letter 'c', nor any other"),
+            ("Ba/S", "'a' stands where a count is due"),
+            ("MAPARYXfhZofugWaH7oaIDogBZofuho", "28 characters after MAP"),
+            ("MAPARYXfhZofugWaH7oaIDogA", "hexagonal MAP"),
+            ("MAPAAé//w", "'é' as character 3"),
             ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
             ("W22", "one-dimensional"),
             ("WireWorld", "rule table"),
@@ -253,26 +382,6 @@ mod tests {
             ("WireWorld (a table)", ""),
         ] {
             assert_eq!(without_remark(&format!("{rule}{remark}")), rule);
-        }
-    }
-
-    #[test]
-    fn suffixes() {
-        for (suffix, printed) in [("T10", ":T10,10"), ("p3, 4", ":P3,4"), ("P0,0", ""), ("T0", "")] {
-            assert_eq!(suffix.parse::<Suffix>().unwrap().to_string(), printed);
-        }
-        for (suffix, cause) in [
-            ("T30+5,20", "shifted"),
-            ("T30,20-1", "shifted"),
-            ("T0,20", "tube"),
-            ("P20,0", "strip"),
-            ("K30*,20", "Klein"),
-            ("C4,4", "cross-surface"),
-            ("S30", "sphere"),
-            ("T", "malformed"),
-            ("T1,2,3", "malformed"),
-        ] {
-            assert!(suffix.parse::<Suffix>().unwrap_err().to_string().contains(cause), "{suffix}");
         }
     }
 }

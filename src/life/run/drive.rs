@@ -12,6 +12,7 @@ use crate::{
         board::Meta,
         engine::{Condition, Samples, Step},
         outlet::Outlet,
+        rule::Suffix,
         settle::{Probe, Search},
     },
 };
@@ -232,6 +233,8 @@ impl Drive {
             size: self.simulation.size(),
             rule,
             edges: topology.edges(),
+            topology: Some(Suffix { topology, size: self.simulation.size() }.to_string())
+                .filter(|suffix| !suffix.is_empty()),
             bounds: None,
             seed: soup.map(|(seed, _)| seed),
             density: soup.map(|(_, density)| density),

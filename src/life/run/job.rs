@@ -61,12 +61,14 @@ pub struct Summary {
     pub generation: u64,
     /// The number of live cells.
     pub population: u64,
-    /// `None` on the infinite plane.
+    /// `None` on the infinite plane, a tube or a strip.
     pub size: Option<Size>,
     /// The rule that it ran under.
     pub rule: Rule,
     /// What lies beyond it.
     pub edges: Edges,
+    /// Golly's suffix for the board, such as `:T64,64` or `:K30*,20`. The infinite plane has none.
+    pub topology: Option<String>,
     /// The box around the live cells, if there are any.
     pub bounds: Option<Rect>,
     /// The seed of the soup that it came from.
@@ -94,6 +96,7 @@ impl PartialEq for Summary {
         let history = |of: &Self| (of.seed, of.density, of.period, of.stable_from, of.cell_updates);
         board(self) == board(other)
             && history(self) == history(other)
+            && self.topology == other.topology
             && self.sketch == other.sketch
             && self.fingerprint == other.fingerprint
     }

@@ -51,6 +51,9 @@ pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Dri
             Mode::InPlace { path, goal } => open_in_place(orders, path, goal, cx)?,
             Mode::Copy { output, end } => open_copy(orders, output, end, cx)?,
         };
+    if orders.census.is_some() {
+        simulation.engine()?.0.meta().topology.check_plain("a census")?;
+    }
     let generation = simulation.generation();
     let is_resumed = matches!(earlier, Earlier::KeepThrough(_));
 
@@ -114,11 +117,7 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
     let (board, from) = orders.input.open(cx)?;
     let goal = goal_of(end, &board)?;
     let format = output.and_then(|output| output.format).unwrap_or(from.written_as());
-    if orders.tuning.algorithm == Algorithm::Dense && !board.meta.topology.is_bounded() {
-        return Err(Error::options(
-            "--algorithm dense computes every cell, so it cannot run the infinite plane; give --size, or use --algorithm tiles",
-        ));
-    }
+    check_topology(orders, end, board.meta.topology)?;
     check_shareable(&board, from, format, cx)?;
     match board.cells {
         Cells::Bounded(size, _) => foresee_board(orders, size, board.meta.topology, cx),
@@ -173,9 +172,9 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
     Ok(Opened { simulation, goal, outlet, keeper, search, earlier, inherited_updates: 0.0 })
 }
 
-/// The need of frames and of a census is not known beforehand.
+/// The need of frames and of a census is not known beforehand, and a board that cannot stream states its own.
 fn foresee_board(orders: &Orders, size: Size, topology: Topology, cx: &Context) {
-    if orders.frames.is_none() && orders.census.is_none() {
+    if orders.frames.is_none() && orders.census.is_none() && !topology.joins_far_rows() {
         memory_need::foresee_board(size, topology, orders.tuning.algorithm, cx);
     }
 }
@@ -197,14 +196,37 @@ fn goal_of(end: End, board: &Board) -> Result<u64> {
     }
 }
 
+/// Refuses what the run asks for, if it cannot be done on this topology.
+fn check_topology(orders: &Orders, end: End, topology: Topology) -> Result<()> {
+    let name = topology.name();
+    match orders.tuning.algorithm {
+        Algorithm::Dense if !topology.is_bounded() => {
+            return Err(Error::options(format!(
+                "--algorithm dense computes every cell, so it cannot run {name}; give --size, or use --algorithm tiles"
+            )));
+        }
+        Algorithm::Tiles if topology.joins_far_rows() => {
+            return Err(Error::options(format!(
+                "--algorithm tiles cannot run {name}; use --algorithm dense"
+            )));
+        }
+        _ => {}
+    }
+    if matches!(end, End::Settled { .. }) && !topology.is_bounded() {
+        topology.check_plain("--until-settled")?;
+    }
+    Ok(())
+}
+
 fn check_shareable(board: &Board, from: Format, to: Format, cx: &Context) -> Result<()> {
+    let topology = board.meta.topology;
     let unshareable = match board.cells {
         _ if !cx.team.is_shared() => return Ok(()),
-        Cells::Plane(_) => "the infinite plane".to_owned(),
+        _ if !topology.is_bounded() || topology.joins_far_rows() => topology.name().to_owned(),
         _ if from != Format::Pbm => format!("input in the format {from}"),
         _ if to != Format::Pbm => format!("output in the format {to}"),
         Cells::Bounded(_, Source::InOrder(_)) => "compressed or plain (P1) input".to_owned(),
-        Cells::Bounded(_, Source::Anywhere(_)) => return Ok(()),
+        Cells::Bounded(_, Source::Anywhere(_)) | Cells::Plane(_) => return Ok(()),
     };
     Err(Error::options(format!(
         "ranks cannot share {unshareable}; --mpi takes a bounded board from raw PBM or --random to raw PBM"

@@ -155,6 +155,7 @@ impl Simulation {
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, bool)>) -> Result<()> {
         for (x, y, alive) in cells {
             edits::check_place(x, y, self.size())?;
+            self.engine.meta().topology.check_holds("the edit", [x..x + 1, y..y + 1])?;
             if self.edits.is_full(&self.cx) {
                 self.apply_edits()?;
             }

@@ -2,10 +2,11 @@
 //!
 //! Rows of cells cost far less than a sorted list of tiles, as long as enough of them are alive. No cell travels
 //! more than one place a generation, so the board stays exact for as many generations as its margin is wide.
+//! A tube or a strip always runs so, with a margin only along its endless way.
 
 use super::placed_rows::PlacedRows;
 use crate::{
-    Result,
+    Error, Result,
     context::Context,
     life::{
         Rect,
@@ -15,7 +16,7 @@ use crate::{
         engine::{Engine, Samples, Step},
         runs::RunsToRows,
         tiles,
-        topology::Topology,
+        topology::{Side, Topology},
     },
     memory::Share,
 };
@@ -43,6 +44,7 @@ impl Threshold {
 pub(super) struct Frame {
     rect: Rect,
     margin: u64,
+    topology: Topology,
 }
 
 impl Frame {
@@ -54,20 +56,50 @@ impl Frame {
         cx: &Context,
     ) -> Option<Self> {
         let bounds = occupancy.bounds().filter(|_| occupancy.population >= threshold.least_population)?;
-        let margin = (bounds.width.min(bounds.height) / 8).clamp(MARGINS[0], MARGINS[1]);
-        let margin = margin.min(generations.max(LEAST_MARGIN));
-        let widened = |start: i64, len: u64| {
-            let (start, len) = (start - margin as i64, len + 2 * margin);
-            let end = i128::from(start) + i128::from(len);
-            (start >= -COORDINATE_LIMIT && end <= COORDINATE_LIMIT.into()).then_some((start, len))
-        };
-        let (x, width) = widened(bounds.x, bounds.width)?;
-        let (y, height) = widened(bounds.y, bounds.height)?;
+        let margin = margin_for(bounds.width.min(bounds.height), generations);
+        let (x, width) = widened(bounds.x, bounds.width, margin)?;
+        let (y, height) = widened(bounds.y, bounds.height, margin)?;
         let cells = width.checked_mul(height)?;
         let is_crowded = cells / threshold.most_cells_for_each_live <= occupancy.population;
         let fits_twice = cells / 4 <= cx.memory.share(Share::Tiles);
-        (is_crowded && fits_twice).then_some(Self { rect: Rect::new(x, y, width, height), margin })
+        (is_crowded && fits_twice).then_some(Self {
+            rect: Rect::new(x, y, width, height),
+            margin,
+            topology: Topology::Plane,
+        })
     }
+
+    /// The frame for a pattern within `bounds` on a tube or a strip.
+    pub fn along(topology: Topology, bounds: Rect, generations: u64, cx: &Context) -> Result<Option<Self>> {
+        let Some((side, len)) = topology.finite_side() else { return Ok(None) };
+        let name = topology.name();
+        let (start, length) = match side {
+            Side::Width => (bounds.y, bounds.height),
+            Side::Height => (bounds.x, bounds.width),
+        };
+        let margin = margin_for(length, generations);
+        let near_the_end =
+            || Error::limit(format!("the cells of {name} come near the limit of ±2^62 on coordinates"));
+        let (start, length) = widened(start, length, margin).ok_or_else(near_the_end)?;
+        let rect = match side {
+            Side::Width => Rect::new(-((len / 2) as i64), start, len, length),
+            Side::Height => Rect::new(start, -((len / 2) as i64), length, len),
+        };
+        let what = format!("{name} cannot stream, and in memory the {} around its live cells", rect.size());
+        cx.memory.check(rect.size().checked(name)?.bytes().saturating_mul(2), &what)?;
+        Ok(Some(Self { rect, margin, topology }))
+    }
+}
+
+fn margin_for(side: u64, generations: u64) -> u64 {
+    (side / 8).clamp(MARGINS[0], MARGINS[1]).min(generations.max(LEAST_MARGIN))
+}
+
+/// A start and a length with a margin at both ends, unless that passes the limit on coordinates.
+fn widened(start: i64, len: u64, margin: u64) -> Option<(i64, u64)> {
+    let (start, len) = (start - margin as i64, len + 2 * margin);
+    let end = i128::from(start) + i128::from(len);
+    (start >= -COORDINATE_LIMIT && end <= COORDINATE_LIMIT.into()).then_some((start, len))
 }
 
 pub(super) struct Crowd {
@@ -85,9 +117,12 @@ impl Crowd {
         tuning: Tuning,
         cx: &Context,
     ) -> Result<Self> {
-        let Frame { rect, margin } = frame;
+        let Frame { rect, margin, topology } = frame;
         let mut rows = RunsToRows::new("the plane", pattern.runs(cx)?, rect.size(), (rect.x, rect.y), cx)?;
-        let meta = Meta { topology: Topology::Walled, ..meta };
+        // Nothing crosses the margin, so a tube's ends may meet too.
+        let topology =
+            if matches!(topology, Topology::Tube(..)) { Topology::Torus } else { Topology::Walled };
+        let meta = Meta { topology, ..meta };
         Ok(Self {
             board: Bounded::in_memory(meta, rect.size(), &mut rows, tuning, cx)?,
             frame,
@@ -111,11 +146,16 @@ impl Crowd {
 
     /// Measures the margin around the pattern's `bounds`. Returns whether it is still wide enough to go on.
     pub fn measure_clearance(&mut self, bounds: Rect) -> bool {
-        let Frame { rect, margin } = self.frame;
+        let Frame { rect, margin, topology } = self.frame;
         let left = bounds.x.abs_diff(rect.x);
         let top = bounds.y.abs_diff(rect.y);
-        let least =
-            left.min(top).min(rect.width - left - bounds.width).min(rect.height - top - bounds.height);
+        let across = left.min(rect.width - left - bounds.width);
+        let down = top.min(rect.height - top - bounds.height);
+        let least = match topology.finite_side() {
+            None => across.min(down),
+            Some((Side::Width, _)) => down,
+            Some((Side::Height, _)) => across,
+        };
         let is_enough = least >= margin / 4;
         if is_enough {
             self.clearance = least;

@@ -1,4 +1,4 @@
-//! The engine for the infinite plane.
+//! The engine for the infinite plane, and for tubes and strips.
 
 use crc_fast::{CrcAlgorithm, Digest};
 
@@ -16,7 +16,9 @@ use crate::{
         cells::{Board, Cells, Pattern},
         engine::{Engine, Findings, Recurrence, Samples, Step},
         outlet::Outlet,
+        rule::Suffix,
         runs::pour,
+        topology::Topology,
     },
 };
 
@@ -72,7 +74,11 @@ impl Unbounded {
             return Ok(());
         }
         let Self { meta, tuning, .. } = *self;
-        self.cells = match (Frame::around(occupancy, generations, threshold, cx), &mut self.cells) {
+        let frame = match (meta.topology, occupancy.bounds()) {
+            (Topology::Plane, _) | (_, None) => Frame::around(occupancy, generations, threshold, cx),
+            (topology, Some(bounds)) => Frame::along(topology, bounds, generations, cx)?,
+        };
+        self.cells = match (frame, &mut self.cells) {
             (Some(frame), cells) => {
                 LiveCells::Crowded(Box::new(Crowd::new(&*cells.pattern(cx)?, frame, meta, tuning, cx)?))
             }
@@ -127,7 +133,8 @@ impl Engine for Unbounded {
 
     fn fingerprint(&mut self, cx: &Context) -> Result<u64> {
         let mut digest = Digest::new(CrcAlgorithm::Crc64Nvme);
-        digest.update(format!("{} {}\n", self.meta.rule, self.meta.generation).as_bytes());
+        let suffix = Suffix { topology: self.meta.topology, size: None };
+        digest.update(format!("{}{suffix} {}\n", self.meta.rule, self.meta.generation).as_bytes());
         pour(&mut *self.cells.pattern(cx)?.runs(cx)?, cx, |runs| {
             let numbers = runs.iter().flat_map(|run| [run.y, run.x, run.len as i64]);
             digest.update(&numbers.flat_map(i64::to_le_bytes).collect::<Vec<_>>());

@@ -7,12 +7,13 @@ use crate::{
     ErrorKind, Result,
     context::Context,
     life::{
-        Algorithm, Edges, Rule, Simulation,
+        Algorithm, Rule, Simulation,
         board::{COORDINATE_LIMIT, Counts, Meta, Occupancy},
         bounded::{OldBoard, Tuning},
         cells::{Board, Cells, Pattern, Run, RunReader},
         engine::Step,
         reference::step_live_cells,
+        topology::Topology,
     },
     simd::Isa,
     splitmix::split_mix,
@@ -124,6 +125,7 @@ fn soups_across_borders_follow_the_reference_under_any_rule() {
     for seed in 0..60 {
         let random = |index| split_mix(seed, index);
         let rule = match seed % 4 {
+            0 if seed % 8 == 0 => Rule::tangled(seed),
             0 => Rule::from_masks(random(0) as u16 & !1, random(1) as u16),
             1 => Rule::from_masks(random(0) as u16 & !7, random(1) as u16),
             _ => Rule::LIFE,
@@ -281,7 +283,7 @@ fn crowd(left: i64, top: i64) -> Live {
 }
 
 fn simulation_of(live: &Live, rule: Rule, algorithm: Algorithm, cx: &Context) -> Simulation {
-    let meta = Meta { rule, ..Meta::new(Edges::Infinite) };
+    let meta = Meta { rule, ..Meta::new(Topology::Plane) };
     let board = Board { meta, cells: Cells::Plane(Box::new(Listed::of(live))) };
     Simulation::of_board(board, Tuning { algorithm, depth: None }, OldBoard::Kept, cx)
 }
@@ -290,7 +292,13 @@ fn simulation_of(live: &Live, rule: Rule, algorithm: Algorithm, cx: &Context) ->
 fn a_crowd_equals_the_list_of_tiles_as_it_grows_thins_and_is_copied() {
     let cx = Context::for_test(2, 64 << 20);
     // Under B1 and B2 the margin is used up at the speed of light. Under Life, gliders leave and the crowd thins.
-    for (rule, legs) in [("B1/S1", &[5, 64, 70][..]), ("B2/S", &[300]), ("B3/S23", &[1, 63, 700, 3000])] {
+    for (rule, legs) in [
+        ("B1/S1", &[5, 64, 70][..]),
+        ("B2/S", &[300]),
+        ("B2/S34H", &[90]),
+        ("MAPdmtrOg", &[70]),
+        ("B3/S23", &[1, 63, 700, 3000]),
+    ] {
         let rule = rule.parse().unwrap();
         let start = crowd(-1003, 77);
         let mut plane = Plane::load(&Listed::of(&start), rule, &cx).unwrap();

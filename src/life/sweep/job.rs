@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::{
     Error, Result,
-    life::{Census, Edges, Mean, Rule, Size, Soup},
+    life::{Census, Edges, Mean, Rule, Size, Soup, topology::Topology},
 };
 
 const MOST_GROUPS: u64 = 1 << 20;
@@ -144,6 +144,16 @@ impl Sweep {
             return Err(Error::options(format!(
                 "the rule {rule} has B0, which would fill the infinite plane"
             )));
+        }
+        let topology = Topology::of(self.edges)
+            .map_err(|_| Error::options(format!("a sweep cannot run on a {}", self.edges)))?;
+        if self.wants_census() {
+            topology.check_plain("a census")?;
+        }
+        if let Some(size) =
+            self.sizes.iter().find(|size| topology.on_board(size.width, size.height).is_none())
+        {
+            return Err(Error::options(format!("a sphere is square, and {size} is not")));
         }
         let sizes = self.sizes.iter().map(|&size| Soup::new(size));
         let densities = self.densities.iter().map(|&density| Soup { density, ..Soup::new(self.sizes[0]) });

@@ -28,10 +28,14 @@ fn each_row_and_the_census_are_what_the_runs_give() {
         let until_settled = case % 4 == 3;
         let mut job =
             Sweep::new([Size::new(1 + pick(1, 20), 1 + pick(2, 20))], if until_settled { 4 } else { 35 });
-        job.edges = [Edges::Torus, Edges::Dead, Edges::Infinite][case as usize % 3];
+        job.edges = match case {
+            6 => Edges::Klein,
+            _ => [Edges::Torus, Edges::Dead, Edges::Infinite][case as usize % 3],
+        };
         job.rules.extend(
             (!until_settled).then(|| Rule::from_masks(pick(3, 512) as u16 & !7, pick(4, 512) as u16)),
         );
+        job.rules.extend((!until_settled && case % 2 == 0).then(|| Rule::tangled(case)));
         job.densities = vec![0.5, 0.31];
         job.first_seed = pick(5, 1000);
         job.generations = Some(if until_settled { 900 } else { pick(6, 12) });

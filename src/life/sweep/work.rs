@@ -13,6 +13,7 @@ use crate::{
         cells::RowSource,
         census::{Count, KindCounts, USUAL_MAX_PERIOD},
         kernel::Flock,
+        topology::Topology,
     },
     memory::Share,
     pipeline,
@@ -49,7 +50,7 @@ pub(super) struct Done {
 /// The runs that a worker takes at a time, if they are of this `size`.
 pub(super) fn runs_at_once(sweep: &Sweep, size: Size, cx: &Context) -> u64 {
     let lanes = cx.isa.lanes() as u64;
-    let fits_flock = sweep.edges != Edges::Infinite
+    let fits_flock = matches!(sweep.edges, Edges::Dead | Edges::Torus)
         && !sweep.until_settled
         && sweep.generations.is_some_and(|generations| generations <= MOST_FLOCK_GENERATIONS)
         && Flock::memory_bytes(size, cx.isa) <= MOST_FLOCK_BYTES.min(cx.memory.share(Share::Sweep) / 2)
@@ -137,7 +138,7 @@ fn run_some(sweep: &Sweep, numbers: Range<u64>, cx: &Context) -> Result<Done> {
 }
 
 fn flock_of(soups: &[Soup], edges: Edges, cx: &Context) -> Result<Flock> {
-    let mut flock = Flock::new(soups[0].size, edges.into(), cx.isa);
+    let mut flock = Flock::new(soups[0].size, Topology::of(edges)?, cx.isa);
     let mut rows = vec![0; soups[0].size.bytes() as usize];
     for (lane, soup) in soups.iter().enumerate() {
         soup.read(0, &mut rows)?;

@@ -135,7 +135,7 @@ pub(super) struct Worker {
 impl Worker {
     pub fn new(rule: Rule, grid: &Grid) -> Self {
         Self {
-            windows: Windows::new(rule),
+            windows: Windows::new(rule.mirrored()),
             slots: Default::default(),
             flipped: Zeroable::zeroed(),
             soon: Default::default(),

@@ -80,6 +80,7 @@ fn cases() -> impl Strategy<Value = Case> {
         select(&["B0123478/S01234678", "B0/S8", "B017/S1", "B1/S1", "B2/S", "B36/S23", "B3/S012345678"][..]);
     let rule = prop_oneof![
         5 => Just(Rule::LIFE),
+        1 => any::<u64>().prop_map(Rule::tangled),
         3 => named.prop_map(|name| name.parse().unwrap()),
         1 => any::<(u16, u16)>().prop_map(|(births, survivals)| Rule::from_masks(births, survivals)),
     ];
@@ -115,7 +116,7 @@ impl Case {
     }
 
     fn field(&self, rows: &[u8], cx: &Context) -> Field {
-        let topology = Topology::from(self.edges);
+        let topology = Topology::of(self.edges).unwrap();
         let (sides, ends) = (topology.left_and_right(), topology.top_and_bottom());
         let shape = FieldShape { size: self.size, sides, ends, workers: self.threads, counts: true };
         Field::new(shape, self.rule, rows, 0..self.size.height as usize, cx)
@@ -125,7 +126,7 @@ impl Case {
     fn pass(&self, rows: &[u8], depth: u64, slab_rows: u64, samples: &[u64]) -> (Vec<u8>, Tally) {
         let Self { size, rule, threads, .. } = *self;
         let cx = self.context();
-        let topology = Topology::from(self.edges);
+        let topology = Topology::of(self.edges).unwrap();
         let request = Request {
             size,
             topology,

@@ -3,7 +3,7 @@
 use super::solve;
 use crate::shell::Folder;
 
-const LABELLED: &str = "a,b,c,label\n3,2,2,TRUE\n1,20,4,first\n5,5,,0\n";
+const LABELLED: &str = "c0,c1,c2,label\n3,2,2,TRUE\n1,20,4,first\n5,5,,0\n";
 
 #[test]
 fn the_first_move_follows_the_totals_in_every_text() {
@@ -47,7 +47,7 @@ fn a_draw_can_count_as_true() {
 fn a_label_may_be_kept_and_may_come_from_parquet_or_a_path() {
     let folder = Folder::new();
     folder.write("in.csv", "coins,correct\n\"[3,2,2]\",5\n\"[1,2]\",1\n");
-    folder.gigalife("coins solve in.csv --check first_total=correct --keep correct --first-move -o out.parquet 2> /dev/null");
+    folder.run("gigalife coins solve in.csv --check first_total=correct --keep correct --first-move -o out.parquet 2> /dev/null");
     let again = "coins solve out.parquet --column kept_correct --check winner=correct --keep first_move";
     assert!(
         folder.gigalife(again).ends_with("first_move,correct\n0,first,5,0,L,true\n1,first,1,0,R,false\n")

@@ -74,7 +74,7 @@ fn refusals_have_their_status_and_leave_no_file() {
         ("x = 3, y = 1, rule = 345/2/4\n3A!", "", 1, "stdin:1: the rule \"345/2/4\" is a Generations"),
         ("x = 9, y = 1\n9o!", " --size 5x5", 1, "outside"),
         ("#Life 1.06\n0 0\n900000000 900000000", "", 1, "RLE"),
-        ("3o!", " --rule B2/S34H", 2, "hexagonal"),
+        ("3o!", " --rule B2/S37H", 2, "a cell has 6"),
         ("3o!", " --edges torus", 2, "--size"),
     ] {
         folder.call(&format!("convert - out.pbm{flags}"), input.as_bytes()).assert_failed(status, cause);

@@ -36,9 +36,44 @@ fn populations_agree_for_200_generations() {
 
 #[test]
 #[ignore = "needs bgolly"]
+fn other_rules_and_topologies_agree_cell_for_cell() {
+    const TANGLED: &str =
+        "MAPdkLq3BZofugW0H7oaIDog1ZofuhogOiAaID5gIAAgAAWaH7oaJDogGiA6ICAAIAAaIDogIAAgCCAAIAAABAAAA";
+    let folder = Folder::new();
+    for rule in ["B3/S23", "B3/S2-i34q", "B2/S34H", "B13/S012V", "MAPdmtrOg", TANGLED] {
+        for suffix in [
+            "",
+            ":T20+3,14",
+            ":T20,14-5",
+            ":K20*,14",
+            ":K20*+1,14",
+            ":K21*,14",
+            ":K20,14*+1",
+            ":C20,14",
+            ":S15",
+            ":T0,14",
+            ":T21,0",
+            ":P0,15",
+            ":P20,0",
+        ] {
+            folder.gigalife("random 14x14 --edges dead -o soup.cells");
+            folder.gigalife(&format!("convert soup.cells a.rle --rule {rule}{suffix}"));
+            folder.gigalife("convert a.rle a.mc");
+            let ours = folder.gigalife("run a.rle -g 40 -o -");
+            assert!(ours.contains(&format!("{rule}{suffix}\n")), "{ours}");
+            for name in ["a.rle", "a.mc"] {
+                folder.run(&format!("rm -f theirs.mc; bgolly -a HashLife -i 1 -m 40 -o theirs.mc {name}"));
+                assert_eq!(folder.gigalife("convert theirs.mc - --to rle"), ours, "{rule}{suffix} as {name}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs bgolly"]
 fn cells_lie_where_golly_puts_them() {
     let folder = Folder::new();
-    for suffix in ["", ":P12,9", ":T11,10"] {
+    for suffix in ["", ":P12,9", ":T11,10", ":T0,11", ":P12,0"] {
         for head in [
             "x = 5, y = 4",
             "x = 6, y = 5",

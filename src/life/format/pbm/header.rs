@@ -10,6 +10,8 @@ use crate::{
         Edges, Size,
         board::{COORDINATE_LIMIT, Meta},
         format::netpbm,
+        rule::Suffix,
+        topology::Topology,
     },
 };
 
@@ -72,9 +74,10 @@ impl Header {
             ))
             .and("use a newer one"));
         }
-        let blank = Self::new(Size::new(width, height).checked(name)?, Meta::new(Edges::Dead));
+        let blank = Self::new(Size::new(width, height).checked(name)?, Meta::new(Topology::Walled));
         let mut header = Self { is_native: version.is_some(), len_bytes: input.position(), ..blank };
         let (mut seed, mut density) = (None, None);
+        let (mut edges, mut suffix) = (Edges::Dead, None);
         for (key, value) in fields().filter(|_| version.is_some()) {
             let value = value.trim();
             let hexadecimal = || u64::from_str_radix(value, 16).ok();
@@ -86,7 +89,11 @@ impl Header {
                     header.meta.rule = value.parse().map_err(|cause: Error| cause.found_in(name))?;
                     Some(())
                 }
-                "edges" => value.parse().ok().map(|edges| header.meta.topology = Edges::into(edges)),
+                "edges" => value.parse().ok().map(|value| edges = value),
+                "topology" => value
+                    .strip_prefix(':')
+                    .and_then(|value| value.parse().ok())
+                    .map(|value| suffix = Some(value)),
                 "generation" => value.parse().ok().map(|generation| header.meta.generation = generation),
                 "origin" => value
                     .split_once(' ')
@@ -107,6 +114,12 @@ impl Header {
             };
             understood.ok_or_else(|| Error::input(damaged()))?;
         }
+        let misfit = || {
+            Error::input(format!(
+                "{name}: the header is damaged: its topology does not fit its {edges} edges or its size"
+            ))
+        };
+        header.meta.topology = Suffix::topology_of(edges, suffix, header.size).ok_or_else(misfit)?;
         header.meta.soup = seed.zip(density);
         Ok(header)
     }
@@ -117,6 +130,9 @@ impl Header {
         let edges = topology.edges();
         let mut lines =
             format!("# gigalife {VERSION}\n# rule {rule}\n# edges {edges}\n# generation {generation}\n");
+        if let Some(suffix) = Suffix::beyond_edges(topology, self.size) {
+            let _ = writeln!(lines, "# topology {suffix}");
+        }
         if !topology.is_bounded() {
             let _ = writeln!(lines, "# origin {} {}", self.origin.0, self.origin.1);
         }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::ErrorKind;
+use crate::life::topology::Topology;
 
 /// A file, flags, and its [picture](Seen::picture).
 pub(super) const CLEAN: &[(&str, &str, &str)] = &[
@@ -189,7 +190,7 @@ fn doubtful_files_are_read_with_a_warning() {
             seen.picture()
         );
     }
-    let meta = Meta { rule: "B0/S".parse().unwrap(), ..Meta::new(Edges::Dead) };
+    let meta = Meta { rule: "B0/S".parse().unwrap(), ..Meta::new(Topology::Walled) };
     for (name, warns) in [("a.rle", true), ("a.mc", true), ("a.pbm", false)] {
         bench.write_rows(name, &meta, Size::new(1, 1), &[0]);
         assert_eq!(bench.take_warnings().contains("B0"), warns);
@@ -251,7 +252,7 @@ pub(super) const BAD: &[(&str, &str, &str)] = &[
     ("x = 1, y = 1\nxA!", "", "states"),
     ("x = 1, y = 1, rule = LifeHistory\nF!", "", "states"),
     ("#r 23/3/5\nB!", "", "in:1: the rule \"23/3/5\" is a Generations"),
-    ("x = 1, y = 1, rule = Life:K3*,3\no!", "size=3x3", "Klein"),
+    ("x = 1, y = 1, rule = Life:K3*,3*\no!", "size=3x3", "both sides"),
     ("x = 1, y = 1\n99999999999999999999o!", "", "2^62"),
     ("#CXRLE Pos=4611686018427387904,0\nx = 1, y = 1\n2o!", "", "2^62"),
     ("x = 1, y = 1\n4611686018427387905$o!", "", "2^62"),
@@ -333,7 +334,13 @@ fn flags_win_over_the_file() {
         (torus, "size=5x5", "B36/S23 torus 5x5"),
         (torus, "rule=Life:P2", "B3/S23 dead 2x2"),
         (torus, "rule=Life:P0,0", "B3/S23 infinite 0x0"),
-        (klein, "rule=Life", "Input"),
+        (klein, "rule=Life", "B3/S23 klein 4x3"),
+        (klein, "edges=sphere", "Options"),
+        (klein, "edges=sphere size=3x3", "B2a/S sphere 3x3"),
+        (klein, "edges=tube", "Options"),
+        (klein, "rule=Life:T0,5", "B3/S23 tube 0x0"),
+        ("x = 1, y = 1, rule = Life:P0,1\no!", "edges=strip", "B3/S23 strip 0x0"),
+        ("x = 1, y = 2, rule = Life:P0,1\no$o!", "", "Input"),
         (klein, "rule=Life:T6", "B3/S23 torus 6x6"),
         ("#Life 1.05\n#R 23/36\n*", "size=2x2", "B36/S23 dead 2x2"),
         ("#r 23/36\no!", "size=2x2 edges=torus", "B36/S23 torus 2x2"),
@@ -347,7 +354,8 @@ fn flags_win_over_the_file() {
         ("o!", "size=2x2 rule=Life:T3", "Options"),
         ("o!", "edges=dead rule=Life:T3", "Options"),
         ("o!", "rule=B0/S", "Options"),
-        ("o!", "rule=B2/S34H", "Options"),
+        ("o!", "rule=B2/S34H", "B2/S34H infinite 0x0"),
+        ("o!", "rule=B2/S34/3", "Options"),
     ] {
         assert_eq!(describe(text, words), expected, "{text:?} with {words}");
     }

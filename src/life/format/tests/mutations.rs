@@ -12,6 +12,7 @@ use super::{
     *,
 };
 use crate::io::npy::{Order, header_bytes};
+use crate::life::topology::Topology;
 
 const PIECES: &str = "0 1 2 9 00 64 255 65535 4294967295 4294967296 1099511627776 4611686018427387904 \
     -4611686018427387904 9223372036854775807 18446744073709551615 - . , ; \" $ ! # = [ ] * o b x A O \n \r \t \
@@ -41,11 +42,11 @@ fn mutate(bytes: &mut Vec<u8>, other: &[u8], random: &mut Random) {
 /// Valid and nearly valid files of this format.
 fn seeds(bench: &Bench, format: Format) -> Vec<Vec<u8>> {
     let texts = CLEAN.iter().chain(DOUBTFUL).chain(BAD).map(|example| example.0.as_bytes().to_vec());
-    let (size, meta) = (Size::new(19, 4), Meta::new(Edges::Torus));
+    let (size, meta) = (Size::new(19, 4), Meta::new(Topology::Torus));
     let rows = [0x5a, 0xff, 0xe0, 0, 0, 0, 0x81, 0x3c, 0x20, 1, 2, 0x40];
     let written = EXTENSIONS.map(|extension| bench.write_rows(&format!("a.{extension}"), &meta, size, &rows));
     let far = [Run { y: -1 << 62, x: 5, len: 9 }, Run { y: 1 << 62, x: 1 << 62, len: 1 }];
-    let checkpoint = Meta { lineage: Some(1), ..Meta::new(Edges::Infinite) };
+    let checkpoint = Meta { lineage: Some(1), ..Meta::new(Topology::Plane) };
     let planes = ["b.rle", "b.mc"].map(|name| bench.write_runs(name, &checkpoint, &far).unwrap());
     let others = [
         [header_bytes(">f4", Order::Fortran, "3, 2"), vec![0; 24]].concat(),

@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     ErrorKind,
     io::npy::{Order, header_bytes},
-    life::{Rect, Rule, Soup, board::COORDINATE_LIMIT, cells::RowSource},
+    life::{Rect, Rule, Soup, board::COORDINATE_LIMIT, cells::RowSource, topology::Topology},
 };
 
 fn soup(size: Size, seed: u64, density: f64) -> Vec<u8> {
@@ -14,8 +14,9 @@ fn soup(size: Size, seed: u64, density: f64) -> Vec<u8> {
 }
 
 fn random_meta(random: &mut Random, edges: Edges) -> Meta {
-    let rule = Rule::from_masks(random.next() as u16 & !1, random.next() as u16);
-    Meta { rule, generation: random.next() >> random.below(64), ..Meta::new(edges) }
+    let life_like = Rule::from_masks(random.next() as u16 & !1, random.next() as u16);
+    let rule = if random.below(3) == 0 { Rule::tangled(random.next()) } else { life_like };
+    Meta { rule, generation: random.next() >> random.below(64), ..Meta::new(Topology::of(edges).unwrap()) }
 }
 
 #[test]
@@ -37,7 +38,7 @@ fn bounded_boards_survive_every_format() {
             let format = Format::of_name(Path::new(&name)).unwrap();
             let keeps_all = matches!(format, Format::Pbm | Format::Rle | Format::Macrocell);
             let overrides = Overrides { size: Some(size).filter(|_| !keeps_all), ..Overrides::default() };
-            let meta = if keeps_all { meta } else { Meta::new(Edges::Dead) };
+            let meta = if keeps_all { meta } else { Meta::new(Topology::Walled) };
             let expected = Seen { meta, size: Some(size), runs: runs_in_rows(size, &rows) };
             let mut opened = vec![bench.open_file(&name, &overrides)];
             if name.ends_with(extension) {
@@ -61,7 +62,7 @@ fn boards_without_cells_survive_where_a_format_has_a_size() {
     for size in [Size::new(0, 0), Size::new(0, 2)] {
         for extension in EXTENSIONS {
             let name = format!("a.{extension}");
-            let bytes = bench.write_rows(&name, &Meta::new(Edges::Dead), size, &[]);
+            let bytes = bench.write_rows(&name, &Meta::new(Topology::Walled), size, &[]);
             let format = Format::of_name(Path::new(&name)).unwrap();
             assert!(bytes_needed(format, size).is_none_or(|needed| needed == bytes.len() as u64));
             if format != Format::Grid {
@@ -112,7 +113,9 @@ fn the_plane_survives_every_format() {
                 "{extension} {seed}"
             );
             assert!(!keeps_all || bench.read(&bytes, &flags("")).unwrap().meta == meta);
-            assert!(*extension != "rle" || bytes.split(|&byte| byte == b'\n').all(|line| line.len() <= 70));
+            // A header cannot be wrapped, and a MAP rule alone is longer than a line.
+            let mut lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"x = "));
+            assert!(*extension != "rle" || lines.all(|line| line.len() <= 70));
             assert_eq!(bench.take_warnings(), "", "{extension} {seed}");
         }
     }
@@ -120,7 +123,7 @@ fn the_plane_survives_every_format() {
 
 #[test]
 fn counts_of_64_bits_survive_rle_and_are_refused_elsewhere() {
-    let (bench, meta, most) = (Bench::new(8 << 20), Meta::new(Edges::Infinite), COORDINATE_LIMIT);
+    let (bench, meta, most) = (Bench::new(8 << 20), Meta::new(Topology::Plane), COORDINATE_LIMIT);
     let runs = [Run { y: -most, x: -most, len: 1 << 59 }, Run { y: most, x: most, len: 1 }];
     assert_eq!(bench.read(&bench.write_runs("a.rle", &meta, &runs).unwrap(), &flags("")).unwrap().runs, runs);
     let far = [Run { y: 0, x: 0, len: 1 }, Run { y: 1 << 28, x: 1 << 28, len: 1 }];
@@ -135,7 +138,7 @@ fn counts_of_64_bits_survive_rle_and_are_refused_elsewhere() {
 #[test]
 fn no_flipped_bit_or_cut_passes_for_a_checkpoint() {
     let bench = Bench::new(8 << 20);
-    let meta = Meta { generation: 77, lineage: Some(0xfeed), ..Meta::new(Edges::Infinite) };
+    let meta = Meta { generation: 77, lineage: Some(0xfeed), ..Meta::new(Topology::Plane) };
     let runs = runs_of(scattered(&mut Random::new(1), 4, 1000));
     let bytes = bench.write_runs("a.rle", &meta, &runs).unwrap();
     let whole = Seen { meta, size: None, runs };
@@ -171,7 +174,7 @@ fn a_shuffled_list_is_sorted_in_little_memory() {
 
 #[test]
 fn a_macrocell_file_does_not_depend_on_memory_even_past_its_table() {
-    let (size, meta) = (Size::new(27_000, 240), Meta::new(Edges::Torus));
+    let (size, meta) = (Size::new(27_000, 240), Meta::new(Topology::Torus));
     let rows = soup(size, 1, 0.1);
     let [bytes, other] =
         [4 << 20, 64 << 20].map(|memory| Bench::new(memory).write_rows("a.mc", &meta, size, &rows));
@@ -226,7 +229,7 @@ fn arrays_of_every_type_and_order() {
 #[test]
 fn a_crop_holds_the_cells_of_its_rectangle() {
     let (bench, size) = (Bench::new(8 << 20), Size::new(83, 50));
-    let bytes = bench.write_rows("a.pbm", &Meta::new(Edges::Torus), size, &soup(size, 3, 0.6));
+    let bytes = bench.write_rows("a.pbm", &Meta::new(Topology::Torus), size, &soup(size, 3, 0.6));
     let live = bench.read(&bytes, &flags("")).unwrap().live();
     let mut random = Random::new(2);
     for _ in 0..200 {
@@ -242,7 +245,7 @@ fn a_crop_holds_the_cells_of_its_rectangle() {
         };
         assert_eq!(cropped(bench.open_bytes(&bytes, &flags("edges=infinite"))).live(), inside);
         let runs = runs_of(inside.iter().map(|cell| (cell.0 - rect.y, cell.1 - rect.x)));
-        let expected = Seen { meta: Meta::new(Edges::Dead), size: Some(rect.size()), runs };
+        let expected = Seen { meta: Meta::new(Topology::Walled), size: Some(rect.size()), runs };
         assert_eq!(cropped(bench.open_bytes(&bytes, &flags(""))), expected);
         assert_eq!(cropped(bench.open_file("a.pbm", &flags(""))), expected);
     }
@@ -257,7 +260,7 @@ fn a_crop_holds_the_cells_of_its_rectangle() {
 #[test]
 fn a_crop_of_a_file_does_not_verify_its_checksum() {
     let (bench, size) = (Bench::new(8 << 20), Size::new(8, 2));
-    let mut bytes = bench.write_rows("a.pbm", &Meta::new(Edges::Dead), size, &[1, 2]);
+    let mut bytes = bench.write_rows("a.pbm", &Meta::new(Topology::Walled), size, &[1, 2]);
     bytes[4096] = 0x81;
     std::fs::write(bench.path("a.pbm"), bytes).unwrap();
     let board = || bench.open_file("a.pbm", &flags("")).unwrap().0;

@@ -9,7 +9,7 @@ use super::{ranks::run_shared, *};
 use crate::{Monitor, Progress};
 
 #[derive(Debug, Clone, Copy)]
-enum Way {
+pub(super) enum Way {
     Files,
     Streams,
     InPlace,
@@ -19,7 +19,7 @@ enum Way {
 }
 
 /// Runs the scene's job in one way, and returns its summary and the name of its board.
-fn run_one_way(scene: &Scene, mut job: Job, way: Way, cx: &Context) -> (Summary, &'static str) {
+pub(super) fn run_one_way(scene: &Scene, mut job: Job, way: Way, cx: &Context) -> (Summary, &'static str) {
     let frames = tempfile::tempdir().unwrap();
     match way {
         Way::Files => {}
@@ -38,7 +38,7 @@ fn run_one_way(scene: &Scene, mut job: Job, way: Way, cx: &Context) -> (Summary,
     (run_in(&job, cx).unwrap(), if job.in_place { "in.pbm" } else { "out.pbm" })
 }
 
-const WAYS: [Way; 7] =
+pub(super) const WAYS: [Way; 7] =
     [Way::Files, Way::Streams, Way::InPlace, Way::Checkpoints, Way::Frames, Way::Ranks(2), Way::Ranks(5)];
 
 proptest! {

@@ -74,8 +74,9 @@ fn info(path: PathBuf) -> Result<Summary> {
     run_in(&job, &Context::for_test(1, 1 << 24))
 }
 
-fn in_place_survives(edges: Edges) {
-    let scene = Scene::new(Soup::new(Size::new(2003, 400)), Rule::LIFE, edges, 7);
+fn in_place_survives(topology: Topology) {
+    let size = Size::new(2003, 400);
+    let scene = Scene::on(topology, soup_rows(Soup::new(size)), size, Rule::LIFE, 7);
     let (job, cx) = in_place(&scene);
     let whole_or_refused = || match info(scene.path("in.pbm")) {
         Ok(summary) => assert_eq!(summary.population, scene.counts[summary.generation as usize].population),
@@ -88,12 +89,17 @@ fn in_place_survives(edges: Edges) {
 
 #[test]
 fn in_place_with_dead_edges() {
-    in_place_survives(Edges::Dead);
+    in_place_survives(Topology::Walled);
 }
 
 #[test]
 fn in_place_on_a_torus() {
-    in_place_survives(Edges::Torus);
+    in_place_survives(Topology::Torus);
+}
+
+#[test]
+fn in_place_on_a_shifted_torus() {
+    in_place_survives(Topology::Shifted(crate::life::topology::Side::Width, -77));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod algorithms;
 mod crashes;
 mod periods;
 mod ranks;
+mod topologies;
 
 use std::{
     fs,
@@ -20,9 +21,11 @@ use crate::{
     life::{
         Algorithm, BoardInput, Edges, Every, Goal, Rule, Size, Soup,
         board::{Counts, Meta, Occupancy},
-        dense::tests::{by_reference, seeded, soup_rows},
+        dense::tests::{by_reference, history_of, seeded, soup_rows},
         format::pbm::Header,
+        rule::Suffix,
         tiles::tests::{FIGURE_EIGHT, GLIDER, PENTADECATHLON, draw, scattered},
+        topology::Topology,
     },
     simd::Isa,
 };
@@ -44,8 +47,17 @@ impl Scene {
     }
 
     fn of_rows(first_rows: Vec<u8>, size: Size, rule: Rule, edges: Edges, generations: u64) -> Self {
-        let (rows, occupancy, counts) = by_reference(&first_rows, size, rule, edges, generations);
-        let meta = Meta { rule, generation: generations, ..Meta::new(edges) };
+        Self::on(Topology::of(edges).unwrap(), first_rows, size, rule, generations)
+    }
+
+    fn on(topology: Topology, first_rows: Vec<u8>, size: Size, rule: Rule, generations: u64) -> Self {
+        let (rows, occupancy, counts) = match topology.is_plain() {
+            true => by_reference(&first_rows, size, rule, topology.edges(), generations),
+            false => {
+                history_of(&first_rows, size, generations, |grid| topologies::step(grid, rule, topology))
+            }
+        };
+        let meta = Meta { rule, generation: generations, ..Meta::new(topology) };
         let scene =
             Self { folder: tempfile::tempdir().unwrap(), size, first_rows, meta, rows, occupancy, counts };
         scene.reset();
@@ -74,8 +86,10 @@ impl Scene {
     /// From `in.pbm` to `out.pbm`, with every generation in `stats.csv`.
     fn job(&self) -> Job {
         let mut job = Job::new(BoardInput::file(self.path("in.pbm")));
-        (job.input.rule, job.input.edges) =
-            (Some(self.meta.rule.to_string()), Some(self.meta.topology.edges()));
+        let suffix = Suffix::beyond_edges(self.meta.topology, self.size);
+        job.input.rule =
+            Some(format!("{}{}", self.meta.rule, suffix.map_or(String::new(), |suffix| suffix.to_string())));
+        job.input.edges = Some(self.meta.topology.edges());
         job.goal = Some(Goal::Generations(self.meta.generation));
         (job.output, job.stats) = (Some(self.path("out.pbm")), Some(self.path("stats.csv")));
         job

@@ -1,0 +1,95 @@
+//! Runs a network on any CPU, a gate at a time over a stretch of columns.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use super::network::{FIRST_GATE, Network, ONES, Op};
+
+/// The most columns in a stretch.
+pub(super) const MOST_COLUMNS: usize = 26;
+/// A slot holds a node's values along a stretch. Gates read up to two past them, and the results of that go unused.
+const SLOT: usize = MOST_COLUMNS + 2;
+
+/// A word or a vector.
+pub(crate) trait Bits:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+}
+
+impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>> Bits for T {}
+
+pub(crate) struct Interpreter {
+    /// The places of each gate's two inputs and of its result.
+    steps: Vec<(Op, [usize; 3])>,
+    output: usize,
+    slots: usize,
+}
+
+impl Interpreter {
+    pub fn new(network: &Network) -> Self {
+        let mut last_reader = vec![0; network.node_count()];
+        for (index, gate) in network.gates.iter().enumerate() {
+            for input in gate.inputs {
+                last_reader[input.node] = index;
+            }
+        }
+        let (mut slot_of, mut slots) = (Vec::from_iter(0..FIRST_GATE), FIRST_GATE);
+        let (mut free_slots, mut steps) = (vec![], vec![]);
+        for (index, gate) in network.gates.iter().enumerate() {
+            let slot = free_slots.pop().unwrap_or(slots);
+            slots = slots.max(slot + 1);
+            slot_of.push(slot);
+            let [a, b] = gate.inputs.map(|wire| slot_of[wire.node] * SLOT + wire.column);
+            steps.push((gate.op, [a, b, slot * SLOT]));
+            for node in gate.inputs.map(|wire| wire.node) {
+                if node >= FIRST_GATE && last_reader[node] == index && !free_slots.contains(&slot_of[node]) {
+                    free_slots.push(slot_of[node]);
+                }
+            }
+        }
+        Self { steps, output: slot_of[network.output.node] * SLOT + network.output.column, slots }
+    }
+
+    /// The number of values in its working space.
+    pub fn work_len(&self) -> usize {
+        self.slots * SLOT
+    }
+
+    /// Where in the working space a row of the stretch goes. It is still there after a run.
+    #[inline(always)]
+    pub fn row<T>(work: &mut [T], row: usize) -> &mut [T] {
+        &mut work[row * SLOT..][..MOST_COLUMNS]
+    }
+
+    /// Returns the results for all of so many `COLUMNS` but the first and the last.
+    #[inline(always)]
+    pub fn run<'a, T: Bits, const COLUMNS: usize>(&self, work: &'a mut [T], ones: T) -> &'a [T] {
+        Self::row(work, ONES).fill(ones);
+        for &(op, [a, b, result]) in &self.steps {
+            // A gate never reads the slot that it writes.
+            let (before, rest) = work.split_at_mut(result);
+            let (own, after) = rest.split_at_mut(SLOT);
+            let from = |place: usize| {
+                if place < result { &before[place..] } else { &after[place - result - SLOT..] }
+            };
+            apply(op, &mut own[..COLUMNS], &from(a)[..COLUMNS], &from(b)[..COLUMNS]);
+        }
+        &work[self.output..][..COLUMNS - 2]
+    }
+}
+
+#[inline(always)]
+fn apply<T: Bits>(op: Op, results: &mut [T], a: &[T], b: &[T]) {
+    macro_rules! each {
+        ($a:ident, $b:ident => $value:expr) => {
+            for ((result, &$a), &$b) in results.iter_mut().zip(a).zip(b) {
+                *result = $value;
+            }
+        };
+    }
+    match op {
+        Op::And => each!(a, b => a & b),
+        Op::Or => each!(a, b => a | b),
+        Op::Xor => each!(a, b => a ^ b),
+        Op::AndNot => each!(a, b => a & (a ^ b)),
+    }
+}
