@@ -45,6 +45,9 @@ pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
     if job.draw_wins && job.to != Some(OutputFormat::Bool) && !job.checks(CheckedResult::Winner) {
         cx.warn("--draw-wins changes nothing without --to bool or --check winner=COLUMN");
     }
+    if job.summary_only && (job.moves || job.to.is_some()) {
+        cx.warn("--summary alone writes no results; add -o FILE for those of --moves or --to");
+    }
     cx.team.conclude(if cx.team.is_shared() {
         ranks::solve(job, files, cx)
     } else {

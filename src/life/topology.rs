@@ -71,7 +71,7 @@ impl Topology {
             Edges::Tube | Edges::Strip => {
                 let suffix = if edges == Edges::Tube { ":T0,100" } else { ":P0,100" };
                 return Err(Error::options(format!(
-                    "a {edges} needs its width or height, as in --rule B3/S23{suffix}"
+                    "a {edges} takes its width or height from the rule, as in --rule B3/S23{suffix}"
                 )));
             }
         })

@@ -101,7 +101,7 @@ fn what_a_topology_cannot_do_is_refused_by_name() {
         ("run a.pbm --algorithm tiles", 2, "cannot run a cross-surface"),
         ("run a.pbm --census c.csv", 2, "census is not supported on a cross-surface"),
         ("census a.pbm --rule Life:T9+1,9", 2, "census is not supported on a shifted torus"),
-        ("run a.pbm --rule Life:P0,9 --until-settled", 2, "not supported on a strip"),
+        ("run a.pbm --rule Life:P0,9 --until-settled", 2, "not supported on a strip; use --until-stable"),
         ("run a.pbm --rule Life:P0,8", 1, "outside the strip, on which y is from -4 to 3"),
         ("run a.pbm --edges tube", 2, "--rule B3/S23:T0,100"),
         ("run --random 9x8 --edges sphere", 2, "a sphere is square"),

@@ -176,7 +176,8 @@ impl SolveFlags {
             stream.print(&if self.json { summary_json(&summary) } else { summary_text(&summary) })?;
         }
         let Summary { invalid, arrays, .. } = summary;
-        anyhow::ensure!(invalid == 0, "bad arrays: {invalid} of {arrays}, marked invalid in the results");
+        let place = if summary_only { "summary" } else { "results" };
+        anyhow::ensure!(invalid == 0, "bad arrays: {invalid} of {arrays}, marked invalid in the {place}");
         Ok(())
     }
 }

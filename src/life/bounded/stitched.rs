@@ -13,7 +13,7 @@ use crate::{
         board::Counts,
         cells::{RowSource, Source},
         engine::Step,
-        kernel::{AnyRule, BAND_ROWS, Rimmed, StepBand, program_of},
+        kernel::{AnyRule, BAND_ROWS, Rimmed, StepBand},
         row_buffer::RowBuffer,
     },
     memory::Lease,
@@ -49,8 +49,8 @@ impl Bounded {
         let size = self.size;
         let threads = (size.cells() / THREAD_CELLS).clamp(1, cx.threads as u64) as usize;
         let (mut now, mut next, _lease) = self.take_with_spare(threads, cx)?;
-        let program = program_of(self.meta.rule.transposed(), cx.isa);
-        let mut circuits: Vec<_> = (0..threads).map(|_| AnyRule::new(program.clone(), cx.isa)).collect();
+        let rule = self.meta.rule.transposed();
+        let mut circuits: Vec<_> = (0..threads).map(|_| AnyRule::of(rule, cx.isa)).collect();
         let depth =
             (PASS_UPDATES / size.cells()).clamp(GENERATIONS[0], GENERATIONS[1]).min(step.left).min(step.most);
         let mut samples = step.samples_within(depth).iter().peekable();

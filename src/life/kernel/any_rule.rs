@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bytemuck::Zeroable;
 
-use super::synthesis;
+use super::{polynomial::Polynomial, synthesis};
 use crate::{
     life::{Rule, rule::BLOCKS},
     simd::{
@@ -25,7 +25,9 @@ pub(crate) fn program_of(rule: Rule, isa: Isa) -> Arc<Program> {
         kept[..=index].rotate_right(1);
     } else {
         let network = synthesis::network_of(rule);
-        let checked = |program| Some(Arc::new(program)).filter(|program| isa.run(Check { program, rule }));
+        let is_right =
+            |program: &Arc<Program>| isa.run(Check { circuit: AnyRule::running(program.clone(), isa), rule });
+        let checked = |program| Some(Arc::new(program)).filter(is_right);
         let program =
             checked(Program::compiled(&network, isa)).or_else(|| checked(Program::interpreted(&network)));
         kept.truncate(KEPT_PROGRAMS - 1);
@@ -34,29 +36,36 @@ pub(crate) fn program_of(rule: Rule, isa: Isa) -> Arc<Program> {
     kept[0].2.clone()
 }
 
-/// A program, and one thread's working space for it.
+/// A rule's circuit, and one thread's working space for it.
 pub(crate) struct AnyRule {
     program: Arc<Program>,
+    /// Takes the place of a program that would be interpreted, if the rule is Life-like.
+    polynomial: Option<Polynomial>,
     results_step: usize,
     work: Vec<Line>,
     columns: Vec<Line>,
 }
 
 impl AnyRule {
-    pub fn new(program: Arc<Program>, isa: Isa) -> Self {
-        let (work_len, results_step) = program.work_len_and_step();
-        let work = vec![Line::zeroed(); (work_len * isa.lanes() / 8).div_ceil(size_of::<Line>())];
-        Self { program, results_step, work, columns: vec![] }
+    pub fn of(rule: Rule, isa: Isa) -> Self {
+        let program = program_of(rule, isa);
+        let polynomial = if program.is_compiled() { None } else { Polynomial::of(rule) };
+        Self { polynomial, ..Self::running(program, isa) }
     }
 
-    pub fn of(rule: Rule, isa: Isa) -> Self {
-        Self::new(program_of(rule, isa), isa)
+    fn running(program: Arc<Program>, isa: Isa) -> Self {
+        let (work_len, results_step) = program.work_len_and_step();
+        let work = vec![Line::zeroed(); (work_len * isa.lanes() / 8).div_ceil(size_of::<Line>())];
+        Self { program, polynomial: None, results_step, work, columns: vec![] }
     }
 
     /// Makes the next generation of the second of three rows, over the first.
     #[inline(always)]
     pub fn sweep<V: Vector>(&mut self, cells: &mut [V], rows: Rows) {
-        self.program.sweep(cells, rows, bytemuck::cast_slice_mut(&mut self.work));
+        match &self.polynomial {
+            Some(polynomial) => polynomial.sweep(cells, rows),
+            None => self.program.sweep(cells, rows, bytemuck::cast_slice_mut(&mut self.work)),
+        }
     }
 
     /// Space for so many columns of three cells, for a caller whose rows must stay as they are.
@@ -72,29 +81,29 @@ impl AnyRule {
     /// Sweeps those [columns](Self::columns), and returns all but the outer two. The first of each is its result.
     #[inline(always)]
     pub fn sweep_columns<V: Vector>(&mut self, count: usize) -> &[[V; 3]] {
-        let cells = bytemuck::cast_slice_mut(&mut self.columns);
         let results = (count - 2 + self.results_step - 1) & !(self.results_step - 1);
-        self.program.sweep(
-            cells,
+        let mut columns = std::mem::take(&mut self.columns);
+        self.sweep::<V>(
+            bytemuck::cast_slice_mut(&mut columns),
             Rows { starts: [0, 1, 2], stride: 3, results },
-            bytemuck::cast_slice_mut(&mut self.work),
         );
+        self.columns = columns;
+        let cells: &[V] = bytemuck::cast_slice(&self.columns);
         &cells.as_chunks().0[1..count - 1]
     }
 }
 
-/// Whether a program follows a rule on all blocks, in each column of two turns or more.
-struct Check<'a> {
-    program: &'a Arc<Program>,
+/// Whether a circuit follows a rule on all blocks, in each column of two turns or more.
+struct Check {
+    circuit: AnyRule,
     rule: Rule,
 }
 
-impl Task for Check<'_> {
+impl Task for Check {
     type Output = bool;
 
-    fn run<V: Vector>(self) -> bool {
+    fn run<V: Vector>(mut self) -> bool {
         const RESULTS: usize = 4 * RESULTS_STEP;
-        let mut work = vec![V::zeroed(); self.program.work_len_and_step().0];
         // Each lane repeats the three columns of one block.
         (0..usize::from(BLOCKS)).step_by(V::LANES).all(|first| {
             let is_alive = |lane: usize, row: usize, column: usize| {
@@ -110,11 +119,7 @@ impl Task for Check<'_> {
             let block: [V; 9] =
                 std::array::from_fn(|place| vector_of(&|lane| is_alive(lane, place % 3, place / 3)));
             let mut cells: Vec<V> = block.into_iter().cycle().take(3 * (RESULTS + 2)).collect();
-            self.program.sweep(
-                &mut cells,
-                Rows { starts: [0, 1, 2], stride: 3, results: RESULTS },
-                &mut work,
-            );
+            self.circuit.sweep(&mut cells, Rows { starts: [0, 1, 2], stride: 3, results: RESULTS });
             let due = [0, 1, 2].map(|left| {
                 let block_at = |lane| {
                     (0..9).fold(0, |block, place| {
@@ -138,10 +143,26 @@ fn compiled_and_interpreted_programs_follow_their_rules() {
         let network = synthesis::network_of(rule);
         for isa in Isa::available() {
             for program in [Program::compiled(&network, isa), Program::interpreted(&network)].map(Arc::new) {
-                assert!(isa.run(Check { program: &program, rule }), "{rule} with {isa:?}");
+                assert!(
+                    isa.run(Check { circuit: AnyRule::running(program.clone(), isa), rule }),
+                    "{rule} with {isa:?}"
+                );
                 let other = Rule::from_fn(|block| rule.next_of_block(block) != (block == 0o725));
-                assert!(!isa.run(Check { program: &program, rule: other }));
+                assert!(!isa.run(Check { circuit: AnyRule::running(program.clone(), isa), rule: other }));
             }
         }
     }
+}
+
+#[test]
+fn the_polynomial_follows_every_life_like_rule() {
+    // Its coefficients are linear in the rule, so the rules of one count each stand for all.
+    let of_one_count = (0..9).flat_map(|count| [(1 << count, 0), (0, 1 << count)]);
+    for (birth, survival) in of_one_count.chain([(0, 0), (0x1ff, 0x1ff), (0xa8, 0x11a)]) {
+        let rule = Rule::from_masks(birth, survival);
+        let circuit = AnyRule::of(rule, Isa::available()[0]);
+        assert!(circuit.polynomial.is_some());
+        assert!(Isa::available()[0].run(Check { circuit, rule }), "{rule}");
+    }
+    assert!(Polynomial::of("tlife".parse().unwrap()).is_none());
 }

@@ -7,6 +7,7 @@ mod circuit;
 mod count;
 mod flock;
 mod lanes;
+mod polynomial;
 mod rimmed;
 mod ring;
 mod signals;

@@ -107,7 +107,9 @@ fn unsupported_kind(text: &str) -> Option<&'static str> {
     let made_of = |letters: &str| text.chars().all(|one| one.is_ascii_digit() || letters.contains(one));
     let counts = in_two_states(text);
     Some(if text.contains(':') {
-        "has a suffix, which has no place here"
+        "has a suffix, and here the size and the edges are given apart from the rule"
+    } else if text.is_empty() {
+        "is missing"
     } else if text.starts_with("map") {
         return None;
     } else if numbered('r') && text.contains(',') {
@@ -189,6 +191,7 @@ fn from_counts(text: &str) -> Result<Rule, String> {
 /// Whether each arrangement of these `neighbours` is among `counts` such as `2-i34q`.
 fn arrangements_of(mut counts: &str, neighbours: u16) -> Result<[bool; BLOCKS as usize], String> {
     let mut are_listed = [false; _];
+    let mut were_listed_with_minus = [None; 9];
     while let Some(digit) = counts.chars().next() {
         let count = digit.to_digit(10).ok_or_else(|| format!("{digit:?} stands where a count is due"))?;
         if count > neighbours.count_ones() {
@@ -199,8 +202,12 @@ fn arrangements_of(mut counts: &str, neighbours: u16) -> Result<[bool; BLOCKS as
             .split_at(counts[1..].find(|next: char| next.is_ascii_digit()).unwrap_or(counts.len() - 1));
         if neighbours != MOORE && !letters.is_empty() {
             return Err(format!(
-                "{count} has {letters:?} after it, and a hexagonal or von Neumann rule takes no letters"
+                "{count} has {letters:?} after it, and letters are not supported in a hexagonal or von Neumann rule"
             ));
+        }
+        let has_minus = letters.starts_with('-');
+        if were_listed_with_minus[count as usize].replace(has_minus).is_some_and(|had| had || has_minus) {
+            return Err(format!("{count} stands twice, and once with a -, which programs read differently"));
         }
         let named = letters.strip_prefix('-').unwrap_or(letters);
         let mut are_named = [false; BLOCKS as usize];
@@ -218,7 +225,7 @@ fn arrangements_of(mut counts: &str, neighbours: u16) -> Result<[bool; BLOCKS as
                 are_named[usize::from(block)] = true;
             }
         }
-        let lists_the_named = !letters.is_empty() && !letters.starts_with('-');
+        let lists_the_named = !letters.is_empty() && !has_minus;
         for block in (0..are_listed.len()).filter(|block| block.count_ones() == count) {
             are_listed[block] |= are_named[block] == lists_the_named;
         }
@@ -356,7 +363,9 @@ mod tests {
             ("B39/S23", "9 neighbours"),
             ("B3/B23", "malformed"),
             ("23", "malformed"),
-            ("", "malformed"),
+            ("", "missing"),
+            ("B3/S2a2-a", "2 stands twice"),
+            ("B2o/S2m34H", "letters are not supported"),
             ("B3/S23:T5,5", "suffix"),
         ] {
             let message = parse(text).unwrap_err().to_string();

@@ -78,8 +78,8 @@ impl FromStr for Suffix {
         parse(&suffix.split_whitespace().collect::<String>().to_ascii_lowercase()).map_err(|cause| {
             let suffix = display::quoted(format!(":{suffix}").as_bytes());
             Error::options(format!("the suffix {suffix} {cause}")).and(
-                "expected :Pw,h for dead edges, :Tw,h for a torus, :Kw*,h for a Klein bottle, :Cw,h for a cross-surface or :Sn for \
-                 a sphere",
+                "expected :Pw,h for dead edges, :Tw,h or :Tw+s,h for a torus, :Kw*,h for a Klein bottle, :Cw,h for a \
+                 cross-surface or :Sn for a sphere",
             )
         })
     }

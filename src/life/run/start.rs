@@ -212,8 +212,9 @@ fn check_topology(orders: &Orders, end: End, topology: Topology) -> Result<()> {
         }
         _ => {}
     }
-    if matches!(end, End::Settled { .. }) && !topology.is_bounded() {
-        topology.check_plain("--until-settled")?;
+    if matches!(end, End::Settled { .. }) && topology.finite_side().is_some() {
+        let refusal = Error::options(format!("--until-settled is not supported on {}", topology.name()));
+        return Err(refusal.and("use --until-stable with -g"));
     }
     Ok(())
 }

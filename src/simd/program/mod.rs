@@ -59,6 +59,14 @@ impl Program {
         }
     }
 
+    pub fn is_compiled(&self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        if self.machine_code.is_some() {
+            return true;
+        }
+        false
+    }
+
     /// The vectors of working space that a sweep takes, and the number that its results are a multiple of.
     pub fn work_len_and_step(&self) -> (usize, usize) {
         #[cfg(target_arch = "x86_64")]

@@ -80,3 +80,14 @@ fn a_label_that_cannot_be_read_is_a_bad_array() {
     solve("--check total=label", LABELLED).assert_failed(2, "first_total");
     solve("--check winner=label --to bool", LABELLED).assert_failed(2, "--summary");
 }
+
+#[test]
+fn a_summary_alone_does_not_speak_of_results() {
+    let folder = Folder::new();
+    folder.write("in.txt", "1 2\n");
+    let warning = folder.run("gigalife coins solve in.txt --summary --moves 2>&1 > /dev/null");
+    assert!(warning.contains("--summary alone writes no results"), "{warning}");
+    folder.write("in.txt", "1 2\n3 x\n");
+    let error = folder.run("! gigalife coins solve in.txt --summary --keep-going 2>&1 > /dev/null");
+    assert!(error.ends_with("marked invalid in the summary\n"), "{error}");
+}
