@@ -20,6 +20,7 @@ impl Wire {
         Self { node: row, column }
     }
 
+    #[cfg(target_arch = "x86_64")]
     pub(super) fn moved(self, columns: usize) -> Self {
         Self { column: self.column + columns, ..self }
     }
@@ -117,6 +118,7 @@ impl Network {
         FIRST_GATE + self.gates.len()
     }
 
+    #[cfg(target_arch = "x86_64")]
     pub(super) fn gate_at(&self, node: usize) -> Option<Gate> {
         self.gates.get(node.checked_sub(FIRST_GATE)?).copied()
     }
