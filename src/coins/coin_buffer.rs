@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::{
     fault::Flaw,
-    float::Float,
-    number::{Decimal, Parsed, scale_up},
+    number::{Decimal, Parsed, float::Float, scale_up},
 };
 use crate::display;
 

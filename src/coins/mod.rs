@@ -19,7 +19,6 @@ mod coin_buffer;
 mod collect;
 mod counts;
 mod fault;
-mod float;
 mod folder;
 mod game;
 mod inputs;

@@ -13,6 +13,8 @@ named_enum! {
         Dense = "dense",
         /// Only what is near a change is computed.
         Tiles = "tiles",
+        /// On the infinite plane, what recurs in space or time is computed once.
+        HashLife = "hashlife",
     }
 }
 

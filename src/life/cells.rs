@@ -8,6 +8,7 @@ use std::{ops::Range, sync::Arc};
 use super::{
     board::{Meta, Occupancy, Size},
     cell_sum::RunSum,
+    quadtree::Tree,
 };
 use crate::{Result, context::Context, io::Output};
 
@@ -149,6 +150,11 @@ pub(crate) trait Pattern: Send + Sync {
     fn occupancy(&self, cx: &Context) -> Result<Occupancy>;
     fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>>;
 
+    /// Its quadtree, if it is held as one. That may have far more cells than can be listed.
+    fn tree(&self) -> Option<&Tree> {
+        None
+    }
+
     /// The [sum](super::cell_sum) over its cells.
     fn cell_sum(&self, cx: &Context) -> Result<u64> {
         let (mut reader, mut sum) = (self.runs(cx)?, RunSum::new());
@@ -169,6 +175,10 @@ impl<P: Pattern + ?Sized> Pattern for &P {
 
     fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {
         (**self).runs(cx)
+    }
+
+    fn tree(&self) -> Option<&Tree> {
+        (**self).tree()
     }
 
     fn cell_sum(&self, cx: &Context) -> Result<u64> {

@@ -30,6 +30,11 @@ pub(crate) trait Engine: Send {
     /// A checksum of the cells, generation, rule and edges. It reads and so verifies the board, as `write` does.
     fn fingerprint(&mut self, cx: &Context) -> Result<u64>;
 
+    /// The fingerprint that checkpoints of version 1 have, where that is another one.
+    fn older_fingerprint(&mut self, _cx: &Context) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
     /// A copy that can be advanced on its own.
     fn try_clone(&mut self, cx: &Context) -> Result<Box<dyn Engine>>;
 

@@ -14,6 +14,7 @@ mod engine;
 mod fingerprint;
 mod format;
 mod goal;
+mod hashlife;
 mod input;
 mod kernel;
 mod mean;

@@ -8,6 +8,7 @@ use super::{
     cells::{Pattern, Sink},
     fingerprint::Fingerprint,
     format,
+    quadtree::Tree,
 };
 use crate::{Result, context::Context, io::Output};
 
@@ -86,7 +87,9 @@ impl Outlet {
             return fingerprint.take_pattern(pattern, cx);
         }
         let Some(output) = self.take_output(cx)? else { return Ok(()) };
-        format::write_plane(output, self.format, &Meta { lineage: self.lineage, ..meta }, pattern, cx)
+        let is_checkpoint_of_tree = self.lineage.is_some() && pattern.tree().is_some_and(Tree::is_repetitive);
+        let format = if is_checkpoint_of_tree { Format::Macrocell } else { self.format };
+        format::write_plane(output, format, &Meta { lineage: self.lineage, ..meta }, pattern, cx)
     }
 
     /// Makes the output appear, once it has the board.

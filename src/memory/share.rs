@@ -17,7 +17,7 @@ pub(crate) enum Share {
     Sorting,
     /// The nodes of a macrocell file.
     Quadtree,
-    /// The strips in which a quadtree is walked.
+    /// The strips in which a quadtree is walked, or what is remembered of its parts.
     QuadtreeWalk,
     /// The strips of nodes in which a macrocell file is written.
     Strips,
@@ -33,6 +33,8 @@ pub(crate) enum Share {
     Watch,
     /// The tiles of the plane that stay in memory, or the rows of a crowded pattern.
     Tiles,
+    /// The nodes of HashLife, and the tree in which its cells are read.
+    HashLife,
     /// The buffers of one worker on the plane.
     TileWorker,
     /// The buffers of all workers on the plane.
@@ -60,13 +62,13 @@ pub(crate) enum Share {
 impl Share {
     /// Whether it is still held when the output is written, and so must leave what is foreseen for that.
     pub(super) fn outlasts_passes(self) -> bool {
-        matches!(self, Self::Tiles)
+        matches!(self, Self::Tiles | Self::HashLife)
     }
 
     /// Its part of `work_bytes`, which is what the bound leaves after the program and its threads.
     pub(super) fn of(self, work_bytes: u64) -> u64 {
         match self {
-            Self::Tiles | Self::Verifying | Self::Census | Self::Sweep => work_bytes / 5 * 3,
+            Self::Tiles | Self::HashLife | Self::Verifying | Self::Census | Self::Sweep => work_bytes / 5 * 3,
             Self::Sorting | Self::DenseEngine | Self::TileWorkers => work_bytes / 2,
             Self::CoinWorkers | Self::TransposedCoins => work_bytes / 2,
             Self::SpooledRows | Self::Quadtree | Self::Picture => work_bytes / 4,

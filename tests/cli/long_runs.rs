@@ -123,7 +123,11 @@ fn another_runs_checkpoint_or_a_damaged_one_is_refused() {
     for flags in ["--rule B357/S1348", "--edges infinite"] {
         let folder = Folder::new();
         folder.run(&format!("gigalife random 300x200 {flags} -o a.pbm"));
-        run_for_a_while(&folder, &format!("gigalife run a.pbm -g {FAR} -o b.pbm"), "b.pbm.checkpoint");
+        run_for_a_while(
+            &folder,
+            &format!("gigalife run a.pbm -g {FAR} --algorithm tiles -o b.pbm"),
+            "b.pbm.checkpoint",
+        );
         let saved = folder.read("b.pbm.checkpoint");
         folder.run("gigalife run a.pbm -o later.pbm");
         for other in [

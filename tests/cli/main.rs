@@ -8,6 +8,7 @@ mod editing;
 mod encodings;
 mod formats;
 mod guest;
+mod hashlife;
 mod inputs;
 mod long_runs;
 mod manual;

@@ -1,6 +1,6 @@
 //! Files as each format version stored them. Every later release must open them whole.
 //!
-//! All boards come from the soup 45x30 with seed 1. Never regenerate these; a new version adds files of its own.
+//! Most boards come from the soup 45x30 with seed 1. Never regenerate these; a new version adds files of its own.
 
 use crate::shell::Folder;
 
@@ -52,6 +52,19 @@ fn checkpoints_of_version_1() {
         folder.assert_same(output, &format!("now-{output}"));
         assert!(folder.text("s.csv").lines().nth(1).unwrap().starts_with(&format!("{saved},")));
         folder.run("rm s.csv");
+    }
+}
+
+#[test]
+fn checkpoints_of_a_large_macrocell_pattern_in_versions_1_and_2() {
+    for (version, output) in [("checkpoint-1-tree", "old.mc"), ("checkpoint-2", "new.mc")] {
+        let folder = with_stored(version);
+        let saved = folder.summary(&format!("gigalife info {output}.checkpoint"))["generation"].clone();
+        let run = "gigalife run start.mc --until 1e6";
+        folder
+            .attempt(&format!("{run} -o {output} --resume --stats s.csv --stats-every 1e6; {run} -o now.mc"));
+        folder.assert_same(output, "now.mc");
+        assert!(folder.text("s.csv").lines().nth(1).unwrap().starts_with(&format!("{saved},")));
     }
 }
 

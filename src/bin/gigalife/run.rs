@@ -73,7 +73,8 @@ pub struct Flags {
     #[command(flatten)]
     machine: MachineFlags,
 
-    /// Compute every cell (dense), or only what is near a change (tiles); auto changes between them as the run goes
+    /// Compute every cell (dense), only what is near a change (tiles), or on the plane whatever recurs only once
+    /// (hashlife); auto changes between them as the run goes
     #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::one_of::<Algorithm>(Algorithm::NAMES))]
     algorithm: Algorithm,
 

@@ -188,7 +188,7 @@ impl Chooser {
             Algorithm::Tiles => {
                 cx.team.by_leader(|| Ok(self.or_trial(self.in_tiles(situation, step).0, situation, step)))?
             }
-            Algorithm::Auto => {
+            Algorithm::Auto | Algorithm::HashLife => {
                 let dense = Course::Dense(self.dense_depth(situation, step, cx)?);
                 let bound = if self.is_in_tiles { EXIT_PRICE } else { ENTRY_PRICE };
                 let most_ns = bound * self.stretch(situation, step, cx)?.generation_ns;

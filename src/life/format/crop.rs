@@ -29,6 +29,10 @@ pub(crate) fn crop<'a>(board: Board<'a>, rect: Rect, cx: &Context) -> Result<Boa
         Cells::Plane(pattern) => {
             let span = |start: i64, len| start..start.saturating_add_unsigned(len);
             let (columns, rows) = (span(rect.x, rect.width), span(rect.y, rect.height));
+            if let Some(tree) = pattern.tree().filter(|tree| tree.is_repetitive()) {
+                let spans = [columns, rows].map(|span| span.start.into()..span.end.into());
+                return Ok(Board { meta, cells: Cells::Plane(Box::new(tree.cropped(&spans, cx)?)) });
+            }
             Ok(Board { meta, cells: Cells::Plane(Box::new(PlaneCrop { pattern, columns, rows })) })
         }
         Cells::Bounded(size, source) => {

@@ -220,7 +220,7 @@ pub(crate) fn open_fully(input: Input, overrides: &Overrides, cx: &Context) -> R
         Reading::Rle => pattern(rle::read(text(input), &checked, overrides.checksums, cx)?),
         Reading::Life105 => pattern(life105::read(text(input), cx)?),
         Reading::Life106 => pattern(life106::read(text(input), cx)?),
-        Reading::Macrocell => pattern(macrocell::read(text(input), &checked, cx)?),
+        Reading::Macrocell => pattern(macrocell::read(text(input), &checked, overrides.checksums, cx)?),
     }?;
     Ok(Opened { board, format, extent })
 }

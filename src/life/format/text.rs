@@ -206,3 +206,14 @@ impl Text {
         }
     }
 }
+
+/// The lineage and the checksum, if this is the comment that marks a checkpoint.
+pub(super) fn checkpoint_mark(line: &[u8]) -> Option<(u64, u64)> {
+    let hexadecimal = |word| u64::from_str_radix(str::from_utf8(word).ok()?, 16).ok();
+    match split(line).take(7).collect::<Vec<_>>()[..] {
+        [b"#C", b"gigalife", b"lineage", lineage, b"crc64", checksum] => {
+            hexadecimal(lineage).zip(hexadecimal(checksum))
+        }
+        _ => None,
+    }
+}

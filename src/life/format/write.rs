@@ -77,9 +77,9 @@ fn create_raster(output: Output, format: Format, header: pbm::Header, cx: &Conte
     }
 }
 
-/// All runs will lie within `frame`. An RLE checkpoint has a `checksum`.
+/// All runs will lie within `frame`. A checkpoint has a `checksum`, which for macrocell is the sum over its cells.
 fn run_writer(
-    output: Output,
+    mut output: Output,
     format: Format,
     meta: &Meta,
     suffix: Suffix,
@@ -89,21 +89,37 @@ fn run_writer(
 ) -> Result<Box<dyn RunWriter>> {
     Ok(match format {
         Format::Rle => Box::new(rle::Writer::new(output, meta, suffix, frame, checksum, cx)?),
-        Format::Macrocell => Box::new(macrocell::Writer::new(output, meta, suffix, frame, cx)?),
+        Format::Macrocell => {
+            output.put(macrocell::head(meta, suffix, checksum).as_bytes())?;
+            Box::new(macrocell::Writer::new(output, frame, cx)?)
+        }
         _ => Box::new(life106::Writer::new(output, cx)?),
     })
 }
 
 /// Writes the live cells of the infinite plane, and commits. A raster is their bounding box.
 pub(crate) fn write_plane(
-    output: Output,
+    mut output: Output,
     format: Format,
     meta: &Meta,
     pattern: &dyn Pattern,
     cx: &Context,
 ) -> Result<()> {
     let (occupancy, format) = (pattern.occupancy(cx)?, format.written_as());
+    let frame = occupancy.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
+    let suffix = Suffix { topology: meta.topology, size: None };
     let mut checksum = None;
+    if format == Format::Macrocell && meta.lineage.is_some() {
+        checksum = Some(pattern.cell_sum(cx)?);
+    }
+    if let Some(tree) = pattern.tree() {
+        if format != Format::Macrocell {
+            tree.check_listable()?;
+        } else if let Some(nodes) = macrocell::DistinctNodes::of(tree, frame, cx)? {
+            output.put(macrocell::head(meta, suffix, checksum).as_bytes())?;
+            return nodes.write(output);
+        }
+    }
     match format {
         Format::Rle => checksum = rle::checksum_of(meta, pattern, cx)?,
         Format::Life106 | Format::Macrocell if occupancy.population > MOST_LISTED_CELLS => {
@@ -129,8 +145,6 @@ pub(crate) fn write_plane(
             });
         }
     }
-    let frame = occupancy.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
-    let suffix = Suffix { topology: meta.topology, size: None };
     let mut writer = run_writer(output, format, meta, suffix, frame, checksum, cx)?;
     pour(&mut *pattern.runs(cx)?, cx, |runs| writer.write(runs))?;
     writer.commit()

@@ -1,5 +1,5 @@
-//! The circuits, and the kernels that run them: the wavefront of the dense method, the windows of tiles, and flocks.
-//! No I/O, and no threads.
+//! The circuits, and the kernels that run them: the wavefront of the dense method, the windows of tiles, flocks,
+//! and the squares of HashLife. No I/O, and no threads.
 
 mod any_rule;
 mod bit_count;
@@ -11,6 +11,7 @@ mod polynomial;
 mod rimmed;
 mod ring;
 mod signals;
+mod square;
 mod synthesis;
 mod window;
 
@@ -22,4 +23,5 @@ pub(crate) use flock::Flock;
 pub(crate) use lanes::{LEAST_VECTORS, Mask, VECTORS_STEP};
 pub(crate) use rimmed::{BAND_ROWS, Rimmed, StepBand};
 pub(crate) use ring::{Feed, Ring, RingShape, Traffic, Walls};
+pub(crate) use square::{LEAF_SIDE, Leaf, StepSquare};
 pub(crate) use window::{Area, BATCH, Batch, Row, WINDOW_ROWS, Windows};

@@ -39,7 +39,16 @@ pub(super) fn take_up(
     let lineage =
         if exists && saving.resume { simulation.engine()?.0.fingerprint(cx)? } else { verify(simulation)? };
     let mut checkpoints = Checkpoints::new(output, simulation.engine()?.0.meta(), lineage);
-    let saved = match exists.then(|| cx.team.conclude(load(&checkpoints, orders, goal, cx))) {
+    let mut loaded = exists.then(|| cx.team.conclude(load(&checkpoints, orders, goal, cx)));
+    if let Some(Err(_)) = loaded
+        && let Some(older) = simulation.engine()?.0.older_fingerprint(cx)?
+    {
+        let older = Checkpoints::new(output, simulation.engine()?.0.meta(), older);
+        if let Ok(saved) = load(&older, orders, goal, cx) {
+            loaded = Some(Ok(saved));
+        }
+    }
+    let saved = match loaded {
         None => None,
         Some(saved) if saving.resume => Some(saved?),
         Some(Err(error)) if error.kind() != ErrorKind::Input => return Err(error),

@@ -210,6 +210,11 @@ fn check_topology(orders: &Orders, end: End, topology: Topology) -> Result<()> {
                 "--algorithm tiles cannot run {name}; use --algorithm dense"
             )));
         }
+        Algorithm::HashLife if topology != Topology::Plane => {
+            return Err(Error::options(format!(
+                "--algorithm hashlife runs only the infinite plane, and this is {name}; use --algorithm auto"
+            )));
+        }
         _ => {}
     }
     if matches!(end, End::Settled { .. }) && topology.finite_side().is_some() {

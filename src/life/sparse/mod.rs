@@ -2,15 +2,17 @@
 //!
 //! The plane is a sorted sequence of occupied tiles, cut into blocks. A pass makes the sequence of up to
 //! 12 generations later. It computes only the tiles near a cell that the pass before it changed. While a
-//! pattern is crowded, it runs as a bounded board instead.
+//! pattern is crowded, it runs as a bounded board instead, and while it is regular, in [HashLife](super::hashlife).
 
 mod band;
 mod crowd;
 mod engine;
+mod lineage;
 mod load;
 mod pass;
 mod placed_rows;
 mod plane;
+mod race;
 mod read;
 mod stage;
 mod store;

@@ -62,7 +62,12 @@ fn other_rules_and_topologies_agree_cell_for_cell() {
             let ours = folder.gigalife("run a.rle -g 40 -o -");
             assert!(ours.contains(&format!("{rule}{suffix}\n")), "{ours}");
             for name in ["a.rle", "a.mc"] {
-                folder.run(&format!("rm -f theirs.mc; bgolly -a HashLife -i 1 -m 40 -o theirs.mc {name}"));
+                // Unless it is told the rule again, bgolly turns a MAP rule upside down in macrocell, its own files too.
+                let is_told = name == "a.mc" && rule.starts_with("MAP");
+                let told = if is_told { format!("-r '{rule}{suffix}'") } else { String::new() };
+                folder.run(&format!(
+                    "rm -f theirs.mc; bgolly -a HashLife {told} -i 1 -m 40 -o theirs.mc {name}"
+                ));
                 assert_eq!(folder.gigalife("convert theirs.mc - --to rle"), ours, "{rule}{suffix} as {name}");
             }
         }

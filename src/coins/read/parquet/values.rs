@@ -16,8 +16,7 @@ use super::{arrow_schema::Sign, wide_decimal};
 use crate::coins::{
     coin_buffer::CoinBuffer,
     fault::Flaw,
-    float,
-    number::{self, BadValue, Decimal, Mark, Parsed},
+    number::{self, BadValue, Decimal, Mark, Parsed, float},
     write::{Field, FieldType},
 };
 

@@ -1,10 +1,13 @@
 //! Reads the lines of a macrocell file into a tree.
 
+use super::head::checksum_of;
 use crate::{
-    Result,
+    Error, Result,
     context::Context,
     life::{
+        cells::Pattern,
         format::{
+            pbm::Checksums,
             place::{CheckedOverrides, Found, RuleText},
             text::{self, Text},
         },
@@ -15,9 +18,15 @@ use crate::{
     memory::Share,
 };
 
-pub(crate) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> Result<Found> {
+pub(crate) fn read(
+    mut text: Text,
+    checked: &CheckedOverrides,
+    checksums: Checksums,
+    cx: &Context,
+) -> Result<Found> {
     let most_kept_bytes = cx.memory.share(Share::Quadtree);
     let (mut nodes, mut rule, mut generation, mut line) = (Nodes::new(cx), None::<RuleText>, 0, vec![]);
+    let mut checkpoint = None;
     text.skip_space()?;
     text.take_line(&mut line)?;
     if !line.starts_with(b"[M2]") {
@@ -38,7 +47,7 @@ pub(crate) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> 
             line if line.starts_with(b"#FRAME") => {
                 return Err(text.error("a timeline of several patterns is not supported; save one frame"));
             }
-            [b'#', ..] => {}
+            line @ [b'#', ..] => checkpoint = checkpoint.or(text::checkpoint_mark(line)),
             line @ [b'.' | b'*' | b'$', ..] => {
                 let cells = leaf(line).ok_or_else(|| text.expected("a leaf of at most 8x8 cells", line))?;
                 nodes.push_cells(LEAF_LEVEL, cells)?;
@@ -46,13 +55,22 @@ pub(crate) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> 
             line => node(line, &text, rule.as_ref(), &mut nodes)?,
         }
     }
+    nodes.warn_of_strays(text.name(), cx)?;
     let tree = nodes.into_tree(text.name(), cx)?;
-    let found = if tree.bytes() <= most_kept_bytes {
+    if let Some((lineage, checksum)) = checkpoint.filter(|_| checksums == Checksums::Verified) {
+        let rule = rule.as_ref().map_or("", |rule| &rule.text);
+        if checksum != checksum_of(rule, generation, lineage, tree.cell_sum(cx)?) {
+            let damage =
+                Error::input(format!("{} fails its checksum: it is damaged, or was edited", text.name()));
+            return Err(damage.and("--ignore-checksum accepts it as it is"));
+        }
+    }
+    let found = if tree.bytes() <= most_kept_bytes || tree.is_repetitive() {
         Found::new(rule, tree)
     } else {
         Found::new(rule, RunPacker::all_of(&mut *tree.reader(cx)?, text.name(), cx)?)
     };
-    Ok(Found { generation, ..found })
+    Ok(Found { generation, lineage: checkpoint.map(|(lineage, _)| lineage), ..found })
 }
 
 fn leaf(line: &[u8]) -> Option<u64> {
@@ -92,9 +110,10 @@ fn node(line: &[u8], text: &Text, rule: Option<&RuleText>, nodes: &mut Nodes) ->
         return Err(text.error(format!("node {other} is not an earlier node of level {}", level - 1)));
     }
     if level > LEAF_LEVEL {
-        return nodes.push(level, quarters);
+        return nodes.push(level, quarters).map(drop);
     }
     let half = 1 << (level - 1);
     let cells = quarters.map(|id| if level == 1 { u64::from(id % 2) } else { nodes.cells(id) });
-    nodes.push_cells(level, cells[0] | cells[1] << half | cells[2] << (8 * half) | cells[3] << (9 * half))
+    nodes.push_cells(level, cells[0] | cells[1] << half | cells[2] << (8 * half) | cells[3] << (9 * half))?;
+    Ok(())
 }

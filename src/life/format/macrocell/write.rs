@@ -9,10 +9,8 @@ use crate::{
     io::Output,
     life::{
         Rect,
-        board::Meta,
         cells::Run,
         quadtree::{LEAF_LEVEL, MOST_LEVEL, NODES},
-        rule::Suffix,
         runs::RunWriter,
     },
     memory::{Lease, Share},
@@ -20,7 +18,7 @@ use crate::{
 
 /// Once this many nodes are known they are forgotten, and written again if they recur. The number is fixed
 /// so that the file does not depend on `--memory`.
-const MOST_KNOWN: usize = 7 << 14;
+pub(super) const MOST_KNOWN: usize = 7 << 14;
 /// A known node's share of a table that is 7/8 full.
 const KNOWN_BYTES: usize = 24;
 const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
@@ -36,11 +34,7 @@ struct TreeShape {
 
 impl TreeShape {
     fn around(frame: Rect) -> Self {
-        let (left, top) = (i128::from(frame.x), i128::from(frame.y) - 1);
-        let reach = (-left).max(-top).max(left + i128::from(frame.width)).max(top + i128::from(frame.height));
-        // Golly takes no leaf as the root.
-        let root_level =
-            (LEAF_LEVEL + 1..MOST_LEVEL).find(|level| reach <= 1 << (level - 1)).unwrap_or(MOST_LEVEL);
+        let root_level = root_level_around(frame);
         let leaves_across = frame.width / 8 + 2;
         let leaves = leaves_across.saturating_mul(frame.height / 8 + 2);
         let most_known = leaves.saturating_mul(2).saturating_add(4 * u64::from(MOST_LEVEL));
@@ -56,6 +50,14 @@ impl TreeShape {
         let table_bytes = (2 * self.most_known).min(MOST_KNOWN) * KNOWN_BYTES;
         table_bytes as u64 + self.strips() * held_nodes.min(self.leaves_across) * NODE_BYTES
     }
+}
+
+pub(super) fn root_level_around(frame: Rect) -> u32 {
+    let (left, top) = (i128::from(frame.x), i128::from(frame.y) - 1);
+    let reach = (-left).max(-top).max(left + i128::from(frame.width)).max(top + i128::from(frame.height));
+    // Golly takes no leaf as the root.
+
+    (LEAF_LEVEL + 1..MOST_LEVEL).find(|level| reach <= 1 << (level - 1)).unwrap_or(MOST_LEVEL)
 }
 
 pub(crate) fn least_writer_bytes(frame: Rect) -> u64 {
@@ -78,11 +80,8 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    /// All runs will lie within `frame`.
-    pub fn new(mut output: Output, meta: &Meta, suffix: Suffix, frame: Rect, cx: &Context) -> Result<Self> {
-        let version = env!("CARGO_PKG_VERSION");
-        let head = format!("[M2] (gigalife {version})\n#R {}{suffix}\n#G {}\n", meta.rule, meta.generation);
-        output.put(head.as_bytes())?;
+    /// The output has its head. All runs will lie within `frame`.
+    pub fn new(output: Output, frame: Rect, cx: &Context) -> Result<Self> {
         let shape = TreeShape::around(frame);
         let spare_bytes = cx.memory.available().saturating_sub(shape.memory_bytes(0));
         let strips_bytes = cx.memory.share(Share::Strips).min(spare_bytes / 2);
@@ -176,7 +175,7 @@ impl Writer {
     }
 }
 
-fn write_leaf(output: &mut Output, mut cells: u64) -> std::io::Result<()> {
+pub(super) fn write_leaf(output: &mut Output, mut cells: u64) -> std::io::Result<()> {
     let (mut line, mut len) = ([b'\n'; 73], 0);
     while cells != 0 {
         for x in 0..8 - (cells as u8).leading_zeros() {

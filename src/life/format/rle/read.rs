@@ -68,12 +68,9 @@ pub(crate) fn is_header(start: &[u8]) -> bool {
 
 impl Head {
     fn comment(&mut self, line: &[u8], text: &Text) -> Result<()> {
-        let hexadecimal = |word| u64::from_str_radix(str::from_utf8(word).ok()?, 16).ok();
         match text::split(line).take(7).collect::<Vec<_>>()[..] {
             [b"#CXRLE", ..] => self.extension(&line[6..], text)?,
-            [b"#C", b"gigalife", b"lineage", lineage, b"crc64", checksum] => {
-                self.checkpoint = hexadecimal(lineage).zip(hexadecimal(checksum));
-            }
+            [b"#C", b"gigalife", b"lineage", _, b"crc64", _] => self.checkpoint = text::checkpoint_mark(line),
             [b"#r", ..] => self.rule = RuleText::new(&line[2..], text.line),
             // `#R` is more often followed by two coordinates, which Golly ignores.
             [b"#R", rule, ..] if rule.contains(&b'/') => self.rule = RuleText::new(&line[2..], text.line),

@@ -312,7 +312,8 @@ fn a_macrocell_file_costs_its_nodes_and_has_limits() {
         }
     };
     assert_eq!(tower(21, "n n n n").unwrap().population, 1 << 36);
-    assert!(tower(60, "n n n n").unwrap_err().to_string().contains("2^36"));
+    assert!(tower(60, "n n n n").unwrap_err().to_string().contains("2^64"));
+    assert_eq!(tower(34, "n n n n").unwrap().population, 1 << 62);
     assert_eq!(tower(63, "n 0 0 0").unwrap().bounds().unwrap().x, -1 << 62);
     assert!(tower(64, "n 0 0 0").unwrap_err().to_string().contains("2^62"));
 }

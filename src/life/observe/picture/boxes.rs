@@ -5,6 +5,7 @@ use std::{ops::Range, sync::Mutex};
 use rayon::prelude::*;
 
 use super::View;
+use crate::life::quadtree::{BoxCounter, Tree};
 use crate::{
     Result,
     context::Context,
@@ -29,7 +30,10 @@ pub(crate) type Visit<'a> = &'a mut dyn FnMut(usize, &[u64]) -> Result<()>;
 /// A bounded board's view is all of it.
 pub(crate) fn count(cells: Cells, view: View, visit: Visit, cx: &Context) -> Result<()> {
     match cells {
-        Cells::Plane(pattern) => count_runs(&*pattern, view, visit, cx),
+        Cells::Plane(pattern) => match pattern.tree().filter(|tree| tree.is_repetitive()) {
+            Some(tree) => count_tree(tree, view, visit, cx),
+            None => count_runs(&*pattern, view, visit, cx),
+        },
         Cells::Bounded(size, _) if size.is_empty() => {
             let _lease = cx.memory.lease(8 * view.columns() as u64, "a row of this picture")?;
             let counts = vec![0; view.columns()];
@@ -46,6 +50,21 @@ pub(crate) fn count(cells: Cells, view: View, visit: Visit, cx: &Context) -> Res
             locked().finish()
         }
     }
+}
+
+fn count_tree(tree: &Tree, view: View, visit: Visit, cx: &Context) -> Result<()> {
+    let _lease = cx.memory.lease(8 * view.columns() as u64, "a row of this picture")?;
+    let mut counts = vec![0; view.columns()];
+    let mut counter = BoxCounter::new(tree, cx)?;
+    for row in 0..view.rows() {
+        cx.check()?;
+        let top = view.top + row as i128 * view.shrink;
+        let bottom = (top + view.shrink).min(view.top + view.height);
+        counts.fill(0);
+        counter.count_row(&[view.left..view.left + view.width, top..bottom], view.shrink, &mut counts)?;
+        visit(row, &counts)?;
+    }
+    Ok(())
 }
 
 fn count_runs(pattern: &dyn Pattern, view: View, visit: Visit, cx: &Context) -> Result<()> {

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use half::f16;
 
-use super::number::{BadValue::NoNumber, Decimal, Mark, Parsed, TOO_LARGE, parse, prefix, scale_up};
+use super::decimal::{BadValue::NoNumber, Decimal, INFINITE, Parsed, TOO_LARGE, scale_up};
 
 /// Reads a float whose whole numbers below `exact_below` are their own shortest decimals.
 #[inline]
@@ -14,19 +14,24 @@ fn of_float(float: impl zmij::Float + Into<f64> + Copy, exact_below: u64) -> Par
     if whole as f64 == wide && whole.unsigned_abs() < exact_below {
         return Ok(Some(Decimal::whole(whole)));
     }
+    if !wide.is_finite() {
+        return if wide.is_nan() { Ok(None) } else { Err(INFINITE) };
+    }
     let mut buffer = zmij::Buffer::new();
     let shortest = buffer.format(float);
-    let Some((digits, exponent)) = shortest.split_once('e') else {
-        return parse(shortest.as_bytes(), Mark::Point);
-    };
-    let (Decimal { units, places }, _) = prefix(digits.as_bytes()).ok_or(NoNumber)?;
+    let (digits, exponent) = shortest.split_once('e').unwrap_or((shortest, "0"));
+    let places = digits.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32);
+    let size =
+        digits.bytes().filter(u8::is_ascii_digit).fold(0, |size, digit| 10 * size + i128::from(digit - b'0'));
+    let Decimal { units, places } =
+        Decimal { units: if wide < 0.0 { -size } else { size }, places }.reduced();
     match places as i32 - exponent.parse::<i32>().map_err(|_| NoNumber)? {
         places @ 0.. => Ok(Some(Decimal { units, places: places as u32 })),
         places => Ok(Some(Decimal::whole(scale_up(units, places.unsigned_abs()).ok_or(TOO_LARGE)?))),
     }
 }
 
-pub(super) trait Float: Copy + std::fmt::Debug {
+pub(crate) trait Float: Copy + std::fmt::Debug {
     fn shortest(self) -> Parsed;
     /// The same without a detour through text, for all floats but the very large, the very small and powers of two.
     fn shortest_if_moderate(self) -> Option<Decimal>;
@@ -65,7 +70,7 @@ macro_rules! floats {
 floats!(f32, f64);
 
 /// As [`Float::shortest`], for the bits of a 16-bit float.
-pub(super) fn of_f16(bits: u16) -> Parsed {
+pub(crate) fn of_f16(bits: u16) -> Parsed {
     let half = f16::from_bits(bits);
     let float = half.to_f64();
     // Beside a power of two, only the further of the two neighbouring decimals may read back.
@@ -120,7 +125,7 @@ fn shortest_of_fraction(significand: u64, halvings: i32) -> Option<Decimal> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::coins::number::{INFINITE, printed};
+    use crate::coins::number::{Mark, parse, printed};
 
     #[test]
     fn a_moderate_float_has_the_decimal_that_it_prints_as() {

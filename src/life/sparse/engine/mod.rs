@@ -1,10 +1,12 @@
 //! The engine for the infinite plane, and for tubes and strips.
 
-use crc_fast::{CrcAlgorithm, Digest};
+mod leaps;
 
 use super::{
     crowd::{Crowd, Frame, Threshold},
+    lineage,
     plane::Plane,
+    race::Race,
 };
 use crate::{
     Result,
@@ -15,9 +17,8 @@ use crate::{
         bounded::Tuning,
         cells::{Board, Cells, Pattern},
         engine::{Engine, Findings, Recurrence, Samples, Step},
+        hashlife::Universe,
         outlet::Outlet,
-        rule::Suffix,
-        runs::pour,
         topology::Topology,
     },
 };
@@ -31,6 +32,7 @@ pub(crate) struct Unbounded {
     cells: LiveCells,
     /// The generation at which it was last decided how to hold the cells.
     reviewed_at: u64,
+    race: Race,
 }
 
 enum LiveCells {
@@ -38,6 +40,7 @@ enum LiveCells {
     Read(Box<dyn Pattern>),
     Tiled(Plane),
     Crowded(Box<Crowd>),
+    Hashed(Box<Universe>),
 }
 
 impl LiveCells {
@@ -46,14 +49,33 @@ impl LiveCells {
             Self::Read(pattern) => Box::new(&**pattern),
             Self::Tiled(plane) => Box::new(&*plane),
             Self::Crowded(crowd) => Box::new(crowd.pattern(cx)?),
+            Self::Hashed(universe) => Box::new(universe.tree(cx)?),
         })
+    }
+
+    fn population(&mut self, cx: &Context) -> Result<u64> {
+        Ok(self.pattern(cx)?.occupancy(cx)?.population)
+    }
+
+    /// Frees the memory of HashLife, if that has the cells.
+    fn leave_hashlife(&mut self, cx: &Context) -> Result<()> {
+        if let Self::Hashed(universe) = self {
+            *self = Self::Read(Box::new(universe.tree(cx)?.clone()));
+        }
+        Ok(())
     }
 }
 
 impl Unbounded {
     pub fn new(meta: Meta, pattern: Box<dyn Pattern>, tuning: Tuning) -> Self {
         let tuning = Tuning { depth: None, ..tuning };
-        Self { meta, tuning, cells: LiveCells::Read(pattern), reviewed_at: meta.generation }
+        Self {
+            meta,
+            tuning,
+            cells: LiveCells::Read(pattern),
+            reviewed_at: meta.generation,
+            race: Race::default(),
+        }
     }
 
     /// Lays the cells out in the way that suits them, if that is due, for a run of so many `generations`.
@@ -64,7 +86,7 @@ impl Unbounded {
             }
             LiveCells::Crowded(crowd) if crowd.has_clearance() => return Ok(()),
             LiveCells::Crowded(_) => Threshold::TO_STAY,
-            LiveCells::Read(_) | LiveCells::Tiled(_) => Threshold::TO_ENTER,
+            LiveCells::Read(_) | LiveCells::Tiled(_) | LiveCells::Hashed(_) => Threshold::TO_ENTER,
         };
         self.reviewed_at = self.meta.generation;
         let occupancy = self.cells.pattern(cx)?.occupancy(cx)?;
@@ -87,6 +109,32 @@ impl Unbounded {
         };
         Ok(())
     }
+
+    fn pass_in_tiles(&mut self, step: Step, cx: &Context) -> Result<Samples> {
+        let generation = self.meta.generation;
+        let most = step.left.min(step.most);
+        if most > 0 {
+            self.cells.leave_hashlife(cx)?;
+            self.review(step.left, cx)?;
+            if let LiveCells::Crowded(crowd) = &mut self.cells {
+                let samples = crowd.pass(step, cx)?;
+                self.meta.generation = crowd.board.meta().generation;
+                return Ok(samples);
+            }
+        }
+        let mut counts = vec![];
+        if step.samples.first() == Some(&0) {
+            let population = self.cells.population(cx)?;
+            counts.push(Counts { population, ..Counts::default() });
+        }
+        if let (LiveCells::Tiled(plane), 1..) = (&mut self.cells, most) {
+            let (done, more) = plane.advance(most, &step.samples_within(most)[counts.len()..], cx)?;
+            self.meta.generation += done;
+            counts.extend(more);
+            (step.on_progress)(1.0, done);
+        }
+        Ok(step.dated(generation, counts))
+    }
 }
 
 impl Engine for Unbounded {
@@ -99,28 +147,15 @@ impl Engine for Unbounded {
     }
 
     fn pass(&mut self, step: Step, cx: &Context) -> Result<Samples> {
-        let generation = self.meta.generation;
         let most = step.left.min(step.most);
-        if most > 0 {
-            self.review(step.left, cx)?;
-            if let LiveCells::Crowded(crowd) = &mut self.cells {
-                let samples = crowd.pass(step, cx)?;
-                self.meta.generation = crowd.board.meta().generation;
-                return Ok(samples);
-            }
+        if most == 0 || self.meta.topology != Topology::Plane {
+            return self.pass_in_tiles(step, cx);
         }
-        let mut counts = vec![];
-        if step.samples.first() == Some(&0) {
-            let population = self.cells.pattern(cx)?.occupancy(cx)?.population;
-            counts.push(Counts { population, ..Counts::default() });
+        match self.tuning.algorithm {
+            Algorithm::Auto => self.pass_in_race(step, cx),
+            Algorithm::HashLife => self.pass_in_hashlife(step, cx),
+            Algorithm::Tiles | Algorithm::Dense => self.pass_in_tiles(step, cx),
         }
-        if let (LiveCells::Tiled(plane), 1..) = (&mut self.cells, most) {
-            let (done, more) = plane.advance(most, &step.samples_within(most)[counts.len()..], cx)?;
-            self.meta.generation += done;
-            counts.extend(more);
-            (step.on_progress)(1.0, done);
-        }
-        Ok(step.dated(generation, counts))
     }
 
     fn board(&mut self, cx: &Context) -> Result<Board<'_>> {
@@ -132,15 +167,17 @@ impl Engine for Unbounded {
     }
 
     fn fingerprint(&mut self, cx: &Context) -> Result<u64> {
-        let mut digest = Digest::new(CrcAlgorithm::Crc64Nvme);
-        let suffix = Suffix { topology: self.meta.topology, size: None };
-        digest.update(format!("{}{suffix} {}\n", self.meta.rule, self.meta.generation).as_bytes());
-        pour(&mut *self.cells.pattern(cx)?.runs(cx)?, cx, |runs| {
-            let numbers = runs.iter().flat_map(|run| [run.y, run.x, run.len as i64]);
-            digest.update(&numbers.flat_map(i64::to_le_bytes).collect::<Vec<_>>());
-            Ok(())
-        })?;
-        Ok(digest.finalize())
+        let pattern = self.cells.pattern(cx)?;
+        match pattern.tree().filter(|tree| tree.is_repetitive()) {
+            Some(tree) => lineage::by_sum(self.meta, tree, cx),
+            None => lineage::by_runs(self.meta, &*pattern, cx),
+        }
+    }
+
+    fn older_fingerprint(&mut self, cx: &Context) -> Result<Option<u64>> {
+        let pattern = self.cells.pattern(cx)?;
+        let tree = pattern.tree().filter(|tree| tree.is_repetitive() && tree.check_listable().is_ok());
+        tree.map(|tree| lineage::by_runs(self.meta, tree, cx)).transpose()
     }
 
     fn findings(&self, cx: &Context) -> Findings {
@@ -151,6 +188,10 @@ impl Engine for Unbounded {
                 last_pass.depth = plane.last_depth as u64;
                 last_pass.threads = plane.last_workers;
             }
+            LiveCells::Hashed(universe) => {
+                last_pass.algorithm = Algorithm::HashLife;
+                last_pass.depth = universe.last_depth;
+            }
             // Its margin would count among the tiles that sleep.
             LiveCells::Crowded(crowd) => return Findings { awake_share: None, ..crowd.board.findings(cx) },
         }
@@ -159,6 +200,10 @@ impl Engine for Unbounded {
 
     fn try_clone(&mut self, cx: &Context) -> Result<Box<dyn Engine>> {
         let cells = match &mut self.cells {
+            LiveCells::Hashed(universe) => LiveCells::Read(Box::new(universe.tree(cx)?.clone())),
+            LiveCells::Read(pattern) if pattern.tree().is_some() => {
+                LiveCells::Read(Box::new(pattern.tree().cloned().expect("it has a tree")))
+            }
             LiveCells::Read(_) => {
                 self.review(u64::MAX, cx)?;
                 return self.try_clone(cx);

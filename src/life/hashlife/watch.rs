@@ -1,0 +1,51 @@
+//! What may cut HashLife's work short.
+
+use std::time::Instant;
+
+use crate::{Error, context::Context};
+
+/// The clock is read once in so many pieces of work.
+const WORK_PER_LOOK: u32 = 2048;
+
+/// Why some work was not finished. The cells are as they were.
+#[derive(Debug)]
+pub(crate) enum Halt {
+    /// The memory does not suffice.
+    Full,
+    /// The [`Watch`]'s deadline has passed.
+    Late,
+    Failed(Box<Error>),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(Box::new(error))
+    }
+}
+
+pub(crate) struct Watch<'a> {
+    pub cx: &'a Context,
+    deadline: Option<Instant>,
+    work: u32,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(deadline: Option<Instant>, cx: &'a Context) -> Self {
+        Self { cx, deadline, work: 0 }
+    }
+
+    /// Counts a piece of work. Returns whether it has looked at the clock.
+    #[inline]
+    pub(super) fn tick(&mut self) -> Result<bool, Halt> {
+        self.work += 1;
+        if self.work < WORK_PER_LOOK {
+            return Ok(false);
+        }
+        self.work = 0;
+        self.cx.check()?;
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline => Err(Halt::Late),
+            _ => Ok(true),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The passes that HashLife makes, and how tiles take over from it.
+
+use std::time::Instant;
+
+use super::{LiveCells, Unbounded};
+use crate::{
+    Error, Result,
+    context::Context,
+    display,
+    life::{
+        Algorithm,
+        board::Counts,
+        engine::{Samples, Step},
+        hashlife::{Halt, Universe, Watch},
+        quadtree::Tree,
+        runs::MOST_LISTED_CELLS,
+    },
+};
+
+impl Unbounded {
+    /// Makes one leap. A generation that is counted takes a leap of its own.
+    fn leap(&mut self, step: &Step, deadline: Option<Instant>, cx: &Context) -> Result<Samples, Halt> {
+        let watch = &mut Watch::new(deadline, cx);
+        let mut counts = vec![];
+        if step.samples.first() == Some(&0) {
+            counts.push(Counts { population: self.cells.population(cx)?, ..Counts::default() });
+        }
+        let LiveCells::Hashed(universe) = &mut self.cells else {
+            let universe = Universe::load(&*self.cells.pattern(cx)?, self.meta.rule, watch)?;
+            self.cells = LiveCells::Hashed(Box::new(universe));
+            return self.leap(step, deadline, cx);
+        };
+        let uncounted = step.samples.get(counts.len()).map_or(u64::MAX, |sample| sample - 1);
+        let made = if uncounted == 0 {
+            counts.push(universe.advance_and_count(watch)?);
+            1
+        } else {
+            universe.advance(step.left.min(step.most).min(uncounted), step.on_progress, watch)?
+        };
+        let samples = step.dated(self.meta.generation, counts);
+        self.meta.generation += made;
+        (step.on_progress)(1.0, made);
+        Ok(samples)
+    }
+
+    pub(super) fn pass_in_hashlife(&mut self, step: Step, cx: &Context) -> Result<Samples> {
+        match self.leap(&step, None, cx) {
+            Ok(samples) => Ok(samples),
+            Err(Halt::Failed(error)) => Err(*error),
+            Err(Halt::Full | Halt::Late) => {
+                self.check_tiles_can_go_on(cx)?;
+                let generation = display::count(self.meta.generation);
+                cx.warn(format!("HashLife has outgrown --memory at generation {generation}; tiles go on"));
+                self.tuning.algorithm = Algorithm::Tiles;
+                self.pass_in_tiles(step, cx)
+            }
+        }
+    }
+
+    fn check_tiles_can_go_on(&mut self, cx: &Context) -> Result<()> {
+        let population = self.cells.pattern(cx)?.tree().map(Tree::population);
+        let Some(population) = population.filter(|&cells| cells > MOST_LISTED_CELLS) else { return Ok(()) };
+        let population = display::count(population);
+        let cause =
+            format!("HashLife has outgrown --memory, and {population} live cells are too many for tiles");
+        Err(Error::limit(cause).and("raise --memory"))
+    }
+
+    pub(super) fn pass_in_race(&mut self, step: Step, cx: &Context) -> Result<Samples> {
+        let generation = self.meta.generation;
+        let stretch = step.left.min(step.most).div_ceil(step.samples.len() as u64 + 1);
+        while let Some(deadline) = self.race.hashlife_deadline(stretch, || self.cells.population(cx))? {
+            let began = Instant::now();
+            let leapt = self.leap(&step, Some(deadline), cx);
+            self.race.note(self.meta.generation - generation, began.elapsed());
+            match leapt {
+                Ok(samples) => return Ok(samples),
+                Err(Halt::Failed(error)) => return Err(*error),
+                Err(Halt::Late) => {}
+                Err(Halt::Full) => {
+                    self.check_tiles_can_go_on(cx)?;
+                    self.race.give_up();
+                }
+            }
+        }
+        let began = Instant::now();
+        let samples = self.pass_in_tiles(step, cx)?;
+        self.race.note(self.meta.generation - generation, began.elapsed());
+        Ok(samples)
+    }
+}
