@@ -180,14 +180,19 @@ impl<'a> BoxCounter<'a> {
         };
         if square.level <= LEAF_LEVEL {
             return Ok(clip.cells_of_leaf(&self.tree.nodes).count_ones().into());
-        } else if let Some(&count) = self.memo.known.get(&clip) {
+        }
+        // A box's corner seldom falls on the same cell of a node again, and its sides often do.
+        let recurs = clip.ends.contains(&[0, u64::MAX >> (64 - square.level)]);
+        if recurs && let Some(&count) = self.memo.known.get(&clip) {
             return Ok(count);
         }
         let mut count = 0;
         for quarter in square.quarters(&self.tree.nodes) {
             count += self.count(quarter, spans)?;
         }
-        self.memo.insert(clip, count)?;
+        if recurs {
+            self.memo.insert(clip, count)?;
+        }
         Ok(count)
     }
 }

@@ -23,7 +23,8 @@ impl Tree {
             let refusal =
                 Error::limit(format!("{population} live cells pass the limit of 2^36 that can be listed"));
             return Err(
-                refusal.and("such a pattern runs only in HashLife, and is written only as macrocell (.mc)")
+                refusal.and("such a pattern runs only in HashLife, and is written only as macrocell (.mc); for another format, a \
+                 census, --until-settled, diff or paste, cut out a part with convert --crop")
             );
         }
         Ok(())

@@ -202,7 +202,7 @@ fn check_topology(orders: &Orders, end: End, topology: Topology) -> Result<()> {
     match orders.tuning.algorithm {
         Algorithm::Dense if !topology.is_bounded() => {
             return Err(Error::options(format!(
-                "--algorithm dense computes every cell, so it cannot run {name}; give --size, or use --algorithm tiles"
+                "--algorithm dense computes every cell, so it cannot run {name}; give --size, or use --algorithm auto"
             )));
         }
         Algorithm::Tiles if topology.joins_far_rows() => {

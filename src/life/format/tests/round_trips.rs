@@ -114,7 +114,8 @@ fn the_plane_survives_every_format() {
             );
             assert!(!keeps_all || bench.read(&bytes, &flags("")).unwrap().meta == meta);
             // A header cannot be wrapped, and a MAP rule alone is longer than a line.
-            let mut lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"x = "));
+            let is_long_header = |line: &[u8]| line.starts_with(b"x=") && !meta.rule.is_life_like();
+            let mut lines = bytes.split(|&byte| byte == b'\n').filter(|line| !is_long_header(line));
             assert!(*extension != "rle" || lines.all(|line| line.len() <= 70));
             assert_eq!(bench.take_warnings(), "", "{extension} {seed}");
         }

@@ -76,7 +76,13 @@ impl Unbounded {
             match leapt {
                 Ok(samples) => return Ok(samples),
                 Err(Halt::Failed(error)) => return Err(*error),
-                Err(Halt::Late) => {}
+                Err(Halt::Late) if matches!(self.cells, LiveCells::Hashed(_)) => {}
+                // The turn was too short even to load the pattern.
+                Err(Halt::Late) => {
+                    if self.check_tiles_can_go_on(cx).is_ok() {
+                        self.race.give_up();
+                    }
+                }
                 Err(Halt::Full) => {
                     self.check_tiles_can_go_on(cx)?;
                     self.race.give_up();
