@@ -89,7 +89,10 @@ impl Unbounded {
             LiveCells::Read(_) | LiveCells::Tiled(_) | LiveCells::Hashed(_) => Threshold::TO_ENTER,
         };
         self.reviewed_at = self.meta.generation;
-        let occupancy = self.cells.pattern(cx)?.occupancy(cx)?;
+        let pattern = self.cells.pattern(cx)?;
+        pattern.tree().map_or(Ok(()), |tree| tree.check_listable())?;
+        let occupancy = pattern.occupancy(cx)?;
+        drop(pattern);
         if let (LiveCells::Crowded(crowd), Some(bounds)) = (&mut self.cells, occupancy.bounds())
             && crowd.measure_clearance(bounds)
         {
