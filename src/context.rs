@@ -6,13 +6,12 @@ use std::{
     time::Instant,
 };
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
 use crate::{
     Error, ErrorKind, IoMode, Monitor, Progress, Resources, Result,
     guard::Guard,
     memory::{Budget, Process},
     paths,
+    pool::Pool,
     simd::Isa,
     storage::{Disk, Storage},
     team::Team,
@@ -22,7 +21,7 @@ use crate::{
 #[derive(Clone)]
 pub(crate) struct Context {
     pub threads: usize,
-    pub pool: Arc<ThreadPool>,
+    pub pool: Pool,
     pub memory: Budget,
     pub io: IoMode,
     pub isa: Isa,
@@ -33,7 +32,7 @@ pub(crate) struct Context {
     /// With a seed, the algorithm and depth of each pass over a bounded board are drawn at random.
     #[cfg(test)]
     pub algorithm_seed: Option<u64>,
-    monitor: Option<Arc<dyn Monitor>>,
+    pub monitor: Option<Arc<dyn Monitor>>,
     tells_progress: bool,
     stoppable: bool,
     deadline: Option<Instant>,
@@ -62,7 +61,7 @@ impl Context {
     pub fn for_part(&self, threads: usize, memory_bytes: u64) -> Result<Self> {
         Ok(Self {
             threads,
-            pool: Arc::new(new_pool(threads)?),
+            pool: Pool::new(threads)?,
             memory: self.memory.part(memory_bytes),
             team: Team::new(None),
             tells_progress: false,
@@ -86,7 +85,7 @@ impl Context {
         };
         Ok(Self {
             threads,
-            pool: Arc::new(new_pool(threads)?),
+            pool: Pool::new(threads)?,
             memory,
             io: resources.io,
             isa: Isa::choose(resources.kernel)?,
@@ -149,11 +148,6 @@ impl Context {
             monitor.bad_record(error);
         }
     }
-}
-
-fn new_pool(threads: usize) -> Result<ThreadPool> {
-    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|cause| Error::limit(format!("cannot start {threads} threads: {cause}; lower --threads")))
 }
 
 #[cfg(test)]

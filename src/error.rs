@@ -23,6 +23,8 @@ struct Parts {
     advice: Vec<String>,
     /// The memory that was asked for at once, if the failure is that it was not there.
     wanted_bytes: Option<u64>,
+    /// What is too scarce, if that is why a limit is passed.
+    lack: Option<io::ErrorKind>,
     /// Nothing changes the source, so a panic cannot leave it half changed.
     source: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
@@ -68,9 +70,10 @@ impl Error {
         self.0.kind
     }
 
-    /// The kind of the I/O error that caused this failure, if one did.
+    /// The kind of the I/O error that caused this failure, if one did. A [limit](ErrorKind::Limit) that is a lack of
+    /// memory has `OutOfMemory`, and one of disk has `StorageFull`.
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
-        self.0.source.as_ref().map(|source| source.kind())
+        self.0.source.as_ref().map(|source| source.kind()).or(self.0.lack)
     }
 
     pub(crate) fn new(kind: ErrorKind, problem: impl Into<String>) -> Self {
@@ -79,6 +82,7 @@ impl Error {
             problem: problem.into(),
             advice: vec![],
             wanted_bytes: None,
+            lack: None,
             source: None,
         }))
     }
@@ -118,6 +122,12 @@ impl Error {
     /// The same failure, as a lack of `bytes` of memory.
     pub(crate) fn wanting(mut self, bytes: Option<u64>) -> Self {
         self.0.wanted_bytes = bytes;
+        if bytes.is_some() { self.lacking(io::ErrorKind::OutOfMemory) } else { self }
+    }
+
+    /// The same failure, as a lack of memory or disk.
+    pub(crate) fn lacking(mut self, lack: io::ErrorKind) -> Self {
+        self.0.lack = Some(lack);
         self
     }
 

@@ -22,6 +22,7 @@ mod memory;
 mod paths;
 mod pipeline;
 mod platform;
+mod pool;
 mod resources;
 mod simd;
 mod splitmix;

@@ -1,9 +1,9 @@
 //! What the label of an array says about its game, and whether that is right.
 
 use super::{
-    Check, CheckedResult, Solve, Winner,
+    Check, CheckedResult, FirstMove, Solve, Winner,
     fault::Flaw,
-    method::{FirstMove, Score},
+    method::Score,
     number::{self, Decimal, Mark},
 };
 use crate::display;

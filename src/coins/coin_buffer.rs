@@ -79,6 +79,22 @@ impl CoinBuffer {
         self.open = Array { range: start..0, width: Width::Short, places: 0 };
     }
 
+    /// Makes these the open array, if that has had no value yet and all fit 16 bits. Returns whether it did.
+    #[inline]
+    pub fn fill_short<T: Copy + Into<i64>>(&mut self, coins: &[T]) -> bool {
+        let fits = |coin: &T| i16::try_from((*coin).into()).is_ok();
+        if !self.is_unbegun() || !coins.first().is_some_and(fits) {
+            return false;
+        }
+        // A fold without an early exit becomes vector code.
+        let all_fit = coins.iter().fold(true, |all, coin| all & fits(coin));
+        if all_fit {
+            self.filled_short(self.short.len());
+            self.short.extend(coins.iter().map(|&coin| coin.into() as i16));
+        }
+        all_fit
+    }
+
     /// The narrow coins that the open array has got are in units of `10^-places`.
     #[inline]
     pub fn filled_narrow(&mut self, places: u32) {

@@ -45,6 +45,39 @@ impl fmt::Display for Winner {
     }
 }
 
+/// The ends at which the first player loses nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirstMove {
+    /// Only the left one.
+    Left,
+    /// Only the right one.
+    Right,
+    /// Either.
+    Both,
+}
+
+impl FirstMove {
+    /// The arguments are what the first player gets by starting at each end.
+    #[inline(always)]
+    pub(super) fn by_gain<T: Ord>(left: T, right: T) -> Self {
+        match left.cmp(&right) {
+            Ordering::Greater => Self::Left,
+            Ordering::Less => Self::Right,
+            Ordering::Equal => Self::Both,
+        }
+    }
+
+    /// `L`, `R` or `both`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Left => "L",
+            Self::Right => "R",
+            Self::Both => "both",
+        }
+    }
+}
+
 /// How a game ends when both players do their best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]

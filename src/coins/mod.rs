@@ -10,7 +10,7 @@
 //! assert_eq!(play(&[5, 5]).winner, Winner::Draw);
 //! ```
 //!
-//! [`play_all`] does the same for many games in memory, and [`solve`] for files of any size. [`random`] makes such files.
+//! [`play_each`] does the same for many games in memory, and [`solve`] for files of any size. [`random`] makes such files.
 
 mod attempt;
 mod batch;
@@ -37,8 +37,8 @@ mod solve;
 mod tests;
 mod write;
 
-pub use game::{Outcome, Winner, first_player_wins, play};
+pub use game::{FirstMove, Outcome, Winner, first_player_wins, play};
 pub use job::{Check, CheckedResult, InputFormat, Method, OutputFormat, Solve, Summary};
-pub use many::play_all;
+pub use many::{Game, Games, Row, play_each};
 pub use random::{Random, random};
 pub use solve::solve;

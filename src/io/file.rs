@@ -27,6 +27,8 @@ pub(crate) struct DiskFile {
     window_bytes: usize,
     /// A scratch file has none, as it is never synced.
     write_back: Option<WriteBack>,
+    /// The process that has made a scratch file. It reuses the file's space, so a forked child must keep out.
+    owner: Option<u32>,
 }
 
 impl DiskFile {
@@ -43,6 +45,7 @@ impl DiskFile {
             can_map: OnceLock::new(),
             window_bytes,
             write_back,
+            owner: None,
         }
     }
 
@@ -57,7 +60,16 @@ impl DiskFile {
     pub fn scratch(cx: &Context) -> Result<Self> {
         let name = format!("a scratch file in {} (see --scratch)", cx.scratch.display());
         let file = tempfile::tempfile_in(&cx.scratch).map_err(|cause| Error::io("create", &name, cause))?;
-        Ok(Self { write_back: None, ..Self::new(file, name, cx) })
+        Ok(Self { write_back: None, owner: Some(std::process::id()), ..Self::new(file, name, cx) })
+    }
+
+    fn check_owner(&self) -> Result<()> {
+        if self.owner.is_none_or(|owner| owner == std::process::id()) {
+            return Ok(());
+        }
+        let message = "this board was in scratch when the process forked, and only the parent may use that";
+        Err(Error::new(ErrorKind::Io, message)
+            .and("save it before the fork and open it after, or raise --memory"))
     }
 
     pub fn name(&self) -> &str {
@@ -75,6 +87,7 @@ impl DiskFile {
 
     /// Fills `bytes` from `offset`.
     pub fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
+        self.check_owner()?;
         if self.io != IoMode::Map {
             let result = self.file.read_exact_at(bytes, offset);
             return result.map_err(|cause| self.read_error(offset + bytes.len() as u64, cause));
@@ -114,6 +127,7 @@ impl DiskFile {
     }
 
     fn with_window<T>(&self, offset: u64, len_bytes: usize, visit: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        self.check_owner()?;
         let end = offset + len_bytes as u64;
         let result = platform::with_mapped(&self.file, offset, len_bytes, visit);
         // What is cut from a file's last page reads as zeros, with no fault.
@@ -138,6 +152,7 @@ impl DiskFile {
     }
 
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.check_owner()?;
         self.storage.write_at(&self.file, offset, bytes).map_err(|cause| self.write_error(cause))?;
         let started =
             self.write_back.as_ref().map_or(Ok(()), |back| back.wrote(&self.file, bytes.len() as u64));
@@ -145,6 +160,7 @@ impl DiskFile {
     }
 
     pub fn set_len(&self, len_bytes: u64) -> Result<()> {
+        self.check_owner()?;
         self.storage.set_len(&self.file, len_bytes).map_err(|cause| self.write_error(cause))
     }
 
@@ -208,7 +224,8 @@ impl DiskSpace {
             }
             _ => return Ok(()),
         };
-        Err(Error::limit(format!("{what} needs {}, and {cause}", display::size(needed))))
+        let message = format!("{what} needs {}, and {cause}", display::size(needed));
+        Err(Error::limit(message).lacking(io::ErrorKind::StorageFull))
     }
 }
 

@@ -52,7 +52,7 @@ pub use rule::Rule;
 pub use run::{Job, Summary, info, run};
 pub(crate) use save::save;
 pub use settle::Repeat;
-pub use simulation::Simulation;
+pub use simulation::{Simulation, Statistics};
 pub use soup::Soup;
 pub use sweep::{Sweep, SweepGroup, SweepRun, SweepSummary, sweep, sweep_each};
 pub use topology::Edges;

@@ -13,7 +13,8 @@ impl Pages {
     pub fn new(len_bytes: u64) -> Result<Self> {
         let pages = MmapMut::map_anon(usize::try_from(len_bytes).unwrap_or(usize::MAX));
         let pages = pages.map_err(|cause| {
-            Error::limit(format!("cannot allocate {}: {cause}; lower --memory", display::size(len_bytes)))
+            let message = format!("cannot allocate {}: {cause}; lower --memory", display::size(len_bytes));
+            Error::limit(message).lacking(std::io::ErrorKind::OutOfMemory)
         })?;
         crate::platform::prefer_huge_pages(&pages);
         Ok(Self(pages))

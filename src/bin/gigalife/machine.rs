@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use gigalife::{IoMode, Kernel, Resources};
 
-use crate::{console::Console, values};
+use crate::{console::Console, units, values};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Machine (no result depends on these)")]
@@ -14,7 +14,7 @@ pub struct MachineFlags {
     threads: Option<usize>,
 
     /// Bound on peak resident memory, as 256M or 1.5GiB [default: 1G, or a quarter of the machine's if less]
-    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = units::bytes)]
     memory: Option<u64>,
 
     /// Read files through mapped windows, or with plain reads

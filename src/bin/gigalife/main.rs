@@ -25,6 +25,7 @@ mod signals;
 mod summary;
 mod sweep;
 mod table;
+mod units;
 mod values;
 
 use std::{io, process::ExitCode, sync::Arc};

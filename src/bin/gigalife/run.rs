@@ -16,8 +16,8 @@ use crate::{
     machine::MachineFlags,
     signals,
     summary::{Report, Stream},
-    values,
-    values::{duration, number, positive},
+    units::duration,
+    values::{self, number, positive},
 };
 
 const EXAMPLES: &str = "Examples:

@@ -17,10 +17,10 @@ use self::{
 };
 pub(super) use self::{
     fusion::Fusion,
-    score::{Aim, FirstMove, Score},
+    score::{Aim, Score},
 };
 use super::{
-    Method,
+    FirstMove, Method,
     coin_buffer::{Array, CoinBuffer, Width},
 };
 use crate::{

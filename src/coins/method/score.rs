@@ -1,8 +1,6 @@
 //! What is asked of a method, and what it finds.
 
-use std::cmp::Ordering;
-
-use crate::coins::{CheckedResult, Method, Outcome, Solve};
+use crate::coins::{CheckedResult, FirstMove, Method, Outcome, Solve};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(in crate::coins) struct Aim {
@@ -19,34 +17,6 @@ impl Aim {
             || job.checks(CheckedResult::SecondTotal);
         let method = if job.method == Method::Parity && needs_margin { Method::Auto } else { job.method };
         Self { method, finds_first_move }
-    }
-}
-
-/// The ends at which the first player loses nothing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::coins) enum FirstMove {
-    Left,
-    Right,
-    Both,
-}
-
-impl FirstMove {
-    /// The arguments are what the first player gets by starting at each end.
-    #[inline(always)]
-    pub fn by_gain<T: Ord>(left: T, right: T) -> Self {
-        match left.cmp(&right) {
-            Ordering::Greater => Self::Left,
-            Ordering::Less => Self::Right,
-            Ordering::Equal => Self::Both,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Left => "L",
-            Self::Right => "R",
-            Self::Both => "both",
-        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Counts, checks and first moves of whole jobs, and games in memory.
 
+use std::sync::Mutex;
+
 use super::*;
 use crate::simd::Isa;
 
@@ -118,21 +120,45 @@ fn games_in_memory_end_as_they_do_one_by_one() {
     ]);
     games
         .extend(self::games(false).into_iter().map(|game| game.into_iter().map(|coin| coin << 20).collect()));
-    let (mut values, mut offsets) = (vec![9], vec![1]);
-    for game in &games {
-        values.extend(game);
-        offsets.push(values.len());
-    }
-    let expected: Vec<_> = games.iter().map(|game| play(game)).collect();
+    let expected: Vec<_> = games.iter().map(|game| Some(play(game))).collect();
     for (isa, threads) in Isa::available().into_iter().zip(1..) {
         let resources = Resources { kernel: isa.kernel(), threads, ..Resources::default() };
-        assert!(play_all(&values, &offsets, &resources).unwrap() == expected);
+        let found = Mutex::new(vec![None; games.len()]);
+        let take = |first: usize, played: &[Game]| {
+            for (outcome, game) in found.lock().unwrap()[first..].iter_mut().zip(played) {
+                *outcome = Some(game.outcome);
+            }
+        };
+        let read = |index: usize, row: &mut Row| {
+            // A third of the rows come in two parts.
+            let (start, rest) =
+                games[index].split_at(if index % 3 == 0 { games[index].len() / 2 } else { 0 });
+            row.extend_from_slice(start);
+            row.extend_from_slice(rest);
+        };
+        play_each(&Games::new(games.len()), read, take, &resources).unwrap();
+        assert!(found.into_inner().unwrap() == expected);
     }
-    let with = |offsets: &[usize]| {
-        play_all(&[1, 2], offsets, &Resources::default()).map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_row_in_memory_takes_what_a_file_does_and_the_first_bad_one_is_named() {
+    let resources = Resources { threads: 3, ..Resources::default() };
+    let mixed = |_, row: &mut Row| {
+        row.extend_f32([0.1]);
+        row.push_decimal(3, -1);
+        row.push_text(" 2.25 ");
+        row.extend_f64([f64::NAN]);
+        row.push_missing();
     };
-    assert_eq!([with(&[]), with(&[2])], [Ok(vec![]), Ok(vec![])]);
-    assert!(
-        with(&[0, 2, 1]).unwrap_err().contains("offset 2") && with(&[0, 3]).unwrap_err().contains("past")
-    );
+    let check = |_, games: &[Game]| {
+        let Game { outcome, places, first_move, moves } = &games[0];
+        assert_eq!((outcome.first_total, outcome.second_total, *places), (235, 3000, 2));
+        assert_eq!((*first_move, moves.len()), (Some(FirstMove::Both), 3));
+    };
+    play_each(&Games { first_move: true, moves: true, ..Games::new(1) }, mixed, check, &resources).unwrap();
+
+    let bad = |index, row: &mut Row| row.extend_f64([if index >= 4321 { f64::INFINITY } else { 1.0 }]);
+    let error = play_each(&Games::new(50_000), bad, |_, _| {}, &resources).unwrap_err();
+    assert_eq!(error.to_string(), "row 4321 (counted from 0): inf is infinite");
 }

@@ -42,6 +42,25 @@ impl Every {
     }
 }
 
+/// The generations that a pass is to count.
+pub(crate) struct Wanted {
+    pub offsets: Vec<u64>,
+    /// The list is complete for this many generations.
+    pub reach: u64,
+}
+
+impl Wanted {
+    /// The most rows of statistics that are held back at a time.
+    const MOST: usize = 4096;
+
+    /// Those after generation `from` and up to `stop`, in a run that ends at `goal`.
+    pub fn of(every: Every, from: u64, stop: u64, goal: u64) -> Self {
+        let due = every.after(from, goal).take_while(|&due| due <= stop).take(Self::MOST);
+        let offsets: Vec<_> = due.map(|due| due - from).collect();
+        Self { reach: offsets.get(Self::MOST - 1).copied().unwrap_or(stop - from), offsets }
+    }
+}
+
 #[test]
 fn multiples_and_decades() {
     let hundred = Every::Multiple(100.try_into().unwrap());

@@ -8,6 +8,7 @@ mod render;
 mod stats;
 
 pub use every::Every;
+pub(crate) use every::Wanted;
 pub(crate) use frames::Frames;
 pub use plot::{Against, Plot, Scale, plot};
 pub use render::{Render, render, sketch};

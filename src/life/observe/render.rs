@@ -1,9 +1,15 @@
 //! The jobs that draw one board: as a PNG, or for a terminal.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::picture::{self, DEFAULT_MAX_SIDE, Scene};
-use crate::{Resources, Result, context::Context, guard::Guard, io::Output, life::BoardInput};
+use crate::{
+    Resources, Result,
+    context::Context,
+    guard::Guard,
+    io::Output,
+    life::{BoardInput, Rect, Simulation},
+};
 
 /// What [`render`] is to draw.
 #[derive(Debug, Clone)]
@@ -32,6 +38,17 @@ pub fn render(render: &Render, resources: &Resources) -> Result<()> {
     let output = Output::create(&render.output, cx)?;
     let report = |row, rows| cx.progress(row as f64, Some(rows as f64), "rows");
     scene_of(&render.input, cx)?.write_png(output, render.max_side, &report, cx)
+}
+
+impl Simulation {
+    /// Draws the board, or a `crop` of it, as [`render`] does.
+    pub fn render(&mut self, path: impl AsRef<Path>, crop: Option<Rect>, max_side: u32) -> Result<()> {
+        picture::check_extension(path.as_ref(), "png")?;
+        picture::check_options(crop, max_side)?;
+        let (board, cx) = self.board()?;
+        let output = Output::create(path.as_ref(), cx)?;
+        Scene::of(board, crop, cx)?.write_png(output, max_side, &|_, _| {}, cx)
+    }
 }
 
 /// Draws a board in characters, within `columns` and `lines` of a terminal.

@@ -9,12 +9,10 @@ use crate::{
         Every, Simulation, Size,
         census::{self, FirstBy},
         engine::Samples,
-        observe::{Frames, Stats, picture},
+        observe::{Frames, Stats, Wanted, picture},
     },
 };
 
-/// The most rows of statistics that are held back at a time.
-const MOST_SAMPLES: usize = 4096;
 /// No larger board is sketched.
 const MOST_SKETCHED_CELLS: u64 = 1 << 24;
 
@@ -43,13 +41,6 @@ pub(super) struct Observers {
     /// Statistics need no stops, since they are counted inside the passes.
     stats: Option<Stats>,
     others: Vec<Box<dyn Observer>>,
-}
-
-/// The generations that a pass is to count.
-pub(super) struct Wanted {
-    pub offsets: Vec<u64>,
-    /// The list is complete for this many generations.
-    pub reach: u64,
 }
 
 impl Observers {
@@ -115,9 +106,7 @@ impl Observers {
     /// What to count after generation `from`, up to `stop`.
     pub fn wanted(&self, from: u64, stop: u64, goal: u64) -> Wanted {
         let Some(stats) = &self.stats else { return Wanted { offsets: vec![], reach: stop - from } };
-        let due = stats.every.after(from, goal).take_while(|&due| due <= stop).take(MOST_SAMPLES);
-        let offsets: Vec<_> = due.map(|due| due - from).collect();
-        Wanted { reach: offsets.get(MOST_SAMPLES - 1).copied().unwrap_or(stop - from), offsets }
+        Wanted::of(stats.every, from, stop, goal)
     }
 
     pub fn count(&mut self, samples: &Samples) -> Result<()> {

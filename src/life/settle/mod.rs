@@ -31,8 +31,10 @@ impl Simulation {
         };
         let goal = Goal::Generations(limit.unwrap_or(usual_limit)).generation(self.generation())?;
         let search = Search::new(periods, goal, self)?;
-        let advance =
-            |board: &mut Simulation, generations| board.pass(Step::plain(generations, &[])).map(drop);
+        let start = self.generation();
+        let advance = |board: &mut Simulation, generations| {
+            board.reported_pass(Step::plain(generations, &[]), start, None).map(drop)
+        };
         let repeat = search.run(self, advance)?;
         self.advance(repeat.map_or(goal, |repeat| repeat.end) - self.generation())?;
         Ok(repeat)

@@ -1,15 +1,17 @@
 //! A board that a program holds, advances, reads and edits.
 
+mod advance;
 mod edits;
 mod read;
 #[cfg(test)]
 mod tests;
 
-use std::{fmt, path::Path};
+use std::{fmt, path::Path, sync::Arc};
 
+pub use self::advance::Statistics;
 use self::edits::Edits;
 use super::{
-    BoardInput, Edges, Format, Goal, Rect, Rule, Size,
+    BoardInput, Edges, Format, Rect, Rule, Size,
     board::Occupancy,
     bounded::{Bounded, OldBoard, Tuning},
     cells::{Board, Cells},
@@ -17,12 +19,13 @@ use super::{
     outlet::Outlet,
     sparse::Unbounded,
 };
-use crate::{Error, Progress, Resources, Result, context::Context, guard::Guard, io::Output};
+use crate::{Error, Monitor, Resources, Result, context::Context, guard::Guard, io::Output};
 
 /// A board that is ready to advance. It keeps its threads and its plan from call to call.
 ///
 /// It stays within its [`Resources`]: a board that does not fit in memory waits in scratch. After an error,
 /// or a stop that the [`Monitor`](crate::Monitor) asked for, it is whole at some generation, and can go on.
+/// The child of a fork can go on with it too, unless some of it was in scratch.
 ///
 /// ```
 /// use gigalife::life::{BoardInput, Rect, Simulation};
@@ -99,25 +102,6 @@ impl Simulation {
         self.engine.meta().topology.edges()
     }
 
-    /// Advances by `generations`.
-    pub fn advance(&mut self, generations: u64) -> Result<()> {
-        let start = self.generation();
-        let goal = Goal::Generations(generations).generation(start)?;
-        let cx = self.cx.clone();
-        while self.generation() < goal {
-            let from = self.generation();
-            let findings = self.findings();
-            let on_progress = |fraction: f64, depth: u64| {
-                let made = fraction * depth as f64;
-                let progress =
-                    Progress::new((from - start) as f64 + made, Some(generations as f64), "generations");
-                cx.report(findings.added_to(progress, from, made));
-            };
-            self.pass(Step { on_progress: &on_progress, ..Step::plain(goal - self.generation(), &[]) })?;
-        }
-        Ok(())
-    }
-
     /// The number of live cells.
     pub fn population(&mut self) -> Result<u64> {
         Ok(self.occupancy()?.population)
@@ -171,11 +155,18 @@ impl Simulation {
         Ok(Self::of_engine(engine.try_clone(cx)?, cx))
     }
 
+    /// Replaces the monitor that it has from its [`Resources`], or from the simulation that it is a copy of.
+    pub fn set_monitor(&mut self, monitor: Option<Arc<dyn Monitor>>) {
+        self.cx.monitor = monitor;
+    }
+
     /// Writes the board in the format that the extension names. The file appears whole or not at all.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let unknown = || format!("the name {} does not tell a board format; use save_as", path.display());
-        self.save_as(path, Format::of_name(path).ok_or_else(|| Error::options(unknown()))?)
+        let format = Format::of_name(path).ok_or_else(|| Error::options(unknown()))?.check_writable()?;
+        format.warn_of_losses(path, &self.engine.meta(), &self.cx);
+        self.save_as(path, format)
     }
 
     /// Writes the board in `format`, whatever the name.
@@ -218,7 +209,9 @@ impl Simulation {
         Ok(*self.occupancy.insert(occupancy))
     }
 
+    /// All work on the engine starts here.
     fn apply_edits(&mut self) -> Result<()> {
+        self.cx.pool.restart_if_forked()?;
         if !self.edits.0.is_empty() {
             let board = self.edits.applied_to(self.engine.board(&self.cx)?, &self.cx)?;
             let mut edited = Self::of_board(board, Tuning::default(), OldBoard::Kept, &self.cx);

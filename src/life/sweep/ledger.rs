@@ -199,7 +199,7 @@ impl<'a> Ledger<'a> {
         let unsettled = self.rows - self.groups.iter().map(|group| group.stable_from.count()).sum::<u64>();
         if self.sweep.until_settled && unsettled > 0 {
             self.cx.warn(format!(
-                "{} of the runs met their limit before they settled, and are left out of the mean of stable_from; raise it with -g",
+                "{} of the runs met their limit before they settled, and have no stable_from; raise it with -g",
                 display::count(unsettled)
             ));
         }

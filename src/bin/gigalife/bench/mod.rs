@@ -14,7 +14,7 @@ use anyhow::Context;
 use gigalife::{Kernel, Resources};
 use serde::Serialize;
 
-use crate::{console::Console, machine::MachineFlags, pace::short, patient::Patient, values};
+use crate::{console::Console, machine::MachineFlags, pace::short, patient::Patient, units};
 
 /// Measure this machine's throughput, for boards and coins
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Flags {
     json: bool,
 
     /// Size the work so that the slowest measurement of each kind takes about this long
-    #[arg(long, value_name = "T", default_value = "1.5s", value_parser = values::duration)]
+    #[arg(long, value_name = "T", default_value = "1.5s", value_parser = units::duration)]
     each: Duration,
 
     #[command(flatten)]

@@ -63,7 +63,7 @@ impl Unbounded {
         let population = display::count(population);
         let cause =
             format!("HashLife has outgrown --memory, and {population} live cells are too many for tiles");
-        Err(Error::limit(cause).and("raise --memory"))
+        Err(Error::limit(cause).lacking(std::io::ErrorKind::OutOfMemory).and("raise --memory"))
     }
 
     pub(super) fn pass_in_race(&mut self, step: Step, cx: &Context) -> Result<Samples> {

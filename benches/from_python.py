@@ -1,0 +1,99 @@
+"""Times the package beside what a NumPy user would write, and fails if it misses a target."""
+
+import sys
+import time
+from collections.abc import Callable
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy.signal import convolve2d
+
+import gigalife
+
+ROUNDS = 5
+
+
+def best_seconds(work: Callable[[], object], rounds: int = ROUNDS) -> float:
+    times = []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def convolve_step(board: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    block = convolve2d(board, np.ones((3, 3), np.uint8), mode="same", boundary="wrap")
+    return np.asarray((block == 3) | (block == 4) & (board == 1), np.uint8)
+
+
+def step_against_scipy() -> float:
+    """Each of SciPy's generations takes the same time, so the best of a few stands for all."""
+    board = np.random.default_rng(0).integers(0, 2, (4096, 4096), np.uint8)
+    assert (gigalife.step(board, edges="torus") == convolve_step(board)).all()
+    theirs = 1000 * best_seconds(lambda: convolve_step(board))
+    ours = best_seconds(lambda: gigalife.step(board, 1000, edges="torus"))
+    print(f"step, 4096x4096 for 1,000 generations: {ours:.3f} s, against {theirs:.0f} s")
+    return theirs / ours
+
+
+def microseconds_of_one_step() -> float:
+    """Each round takes a fresh soup, which is still burning at its end."""
+    steps = 500
+
+    def advance() -> None:
+        simulation = gigalife.Simulation.random(256, 256)
+        for _ in range(steps):
+            simulation.advance(1)
+
+    return best_seconds(advance) / steps * 1e6
+
+
+@numba.njit(parallel=True)  # type: ignore[untyped-decorator]
+def margins_by_fusion(table: NDArray[np.int32]) -> NDArray[np.int64]:
+    """Fuses each coin that is no less than both neighbours with them, and then takes the larger end in turn."""
+    margins = np.zeros(len(table), np.int64)
+    block_rows = 4096
+    for block in numba.prange(len(table) // block_rows + 1):
+        kept = np.empty(table.shape[1], np.int64)
+        for row in range(block * block_rows, min((block + 1) * block_rows, len(table))):
+            count = 0
+            for coin in table[row]:
+                kept[count] = coin
+                count += 1
+                while count > 2 and kept[count - 3] <= kept[count - 2] >= kept[count - 1]:
+                    kept[count - 3] += kept[count - 1] - kept[count - 2]
+                    count -= 2
+            left = 0
+            for turn in range(count):
+                right = left + count - 1 - turn
+                taken = max(kept[left], kept[right])
+                left += kept[left] == taken
+                margins[row] += -taken if turn % 2 else taken
+    return margins
+
+
+def coins_against_numba() -> float:
+    table = np.random.default_rng(0).integers(1, 1001, (4_000_000, 51), np.int32)
+    results = gigalife.coins.solve(table)
+    assert (results["first_total"] - results["second_total"] == margins_by_fusion(table)).all()
+    theirs = best_seconds(lambda: margins_by_fusion(table))
+    ours = best_seconds(lambda: gigalife.coins.solve(table))
+    print(f"coins.solve, 4 million arrays of 51: {ours:.3f} s, against {theirs:.3f} s")
+    return theirs / ours
+
+
+def main() -> None:
+    step = step_against_scipy()
+    one_step = microseconds_of_one_step()
+    coins = coins_against_numba()
+    print(f"step is {step:,.0f} times as fast as convolve2d (target: 2,000)")
+    print(f"advance(1) on 256x256 takes {one_step:.1f} microseconds (target: 50)")
+    print(f"coins.solve is {coins:.1f} times as fast as numba (target: 2)")
+    if step < 2000 or one_step >= 50 or coins < 2:
+        sys.exit("a target is missed")
+
+
+if __name__ == "__main__":
+    main()

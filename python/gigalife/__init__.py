@@ -1,0 +1,18 @@
+"""Game of Life boards of any size, and the coins-in-a-line game in bulk.
+
+- `step` advances a NumPy array.
+- A `Simulation` holds a board that you advance, read and edit.
+- `run` takes a board from file to file, and `sweep` runs many soups, as the commands of those names do.
+- `coins.play` plays one game, and `coins.solve` plays millions.
+"""
+
+from . import coins
+from ._messages import GigalifeWarning
+from ._native import VERSION as _VERSION
+from ._progress import Progress
+from ._run import run
+from ._simulation import Repeat, Simulation, step
+from ._sweep import sweep
+
+__all__ = ["GigalifeWarning", "Progress", "Repeat", "Simulation", "coins", "run", "step", "sweep"]
+__version__ = _VERSION

@@ -1,0 +1,84 @@
+"""Finds the way in for each kind of collection of coins."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Set
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+
+if TYPE_CHECKING:
+    from ._native import _Columns
+
+# Their items are not in the order of a row, or are no numbers.
+_NO_ROWS = (str, bytes, Mapping, Set)
+
+
+def play(arrays: Any, orders: Mapping[str, object]) -> "_Columns":  # noqa: ANN401
+    if isinstance(arrays, str | os.PathLike):
+        raise TypeError("arrays must be in memory; read the file first, or use the command `gigalife coins solve`")
+    if hasattr(arrays, "iloc"):
+        arrays = _out_of_pandas(arrays)
+    if hasattr(arrays, "__arrow_c_stream__") or hasattr(arrays, "__arrow_c_array__"):
+        return _native.play_arrow(arrays, orders)
+    if hasattr(arrays, "__array__") and not np.ma.is_masked(arrays):
+        arrays = np.asarray(arrays)
+        if arrays.dtype.kind in "iuf" and arrays.ndim != 2:
+            raise ValueError(f"arrays must have 2 dimensions, not {arrays.ndim}; for one game, use coins.play")
+        if arrays.dtype.kind in "iuf" and arrays.itemsize <= 8:
+            return _native.play_matrix(_readable(arrays), orders)
+    if isinstance(arrays, _NO_ROWS) or not isinstance(arrays, Iterable):
+        raise TypeError(f"arrays must be a 2-D array, lists or an Arrow column, not {type(arrays).__name__}")
+    return _native.play_lists(_rows(arrays), orders)
+
+
+def one_row(coins: Any) -> object:  # noqa: ANN401
+    """A collection that has these coins as its only row."""
+    if not is_row(coins):
+        raise TypeError(f"coins must be a list of numbers, not {type(coins).__name__}")
+    if hasattr(coins, "to_pylist"):
+        return [coins.to_pylist()]
+    if not isinstance(coins, np.ndarray):
+        return [coins]
+    if coins.ndim != 1:
+        raise ValueError(f"coins must have 1 dimension, not {coins.ndim}; for many games, use coins.solve")
+    return coins[np.newaxis]
+
+
+def is_row(row: object) -> bool:
+    return isinstance(row, Iterable) and not isinstance(row, _NO_ROWS)
+
+
+def _out_of_pandas(data: Any) -> object:  # noqa: ANN401
+    """pandas would export its index too, and would turn large integers into floats to give its columns one type."""
+    if data.ndim == 1:
+        return data if hasattr(data.dtype, "pyarrow_dtype") else data.to_numpy()
+    dtypes = set(data.dtypes)
+    if len(dtypes) <= 1 and all(isinstance(dtype, np.dtype) for dtype in dtypes):
+        return data.to_numpy()
+    return zip(*(column.array for _, column in data.items()), strict=True)
+
+
+def _readable(matrix: NDArray[np.generic]) -> NDArray[np.generic]:
+    """The same array, unless its items are swapped or lie askew, as a field of a record does."""
+    is_even = all(stride % matrix.itemsize == 0 for stride in matrix.strides)
+    if matrix.dtype.isnative and matrix.flags.aligned and is_even:
+        return matrix
+    return matrix.astype(matrix.dtype.newbyteorder("="), order="C")
+
+
+def _rows(arrays: Iterable[Any]) -> Iterator[object]:
+    for index, row in enumerate(arrays):
+        if type(row) is list:
+            yield row
+        elif not is_row(row):
+            advice = "for one game, use coins.play" if np.isscalar(row) and np.isreal(row) else "give a list of numbers"
+            raise TypeError(f"row {index} (counted from 0) is a {type(row).__name__}; {advice}")
+        elif isinstance(row, np.ma.MaskedArray):
+            yield [None if coin is np.ma.masked else coin for coin in row]
+        elif isinstance(row, np.ndarray) and row.dtype.kind in "iu":
+            yield row.tolist()
+        else:
+            yield row

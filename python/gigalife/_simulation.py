@@ -1,0 +1,266 @@
+"""Boards that a program holds."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple, Self, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments as check
+from . import _cells, _native, _options, _tables
+from ._arguments import Every, File, Rect, Whole
+from ._options import Machine, Placing, Reading
+from ._progress import Show, showing
+from ._tables import Table
+
+_NOTEBOOK_SIDE = 512
+
+
+def step(
+    array: ArrayLike,
+    generations: Whole = 1,
+    *,
+    edges: str | None = None,
+    rule: str | None = None,
+    progress: Show = False,
+    **machine: Unpack[Machine],
+) -> NDArray[np.uint8]:
+    """Returns a 2-D array of 0 and 1 as it is so many generations later. The array itself stays as it is.
+
+    Args:
+        array: The cells, by row and column, in any dtype, order or stride.
+        generations: How far to advance.
+        edges: What lies beyond the array: "dead" by default, "torus", or another topology. With "infinite" the
+            pattern may leave the array and come back, and the result is the same window on the plane.
+        rule: "B3/S23" by default.
+        progress: True for a bar, or a function that takes a `Progress`.
+        **machine: `threads`, `memory`, `scratch`, `io` and `kernel`. No result depends on them.
+    """
+    _options.refuse_unknown("step", machine, Machine)
+    cells = _cells.as_array("array", array)
+    simulation = Simulation.from_numpy(cells, edges=edges, rule=rule, **machine)
+    simulation.advance(generations, progress=progress)
+    height, width = cells.shape
+    return simulation.to_numpy(None if simulation.size else (0, 0, width, height))
+
+
+class Repeat(NamedTuple):
+    """How a board repeats. On the infinite plane, where ships fly off, it is the population that does."""
+
+    stable_from: int
+    """The first generation that recurs."""
+    period: int
+    """The least period. On the plane, the least common multiple of the objects' periods."""
+
+
+class Simulation:
+    """A board that is ready to advance. Make one with `random`, `open`, `from_numpy`, `from_cells` or `from_pattern`.
+
+    A place is (x, y), with x rightward and y downward, and is `array[y, x]`. A rectangle is (x, y, width, height).
+
+    All five take these keywords:
+        rule: A rule in any usual notation, with or without one of Golly's suffixes. By default the file's, else B3/S23.
+        edges: "dead", "torus", "infinite" or another topology.
+        size: Puts a pattern on a bounded board of (width, height).
+        at: With `size`, the place on the board that the input's (0, 0) goes to.
+        threads: By default, all cores.
+        memory: A bound on what the library holds, in bytes or as "256M". By default 1 GiB.
+        scratch: The folder in which a larger board waits. By default the system's.
+        io, kernel: How files are read, and the instruction set.
+
+    After Ctrl-C or an error it is whole at some generation, and can go on. It can be copied and pickled, and works in
+    the child of a fork.
+    """
+
+    _board: _native.Simulation
+    _machine: dict[str, object]
+
+    def __init__(self) -> None:
+        raise TypeError("make a Simulation with its random, open, from_numpy, from_cells or from_pattern")
+
+    @classmethod
+    def random(
+        cls,
+        width: Whole,
+        height: Whole | None = None,
+        *,
+        seed: Whole = 0,
+        density: float = 0.5,
+        **options: Unpack[Placing],
+    ) -> Self:
+        """A soup, by default on a torus. The same size, seed and density give the same cells in every release."""
+        _options.refuse_unknown("random", options, Placing)
+        width = check.positive("width", width)
+        height = width if height is None else check.positive("height", height)
+        board = _native.Board.soup((width, height), check.whole("seed", seed), check.real("density", density))
+        return cls._start(board, options, cells=width * height)
+
+    @classmethod
+    def open(cls, path: File, *, crop: Rect | None = None, **options: Unpack[Reading]) -> Self:
+        """The board in a file of any format, or only the `crop` of it.
+
+        `from_` names the format, `alive` is the symbol of a live cell in a text grid, and `ignore_checksum` accepts a
+        board that another program has edited.
+        """
+        _options.refuse_unknown("open", options, Reading)
+        return cls._start(_native.Board.file(check.file("path", path)), options, crop=crop)
+
+    @classmethod
+    def from_numpy(cls, array: ArrayLike, **options: Unpack[Placing]) -> Self:
+        """A copy of a 2-D array of 0 and 1, by default with dead edges."""
+        _options.refuse_unknown("from_numpy", options, Placing)
+        cells = _cells.as_array("array", array)
+        return cls._start(_cells.board_of("array", cells), options, cells=cells.size)
+
+    @classmethod
+    def from_cells(cls, cells: ArrayLike | set[tuple[int, int]], **options: Unpack[Placing]) -> Self:
+        """The (x, y) of live cells, by default on the infinite plane."""
+        _options.refuse_unknown("from_cells", options, Placing)
+        return cls._start(_native.Board.cells(_cells.places_of("cells", cells)), options)
+
+    @classmethod
+    def from_pattern(cls, pattern: str, **options: Unpack[Placing]) -> Self:
+        """A name ("glider"), an apgcode ("xq4_153") or RLE ("bo$2bo$3o!"), by default on the infinite plane."""
+        _options.refuse_unknown("from_pattern", options, Placing)
+        return cls._start(_native.Board.pattern(check.text("pattern", pattern)), options)
+
+    @classmethod
+    def _start(
+        cls, board: _native.Board, options: Mapping[str, object], *, cells: int | None = None, crop: Rect | None = None
+    ) -> Self:
+        useful_threads = None if cells is None else _options.useful_threads(cells, options)
+        machine = _options.machine(options, useful_threads)
+        return cls._of(_native.Simulation(board, _options.reading(options, crop), machine), machine)
+
+    @classmethod
+    def _of(cls, native: _native.Simulation, machine: dict[str, object]) -> Self:
+        simulation = cls.__new__(cls)
+        simulation._board = native
+        simulation._machine = machine
+        return simulation
+
+    @property
+    def generation(self) -> int:
+        """It counts on from the one that a file records, else from 0."""
+        return self._board.generation()
+
+    @property
+    def population(self) -> int:
+        """The number of live cells."""
+        return self._board.population()
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """(width, height), or None on the infinite plane, a tube or a strip."""
+        return self._board.size
+
+    @property
+    def bounds(self) -> tuple[int, int, int, int] | None:
+        """The rectangle around the live cells, if there are any."""
+        return self._board.bounds()
+
+    @property
+    def rule(self) -> str:
+        """The rule that it runs under."""
+        return self._board.rule
+
+    @property
+    def edges(self) -> str:
+        """What lies beyond the board."""
+        return self._board.edges
+
+    def advance(self, generations: Whole = 1, *, progress: Show = False) -> None:
+        """Advances by so many generations. `progress` is True for a bar, or a function that takes a `Progress`."""
+        count = check.whole("generations", generations)
+        showing(progress, lambda on_progress: self._board.advance(count, on_progress))
+
+    def record(self, generations: Whole, *, every: Every = 1, progress: Show = False) -> Table:
+        """Advances, and returns the columns generation, population, density, births and deaths.
+
+        The rows are the start, each multiple of `every` ("log" gives about 20 a decade), and the end. Births and deaths
+        are against the generation just before, and NaN at the start. Density is NaN on the infinite plane.
+        """
+        count = check.whole("generations", generations)
+        interval = check.every("every", every)
+        start = np.array([self.generation, self.population, 0, 0], np.uint64)
+        rows = showing(progress, lambda on_progress: self._board.record(count, interval, on_progress))
+        cells = self.size[0] * self.size[1] if self.size else None
+        return _tables.statistics(np.concatenate([start, rows]).reshape(-1, 4), cells)
+
+    def settle(self, limit: Whole | None = None, *, progress: Show = False) -> Repeat | None:
+        """Advances until the board repeats or, on the plane, until its objects will never meet.
+
+        Returns None if that takes more generations than the `limit`, which on the plane is 100,000 by default.
+        """
+        most = check.optional(check.whole, "limit", limit)
+        repeat = showing(progress, lambda on_progress: self._board.settle(most, on_progress))
+        return Repeat(*repeat) if repeat else None
+
+    def census(self, *, progress: Show = False) -> dict[str, int]:
+        """Counts the still lifes, oscillators and ships by their apgcodes, the commonest first."""
+        return dict(showing(progress, self._board.census))
+
+    def to_numpy(self, crop: Rect | None = None) -> NDArray[np.uint8]:
+        """The cells of a rectangle, by row and column. By default it is the board or, on the plane, its `bounds`."""
+        if crop is not None:
+            rect = check.rect("crop", crop)
+        elif self.size:
+            rect = (0, 0, *self.size)
+        else:
+            rect = self.bounds or (0, 0, 0, 0)
+        return _cells.unpacked(self._board.rows(rect), *rect[2:])
+
+    def live_cells(self) -> NDArray[np.int64]:
+        """The (x, y) of the live cells, in reading order, as an array of two columns."""
+        return self._board.live_cells().reshape(-1, 2)
+
+    def set_cells(self, cells: ArrayLike | set[tuple[int, int]], alive: bool = True) -> None:
+        """Makes each (x, y) live or dead. One outside the board is an error, and those before it stay set."""
+        self._board.set_cells(_cells.places_of("cells", cells), check.switch("alive", alive))
+
+    def copy(self) -> Self:
+        """A copy that goes its own way. The two share their threads and their bound on memory."""
+        return self._of(self._board.copy(), self._machine)
+
+    def save(self, path: File, *, to: str | None = None) -> None:
+        """Writes the board in the format `to`, or that of the extension. The file appears whole or not at all."""
+        self._board.save(check.file("path", path), check.optional(check.choice, "to", to))
+
+    def render(self, output: File, *, crop: Rect | None = None, max_side: Whole = 2048) -> None:
+        """Draws a PNG: dark cells on white, shaded by density if the board is large, and enlarged if it is small."""
+        rect = check.optional(check.rect, "crop", crop)
+        self._board.render(check.file("output", output), rect, check.side("max_side", max_side))
+
+    def __repr__(self) -> str:
+        board = f"{self.size[0]}x{self.size[1]}, " if self.size else ""
+        return f"<Simulation: {board}{self.edges} edges, {self.rule}, generation {self.generation}>"
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows this."""
+        return self._bytes_of("board.png", lambda path: self.render(path, max_side=_NOTEBOOK_SIDE))
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
+    def __getstate__(self) -> tuple[bytes, dict[str, object]]:
+        """A pickle holds a board file, so it opens in every later release."""
+        return self._bytes_of("board.pbm.zst" if self.size else "board.mc.zst", self.save), self._machine
+
+    def __setstate__(self, state: tuple[bytes, dict[str, object]]) -> None:
+        contents, self._machine = state
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "board")
+            path.write_bytes(contents)
+            self._board = _native.Simulation(_native.Board.file(str(path)), _options.reading({}), self._machine)
+
+    @staticmethod
+    def _bytes_of(name: str, write: Callable[[Path], None]) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, name)
+            write(path)
+            return path.read_bytes()

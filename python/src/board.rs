@@ -1,0 +1,92 @@
+//! Where a board comes from, and how sizes, rectangles and intervals travel.
+
+use std::{num::NonZeroU64, path::PathBuf};
+
+use gigalife::life::{BoardInput, Every, Rect, Size, Soup};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::errors::parse_some;
+
+pub type SizeTuple = (u64, u64);
+pub type RectTuple = (i64, i64, u64, u64);
+
+pub fn size_of((width, height): SizeTuple) -> Size {
+    Size::new(width, height)
+}
+
+pub fn rect_of((x, y, width, height): RectTuple) -> Rect {
+    Rect::new(x, y, width, height)
+}
+
+pub fn rect_tuple(Rect { x, y, width, height, .. }: Rect) -> RectTuple {
+    (x, y, width, height)
+}
+
+/// `None` stands for "log".
+pub fn every_of(generations: Option<NonZeroU64>) -> Every {
+    generations.map_or(Every::Log, Every::Multiple)
+}
+
+/// What the user says of a board.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Reading {
+    from_: Option<String>,
+    rule: Option<String>,
+    edges: Option<String>,
+    size: Option<SizeTuple>,
+    at: Option<(i64, i64)>,
+    alive: Option<char>,
+    crop: Option<RectTuple>,
+    ignore_checksum: bool,
+}
+
+impl Reading {
+    pub fn apply(self, py: Python<'_>, board: &Board) -> PyResult<BoardInput> {
+        let mut input = board.0.clone();
+        input.from = parse_some(py, self.from_)?;
+        input.rule = self.rule;
+        input.edges = parse_some(py, self.edges)?;
+        input.size = self.size.map(size_of);
+        input.at = self.at;
+        input.alive = self.alive;
+        input.crop = self.crop.map(rect_of);
+        input.ignore_checksum = self.ignore_checksum;
+        Ok(input)
+    }
+}
+
+#[pyclass(frozen, module = "gigalife._native")]
+pub struct Board(BoardInput);
+
+#[pymethods]
+impl Board {
+    #[staticmethod]
+    fn file(path: PathBuf) -> Self {
+        Self(BoardInput::file(path))
+    }
+
+    #[staticmethod]
+    fn soup(size: SizeTuple, seed: u64, density: f64) -> Self {
+        let mut soup = Soup::new(size_of(size));
+        soup.seed = seed;
+        soup.density = density;
+        Self(BoardInput::soup(soup))
+    }
+
+    #[staticmethod]
+    fn rows(size: SizeTuple, bytes: PyReadonlyArray1<'_, u8>) -> PyResult<Self> {
+        Ok(Self(BoardInput::rows(size_of(size), bytes.as_slice()?)))
+    }
+
+    #[staticmethod]
+    fn cells(places: PyReadonlyArray2<'_, i64>) -> Self {
+        Self(BoardInput::cells(places.as_array().outer_iter().map(|place| (place[0], place[1]))))
+    }
+
+    #[staticmethod]
+    fn pattern(text: String) -> Self {
+        Self(BoardInput::pattern(text))
+    }
+}

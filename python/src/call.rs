@@ -1,0 +1,128 @@
+//! Calls into the library, without the GIL.
+//!
+//! Python handles signals only on its main thread. So a long job gets a thread of its own, while the caller's thread looks
+//! for Ctrl-C, and passes on progress and warnings.
+
+use std::{
+    mem,
+    panic::{self, AssertUnwindSafe},
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
+
+use gigalife::{Monitor, Progress};
+use pyo3::{exceptions::PyRuntimeError, prelude::*};
+
+use crate::errors;
+
+/// How often the caller's thread looks up.
+const TICK: Duration = Duration::from_millis(50);
+/// What a main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+/// A function of what is done, the total, the unit, the generation and the population.
+pub type OnProgress<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
+
+/// Holds what a job reports until the caller's thread takes it. It serves one call at a time.
+#[derive(Default)]
+pub struct Mailbox {
+    stop: AtomicBool,
+    progress: Mutex<Option<Progress>>,
+    warnings: Mutex<Vec<String>>,
+}
+
+impl Monitor for Mailbox {
+    fn progress(&self, progress: Progress) {
+        *locked(&self.progress) = Some(progress);
+    }
+
+    fn warning(&self, message: &str) {
+        locked(&self.warnings).push(message.to_owned());
+    }
+
+    fn stop_requested(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
+
+impl Mailbox {
+    /// Runs a job that is sure to end within moments, and spares it the cost of a thread.
+    pub fn brief_call<T: Send>(
+        &self,
+        py: Python<'_>,
+        on_progress: OnProgress,
+        job: impl FnOnce() -> gigalife::Result<T> + Send,
+    ) -> PyResult<T> {
+        let outcome = py.detach(|| panic::catch_unwind(AssertUnwindSafe(job)));
+        self.conclude(py, on_progress, outcome)
+    }
+
+    /// Runs any job. An exception from a signal handler, a warning or `on_progress` stops it, and is raised then.
+    pub fn long_call<T: Send>(
+        &self,
+        py: Python<'_>,
+        on_progress: OnProgress,
+        job: impl FnOnce() -> gigalife::Result<T> + Send,
+    ) -> PyResult<T> {
+        thread::scope(|scope| {
+            let (running, mut ended) = mpsc::channel::<()>();
+            let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                let _running = running;
+                job()
+            })?;
+            let mut watched = Ok(());
+            while watched.is_ok() && !has_ended(py, &mut ended) {
+                watched = py.check_signals().and_then(|()| self.deliver(py, on_progress));
+            }
+            self.stop.store(watched.is_err(), Ordering::Relaxed);
+            let outcome = py.detach(|| worker.join());
+            self.stop.store(false, Ordering::Relaxed);
+            let Err(exception) = watched else { return self.conclude(py, on_progress, outcome) };
+            // The job's own message says what it has saved.
+            if let Ok(Err(error)) = &outcome {
+                exception.add_note(py, errors::reworded(py, error)?)?;
+            }
+            locked(&self.progress).take();
+            Err(exception)
+        })
+    }
+
+    fn conclude<T>(
+        &self,
+        py: Python<'_>,
+        on_progress: OnProgress,
+        outcome: thread::Result<gigalife::Result<T>>,
+    ) -> PyResult<T> {
+        self.deliver(py, on_progress)?;
+        let result =
+            outcome.map_err(|_| PyRuntimeError::new_err("gigalife has met a bug of its own; see stderr"))?;
+        result.map_err(|error| errors::exception(py, &error))
+    }
+
+    fn deliver(&self, py: Python<'_>, on_progress: OnProgress) -> PyResult<()> {
+        let progress = locked(&self.progress).take();
+        let warnings = mem::take(&mut *locked(&self.warnings));
+        for warning in warnings {
+            errors::warn(py, &warning)?;
+        }
+        if let Some((on_progress, progress)) = on_progress.zip(progress) {
+            let Progress { done, total, unit, generation, population, .. } = progress;
+            on_progress.call1((done, total, unit, generation, population))?;
+        }
+        Ok(())
+    }
+}
+
+/// Waits for up to a tick.
+fn has_ended(py: Python<'_>, ended: &mut mpsc::Receiver<()>) -> bool {
+    py.detach(move || ended.recv_timeout(TICK)) != Err(RecvTimeoutError::Timeout)
+}
+
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

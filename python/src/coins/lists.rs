@@ -1,0 +1,71 @@
+//! Rows of Python objects. They are copied first, since workers run without the GIL.
+
+use gigalife::coins::Row;
+use pyo3::{
+    exceptions::{PyMemoryError, PyTypeError},
+    prelude::*,
+    types::{PyBool, PyFloat},
+};
+
+use super::{Orders, play, results::Columns};
+
+/// Signals are looked for after so many coins.
+const COINS_PER_LOOK: usize = 1 << 16;
+
+enum Coin {
+    Whole(i64),
+    Float(f64),
+    /// Any other number is read as it prints, which is exact for a Decimal, a large int and NumPy's floats.
+    Text(Box<str>),
+    Missing,
+}
+
+impl Coin {
+    fn of(object: &Bound<'_, PyAny>) -> PyResult<Self> {
+        if object.is_none() {
+            Ok(Self::Missing)
+        } else if let Ok(float) = object.cast::<PyFloat>() {
+            Ok(Self::Float(float.value()))
+        } else if !object.is_instance_of::<PyBool>()
+            && let Ok(whole) = object.extract()
+        {
+            Ok(Self::Whole(whole))
+        } else {
+            Ok(Self::Text(object.str()?.to_str()?.into()))
+        }
+    }
+
+    fn add_to(&self, row: &mut Row) {
+        match self {
+            Self::Whole(coin) => row.extend([*coin]),
+            Self::Float(coin) => row.extend_f64([*coin]),
+            Self::Text(text) => row.push_text(text),
+            Self::Missing => row.push_missing(),
+        }
+    }
+}
+
+#[pyfunction]
+pub fn play_lists<'py>(rows: &Bound<'py, PyAny>, orders: Orders) -> PyResult<Columns<'py>> {
+    let py = rows.py();
+    let mut coins = vec![];
+    let mut ends = vec![0];
+    for (index, row) in rows.try_iter()?.enumerate() {
+        let no_list = |_| PyTypeError::new_err(format!("row {index} (counted from 0) is no list of coins"));
+        for object in row?.try_iter().map_err(no_list)? {
+            if coins.len() % COINS_PER_LOOK == 0 {
+                py.check_signals()?;
+                let reserved = coins.try_reserve(COINS_PER_LOOK);
+                reserved.map_err(|_| PyMemoryError::new_err("the coins do not fit in memory"))?;
+            }
+            coins.push(Coin::of(&object?)?);
+        }
+        ends.push(coins.len());
+    }
+    let read = |index: usize, row: &mut Row| {
+        for coin in &coins[ends[index]..ends[index + 1]] {
+            coin.add_to(row);
+        }
+    };
+    play(py, ends.len() - 1, &read, orders)
+}

@@ -1,0 +1,60 @@
+//! `gigalife._native`, a thin layer on the library. The package's Python code checks the arguments, and shapes the
+//! results. `_native.pyi` describes what it finds here.
+
+mod board;
+mod call;
+mod coins;
+mod errors;
+mod machine;
+mod run;
+mod simulation;
+mod sweep;
+#[path = "../../src/bin/gigalife/units.rs"]
+mod units;
+
+#[pyo3::pymodule]
+mod _native {
+    use gigalife::{
+        IoMode, Kernel,
+        life::{Algorithm, Edges, Format},
+    };
+    use pyo3::{exceptions::PyValueError, prelude::*};
+
+    use crate::units;
+    #[pymodule_export]
+    use crate::{
+        board::Board,
+        coins::{play_arrow, play_lists, play_matrix},
+        run::run,
+        simulation::Simulation,
+        sweep::sweep,
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("VERSION", env!("CARGO_PKG_VERSION"))
+    }
+
+    /// The names that each argument takes, where it takes one of a few.
+    #[pyfunction]
+    fn choices() -> [(&'static str, &'static [&'static str]); 6] {
+        [
+            ("algorithm", Algorithm::NAMES),
+            ("edges", Edges::NAMES),
+            ("from_", Format::NAMES),
+            ("io", IoMode::NAMES),
+            ("kernel", Kernel::NAMES),
+            ("to", Format::NAMES),
+        ]
+    }
+
+    #[pyfunction]
+    fn parse_bytes(text: &str) -> PyResult<u64> {
+        units::bytes(text).map_err(PyValueError::new_err)
+    }
+
+    #[pyfunction]
+    fn parse_seconds(text: &str) -> PyResult<f64> {
+        units::duration(text).map(|time| time.as_secs_f64()).map_err(PyValueError::new_err)
+    }
+}

@@ -1,0 +1,119 @@
+//! [`life::run`].
+
+use std::{
+    num::NonZeroU64,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use gigalife::life::{self, Goal, Job, Summary};
+use pyo3::{prelude::*, types::PyDict};
+
+use crate::{
+    board::{Board, Reading, RectTuple, every_of, rect_of},
+    call::OnProgress,
+    errors::{parse, parse_some},
+    machine::Machine,
+};
+
+/// The fields are those of [`Job`]. Times are in seconds.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Orders {
+    generations: Option<u64>,
+    until: Option<u64>,
+    output: Option<PathBuf>,
+    to: Option<String>,
+    in_place: bool,
+    algorithm: String,
+    depth: Option<u64>,
+    checkpoint_every: Option<f64>,
+    resume: bool,
+    time_limit: Option<f64>,
+    stats: Option<PathBuf>,
+    stats_every: Option<NonZeroU64>,
+    frames: Option<PathBuf>,
+    frames_every: Option<NonZeroU64>,
+    crop: Option<RectTuple>,
+    max_side: u32,
+    max_period: Option<u64>,
+    until_settled: bool,
+    census: Option<PathBuf>,
+}
+
+#[pyfunction]
+pub fn run<'py>(
+    py: Python<'py>,
+    board: &Board,
+    reading: Reading,
+    orders: Orders,
+    machine: Machine,
+    on_progress: OnProgress,
+) -> PyResult<Bound<'py, PyDict>> {
+    let began = Instant::now();
+    let mut job = Job::new(reading.apply(py, board)?);
+    job.goal = orders.generations.map(Goal::Generations).or(orders.until.map(Goal::Until));
+    job.output = orders.output;
+    job.to = parse_some(py, orders.to)?;
+    job.in_place = orders.in_place;
+    job.algorithm = parse(py, &orders.algorithm)?;
+    job.depth = orders.depth;
+    job.checkpoint_every = orders.checkpoint_every.map(Duration::from_secs_f64);
+    job.resume = orders.resume;
+    job.time_limit = orders.time_limit.map(Duration::from_secs_f64);
+    job.stats = orders.stats;
+    job.stats_every = every_of(orders.stats_every);
+    job.frames = orders.frames;
+    job.frames_every = every_of(orders.frames_every);
+    job.frames_crop = orders.crop.map(rect_of);
+    job.max_side = orders.max_side;
+    job.max_period = orders.max_period;
+    job.until_settled = orders.until_settled;
+    job.census = orders.census;
+    let (resources, mailbox) = machine.lend(py)?;
+    let summary = mailbox.long_call(py, on_progress, || life::run(&job, &resources))?;
+    as_dict(py, &job, &summary, began.elapsed())
+}
+
+/// The keys are those of `gigalife run --json`.
+fn as_dict<'py>(
+    py: Python<'py>,
+    job: &Job,
+    summary: &Summary,
+    time: Duration,
+) -> PyResult<Bound<'py, PyDict>> {
+    let dict = PyDict::new(py);
+    dict.set_item("generation", summary.generation)?;
+    dict.set_item("population", summary.population)?;
+    dict.set_item("width", summary.size.map(|size| size.width))?;
+    dict.set_item("height", summary.size.map(|size| size.height))?;
+    dict.set_item("rule", summary.rule.to_string())?;
+    dict.set_item("edges", summary.edges.to_string())?;
+    dict.set_item("topology", &summary.topology)?;
+    let bounds =
+        summary.bounds.map(|rect| Bounds { x: rect.x, y: rect.y, width: rect.width, height: rect.height });
+    dict.set_item("bounds", bounds)?;
+    dict.set_item("seconds", time.as_secs_f64())?;
+    dict.set_item("cell_updates_per_second", (summary.cell_updates / time.as_secs_f64()).round())?;
+    dict.set_item("algorithm", summary.last_pass.algorithm.to_string())?;
+    dict.set_item("kernel", summary.last_pass.kernel.to_string())?;
+    dict.set_item("threads", summary.last_pass.threads)?;
+    dict.set_item("depth", summary.last_pass.depth)?;
+    if job.until_settled || job.max_period.is_some() {
+        dict.set_item("period", summary.period)?;
+        dict.set_item("stable_from", summary.stable_from)?;
+    }
+    if let Some(seed) = summary.seed {
+        dict.set_item("seed", seed)?;
+        dict.set_item("density", summary.density)?;
+    }
+    Ok(dict)
+}
+
+#[derive(IntoPyObject)]
+struct Bounds {
+    x: i64,
+    y: i64,
+    width: u64,
+    height: u64,
+}

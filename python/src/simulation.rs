@@ -1,0 +1,182 @@
+//! [`life::Simulation`] as a Python object.
+
+use std::{
+    num::NonZeroU64,
+    path::PathBuf,
+    sync::{Arc, Mutex, MutexGuard, TryLockError},
+};
+
+use gigalife::life::{self, Statistics};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
+use pyo3::{
+    exceptions::{PyMemoryError, PyRuntimeError},
+    prelude::*,
+};
+
+use crate::{
+    board::{Board, Reading, RectTuple, SizeTuple, every_of, rect_of, rect_tuple},
+    call::{Mailbox, OnProgress},
+    errors::parse_some,
+    machine::Machine,
+};
+
+/// So many cell updates take milliseconds, under any rule.
+const BRIEF_CELL_UPDATES: u64 = 1 << 26;
+/// However small a board is, a generation of it costs as much as so many cells.
+const LEAST_CELLS: u64 = 1 << 14;
+/// `every="log"` gives fewer rows than this.
+const MOST_LOG_ROWS: u64 = 400;
+
+#[pyclass(frozen, module = "gigalife._native")]
+pub struct Simulation {
+    board: Mutex<life::Simulation>,
+    mailbox: Arc<Mailbox>,
+    #[pyo3(get)]
+    size: Option<SizeTuple>,
+    #[pyo3(get)]
+    rule: String,
+    #[pyo3(get)]
+    edges: String,
+}
+
+impl Simulation {
+    fn of(board: life::Simulation, mailbox: Arc<Mailbox>) -> Self {
+        Self {
+            size: board.size().map(|size| (size.width, size.height)),
+            rule: board.rule().to_string(),
+            edges: board.edges().to_string(),
+            board: Mutex::new(board),
+            mailbox,
+        }
+    }
+
+    fn lock(&self) -> PyResult<MutexGuard<'_, life::Simulation>> {
+        self.board.try_lock().map_err(|failure| match failure {
+            TryLockError::WouldBlock => PyRuntimeError::new_err("this simulation is busy with another call"),
+            TryLockError::Poisoned(_) => {
+                PyRuntimeError::new_err("a bug in gigalife has broken this simulation")
+            }
+        })
+    }
+
+    /// Runs a `job` that costs at most as much as so many `generations`.
+    fn call<T: Send>(
+        &self,
+        py: Python<'_>,
+        generations: u64,
+        on_progress: OnProgress,
+        job: impl FnOnce(&mut life::Simulation) -> gigalife::Result<T> + Send,
+    ) -> PyResult<T> {
+        let board = &mut *self.lock()?;
+        let cells = self.size.map_or(u64::MAX, |(width, height)| width.saturating_mul(height));
+        if cells.max(LEAST_CELLS).saturating_mul(generations.max(1)) <= BRIEF_CELL_UPDATES {
+            self.mailbox.brief_call(py, on_progress, || job(board))
+        } else {
+            self.mailbox.long_call(py, on_progress, || job(board))
+        }
+    }
+}
+
+#[pymethods]
+impl Simulation {
+    #[new]
+    fn open(py: Python<'_>, board: &Board, reading: Reading, machine: Machine) -> PyResult<Self> {
+        let input = reading.apply(py, board)?;
+        let (resources, mailbox) = machine.lend(py)?;
+        let board = mailbox.long_call(py, None, || life::Simulation::open(&input, &resources))?;
+        Ok(Self::of(board, mailbox))
+    }
+
+    fn generation(&self) -> PyResult<u64> {
+        Ok(self.lock()?.generation())
+    }
+
+    fn population(&self, py: Python<'_>) -> PyResult<u64> {
+        self.call(py, 1, None, life::Simulation::population)
+    }
+
+    fn bounds(&self, py: Python<'_>) -> PyResult<Option<RectTuple>> {
+        Ok(self.call(py, 1, None, life::Simulation::bounds)?.map(rect_tuple))
+    }
+
+    fn advance(&self, py: Python<'_>, generations: u64, on_progress: OnProgress) -> PyResult<()> {
+        self.call(py, generations, on_progress, |board| board.advance(generations))
+    }
+
+    /// Returns the generation, population, births and deaths of each row, one after another.
+    fn record<'py>(
+        &self,
+        py: Python<'py>,
+        generations: u64,
+        every: Option<NonZeroU64>,
+        on_progress: OnProgress,
+    ) -> PyResult<Bound<'py, PyArray1<u64>>> {
+        let most_rows = every.map_or(MOST_LOG_ROWS, |every| (generations / every).saturating_add(2));
+        let mut rows = room_for(most_rows, "rows of statistics", "raise every")?;
+        let keep = |Statistics { generation, population, births, deaths, .. }| {
+            rows.push([generation, population, births, deaths]);
+        };
+        self.call(py, generations, on_progress, |board| board.record(generations, every_of(every), keep))?;
+        Ok(rows.into_flattened().into_pyarray(py))
+    }
+
+    /// Returns `stable_from` and the period.
+    fn settle(
+        &self,
+        py: Python<'_>,
+        limit: Option<u64>,
+        on_progress: OnProgress,
+    ) -> PyResult<Option<(u64, u64)>> {
+        let repeat = self.call(py, u64::MAX, on_progress, |board| board.settle(limit))?;
+        Ok(repeat.map(|repeat| (repeat.stable_from, repeat.period)))
+    }
+
+    fn census(&self, py: Python<'_>, on_progress: OnProgress) -> PyResult<Vec<(String, u64)>> {
+        let census = self.call(py, u64::MAX, on_progress, life::Simulation::census)?;
+        Ok(census.kinds.into_iter().map(|kind| (kind.apgcode, kind.count)).collect())
+    }
+
+    fn rows<'py>(&self, py: Python<'py>, rect: RectTuple) -> PyResult<Bound<'py, PyArray1<u8>>> {
+        Ok(self.call(py, 1, None, |board| board.rows(rect_of(rect)))?.into_pyarray(py))
+    }
+
+    /// Returns the x and y of each, one after another.
+    fn live_cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let mut places = room_for(self.population(py)?, "live cells", "read a part with to_numpy(crop=...)")?;
+        self.call(py, 1, None, |board| board.for_each_live_cell(|x, y| places.push([x, y])))?;
+        Ok(places.into_flattened().into_pyarray(py))
+    }
+
+    fn set_cells(&self, py: Python<'_>, places: PyReadonlyArray2<'_, i64>, alive: bool) -> PyResult<()> {
+        let places = places.as_array();
+        let cells = places.outer_iter().map(|place| (place[0], place[1], alive));
+        self.call(py, 1, None, |board| board.set_cells(cells))
+    }
+
+    fn copy(&self, py: Python<'_>) -> PyResult<Self> {
+        let mut board = self.call(py, 1, None, life::Simulation::try_clone)?;
+        let mailbox = Arc::new(Mailbox::default());
+        board.set_monitor(Some(mailbox.clone()));
+        Ok(Self::of(board, mailbox))
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf, to: Option<String>) -> PyResult<()> {
+        let format = parse_some(py, to)?;
+        self.call(py, u64::MAX, None, |board| match format {
+            Some(format) => board.save_as(path, format),
+            None => board.save(path),
+        })
+    }
+
+    fn render(&self, py: Python<'_>, path: PathBuf, crop: Option<RectTuple>, max_side: u32) -> PyResult<()> {
+        self.call(py, u64::MAX, None, |board| board.render(path, crop.map(rect_of), max_side))
+    }
+}
+
+/// A list that will not have to grow, since Rust ends the process if that fails.
+fn room_for<T>(count: u64, what: &str, advice: &str) -> PyResult<Vec<T>> {
+    let mut list = vec![];
+    let reserved = list.try_reserve_exact(usize::try_from(count).unwrap_or(usize::MAX));
+    reserved.map_err(|_| PyMemoryError::new_err(format!("{count} {what} do not fit in memory; {advice}")))?;
+    Ok(list)
+}

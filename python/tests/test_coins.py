@@ -1,0 +1,144 @@
+"""`coins.play` and `coins.solve`, against the table of all stretches."""
+
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import reference
+
+from gigalife import coins
+
+RANDOM = np.random.default_rng(0)
+MATRIX = RANDOM.integers(0, 100, (70, 9))
+RAGGED = [RANDOM.integers(-1000, 1000, RANDOM.integers(0, 14)).tolist() for _ in range(300)]
+
+
+def padded(rows):
+    return pd.DataFrame([row + [np.nan] * (14 - len(row)) for row in rows])
+
+
+def assert_right(table, rows):
+    expected = [reference.totals(row) for row in rows]
+    found = zip(table["first_total"].tolist(), table["second_total"].tolist(), strict=True)
+    assert [(Fraction(first), Fraction(second)) for first, second in found] == expected
+    winners = ["first" if first > second else "second" if first < second else "draw" for first, second in expected]
+    assert table["winner"].tolist() == winners
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", ">i4", "f2", "f4", "f8", "g", "O"])
+def test_any_dtype_order_and_stride_goes_in(dtype):
+    matrix = MATRIX.astype(dtype)
+    records = np.zeros(matrix.shape, [("flag", "u1"), ("coin", dtype)])
+    records["coin"] = matrix
+    for view in [matrix, np.asfortranarray(matrix), matrix[::-2, ::-3], records["coin"], matrix[:0], matrix[:, :0]]:
+        table = coins.solve(view)
+        assert table["first_total"].dtype == np.int64
+        assert_right(table, view)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        list,
+        iter,
+        lambda rows: [np.array(row, int) for row in rows],
+        pa.array,
+        lambda rows: pa.array(rows, pa.large_list(pa.int16())),
+        lambda rows: pa.array([[7], *rows, [8]]).slice(1, len(rows)),
+        lambda rows: pa.chunked_array([rows[:100], [], rows[100:]], pa.list_(pa.float32())),
+        lambda rows: pa.array(rows, pa.list_(pa.decimal128(9, 2))),
+        lambda rows: pa.array(rows, pa.list_(pa.decimal256(50, 3))),
+        lambda rows: pa.array([[*row, None] for row in rows]),
+        lambda rows: pl.concat([pl.Series(rows[:9]), pl.Series(rows[9:])], rechunk=False),
+        lambda rows: pd.Series(rows, index=range(5, 5 + len(rows))),
+        lambda rows: pd.Series(rows, dtype=pd.ArrowDtype(pa.list_(pa.int64()))),
+        padded,
+        lambda rows: padded(rows).astype("Int64"),
+        lambda rows: np.ma.masked_invalid(padded(rows).to_numpy()),
+    ],
+)
+def test_every_kind_of_ragged_collection_goes_in(make):
+    assert_right(coins.solve(make(RAGGED), threads=3), RAGGED)
+
+
+def test_tables_and_lists_of_one_size_go_in():
+    fixed = pa.FixedSizeListArray.from_arrays(MATRIX.ravel(), 9)
+    for source in [fixed, pl.Series(MATRIX), pl.DataFrame(MATRIX), pa.table(pl.DataFrame(MATRIX))]:
+        assert_right(coins.solve(source[3:]), MATRIX[3:])
+    assert_right(coins.solve(pa.array([[], []])), [[], []])
+    mixed = pd.DataFrame({"a": [2**60 + 1], "b": np.float32([0.1])}, index=[99])
+    assert_right(coins.solve(mixed), [[2**60 + 1, "0.1"]])
+
+
+def test_an_arrow_column_is_not_kept():
+    before = pa.total_allocated_bytes()
+    coins.solve(pa.chunked_array([RAGGED]))
+    coins.solve(pa.array(RAGGED))
+    assert pa.total_allocated_bytes() == before
+
+
+def test_totals_past_int64_are_ints():
+    for source in [np.full((2, 5), 2**64 - 1, np.uint64), np.full((2, 5), -(2**63)), [[1], [10**30, 1, 2]]]:
+        table = coins.solve(source)
+        assert {type(total) for total in table["first_total"]} == {int}
+        assert_right(table, source)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_floats_are_their_shortest_decimals(dtype):
+    matrix = np.random.default_rng(1).random((40, 7)).astype(dtype)
+    with localcontext(prec=3):
+        table = coins.solve(matrix)
+    assert {type(total) for total in table["second_total"]} == {Decimal}
+    assert_right(table, matrix)
+    assert_right(coins.solve(list(matrix)), matrix)
+
+
+def test_one_game():
+    assert coins.play([3, 2, 2]) == coins.Outcome("first", 5, 2, "L", None)
+    assert coins.play([]) == coins.Outcome("draw", 0, 0, "", None)
+    assert coins.play([0.1, Decimal("0.3"), np.float32(0.2)]).winner == "draw"
+    for source in [np.array([1, 20, 4]), pd.Series([1, 20, 4]), pl.Series([1, 20, 4]), pa.array([1, 20, 4])]:
+        outcome = coins.play(source)
+        assert (outcome.second_total, type(outcome.second_total)) == (20, int)
+
+
+def test_the_moves_reach_the_totals():
+    table = coins.solve(RAGGED, first_move=True, moves=True)
+    for row, total, first_move, moves in zip(
+        RAGGED, table["first_total"], table["first_move"], table["moves"], strict=True
+    ):
+        left = list(row)
+        taken = [left.pop(0 if move == "L" else -1) for move in moves]
+        assert not left and sum(taken[::2]) == total
+        if row:
+            best = (row[0] + reference.totals(row[1:])[1] == total, row[-1] + reference.totals(row[:-1])[1] == total)
+            assert first_move == {(True, False): "L", (False, True): "R", (True, True): "both"}[best]
+
+
+@pytest.mark.parametrize(
+    ("source", "kind", "words"),
+    [
+        ([[1], [1, None, 2]], ValueError, "row 1 .* may only pad"),
+        (np.array([[1.0], [np.inf]]), ValueError, "row 1 .* infinite"),
+        ([[1, "x"]], ValueError, "row 0 .* not a number"),
+        ([[2**126, 2**126]], ValueError, "2\\^126"),
+        (pa.chunked_array([[[1]], [[2], None]]), ValueError, "row 2 .* null"),
+        (["322"], TypeError, "row 0 .* str"),
+        ([3, 2, 2], TypeError, "coins.play"),
+        (np.arange(3), ValueError, "coins.play"),
+        (pl.Series([1, 2]), TypeError, "coins.play"),
+        (pl.Series([["a"]]), TypeError, "no coins"),
+        (pl.DataFrame({"name": ["a"], "coin": [1]}), TypeError, '"name"'),
+        (pl.Series([[1]], dtype=pl.List(pl.Int128)), TypeError, "cast"),
+        ("arrays.csv", TypeError, "coins solve"),
+        (np.broadcast_to(1, (2**50, 1)), MemoryError, "do not fit"),
+    ],
+)
+def test_bad_coins_are_named(source, kind, words):
+    with pytest.raises(kind, match=words):
+        coins.solve(source)
