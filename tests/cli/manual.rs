@@ -30,6 +30,18 @@ fn every_command_has_examples_a_manual_section_and_completions() {
     assert!(page.contains(r"\-\-checkpoint\-every") && completions.contains("checkpoint-every"));
 }
 
+#[test]
+fn a_flag_that_does_not_apply_is_accepted_and_not_listed() {
+    let folder = Folder::new();
+    let help = folder.run("gigalife random --help; gigalife plot --help");
+    assert!(
+        help.contains("--density")
+            && !["--from", "--size", "--kernel"].iter().any(|flag| help.contains(flag))
+    );
+    folder.run("gigalife random 9 --size 9 --kernel portable -o a.pbm; gigalife run a.pbm --stats s.csv");
+    assert!(folder.run("gigalife plot s.csv --kernel portable -j 1 -o -").contains("<svg"));
+}
+
 /// In a `console` block, `$` starts a command and the lines below are its output. A line that ends in
 /// `...` stands for any that starts so.
 #[test]

@@ -65,5 +65,5 @@ fn for_people(census: &Census) -> String {
             format!("{},{}", kind.first_at.0, kind.first_at.1),
         ]);
     }
-    table::lined_up(&rows, 2)
+    table::lined_up(&rows, &[0, 1])
 }

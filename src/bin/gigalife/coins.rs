@@ -6,8 +6,8 @@ use gigalife::coins::{self, Check, InputFormat, Method, OutputFormat, Random, So
 use indicatif::HumanCount;
 
 use crate::{
-    BadFlags, cluster::ClusterFlags, console::Console, machine::MachineFlags, resident, signals,
-    summary::Stream, values,
+    BadFlags, cluster::ClusterFlags, console::Console, help::hiding, machine::MachineFlags, resident,
+    signals, summary::Stream, values,
 };
 
 /// Solve games of coins in a line, or make random ones
@@ -222,6 +222,7 @@ Examples:
   gigalife coins random --arrays 5 --length 3..6 --values -9..9
   gigalife coins random --arrays 1e6 --length 51 --seed 7 -o arrays.parquet
   gigalife coins random --arrays 1e7 | gigalife coins solve --to bool | grep -c true")]
+#[command(mut_args = hiding(&["io", "kernel", "scratch"]))]
 struct RandomFlags {
     /// How many arrays to make
     #[arg(long, value_name = "N", value_parser = values::number::<u64>)]

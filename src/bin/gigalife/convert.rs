@@ -7,6 +7,7 @@ use gigalife::life::Rect;
 use crate::{
     board::{self, CommonFlags, InputFlags, WriteFlags},
     console::Console,
+    help::hiding,
     signals,
 };
 
@@ -19,6 +20,7 @@ const EXAMPLES: &str = "Examples:
 /// Change a board's format, or cut out a part
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_missing_positional = true)]
+#[command(mut_args = hiding(&["kernel"]))]
 pub struct Flags {
     #[command(flatten)]
     input: InputFlags,

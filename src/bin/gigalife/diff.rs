@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::{
     board::{CommonFlags, WriteFlags},
     console::Console,
+    help::hiding,
     signals,
     summary::{Bounds, Stream, bounds_text},
 };
@@ -23,6 +24,7 @@ Exit status:
 /// Compare the live cells of two boards, in any formats
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_args = hiding(&["kernel"]))]
 pub struct Flags {
     /// The first board, or - for stdin
     a: PathBuf,

@@ -7,12 +7,14 @@ use gigalife::life;
 use crate::{
     board::{CommonFlags, InputFlags},
     console::Console,
+    help::hiding,
     summary::{Report, Stream, SummaryFlags},
 };
 
 /// Verify a board, and print its summary
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gigalife info board.pbm --json")]
+#[command(mut_args = hiding(&["kernel"]))]
 pub struct Flags {
     #[command(flatten)]
     source: InputFlags,

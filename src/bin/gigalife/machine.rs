@@ -13,6 +13,14 @@ pub struct MachineFlags {
     #[arg(short = 'j', long, value_name = "N", value_parser = values::positive::<usize>)]
     threads: Option<usize>,
 
+    #[command(flatten)]
+    means: MeansFlags,
+}
+
+/// All of those but `--threads`, which is a list to `bench`.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Machine (no result depends on these)")]
+pub struct MeansFlags {
     /// Bound on peak resident memory, as 256M or 1.5GiB [default: 1G, or a quarter of the machine's if less]
     #[arg(long, value_name = "SIZE", value_parser = units::bytes)]
     memory: Option<u64>,
@@ -37,8 +45,14 @@ pub struct MachineFlags {
 impl MachineFlags {
     /// The resources for a job that reports to `console`.
     pub fn resources(&self, console: &Arc<Console>) -> Resources {
+        self.means.resources(self.threads, console)
+    }
+}
+
+impl MeansFlags {
+    pub fn resources(&self, threads: Option<usize>, console: &Arc<Console>) -> Resources {
         let mut resources = Resources::default();
-        resources.threads = self.threads.unwrap_or(resources.threads);
+        resources.threads = threads.unwrap_or(resources.threads);
         resources.memory_bytes = self.memory.unwrap_or(resources.memory_bytes);
         resources.io = self.io;
         resources.kernel = self.kernel;

@@ -9,6 +9,7 @@ mod completions;
 mod console;
 mod convert;
 mod diff;
+mod help;
 mod info;
 mod machine;
 mod man;

@@ -7,6 +7,7 @@ use gigalife::life::{self, BoardInput, Format, Paste, PasteMode};
 use crate::{
     board::{self, PatternFlag, ReadingFlags},
     console::Console,
+    help::hiding,
     machine::MachineFlags,
     signals, values,
 };
@@ -19,6 +20,7 @@ const EXAMPLES: &str = "Examples:
 /// Put one board on another
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_args = hiding(&["kernel"]))]
 pub struct Flags {
     /// The board, or - for stdin; the flags under "Board" are for this one
     board: PathBuf,

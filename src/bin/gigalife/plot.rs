@@ -4,20 +4,22 @@ use std::{path::PathBuf, sync::Arc};
 
 use gigalife::life::{self, Against, Plot, Scale};
 
-use crate::{console::Console, machine::MachineFlags, signals, values};
+use crate::{console::Console, help::hiding, machine::MachineFlags, signals, values};
 
 const EXAMPLES: &str = "Examples:
   gigalife run --random 4096x4096 -g 20000 --stats soup.csv --stats-every log
   gigalife plot soup.csv -o soup.svg
   gigalife plot acorn.csv -o acorn.svg --scale linear
   gigalife plot seed1.csv seed2.csv --y births -o births.svg
-  gigalife plot sweep.csv --y final_density -o density.svg";
+  gigalife plot sweep.csv --y final_density -o density.svg
+  gigalife plot bench.json --x depth -o roofline.svg";
 
-/// Draw the statistics of runs, or the means of a sweep
+/// Draw the statistics of runs, the means of a sweep, or the rates of a benchmark
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_args = hiding(&["threads", "io", "kernel", "scratch", "quiet"]))]
 pub struct Flags {
-    /// Files that run --stats or sweep -o has written or is still writing, or - for stdin
+    /// Files that run --stats or sweep -o has written or is still writing, reports of bench, or - for stdin
     #[arg(value_name = "STATS.csv", required = true)]
     inputs: Vec<PathBuf>,
 
@@ -29,7 +31,7 @@ pub struct Flags {
     #[arg(long, value_name = "COLUMN", default_value = "population")]
     y: String,
 
-    /// What a sweep's means are drawn against
+    /// What a sweep's means (density, size) or a benchmark's rates (threads, depth) are drawn against
     #[arg(long, default_value = "auto", value_parser = values::one_of::<Against>(Against::NAMES))]
     x: Against,
 

@@ -7,11 +7,13 @@ use gigalife::life::Size;
 use crate::{
     board::{self, CommonFlags, SoupFlags, WriteFlags},
     console::Console,
+    help::hiding,
 };
 
 /// Write the soup that `run --random` starts from
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gigalife random 32768x32768 --seed 7 -o soup.pbm")]
+#[command(mut_args = hiding(&["from", "size", "at", "alive", "ignore-checksum", "io", "kernel"]))]
 pub struct Flags {
     /// The size of the soup
     #[arg(value_name = "WxH", value_parser = board::size)]

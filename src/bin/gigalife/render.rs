@@ -11,6 +11,7 @@ use gigalife::life::{self, Rect, Render};
 use crate::{
     board::{self, CommonFlags, InputFlags},
     console::Console,
+    help::hiding,
     patient::Patient,
     signals, values,
 };
@@ -23,6 +24,7 @@ const EXAMPLES: &str = "Examples:
 /// Draw a board, as a PNG or in the terminal
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_args = hiding(&["kernel"]))]
 pub struct Flags {
     #[command(flatten)]
     source: InputFlags,

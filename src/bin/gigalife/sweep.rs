@@ -8,6 +8,7 @@ use crate::{
     board,
     cluster::ClusterFlags,
     console::Console,
+    help::hiding,
     machine::MachineFlags,
     signals,
     summary::Stream,
@@ -26,6 +27,7 @@ const MOST_STEPS: u32 = 1 << 20;
 /// Run many soups, over sizes, rules, densities and seeds
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_args = hiding(&["io"]))]
 pub struct Flags {
     /// The sizes of the soups; one number is a square
     #[arg(long, value_name = "WxH[,WxH...]", required = true, value_delimiter = ',', value_parser = board::size)]
@@ -127,7 +129,7 @@ impl Flags {
             let rows = means(&summary.groups, &job);
             // A launcher gives its ranks a terminal, wherever its own output goes.
             stream.print(&if stream.is_terminal() && !is_shared {
-                table::lined_up(&rows, 0)
+                table::lined_up(&rows, &[])
             } else {
                 table::csv(&rows)
             })?;

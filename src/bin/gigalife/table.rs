@@ -4,8 +4,8 @@ pub fn csv(rows: &[Vec<String>]) -> String {
     rows.iter().map(|row| row.join(",") + "\n").collect()
 }
 
-/// The first `text_columns` are set to the left, and the others to the right. A very long cell only moves its own row.
-pub fn lined_up(rows: &[Vec<String>], text_columns: usize) -> String {
+/// The `text_columns` are set to the left, and the others to the right. A very long cell only moves its own row.
+pub fn lined_up(rows: &[Vec<String>], text_columns: &[usize]) -> String {
     const MOST_WIDTH: usize = 32;
     let width = |column: usize| {
         rows.iter().map(|row| row[column].len()).filter(|&len| len <= MOST_WIDTH).max().unwrap_or(0)
@@ -13,7 +13,8 @@ pub fn lined_up(rows: &[Vec<String>], text_columns: usize) -> String {
     let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
     let line = |row: &Vec<String>| {
         let cells = row.iter().zip(&widths).enumerate();
-        let pad = |(column, (cell, &width)): (usize, (&String, &usize))| match column < text_columns {
+        let pad = |(column, (cell, &width)): (usize, (&String, &usize))| match text_columns.contains(&column)
+        {
             true => format!("{cell:<width$}"),
             false => format!("{cell:>width$}"),
         };

@@ -132,7 +132,7 @@ fn games_in_memory_end_as_they_do_one_by_one() {
         let read = |index: usize, row: &mut Row| {
             // A third of the rows come in two parts.
             let (start, rest) =
-                games[index].split_at(if index % 3 == 0 { games[index].len() / 2 } else { 0 });
+                games[index].split_at(if index.is_multiple_of(3) { games[index].len() / 2 } else { 0 });
             row.extend_from_slice(start);
             row.extend_from_slice(rest);
         };

@@ -1,72 +1,115 @@
 //! The rows of `gigalife bench` for boards.
 
-use std::{fs, io::Read, path::Path, process::Command, time::Duration};
+use std::{fs, process::Command};
 
 use anyhow::{Result, ensure};
 use gigalife::{
-    ErrorKind, Kernel, Resources,
+    Kernel, Resources,
     life::{self, Algorithm, BoardInput, Edges, Format, Goal, Job, Rule, Size, Soup, Summary, reference},
 };
 
-use super::{Bench, timed};
+use super::{
+    hardware,
+    row::Row,
+    workbench::{Workbench, timed},
+};
 
-const UPDATES: &str = "cell updates";
+const USUAL_SIZE: Size = Size::new(32768, 16384);
+const KERNEL_GENERATIONS: u64 = 256;
+const FILE_GENERATIONS: u64 = 512;
+/// A shallow depth runs for so many passes, so that making the soup and counting the result are a small part.
+const LEAST_PASSES: u64 = 32;
+const SETTLING_SIZE: Size = Size::new(4096, 4096);
+const SETTLING_GENERATIONS: u64 = 20_000;
+const PLANE_SIZE: Size = Size::new(1024, 1024);
+const PLANE_GENERATIONS: u64 = 3000;
+const CELLS_PER_BYTE: f64 = 8.0;
 
-fn soup(width: u64, height: u64) -> BoardInput {
-    BoardInput::soup(Soup::new(Size::new(width, height)))
+pub fn measure(bench: &mut Workbench) -> Result<()> {
+    let mut kernels = hardware::kernels(&bench.resources);
+    kernels.retain(|&kernel| [Kernel::Auto, kernel].contains(&bench.resources.kernel));
+    for &kernel in &kernels {
+        check_against_reference(bench, &bench.with(kernel, bench.resources.threads))?;
+    }
+    let scale = scale(bench, kernels.first().copied().unwrap_or_default())?;
+    let scaled = |count: u64, least: u64| ((count as f64 * scale) as u64).max(least);
+    let mut sizes = bench.workloads.sizes.clone();
+    if sizes.is_empty() {
+        sizes.push(Size::new(USUAL_SIZE.width, scaled(USUAL_SIZE.height, 64)));
+    }
+    for size in sizes {
+        by_kernel(bench, size, &kernels)?;
+        life::run(&with_output(dense_job(soup(size), 0), bench, "start.pbm"), &bench.resources)?;
+        by_memory(bench, size)?;
+        by_depth(bench, size)?;
+    }
+    with_skipping(bench, Size::new(SETTLING_SIZE.width, scaled(SETTLING_SIZE.height, 16)))?;
+    beside_golly(bench, scaled(PLANE_GENERATIONS, 1))
 }
 
-/// Runs a bounded board with every cell computed, so that its rate is the kernel's.
-fn run(
-    input: BoardInput,
-    generations: u64,
-    output: Option<&Path>,
-    resources: &Resources,
-) -> gigalife::Result<(Summary, Duration)> {
-    run_with(Algorithm::Dense, input, generations, output, resources)
+/// By how much the usual workloads grow or shrink for `--each`.
+fn scale(bench: &Workbench, slowest: Kernel) -> Result<f64> {
+    let Some(each) = bench.workloads.each else { return Ok(1.0) };
+    let trial = dense_job(soup(Size::new(4096, 1024)), 64);
+    let (trial, time) = timed(|| life::run(&trial, &bench.with(slowest, 1)))?;
+    let usual_updates = (USUAL_SIZE.width * USUAL_SIZE.height * KERNEL_GENERATIONS) as f64;
+    Ok(trial.cell_updates * each.div_duration_f64(time) / usual_updates)
 }
 
-fn run_with(
-    algorithm: Algorithm,
-    input: BoardInput,
-    generations: u64,
-    output: Option<&Path>,
-    resources: &Resources,
-) -> gigalife::Result<(Summary, Duration)> {
+fn soup(size: Size) -> BoardInput {
+    BoardInput::soup(Soup::new(size))
+}
+
+fn job(input: BoardInput, generations: u64) -> Job {
     let mut job = Job::new(input);
     job.goal = Some(Goal::Generations(generations));
-    job.algorithm = algorithm;
-    job.output = output.map(Path::to_owned);
-    timed(|| life::run(&job, resources))
+    job
 }
 
-pub(super) fn measure(bench: &mut Bench) -> Result<()> {
-    let mut kernels = vec![];
-    for kernel in
-        Kernel::NAMES.iter().filter_map(|name| name.parse().ok()).filter(|&kernel| kernel != Kernel::Auto)
-    {
-        let resources = bench.with(kernel, bench.resources.threads);
-        match run(soup(1, 1), 0, None, &resources) {
-            Err(error) if error.kind() == ErrorKind::Options => {}
-            _ if ![Kernel::Auto, kernel].contains(&bench.resources.kernel) => {}
-            _ => kernels.push(check_against_reference(bench, &resources).map(|()| kernel)?),
+/// A job with every cell computed, so that its rate is the kernel's.
+fn dense_job(input: BoardInput, generations: u64) -> Job {
+    let mut job = job(input, generations);
+    job.algorithm = Algorithm::Dense;
+    job
+}
+
+fn with_output(mut job: Job, bench: &Workbench, name: &str) -> Job {
+    job.output = Some(bench.path(name));
+    job
+}
+
+/// A dense job from the saved soup to another file.
+fn file_job(bench: &Workbench, generations: u64) -> Job {
+    with_output(dense_job(BoardInput::file(bench.path("start.pbm")), generations), bench, "end.pbm")
+}
+
+/// Times a job. Its row has what the run has really used, and lacks only its names and its limit.
+fn time(bench: &Workbench, job: &Job, resources: &Resources) -> Result<(Summary, Row)> {
+    let (summary, times) = bench.repeat(|| life::run(job, resources))?;
+    let row = Row {
+        workload: summary
+            .size
+            .map(|size| format!("{size} torus, {} generations", summary.generation))
+            .unwrap_or_default(),
+        width: summary.size.map(|size| size.width),
+        height: summary.size.map(|size| size.height),
+        generations: Some(summary.generation),
+        algorithm: Some(summary.last_pass.algorithm.to_string()),
+        kernel: Some(summary.last_pass.kernel.to_string()),
+        threads: summary.last_pass.threads,
+        depth: Some(summary.last_pass.depth),
+        ..match summary.size {
+            Some(_) => Row::of(summary.cell_updates, "cell updates", times),
+            None => Row::of(summary.generation as f64, "generations", times),
         }
-    }
-    // What the slowest kernel does on one thread in the time of one measurement.
-    let slowest = kernels.first().copied().unwrap_or(bench.resources.kernel);
-    let (trial, time) = run(soup(4096, 1024), 64, None, &bench.with(slowest, 1))?;
-    let updates = trial.cell_updates * bench.each.div_duration_f64(time);
-    in_memory(bench, &kernels, updates)?;
-    out_of_core(bench, updates)?;
-    beside_golly(bench)
+    };
+    Ok((summary, row))
 }
 
-fn check_against_reference(bench: &Bench, resources: &Resources) -> Result<()> {
+fn check_against_reference(bench: &Workbench, resources: &Resources) -> Result<()> {
     const SIZE: (usize, usize) = (331, 97);
     let cells_after = |generations| -> Result<Vec<Vec<bool>>> {
-        let mut job = Job::new(soup(SIZE.0 as u64, SIZE.1 as u64));
-        job.goal = Some(Goal::Generations(generations));
-        job.algorithm = Algorithm::Dense;
+        let mut job = dense_job(soup(Size::new(SIZE.0 as u64, SIZE.1 as u64)), generations);
         job.output = Some(bench.path("small.txt"));
         job.to = Some(Format::Grid);
         life::run(&job, resources)?;
@@ -82,74 +125,118 @@ fn check_against_reference(bench: &Bench, resources: &Resources) -> Result<()> {
     Ok(())
 }
 
-fn in_memory(bench: &mut Bench, kernels: &[Kernel], updates: f64) -> Result<()> {
-    const GENERATIONS: u64 = 256;
-    let most_threads = bench.resources.threads;
-    // Many cores get a larger board, and then skip the counts that would take too long on it.
-    let fewest_threads = (most_threads / 16).max(1);
-    let height = ((updates * fewest_threads as f64) as u64 / GENERATIONS / 32768).max(64);
-    let workload = format!("32768x{height} torus, {GENERATIONS} generations");
+fn by_kernel(bench: &mut Workbench, size: Size, kernels: &[Kernel]) -> Result<()> {
+    let job = dense_job(soup(size), KERNEL_GENERATIONS);
+    let counts = bench.workloads.threads.clone();
+    let limits = counts.iter().map(|&threads| bench.limits.logic(threads)).collect::<Result<Vec<_>>>()?;
     let mut first = None;
     for &kernel in kernels {
-        let counts = std::iter::successors(Some(fewest_threads), |&threads| {
-            (threads < most_threads).then(|| (2 * threads).min(most_threads))
-        });
-        for threads in counts {
-            let (summary, time) = run(soup(32768, height), GENERATIONS, None, &bench.with(kernel, threads))?;
+        for (&threads, &limit) in counts.iter().zip(&limits) {
+            let (summary, row) = time(bench, &job, &bench.with(kernel, threads))?;
             let is_same = *first.get_or_insert(summary.clone()) == summary;
             ensure!(is_same, "the {kernel} kernel on {threads} threads gives another board");
-            bench.report(["kernel", UPDATES], kernel, threads, &workload, summary.cell_updates, time)?;
+            let name = format!("kernel-{kernel}-j{threads}");
+            bench
+                .report
+                .add(Row { name, job: "kernel", variant: kernel.to_string(), ..row }.against(limit))?;
         }
     }
     Ok(())
 }
 
-fn out_of_core(bench: &mut Bench, updates: f64) -> Result<()> {
-    const GENERATIONS: u64 = 512;
-    let threads = bench.resources.threads;
-    let start = bench.path("start.pbm");
-    // A board of up to 256 MiB, and a budget of a quarter of it or the least that runs.
-    let height = ((4.0 * updates * threads as f64) as u64 / GENERATIONS / 32768).clamp(64, 65536);
-    run(soup(32768, height), 0, Some(&start), &bench.resources)?;
-    let budgets =
-        [("in memory", bench.resources.memory_bytes), ("out of core", (1024 * height).max(16 << 20))];
-    let mut first_header = None;
-    for (job, memory_bytes) in budgets {
+fn by_memory(bench: &mut Workbench, size: Size) -> Result<()> {
+    let job = file_job(bench, FILE_GENERATIONS);
+    // A quarter of the board, or the least that runs.
+    let little_bytes = (size.width * size.height / 8 / 4).max(16 << 20);
+    let limit = bench.limits.logic(bench.resources.threads)?;
+    let limit = limit.min(bench.limits.disk(CELLS_PER_BYTE * FILE_GENERATIONS as f64));
+    let mut first = None;
+    for (title, memory_bytes) in [("in memory", bench.resources.memory_bytes), ("out of core", little_bytes)]
+    {
         let mut resources = bench.resources.clone();
         resources.memory_bytes = memory_bytes;
-        let end = bench.path(&format!("{job}.pbm"));
-        let (summary, time) = run(BoardInput::file(&start), GENERATIONS, Some(&end), &resources)?;
-        // The header has the checksum of every cell.
-        let mut header = [0; 4096];
-        fs::File::open(end)?.read_exact(&mut header)?;
-        ensure!(*first_header.get_or_insert(header) == header, "the board differs {job}");
-        let flag = format!("--memory {}M", memory_bytes >> 20);
-        let workload = format!("32768x{height} torus, {GENERATIONS} generations, file to file, {flag}");
-        bench.report([job, UPDATES], resources.kernel, threads, &workload, summary.cell_updates, time)?;
+        let (_, row) = time(bench, &job, &resources)?;
+        let end = life::info(&BoardInput::file(bench.path("end.pbm")), &bench.resources)?.fingerprint;
+        ensure!(*first.get_or_insert(end) == end, "the board differs {title}");
+        let row = Row {
+            name: title.replace(' ', "-"),
+            job: title,
+            variant: resources.kernel.to_string(),
+            workload: format!("{}, file to file, --memory {}M", row.workload, memory_bytes >> 20),
+            ..row
+        };
+        bench.report.add(row.against(limit))?;
+    }
+    Ok(())
+}
+
+/// A pass reads and writes the board once, so its depth is the work that a byte of traffic buys.
+fn by_depth(bench: &mut Workbench, size: Size) -> Result<()> {
+    let logic = bench.limits.logic(bench.resources.threads)?;
+    for (title, is_on_disk) in [("depth in memory", false), ("depth on disk", true)] {
+        for asked in bench.workloads.depths.clone() {
+            let asked = asked as u64;
+            let passes = if is_on_disk { 1 } else { KERNEL_GENERATIONS.div_ceil(asked).min(LEAST_PASSES) };
+            let plain = dense_job(soup(size), passes * asked);
+            let mut job = if is_on_disk { file_job(bench, asked) } else { plain.clone() };
+            job.depth = Some(asked);
+            let (summary, row) = time(bench, &job, &bench.resources)?;
+            let expected = life::run(&plain, &bench.resources)?;
+            ensure!(summary == expected, "the depth {asked} gives another board");
+            let traffic = match is_on_disk {
+                true => bench.limits.disk(CELLS_PER_BYTE * asked as f64),
+                false => bench.limits.memory(CELLS_PER_BYTE * summary.last_pass.depth as f64 / 2.0),
+            };
+            let name = format!("{}-{asked}", title.replace(' ', "-"));
+            let row = Row { name, job: title, variant: bench.resources.kernel.to_string(), ..row };
+            bench.report.add(row.against(logic.min(traffic)))?;
+        }
+    }
+    Ok(())
+}
+
+/// A soup that settles, with every cell computed and with what has settled skipped.
+fn with_skipping(bench: &mut Workbench, size: Size) -> Result<()> {
+    let limit = bench.limits.logic(bench.resources.threads)?;
+    let mut first = None;
+    for (variant, algorithm) in [("dense", Algorithm::Dense), ("skipping", Algorithm::Auto)] {
+        let mut job = job(soup(size), SETTLING_GENERATIONS);
+        job.algorithm = algorithm;
+        let (summary, row) = time(bench, &job, &bench.resources)?;
+        ensure!(*first.get_or_insert(summary.clone()) == summary, "skipping gives another board");
+        let row =
+            Row { name: format!("settling-{variant}"), job: "settling", variant: variant.into(), ..row };
+        bench.report.add(row.against(limit))?;
     }
     Ok(())
 }
 
 /// A soup on the infinite plane, where Golly's QuickLife is at home.
-fn beside_golly(bench: &mut Bench) -> Result<()> {
-    let start = bench.path("start.rle");
-    let mut input = soup(1024, 1024);
+fn beside_golly(bench: &mut Workbench, generations: u64) -> Result<()> {
+    let mut input = soup(PLANE_SIZE);
     input.edges = Some(Edges::Infinite);
-    run_with(Algorithm::Auto, input, 0, Some(&start), &bench.resources)?;
-    let generations = ((bench.each.as_secs_f64() * 2000.0) as u64).max(1);
-    let workload = format!("1024x1024 soup, {generations} generations");
-    let (summary, time) =
-        run_with(Algorithm::Auto, BoardInput::file(&start), generations, None, &bench.resources)?;
-    let job = ["infinite plane", "generations"];
-    let Resources { kernel, threads, .. } = bench.resources;
-    bench.report(job, kernel, threads, &workload, generations as f64, time)?;
+    life::run(&with_output(job(input, 0), bench, "start.rle"), &bench.resources)?;
+    let start = bench.path("start.rle");
+    let described = |name: &str, variant: String, row| Row {
+        name: name.into(),
+        job: "infinite plane",
+        variant,
+        workload: format!("{PLANE_SIZE} soup, {generations} generations"),
+        width: Some(PLANE_SIZE.width),
+        height: Some(PLANE_SIZE.height),
+        generations: Some(generations),
+        ..row
+    };
+    let (summary, row) = time(bench, &job(BoardInput::file(&start), generations), &bench.resources)?;
+    bench.report.add(described("plane", bench.resources.kernel.to_string(), row))?;
 
     let end = bench.path("end.rle");
     let mut bgolly = Command::new("bgolly");
     bgolly.args(["-q", "-q", "-m", &generations.to_string(), "-o"]).args([&end, &start]);
-    let Ok((_, time)) = timed(|| bgolly.output()) else { return Ok(()) };
+    let Ok((_, times)) = bench.repeat(|| bgolly.output()) else { return Ok(()) };
     let ours = summary.population;
-    let theirs = run_with(Algorithm::Auto, BoardInput::file(end), 0, None, &bench.resources)?.0.population;
+    let theirs = life::info(&BoardInput::file(end), &bench.resources)?.population;
     ensure!(theirs == ours, "bgolly ends with {theirs} cells, and gigalife with {ours}");
-    Ok(bench.report(job, "bgolly", 1, &workload, generations as f64, time)?)
+    let row = Row { threads: 1, ..Row::of(generations as f64, "generations", times) };
+    Ok(bench.report.add(described("plane-bgolly", "bgolly".into(), row))?)
 }

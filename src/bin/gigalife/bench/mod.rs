@@ -2,127 +2,120 @@
 
 mod boards;
 mod coins;
+mod compare;
+mod hardware;
+mod limits;
+mod logic;
+mod report;
+mod row;
+mod workbench;
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-    sync::Arc,
-    time::{Duration, Instant},
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use gigalife::life::Size;
+
+use self::{
+    report::{Form, Report},
+    workbench::{Workbench, Workloads},
 };
+use crate::{board, console::Console, help::hiding, machine::MeansFlags, units, values::positive};
 
-use anyhow::Context;
-use gigalife::{Kernel, Resources};
-use serde::Serialize;
-
-use crate::{console::Console, machine::MachineFlags, pace::short, patient::Patient, units};
+const EXAMPLES: &str = "Examples:
+  gigalife bench
+  gigalife bench --json --scratch /scratch > here.json
+  gigalife bench --only boards --size 4096,32768 --depth 1,8,64 --threads 1,2,4 --repeat 5 --csv
+  gigalife bench --compare here.json there.json
+  gigalife plot here.json --x depth -o roofline.svg";
 
 /// Measure this machine's throughput, for boards and coins
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  gigalife bench\n  gigalife bench --json --scratch /scratch")]
+#[command(after_help = EXAMPLES, mut_args = hiding(&["quiet"]))]
 pub struct Flags {
     /// Print one JSON object instead of a table
     #[arg(long)]
     json: bool,
 
-    /// Size the work so that the slowest measurement of each kind takes about this long
-    #[arg(long, value_name = "T", default_value = "1.5s", value_parser = units::duration)]
-    each: Duration,
+    /// Print CSV instead of a table
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+
+    /// Measure only these
+    #[arg(long, value_name = "PART")]
+    only: Option<Part>,
+
+    /// The boards to run with every cell computed; one number is a square [default: 32768x16384]
+    #[arg(long, value_name = "WxH[,WxH...]", value_delimiter = ',', value_parser = board::size)]
+    size: Vec<Size>,
+
+    /// The generations per pass to try [default: 1,2,4,...,256]
+    #[arg(long, value_name = "K[,K...]", value_delimiter = ',', value_parser = positive::<u16>)]
+    depth: Vec<u16>,
+
+    /// The numbers of threads to try; one number is 1,2,4,... up to it [default: up to all cores]
+    #[arg(short = 'j', long, value_name = "N[,N...]", value_delimiter = ',', value_parser = positive::<u16>)]
+    threads: Vec<u16>,
+
+    /// Time each workload so often, and give the median
+    #[arg(long, value_name = "N", default_value = "3", value_parser = positive::<u16>)]
+    repeat: u16,
+
+    /// Resize the workloads so that the slowest of each kind takes about this long; they then compare with no others
+    #[arg(long, value_name = "T", value_parser = units::duration)]
+    each: Option<Duration>,
+
+    /// Measure nothing, and set two saved JSON reports side by side
+    #[arg(
+        long,
+        num_args = 2,
+        value_names = ["A.json", "B.json"],
+        action = clap::ArgAction::Set,
+        conflicts_with_all = ["only", "size", "depth", "threads", "repeat", "each"]
+    )]
+    compare: Vec<PathBuf>,
 
     #[command(flatten)]
-    machine: MachineFlags,
+    means: MeansFlags,
 }
 
-#[derive(Serialize)]
-struct Row {
-    job: &'static str,
-    /// The kernel, the method or the other program.
-    variant: String,
-    threads: usize,
-    workload: String,
-    seconds: f64,
-    per_second: f64,
-    unit: &'static str,
-}
-
-struct Bench {
-    resources: Resources,
-    each: Duration,
-    folder: tempfile::TempDir,
-    rows: Vec<Row>,
-    /// Whether rows are printed as they come.
-    prints: bool,
-}
-
-impl Bench {
-    fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    fn with(&self, kernel: Kernel, threads: usize) -> Resources {
-        let mut resources = self.resources.clone();
-        resources.kernel = kernel;
-        resources.threads = threads;
-        resources
-    }
-
-    /// Adds a row for `work` units that took `time`.
-    fn report(
-        &mut self,
-        [job, unit]: [&'static str; 2],
-        variant: impl ToString,
-        threads: usize,
-        workload: &str,
-        work: f64,
-        time: Duration,
-    ) -> io::Result<()> {
-        let variant = variant.to_string();
-        let seconds = time.as_secs_f64();
-        let per_second = work / seconds;
-        self.print([
-            job,
-            &variant,
-            &threads.to_string(),
-            &short(per_second),
-            &format!("{unit}/s"),
-            workload,
-        ])?;
-        self.rows.push(Row { job, variant, threads, workload: workload.into(), seconds, per_second, unit });
-        Ok(())
-    }
-
-    fn print(&self, [job, variant, threads, rate, unit, workload]: [&str; 6]) -> io::Result<()> {
-        if self.prints {
-            writeln!(
-                Patient(io::stdout()),
-                "{job:<15} {variant:<10} {threads:>7} {rate:>9} {unit:<16} {workload}"
-            )?;
-        }
-        Ok(())
-    }
-}
-
-fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<(T, Duration), E> {
-    let began = Instant::now();
-    Ok((work()?, began.elapsed()))
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    Boards,
+    Coins,
 }
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        let resources = self.machine.resources(console);
-        console.hide_progress();
-        let parent = resources.scratch.clone().unwrap_or_else(std::env::temp_dir);
-        let folder = tempfile::Builder::new().prefix("gigalife-bench-").tempdir_in(&parent);
-        let folder = folder.with_context(|| {
-            format!("cannot create a folder in {}; name another with --scratch", parent.display())
-        })?;
-        let mut bench = Bench { resources, each: self.each, folder, rows: vec![], prints: !self.json };
-        bench.print(["job", "variant", "threads", "rate", "", "workload"])?;
-        boards::measure(&mut bench)?;
-        coins::measure(&mut bench)?;
-        if self.json {
-            let all = serde_json::json!({ "version": env!("CARGO_PKG_VERSION"), "verified": true, "results": bench.rows });
-            writeln!(Patient(io::stdout()), "{all}")?;
+        let form = match (self.json, self.csv) {
+            (true, _) => Form::Json,
+            (_, true) => Form::Csv,
+            _ => Form::Table,
+        };
+        if let [a, b] = &self.compare[..] {
+            return compare::print(a, b, form);
         }
-        Ok(())
+        let threads: Vec<usize> = self.threads.into_iter().map(usize::from).collect();
+        let depths: Vec<usize> = self.depth.into_iter().map(usize::from).collect();
+        let resources = self.means.resources(threads.iter().copied().max(), console);
+        console.hide_progress();
+        let workloads = Workloads {
+            sizes: self.size,
+            depths: if depths.is_empty() { doubling_up_to(256) } else { depths },
+            threads: if threads.len() > 1 { threads } else { doubling_up_to(resources.threads) },
+            repeats: self.repeat.into(),
+            each: self.each,
+        };
+        let mut bench = Workbench::new(resources, workloads, Report::new(form))?;
+        if self.only != Some(Part::Coins) {
+            boards::measure(&mut bench)?;
+        }
+        if self.only != Some(Part::Boards) {
+            coins::measure(&mut bench)?;
+        }
+        Ok(bench.report.finish()?)
     }
+}
+
+/// 1, 2, 4 and so on, and then `most`.
+fn doubling_up_to(most: usize) -> Vec<usize> {
+    (0..usize::BITS).map(|power| 1 << power).take_while(|&count| count < most).chain([most]).collect()
 }

@@ -1,4 +1,4 @@
-//! Reads the table of a run or a sweep: as it was written, while it grows, or as a spreadsheet has saved it again.
+//! Reads the table of a run, a sweep or a benchmark: as it was written, while it grows, or as a spreadsheet has saved it again.
 
 use std::io::{self, Read};
 
@@ -34,7 +34,8 @@ impl Header {
                 let mut fields = ByteRecord::new();
                 reader(delimiter).from_reader(line).read_byte_record(&mut fields).ok()?;
                 let header = Self { delimiter, bytes, lines, names: fields.iter().map(text_of).collect() };
-                if header.position("generation").is_some() && header.position("population").is_some() {
+                let has_both = |names: &[&str; 2]| names.iter().all(|name| header.position(name).is_some());
+                if [["generation", "population"], ["job", "per_second"]].iter().any(has_both) {
                     return Some(header);
                 }
             }
@@ -91,8 +92,8 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn open(input: Input) -> Result<Self> {
-        let mut input = input.into_text()?;
+    /// The input has been made text.
+    pub fn open(mut input: Input) -> Result<Self> {
         let Some(header) = Header::find(input.peek(HEAD_BYTES)?) else {
             let lack = "has no header with the columns generation and population";
             return Err(Error::input(format!(

@@ -1,0 +1,73 @@
+//! What all measurements share: the resources, a folder, the machine's limits, and the report.
+
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use gigalife::{Kernel, Resources, life::Size};
+
+use super::{hardware::Hardware, limits::Limits, report::Report, row::Times};
+
+/// What the flags ask for.
+pub struct Workloads {
+    /// It is empty for the usual size.
+    pub sizes: Vec<Size>,
+    pub depths: Vec<usize>,
+    pub threads: Vec<usize>,
+    pub repeats: usize,
+    pub each: Option<Duration>,
+}
+
+pub struct Workbench {
+    /// These have the most threads that are tried.
+    pub resources: Resources,
+    pub workloads: Workloads,
+    pub limits: Limits,
+    pub report: Report,
+    folder: tempfile::TempDir,
+}
+
+impl Workbench {
+    /// Measures the machine's limits, and begins the report with them.
+    pub fn new(resources: Resources, workloads: Workloads, mut report: Report) -> Result<Self> {
+        let parent = resources.scratch.clone().unwrap_or_else(std::env::temp_dir);
+        let folder = tempfile::Builder::new().prefix("gigalife-bench-").tempdir_in(&parent);
+        let folder = folder.with_context(|| {
+            format!("cannot create a folder in {}; name another with --scratch", parent.display())
+        })?;
+        let hardware = Hardware::find(&resources)?;
+        let limits = Limits::measure(&resources, workloads.each, folder.path())?;
+        report.begin(hardware, &limits)?;
+        Ok(Self { resources, workloads, limits, report, folder })
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn with(&self, kernel: Kernel, threads: usize) -> Resources {
+        let mut resources = self.resources.clone();
+        resources.kernel = kernel;
+        resources.threads = threads;
+        resources
+    }
+
+    /// Times `work` as often as is asked, and returns the last of its results too.
+    pub fn repeat<T, E>(&self, mut work: impl FnMut() -> Result<T, E>) -> Result<(T, Times), E> {
+        let mut times = vec![];
+        loop {
+            let (result, time) = timed(&mut work)?;
+            times.push(time);
+            if times.len() == self.workloads.repeats {
+                return Ok((result, Times::of(times)));
+            }
+        }
+    }
+}
+
+pub fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<(T, Duration), E> {
+    let began = Instant::now();
+    Ok((work()?, began.elapsed()))
+}
