@@ -112,7 +112,7 @@ print("saved printed")
 #[ignore = "needs python3 with numpy"]
 fn the_numpy_recipe_in_the_manual_works() {
     let folder = Folder::new();
-    let blocks = include_str!("../../../docs/formats.md")
+    let blocks = include_str!("../../../docs/recipes.md")
         .split("```")
         .filter_map(|block| block.strip_prefix("python"));
     folder.write("script", blocks.collect::<String>() + "print(board.shape)");

@@ -15,7 +15,7 @@ pub(crate) fn head(meta: &Meta, suffix: Suffix, cell_sum: Option<u64>) -> String
     head
 }
 
-/// `docs/formats.md` defines it.
+/// `docs/layouts.md` defines it.
 pub(super) fn checksum_of(rule: &str, generation: u64, lineage: u64, cell_sum: u64) -> u64 {
     checksum(CrcAlgorithm::Crc64Nvme, format!("{rule} {generation} {lineage:016x}\n{cell_sum}\n").as_bytes())
 }

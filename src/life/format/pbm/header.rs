@@ -1,4 +1,4 @@
-//! The native board's header. `docs/formats.md` defines it.
+//! The native board's header. `docs/layouts.md` defines it.
 
 use std::fmt::Write;
 

@@ -10,7 +10,7 @@ pub(super) use write::{Writer, checksum_of};
 
 use crate::life::cells::Run;
 
-/// The CRC-64/NVME of a checkpoint. `docs/formats.md` defines it.
+/// The CRC-64/NVME of a checkpoint. `docs/layouts.md` defines it.
 struct Checksum(Digest);
 
 impl Checksum {

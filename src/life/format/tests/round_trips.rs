@@ -273,7 +273,7 @@ fn a_crop_of_a_file_does_not_verify_its_checksum() {
 
 #[test]
 fn soups_have_the_cells_that_the_manual_gives() {
-    let manual = include_str!("../../../../docs/formats.md");
+    let manual = include_str!("../../../../docs/layouts.md");
     for (size, seed, density) in [(Size::new(64, 2), 0, 0.5), (Size::new(70, 2), 7, 0.3)] {
         let rows = soup(size, seed, density);
         let hex = |row: &[u8]| row.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
