@@ -32,7 +32,7 @@ class _Columns(TypedDict):
     second_totals: NDArray[np.int64]
     exact: list[tuple[int, int, int, int]]
     first_moves: NDArray[np.uint8]
-    moves: list[str]
+    moves: list[tuple[int, str]]
 
 @final
 class Board:

@@ -81,7 +81,9 @@ def solve(
     if first_move:
         table["first_move"] = _FIRST_MOVES.take(columns["first_moves"])
     if moves:
-        table["moves"] = np.array(columns["moves"], object)
+        table["moves"] = np.full(len(columns["winners"]), "", object)
+        for index, line in columns["moves"]:
+            table["moves"][index] = line
     return table
 
 

@@ -136,7 +136,7 @@ def test_the_moves_reach_the_totals():
         (pl.DataFrame({"name": ["a"], "coin": [1]}), TypeError, '"name"'),
         (pl.Series([[1]], dtype=pl.List(pl.Int128)), TypeError, "cast"),
         ("arrays.csv", TypeError, "coins solve"),
-        (np.broadcast_to(1, (2**50, 1)), MemoryError, "do not fit"),
+        (np.broadcast_to(1, (2**50, 1)), MemoryError, "allocate"),
     ],
 )
 def test_bad_coins_are_named(source, kind, words):

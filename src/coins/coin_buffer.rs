@@ -80,17 +80,18 @@ impl CoinBuffer {
     }
 
     /// Makes these the open array, if that has had no value yet and all fit 16 bits. Returns whether it did.
-    #[inline]
+    #[inline(always)]
     pub fn fill_short<T: Copy + Into<i64>>(&mut self, coins: &[T]) -> bool {
-        let fits = |coin: &T| i16::try_from((*coin).into()).is_ok();
-        if !self.is_unbegun() || !coins.first().is_some_and(fits) {
+        if !self.is_unbegun() || !coins.first().is_some_and(|&coin| i16::try_from(coin.into()).is_ok()) {
             return false;
         }
-        // A fold without an early exit becomes vector code.
-        let all_fit = coins.iter().fold(true, |all, coin| all & fits(coin));
+        let start = self.short.len();
+        self.short.resize(start + coins.len(), 0);
+        let all_fit = pack_short(coins, &mut self.short[start..]);
         if all_fit {
-            self.filled_short(self.short.len());
-            self.short.extend(coins.iter().map(|&coin| coin.into() as i16));
+            self.filled_short(start);
+        } else {
+            self.short.truncate(start);
         }
         all_fit
     }
@@ -255,6 +256,17 @@ impl CoinBuffer {
         let narrow = self.narrow[part(Width::Narrow)].iter().map(|&coin| coin.into());
         short.chain(narrow).chain(self.wide[part(Width::Wide)].iter().copied())
     }
+}
+
+/// Puts the `coins` into 16 bits each, and returns whether all fit. Without an early exit it becomes vector code.
+#[inline(always)]
+pub(super) fn pack_short<T: Copy + Into<i64>>(coins: &[T], packed: &mut [i16]) -> bool {
+    let mut high_bits = 0;
+    for (short, &coin) in packed.iter_mut().zip(coins) {
+        *short = coin.into() as i16;
+        high_bits |= coin.into().wrapping_sub(i16::MIN.into());
+    }
+    high_bits >> 16 == 0
 }
 
 /// Multiplies by `10^places`, unless that overflows.

@@ -12,12 +12,9 @@ use std::sync::Mutex;
 use gigalife::coins::{Game, Games, Row, play_each};
 use pyo3::prelude::*;
 
-use self::results::{Columns, Results};
+use self::results::Columns;
 pub use self::{arrow::play_arrow, lists::play_lists, matrix::play_matrix};
-use crate::{
-    call::{OnProgress, locked},
-    machine::Machine,
-};
+use crate::{call::locked, machine::Machine};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -37,10 +34,12 @@ fn play<'py>(
     let mut job = Games::new(count);
     job.first_move = orders.first_move;
     job.moves = orders.moves;
-    let results = Mutex::new(Results::new(&job)?);
-    let take = |first: usize, games: &[Game]| locked(&results).put(first, games);
     let (resources, mailbox) = orders.machine.lend(py)?;
-    let on_progress: OnProgress = orders.on_progress.as_ref();
-    mailbox.long_call(py, on_progress, || play_each(&job, read, take, &resources))?;
-    Ok(std::mem::take(&mut *locked(&results)).into_columns(py))
+    let mut columns = Columns::new(py, &job)?;
+    columns.fill(|sheet| {
+        let sheet = Mutex::new(sheet);
+        let take = |first: usize, games: &[Game]| locked(&sheet).put(first, games);
+        mailbox.long_call(py, orders.on_progress.as_ref(), || play_each(&job, read, take, &resources))
+    })?;
+    Ok(columns)
 }

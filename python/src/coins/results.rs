@@ -1,49 +1,62 @@
 //! The results of many games, column by column.
 
 use gigalife::coins::{FirstMove, Game, Games, Winner};
-use numpy::{IntoPyArray, PyArray1};
-use pyo3::{exceptions::PyMemoryError, prelude::*};
+use numpy::{Element, PyArray1, PyArrayMethods, dtype};
+use pyo3::prelude::*;
 
 /// A row whose totals are not both whole numbers of 64 bits: its index, its totals in units of `10^-places`, and those
 /// places.
 type Exact = (usize, i128, i128, u32);
 
-/// Columns that were not asked for stay empty.
-#[derive(Default)]
-pub struct Results {
-    /// These are indices of first, second and draw.
-    winners: Vec<u8>,
-    first_totals: Vec<i64>,
-    second_totals: Vec<i64>,
-    exact: Vec<Exact>,
-    /// These are indices of none, L, R and both.
-    first_moves: Vec<u8>,
-    moves: Vec<String>,
-}
-
-/// The same, for Python.
+/// What Python gets. Columns that were not asked for stay empty.
 #[derive(IntoPyObject)]
 pub struct Columns<'py> {
+    /// These are indices of first, second and draw.
     winners: Bound<'py, PyArray1<u8>>,
     first_totals: Bound<'py, PyArray1<i64>>,
     second_totals: Bound<'py, PyArray1<i64>>,
-    exact: Vec<Exact>,
+    /// These are indices of none, L, R and both.
     first_moves: Bound<'py, PyArray1<u8>>,
-    moves: Vec<String>,
+    exact: Vec<Exact>,
+    /// Each line of play comes with the index of its row.
+    moves: Vec<(usize, String)>,
 }
 
-impl Results {
-    pub fn new(job: &Games) -> PyResult<Self> {
+/// The same, for workers to fill.
+pub struct Sheet<'a> {
+    winners: &'a mut [u8],
+    first_totals: &'a mut [i64],
+    second_totals: &'a mut [i64],
+    first_moves: &'a mut [u8],
+    exact: &'a mut Vec<Exact>,
+    moves: &'a mut Vec<(usize, String)>,
+}
+
+impl<'py> Columns<'py> {
+    pub fn new(py: Python<'py>, job: &Games) -> PyResult<Self> {
         Ok(Self {
-            winners: column(job.count)?,
-            first_totals: column(job.count)?,
-            second_totals: column(job.count)?,
+            winners: zeros(py, job.count)?,
+            first_totals: zeros(py, job.count)?,
+            second_totals: zeros(py, job.count)?,
+            first_moves: zeros(py, if job.first_move { job.count } else { 0 })?,
             exact: vec![],
-            first_moves: column(if job.first_move { job.count } else { 0 })?,
-            moves: column(if job.moves { job.count } else { 0 })?,
+            moves: vec![],
         })
     }
 
+    pub fn fill(&mut self, fill: impl FnOnce(Sheet) -> PyResult<()>) -> PyResult<()> {
+        fill(Sheet {
+            winners: self.winners.readwrite().as_slice_mut()?,
+            first_totals: self.first_totals.readwrite().as_slice_mut()?,
+            second_totals: self.second_totals.readwrite().as_slice_mut()?,
+            first_moves: self.first_moves.readwrite().as_slice_mut()?,
+            exact: &mut self.exact,
+            moves: &mut self.moves,
+        })
+    }
+}
+
+impl Sheet<'_> {
     pub fn put(&mut self, first_index: usize, games: &[Game]) {
         for (index, Game { outcome, places, first_move, moves, .. }) in (first_index..).zip(games) {
             self.winners[index] =
@@ -63,27 +76,13 @@ impl Results {
                 };
             }
             if !moves.is_empty() {
-                self.moves[index] = String::from_utf8_lossy(moves).into_owned();
+                self.moves.push((index, String::from_utf8_lossy(moves).into_owned()));
             }
-        }
-    }
-
-    pub fn into_columns(self, py: Python<'_>) -> Columns<'_> {
-        Columns {
-            winners: self.winners.into_pyarray(py),
-            first_totals: self.first_totals.into_pyarray(py),
-            second_totals: self.second_totals.into_pyarray(py),
-            exact: self.exact,
-            first_moves: self.first_moves.into_pyarray(py),
-            moves: self.moves,
         }
     }
 }
 
-/// Rust ends the process if a plain allocation fails, so room is tried for first. Fresh zeros then cost nothing until the
-/// workers write to them.
-fn column<T: Clone + Default>(len: usize) -> PyResult<Vec<T>> {
-    let tried = Vec::<T>::new().try_reserve_exact(len);
-    tried.map_err(|_| PyMemoryError::new_err(format!("the results of {len} arrays do not fit in memory")))?;
-    Ok(vec![T::default(); len])
+/// NumPy's own function raises MemoryError where Rust would end the process, and asks for huge pages.
+fn zeros<T: Element>(py: Python<'_>, len: usize) -> PyResult<Bound<'_, PyArray1<T>>> {
+    Ok(py.import("numpy")?.call_method1("zeros", (len, dtype::<T>(py)))?.cast_into()?)
 }

@@ -126,7 +126,7 @@ impl<'a> Player<'a> {
             job,
             solver: Solver::new(Aim { finds_first_move: job.first_move, ..Aim::default() }, large_table, cx),
             fusion: Fusion::with_moves(),
-            row: Row::default(),
+            row: Row::new(cx.isa),
             arrays: vec![],
             scores: vec![],
             games: vec![],

@@ -1,20 +1,38 @@
 //! The coins of one game in memory, as the caller gives them.
 
-use crate::coins::{
-    coin_buffer::{Array, CoinBuffer},
-    fault::Flaw,
-    number::{self, Decimal, Mark, TOO_LARGE, scale_up},
+use crate::{
+    coins::{
+        coin_buffer::{Array, CoinBuffer},
+        fault::Flaw,
+        number::{self, Decimal, Mark, TOO_LARGE, scale_up},
+    },
+    simd::{Isa, Task, Vector},
 };
 
 /// Takes the coins of one game for [`play_each`](super::play_each), from left to right. They are read as those of a
 /// file are. The first that is no coin ends the job with an error.
-#[derive(Default)]
 pub struct Row {
     pub(super) coin_buffer: CoinBuffer,
     flaw: Option<Flaw>,
+    isa: Isa,
+}
+
+struct FillShort<'a, T>(&'a mut CoinBuffer, &'a [T]);
+
+impl<T: Copy + Into<i64>> Task for FillShort<'_, T> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> bool {
+        self.0.fill_short(self.1)
+    }
 }
 
 impl Row {
+    pub(super) fn new(isa: Isa) -> Self {
+        Self { coin_buffer: CoinBuffer::default(), flaw: None, isa }
+    }
+
     /// Adds whole numbers.
     #[inline]
     pub fn extend(&mut self, coins: impl IntoIterator<Item = impl Into<i64>>) {
@@ -24,7 +42,7 @@ impl Row {
     /// The same, and faster for a whole row.
     #[inline]
     pub fn extend_from_slice<T: Copy + Into<i64>>(&mut self, coins: &[T]) {
-        if !self.coin_buffer.fill_short(coins) {
+        if !self.isa.run(FillShort(&mut self.coin_buffer, coins)) {
             self.extend(coins.iter().copied());
         }
     }

@@ -21,7 +21,7 @@ pub(super) use self::{
 };
 use super::{
     FirstMove, Method,
-    coin_buffer::{Array, CoinBuffer, Width},
+    coin_buffer::{Array, CoinBuffer, Width, pack_short},
 };
 use crate::{
     Error, Result,
@@ -195,12 +195,7 @@ fn pack(coins: &[i64], packed: &mut Vec<i16>) -> bool {
         return false;
     }
     packed.resize(coins.len(), 0);
-    let mut lost_bits = 0;
-    for (short, &coin) in packed.iter_mut().zip(coins) {
-        *short = coin as i16;
-        lost_bits |= coin.wrapping_sub(i16::MIN.into()) >> 16;
-    }
-    lost_bits == 0
+    pack_short(coins, packed)
 }
 
 struct SolveAll<'a, 'b> {

@@ -110,7 +110,7 @@ fn describe(hardware: &Hardware, limits: &Limits) -> String {
 }
 
 fn for_people(row: &Row) -> String {
-    let share = row.share.zip(row.limit).map(|(share, limit)| format!("{share:.2} of {limit}"));
+    let share = row.share.zip(row.limit).map(|(share, limit)| format!("{share:.3} of {limit}"));
     table_line([
         row.job,
         &row.variant,
@@ -119,7 +119,7 @@ fn for_people(row: &Row) -> String {
         &format!("{}/s", row.unit),
         &row.workload,
         &row.depth.map(|depth| depth.to_string()).unwrap_or_default(),
-        &format!("{:.0}%", 100.0 * row.spread),
+        &if row.repeats > 1 { format!("{:.0}%", 100.0 * row.spread) } else { String::new() },
         &share.unwrap_or_default(),
     ])
 }
