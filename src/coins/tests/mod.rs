@@ -173,6 +173,16 @@ fn a_long_column_is_one_array_by_its_count_or_by_the_flag() {
 }
 
 #[test]
+fn an_indented_or_labelled_header_above_lines_is_skipped_whole() {
+    let folder = tempdir().unwrap();
+    for header in ["   day 12", "days = [1, 2]"] {
+        let job = job_on(&folder, "headed", format!("{header}\n3 2 2\n"));
+        let job = Solve { from: Some(InputFormat::Lines), header: Some(true), ..job };
+        assert_eq!(run(&job).output, results(&[vec![3, 2, 2]], None), "{header}");
+    }
+}
+
+#[test]
 fn arrays_in_any_layout_are_never_others_in_silence() {
     let folder = tempdir().unwrap();
     let mut right_cases = 0;

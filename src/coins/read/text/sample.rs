@@ -44,6 +44,11 @@ impl<'a> Sample<'a> {
         !self.is_whole && offset + line.len() == self.text.len()
     }
 
+    /// Where the text goes on after one of [`Self::lines`].
+    pub fn after(self, (offset, line): (usize, &[u8])) -> usize {
+        (offset + line.len() + 1).min(self.text.len())
+    }
+
     /// The file's name and the line of `offset`, for a message.
     pub fn place(self, offset: usize) -> String {
         format!("{}:{}", self.file, 1 + memchr::memchr_iter(b'\n', &self.text[..offset]).count())

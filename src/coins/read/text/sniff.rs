@@ -110,10 +110,11 @@ impl Sample<'_> {
             memchr(closer, line)
                 .is_none_or(|end| !line[end..].iter().any(u8::is_ascii_alphanumeric) || content[0] == b'a')
         });
-        let past_first = (offset + line.len() + 1).min(text.len());
         let (has_header, names_columns) = (job.header == Some(true), columns::named(job).next().is_some());
         match job.from {
-            Some(InputFormat::Lines) => Ok((self.plain_lines(), if has_header { past_first } else { 0 })),
+            Some(InputFormat::Lines) => {
+                Ok((self.plain_lines(), if has_header { self.after(first) } else { 0 }))
+            }
             Some(InputFormat::Judge) => Ok(self.judge(warnings)),
             Some(InputFormat::Column) => Ok((Shape::Column, self.column_start(first))),
             Some(InputFormat::Json | InputFormat::Jsonl) => self.json(json_start, warnings),
@@ -175,7 +176,7 @@ impl Sample<'_> {
             .job
             .header
             .unwrap_or_else(|| number::parse(list::trim(line), Mark::Point).is_err() && is_name());
-        if has_header { (offset + line.len() + 1).min(self.text.len()) } else { offset }
+        if has_header { self.after(first) } else { offset }
     }
 
     /// Whether the first line is pandas' `0,1,2` and cannot be an array. If it can be both, that is refused.
