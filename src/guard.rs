@@ -7,7 +7,7 @@ use std::{
 
 use crate::{Error, Result, paths};
 
-/// It keeps names, and looks at the files anew each time: the number of a file that is gone may be given to another.
+/// A guard keeps names, and looks at the files anew each time: the number of a file that is gone may be given to another.
 #[derive(Clone, Default)]
 pub(crate) struct Guard {
     inputs: Arc<[PathBuf]>,

@@ -42,7 +42,12 @@ pub(crate) fn is_file_target(path: &Path) -> bool {
     // These name a descriptor. To replace the file behind one would cut it off from whoever opened it.
     let descriptor =
         ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name));
-    !is_standard(path) && !descriptor && path.metadata().map_or(true, |found| found.is_file())
+    !descriptor && may_be_file(path)
+}
+
+/// Whether a regular file is at `path`, or nothing yet.
+fn may_be_file(path: &Path) -> bool {
+    !is_standard(path) && path.metadata().map_or(true, |found| found.is_file())
 }
 
 /// The folder that an output lands in, unless it is a pipe or a device.
@@ -70,8 +75,6 @@ pub(crate) fn same_name(one: &Path, other: &Path) -> bool {
         let path = follow_links(path);
         Some(folder_of(&path).canonicalize().ok()?.join(path.file_name()?))
     };
-    let may_be_file =
-        |path: &Path| !is_standard(path) && path.metadata().map_or(true, |found| found.is_file());
     may_be_file(one) && may_be_file(other) && whole(one).is_some_and(|one| Some(one) == whole(other))
 }
 

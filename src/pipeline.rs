@@ -33,6 +33,28 @@ struct Shared<D> {
     changed: Condvar,
 }
 
+struct Source<F> {
+    /// This is gone after the last piece, or after a failure.
+    next_piece: Option<F>,
+    next_number: u64,
+}
+
+impl<F> Source<F> {
+    /// The next piece, with its number.
+    fn take<P>(&mut self, cx: &Context) -> (u64, Result<Option<P>>)
+    where
+        F: FnMut() -> Result<Option<P>>,
+    {
+        let piece = self.next_piece.as_mut().map_or(Ok(None), |next| cx.check().and_then(|()| next()));
+        if !matches!(piece, Ok(Some(_))) {
+            self.next_piece = None;
+        }
+        let number = self.next_number;
+        self.next_number += 1;
+        (number, piece)
+    }
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -56,27 +78,26 @@ pub(crate) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
     new_worker: impl Fn() -> W + Sync,
     collect: impl FnMut(D, &mut Vec<Chore>) -> Result<ControlFlow<()>> + Send,
 ) -> Result<()> {
-    let (ready, chores) = Default::default();
-    let state = Mutex::new(State { out: 0, due: 0, ready, collecting: false, chores, outcome: None });
-    let shared = Shared { state, changed: Condvar::new() };
-    let (source, collect) = (Mutex::new((0, Some(source))), Mutex::new(collect));
+    let state = State {
+        out: 0,
+        due: 0,
+        ready: BTreeMap::new(),
+        collecting: false,
+        chores: VecDeque::new(),
+        outcome: None,
+    };
+    let shared = Shared { state: Mutex::new(state), changed: Condvar::new() };
+    let source = Mutex::new(Source { next_piece: Some(source), next_number: 0 });
+    let collect = Mutex::new(collect);
     let serve = || {
         let _wake_others = WakeOnExit(&shared);
         let mut work = new_worker();
         while shared.wait_for_turn(workers * PIECES_PER_WORKER) {
-            let (number, piece) = {
-                let (count, source) = &mut *lock(&source);
-                let piece = source.as_mut().map_or(Ok(None), |source| cx.check().and_then(|()| source()));
-                if !matches!(piece, Ok(Some(_))) {
-                    *source = None;
-                }
-                *count += 1;
-                (*count - 1, piece)
-            };
+            let (number, piece) = lock(&source).take(cx);
             let done = piece.and_then(|piece| piece.map(&mut work).transpose());
             if done.is_err() {
                 // The worker may hold half a piece, and must not get another.
-                lock(&source).1 = None;
+                lock(&source).next_piece = None;
             }
             shared.hand_in(number, done, &collect);
         }
@@ -134,7 +155,8 @@ impl<D> Shared<D> {
                 None => Ok(ControlFlow::Break(())),
             });
             state = lock(&self.state);
-            (state.due, state.out) = (due + 1, state.out - 1);
+            state.due += 1;
+            state.out -= 1;
             state.chores.extend(chores);
             if !matches!(flow, Ok(ControlFlow::Continue(()))) {
                 state.outcome.get_or_insert(flow.map(drop));

@@ -29,14 +29,15 @@ pub(super) fn solve_all(
     setup: &mut JobSetup,
     recipient: &mut dyn Recipient,
 ) -> Result<Solved> {
-    let mut once = Once { recipient, rows: 0, bad_arrays: 0, bad_arrays_again: 0, warnings: HashSet::new() };
-    let solved = attempt(inputs, setup, &mut once);
+    let mut no_repeats =
+        NoRepeats { recipient, rows: 0, bad_arrays: 0, bad_arrays_again: 0, warnings: HashSet::new() };
+    let solved = attempt(inputs, setup, &mut no_repeats);
     let wanted_bytes =
         solved.as_ref().map_or_else(Error::wanted_bytes, |solved| solved.failure.as_ref()?.1.wanted_bytes);
     match wanted_bytes {
         Some(bytes) if inputs.can_be_read_again() && setup.shrink_for(bytes)? => {
-            once.bad_arrays_again = once.bad_arrays;
-            attempt(inputs, setup, &mut once)
+            no_repeats.bad_arrays_again = no_repeats.bad_arrays;
+            attempt(inputs, setup, &mut no_repeats)
         }
         _ => solved,
     }
@@ -50,7 +51,7 @@ fn attempt(inputs: &mut Inputs, setup: &JobSetup, recipient: &mut dyn Recipient)
 }
 
 /// Passes on only what an earlier attempt has not.
-struct Once<'a> {
+struct NoRepeats<'a> {
     recipient: &'a mut dyn Recipient,
     rows: u64,
     bad_arrays: u64,
@@ -59,7 +60,7 @@ struct Once<'a> {
     warnings: HashSet<String>,
 }
 
-impl Recipient for Once<'_> {
+impl Recipient for NoRepeats<'_> {
     fn rows(&mut self, mut rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()> {
         let end = first_index + rows.len() as u64;
         if end <= self.rows {

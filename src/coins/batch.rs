@@ -79,7 +79,9 @@ pub(super) struct Batch<'a> {
     arrays: Vec<Array>,
     scores: Vec<Score>,
     solver: Solver<'a>,
-    line_of_play: (Fusion<i128>, Vec<u8>),
+    /// These two find and hold one array's line of play.
+    fusion: Fusion<i128>,
+    moves: Vec<u8>,
     rows: Rows,
     faults: Vec<Fault>,
     fault_bytes: u64,
@@ -103,7 +105,8 @@ impl<'a> Batch<'a> {
             arrays: vec![],
             scores: vec![],
             solver: Solver::new(setup.aim, &setup.large_table, setup.cx),
-            line_of_play: (Fusion::with_moves(), vec![]),
+            fusion: Fusion::with_moves(),
+            moves: vec![],
             rows: Rows::default(),
             faults: vec![],
             fault_bytes: 0,
@@ -240,7 +243,7 @@ impl<'a> Batch<'a> {
 
     fn solve(&mut self) -> Result<()> {
         self.solver.solve(&self.coin_buffer, &self.arrays, &mut self.scores)?;
-        let (fusion, moves) = &mut self.line_of_play;
+        let Self { fusion, moves, .. } = self;
         let mut copied_start = 0;
         let mut claims = self.claims.iter();
         for ((entry, array), &score) in self.entries.iter().zip(&self.arrays).zip(&self.scores) {
@@ -317,7 +320,8 @@ impl<'a> Batch<'a> {
     }
 
     fn done(&mut self, work: Work, places: u64) -> Done {
-        let (faults, notes) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.notes));
+        let faults = std::mem::take(&mut self.faults);
+        let notes = std::mem::take(&mut self.notes);
         self.fault_bytes = 0;
         // What an outsize record took was leased with that record, and goes with it.
         let CoinBuffer { short, narrow, wide, .. } = &self.coin_buffer;

@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use super::{
     fault::Flaw,
-    number::{Decimal, Parsed, float::Float, scale_up},
+    number::{
+        Decimal, Parsed,
+        float::{self, Float},
+        scale_up,
+    },
 };
 use crate::display;
 
@@ -148,6 +152,12 @@ impl CoinBuffer {
         })
     }
 
+    /// Adds a float of 16 bits, which is given as its bits.
+    #[inline]
+    pub fn push_f16(&mut self, bits: u16) -> Result<(), Flaw> {
+        self.push_value(half::f16::from_bits(bits), float::of_f16(bits))
+    }
+
     /// Adds what was made of `token`.
     #[inline]
     pub fn push_token(&mut self, token: &[u8], parsed: Parsed) -> Result<(), Flaw> {
@@ -167,11 +177,15 @@ impl CoinBuffer {
     pub fn push_value(&mut self, value: impl std::fmt::Debug, parsed: Parsed) -> Result<(), Flaw> {
         match parsed {
             Ok(Some(coin)) => self.push(coin),
-            Ok(None) => self.push_token(b"", parsed),
+            Ok(None) => {
+                self.pad();
+                Ok(())
+            }
             Err(bad) => Err(Flaw::of_value(format_args!("{value:?}"), bad)),
         }
     }
 
+    /// Adds a coin that has more places or more bits than the open array is held in.
     fn push_unlike(&mut self, coin: Decimal) -> Result<(), Flaw> {
         if self.padded {
             return Err(hole());
@@ -247,7 +261,8 @@ impl CoinBuffer {
         self.short.clear();
         self.narrow.clear();
         self.wide.clear();
-        (self.open, self.padded) = Default::default();
+        self.open = Array::default();
+        self.padded = false;
     }
 
     pub fn coins(&self, array: &Array) -> impl Iterator<Item = i128> + Clone {

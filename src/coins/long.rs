@@ -80,7 +80,7 @@ impl Stretch {
 
 fn what_is_kept(setup: &JobSetup) -> String {
     match setup.aim.method {
-        method @ (Method::Dp | Method::Table) => format!("--method {method} on this array"),
+        method if method.is_quadratic() => format!("--method {method} on this array"),
         _ if setup.job.moves => "--moves on this array".into(),
         _ => "the fusion residue of this array".into(),
     }
@@ -177,9 +177,10 @@ impl LongArray {
             if fuses_inside {
                 self.inside.extend_inside(stretch.coins.iter().copied());
             }
-            match quadratic {
-                true => self.fusion.residue.extend(stretch.coins),
-                false => self.fusion.extend(stretch.coins.into_iter()),
+            if quadratic {
+                self.fusion.residue.extend(stretch.coins);
+            } else {
+                self.fusion.extend(stretch.coins.into_iter());
             }
             return Ok(());
         }
@@ -202,8 +203,9 @@ impl LongArray {
     /// Returns the array's row, unless it is refused. Its fault, if it has one, goes to `faults`.
     pub fn finish(mut self, ending: &Ending, faults: &mut Vec<Fault>, setup: &JobSetup) -> Result<Rows> {
         let mut rows = Rows::default();
-        if let Some(check) =
-            setup.job.check.as_ref().filter(|_| ending.claim.is_none() && self.fault.is_none())
+        if let Some(check) = &setup.job.check
+            && ending.claim.is_none()
+            && self.fault.is_none()
         {
             self.fault =
                 Claim::of_missing(self.sums.count, check).err().map(|flaw| Fault::bad(self.place, flaw));
@@ -225,13 +227,16 @@ impl LongArray {
         if self.fault.is_some() {
             return setup.encoder.row(None, id, kept, rows);
         }
-        let (score, places) = (self.score(setup)?, self.sums.places);
+        let score = self.score(setup)?;
+        let places = self.sums.places;
         let mut moves = vec![];
         self.fusion.moves(&mut moves);
         let is_correct = claim.map(|claim| claim.is_right(score, places, setup.job));
         setup.encoder.row(Some(Verdict { score, places, moves: &moves, is_correct }), id, kept, rows)?;
         // The row takes over from all that made it.
-        drop((moves, std::mem::take(&mut self.fusion), std::mem::take(&mut self.inside)));
+        drop(moves);
+        self.fusion = Fusion::default();
+        self.inside = Fusion::default();
         self.lease.resize(0, "")?;
         rows.lease(0, setup.cx)
     }
@@ -256,9 +261,10 @@ impl LongArray {
         }
         let width = if self.sums.size > i64::MAX.into() { Width::Wide } else { Width::Narrow };
         let array = Array { range: 0..coins.len(), width, places: 0 };
-        match array.is_wide() {
-            true => coin_buffer.wide = coins,
-            false => coin_buffer.narrow = coins.into_iter().map(|coin| coin as i64).collect(),
+        if array.is_wide() {
+            coin_buffer.wide = coins;
+        } else {
+            coin_buffer.narrow = coins.into_iter().map(|coin| coin as i64).collect();
         }
         let mut scores = vec![];
         let mut solver = Solver::new(setup.aim, &setup.large_table, setup.cx);

@@ -65,7 +65,8 @@ impl Random {
     }
 
     fn coins_of(&self, array: u64, positions: Range<u64>) -> impl Iterator<Item = i64> {
-        let (key, least, most) = (split_mix(self.seed, array), *self.values.start(), *self.values.end());
+        let key = split_mix(self.seed, array);
+        let (least, most) = (*self.values.start(), *self.values.end());
         positions
             .map(move |at| least.wrapping_add_unsigned(up_to(most.abs_diff(least), split_mix(key, at + 1))))
     }
@@ -146,7 +147,9 @@ fn write_stream(
     if format == InputFormat::Npy {
         output.put(&npy::header_bytes("<i8", Order::C, &format!("{}, {}", job.arrays, job.length.end())))?;
     }
-    output.put(if format == InputFormat::Json { b"[" } else { b"" })?;
+    if format == InputFormat::Json {
+        output.put(b"[")?;
+    }
     let make = |(arrays, positions): (Range<u64>, Range<u64>)| {
         let mut bytes = vec![];
         for array in arrays.clone() {
@@ -196,7 +199,9 @@ fn encode(
             0 => out.extend_from_slice(before.as_bytes()),
             _ => out.push(between),
         }
-        coin.inspect(|&coin| Decimal::whole(coin).print(out));
+        if let Some(coin) = coin {
+            Decimal::whole(coin).print(out);
+        }
     }
     if positions.end >= length {
         out.extend_from_slice(after.as_bytes());
@@ -228,7 +233,8 @@ fn write_parquet(job: &Random, output: Output, cx: &Context) -> Result<Output> {
             let writer = column.typed::<Int64Type>();
             writer.write_batch(&coins, Some(&defined), Some(&repeated)).map_err(failed)?;
         }
-        column.close().and_then(|()| group.close()).map_err(failed)?;
+        column.close().map_err(failed)?;
+        group.close().map_err(failed)?;
         cx.progress(first as f64, Some(job.arrays as f64), "arrays");
     }
     file.into_inner().map_err(failed)

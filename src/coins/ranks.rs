@@ -52,7 +52,7 @@ pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Su
     }
     let one_file = job.inputs.len() == 1;
     let sizes = input_sizes(job)?;
-    let mine = if one_file { 0..1 } else { files_of(cx.team.rank(), cx.team.ranks(), &sizes) };
+    let mine = if one_file { 0..1 } else { files_of_rank(cx.team.rank(), cx.team.ranks(), &sizes) };
     let mut inputs = Inputs::survey(&files[mine], job, cx)?;
     if one_file {
         inputs.keep_share(&cx.team)?;
@@ -94,7 +94,7 @@ fn input_sizes(job: &Solve) -> Result<Vec<u64>> {
 }
 
 /// The consecutive files that `rank` reads: those whose middle lies in its part of all the bytes.
-fn files_of(rank: usize, ranks: usize, sizes: &[u64]) -> Range<usize> {
+fn files_of_rank(rank: usize, ranks: usize, sizes: &[u64]) -> Range<usize> {
     let total: u128 = sizes.iter().map(|&size| u128::from(size) + 1).sum();
     let owners = sizes.iter().scan(0, |before, &size| {
         let middle = *before + u128::from(size / 2);
@@ -107,7 +107,8 @@ fn files_of(rank: usize, ranks: usize, sizes: &[u64]) -> Range<usize> {
 /// A rank's results and reports, in scratch files.
 struct RankScratch {
     rows: DiskFile,
-    saved: u64,
+    /// The length of the file of `rows`, and that of the results in it.
+    saved_bytes: u64,
     row_bytes: u64,
     reports: BufWriter<Appender>,
     report_count: u64,
@@ -116,7 +117,7 @@ struct RankScratch {
 impl RankScratch {
     fn new(cx: &Context) -> Result<Self> {
         let reports = BufWriter::new(Appender { file: Arc::new(DiskFile::scratch(cx)?), offset: 0 });
-        Ok(Self { rows: DiskFile::scratch(cx)?, saved: 0, row_bytes: 0, reports, report_count: 0 })
+        Ok(Self { rows: DiskFile::scratch(cx)?, saved_bytes: 0, row_bytes: 0, reports, report_count: 0 })
     }
 
     /// Writes this rank's results after those of the `earlier` ranks, and commits.
@@ -127,17 +128,19 @@ impl RankScratch {
         encoder: &RowEncoder,
         cx: &Context,
     ) -> Result<()> {
-        let (header, numbering) = (encoder.header(), encoder.numbering());
+        let header = encoder.header();
+        let numbering = encoder.numbering();
         let file = output.file().expect("a team's output is a plain file");
         if cx.team.leads() {
             file.write_at(0, &header)?;
         }
         let mut index = earlier.iter().map(|account| account.counts.arrays()).sum();
         let row_bytes: u64 = earlier.iter().map(|account| account.row_bytes).sum();
-        let (mut offset, mut loaded) = (header.len() as u64 + row_bytes + numbering.bytes(0, index), 0);
-        while loaded < self.saved {
+        let mut offset = header.len() as u64 + row_bytes + numbering.bytes(0, index);
+        let mut loaded_bytes = 0;
+        while loaded_bytes < self.saved_bytes {
             cx.check()?;
-            let rows = Rows::load(&self.rows, &mut loaded, cx)?;
+            let rows = Rows::load(&self.rows, &mut loaded_bytes, cx)?;
             offset = numbering.write_at(&rows, index, file, offset)?;
             index += rows.len() as u64;
         }
@@ -149,7 +152,8 @@ impl RankScratch {
         self.reports.flush().map_err(|cause| Error::io("write", "scratch", cause))?;
         let saved = Input::from_file(self.reports.get_ref().file.clone(), cx)?;
         let mut mine = serde_json::Deserializer::from_reader(saved).into_iter::<Report>();
-        let (mut places_before, mut warned) = (0, HashSet::new());
+        let mut places_before = 0;
+        let mut warned = HashSet::new();
         for (rank, account) in accounts.iter().enumerate() {
             let error = |origin: &Origin, fault: &Fault| {
                 origin.error(&Fault { place: places_before + fault.place, ..fault.clone() })
@@ -179,7 +183,8 @@ impl RankScratch {
 impl Recipient for RankScratch {
     fn rows(&mut self, rows: Rows, _first_index: u64, _chores: &mut Vec<Chore>) -> Result<()> {
         self.row_bytes += rows.bytes().len() as u64;
-        rows.save(&self.rows, self.saved).map(|end| self.saved = end)
+        self.saved_bytes = rows.save(&self.rows, self.saved_bytes)?;
+        Ok(())
     }
 
     fn report(&mut self, report: Report) -> Result<()> {
@@ -192,7 +197,7 @@ impl Recipient for RankScratch {
 #[test]
 fn every_file_goes_to_one_rank_in_order() {
     let parts =
-        |ranks, sizes: &[u64]| (0..ranks).map(|rank| files_of(rank, ranks, sizes)).collect::<Vec<_>>();
+        |ranks, sizes: &[u64]| (0..ranks).map(|rank| files_of_rank(rank, ranks, sizes)).collect::<Vec<_>>();
     assert_eq!(parts(2, &[10, 10, 10, 10]), [0..2, 2..4]);
     assert_eq!(parts(2, &[1000, 10, 0, 10]), [0..1, 1..4]);
     assert_eq!(parts(4, &[10, 10]), [0..1, 1..1, 1..2, 2..2]);

@@ -62,7 +62,9 @@ impl<'a> JobSetup<'a> {
     pub fn set_path_fields(&self, fields: &[(usize, Vec<u8>)]) -> Result<(), Flaw> {
         let mut all = PathFields::default();
         for (slot, text) in fields {
-            if let Some(check) = self.job.check.as_ref().filter(|_| self.job.label_slot() == Some(*slot)) {
+            if let Some(check) = &self.job.check
+                && self.job.label_slot() == Some(*slot)
+            {
                 all.claim = Claim::read(text, Mark::Point, check)?;
             }
             if *slot < self.encoder.fields() {

@@ -66,5 +66,6 @@ fn solve_alone(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Summary
     if let Some((origin, fault)) = failure {
         return Err(origin.error(&fault));
     }
-    results.commit().map(|()| counts.summary(job))
+    results.commit()?;
+    Ok(counts.summary(job))
 }

@@ -154,9 +154,10 @@ impl DiskFile {
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.check_owner()?;
         self.storage.write_at(&self.file, offset, bytes).map_err(|cause| self.write_error(cause))?;
-        let started =
-            self.write_back.as_ref().map_or(Ok(()), |back| back.wrote(&self.file, bytes.len() as u64));
-        started.map_err(|cause| self.write_error(cause))
+        if let Some(write_back) = &self.write_back {
+            write_back.wrote(&self.file, bytes.len() as u64).map_err(|cause| self.write_error(cause))?;
+        }
+        Ok(())
     }
 
     pub fn set_len(&self, len_bytes: u64) -> Result<()> {
@@ -165,8 +166,10 @@ impl DiskFile {
     }
 
     pub fn sync(&self) -> Result<()> {
-        let settled = self.write_back.as_ref().map_or(Ok(()), WriteBack::settle);
-        settled.and_then(|()| self.storage.sync(&self.file)).map_err(|cause| self.write_error(cause))
+        if let Some(write_back) = &self.write_back {
+            write_back.settle().map_err(|cause| self.write_error(cause))?;
+        }
+        self.storage.sync(&self.file).map_err(|cause| self.write_error(cause))
     }
 
     /// Makes sure now that the file can grow to `len_bytes`. Its length stays.

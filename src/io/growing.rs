@@ -24,7 +24,8 @@ impl GrowingFile {
     /// Changes nothing in an existing file yet, so that bad input costs the user no rows.
     pub fn open(named: &Path, cx: &Context) -> Result<Self> {
         cx.guard.spare(named)?;
-        let (path, name) = (paths::follow_links(named), named.display().to_string());
+        let path = paths::follow_links(named);
+        let name = named.display().to_string();
         let is_new = !path.exists();
         let file = if is_new {
             cx.storage.create(&path)

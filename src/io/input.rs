@@ -63,7 +63,8 @@ impl Input {
 
     /// Reads `file` from its start, as it is.
     pub fn from_file(file: Arc<DiskFile>, cx: &Context) -> Result<Self> {
-        let (len_bytes, fetched_bytes) = (file.len()?, Arc::<AtomicU64>::default());
+        let len_bytes = file.len()?;
+        let fetched_bytes = Arc::<AtomicU64>::default();
         let reader = FileReader {
             file: file.clone(),
             len_bytes,
@@ -139,7 +140,8 @@ impl Input {
     pub fn peek(&mut self, len_bytes: usize) -> Result<&[u8]> {
         if self.end - self.start < len_bytes {
             self.buffer.copy_within(self.start..self.end, 0);
-            (self.start, self.end) = (0, self.end - self.start);
+            self.end -= self.start;
+            self.start = 0;
             self.buffer.resize(self.buffer.len().max(len_bytes), 0);
             while self.end < len_bytes {
                 match self.reader.read(&mut self.buffer[self.end..]) {
@@ -197,7 +199,8 @@ impl Input {
         if let Some(file) = self.file {
             return Ok((file, self.position));
         }
-        let (copy, start) = (DiskFile::scratch(cx)?, self.position);
+        let copy = DiskFile::scratch(cx)?;
+        let start = self.position;
         loop {
             let offset = self.position - start;
             let bytes = self.fill()?;
@@ -263,20 +266,20 @@ impl Read for Pipe {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         loop {
             self.cx.check()?;
-            if platform::wait_readable(&self.file, Duration::from_millis(200)) {
-                match self.file.read(bytes) {
-                    Err(cause)
-                        if matches!(cause.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {
-                    }
-                    result => {
-                        // Ctrl-C also ends the pipe's writer, and that must not pass for the end of the data.
-                        self.cx.check()?;
-                        return result.inspect(|&read| {
-                            _ = self.fetched_bytes.fetch_add(read as u64, Ordering::Relaxed)
-                        });
-                    }
-                }
+            if !platform::wait_readable(&self.file, Duration::from_millis(200)) {
+                continue;
             }
+            let result = self.file.read(bytes);
+            if let Err(io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) =
+                result.as_ref().map_err(io::Error::kind)
+            {
+                continue;
+            }
+            // Ctrl-C also ends the pipe's writer, and that must not pass for the end of the data.
+            self.cx.check()?;
+            let read = result?;
+            self.fetched_bytes.fetch_add(read as u64, Ordering::Relaxed);
+            return Ok(read);
         }
     }
 }

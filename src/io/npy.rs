@@ -79,9 +79,9 @@ impl Header {
             bad(&format!("has a damaged .npy header: {}", display::quoted(text.trim_ascii())))
         })?;
         let not_numbers = |dtype: &DType| {
-            let advice =
+            let contents =
                 if dtype.uses_pickled_array() { "pickled Python objects" } else { "no real numbers" };
-            bad(&format!("holds {advice} (dtype {}); save an array of integers or floats", dtype.descr()))
+            bad(&format!("holds {contents} (dtype {}); save an array of integers or floats", dtype.descr()))
         };
         let dtype = header.dtype();
         let DType::Plain(item) = &dtype else { return Err(not_numbers(&dtype)) };

@@ -54,7 +54,8 @@ pub(crate) fn busy(target: &Path) -> Error {
 impl Partial {
     pub fn create(named: &Path, cx: &Context) -> Result<Self> {
         cx.guard.spare_unless_result(named)?;
-        let (target, path) = (paths::follow_links(named), partial_path(named));
+        let target = paths::follow_links(named);
+        let path = partial_path(named);
         let cannot = |cause| Error::io("create", named.display(), cause);
         let replaced = match target.metadata() {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,

@@ -142,7 +142,8 @@ impl Budget {
     /// Leases `bytes`, or says what `--memory` would do for `what` ("a row of this board").
     pub fn lease(&self, bytes: u64, what: &str) -> Result<Lease> {
         let mut lease = self.empty_lease();
-        lease.resize(bytes, what).map(|()| lease)
+        lease.resize(bytes, what)?;
+        Ok(lease)
     }
 
     /// Fails as [`lease`](Self::lease) would, and takes nothing.

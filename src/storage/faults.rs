@@ -79,7 +79,9 @@ impl State {
 
     fn apply_renames(&mut self, mut happens: impl FnMut() -> bool) {
         for (from, to) in std::mem::take(&mut self.renames).into_iter().filter(|_| happens()) {
-            from.map(|from| self.synced_names.remove(&from));
+            if let Some(from) = from {
+                self.synced_names.remove(&from);
+            }
             self.synced_names.extend(to);
         }
     }
@@ -99,7 +101,8 @@ impl FaultyDisk {
     /// Starts counting changes afresh. With a fault, that many succeed before it.
     pub fn arm(&self, fault: Option<(u64, Fault)>) {
         let mut state = self.state.lock().unwrap();
-        (state.changes, state.fault) = (0, fault);
+        state.changes = 0;
+        state.fault = fault;
     }
 
     /// Whether the fault has struck.
@@ -117,7 +120,9 @@ impl FaultyDisk {
         let (data_odds, name_odds) = ([0, 2, 3, 4][draw(4)], [0, 2, 4][draw(3)]);
         let mut state = self.state.lock().unwrap();
         state.apply_renames(|| draw(4) < name_odds);
-        fs::read_dir(&self.folder).unwrap().for_each(|entry| fs::remove_file(entry.unwrap().path()).unwrap());
+        for entry in fs::read_dir(&self.folder).unwrap() {
+            fs::remove_file(entry.unwrap().path()).unwrap();
+        }
         for (path, inode) in &state.synced_names {
             let mut contents = state.files[inode].synced.clone();
             for change in &state.files[inode].changes {
@@ -153,7 +158,8 @@ impl FaultyDisk {
 impl Storage for FaultyDisk {
     fn create(&self, path: &Path) -> io::Result<File> {
         self.change(|state| {
-            let (file, inode) = (Disk.create(path)?, state.watch(path));
+            let file = Disk.create(path)?;
+            let inode = state.watch(path);
             state.renames.push((None, Some((path.to_owned(), inode))));
             Ok(file)
         })
@@ -176,10 +182,12 @@ impl Storage for FaultyDisk {
     fn sync(&self, file: &File) -> io::Result<()> {
         self.change(|state| {
             if let Some(Contents { synced, changes, .. }) = state.contents(file) {
-                changes.drain(..).for_each(|change| match change {
-                    Change::Write(offset, bytes) => write(synced, offset, &bytes),
-                    Change::SetLen(len) => synced.resize(len, 0),
-                });
+                for change in changes.drain(..) {
+                    match change {
+                        Change::Write(offset, bytes) => write(synced, offset, &bytes),
+                        Change::SetLen(len) => synced.resize(len, 0),
+                    }
+                }
             }
             Ok(())
         })

@@ -34,13 +34,19 @@ impl Link for Channels {
     }
 
     fn all_gather(&self, mine: &[u8]) -> Vec<Vec<u8>> {
-        self.to.iter().for_each(|to| to.send(mine.to_vec()).unwrap());
+        for to in &self.to {
+            to.send(mine.to_vec()).unwrap();
+        }
         (0..self.ranks()).map(|rank| self.receive(rank)).collect()
     }
 
     fn exchange(&self, outgoing: &[(usize, &[u8])], incoming: &mut [(usize, &mut [u8])]) {
-        outgoing.iter().for_each(|(rank, bytes)| self.to[*rank].send(bytes.to_vec()).unwrap());
-        incoming.iter_mut().for_each(|(rank, bytes)| bytes.copy_from_slice(&self.receive(*rank)));
+        for (rank, bytes) in outgoing {
+            self.to[*rank].send(bytes.to_vec()).unwrap();
+        }
+        for (rank, bytes) in incoming {
+            bytes.copy_from_slice(&self.receive(*rank));
+        }
     }
 }
 

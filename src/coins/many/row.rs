@@ -62,7 +62,7 @@ impl Row {
     /// The same for floats of 16 bits, which are given as their bits.
     pub fn extend_f16(&mut self, coins: impl IntoIterator<Item = u16>) {
         for bits in coins {
-            self.add(|buffer| buffer.push_value(half::f16::from_bits(bits), number::float::of_f16(bits)));
+            self.add(|buffer| buffer.push_f16(bits));
         }
     }
 

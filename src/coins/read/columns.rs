@@ -152,11 +152,8 @@ impl Roles {
                 roles[index].get_or_insert(Role::Ignored);
             }
         }
-        let free = |roles: &[Option<Role>]| {
-            (0..columns.len()).filter(|&index| roles[index].is_none()).collect::<Vec<_>>()
-        };
         if job.column.is_none() {
-            let mut candidates = free(&roles);
+            let mut candidates: Vec<_> = (0..columns.len()).filter(|&index| roles[index].is_none()).collect();
             let surest = candidates.iter().map(|&index| columns[index].lists).max();
             candidates.retain(|&index| Some(columns[index].lists) == surest && surest > Some(Lists::No));
             match candidates[..] {
@@ -181,7 +178,8 @@ impl Roles {
         let field_types = (0..job.slots()).map(type_of).collect();
         let is_taken_list = |(column, _): &(&Column, &Role)| !has_list && column.lists == Lists::Surely;
         let taken_list = columns.iter().zip(&of).find(is_taken_list).map_or(String::new(), |(column, role)| {
-            let (name, flag) = (display::quoted(column.name.as_bytes()), role.flag(job));
+            let name = display::quoted(column.name.as_bytes());
+            let flag = role.flag(job);
             format!("; the lists in {name} are not read as coins, because of {flag}: drop it from there to solve them")
         });
         let names = columns.into_iter().map(|column| column.name).collect();

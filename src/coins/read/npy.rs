@@ -10,7 +10,7 @@ use crate::{
         coin_buffer::CoinBuffer,
         collect::Collector,
         fault::{Flaw, unshareable},
-        number::{Decimal, float},
+        number::Decimal,
         read::file_job::FileJob,
     },
     context::Context,
@@ -56,7 +56,8 @@ struct ItemFile {
     offset: u64,
     first_row: u64,
     /// The bytes from one row to the next, and from one column to the next.
-    strides: [u64; 2],
+    row_stride: u64,
+    column_stride: u64,
     item_bytes: u64,
 }
 
@@ -91,7 +92,8 @@ impl Npy {
 
     pub fn read(self, collector: &mut Collector) -> Result<()> {
         let Self { input, header, all_rows, columns, rows } = self;
-        let (setup, item_bytes) = (collector.setup, header.item_bytes as u64);
+        let setup = collector.setup;
+        let item_bytes = header.item_bytes as u64;
         // An item is a coin, which takes at least two bytes of text.
         let piece_items = setup.sizes.piece_bytes as u64 / item_bytes.max(2);
         let by_columns = header.fortran_order && all_rows > 1 && columns > 1;
@@ -101,14 +103,12 @@ impl Npy {
         let piece_rows = (rows_items / columns.max(1)).max(1);
         let (mut stream, mut item_file) = (None, None);
         if by_columns || input.file().is_some() {
-            let (name, (file, offset)) = (input.name().to_owned(), input.into_file(setup.cx)?);
+            let name = input.name().to_owned();
+            let (file, offset) = input.into_file(setup.cx)?;
             check_length(&header, &name, file.len()? - offset)?;
-            let strides = if by_columns {
-                [item_bytes, all_rows * item_bytes]
-            } else {
-                [columns * item_bytes, item_bytes]
-            };
-            let found = ItemFile { file, offset, first_row: 0, strides, item_bytes };
+            let row_stride = if by_columns { item_bytes } else { columns * item_bytes };
+            let column_stride = if by_columns { all_rows * item_bytes } else { item_bytes };
+            let found = ItemFile { file, offset, first_row: 0, row_stride, column_stride, item_bytes };
             let has_short_reads =
                 by_columns && piece_rows < all_rows && piece_rows * item_bytes < SHORT_READ_BYTES;
             item_file =
@@ -141,7 +141,9 @@ impl Npy {
             Ok(Some(NpyPiece { rows, columns, items: Some(items), stored_bytes: input.fetched().0 }))
         };
         let new_worker = || {
-            let (mut batch, mut buffer, header, item_file) = (Batch::new(setup), vec![], &header, &item_file);
+            let mut batch = Batch::new(setup);
+            let mut buffer = vec![];
+            let (header, item_file) = (&header, &item_file);
             move |piece: NpyPiece| {
                 let mut read = |items: &[u8]| read_piece(items, &piece, columns, header, &mut batch);
                 match (&piece.items, item_file) {
@@ -178,16 +180,17 @@ impl ItemFile {
         buffer: &mut Vec<u8>,
         visit: impl FnOnce(&[u8]) -> Result<T>,
     ) -> Result<T> {
-        let offset =
-            self.offset + (rows.start - self.first_row) * self.strides[0] + columns.start * self.strides[1];
+        let offset = self.offset
+            + (rows.start - self.first_row) * self.row_stride
+            + columns.start * self.column_stride;
         let [height, width] = [rows, columns].map(|range| (range.end - range.start) as usize);
         let item_bytes = self.item_bytes as usize;
-        if self.strides[1] == self.item_bytes {
+        if self.column_stride == self.item_bytes {
             return self.file.with_bytes(offset, height * width * item_bytes, buffer, visit);
         }
         // Short columns are read many at a time, with what lies between them.
-        let stride = self.strides[1] as usize;
-        let at_once = if self.strides[1] < SHORT_READ_BYTES { (64 << 10) / stride } else { 1 };
+        let stride = self.column_stride as usize;
+        let at_once = if self.column_stride < SHORT_READ_BYTES { (64 << 10) / stride } else { 1 };
         let mut read = vec![];
         buffer.resize(height * width * item_bytes, 0);
         for first in (0..width).step_by(at_once) {
@@ -212,8 +215,10 @@ impl ItemFile {
         let _lease = cx.memory.lease(tile_bytes, "turning columns into rows")?;
         let tile_items = (tile_bytes / self.item_bytes).max(1);
         let height = tile_items.isqrt().max(tile_items / columns).min(rows.end - rows.start).max(1);
-        let (width, row_bytes) = (tile_items / height, columns * self.item_bytes);
-        let (copy, mut buffer) = (DiskFile::scratch(cx)?, vec![]);
+        let width = tile_items / height;
+        let row_bytes = columns * self.item_bytes;
+        let copy = DiskFile::scratch(cx)?;
+        let mut buffer = vec![];
         for top in rows.clone().step_by(height as usize) {
             for left in (0..columns).step_by(width as usize) {
                 cx.check()?;
@@ -231,8 +236,14 @@ impl ItemFile {
                 })?;
             }
         }
-        let strides = [row_bytes, self.item_bytes];
-        Ok(Self { file: Arc::new(copy), offset: 0, first_row: rows.start, strides, ..self })
+        Ok(Self {
+            file: Arc::new(copy),
+            offset: 0,
+            first_row: rows.start,
+            row_stride: row_bytes,
+            column_stride: self.item_bytes,
+            ..self
+        })
     }
 }
 
@@ -276,8 +287,7 @@ fn push_items(items: &[u8], header: &Header, coin_buffer: &mut CoinBuffer) -> Re
         };
     }
     match (header.kind, header.item_bytes) {
-        (Kind::Float, 2) => values!(u16)
-            .try_for_each(|bits| coin_buffer.push_value(half::f16::from_bits(bits), float::of_f16(bits))),
+        (Kind::Float, 2) => values!(u16).try_for_each(|bits| coin_buffer.push_f16(bits)),
         (Kind::Float, 4) => coin_buffer.extend_floats(values!(f32)),
         (Kind::Float, _) => coin_buffer.extend_floats(values!(f64)),
         (Kind::Signed, 1) => coin_buffer.extend(values!(i8)),

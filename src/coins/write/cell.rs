@@ -36,7 +36,8 @@ pub(super) fn put_total(total: Decimal, decimals: Option<u32>, out: &mut Vec<u8>
         (Some(units), Some(_)) => put(Some(&units.to_be_bytes()), out),
         (Some(units), None) if i64::try_from(units).is_ok() => put(Some(&units.to_be_bytes()[8..]), out),
         _ => {
-            let (mut printed, places) = (vec![], total.reduced().places);
+            let mut printed = vec![];
+            let places = total.reduced().places;
             total.print(&mut printed);
             let column =
                 decimals.map_or("int64".into(), |places| format!("decimals of {places} places in 38 digits"));

@@ -54,7 +54,6 @@ pub(in crate::coins) struct Verdict<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Content {
     Index,
-    Winner,
     Total,
     Field(FieldType),
 }
@@ -74,12 +73,13 @@ pub(in crate::coins) struct RowEncoder<'a> {
 impl<'a> RowEncoder<'a> {
     /// `types` has the type of the id, if there is one, and then those of the kept columns.
     pub fn new(job: &'a Solve, format: OutputFormat, types: &[Option<FieldType>], cx: &Context) -> Self {
-        let (has_id, has_totals) = (types[0].is_some(), job.method != Method::Parity);
+        let has_id = types[0].is_some();
+        let has_totals = job.method != Method::Parity;
         let field = |slot: usize| Content::Field(types[slot].unwrap_or(FieldType::Text));
         let own = [
             (true, "index", Content::Index),
             (has_id, "id", field(0)),
-            (true, "winner", Content::Winner),
+            (true, "winner", Content::Field(FieldType::Text)),
             (has_totals, "first_total", Content::Total),
             (has_totals, "second_total", Content::Total),
             (job.first_move, "first_move", Content::Field(FieldType::Text)),

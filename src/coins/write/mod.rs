@@ -82,8 +82,12 @@ pub(super) struct ResultFile<'a> {
 }
 
 enum Target {
-    /// A plain file, which any thread can write at its own position; and the next position.
-    File(Output, Arc<DiskFile>, u64),
+    /// A plain file, which any thread can write at its own position.
+    File {
+        output: Output,
+        file: Arc<DiskFile>,
+        next_offset: u64,
+    },
     Stream(Output),
     Nowhere,
     Parquet(Box<parquet::GroupWriter>),
@@ -99,16 +103,20 @@ impl<'a> ResultFile<'a> {
                 Target::Parquet(Box::new(parquet::GroupWriter::new(output, encoder, cx)?))
             }
             Some(file) => {
-                file.write_at(0, &header).map(|()| Target::File(output, file, header.len() as u64))?
+                file.write_at(0, &header)?;
+                Target::File { output, file, next_offset: header.len() as u64 }
             }
-            None => output.put(&header).map(|()| Target::Stream(output))?,
+            None => {
+                output.put(&header)?;
+                Target::Stream(output)
+            }
         };
         Ok(Self { target, numbering, cx })
     }
 
     pub fn commit(self) -> Result<()> {
         match self.target {
-            Target::File(output, ..) | Target::Stream(output) => output.commit(),
+            Target::File { output, .. } | Target::Stream(output) => output.commit(),
             Target::Parquet(writer) => writer.finish()?.commit(),
             Target::Nowhere => Ok(()),
         }
@@ -119,9 +127,10 @@ impl Recipient for ResultFile<'_> {
     fn rows(&mut self, rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()> {
         let numbering = self.numbering;
         match &mut self.target {
-            Target::File(_, file, next) => {
-                let (file, offset) = (file.clone(), *next);
-                *next += rows.bytes().len() as u64 + numbering.bytes(first_index, rows.len() as u64);
+            Target::File { file, next_offset, .. } => {
+                let file = file.clone();
+                let offset = *next_offset;
+                *next_offset += rows.bytes().len() as u64 + numbering.bytes(first_index, rows.len() as u64);
                 chores
                     .push(Box::new(move || numbering.write_at(&rows, first_index, &file, offset).map(drop)));
                 Ok(())

@@ -104,7 +104,8 @@ impl GroupWriter {
 
     fn write_waiting(&mut self) -> Result<()> {
         let rows = || self.waiting.iter().flat_map(Rows::iter);
-        let (count, longest) = (rows().count(), rows().map(<[u8]>::len).max().unwrap_or(0));
+        let count = rows().count();
+        let longest = rows().map(<[u8]>::len).max().unwrap_or(0);
         // A cell is copied into a batch, a page, a compressed page and the statistics.
         let copied_bytes = ((BATCH_ROWS * longest) as u64).min(self.waiting_bytes);
         let working_bytes = (count * size_of::<&[u8]>() + 2 * longest) as u64 + 3 * copied_bytes;
@@ -160,7 +161,7 @@ fn column(name: &str, content: Content, decimals: Option<u32>) -> Result<Arc<Typ
         (Content::Index | Content::Total | Content::Field(FieldType::Integer), _) => of(Physical::INT64),
         (Content::Field(FieldType::Float), _) => of(Physical::DOUBLE),
         (Content::Field(FieldType::Bool), _) => of(Physical::BOOLEAN),
-        (Content::Winner | Content::Field(FieldType::Text), _) => {
+        (Content::Field(FieldType::Text), _) => {
             of(Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String))
         }
     };

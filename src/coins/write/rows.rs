@@ -84,7 +84,8 @@ impl Rows {
         let mut rows = Self { ends: vec![0; sizes[0]], bytes: vec![0; sizes[1]], ..Self::default() };
         rows.lease(0, cx)?;
         read(bytemuck::cast_slice_mut(&mut rows.ends))?;
-        read(&mut rows.bytes).map(|()| rows)
+        read(&mut rows.bytes)?;
+        Ok(rows)
     }
 }
 
@@ -107,7 +108,8 @@ impl Numbering {
         mut put: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let Some(prefix) = self.0 else { return put(rows.bytes()) };
-        let (mut text, mut rest) = (Vec::with_capacity(WRITE_BYTES + 1024), &rows.bytes[..]);
+        let mut text = Vec::with_capacity(WRITE_BYTES + 1024);
+        let mut rest = &rows.bytes[..];
         // All before an index's last digit serves ten rows.
         let head_of = |tens: u64| {
             let (mut head, mut buffer) = ([0; 32], itoa::Buffer::new());
@@ -130,13 +132,15 @@ impl Numbering {
                 Some(bytes) if row.len() <= bytes.len() => put_first(bytes, row.len(), &mut text),
                 _ if row.len() < WRITE_BYTES => text.extend_from_slice(row),
                 _ => {
-                    put(&text).map(|()| text.clear())?;
+                    put(&text)?;
+                    text.clear();
                     put(row)?;
                 }
             }
             rest = &rest[row.len()..];
             if text.len() >= WRITE_BYTES {
-                put(&text).map(|()| text.clear())?;
+                put(&text)?;
+                text.clear();
             }
         }
         put(&text)
@@ -145,7 +149,9 @@ impl Numbering {
     /// Writes the numbered rows into `file` from `offset`, and says where they end.
     pub fn write_at(self, rows: &Rows, first_index: u64, file: &DiskFile, mut offset: u64) -> Result<u64> {
         self.write(rows, first_index, |bytes| {
-            file.write_at(offset, bytes).map(|()| offset += bytes.len() as u64)
+            file.write_at(offset, bytes)?;
+            offset += bytes.len() as u64;
+            Ok(())
         })?;
         Ok(offset)
     }

@@ -32,8 +32,10 @@ impl Interpreter {
                 last_reader[input.node] = index;
             }
         }
-        let (mut slot_of, mut slots) = (Vec::from_iter(0..FIRST_GATE), FIRST_GATE);
-        let (mut free_slots, mut steps) = (vec![], vec![]);
+        let mut slot_of = Vec::from_iter(0..FIRST_GATE);
+        let mut slots = FIRST_GATE;
+        let mut free_slots = vec![];
+        let mut steps = vec![];
         for (index, gate) in network.gates.iter().enumerate() {
             let slot = free_slots.pop().unwrap_or(slots);
             slots = slots.max(slot + 1);

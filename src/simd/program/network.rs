@@ -88,7 +88,8 @@ impl Builder {
                 is_needed[input.node] |= is_needed[FIRST_GATE + index];
             }
         }
-        let (mut numbers, mut gates) = (Vec::from_iter(0..FIRST_GATE), vec![]);
+        let mut numbers = Vec::from_iter(0..FIRST_GATE);
+        let mut gates = vec![];
         for (gate, &is_needed) in self.gates.iter().zip(&is_needed[FIRST_GATE..]) {
             numbers.push(FIRST_GATE + gates.len());
             if is_needed {

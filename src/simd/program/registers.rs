@@ -153,7 +153,9 @@ impl<'a> Registers<'a> {
         for &value in values {
             let readers = self.readers.entry(value).or_default();
             readers.pop();
-            if let (true, Some(register)) = (readers.is_empty(), self.register_of(value)) {
+            if readers.is_empty()
+                && let Some(register) = self.register_of(value)
+            {
                 self.held[register] = None;
             }
         }

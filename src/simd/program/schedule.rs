@@ -81,8 +81,10 @@ impl<'a, F: Fn(Wire) -> bool> Planner<'a, F> {
     fn make(&mut self, wire: Wire) {
         if !self.known.insert(wire) {
             return;
-        } else if (self.is_carried)(wire) {
-            return self.carried.push(wire);
+        }
+        if (self.is_carried)(wire) {
+            self.carried.push(wire);
+            return;
         }
         let inputs: Vec<_> = self.inputs[wire.node].iter().map(|input| input.moved(wire.column)).collect();
         for &input in &inputs {

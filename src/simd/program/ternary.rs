@@ -9,7 +9,8 @@ pub(super) fn inputs_of_nodes(network: &Network) -> Vec<Vec<Wire>> {
         readers[input.node] += 1;
     }
     // A node's cost is its own gate, and its share of those that it reads.
-    let (mut costs, mut chosen) = (vec![0f32; network.node_count()], vec![]);
+    let mut costs = vec![0f32; network.node_count()];
+    let mut chosen = vec![];
     let mut choices: Vec<Vec<Vec<Wire>>> = vec![];
     for node in 0..network.node_count() {
         let mut own = vec![];

@@ -9,13 +9,14 @@ use parquet::{
 
 use super::{
     Leaf, Parquet,
-    pages::{self, PageQueue, Pages, external},
+    flat::{self, PageQueue},
+    pages::{Pages, external},
     values::Entries,
 };
 use crate::{
     coins::{
         batch::{Batch, Holding},
-        coin_buffer::CoinBuffer,
+        coin_buffer::{CoinBuffer, hole},
         fault::Flaw,
         number::Mark,
         read::{columns::Role, text::ListReader},
@@ -77,7 +78,7 @@ impl<'a> Group<'a> {
             let pages = file.page_file.pages_of(group, leaf.index, file.leaves.len())?;
             let column = file.metadata.file_metadata().schema_descr().column(leaf.index);
             if !leaf.is_list() {
-                readers.push(pages::flat_reader(column, pages));
+                readers.push(flat::reader(column, pages));
                 continue;
             }
             let queue = PageQueue::default();
@@ -90,7 +91,7 @@ impl<'a> Group<'a> {
                 is_begun: false,
                 lease: setup.cx.memory.empty_lease(),
             });
-            readers.push(pages::flat_reader(column, queue));
+            readers.push(flat::reader(column, queue));
         }
         Ok(Self {
             file,
@@ -143,7 +144,7 @@ impl ListStarts {
         {
             match self.pages.get_next_page()? {
                 Some(mut page) => {
-                    pages::flatten(&mut page, &mut self.lengths, self.most_lengths)?;
+                    flat::flatten(&mut page, &mut self.lengths, self.most_lengths)?;
                     let bytes = (size_of::<u64>() * self.lengths.capacity()) as u64;
                     self.lease.resize(bytes, "a Parquet page").map_err(external)?;
                     self.queue.push(page);
@@ -154,7 +155,8 @@ impl ListStarts {
         let first =
             self.lengths.front_mut().ok_or_else(|| ParquetError::EOF("a column has too few lists".into()))?;
         if *first > most_entries {
-            (*first, self.is_begun) = (*first - most_entries, true);
+            *first -= most_entries;
+            self.is_begun = true;
             return Ok((Holding::Stretch, vec![most_entries]));
         }
         let (holding, most_rows) = match std::mem::take(&mut self.is_begun) {
@@ -250,9 +252,10 @@ fn push_list(
     value_level: i16,
     coin_buffer: &mut CoinBuffer,
 ) -> Result<(), Flaw> {
-    let (has_nulls, count) = (values.len() < levels.len(), values.len());
+    let has_nulls = values.len() < levels.len();
+    let count = values.len();
     if has_nulls && levels[..count].iter().any(|&level| level != value_level) {
-        return Err(crate::coins::coin_buffer::hole());
+        return Err(hole());
     }
     entries.push(values, coin_buffer)?;
     if has_nulls {

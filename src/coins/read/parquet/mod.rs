@@ -5,6 +5,7 @@
 
 mod arrow_schema;
 mod decode;
+mod flat;
 mod group;
 mod pages;
 mod schema;
@@ -91,15 +92,11 @@ impl Parquet {
         if let Some(offset) = page_file.len_bytes.checked_sub(8) {
             page_file.file.read_at(start + offset, &mut footer_bytes)?;
         }
-        let footer_bytes =
-            Some(u32::from_le_bytes(footer_bytes).into()).filter(|&bytes| bytes < page_file.len_bytes);
-        let mut lease = cx
-            .memory
-            .lease(
-                LIBRARY_BYTES + FOOTER_FACTOR * footer_bytes.unwrap_or(0),
-                &format!("the footer of {name}"),
-            )?
-            .fixed();
+        let footer_bytes = u64::from(u32::from_le_bytes(footer_bytes));
+        // The library refuses a footer that is longer than its file.
+        let decoded_bytes = if footer_bytes < page_file.len_bytes { FOOTER_FACTOR * footer_bytes } else { 0 };
+        let mut lease =
+            cx.memory.lease(LIBRARY_BYTES + decoded_bytes, &format!("the footer of {name}"))?.fixed();
         let metadata = decode(&name, || ParquetMetaDataReader::new().parse_and_finish(&page_file))?;
         // The footer is many small allocations, which each take more than their size.
         lease.resize(lease.bytes().min(LIBRARY_BYTES + metadata.memory_size() as u64 * 3 / 2), "")?;
@@ -215,7 +212,8 @@ impl Parquet {
 
     /// The results of a row group, unless they take more than `most_bytes`.
     fn read_group(&self, index: usize, most_bytes: u64, batch: &mut Batch) -> Result<Option<Vec<Done>>> {
-        let (name, setup) = (&self.page_file.name, batch.setup);
+        let name = &self.page_file.name;
+        let setup = batch.setup;
         let mut group = decode(name, || Group::open(self, index, setup))?;
         let mut all = vec![];
         let mut held_bytes = 0;
@@ -233,7 +231,8 @@ impl Parquet {
 
     /// Decodes the row groups from `first` on one at a time, and has the workers solve their slices.
     fn read_in_sequence(&self, first: usize, collector: &mut Collector) -> Result<()> {
-        let (name, setup) = (&self.page_file.name, collector.setup);
+        let name = &self.page_file.name;
+        let setup = collector.setup;
         let mut indexes = first..self.metadata.num_row_groups();
         let mut group: Option<Group> = None;
         let next_slice = || loop {
@@ -287,7 +286,7 @@ fn lists_in_text(
     }
     let pages = page_file.pages_of(group, leaf, 1)?;
     let rows = TRIED_ROWS.min(group.num_rows() as usize);
-    let entries = Entries::read(&mut pages::flat_reader(column, pages), rows, Meaning::Text)?;
+    let entries = Entries::read(&mut flat::reader(column, pages), rows, Meaning::Text)?;
     let has_lists = entries.texts().any(|text| bracketed(text) == Lists::Surely);
     Ok(if has_lists { Lists::Surely } else { Lists::No })
 }

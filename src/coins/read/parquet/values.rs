@@ -302,7 +302,8 @@ fn nanoseconds_of(value: &Int96) -> i128 {
 }
 
 fn moment(ticks: Option<i128>, per_second: i64) -> Option<NaiveDateTime> {
-    let (ticks, per_second) = (ticks?, i128::from(per_second));
+    let ticks = ticks?;
+    let per_second = i128::from(per_second);
     let nanoseconds = ticks.rem_euclid(per_second) * (1_000_000_000 / per_second);
     Some(
         DateTime::from_timestamp(ticks.div_euclid(per_second).try_into().ok()?, nanoseconds as u32)?

@@ -85,7 +85,8 @@ impl<'a> Cutter<'a> {
     }
 
     pub fn next(&mut self) -> Result<Option<Cut>> {
-        let (mut wanted, mut lease) = (self.setup.sizes.piece_bytes.min(MOST_PIECE_BYTES), None);
+        let mut wanted = self.setup.sizes.piece_bytes.min(MOST_PIECE_BYTES);
+        let mut lease = None;
         loop {
             let filled = self.buffer.len();
             wanted = wanted.max(filled + 1);
@@ -97,26 +98,27 @@ impl<'a> Cutter<'a> {
             if let Some(piece) = self.records(extent).or_else(|| self.stretch()) {
                 return Ok(Some(Cut::Piece(TextPiece { _lease: lease, ..piece })));
             }
-            let name = self.input.name();
-            match is_drained {
-                true if self.extent == Extent::Partial
-                    && (self.framer.in_outer_list || !self.buffer.is_empty()) =>
-                {
-                    return Err(unshareable(name, "has arrays that span several lines"));
-                }
-                true if self.framer.in_outer_list => {
-                    return Err(Error::input(format!(
-                        "{name} is cut short: its outer list has no closing bracket"
-                    )));
-                }
-                true => return Ok(None),
-                false => wanted += wanted / 4,
+            if is_drained {
+                return self.check_end().map(|()| None);
             }
+            wanted += wanted / 4;
             drop(lease.take());
             match self.setup.cx.memory.lease(WORKING_FACTOR * wanted as u64, "") {
                 Ok(more) => lease = Some(more),
                 Err(_) => return Ok(Some(Cut::Refusal(self.refusal(wanted as u64)?))),
             }
+        }
+    }
+
+    /// Fails if the input has ended where no text, or no rank's part of one, may end.
+    fn check_end(&self) -> Result<()> {
+        let name = self.input.name();
+        if self.extent == Extent::Partial && (self.framer.in_outer_list || !self.buffer.is_empty()) {
+            Err(unshareable(name, "has arrays that span several lines"))
+        } else if self.framer.in_outer_list {
+            Err(Error::input(format!("{name} is cut short: its outer list has no closing bracket")))
+        } else {
+            Ok(())
         }
     }
 
@@ -142,21 +144,18 @@ impl<'a> Cutter<'a> {
     }
 
     fn piece(&self, text: Vec<u8>, holding: Holding) -> TextPiece {
-        let (framer, split) = (self.framer, self.open_list);
         // Of a plain file, more has been fetched than used; and the rest of one counts only its position.
         let stored_bytes = match self.input.fetched().0 {
             0 => self.input.position(),
             fetched => fetched.min(self.input.position()),
         };
-        let stand_ins = split.is_some().into();
-        let extent = Extent::WholeRecords;
         TextPiece {
             text,
             holding,
-            extent,
-            framer,
-            split,
-            stand_ins,
+            extent: Extent::WholeRecords,
+            framer: self.framer,
+            split: self.open_list,
+            stand_ins: self.open_list.is_some().into(),
             head_lines: 0,
             stored_bytes,
             _lease: None,
@@ -165,7 +164,9 @@ impl<'a> Cutter<'a> {
 
     /// Takes the whole records out of the buffer, if it has any.
     fn records(&mut self, extent: Extent) -> Option<TextPiece> {
-        let (mut framer, mut at, mut cut) = (self.framer, 0, None);
+        let mut framer = self.framer;
+        let mut at = 0;
+        let mut cut = None;
         while let Some(Frame::Record(len) | Frame::Gap(len)) = framer.next(&self.buffer[at..], extent) {
             at += len;
             cut = Some((at, framer));
@@ -187,7 +188,8 @@ impl<'a> Cutter<'a> {
         }
         let piece =
             self.piece(text, if self.open_list.is_some() { Holding::LastStretch } else { Holding::Arrays });
-        (self.framer, self.open_list) = (Framer { taken_values: 0, ..framer }, None);
+        self.framer = Framer { taken_values: 0, ..framer };
+        self.open_list = None;
         let is_last = extent == Extent::ToTheEnd && self.buffer.is_empty();
         Some(if is_last { TextPiece { extent, ..piece } } else { piece })
     }

@@ -73,7 +73,8 @@ impl Dialect {
         extent: Extent,
         batch: &mut Batch,
     ) -> Result<(usize, u64)> {
-        let (mut start, mut waited, mut wait) = (0, 0, 0);
+        let mut start = 0;
+        let (mut waited, mut wait) = (0, 0);
         let (mut counted_bytes, mut all_lines) = (0, 0);
         loop {
             if waited >= wait {
@@ -83,8 +84,8 @@ impl Dialect {
                     counted_bytes = run.end;
                 }
                 start = run.end;
-                (waited, wait) =
-                    (0, if run.records < LEAST_RUN { LONGEST_WAIT.min(2 * wait + 1) } else { 0 });
+                waited = 0;
+                wait = if run.records < LEAST_RUN { LONGEST_WAIT.min(2 * wait + 1) } else { 0 };
             }
             let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(&text[start..], extent)
             else {
@@ -96,7 +97,8 @@ impl Dialect {
                 let offset = read.as_ref().err().map_or(0, |flaw| offset_of(flaw, record));
                 batch.end((start + offset) as u64, read)?;
             }
-            (start, waited) = (start + len, waited + 1);
+            start += len;
+            waited += 1;
         }
     }
 
@@ -110,7 +112,8 @@ impl Dialect {
             Shape::Json(objects) => return self.read_like_objects(objects, text, start, batch),
             Shape::Table(_) | Shape::Column => return Ok(Run { end: start, records: 0, lines: None }),
         };
-        let (most_lines, most_coins) = (batch.free_arrays(), most_coins.unwrap_or(usize::MAX));
+        let most_lines = batch.free_arrays();
+        let most_coins = most_coins.unwrap_or(usize::MAX);
         let coins = &mut batch.coin_buffer.short;
         let earlier_coins = coins.len();
         let mut records = batch.setup.cx.isa.run(short::Lines {

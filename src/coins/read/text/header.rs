@@ -1,8 +1,8 @@
 //! Finds a table's separator and its header, which may lie under title rows, or not be there.
 
 use super::{
-    frame,
-    list::{self, Evidence},
+    evidence::{Evidence, bracketed},
+    frame, list,
     sample::{Sample, is_comment},
     table::{self, Header, RowCells, Table},
 };
@@ -71,11 +71,16 @@ struct RowContents {
 impl RowContents {
     fn of((start, text): (usize, &[u8]), separator: u8, sample: Sample) -> Self {
         let mut row = Self { start, end: start + text.len(), ..Self::default() };
-        let (mut first_number, mut counts_up, mut only_labels, mut has_names) = (None, true, true, false);
+        let mut first_number = None;
+        let mut counts_up = true;
+        let mut only_labels = true;
+        let mut has_names = false;
         for (index, cell) in RowCells::new(text, separator).enumerate() {
             let text = list::trim(cell.text);
             row.has_quotes |= cell.is_quoted;
-            row.width = if text.is_empty() { row.width } else { index + 1 };
+            if !text.is_empty() {
+                row.width = index + 1;
+            }
             match number::parse(text, Mark::Either) {
                 Ok(None) => {}
                 Ok(Some(number)) => {
@@ -84,7 +89,7 @@ impl RowContents {
                         number.places == 0 && number.units.checked_sub(first) == Some(row.numbers as i128);
                     row.numbers += 1;
                 }
-                Err(_) if list::bracketed(text) > Lists::No => row.lists += 1,
+                Err(_) if bracketed(text) > Lists::No => row.lists += 1,
                 Err(_) => {
                     row.texts += 1;
                     has_names |= is_name(text);
@@ -167,14 +172,15 @@ fn has_row_names(sample: Sample, separator: u8, rows: &[RowContents]) -> bool {
         && data.all(|row| row.width == header.width + 1)
 }
 
-/// The table that the sample starts, if it does, and where its data starts. There is no table under a header
-/// that is only a title.
-pub(super) fn find(
-    sample: Sample,
-    wanted: Wanted,
-    mark: Mark,
-    warnings: &mut Vec<String>,
-) -> Result<Option<(Option<Table>, usize)>> {
+/// What a sample starts with. The offsets are where its data starts.
+pub(super) enum Found {
+    Table(Table, usize),
+    /// The header that was wanted is only a title, above an array a line.
+    Title(usize),
+    Neither,
+}
+
+pub(super) fn find(sample: Sample, wanted: Wanted, mark: Mark, warnings: &mut Vec<String>) -> Result<Found> {
     let Sample { text, file, job, .. } = sample;
     // A first line such as `sep=;` is Excel's way to state the separator.
     let (start, separators) = match text {
@@ -184,8 +190,9 @@ pub(super) fn find(
     let is_used = |separator: &&u8| **separator == b',' || separators.len() == 1 || text.contains(separator);
     let readings =
         separators.iter().filter(is_used).map(|&separator| Reading::new(sample, start, separator, wanted));
-    let Some(reading) = readings.rev().max_by_key(Reading::merit) else { return Ok(None) };
-    let (separator, data) = (reading.separator, reading.data());
+    let Some(reading) = readings.rev().max_by_key(Reading::merit) else { return Ok(Found::Neither) };
+    let separator = reading.separator;
+    let data = reading.data();
     let header = reading.header.map(|header| &reading.rows[header]);
     let data_start = header.map_or(start, |header| header.end);
     let is_csv = job.from == Some(InputFormat::Csv) || matches!(sample.extension, Some("csv" | "tsv"));
@@ -204,7 +211,11 @@ pub(super) fn find(
     if !is_table {
         let past_titles =
             reading.rows.iter().find(|row| !row.could_be_names).map_or(data_start, |row| row.start);
-        return Ok((wanted == Wanted::Header).then_some((None, data_start.max(past_titles))));
+        return Ok(if wanted == Wanted::Header {
+            Found::Title(data_start.max(past_titles))
+        } else {
+            Found::Neither
+        });
     }
 
     let mut names: Vec<_> = header.map_or(vec![], |header| {
@@ -243,8 +254,8 @@ pub(super) fn find(
         let is_slip = |row: &&RowContents| row.start < header.start && is_like_array(row);
         let is_lone_word = header.width == 1 && roles.has_list && !is_csv && !first.has_quotes;
         for row in reading.rows.iter().filter(is_slip).chain(is_lone_word.then_some(header)) {
-            let (place, row) =
-                (sample.place(row.start), display::quoted(text[row.start..row.end].trim_ascii()));
+            let place = sample.place(row.start);
+            let row = display::quoted(text[row.start..row.end].trim_ascii());
             warnings.push(format!(
                 "{place}: {row} is taken for a heading; say so with --header, or else pass --no-header"
             ));
@@ -255,5 +266,5 @@ pub(super) fn find(
     }
     let mark = if separator == b';' { mark } else { Mark::Point };
     let header = if header.is_some() { Header::Present } else { Header::Absent };
-    Ok(Some((Some(Table::new(separator, roles, header, mark)), data_start)))
+    Ok(Found::Table(Table::new(separator, roles, header, mark), data_start))
 }

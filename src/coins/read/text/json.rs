@@ -10,8 +10,9 @@ use memchr::{memchr, memchr2};
 use serde::de::IgnoredAny;
 
 use super::{
+    evidence::{Evidence, bracketed},
     frame::{Nesting, opens_outer_list, value_end},
-    list::{self, Evidence, ListReader},
+    list::{self, ListReader},
     skeleton::{Skeleton, scalar_len},
 };
 use crate::{
@@ -123,12 +124,10 @@ fn check_type(value: &[u8], column: FieldType) -> Result<(), Flaw> {
     let whole = str::from_utf8(value).ok().and_then(|text| text.parse::<i64>().ok());
     let is_rounded =
         column == FieldType::Float && whole.is_some_and(|whole| whole as f64 as i128 != whole.into());
-    match holds(column, own) && !is_rounded {
-        true => Ok(()),
-        false => {
-            Err(Flaw::of_token(value, "does not fit the type of its key's first values; drop --keep-types"))
-        }
+    if holds(column, own) && !is_rounded {
+        return Ok(());
     }
+    Err(Flaw::of_token(value, "does not fit the type of its key's first values; drop --keep-types"))
 }
 
 /// How many of a file's keys its first records are taken to show.
@@ -143,7 +142,7 @@ pub(super) enum KeysShown {
 pub(super) struct Objects {
     pub roles: Roles,
     columns: HashMap<Vec<u8>, usize>,
-    /// That of the first record, if it has all coins in their order, and no key twice.
+    /// The skeleton of the first record, if that has all coins in their order, and no key twice.
     skeleton: Option<Skeleton>,
 }
 
@@ -156,8 +155,10 @@ impl Objects {
         job: FileJob,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
-        let (mut keys, mut seen) = (Vec::<Key>::new(), HashMap::new());
-        let (mut nested, mut has_numbers) = (None, false);
+        let mut keys = Vec::<Key>::new();
+        let mut seen = HashMap::new();
+        let mut nested = None;
+        let mut has_numbers = false;
         for record in records.iter().filter(|record| is_object(record)) {
             // What is wrong with a record is said when it is read.
             let _ = members(record, |key, value| {
@@ -214,7 +215,10 @@ impl Objects {
             let start = value.as_ptr().addr() - record.as_ptr().addr();
             values.push(self.column(key).map(|column| (start..start + value.len(), column)));
         };
-        is_object(record).then(|| members(record, note).ok())??;
+        if !is_object(record) {
+            return None;
+        }
+        members(record, note).ok()?;
         let values: Vec<_> = values.into_iter().collect::<Option<_>>()?;
         let columns = values.iter().map(|&(_, column)| column);
         let has_coins = |&column: &usize| matches!(self.roles.of[column], Role::Coin | Role::List);
@@ -279,7 +283,9 @@ impl Objects {
                 )),
             };
         }
-        let (mut result, mut lacks_list, mut coins) = (Ok(()), self.roles.has_list, vec![]);
+        let mut result = Ok(());
+        let mut lacks_list = self.roles.has_list;
+        let mut coins = vec![];
         let syntax = members(record, |key, value| {
             let column = self.column(key);
             let read = match column.map(|column| self.roles.of[column]) {
@@ -296,7 +302,9 @@ impl Objects {
                 Some(Role::Ignored) => Ok(()),
                 None => self.new_key(key, value, batch),
             };
-            result = std::mem::replace(&mut result, Ok(())).and(read);
+            if result.is_ok() {
+                result = read;
+            }
         });
         result.and(syntax)?;
         if let Some(list) = self.roles.of.iter().position(|&role| lacks_list && role == Role::List) {
@@ -339,7 +347,7 @@ impl Objects {
                 key,
                 "is a key that the first objects lack, so its place among the coins is unknown",
             ))
-        } else if job.column.is_none() && list::bracketed(value) == Lists::Surely {
+        } else if job.column.is_none() && bracketed(value) == Lists::Surely {
             Err(Flaw::of_token(key, "holds a list too; say which key holds the coins with --column"))
         } else {
             Ok(())
@@ -355,8 +363,12 @@ impl Objects {
                 start = is_list.then(|| unquoted(value).as_ptr().addr() - record.as_ptr().addr());
             });
         }
-        let list = &record[start?..];
-        memchr2(b'}', b':', list).is_none().then(|| Some(start? + list::unfinished_items(list)?))?
+        let start = start?;
+        let list = &record[start..];
+        if memchr2(b'}', b':', list).is_some() {
+            return None;
+        }
+        Some(start + list::unfinished_items(list)?)
     }
 }
 

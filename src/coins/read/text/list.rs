@@ -1,6 +1,6 @@
 //! A list of coins as people type it and programs print it: `3 2 2`, `[3, 2, 2]`, `1,5;2`.
 
-use memchr::{memchr, memchr3};
+use memchr::memchr;
 
 use super::plain::{self, Marks};
 use crate::{
@@ -8,7 +8,6 @@ use crate::{
         coin_buffer::CoinBuffer,
         fault::Flaw,
         number::{self, BadValue, Mark},
-        read::columns::Lists,
     },
     simd::Isa,
 };
@@ -251,57 +250,4 @@ pub(super) fn unfinished_items(text: &[u8]) -> Option<usize> {
     let items = list[start..].trim_ascii_start();
     (memchr(closer, items).is_none() && memchr::memmem::find(items, b"# ").is_none())
         .then(|| text.len() - items.len())
-}
-
-/// What some cells of a column show about whether it holds lists.
-#[derive(Default)]
-pub(super) struct Evidence {
-    bracketed: Lists,
-    bare_lists: usize,
-    others: usize,
-}
-
-impl Evidence {
-    pub fn add(&mut self, cell: &[u8]) {
-        self.bracketed = self.bracketed.max(bracketed(cell));
-        match is_bare_list(cell) {
-            true => self.bare_lists += 1,
-            false => self.others += usize::from(!cell.is_empty()),
-        }
-    }
-
-    /// One slip in a column of single coins must not make it a column of lists.
-    pub fn lists(&self) -> Lists {
-        self.bracketed.max(if self.bare_lists > self.others { Lists::Perhaps } else { Lists::No })
-    }
-}
-
-fn tokens(items: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    items.split(|byte| b",;".contains(byte) || byte.is_ascii_whitespace()).filter(|token| !token.is_empty())
-}
-
-/// Whether `cell`, which may be cut short, is a list of numbers in brackets.
-pub(in crate::coins::read) fn bracketed(cell: &[u8]) -> Lists {
-    let Some((start, closer)) = opening(cell) else { return Lists::No };
-    let items = match memchr::memrchr(closer, cell) {
-        Some(end) if start > 1 || end + 1 == cell.len() => &cell[start..end],
-        Some(_) => return Lists::No,
-        None => &cell[start..],
-    };
-    match tokens(items).next().map(|first| number::parse(first, Mark::Point)) {
-        // Accountants write minus five as `(5)`.
-        Some(_) if closer == b')' && memchr3(b',', b' ', b';', items).is_none() => Lists::No,
-        Some(Ok(Some(_))) => Lists::Surely,
-        Some(Err(_)) => Lists::No,
-        _ => Lists::Perhaps,
-    }
-}
-
-/// Whether `cell` has several numbers, and cannot be one that is written in groups or with a decimal comma.
-fn is_bare_list(cell: &[u8]) -> bool {
-    let some = tokens(cell).take(8);
-    let in_thousands = |token: &[u8]| token.iter().take_while(|byte| byte.is_ascii_digit()).count() == 3;
-    some.clone().all(|token| number::parse(token, Mark::Point).is_ok())
-        && number::parse(cell, Mark::Either).is_err()
-        && (some.clone().count() > 4 || cell.contains(&b';') || !some.skip(1).all(in_thousands))
 }

@@ -6,6 +6,7 @@
 
 mod cut;
 mod dialect;
+mod evidence;
 mod frame;
 mod header;
 mod json;
@@ -14,25 +15,24 @@ mod list;
 mod padded;
 mod plain;
 mod sample;
+mod section;
 mod short;
 mod skeleton;
 mod sniff;
 mod table;
 mod words;
 
-use std::{
-    io::{self, BufRead, Read},
-    ops::{ControlFlow, Range},
-    sync::Arc,
-};
+use std::{io::BufRead, ops::Range, sync::Arc};
 
-pub(super) use list::{ListReader, bracketed};
+pub(super) use evidence::bracketed;
+pub(super) use list::ListReader;
 
 use self::{
     cut::{Cut, Cutter, TextPiece},
     dialect::{Dialect, Shape, offset_of},
     frame::{Extent, Framer, count_lines},
     sample::{SAMPLE_BYTES, Sample},
+    section::Section,
 };
 use crate::{
     Error, Result,
@@ -63,16 +63,10 @@ pub(super) struct TextFile {
     _lease: Lease,
 }
 
-#[derive(Clone)]
-struct Section {
-    file: Arc<DiskFile>,
-    file_bytes: u64,
-    range: Range<u64>,
-}
-
 impl TextFile {
     pub fn open(mut input: Input, job: FileJob, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
-        let (file, extension) = (input.name().to_owned(), input.extension().map(str::to_owned));
+        let file = input.name().to_owned();
+        let extension = input.extension().map(str::to_owned);
         let text_start = match input.peek(3)? {
             [0xff | 0xfe, ..] => None,
             start => Some(if start == "\u{feff}".as_bytes() { 3 } else { 0 }),
@@ -80,10 +74,12 @@ impl TextFile {
         let stored = input.file().cloned().zip(text_start);
         let file_bytes = stored.as_ref().map(|(file, _)| file.len()).transpose()?;
         let mut input = input.into_text()?;
-        let (mut len, mut lease) = (SAMPLE_BYTES, cx.memory.empty_lease().fixed());
+        let mut len = SAMPLE_BYTES;
+        let mut lease = cx.memory.empty_lease().fixed();
         let (dialect, start, lines_before, is_document) = loop {
             let text = input.peek(len + 1)?;
-            let (text, is_whole) = (&text[..text.len().min(len)], text.len() <= len);
+            let is_whole = text.len() <= len;
+            let text = &text[..text.len().min(len)];
             let sample = Sample {
                 text,
                 is_whole,
@@ -156,7 +152,9 @@ impl TextFile {
         let line_start =
             |offset| Ok::<_, Error>(section.line_start(start + offset, u64::MAX)?.unwrap_or(end));
         section.range = line_start(part.start)?..line_start(part.end)?;
-        self.lines_before *= u64::from(team.leads());
+        if !team.leads() {
+            self.lines_before = 0;
+        }
         self.section = Some(section);
         Ok(())
     }
@@ -173,12 +171,14 @@ impl TextFile {
             let Some((offset, from)) = section.read_by_lines(&dialect, collector)? else { return Ok(()) };
             framer = from;
             extent = section.extent_up_to(section.range.end);
-            earlier_bytes = offset - std::mem::replace(&mut section.range.start, offset);
+            earlier_bytes = offset - section.range.start;
+            section.range.start = offset;
             input = Input::from_reader(input.name().to_owned(), section, setup.cx);
         }
         let mut cutter = Cutter::new(input, &dialect, framer, extent, setup);
         let new_worker = || {
-            let (mut batch, dialect) = (Batch::new(setup), &dialect);
+            let mut batch = Batch::new(setup);
+            let dialect = &dialect;
             move |cut| match cut {
                 Cut::Piece(piece) => {
                     Ok(Done { stored_bytes: piece.stored_bytes, ..read_piece(piece, dialect, &mut batch)? })
@@ -205,7 +205,9 @@ fn read_arrays(
     let mut done = batch.finish(all_lines)?;
     let (mut counted, mut lines) = (0, 0);
     for fault in &mut done.faults {
-        lines += count_lines(&text[std::mem::replace(&mut counted, fault.place as usize)..counted]);
+        let offset = fault.place as usize;
+        lines += count_lines(&text[counted..offset]);
+        counted = offset;
         fault.place = lines;
     }
     Ok((done, end))
@@ -224,83 +226,4 @@ fn read_piece(mut piece: TextPiece, dialect: &Dialect, batch: &mut Batch) -> Res
     let line_of = |flaw: &Flaw| piece.head_lines + count_lines(&text[..offset_of(flaw, text)]);
     let read = read.map_err(|flaw| Fault::bad(line_of(&flaw), flaw));
     Ok(Done { places: count_lines(text), ..batch.finish_stretch(piece.holding, piece.stand_ins, read)? })
-}
-
-impl Section {
-    fn new(file: Arc<DiskFile>, start: u64) -> Result<Self> {
-        let file_bytes = file.len()?.max(start);
-        Ok(Self { file, file_bytes, range: start..file_bytes })
-    }
-
-    fn extent_up_to(&self, end: u64) -> Extent {
-        if end < self.file_bytes { Extent::Partial } else { Extent::ToTheEnd }
-    }
-
-    /// The offset after the first `byte` in `from..until`.
-    fn after_next(&self, byte: u8, mut from: u64, until: u64) -> Result<Option<u64>> {
-        let (until, mut buffer) = (until.min(self.range.end), vec![]);
-        while from < until {
-            buffer.resize((until - from).min((4 * buffer.len()).clamp(1 << 10, 64 << 10) as u64) as usize, 0);
-            self.file.read_at(from, &mut buffer)?;
-            if let Some(at) = memchr::memchr(byte, &buffer) {
-                return Ok(Some(from + at as u64 + 1));
-            }
-            from += buffer.len() as u64;
-        }
-        Ok(None)
-    }
-
-    /// The first start of a line, or the section's end, from `offset` on and within `reach_bytes` of it.
-    fn line_start(&self, offset: u64, reach_bytes: u64) -> Result<Option<u64>> {
-        if offset == self.range.start {
-            return Ok(Some(offset));
-        }
-        let until = offset.saturating_add(reach_bytes);
-        Ok(self.after_next(b'\n', offset - 1, until)?.or((until >= self.range.end).then_some(self.range.end)))
-    }
-
-    /// Reads ranges of lines side by side. If a record does not end with its range, says where to go on.
-    fn read_by_lines(&self, dialect: &Dialect, collector: &mut Collector) -> Result<Option<(u64, Framer)>> {
-        let setup = collector.setup;
-        let reach = setup.sizes.piece_bytes as u64 / 4;
-        let step = 3 * reach;
-        let mut offsets = self.range.clone().step_by(step as usize);
-        let workers = setup.sizes.workers.min(offsets.size_hint().0).max(1);
-        let new_worker = || {
-            let (mut batch, mut buffer) = (Batch::new(setup), vec![]);
-            move |offset: u64| {
-                let (start, mut framer) = (self.line_start(offset, reach)?, dialect.framer());
-                let Some((start, end)) =
-                    start.zip(self.line_start(self.range.end.min(offset + step), reach)?)
-                else {
-                    // Without a start, the range before has had no end, and this one is never collected.
-                    return Ok((batch.finish(0)?, Some((start.unwrap_or(offset), framer))));
-                };
-                let extent = self.extent_up_to(end);
-                let read = |text: &[u8]| read_arrays(text, dialect, &mut framer, extent, &mut batch);
-                let (done, len) =
-                    self.file.with_bytes(start, end.saturating_sub(start) as usize, &mut buffer, read)?;
-                let stop = start + len as u64;
-                let done = Done { stored_bytes: stop - self.range.start, ..done };
-                Ok((done, (stop < end || framer.in_outer_list).then_some((stop, framer))))
-            }
-        };
-        let mut unfinished = None;
-        let take = |(done, rest): (_, Option<_>), chores: &mut _| {
-            let flow = collector.take(done, chores)?;
-            unfinished = rest.filter(|_| flow.is_continue());
-            Ok(if unfinished.is_some() { ControlFlow::Break(()) } else { flow })
-        };
-        pipeline::run(workers, setup.cx, || Ok(offsets.next()), new_worker, take)?;
-        Ok(unfinished)
-    }
-}
-
-impl Read for Section {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let len = (self.range.end - self.range.start).min(bytes.len() as u64);
-        self.file.read_at(self.range.start, &mut bytes[..len as usize])?;
-        self.range.start += len;
-        Ok(len as usize)
-    }
 }

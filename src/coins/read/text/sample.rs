@@ -51,7 +51,7 @@ impl<'a> Sample<'a> {
 
     /// The file's name and the line of `offset`, for a message.
     pub fn place(self, offset: usize) -> String {
-        format!("{}:{}", self.file, 1 + memchr::memchr_iter(b'\n', &self.text[..offset]).count())
+        format!("{}:{}", self.file, 1 + frame::count_lines(&self.text[..offset]))
     }
 
     /// Whether more of the text is needed: it has shown only comments, or part of a wide header, or a first

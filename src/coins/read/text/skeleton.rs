@@ -14,7 +14,8 @@ pub(super) struct Skeleton {
 impl Skeleton {
     /// The skeleton of `record`, whose `values` lie at these places and are of these columns.
     pub fn of(record: &[u8], values: impl IntoIterator<Item = (Range<usize>, usize)>) -> Self {
-        let (mut members, mut end) = (vec![], 0);
+        let mut members = vec![];
+        let mut end = 0;
         for (place, column) in values {
             members.push((record[end..place.start].to_vec(), column));
             end = place.end;

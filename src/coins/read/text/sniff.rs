@@ -13,7 +13,7 @@ use memchr::memchr;
 use super::{
     dialect::{Dialect, Shape},
     frame::{self, Extent, Frame, Framer, JudgeLayout, Nesting, Syntax},
-    header::{self, Wanted},
+    header::{self, Found, Wanted},
     json::{self, KeysShown, Objects},
     list::{self, ListReader},
     sample::Sample,
@@ -110,7 +110,7 @@ impl Sample<'_> {
             memchr(closer, line)
                 .is_none_or(|end| !line[end..].iter().any(u8::is_ascii_alphanumeric) || content[0] == b'a')
         });
-        let (has_header, names_columns) = (job.header == Some(true), columns::named(job).next().is_some());
+        let has_header = job.header == Some(true);
         match job.from {
             Some(InputFormat::Lines) => {
                 Ok((self.plain_lines(), if has_header { self.after(first) } else { 0 }))
@@ -124,7 +124,8 @@ impl Sample<'_> {
             _ if is_bracketed && !has_header => Ok((self.plain_lines(), 0)),
             _ => {
                 if let Some(start) = self.json_under_remarks() {
-                    let (place, line) = (self.place(offset), display::quoted(line.trim_ascii()));
+                    let place = self.place(offset);
+                    let line = display::quoted(line.trim_ascii());
                     warnings.push(format!(
                         "{place}: {line} is skipped, as is all above the JSON at {}",
                         self.place(start)
@@ -139,12 +140,14 @@ impl Sample<'_> {
                     None if is_array => Wanted::NoHeader,
                     None => Wanted::Either,
                 };
-                let is_plain = is_array && wanted == Wanted::NoHeader && !names_columns;
-                match if is_plain { None } else { header::find(self, wanted, mark, warnings)? } {
-                    Some((Some(table), start)) => Ok((Shape::Table(table), start)),
-                    Some((None, start)) => Ok((self.plain_lines(), start)),
-                    None => Ok(self.lines_or_judge(warnings)),
+                if is_array && wanted == Wanted::NoHeader && columns::named(job).next().is_none() {
+                    return Ok(self.lines_or_judge(warnings));
                 }
+                Ok(match header::find(self, wanted, mark, warnings)? {
+                    Found::Table(table, start) => (Shape::Table(table), start),
+                    Found::Title(start) => (self.plain_lines(), start),
+                    Found::Neither => self.lines_or_judge(warnings),
+                })
             }
         }
     }
@@ -275,9 +278,13 @@ impl Sample<'_> {
         if is_document && self.text.iter().filter(|byte| !byte.is_ascii_whitespace()).eq(b"[]") {
             return Ok((Shape::Json(Objects::default()), self.text.len()));
         }
-        let (mut framer, mut rest, mut records) = (Framer::new(Syntax::Json), &self.text[start..], vec![]);
+        let mut framer = Framer::new(Syntax::Json);
+        let mut rest = &self.text[start..];
+        let mut records = vec![];
         while let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(rest, Extent::ToTheEnd) {
-            records.extend((frame == Frame::Record(len)).then_some(&rest[..len]));
+            if frame == Frame::Record(len) {
+                records.push(&rest[..len]);
+            }
             rest = &rest[len..];
         }
         if !self.is_whole && records.len() > 1 {

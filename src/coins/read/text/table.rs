@@ -61,8 +61,8 @@ impl<'a> Iterator for RowCells<'a> {
         while let [b' ', rest @ ..] = text {
             text = rest;
         }
-        // Separators before `solid` are part of the cell.
-        let solid = match text {
+        // Separators before `enclosed_len` are part of the cell.
+        let enclosed_len = match text {
             [b'"', inside @ ..] => match frame::closing_quote(inside) {
                 Some(end) => end + 2,
                 None => return Some(Cell { text: inside, is_quoted: true, is_unclosed: true }),
@@ -78,14 +78,15 @@ impl<'a> Iterator for RowCells<'a> {
             }
             _ => 0,
         };
-        let len = solid + text[solid..].iter().take_while(|&&byte| byte != self.separator).count();
+        let len =
+            enclosed_len + text[enclosed_len..].iter().take_while(|&&byte| byte != self.separator).count();
         self.rest = text.get(len + 1..);
         text = &text[..len];
         while let [rest @ .., b' '] = text {
             text = rest;
         }
         Some(match text {
-            [b'"', inside @ .., b'"'] if text.len() == solid => {
+            [b'"', inside @ .., b'"'] if text.len() == enclosed_len => {
                 Cell { text: inside, is_quoted: true, is_unclosed: false }
             }
             _ => Cell { text, is_quoted: false, is_unclosed: false },
@@ -153,8 +154,10 @@ impl Table {
     /// Reads a row into `batch`. Its fields are read even if its coins are bad.
     #[inline]
     pub fn read(&self, row: &[u8], lists: ListReader, batch: &mut Batch) -> Result<(), Flaw> {
-        let (mut cells, mut column) = (RowCells::new(row, self.separator), 0);
-        let (mut result, mut lacks_list) = (Ok(()), self.roles.has_list);
+        let mut cells = RowCells::new(row, self.separator);
+        let mut column = 0;
+        let mut result = Ok(());
+        let mut lacks_list = self.roles.has_list;
         loop {
             if let Some(run) = self.coin_run.as_ref().filter(|run| run.start == column)
                 && self.read_plain_run(run, &mut cells, lists, batch)
@@ -192,7 +195,8 @@ impl Table {
                 }
                 _ => Ok(()),
             };
-            (result, column) = (result.and(read), column + 1);
+            result = result.and(read);
+            column += 1;
         }
         result?;
         if lacks_list {
@@ -239,6 +243,6 @@ impl Table {
         let start = cell.text.as_ptr().addr() - row.as_ptr().addr();
         let is_unfinished =
             cells.rest.is_none() && cell.is_quoted == cell.is_unclosed && !cell.text.contains(&b'"');
-        is_unfinished.then(|| Some(start + list::unfinished_items(&row[start..])?))?
+        if is_unfinished { Some(start + list::unfinished_items(&row[start..])?) } else { None }
     }
 }
