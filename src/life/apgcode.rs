@@ -137,8 +137,8 @@ pub(crate) fn decode(code: &str) -> Result<Vec<Cell>, String> {
             'w' => x += 2,
             'x' => x += 3,
             'y' => {
-                x += LEAST_LONG_GAP as i32
-                    + letters.next().and_then(value).ok_or("has a y with no digit after it")? as i32
+                let more = letters.next().and_then(value).ok_or("has a y with no digit after it")?;
+                x += LEAST_LONG_GAP as i32 + more as i32;
             }
             'z' => (top, x) = (top + STRIP_ROWS, 0),
             _ => {

@@ -10,8 +10,13 @@ use crate::{Error, Result};
 /// No coordinate on the infinite plane may pass this, either way.
 pub(crate) const COORDINATE_LIMIT: i64 = 1 << 62;
 
+#[inline]
+pub(crate) fn is_coordinate(number: &i64) -> bool {
+    (-COORDINATE_LIMIT..=COORDINATE_LIMIT).contains(number)
+}
+
 pub(crate) fn check_coordinates(x: i64, y: i64) -> Result<()> {
-    if x.unsigned_abs().max(y.unsigned_abs()) > COORDINATE_LIMIT as u64 {
+    if !is_coordinate(&x) || !is_coordinate(&y) {
         return Err(Error::limit(format!("the cell ({x}, {y}) passes the limit of ±2^62 on coordinates")));
     }
     Ok(())
@@ -76,8 +81,9 @@ impl Size {
     pub(crate) fn clear_pad_bits(self, rows: &mut [u8]) {
         if !self.width.is_multiple_of(8) {
             let row_bytes = self.row_bytes() as usize;
-            rows.chunks_exact_mut(row_bytes)
-                .for_each(|row| row[row_bytes - 1] &= !(0xff >> (self.width % 8)));
+            for row in rows.chunks_exact_mut(row_bytes) {
+                row[row_bytes - 1] &= !(0xff >> (self.width % 8));
+            }
         }
     }
 }
@@ -108,7 +114,7 @@ impl Rect {
         Self { x, y, width, height }
     }
 
-    /// Its columns and its rows. It lies within the limit on coordinates.
+    /// Its columns and its rows, as far as an `i64` reaches.
     pub(crate) fn spans(self) -> [Range<i64>; 2] {
         [(self.x, self.width), (self.y, self.height)]
             .map(|(start, len)| start..start.saturating_add_unsigned(len))

@@ -157,7 +157,8 @@ pub(crate) trait Pattern: Send + Sync {
 
     /// The [sum](super::cell_sum) over its cells.
     fn cell_sum(&self, cx: &Context) -> Result<u64> {
-        let (mut reader, mut sum) = (self.runs(cx)?, RunSum::new());
+        let mut reader = self.runs(cx)?;
+        let mut sum = RunSum::new();
         while let runs @ [_, ..] = reader.read()? {
             cx.check()?;
             for run in runs {

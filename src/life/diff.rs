@@ -13,7 +13,7 @@ use super::{
     cells::{Board, Cells, RowReader, RowSource, Source},
     pass::Survey,
     row_buffer::{ROW, RowBuffer},
-    runs::{Changes, Kept, RunPacker, RunsToRows, as_pattern, combine, end_of},
+    runs::{Changes, Kept, RunPacker, RunsToRows, as_pattern, combine, occupancy_of},
     save::Destination,
     topology::Topology,
 };
@@ -213,9 +213,10 @@ fn compare_in_order(
     match destination {
         Some(destination) => destination
             .save(Board { meta, cells: Cells::Bounded(size, Source::InOrder(Box::new(rows))) }, cx)?,
-        None => RowBuffer::new(size, cx)?
-            .pump(&mut rows, size.height, |_, _| Ok(()))
-            .and_then(|()| rows.finish())?,
+        None => {
+            RowBuffer::new(size, cx)?.pump(&mut rows, size.height, |_, _| Ok(()))?;
+            rows.finish()?;
+        }
     }
     Ok(*found.lock().expect("nothing panics under this lock"))
 }
@@ -248,7 +249,8 @@ impl RowReader for DifferingRows {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.a.finish().and_then(|()| self.b.finish())
+        self.a.finish()?;
+        self.b.finish()
     }
 }
 
@@ -271,7 +273,7 @@ fn compare_runs(
             if in_a == in_b {
                 return Ok(());
             }
-            found.all.merge(Occupancy::of(run.len, run.x..end_of(&run), run.y..run.y + 1));
+            found.all.merge(occupancy_of(&run));
             found.only_a += if in_a { run.len } else { 0 };
             if destination.is_some() { packer.push(run) } else { Ok(()) }
         },

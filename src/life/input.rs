@@ -156,7 +156,8 @@ struct MemoryRows {
 
 impl MemoryRows {
     fn checked(&self) -> Result<Self> {
-        let (size, found) = (self.size.checked("the rows")?, self.bytes.len());
+        let size = self.size.checked("the rows")?;
+        let found = self.bytes.len();
         if size.bytes() != found as u64 {
             return Err(Error::input(format!(
                 "the rows of a {size} board take {} bytes, not {found}",

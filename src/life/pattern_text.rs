@@ -34,12 +34,12 @@ pub(super) fn as_rle(text: &str) -> Result<String> {
     } else if text.contains(['!', '$', '='])
         || text.contains('o') && text.bytes().all(|byte| b"0123456789bo".contains(&byte))
     {
-        match text {
-            _ if text.contains('!') => Ok(text.to_owned()),
-            _ if text.ends_with(|last: char| last.is_ascii_digit()) => {
-                Err(refuse("is RLE that is cut short"))
-            }
-            _ => Ok(format!("{text}!")),
+        if text.contains('!') {
+            Ok(text.to_owned())
+        } else if text.ends_with(|last: char| last.is_ascii_digit()) {
+            Err(refuse("is RLE that is cut short"))
+        } else {
+            Ok(format!("{text}!"))
         }
     } else {
         Err(refuse("is no known name, no apgcode such as xq4_153, and no RLE such as 'bo$2bo$3o!'"))

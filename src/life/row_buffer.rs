@@ -41,6 +41,9 @@ impl RowBuffer {
         rows: u64,
         mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
     ) -> Result<()> {
-        self.cover(rows, |first, bytes| reader.read(bytes).and_then(|()| visit(first, bytes)))
+        self.cover(rows, |first, bytes| {
+            reader.read(bytes)?;
+            visit(first, bytes)
+        })
     }
 }

@@ -49,7 +49,8 @@ fn cells(key: u64, group: u64, threshold: u64) -> u64 {
 
 impl RowSource for Soup {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-        let (key, threshold) = (split_mix(self.seed, 0), (self.density * 2f64.powi(32)).round() as u64);
+        let key = split_mix(self.seed, 0);
+        let threshold = (self.density * 2f64.powi(32)).round() as u64;
         for (row, y) in rows.chunks_exact_mut(self.size.row_bytes() as usize).zip(first_row..) {
             let first_group = y * self.size.width.div_ceil(64);
             let (words, rest) = row.as_chunks_mut();

@@ -149,7 +149,7 @@ impl Topology {
         )
     }
 
-    /// That of a tube or a strip, with its length.
+    /// The side of a tube or a strip that has an end, with its length.
     pub fn finite_side(self) -> Option<(Side, u64)> {
         match self {
             Self::Tube(side, len) | Self::Strip(side, len) => Some((side, len)),
@@ -161,11 +161,13 @@ impl Topology {
     pub fn check_holds(self, name: &str, columns_and_rows: [Range<i64>; 2]) -> Result<()> {
         let Some((side, len)) = self.finite_side() else { return Ok(()) };
         let first = -i128::from(len / 2);
-        let (last, own) = (first + i128::from(len) - 1, &columns_and_rows[side as usize]);
+        let last = first + i128::from(len) - 1;
+        let own = &columns_and_rows[side as usize];
         if first <= own.start.into() && i128::from(own.end) <= last + 1 {
             return Ok(());
         }
-        let (axis, edges) = (["x", "y"][side as usize], self.edges());
+        let axis = ["x", "y"][side as usize];
+        let edges = self.edges();
         Err(Error::input(format!(
             "{name} has cells outside the {edges}, on which {axis} is from {first} to {last}"
         )))

@@ -42,7 +42,7 @@ impl Effort {
         }
     }
 
-    /// If so, what has been found is only a part.
+    /// Whether there have been too many failures. What has been found is then only a part.
     pub fn has_given_up(&self) -> bool {
         matches!(self, Self::Thorough { patience, failures } if failures.load(Ordering::Relaxed) > *patience)
     }

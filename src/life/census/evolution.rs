@@ -1,7 +1,8 @@
 //! A few cells on their own, from generation to generation.
 
 use super::{
-    patch::{Area, Patch, moved},
+    area::{Area, moved},
+    patch::Patch,
     stepper::Stepper,
 };
 use crate::{
@@ -30,8 +31,8 @@ impl World {
         Self { stepper: Stepper::of(rule, isa), symmetries: rule.symmetries(), isa, walls: None }
     }
 
-    pub fn with_walls(&self, walls: Option<Area>) -> Self {
-        Self { walls, ..self.clone() }
+    pub fn without_walls(&self) -> Self {
+        Self { walls: None, ..self.clone() }
     }
 
     pub(super) fn step(&self, patch: &Patch, next: &mut Patch) {
@@ -176,7 +177,9 @@ impl Cycle {
 /// The first `count` generations, unless they pass the limits.
 pub(super) fn phases_of(cells: &[Cell], world: &World, count: u64) -> Option<Vec<Vec<Cell>>> {
     let mut evolution = Evolution::new(cells, world);
-    let (mut phases, mut all_cells, mut area) = (vec![], 0, Area::NONE);
+    let mut phases = vec![];
+    let mut all_cells = 0;
+    let mut area = Area::NONE;
     for _ in 0..count {
         let phase = evolution.cells();
         all_cells += phase.len();

@@ -6,9 +6,10 @@
 use std::{collections::HashSet, sync::Arc};
 
 use super::{
+    area::Area,
     evolution::{Evolution, Return, Sign},
     object::{Object, objects_of_cycle},
-    patch::{Area, Patch},
+    patch::Patch,
     region::{Nature, Region},
 };
 use crate::life::apgcode::Cell;

@@ -5,9 +5,12 @@
 //!                                                          └ any other: grow a group, and part it again
 //! ```
 
+mod area;
+mod counts;
 mod effort;
 mod evolution;
 mod growth;
+mod kinds;
 mod object;
 mod parting;
 mod patch;
@@ -17,21 +20,22 @@ mod shapes;
 mod slab;
 mod stepper;
 mod survey;
-mod tally;
+
 #[cfg(test)]
 mod tests;
 mod trial;
 
 use std::path::PathBuf;
 
-pub use self::tally::{Census, ObjectKind};
+pub use self::kinds::{Census, ObjectKind};
 pub(crate) use self::{
+    area::moved,
+    counts::{Count, KindCounts},
     effort::Effort,
     evolution::World,
+    kinds::{FirstBy, create_table},
     object::{Object, common_period},
-    patch::moved,
     scan::{Finder, Place, scan},
-    tally::{Count, FirstBy, KindCounts, create_table},
 };
 use super::{BoardInput, Simulation};
 use crate::{Error, Resources, Result, context::Context, guard::Guard};

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{
+    area::Area,
     evolution::{Cycle, World, phases_of},
     parting::Islands,
-    patch::Area,
 };
 use crate::life::apgcode::{self, Cell};
 
@@ -36,17 +36,17 @@ impl Object {
             .iter()
             .fold(area.moved(cycle.shift), |reach, cells| reach.joined(Area::around(cells)));
         let is_at_wall = world.walls.is_some_and(|walls| !walls.holds(reach.grown(1, 1)));
-        let code =
-            if is_at_wall && Cycle::of(&cells, &world.with_walls(None), period).as_ref() != Some(&cycle) {
-                EDGE.to_owned()
-            } else {
-                let prefix = match (cycle.shift, period) {
-                    ((0, 0), 1) => format!("xs{}", cells.len()),
-                    ((0, 0), _) => format!("xp{period}"),
-                    _ => format!("xq{period}"),
-                };
-                format!("{prefix}_{}", apgcode::encode(&cycle.phases, world.symmetries))
+        let code = if is_at_wall && Cycle::of(&cells, &world.without_walls(), period).as_ref() != Some(&cycle)
+        {
+            EDGE.to_owned()
+        } else {
+            let prefix = match (cycle.shift, period) {
+                ((0, 0), 1) => format!("xs{}", cells.len()),
+                ((0, 0), _) => format!("xp{period}"),
+                _ => format!("xq{period}"),
             };
+            format!("{prefix}_{}", apgcode::encode(&cycle.phases, world.symmetries))
+        };
         Some(Self { code: code.into(), period, shift: cycle.shift, cells, area, reach })
     }
 

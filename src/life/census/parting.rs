@@ -4,8 +4,8 @@
 //! wrong alone needs one of the groups beside the cell where it does, so each of those is tried as its partner.
 
 use super::{
+    area::moved,
     evolution::{Evolution, World},
-    patch::moved,
 };
 use crate::life::apgcode::Cell;
 

@@ -3,12 +3,7 @@
 //! A cluster here is cells that are alive now or in the next generation, and lie within 2 of each other. So no two
 //! clusters affect each other for two generations. One that is then as it was is *calm*, and any other *restless*.
 
-use super::{
-    evolution::World,
-    patch::{Area, Patch},
-    shapes::Shape,
-    stepper::Stepper,
-};
+use super::{area::Area, evolution::World, patch::Patch, shapes::Shape, stepper::Stepper};
 use crate::life::apgcode::Cell;
 
 /// What a region takes for each of its cells: four patches, the labels, and the clusters of a burning board.
@@ -86,6 +81,7 @@ impl Region {
         // A label is read only after it is written, so old ones may stay.
         let labels = ((frame.width() / LABEL_SIDE + 1) * (frame.height() / LABEL_SIDE + 1)) as usize;
         if self.labels.len() < labels {
+            // The old labels are freed first, so that both are never held at once.
             self.labels = vec![];
             self.labels = vec![0; labels];
         }
@@ -107,7 +103,8 @@ impl Region {
     /// The numbers of the restless clusters that have a change in `area`.
     pub fn restless_in(&mut self, area: Area) -> Vec<usize> {
         let area = area.within(self.now.frame);
-        let (mut numbers, mut cells) = (vec![], vec![]);
+        let mut numbers = vec![];
+        let mut cells = vec![];
         let frame = self.now.frame;
         for left in (frame.left..frame.right).step_by(64) {
             let mut rest = area.within(Area { left, right: left + 64, ..frame });

@@ -187,15 +187,12 @@ impl Plan {
         let mut workers: Vec<_> =
             (0..self.workers).map(|_| with_region(new_worker(self.shapes_bytes()))).collect();
         let is_over = AtomicBool::new(false);
-        let mut top = None;
+        let mut first_top = None;
         while !is_over.load(Ordering::Relaxed) {
             let cores = slabs.next(cx)?;
             let Some(first) = cores.first() else { break };
-            cx.progress(
-                first.y.abs_diff(*top.get_or_insert(first.y)) as f64,
-                Some(self.extent.height as f64),
-                "rows",
-            );
+            let top = *first_top.get_or_insert(first.y);
+            cx.progress(first.y.abs_diff(top) as f64, Some(self.extent.height as f64), "rows");
             let next_core = AtomicUsize::new(0);
             let work = |worker: &mut Worker<F>| {
                 while let Some(&core) = cores.get(next_core.fetch_add(1, Ordering::Relaxed)) {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{
+    area::{Area, moved},
     effort::{Effort, HASTY_PERIOD},
     evolution::World,
     object::{Object, objects_of, objects_of_cycle},
-    patch::{Area, list_bits, moved},
+    patch::list_bits,
 };
 use crate::life::apgcode::Cell;
 
@@ -18,7 +19,7 @@ const MOST_CELLS_SIDE_BY_SIDE: usize = 64;
 /// Some live cells.
 #[derive(Clone, Copy)]
 pub(super) enum Shape<'a> {
-    /// In any order.
+    /// The cells are in any order.
     Cells(&'a [Cell]),
     /// A word for each row of a box, and the top-left of that.
     Rows(&'a [u64], Cell),
@@ -119,7 +120,7 @@ impl<'a> Shapes<'a> {
         self.known_bytes = self.known.len() as u64 * SINGLE_BYTES;
     }
 
-    /// The cells are in reading order.
+    /// Tells the objects of `cells`, which are in reading order.
     fn work_out(&mut self, cells: &[Cell]) -> Option<Objects> {
         let tell = if self.effort.is_hasty() { objects_of_cycle } else { objects_of };
         self.side_by_side(cells).or_else(|| {
@@ -130,7 +131,10 @@ impl<'a> Shapes<'a> {
 
     /// The objects of a shape whose pieces each have period 1 or 2, and leave each other alone. Most new shapes are such.
     fn side_by_side(&mut self, cells: &[Cell]) -> Option<Objects> {
-        let pieces = Some(cells).filter(|cells| cells.len() <= MOST_CELLS_SIDE_BY_SIDE).map(pieces_of)?;
+        if cells.len() > MOST_CELLS_SIDE_BY_SIDE {
+            return None;
+        }
+        let pieces = pieces_of(cells);
         if pieces.len() == 1
             || pieces.iter().any(|piece| piece.len() < 3)
             || !self.plane.flip_apart(cells, &pieces)

@@ -3,9 +3,9 @@
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
 use super::{
+    area::Area,
     evolution::MOST_SIDE,
     object::Object,
-    patch::Area,
     region::{Nature, Region},
     shapes::{Shape, Shapes},
     trial::{Trial, Trials, may_grow},
@@ -74,9 +74,10 @@ pub(super) fn survey(
             continue;
         }
         let cells = region.cells_of(number);
-        match unsettled.contains(&number) {
-            true => visit_unsettled(&cells, core, visit),
-            false => visit_alone(Shape::Cells(&cells), core, shapes, visit),
+        if unsettled.contains(&number) {
+            visit_unsettled(&cells, core, visit);
+        } else {
+            visit_alone(Shape::Cells(&cells), core, shapes, visit);
         }
     }
     region.for_each_untraced(shapes.max_period, |shape| visit_alone(shape, core, shapes, visit));

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{
+    area::Area,
     effort::Effort,
     growth::{Group, group_of},
     object::trial_generations,
-    patch::Area,
     region::{Cluster, Nature, Region},
     shapes::{Shape, Shapes},
 };
@@ -72,7 +72,8 @@ fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool
     if neighbours.is_empty() {
         return true;
     }
-    let (mut others, mut all_objects) = (vec![], objects.to_vec());
+    let mut others = vec![];
+    let mut all_objects = objects.to_vec();
     for other in neighbours {
         let cells = region.cells_of(other);
         if !objects.iter().all(|(object, _)| object.is_ship()) {

@@ -22,7 +22,7 @@ const MOST_EMPTY_ROWS: u64 = 1 << 20;
 pub(super) struct CellEncoding {
     pub head: Vec<u8>,
     pub row_start: &'static [u8],
-    /// Dead, and alive.
+    /// The byte of a dead cell, and that of a live one.
     pub cells: [u8; 2],
     pub separator: Option<u8>,
     pub row_end: &'static [u8],
@@ -109,7 +109,8 @@ impl CellEncoder {
             for piece in row.chunks(PIECE_BYTES) {
                 if block.len() > BLOCK_BYTES - 17 * PIECE_BYTES {
                     self.cx.check()?;
-                    put(&block).map(|()| block.clear())?;
+                    put(&block)?;
+                    block.clear();
                 }
                 let texts = piece.iter().map(|&cells| &table[usize::from(cells)]);
                 match cell_bytes {
@@ -138,7 +139,9 @@ impl RowSink for FileSink {
     fn write(&self, first_row: u64, rows: &[u8]) -> Result<()> {
         let mut offset = self.encoder.encoding.offset_of_row(self.encoder.size, first_row);
         self.encoder.encode(first_row, rows, |text| {
-            self.file.write_at(offset, text).map(|()| offset += text.len() as u64)
+            self.file.write_at(offset, text)?;
+            offset += text.len() as u64;
+            Ok(())
         })
     }
 

@@ -13,7 +13,7 @@ use crate::{
         board::{Meta, Occupancy},
         cells::{Board, Cells, Pattern, RowReader, RowSource, Run, RunReader, Source},
         row_buffer::RowBuffer,
-        runs::{BUFFER_BYTES, end_of, pour},
+        runs::{BUFFER_BYTES, end_of, occupancy_of, pour},
         topology::Topology,
     },
     memory::Lease,
@@ -27,8 +27,7 @@ pub(crate) fn crop<'a>(board: Board<'a>, rect: Rect, cx: &Context) -> Result<Boa
     let meta = Meta { soup: None, lineage: None, ..board.meta };
     match board.cells {
         Cells::Plane(pattern) => {
-            let span = |start: i64, len| start..start.saturating_add_unsigned(len);
-            let (columns, rows) = (span(rect.x, rect.width), span(rect.y, rect.height));
+            let [columns, rows] = rect.spans();
             if let Some(tree) = pattern.tree().filter(|tree| tree.is_repetitive()) {
                 let spans = [columns, rows].map(|span| span.start.into()..span.end.into());
                 return Ok(Board { meta, cells: Cells::Plane(Box::new(tree.cropped(&spans, cx)?)) });
@@ -47,7 +46,8 @@ pub(crate) fn crop<'a>(board: Board<'a>, rect: Rect, cx: &Context) -> Result<Boa
 
 /// `rect` lies within `size`, and holds cells.
 pub(super) fn crop_rows(source: Source, size: Size, rect: Rect, cx: &Context) -> Result<Source> {
-    let (block, window) = (RowBuffer::new(size, cx)?, Window { size, rect });
+    let block = RowBuffer::new(size, cx)?;
+    let window = Window { size, rect };
     Ok(match source {
         Source::Anywhere(source) => {
             Source::Anywhere(Arc::new(SourceCrop { source, window, block: block.into() }))
@@ -70,7 +70,9 @@ impl Window {
 
     /// Copies its columns of `whole` into `cropped`, from row `first` of that on.
     fn copy(&self, whole: &[u8], cropped: &mut [u8], first: u64) {
-        let (skip, shift, size) = (self.rect.x as usize / 8, self.rect.x % 8, self.rect.size());
+        let skip = self.rect.x as usize / 8;
+        let shift = self.rect.x % 8;
+        let size = self.rect.size();
         let cropped = cropped.chunks_exact_mut(size.row_bytes() as usize).skip(first as usize);
         for (from, to) in whole.chunks_exact(self.size.row_bytes() as usize).zip(cropped) {
             let from = &from[skip..];
@@ -141,9 +143,9 @@ impl Pattern for PlaneCrop<'_> {
     fn occupancy(&self, cx: &Context) -> Result<Occupancy> {
         let mut occupancy = Occupancy::default();
         pour(&mut *self.runs(cx)?, cx, |runs| {
-            runs.iter().for_each(|run| {
-                occupancy.merge(Occupancy::of(run.len, run.x..end_of(run), run.y..run.y + 1))
-            });
+            for run in runs {
+                occupancy.merge(occupancy_of(run));
+            }
             Ok(())
         })?;
         Ok(occupancy)

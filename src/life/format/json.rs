@@ -30,9 +30,12 @@ pub(super) fn read(mut text: Text, cx: &Context) -> Result<(Size, Source)> {
         return Err(text.expected_here("an array of rows, such as [[0,1],[1,0]]"));
     };
     for _ in 0..=label_len {
-        text.peek()?.inspect(|&byte| text.pass(byte));
+        if let Some(byte) = text.peek()? {
+            text.pass(byte);
+        }
     }
-    let (mut rows, mut word) = (RowStore::new(cx), vec![]);
+    let mut rows = RowStore::new(cx);
+    let mut word = vec![];
     while !accept(&mut text, b']')? {
         if text.peek()? != Some(b'[') {
             return Err(text.expected_here("a row in brackets, such as [0,1,0],"));

@@ -9,7 +9,9 @@ use super::{
 use crate::{Result, context::Context, life::runs::Sorter};
 
 pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
-    let (mut sorter, mut rule, mut line) = (Sorter::new(cx)?, None, vec![]);
+    let mut sorter = Sorter::new(cx)?;
+    let mut rule = None;
+    let mut line = vec![];
     let (mut left, mut y) = (0, 0);
     let mut scanner = RowScanner::new(Alphabet::plaintext());
     while let Some(first) = text.skip_while(is_blank)? {

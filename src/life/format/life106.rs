@@ -10,7 +10,7 @@ use crate::{
     display,
     io::Output,
     life::{
-        board::COORDINATE_LIMIT,
+        board::is_coordinate,
         cells::Run,
         runs::{BUFFER_BYTES, RunWriter, Sorter, end_of},
     },
@@ -21,7 +21,9 @@ use crate::{
 pub(super) const LEAST_CELL_BYTES: u64 = 4;
 
 pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
-    let (mut sorter, mut rule, mut line) = (Sorter::new(cx)?, None, vec![]);
+    let mut sorter = Sorter::new(cx)?;
+    let mut rule = None;
+    let mut line = vec![];
     let mut order = None;
     while let Some(first) = text.skip_space()? {
         text.take_line(&mut line)?;
@@ -84,8 +86,7 @@ pub(super) fn note_rule(line: &[u8], text: &Text, rule: &mut Option<RuleText>) {
 }
 
 pub(super) fn coordinates(line: &[u8], text: &Text) -> Result<(i64, i64)> {
-    let range = -COORDINATE_LIMIT..=COORDINATE_LIMIT;
-    let mut numbers = fields(line).map(|word| text::number(word).filter(|n| range.contains(n)));
+    let mut numbers = fields(line).map(|word| text::number(word).filter(is_coordinate));
     match [numbers.next(), numbers.next(), numbers.next()] {
         [Some(Some(x)), Some(Some(y)), None] => Ok((x, y)),
         _ => Err(text.expected("x and y, two whole numbers within the limit of ±2^62", line)),
@@ -118,7 +119,8 @@ impl RunWriter for Writer {
                 self.block.push(b'\n');
                 if self.block.len() as u64 >= BUFFER_BYTES / 2 {
                     self.cx.check()?;
-                    self.output.put(&self.block).map(|()| self.block.clear())?;
+                    self.output.put(&self.block)?;
+                    self.block.clear();
                 }
             }
         }

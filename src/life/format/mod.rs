@@ -1,6 +1,7 @@
 //! Board files as sources and sinks. Nothing here knows an engine.
 
 mod cell_encoding;
+mod checksum;
 mod crop;
 mod drawing;
 mod grid;
@@ -190,7 +191,8 @@ pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<
 }
 
 pub(crate) fn open_fully(input: Input, overrides: &Overrides, cx: &Context) -> Result<Opened> {
-    let (checked, name) = (CheckedOverrides::new(overrides)?, input.name().to_owned());
+    let checked = CheckedOverrides::new(overrides)?;
+    let name = input.name().to_owned();
     let (input, reading) = recognise::recognise(input, overrides)?;
     // What is read from here on is the progress of loading. What is read later is that of the run.
     let loading = Arc::new(());

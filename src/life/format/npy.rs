@@ -16,7 +16,8 @@ use crate::{
 };
 
 pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
-    let (header, name) = (Header::read(&mut input)?, input.name().to_owned());
+    let header = Header::read(&mut input)?;
+    let name = input.name().to_owned();
     let [height, width] = header.shape[..] else {
         let shape = &header.shape;
         return Err(Error::input(format!(

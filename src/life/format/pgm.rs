@@ -15,7 +15,8 @@ use crate::{
 
 /// `input` starts with `P5` or `P2`.
 pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
-    let (is_plain, name) = (input.peek(2)? == b"P2", input.name().to_owned());
+    let is_plain = input.peek(2)? == b"P2";
+    let name = input.name().to_owned();
     let netpbm::Header { numbers: [width, height, maximum], next_line, .. } =
         netpbm::read_header(&mut input, ["width", "height", "maximum"])?;
     let size = Size::new(width, height).checked(&name)?;
@@ -28,11 +29,9 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
     let (item_bytes, alive) = if maximum < 256 { (1, maximum) } else { (2, maximum.swap_bytes()) };
     let states = [[0, alive].map(|value| Bits { mask: 0xffff, value: value.into() }); 2];
     let expected = format!("0 (dead) or the maximum, {maximum} (alive)");
-    Ok((
-        size,
-        Samples { name, size, by_columns: false, item_bytes, states, takes_any_live: false, expected }
-            .open(input, cx)?,
-    ))
+    let samples =
+        Samples { name, size, by_columns: false, item_bytes, states, takes_any_live: false, expected };
+    Ok((size, samples.open(input, cx)?))
 }
 
 pub(super) fn encoding(size: Size) -> CellEncoding {

@@ -30,7 +30,7 @@ pub(super) struct Raster {
 }
 
 impl Raster {
-    /// From a format that records nothing but cells.
+    /// The raster of a format that records nothing but cells.
     pub fn plain((size, source): (Size, Source)) -> Self {
         Self { meta: Meta::new(Topology::Walled), size, origin: (0, 0), source }
     }
@@ -75,7 +75,7 @@ impl Runs {
 }
 
 impl Found {
-    /// At generation 0, with absolute coordinates.
+    /// A pattern at generation 0, with absolute coordinates.
     pub fn new(rule: Option<RuleText>, cells: impl Kept + 'static) -> Self {
         Self { rule, generation: 0, lineage: None, extent: None, runs: Runs::Kept(Box::new(cells)) }
     }
@@ -102,13 +102,13 @@ impl CheckedOverrides {
             checked.rule = Some(rule.parse()?);
             if let Some(Suffix { topology, size }) = suffix.map(str::parse).transpose()? {
                 let edges = topology.edges();
-                checked.topology = Some(topology);
                 let clash = |flag| Err(Error::options(format!("--rule {text} contradicts {flag}; drop one")));
-                match (checked.edges.replace(edges), std::mem::replace(&mut checked.size, size)) {
-                    (Some(other), _) if other != edges => return clash(format!("--edges {other}")),
-                    (_, Some(other)) if Some(other) != size => return clash(format!("--size {other}")),
-                    _ => {}
+                if let Some(other) = overrides.edges.filter(|&other| other != edges) {
+                    return clash(format!("--edges {other}"));
+                } else if let Some(other) = overrides.size.filter(|&other| Some(other) != size) {
+                    return clash(format!("--size {other}"));
                 }
+                checked = Self { edges: Some(edges), topology: Some(topology), size, ..checked };
             }
         }
         if let Some((x, y)) = overrides.at {
@@ -202,15 +202,15 @@ impl CheckedOverrides {
     }
 
     /// The rule and board for a pattern file. Only what the user leaves open has to be supported.
-    pub fn settle(&self, name: &str, own: Option<&RuleText>) -> Result<(Rule, Suffix)> {
+    pub fn rule_and_board(&self, name: &str, own: Option<&RuleText>) -> Result<(Rule, Suffix)> {
         let (text, line) = own.map_or(("B3/S23", 0), |own| (&own.text, own.line));
         let (rule, suffix) = split_suffix(text);
         let in_file = |cause: Error| cause.found_in(format_args!("{name}:{line}"));
         let rule = self.rule.map_or_else(|| rule.parse().map_err(in_file), Ok)?;
-        let settled = self.topology.is_some()
+        let is_suffix_overridden = self.topology.is_some()
             || self.edges == Some(Edges::Infinite)
             || self.edges.is_some() && self.size.is_some();
-        let own = match suffix.filter(|_| !settled) {
+        let own = match suffix.filter(|_| !is_suffix_overridden) {
             Some(suffix) => suffix.parse().map_err(in_file)?,
             None => Suffix { topology: Topology::Plane, size: None },
         };
@@ -229,7 +229,7 @@ impl CheckedOverrides {
     }
 
     pub fn place_pattern(&self, name: &str, found: Found, cx: &Context) -> Result<Board<'static>> {
-        let (rule, Suffix { topology, size }) = self.settle(name, found.rule.as_ref())?;
+        let (rule, Suffix { topology, size }) = self.rule_and_board(name, found.rule.as_ref())?;
         let meta = Meta { rule, generation: found.generation, lineage: found.lineage, ..Meta::new(topology) };
         self.refuse_b0(name, &meta)?;
         warn_of_b0(name, rule, cx);
@@ -281,7 +281,7 @@ fn offset_on(topology: Topology, extent: Option<Size>) -> (i64, i64) {
     corner_of(if own.is_empty() || own_len > len { board } else { own })
 }
 
-/// The `offset` is to the left and up.
+/// The runs, moved by an `offset` that is to the left and up.
 fn moved(name: &str, runs: Runs, offset: (i64, i64), cx: &Context) -> Result<PackedRuns> {
     let mut packer = RunPacker::new(cx)?;
     pour(&mut *runs.reader(cx)?, cx, |runs| {
@@ -315,7 +315,7 @@ pub(super) fn corner_of(size: Size) -> (i64, i64) {
     (-((size.width / 2) as i64), -((size.height / 2) as i64))
 }
 
-/// For a file in a pattern format, which is likely to meet Golly.
+/// Warns of B0 in a file of a pattern format, which is likely to meet Golly.
 pub(super) fn warn_of_b0(name: &str, rule: Rule, cx: &Context) {
     if rule.has_b0() {
         cx.warn(format!(

@@ -27,7 +27,8 @@ pub(super) struct RowStore {
 
 impl RowStore {
     pub fn new(cx: &Context) -> Self {
-        let (spool, lease) = (Spool::new(cx.memory.share(Share::SpooledRows), cx), cx.memory.empty_lease());
+        let spool = Spool::new(cx.memory.share(Share::SpooledRows), cx);
+        let lease = cx.memory.empty_lease();
         Self { spool, row: vec![], word: 0, cells: 0, size: Size::new(0, 0), lease }
     }
 
@@ -86,7 +87,9 @@ impl RowStore {
     pub fn keep_row(&mut self) -> Result<()> {
         self.size = Size::new(self.cells, self.size.height + 1);
         self.row.extend((self.word << (self.cells.wrapping_neg() % 64)).to_be_bytes());
-        self.spool.push(&self.row[..self.size.row_bytes() as usize]).map(|()| self.drop_row())
+        self.spool.push(&self.row[..self.size.row_bytes() as usize])?;
+        self.drop_row();
+        Ok(())
     }
 
     pub fn drop_row(&mut self) {
@@ -97,14 +100,17 @@ impl RowStore {
     /// `name` is the file that the rows came from.
     pub fn finish(self, name: &str) -> Result<(Size, Source)> {
         let size = self.size.checked(name)?;
-        Ok((size, Source::Anywhere(Arc::new(SpooledRows(self.spool, size)))))
+        Ok((size, Source::Anywhere(Arc::new(SpooledRows { spool: self.spool, size }))))
     }
 }
 
-struct SpooledRows(Spool, Size);
+struct SpooledRows {
+    spool: Spool,
+    size: Size,
+}
 
 impl RowSource for SpooledRows {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-        self.0.read_at(first_row * self.1.row_bytes(), rows)
+        self.spool.read_at(first_row * self.size.row_bytes(), rows)
     }
 }

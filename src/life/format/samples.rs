@@ -58,8 +58,9 @@ impl Samples {
 
     /// Fails unless `found_bytes` is the length of all the numbers.
     pub fn check_len(&self, found_bytes: u64) -> Result<()> {
-        let (name, size, needed) =
-            (&self.name, self.board(), u128::from(self.size.cells()) * self.item_bytes as u128);
+        let name = &self.name;
+        let size = self.board();
+        let needed = u128::from(self.size.cells()) * self.item_bytes as u128;
         let [needed_text, found_text] = [needed, found_bytes.into()].map(display::count);
         match needed.cmp(&found_bytes.into()) {
             std::cmp::Ordering::Equal => Ok(()),
@@ -81,12 +82,15 @@ impl Samples {
 
     /// Packs the next `cells` of `input`, which start at cell number `first`. Its numbers start at `start`.
     pub fn take(&self, input: &mut Input, start: u64, first: u64, cells: u64, bits: &mut [u8]) -> Result<()> {
-        let (len_bytes, taken_bytes) = (cells as usize * self.item_bytes, input.position() - start);
+        let len_bytes = cells as usize * self.item_bytes;
+        let taken_bytes = input.position() - start;
         let items = input.peek(len_bytes)?;
         if items.len() < len_bytes {
             return self.check_len(taken_bytes + items.len() as u64);
         }
-        self.pack(first, items, bits).map(|()| input.consume(len_bytes))
+        self.pack(first, items, bits)?;
+        input.consume(len_bytes);
+        Ok(())
     }
 
     /// Fails if `input` goes on after the last number.
@@ -163,7 +167,8 @@ impl Samples {
         rows: &mut [u8],
         mut visit: impl FnMut(u64, u64, &mut [u8]) -> Result<()>,
     ) -> Result<()> {
-        let (width, most) = (self.size.width, self.block_cells());
+        let width = self.size.width;
+        let most = self.block_cells();
         for (row, y) in rows.chunks_exact_mut(self.size.row_bytes().max(1) as usize).zip(first_row..) {
             for (bits, x) in row.chunks_mut(most as usize / 8).zip((0..).step_by(most as usize)) {
                 visit(y * width + x, most.min(width - x), bits)?;

@@ -139,7 +139,7 @@ impl Text {
     }
 
     /// Takes the bytes that `belongs` holds for, or the first few thousand of them.
-    pub fn take_word(&mut self, word: &mut Vec<u8>, belongs: impl Fn(u8) -> bool) -> Result<()> {
+    pub fn take_word(&mut self, word: &mut Vec<u8>, mut belongs: impl FnMut(u8) -> bool) -> Result<()> {
         word.clear();
         while let Some(byte) = self.peek()?.filter(|&byte| belongs(byte) && word.len() < MOST_LINE_BYTES) {
             word.push(byte);
@@ -204,16 +204,5 @@ impl Text {
             }
             Some(rest) => self.expected(what, &rest),
         }
-    }
-}
-
-/// The lineage and the checksum, if this is the comment that marks a checkpoint.
-pub(super) fn checkpoint_mark(line: &[u8]) -> Option<(u64, u64)> {
-    let hexadecimal = |word| u64::from_str_radix(str::from_utf8(word).ok()?, 16).ok();
-    match split(line).take(7).collect::<Vec<_>>()[..] {
-        [b"#C", b"gigalife", b"lineage", lineage, b"crc64", checksum] => {
-            hexadecimal(lineage).zip(hexadecimal(checksum))
-        }
-        _ => None,
     }
 }

@@ -23,7 +23,8 @@ const LEAST_STRIP_COLUMNS: u64 = 1024;
 
 /// `input` is at the first number.
 pub(super) fn read(samples: &Samples, mut input: Input, cx: &Context) -> Result<Source> {
-    let (size, start) = (samples.board(), input.position());
+    let size = samples.board();
+    let start = input.position();
     if let Some(file) = input.file() {
         samples.check_len(file.len()?.saturating_sub(start))?;
     }

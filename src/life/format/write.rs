@@ -28,7 +28,7 @@ use crate::{
 const STREAM_BYTES: u64 = 16 << 30;
 const STREAM_BYTES_PER_CELL: u64 = 64;
 
-/// For a format that spells out every cell. `name` is the output's.
+/// The encoding of a format that spells out every cell. `name` is the output's.
 fn encoding(format: Format, size: Size, name: &str) -> Option<CellEncoding> {
     match format {
         Format::Pgm => Some(pgm::encoding(size)),
@@ -67,7 +67,8 @@ pub(crate) fn create(output: Output, format: Format, meta: &Meta, size: Size, cx
     let suffix = Suffix { topology: meta.topology, size: Some(size) };
     let writer =
         run_writer(output, format, meta, suffix, Rect::new(x, y, size.width, size.height), None, cx)?;
-    Ok(Sink::InOrder(Box::new(RowsToRuns(Scanner::new(size, (x, y), cx)?, writer))))
+    let scanner = Scanner::new(size, (x, y), cx)?;
+    Ok(Sink::InOrder(Box::new(RowsToRuns { scanner, writer })))
 }
 
 fn create_raster(output: Output, format: Format, header: pbm::Header, cx: &Context) -> Result<Sink> {
@@ -105,7 +106,8 @@ pub(crate) fn write_plane(
     pattern: &dyn Pattern,
     cx: &Context,
 ) -> Result<()> {
-    let (occupancy, format) = (pattern.occupancy(cx)?, format.written_as());
+    let occupancy = pattern.occupancy(cx)?;
+    let format = format.written_as();
     let frame = occupancy.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
     let suffix = Suffix { topology: meta.topology, size: None };
     let mut checksum = None;
@@ -160,7 +162,8 @@ fn write_raster(
     cx: &Context,
 ) -> Result<()> {
     let name = output.name().to_owned();
-    let (size, origin) = (frame.size().checked(&name)?, (frame.x, frame.y));
+    let size = frame.size().checked(&name)?;
+    let origin = (frame.x, frame.y);
     let most_bytes = STREAM_BYTES.max(population.saturating_mul(STREAM_BYTES_PER_CELL));
     if let Some(bytes) =
         bytes_needed(format, size).filter(|&bytes| output.file().is_none() && bytes > most_bytes)

@@ -20,11 +20,11 @@ const HEADER: &str = "generation,population,density,births,deaths\n";
 
 pub(crate) struct Stats {
     pub every: Every,
-    /// The board's, if it is bounded.
+    /// The number of cells, if the board is bounded.
     cells: Option<u64>,
     /// The generation and population of the last row.
     last_row: Option<(u64, u64)>,
-    /// Rank 0 alone has one.
+    /// Where the rows go. Rank 0 alone has a target.
     target: Option<Target>,
 }
 
@@ -82,7 +82,8 @@ impl Stats {
         generations: RangeInclusive<u64>,
         cx: &Context,
     ) -> Result<bool> {
-        let (mut due, mut are_due) = (*generations.start(), true);
+        let mut due = *generations.start();
+        let mut are_due = true;
         if path.is_file() && paths::is_file_target(path) {
             visit_rows(Input::open(path, cx)?, *generations.end(), |(generation, _), _| {
                 are_due &= generation == due;
@@ -136,7 +137,8 @@ impl Stats {
         match &mut self.target {
             Some(Target::File(file)) => file.append(text.as_bytes()),
             Some(Target::Stream(output)) => {
-                output.put(text.as_bytes()).and_then(|()| output.flush().map_err(|cause| output.error(cause)))
+                output.put(text.as_bytes())?;
+                output.flush().map_err(|cause| output.error(cause))
             }
             None => Ok(()),
         }

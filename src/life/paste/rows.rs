@@ -59,8 +59,8 @@ impl PastedRows {
     fn load(&mut self, row: u64) -> Result<u64> {
         let Stamp { rect, repeats, .. } = self.stamp;
         self.stamp.source.read(row, &mut self.line[..rect.size().row_bytes() as usize])?;
-        let (mut filled, wanted) =
-            (rect.width, if repeats { self.size.width - rect.x as u64 } else { rect.width });
+        let mut filled = rect.width;
+        let wanted = if repeats { self.size.width - rect.x as u64 } else { rect.width };
         while filled < wanted {
             let so_far = self.line[..filled.div_ceil(8) as usize].to_vec();
             let more = filled.min(wanted - filled);

@@ -197,9 +197,9 @@ fn arrangements_of(mut counts: &str, neighbours: u16) -> Result<[bool; BLOCKS as
         if count > neighbours.count_ones() {
             return Err(format!("it counts {count} neighbours, and a cell has {}", neighbours.count_ones()));
         }
-        let letters;
-        (letters, counts) = counts[1..]
-            .split_at(counts[1..].find(|next: char| next.is_ascii_digit()).unwrap_or(counts.len() - 1));
+        let rest = &counts[1..];
+        let letters = &rest[..rest.find(|next: char| next.is_ascii_digit()).unwrap_or(rest.len())];
+        counts = &rest[letters.len()..];
         if neighbours != MOORE && !letters.is_empty() {
             return Err(format!(
                 "{count} has {letters:?} after it, and letters are not supported in a hexagonal or von Neumann rule"
@@ -261,7 +261,11 @@ fn with_letters(rule: Rule, centre: u16) -> String {
     for count in (0..=8).filter(|&count| rule.next(centre != 0, count) || (1..8).contains(&count)) {
         let (mut kept, mut left_out) = (String::new(), String::new());
         for (letter, [block, ..]) in hensel::letters_of(count) {
-            (if rule.next_of_block(block | centre) { &mut kept } else { &mut left_out }).push(letter);
+            if rule.next_of_block(block | centre) {
+                kept.push(letter);
+            } else {
+                left_out.push(letter);
+            }
         }
         let _ = match (kept.len(), left_out.len()) {
             (_, 0) => write!(text, "{count}"),

@@ -96,7 +96,8 @@ fn parse(suffix: &str) -> Result<Suffix, &'static str> {
     // Without a mark, the height is the twisted side.
     let is_marked = |side: Marked| side != Marked::plain(side.len);
     let (side, marked) = if is_marked(width) { (Side::Width, width) } else { (Side::Height, height) };
-    let finite = if width.len == 0 { (Side::Height, height.len) } else { (Side::Width, width.len) };
+    let (finite_side, finite_len) =
+        if width.len == 0 { (Side::Height, height.len) } else { (Side::Width, width.len) };
     let is_endless = width.len == 0 || height.len == 0;
     let topology = match kind {
         _ if is_marked(width) && is_marked(height) => {
@@ -111,9 +112,9 @@ fn parse(suffix: &str) -> Result<Suffix, &'static str> {
         }
         "k" | "c" | "s" if is_endless => return Err("has an endless side, which only :P and :T may have"),
         _ if is_endless && is_marked(marked) => return Err("has both a shift and an endless side"),
-        _ if finite.1 == 0 => Topology::Plane,
-        "p" if is_endless => Topology::Strip(finite.0, finite.1),
-        "t" if is_endless => Topology::Tube(finite.0, finite.1),
+        _ if finite_len == 0 => Topology::Plane,
+        "p" if is_endless => Topology::Strip(finite_side, finite_len),
+        "t" if is_endless => Topology::Tube(finite_side, finite_len),
         "p" => Topology::Walled,
         "t" => Topology::Shifted(side, marked.shift),
         "k" => Topology::Klein(side, marked.shift),

@@ -14,7 +14,7 @@ type Spot = (i64, i64);
 pub(crate) struct Changes<'a> {
     reader: Box<dyn RunReader + 'a>,
     offset: (i64, i64),
-    /// The last comes first.
+    /// The spots that have been read and not yet passed, with the next one last.
     waiting: Vec<Spot>,
     has_ended: bool,
     is_alive: bool,

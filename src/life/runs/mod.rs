@@ -13,7 +13,10 @@ pub(crate) use sort::Sorter;
 use crate::{
     Result,
     context::Context,
-    life::cells::{Pattern, Run, RunReader},
+    life::{
+        board::Occupancy,
+        cells::{Pattern, Run, RunReader},
+    },
 };
 
 /// The most live cells in the formats that cost time for each. A few bytes of input can ask for any number.
@@ -27,6 +30,11 @@ pub(crate) const BUFFER_BYTES: u64 = 96 << 10;
 #[inline]
 pub(crate) fn end_of(run: &Run) -> i64 {
     run.x.wrapping_add_unsigned(run.len)
+}
+
+#[inline]
+pub(crate) fn occupancy_of(run: &Run) -> Occupancy {
+    Occupancy::of(run.len, run.x..end_of(run), run.y..run.y + 1)
 }
 
 /// A pattern whose readers can outlive it.

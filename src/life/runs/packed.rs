@@ -74,7 +74,9 @@ impl RunPacker {
     #[inline]
     pub fn extend(&mut self, runs: &[Run]) -> Result<()> {
         let (Some(first), Some(last)) = (runs.first(), runs.last()) else { return Ok(()) };
-        let (mut population, mut columns, (mut y, mut x)) = (0u64, first.x..end_of(first), self.cursor);
+        let mut population = 0u64;
+        let mut columns = first.x..end_of(first);
+        let (mut y, mut x) = self.cursor;
         for run in runs {
             let along = run.x.wrapping_sub(x);
             if run.y == y && (1..=16).contains(&along) && run.len <= 8 {
@@ -98,15 +100,21 @@ impl RunPacker {
     }
 
     fn flush(&mut self) -> Result<()> {
-        self.spool.push(&self.block).map(|()| self.block.clear())
+        self.spool.push(&self.block)?;
+        self.block.clear();
+        Ok(())
     }
 
     /// Ends the sequence, and says where it lies.
     pub(crate) fn end_sequence(&mut self) -> Result<Range<u64>> {
-        self.open.take().map_or(Ok(()), |run| self.extend(&[run]))?;
+        if let Some(run) = self.open.take() {
+            self.extend(&[run])?;
+        }
         self.flush()?;
         self.cursor = (0, 0);
-        Ok(std::mem::replace(&mut self.start, self.spool.len())..self.spool.len())
+        let sequence = self.start..self.spool.len();
+        self.start = sequence.end;
+        Ok(sequence)
     }
 
     pub(crate) fn into_spool(self) -> Arc<Spool> {
@@ -173,7 +181,8 @@ impl RunReader for Unpacker {
             self.unread.start -= (self.block.len() - self.at) as u64;
             self.block.resize((self.unread.end - self.unread.start).min(BLOCK_BYTES as u64) as usize, 0);
             self.spool.read_at(self.unread.start, &mut self.block)?;
-            (self.unread.start, self.at) = (self.unread.start + self.block.len() as u64, 0);
+            self.unread.start += self.block.len() as u64;
+            self.at = 0;
         }
         // A run that starts before this lies wholly in the block.
         let end = self.block.len() - if self.unread.is_empty() { 0 } else { LONGEST_RUN_BYTES };

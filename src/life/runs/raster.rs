@@ -60,13 +60,16 @@ impl Scanner {
                     pair_up(&self.edges[..found], self.corner.0, self.corner.1, &mut self.runs);
                     (self.edges[0], found) = (self.edges[found & !1], found % 2);
                     if self.runs.len() >= BATCH_RUNS / 2 {
-                        take(&self.runs).map(|()| self.runs.clear())?;
+                        take(&self.runs)?;
+                        self.runs.clear();
                     }
                 }
             }
             self.corner.1 += 1;
         }
-        take(&self.runs).map(|()| self.runs.clear())
+        take(&self.runs)?;
+        self.runs.clear();
+        Ok(())
     }
 }
 
@@ -78,7 +81,8 @@ pub(crate) fn store_rows(
     corner: (i64, i64),
     cx: &Context,
 ) -> Result<PackedRuns> {
-    let (mut block, mut scanner) = (RowBuffer::new(size, cx)?, Scanner::new(size, corner, cx)?);
+    let mut block = RowBuffer::new(size, cx)?;
+    let mut scanner = Scanner::new(size, corner, cx)?;
     let mut packer = RunPacker::new(cx)?;
     block.pump(&mut *reader, size.height, |_, rows| scanner.scan(rows, |runs| packer.extend(runs)))?;
     reader.finish()?;
@@ -96,15 +100,18 @@ pub(crate) fn as_pattern<'a>(cells: Cells<'a>, cx: &Context) -> Result<Box<dyn P
 }
 
 /// Writes a bounded board in a pattern format.
-pub(crate) struct RowsToRuns(pub Scanner, pub Box<dyn RunWriter>);
+pub(crate) struct RowsToRuns {
+    pub scanner: Scanner,
+    pub writer: Box<dyn RunWriter>,
+}
 
 impl RowWriter for RowsToRuns {
     fn write(&mut self, rows: &[u8]) -> Result<()> {
-        self.0.scan(rows, |runs| self.1.write(runs))
+        self.scanner.scan(rows, |runs| self.writer.write(runs))
     }
 
     fn commit(self: Box<Self>) -> Result<()> {
-        self.1.commit()
+        self.writer.commit()
     }
 }
 
@@ -160,7 +167,8 @@ impl RowReader for RunsToRows<'_> {
 impl Canvas {
     /// Draws the runs that lie in these next rows, and says how many they are.
     fn draw(&self, runs: &[Run], rows: &mut [u8]) -> Result<usize> {
-        let (Size { width, height }, row_bits) = (self.size, 8 * self.size.row_bytes());
+        let Size { width, height } = self.size;
+        let row_bits = 8 * self.size.row_bytes();
         let end_row = self.next_row + rows.len() as u64 / self.size.row_bytes().max(1);
         for (index, run) in runs.iter().enumerate() {
             let column = run.x.wrapping_sub(self.corner.0) as u64;

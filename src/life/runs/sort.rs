@@ -92,7 +92,8 @@ fn merge(
     packer: &mut RunPacker,
     cx: &Context,
 ) -> Result<Range<u64>> {
-    let (mut readers, mut heads) = (vec![], BinaryHeap::new());
+    let mut readers = vec![];
+    let mut heads = BinaryHeap::new();
     for sequence in sequences {
         let mut reader = Unpacker::new(spool.clone(), sequence.clone(), cx)?;
         heads.extend(reader.read()?.first().map(|run| Reverse((run.y, run.x, readers.len()))));

@@ -35,8 +35,13 @@ impl Checkpoint {
     }
 
     pub fn new(sweep: &Sweep, counted_runs: u64, objects: Vec<(String, Count)>) -> Self {
-        let (edges, until_settled) = (sweep.edges.to_string(), sweep.until_settled);
-        Self { gigalife_sweep: VERSION, edges, until_settled, counted_runs, objects }
+        Self {
+            gigalife_sweep: VERSION,
+            edges: sweep.edges.to_string(),
+            until_settled: sweep.until_settled,
+            counted_runs,
+            objects,
+        }
     }
 
     /// The checkpoint at `path`, if there is one. It must be of this sweep.
@@ -48,10 +53,10 @@ impl Checkpoint {
         let _lease = cx.memory.lease(3 * input.fetched().1.unwrap_or(0), "the checkpoint of a sweep")?;
         let mut bytes = vec![];
         input.read_to_end(&mut bytes).map_err(|cause| input.error(cause))?;
-        let own = Self::new(sweep, 0, vec![]);
         let is_own = |saved: &Self| {
-            (saved.gigalife_sweep, &saved.edges, saved.until_settled)
-                == (VERSION, &own.edges, own.until_settled)
+            saved.gigalife_sweep == VERSION
+                && saved.edges == sweep.edges.to_string()
+                && saved.until_settled == sweep.until_settled
         };
         let saved = serde_json::from_slice(&bytes).ok().filter(is_own).ok_or_else(|| {
             Error::input(format!(

@@ -69,9 +69,9 @@ pub struct SweepGroup {
     pub rule: Rule,
     /// The density of their soups.
     pub density: f64,
-    /// Of the final boards.
+    /// The mean population of their final boards.
     pub population: Mean,
-    /// Of the runs that settled.
+    /// The mean of the first generation that recurs, over the runs that settled.
     pub stable_from: Mean,
 }
 
@@ -79,7 +79,7 @@ pub struct SweepGroup {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct SweepSummary {
-    /// In the order of the rows.
+    /// The groups, in the order of the rows.
     pub groups: Vec<SweepGroup>,
     /// The objects of all final boards, if they were asked for.
     pub census: Option<Census>,

@@ -35,8 +35,9 @@ pub(super) struct Ledger<'a> {
     checkpoint: Option<PathBuf>,
     census_output: Option<Output>,
     last_save: Instant,
-    /// The runs that have a row, and those whose objects are counted. After a kill there may be fewer of these.
+    /// The number of runs that have a row.
     rows: u64,
+    /// The number of runs whose objects are counted. After a kill it may be less than `rows`.
     counted_runs: u64,
     groups: Vec<SweepGroup>,
     objects: KindCounts,
@@ -72,8 +73,11 @@ impl<'a> Ledger<'a> {
             ledger.take_up()?;
         }
         // Old rows go before the checkpoint that describes them does.
-        ledger.table.as_mut().map_or(Ok(()), |table| table.append(&[]))?;
-        ledger.save().map(|()| ledger)
+        if let Some(table) = &mut ledger.table {
+            table.append(&[])?;
+        }
+        ledger.save()?;
+        Ok(ledger)
     }
 
     fn take_up(&mut self) -> Result<()> {
@@ -92,7 +96,7 @@ impl<'a> Ledger<'a> {
         self.table = Some(table);
         if let Some(saved) = saved.filter(|saved| saved.counted_runs <= self.rows) {
             self.counted_runs = saved.counted_runs;
-            saved.objects.iter().try_for_each(|(code, count)| self.objects.add(code, *count))?;
+            self.objects.add_all(&saved.objects)?;
         }
         Ok(())
     }
@@ -155,14 +159,16 @@ impl<'a> Ledger<'a> {
                 period,
             });
         }
-        self.table.as_mut().map_or(Ok(()), |table| table.append(&runs))?;
+        if let Some(table) = &mut self.table {
+            table.append(&runs)?;
+        }
         for run in &runs {
             self.add_row(run);
         }
         if self.sweep.wants_census() {
             // A census that is only partly added must not be saved.
             let checkpoint = self.checkpoint.take();
-            done.objects.iter().try_for_each(|(code, count)| self.objects.add(code, *count))?;
+            self.objects.add_all(&done.objects)?;
             self.checkpoint = checkpoint;
             self.counted_runs = end;
         }
@@ -173,8 +179,8 @@ impl<'a> Ledger<'a> {
     fn save(&mut self) -> Result<()> {
         let (Some(table), Some(path)) = (&mut self.table, &self.checkpoint) else { return Ok(()) };
         table.sync()?;
-        let objects = self.objects.iter().map(|(code, count)| (code.to_owned(), count)).collect();
-        Checkpoint::new(self.sweep, self.counted_runs, objects).save(path, &self.cx.unstoppable())?;
+        let checkpoint = Checkpoint::new(self.sweep, self.counted_runs, self.objects.to_vec());
+        checkpoint.save(path, &self.cx.unstoppable())?;
         self.last_save = Instant::now();
         Ok(())
     }
@@ -207,7 +213,9 @@ impl<'a> Ledger<'a> {
         if let Some((census, output)) = census.as_ref().zip(self.census_output) {
             census.write(output, FirstBy::Seed)?;
         }
-        self.checkpoint.map_or(Ok(()), |path| Checkpoint::remove(&path, self.cx))?;
+        if let Some(path) = &self.checkpoint {
+            Checkpoint::remove(path, self.cx)?;
+        }
         Ok(SweepSummary { groups: self.groups, census })
     }
 }

@@ -73,12 +73,12 @@ fn run_the_rest(job: &Sweep, ledger: &mut Ledger, cx: &Context) -> Result<()> {
     let mut next = cx.team.by_leader(|| Ok(ledger.next_run()))?;
     while next < job.runs() {
         let numbers = next..(next / alike + 1) * alike;
-        next = match cx.team.is_shared() {
-            true => run_round(job, numbers, ledger, cx)?,
-            false => {
-                work::run_all(job, numbers.clone(), |done| ledger.take(done), cx).map(|()| numbers.end)?
-            }
-        };
+        if cx.team.is_shared() {
+            next = run_round(job, numbers, ledger, cx)?;
+        } else {
+            next = numbers.end;
+            work::run_all(job, numbers, |done| ledger.take(done), cx)?;
+        }
     }
     Ok(())
 }

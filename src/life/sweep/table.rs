@@ -15,6 +15,8 @@ use crate::{
 };
 
 const HEADER: &str = "width,height,rule,density,seed,generation,population,stable_from,period\n";
+/// No row is this long.
+const MOST_LINE_BYTES: usize = 1024;
 
 pub(super) enum Table {
     File(Box<GrowingFile>),
@@ -43,9 +45,12 @@ impl Table {
         let mut number = 0u64;
         loop {
             line.clear();
-            (&mut input).take(1024).read_until(b'\n', &mut line).map_err(|cause| input.error(cause))?;
+            (&mut input)
+                .take(MOST_LINE_BYTES as u64)
+                .read_until(b'\n', &mut line)
+                .map_err(|cause| input.error(cause))?;
             // A kill can tear the last row, and a power cut can leave zeros for what was never synced.
-            if line.len() < 1024 && !line.ends_with(b"\n") || line.contains(&0) {
+            if line.len() < MOST_LINE_BYTES && !line.ends_with(b"\n") || line.contains(&0) {
                 return Ok(());
             }
             let text = String::from_utf8_lossy(&line);

@@ -24,6 +24,8 @@ const MOST_FLOCK_BYTES: u64 = 3 << 20;
 const MOST_FLOCK_GENERATIONS: u64 = 20_000;
 /// A flock of fewer boards than this part of its lanes would be slower than they are one by one.
 const LEAST_FLOCK_PART: u64 = 8;
+/// A flock looks for a stop after so many generations.
+const GENERATIONS_PER_POLL: u64 = 1000;
 /// From this size on, all threads share one board.
 const SHARED_CELLS: u64 = 1 << 24;
 /// A worker has at least this much, with room for the boards that a search keeps.
@@ -108,7 +110,10 @@ fn run_some(sweep: &Sweep, numbers: Range<u64>, cx: &Context) -> Result<Done> {
     if numbers.end - numbers.start == 1 {
         let mut board = open(BoardInput::soup(first_soup))?;
         let repeat = match sweep.generations {
-            Some(generations) if !sweep.until_settled => board.advance(generations).map(|()| None)?,
+            Some(generations) if !sweep.until_settled => {
+                board.advance(generations)?;
+                None
+            }
             limit => board.settle(limit)?.map(|repeat| (repeat.stable_from, repeat.period)),
         };
         endings.push(Ending { generation: board.generation(), population: board.population()?, repeat });
@@ -120,9 +125,9 @@ fn run_some(sweep: &Sweep, numbers: Range<u64>, cx: &Context) -> Result<Done> {
         let _lease = cx.memory.lease(Flock::memory_bytes(first_soup.size, cx.isa), "a flock of boards")?;
         let generation = sweep.generations.unwrap_or(0);
         let mut flock = flock_of(&soups, sweep.edges, cx)?;
-        for made in (0..generation).step_by(1000) {
+        for made in (0..generation).step_by(GENERATIONS_PER_POLL as usize) {
             cx.check()?;
-            flock.advance(rule, (generation - made).min(1000));
+            flock.advance(rule, (generation - made).min(GENERATIONS_PER_POLL));
         }
         for (lane, number) in numbers.clone().enumerate() {
             let rows = flock.rows(lane);
@@ -133,8 +138,7 @@ fn run_some(sweep: &Sweep, numbers: Range<u64>, cx: &Context) -> Result<Done> {
             }
         }
     }
-    let objects = objects.iter().map(|(code, count)| (code.to_owned(), count)).collect();
-    Ok(Done { first: numbers.start, endings, objects })
+    Ok(Done { first: numbers.start, endings, objects: objects.to_vec() })
 }
 
 fn flock_of(soups: &[Soup], edges: Edges, cx: &Context) -> Result<Flock> {

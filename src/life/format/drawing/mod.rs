@@ -127,7 +127,8 @@ pub(super) fn read(mut text: Text, head: Head, cx: &Context) -> Result<Drawing> 
             text.pass(line_end);
         }
     }
-    let (name, kind) = (text.name(), head.kind_with(&scanner.alphabet));
+    let name = text.name();
+    let kind = head.kind_with(&scanner.alphabet);
     let extent = Size::new(outline.width, outline.height).checked(name)?;
     scanner.check_spacing(name)?;
     if !(head.is_marked_pattern && scanner.alphabet.is_plaintext()) {

@@ -199,7 +199,8 @@ impl Reader {
             match self.text.skip_while(is_padding)? {
                 None | Some(b'\n') => return Ok(line),
                 Some(b'#') if self.at_comment()? => {
-                    return self.text.take_comment(&mut self.word).map(|_| line);
+                    self.text.take_comment(&mut self.word)?;
+                    return Ok(line);
                 }
                 Some(byte) if Some(byte) == between => {
                     self.text.pass(byte);
@@ -214,7 +215,9 @@ impl Reader {
             }
             self.take_value(separator)?;
             self.add(&mut line, part)?;
-            self.text.peek()?.filter(|&byte| Some(byte) == quick).inspect(|&byte| self.text.pass(byte));
+            if let Some(byte) = self.text.peek()?.filter(|&byte| Some(byte) == quick) {
+                self.text.pass(byte);
+            }
         }
     }
 
@@ -223,18 +226,22 @@ impl Reader {
         let Self { text, word, .. } = self;
         let between = match separator {
             Separator::None => {
-                word.extend(text.peek()?.inspect(|&byte| text.pass(byte)));
+                if let Some(byte) = text.peek()? {
+                    text.pass(byte);
+                    word.push(byte);
+                }
                 return Ok(());
             }
             Separator::Blanks => None,
             Separator::Byte(byte) => Some(byte),
         };
-        let (quoted, started) = (std::cell::Cell::new(false), std::cell::Cell::new(false));
+        let (mut quoted, mut started) = (false, false);
         text.take_word(word, |byte| {
-            quoted.set(quoted.get() ^ (byte == b'"'));
+            quoted ^= byte == b'"';
             let ends = between.map_or(is_blank(byte), |between| byte == between);
-            let is_comment = started.replace(true) && byte == b'#';
-            byte != b'\n' && (quoted.get() || !ends && !is_comment)
+            let is_comment = started && byte == b'#';
+            started = true;
+            byte != b'\n' && (quoted || !ends && !is_comment)
         })?;
         if word.len() > 1 {
             let inner = match text::trim(word) {
@@ -254,13 +261,15 @@ impl Reader {
 
     /// Adds the value in `word`.
     fn add(&mut self, line: &mut Line, part: Part) -> Result<()> {
-        let (cell, column) = (text::cell(&self.word), self.rows.cells());
+        let cell = text::cell(&self.word);
+        let column = self.rows.cells();
         let whole = || {
             cell.map(u64::from).or_else(|| text::number(self.word.strip_suffix(b".0").unwrap_or(&self.word)))
         };
         let field = || Field { text: self.word.clone(), line: line.number, column: column + 1 };
         if column == 0 {
-            (line.first, line.label) = (cell.is_none().then(field), whole());
+            line.first = cell.is_none().then(field);
+            line.label = whole();
         } else if cell.is_none() && line.fault.is_none() {
             line.fault = Some(field());
         }

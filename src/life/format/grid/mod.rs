@@ -21,31 +21,38 @@ use crate::{
 
 pub(super) fn read(text: Text, size_line: Option<SizeLine>, cx: &Context) -> Result<(Size, Source)> {
     let mut reader = Reader::new(text, cx);
-    let (mut separator, mut titles, mut labels) = (None, Vec::<Line>::new(), FirstColumn::default());
+    let mut separator = None;
+    let mut titles = Vec::<Line>::new();
+    let mut first_column = FirstColumn::default();
     let mut after_blank = None;
     while reader.find_line()? {
         if size_line.as_ref().is_some_and(|size| size.lines.contains(&reader.text.line)) {
             reader.text.take_comment(&mut vec![])?;
             continue;
         }
-        let own_separator = separator.map_or_else(|| reader.guess_separator(), Ok)?;
+        let own_separator = match separator {
+            Some(separator) => separator,
+            None => reader.guess_separator()?,
+        };
         let part = if separator.is_some() { Part::Rows } else { Part::Head };
         let line = reader.read(own_separator, part)?;
         if reader.rows.cells() == 0 {
             reader.has_passed_blank_line = true;
             continue;
-        } else if separator.is_none() && line.is_title() && titles.len() < MOST_TITLE_LINES {
+        } else if part == Part::Head && line.is_title() && titles.len() < MOST_TITLE_LINES {
             titles.push(line);
             reader.rows.drop_row();
             continue;
-        } else if separator.replace(own_separator).is_none() {
-            let (header, width) = (titles.last(), reader.rows.cells());
+        } else if part == Part::Head {
+            separator = Some(own_separator);
+            let header = titles.last();
+            let width = reader.rows.cells();
             if let Some(header) = header.filter(|header| header.least_width() > width) {
                 return Err(reader.ragged("the header", header.fields));
             }
-            labels.start(header, width);
+            first_column.start(header, width);
         }
-        if let Some(fault) = line.fault.as_ref().or(labels.add(&line, &reader)) {
+        if let Some(fault) = line.fault.as_ref().or(first_column.add(&line, &reader)) {
             return Err(fault.error(&reader));
         } else if !reader.rows.row_fits() {
             return Err(reader.ragged("the first row", reader.rows.size().width));
@@ -55,8 +62,9 @@ pub(super) fn read(text: Text, size_line: Option<SizeLine>, cx: &Context) -> Res
         }
         reader.rows.keep_row()?;
     }
-    let (name, size) = (reader.text.name().to_owned(), reader.rows.size());
-    let has_index = labels.is_index(size).map_err(|field| field.error(&reader))?;
+    let name = reader.text.name().to_owned();
+    let size = reader.rows.size();
+    let has_index = first_column.is_index(size).map_err(|field| field.error(&reader))?;
     if size.is_empty() {
         let fault = titles.iter().find_map(|line| line.fault.as_ref().or(line.first.as_ref()));
         let none = || Error::input(format!("{name} has no rows of 0 and 1"));

@@ -7,6 +7,7 @@ use crate::{
     life::{
         cells::Pattern,
         format::{
+            checksum::{ACCEPT_ANYWAY, CheckpointMark},
             pbm::Checksums,
             place::{CheckedOverrides, Found, RuleText},
             text::{self, Text},
@@ -25,7 +26,10 @@ pub(crate) fn read(
     cx: &Context,
 ) -> Result<Found> {
     let most_kept_bytes = cx.memory.share(Share::Quadtree);
-    let (mut nodes, mut rule, mut generation, mut line) = (Nodes::new(cx), None::<RuleText>, 0, vec![]);
+    let mut nodes = Nodes::new(cx);
+    let mut rule = None::<RuleText>;
+    let mut generation = 0;
+    let mut line = vec![];
     let mut checkpoint = None;
     text.skip_space()?;
     text.take_line(&mut line)?;
@@ -38,7 +42,7 @@ pub(crate) fn read(
             [b'#', b'R', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_lowercase) => {
                 rule = RuleText::new(rest, text.line);
                 // An unsupported rule is a better cause to give than the first of its states.
-                checked.settle(text.name(), rule.as_ref())?;
+                checked.rule_and_board(text.name(), rule.as_ref())?;
             }
             [b'#', b'G', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_alphabetic) => {
                 let number = text::number(text::trim(rest));
@@ -47,7 +51,7 @@ pub(crate) fn read(
             line if line.starts_with(b"#FRAME") => {
                 return Err(text.error("a timeline of several patterns is not supported; save one frame"));
             }
-            line @ [b'#', ..] => checkpoint = checkpoint.or(text::checkpoint_mark(line)),
+            line @ [b'#', ..] => checkpoint = checkpoint.or(CheckpointMark::parse(line)),
             line @ [b'.' | b'*' | b'$', ..] => {
                 let cells = leaf(line).ok_or_else(|| text.expected("a leaf of at most 8x8 cells", line))?;
                 nodes.push_cells(LEAF_LEVEL, cells)?;
@@ -57,12 +61,14 @@ pub(crate) fn read(
     }
     nodes.warn_of_strays(text.name(), cx)?;
     let tree = nodes.into_tree(text.name(), cx)?;
-    if let Some((lineage, checksum)) = checkpoint.filter(|_| checksums == Checksums::Verified) {
+    if let Some(CheckpointMark { lineage, checksum }) =
+        checkpoint.filter(|_| checksums == Checksums::Verified)
+    {
         let rule = rule.as_ref().map_or("", |rule| &rule.text);
         if checksum != checksum_of(rule, generation, lineage, tree.cell_sum(cx)?) {
             let damage =
                 Error::input(format!("{} fails its checksum: it is damaged, or was edited", text.name()));
-            return Err(damage.and("--ignore-checksum accepts it as it is"));
+            return Err(damage.and(ACCEPT_ANYWAY));
         }
     }
     let found = if tree.bytes() <= most_kept_bytes || tree.is_repetitive() {
@@ -70,7 +76,7 @@ pub(crate) fn read(
     } else {
         Found::new(rule, RunPacker::all_of(&mut *tree.reader(cx)?, text.name(), cx)?)
     };
-    Ok(Found { generation, lineage: checkpoint.map(|(lineage, _)| lineage), ..found })
+    Ok(Found { generation, lineage: checkpoint.map(|mark| mark.lineage), ..found })
 }
 
 fn leaf(line: &[u8]) -> Option<u64> {
@@ -79,7 +85,8 @@ fn leaf(line: &[u8]) -> Option<u64> {
         match byte {
             b'$' => (x, y) = (0, y + 1),
             b'.' | b'*' if x < 8 && y < 8 => {
-                (cells, x) = (cells | u64::from(byte == b'*') << (8 * y + x), x + 1)
+                cells |= u64::from(byte == b'*') << (8 * y + x);
+                x += 1;
             }
             _ => return None,
         }

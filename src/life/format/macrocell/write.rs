@@ -56,7 +56,6 @@ pub(super) fn root_level_around(frame: Rect) -> u32 {
     let (left, top) = (i128::from(frame.x), i128::from(frame.y) - 1);
     let reach = (-left).max(-top).max(left + i128::from(frame.width)).max(top + i128::from(frame.height));
     // Golly takes no leaf as the root.
-
     (LEAF_LEVEL + 1..MOST_LEVEL).find(|level| reach <= 1 << (level - 1)).unwrap_or(MOST_LEVEL)
 }
 
@@ -157,7 +156,8 @@ impl Writer {
 
     /// Makes the strip that is `height` levels above the leaves, from the two below it.
     fn join_halves(&mut self, height: u32) -> Result<()> {
-        let (below, level) = (height as usize - 1, LEAF_LEVEL + height);
+        let below = height as usize - 1;
+        let level = LEAF_LEVEL + height;
         for half in &mut self.halves[below] {
             half.rewind(&self.cx)?;
         }
@@ -176,12 +176,16 @@ impl Writer {
 }
 
 pub(super) fn write_leaf(output: &mut Output, mut cells: u64) -> std::io::Result<()> {
-    let (mut line, mut len) = ([b'\n'; 73], 0);
+    let mut line = [b'\n'; 73];
+    let mut len = 0;
     while cells != 0 {
         for x in 0..8 - (cells as u8).leading_zeros() {
-            (line[len], len) = (b".*"[(cells >> x & 1) as usize], len + 1);
+            line[len] = b".*"[(cells >> x & 1) as usize];
+            len += 1;
         }
-        (line[len], len, cells) = (b'$', len + 1, cells >> 8);
+        line[len] = b'$';
+        len += 1;
+        cells >>= 8;
     }
     output.write_all(&line[..=len])
 }

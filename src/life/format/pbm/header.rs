@@ -8,7 +8,7 @@ use crate::{
     io::Input,
     life::{
         Edges, Size,
-        board::{COORDINATE_LIMIT, Meta},
+        board::{Meta, is_coordinate},
         format::netpbm,
         rule::Suffix,
         topology::Topology,
@@ -23,9 +23,9 @@ pub(crate) const UNFINISHED_MAGIC: &[u8; 2] = b"J4";
 
 /// The error for a file that starts with [`UNFINISHED_MAGIC`].
 pub(crate) fn unfinished_error(name: &str) -> Error {
-    Error::input(format!(
-        "{name} is half updated: a run in place is under way or was interrupted"))
-    .and(format_args!(
+    let error =
+        Error::input(format!("{name} is half updated: a run in place is under way or was interrupted"));
+    error.and(format_args!(
         "to finish it, repeat that command or, if it kept no statistics or frames, use `gigalife run {name} --in-place`"
     ))
 }
@@ -81,9 +81,7 @@ impl Header {
         for (key, value) in fields().filter(|_| version.is_some()) {
             let value = value.trim();
             let hexadecimal = || u64::from_str_radix(value, 16).ok();
-            let coordinate = |text: &str| {
-                text.trim().parse().ok().filter(|n| (-COORDINATE_LIMIT..=COORDINATE_LIMIT).contains(n))
-            };
+            let coordinate = |text: &str| text.trim().parse().ok().filter(is_coordinate);
             let understood = match key {
                 "rule" => {
                     header.meta.rule = value.parse().map_err(|cause: Error| cause.found_in(name))?;

@@ -11,7 +11,10 @@ use super::{Checksums, Header};
 use crate::{
     Error, ErrorKind, Result, display,
     io::{DiskFile, Input},
-    life::cells::{RowReader, RowSource, Source},
+    life::{
+        cells::{RowReader, RowSource, Source},
+        format::checksum::mismatch,
+    },
 };
 
 /// Opens an input that starts with `P4`. A file of the wrong length is refused here, before any row is read.
@@ -27,7 +30,8 @@ pub(crate) fn open(mut input: Input, checksums: Checksums) -> Result<(Header, So
 
 fn cut_short(name: &str, header: &Header, file_bytes: u64) -> Error {
     let row = file_bytes.saturating_sub(header.len_bytes) / header.size.row_bytes().max(1) + 1;
-    let (size, needed) = (header.size, display::size(header.size.bytes()));
+    let size = header.size;
+    let needed = display::size(header.size.bytes());
     Error::input(format!(
         "{name} is cut short: a {size} board needs {needed}, and the file ends in row {}",
         display::count(row)
@@ -45,10 +49,7 @@ fn left_over(name: &str, header: &Header) -> Error {
 
 fn verify(name: &str, header: &Header, cells_share: u64) -> Result<()> {
     match (header.checksum, header.checksum_with(cells_share)) {
-        (Some(recorded), found) if recorded != found => Err(Error::input(format!(
-            "{name} fails its checksum ({recorded:016x} recorded, {found:016x} found): it is damaged, or another \
-             program has edited it"
-)).and("--ignore-checksum accepts it as it is")),
+        (Some(recorded), found) if recorded != found => Err(mismatch(name, recorded, found)),
         _ => Ok(()),
     }
 }
@@ -112,7 +113,8 @@ fn modified(file: &DiskFile) -> Option<SystemTime> {
 
 impl RowSource for FileRows {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-        let (offset, row_bytes) = (self.header.offset_of_row(first_row), self.header.size.row_bytes().max(1));
+        let offset = self.header.offset_of_row(first_row);
+        let row_bytes = self.header.size.row_bytes().max(1);
         self.file.read_at(offset, rows)?;
         self.file.read_ahead(offset + rows.len() as u64, rows.len() as u64);
         if self.header.checksum.is_some() {

@@ -10,7 +10,10 @@ use crate::{
         Size,
         board::COORDINATE_LIMIT,
         cells::{Run, RunReader},
-        format::text::{Text, is_blank},
+        format::{
+            checksum::mismatch,
+            text::{Text, is_blank},
+        },
         rule::is_history,
         runs::{BATCH_RUNS, BUFFER_BYTES, pair_up},
     },
@@ -56,10 +59,10 @@ pub(super) struct Body {
     text: Text,
     meanings: [Meaning; 256],
     origin: (i64, i64),
-    /// From the origin.
+    /// The place of the next cell, counted from the origin.
     column: u64,
     row: u64,
-    /// 0 if none has been read.
+    /// The count before the next letter, or 0 if none has been read.
     count: u64,
     /// The columns of this row at which the state has changed. An odd number of them leaves it alive.
     edges: Box<[u64; MOST_EDGES]>,
@@ -67,7 +70,7 @@ pub(super) struct Body {
     runs: Vec<Run>,
     extent: Size,
     ended: bool,
-    /// As found so far, and as recorded.
+    /// The checksum of the runs so far, and the one that the file records.
     checksum: Option<(Checksum, u64)>,
     cx: Context,
     _lease: Lease,
@@ -99,7 +102,7 @@ impl Body {
         })
     }
 
-    /// Of the cells read so far, dead or alive.
+    /// The extent of the cells read so far, dead or alive.
     pub fn extent(&self) -> Size {
         self.extent
     }
@@ -165,7 +168,10 @@ impl Body {
     fn cells(&mut self, state: u8) -> Result<()> {
         self.turn(state);
         let column = self.column.saturating_add(std::mem::take(&mut self.count).max(1));
-        self.column = Some(column).filter(|&column| column <= MOST_COLUMNS).ok_or_else(|| self.too_far())?;
+        if column > MOST_COLUMNS {
+            return Err(self.too_far());
+        }
+        self.column = column;
         Ok(())
     }
 
@@ -184,7 +190,8 @@ impl Body {
             }
             pair_up(&self.edges[..paired], left, top.wrapping_add_unsigned(self.row), &mut self.runs);
         }
-        (self.edges[0], self.edges_len) = (self.edges[paired], self.edges_len % 2);
+        self.edges[0] = self.edges[paired];
+        self.edges_len %= 2;
         Ok(())
     }
 
@@ -237,10 +244,7 @@ impl RunReader for Body {
         if let Some((checksum, recorded)) = &mut self.checksum {
             checksum.add(&self.runs);
             if self.ended && checksum.value() != *recorded {
-                return Err(Error::input(format!(
-                    "{} fails its checksum ({recorded:016x} recorded, {:016x} found): it is damaged, or another \
-                     program has edited it",
-self.text.name(), checksum.value())).and("--ignore-checksum accepts it as it is"));
+                return Err(mismatch(self.text.name(), *recorded, checksum.value()));
             }
         }
         Ok(&self.runs)

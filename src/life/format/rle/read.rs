@@ -6,8 +6,9 @@ use crate::{
     context::Context,
     life::{
         Size,
-        board::COORDINATE_LIMIT,
+        board::is_coordinate,
         format::{
+            checksum::CheckpointMark,
             pbm::Checksums,
             place::{CheckedOverrides, Found, RuleText, Runs},
             text::{self, Text},
@@ -22,8 +23,7 @@ struct Head {
     size: Option<Size>,
     position: Option<(i64, i64)>,
     generation: u64,
-    /// The lineage and the checksum.
-    checkpoint: Option<(u64, u64)>,
+    checkpoint: Option<CheckpointMark>,
 }
 
 pub(crate) fn read(
@@ -32,22 +32,28 @@ pub(crate) fn read(
     checksums: Checksums,
     cx: &Context,
 ) -> Result<Found> {
-    let (mut head, mut line, name) = (Head::default(), vec![], text.name().to_owned());
+    let mut head = Head::default();
+    let mut line = vec![];
+    let name = text.name().to_owned();
     loop {
         match text.skip_space()? {
-            Some(b'#') => text.take_line(&mut line).and_then(|()| head.comment(&line, &text))?,
+            Some(b'#') => {
+                text.take_line(&mut line)?;
+                head.comment(&line, &text)?;
+            }
             Some(_) if head.size.is_none() && is_header(text.input.peek(64)?) => {
-                text.take_line(&mut line).and_then(|()| head.header(&line, &text))?;
+                text.take_line(&mut line)?;
+                head.header(&line, &text)?;
             }
             None if head.size.is_none() => return Err(text.expected_here("an RLE header or pattern")),
             _ => break,
         }
     }
     // An unsupported rule is a better cause to give than the first of its states.
-    checked.settle(&name, head.rule.as_ref())?;
+    checked.rule_and_board(&name, head.rule.as_ref())?;
     let rule = head.rule.as_ref().map_or("", |rule| &rule.text);
-    let checksum = head.checkpoint.filter(|_| checksums == Checksums::Verified);
-    let checksum = checksum.map(|(lineage, sum)| (Checksum::new(rule, head.generation, lineage), sum));
+    let mark = head.checkpoint.filter(|_| checksums == Checksums::Verified);
+    let checksum = mark.map(|mark| (Checksum::new(rule, head.generation, mark.lineage), mark.checksum));
     let mut body = Body::new(text, head.position.unwrap_or((0, 0)), rule, checksum, cx)?;
     let (extent, runs) = match (head.position, head.size) {
         (Some(_), _) => (None, Runs::Stream(Box::new(body))),
@@ -57,7 +63,7 @@ pub(crate) fn read(
             (Some(body.extent()), Runs::Kept(Box::new(stored)))
         }
     };
-    let lineage = head.checkpoint.map(|(lineage, _)| lineage);
+    let lineage = head.checkpoint.map(|mark| mark.lineage);
     Ok(Found { rule: head.rule, generation: head.generation, lineage, extent, runs })
 }
 
@@ -70,7 +76,7 @@ impl Head {
     fn comment(&mut self, line: &[u8], text: &Text) -> Result<()> {
         match text::split(line).take(7).collect::<Vec<_>>()[..] {
             [b"#CXRLE", ..] => self.extension(&line[6..], text)?,
-            [b"#C", b"gigalife", b"lineage", _, b"crc64", _] => self.checkpoint = text::checkpoint_mark(line),
+            [b"#C", b"gigalife", b"lineage", _, b"crc64", _] => self.checkpoint = CheckpointMark::parse(line),
             [b"#r", ..] => self.rule = RuleText::new(&line[2..], text.line),
             // `#R` is more often followed by two coordinates, which Golly ignores.
             [b"#R", rule, ..] if rule.contains(&b'/') => self.rule = RuleText::new(&line[2..], text.line),
@@ -87,8 +93,7 @@ impl Head {
         let mut words = fields.split(|&byte| byte == b'=').flat_map(text::split);
         while let Some(key) = words.next() {
             if key.eq_ignore_ascii_case(b"Pos") {
-                let range = -COORDINATE_LIMIT..=COORDINATE_LIMIT;
-                let mut coordinate = || words.next().and_then(text::number).filter(|n| range.contains(n));
+                let mut coordinate = || words.next().and_then(text::number).filter(is_coordinate);
                 let position = coordinate().zip(coordinate());
                 self.position = Some(position.ok_or_else(|| text.expected("Pos=x,y within ±2^62", fields))?);
             } else if key.eq_ignore_ascii_case(b"Gen") {

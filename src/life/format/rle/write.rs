@@ -9,6 +9,7 @@ use crate::{
         Rect,
         board::Meta,
         cells::{Pattern, Run},
+        format::checksum::CheckpointMark,
         rule::Suffix,
         runs::{BUFFER_BYTES, RunWriter, end_of, pour},
     },
@@ -95,7 +96,7 @@ impl Writer {
             place = place.replace(" Gen", "\n#CXRLE Gen");
         }
         if let Some((lineage, checksum)) = meta.lineage.zip(checksum) {
-            place += &format!("\n#C gigalife lineage {lineage:016x} crc64 {checksum:016x}");
+            place += &format!("\n{}", CheckpointMark { lineage, checksum });
         }
         let mut header = format!("x = {width}, y = {height}, rule = {}{suffix}", meta.rule);
         if header.len() > LINE_BYTES {
@@ -103,7 +104,8 @@ impl Writer {
         }
         output.put(format!("{place}\n{header}\n").as_bytes())?;
         let _lease = cx.memory.lease(BUFFER_BYTES, "writing a pattern")?;
-        let (block, pen) = (vec![0; BLOCK_BYTES + 2 * LINE_BYTES], Pen { at: 0, line_end: LINE_BYTES });
+        let block = vec![0; BLOCK_BYTES + 2 * LINE_BYTES];
+        let pen = Pen { at: 0, line_end: LINE_BYTES };
         Ok(Self { output, block, pen, left: x, x, y, _lease })
     }
 }

@@ -25,7 +25,7 @@ const DELAY: u16 = 6;
 
 pub(super) struct Animation {
     name: String,
-    /// Until the first frame gives the size.
+    /// The output waits here until the first frame gives the size, and then goes into the encoder.
     output: Option<Output>,
     encoder: Option<Encoder<Output>>,
     /// On the plane, the frames that wait for the view to be known.
@@ -35,7 +35,8 @@ pub(super) struct Animation {
 
 impl Animation {
     pub fn new(output: Output, max_side: u32) -> Self {
-        let (name, max_side) = (output.name().to_owned(), max_side.min(u16::MAX.into()) as usize);
+        let name = output.name().to_owned();
+        let max_side = max_side.min(u16::MAX.into()) as usize;
         Self { name, output: Some(output), encoder: None, reel: None, max_side }
     }
 
@@ -65,7 +66,7 @@ impl Animation {
         }
     }
 
-    /// For a frame, and for its code, which can be half as large again.
+    /// Leases the memory for a frame and for its code, which can be half as large again.
     fn lease(&self, view: View, cx: &Context) -> Result<Lease> {
         let pixels = view.columns() * view.rows() * view.zoom(self.max_side).pow(2);
         cx.memory.lease(pixels as u64 * 5 / 2, "a frame of this GIF (see --max-side)")
@@ -84,7 +85,9 @@ impl Animation {
         count(&mut |row, counts| {
             let (first, copies) = greys[row * zoom * width..][..zoom * width].split_at_mut(width);
             view.shade(row, counts, zoom, first);
-            copies.chunks_mut(width).for_each(|copy| copy.copy_from_slice(first));
+            for copy in copies.chunks_mut(width) {
+                copy.copy_from_slice(first);
+            }
             cx.check()
         })?;
 

@@ -63,9 +63,9 @@ impl Reel {
         }
         let view = self.view_of(occupancy);
         let [left, top] = [view.left, view.top].map(|start| (start - i128::from(i64::MIN)) as u64);
-        [self.level.into(), left, top, view.columns() as u64]
-            .into_iter()
-            .try_for_each(|number| self.put(number))?;
+        for number in [self.level.into(), left, top, view.columns() as u64] {
+            self.put(number)?;
+        }
         let mut gap = 0;
         let mut put_row = |_, counts: &[u64]| {
             for &count in counts {
@@ -112,7 +112,9 @@ impl Player<'_> {
             ((i128::from(start) + i128::from(i64::MIN) + (i128::from(index) << level) - view_start)
                 >> self.reel.level) as usize
         };
-        let (mut counts, mut open_row, mut boxes) = (vec![0; view.columns()], None, 0);
+        let mut counts = vec![0; view.columns()];
+        let mut open_row = None;
+        let mut boxes = 0;
         while let gap @ 1.. = self.take()? {
             boxes += gap;
             let row = place(top, (boxes - 1) / columns, view.top);

@@ -5,15 +5,15 @@ use std::{ops::Range, sync::Mutex};
 use rayon::prelude::*;
 
 use super::View;
-use crate::life::quadtree::{BoxCounter, Tree};
 use crate::{
     Result,
     context::Context,
     life::{
         Size,
         cells::{Cells, Pattern, Source},
+        quadtree::{BoxCounter, Tree},
     },
-    memory::Share,
+    memory::{Lease, Share},
     simd::{Task, Vector},
 };
 
@@ -35,7 +35,7 @@ pub(crate) fn count(cells: Cells, view: View, visit: Visit, cx: &Context) -> Res
             None => count_runs(&*pattern, view, visit, cx),
         },
         Cells::Bounded(size, _) if size.is_empty() => {
-            let _lease = cx.memory.lease(8 * view.columns() as u64, "a row of this picture")?;
+            let _lease = lease_row(view, cx)?;
             let counts = vec![0; view.columns()];
             (0..view.rows()).try_for_each(|row| visit(row, &counts))
         }
@@ -52,8 +52,12 @@ pub(crate) fn count(cells: Cells, view: View, visit: Visit, cx: &Context) -> Res
     }
 }
 
+fn lease_row(view: View, cx: &Context) -> Result<Lease> {
+    cx.memory.lease(8 * view.columns() as u64, "a row of this picture")
+}
+
 fn count_tree(tree: &Tree, view: View, visit: Visit, cx: &Context) -> Result<()> {
-    let _lease = cx.memory.lease(8 * view.columns() as u64, "a row of this picture")?;
+    let _lease = lease_row(view, cx)?;
     let mut counts = vec![0; view.columns()];
     let mut counter = BoxCounter::new(tree, cx)?;
     for row in 0..view.rows() {
@@ -68,8 +72,9 @@ fn count_tree(tree: &Tree, view: View, visit: Visit, cx: &Context) -> Result<()>
 }
 
 fn count_runs(pattern: &dyn Pattern, view: View, visit: Visit, cx: &Context) -> Result<()> {
-    let _lease = cx.memory.lease(8 * view.columns() as u64, "a row of this picture")?;
-    let (mut counts, mut row) = (vec![0; view.columns()], 0);
+    let _lease = lease_row(view, cx)?;
+    let mut counts = vec![0; view.columns()];
+    let mut row = 0;
     let mut reader = pattern.runs(cx)?;
     'runs: while let runs @ [_, ..] = reader.read()? {
         cx.check()?;
@@ -110,8 +115,11 @@ fn count_rows(
     visit: Visit,
     cx: &Context,
 ) -> Result<()> {
-    let (columns, shrink, row_bytes) = (view.columns(), view.shrink as u64, size.row_bytes());
-    let (share, counts_bytes) = (cx.memory.share(Share::Picture), 8 * columns as u64);
+    let columns = view.columns();
+    let shrink = view.shrink as u64;
+    let row_bytes = size.row_bytes();
+    let share = cx.memory.share(Share::Picture);
+    let counts_bytes = 8 * columns as u64;
     let workers =
         (workers as u64).min(size.bytes() / READ_BYTES).min(share / row_bytes.max(counts_bytes)).max(1);
     let read_rows = ((share / workers).min(READ_BYTES) / row_bytes).clamp(1, size.height);

@@ -62,7 +62,8 @@ impl View {
     /// ash, at 3%, well apart from both empty space and fresh soup.
     pub fn shade(&self, row: usize, counts: &[u64], zoom: usize, greys: &mut [u8]) {
         let side = |len: i128, index: usize| (len - index as i128 * self.shrink).min(self.shrink) as f64;
-        let (height, last) = (side(self.height, row), counts.len() - 1);
+        let height = side(self.height, row);
+        let last = counts.len() - 1;
         let areas = [0, last].map(|column| height * side(self.width, column));
         for (column, (&count, greys)) in counts.iter().zip(greys.chunks_exact_mut(zoom)).enumerate() {
             let grey = if count == 0 {

@@ -76,8 +76,10 @@ impl Axis {
                 let ticks = [0.0].into_iter().chain(round(leads));
                 ticks.filter(|tick| (self.start..=self.end).contains(tick)).collect()
             };
-            let ticks = Some(within(&[1.0, 2.0, 5.0])).filter(|ticks| ticks.len() <= MOST_TICKS);
-            let ticks = ticks.unwrap_or_else(|| within(&[1.0]));
+            let mut ticks = within(&[1.0, 2.0, 5.0]);
+            if ticks.len() > MOST_TICKS {
+                ticks = within(&[1.0]);
+            }
             return ticks.iter().copied().step_by(ticks.len().div_ceil(MOST_TICKS).max(1)).collect();
         }
         // Long labels need more space.
@@ -105,6 +107,12 @@ impl Ranged for Axis {
     fn range(&self) -> Range<f64> {
         self.start..self.end
     }
+}
+
+/// The least and the greatest of some values.
+pub(super) fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values
+        .fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| (least.min(value), most.max(value)))
 }
 
 /// `81,920` or `0.25`; or `2e12`, where that is exact and the other is long.

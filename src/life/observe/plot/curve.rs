@@ -1,6 +1,9 @@
 //! A curve of any number of rows in a fixed amount of memory, and the axes that suit it.
 
-use super::{Scale, axis::Axis};
+use super::{
+    Scale,
+    axis::{Axis, extremes},
+};
 
 /// With more rows than this, the curve is thinned.
 const MOST_ROWS: usize = 24_000;
@@ -72,10 +75,7 @@ impl Curve {
 
     /// The least and the greatest value up to a generation.
     pub fn extremes(&self, until: f64) -> (f64, f64) {
-        let values = self.points().take_while(|point| point.0 <= until).map(|point| point.1);
-        values.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| {
-            (least.min(value), most.max(value))
-        })
+        extremes(self.points().take_while(|point| point.0 <= until).map(|point| point.1))
     }
 
     /// Whether a linear axis would squeeze the story into its first twentieth, as with a soup's decay.

@@ -27,7 +27,8 @@ impl History {
         let generation = table.need("generation")?;
         let column = table.need(column_name)?;
         let density = table.find("density").filter(|_| column_name.eq_ignore_ascii_case("population"));
-        let (mut curve, mut has_rows) = (Curve::default(), false);
+        let mut curve = Curve::default();
+        let mut has_rows = false;
         let add = |row: &table::Row| {
             has_rows = true;
             let generation = row.number(generation)?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{
     Against, Scale,
-    axis::Axis,
+    axis::{Axis, extremes},
     chart::{Chart, Dot, Line},
     table::{Row, Table},
 };
@@ -177,11 +177,6 @@ impl Means {
         }
         lines
     }
-}
-
-fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values
-        .fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| (least.min(value), most.max(value)))
 }
 
 #[test]

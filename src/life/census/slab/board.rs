@@ -1,59 +1,23 @@
-//! Goes down a board, and holds the rows that the next regions are made of.
+//! The slabs of a bounded board, held as rows.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::patch::{Area, Patch};
+use super::{Cut, Slabs, WHAT, area_of, walls_around};
 use crate::{
     Result,
     context::Context,
     life::{
         Rect, Size,
-        cells::{RowSource, Run, RunReader},
-        runs::end_of,
+        cells::RowSource,
+        census::patch::Patch,
         topology::{Seam, Topology},
     },
     memory::Lease,
 };
 
-const WHAT: &str = "the rows that a census looks at together";
-
-/// The sizes of cores, and of what lies around them.
-#[derive(Clone, Copy)]
-pub(super) struct Cut {
-    pub side: u64,
-    /// The rows of a slab's cores, a multiple of `side`.
-    pub rows: u64,
-    pub margin_rows: i32,
-    pub margin_columns: i32,
-}
-
-pub(super) trait Slabs: Sync {
-    /// Loads the next slab, and returns its cores. There are none at the end.
-    fn next(&mut self, cx: &Context) -> Result<Vec<Rect>>;
-
-    /// Makes `patch` the cells of a core and around it, with the core's top-left cell at (0, 0). Returns whether there
-    /// are any.
-    fn copy_cells(&self, core: Rect, patch: &mut Patch) -> bool;
-}
-
-pub(super) fn area_of(core: Rect) -> Area {
-    Area { left: 0, top: 0, right: core.width as i32, bottom: core.height as i32 }
-}
-
-/// The board in the coordinates of a core, as far as a region can tell.
-pub(super) fn walls_around(core: Rect, size: Size) -> Area {
-    let near = |distance: i64| distance.clamp(-1 << 20, 1 << 20) as i32;
-    Area {
-        left: near(-core.x),
-        top: near(-core.y),
-        right: near(size.width as i64 - core.x),
-        bottom: near(size.height as i64 - core.y),
-    }
-}
-
-pub(super) struct BoardSlabs {
+pub(in crate::life::census) struct BoardSlabs {
     source: Arc<dyn RowSource>,
     size: Size,
     topology: Topology,
@@ -183,15 +147,18 @@ impl Slabs for BoardSlabs {
     fn next(&mut self, cx: &Context) -> Result<Vec<Rect>> {
         let Size { width, height } = self.size;
         if self.next_top == height {
-            return self.source.finish().map(|()| vec![]);
+            self.source.finish()?;
+            return Ok(vec![]);
         }
         self.load(cx)?;
-        let (side, end) = (self.cut.side, height.min(self.next_top + self.cut.rows));
+        let side = self.cut.side;
+        let end = height.min(self.next_top + self.cut.rows);
         let mut cores = vec![];
-        for y in (std::mem::replace(&mut self.next_top, end)..end).step_by(side as usize) {
+        for y in (self.next_top..end).step_by(side as usize) {
             let core = |x: u64| Rect::new(x as i64, y as i64, side.min(width - x), side.min(end - y));
             cores.extend((0..width).step_by(side as usize).map(core));
         }
+        self.next_top = end;
         Ok(cores)
     }
 
@@ -213,90 +180,6 @@ impl Slabs for BoardSlabs {
             let columns = (core.x + i64::from(area.left)..).step_by(64);
             for (stripe, x) in patch.stripes_mut().zip(columns) {
                 self.copy_words(block, x, &mut stripe[first..]);
-            }
-        }
-        true
-    }
-}
-
-pub(super) struct PlaneSlabs<'a> {
-    reader: std::sync::Mutex<Box<dyn RunReader + 'a>>,
-    has_ended: bool,
-    left: i64,
-    cut: Cut,
-    /// The first row that no core has had.
-    next_top: i64,
-    runs: VecDeque<Run>,
-    lease: Lease,
-}
-
-impl<'a> PlaneSlabs<'a> {
-    pub fn new(reader: Box<dyn RunReader + 'a>, bounds: Rect, cut: Cut, cx: &Context) -> Self {
-        let (runs, lease) = (VecDeque::new(), cx.memory.empty_lease());
-        Self { reader: reader.into(), has_ended: false, left: bounds.x, cut, next_top: bounds.y, runs, lease }
-    }
-
-    /// Reads until it holds a run of row `y` or below.
-    fn read_to(&mut self, y: i64, cx: &Context) -> Result<()> {
-        while !self.has_ended && self.runs.back().is_none_or(|run| run.y < y) {
-            cx.check()?;
-            let runs = self.reader.get_mut().expect("nothing panics under this lock").read()?;
-            self.has_ended = runs.is_empty();
-            self.runs.extend(runs);
-            self.lease.resize((self.runs.capacity() * size_of::<Run>()) as u64, WHAT)?;
-        }
-        Ok(())
-    }
-}
-
-impl Slabs for PlaneSlabs<'_> {
-    fn next(&mut self, cx: &Context) -> Result<Vec<Rect>> {
-        self.read_to(self.next_top, cx)?;
-        let first = self.runs.partition_point(|run| run.y < self.next_top);
-        let Some(top) = self.runs.get(first).map(|run| run.y) else { return Ok(vec![]) };
-        let (side, margin) = (self.cut.side, i64::from(self.cut.margin_rows));
-        self.next_top = top + side as i64;
-        self.runs.drain(..self.runs.partition_point(|run| run.y < top - margin));
-        self.read_to(self.next_top + margin, cx)?;
-        self.runs.make_contiguous();
-        let mut columns = std::collections::BTreeSet::new();
-        for run in self.runs.iter().filter(|run| (top..self.next_top).contains(&run.y)) {
-            let [first, last] = [run.x, end_of(run) - 1].map(|x| x.abs_diff(self.left) / side);
-            // The middle of a long run is oversized, as its ends are. Whatever else lies there brings its own core.
-            columns.extend([first, last]);
-        }
-        Ok(columns
-            .into_iter()
-            .map(|column| Rect::new(self.left.wrapping_add_unsigned(column * side), top, side, side))
-            .collect())
-    }
-
-    fn copy_cells(&self, core: Rect, patch: &mut Patch) -> bool {
-        let area = area_of(core).grown(self.cut.margin_rows, self.cut.margin_columns);
-        let (left, right) = (core.x + i64::from(area.left), core.x + i64::from(area.right));
-        let mut rest = self.runs.as_slices().0;
-        let mut pieces = vec![];
-        let mut occupied = Area::NONE;
-        while let Some(y) = rest.first().map(|run| run.y).filter(|&y| y < core.y + i64::from(area.bottom)) {
-            let (row, later) = rest.split_at(rest.partition_point(|run| run.y == y));
-            let inside = &row
-                [row.partition_point(|run| end_of(run) <= left)..row.partition_point(|run| run.x < right)];
-            if let (Some(first), Some(last)) = (inside.first(), inside.last()) {
-                let y = (y - core.y) as i32;
-                occupied = occupied.with((y, (first.x.max(left) - core.x) as i32));
-                occupied = occupied.with((y, (end_of(last).min(right) - 1 - core.x) as i32));
-                pieces.push((y, inside));
-            }
-            rest = later;
-        }
-        if pieces.is_empty() {
-            return false;
-        }
-        patch.reframe(occupied.grown(2, 2));
-        patch.clear(patch.frame);
-        for (y, runs) in pieces {
-            for x in runs.iter().flat_map(|run| run.x.max(left)..end_of(run).min(right)) {
-                patch.set((y, (x - core.x) as i32));
             }
         }
         true
