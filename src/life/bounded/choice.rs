@@ -151,11 +151,11 @@ impl Chooser {
 
     /// The depth of the next pass, if it is dense.
     pub fn dense_depth(&mut self, situation: &Situation, step: &Step, cx: &Context) -> Result<u64> {
-        let Some(depth) = self.tuning.depth else {
-            let best_depth = self.stretch(situation, step, cx)?.best_depth;
-            return Ok(Request::even_depth(step.left, best_depth.min(step.most)));
-        };
-        Ok(depth.min(step.left).min(step.most))
+        if let Some(depth) = self.tuning.depth {
+            return Ok(depth.min(step.left).min(step.most));
+        }
+        let best_depth = self.stretch(situation, step, cx)?.best_depth;
+        Ok(Request::even_depth(step.left, best_depth.min(step.most)))
     }
 
     fn stretch(&mut self, situation: &Situation, step: &Step, cx: &Context) -> Result<Stretch> {
@@ -178,12 +178,14 @@ impl Chooser {
     }
 
     pub fn choose(&mut self, situation: &Situation, step: &Step, cx: &Context) -> Result<Course> {
+        if step.left == 0 {
+            return Ok(Course::Dense(0));
+        }
         #[cfg(test)]
-        if let Some(seed) = cx.algorithm_seed.filter(|_| step.left > 0) {
+        if let Some(seed) = cx.algorithm_seed {
             return Ok(self.at_random(seed, situation, step));
         }
         let course = match self.tuning.algorithm {
-            _ if step.left == 0 => return Ok(Course::Dense(0)),
             Algorithm::Dense => Course::Dense(self.dense_depth(situation, step, cx)?),
             Algorithm::Tiles => {
                 cx.team.by_leader(|| Ok(self.or_trial(self.in_tiles(situation, step).0, situation, step)))?

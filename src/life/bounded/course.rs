@@ -25,8 +25,8 @@ impl Bounded {
     pub(super) fn situation(&mut self, step: &Step, cx: &Context) -> Situation {
         let resident_bytes = self.resident.as_ref().map_or(0, |resident| resident.lease.bytes());
         let free_bytes = self.passes.free_bytes(cx) + resident_bytes;
-        let held = self.place.copies_in_memory();
-        let to_come = self.place.copies_fitting(free_bytes, cx).min(2 - held);
+        let held_copies = self.place.copies_in_memory();
+        let new_copies = self.place.copies_fitting(free_bytes, cx).min(2 - held_copies);
         let shape = self.field_shape(step, cx);
         let left_bytes = free_bytes.checked_sub(shape.memory_bytes().max(resident_bytes));
         let fits = left_bytes.is_some_and(|left_bytes| self.place.can_own_cells(left_bytes, cx));
@@ -37,8 +37,11 @@ impl Bounded {
         };
         Situation {
             generation: self.meta.generation,
-            request: Request { on_disk: held + to_come == 0, ..self.passes.request(Ends::default(), cx) },
-            memory_bytes: free_bytes - to_come * self.place.band_bytes(cx),
+            request: Request {
+                on_disk: held_copies + new_copies == 0,
+                ..self.passes.request(Ends::default(), cx)
+            },
+            memory_bytes: free_bytes - new_copies * self.place.band_bytes(cx),
             residence,
         }
     }

@@ -62,17 +62,12 @@ impl Engine for Bounded {
             (step.on_progress)(1.0, skipped);
             return Ok(vec![]);
         }
-        if self.meta.topology.joins_far_rows() && step.left > 0 {
-            let (depth, counts) = self.advance_stitched(&step, cx)?;
-            self.meta.generation += depth;
-            return Ok(step.dated(generation, counts));
-        }
-        let (depth, counts) = match self.next_course(&step, cx)? {
-            Course::Resident(most) => self.advance_resident(most, &step, cx)?,
-            course => {
-                let (depth, held, counts) = self.advance(course, &mut step, cx)?;
-                self.place.move_to(held);
-                (depth, counts)
+        let (depth, counts) = if self.meta.topology.joins_far_rows() && step.left > 0 {
+            self.advance_stitched(&step, cx)?
+        } else {
+            match self.next_course(&step, cx)? {
+                Course::Resident(most) => self.advance_resident(most, &step, cx)?,
+                course => self.advance(course, &mut step, cx)?,
             }
         };
         self.meta.generation += depth;

@@ -37,7 +37,7 @@ pub(crate) struct Passes {
 
 struct Prepared {
     request: Request,
-    /// No course asks for a pass that finishes another process's.
+    /// This is `None` for a pass that finishes another process's.
     asked: Option<Course>,
     plan: AnyPlan,
     method: Box<dyn Method>,
@@ -145,7 +145,7 @@ impl Passes {
         let mut mine = probe();
         if mine.as_ref().is_ok_and(|activity| !activity.is_known()) {
             // The buffers of the passes may have taken all the memory.
-            self.prepared = None;
+            self.release();
             mine = probe();
         }
         let mut activity = Activity::default();
@@ -244,10 +244,10 @@ impl Passes {
 
     /// Takes note of the pass that has just been made from `generation`, with the tally of the whole board.
     pub fn conclude(&mut self, generation: u64, tally: &Tally, cx: &Context) {
-        let Some(plan) = self.prepared.as_ref().map(|prepared| prepared.plan).filter(|plan| plan.depth() > 0)
-        else {
+        let Some(Prepared { plan, .. }) = self.prepared else { return };
+        if plan.depth() == 0 {
             return;
-        };
+        }
         self.last_pass = Some(plan.as_last_pass(cx));
         if tally.activity.is_known() {
             let period = tally.cycles.period(self.size.height, plan.depth());

@@ -166,14 +166,16 @@ impl Place {
     /// Takes the board's store away, unless a copy shares it.
     fn take_store(&mut self) -> Option<Store> {
         match mem::replace(&mut self.held, Held::Gone) {
-            Held::Store(store) => Arc::try_unwrap(store).map_err(|store| self.held = Held::Store(store)).ok(),
-            other => {
-                self.held = other;
-                None
-            }
+            Held::Store(store) => match Arc::try_unwrap(store) {
+                Ok(store) => return Some(store),
+                Err(shared) => self.held = Held::Store(shared),
+            },
+            other => self.held = other,
         }
+        None
     }
 
+    /// The board is now in `held`, and its old store becomes the spare.
     pub fn move_to(&mut self, held: Held) {
         self.spare = self.take_store();
         self.held = held;

@@ -52,7 +52,7 @@ pub(super) struct Halos {
     own_rows: Range<u64>,
     depth: u64,
     row_bytes: usize,
-    /// Above, then below.
+    /// The rows above come first, and then those below.
     bytes: Vec<u8>,
 }
 
@@ -65,9 +65,12 @@ struct Piece {
 
 /// The pieces of the two halos of `rank`, in order.
 fn pieces(rank: usize, bands: &[Range<u64>], depth: u64, board: &Wrapped) -> Vec<Piece> {
-    let (band, mut pieces) = (&bands[rank], vec![]);
-    for first in [band.start as i64 - depth as i64, band.end as i64].into_iter().filter(|_| !band.is_empty())
-    {
+    let band = &bands[rank];
+    let mut pieces = vec![];
+    if band.is_empty() {
+        return pieces;
+    }
+    for first in [band.start as i64 - depth as i64, band.end as i64] {
         let mut done = 0;
         while done < depth {
             let wanted = first + done as i64;
@@ -113,7 +116,8 @@ impl Halos {
             .collect();
 
         let mut bytes = vec![0; bytes_of(&(0..2 * depth))];
-        let (mut rest, mut incoming) = (&mut bytes[..], vec![]);
+        let mut rest = &mut bytes[..];
+        let mut incoming = vec![];
         for piece in pieces(team.rank(), &bands, depth, board) {
             let part;
             (part, rest) = rest.split_at_mut(bytes_of(&piece.rows));

@@ -22,7 +22,8 @@ use crate::{
 /// A pass makes about so many cell updates, so that the run is soon back to look at its clock, but never fewer generations
 /// than pay for copying the board.
 const PASS_UPDATES: u64 = 1 << 31;
-const GENERATIONS: [u64; 2] = [32, 4096];
+const LEAST_DEPTH: u64 = 32;
+const MOST_DEPTH: u64 = 4096;
 /// A thread is worth waking for so many cells.
 const THREAD_CELLS: u64 = 1 << 20;
 /// What a thread holds for its circuit.
@@ -52,16 +53,17 @@ impl Bounded {
         let rule = self.meta.rule.transposed();
         let mut circuits: Vec<_> = (0..threads).map(|_| AnyRule::of(rule, cx.isa)).collect();
         let depth =
-            (PASS_UPDATES / size.cells()).clamp(GENERATIONS[0], GENERATIONS[1]).min(step.left).min(step.most);
+            (PASS_UPDATES / size.cells()).clamp(LEAST_DEPTH, MOST_DEPTH).min(step.left).min(step.most);
         let mut samples = step.samples_within(depth).iter().peekable();
         let mut all_counts = vec![];
         if samples.next_if_eq(&&0).is_some() {
             all_counts.push(Counts { population: now.cells.population(), ..Counts::default() });
         }
+        let part_rows = (size.height as usize).div_ceil(threads);
         for generation in 1..=depth {
             let counts = samples.next_if_eq(&&generation).is_some();
             now.cells.fill_rim(self.meta.topology);
-            let (board, part_rows) = (&now.cells, (size.height as usize).div_ceil(threads));
+            let board = &now.cells;
             let step_part = |(part, (rows, any_rule)): (usize, (&mut [u64], &mut AnyRule))| {
                 let mut total = Counts::default();
                 for (next_rows, first_row) in
@@ -81,7 +83,9 @@ impl Bounded {
                     })
                 }),
             };
-            all_counts.extend(counts.then_some(total));
+            if counts {
+                all_counts.push(total);
+            }
             std::mem::swap(&mut now.cells, &mut next);
         }
         self.place.hold(Source::Anywhere(Arc::new(now)), cx);
@@ -92,7 +96,8 @@ impl Bounded {
 
     /// Takes the board from its place, with a second one of its size. After an error the board is still in its place.
     fn take_with_spare(&mut self, threads: usize, cx: &Context) -> Result<(RimmedRows, Rimmed, Lease)> {
-        let (size, bytes) = (self.size, Rimmed::memory_bytes(self.size));
+        let size = self.size;
+        let bytes = Rimmed::memory_bytes(size);
         let what = format!("{} cannot stream, and in memory it", self.meta.topology.name());
         let spare_bytes = bytes.saturating_add(threads as u64 * THREAD_BYTES);
         self.passes.release();

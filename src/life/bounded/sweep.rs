@@ -47,9 +47,7 @@ impl Bounded {
 
     /// Takes the board as it is to a store of its own.
     pub(super) fn copy(&mut self, cx: &Context) -> Result<()> {
-        let (_, held, _) = self.sweep_onward(Course::Dense(0), &mut Step::plain(0, &[]), cx)?;
-        self.place.move_to(held);
-        Ok(())
+        self.sweep_onward(Course::Dense(0), &mut Step::plain(0, &[]), cx).map(drop)
     }
 
     /// Prepares a pass, and says how much of its depth fits.
@@ -110,13 +108,21 @@ impl Bounded {
         Ok(tally.counts)
     }
 
-    /// Makes a pass to wherever the board can wait. Returns its depth, and the board's new place.
-    fn sweep_onward(
+    /// Makes the prepared pass into `outlet`, which then alone has the board. Returns its depth and the counts.
+    fn sweep_away(
         &mut self,
-        course: Course,
-        step: &mut Step,
+        outlet: &mut Outlet,
+        depth: u64,
+        step: &Step,
         cx: &Context,
-    ) -> Result<(u64, Held, Vec<Counts>)> {
+    ) -> Result<(u64, Vec<Counts>)> {
+        let counts = self.sweep_to(outlet, depth, step, cx)?;
+        self.place.move_to(Held::Gone);
+        Ok((depth, counts))
+    }
+
+    /// Makes a pass to wherever the board can wait. Returns its depth and the counts.
+    fn sweep_onward(&mut self, course: Course, step: &mut Step, cx: &Context) -> Result<(u64, Vec<Counts>)> {
         let own_rows = self.place.own_rows.clone();
         let mut ends = Ends::default();
         let mut store = match (self.place.vacancy(self.passes.free_bytes(cx), cx)?, step.checkpoint.take()) {
@@ -135,7 +141,7 @@ impl Bounded {
                 let depth = self.prepare(course, step, ends, cx)?;
                 let fitting_depth = self.prepare_for(checkpoint, course.with_depth(depth), step, cx)?;
                 assert_eq!(fitting_depth, depth, "a checkpoint's writer takes no memory");
-                return Ok((depth, Held::Gone, self.sweep_to(checkpoint, depth, step, cx)?));
+                return self.sweep_away(checkpoint, depth, step, cx);
             }
         };
         let depth = self.prepare(course, step, ends, cx)?;
@@ -145,7 +151,8 @@ impl Bounded {
         let target = if ends.ordered_source { Target::Over(&open, sink) } else { Target::Store(sink) };
         let counts = self.sweep(depth, step, target, cx)?.counts;
         drop(open);
-        Ok((depth, Held::Store(Arc::new(store)), counts))
+        self.place.move_to(Held::Store(Arc::new(store)));
+        Ok((depth, counts))
     }
 
     /// Makes the pass of `depth` that was prepared, and returns the whole team's tally.
@@ -201,13 +208,13 @@ impl Bounded {
         Ok(total)
     }
 
-    /// Makes a pass from one place to another. Returns its depth, the board's new place and the counts.
+    /// Makes a pass from one place to another. Returns its depth and the counts.
     pub(super) fn advance(
         &mut self,
         mut course: Course,
         step: &mut Step,
         cx: &Context,
-    ) -> Result<(u64, Held, Vec<Counts>)> {
+    ) -> Result<(u64, Vec<Counts>)> {
         let depth = course.depth();
         self.resident = None;
         if self.must_leave_stream(depth) {
@@ -217,7 +224,7 @@ impl Bounded {
             self.place.spare = None;
             let fitting_depth = self.prepare_for(output, course, step, cx)?;
             if fitting_depth == depth {
-                return Ok((depth, Held::Gone, self.sweep_to(output, depth, step, cx)?));
+                return self.sweep_away(output, depth, step, cx);
             }
             // The output's writer leaves less memory, so only what fits beside it is left for the last pass.
             course = course.with_depth(depth - fitting_depth);
@@ -226,6 +233,7 @@ impl Bounded {
     }
 }
 
+/// Reads the next `rows` of a stream. Those above and below the board are dead.
 fn read_between_walls(reader: &mut dyn RowReader, size: Size, first_row: i64, rows: &mut [u8]) -> Result<()> {
     let place = |row: i64| ((row - first_row).max(0) as usize * size.row_bytes() as usize).min(rows.len());
     let inside = place(0)..place(size.height as i64);

@@ -80,11 +80,17 @@ impl InPlace {
         self.header.covering(self.header.len_bytes)
     }
 
+    /// Takes note that the board is whole `depth` generations on, behind a header of so many bytes.
     fn moved(&mut self, depth: u64, header_bytes: u64, share: u64) {
         self.is_current &= depth == 0;
         self.header.meta.generation += depth;
         self.header.len_bytes = header_bytes;
         self.record.board = Whole::new(&self.header, share);
+    }
+
+    /// Moves on by `generations` after which the cells are as they are now.
+    fn skip(&mut self, generations: u64) {
+        self.moved(generations, self.header.len_bytes, self.record.board.share);
     }
 
     fn prepare(&mut self, step: &Step, cx: &Context) -> Result<Shape> {
@@ -170,7 +176,8 @@ impl InPlace {
     /// Makes a pass slab by slab, or the rest of one.
     fn sweep(&mut self, step: &Step, cx: &Context) -> Result<OpenPass> {
         let Shape { depth, row_bytes, slab_rows, lead_rows } = self.prepare(step, cx)?;
-        let (rows, new_header) = (self.rows(), self.next_header());
+        let rows = self.rows();
+        let new_header = self.next_header();
         let whole =
             Wrapped { source: &rows, size: rows.header.size, seam: self.meta().topology.top_and_bottom() };
         let first_rows_bytes = whole.seam.wrapped(lead_rows) as usize * row_bytes;
@@ -259,12 +266,12 @@ impl Engine for InPlace {
     fn pass(&mut self, step: Step, cx: &Context) -> Result<Samples> {
         let generation = self.header.meta.generation;
         if self.header.size.is_empty() || step.left == 0 && self.resumed.is_none() {
-            self.moved(step.left, self.header.len_bytes, self.record.board.share);
+            self.skip(step.left);
             let counts = Counts { population: self.occupancy.population, ..Counts::default() };
             return Ok(step.dated(generation, vec![counts; step.samples_within(step.left).len()]));
         }
         if let Some(skipped) = self.passes.chooser.skippable(&step) {
-            self.moved(skipped, self.header.len_bytes, self.record.board.share);
+            self.skip(skipped);
             return Ok(vec![]);
         }
         let OpenPass { depth, samples, tally: Tally { counts, .. }, .. } = self.advance(&step, cx)?;

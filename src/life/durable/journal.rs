@@ -69,11 +69,13 @@ impl Journal {
         Ok(journal)
     }
 
+    /// The sequence number, the place of the body and its CRC, if the head at `offset` is whole.
     fn head_at(&self, offset: u64) -> Result<Option<(u64, Range<u64>, u64)>> {
-        let (Some(file), mut head) = (&self.file, [0; HEAD_BYTES]) else { return Ok(None) };
+        let Some(file) = &self.file else { return Ok(None) };
         if file.len()? < offset + HEAD_BYTES as u64 {
             return Ok(None);
         }
+        let mut head = [0; HEAD_BYTES];
         file.read_at(offset, &mut head)?;
         let [version, sequence, start, len, body_checksum, checksum] =
             std::array::from_fn(|index| u64::from_le_bytes(head[MAGIC.len()..].as_chunks().0[index]));
@@ -151,8 +153,9 @@ impl Journal {
                 (sequence + 1, body.end.next_multiple_of(4096).max(FIRST_BODY + self.slot_bytes))
             }
         };
-        let (mut digest, mut end) = (Digest::new(CrcAlgorithm::Crc64Nvme), start);
-        // In pieces, so that the disk starts on the first while the rest are copied.
+        let mut digest = Digest::new(CrcAlgorithm::Crc64Nvme);
+        let mut end = start;
+        // The record goes in pieces, so that the disk starts on the first while the rest are copied.
         for piece in parts.iter().flat_map(|part| part.chunks(4 << 20)) {
             digest.update(piece);
             file.write_at(end, piece)?;
@@ -197,7 +200,8 @@ impl Journal {
 
     pub fn remove(&mut self) -> Result<()> {
         if self.file.take().is_some() {
-            (self.live, self.is_listed) = (None, false);
+            self.live = None;
+            self.is_listed = false;
             io::remove(&self.path, &self.cx)?;
             io::sync_folder_of(&self.path, &self.cx)?;
         }

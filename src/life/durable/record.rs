@@ -75,8 +75,8 @@ impl OpenPass {
 
 impl Whole {
     pub fn new(header: &Header, share: u64) -> Self {
-        let (Size { width, height }, Meta { rule, topology, generation, soup, .. }) =
-            (header.size, header.meta);
+        let Size { width, height } = header.size;
+        let Meta { rule, topology, generation, soup, .. } = header.meta;
         let soup = soup.map(|(seed, density)| (seed, density.to_bits()));
         Self {
             width,

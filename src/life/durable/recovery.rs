@@ -114,7 +114,8 @@ impl InPlace {
             _ => {
                 let goal = goal.unwrap_or_default();
                 if let Some(record) = earlier.filter(|_| !goes_on || goal.as_generations().is_some()) {
-                    let (journal, goal) = (journal.path.display(), record.goal);
+                    let journal = journal.path.display();
+                    let goal = record.goal;
                     cx.warn(format!("{journal} is from another run, to generation {goal}; this one starts from the board as it is"));
                 }
                 (goal.as_generations(), goal.generation(header.meta.generation)?)
@@ -148,7 +149,8 @@ impl InPlace {
         goal: Option<Goal>,
         cx: &Context,
     ) -> Result<Self> {
-        let (name, journal_name) = (file.name(), journal.path.display().to_string());
+        let name = file.name();
+        let journal_name = journal.path.display().to_string();
         let lost = |what: &str| {
             Error::input(format!(
                 "{name} is half updated by a run in place, and its journal {journal_name} {what}; put back the journal that \
@@ -163,10 +165,13 @@ impl InPlace {
         match goal {
             _ if same_board && same_command(goal, &record) => {}
             Some(Goal::Until(goal)) if same_board && goal >= reached => {
-                (record.goal, record.generations) = (goal, None)
+                record.goal = goal;
+                record.generations = None;
             }
             _ => {
-                let (goal, rule, edges) = (record.goal, header.meta.rule, header.meta.topology.edges());
+                let goal = record.goal;
+                let rule = header.meta.rule;
+                let edges = header.meta.topology.edges();
                 return Err(Error::input(format!(
                     "{name} is half updated by another command, which runs {rule} with {edges} edges to generation {goal}; \
                      finish that first, with `gigalife run {name} --in-place`"
@@ -174,27 +179,27 @@ impl InPlace {
             }
         }
 
-        let (height, row_bytes, misfit) = (header.size.height, header.size.row_bytes(), || {
-            lost("does not fit it: one of the two is damaged or replaced")
-        });
-        let share_of = |header: pbm::Header, rows: Range<u64>| {
+        let height = header.size.height;
+        let row_bytes = header.size.row_bytes();
+        let misfit = || lost("does not fit it: one of the two is damaged or replaced");
+        let scan_file = |header: pbm::Header, rows: Range<u64>| {
             if !rows.is_empty() && file.len()? < header.offset_of_row(rows.end) {
                 return Err(misfit());
             }
             scan(&RawRows { file: file.clone(), header }, &header, rows, cx)
         };
-        let (mut occupancy, mut resumed) = (Occupancy::default(), None);
+        let mut occupancy = Occupancy::default();
+        let mut resumed = None;
         if let Some(pass) = record.pass.take() {
             let new_header = header.covering(header.len_bytes);
             let slab = rows_at..rows_at + (pass.slab.end - pass.slab.start) * row_bytes;
-            let mut new_share = share_of(new_header, 0..pass.slab.start)?.1;
+            let (_, mut new_share) = scan_file(new_header, 0..pass.slab.start)?;
             journal.visit(slab.clone(), row_bytes, |at, rows| {
                 new_share ^= header.share_of_rows(pass.slab.start + at / row_bytes, rows);
                 Ok(())
             })?;
-            if (new_share, share_of(header, height.min(pass.slab.end + pass.lead_rows)..height)?.1)
-                != (pass.new_share, pass.unread_share)
-            {
+            let (_, unread_share) = scan_file(header, height.min(pass.slab.end + pass.lead_rows)..height)?;
+            if new_share != pass.new_share || unread_share != pass.unread_share {
                 return Err(misfit());
             }
             // The record may only be in the page cache, and the board must not get ahead of it.
@@ -207,7 +212,7 @@ impl InPlace {
             resumed = Some(BegunPass { held_rows: journal.read(held)?, pass });
         } else {
             let share;
-            (occupancy, share) = share_of(header, 0..height)?;
+            (occupancy, share) = scan_file(header, 0..height)?;
             if share != record.board.share {
                 return Err(misfit());
             }

@@ -60,7 +60,8 @@ impl Export<'_> {
             let cells = u64::from_le_bytes(std::array::from_fn(|row| (leaf[top + row] >> left) as u8));
             return if cells == 0 { Ok(0) } else { self.nodes.push_cells(level, cells) };
         }
-        let (half, mut parts) = (1 << (level - 1), [0; 4]);
+        let half = 1 << (level - 1);
+        let mut parts = [0; 4];
         for (place, part) in parts.iter_mut().enumerate() {
             *part = self.part_of_leaf(leaf, [left + place % 2 * half, top + place / 2 * half], level - 1)?;
         }

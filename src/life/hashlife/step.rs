@@ -20,7 +20,7 @@ pub(super) struct Leap<'a, 'b> {
     pub any_rule: Option<&'a mut AnyRule>,
     pub exponent: u32,
     pub watch: &'a mut Watch<'b>,
-    /// Hears how far it is, as a fraction.
+    /// This hears how far the leap is, as a fraction.
     pub on_progress: &'a dyn Fn(f64),
 }
 
@@ -37,7 +37,7 @@ impl Leap<'_, '_> {
 struct Recursion<'a, 'b> {
     leap: Leap<'a, 'b>,
     root_level: u32,
-    /// For the node of each level that is being worked out.
+    /// How far the node of each level has come that is being worked out.
     parts_done: [u8; LEVELS],
 }
 

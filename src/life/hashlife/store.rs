@@ -73,7 +73,7 @@ impl Item for Leaf {
 #[derive(Clone, Copy)]
 pub(super) struct Root {
     pub id: Id,
-    /// Above [`LEAF_LEVEL`].
+    /// It is above [`LEAF_LEVEL`].
     pub level: u32,
 }
 
@@ -98,7 +98,8 @@ impl Room {
     /// The number of `item` in a `table` that has no room for it.
     #[cold]
     fn add_to_grown<T: Item>(&mut self, table: &mut Table<T>, item: &T) -> Result<u32, Halt> {
-        let (held_bytes, old) = (self.lease.bytes(), table.capacity());
+        let held_bytes = self.lease.bytes();
+        let old = table.capacity();
         let spare_items = self.most_bytes.saturating_sub(held_bytes) / Table::<T>::ITEM_BYTES;
         // The old table is held until it has been copied.
         let fitting = (old as u64 + spare_items).min(self.memory.available() / Table::<T>::ITEM_BYTES);

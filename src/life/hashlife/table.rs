@@ -7,7 +7,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use crate::{Result, memory::Pages, simd::prefetch};
 
 pub(super) trait Item: Pod {
-    /// Depends on nothing that [`Self::is_same`] ignores.
+    /// The hash depends on nothing that [`Self::is_same`] ignores.
     fn hash(&self) -> u32;
     fn is_same(&self, other: &Self) -> bool;
 }
@@ -104,7 +104,7 @@ impl<T: Item> Table<T> {
         Ok(grown)
     }
 
-    /// Keeps the items that have a new number, which must ascend from 1 without a gap, and `changes` each.
+    /// Keeps the items that have a new number, which must ascend from 1 without a gap, each as `changed` makes it.
     pub fn retain(&mut self, new_numbers: &[u32], changed: impl Fn(T) -> T) {
         self.slots.fill(0);
         self.len = 1;

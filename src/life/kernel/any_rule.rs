@@ -39,7 +39,7 @@ pub(crate) fn program_of(rule: Rule, isa: Isa) -> Arc<Program> {
 /// A rule's circuit, and one thread's working space for it.
 pub(crate) struct AnyRule {
     program: Arc<Program>,
-    /// Takes the place of a program that would be interpreted, if the rule is Life-like.
+    /// This takes the place of a program that would be interpreted, if the rule is Life-like.
     polynomial: Option<Polynomial>,
     results_step: usize,
     work: Vec<Line>,

@@ -11,9 +11,9 @@ pub(crate) struct Counter<'a> {
     pub places: &'a [Option<u32>],
     /// Rows, and the columns that the panel owns in them.
     pub owned: [(Range<i64>, &'a Mask); 2],
-    /// Tells this panel's share of a signature from the others'.
+    /// The key tells this panel's share of a signature from the others'.
     pub key: u64,
-    /// Not right until [`Counter::derive_deaths`] has seen them.
+    /// These are not right until [`Counter::derive_deaths`] has seen them.
     pub counts: &'a mut [Counts],
 }
 

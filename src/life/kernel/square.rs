@@ -15,7 +15,7 @@ pub(crate) struct StepSquare<'a> {
     /// North-west, north-east, south-west and south-east.
     pub quarters: [&'a Leaf; 4],
     pub generations: u32,
-    /// For the transposed rule. B3/S23 has none.
+    /// This is the circuit of the transposed rule. B3/S23 has none.
     pub any_rule: Option<&'a mut AnyRule>,
 }
 

@@ -30,7 +30,8 @@ pub(super) fn network_of(rule: Rule) -> Network {
         starts.push(Start::counting(&[cells & SIDES, cells & CORNERS], cells));
         starts.push(Start::counting(&[], cells));
     }
-    let (mut work, mut sizes) = (0, vec![usize::MAX; starts.len()]);
+    let mut work = 0;
+    let mut sizes = vec![usize::MAX; starts.len()];
     let mut best: Option<Network> = None;
     for seed in 0..MOST_TRIES {
         // After a few tries of each start, the best one gets the rest.
@@ -42,7 +43,9 @@ pub(super) fn network_of(rule: Rule) -> Network {
         work += search.work;
         let network = search.signals.finish(output);
         sizes[start] = sizes[start].min(network.gate_count());
-        best = best.filter(|best| best.gate_count() <= network.gate_count()).or(Some(network));
+        if best.as_ref().is_none_or(|best| network.gate_count() < best.gate_count()) {
+            best = Some(network);
+        }
         if work > MOST_WORK {
             break;
         }
@@ -174,17 +177,21 @@ impl Search<'_> {
 
     /// Any function that is not constant has a splitter with wanted blocks on both its sides.
     fn best_splitter(&mut self, wanted: Wanted) -> Signal {
-        let mut best = (f32::INFINITY, self.splitters[0]);
+        let mut best = self.splitters[0];
+        let mut least_disorder = f32::INFINITY;
         for &splitter in self.splitters {
             let blocks = self.signals.blocks(splitter);
             let halves = [wanted.within(blocks), wanted.within(!blocks)];
             if halves.iter().all(|half| !(half.ones | half.zeros).is_empty()) {
                 let disorder = (1.0 + halves[0].disorder() + halves[1].disorder()) * self.noise();
-                best = if disorder < best.0 { (disorder, splitter) } else { best };
+                if disorder < least_disorder {
+                    least_disorder = disorder;
+                    best = splitter;
+                }
             }
         }
         self.work += 4 * self.splitters.len();
-        best.1
+        best
     }
 
     /// A wire that has the function already, or else a new gate on two wires.

@@ -16,7 +16,6 @@ impl Activity {
         self.tiles > 0
     }
 
-    /// It is 1 if nothing is known, and so is the next.
     pub fn awake_share(&self) -> f64 {
         self.share_of(self.awake_tiles)
     }
@@ -25,6 +24,7 @@ impl Activity {
         self.share_of(self.touched_tiles)
     }
 
+    /// A share is 1 if nothing is known.
     fn share_of(&self, tiles: u64) -> f64 {
         if self.is_known() { tiles as f64 / self.tiles as f64 } else { 1.0 }
     }

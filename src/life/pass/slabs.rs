@@ -17,8 +17,8 @@ type ReadInOrder<'a> = dyn FnMut(i64, &mut [u8]) -> Result<()> + Send + 'a;
 
 pub(crate) enum SlabSource<'a> {
     Anywhere(&'a dyn Surroundings),
-    /// Asked for the rows from the depth above the first to [`Shape::lead_rows`](super::Shape::lead_rows)
-    /// below the last. A row is always read before the sink gets it.
+    /// This is asked for the rows from the depth above the first to [`Shape::lead_rows`] below the last. A row is
+    /// always read before the sink gets it.
     InOrder(&'a mut ReadInOrder<'a>),
 }
 
@@ -31,7 +31,7 @@ pub(crate) enum SlabSink<'a> {
 pub(crate) struct Slab<'a> {
     pub rows: Range<u64>,
     pub bytes: &'a [u8],
-    /// Of this slab and all before it.
+    /// This covers the slab and all before it.
     pub tally: &'a Tally,
     /// From an ordered source: the old rows that have been read and that later slabs need, from the
     /// depth above this slab's end on.
@@ -65,7 +65,8 @@ pub(crate) fn advance_between(
     let (mut made, mut last_made) = (Pages::new(made_bytes as u64)?, Pages::new(made_bytes as u64)?);
     let slab_from = |start: u64| start..rows.end.min(start + slab_rows);
 
-    let (mut last, mut slab) = (0..0, slab_from(rows.start));
+    let mut last = 0..0;
+    let mut slab = slab_from(rows.start);
     if let SlabSource::InOrder(read) = &mut source {
         read(slab.start as i64 - depth as i64, &mut window[..bytes_of(&slab) + carried_bytes])?;
     }
@@ -81,8 +82,8 @@ pub(crate) fn advance_between(
                 SlabSource::InOrder(read) => {
                     let (carried, fresh) =
                         next_window[..bytes_of(&next) + carried_bytes].split_at_mut(carried_bytes);
-                    let (still_needed, first_row) =
-                        (&window[bytes_of(&slab)..][..carried_bytes], next.start + lead_rows);
+                    let still_needed = &window[bytes_of(&slab)..][..carried_bytes];
+                    let first_row = next.start + lead_rows;
                     let reading = scope.spawn(move || {
                         carried.copy_from_slice(still_needed);
                         read(first_row as i64, fresh)

@@ -19,7 +19,8 @@ pub(crate) struct Wrapped<'a> {
 
 impl Surroundings for Wrapped<'_> {
     fn read(&self, mut first_row: i64, mut rows: &mut [u8]) -> Result<()> {
-        let (row_bytes, height) = (self.size.row_bytes() as usize, self.size.height as i64);
+        let row_bytes = self.size.row_bytes() as usize;
+        let height = self.size.height as i64;
         while !rows.is_empty() {
             let row = first_row.rem_euclid(height);
             let count = (rows.len() / row_bytes).min((height - row) as usize);
@@ -49,7 +50,7 @@ impl Patch<'_> {
     }
 }
 
-/// It must hold the rows.
+/// A patch is asked only for rows that it holds.
 impl Surroundings for Patch<'_> {
     fn read(&self, first_row: i64, rows: &mut [u8]) -> Result<()> {
         rows.copy_from_slice(

@@ -45,7 +45,8 @@ impl Square {
     }
 
     fn quarters(self, nodes: &Nodes) -> [Self; 4] {
-        let (level, numbers) = (self.level - 1, nodes.quarters(self.number));
+        let level = self.level - 1;
+        let numbers = nodes.quarters(self.number);
         std::array::from_fn(|place| {
             let corner = [0, 1].map(|axis| self.corner[axis] + ((place as i128 >> axis & 1) << level));
             Self { number: numbers[place], level, corner }
@@ -155,7 +156,8 @@ impl<'a> BoxCounter<'a> {
     }
 
     fn add(&mut self, square: Square, spans: &Spans, width: i128, counts: &mut [u64]) -> Result<()> {
-        let ([columns, rows], side) = (spans, 1 << square.level);
+        let [columns, rows] = spans;
+        let side = 1 << square.level;
         if matches!(square.overlap(spans), Overlap::None) {
             return Ok(());
         } else if side > width && square.level > LEAF_LEVEL {

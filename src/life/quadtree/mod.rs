@@ -158,7 +158,9 @@ impl Nodes {
         let mut used = vec![false; self.len()];
         let above_leaves =
             self.parts.iter().zip(&self.levels).filter(|(_, level)| u32::from(**level) > LEAF_LEVEL);
-        above_leaves.flat_map(|(parts, _)| parts).for_each(|&id| used[id as usize] = true);
+        for &id in above_leaves.flat_map(|(parts, _)| parts) {
+            used[id as usize] = true;
+        }
         let root = self.levels.len() - 1;
         if (1..root).any(|id| !used[id] && u32::from(self.levels[id]) >= LEAF_LEVEL) {
             cx.warn(format!("{name} has nodes that are no part of its last one, so it may be cut short"));

@@ -22,10 +22,10 @@ impl Tree {
             let population = display::count(self.population());
             let refusal =
                 Error::limit(format!("{population} live cells pass the limit of 2^36 that can be listed"));
-            return Err(
-                refusal.and("such a pattern runs only in HashLife, and is written only as macrocell (.mc); for another format, a \
-                 census, --until-settled, diff or paste, cut out a part with convert --crop")
-            );
+            return Err(refusal.and(
+                "such a pattern runs only in HashLife, and is written only as macrocell (.mc); for another format, a \
+                 census, --until-settled, diff or paste, cut out a part with convert --crop",
+            ));
         }
         Ok(())
     }
@@ -34,8 +34,7 @@ impl Tree {
 impl Kept for Tree {
     fn reader(&self, cx: &Context) -> Result<Box<dyn RunReader>> {
         self.check_listable()?;
-        let root = self.nodes.levels.len() - 1;
-        let strip = Strip { level: self.nodes.levels[root].into(), y: self.corner[1], start: 0, step: 0 };
+        let strip = Strip { level: self.level(), y: self.corner[1], start: 0, step: 0 };
         // A bounded board's engine takes all the memory that is left, so the strips are leased now: two nodes
         // for each column of leaves, and room to halve the last.
         let columns =
@@ -44,8 +43,8 @@ impl Kept for Tree {
         Ok(Box::new(Walk {
             lease: cx.memory.lease(BUFFER_BYTES + strip_bytes, "reading a pattern")?,
             nodes: self.nodes.clone(),
-            strips: if self.occupancy.population > 0 { vec![strip] } else { vec![] },
-            placed: vec![(self.corner[0], root as u32)],
+            strips: if self.population() > 0 { vec![strip] } else { vec![] },
+            placed: vec![(self.corner[0], self.root())],
             next_leaf: 0,
             runs: vec![],
             open: None,
@@ -81,7 +80,8 @@ struct Walk {
 impl Walk {
     /// Stacks the upper (0) or lower (1) half of the strip that starts at `start`.
     fn halve(&mut self, level: u32, y: i64, start: usize, half: u32) -> Result<()> {
-        let (end, side) = (self.placed.len(), 1u64 << (level - 1));
+        let end = self.placed.len();
+        let side = 1u64 << (level - 1);
         let most_bytes = BUFFER_BYTES + (end + 2 * (end - start)) as u64 * PLACED_BYTES;
         if most_bytes > self.lease.bytes() {
             self.lease.resize(most_bytes, "a row of this macrocell pattern")?;

@@ -25,10 +25,10 @@ pub(super) fn check(
     };
     let is_saved = output.is_some_and(|output| output.saving.is_some());
     let output = output.and_then(|output| Some((output.path, paths::folder_of_file(output.path)?)));
-    let known_bytes = |(output, _): &(&Path, _)| {
-        format::bytes_needed(format, size).filter(|_| !io::is_compressed_name(output))
+    let output_bytes = match &output {
+        Some((path, _)) if !io::is_compressed_name(path) => format::bytes_needed(format, size).unwrap_or(0),
+        _ => 0,
     };
-    let output_bytes = output.as_ref().and_then(known_bytes).unwrap_or(0);
     // At the peak there are two copies between passes, or one beside the output.
     let with_output =
         |copies: u64, copy_bytes: u64| (copies * copy_bytes).max(copies.min(1) * copy_bytes + output_bytes);

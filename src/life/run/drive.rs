@@ -45,17 +45,21 @@ impl Drive {
     pub fn run(mut self, cx: &Context) -> Result<Summary> {
         self.simulation.cx = self.keeper.context_for_passes(&self.clock, cx);
         let ended = self.advance(cx).and_then(|()| self.finish(cx));
-        cx.team.conclude(ended).or_else(|error| {
-            self.outlet = Outlet::nowhere();
-            if self.search.as_mut().is_some_and(|search| search.rewind(&mut self.simulation)) {
-                self.samples.clear();
-            }
-            // A checkpoint must not get ahead of the statistics.
-            if !self.samples.is_empty() {
-                self.keeper.freeze();
-            }
-            Err(self.keeper.stop(error, &mut self.simulation, &mut self.observers, self.goal)?)
-        })
+        let error = match cx.team.conclude(ended) {
+            Ok(summary) => return Ok(summary),
+            Err(error) => error,
+        };
+        self.outlet = Outlet::nowhere();
+        if let Some(search) = &mut self.search
+            && search.rewind(&mut self.simulation)
+        {
+            self.samples.clear();
+        }
+        // A checkpoint must not get ahead of the statistics.
+        if !self.samples.is_empty() {
+            self.keeper.freeze();
+        }
+        Err(self.keeper.stop(error, &mut self.simulation, &mut self.observers, self.goal)?)
     }
 
     /// Takes the board to the goal.
@@ -71,14 +75,17 @@ impl Drive {
 
         // Even at the goal, a pass of no generations can count the board, or take it to the output.
         let mut owes_pass = is_torn || self.observers.need_starting_counts() || self.ends_in_outlet();
-        while mem::take(&mut owes_pass) || self.simulation.generation() < self.goal {
+        while owes_pass || self.simulation.generation() < self.goal {
             let from = self.simulation.generation();
             let stop = self.next_stop()?;
-            let most = match mem::take(&mut is_torn) || stop == from {
-                true => u64::MAX,
-                false => self.clock.next_pass(self.simulation.size(), cx)?,
+            let most = if is_torn || stop == from {
+                u64::MAX
+            } else {
+                self.clock.next_pass(self.simulation.size(), cx)?
             };
             let filled = self.pass(stop, most)?;
+            owes_pass = false;
+            is_torn = false;
             if self.is_confirmed(cx)? {
                 self.observers.count(&self.samples)?;
                 self.samples.clear();

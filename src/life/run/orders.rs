@@ -31,7 +31,7 @@ pub(super) struct Orders<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) enum Mode<'a> {
-    /// Without a goal, an interrupted run's counts.
+    /// Without a goal, it takes that of the interrupted run.
     InPlace { path: &'a Path, goal: Option<Goal> },
     /// The input stays as it is.
     Copy { output: Option<Destination<'a>>, end: End },
@@ -118,7 +118,7 @@ impl<'a> Orders<'a> {
 
     /// Whether the run replaces its input, which is at the goal already: a finished command that is run again.
     /// What that run recorded cannot be made a second time.
-    pub fn is_repeat(&self, generation: u64, goal: u64) -> bool {
+    pub fn is_rerun(&self, generation: u64, goal: u64) -> bool {
         let replaces_input = match (self.mode, self.input.path()) {
             (Mode::InPlace { .. }, _) => true,
             (Mode::Copy { output: Some(output), .. }, Some(input)) => paths::same_name(input, output.path),
@@ -141,13 +141,15 @@ fn board_files(job: &Job) -> Vec<PathBuf> {
 }
 
 fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
-    let (input, output, stats) = (job.input.path(), job.output.as_deref(), job.stats.as_deref());
+    let input = job.input.path();
+    let output = job.output.as_deref();
+    let stats = job.stats.as_deref();
+    let census = job.census.as_deref();
     let saves = saving.is_some();
     let is_shared = cx.team.is_shared();
-    let stable = job.max_period.is_some();
+    let until_stable = job.max_period.is_some();
     let is_board = |path: &Path| board_files(job).iter().any(|board| paths::same_file(path, board));
     let both_on_stdout = stats.is_some_and(paths::is_stdout) && output.is_some_and(paths::is_stdout);
-    let census = job.census.as_deref();
     let is_taken = |path: &Path| {
         let is_same = |other: &Path| {
             paths::same_file(path, other)
@@ -173,11 +175,11 @@ fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
             "--checkpoint-every, --resume and --time-limit keep a checkpoint beside the output, so they need -o with a file, or --in-place",
         ),
         (
-            stable && (job.in_place || job.resume || is_shared),
+            until_stable && (job.in_place || job.resume || is_shared),
             "--until-stable does not go with --in-place, --resume or --mpi",
         ),
         (
-            job.until_settled && stable,
+            job.until_settled && until_stable,
             "--until-settled takes any period, so it does not go with --until-stable",
         ),
         (

@@ -34,7 +34,7 @@ pub(super) fn take_up(
         return Ok(None);
     };
     // A run whose output replaces its input may have been killed just before it removed the checkpoint.
-    let exists = Checkpoints::exists(output, cx)? && !orders.is_repeat(simulation.generation(), goal);
+    let exists = Checkpoints::exists(output, cx)? && !orders.is_rerun(simulation.generation(), goal);
     // A stream is only used up where the checkpoint is sure to take its place.
     let lineage =
         if exists && saving.resume { simulation.engine()?.0.fingerprint(cx)? } else { verify(simulation)? };
@@ -80,7 +80,8 @@ fn load(checkpoints: &Checkpoints, orders: &Orders, goal: u64, cx: &Context) -> 
     let mut saved = Simulation::of_board(checkpoints.open(cx)?, orders.tuning, OldBoard::Kept, cx);
     verify(&mut saved).map_err(|error| checkpoints.damaged(error))?;
     if saved.generation() > goal {
-        let (name, generation) = (checkpoints.path.display(), saved.generation());
+        let name = checkpoints.path.display();
+        let generation = saved.generation();
         return Err(Error::input(format!(
             "{name} is at generation {generation}, past this run's {goal}; remove it to start afresh"
         )));

@@ -60,7 +60,7 @@ pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Dri
     let is_gif = |path: &&Path| io::format_extension(path).is_some_and(|kind| kind == "gif");
     if let Some(gif) = orders.frames.as_ref().map(|asked| asked.path).filter(is_gif) {
         let is_torn = simulation.engine()?.0.condition() == Condition::Torn;
-        if gif.exists() && !is_torn && orders.is_repeat(generation, goal) {
+        if gif.exists() && !is_torn && orders.is_rerun(generation, goal) {
             frames = None;
         } else if is_resumed {
             cx.warn(format!("a GIF cannot be added to, so this one starts at generation {generation}"));
@@ -156,7 +156,7 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
     let first_generation = simulation.generation();
     let earlier = match checkpoints.as_ref().and_then(|checkpoints| checkpoints.saved) {
         Some(saved) => Earlier::KeepThrough(saved),
-        None if orders.is_repeat(first_generation, goal) => Earlier::KeepIfEndingAt(goal, None),
+        None if orders.is_rerun(first_generation, goal) => Earlier::KeepIfEndingAt(goal, None),
         None => Earlier::Replace,
     };
     let keeper = checkpoints.map_or(Keeper::Nothing, |checkpoints| {
@@ -218,7 +218,7 @@ fn check_topology(orders: &Orders, end: End, topology: Topology) -> Result<()> {
         _ => {}
     }
     if matches!(end, End::Settled { .. }) && topology.finite_side().is_some() {
-        let refusal = Error::options(format!("--until-settled is not supported on {}", topology.name()));
+        let refusal = Error::options(format!("--until-settled is not supported on {name}"));
         return Err(refusal.and("use --until-stable with -g"));
     }
     Ok(())

@@ -53,7 +53,8 @@ pub(super) fn last_odd_population(board: &mut Simulation, stable: u64, period: u
     let _lease = board.cx.memory.lease(period.saturating_mul(8), "the populations of one period")?;
     let mut populations = vec![0; period as usize];
     let mut scout = board.try_clone()?;
-    let (first, end) = (board.generation(), stable.saturating_add(period));
+    let first = board.generation();
+    let end = stable.saturating_add(period);
     let mut last_odd = None;
     while scout.generation() < end {
         for (generation, counts) in count_on(&mut scout, first, end)? {

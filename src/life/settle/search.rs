@@ -39,6 +39,7 @@ pub(crate) struct Search {
     start: Simulation,
     /// The board as it was at the last scan.
     behind: Option<Simulation>,
+    /// Whether a scan has just found no period, or none has been made, so that `behind` is due to catch up.
     has_scanned: bool,
     /// On the plane, the board as it was when a probe last found it burning.
     burning: Option<Simulation>,
@@ -90,7 +91,9 @@ impl Search {
         if let Some(due) = self.due {
             return Ok(due);
         }
-        if std::mem::take(&mut self.has_scanned) {
+        if self.has_scanned {
+            self.has_scanned = false;
+            // The old copy frees its memory first.
             self.behind = None;
             self.behind = Some(simulation.try_clone()?);
         }
@@ -150,6 +153,7 @@ impl Search {
         }
         let period = match escape::prospect(simulation, look)? {
             Prospect::Burning => {
+                // The old copy frees its memory first.
                 self.burning = None;
                 self.burning = Some(simulation.try_clone()?);
                 None

@@ -22,8 +22,10 @@ use crate::{
 };
 
 /// The margin is an eighth of the pattern's shorter side within these bounds, unless the run is shorter still.
-const MARGINS: [u64; 2] = [256, 4096];
-const LEAST_MARGIN: u64 = 64;
+const LEAST_MARGIN: u64 = 256;
+const MOST_MARGIN: u64 = 4096;
+/// Even the shortest run gets a margin of this width.
+const SHORT_RUN_MARGIN: u64 = 64;
 /// A pass makes about so many cell updates at most, so that the run is soon back to look at its clock.
 const MOST_PASS_UPDATES: u64 = 1 << 37;
 
@@ -92,7 +94,7 @@ impl Frame {
 }
 
 fn margin_for(side: u64, generations: u64) -> u64 {
-    (side / 8).clamp(MARGINS[0], MARGINS[1]).min(generations.max(LEAST_MARGIN))
+    (side / 8).clamp(LEAST_MARGIN, MOST_MARGIN).min(generations.max(SHORT_RUN_MARGIN))
 }
 
 /// A start and a length with a margin at both ends, unless that passes the limit on coordinates.

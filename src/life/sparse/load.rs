@@ -29,7 +29,7 @@ const LONG_RUN: u64 = 1 << 24;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Piece {
-    /// Of its first cell.
+    /// The column of its first cell.
     x: i64,
     cells: u64,
 }
@@ -126,7 +126,8 @@ impl Loader<'_> {
             let tiles = run.len / SIDE as u64;
             self.check_space(run.len, tiles, tiles * (size_of::<Piece>() + size_of::<u32>()) as u64)?;
         }
-        let (mut x, end) = (run.x, run.x.saturating_add_unsigned(run.len));
+        let end = run.x.saturating_add_unsigned(run.len);
+        let mut x = run.x;
         while x < end {
             let column = x.rem_euclid(TILE_CELLS);
             let len = end.min(x - column + TILE_CELLS) - x;

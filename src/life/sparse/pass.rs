@@ -18,7 +18,7 @@ pub(super) struct Pass {
 /// What a pass has counted.
 #[derive(Default)]
 pub(super) struct Changes {
-    /// Before the pass.
+    /// The live cells before the pass.
     pub population: u64,
     /// The births and deaths of each generation, in the tiles that were computed.
     pub changes: [[u64; 2]; DEPTH],
@@ -35,8 +35,8 @@ impl Changes {
     pub fn add_to(&self, counts: &mut [Counts]) {
         let mut population = self.population;
         for (generation, (counts, [births, deaths])) in counts.iter_mut().zip(self.changes).enumerate() {
-            let (births, deaths) =
-                (births + self.rhythm[generation % 2], deaths + self.rhythm[1 - generation % 2]);
+            let births = births + self.rhythm[generation % 2];
+            let deaths = deaths + self.rhythm[1 - generation % 2];
             population = population + births - deaths;
             *counts += Counts { population, births, deaths, signature: 0 };
         }

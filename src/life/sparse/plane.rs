@@ -10,8 +10,7 @@ use rayon::prelude::*;
 use super::{
     load,
     pass::Pass,
-    store,
-    store::{Block, BlockStore},
+    store::{Block, BlockStore, INDEX},
     tile::DEPTH,
     workers::{Outcome, TILES_PER_WORKER},
 };
@@ -43,7 +42,7 @@ pub(super) struct Plane {
     pub last_workers: usize,
     /// The counts of each of those, or none if that pass did not count.
     last_counts: Vec<Counts>,
-    /// In a clone, for the list of blocks.
+    /// A clone leases its list of blocks.
     _lease: Lease,
 }
 
@@ -70,8 +69,9 @@ impl Plane {
 
     /// The clone shares the tiles, in memory or in scratch, until one of the two moves on.
     pub fn try_clone(&self, cx: &Context) -> Result<Self> {
-        let _lease = cx.memory.lease(size_of_val(&self.blocks[..]) as u64, store::INDEX)?;
-        let (blocks, last_counts) = (self.blocks.clone(), self.last_counts.clone());
+        let _lease = cx.memory.lease(size_of_val(&self.blocks[..]) as u64, INDEX)?;
+        let blocks = self.blocks.clone();
+        let last_counts = self.last_counts.clone();
         Ok(Self { blocks, store: self.store.clone(), last_counts, _lease, ..*self })
     }
 
@@ -94,9 +94,12 @@ impl Plane {
         samples: &[u64],
         cx: &Context,
     ) -> Result<(u64, Vec<Counts>)> {
-        let (started, mut done, mut counts) = (Instant::now(), 0, vec![]);
-        while done < most && (done == 0 || started.elapsed() < SLICE) {
-            let (left, samples) = (most - done, &samples[counts.len()..]);
+        let began = Instant::now();
+        let mut done = 0;
+        let mut counts = vec![];
+        while done < most && (done == 0 || began.elapsed() < SLICE) {
+            let left = most - done;
+            let samples = &samples[counts.len()..];
             if self.blocks.is_empty() {
                 counts.extend(samples.iter().map(|_| Counts::default()));
                 return Ok((most, counts));
@@ -121,11 +124,9 @@ impl Plane {
                     Err(_) => break,
                 }
             };
-            let reached = samples.iter().take_while(|&&sample| sample <= done + generations);
-            counts.extend(
-                reached
-                    .map(|sample| self.last_counts[((sample - done - 1) % self.last_depth as u64) as usize]),
-            );
+            for sample in samples.iter().take_while(|&&sample| sample <= done + generations) {
+                counts.push(self.last_counts[((sample - done - 1) % self.last_depth as u64) as usize]);
+            }
             done += generations;
         }
         Ok((done, counts))

@@ -28,7 +28,7 @@ struct Turn {
 }
 
 impl Turn {
-    /// Infinite if it has made none.
+    /// This is infinite if the turn has made no generation.
     fn seconds_per_generation(self) -> f64 {
         if self.generations == 0 { f64::INFINITY } else { self.seconds / self.generations as f64 }
     }
@@ -39,7 +39,7 @@ pub(super) struct Race {
     turn: Turn,
     /// HashLife's turn before this one, if it has stayed.
     won_turn: Turn,
-    /// For a generation of the last pass in tiles.
+    /// The time that a generation took in the last pass in tiles.
     tile_seconds: Option<f64>,
     total_seconds: f64,
 }

@@ -11,14 +11,13 @@ use crate::{
     life::{
         board::Occupancy,
         cells::{Pattern, Run, RunReader},
+        runs::BATCH_RUNS,
     },
     memory::Lease,
 };
 
 /// A row of tiles is read once for each of its rows of cells: from memory, if it has no more blocks than this.
 const ROW_BLOCKS: usize = 4;
-/// A call of `read` stops at the first tile after so many runs.
-const BATCH_RUNS: usize = 1024;
 
 impl Plane {
     fn reader(&self, blocks: usize, cx: &Context) -> Result<(BlockReader<'_>, Lease)> {
@@ -35,7 +34,9 @@ impl Pattern for Plane {
         for index in 0..self.blocks.len() {
             cx.check()?;
             let tiles = reader.fetch(index)?;
-            tiles.tiles.iter().for_each(|tile| occupancy.merge(occupancy_of(tile, tiles.rows_of(tile))));
+            for tile in &tiles.tiles {
+                occupancy.merge(occupancy_of(tile, tiles.rows_of(tile)));
+            }
         }
         Ok(occupancy)
     }
@@ -44,8 +45,8 @@ impl Pattern for Plane {
         let (reader, _lease) = self.reader(ROW_BLOCKS, cx)?;
         Ok(Box::new(Runs {
             reader,
-            row_start: (0, 0),
-            next: (0, 0),
+            row_start: Position::default(),
+            next: Position::default(),
             top: None,
             row: 0,
             next_row: SIDE,
@@ -56,11 +57,18 @@ impl Pattern for Plane {
     }
 }
 
+/// The index of a block, and of a tile in it.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    block: usize,
+    tile: usize,
+}
+
 struct Runs<'a> {
     reader: BlockReader<'a>,
-    /// The block and the index in it of the first tile in this row of tiles, and of the next to read.
-    row_start: (usize, usize),
-    next: (usize, usize),
+    /// The first tile in this row of tiles, and the next to read.
+    row_start: Position,
+    next: Position,
     /// The y of this row of tiles, once its first has been read.
     top: Option<i64>,
     /// The row of cells in it that is being read, and the first after it that any tile so far has.
@@ -73,20 +81,21 @@ struct Runs<'a> {
 }
 
 impl Runs<'_> {
-    /// Reads on in the present row of cells, within one block. True if the row has ended.
+    /// Reads on in the present row of cells, within one block. Returns whether the row has ended.
     fn read_in_block(&mut self) -> Result<bool> {
-        if self.next.0 == self.reader.blocks.len() {
+        if self.next.block == self.reader.blocks.len() {
             return Ok(true);
         }
-        let tiles = self.reader.fetch(self.next.0)?;
-        for tile in &tiles.tiles[self.next.1..] {
-            let ((x, top), span) = (corner_of(tile.key), tile.span());
+        let tiles = self.reader.fetch(self.next.block)?;
+        for tile in &tiles.tiles[self.next.tile..] {
+            let (x, top) = corner_of(tile.key);
+            let span = tile.span();
             if *self.top.get_or_insert(top) != top {
                 return Ok(true);
             } else if self.runs.len() >= BATCH_RUNS {
                 return Ok(false);
             }
-            self.next.1 += 1;
+            self.next.tile += 1;
             if self.row + 1 < span.end {
                 self.next_row = self.next_row.min(span.start.max(self.row + 1));
             }
@@ -103,7 +112,7 @@ impl Runs<'_> {
                 }
             }
         }
-        self.next = (self.next.0 + 1, 0);
+        self.next = Position { block: self.next.block + 1, tile: 0 };
         Ok(false)
     }
 }
@@ -111,13 +120,17 @@ impl Runs<'_> {
 impl RunReader for Runs<'_> {
     fn read(&mut self) -> Result<&[Run]> {
         self.runs.clear();
-        while self.runs.len() < BATCH_RUNS && self.row_start.0 < self.reader.blocks.len() {
+        while self.runs.len() < BATCH_RUNS && self.row_start.block < self.reader.blocks.len() {
             if self.read_in_block()? {
                 self.runs.extend(self.open.take());
                 if self.next_row == SIDE {
-                    (self.row_start, self.top, self.row) = (self.next, None, 0);
+                    self.row_start = self.next;
+                    self.top = None;
+                    self.row = 0;
                 } else {
-                    (self.next, self.row, self.next_row) = (self.row_start, self.next_row, SIDE);
+                    self.next = self.row_start;
+                    self.row = self.next_row;
+                    self.next_row = SIDE;
                 }
             }
         }

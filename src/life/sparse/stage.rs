@@ -98,7 +98,8 @@ impl<'a> Stage<'a> {
         tally: &'a mut Changes,
         isa: Isa,
     ) -> Self {
-        let (entries, made) = (Vec::with_capacity(MOST_TILES), Vec::with_capacity(MOST_TILES));
+        let entries = Vec::with_capacity(MOST_TILES);
+        let made = Vec::with_capacity(MOST_TILES);
         let waiting = [Vec::with_capacity(MOST_TILES), Vec::with_capacity(MOST_TILES)];
         Self { pass, sources, windows, tally, isa, entries, waiting, alone: [NONE; 256], made }
     }

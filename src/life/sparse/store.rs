@@ -34,7 +34,7 @@ pub(super) struct BlockStore {
     /// The most tiles that the pattern can have had when it was loaded.
     first_tiles: u64,
     held_bytes: AtomicU64,
-    /// Since the allocator last gave its free pages back.
+    /// What has been freed since the allocator last gave its free pages back.
     freed_bytes: AtomicU64,
     scratch: Mutex<Scratch>,
 }
@@ -103,12 +103,13 @@ impl BlockStore {
         let parts: [&[u8]; 2] = [bytemuck::cast_slice(&tiles.tiles), bytemuck::cast_slice(&tiles.rows)];
         let used_bytes = (parts[0].len() + parts[1].len()) as u64;
         let slot_bytes = used_bytes.next_power_of_two();
-        let mut padding = vec![];
-        let offset = scratch.free_slots.get_mut(&slot_bytes).and_then(Vec::pop).unwrap_or_else(|| {
-            padding.resize((slot_bytes - used_bytes) as usize, 0);
-            scratch.len_bytes += slot_bytes;
-            scratch.len_bytes - slot_bytes
-        });
+        let (offset, padding) = match scratch.free_slots.get_mut(&slot_bytes).and_then(Vec::pop) {
+            Some(offset) => (offset, vec![]),
+            None => {
+                scratch.len_bytes += slot_bytes;
+                (scratch.len_bytes - slot_bytes, vec![0; (slot_bytes - used_bytes) as usize])
+            }
+        };
         drop(scratch);
         file.write_at(offset, parts[0])?;
         file.write_at(offset + parts[0].len() as u64, parts[1])?;
@@ -157,8 +158,15 @@ impl Block {
             true => Body::Held(tiles.clone()),
             false => store.spill(tiles, cx)?,
         };
-        let (first, tiles, store) = (tiles.tiles[0].key, tiles.tiles.len(), store.clone());
-        Ok(Arc::new(Self { first, changed_keys, tiles, near_the_end, body, store, lease }))
+        Ok(Arc::new(Self {
+            first: tiles.tiles[0].key,
+            changed_keys,
+            tiles: tiles.tiles.len(),
+            near_the_end,
+            body,
+            store: store.clone(),
+            lease,
+        }))
     }
 
     #[cfg(test)]
@@ -205,7 +213,8 @@ pub(super) fn occupancy_of(tile: &Tile, rows: &[u32]) -> Occupancy {
     if columns == 0 {
         return Occupancy::default();
     }
-    let ((x, y), span) = (corner_of(tile.key), tile.span());
+    let (x, y) = corner_of(tile.key);
+    let span = tile.span();
     Occupancy::of(
         rows.iter().map(|row| u64::from(row.count_ones())).sum(),
         x + i64::from(columns.trailing_zeros())..x + i64::from(columns.ilog2()) + 1,
@@ -247,14 +256,15 @@ impl<'a> BlockWriter<'a> {
 
     /// The blocks of all tiles since the last call.
     pub fn take(&mut self) -> Result<Vec<Arc<Block>>> {
-        self.seal().map(|()| std::mem::take(&mut self.blocks))
+        self.seal()?;
+        Ok(std::mem::take(&mut self.blocks))
     }
 }
 
 /// Reads a plane's blocks, and keeps the last few that came from scratch.
 pub(super) struct BlockReader<'a> {
     pub blocks: &'a [Arc<Block>],
-    /// By index, the one that was fetched last at the end.
+    /// Each has its index in `blocks`. The one that was fetched last is at the end.
     fetched: Vec<(usize, Tiles)>,
     most_fetched: usize,
 }

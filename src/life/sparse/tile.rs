@@ -61,7 +61,7 @@ pub(super) struct Tile {
     pub reach: u16,
     /// [`reach_of`] the cells that the last pass changed. A tile that has just died is kept for this.
     pub changed_reach: u16,
-    /// If the last pass counted.
+    /// This is only known if the last pass counted.
     pub rhythm: Rhythm,
 }
 

@@ -56,6 +56,7 @@ impl Pass {
             };
             while let Some(job) = jobs.get(next_job.fetch_add(1, Ordering::Relaxed)) {
                 let made = band.advance(edge(job.start)..edge(job.end));
+                // An error leaves no job for the other workers.
                 done.push((job, made.inspect_err(|_| next_job.store(jobs.len(), Ordering::Relaxed))?));
             }
             Ok((done, band.tally))
@@ -64,7 +65,9 @@ impl Pass {
         let mut results: Vec<_> = (0..workers).map(|_| Ok(Default::default())).collect();
         let (mine, others) = results.split_at_mut(1);
         cx.pool.in_place_scope(|scope| {
-            others.iter_mut().for_each(|result| scope.spawn(|_| *result = work()));
+            for result in others {
+                scope.spawn(|_| *result = work());
+            }
             mine[0] = work();
         });
 
@@ -78,7 +81,8 @@ impl Pass {
             tally.add_to(&mut counts);
         }
         done.sort_unstable_by_key(|(job, _)| job.start);
-        let (mut next, mut kept_from) = (Vec::with_capacity(blocks.len() + 1), 0);
+        let mut next = Vec::with_capacity(blocks.len() + 1);
+        let mut kept_from = 0;
         for (job, made) in done {
             next.extend_from_slice(&blocks[kept_from..job.start]);
             next.extend(made);
@@ -90,10 +94,10 @@ impl Pass {
 
     /// For each block, whether the pass must look at its stretch of the plane.
     fn visited(self, blocks: &[Arc<Block>]) -> Vec<bool> {
-        let mut visited = vec![self.afresh || self.counts; blocks.len()];
         if self.afresh || self.counts {
-            return visited;
+            return vec![true; blocks.len()];
         }
+        let mut visited = vec![false; blocks.len()];
         for offset in [-ROW, 0, ROW] {
             let mut changed_keys = blocks.iter().filter_map(|block| block.changed_keys.as_ref()).peekable();
             let mut index = changed_keys.peek().map_or(0, |keys| block_at(blocks, keys.start() + offset - 1));
@@ -120,7 +124,8 @@ impl Pass {
 
 /// Cuts each series of visited blocks into jobs of about `job_tiles`.
 fn jobs(blocks: &[Arc<Block>], visited: &[bool], job_tiles: usize) -> Vec<Range<usize>> {
-    let (mut jobs, mut tiles) = (Vec::<Range<usize>>::new(), 0);
+    let mut jobs: Vec<Range<usize>> = vec![];
+    let mut tiles = 0;
     for (index, block) in blocks.iter().enumerate().filter(|&(index, _)| visited[index]) {
         match jobs.last_mut() {
             Some(job) if job.end == index && tiles < job_tiles => job.end += 1,

@@ -40,7 +40,7 @@ pub(super) struct Shared<'a> {
     pub own_rows: Range<usize>,
     /// This takes the tiles that are awake in the next step.
     pub woken: &'a TileSet,
-    /// So does this.
+    /// This takes those tiles too, and is never emptied.
     pub touched: &'a TileSet,
     /// This takes the tiles of this step, if their stored births and deaths are being left behind.
     pub stale: Option<&'a TileSet>,
@@ -49,9 +49,9 @@ pub(super) struct Shared<'a> {
 
 /// The rows next to a band, as they were before the step. Other threads may change them.
 pub(super) struct Halos {
-    /// For each tile in the band's first row of tiles.
+    /// There is one for each awake tile in the band's first row of tiles.
     above: Vec<Halo>,
-    /// For each tile in its last.
+    /// There is one for each awake tile in its last row.
     below: Vec<Halo>,
 }
 

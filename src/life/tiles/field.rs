@@ -127,16 +127,17 @@ impl Field {
     fn survey(&self, tile_row: usize, rule: Rule, cells: &[u8], cx: &Context) -> u64 {
         let grid = &self.grid;
         let rows = grid.rows.cells_of(tile_row);
-        let own = [self.own_rows.start, self.own_rows.end].map(|row| row.clamp(rows.start, rows.end));
+        let [own_start, own_end] =
+            [self.own_rows.start, self.own_rows.end].map(|row| row.clamp(rows.start, rows.end));
         let bytes_of = |rows: Range<usize>| &cells[rows.start * grid.row_bytes..rows.end * grid.row_bytes];
         let mut survey = Survey::new(grid.row_bytes);
-        survey.add(cx.isa, 0, bytes_of(own[0]..own[1]));
+        survey.add(cx.isa, 0, bytes_of(own_start..own_end));
         let population = survey.population;
-        survey.add(cx.isa, 0, bytes_of(rows.start..own[0]));
-        survey.add(cx.isa, 0, bytes_of(own[1]..rows.end));
+        survey.add(cx.isa, 0, bytes_of(rows.start..own_start));
+        survey.add(cx.isa, 0, bytes_of(own_end..rows.end));
         for column in 0..grid.columns.tiles {
-            let cells = grid.columns.cells_of(column);
-            let live_columns = &survey.columns[cells.start / 8..cells.end.div_ceil(8)];
+            let columns = grid.columns.cells_of(column);
+            let live_columns = &survey.columns[columns.start / 8..columns.end.div_ceil(8)];
             if rule.has_b0() || live_columns.iter().any(|&byte| byte != 0) {
                 let tile = grid.tile(tile_row, column);
                 grid.for_each_reached(tile, Extent::WHOLE_TILE, |near| _ = self.touched.insert(near));
@@ -228,7 +229,7 @@ impl Field {
             return skipped;
         }
         let depth = left.min(STEP);
-        let step = Step { depth, counts: uncounted < depth, needed: self.needed_tile_rows(left - depth) };
+        let step = TileStep { depth, counts: uncounted < depth, needed: self.needed_tile_rows(left - depth) };
         let mut population = self.population;
         self.step(cells, &step, cx);
         if let Some(ledger) = self.ledger.as_ref().filter(|_| step.counts) {
@@ -243,11 +244,11 @@ impl Field {
         depth
     }
 
-    fn step(&mut self, cells: &mut [u8], step: &Step, cx: &Context) {
+    fn step(&mut self, cells: &mut [u8], step: &TileStep, cx: &Context) {
         // A short step that ends a span wakes the oscillators, which says nothing of the steps to come.
         let is_telling = step.depth >= self.last_depth || self.last_depth < STEP;
-        let wakes_more = self.wake_for(step);
-        if wakes_more {
+        let wakes_all = self.wake_for(step);
+        if wakes_all {
             self.watch.look_away();
         } else if self.cycle.is_none() {
             self.watch.before_step(self.grid.within(&self.awake, &step.needed), cells, self.generation, cx);
@@ -269,7 +270,7 @@ impl Field {
     }
 
     /// Wakes the sleeping tiles of which too little is known for this step. Returns whether that may be all of them.
-    fn wake_for(&mut self, step: &Step) -> bool {
+    fn wake_for(&mut self, step: &TileStep) -> bool {
         if step.depth != self.last_depth {
             self.ledger = None;
         }
@@ -303,7 +304,7 @@ impl Field {
     }
 
     /// Advances the awake tiles that are needed, and adds up what is counted in them.
-    fn compute(&mut self, cells: &mut [u8], step: &Step, cx: &Context) {
+    fn compute(&mut self, cells: &mut [u8], step: &TileStep, cx: &Context) {
         let tiles = self.grid.within(&self.awake, &step.needed);
         let (stored_changes, stale) = match &mut self.ledger {
             Some(ledger) if step.counts => (Some(&mut ledger.by_tile[..]), None),
@@ -330,7 +331,8 @@ impl Field {
     }
 }
 
-struct Step {
+/// What one step of the awake tiles is to do.
+struct TileStep {
     depth: u64,
     counts: bool,
     /// The rows of tiles that must be right after it.

@@ -104,10 +104,10 @@ impl Tiles {
             all.merge(part);
             Ok(all)
         };
+        let occupancy =
+            cx.pool.install(|| blocks.enumerate().map(write).try_reduce(Occupancy::default, merge))?;
         Ok(Tally {
-            occupancy: cx
-                .pool
-                .install(|| blocks.enumerate().map(write).try_reduce(Occupancy::default, merge))?,
+            occupancy,
             counts,
             activity: field.activity(),
             cycles: Cycles::of(field.cycle(), rows.end - rows.start),

@@ -90,10 +90,13 @@ impl Unbounded {
         };
         self.reviewed_at = self.meta.generation;
         let pattern = self.cells.pattern(cx)?;
-        pattern.tree().map_or(Ok(()), |tree| tree.check_listable())?;
+        if let Some(tree) = pattern.tree() {
+            tree.check_listable()?;
+        }
         let occupancy = pattern.occupancy(cx)?;
         drop(pattern);
-        if let (LiveCells::Crowded(crowd), Some(bounds)) = (&mut self.cells, occupancy.bounds())
+        if let LiveCells::Crowded(crowd) = &mut self.cells
+            && let Some(bounds) = occupancy.bounds()
             && crowd.measure_clearance(bounds)
         {
             return Ok(());
@@ -130,7 +133,9 @@ impl Unbounded {
             let population = self.cells.population(cx)?;
             counts.push(Counts { population, ..Counts::default() });
         }
-        if let (LiveCells::Tiled(plane), 1..) = (&mut self.cells, most) {
+        if most > 0
+            && let LiveCells::Tiled(plane) = &mut self.cells
+        {
             let (done, more) = plane.advance(most, &step.samples_within(most)[counts.len()..], cx)?;
             self.meta.generation += done;
             counts.extend(more);
@@ -204,13 +209,13 @@ impl Engine for Unbounded {
     fn try_clone(&mut self, cx: &Context) -> Result<Box<dyn Engine>> {
         let cells = match &mut self.cells {
             LiveCells::Hashed(universe) => LiveCells::Read(Box::new(universe.tree(cx)?.clone())),
-            LiveCells::Read(pattern) if pattern.tree().is_some() => {
-                LiveCells::Read(Box::new(pattern.tree().cloned().expect("it has a tree")))
-            }
-            LiveCells::Read(_) => {
-                self.review(u64::MAX, cx)?;
-                return self.try_clone(cx);
-            }
+            LiveCells::Read(pattern) => match pattern.tree() {
+                Some(tree) => LiveCells::Read(Box::new(tree.clone())),
+                None => {
+                    self.review(u64::MAX, cx)?;
+                    return self.try_clone(cx);
+                }
+            },
             LiveCells::Tiled(plane) => LiveCells::Tiled(plane.try_clone(cx)?),
             LiveCells::Crowded(crowd) => LiveCells::Crowded(Box::new(crowd.try_clone(cx)?)),
         };
