@@ -50,7 +50,7 @@ impl Context {
     pub fn alone(resources: &Resources, output: Option<&Path>, what: &str) -> Result<Self> {
         if resources.link.is_some() {
             return Err(Error::options(format!(
-                "ranks cannot share {what}; they can share life::run and life::sweep"
+                "ranks cannot share {what}; they can share life::run, life::sweep and coins::solve"
             )));
         }
         Self::new(resources, output)

@@ -29,8 +29,11 @@ struct Parts {
     source: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
-/// An error as it travels between ranks: the index of its kind, its problem, its advice and the system's code.
-pub(crate) type SentError = (usize, String, Vec<String>, Option<i32>);
+/// An error as it travels between ranks: the index of its kind, its problem, its advice, the system's code and
+/// the index of its lack.
+pub(crate) type SentError = (usize, String, Vec<String>, Option<i32>, Option<usize>);
+
+const LACKS: [io::ErrorKind; 2] = [io::ErrorKind::OutOfMemory, io::ErrorKind::StorageFull];
 
 /// What kind of failure an [`Error`] is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -154,14 +157,17 @@ impl Error {
     }
 
     pub(crate) fn into_sent(self) -> SentError {
-        let Parts { kind, problem, advice, source, .. } = *self.0;
+        let Parts { kind, problem, advice, source, lack, .. } = *self.0;
         let index = ErrorKind::ALL.iter().position(|&known| known == kind).unwrap_or(0);
-        (index, problem, advice, source.and_then(|source| source.raw_os_error()))
+        let code = source.and_then(|source| source.raw_os_error());
+        (index, problem, advice, code, LACKS.iter().position(|&known| Some(known) == lack))
     }
 
-    pub(crate) fn from_sent((index, problem, advice, code): SentError) -> Self {
-        let error = Self::new(ErrorKind::ALL[index], problem);
-        advice.into_iter().fold(error, Self::and).caused_by(code.map(io::Error::from_raw_os_error))
+    pub(crate) fn from_sent((index, problem, advice, code, lack): SentError) -> Self {
+        let mut error = Self::new(ErrorKind::ALL[index], problem);
+        error.0.advice = advice;
+        error.0.lack = lack.map(|index| LACKS[index]);
+        error.caused_by(code.map(io::Error::from_raw_os_error))
     }
 }
 

@@ -42,6 +42,7 @@ _PHRASES = [
     (r"`gigalife run (.*?) --in-place`", lambda found: f"run({found[1]!r}, in_place=True)"),
     (r"`gigalife run --frames`", "run(frames=...)"),
     (r"`gigalife render`", "Simulation.render"),
+    (r"; run on with --until-settled, or look .*", "; go on with settle() or until_settled=True"),
     (r"with convert --crop$", "with Simulation.open(path, crop=...)"),
     (r"; use save_as$", "; name the format with to=..."),
     (r"; repeat the command\b", "; repeat the call"),

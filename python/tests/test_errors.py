@@ -42,6 +42,7 @@ from gigalife import Simulation, _messages, run, step, sweep
         (lambda: Simulation.from_cells([(0.5, 1)]), ValueError, "integers"),
         (lambda: Simulation.from_cells([(2**63 - 1, 0)]), ValueError, "limit"),
         (lambda: Simulation.from_pattern("glider", edges="torus"), ValueError, "edges='torus' needs size=(W, H)"),
+        (lambda: Simulation.from_pattern("glider", rule="Life:T0,9").settle(), ValueError, "not supported on a tube"),
         (lambda: Simulation.open("missing.pbm"), FileNotFoundError, "missing.pbm"),
         (lambda: run(), ValueError, "one of input, random and pattern"),
         (lambda: run(np.zeros((2, 2))), TypeError, "use step"),

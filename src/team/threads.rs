@@ -1,6 +1,7 @@
 //! Threads as ranks, to test shared jobs without MPI.
 
 use std::{
+    io::ErrorKind::StorageFull,
     sync::{Arc, Mutex, mpsc},
     time::Duration,
 };
@@ -71,12 +72,13 @@ fn one_failure_ends_every_rank_with_its_error() {
         assert_eq!(team.share(Ok(team.rank())).unwrap(), [0, 1, 2]);
         let work = || {
             if team.rank() == 2 {
-                Err(Error::limit("full"))
+                Err(Error::limit("full").lacking(StorageFull))
             } else {
                 team.by_leader(|| Ok("fine".to_owned()))
             }
         };
-        team.conclude(team.conclude(work())).map_err(|error| (error.kind(), error.to_string()))
+        team.conclude(team.conclude(work()))
+            .map_err(|error| (error.kind(), error.io_kind(), error.to_string()))
     });
-    assert_eq!(results, [0; 3].map(|_| Err((ErrorKind::Limit, "full".to_owned()))));
+    assert_eq!(results, [0; 3].map(|_| Err((ErrorKind::Limit, Some(StorageFull), "full".to_owned()))));
 }

@@ -141,6 +141,18 @@ fn diff_has_the_statuses_of_cmp() {
 }
 
 #[test]
+fn a_pattern_of_a_tube_is_pasted_whole_though_it_is_centred() {
+    let folder = Folder::new();
+    folder.write("tube.rle", "x = 5, y = 9, rule = B3/S23:T0,20\nbo$2bo$3o!");
+    folder.run("gigalife random 30 --density 1 -o full.pbm");
+    folder.run("gigalife paste full.pbm tube.rle --at 10,10 --mode copy -o a.pbm");
+    let changed: serde_json::Value =
+        serde_json::from_str(&folder.run("gigalife diff full.pbm a.pbm --json || true")).unwrap();
+    assert_eq!(changed["differences"], 40);
+    assert_eq!(changed["bounds"], serde_json::json!({ "x": 8, "y": 6, "width": 5, "height": 9 }));
+}
+
+#[test]
 fn paste_refuses_what_would_lose_cells() {
     let folder = Folder::new();
     folder.run("gigalife random 20 --edges dead -o a.pbm; gigalife run --pattern block -o b.rle");

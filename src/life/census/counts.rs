@@ -125,8 +125,8 @@ impl KindCounts {
                 false => ("", max_period),
             };
             cx.warn(format!(
-                "{burning}clusters that do not repeat within {} generations are counted as unsettled ({}){oversized}; run on \
-                 with --until-settled, or raise --max-period",
+                "{burning}clusters that were not seen to repeat within {} generations are counted as unsettled ({}){oversized}; run on \
+                 with --until-settled, or look for longer periods with `gigalife census --max-period`",
                 display::count(max_period),
                 display::count(*count),
             ));

@@ -31,6 +31,7 @@ use std::{path::Path, sync::Arc};
 
 pub(crate) use crop::crop;
 use pbm::Checksums;
+pub(crate) use place::offset_on;
 use place::{CheckedOverrides, Found, Raster};
 use recognise::Reading;
 use text::Text;

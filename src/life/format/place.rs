@@ -272,7 +272,7 @@ fn without_board(name: &str, meta: Meta, pattern: Box<dyn Pattern>, cx: &Context
 }
 
 /// Where the top-left cell of a pattern with this `extent` goes: a tube or a strip centres it, as a bounded board does.
-fn offset_on(topology: Topology, extent: Option<Size>) -> (i64, i64) {
+pub(crate) fn offset_on(topology: Topology, extent: Option<Size>) -> (i64, i64) {
     let Some(((side, len), own)) = topology.finite_side().zip(extent) else { return (0, 0) };
     let (own_len, board) = match side {
         Side::Width => (own.width, Size::new(len, 0)),

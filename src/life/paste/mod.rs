@@ -83,21 +83,17 @@ pub fn paste(job: &Paste, resources: &Resources) -> Result<()> {
 
 /// The pattern's box in its own coordinates, unless that has no cells.
 fn box_of(pattern: &Opened, cx: &Context) -> Result<Option<Rect>> {
-    let from_origin =
-        |size: Size| Some(Rect::new(0, 0, size.width, size.height)).filter(|_| !size.is_empty());
-    Ok(match &pattern.board.cells {
-        Cells::Bounded(size, _) => from_origin(*size),
-        Cells::Plane(cells) => match (cells.occupancy(cx)?.bounds(), pattern.extent.and_then(from_origin)) {
-            // With an extent, the cells count from its top-left.
-            (Some(live), Some(own)) => Some(Rect::new(
-                0,
-                0,
-                own.width.max(live.x as u64 + live.width),
-                own.height.max(live.y as u64 + live.height),
-            )),
-            (live, own) => live.or(own),
-        },
-    })
+    let (own_size, live) = match &pattern.board.cells {
+        Cells::Bounded(size, _) => (Some(*size), None),
+        Cells::Plane(cells) => (pattern.extent, cells.occupancy(cx)?.bounds()),
+    };
+    let (x, y) = format::offset_on(pattern.board.meta.topology, own_size);
+    let own = own_size.filter(|size| !size.is_empty()).map(|size| Rect::new(x, y, size.width, size.height));
+    let Some((own, live)) = own.zip(live) else { return Ok(own.or(live)) };
+    // No cell lies before the top-left of the extent, but some may lie beyond its end.
+    let width = own.width.max(live.x.abs_diff(x) + live.width);
+    let height = own.height.max(live.y.abs_diff(y) + live.height);
+    Ok(Some(Rect::new(x, y, width, height)))
 }
 
 fn moved(rect: Rect, (right, down): (i64, i64)) -> Result<Rect> {

@@ -233,7 +233,7 @@ impl Drive {
     /// Writes the output, whatever the time limit.
     fn finish(&mut self, cx: &Context) -> Result<Summary> {
         self.simulation.cx = cx.clone();
-        let Meta { rule, topology, generation, soup, .. } = self.simulation.engine()?.0.meta();
+        let Meta { rule, topology, generation, soup, .. } = self.simulation.meta();
         let mut summary = Summary {
             generation,
             population: 0,

@@ -38,12 +38,12 @@ pub(super) fn take_up(
     // A stream is only used up where the checkpoint is sure to take its place.
     let lineage =
         if exists && saving.resume { simulation.engine()?.0.fingerprint(cx)? } else { verify(simulation)? };
-    let mut checkpoints = Checkpoints::new(output, simulation.engine()?.0.meta(), lineage);
+    let mut checkpoints = Checkpoints::new(output, simulation.meta(), lineage);
     let mut loaded = exists.then(|| cx.team.conclude(load(&checkpoints, orders, goal, cx)));
     if let Some(Err(_)) = loaded
         && let Some(older) = simulation.engine()?.0.older_fingerprint(cx)?
     {
-        let older = Checkpoints::new(output, simulation.engine()?.0.meta(), older);
+        let older = Checkpoints::new(output, simulation.meta(), older);
         if let Ok(saved) = load(&older, orders, goal, cx) {
             loaded = Some(Ok(saved));
         }

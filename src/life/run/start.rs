@@ -52,7 +52,7 @@ pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Dri
             Mode::Copy { output, end } => open_copy(orders, output, end, cx)?,
         };
     if orders.census.is_some() {
-        simulation.engine()?.0.meta().topology.check_plain("a census")?;
+        simulation.meta().topology.check_plain("a census")?;
     }
     let generation = simulation.generation();
     let is_resumed = matches!(earlier, Earlier::KeepThrough(_));

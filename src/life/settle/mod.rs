@@ -7,7 +7,7 @@ mod search;
 pub use self::period::Repeat;
 pub(crate) use self::search::{Periods, Probe, Search};
 use super::{Goal, Simulation, engine::Step};
-use crate::Result;
+use crate::{Error, Result};
 
 /// The generations that a pattern on the plane is given to settle, unless the user says.
 pub(crate) const PLANE_LIMIT: u64 = 100_000;
@@ -25,6 +25,10 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn settle(&mut self, limit: Option<u64>) -> Result<Option<Repeat>> {
+        let topology = self.meta().topology;
+        if topology.finite_side().is_some() {
+            return Err(Error::options(format!("settling is not supported on {}", topology.name())));
+        }
         let (periods, usual_limit) = match self.size() {
             Some(_) => (Periods::Any, u64::MAX - self.generation()),
             None => (Periods::OfObjects, PLANE_LIMIT),

@@ -12,7 +12,7 @@ pub use self::advance::Statistics;
 use self::edits::Edits;
 use super::{
     BoardInput, Edges, Format, Rect, Rule, Size,
-    board::Occupancy,
+    board::{Meta, Occupancy},
     bounded::{Bounded, OldBoard, Tuning},
     cells::{Board, Cells},
     engine::{Engine, Findings, Samples, Step},
@@ -189,6 +189,10 @@ impl Simulation {
         self.occupancy = None;
         let (engine, cx) = self.engine()?;
         engine.pass(step, cx)
+    }
+
+    pub(super) fn meta(&self) -> Meta {
+        self.engine.meta()
     }
 
     pub(super) fn findings(&self) -> Findings {
