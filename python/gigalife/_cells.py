@@ -1,5 +1,7 @@
 """Cells between NumPy's arrays and the library's rows of bits."""
 
+from collections.abc import Iterable, Iterator, Set
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -43,9 +45,9 @@ def unpacked(rows: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uin
     return np.unpackbits(rows.reshape(height, -1), axis=1, count=width)
 
 
-def places_of(name: str, value: ArrayLike | set[tuple[int, int]]) -> NDArray[np.int64]:
+def places_of(name: str, value: ArrayLike | Iterable[tuple[int, int]]) -> NDArray[np.int64]:
     """A list of (x, y) as an array of two columns."""
-    places = as_array(name, list(value) if isinstance(value, set | frozenset) else value)
+    places = as_array(name, list(value) if isinstance(value, Set | Iterator) else value)  # type: ignore[arg-type]
     if not places.size:
         return np.empty((0, 2), np.int64)
     if places.ndim != 2 or places.shape[1] != 2:

@@ -1,13 +1,14 @@
 """Finds the way in for each kind of collection of coins."""
 
 import os
+import string
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _messages, _native
 
 if TYPE_CHECKING:
     from ._native import _Columns
@@ -19,6 +20,7 @@ _NO_ROWS = (str, bytes, Mapping, Set)
 def play(arrays: Any, orders: Mapping[str, object]) -> "_Columns":  # noqa: ANN401
     if isinstance(arrays, str | os.PathLike):
         raise TypeError("arrays must be in memory; read the file first, or use the command `gigalife coins solve`")
+    _warn_of_unlike_columns(arrays)
     if hasattr(arrays, "iloc"):
         arrays = _out_of_pandas(arrays)
     if hasattr(arrays, "__arrow_c_stream__") or hasattr(arrays, "__arrow_c_array__"):
@@ -38,8 +40,6 @@ def one_row(coins: Any) -> object:  # noqa: ANN401
     """A collection that has these coins as its only row."""
     if not is_row(coins):
         raise TypeError(f"coins must be a list of numbers, not {type(coins).__name__}")
-    if hasattr(coins, "to_pylist"):
-        return [coins.to_pylist()]
     if not isinstance(coins, np.ndarray):
         return [coins]
     if coins.ndim != 1:
@@ -51,14 +51,23 @@ def is_row(row: object) -> bool:
     return isinstance(row, Iterable) and not isinstance(row, _NO_ROWS)
 
 
+def _warn_of_unlike_columns(table: object) -> None:
+    """Columns of coins are usually one name with a number. Among any others, one may hold no coins."""
+    names = getattr(table, "column_names", getattr(table, "columns", []))
+    coin_names = [name for name in map(str, names) if _native.holds_coins(name)]
+    if len({name.rstrip(string.digits) for name in coin_names}) > 1:
+        _messages.warn_plainly(f"each of the columns {coin_names} counts as a coin; drop any that is none")
+
+
 def _out_of_pandas(data: Any) -> object:  # noqa: ANN401
     """pandas would export its index too, and would turn large integers into floats to give its columns one type."""
     if data.ndim == 1:
         return data if hasattr(data.dtype, "pyarrow_dtype") else data.to_numpy()
+    data = data.loc[:, [_native.holds_coins(str(name)) for name in data.columns]]
     dtypes = set(data.dtypes)
     if len(dtypes) <= 1 and all(isinstance(dtype, np.dtype) for dtype in dtypes):
         return data.to_numpy()
-    return zip(*(column.array for _, column in data.items()), strict=True)
+    return zip(*(_exact_items(column) for _, column in data.items()), strict=True)
 
 
 def _readable(matrix: NDArray[np.generic]) -> NDArray[np.generic]:
@@ -81,4 +90,11 @@ def _rows(arrays: Iterable[Any]) -> Iterator[object]:
         elif isinstance(row, np.ndarray) and row.dtype.kind in "iu":
             yield row.tolist()
         else:
-            yield row
+            yield _exact_items(row)
+
+
+def _exact_items(column: Any) -> Any:  # noqa: ANN401
+    """Most libraries hand out a short float as a long one, whose shortest decimal is another. NumPy does not."""
+    if hasattr(column, "__array__") and (array := np.asarray(column)).dtype.kind == "f" and array.itemsize < 8:
+        return array
+    return column.to_pylist() if hasattr(column, "to_pylist") else column

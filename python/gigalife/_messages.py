@@ -43,8 +43,11 @@ _PHRASES = [
     (r"`gigalife run --frames`", "run(frames=...)"),
     (r"`gigalife render`", "Simulation.render"),
     (r"; run on with --until-settled, or look .*", "; go on with settle() or until_settled=True"),
+    (r"\bthe rows is\b", "the array is"),
+    (r", add --at X,Y$", ", make a Simulation with at=(x, y)"),
+    (r": this command writes\b", ": this call writes"),
     (r"with convert --crop$", "with Simulation.open(path, crop=...)"),
-    (r"; use save_as$", "; name the format with to=..."),
+    (r"; use save_as$", "; name the format with to=..., or draw a picture with render"),
     (r"; repeat the command\b", "; repeat the call"),
     (r" \(os error \d+\)", ""),
 ]
@@ -76,10 +79,14 @@ def _as_argument(found: re.Match[str]) -> str:
 
 
 def warn(message: str) -> None:
+    warn_plainly(reword(message))
+
+
+def warn_plainly(message: str) -> None:
     """Blames the first line outside this package."""
     level = 1
     frame = inspect.currentframe()
     while frame and frame.f_globals.get("__package__") == __package__:
         level += 1
         frame = frame.f_back
-    warnings.warn(reword(message), GigalifeWarning, stacklevel=level)
+    warnings.warn(message, GigalifeWarning, stacklevel=level)

@@ -1,7 +1,7 @@
 """Boards that a program holds."""
 
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Self, Unpack
 
@@ -41,9 +41,14 @@ def step(
     _options.refuse_unknown("step", machine, Machine)
     cells = _cells.as_array("array", array)
     simulation = Simulation.from_numpy(cells, edges=edges, rule=rule, **machine)
-    simulation.advance(generations, progress=progress)
     height, width = cells.shape
-    return simulation.to_numpy(None if simulation.size else (0, 0, width, height))
+    left, top = 0, 0
+    # A tube or a strip centres the array, so the window moves as its live cells have.
+    if not simulation.size and (bounds := simulation.bounds):
+        left = bounds[0] - int(cells.any(axis=0).argmax())
+        top = bounds[1] - int(cells.any(axis=1).argmax())
+    simulation.advance(generations, progress=progress)
+    return simulation.to_numpy(None if simulation.size else (left, top, width, height))
 
 
 class Repeat(NamedTuple):
@@ -115,7 +120,7 @@ class Simulation:
         return cls._start(_cells.board_of("array", cells), options, cells=cells.size)
 
     @classmethod
-    def from_cells(cls, cells: ArrayLike | set[tuple[int, int]], **options: Unpack[Placing]) -> Self:
+    def from_cells(cls, cells: ArrayLike | Iterable[tuple[int, int]], **options: Unpack[Placing]) -> Self:
         """The (x, y) of live cells, by default on the infinite plane."""
         _options.refuse_unknown("from_cells", options, Placing)
         return cls._start(_native.Board.cells(_cells.places_of("cells", cells)), options)
@@ -216,7 +221,7 @@ class Simulation:
         """The (x, y) of the live cells, in reading order, as an array of two columns."""
         return self._board.live_cells().reshape(-1, 2)
 
-    def set_cells(self, cells: ArrayLike | set[tuple[int, int]], alive: bool = True) -> None:
+    def set_cells(self, cells: ArrayLike | Iterable[tuple[int, int]], alive: bool = True) -> None:
         """Makes each (x, y) live or dead. One outside the board is an error, and those before it stay set."""
         self._board.set_cells(_cells.places_of("cells", cells), check.switch("alive", alive))
 
@@ -235,7 +240,11 @@ class Simulation:
 
     def __repr__(self) -> str:
         board = f"{self.size[0]}x{self.size[1]}, " if self.size else ""
-        return f"<Simulation: {board}{self.edges} edges, {self.rule}, generation {self.generation}>"
+        try:
+            state = f"generation {self.generation}"
+        except RuntimeError:
+            state = "busy"
+        return f"<Simulation: {board}{self.edges} edges, {self.rule}, {state}>"
 
     def _repr_png_(self) -> bytes:
         """A notebook shows this."""

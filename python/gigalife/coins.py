@@ -64,7 +64,8 @@ def solve(
 
     Args:
         arrays: A 2-D array or a data frame with a game a row; lists of any lengths; or a column of lists from polars,
-            pandas or pyarrow. NumPy arrays and Arrow columns are read where they lie.
+            pandas or pyarrow. NumPy arrays and Arrow columns are read where they lie. Every column of a data frame is
+            a coin, but for one named id.
         first_move, moves: Add those columns, which are as in an `Outcome`.
         progress: True for a bar, or a function that takes a `Progress`.
         **machine: `threads` and `kernel`. No result depends on them.

@@ -45,6 +45,14 @@ def test_infinite_edges_give_a_window_on_the_plane():
     assert np.array_equal(gigalife.step(board, 30, edges="infinite"), expected)
 
 
+def test_a_tube_and_a_strip_give_the_same_window():
+    board = np.pad(reference.soup(6, 9), [(1, 0), (2, 0)])
+    for suffix, edges in [("T0,7", "torus"), ("P0,7", "dead")]:
+        expected = reference.step(np.pad(board, [(0, 0), (20, 20)]), 9, edges)[:, 20:-20]
+        assert np.array_equal(gigalife.step(board, 9, rule=f"Life:{suffix}"), expected)
+        assert np.array_equal(gigalife.step(board.T, 9, rule=f"Life:{suffix[0]}7,0"), expected.T)
+
+
 def test_a_simulation_reads_as_its_array_does():
     board = np.pad(reference.soup(40, 50), 20)
     sim = Simulation.from_numpy(board, edges="torus")
@@ -82,7 +90,7 @@ def test_a_long_record_has_every_row():
 def test_the_plane_takes_cells_anywhere():
     far = 10**15
     sim = Simulation.from_cells({(far - 1, -3), (far, -3)})
-    sim.set_cells([(far + 1, -3)])
+    sim.set_cells(zip([far + 1], [-3], strict=True))
     sim.advance(1e12 + 1)
     assert sim.live_cells().tolist() == [[far, -4], [far, -3], [far, -2]]
     assert sim.size is None and sim.to_numpy().tolist() == [[1], [1], [1]]

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 import reference
 
-from gigalife import coins
+from gigalife import GigalifeWarning, coins
 
 RANDOM = np.random.default_rng(0)
 MATRIX = RANDOM.integers(0, 100, (70, 9))
@@ -56,6 +56,7 @@ def test_any_dtype_order_and_stride_goes_in(dtype):
         lambda rows: pl.concat([pl.Series(rows[:9]), pl.Series(rows[9:])], rechunk=False),
         lambda rows: pd.Series(rows, index=range(5, 5 + len(rows))),
         lambda rows: pd.Series(rows, dtype=pd.ArrowDtype(pa.list_(pa.int64()))),
+        lambda rows: pa.array(rows, pa.list_view(pa.int32())),
         padded,
         lambda rows: padded(rows).astype("Int64"),
         lambda rows: np.ma.masked_invalid(padded(rows).to_numpy()),
@@ -70,8 +71,25 @@ def test_tables_and_lists_of_one_size_go_in():
     for source in [fixed, pl.Series(MATRIX), pl.DataFrame(MATRIX), pa.table(pl.DataFrame(MATRIX))]:
         assert_right(coins.solve(source[3:]), MATRIX[3:])
     assert_right(coins.solve(pa.array([[], []])), [[], []])
-    mixed = pd.DataFrame({"a": [2**60 + 1], "b": np.float32([0.1])}, index=[99])
+    mixed = pd.DataFrame({"c0": [2**60 + 1], "c1": np.float32([0.1])}, index=[99])
     assert_right(coins.solve(mixed), [[2**60 + 1, "0.1"]])
+
+
+def test_an_id_and_an_index_are_no_coins():
+    frame = pd.DataFrame({"ID": [100], "c0": [1], "c1": [4]}, index=[70])
+    for source in [frame, pl.from_pandas(frame), pa.Table.from_pandas(frame)]:
+        assert_right(coins.solve(source), [[1, 4]])
+    with pytest.warns(GigalifeWarning, match="'score', 'c0'"):
+        coins.solve(frame.rename(columns={"ID": "score"}))
+
+
+def test_short_floats_stay_short_in_every_library():
+    row = [0.1, 0.3, 0.2, None]
+    for dtype in ["float32", "Float32", "float32[pyarrow]"]:
+        assert_right(coins.solve(pd.DataFrame([row]).astype("float64").astype(dtype)), [row[:3]])
+        assert coins.play(pd.Series(row, dtype=dtype)).winner == "draw"
+    for source in [pl.Series(row, dtype=pl.Float32), pa.array(row, pa.float32())]:
+        assert coins.play(source).winner == "draw"
 
 
 def test_an_arrow_column_is_not_kept():
@@ -133,7 +151,7 @@ def test_the_moves_reach_the_totals():
         (np.arange(3), ValueError, "coins.play"),
         (pl.Series([1, 2]), TypeError, "coins.play"),
         (pl.Series([["a"]]), TypeError, "no coins"),
-        (pl.DataFrame({"name": ["a"], "coin": [1]}), TypeError, '"name"'),
+        (pl.DataFrame({"name": ["a"]}), TypeError, '"name"'),
         (pl.Series([[1]], dtype=pl.List(pl.Int128)), TypeError, "cast"),
         ("arrays.csv", TypeError, "coins solve"),
         (np.broadcast_to(1, (2**50, 1)), MemoryError, "allocate"),

@@ -86,7 +86,7 @@ impl CoinBuffer {
     /// Makes these the open array, if that has had no value yet and all fit 16 bits. Returns whether it did.
     #[inline(always)]
     pub fn fill_short<T: Copy + Into<i64>>(&mut self, coins: &[T]) -> bool {
-        if !self.is_unbegun() || !coins.first().is_some_and(|&coin| i16::try_from(coin.into()).is_ok()) {
+        if !self.is_unbegun() || coins.first().is_none_or(|&coin| i16::try_from(coin.into()).is_err()) {
             return false;
         }
         let start = self.short.len();

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use arrow_array::{Array, ArrowPrimitiveType, StructArray, cast::AsArray, types::*};
+use arrow_array::{
+    Array, ArrowPrimitiveType, GenericListViewArray, OffsetSizeTrait, StructArray, cast::AsArray, types::*,
+};
 use arrow_schema::DataType;
 use gigalife::coins::Row;
 use pyo3::{
@@ -57,11 +59,23 @@ fn rows_of(chunk: &dyn Array) -> PyResult<Rows<'_>> {
             let len = *len as usize;
             lists_in(chunk.as_fixed_size_list().values(), move |index| index * len..(index + 1) * len)
         }
+        DataType::ListView(_) => views_in(chunk.as_list_view::<i32>()),
+        DataType::LargeListView(_) => views_in(chunk.as_list_view::<i64>()),
+        DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => Err(PyTypeError::new_err(
+            "arrays is a column of text; parse it into lists first, or give its file to `gigalife coins solve`",
+        )),
         DataType::Struct(_) => rows_of_table(chunk.as_struct()),
         other => Err(PyTypeError::new_err(format!(
             "arrays is a column of {other}, and not of lists; for one game, use coins.play"
         ))),
     }
+}
+
+fn views_in<Offset: OffsetSizeTrait>(lists: &GenericListViewArray<Offset>) -> PyResult<Rows<'_>> {
+    lists_in(lists.values(), |index| {
+        let start = lists.value_offset(index).as_usize();
+        start..start + lists.value_size(index).as_usize()
+    })
 }
 
 fn lists_in<'a>(
@@ -73,9 +87,18 @@ fn lists_in<'a>(
     Ok(Box::new(move |index, row| values(range_of(index), row)))
 }
 
+/// As in a file, a table's id is no coin, and neither is the index that pandas has added.
+#[pyfunction]
+pub fn holds_coins(column_name: &str) -> bool {
+    let is_index = column_name.starts_with("__index_level_") || column_name.starts_with("Unnamed: 0");
+    !is_index && !column_name.eq_ignore_ascii_case("id")
+}
+
 fn rows_of_table(table: &StructArray) -> PyResult<Rows<'_>> {
     let mut columns = vec![];
-    for (name, column) in table.column_names().into_iter().zip(table.columns()) {
+    for (name, column) in
+        table.column_names().into_iter().zip(table.columns()).filter(|(name, _)| holds_coins(name))
+    {
         let advice = "give one column of lists, or only the columns of coins";
         let no_coins = || format!("the column {name:?} of arrays has {}; {advice}", column.data_type());
         columns.push(values_of(column).ok_or_else(|| PyTypeError::new_err(no_coins()))?);

@@ -13,7 +13,11 @@ use gigalife::coins::{Game, Games, Row, play_each};
 use pyo3::prelude::*;
 
 use self::results::Columns;
-pub use self::{arrow::play_arrow, lists::play_lists, matrix::play_matrix};
+pub use self::{
+    arrow::{holds_coins, play_arrow},
+    lists::play_lists,
+    matrix::play_matrix,
+};
 use crate::{call::locked, machine::Machine};
 
 #[derive(FromPyObject)]

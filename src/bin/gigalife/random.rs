@@ -14,6 +14,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gigalife random 32768x32768 --seed 7 -o soup.pbm")]
 #[command(mut_args = hiding(&["from", "size", "at", "alive", "ignore-checksum", "io", "kernel"]))]
+#[command(mut_arg("edges", |flag| flag.help("What lies beyond the board [default: torus]")))]
 pub struct Flags {
     /// The size of the soup
     #[arg(value_name = "WxH", value_parser = board::size)]

@@ -10,7 +10,7 @@ mod report;
 mod row;
 mod workbench;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
 
 use gigalife::life::Size;
 
@@ -18,7 +18,7 @@ use self::{
     report::{Form, Report},
     workbench::{Workbench, Workloads},
 };
-use crate::{board, console::Console, help::hiding, machine::MeansFlags, units, values::positive};
+use crate::{BadFlags, board, console::Console, help::hiding, machine::MeansFlags, units, values::positive};
 
 const EXAMPLES: &str = "Examples:
   gigalife bench
@@ -30,6 +30,7 @@ const EXAMPLES: &str = "Examples:
 /// Measure this machine's throughput, for boards and coins
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args = hiding(&["quiet"]))]
+#[command(mut_arg("scratch", |flag| flag.help("Folder for the files, whose disk is measured [default: the system's]")))]
 pub struct Flags {
     /// Print one JSON object instead of a table
     #[arg(long)]
@@ -93,8 +94,13 @@ impl Flags {
         if let [a, b] = &self.compare[..] {
             return compare::print(a, b, form);
         }
-        let threads: Vec<usize> = self.threads.into_iter().map(usize::from).collect();
-        let depths: Vec<usize> = self.depth.into_iter().map(usize::from).collect();
+        if self.only == Some(Part::Coins) && !(self.size.is_empty() && self.depth.is_empty()) {
+            return Err(
+                BadFlags("--size and --depth are for boards, so they do not go with --only coins").into()
+            );
+        }
+        let threads = ascending(self.threads);
+        let depths = ascending(self.depth);
         let resources = self.means.resources(threads.iter().copied().max(), console);
         console.hide_progress();
         let workloads = Workloads {
@@ -113,6 +119,11 @@ impl Flags {
         }
         Ok(bench.report.finish()?)
     }
+}
+
+/// Each count once.
+fn ascending(counts: Vec<u16>) -> Vec<usize> {
+    BTreeSet::from_iter(counts).into_iter().map(usize::from).collect()
 }
 
 /// 1, 2, 4 and so on, and then `most`.

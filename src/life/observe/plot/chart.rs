@@ -31,6 +31,7 @@ pub(super) struct Chart {
 pub(super) struct Line {
     pub name: String,
     pub points: Vec<(f64, f64)>,
+    /// A line without any is a limit, and is drawn dashed.
     pub dots: Vec<Dot>,
 }
 
@@ -95,7 +96,12 @@ impl Chart {
             .y_desc(y_axis.title(&printable(y_name)))
             .draw()?;
         for (line, ink) in self.lines.iter().zip(INKS.iter().cycle()) {
-            chart.draw_series(LineSeries::new(line.points.iter().copied(), ink.stroke_width(2)))?;
+            let points = line.points.iter().copied();
+            if line.dots.is_empty() {
+                chart.draw_series(DashedLineSeries::new(points, 7, 5, ink.stroke_width(2)))?;
+            } else {
+                chart.draw_series(LineSeries::new(points, ink.stroke_width(2)))?;
+            }
             chart.draw_series(line.dots.iter().map(|dot| Circle::new((dot.x, dot.y), 3, ink.filled())))?;
             for &Dot { x, y, error } in &line.dots {
                 let Some(error) = error else { continue };

@@ -125,7 +125,7 @@ impl Contents {
         }
         let kinds = [!self.histories.is_empty(), self.means.is_some(), !self.benchmarks.is_empty()];
         if kinds.iter().filter(|&&is_there| is_there).count() > 1 {
-            let kinds = "a plot is of runs, of sweeps or of benchmarks";
+            let kinds = "a plot is of benchmarks, of runs or of sweeps";
             return Err(Error::input(format!("{kinds}, and {name} is not of the first file's kind")));
         }
         Ok(())
@@ -133,6 +133,9 @@ impl Contents {
 
     fn chart(mut self, plot: &Plot) -> Result<Chart> {
         if !self.benchmarks.is_empty() {
+            if !["population", "per_second"].contains(&plot.y.as_str()) {
+                return Err(Error::options("a benchmark is drawn as its rates, so it takes no --y"));
+            }
             return throughput::chart(&self.benchmarks, plot.x, plot.scale);
         }
         match (self.means, plot.x) {

@@ -97,7 +97,7 @@ impl Table {
         let Some(header) = Header::find(input.peek(HEAD_BYTES)?) else {
             let lack = "has no header with the columns generation and population";
             return Err(Error::input(format!(
-                "{} {lack}, as `run --stats` and `sweep -o` write",
+                "{} {lack}, as `run --stats` and `sweep -o` write; nor is it a report of `bench`",
                 input.name()
             )));
         };
@@ -268,7 +268,7 @@ mod tests {
     fn rows_of(text: &str) -> Result<Vec<(f64, f64)>> {
         let (cx, mut rows) = (Context::for_test(1, 1 << 20), vec![]);
         let input = Input::from_reader("s.csv".into(), io::Cursor::new(text.to_owned()), &cx);
-        let mut table = Table::open(input)?;
+        let mut table = Table::open(input.into_text()?)?;
         let (generation, population) = (table.need("generation")?, table.need("population")?);
         let keep = |row: &Row| {
             rows.push((row.number(generation)?, row.number(population)?));
