@@ -1,11 +1,16 @@
 """Times the package beside what a NumPy user would write, and fails if it misses a target."""
 
+import subprocess
 import sys
+import sysconfig
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import numba
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy.signal import convolve2d
 
@@ -84,10 +89,39 @@ def coins_against_numba() -> float:
     return theirs / ours
 
 
+def command_against_polars(folder: Path) -> float:
+    """From CSV to CSV. The command's start is timed, and that of Python and numba is not."""
+    program = Path(sysconfig.get_path("scripts"), "gigalife")
+    arrays, ours_csv, theirs_csv = (folder / name for name in ("arrays.csv", "ours.csv", "theirs.csv"))
+    subprocess.run([program, "coins", "random", "--arrays", "1e6", "--length", "51", "-o", arrays], check=True)
+
+    def pipeline() -> None:
+        table = pl.read_csv(arrays, has_header=False, schema_overrides=[pl.Int32] * 51)
+        margins = pl.Series(margins_by_fusion(table.to_numpy(order="c", writable=True)))
+        sums = table.sum_horizontal()
+        results = pl.DataFrame(
+            {
+                "winner": margins.sign().replace_strict({1: "first", -1: "second", 0: "draw"}),
+                "first_total": (sums + margins) // 2,
+                "second_total": (sums - margins) // 2,
+            }
+        )
+        results.with_row_index().write_csv(theirs_csv)
+
+    theirs = best_seconds(pipeline)
+    ours = best_seconds(lambda: subprocess.run([program, "coins", "solve", arrays, "-o", ours_csv], check=True))
+    assert ours_csv.read_bytes() == theirs_csv.read_bytes()
+    print(f"gigalife coins solve, a million arrays of 51: {ours:.3f} s, against {theirs:.3f} s")
+    return theirs / ours
+
+
 def main() -> None:
     step = step_against_scipy()
     one_step = microseconds_of_one_step()
     coins = coins_against_numba()
+    with tempfile.TemporaryDirectory() as folder:
+        command = command_against_polars(Path(folder))
+    print(f"the command is {command:.1f} times as fast as polars and numba")
     print(f"step is {step:,.0f} times as fast as convolve2d (target: 2,000)")
     print(f"advance(1) on 256x256 takes {one_step:.1f} microseconds (target: 50)")
     print(f"coins.solve is {coins:.1f} times as fast as numba (target: 2)")
