@@ -4,6 +4,7 @@ use std::{io::IsTerminal, ops::RangeInclusive, path::PathBuf, sync::Arc};
 
 use gigalife::coins::{self, Check, InputFormat, Method, OutputFormat, Random, Solve, Summary};
 use indicatif::HumanCount;
+use serde::{Serialize, Serializer};
 
 use crate::{
     BadFlags, cluster::ClusterFlags, console::Console, help::hiding, machine::MachineFlags, resident,
@@ -173,7 +174,12 @@ impl SolveFlags {
         let summary = coins::solve(&job, &resources)?;
         if self.summary && !console.is_muted() {
             console.clear();
-            stream.print(&if self.json { summary_json(&summary) } else { summary_text(&summary) })?;
+            let text = if self.json {
+                serde_json::to_string(&Json(&summary))? + "\n"
+            } else {
+                summary_text(&summary)
+            };
+            stream.print(&text)?;
         }
         let Summary { invalid, arrays, .. } = summary;
         let place = if summary_only { "summary" } else { "results" };
@@ -197,9 +203,12 @@ fn named_counts(summary: &Summary) -> impl Iterator<Item = (&str, u64)> {
     counts.into_iter().chain(correct.map(|correct| ("correct", correct)))
 }
 
-fn summary_json(summary: &Summary) -> String {
-    let members: Vec<_> = named_counts(summary).map(|(name, count)| format!("\"{name}\":{count}")).collect();
-    format!("{{{}}}\n", members.join(","))
+struct Json<'a>(&'a Summary);
+
+impl Serialize for Json<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(named_counts(self.0))
+    }
 }
 
 fn summary_text(summary: &Summary) -> String {
