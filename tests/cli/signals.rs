@@ -42,7 +42,8 @@ fn has_rows(folder: &Folder) -> bool {
 
 #[test]
 fn a_hangup_saves_the_run_unless_it_is_ignored() {
-    for (start, status) in [("", 129), ("nohup", 143)] {
+    // The tests themselves may run under nohup, which their commands would inherit.
+    for (start, status) in [("env --default-signal=HUP", 129), ("nohup", 143)] {
         let folder = Folder::new();
         let running = folder.start(&format!("{start} {ENDLESS}"));
         folder.wait_until(has_rows);
