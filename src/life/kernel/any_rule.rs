@@ -40,7 +40,7 @@ pub(crate) fn program_of(rule: Rule, isa: Isa) -> Arc<Program> {
 pub(crate) struct AnyRule {
     program: Arc<Program>,
     /// This takes the place of a program that would be interpreted, if the rule is Life-like.
-    polynomial: Option<Polynomial>,
+    pub(super) polynomial: Option<Polynomial>,
     results_step: usize,
     work: Vec<Line>,
     columns: Vec<Line>,

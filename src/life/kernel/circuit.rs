@@ -32,8 +32,14 @@ impl<V: Vector> Sum<V> {
     }
 }
 
+/// A circuit that needs only a cell and the sums of its block's three columns.
+pub(super) trait OnSums<V> {
+    fn next_cell(&self, sums: [Sum<V>; 3], cell: V) -> V;
+}
+
+/// As [`Life::sweep`], for any such circuit.
 #[inline(always)]
-fn sweep_plainly<V: Vector>(upper: &mut [[V; 2]], lower: &[[V; 2]]) {
+pub(super) fn sweep_plainly<V: Vector>(circuit: &impl OnSums<V>, upper: &mut [[V; 2]], lower: &[[V; 2]]) {
     let ([first, behind, upper @ ..], [first_lower, behind_lower, lower @ ..]) = (upper, lower) else {
         return;
     };
@@ -43,15 +49,28 @@ fn sweep_plainly<V: Vector>(upper: &mut [[V; 2]], lower: &[[V; 2]]) {
         upper.as_chunks_mut().0.iter_mut().zip(lower.as_chunks().0)
     {
         let c = Sum::of_column(*left, *left_lower);
-        *behind = [Life::next(a[0], b[0], c[0], cells[0]), Life::next(a[1], b[1], c[1], cells[1])];
+        *behind = [
+            circuit.next_cell([a[0], b[0], c[0]], cells[0]),
+            circuit.next_cell([a[1], b[1], c[1]], cells[1]),
+        ];
         let d = Sum::of_column(*right, *right_lower);
-        *left = [Life::next(b[0], c[0], d[0], left[1]), Life::next(b[1], c[1], d[1], left_lower[0])];
+        *left = [
+            circuit.next_cell([b[0], c[0], d[0]], left[1]),
+            circuit.next_cell([b[1], c[1], d[1]], left_lower[0]),
+        ];
         (a, b, cells, behind) = (c, d, [right[1], right_lower[0]], right);
     }
 }
 
 /// B3/S23, in 15.5 gates of two inputs a cell, or 8 gates of three.
 pub(crate) struct Life;
+
+impl<V: Vector> OnSums<V> for Life {
+    #[inline(always)]
+    fn next_cell(&self, [a, b, c]: [Sum<V>; 3], cell: V) -> V {
+        Self::next(a, b, c, cell)
+    }
+}
 
 /// Of four consecutive column sums A, B, C and D, the cells at B and C share the gates on B and C.
 /// This is the state of a row that has come as far as a B.
@@ -139,7 +158,7 @@ impl Life {
     #[inline(always)]
     pub fn sweep<V: Vector>(upper: &mut [[V; 2]], lower: &[[V; 2]]) {
         if V::HAS_TERNARY {
-            return sweep_plainly(upper, lower);
+            return sweep_plainly(&Self, upper, lower);
         }
         let ([first, behind, upper @ ..], [first_lower, behind_lower, lower @ ..]) = (upper, lower) else {
             return;

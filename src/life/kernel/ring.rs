@@ -109,6 +109,10 @@ impl PairCircuit for Life {
 impl PairCircuit for AnyRule {
     #[inline(always)]
     fn sweep_pairs<V: Vector>(&mut self, ring: &mut [[V; 2]], [upper, lower]: [usize; 2], vectors: usize) {
+        if let Some(polynomial) = &self.polynomial {
+            let [upper, lower] = pairs_at(ring, [upper, lower], vectors);
+            return polynomial.sweep_pairs(upper, lower);
+        }
         for starts in [[2 * upper, 2 * upper + 1, 2 * lower], [2 * upper + 1, 2 * lower, 2 * lower + 1]] {
             self.sweep(ring.as_flattened_mut(), Rows { starts, stride: 2, results: vectors });
         }
