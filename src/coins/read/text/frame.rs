@@ -85,11 +85,15 @@ impl Framer {
             }
             let count = split_count(line).map_or(0, |(count, _)| count);
             let mut values = self.taken_values + count_values(line).saturating_sub(1);
-            let mut has_line = false;
-            while values < count && !(on_one_line && has_line) && (end < text.len() || !at_end) {
+            while values < count && (end < text.len() || !at_end) {
                 let line = list::trim(next_line(&mut end)?);
-                has_line = !is_blank_or_comment(line);
-                values += if has_line { count_values(line) } else { 0 };
+                if is_blank_or_comment(line) {
+                    continue;
+                }
+                if on_one_line {
+                    break;
+                }
+                values += count_values(line);
             }
         } else if let Some((_, closer)) = list::opening(list::without_label(line)) {
             let mut line = list::without_label(line);
