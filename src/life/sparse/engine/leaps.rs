@@ -14,6 +14,7 @@ use crate::{
         hashlife::{Halt, Universe, Watch},
         quadtree::Tree,
         runs::MOST_LISTED_CELLS,
+        sparse::race::Runner,
     },
 };
 
@@ -69,7 +70,11 @@ impl Unbounded {
     pub(super) fn pass_in_race(&mut self, step: Step, cx: &Context) -> Result<Samples> {
         let generation = self.meta.generation;
         let stretch = step.left.min(step.most).div_ceil(step.samples.len() as u64 + 1);
-        while let Some(deadline) = self.race.hashlife_deadline(stretch, || self.cells.population(cx))? {
+        let most_generations = loop {
+            let deadline = match self.race.runner(stretch, || self.cells.population(cx))? {
+                Runner::HashLife { deadline } => deadline,
+                Runner::Tiles { most_generations } => break most_generations,
+            };
             let began = Instant::now();
             let leapt = self.leap(&step, Some(deadline), cx);
             self.race.note(self.meta.generation - generation, began.elapsed());
@@ -88,9 +93,11 @@ impl Unbounded {
                     self.race.give_up();
                 }
             }
-        }
+        };
+        // The time to lay the cells out says nothing of the generations to come.
+        self.review(step.left, cx)?;
         let began = Instant::now();
-        let samples = self.pass_in_tiles(step, cx)?;
+        let samples = self.pass_in_tiles(Step { most: step.most.min(most_generations), ..step }, cx)?;
         self.race.note(self.meta.generation - generation, began.elapsed());
         Ok(samples)
     }

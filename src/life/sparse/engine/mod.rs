@@ -69,17 +69,13 @@ impl LiveCells {
 impl Unbounded {
     pub fn new(meta: Meta, pattern: Box<dyn Pattern>, tuning: Tuning) -> Self {
         let tuning = Tuning { depth: None, ..tuning };
-        Self {
-            meta,
-            tuning,
-            cells: LiveCells::Read(pattern),
-            reviewed_at: meta.generation,
-            race: Race::default(),
-        }
+        let race = if pattern.tree().is_some() { Race::for_tree() } else { Race::for_listed_cells() };
+        Self { meta, tuning, cells: LiveCells::Read(pattern), reviewed_at: meta.generation, race }
     }
 
     /// Lays the cells out in the way that suits them, if that is due, for a run of so many `generations`.
     fn review(&mut self, generations: u64, cx: &Context) -> Result<()> {
+        self.cells.leave_hashlife(cx)?;
         let threshold = match &self.cells {
             LiveCells::Tiled(_) if self.meta.generation - self.reviewed_at < REVIEW_GENERATIONS => {
                 return Ok(());
@@ -120,7 +116,6 @@ impl Unbounded {
         let generation = self.meta.generation;
         let most = step.left.min(step.most);
         if most > 0 {
-            self.cells.leave_hashlife(cx)?;
             self.review(step.left, cx)?;
             if let LiveCells::Crowded(crowd) = &mut self.cells {
                 let samples = crowd.pass(step, cx)?;
