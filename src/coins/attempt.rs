@@ -50,7 +50,7 @@ fn attempt(inputs: &mut Inputs, setup: &JobSetup, recipient: &mut dyn Recipient)
     Ok(Solved { counts, places, failure: failure.map(|fault| (origin, fault)) })
 }
 
-/// Passes on only what an earlier attempt has not.
+/// Passes on only what an earlier attempt has not, and each warning once, however many pieces give it.
 struct NoRepeats<'a> {
     recipient: &'a mut dyn Recipient,
     rows: u64,

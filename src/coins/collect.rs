@@ -22,7 +22,6 @@ pub(super) struct Collector<'a> {
     /// The fault that has ended the job.
     pub failure: Option<Fault>,
     long: Option<LongArray>,
-    noted: Vec<&'static str>,
     /// The stored size of all inputs, if it is known, and of those before this file.
     total_bytes: Option<u64>,
     earlier_bytes: u64,
@@ -41,7 +40,6 @@ impl<'a> Collector<'a> {
             places: 0,
             failure: None,
             long: None,
-            noted: vec![],
             total_bytes,
             earlier_bytes: 0,
             read_bytes: 0,
@@ -54,7 +52,6 @@ impl<'a> Collector<'a> {
         self.earlier_bytes += std::mem::take(&mut self.read_bytes);
         self.origin = origin;
         self.places = 0;
-        self.noted.clear();
         warnings.into_iter().try_for_each(|warning| self.recipient.report(Report::Warning(warning)))
     }
 
@@ -90,10 +87,7 @@ impl<'a> Collector<'a> {
             }
         };
         for note in notes {
-            if !self.noted.contains(&note) {
-                self.noted.push(note);
-                self.recipient.report(Report::Warning(format!("{} {note}", self.origin.name)))?;
-            }
+            self.recipient.report(Report::Warning(format!("{} {note}", self.origin.name)))?;
         }
         let first_index = self.counts.arrays();
         self.counts += rows.counts;
