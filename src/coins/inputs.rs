@@ -36,10 +36,8 @@ impl<'a> Inputs<'a> {
             // Whoever feeds a later pipe may be waiting for the earlier ones to be read.
             if index > 0 && (paths::is_standard(path) || path.metadata().is_ok_and(|found| !found.is_file()))
             {
-                let unseen: Vec<_> = (0..field_types.len())
-                    .map(|slot| (slot > 0 || job.id.is_some()).then_some(FieldType::Text))
-                    .collect();
-                merge_types(&mut field_types, &unseen);
+                let first_slot = if job.id.is_some() { 0 } else { 1 };
+                field_types[first_slot..].fill(Some(FieldType::Text));
                 continue;
             }
             let file = ArrayFile::open(file, job, cx)?;
