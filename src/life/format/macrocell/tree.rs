@@ -1,10 +1,8 @@
 //! Writes a quadtree without listing its cells, in the order in which [`Writer`](super::Writer) finds its nodes.
 
-use std::io::Write;
-
 use rustc_hash::FxHashMap;
 
-use super::write::{MOST_KNOWN, root_level_around, write_leaf};
+use super::write::{MOST_KNOWN, root_level_around, write_node};
 use crate::{
     Result,
     context::Context,
@@ -121,13 +119,8 @@ impl DistinctNodes {
         for (index, number) in order.into_iter().zip(1..) {
             numbers[index] = number;
             let Node { level, parts, .. } = self.nodes[index];
-            let written = if level == LEAF_LEVEL {
-                write_leaf(&mut output, u64::from(parts[1]) << 32 | u64::from(parts[0]))
-            } else {
-                let [a, b, c, d] = parts.map(|part| numbers[part as usize]);
-                writeln!(output, "{level} {a} {b} {c} {d}")
-            };
-            written.map_err(|cause| output.error(cause))?;
+            let parts = if level == LEAF_LEVEL { parts } else { parts.map(|part| numbers[part as usize]) };
+            write_node(&mut output, level, parts)?;
         }
         output.commit()
     }

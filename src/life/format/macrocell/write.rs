@@ -99,12 +99,8 @@ impl Writer {
         })
     }
 
-    /// The number of the node with this key, which `write` writes if it is new.
-    fn number(
-        &mut self,
-        key: [u32; 4],
-        write: impl FnOnce(&mut Output) -> std::io::Result<()>,
-    ) -> Result<u64> {
+    /// The number of the node with this key, which is written if it is new.
+    fn number(&mut self, level: u32, key: [u32; 4]) -> Result<u64> {
         if let Some(&id) = self.known.get(&key) {
             return Ok(id.into());
         } else if self.known.len() == MOST_KNOWN {
@@ -113,7 +109,7 @@ impl Writer {
         if self.written == u32::MAX - 1 {
             return Err(Error::limit(format!("{NODES} passes the limit of 2^32 nodes; write RLE instead")));
         }
-        write(&mut self.output).map_err(|cause| self.output.error(cause))?;
+        write_node(&mut self.output, level, key)?;
         self.written += 1;
         self.known.insert(key, self.written);
         Ok(self.written.into())
@@ -148,7 +144,7 @@ impl Writer {
                 cells |= row.take(column)?;
             }
             let key = [cells as u32, (cells >> 32) as u32, u32::MAX, 0];
-            let id = self.number(key, |out| write_leaf(out, cells))?;
+            let id = self.number(LEAF_LEVEL, key)?;
             self.place(0, column, id)?;
         }
         Ok(())
@@ -167,15 +163,23 @@ impl Writer {
             for (index, quarter) in quarters.iter_mut().enumerate() {
                 *quarter = self.halves[below][index / 2].take(2 * column + index as u64 % 2)? as u32;
             }
-            let [a, b, c, d] = quarters;
-            let id = self.number(quarters, |out| writeln!(out, "{level} {a} {b} {c} {d}"))?;
+            let id = self.number(level, quarters)?;
             self.place(height, column, id)?;
         }
         Ok(())
     }
 }
 
-pub(super) fn write_leaf(output: &mut Output, mut cells: u64) -> std::io::Result<()> {
+/// Writes the line of a node, given the numbers of its quarters or the two halves of a leaf's cells.
+pub(super) fn write_node(output: &mut Output, level: u32, [a, b, c, d]: [u32; 4]) -> Result<()> {
+    let written = match level {
+        LEAF_LEVEL => write_leaf(output, u64::from(b) << 32 | u64::from(a)),
+        _ => writeln!(output, "{level} {a} {b} {c} {d}"),
+    };
+    written.map_err(|cause| output.error(cause))
+}
+
+fn write_leaf(output: &mut Output, mut cells: u64) -> std::io::Result<()> {
     let mut line = [b'\n'; 73];
     let mut len = 0;
     while cells != 0 {
