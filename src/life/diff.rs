@@ -13,7 +13,7 @@ use super::{
     cells::{Board, Cells, RowReader, RowSource, Source},
     pass::Survey,
     row_buffer::{ROW, RowBuffer},
-    runs::{Changes, Kept, RunPacker, RunsToRows, as_pattern, combine, occupancy_of},
+    runs::{Kept, RunPacker, RunsToRows, as_pattern, combine, occupancy_of},
     save::Destination,
     topology::Topology,
 };
@@ -265,19 +265,14 @@ fn compare_runs(
     let (a, b) = (as_pattern(a, cx)?, as_pattern(b, cx)?);
     let mut found = Found::default();
     let mut packer = RunPacker::new(cx)?;
-    combine(
-        Changes::new(a.runs(cx)?, (0, 0)),
-        Changes::new(b.runs(cx)?, (0, 0)),
-        cx,
-        |run, [in_a, in_b]| {
-            if in_a == in_b {
-                return Ok(());
-            }
-            found.all.merge(occupancy_of(&run));
-            found.only_a += if in_a { run.len } else { 0 };
-            if destination.is_some() { packer.push(run) } else { Ok(()) }
-        },
-    )?;
+    combine(&*a, &*b, (0, 0), cx, |run, [in_a, in_b]| {
+        if in_a == in_b {
+            return Ok(());
+        }
+        found.all.merge(occupancy_of(&run));
+        found.only_a += if in_a { run.len } else { 0 };
+        if destination.is_some() { packer.push(run) } else { Ok(()) }
+    })?;
     if let Some(destination) = destination {
         const NAME: &str = "the difference";
         let runs = packer.finish(NAME)?;

@@ -13,7 +13,7 @@ use super::{
     bounded::{OldBoard, Tuning},
     cells::{Board, Cells, Pattern, Run, Source},
     format::{self, Opened},
-    runs::{Changes, Kept, RunPacker, RunsToRows, as_pattern, combine, end_of},
+    runs::{Kept, RunPacker, RunsToRows, as_pattern, combine, end_of},
     save::Destination,
     topology::Topology,
 };
@@ -112,24 +112,18 @@ fn on_plane(
 ) -> Result<Cells<'static>> {
     let pattern = as_pattern(pattern, cx)?;
     let mut packer = RunPacker::new(cx)?;
-    let (left, right) = (placed.x, placed.x.wrapping_add_unsigned(placed.width));
-    let rows = placed.y..placed.y.wrapping_add_unsigned(placed.height);
-    combine(
-        Changes::new(board.runs(cx)?, (0, 0)),
-        Changes::new(pattern.runs(cx)?, job.at),
-        cx,
-        |run, alive| match (job.mode, alive) {
-            (PasteMode::Xor, [true, true]) => Ok(()),
-            (PasteMode::Copy, [true, false]) if rows.contains(&run.y) => {
-                let outside = [run.x..end_of(&run).min(left), run.x.max(right)..end_of(&run)];
-                for part in outside.into_iter().filter(|part| !part.is_empty()) {
-                    packer.push(Run { x: part.start, len: part.end.abs_diff(part.start), ..run })?;
-                }
-                Ok(())
+    let [columns, rows] = placed.spans();
+    combine(board, &*pattern, job.at, cx, |run, alive| match (job.mode, alive) {
+        (PasteMode::Xor, [true, true]) => Ok(()),
+        (PasteMode::Copy, [true, false]) if rows.contains(&run.y) => {
+            let outside = [run.x..end_of(&run).min(columns.start), run.x.max(columns.end)..end_of(&run)];
+            for part in outside.into_iter().filter(|part| !part.is_empty()) {
+                packer.push(Run { x: part.start, len: part.end.abs_diff(part.start), ..run })?;
             }
-            _ => packer.push(run),
-        },
-    )?;
+            Ok(())
+        }
+        _ => packer.push(run),
+    })?;
     Ok(Cells::Plane(Box::new(packer.finish("the result")?)))
 }
 

@@ -4,14 +4,14 @@ use super::end_of;
 use crate::{
     Result,
     context::Context,
-    life::cells::{Run, RunReader},
+    life::cells::{Pattern, Run, RunReader},
 };
 
 /// The y and x of a cell, which sort in reading order.
 type Spot = (i64, i64);
 
 /// The spots at which a pattern's cells change from dead to alive and back, moved by an offset.
-pub(crate) struct Changes<'a> {
+struct Changes<'a> {
     reader: Box<dyn RunReader + 'a>,
     offset: (i64, i64),
     /// The spots that have been read and not yet passed, with the next one last.
@@ -22,7 +22,7 @@ pub(crate) struct Changes<'a> {
 
 impl<'a> Changes<'a> {
     /// The cells go `offset` columns to the right and rows down, which keeps them on the plane.
-    pub fn new(reader: Box<dyn RunReader + 'a>, offset: (i64, i64)) -> Self {
+    fn new(reader: Box<dyn RunReader + 'a>, offset: (i64, i64)) -> Self {
         Self { reader, offset, waiting: vec![], has_ended: false, is_alive: false }
     }
 
@@ -43,12 +43,16 @@ impl<'a> Changes<'a> {
 }
 
 /// Calls `visit`, in reading order, with each stretch of cells that is alive in either pattern, and in which.
+/// The `other` is moved by `offset`.
 pub(crate) fn combine(
-    mut one: Changes,
-    mut other: Changes,
+    one: &dyn Pattern,
+    other: &dyn Pattern,
+    offset: (i64, i64),
     cx: &Context,
     mut visit: impl FnMut(Run, [bool; 2]) -> Result<()>,
 ) -> Result<()> {
+    let mut one = Changes::new(one.runs(cx)?, (0, 0));
+    let mut other = Changes::new(other.runs(cx)?, offset);
     let mut last_x = 0;
     while let Some(spot @ (y, x)) = one.peek(cx)?.into_iter().chain(other.peek(cx)?).min() {
         if one.is_alive || other.is_alive {

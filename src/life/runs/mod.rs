@@ -5,7 +5,7 @@ mod packed;
 mod raster;
 mod sort;
 
-pub(crate) use combine::{Changes, combine};
+pub(crate) use combine::combine;
 pub(crate) use packed::{PackedRuns, RunPacker};
 pub(crate) use raster::{RowsToRuns, RunsToRows, Scanner, as_pattern, pair_up, store_rows};
 pub(crate) use sort::Sorter;
