@@ -218,28 +218,9 @@ mod tests {
 
     use super::*;
     use crate::{
-        life::{Rect, cells::RowSource},
+        life::{Rect, Soup, cells::RowSource},
         simd::Isa,
-        splitmix::split_mix,
     };
-
-    struct Noise(Size);
-
-    impl Noise {
-        fn byte(&self, index: u64) -> u8 {
-            split_mix(self.0.width, index) as u8
-        }
-    }
-
-    impl RowSource for Noise {
-        fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-            for (byte, index) in rows.iter_mut().zip(first_row * self.0.row_bytes()..) {
-                *byte = self.byte(index);
-            }
-            self.0.clear_pad_bits(rows);
-            Ok(())
-        }
-    }
 
     #[test]
     fn boxes_hold_the_cells_that_fall_in_them() {
@@ -255,16 +236,18 @@ mod tests {
         for (width, height, side) in cases {
             let (size, view) =
                 (Size::new(width, height), View::fit(Rect::new(0, 0, width, height), side, side));
-            let (noise, shrink) = (Arc::new(Noise(size)), view.shrink as u64);
+            let (soup, shrink) = (Arc::new(Soup { seed: width, ..Soup::new(size) }), view.shrink as u64);
+            let mut rows = vec![0; size.bytes() as usize];
+            soup.read(0, &mut rows).unwrap();
             let mut expected = vec![0; view.columns() * view.rows()];
             for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
                 expected[(y / shrink) as usize * view.columns() + (x / shrink) as usize] +=
-                    u64::from(noise.byte(y * size.row_bytes() + x / 8) >> (7 - x % 8) & 1);
+                    u64::from(rows[(y * size.row_bytes() + x / 8) as usize] >> (7 - x % 8) & 1);
             }
             for (isa, in_order) in Isa::available().into_iter().flat_map(|isa| [(isa, false), (isa, true)]) {
                 let mut cx = Context::for_test(3, 200 << 10);
                 cx.isa = isa;
-                let source = Source::Anywhere(noise.clone());
+                let source = Source::Anywhere(soup.clone());
                 let source = if in_order { Source::InOrder(source.in_order(size)) } else { source };
                 let mut found = vec![];
                 let mut visit = |_, counts: &[u64]| {
