@@ -9,12 +9,12 @@ use crate::{
     Result,
     context::Context,
     life::{
-        Algorithm,
+        Algorithm, LastPass,
         board::Counts,
         dense,
         engine::Step,
         pass::{Ends, Request},
-        tiles::FieldShape,
+        tiles::{FieldShape, STEP},
     },
 };
 
@@ -80,7 +80,8 @@ impl Bounded {
         self.passes.chooser.choose(&situation, step, cx)
     }
 
-    /// Advances the board where it lies in memory, and first takes it there. Returns the generations and the counts.
+    /// Advances the board where it lies in memory, and first takes it there. It goes on for a short while, by up to
+    /// `most` generations. Returns the generations and the counts.
     pub(super) fn advance_resident(
         &mut self,
         most: u64,
@@ -100,11 +101,15 @@ impl Bounded {
             Some(resident) => resident,
             None => Resident::new(shape, &self.meta, cells, cx)?,
         };
-        let resident = self.resident.insert(resident);
-        let (done, used, counts) = resident.pass(cells, most, step, cx)?;
-        self.passes.last_pass = Some(used);
-        let period = resident.field.cycle().map(|cycle| cycle.period);
-        self.passes.chooser.learn(self.meta.generation + done, resident.field.activity(), period);
+        let field = &mut self.resident.insert(resident).field;
+        let mut counts = vec![];
+        let done = field.advance(cells, 0..most, step.samples, &mut counts, cx)?;
+        (step.on_progress)(1.0, done);
+        let threads = field.take_used_threads();
+        self.passes.last_pass =
+            Some(LastPass { threads, depth: done.min(STEP), ..LastPass::none(Algorithm::Tiles, cx) });
+        let period = field.cycle().map(|cycle| cycle.period);
+        self.passes.chooser.learn(self.meta.generation + done, field.activity(), period);
         Ok((done, counts))
     }
 }

@@ -4,10 +4,8 @@ use crate::{
     Result,
     context::Context,
     life::{
-        Algorithm, LastPass,
-        board::{Counts, Meta},
-        engine::Step,
-        tiles::{Field, FieldShape, STEP},
+        board::Meta,
+        tiles::{Field, FieldShape},
     },
     memory::Lease,
 };
@@ -26,24 +24,5 @@ impl Resident {
     /// Whether it can make a pass that needs a field of this shape.
     pub fn serves(&self, shape: FieldShape) -> bool {
         self.field.shape.counts || !shape.counts
-    }
-
-    /// Advances for a short while, by up to `most` generations. Returns how many, and what they used and counted.
-    pub fn pass(
-        &mut self,
-        cells: &mut [u8],
-        most: u64,
-        step: &Step,
-        cx: &Context,
-    ) -> Result<(u64, LastPass, Vec<Counts>)> {
-        let mut counts = vec![];
-        let done = self.field.advance(cells, 0..most, step.samples, &mut counts, cx)?;
-        (step.on_progress)(1.0, done);
-        let used = LastPass {
-            threads: self.field.take_used_threads(),
-            depth: done.min(STEP),
-            ..LastPass::none(Algorithm::Tiles, cx)
-        };
-        Ok((done, used, counts))
     }
 }

@@ -69,8 +69,11 @@ pub(crate) fn scan<F: Finder>(
         return Ok(vec![finder]);
     }
     let plane = World::plane(meta.rule, cx.isa);
-    let new_worker =
-        |shapes_bytes| (Shapes::new(plane.clone(), max_period, effort, shapes_bytes), new_finder());
+    let new_worker = |plan: &Plan| Worker {
+        region: Region::new(plan.limit, plane.clone()),
+        shapes: Shapes::new(plane.clone(), max_period, effort, plan.shapes_bytes()),
+        finder: new_finder(),
+    };
     match cells {
         Cells::Bounded(size, _) if size.is_empty() => Ok(vec![]),
         Cells::Bounded(_, Source::InOrder(_)) => panic!("an engine's board can be read anywhere"),
@@ -175,17 +178,12 @@ impl Plan {
     fn run<'a, S: Slabs, F: Finder>(
         &self,
         new_slabs: impl FnOnce() -> Result<S>,
-        new_worker: impl Fn(u64) -> (Shapes<'a>, F),
+        new_worker: impl Fn(&Self) -> Worker<'a, F>,
         cx: &Context,
     ) -> Result<Vec<F>> {
         let _lease = cx.memory.lease(self.workers_bytes(), "a census")?.fixed();
         let mut slabs = new_slabs()?;
-        let with_region = |(shapes, finder): (Shapes<'a>, F)| {
-            let region = Region::new(self.limit, shapes.plane.clone());
-            Worker { region, shapes, finder }
-        };
-        let mut workers: Vec<_> =
-            (0..self.workers).map(|_| with_region(new_worker(self.shapes_bytes()))).collect();
+        let mut workers: Vec<_> = (0..self.workers).map(|_| new_worker(self)).collect();
         let is_over = AtomicBool::new(false);
         let mut first_top = None;
         while !is_over.load(Ordering::Relaxed) {

@@ -131,14 +131,13 @@ impl TilePlan {
     /// The elapsed time of one pass, by the model.
     fn nanoseconds(&self, activity: Activity) -> f64 {
         let Request { size, threads, .. } = self.request;
-        let steps =
-            Steps { request: Request { threads: self.workers, ..self.request }, depth: self.depth.min(STEP) };
+        let request = Request { threads: self.workers, ..self.request };
+        let step_ns = |area, share| step_nanoseconds(request, self.depth.min(STEP), area, share);
         let held = self.field().size;
         // The halos narrow as the pass goes, so half of them is computed on average.
         let computed = Size::new(size.width, self.slab_rows + self.depth);
-        let first_ns = steps.nanoseconds(held, activity.touched_share());
-        let later_ns =
-            (self.depth.div_ceil(STEP) - 1) as f64 * steps.nanoseconds(computed, activity.awake_share());
+        let first_ns = step_ns(held, activity.touched_share());
+        let later_ns = (self.depth.div_ceil(STEP) - 1) as f64 * step_ns(computed, activity.awake_share());
         let byte_ns = SLAB_BYTE_NS / threads as f64 + self.request.disk_byte_ns();
         let traffic_ns = computed.bytes() as f64 * byte_ns + 4.0 * SHARED_STEP_NS;
         size.height.div_ceil(self.slab_rows) as f64 * (first_ns + later_ns + traffic_ns)
@@ -153,30 +152,24 @@ pub(crate) fn resident_nanoseconds(
     generations: u64,
     generations_to_come: Option<u64>,
 ) -> f64 {
-    let steps = Steps { request, depth: generations.min(STEP) };
-    let all_awake_ns = steps.nanoseconds(request.size, activity.touched_share());
-    let mut nanoseconds = steps.nanoseconds(request.size, activity.awake_share()) / steps.depth as f64;
+    let depth = generations.min(STEP);
+    let all_awake_ns = step_nanoseconds(request, depth, request.size, activity.touched_share());
+    let mut nanoseconds =
+        step_nanoseconds(request, depth, request.size, activity.awake_share()) / depth as f64;
     if whole_steps(generations) != generations {
         nanoseconds += 2.0 * all_awake_ns / generations as f64;
     }
     nanoseconds + generations_to_come.map_or(0.0, |to_come| all_awake_ns / to_come as f64)
 }
 
-struct Steps {
-    request: Request,
-    depth: u64,
-}
-
-impl Steps {
-    /// The time of one step over an area with this `share` of its tiles awake.
-    fn nanoseconds(&self, area: Size, share: f64) -> f64 {
-        let Request { lanes, threads, .. } = self.request;
-        let tile_rows = area.height.div_ceil(SIDE as u64);
-        let tiles = share * (tile_rows * area.width.div_ceil(SIDE as u64)) as f64;
-        let rows = (area.height.min(SIDE as u64) + self.depth) as f64;
-        let vectors = (tiles / (lanes / 64) as f64).ceil();
-        let work_ns = rows * (vectors * self.depth as f64 * ROW_NS + tiles * GATHER_ROW_NS);
-        let workers = (tiles as usize / TILES_PER_WORKER).clamp(1, threads.min(tile_rows as usize));
-        work_ns / workers as f64 + if workers > 1 { SHARED_STEP_NS } else { STEP_NS }
-    }
+/// The time of one step of `depth` over an area with this `share` of its tiles awake.
+fn step_nanoseconds(request: Request, depth: u64, area: Size, share: f64) -> f64 {
+    let Request { lanes, threads, .. } = request;
+    let tile_rows = area.height.div_ceil(SIDE as u64);
+    let tiles = share * (tile_rows * area.width.div_ceil(SIDE as u64)) as f64;
+    let rows = (area.height.min(SIDE as u64) + depth) as f64;
+    let vectors = (tiles / (lanes / 64) as f64).ceil();
+    let work_ns = rows * (vectors * depth as f64 * ROW_NS + tiles * GATHER_ROW_NS);
+    let workers = (tiles as usize / TILES_PER_WORKER).clamp(1, threads.min(tile_rows as usize));
+    work_ns / workers as f64 + if workers > 1 { SHARED_STEP_NS } else { STEP_NS }
 }
