@@ -34,9 +34,10 @@ pub(crate) use self::{
     effort::Effort,
     evolution::World,
     kinds::{FirstBy, create_table},
-    object::{Object, common_period},
+    object::Object,
     scan::{Finder, Place, scan},
 };
+pub(crate) use super::pass::common_period;
 use super::{BoardInput, Simulation};
 use crate::{Error, Resources, Result, context::Context, guard::Guard};
 

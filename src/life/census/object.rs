@@ -7,7 +7,10 @@ use super::{
     evolution::{Cycle, World, phases_of},
     parting::Islands,
 };
-use crate::life::apgcode::{self, Cell};
+use crate::life::{
+    apgcode::{self, Cell},
+    pass::common_period,
+};
 
 /// What stands for the code of an object that leans on a dead edge.
 const EDGE: &str = "edge";
@@ -57,15 +60,6 @@ impl Object {
     pub fn is_ship(&self) -> bool {
         self.shift != (0, 0)
     }
-}
-
-/// The least common multiple, or `u64::MAX` if that is more.
-pub(crate) fn common_period(one: u64, other: u64) -> u64 {
-    let (mut divisor, mut rest) = (one, other);
-    while rest != 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    (one / divisor).saturating_mul(other)
 }
 
 /// The generations for which `objects` must be undisturbed to count: until all that stay in place are back together,

@@ -58,8 +58,8 @@ impl Dense {
 
 impl Method for Dense {
     fn shape(&self) -> Shape {
-        let Plan { depth, slab_rows, lead_rows, layout, .. } = self.plan;
-        Shape { depth, row_bytes: layout.row_bytes(), slab_rows, lead_rows }
+        let Plan { depth, slab_rows, layout, request, .. } = self.plan;
+        Shape { depth, row_bytes: layout.row_bytes(), slab_rows, lead_rows: request.ends.lead_rows(depth) }
     }
 
     fn advance(

@@ -48,8 +48,6 @@ pub(crate) struct Plan {
     /// Whether each stream spreads its panels over several threads.
     pub(super) shares_panels: bool,
     pub slab_rows: u64,
-    /// The rows by which an ordered source is ahead of the sink: at least the depth.
-    pub lead_rows: u64,
     pub request: Request,
 }
 
@@ -162,7 +160,6 @@ impl Request {
             streams,
             shares_panels: depth > 0 && layout.panels > 1 && streams < self.threads,
             slab_rows: self.size.height.max(1),
-            lead_rows: depth.max(self.ends.least_lead_rows),
             request: *self,
         };
         if self.ends.has_slabs() {
@@ -221,7 +218,7 @@ impl Plan {
             + lists;
         let wall_rows = 2 * strips.min(1 + self.depth * strips / self.slab_rows.max(1));
         let masks = (3 + wall_rows) * self.over_panels(|vectors| (vectors * self.layout.lanes / 8) as u64);
-        let slabs = (ends.slab_buffers() * self.slab_rows + ends.carried_rows(self.depth)) * row_bytes;
+        let slabs = ends.held_rows(self.depth, self.slab_rows) * row_bytes;
         self.streams as u64 * stream + masks + slabs
     }
 

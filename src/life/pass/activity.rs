@@ -55,10 +55,8 @@ impl Cycles {
     pub fn merge(&mut self, other: Self) {
         self.0 = match (self.0, other.0) {
             (Some((rows, one)), Some((more_rows, other))) => {
-                let factor = other.period / greatest_common_divisor(one.period, other.period);
-                let cycle =
-                    Cycle { since: one.since.max(other.since), period: one.period.saturating_mul(factor) };
-                Some((rows + more_rows, cycle))
+                let period = common_period(one.period, other.period);
+                Some((rows + more_rows, Cycle { since: one.since.max(other.since), period }))
             }
             (one, other) => one.or(other),
         };
@@ -69,6 +67,11 @@ impl Cycles {
         let (rows, Cycle { since, period }) = self.0?;
         (rows == height && period <= depth - since).then_some(period)
     }
+}
+
+/// The least common multiple, or `u64::MAX` if that is more.
+pub(crate) fn common_period(one: u64, other: u64) -> u64 {
+    (one / greatest_common_divisor(one, other)).saturating_mul(other)
 }
 
 fn greatest_common_divisor(one: u64, other: u64) -> u64 {

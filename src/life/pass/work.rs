@@ -88,10 +88,15 @@ impl Ends {
         2 * (u64::from(self.ordered_source) + u64::from(self.ordered_sink))
     }
 
-    /// The rows that the ends hold beside their slabs.
-    pub fn carried_rows(self, depth: u64) -> u64 {
+    /// See [`Shape::lead_rows`].
+    pub fn lead_rows(self, depth: u64) -> u64 {
+        depth.max(self.least_lead_rows)
+    }
+
+    /// The rows that the ends hold, in their slabs and beside them.
+    pub fn held_rows(self, depth: u64, slab_rows: u64) -> u64 {
         let carries = 2 * (u64::from(self.ordered_source) + u64::from(self.holds_halos));
-        carries * (depth + depth.max(self.least_lead_rows))
+        self.slab_buffers() * slab_rows + carries * (depth + self.lead_rows(depth))
     }
 }
 

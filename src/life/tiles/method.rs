@@ -118,7 +118,7 @@ impl Tiles {
 impl Method for Tiles {
     fn shape(&self) -> Shape {
         let TilePlan { depth, slab_rows, .. } = self.plan;
-        let lead_rows = depth.max(self.plan.request.ends.least_lead_rows);
+        let lead_rows = self.plan.request.ends.lead_rows(depth);
         Shape { depth, row_bytes: self.size.row_bytes() as usize, slab_rows, lead_rows }
     }
 

@@ -124,7 +124,7 @@ impl TilePlan {
         let field = self.field();
         // Each copying thread maps a block of a file, and surveys it in one row.
         let blocks_rows = (self.copying_threads() * (self.block_rows() + 1)) as u64;
-        let ends_rows = ends.slab_buffers() * self.slab_rows + ends.carried_rows(self.depth);
+        let ends_rows = ends.held_rows(self.depth, self.slab_rows);
         (field.size.height + blocks_rows + ends_rows) * size.row_bytes() + field.memory_bytes()
     }
 
