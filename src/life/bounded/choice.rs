@@ -81,7 +81,7 @@ pub(crate) struct Situation {
     pub residence: Residence,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Chooser {
     pub tuning: Tuning,
     first_generation: u64,
@@ -107,16 +107,7 @@ struct Stretch {
 
 impl Chooser {
     pub fn new(tuning: Tuning, generation: u64) -> Self {
-        Self {
-            tuning,
-            first_generation: generation,
-            activity: Activity::default(),
-            measured_at: None,
-            period: None,
-            is_in_tiles: false,
-            trial: generation..generation,
-            stretch: None,
-        }
+        Self { tuning, first_generation: generation, trial: generation..generation, ..Self::default() }
     }
 
     /// The part of the board that is awake, if it was measured at this generation.

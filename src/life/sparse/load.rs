@@ -17,6 +17,7 @@ use crate::{
         Rect,
         board::Occupancy,
         cells::{Pattern, Run},
+        runs::pour,
     },
     memory::Share,
 };
@@ -87,13 +88,7 @@ pub(super) fn blocks_of(
         occupancy.population / 8,
     )?;
     let mut reader = pattern.runs(cx)?;
-    loop {
-        cx.check()?;
-        match reader.read()? {
-            [] => break,
-            runs => runs.iter().try_for_each(|&run| loader.add(run))?,
-        }
-    }
+    pour(&mut *reader, cx, |runs| runs.iter().try_for_each(|&run| loader.add(run)))?;
     loader.close_piece()?;
     loader.close_tile_row()?;
     loader.writer.take()
