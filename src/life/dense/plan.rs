@@ -263,15 +263,7 @@ mod tests {
 
     fn request(width: u64, height: u64, threads: usize) -> Request {
         let size = Size::new(width, height);
-        Request {
-            size,
-            topology: Topology::Torus,
-            ends: Ends::default(),
-            on_disk: true,
-            counts: false,
-            lanes: 256,
-            threads,
-        }
+        Request { on_disk: true, counts: false, ..Request::for_test(size, Topology::Torus, 256, threads) }
     }
 
     #[test]

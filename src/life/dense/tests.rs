@@ -80,20 +80,29 @@ pub(crate) fn history_of(
     (grid.iter().flat_map(|row| row.chunks(8).map(pack)).collect(), occupancy, counts)
 }
 
+/// The board after one pass of `method` over all of `source`, and its tally.
+pub(crate) fn after_pass(
+    mut method: impl Method,
+    pass: &Pass,
+    source: &Wrapped,
+    cx: &Context,
+) -> (Vec<u8>, Tally) {
+    let mut made = vec![0xaa; source.size.bytes() as usize];
+    let store = SharedRows::new(&mut made, 0, source.size.row_bytes() as usize);
+    let write = |first_row, rows: &[u8]| {
+        store.write(first_row, rows);
+        Ok(())
+    };
+    let tally = method.advance(0..source.size.height, pass, source, &write, cx).unwrap();
+    (made, tally)
+}
+
 #[derive(Debug, Clone)]
 struct Case {
     isa: Isa,
     soup: Soup,
     rule: Rule,
-    edges: Edges,
-    depth: u64,
-    vectors: usize,
-    most_strips: usize,
-    streams: usize,
-    step_pairs: usize,
-    block_pairs: usize,
-    slab_rows: u64,
-    ends: (bool, bool),
+    plan: Plan,
 }
 
 fn cases(
@@ -147,20 +156,22 @@ fn cases(
                 seed,
                 density: if seed % 7 == 0 { 0.02 } else { 0.4 },
             };
-            Case {
-                isa,
-                soup,
-                rule,
-                edges,
-                depth,
-                vectors,
-                most_strips,
-                streams,
+            let topology = Topology::of(edges).unwrap();
+            let (ordered_source, ordered_sink) = ends;
+            let ends = Ends { ordered_source, ordered_sink, least_lead_rows: seed % 5, holds_halos: false };
+            let request = Request { ends, ..Request::for_test(soup.size, topology, isa.lanes(), 3) };
+            let most_strips = if depth == 0 { 1 } else { most_strips };
+            let sides = topology.left_and_right();
+            let plan = Plan {
+                layout: Layout::new(width, sides, depth, isa.lanes(), vectors, most_strips).unwrap(),
                 step_pairs,
-                block_pairs,
+                block_rows: 2 * block_pairs,
+                streams,
+                shares_panels: streams < 3,
                 slab_rows,
-                ends,
-            }
+                ..request.smallest(depth)
+            };
+            Case { isa, soup, rule, plan }
         },
     )
 }
@@ -193,31 +204,11 @@ pub(crate) fn by_single_steps(
 }
 
 fn check(case: Case, truth: fn(&[u8], Size, Rule, Edges, u64) -> History) {
-    let Case { isa, soup, rule, edges, depth, ends: (ordered_source, ordered_sink), .. } = case;
-    let (size, mut cx) = (soup.size, Context::for_test(3, 1 << 30));
+    let Case { isa, soup, rule, plan } = case;
+    let Request { size, topology, ends: Ends { ordered_source, ordered_sink, .. }, .. } = plan.request;
+    let depth = plan.depth;
+    let mut cx = Context::for_test(3, 1 << 30);
     cx.isa = isa;
-    let topology = Topology::of(edges).unwrap();
-    let ends = Ends { ordered_source, ordered_sink, least_lead_rows: soup.seed % 5, holds_halos: false };
-    let request =
-        Request { size, topology, ends, on_disk: false, counts: true, lanes: isa.lanes(), threads: 3 };
-    let most_strips = if depth == 0 { 1 } else { case.most_strips };
-    let plan = Plan {
-        layout: Layout::new(
-            size.width,
-            topology.left_and_right(),
-            depth,
-            isa.lanes(),
-            case.vectors,
-            most_strips,
-        )
-        .unwrap(),
-        step_pairs: case.step_pairs,
-        block_rows: 2 * case.block_pairs,
-        streams: case.streams,
-        shares_panels: case.streams < 3,
-        slab_rows: case.slab_rows,
-        ..request.smallest(depth)
-    };
     let samples: Vec<u64> = (0..=depth).filter(|generation| soup.seed >> (generation % 4) & 1 == 1).collect();
     let pass = Pass { rule, samples: &samples, takes_occupancy: true, on_rows: &|_| {} };
 
@@ -246,7 +237,7 @@ fn check(case: Case, truth: fn(&[u8], Size, Rule, Edges, u64) -> History) {
         advance_between(&mut Dense::new(plan, size, &cx).unwrap(), 0..size.height, &pass, from, to, &cx)
             .unwrap();
 
-    let (rows, occupancy, counts) = truth(&soup_rows(soup), size, rule, edges, depth);
+    let (rows, occupancy, counts) = truth(&soup_rows(soup), size, rule, topology.edges(), depth);
     assert!(made.into_inner().unwrap() == rows, "wrong cells under {plan:?}");
     assert_eq!(tally.occupancy, occupancy);
     for (&generation, &found) in samples.iter().zip(&tally.counts) {
@@ -281,7 +272,8 @@ proptest! {
 
     #[test]
     fn the_deepest_and_widest_plan_equals_single_steps(case in cases(Just(1024), &[192], 500_000)) {
-        check(Case { streams: case.streams.min(2), ..case }, by_single_steps);
+        let plan = Plan { streams: case.plan.streams.min(2), shares_panels: true, ..case.plan };
+        check(Case { plan, ..case }, by_single_steps);
     }
 }
 
@@ -291,29 +283,12 @@ fn bands_that_change_hands_lose_no_row_and_count_none_twice() {
     for (edges, depth) in [(Edges::Dead, 5), (Edges::Torus, 12)] {
         let (soup, cx) = (Soup::new(Size::new(70, 2001)), Context::for_test(1, 1 << 30));
         let (size, topology) = (soup.size, Topology::of(edges).unwrap());
-        let request = Request {
-            size,
-            topology,
-            ends: Ends::default(),
-            on_disk: false,
-            counts: true,
-            lanes: cx.isa.lanes(),
-            threads: 1,
-        };
+        let request = Request::for_test(size, topology, cx.isa.lanes(), 1);
         let layout = Layout::new(70, topology.left_and_right(), depth, cx.isa.lanes(), 16, 2).unwrap();
         let plan = Plan { layout, streams: 3, block_rows: 6, ..request.smallest(depth) };
-        let mut made = vec![0; size.bytes() as usize];
-        let store = SharedRows::new(&mut made, 0, size.row_bytes() as usize);
         let pass = Pass { rule: Rule::LIFE, samples: &[1, depth], takes_occupancy: true, on_rows: &|_| {} };
-        let (source, write) =
-            (Wrapped { source: &soup, size, seam: topology.top_and_bottom() }, |row, rows: &[u8]| {
-                store.write(row, rows);
-                Ok(())
-            });
-        let tally = Dense::new(plan, size, &cx)
-            .unwrap()
-            .advance(0..size.height, &pass, &source, &write, &cx)
-            .unwrap();
+        let source = Wrapped { source: &soup, size, seam: topology.top_and_bottom() };
+        let (made, tally) = after_pass(Dense::new(plan, size, &cx).unwrap(), &pass, &source, &cx);
         let (rows, occupancy, counts) = by_reference(&soup_rows(soup), size, Rule::LIFE, edges, depth);
         assert!(made == rows && tally.occupancy == occupancy);
         assert_eq!(

@@ -67,6 +67,14 @@ impl Request {
     }
 }
 
+#[cfg(test)]
+impl Request {
+    /// A pass in memory that may count, with rows anywhere at both ends.
+    pub fn for_test(size: Size, topology: Topology, lanes: usize, threads: usize) -> Self {
+        Self { size, topology, ends: Ends::default(), on_disk: false, counts: true, lanes, threads }
+    }
+}
+
 /// Which ends of a pass need their rows in order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Ends {

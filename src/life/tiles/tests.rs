@@ -9,8 +9,8 @@ use crate::{
         Edges, Rule, Size, Soup,
         board::Counts,
         cells::RowSource,
-        dense::tests::{by_reference, by_single_steps, seeded, soup_rows},
-        pass::{Ends, Method, Pass, Request, SharedRows, Tally, Wrapped},
+        dense::tests::{after_pass, by_reference, by_single_steps, seeded, soup_rows},
+        pass::{Pass, Request, Tally, Wrapped},
         topology::Topology,
     },
     simd::Isa,
@@ -127,29 +127,11 @@ impl Case {
         let Self { size, rule, threads, .. } = *self;
         let cx = self.context();
         let topology = Topology::of(self.edges).unwrap();
-        let request = Request {
-            size,
-            topology,
-            ends: Ends::default(),
-            on_disk: false,
-            counts: true,
-            lanes: 128,
-            threads,
-        };
+        let request = Request::for_test(size, topology, 128, threads);
         let plan = TilePlan { depth, slab_rows, workers: threads, request };
-        let mut made = vec![0xaa; rows.len()];
-        let store = SharedRows::new(&mut made, 0, size.row_bytes() as usize);
-        let write = |first_row, rows: &[u8]| {
-            store.write(first_row, rows);
-            Ok(())
-        };
         let source = Wrapped { source: &Rows(rows, size), size, seam: topology.top_and_bottom() };
         let pass = Pass { rule, samples, takes_occupancy: true, on_rows: &|_| {} };
-        let tally = Tiles::new(plan, size, &cx)
-            .unwrap()
-            .advance(0..size.height, &pass, &source, &write, &cx)
-            .unwrap();
-        (made, tally)
+        after_pass(Tiles::new(plan, size, &cx).unwrap(), &pass, &source, &cx)
     }
 }
 
