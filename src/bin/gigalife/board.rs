@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{self, BoardInput, Edges, Format, Goal, Job, Rect, Size, Soup, Summary};
+use gigalife::life::{self, BoardInput, Edges, Format, Goal, Job, Rect, Size, Soup};
 
 use crate::{
     console::Console,
@@ -19,15 +19,6 @@ pub struct CommonFlags {
 
     #[command(flatten)]
     pub machine: MachineFlags,
-}
-
-impl CommonFlags {
-    /// Runs `job` on its board as it is, without advancing it.
-    pub fn pass_through(self, mut job: Job, console: &Arc<Console>) -> gigalife::Result<Summary> {
-        job.input = self.board.apply(job.input);
-        job.goal = Some(Goal::Generations(0));
-        life::run(&job, &self.machine.resources(console)).inspect(|_| console.clear())
-    }
 }
 
 /// The flags of every command that writes a board.
@@ -51,10 +42,12 @@ impl WriteFlags {
         console: &Arc<Console>,
     ) -> anyhow::Result<()> {
         let stream = Stream::beside([&output]);
-        let mut job = Job::new(input);
+        let mut job = Job::new(common.board.apply(input));
+        job.goal = Some(Goal::Generations(0));
         job.output = Some(output);
         job.to = self.to;
-        let summary = common.pass_through(job, console)?;
+        let summary = life::run(&job, &common.machine.resources(console))?;
+        console.clear();
         if self.summary.json {
             self.summary.print(&Report::of(&summary), stream)?;
         }

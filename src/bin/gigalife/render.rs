@@ -1,10 +1,6 @@
 //! `gigalife render`.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-    sync::Arc,
-};
+use std::{path::PathBuf, sync::Arc};
 
 use gigalife::life::{self, Rect, Render};
 
@@ -12,8 +8,9 @@ use crate::{
     board::{self, CommonFlags, InputFlags},
     console::Console,
     help::hiding,
-    patient::Patient,
-    signals, values,
+    signals,
+    summary::Stream,
+    values,
 };
 
 const EXAMPLES: &str = "Examples:
@@ -61,6 +58,6 @@ impl Flags {
         // The last line is left to the prompt.
         let sketch = life::sketch(&input, columns.min(most), (lines - 1).min(most), &resources)?;
         console.clear();
-        Ok(Patient(io::stdout()).write_all(sketch.as_bytes())?)
+        Ok(Stream::Stdout.print(&sketch)?)
     }
 }

@@ -1,7 +1,6 @@
 //! `gigalife run`.
 
 use std::{
-    io::IsTerminal,
     path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
@@ -193,7 +192,7 @@ impl Flags {
         job.max_period = watch.until_stable.then_some(watch.max_period.unwrap_or(usual_max_period));
 
         let stream = Stream::beside(job.output.iter().chain(&job.stats).chain(&job.census));
-        let is_watched = stream == Stream::Stdout && std::io::stdout().is_terminal();
+        let is_watched = stream == Stream::Stdout && stream.is_terminal();
         if is_watched && job.output.is_none() && !write.summary.json && !shared {
             job.sketch = Some((crate::console::terminal_size().0.min(72), 20));
         }

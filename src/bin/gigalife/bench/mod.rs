@@ -15,7 +15,7 @@ use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
 use gigalife::life::Size;
 
 use self::{
-    report::{Form, Report},
+    report::Form,
     workbench::{Workbench, Workloads},
 };
 use crate::{BadFlags, board, console::Console, help::hiding, machine::MeansFlags, units, values::positive};
@@ -110,7 +110,7 @@ impl Flags {
             repeats: self.repeat.into(),
             each: self.each,
         };
-        let mut bench = Workbench::new(resources, workloads, Report::new(form))?;
+        let mut bench = Workbench::new(resources, workloads, form)?;
         if self.only != Some(Part::Coins) {
             boards::measure(&mut bench)?;
         }

@@ -17,17 +17,15 @@ pub enum Form {
     Json,
 }
 
-pub struct Report {
-    form: Form,
-    json: Json,
-}
-
+/// The fields but the first are the keys of the JSON.
 #[derive(Serialize)]
-struct Json {
+pub struct Report {
+    #[serde(skip)]
+    form: Form,
     version: &'static str,
     verified: bool,
-    machine: Option<Hardware>,
-    limits: Option<Limits>,
+    machine: Hardware,
+    limits: Limits,
     results: Vec<Row>,
 }
 
@@ -39,24 +37,15 @@ struct Source<'a> {
 }
 
 impl Report {
-    pub fn new(form: Form) -> Self {
-        Self {
-            form,
-            json: Json { version: VERSION, verified: true, machine: None, limits: None, results: vec![] },
-        }
-    }
-
-    pub fn begin(&mut self, hardware: Hardware, limits: &Limits) -> io::Result<()> {
-        if self.form == Form::Table {
+    pub fn begin(form: Form, machine: Hardware, limits: Limits) -> io::Result<Self> {
+        if form == Form::Table {
             // The table's first line is its header, for scripts that read it.
-            Stream::Stderr.print(&describe(&hardware, limits))?;
+            Stream::Stderr.print(&describe(&machine, &limits))?;
             let header =
                 ["job", "variant", "threads", "rate", "", "workload", "depth", "spread", "of its limit"];
             Stream::Stdout.print(&table_line(header))?;
         }
-        self.json.machine = Some(hardware);
-        self.json.limits = Some(limits.clone());
-        Ok(())
+        Ok(Self { form, version: VERSION, verified: true, machine, limits, results: vec![] })
     }
 
     pub fn add(&mut self, row: Row) -> io::Result<()> {
@@ -65,23 +54,23 @@ impl Report {
             Form::Csv => Stream::Stdout.print(&self.csv_lines(&row)?)?,
             Form::Json => {}
         }
-        self.json.results.push(row);
+        self.results.push(row);
         Ok(())
     }
 
     pub fn finish(self) -> io::Result<()> {
         match self.form {
             Form::Table | Form::Csv => Ok(()),
-            Form::Json => Stream::Stdout.print(&(serde_json::to_string(&self.json)? + "\n")),
+            Form::Json => Stream::Stdout.print(&(serde_json::to_string(&self)? + "\n")),
         }
     }
 
     /// The first row comes with the header.
     fn csv_lines(&self, row: &Row) -> io::Result<String> {
-        let cpu = self.json.machine.as_ref().and_then(|hardware| hardware.cpu.as_deref());
+        let cpu = self.machine.cpu.as_deref();
         let mut lines = vec![];
         let mut writer =
-            csv::WriterBuilder::new().has_headers(self.json.results.is_empty()).from_writer(&mut lines);
+            csv::WriterBuilder::new().has_headers(self.results.is_empty()).from_writer(&mut lines);
         writer.serialize((row, Source { cpu, version: VERSION }))?;
         drop(writer);
         Ok(String::from_utf8_lossy(&lines).into_owned())

@@ -8,7 +8,12 @@ use std::{
 use anyhow::{Context, Result};
 use gigalife::{Kernel, Resources, life::Size};
 
-use super::{hardware::Hardware, limits::Limits, report::Report, row::Times};
+use super::{
+    hardware::Hardware,
+    limits::Limits,
+    report::{Form, Report},
+    row::Times,
+};
 
 /// What the flags ask for.
 pub struct Workloads {
@@ -31,7 +36,7 @@ pub struct Workbench {
 
 impl Workbench {
     /// Measures the machine's limits, and begins the report with them.
-    pub fn new(resources: Resources, workloads: Workloads, mut report: Report) -> Result<Self> {
+    pub fn new(resources: Resources, workloads: Workloads, form: Form) -> Result<Self> {
         let parent = resources.scratch.clone().unwrap_or_else(std::env::temp_dir);
         let folder = tempfile::Builder::new().prefix("gigalife-bench-").tempdir_in(&parent);
         let folder = folder.with_context(|| {
@@ -39,7 +44,7 @@ impl Workbench {
         })?;
         let hardware = Hardware::find(&resources)?;
         let limits = Limits::measure(&resources, workloads.each, folder.path())?;
-        report.begin(hardware, &limits)?;
+        let report = Report::begin(form, hardware, limits.clone())?;
         Ok(Self { resources, workloads, limits, report, folder })
     }
 
