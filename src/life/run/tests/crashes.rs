@@ -10,7 +10,12 @@ use crate::{
     storage::faults::{Fault, FaultyDisk},
 };
 
-fn attempt(job: &Job, cx: &Context, disk: &Arc<FaultyDisk>, fault: Option<(u64, Fault)>) -> Result<Summary> {
+pub(super) fn attempt(
+    job: &Job,
+    cx: &Context,
+    disk: &Arc<FaultyDisk>,
+    fault: Option<(u64, Fault)>,
+) -> Result<Summary> {
     let mut cx = cx.clone();
     cx.storage = disk.clone();
     disk.arm(fault);
@@ -19,17 +24,16 @@ fn attempt(job: &Job, cx: &Context, disk: &Arc<FaultyDisk>, fault: Option<(u64, 
 
 /// Calls `check` with the result of the repeated job, for each place of a first fault. Returns their number.
 fn at_every_change(
+    scene: &Scene,
     job: &Job,
     cx: &Context,
-    folder: &Path,
-    reset: impl Fn(),
     between: impl Fn(),
     check: impl Fn(&Summary, &str),
 ) -> u64 {
     for at in 0.. {
         for (round, fault) in [Fault::Crash, Fault::Crash, Fault::DiskFull].into_iter().enumerate() {
-            reset();
-            let (mut disk, seed) = (FaultyDisk::new(folder), 3 * at + round as u64);
+            scene.reset();
+            let (mut disk, seed) = (FaultyDisk::new(scene.folder.path()), 3 * at + round as u64);
             let first = attempt(job, cx, &disk, Some((at, fault)));
             if !disk.has_struck() {
                 check(&first.unwrap(), "undisturbed");
@@ -58,6 +62,12 @@ fn at_every_change(
     unreachable!()
 }
 
+/// The same for a job that must end with the scene's files.
+fn finishes_after_every_change(scene: &Scene, job: &Job, cx: &Context, between: impl Fn()) -> u64 {
+    let board = if job.in_place { "in.pbm" } else { "out.pbm" };
+    at_every_change(scene, job, cx, between, |summary, when| scene.assert_finished(board, summary, when))
+}
+
 /// A job in place, and a context with so little memory that each pass takes several slabs.
 fn in_place(scene: &Scene) -> (Job, Context) {
     let mut job = scene.job();
@@ -82,8 +92,7 @@ fn in_place_survives(topology: Topology) {
         Ok(summary) => assert_eq!(summary.population, scene.counts[summary.generation as usize].population),
         Err(error) => assert!(error.to_string().contains("--in-place"), "{error}"),
     };
-    let check = |summary: &Summary, when: &str| scene.assert_finished("in.pbm", summary, when);
-    let changes = at_every_change(&job, &cx, scene.folder.path(), || scene.reset(), whole_or_refused, check);
+    let changes = finishes_after_every_change(&scene, &job, &cx, whole_or_refused);
     assert!(changes > 60, "only {changes} changes: the passes should take several slabs each");
 }
 
@@ -106,14 +115,7 @@ fn in_place_on_a_shifted_torus() {
 fn in_place_on_a_torus_lower_than_the_depth() {
     let scene = Scene::new(Soup::new(Size::new(9, 2)), "B1/S25".parse().unwrap(), Edges::Torus, 7);
     let (job, cx) = in_place(&scene);
-    at_every_change(
-        &job,
-        &cx,
-        scene.folder.path(),
-        || scene.reset(),
-        || {},
-        |summary, when| scene.assert_finished("in.pbm", summary, when),
-    );
+    finishes_after_every_change(&scene, &job, &cx, || {});
 }
 
 #[test]
@@ -125,8 +127,7 @@ fn in_place_in_tiles_and_changing_between_algorithms() {
         job.algorithm = Algorithm::Tiles;
         job.depth = Some(12);
         cx.algorithm_seed = algorithm_seed;
-        let check = |summary: &Summary, when: &str| scene.assert_finished("in.pbm", summary, when);
-        assert!(at_every_change(&job, &cx, scene.folder.path(), || scene.reset(), || {}, check) > 30);
+        assert!(finishes_after_every_change(&scene, &job, &cx, || {}) > 30);
     }
 }
 
@@ -135,15 +136,7 @@ fn in_place_with_a_copy_in_memory() {
     // Statistics end a pass after 4096 generations, so the board is saved twice.
     let scene = Scene::new(Soup::new(Size::new(21, 9)), Rule::LIFE, Edges::Torus, 4200);
     let job = Job { depth: None, ..in_place(&scene).0 };
-    let check = |summary: &Summary, when: &str| scene.assert_finished("in.pbm", summary, when);
-    let changes = at_every_change(
-        &job,
-        &Context::for_test(1, 64 << 20),
-        scene.folder.path(),
-        || scene.reset(),
-        || {},
-        check,
-    );
+    let changes = finishes_after_every_change(&scene, &job, &Context::for_test(1, 64 << 20), || {});
     assert!(changes < 50, "{changes} changes: the board should be saved only twice");
 }
 
@@ -185,19 +178,11 @@ fn checkpoints_while_the_algorithm_changes() {
         let scene = Scene::of_rows(scattered(size, 2), size, Rule::LIFE, edges, 3);
         let mut cx = Context::for_test(1, memory_bytes);
         cx.algorithm_seed = Some(memory_bytes);
-        let check = |summary: &Summary, when: &str| scene.assert_finished("out.pbm", summary, when);
-        at_every_change(
-            &with_checkpoints(scene.job()),
-            &cx,
-            scene.folder.path(),
-            || scene.reset(),
-            || {},
-            check,
-        );
+        finishes_after_every_change(&scene, &with_checkpoints(scene.job()), &cx, || {});
     }
 }
 
-fn with_checkpoints(mut job: Job) -> Job {
+pub(super) fn with_checkpoints(mut job: Job) -> Job {
     (job.depth, job.resume, job.checkpoint_every) = (Some(1), true, Some(Duration::ZERO));
     job
 }
@@ -212,10 +197,7 @@ fn checkpoints_from_memory_and_from_disk() {
                 fs::read(scene.path("out.pbm")).ok().is_none_or(|bytes| bytes == scene.expected_file(true))
             )
         };
-        let check = |summary: &Summary, when: &str| scene.assert_finished("out.pbm", summary, when);
-        assert!(
-            at_every_change(&job, &cx, scene.folder.path(), || scene.reset(), absent_or_whole, check) > 30
-        );
+        assert!(finishes_after_every_change(&scene, &job, &cx, absent_or_whole) > 30);
     }
 }
 
@@ -235,10 +217,7 @@ fn checkpoints_on_the_infinite_plane() {
     run_in(&job, &cx).unwrap();
     let undisturbed = files();
     let check = |_: &Summary, when: &str| assert_eq!(files(), undisturbed, "{when}");
-    assert!(
-        at_every_change(&with_checkpoints(job), &cx, scene.folder.path(), || scene.reset(), || {}, check)
-            > 20
-    );
+    assert!(at_every_change(&scene, &with_checkpoints(job), &cx, || {}, check) > 20);
 }
 
 /// A board that a killed run has left in the middle of its second pass.

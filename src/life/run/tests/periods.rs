@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use super::*;
+use super::{crashes::attempt, *};
 use crate::{
     life::reference::step_live_cells,
     storage::faults::{Fault, FaultyDisk},
@@ -109,11 +109,9 @@ fn a_checkpoint_past_the_first_repeat_does_not_mislead() {
         algorithm: Algorithm::Dense,
         ..search.clone()
     };
-    let mut failing = cx.clone();
     let disk = FaultyDisk::new(scene.folder.path());
-    disk.arm(Some((12 * undisturbed.generation, Fault::Crash)));
-    failing.storage = disk;
-    run_in(&Job { depth: Some(1), ..plain }, &failing).unwrap_err();
+    let fault = Some((12 * undisturbed.generation, Fault::Crash));
+    attempt(&Job { depth: Some(1), ..plain }, &cx, &disk, fault).unwrap_err();
     let saved = Job::new(BoardInput::file(scene.path("out.pbm.checkpoint")));
     assert!(run_in(&saved, &cx).unwrap().generation > undisturbed.generation + 1);
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::*;
+use super::{crashes::with_checkpoints, *};
 use crate::{
     storage::faults::{Fault, FaultyDisk},
     team::{Team, on_threads},
@@ -50,8 +50,7 @@ proptest! {
 #[test]
 fn a_failure_on_one_rank_ends_all_and_other_ranks_resume() {
     let scene = Scene::new(Soup::new(Size::new(90, 50)), Rule::LIFE, Edges::Torus, 6);
-    let mut job = scene.job();
-    (job.depth, job.resume, job.checkpoint_every) = (Some(1), true, Some(Duration::ZERO));
+    let job = with_checkpoints(scene.job());
     for (failing_rank, at) in (0..2).flat_map(|rank| (0..12).map(move |at| (rank, at))) {
         scene.reset();
         let disk = FaultyDisk::new(scene.folder.path());
