@@ -1,6 +1,6 @@
 //! `gigalife render`, `run --frames` and `gigalife plot`.
 
-use std::{io::Cursor, process::Command};
+use std::{collections::HashSet, io::Cursor, process::Command};
 
 use crate::shell::{Folder, PROGRAM};
 
@@ -219,4 +219,16 @@ fn odd_statistics_are_drawn_or_refused() {
     folder.refuses("plot s.csv -o s.svg", 1, "no rows");
     folder.refuses("plot glider.rle -o s.svg", 1, "no header");
     folder.refuses("plot s.csv -o s.png", 2, ".svg");
+}
+
+#[test]
+fn each_name_in_a_legend_has_its_own_colour() {
+    let folder = Folder::new();
+    for population in 1..=20 {
+        folder.write(&format!("{population}.csv"), format!("generation,population\n0,0\n1,{population}\n"));
+    }
+    let svg = folder.run("gigalife plot *.csv -o -");
+    let keys = svg.lines().filter(|line| line.contains("stroke-width=\"3\""));
+    let colours: HashSet<_> = keys.map(|key| key.split_once('#').unwrap().1[..6].to_owned()).collect();
+    assert_eq!(colours.len(), 20);
 }
