@@ -108,10 +108,12 @@ pub struct Progress {
     pub population: Option<u64>,
     /// The part of a bounded board that is being computed, from 0 to 1, while tiles advance it.
     pub awake_share: Option<f64>,
+    /// The threads that are solving coins. A small file or little memory leaves fewer than were allowed.
+    pub threads: Option<usize>,
 }
 
 impl Progress {
     pub(crate) fn new(done: f64, total: Option<f64>, unit: &'static str) -> Self {
-        Self { done, total, unit, generation: None, population: None, awake_share: None }
+        Self { done, total, unit, generation: None, population: None, awake_share: None, threads: None }
     }
 }

@@ -10,7 +10,7 @@ use super::{
     setup::JobSetup,
     write::{Recipient, Rows},
 };
-use crate::{Result, pipeline::Chore};
+use crate::{Progress, Result, pipeline::Chore};
 
 pub(super) struct Collector<'a> {
     pub setup: &'a JobSetup<'a>,
@@ -19,6 +19,8 @@ pub(super) struct Collector<'a> {
     /// The file being read, and the number of its lines or rows that are behind.
     pub origin: Origin,
     pub places: u64,
+    /// How many workers the pieces come from.
+    workers: usize,
     /// The fault that has ended the job.
     pub failure: Option<Fault>,
     long: Option<LongArray>,
@@ -38,6 +40,7 @@ impl<'a> Collector<'a> {
             counts: GameCounts::default(),
             origin: Origin::default(),
             places: 0,
+            workers: setup.sizes.workers,
             failure: None,
             long: None,
             total_bytes,
@@ -53,6 +56,12 @@ impl<'a> Collector<'a> {
         self.origin = origin;
         self.places = 0;
         warnings.into_iter().try_for_each(|warning| self.recipient.report(Report::Warning(warning)))
+    }
+
+    /// The number of workers for the pieces that come next, which is `most` if memory allows so many.
+    pub fn engage_workers(&mut self, most: usize) -> usize {
+        self.workers = most.clamp(1, self.setup.sizes.workers);
+        self.workers
     }
 
     /// Takes the next piece, and breaks off if it has a fault that ends the job.
@@ -107,7 +116,8 @@ impl<'a> Collector<'a> {
             self.before_long_bytes = self.earlier_bytes + self.read_bytes;
         }
         let total = self.total_bytes.map(|bytes| bytes as f64);
-        self.setup.cx.progress((self.earlier_bytes + self.read_bytes) as f64, total, "bytes");
+        let progress = Progress::new((self.earlier_bytes + self.read_bytes) as f64, total, "bytes");
+        self.setup.cx.report(Progress { threads: Some(self.workers), ..progress });
         Ok(ControlFlow::Continue(()))
     }
 }

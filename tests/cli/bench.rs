@@ -32,6 +32,13 @@ fn it_measures_every_kind_of_job_and_leaves_nothing() {
 }
 
 #[test]
+fn coin_rows_have_only_the_threads_that_memory_left_room_for() {
+    let report = Folder::new().summary(&format!("{QUICK} --only coins -j 16 --memory 16M --repeat 1"));
+    let threads = row(&report, "coins-auto")["threads"].as_u64().unwrap();
+    assert!((1..16).contains(&threads), "{threads}");
+}
+
+#[test]
 fn a_report_has_the_machine_what_was_really_used_and_the_share_of_each_limit() {
     let folder = Folder::new();
     folder.run(&format!(

@@ -154,9 +154,8 @@ impl Npy {
                 }
             }
         };
-        pipeline::run(setup.sizes.workers, setup.cx, next_piece, new_worker, |done, chores| {
-            collector.take(done, chores)
-        })
+        let workers = collector.engage_workers(setup.cx.threads);
+        pipeline::run(workers, setup.cx, next_piece, new_worker, |done, chores| collector.take(done, chores))
     }
 }
 

@@ -4,10 +4,17 @@ use std::{
     fs,
     io::{BufRead, BufReader},
     path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use anyhow::{Result, ensure};
-use gigalife::coins::{self, Method, OutputFormat, Random, Solve};
+use gigalife::{
+    Monitor, Progress,
+    coins::{self, Method, OutputFormat, Random, Solve},
+};
 
 use super::{
     row::Row,
@@ -16,14 +23,38 @@ use super::{
 
 const USUAL_ARRAYS: u64 = 500_000;
 const TRIAL_ARRAYS: u64 = 5000;
+/// With fewer than this for each thread, some would have no piece of the file.
+const LEAST_ARRAYS_A_THREAD: u64 = 4000;
+const MOST_ARRAYS: u64 = 1_000_000;
 /// Even, so that `parity` has its shortcut.
 const COINS: u64 = 50;
+
+/// Keeps the number of threads that a job has last told of.
+struct UsedThreads {
+    count: AtomicUsize,
+    /// This knows whether the user has asked to stop.
+    console: Option<Arc<dyn Monitor>>,
+}
+
+impl Monitor for UsedThreads {
+    fn progress(&self, progress: Progress) {
+        if let Some(threads) = progress.threads {
+            self.count.store(threads, Ordering::Relaxed);
+        }
+    }
+
+    fn stop_requested(&self) -> bool {
+        self.console.as_ref().is_some_and(|console| console.stop_requested())
+    }
+}
 
 pub fn measure(bench: &mut Workbench) -> Result<()> {
     let arrays_file = bench.path("arrays.csv");
     let results_file = bench.path("results");
     let reference_file = bench.path("reference");
-    let resources = bench.resources.clone();
+    let mut resources = bench.resources.clone();
+    let used_threads = Arc::new(UsedThreads { count: AtomicUsize::new(0), console: resources.monitor });
+    resources.monitor = Some(used_threads.clone());
     let make = |arrays| {
         let mut job = Random::new(arrays, &arrays_file);
         job.length = COINS..=COINS;
@@ -39,7 +70,8 @@ pub fn measure(bench: &mut Workbench) -> Result<()> {
     if let Some(each) = bench.workloads.each {
         make(TRIAL_ARRAYS)?;
         let (_, time) = timed(|| solve(Method::Table))?;
-        arrays = ((TRIAL_ARRAYS as f64 * each.div_duration_f64(time)) as u64).clamp(1000, 1_000_000);
+        let fitting_arrays = (TRIAL_ARRAYS as f64 * each.div_duration_f64(time)) as u64;
+        arrays = fitting_arrays.max(LEAST_ARRAYS_A_THREAD * resources.threads as u64).min(MOST_ARRAYS);
     }
     make(arrays)?;
     let input_bytes = arrays_file.metadata()?.len();
@@ -57,7 +89,7 @@ pub fn measure(bench: &mut Workbench) -> Result<()> {
             variant: method.to_string(),
             workload: format!("{arrays} arrays of {COINS}, CSV to CSV"),
             arrays: Some(arrays),
-            threads: resources.threads,
+            threads: used_threads.count.load(Ordering::Relaxed),
             ..Row::of(arrays as f64, "arrays", times)
         };
         let reading = bench.limits.memory(arrays as f64 / input_bytes as f64);

@@ -184,7 +184,7 @@ impl Parquet {
         let setup = collector.setup;
         let groups = self.metadata.num_row_groups();
         let free_bytes = setup.cx.memory.available();
-        let workers = workers_within(free_bytes, self.group_bytes(setup), groups.min(setup.sizes.workers));
+        let workers = collector.engage_workers(workers_within(free_bytes, self.group_bytes(setup), groups));
         if workers == 1 {
             return Ok(0);
         }
@@ -247,8 +247,9 @@ impl Parquet {
             let mut batch = Batch::new(setup);
             move |slice| self.read_slice(&slice, &mut batch)
         };
+        let workers = collector.engage_workers(setup.cx.threads);
         let take = |done, chores: &mut _| self.hand_over(done, collector, chores);
-        pipeline::run(setup.sizes.workers, setup.cx, next_slice, new_worker, take)
+        pipeline::run(workers, setup.cx, next_slice, new_worker, take)
     }
 
     fn hand_over(

@@ -186,10 +186,11 @@ impl TextFile {
                 Cut::Refusal(fault) => Ok(Done { faults: vec![fault], ..batch.finish(0)? }),
             }
         };
+        let workers = collector.engage_workers(setup.cx.threads);
         let take = |done: Done, chores: &mut _| {
             collector.take(Done { stored_bytes: earlier_bytes + done.stored_bytes, ..done }, chores)
         };
-        pipeline::run(setup.sizes.workers, setup.cx, || cutter.next(), new_worker, take)
+        pipeline::run(workers, setup.cx, || cutter.next(), new_worker, take)
     }
 }
 

@@ -73,7 +73,7 @@ impl Section {
         let reach = setup.sizes.piece_bytes as u64 / 4;
         let step = 3 * reach;
         let mut offsets = self.range.clone().step_by(step as usize);
-        let workers = setup.sizes.workers.min(offsets.size_hint().0).max(1);
+        let workers = collector.engage_workers(offsets.size_hint().0);
         let new_worker = || {
             let mut batch = Batch::new(setup);
             let mut buffer = vec![];
