@@ -1,5 +1,6 @@
 //! `bench`, and the pictures of its reports.
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::shell::Folder;
@@ -36,6 +37,17 @@ fn coin_rows_have_only_the_threads_that_memory_left_room_for() {
     let report = Folder::new().summary(&format!("{QUICK} --only coins -j 16 --memory 16M --repeat 1"));
     let threads = row(&report, "coins-auto")["threads"].as_u64().unwrap();
     assert!((1..16).contains(&threads), "{threads}");
+}
+
+#[test]
+fn a_signal_stops_the_measuring_of_limits_and_leaves_nothing() {
+    let folder = Folder::new();
+    let running = folder.start("gigalife bench --only coins -j 16 --scratch .");
+    folder.wait_until(|folder| !folder.names().is_empty());
+    let ended = running.stop(Signal::TERM);
+    // The limits would have come before the error, and the table's header on stdout.
+    ended.assert_first_error(143, "interrupted");
+    assert_eq!((ended.text(), folder.names()), (String::new(), String::new()));
 }
 
 #[test]

@@ -131,6 +131,7 @@ fn exit_status(error: &anyhow::Error, failure_status: u8) -> u8 {
         Some(ErrorKind::Options) => 2,
         Some(ErrorKind::TimeLimit) => 75,
         Some(ErrorKind::Interrupted) => signals::received().unwrap_or(143),
+        _ if error.is::<signals::Interrupted>() => signals::received().unwrap_or(143),
         _ if error.is::<diff::BoardsDiffer>() => 1,
         _ => failure_status,
     }

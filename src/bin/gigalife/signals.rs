@@ -94,6 +94,16 @@ pub fn received() -> Option<u8> {
     Some(STATUS.load(SeqCst) as u8).filter(|&status| status != 0)
 }
 
+/// A signal has stopped work that the command does without the library.
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted")]
+pub struct Interrupted;
+
+/// Fails if a signal has arrived.
+pub fn check() -> Result<(), Interrupted> {
+    if received().is_some() { Err(Interrupted) } else { Ok(()) }
+}
+
 /// A job calls this if it has nothing to save when it is stopped. If one of `paths` is a pipe, the job
 /// may be blocked in an open or a write, so it gets a moment to notice a signal and is then ended.
 pub fn end_if_blocked_on(paths: impl IntoIterator<Item = impl AsRef<Path>>) {

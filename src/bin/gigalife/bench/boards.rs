@@ -86,11 +86,12 @@ fn file_job(bench: &Workbench, generations: u64) -> Job {
 /// Times a job. Its row has what the run has really used, and lacks only its names and its limit.
 fn time(bench: &Workbench, job: &Job, resources: &Resources) -> Result<(Summary, Row)> {
     let (summary, times) = bench.repeat(|| life::run(job, resources))?;
+    let length = match summary.generation {
+        1 => "1 generation".into(),
+        several => format!("{several} generations"),
+    };
     let row = Row {
-        workload: summary
-            .size
-            .map(|size| format!("{size} torus, {} generations", summary.generation))
-            .unwrap_or_default(),
+        workload: summary.size.map(|size| format!("{size} torus, {length}")).unwrap_or_default(),
         width: summary.size.map(|size| size.width),
         height: summary.size.map(|size| size.height),
         generations: Some(summary.generation),

@@ -1,9 +1,9 @@
 //! What the machine could do at most: in its logic units, its memory and its disk.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     hint::black_box,
-    io::{self, Read, Write},
+    io::{self, Read, Seek, Write},
     path::Path,
     sync::Barrier,
     time::{Duration, Instant},
@@ -14,6 +14,7 @@ use gigalife::Resources;
 use serde::Serialize;
 
 use super::{logic, row::Limit};
+use crate::signals;
 
 /// The smallest published circuit for Life has so many gates of two inputs.
 const GATES_PER_CELL: f64 = 19.0;
@@ -46,9 +47,9 @@ impl Limits {
         let scale = each.map_or(1.0, |each| each.as_secs_f64().clamp(0.01, 1.0));
         let threads = resources.threads;
         let memory_bytes = ((scale * MEMORY_BYTES) as u64).min(resources.memory_bytes / 4).max(1 << 20);
-        let probe = folder.join("probe");
-        let disk = disk_bandwidth(&probe, (scale * DISK_BYTES) as usize / BLOCK_BYTES);
-        let (write, read) = disk.with_context(|| format!("cannot time the disk with {}", probe.display()))?;
+        let disk = disk_bandwidth(folder, (scale * DISK_BYTES) as usize / BLOCK_BYTES);
+        signals::check()?;
+        let (write, read) = disk.with_context(|| format!("cannot time the disk in {}", folder.display()))?;
         Ok(Self {
             threads,
             logic_cell_updates_per_second: logic_ceiling(threads, scale)?,
@@ -105,9 +106,12 @@ fn best_rate<Task: FnMut() -> f64>(threads: usize, prepare: impl Fn() -> Task + 
         [(); TRIES].map(|()| {
             together.wait();
             let began = Instant::now();
-            (began, task(), Instant::now())
+            // After a signal a thread does no more work, but the others still wait for it.
+            let work = if signals::received().is_none() { task() } else { 0.0 };
+            (began, work, Instant::now())
         })
     });
+    signals::check()?;
     let rate = |attempt: usize| {
         let parts = || by_thread.iter().map(|tries| tries[attempt]);
         let time = parts().map(|(_, _, ended)| ended).max()? - parts().map(|(began, ..)| began).min()?;
@@ -116,17 +120,17 @@ fn best_rate<Task: FnMut() -> f64>(threads: usize, prepare: impl Fn() -> Task + 
     Ok((0..TRIES).filter_map(rate).fold(0.0, f64::max))
 }
 
-/// The rates at which so many blocks are written and synced, and read again.
-fn disk_bandwidth(path: &Path, blocks: usize) -> io::Result<(f64, Option<f64>)> {
+/// The rates at which so many blocks are written and synced, and read again. A signal ends the tries.
+fn disk_bandwidth(folder: &Path, blocks: usize) -> io::Result<(f64, Option<f64>)> {
     // No file system can compress these.
     let mut block = vec![0; BLOCK_BYTES];
     File::open("/dev/urandom")?.read_exact(&mut block)?;
     let rate_since = |began: Instant| (blocks * BLOCK_BYTES) as f64 / began.elapsed().as_secs_f64();
     let mut best_write = 0f64;
     let mut best_read = None::<f64>;
-    for _ in 0..TRIES {
+    for _ in (0..TRIES).take_while(|_| signals::received().is_none()) {
         let began = Instant::now();
-        let mut file = File::create(path)?;
+        let mut file = tempfile::tempfile_in(folder)?;
         for _ in 0..blocks {
             file.write_all(&block)?;
         }
@@ -134,13 +138,12 @@ fn disk_bandwidth(path: &Path, blocks: usize) -> io::Result<(f64, Option<f64>)> 
         best_write = best_write.max(rate_since(began));
         if leave_page_cache(&file) {
             let began = Instant::now();
-            let mut file = File::open(path)?;
+            file.rewind()?;
             for _ in 0..blocks {
                 file.read_exact(&mut block)?;
             }
             best_read = Some(rate_since(began).max(best_read.unwrap_or(0.0)));
         }
-        fs::remove_file(path)?;
     }
     Ok((best_write, best_read))
 }
