@@ -10,6 +10,8 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod digits;
+#[cfg(target_arch = "x86_64")]
+mod life_loop;
 mod masks;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
@@ -20,6 +22,8 @@ mod transpose;
 mod vector;
 
 pub(crate) use digits::{gather_words, numbers_of, values_of_eight};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use life_loop::life_loop;
 pub(crate) use masks::ByteMasks;
 pub(crate) use prefetch::prefetch;
 pub(crate) use transpose::transpose;

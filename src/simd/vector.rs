@@ -97,16 +97,28 @@ pub(crate) trait Vector:
         if value { self } else { self ^ Self::splat(0xff) }
     }
 
-    /// Lane `k` moves to `k + 1`, and the last to the first.
+    /// Lane `k` moves to `k + lanes`, and those that pass the last come round to the first.
     #[inline(always)]
-    fn rotate_up(self) -> Self {
-        self.shift_up(1) | self.rotate_words_up().shift_down(63)
+    fn rotate_up(mut self, lanes: usize) -> Self {
+        for _ in 0..lanes / 64 {
+            self = self.rotate_words_up();
+        }
+        match (lanes % 64) as i32 {
+            0 => self,
+            rest => self.shift_up(rest) | self.rotate_words_up().shift_down(64 - rest),
+        }
     }
 
-    /// Lane `k` moves to `k - 1`, and the first to the last.
+    /// The inverse of [`Vector::rotate_up`].
     #[inline(always)]
-    fn rotate_down(self) -> Self {
-        self.shift_down(1) | self.rotate_words_down().shift_up(63)
+    fn rotate_down(mut self, lanes: usize) -> Self {
+        for _ in 0..lanes / 64 {
+            self = self.rotate_words_down();
+        }
+        match (lanes % 64) as i32 {
+            0 => self,
+            rest => self.shift_down(rest) | self.rotate_words_down().shift_up(64 - rest),
+        }
     }
 }
 
@@ -148,8 +160,10 @@ mod tests {
             let lane = |vector: V, k: usize| bytemuck::bytes_of(&vector)[k % V::LANES / 8] >> (k % 8) & 1;
             for k in 0..V::LANES {
                 assert_eq!(lane(a, k), bytes[k / 128 * 19 + k % 128 / 8] >> (k % 8) & 1);
-                assert_eq!(lane(a.rotate_up(), k + 1), lane(a, k));
-                assert_eq!(lane(a.rotate_down(), k), lane(a, k + 1));
+                for lanes in [0, 1, 63, 64, 65, V::LANES - 1] {
+                    assert_eq!(lane(a.rotate_up(lanes), k + lanes), lane(a, k));
+                    assert_eq!(lane(a.rotate_down(lanes), k), lane(a, k + lanes));
+                }
                 assert_eq!(lane(a.and_not(b), k), lane(a, k) & !lane(b, k));
                 let inputs = 4 * lane(a, k) + 2 * lane(b, k) + lane(c, k);
                 assert_eq!(lane(V::ternary::<0x1a>(a, b, c), k), 0x1a >> inputs & 1);

@@ -30,7 +30,7 @@ impl Bands {
             let longest = left.iter_mut().max_by_key(|band| band.end - band.start)?;
             let spare_rows = (longest.end - longest.start)
                 .checked_sub(self.depth + 2)
-                .filter(|&rows| rows > self.depth + 64)?;
+                .filter(|&rows| rows > self.depth / 4 + 64)?;
             let taken = longest.end - spare_rows / 2..longest.end;
             longest.end = taken.start;
             left[stream] = taken;

@@ -1,7 +1,7 @@
 //! Which of a board's cells each panel holds.
 //!
-//! A wide board is cut into panels, which overlap by a halo of T cells a side. A narrow board is *folded*:
-//! its rows are cut into strips, which lie side by side in one panel and move down together.
+//! A wide board is cut into panels, which overlap by a halo of T cells a side. A board that fits in one panel has no
+//! halos. A narrow one is *folded*: its rows are cut into strips, which lie side by side and move down together.
 
 use std::ops::Range;
 
@@ -48,10 +48,10 @@ impl Layout {
         let halo_bytes = depth.div_ceil(8) as usize;
         let mut layout = Self { width_cells, sides, lanes, vectors, halo_bytes, panels: 1, strips: 1 };
         let (row_bytes, panel_bytes) = (layout.row_bytes(), layout.panel_bytes());
-        let outer_bytes = 2 * layout.wrapped_bytes();
-        if layout.wraps() || row_bytes + outer_bytes <= panel_bytes {
+        if row_bytes <= panel_bytes {
             layout.strips = (panel_bytes / layout.folded_pitch_bytes()).clamp(1, most_strips);
         } else {
+            let outer_bytes = 2 * layout.wrapped_bytes();
             let owned_bytes = panel_bytes.checked_sub(2 * halo_bytes).filter(|&bytes| bytes > 0)?;
             layout.panels = (row_bytes + outer_bytes - 2 * halo_bytes).div_ceil(owned_bytes);
         }
@@ -75,20 +75,18 @@ impl Layout {
         2 * self.panel_bytes()
     }
 
-    /// Whether a torus fills its panel exactly, and so needs no halos.
+    /// Whether a torus lies in one panel, and so meets itself there.
     pub fn wraps(&self) -> bool {
-        match self.sides {
-            Seam::Joined => self.width_cells == 8 * self.panel_bytes() as u64,
-            Seam::Wall => false,
-        }
+        self.sides == Seam::Joined && self.panels == 1
     }
 
-    /// With dead edges a strip is whole lanes wide, so that all strips' walls fall in the same two vectors.
+    /// A strip is whole lanes wide, so that all strips begin in the same vector, and all end in the same.
     fn folded_pitch_bytes(&self) -> usize {
-        match self.sides {
-            Seam::Joined => self.row_bytes() + 2 * self.halo_bytes,
-            Seam::Wall => (self.width_cells as usize + 1).next_multiple_of(self.vectors) / 8,
-        }
+        let wall_cells = match self.sides {
+            Seam::Joined => 0,
+            Seam::Wall => 1,
+        };
+        (self.width_cells as usize + wall_cells).max(1).next_multiple_of(self.vectors) / 8
     }
 
     pub(super) fn panel(&self, index: usize) -> Panel {
@@ -130,13 +128,13 @@ impl Panel {
     /// Fills one strip's `bytes` from a row of the board.
     pub fn gather(&self, layout: &Layout, row: &[u8], bytes: &mut [u8]) {
         match layout.sides {
-            Seam::Joined => {
+            Seam::Joined if !layout.wraps() => {
                 // What lies past the right halo cannot reach an owned cell.
                 let needed_bytes = (self.owned.end + layout.halo_bytes) as i64 - self.first_byte;
                 let needed_bytes = bytes.len().min(needed_bytes as usize);
                 copy_around(row, layout.width_cells, 8 * self.first_byte, &mut bytes[..needed_bytes]);
             }
-            Seam::Wall => {
+            Seam::Joined | Seam::Wall => {
                 let row = &row[self.first_byte as usize..];
                 let (inside, outside) = bytes.split_at_mut(row.len().min(bytes.len()));
                 inside.copy_from_slice(&row[..inside.len()]);

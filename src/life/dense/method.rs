@@ -6,19 +6,16 @@ use rayon::prelude::*;
 
 use super::{
     bands::Bands,
-    layout::Panel,
     plan::Plan,
     stream::Stream,
-    sweep::{Sweep, WalledPanel},
+    sweep::{BorderedPanel, Sweep},
 };
 use crate::{
     Result,
     context::Context,
     life::{
         Size,
-        kernel::Mask,
         pass::{Method, Pass, Shape, Surroundings, Tally, WriteRows},
-        topology::Seam,
     },
     memory::Lease,
 };
@@ -27,7 +24,7 @@ use crate::{
 pub(crate) struct Dense {
     plan: Plan,
     size: Size,
-    panels: Vec<WalledPanel>,
+    panels: Vec<BorderedPanel>,
     streams: Vec<Stream>,
     _lease: Lease,
 }
@@ -35,22 +32,8 @@ pub(crate) struct Dense {
 impl Dense {
     pub fn new(plan: Plan, size: Size, cx: &Context) -> Result<Self> {
         let lease = cx.memory.lease(plan.memory_bytes(), "a pass over this board")?;
-        let walled = |place: Panel| {
-            let inside = || (0..plan.layout.strips).map(|strip| place.columns(strip, 0..size.width));
-            // The cell after the last column, and the one before the next strip's first.
-            let (after, pitch_cells) = (place.columns(0, 0..size.width).end, 8 * place.pitch_bytes);
-            let mut vectors = vec![after % place.vectors];
-            vectors.extend((plan.layout.strips > 1).then_some(place.vectors - 1));
-            let walled = match plan.layout.sides {
-                Seam::Wall => after < pitch_cells,
-                Seam::Joined => false,
-            };
-            WalledPanel {
-                walls: walled.then(|| (vectors, Mask::new(cx.isa, place.vectors, inside()))),
-                place,
-            }
-        };
-        let panels = (0..plan.panels()).map(|index| walled(plan.layout.panel(index))).collect();
+        let panels =
+            (0..plan.panels()).map(|index| BorderedPanel::new(&plan.layout, index, cx.isa)).collect();
         let streams = (0..plan.streams).map(|_| Stream::new(&plan)).collect::<Result<_>>()?;
         Ok(Self { plan, size, panels, streams, _lease: lease })
     }

@@ -24,8 +24,12 @@ const STEP_BYTES: usize = 192 << 10;
 const VECTOR_NS: f64 = 1.5;
 /// The guards and the start of a sweep, as so many more vectors in a row.
 const ROW_OVERHEAD_VECTORS: f64 = 5.0;
+/// Joining the two ends of a torus's strips, likewise.
+const WRAP_OVERHEAD_VECTORS: f64 = 3.0;
 /// Copying a byte in and out, and both transposes.
 const CONVERT_BYTE_NS: f64 = 0.45;
+/// The first write to a byte of new memory. On a virtual machine the host must often find the page too.
+const FRESH_BYTE_NS: f64 = 0.7;
 /// Finding one strip's part of a row.
 const STRIP_ROW_NS: f64 = 25.0;
 /// A read and a write, or handing a block to other threads.
@@ -60,12 +64,17 @@ impl Request {
         let mut depths: Vec<u64> = limits.map(|limit| Self::even_depth(generations, limit)).collect();
         depths.dedup();
         let priced = depths.into_iter().filter_map(|depth| {
-            Some((
-                self.cheapest(depth, memory_bytes)?.nanoseconds() * generations.div_ceil(depth.max(1)) as f64,
-                depth,
-            ))
+            let passes = generations.div_ceil(depth.max(1));
+            let pass_ns = self.cheapest(depth, memory_bytes)?.nanoseconds();
+            Some((passes as f64 * pass_ns + self.stores_ns(passes), depth))
         });
         priced.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(generations.min(1), |(_, depth)| depth)
+    }
+
+    /// What it takes to get the stores in which the board waits between so many `passes`. Two are used in turn.
+    fn stores_ns(&self, passes: u64) -> f64 {
+        let stores = passes.saturating_sub(1).min(2);
+        (stores * self.size.bytes()) as f64 * FRESH_BYTE_NS / self.threads as f64
     }
 
     /// A plan of `depth`, or of less if that does not fit, or leaves only thin slabs. If not even one generation fits,
@@ -227,13 +236,18 @@ impl Plan {
         self.streams * if self.shares_panels { self.layout.panels } else { 1 }
     }
 
+    /// The threads that work on one stream's panels.
+    pub(super) fn helpers(&self) -> usize {
+        (self.request.threads / self.streams).clamp(1, self.tasks() / self.streams)
+    }
+
     /// The elapsed time of one generation, by the model.
     pub fn generation_ns(&self) -> f64 {
         self.nanoseconds() / self.depth as f64
     }
 
     fn nanoseconds(&self) -> f64 {
-        let Request { size, threads, .. } = self.request;
+        let size = self.request.size;
         let (depth, streams, strips) = (self.depth as f64, self.streams as f64, self.layout.strips as f64);
         let slabs = size.height.div_ceil(self.slab_rows) as f64;
         let rows = (size.height as f64 / slabs / strips).ceil() / streams;
@@ -242,14 +256,16 @@ impl Plan {
         let spill = (self.ring(self.layout.vectors).bytes() as f64 / CACHE_BYTES).log2().max(0.0);
         let traffic = if self.layout.pair_bytes() > PAIR_BYTES { 1.12 } else { 1.0 }
             + (0.25 + spill) / self.step_pairs as f64;
-        let generation_ns = (vectors + ROW_OVERHEAD_VECTORS * self.panels() as f64) * VECTOR_NS * traffic;
+        let row_overhead = ROW_OVERHEAD_VECTORS + WRAP_OVERHEAD_VECTORS * f64::from(self.layout.wraps());
+        let generation_ns = (vectors + row_overhead * self.panels() as f64) * VECTOR_NS * traffic;
         let convert_ns = vectors * (self.layout.lanes / 8) as f64 * CONVERT_BYTE_NS + strips * STRIP_ROW_NS;
         let panels_ns = (rows + depth) * (depth * generation_ns + convert_ns);
-        let helpers = (threads / self.streams).clamp(1, self.tasks() / self.streams);
-        let shared_part = self.panels().div_ceil(helpers) as f64 / self.panels().max(1) as f64;
+        let shared_part = self.panels().div_ceil(self.helpers()) as f64 / self.panels().max(1) as f64;
         let calls = ((rows + 2.0 * depth) / self.block_rows as f64).ceil()
             * (strips + 8.0 * f64::from(self.shares_panels));
-        let copy_ns = (rows + depth) * strips * size.row_bytes() as f64 * CONVERT_BYTE_NS / 2.0;
+        let copied_bytes = (rows + depth) * strips * size.row_bytes() as f64;
+        // One thread reads a block, and all its helpers write it.
+        let copy_ns = copied_bytes * CONVERT_BYTE_NS / 4.0 * (1.0 + 1.0 / self.helpers() as f64);
         let wakes = f64::from(self.tasks() > 1) + f64::from(slabs > 1.0);
         let disk_ns = size.bytes() as f64 * self.request.disk_byte_ns();
         slabs * (panels_ns * shared_part + calls * CALL_NS + copy_ns + wakes * WAKE_NS) + disk_ns
@@ -309,6 +325,12 @@ mod tests {
             let best = request.plan(request.best_depth(10_000, memory_bytes), memory_bytes);
             assert!(request.plan(256, memory_bytes).generation_ns() < 1.5 * best.generation_ns());
         }
+    }
+
+    #[test]
+    fn a_short_run_of_a_large_board_waits_in_one_store() {
+        let request = Request { on_disk: false, ..request(32768, 32768, 2) };
+        assert_eq!(request.best_depth(1024, 512 << 20), 512);
     }
 
     #[test]

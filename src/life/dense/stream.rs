@@ -114,7 +114,7 @@ impl Stream {
                 if let Some(survey) = &mut survey {
                     survey.add(sweep.cx.isa, first_row, block);
                 }
-                (sweep.sink)(first_row, block)?;
+                sweep.write(first_row, block)?;
                 (sweep.pass.on_rows)(count);
             }
         }
@@ -154,7 +154,8 @@ impl Stream {
                 ring: Ring { shape: plan.ring(panel.place.vectors), bytes, first_row, fed_pairs },
                 pairs,
                 any_rule: (rule != Rule::LIFE && plan.depth > 0).then(|| AnyRule::of(rule, cx.isa)),
-                walls: Walls { wraps: plan.layout.wraps(), columns, rows: &masks.wall_rows },
+                walls: Walls { columns, rows: &masks.wall_rows, within: sweep.rows_within_walls() },
+                wrap: &panel.wrap,
                 counter,
                 traffic: &mut Blocks {
                     layout: &plan.layout,

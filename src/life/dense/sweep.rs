@@ -2,21 +2,53 @@
 
 use std::ops::Range;
 
-use super::{layout::Panel, plan::Plan};
+use rayon::prelude::*;
+
+use super::{
+    layout::{Layout, Panel},
+    plan::Plan,
+};
 use crate::{
+    Result,
     context::Context,
     life::{
         Size,
-        kernel::Mask,
+        kernel::{Mask, Wrap},
         pass::{Pass, Surroundings, WriteRows},
         topology::Seam,
     },
+    simd::Isa,
 };
 
-pub(super) struct WalledPanel {
+/// A panel, with what lies to the left and right of its cells.
+pub(super) struct BorderedPanel {
     pub place: Panel,
     /// See [`Walls::columns`](crate::life::kernel::Walls::columns).
     pub walls: Option<(Vec<usize>, Mask)>,
+    pub wrap: Wrap,
+}
+
+impl BorderedPanel {
+    pub fn new(layout: &Layout, index: usize, isa: Isa) -> Self {
+        let place = layout.panel(index);
+        let mask_of = |columns: Range<u64>| {
+            let in_strips = (0..layout.strips).map(|strip| place.columns(strip, columns.clone()));
+            Mask::new(isa, place.vectors, in_strips)
+        };
+        let after_last = place.columns(0, 0..layout.width_cells).end;
+        let (walls, wrap) = match layout.sides {
+            Seam::Wall if after_last < 8 * place.pitch_bytes => {
+                // A wall stands after a strip's last column, and another before the next strip's first.
+                let mut vectors = vec![after_last % place.vectors];
+                vectors.extend((layout.strips > 1).then_some(place.vectors - 1));
+                (Some((vectors, mask_of(0..layout.width_cells))), Wrap::Never)
+            }
+            _ if !layout.wraps() => (None, Wrap::Never),
+            _ if after_last == place.vectors * layout.lanes => (None, Wrap::Panel),
+            _ => (None, Wrap::Strips { width_cells: after_last, first_cells: mask_of(0..1) }),
+        };
+        Self { place, walls, wrap }
+    }
 }
 
 /// A panel's masks that depend on the range of rows.
@@ -34,7 +66,7 @@ pub(super) struct Sweep<'a> {
     pub rows: Range<u64>,
     pub strips: usize,
     pub strip_rows: u64,
-    pub panels: &'a [WalledPanel],
+    pub panels: &'a [BorderedPanel],
     pub masks: Vec<SweepMasks>,
     /// See [`Counter::places`](crate::life::kernel::Counter::places).
     pub places: Vec<Option<u32>>,
@@ -49,6 +81,30 @@ impl Sweep<'_> {
 
     pub fn last_strip_rows(&self) -> u64 {
         self.rows.end - self.first_row_of(self.strips - 1)
+    }
+
+    /// See [`Walls::within`](crate::life::kernel::Walls::within).
+    pub fn rows_within_walls(&self) -> Range<i64> {
+        match self.plan.request.topology.top_and_bottom() {
+            Seam::Joined => i64::MIN..i64::MAX,
+            Seam::Wall => {
+                let top_wall = -1 - self.first_row_of(self.strips - 1) as i64;
+                let bottom_wall = (self.size.height - self.first_row_of(0)) as i64;
+                top_wall..bottom_wall + 1
+            }
+        }
+    }
+
+    /// Hands a `block` of rows to the sink. The threads that have shared its panels share the writing too.
+    pub fn write(&self, first_row: u64, block: &[u8]) -> Result<()> {
+        let helpers = self.plan.helpers();
+        if helpers == 1 {
+            return (self.sink)(first_row, block);
+        }
+        let row_bytes = self.plan.layout.row_bytes();
+        let part_rows = (block.len() / row_bytes).div_ceil(helpers);
+        let parts = block.par_chunks(part_rows * row_bytes).enumerate();
+        parts.try_for_each(|(index, part)| (self.sink)(first_row + (index * part_rows) as u64, part))
     }
 
     pub fn masks_of(&self, panel: &Panel) -> SweepMasks {

@@ -19,7 +19,7 @@ use crate::{
         engine::Step,
         pass::*,
         reference::step_rolling,
-        topology::Topology,
+        topology::{Seam, Topology},
     },
     simd::Isa,
 };
@@ -113,7 +113,7 @@ fn cases(
     let rule = prop_oneof![3 => Just(Rule::LIFE), 1 => any::<u64>().prop_map(Rule::tangled), 1 => any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s))];
     let board = (
         select(Isa::available()),
-        0..12u64,
+        0..13u64,
         -9..=9i64,
         0..1000u64,
         rule,
@@ -141,6 +141,7 @@ fn cases(
                 8,
                 64,
                 lanes,
+                panel / 4,
                 panel / 3,
                 panel / 2 - 2 * halo,
                 panel - 2 * halo,
@@ -274,6 +275,23 @@ proptest! {
     fn the_deepest_and_widest_plan_equals_single_steps(case in cases(Just(1024), &[192], 500_000)) {
         let plan = Plan { streams: case.plan.streams.min(2), shares_panels: true, ..case.plan };
         check(Case { plan, ..case }, by_single_steps);
+    }
+}
+
+#[test]
+fn a_torus_in_one_panel_meets_itself_wherever_its_strips_end() {
+    for isa in Isa::available() {
+        for strip_lanes in [1, 2, 64, 65, 66, isa.lanes() as u64] {
+            for last_vector in [0, 1, 14, 15] {
+                let width = 16 * (strip_lanes - 1) + last_vector + 1;
+                let soup = Soup { seed: width, ..Soup::new(Size::new(width, 13)) };
+                let request = Request::for_test(soup.size, Topology::Torus, isa.lanes(), 1);
+                let layout = Layout::new(width, Seam::Joined, 5, isa.lanes(), 16, 3).unwrap();
+                assert!(layout.wraps());
+                let plan = Plan { layout, ..request.smallest(5) };
+                check(Case { isa, soup, rule: Rule::LIFE, plan }, by_reference);
+            }
+        }
     }
 }
 

@@ -123,7 +123,9 @@ impl<V: Vector> AtC<V> {
     #[inline(always)]
     fn decide(self, outer_differs: V, odd: V, outer_q: V, cell: V) -> V {
         let mixed = outer_differs | self.bc_differ;
-        (((self.t | mixed) ^ self.g) & (odd | cell)).and_not(mixed ^ self.s ^ outer_q)
+        let may_live = ((self.t | mixed) ^ self.g) & (odd | cell);
+        let must_die = mixed ^ self.s ^ outer_q;
+        may_live.and_not(must_die)
     }
 }
 
@@ -152,7 +154,7 @@ impl Life {
     }
 
     /// Takes four rows as two pairs, column by column, and writes the next generation of the middle two
-    /// over `upper`. The number of columns is even. The first and the last are only read.
+    /// over `upper`. The number of columns is even, and at least two. The first and the last are only read.
     ///
     /// One row is at a B while the other is at a C. In step they would need more than 16 registers.
     #[inline(always)]
@@ -160,11 +162,19 @@ impl Life {
         if V::HAS_TERNARY {
             return sweep_plainly(&Self, upper, lower);
         }
-        let ([first, behind, upper @ ..], [first_lower, behind_lower, lower @ ..]) = (upper, lower) else {
+        let a = Sum::of_column(upper[0], lower[0]);
+        let b = Sum::of_column(upper[1], lower[1]);
+        let mut top = AtB::new(a[0], b[0]);
+        let mut bottom = AtC::new(a[1], b[1]);
+        #[cfg(target_arch = "x86_64")]
+        if let Some(has_avx2) = V::AVX2 {
+            let top = [top.a_q, top.b.p, top.b.q, top.ab_differ];
+            let bottom = [bottom.s, bottom.t, bottom.g, bottom.bc_differ, bottom.c.p, bottom.c.q];
+            return crate::simd::life_loop(has_avx2, top, bottom, &mut upper[1..], &lower[1..]);
+        }
+        let ([_, behind, upper @ ..], [_, behind_lower, lower @ ..]) = (upper, lower) else {
             return;
         };
-        let (a, b) = (Sum::of_column(*first, *first_lower), Sum::of_column(*behind, *behind_lower));
-        let (mut top, mut bottom) = (AtB::new(a[0], b[0]), AtC::new(a[1], b[1]));
         let (mut behind, mut behind_lower) = (behind, behind_lower);
         for ([left, right], [left_lower, right_lower]) in
             upper.as_chunks_mut().0.iter_mut().zip(lower.as_chunks().0)

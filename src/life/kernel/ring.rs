@@ -8,10 +8,10 @@
 //! before a step   generation T - 1 ..... 0        new rows
 //! after it        done: T ... T   T - 1 ..................... 0
 //! ```
-//!
-//! A pair has a guard column at each end: the column at the other end, moved by one lane.
 
-use super::{AnyRule, Counter, Life, Mask, lanes};
+use std::ops::Range;
+
+use super::{AnyRule, Counter, Life, Walls, Wrap, borders::Guards, lanes};
 use crate::simd::{Task, Vector, program::Rows};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,16 +53,6 @@ pub(crate) struct Ring<'a> {
     pub fed_pairs: usize,
 }
 
-/// Cells that must stay dead. One dead cell is wall enough, if it is cleared in every generation.
-pub(crate) struct Walls<'a> {
-    /// Whether the two ends of a row are neighbours.
-    pub wraps: bool,
-    /// The vectors with a wall in them, and the columns that may live.
-    pub columns: Option<(&'a [usize], &'a Mask)>,
-    /// The band's rows with a wall in them, each with the columns that may live there.
-    pub rows: &'a [(i64, Mask)],
-}
-
 /// Where a panel's rows come from and go to, as PBM bytes. Rows count from the start of one [`Feed`].
 pub(crate) trait Traffic {
     fn fetch(&mut self, row: usize, bytes: &mut [u8]);
@@ -76,6 +66,7 @@ pub(crate) struct Feed<'a> {
     /// B3/S23 has none, as it has a circuit of its own.
     pub any_rule: Option<AnyRule>,
     pub walls: Walls<'a>,
+    pub wrap: &'a Wrap,
     pub counter: Option<Counter<'a>>,
     pub traffic: &'a mut dyn Traffic,
 }
@@ -130,114 +121,143 @@ fn pairs_at<V>(ring: &mut [[V; 2]], [upper, lower]: [usize; 2], vectors: usize) 
 impl Feed<'_> {
     #[inline(always)]
     fn run_with<V: Vector>(self, circuit: &mut impl PairCircuit) {
-        let Self {
-            ring: Ring { shape, bytes, first_row, fed_pairs },
-            pairs,
-            walls,
-            mut counter,
-            traffic,
-            ..
-        } = self;
-        let (vectors, stride, ring_pairs) = (shape.vectors, shape.stride(), shape.pairs());
-        let (ring, rest) = bytemuck::cast_slice_mut::<u8, [V; 2]>(bytes).split_at_mut(ring_pairs * stride);
-        let (overwritten, rest) = rest.split_at_mut(vectors);
-        let (between, staging) = rest[..vectors].as_flattened_mut().split_at_mut(vectors);
-        let staging: &mut [u8] = bytemuck::cast_slice_mut(staging);
-        let guards = Guards::new(&walls);
-
-        for low in (fed_pairs..fed_pairs + pairs).step_by(shape.step_pairs) {
-            let high = (low + shape.step_pairs).min(fed_pairs + pairs);
+        let Ring { shape, bytes, first_row, fed_pairs } = self.ring;
+        let stride = shape.stride();
+        let (ring, rest) = bytemuck::cast_slice_mut::<u8, [V; 2]>(bytes).split_at_mut(shape.pairs() * stride);
+        let (overwritten, rest) = rest.split_at_mut(shape.vectors);
+        let (between, staging) = rest[..shape.vectors].as_flattened_mut().split_at_mut(shape.vectors);
+        let mut wave = Wave {
+            shape,
+            stride,
+            first_row,
+            ring,
+            overwritten,
+            between,
+            staging: bytemuck::cast_slice_mut(staging),
+            walls: self.walls,
+            guards: Guards::new(self.wrap, shape.vectors),
+            counter: self.counter,
+            traffic: self.traffic,
+        };
+        let end = fed_pairs + self.pairs;
+        for low in (fed_pairs..end).step_by(shape.step_pairs) {
+            let high = end.min(low + shape.step_pairs);
             for index in low..high {
-                let pair = &mut ring[index % ring_pairs * stride..][..vectors + 2];
-                for side in 0..2 {
-                    traffic.fetch(2 * (index - fed_pairs) + side, staging);
-                    lanes::from_bytes(staging, between, &mut pair[1..=vectors], side);
-                }
-                if let Some(counter) = &mut counter {
-                    let (row, pair) = (first_row + 2 * index as i64, &pair[1..=vectors]);
-                    counter.count::<V, 0>(0, row, pair, pair);
-                    counter.count::<V, 1>(0, row + 1, pair, pair);
-                }
-                guards.set(pair);
+                wave.take_in(index, 2 * (index - fed_pairs));
             }
-
-            let mut first_at = low % ring_pairs * stride;
-            for generation in 1..=shape.depth.min(high - 1) {
-                if generation <= low {
-                    first_at = if first_at == 0 { ring.len() } else { first_at } - stride;
-                }
-                let mut counter = counter.as_mut().filter(|counter| counter.places[generation].is_some());
-                let mut at = first_at;
-                for index in low.saturating_sub(generation)..high - generation {
-                    let below = if at + stride == ring.len() { 0 } else { at + stride };
-                    let row = first_row + (2 * index + generation) as i64;
-                    if counter.is_some() {
-                        for (kept, column) in overwritten.iter_mut().zip(&ring[at + 1..]) {
-                            kept[1] = column[1];
-                        }
-                    }
-                    circuit.sweep_pairs(ring, [at, below], vectors);
-                    let [upper, lower] = pairs_at(ring, [at, below], vectors);
-                    walls.clear(row, &mut upper[1..=vectors]);
-                    guards.set(upper);
-                    if let Some(counter) = &mut counter {
-                        counter.count::<V, 0>(generation, row, &upper[1..=vectors], overwritten);
-                        counter.count::<V, 1>(generation, row + 1, &upper[1..=vectors], &lower[1..=vectors]);
-                    }
-                    at = below;
-                }
-            }
-
+            wave.step(low..high, circuit);
             for index in low.max(shape.depth)..high {
-                let pair = &ring[(index - shape.depth) % ring_pairs * stride..][1..=vectors];
-                for side in 0..2 {
-                    lanes::to_bytes(pair, side, between, staging);
-                    traffic.deliver(2 * (index - fed_pairs) + side, staging);
+                wave.give_out(index - shape.depth, 2 * (index - fed_pairs));
+            }
+        }
+    }
+}
+
+/// A ring as vectors, with all that a [`Feed`] needs. A pair's *place* is its first column in `ring`.
+struct Wave<'a, V> {
+    shape: RingShape,
+    stride: usize,
+    first_row: i64,
+    ring: &'a mut [[V; 2]],
+    /// The cells that the last sweep replaced, if it is counted.
+    overwritten: &'a mut [[V; 2]],
+    between: &'a mut [V],
+    staging: &'a mut [u8],
+    walls: Walls<'a>,
+    guards: Guards<V>,
+    counter: Option<Counter<'a>>,
+    traffic: &'a mut dyn Traffic,
+}
+
+impl<V: Vector> Wave<'_, V> {
+    #[inline(always)]
+    fn place_of(&self, index: usize) -> usize {
+        index % self.shape.pairs() * self.stride
+    }
+
+    #[inline(always)]
+    fn place_below(&self, place: usize) -> usize {
+        if place + self.stride == self.ring.len() { 0 } else { place + self.stride }
+    }
+
+    #[inline(always)]
+    fn place_above(&self, place: usize) -> usize {
+        if place == 0 { self.ring.len() - self.stride } else { place - self.stride }
+    }
+
+    /// Fills pair `index` from the traffic's `row` and the next.
+    #[inline(always)]
+    fn take_in(&mut self, index: usize, row: usize) {
+        let vectors = self.shape.vectors;
+        let place = self.place_of(index);
+        let pair = &mut self.ring[place..][..vectors + 2];
+        let cells = &mut pair[1..=vectors];
+        for side in 0..2 {
+            self.traffic.fetch(row + side, self.staging);
+            lanes::from_bytes(self.staging, self.between, cells, side);
+        }
+        if let Some(counter) = &mut self.counter {
+            let band_row = self.first_row + 2 * index as i64;
+            counter.count::<V, 0>(0, band_row, cells, cells);
+            counter.count::<V, 1>(0, band_row + 1, cells, cells);
+        }
+        self.guards.set(pair);
+    }
+
+    /// Delivers pair `index` as the traffic's `row` and the next.
+    #[inline(always)]
+    fn give_out(&mut self, index: usize, row: usize) {
+        let cells = &self.ring[self.place_of(index)..][1..=self.shape.vectors];
+        for side in 0..2 {
+            lanes::to_bytes(cells, side, self.between, self.staging);
+            self.traffic.deliver(row + side, self.staging);
+        }
+    }
+
+    /// Makes all that the `new` pairs allow, of every generation.
+    #[inline(always)]
+    fn step(&mut self, new: Range<usize>, circuit: &mut impl PairCircuit) {
+        let mut top = self.place_of(new.start);
+        for generation in 1..=self.shape.depth.min(new.end - 1) {
+            if generation <= new.start {
+                top = self.place_above(top);
+            }
+            let indices = new.start.saturating_sub(generation)..new.end - generation;
+            let mut place = top;
+            for index in indices.clone() {
+                let below = self.place_below(place);
+                let row = self.first_row + (2 * index + generation) as i64;
+                if !self.walls.hide(row) {
+                    self.sweep([place, below], row, generation, circuit);
                 }
+                place = below;
+            }
+            // Straight after its sweep, a pair's guards would wait for the last gates and hold up the next sweep.
+            let mut place = top;
+            for _ in indices {
+                self.guards.set(&mut self.ring[place..][..self.shape.vectors + 2]);
+                place = self.place_below(place);
             }
         }
     }
-}
 
-impl Walls<'_> {
-    /// `pair` holds `row` and the next.
+    /// Makes `generation` of the band's `row` and the next, from the pairs at two `places` and over the first.
     #[inline(always)]
-    fn clear<V: Vector>(&self, row: i64, pair: &mut [[V; 2]]) {
-        if let Some((vectors, inside)) = self.columns {
-            let inside = inside.vectors::<V>();
-            for &index in vectors {
-                pair[index] = [pair[index][0] & inside[index], pair[index][1] & inside[index]];
+    fn sweep(&mut self, places: [usize; 2], row: i64, generation: usize, circuit: &mut impl PairCircuit) {
+        let vectors = self.shape.vectors;
+        let counter = self.counter.as_mut().filter(|counter| counter.places[generation].is_some());
+        if counter.is_some() {
+            for (kept, column) in self.overwritten.iter_mut().zip(&self.ring[places[0] + 1..]) {
+                kept[1] = column[1];
             }
         }
-        for (wall, inside) in self.rows {
-            if let side @ 0..2 = wall - row {
-                for (column, &inside) in pair.iter_mut().zip(inside.vectors()) {
-                    column[side as usize] = column[side as usize] & inside;
-                }
-            }
-        }
-    }
-}
-
-/// The lanes that each guard keeps: all of them, or all but the one that came round from the other end.
-struct Guards<V> {
-    left: V,
-    right: V,
-}
-
-impl<V: Vector> Guards<V> {
-    #[inline(always)]
-    fn new(walls: &Walls) -> Self {
-        let mut left = V::splat(0xff);
-        bytemuck::bytes_of_mut(&mut left)[0] ^= u8::from(!walls.wraps);
-        Self { left, right: left.rotate_down() }
-    }
-
-    #[inline(always)]
-    fn set(&self, pair: &mut [[V; 2]]) {
-        if let [left, first, .., last, right] = pair {
-            *left = [last[0].rotate_up() & self.left, last[1].rotate_up() & self.left];
-            *right = [first[0].rotate_down() & self.right, first[1].rotate_down() & self.right];
+        circuit.sweep_pairs(self.ring, places, vectors);
+        let [upper, lower] = pairs_at(self.ring, places, vectors);
+        let made = &mut upper[1..=vectors];
+        self.walls.clear(row, made);
+        if let Some(counter) = counter {
+            counter.count::<V, 0>(generation, row, made, self.overwritten);
+            counter.count::<V, 1>(generation, row + 1, made, &lower[1..=vectors]);
         }
     }
 }
