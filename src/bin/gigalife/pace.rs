@@ -81,11 +81,18 @@ fn percent(share: f64) -> String {
     }
 }
 
-/// A large number in a few digits: `254.0 G`.
+/// A large number in a few digits: `254.0 G`, or `4.7e25` beyond the common prefixes.
 pub fn short(number: f64) -> String {
-    let power = (number.max(1.0).log10() / 3.0).min(6.0) as usize;
-    let prefix = ["", " k", " M", " G", " T", " P", " E"][power];
-    format!("{:.1}{prefix}", number / 1000f64.powi(power as i32))
+    let power = (number.max(1.0).log10() / 3.0) as usize;
+    match ["", " k", " M", " G", " T", " P", " E"].get(power) {
+        Some(prefix) => format!("{:.1}{prefix}", number / 1000f64.powi(power as i32)),
+        None => format!("{number:.1e}"),
+    }
+}
+
+#[test]
+fn a_number_of_any_size_is_short() {
+    assert_eq!([0.5, 2.54e11, 9.9e20, 4.66e25].map(short), ["0.5", "254.0 G", "990.0 E", "4.7e25"]);
 }
 
 #[test]

@@ -125,8 +125,9 @@ impl KindCounts {
                 false => ("", max_period),
             };
             cx.warn(format!(
-                "{burning}clusters that were not seen to repeat within {} generations are counted as unsettled ({}){oversized}; run on \
-                 with --until-settled, or look for longer periods with `gigalife census --max-period`",
+                "{burning}clusters that were not seen to repeat within {} generations are counted as unsettled ({}){oversized}; if the \
+                 board has not settled, run on with --until-settled; if it has, look for longer periods with \
+                 `gigalife census --max-period`",
                 display::count(max_period),
                 display::count(*count),
             ));
