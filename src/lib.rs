@@ -15,6 +15,7 @@ mod display;
 mod error;
 mod guard;
 mod io;
+mod layout;
 mod leb128;
 pub mod life;
 mod magic;
