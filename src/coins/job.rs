@@ -52,6 +52,22 @@ named_enum! {
 }
 
 named_enum! {
+    /// The mark that separates thousands in the numbers of a text.
+    pub enum Thousands as "mark of thousands" {
+        /// `1.400`, where a comma is the decimal mark.
+        Point = ".",
+        /// `1,400`.
+        Comma = ",",
+        /// `1 400`, with any kind of space.
+        Space = "space",
+        /// `1'400`.
+        Apostrophe = "'",
+        /// No number has one, so `1.400` is a fraction, and `1,000` is two coins.
+        None = "none",
+    }
+}
+
+named_enum! {
     /// How results are written.
     pub enum OutputFormat as "output format" {
         /// Comma-separated, with a header.
@@ -127,6 +143,11 @@ pub struct Solve {
     pub decimals: Option<u32>,
     /// Whether the first row of a text is a header. By default it is recognised by content.
     pub header: Option<bool>,
+    /// The mark of thousands in a text. By default, a mark that may well be one is refused.
+    pub thousands: Option<Thousands>,
+    /// Whether columns whose names form no series, such as `c0,c1,c2` or `a,b,c`, are coins from left to right.
+    /// By default they are refused, since one of them may be a label.
+    pub all_columns: bool,
     /// The column or key that holds the arrays, where there is more than one candidate.
     pub column: Option<String>,
     /// The column or key to copy into the output column `id`. By default the one named `id`, if any.
@@ -158,6 +179,8 @@ impl Solve {
             to: None,
             decimals: None,
             header: None,
+            thousands: None,
+            all_columns: false,
             column: None,
             id: None,
             keep: vec![],

@@ -38,7 +38,7 @@ mod tests;
 mod write;
 
 pub use game::{FirstMove, Outcome, Winner, first_player_wins, play};
-pub use job::{Check, CheckedResult, InputFormat, Method, OutputFormat, Solve, Summary};
+pub use job::{Check, CheckedResult, InputFormat, Method, OutputFormat, Solve, Summary, Thousands};
 pub use many::{Game, Games, Row, play_each};
 pub use random::{Random, random};
 pub use solve::solve;

@@ -2,7 +2,7 @@
 
 use std::{io::IsTerminal, ops::RangeInclusive, path::PathBuf, sync::Arc};
 
-use gigalife::coins::{self, Check, InputFormat, Method, OutputFormat, Random, Solve, Summary};
+use gigalife::coins::{self, Check, InputFormat, Method, OutputFormat, Random, Solve, Summary, Thousands};
 use indicatif::HumanCount;
 use serde::{Serialize, Serializer};
 
@@ -86,6 +86,10 @@ struct SolveFlags {
     #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<InputFormat>(InputFormat::NAMES))]
     from: Option<InputFormat>,
 
+    /// The mark that separates thousands in a text: . , ' space or none [default: refuse what may be one]
+    #[arg(long, value_name = "MARK|none", value_parser = thousands)]
+    thousands: Option<Thousands>,
+
     /// The output's format [default: by extension, else csv]
     #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<OutputFormat>(OutputFormat::NAMES))]
     to: Option<OutputFormat>,
@@ -125,6 +129,10 @@ struct SolveFlags {
     /// Columns without coins, to ignore
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
     exclude: Vec<String>,
+
+    /// Read columns as coins from left to right, though their names form no series such as c0,c1,c2
+    #[arg(long, help_heading = COLUMNS)]
+    all_columns: bool,
 
     #[command(flatten)]
     machine: MachineFlags,
@@ -167,6 +175,8 @@ impl SolveFlags {
         job.keep = self.keep;
         job.keep_types = self.keep_types;
         job.exclude = self.exclude;
+        job.all_columns = self.all_columns;
+        job.thousands = self.thousands;
         prepare_for(&job.inputs, Some(&job.output).filter(|_| !summary_only), console);
         let mut resources = self.machine.resources(console);
         self.cluster.join(&mut resources, console)?;
@@ -193,6 +203,14 @@ fn check(text: &str) -> Result<Check, String> {
     let (result, column) =
         text.split_once('=').filter(|(_, column)| !column.is_empty()).ok_or_else(malformed)?;
     Ok(Check::new(result.parse().map_err(|error: gigalife::Error| error.to_string())?, column))
+}
+
+/// A space may be given as itself too.
+fn thousands(text: &str) -> Result<Thousands, String> {
+    if text.parse().is_ok_and(char::is_whitespace) {
+        return Ok(Thousands::Space);
+    }
+    text.parse().map_err(|_| format!("expected one of {}", Thousands::NAMES.join(" ")))
 }
 
 /// The counts of a summary under their names. The first is that of all arrays.

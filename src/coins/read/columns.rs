@@ -1,5 +1,6 @@
 //! Which columns of a table, or keys of an object, hold the coins, the id and the kept fields.
 
+use super::series;
 use crate::{
     Error, Result,
     coins::{fault::Flaw, read::file_job::FileJob, write::FieldType},
@@ -66,6 +67,10 @@ pub(super) struct Roles {
     pub names: Vec<String>,
     pub field_types: Vec<Option<FieldType>>,
     pub has_list: bool,
+    /// The columns of single coins, in the order of the coins.
+    pub coin_columns: Vec<usize>,
+    /// Those of them that are no part of a series, unless the job takes all columns.
+    odd_columns: Vec<usize>,
     /// Advice for the end of a message, if a flag has taken away the only column of lists.
     taken_list: String,
 }
@@ -144,10 +149,13 @@ impl Roles {
         {
             roles[index].get_or_insert(Role::Field(0));
         }
+        // pandas leaves the name of each level of its index empty.
+        let unnamed_levels = columns.iter().take_while(|column| column.name.is_empty()).count();
         for (index, Column { name, has_no_coins, .. }) in columns.iter().enumerate() {
             let is_index = *has_no_coins
                 || name.starts_with("__index_level_")
-                || index == 0 && matches!(&name[..], "" | "#");
+                || index < unnamed_levels
+                || index == 0 && name == "#";
             if is_index || is_label(name, job) {
                 roles[index].get_or_insert(Role::Ignored);
             }
@@ -168,7 +176,7 @@ impl Roles {
             }
         }
         let has_list = roles.contains(&Some(Role::List));
-        let of: Vec<_> = roles
+        let mut of: Vec<_> = roles
             .iter()
             .map(|role| role.unwrap_or(if has_list { Role::Ignored } else { Role::Coin }))
             .collect();
@@ -182,41 +190,51 @@ impl Roles {
             let flag = role.flag(job);
             format!("; the lists in {name} are not read as coins, because of {flag}: drop it from there to solve them")
         });
-        let names = columns.into_iter().map(|column| column.name).collect();
-        Ok(Self { names, of, field_types, has_list, taken_list })
+        let mut names: Vec<_> = columns.into_iter().map(|column| column.name).collect();
+        // Separators at the end of a header start no columns.
+        while !job.all_columns
+            && of.last() == Some(&Role::Coin)
+            && names.pop_if(|name| name.is_empty()).is_some()
+        {
+            of.pop();
+        }
+        let (coin_columns, odd_columns) = order_coins(&names, &of, job);
+        Ok(Self { names, of, field_types, has_list, coin_columns, odd_columns, taken_list })
     }
 
-    fn coin_names(&self) -> impl Iterator<Item = &String> + Clone {
-        self.names.iter().zip(&self.of).filter_map(|(name, &role)| (role == Role::Coin).then_some(name))
+    /// Whether the coins stand from left to right.
+    pub fn are_in_order(&self) -> bool {
+        self.coin_columns.is_sorted()
     }
 
-    /// Refuses a table without coins, and warns of one whose coin columns may include others.
-    pub fn check_names(&self, file: &str, warnings: &mut Vec<String>) -> Result<()> {
-        if !self.has_list && self.coin_names().next().is_none() {
+    /// Renumbers the columns, so that the coins stand from left to right. This suits keys, which have no places.
+    pub fn put_in_order(&mut self) {
+        let names: Vec<_> = self.coin_columns.iter().map(|&column| self.names[column].clone()).collect();
+        self.coin_columns.sort_unstable();
+        for (&column, name) in self.coin_columns.iter().zip(names) {
+            self.names[column] = name;
+        }
+    }
+
+    /// Refuses a table without coins, and one whose coin columns may include others.
+    pub fn check_names(&self, file: &str) -> Result<()> {
+        if !self.has_list && self.coin_columns.is_empty() {
             return Err(Error::input(format!(
                 "{file} has no column left for coins among {}{}",
                 listed(self.names.iter()),
                 self.taken_list
             )));
         }
-        let names = self.coin_names().filter(|name| !name.is_empty());
-        let Some(first) = names.clone().next() else { return Ok(()) };
-        let stem = numbered(first).map(|(stem, _)| stem);
-        if !names.clone().all(|name| numbered(name).is_some_and(|(own, _)| Some(own) == stem)) {
-            // The odd names come first, since a long list is cut.
-            let usual = names
-                .clone()
-                .nth(names.clone().count() / 2)
-                .and_then(|name| numbered(name))
-                .map(|(stem, _)| stem);
-            let is_odd = |name: &&String| numbered(name).is_none_or(|(own, _)| Some(own) != usual);
-            let names = listed(names.clone().filter(is_odd).chain(names.filter(|name| !is_odd(name))));
-            let advice = self.advice_or("; leave out any other with --exclude or --keep");
-            warnings.push(format!("{file}: these columns are all read as coins: {names}{advice}"));
-        } else if !names.map(|name| numbered(name)).is_sorted() {
-            warnings.push(format!("{file}: the coin columns are read from left to right, which is not the order of their numbers"));
+        if self.odd_columns.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let odd = listed(self.odd_columns.iter().map(|&column| &self.names[column]));
+        let advice = self.advice_or(
+            "; name those that hold no coins with --keep or --exclude, or pass --all-columns if all are coins",
+        );
+        Err(Error::input(format!(
+            "{file}: the names of coin columns must form one series, such as c0,c1,c2 or a,b,c, which leaves out {odd}{advice}"
+        )))
     }
 
     fn advice_or(&self, usual: &'static str) -> &str {
@@ -236,10 +254,17 @@ impl Roles {
     }
 }
 
-/// Splits `c12` into its stem and its number.
-pub(super) fn numbered(name: &str) -> Option<(&str, u64)> {
-    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    Some((stem, name[stem.len()..].parse().ok()?))
+/// The columns of single coins in the order of the coins, and those of them that are in doubt.
+fn order_coins(names: &[String], roles: &[Role], job: FileJob) -> (Vec<usize>, Vec<usize>) {
+    let all: Vec<_> = (0..roles.len()).filter(|&column| roles[column] == Role::Coin).collect();
+    let mut series = series::longest(names, &all);
+    if series.len() == all.len() {
+        return (series, vec![]);
+    }
+    series.sort_unstable();
+    let is_odd = |column: &usize| !job.all_columns && series.binary_search(column).is_err();
+    let odd = all.iter().copied().filter(is_odd).collect();
+    (all, odd)
 }
 
 /// The column called `name`, in another letter case if need be.

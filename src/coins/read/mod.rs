@@ -4,6 +4,7 @@ mod columns;
 mod file_job;
 mod npy;
 mod parquet;
+mod series;
 mod text;
 
 use self::{file_job::FileJob, npy::Npy, parquet::Parquet, text::TextFile};
@@ -50,11 +51,12 @@ impl ArrayFile {
             }
             _ => Reader::Text(TextFile::open(input, job, &mut warnings, cx)?),
         };
-        let mut field_types = match &reader {
-            Reader::Text(text) => text.field_types().to_vec(),
-            Reader::Npy(_) => vec![],
-            Reader::Parquet(parquet) => parquet.roles.field_types.clone(),
+        let roles = match &reader {
+            Reader::Text(text) => text.roles(),
+            Reader::Npy(_) => None,
+            Reader::Parquet(parquet) => Some(&parquet.roles),
         };
+        let mut field_types = roles.map_or(vec![], |roles| roles.field_types.clone());
         field_types.resize(job.slots(), None);
         let mut path_fields = vec![];
         for (slot, column) in job.path_fields() {

@@ -1,6 +1,7 @@
 //! `gigalife coins`, as a user runs it.
 
 mod answers;
+mod columns;
 mod commands;
 pub mod parquet_files;
 mod reading;

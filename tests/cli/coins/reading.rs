@@ -89,8 +89,6 @@ fn a_first_id_may_be_longer_than_the_sample() {
 #[test]
 fn doubts_are_warned_of() {
     for (text, rows, warning) in [
-        ("c0,c1,label\n1,2,9", "first,10,2", "\"label\", \"c0\", \"c1\"; leave out any other with --exclude"),
-        ("c1,c0\n1,2", "first,2,1", "not the order of their numbers"),
         ("1\n5\n2\n1 2", "first,5,0 first,2,1", "--from lines"),
         ("1\n2\n1 2", "first,2,1", "--from lines"),
         ("2 1 2\n1 5", "first,3,2 first,5,1", "--from judge"),

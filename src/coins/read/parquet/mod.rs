@@ -58,7 +58,7 @@ pub(super) struct Parquet {
     page_file: PageFile,
     metadata: ParquetMetaData,
     pub roles: Roles,
-    /// The columns that are read.
+    /// The columns that are read. Those of single coins are in the order of the coins.
     leaves: Vec<Leaf>,
     /// The slot of pandas' range index, if that is the id or kept.
     range_index: Option<(usize, RangeIndex)>,
@@ -110,12 +110,13 @@ impl Parquet {
         let Schema { columns, meanings, in_map, range_index } = schema;
         let roles = Roles::assign(columns, &name, job, warnings)?;
         if metadata.file_metadata().num_rows() > 0 {
-            roles.check_names(&name, warnings)?;
+            roles.check_names(&name)?;
         }
         let mut leaves = vec![];
         let schema = metadata.file_metadata().schema_descr();
-        for (index, (column, &role)) in schema.columns().iter().zip(&roles.of).enumerate() {
-            let meaning = meanings[index];
+        let others = (0..roles.of.len().min(meanings.len())).filter(|&index| roles.of[index] != Role::Coin);
+        for index in others.chain(roles.coin_columns.iter().copied()) {
+            let (column, role, meaning) = (schema.column(index), roles.of[index], meanings[index]);
             let has_coins = meaning.is_number() || meaning.is_text();
             let refuse = |cause| {
                 let column = display::quoted(roles.names[index].as_bytes());

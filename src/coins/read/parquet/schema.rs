@@ -12,6 +12,7 @@ use crate::coins::{
     read::{
         columns::{self, Column, Lists},
         file_job::FileJob,
+        series,
         text::bracketed,
     },
     write::FieldType,
@@ -93,7 +94,7 @@ impl Schema {
             return;
         }
         for (column, meaning) in self.columns.iter_mut().zip(&self.meanings) {
-            if meaning.is_text() && columns::numbered(&column.name).is_none() {
+            if meaning.is_text() && !series::is_numbered(&column.name) {
                 column.lists = column.lists.max(Lists::Perhaps);
             }
         }

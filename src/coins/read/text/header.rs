@@ -262,7 +262,7 @@ pub(super) fn find(sample: Sample, wanted: Wanted, mark: Mark, warnings: &mut Ve
         }
     }
     if !data.is_empty() {
-        roles.check_names(file, warnings)?;
+        roles.check_names(file)?;
     }
     let mark = if separator == b';' { mark } else { Mark::Point };
     let header = if header.is_some() { Header::Present } else { Header::Absent };

@@ -199,10 +199,9 @@ impl Objects {
         let is_unseen = |name: &String| !seen.keys().any(|key| key.eq_ignore_ascii_case(name));
         let unseen = columns::named(job).filter(|(_, name)| may_come(name) && is_unseen(name));
         columns.extend(unseen.map(|(_, name)| Column::of_text(name.clone(), Lists::No)));
-        // The keys of an object have no order, and many programs sort `c10` before `c2`.
-        columns.sort_by_key(|column| columns::numbered(&column.name).map(|(_, number)| number));
-        let roles = Roles::assign(columns, file, job, warnings)?;
-        roles.check_names(file, warnings)?;
+        let mut roles = Roles::assign(columns, file, job, warnings)?;
+        roles.check_names(file)?;
+        roles.put_in_order();
         let columns =
             roles.names.iter().enumerate().map(|(index, name)| (name.clone().into_bytes(), index)).collect();
         let objects = Self { roles, columns, skeleton: None };

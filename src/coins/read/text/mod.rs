@@ -40,8 +40,7 @@ use crate::{
         batch::{Batch, Done, Holding},
         collect::Collector,
         fault::{Fault, Flaw, unshareable},
-        read::file_job::FileJob,
-        write::FieldType,
+        read::{columns::Roles, file_job::FileJob},
     },
     context::Context,
     io::{DiskFile, Input},
@@ -111,11 +110,12 @@ impl TextFile {
         Ok(Self { input, dialect, lines_before, section, stored, is_document, _lease: lease })
     }
 
-    pub fn field_types(&self) -> &[Option<FieldType>] {
+    /// The roles of its columns or keys, if it has any.
+    pub fn roles(&self) -> Option<&Roles> {
         match &self.dialect.shape {
-            Shape::Table(table) => &table.roles.field_types,
-            Shape::Json(objects) => &objects.roles.field_types,
-            _ => &[],
+            Shape::Table(table) => Some(&table.roles),
+            Shape::Json(objects) => Some(&objects.roles),
+            _ => None,
         }
     }
 

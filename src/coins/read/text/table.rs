@@ -122,15 +122,25 @@ pub(super) struct Table {
     mark: Mark,
     /// The coin columns, if they are next to each other.
     coin_run: Option<Range<usize>>,
+    /// The coins do not stand from left to right, so they are read after the rest of their row.
+    is_shuffled: bool,
 }
 
 impl Table {
     pub fn new(separator: u8, roles: Roles, header: Header, mark: Mark) -> Self {
         let start = roles.of.iter().position(|&role| role == Role::Coin).unwrap_or(0);
         let end = roles.of.iter().rposition(|&role| role == Role::Coin).map_or(0, |last| last + 1);
-        let is_run = end > 0 && roles.of[start..end].iter().all(|&role| role == Role::Coin);
+        let is_run =
+            end > 0 && roles.are_in_order() && roles.of[start..end].iter().all(|&role| role == Role::Coin);
         let end = if header == Header::Present || end < roles.of.len() { end } else { usize::MAX };
-        Self { separator, roles, header, mark, coin_run: is_run.then_some(start..end) }
+        Self {
+            separator,
+            is_shuffled: !roles.are_in_order(),
+            roles,
+            header,
+            mark,
+            coin_run: is_run.then_some(start..end),
+        }
     }
 
     /// The most cells that a row may have, if all are coins.
@@ -189,6 +199,7 @@ impl Table {
                         self.roles.of.len()
                     ),
                 )),
+                Some(Role::Coin) if self.is_shuffled => Ok(()),
                 Some(Role::Coin) | None if !self.roles.has_list && result.is_ok() => {
                     let pushed = batch.coin_buffer.push_token(text, number::parse(text, self.mark));
                     pushed.map_err(|flaw| self.roles.blame(column, flaw))
@@ -199,6 +210,9 @@ impl Table {
             column += 1;
         }
         result?;
+        if self.is_shuffled {
+            self.read_shuffled_coins(row, batch)?;
+        }
         if lacks_list {
             Err(Flaw::new("the row has no list of coins; write an empty one as []"))
         } else if column < self.roles.of.len()
@@ -209,6 +223,15 @@ impl Table {
         } else {
             Ok(())
         }
+    }
+
+    fn read_shuffled_coins(&self, row: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
+        let cells: Vec<_> = RowCells::new(row, self.separator).collect();
+        self.roles.coin_columns.iter().try_for_each(|&column| {
+            let text = cells.get(column).map_or(&[][..], |cell| list::trim(cell.text));
+            let pushed = batch.coin_buffer.push_token(text, number::parse(text, self.mark));
+            pushed.map_err(|flaw| self.roles.blame(column, flaw))
+        })
     }
 
     /// Reads the `run` of coin columns at the start of `cells` in one go; or nothing, and returns false.

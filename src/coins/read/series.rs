@@ -1,0 +1,113 @@
+//! Whether the names of columns form one series, such as `c0,c1,c2` or `a,b,c`, and in which order.
+
+use std::collections::{HashMap, HashSet};
+
+/// A name's place in a series, and the text around that place, which all names of the series share.
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    before: &'a str,
+    place: u64,
+    after: &'a str,
+}
+
+impl<'a> Member<'a> {
+    /// By its last number: `c12`, `coin[12]` or `12`.
+    fn by_number(name: &'a str) -> Option<Self> {
+        let up_to_number = name.trim_end_matches(|letter: char| !letter.is_ascii_digit());
+        let before = up_to_number.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let place = up_to_number[before.len()..].parse().ok()?;
+        Some(Self { before, place, after: &name[up_to_number.len()..] })
+    }
+
+    /// By the letters at its end, which count as a spreadsheet's do: `b`, `coin_b`, `coinB` or `AB`.
+    fn by_letters(name: &'a str) -> Option<Self> {
+        const MOST_LETTERS: usize = 3;
+        let is_upper = name.ends_with(|last: char| last.is_ascii_uppercase());
+        let before = name.trim_end_matches(|letter: char| {
+            letter.is_ascii_alphabetic() && letter.is_uppercase() == is_upper
+        });
+        let letters = &name[before.len()..];
+        let add = |place, letter: u8| place * 26 + u64::from(letter.to_ascii_lowercase() - b'a' + 1);
+        let is_short = (1..=MOST_LETTERS).contains(&letters.len());
+        is_short.then(|| Self { before, place: letters.bytes().fold(0, add), after: "" })
+    }
+
+    fn pattern(self) -> (&'a str, &'a str) {
+        (self.before, self.after)
+    }
+}
+
+/// Whether `name` could belong to a series of numbered columns.
+pub(super) fn is_numbered(name: &str) -> bool {
+    Member::by_number(name).is_some()
+}
+
+/// The longest series among the `candidates`, which are indexes of `names`, in its order. One name alone is a series.
+pub(super) fn longest(names: &[String], candidates: &[usize]) -> Vec<usize> {
+    if candidates.len() == 1 {
+        return candidates.to_vec();
+    }
+    let numbered = commonest(names, candidates, Member::by_number);
+    let mut lettered = commonest(names, candidates, Member::by_letters);
+    // Letters may skip none, or the target `y` would join `a,b,c`. Columns that hold no coins do fill a gap.
+    if let Some(&(first, _)) = lettered.first() {
+        let all = names.iter().filter_map(|name| Member::by_letters(name));
+        let places: HashSet<_> =
+            all.filter(|member| member.pattern() == first.pattern()).map(|member| member.place).collect();
+        let end = (first.place..).find(|place| !places.contains(place));
+        lettered.retain(|(member, _)| Some(member.place) < end);
+    }
+    let longer = if lettered.len() > numbered.len().max(1) { lettered } else { numbered };
+    longer.into_iter().map(|(_, column)| column).collect()
+}
+
+/// The `candidates` that have the commonest pattern, by their places. Each place is taken once.
+fn commonest<'a>(
+    names: &'a [String],
+    candidates: &[usize],
+    member_of: fn(&'a str) -> Option<Member<'a>>,
+) -> Vec<(Member<'a>, usize)> {
+    let mut members: Vec<_> =
+        candidates.iter().filter_map(|&column| Some((member_of(&names[column])?, column))).collect();
+    let mut counts = HashMap::<_, usize>::new();
+    for (member, _) in &members {
+        *counts.entry(member.pattern()).or_default() += 1;
+    }
+    let patterns = members.iter().rev().map(|(member, _)| member.pattern());
+    let commonest = patterns.max_by_key(|pattern| counts[pattern]);
+    members.retain(|(member, _)| Some(member.pattern()) == commonest);
+    members.sort_by_key(|(member, _)| member.place);
+    members.dedup_by_key(|(member, _)| member.place);
+    members
+}
+
+#[test]
+fn a_series_is_found_in_its_order() {
+    let alphabet = ('A'..='Z').map(|letter| format!("{letter},")).collect::<String>() + "AA,AB";
+    for (header, series) in [
+        ("c1,c0,c2", "c0,c1,c2"),
+        ("c1,c10,c2", "c1,c2,c10"),
+        ("2,0,1", "0,1,2"),
+        ("coin[1],coin[0]", "coin[0],coin[1]"),
+        ("Coin 2 (€),Coin 1 (€)", "Coin 1 (€),Coin 2 (€)"),
+        ("b,c,a", "a,b,c"),
+        ("coin_b,coin_a", "coin_a,coin_b"),
+        ("coinB,coinA", "coinA,coinB"),
+        (&alphabet, &alphabet),
+        ("value", "value"),
+        ("label,c0,c1", "c0,c1"),
+        ("y0,x0,x1", "x0,x1"),
+        ("c0,c1,c01", "c0,c1"),
+        ("c0,c1,c1.1", "c0,c1"),
+        ("a,b,c,y", "a,b,c"),
+        ("a,b,sum", "a,b"),
+        ("left,middle,right", ""),
+        ("coin,coin", ""),
+    ] {
+        let names: Vec<_> = header.split(',').map(String::from).collect();
+        let all: Vec<_> = (0..names.len()).collect();
+        let found: Vec<_> = longest(&names, &all).into_iter().map(|column| &*names[column]).collect();
+        assert_eq!(found.join(","), series, "{header}");
+    }
+    assert_eq!(longest(&["c", "b", "a"].map(String::from), &[0, 2]), [2, 0]);
+}
