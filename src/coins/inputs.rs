@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{
     Solve, collect::Collector, folder::InputFile, read::ArrayFile, setup::JobSetup, write::FieldType,
 };
-use crate::{Result, context::Context, paths, team::Team};
+use crate::{Error, Result, context::Context, paths, team::Team};
 
 /// The size of a regular file, which can be opened more than once.
 pub(super) fn file_bytes(path: &Path) -> Option<u64> {
@@ -23,6 +23,8 @@ pub(super) struct Inputs<'a> {
     /// The type of the id and of each kept column, where any input has one.
     pub field_types: Vec<Option<FieldType>>,
     pub total_bytes: Option<u64>,
+    /// For each column that the job excludes, whether any of these files may have it.
+    has_excluded: Vec<bool>,
 }
 
 impl<'a> Inputs<'a> {
@@ -30,25 +32,43 @@ impl<'a> Inputs<'a> {
     pub fn survey(files: &'a [InputFile], job: &Solve, cx: &Context) -> Result<Self> {
         paths::check_one_stdin(files.iter().map(|file| &*file.path))?;
         let mut field_types = vec![None; job.slots()];
+        let mut has_excluded = vec![false; job.exclude.len()];
         let mut first = None;
         for (index, file) in files.iter().enumerate() {
             let path = &file.path;
             // Whoever feeds a later pipe may be waiting for the earlier ones to be read.
             if index > 0 && (paths::is_standard(path) || path.metadata().is_ok_and(|found| !found.is_file()))
             {
-                let first_slot = if job.id.is_some() { 0 } else { 1 };
+                let first_slot = if job.id.is_some() || field_types[0].is_some() { 0 } else { 1 };
                 field_types[first_slot..].fill(Some(FieldType::Text));
+                has_excluded.fill(true);
                 continue;
             }
-            let file = ArrayFile::open(file, job, cx)?;
-            merge_types(&mut field_types, &file.field_types);
-            first.get_or_insert(file);
+            let opened = ArrayFile::open(file, job, cx)?;
+            merge_types(&mut field_types, &opened.field_types);
+            for (has, name) in has_excluded.iter_mut().zip(&job.exclude) {
+                *has = *has
+                    || opened.has_column(name)
+                    || file.path_columns.iter().any(|column| column.name.eq_ignore_ascii_case(name));
+            }
+            first.get_or_insert(opened);
         }
         if job.id.is_some() {
             field_types[0].get_or_insert(FieldType::Text);
         }
         let total_bytes = files.iter().map(|file| file_bytes(&file.path)).sum();
-        Ok(Self { files, first, is_shared: false, field_types, total_bytes })
+        Ok(Self { files, first, is_shared: false, field_types, total_bytes, has_excluded })
+    }
+
+    /// Refuses to exclude a column that no file of any rank has. The name is likely mistyped, and the column that was
+    /// meant might be read as coins. The reader of a lone file has judged that already.
+    pub fn check_excluded(&self, job: &Solve, cx: &Context) -> Result<()> {
+        let of_ranks = cx.team.share(Ok(self.has_excluded.clone()))?;
+        let is_unseen = |index: usize| job.inputs.len() > 1 && !of_ranks.iter().any(|has| has[index]);
+        match job.exclude.iter().enumerate().find(|&(index, _)| is_unseen(index)) {
+            Some((_, name)) => Err(Error::input(format!("no input has a column {name:?} for --exclude"))),
+            None => Ok(()),
+        }
     }
 
     /// Narrows the only file to this rank's part of it.

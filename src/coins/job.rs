@@ -118,8 +118,8 @@ impl Check {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Solve {
-    /// The files, which are read in turn as one data set. A folder stands for all files below it, in the order of their
-    /// paths, but for names that start with `_` or `.`.
+    /// The files, which are read in turn as one data set. A folder stands for all files below it, in natural order
+    /// (`part.2` before `part.10`), but for those that Spark skips, such as `_SUCCESS` and `.part.crc`.
     pub inputs: Vec<PathBuf>,
     /// Where the results go, one for each array, in input order.
     pub output: PathBuf,

@@ -60,6 +60,7 @@ pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Su
     for types in cx.team.share(Ok(inputs.field_types.clone()))? {
         merge_types(&mut inputs.field_types, &types);
     }
+    inputs.check_excluded(job, cx)?;
     let output = job.results_path().map(|path| Output::create_for_team(path, cx)).transpose()?;
     let mut setup = JobSetup::new(job, RowEncoder::new(job, format, &inputs.field_types, cx), cx)?;
     let mut scratch = RankScratch::new(cx)?;

@@ -7,6 +7,7 @@ use super::{
     attempt::{self, Solved},
     folder::{self, InputFile},
     inputs::Inputs,
+    need::{self, Refused},
     ranks,
     setup::JobSetup,
     write::{self, ResultFile, RowEncoder},
@@ -56,16 +57,25 @@ pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
 }
 
 fn solve_alone(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Summary> {
+    let (error, refused) = match solve_and_write(job, files, cx) {
+        Ok(Solved { counts, failure: None, .. }) => return Ok(counts.summary(job)),
+        Ok(Solved { failure: Some((origin, fault)), .. }) => (origin.error(&fault), Refused::Array),
+        Err(error) => (error, Refused::Other),
+    };
+    Err(need::for_whole_job(error, refused, files, job, cx))
+}
+
+fn solve_and_write(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Solved> {
     let format = write::format_of(job)?;
     let mut inputs = Inputs::survey(files, job, cx)?;
+    inputs.check_excluded(job, cx)?;
     let encoder = RowEncoder::new(job, format, &inputs.field_types, cx);
     let output = job.results_path().map(|path| Output::create(path, cx)).transpose()?;
     let mut results = ResultFile::new(output, &encoder, cx)?;
     let mut setup = JobSetup::new(job, encoder, cx)?;
-    let Solved { counts, failure, .. } = attempt::solve_all(&mut inputs, &mut setup, &mut results)?;
-    if let Some((origin, fault)) = failure {
-        return Err(origin.error(&fault));
+    let solved = attempt::solve_all(&mut inputs, &mut setup, &mut results)?;
+    if solved.failure.is_none() {
+        results.commit()?;
     }
-    results.commit()?;
-    Ok(counts.summary(job))
+    Ok(solved)
 }

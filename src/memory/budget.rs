@@ -118,6 +118,10 @@ impl Budget {
         self.0.work_bytes.saturating_sub(self.0.leased_bytes.load(Ordering::Relaxed))
     }
 
+    pub fn leased_bytes(&self) -> u64 {
+        self.0.leased_bytes.load(Ordering::Relaxed)
+    }
+
     /// The most that can be leased now, for a need.
     pub fn available_for_needs(&self) -> u64 {
         self.0.most_bytes - self.0.leased_bytes.load(Ordering::Relaxed)

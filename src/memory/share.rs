@@ -66,7 +66,7 @@ impl Share {
     }
 
     /// Its part of `work_bytes`, which is what the bound leaves after the program and its threads.
-    pub(super) fn of(self, work_bytes: u64) -> u64 {
+    pub fn of(self, work_bytes: u64) -> u64 {
         match self {
             Self::Tiles | Self::HashLife | Self::Verifying | Self::Census | Self::Sweep => work_bytes / 5 * 3,
             Self::Sorting | Self::DenseEngine | Self::TileWorkers => work_bytes / 2,

@@ -119,16 +119,16 @@ struct SolveFlags {
     id: Option<String>,
 
     /// Columns without coins, to copy to the end of each result
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
-    keep: Vec<String>,
+    #[arg(long, value_name = "A,B", value_parser = column_names, help_heading = COLUMNS)]
+    keep: Vec<ColumnNames>,
 
     /// Write integers, floats and booleans from JSON to Parquet as such, not as strings
     #[arg(long, help_heading = COLUMNS)]
     keep_types: bool,
 
     /// Columns without coins, to ignore
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
-    exclude: Vec<String>,
+    #[arg(long, value_name = "A,B", value_parser = column_names, help_heading = COLUMNS)]
+    exclude: Vec<ColumnNames>,
 
     /// Read columns as coins from left to right, though their names form no series such as c0,c1,c2
     #[arg(long, help_heading = COLUMNS)]
@@ -172,9 +172,9 @@ impl SolveFlags {
         job.header = (self.header || self.no_header).then_some(self.header);
         job.column = self.column;
         job.id = self.id;
-        job.keep = self.keep;
+        job.keep = self.keep.concat();
         job.keep_types = self.keep_types;
-        job.exclude = self.exclude;
+        job.exclude = self.exclude.concat();
         job.all_columns = self.all_columns;
         job.thousands = self.thousands;
         prepare_for(&job.inputs, Some(&job.output).filter(|_| !summary_only), console);
@@ -203,6 +203,14 @@ fn check(text: &str) -> Result<Check, String> {
     let (result, column) =
         text.split_once('=').filter(|(_, column)| !column.is_empty()).ok_or_else(malformed)?;
     Ok(Check::new(result.parse().map_err(|error: gigalife::Error| error.to_string())?, column))
+}
+
+type ColumnNames = Vec<String>;
+
+/// They are a row of CSV, so a name with a comma goes in double quotes.
+fn column_names(text: &str) -> csv::Result<ColumnNames> {
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
+    reader.deserialize().next().unwrap_or_else(|| Ok(vec![String::new()]))
 }
 
 /// A space may be given as itself too.

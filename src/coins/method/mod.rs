@@ -47,8 +47,13 @@ pub(super) fn admit(method: Method, len: usize, spare_bytes: u64, cx: &Context) 
     }
 }
 
+/// The table that `method` fills for an array of `len` coins. No array past the limit is admitted.
+pub(super) fn table_bytes(method: Method, len: usize) -> u64 {
+    if method == Method::Table { table::bytes(len.min(MOST_QUADRATIC_COINS)) } else { 0 }
+}
+
 fn admit_quadratic(method: Method, len: usize, spare_bytes: u64, cx: &Context) -> Result<()> {
-    let table_bytes = if method == Method::Table { table::bytes(len) } else { 0 };
+    let table_bytes = table_bytes(method, len);
     if len > MOST_QUADRATIC_COINS {
         Err(Error::limit(format!(
             "--method {method} takes time n², which grows to hours past its limit of {} coins in an array; use --method linear",

@@ -1,11 +1,15 @@
 //! Which columns of a table, or keys of an object, hold the coins, the id and the kept fields.
 
-use super::series;
+use std::collections::HashMap;
+
+use super::{list_column, series};
 use crate::{
     Error, Result,
     coins::{fault::Flaw, read::file_job::FileJob, write::FieldType},
     display,
 };
+
+const NAME_THE_OTHERS: &str = "name those that hold no coins with --keep or --exclude";
 
 /// How sure it is that a column holds whole arrays.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,17 +29,23 @@ pub(super) struct Column {
     pub has_no_coins: bool,
     /// It lies in a struct, whose name is the start of its own.
     pub is_member: bool,
+    /// It is an empty cell of a header, which may be no column at all.
+    pub is_blank: bool,
 }
 
 impl Column {
     pub fn of_text(name: String, lists: Lists) -> Self {
-        Self { name, lists, field_type: FieldType::Text, has_no_coins: false, is_member: false }
+        let is_blank = name.is_empty();
+        Self { name, lists, field_type: FieldType::Text, has_no_coins: false, is_member: false, is_blank }
     }
 
     fn is_part_of(&self, name: &str) -> bool {
-        self.is_member
-            && self.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        self.is_member && is_inside(&self.name, name)
     }
+}
+
+fn is_inside(member: &str, parent: &str) -> bool {
+    member.strip_prefix(parent).is_some_and(|rest| rest.starts_with('.'))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,6 +81,8 @@ pub(super) struct Roles {
     pub coin_columns: Vec<usize>,
     /// Those of them that are no part of a series, unless the job takes all columns.
     odd_columns: Vec<usize>,
+    /// A part of the file's path, such as `c1=5`, whose name belongs to the series of the coin columns.
+    coin_in_path: Option<String>,
     /// Advice for the end of a message, if a flag has taken away the only column of lists.
     taken_list: String,
 }
@@ -119,33 +131,9 @@ impl Roles {
         job: FileJob,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
-        let mut roles: Vec<Option<Role>> = vec![None; columns.len()];
-        for (role, name) in named(job) {
-            let flag = role.flag(job);
-            if role == Role::Ignored && columns.iter().any(|column| column.is_part_of(name)) {
-                for (_, role) in columns.iter().zip(&mut roles).filter(|(column, _)| column.is_part_of(name))
-                {
-                    role.get_or_insert(Role::Ignored);
-                }
-                continue;
-            }
-            let Some(index) = position(&columns, name) else {
-                let names = listed(columns.iter().map(|column| &column.name));
-                let message = format!("{file} has no column {name:?} for {flag}; it has {names}");
-                if must_exist(role, job) {
-                    return Err(Error::input(message));
-                }
-                warnings.push(message);
-                continue;
-            };
-            if roles[index].replace(role).is_some_and(|other| other != role) {
-                return Err(Error::options(format!(
-                    "the column {name:?} is named twice, the second time by {flag}"
-                )));
-            }
-        }
+        let mut roles = named_roles(&columns, file, job, warnings)?;
         if job.id.is_none()
-            && let Some(index) = position(&columns, "id")
+            && let Some(&index) = called(&columns, "id").first()
         {
             roles[index].get_or_insert(Role::Field(0));
         }
@@ -161,19 +149,13 @@ impl Roles {
             }
         }
         if job.column.is_none() {
-            let mut candidates: Vec<_> = (0..columns.len()).filter(|&index| roles[index].is_none()).collect();
-            let surest = candidates.iter().map(|&index| columns[index].lists).max();
-            candidates.retain(|&index| Some(columns[index].lists) == surest && surest > Some(Lists::No));
-            match candidates[..] {
-                [] => {}
-                [only] => roles[only] = Some(Role::List),
-                _ => {
-                    let names = listed(candidates.iter().map(|&index| &columns[index].name));
-                    return Err(Error::input(format!(
-                        "{file} has lists in {names}; say which holds the coins with --column"
-                    )));
-                }
+            let free: Vec<_> = (0..columns.len()).filter(|&index| roles[index].is_none()).collect();
+            if let Some(index) = list_column::find(&columns, &free, file)? {
+                roles[index] = Some(Role::List);
             }
+        }
+        if let Some(index) = roles.iter().position(|&role| role == Some(Role::List)) {
+            list_column::refuse_sparse(&columns, index, file)?;
         }
         let has_list = roles.contains(&Some(Role::List));
         let mut of: Vec<_> = roles
@@ -190,16 +172,23 @@ impl Roles {
             let flag = role.flag(job);
             format!("; the lists in {name} are not read as coins, because of {flag}: drop it from there to solve them")
         });
-        let mut names: Vec<_> = columns.into_iter().map(|column| column.name).collect();
         // Separators at the end of a header start no columns.
-        while !job.all_columns
-            && of.last() == Some(&Role::Coin)
-            && names.pop_if(|name| name.is_empty()).is_some()
-        {
+        while !job.all_columns && of.last() == Some(&Role::Coin) && columns[of.len() - 1].is_blank {
             of.pop();
         }
+        let names: Vec<_> = columns.into_iter().take(of.len()).map(|column| column.name).collect();
         let (coin_columns, odd_columns) = order_coins(&names, &of, job);
-        Ok(Self { names, of, field_types, has_list, coin_columns, odd_columns, taken_list })
+        let coin_in_path = coin_in_path(coin_columns.iter().map(|&column| &names[column]), job);
+        Ok(Self { names, of, field_types, has_list, coin_columns, odd_columns, coin_in_path, taken_list })
+    }
+
+    pub fn list_column(&self) -> Option<usize> {
+        self.of.iter().position(|&role| role == Role::List)
+    }
+
+    /// Whether there is a column or a struct called `name`.
+    pub fn has_column(&self, name: &str) -> bool {
+        self.names.iter().any(|own| own.eq_ignore_ascii_case(name.trim()) || is_inside(own, name))
     }
 
     /// Whether the coins stand from left to right.
@@ -225,19 +214,24 @@ impl Roles {
                 self.taken_list
             )));
         }
+        if let Some(name) = &self.coin_in_path {
+            return Err(Error::input(format!(
+                "{file}: the partition {name:?} in its path belongs to the series of its coin columns, and coins \
+                 are not read from paths; save the table without it as a partition, or else {NAME_THE_OTHERS}"
+            )));
+        }
         if self.odd_columns.is_empty() {
             return Ok(());
         }
         let odd = listed(self.odd_columns.iter().map(|&column| &self.names[column]));
-        let advice = self.advice_or(
-            "; name those that hold no coins with --keep or --exclude, or pass --all-columns if all are coins",
-        );
+        let usual = format!("; {NAME_THE_OTHERS}, or pass --all-columns if all are coins");
+        let advice = self.advice_or(&usual);
         Err(Error::input(format!(
             "{file}: the names of coin columns must form one series, such as c0,c1,c2 or a,b,c, which leaves out {odd}{advice}"
         )))
     }
 
-    fn advice_or(&self, usual: &'static str) -> &str {
+    fn advice_or<'a>(&'a self, usual: &'a str) -> &'a str {
         if self.taken_list.is_empty() { usual } else { &self.taken_list }
     }
 
@@ -254,9 +248,51 @@ impl Roles {
     }
 }
 
+/// The role of each column that `job` names.
+fn named_roles(
+    columns: &[Column],
+    file: &str,
+    job: FileJob,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Option<Role>>> {
+    let mut roles = vec![None; columns.len()];
+    for (role, name) in named(job) {
+        let flag = role.flag(job);
+        let is_excluded_member = |&index: &usize| role == Role::Ignored && columns[index].is_part_of(name);
+        let members: Vec<_> = (0..columns.len()).filter(is_excluded_member).collect();
+        let mut found = called(columns, name);
+        if found.is_empty() && members.is_empty() {
+            let names = listed(columns.iter().map(|column| &column.name));
+            let message = format!("{file} has no column {name:?} for {flag}; it has {names}");
+            if must_exist(role, job) {
+                return Err(Error::input(message));
+            }
+            warnings.push(message);
+        } else if role != Role::Ignored {
+            // The keys and values of a map share its name.
+            let count = found.iter().filter(|&&index| !columns[index].has_no_coins).count();
+            found.truncate(1);
+            if count > 1 {
+                return Err(Error::input(format!(
+                    "{file} has {count} columns {name:?} for {flag}; rename all but one"
+                )));
+            }
+        }
+        for index in members {
+            roles[index].get_or_insert(Role::Ignored);
+        }
+        if found.into_iter().any(|index| roles[index].replace(role).is_some_and(|other| other != role)) {
+            return Err(Error::options(format!(
+                "the column {name:?} is named twice, the second time by {flag}"
+            )));
+        }
+    }
+    Ok(roles)
+}
+
 /// The columns of single coins in the order of the coins, and those of them that are in doubt.
 fn order_coins(names: &[String], roles: &[Role], job: FileJob) -> (Vec<usize>, Vec<usize>) {
-    let all: Vec<_> = (0..roles.len()).filter(|&column| roles[column] == Role::Coin).collect();
+    let mut all: Vec<_> = (0..roles.len()).filter(|&column| roles[column] == Role::Coin).collect();
     let mut series = series::longest(names, &all);
     if series.len() == all.len() {
         return (series, vec![]);
@@ -264,16 +300,41 @@ fn order_coins(names: &[String], roles: &[Role], job: FileJob) -> (Vec<usize>, V
     series.sort_unstable();
     let is_odd = |column: &usize| !job.all_columns && series.binary_search(column).is_err();
     let odd = all.iter().copied().filter(is_odd).collect();
+    if let Some(first) = job.folder_names {
+        let places: HashMap<_, _> = first.names.iter().zip(0..).collect();
+        // Columns of one name cannot be matched, and stay as they stand.
+        if places.len() == first.names.len() {
+            all.sort_by_key(|&column| places.get(&names[column]).copied().unwrap_or(usize::MAX));
+        }
+    }
     (all, odd)
 }
 
-/// The column called `name`, in another letter case if need be.
-fn position(columns: &[Column], name: &str) -> Option<usize> {
-    let exact = columns.iter().position(|column| column.name == name);
-    exact.or_else(|| columns.iter().position(|column| column.name.eq_ignore_ascii_case(name.trim())))
+/// A column of the file's path that forms a series with its `coin_names`, unless `job` says that it holds no coins.
+fn coin_in_path<'a>(
+    coin_names: impl Iterator<Item = &'a String> + Clone,
+    job: FileJob<'a>,
+) -> Option<String> {
+    coin_names.clone().next()?;
+    let named_in_job =
+        job.id.iter().chain(&job.keep).chain(&job.exclude).chain(job.check.iter().map(|check| &check.column));
+    let is_free = |name: &&String| !named_in_job.clone().any(|named| named.eq_ignore_ascii_case(name));
+    let mut free = job.path_columns.iter().map(|column| &column.name).filter(is_free);
+    free.find(|&name| series::is_one(coin_names.clone().chain([name]))).cloned()
 }
 
-fn listed<'a>(mut names: impl Iterator<Item = &'a String>) -> String {
+/// The columns called `name`, in another letter case if need be.
+fn called(columns: &[Column], name: &str) -> Vec<usize> {
+    let mut found: Vec<_> = (0..columns.len()).filter(|&index| columns[index].name == name).collect();
+    if found.is_empty() {
+        found.extend(
+            (0..columns.len()).filter(|&index| columns[index].name.eq_ignore_ascii_case(name.trim())),
+        );
+    }
+    found
+}
+
+pub(super) fn listed<'a>(mut names: impl Iterator<Item = &'a String>) -> String {
     const MOST_NAMES: usize = 12;
     let some: Vec<_> = names.by_ref().take(MOST_NAMES).map(|name| display::quoted(name.as_bytes())).collect();
     match names.count() {

@@ -2,12 +2,15 @@
 
 use std::ops::Deref;
 
+use super::CoinNames;
 use crate::coins::{Solve, folder::PathColumn};
 
 #[derive(Clone, Copy)]
 pub(in crate::coins) struct FileJob<'a> {
     pub job: &'a Solve,
     pub path_columns: &'a [PathColumn],
+    /// The coin columns of the first file of its folder.
+    pub folder_names: Option<&'a CoinNames>,
 }
 
 impl Deref for FileJob<'_> {

@@ -1,18 +1,25 @@
 //! Files of arrays. Each reader cuts its file into pieces, and has workers put their coins into a batch.
 
+mod coin_names;
 mod columns;
+mod data_frame;
 mod file_job;
+mod list_column;
 mod npy;
+mod pandas;
 mod parquet;
 mod series;
 mod text;
 
-use self::{file_job::FileJob, npy::Npy, parquet::Parquet, text::TextFile};
+pub(super) use self::coin_names::CoinNames;
+pub use self::data_frame::{CellKind, CoinColumns, DataFrame, FrameColumn};
+use self::{columns::Roles, file_job::FileJob, npy::Npy, parquet::Parquet, text::TextFile};
 use super::{
     InputFormat, Solve,
     collect::Collector,
     fault::{Origin, unshareable},
-    folder::InputFile,
+    folder::{Folder, InputFile},
+    need::FileNeed,
     write::FieldType,
 };
 use crate::{Error, Result, context::Context, io::Input, magic::Magic, team::Team};
@@ -22,6 +29,7 @@ pub(super) struct ArrayFile {
     name: String,
     reader: Reader,
     warnings: Vec<String>,
+    is_empty: bool,
     /// The type of the id and of each kept column, where the file has one.
     pub field_types: Vec<Option<FieldType>>,
     /// The fields that come from its path, each with its slot.
@@ -34,12 +42,25 @@ enum Reader {
     Parquet(Parquet),
 }
 
+impl Reader {
+    fn roles(&self) -> Option<&Roles> {
+        match self {
+            Self::Text(text) => text.roles(),
+            Self::Npy(_) => None,
+            Self::Parquet(parquet) => Some(&parquet.roles),
+        }
+    }
+}
+
 impl ArrayFile {
     pub fn open(file: &InputFile, job: &Solve, cx: &Context) -> Result<Self> {
-        let job = FileJob { job, path_columns: &file.path_columns };
+        let folder_names =
+            file.folder.as_deref().map_or(Ok(None), |folder| coin_names_of(folder, job, cx))?;
+        let job = FileJob { job, path_columns: &file.path_columns, folder_names };
         let mut input = Input::open(&file.path, cx)?;
         let name = input.name().to_owned();
         let mut warnings = vec![];
+        let is_empty = input.peek(1)?.is_empty();
         let by_content = binary_format(input.peek(8)?, &name)?;
         let reader = match job.from.or(by_content) {
             Some(InputFormat::Npy) => Reader::Npy(Npy::open(input, job)?),
@@ -51,11 +72,16 @@ impl ArrayFile {
             }
             _ => Reader::Text(TextFile::open(input, job, &mut warnings, cx)?),
         };
-        let roles = match &reader {
-            Reader::Text(text) => text.roles(),
-            Reader::Npy(_) => None,
-            Reader::Parquet(parquet) => Some(&parquet.roles),
-        };
+        let roles = reader.roles();
+        if let Some(first) = folder_names {
+            match roles.and_then(|roles| CoinNames::of(&name, roles)) {
+                Some(own) => first.check_other(&own)?,
+                None if roles.is_none() && by_content.is_none() && !is_empty => {
+                    first.check_headerless(&name)?
+                }
+                None => {}
+            }
+        }
         let mut field_types = roles.map_or(vec![], |roles| roles.field_types.clone());
         field_types.resize(job.slots(), None);
         let mut path_fields = vec![];
@@ -63,7 +89,20 @@ impl ArrayFile {
             field_types[slot] = Some(FieldType::Text);
             path_fields.extend(column.value.clone().map(|value| (slot, value)));
         }
-        Ok(Self { name, reader, warnings, field_types, path_fields })
+        Ok(Self { name, reader, warnings, is_empty, field_types, path_fields })
+    }
+
+    pub fn has_column(&self, name: &str) -> bool {
+        self.reader.roles().is_some_and(|roles| roles.has_column(name))
+    }
+
+    /// The memory that it takes to read, if the file states that.
+    pub fn need(&self, cx: &Context) -> Option<FileNeed> {
+        match &self.reader {
+            Reader::Text(_) => None,
+            Reader::Npy(npy) => Some(npy.need(cx)),
+            Reader::Parquet(parquet) => parquet.need(cx).ok(),
+        }
     }
 
     /// Narrows the file to this rank's part of it.
@@ -75,12 +114,13 @@ impl ArrayFile {
         }
     }
 
-    pub fn read(mut self, collector: &mut Collector) -> Result<()> {
-        if self.field_types[0].is_some() && !collector.setup.encoder.has_id {
-            self.warnings.push(format!(
-                "{} has ids, and the inputs before it had none; put it first to keep them",
+    pub fn read(self, collector: &mut Collector) -> Result<()> {
+        // Only a pipe's columns are unknown until its turn.
+        if self.field_types[0].is_some() && collector.setup.encoder.lacks_id_column() {
+            return Err(Error::input(format!(
+                "{} has ids, and the inputs before it had none; put it first to keep them, or pass --exclude id",
                 self.name
-            ));
+            )));
         }
         collector
             .setup
@@ -94,6 +134,17 @@ impl ArrayFile {
             Reader::Parquet(parquet) => parquet.read(collector),
         }
     }
+}
+
+/// The coin columns of a folder's first file that is not empty. They are learnt once.
+fn coin_names_of<'a>(folder: &'a Folder, job: &Solve, cx: &Context) -> Result<Option<&'a CoinNames>> {
+    if let Some(known) = folder.coin_names.get() {
+        return Ok(known.as_ref());
+    }
+    let mut opened = folder.files.iter().map(|file| ArrayFile::open(file, job, cx));
+    let first = opened.find(|file| !file.as_ref().is_ok_and(|file| file.is_empty)).transpose()?;
+    let names = first.and_then(|file| CoinNames::of(&file.name, file.reader.roles()?));
+    Ok(folder.coin_names.get_or_init(|| names).as_ref())
 }
 
 /// The binary format that a file's `start` shows. Those that people mistake for ours are refused by name.

@@ -10,6 +10,7 @@ use crate::{
         coin_buffer::CoinBuffer,
         collect::Collector,
         fault::{Flaw, unshareable},
+        need::{Estimate, FileNeed},
         number::Decimal,
         read::file_job::FileJob,
     },
@@ -71,6 +72,9 @@ impl Npy {
             _ if header.item_bytes > 8 => {
                 return refuse("holds long doubles, which differ among machines; save float64");
             }
+            _ if header.kind == Kind::Bool => {
+                return refuse("holds booleans, which are no coins; save integers");
+            }
             [columns] => (1, columns),
             [rows, columns] => (rows, columns),
             _ => {
@@ -82,6 +86,12 @@ impl Npy {
             check_length(&header, name, file.len()? - header.data_offset)?;
         }
         Ok(Self { input, header, all_rows, columns, rows: 0..all_rows })
+    }
+
+    /// Its reader holds only the window of a decompressor. That is all that is leased while a job's need is gathered.
+    pub fn need(&self, cx: &Context) -> FileNeed {
+        let (open_bytes, coins) = (cx.memory.leased_bytes(), Estimate::exactly(self.columns));
+        FileNeed { open_bytes, coins, arrays: self.all_rows, ..FileNeed::default() }
     }
 
     pub fn keep_share(&mut self, team: &Team) -> Result<()> {

@@ -42,6 +42,12 @@ pub(super) fn is_numbered(name: &str) -> bool {
     Member::by_number(name).is_some()
 }
 
+/// Whether all the `names` form one series.
+pub(super) fn is_one<'a>(names: impl Iterator<Item = &'a String>) -> bool {
+    let names: Vec<_> = names.cloned().collect();
+    longest(&names, &Vec::from_iter(0..names.len())).len() == names.len()
+}
+
 /// The longest series among the `candidates`, which are indexes of `names`, in its order. One name alone is a series.
 pub(super) fn longest(names: &[String], candidates: &[usize]) -> Vec<usize> {
     if candidates.len() == 1 {

@@ -61,7 +61,7 @@ pub(super) enum Content {
 pub(in crate::coins) struct RowEncoder<'a> {
     pub(super) job: &'a Solve,
     pub format: OutputFormat,
-    pub has_id: bool,
+    has_id: bool,
     has_totals: bool,
     /// The output is CSV, and nothing follows the totals.
     is_bare_csv: bool,
@@ -135,6 +135,11 @@ impl<'a> RowEncoder<'a> {
             OutputFormat::Jsonl => Some(b"{\"index\":"),
             OutputFormat::Parquet | OutputFormat::Bool => None,
         })
+    }
+
+    /// Whether an id would be lost, from results that could have had it.
+    pub fn lacks_id_column(&self) -> bool {
+        !self.has_id && !self.job.summary_only && self.format != OutputFormat::Bool
     }
 
     /// The number of slots for fields: the id's, and one for each kept column; or none at all.

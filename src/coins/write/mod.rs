@@ -10,7 +10,7 @@ use std::{path::Path, sync::Arc};
 
 pub(super) use self::{
     encoder::{Field, FieldType, RowEncoder, Verdict},
-    parquet::{parquet_error, writer_properties},
+    parquet::{parquet_error, with_parquet_writer, writer_properties},
     rows::{Numbering, Rows},
 };
 use super::{OutputFormat, Solve, fault::Report};

@@ -22,6 +22,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    coins::Solve,
     context::Context,
     io::Output,
     memory::{Lease, Share},
@@ -51,6 +52,29 @@ pub(in crate::coins) fn writer_properties() -> WriterPropertiesBuilder {
         .set_data_page_size_limit(PAGE_BYTES)
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_offset_index_disabled(true)
+}
+
+/// The memory of a job that needs `other_bytes`, and writes so many `rows` as Parquet. A larger budget makes larger
+/// row groups, and so a smaller footer.
+pub(in crate::coins) fn with_parquet_writer(other_bytes: u64, rows: u64, job: &Solve) -> u64 {
+    /// A row group waits, and its cells are copied while it is written.
+    const GROUP_COPIES: u64 = 5;
+    /// A generous size for a cell.
+    const CELL_BYTES: u64 = 24;
+    /// The results have no more columns of their own.
+    const MOST_OWN_COLUMNS: u64 = 8;
+    let columns = MOST_OWN_COLUMNS + job.keep.len() as u64;
+    let mut total_bytes = other_bytes;
+    loop {
+        let group_bytes = Share::RowGroup.of(total_bytes).clamp(1, MOST_GROUP_BYTES);
+        let groups = rows.saturating_mul(columns * CELL_BYTES).div_ceil(group_bytes);
+        let footer_bytes = groups.saturating_mul(columns * FOOTER_BYTES);
+        if other_bytes.saturating_add(footer_bytes).saturating_add(GROUP_COPIES * group_bytes) <= total_bytes
+        {
+            return total_bytes;
+        }
+        total_bytes = total_bytes.saturating_add(total_bytes / 16 + 1);
+    }
 }
 
 pub(super) struct GroupWriter {

@@ -2,7 +2,7 @@
 
 use parquet::{data_type::Int64Type, file::properties::WriterProperties};
 
-use super::{parquet_files, solve};
+use super::{coins, parquet_files, solve};
 
 /// One row with these comma-separated `names`, as CSV, JSON Lines and Parquet.
 fn in_each_format(names: &str, row: &[i64]) -> [Vec<u8>; 3] {
@@ -57,4 +57,28 @@ fn a_column_without_a_name_holds_no_coins() {
     assert_eq!(solve("", ",,c0,c1,c2\n7,8,1,20,4\n").rows(), "second,5,20");
     assert_eq!(solve("", "c0,c1,c2,,\n1,20,4,,\n").rows(), "second,5,20");
     assert_eq!(solve("", "c0,c1,c2,\n1,20,4,\n1,20,4,25\n").status, Some(1));
+}
+
+#[test]
+fn any_name_can_be_excluded_as_a_message_quotes_it() {
+    let text = "c0,,c1,\"sum, net\"\n1,7,2,3\n";
+    solve("", text).assert_first_error(1, r#"leaves out "", "sum, net";"#);
+    assert_eq!(coins(&["solve", "--exclude", r#""","sum, net""#], text).rows(), "first,2,1");
+    assert_eq!(coins(&["solve", "--exclude", "", "--keep", r#""sum, net""#], text).rows(), "first,2,1,3");
+}
+
+#[test]
+fn a_list_beside_a_series_could_be_either() {
+    let text = "c0,c1,c2,moves\n1,20,4,\"[0, 1, 1]\"\n";
+    solve("", text).assert_first_error(1, "with --column, or leave the lists out with --exclude");
+    assert_eq!(solve("--exclude moves", text).rows(), "second,5,20");
+    assert_eq!(solve("--column moves", text).rows(), "draw,1,1");
+    assert_eq!(solve("", "score1,score2,coins\n5,2,\"[3, 2, 2]\"\n").rows(), "first,5,2");
+}
+
+#[test]
+fn columns_of_one_name_are_excluded_together_and_never_picked_from() {
+    let text = "note,c0,c1,note\n7,1,2,8\n";
+    assert_eq!(solve("--exclude note", text).rows(), "first,2,1");
+    solve("--keep note", text).assert_first_error(1, "has 2 columns \"note\"");
 }

@@ -3,7 +3,10 @@
 mod answers;
 mod columns;
 mod commands;
+mod folders;
+mod memory_advice;
 pub mod parquet_files;
+mod parquet_types;
 mod reading;
 mod writing;
 

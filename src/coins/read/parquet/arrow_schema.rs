@@ -1,17 +1,21 @@
-//! The one thing that only the Arrow schema in a file's metadata tells: which columns of 16 bytes are the 128-bit
-//! integers of polars. The schema is a FlatBuffer (Arrow's `Message.fbs` and `Schema.fbs`), in base64.
+//! The types that only the Arrow schema in a file's metadata tells. The schema is a FlatBuffer (Arrow's `Message.fbs`
+//! and `Schema.fbs`), in base64.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 
-/// The places of fields in their tables, and the number of `Int` among the types.
+/// The places of fields in their tables, and the numbers of `Int` and `Duration` among the types.
 const MESSAGE_HEADER: usize = 2;
 const SCHEMA_FIELDS: usize = 1;
 const FIELD_TYPE_KIND: usize = 2;
 const FIELD_TYPE: usize = 3;
 const FIELD_CHILDREN: usize = 5;
+const FIELD_METADATA: usize = 6;
+const PAIR_KEY: usize = 0;
+const PAIR_VALUE: usize = 1;
 const INT_BITS: usize = 0;
 const INT_IS_SIGNED: usize = 1;
 const INT_KIND: u8 = 2;
+const DURATION_KIND: u8 = 18;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sign {
@@ -19,14 +23,25 @@ pub(super) enum Sign {
     Unsigned,
 }
 
-/// For each leaf in order, its sign if it is a 128-bit integer. A schema that makes no sense has no leaves.
-pub(super) fn wide_integers(encoded: &str) -> Vec<Option<Sign>> {
+/// A type that Parquet has no name for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum ArrowType {
+    /// The 128-bit integers of polars.
+    WideInteger(Sign),
+    /// Booleans of a byte each.
+    Bool8,
+    /// A duration, or a period of pandas.
+    Ticks,
+}
+
+/// For each leaf in order, its type if it is one of those. A schema that makes no sense has no leaves.
+pub(super) fn leaf_types(encoded: &str) -> Vec<Option<ArrowType>> {
     let bytes = STANDARD.decode(encoded).unwrap_or_default();
     // A marker and a length come before the message.
     bytes.get(8..).and_then(leaves).unwrap_or_default()
 }
 
-fn leaves(bytes: &[u8]) -> Option<Vec<Option<Sign>>> {
+fn leaves(bytes: &[u8]) -> Option<Vec<Option<ArrowType>>> {
     let schema = Table::pointed_to(bytes, 0)?.table(MESSAGE_HEADER)?;
     let mut waiting = schema.tables(SCHEMA_FIELDS)?;
     waiting.reverse();
@@ -35,13 +50,24 @@ fn leaves(bytes: &[u8]) -> Option<Vec<Option<Sign>>> {
     let mut most_fields = bytes.len();
     while let Some(field) = waiting.pop() {
         let children = field.tables(FIELD_CHILDREN).unwrap_or_default();
-        most_fields = most_fields.checked_sub(children.len())?;
+        let metadata = field.tables(FIELD_METADATA).unwrap_or_default();
+        most_fields = most_fields.checked_sub(children.len() + metadata.len())?;
         if children.is_empty() {
-            leaves.push(sign_of(field));
+            leaves.push(type_of(field, &metadata));
         }
         waiting.extend(children.into_iter().rev());
     }
     Some(leaves)
+}
+
+fn type_of(field: Table, metadata: &[Table]) -> Option<ArrowType> {
+    let extension = metadata.iter().find(|pair| pair.text(PAIR_KEY) == Some(b"ARROW:extension:name"));
+    match extension.and_then(|pair| pair.text(PAIR_VALUE)) {
+        Some(b"arrow.bool8") => Some(ArrowType::Bool8),
+        Some(b"pandas.period") => Some(ArrowType::Ticks),
+        _ if field.scalar(FIELD_TYPE_KIND) == Some([DURATION_KIND]) => Some(ArrowType::Ticks),
+        _ => sign_of(field).map(ArrowType::WideInteger),
+    }
 }
 
 fn sign_of(field: Table) -> Option<Sign> {
@@ -82,6 +108,11 @@ impl<'a> Table<'a> {
 
     fn table(self, field: usize) -> Option<Self> {
         Self::pointed_to(self.bytes, self.place(field)?)
+    }
+
+    fn text(self, field: usize) -> Option<&'a [u8]> {
+        let start = self.table(field)?.start;
+        self.bytes.get(start + 4..)?.get(..u32::from_le_bytes(take(self.bytes, start)?) as usize)
     }
 
     fn tables(self, field: usize) -> Option<Vec<Self>> {

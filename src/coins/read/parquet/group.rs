@@ -93,6 +93,7 @@ impl<'a> Group<'a> {
             });
             readers.push(flat::reader(column, queue));
         }
+        let has_text = file.leaves.iter().any(|leaf| leaf.meaning.has_any_length());
         Ok(Self {
             file,
             setup,
@@ -100,7 +101,8 @@ impl<'a> Group<'a> {
             lists,
             next_row: file.first_rows[index],
             rows_left,
-            text_bytes_per_row: setup.sizes.piece_bytes / 16,
+            // Nothing is known yet of how long a row's text is, so the first slice then has one row.
+            text_bytes_per_row: setup.sizes.piece_bytes / if has_text { 1 } else { 16 },
         })
     }
 

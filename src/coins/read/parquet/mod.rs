@@ -7,6 +7,7 @@ mod arrow_schema;
 mod decode;
 mod flat;
 mod group;
+mod need;
 mod pages;
 mod schema;
 mod values;
@@ -23,11 +24,12 @@ use self::{
     decode::decode,
     group::{Group, RowCursor, Slice},
     pages::PageFile,
-    schema::{RangeIndex, Schema},
+    schema::Schema,
     values::{Entries, Meaning},
 };
 use super::{
     columns::{Lists, Role, Roles},
+    pandas::RangeIndex,
     text::bracketed,
 };
 use crate::{
@@ -64,6 +66,8 @@ pub(super) struct Parquet {
     range_index: Option<(usize, RangeIndex)>,
     /// The number of rows before each row group.
     first_rows: Vec<u64>,
+    /// What it took to decode the footer.
+    open_bytes: u64,
     _lease: Lease,
 }
 
@@ -95,15 +99,26 @@ impl Parquet {
         let footer_bytes = u64::from(u32::from_le_bytes(footer_bytes));
         // The library refuses a footer that is longer than its file.
         let decoded_bytes = if footer_bytes < page_file.len_bytes { FOOTER_FACTOR * footer_bytes } else { 0 };
-        let mut lease =
-            cx.memory.lease(LIBRARY_BYTES + decoded_bytes, &format!("the footer of {name}"))?.fixed();
+        let open_bytes = LIBRARY_BYTES + decoded_bytes;
+        let mut lease = cx.memory.empty_lease().fixed();
+        if lease.resize(open_bytes, "").is_err() {
+            let page_bytes = need::guess_from_footer_start(&page_file, footer_bytes, job).unwrap_or(0);
+            cx.memory.foresee(open_bytes.saturating_add(page_bytes));
+            return Err(cx.memory.refusal(open_bytes, &format!("the footer of {name}")));
+        }
         let metadata = decode(&name, || ParquetMetaDataReader::new().parse_and_finish(&page_file))?;
         // The footer is many small allocations, which each take more than their size.
         lease.resize(lease.bytes().min(LIBRARY_BYTES + metadata.memory_size() as u64 * 3 / 2), "")?;
 
         let mut schema = Schema::of(&metadata);
         for leaf in schema.unknown_texts(job) {
-            let lists = decode(&name, || lists_in_text(&page_file, &metadata, leaf))?;
+            let lists =
+                decode(&name, || lists_in_text(&page_file, &metadata, leaf)).inspect_err(|error| {
+                    if error.wanted_bytes().is_some() {
+                        cx.memory
+                            .foresee(need::guess_for_all_columns(&page_file, &metadata, leaf).unwrap_or(0));
+                    }
+                })?;
             schema.columns[leaf].lists = schema.columns[leaf].lists.max(lists);
         }
         schema.fall_back_on_text(job);
@@ -127,14 +142,15 @@ impl Parquet {
                 _ if in_map[index] => {
                     return refuse("is a map, which can be neither coins nor copied");
                 }
-                (Role::Field(_), 1..) => return refuse("holds lists, which cannot be copied to the results"),
-                (Role::Field(_), _) => {}
-                (Role::Coin, 0) | (Role::List, 0 | 1) if has_coins => {}
-                _ => {
+                (Role::Field(_), 1..) => {
                     return refuse(
-                        "holds neither numbers nor lists of them; name it with --id, --keep or --exclude",
+                        "holds lists, which cannot be copied to the results; leave it out with --exclude",
                     );
                 }
+                (Role::Field(_), _) => {}
+                (Role::Coin, 0) | (Role::List, 0 | 1) if has_coins => {}
+                (Role::Coin, _) => return refuse("holds no coins; leave it out with --exclude"),
+                _ => return refuse("holds neither numbers nor lists of them"),
             }
             let element_level = (column.max_rep_level() > 0).then(|| column.repeated_ancestor_def_level());
             leaves.push(Leaf { index, role, meaning, value_level: column.max_def_level(), element_level });
@@ -150,7 +166,7 @@ impl Parquet {
         for group in metadata.row_groups() {
             first_rows.push(first_rows[first_rows.len() - 1].saturating_add_signed(group.num_rows()));
         }
-        Ok(Self { page_file, metadata, roles, leaves, range_index, first_rows, _lease: lease })
+        Ok(Self { page_file, metadata, roles, leaves, range_index, first_rows, open_bytes, _lease: lease })
     }
 
     /// What a worker holds for any one row group, unless a dictionary makes its fields far longer than they are stored.

@@ -8,6 +8,7 @@ use std::{
 use bytes::Bytes;
 use parquet::{
     basic::Compression,
+    column::page::PageReader,
     errors::{ParquetError, Result},
     file::{
         metadata::RowGroupMetaData,
@@ -52,11 +53,24 @@ struct PageLease {
     lease: Lease,
     /// The part of the lease that is for the dictionary.
     dictionary_bytes: u64,
+    /// The largest page or dictionary so far, once it is decompressed.
+    plain_bytes: u64,
+}
+
+/// The most that any page of a column takes or has.
+pub(super) struct LargestPage {
+    pub leased_bytes: u64,
+    pub plain_bytes: u64,
+    pub entries: u64,
 }
 
 impl PageLease {
     fn empty(memory: &Budget) -> Arc<Mutex<Self>> {
-        Arc::new(Mutex::new(Self { lease: memory.empty_lease().fixed(), dictionary_bytes: 0 }))
+        Arc::new(Mutex::new(Self {
+            lease: memory.empty_lease().fixed(),
+            dictionary_bytes: 0,
+            plain_bytes: 0,
+        }))
     }
 }
 
@@ -70,6 +84,23 @@ impl PageFile {
 
     /// The pages of a leaf in a row group, with a lease of their own. So many `columns` are read together.
     pub fn pages_of(&self, group: &RowGroupMetaData, leaf: usize, columns: usize) -> Result<Pages> {
+        Self { columns, lease: PageLease::empty(&self.memory), ..self.clone() }.into_pages(group, leaf)
+    }
+
+    /// Goes through the headers of a leaf's pages, and takes no memory for them.
+    pub fn largest_page(&self, group: &RowGroupMetaData, leaf: usize) -> Result<LargestPage> {
+        let lease = PageLease::empty(&Budget::exactly(u64::MAX));
+        let mut pages = Self { lease: lease.clone(), ..self.clone() }.into_pages(group, leaf)?;
+        let mut entries = 0;
+        while let Some(page) = pages.peek_next_page()? {
+            entries = entries.max(page.num_levels.unwrap_or(0) as u64);
+            pages.skip_next_page()?;
+        }
+        let PageLease { lease, plain_bytes, .. } = &*lease.lock().expect("no panic holds it");
+        Ok(LargestPage { leased_bytes: lease.bytes(), plain_bytes: *plain_bytes, entries })
+    }
+
+    fn into_pages(self, group: &RowGroupMetaData, leaf: usize) -> Result<Pages> {
         let chunk = group
             .columns()
             .get(leaf)
@@ -78,8 +109,7 @@ impl PageFile {
         if chunk.compressed_size() < 0 || offset < 0 {
             return Err(ParquetError::General("a column has a negative offset or size".into()));
         }
-        let lease = PageLease::empty(&self.memory);
-        let own = Self { columns, reader_bytes: reader_bytes(chunk.compression()), lease, ..self.clone() };
+        let own = Self { reader_bytes: reader_bytes(chunk.compression()), ..self };
         SerializedPageReader::new(Arc::new(own), chunk, group.num_rows().try_into()?, None)
     }
 
@@ -94,7 +124,9 @@ impl PageFile {
         };
         let (Some(kind), Some(plain), Some(compressed)) = (field(), field(), field()) else { return Ok(()) };
         let (plain, compressed) = (plain.min(u32::MAX.into()), compressed.min(self.len_bytes));
-        let PageLease { lease, dictionary_bytes } = &mut *self.lease.lock().expect("no panic holds it");
+        let PageLease { lease, dictionary_bytes, plain_bytes } =
+            &mut *self.lease.lock().expect("no panic holds it");
+        *plain_bytes = plain.max(*plain_bytes);
         if kind == DICTIONARY_PAGE {
             *dictionary_bytes = 2 * plain;
         }

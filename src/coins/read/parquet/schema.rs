@@ -1,41 +1,33 @@
 //! What the columns of a Parquet file are, by its schema and by what pandas and polars add to that.
 
 use parquet::{
-    basic::{ConvertedType, Type as Physical},
-    file::metadata::ParquetMetaData,
+    basic::{ConvertedType, Repetition},
+    file::{
+        metadata::{ParquetMetaData, RowGroupMetaData},
+        statistics::Statistics,
+    },
     schema::types::Type,
 };
-use serde_json::Value;
 
 use super::{arrow_schema, values::Meaning};
 use crate::coins::{
     read::{
         columns::{self, Column, Lists},
         file_job::FileJob,
+        list_column,
+        pandas::{PandasIndex, RangeIndex},
         series,
         text::bracketed,
     },
     write::FieldType,
 };
 
-/// An index of pandas that counts in even steps. It is in the metadata alone, and follows the leaves as a column.
-#[derive(Clone, Copy)]
-pub(super) struct RangeIndex {
-    start: i64,
-    step: i64,
-}
-
-impl RangeIndex {
-    pub fn at(self, row: u64) -> i128 {
-        i128::from(self.start) + i128::from(self.step) * i128::from(row)
-    }
-}
-
 pub(super) struct Schema {
     pub columns: Vec<Column>,
     /// One for each leaf.
     pub meanings: Vec<Meaning>,
     pub in_map: Vec<bool>,
+    /// It follows the leaves as a column.
     pub range_index: Option<RangeIndex>,
 }
 
@@ -44,23 +36,20 @@ impl Schema {
         let file = metadata.file_metadata();
         let note =
             |key: &str| file.key_value_metadata()?.iter().find(|pair| pair.key == key)?.value.as_deref();
-        let pandas: Value =
-            note("pandas").and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-        let indexes = pandas["index_columns"].as_array().map_or(&[][..], Vec::as_slice);
+        let pandas_index = PandasIndex::of(note("pandas"));
         let leaves = file.schema_descr().columns();
-        let mut signs = note("ARROW:schema").map(arrow_schema::wide_integers).unwrap_or_default();
-        if signs.len() != leaves.len() {
-            signs = vec![None; leaves.len()];
+        let mut arrow_types = note("ARROW:schema").map(arrow_schema::leaf_types).unwrap_or_default();
+        if arrow_types.len() != leaves.len() {
+            arrow_types = vec![None; leaves.len()];
+        }
+        let mut paths = vec![];
+        for field in file.schema().get_fields() {
+            add_paths(field, &LeafPath { names: vec![field.name()], in_map: false }, &mut paths);
         }
         let mut schema = Self { columns: vec![], meanings: vec![], in_map: vec![], range_index: None };
-        for (index, (leaf, sign)) in leaves.iter().zip(signs).enumerate() {
-            // A list's leaf is `coins.list.element`, and goes by the name of the list.
-            let parts = leaf.path().parts();
-            let name_parts = parts.len().saturating_sub(2 * leaf.max_rep_level() as usize).max(1);
-            let name = parts[..name_parts.min(parts.len())].join(".");
-            let is_wide = leaf.physical_type() == Physical::FIXED_LEN_BYTE_ARRAY && leaf.type_length() == 16;
-            let meaning = sign.filter(|_| is_wide).map_or_else(|| Meaning::of(leaf), Meaning::WideInteger);
-            let in_map = has_map(file.schema_descr().get_column_root(index), &parts[1..]);
+        for (index, (leaf, LeafPath { names, in_map })) in leaves.iter().zip(paths).enumerate() {
+            let name = names.join(".");
+            let meaning = Meaning::of(leaf, arrow_types[index]);
             let lists = match (leaf.max_rep_level(), meaning) {
                 (1, _) if meaning.is_number() && !in_map => Lists::Surely,
                 // The least text of a column shows whether it has lists such as `[3, 2, 2]`.
@@ -68,17 +57,39 @@ impl Schema {
                 _ => Lists::No,
             };
             let field_type = meaning.field_type(leaf.physical_type());
-            let has_no_coins = in_map || indexes.iter().any(|index| *index == name);
-            schema.columns.push(Column { name, lists, field_type, has_no_coins, is_member: parts.len() > 1 });
+            let has_no_coins = in_map || pandas_index.has_column(&name);
+            let is_member = names.len() > 1;
+            schema.columns.push(Column { name, lists, field_type, has_no_coins, is_member, is_blank: false });
             schema.meanings.push(meaning);
             schema.in_map.push(in_map);
         }
-        if let Some((name, range)) = indexes.first().and_then(|index| named_range(index, file.num_rows())) {
+        if let Some((name, range)) = pandas_index.named_range(file.num_rows()) {
             let column = Column::of_text(name.to_owned(), Lists::No);
             schema.columns.push(Column { field_type: FieldType::Integer, has_no_coins: true, ..column });
             schema.range_index = Some(range);
         }
+        schema.note_dense_vectors(metadata);
         schema
+    }
+
+    /// Spark stores dense vectors as it does sparse ones, but with the `type` 1 and without indices.
+    fn note_dense_vectors(&mut self, metadata: &ParquetMetaData) {
+        for values in 0..self.meanings.len() {
+            let Some(indices) = list_column::sparse_indices(&self.columns, values) else { continue };
+            let Some(kind) = list_column::sibling(&self.columns, values, "type") else { continue };
+            let is_dense = |group: &RowGroupMetaData| match group
+                .columns()
+                .get(kind)
+                .and_then(|chunk| chunk.statistics())
+            {
+                Some(Statistics::Int32(kinds)) => kinds.min_opt() == Some(&1),
+                Some(Statistics::Int64(kinds)) => kinds.min_opt() == Some(&1),
+                _ => false,
+            };
+            if metadata.row_groups().iter().filter(|group| group.num_rows() > 0).all(is_dense) {
+                self.columns[indices].lists = Lists::No;
+            }
+        }
     }
 
     /// The leaves of text that nothing shows to be labels or lists, if no column is known to have the lists.
@@ -111,19 +122,46 @@ fn least_text(metadata: &ParquetMetaData, leaf: usize) -> Option<&[u8]> {
     metadata.row_groups().first()?.columns().get(leaf)?.statistics()?.min_bytes_opt()
 }
 
-/// Whether `field`, or a field along `path` below it, is a map.
-fn has_map(field: &Type, path: &[String]) -> bool {
-    let is_map =
-        matches!(field.get_basic_info().converted_type(), ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE);
-    let Some((name, rest)) = path.split_first().filter(|_| field.is_group()) else { return is_map };
-    is_map || field.get_fields().iter().any(|child| child.name() == name && has_map(child, rest))
+/// The way to a leaf as its user knows it: `coins.value` for `coins.list.element.value`.
+#[derive(Clone)]
+struct LeafPath<'a> {
+    names: Vec<&'a str>,
+    /// All leaves of a map go by the name of the map.
+    in_map: bool,
 }
 
-/// The name and the range of an index, if it is one and still covers the file's `rows`.
-fn named_range(index: &Value, rows: i64) -> Option<(&str, RangeIndex)> {
-    let range = RangeIndex { start: index["start"].as_i64()?, step: index["step"].as_i64()? };
-    let past_stop = range.at(rows.try_into().ok()?) - i128::from(index["stop"].as_i64()?);
-    let covers_rows =
-        (0..i128::from(range.step).abs()).contains(&(past_stop * i128::from(range.step.signum())));
-    Some((index["name"].as_str().filter(|_| covers_rows && index["kind"] == "range")?, range))
+/// Adds the paths of the leaves of `field`, whose own is `path`.
+fn add_paths<'a>(field: &'a Type, path: &LeafPath<'a>, paths: &mut Vec<LeafPath<'a>>) {
+    if field.is_primitive() {
+        return paths.push(path.clone());
+    } else if let Some(element) = list_element(field) {
+        return add_paths(element, path, paths);
+    }
+    let is_map =
+        matches!(field.get_basic_info().converted_type(), ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE);
+    for member in field.get_fields() {
+        let mut path = LeafPath { in_map: path.in_map || is_map, ..path.clone() };
+        if !path.in_map {
+            path.names.push(member.name());
+        }
+        add_paths(member, &path, paths);
+    }
+}
+
+/// The element of a `group` that is a list. Old writers leave out the level between the two, and the rules by which
+/// that is told are those of the format's LogicalTypes.md.
+fn list_element(group: &Type) -> Option<&Type> {
+    let ([repeated], ConvertedType::LIST) = (group.get_fields(), group.get_basic_info().converted_type())
+    else {
+        return None;
+    };
+    let has_old_name =
+        repeated.name() == "array" || repeated.name().strip_suffix("_tuple") == Some(group.name());
+    if repeated.is_primitive() || has_old_name {
+        return Some(repeated);
+    }
+    match repeated.get_fields() {
+        [element] if element.get_basic_info().repetition() != Repetition::REPEATED => Some(element),
+        _ => Some(repeated),
+    }
 }

@@ -12,7 +12,10 @@ use parquet::{
     schema::types::ColumnDescriptor,
 };
 
-use super::{arrow_schema::Sign, wide_decimal};
+use super::{
+    arrow_schema::{ArrowType, Sign},
+    wide_decimal,
+};
 use crate::coins::{
     coin_buffer::CoinBuffer,
     fault::Flaw,
@@ -21,6 +24,8 @@ use crate::coins::{
 };
 
 const DAY_SECONDS: i128 = 86_400;
+/// No coin may have more.
+const MOST_PLACES: i32 = 400;
 const TOO_WIDE: &str = "has too many digits";
 
 /// What a column's stored values stand for.
@@ -33,6 +38,8 @@ pub(super) enum Meaning {
     Decimal {
         places: u32,
     },
+    /// Decimals of so many places that they can be neither coins nor copied.
+    TooFine,
     Float,
     Bool,
     Text,
@@ -46,18 +53,33 @@ pub(super) enum Meaning {
     Time {
         per_second: i64,
     },
-    /// Bytes that are no text, such as a UUID.
+    /// Months, days and milliseconds.
+    Interval,
+    /// Whole numbers that are no coins: a duration, or a type that is newer than this reader.
+    Ticks,
+    Uuid,
+    /// Bytes that are no text, such as a hash or a geometry.
     Bytes,
 }
 
 impl Meaning {
-    pub fn of(column: &ColumnDescriptor) -> Self {
+    pub fn of(column: &ColumnDescriptor, arrow_type: Option<ArrowType>) -> Self {
         use ConvertedType::*;
         let per_second = |unit: &TimeUnit| match unit {
             TimeUnit::MILLIS => 1_000,
             TimeUnit::MICROS => 1_000_000,
             TimeUnit::NANOS => 1_000_000_000,
         };
+        let is_wide = column.type_length() == 16;
+        match (arrow_type, column.physical_type()) {
+            (Some(ArrowType::WideInteger(sign)), Physical::FIXED_LEN_BYTE_ARRAY) if is_wide => {
+                return Self::WideInteger(sign);
+            }
+            (Some(ArrowType::Bool8), Physical::INT32) => return Self::Bool,
+            (Some(ArrowType::Ticks), Physical::INT64) => return Self::Ticks,
+            _ => {}
+        }
+        // The library derives the converted type from the logical one, where a file has only that.
         match (column.logical_type_ref(), column.converted_type(), column.physical_type()) {
             (Some(LogicalType::Timestamp(time)), ..) => {
                 Self::Timestamp { per_second: per_second(&time.unit), is_utc: time.is_adjusted_to_u_t_c }
@@ -67,14 +89,20 @@ impl Meaning {
             (_, TIMESTAMP_MILLIS, _) => Self::Timestamp { per_second: 1_000, is_utc: true },
             (_, TIMESTAMP_MICROS, _) => Self::Timestamp { per_second: 1_000_000, is_utc: true },
             (.., Physical::INT96) => Self::Timestamp { per_second: 1_000_000_000, is_utc: false },
+            (_, TIME_MILLIS, _) => Self::Time { per_second: 1_000 },
+            (_, TIME_MICROS, _) => Self::Time { per_second: 1_000_000 },
             (_, DATE, _) => Self::Date,
-            (_, DECIMAL, _) => Self::Decimal { places: column.type_scale().clamp(0, 400) as u32 },
+            (_, INTERVAL, _) => Self::Interval,
+            (_, DECIMAL, _) if column.type_scale() > MOST_PLACES => Self::TooFine,
+            (_, DECIMAL, _) => Self::Decimal { places: column.type_scale().max(0) as u32 },
             (_, UINT_32 | UINT_64, _) => Self::Unsigned,
+            (Some(LogicalType::_Unknown { .. }), NONE, Physical::INT32 | Physical::INT64) => Self::Ticks,
             (.., Physical::INT32 | Physical::INT64) => Self::Signed,
             (.., Physical::BOOLEAN) => Self::Bool,
-            (None, NONE, Physical::BYTE_ARRAY) | (_, BSON, _) => Self::Binary,
-            (.., Physical::BYTE_ARRAY) => Self::Text,
-            (.., Physical::FIXED_LEN_BYTE_ARRAY) => Self::Bytes,
+            (Some(LogicalType::Uuid), ..) => Self::Uuid,
+            (_, UTF8 | ENUM | JSON, _) => Self::Text,
+            (None | Some(LogicalType::Unknown), NONE, Physical::BYTE_ARRAY) => Self::Binary,
+            (.., Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY) => Self::Bytes,
         }
     }
 
@@ -89,9 +117,13 @@ impl Meaning {
         matches!(self, Self::Text | Self::Binary)
     }
 
+    pub fn has_any_length(self) -> bool {
+        self.is_text() || self == Self::Bytes
+    }
+
     pub fn field_type(self, physical: Physical) -> FieldType {
         match (self, physical) {
-            (Self::Signed, _) | (Self::Unsigned, Physical::INT32) => FieldType::Integer,
+            (Self::Signed | Self::Ticks, _) | (Self::Unsigned, Physical::INT32) => FieldType::Integer,
             (Self::Float, _) => FieldType::Float,
             (Self::Bool, _) => FieldType::Bool,
             _ => FieldType::Text,
@@ -218,7 +250,7 @@ impl Entries {
                 );
             }
             (_, Meaning::Decimal { places }) => places,
-            (_, Meaning::Signed | Meaning::Unsigned | Meaning::WideInteger(_)) => 0,
+            (_, Meaning::Signed | Meaning::Unsigned | Meaning::WideInteger(_) | Meaning::Ticks) => 0,
             _ => return Err(BadValue::NoNumber),
         };
         match self.integer(index) {
@@ -252,12 +284,16 @@ impl Entries {
             (Values::Bytes(values), Meaning::Text | Meaning::Binary) => {
                 return Ok(Field::Text(values[index].data()));
             }
-            (Values::Bool(values), _) => {
-                return Ok(Field::Literal(if values[index] { b"true" } else { b"false" }));
-            }
+            (Values::Bool(values), _) => return Ok(truth(values[index])),
+            (Values::I32(values), Meaning::Bool) => return Ok(truth(values[index] != 0)),
+            (_, Meaning::TooFine) => None,
             (Values::F32(values), _) => write!(buffer, "{:?}", values[index]).ok(),
             (Values::F64(values), _) => write!(buffer, "{:?}", values[index]).ok(),
-            (Values::Bytes(values), Meaning::Bytes) => write_hexadecimal(values[index].data(), buffer),
+            (Values::Bytes(values), Meaning::Bytes) => write_hexadecimal(values[index].data(), &[], buffer),
+            (Values::Bytes(values), Meaning::Uuid) => {
+                write_hexadecimal(values[index].data(), &[4, 6, 8, 10], buffer)
+            }
+            (Values::Bytes(values), Meaning::Interval) => write_interval(values[index].data(), buffer),
             (_, Meaning::Date) => moment(ticks().map(|days| days * DAY_SECONDS), 1)
                 .and_then(|day| write!(buffer, "{}", day.date()).ok()),
             (_, Meaning::Time { per_second }) => {
@@ -282,9 +318,10 @@ impl Entries {
                 Err(_) => self.wide_digits(index).map(|digits| buffer.extend(digits)),
             },
         };
+        let is_number = self.meaning.is_number() || self.meaning == Meaning::Ticks;
         match is_written {
             // JSON has no number for an infinity or a NaN.
-            Some(()) if self.meaning.is_number() && buffer.last().is_some_and(u8::is_ascii_digit) => {
+            Some(()) if is_number && buffer.last().is_some_and(u8::is_ascii_digit) => {
                 Ok(Field::Literal(buffer))
             }
             Some(()) => Ok(Field::Text(buffer)),
@@ -311,11 +348,21 @@ fn moment(ticks: Option<i128>, per_second: i64) -> Option<NaiveDateTime> {
     )
 }
 
-/// Sixteen bytes are grouped as a UUID is.
-fn write_hexadecimal(bytes: &[u8], out: &mut Vec<u8>) -> Option<()> {
+fn truth(is_true: bool) -> Field<'static> {
+    Field::Literal(if is_true { b"true" } else { b"false" })
+}
+
+/// A dash goes before the byte at each of the `gaps`.
+fn write_hexadecimal(bytes: &[u8], gaps: &[usize], out: &mut Vec<u8>) -> Option<()> {
     for (at, byte) in bytes.iter().enumerate() {
-        let is_uuid_gap = bytes.len() == 16 && matches!(at, 4 | 6 | 8 | 10);
-        write!(out, "{}{byte:02x}", if is_uuid_gap { "-" } else { "" }).ok()?;
+        write!(out, "{}{byte:02x}", if gaps.contains(&at) { "-" } else { "" }).ok()?;
     }
     Some(())
+}
+
+/// As a duration of ISO 8601: `P1M2DT3.004S`.
+fn write_interval(bytes: &[u8], out: &mut Vec<u8>) -> Option<()> {
+    let (&[months, days, milliseconds], []) = bytes.as_chunks() else { return None };
+    let [months, days, milliseconds] = [months, days, milliseconds].map(u32::from_le_bytes);
+    write!(out, "P{months}M{days}DT{}.{:03}S", milliseconds / 1000, milliseconds % 1000).ok()
 }
