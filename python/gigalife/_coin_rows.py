@@ -1,14 +1,14 @@
 """Finds the way in for each kind of collection of coins."""
 
+import numbers
 import os
-import string
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _messages, _native
+from . import _native
 
 if TYPE_CHECKING:
     from ._native import _Columns
@@ -17,16 +17,22 @@ if TYPE_CHECKING:
 _NO_ROWS = (str, bytes, Mapping, Set)
 
 
-def play(arrays: Any, orders: Mapping[str, object]) -> "_Columns":  # noqa: ANN401
+def play(arrays: Any, options: Mapping[str, object], orders: Mapping[str, object]) -> "_Columns":  # noqa: ANN401
     if isinstance(arrays, str | os.PathLike):
         raise TypeError("arrays must be in memory; read the file first, or use the command `gigalife coins solve`")
-    _warn_of_unlike_columns(arrays)
-    if hasattr(arrays, "iloc"):
-        arrays = _out_of_pandas(arrays)
+    if hasattr(arrays, "iloc") and arrays.ndim == 2:
+        arrays = _coins_of_pandas(arrays, options)
+        options = {**options, "column": None, "exclude": []}
+    if hasattr(arrays, "iloc") and not hasattr(arrays.dtype, "pyarrow_dtype"):
+        arrays = arrays.to_numpy()
     if hasattr(arrays, "__arrow_c_stream__") or hasattr(arrays, "__arrow_c_array__"):
-        return _native.play_arrow(arrays, orders)
+        return _native.play_arrow(arrays, options, orders)
+    if options["column"] is not None or options["exclude"]:
+        raise TypeError("`column` and `exclude` are for a table, and arrays has no named columns")
     if hasattr(arrays, "__array__") and not np.ma.is_masked(arrays):
         arrays = np.asarray(arrays)
+        if arrays.dtype.names:
+            raise TypeError("arrays holds records; make it a table first, with pandas.DataFrame(arrays)")
         if arrays.dtype.kind in "iuf" and arrays.ndim != 2:
             raise ValueError(f"arrays must have 2 dimensions, not {arrays.ndim}; for one game, use coins.play")
         if arrays.dtype.kind in "iuf" and arrays.itemsize <= 8:
@@ -51,23 +57,28 @@ def is_row(row: object) -> bool:
     return isinstance(row, Iterable) and not isinstance(row, _NO_ROWS)
 
 
-def _warn_of_unlike_columns(table: object) -> None:
-    """Columns of coins are usually one name with a number. Among any others, one may hold no coins."""
-    names = getattr(table, "column_names", getattr(table, "columns", []))
-    coin_names = [name for name in map(str, names) if _native.holds_coins(name)]
-    if len({name.rstrip(string.digits) for name in coin_names}) > 1:
-        _messages.warn_plainly(f"each of the columns {coin_names} counts as a coin; drop any that is none")
-
-
-def _out_of_pandas(data: Any) -> object:  # noqa: ANN401
+def _coins_of_pandas(frame: Any, options: Mapping[str, object]) -> object:  # noqa: ANN401
     """pandas would export its index too, and would turn large integers into floats to give its columns one type."""
+    columns = [
+        (str(name), dtype.kind == "O" and _has_lists(frame.iloc[:, place]))
+        for place, (name, dtype) in enumerate(frame.dtypes.items())
+    ]
+    data = frame.iloc[:, _native.coin_columns(columns, options)]
     if data.ndim == 1:
-        return data if hasattr(data.dtype, "pyarrow_dtype") else data.to_numpy()
-    data = data.loc[:, [_native.holds_coins(str(name)) for name in data.columns]]
+        return data
     dtypes = set(data.dtypes)
     if len(dtypes) <= 1 and all(isinstance(dtype, np.dtype) for dtype in dtypes):
         return data.to_numpy()
     return zip(*(_exact_items(column) for _, column in data.items()), strict=True)
+
+
+def _has_lists(column: Any) -> bool:  # noqa: ANN401
+    """Whether the first item of a column's lists is a number, or there are only empty lists."""
+    rows = column.dropna()
+    if rows.empty or not is_row(rows.iloc[0]):
+        return False
+    first = next((item for row in rows if isinstance(row, Collection) for item in row if item is not None), 0)
+    return isinstance(first, numbers.Number) and not isinstance(first, bool)
 
 
 def _readable(matrix: NDArray[np.generic]) -> NDArray[np.generic]:

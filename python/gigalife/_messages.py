@@ -13,10 +13,11 @@ class GigalifeWarning(UserWarning):
 
 
 _SHORT_FLAGS = {"-g": "generations", "-o": "output", "--from": "from_"}
-_SWITCHES = ["ignore-checksum", "in-place", "resume", "until-settled", "until-stable"]
+_SWITCHES = ["all-columns", "ignore-checksum", "in-place", "resume", "until-settled", "until-stable"]
 _OTHERS = [
     *("algorithm", "alive", "at", "census", "checkpoint-every", "crop", "density", "depth", "edges", "frames", "io"),
     *("kernel", "max-period", "max-side", "memory", "random", "rule", "scratch", "seed", "seeds", "size", "stats"),
+    *("column", "exclude"),
     *("threads", "time-limit", "to", "until"),
 ]
 _FLAGS = [*_SHORT_FLAGS, *(f"--{name}" for name in _SWITCHES + _OTHERS)]
@@ -43,6 +44,7 @@ _PHRASES = [
     (r"`gigalife run --frames`", "run(frames=...)"),
     (r"`gigalife render`", "Simulation.render"),
     (r"; run on with --until-settled, or look .*", "; go on with settle() or until_settled=True"),
+    (r"--keep or (?=--exclude)", ""),
     (r"\bthe rows is\b", "the array is"),
     (r", add --at X,Y$", ", make a Simulation with at=(x, y)"),
     (r": this command writes\b", ": this call writes"),

@@ -55,6 +55,9 @@ def solve(
     *,
     first_move: bool = False,
     moves: bool = False,
+    column: str | int | None = None,
+    exclude: str | int | Iterable[str | int] = (),
+    all_columns: bool = False,
     progress: Show = False,
     **machine: Unpack[Machine],
 ) -> Table:
@@ -64,9 +67,13 @@ def solve(
 
     Args:
         arrays: A 2-D array or a data frame with a game a row; lists of any lengths; or a column of lists from polars,
-            pandas or pyarrow. NumPy arrays and Arrow columns are read where they lie. Every column of a data frame is
-            a coin, but for one named id.
+            pandas or pyarrow. NumPy arrays and Arrow columns are read where they lie. A data frame is read as
+            the command reads a file: it has a column of lists, or coin columns whose names form one series, such as
+            c0, c1, c2 or a, b, c. Its id and its index do not count.
         first_move, moves: Add those columns, which are as in an `Outcome`.
+        column: The column of a data frame that has the lists, where several could.
+        exclude: Columns of a data frame that hold no coins.
+        all_columns: Read columns whose names form no series as coins, from left to right.
         progress: True for a bar, or a function that takes a `Progress`.
         **machine: `threads` and `kernel`. No result depends on them.
     """
@@ -76,7 +83,12 @@ def solve(
         "moves": check.switch("moves", moves),
         "machine": _options.machine(machine),
     }
-    columns = showing(progress, lambda tell: _coin_rows.play(arrays, orders | {"on_progress": tell}))
+    options = {
+        "column": None if column is None else str(column),
+        "exclude": [str(exclude)] if isinstance(exclude, str | int) else [str(name) for name in exclude],
+        "all_columns": check.switch("all_columns", all_columns),
+    }
+    columns = showing(progress, lambda tell: _coin_rows.play(arrays, options, orders | {"on_progress": tell}))
     table: Table = {"winner": _WINNERS.take(columns["winners"])}
     table["first_total"], table["second_total"] = _totals(columns)
     if first_move:

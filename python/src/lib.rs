@@ -24,7 +24,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         board::Board,
-        coins::{holds_coins, play_arrow, play_lists, play_matrix},
+        coins::{coin_columns, play_arrow, play_lists, play_matrix},
         run::run,
         simulation::Simulation,
         sweep::sweep,

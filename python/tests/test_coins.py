@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 import reference
 
-from gigalife import GigalifeWarning, coins
+from gigalife import coins
 
 RANDOM = np.random.default_rng(0)
 MATRIX = RANDOM.integers(0, 100, (70, 9))
@@ -75,12 +75,68 @@ def test_tables_and_lists_of_one_size_go_in():
     assert_right(coins.solve(mixed), [[2**60 + 1, "0.1"]])
 
 
-def test_an_id_and_an_index_are_no_coins():
-    frame = pd.DataFrame({"ID": [100], "c0": [1], "c1": [4]}, index=[70])
-    for source in [frame, pl.from_pandas(frame), pa.Table.from_pandas(frame)]:
+def in_each_library(frame):
+    table = pa.Table.from_pandas(frame)
+    return [frame, pl.from_pandas(frame), table, table.to_batches()[0]]
+
+
+@pytest.mark.parametrize("index_name", [None, "game", "c9"])
+def test_an_id_and_an_index_are_no_coins(index_name):
+    frame = pd.DataFrame({"ID": [100], "Unnamed: 0": [3], "c0": [1], "c1": [4]}, index=pd.Index([70], name=index_name))
+    for source in in_each_library(frame):
         assert_right(coins.solve(source), [[1, 4]])
-    with pytest.warns(GigalifeWarning, match="'score', 'c0'"):
-        coins.solve(frame.rename(columns={"ID": "score"}))
+
+
+@pytest.mark.parametrize("names", [["c1", "c0", "c2"], ["c2", "c1", "c10"], ["b", "a", "c"], [1, 0, 2]])
+def test_a_series_of_columns_is_read_in_its_order(names):
+    for source in in_each_library(pd.DataFrame([[20, 1, 4]], columns=names)):
+        assert_right(coins.solve(source), [[1, 20, 4]])
+
+
+def test_other_names_are_refused_with_advice_that_works():
+    for source in in_each_library(pd.DataFrame({"c0": [1], "c1": [20], "c2": [4], "label": [0]})):
+        with pytest.raises(ValueError, match='"label"; name those .* with `exclude`, or pass all_columns=True'):
+            coins.solve(source)
+        assert_right(coins.solve(source, exclude="label"), [[1, 20, 4]])
+        assert_right(coins.solve(source, exclude=["c0", "label"]), [[20, 4]])
+        assert_right(coins.solve(source, all_columns=True), [[1, 20, 4, 0]])
+        with pytest.raises(ValueError, match='no column "lable" for `exclude`'):
+            coins.solve(source, exclude="lable")
+    for source in [MATRIX, RAGGED, pa.array(RAGGED)]:
+        with pytest.raises(TypeError, match="for a table"):
+            coins.solve(source, exclude=[0])
+
+
+def test_a_table_may_have_a_column_of_lists():
+    frame = pd.DataFrame({"name": ["a", "b"], "tags": [["x"], []], "coins": [[], [1, 20, 4]], "score": [1, 2]})
+    for source in [*in_each_library(frame), pa.table(frame).to_pandas(types_mapper=pd.ArrowDtype)]:
+        assert_right(coins.solve(source), [[], [1, 20, 4]])
+    for source in in_each_library(frame.assign(other=[[5], [6]])):
+        with pytest.raises(ValueError, match="say which holds the coins with `column`"):
+            coins.solve(source)
+        assert_right(coins.solve(source, column="other"), [[5], [6]])
+    assert_right(coins.solve(pa.table({"game": [{"n": 1, "coins": [3, 2]}]}), column="game.coins"), [[3, 2]])
+
+
+def test_booleans_and_periods_are_no_coins_however_they_are_stored():
+    flags = pa.array([1], pa.int8()).cast(pa.bool8())
+    table = pa.table({"c0": [5], "c1": flags})
+    periods = pa.table(pd.DataFrame({"c0": [5], "c1": pd.period_range("2024", periods=1)}))
+    for source in [table, periods]:
+        with pytest.raises(TypeError, match='"c1" .* no coin; leave it out with `exclude`'):
+            coins.solve(source)
+        assert_right(coins.solve(source, exclude="c1"), [[5]])
+    with pytest.raises(TypeError, match="lists of arrow.bool8"):
+        coins.solve(pa.ListArray.from_arrays([0, 1], flags))
+    for source in [
+        pd.DataFrame({"c0": [True]}),
+        table.to_pandas(types_mapper=pd.ArrowDtype),
+        np.ones((1, 2), "m8[ns]"),
+    ]:
+        with pytest.raises(ValueError, match="not a number"):
+            coins.solve(source)
+    with pytest.raises(ValueError, match="not a number"):
+        coins.play(flags)
 
 
 def test_short_floats_stay_short_in_every_library():
@@ -153,6 +209,10 @@ def test_the_moves_reach_the_totals():
         (pl.Series([["a"]]), TypeError, "no coins"),
         (pl.DataFrame({"name": ["a"]}), TypeError, '"name"'),
         (pl.Series([[1]], dtype=pl.List(pl.Int128)), TypeError, "cast"),
+        (pa.table({"coins": [[1], None]}), ValueError, "row 1 .* null"),
+        (pa.table({"features": [{"size": 5, "indices": [1], "values": [4.0]}]}), ValueError, "sparse"),
+        (pd.DataFrame({"id": [1]}), ValueError, "no column left"),
+        (np.zeros(1, [("c0", int)]), TypeError, "pandas.DataFrame"),
         ("arrays.csv", TypeError, "coins solve"),
         (np.broadcast_to(1, (2**50, 1)), MemoryError, "allocate"),
     ],

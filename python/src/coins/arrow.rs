@@ -3,31 +3,63 @@
 use std::ops::Range;
 
 use arrow_array::{
-    Array, ArrowPrimitiveType, GenericListViewArray, OffsetSizeTrait, StructArray, cast::AsArray, types::*,
+    Array, ArrayRef, ArrowPrimitiveType, GenericListViewArray, OffsetSizeTrait, StructArray, cast::AsArray,
+    types::*,
 };
-use arrow_schema::DataType;
-use gigalife::coins::Row;
+use arrow_schema::{DataType, Field, FieldRef};
+use gigalife::coins::{CellKind, CoinColumns, FrameColumn, Row};
 use pyo3::{
     exceptions::{PyTypeError, PyValueError},
     prelude::*,
 };
 
-use super::{Orders, capsule, number::Number, play, results::Columns};
+use super::{
+    Orders,
+    capsule::{self, Chunks},
+    frame::ColumnOptions,
+    number::Number,
+    play,
+    results::Columns,
+};
 
 /// Adds a range of an array's values to a row.
 type Values<'a> = Box<dyn Fn(Range<usize>, &mut Row) + Sync + 'a>;
 /// Adds the coins of one game, by its index in the chunk.
 type Rows<'a> = Box<dyn Fn(usize, &mut Row) + Sync + 'a>;
 
+/// A column of a table, or a member of a struct in it.
+#[derive(Clone)]
+struct Leaf {
+    column: FrameColumn,
+    field: FieldRef,
+    array: ArrayRef,
+}
+
+/// The columns of one chunk that hold its coins.
+enum Coins {
+    Lists(ArrayRef),
+    CoinEach(Vec<Leaf>),
+}
+
 #[pyfunction]
-pub fn play_arrow<'py>(source: &Bound<'py, PyAny>, orders: Orders) -> PyResult<Columns<'py>> {
+pub fn play_arrow<'py>(
+    source: &Bound<'py, PyAny>,
+    options: ColumnOptions,
+    orders: Orders,
+) -> PyResult<Columns<'py>> {
     let chunks = capsule::chunks_of(source)?;
+    let coins = coins_of(source.py(), &chunks, &options)?;
     // Each chunk comes with the index of its first game.
     let mut readers = vec![];
     let mut count = 0;
-    for chunk in &chunks {
-        let rows = rows_of(chunk)?;
-        if let Some(null) = chunk.nulls().and_then(|nulls| nulls.iter().position(|is_valid| !is_valid)) {
+    for (chunk, coins) in chunks.arrays.iter().zip(&coins) {
+        let (rows, list_nulls) = match coins {
+            Coins::Lists(lists) => (rows_of(lists)?, lists.nulls()),
+            Coins::CoinEach(leaves) => (rows_of_table(leaves)?, None),
+        };
+        if let Some(null) =
+            list_nulls.or(chunk.nulls()).and_then(|nulls| nulls.iter().position(|is_valid| !is_valid))
+        {
             let index = count + null;
             let message =
                 format!("row {index} (counted from 0) is null; drop such rows, or fill them with []");
@@ -43,65 +75,109 @@ pub fn play_arrow<'py>(source: &Bound<'py, PyAny>, orders: Orders) -> PyResult<C
     play(source.py(), count, &read, orders)
 }
 
+fn coins_of(py: Python<'_>, chunks: &Chunks, options: &ColumnOptions) -> PyResult<Vec<Coins>> {
+    let Some(first) = chunks.arrays.first() else { return Ok(vec![]) };
+    let Some(table) = first.as_struct_opt() else {
+        if options.names_columns() {
+            return Err(PyTypeError::new_err(
+                "`column` and `exclude` are for a table, and arrays is one column",
+            ));
+        }
+        return Ok(chunks.arrays.iter().cloned().map(Coins::Lists).collect());
+    };
+    let columns = leaves_of(table, None).into_iter().map(|leaf| leaf.column);
+    let found = options.find(py, columns, chunks.pandas_metadata.clone())?;
+    let pick = |chunk: &ArrayRef| {
+        let leaves = leaves_of(chunk.as_struct(), None);
+        match &found {
+            CoinColumns::Lists(place) => Coins::Lists(leaves[*place].array.clone()),
+            CoinColumns::CoinEach(places) => {
+                Coins::CoinEach(places.iter().map(|&place| leaves[place].clone()).collect())
+            }
+        }
+    };
+    Ok(chunks.arrays.iter().map(pick).collect())
+}
+
+/// The members of a struct are columns of their own, as in Parquet.
+fn leaves_of(table: &StructArray, parent: Option<&str>) -> Vec<Leaf> {
+    let (fields, arrays) = table.flatten();
+    let mut leaves = vec![];
+    for (field, array) in fields.iter().cloned().zip(arrays) {
+        let name = parent.map_or_else(|| field.name().clone(), |parent| format!("{parent}.{}", field.name()));
+        if let Some(members) = array.as_struct_opt() {
+            leaves.extend(leaves_of(members, Some(&name)));
+            continue;
+        }
+        let cells = match field.data_type() {
+            DataType::Map(..) => CellKind::Map,
+            _ if rows_of(&array).is_ok() => CellKind::List,
+            _ => CellKind::Other,
+        };
+        let mut column = FrameColumn::new(name, cells);
+        column.is_member = parent.is_some();
+        leaves.push(Leaf { column, field, array });
+    }
+    leaves
+}
+
 fn rows_of(chunk: &dyn Array) -> PyResult<Rows<'_>> {
     match chunk.data_type() {
-        DataType::List(_) => {
+        DataType::List(item) => {
             let lists = chunk.as_list::<i32>();
             let ends = lists.value_offsets();
-            lists_in(lists.values(), |index| ends[index] as usize..ends[index + 1] as usize)
+            lists_in(item, lists.values(), |index| ends[index] as usize..ends[index + 1] as usize)
         }
-        DataType::LargeList(_) => {
+        DataType::LargeList(item) => {
             let lists = chunk.as_list::<i64>();
             let ends = lists.value_offsets();
-            lists_in(lists.values(), |index| ends[index] as usize..ends[index + 1] as usize)
+            lists_in(item, lists.values(), |index| ends[index] as usize..ends[index + 1] as usize)
         }
-        DataType::FixedSizeList(_, len) => {
+        DataType::FixedSizeList(item, len) => {
             let len = *len as usize;
-            lists_in(chunk.as_fixed_size_list().values(), move |index| index * len..(index + 1) * len)
+            lists_in(item, chunk.as_fixed_size_list().values(), move |index| index * len..(index + 1) * len)
         }
-        DataType::ListView(_) => views_in(chunk.as_list_view::<i32>()),
-        DataType::LargeListView(_) => views_in(chunk.as_list_view::<i64>()),
+        DataType::ListView(item) => views_in(item, chunk.as_list_view::<i32>()),
+        DataType::LargeListView(item) => views_in(item, chunk.as_list_view::<i64>()),
         DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => Err(PyTypeError::new_err(
             "arrays is a column of text; parse it into lists first, or give its file to `gigalife coins solve`",
         )),
-        DataType::Struct(_) => rows_of_table(chunk.as_struct()),
         other => Err(PyTypeError::new_err(format!(
             "arrays is a column of {other}, and not of lists; for one game, use coins.play"
         ))),
     }
 }
 
-fn views_in<Offset: OffsetSizeTrait>(lists: &GenericListViewArray<Offset>) -> PyResult<Rows<'_>> {
-    lists_in(lists.values(), |index| {
+fn views_in<'a, Offset: OffsetSizeTrait>(
+    item: &Field,
+    lists: &'a GenericListViewArray<Offset>,
+) -> PyResult<Rows<'a>> {
+    lists_in(item, lists.values(), |index| {
         let start = lists.value_offset(index).as_usize();
         start..start + lists.value_size(index).as_usize()
     })
 }
 
 fn lists_in<'a>(
+    item: &Field,
     values: &'a dyn Array,
     range_of: impl Fn(usize) -> Range<usize> + Sync + 'a,
 ) -> PyResult<Rows<'a>> {
-    let no_coins = || format!("arrays has lists of {}, which are no coins", values.data_type());
-    let values = values_of(values).ok_or_else(|| PyTypeError::new_err(no_coins()))?;
+    let no_coins = || format!("arrays has lists of {}, which are no coins", type_name(item));
+    let values = values_of(item, values).ok_or_else(|| PyTypeError::new_err(no_coins()))?;
     Ok(Box::new(move |index, row| values(range_of(index), row)))
 }
 
-/// As in a file, a table's id is no coin, and neither is the index that pandas has added.
-#[pyfunction]
-pub fn holds_coins(column_name: &str) -> bool {
-    let is_index = column_name.starts_with("__index_level_") || column_name.starts_with("Unnamed: 0");
-    !is_index && !column_name.eq_ignore_ascii_case("id")
-}
-
-fn rows_of_table(table: &StructArray) -> PyResult<Rows<'_>> {
+fn rows_of_table(leaves: &[Leaf]) -> PyResult<Rows<'_>> {
     let mut columns = vec![];
-    for (name, column) in
-        table.column_names().into_iter().zip(table.columns()).filter(|(name, _)| holds_coins(name))
-    {
-        let advice = "give one column of lists, or only the columns of coins";
-        let no_coins = || format!("the column {name:?} of arrays has {}; {advice}", column.data_type());
-        columns.push(values_of(column).ok_or_else(|| PyTypeError::new_err(no_coins()))?);
+    for Leaf { column: FrameColumn { name, .. }, field, array } in leaves {
+        let no_coins = || {
+            format!(
+                "the column {name:?} of arrays has {}, which is no coin; leave it out with `exclude`",
+                type_name(field)
+            )
+        };
+        columns.push(values_of(field, array).ok_or_else(|| PyTypeError::new_err(no_coins()))?);
     }
     Ok(Box::new(move |index, row| {
         for column in &columns {
@@ -110,8 +186,16 @@ fn rows_of_table(table: &StructArray) -> PyResult<Rows<'_>> {
     }))
 }
 
+fn type_name(field: &Field) -> String {
+    field.extension_type_name().map_or_else(|| field.data_type().to_string(), str::to_owned)
+}
+
 /// It is `None` unless they are numbers.
-fn values_of(array: &dyn Array) -> Option<Values<'_>> {
+fn values_of<'a>(field: &Field, array: &'a dyn Array) -> Option<Values<'a>> {
+    // These are only stored as integers.
+    if matches!(field.extension_type_name(), Some("arrow.bool8" | "pandas.period")) {
+        return None;
+    }
     let values = match *array.data_type() {
         DataType::Int8 => numbers::<Int8Type>(array),
         DataType::Int16 => numbers::<Int16Type>(array),

@@ -15,8 +15,20 @@ use pyo3::{
     types::PyCapsule,
 };
 
-/// The chunks of a column or of a table.
-pub fn chunks_of(source: &Bound<'_, PyAny>) -> PyResult<Vec<ArrayRef>> {
+/// A column or a table.
+pub struct Chunks {
+    pub arrays: Vec<ArrayRef>,
+    /// What pandas says of a table that it has exported.
+    pub pandas_metadata: Option<String>,
+}
+
+impl Chunks {
+    fn new(arrays: Vec<ArrayRef>, schema: &FFI_ArrowSchema) -> Self {
+        Self { arrays, pandas_metadata: schema.metadata().ok().and_then(|mut all| all.remove("pandas")) }
+    }
+}
+
+pub fn chunks_of(source: &Bound<'_, PyAny>) -> PyResult<Chunks> {
     if source.hasattr("__arrow_c_stream__")? {
         return chunks_of_stream(source.call_method0("__arrow_c_stream__")?.cast()?);
     }
@@ -28,10 +40,10 @@ pub fn chunks_of(source: &Bound<'_, PyAny>) -> PyResult<Vec<ArrayRef>> {
     // is moved out, which leaves its capsule nothing to release.
     let (array, schema) =
         unsafe { (FFI_ArrowArray::from_raw(array_pointer.as_ptr()), schema_pointer.as_ref()) };
-    Ok(vec![import(array, schema)?])
+    Ok(Chunks::new(vec![import(array, schema)?], schema))
 }
 
-fn chunks_of_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Vec<ArrayRef>> {
+fn chunks_of_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Chunks> {
     let pointer = capsule.pointer_checked(Some(c"arrow_array_stream"))?.cast();
     // SAFETY: a capsule of this name holds a stream. It is moved out, which leaves the capsule nothing to release.
     let mut stream = unsafe { FFI_ArrowArrayStream::from_raw(pointer.as_ptr()) };
@@ -51,7 +63,7 @@ fn chunks_of_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Vec<ArrayRef>> {
         let status = unsafe { get_next(&raw mut stream, &raw mut array) };
         check(status, &mut stream)?;
         if array.is_released() {
-            return Ok(chunks);
+            return Ok(Chunks::new(chunks, &schema));
         }
         chunks.push(import(array, &schema)?);
     }

@@ -2,6 +2,7 @@
 
 mod arrow;
 mod capsule;
+mod frame;
 mod lists;
 mod matrix;
 mod number;
@@ -13,11 +14,7 @@ use gigalife::coins::{Game, Games, Row, play_each};
 use pyo3::prelude::*;
 
 use self::results::Columns;
-pub use self::{
-    arrow::{holds_coins, play_arrow},
-    lists::play_lists,
-    matrix::play_matrix,
-};
+pub use self::{arrow::play_arrow, frame::coin_columns, lists::play_lists, matrix::play_matrix};
 use crate::{call::locked, machine::Machine};
 
 #[derive(FromPyObject)]
