@@ -153,3 +153,18 @@ fn what_is_only_stored_as_an_integer_is_no_coin() {
     let npy = [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes(), &[1]].concat();
     solve("", npy).assert_first_error(1, "holds booleans");
 }
+
+/// Spark saves a CSV file in this way unless it is told to infer types.
+#[test]
+fn columns_that_are_all_text_may_have_a_coin_each() {
+    let of_texts = |names: [&str; 3]| {
+        file(&names.map(|name| format!("required binary {name} (STRING);")).concat(), |group| {
+            for cell in ["1", "20", "4"] {
+                group.flat::<ByteArrayType>(&[cell.into()]);
+            }
+        })
+    };
+    assert_eq!(solve("", of_texts(["a", "b", "c"])).rows(), "second,5,20");
+    assert_eq!(solve("--all-columns", of_texts(["left", "middle", "right"])).rows(), "second,5,20");
+    solve("", of_texts(["c0", "c1", "label"])).assert_first_error(1, "leaves out \"label\"");
+}

@@ -99,9 +99,12 @@ impl Schema {
         self.free(job).filter(|&leaf| !is_known && self.meanings[leaf].is_text()).collect()
     }
 
-    /// Where no column has numbers, text is all that can hold the coins.
+    /// Where no column has numbers, text is all that can hold the coins: as lists, unless it has a coin a column.
     pub fn fall_back_on_text(&mut self, job: FileJob) {
-        if self.free(job).any(|leaf| self.meanings[leaf].is_number()) {
+        let free: Vec<_> = self.free(job).collect();
+        let names: Vec<_> = self.columns.iter().map(|column| column.name.clone()).collect();
+        let has_coin_each = free.len() > 1 && (job.all_columns || series::longest(&names, &free).len() > 1);
+        if has_coin_each || free.iter().any(|&leaf| self.meanings[leaf].is_number()) {
             return;
         }
         for (column, meaning) in self.columns.iter_mut().zip(&self.meanings) {
