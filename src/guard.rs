@@ -11,20 +11,22 @@ use crate::{Error, Result, paths};
 #[derive(Clone, Default)]
 pub(crate) struct Guard {
     inputs: Arc<[PathBuf]>,
-    result: Option<PathBuf>,
+    replaceable: Option<PathBuf>,
 }
 
 impl Guard {
     pub fn of<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
         Self {
             inputs: inputs.into_iter().map(|input| paths::of_input(input).to_owned()).collect(),
-            result: None,
+            replaceable: None,
         }
     }
 
-    /// The same, but a finished `result` may take an input's place.
-    pub fn with_result(self, result: Option<&Path>) -> Self {
-        Self { result: result.map(Path::to_owned), ..self }
+    /// The same, but a finished board may replace the board file that it came from.
+    pub fn letting_replace(self, board: Option<&Path>, output: Option<&Path>) -> Self {
+        let is_board =
+            |output: &&Path| board.is_some_and(|board| paths::same_file(paths::of_input(board), output));
+        Self { replaceable: output.filter(is_board).map(Path::to_owned), ..self }
     }
 
     /// Refuses if `path`, which is about to be overwritten or removed, leads to an input.
@@ -40,7 +42,7 @@ impl Guard {
     }
 
     /// The same for a file that is about to be replaced whole.
-    pub fn spare_unless_result(&self, path: &Path) -> Result<()> {
-        if self.result.as_deref() == Some(path) { Ok(()) } else { self.spare(path) }
+    pub fn spare_unless_replaceable(&self, path: &Path) -> Result<()> {
+        if self.replaceable.as_deref() == Some(path) { Ok(()) } else { self.spare(path) }
     }
 }

@@ -11,9 +11,6 @@ from ._arguments import Every, File, Rect, Size, Time, Whole
 from ._options import Reading
 from ._progress import Show, showing
 
-# With a limit on the generations, a search for a repeat looks for periods of up to this.
-_USUAL_MAX_PERIOD = 60
-
 
 def run(
     input: File | None = None,
@@ -52,7 +49,7 @@ def run(
         random, seed, density: A soup: (width, height), or one number for a square. By default seed 0 and density 0.5.
         pattern: A name, an apgcode or RLE.
         generations, until: Advances by so many, by default 1; or to this generation.
-        until_stable, max_period: Stops early once the whole board repeats, with a period of at most this.
+        until_stable, max_period: Stops early once the whole board repeats, with any period or at most this.
         until_settled: Stops once it repeats with any period or, on the plane, once its objects will never meet.
         output, to: The file for the final board, and its format if the extension does not tell.
         in_place: Updates a raw PBM file where it lies. After any stop, the same call finishes the run.
@@ -78,7 +75,7 @@ def run(
     if generations is not None and until is not None:
         raise ValueError("give generations or until, and not both")
     if until_stable and max_period is None:
-        max_period = check.MOST if generations is None and until is None else _USUAL_MAX_PERIOD
+        max_period = check.MOST
 
     board = _board(input, random, seed, density, pattern)
     orders = {

@@ -12,7 +12,7 @@ use super::{
     setup::JobSetup,
     write::{self, ResultFile, RowEncoder},
 };
-use crate::{Error, Resources, Result, context::Context, guard::Guard, io::Output, paths};
+use crate::{Error, Resources, Result, context::Context, guard::Guard, io::Output};
 
 /// Solves every array of the job's inputs, and writes the results in the same order.
 ///
@@ -37,12 +37,7 @@ pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
     cx.team.share(files.as_ref().map(drop).map_err(Error::clone))?;
     let files = &files?;
     let job = &Solve { inputs: files.iter().map(|file| file.path.clone()).collect(), ..job.clone() };
-    let cx =
-        &cx.guarded_by(Guard::of(job.inputs.iter().map(PathBuf::as_path)).with_result(job.results_path()));
-    let is_replaced = |input: &PathBuf| paths::same_name(paths::of_input(input), &job.output);
-    if job.results_path().is_some_and(paths::is_file_target) && job.inputs.iter().any(is_replaced) {
-        cx.warn(format!("{} is an input, and the results will replace its arrays", job.output.display()));
-    }
+    let cx = &cx.guarded_by(Guard::of(job.inputs.iter().map(PathBuf::as_path)));
     if job.draw_wins && job.to != Some(OutputFormat::Bool) && !job.checks(CheckedResult::Winner) {
         cx.warn("--draw-wins changes nothing without --to bool or --check winner=COLUMN");
     }

@@ -29,6 +29,8 @@ pub(crate) struct DiskFile {
     write_back: Option<WriteBack>,
     /// The process that has made a scratch file. It reuses the file's space, so a forked child must keep out.
     owner: Option<u32>,
+    /// The process that has taken the writer's lock.
+    locked_by: OnceLock<u32>,
 }
 
 impl DiskFile {
@@ -46,6 +48,7 @@ impl DiskFile {
             window_bytes,
             write_back,
             owner: None,
+            locked_by: OnceLock::new(),
         }
     }
 
@@ -60,7 +63,10 @@ impl DiskFile {
     pub fn scratch(cx: &Context) -> Result<Self> {
         let name = format!("a scratch file in {} (see --scratch)", cx.scratch.display());
         let file = tempfile::tempfile_in(&cx.scratch).map_err(|cause| Error::io("create", &name, cause))?;
-        Ok(Self { write_back: None, owner: Some(std::process::id()), ..Self::new(file, name, cx) })
+        let mut scratch = Self::new(file, name, cx);
+        scratch.write_back = None;
+        scratch.owner = Some(std::process::id());
+        Ok(scratch)
     }
 
     fn check_owner(&self) -> Result<()> {
@@ -174,16 +180,45 @@ impl DiskFile {
 
     /// Makes sure now that the file can grow to `len_bytes`. Its length stays.
     pub fn reserve(&self, len_bytes: u64) -> Result<()> {
-        let found = self.file.metadata().map_err(|cause| self.write_error(cause))?;
-        let more_bytes = len_bytes.saturating_sub(found.blocks() * 512);
-        DiskSpace::of_file(&self.file).check(&self.name, len_bytes, more_bytes.into())?;
-        platform::allocate(&self.file, len_bytes).map_err(|cause| self.write_error(cause))
+        self.allocate(len_bytes).map(drop)
     }
 
-    /// Takes the writer's lock, which lasts as long as the file is open. False if another process has it.
+    /// The same, but where the file system cannot set space aside, zeros at the file's end take it.
+    pub fn reserve_or_fill(&self, len_bytes: u64) -> Result<()> {
+        const PIECE_BYTES: u64 = 64 << 10;
+        if !self.allocate(len_bytes)? {
+            let zeros = vec![0; PIECE_BYTES as usize];
+            for offset in (self.len()?..len_bytes).step_by(zeros.len()) {
+                self.write_at(offset, &zeros[..PIECE_BYTES.min(len_bytes - offset) as usize])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns false if the space is free, but the file system cannot set it aside.
+    fn allocate(&self, len_bytes: u64) -> Result<bool> {
+        let more_bytes = len_bytes.saturating_sub(self.allocated_bytes()?);
+        DiskSpace::of_file(&self.file).check(&self.name, len_bytes, more_bytes.into())?;
+        match self.storage.allocate(&self.file, len_bytes) {
+            // A full XFS refuses even space that the file has already.
+            Err(_) if more_bytes == 0 => Ok(true),
+            result => result.map_err(|cause| self.write_error(cause)),
+        }
+    }
+
+    /// The disk that it takes, with what is reserved beyond its end.
+    pub fn allocated_bytes(&self) -> Result<u64> {
+        Ok(self.file.metadata().map_err(|cause| self.write_error(cause))?.blocks() * 512)
+    }
+
+    /// Takes the writer's lock, which lasts until this is dropped. False if another writer has it.
     pub fn try_lock(&self) -> bool {
         // A file system without locks, as some clusters mount, must not stop the run.
-        !matches!(self.file.try_lock(), Err(TryLockError::WouldBlock))
+        let is_taken = matches!(self.file.try_lock(), Err(TryLockError::WouldBlock));
+        if !is_taken {
+            self.locked_by.get_or_init(std::process::id);
+        }
+        !is_taken
     }
 
     /// Whether `path` still names this file.
@@ -194,6 +229,16 @@ impl DiskFile {
 
     fn write_error(&self, cause: io::Error) -> Error {
         Error::io("write", &self.name, cause)
+    }
+}
+
+impl Drop for DiskFile {
+    /// Closing the file would not end the lock while the child of a fork has a copy of the descriptor. That child
+    /// shares the lock, so it must not end it either.
+    fn drop(&mut self) {
+        if self.locked_by.get() == Some(&std::process::id()) {
+            let _ = self.file.unlock();
+        }
     }
 }
 

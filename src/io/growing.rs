@@ -17,6 +17,8 @@ pub(crate) struct GrowingFile {
     is_cut: bool,
     /// Whether this job made the file, and its folder has not been synced since.
     is_new: bool,
+    /// Whether space is set aside beyond its end.
+    has_reserve: bool,
     cx: Context,
 }
 
@@ -36,7 +38,15 @@ impl GrowingFile {
         if !file.try_lock() {
             return Err(busy(named));
         }
-        Ok(Self { file: Arc::new(file), path, len_bytes: 0, is_cut: false, is_new, cx: cx.clone() })
+        Ok(Self {
+            file: Arc::new(file),
+            path,
+            len_bytes: 0,
+            is_cut: false,
+            is_new,
+            has_reserve: false,
+            cx: cx.clone(),
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -71,6 +81,18 @@ impl GrowingFile {
             self.len_bytes += rows.len() as u64;
         }
         Ok(())
+    }
+
+    /// Makes sure now that `more_bytes` of rows can be added.
+    pub fn reserve(&mut self, more_bytes: u64) -> Result<()> {
+        self.append(&[])?;
+        self.has_reserve = true;
+        self.file.reserve(self.len_bytes + more_bytes)
+    }
+
+    /// Gives back the space that was set aside for rows that have not come.
+    pub fn release_reserve(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.has_reserve) { self.file.set_len(self.len_bytes) } else { Ok(()) }
     }
 
     /// Makes the rows last.

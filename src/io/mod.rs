@@ -45,6 +45,15 @@ pub(crate) fn remove(path: &Path, cx: &Context) -> Result<()> {
     }
 }
 
+/// Removes a file, if it is there, so that no power cut brings it back.
+pub(crate) fn remove_for_good(path: &Path, cx: &Context) -> Result<()> {
+    if path.exists() {
+        remove(path, cx)?;
+        sync_folder_of(path, cx)?;
+    }
+    Ok(())
+}
+
 /// Makes it last that `path` was created, renamed or removed.
 pub(crate) fn sync_folder_of(path: &Path, cx: &Context) -> Result<()> {
     cx.storage.sync_folder(paths::folder_of(path)).map_err(|cause| Error::io("write", path.display(), cause))

@@ -33,6 +33,8 @@ impl Output {
             let partial = Partial::create(path, cx)?;
             return Self::of_file(path, partial.file.clone(), Some(partial), cx);
         }
+        // The shell may have opened an input as stdout.
+        cx.guard.spare(if paths::is_standard(path) { Path::new("/dev/stdout") } else { path })?;
         let (name, file) = if paths::is_standard(path) {
             ("stdout".to_owned(), io::stdout().as_fd().try_clone_to_owned().map(File::from))
         } else {

@@ -53,7 +53,7 @@ pub(crate) fn busy(target: &Path) -> Error {
 
 impl Partial {
     pub fn create(named: &Path, cx: &Context) -> Result<Self> {
-        cx.guard.spare_unless_result(named)?;
+        cx.guard.spare_unless_replaceable(named)?;
         let target = paths::follow_links(named);
         let path = partial_path(named);
         let cannot = |cause| Error::io("create", named.display(), cause);
@@ -79,10 +79,14 @@ impl Partial {
         let storage = cx.storage.clone();
         let partial = Self { file: Arc::new(file), path, target, permissions, storage, committed: false };
         // A run in place locks the target itself.
-        match File::open(&partial.target).map(|target| target.try_lock_shared()) {
-            Ok(Err(TryLockError::WouldBlock)) => Err(busy(named)),
-            _ => Ok(partial),
+        if let Ok(target) = File::open(&partial.target) {
+            if let Err(TryLockError::WouldBlock) = target.try_lock_shared() {
+                return Err(busy(named));
+            }
+            // The child of a fork may have a copy of the descriptor, which would keep the lock.
+            let _ = target.unlock();
         }
+        Ok(partial)
     }
 
     pub fn commit(mut self) -> Result<()> {

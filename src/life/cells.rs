@@ -17,6 +17,13 @@ pub(crate) struct Board<'a> {
     pub cells: Cells<'a>,
 }
 
+impl Board<'_> {
+    /// `None` on the infinite plane, a tube or a strip.
+    pub fn size(&self) -> Option<Size> {
+        if let Cells::Bounded(size, _) = self.cells { Some(size) } else { None }
+    }
+}
+
 pub(crate) enum Cells<'a> {
     /// The size is [`checked`](Size::checked).
     Bounded(Size, Source),

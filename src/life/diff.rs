@@ -1,7 +1,7 @@
 //! The cells in which two boards differ.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
@@ -11,6 +11,7 @@ use super::{
     BoardInput, Format, Rect, Size,
     board::{Meta, Occupancy},
     cells::{Board, Cells, RowReader, RowSource, Source},
+    format::{self, Opened},
     pass::Survey,
     row_buffer::{ROW, RowBuffer},
     runs::{Kept, RunPacker, RunsToRows, as_pattern, combine, occupancy_of},
@@ -59,8 +60,8 @@ pub struct Difference {
     pub bounds: Option<Rect>,
 }
 
-/// Compares the live cells of two boards. A bounded board's top-left cell is (0, 0), and its rule, edges and generation
-/// do not count.
+/// Compares the live cells of two boards. Their rules, edges and generations do not count. If only one is bounded, the
+/// other is placed on a board of its size, as [`BoardInput::size`] would.
 ///
 /// ```
 /// use gigalife::life::{BoardInput, Diff, diff};
@@ -78,8 +79,11 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
     }
     let cx =
         &Context::alone(resources, job.output.as_deref(), "a comparison")?.guarded_by(Guard::of(inputs()));
-    let (Board { meta, cells: a }, from) = job.a.open(cx)?;
-    let b = job.b.open(cx)?.0.cells;
+    let (a, b) = (job.a.open_fully(cx)?, job.b.open_fully(cx)?);
+    let from = a.format;
+    let [a_frame, b_frame] = [&a, &b].map(|opened| (opened.board.size(), opened.board.meta.topology));
+    let Board { meta, cells: a } = on_board_of(b_frame, &job.a, a, cx)?;
+    let b = on_board_of(a_frame, &job.b, b, cx)?.cells;
     let size = common_size(&a, &b, cx)?;
     let on_board = |size: Size| meta.topology.on_board(size.width, size.height).unwrap_or(Topology::Walled);
     let topology = size.map_or(Topology::Plane, on_board);
@@ -104,10 +108,30 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
     })
 }
 
-/// The size of a board that holds both, if both are bounded.
+/// Puts a pattern on the other input's board, if that is bounded, just as a size given with it would.
+fn on_board_of(
+    (size, topology): (Option<Size>, Topology),
+    input: &BoardInput,
+    Opened { board, extent, .. }: Opened,
+    cx: &Context,
+) -> Result<Board<'static>> {
+    let (Some(size), Cells::Plane(pattern)) = (size, &board.cells) else { return Ok(board) };
+    let name = input.path().map_or("the pattern".into(), Path::to_string_lossy);
+    let (left, top) = if input.is_list_of_cells() { (0, 0) } else { format::corner_on(size, extent) };
+    // A tube or a strip has centred it one way already.
+    let (right, down) = format::offset_on(board.meta.topology, extent);
+    let runs = RunPacker::all_of(&mut *pattern.runs(cx)?, &name, cx)?.reader(cx)?;
+    let rows = RunsToRows::new(&name, runs, size, (left + right, top + down), cx)?;
+    Ok(Board {
+        meta: Meta { topology, ..board.meta },
+        cells: Cells::Bounded(size, Source::InOrder(Box::new(rows))),
+    })
+}
+
+/// The size of a board that holds both, if they are bounded.
 fn common_size(a: &Cells, b: &Cells, cx: &Context) -> Result<Option<Size>> {
     match (a, b) {
-        (Cells::Plane(_), Cells::Plane(_)) => Ok(None),
+        (Cells::Plane(_), _) | (_, Cells::Plane(_)) => Ok(None),
         (Cells::Bounded(a, _), Cells::Bounded(b, _)) => {
             if a != b {
                 cx.warn(format!(
@@ -115,13 +139,6 @@ fn common_size(a: &Cells, b: &Cells, cx: &Context) -> Result<Option<Size>> {
                 ));
             }
             Size::new(a.width.max(b.width), a.height.max(b.height)).checked("both boards").map(Some)
-        }
-        (Cells::Bounded(size, _), Cells::Plane(_)) | (Cells::Plane(_), Cells::Bounded(size, _)) => {
-            cx.warn(format!(
-                "one board is bounded and the other is not, so its top-left cell is taken for (0, 0); to place the other \
-                 as Golly does, add --size {size}"
-            ));
-            Ok(None)
         }
     }
 }

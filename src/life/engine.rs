@@ -134,6 +134,6 @@ pub(crate) enum Condition {
     Whole,
     /// All rows are of one generation, but the file is no board until [`Engine::write`] has closed it.
     Open,
-    /// A killed run has left a pass unfinished. Nothing can be read until the next pass has finished it.
+    /// A pass is unfinished. Nothing can be read until the next run has finished it.
     Torn,
 }

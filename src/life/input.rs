@@ -103,6 +103,10 @@ impl BoardInput {
         matches!(self.origin, Origin::Soup(_))
     }
 
+    pub(crate) fn is_list_of_cells(&self) -> bool {
+        matches!(self.origin, Origin::Cells(_))
+    }
+
     pub(crate) fn overrides(&self) -> Overrides {
         let checksums = if self.ignore_checksum { Checksums::Ignored } else { Checksums::Verified };
         let Self { from, edges, size, at, alive, .. } = *self;

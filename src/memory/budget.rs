@@ -9,15 +9,15 @@ use super::Share;
 use crate::{Error, Result, display};
 
 /// The program's code, the C library and small allocations.
-const PROGRAM_BYTES: u64 = 8 << 20;
+const PROGRAM_BYTES: u64 = 11 << 20;
 /// What an MPI library keeps resident.
 const MPI_BYTES: u64 = 16 << 20;
 /// A worker's stack and its share of the allocator.
 const THREAD_BYTES: u64 = 192 << 10;
 /// Where the rest of a job is not foreseen, advice allows this much for it, which is enough for any writer.
 const USUAL_LATER_BYTES: u64 = 4 << 20;
-/// Below this, even the buffers of a tiny job would not fit.
-const LEAST_WORK_BYTES: u64 = 2 << 20;
+/// Every command runs in this much, if its input is small. A census needs the most.
+const LEAST_WORK_BYTES: u64 = 5 << 20;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Budget(Arc<Ledger>);
@@ -38,6 +38,8 @@ struct Ledger {
     /// The largest need that is known to be coming, and whether no other is.
     foreseen_bytes: AtomicU64,
     is_all_foreseen: AtomicBool,
+    /// The largest need that comes while the board is still held.
+    later_bytes: AtomicU64,
 }
 
 /// A part of the budget, returned on drop.
@@ -107,8 +109,7 @@ impl Budget {
     /// The same, for a part that has leased `held_bytes` already. Where needs have taken so much that the
     /// share is no longer free, it shrinks, and leaves two fifths of the rest for further needs.
     pub fn share_with(&self, share: Share, held_bytes: u64) -> u64 {
-        let later_bytes =
-            if share.outlasts_passes() { self.0.foreseen_bytes.load(Ordering::Relaxed) } else { 0 };
+        let later_bytes = if share.outlasts_passes() { self.later_bytes() } else { 0 };
         let free_bytes = self.available() + held_bytes;
         share.of(self.0.work_bytes).min(free_bytes.saturating_sub(later_bytes) / 5 * 3)
     }
@@ -127,14 +128,20 @@ impl Budget {
         self.0.most_bytes - self.0.leased_bytes.load(Ordering::Relaxed)
     }
 
-    /// Notes that the job will need `bytes` at once, so that the advice of a refusal covers them too.
+    /// Notes that the job will need `bytes` at once. A board leaves them free, and the advice of a refusal covers them.
     pub fn foresee(&self, bytes: u64) {
         self.0.foreseen_bytes.fetch_max(bytes, Ordering::Relaxed);
+        self.0.later_bytes.fetch_max(bytes, Ordering::Relaxed);
     }
 
-    /// The same, for a job that will need no more than that. Until then, advice is only a lower bound.
+    /// The largest need that has been [foreseen](Self::foresee).
+    pub fn later_bytes(&self) -> u64 {
+        self.0.later_bytes.load(Ordering::Relaxed)
+    }
+
+    /// Notes that the whole job will need no more than `bytes`. Until then, advice is only a lower bound.
     pub fn foresee_all(&self, bytes: u64) {
-        self.foresee(bytes);
+        self.0.foreseen_bytes.fetch_max(bytes, Ordering::Relaxed);
         self.0.is_all_foreseen.store(true, Ordering::Relaxed);
     }
 
@@ -264,7 +271,7 @@ mod tests {
     #[test]
     fn threads_shrink_to_fit() {
         assert_eq!(Budget::for_job(1 << 30, 64, Process::Alone).unwrap().1, 64);
-        assert_eq!(Budget::for_job(14 << 20, 64, Process::Alone).unwrap().1, 4);
+        assert_eq!(Budget::for_job(17 << 20, 64, Process::Alone).unwrap().1, 4);
         assert!(Budget::for_job(1 << 20, 1, Process::Alone).is_err());
     }
 }

@@ -7,11 +7,10 @@ use std::{
     ffi::{c_int, c_void},
     fs::File,
     io, mem, ptr,
-    sync::{
-        Once, OnceLock,
-        atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
-    },
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
 };
+
+use once_cell::race::{OnceBool, OnceBox};
 
 /// The addresses of one open window. `start` is 0 while the slot is free.
 struct Slot {
@@ -23,7 +22,7 @@ struct Slot {
 static SLOTS: [Slot; 1024] = [const {
     Slot { start: AtomicUsize::new(0), end: AtomicUsize::new(0), faulted: AtomicBool::new(false) }
 }; 1024];
-static EARLIER_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();
+static EARLIER_HANDLER: OnceBox<libc::sigaction> = OnceBox::new();
 /// Whether the earlier handler has given way to the default action.
 static EARLIER_HAS_LEFT: AtomicBool = AtomicBool::new(false);
 
@@ -46,8 +45,9 @@ pub(crate) fn with_mapped<T>(
     len_bytes: usize,
     visit: impl FnOnce(&[u8]) -> T,
 ) -> io::Result<T> {
-    static INSTALL: Once = Once::new();
-    INSTALL.call_once(install_handler);
+    // Threads may race to install it. None waits for another, which a fork could leave waiting for ever.
+    static IS_INSTALLED: OnceBool = OnceBool::new();
+    IS_INSTALLED.get_or_init(install_handler);
     // SAFETY: the mapping is read-only. Another process could still change its bytes; callers only copy
     // or parse them, and check afterwards that the file is as it was. Faults are handled below.
     let window = unsafe { memmap2::MmapOptions::new().offset(offset).len(len_bytes).populate().map(file)? };
@@ -74,13 +74,13 @@ fn current_action() -> libc::sigaction {
     }
 }
 
-fn install_handler() {
+fn install_handler() -> bool {
     // Ours blocks the signals that the earlier handler does, since it may call that one.
-    let mut ours = *EARLIER_HANDLER.get_or_init(current_action);
+    let mut ours = *EARLIER_HANDLER.get_or_init(|| Box::new(current_action()));
     ours.sa_sigaction = on_signal as Handler as usize;
     ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | ours.sa_flags & libc::SA_RESTART;
     // SAFETY: `on_signal` has the signature that SA_SIGINFO asks for.
-    unsafe { libc::sigaction(libc::SIGBUS, &ours, ptr::null_mut()) };
+    unsafe { libc::sigaction(libc::SIGBUS, &ours, ptr::null_mut()) == 0 }
 }
 
 type Handler = extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);

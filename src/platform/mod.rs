@@ -65,20 +65,18 @@ pub(crate) fn file_size_limit() -> Option<u64> {
     process::getrlimit(process::Resource::Fsize).current
 }
 
-/// Sets disk space aside for the first `bytes` of `file`, where the system can. The length stays.
-pub(crate) fn allocate(file: &File, bytes: u64) -> io::Result<()> {
+/// Sets disk space aside for the first `bytes` of `file`, or returns false if the system cannot. The length stays.
+pub(crate) fn allocate(file: &File, bytes: u64) -> io::Result<bool> {
     #[cfg(target_os = "linux")]
-    {
+    if bytes > 0 {
         use rustix::{fs::FallocateFlags, io::Errno};
-        if bytes > 0
-            && let Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) =
-                rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, 0, bytes)
-        {
-            return Err(error.into());
-        }
+        return match rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, 0, bytes) {
+            Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) => Err(error.into()),
+            result => Ok(result.is_ok()),
+        };
     }
-    let _ = (file, bytes);
-    Ok(())
+    let _ = file;
+    Ok(bytes == 0)
 }
 
 /// Starts writing the file's dirty pages without waiting, so that the last sync is short.

@@ -15,12 +15,16 @@ use std::{
 use super::{Disk, Storage};
 use crate::splitmix::split_mix;
 
+const BLOCK_BYTES: u64 = 4096;
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Fault {
     /// The process dies: this change and all later ones do not happen.
     Crash,
     /// This change fails for want of space. Later ones succeed.
     DiskFull,
+    /// From this change on, no file can be made, or grow past the blocks that it has.
+    StaysFull,
 }
 
 /// Watches the files of one folder.
@@ -45,6 +49,7 @@ type Rename = (Option<PathBuf>, Option<(PathBuf, u64)>);
 struct Contents {
     synced: Vec<u8>,
     changes: Vec<Change>,
+    allocated_bytes: u64,
     /// Keeps the inode's number from being reused. It is a separate opening, so it holds no lock.
     _pin: File,
 }
@@ -63,8 +68,26 @@ impl State {
     fn watch(&mut self, path: &Path) -> u64 {
         let file = File::open(path).unwrap();
         let inode = file.metadata().unwrap().ino();
-        self.files.insert(inode, Contents { synced: fs::read(path).unwrap(), changes: vec![], _pin: file });
+        let synced = fs::read(path).unwrap();
+        let allocated_bytes = (synced.len() as u64).next_multiple_of(BLOCK_BYTES);
+        self.files.insert(inode, Contents { synced, changes: vec![], allocated_bytes, _pin: file });
         inode
+    }
+
+    fn check_not_full(&self) -> io::Result<()> {
+        match self.fault {
+            Some((at, Fault::StaysFull)) if self.changes > at => Err(rustix::io::Errno::NOSPC.into()),
+            _ => Ok(()),
+        }
+    }
+
+    fn grow(&mut self, file: &File, len_bytes: u64) -> io::Result<()> {
+        let room = self.check_not_full();
+        if let Some(contents) = self.contents(file).filter(|contents| len_bytes > contents.allocated_bytes) {
+            room?;
+            contents.allocated_bytes = len_bytes.next_multiple_of(BLOCK_BYTES);
+        }
+        Ok(())
     }
 
     fn contents(&mut self, file: &File) -> Option<&mut Contents> {
@@ -158,6 +181,7 @@ impl FaultyDisk {
 impl Storage for FaultyDisk {
     fn create(&self, path: &Path) -> io::Result<File> {
         self.change(|state| {
+            state.check_not_full()?;
             let file = Disk.create(path)?;
             let inode = state.watch(path);
             state.renames.push((None, Some((path.to_owned(), inode))));
@@ -167,6 +191,7 @@ impl Storage for FaultyDisk {
 
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
         self.change(|state| {
+            state.grow(file, offset + bytes.len() as u64)?;
             state.record(file, Change::Write(offset as usize, bytes.to_vec()));
             Disk.write_at(file, offset, bytes)
         })
@@ -175,8 +200,16 @@ impl Storage for FaultyDisk {
     fn set_len(&self, file: &File, len_bytes: u64) -> io::Result<()> {
         self.change(|state| {
             state.record(file, Change::SetLen(len_bytes as usize));
+            if let Some(Contents { allocated_bytes, .. }) = state.contents(file) {
+                *allocated_bytes = len_bytes.next_multiple_of(BLOCK_BYTES).min(*allocated_bytes);
+            }
             Disk.set_len(file, len_bytes)
         })
+    }
+
+    /// This counts as no change, since it leaves the contents as they are.
+    fn allocate(&self, file: &File, len_bytes: u64) -> io::Result<bool> {
+        self.state.lock().unwrap().grow(file, len_bytes).map(|()| true)
     }
 
     fn sync(&self, file: &File) -> io::Result<()> {

@@ -17,6 +17,8 @@ pub(crate) trait Storage: Send + Sync {
     fn create(&self, path: &Path) -> io::Result<File>;
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()>;
     fn set_len(&self, file: &File, len_bytes: u64) -> io::Result<()>;
+    /// Sets space aside for the first `len_bytes`, or returns false if the file system cannot.
+    fn allocate(&self, file: &File, len_bytes: u64) -> io::Result<bool>;
     fn sync(&self, file: &File) -> io::Result<()>;
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
     fn remove(&self, path: &Path) -> io::Result<()>;
@@ -38,6 +40,10 @@ impl Storage for Disk {
 
     fn set_len(&self, file: &File, len_bytes: u64) -> io::Result<()> {
         file.set_len(len_bytes)
+    }
+
+    fn allocate(&self, file: &File, len_bytes: u64) -> io::Result<bool> {
+        platform::allocate(file, len_bytes)
     }
 
     fn sync(&self, file: &File) -> io::Result<()> {

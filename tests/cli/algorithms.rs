@@ -44,7 +44,7 @@ fn a_board_of_oscillators_skips_to_its_end() {
 }
 
 #[test]
-fn any_period_counts_only_without_a_limit() {
+fn any_period_counts() {
     let folder = Folder::new();
     let run = "gigalife run --random 32x32 --seed 1 --until-stable";
     let summary = folder.summary(run);
@@ -56,7 +56,8 @@ fn any_period_counts_only_without_a_limit() {
         }
         limited
     });
-    assert!(folder.summary(&format!("{run} -g 1e12"))["period"].is_null());
+    assert!(folder.summary(&format!("{run} -g 1e12 --max-period 60"))["period"].is_null());
+    assert_eq!(folder.summary(&format!("{run} -g 1e12"))["period"], 128);
 
     // Rows in a pipe cannot be taken back, so none is written past the end.
     let rows = folder.run(&format!("{run} --stats - 2> /dev/null"));

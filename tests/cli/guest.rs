@@ -1,15 +1,18 @@
-//! The library in a host program: what it does with the host's signals, and what its errors tell.
+//! The library in a host program: what it does with the host's signals and forks, and what its errors tell.
 #![allow(unsafe_code)]
 
 use std::{
     error::Error as _,
     ffi::{c_int, c_void},
     io, mem, ptr,
+    sync::{Arc, OnceLock},
+    thread,
+    time::Duration,
 };
 
 use gigalife::{
-    IoMode, Resources,
-    life::{self, BoardInput, Job},
+    IoMode, Monitor, Progress, Resources,
+    life::{self, BoardInput, Job, Simulation, Size, Soup},
 };
 
 use crate::shell::{self, Folder};
@@ -25,6 +28,80 @@ fn an_error_has_its_source_and_prints_it_once() {
 
     let empty = run("/dev/null");
     assert!(empty.source().is_none() && empty.io_kind().is_none());
+}
+
+/// Runs `child` in a fork, which SIGALRM ends if it hangs. Returns its process id.
+fn fork(child: impl FnOnce()) -> libc::pid_t {
+    // SAFETY: the child only runs the library, which allows that, and leaves without the parent's clean-up.
+    unsafe {
+        let id = libc::fork();
+        if id == 0 {
+            libc::alarm(60);
+            child();
+            libc::_exit(0);
+        }
+        id
+    }
+}
+
+fn exit_status_of(child: libc::pid_t) -> c_int {
+    let mut status = 0;
+    // SAFETY: the call only fills `status`.
+    unsafe { libc::waitpid(child, &mut status, 0) };
+    status
+}
+
+#[test]
+fn the_child_of_a_fork_builds_circuits_while_its_parent_did() {
+    if shell::errand().is_none() {
+        let test = "guest::the_child_of_a_fork_builds_circuits_while_its_parent_did";
+        return drop(Folder::new().in_new_process(test, "fork").clean());
+    }
+    let step_under = |rule: String| {
+        let mut input = BoardInput::soup(Soup::new(Size::new(20, 20)));
+        input.rule = Some(rule);
+        Simulation::open(&input, &Resources::default()).unwrap().advance(1).unwrap();
+    };
+    step_under("B3/S23".into());
+    // It has more rules than the library keeps, so it is nearly always building one.
+    thread::spawn(move || {
+        for letter in "cekainyqjr".chars().cycle() {
+            (3..6).for_each(|count| step_under(format!("B3/S2-i{count}{letter}")));
+        }
+    });
+    for _ in 0..3 {
+        thread::sleep(Duration::from_millis(30));
+        assert_eq!(exit_status_of(fork(|| step_under("B36/S23".into()))), 0);
+    }
+}
+
+#[test]
+fn a_lock_ends_with_its_run_though_the_process_has_forked() {
+    struct Forker(OnceLock<libc::pid_t>);
+    impl Monitor for Forker {
+        fn progress(&self, _: Progress) {
+            self.0.get_or_init(|| fork(|| thread::sleep(Duration::from_secs(50))));
+        }
+    }
+    if shell::errand().is_none() {
+        let folder = Folder::new();
+        folder.run("gigalife random 64x64 -o a.pbm");
+        return drop(
+            folder
+                .in_new_process("guest::a_lock_ends_with_its_run_though_the_process_has_forked", "fork")
+                .clean(),
+        );
+    }
+    let mut job = Job::new(BoardInput::file("a.pbm"));
+    job.in_place = true;
+    job.stats = Some("s.csv".into());
+    let forker = Arc::new(Forker(OnceLock::new()));
+    let mut resources = Resources::default();
+    resources.monitor = Some(forker.clone());
+    let generations = [(); 2].map(|()| life::run(&job, &resources).map(|summary| summary.generation));
+    // SAFETY: the call touches no memory, and the process is this test's child.
+    unsafe { libc::kill(*forker.0.get().unwrap(), libc::SIGKILL) };
+    assert_eq!(generations.map(Result::unwrap), [1, 2]);
 }
 
 #[test]

@@ -25,7 +25,7 @@ const BOARD_JOBS: [Job; 7] = [
     ("render IN --from pbm -o p.png", None, &["p.png", "p.png.partial"]),
 ];
 const TABLE_JOBS: [Job; 2] = [
-    ("coins solve IN --from csv -o r.csv", Some("r.csv"), &["r.csv.partial"]),
+    ("coins solve IN --from csv --keep generation -o r.csv", Some("r.csv"), &["r.csv", "r.csv.partial"]),
     ("plot IN -o p.svg", None, &["p.svg", "p.svg.partial"]),
 ];
 
@@ -129,8 +129,8 @@ fn no_tangle_of_names_and_links_loses_an_input() {
         let of_input = tangle(&folder, &names, content, &mut dice);
         let (input, output) = (dice.pick(&of_input), dice.pick(&names));
         let real = |name: &str| fs::canonicalize(folder.path(name)).ok();
-        // To name the input as the output asks for it to be replaced.
-        if job.contains("OUT") && real(&input) == real(&output) {
+        // To name a board as the output asks for it to be replaced.
+        if job.contains("OUT") && !job.starts_with("coins") && real(&input) == real(&output) {
             continue;
         }
         let spelled = format!("{}{input}", dice.pick(&["", "./", "$PWD/", "- < "]));
@@ -149,13 +149,4 @@ fn a_board_is_not_taken_for_its_own_journal() {
         folder.fails(2, "same file", "gigalife run a.pbm --in-place");
         folder.assert_same("a.pbm", "b.pbm");
     }
-}
-
-#[test]
-fn results_may_replace_their_arrays_with_a_warning() {
-    let folder = Folder::new();
-    folder.write("c.csv", "3,2,2\n");
-    let ended = folder.attempt("gigalife coins solve c.csv -o c.csv");
-    assert!(ended.status == Some(0) && ended.stderr.contains("warning: c.csv is an input"), "{ended:?}");
-    assert!(folder.text("c.csv").ends_with("0,first,5,2\n"));
 }

@@ -65,12 +65,12 @@ fn a_run_whose_output_fails_keeps_its_final_board() {
 }
 
 #[test]
-fn a_search_for_a_period_is_repeated_without_a_warning() {
+fn a_search_for_a_period_goes_on_from_its_checkpoint() {
     let folder = Folder::new();
     let search = "gigalife run --random 200x200 --rule B357/S1348 --until-stable -o b.pbm";
     run_for_a_while(&folder, search, "repeat the command to go on");
     let goal = generation(&folder, "b.pbm.checkpoint") + 10;
-    folder.run(&format!("{search} --until {goal} --time-limit 1h"));
+    folder.run(&format!("{search} --until {goal} --resume"));
     assert_eq!(generation(&folder, "b.pbm"), goal);
 }
 
@@ -86,7 +86,7 @@ fn forgetting_resume_loses_nothing() {
         folder.attempt(&run("-o b.pbm --stats d.csv")).stderr.contains("warning: b.pbm.checkpoint is left")
     );
     // The second has no rows to go on from, so it must make them.
-    for (name, words) in [("b", "goes on from there"), ("c", "starts afresh")] {
+    for (name, words) in [("b", "goes on from there"), ("c", "makes them again")] {
         let ended = folder
             .attempt(&run(&format!("-g {goal} -o {name}.pbm --stats {name}.csv --checkpoint-every 1h")));
         assert!(ended.status == Some(0) && ended.stderr.contains(words), "{ended:?}");

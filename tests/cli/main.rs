@@ -4,6 +4,7 @@ mod algorithms;
 mod bench;
 mod cluster;
 mod coins;
+mod defaults;
 mod editing;
 mod encodings;
 mod formats;

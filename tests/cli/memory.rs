@@ -72,9 +72,9 @@ fn a_bounded_board() {
         "gigalife run c.pbm -g 60 --algorithm tiles --in-place --stats s.csv BOUND",
         "gigalife paste c.pbm --pattern pulsar --at 9000,20000 -o d.pbm BOUND",
         "gigalife diff c.pbm d.pbm -o e.pbm BOUND || test $? = 1",
-        "gigalife census e.pbm BOUND | grep pulsar",
     ];
     assert_within(&folder, 16, &lines);
+    assert_within(&folder, 19, &["gigalife census e.pbm BOUND | grep pulsar"]);
     assert!(file_bytes(&folder, "a.pbm") > 60 * MIB);
 }
 
@@ -88,7 +88,7 @@ fn the_infinite_plane() {
         }
     }
     folder.write("a.lif", blinkers);
-    assert_within(&folder, 16, &["gigalife run a.lif -g 2 -o b.rle BOUND"]);
+    assert_within(&folder, 19, &["gigalife run a.lif -g 2 -o b.rle BOUND"]);
     assert!(peak_bytes(&folder, "gigalife run a.lif -g 2 --memory 1G") > 40 * MIB);
 }
 
@@ -142,7 +142,7 @@ fn try_within(folder: &Folder, job: &str, mebibytes: u64, threads: u64) -> Resul
 fn assert_advice_holds(folder: &Folder, seed: u64, further_refusals: usize, jobs: &[&str]) {
     let mut dice = Dice::new(seed);
     for job in jobs {
-        let (mut mebibytes, mut threads, mut has_run) = (10 + dice.below(3), 1, false);
+        let (mut mebibytes, mut threads, mut has_run) = (16 + dice.below(3), 1, false);
         for _ in 0..4 {
             let mut outcome = try_within(folder, job, mebibytes, threads);
             assert!(outcome.is_ok() || !has_run, "{job} ran in less than {mebibytes}M and {threads} threads");
@@ -175,6 +175,8 @@ fn boards_run_or_are_refused_with_a_size_that_does() {
         "run line.rle -g 3 -o out.mc",
         "run --random 1500x1500 --edges infinite -o out.mc",
         "convert soup.mc out.npy --to npy",
+        "run --random 200000x1200 --density 0.001 --census c.csv",
+        "run --random 2000x2000 --frames a.gif",
     ];
     assert_advice_holds(&folder, 1, 0, &jobs);
 }
@@ -207,19 +209,16 @@ fn parquet_runs_or_is_refused_with_a_size_that_does() {
 }
 
 #[test]
-fn an_output_that_cannot_fit_is_refused_before_the_run() {
-    let folder = Folder::new();
-    for edges in ["infinite", "torus"] {
-        let endless = "--rule B357/S1348 -g 1e12 --memory 10M -o a.mc";
-        folder.refuses(&format!("run --random 2500x2500 --edges {edges} {endless}"), 1, "as macrocell");
-    }
+fn a_census_that_cannot_fit_is_refused_before_the_run() {
+    let endless = "run --random 200000x1200 --rule B357/S1348 -g 1e12 --memory 16M";
+    Folder::new().refuses(&format!("{endless} --census c.csv"), 1, "a census needs");
 }
 
 #[test]
 fn a_macrocell_file_does_not_depend_on_what_spills() {
     let folder = Folder::new();
     let soup = "gigalife random 300001x19 --density 0.1";
-    folder.run(&format!("{soup} -o spilled.mc --memory 13M; {soup} -o held.mc; {soup} -o a.rle"));
+    folder.run(&format!("{soup} -o spilled.mc --memory 16M; {soup} -o held.mc; {soup} -o a.rle"));
     folder.assert_same("spilled.mc", "held.mc");
     folder.run("gigalife convert spilled.mc b.rle");
     folder.assert_same("a.rle", "b.rle");

@@ -40,10 +40,7 @@ fn devices_and_named_pipes_are_written_directly() {
 fn no_record_of_a_run_replaces_another_of_its_files() {
     let folder = Folder::new();
     folder.run("gigalife random 30x20 -o f0.pbm; cp f0.pbm start.pbm; gigalife run f0.pbm -g 2 -o end.pbm");
-    let ended = folder.attempt("gigalife run f0.pbm -g 2 -o f2.pbm --frames 'f{}.pbm' --crop 0,0,5x5");
-    assert!(
-        ended.status == Some(0) && ended.stderr.matches("is skipped").count() == 2 && folder.has("f1.pbm")
-    );
+    folder.run("gigalife run f0.pbm -g 2 -o f2.pbm --frames 'f{}.pbm'");
     for flags in [
         "- --stats f0.pbm < f0.pbm",
         "f0.pbm -o a.pbm --stats a.pbm.checkpoint",
@@ -112,7 +109,7 @@ fn a_full_disk_loses_nothing() {
     for (flags, words) in [
         ("-g 1e15 -o b.pbm", "free space"),
         ("-o b.rle", "No space left"),
-        ("-g 1e15 --memory 12M --scratch .", "free space"),
+        ("-g 1e15 --memory 16M --scratch .", "free space"),
     ] {
         folder.fails(
             1,

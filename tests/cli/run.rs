@@ -54,7 +54,7 @@ fn no_result_depends_on_the_machine_flags_or_the_way_in() {
             "a.pbm -j 1",
             "a.pbm -j 7 --io map",
             "a.pbm --io stream --depth 1",
-            "- --memory 10M",
+            "- --memory 16M",
             "a.pbm --kernel portable --depth 99",
         ] {
             folder.run(&format!("cat a.pbm | gigalife run {flags} -g 50 -o c.pbm 2>&1"));
@@ -72,12 +72,12 @@ fn no_result_depends_on_the_machine_flags_or_the_way_in() {
 fn one_pass_from_a_pipe_needs_no_scratch() {
     let folder = Folder::new();
     folder.run("gigalife random 16000x8000 --edges dead -o a.pbm; gigalife run a.pbm -g 9 -o - > b.pbm");
-    folder.run("cat a.pbm | TMPDIR=/nonexistent gigalife run - -g 9 -o - --memory 14M > c.pbm");
+    folder.run("cat a.pbm | TMPDIR=/nonexistent gigalife run - -g 9 -o - --memory 17M > c.pbm");
     folder.assert_same("b.pbm", "c.pbm");
     folder.fails(
         1,
         "--scratch",
-        "cat a.pbm | TMPDIR=/nonexistent gigalife run - --edges torus -o - --memory 14M",
+        "cat a.pbm | TMPDIR=/nonexistent gigalife run - --edges torus -o - --memory 17M",
     );
 }
 
@@ -206,7 +206,8 @@ fn statistics_and_periods() {
     };
     assert_eq!(period("--max-period 160"), json!([160, 0, 160]));
     assert_eq!(period("-g 159 --max-period 1e15"), json!([null, null, 159]));
-    assert_eq!(period("-g 500"), json!([null, null, 500]));
+    assert_eq!(period("-g 500 --max-period 60"), json!([null, null, 500]));
+    assert_eq!(period("-g 500"), json!([160, 0, 160]));
 }
 
 #[test]

@@ -107,8 +107,13 @@ impl Folder {
     fn spawn_with(&self, line: &str, variables: &[(&str, &str)]) -> Running {
         let path =
             format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        let mut command = Command::new("sh");
-        command.args(["-ec", line]).current_dir(self.0.path()).env("PATH", path).env("PROJECT", PROJECT);
+        // The tests themselves may run with signals ignored, which their commands would inherit.
+        let mut command = Command::new("env");
+        command
+            .args(["--default-signal=INT,TERM,HUP", "sh", "-ec", line])
+            .current_dir(self.0.path())
+            .env("PATH", path)
+            .env("PROJECT", PROJECT);
         command.envs(variables.iter().copied());
         Running(
             Some(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()),
@@ -238,6 +243,10 @@ impl Ended {
 }
 
 impl Running {
+    pub fn id(&self) -> u32 {
+        self.0.as_ref().unwrap().id()
+    }
+
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
     }

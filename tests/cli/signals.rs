@@ -41,13 +41,14 @@ fn has_rows(folder: &Folder) -> bool {
 }
 
 #[test]
-fn a_hangup_saves_the_run_unless_it_is_ignored() {
-    // The tests themselves may run under nohup, which their commands would inherit.
-    for (start, status) in [("env --default-signal=HUP", 129), ("nohup", 143)] {
+fn a_signal_saves_the_run_unless_it_is_ignored() {
+    for (start, signal, status) in
+        [("", Signal::HUP, 129), ("nohup", Signal::HUP, 143), ("env --ignore-signal=INT", Signal::INT, 143)]
+    {
         let folder = Folder::new();
         let running = folder.start(&format!("{start} {ENDLESS}"));
         folder.wait_until(has_rows);
-        running.signal(Signal::HUP);
+        running.signal(signal);
         if status == 143 {
             let len_bytes = folder.read("s.csv").len();
             folder.wait_until(|folder| folder.read("s.csv").len() > len_bytes + 200_000);
@@ -151,12 +152,12 @@ fn survives_signals(edges: &str, board: &str, flags: &str) {
 
 #[test]
 fn in_place_survives_signals() {
-    ["dead", "torus"].iter().for_each(|edges| survives_signals(edges, "a.pbm", "--in-place --memory 13M"));
+    ["dead", "torus"].iter().for_each(|edges| survives_signals(edges, "a.pbm", "--in-place --memory 16M"));
 }
 
 #[test]
 fn checkpoints_survive_signals() {
-    for (edges, memory) in [("dead", "1G"), ("torus", "11M"), ("infinite", "1G")] {
+    for (edges, memory) in [("dead", "1G"), ("torus", "16M"), ("infinite", "1G")] {
         survives_signals(
             edges,
             "b.pbm",

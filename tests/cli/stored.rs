@@ -43,15 +43,10 @@ fn checkpoints_of_version_1() {
         let saved =
             folder.summary(&format!("gigalife info {output}.checkpoint"))["generation"].as_u64().unwrap();
         let run = format!("gigalife run {SOUP} {flags} -g {}", saved + 5);
-        let ended =
-            folder.attempt(&format!("{run} -o {output} --resume --stats s.csv; {run} -o now-{output}"));
-        assert!(
-            ended.status == Some(0) && ended.stderr.contains("no rows from before the checkpoint"),
-            "{ended:?}"
-        );
+        // Statistics in a pipe start where the run is taken up.
+        folder.run(&format!("{run} -o {output} --resume --stats - > s.csv; {run} -o now-{output}"));
         folder.assert_same(output, &format!("now-{output}"));
         assert!(folder.text("s.csv").lines().nth(1).unwrap().starts_with(&format!("{saved},")));
-        folder.run("rm s.csv");
     }
 }
 
@@ -62,7 +57,7 @@ fn checkpoints_of_a_large_macrocell_pattern_in_versions_1_and_2() {
         let saved = folder.summary(&format!("gigalife info {output}.checkpoint"))["generation"].clone();
         let run = "gigalife run start.mc --until 1e6";
         folder
-            .attempt(&format!("{run} -o {output} --resume --stats s.csv --stats-every 1e6; {run} -o now.mc"));
+            .run(&format!("{run} -o {output} --resume --stats - --stats-every 1e6 > s.csv; {run} -o now.mc"));
         folder.assert_same(output, "now.mc");
         assert!(folder.text("s.csv").lines().nth(1).unwrap().starts_with(&format!("{saved},")));
     }
@@ -90,4 +85,16 @@ fn a_sweep_checkpoint_of_version_1() {
     folder.assert_same("runs.csv", "now.csv");
     folder.assert_same("ash.csv", "now-ash.csv");
     assert_eq!(folder.names(), "ash.csv now-ash.csv now.csv runs.csv");
+}
+
+#[test]
+fn logs_of_frames_of_version_1() {
+    let folder = with_stored("frames-1");
+    for (name, edges) in [("bounded", "torus"), ("plane", "infinite")] {
+        let run = format!("gigalife run {SOUP} --edges {edges} -g 40 --frames-every 10 --max-side 45");
+        // A run that had to make the frames again would warn.
+        folder.run(&format!("{run} -o {name}.rle --frames {name}.gif --resume; {run} --frames now.gif"));
+        folder.assert_same(&format!("{name}.gif"), "now.gif");
+    }
+    assert_eq!(folder.names(), "bounded.gif bounded.rle now.gif plane.gif plane.rle");
 }

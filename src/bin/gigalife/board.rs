@@ -132,10 +132,12 @@ impl InputFlags {
     }
 }
 
+pub const PATTERN_HELP: &str =
+    "Instead of a file: a name (glider, acorn), an apgcode (xq4_153) or RLE ('bo$2bo$3o!')";
+
 #[derive(clap::Args)]
 pub struct PatternFlag {
-    /// Instead of a file: a name (glider, acorn), an apgcode (xq4_153) or RLE ('bo$2bo$3o!')
-    #[arg(long, value_name = "TEXT", conflicts_with = "input")]
+    #[arg(long, value_name = "TEXT", help = PATTERN_HELP, conflicts_with = "input")]
     pattern: Option<String>,
 }
 

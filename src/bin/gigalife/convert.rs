@@ -2,10 +2,11 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::Rect;
+use gigalife::life::{BoardInput, Rect};
 
 use crate::{
-    board::{self, CommonFlags, InputFlags, WriteFlags},
+    BadFlags,
+    board::{self, CommonFlags, WriteFlags},
     console::Console,
     help::hiding,
     signals,
@@ -17,17 +18,24 @@ const EXAMPLES: &str = "Examples:
   gigalife convert gun.rle gun.pbm --size 1000x1000 --edges torus
   gigalife convert --pattern acorn acorn.rle";
 
+const USAGE: &str = "gigalife convert [OPTIONS] <IN> <OUT>
+       gigalife convert [OPTIONS] --pattern <TEXT> <OUT>";
+
 /// Change a board's format, or cut out a part
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, allow_missing_positional = true)]
+#[command(after_help = EXAMPLES, override_usage = USAGE)]
 #[command(mut_args = hiding(&["kernel"]))]
 pub struct Flags {
-    #[command(flatten)]
-    input: InputFlags,
+    /// The board, or - for stdin; left out with --pattern
+    #[arg(value_name = "IN")]
+    first_path: Option<PathBuf>,
 
     /// The file to write, or - for stdout
     #[arg(value_name = "OUT")]
-    output: PathBuf,
+    second_path: Option<PathBuf>,
+
+    #[arg(long, value_name = "TEXT", help = board::PATTERN_HELP)]
+    pattern: Option<String>,
 
     /// Take only this part
     #[arg(long, value_name = "X,Y,WxH", value_parser = board::rect, allow_hyphen_values = true)]
@@ -42,9 +50,17 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        signals::end_if_blocked_on(self.input.input.iter().chain([&self.output]));
-        let mut input = self.input.board();
+        signals::end_if_blocked_on(self.first_path.iter().chain(&self.second_path));
+        // clap can leave out a first path only if no flag stands between the two.
+        let (mut input, output) = match (self.pattern, self.first_path, self.second_path) {
+            (None, Some(input), Some(output)) => (BoardInput::file(input), output),
+            (Some(pattern), Some(output), None) => (BoardInput::pattern(pattern), output),
+            (None, ..) => {
+                anyhow::bail!(BadFlags("convert needs two names, IN and OUT; - is stdin or stdout"))
+            }
+            (Some(_), ..) => anyhow::bail!(BadFlags("with --pattern, convert needs one name, OUT")),
+        };
         input.crop = self.crop;
-        self.write.write(input, self.output, self.common, console)
+        self.write.write(input, output, self.common, console)
     }
 }

@@ -80,7 +80,6 @@ struct BadFlags(&'static str);
 fn main() -> ExitCode {
     resident::return_freed_memory();
     let command = Cli::parse().command;
-    resident::forget_start_up_code();
     // As with cmp, 1 says that two boards differ, and trouble is 2.
     let failure_status = if matches!(command, Command::Diff(_)) { 2 } else { 1 };
     let console = Arc::new(Console::new());

@@ -26,30 +26,3 @@ pub fn keep_some_freed_memory(resources: &Resources) {
         }
     }
 }
-
-/// Unmaps the code and constants that have been used so far, most of them only to parse the flags. Whatever is used
-/// again comes back from the page cache, a small piece at a time.
-pub fn forget_start_up_code() {
-    #[cfg(target_os = "linux")]
-    {
-        unsafe extern "C" {
-            static __executable_start: u8;
-            static etext: u8;
-        }
-        let start = &raw const __executable_start;
-        let page_bytes = rustix::param::page_size();
-        let len = ((&raw const etext).addr() - start.addr()) / page_bytes * page_bytes;
-        let advise = |offset: usize, len: usize, advice: libc::c_int| {
-            // SAFETY: the linker puts those two symbols around pages that are mapped from the program's file and never
-            // written, so they read the same after either advice.
-            unsafe { libc::madvise(start.wrapping_add(offset).cast_mut().cast(), len, advice) };
-        };
-        // A fault may map a whole folio of the page cache, of up to 2 MiB, but it stops where its mapping ends. So every
-        // other piece gets a flag that makes it a mapping of its own. Code is left out of core dumps anyway.
-        let piece_bytes = page_bytes.max(32 << 10);
-        for offset in (piece_bytes..len).step_by(2 * piece_bytes) {
-            advise(offset, piece_bytes.min(len - offset), libc::MADV_DONTDUMP);
-        }
-        advise(0, len, libc::MADV_DONTNEED);
-    }
-}

@@ -116,7 +116,7 @@ struct WatchFlags {
     #[arg(long)]
     until_stable: bool,
 
-    /// The longest period to look for [default: 60 with -g or --until, else any]
+    /// The longest period to look for [default: any]
     #[arg(long, value_name = "P", value_parser = positive::<u64>, requires = "until_stable")]
     max_period: Option<u64>,
 
@@ -140,7 +140,7 @@ struct KeepFlags {
     #[arg(long, value_name = "T", value_parser = duration)]
     checkpoint_every: Option<Duration>,
 
-    /// Go on from OUT.checkpoint if there is one
+    /// Go on from OUT.checkpoint if there is one, and save the board there when interrupted
     #[arg(long)]
     resume: bool,
 
@@ -188,8 +188,7 @@ impl Flags {
         job.max_side = watch.max_side.unwrap_or(job.max_side);
         job.census = watch.census;
         job.until_settled = watch.until_settled;
-        let usual_max_period = if job.goal.is_some() { 60 } else { u64::MAX };
-        job.max_period = watch.until_stable.then_some(watch.max_period.unwrap_or(usual_max_period));
+        job.max_period = watch.until_stable.then_some(watch.max_period.unwrap_or(u64::MAX));
 
         let stream = Stream::beside(job.output.iter().chain(&job.stats).chain(&job.census));
         let is_watched = stream == Stream::Stdout && stream.is_terminal();

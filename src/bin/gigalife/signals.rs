@@ -31,12 +31,15 @@ static MAY_BLOCK: AtomicBool = AtomicBool::new(false);
 static IS_FROM_TERMINAL: OnceLock<bool> = OnceLock::new();
 
 pub fn listen() -> io::Result<()> {
-    let stopping = if is_ignored(SIGHUP) { &[SIGINT, SIGTERM][..] } else { &[SIGINT, SIGTERM, SIGHUP] };
+    let stopping: Vec<_> =
+        [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect();
     let next_is_second = Arc::new(AtomicBool::new(false));
     let next_is_second_ctrl_c = Arc::new(AtomicBool::new(false));
-    let mut signals = SignalsInfo::<WithRawSiginfo>::new(stopping)?;
-    flag::register_conditional_default(SIGINT, next_is_second_ctrl_c.clone())?;
-    for &signal in stopping {
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(&stopping)?;
+    for signal in stopping {
+        if signal == SIGINT {
+            flag::register_conditional_default(SIGINT, next_is_second_ctrl_c.clone())?;
+        }
         // A dropped connection sends SIGHUP from both the terminal and the shell, and nobody is there to insist.
         if signal != SIGHUP {
             flag::register_conditional_shutdown(signal, 128 + signal, next_is_second.clone())?;
@@ -73,7 +76,7 @@ fn is_from_kernel(info: &libc::siginfo_t) -> bool {
     return info.si_pid == 0;
 }
 
-/// Whether this process was started with `signal` ignored, as `nohup` does it.
+/// Whether this process was started with `signal` ignored, as `nohup` does with SIGHUP, and a script's `job &` with SIGINT.
 fn is_ignored(signal: i32) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only fills it.
     unsafe {

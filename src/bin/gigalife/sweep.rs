@@ -69,7 +69,7 @@ pub struct Flags {
     #[arg(long, value_name = "FILE")]
     census: Option<PathBuf>,
 
-    /// Keep the rows that OUT has, and go on after them
+    /// Keep the rows that OUT has, and go on after them; an unfinished sweep goes on by itself
     #[arg(long)]
     resume: bool,
 

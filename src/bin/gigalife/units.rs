@@ -2,51 +2,31 @@
 
 use std::time::Duration;
 
-/// Splits `1.5GiB` into 1.5 and `gib`.
-fn with_unit(text: &str) -> Option<(f64, String)> {
-    let text = text.trim().replace('_', "").to_ascii_lowercase();
-    let (amount, unit) =
-        text.split_at(text.trim_end_matches(|letter: char| letter.is_ascii_alphabetic()).len());
-    let amount: f64 = amount.trim().parse().ok()?;
-    (amount.is_finite() && amount >= 0.0).then(|| (amount, unit.to_owned()))
-}
-
 /// A size in bytes, as `256M`, `2G` or `1.5GiB`. All units are binary.
 pub fn bytes(text: &str) -> Result<u64, String> {
-    let size = with_unit(text).and_then(|(amount, unit)| {
-        let prefix = unit.strip_suffix("ib").filter(|prefix| !prefix.is_empty());
-        let prefix = prefix.or(unit.strip_suffix('b')).unwrap_or(&unit);
-        let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix)?;
-        Some((amount * 1024f64.powi(power as i32)).min(2f64.powi(60)) as u64)
-    });
-    size.ok_or_else(|| format!("expected a size such as 256M, 2G or 1.5GiB, found {text:?}"))
+    let size = parse_size::Config::new().with_binary().parse_size(text.trim());
+    let size = size.map_err(|_| format!("expected a size such as 256M, 2G or 1.5GiB, found {text:?}"))?;
+    // Sums of sizes must not overflow.
+    Ok(size.min(1 << 60))
 }
 
-/// A time, as `30s`, `10m`, `1h30m` or `1d`. A bare number is seconds.
+/// A time, as `30s`, `10m`, `1h30min`, `11.5h` or `2 days`. A bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    const MOST_SECONDS: f64 = 1e10;
-    let part = |text: &str| {
-        let (amount, unit) = with_unit(text)?;
-        let seconds = match unit.as_str() {
-            "ms" => 0.001,
-            "" | "s" => 1.0,
-            "m" | "min" => 60.0,
-            "h" => 3600.0,
-            "d" => 86400.0,
-            _ => return None,
-        };
-        Some(Duration::from_secs_f64((amount * seconds).min(MOST_SECONDS)))
+    // In capitals, M would be months.
+    let plain = text.trim().replace('_', "").to_ascii_lowercase();
+    let time = match plain.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(&plain).ok(),
     };
-    let time = part(text).or_else(|| {
-        text.split_inclusive(['d', 'h', 'm']).map(part).sum::<Option<_>>().filter(|_| !text.is_empty())
-    });
-    time.ok_or_else(|| format!("expected a time such as 30s, 10m or 2h, found {text:?}"))
+    time.ok_or_else(|| format!("expected a time such as 30s, 10m or 1h30m, found {text:?}"))
 }
 
 #[test]
 fn sizes_and_times_take_units() {
-    assert_eq!(["256M", "256mb", "0.25GiB", "268435456"].map(bytes), [const { Ok(256 << 20) }; 4]);
+    let sizes = ["256M", "256mb", "0.25GiB", "268435456", "262_144 K"];
+    assert_eq!(sizes.map(bytes), [const { Ok(256 << 20) }; 5]);
     assert!(["", "M", "-1G", "1X", "nan"].map(bytes).iter().all(Result::is_err));
-    assert_eq!(["7200", "1h59m60s", "2h"].map(duration), [const { Ok(Duration::from_secs(7200)) }; 3]);
-    assert!(duration("soon").is_err());
+    let times = ["5400", "5.4e3", "1h29m60s", "1.5h", "1h30min", "1H30M", "1 hour 30 minutes", "5_400_000ms"];
+    assert_eq!(times.map(duration), [const { Ok(Duration::from_secs(5400)) }; 8]);
+    assert!(["soon", "", "-1", "-1s", "inf", "1h30x"].map(duration).iter().all(Result::is_err));
 }

@@ -70,7 +70,7 @@ fn run(job: &Solve) -> Seen {
 }
 
 fn run_on_ranks(job: &Solve, ranks: usize) -> Seen {
-    let resources = Resources { memory_bytes: 28 << 20, threads: 2, ..Resources::default() };
+    let resources = Resources { memory_bytes: 31 << 20, threads: 2, ..Resources::default() };
     let mut all = on_threads(ranks, |link| attempt(job, Resources { link: Some(link), ..resources.clone() }));
     assert!(all[1..].iter().all(|(result, reports)| *result == all[0].0 && reports.is_empty()), "{all:?}");
     seen(job, all.swap_remove(0))
@@ -351,7 +351,7 @@ fn faults_have_their_lines_wherever_a_text_is_cut() {
         stopped.result.unwrap_err().ends_with("bad:20001: \"x\" is not a number") && stopped.output.is_none()
     );
     job.keep_going = true;
-    for memory_bytes in [12 << 20, 1 << 30] {
+    for memory_bytes in [16 << 20, 1 << 30] {
         let seen = seen(&job, attempt(&job, Resources { memory_bytes, ..Resources::default() }));
         assert_eq!(seen.result.as_ref().map(arrays_and_invalid), Ok((20_006, 5)));
         assert!(seen.output.unwrap().ends_with("20004,invalid,,\n20005,first,9,0\n"));

@@ -45,7 +45,8 @@ impl Bounded {
     ) -> Self {
         let passes = Passes::new(size, &meta, tuning);
         let writer_bytes = cx.memory.share(Share::Writer).min(MOST_WRITER_BYTES);
-        let working_bytes = passes.usual_bytes(cx) + writer_bytes + SMALL_BUFFERS_BYTES;
+        let working_bytes =
+            (passes.usual_bytes(cx) + writer_bytes).max(cx.memory.later_bytes()) + SMALL_BUFFERS_BYTES;
         Self {
             meta,
             size,

@@ -78,6 +78,8 @@ pub(crate) struct Work<'a> {
     /// All that this process advances. Those before `first_row` are done already.
     pub rows: Range<u64>,
     pub first_row: u64,
+    /// Slabs have no more rows than this, whatever the plan has memory for.
+    pub most_slab_rows: u64,
     pub samples: &'a [u64],
     pub takes_occupancy: bool,
     pub on_progress: &'a (dyn Fn(f64, u64) + Sync),
@@ -239,7 +241,15 @@ impl Passes {
         };
         let Work { samples, takes_occupancy, .. } = *work;
         let pass = Pass { rule: self.rule, samples, takes_occupancy, on_rows: &on_rows };
-        pass::advance_between(method, work.first_row..work.rows.end, &pass, source, sink, cx)
+        pass::advance_between(
+            method,
+            work.first_row..work.rows.end,
+            work.most_slab_rows,
+            &pass,
+            source,
+            sink,
+            cx,
+        )
     }
 
     /// Takes note of the pass that has just been made from `generation`, with the tally of the whole board.

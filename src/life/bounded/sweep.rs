@@ -161,6 +161,7 @@ impl Bounded {
         let work = Work {
             rows: self.place.own_rows.clone(),
             first_row: self.place.own_rows.start,
+            most_slab_rows: u64::MAX,
             samples: step.samples_within(depth),
             takes_occupancy: matches!(target, Target::Outlet(_)),
             on_progress: step.on_progress,

@@ -35,14 +35,22 @@ pub(crate) use self::{
     evolution::World,
     kinds::{FirstBy, create_table},
     object::Object,
+    scan::least_bytes,
     scan::{Finder, Place, scan},
 };
 pub(crate) use super::pass::common_period;
-use super::{BoardInput, Simulation};
+use super::{
+    BoardInput, Simulation,
+    bounded::{OldBoard, Tuning},
+    cells::Cells,
+};
 use crate::{Error, Resources, Result, context::Context, guard::Guard};
 
 /// The longest period that a census looks for, unless it is told another.
 pub(crate) const USUAL_MAX_PERIOD: u64 = 256;
+
+/// Reading a board and holding the kinds of its objects take no more than this, but for a board of endless variety.
+const MOST_OTHER_BYTES: u64 = 4 << 20;
 
 /// What [`census`] is to count.
 #[derive(Debug, Clone)]
@@ -79,7 +87,14 @@ pub fn census(job: &CensusJob, resources: &Resources) -> Result<Census> {
     let cx = &Context::alone(resources, job.output.as_deref(), "a census")?
         .guarded_by(Guard::of(job.input.path()));
     let output = job.output.as_deref().map(|path| create_table(path, cx)).transpose()?;
-    let census = Simulation::unverified(&job.input, cx)?.census_up_to(job.max_period)?;
+    let (board, _) = job.input.open(cx)?;
+    if let Cells::Bounded(size, _) = board.cells {
+        let bytes = least_bytes(size, board.meta.topology);
+        cx.memory.foresee(bytes);
+        cx.memory.foresee_all(bytes + MOST_OTHER_BYTES);
+    }
+    let census =
+        Simulation::of_board(board, Tuning::default(), OldBoard::Kept, cx).census_up_to(job.max_period)?;
     if let Some(output) = output {
         census.write(output, FirstBy::Place)?;
     }

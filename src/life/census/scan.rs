@@ -94,6 +94,12 @@ pub(crate) fn scan<F: Finder>(
     }
 }
 
+/// The least memory in which a board of this size can be scanned.
+pub(crate) fn least_bytes(size: Size, topology: Topology) -> u64 {
+    let plan = Plan::smallest(size, topology);
+    plan.workers_bytes() + BoardSlabs::bytes(size, plan.cut)
+}
+
 struct Worker<'a, F> {
     region: Region,
     shapes: Shapes<'a>,
@@ -112,9 +118,8 @@ struct Plan {
 }
 
 impl Plan {
-    /// The plan that is done soonest, of those that fit; or else the smallest.
-    fn best(extent: Size, topology: Topology, slab_bytes: impl Fn(Cut) -> u64, cx: &Context) -> Self {
-        let memory_bytes = cx.memory.share(Share::Census);
+    /// A plan whose slabs have so many rows of cores, each of `side` cells a side.
+    fn new(extent: Size, topology: Topology, side: u64, workers: usize, core_rows: u64) -> Self {
         let limit_along = |seam: Seam, side: u64| match seam {
             Seam::Wall => MOST_SIDE,
             Seam::Joined => side.min(MOST_SIDE as u64) as i32,
@@ -125,27 +130,36 @@ impl Plan {
         );
         // A cluster that reaches the core may belong to a group that reaches as far again.
         let margin = |limit: i32| 2 * limit + 16;
-        let plan = |side: u64, workers: usize, core_rows: u64| {
-            let cut = Cut {
-                side,
-                rows: core_rows * side,
-                margin_rows: margin(limit.0),
-                margin_columns: margin(limit.1),
-            };
-            Self { cut, workers, extent, topology, limit }
+        let cut = Cut {
+            side,
+            rows: core_rows * side,
+            margin_rows: margin(limit.0),
+            margin_columns: margin(limit.1),
         };
+        Self { cut, workers, extent, topology, limit }
+    }
+
+    fn smallest(extent: Size, topology: Topology) -> Self {
+        Self::new(extent, topology, SIDES[SIDES.len() - 1], 1, 1)
+    }
+
+    /// The plan that is done soonest, of those that fit; or else the smallest.
+    fn best(extent: Size, topology: Topology, slab_bytes: impl Fn(Cut) -> u64, cx: &Context) -> Self {
+        let memory_bytes = cx.memory.share(Share::Census);
         let mut plans = vec![];
         for side in SIDES {
             let across = extent.width.div_ceil(side);
             let cores = across.saturating_mul(extent.height.div_ceil(side));
             for workers in 1..=cores.min(cx.threads as u64) {
                 let core_rows = [(CORES_PER_THREAD * workers).div_ceil(across), workers.div_ceil(across)];
-                plans.extend(core_rows.map(|core_rows| plan(side, workers as usize, core_rows)));
+                plans.extend(
+                    core_rows.map(|core_rows| Self::new(extent, topology, side, workers as usize, core_rows)),
+                );
             }
         }
         plans.retain(|plan| plan.workers_bytes().saturating_add(slab_bytes(plan.cut)) <= memory_bytes);
         let fastest = plans.into_iter().min_by(|one, other| one.time().total_cmp(&other.time()));
-        fastest.unwrap_or(plan(SIDES[SIDES.len() - 1], 1, 1))
+        fastest.unwrap_or(Self::smallest(extent, topology))
     }
 
     fn region_cells(&self) -> u64 {

@@ -14,7 +14,8 @@ use crate::{
     Result,
     context::Context,
     life::{
-        Size,
+        Rule, Size,
+        kernel::AnyRule,
         pass::{Method, Pass, Shape, Surroundings, Tally, WriteRows},
     },
     memory::Lease,
@@ -67,6 +68,7 @@ impl Method for Dense {
         let mut sweep = Sweep {
             plan,
             pass,
+            any_rule: (pass.rule != Rule::LIFE && plan.depth > 0).then(|| AnyRule::of(pass.rule, cx.isa)),
             cx,
             size: *size,
             rows,

@@ -14,9 +14,8 @@ use super::{
 use crate::{
     Result,
     life::{
-        Rule,
         board::Counts,
-        kernel::{AnyRule, Counter, Feed, Ring, Traffic, Walls},
+        kernel::{Counter, Feed, Ring, Traffic, Walls},
         pass::{Survey, Tally},
     },
     memory::Pages,
@@ -149,11 +148,10 @@ impl Stream {
                 Counter { places: &sweep.places, owned, key: sweep.rows.start << 20 ^ index as u64, counts }
             });
             let columns = panel.walls.as_ref().map(|(vectors, inside)| (&vectors[..], inside));
-            let rule = sweep.pass.rule;
             cx.isa.run(Feed {
                 ring: Ring { shape: plan.ring(panel.place.vectors), bytes, first_row, fed_pairs },
                 pairs,
-                any_rule: (rule != Rule::LIFE && plan.depth > 0).then(|| AnyRule::of(rule, cx.isa)),
+                any_rule: sweep.any_rule.clone(),
                 walls: Walls { columns, rows: &masks.wall_rows, within: sweep.rows_within_walls() },
                 wrap: &panel.wrap,
                 counter,

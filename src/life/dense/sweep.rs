@@ -13,7 +13,7 @@ use crate::{
     context::Context,
     life::{
         Size,
-        kernel::{Mask, Wrap},
+        kernel::{AnyRule, Mask, Wrap},
         pass::{Pass, Surroundings, WriteRows},
         topology::Seam,
     },
@@ -61,6 +61,8 @@ pub(super) struct SweepMasks {
 pub(super) struct Sweep<'a> {
     pub plan: &'a Plan,
     pub pass: &'a Pass<'a>,
+    /// The circuit that each panel takes a copy of, unless the rule is B3/S23.
+    pub any_rule: Option<AnyRule>,
     pub cx: &'a Context,
     pub size: Size,
     pub rows: Range<u64>,

@@ -234,9 +234,16 @@ fn check(case: Case, truth: fn(&[u8], Size, Rule, Edges, u64) -> History) {
     let from =
         if ordered_source { SlabSource::InOrder(&mut read_in_order) } else { SlabSource::Anywhere(&source) };
     let to = if ordered_sink { SlabSink::InOrder(&mut write_in_order) } else { SlabSink::Anywhere(&write) };
-    let tally =
-        advance_between(&mut Dense::new(plan, size, &cx).unwrap(), 0..size.height, &pass, from, to, &cx)
-            .unwrap();
+    let tally = advance_between(
+        &mut Dense::new(plan, size, &cx).unwrap(),
+        0..size.height,
+        u64::MAX,
+        &pass,
+        from,
+        to,
+        &cx,
+    )
+    .unwrap();
 
     let (rows, occupancy, counts) = truth(&soup_rows(soup), size, rule, topology.edges(), depth);
     assert!(made.into_inner().unwrap() == rows, "wrong cells under {plan:?}");

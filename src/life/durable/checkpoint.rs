@@ -34,10 +34,13 @@ impl Checkpoints {
         Self { path: Self::path_for(output), start, lineage, saved: None }
     }
 
+    /// The board in the checkpoint of `output`, if there is one. It may be another run's.
+    ///
     /// The answer is made to last: a killed run may have removed a checkpoint that a power cut would bring back.
-    pub fn exists(output: &Path, cx: &Context) -> Result<bool> {
+    pub fn find(output: &Path, cx: &Context) -> Result<Option<Board<'static>>> {
         let path = Self::path_for(output);
-        cx.team.by_leader(|| io::sync_folder_of(&path, cx).map(|()| path.exists()))
+        let exists = cx.team.by_leader(|| io::sync_folder_of(&path, cx).map(|()| path.exists()))?;
+        exists.then(|| cx.team.conclude(read(&path, cx))).transpose()
     }
 
     pub fn outlet(&self) -> Outlet {
@@ -45,11 +48,14 @@ impl Checkpoints {
         Outlet::to_checkpoint(self.path.clone(), format, self.lineage)
     }
 
-    /// Opens the file, and makes sure that it is this run's.
+    /// Opens the file that this run has saved.
     pub fn open(&self, cx: &Context) -> Result<Board<'static>> {
-        let opened = format::open(Input::open(&self.path, cx)?, &Overrides::default(), cx);
-        let (Board { meta, cells }, _) = opened.map_err(|error| self.damaged(error))?;
-        if meta.lineage != Some(self.lineage)
+        self.accept(read(&self.path, cx)?, self.lineage)
+    }
+
+    /// Makes sure that a board from the file is this run's. Its start has the fingerprint `lineage`.
+    pub fn accept(&self, Board { meta, cells }: Board<'static>, lineage: u64) -> Result<Board<'static>> {
+        if meta.lineage != Some(lineage)
             || (meta.rule, meta.topology) != (self.start.rule, self.start.topology)
         {
             return Err(Error::input(format!(
@@ -62,7 +68,7 @@ impl Checkpoints {
     }
 
     /// Rewords a failure to read the file. Its advice goes, as no flag makes a damaged checkpoint acceptable.
-    pub fn damaged(&self, error: Error) -> Error {
+    pub fn damaged(error: Error) -> Error {
         if error.kind() != ErrorKind::Input {
             return error;
         }
@@ -72,12 +78,11 @@ impl Checkpoints {
 
     /// Removes the file, once the output is written.
     pub fn remove(&self, cx: &Context) -> Result<()> {
-        cx.team.by_leader(|| {
-            if self.path.exists() {
-                io::remove(&self.path, cx)?;
-                io::sync_folder_of(&self.path, cx)?;
-            }
-            Ok(())
-        })
+        cx.team.by_leader(|| io::remove_for_good(&self.path, cx))
     }
+}
+
+fn read(path: &Path, cx: &Context) -> Result<Board<'static>> {
+    let opened = format::open(Input::open(path, cx)?, &Overrides::default(), cx);
+    opened.map(|(board, _)| board).map_err(Checkpoints::damaged)
 }

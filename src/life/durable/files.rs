@@ -1,15 +1,16 @@
 //! The two files of a run in place, and the order in which they are written.
 
-use std::sync::Arc;
+use std::{io::ErrorKind, sync::Arc};
 
 use super::journal::Journal;
 use crate::{
     Result,
-    io::DiskFile,
+    io::{DiskFile, DiskSpace},
     life::{
         cells::RowSource,
         format::pbm::{Header, UNFINISHED_MAGIC},
     },
+    paths,
 };
 
 /// The disk starts on one piece of a slab while the next is copied.
@@ -20,17 +21,41 @@ pub(super) struct BoardFiles {
     pub journal: Journal,
     /// Whether the board starts with [`UNFINISHED_MAGIC`].
     pub is_marked: bool,
+    /// Whether a pass has begun to write and has not ended, so that the rows are of two generations.
+    pub is_torn: bool,
 }
 
 impl BoardFiles {
+    /// Takes the space for the board, and for all records of up to `record_bytes`.
     pub fn reserve(&mut self, board_bytes: u64, record_bytes: u64) -> Result<()> {
         self.board.reserve(board_bytes)?;
-        self.journal.reserve(record_bytes, &self.board)
+        self.journal.create(&self.board)?;
+        self.journal.reserve(record_bytes)
+    }
+
+    /// The same for records that could be smaller. Returns false unless the disk can spare the space: half of what is
+    /// free stays for other files.
+    pub fn try_reserve(&mut self, board_bytes: u64, record_bytes: u64) -> Result<bool> {
+        let free_bytes = DiskSpace::of_folder(paths::folder_of(&self.journal.path)).free_bytes();
+        if self.journal.growth_for(record_bytes)? > free_bytes / 2 {
+            return Ok(false);
+        }
+        self.journal.create(&self.board)?;
+        match self.reserve(board_bytes, record_bytes) {
+            Ok(()) => Ok(true),
+            Err(error) => match error.io_kind() {
+                Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge) => {
+                    Ok(false)
+                }
+                _ => Err(error),
+            },
+        }
     }
 
     /// Syncs `record` to the journal, and then `rows` to the board. So after a crash the last whole record
     /// can be replayed, and the pass goes on below it.
     pub fn write_rows(&mut self, record: &[&[u8]], offset: u64, rows: &[u8]) -> Result<()> {
+        self.is_torn = true;
         self.write_record(record)?;
         for (piece, at) in rows.chunks(PIECE_BYTES).zip((offset..).step_by(PIECE_BYTES)) {
             self.board.write_at(at, piece)?;
@@ -40,7 +65,7 @@ impl BoardFiles {
 
     /// The same for the header, whose first byte goes last, and makes the file a board.
     pub fn write_header(&mut self, record: &[u8], header: Header) -> Result<()> {
-        self.journal.reserve(0, &self.board)?;
+        self.reserve(0, record.len() as u64)?;
         self.write_record(&[record])?;
         let header = header.to_bytes();
         for part in [1..header.len(), 0..1] {

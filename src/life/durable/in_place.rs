@@ -2,10 +2,16 @@
 //!
 //! From the first write until the run ends, the board's magic number is not PBM's.
 //!
+//! A pass takes all the space for its records before it writes, and shrinks to fit a disk that has no more. So a
+//! run that has begun can always be finished.
+//!
 //! Another program's board gains space for our header in its first pass: new rows land a little further on
 //! than the old ones, and the reader stays that much further ahead.
 
-use std::sync::{Arc, mpsc};
+use std::{
+    path::PathBuf,
+    sync::{Arc, mpsc},
+};
 
 use super::{
     ends::{CheckedReader, JournaledWriter},
@@ -14,9 +20,8 @@ use super::{
     shadow::Shadow,
 };
 use crate::{
-    Result,
+    Error, Result,
     context::Context,
-    io::DiskSpace,
     life::{
         Size,
         board::{Counts, Meta, Occupancy},
@@ -28,8 +33,8 @@ use crate::{
         pass::{
             Ends, Patch, Patched, Request, Shape, Slab, SlabSink, SlabSource, Surroundings, Tally, Wrapped,
         },
+        tiles,
     },
-    paths,
 };
 
 pub(crate) struct InPlace {
@@ -67,8 +72,8 @@ impl InPlace {
         self.resumed.as_ref().map_or(0.0, |begun| updates(&begun.pass))
     }
 
-    pub fn journal_name(&self) -> String {
-        self.files.journal.path.display().to_string()
+    pub fn journal_path(&self) -> PathBuf {
+        self.files.journal.path.clone()
     }
 
     fn rows(&self) -> RawRows {
@@ -93,28 +98,47 @@ impl InPlace {
         self.moved(generations, self.header.len_bytes, self.record.board.share);
     }
 
+    /// Plans the next pass, and takes the space for its records.
     fn prepare(&mut self, step: &Step, cx: &Context) -> Result<Shape> {
+        let board_bytes = self.next_header().file_bytes();
         let shift_bytes = self.next_header().len_bytes - self.header.len_bytes;
         let least_lead_rows = shift_bytes.div_ceil(self.header.size.row_bytes());
         let ends = Ends { ordered_source: true, ordered_sink: true, least_lead_rows, holds_halos: true };
         let request = Request { on_disk: true, counts: true, ..self.passes.request(ends, cx) };
-        if let Some(resumed) = &self.resumed {
-            return self.passes.prepare_exactly(request, resumed.pass.depth, cx);
+        if let Some(BegunPass { pass, .. }) = &self.resumed {
+            let mut shape = self.passes.prepare_exactly(request, pass.depth, cx)?;
+            // The journal has space for slabs like its last one.
+            shape.slab_rows = shape.slab_rows.min(pass.slab.end - pass.slab.start);
+            self.files.reserve(board_bytes, self.record_bytes(shape, pass.samples.len()))?;
+            return Ok(shape);
         }
-        // The journal takes about half of what the slabs take in memory, so a full disk asks for small ones.
-        let most_bytes = self.free_disk_bytes().max(request.smallest(1).memory_bytes()).max(4 << 20);
         let generation = self.header.meta.generation;
         if self.passes.chooser.wants_probe(&request, generation, step.left, cx)? {
             self.passes.probe(&self.rows(), 0..self.header.size.height, generation, cx)?;
         }
-        let memory_bytes = most_bytes.min(self.passes.free_bytes(cx));
+        let memory_bytes = self.passes.free_bytes(cx);
         let situation = Situation { generation, request, memory_bytes, residence: Residence::Impossible };
         let course = self.passes.chooser.choose(&situation, step, cx)?;
-        self.passes.prepare(request, course, most_bytes, cx)
+        let mut shape = self.passes.prepare(request, course, memory_bytes, cx)?;
+        loop {
+            let record_bytes = self.record_bytes(shape, step.samples_within(shape.depth).len());
+            if shape.slab_rows <= 1 && shape.depth <= 1 {
+                return self.files.reserve(board_bytes, record_bytes).map(|()| shape);
+            } else if self.files.try_reserve(board_bytes, record_bytes)? {
+                return Ok(shape);
+            } else if shape.slab_rows > shape.depth {
+                shape.slab_rows = shape.slab_rows.div_ceil(2);
+            } else {
+                let shallower = course.with_depth(tiles::whole_steps(shape.depth / 2));
+                shape = self.passes.prepare(request, shallower, memory_bytes, cx)?;
+            }
+        }
     }
 
-    fn free_disk_bytes(&self) -> u64 {
-        DiskSpace::of_folder(paths::folder_of(&self.files.journal.path)).free_bytes()
+    /// The largest record of a pass of this shape.
+    fn record_bytes(&self, Shape { depth, row_bytes, slab_rows, lead_rows }: Shape, samples: usize) -> u64 {
+        let first_rows = self.meta().topology.top_and_bottom().wrapped(lead_rows);
+        Record::most_bytes(samples) + (slab_rows + depth + lead_rows + first_rows) * row_bytes as u64
     }
 
     /// Makes one pass in whichever way suits the board, or finishes the interrupted one. Returns its last record.
@@ -122,31 +146,35 @@ impl InPlace {
         let height = self.header.size.height;
         let pass = if let Some(done) = self.resumed.take_if(|begun| begun.pass.slab.end == height) {
             done.pass
-        } else if let Some(shadow) = self.take_shadow(step, cx) {
+        } else if let Some(shadow) = self.take_shadow(step, cx)? {
             self.advance_whole(shadow, step, cx)?
         } else {
             self.sweep(step, cx)?
         };
+        self.files.is_torn = false;
         self.is_current = false;
         self.occupancy = pass.tally.occupancy;
         self.moved(pass.depth, self.next_header().len_bytes, pass.new_share);
         Ok(pass)
     }
 
-    /// The copy in memory to make this pass in, if the board is small enough to have one.
-    fn take_shadow(&mut self, step: &Step, cx: &Context) -> Option<Shadow> {
-        if self.shadow.is_some() {
-            return self.shadow.take().filter(|_| step.left > 0);
+    /// The copy in memory to make this pass in, if the board is small and the journal has space for all of it.
+    fn take_shadow(&mut self, step: &Step, cx: &Context) -> Result<Option<Shadow>> {
+        let shadow = self.shadow.take();
+        let is_wanted = match shadow {
+            Some(_) => step.left > 0,
+            None => {
+                self.resumed.is_none()
+                    && self.passes.chooser.tuning.depth.is_none()
+                    && Shadow::suits(self.header.size, step.left, self.passes.free_bytes(cx))
+            }
+        };
+        let record_bytes = Record::most_bytes(step.samples.len()) + self.header.size.bytes();
+        if !is_wanted || !self.files.try_reserve(self.next_header().file_bytes(), record_bytes)? {
+            return Ok(None);
         }
-        let free_bytes = self.passes.free_bytes(cx);
-        let is_wanted = self.resumed.is_none()
-            && self.passes.chooser.tuning.depth.is_none()
-            && Shadow::suits(self.header.size, step.left, free_bytes)
-            && Shadow::suits(self.header.size, step.left, self.free_disk_bytes());
-        is_wanted.then(|| {
-            self.passes.release();
-            Shadow::new(self.copy(cx))
-        })
+        self.passes.release();
+        Ok(Some(shadow.unwrap_or_else(|| Shadow::new(self.copy(cx)))))
     }
 
     /// An engine that reads the board's file in its first pass, and never writes to it.
@@ -165,8 +193,6 @@ impl InPlace {
             pass.new_share = header.share_of_rows(0, rows);
             pass.tally.occupancy = occupancy;
             let line = Record { pass: Some(pass.clone()), ..self.record.clone() }.to_line();
-            self.files
-                .reserve(header.file_bytes(), Record::most_bytes(pass.samples.len()) + rows.len() as u64)?;
             self.files.write_rows(&[&line, rows], header.offset_of_row(0), rows)
         })?;
         self.shadow = Some(shadow);
@@ -199,8 +225,6 @@ impl InPlace {
             Patch { first_row: pass.slab.end as i64 - depth as i64, bytes: carried, row_bytes },
             Patch { first_row: whole.size.height as i64, bytes: first_rows, row_bytes },
         ];
-        let rows_bytes = (slab_rows + depth + lead_rows) * row_bytes as u64 + first_rows_bytes as u64;
-        self.files.reserve(new_header.file_bytes(), Record::most_bytes(pass.samples.len()) + rows_bytes)?;
 
         let (sender, unread_shares) = mpsc::channel();
         let source = Patched { base: &whole, patches };
@@ -223,6 +247,7 @@ impl InPlace {
         let work = Work {
             rows: 0..whole.size.height,
             first_row: pass.slab.end,
+            most_slab_rows: slab_rows,
             samples: &pass.samples,
             takes_occupancy: true,
             on_progress: step.on_progress,
@@ -234,7 +259,7 @@ impl InPlace {
         Ok(writer.pass)
     }
 
-    /// Makes the file a board again. Short of the goal, a small journal stays to remember it.
+    /// Makes the file a board again. Short of the goal, the journal shrinks to what remembers that.
     fn close(&mut self, cx: &Context) -> Result<()> {
         if self.next_header() != self.header && !self.header.size.is_empty() {
             self.advance(&Step::plain(0, &[]), cx)?;
@@ -246,11 +271,10 @@ impl InPlace {
             self.files.write_header(&record, Header { checksum, ..self.header })?;
             self.is_current = true;
         }
-        if self.header.meta.generation == self.record.goal {
-            self.files.journal.remove()
-        } else {
-            self.files.journal.shrink_to(&record)
+        if self.header.meta.generation < self.record.goal {
+            self.files.journal.shrink_to(&record)?;
         }
+        Ok(())
     }
 }
 
@@ -274,14 +298,15 @@ impl Engine for InPlace {
             self.skip(skipped);
             return Ok(vec![]);
         }
-        let OpenPass { depth, samples, tally: Tally { counts, .. }, .. } = self.advance(&step, cx)?;
-        let lacks_some = step.samples_within(depth).iter().any(|offset| !samples.contains(offset));
-        if lacks_some || step.samples.is_empty() && !samples.is_empty() {
-            let end = generation + depth;
-            cx.warn(format!(
-                "the interrupted run had other --stats flags, so rows up to generation {end} are missing"
+        if let Some(BegunPass { pass, .. }) = &self.resumed
+            && step.samples_within(pass.depth).iter().any(|offset| !pass.samples.contains(offset))
+        {
+            return Err(Error::options(
+                "the interrupted run did not count all the generations that --stats asks for; give its own --stats flags, \
+                 or none",
             ));
         }
+        let OpenPass { samples, tally: Tally { counts, .. }, .. } = self.advance(&step, cx)?;
         let wanted =
             samples.into_iter().zip(counts).filter(|(offset, _)| step.samples.binary_search(offset).is_ok());
         Ok(wanted.map(|(offset, counts)| (generation + offset, counts)).collect())
@@ -323,10 +348,10 @@ impl Engine for InPlace {
     }
 
     fn condition(&self) -> Condition {
-        match (&self.resumed, self.files.is_marked) {
-            (Some(_), _) => Condition::Torn,
-            (None, true) => Condition::Open,
-            (None, false) => Condition::Whole,
+        match (self.files.is_marked, self.files.is_torn) {
+            (true, true) => Condition::Torn,
+            (true, false) => Condition::Open,
+            (false, _) => Condition::Whole,
         }
     }
 }

@@ -123,23 +123,43 @@ impl Journal {
         file.read_at(body.start + part.start, &mut bytes).map(|()| bytes)
     }
 
-    /// Creates the file if need be, with the permissions of `like`, and sets space aside for records of up
-    /// to `record_bytes`.
-    pub fn reserve(&mut self, record_bytes: u64, like: &DiskFile) -> Result<()> {
-        self.slot_bytes = record_bytes.next_multiple_of(4096);
-        let file = match &mut self.file {
-            Some(file) => file,
-            none => {
-                let file = self
-                    .cx
-                    .storage
-                    .create(&self.path)
-                    .map_err(|cause| Error::io("create", self.path.display(), cause))?;
-                let _ = like.as_file().metadata().and_then(|found| file.set_permissions(found.permissions()));
-                none.insert(DiskFile::new(file, self.path.display().to_string(), &self.cx))
-            }
-        };
-        file.reserve(FIRST_BODY + 2 * self.slot_bytes)
+    /// The length of a file with space for any series of records of up to `slot_bytes`, after the last whole one.
+    fn capacity_for(&self, slot_bytes: u64) -> u64 {
+        let is_near_start = |body: &&Range<u64>| body.start < FIRST_BODY + slot_bytes;
+        let last_body = self.live.as_ref().map(|(_, body)| body).filter(is_near_start);
+        last_body.map_or(0, |body| body.end.next_multiple_of(4096)).max(FIRST_BODY + slot_bytes) + slot_bytes
+    }
+
+    fn slot_for(&self, record_bytes: u64) -> u64 {
+        record_bytes.next_multiple_of(4096).max(self.slot_bytes)
+    }
+
+    /// The disk that [`reserve`](Self::reserve) would take, beyond what the file has.
+    pub fn growth_for(&self, record_bytes: u64) -> Result<u64> {
+        let present_bytes = self.file.as_ref().map_or(Ok(0), DiskFile::allocated_bytes)?;
+        Ok(self.capacity_for(self.slot_for(record_bytes)).saturating_sub(present_bytes))
+    }
+
+    /// Creates the file if need be, with the permissions of `like`.
+    pub fn create(&mut self, like: &DiskFile) -> Result<()> {
+        if self.file.is_none() {
+            let file = self.cx.storage.create(&self.path);
+            let file = file.map_err(|cause| Error::io("create", self.path.display(), cause))?;
+            let _ = like.as_file().metadata().and_then(|found| file.set_permissions(found.permissions()));
+            self.file = Some(DiskFile::new(file, self.path.display().to_string(), &self.cx));
+        }
+        Ok(())
+    }
+
+    /// Sets space aside for records of up to `record_bytes`. If that fails, the space that it had is still there.
+    pub fn reserve(&mut self, record_bytes: u64) -> Result<()> {
+        let slot_bytes = self.slot_for(record_bytes);
+        self.file
+            .as_ref()
+            .expect("the file is created first")
+            .reserve_or_fill(self.capacity_for(slot_bytes))?;
+        self.slot_bytes = slot_bytes;
+        Ok(())
     }
 
     /// Writes a record made of `parts`. When this returns, it is on disk.
@@ -202,8 +222,7 @@ impl Journal {
         if self.file.take().is_some() {
             self.live = None;
             self.is_listed = false;
-            io::remove(&self.path, &self.cx)?;
-            io::sync_folder_of(&self.path, &self.cx)?;
+            io::remove_for_good(&self.path, &self.cx)?;
         }
         Ok(())
     }

@@ -108,12 +108,15 @@ impl InPlace {
         // The board is whole, so a journal can only say where its run was going.
         let board = Whole::new(&header, share);
         let earlier = Record::last_in(&journal)?.map(|(record, _)| record);
-        let goes_on = earlier.as_ref().is_some_and(|record| record.board == board);
+        let moves_goal = matches!(goal, Some(Goal::Until(_)));
+        let goes_on = earlier
+            .as_ref()
+            .is_some_and(|record| record.board == board && (moves_goal || same_command(goal, record)));
         let (generations, goal) = match earlier {
             Some(record) if goes_on && same_command(goal, &record) => (record.generations, record.goal),
             _ => {
                 let goal = goal.unwrap_or_default();
-                if let Some(record) = earlier.filter(|_| !goes_on || goal.as_generations().is_some()) {
+                if let Some(record) = earlier.filter(|_| !goes_on) {
                     let journal = journal.path.display();
                     let goal = record.goal;
                     cx.warn(format!("{journal} is from another run, to generation {goal}; this one starts from the board as it is"));
@@ -129,7 +132,7 @@ impl InPlace {
             && stored.checksum == Some(header.checksum_with(share));
         let record = Record { generations, goal, board, pass: None };
         Ok(Self {
-            files: BoardFiles { board: file, journal, is_marked },
+            files: BoardFiles { board: file, journal, is_marked, is_torn: false },
             passes: Passes::new(header.size, &header.meta, tuning),
             header,
             record,
@@ -220,7 +223,7 @@ impl InPlace {
         }
         file.sync()?;
         Ok(Self {
-            files: BoardFiles { board: file, journal, is_marked: true },
+            files: BoardFiles { board: file, journal, is_marked: true, is_torn: resumed.is_some() },
             passes: Passes::new(header.size, &header.meta, tuning),
             header,
             record,

@@ -23,7 +23,7 @@ use crate::{
 /// The board is saved after this long, or after so many times the time that saving it took.
 const LEAST_INTERVAL: Duration = Duration::from_secs(1);
 const INTERVAL_IN_SAVES: u32 = 10;
-/// The memory and the disk must each have space for so many copies.
+/// The memory must have space for so many copies.
 const COPIES: u64 = 5;
 /// The buffers of the passes over a small board take no more than this.
 const BUFFERS_BYTES: u64 = 4 << 20;
@@ -34,7 +34,7 @@ pub(super) struct Shadow {
 }
 
 impl Shadow {
-    /// Whether a board with so many `generations` before it should have one, with `free_bytes` of memory or disk.
+    /// Whether a board with so many `generations` before it should have one, with `free_bytes` of memory.
     pub fn suits(size: Size, generations: u64, free_bytes: u64) -> bool {
         generations > dense::DEEPEST && COPIES * size.bytes() + BUFFERS_BYTES <= free_bytes
     }

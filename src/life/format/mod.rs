@@ -31,8 +31,8 @@ use std::{path::Path, sync::Arc};
 
 pub(crate) use crop::crop;
 use pbm::Checksums;
-pub(crate) use place::offset_on;
 use place::{CheckedOverrides, Found, Raster};
+pub(crate) use place::{corner_on, offset_on};
 use recognise::Reading;
 use text::Text;
 pub(crate) use write::{bytes_needed, create, least_writer_bytes, write_plane};

@@ -242,13 +242,7 @@ impl CheckedOverrides {
             };
             return without_board(name, meta, pattern, cx);
         };
-        let (left, top) = corner_of(size);
-        let corner = match found.extent {
-            None => (left, top),
-            Some(own) if own.is_empty() || own.width > size.width || own.height > size.height => (0, 0),
-            Some(own) => (left - corner_of(own).0, top - corner_of(own).1),
-        };
-        let rows = rows_of(name, found.runs, size, self.corner.unwrap_or(corner), cx)?;
+        let rows = rows_of(name, found.runs, size, self.corner.unwrap_or(corner_on(size, found.extent)), cx)?;
         Ok(Board { meta, cells: Cells::Bounded(size, rows) })
     }
 }
@@ -313,6 +307,16 @@ fn rows_of(name: &str, runs: Runs, size: Size, corner: (i64, i64), cx: &Context)
 /// The place of a bounded board's top-left cell in a pattern file's coordinates.
 pub(super) fn corner_of(size: Size) -> (i64, i64) {
     (-((size.width / 2) as i64), -((size.height / 2) as i64))
+}
+
+/// The same in the coordinates of a pattern that is centred by its `extent`, if it has one.
+pub(crate) fn corner_on(size: Size, extent: Option<Size>) -> (i64, i64) {
+    let (left, top) = corner_of(size);
+    match extent {
+        None => (left, top),
+        Some(own) if own.is_empty() || own.width > size.width || own.height > size.height => (0, 0),
+        Some(own) => (left - corner_of(own).0, top - corner_of(own).1),
+    }
 }
 
 /// Warns of B0 in a file of a pattern format, which is likely to meet Golly.

@@ -1,7 +1,8 @@
 //! The circuit that is made at run time for any rule but B3/S23.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use arc_swap::ArcSwapOption;
 use bytemuck::Zeroable;
 
 use super::{polynomial::Polynomial, synthesis};
@@ -18,25 +19,32 @@ const KEPT_PROGRAMS: usize = 12;
 
 /// The program for a rule, checked on all blocks. Its first row is the top one, and its columns run from left to right.
 pub(crate) fn program_of(rule: Rule, isa: Isa) -> Arc<Program> {
-    /// The one that was used last comes first.
-    static KEPT: Mutex<Vec<(Rule, Isa, Arc<Program>)>> = Mutex::new(vec![]);
-    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(index) = kept.iter().position(|(own, own_isa, _)| (own, *own_isa) == (&rule, isa)) {
-        kept[..=index].rotate_right(1);
-    } else {
-        let network = synthesis::network_of(rule);
-        let is_right =
-            |program: &Arc<Program>| isa.run(Check { circuit: AnyRule::running(program.clone(), isa), rule });
-        let checked = |program| Some(Arc::new(program)).filter(is_right);
-        let program =
-            checked(Program::compiled(&network, isa)).or_else(|| checked(Program::interpreted(&network)));
-        kept.truncate(KEPT_PROGRAMS - 1);
-        kept.insert(0, (rule, isa, program.expect("a network follows the rule that it was made for")));
+    /// The newest comes first. There is no lock, since the child of a fork could find one held for ever.
+    static KEPT: ArcSwapOption<Vec<(Rule, Isa, Arc<Program>)>> = ArcSwapOption::const_empty();
+    let is_wanted = |(own, own_isa, _): &&(Rule, Isa, _)| (own, *own_isa) == (&rule, isa);
+    if let Some((.., program)) = KEPT.load().iter().flat_map(|kept| kept.iter()).find(is_wanted) {
+        return program.clone();
     }
-    kept[0].2.clone()
+    let program = checked_program(rule, isa);
+    KEPT.rcu(|kept| {
+        let others = kept.iter().flat_map(|kept| kept.iter()).filter(|entry| !is_wanted(entry)).cloned();
+        Some(Arc::new([(rule, isa, program.clone())].into_iter().chain(others).take(KEPT_PROGRAMS).collect()))
+    });
+    program
+}
+
+fn checked_program(rule: Rule, isa: Isa) -> Arc<Program> {
+    let network = synthesis::network_of(rule);
+    let is_right =
+        |program: &Arc<Program>| isa.run(Check { circuit: AnyRule::running(program.clone(), isa), rule });
+    let checked = |program| Some(Arc::new(program)).filter(is_right);
+    let program =
+        checked(Program::compiled(&network, isa)).or_else(|| checked(Program::interpreted(&network)));
+    program.expect("a network follows the rule that it was made for")
 }
 
 /// A rule's circuit, and one thread's working space for it.
+#[derive(Clone)]
 pub(crate) struct AnyRule {
     program: Arc<Program>,
     /// This takes the place of a program that would be interpreted, if the rule is Life-like.

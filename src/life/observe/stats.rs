@@ -9,7 +9,7 @@ use std::{
 
 use super::Every;
 use crate::{
-    Result,
+    Error, Result,
     context::Context,
     io::{self, GrowingFile, Input, Output},
     life::board::Counts,
@@ -67,10 +67,11 @@ impl Stats {
         if let Earlier::KeepThrough(generation) = earlier
             && last_row.is_some_and(|(last, _)| every.next(last, u64::MAX) <= generation)
         {
-            cx.warn(format!(
-                "{} lacks some rows up to generation {generation}, from where this run goes on",
+            return Err(Error::options(format!(
+                "{} lacks some rows up to generation {generation}, and the board has moved on; give the interrupted run's \
+                 own --stats flags, or none",
                 path.display()
-            ));
+            )));
         }
         Ok(Self { every, cells, last_row, target })
     }
@@ -142,6 +143,20 @@ impl Stats {
             }
             None => Ok(()),
         }
+    }
+
+    /// Makes sure now that so many more rows fit on the disk.
+    pub fn reserve(&mut self, rows: usize) -> Result<()> {
+        let Some(Target::File(file)) = &mut self.target else { return Ok(()) };
+        // The density has up to 17 digits after its zeros, and those are fewer than the digits of a count.
+        let count_digits = self.cells.unwrap_or(u64::MAX).max(1).ilog10() as usize + 1;
+        let row_bytes = "18446744073709551615,,0.,,\n".len() + 17 + 4 * count_digits;
+        file.reserve((HEADER.len() + rows * row_bytes) as u64)
+    }
+
+    /// No more rows will come.
+    pub fn finish(&mut self) -> Result<()> {
+        if let Some(Target::File(file)) = &mut self.target { file.release_reserve() } else { Ok(()) }
     }
 
     /// Makes the rows last. This comes before any board that they describe is saved.

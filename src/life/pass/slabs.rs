@@ -42,12 +42,14 @@ pub(crate) struct Slab<'a> {
 pub(crate) fn advance_between(
     method: &mut dyn Method,
     rows: Range<u64>,
+    most_slab_rows: u64,
     pass: &Pass,
     mut source: SlabSource,
     mut sink: SlabSink,
     cx: &Context,
 ) -> Result<Tally> {
     let Shape { depth, row_bytes, slab_rows, lead_rows } = method.shape();
+    let slab_rows = slab_rows.min(most_slab_rows);
     let mut tally = Tally::new(pass.samples.len());
     match (&source, &sink) {
         _ if rows.is_empty() || row_bytes == 0 => return Ok(tally),

@@ -1,6 +1,7 @@
 //! A quadtree of cells, whose occupancy takes a step for each node.
 
 mod clip;
+mod edit;
 mod pattern;
 mod walk;
 

@@ -55,16 +55,20 @@ impl Drive {
         {
             self.samples.clear();
         }
-        // A checkpoint must not get ahead of the statistics.
-        if !self.samples.is_empty() {
-            self.keeper.freeze();
-        }
-        Err(self.keeper.stop(error, &mut self.simulation, &mut self.observers, self.goal)?)
+        let has_unwritten_rows = !self.samples.is_empty();
+        Err(self.keeper.stop(
+            error,
+            &mut self.simulation,
+            &mut self.observers,
+            self.goal,
+            has_unwritten_rows,
+        )?)
     }
 
     /// Takes the board to the goal.
     fn advance(&mut self, cx: &Context) -> Result<()> {
         self.scout()?;
+        self.lift_time_limit_at_goal(cx);
         let mut is_torn = self.simulation.engine()?.0.condition() == Condition::Torn;
         match (is_torn, self.is_resumed) {
             (true, _) => {}
@@ -87,15 +91,24 @@ impl Drive {
             owes_pass = false;
             is_torn = false;
             if self.is_confirmed(cx)? {
+                self.lift_time_limit_at_goal(cx);
                 self.observers.count(&self.samples)?;
                 self.samples.clear();
                 self.keep(filled, cx)?;
                 if self.simulation.generation() > from {
                     self.observers.show(&mut self.simulation, self.goal)?;
                 }
+                self.keeper.catch_up(&mut self.observers)?;
             }
         }
         Ok(())
+    }
+
+    /// A run that has come to its goal is finished, however long its last frame and its output take.
+    fn lift_time_limit_at_goal(&mut self, cx: &Context) {
+        if self.simulation.generation() >= self.goal {
+            self.simulation.cx = cx.clone();
+        }
     }
 
     /// Finds the end of the run on a copy first, if the run might pass it and record what cannot be taken back.
@@ -110,6 +123,13 @@ impl Drive {
         if let Some(repeat) = search.run(&mut scout, advance)? {
             self.goal = repeat.end;
             self.repeat = Some(repeat);
+            // The checkpoint of a run that did not scout may lie past the end.
+            if self.simulation.generation() > repeat.end {
+                self.simulation = scout;
+                self.first_generation = self.simulation.generation();
+                self.keeper.freeze();
+                self.observers.go_back_to(repeat.end)?;
+            }
         }
         Ok(())
     }
@@ -139,8 +159,9 @@ impl Drive {
         if self.samples.is_empty() && self.observers.need_starting_counts() {
             wanted.offsets.insert(0, 0);
         }
+        self.keeper.reserve_rows(wanted.offsets.len(), &mut self.observers)?;
         let on_progress = self.reporter(&self.simulation);
-        let mut checkpoint = self.keeper.outlet().filter(|_| self.search.is_none());
+        let mut checkpoint = self.keeper.outlet(from).filter(|_| self.search.is_none());
         let is_last = stop == self.goal && self.ends_in_outlet();
         self.samples.extend(self.simulation.pass(Step {
             left: stop - from,
@@ -224,7 +245,7 @@ impl Drive {
         } else if self.simulation.generation() < self.goal && self.clock.is_checkpoint_due(cx)? {
             self.keeper.save(&mut self.simulation, &mut self.observers, cx)?;
         } else {
-            return self.keeper.catch_up(&mut self.observers);
+            return Ok(());
         }
         self.clock.checkpointed();
         Ok(())
@@ -264,6 +285,7 @@ impl Drive {
         }
         let occupancy = mem::replace(&mut self.outlet, Outlet::nowhere()).commit(cx)?;
         self.keeper.finish(cx)?;
+        self.observers.remove_frame_log(cx)?;
         let cells = summary.size.map_or(self.first_population.midpoint(occupancy.population), Size::cells);
         let cell_updates =
             cells as f64 * (generation - self.first_generation) as f64 - self.inherited_updates;

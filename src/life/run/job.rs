@@ -25,7 +25,8 @@ pub struct Job {
     pub depth: Option<u64>,
     /// Saves the board about this often, as the output's name with `.checkpoint` after it.
     pub checkpoint_every: Option<Duration>,
-    /// Goes on from the checkpoint, if there is one.
+    /// Goes on from the checkpoint, if there is one, and saves one if the run is stopped. So do `checkpoint_every` and
+    /// `time_limit`.
     pub resume: bool,
     /// Saves the run and ends it with [`ErrorKind::TimeLimit`](crate::ErrorKind::TimeLimit) within about this time.
     pub time_limit: Option<Duration>,
@@ -41,8 +42,8 @@ pub struct Job {
     pub frames_crop: Option<Rect>,
     /// The most pixels on a side of a frame.
     pub max_side: u32,
-    /// Stops early once the whole board repeats, with a period of at most this. With `u64::MAX` and no `goal`, any
-    /// period counts, and the search takes no longer for that.
+    /// Stops early once the whole board repeats, with a period of at most this. With `u64::MAX`, any period
+    /// counts.
     pub max_period: Option<u64>,
     /// Stops once the board has settled: when a bounded one repeats with any period, or when the plane has only objects
     /// that will never meet. The `goal` is then a limit, which on the plane is 100,000 generations by default.

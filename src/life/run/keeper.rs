@@ -1,26 +1,26 @@
 //! How a run's progress outlives its process, and what a run that stops can say of it.
 
+use std::path::PathBuf;
+
 use super::{clock::Clock, observers::Observers};
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
-    display,
+    display, io,
     life::{Simulation, durable::Checkpoints, engine::Condition, outlet::Outlet},
 };
 
 pub(super) enum Keeper {
     Nothing,
     Checkpoints(Box<Checkpointer>),
-    /// Every pass is saved as it is made, in the board and in the journal of this name.
-    Journal(String),
+    /// Every pass is saved as it is made, in the board and in the journal at this path.
+    Journal(PathBuf),
 }
 
 pub(super) struct Checkpointer {
     pub checkpoints: Checkpoints,
-    /// The generation at which this process took the run up.
+    /// The generation that was safe before this process began: that of the input, or of a checkpoint.
     pub first_generation: u64,
-    /// What a repeated command must add, to go on.
-    pub resume_flag: &'static str,
     /// Whether a later checkpoint would mislead the repeated command, or cannot be made.
     pub is_frozen: bool,
 }
@@ -34,10 +34,12 @@ impl Keeper {
         }
     }
 
-    /// An outlet for a board that would otherwise wait in scratch.
-    pub fn outlet(&self) -> Option<Outlet> {
+    /// An outlet for a board that would otherwise wait in scratch, after a pass from generation `from`.
+    pub fn outlet(&self, from: u64) -> Option<Outlet> {
         match self {
-            Self::Checkpoints(keeper) if !keeper.is_frozen => Some(keeper.checkpoints.outlet()),
+            Self::Checkpoints(keeper) if !keeper.is_frozen && from >= keeper.first_generation => {
+                Some(keeper.checkpoints.outlet())
+            }
             _ => None,
         }
     }
@@ -50,7 +52,15 @@ impl Keeper {
         }
     }
 
-    /// Saves the present generation, unless it is saved already or is the one that the run started from.
+    /// Takes the space for so many rows of statistics before a pass, if that cannot be made a second time.
+    pub fn reserve_rows(&self, rows: usize, observers: &mut Observers) -> Result<()> {
+        match self {
+            Self::Journal(_) => observers.reserve_rows(rows),
+            Self::Nothing | Self::Checkpoints(_) => Ok(()),
+        }
+    }
+
+    /// Saves the present generation, unless that or a later one is safe already.
     pub fn save(
         &mut self,
         simulation: &mut Simulation,
@@ -101,7 +111,8 @@ impl Keeper {
     pub fn finish(&self, cx: &Context) -> Result<()> {
         match self {
             Self::Checkpoints(keeper) => keeper.checkpoints.remove(cx),
-            Self::Nothing | Self::Journal(_) => Ok(()),
+            Self::Journal(path) => io::remove_for_good(path, cx),
+            Self::Nothing => Ok(()),
         }
     }
 
@@ -112,39 +123,47 @@ impl Keeper {
         simulation: &mut Simulation,
         observers: &mut Observers,
         goal: u64,
+        has_unwritten_rows: bool,
     ) -> Result<Error> {
         let cx = &simulation.cx.unstoppable();
         let is_timed_out = error.kind() == ErrorKind::TimeLimit;
         if let Self::Checkpoints(keeper) = self {
-            keeper.is_frozen = cx.team.share(Ok(keeper.is_frozen))?.contains(&true);
+            // A checkpoint must not get ahead of the statistics.
+            keeper.is_frozen = cx.team.share(Ok(keeper.is_frozen || has_unwritten_rows))?.contains(&true);
             let saved = cx.team.conclude(self.save(simulation, observers, cx));
             // After a failure, a second one most likely has the same cause.
             if is_timed_out || error.kind() == ErrorKind::Interrupted {
                 saved?;
             }
         }
-        let unsaved = |error| unsaved_after(observers, error);
         let generation = display::count(simulation.generation());
         let (engine, _) = simulation.engine()?;
+        let condition = engine.condition();
+        // Until they are written, the rows of the last pass are only in its record, which closing the board replaces.
+        let can_close = condition == Condition::Open
+            && error.kind() != ErrorKind::Interrupted
+            && !has_unwritten_rows
+            && observers.sync().is_ok();
+        let unsaved = |error| unsaved_after(observers, error);
         Ok(match self {
             Self::Nothing => unsaved(error),
-            Self::Journal(_) if engine.condition() == Condition::Whole => unsaved(error),
-            Self::Journal(_) if is_timed_out => {
-                engine.write(&mut Outlet::nowhere(), cx)?;
-                let goal = display::count(goal);
-                error.and(format!(
-                    "the board is whole, at generation {generation} of {goal}; repeat the command to go on"
-                ))
-            }
-            Self::Journal(name) => {
-                error.and(format!("the run is kept in the board and {name}; repeat the command to finish it"))
-            }
+            Self::Journal(_) if condition == Condition::Whole => unsaved(error),
+            Self::Journal(path) => match can_close.then(|| engine.write(&mut Outlet::nowhere(), cx)) {
+                Some(Ok(())) => error.and(format!(
+                    "the board is whole, at generation {generation} of {}; repeat the command to go on",
+                    display::count(goal)
+                )),
+                Some(Err(failure)) if is_timed_out => failure,
+                Some(Err(_)) | None => error.and(format!(
+                    "the run is kept in the board and {}; repeat the command to finish it",
+                    path.display()
+                )),
+            },
             Self::Checkpoints(keeper) => match keeper.checkpoints.saved {
                 Some(saved) if !is_timed_out || saved > keeper.first_generation => error.and(format!(
-                    "generation {} is saved in {}; repeat the command{} to go on",
+                    "generation {} is saved in {}; repeat the command to go on, with or without --resume",
                     display::count(saved),
-                    keeper.checkpoints.path.display(),
-                    keeper.resume_flag
+                    keeper.checkpoints.path.display()
                 )),
                 _ => unsaved(error),
             },

@@ -55,7 +55,8 @@ pub fn info(input: &BoardInput, resources: &Resources) -> Result<Summary> {
 
 fn run_in(job: &Job, cx: &Context) -> Result<Summary> {
     let began = Instant::now();
-    let cx = &cx.guarded_by(Guard::of(job.input.path()).with_result(job.output.as_deref()));
+    let input = job.input.path();
+    let cx = &cx.guarded_by(Guard::of(input).letting_replace(input, job.output.as_deref()));
     let started = Orders::of(job, cx).and_then(|orders| start::start(&orders, began, cx));
     cx.team.conclude(started).map_err(keeper::unsaved)?.run(cx)
 }

@@ -1,12 +1,14 @@
 //! All that a run records as it goes. Each says when it next needs the board, and is told when it is there.
 
+use std::path::PathBuf;
+
 use super::{job::Summary, orders::Orders};
 use crate::{
     Result,
     context::Context,
-    io::Output,
+    io::{self, Output},
     life::{
-        Every, Simulation, Size,
+        Simulation, Size,
         census::{self, FirstBy},
         engine::Samples,
         observe::{Frames, Stats, Wanted, picture},
@@ -33,6 +35,11 @@ pub(super) trait Observer {
         Ok(())
     }
 
+    /// Makes what it has kept so far last.
+    fn sync(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// Sees the final board, before that is written.
     fn finish(self: Box<Self>, simulation: &mut Simulation, summary: &mut Summary) -> Result<()>;
 }
@@ -41,6 +48,8 @@ pub(super) struct Observers {
     /// Statistics need no stops, since they are counted inside the passes.
     stats: Option<Stats>,
     others: Vec<Box<dyn Observer>>,
+    /// The file from which a repeated run would take the frames of its GIF.
+    frame_log: Option<PathBuf>,
 }
 
 impl Observers {
@@ -57,13 +66,14 @@ impl Observers {
         {
             others.push(Box::new(Sketch { columns, lines }));
         }
-        if let Some((frames, asked)) = frames.zip(orders.frames.as_ref()) {
-            others.push(Box::new(TimedFrames { frames, every: asked.every }));
+        let frame_log = frames.as_ref().and_then(Frames::log_path);
+        if let Some(frames) = frames {
+            others.push(Box::new(frames));
         }
         if let Some(path) = orders.census {
             others.push(Box::new(FinalCensus(census::create_table(path, cx)?)));
         }
-        Ok(Self { stats, others })
+        Ok(Self { stats, others, frame_log })
     }
 
     pub fn next_stop(&self, generation: u64, goal: u64) -> u64 {
@@ -131,21 +141,27 @@ impl Observers {
 
     /// Makes the records last. This comes before any board that they describe is saved.
     pub fn sync(&mut self) -> Result<()> {
-        self.stats.as_mut().map_or(Ok(()), Stats::sync)
+        self.stats.as_mut().map_or(Ok(()), Stats::sync)?;
+        self.others.iter_mut().try_for_each(|observer| observer.sync())
+    }
+
+    pub fn reserve_rows(&mut self, rows: usize) -> Result<()> {
+        self.stats.as_mut().map_or(Ok(()), |stats| stats.reserve(rows))
+    }
+
+    /// This comes last of all, once no checkpoint or journal is left that would need the log.
+    pub fn remove_frame_log(&self, cx: &Context) -> Result<()> {
+        self.frame_log.as_ref().map_or(Ok(()), |path| io::remove_for_good(path, cx))
     }
 
     pub fn finish(&mut self, simulation: &mut Simulation, summary: &mut Summary) -> Result<()> {
+        self.stats.as_mut().map_or(Ok(()), Stats::finish)?;
         self.sync()?;
         self.others.drain(..).try_for_each(|observer| observer.finish(simulation, summary))
     }
 }
 
-struct TimedFrames {
-    frames: Frames,
-    every: Every,
-}
-
-impl Observer for TimedFrames {
+impl Observer for Frames {
     fn next_stop(&self, generation: u64, goal: u64) -> u64 {
         self.every.next(generation, goal)
     }
@@ -156,11 +172,15 @@ impl Observer for TimedFrames {
 
     fn look(&mut self, simulation: &mut Simulation) -> Result<()> {
         let (board, cx) = simulation.board()?;
-        self.frames.add(board, cx)
+        self.add(board, cx)
+    }
+
+    fn sync(&mut self) -> Result<()> {
+        self.sync_log()
     }
 
     fn finish(self: Box<Self>, simulation: &mut Simulation, _: &mut Summary) -> Result<()> {
-        self.frames.finish(&simulation.cx)
+        self.commit(&simulation.cx)
     }
 }
 

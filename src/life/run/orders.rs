@@ -41,7 +41,7 @@ pub(super) enum Mode<'a> {
 pub(super) enum End {
     At(Goal),
     AtRepeat { max_period: u64, limit: Option<Goal> },
-    AtAnyRepeat,
+    AtAnyRepeat { limit: Option<Goal> },
     Settled { limit: Option<Goal> },
 }
 
@@ -89,7 +89,7 @@ impl<'a> Orders<'a> {
         };
         let end = match job.max_period {
             _ if job.until_settled => End::Settled { limit: job.goal },
-            Some(u64::MAX) if job.goal.is_none() => End::AtAnyRepeat,
+            Some(u64::MAX) => End::AtAnyRepeat { limit: job.goal },
             Some(max_period) => End::AtRepeat { max_period, limit: job.goal },
             None => End::At(job.goal.unwrap_or_default()),
         };
@@ -174,10 +174,7 @@ fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
             saves && !job.in_place && !output.is_some_and(paths::is_file_target),
             "--checkpoint-every, --resume and --time-limit keep a checkpoint beside the output, so they need -o with a file, or --in-place",
         ),
-        (
-            until_stable && (job.in_place || job.resume || is_shared),
-            "--until-stable does not go with --in-place, --resume or --mpi",
-        ),
+        (until_stable && (job.in_place || is_shared), "--until-stable does not go with --in-place or --mpi"),
         (
             job.until_settled && until_stable,
             "--until-settled takes any period, so it does not go with --until-stable",
@@ -213,10 +210,9 @@ fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
             "--stats grows row by row, so it cannot be compressed; compress it afterwards",
         ),
         (
-            output
-                .filter(|_| saves)
-                .zip(input)
-                .is_some_and(|(output, input)| paths::same_file(input, &Checkpoints::path_for(output))),
+            output.filter(|_| saves).zip(input).is_some_and(|(output, input)| {
+                paths::same_file(paths::of_input(input), &Checkpoints::path_for(output))
+            }),
             "the input is this run's own checkpoint; give the board that the run started from, with --resume",
         ),
     ];

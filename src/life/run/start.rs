@@ -10,12 +10,13 @@ use super::{
     memory_need,
     observers::Observers,
     orders::{Destination, End, FrameOrders, Mode, Orders},
-    resume,
+    resume::{self, TakenUp},
 };
 use crate::{
     Error, Result,
     context::Context,
-    io::{self, Output},
+    display,
+    io::Output,
     life::{
         Algorithm, Format, Goal, Simulation, Size,
         bounded::OldBoard,
@@ -37,42 +38,32 @@ struct Opened {
     keeper: Keeper,
     search: Option<Search>,
     earlier: Earlier,
+    /// Whether another process has brought the board this far.
+    is_resumed: bool,
     inherited_updates: f64,
 }
 
 pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Drive> {
     let clock = Clock::new(orders, began);
     let cx = &cx.until(clock.deadline);
-    let new_frames =
-        |asked: &FrameOrders| Frames::new(asked.path, asked.crop, asked.max_side, asked.spared.clone(), cx);
+    let new_frames = |asked: &FrameOrders| {
+        Frames::new(asked.path, asked.every, asked.crop, asked.max_side, asked.spared.clone(), cx)
+    };
     let mut frames = orders.frames.as_ref().map(new_frames).transpose()?;
-    let Opened { mut simulation, goal, outlet, keeper, search, earlier, inherited_updates } =
+    let Opened { mut simulation, goal, outlet, keeper, search, earlier, is_resumed, inherited_updates } =
         match orders.mode {
-            Mode::InPlace { path, goal } => open_in_place(orders, path, goal, cx)?,
-            Mode::Copy { output, end } => open_copy(orders, output, end, cx)?,
+            Mode::InPlace { path, goal } => open_in_place(orders, path, goal, frames.as_mut(), cx)?,
+            Mode::Copy { output, end } => open_copy(orders, output, end, frames.as_mut(), cx)?,
         };
     if orders.census.is_some() {
         simulation.meta().topology.check_plain("a census")?;
     }
     let generation = simulation.generation();
-    let is_resumed = matches!(earlier, Earlier::KeepThrough(_));
-
-    let is_gif = |path: &&Path| io::format_extension(path).is_some_and(|kind| kind == "gif");
-    if let Some(gif) = orders.frames.as_ref().map(|asked| asked.path).filter(is_gif) {
-        let is_torn = simulation.engine()?.0.condition() == Condition::Torn;
-        if gif.exists() && !is_torn && orders.is_rerun(generation, goal) {
-            frames = None;
-        } else if is_resumed {
-            cx.warn(format!("a GIF cannot be added to, so this one starts at generation {generation}"));
-        }
+    if !is_resumed && orders.is_rerun(generation, goal) {
+        frames.iter_mut().for_each(Frames::keep_finished_gif);
     }
     let cells = simulation.size().map(Size::cells);
     let stats = orders.stats.map(|(path, every)| Stats::open(path, every, cells, earlier, cx)).transpose()?;
-    if is_resumed && matches!(keeper, Keeper::Checkpoints(_)) && stats.as_ref().is_some_and(Stats::is_empty) {
-        cx.warn(format!(
-            "--stats has no rows from before the checkpoint, and starts at generation {generation}"
-        ));
-    }
     Ok(Drive {
         observers: Observers::new(orders, stats, frames, simulation.size(), cx)?,
         first_population: if cells.is_some() { 0 } else { simulation.population()? },
@@ -92,12 +83,31 @@ pub(super) fn start(orders: &Orders, began: Instant, cx: &Context) -> Result<Dri
     })
 }
 
-fn open_in_place(orders: &Orders, path: &Path, goal: Option<Goal>, cx: &Context) -> Result<Opened> {
+fn open_in_place(
+    orders: &Orders,
+    path: &Path,
+    goal: Option<Goal>,
+    frames: Option<&mut Frames>,
+    cx: &Context,
+) -> Result<Opened> {
     let board = InPlace::open(path, orders.input, goal, orders.tuning, cx)?;
     if let Some(size) = board.size() {
-        foresee_board(orders, size, board.meta().topology, cx);
+        memory_need::foresee_board(orders, size, board.meta().topology, frames.as_deref(), cx)?;
     }
     let generation = board.meta().generation;
+    if let Some(frames) = frames {
+        frames.check_names(generation, board.goal(), [None, None])?;
+        frames.keep_log(None, cx)?;
+        // A torn board is past the generation of its header.
+        let next_frame = generation + u64::from(board.condition() == Condition::Torn);
+        if board.goes_on && !frames.take_up(None, next_frame, board.goal(), cx)? {
+            return Err(Error::options(format!(
+                "the GIF's frames up to generation {} are missing, and the board has moved on; give the interrupted \
+                 run's own --frames flags, or none",
+                display::count(generation)
+            )));
+        }
+    }
     let earlier = match board.goes_on {
         true => Earlier::KeepThrough(generation),
         false => Earlier::KeepIfEndingAt(generation, Some(board.occupancy.population)),
@@ -105,24 +115,36 @@ fn open_in_place(orders: &Orders, path: &Path, goal: Option<Goal>, cx: &Context)
     Ok(Opened {
         goal: board.goal(),
         outlet: Outlet::nowhere(),
-        keeper: Keeper::Journal(board.journal_name()),
+        keeper: Keeper::Journal(board.journal_path()),
         search: None,
         earlier,
+        is_resumed: board.goes_on,
         inherited_updates: board.inherited_updates(),
         simulation: Simulation::of_engine(Box::new(board), cx),
     })
 }
 
-fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Context) -> Result<Opened> {
+fn open_copy(
+    orders: &Orders,
+    output: Option<Destination>,
+    end: End,
+    mut frames: Option<&mut Frames>,
+    cx: &Context,
+) -> Result<Opened> {
     let (board, from) = orders.input.open(cx)?;
     let goal = goal_of(end, &board)?;
     let format = output.and_then(|output| output.format).unwrap_or(from.written_as());
     check_topology(orders, end, board.meta.topology)?;
     check_shareable(&board, from, format, cx)?;
     match board.cells {
-        Cells::Bounded(size, _) => foresee_board(orders, size, board.meta.topology, cx),
-        Cells::Plane(_) if output.is_some() => memory_need::foresee_plane(format, cx),
-        Cells::Plane(_) => {}
+        Cells::Bounded(size, _) => {
+            memory_need::foresee_board(orders, size, board.meta.topology, frames.as_deref(), cx)?;
+        }
+        Cells::Plane(_) => memory_need::foresee_plane(orders, output.map(|_| format), cx),
+    }
+    let start = board.meta.generation;
+    if let Some(frames) = &mut frames {
+        frames.check_names(start, goal, [orders.input.path(), output.map(|output| output.path)])?;
     }
     let outlet = match output {
         Some(output) => Outlet::to(Output::create_for_team(output.path, cx)?, format),
@@ -136,15 +158,15 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
         // A period longer than the run could not show in it.
         End::AtRepeat { max_period, .. } => Some(Periods::UpTo(max_period.min(goal - board.meta.generation))),
         End::Settled { .. } if !board.meta.topology.is_bounded() => Some(Periods::OfObjects),
-        End::AtAnyRepeat | End::Settled { .. } if is_saved => Some(Periods::AnyShortAtOnce),
-        End::AtAnyRepeat | End::Settled { .. } => Some(Periods::Any),
+        End::AtAnyRepeat { .. } | End::Settled { .. } if is_saved => Some(Periods::AnyShortAtOnce),
+        End::AtAnyRepeat { .. } | End::Settled { .. } => Some(Periods::Any),
         End::At(_) => None,
     };
     let old_board = if is_saved || periods.is_some() { OldBoard::Kept } else { OldBoard::Expendable };
     let mut simulation = Simulation::of_board(board, orders.tuning, old_board, cx);
     let search = periods.map(|periods| Search::new(periods, goal, &mut simulation)).transpose()?;
-    let checkpoints = resume::take_up(orders, output, &mut simulation, goal, cx)?;
-    if checkpoints.is_none() && orders.frames.as_ref().is_some_and(|frames| frames.crop.is_some()) {
+    let taken_up = resume::take_up(orders, output, &mut simulation, frames, goal, cx)?;
+    if taken_up.is_none() && orders.frames.as_ref().is_some_and(|frames| frames.crop.is_some()) {
         // A crop verifies nothing, and the first frame must not appear if the board is damaged.
         resume::verify(&mut simulation)?;
     }
@@ -153,44 +175,31 @@ fn open_copy(orders: &Orders, output: Option<Destination>, end: End, cx: &Contex
         memory_need::check_writer(format, &mut simulation, cx)?;
     }
 
-    let first_generation = simulation.generation();
-    let earlier = match checkpoints.as_ref().and_then(|checkpoints| checkpoints.saved) {
-        Some(saved) => Earlier::KeepThrough(saved),
-        None if orders.is_rerun(first_generation, goal) => Earlier::KeepIfEndingAt(goal, None),
-        None => Earlier::Replace,
+    let (keeper, mut earlier) = match taken_up {
+        Some(TakenUp { checkpoints, earlier_stats }) => {
+            let first_generation = checkpoints.saved.unwrap_or(start);
+            let checkpointer = Checkpointer { checkpoints, first_generation, is_frozen: false };
+            (Keeper::Checkpoints(Box::new(checkpointer)), earlier_stats)
+        }
+        None => (Keeper::Nothing, Earlier::Replace),
     };
-    let keeper = checkpoints.map_or(Keeper::Nothing, |checkpoints| {
-        let resume_flag =
-            if matches!(end, End::AtRepeat { .. } | End::AtAnyRepeat) { "" } else { " with --resume" };
-        Keeper::Checkpoints(Box::new(Checkpointer {
-            checkpoints,
-            first_generation,
-            resume_flag,
-            is_frozen: false,
-        }))
-    });
-    Ok(Opened { simulation, goal, outlet, keeper, search, earlier, inherited_updates: 0.0 })
-}
-
-/// The need of frames and of a census is not known beforehand, and a board that cannot stream states its own.
-fn foresee_board(orders: &Orders, size: Size, topology: Topology, cx: &Context) {
-    if orders.frames.is_none() && orders.census.is_none() && !topology.joins_far_rows() {
-        memory_need::foresee_board(size, topology, orders.tuning.algorithm, cx);
+    if orders.is_rerun(start, goal) {
+        earlier = Earlier::KeepIfEndingAt(goal, None);
     }
+    let is_resumed = simulation.generation() > start;
+    Ok(Opened { simulation, goal, outlet, keeper, search, earlier, is_resumed, inherited_updates: 0.0 })
 }
 
 fn goal_of(end: End, board: &Board) -> Result<u64> {
-    match (end, &board.cells) {
-        (End::At(goal) | End::AtRepeat { limit: Some(goal), .. } | End::Settled { limit: Some(goal) }, _) => {
-            goal.generation(board.meta.generation)
-        }
-        (End::Settled { limit: None }, Cells::Plane(_)) => {
-            Ok(board.meta.generation.saturating_add(PLANE_LIMIT))
-        }
-        (End::AtRepeat { limit: None, .. } | End::AtAnyRepeat | End::Settled { .. }, Cells::Bounded(..)) => {
-            Ok(u64::MAX)
-        }
-        (End::AtRepeat { limit: None, .. } | End::AtAnyRepeat, Cells::Plane(_)) => Err(Error::options(
+    let limit = match end {
+        End::At(goal) => Some(goal),
+        End::AtRepeat { limit, .. } | End::AtAnyRepeat { limit } | End::Settled { limit } => limit,
+    };
+    match (limit, end, &board.cells) {
+        (Some(goal), ..) => goal.generation(board.meta.generation),
+        (None, _, Cells::Bounded(..)) => Ok(u64::MAX),
+        (None, End::Settled { .. }, Cells::Plane(_)) => Ok(board.meta.generation.saturating_add(PLANE_LIMIT)),
+        (None, _, Cells::Plane(_)) => Err(Error::options(
             "on the infinite plane a pattern may never repeat, so --until-stable needs a limit: give -g or --until",
         )),
     }

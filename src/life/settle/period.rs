@@ -1,5 +1,5 @@
-//! Tells whether a board repeats, with which period, and from when. Counts only nominate a period; the cells
-//! confirm it.
+//! Tells whether a board repeats, with which period, and from when. Counts and fingerprints only nominate a period; the
+//! cells confirm it.
 
 use crate::{
     Result,
@@ -8,8 +8,13 @@ use crate::{
         Simulation,
         cells::{Board, Cells, Pattern},
         engine::{Samples, Step},
+        tiles,
     },
+    memory::Share,
 };
+
+/// A pass counts at most so many generations.
+const MOST_SAMPLES: u64 = 1024;
 
 /// How a board repeats. On the infinite plane, where ships fly off, it is the population that does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,7 +75,6 @@ pub(super) fn last_odd_population(board: &mut Simulation, stable: u64, period: u
 
 /// Makes a pass towards `end` that counts every generation. The pass from generation `first` counts that too.
 fn count_on(board: &mut Simulation, first: u64, end: u64) -> Result<Samples> {
-    const MOST_SAMPLES: u64 = 1024;
     let left = (end - board.generation()).min(MOST_SAMPLES);
     let offsets: Vec<u64> = (u64::from(board.generation() > first)..=left).collect();
     board.pass(Step::plain(left, &offsets))
@@ -113,6 +117,43 @@ pub(super) fn skip_to(board: &mut Simulation, generation: u64) -> Result<()> {
 
 /// The least number of generations, up to `max_period`, after which the board is as it is now.
 pub(super) fn least_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> {
+    if max_period <= MOST_SAMPLES { short_period(board, max_period) } else { long_period(board, max_period) }
+}
+
+/// Takes a fingerprint of each of the next m generations, and then of every m-th one. On a cycle, one of the long steps
+/// lands among the short ones. So about 2√`max_period` boards are looked at, and the engine can skip between them.
+fn long_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> {
+    let start = board.generation();
+    let max_period = max_period.min(u64::MAX - start);
+    let most_entries = board.cx.memory.share(Share::Watch) / size_of::<(u64, u64)>() as u64;
+    let stride = tiles::whole_steps(max_period.isqrt().min(most_entries).max(1));
+    let _lease = board.cx.memory.lease(stride * size_of::<(u64, u64)>() as u64, "the search for a period")?;
+    let mut scout = board.try_clone()?;
+    let mut seen = Vec::with_capacity(stride as usize);
+    for offset in 0..stride {
+        skip_to(&mut scout, start + offset)?;
+        seen.push((scout.fingerprint()?, offset));
+    }
+    seen.sort_unstable();
+    for reached in (1..=max_period.div_ceil(stride)).map(|steps| steps.saturating_mul(stride)) {
+        skip_to(&mut scout, start.saturating_add(reached))?;
+        let fingerprint = scout.fingerprint()?;
+        let alike = &seen[seen.partition_point(|&(other, _)| other < fingerprint)..];
+        for &(_, offset) in alike.iter().take_while(|&&(other, _)| other == fingerprint) {
+            let turn = scout.generation() - start - offset;
+            if recurs(board, turn)? {
+                return Ok(Some(least_dividing_period(board, turn)?).filter(|&period| period <= max_period));
+            } else if recurs(&mut scout, turn)? {
+                // The board leads to a cycle, and is no part of it.
+                return Ok(None);
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// Counts every generation, and compares those that count the same.
+fn short_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> {
     let start = board.generation();
     let last = start.saturating_add(max_period);
     let mut scout = board.try_clone()?;

@@ -9,6 +9,7 @@ use crate::{
         Rect, Size,
         board::{Meta, check_coordinates},
         cells::{Board, Cells, Pattern, RowReader, Run, Source},
+        quadtree::Tree,
         runs::{PackedRuns, Sorter, end_of, pour},
     },
     memory::Share,
@@ -31,12 +32,23 @@ pub(super) fn check_place(x: i64, y: i64, size: Option<Size>) -> Result<()> {
     }
 }
 
+/// The quadtree of a board, if to edit that is cheaper than to list its cells.
+pub(super) fn tree_of<'a>(board: &'a Board) -> Option<&'a Tree> {
+    let Cells::Plane(pattern) = &board.cells else { return None };
+    pattern.tree().filter(|tree| tree.is_repetitive() || tree.check_listable().is_err())
+}
+
 impl Edits {
     pub fn is_full(&self, cx: &Context) -> bool {
         self.0.len() as u64 * EDIT_BYTES > cx.memory.share(Share::Edits)
     }
 
     pub fn applied_to(&self, board: Board, cx: &Context) -> Result<Board<'static>> {
+        if let Some(tree) = tree_of(&board) {
+            let edits: Vec<_> = self.0.iter().map(|(&(y, x), &alive)| (x, y, alive)).collect();
+            let cells = Cells::Plane(Box::new(tree.edited(edits, cx)?));
+            return Ok(Board { meta: Meta { soup: None, ..board.meta }, cells });
+        }
         let cells = match board.cells {
             Cells::Plane(pattern) => Cells::Plane(Box::new(self.applied_to_pattern(&*pattern, cx)?)),
             Cells::Bounded(size, source) => {

@@ -16,7 +16,9 @@ use super::{
     bounded::{Bounded, OldBoard, Tuning},
     cells::{Board, Cells},
     engine::{Engine, Findings, Samples, Step},
+    fingerprint::Fingerprint,
     outlet::Outlet,
+    save,
     sparse::Unbounded,
 };
 use crate::{Error, Monitor, Resources, Result, context::Context, guard::Guard, io::Output};
@@ -136,16 +138,28 @@ impl Simulation {
 
     /// Sets cells, each given as x, y and whether it lives. One that lies outside the board is an error, and
     /// those before it stay set. The next read or advance goes through the board once for all of them.
+    ///
+    /// A pattern that is too large to list is edited as a quadtree, before this returns. If that does not fit in the
+    /// memory, the cells of this call are not set.
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, bool)>) -> Result<()> {
-        for (x, y, alive) in cells {
-            edits::check_place(x, y, self.size())?;
-            self.engine.meta().topology.check_holds("the edit", [x..x + 1, y..y + 1])?;
-            if self.edits.is_full(&self.cx) {
-                self.apply_edits()?;
-            }
-            self.edits.0.insert((y, x), alive);
-            self.occupancy = None;
+        let is_tree = self.edits.0.is_empty() && edits::tree_of(&self.board()?.0).is_some();
+        let mut outcome = cells.into_iter().try_for_each(|(x, y, alive)| self.set_cell(x, y, alive));
+        // Edits that wait must not be able to fail for good, or the board could never be saved.
+        if is_tree && let Err(error) = self.apply_edits() {
+            self.edits = Edits::default();
+            outcome = Err(error);
         }
+        outcome
+    }
+
+    fn set_cell(&mut self, x: i64, y: i64, alive: bool) -> Result<()> {
+        edits::check_place(x, y, self.size())?;
+        self.engine.meta().topology.check_holds("the edit", [x..x + 1, y..y + 1])?;
+        if self.edits.is_full(&self.cx) {
+            self.apply_edits()?;
+        }
+        self.edits.0.insert((y, x), alive);
+        self.occupancy = None;
         Ok(())
     }
 
@@ -172,11 +186,28 @@ impl Simulation {
     /// Writes the board in `format`, whatever the name.
     pub fn save_as(&mut self, path: impl AsRef<Path>, format: Format) -> Result<()> {
         format.check_writable()?;
-        let (engine, cx) = self.engine()?;
-        let cx = &cx.guarded_by(cx.guard.clone().with_result(Some(path.as_ref())));
-        let mut outlet = Outlet::to(Output::create(path.as_ref(), cx)?, format);
-        engine.write(&mut outlet, cx)?;
+        self.cx.pool.restart_if_forked()?;
+        // Its only input is the board that it came from, which any save may replace.
+        let path = path.as_ref();
+        let cx = &self.cx.guarded_by(self.cx.guard.clone().letting_replace(Some(path), Some(path)));
+        let output = Output::create(path, cx)?;
+        if !self.edits.0.is_empty() {
+            // This needs no space for a second board, as applying the edits would.
+            return save(self.edits.applied_to(self.engine.board(cx)?, cx)?, output, format, cx);
+        }
+        let mut outlet = Outlet::to(output, format);
+        self.engine.write(&mut outlet, cx)?;
         outlet.commit(cx).map(drop)
+    }
+
+    /// A number that depends on the size and the live cells alone.
+    pub(super) fn fingerprint(&mut self) -> Result<u64> {
+        let fingerprint = Fingerprint::default();
+        let mut outlet = Outlet::to_fingerprint(fingerprint.clone());
+        let (engine, cx) = self.engine()?;
+        engine.write(&mut outlet, cx)?;
+        outlet.commit(cx)?;
+        Ok(fingerprint.value())
     }
 
     /// The engine, with all edits applied.

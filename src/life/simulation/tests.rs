@@ -123,3 +123,56 @@ fn a_board_in_scratch_goes_on_after_a_stop_and_takes_any_number_of_edits() {
     });
     assert_eq!(populations[0], populations[1]);
 }
+
+/// A square of 2^20 live cells a side, around (0, 1).
+fn solid_square(folder: &std::path::Path) -> BoardInput {
+    let mut text = format!("[M2] (test)\n#R B3/S012345678\n{}\n", "********$".repeat(8));
+    text.extend((4..=20).map(|level| format!("{level}{}\n", format!(" {}", level - 3).repeat(4))));
+    std::fs::write(folder.join("solid.mc"), text).unwrap();
+    BoardInput::file(folder.join("solid.mc"))
+}
+
+#[test]
+fn a_pattern_too_large_to_list_is_edited_as_a_tree() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut simulation = Simulation::open(&solid_square(folder.path()), &Resources::default()).unwrap();
+    let half = 1 << 19;
+    let far = 1 << 62;
+    let edits = [
+        (0, 0, false),
+        (-half, 1 - half, false),
+        (3, 3, true),
+        (half, 0, true),
+        (far, -far, true),
+        (-far, 9, false),
+    ];
+    simulation.set_cells(edits).unwrap();
+    assert_eq!(simulation.population().unwrap(), 1 << 40);
+    for (x, y, alive) in edits {
+        assert_eq!(simulation.rows(Rect::new(x, y, 1, 1)).unwrap(), [u8::from(alive) << 7], "{x}, {y}");
+    }
+    assert_eq!(simulation.rows(Rect::new(-2, -1, 4, 2)).unwrap(), [0b1111_0000, 0b1101_0000]);
+    simulation.set_cells([(far, -far, false)]).unwrap();
+    simulation.advance(1).unwrap();
+    assert!(simulation.live_cells().is_err() && simulation.census().is_err());
+    simulation.save(folder.path().join("edited.mc")).unwrap();
+    let mut saved =
+        Simulation::open(&BoardInput::file(folder.path().join("edited.mc")), &Resources::default()).unwrap();
+    assert_eq!(saved.fingerprint().unwrap(), simulation.fingerprint().unwrap());
+    assert!(saved.population().unwrap() > 1 << 40);
+}
+
+#[test]
+fn edits_that_cannot_be_applied_can_still_be_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut cx = Context::for_test(1, 1 << 20);
+    cx.scratch = "/nonexistent".into();
+    let soup = crate::life::Soup { density: 0.0, ..crate::life::Soup::new(Size::new(4000, 4000)) };
+    let mut simulation = Simulation::open_in(&BoardInput::soup(soup), &cx).unwrap();
+    simulation.set_cells([(7, 3999, true)]).unwrap();
+    assert!(simulation.advance(1).is_err());
+    simulation.save(folder.path().join("a.pbm")).unwrap();
+    let mut saved =
+        Simulation::open(&BoardInput::file(folder.path().join("a.pbm")), &Resources::default()).unwrap();
+    assert_eq!(saved.live_cells().unwrap(), [(7, 3999)]);
+}

@@ -63,7 +63,6 @@ impl Checkpoint {
                 "{} is damaged, or is of a sweep with other --edges or --until-settled",
                 path.display()
             ))
-            .and("repeat the command that made it, or drop --resume to start afresh")
         })?;
         Ok(Some(saved))
     }

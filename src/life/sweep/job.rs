@@ -37,7 +37,8 @@ pub struct Sweep {
     pub takes_census: bool,
     /// A CSV file for that census, which asks for it too.
     pub census: Option<PathBuf>,
-    /// Keeps the rows that the output has, and goes on after them.
+    /// Keeps the rows that the output has, and goes on after them. The rows of an unfinished sweep, which has left its
+    /// checkpoint, are kept anyway.
     pub resume: bool,
 }
 

@@ -69,7 +69,8 @@ impl<'a> Ledger<'a> {
             objects: KindCounts::new(None, cx),
             cx,
         };
-        if sweep.resume {
+        // A checkpoint marks the rows of an unfinished sweep, which no command replaces unasked.
+        if sweep.resume || ledger.checkpoint.as_ref().is_some_and(|path| path.exists()) {
             ledger.take_up()?;
         }
         // Old rows go before the checkpoint that describes them does.
@@ -84,14 +85,26 @@ impl<'a> Ledger<'a> {
         let (Some(mut table), Some(path)) = (self.table.take(), self.checkpoint.clone()) else {
             return Ok(());
         };
-        let saved = Checkpoint::load(&path, self.sweep, self.cx)?;
+        let sweep = self.sweep;
+        let advise = |error: Error| match error.kind() {
+            ErrorKind::Input => error.and(format!(
+                "repeat the command that made the rows, or remove {} to start afresh",
+                sweep.output.as_deref().unwrap_or(&path).display()
+            )),
+            _ => error,
+        };
         let mut first_row = None;
-        table.keep_rows(self.sweep, |run| {
+        let kept = table.keep_rows(self.sweep, |run| {
             first_row.get_or_insert(*run);
             self.add_row(run);
-        })?;
-        if let (None, Some(first_row)) = (&saved, first_row) {
-            self.check_first_row(&first_row)?;
+        });
+        kept.map_err(advise)?;
+        let mut saved = None;
+        if let Some(first_row) = first_row {
+            saved = Checkpoint::load(&path, self.sweep, self.cx).map_err(advise)?;
+            if saved.is_none() {
+                self.check_first_row(&first_row).map_err(advise)?;
+            }
         }
         self.table = Some(table);
         if let Some(saved) = saved.filter(|saved| saved.counted_runs <= self.rows) {
@@ -111,8 +124,7 @@ impl<'a> Ledger<'a> {
             }
             Err(Error::input(
                 "the first row of the output is not what this sweep gives; were its --edges others?",
-            )
-            .and("repeat the command that made it, or drop --resume to replace it"))
+            ))
         };
         work::run_all(self.sweep, 0..1, compare, self.cx)
     }
@@ -192,7 +204,7 @@ impl<'a> Ledger<'a> {
         match (&self.table, error.kind()) {
             (Some(Table::File(file)), ErrorKind::Interrupted | ErrorKind::Io | ErrorKind::Limit) => error
                 .and(format!(
-                    "{} runs are kept in {}; repeat the command with --resume to go on",
+                    "{} runs are kept in {}; repeat the command to go on, with or without --resume",
                     display::count(self.rows),
                     file.name()
                 )),

@@ -59,14 +59,8 @@ impl Table {
                 Some(run) => visit(&run),
                 None if number == 0 && text == HEADER => {}
                 None => {
-                    let error = Error::at_line(
-                        input.name(),
-                        number + 1,
-                        "this line is not what this sweep writes there",
-                    );
-                    return Err(
-                        error.and("repeat the command that made the file, or drop --resume to replace it")
-                    );
+                    let cause = "this line is not what this sweep writes there";
+                    return Err(Error::at_line(input.name(), number + 1, cause));
                 }
             }
             file.keep(input.position());

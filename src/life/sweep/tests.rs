@@ -78,7 +78,6 @@ fn job_in(folder: &Path) -> Sweep {
     job.until_settled = true;
     job.output = Some(folder.join("runs.csv"));
     job.census = Some(folder.join("census.csv"));
-    job.resume = true;
     job
 }
 
@@ -92,20 +91,21 @@ fn a_sweep_goes_on_after_a_crash_at_any_write_and_ranks_share_it() {
     let cx = Context::for_test(1, 64 << 20);
     let whole = tempfile::tempdir().unwrap();
     let expected = runs_of(&job_in(whole.path()), &cx);
-    for crash_at in 0.. {
+    for (at, round) in (0..).flat_map(|at| (0..3).map(move |round| (at, round))) {
         let folder = tempfile::tempdir().unwrap();
         let disk = FaultyDisk::new(folder.path());
-        disk.arm(Some((crash_at, Fault::Crash)));
+        disk.arm(Some((at, [Fault::Crash, Fault::Crash, Fault::DiskFull][round])));
         let mut failing = cx.clone();
-        failing.storage = disk;
-        let has_crashed = sweep_in(&job_in(folder.path()), &mut |_| {}, &failing).is_err();
-        drop(failing);
-        assert_eq!(runs_of(&job_in(folder.path()), &cx), expected, "{crash_at}");
-        assert_eq!(files_in(folder.path()), files_in(whole.path()), "{crash_at}");
-        if !has_crashed {
-            assert!(crash_at > 15);
+        failing.storage = disk.clone();
+        let first = sweep_in(&job_in(folder.path()), &mut |_| {}, &failing);
+        if !disk.has_struck() {
+            assert!(first.is_ok() && at > 15);
             break;
+        } else if round == 0 {
+            disk.cut_power(at);
         }
+        assert_eq!(runs_of(&job_in(folder.path()), &cx), expected, "change {at}, round {round}");
+        assert_eq!(files_in(folder.path()), files_in(whole.path()), "change {at}, round {round}");
     }
     let folder = tempfile::tempdir().unwrap();
     let summaries = on_threads(4, |link| {

@@ -72,7 +72,9 @@ pub(super) fn run_all(
     }
     let size = sweep.start_of(numbers.start).0.size;
     let at_once = runs_at_once(sweep, size, cx);
-    let lease = cx.memory.lease(cx.memory.share(Share::Sweep), "the runs of a sweep")?;
+    // In little memory, a lone worker gets nearly all of it.
+    let least_bytes = WORKER_BYTES.min(cx.memory.available_for_needs() / 16 * 15);
+    let lease = cx.memory.lease(cx.memory.share(Share::Sweep).max(least_bytes), "the runs of a sweep")?;
     let affordable = lease.bytes() / (WORKER_BYTES + WORKER_BOARDS * size.bytes());
     let pieces = (numbers.end - numbers.start).div_ceil(at_once);
     let workers =

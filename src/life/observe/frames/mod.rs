@@ -1,41 +1,47 @@
 //! What `--frames` writes as a run goes: a board or a PNG for each frame, or one GIF.
 
 mod animation;
+mod log;
+mod names;
 mod reel;
 
-use std::{
-    ffi::{OsStr, OsString},
-    os::unix::ffi::OsStrExt,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use self::animation::Animation;
+use self::{animation::Animation, log::FrameLog, names::Names};
 use super::picture::{self, Scene};
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
     io::{self, Output},
-    life::{self, Format, Rect, cells::Board, format},
+    life::{self, Every, Format, Rect, Size, cells::Board, format},
     paths,
 };
 
 pub(crate) struct Frames {
+    path: PathBuf,
     kind: Kind,
+    pub every: Every,
     crop: Option<Rect>,
     max_side: u32,
     spared: Vec<PathBuf>,
+    /// The generations whose frames would be the run's input or output, which hold those very boards.
+    given: Vec<u64>,
+    has_log: bool,
 }
 
 enum Kind {
     Boards(Names, Format),
     Pictures(Names),
     Animation(Box<Animation>),
+    /// An earlier run has finished the GIF.
+    Finished,
 }
 
 impl Frames {
     /// No frame replaces one of the `spared` files.
     pub fn new(
         path: &Path,
+        every: Every,
         crop: Option<Rect>,
         max_side: u32,
         spared: Vec<PathBuf>,
@@ -71,20 +77,107 @@ impl Frames {
             let message = format!("--frames {}: there is no folder {}", path.display(), folder.display());
             return Err(Error::new(ErrorKind::Io, message));
         }
-        Ok(Self { kind, crop, max_side, spared })
+        Ok(Self { path: path.to_owned(), kind, every, crop, max_side, spared, given: vec![], has_log: false })
+    }
+
+    fn names(&self) -> Option<&Names> {
+        match &self.kind {
+            Kind::Boards(names, _) | Kind::Pictures(names) => Some(names),
+            Kind::Animation(_) | Kind::Finished => None,
+        }
+    }
+
+    /// The memory that a frame of a board of this size needs, beyond a few rows.
+    pub fn least_bytes(&self, size: Size) -> u64 {
+        let Kind::Animation(animation) = &self.kind else { return 0 };
+        animation.frame_bytes(self.crop.unwrap_or(Rect::new(0, 0, size.width, size.height)))
+    }
+
+    /// Refuses a run from `start` to `goal` in which a frame has the name of a spared file. The first frame may be the
+    /// input and the last the output, if frames are whole boards.
+    pub fn check_names(&mut self, start: u64, goal: u64, [input, output]: [Option<&Path>; 2]) -> Result<()> {
+        let Some(names) = self.names() else { return Ok(()) };
+        let are_whole_boards = matches!(self.kind, Kind::Boards(..)) && self.crop.is_none();
+        let given: Vec<u64> = [(start, input), (goal, output)]
+            .into_iter()
+            .filter(|&(generation, file)| {
+                are_whole_boards && file.is_some_and(|file| paths::same_file(&names.of(generation), file))
+            })
+            .map(|(generation, _)| generation)
+            .collect();
+        let is_due = |generation: &u64| match *generation {
+            generation if generation <= start => generation == start,
+            generation => self.every.next(generation - 1, goal) == generation,
+        };
+        let mut clashes = self.spared.iter().filter_map(|file| names.generation_of(file)).filter(is_due);
+        if let Some(generation) = clashes.find(|generation| !given.contains(generation)) {
+            self.check_name(generation)?;
+        }
+        self.given = given;
+        Ok(())
+    }
+
+    /// Refuses a frame that would replace or remove a spared file.
+    fn check_name(&self, generation: u64) -> Result<()> {
+        let Some(frame) = self.names().map(|names| names.of(generation)) else { return Ok(()) };
+        let partial = io::partial_path(&frame);
+        match self
+            .spared
+            .iter()
+            .find(|file| paths::same_file(&frame, file) || paths::same_file(&partial, file))
+        {
+            Some(file) => Err(Error::options(format!(
+                "the frame of generation {generation} would replace {}, for which the run has another use; rename one of them",
+                file.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Has a GIF keep its frames in a log too, for a run that another process may finish. `lineage` is the
+    /// fingerprint of the run's first board, if that is known.
+    pub fn keep_log(&mut self, lineage: Option<u64>, cx: &Context) -> Result<()> {
+        if let Kind::Animation(animation) = &mut self.kind {
+            animation.log =
+                Some(FrameLog::open(&self.path, lineage, self.every, self.crop, self.max_side, cx)?);
+            self.has_log = true;
+        }
+        Ok(())
+    }
+
+    pub fn log_path(&self) -> Option<PathBuf> {
+        self.has_log.then(|| FrameLog::path_for(&self.path))
+    }
+
+    pub fn sync_log(&mut self) -> Result<()> {
+        let Kind::Animation(animation) = &mut self.kind else { return Ok(()) };
+        animation.log.as_mut().map_or(Ok(()), FrameLog::sync)
+    }
+
+    /// Takes over the frames that another process has made before generation `end`, in a run to `goal`. Returns whether
+    /// none is missing. Numbered frames are only looked for if the run's `start` is known.
+    pub fn take_up(&mut self, start: Option<u64>, end: u64, goal: u64, cx: &Context) -> Result<bool> {
+        if let Kind::Animation(animation) = &mut self.kind {
+            return animation.take_up(self.every, end, goal, cx);
+        }
+        let Some((names, start)) = self.names().zip(start) else { return Ok(true) };
+        let due = [start].into_iter().chain(self.every.after(start, goal));
+        Ok(due.take_while(|&generation| generation < end).all(|generation| names.of(generation).exists()))
+    }
+
+    /// Leaves a GIF that is there as it is, in a finished run that is repeated.
+    pub fn keep_finished_gif(&mut self) {
+        if matches!(self.kind, Kind::Animation(_)) && self.path.exists() {
+            self.kind = Kind::Finished;
+        }
     }
 
     pub fn add(&mut self, board: Board<'_>, cx: &Context) -> Result<()> {
         let generation = board.meta.generation;
-        if let Kind::Boards(names, _) | Kind::Pictures(names) = &self.kind
-            && let Some(file) = self.spared_by(&names.of(generation))
-        {
-            let name = file.display();
-            cx.warn(format!(
-                "the frame of generation {generation} is skipped, as the run has another use for {name}"
-            ));
+        if self.given.contains(&generation) {
             return Ok(());
         }
+        self.check_name(generation)?;
         match &mut self.kind {
             Kind::Boards(names, format) => {
                 let board = match self.crop {
@@ -98,72 +191,15 @@ impl Frames {
                 scene.write_png(Output::create(&names.of(generation), cx)?, self.max_side, &|_, _| {}, cx)
             }
             Kind::Animation(animation) => animation.add(board, self.crop, cx),
+            Kind::Finished => Ok(()),
         }
-    }
-
-    /// The spared file that writing `frame` would replace or remove, if there is one.
-    fn spared_by(&self, frame: &Path) -> Option<&PathBuf> {
-        let partial = io::partial_path(frame);
-        self.spared.iter().find(|file| paths::same_file(frame, file) || paths::same_file(&partial, file))
     }
 
     /// A GIF appears only now.
-    pub fn finish(self, cx: &Context) -> Result<()> {
+    pub fn commit(self, cx: &Context) -> Result<()> {
         match self.kind {
             Kind::Animation(animation) => animation.finish(cx),
-            Kind::Boards(..) | Kind::Pictures(_) => Ok(()),
+            Kind::Boards(..) | Kind::Pictures(_) | Kind::Finished => Ok(()),
         }
-    }
-}
-
-/// A path with a gap for the generation.
-struct Names {
-    before: OsString,
-    digits: usize,
-    after: OsString,
-}
-
-impl Names {
-    /// `None` if the file's name has no gap. Braces in the names of folders are just text.
-    fn parse(path: &Path) -> Result<Option<Self>, &'static str> {
-        const MALFORMED: &str = "the name may have one {} or, for leading zeros, one such as {:06}";
-        const MOST_DIGITS: usize = 40;
-        let bytes = path.as_os_str().as_bytes();
-        let name = memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1);
-        let braces: Vec<_> =
-            memchr::memchr2_iter(b'{', b'}', &bytes[name..]).map(|index| name + index).collect();
-        let [open, close] = braces[..] else {
-            return if braces.is_empty() { Ok(None) } else { Err(MALFORMED) };
-        };
-        let digits = match &bytes[open..=close] {
-            b"{}" => Some(0),
-            [b'{', b':', b'0', digits @ .., b'}'] => {
-                str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok())
-            }
-            _ => None,
-        };
-        let digits = digits.filter(|&digits| digits <= MOST_DIGITS).ok_or(MALFORMED)?;
-        let [before, after] =
-            [&bytes[..open], &bytes[close + 1..]].map(|part| OsStr::from_bytes(part).to_owned());
-        Ok(Some(Self { before, digits, after }))
-    }
-
-    fn of(&self, generation: u64) -> PathBuf {
-        let mut path = self.before.clone();
-        path.push(format!("{generation:0digits$}", digits = self.digits));
-        path.push(&self.after);
-        path.into()
-    }
-}
-
-#[test]
-fn names_have_one_gap() {
-    let name = |path: &str| Names::parse(Path::new(path)).map(|names| names.map(|names| names.of(1234)));
-    assert_eq!(name("a{b}/f{}.png"), Ok(Some("a{b}/f1234.png".into())));
-    assert_eq!(name("{:06}.rle.gz"), Ok(Some("001234.rle.gz".into())));
-    assert_eq!(name("{:02}.pbm"), Ok(Some("1234.pbm".into())));
-    assert_eq!(name("{}/all.gif"), Ok(None));
-    for path in ["{", "}{.png", "{}{}.png", "{:6}.png", "{:0}.png", "{gen}.png", "{:0999999}.png"] {
-        assert!(name(path).is_err(), "{path}");
     }
 }

@@ -26,11 +26,11 @@ use crate::{
 /// left and top from `i64::MIN`, and its columns; for each box with live cells, how many boxes it lies after
 /// the last one, and its count; and then 0.
 pub(super) struct Reel {
-    spool: Spool,
+    pub spool: Spool,
     /// The number that is on its way to the spool.
     encoded: Vec<u8>,
     /// The occupancy of all frames together.
-    occupancy: Occupancy,
+    pub occupancy: Occupancy,
     level: u32,
     max_side: usize,
 }
@@ -55,12 +55,17 @@ impl Reel {
         View::on_grid(occupancy.bounds().unwrap_or(Rect::new(0, 0, 1, 1)), 1 << self.level)
     }
 
-    pub fn record(&mut self, pattern: &dyn Pattern, cx: &Context) -> Result<()> {
-        let occupancy = pattern.occupancy(cx)?;
+    /// Widens the view to hold these cells too.
+    pub fn cover(&mut self, occupancy: Occupancy) {
         self.occupancy.merge(occupancy);
         while self.view().columns().max(self.view().rows()) > self.max_side {
             self.level += 1;
         }
+    }
+
+    pub fn record(&mut self, pattern: &dyn Pattern, cx: &Context) -> Result<()> {
+        let occupancy = pattern.occupancy(cx)?;
+        self.cover(occupancy);
         let view = self.view_of(occupancy);
         let [left, top] = [view.left, view.top].map(|start| (start - i128::from(i64::MIN)) as u64);
         for number in [self.level.into(), left, top, view.columns() as u64] {

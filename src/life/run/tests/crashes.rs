@@ -220,6 +220,92 @@ fn checkpoints_on_the_infinite_plane() {
     assert!(at_every_change(&scene, &with_checkpoints(job), &cx, || {}, check) > 20);
 }
 
+#[test]
+fn a_gif_has_all_its_frames_after_any_crash() {
+    for (edges, is_in_place) in [(Edges::Torus, false), (Edges::Infinite, false), (Edges::Dead, true)] {
+        let scene = Scene::new(Soup::new(Size::new(20, 20)), Rule::LIFE, Edges::Dead, 5);
+        let mut job = if is_in_place { in_place(&scene).0 } else { scene.job() };
+        job.input.edges = Some(edges);
+        job.stats = None;
+        job.frames = Some(scene.path("all.gif"));
+        job.frames_every = Every::Multiple(2.try_into().unwrap());
+        job.max_side = 20;
+        let cx = Context::for_test(1, 16 << 20);
+        let files =
+            || scene.names().into_iter().map(|name| (fs::read(scene.path(&name)).unwrap(), name)).collect();
+        run_in(&job, &cx).unwrap();
+        let undisturbed: Vec<_> = files();
+        if !is_in_place {
+            job.checkpoint_every = Some(Duration::ZERO);
+        }
+        let check = |_: &Summary, when: &str| assert!(files() == undisturbed, "{:?} {when}", scene.names());
+        assert!(at_every_change(&scene, &job, &cx, || {}, check) > 20);
+    }
+}
+
+/// Runs in place whose records grow from pass to pass: in slabs, and with a copy in memory.
+fn growing_runs_in_place() -> [(Scene, Job, Context); 2] {
+    let size = Size::new(1003, 300);
+    let large = Scene::of_rows(scattered(size, 1), size, Rule::LIFE, Edges::Torus, 40);
+    let (job, mut cx) = in_place(&large);
+    cx.algorithm_seed = Some(4);
+    let in_slabs = (large, Job { depth: Some(12), ..job }, cx);
+    let small = Scene::new(Soup::new(Size::new(21, 9)), Rule::LIFE, Edges::Torus, 4200);
+    let job = Job { depth: None, ..in_place(&small).0 };
+    [in_slabs, (small, job, Context::for_test(1, 64 << 20))]
+}
+
+#[test]
+fn a_disk_that_fills_during_a_run_in_place_leaves_a_whole_board() {
+    for (scene, job, cx) in growing_runs_in_place() {
+        for (at, has_stats) in (0..).flat_map(|at| [(at, false), (at, true)]) {
+            scene.reset();
+            let job = Job { stats: job.stats.clone().filter(|_| has_stats), ..job.clone() };
+            let disk = FaultyDisk::new(scene.folder.path());
+            let first = attempt(&job, &cx, &disk, Some((at, Fault::StaysFull)));
+            let left = info(scene.path("in.pbm")).unwrap_or_else(|error| panic!("{error} at change {at}"));
+            assert_eq!(left.population, scene.counts[left.generation as usize].population);
+            if !has_stats {
+                assert!(
+                    first.is_ok() || left.generation == 0,
+                    "a run that has begun needs no more space: {at}"
+                );
+            } else if disk.has_struck() {
+                scene.assert_finished(
+                    "in.pbm",
+                    &attempt(&job, &cx, &disk, None).unwrap(),
+                    &format!("at change {at}"),
+                );
+            } else {
+                break;
+            }
+        }
+    }
+}
+
+#[test]
+fn recovery_in_place_needs_no_more_disk() {
+    for (scene, job, cx) in growing_runs_in_place() {
+        let job = Job { stats: None, ..job };
+        for at in 0.. {
+            scene.reset();
+            let disk = FaultyDisk::new(scene.folder.path());
+            if attempt(&job, &cx, &disk, Some((at, Fault::Crash))).is_ok() {
+                break;
+            } else if fs::read(scene.path("in.pbm")).unwrap().starts_with(b"J4") {
+                // With more memory, it would like larger slabs.
+                let ample = Context::for_test(2, 64 << 20);
+                attempt(&job, &ample, &disk, Some((0, Fault::StaysFull)))
+                    .unwrap_or_else(|error| panic!("{error}: {at}"));
+                assert!(
+                    fs::read(scene.path("in.pbm")).unwrap() == scene.expected_file(true),
+                    "at change {at}"
+                );
+            }
+        }
+    }
+}
+
 /// A board that a killed run has left in the middle of its second pass.
 fn half_updated() -> (Scene, Job, Context) {
     let scene = Scene::new(Soup::new(Size::new(2003, 400)), Rule::LIFE, Edges::Torus, 9);
