@@ -24,8 +24,6 @@ pub(super) struct Done {
     pub faults: Vec<Fault>,
     /// The number of lines or rows that the piece moves on by.
     pub places: u64,
-    /// What deserves a warning, once a file.
-    pub notes: Vec<&'static str>,
     /// How much of the stored file has been read, up to the end of the piece.
     pub stored_bytes: u64,
 }
@@ -85,7 +83,6 @@ pub(super) struct Batch<'a> {
     rows: Rows,
     faults: Vec<Fault>,
     fault_bytes: u64,
-    notes: Vec<&'static str>,
     /// A fault has ended the job, so the rest of the piece does not count.
     stopped: bool,
 }
@@ -110,7 +107,6 @@ impl<'a> Batch<'a> {
             rows: Rows::default(),
             faults: vec![],
             fault_bytes: 0,
-            notes: vec![],
             stopped: false,
         }
     }
@@ -138,12 +134,6 @@ impl<'a> Batch<'a> {
         let Some(encoded) = self.fields.get_mut(slot) else { return Ok(()) };
         encoded.clear();
         self.setup.encoder.field(field, encoded)
-    }
-
-    pub fn note(&mut self, note: &'static str) {
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
-        }
     }
 
     /// Ends the open array, which `read` says is sound or not.
@@ -321,13 +311,12 @@ impl<'a> Batch<'a> {
 
     fn done(&mut self, work: Work, places: u64) -> Done {
         let faults = std::mem::take(&mut self.faults);
-        let notes = std::mem::take(&mut self.notes);
         self.fault_bytes = 0;
         // What an outsize record took was leased with that record, and goes with it.
         let CoinBuffer { short, narrow, wide, .. } = &self.coin_buffer;
         if short.capacity() / 4 + narrow.capacity() + wide.capacity() > 2 * self.setup.sizes.piece_bytes {
             *self = Self::new(self.setup);
         }
-        Done { work, faults, places, notes, stored_bytes: 0 }
+        Done { work, faults, places, stored_bytes: 0 }
     }
 }

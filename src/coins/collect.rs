@@ -66,7 +66,7 @@ impl<'a> Collector<'a> {
 
     /// Takes the next piece, and breaks off if it has a fault that ends the job.
     pub fn take(&mut self, done: Done, chores: &mut Vec<Chore>) -> Result<ControlFlow<()>> {
-        let Done { work, mut faults, places, notes, stored_bytes } = done;
+        let Done { work, mut faults, places, stored_bytes } = done;
         for fault in &mut faults {
             fault.place += self.places;
         }
@@ -95,9 +95,6 @@ impl<'a> Collector<'a> {
                 }
             }
         };
-        for note in notes {
-            self.recipient.report(Report::Warning(format!("{} {note}", self.origin.name)))?;
-        }
         let first_index = self.counts.arrays();
         self.counts += rows.counts;
         if rows.len() > 0 {

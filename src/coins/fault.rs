@@ -33,7 +33,7 @@ impl Flaw {
     pub fn of_value(shown: impl Display, bad: BadValue) -> Self {
         let mut cause = String::with_capacity(64);
         let _ = write!(cause, "{shown} {}", bad.cause());
-        Self { is_no_number: bad == BadValue::NoNumber, ..Self::new(cause) }
+        Self { is_no_number: matches!(bad, BadValue::NoNumber | BadValue::Thousands), ..Self::new(cause) }
     }
 
     pub fn at(self, token: &[u8]) -> Self {

@@ -184,7 +184,7 @@ fn boards_run_or_are_refused_with_a_size_that_does() {
 #[test]
 fn texts_of_coins_run_or_are_refused_with_a_size_that_does() {
     let folder = Folder::new();
-    folder.write("bad.txt", "1 2\n".repeat(20_000) + &"x\n".repeat(60_000));
+    folder.write("bad.txt", "3 2\n".repeat(20_000) + &"x\n".repeat(60_000));
     folder.write("long-id.csv", format!("id,c0\na,1\n{},2\n", "k".repeat(500_000)));
     let valley: Vec<_> = (-150_000..150_000i32).map(|coin| coin.abs().to_string()).collect();
     folder.write("valley.txt", valley.join(" "));

@@ -13,6 +13,10 @@ pub(crate) const TOO_LARGE: BadValue =
 pub(crate) enum BadValue {
     /// It is nothing like a number, so it may be a name or a heading.
     NoNumber,
+    /// It is a number only if a mark in it separates thousands: `1.400,5`.
+    Thousands,
+    /// It has another value if a mark in it separates thousands: `1,400`.
+    PerhapsThousands,
     /// These words, which follow the value in a message, say what it is.
     Other(&'static str),
 }
@@ -21,6 +25,8 @@ impl BadValue {
     pub fn cause(self) -> &'static str {
         match self {
             NoNumber => "is not a number",
+            Self::Thousands => "seems to have a thousands separator",
+            Self::PerhapsThousands => "may or may not have a thousands separator",
             Other(cause) => cause,
         }
     }

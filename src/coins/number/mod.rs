@@ -2,6 +2,7 @@
 
 mod decimal;
 pub(super) mod float;
+pub(super) mod thousands;
 
 pub(super) use self::decimal::{BadValue, Decimal, Parsed, TOO_LARGE, put_first, scale_up, short_digits};
 use self::{
@@ -11,30 +12,55 @@ use self::{
     },
     float::Float,
 };
+use super::Thousands;
 
 /// This many places are enough for the smallest binary float. The limit bounds the length of a printed total.
 const MOST_PLACES: i64 = 400;
 /// From this many digits on, a number in exponent form is a binary float printed in full.
 const FULL_FLOAT_DIGITS: usize = 17;
-const GROUPED: BadValue =
-    Other("could be a decimal or have a thousands separator; save numbers without separators");
+const MISPLACED_MARK: BadValue = Other("has the mark of thousands where it separates none");
 
 /// What a comma or a point inside a number can be. Either is a decimal mark where no doubt arises.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mark {
     /// `1,234` is in doubt.
     Point,
-    /// Neither is in doubt, as between semicolons.
+    /// Neither is in doubt, since no mark separates thousands.
     Either,
-    /// The file has decimal commas, so `1.234` is in doubt.
+    /// The file has decimal commas, or semicolons that suggest them, so `1.234` is in doubt.
     Comma,
+    /// The user says that this byte separates thousands, and so is no decimal mark.
+    Thousands(u8),
+}
+
+impl Mark {
+    /// The mark that follows from what the user has stated.
+    pub fn stated(thousands: Thousands) -> Self {
+        match thousands {
+            Thousands::Point => Self::Thousands(b'.'),
+            Thousands::Comma => Self::Thousands(b','),
+            Thousands::Space => Self::Thousands(b' '),
+            Thousands::Apostrophe => Self::Thousands(b'\''),
+            Thousands::None => Self::Either,
+        }
+    }
+
+    /// Whether a point is surely a decimal mark, as [`prefix`] takes it to be.
+    #[inline]
+    pub fn has_decimal_points(self) -> bool {
+        !matches!(self, Self::Comma | Self::Thousands(b'.'))
+    }
 }
 
 /// Reads one token, with no space around it.
 #[inline]
 pub(super) fn parse(token: &[u8], mark: Mark) -> Parsed {
     match prefix(token) {
-        Some((number, len)) if len == token.len() && mark != Mark::Comma => Ok(Some(number)),
+        Some((number, len))
+            if len == token.len() && (mark.has_decimal_points() || !token.contains(&b'.')) =>
+        {
+            Ok(Some(number))
+        }
         _ => parse_any(token, mark),
     }
 }
@@ -118,11 +144,32 @@ fn exponent_at_start(text: &[u8]) -> Option<(i32, &[u8])> {
 
 fn parse_any(token: &[u8], mark: Mark) -> Parsed {
     let token = unwrapped(token);
-    let (negative, body) = match token {
+    let ungrouped = parse_ungrouped(token);
+    match (thousands::mark_of(token), mark, ungrouped) {
+        (Some((spelling, own)), Mark::Thousands(stated), _) if own == stated => {
+            parse_ungrouped(String::from_utf8_lossy(token).replace(spelling, "").as_bytes())
+        }
+        (Some(_), _, Err(_)) => Err(BadValue::Thousands),
+        (Some((_, b',')), Mark::Point, _) | (Some((_, b'.')), Mark::Comma, _) => {
+            Err(BadValue::PerhapsThousands)
+        }
+        (_, Mark::Thousands(stated), Ok(Some(_))) if token.contains(&stated) => Err(MISPLACED_MARK),
+        _ => ungrouped,
+    }
+}
+
+/// Whether `token` is negative, and what follows its sign.
+fn split_sign(token: &[u8]) -> (bool, &[u8]) {
+    match token {
         [b'-', body @ ..] | [0xe2, 0x88, 0x92, body @ ..] => (true, body),
         [b'+', body @ ..] => (false, body),
         _ => (false, token),
-    };
+    }
+}
+
+/// Reads a number without marks of thousands, whose decimal mark is a point or a comma.
+fn parse_ungrouped(token: &[u8]) -> Parsed {
+    let (negative, body) = split_sign(token);
     let (whole, rest) = split_digits(body);
     let (point, (fraction, rest)) = match rest {
         [point @ (b'.' | b','), rest @ ..] => (*point, split_digits(rest)),
@@ -137,10 +184,6 @@ fn parse_any(token: &[u8], mark: Mark) -> Parsed {
         }
         _ => return Err(NoNumber),
     };
-    let doubted = matches!((mark, point), (Mark::Point, b',') | (Mark::Comma, b'.'));
-    if doubted && exponent.is_none() && fraction.len() == 3 && whole.len() <= 3 && whole > &b"0"[..] {
-        return Err(GROUPED);
-    }
     let all_digits = || whole.iter().chain(fraction);
     let zeros = all_digits().rev().take_while(|&&digit| digit == b'0').count();
     let units = all_digits()
@@ -194,6 +237,8 @@ fn word(token: &[u8], unsigned: &[u8]) -> Parsed {
         Err(INFINITE)
     } else if matches!(token, [b'"', b'0'..=b'9', ..]) {
         Err(Other("starts a quoted cell with a separator in it; save numbers without thousands separators"))
+    } else if token.starts_with(b"```") {
+        Err(Other("is a Markdown code fence; take it out"))
     } else if token == b"..." {
         Err(Other(
             "stands for coins that were left out when the array was printed; save it with numpy.savetxt",
@@ -245,7 +290,7 @@ mod tests {
             ("<NA>", "missing"),
             ("-Infinity", INFINITE.cause()),
             ("1e39", TOO_LARGE.cause()),
-            ("1,234", GROUPED.cause()),
+            ("1,234", BadValue::PerhapsThousands.cause()),
         ] {
             assert_eq!(printed(parse(token.as_bytes(), Mark::Point)), value, "{token}");
         }
@@ -254,7 +299,25 @@ mod tests {
             assert!(parse(token.as_bytes(), Mark::Point).is_err(), "{token}");
         }
         assert_eq!(printed(parse(b"1,234", Mark::Either)), "1.234");
-        assert_eq!(printed(parse(b"1.234", Mark::Comma)), GROUPED.cause());
+    }
+
+    #[test]
+    fn a_mark_of_thousands_counts_only_where_it_is_stated() {
+        for (token, stated, value) in [
+            ("1.234", b'.', "1234"),
+            ("-1.234.567,5", b'.', "-1234567.5"),
+            ("12,345.25", b',', "12345.25"),
+            ("1 234,5", b' ', "1234.5"),
+            ("\u{2212}1\u{202f}234", b' ', "-1234"),
+            ("1'000'000", b'\'', "1000000"),
+        ] {
+            assert_eq!(printed(parse(token.as_bytes(), Mark::Thousands(stated))), value);
+            let unstated = parse(token.as_bytes(), Mark::Comma);
+            assert!(matches!(unstated, Err(BadValue::Thousands | BadValue::PerhapsThousands)), "{token}");
+        }
+        for token in ["1.5", "0.125", "1234.567", "1.2345", "1.234.56", "1,234.5"] {
+            assert!(parse(token.as_bytes(), Mark::Thousands(b'.')).is_err(), "{token}");
+        }
     }
 
     #[test]

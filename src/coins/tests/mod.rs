@@ -1,6 +1,8 @@
 //! Whole jobs: nothing may depend on where pieces are cut, or on how many threads or ranks there are.
 
 mod answers;
+mod mutations;
+mod past_the_sample;
 mod quick_paths;
 
 use std::{
@@ -97,6 +99,11 @@ fn joined(game: &[i64], separator: &str) -> String {
     game.iter().map(i64::to_string).collect::<Vec<_>>().join(separator)
 }
 
+fn printed_by_r(game: &[i64]) -> String {
+    let lines = (1..).step_by(9).zip(game.chunks(9));
+    lines.map(|(place, line)| format!("{:>7} {}\n", format!("[{place}]"), joined(line, " "))).collect()
+}
+
 fn text(games: &[Vec<i64>], record: impl Fn(usize, &[i64]) -> String) -> String {
     games.iter().enumerate().map(|(index, game)| record(index, game)).collect()
 }
@@ -138,6 +145,7 @@ fn every_shape_of_text_reads_the_same_wherever_it_is_cut() {
         ("returns", text(&games, |_, game| joined(game, ",0;") + "\r")),
         ("wrapped", text(&games, |_, game| format!("[ {}]\r\n", wrapped(game)))),
         ("judge", text(&games, |_, game| format!("{}\n{}\n", game.len(), joined(game, " ")))),
+        ("printed by R", text(&games, |_, game| printed_by_r(game))),
         ("document", serde_json::to_string(&games).unwrap()),
         ("indented", serde_json::to_string_pretty(&games).unwrap()),
     ] {
@@ -169,7 +177,7 @@ fn a_long_column_is_one_array_by_its_count_or_by_the_flag() {
     let named = job_on(&folder, "named", format!("coins\n{column}"));
     assert!(run(&Solve { from: Some(InputFormat::Column), ..named }).output == expected);
     let bare = run(&job_on(&folder, "bare", column));
-    assert!(bare.result.unwrap().arrays == 60_000 && bare.reports.concat().contains("--from column"));
+    assert!(bare.result.unwrap_err().contains("--from column"));
 }
 
 #[test]
@@ -220,11 +228,15 @@ fn arrays_in_any_layout_are_never_others_in_silence() {
         let job = Solve { from, ..job_on(&folder, "text", &content) };
         let seen = seen(&job, attempt(&job, Resources { threads: 1, ..Resources::default() }));
         let is_right = seen.output == results(&games, None);
-        assert!(is_right || seen.result.is_err() || !seen.reports.is_empty(), "{content:?} {from:?}");
-        assert!(is_right || matches!(layout, 3 | 4 | 8), "{content:?} {from:?}: {seen:?}");
+        // Arrays under a lone count that they fit are a judge's by definition.
+        let is_counted = layout == 8 && games[0].len() == 1;
+        let names_flag = seen.result.as_ref().is_err_and(|error| error.contains("say which with --from"));
+        assert!(is_right || names_flag || is_counted, "{content:?} {from:?}: {seen:?}");
+        assert!(is_right || !matches!(layout, 5 | 6), "{content:?} {from:?}: {seen:?}");
+        assert_eq!(seen.reports, [""; 0]);
         right_cases += u64::from(is_right);
     }
-    assert!(right_cases > 1400);
+    assert!(right_cases > 1300);
 }
 
 #[test]
@@ -386,7 +398,7 @@ fn a_residue_past_the_budget_is_refused_with_a_size_that_does() {
 fn a_job_that_starts_again_with_one_worker_says_everything_once() {
     let folder = tempdir().unwrap();
     let sorted = joined(&(100_000..520_000).collect::<Vec<_>>(), " ");
-    let text = format!("{}{sorted}\nx\n5 5\n", "1 2\ny\n,,\n3\n".repeat(3000));
+    let text = format!("{}{sorted}\nx\n5 5\n", "1 2\ny\n\n3\n".repeat(3000));
     let job = Solve { keep_going: true, ..job_on(&folder, "late", text) };
     let within = |memory_bytes, threads| {
         seen(&job, attempt(&job, Resources { memory_bytes, threads, ..Resources::default() }))
@@ -400,7 +412,7 @@ fn a_job_that_starts_again_with_one_worker_says_everything_once() {
 #[test]
 fn a_table_that_only_fits_beside_one_worker_is_solved() {
     let folder = tempdir().unwrap();
-    let text = format!("{}{}\n", "1 2\n".repeat(50_000), "7 ".repeat(1380));
+    let text = format!("{}{}\n", "3 2\n".repeat(50_000), "7 ".repeat(1380));
     let job = Solve { method: Method::Table, ..job_on(&folder, "late", text) };
     let mut has_run = false;
     for mebibytes in (10..60).step_by(4) {

@@ -56,6 +56,28 @@ fn the_same_arrays_in_every_spelling() {
         ("--from judge", "3 3 2 2\n2 1.5 -4\n0\n"),
         ("--from judge", "2\n3\n3 2 2\n2\n1.5 -4\n"),
         ("--from judge", "3 3 2 2\n2\n1.5\n-4"),
+        ("", "3 # coins\n3;2;2\n2\n1,5;-4"),
+        ("", "2\n3 3 2 2\n2 1.5 -4"),
+        ("", "[1] 3 2\n[3] 2\n [1]  1.5 -4.0 NA"),
+        ("", "     0    1    2\n0  3.0  2.0  2.0\n7  1.5 -4.0  NaN"),
+        ("", "   V1 V2 V3\n1   3  2  2\n2 1.5 -4 NA"),
+        ("", "c0,c1,c2\n1,3,2,2\n2,1.5,-4,"),
+        ("", "#\tc0\tc1\tc2\n1\t3\t2\t2\n2\t1.5\t-4"),
+        ("", ",0,1,2\n0,3,2,2\n,0,1\n0,1.5,-4"),
+        ("", "c0;c1;c2\n3;2;2\n\u{feff}c0;c1;c2\n1.5;-4\n;;\n\n;;"),
+        ("", "```csv\nc0,c1,c2\n3,2,2\n1.5,-4\n```\n"),
+        ("", "```json\n[[3,2,2],\n[1.5,-4]]\n```"),
+        ("", "| c0 | c1 | c2 |\n|---|---|--:|\n| 3 | 2 | 2 |\n| 1.5 | -4 | |"),
+        ("", "name,coins\na,3|2|2\nb,1.5|-4"),
+        ("", "name,input\na,\"piles = [3,2,2]\"\nb,\"Input: piles = [1.5,-4]\""),
+        ("", "{\"input\":\"piles = [3,2,2]\"}\n{\"input\":\"piles \\u003d [1.5,\\n-4]\"}"),
+        ("", "[\"3 2 2\", \"piles = [1.5,-4]\"]"),
+        ("", "Exported on 2 May\nby hand\n[{\"a\":[3,2,2]},\n{\"a\":[1.5,-4]}]"),
+        ("", "My games\n[3, 2, 2]\n[1.5, -4]"),
+        ("", "coins\n3 2 2\n1.5 -4"),
+        ("", "0\t[3,2,2]\n1\t[1.5,-4]"),
+        ("", "tensor([3., 2., 2.], device='cuda:0')\ntensor([1.5, -4.], grad_fn=<AddBackward0>)"),
+        ("--thousands .", "3;2;2\n1,5;-4"),
     ] {
         let ran = solve(flags, text);
         assert_eq!((ran.rows(), &ran.stderr[..]), ("first,5,2 first,1.5,-4".into(), ""), "{text}");
@@ -86,27 +108,163 @@ fn a_first_id_may_be_longer_than_the_sample() {
     assert_eq!(solve("", format!("{{\"id\":\"{id}\",\"coins\":[1]}}")).rows(), id + ",first,1,0");
 }
 
+/// Flags that a message names, and what follows them on the command line; and the results that they give.
+type Advice = (&'static str, &'static str, &'static str);
+
+const COUNTS: &str = "--from judge or --from lines";
+const THOUSANDS: &str = "--thousands MARK|none";
+
+/// Texts that are refused with these words, and each way to follow them.
+const DOUBTS: &[(&str, &str, &[Advice])] = &[
+    (
+        "2 1 2\n1 5",
+        COUNTS,
+        &[("--from judge", "", "first,2,1 first,5,0"), ("--from lines", "", "first,3,2 first,5,1")],
+    ),
+    ("2,1,2\n1,5", COUNTS, &[("--from judge", "", "first,2,1 first,5,0")]),
+    ("2,,\n7,5,", COUNTS, &[("--from judge", "", "first,7,5"), ("--from lines", "", "first,2,0 first,7,5")]),
+    ("1\n5\n2 7 8", COUNTS, &[("--from judge", "", "first,5,0 first,8,7")]),
+    (
+        "1\n2\n3\n4",
+        "could be one array or games of one coin each",
+        &[
+            ("--from column", "", "first,6,4"),
+            ("--from lines", "", "first,1,0 first,2,0 first,3,0 first,4,0"),
+            ("--from judge", "", "first,4,3"),
+        ],
+    ),
+    (
+        "coins\n1\n20\n4",
+        "stdin:2: \"1\" and the lines below",
+        &[("--from column", "", "second,5,20"), ("--from csv", "", "first,1,0 first,20,0 first,4,0")],
+    ),
+    (",0\n0,1\n1,20\n2,4", "on that column alone", &[("--from csv", "", "first,1,0 first,20,0 first,4,0")]),
+    (
+        "2\n1 5\n0",
+        "the count of the first array or the number of arrays",
+        &[("--from judge --no-header", "", "first,5,1"), ("--from judge --header", "", "first,5,0 draw,0,0")],
+    ),
+    (
+        "0;1\n2;3",
+        "a header or an array",
+        &[("--header", "", "first,3,2"), ("--no-header", "", "first,1,0 first,3,2")],
+    ),
+    ("0\t1\n2\t3", "a header or an array", &[("--header", "", "first,3,2")]),
+    ("0 1\n0 6 1\n1 2 9", "a header or an array", &[("--header", "", "first,6,1 first,9,2")]),
+    (",a,b\nx,1,2\n0,6,1", "second row of the header", &[("--header", "", "first,2,1 first,6,1")]),
+    ("My games\n1 5 3\n2 7 7", "if the first line is a title", &[("--header", "", "second,4,5 first,9,7")]),
+    (
+        "x,1,5\ny,2,7",
+        "give its number",
+        &[("--id", "0", "x,first,5,1 y,first,7,2"), ("--exclude", "0", "first,5,1 first,7,2")],
+    ),
+    ("[1,5],0\n[2],1", "follows the array's closing bracket", &[("--exclude", "1", "first,5,1 first,2,0")]),
+    (
+        "c0,c1\n1 2,3",
+        "\"1 2\" is not a number",
+        &[("--column", "c0", "first,2,1"), ("--keep", "c0", "first,3,0,1 2")],
+    ),
+    ("1,2\n,,\n3", "stdin:2: a row of separators alone", &[("--from lines", "", "first,2,1 first,3,0")]),
+    ("c0,c1\n,\n1,2", "stdin:2: a row of separators alone", &[("--from csv", "", "first,2,1")]),
+    (
+        "id,c0\na,1\nTotal,1",
+        "stdin:3: \"Total\" starts a row of totals",
+        &[("--from csv", "", "a,first,1,0 Total,first,1,0")],
+    ),
+    ("id,c0\na,1\nBy hand,", "could be a remark", &[("--from csv", "", "a,first,1,0 By hand,draw,0,0")]),
+    ("Games\ncoins\n5\n7", "if the first line is a title", &[("--header", "", "first,5,0 first,7,0")]),
+    (
+        "1.400;870",
+        THOUSANDS,
+        &[("--thousands", ".", "first,1400,870"), ("--thousands", "none", "first,870,1.4")],
+    ),
+    ("1;2\n1.400", THOUSANDS, &[("--thousands", ".", "first,2,1 first,1400,0")]),
+    (
+        "c0;c1\n1.400;2,5",
+        THOUSANDS,
+        &[("--thousands", ".", "first,1400,2.5"), ("--thousands", "none", "first,2.5,1.4")],
+    ),
+    ("c0\tc1\n1.400\t2,5", THOUSANDS, &[("--thousands", ".", "first,1400,2.5")]),
+    ("{\"a\":\"1.400;870\"}", THOUSANDS, &[("--thousands", ".", "first,1400,870")]),
+    (
+        "1,000,2,050",
+        THOUSANDS,
+        &[("--thousands", ",", "first,2050,1000"), ("--thousands", "none", "first,51,2")],
+    ),
+    ("[[-1,000.5, 2,400]]", THOUSANDS, &[("--thousands", ",", "first,2400,-1000.5")]),
+    ("c0,c1\n1,000,2\n2,050,7", THOUSANDS, &[("--thousands", ",", "first,1000,2 first,2050,7")]),
+    ("c2,c1,c0\n1,000,2", THOUSANDS, &[("--thousands", "none", "first,2,1")]),
+    (
+        "1,2\n\"1,400\",2",
+        THOUSANDS,
+        &[("--thousands", ",", "first,2,1 first,1400,2"), ("--thousands", "none", "first,2,1 first,2,1.4")],
+    ),
+    ("2\n1,000 2,400", THOUSANDS, &[("--thousands", ",", "first,2400,1000")]),
+    (
+        "1 400\t870",
+        THOUSANDS,
+        &[("--thousands", "space", "first,1400,870"), ("--thousands", "none", "first,871,400")],
+    ),
+    ("9\t2\n2 500", THOUSANDS, &[("--thousands", "space", "first,9,2 first,2500,0")]),
+    (
+        "1 400, 870",
+        THOUSANDS,
+        &[("--thousands", "space", "first,1400,870"), ("--thousands", "none", "first,871,400")],
+    ),
+    (
+        "1 000 2 050",
+        THOUSANDS,
+        &[("--thousands", "space", "first,2050,1000"), ("--thousands", "none", "first,51,2")],
+    ),
+    ("1.400,5;2", "--thousands MARK", &[("--thousands", ".", "first,1400.5,2")]),
+    ("1\u{202f}400,5;2", "--thousands MARK", &[("--thousands", "space", "first,1400.5,2")]),
+    ("1'400;2", "--thousands MARK", &[("--thousands", "'", "first,1400,2")]),
+];
+
 #[test]
-fn doubts_are_warned_of() {
-    for (text, rows, warning) in [
-        ("1\n5\n2\n1 2", "first,5,0 first,2,1", "--from lines"),
-        ("1\n2\n1 2", "first,2,1", "--from lines"),
-        ("2 1 2\n1 5", "first,3,2 first,5,1", "--from judge"),
-        ("1\n2\n3\n4", "first,4,3", "--from column"),
-        (" a0 a1 a2\n0 2 6 2", "second,4,6", "row names"),
-        ("coins\n1\n2\n3", "first,1,0 first,2,0 first,3,0", "--from column"),
-        ("c0,c1\n1,2,3", "first,3,2", "R's row names"),
-        ("Exported\nby hand\n[{\"a\":[1]},\n{\"a\":[2]}]", "first,1,0 first,2,0", "\"Exported\" is skipped"),
-        ("USD 1,USD 2\nc0,c1,c2\n1,2,3", "first,4,2", "stdin:1: \"USD 1,USD 2\" is taken for a heading"),
-        ("1,2\n,,\n3", "first,2,1 first,3,0", "rows of separators alone"),
-        ("0;1\n2;3", "first,1,0 first,3,2", "--no-header"),
-        ("id,c0\na,1\nTotal,1", "a,first,1,0 Total,first,1,0", "row of totals"),
+fn doubts_are_refused_with_advice_that_works() {
+    for (text, cause, all_advice) in DOUBTS {
+        let refused = solve("", *text);
+        refused.assert_first_error(1, cause);
+        for (flags, value, rows) in *all_advice {
+            assert!(refused.stderr.contains(flags), "{refused:?}");
+            let ran = solve(&format!("{flags} {value}"), *text);
+            assert_eq!((&*ran.rows(), &*ran.stderr), (*rows, ""), "{text:?} with {flags}");
+        }
+    }
+}
+
+#[test]
+fn what_has_one_reading_needs_no_flag() {
+    for (text, rows) in [
+        ("3\n1\n20\n4", "second,5,20"),
+        ("3\n2\n1 2\n2\n3 4\n1\n5", "first,2,1 first,4,3 first,5,0"),
+        ("5\n1 2 3 4", "first,5,0 first,6,4"),
+        ("3 1 2 3", "first,5,4"),
+        ("5\n7", "first,5,0 first,7,0"),
+        ("[5]\n[7]\n[1]", "first,5,0 first,7,0 first,1,0"),
+        ("id,coin\na,5\nb,7\nc,1", "a,first,5,0 b,first,7,0 c,first,1,0"),
+        ("0 1 2\n3 4 5", "first,2,1 first,8,4"),
+        ("1.400;2.5", "first,2.5,1.4"),
+        ("0.400;2", "first,2,0.4"),
+        ("1,400;2", "first,2,1.4"),
+        ("1.400,2.000", "first,2,1.4"),
+        ("1,400,2", "second,3,400"),
+        ("007,08,0,009", "first,17,7"),
+        ("12 400 7\n1\t2", "second,19,400 first,2,1"),
+        ("[1,5;2]", "first,2,1.5"),
+        ("id,c0,c1\na,1,2\n,,\nb,3,4", "a,first,2,1 b,first,4,3"),
+        ("1,2\nNaN,\n3", "first,2,1 draw,0,0 first,3,0"),
     ] {
         let ran = solve("", text);
-        assert!(
-            ran.rows() == rows && ran.stderr.starts_with("warning: ") && ran.stderr.contains(warning),
-            "{ran:?}"
-        );
+        assert_eq!((&*ran.rows(), &*ran.stderr), (rows, ""), "{text:?}");
+    }
+}
+
+#[test]
+fn a_column_takes_its_mark_of_thousands() {
+    for (text, mark) in [("1 400\n870", "space"), ("1,400\n870", ","), ("1.400\n870", ".")] {
+        assert_eq!(solve(&format!("--from column --thousands {mark}"), text).rows(), "first,1400,870");
     }
 }
 
@@ -119,7 +277,7 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         ("", "1\t\t3", "stdin:1: \"3\" follows an empty cell"),
         ("", "[1,\n2,\n-inf]", "stdin:3: \"-inf\" is infinite"),
         ("", "1,5 2,5", "one kind of separator"),
-        ("", "1;2\n1,5", "stdin:2: \"1,5\" could be one coin or two"),
+        ("", "3;2\n1,5", "stdin:2: \"1,5\" could be one coin or two"),
         ("", "1,2\n1,\"2,000\"", "thousands"),
         ("", "c0,c1\n\"1,000\",2", "thousands"),
         ("", "c0,c1\n1,2\n1,2,3", "stdin:3: \"3\" is in column 3"),
@@ -137,6 +295,34 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         ("", "{\"coins\":{\"0\":[1,2]}}", "orient=\"records\""),
         ("", "PK\x03\x04", ".xlsx"),
         ("--from judge", "3\n1 2\n", "the count is 3"),
+        ("--from judge --header", "3\n1 5\n1 7", "the number of its arrays, 3, but has 2"),
+        ("--from column", "x 5\n6\n7", "stdin:1: \"x\" is not a number"),
+        ("--from column", "1 400\n870", "--thousands"),
+        ("--from column", "```\n1\n2\n```", "stdin:4: \"```\" is a Markdown code fence"),
+        ("--thousands ,", "1,000,250,3", "could be one coin or two"),
+        ("--thousands .", "1.400;2.5", "\"2.5\" has the mark of thousands where it separates none"),
+        ("--header", "0,1\n5,6\n0,1\n3,4", "stdin:3: \"0,1\" could be the header again"),
+        ("--all-columns", ",a,a\nplace,1,2\n1,6,1", "stdin:2: \"place,1,2\" could be a second row"),
+        ("", "NaN,1,2\n3,4,5", "stdin:1: \"1\" follows an empty cell or NaN"),
+        ("", "nan 1 2", "stdin:1: \"1\" follows an empty cell or NaN"),
+        ("", "[1] 6 1 3\n[5] 5 5", "stdin:2: \"[5] 5 5\" should go on with R's vector at [4]"),
+        ("", "[2] 6 1 3", "\"6 1 3\" follows the array's closing bracket"),
+        ("", "A = [6,1,3;\n2,30,5];", "could be a matrix"),
+        ("", "array([1, 2], 5, 6)", "follows the array's closing bracket"),
+        ("", "Case 1: [1,2]\n[3,4]", "stdin:1: "),
+        ("", "a;1;2\nThe end, thanks", "stdin:1: \"a\" is not a number"),
+        ("", "1 2O 4\nc0,c1\n1,2", "stdin:1: \"2O\" is not a number"),
+        ("", "x 1 2\n3 4 5", "stdin:1: \"x\" is not a number"),
+        ("", "coins\n1,5\n2,7", "stdin:1: \"coins\" is not a number"),
+        ("", "id coins\n7 1 2 3", "stdin:2: \"2\" is in column 3"),
+        ("", "c0,c1\n1,2,3", "stdin:2: \"3\" is in column 3"),
+        ("", "a,b,c\n1,2,3\n4,[5],6", "stdin:3: \"[5]\" is not a number"),
+        ("", "phone,c0,c1\n555 1234,1,2", "leaves out \"phone\""),
+        ("", "1 2 3\n{\"coins\":[1]}", "stdin:2: "),
+        ("", "\"coins\":[2]}\n{\"coins\":[1]}", "stdin:1: "),
+        ("", "{\"coins\":[1],\"x\":2 3}", "\"2 3\" is not a JSON value"),
+        ("--column values", "{\"size\":5,\"indices\":[1,3],\"values\":[5,6]}", "sparse vector"),
+        ("", "{\"y\":1,\"x\":{\"size\":5,\"indices\":[1,3],\"values\":[5,6]}}", "sparse vector"),
         ("--exclude targt", "c0,target\n1,2", "no column \"targt\""),
         ("--keep coins", "id,coins\na,\"[1, 2]\"", "\"coins\" are not read as coins, because of --keep"),
         ("--keep coins", "name,coins\na,\"[1, 2]\"", "\"coins\" are not read as coins, because of --keep"),

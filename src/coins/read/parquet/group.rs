@@ -18,7 +18,6 @@ use crate::{
         batch::{Batch, Holding},
         coin_buffer::{CoinBuffer, hole},
         fault::Flaw,
-        number::Mark,
         read::{columns::Role, text::ListReader},
         setup::JobSetup,
         sizes::WORKING_FACTOR,
@@ -223,9 +222,7 @@ impl<'a> RowCursor<'a> {
                 }
                 (Role::List, None) if *value == first => Err(no_list()),
                 (Role::List, None) => match entries.text(first) {
-                    Some(text) => {
-                        ListReader::new(batch.setup.cx.isa, Mark::Either).read(text, &mut batch.coin_buffer)
-                    }
+                    Some(text) => ListReader::of_job(batch.setup).read(text, &mut batch.coin_buffer),
                     None => entries.push(first..*value, &mut batch.coin_buffer),
                 },
                 (Role::Coin, _) if *value == first => {

@@ -14,7 +14,7 @@ use std::io::BufRead;
 use super::{
     dialect::Dialect,
     frame::{self, Extent, Frame, Framer},
-    list::Split,
+    list::{self, Split},
 };
 use crate::{
     Error, Result,
@@ -198,7 +198,7 @@ impl<'a> Cutter<'a> {
     fn stretch(&mut self) -> Option<TextPiece> {
         let start = self.dialect.unfinished_items(&self.buffer)?;
         let items = &self.buffer[start..];
-        let split = self.open_list.unwrap_or_else(|| Split::of(items));
+        let split = self.open_list.unwrap_or_else(|| Split::of(items, self.dialect.lists.mark));
         let len = split.last_gap(items).filter(|&len| len > self.buffer.len() / 2)?;
         let piece = TextPiece {
             split: Some(split),
@@ -206,7 +206,8 @@ impl<'a> Cutter<'a> {
             ..self.piece(items[..len].to_vec(), Holding::Stretch)
         };
         if matches!(self.framer.syntax, frame::Syntax::Judge(_)) {
-            self.framer.taken_values += frame::count_values(&piece.text).saturating_sub(1);
+            self.framer.taken_values +=
+                list::count_values(&piece.text, self.dialect.lists.mark).saturating_sub(1);
         }
         self.buffer.splice(start..start + len, *b"0");
         self.open_list = Some(split);

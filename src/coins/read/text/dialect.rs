@@ -2,6 +2,7 @@
 
 use super::{
     frame::{self, Extent, Frame, Framer, JudgeLayout, Syntax, count_lines},
+    from_flag,
     json::Objects,
     list::{self, ListReader, Split},
     short::{self, ShortLine},
@@ -10,18 +11,18 @@ use super::{
 use crate::{
     Result,
     coins::{
+        InputFormat,
         batch::Batch,
         coin_buffer::CoinBuffer,
         fault::Flaw,
-        number::{self, Mark},
+        number::{self, BadValue, Mark},
     },
 };
 
-const EMPTY_ROWS: &str =
-    "has rows of separators alone; they are skipped like blank lines (an empty array is [])";
-
-const TABLE_ADVICE: &str = "; if the first line is a heading, pass --header, and if a column has no coins, give its \
+const TABLE_ADVICE: &str = "; if the first line is a title, pass --header, and if a column has no coins, give its \
     number from 0 to --id or --exclude";
+const REPEATED_HEADER: &str =
+    "could be the header again or an array; take out every header, and pass --no-header";
 
 /// A run of fewer records is not worth its start, and the next try waits for up to this many records.
 const LEAST_RUN: usize = 4;
@@ -31,6 +32,8 @@ pub(super) enum Shape {
     Lines {
         /// Semicolons, and never commas, split the first lines.
         semicolons: bool,
+        /// A comma between those is known to be part of a number.
+        has_commas_in_numbers: bool,
         /// The first line is no array, so the user may have meant a table.
         starts_with_words: bool,
     },
@@ -43,6 +46,8 @@ pub(super) enum Shape {
 pub(super) struct Dialect {
     pub shape: Shape,
     pub lists: ListReader,
+    /// Rows of separators alone could be empty arrays, and the user has not named the format.
+    pub doubts_empty_rows: bool,
 }
 
 /// Records that were read in one go.
@@ -55,13 +60,14 @@ struct Run {
 
 impl Dialect {
     pub fn framer(&self) -> Framer {
-        Framer::new(match self.shape {
+        let syntax = match self.shape {
             Shape::Lines { .. } => Syntax::Lines,
             Shape::Table(Table { separator, .. }) => Syntax::Table { separator },
             Shape::Json(_) => Syntax::Json,
             Shape::Judge(layout) => Syntax::Judge(layout),
             Shape::Column => Syntax::Column,
-        })
+        };
+        Framer { doubts_empty_rows: self.doubts_empty_rows, ..Framer::new(syntax) }
     }
 
     /// Reads the whole records of `text`, with byte offsets for places, and says where they end and how
@@ -92,7 +98,7 @@ impl Dialect {
                 return Ok((start, all_lines + count_lines(&text[counted_bytes..start])));
             };
             let record = &text[start..start + len];
-            if frame == Frame::Record(len) && !self.is_skipped(record, batch) {
+            if frame == Frame::Record(len) && !self.is_skipped(record) {
                 let read = self.read_record(record, self.lists, 0, batch);
                 let offset = read.as_ref().err().map_or(0, |flaw| offset_of(flaw, record));
                 batch.end((start + offset) as u64, read)?;
@@ -104,13 +110,16 @@ impl Dialect {
 
     /// Reads the records from `start` on for as long as they are so plain that they need no framing.
     fn read_run(&self, text: &[u8], start: usize, batch: &mut Batch) -> Result<Run> {
+        let no_run = Run { end: start, records: 0, lines: None };
         let (separator, most_coins) = match &self.shape {
+            _ if matches!(self.lists.mark, Mark::Thousands(_)) => return Ok(no_run),
             Shape::Lines { semicolons: true, .. } => (b';', None),
+            Shape::Lines { .. } if self.lists.has_cells => (b'\t', None),
             Shape::Lines { .. } => (list::first_separator(&text[start..]), None),
             Shape::Table(table) if table.only_coins().is_some() => (table.separator, table.only_coins()),
             Shape::Judge(_) => (b' ', None),
             Shape::Json(objects) => return self.read_like_objects(objects, text, start, batch),
-            Shape::Table(_) | Shape::Column => return Ok(Run { end: start, records: 0, lines: None }),
+            Shape::Table(_) | Shape::Column => return Ok(no_run),
         };
         let most_lines = batch.free_arrays();
         let most_coins = most_coins.unwrap_or(usize::MAX);
@@ -123,11 +132,13 @@ impl Dialect {
             most_coins,
             coins,
         });
-        let mut lines = records.len();
-        if matches!(self.shape, Shape::Judge(_)) {
-            lines = take_out_counts(&mut records, coins);
-            coins.truncate(records.last().map_or(earlier_coins, |last| last.coins.end));
+        if let Shape::Table(table @ Table { has_header_like_array: true, .. }) = &self.shape {
+            let is_array = |line: &&ShortLine| !table.repeats_header(&text[start..][line.bytes.clone()]);
+            records.truncate(records.iter().take_while(is_array).count());
         }
+        let is_judge = matches!(self.shape, Shape::Judge(_));
+        let lines = if is_judge { take_out_counts(&mut records, coins) } else { records.len() };
+        coins.truncate(records.last().map_or(earlier_coins, |last| last.coins.end));
         batch.end_short(
             records.iter().map(|record| ((start + record.bytes.start) as u64, record.coins.clone())),
         )?;
@@ -153,22 +164,20 @@ impl Dialect {
     }
 
     #[inline]
-    fn is_skipped(&self, record: &[u8], batch: &mut Batch) -> bool {
+    fn is_skipped(&self, record: &[u8]) -> bool {
         match &self.shape {
-            Shape::Lines { .. } | Shape::Table(_) if table::is_empty_row(record) => {
-                // Beside a column of labels or lists, such a row cannot be an array without coins.
-                let could_be_array = match &self.shape {
-                    Shape::Table(table) => table.only_coins().is_some(),
-                    _ => true,
-                };
-                if could_be_array && !record.trim_ascii().is_empty() {
-                    batch.note(EMPTY_ROWS);
-                }
-                true
+            _ if self.is_empty_row_in_doubt(record) => false,
+            Shape::Lines { .. } | Shape::Table(_) if table::is_empty_row(record) => true,
+            Shape::Table(table) => {
+                table.is_comment(record) || !table.has_header_like_array && table.repeats_header(record)
             }
-            Shape::Table(table) => table.is_comment(record),
             _ => false,
         }
+    }
+
+    #[inline]
+    fn is_empty_row_in_doubt(&self, record: &[u8]) -> bool {
+        self.doubts_empty_rows && table::starts_with_separators_alone(record)
     }
 
     /// Reads one record, out of whose list `taken_values` were taken before.
@@ -180,17 +189,30 @@ impl Dialect {
         taken_values: u64,
         batch: &mut Batch,
     ) -> Result<(), Flaw> {
-        let unlabelled = || list::without_label(record.trim_ascii_start());
         match &self.shape {
-            Shape::Lines { semicolons: true, .. } if lists.split.is_none() && !record.contains(&b';') => {
-                line_without_semicolon(unlabelled(), lists, &mut batch.coin_buffer)
+            shape if self.is_empty_row_in_doubt(record) => {
+                let format =
+                    if matches!(shape, Shape::Table(_)) { InputFormat::Csv } else { InputFormat::Lines };
+                Err(Flaw::new(format!(
+                    "a row of separators alone could be a blank line or an empty array; to skip such rows, pass {}, \
+                     and for an empty array write NaN",
+                    from_flag(format)
+                )))
+            }
+            &Shape::Lines { semicolons: true, has_commas_in_numbers, .. }
+                if lists.split.is_none() && !record.contains(&b';') =>
+            {
+                line_without_semicolon(record, has_commas_in_numbers, lists, &mut batch.coin_buffer)
             }
             Shape::Lines { starts_with_words, .. } => {
-                lists.read(unlabelled(), &mut batch.coin_buffer).map_err(|flaw| {
+                lists.read(record, &mut batch.coin_buffer).map_err(|flaw| {
                     if *starts_with_words && flaw.is_no_number { flaw.and(TABLE_ADVICE) } else { flaw }
                 })
             }
             Shape::Column => lists.read(record, &mut batch.coin_buffer),
+            Shape::Table(table) if table.has_header_like_array && table.repeats_header(record) => {
+                Err(Flaw::of_token(record.trim_ascii(), REPEATED_HEADER))
+            }
             Shape::Table(table) => table.read(record, lists, batch),
             Shape::Json(objects) => objects.read(record, lists, batch),
             Shape::Judge(_) => {
@@ -200,7 +222,10 @@ impl Dialect {
                 match taken_values + batch.coin_buffer.open_len() as u64 {
                     found if found == count => Ok(()),
                     found => Err(Flaw::new(format!(
-                        "the count is {count}, but the values after it number {found}; if every line is an array, pass --from lines"
+                        "the count is {count}, but the values after it number {found}; if every line is an array, pass {}, \
+                         and if all are one, {}",
+                        from_flag(InputFormat::Lines),
+                        from_flag(InputFormat::Column)
                     ))),
                 }
             }
@@ -211,10 +236,7 @@ impl Dialect {
     pub fn unfinished_items(&self, record: &[u8]) -> Option<usize> {
         match &self.shape {
             _ if frame::is_blank_or_comment(record.trim_ascii_start()) => None,
-            Shape::Lines { .. } => {
-                let list = list::without_label(record.trim_ascii_start());
-                Some(record.len() - list.len() + list::unfinished_items(list)?)
-            }
+            Shape::Lines { .. } => list::unfinished_items(record),
             Shape::Column => items_start(record, record.trim_ascii_start()),
             Shape::Table(table) => table.unfinished_items(record),
             Shape::Json(objects) => objects.unfinished_items(record),
@@ -242,7 +264,8 @@ fn take_out_counts(lines: &mut Vec<ShortLine>, coins: &[i16]) -> usize {
 
 /// Where the coins start in an unfinished `record` that ends in `values`, which may take many lines.
 fn items_start(record: &[u8], values: &[u8]) -> Option<usize> {
-    let inside = list::opening(values).map_or(Some(0), |_| list::unfinished_items(values))?;
+    let inside =
+        list::opening(list::without_label(values)).map_or(Some(0), |_| list::unfinished_items(values))?;
     Some(record.len() - values.len() + inside)
 }
 
@@ -259,14 +282,20 @@ fn without_comment_lines(mut text: &[u8]) -> &[u8] {
     text.trim_ascii_start()
 }
 
-/// Among lines that semicolons split, `1,5` may be a lone coin.
-fn line_without_semicolon(line: &[u8], lists: ListReader, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
-    let line = list::trim(line);
-    match (line.contains(&b',') && number::parse(line, Mark::Either).is_ok(), lists.mark) {
-        (true, Mark::Comma) => lists.split_by(Some(Split::Semicolons)).read(line, coin_buffer),
-        (true, _) => {
+/// Among lines that semicolons split, `1,5` or `1.400` may be a lone coin, and is then read as those are.
+fn line_without_semicolon(
+    line: &[u8],
+    has_commas_in_numbers: bool,
+    lists: ListReader,
+    coin_buffer: &mut CoinBuffer,
+) -> Result<(), Flaw> {
+    let line = list::trim(list::without_comment(list::trim(line)));
+    match number::parse(line, Mark::Either) {
+        Ok(_) if line.contains(&b',') && !has_commas_in_numbers => {
             Err(Flaw::of_token(line, "could be one coin or two, among lines split by semicolons; add one"))
         }
-        (false, _) => lists.read(line, coin_buffer),
+        Err(BadValue::Thousands) if lists.mark == Mark::Either => lists.read(line, coin_buffer),
+        Ok(_) | Err(BadValue::Thousands) => lists.split_by(Some(Split::Semicolons)).read(line, coin_buffer),
+        Err(_) => lists.read(line, coin_buffer),
     }
 }

@@ -1,45 +1,54 @@
-//! Whether a column holds lists of coins, judged by some of its cells.
+//! What a cell holds, and whether a column holds lists of coins, judged by some of its cells.
 
 use memchr::memchr3;
 
-use super::list::opening;
+use super::list::{opening, without_label};
 use crate::coins::{
-    number::{self, Mark},
-    read::columns::Lists,
+    number::{self, BadValue, Mark},
+    read::{
+        columns::{self, Column, Lists},
+        file_job::FileJob,
+        series,
+    },
 };
 
-/// What some cells of a column show about whether it holds lists.
-#[derive(Default)]
-pub(super) struct Evidence {
-    bracketed: Lists,
-    bare_lists: usize,
-    others: usize,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Content {
+    /// Nothing, or a word for a missing value.
+    Empty,
+    Number,
+    /// A list in brackets.
+    List,
+    /// Several numbers that cannot be one with a decimal comma or with marks of thousands.
+    BareList,
+    Text,
 }
 
-impl Evidence {
-    pub fn add(&mut self, cell: &[u8]) {
-        self.bracketed = self.bracketed.max(bracketed(cell));
-        match is_bare_list(cell) {
-            true => self.bare_lists += 1,
-            false => self.others += usize::from(!cell.is_empty()),
+impl Content {
+    pub fn of(cell: &[u8]) -> Self {
+        const MOST_GROUPS: usize = 4;
+        let are_numbers = || tokens(cell).take(8).all(|token| number::parse(token, Mark::Either).is_ok());
+        match number::parse(cell, Mark::Either) {
+            Ok(None) => Self::Empty,
+            Ok(Some(_)) => Self::Number,
+            Err(BadValue::Thousands) if tokens(cell).count() <= MOST_GROUPS => Self::Number,
+            Err(_) if bracketed(cell) > Lists::No => Self::List,
+            Err(_) if are_numbers() => Self::BareList,
+            Err(_) => Self::Text,
         }
     }
-
-    /// One slip in a column of single coins must not make it a column of lists.
-    pub fn lists(&self) -> Lists {
-        self.bracketed.max(if self.bare_lists > self.others { Lists::Perhaps } else { Lists::No })
-    }
 }
 
-fn tokens(items: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    items.split(|byte| b",;".contains(byte) || byte.is_ascii_whitespace()).filter(|token| !token.is_empty())
+pub(super) fn tokens(items: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    items.split(|byte| b",;|".contains(byte) || byte.is_ascii_whitespace()).filter(|token| !token.is_empty())
 }
 
-/// Whether `cell`, which may be cut short, is a list of numbers in brackets.
+/// Whether `cell`, which may be cut short, is a list of numbers in brackets, perhaps after `name =`.
 pub(in crate::coins::read) fn bracketed(cell: &[u8]) -> Lists {
+    let cell = without_label(cell.trim_ascii());
     let Some((start, closer)) = opening(cell) else { return Lists::No };
     let items = match memchr::memrchr(closer, cell) {
-        Some(end) if start > 1 || end + 1 == cell.len() => &cell[start..end],
+        Some(end) if start > 1 || matches!(&cell[end + 1..], b"" | b";") => &cell[start..end],
         Some(_) => return Lists::No,
         None => &cell[start..],
     };
@@ -52,11 +61,46 @@ pub(in crate::coins::read) fn bracketed(cell: &[u8]) -> Lists {
     }
 }
 
-/// Whether `cell` has several numbers, and cannot be one that is written in groups or with a decimal comma.
-fn is_bare_list(cell: &[u8]) -> bool {
-    let some = tokens(cell).take(8);
-    let in_thousands = |token: &[u8]| token.iter().take_while(|byte| byte.is_ascii_digit()).count() == 3;
-    some.clone().all(|token| number::parse(token, Mark::Point).is_ok())
-        && number::parse(cell, Mark::Either).is_err()
-        && (some.clone().count() > 4 || cell.contains(&b';') || !some.skip(1).all(in_thousands))
+/// What some cells of a column hold.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Evidence {
+    bracketed: Lists,
+    lists: usize,
+    numbers: usize,
+    texts: usize,
+}
+
+impl Evidence {
+    pub fn add(&mut self, cell: &[u8]) {
+        self.bracketed = self.bracketed.max(bracketed(cell));
+        match Content::of(cell) {
+            Content::Empty => {}
+            Content::Number => self.numbers += 1,
+            Content::List | Content::BareList => self.lists += 1,
+            Content::Text => self.texts += 1,
+        }
+    }
+
+    /// One slip in a column of single coins must not make it a column of lists.
+    fn lists(self) -> Lists {
+        let by_count = if self.lists > self.numbers + self.texts { Lists::Perhaps } else { Lists::No };
+        if self.lists > self.numbers { self.bracketed.max(by_count) } else { Lists::No }
+    }
+}
+
+/// The columns with these names. Beside lists all else is ignored, so lists do not count where a series of numbers
+/// could as well be the coins.
+pub(super) fn columns(names: Vec<String>, evidence: &[Evidence], job: FileJob) -> Vec<Column> {
+    let of = |index: usize| evidence.get(index).copied().unwrap_or_default();
+    let has_values = |&index: &usize| of(index).lists + of(index).numbers > 0;
+    let is_unnamed = |&index: &usize| !columns::is_label(&names[index], job);
+    let series =
+        series::longest(&names, &Vec::from_iter((0..names.len()).filter(has_values).filter(is_unnamed)));
+    let number_columns = series.iter().filter(|&&index| of(index).lists() == Lists::No).count();
+    let series: std::collections::HashSet<_> = series.into_iter().collect();
+    let lists = |index: usize| match (of(index).lists(), series.contains(&index), number_columns) {
+        (Lists::Surely, true, 2..) | (Lists::Perhaps, true, 1..) | (Lists::Perhaps, false, 2..) => Lists::No,
+        (lists, ..) => lists,
+    };
+    names.into_iter().enumerate().map(|(index, name)| Column::of_text(name, lists(index))).collect()
 }

@@ -2,8 +2,8 @@
 
 use memchr::{memchr, memchr2, memchr3, memrchr};
 
-use super::list;
-use crate::spreadsheet;
+use super::{evidence::Content, list, table};
+use crate::{coins::number::Mark, spreadsheet};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {
@@ -25,6 +25,10 @@ pub(super) struct JudgeLayout {
     pub on_one_line: bool,
     /// Whether a count of 0 at the very end only marks that end.
     pub may_close_with_zero: bool,
+    /// The number of cases, if the first line gives it.
+    pub total: Option<u64>,
+    /// What the marks in numbers are, which bears on how many values a line has.
+    pub mark: Mark,
 }
 
 /// What a text starts with.
@@ -42,6 +46,8 @@ pub(super) struct Framer {
     pub in_outer_list: bool,
     /// The number of values that were taken out of the next record, because it is long.
     pub taken_values: u64,
+    /// Rows of separators alone could be empty arrays. A run of them is then one record, unless it ends the text.
+    pub doubts_empty_rows: bool,
 }
 
 /// How much of its file a text is known to cover.
@@ -55,13 +61,16 @@ pub(super) enum Extent {
 
 impl Framer {
     pub fn new(syntax: Syntax) -> Self {
-        Self { syntax, in_outer_list: false, taken_values: 0 }
+        Self { syntax, in_outer_list: false, taken_values: 0, doubts_empty_rows: false }
     }
 
     /// Returns `None` if `text` is empty, or if it takes more text to tell.
     #[inline]
     pub fn next(&mut self, text: &[u8], extent: Extent) -> Option<Frame> {
         text.first()?;
+        if self.doubts_empty_rows && table::starts_with_separators_alone(text) {
+            return empty_rows(text, extent);
+        }
         let at_end = extent != Extent::Partial;
         let or_all = |end: Option<usize>| end.or(at_end.then_some(text.len()));
         let line_end = |from: usize| or_all(memchr(b'\n', &text[from..]).map(|at| from + at + 1));
@@ -77,14 +86,14 @@ impl Framer {
         }
         let next_line =
             |end: &mut usize| line_end(*end).map(|next| &text[std::mem::replace(end, next)..next]);
-        if let Syntax::Judge(JudgeLayout { on_one_line, may_close_with_zero }) = self.syntax {
+        if let Syntax::Judge(JudgeLayout { on_one_line, may_close_with_zero, mark, .. }) = self.syntax {
             let is_last =
                 || text[end..].split(|&byte| byte == b'\n').map(list::trim).all(is_blank_or_comment);
             if may_close_with_zero && line == b"0" && extent != Extent::WholeRecords && is_last() {
                 return at_end.then_some(Frame::Gap(end));
             }
             let count = split_count(line).map_or(0, |(count, _)| count);
-            let mut values = self.taken_values + count_values(line).saturating_sub(1);
+            let mut values = self.taken_values + list::count_values(line, mark).saturating_sub(1);
             while values < count && (end < text.len() || !at_end) {
                 let line = list::trim(next_line(&mut end)?);
                 if is_blank_or_comment(line) {
@@ -93,7 +102,13 @@ impl Framer {
                 if on_one_line {
                     break;
                 }
-                values += count_values(line);
+                values += list::count_values(line, mark);
+            }
+        } else if list::starts_r_vector(line) {
+            let goes_on = |line| list::r_line(list::trim(line)).is_some_and(|(place, _)| place > 1);
+            let mut next_end = end;
+            while goes_on(next_line(&mut next_end)?) {
+                end = next_end;
             }
         } else if let Some((_, closer)) = list::opening(list::without_label(line)) {
             let mut line = list::without_label(line);
@@ -117,6 +132,10 @@ impl Framer {
         Some(match text[0] {
             _ if gap > 0 => Frame::Gap(gap),
             b'#' => Frame::Gap(or_all(memchr(b'\n', text))?),
+            b'`' => {
+                let len = or_all(memchr(b'\n', text))?;
+                if is_fence(&text[..len]) { Frame::Gap(len) } else { Frame::Record(len) }
+            }
             b']' | b')' | b'}' if self.in_outer_list => {
                 self.in_outer_list = false;
                 Frame::Gap(1)
@@ -129,6 +148,18 @@ impl Framer {
             b'[' | b'(' | b'{' => Frame::Record(or_all(value_end(text, Nesting::Alone))?),
             _ => Frame::Record(or_all(memchr2(b'\n', b'\r', text))?),
         })
+    }
+}
+
+/// The rows of separators alone that `text` starts with, with any blank lines and comments among them.
+#[cold]
+fn empty_rows(text: &[u8], extent: Extent) -> Option<Frame> {
+    let is_empty = |line: &&[u8]| table::is_empty_row(line) || is_blank_or_comment(list::trim(line));
+    let len = text.split_inclusive(|&byte| byte == b'\n').take_while(is_empty).map(<[u8]>::len).sum();
+    match extent {
+        Extent::Partial if len == text.len() => None,
+        Extent::ToTheEnd if len == text.len() => Some(Frame::Gap(len)),
+        _ => Some(Frame::Record(len)),
     }
 }
 
@@ -224,10 +255,17 @@ pub(super) fn value_end(text: &[u8], nesting: Nesting) -> Option<usize> {
     }
 }
 
-/// Whether `text` starts with a list of lists or of objects.
+/// Whether `text` starts with a list of lists, of objects, or of strings that hold lists.
 pub(super) fn opens_outer_list(text: &[u8]) -> bool {
     let opens = |text: &[u8]| text.first().copied().and_then(list::closer_of).is_some();
-    opens(text) && opens(text[1..].trim_ascii_start())
+    let opens_item = |item: &[u8]| match item {
+        [b'"', string @ ..] => {
+            let inside = &string[..memchr(b'"', string).unwrap_or(string.len())];
+            matches!(Content::of(inside), Content::List | Content::BareList)
+        }
+        _ => opens(item),
+    };
+    opens(text) && opens_item(text[1..].trim_ascii_start())
 }
 
 #[inline]
@@ -235,8 +273,14 @@ pub(super) fn is_blank_or_comment(trimmed_line: &[u8]) -> bool {
     match trimmed_line {
         [] => true,
         [b'#', ..] => !starts_with_error(trimmed_line),
+        [b'`', ..] => is_fence(trimmed_line),
         _ => false,
     }
+}
+
+/// Whether `line` is the fence of a block of code in Markdown, perhaps with the name of a format.
+fn is_fence(line: &[u8]) -> bool {
+    line.trim_ascii_end().strip_prefix(b"```").is_some_and(|name| name.iter().all(u8::is_ascii_alphabetic))
 }
 
 /// Whether the first cell of `line` is a spreadsheet's error, in any language.
@@ -247,16 +291,15 @@ fn starts_with_error(line: &[u8]) -> bool {
 /// The count that a judge's record starts with, and what follows it.
 pub(super) fn split_count(record: &[u8]) -> Option<(u64, &[u8])> {
     let record = record.trim_ascii_start();
-    let (count, values) =
-        record.split_at(record.iter().position(u8::is_ascii_whitespace).unwrap_or(record.len()));
+    let (count, rest) = record.split_at(record.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    let is_decimal = || memchr2(b';', b'\n', rest).is_some_and(|at| rest[at] == b';');
+    let values = match rest.first() {
+        Some(b',') if is_decimal() => return None,
+        Some(gap @ (b',' | b';' | b'|')) => &rest[rest.iter().take_while(|&byte| byte == gap).count()..],
+        Some(other) if !other.is_ascii_whitespace() => return None,
+        _ => rest,
+    };
     Some((str::from_utf8(count).ok()?.parse().ok()?, values))
-}
-
-pub(super) fn count_values(text: &[u8]) -> u64 {
-    let in_value = |byte: u8| (byte > b' ') & (byte != b',') & (byte != b'[') & (byte != b']');
-    let starts = text.iter().zip(text.get(1..).unwrap_or_default());
-    let later: usize = starts.map(|(&before, &byte)| usize::from(!in_value(before) & in_value(byte))).sum();
-    later as u64 + u64::from(text.first().is_some_and(|&first| in_value(first)))
 }
 
 pub(super) fn count_lines(text: &[u8]) -> u64 {

@@ -10,7 +10,7 @@ use memchr::{memchr, memchr2};
 use serde::de::IgnoredAny;
 
 use super::{
-    evidence::{Evidence, bracketed},
+    evidence::{self, Content, Evidence, bracketed},
     frame::{Nesting, opens_outer_list, value_end},
     list::{self, ListReader},
     skeleton::{Skeleton, scalar_len},
@@ -20,7 +20,7 @@ use crate::{
     coins::{
         batch::Batch,
         fault::Flaw,
-        number::{self, Mark},
+        number::{self, BadValue, Mark},
         read::{
             columns::{self, Column, Lists, Role, Roles},
             file_job::FileJob,
@@ -29,6 +29,9 @@ use crate::{
     },
     display,
 };
+
+const SPARSE: &str =
+    "a sparse vector, whose \"values\" lack the zeros between its \"indices\"; expand it to a full list";
 
 pub(super) fn is_object(record: &[u8]) -> bool {
     matches!(record, [b'{', rest @ ..] if matches!(rest.trim_ascii_start(), [b'"' | b'\'', ..] if memchr(b':', rest).is_some()))
@@ -46,6 +49,36 @@ fn string(value: &[u8]) -> Option<Cow<'_, [u8]>> {
 /// What stands inside a value's quotes, or all of it.
 fn unquoted(value: &[u8]) -> &[u8] {
     value.strip_prefix(b"\"").map_or(value, |inside| inside.strip_suffix(b"\"").unwrap_or(inside))
+}
+
+/// The text in which a value may hold a list: itself, or that of a string.
+fn list_text(value: &[u8]) -> Cow<'_, [u8]> {
+    string(value).unwrap_or(unquoted(value).into())
+}
+
+/// Whether `value` is an object that has the keys of a sparse vector.
+fn is_sparse_vector(value: &[u8]) -> bool {
+    let (mut has_indices, mut has_values) = (false, false);
+    let note = |key: &[u8], value: &[u8]| {
+        has_indices |= are_indices(key, value);
+        has_values |= key == b"values";
+    };
+    is_object(value) && members(value, note).is_ok() && has_indices && has_values
+}
+
+fn are_indices(key: &[u8], value: &[u8]) -> bool {
+    key == b"indices" && value.starts_with(b"[")
+}
+
+/// Fails unless a value that is not read is sound. What lies inside a string, a list or an object is not looked at.
+#[inline]
+fn check_unread(value: &[u8]) -> Result<(), Flaw> {
+    match value {
+        [b'"', .., b'"'] | [b'[', .., b']'] | [b'{', .., b'}'] | b"true" | b"false" => Ok(()),
+        b"Infinity" | b"-Infinity" => Ok(()),
+        _ if number::parse(value, Mark::Either) != Err(BadValue::NoNumber) => Ok(()),
+        _ => Err(Flaw::of_token(value, "is not a JSON value")),
+    }
 }
 
 /// Calls `visit` with each key and value of an object. Of an object that is cut short, the last value is too.
@@ -86,17 +119,12 @@ struct Key {
 
 impl Key {
     fn add(&mut self, value: &[u8]) {
-        self.evidence.add(unquoted(value));
+        self.evidence.add(&list_text(value));
         self.field_type = match (self.field_type, type_of(value)) {
             (Some(known), Some(new)) if holds(known, new) => Some(known),
             (Some(known), Some(new)) if !holds(new, known) => Some(FieldType::Text),
             (known, new) => new.or(known),
         };
-    }
-
-    fn into_column(self, job: FileJob) -> Column {
-        let field_type = self.field_type.filter(|_| job.keep_types).unwrap_or(FieldType::Text);
-        Column { field_type, ..Column::of_text(self.name, self.evidence.lists()) }
     }
 }
 
@@ -159,12 +187,18 @@ impl Objects {
         let mut seen = HashMap::new();
         let mut nested = None;
         let mut has_numbers = false;
+        let mut is_sparse = false;
+        let holds_coins =
+            |name: &str| job.column.as_ref().is_none_or(|column| column.split('.').next() == Some(name));
         for record in records.iter().filter(|record| is_object(record)) {
+            is_sparse |= holds_coins("values") && is_sparse_vector(record);
             // What is wrong with a record is said when it is read.
             let _ = members(record, |key, value| {
                 let name = String::from_utf8_lossy(key).into_owned();
                 if value.starts_with(b"{") || opens_outer_list(value) {
                     nested = Some(name.clone());
+                    is_sparse |=
+                        holds_coins(&name) && !columns::is_label(&name, job) && is_sparse_vector(value);
                 }
                 has_numbers |= number::parse(value, Mark::Point).is_ok() && !columns::is_label(&name, job);
                 let index = *seen.entry(name.clone()).or_insert(keys.len());
@@ -174,7 +208,9 @@ impl Objects {
                 keys[index].add(value);
             });
         }
-        if keys.is_empty() {
+        if is_sparse {
+            return Err(Error::input(format!("{file} holds {SPARSE}")));
+        } else if keys.is_empty() {
             let roles = if records.iter().any(|record| !is_object(record)) {
                 Roles::none(file, job)?
             } else {
@@ -182,7 +218,11 @@ impl Objects {
             };
             return Ok(Self { roles, ..Self::default() });
         }
-        let mut columns: Vec<_> = keys.into_iter().map(|key| key.into_column(job)).collect();
+        let names = keys.iter().map(|key| key.name.clone()).collect();
+        let mut columns = evidence::columns(names, &Vec::from_iter(keys.iter().map(|key| key.evidence)), job);
+        for (column, key) in columns.iter_mut().zip(&keys).filter(|_| job.keep_types) {
+            column.field_type = key.field_type.unwrap_or(FieldType::Text);
+        }
         let has_lists = columns.iter().any(|column| column.lists > Lists::No);
         let is_frame =
             seen.contains_key("data") && (seen.contains_key("columns") || seen.contains_key("schema"));
@@ -243,7 +283,7 @@ impl Objects {
                 let len = scalar_len(text)?;
                 self.read_field(slot, &text[..len], batch).ok().map(|()| len)
             }
-            Role::Ignored => scalar_len(text),
+            Role::Ignored => scalar_len(text).filter(|&len| check_unread(&text[..len]).is_ok()),
         };
         let len = self.skeleton.as_ref()?.read(text, read_value);
         if len.is_none() {
@@ -272,9 +312,12 @@ impl Objects {
     /// Reads a list or an object into `batch`. An object's fields are read even if its coins are bad.
     pub fn read(&self, record: &[u8], lists: ListReader, batch: &mut Batch) -> Result<(), Flaw> {
         if !is_object(record) {
-            return match list::opening(record) {
-                Some(_) if record != b"{}" || self.columns.is_empty() => {
+            return match (list::opening(record), string(record.trim_ascii())) {
+                (Some(_), _) if record != b"{}" || self.columns.is_empty() => {
                     lists.read(record, &mut batch.coin_buffer)
+                }
+                (_, Some(text)) if Content::of(&text) != Content::Empty => {
+                    lists.read(&text, &mut batch.coin_buffer)
                 }
                 _ => Err(Flaw::of_token(
                     record.trim_ascii(),
@@ -288,18 +331,21 @@ impl Objects {
         let syntax = members(record, |key, value| {
             let column = self.column(key);
             let read = match column.map(|column| self.roles.of[column]) {
+                _ if are_indices(key, value) && self.reads_values() => {
+                    Err(Flaw::new(format!("this is {SPARSE}")))
+                }
                 Some(Role::Field(slot)) => self.read_field(slot, value, batch),
                 Some(Role::List) if matches!(number::parse(value, Mark::Point), Ok(None)) => Ok(()),
                 Some(Role::List) if std::mem::take(&mut lacks_list) => {
-                    lists.read(unquoted(value), &mut batch.coin_buffer)
+                    lists.read(&list_text(value), &mut batch.coin_buffer)
                 }
                 Some(Role::List) => Err(Flaw::of_token(key, "is in the object twice")),
                 Some(Role::Coin) => {
                     coins.extend(column.map(|column| (column, value)));
                     Ok(())
                 }
-                Some(Role::Ignored) => Ok(()),
-                None => self.new_key(key, value, batch),
+                Some(Role::Ignored) => check_unread(value),
+                None => self.new_key(key, value, batch).and(check_unread(value)),
             };
             if result.is_ok() {
                 result = read;
@@ -313,6 +359,7 @@ impl Objects {
             )));
         }
         coins.sort_by_key(|&(column, _)| column);
+        let mark = lists.mark_between(b',');
         let mut next = 0;
         for (column, value) in coins {
             let skipped =
@@ -320,33 +367,35 @@ impl Objects {
             if skipped.contains(&Role::Coin) {
                 batch.coin_buffer.pad();
             }
-            batch
-                .coin_buffer
-                .push_token(value, number::parse(value, Mark::Point))
+            list::push(value, number::parse(value, mark), &mut batch.coin_buffer)
                 .map_err(|flaw| self.roles.blame(column, flaw))?;
             next = column + 1;
         }
         Ok(())
     }
 
+    /// Whether the coins are taken from the key `values`.
+    fn reads_values(&self) -> bool {
+        self.column(b"values").is_some_and(|column| self.roles.of[column] == Role::List)
+    }
+
     /// Judges a key that the start of the file did not have.
-    fn new_key(&self, key: &[u8], value: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
+    fn new_key(&self, key: &[u8], value: &[u8], batch: &Batch) -> Result<(), Flaw> {
         let job = batch.setup.job;
         if job.exclude.iter().any(|name| name.as_bytes() == key) {
             Ok(())
         } else if key.eq_ignore_ascii_case(b"id") {
-            if matches!(self.roles.field_types[..], [] | [None, ..]) {
-                batch.note(
-                    "has ids, but none near its start, so they are left out; to keep them, pass --id id",
-                );
+            if !matches!(self.roles.field_types[..], [] | [None, ..]) {
+                return Ok(());
             }
-            Ok(())
+            let name = String::from_utf8_lossy(key);
+            Err(Flaw::of_token(key, format_args!("is a key that the first objects lack; pass --id {name}")))
         } else if !self.roles.has_list {
             Err(Flaw::of_token(
                 key,
                 "is a key that the first objects lack, so its place among the coins is unknown",
             ))
-        } else if job.column.is_none() && bracketed(value) == Lists::Surely {
+        } else if job.column.is_none() && bracketed(&list_text(value)) == Lists::Surely {
             Err(Flaw::of_token(key, "holds a list too; say which key holds the coins with --column"))
         } else {
             Ok(())

@@ -1,113 +1,151 @@
 //! Tells whether a text is laid out as online judges have it: a count, and then that many values.
 
 use super::{
+    dialect::Shape,
     frame::{self, JudgeLayout},
+    from_flag, list,
     sample::Sample,
+    sniff::Layout,
+};
+use crate::{
+    Result,
+    coins::InputFormat,
+    layout::{Reading, only_reading},
 };
 
-/// A text that goes on after the sample must show this many whole cases, or the start of one long one.
-const LEAST_CASES: u64 = 3;
-
-/// A way in which a sample is in a judge's layout.
-#[derive(Clone, Copy)]
-pub(super) struct Fit {
-    pub layout: JudgeLayout,
-    /// Where the first case starts, which is 0 unless the number of cases comes before it.
-    pub start: usize,
-    /// Whether a sample that is not the whole text shows enough to go by.
-    pub is_sure: bool,
+/// Lines that fit as cases, each of which is a count and its values.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Cases {
+    start: usize,
+    /// The number of cases, if a line above them gives it.
+    total: Option<u64>,
+    begun: u64,
+    ends_with_zero: bool,
+    has_lone_counts: bool,
+    has_counts_beside_values: bool,
+    /// Some case has its values on more than one line.
+    is_wrapped: bool,
+    /// Some case has one value on its first line, and several on the next.
+    is_uneven: bool,
 }
 
-/// What lines are like when they are read as cases.
-#[derive(Default)]
-struct Cases {
-    whole: u64,
-    values: u64,
-    last_count: u64,
-    /// The values that the last case still lacks where the sample ends.
-    lacking: u64,
-    /// Some case has its values elsewhere than alone on the line after its count.
-    is_wrapped: bool,
-    has_long_lines: bool,
+impl Cases {
+    /// Whether all are laid out alike, as a program writes them. Lines of arrays seldom fit so by chance.
+    fn are_alike(self) -> bool {
+        if self.has_counts_beside_values {
+            !self.has_lone_counts && !self.is_wrapped
+        } else {
+            !self.is_uneven
+        }
+    }
+
+    fn has_only(self, number: u64) -> bool {
+        self.begun == number || self.ends_with_zero && self.begun - 1 == number
+    }
 }
 
 impl Sample<'_> {
-    /// The ways in which the sample fits, the likeliest first.
-    pub fn judge_fits(self) -> Vec<Fit> {
-        let mut fits = Vec::from_iter(self.cases(0).map(|cases| self.fit(&cases, 0, None)));
-        let mut lines = self.lines();
-        if let (Some(total), Some((start, _)), Some(cases)) = (self.lone_count(), lines.nth(1), self.cases(1))
-        {
-            let has_closing_zero = cases.last_count == 0 && cases.whole.checked_sub(1) == Some(total);
-            if cases.whole == total || has_closing_zero || cases.whole < total && !self.is_whole {
-                fits.push(self.fit(&cases, start, Some(total)));
-            }
-        }
-        fits.sort_by_key(|fit| !fit.layout.on_one_line);
-        fits
+    /// The judge's layout, if a lone count on the first line, which the rest fits, makes it certain.
+    pub fn certain_judge(self) -> Result<Option<Layout>> {
+        let is_column = self.is_column();
+        let is_certain = |cases: &Cases| match cases.total {
+            None if cases.has_only(1) => true,
+            // Any column of small numbers may fit as several cases.
+            _ if is_column => false,
+            total => cases.are_alike() || total.is_some() && self.is_whole,
+        };
+        let fits = self.judge_fits().filter(|_| self.lone_count().is_some()).filter(is_certain);
+        Ok(self.only_cases(fits)?.map(|cases| self.judge_layout(cases)))
     }
 
-    fn fit(self, cases: &Cases, start: usize, total: Option<u64>) -> Fit {
+    /// Whether a text that is not certain to be a judge's could be one.
+    pub fn may_be_judge(self) -> bool {
+        let starts_with_one_value = self.lines().next().is_some_and(|(_, line)| self.count_values(line) == 1);
+        let are_several_lines = |cases: Cases| cases.begun > 1 && !cases.is_wrapped && cases.are_alike();
+        starts_with_one_value && self.judge_fits().next().is_some()
+            || self.cases().into_iter().chain(self.cases_under_total()).any(are_several_lines)
+    }
+
+    /// The layout of a text that the user says is a judge's. What does not fit it is told when it is read.
+    pub fn stated_judge(self) -> Result<Layout> {
+        if let (Some(true), Some(first)) = (self.header, self.lines().next()) {
+            let rest = self.below(first);
+            let Some(total) = self.lone_count() else { return Self { header: None, ..rest }.stated_judge() };
+            let cases = rest.cases().unwrap_or(Cases { start: rest.start, ..Cases::default() });
+            return Ok(self.judge_layout(Cases { total: Some(total), ..cases }));
+        }
+        let cases = self.only_cases(self.judge_fits())?;
+        Ok(self.judge_layout(cases.unwrap_or(Cases { start: self.start, ..Cases::default() })))
+    }
+
+    /// The only one of the `fits`, of which those with unlike cases count only if there are no others.
+    fn only_cases(self, fits: impl Iterator<Item = Cases>) -> Result<Option<Cases>> {
+        let (alike, unlike): (Vec<_>, Vec<_>) = fits.partition(|cases| cases.are_alike());
+        let judge = from_flag(InputFormat::Judge);
+        let readings =
+            if alike.is_empty() { unlike } else { alike }.into_iter().map(|cases| match cases.total {
+                None => Reading::new("the count of the first array", format!("{judge} --no-header"), cases),
+                Some(_) => Reading::new("the number of arrays", format!("{judge} --header"), cases),
+            });
+        only_reading(self.subject(self.start), readings)
+    }
+
+    fn judge_layout(self, cases: Cases) -> Layout {
         let layout = JudgeLayout {
-            on_one_line: !cases.is_wrapped && (self.is_whole || cases.whole > 1),
-            may_close_with_zero: total.is_none_or(|total| cases.whole > total),
+            on_one_line: !cases.has_counts_beside_values
+                && !cases.is_wrapped
+                && cases.begun > u64::from(!self.is_whole),
+            may_close_with_zero: cases.total.is_none_or(|total| cases.begun > total),
+            total: cases.total,
+            mark: self.stated_mark(),
         };
-        // Any column of small numbers fits, up to its last few.
-        let has_many_cases = cases.whole >= LEAST_CASES && cases.has_long_lines;
-        let is_one_long_case = cases.whole == 0 && self.could_hold(cases.last_count, cases.values);
-        Fit {
-            layout,
-            start,
-            is_sure: self.is_whole || !cases.is_wrapped || has_many_cases || is_one_long_case,
-        }
+        Layout { shape: Shape::Judge(layout), start: cases.start }
     }
 
-    /// Whether the file has about the length of `count` values, of which the sample shows `shown`.
-    fn could_hold(self, count: u64, shown: u64) -> bool {
-        let expected_bytes = count as f64 * self.text.len() as f64 / shown as f64;
-        self.file_bytes.is_some_and(|bytes| (0.8..1.25).contains(&(bytes as f64 / expected_bytes)))
-    }
-
-    /// The number on the first line, if that has nothing else and it can be a count.
-    pub fn lone_count(self) -> Option<u64> {
-        let (count, more) = frame::split_count(self.lines().next()?.1)?;
-        more.trim_ascii().is_empty().then_some(count)
-    }
-
-    /// Whether there are several lines, each of which starts with the number of its other values.
-    pub fn has_counts_in_lines(self) -> bool {
-        let mut lines = self.lines().filter(|&line| !self.is_cut(line));
-        let own_count = |line: &[u8]| {
-            frame::split_count(line)
-                .filter(|(count, values)| frame::count_values(values) == *count)
-                .map(|(count, _)| count)
+    /// The ways in which the sample fits: as cases alone, and as cases under their number.
+    fn judge_fits(self) -> impl Iterator<Item = Cases> {
+        let has_its_total = |cases: &Cases| {
+            cases.total.is_some_and(|total| cases.has_only(total) || !self.is_whole && cases.begun < total)
         };
-        lines.clone().nth(1).is_some()
-            && lines.clone().all(|(_, line)| own_count(line).is_some())
-            && lines.any(|(_, line)| own_count(line) > Some(0))
+        let under_total = self.cases_under_total().filter(|_| self.job.header != Some(false));
+        self.cases().into_iter().chain(under_total.filter(has_its_total))
     }
 
-    /// Reads the lines after the first `skipped` as cases, if they fit and have any values.
-    fn cases(self, skipped: usize) -> Option<Cases> {
-        let mut cases = Cases::default();
-        for placed @ (_, line) in self.lines().skip(skipped) {
-            let mut found = frame::count_values(line);
-            cases.has_long_lines |= found > 1;
-            if cases.lacking == 0 {
-                if self.is_cut(placed) {
-                    break;
-                }
-                cases.last_count = frame::split_count(line)?.0;
-                cases.lacking = cases.last_count;
-                found -= 1;
-                cases.is_wrapped |= found > 0;
-            } else {
-                cases.is_wrapped |= found < cases.lacking && !self.is_cut(placed);
+    /// The number on the first line, if that has nothing else.
+    fn lone_count(self) -> Option<u64> {
+        let line = list::without_comment(list::trim(self.lines().next()?.1));
+        str::from_utf8(line).ok()?.trim_end().parse().ok()
+    }
+
+    fn cases_under_total(self) -> Option<Cases> {
+        Some(Cases { total: Some(self.lone_count()?), ..self.below(self.lines().next()?).cases()? })
+    }
+
+    /// Reads the lines as cases, if they fit as far as the sample goes, and have any values.
+    fn cases(self) -> Option<Cases> {
+        let mut cases = Cases { start: self.start, ..Cases::default() };
+        let (mut count, mut lacking) = (0, 0);
+        for (offset, line) in self.lines() {
+            let is_cut = self.is_cut(offset, line);
+            let mut values = self.count_values(line);
+            if lacking == 0 && is_cut {
+                break;
+            } else if lacking == 0 {
+                // A value takes two bytes at least.
+                let has_room =
+                    |&count: &u64| self.file_bytes.is_none_or(|bytes| self.is_whole || count <= bytes / 2);
+                count = frame::split_count(list::trim(line)).map(|(count, _)| count).filter(has_room)?;
+                (lacking, values) = (count, values - 1);
+                cases.begun += 1;
+                cases.ends_with_zero = count == 0;
+                cases.has_lone_counts |= count > 0 && values == 0;
+                cases.has_counts_beside_values |= values > 0;
             }
-            cases.lacking = cases.lacking.checked_sub(found)?;
-            cases.values += found;
-            cases.whole += u64::from(cases.lacking == 0);
+            cases.is_wrapped |= lacking < count;
+            cases.is_uneven |= count - lacking == 1 && values > 1;
+            lacking = lacking.checked_sub(values)?;
         }
-        (cases.values > 0 && (cases.lacking == 0 || !self.is_whole)).then_some(cases)
+        let has_values = cases.has_lone_counts || cases.has_counts_beside_values;
+        (has_values && (lacking == 0 || !self.is_whole)).then_some(cases)
     }
 }

@@ -14,6 +14,7 @@ mod judge;
 mod list;
 mod padded;
 mod plain;
+mod rows;
 mod sample;
 mod section;
 mod short;
@@ -30,13 +31,14 @@ pub(super) use list::ListReader;
 use self::{
     cut::{Cut, Cutter, TextPiece},
     dialect::{Dialect, Shape, offset_of},
-    frame::{Extent, Framer, count_lines},
+    frame::{Extent, Framer, JudgeLayout, count_lines},
     sample::{SAMPLE_BYTES, Sample},
     section::Section,
 };
 use crate::{
     Error, Result,
     coins::{
+        InputFormat,
         batch::{Batch, Done, Holding},
         collect::Collector,
         fault::{Fault, Flaw, unshareable},
@@ -81,6 +83,8 @@ impl TextFile {
             let text = &text[..text.len().min(len)];
             let sample = Sample {
                 text,
+                start: 0,
+                header: job.header,
                 is_whole,
                 file_bytes,
                 file: &file,
@@ -160,6 +164,20 @@ impl TextFile {
     }
 
     pub fn read(self, collector: &mut Collector) -> Result<()> {
+        let Shape::Judge(JudgeLayout { total: Some(total), .. }) = self.dialect.shape else {
+            return self.read_all(collector);
+        };
+        let earlier_arrays = collector.counts.arrays();
+        self.read_all(collector)?;
+        let found = collector.counts.arrays() - earlier_arrays;
+        if found == total || collector.failure.is_some() {
+            return Ok(());
+        }
+        let name = &collector.origin.name;
+        Err(Error::input(format!("{name} starts with the number of its arrays, {total}, but has {found}")))
+    }
+
+    fn read_all(self, collector: &mut Collector) -> Result<()> {
         let Self { mut input, dialect, lines_before, section, is_document, .. } = self;
         let setup = collector.setup;
         collector.places = lines_before;
@@ -192,6 +210,11 @@ impl TextFile {
         };
         pipeline::run(workers, setup.cx, || cutter.next(), new_worker, take)
     }
+}
+
+/// How a message names the option that chooses `format`.
+fn from_flag(format: InputFormat) -> String {
+    format!("--from {format}")
 }
 
 /// Reads the whole records of `text`, and says where they end.

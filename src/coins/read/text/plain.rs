@@ -23,7 +23,8 @@ pub(super) struct Marks {
 
 /// Makes the numbers of `text` the coins of the open array, which has none yet. They must be like `-12.5`, of at most 15
 /// bytes. Either they have a separator and perhaps spaces or newlines between them, or each is in double quotes, with a
-/// separator alone between those. Otherwise, or if they overflow in their common places, it adds nothing.
+/// separator alone between those. Without quotes none may start like `050`, which could be a group of thousands.
+/// Otherwise, or if they overflow in their common places, it adds nothing.
 #[inline]
 pub(super) fn read(text: &[u8], marks: Marks, coin_buffer: &mut CoinBuffer, isa: Isa) -> bool {
     let quoting = match text {
@@ -140,6 +141,8 @@ struct Syntax {
     quoting: Quoting,
     digits: Earlier,
     signs_and_points: Earlier,
+    first_zeros: Earlier,
+    after_first_zeros: Earlier,
     separators: Earlier,
     openers: Earlier,
     closers: Earlier,
@@ -168,6 +171,8 @@ impl Syntax {
             quoting,
             digits: none,
             signs_and_points: none,
+            first_zeros: none,
+            after_first_zeros: none,
             separators: Earlier(1),
             openers: none,
             closers: none,
@@ -200,6 +205,9 @@ impl Syntax {
         } else {
             let blanks = masks.equal(b' ') | masks.equal(b'\n');
             wrong |= !(in_numbers | separators | blanks);
+            let first_zeros = masks.equal(b'0') & !(after_digit | after_sign_or_point);
+            let second_digits = self.first_zeros.followers(first_zeros) & digits;
+            wrong |= self.after_first_zeros.followers(second_digits) & digits;
             if self.marks.separator != b' ' {
                 wrong |= separators & !after_digit | blanks & after_digit;
             }
@@ -221,7 +229,9 @@ mod tests {
             let (whole, fraction) =
                 token.split_once('.').map_or((token, None), |(whole, rest)| (whole, Some(rest)));
             let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+            let is_like_group = !text.starts_with('"') && whole.starts_with('0') && whole.len() > 2;
             let is_plain = token.len() <= 15
+                && !is_like_group
                 && is_digits(whole.strip_prefix('-').unwrap_or(whole))
                 && fraction.is_none_or(is_digits);
             is_plain.then(|| (token.replace('.', "").parse().unwrap(), fraction.map_or(0, str::len) as u32))
@@ -258,7 +268,11 @@ mod tests {
                 text.extend(
                     [if index > 0 { gap } else { "" }, quote, ["", "-"][below(signs)]].concat().bytes(),
                 );
-                text.extend((0..1 + below(most_digits)).map(|_| b'0' + below(10) as u8));
+                let digits = 1 + below(most_digits);
+                let number = below(10usize.pow(digits as u32));
+                text.extend(
+                    format!("{number:0width$}", width = if below(50) == 0 { digits } else { 0 }).bytes(),
+                );
                 if let places @ 1.. = below(most_places + 1) {
                     text.push(b'.');
                     text.extend((0..places).map(|_| b'0' + below(10) as u8));

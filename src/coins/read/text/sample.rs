@@ -1,13 +1,16 @@
 //! The start of a text, and whether it is long enough to show what the text is.
 
 use super::{
+    evidence,
     frame::{self, Nesting},
-    json,
-    list::{self, ListReader},
-    table,
+    json, list, table,
 };
 use crate::{
-    coins::{coin_buffer::CoinBuffer, number::Mark, read::file_job::FileJob},
+    coins::{
+        number::{self, Mark},
+        read::file_job::FileJob,
+    },
+    display,
     simd::Isa,
 };
 
@@ -15,12 +18,15 @@ pub(super) const SAMPLE_BYTES: usize = 64 << 10;
 /// How far a header is followed, and how far a first object.
 const MOST_SAMPLE_BYTES: usize = 4 << 20;
 const MOST_OBJECT_BYTES: usize = 1 << 20;
-const NUMBERED_HEADER: &[u8] = b"0,1,2,3,";
 
 /// The start of a text, and all else that bears on what it is.
 #[derive(Clone, Copy)]
 pub(super) struct Sample<'a> {
     pub text: &'a [u8],
+    /// Where the part starts whose layout is sought. Titles lie before it.
+    pub start: usize,
+    /// Whether the user says that this part starts with a header.
+    pub header: Option<bool>,
     /// Whether the text ends here.
     pub is_whole: bool,
     /// The length of the whole text, if that is known.
@@ -34,24 +40,57 @@ pub(super) struct Sample<'a> {
 impl<'a> Sample<'a> {
     /// The lines that hold something, with their offsets.
     pub fn lines(self) -> impl Iterator<Item = (usize, &'a [u8])> + Clone {
-        let lines = self.text.split(|&byte| byte == b'\n');
-        let placed =
-            lines.scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)));
+        let lines = self.text[self.start..].split(|&byte| byte == b'\n');
+        let placed = lines
+            .scan(self.start, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)));
         placed.filter(|(_, line)| !table::is_empty_row(line) && !is_comment(line))
     }
 
-    pub fn is_cut(self, (offset, line): (usize, &[u8])) -> bool {
-        !self.is_whole && offset + line.len() == self.text.len()
+    /// Whether the sample may end before the `part` of it at `offset` does.
+    pub fn is_cut(self, offset: usize, part: &[u8]) -> bool {
+        !self.is_whole && offset + part.len() == self.text.len()
     }
 
-    /// Where the text goes on after one of [`Self::lines`].
-    pub fn after(self, (offset, line): (usize, &[u8])) -> usize {
-        (offset + line.len() + 1).min(self.text.len())
+    /// The text below one of [`Self::lines`], which is a heading.
+    pub fn below(self, (offset, line): (usize, &[u8])) -> Self {
+        Self { start: (offset + line.len() + 1).min(self.text.len()), header: Some(false), ..self }
     }
 
-    /// The file's name and the line of `offset`, for a message.
-    pub fn place(self, offset: usize) -> String {
-        format!("{}:{}", self.file, 1 + frame::count_lines(&self.text[..offset]))
+    /// The place and the text of the first line from `start` on, for a message.
+    pub fn subject(self, start: usize) -> String {
+        let (offset, line) = Self { start, ..self }.lines().next().unwrap_or((start, &[]));
+        let number = 1 + frame::count_lines(&self.text[..offset]);
+        format!("{}:{number}: {}", self.file, display::quoted(line.trim_ascii()))
+    }
+
+    pub fn stated_mark(self) -> Mark {
+        self.job.thousands.map_or(Mark::Point, Mark::stated)
+    }
+
+    pub fn count_values(self, line: &[u8]) -> u64 {
+        list::count_values(list::trim(line), self.stated_mark())
+    }
+
+    /// The mark that the user states, or else the decimal mark that one of the `cells` cannot do without: `1,5` has one,
+    /// and `1,500` may not.
+    pub fn shown_mark(self, cells: impl Iterator<Item = &'a [u8]> + Clone) -> Option<Mark> {
+        let is_whole =
+            |cell: &&[u8]| self.is_whole || cell.as_ptr_range().end != self.text.as_ptr_range().end;
+        let shows = |byte: u8, doubting: Mark| {
+            let mut cells = cells.clone().filter(is_whole).filter(|cell| cell.contains(&byte));
+            cells.any(|cell| matches!(number::parse(list::trim(cell), doubting), Ok(Some(_))))
+        };
+        let shown = || {
+            shows(b',', Mark::Point)
+                .then_some(Mark::Comma)
+                .or(shows(b'.', Mark::Comma).then_some(Mark::Point))
+        };
+        self.job.thousands.map(Mark::stated).or_else(shown)
+    }
+
+    pub fn mark_between_semicolons(self) -> Option<Mark> {
+        let lines = self.lines().filter(|(_, line)| line.contains(&b';'));
+        self.shown_mark(lines.flat_map(|(_, line)| line.split(|byte| b";[]\"".contains(byte))))
     }
 
     /// Whether more of the text is needed: it has shown only comments, or part of a wide header, or a first
@@ -59,9 +98,10 @@ impl<'a> Sample<'a> {
     pub fn is_too_short(self) -> bool {
         let mut lines = self.lines();
         let may_be_header = |line: &[u8]| {
-            let start = &line[..line.len().min(200)];
-            !matches!(list::without_label(line.trim_ascii_start()), [b'[' | b'{' | b'(', ..])
-                && (start.starts_with(NUMBERED_HEADER) || !self.are_coins(whole_tokens(start)))
+            let tokens = Vec::from_iter(evidence::tokens(line).take(4));
+            let has_words = tokens.iter().any(|token| number::parse(token, Mark::Either).is_err());
+            list::opening(list::without_label(line.trim_ascii_start())).is_none()
+                && (has_words || tokens == [b"0", b"1", b"2", b"3"])
         };
         let may_have_id = || {
             let record = self.text.trim_ascii_start();
@@ -88,25 +128,14 @@ impl<'a> Sample<'a> {
         let header = self.lines().next().filter(is_header).map_or(&[][..], |(_, line)| line);
         COLUMN_BYTES * header.iter().filter(|byte| b",;\t".contains(byte)).count() as u64
     }
-
-    /// Whether one of [`Self::lines`] is an array without brackets, as far as the sample shows it.
-    pub fn reads_as_array(self, placed @ (_, line): (usize, &[u8])) -> bool {
-        self.are_coins(if self.is_cut(placed) { whole_tokens(line) } else { line })
-    }
-
-    fn are_coins(self, items: &[u8]) -> bool {
-        let lists = ListReader::new(self.isa, Mark::Either);
-        !items.contains(&b'"') && lists.items(items, &mut CoinBuffer::default()).is_ok()
-    }
-}
-
-/// Drops the last token of a line that is cut, unless it is the only one.
-fn whole_tokens(line: &[u8]) -> &[u8] {
-    &line[..line.iter().rposition(|byte| b",; \t".contains(byte)).unwrap_or(line.len())]
 }
 
 /// Whether `line` is blank or a comment. A header may call its first column `#`.
 pub(super) fn is_comment(line: &[u8]) -> bool {
     let line = list::trim(line);
-    frame::is_blank_or_comment(line) && !matches!(line, [b'#', b',' | b';', ..])
+    let is_header = match line {
+        [b'#', b'\t', names @ ..] => names.contains(&b'\t'),
+        _ => matches!(line, [b'#', b',' | b';' | b'|', ..]),
+    };
+    frame::is_blank_or_comment(line) && !is_header
 }

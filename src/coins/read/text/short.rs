@@ -72,6 +72,7 @@ fn scan<V: Vector>(
 ) -> bool {
     let (len, between_spaces) = (padded.text.len(), separator == b' ');
     let (mut at, mut waiting, mut earlier_digits, mut earlier_returns, mut goes_on) = (0, 0, 0, 0, true);
+    let mut earlier_zeros = 0;
     while goes_on && at < len {
         let window = padded.at(at).last_chunk::<72>().expect("a window holds a block and a word");
         let masks = ByteMasks::<V>::of(window.first_chunk().expect("a window holds a block"));
@@ -79,6 +80,10 @@ fn scan<V: Vector>(
             (masks.within(b'0', b'9'), masks.equal(separator), masks.equal(b'\n'));
         let after_digit = |by: u32| digits << by | earlier_digits >> (64 - by);
         let mut wrong = digits & after_digit(1) & after_digit(2) & after_digit(3) & after_digit(4);
+        // A number such as `050` may be a group of thousands, which the general parser looks into.
+        let first_zeros = masks.equal(b'0') & !after_digit(1);
+        let two_after_zero = first_zeros << 2 | std::mem::replace(&mut earlier_zeros, first_zeros) >> 62;
+        wrong |= two_after_zero & digits & after_digit(1);
         // These bytes must follow a digit.
         let mut closers = if between_spaces { newlines } else { newlines | separators };
         let others = !(digits | separators | newlines);
@@ -134,8 +139,10 @@ mod tests {
     fn reference(line: &str, separator: char) -> Option<Vec<i16>> {
         let line =
             line.strip_suffix("\r\n").or(line.strip_suffix('\n')).filter(|line| !line.ends_with(' '))?;
-        let is_short =
-            |cell: &str| (1..=4).contains(&cell.len()) && cell.bytes().all(|byte| byte.is_ascii_digit());
+        let is_short = |cell: &str| {
+            let most_digits = if cell.starts_with('0') { 2 } else { 4 };
+            (1..=most_digits).contains(&cell.len()) && cell.bytes().all(|byte| byte.is_ascii_digit())
+        };
         let cells = line.split(separator).filter(|cell| separator != ' ' || !cell.is_empty());
         let coins = cells
             .map(|cell| cell.trim_start_matches(' '))
@@ -153,7 +160,9 @@ mod tests {
             for _ in 0..below(30) {
                 for index in 0..1 + below(longest) {
                     text += if index > 0 { gap } else { "" };
-                    text.extend((0..1 + below(most_digits)).map(|_| char::from(b'0' + below(10) as u8)));
+                    let digits = 1 + below(most_digits);
+                    let number = below(10usize.pow(digits as u32));
+                    text += &format!("{number:0width$}", width = if below(100) == 0 { digits } else { 0 });
                 }
                 text += ["\n", "\r\n"][below(1 + seed as usize % 2)];
             }

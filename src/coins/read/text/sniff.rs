@@ -1,285 +1,235 @@
-//! Tells from the start of a text what it is. The first of these rules that applies decides:
+//! Tells from the start of a text what it is, by the principle of [`crate::layout`]. The layouts are:
 //!
-//! 1. Brackets: an object or a list of lists is JSON, and any other list is an array. Remarks may stand above JSON.
-//! 2. A row of names is the header of a table ([`header`]).
-//! 3. A lone count, under which the rest fits, is a judge's layout ([`judge`](super::judge)).
-//! 4. Each line is an array.
+//! | layout | fits where |
+//! |---|---|
+//! | JSON | an object or a list of lists comes first, perhaps under remarks |
+//! | a [table](super::header) | there is a header, a quoted cell, or a column of lists |
+//! | a [judge's](super::judge) | counts fit the values after them |
+//! | a column | three or more lines have one coin each |
+//! | an array a line | always |
 //!
-//! A warning names the flag for any other reading that fits, and tells of a skipped line that could have been an array,
-//! and of a text without arrays.
+//! The syntax of the first two is foreign to the rest. Bare numbers may fit several of the last three, and then the user
+//! must choose. Readers check every record against the layout, so what the sample does not show is right or an error.
 
 use memchr::memchr;
 
 use super::{
     dialect::{Dialect, Shape},
-    frame::{self, Extent, Frame, Framer, JudgeLayout, Nesting, Syntax},
-    header::{self, Found, Wanted},
+    evidence,
+    frame::{self, Extent, Frame, Framer, Nesting, Syntax},
+    from_flag,
     json::{self, KeysShown, Objects},
     list::{self, ListReader},
+    rows,
     sample::Sample,
-    table,
 };
 use crate::{
     Error, Result,
     coins::{
         InputFormat,
         number::{self, Mark},
-        read::columns::{self, Roles},
+        read::columns::Roles,
     },
-    display,
+    layout::{Reading, only_reading},
 };
 
-/// JSON is looked for under this many lines of remarks.
-const MOST_REMARKS: usize = 20;
-/// So many lines of one coin look like a column.
+/// So many lines of one coin could be a column.
 const LEAST_COLUMN_LINES: usize = 3;
+
+/// What a text is, and where its records start.
+pub(super) struct Layout {
+    pub shape: Shape,
+    pub start: usize,
+}
 
 impl Sample<'_> {
     /// The dialect, and where its records start.
     pub fn sniff(self, warnings: &mut Vec<String>) -> Result<(Dialect, usize)> {
+        let Self { file, job, .. } = self;
         if let Some(offset) = memchr(0, &self.text[..self.text.len().min(512)]) {
             let names = InputFormat::NAMES.join(", ");
-            return Err(Error::input(format!(
-                "{} is not text (byte {offset} is 0), nor any of {names}",
-                self.file
-            )));
+            return Err(Error::input(format!("{file} is not text (byte {offset} is 0), nor any of {names}")));
         }
-        let mark = self.mark();
-        let (shape, start) = self.shape(mark, warnings)?;
-        let has_records = self.lines().any(|(offset, line)| offset + line.len() > start);
+        let Layout { shape, start } = self.layout(warnings)?;
+        let records = Self { start, ..self };
+        let has_records = records.lines().next().is_some();
         if has_records && !matches!(shape, Shape::Table(_) | Shape::Json(_)) {
-            Roles::none(self.file, self.job)?;
+            Roles::none(file, job)?;
+        } else if !has_records && self.is_whole && !self.text.trim_ascii().is_empty() {
+            warnings.push(format!("{file} has no arrays, but only a header, comments or an empty list"));
         }
-        if !has_records && self.is_whole && !self.text.trim_ascii().is_empty() {
-            warnings.push(format!("{} has no arrays: {}", self.file, self.what_is_skipped(&shape)));
-        }
-        if self.job.from.is_none() && self.is_like_column(&shape, start) {
-            warnings.push(format!(
-                "{} is read as games of one coin each; if it is one array, pass --from column",
-                self.file
-            ));
-        }
-        Ok((Dialect { shape, lists: ListReader::new(self.isa, mark) }, start))
-    }
-
-    fn what_is_skipped(self, shape: &Shape) -> String {
-        match (self.lines().next(), shape) {
-            (None, _) => "it holds only comments or separators".into(),
-            (_, Shape::Json(_)) => "its list is empty".into(),
-            (Some((_, first)), _) => {
-                format!(
-                    "{} is taken for a heading; if it is an array, pass --no-header",
-                    display::quoted(first.trim_ascii())
-                )
+        let mut lists = ListReader::new(self.isa, records.mark_between_semicolons().unwrap_or(Mark::Comma));
+        let mut could_be_empty_array = false;
+        match &shape {
+            Shape::Lines { .. } => {
+                lists.has_cells = records.lines().any(|(_, line)| line.trim_ascii_start().contains(&b'\t'));
+                could_be_empty_array = true;
             }
+            Shape::Column => lists.has_cells = true,
+            Shape::Table(table) => {
+                could_be_empty_array = table.roles.coin_columns.len() == table.roles.of.len()
+            }
+            Shape::Json(_) | Shape::Judge(_) => {}
         }
+        Ok((Dialect { shape, lists, doubts_empty_rows: could_be_empty_array && job.from.is_none() }, start))
     }
 
-    /// Whether several lines from `start` on are each read as a game of one coin, and nothing else.
-    fn is_like_column(self, shape: &Shape, start: usize) -> bool {
-        let is_bare = match shape {
-            Shape::Lines { .. } => true,
-            Shape::Table(table) => table.only_coins() == Some(1),
-            Shape::Json(_) | Shape::Judge(_) | Shape::Column => false,
-        };
-        let mut lines = self.lines().filter(|&line| line.0 >= start && !self.is_cut(line));
-        is_bare
-            && lines.clone().nth(LEAST_COLUMN_LINES - 1).is_some()
-            && lines.all(|(_, line)| {
-                !line.contains(&b',') && number::parse(list::trim(line), Mark::Point).is_ok()
-            })
-    }
-
-    /// The decimal mark between semicolons.
-    fn mark(self) -> Mark {
-        let has_decimal_comma =
-            |cell: &[u8]| cell.contains(&b',') && number::parse(cell.trim_ascii(), Mark::Either).is_ok();
-        let mut lines = self.lines().filter(|(_, line)| line.contains(&b';'));
-        let found = lines.any(|(_, line)| line.split(|&byte| byte == b';').any(has_decimal_comma));
-        if found { Mark::Comma } else { Mark::Either }
-    }
-
-    fn shape(self, mark: Mark, warnings: &mut Vec<String>) -> Result<(Shape, usize)> {
-        let Self { job, text, .. } = self;
-        let Some(first @ (offset, line)) = self.lines().next() else { return Ok((self.plain_lines(), 0)) };
-        let content = list::without_label(text[offset..].trim_ascii_start());
-        let line = list::without_label(line.trim_ascii_start());
-        let json_start = if self.is_labelled(first) { text.len() - content.len() } else { 0 };
-        let is_json = frame::opens_outer_list(content) || json::is_object(content);
-        let is_bracketed = list::opening(content).is_some_and(|(_, closer)| {
-            memchr(closer, line)
-                .is_none_or(|end| !line[end..].iter().any(u8::is_ascii_alphanumeric) || content[0] == b'a')
-        });
-        let has_header = job.header == Some(true);
-        match job.from {
+    fn layout(self, warnings: &mut Vec<String>) -> Result<Layout> {
+        if self.lines().next().is_none() {
+            return Ok(self.array_a_line());
+        }
+        let has_header = self.header == Some(true);
+        match self.job.from {
             Some(InputFormat::Lines) => {
-                Ok((self.plain_lines(), if has_header { self.after(first) } else { 0 }))
+                return Ok(if has_header { self.below_titles() } else { self }.array_a_line());
             }
-            Some(InputFormat::Judge) => Ok(self.judge(warnings)),
-            Some(InputFormat::Column) => Ok((Shape::Column, self.column_start(first))),
-            Some(InputFormat::Json | InputFormat::Jsonl) => self.json(json_start, warnings),
-            None if is_json || self.extension == Some("json") && is_bracketed && json_start == 0 => {
-                self.json(json_start, warnings)
+            Some(InputFormat::Judge) => return self.stated_judge(),
+            Some(InputFormat::Column) => {
+                let start = self.below_titles().lines().next().map_or(self.text.len(), |(offset, _)| offset);
+                return Ok(Layout { shape: Shape::Column, start });
             }
-            _ if is_bracketed && !has_header => Ok((self.plain_lines(), 0)),
-            _ => {
-                if let Some(start) = self.json_under_remarks() {
-                    let place = self.place(offset);
-                    let line = display::quoted(line.trim_ascii());
-                    warnings.push(format!(
-                        "{place}: {line} is skipped, as is all above the JSON at {}",
-                        self.place(start)
-                    ));
-                    return self.json(start, warnings);
-                }
-                let is_array = self.reads_as_array(first);
-                let wanted = match job.header {
-                    Some(true) => Wanted::Header,
-                    Some(false) => Wanted::NoHeader,
-                    None if self.has_numbered_header(warnings)? => Wanted::Header,
-                    None if is_array => Wanted::NoHeader,
-                    None => Wanted::Either,
-                };
-                if is_array && wanted == Wanted::NoHeader && columns::named(job).next().is_none() {
-                    return Ok(self.lines_or_judge(warnings));
-                }
-                Ok(match header::find(self, wanted, mark, warnings)? {
-                    Found::Table(table, start) => (Shape::Table(table), start),
-                    Found::Title(start) => (self.plain_lines(), start),
-                    Found::Neither => self.lines_or_judge(warnings),
-                })
+            Some(InputFormat::Json | InputFormat::Jsonl) => return self.json(warnings),
+            None if self.starts_with_json() => return self.json(warnings),
+            None if self.header.is_none() && self.below_remarks().starts_with_json() => {
+                return self.below_remarks().json(warnings);
             }
+            _ => {}
+        }
+        if !has_header && self.starts_with_bracketed_list() {
+            Ok(self.array_a_line())
+        } else if let Some(table) = self.table(warnings)? {
+            Ok(table)
+        } else if has_header || self.header.is_none() && self.below_titles().starts_with_bracketed_list() {
+            self.below_titles().layout(warnings)
+        } else {
+            self.bare_numbers()
         }
     }
 
-    fn is_labelled(self, (_, line): (usize, &[u8])) -> bool {
-        list::without_label(line.trim_ascii_start()).len() < line.trim_ascii_start().len()
-    }
-
-    /// Where JSON starts, if only lines that are no arrays stand above it.
-    fn json_under_remarks(self) -> Option<usize> {
-        let is_json = |&(offset, line): &(usize, &[u8])| {
-            let content = self.text[offset..].trim_ascii_start();
-            let line = line.trim_ascii();
-            // In a table, more cells would follow.
-            let after = frame::value_end(line, Nesting::Alone).map_or(&[][..], |end| &line[end..]);
-            (json::is_object(content) || frame::opens_outer_list(content)) && matches!(after, b"" | b",")
-        };
-        let is_remark = |line: &(usize, &[u8])| !is_json(line) && !self.reads_as_array(*line);
-        let first_other = self.lines().take(MOST_REMARKS + 1).find(|line| !is_remark(line));
-        let is_unsaid = self.job.from.is_none() && self.job.header.is_none();
-        first_other.filter(|line| is_unsaid && is_json(line)).map(|(offset, _)| offset)
-    }
-
-    /// Where the coins of a column start, under a name if it has one.
-    fn column_start(self, first @ (offset, line): (usize, &[u8])) -> usize {
-        let is_name =
-            || header::is_name(list::trim(line)) && !self.reads_as_array(first) && !self.is_cut(first);
-        let has_header = self
-            .job
-            .header
-            .unwrap_or_else(|| number::parse(list::trim(line), Mark::Point).is_err() && is_name());
-        if has_header { self.after(first) } else { offset }
-    }
-
-    /// Whether the first line is pandas' `0,1,2` and cannot be an array. If it can be both, that is refused.
-    fn has_numbered_header(self, warnings: &mut Vec<String>) -> Result<bool> {
-        let mut lines = self.lines();
-        let (Some((offset, first)), second) = (lines.next(), lines.next()) else { return Ok(false) };
-        let counts_up = |row: &[u8], separator: u8| {
-            let is_next = |(cell, number): (table::Cell, u64)| {
-                cell.text == itoa::Buffer::new().format(number).as_bytes()
-            };
-            table::RowCells::new(row, separator).zip(0..).all(is_next)
-        };
-        for separator in *b",;\t" {
-            if first.strip_prefix(&[separator]).is_some_and(|rest| counts_up(rest, separator)) {
-                return Ok(true);
-            }
-            let Some((_, second)) = second.filter(|_| counts_up(first, separator)) else { continue };
-            if second.starts_with(b"\"[") {
-                return Ok(true);
-            } else if first.contains(&separator) {
-                let doubt = format!(
-                    "{}: {} could be a header or an array",
-                    self.place(offset),
-                    display::quoted(first.trim_ascii())
-                );
-                if separator == b',' {
-                    return Err(Error::input(format!("{doubt}; say which with --header or --no-header")));
-                }
-                warnings.push(format!(
-                    "{doubt}, and is read as an array; say which with --header or --no-header"
-                ));
-            }
+    /// Chooses among the layouts of numbers that have no syntax around them.
+    fn bare_numbers(self) -> Result<Layout> {
+        if self.job.from.is_some() {
+            return Ok(self.array_a_line());
+        } else if let Some(judge) = self.certain_judge()? {
+            return Ok(judge);
         }
-        Ok(false)
+        let may_be_judge = self.may_be_judge();
+        let judge = from_flag(InputFormat::Judge);
+        if self.is_column() {
+            let refusal = self.refuse_column(self.start, from_flag(InputFormat::Column), InputFormat::Lines);
+            let or_judge =
+                |error: Error| error.and(format_args!("if it has counts before its arrays, pass {judge}"));
+            if may_be_judge { refusal.map_err(or_judge)? } else { refusal? }
+        }
+        let as_judge =
+            may_be_judge.then(|| Reading::new("counts with their values", judge, InputFormat::Judge));
+        let as_lines = Reading::new("an array each", from_flag(InputFormat::Lines), InputFormat::Lines);
+        let subject = format!("{} and the lines below", self.subject(self.start));
+        only_reading(subject, as_judge.into_iter().chain([as_lines]))?;
+        Ok(self.array_a_line())
     }
 
-    fn plain_lines(self) -> Shape {
+    /// Whether there are enough lines for a column.
+    pub fn has_column_lines(self) -> bool {
+        self.lines()
+            .filter(|&(offset, line)| !self.is_cut(offset, line))
+            .nth(LEAST_COLUMN_LINES - 1)
+            .is_some()
+    }
+
+    pub fn is_column(self) -> bool {
+        let is_one_coin = |(_, line): (usize, &[u8])| self.count_values(line) == 1 && !line.contains(&b'[');
+        self.has_column_lines() && self.lines().all(is_one_coin) && !self.starts_with_words()
+    }
+
+    /// Refuses a column of coins from `start` on, unless the user has named the format, as `games` or another.
+    pub fn refuse_column(self, start: usize, column_option: String, games: InputFormat) -> Result<()> {
+        let as_column = Reading::new("one array", column_option, InputFormat::Column);
+        let as_games = Reading::new("games of one coin each", from_flag(games), games);
+        let readings = self.job.from.is_none().then_some(as_column).into_iter().chain([as_games]);
+        only_reading(format_args!("{} and the lines below", self.subject(start)), readings).map(|_| ())
+    }
+
+    fn array_a_line(self) -> Layout {
         let has_comma_list =
             |line: &[u8]| !line.contains(&b';') && memchr::memchr_iter(b',', line).count() > 1;
-        let semicolons = self.lines().any(|(_, line)| line.contains(&b';'));
-        let is_words = |first: (usize, &[u8])| {
-            list::opening(list::without_label(first.1.trim_ascii_start())).is_none()
-                && !self.reads_as_array(first)
+        let shape = Shape::Lines {
+            semicolons: self.lines().any(|(_, line)| line.contains(&b';'))
+                && !self.lines().any(|(_, line)| has_comma_list(line)),
+            has_commas_in_numbers: matches!(
+                self.mark_between_semicolons(),
+                Some(Mark::Comma | Mark::Thousands(_))
+            ),
+            starts_with_words: self.job.header != Some(true) && self.starts_with_words(),
         };
-        Shape::Lines {
-            semicolons: semicolons && !self.lines().any(|(_, line)| has_comma_list(line)),
-            starts_with_words: self.job.header != Some(true) && self.lines().next().is_some_and(is_words),
-        }
+        Layout { shape, start: self.start }
     }
 
-    fn lines_or_judge(self, warnings: &mut Vec<String>) -> (Shape, usize) {
-        let file = self.file;
-        if self.job.from.is_some() {
-            return (self.plain_lines(), 0);
-        }
-        let fits = if self.lone_count().is_some() { self.judge_fits() } else { vec![] };
-        if let Some(fit) = fits.iter().find(|fit| fit.is_sure) {
-            let or_column = if self.is_like_column(&self.plain_lines(), 0) {
-                ", and if all are one, --from column"
-            } else {
-                ""
-            };
-            warnings.push(format!(
-                "{file} is read as counts, each followed by that many values; if every line is an array, pass --from lines{or_column}"
-            ));
-            return (Shape::Judge(fit.layout), fit.start);
-        }
-        if !fits.is_empty() || self.has_counts_in_lines() {
-            warnings.push(format!(
-                "{file} is read as an array a line; if each array has its count first, pass --from judge"
-            ));
-        }
-        (self.plain_lines(), 0)
+    fn starts_with_words(self) -> bool {
+        let is_word = |token: &[u8]| number::parse(token, Mark::Either) == Err(number::BadValue::NoNumber);
+        let has_words = |(offset, line)| !self.is_cut(offset, line) && evidence::tokens(line).any(is_word);
+        self.lines().next().is_some_and(has_words) && !self.starts_with_bracketed_list()
     }
 
-    fn judge(self, warnings: &mut Vec<String>) -> (Shape, usize) {
-        let fits = self.judge_fits();
-        if let [first, _] = fits[..]
-            && self.is_whole
-        {
-            let meanings = ["the count of the first array", "the number of arrays"];
-            let [taken, other] = if first.start == 0 { meanings } else { [meanings[1], meanings[0]] };
-            warnings.push(format!(
-                "{}: the first line is taken for {taken}, and could also be {other}",
-                self.file
-            ));
-        }
-        let any_layout = JudgeLayout { on_one_line: false, may_close_with_zero: true };
-        fits.first().map_or((Shape::Judge(any_layout), 0), |fit| (Shape::Judge(fit.layout), fit.start))
+    /// The text from its first line on, without a `name =` before a list.
+    fn content(&self) -> &[u8] {
+        self.lines()
+            .next()
+            .map_or(&[], |(offset, _)| list::without_label(self.text[offset..].trim_ascii_start()))
     }
 
-    fn json(self, start: usize, warnings: &mut Vec<String>) -> Result<(Shape, usize)> {
+    /// Whether the first line has a list in brackets, and no cells beside it.
+    fn starts_with_bracketed_list(self) -> bool {
+        let line = self.content().split(|&byte| byte == b'\n').next().unwrap_or_default();
+        list::opening(line).is_some_and(|(start, closer)| {
+            let after = memchr(closer, line).map_or(&[][..], |end| list::without_comment(&line[end..]));
+            start > 1 || !after.iter().any(u8::is_ascii_alphanumeric)
+        })
+    }
+
+    fn starts_with_json(self) -> bool {
+        let content = self.content();
+        let line = content.split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
+        // In a table, more cells would follow.
+        let after =
+            frame::value_end(line, Nesting::Alone).map_or(&[][..], |end| line[end..].trim_ascii_start());
+        let is_alone = self.start == 0 || matches!(after, b"" | b"," | b";");
+        is_alone && (json::is_object(content) || frame::opens_outer_list(content))
+            || self.extension == Some("json") && self.text.trim_ascii_start().starts_with(b"[")
+    }
+
+    /// The text below a first line of words. If the user calls that line a header, it may be anything, and more lines of
+    /// words may follow.
+    fn below_titles(self) -> Self {
+        let is_title = |&(index, (_, line)): &(usize, (usize, &[u8]))| match self.header {
+            Some(true) => index == 0 || rows::is_words(line),
+            Some(false) => false,
+            None => index == 0 && rows::is_words(line),
+        };
+        self.lines().enumerate().take_while(is_title).last().map_or(self, |(_, last)| self.below(last))
+    }
+
+    /// The text below any remarks, which may have numbers in them, since JSON has none outside its brackets.
+    fn below_remarks(self) -> Self {
+        let is_remark = |line: &[u8]| {
+            line.starts_with(b"//") || rows::is_name(line) && !line.iter().any(|byte| b"[]{}".contains(byte))
+        };
+        self.lines()
+            .take_while(|(_, line)| is_remark(list::trim(line)))
+            .last()
+            .map_or(self, |last| self.below(last))
+    }
+
+    fn json(self, warnings: &mut Vec<String>) -> Result<Layout> {
         // A whole document of `[]` is a list of no arrays, as a table without rows is saved.
         let is_document =
             self.job.from.map_or(self.extension == Some("json"), |from| from == InputFormat::Json);
         if is_document && self.text.iter().filter(|byte| !byte.is_ascii_whitespace()).eq(b"[]") {
-            return Ok((Shape::Json(Objects::default()), self.text.len()));
+            return Ok(Layout { shape: Shape::Json(Objects::default()), start: self.text.len() });
         }
         let mut framer = Framer::new(Syntax::Json);
-        let mut rest = &self.text[start..];
+        let mut rest = self.content();
+        let start = self.text.len() - rest.len();
         let mut records = vec![];
         while let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(rest, Extent::ToTheEnd) {
             if frame == Frame::Record(len) {
@@ -292,6 +242,7 @@ impl Sample<'_> {
             records.pop_if(|last| !json::is_object(last));
         }
         let keys_shown = if self.is_whole || records.len() > 1 { KeysShown::All } else { KeysShown::Some };
-        Ok((Shape::Json(Objects::learn(&records, keys_shown, self.file, self.job, warnings)?), start))
+        let objects = Objects::learn(&records, keys_shown, self.file, self.job, warnings)?;
+        Ok(Layout { shape: Shape::Json(objects), start })
     }
 }

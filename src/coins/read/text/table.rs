@@ -4,13 +4,14 @@
 use std::{borrow::Cow, ops::Range};
 
 use super::{
-    frame,
+    frame, from_flag,
     list::{self, ListReader},
 };
 use crate::coins::{
+    InputFormat,
     batch::Batch,
     fault::Flaw,
-    number::{self, Mark},
+    number::{self, Mark, thousands::Gaps},
     read::columns::{Role, Roles},
     write::Field,
 };
@@ -97,7 +98,19 @@ impl<'a> Iterator for RowCells<'a> {
 /// Whether `row` has nothing but separators, as a spreadsheet saves an empty row.
 #[inline]
 pub(super) fn is_empty_row(row: &[u8]) -> bool {
-    row.iter().all(|byte| matches!(byte, b',' | b';' | b'|' | b'"') || byte.is_ascii_whitespace())
+    row.iter().all(is_in_empty_row)
+}
+
+#[inline]
+fn is_in_empty_row(byte: &u8) -> bool {
+    matches!(byte, b',' | b';' | b'|' | b'"') || byte.is_ascii_whitespace()
+}
+
+/// Whether the first line of `text` is an empty row, and not just blank.
+#[inline]
+pub(super) fn starts_with_separators_alone(text: &[u8]) -> bool {
+    let len = text.iter().take_while(|&byte| *byte != b'\n' && is_in_empty_row(byte)).count();
+    text.get(len).is_none_or(|&end| end == b'\n') && !text[..len].trim_ascii().is_empty()
 }
 
 /// Whether a row's first cell says that a spreadsheet has summed the rows above.
@@ -112,6 +125,8 @@ fn is_total(label: &[u8]) -> bool {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Header {
     Present,
+    /// R's, which has no name for the first column. Only its full width shows that a row has that column.
+    AboveRowNames,
     Absent,
 }
 
@@ -124,6 +139,8 @@ pub(super) struct Table {
     coin_run: Option<Range<usize>>,
     /// The coins do not stand from left to right, so they are read after the rest of their row.
     is_shuffled: bool,
+    /// The header is one such as `0,1,2`, which only the user can tell from an array.
+    pub has_header_like_array: bool,
 }
 
 impl Table {
@@ -132,9 +149,13 @@ impl Table {
         let end = roles.of.iter().rposition(|&role| role == Role::Coin).map_or(0, |last| last + 1);
         let is_run =
             end > 0 && roles.are_in_order() && roles.of[start..end].iter().all(|&role| role == Role::Coin);
-        let end = if header == Header::Present || end < roles.of.len() { end } else { usize::MAX };
+        let end = if header != Header::Absent || end < roles.of.len() { end } else { usize::MAX };
+        let is_number = |name: &String| matches!(number::parse(name.as_bytes(), Mark::Either), Ok(Some(_)));
         Self {
             separator,
+            has_header_like_array: header == Header::Present
+                && !roles.has_list
+                && roles.names.iter().all(is_number),
             is_shuffled: !roles.are_in_order(),
             roles,
             header,
@@ -161,13 +182,34 @@ impl Table {
         }
     }
 
+    /// Whether `row` is the header again, as where tables were joined. Theirs may differ in width.
+    #[inline]
+    pub fn repeats_header(&self, row: &[u8]) -> bool {
+        let row = row.strip_prefix("\u{feff}".as_bytes()).unwrap_or(row);
+        let names = match self.header {
+            Header::Absent => return false,
+            Header::Present => &self.roles.names[..],
+            Header::AboveRowNames => &self.roles.names[1..],
+        };
+        // Most rows differ in their first byte.
+        let first = row.iter().find(|byte| !matches!(byte, b' ' | b'"'));
+        if names.first().and_then(|name| name.as_bytes().first()).is_some_and(|due| Some(due) != first) {
+            return false;
+        }
+        let cells = RowCells::new(row, self.separator);
+        let is_same = cells.clone().zip(names).all(|(cell, name)| list::trim(cell.text) == name.as_bytes());
+        let least_width = if self.has_header_like_array { names.len() } else { names.len().min(2) };
+        is_same && cells.count() >= least_width
+    }
+
     /// Reads a row into `batch`. Its fields are read even if its coins are bad.
     #[inline]
     pub fn read(&self, row: &[u8], lists: ListReader, batch: &mut Batch) -> Result<(), Flaw> {
         let mut cells = RowCells::new(row, self.separator);
         let mut column = 0;
-        let mut result = Ok(());
+        let mut result = self.check_row_name(row);
         let mut lacks_list = self.roles.has_list;
+        let mut shuffled = vec![];
         loop {
             if let Some(run) = self.coin_run.as_ref().filter(|run| run.start == column)
                 && self.read_plain_run(run, &mut cells, lists, batch)
@@ -176,10 +218,8 @@ impl Table {
             }
             let Some(cell) = cells.next() else { break };
             let text = list::trim(cell.text);
-            if column == 0 && is_total(text) {
-                batch.note(
-                    "has a row of totals, which is solved like any other; take it out if it is no game",
-                );
+            if column == 0 && matches!(self.roles.of[..], [Role::Field(_) | Role::Ignored, ..]) {
+                result = result.and(self.check_label(text, &cells, batch));
             }
             let read = match self.roles.of.get(column) {
                 _ if cell.is_unclosed => Err(Flaw::of_token(cell.text, "has no closing quote")),
@@ -191,18 +231,27 @@ impl Table {
                     lacks_list = false;
                     lists.read(text, &mut batch.coin_buffer)
                 }
-                None if self.header == Header::Present && !text.is_empty() => Err(Flaw::of_token(
-                    text,
-                    format_args!(
-                        "is in column {}, and the header has only {}",
-                        column + 1,
-                        self.roles.of.len()
-                    ),
-                )),
-                Some(Role::Coin) if self.is_shuffled => Ok(()),
+                None if (self.header != Header::Absent || self.roles.has_list) && !text.is_empty() => {
+                    Err(Flaw::of_token(
+                        text,
+                        format_args!(
+                            "is in column {}, and the header or the first rows have only {}",
+                            column + 1,
+                            self.roles.of.len()
+                        ),
+                    ))
+                }
                 Some(Role::Coin) | None if !self.roles.has_list && result.is_ok() => {
-                    let pushed = batch.coin_buffer.push_token(text, number::parse(text, self.mark));
-                    pushed.map_err(|flaw| self.roles.blame(column, flaw))
+                    let coin = self.with_its_groups(row, cell, column, &mut cells);
+                    let read = |coin| {
+                        if self.is_shuffled {
+                            shuffled.push((column, coin));
+                            Ok(())
+                        } else {
+                            self.push(coin, column, batch)
+                        }
+                    };
+                    coin.and_then(read)
                 }
                 _ => Ok(()),
             };
@@ -211,7 +260,7 @@ impl Table {
         }
         result?;
         if self.is_shuffled {
-            self.read_shuffled_coins(row, batch)?;
+            self.push_in_order(&shuffled, batch)?;
         }
         if lacks_list {
             Err(Flaw::new("the row has no list of coins; write an empty one as []"))
@@ -225,12 +274,70 @@ impl Table {
         }
     }
 
-    fn read_shuffled_coins(&self, row: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
-        let cells: Vec<_> = RowCells::new(row, self.separator).collect();
+    #[inline]
+    fn check_row_name(&self, row: &[u8]) -> Result<(), Flaw> {
+        if self.header == Header::AboveRowNames
+            && RowCells::new(row, self.separator).count() < self.roles.of.len()
+        {
+            return Err(Flaw::of_token(
+                row.trim_ascii(),
+                "is shorter than the rows above, so it may lack its name",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Refuses what a spreadsheet has under its table, unless the user has named the format: a row of totals, or a
+    /// remark, which would pass for the id of an empty array.
+    #[inline]
+    fn check_label(&self, label: &[u8], rest: &RowCells, batch: &Batch) -> Result<(), Flaw> {
+        let what = match rest.rest {
+            _ if self.roles.has_list || batch.setup.job.from.is_some() => return Ok(()),
+            _ if is_total(label) => "starts a row of totals",
+            Some(rest) if is_empty_row(rest) && label.contains(&b' ') => "could be a remark",
+            _ => return Ok(()),
+        };
+        let flag = from_flag(InputFormat::Csv);
+        Err(Flaw::of_token(label, format_args!("{what}; take it out, or if the row is a game, pass {flag}")))
+    }
+
+    /// The text of the coin that starts with `cell`. Where the separator may be a mark of thousands too, as in an
+    /// unquoted `1,000`, that takes more of the `cells`.
+    #[inline]
+    fn with_its_groups<'a>(
+        &self,
+        row: &'a [u8],
+        cell: Cell<'a>,
+        column: usize,
+        cells: &mut RowCells<'a>,
+    ) -> Result<&'a [u8], Flaw> {
+        let is_before_coin = matches!(self.roles.of.get(column + 1), Some(Role::Coin) | None);
+        let may_be_mark = is_before_coin || self.mark == Mark::Thousands(self.separator);
+        if cell.is_quoted || !may_be_mark {
+            return Ok(list::trim(cell.text));
+        }
+        let text = &row[cell.text.as_ptr().addr() - row.as_ptr().addr()..];
+        let mut len = cell.text.len();
+        if text.get(len) == Some(&self.separator) {
+            let end = list::end_of_groups(text, len, self.mark, Gaps::SameAsMark)?;
+            while len < end {
+                len += 1 + cells.next().map_or(0, |group| group.text.len());
+            }
+        }
+        Ok(list::trim(&text[..len]))
+    }
+
+    #[inline]
+    fn push(&self, coin: &[u8], column: usize, batch: &mut Batch) -> Result<(), Flaw> {
+        let pushed = list::push(coin, number::parse(coin, self.mark), &mut batch.coin_buffer);
+        pushed.map_err(|flaw| self.roles.blame(column, flaw))
+    }
+
+    /// Adds the `coins` of a row, which come with their columns from left to right, in the order of their series.
+    fn push_in_order(&self, coins: &[(usize, &[u8])], batch: &mut Batch) -> Result<(), Flaw> {
         self.roles.coin_columns.iter().try_for_each(|&column| {
-            let text = cells.get(column).map_or(&[][..], |cell| list::trim(cell.text));
-            let pushed = batch.coin_buffer.push_token(text, number::parse(text, self.mark));
-            pushed.map_err(|flaw| self.roles.blame(column, flaw))
+            let found = coins.binary_search_by_key(&column, |&(column, _)| column);
+            self.push(found.map_or(&[], |index| coins[index].1), column, batch)
         })
     }
 
@@ -248,7 +355,9 @@ impl Table {
             0 => rest.len(),
             _ => memchr::memchr_iter(self.separator, rest).nth(run.len() - 1).unwrap_or(rest.len()),
         };
-        if self.separator == b' ' || !lists.plain(&rest[..end], self.separator, &mut batch.coin_buffer) {
+        if self.separator == b' '
+            || !lists.plain(&rest[..end], self.separator, self.mark, &mut batch.coin_buffer)
+        {
             return false;
         }
         if batch.coin_buffer.open_len() > run.len() {
