@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    Error, ErrorKind, IoMode, Monitor, Progress, Resources, Result,
+    Error, ErrorKind, IoMode, Kernel, Monitor, Progress, Resources, Result,
     guard::Guard,
     memory::{Budget, Process},
     paths,
@@ -88,7 +88,7 @@ impl Context {
             pool: Pool::new(threads)?,
             memory,
             io: resources.io,
-            isa: Isa::choose(resources.kernel)?,
+            isa: resources.kernel.isa().ok_or_else(|| missing_kernel(resources.kernel))?,
             scratch,
             storage: Arc::new(Disk),
             team,
@@ -148,6 +148,11 @@ impl Context {
             monitor.bad_record(error);
         }
     }
+}
+
+fn missing_kernel(kernel: Kernel) -> Error {
+    let names: Vec<_> = Isa::detected().into_iter().map(|isa| Kernel::of(isa).to_string()).collect();
+    Error::options(format!("this CPU cannot run --kernel {kernel}; it has {}", names.join(", ")))
 }
 
 #[cfg(test)]

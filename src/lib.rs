@@ -34,8 +34,7 @@ mod team;
 #[cfg(feature = "mpi")]
 pub use cluster::Cluster;
 pub use error::{Error, ErrorKind, Result};
-pub use resources::{IoMode, Monitor, Progress, Resources};
-pub use simd::Kernel;
+pub use resources::{IoMode, Kernel, Monitor, Progress, Resources};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

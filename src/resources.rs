@@ -2,7 +2,48 @@
 
 use std::{fmt, path::PathBuf, sync::Arc};
 
-use crate::{Kernel, display::named_enum, platform, team::Link};
+use crate::{
+    display::named_enum,
+    platform,
+    simd::{InstructionSet, Isa},
+    team::Link,
+};
+
+named_enum! {
+    /// The instruction set that a job computes with.
+    #[derive(Default)]
+    pub enum Kernel as "kernel" {
+        /// The fastest that this CPU has.
+        #[default]
+        Auto = "auto",
+        /// Plain Rust, for any CPU.
+        Portable = "portable",
+        /// x86-64 with AVX2.
+        Avx2 = "avx2",
+        /// x86-64 with AVX-512 F and BW.
+        Avx512 = "avx512",
+        /// 64-bit Arm.
+        Neon = "neon",
+    }
+}
+
+impl Kernel {
+    pub(crate) fn of(isa: Isa) -> Self {
+        match isa.instruction_set() {
+            InstructionSet::Portable => Self::Portable,
+            InstructionSet::Neon => Self::Neon,
+            InstructionSet::Avx2 => Self::Avx2,
+            InstructionSet::Avx512 => Self::Avx512,
+            #[cfg(test)]
+            InstructionSet::Simulated512 => Self::Portable,
+        }
+    }
+
+    /// `None` if this CPU does not have it.
+    pub(crate) fn isa(self) -> Option<Isa> {
+        Isa::detected().into_iter().rfind(|&isa| self == Self::Auto || self == Self::of(isa))
+    }
+}
 
 named_enum! {
     /// How files are read. Pipes and compressed files are always read in sequence.

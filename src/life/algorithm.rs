@@ -35,6 +35,6 @@ pub struct LastPass {
 impl LastPass {
     /// What is reported before any pass.
     pub(crate) fn none(algorithm: Algorithm, cx: &Context) -> Self {
-        Self { algorithm, kernel: cx.isa.kernel(), threads: 1, depth: 0 }
+        Self { algorithm, kernel: Kernel::of(cx.isa), threads: 1, depth: 0 }
     }
 }

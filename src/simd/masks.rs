@@ -59,8 +59,8 @@ impl<'a, V: Vector> ByteMasks<'a, V> {
 
 #[test]
 fn every_instruction_set_finds_the_same_bytes() {
-    struct Check;
-    impl super::Task for Check {
+    struct CheckMasks;
+    impl super::Task for CheckMasks {
         type Output = ();
 
         fn run<V: Vector>(self) {
@@ -71,5 +71,5 @@ fn every_instruction_set_finds_the_same_bytes() {
             }
         }
     }
-    super::Isa::available().into_iter().for_each(|isa| isa.run(Check));
+    super::Isa::available().into_iter().for_each(|isa| isa.run(CheckMasks));
 }

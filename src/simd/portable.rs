@@ -16,7 +16,7 @@ pub(super) fn run<T: Task>(task: T) -> T::Output {
 /// The words are little-endian on every target.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(16))]
-struct Portable([u64; 2]);
+pub(super) struct Portable([u64; 2]);
 
 impl Portable {
     #[inline(always)]

@@ -19,7 +19,7 @@ pub(crate) fn transpose<V: Vector>(rows: [&[i16; 8]; 16]) -> [[i16; 16]; 8] {
 /// Two squares side by side.
 type Squares = [[[i16; 8]; 2]; 8];
 
-/// Interleaves each row of the upper half with its like in the lower. Three rounds turn both squares.
+/// Interleaves each row of the upper half with the same row of the lower. Three rounds turn both squares.
 #[inline(always)]
 fn zip_round<V: Vector>(rows: Squares) -> Squares {
     let mut zipped = [[[0; 8]; 2]; 8];
@@ -50,8 +50,8 @@ fn zip<V: Vector>(one: [[i16; 8]; 2], other: [[i16; 8]; 2]) -> [[[i16; 8]; 2]; 2
 
 #[test]
 fn rows_become_columns() {
-    struct Check;
-    impl super::Task for Check {
+    struct CheckTranspose;
+    impl super::Task for CheckTranspose {
         type Output = ();
 
         fn run<V: Vector>(self) {
@@ -63,6 +63,6 @@ fn rows_become_columns() {
         }
     }
     for isa in super::Isa::available() {
-        isa.run(Check);
+        isa.run(CheckTranspose);
     }
 }

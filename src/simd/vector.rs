@@ -4,12 +4,12 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use bytemuck::{Pod, Zeroable};
 
-/// A cache line. Buffers are made of these, and cast to slices of any [`Vector`].
+/// Buffers are made of these, so that they can be cast to slices of any [`Vector`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Line(pub [u8; 64]);
+pub(crate) struct CacheLine(pub [u8; 64]);
 
-/// The proof that the CPU has AVX2. Only a vector that is named on no other CPU holds one.
+/// The proof that the CPU has AVX2. Only the vector types that need AVX2 hold one.
 #[cfg(target_arch = "x86_64")]
 #[derive(Clone, Copy)]
 pub(crate) struct HasAvx2(());
@@ -148,7 +148,7 @@ mod tests {
     use super::*;
     use crate::simd::{Isa, Task};
 
-    /// Holds each operation against its definition, lane by lane.
+    /// Checks each operation against its definition, lane by lane.
     struct Definitions;
 
     impl Task for Definitions {

@@ -122,7 +122,7 @@ fn games_in_memory_end_as_they_do_one_by_one() {
         .extend(self::games(false).into_iter().map(|game| game.into_iter().map(|coin| coin << 20).collect()));
     let expected: Vec<_> = games.iter().map(|game| Some(play(game))).collect();
     for (isa, threads) in Isa::available().into_iter().zip(1..) {
-        let resources = Resources { kernel: isa.kernel(), threads, ..Resources::default() };
+        let resources = Resources { kernel: crate::Kernel::of(isa), threads, ..Resources::default() };
         let found = Mutex::new(vec![None; games.len()]);
         let take = |first: usize, played: &[Game]| {
             for (outcome, game) in found.lock().unwrap()[first..].iter_mut().zip(played) {

@@ -74,7 +74,7 @@ impl Region {
         world.step(now, all);
         world.step(all, untraced);
         untraced.combine(now, |later, now| later ^ now);
-        Stepper::spreading().step(untraced, stirred, world.isa);
+        Stepper::Spreading.step(untraced, stirred, world.isa);
         all.combine(now, |next, now| next | now);
         stirred.combine(all, |stirred, all| stirred & all);
         untraced.combine(all, |_, all| all);

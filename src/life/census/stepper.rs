@@ -1,10 +1,15 @@
-//! Steps a patch under any rule, in loops over rows that the compiler turns into vector code.
+//! Steps a patch under any rule, a block of rows at a time.
 
 use std::sync::Arc;
 
+use bytemuck::{bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
+
 use super::patch::Patch;
 use crate::{
-    life::{Rule, kernel::program_of},
+    life::{
+        Rule,
+        kernel::{Life, Polynomial, Sum, SumCircuit, program_of, step_triples_by_sums},
+    },
     simd::{
         Isa, Task, Vector,
         program::{Interpreter, Program},
@@ -14,72 +19,132 @@ use crate::{
 /// The rows that are stepped together.
 const BLOCK_ROWS: usize = 16;
 
-/// A rule without B0.
+/// A word of each of those rows, and of the row above and the row below.
+type RowBlock = [u64; BLOCK_ROWS + 2];
+
+/// A rule without B0. It needs no working space of its own, so threads can share it.
 #[derive(Clone)]
 pub(super) enum Stepper {
-    /// For a Life-like rule, the totals of a block of nine cells at which its middle one is alive next.
-    Totals(Vec<Total>),
-    /// For any other, a program whose columns are a patch's rows.
-    Gates(Arc<Program>),
+    Life,
+    LifeLike(Polynomial),
+    /// The program of the transposed rule, which is interpreted on words.
+    Other(Arc<Program>),
+    /// Every cell that is alive or beside a live one is alive next.
+    Spreading,
 }
-
-/// Each word is all ones or all zeros.
-#[derive(Clone)]
-pub(super) struct Total {
-    bits: [u64; 4],
-    if_dead: u64,
-    if_alive: u64,
-}
-
-/// The words of some rows, with the row above and the row below.
-type Block = [u64; BLOCK_ROWS + 2];
 
 impl Stepper {
     pub fn of(rule: Rule, isa: Isa) -> Self {
-        if rule.is_life_like() {
-            Self::by_totals(rule)
-        } else {
-            Self::Gates(program_of(rule.transposed(), isa))
+        if rule == Rule::LIFE {
+            return Self::Life;
         }
-    }
-
-    fn by_totals(rule: Rule) -> Self {
-        let word = |is_set: bool| if is_set { u64::MAX } else { 0 };
-        let total = |total: u32| Total {
-            bits: std::array::from_fn(|bit| word(total >> bit & 1 == 1)),
-            if_dead: word(rule.next(false, total)),
-            if_alive: word(total > 0 && rule.next(true, total - 1)),
-        };
-        Self::Totals((0..=9).map(total).filter(|total| total.if_dead | total.if_alive != 0).collect())
-    }
-
-    /// Every cell that is alive or beside a live one.
-    pub fn spreading() -> Self {
-        Self::by_totals(const { Rule::from_masks(!1, !0) })
+        Polynomial::of(rule).map_or_else(|| Self::Other(program_of(rule.transposed(), isa)), Self::LifeLike)
     }
 
     /// Makes `next`, which has the same frame, the generation after `patch`. All beyond the frame counts as dead.
     pub fn step(&self, patch: &Patch, next: &mut Patch, isa: Isa) {
-        isa.run(Step { stepper: self, patch, next });
+        isa.run(StepPatch { stepper: self, patch, next });
+    }
+}
+
+/// The circuit of [`Stepper::Spreading`].
+struct AnyAlive;
+
+impl<V: Vector> SumCircuit<V> for AnyAlive {
+    #[inline(always)]
+    fn next_cell(&self, [a, b, c]: [Sum<V>; 3], _: V) -> V {
+        a.ones | a.twos | b.ones | b.twos | c.ones | c.twos
+    }
+}
+
+struct StepPatch<'a> {
+    stepper: &'a Stepper,
+    patch: &'a Patch,
+    next: &'a mut Patch,
+}
+
+impl Task for StepPatch<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        match self.stepper {
+            Stepper::Life => self.step_by_sums::<V>(&Life),
+            Stepper::LifeLike(polynomial) => self.step_by_sums(&polynomial.terms::<V>()),
+            Stepper::Spreading => self.step_by_sums::<V>(&AnyAlive),
+            Stepper::Other(program) => self.interpret(&program.interpreter),
+        }
+    }
+}
+
+impl StepPatch<'_> {
+    /// A vector holds consecutive rows. Its line of triples is the same vector a row higher, itself, and a row lower.
+    #[inline(always)]
+    fn step_by_sums<V: Vector>(self, circuit: &impl SumCircuit<V>) {
+        let vector_rows = V::LANES / 64;
+        self.step_blocks(
+            #[inline(always)]
+            |[west, own, east], next| {
+                for first in (0..BLOCK_ROWS).step_by(vector_rows) {
+                    step_triples_by_sums(
+                        circuit,
+                        3,
+                        #[inline(always)]
+                        |row| {
+                            [
+                                vector_at(west, first + row),
+                                vector_at(own, first + row),
+                                vector_at(east, first + row),
+                            ]
+                        },
+                        #[inline(always)]
+                        |_, cells| {
+                            cast_slice_mut(&mut next[first..][..vector_rows])
+                                .copy_from_slice(bytes_of(&cells))
+                        },
+                    );
+                }
+            },
+        );
     }
 
     #[inline(always)]
-    fn step_blocks(&self, patch: &Patch, next: &mut Patch) {
-        let mut work = match self {
-            Self::Totals(_) => vec![],
-            Self::Gates(program) => vec![0; program.interpreter.work_len()],
-        };
-        for (number, new) in next.stripes_mut().enumerate() {
+    fn interpret(self, interpreter: &Interpreter) {
+        let mut work = vec![0; interpreter.work_len()];
+        self.step_blocks(
+            #[inline(always)]
+            |west_own_east, next| {
+                for (row, words) in west_own_east.into_iter().enumerate() {
+                    Interpreter::row(&mut work, row)[..words.len()].copy_from_slice(words);
+                }
+                next.copy_from_slice(interpreter.run::<_, { BLOCK_ROWS + 2 }>(&mut work, u64::MAX));
+            },
+        );
+    }
+
+    /// `step_block` makes a block's next generation from its cells' west neighbours, its cells and their east neighbours.
+    /// It is not called where all of those are dead.
+    #[inline(always)]
+    fn step_blocks(self, mut step_block: impl FnMut([&RowBlock; 3], &mut [u64; BLOCK_ROWS])) {
+        let Self { patch, next, .. } = self;
+        for (number, new_stripe) in next.stripes_mut().enumerate() {
             let before = number.checked_sub(1).and_then(|number| patch.stripe(number));
             let [before, own, after] =
                 [before, patch.stripe(number), patch.stripe(number + 1)].map(Option::unwrap_or_default);
-            for (rows, first) in new.chunks_mut(BLOCK_ROWS).zip((0..).step_by(BLOCK_ROWS)) {
-                let block = self.next(
-                    &block_of(before, first),
-                    &block_of(own, first),
-                    &block_of(after, first),
-                    &mut work,
-                );
+            for (rows, first) in new_stripe.chunks_mut(BLOCK_ROWS).zip((0..).step_by(BLOCK_ROWS)) {
+                let (before, own, after) =
+                    (block_of(before, first), block_of(own, first), block_of(after, first));
+                let (mut west, mut east) = ([0; BLOCK_ROWS + 2], [0; BLOCK_ROWS + 2]);
+                let mut any_alive = 0;
+                for row in 0..BLOCK_ROWS + 2 {
+                    west[row] = own[row] << 1 | before[row] >> 63;
+                    east[row] = own[row] >> 1 | after[row] << 63;
+                    any_alive |= west[row] | own[row] | east[row];
+                }
+                let mut block = [0; BLOCK_ROWS];
+                if any_alive != 0 {
+                    step_block([&west, &own, &east], &mut block);
+                }
                 match rows.first_chunk_mut() {
                     Some(whole) => *whole = block,
                     None => rows.copy_from_slice(&block[..rows.len()]),
@@ -87,69 +152,11 @@ impl Stepper {
             }
         }
     }
-
-    #[inline(always)]
-    fn next(&self, before: &Block, own: &Block, after: &Block, work: &mut [u64]) -> [u64; BLOCK_ROWS] {
-        let mut next = [0; BLOCK_ROWS];
-        let (mut west, mut east) = ([0; BLOCK_ROWS + 2], [0; BLOCK_ROWS + 2]);
-        let mut any = 0;
-        for row in 0..BLOCK_ROWS + 2 {
-            west[row] = own[row] << 1 | before[row] >> 63;
-            east[row] = own[row] >> 1 | after[row] << 63;
-            any |= west[row] | own[row] | east[row];
-        }
-        let totals = match self {
-            _ if any == 0 => return next,
-            Self::Totals(totals) => totals,
-            Self::Gates(program) => {
-                for (row, words) in [&west, own, &east].into_iter().enumerate() {
-                    Interpreter::row(work, row)[..words.len()].copy_from_slice(words);
-                }
-                next.copy_from_slice(program.interpreter.run::<_, { BLOCK_ROWS + 2 }>(work, u64::MAX));
-                return next;
-            }
-        };
-        let (mut low, mut high) = ([0; BLOCK_ROWS + 2], [0; BLOCK_ROWS + 2]);
-        for row in 0..BLOCK_ROWS + 2 {
-            [low[row], high[row]] = add(west[row], own[row], east[row]);
-        }
-        let mut bits = [[0; BLOCK_ROWS]; 4];
-        for row in 0..BLOCK_ROWS {
-            let [ones, carry] = add(low[row], low[row + 1], low[row + 2]);
-            let [twos, fours] = add(high[row], high[row + 1], high[row + 2]);
-            bits[0][row] = ones;
-            bits[1][row] = twos ^ carry;
-            bits[2][row] = fours ^ twos & carry;
-            bits[3][row] = fours & twos & carry;
-        }
-        for total in totals {
-            for row in 0..BLOCK_ROWS {
-                let differing = (0..4).fold(0, |differing, bit| differing | bits[bit][row] ^ total.bits[bit]);
-                next[row] |= !differing & (own[row + 1] & total.if_alive | !own[row + 1] & total.if_dead);
-            }
-        }
-        next
-    }
-}
-
-struct Step<'a> {
-    stepper: &'a Stepper,
-    patch: &'a Patch,
-    next: &'a mut Patch,
-}
-
-impl Task for Step<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<V: Vector>(self) {
-        self.stepper.step_blocks(self.patch, self.next);
-    }
 }
 
 /// The block of a stripe whose own rows start at `first`.
 #[inline(always)]
-fn block_of(stripe: &[u64], first: usize) -> Block {
+fn block_of(stripe: &[u64], first: usize) -> RowBlock {
     let above = first.wrapping_sub(1);
     match stripe.get(above..).and_then(<[u64]>::first_chunk) {
         Some(whole) => *whole,
@@ -158,8 +165,7 @@ fn block_of(stripe: &[u64], first: usize) -> Block {
     }
 }
 
-/// The two bits of the sum of three.
 #[inline(always)]
-fn add(a: u64, b: u64, c: u64) -> [u64; 2] {
-    [a ^ b ^ c, a & b | (a ^ b) & c]
+fn vector_at<V: Vector>(block: &RowBlock, first_row: usize) -> V {
+    pod_read_unaligned(cast_slice(&block[first_row..][..V::LANES / 64]))
 }

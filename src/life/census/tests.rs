@@ -160,7 +160,7 @@ fn a_patch_steps_as_the_reference_does_under_any_rule() {
         cells.retain(|&(y, x)| split_mix(seed, (2 + 70 * y + x) as u64).is_multiple_of(2));
         let as_set = |cells: &[Cell]| cells.iter().map(|&(y, x)| (i64::from(x), i64::from(y))).collect();
         let isas = Isa::available();
-        let world = World::plane(rule, isas[seed as usize % isas.len()]);
+        let world = World::plane(rule, isas[seed as usize / 4 % isas.len()]);
         for two in phases_of(&cells, &world, 9).unwrap().windows(2) {
             assert_eq!(step_live_cells(&as_set(&two[0]), rule), as_set(&two[1]), "{rule}");
         }

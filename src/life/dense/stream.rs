@@ -15,7 +15,7 @@ use crate::{
     Result,
     life::{
         board::Counts,
-        kernel::{Counter, Feed, Ring, Traffic, Walls},
+        kernel::{FeedRing, PanelCounter, PanelIo, Ring, Walls},
         pass::{Survey, Tally},
     },
     memory::Pages,
@@ -76,7 +76,7 @@ impl Stream {
         for counts in cursor.counts {
             tally.merge(&Tally { counts, ..Tally::default() });
         }
-        Counter::derive_deaths(&sweep.places, &mut tally.counts);
+        PanelCounter::derive_deaths(&sweep.places, &mut tally.counts);
         tally.occupancy = survey.map(|survey| survey.occupancy()).unwrap_or_default();
         if plan.depth == 0 {
             tally.counts.fill(Counts { population: tally.occupancy.population, ..Counts::default() });
@@ -145,17 +145,22 @@ impl Stream {
                 let short = sweep.last_strip_rows() as i64;
                 let owned =
                     [(band.start..band.end.min(short), all), (band.start.max(short)..band.end, all_but_last)];
-                Counter { places: &sweep.places, owned, key: sweep.rows.start << 20 ^ index as u64, counts }
+                PanelCounter {
+                    places: &sweep.places,
+                    owned,
+                    key: sweep.rows.start << 20 ^ index as u64,
+                    counts,
+                }
             });
             let columns = panel.walls.as_ref().map(|(vectors, inside)| (&vectors[..], inside));
-            cx.isa.run(Feed {
+            cx.isa.run(FeedRing {
                 ring: Ring { shape: plan.ring(panel.place.vectors), bytes, first_row, fed_pairs },
                 pairs,
                 any_rule: sweep.any_rule.clone(),
                 walls: Walls { columns, rows: &masks.wall_rows, within: sweep.rows_within_walls() },
                 wrap: &panel.wrap,
                 counter,
-                traffic: &mut Blocks {
+                io: &mut Blocks {
                     layout: &plan.layout,
                     panel: &panel.place,
                     block_rows: plan.block_rows,
@@ -192,7 +197,7 @@ struct Blocks<'a> {
     output: Vec<&'a mut [u8]>,
 }
 
-impl Traffic for Blocks<'_> {
+impl PanelIo for Blocks<'_> {
     fn fetch(&mut self, row: usize, bytes: &mut [u8]) {
         let rows = self.input.chunks_exact(self.layout.row_bytes()).skip(row).step_by(self.block_rows);
         for (strip, row) in bytes.chunks_exact_mut(self.panel.pitch_bytes).zip(rows) {

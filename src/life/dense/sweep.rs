@@ -70,7 +70,7 @@ pub(super) struct Sweep<'a> {
     pub strip_rows: u64,
     pub panels: &'a [BorderedPanel],
     pub masks: Vec<SweepMasks>,
-    /// See [`Counter::places`](crate::life::kernel::Counter::places).
+    /// See [`PanelCounter::places`](crate::life::kernel::PanelCounter::places).
     pub places: Vec<Option<u32>>,
     pub source: &'a dyn Surroundings,
     pub sink: &'a WriteRows<'a>,

@@ -1,4 +1,8 @@
 //! The circuit that is made at run time for any rule but B3/S23.
+//!
+//! `synthesis` finds a network of gates for the rule, and `simd::program` compiles or interprets it. The result is
+//! checked on all 512 blocks of 3x3 cells before it is used. A Life-like rule is never interpreted here, since the
+//! fixed circuit in `polynomial` is faster than that.
 
 use std::sync::Arc;
 
@@ -9,8 +13,8 @@ use super::{polynomial::Polynomial, synthesis};
 use crate::{
     life::{Rule, rule::BLOCKS},
     simd::{
-        Isa, Line, Task, Vector,
-        program::{Program, RESULTS_STEP, Rows},
+        CacheLine, Isa, Task, Vector,
+        program::{Program, RESULTS_STEP, ThreeRows},
     },
 };
 
@@ -36,7 +40,7 @@ pub(crate) fn program_of(rule: Rule, isa: Isa) -> Arc<Program> {
 fn checked_program(rule: Rule, isa: Isa) -> Arc<Program> {
     let network = synthesis::network_of(rule);
     let is_right =
-        |program: &Arc<Program>| isa.run(Check { circuit: AnyRule::running(program.clone(), isa), rule });
+        |program: &Arc<Program>| isa.run(CheckRule { circuit: AnyRule::running(program.clone(), isa), rule });
     let checked = |program| Some(Arc::new(program)).filter(is_right);
     let program =
         checked(Program::compiled(&network, isa)).or_else(|| checked(Program::interpreted(&network)));
@@ -50,8 +54,8 @@ pub(crate) struct AnyRule {
     /// This takes the place of a program that would be interpreted, if the rule is Life-like.
     pub(super) polynomial: Option<Polynomial>,
     results_step: usize,
-    work: Vec<Line>,
-    columns: Vec<Line>,
+    work: Vec<CacheLine>,
+    triples: Vec<CacheLine>,
 }
 
 impl AnyRule {
@@ -63,51 +67,53 @@ impl AnyRule {
 
     fn running(program: Arc<Program>, isa: Isa) -> Self {
         let (work_len, results_step) = program.work_len_and_step();
-        let work = vec![Line::zeroed(); (work_len * isa.lanes() / 8).div_ceil(size_of::<Line>())];
-        Self { program, polynomial: None, results_step, work, columns: vec![] }
+        let work = vec![CacheLine::zeroed(); (work_len * isa.lanes() / 8).div_ceil(size_of::<CacheLine>())];
+        Self { program, polynomial: None, results_step, work, triples: vec![] }
     }
 
     /// Makes the next generation of the second of three rows, over the first.
     #[inline(always)]
-    pub fn sweep<V: Vector>(&mut self, cells: &mut [V], rows: Rows) {
+    pub fn step_row<V: Vector>(&mut self, cells: &mut [V], rows: ThreeRows) {
         match &self.polynomial {
-            Some(polynomial) => polynomial.sweep(cells, rows),
-            None => self.program.sweep(cells, rows, bytemuck::cast_slice_mut(&mut self.work)),
+            Some(polynomial) => polynomial.step_row(cells, rows),
+            None => self.program.step_row(cells, rows, bytemuck::cast_slice_mut(&mut self.work)),
         }
     }
 
-    /// Space for so many columns of three cells, for a caller whose rows must stay as they are.
+    /// The next generation of a line of `len` [triples](super::triples), without its two ends. Each result is the first
+    /// of three vectors. The triples are copied, since a program overwrites its input.
     #[inline(always)]
-    pub fn columns<V: Vector>(&mut self, count: usize) -> &mut [[V; 3]] {
-        let lines = ((count + RESULTS_STEP) * size_of::<[V; 3]>()).div_ceil(size_of::<Line>());
-        if self.columns.len() < lines {
-            self.columns.resize(lines, Line::zeroed());
+    pub(super) fn next_of_triples<V: Vector>(
+        &mut self,
+        len: usize,
+        mut triple_at: impl FnMut(usize) -> [V; 3],
+    ) -> &[[V; 3]] {
+        let mut buffer = std::mem::take(&mut self.triples);
+        let cache_lines = ((len + RESULTS_STEP) * size_of::<[V; 3]>()).div_ceil(size_of::<CacheLine>());
+        if buffer.len() < cache_lines {
+            buffer.resize(cache_lines, CacheLine::zeroed());
         }
-        &mut bytemuck::cast_slice_mut(&mut self.columns).as_chunks_mut().0[..count]
-    }
-
-    /// Sweeps those [columns](Self::columns), and returns all but the outer two. The first of each is its result.
-    #[inline(always)]
-    pub fn sweep_columns<V: Vector>(&mut self, count: usize) -> &[[V; 3]] {
-        let results = (count - 2 + self.results_step - 1) & !(self.results_step - 1);
-        let mut columns = std::mem::take(&mut self.columns);
-        self.sweep::<V>(
-            bytemuck::cast_slice_mut(&mut columns),
-            Rows { starts: [0, 1, 2], stride: 3, results },
-        );
-        self.columns = columns;
-        let cells: &[V] = bytemuck::cast_slice(&self.columns);
-        &cells.as_chunks().0[1..count - 1]
+        let cells: &mut [V] = bytemuck::cast_slice_mut(&mut buffer);
+        for (index, triple) in cells.as_chunks_mut().0[..len].iter_mut().enumerate() {
+            *triple = triple_at(index);
+        }
+        // This rounds up to the step, which is a power of two, without a division.
+        let results = (len - 2 + self.results_step - 1) & !(self.results_step - 1);
+        self.step_row(cells, ThreeRows { starts: [0, 1, 2], stride: 3, results });
+        self.triples = buffer;
+        let cells: &[V] = bytemuck::cast_slice(&self.triples);
+        &cells.as_chunks().0[1..len - 1]
     }
 }
 
-/// Whether a circuit follows a rule on all blocks, in each column of two turns or more.
-struct Check {
+/// Whether a circuit follows a rule on all blocks, in so many columns that a compiled program goes round its loop
+/// several times.
+struct CheckRule {
     circuit: AnyRule,
     rule: Rule,
 }
 
-impl Task for Check {
+impl Task for CheckRule {
     type Output = bool;
 
     fn run<V: Vector>(mut self) -> bool {
@@ -127,8 +133,8 @@ impl Task for Check {
             let block: [V; 9] =
                 std::array::from_fn(|place| vector_of(&|lane| is_alive(lane, place % 3, place / 3)));
             let mut cells: Vec<V> = block.into_iter().cycle().take(3 * (RESULTS + 2)).collect();
-            self.circuit.sweep(&mut cells, Rows { starts: [0, 1, 2], stride: 3, results: RESULTS });
-            let due = [0, 1, 2].map(|left| {
+            self.circuit.step_row(&mut cells, ThreeRows { starts: [0, 1, 2], stride: 3, results: RESULTS });
+            let expected = [0, 1, 2].map(|left| {
                 let block_at = |lane| {
                     (0..9).fold(0, |block, place| {
                         block << 1 | u16::from(is_alive(lane, place / 3, left + place % 3))
@@ -136,8 +142,9 @@ impl Task for Check {
                 };
                 vector_of(&|lane| self.rule.next_of_block(block_at(lane)))
             });
-            (0..RESULTS)
-                .all(|left| bytemuck::bytes_of(&cells[3 * (left + 1)]) == bytemuck::bytes_of(&due[left % 3]))
+            (0..RESULTS).all(|left| {
+                bytemuck::bytes_of(&cells[3 * (left + 1)]) == bytemuck::bytes_of(&expected[left % 3])
+            })
         })
     }
 }
@@ -150,13 +157,16 @@ fn compiled_and_interpreted_programs_follow_their_rules() {
     for rule in copies.chain(constant).chain(named).chain((0..6).map(Rule::tangled)) {
         let network = synthesis::network_of(rule);
         for isa in Isa::available() {
-            for program in [Program::compiled(&network, isa), Program::interpreted(&network)].map(Arc::new) {
+            let compiled = Program::compiled(&network, isa);
+            // These are the vectors of AVX2, of AVX-512 and of its simulation.
+            assert_eq!(compiled.is_compiled(), cfg!(target_arch = "x86_64") && isa.lanes() >= 256);
+            for program in [compiled, Program::interpreted(&network)].map(Arc::new) {
                 assert!(
-                    isa.run(Check { circuit: AnyRule::running(program.clone(), isa), rule }),
+                    isa.run(CheckRule { circuit: AnyRule::running(program.clone(), isa), rule }),
                     "{rule} with {isa:?}"
                 );
                 let other = Rule::from_fn(|block| rule.next_of_block(block) != (block == 0o725));
-                assert!(!isa.run(Check { circuit: AnyRule::running(program.clone(), isa), rule: other }));
+                assert!(!isa.run(CheckRule { circuit: AnyRule::running(program.clone(), isa), rule: other }));
             }
         }
     }
@@ -170,7 +180,7 @@ fn the_polynomial_follows_every_life_like_rule() {
         let rule = Rule::from_masks(birth, survival);
         let circuit = AnyRule::of(rule, Isa::available()[0]);
         assert!(circuit.polynomial.is_some());
-        assert!(Isa::available()[0].run(Check { circuit, rule }), "{rule}");
+        assert!(Isa::available()[0].run(CheckRule { circuit, rule }), "{rule}");
     }
     assert!(Polynomial::of("tlife".parse().unwrap()).is_none());
 }

@@ -21,8 +21,8 @@ impl<V: Vector> BitCount<V> {
     pub fn add_gained(&mut self, from: [V; 2], to: [V; 2], counted: [V; 2]) {
         let sum =
             Sum::of(self.ones, to[0].and_not(from[0]) & counted[0], to[1].and_not(from[1]) & counted[1]);
-        self.ones = sum.p;
-        self.twos = self.twos.add_bytes(sum.q.count_in_bytes());
+        self.ones = sum.ones;
+        self.twos = self.twos.add_bytes(sum.twos.count_in_bytes());
     }
 
     #[inline(always)]

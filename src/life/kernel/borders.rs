@@ -1,6 +1,8 @@
 //! What lies beyond the cells of a panel: dead walls, or the other side of a torus.
 //!
-//! A pair of rows has a guard column at each end: the column at the other end, moved by one lane.
+//! A pair of rows has a *guard* column at each end: the column at the other end, moved by one lane. A narrow board is
+//! cut into *strips* of rows, which lie side by side in one panel. A torus that fits in one panel needs no halo at its
+//! sides, since its outer cells are copied across in every generation.
 
 use std::ops::Range;
 
@@ -20,7 +22,7 @@ pub(crate) struct Walls<'a> {
 impl Walls<'_> {
     /// Whether `row` and the next both lie beyond the walls.
     #[inline(always)]
-    pub(super) fn hide(&self, row: i64) -> bool {
+    pub(super) fn are_beyond(&self, row: i64) -> bool {
         row + 1 < self.within.start || row >= self.within.end
     }
 
@@ -89,7 +91,7 @@ impl<V: Vector> Guards<V> {
         Self { left, right: left.rotate_down(1), strip_ends }
     }
 
-    /// `pair` has its guards.
+    /// `pair` includes its two guard columns, which this fills.
     #[inline(always)]
     pub fn set(&self, pair: &mut [[V; 2]]) {
         if let [left, first, .., last, right] = pair {

@@ -2,16 +2,19 @@
 //!
 //! A cell's 3x3 block is three columns of three. The circuit adds up each column once, and makes a cell
 //! from three sums. Rows and columns may swap roles, since the rule is symmetric.
+//!
+//! Where two rows are made at once, and neighbouring cells share gates, a cell takes 15.5 gates of two inputs, or 8 of
+//! the gates of three inputs that AVX-512 has. Most of them mean nothing on their own; the test tries every input.
 
 use std::sync::atomic::{Ordering, compiler_fence};
 
 use crate::simd::Vector;
 
-/// The sum of three cells, as `p + 2q`.
+/// The sum of three cells, as `ones + 2 * twos`.
 #[derive(Clone, Copy)]
 pub(crate) struct Sum<V> {
-    pub(super) p: V,
-    pub(super) q: V,
+    pub ones: V,
+    pub twos: V,
 }
 
 impl<V: Vector> Sum<V> {
@@ -19,10 +22,10 @@ impl<V: Vector> Sum<V> {
     #[inline(always)]
     pub fn of(w: V, x: V, y: V) -> Self {
         if V::HAS_TERNARY {
-            return Self { p: V::ternary::<0x96>(w, x, y), q: V::ternary::<0xe8>(w, x, y) };
+            return Self { ones: V::ternary::<0x96>(w, x, y), twos: V::ternary::<0xe8>(w, x, y) };
         }
         let (odd, both) = (x ^ y, x & y);
-        Self { p: odd ^ w, q: both | odd & w }
+        Self { ones: odd ^ w, twos: both | odd & w }
     }
 
     /// For a column of four cells: the sums about the second and about the third.
@@ -33,13 +36,17 @@ impl<V: Vector> Sum<V> {
 }
 
 /// A circuit that needs only a cell and the sums of its block's three columns.
-pub(super) trait OnSums<V> {
+pub(crate) trait SumCircuit<V> {
     fn next_cell(&self, sums: [Sum<V>; 3], cell: V) -> V;
 }
 
-/// As [`Life::sweep`], for any such circuit.
+/// As [`Life::step_pair`], for any such circuit.
 #[inline(always)]
-pub(super) fn sweep_plainly<V: Vector>(circuit: &impl OnSums<V>, upper: &mut [[V; 2]], lower: &[[V; 2]]) {
+pub(super) fn step_pair_by_sums<V: Vector>(
+    circuit: &impl SumCircuit<V>,
+    upper: &mut [[V; 2]],
+    lower: &[[V; 2]],
+) {
     let ([first, behind, upper @ ..], [first_lower, behind_lower, lower @ ..]) = (upper, lower) else {
         return;
     };
@@ -62,10 +69,10 @@ pub(super) fn sweep_plainly<V: Vector>(circuit: &impl OnSums<V>, upper: &mut [[V
     }
 }
 
-/// B3/S23, in 15.5 gates of two inputs a cell, or 8 gates of three.
+/// B3/S23.
 pub(crate) struct Life;
 
-impl<V: Vector> OnSums<V> for Life {
+impl<V: Vector> SumCircuit<V> for Life {
     #[inline(always)]
     fn next_cell(&self, [a, b, c]: [Sum<V>; 3], cell: V) -> V {
         Self::next(a, b, c, cell)
@@ -76,17 +83,19 @@ impl<V: Vector> OnSums<V> for Life {
 /// This is the state of a row that has come as far as a B.
 #[derive(Clone, Copy)]
 struct AtB<V> {
-    a_q: V,
+    a_twos: V,
     b: Sum<V>,
+    /// Whether the ones of A and B differ.
     ab_differ: V,
 }
 
 /// The state of a row that has come as far as a C.
 #[derive(Clone, Copy)]
 struct AtC<V> {
-    s: V,
-    t: V,
-    g: V,
+    twos_differ: V,
+    twos_differ_xor_b: V,
+    both_twos: V,
+    /// Whether the ones of B and C differ.
     bc_differ: V,
     c: Sum<V>,
 }
@@ -94,37 +103,43 @@ struct AtC<V> {
 impl<V: Vector> AtB<V> {
     #[inline(always)]
     fn new(a: Sum<V>, b: Sum<V>) -> Self {
-        Self { a_q: a.q, b, ab_differ: a.p ^ b.p }
+        Self { a_twos: a.twos, b, ab_differ: a.ones ^ b.ones }
     }
 
     /// Moves on to `c`, which gives the next state of the `cell` at B.
     #[inline(always)]
     fn step(self, c: Sum<V>, cell: V) -> (V, AtC<V>) {
         let at_c = AtC::new(self.b, c);
-        (at_c.decide(self.ab_differ, self.ab_differ ^ c.p, self.a_q, cell), at_c)
+        (at_c.decide(self.ab_differ, self.ab_differ ^ c.ones, self.a_twos, cell), at_c)
     }
 }
 
 impl<V: Vector> AtC<V> {
     #[inline(always)]
     fn new(b: Sum<V>, c: Sum<V>) -> Self {
-        let s = b.q ^ c.q;
-        Self { s, t: s ^ b.p, g: b.q & c.q, bc_differ: b.p ^ c.p, c }
+        let twos_differ = b.twos ^ c.twos;
+        Self {
+            twos_differ,
+            twos_differ_xor_b: twos_differ ^ b.ones,
+            both_twos: b.twos & c.twos,
+            bc_differ: b.ones ^ c.ones,
+            c,
+        }
     }
 
     /// Moves on to `d`, which is the next B, and gives the next state of the `cell` at C.
     #[inline(always)]
     fn step(self, d: Sum<V>, cell: V) -> (V, AtB<V>) {
         let at_b = AtB::new(self.c, d);
-        (self.decide(at_b.ab_differ, self.bc_differ ^ d.p, d.q, cell), at_b)
+        (self.decide(at_b.ab_differ, self.bc_differ ^ d.ones, d.twos, cell), at_b)
     }
 
     /// The block's third column is the outer one: A or D. `odd` is the parity of all nine cells.
     #[inline(always)]
-    fn decide(self, outer_differs: V, odd: V, outer_q: V, cell: V) -> V {
+    fn decide(self, outer_differs: V, odd: V, outer_twos: V, cell: V) -> V {
         let mixed = outer_differs | self.bc_differ;
-        let may_live = ((self.t | mixed) ^ self.g) & (odd | cell);
-        let must_die = mixed ^ self.s ^ outer_q;
+        let may_live = ((self.twos_differ_xor_b | mixed) ^ self.both_twos) & (odd | cell);
+        let must_die = mixed ^ self.twos_differ ^ outer_twos;
         may_live.and_not(must_die)
     }
 }
@@ -132,15 +147,15 @@ impl<V: Vector> AtC<V> {
 impl Life {
     /// The next state of `cell`, from the sums of the column before it, its own, and the one after it.
     #[inline(always)]
-    pub fn next<V: Vector>(a: Sum<V>, b: Sum<V>, c: Sum<V>, cell: V) -> V {
+    fn next<V: Vector>(a: Sum<V>, b: Sum<V>, c: Sum<V>, cell: V) -> V {
         if !V::HAS_TERNARY {
             return AtB::new(a, b).step(c, cell).0;
         }
-        let odd = V::ternary::<0x96>(a.p, b.p, c.p);
-        let mixed = V::ternary::<0x7e>(a.p, b.p, odd);
-        let t2 = V::ternary::<0x48>(a.q, b.p, c.q);
-        let t3 = V::ternary::<0x1a>(b.q, t2, mixed);
-        V::ternary::<0x54>(cell, odd, V::ternary::<0xd6>(a.q, c.q, t3))
+        let odd = V::ternary::<0x96>(a.ones, b.ones, c.ones);
+        let mixed = V::ternary::<0x7e>(a.ones, b.ones, odd);
+        let t2 = V::ternary::<0x48>(a.twos, b.ones, c.twos);
+        let t3 = V::ternary::<0x1a>(b.twos, t2, mixed);
+        V::ternary::<0x54>(cell, odd, V::ternary::<0xd6>(a.twos, c.twos, t3))
     }
 
     /// [`Self::next`] for the `cells` at the middle two of four consecutive sums.
@@ -158,23 +173,15 @@ impl Life {
     ///
     /// One row is at a B while the other is at a C. In step they would need more than 16 registers.
     #[inline(always)]
-    pub fn sweep<V: Vector>(upper: &mut [[V; 2]], lower: &[[V; 2]]) {
+    pub fn step_pair<V: Vector>(upper: &mut [[V; 2]], lower: &[[V; 2]]) {
         if V::HAS_TERNARY {
-            return sweep_plainly(&Self, upper, lower);
+            return step_pair_by_sums(&Self, upper, lower);
         }
-        let a = Sum::of_column(upper[0], lower[0]);
-        let b = Sum::of_column(upper[1], lower[1]);
-        let mut top = AtB::new(a[0], b[0]);
-        let mut bottom = AtC::new(a[1], b[1]);
-        #[cfg(target_arch = "x86_64")]
-        if let Some(has_avx2) = V::AVX2 {
-            let top = [top.a_q, top.b.p, top.b.q, top.ab_differ];
-            let bottom = [bottom.s, bottom.t, bottom.g, bottom.bc_differ, bottom.c.p, bottom.c.q];
-            return crate::simd::life_loop(has_avx2, top, bottom, &mut upper[1..], &lower[1..]);
-        }
-        let ([_, behind, upper @ ..], [_, behind_lower, lower @ ..]) = (upper, lower) else {
+        let ([first, behind, upper @ ..], [first_lower, behind_lower, lower @ ..]) = (upper, lower) else {
             return;
         };
+        let (a, b) = (Sum::of_column(*first, *first_lower), Sum::of_column(*behind, *behind_lower));
+        let (mut top, mut bottom) = (AtB::new(a[0], b[0]), AtC::new(a[1], b[1]));
         let (mut behind, mut behind_lower) = (behind, behind_lower);
         for ([left, right], [left_lower, right_lower]) in
             upper.as_chunks_mut().0.iter_mut().zip(lower.as_chunks().0)
@@ -203,7 +210,7 @@ mod tests {
         simd::{Isa, Task},
     };
 
-    /// Sweeps every pattern of 4x4 cells, a lane each, and holds the middle four against the rule.
+    /// Steps every pattern of 4x4 cells, a lane each, and checks the middle four against the rule.
     struct EveryBlock;
 
     impl Task for EveryBlock {
@@ -218,7 +225,7 @@ mod tests {
                         (((first + lane) >> place & 1) as u8) << (lane % 8);
                 }
                 let [mut upper, lower] = pairs;
-                Life::sweep(&mut upper, &lower);
+                Life::step_pair(&mut upper, &lower);
                 for (lane, (x, y)) in
                     (0..V::LANES).flat_map(|lane| [(1, 1), (2, 1), (1, 2), (2, 2)].map(|place| (lane, place)))
                 {

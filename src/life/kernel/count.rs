@@ -5,19 +5,19 @@ use std::ops::Range;
 use super::{Mask, Sum};
 use crate::{life::board::Counts, simd::Vector, splitmix::split_mix};
 
-/// What to count in one panel. It sees owned cells only, never halos, guards or padding.
-pub(crate) struct Counter<'a> {
+/// What to count in one panel. It counts only the cells that the panel *owns*: never halos, guards or padding.
+pub(crate) struct PanelCounter<'a> {
     /// For each generation of the pass, from 0: its place in `counts`, if it is counted.
     pub places: &'a [Option<u32>],
     /// Rows, and the columns that the panel owns in them.
     pub owned: [(Range<i64>, &'a Mask); 2],
     /// The key tells this panel's share of a signature from the others'.
     pub key: u64,
-    /// These are not right until [`Counter::derive_deaths`] has seen them.
+    /// These are not right until [`PanelCounter::derive_deaths`] has seen them.
     pub counts: &'a mut [Counts],
 }
 
-impl Counter<'_> {
+impl PanelCounter<'_> {
     /// Counts side `SIDE` of `pair`, which is row `row` of the band. The other side of `before` has that row
     /// one generation earlier; at generation 0 it is ignored.
     #[inline(always)]
@@ -101,6 +101,6 @@ fn count_lanes<V: Vector, const SIDE: usize, const ALIVE: bool, const CHANGED: b
 #[inline(always)]
 fn carry<V: Vector>(digit: &mut V, a: V, b: V) -> V {
     let sum = Sum::of(*digit, a, b);
-    *digit = sum.p;
-    sum.q
+    *digit = sum.ones;
+    sum.twos
 }

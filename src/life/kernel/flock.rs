@@ -1,14 +1,15 @@
-//! Many small boards of one size at once, a lane each. A vector holds the same cell of all of them, so nothing shifts.
+//! A *flock* is many small boards of one size that are advanced together, one in each lane. A vector holds the same
+//! cell of all of them, so nothing shifts.
 
 use bytemuck::Zeroable;
 
-use super::{AnyRule, Life, Sum};
+use super::{AnyRule, Life, triples::TripleCircuit};
 use crate::{
     life::{
         Rule, Size,
         topology::{Seam, Topology},
     },
-    simd::{Isa, Line, Task, Vector},
+    simd::{CacheLine, Isa, Task, Vector},
 };
 
 pub(crate) struct Flock {
@@ -16,7 +17,7 @@ pub(crate) struct Flock {
     topology: Topology,
     isa: Isa,
     /// This generation and the next. A rim of one cell lies around each board, dead or a copy of the far side.
-    cells: [Vec<Line>; 2],
+    cells: [Vec<CacheLine>; 2],
 }
 
 impl Flock {
@@ -26,8 +27,13 @@ impl Flock {
 
     /// As many dead boards as the instruction set has lanes.
     pub fn new(size: Size, topology: Topology, isa: Isa) -> Self {
-        let lines = (Self::memory_bytes(size, isa) as usize / 2).div_ceil(size_of::<Line>());
-        Self { size, topology, isa, cells: [vec![Line::zeroed(); lines], vec![Line::zeroed(); lines]] }
+        let lines = (Self::memory_bytes(size, isa) as usize / 2).div_ceil(size_of::<CacheLine>());
+        Self {
+            size,
+            topology,
+            isa,
+            cells: [vec![CacheLine::zeroed(); lines], vec![CacheLine::zeroed(); lines]],
+        }
     }
 
     /// For each cell of a board, its byte and bit in rows of PBM, and the first byte of its vector.
@@ -41,7 +47,7 @@ impl Flock {
         })
     }
 
-    /// Sets the board in a lane that is dead so far.
+    /// Sets the board in a `lane` that is still empty, from its rows as PBM has them.
     pub fn put(&mut self, lane: usize, rows: &[u8]) {
         let places = self.places();
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.cells[0]);
@@ -50,6 +56,7 @@ impl Flock {
         });
     }
 
+    /// The board in a `lane`, as rows of PBM.
     pub fn rows(&self, lane: usize) -> Vec<u8> {
         let bytes: &[u8] = bytemuck::cast_slice(&self.cells[0]);
         let mut rows = vec![0; self.size.bytes() as usize];
@@ -61,11 +68,11 @@ impl Flock {
 
     pub fn advance(&mut self, rule: Rule, generations: u64) {
         let any_rule = (rule != Rule::LIFE).then(|| AnyRule::of(rule, self.isa));
-        self.isa.run(Advance { flock: self, any_rule, generations });
+        self.isa.run(AdvanceFlock { flock: self, any_rule, generations });
     }
 
     #[inline(always)]
-    fn advance_with<V: Vector>(&mut self, mut any_rule: Option<AnyRule>, generations: u64) {
+    fn advance_with<V: Vector>(&mut self, circuit: &mut impl TripleCircuit, generations: u64) {
         let (pitch, height) = (self.size.width as usize + 2, self.size.height as usize);
         for _ in 0..generations {
             let [old, new] = &mut self.cells;
@@ -81,53 +88,37 @@ impl Flock {
                 old.copy_within(pitch..2 * pitch, (height + 1) * pitch);
             }
             for y in 0..height {
-                let (above, rest) = old[y * pitch..][..3 * pitch].split_at(pitch);
-                let (level, below) = rest.split_at(pitch);
-                let next = &mut new[(y + 1) * pitch + 1..];
-                match &mut any_rule {
-                    None => step_row_of_life([above, level, below], next),
-                    Some(any_rule) => step_row(any_rule, [above, level, below], next),
-                }
+                let above = &old[y * pitch..][..pitch];
+                let own = &old[(y + 1) * pitch..][..pitch];
+                let below = &old[(y + 2) * pitch..][..pitch];
+                let next = &mut new[(y + 1) * pitch..][..pitch];
+                circuit.step_triples(
+                    pitch,
+                    #[inline(always)]
+                    |x| [above[x], own[x], below[x]],
+                    #[inline(always)]
+                    |x, cells| next[x] = cells,
+                );
             }
             self.cells.swap(0, 1);
         }
     }
 }
 
-#[inline(always)]
-fn step_row_of_life<V: Vector>([above, level, below]: [&[V]; 3], next: &mut [V]) {
-    let mut before = Sum::of(above[0], level[0], below[0]);
-    let mut own = Sum::of(above[1], level[1], below[1]);
-    let mut cell = level[1];
-    let ahead = above[2..].iter().zip(&level[2..]).zip(&below[2..]);
-    for (next, ((&above, &level), &below)) in next.iter_mut().zip(ahead) {
-        let after = Sum::of(above, level, below);
-        *next = Life::next(before, own, after, cell);
-        (before, own, cell) = (own, after, level);
-    }
-}
-
-#[inline(always)]
-fn step_row<V: Vector>(any_rule: &mut AnyRule, [above, level, below]: [&[V]; 3], next: &mut [V]) {
-    for (x, column) in any_rule.columns(level.len()).iter_mut().enumerate() {
-        *column = [above[x], level[x], below[x]];
-    }
-    for (next, made) in next.iter_mut().zip(any_rule.sweep_columns::<V>(level.len())) {
-        *next = made[0];
-    }
-}
-
-struct Advance<'a> {
+struct AdvanceFlock<'a> {
     flock: &'a mut Flock,
     any_rule: Option<AnyRule>,
     generations: u64,
 }
 
-impl Task for Advance<'_> {
+impl Task for AdvanceFlock<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        self.flock.advance_with::<V>(self.any_rule, self.generations);
+        match self.any_rule {
+            None => self.flock.advance_with::<V>(&mut Life, self.generations),
+            Some(mut any_rule) => self.flock.advance_with::<V>(&mut any_rule, self.generations),
+        }
     }
 }

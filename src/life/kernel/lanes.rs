@@ -1,12 +1,12 @@
 //! The lane layout, in which a cell's neighbours need no shifts.
 //!
 //! A row of a panel is m vectors, and lane k of vector j holds cell k m + j. So the cells to the left and
-//! right are the same lane of vectors j - 1 and j + 1. From PBM's bytes that is a transpose in two stages:
-//! 16x16 bytes, then 8x8 bits across eight vectors.
+//! right are the same lane of vectors j - 1 and j + 1, and only the two guard columns of a row need a shift
+//! (see `borders`). From PBM's bytes that is a transpose in two stages: 16x16 bytes, then 8x8 bits across eight vectors.
 
 use std::ops::Range;
 
-use crate::simd::{Isa, Line, Task, Vector};
+use crate::simd::{CacheLine, Isa, Task, Vector};
 
 /// A row has at least this many vectors,
 pub(crate) const LEAST_VECTORS: usize = 16;
@@ -100,7 +100,7 @@ pub(super) fn to_bytes<V: Vector>(pair: &[[V; 2]], side: usize, between: &mut [V
 }
 
 /// A set of a panel's columns, in the lane layout.
-pub(crate) struct Mask(Vec<Line>);
+pub(crate) struct Mask(Vec<CacheLine>);
 
 impl Mask {
     /// The cells in `columns`, for a row of `vectors` vectors.

@@ -1,5 +1,18 @@
-//! The circuits, and the kernels that run them: the wavefront of the dense method, the windows of tiles, flocks,
-//! and the squares of HashLife. No I/O, and no threads.
+//! The inner loops that advance cells. They use no I/O and no threads.
+//!
+//! A *circuit* is a rule as logic gates on vectors, in which each bit, or *lane*, is a cell. B3/S23 has its own
+//! (`circuit`), and any other rule gets one at run time (`any_rule`). A *kernel* lays cells out in lanes, and runs a
+//! circuit over them:
+//!
+//! | kernel | what it advances | for |
+//! |---|---|---|
+//! | `ring` | whole rows of a board, by many generations at once | the dense engine |
+//! | `window` | eight tiles, with the cells around them | tiles, on a bounded board and on the plane |
+//! | `square` | 64x64 cells | HashLife |
+//! | `flock` | a small board in each lane | sweeps |
+//! | `rimmed` | a board whose edges are joined in any way | the rarer topologies |
+//!
+//! The first two make two rows at once, which saves gates. The others, and the census, share the loop in `triples`.
 
 mod any_rule;
 mod bit_count;
@@ -14,16 +27,21 @@ mod ring;
 mod signals;
 mod square;
 mod synthesis;
+#[cfg(test)]
+mod tests;
+mod triples;
 mod window;
 
 pub(crate) use any_rule::{AnyRule, program_of};
 pub(crate) use bit_count::BitCount;
 pub(crate) use borders::{Walls, Wrap};
-use circuit::{Life, Sum};
-pub(crate) use count::Counter;
+pub(crate) use circuit::{Life, Sum, SumCircuit};
+pub(crate) use count::PanelCounter;
 pub(crate) use flock::Flock;
 pub(crate) use lanes::{LEAST_VECTORS, Mask, VECTORS_STEP};
+pub(crate) use polynomial::Polynomial;
 pub(crate) use rimmed::{BAND_ROWS, Rimmed, StepBand};
-pub(crate) use ring::{Feed, Ring, RingShape, Traffic};
+pub(crate) use ring::{FeedRing, PanelIo, Ring, RingShape};
 pub(crate) use square::{LEAF_SIDE, Leaf, StepSquare};
-pub(crate) use window::{Area, BATCH, Batch, Row, WINDOW_ROWS, Windows};
+pub(crate) use triples::step_triples_by_sums;
+pub(crate) use window::{BATCH, WINDOW_ROWS, WindowArea, WindowBatch, WindowRow, Windows};

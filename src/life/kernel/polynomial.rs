@@ -1,15 +1,18 @@
-//! One circuit for all Life-like rules. It takes twice the gates of a rule's own, but keeps them in registers, which an
-//! interpreter cannot.
+//! One circuit of 54 gates for all Life-like rules. That is twice the gates of a rule's own network, but their values
+//! stay in registers, which those of an interpreter cannot.
 //!
-//! It counts all nine cells, in bits n0 to n3, and evaluates the rule as a polynomial over GF(2) in those bits and the
-//! cell, whose coefficients are all zeros or all ones.
+//! It counts all nine cells, in bits n0 to n3. The rule is a polynomial over GF(2) in those bits and the cell: an
+//! exclusive or of ands. Only its coefficients depend on the rule, and each is a vector of all zeros or all ones.
 
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use super::circuit::{OnSums, Sum, sweep_plainly};
+use super::{
+    circuit::{Sum, SumCircuit, step_pair_by_sums},
+    step_triples_by_sums,
+};
 use crate::{
     life::Rule,
-    simd::{Vector, program::Rows},
+    simd::{Vector, program::ThreeRows},
 };
 
 /// So many results are made at a time.
@@ -17,7 +20,7 @@ const STRETCH: usize = 32;
 
 /// For the terms 1, n1, n2, n1 n2 and n3: the coefficients of 1, cell, n0 and cell n0.
 #[derive(Clone, Copy)]
-pub(super) struct Polynomial([[u8; 4]; 5]);
+pub(crate) struct Polynomial([[u8; 4]; 5]);
 
 impl Polynomial {
     /// `None` unless the rule is Life-like.
@@ -27,8 +30,9 @@ impl Polynomial {
         rule.is_life_like().then(|| Self(std::array::from_fn(term_of)))
     }
 
+    /// The circuit for one kind of vector.
     #[inline(always)]
-    fn terms<V: Vector>(&self) -> Terms<V> {
+    pub fn terms<V: Vector>(&self) -> Terms<V> {
         let mut terms = [[V::zeroed(); 4]; 5];
         for (term, &byte) in terms.as_flattened_mut().iter_mut().zip(self.0.as_flattened()) {
             *term = V::splat(byte);
@@ -36,19 +40,19 @@ impl Polynomial {
         Terms(terms)
     }
 
-    /// As [`super::Life::sweep`]. Two rows at once share gates, and need no copy.
+    /// As [`super::Life::step_pair`]. Two rows at once share gates, and need no copy.
     #[inline(always)]
-    pub fn sweep_pairs<V: Vector>(&self, upper: &mut [[V; 2]], lower: &[[V; 2]]) {
-        sweep_plainly(&self.terms(), upper, lower);
+    pub fn step_pair<V: Vector>(&self, upper: &mut [[V; 2]], lower: &[[V; 2]]) {
+        step_pair_by_sums(&self.terms(), upper, lower);
     }
 
-    /// Writes each result over the first row, in the middle one of its three columns.
+    /// As [`AnyRule::step_row`](super::AnyRule::step_row).
     #[inline(always)]
-    pub fn sweep<V: Vector>(&self, cells: &mut [V], Rows { starts, stride, results }: Rows) {
+    pub fn step_row<V: Vector>(&self, cells: &mut [V], ThreeRows { starts, stride, results }: ThreeRows) {
         let terms = self.terms();
         let [top, middle, bottom] = starts;
         let mut columns = [[V::zeroed(); 3]; STRETCH + 2];
-        let mut made = [V::zeroed(); STRETCH];
+        let mut made = [V::zeroed(); STRETCH + 2];
         let mut overwritten = cells[top];
         for first in (0..results).step_by(STRETCH) {
             let count = (results - first).min(STRETCH);
@@ -58,26 +62,24 @@ impl Polynomial {
             }
             columns[0][0] = overwritten;
             overwritten = columns[count][0];
-            sweep_stretch(&terms, &columns, &mut made[..count]);
-            for (index, &result) in made[..count].iter().enumerate() {
+            // The copies have a fixed size so that this loop checks no index. Otherwise the compiler would not turn the
+            // portable kernel's words into vectors.
+            step_triples_by_sums(
+                &terms,
+                count + 2,
+                #[inline(always)]
+                |index| columns[index],
+                #[inline(always)]
+                |index, next| {
+                    made[index] = next;
+                    // Without this the compiler puts words of two columns into one vector, and has to shuffle them.
+                    compiler_fence(Ordering::SeqCst);
+                },
+            );
+            for (index, &result) in made[1..count + 1].iter().enumerate() {
                 cells[top + (first + index + 1) * stride] = result;
             }
         }
-    }
-}
-
-/// This loop checks no index, or the portable kernel's words would not become vectors.
-#[inline(always)]
-fn sweep_stretch<V: Vector>(terms: &Terms<V>, columns: &[[V; 3]; STRETCH + 2], made: &mut [V]) {
-    let [first, second, rest @ ..] = columns;
-    let mut before = Sum::of(first[0], first[1], first[2]);
-    let (mut own, mut cell) = (Sum::of(second[0], second[1], second[2]), second[1]);
-    for (result, &[above, level, below]) in made.iter_mut().zip(rest) {
-        let after = Sum::of(above, level, below);
-        *result = terms.next_cell([before, own, after], cell);
-        // Without this the compiler puts words of two columns into one vector, and has to shuffle them.
-        compiler_fence(Ordering::SeqCst);
-        (before, own, cell) = (own, after, level);
     }
 }
 
@@ -92,16 +94,16 @@ fn coefficient_of(rule: Rule, monomial: u32) -> bool {
 }
 
 /// A [`Polynomial`]'s coefficients, each in all lanes.
-struct Terms<V>([[V; 4]; 5]);
+pub(crate) struct Terms<V>([[V; 4]; 5]);
 
-impl<V: Vector> OnSums<V> for Terms<V> {
+impl<V: Vector> SumCircuit<V> for Terms<V> {
     #[inline(always)]
     fn next_cell(&self, [a, b, c]: [Sum<V>; 3], cell: V) -> V {
         let Self(terms) = self;
-        let (ones, twos) = (Sum::of(a.p, b.p, c.p), Sum::of(a.q, b.q, c.q));
-        let (n0, n1) = (ones.p, ones.q ^ twos.p);
-        let carry = ones.q & twos.p;
-        let (n2, n3) = (carry ^ twos.q, carry & twos.q);
+        let (of_ones, of_twos) = (Sum::of(a.ones, b.ones, c.ones), Sum::of(a.twos, b.twos, c.twos));
+        let (n0, n1) = (of_ones.ones, of_ones.twos ^ of_twos.ones);
+        let carry = of_ones.twos & of_twos.ones;
+        let (n2, n3) = (carry ^ of_twos.twos, carry & of_twos.twos);
         let low = n1 & term(terms[1], cell, n0) ^ term(terms[0], cell, n0);
         let high = n1 & term(terms[3], cell, n0) ^ term(terms[2], cell, n0);
         let [one, of_cell, _, of_n0] = terms[4];

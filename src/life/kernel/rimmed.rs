@@ -1,21 +1,24 @@
 //! A board in memory inside a rim of one cell, which is filled from anywhere on the board before each generation.
+//!
+//! It serves the topologies whose edges join rows that lie far apart, such as a Klein bottle or a sphere.
 
 use bytemuck::{bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
 
-use super::AnyRule;
+use super::{AnyRule, triples::TripleCircuit};
 use crate::{
     life::{Size, board::Counts, topology::Topology},
-    simd::{Line, Task, Vector},
+    simd::{CacheLine, Task, Vector},
 };
 
-const LINE_WORDS: usize = size_of::<Line>() / 8;
-/// So many rows are swept together.
+const LINE_WORDS: usize = size_of::<CacheLine>() / 8;
+/// So many rows are stepped together.
 pub(crate) const BAND_ROWS: usize = 64;
 
 /// Each row is words with their first cell in the highest bit. A word before them holds the rim's cell, and the words
 /// after them fill whole vectors.
 pub(crate) struct Rimmed {
     size: Size,
+    /// The words from one row to the next.
     pub pitch: usize,
     words: Vec<u64>,
 }
@@ -103,8 +106,9 @@ pub(crate) struct StepBand<'a> {
     pub board: &'a Rimmed,
     pub first_row: usize,
     pub next_rows: &'a mut [u64],
-    /// Its columns are the board's rows.
+    /// This is the circuit of the transposed rule.
     pub any_rule: &'a mut AnyRule,
+    /// Whether to count the new generation.
     pub counts: bool,
 }
 
@@ -116,22 +120,24 @@ impl Task for StepBand<'_> {
         let Self { board, first_row, next_rows, any_rule, counts } = self;
         let (pitch, vector_words) = (board.pitch, V::LANES / 64);
         let read_rows = next_rows.len() / pitch + 2;
+        let rows = &board.words[first_row * pitch..];
         for first in (0..(board.size.width as usize).div_ceil(64)).step_by(vector_words) {
-            for (column, row) in any_rule
-                .columns::<V>(read_rows)
-                .iter_mut()
-                .zip(board.words[first_row * pitch..].chunks(pitch))
-            {
-                let words = &row[first..][..vector_words + 2];
-                let before: V = pod_read_unaligned(cast_slice(&words[..vector_words]));
-                let own: V = pod_read_unaligned(cast_slice(&words[1..=vector_words]));
-                let after: V = pod_read_unaligned(cast_slice(&words[2..]));
-                *column =
-                    [own.shift_down(1) | before.shift_up(63), own, own.shift_up(1) | after.shift_down(63)];
-            }
-            for (row, made) in next_rows.chunks_mut(pitch).zip(any_rule.sweep_columns::<V>(read_rows)) {
-                cast_slice_mut(&mut row[first + 1..][..vector_words]).copy_from_slice(bytes_of(&made[0]));
-            }
+            any_rule.step_triples(
+                read_rows,
+                #[inline(always)]
+                |row| {
+                    let words = &rows[row * pitch + first..][..vector_words + 2];
+                    let before: V = pod_read_unaligned(cast_slice(&words[..vector_words]));
+                    let own: V = pod_read_unaligned(cast_slice(&words[1..=vector_words]));
+                    let after: V = pod_read_unaligned(cast_slice(&words[2..]));
+                    [own.shift_down(1) | before.shift_up(63), own, own.shift_up(1) | after.shift_down(63)]
+                },
+                #[inline(always)]
+                |row, next| {
+                    let words = &mut next_rows[(row - 1) * pitch + first + 1..][..vector_words];
+                    cast_slice_mut(words).copy_from_slice(bytes_of(&next));
+                },
+            );
         }
         if counts { board.count(first_row, next_rows) } else { Counts::default() }
     }

@@ -1,4 +1,8 @@
-//! The wavefront: a chain of rolling buffers that takes one panel through many generations in one sweep.
+//! The wavefront: a chain of rolling buffers that takes one panel through many generations in one pass over its
+//! rows. A *panel* is as many of a board's columns as fit in the cache, and a *band* is the rows that one thread does.
+//!
+//! Each generation lies one row lower than the one before, and overwrites it. So T generations compute nothing twice,
+//! except for T rows at the ends of a band and T cells at the sides of a panel.
 //!
 //! Rows go in pairs. At generation g, pair p holds rows 2p + g and 2p + g + 1 of those fed in. So a circuit
 //! reads pairs p and p + 1 of one generation, and writes the next over pair p:
@@ -11,14 +15,15 @@
 
 use std::ops::Range;
 
-use super::{AnyRule, Counter, Life, Walls, Wrap, borders::Guards, lanes};
-use crate::simd::{Task, Vector, program::Rows};
+use super::{AnyRule, Life, PanelCounter, Walls, Wrap, borders::Guards, lanes};
+use crate::simd::{Task, Vector, program::ThreeRows};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RingShape {
     pub lanes: usize,
     /// Vectors in a row.
     pub vectors: usize,
+    /// The generations of a pass, which is T above.
     pub depth: usize,
     /// Pairs that go through the generations together, and so should fit in a cache.
     pub step_pairs: usize,
@@ -53,25 +58,25 @@ pub(crate) struct Ring<'a> {
     pub fed_pairs: usize,
 }
 
-/// Where a panel's rows come from and go to, as PBM bytes. Rows count from the start of one [`Feed`].
-pub(crate) trait Traffic {
+/// Where a panel's rows come from and go to, as PBM bytes. Rows count from the start of one [`FeedRing`].
+pub(crate) trait PanelIo {
     fn fetch(&mut self, row: usize, bytes: &mut [u8]);
     fn deliver(&mut self, row: usize, bytes: &[u8]);
 }
 
 /// Feeds `pairs` more pairs to a ring. For each pair after the first `depth`, a finished one comes out.
-pub(crate) struct Feed<'a> {
+pub(crate) struct FeedRing<'a> {
     pub ring: Ring<'a>,
     pub pairs: usize,
     /// B3/S23 has none, as it has a circuit of its own.
     pub any_rule: Option<AnyRule>,
     pub walls: Walls<'a>,
     pub wrap: &'a Wrap,
-    pub counter: Option<Counter<'a>>,
-    pub traffic: &'a mut dyn Traffic,
+    pub counter: Option<PanelCounter<'a>>,
+    pub io: &'a mut dyn PanelIo,
 }
 
-impl Task for Feed<'_> {
+impl Task for FeedRing<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -83,29 +88,30 @@ impl Task for Feed<'_> {
     }
 }
 
+/// A rule, in the form that makes two rows at once.
 trait PairCircuit {
     /// Takes the pairs that start at these `places` of the ring, and writes the next generation of their middle two rows
     /// over the first. Each has so many `vectors` between its guards.
-    fn sweep_pairs<V: Vector>(&mut self, ring: &mut [[V; 2]], places: [usize; 2], vectors: usize);
+    fn step_pair<V: Vector>(&mut self, ring: &mut [[V; 2]], places: [usize; 2], vectors: usize);
 }
 
 impl PairCircuit for Life {
     #[inline(always)]
-    fn sweep_pairs<V: Vector>(&mut self, ring: &mut [[V; 2]], places: [usize; 2], vectors: usize) {
+    fn step_pair<V: Vector>(&mut self, ring: &mut [[V; 2]], places: [usize; 2], vectors: usize) {
         let [upper, lower] = pairs_at(ring, places, vectors);
-        Self::sweep(upper, lower);
+        Self::step_pair(upper, lower);
     }
 }
 
 impl PairCircuit for AnyRule {
     #[inline(always)]
-    fn sweep_pairs<V: Vector>(&mut self, ring: &mut [[V; 2]], [upper, lower]: [usize; 2], vectors: usize) {
+    fn step_pair<V: Vector>(&mut self, ring: &mut [[V; 2]], [upper, lower]: [usize; 2], vectors: usize) {
         if let Some(polynomial) = &self.polynomial {
             let [upper, lower] = pairs_at(ring, [upper, lower], vectors);
-            return polynomial.sweep_pairs(upper, lower);
+            return polynomial.step_pair(upper, lower);
         }
         for starts in [[2 * upper, 2 * upper + 1, 2 * lower], [2 * upper + 1, 2 * lower, 2 * lower + 1]] {
-            self.sweep(ring.as_flattened_mut(), Rows { starts, stride: 2, results: vectors });
+            self.step_row(ring.as_flattened_mut(), ThreeRows { starts, stride: 2, results: vectors });
         }
     }
 }
@@ -118,7 +124,7 @@ fn pairs_at<V>(ring: &mut [[V; 2]], [upper, lower]: [usize; 2], vectors: usize) 
     pairs
 }
 
-impl Feed<'_> {
+impl FeedRing<'_> {
     #[inline(always)]
     fn run_with<V: Vector>(self, circuit: &mut impl PairCircuit) {
         let Ring { shape, bytes, first_row, fed_pairs } = self.ring;
@@ -126,7 +132,7 @@ impl Feed<'_> {
         let (ring, rest) = bytemuck::cast_slice_mut::<u8, [V; 2]>(bytes).split_at_mut(shape.pairs() * stride);
         let (overwritten, rest) = rest.split_at_mut(shape.vectors);
         let (between, staging) = rest[..shape.vectors].as_flattened_mut().split_at_mut(shape.vectors);
-        let mut wave = Wave {
+        let mut wave = Wavefront {
             shape,
             stride,
             first_row,
@@ -137,7 +143,7 @@ impl Feed<'_> {
             walls: self.walls,
             guards: Guards::new(self.wrap, shape.vectors),
             counter: self.counter,
-            traffic: self.traffic,
+            io: self.io,
         };
         let end = fed_pairs + self.pairs;
         for low in (fed_pairs..end).step_by(shape.step_pairs) {
@@ -153,23 +159,25 @@ impl Feed<'_> {
     }
 }
 
-/// A ring as vectors, with all that a [`Feed`] needs. A pair's *place* is its first column in `ring`.
-struct Wave<'a, V> {
+/// A ring as vectors, with all that a [`FeedRing`] needs. A pair's *place* is its first column in `ring`.
+struct Wavefront<'a, V> {
     shape: RingShape,
     stride: usize,
     first_row: i64,
     ring: &'a mut [[V; 2]],
-    /// The cells that the last sweep replaced, if it is counted.
+    /// The cells that the last pair of new rows replaced, if that is counted.
     overwritten: &'a mut [[V; 2]],
+    /// A row that is halfway between bytes and lanes.
     between: &'a mut [V],
+    /// A row as bytes.
     staging: &'a mut [u8],
     walls: Walls<'a>,
     guards: Guards<V>,
-    counter: Option<Counter<'a>>,
-    traffic: &'a mut dyn Traffic,
+    counter: Option<PanelCounter<'a>>,
+    io: &'a mut dyn PanelIo,
 }
 
-impl<V: Vector> Wave<'_, V> {
+impl<V: Vector> Wavefront<'_, V> {
     #[inline(always)]
     fn place_of(&self, index: usize) -> usize {
         index % self.shape.pairs() * self.stride
@@ -185,7 +193,7 @@ impl<V: Vector> Wave<'_, V> {
         if place == 0 { self.ring.len() - self.stride } else { place - self.stride }
     }
 
-    /// Fills pair `index` from the traffic's `row` and the next.
+    /// Fills pair `index` with `row` and the next, which it fetches.
     #[inline(always)]
     fn take_in(&mut self, index: usize, row: usize) {
         let vectors = self.shape.vectors;
@@ -193,7 +201,7 @@ impl<V: Vector> Wave<'_, V> {
         let pair = &mut self.ring[place..][..vectors + 2];
         let cells = &mut pair[1..=vectors];
         for side in 0..2 {
-            self.traffic.fetch(row + side, self.staging);
+            self.io.fetch(row + side, self.staging);
             lanes::from_bytes(self.staging, self.between, cells, side);
         }
         if let Some(counter) = &mut self.counter {
@@ -204,13 +212,13 @@ impl<V: Vector> Wave<'_, V> {
         self.guards.set(pair);
     }
 
-    /// Delivers pair `index` as the traffic's `row` and the next.
+    /// Delivers pair `index` as `row` and the next.
     #[inline(always)]
     fn give_out(&mut self, index: usize, row: usize) {
         let cells = &self.ring[self.place_of(index)..][1..=self.shape.vectors];
         for side in 0..2 {
             lanes::to_bytes(cells, side, self.between, self.staging);
-            self.traffic.deliver(row + side, self.staging);
+            self.io.deliver(row + side, self.staging);
         }
     }
 
@@ -227,12 +235,12 @@ impl<V: Vector> Wave<'_, V> {
             for index in indices.clone() {
                 let below = self.place_below(place);
                 let row = self.first_row + (2 * index + generation) as i64;
-                if !self.walls.hide(row) {
-                    self.sweep([place, below], row, generation, circuit);
+                if !self.walls.are_beyond(row) {
+                    self.step_pair([place, below], row, generation, circuit);
                 }
                 place = below;
             }
-            // Straight after its sweep, a pair's guards would wait for the last gates and hold up the next sweep.
+            // If a pair's guards were set straight after its step, they would wait for its last gates and delay the next.
             let mut place = top;
             for _ in indices {
                 self.guards.set(&mut self.ring[place..][..self.shape.vectors + 2]);
@@ -243,7 +251,7 @@ impl<V: Vector> Wave<'_, V> {
 
     /// Makes `generation` of the band's `row` and the next, from the pairs at two `places` and over the first.
     #[inline(always)]
-    fn sweep(&mut self, places: [usize; 2], row: i64, generation: usize, circuit: &mut impl PairCircuit) {
+    fn step_pair(&mut self, places: [usize; 2], row: i64, generation: usize, circuit: &mut impl PairCircuit) {
         let vectors = self.shape.vectors;
         let counter = self.counter.as_mut().filter(|counter| counter.places[generation].is_some());
         if counter.is_some() {
@@ -251,7 +259,7 @@ impl<V: Vector> Wave<'_, V> {
                 kept[1] = column[1];
             }
         }
-        circuit.sweep_pairs(self.ring, places, vectors);
+        circuit.step_pair(self.ring, places, vectors);
         let [upper, lower] = pairs_at(self.ring, places, vectors);
         let made = &mut upper[1..=vectors];
         self.walls.clear(row, made);

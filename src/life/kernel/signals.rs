@@ -7,11 +7,11 @@ use crate::{
     simd::program::{Builder, Network, Op, Wire},
 };
 
-/// A set of blocks.
+/// A set of blocks of 3x3 cells, a bit for each.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Blocks(pub [u64; 8]);
+pub(super) struct BlockSet(pub [u64; 8]);
 
-impl Blocks {
+impl BlockSet {
     pub const ALL: Self = Self([u64::MAX; 8]);
 
     #[inline]
@@ -29,7 +29,7 @@ impl Blocks {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
-    /// A hash for which that of an exclusive or is the exclusive or of the hashes.
+    /// A hash for which `(a ^ b).digest() == a.digest() ^ b.digest()`.
     #[inline]
     pub fn digest(self) -> u64 {
         self.0.iter().fold(0, |digest: u64, word| (digest.rotate_left(23) ^ digest >> 5) ^ word)
@@ -38,7 +38,7 @@ impl Blocks {
 
 macro_rules! operators {
     ($($operator:ident $method:ident $op:ident),+) => {$(
-        impl $operator for Blocks {
+        impl $operator for BlockSet {
             type Output = Self;
 
             #[inline]
@@ -50,7 +50,7 @@ macro_rules! operators {
 }
 operators!(BitAnd bitand And, BitOr bitor Or, BitXor bitxor Xor);
 
-impl Not for Blocks {
+impl Not for BlockSet {
     type Output = Self;
 
     #[inline]
@@ -59,7 +59,7 @@ impl Not for Blocks {
     }
 }
 
-/// A wire or its inverse. The gates that read it take the inverting on themselves, so it is free.
+/// A wire or its inverse. Inverting is free, since a gate that reads the inverse can be swapped for another kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Signal {
     index: usize,
@@ -77,7 +77,7 @@ impl Not for Signal {
 #[derive(Clone)]
 pub(super) struct Signals {
     builder: Builder,
-    wires: Vec<(Wire, Blocks)>,
+    wires: Vec<(Wire, BlockSet)>,
 }
 
 impl Signals {
@@ -85,7 +85,7 @@ impl Signals {
     pub fn new() -> Self {
         let cell = |place: usize| {
             let alive = Rule::from_fn(|block| block & 0o400 >> place != 0);
-            (Wire::input(place / 3, place % 3), Blocks(alive.table()))
+            (Wire::input(place / 3, place % 3), BlockSet(alive.table()))
         };
         Self { builder: Builder::default(), wires: (0..9).map(cell).collect() }
     }
@@ -97,7 +97,7 @@ impl Signals {
 
     /// The blocks for which it is 1.
     #[inline]
-    pub fn blocks(&self, signal: Signal) -> Blocks {
+    pub fn blocks(&self, signal: Signal) -> BlockSet {
         let blocks = self.wires[signal.index].1;
         if signal.is_inverted { !blocks } else { blocks }
     }

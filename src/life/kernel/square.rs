@@ -1,6 +1,11 @@
 //! The kernel under HashLife: a square of 64x64 cells becomes its middle 32x32, up to 16 generations on.
 
-use super::{AnyRule, Life, Sum};
+use std::cell::Cell;
+
+use super::{
+    AnyRule, Life,
+    triples::{TripleCircuit, triple_across},
+};
 use crate::simd::{Task, Vector};
 
 pub(crate) const LEAF_SIDE: usize = 32;
@@ -22,15 +27,15 @@ pub(crate) struct StepSquare<'a> {
 impl Task for StepSquare<'_> {
     type Output = Leaf;
 
-    /// A row is a word. Neighbouring rows lie in neighbouring vectors, so only the first and the last vector need words
-    /// from another place. Wrong cells come in from the sides, one a generation, and never reach the middle.
+    /// A row is a word, and neighbouring rows lie in neighbouring vectors. Wrong cells come in from the sides, one a
+    /// generation, and never reach the middle.
     #[inline(always)]
     fn run<V: Vector>(self) -> Leaf {
         let words_in_vector = V::LANES / 64;
         let count = SIDE / words_in_vector;
-        let place_of = |row: usize| row % count * words_in_vector + row / count;
-        let mut vectors = [V::zeroed(); MOST_VECTORS];
-        let vectors = &mut vectors[..count];
+        let place_of = |row: usize| (row % count + 1) * words_in_vector + row / count;
+        let mut vectors = [V::zeroed(); MOST_VECTORS + 2];
+        let vectors = &mut vectors[..count + 2];
         let words: &mut [u64] = bytemuck::cast_slice_mut(vectors);
         for (half, [west, east]) in self.quarters.as_chunks().0.iter().enumerate() {
             for row in 0..LEAF_SIDE {
@@ -39,16 +44,8 @@ impl Task for StepSquare<'_> {
             }
         }
         match self.any_rule {
-            None => {
-                for _ in 0..self.generations {
-                    step_life(vectors);
-                }
-            }
-            Some(any_rule) => {
-                for _ in 0..self.generations {
-                    step_any_rule(vectors, any_rule);
-                }
-            }
+            None => advance(vectors, &mut Life, self.generations),
+            Some(any_rule) => advance(vectors, any_rule, self.generations),
         }
         let words: &[u64] = bytemuck::cast_slice(vectors);
         let mut middle = [0; LEAF_SIDE];
@@ -59,41 +56,21 @@ impl Task for StepSquare<'_> {
     }
 }
 
-/// Each cell's western neighbour, itself, and its eastern one.
+/// The first and the last of the `vectors` are spare. They get the rows above the second and below the last but one,
+/// which lie at the other end, one word along.
 #[inline(always)]
-fn with_neighbours<V: Vector>(rows: V) -> [V; 3] {
-    [rows.shift_up(1), rows, rows.shift_down(1)]
-}
-
-#[inline(always)]
-fn sum_of<V: Vector>(rows: V) -> Sum<V> {
-    let [west, own, east] = with_neighbours(rows);
-    Sum::of(west, own, east)
-}
-
-#[inline(always)]
-fn step_life<V: Vector>(vectors: &mut [V]) {
-    let last = vectors.len() - 1;
-    let after_last = vectors[0].rotate_words_down();
-    let mut above = sum_of(vectors[last].rotate_words_up());
-    let mut own = sum_of(vectors[0]);
-    for index in 0..vectors.len() {
-        let below = sum_of(if index == last { after_last } else { vectors[index + 1] });
-        vectors[index] = Life::next(above, own, below, vectors[index]);
-        (above, own) = (own, below);
-    }
-}
-
-#[inline(always)]
-fn step_any_rule<V: Vector>(vectors: &mut [V], any_rule: &mut AnyRule) {
-    let count = vectors.len();
-    let columns = any_rule.columns::<V>(count + 2);
-    columns[0] = with_neighbours(vectors[count - 1].rotate_words_up());
-    columns[count + 1] = with_neighbours(vectors[0].rotate_words_down());
-    for (column, &rows) in columns[1..].iter_mut().zip(&*vectors) {
-        *column = with_neighbours(rows);
-    }
-    for (rows, made) in vectors.iter_mut().zip(any_rule.sweep_columns::<V>(count + 2)) {
-        *rows = made[0];
+fn advance<V: Vector>(vectors: &mut [V], circuit: &mut impl TripleCircuit, generations: u32) {
+    let len = vectors.len();
+    for _ in 0..generations {
+        vectors[0] = vectors[len - 2].rotate_words_up();
+        vectors[len - 1] = vectors[1].rotate_words_down();
+        let rows = Cell::from_mut(&mut *vectors).as_slice_of_cells();
+        circuit.step_triples(
+            len,
+            #[inline(always)]
+            |index| triple_across(rows[index].get()),
+            #[inline(always)]
+            |index, next| rows[index].set(next),
+        );
     }
 }

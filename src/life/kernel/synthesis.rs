@@ -1,12 +1,13 @@
-//! Finds a small network of gates for any rule.
+//! Finds a small network of gates for any rule. A rule is a table of 512 bits, one for each *block* of 3x3 cells.
 //!
 //! A function is wanted only on some blocks, and is free on the others. If no wire has it, nor one more gate, those
 //! blocks are split by a cell or by a bit of a count, and each half is worked out in turn. That is tried many times with
-//! a little chance in it, from a fixed seed, and the smallest network wins.
+//! a little chance in it, from a fixed seed, and the smallest network wins. The search is limited by a count of its
+//! work and not by the clock, so a rule always gets the same network.
 
 use rustc_hash::FxHashMap;
 
-use super::signals::{Blocks, Signal, Signals};
+use super::signals::{BlockSet, Signal, Signals};
 use crate::{
     life::{Rule, rule::BLOCKS},
     simd::program::Network,
@@ -38,8 +39,8 @@ pub(super) fn network_of(rule: Rule) -> Network {
         let best_start = (0..starts.len()).min_by_key(|&start| sizes[start]).unwrap_or(0);
         let start = if seed < 3 * starts.len() as u64 { seed as usize % starts.len() } else { best_start };
         let Start { signals, splitters } = &starts[start];
-        let mut search = Search { signals: signals.clone(), splitters, seed, draws: 0, work: 0 };
-        let output = search.whole(Blocks(rule.table()));
+        let mut search = NetworkSearch { signals: signals.clone(), splitters, seed, draws: 0, work: 0 };
+        let output = search.signal_for_rule(BlockSet(rule.table()));
         work += search.work;
         let network = search.signals.finish(output);
         sizes[start] = sizes[start].min(network.gate_count());
@@ -84,13 +85,13 @@ impl Start {
 
 /// A function that must be 1 on some blocks and 0 on some others.
 #[derive(Clone, Copy)]
-struct Wanted {
-    ones: Blocks,
-    zeros: Blocks,
+struct PartialFunction {
+    ones: BlockSet,
+    zeros: BlockSet,
 }
 
-impl Wanted {
-    fn within(self, blocks: Blocks) -> Self {
+impl PartialFunction {
+    fn within(self, blocks: BlockSet) -> Self {
         Self { ones: self.ones & blocks, zeros: self.zeros & blocks }
     }
 
@@ -99,7 +100,7 @@ impl Wanted {
     }
 
     /// The function that differs from this one on `blocks`.
-    fn flipped_on(self, blocks: Blocks) -> Self {
+    fn flipped_on(self, blocks: BlockSet) -> Self {
         let all = self.ones | self.zeros;
         Self { ones: (self.ones ^ blocks) & all, zeros: (self.zeros ^ blocks) & all }
     }
@@ -111,7 +112,7 @@ impl Wanted {
     }
 }
 
-struct Search<'a> {
+struct NetworkSearch<'a> {
     signals: Signals,
     splitters: &'a [Signal],
     seed: u64,
@@ -119,13 +120,13 @@ struct Search<'a> {
     work: usize,
 }
 
-impl Search<'_> {
-    fn whole(&mut self, alive: Blocks) -> Signal {
-        if alive.is_empty() || alive == Blocks::ALL {
+impl NetworkSearch<'_> {
+    fn signal_for_rule(&mut self, alive: BlockSet) -> Signal {
+        if alive.is_empty() || alive == BlockSet::ALL {
             let any = self.signals.all().next().expect("there are cells");
             return self.signals.xor(any, if alive.is_empty() { any } else { !any });
         }
-        self.signal_for(Wanted { ones: alive, zeros: !alive })
+        self.signal_for(PartialFunction { ones: alive, zeros: !alive })
     }
 
     /// A factor around 1. Each try has its own spread, from none to one that leaves all to chance.
@@ -136,7 +137,7 @@ impl Search<'_> {
     }
 
     /// What is wanted has both ones and zeros.
-    fn signal_for(&mut self, wanted: Wanted) -> Signal {
+    fn signal_for(&mut self, wanted: PartialFunction) -> Signal {
         if let Some(signal) = self.in_one_gate(wanted) {
             return signal;
         }
@@ -176,7 +177,7 @@ impl Search<'_> {
     }
 
     /// Any function that is not constant has a splitter with wanted blocks on both its sides.
-    fn best_splitter(&mut self, wanted: Wanted) -> Signal {
+    fn best_splitter(&mut self, wanted: PartialFunction) -> Signal {
         let mut best = self.splitters[0];
         let mut least_disorder = f32::INFINITY;
         for &splitter in self.splitters {
@@ -195,7 +196,7 @@ impl Search<'_> {
     }
 
     /// A wire that has the function already, or else a new gate on two wires.
-    fn in_one_gate(&mut self, wanted: Wanted) -> Option<Signal> {
+    fn in_one_gate(&mut self, wanted: PartialFunction) -> Option<Signal> {
         let (mut over_ones, mut over_zeros) = (vec![], vec![]);
         for signal in self.signals.all().flat_map(|signal| [signal, !signal]) {
             let blocks = self.signals.blocks(signal);
@@ -215,7 +216,7 @@ impl Search<'_> {
     }
 
     /// All `candidates` have the wanted ones.
-    fn and_of(&mut self, candidates: &[Signal], wanted: Wanted) -> Option<Signal> {
+    fn and_of(&mut self, candidates: &[Signal], wanted: PartialFunction) -> Option<Signal> {
         for (index, &a) in candidates.iter().enumerate().rev() {
             let wrong = self.signals.blocks(a) & wanted.zeros;
             self.work += index / 4;
@@ -228,7 +229,7 @@ impl Search<'_> {
         None
     }
 
-    fn xor_for(&mut self, wanted: Wanted) -> Option<Signal> {
+    fn xor_for(&mut self, wanted: PartialFunction) -> Option<Signal> {
         let all = wanted.ones | wanted.zeros;
         let (of_ones, of_zeros) = (wanted.ones.digest(), wanted.zeros.digest());
         let mut by_digest = FxHashMap::default();

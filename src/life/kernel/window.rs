@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{
     AnyRule, BitCount,
     circuit::{Life, Sum},
+    triples::triple_across,
 };
 use crate::{
     life::Rule,
@@ -27,9 +28,10 @@ const MOST_DEPTH: usize = 12;
 /// One row of each window.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Row(pub [u64; BATCH]);
+pub(crate) struct WindowRow(pub [u64; BATCH]);
 
-impl Row {
+impl WindowRow {
+    /// A row is one or more vectors, and `part` is the index of one.
     #[inline(always)]
     pub fn vector<V: Vector>(&mut self, part: usize) -> &mut V {
         &mut bytemuck::cast_slice_mut(std::slice::from_mut(self))[part]
@@ -43,29 +45,29 @@ impl Row {
 
 /// A rectangle of a window.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Area {
+pub(crate) struct WindowArea {
     /// A bit for each of its columns.
     pub columns: u64,
     pub rows: Range<usize>,
 }
 
-impl Area {
+impl WindowArea {
     pub const ALL: Self = Self { columns: u64::MAX, rows: 0..WINDOW_ROWS };
 }
 
-/// An area of each window, and the same as rows.
-pub(crate) struct Areas {
-    areas: [Area; BATCH],
-    pub rows: [Row; WINDOW_ROWS],
+/// An area of each window, both as a rectangle and as a mask for each row.
+pub(crate) struct WindowAreas {
+    areas: [WindowArea; BATCH],
+    pub rows: [WindowRow; WINDOW_ROWS],
 }
 
-impl Areas {
+impl WindowAreas {
     fn all() -> Self {
-        Self { areas: [Area::ALL; BATCH], rows: [Row([u64::MAX; BATCH]); WINDOW_ROWS] }
+        Self { areas: [WindowArea::ALL; BATCH], rows: [WindowRow([u64::MAX; BATCH]); WINDOW_ROWS] }
     }
 
     #[inline(always)]
-    pub fn set(&mut self, window: usize, area: Area) {
+    pub fn set(&mut self, window: usize, area: WindowArea) {
         if self.areas[window] != area {
             for (index, row) in self.rows.iter_mut().enumerate() {
                 row.0[window] = if area.rows.contains(&index) { area.columns } else { 0 };
@@ -76,25 +78,28 @@ impl Areas {
 }
 
 /// What a batch is to do.
-pub(crate) struct Batch {
+pub(crate) struct WindowBatch {
     /// The windows that are in use, from the first on.
     pub windows: usize,
+    /// The generations to advance.
     pub depth: usize,
     /// Outside these rows all is dead, or cannot reach a wanted row.
     pub live_rows: Range<usize>,
     /// Only these rows must be right in the end.
     pub wanted_rows: Range<usize>,
+    /// Whether to count births and deaths.
     pub counts: bool,
 }
 
+/// The cells of a batch of windows.
 pub(crate) struct Windows {
-    pub rows: [Row; WINDOW_ROWS],
+    pub rows: [WindowRow; WINDOW_ROWS],
     /// Cells outside these areas lie beyond a wall, and stay dead.
-    pub inside: Areas,
+    pub inside: WindowAreas,
     /// Births and deaths are counted in these areas, of up to 60 rows each.
-    pub counted: Areas,
+    pub counted: WindowAreas,
     /// For each generation, the births and the deaths, in the low 16 bits of each word.
-    changes: [[Row; 2]; MOST_DEPTH],
+    changes: [[WindowRow; 2]; MOST_DEPTH],
     rule: Rule,
     /// It is made at the first step, unless the rule is B3/S23, which has a circuit of its own.
     any_rule: Option<AnyRule>,
@@ -104,9 +109,9 @@ impl Windows {
     /// The `rule` is for words whose lowest bit is the leftmost cell.
     pub fn new(rule: Rule) -> Self {
         Self {
-            rows: [Row::zeroed(); WINDOW_ROWS],
-            inside: Areas::all(),
-            counted: Areas::all(),
+            rows: [WindowRow::zeroed(); WINDOW_ROWS],
+            inside: WindowAreas::all(),
+            counted: WindowAreas::all(),
             changes: Zeroable::zeroed(),
             rule,
             any_rule: None,
@@ -114,12 +119,12 @@ impl Windows {
     }
 
     /// Advances all windows, and returns the rows that are live then.
-    pub fn advance(&mut self, batch: Batch, isa: Isa) -> Range<usize> {
+    pub fn advance(&mut self, batch: WindowBatch, isa: Isa) -> Range<usize> {
         if self.any_rule.is_none() && self.rule != Rule::LIFE {
-            // Its columns are our rows.
+            // A line of triples runs down a window, where a program's runs from left to right.
             self.any_rule = Some(AnyRule::of(self.rule.transposed(), isa));
         }
-        isa.run(Advance { windows: self, batch })
+        isa.run(AdvanceWindows { windows: self, batch })
     }
 
     /// The births and deaths of a window in one generation, from 0, of a batch that counted.
@@ -130,8 +135,8 @@ impl Windows {
     }
 
     #[inline(always)]
-    fn advance_with<V: Vector, const LIFE: bool>(&mut self, batch: Batch) -> Range<usize> {
-        let has_walls = self.inside.areas[..batch.windows].iter().any(|area| *area != Area::ALL);
+    fn advance_with<V: Vector, const LIFE: bool>(&mut self, batch: WindowBatch) -> Range<usize> {
+        let has_walls = self.inside.areas[..batch.windows].iter().any(|area| *area != WindowArea::ALL);
         let parts = batch.windows.div_ceil(V::LANES / 64);
         if batch.counts {
             self.changes[..batch.depth].fill(Zeroable::zeroed());
@@ -157,8 +162,8 @@ impl Windows {
         start..end
     }
 
-    /// One generation of the windows that share a vector. Rows are made two at a time, so perhaps one more, which
-    /// is dead or can no longer reach a wanted row.
+    /// One generation of the windows that share a vector. Rows are made two at a time, since they share gates.
+    /// So one row too many may be made, which is dead or can no longer reach a wanted row.
     #[inline(always)]
     fn step<V: Vector, const LIFE: bool, const WALLS: bool, const COUNT: bool>(
         &mut self,
@@ -169,7 +174,14 @@ impl Windows {
         let rows = rows.start..rows.end + rows.len() % 2;
         let read_rows = &mut self.rows[rows.start - 1..rows.end + 1];
         let mut made = match &mut self.any_rule {
-            Some(any_rule) if !LIFE => sweep_down::<V>(any_rule, read_rows, part).iter(),
+            Some(any_rule) if !LIFE => {
+                let made = any_rule.next_of_triples::<V>(
+                    read_rows.len(),
+                    #[inline(always)]
+                    |row| triple_across(*read_rows[row].vector(part)),
+                );
+                made.as_chunks::<2>().0.iter()
+            }
             _ => [].iter(),
         };
         let [first, behind, rest @ ..] = read_rows else { return };
@@ -210,12 +222,12 @@ impl Windows {
     }
 }
 
-struct Advance<'a> {
+struct AdvanceWindows<'a> {
     windows: &'a mut Windows,
-    batch: Batch,
+    batch: WindowBatch,
 }
 
-impl Task for Advance<'_> {
+impl Task for AdvanceWindows<'_> {
     type Output = Range<usize>;
 
     #[inline(always)]
@@ -231,14 +243,4 @@ impl Task for Advance<'_> {
 #[inline(always)]
 fn sum_across<V: Vector>(cells: V) -> Sum<V> {
     Sum::of(cells, cells.shift_up(1), cells.shift_down(1))
-}
-
-/// The next generation of all `rows` but the outer two, in pairs. Each is the first of three vectors.
-#[inline(always)]
-fn sweep_down<'a, V: Vector>(any_rule: &'a mut AnyRule, rows: &mut [Row], part: usize) -> &'a [[[V; 3]; 2]] {
-    for (column, row) in any_rule.columns::<V>(rows.len()).iter_mut().zip(&mut *rows) {
-        let cells: V = *row.vector(part);
-        *column = [cells.shift_up(1), cells, cells.shift_down(1)];
-    }
-    any_rule.sweep_columns(rows.len()).as_chunks().0
 }

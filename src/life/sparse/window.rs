@@ -14,7 +14,7 @@ use super::{
 use crate::{
     life::{
         Rule,
-        kernel::{Area, BATCH, Batch, Row, WINDOW_ROWS, Windows},
+        kernel::{BATCH, WINDOW_ROWS, WindowArea, WindowBatch, WindowRow, Windows},
     },
     simd::Isa,
 };
@@ -45,7 +45,7 @@ impl PlaneWindows {
     /// Starts a batch.
     #[inline(always)]
     pub fn clear(&mut self) {
-        self.kernel.rows[self.used.clone()].fill(Row::zeroed());
+        self.kernel.rows[self.used.clone()].fill(WindowRow::zeroed());
         self.live = Range { start: WINDOW_ROWS, end: 0 };
     }
 
@@ -74,13 +74,13 @@ impl PlaneWindows {
         if counts {
             for (window, &origin) in self.origins[..windows].iter().enumerate() {
                 let rows = origin.max(0) as usize..(origin + SIDE as isize) as usize;
-                self.kernel.counted.set(window, Area { columns: u64::from(u32::MAX) << MARGIN, rows });
+                self.kernel.counted.set(window, WindowArea { columns: u64::from(u32::MAX) << MARGIN, rows });
             }
         }
         self.used = self.live.start - depth..self.live.end + depth + 1;
         self.live = self
             .kernel
-            .advance(Batch { windows, depth, live_rows: self.live.clone(), wanted_rows, counts }, isa);
+            .advance(WindowBatch { windows, depth, live_rows: self.live.clone(), wanted_rows, counts }, isa);
     }
 
     /// Copies into `tile`, which is dead, the one in `column` whose top is at `top`. False if it stays dead.

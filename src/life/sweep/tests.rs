@@ -24,7 +24,7 @@ fn each_row_and_the_census_are_what_the_runs_give() {
         let pick = |choice: u64, end: u64| split_mix(case, choice) % end;
         let mut cx = Context::for_test(1 + pick(0, 3) as usize, 64 << 20);
         let all_isas = Isa::available();
-        cx.isa = all_isas[case as usize % all_isas.len()];
+        cx.isa = all_isas[case as usize / 3 % all_isas.len()];
         let until_settled = case % 4 == 3;
         let mut job =
             Sweep::new([Size::new(1 + pick(1, 20), 1 + pick(2, 20))], if until_settled { 4 } else { 35 });

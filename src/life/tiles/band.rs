@@ -17,7 +17,7 @@ use super::{
 use crate::{
     life::{
         Rule,
-        kernel::{Area, BATCH, Batch, Row, WINDOW_ROWS, Windows},
+        kernel::{BATCH, WINDOW_ROWS, WindowArea, WindowBatch, WindowRow, Windows},
     },
     simd::Isa,
 };
@@ -124,7 +124,7 @@ pub(super) struct Worker {
     windows: Windows,
     slots: [Slot; BATCH],
     /// The tiles of the batch before its step, and afterwards the cells that the step has flipped.
-    flipped: [Row; SIDE],
+    flipped: [WindowRow; SIDE],
     /// For each window, its tile's offset and the rows of `flipped` that wait until the next batch has been read.
     soon: [(usize, u64); BATCH],
     /// These wait until the next row of tiles has been read.
@@ -161,13 +161,13 @@ impl Worker {
         let tile_rows = TOP..TOP + height;
         for (number, tiles) in band.tiles.chunks(BATCH).enumerate() {
             let first = number * BATCH;
-            let mut columns = Row::zeroed();
+            let mut columns = WindowRow::zeroed();
             for window in 0..tiles.len() {
                 columns.0[window] = self.read(window, first + window, &band, shared);
             }
             self.write_back(band.tiles.get(first + BATCH).copied(), &mut band, grid);
             self.flipped[..height].copy_from_slice(&self.windows.rows[tile_rows.clone()]);
-            let batch = Batch {
+            let batch = WindowBatch {
                 windows: tiles.len(),
                 depth: shared.depth,
                 live_rows: TOP - REACH..tile_rows.end + REACH,
@@ -209,7 +209,7 @@ impl Worker {
         let own_columns = own_bits(columns.len());
         let place = |row: usize| TOP + row.clamp(rows.start, rows.end) - rows.start;
         let counted_rows = place(shared.own_rows.start)..place(shared.own_rows.end);
-        self.windows.counted.set(window, Area { columns: own_columns, rows: counted_rows });
+        self.windows.counted.set(window, WindowArea { columns: own_columns, rows: counted_rows });
         self.windows.inside.set(window, inside_of(tile, grid));
 
         let bottom = TOP + rows.len();
@@ -298,7 +298,7 @@ impl Worker {
 
 /// The part of a tile's window that lies within the board's walls.
 #[inline(always)]
-fn inside_of(tile: Tile, grid: &Grid) -> Area {
+fn inside_of(tile: Tile, grid: &Grid) -> WindowArea {
     let row = grid.row_of(tile);
     let column = grid.column_of(tile);
     let [has_top, has_bottom] = grid.rows.walls_of(row);
@@ -312,5 +312,5 @@ fn inside_of(tile: Tile, grid: &Grid) -> Area {
     }
     let start = if has_top { TOP } else { 0 };
     let end = if has_bottom { TOP + grid.rows.cells_of(row).len() } else { WINDOW_ROWS };
-    Area { columns, rows: start..end }
+    WindowArea { columns, rows: start..end }
 }

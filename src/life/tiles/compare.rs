@@ -3,19 +3,19 @@
 use bytemuck::Zeroable;
 
 use crate::{
-    life::kernel::{BATCH, BitCount, Row},
+    life::kernel::{BATCH, BitCount, WindowRow},
     simd::{Task, Vector},
 };
 
 /// The slices are as long as each other, with an even number of rows.
 pub(super) struct Compare<'a> {
     /// These rows are the tiles before the step, and become the cells that it has flipped.
-    pub flipped: &'a mut [Row],
-    pub after: &'a mut [Row],
+    pub flipped: &'a mut [WindowRow],
+    pub after: &'a mut [WindowRow],
     /// The cells that count towards the population.
-    pub counted: &'a mut [Row],
+    pub counted: &'a mut [WindowRow],
     /// The bits of each window that are its tile's.
-    pub columns: Row,
+    pub columns: WindowRow,
     pub windows: usize,
 }
 
@@ -23,11 +23,11 @@ pub(super) struct Compare<'a> {
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Differences {
     /// A bit for each row that has changed, from the lowest bit on.
-    pub rows: Row,
+    pub rows: WindowRow,
     /// The union of the flipped cells.
-    pub columns: Row,
-    pub births: Row,
-    pub deaths: Row,
+    pub columns: WindowRow,
+    pub births: WindowRow,
+    pub deaths: WindowRow,
 }
 
 impl Task for Compare<'_> {
@@ -58,7 +58,7 @@ impl Task for Compare<'_> {
             *found.deaths.vector(part) = deaths.in_words();
 
             // No flipped cell is in the top bit of a word, so this sum carries into it unless the word is 0.
-            let low_bits: V = *Row([u64::MAX >> 1; BATCH]).vector(part);
+            let low_bits: V = *WindowRow([u64::MAX >> 1; BATCH]).vector(part);
             let mut rows = V::zeroed();
             for flipped in self.flipped.iter_mut().rev() {
                 let has_changed = flipped.vector::<V>(part).add_words(low_bits).shift_down(63);

@@ -7,7 +7,7 @@ use super::{
     grid::{Grid, REACH, SIDE},
     set::set_bits,
 };
-use crate::life::kernel::{BATCH, Row};
+use crate::life::kernel::{BATCH, WindowRow};
 
 /// The cells of a word that lie before the tile.
 pub(super) const MARGIN: usize = 8;
@@ -62,7 +62,7 @@ impl Gatherer {
 
     /// Fills one window of `rows` with the words of a column, from the row that starts `bytes` on.
     #[inline(always)]
-    pub fn read(&self, bytes: &[u8], column: usize, rows: &mut [Row], window: usize) {
+    pub fn read(&self, bytes: &[u8], column: usize, rows: &mut [WindowRow], window: usize) {
         let row_bytes = self.grid.row_bytes;
         let done = self
             .first_byte_of(column)
@@ -78,7 +78,7 @@ impl Gatherer {
 /// A group's loads all come before its stores, since a CPU that guards against speculation makes each load wait for
 /// the stores before it. For the same reason this is a function of its own, which has no registers to spill.
 #[inline(never)]
-fn read_groups(mut bytes: &[u8], row_bytes: usize, rows: &mut [Row], window: usize) -> usize {
+fn read_groups(mut bytes: &[u8], row_bytes: usize, rows: &mut [WindowRow], window: usize) -> usize {
     const GROUP: usize = 6;
     let mut done = 0;
     for group in rows.as_chunks_mut::<GROUP>().0 {
@@ -149,7 +149,13 @@ impl Flip {
 
 /// Applies one window of `flipped` to the tile that starts `bytes`, in those of its rows that have a bit in `rows`.
 #[inline(never)]
-pub(super) fn flip_rows(bytes: &mut [u8], row_bytes: usize, flipped: &[Row; SIDE], window: usize, rows: u64) {
+pub(super) fn flip_rows(
+    bytes: &mut [u8],
+    row_bytes: usize,
+    flipped: &[WindowRow; SIDE],
+    window: usize,
+    rows: u64,
+) {
     for row in set_bits(0, rows) {
         Flip { offset: row * row_bytes, cells: flipped[row].0[window % BATCH] }.apply(bytes);
     }

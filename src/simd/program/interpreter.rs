@@ -10,12 +10,12 @@ pub(super) const MOST_COLUMNS: usize = 26;
 const SLOT: usize = MOST_COLUMNS + 2;
 
 /// A word or a vector.
-pub(crate) trait Bits:
+pub(crate) trait BitOps:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
 }
 
-impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>> Bits for T {}
+impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>> BitOps for T {}
 
 pub(crate) struct Interpreter {
     /// The places of each gate's two inputs and of its result.
@@ -64,7 +64,7 @@ impl Interpreter {
 
     /// Returns the results for all of so many `COLUMNS` but the first and the last.
     #[inline(always)]
-    pub fn run<'a, T: Bits, const COLUMNS: usize>(&self, work: &'a mut [T], ones: T) -> &'a [T] {
+    pub fn run<'a, T: BitOps, const COLUMNS: usize>(&self, work: &'a mut [T], ones: T) -> &'a [T] {
         Self::row(work, ONES).fill(ones);
         for &(op, [a, b, result]) in &self.steps {
             // A gate never reads the slot that it writes.
@@ -80,7 +80,7 @@ impl Interpreter {
 }
 
 #[inline(always)]
-fn apply<T: Bits>(op: Op, results: &mut [T], a: &[T], b: &[T]) {
+fn apply<T: BitOps>(op: Op, results: &mut [T], a: &[T], b: &[T]) {
     macro_rules! each {
         ($a:ident, $b:ident => $value:expr) => {
             for ((result, &$a), &$b) in results.iter_mut().zip(a).zip(b) {

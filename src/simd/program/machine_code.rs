@@ -1,36 +1,41 @@
-//! A sweep as machine code. Its memory is first writable and then executable, never both.
+//! A network as machine code. Its memory is first writable and then executable, never both.
 
 use memmap2::{Mmap, MmapMut};
 
 use super::{
-    Rows,
+    ThreeRows,
     network::Network,
     registers::Registers,
     schedule::Schedule,
     ternary,
-    x86::{Assembler, Width},
+    x86::{Assembler, VectorWidth},
 };
-use crate::simd::{Isa, Kernel, Vector};
+use crate::simd::{InstructionSet, Isa, Vector};
 
 /// A turn makes many columns, so that little is carried over, unless its code would then outgrow the caches.
 const MOST_TURN_GATES: usize = 640;
 
-type Sweep<V> = unsafe extern "sysv64" fn(*mut V, *const V, *const V, usize, usize, *mut V);
+type StepRowFn<V> = unsafe extern "sysv64" fn(*mut V, *const V, *const V, usize, usize, *mut V);
 
 pub(super) struct MachineCode {
     code: Mmap,
-    width: Width,
+    width: VectorWidth,
     pub turn_columns: usize,
     pub slots: usize,
+    /// The instructions to emulate instead, if they are for the simulation of AVX-512.
+    #[cfg(test)]
+    emulated: Option<Vec<iced_x86::Instruction>>,
 }
 
 impl MachineCode {
     /// There is none for other instruction sets, or where the system refuses executable memory.
     pub fn new(network: &Network, isa: Isa) -> Option<Self> {
         let gate_inputs = |node| network.gate_at(node).map_or(vec![], |gate| gate.inputs.to_vec());
-        let (width, inputs) = match isa.kernel() {
-            Kernel::Avx2 => (Width::Avx2, (0..network.node_count()).map(gate_inputs).collect()),
-            Kernel::Avx512 => (Width::Avx512, ternary::inputs_of_nodes(network)),
+        let (width, inputs) = match isa.instruction_set() {
+            InstructionSet::Avx2 => (VectorWidth::Avx2, (0..network.node_count()).map(gate_inputs).collect()),
+            InstructionSet::Avx512 => (VectorWidth::Avx512, ternary::inputs_of_nodes(network)),
+            #[cfg(test)]
+            InstructionSet::Simulated512 => (VectorWidth::Avx512, ternary::inputs_of_nodes(network)),
             _ => return None,
         };
         let fits = |columns: &usize| columns * network.gate_count() <= MOST_TURN_GATES;
@@ -43,27 +48,39 @@ impl MachineCode {
         let bytes = assembler.finish(turn_start);
         let mut code = MmapMut::map_anon(bytes.len()).ok()?;
         code.copy_from_slice(&bytes);
-        Some(Self { code: code.make_exec().ok()?, width, turn_columns, slots: start_slots.max(turn_slots) })
+        Some(Self {
+            code: code.make_exec().ok()?,
+            width,
+            turn_columns,
+            slots: start_slots.max(turn_slots),
+            #[cfg(test)]
+            emulated: (isa.instruction_set() == InstructionSet::Simulated512).then_some(assembler.listing),
+        })
     }
 
     #[inline(always)]
-    pub fn sweep<V: Vector>(&self, cells: &mut [V], rows: Rows, slots: &mut [V]) {
-        let Rows { starts: [first, second, third], stride, results } = rows;
+    pub fn step_row<V: Vector>(&self, cells: &mut [V], rows: ThreeRows, slots: &mut [V]) {
+        let ThreeRows { starts: [first, second, third], stride, results } = rows;
         let reach = results.checked_add(1).and_then(|columns| columns.checked_mul(stride));
         let end = reach.and_then(|reach| reach.checked_add(first.max(second).max(third)));
         assert!(end.is_some_and(|end| end < cells.len()) && slots.len() >= self.slots);
         assert!(
             size_of::<V>() == self.width.bytes() && results > 0 && results & (self.turn_columns - 1) == 0
         );
+        let stride_bytes = stride * size_of::<V>();
+        let turns = results >> self.turn_columns.trailing_zeros();
+        #[cfg(test)]
+        if let Some(listing) = &self.emulated {
+            let memory = [cells, &mut slots[..self.slots]].map(bytemuck::cast_slice_mut);
+            return super::emulator::call(listing, memory, rows.starts, stride_bytes, turns);
+        }
         let cells = cells.as_mut_ptr();
         // SAFETY: the code is a function of this type, for an instruction set that the CPU has. It reads `results + 2`
         // columns of each row, writes all but the outer two of the first, and uses `self.slots` slots. All that was just
         // found to lie within the slices.
         unsafe {
-            let sweep: Sweep<V> = std::mem::transmute(self.code.as_ptr());
-            let (stride_bytes, turns) =
-                (stride * size_of::<V>(), results >> self.turn_columns.trailing_zeros());
-            sweep(
+            let step_row: StepRowFn<V> = std::mem::transmute(self.code.as_ptr());
+            step_row(
                 cells.add(first),
                 cells.add(second),
                 cells.add(third),

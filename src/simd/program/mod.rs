@@ -1,8 +1,15 @@
-//! Networks of gates that are known only at run time, and their sweep along three rows of vectors.
+//! Runs a network of logic gates that is known only at run time. It makes one row of vectors from three.
 //!
-//! Gates only pay while their values stay in registers, so on x86-64 a network becomes machine code. Elsewhere it is
-//! interpreted.
+//! Gates are only fast while their values stay in registers, so with AVX2 or AVX-512 a network becomes machine code:
+//!
+//! ```text
+//! network -> ternary (AVX-512 only) -> schedule -> registers -> x86 -> machine_code
+//! ```
+//!
+//! On other CPUs, and where the system refuses executable memory, the `interpreter` runs it.
 
+#[cfg(all(test, target_arch = "x86_64"))]
+mod emulator;
 mod interpreter;
 #[cfg(target_arch = "x86_64")]
 mod machine_code;
@@ -23,18 +30,21 @@ pub(crate) use self::{
 };
 use super::{Isa, Vector};
 
-/// Any program can make a multiple of so many results.
+/// Every program accepts a number of results that is a multiple of this.
 pub(crate) const RESULTS_STEP: usize = 8;
 
 /// Three rows in a slice. Each has a column more on either side than there are results.
 #[derive(Clone, Copy)]
-pub(crate) struct Rows {
+pub(crate) struct ThreeRows {
+    /// The index of the first vector of each row.
     pub starts: [usize; 3],
     /// The vectors from one column to the next.
     pub stride: usize,
+    /// The number of columns to compute.
     pub results: usize,
 }
 
+/// A network that is ready to run.
 pub(crate) struct Program {
     pub interpreter: Interpreter,
     #[cfg(target_arch = "x86_64")]
@@ -67,7 +77,7 @@ impl Program {
         false
     }
 
-    /// The vectors of working space that a sweep takes, and the number that its results are a multiple of.
+    /// The vectors of working space that [`Self::step_row`] takes, and what its number of results must be a multiple of.
     pub fn work_len_and_step(&self) -> (usize, usize) {
         #[cfg(target_arch = "x86_64")]
         if let Some(code) = &self.machine_code {
@@ -76,14 +86,14 @@ impl Program {
         (self.interpreter.work_len(), 1)
     }
 
-    /// Writes each result over the first row, in the middle one of its three columns.
+    /// Computes a result from each block of 3x3 vectors, and writes it over the middle of the block's first row.
     #[inline(always)]
-    pub fn sweep<V: Vector>(&self, cells: &mut [V], rows: Rows, work: &mut [V]) {
+    pub fn step_row<V: Vector>(&self, cells: &mut [V], rows: ThreeRows, work: &mut [V]) {
         #[cfg(target_arch = "x86_64")]
         if let Some(code) = &self.machine_code {
-            return code.sweep(cells, rows, work);
+            return code.step_row(cells, rows, work);
         }
-        let Rows { starts, stride, results } = rows;
+        let ThreeRows { starts, stride, results } = rows;
         let mut overwritten = cells[starts[0]];
         for first in (0..results).step_by(MOST_COLUMNS - 2) {
             let count = (results - first).min(MOST_COLUMNS - 2);

@@ -1,4 +1,4 @@
-//! Gates that make one vector from three neighbouring columns of three.
+//! A network of gates that makes one vector from a block of 3x3 vectors. A *node* is an input or a gate.
 
 use rustc_hash::FxHashMap;
 

@@ -7,7 +7,7 @@ use super::{
     network::{Network, Op, Wire},
     schedule::Action,
     ternary,
-    x86::{Assembler, Operand, Width},
+    x86::{Assembler, Operand, VectorWidth},
 };
 
 pub(super) struct Registers<'a> {
@@ -55,8 +55,8 @@ impl<'a> Registers<'a> {
             Action::Load(_) => {}
             Action::Make(value, ref inputs) => {
                 let register = match self.assembler.width {
-                    Width::Avx2 => self.make_of_two(value, inputs),
-                    Width::Avx512 => self.make_of_three(value, inputs),
+                    VectorWidth::Avx2 => self.make_of_two(value, inputs),
+                    VectorWidth::Avx512 => self.make_of_three(value, inputs),
                 };
                 self.held[register] = Some(value);
             }
@@ -93,17 +93,17 @@ impl<'a> Registers<'a> {
 
     /// The instruction overwrites its first operand, so that is best a value which nothing else needs.
     fn make_of_three(&mut self, value: Wire, inputs: &[Wire]) -> usize {
-        let is_spent = |wire: &Wire| self.register_of(*wire).is_some() && self.readers[wire].len() == 1;
+        let is_last_use = |wire: &Wire| self.register_of(*wire).is_some() && self.readers[wire].len() == 1;
         let mut sorted = inputs.to_vec();
-        sorted.sort_by_key(|wire| (!is_spent(wire), self.register_of(*wire).is_none()));
-        let spent = sorted.first().filter(|wire| is_spent(wire)).and_then(|&wire| self.register_of(wire));
+        sorted.sort_by_key(|wire| (!is_last_use(wire), self.register_of(*wire).is_none()));
+        let reused = sorted.first().filter(|wire| is_last_use(wire)).and_then(|&wire| self.register_of(wire));
         let mut operands = [None; 3];
         for (operand, &wire) in operands.iter_mut().rev().zip(sorted.iter().rev()) {
             *operand = Some(wire);
         }
         let second = operands[1].map(|wire| self.fetch(wire, inputs));
-        let register = spent.unwrap_or_else(|| self.vacate(inputs));
-        if let (None, Some(first)) = (spent, operands[0]) {
+        let register = reused.unwrap_or_else(|| self.vacate(inputs));
+        if let (None, Some(first)) = (reused, operands[0]) {
             self.assembler.copy(register, self.operand(first));
         }
         let third = operands[2].map_or(Operand::Register(register), |wire| self.operand(wire));
@@ -121,7 +121,7 @@ impl<'a> Registers<'a> {
         self.register_of(value).map_or_else(|| Operand::Slot(self.slot_of[&value]), Operand::Register)
     }
 
-    /// Brings `value` into a register, and leaves the `spared` ones in theirs.
+    /// Brings `value` into a register, and leaves the `spared` values in their registers.
     fn fetch(&mut self, value: Wire, spared: &[Wire]) -> usize {
         self.register_of(value).unwrap_or_else(|| {
             let register = self.vacate(spared);

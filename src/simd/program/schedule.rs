@@ -1,4 +1,4 @@
-//! Lays the gates of a sweep out in order: a start, and a loop whose every turn makes a few columns.
+//! Puts the gates for a row in order: a start, and then a loop. Each *turn* of the loop makes a few columns.
 //!
 //! Here a wire's column counts from the first that a turn reads. What depends on its first two alone was made by the
 //! turn before, and is *carried* over in memory. So nothing is made twice, and no cell is read after it is overwritten.
@@ -93,7 +93,7 @@ impl<'a, F: Fn(Wire) -> bool> Planner<'a, F> {
         self.actions.push(Action::Make(wire, inputs));
     }
 
-    /// Hands on the `carried` values as they are so many `columns` later. All are made before any is overwritten.
+    /// Saves the `carried` values for the next turn, which starts so many `columns` later. All are made before any is overwritten.
     fn carry(&mut self, carried: &[Wire], columns: usize) {
         for wire in carried {
             self.make(wire.moved(columns));

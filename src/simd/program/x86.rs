@@ -1,6 +1,7 @@
-//! The few instructions of a sweep, for AVX2 and AVX-512.
+//! Encodes the few instructions that a program needs, for AVX2 and AVX-512.
 //!
-//! They make a System V function of the three rows, the bytes from column to column, the number of turns, and the slots.
+//! They make a System V function. Its arguments are pointers to the three rows, the bytes from column to column, the
+//! number of turns of its loop, and a pointer to the *slots*: vectors in memory for what does not stay in a register.
 
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, Register};
 
@@ -16,12 +17,12 @@ const OFFSET: Register = Register::RAX;
 const RESULTS: Register = Register::R10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Width {
+pub(super) enum VectorWidth {
     Avx2,
     Avx512,
 }
 
-impl Width {
+impl VectorWidth {
     pub fn registers(self) -> usize {
         self.pick(16, 32)
     }
@@ -45,15 +46,24 @@ pub(super) enum Operand {
 }
 
 pub(super) struct Assembler {
-    pub width: Width,
+    pub width: VectorWidth,
     encoder: Encoder,
     /// The bytes so far.
     pub len: u64,
+    /// The instructions so far, each with its address.
+    #[cfg(test)]
+    pub listing: Vec<Instruction>,
 }
 
 impl Assembler {
-    pub fn new(width: Width) -> Self {
-        let mut assembler = Self { width, encoder: Encoder::new(64), len: 0 };
+    pub fn new(width: VectorWidth) -> Self {
+        let mut assembler = Self {
+            width,
+            encoder: Encoder::new(64),
+            len: 0,
+            #[cfg(test)]
+            listing: vec![],
+        };
         assembler.put(Instruction::with2(Code::Xor_r64_rm64, OFFSET, OFFSET));
         assembler.put(Instruction::with2(Code::Mov_r64_rm64, RESULTS, ROWS[0]));
         assembler.put(Instruction::with2(Code::Sub_r64_rm64, RESULTS, STRIDE));
@@ -61,7 +71,7 @@ impl Assembler {
     }
 
     /// Ends the loop that began after `turn_start` bytes, and the function.
-    pub fn finish(mut self, turn_start: u64) -> Vec<u8> {
+    pub fn finish(&mut self, turn_start: u64) -> Vec<u8> {
         self.put(Instruction::with1(Code::Dec_rm64, TURNS));
         self.put(Instruction::with_branch(Code::Jne_rel32_64, turn_start));
         self.put(Ok(Instruction::with(Code::Retnq)));
@@ -69,8 +79,12 @@ impl Assembler {
     }
 
     fn put(&mut self, instruction: Result<Instruction, IcedError>) {
-        let encoded = instruction.and_then(|instruction| self.encoder.encode(&instruction, self.len));
-        self.len += encoded.expect("the operands fit their instructions") as u64;
+        let mut instruction = instruction.expect("the operands fit their instruction");
+        instruction.set_ip(self.len);
+        self.len +=
+            self.encoder.encode(&instruction, self.len).expect("the instruction has an encoding") as u64;
+        #[cfg(test)]
+        self.listing.push(instruction);
     }
 
     fn vector(&self, register: usize) -> Register {
