@@ -39,6 +39,14 @@ def test_lists_and_empty_arrays_go_in():
         assert gigalife.step(np.zeros(shape)).shape == shape
 
 
+def test_a_memoryview_goes_in():
+    board = reference.soup(9, 14).astype(np.uint8)
+    for view in [board.data, board.T.data, memoryview(board.tobytes()).cast("B", board.shape)]:
+        assert np.array_equal(gigalife.step(view, 2), reference.step(np.array(view.tolist()), 2))
+    places = np.array([[3, 1], [4, 1]])
+    assert np.array_equal(Simulation.from_cells(places.data).live_cells(), places)
+
+
 def test_infinite_edges_give_a_window_on_the_plane():
     board = reference.soup(12, 15)
     expected = reference.step(np.pad(board, 30), 30)[30:-30, 30:-30]

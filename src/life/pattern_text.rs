@@ -34,7 +34,8 @@ pub(super) fn as_rle(text: &str) -> Result<String> {
     } else if text.contains(['!', '$', '='])
         || text.contains('o') && text.bytes().all(|byte| b"0123456789bo".contains(&byte))
     {
-        if text.contains('!') {
+        // A header gives the number of rows, which the reader checks.
+        if text.contains('!') || text.contains('=') {
             Ok(text.to_owned())
         } else if text.ends_with(|last: char| last.is_ascii_digit()) {
             Err(refuse("is RLE that is cut short"))

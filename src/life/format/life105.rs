@@ -2,39 +2,39 @@
 
 use super::{
     drawing::{Alphabet, RowScanner},
-    life106::{coordinates, note_rule},
-    place::Found,
+    life106::{Comments, coordinates, place_in, rule_in},
+    place::{CheckedOverrides, Found},
     text::{self, Text, is_blank},
 };
 use crate::{Result, context::Context, life::runs::Sorter};
 
-pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
+/// Whether a line places a block or gives a rule, and so is more than a comment.
+pub(super) fn is_instruction(line: &[u8]) -> bool {
+    place_in(line).is_some()
+        || rule_in(line).is_some_and(|rule| line.starts_with(b"#R ") || rule.contains(&b'/'))
+}
+
+pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> Result<Found> {
     let mut sorter = Sorter::new(cx)?;
-    let mut rule = None;
+    let mut comments = Comments::default();
     let mut line = vec![];
     let (mut left, mut y) = (0, 0);
     let mut scanner = RowScanner::new(Alphabet::plaintext());
-    while let Some(first) = text.skip_while(is_blank)? {
-        match first {
+    while text.peek()?.is_some() {
+        if text.input.peek(256)?.iter().find(|&&byte| !is_blank(byte)) == Some(&b'#') {
+            text.take_comment(&mut line)?;
+            comments.add(text::trim(&line), &text)?;
+            match place_in(text::trim(&line)) {
+                Some([]) => (left, y) = (0, 0),
+                Some(place) => (left, y) = coordinates(place, &text)?,
+                None => {}
+            }
+        } else if scanner.read(&mut text, left, y, |run| sorter.push(run))? > 0 {
             // As in Golly, an empty line is no row. The format writes a dead row as a dot.
-            b'\n' => text.pass(first),
-            b'#' => {
-                text.take_line(&mut line)?;
-                note_rule(&line, &text, &mut rule);
-                match text::trim(&line) {
-                    b"#P" => (left, y) = (0, 0),
-                    [b'#', b'P', place @ ..] if !place[0].is_ascii_alphabetic() => {
-                        (left, y) = coordinates(place, &text)?;
-                    }
-                    _ => {}
-                }
-            }
-            _ => {
-                scanner.read(&mut text, left, y, |run| sorter.push(run))?;
-                y += 1;
-            }
+            y += 1;
         }
+        text.skip_lines(text.line)?;
     }
     scanner.check_spacing(text.name())?;
-    Ok(Found::new(rule, sorter.finish(text.name())?))
+    Ok(Found::new(checked.only_rule(text.name(), comments.rules)?, sorter.finish(text.name())?))
 }

@@ -1,11 +1,11 @@
 //! Life 1.06: the coordinates of a live cell on each line.
 
 use super::{
-    place::{Found, RuleText},
+    place::{CheckedOverrides, Found, RuleText, Rules},
     text::{self, Text},
 };
 use crate::{
-    Result,
+    Error, Result,
     context::Context,
     display,
     io::Output,
@@ -20,20 +20,33 @@ use crate::{
 /// The shortest line is `0 0`.
 pub(super) const LEAST_CELL_BYTES: u64 = 4;
 
-pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
+pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> Result<Found> {
     let mut sorter = Sorter::new(cx)?;
-    let mut rule = None;
+    let mut comments = Comments::default();
     let mut line = vec![];
     let mut order = None;
+    // The number of cells that the file announces, with its line, and the number that it has.
+    let (mut announced, mut cells) = (None, 0);
     while let Some(first) = text.skip_space()? {
         text.take_line(&mut line)?;
-        if first == b'#' {
-            note_rule(&line, &text, &mut rule);
-            if line.starts_with(b"#P") && coordinates(&line[2..], &text).is_ok_and(|place| place != (0, 0)) {
+        if first == b'#' && text::starts_comment(&line) {
+            comments.add(text::trim(&line), &text)?;
+            if place_in(&line)
+                .is_some_and(|place| coordinates(place, &text).is_ok_and(|place| place != (0, 0)))
+            {
                 return Err(text.error("#P places a block of Life 1.05, and has no meaning in Life 1.06"));
             }
-        } else if order.is_none() && is_header(&line) {
-            order = Some(Order::of_header(&line, &text, cx));
+        } else if text::trim(&line).iter().all(|byte| b",;".contains(byte)) {
+            // A spreadsheet's empty row.
+        } else if order.is_none() && fields(&line).map(|name| name[0].is_ascii_alphabetic()).eq([true; 2]) {
+            let unknown =
+                || text.expected("a header that says which column is x, such as x,y or row,col", &line);
+            order = Some(Order::of_header(&Vec::from_iter(fields(&line))).ok_or_else(unknown)?);
+        } else if cells == 0
+            && announced.is_none()
+            && let Some(count) = text::number::<u64>(text::trim(&line))
+        {
+            announced = Some((count, text.line));
         } else {
             let (first, second) = coordinates(&line, &text)?;
             let (x, y) = match order.get_or_insert(Order::XFirst) {
@@ -41,26 +54,34 @@ pub(super) fn read(mut text: Text, cx: &Context) -> Result<Found> {
                 Order::YFirst => (second, first),
             };
             sorter.push(Run { y, x, len: 1 })?;
+            cells += 1;
         }
     }
-    Ok(Found::new(rule, sorter.finish(text.name())?))
+    if let Some((count, line)) = announced.filter(|&(count, _)| count != cells) {
+        let [count, cells] = [count, cells].map(display::count);
+        let cause = format!("a number alone counts the cells, and is {count} here, but {cells} follow");
+        return Err(Error::at_line(text.name(), line, cause));
+    }
+    Ok(Found::new(checked.only_rule(text.name(), comments.rules)?, sorter.finish(text.name())?))
 }
 
-enum Order {
+pub(super) enum Order {
     XFirst,
     YFirst,
 }
 
 impl Order {
-    fn of_header(line: &[u8], text: &Text, cx: &Context) -> Self {
-        match &fields(line).next().unwrap_or_default().to_ascii_lowercase()[..] {
-            b"x" | b"col" | b"column" => Self::XFirst,
-            b"y" | b"row" => Self::YFirst,
-            _ => {
-                let header = display::quoted(text::trim(line));
-                cx.warn(format!("{}: the columns under {header} are read as x and then y", text.name()));
-                Self::XFirst
-            }
+    /// The order that two names give, such as `x,y`, `row,col` or `cell_x,cell_y`.
+    pub fn of_header(names: &[&[u8]]) -> Option<Self> {
+        let has_word = |name: &[u8], words: &[&str]| {
+            let mut own = name.split(|byte| !byte.is_ascii_alphabetic());
+            own.any(|own| words.iter().any(|word| own.eq_ignore_ascii_case(word.as_bytes())))
+        };
+        let are_x_and_y = |x, y| has_word(x, &["x", "col", "column"]) && has_word(y, &["y", "row"]);
+        match *names {
+            [first, second] if are_x_and_y(first, second) => Some(Self::XFirst),
+            [first, second] if are_x_and_y(second, first) => Some(Self::YFirst),
+            _ => None,
         }
     }
 }
@@ -69,19 +90,40 @@ fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     line.split(|&byte| text::is_blank(byte) || b",;\"()".contains(&byte)).filter(|field| !field.is_empty())
 }
 
-/// Whether a line is two names, such as `x,y`.
-fn is_header(line: &[u8]) -> bool {
-    fields(line).map(|name| name[0].is_ascii_alphabetic()).eq([true; 2])
+/// What follows `#P`, unless that starts a word.
+pub(super) fn place_in(line: &[u8]) -> Option<&[u8]> {
+    let place = text::strip_start(line, "#P")?;
+    let is_word = place.first().is_some_and(u8::is_ascii_alphabetic);
+    (!is_word).then_some(place)
 }
 
-/// Heeds `#N`, which means Conway's rule, and `#R 23/3`.
-pub(super) fn note_rule(line: &[u8], text: &Text, rule: &mut Option<RuleText>) {
-    match text::trim(line) {
-        b"#N" => *rule = None,
-        [b'#', b'R' | b'r', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_lowercase) => {
-            *rule = RuleText::new(rest, text.line);
+/// What follows `#R`, unless that starts a word.
+pub(super) fn rule_in(line: &[u8]) -> Option<&[u8]> {
+    text::strip_start(line, "#R").filter(|rule| !rule.first().is_some_and(u8::is_ascii_lowercase))
+}
+
+/// What the comments of Life 1.05 and 1.06 have said.
+#[derive(Default)]
+pub(super) struct Comments {
+    pub rules: Rules,
+    has_signature: bool,
+}
+
+impl Comments {
+    /// Heeds `#Life`, `#R 23/3`, and `#N`, which means Conway's rule.
+    pub fn add(&mut self, line: &[u8], text: &Text) -> Result<()> {
+        if let Some([_version, rest @ ..]) = text::strip_start(line, "#Life 1.0") {
+            if std::mem::replace(&mut self.has_signature, true) {
+                return Err(text.error("a second pattern starts here, and a file holds one"));
+            } else if text::split(rest)
+                .any(|word| word.iter().all(|byte| b"0123456789-.*".contains(byte)) && word != b"-")
+            {
+                return Err(text.expected("the cells on lines of their own", line));
+            }
         }
-        _ => {}
+        let rule = if line == b"#N" { Some(&b"B3/S23"[..]) } else { rule_in(line) };
+        self.rules.add(rule.and_then(|rule| RuleText::new(rule, text.line)));
+        Ok(())
     }
 }
 

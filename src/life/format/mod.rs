@@ -1,14 +1,19 @@
 //! Board files as sources and sinks. Nothing here knows an engine.
 
+mod blank_lines;
 mod cell_encoding;
 mod checksum;
 mod crop;
 mod drawing;
+mod fence;
+mod flags;
 mod grid;
+mod head;
 mod json;
 mod life105;
 mod life106;
 mod macrocell;
+mod magic;
 mod netpbm;
 mod npy;
 pub(crate) mod pbm;
@@ -20,7 +25,6 @@ mod recognise;
 mod rle;
 mod rows;
 mod samples;
-mod size_line;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -33,7 +37,7 @@ pub(crate) use crop::crop;
 use pbm::Checksums;
 use place::{CheckedOverrides, Found, Raster};
 pub(crate) use place::{corner_on, offset_on};
-use recognise::Reading;
+use recognise::Layout;
 use text::Text;
 pub(crate) use write::{bytes_needed, create, least_writer_bytes, write_plane};
 
@@ -194,7 +198,7 @@ pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<
 pub(crate) fn open_fully(input: Input, overrides: &Overrides, cx: &Context) -> Result<Opened> {
     let checked = CheckedOverrides::new(overrides)?;
     let name = input.name().to_owned();
-    let (input, reading) = recognise::recognise(input, overrides)?;
+    let (input, layout) = recognise::recognise(input, overrides, cx)?;
     // What is read from here on is the progress of loading. What is read later is that of the run.
     let loading = Arc::new(());
     let text = |input| Text::reporting(input, Arc::downgrade(&loading), cx);
@@ -204,26 +208,27 @@ pub(crate) fn open_fully(input: Input, overrides: &Overrides, cx: &Context) -> R
         extent = found.extent;
         checked.place_pattern(&name, found, cx)
     };
-    let mut format = reading.format();
-    let board = match reading {
-        Reading::Pbm => checked.place_raster(&name, read_pbm(input, overrides.checksums)?, cx),
-        Reading::Pgm => raster(pgm::read(input, cx)?),
-        Reading::Npy => raster(npy::read(input, cx)?),
-        Reading::Png => raster(png::read(input, cx)?),
-        Reading::Json => raster(json::read(text(input), cx)?),
-        Reading::Numbers(size_line) => raster(grid::read(text(input), size_line, cx)?),
-        Reading::Drawing(head) => {
-            let drawing = drawing::read(text(input), head, cx)?;
+    let mut format = layout.format();
+    let board = match (layout, format) {
+        (Layout::Numbers(layout), _) => raster(grid::read(text(input), &layout, cx)?),
+        (Layout::Drawing(layout), _) => {
+            let drawing = drawing::read(text(input), &layout, cx)?;
             if drawing.kind == drawing::Kind::Raster {
                 format = Format::Grid;
             }
             extent = Some(drawing.extent);
             checked.place_drawing(&name, drawing, cx)
         }
-        Reading::Rle => pattern(rle::read(text(input), &checked, overrides.checksums, cx)?),
-        Reading::Life105 => pattern(life105::read(text(input), cx)?),
-        Reading::Life106 => pattern(life106::read(text(input), cx)?),
-        Reading::Macrocell => pattern(macrocell::read(text(input), &checked, overrides.checksums, cx)?),
+        (_, Format::Grid | Format::Cells) => unreachable!("these have a layout of their own"),
+        (_, Format::Pbm) => checked.place_raster(&name, read_pbm(input, overrides.checksums)?, cx),
+        (_, Format::Pgm) => raster(pgm::read(input, cx)?),
+        (_, Format::Npy) => raster(npy::read(input, cx)?),
+        (_, Format::Png) => raster(png::read(input, cx)?),
+        (_, Format::Json) => raster(json::read(text(input), cx)?),
+        (_, Format::Rle) => pattern(rle::read(text(input), &checked, overrides.checksums, cx)?),
+        (_, Format::Life105) => pattern(life105::read(text(input), &checked, cx)?),
+        (_, Format::Life106) => pattern(life106::read(text(input), &checked, cx)?),
+        (_, Format::Macrocell) => pattern(macrocell::read(text(input), &checked, overrides.checksums, cx)?),
     }?;
     Ok(Opened { board, format, extent })
 }

@@ -3,10 +3,13 @@
 use super::{
     Overrides,
     drawing::{Drawing, Kind},
+    flags,
 };
 use crate::{
     Error, Result,
     context::Context,
+    display,
+    layout::{Reading, only_reading},
     life::{
         Edges, Rule, Size,
         board::{COORDINATE_LIMIT, Meta, check_coordinates},
@@ -47,6 +50,28 @@ impl RuleText {
     pub fn new(text: &[u8], line: u64) -> Option<Self> {
         let text = without_remark(&String::from_utf8_lossy(super::text::trim(text))).to_owned();
         (!text.is_empty()).then_some(Self { text, line })
+    }
+
+    fn without_suffix(&self) -> &str {
+        split_suffix(&self.text).0
+    }
+}
+
+/// The rules that a file has given: the last, and one before it that differs.
+#[derive(Default)]
+pub(super) struct Rules {
+    pub last: Option<RuleText>,
+    other: Option<RuleText>,
+}
+
+impl Rules {
+    pub fn add(&mut self, rule: Option<RuleText>) {
+        let Some(rule) = rule else { return };
+        let differs = |last: &RuleText| {
+            last.without_suffix().parse::<Rule>().ok() != rule.without_suffix().parse().ok()
+        };
+        self.other = self.last.take().filter(differs).or(self.other.take());
+        self.last = Some(rule);
     }
 }
 
@@ -201,11 +226,27 @@ impl CheckedOverrides {
         self.place_raster(name, Raster::plain((extent, rows_of(name, found.runs, extent, (0, 0), cx)?)), cx)
     }
 
+    /// The rule of a file. Unless the user gives the rule, it must have only one.
+    pub fn only_rule(&self, name: &str, rules: Rules) -> Result<Option<RuleText>> {
+        if let (Some(other), Some(last), None) = (&rules.other, &rules.last, self.rule) {
+            let readings = [other, last].map(|rule| {
+                let text = rule.without_suffix();
+                let description = format!("{} (line {})", display::quoted(text.as_bytes()), rule.line);
+                Reading::new(description, format!("{} {}", flags::RULE, text.escape_debug()), text)
+            });
+            only_reading(format_args!("{name}: the rule"), readings)?;
+        }
+        Ok(rules.last)
+    }
+
     /// The rule and board for a pattern file. Only what the user leaves open has to be supported.
     pub fn rule_and_board(&self, name: &str, own: Option<&RuleText>) -> Result<(Rule, Suffix)> {
         let (text, line) = own.map_or(("B3/S23", 0), |own| (&own.text, own.line));
         let (rule, suffix) = split_suffix(text);
-        let in_file = |cause: Error| cause.found_in(format_args!("{name}:{line}"));
+        let in_file = |cause: Error| {
+            let error = cause.found_in(format_args!("{name}:{line}"));
+            if text.contains(' ') { error.and("a remark after a rule stands in brackets") } else { error }
+        };
         let rule = self.rule.map_or_else(|| rule.parse().map_err(in_file), Ok)?;
         let is_suffix_overridden = self.topology.is_some()
             || self.edges == Some(Edges::Infinite)

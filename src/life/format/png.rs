@@ -7,6 +7,7 @@ use std::{
 
 use png::{BitDepth, ColorType, Decoder, DecodingError, InterlaceInfo, Limits, Transformations};
 
+use super::text::Text;
 use crate::{
     Error, Result,
     context::Context,
@@ -22,6 +23,7 @@ use crate::{
 /// The decoder's window and buffers, and what it holds for each pixel of a row: a few rows of up to 8 bytes each.
 const DECODER_BYTES: u64 = 512 << 10;
 const PIXEL_BYTES: u64 = 48;
+const SIGNATURE_BYTES: u64 = 8;
 const WHITE: Colour = Colour([u16::MAX; 3]);
 
 pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
@@ -31,15 +33,19 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
     let width = input.peek(20)?.last_chunk().map_or(0, |&bytes| u32::from_be_bytes(bytes));
     let decoder_bytes = DECODER_BYTES + PIXEL_BYTES * u64::from(width);
     let _lease = cx.memory.lease(decoder_bytes, ROW)?.fixed();
-    let mut decoder = Decoder::new_with_limits(Forward(&mut input), Limits { bytes: decoder_bytes as usize });
+    let chunks = NeededChunks { input: &mut input, bytes_left: SIGNATURE_BYTES };
+    let mut decoder = Decoder::new_with_limits(chunks, Limits { bytes: decoder_bytes as usize });
     decoder.set_transformations(Transformations::EXPAND);
-    decoder.set_ignore_text_chunk(true);
-    decoder.set_ignore_iccp_chunk(true);
     let mut reader = decoder.read_info().map_err(failed)?;
     let info = reader.info();
     let size = Size::new(info.width.into(), info.height.into()).checked(&name)?;
-    if info.is_animated() {
-        cx.warn(format!("{name} is an animation, and only its first picture is read"));
+    // Where no frame is announced before the still picture, that is no part of the animation.
+    if info
+        .animation_control
+        .is_some_and(|animation| animation.num_frames > 1 || info.frame_control.is_none())
+    {
+        return Err(Error::input(format!("{name} is an animation, and a board is one picture"))
+            .and("save one frame by itself; netpbm's `pngtopam | pnmtopng` keeps the picture that stands for them all"));
     }
     let woven_bytes = if info.interlaced { size.bytes() } else { 0 };
     let _woven_lease = cx.memory.lease(woven_bytes, "an interlaced picture")?.fixed();
@@ -61,9 +67,18 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
         cx.check()?;
     }
     reader.finish().map_err(failed)?;
+    drop(reader);
     spool.push(&woven)?;
-    if palette.colours.len() == 1 && palette.has_look_alikes {
-        cx.warn(format!("{name} is all of one colour, since what is transparent counts as white"));
+    let mut rest = Text { input, line: 1 };
+    if rest.skip_while(|byte| byte == 0 || byte.is_ascii_whitespace())?.is_some() {
+        return Err(Error::input(format!(
+            "{name} has bytes left over after its picture, such as a second one"
+        )));
+    } else if palette.colours.len() == 1 && palette.has_clear && palette.has_opaque {
+        return Err(Error::input(format!(
+            "{name} is white on a transparent ground, which counts as white too"
+        ))
+        .and("to make what is drawn alive, use netpbm's `pngtopam -alpha | pnminvert | pnmtopng`"));
     }
     let is_first_alive = palette.is_first_darker().ok_or_else(|| {
         Error::input(format!("{name} has two colours that are equally dark, so neither is the live one"))
@@ -97,8 +112,9 @@ struct Palette {
     colours: Vec<Colour>,
     /// The bytes of a pixel of each of those colours.
     known: Vec<Vec<u8>>,
-    /// Whether pixels that are stored differently have had one colour.
-    has_look_alikes: bool,
+    /// Whether any pixel has been wholly transparent, and whether any has not.
+    has_clear: bool,
+    has_opaque: bool,
     kind: ColorType,
     sample_bytes: usize,
 }
@@ -108,13 +124,15 @@ impl Palette {
         Self {
             colours: vec![],
             known: vec![],
-            has_look_alikes: false,
+            has_clear: false,
+            has_opaque: false,
             kind,
             sample_bytes: if depth == BitDepth::Sixteen { 2 } else { 1 },
         }
     }
 
-    fn colour_of(&self, pixel: &[u8]) -> Colour {
+    /// Also notes whether the pixel is transparent.
+    fn colour_of(&mut self, pixel: &[u8]) -> Colour {
         let sample = |index: usize| {
             let bytes = &pixel[index * self.sample_bytes..][..self.sample_bytes];
             u32::from(u16::from_be_bytes([bytes[0], bytes[bytes.len() - 1]]))
@@ -122,7 +140,11 @@ impl Palette {
         let samples = self.kind.samples();
         let opacity = if samples.is_multiple_of(2) { sample(samples - 1) } else { 0xffff };
         let on_white = |part: u32| (0xffff - (0xffff - part) * opacity / 0xffff) as u16;
-        Colour(std::array::from_fn(|index| on_white(sample(if samples < 3 { 0 } else { index }))))
+        let colour =
+            Colour(std::array::from_fn(|index| on_white(sample(if samples < 3 { 0 } else { index }))));
+        self.has_clear |= opacity == 0;
+        self.has_opaque |= opacity > 0;
+        colour
     }
 
     /// 0 for the first colour that was met, 1 for the second, and `None` for a third.
@@ -132,7 +154,6 @@ impl Palette {
             return Some(index as u8);
         }
         let colour = self.colour_of(pixel);
-        self.has_look_alikes |= self.colours.contains(&colour);
         if !self.colours.contains(&colour) && self.colours.len() < 2 {
             self.colours.push(colour);
             self.known.push(pixel.to_vec());
@@ -184,26 +205,47 @@ impl RowSource for Pixels {
     }
 }
 
-/// The decoder asks for a reader that can seek, and never does.
-struct Forward<'a>(&'a mut Input);
+/// The file without the chunks that change no pixel. The decoder would hold some of those in memory, however large.
+struct NeededChunks<'a> {
+    input: &'a mut Input,
+    /// Up to the start of the next chunk.
+    bytes_left: u64,
+}
 
-impl Read for Forward<'_> {
+impl Read for NeededChunks<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.0.read(bytes)
+        let read = self.fill_buf()?.read(bytes)?;
+        self.consume(read);
+        Ok(read)
     }
 }
 
-impl BufRead for Forward<'_> {
+impl BufRead for NeededChunks<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        self.0.fill_buf()
+        // A chunk is a length, a name, so many bytes and a checksum. A name in lower case makes it optional.
+        while self.bytes_left == 0 {
+            let [a, b, c, d, ref name @ ..] = *self.input.peek(8)? else { break };
+            let chunk_bytes = u64::from(u32::from_be_bytes([a, b, c, d])) + 12;
+            if name.first().is_some_and(u8::is_ascii_lowercase)
+                && !matches!(name, b"tRNS" | b"acTL" | b"fcTL")
+            {
+                io::copy(&mut self.input.take(chunk_bytes), &mut io::sink())?;
+            } else {
+                self.bytes_left = chunk_bytes;
+            }
+        }
+        let bytes = self.input.fill_buf()?;
+        Ok(&bytes[..self.bytes_left.min(bytes.len() as u64) as usize])
     }
 
     fn consume(&mut self, bytes: usize) {
-        self.0.consume(bytes);
+        self.bytes_left -= bytes as u64;
+        self.input.consume(bytes);
     }
 }
 
-impl Seek for Forward<'_> {
+/// The decoder asks for a reader that can seek, and never does.
+impl Seek for NeededChunks<'_> {
     fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
         Err(io::ErrorKind::Unsupported.into())
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::{
     Result,
     context::Context,
+    display,
     io::Spool,
     life::{
         Size,
@@ -13,6 +14,12 @@ use crate::{
     },
     memory::{Lease, Share},
 };
+
+/// The cause of the error for a line of so many `cells`, where the line or lines `other` have `width`.
+pub(super) fn ragged(cells: u64, width: u64, other: &str) -> String {
+    let [cells, width] = [cells, width].map(display::count);
+    format!("the rows differ in length: {cells} here, and {width} in {other}")
+}
 
 /// Collects rows cell by cell.
 pub(super) struct RowStore {

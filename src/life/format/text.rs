@@ -6,13 +6,13 @@ use std::{
     sync::Weak,
 };
 
-use crate::{Error, Result, context::Context, display, io::Input};
+use crate::{Error, Result, context::Context, display, io::Input, spreadsheet};
 
 /// No header, coordinate pair or node is this long. Rows and comments may be any length.
-const MOST_LINE_BYTES: usize = 4096;
+pub(super) const MOST_LINE_BYTES: usize = 4096;
 
-/// More lines than this above the first row are not a title.
-pub(super) const MOST_TITLE_LINES: usize = 20;
+/// How much of a text is looked at to find its layout.
+pub(super) const SAMPLE_BYTES: usize = 64 << 10;
 
 /// Space within a line. DOS editors end a file with 0x1a.
 pub(super) fn is_blank(byte: u8) -> bool {
@@ -31,6 +31,12 @@ pub(super) fn split(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(|&byte| is_blank(byte) || byte == b',').filter(|word| !word.is_empty())
 }
 
+/// The rest of `line`, if it begins with `start` in either case.
+pub(super) fn strip_start<'a>(line: &'a [u8], start: &str) -> Option<&'a [u8]> {
+    let (own, rest) = line.split_at_checked(start.len())?;
+    own.eq_ignore_ascii_case(start.as_bytes()).then_some(rest)
+}
+
 pub(super) fn number<T: std::str::FromStr>(word: &[u8]) -> Option<T> {
     str::from_utf8(word).ok()?.parse().ok()
 }
@@ -47,33 +53,38 @@ pub(super) fn cell(word: &[u8]) -> Option<bool> {
     }
 }
 
-/// A line of a sample that holds something, without the blanks around it.
+/// Whether `text` starts with a comment, and not with what a spreadsheet shows for a broken cell.
+pub(super) fn starts_comment(text: &[u8]) -> bool {
+    text.starts_with(b"#")
+        && !spreadsheet::starts_with_error(text, |byte| byte == b'#' || byte >= 0x80, b",;\t\r\n")
+}
+
+/// A line of a sample. A long one is judged by its start.
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
     pub number: u64,
     /// Where its text starts in the sample.
     pub offset: usize,
+    /// With the blanks around it, since a tab may stand beside an empty cell.
+    pub padded: &'a [u8],
     pub text: &'a [u8],
+    pub is_whole: bool,
 }
 
+/// The lines of a sample, blank ones too.
+pub(super) fn all_lines(sample: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
+    let offset_of = |part: &[u8]| part.as_ptr().addr() - sample.as_ptr().addr();
+    sample.split(|&byte| byte == b'\n').zip(1..).map(move |(line, number)| {
+        let is_whole = line.len() <= MOST_LINE_BYTES && offset_of(line) + line.len() < SAMPLE_BYTES;
+        let padded = &line[..line.len().min(MOST_LINE_BYTES)];
+        let text = trim(padded);
+        Line { number, offset: offset_of(text), padded, text, is_whole }
+    })
+}
+
+/// The lines of a sample that hold something.
 pub(super) fn lines(sample: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
-    let all = sample.split(|&byte| byte == b'\n').map(trim).zip(1..).filter(|(text, _)| !text.is_empty());
-    all.map(|(text, number)| Line { number, offset: text.as_ptr().addr() - sample.as_ptr().addr(), text })
-}
-
-/// The warning for the `lines` above a grid that were skipped, if there are any.
-pub(super) fn skipped_titles(lines: &[u64]) -> Option<String> {
-    match lines {
-        [] => None,
-        [only] => Some(format!("line {only} as a title or header")),
-        [first, .., last] => Some(format!("lines {first} to {last} as a title or header")),
-    }
-}
-
-pub(super) fn blank_line_warning(name: &str, line: u64) -> String {
-    format!(
-        "{name}:{line}: a blank line lies above this row, so the file may hold two boards; it is read as one"
-    )
+    all_lines(sample).filter(|line| !line.text.is_empty())
 }
 
 struct Reporting {
@@ -173,6 +184,20 @@ impl Text {
         }
         Err(self
             .error(format!("the line passes the limit of {} bytes", display::count(MOST_LINE_BYTES as u64))))
+    }
+
+    /// Passes all lines up to and with `last`.
+    pub fn skip_lines(&mut self, last: u64) -> Result<()> {
+        while self.line <= last && self.skip_while(|byte| byte != b'\n')?.is_some() {
+            self.pass(b'\n');
+        }
+        Ok(())
+    }
+
+    /// The first few thousand bytes up to the end of the line.
+    pub fn peek_line(&mut self) -> Result<&[u8]> {
+        let start = self.input.peek(MOST_LINE_BYTES)?;
+        Ok(&start[..memchr::memchr(b'\n', start).unwrap_or(start.len())])
     }
 
     /// Reads to the end, so that a compressor's checksum is verified and a pipe's writer can finish.

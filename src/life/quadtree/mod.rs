@@ -154,7 +154,7 @@ impl Nodes {
     }
 
     /// The format has no end mark. A file that is cut short shows only by nodes that lead to no root.
-    pub fn warn_of_strays(&self, name: &str, cx: &Context) -> Result<()> {
+    pub fn has_strays(&self, cx: &Context) -> Result<bool> {
         let _lease = cx.memory.lease(self.len() as u64, NODES)?;
         let mut used = vec![false; self.len()];
         let above_leaves =
@@ -163,10 +163,7 @@ impl Nodes {
             used[id as usize] = true;
         }
         let root = self.levels.len() - 1;
-        if (1..root).any(|id| !used[id] && u32::from(self.levels[id]) >= LEAF_LEVEL) {
-            cx.warn(format!("{name} has nodes that are no part of its last one, so it may be cut short"));
-        }
-        Ok(())
+        Ok((1..root).any(|id| !used[id] && u32::from(self.levels[id]) >= LEAF_LEVEL))
     }
 }
 

@@ -9,7 +9,7 @@ use base64::{
 
 use super::{
     BLOCKS, CENTRE, HEXAGONAL, MOORE, Rule, VON_NEUMANN, hensel,
-    suffix::{Suffix, split_suffix},
+    suffix::{has_parted_digits, split_suffix},
 };
 use crate::{Error, Result, display};
 
@@ -26,7 +26,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 const GRIDS: [(u16, &str); 3] = [(MOORE, ""), (VON_NEUMANN, "V"), (HEXAGONAL, "H")];
 
 /// In lower case, and with only their letters and digits.
-const NAMES: [(&[&str], &str); 14] = [
+const NAMES: [(&[&str], &str); 16] = [
     (&["life", "conway", "conwaylife", "conwayslife"], "b3/s23"),
     (&["highlife"], "b36/s23"),
     (&["seeds"], "b2/s"),
@@ -37,6 +37,8 @@ const NAMES: [(&[&str], &str); 14] = [
     (&["34life"], "b34/s34"),
     (&["maze"], "b3/s12345"),
     (&["mazectric"], "b3/s1234"),
+    (&["mazewithmice"], "b37/s12345"),
+    (&["mazectricwithmice"], "b37/s1234"),
     (&["morley", "move"], "b368/s245"),
     (&["diamoeba"], "b35678/s5678"),
     (&["anneal"], "b4678/s35678"),
@@ -48,32 +50,16 @@ pub(crate) fn is_history(text: &str) -> bool {
     compact(split_suffix(text).0).ends_with("history")
 }
 
-/// A file's rule without the remark that may follow it after a space. Spaces may also stand inside a rule.
+/// A file's rule without the remark that may follow it, in brackets or after a `#`. Other words may be part of it.
 pub(crate) fn without_remark(text: &str) -> &str {
-    let is_whole_rule = |text: &str| {
-        let (rule, suffix) = split_suffix(text);
-        let lacks_a_half = rule.contains(char::is_numeric)
-            && rule.starts_with(['B', 'b'])
-            && !rule.contains(['S', 's', '/']);
-        !lacks_a_half
-            && !text.ends_with(['/', ':', ','])
-            && parse(rule).is_ok()
-            && suffix.is_none_or(|suffix| suffix.parse::<Suffix>().is_ok())
-    };
-    if is_whole_rule(text) {
-        return text;
-    }
-    let ends: Vec<_> = text.match_indices(char::is_whitespace).map(|(at, _)| at).take(16).collect();
-    let mut cuts = ends.into_iter().rev().map(|end| (text[..end].trim_end(), text[end..].trim_start()));
-    cuts.find(|&(rule, rest)| is_whole_rule(rule) && !could_go_on_with(rest)).map_or(text, |(rule, _)| rule)
-}
-
-/// Whether the first word of `text` could be more of a rule: counts, a neighbourhood's letter, or a suffix.
-fn could_go_on_with(text: &str) -> bool {
-    match text.split_whitespace().next().unwrap_or_default().to_ascii_lowercase().as_bytes() {
-        [b'0'..=b'9' | b'/' | b':' | b',' | b'+' | b'*', ..] | [b'-', _, ..] | [b'h' | b'v'] => true,
-        word @ [_, b'0'..=b'9', ..] => word.contains(&b',') || word[0] == b's',
-        _ => false,
+    let text = text.split_once('#').map_or(text, |(rule, _)| rule).trim_end();
+    match text.split_once('(') {
+        Some((rule, remark))
+            if !rule.is_empty() && remark.find(')').is_some_and(|end| end + 1 == remark.len()) =>
+        {
+            rule.trim_end()
+        }
+        _ => text,
     }
 }
 
@@ -85,12 +71,16 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
     let compact = compact(text);
     let plain = compact.strip_suffix("history").unwrap_or(&compact);
     let name: String = plain.chars().filter(|letter| !"'’&-_".contains(*letter)).collect();
-    let plain = NAMES.iter().find(|(names, _)| names.contains(&&*name)).map_or(plain, |(_, rule)| rule);
+    if let Some((_, rule)) = NAMES.iter().find(|(names, _)| names.contains(&&*name)) {
+        return parse(rule);
+    }
     let parsed = match unsupported_kind(plain) {
         Some(cause) => Err(cause.to_owned()),
         None if plain.starts_with("map") => {
             from_map(&text.split_whitespace().collect::<String>()[3..][..plain.len() - 3])
         }
+        None if has_parted_digits(text) => Err("has a space between two digits".into()),
+        None if has_loose_word(text) => Err("has a word after a space, which may be no part of it".into()),
         None => from_counts(plain),
     };
     parsed.map_err(|cause| {
@@ -98,6 +88,12 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
         Error::options(format!("the rule {text} {cause}"))
             .and("expected a rule of two states, such as B3/S23, B3/S2-i34q, B2/S34H, B13/S012V or MAP with its table")
     })
+}
+
+/// Whether a word stands where it would be read as Hensel's letters, as in `B3/S23 nice`.
+fn has_loose_word(text: &str) -> bool {
+    let is_hensel = |letter: char| "aceijknqrtwyz".contains(letter.to_ascii_lowercase());
+    text.split('/').any(|half| half.split_whitespace().skip(1).any(|word| word.starts_with(is_hensel)))
 }
 
 /// Why `text`, which is in lower case, is no rule that can be run, if that shows at a glance.
@@ -191,7 +187,7 @@ fn from_counts(text: &str) -> Result<Rule, String> {
 /// Whether each arrangement of these `neighbours` is among `counts` such as `2-i34q`.
 fn arrangements_of(mut counts: &str, neighbours: u16) -> Result<[bool; BLOCKS as usize], String> {
     let mut are_listed = [false; _];
-    let mut were_listed_with_minus = [None; 9];
+    let mut letters_before = [None::<&str>; 9];
     while let Some(digit) = counts.chars().next() {
         let count = digit.to_digit(10).ok_or_else(|| format!("{digit:?} stands where a count is due"))?;
         if count > neighbours.count_ones() {
@@ -206,8 +202,12 @@ fn arrangements_of(mut counts: &str, neighbours: u16) -> Result<[bool; BLOCKS as
             ));
         }
         let has_minus = letters.starts_with('-');
-        if were_listed_with_minus[count as usize].replace(has_minus).is_some_and(|had| had || has_minus) {
-            return Err(format!("{count} stands twice, and once with a -, which programs read differently"));
+        let differs =
+            |before: &str| has_minus || before.starts_with('-') || before.is_empty() != letters.is_empty();
+        if letters_before[count as usize].replace(letters).is_some_and(differs) {
+            return Err(format!("{count} stands twice, in ways that programs read differently"));
+        } else if letters == "-" {
+            return Err(format!("{count} has a - and no letter after it"));
         }
         let named = letters.strip_prefix('-').unwrap_or(letters);
         let mut are_named = [false; BLOCKS as usize];
@@ -221,6 +221,9 @@ fn arrangements_of(mut counts: &str, neighbours: u16) -> Result<[bool; BLOCKS as
             };
             let (_, blocks) =
                 hensel::letters_of(count).find(|&(own, _)| own == letter).ok_or_else(unknown)?;
+            if named.matches(letter).count() > 1 {
+                return Err(format!("{count} has the letter {letter:?} twice"));
+            }
             for block in blocks {
                 are_named[usize::from(block)] = true;
             }
@@ -302,6 +305,8 @@ mod tests {
             ("B3/S23", &["Life", "Conway's Life", "LifeHistory", "B3/S23History"]),
             ("B2/S", &["B2/S", "B2", "/2", "Seeds", "S/B2"]),
             ("B/S23", &["23/", "S23", "B/S23"]),
+            ("B37/S12345", &["Maze with Mice"]),
+            ("B2ac/S23", &["B2a2c/S233"]),
             ("B36/S23", &["HighLife", "23/36"]),
             ("B3678/S34678", &["DayAndNight", "Day & Night"]),
             ("B3/S2-i34q", &["tlife", "b3s2acekn34q", "B3_S4q32-i", "2-i34q/3", "B3/S2-i34qHistory"]),
@@ -369,6 +374,14 @@ mod tests {
             ("23", "malformed"),
             ("", "missing"),
             ("B3/S2a2-a", "2 stands twice"),
+            ("B22c/S", "2 stands twice"),
+            ("B3/S2c32", "2 stands twice"),
+            ("B3/S23 nice", "a word after a space"),
+            ("B3/S2nan3", "'n' twice"),
+            ("B3/S23-", "no letter after it"),
+            ("B3/S23 4", "a space between two digits"),
+            ("Maze with Cats", "unknown name"),
+            ("B2/S34 hexagonal", "malformed"),
             ("B2o/S2m34H", "letters are not supported"),
             ("B3/S23:T5,5", "suffix"),
         ] {
@@ -381,18 +394,13 @@ mod tests {
     fn a_remark_is_cut_from_a_rule() {
         for (rule, remark) in [
             ("B36/23", " (HighLife)"),
-            ("B3 / S23", " found in 1970"),
-            ("B3 S23", " x"),
-            ("23/3", " p30 gun"),
-            ("B2/S34 H", ""),
-            ("B3/S2 -i34q", ""),
-            ("B36 and S23", ""),
-            ("B3/S 23", " x"),
-            ("B3/S23 T10,10", ""),
-            ("Life without death", "  a remark"),
+            ("B3 / S23", " (found in 1970) # by Conway"),
+            ("Life without death", "  (a remark)"),
             ("B3/S23:T10, 20", " # small"),
-            ("B3/S23 :K10,10", ""),
-            ("WireWorld (a table)", ""),
+            ("Maze with Mice", ""),
+            ("23/3 p30 gun", ""),
+            ("B3/S23 (a remark) 3o", ""),
+            ("B3/S23 (a) 3o (b)", ""),
         ] {
             assert_eq!(without_remark(&format!("{rule}{remark}")), rule);
         }

@@ -18,6 +18,13 @@ pub(crate) fn split_suffix(text: &str) -> (&str, Option<&str>) {
     }
 }
 
+/// Whether only spaces stand between two digits, so that `10 10` could be one number or two.
+pub(super) fn has_parted_digits(text: &str) -> bool {
+    let words = text.split_whitespace();
+    let mut neighbours = words.clone().zip(words.skip(1));
+    neighbours.any(|(word, next)| word.ends_with(char::is_numeric) && next.starts_with(char::is_numeric))
+}
+
 /// What a suffix says. Only a bounded board has a size.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Suffix {
@@ -75,7 +82,10 @@ impl FromStr for Suffix {
     type Err = Error;
 
     fn from_str(suffix: &str) -> Result<Self> {
-        parse(&suffix.split_whitespace().collect::<String>().to_ascii_lowercase()).map_err(|cause| {
+        let compact = suffix.split_whitespace().collect::<String>().to_ascii_lowercase();
+        let parsed =
+            if has_parted_digits(suffix) { Err("has a space between two digits") } else { parse(&compact) };
+        parsed.map_err(|cause| {
             let suffix = display::quoted(format!(":{suffix}").as_bytes());
             Error::options(format!("the suffix {suffix} {cause}")).and(
                 "expected :Pw,h for dead edges, :Tw,h or :Tw+s,h for a torus, :Kw*,h for a Klein bottle, :Cw,h for a \
@@ -181,6 +191,7 @@ fn suffixes_print_as_golly_has_them() {
         ("T0,10+1", "endless"),
         ("S3,4", "square"),
         ("T", "malformed"),
+        ("T10 10", "a space"),
         ("X3", "malformed"),
         ("T1,2,3", "malformed"),
     ] {

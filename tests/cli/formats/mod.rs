@@ -3,4 +3,5 @@
 mod classics;
 mod commands;
 mod golly;
+mod misread;
 mod others;

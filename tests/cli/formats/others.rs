@@ -23,6 +23,19 @@ fn netpbm_agrees() {
     }
 }
 
+/// A PNG of two frames: a 77x13 grid, and a white one.
+fn animation_of(grid: &str) -> Vec<u8> {
+    let pixels: Vec<_> = grid.split_whitespace().map(|cell| if cell == "1" { 0 } else { 255 }).collect();
+    let mut bytes = vec![];
+    let mut encoder = png::Encoder::new(&mut bytes, 77, 13);
+    encoder.set_animated(2, 0).unwrap();
+    let mut writer = encoder.write_header().unwrap();
+    writer.write_image_data(&pixels).unwrap();
+    writer.write_image_data(&[255; 77 * 13]).unwrap();
+    writer.finish().unwrap();
+    bytes
+}
+
 #[test]
 #[ignore = "needs netpbm"]
 fn the_advice_for_pictures_gives_the_board() {
@@ -45,6 +58,15 @@ fn the_advice_for_pictures_gives_the_board() {
         let advice = refusal.split('`').nth(1).unwrap_or_else(|| panic!("{make}: {refusal}"));
         folder.run(&format!("({advice}) < picture > theirs 2> /dev/null"));
         assert_eq!(folder.gigalife("convert theirs - --to grid"), expected, "{make}");
+    }
+    folder.run("pnminvert a.pbm | pamdepth 255 > alpha.pgm 2> /dev/null; pbmmake -white 77 13 > white.pbm");
+    folder.run("pamdepth 255 white.pbm 2> /dev/null | pnmtopng -force -alpha alpha.pgm > clear.png");
+    folder.write("moving.png", animation_of(&expected));
+    for name in ["clear.png", "moving.png"] {
+        let refusal = folder.attempt(&format!("gigalife info {name}")).stderr;
+        let advice = refusal.split('`').nth(1).unwrap_or_else(|| panic!("{name}: {refusal}"));
+        folder.run(&format!("({advice}) < {name} > theirs 2> /dev/null"));
+        assert_eq!(folder.gigalife("convert theirs - --to grid"), expected, "{name}");
     }
     folder.run("pnmtopng -interlace a.pbm > woven.png");
     assert_eq!(folder.gigalife("convert woven.png - --to grid"), expected);

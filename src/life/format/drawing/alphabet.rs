@@ -1,10 +1,15 @@
 //! The symbols of a drawing, and which of them are alive.
 
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    life::format::{flags, text},
+};
 
 const DEAD: [char; 4] = ['.', '-', '_', '0'];
 /// Beside dots, a plaintext pattern may have any of these.
 const PLAINTEXT_LIVE: [char; 5] = ['O', 'o', '*', 'X', 'x'];
+/// Beside those, the symbols that are surely alive in a drawing that has no other.
+const USUAL_LIVE: [char; 4] = ['1', '#', '@', '█'];
 
 /// What a character of a row is.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -33,18 +38,27 @@ impl Mark {
         Some((mark, len))
     }
 
-    pub fn all_of(mut bytes: &[u8]) -> impl Iterator<Item = Self> + Clone {
-        let marks = std::iter::from_fn(move || {
-            let (mark, len) = Self::first_of(bytes)?;
-            bytes = &bytes[len..];
-            Some(mark)
-        });
-        marks.filter(|&mark| mark != Self::Modifier)
-    }
-
     pub fn symbol(self) -> Option<char> {
         if let Self::Symbol(symbol) = self { Some(symbol) } else { None }
     }
+}
+
+/// The marks of a line of a sample. It may end inside a character, which is left out.
+pub(super) fn marks(line: &[u8]) -> impl Iterator<Item = Mark> + Clone {
+    let mut bytes = match str::from_utf8(line) {
+        Err(error) if error.error_len().is_none() && error.valid_up_to() > 0 => &line[..error.valid_up_to()],
+        _ => line,
+    };
+    let marks = std::iter::from_fn(move || {
+        let (mark, len) = Mark::first_of(bytes)?;
+        bytes = &bytes[len..];
+        Some(mark)
+    });
+    marks.filter(|&mark| mark != Mark::Modifier)
+}
+
+pub(in crate::life::format) fn symbols(line: &[u8]) -> impl Iterator<Item = char> + Clone {
+    marks(line).filter_map(Mark::symbol)
 }
 
 /// The symbols that a drawing has shown so far: at most two, or those of plaintext.
@@ -53,7 +67,7 @@ pub(in crate::life::format) struct Alphabet {
     symbols: Vec<char>,
     /// The live symbol, if the user has named it.
     alive: Option<char>,
-    takes_only_plaintext: bool,
+    pub(super) takes_only_plaintext: bool,
 }
 
 impl Alphabet {
@@ -63,6 +77,32 @@ impl Alphabet {
 
     pub fn plaintext() -> Self {
         Self { takes_only_plaintext: true, ..Self::default() }
+    }
+
+    pub fn digits() -> Self {
+        Self { symbols: vec!['0', '1'], ..Self::default() }
+    }
+
+    /// The same, before it has shown any symbol.
+    pub fn emptied(&self) -> Self {
+        Self { symbols: vec![], ..*self }
+    }
+
+    pub fn live_symbol(&self) -> Option<char> {
+        self.symbols.iter().copied().find(|&symbol| self.is_alive(symbol))
+    }
+
+    /// Whether `line` is a comment after a `#`, and no row in which that is a cell or a slip.
+    pub fn is_remark(&self, line: &[u8]) -> bool {
+        let rest = symbols(line).skip_while(|&symbol| symbol == '#');
+        let is_cell = |symbol: &char| self.has(*symbol) || *symbol == '#' || PLAINTEXT_LIVE.contains(symbol);
+        let has_words =
+            rest.clone().any(|symbol| symbol.is_alphanumeric() && symbol != '0' && !is_cell(&symbol));
+        let is_text = match rest.clone().count() {
+            0 => self.symbols.len() > 1,
+            len => has_words && 2 * rest.filter(is_cell).count() <= len,
+        };
+        text::starts_comment(line) && !self.has('#') && self.alive != Some('#') && is_text
     }
 
     pub fn symbols(&self) -> &[char] {
@@ -98,6 +138,9 @@ impl Alphabet {
     pub fn add(&mut self, symbol: char) -> bool {
         if self.has(symbol) {
             return true;
+        } else if symbol == '!' && self.alive != Some('!') {
+            // A row that started with it would pass for a comment.
+            return false;
         }
         self.symbols.push(symbol);
         let fits = self.is_plaintext() || self.symbols.len() <= 2 && !self.takes_only_plaintext;
@@ -117,13 +160,21 @@ impl Alphabet {
         }
     }
 
-    /// Fails if the drawing has several symbols, and they would all be alive or all be dead.
+    /// Fails unless it is known which symbols are alive.
     pub fn check_dead_symbol(&self, name: &str) -> Result<()> {
         let live = self.symbols.iter().filter(|&&symbol| self.is_alive(symbol)).count();
         match self.symbols[..] {
             [one, other, ..] if live == 0 || live == self.symbols.len() => {
                 Err(Error::input(format!("{name} is drawn with {one:?} and {other:?}"))
-                    .and("say which of them is alive with --alive"))
+                    .and(format_args!("say which of them is alive with {}", flags::ALIVE)))
+            }
+            [only]
+                if live == 1 && !self.is_named() && !self.is_plaintext() && !USUAL_LIVE.contains(&only) =>
+            {
+                Err(Error::input(format!(
+                    "{name} is drawn with {only:?} alone, which could be dead or alive"
+                ))
+                .and(format_args!("name the live symbol with {}", flags::ALIVE)))
             }
             _ => Ok(()),
         }

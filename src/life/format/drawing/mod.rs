@@ -5,24 +5,26 @@
 //! both are read in the same way.
 
 mod alphabet;
-mod head;
+mod layout;
 mod row;
 
-use std::io::BufRead;
-
 pub(super) use self::{
-    alphabet::Alphabet,
-    head::{Fit, Head},
+    alphabet::{Alphabet, symbols},
+    layout::{Layout, is_title},
     row::RowScanner,
 };
 use super::{
+    Format,
+    blank_lines::BlankLines,
     cell_encoding::CellEncoding,
+    flags, life105,
+    rows::ragged,
     text::{self, Text},
 };
 use crate::{
     Error, Result,
     context::Context,
-    display,
+    layout::{Reading, only_reading},
     life::{
         Size,
         runs::{PackedRuns, RunPacker},
@@ -49,113 +51,114 @@ struct Outline {
     first_width: u64,
     /// The line and the length of the first row that is not as long as the first.
     ragged: Option<(u64, u64)>,
-    /// The blank lines since the last row.
-    blank_lines: u64,
-    /// The line of the first row that has a blank line above it, and whether any has counted as a dead row.
-    after_blank: Option<u64>,
-    has_blank_rows: bool,
+    blanks_above: u64,
+    blank_lines: BlankLines,
+    /// The line of the first row above which a blank line has counted as a dead row.
+    under_dead_row: Option<u64>,
 }
 
 impl Outline {
-    /// The y of the row that starts in `line`.
-    fn start_row(&mut self, line: u64, kind: Kind) -> u64 {
-        let blank_lines = std::mem::take(&mut self.blank_lines);
-        let blank_rows = if kind == Kind::Pattern { blank_lines } else { 0 };
-        if blank_rows > 0 || blank_lines > 0 && self.height > 0 {
-            self.after_blank.get_or_insert(line);
-        }
-        self.has_blank_rows |= blank_rows > 0;
-        self.height + blank_rows
+    fn next_y(&self, kind: Kind) -> u64 {
+        self.height + if kind == Kind::Pattern { self.blanks_above } else { 0 }
     }
 
-    fn end_row(&mut self, line: u64, y: u64, width: u64) {
+    fn add_row(&mut self, line: u64, y: u64, width: u64) {
+        let blanks = std::mem::take(&mut self.blanks_above);
         if self.height == 0 {
             self.first_width = width;
-        } else if width != self.first_width {
-            self.ragged.get_or_insert((line, width));
+        } else {
+            self.blank_lines.add(line, blanks);
+            self.ragged = self.ragged.or((width != self.first_width).then_some((line, width)));
         }
+        self.under_dead_row = self.under_dead_row.or((y > self.height).then_some(line));
         self.width = self.width.max(width);
         self.height = y + 1;
     }
 
-    fn check_raster(&self, name: &str) -> Result<()> {
-        if let Some((line, width)) = self.ragged {
-            let [width, first_width] = [width, self.first_width].map(display::count);
-            let cause =
-                format!("the rows differ in length: {width} here, and {first_width} in the first row");
-            return Err(Error::at_line(name, line, cause));
-        }
-        match self.after_blank {
-            Some(line) if self.has_blank_rows => {
-                Err(Error::at_line(name, line, "the blank line above this row could be a dead row or none")
-                    .and("say which with --from cells or --from grid"))
+    /// The row above which a blank line has counted as a dead row, though it may be none: in what has turned out to be
+    /// a raster, or between rows that spell out all their dead cells, with no sign that they are plaintext.
+    fn doubtful_row(&self, kind: Kind, layout: &Layout) -> Option<u64> {
+        let is_spelled_out = self.ragged.is_none() && layout.alphabet.has('.');
+        match kind {
+            Kind::Raster => self.under_dead_row,
+            Kind::Pattern => {
+                self.blank_lines.first_row_under.filter(|_| is_spelled_out && !layout.is_marked_pattern)
             }
-            _ => Ok(()),
         }
     }
 }
 
-pub(super) fn read(mut text: Text, head: Head, cx: &Context) -> Result<Drawing> {
-    let mut scanner = RowScanner::new(Alphabet::new(head.alive));
+pub(super) fn read(mut text: Text, layout: &Layout, cx: &Context) -> Result<Drawing> {
+    let mut scanner = RowScanner::new(layout.alphabet.emptied());
     let mut packer = RunPacker::new(cx)?;
     let mut outline = Outline::default();
-    let mut comment = vec![];
+    let has_head = layout.head.last_line > 0;
+    text.skip_lines(layout.head.last_line)?;
     while text.peek()?.is_some() {
-        let indent = text.input.peek(256)?.iter().take_while(|&&byte| text::is_blank(byte)).count();
-        let start = text.input.peek(indent + 1)?.get(indent).copied();
-        if start.is_none_or(|start| start == b'\n') {
-            text.input.consume(indent);
-            outline.blank_lines += 1;
-        } else if text.line < head.first_row_line || is_comment(&mut text, indent, &head, &scanner.alphabet)?
-        {
-            text.take_comment(&mut comment)?;
+        if pass_comment(&mut text, layout, &scanner.alphabet)? {
             // Blank lines among the opening comments are not rows.
             if outline.height == 0 {
-                outline.blank_lines = 0;
+                outline.blanks_above = 0;
             }
         } else {
-            let y = outline.start_row(text.line, head.kind_with(&scanner.alphabet));
+            let y = outline.next_y(layout.kind_with(&scanner.alphabet));
             match scanner.read(&mut text, 0, y as i64, |run| packer.push(run))? {
-                0 => outline.blank_lines += y - outline.height + 1,
-                width => outline.end_row(text.line, y, width),
+                0 if has_head && outline.height == 0 => {}
+                0 => outline.blanks_above += 1,
+                width => outline.add_row(text.line, y, width),
             }
-            if head.kind_with(&scanner.alphabet) == Kind::Raster {
-                outline.check_raster(text.name())?;
-            }
+        }
+        if let (Some((line, width)), Kind::Raster) = (outline.ragged, layout.kind_with(&scanner.alphabet)) {
+            return Err(Error::at_line(
+                text.name(),
+                line,
+                ragged(width, outline.first_width, "the first row"),
+            ));
         }
         if let Some(line_end) = text.peek()? {
             text.pass(line_end);
         }
     }
     let name = text.name();
-    let kind = head.kind_with(&scanner.alphabet);
+    let kind = layout.kind_with(&scanner.alphabet);
     let extent = Size::new(outline.width, outline.height).checked(name)?;
     scanner.check_spacing(name)?;
-    if !(head.is_marked_pattern && scanner.alphabet.is_plaintext()) {
+    if !(layout.is_marked_pattern && scanner.alphabet.is_plaintext()) {
         scanner.alphabet.check_dead_symbol(name)?;
     }
-    if let Some(size_line) = &head.size_line {
-        size_line.check(extent, name)?;
+    if let Some(line) = outline.doubtful_row(kind, layout) {
+        let readings = [
+            Reading::new("a dead row", flags::from(Format::Cells), Kind::Pattern),
+            Reading::new("no row", flags::from(Format::Grid), Kind::Raster),
+        ];
+        only_reading(format_args!("{name}:{line}: the blank line above this row"), readings)?;
+    } else if kind == Kind::Raster && layout.head.size_line.is_none() {
+        outline.blank_lines.check(name, extent.width, layout.asked.is_some(), cx)?;
     }
-    if let Some(titles) = text::skipped_titles(&head.title_lines) {
-        cx.warn(format!("{name}: skipped {titles}"));
-    }
-    if let (Kind::Raster, Some(line)) = (kind, outline.after_blank) {
-        cx.warn(text::blank_line_warning(name, line));
-    }
+    layout.head.check_size(extent, name)?;
     Ok(Drawing { kind, extent, runs: packer.finish(name)? })
 }
 
-/// Whether the line at the cursor, which is not blank, is a comment.
-fn is_comment(text: &mut Text, indent: usize, head: &Head, alphabet: &Alphabet) -> Result<bool> {
-    Ok(match text.input.peek(indent + 1)?[indent] {
-        b'!' => !head.alphabet.has('!'),
-        b'#' if !head.alphabet.has('#') && !alphabet.has('#') => {
-            let line = text.input.peek(4096)?.split(|&byte| byte == b'\n').next().unwrap_or_default();
-            head::is_remark(text::trim(line))
+/// Passes the line at the cursor if it is a comment, given the symbols `seen` so far, and says whether it is.
+fn pass_comment(text: &mut Text, layout: &Layout, seen: &Alphabet) -> Result<bool> {
+    let first = text.input.peek(256)?.iter().copied().find(|&byte| !text::is_blank(byte));
+    let is_comment = match first {
+        Some(b'!') => !layout.alphabet.has('!'),
+        Some(b'#') if !layout.alphabet.has('#') && !seen.has('#') => {
+            let line = text::trim(text.peek_line()?);
+            if life105::is_instruction(line) {
+                return Err(
+                    text.error("this line of Life 1.05 gives a place or a rule, which a drawing cannot have")
+                );
+            }
+            seen.is_remark(line) || layout.alphabet.is_remark(line)
         }
         _ => false,
-    })
+    };
+    if is_comment {
+        text.take_comment(&mut vec![])?;
+    }
+    Ok(is_comment)
 }
 
 /// Rows are written in full, so that a board's size is its pattern's extent.

@@ -5,25 +5,32 @@ use std::io::BufRead;
 use super::alphabet::{Alphabet, Mark};
 use crate::{
     Error, Result,
-    life::{board::COORDINATE_LIMIT, cells::Run, format::text::Text},
+    life::{
+        board::COORDINATE_LIMIT,
+        cells::Run,
+        format::{flags, text::Text},
+    },
 };
 
 /// In [`RowScanner::states`], a byte that is no known symbol.
 const OTHER: u8 = 2;
-const SPACE_FOR_DEAD: &str = "a space may stand for a dead cell here; write dead cells as dots";
+const SPACE_FOR_DEAD: &str =
+    "a space or an empty value may stand for a dead cell here; write dead cells as dots";
 
 pub(in crate::life::format) struct RowScanner {
     pub alphabet: Alphabet,
     /// For each byte, 0 for a dead cell and 1 for a live one.
     states: [u8; 256],
-    /// The gaps before the first row, and whether there are any between cells. All rows must agree.
+    /// The gaps before the first row, and those between two cells. All rows must agree.
     indent: Option<u64>,
-    is_spaced: Option<bool>,
+    spacing: Option<u64>,
+    /// Whether a blank line has had more gaps than a stray space and a CR.
+    has_row_of_gaps: bool,
 }
 
 impl RowScanner {
     pub fn new(alphabet: Alphabet) -> Self {
-        Self { alphabet, states: [OTHER; 256], indent: None, is_spaced: None }
+        Self { alphabet, states: [OTHER; 256], indent: None, spacing: None, has_row_of_gaps: false }
     }
 
     /// Reads a row whose first cell is at (`left`, `y`) up to its line end, and returns its length.
@@ -38,15 +45,18 @@ impl RowScanner {
         let mut gaps = 0;
         loop {
             let (mut cells, mut count) = (0, 0);
-            if x > left && gaps == 0 && self.is_spaced == Some(false) {
+            if x > left && gaps == 0 && self.spacing == Some(0) {
                 (cells, count) = self.known_cells(text.input.fill()?);
                 text.input.consume(count as usize);
             }
             if count == 0 {
-                let Some(symbol) = self.next_symbol(text, &mut gaps)? else { return Ok(x.abs_diff(left)) };
+                let Some(symbol) = self.next_symbol(text, &mut gaps)? else {
+                    self.has_row_of_gaps |= x == left && gaps > 2;
+                    return Ok(x.abs_diff(left));
+                };
                 let is_in_place = match std::mem::take(&mut gaps) {
                     indent if x == left => *self.indent.get_or_insert(indent) == indent,
-                    gaps => *self.is_spaced.get_or_insert(gaps > 0) == (gaps > 0),
+                    gaps => *self.spacing.get_or_insert(gaps) == gaps,
                 };
                 if !is_in_place {
                     return Err(text
@@ -108,14 +118,13 @@ impl RowScanner {
 
     /// Fails if the rows have shown live cells and spaces alone.
     pub fn check_spacing(&self, name: &str) -> Result<()> {
-        match self.alphabet.symbols() {
-            &[only]
-                if self.is_spaced == Some(true)
-                    && self.alphabet.is_alive(only)
-                    && !self.alphabet.is_named() =>
-            {
-                Err(Error::input(format!("{name} has only {only:?} and spaces, so {SPACE_FOR_DEAD}"))
-                    .and(format_args!("if all its cells are alive, say so with --alive '{only}'")))
+        let has_spaces =
+            self.spacing.max(self.indent) > Some(0) || self.has_row_of_gaps && !self.alphabet.is_plaintext();
+        match *self.alphabet.symbols() {
+            [only] if has_spaces && self.alphabet.is_alive(only) && !self.alphabet.is_named() => {
+                let error = Error::input(format!("{name} has only {only:?} and spaces, so {SPACE_FOR_DEAD}"));
+                let advice = format!("if all its cells are alive, say so with {}", flags::alive(only));
+                Err(if self.alphabet.takes_only_plaintext { error } else { error.and(advice) })
             }
             _ => Ok(()),
         }

@@ -1,137 +1,144 @@
 //! Rows of 0 and 1, as NumPy, pandas, spreadsheets and people write them.
 
+mod header;
+mod layout;
 mod line;
+mod separator;
 
 use std::path::Path;
 
-use line::{Field, Line, Part, Reader, Separator};
+use header::{FirstColumn, Header, Names};
+use layout::Empty;
+pub(super) use layout::Layout;
+use line::{Label, Reader};
 
 use super::{
-    cell_encoding::CellEncoding,
-    crop::crop_rows,
-    size_line::SizeLine,
-    text::{self, MOST_TITLE_LINES, Text},
+    Format, blank_lines::BlankLines, cell_encoding::CellEncoding, crop::crop_rows, flags, rows::ragged,
+    text::Text,
 };
 use crate::{
     Error, Result,
     context::Context,
     io,
+    layout::{Reading, only_reading},
     life::{Rect, Size, cells::Source},
 };
 
-pub(super) fn read(text: Text, size_line: Option<SizeLine>, cx: &Context) -> Result<(Size, Source)> {
-    let mut reader = Reader::new(text, cx);
-    let mut separator = None;
-    let mut titles = Vec::<Line>::new();
-    let mut first_column = FirstColumn::default();
-    let mut after_blank = None;
-    while reader.find_line()? {
-        if size_line.as_ref().is_some_and(|size| size.lines.contains(&reader.text.line)) {
-            reader.text.take_comment(&mut vec![])?;
-            continue;
-        }
-        let own_separator = match separator {
-            Some(separator) => separator,
-            None => reader.guess_separator()?,
-        };
-        let part = if separator.is_some() { Part::Rows } else { Part::Head };
-        let line = reader.read(own_separator, part)?;
-        if reader.rows.cells() == 0 {
-            reader.has_passed_blank_line = true;
-            continue;
-        } else if part == Part::Head && line.is_title() && titles.len() < MOST_TITLE_LINES {
-            titles.push(line);
-            reader.rows.drop_row();
-            continue;
-        } else if part == Part::Head {
-            separator = Some(own_separator);
-            let header = titles.last();
-            let width = reader.rows.cells();
-            if let Some(header) = header.filter(|header| header.least_width() > width) {
-                return Err(reader.ragged("the header", header.fields));
-            }
-            first_column.start(header, width);
-        }
-        if let Some(fault) = line.fault.as_ref().or(first_column.add(&line, &reader)) {
-            return Err(fault.error(&reader));
-        } else if !reader.rows.row_fits() {
-            return Err(reader.ragged("the first row", reader.rows.size().width));
-        }
-        if std::mem::take(&mut reader.has_passed_blank_line) && part == Part::Rows {
-            after_blank.get_or_insert(line.number);
-        }
-        reader.rows.keep_row()?;
+pub(super) fn read(text: Text, layout: &Layout, cx: &Context) -> Result<(Size, Source)> {
+    let name = text.name().to_owned();
+    let mut reader = Reader::new(text, layout, cx);
+    let mut header_width = 0;
+    if let Some(header) = layout.header {
+        reader.text.skip_lines(header.line - 1)?;
+        reader.read()?;
+        header_width = reader.rows.cells();
+        reader.rows.drop_row();
     }
-    let name = reader.text.name().to_owned();
+    reader.text.skip_lines(layout.head.last_line)?;
+    let first_column = read_rows(&mut reader, layout, cx)?;
     let size = reader.rows.size();
-    let has_index = first_column.is_index(size).map_err(|field| field.error(&reader))?;
     if size.is_empty() {
-        let fault = titles.iter().find_map(|line| line.fault.as_ref().or(line.first.as_ref()));
-        let none = || Error::input(format!("{name} has no rows of 0 and 1"));
-        return Err(fault.map_or_else(none, |field| field.error(&reader)));
+        return Err(Error::input(format!("{name} has no rows of 0 and 1")));
+    }
+
+    let header = layout.header.map(|header| over_columns(header, header_width, size.width, &name));
+    let header = header.transpose()?.flatten();
+    let has_index = first_column.is_index(header.map(|header| header.names), size);
+    if let Some(fault) = first_column.other.filter(|_| !has_index) {
+        return Err(fault.error(&name, size.width));
+    } else if let Some(header) = header.filter(|_| !layout.has_said_grid) {
+        check_names(header, has_index, &name)?;
     }
     let board = Rect::new(has_index.into(), 0, size.width - u64::from(has_index), size.height);
-    if let Some(size_line) = size_line {
-        size_line.check(board.size(), &name)?;
-    }
-    if let Some(line) = after_blank {
-        cx.warn(text::blank_line_warning(&name, line));
-    }
-    let title_lines: Vec<_> = titles.iter().map(|title| title.number).collect();
-    let mut skipped = Vec::from_iter(text::skipped_titles(&title_lines));
-    skipped.extend(has_index.then(|| "the first column as an index".to_owned()));
-    if !skipped.is_empty() {
-        cx.warn(format!("{name}: skipped {}", skipped.join(", and ")));
-    }
+    layout.head.check_size(board.size(), &name)?;
     let (size, source) = reader.rows.finish(&name)?;
     Ok(if has_index { (board.size(), crop_rows(source, size, board, cx)?) } else { (size, source) })
 }
 
-/// Tells an index from cells. Until that is known, the column is kept as cells.
-#[derive(Default)]
-struct FirstColumn {
-    has_header: bool,
-    /// The header has shown that there is an index.
-    announced: bool,
-    /// The first value that is no cell.
-    other: Option<Field>,
-    has_cells: bool,
-    has_values: bool,
-    /// Whether the values so far fail to count up by one, and the last of them.
-    miscounts: bool,
-    last: Option<u64>,
-}
-
-impl FirstColumn {
-    fn start(&mut self, header: Option<&Line>, width: u64) {
-        self.has_header = header.is_some_and(|header| header.fields + 1 >= width && header.fields > 1);
-        self.announced = header.is_some_and(|header| header.announces_index(width));
-    }
-
-    /// Returns a value that can be neither a cell nor part of an index.
-    fn add(&mut self, line: &Line, reader: &Reader) -> Option<&Field> {
-        let is_first = reader.rows.size().height == 0;
-        self.miscounts |=
-            line.label.is_none() || !is_first && line.label != self.last.and_then(|n| n.checked_add(1));
-        self.last = line.label;
-        self.has_cells |= line.first.is_none();
-        self.has_values |= line.first.as_ref().is_none_or(|field| !field.text.is_empty());
-        self.other = self.other.take().or_else(|| line.first.clone());
-        self.other.as_ref().filter(|_| self.miscounts && !self.is_labelled())
-    }
-
-    /// Whether the column is announced, or all names under a header, or all empty.
-    fn is_labelled(&self) -> bool {
-        self.announced || !self.has_cells && self.has_header || !self.has_values
-    }
-
-    fn is_index(&self, size: Size) -> Result<bool, &Field> {
-        match &self.other {
-            None => Ok(self.announced && size.width > 1),
-            Some(_) if size.width > 1 && (self.is_labelled() || size.height > 1) => Ok(true),
-            Some(field) => Err(field),
+fn read_rows(reader: &mut Reader, layout: &Layout, cx: &Context) -> Result<FirstColumn> {
+    let mut first_column = FirstColumn::default();
+    let (mut blank_lines, mut blanks_above) = (BlankLines::default(), 0);
+    // Whether no row so far has ended in a value, and whether the last had none.
+    let (mut is_right_empty, mut is_bottom_empty) = (true, false);
+    while reader.text.peek()?.is_some() {
+        let line = reader.read()?;
+        let Reader { text, rows, .. } = reader;
+        if rows.cells() == 0 {
+            blanks_above += u64::from(!line.has_comment);
+        } else if let Some(fault) = &line.fault {
+            let error = fault.error(text.name(), rows.cells().max(rows.size().width));
+            let may_be_title =
+                rows.size().height == 0 && line.label == Label::Name && layout.header.is_none();
+            return Err(if may_be_title {
+                error.and("if this line is a title, start it with #")
+            } else {
+                error
+            });
+        } else if !rows.row_fits() {
+            let cause = ragged(rows.cells(), rows.size().width, "the first row");
+            // A lone word is a better cause to give than the length of its row.
+            let fault =
+                first_column.other.or(line.first).filter(|_| rows.cells().min(rows.size().width) == 1);
+            return Err(fault.map_or_else(|| text.error(cause), |fault| fault.error(text.name(), 1)));
+        } else {
+            let blanks = std::mem::take(&mut blanks_above);
+            if rows.size().height > 0 {
+                blank_lines.add(text.line, blanks);
+            }
+            is_right_empty &= line.empty_at_end > 0;
+            is_bottom_empty = line.empty_at_end == rows.cells();
+            first_column.add(line.label, line.first);
+            rows.keep_row()?;
+        }
+        if let Some(line_end) = text.peek()? {
+            text.pass(line_end);
         }
     }
+    let name = reader.text.name();
+    // Programs add separators after a row, and rows of them after a table.
+    if (is_right_empty || is_bottom_empty) && layout.empty == Empty::Dead && !layout.has_named_one {
+        let cause = "has no 0, and the empty values at its right or bottom could be dead cells or a margin";
+        return Err(Error::input(format!("{name} {cause}"))
+            .and(format_args!("if all empty values are dead cells, say so with {}", flags::alive('1'))));
+    } else if layout.head.size_line.is_none() {
+        blank_lines.check(name, reader.rows.size().width, layout.has_said_grid, cx)?;
+    }
+    Ok(first_column)
+}
+
+/// The header as it stands over rows of `width` values, or `None` if it is a title. A series may leave out the corner
+/// over an index, as R does.
+fn over_columns(header: Header, own_width: u64, width: u64, name: &str) -> Result<Option<Header>> {
+    match header.names {
+        _ if own_width == width => Ok(Some(header)),
+        Names::Series if own_width + 1 == width => Ok(Some(Header { names: Names::AfterIndex, ..header })),
+        Names::Series | Names::AfterIndex if own_width > 2 => {
+            Err(Error::at_line(name, header.line, ragged(own_width, width, "the rows under this header")))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Fails if the header shows that the columns may be other than cells from left to right.
+fn check_names(header: Header, has_index: bool, name: &str) -> Result<()> {
+    let as_cells = flags::from(Format::Grid);
+    let cause = match header.names {
+        Names::Coordinates => {
+            let readings = [
+                Reading::new("coordinates", flags::from(Format::Life106), Format::Life106),
+                Reading::new("cells", as_cells, Format::Grid),
+            ];
+            return only_reading(format_args!("{name}:{}: these two columns", header.line), readings)
+                .map(drop);
+        }
+        Names::BrokenSeries => "the columns' names are out of order, or one is not of their series",
+        Names::AfterIndex | Names::AfterOtherName if !has_index => {
+            "the header sets the first column apart, but it holds only 0 and 1"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::at_line(name, header.line, cause)
+        .and(format_args!("to read the columns as cells, as they stand, use {as_cells}")))
 }
 
 /// The separator follows the extension of the output `name`: a comma, a tab, or else a space.
@@ -148,12 +155,4 @@ pub(super) fn encoding(name: &str) -> CellEncoding {
         last_row_end: b"\n",
         ..CellEncoding::default()
     }
-}
-
-/// Whether `line` looks like a row, perhaps after an index.
-pub(super) fn is_row(line: &[u8]) -> bool {
-    let line = line[..line.len().min(4096)].split(|&byte| byte == b'#').next().unwrap_or_default();
-    let fields = line.split(|byte| b",;| \t\r\"".contains(byte)).filter(|field| !field.is_empty());
-    let is_cell = |field: &&[u8]| text::cell(field).is_some();
-    Separator::of(line) == Separator::None || 2 * fields.clone().filter(is_cell).count() > fields.count()
 }

@@ -1,5 +1,7 @@
 //! Reads the lines of a macrocell file into a tree.
 
+use rustc_hash::FxHashSet;
+
 use super::head::checksum_of;
 use crate::{
     Error, Result,
@@ -9,7 +11,7 @@ use crate::{
         format::{
             checksum::{ACCEPT_ANYWAY, CheckpointMark},
             pbm::Checksums,
-            place::{CheckedOverrides, Found, RuleText},
+            place::{CheckedOverrides, Found, RuleText, Rules},
             text::{self, Text},
         },
         quadtree::{LEAF_LEVEL, MOST_LEVEL, Nodes},
@@ -27,22 +29,26 @@ pub(crate) fn read(
 ) -> Result<Found> {
     let most_kept_bytes = cx.memory.share(Share::Quadtree);
     let mut nodes = Nodes::new(cx);
-    let mut rule = None::<RuleText>;
+    let mut rules = Rules::default();
     let mut generation = 0;
     let mut line = vec![];
     let mut checkpoint = None;
+    // The nodes below a leaf's level that no other has used yet. The tree keeps only their cells.
+    let mut unused_small = FxHashSet::default();
     text.skip_space()?;
     text.take_line(&mut line)?;
     if !line.starts_with(b"[M2]") {
         return Err(text.expected("[M2], which starts a macrocell file", &line));
+    } else if line.contains(&b'$') {
+        return Err(text.expected("the nodes on lines of their own", &line));
     }
     while text.skip_space()?.is_some() {
         text.take_line(&mut line)?;
         match text::trim(&line) {
             [b'#', b'R', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_lowercase) => {
-                rule = RuleText::new(rest, text.line);
+                rules.add(RuleText::new(rest, text.line));
                 // An unsupported rule is a better cause to give than the first of its states.
-                checked.rule_and_board(text.name(), rule.as_ref())?;
+                checked.rule_and_board(text.name(), rules.last.as_ref())?;
             }
             [b'#', b'G', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_alphabetic) => {
                 let number = text::number(text::trim(rest));
@@ -56,10 +62,17 @@ pub(crate) fn read(
                 let cells = leaf(line).ok_or_else(|| text.expected("a leaf of at most 8x8 cells", line))?;
                 nodes.push_cells(LEAF_LEVEL, cells)?;
             }
-            line => node(line, &text, rule.as_ref(), &mut nodes)?,
+            line => node(line, &text, rules.last.as_ref(), &mut nodes, &mut unused_small)?,
         }
     }
-    nodes.warn_of_strays(text.name(), cx)?;
+    let rule = checked.only_rule(text.name(), rules)?;
+    unused_small.remove(&(nodes.len() as u32 - 1));
+    if !unused_small.is_empty() || nodes.has_strays(cx)? {
+        let name = text.name();
+        return Err(Error::input(format!(
+            "{name} is cut short: it has nodes that are no part of its last one"
+        )));
+    }
     let tree = nodes.into_tree(text.name(), cx)?;
     if let Some(CheckpointMark { lineage, checksum }) =
         checkpoint.filter(|_| checksums == Checksums::Verified)
@@ -95,7 +108,13 @@ fn leaf(line: &[u8]) -> Option<u64> {
 }
 
 /// Adds a node given as its level and its quarters: the numbers of earlier nodes, or at level 1 states.
-fn node(line: &[u8], text: &Text, rule: Option<&RuleText>, nodes: &mut Nodes) -> Result<()> {
+fn node(
+    line: &[u8],
+    text: &Text,
+    rule: Option<&RuleText>,
+    nodes: &mut Nodes,
+    unused_small: &mut FxHashSet<u32>,
+) -> Result<()> {
     let mut numbers = text::split(line).map(text::number::<u32>);
     let [Some(level @ 1..), Some(a), Some(b), Some(c), Some(d)] = [(); 5].map(|()| numbers.next().flatten())
     else {
@@ -118,6 +137,12 @@ fn node(line: &[u8], text: &Text, rule: Option<&RuleText>, nodes: &mut Nodes) ->
     }
     if level > LEAF_LEVEL {
         return nodes.push(level, quarters).map(drop);
+    }
+    for id in quarters.iter().filter(|_| level > 1) {
+        unused_small.remove(id);
+    }
+    if level < LEAF_LEVEL {
+        unused_small.insert(nodes.len() as u32);
     }
     let half = 1 << (level - 1);
     let cells = quarters.map(|id| if level == 1 { u64::from(id % 2) } else { nodes.cells(id) });

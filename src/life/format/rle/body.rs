@@ -2,17 +2,18 @@
 
 use std::io::BufRead;
 
-use super::Checksum;
+use super::{Checksum, read::rule_in};
 use crate::{
     Error, Result,
     context::Context,
+    display,
     life::{
         Size,
         board::COORDINATE_LIMIT,
         cells::{Run, RunReader},
         format::{
             checksum::mismatch,
-            text::{Text, is_blank},
+            text::{self, Text, is_blank},
         },
         rule::is_history,
         runs::{BATCH_RUNS, BUFFER_BYTES, pair_up},
@@ -59,6 +60,8 @@ pub(super) struct Body {
     text: Text,
     meanings: [Meaning; 256],
     origin: (i64, i64),
+    /// The size in the header.
+    size: Option<Size>,
     /// The place of the next cell, counted from the origin.
     column: u64,
     row: u64,
@@ -80,6 +83,7 @@ impl Body {
     pub fn new(
         text: Text,
         origin: (i64, i64),
+        size: Option<Size>,
         rule: &str,
         checksum: Option<(Checksum, u64)>,
         cx: &Context,
@@ -89,6 +93,7 @@ impl Body {
             text,
             meanings: meanings(rule),
             origin,
+            size,
             column: 0,
             row: 0,
             count: 0,
@@ -135,7 +140,7 @@ impl Body {
     /// Reads any one byte.
     fn slow(&mut self, byte: u8) -> Result<()> {
         match (byte, self.meanings[usize::from(byte)]) {
-            (b'\n', _) => {}
+            _ if byte == b'\n' || is_blank(byte) => return self.space(),
             (b'0', _) if self.count == 0 => return Err(self.text.expected_here("a count of at least 1")),
             (b'0'..=b'9', _) => {
                 let count =
@@ -150,10 +155,8 @@ impl Body {
             }
             (b'!', _) => {
                 self.end()?;
-                return self.text.drain();
+                return self.after_mark();
             }
-            (b'#', _) => return self.text.take_comment(&mut vec![]).map(drop),
-            _ if is_blank(byte) => {}
             (b'B'..=b'X' | b'p'..=b'y', _) => {
                 let error = self.text.expected_here("a dead cell (b) or a live one (o)");
                 return Err(error.and("states other than those of plain Life are not supported"));
@@ -163,6 +166,37 @@ impl Body {
         }
         self.text.pass(byte);
         Ok(())
+    }
+
+    /// Passes blanks and line ends, and a comment after them. Only a line end may part the digits of a count.
+    fn space(&mut self) -> Result<()> {
+        let line = self.text.line;
+        match self.text.skip_space()? {
+            Some(b'0'..=b'9') if self.count > 0 && self.text.line == line => {
+                Err(self.text.expected_here("b, o or $ after a count"))
+            }
+            Some(b'#') => {
+                let mut comment = vec![];
+                self.text.take_comment(&mut comment)?;
+                if rule_in(&comment).is_some() || text::strip_start(&comment, "#CXRLE").is_some() {
+                    return Err(self.text.expected("the rule and the position above the cells", &comment));
+                }
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What follows the `!` is comment, unless it goes straight on with cells.
+    fn after_mark(&mut self) -> Result<()> {
+        self.text.pass(b'!');
+        self.text.skip_space()?;
+        let word = text::split(self.text.peek_line()?).next().unwrap_or_default();
+        let has = |letters: &[u8]| word.iter().any(|byte| letters.contains(byte));
+        if word.iter().all(|byte| b"0123456789bo.ABCDE$!".contains(byte)) && has(b"oA") && has(b"$!") {
+            return Err(self.text.expected_here("no more cells after the ! that ends the pattern"));
+        }
+        self.text.drain()
     }
 
     fn cells(&mut self, state: u8) -> Result<()> {
@@ -209,14 +243,32 @@ impl Body {
         self.end_row()
     }
 
+    /// Without its `!`, a pattern is whole only if it has all the rows that its header gives.
     fn end_without_mark(&mut self) -> Result<()> {
+        let (rows, last_width) = (self.row.saturating_add((self.column > 0).into()), self.column);
         self.end()?;
-        if self.checksum.is_some() {
-            Err(self.text.expected_here("the ! that ends a checkpoint"))
-        } else {
-            self.cx.warn(format!("{} does not end with !, so it may be cut short", self.text.name()));
-            Ok(())
-        }
+        let cause = match self.size {
+            _ if self.checksum.is_some() => {
+                return Err(self.text.expected_here("the ! that ends a checkpoint"));
+            }
+            _ if self.count > 0 => "ends in a count".into(),
+            Some(Size { height, .. }) if rows < height => {
+                format!(
+                    "has {} of the {} rows that its header gives",
+                    display::count(rows),
+                    display::count(height)
+                )
+            }
+            Some(Size { width, height }) if height > 0 || rows == 0 => {
+                if (1..width).contains(&last_width) {
+                    self.cx.warn(format!("{} has all its rows, but no ! to end the last", self.text.name()));
+                }
+                return Ok(());
+            }
+            _ => "no header gives the number of its rows".into(),
+        };
+        Err(Error::input(format!("{} is cut short: it does not end with !, and {cause}", self.text.name()))
+            .and("if it is whole, put a ! after its cells"))
     }
 
     #[cold]

@@ -5,7 +5,7 @@ mod read;
 mod write;
 
 use crc_fast::{CrcAlgorithm, Digest};
-pub(super) use read::{is_header, read};
+pub(super) use read::{is_bare, is_header, read};
 pub(super) use write::{Writer, checksum_of};
 
 use crate::life::cells::Run;

@@ -1,16 +1,18 @@
 //! Reads what comes before an RLE pattern's cells: comments and the header.
 
+use std::io::BufRead;
+
 use super::{Checksum, body::Body};
 use crate::{
     Result,
     context::Context,
     life::{
-        Size,
+        Rule, Size,
         board::is_coordinate,
         format::{
             checksum::CheckpointMark,
             pbm::Checksums,
-            place::{CheckedOverrides, Found, RuleText, Runs},
+            place::{CheckedOverrides, Found, RuleText, Rules, Runs},
             text::{self, Text},
         },
         runs::RunPacker,
@@ -19,7 +21,7 @@ use crate::{
 
 #[derive(Default)]
 struct Head {
-    rule: Option<RuleText>,
+    rules: Rules,
     size: Option<Size>,
     position: Option<(i64, i64)>,
     generation: u64,
@@ -42,19 +44,26 @@ pub(crate) fn read(
                 head.comment(&line, &text)?;
             }
             Some(_) if head.size.is_none() && is_header(text.input.peek(64)?) => {
-                text.take_line(&mut line)?;
+                match cells_on_header_line(text.peek_line()?) {
+                    Some(start) => {
+                        line = text.input.peek(start)?.to_vec();
+                        text.input.consume(start);
+                    }
+                    None => text.take_line(&mut line)?,
+                }
                 head.header(&line, &text)?;
             }
             None if head.size.is_none() => return Err(text.expected_here("an RLE header or pattern")),
             _ => break,
         }
     }
+    let own_rule = checked.only_rule(&name, head.rules)?;
     // An unsupported rule is a better cause to give than the first of its states.
-    checked.rule_and_board(&name, head.rule.as_ref())?;
-    let rule = head.rule.as_ref().map_or("", |rule| &rule.text);
+    checked.rule_and_board(&name, own_rule.as_ref())?;
+    let rule = own_rule.as_ref().map_or("", |rule| &rule.text);
     let mark = head.checkpoint.filter(|_| checksums == Checksums::Verified);
     let checksum = mark.map(|mark| (Checksum::new(rule, head.generation, mark.lineage), mark.checksum));
-    let mut body = Body::new(text, head.position.unwrap_or((0, 0)), rule, checksum, cx)?;
+    let mut body = Body::new(text, head.position.unwrap_or((0, 0)), head.size, rule, checksum, cx)?;
     let (extent, runs) = match (head.position, head.size) {
         (Some(_), _) => (None, Runs::Stream(Box::new(body))),
         (None, Some(size)) => (Some(size), Runs::Stream(Box::new(body))),
@@ -64,7 +73,7 @@ pub(crate) fn read(
         }
     };
     let lineage = head.checkpoint.map(|mark| mark.lineage);
-    Ok(Found { rule: head.rule, generation: head.generation, lineage, extent, runs })
+    Ok(Found { rule: own_rule, generation: head.generation, lineage, extent, runs })
 }
 
 /// In old files a row may start with `x`, but no `=` follows it.
@@ -72,19 +81,49 @@ pub(crate) fn is_header(start: &[u8]) -> bool {
     matches!(start, [b'x' | b'X', rest @ ..] if rest.trim_ascii_start().starts_with(b"="))
 }
 
+/// Whether `text` is RLE without a header: only RLE's letters, and among them something that a drawing lacks.
+pub(crate) fn is_bare(text: &[u8]) -> bool {
+    let end =
+        text.iter().position(|byte| !byte.is_ascii_whitespace() && !b"0123456789boxy.ABCDE$".contains(byte));
+    let (cells, rest) = text.split_at(end.unwrap_or(text.len()));
+    let has = |letters: &[u8]| cells.iter().any(|byte| letters.contains(byte));
+    let is_one_line = rest.starts_with(b"!") && text::lines(text).nth(1).is_none();
+    let is_rle = has(b"$") || has(b"oA") && has(b"b23456789") || has(b"boA") && is_one_line;
+    is_rle && rest.first().is_none_or(|next| b"!#".contains(next))
+}
+
+/// Where the cells start in a header's line, if they do: a pattern that is pasted may lose its line ends.
+fn cells_on_header_line(line: &[u8]) -> Option<usize> {
+    let remark = line.iter().position(|byte| b"(#".contains(byte)).unwrap_or(line.len());
+    let starts_cells = |&at: &usize| {
+        let word = line[at..].split(|&byte| text::is_blank(byte)).next().unwrap_or_default();
+        let cells = word.split_inclusive(|&byte| byte == b'!').next().unwrap_or_default();
+        cells.iter().all(|byte| b"0123456789bo.ABCDE$!".contains(byte))
+            && (cells.iter().any(|byte| b"o$!".contains(byte)) || matches!(cells, [b'1'..=b'9', .., b'b']))
+            && !text::trim(&line[..at]).ends_with(b"=")
+    };
+    (1..remark).filter(|&at| text::is_blank(line[at - 1])).find(starts_cells)
+}
+
+/// The rule that a comment gives. `#R` is more often followed by two coordinates, which Golly ignores.
+pub(super) fn rule_in(comment: &[u8]) -> Option<&[u8]> {
+    let is_rule = |word: &[u8]| word.contains(&b'/') || String::from_utf8_lossy(word).parse::<Rule>().is_ok();
+    match comment {
+        [b'#', b'r', rest @ ..] if rest.first().is_some_and(|next| !next.is_ascii_alphabetic()) => Some(rest),
+        [b'#', b'r' | b'R', rest @ ..] => {
+            Some(rest).filter(|rest| text::split(rest).next().is_some_and(is_rule))
+        }
+        _ => None,
+    }
+}
+
 impl Head {
     fn comment(&mut self, line: &[u8], text: &Text) -> Result<()> {
-        match text::split(line).take(7).collect::<Vec<_>>()[..] {
-            [b"#CXRLE", ..] => self.extension(&line[6..], text)?,
-            [b"#C", b"gigalife", b"lineage", _, b"crc64", _] => self.checkpoint = CheckpointMark::parse(line),
-            [b"#r", ..] => self.rule = RuleText::new(&line[2..], text.line),
-            // `#R` is more often followed by two coordinates, which Golly ignores.
-            [b"#R", rule, ..] if rule.contains(&b'/') => self.rule = RuleText::new(&line[2..], text.line),
-            _ if line.starts_with(b"#r") && line.get(2).is_some_and(u8::is_ascii_digit) => {
-                self.rule = RuleText::new(&line[2..], text.line);
-            }
-            _ => {}
+        if let Some(fields) = text::strip_start(line, "#CXRLE") {
+            self.extension(fields, text)?;
         }
+        self.checkpoint = CheckpointMark::parse(line).or(self.checkpoint);
+        self.rules.add(rule_in(line).and_then(|rule| RuleText::new(rule, text.line)));
         Ok(())
     }
 
@@ -99,6 +138,8 @@ impl Head {
             } else if key.eq_ignore_ascii_case(b"Gen") {
                 let generation = words.next().and_then(text::number);
                 self.generation = generation.ok_or_else(|| text.expected("Gen=n below 2^64", fields))?;
+            } else {
+                return Err(text.expected("Pos=x,y or Gen=n after #CXRLE", fields));
             }
         }
         Ok(())
@@ -111,16 +152,16 @@ impl Head {
         let (fields, rule) = line.split_at(rule_at.unwrap_or(line.len()));
         if let Some(rule) = rule.get(4..) {
             let rule = text::trim(rule).strip_prefix(b"=").ok_or_else(malformed)?;
-            self.rule =
-                RuleText::new(rule.strip_suffix(b",").unwrap_or(rule), text.line).or(self.rule.take());
+            let rule = RuleText::new(rule.strip_suffix(b",").unwrap_or(rule), text.line);
+            // These are cells, which would be lost with a rule that the user overrides.
+            if rule.as_ref().is_some_and(|rule| rule.text.contains(['$', '!'])) {
+                return Err(malformed());
+            }
+            self.rules.add(rule);
         }
         let words: Vec<_> = fields.split(|&byte| byte == b'=').flat_map(text::split).collect();
-        // Some programs add numbers of their own. Anything else could be cells, or a misspelt rule.
-        let (pairs, []) = words.as_chunks::<2>() else { return Err(malformed()) };
-        let side =
-            |letter: &[u8]| text::number(pairs.iter().find(|[key, _]| key.eq_ignore_ascii_case(letter))?[1]);
-        let all_numbers = pairs.iter().all(|[_, value]| text::number::<i128>(value).is_some());
-        let (width, height) = side(b"x").zip(side(b"y")).filter(|_| all_numbers).ok_or_else(malformed)?;
+        let [b"x" | b"X", width, b"y" | b"Y", height] = words[..] else { return Err(malformed()) };
+        let (width, height) = text::number(width).zip(text::number(height)).ok_or_else(malformed)?;
         self.size = Some(Size::new(width, height));
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! Tests of all formats together, and what they share.
 
+mod advice;
 mod examples;
+mod foreign;
 mod mutations;
 mod people;
 mod round_trips;

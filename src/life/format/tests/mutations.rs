@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    examples::{BAD, CLEAN, DOUBTFUL},
+    examples::{BAD, CLEAN},
     *,
 };
 use crate::io::npy::{Order, header_bytes};
@@ -41,7 +41,7 @@ fn mutate(bytes: &mut Vec<u8>, other: &[u8], random: &mut Random) {
 
 /// Valid and nearly valid files of this format.
 fn seeds(bench: &Bench, format: Format) -> Vec<Vec<u8>> {
-    let texts = CLEAN.iter().chain(DOUBTFUL).chain(BAD).map(|example| example.0.as_bytes().to_vec());
+    let texts = CLEAN.iter().chain(BAD).map(|example| example.0.as_bytes().to_vec());
     let (size, meta) = (Size::new(19, 4), Meta::new(Topology::Torus));
     let rows = [0x5a, 0xff, 0xe0, 0, 0, 0, 0x81, 0x3c, 0x20, 1, 2, 0x40];
     let written = EXTENSIONS.map(|extension| bench.write_rows(&format!("a.{extension}"), &meta, size, &rows));
@@ -60,7 +60,8 @@ fn seeds(bench: &Bench, format: Format) -> Vec<Vec<u8>> {
     ];
     let is_of_format = |bytes: &Vec<u8>| {
         let input = Input::from_reader("in".into(), std::io::Cursor::new(bytes.clone()), &bench.cx);
-        let found = recognise::recognise(input, &Overrides::default()).map(|(_, reading)| reading.format());
+        let found =
+            recognise::recognise(input, &Overrides::default(), &bench.cx).map(|(_, layout)| layout.format());
         found.is_ok_and(|found| found == format)
     };
     texts.chain(written).chain(planes).chain(others).filter(is_of_format).collect()

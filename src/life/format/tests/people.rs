@@ -13,7 +13,7 @@ fn random_rows(random: &mut Random) -> Vec<Vec<bool>> {
     (0..height).map(|_| (0..width).map(|_| random.below(8) < eighths).collect()).collect()
 }
 
-fn live_of(rows: &Rows) -> Live {
+pub(super) fn live_of(rows: &Rows) -> Live {
     let cells =
         rows.iter().zip(0..).flat_map(|(row, y)| row.iter().zip(0..).map(move |(&alive, x)| (alive, (y, x))));
     cells.filter_map(|(alive, place)| alive.then_some(place)).collect()
@@ -50,17 +50,16 @@ fn a_drawn_board_is_never_another_in_silence() {
         if alive == dead || width <= 2 && size.is_some_and(|size| size.bytes().all(|byte| byte < b'2')) {
             continue;
         }
-        // One full row above rows of zeros is also a banner.
-        if dead == '0' && !is_named && rows[0].iter().all(|&cell| cell) && live_of(&rows).len() == width {
-            continue;
-        }
         let overrides = Overrides { alive: is_named.then_some(alive), ..flags("edges=dead") };
         let result = bench.read(text.as_bytes(), &overrides);
         let warnings = bench.take_warnings();
         let is_right = result.as_ref().is_ok_and(|seen| is_board(seen, &rows));
-        assert!(is_right || result.is_err() || !warnings.is_empty(), "{text:?} with {overrides:?}");
+        assert!(is_right || result.is_err(), "{text:?} with {overrides:?}");
         let is_mixed = (1..width * height).contains(&live_of(&rows).len());
-        if width > 2 && height > 1 && is_mixed {
+        // Among zeros, `#00` and `###` may be comments.
+        let may_be_comment = |row: &Vec<bool>| row[0] || !row.contains(&true);
+        let has_two_readings = (dead, alive) == ('0', '#') && rows.iter().all(may_be_comment);
+        if width > 2 && height > 1 && is_mixed && !has_two_readings {
             clear_cases += 1;
             assert!(is_right, "{text:?} with {:?}: {:?} {warnings}", overrides.alive, result.err());
         }
@@ -116,7 +115,11 @@ fn the_darker_of_two_colours_is_alive() {
         assert!(cut.to_string().contains("cut short"), "{cut}");
     }
     let white_on_clear = png_of(&[vec![true, false]], ColorType::Rgba, [&[255; 4], &[0; 4]]);
-    assert!(bench.read(&white_on_clear, &flags("")).is_ok() && bench.take_warnings().contains("transparent"));
+    assert!(bench.read(&white_on_clear, &flags("")).unwrap_err().to_string().contains("transparent"));
+    let all_clear = png_of(&[vec![true, false]], ColorType::Rgba, [&[9, 9, 9, 0], &[0; 4]]);
+    assert_eq!(bench.read(&all_clear, &flags("")).unwrap().picture(), "..");
+    let two_pictures = bench.read(&all_clear.repeat(2), &flags("")).unwrap_err();
+    assert!(two_pictures.to_string().contains("left over"), "{two_pictures}");
     let mut three_greys = vec![];
     ::png::Encoder::new(&mut three_greys, 3, 1)
         .write_header()
@@ -124,6 +127,50 @@ fn the_darker_of_two_colours_is_alive() {
         .write_image_data(&[0, 9, 255])
         .unwrap();
     assert!(bench.read(&three_greys, &flags("")).unwrap_err().to_string().contains("more than two colours"));
+}
+
+#[test]
+fn a_chunk_that_changes_no_pixel_may_be_larger_than_memory() {
+    let bench = Bench::new(2 << 20);
+    for name in [b"eXIf", b"iCCP", b"tEXt", b"gAMA", b"prVt"] {
+        let (mut bytes, large) = (vec![], vec![b'a'; 3 << 20]);
+        let mut writer = ::png::Encoder::new(&mut bytes, 2, 1).write_header().unwrap();
+        writer.write_chunk(::png::chunk::ChunkType(*name), &large).unwrap();
+        writer.write_image_data(&[0, 255]).unwrap();
+        writer.write_chunk(::png::chunk::ChunkType(*name), &large).unwrap();
+        writer.finish().unwrap();
+        assert_eq!(bench.read(&bytes, &flags("")).unwrap().picture(), "o.");
+    }
+}
+
+#[test]
+fn an_animation_is_no_board() {
+    let bench = Bench::new(8 << 20);
+    for (frames, has_own_still) in [(1, false), (1, true), (2, false), (2, true)] {
+        let mut bytes = vec![];
+        let mut encoder = ::png::Encoder::new(&mut bytes, 2, 1);
+        encoder.set_animated(frames, 0).unwrap();
+        encoder.set_sep_def_img(has_own_still).unwrap();
+        let mut writer = encoder.write_header().unwrap();
+        let pictures = frames + u32::from(has_own_still);
+        (0..pictures).for_each(|_| writer.write_image_data(&[0, 255]).unwrap());
+        writer.finish().unwrap();
+        match bench.read(&bytes, &flags("")) {
+            Ok(seen) => assert_eq!((pictures, &*seen.picture()), (1, "o.")),
+            Err(error) => assert!(pictures > 1 && error.to_string().contains("animation"), "{error}"),
+        }
+    }
+}
+
+#[test]
+fn a_header_and_its_rows_may_be_wider_than_the_sample() {
+    let bench = Bench::new(8 << 20);
+    for (corner, label, stem) in [(",", "0,", ""), ("", "", ""), ("", "", "c"), ("id,", "first,", "V")] {
+        let names: Vec<_> = (0..40_000).map(|column| format!("{stem}{column}")).collect();
+        let text = format!("{corner}{}\n{label}{}1\n", names.join(","), "0,".repeat(39_999));
+        let seen = bench.read(text.as_bytes(), &flags("")).unwrap();
+        assert_eq!((seen.size, seen.live()), (Some(Size::new(40_000, 1)), Live::from([(0, 39_999)])));
+    }
 }
 
 #[test]

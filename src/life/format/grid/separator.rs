@@ -1,0 +1,87 @@
+//! What stands between the values of a grid, and how a value is freed of its quotes.
+
+use crate::life::format::text::{self, Line, is_blank};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Separator {
+    /// Every digit is a cell.
+    None,
+    /// Any number of spaces and tabs.
+    Blanks,
+    Byte(u8),
+}
+
+impl Separator {
+    /// The separator of a row. A comma beside semicolons or tabs is a decimal comma, and a `;` may end a row.
+    pub fn of(line: &Line) -> Self {
+        let inner = line.text.strip_suffix(b";").unwrap_or(line.text);
+        let has_spaces = inner.windows(3).any(|three| matches!(three, [b'0'..=b'9', b' ', b'0'..=b'9']));
+        let are_tabs_padding = has_spaces || inner.windows(2).any(|two| two == b",\t");
+        let separates = |byte: &u8| inner.contains(byte) && !(*byte == b'\t' && are_tabs_padding);
+        let digits = line.text.iter().filter(|&&byte| byte != b'"');
+        match b";\t,|".iter().copied().find(separates) {
+            Some(byte) => Self::Byte(byte),
+            None if inner.iter().any(|&byte| is_blank(byte)) => Self::Blanks,
+            None if digits.clone().count() > 1 && digits.clone().all(|digit| b"01".contains(digit)) => {
+                Self::None
+            }
+            None if inner.len() < line.text.len() => Self::Byte(b';'),
+            None if line.padded.contains(&b'\t') => Self::Byte(b'\t'),
+            None => Self::Blanks,
+        }
+    }
+
+    /// Says of each byte of a line, in order, whether it ends a value.
+    pub fn value_ends(self) -> impl FnMut(&u8) -> bool {
+        let mut is_quoted = false;
+        move |&byte| {
+            is_quoted ^= byte == b'"';
+            !is_quoted && if let Self::Byte(own) = self { byte == own } else { is_blank(byte) }
+        }
+    }
+
+    /// The values of a line of the sample, empty ones too.
+    pub fn all_values<'a>(self, line: &Line<'a>) -> Vec<&'a [u8]> {
+        let mut values: Vec<_> = match self {
+            Self::None => line.text.chunks(1).filter(|&digit| digit != b"\"").collect(),
+            Self::Blanks => {
+                line.text.split(self.value_ends()).filter(|word| !word.is_empty()).map(bare).collect()
+            }
+            Self::Byte(_) => line.padded.split(self.value_ends()).map(bare).collect(),
+        };
+        if !line.is_whole {
+            values.pop();
+        }
+        values
+    }
+
+    /// The same, without the empty values at the end.
+    pub fn values<'a>(self, line: &Line<'a>) -> Vec<&'a [u8]> {
+        let mut values = self.all_values(line);
+        values.truncate(values.iter().rposition(|value| !value.is_empty()).map_or(0, |last| last + 1));
+        values
+    }
+}
+
+/// A value without its padding, its quotes, or the `;` that ends its row.
+pub(super) fn bare(value: &[u8]) -> &[u8] {
+    match text::trim(value) {
+        [b'"', inner @ .., b'"'] | [inner @ .., b';'] | inner => text::trim(inner),
+    }
+}
+
+/// The state of a cell, which may have a decimal comma.
+pub(super) fn cell(value: &[u8]) -> Option<bool> {
+    match value {
+        [whole @ (b'0' | b'1'), b',', decimals @ ..] if decimals.starts_with(b"0") => {
+            text::cell(&[&[*whole, b'.'], decimals].concat())
+        }
+        _ => text::cell(value),
+    }
+}
+
+/// A whole number, also as a float or a cell spells it.
+pub(super) fn whole_number(value: &[u8]) -> Option<u64> {
+    let as_float = || text::number::<f64>(value).filter(|number| *number >= 0.0 && number.fract() == 0.0);
+    cell(value).map(u64::from).or_else(|| as_float().map(|number| number as u64))
+}
