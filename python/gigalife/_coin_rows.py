@@ -29,7 +29,7 @@ def play(arrays: Any, options: Mapping[str, object], orders: Mapping[str, object
         return _native.play_arrow(arrays, options, orders)
     if options["column"] is not None or options["exclude"]:
         raise TypeError("`column` and `exclude` are for a table, and arrays has no named columns")
-    if hasattr(arrays, "__array__") and not np.ma.is_masked(arrays):
+    if (hasattr(arrays, "__array__") or isinstance(arrays, memoryview)) and not np.ma.is_masked(arrays):
         arrays = np.asarray(arrays)
         if arrays.dtype.names:
             raise TypeError("arrays holds records; make it a table first, with pandas.DataFrame(arrays)")
@@ -46,11 +46,11 @@ def one_row(coins: Any) -> object:  # noqa: ANN401
     """A collection that has these coins as its only row."""
     if not is_row(coins):
         raise TypeError(f"coins must be a list of numbers, not {type(coins).__name__}")
-    if not isinstance(coins, np.ndarray):
+    if not isinstance(coins, np.ndarray | memoryview):
         return [coins]
     if coins.ndim != 1:
         raise ValueError(f"coins must have 1 dimension, not {coins.ndim}; for many games, use coins.solve")
-    return coins[np.newaxis]
+    return np.asanyarray(coins)[np.newaxis]
 
 
 def is_row(row: object) -> bool:

@@ -220,3 +220,10 @@ def test_the_moves_reach_the_totals():
 def test_bad_coins_are_named(source, kind, words):
     with pytest.raises(kind, match=words):
         coins.solve(source)
+
+
+def test_a_memoryview_is_read_as_its_array():
+    assert np.array_equal(coins.solve(MATRIX.data)["first_total"], coins.solve(MATRIX)["first_total"])
+    assert coins.play(MATRIX[0].data) == coins.play(MATRIX[0])
+    with pytest.raises(ValueError, match="1 dimension"):
+        coins.play(MATRIX.data)
