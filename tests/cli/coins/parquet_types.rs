@@ -168,3 +168,18 @@ fn columns_that_are_all_text_may_have_a_coin_each() {
     assert_eq!(solve("--all-columns", of_texts(["left", "middle", "right"])).rows(), "second,5,20");
     solve("", of_texts(["c0", "c1", "label"])).assert_first_error(1, "leaves out \"label\"");
 }
+
+#[test]
+fn cells_of_text_are_read_as_in_a_text_file() {
+    let of_texts = |fields: &str, cells: [&str; 2]| {
+        file(fields, |group| cells.into_iter().for_each(|cell| group.flat::<ByteArrayType>(&[cell.into()])))
+    };
+    let coins = |first| of_texts("required binary c0 (STRING); required binary c1 (STRING);", [first, "870"]);
+    solve("", coins("1,400")).assert_first_error(1, "--thousands");
+    assert_eq!(solve("--thousands ,", coins("1,400")).rows(), "first,1400,870");
+    assert_eq!(solve("--thousands .", coins("1.400")).rows(), "first,1400,870");
+    for list in ["piles = [8,15]", "8 15", "8|15"] {
+        let file = of_texts("required binary id (STRING); required binary input (STRING);", ["x", list]);
+        assert_eq!(solve("", file).rows(), "x,first,15,8", "{list}");
+    }
+}

@@ -18,6 +18,7 @@ use crate::{
         batch::{Batch, Holding},
         coin_buffer::{CoinBuffer, hole},
         fault::Flaw,
+        number::Mark,
         read::{columns::Role, text::ListReader},
         setup::JobSetup,
         sizes::WORKING_FACTOR,
@@ -119,9 +120,10 @@ impl<'a> Group<'a> {
         let first_row = self.next_row;
         self.next_row = first_row.saturating_add(rows as u64);
         self.rows_left -= rows as u64;
+        let mark = self.setup.job.thousands.map_or(Mark::Point, Mark::stated);
         let read = |(leaf, reader): (&Leaf, _)| {
             let count = if leaf.is_list() { lengths.iter().sum::<u64>() as usize } else { rows };
-            (count > 0).then(|| Entries::read(reader, count, leaf.meaning)).transpose()
+            (count > 0).then(|| Entries::read(reader, count, leaf.meaning, mark)).transpose()
         };
         let entries: Vec<_> =
             self.file.leaves.iter().zip(&mut self.readers).map(read).collect::<Result<_>>()?;

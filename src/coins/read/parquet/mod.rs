@@ -37,6 +37,7 @@ use crate::{
     coins::{
         batch::{Batch, Done},
         collect::Collector,
+        number::Mark,
         read::file_job::FileJob,
         setup::JobSetup,
         sizes::workers_within,
@@ -304,7 +305,7 @@ fn lists_in_text(
     }
     let pages = page_file.pages_of(group, leaf, 1)?;
     let rows = TRIED_ROWS.min(group.num_rows() as usize);
-    let entries = Entries::read(&mut flat::reader(column, pages), rows, Meaning::Text)?;
+    let entries = Entries::read(&mut flat::reader(column, pages), rows, Meaning::Text, Mark::Point)?;
     let has_lists = entries.texts().any(|text| bracketed(text) == Lists::Surely);
     Ok(if has_lists { Lists::Surely } else { Lists::No })
 }

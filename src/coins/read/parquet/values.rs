@@ -20,6 +20,7 @@ use crate::coins::{
     coin_buffer::CoinBuffer,
     fault::Flaw,
     number::{self, BadValue, Decimal, Mark, Parsed, float},
+    read::text::push_text_coin,
     write::{Field, FieldType},
 };
 
@@ -148,11 +149,13 @@ pub(super) struct Entries {
     pub levels: Vec<i16>,
     values: Values,
     meaning: Meaning,
+    /// How the numbers in a column of text are written.
+    mark: Mark,
 }
 
 impl Entries {
     /// Reads exactly `count` entries.
-    pub fn read(reader: &mut ColumnReader, count: usize, meaning: Meaning) -> Result<Self> {
+    pub fn read(reader: &mut ColumnReader, count: usize, meaning: Meaning, mark: Mark) -> Result<Self> {
         let mut levels = Vec::with_capacity(count);
         macro_rules! values {
             ($reader:ident) => {{
@@ -180,7 +183,7 @@ impl Entries {
                 Values::Bytes(values!(reader).into_iter().map(Into::into).collect())
             }
         };
-        Ok(Self { levels, values, meaning })
+        Ok(Self { levels, values, meaning, mark })
     }
 
     /// The text of a value, if the column is of text.
@@ -213,7 +216,7 @@ impl Entries {
             (Values::F32(values), _) => coin_buffer.extend_floats(values[range].iter().copied()),
             (Values::F64(values), _) => coin_buffer.extend_floats(values[range].iter().copied()),
             _ => range.try_for_each(|index| match self.text(index).map(<[u8]>::trim_ascii) {
-                Some(text) => coin_buffer.push_token(text, number::parse(text, Mark::Point)),
+                Some(text) => push_text_coin(text, number::parse(text, self.mark), coin_buffer),
                 None => coin_buffer.push_value(format_args!("a value"), self.number(index)),
             }),
         }

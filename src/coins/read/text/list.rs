@@ -287,7 +287,11 @@ fn number_with_spaces(text: &[u8], mark: Mark) -> Option<(usize, Parsed)> {
 
 /// Adds what was made of a `token` of text.
 #[inline]
-pub(super) fn push(token: &[u8], parsed: Parsed, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
+pub(in crate::coins::read) fn push(
+    token: &[u8],
+    parsed: Parsed,
+    coin_buffer: &mut CoinBuffer,
+) -> Result<(), Flaw> {
     match parsed {
         Err(bad) => Err(flaw_of(token, bad)),
         Ok(_) => coin_buffer.push_token(token, parsed),

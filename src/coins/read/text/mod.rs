@@ -26,7 +26,7 @@ mod words;
 use std::{io::BufRead, ops::Range, sync::Arc};
 
 pub(super) use evidence::bracketed;
-pub(super) use list::ListReader;
+pub(super) use list::{ListReader, push as push_text_coin};
 
 use self::{
     cut::{Cut, Cutter, TextPiece},
