@@ -22,12 +22,14 @@ fn several_files_are_one_data_set() {
 fn an_output_appears_whole_or_not_at_all() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("games.txt");
-    let flags = format!("{0} -o {0}", path.display());
+    let results = folder.path().join("results.txt");
+    let flags = format!("{} -o {}", path.display(), results.display());
     fs::write(&path, "1 2\nx 2 3").unwrap();
+    fs::write(&results, "earlier").unwrap();
     solve(&flags, "").assert_first_error(1, "games.txt:2");
-    assert_eq!((fs::read(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (b"1 2\nx 2 3".into(), 1));
+    assert_eq!((fs::read(&results).unwrap(), fs::read_dir(&folder).unwrap().count()), (b"earlier".into(), 2));
     solve(&format!("{flags} --keep-going --to bool"), "").assert_first_error(1, "games.txt:2");
-    assert_eq!(fs::read_to_string(&path).unwrap(), "true\ninvalid\n");
+    assert_eq!(fs::read_to_string(&results).unwrap(), "true\ninvalid\n");
 
     let packed = folder.path().join("results.tsv.zst");
     solve(&format!("--method parity -o {}", packed.display()), "1").silent();

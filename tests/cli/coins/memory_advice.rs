@@ -9,11 +9,11 @@ use parquet::{
 use super::parquet_files;
 use crate::shell::Folder;
 
-/// Runs a job that `mebibytes` are too few for, and again as it is advised. Returns the advice.
+/// Runs a job that the least memory is too little for, and again as it is advised. Returns the advice.
 #[track_caller]
-fn follow_advice(folder: &Folder, job: &str, mebibytes: u64) -> String {
+fn follow_advice(folder: &Folder, job: &str) -> String {
     let run = |mebibytes: &str| folder.call(&format!("coins solve {job} -j 3 --memory {mebibytes}M"), b"");
-    let refused = run(&mebibytes.to_string());
+    let refused = run("16");
     let (before, _) =
         refused.stderr.split_once("M would do").unwrap_or_else(|| panic!("{job}: {}", refused.stderr));
     let advised = run(before.rsplit(' ').next().unwrap());
@@ -22,8 +22,8 @@ fn follow_advice(folder: &Folder, job: &str, mebibytes: u64) -> String {
 }
 
 #[track_caller]
-fn assert_whole_need_is_advised(folder: &Folder, job: &str, mebibytes: u64) {
-    let advice = follow_advice(folder, job, mebibytes);
+fn assert_whole_need_is_advised(folder: &Folder, job: &str) {
+    let advice = follow_advice(folder, job);
     assert!(!advice.contains("lower bound"), "{job}: {advice}");
 }
 
@@ -50,10 +50,10 @@ fn many_columns_in_any_codec() {
         Compression::BROTLI(Default::default()),
     ] {
         folder.write("a.parquet", wide_file(400, 1, compression));
-        assert_whole_need_is_advised(&folder, "a.parquet --summary", 12);
+        assert_whole_need_is_advised(&folder, "a.parquet --summary");
     }
     folder.write("b.parquet", parquet_files::gzip_columns(2000));
-    assert_whole_need_is_advised(&folder, "b.parquet -o out.parquet", 16);
+    assert_whole_need_is_advised(&folder, "b.parquet -o out.parquet");
 }
 
 #[test]
@@ -62,14 +62,14 @@ fn the_largest_file_of_a_folder_counts() {
     folder.run("mkdir d");
     folder.write("d/0.parquet", parquet_files::gzip_columns(100));
     folder.write("d/1.parquet", parquet_files::gzip_columns(900));
-    assert_whole_need_is_advised(&folder, "d -o out.csv.zst", 14);
+    assert_whole_need_is_advised(&folder, "d -o out.csv.zst");
 }
 
 #[test]
 fn a_footer_that_is_too_large_to_read_still_tells_its_columns() {
     let folder = Folder::new();
-    folder.write("a.parquet", parquet_files::gzip_columns(2000));
-    follow_advice(&folder, "a.parquet", 10);
+    folder.write("a.parquet", wide_file(1500, 4, Compression::GZIP(Default::default())));
+    assert!(follow_advice(&folder, "a.parquet --summary").contains("lower bound"));
 }
 
 #[test]
@@ -77,12 +77,12 @@ fn long_kept_texts() {
     let folder = Folder::new();
     let fields = "required binary note (STRING); required int64 c0;";
     let file = parquet_files::file(fields, WriterProperties::default(), 1, |group| {
-        group.flat::<ByteArrayType>(&vec![ByteArray::from(vec![b'k'; 400_000]); 40]);
+        group.flat::<ByteArrayType>(&vec![ByteArray::from(vec![b'k'; 900_000]); 40]);
         group.flat::<Int64Type>(&[1; 40]);
     });
     folder.write("a.parquet", file);
     for output in ["out.csv", "out.parquet"] {
-        assert_whole_need_is_advised(&folder, &format!("a.parquet --keep note -o {output}"), 12);
+        assert_whole_need_is_advised(&folder, &format!("a.parquet --keep note -o {output}"));
     }
 }
 
@@ -95,17 +95,16 @@ fn a_long_list_as_text() {
         group.flat::<ByteArrayType>(&[list.as_str().into()]);
     });
     folder.write("a.parquet", file);
-    follow_advice(&folder, "a.parquet --moves", 12);
+    follow_advice(&folder, "a.parquet --moves");
 }
 
 #[test]
 fn long_arrays_and_the_writers() {
     let folder = Folder::new();
     for format in ["npy", "parquet"] {
-        folder.gigalife(&format!("coins random --arrays 1 --length 600000 -o long.{format}"));
+        folder.gigalife(&format!("coins random --arrays 1 --length 2000000 -o long.{format}"));
         folder.gigalife(&format!("coins random --arrays 2 --length 1500 -o short.{format}"));
-        assert_whole_need_is_advised(&folder, &format!("long.{format} --moves -o out.parquet"), 10);
-        assert_whole_need_is_advised(&folder, &format!("short.{format} --method table"), 10);
-        assert_whole_need_is_advised(&folder, &format!("short.{format} -o out.csv.zst"), 10);
+        assert_whole_need_is_advised(&folder, &format!("long.{format} --moves -o out.parquet"));
+        assert_whole_need_is_advised(&folder, &format!("short.{format} --method table -o out.csv.zst"));
     }
 }
