@@ -1,6 +1,7 @@
 //! Garbage collection. It comes between steps, so the root is all that must stay.
 
-use super::store::{EMPTY, Id, LEAF_BIT, Node, Root, Store, UNKNOWN};
+use super::tables::{HashedNode, HashedNodes, LEAF_BIT, UNKNOWN};
+use crate::life::quadtree::{EMPTY, NodeId, Root};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Futures {
@@ -8,25 +9,25 @@ pub(super) enum Futures {
     Forgotten,
 }
 
-/// A number for each node and leaf of a store, which is 0 at first.
-pub(super) struct Marks {
+/// A number for each node and leaf, which is 0 at first.
+pub(super) struct NodeMarks {
     nodes: Vec<u32>,
     leaves: Vec<u32>,
 }
 
-impl Marks {
-    pub fn new(store: &Store) -> Self {
-        Self { nodes: vec![0; store.nodes.len()], leaves: vec![0; store.leaves.len()] }
+impl NodeMarks {
+    pub fn new(tables: &HashedNodes) -> Self {
+        Self { nodes: vec![0; tables.nodes.len()], leaves: vec![0; tables.leaves.len()] }
     }
 
-    /// Marks all that `root` leads to.
-    pub fn reached_from(root: Root, futures: Futures, store: &Store) -> Self {
-        let mut marks = Self::new(store);
-        marks.reach(root.id, futures, store);
+    /// NodeMarks all that `root` leads to.
+    pub fn reached_from(root: Root, futures: Futures, tables: &HashedNodes) -> Self {
+        let mut marks = Self::new(tables);
+        marks.reach(root.id, futures, tables);
         marks
     }
 
-    pub fn of(&mut self, id: Id) -> &mut u32 {
+    pub fn of(&mut self, id: NodeId) -> &mut u32 {
         let marks = if id & LEAF_BIT == 0 { &mut self.nodes } else { &mut self.leaves };
         &mut marks[(id & !LEAF_BIT) as usize]
     }
@@ -36,17 +37,17 @@ impl Marks {
         [&self.nodes, &self.leaves].map(|marks| marks.iter().filter(|&&mark| mark != 0).count())
     }
 
-    fn reach(&mut self, id: Id, futures: Futures, store: &Store) {
+    fn reach(&mut self, id: NodeId, futures: Futures, tables: &HashedNodes) {
         if id == EMPTY || id == UNKNOWN || std::mem::replace(self.of(id), 1) != 0 || id & LEAF_BIT != 0 {
             return;
         }
-        let node = store.nodes.get(id);
+        let node = tables.nodes.get(id);
         for quarter in node.quarters {
-            self.reach(quarter, futures, store);
+            self.reach(quarter, futures, tables);
         }
         if futures == Futures::Kept {
-            self.reach(node.farthest, futures, store);
-            self.reach(node.nearer, futures, store);
+            self.reach(node.farthest, futures, tables);
+            self.reach(node.nearer, futures, tables);
         }
     }
 
@@ -59,7 +60,7 @@ impl Marks {
         }
     }
 
-    fn new_id(&self, id: Id) -> Id {
+    fn new_id(&self, id: NodeId) -> NodeId {
         match id {
             UNKNOWN => UNKNOWN,
             ..LEAF_BIT => self.nodes[id as usize],
@@ -68,25 +69,25 @@ impl Marks {
     }
 }
 
-impl Store {
-    /// Drops all that `root` does not lead to, and returns its new place. Futures are kept only if they leave half of
+impl HashedNodes {
+    /// Drops all that `root` does not lead to, and returns it with its new id. Futures are kept only if they leave half of
     /// each table free.
     pub fn collect(&mut self, root: Root, mut futures: Futures) -> Root {
-        let mut marks = Marks::reached_from(root, futures, self);
+        let mut marks = NodeMarks::reached_from(root, futures, self);
         let [nodes, leaves] = marks.counts();
         let is_crowded = nodes > self.nodes.capacity() / 2 || leaves > self.leaves.capacity() / 2;
         if futures == Futures::Kept && is_crowded {
             drop(marks);
             futures = Futures::Forgotten;
-            marks = Marks::reached_from(root, futures, self);
+            marks = NodeMarks::reached_from(root, futures, self);
         }
         marks.number();
         self.leaves.retain(&marks.leaves, |leaf| leaf);
         self.nodes.retain(&marks.nodes, |node| {
             let quarters = node.quarters.map(|id| marks.new_id(id));
             match futures {
-                Futures::Forgotten => Node::of(quarters),
-                Futures::Kept => Node {
+                Futures::Forgotten => HashedNode::of(quarters),
+                Futures::Kept => HashedNode {
                     quarters,
                     farthest: marks.new_id(node.farthest),
                     nearer: marks.new_id(node.nearer),

@@ -1,6 +1,6 @@
 //! How long the next leap should be.
 //!
-//! A longer one is never less efficient, if the memory holds it. But a run is only saved between leaps, so they stop
+//! A longer leap is never less efficient, if the memory holds it. But a run is only saved between leaps, so they stop
 //! growing where twice the generations take twice the time.
 
 use std::time::Duration;
@@ -11,14 +11,14 @@ const BRIEF: Duration = Duration::from_secs(1);
 /// After a leap that was too long, so many stay shorter.
 const HELD_LEAPS: u32 = 16;
 
-pub(super) struct Pace {
+pub(super) struct LeapPace {
     pub exponent: u32,
     /// The time of the last leap, if it was half as long.
     shorter_time: Option<Duration>,
     held_leaps: u32,
 }
 
-impl Pace {
+impl LeapPace {
     pub fn new() -> Self {
         Self { exponent: FIRST_EXPONENT, shorter_time: None, held_leaps: 0 }
     }
@@ -44,7 +44,7 @@ impl Pace {
 #[test]
 fn leaps_grow_while_that_pays() {
     let exponent_after_30 = |seconds_of: fn(u32) -> f64| {
-        let mut pace = Pace::new();
+        let mut pace = LeapPace::new();
         for _ in 0..30 {
             pace.note(Duration::from_secs_f64(seconds_of(pace.exponent)));
         }

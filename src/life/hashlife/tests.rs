@@ -19,23 +19,23 @@ use crate::{
     splitmix::split_mix,
 };
 
-type Live = HashSet<(i64, i64)>;
+type CellSet = HashSet<(i64, i64)>;
 
 const FILLING: &str = "B12345678/S012345678";
 
-fn soup(seed: u64, side: i64, (left, top): (i64, i64)) -> Live {
+fn soup(seed: u64, side: i64, (left, top): (i64, i64)) -> CellSet {
     let alive = (0..side * side).filter(|&index| split_mix(seed, index as u64).is_multiple_of(3));
     alive.map(|index| (left + index % side, top + index / side)).collect()
 }
 
-fn simulation_of(live: &Live, rule: Rule, algorithm: Algorithm, cx: &Context) -> Simulation {
+fn simulation_of(live: &CellSet, rule: Rule, algorithm: Algorithm, cx: &Context) -> Simulation {
     let (board, _) = BoardInput::cells(live.iter().copied()).open(cx).unwrap();
     let board = Board { meta: Meta { rule, ..board.meta }, ..board };
     Simulation::of_board(board, Tuning { algorithm, depth: None }, OldBoard::Kept, cx)
 }
 
-fn live_of(simulation: &mut Simulation) -> Live {
-    let mut live = Live::new();
+fn live_of(simulation: &mut Simulation) -> CellSet {
+    let mut live = CellSet::new();
     simulation.for_each_live_cell(|x, y| live.extend([(x, y)])).unwrap();
     live
 }
@@ -61,7 +61,7 @@ fn it_equals_the_reference_under_any_rule_and_anywhere() {
         let mut live = soup(seed, 1 + seed as i64 % 23, corner);
         let mut simulation = simulation_of(&live, rule, Algorithm::HashLife, &cx);
         for generations in [1 + seed % 7, 16, 1 + split_mix(seed, 3) % 38] {
-            let mut before = Live::new();
+            let mut before = CellSet::new();
             for _ in 0..generations {
                 let next = step_live_cells(&live, rule);
                 before = std::mem::replace(&mut live, next);
@@ -136,7 +136,7 @@ fn a_tree_is_cropped_and_counted_as_its_cells_are() {
         let tree = pattern.tree().unwrap();
         let draw = |index, limit: u64| (split_mix(seed, index) % limit) as i64;
         let [columns, rows] = [0, 2].map(|index| -draw(index, 150)..1 + draw(index + 1, 150));
-        let inside: Live =
+        let inside: CellSet =
             live.into_iter().filter(|(x, y)| columns.contains(x) && rows.contains(y)).collect();
         let spans = [&columns, &rows].map(|span| span.start.into()..span.end.into());
 
@@ -152,6 +152,29 @@ fn a_tree_is_cropped_and_counted_as_its_cells_are() {
         let mut counts = vec![0; 300];
         BoxCounter::new(tree, &cx).unwrap().count_row(&spans, width.into(), &mut counts).unwrap();
         assert_eq!(counts, expected, "{seed}");
+    }
+}
+
+#[test]
+fn a_tree_is_edited_as_its_cells_are() {
+    let cx = Context::for_test(1, 16 << 20);
+    for seed in 0..12 {
+        let mut simulation = simulation_of(&soup(seed, 40, (-20, 3)), Rule::LIFE, Algorithm::HashLife, &cx);
+        simulation.advance(1).unwrap();
+        let mut live = live_of(&mut simulation);
+        let Cells::Plane(pattern) = simulation.board().unwrap().0.cells else { panic!("it is on the plane") };
+        // The last case kills every cell, and the others set cells further and further outside the root.
+        let killed = if seed == 11 { live.clone() } else { soup(seed + 1, 30, (-9, -9)) };
+        let born =
+            if seed == 11 { CellSet::new() } else { &soup(seed + 2, 9, (1 << (5 * seed), -70)) - &killed };
+        let edits = killed.iter().map(|&(x, y)| (x, y, false)).chain(born.iter().map(|&(x, y)| (x, y, true)));
+        let tree = pattern.tree().unwrap().edited(edits.collect(), &cx).unwrap();
+        live = &(&live - &killed) | &born;
+        let board = Board { meta: Meta::new(Topology::Plane), cells: Cells::Plane(Box::new(tree)) };
+        assert!(
+            live_of(&mut Simulation::of_board(board, Tuning::default(), OldBoard::Kept, &cx)) == live,
+            "{seed}"
+        );
     }
 }
 

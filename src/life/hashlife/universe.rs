@@ -1,14 +1,9 @@
-//! A pattern in HashLife, from leap to leap.
+//! A pattern in HashLife. It advances in *leaps* of a power of two of generations.
 
 use std::time::Instant;
 
 use super::{
-    Halt, Watch,
-    collect::Futures,
-    count, export, load,
-    pace::Pace,
-    step::Leap,
-    store::{Root, Store},
+    Halt, StopCheck, collect::Futures, count, export, load, pace::LeapPace, step::Leap, tables::HashedNodes,
 };
 use crate::{
     Error, Result,
@@ -18,18 +13,18 @@ use crate::{
         board::Counts,
         cells::Pattern,
         kernel::AnyRule,
-        quadtree::{self, MOST_LEVEL, Tree},
+        quadtree::{self, MOST_LEVEL, Root, Tree},
     },
     memory::Share,
 };
 
 /// After an error or a [`Halt`], it has the cells that it had.
 pub(crate) struct Universe {
-    store: Store,
+    tables: HashedNodes,
     root: Root,
     any_rule: Option<AnyRule>,
-    pace: Pace,
-    /// No root is taken whose tree needs more, since its cells could then not be saved.
+    pace: LeapPace,
+    /// A leap fails if the [`Tree`] of its result would need more, since the cells could then not be saved.
     most_tree_bytes: u64,
     /// This is kept from when it is first asked for until the next leap.
     tree: Option<Tree>,
@@ -39,22 +34,22 @@ pub(crate) struct Universe {
 
 impl Universe {
     /// The rule has no B0.
-    pub fn load(pattern: &dyn Pattern, rule: Rule, watch: &mut Watch) -> Result<Self, Halt> {
-        let bytes = watch.cx.memory.share(Share::HashLife);
+    pub fn load(pattern: &dyn Pattern, rule: Rule, stop: &mut StopCheck) -> Result<Self, Halt> {
+        let bytes = stop.cx.memory.share(Share::HashLife);
         let most_tree_bytes = bytes / 4;
-        let mut store = Store::new(bytes - most_tree_bytes, &watch.cx.memory)?;
-        let root = load::root_of(pattern, &mut store, watch)?;
-        if !export::fits(root, &store, most_tree_bytes) {
+        let mut tables = HashedNodes::new(bytes - most_tree_bytes, &stop.cx.memory)?;
+        let root = load::root_of(pattern, &mut tables, stop)?;
+        if !export::fits(root, &tables, most_tree_bytes) {
             return Err(Halt::Full);
         }
-        let any_rule = (rule != Rule::LIFE).then(|| AnyRule::of(rule.transposed(), watch.cx.isa));
-        Ok(Self { store, root, any_rule, pace: Pace::new(), most_tree_bytes, tree: None, last_depth: 0 })
+        let any_rule = (rule != Rule::LIFE).then(|| AnyRule::of(rule.transposed(), stop.cx.isa));
+        Ok(Self { tables, root, any_rule, pace: LeapPace::new(), most_tree_bytes, tree: None, last_depth: 0 })
     }
 
     pub fn tree(&mut self, cx: &Context) -> Result<&Tree> {
         let tree = match self.tree.take() {
             Some(tree) => tree,
-            None => export::tree_of(self.root, &self.store, cx)?,
+            None => export::tree_of(self.root, &self.tables, cx)?,
         };
         Ok(self.tree.insert(tree))
     }
@@ -64,13 +59,13 @@ impl Universe {
         &mut self,
         most: u64,
         on_progress: &dyn Fn(f64, u64),
-        watch: &mut Watch,
+        stop: &mut StopCheck,
     ) -> Result<u64, Halt> {
         // The short leaps come first, while a pattern that grows is still small.
         let exponent = self.pace.exponent.min(most.trailing_zeros());
-        self.root = self.with_room(exponent, |this, exponent| {
+        self.root = self.retrying_when_full(exponent, |this, exponent| {
             let began = Instant::now();
-            let root = this.leap(exponent, on_progress, watch)?;
+            let root = this.leap(exponent, on_progress, stop)?;
             if exponent == this.pace.exponent {
                 this.pace.note(began.elapsed());
             }
@@ -80,10 +75,10 @@ impl Universe {
     }
 
     /// Advances by one generation, and counts it.
-    pub fn advance_and_count(&mut self, watch: &mut Watch) -> Result<Counts, Halt> {
-        let (root, counts) = self.with_room(0, |this, exponent| {
-            let root = this.leap(exponent, &|_, _| {}, watch)?;
-            Ok((root, count::counts(this.root, root, &mut this.store, watch)?))
+    pub fn advance_and_count(&mut self, stop: &mut StopCheck) -> Result<Counts, Halt> {
+        let (root, counts) = self.retrying_when_full(0, |this, exponent| {
+            let root = this.leap(exponent, &|_, _| {}, stop)?;
+            Ok((root, count::counts(this.root, root, &mut this.tables, stop)?))
         })?;
         if counts.population == u64::MAX {
             return Err(quadtree::too_many_cells("the pattern").into());
@@ -93,7 +88,7 @@ impl Universe {
     }
 
     /// Repeats an `attempt` that runs out of memory: first without the garbage, and then with shorter leaps.
-    fn with_room<T>(
+    fn retrying_when_full<T>(
         &mut self,
         mut exponent: u32,
         mut attempt: impl FnMut(&mut Self, u32) -> Result<T, Halt>,
@@ -115,7 +110,7 @@ impl Universe {
                     Futures::Kept
                 }
             };
-            self.root = self.store.collect(self.root, futures);
+            self.root = self.tables.collect(self.root, futures);
             collected = Some(futures);
         }
     }
@@ -125,19 +120,20 @@ impl Universe {
         &mut self,
         exponent: u32,
         on_progress: &dyn Fn(f64, u64),
-        watch: &mut Watch,
+        stop: &mut StopCheck,
     ) -> Result<Root, Halt> {
-        watch.cx.check()?;
+        stop.cx.check()?;
         let on_progress = &|fraction| on_progress(fraction, 1 << exponent);
         let any_rule = self.any_rule.as_mut();
-        let root = Leap { store: &mut self.store, any_rule, exponent, watch, on_progress }.make(self.root)?;
+        let root =
+            Leap { tables: &mut self.tables, any_rule, exponent, stop, on_progress }.make(self.root)?;
         if root.level > MOST_LEVEL {
             return Err(Error::limit("the pattern reaches past the limit of ±2^62 on coordinates").into());
-        } else if !export::fits(root, &self.store, self.most_tree_bytes) {
+        } else if !export::fits(root, &self.tables, self.most_tree_bytes) {
             return Err(Halt::Full);
         } else if root.level == MOST_LEVEL {
             // Only such a root can have cells past the limit, which its tree refuses.
-            export::tree_of(root, &self.store, watch.cx)?;
+            export::tree_of(root, &self.tables, stop.cx)?;
         }
         self.last_depth = 1 << exponent;
         Ok(root)

@@ -42,6 +42,6 @@ pub(crate) use lanes::{LEAST_VECTORS, Mask, VECTORS_STEP};
 pub(crate) use polynomial::Polynomial;
 pub(crate) use rimmed::{BAND_ROWS, Rimmed, StepBand};
 pub(crate) use ring::{FeedRing, PanelIo, Ring, RingShape};
-pub(crate) use square::{LEAF_SIDE, Leaf, StepSquare};
+pub(crate) use square::StepSquare;
 pub(crate) use triples::step_triples_by_sums;
 pub(crate) use window::{BATCH, WINDOW_ROWS, WindowArea, WindowBatch, WindowRow, Windows};

@@ -6,31 +6,30 @@ use super::{
     AnyRule, Life,
     triples::{TripleCircuit, triple_across},
 };
-use crate::simd::{Task, Vector};
+use crate::{
+    life::quadtree::{BITMAP_SIDE, Bitmap},
+    simd::{Task, Vector},
+};
 
-pub(crate) const LEAF_SIDE: usize = 32;
-const SIDE: usize = 2 * LEAF_SIDE;
+const SIDE: usize = 2 * BITMAP_SIDE;
 /// The narrowest vector has two words.
 const MOST_VECTORS: usize = SIDE / 2;
 
-/// Rows from the top, with the leftmost cell as the lowest bit.
-pub(crate) type Leaf = [u32; LEAF_SIDE];
-
 pub(crate) struct StepSquare<'a> {
     /// North-west, north-east, south-west and south-east.
-    pub quarters: [&'a Leaf; 4],
+    pub quarters: [&'a Bitmap; 4],
     pub generations: u32,
     /// This is the circuit of the transposed rule. B3/S23 has none.
     pub any_rule: Option<&'a mut AnyRule>,
 }
 
 impl Task for StepSquare<'_> {
-    type Output = Leaf;
+    type Output = Bitmap;
 
     /// A row is a word, and neighbouring rows lie in neighbouring vectors. Wrong cells come in from the sides, one a
     /// generation, and never reach the middle.
     #[inline(always)]
-    fn run<V: Vector>(self) -> Leaf {
+    fn run<V: Vector>(self) -> Bitmap {
         let words_in_vector = V::LANES / 64;
         let count = SIDE / words_in_vector;
         let place_of = |row: usize| (row % count + 1) * words_in_vector + row / count;
@@ -38,9 +37,9 @@ impl Task for StepSquare<'_> {
         let vectors = &mut vectors[..count + 2];
         let words: &mut [u64] = bytemuck::cast_slice_mut(vectors);
         for (half, [west, east]) in self.quarters.as_chunks().0.iter().enumerate() {
-            for row in 0..LEAF_SIDE {
-                let word = u64::from(west[row]) | u64::from(east[row]) << LEAF_SIDE;
-                words[place_of(half * LEAF_SIDE + row)] = word.to_le();
+            for row in 0..BITMAP_SIDE {
+                let word = u64::from(west[row]) | u64::from(east[row]) << BITMAP_SIDE;
+                words[place_of(half * BITMAP_SIDE + row)] = word.to_le();
             }
         }
         match self.any_rule {
@@ -48,9 +47,9 @@ impl Task for StepSquare<'_> {
             Some(any_rule) => advance(vectors, any_rule, self.generations),
         }
         let words: &[u64] = bytemuck::cast_slice(vectors);
-        let mut middle = [0; LEAF_SIDE];
+        let mut middle = [0; BITMAP_SIDE];
         for (row, cells) in middle.iter_mut().enumerate() {
-            *cells = (u64::from_le(words[place_of(row + LEAF_SIDE / 2)]) >> (LEAF_SIDE / 2)) as u32;
+            *cells = (u64::from_le(words[place_of(row + BITMAP_SIDE / 2)]) >> (BITMAP_SIDE / 2)) as u32;
         }
         middle
     }

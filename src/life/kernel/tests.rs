@@ -1,9 +1,9 @@
 //! The kernels of small boards against the plain reference, on every instruction set. Those of the dense engine and of
 //! tiles are tested in the same way with their engines.
 
-use super::{AnyRule, Flock, LEAF_SIDE, Rimmed, StepBand, StepSquare};
+use super::{AnyRule, Flock, Rimmed, StepBand, StepSquare};
 use crate::{
-    life::{Edges, Rule, Size, reference::step_rolling, topology::Topology},
+    life::{Edges, Rule, Size, quadtree::BITMAP_SIDE, reference::step_rolling, topology::Topology},
     simd::Isa,
     splitmix::split_mix,
 };
@@ -36,7 +36,7 @@ fn pbm_rows(cells: &[Vec<bool>]) -> Vec<u8> {
 #[test]
 fn a_square_follows_the_reference() {
     let part = |cells: &Cells2d, left: usize, top: usize| {
-        std::array::from_fn(|y| (0..LEAF_SIDE).map(|x| u32::from(cells[top + y][left + x]) << x).sum())
+        std::array::from_fn(|y| (0..BITMAP_SIDE).map(|x| u32::from(cells[top + y][left + x]) << x).sum())
     };
     for ((isa, rule), seed) in isas_and_rules().zip(0..) {
         let cells = random_cells(Size::new(64, 64), seed);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{LEAF_LEVEL, NODES, Nodes, Tree};
+use super::{LEAF_LEVEL, NODES, NodeId, Nodes, Tree, quarter_corner};
 use crate::{
     Result,
     context::Context,
@@ -20,15 +20,15 @@ pub(crate) type Spans = [Range<i128>; 2];
 /// The cells of a node that lie in some rectangle.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Clip {
-    number: u32,
+    id: NodeId,
     /// The first and the last column, and the same for rows, from the node's corner.
     ends: [[u64; 2]; 2],
 }
 
 /// A node in its place.
 #[derive(Clone, Copy)]
-struct Square {
-    number: u32,
+struct PlacedNode {
+    id: NodeId,
     level: u32,
     corner: [i128; 2],
 }
@@ -39,17 +39,17 @@ enum Overlap {
     Part(Clip),
 }
 
-impl Square {
+impl PlacedNode {
     fn root_of(tree: &Tree) -> Self {
-        Self { number: tree.root(), level: tree.level(), corner: tree.corner.map(i128::from) }
+        Self { id: tree.root(), level: tree.level(), corner: tree.corner.map(i128::from) }
     }
 
     fn quarters(self, nodes: &Nodes) -> [Self; 4] {
-        let level = self.level - 1;
-        let numbers = nodes.quarters(self.number);
-        std::array::from_fn(|place| {
-            let corner = [0, 1].map(|axis| self.corner[axis] + ((place as i128 >> axis & 1) << level));
-            Self { number: numbers[place], level, corner }
+        let ids = nodes.quarters(self.id);
+        std::array::from_fn(|place| Self {
+            id: ids[place],
+            level: self.level - 1,
+            corner: quarter_corner(self.corner, self.level, place),
         })
     }
 
@@ -58,13 +58,13 @@ impl Square {
         let own = [0, 1].map(|axis| {
             [spans[axis].start, spans[axis].end].map(|end| (end - self.corner[axis]).clamp(0, side))
         });
-        if self.number == 0 || own.iter().any(|[start, end]| start >= end) {
+        if self.id == 0 || own.iter().any(|[start, end]| start >= end) {
             Overlap::None
         } else if own == [[0, side]; 2] {
             Overlap::Whole
         } else {
             let ends = own.map(|[start, end]| [start as u64, (end - 1) as u64]);
-            Overlap::Part(Clip { number: self.number, ends })
+            Overlap::Part(Clip { id: self.id, ends })
         }
     }
 }
@@ -73,7 +73,7 @@ impl Clip {
     fn cells_of_leaf(self, nodes: &Nodes) -> u64 {
         let [[left, right], [top, bottom]] = self.ends;
         let columns = (0xff >> (7 - right) & 0xff << left) * 0x0101_0101_0101_0101;
-        nodes.cells(self.number) & columns & u64::MAX << (8 * top) & u64::MAX >> (8 * (7 - bottom))
+        nodes.cells(self.id) & columns & u64::MAX << (8 * top) & u64::MAX >> (8 * (7 - bottom))
     }
 }
 
@@ -106,32 +106,32 @@ impl Tree {
     /// The cells that lie in these `spans`.
     pub fn cropped(&self, spans: &Spans, cx: &Context) -> Result<Self> {
         let mut nodes = self.nodes.try_clone(cx)?;
-        let root = crop(Square::root_of(self), spans, &mut nodes, &mut Memo::new(cx)?)?;
+        let root = crop(PlacedNode::root_of(self), spans, &mut nodes, &mut Memo::new(cx)?)?;
         nodes.end_with(root)?;
         nodes.into_tree("the pattern", cx)
     }
 }
 
-fn crop(square: Square, spans: &Spans, nodes: &mut Nodes, memo: &mut Memo) -> Result<u32> {
-    let clip = match square.overlap(spans) {
+fn crop(node: PlacedNode, spans: &Spans, nodes: &mut Nodes, memo: &mut Memo) -> Result<NodeId> {
+    let clip = match node.overlap(spans) {
         Overlap::None => return Ok(0),
-        Overlap::Whole => return Ok(square.number),
+        Overlap::Whole => return Ok(node.id),
         Overlap::Part(clip) => clip,
     };
-    if let Some(&number) = memo.known.get(&clip) {
-        return Ok(number as u32);
+    if let Some(&id) = memo.known.get(&clip) {
+        return Ok(id as u32);
     }
-    let number = if square.level <= LEAF_LEVEL {
-        nodes.push_cells(square.level, clip.cells_of_leaf(nodes))?
+    let id = if node.level <= LEAF_LEVEL {
+        nodes.push_cells(node.level, clip.cells_of_leaf(nodes))?
     } else {
         let mut parts = [0; 4];
-        for (part, quarter) in parts.iter_mut().zip(square.quarters(nodes)) {
+        for (part, quarter) in parts.iter_mut().zip(node.quarters(nodes)) {
             *part = crop(quarter, spans, nodes, memo)?;
         }
-        nodes.push(square.level, parts)?
+        nodes.push(node.level, parts)?
     };
-    memo.insert(clip, number.into())?;
-    Ok(number)
+    memo.insert(clip, id.into())?;
+    Ok(id)
 }
 
 /// Counts the live cells of a tree in boxes.
@@ -152,44 +152,44 @@ impl<'a> BoxCounter<'a> {
 
     /// Adds to the `counts` of the boxes, each `width` wide but perhaps the last, that these `spans` are cut into.
     pub fn count_row(&mut self, spans: &Spans, width: i128, counts: &mut [u64]) -> Result<()> {
-        self.add(Square::root_of(self.tree), spans, width, counts)
+        self.add(PlacedNode::root_of(self.tree), spans, width, counts)
     }
 
-    fn add(&mut self, square: Square, spans: &Spans, width: i128, counts: &mut [u64]) -> Result<()> {
+    fn add(&mut self, node: PlacedNode, spans: &Spans, width: i128, counts: &mut [u64]) -> Result<()> {
         let [columns, rows] = spans;
-        let side = 1 << square.level;
-        if matches!(square.overlap(spans), Overlap::None) {
+        let side = 1 << node.level;
+        if matches!(node.overlap(spans), Overlap::None) {
             return Ok(());
-        } else if side > width && square.level > LEAF_LEVEL {
-            let quarters = square.quarters(&self.tree.nodes);
+        } else if side > width && node.level > LEAF_LEVEL {
+            let quarters = node.quarters(&self.tree.nodes);
             return quarters.into_iter().try_for_each(|quarter| self.add(quarter, spans, width, counts));
         }
-        let first = (square.corner[0] - columns.start).max(0) / width;
-        let last = ((square.corner[0] + side).min(columns.end) - 1 - columns.start) / width;
+        let first = (node.corner[0] - columns.start).max(0) / width;
+        let last = ((node.corner[0] + side).min(columns.end) - 1 - columns.start) / width;
         for index in first..=last {
             let left = columns.start + index * width;
             let in_box = [left..columns.end.min(left + width), rows.clone()];
-            counts[index as usize] += self.count(square, &in_box)?;
+            counts[index as usize] += self.count(node, &in_box)?;
         }
         Ok(())
     }
 
-    fn count(&mut self, square: Square, spans: &Spans) -> Result<u64> {
-        let clip = match square.overlap(spans) {
+    fn count(&mut self, node: PlacedNode, spans: &Spans) -> Result<u64> {
+        let clip = match node.overlap(spans) {
             Overlap::None => return Ok(0),
-            Overlap::Whole => return Ok(self.populations[square.number as usize]),
+            Overlap::Whole => return Ok(self.populations[node.id as usize]),
             Overlap::Part(clip) => clip,
         };
-        if square.level <= LEAF_LEVEL {
+        if node.level <= LEAF_LEVEL {
             return Ok(clip.cells_of_leaf(&self.tree.nodes).count_ones().into());
         }
         // A box's corner seldom falls on the same cell of a node again, and its sides often do.
-        let recurs = clip.ends.contains(&[0, u64::MAX >> (64 - square.level)]);
+        let recurs = clip.ends.contains(&[0, u64::MAX >> (64 - node.level)]);
         if recurs && let Some(&count) = self.memo.known.get(&clip) {
             return Ok(count);
         }
         let mut count = 0;
-        for quarter in square.quarters(&self.tree.nodes) {
+        for quarter in node.quarters(&self.tree.nodes) {
             count += self.count(quarter, spans)?;
         }
         if recurs {

@@ -1,13 +1,25 @@
-//! A quadtree of cells, whose occupancy takes a step for each node.
+//! Cells as a quadtree, in which a square that recurs is stored once. So a pattern may have far more cells than memory.
+//!
+//! `geometry` and `table` hold for every quadtree, HashLife's included. The rest is [`Tree`], the compact form that
+//! formats and pictures use: a plain list of nodes with leaves of 8x8 cells, as a macrocell file has them.
 
+mod bitmap;
 mod clip;
 mod edit;
+mod geometry;
 mod pattern;
+mod table;
 mod walk;
 
 use std::sync::Arc;
 
-pub(crate) use self::clip::BoxCounter;
+use self::geometry::{quarter_corner, root_corner};
+pub(crate) use self::{
+    bitmap::{BITMAP_LEVEL, BITMAP_SIDE, Bitmap},
+    clip::BoxCounter,
+    geometry::{EMPTY, MOST_LEVEL, NodeId, Root},
+    table::{CopyTree, NodeTable},
+};
 use crate::{
     Error, Result,
     context::Context,
@@ -17,16 +29,15 @@ use crate::{
 
 /// A leaf is 8x8 cells. Here it is 64 bits, with the cell (x, y) at bit 8y + x.
 pub(crate) const LEAF_LEVEL: u32 = 3;
-/// A node of this level covers the whole plane.
-pub(crate) const MOST_LEVEL: u32 = 64;
+/// What messages call the nodes.
 pub(crate) const NODES: &str = "the tree of a macrocell pattern";
 /// So many cells are listed in a fraction of a second.
 const REPETITIVE_CELLS: u64 = 1 << 24;
 
-/// Nodes by number. Node 0 is empty space of any level.
+/// A list of nodes, each after its quarters. A node's id is its index. Equal nodes may be there more than once.
 pub(crate) struct Nodes {
-    /// For each node, the numbers of its quarters, or at [`LEAF_LEVEL`] and below its cells.
-    parts: Vec<[u32; 4]>,
+    /// For each node, the ids of its quarters, or at [`LEAF_LEVEL`] and below its cells.
+    parts: Vec<[NodeId; 4]>,
     levels: Vec<u8>,
     lease: Lease,
 }
@@ -49,21 +60,21 @@ impl Nodes {
         self.parts.len()
     }
 
-    pub fn quarters(&self, id: u32) -> [u32; 4] {
+    pub fn quarters(&self, id: NodeId) -> [NodeId; 4] {
         self.parts[id as usize]
     }
 
-    pub fn level(&self, id: u32) -> Option<u32> {
+    pub fn level(&self, id: NodeId) -> Option<u32> {
         self.levels.get(id as usize).map(|&level| level.into())
     }
 
-    pub fn cells(&self, id: u32) -> u64 {
+    pub fn cells(&self, id: NodeId) -> u64 {
         let [low, high, ..] = self.parts[id as usize];
         u64::from(high) << 32 | u64::from(low)
     }
 
-    /// Returns the number of the new node.
-    pub fn push(&mut self, level: u32, parts: [u32; 4]) -> Result<u32> {
+    /// Returns the id of the new node.
+    pub fn push(&mut self, level: u32, parts: [NodeId; 4]) -> Result<NodeId> {
         let bytes = (self.parts.len() as u64 + 1) * Self::NODE_BYTES;
         if self.parts.len() == u32::MAX as usize {
             return Err(Error::limit(format!("{NODES} passes the limit of 2^32 nodes")));
@@ -75,12 +86,12 @@ impl Nodes {
         Ok(self.len() as u32 - 1)
     }
 
-    pub fn push_cells(&mut self, level: u32, cells: u64) -> Result<u32> {
+    pub fn push_cells(&mut self, level: u32, cells: u64) -> Result<NodeId> {
         self.push(level, [cells as u32, (cells >> 32) as u32, 0, 0])
     }
 
     /// Repeats a node as the last one, which is the root.
-    fn end_with(&mut self, id: u32) -> Result<()> {
+    fn end_with(&mut self, id: NodeId) -> Result<()> {
         self.push(self.levels[id as usize].into(), self.quarters(id)).map(drop)
     }
 
@@ -122,13 +133,12 @@ impl Nodes {
         {
             *parts = parts.map(|id| if values[id as usize] == 0 { 0 } else { id });
         }
-        let half = 1i128 << self.levels[self.levels.len() - 1] >> 1;
-        let corner = [-half, 1 - half];
+        let corner = root_corner(self.levels[self.levels.len() - 1].into());
         let mut occupancy = Occupancy::default();
         if population > 0 {
             let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
                 [u64::min, u64::max]
-                    .map(|pick| corner[axis] + i128::from(self.reach(&mut values, axis, pick)))
+                    .map(|pick| corner[axis] + i128::from(self.outermost_line(&mut values, axis, pick)))
             });
             if left.min(top) < (-COORDINATE_LIMIT).into() || right.max(bottom) > COORDINATE_LIMIT.into() {
                 return Err(Error::limit(format!("{name} reaches past the limit of ±2^62 on coordinates")));
@@ -140,15 +150,16 @@ impl Nodes {
     }
 
     /// The live column (axis 0) or row (axis 1) that `pick` prefers, from the root's corner.
-    fn reach(&self, values: &mut [u64], axis: usize, pick: fn(u64, u64) -> u64) -> u64 {
+    fn outermost_line(&self, values: &mut [u64], axis: usize, pick: fn(u64, u64) -> u64) -> u64 {
         let leaf = |cells: u64| {
             let line = |at: u64| if axis == 0 { 0x0101_0101_0101_0101 << at } else { 0xff << (8 * at) };
             (0..8).filter(|&at| cells & line(at) != 0).reduce(pick).unwrap_or(0)
         };
         self.fold(values, leaf, |level, parts, values| {
-            let live = parts.into_iter().zip(0u64..).filter(|&(id, _)| id != 0);
-            let places =
-                live.map(|(id, quarter)| values[id as usize] + ((quarter >> axis & 1) << (level - 1)));
+            let live = parts.into_iter().zip(0..).filter(|&(id, _)| id != 0);
+            let places = live.map(|(id, quarter)| {
+                values[id as usize] + quarter_corner([0, 0], level, quarter)[axis] as u64
+            });
             places.reduce(pick).unwrap_or(0)
         })
     }
@@ -167,10 +178,23 @@ impl Nodes {
     }
 }
 
+impl NodeTable for Nodes {
+    type Error = Error;
+
+    fn quarters(&self, id: NodeId) -> [NodeId; 4] {
+        Self::quarters(self, id)
+    }
+
+    fn add_node(&mut self, level: u32, quarters: [NodeId; 4]) -> Result<NodeId> {
+        if quarters == [EMPTY; 4] { Ok(EMPTY) } else { self.push(level, quarters) }
+    }
+}
+
 pub(crate) fn too_many_cells(name: &str) -> Error {
     Error::limit(format!("{name} has more live cells than the limit of 2^64 - 2"))
 }
 
+/// A finished pattern, whose root is its last node. Clones share the nodes.
 #[derive(Clone)]
 pub(crate) struct Tree {
     nodes: Arc<Nodes>,
@@ -188,7 +212,7 @@ impl Tree {
         &self.nodes
     }
 
-    pub fn root(&self) -> u32 {
+    pub fn root(&self) -> NodeId {
         self.nodes.len() as u32 - 1
     }
 

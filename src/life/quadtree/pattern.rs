@@ -1,6 +1,6 @@
 //! A quadtree as a pattern. Its sum takes a step for each node.
 
-use super::{MOST_LEVEL, NODES, Tree};
+use super::{MOST_LEVEL, NODES, Tree, quarter_corner};
 use crate::{
     Result,
     context::Context,
@@ -22,7 +22,9 @@ impl Pattern for Tree {
         let in_leaf: [u64; 64] =
             std::array::from_fn(|bit| cell_sum::of_cell(bit as i128 % 8, bit as i128 / 8));
         let quarters_at = |level: u32| {
-            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| cell_sum::of_cell(x << level >> 1, y << level >> 1))
+            [0, 1, 2, 3]
+                .map(|place| quarter_corner([0, 0], level, place))
+                .map(|[x, y]| cell_sum::of_cell(x, y))
         };
         let quarters: Vec<_> = (0..=MOST_LEVEL).map(quarters_at).collect();
         let leaf = |cells: u64| {

@@ -34,7 +34,7 @@ impl Tree {
 impl Kept for Tree {
     fn reader(&self, cx: &Context) -> Result<Box<dyn RunReader>> {
         self.check_listable()?;
-        let strip = Strip { level: self.level(), y: self.corner[1], start: 0, step: 0 };
+        let strip = NodeStrip { level: self.level(), y: self.corner[1], start: 0, step: 0 };
         // A bounded board's engine takes all the memory that is left, so the strips are leased now: two nodes
         // for each column of leaves, and room to halve the last.
         let columns =
@@ -54,7 +54,7 @@ impl Kept for Tree {
 }
 
 /// The live nodes of one level that lie side by side: `placed[start..]`, up to the next strip's start.
-struct Strip {
+struct NodeStrip {
     level: u32,
     y: i64,
     start: usize,
@@ -65,7 +65,7 @@ struct Strip {
 /// Goes down the plane. Each strip on the stack is a half of the one before.
 struct Walk {
     nodes: Arc<Nodes>,
-    strips: Vec<Strip>,
+    strips: Vec<NodeStrip>,
     /// The x and the number of each node.
     placed: Vec<(i64, u32)>,
     /// In a strip of leaves, how many have given their row.
@@ -94,7 +94,7 @@ impl Walk {
         }
         if self.placed.len() > end {
             let y = y.wrapping_add_unsigned(u64::from(half) * side);
-            self.strips.push(Strip { level: level - 1, y, start: end, step: 0 });
+            self.strips.push(NodeStrip { level: level - 1, y, start: end, step: 0 });
         }
         Ok(())
     }
@@ -124,7 +124,7 @@ impl RunReader for Walk {
     fn read(&mut self) -> Result<&[Run]> {
         self.runs.clear();
         while self.runs.len() < BATCH_RUNS {
-            let Some(&Strip { level, y, start, step }) = self.strips.last() else {
+            let Some(&NodeStrip { level, y, start, step }) = self.strips.last() else {
                 self.runs.extend(self.open.take());
                 break;
             };

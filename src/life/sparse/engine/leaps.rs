@@ -11,7 +11,7 @@ use crate::{
         Algorithm,
         board::Counts,
         engine::{Samples, Step},
-        hashlife::{Halt, Universe, Watch},
+        hashlife::{Halt, StopCheck, Universe},
         quadtree::Tree,
         runs::MOST_LISTED_CELLS,
         sparse::race::Runner,
@@ -21,22 +21,22 @@ use crate::{
 impl Unbounded {
     /// Makes one leap. A generation that is counted takes a leap of its own.
     fn leap(&mut self, step: &Step, deadline: Option<Instant>, cx: &Context) -> Result<Samples, Halt> {
-        let watch = &mut Watch::new(deadline, cx);
+        let stop = &mut StopCheck::new(deadline, cx);
         let mut counts = vec![];
         if step.samples.first() == Some(&0) {
             counts.push(Counts { population: self.cells.population(cx)?, ..Counts::default() });
         }
         let LiveCells::Hashed(universe) = &mut self.cells else {
-            let universe = Universe::load(&*self.cells.pattern(cx)?, self.meta.rule, watch)?;
+            let universe = Universe::load(&*self.cells.pattern(cx)?, self.meta.rule, stop)?;
             self.cells = LiveCells::Hashed(Box::new(universe));
             return self.leap(step, deadline, cx);
         };
         let uncounted = step.samples.get(counts.len()).map_or(u64::MAX, |sample| sample - 1);
         let made = if uncounted == 0 {
-            counts.push(universe.advance_and_count(watch)?);
+            counts.push(universe.advance_and_count(stop)?);
             1
         } else {
-            universe.advance(step.left.min(step.most).min(uncounted), step.on_progress, watch)?
+            universe.advance(step.left.min(step.most).min(uncounted), step.on_progress, stop)?
         };
         let samples = step.dated(self.meta.generation, counts);
         self.meta.generation += made;

@@ -1,18 +1,18 @@
-//! What may cut HashLife's work short.
+//! What may cut HashLife's work short: a request to stop, a deadline, or a lack of memory.
 
 use std::time::Instant;
 
 use crate::{Error, context::Context};
 
 /// The clock is read once in so many pieces of work.
-const WORK_PER_LOOK: u32 = 2048;
+const WORK_PER_CHECK: u32 = 2048;
 
 /// Why some work was not finished. The cells are as they were.
 #[derive(Debug)]
 pub(crate) enum Halt {
     /// The memory does not suffice.
     Full,
-    /// The [`Watch`]'s deadline has passed.
+    /// The [`StopCheck`]'s deadline has passed.
     Late,
     Failed(Box<Error>),
 }
@@ -23,22 +23,23 @@ impl From<Error> for Halt {
     }
 }
 
-pub(crate) struct Watch<'a> {
+/// Checks now and then whether the work should stop.
+pub(crate) struct StopCheck<'a> {
     pub cx: &'a Context,
     deadline: Option<Instant>,
     work: u32,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> StopCheck<'a> {
     pub fn new(deadline: Option<Instant>, cx: &'a Context) -> Self {
         Self { cx, deadline, work: 0 }
     }
 
-    /// Counts a piece of work. Returns whether it has looked at the clock.
+    /// Counts a piece of work. Returns whether it has read the clock.
     #[inline]
     pub(super) fn tick(&mut self) -> Result<bool, Halt> {
         self.work += 1;
-        if self.work < WORK_PER_LOOK {
+        if self.work < WORK_PER_CHECK {
             return Ok(false);
         }
         self.work = 0;

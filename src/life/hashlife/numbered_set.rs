@@ -1,4 +1,4 @@
-//! A set that numbers its items, in open addressing.
+//! A hash set that numbers its items in the order in which they come. It uses open addressing.
 
 use std::marker::PhantomData;
 
@@ -6,14 +6,14 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use crate::{Result, memory::Pages, simd::prefetch};
 
-pub(super) trait Item: Pod {
+pub(super) trait SetItem: Pod {
     /// The hash depends on nothing that [`Self::is_same`] ignores.
     fn hash(&self) -> u32;
     fn is_same(&self, other: &Self) -> bool;
 }
 
-/// Item 0 is all zeros, and is never found.
-pub(super) struct Table<T> {
+/// SetItem 0 is all zeros, and is never found.
+pub(super) struct NumberedSet<T> {
     items: Pages,
     /// Each is 0, or an item's hash above its number. They lie in the order of their hashes, but for collisions.
     slots: Pages,
@@ -22,8 +22,8 @@ pub(super) struct Table<T> {
     kind: PhantomData<T>,
 }
 
-impl<T: Item> Table<T> {
-    /// An item, its slot and a half, and its mark in a collection.
+impl<T: SetItem> NumberedSet<T> {
+    /// An item, its slot and a half, and its mark in a garbage collection.
     pub const ITEM_BYTES: u64 = size_of::<T>() as u64 + 12 + 4;
 
     pub fn new(capacity: usize) -> Result<Self> {
