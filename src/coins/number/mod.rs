@@ -29,6 +29,8 @@ pub(super) enum Mark {
     Either,
     /// The file has decimal commas, or semicolons that suggest them, so `1.234` is in doubt.
     Comma,
+    /// The file has whole numbers and shows no decimal mark, so both are in doubt.
+    Unknown,
     /// The user says that this byte separates thousands, and so is no decimal mark.
     Thousands(u8),
 }
@@ -48,7 +50,7 @@ impl Mark {
     /// Whether a point is surely a decimal mark, as [`prefix`] takes it to be.
     #[inline]
     pub fn has_decimal_points(self) -> bool {
-        !matches!(self, Self::Comma | Self::Thousands(b'.'))
+        !matches!(self, Self::Comma | Self::Unknown | Self::Thousands(b'.'))
     }
 }
 
@@ -150,9 +152,9 @@ fn parse_any(token: &[u8], mark: Mark) -> Parsed {
             parse_ungrouped(String::from_utf8_lossy(token).replace(spelling, "").as_bytes())
         }
         (Some(_), _, Err(_)) => Err(BadValue::Thousands),
-        (Some((_, b',')), Mark::Point, _) | (Some((_, b'.')), Mark::Comma, _) => {
-            Err(BadValue::PerhapsThousands)
-        }
+        (Some((_, b',')), Mark::Point, _)
+        | (Some((_, b'.')), Mark::Comma, _)
+        | (Some(_), Mark::Unknown, _) => Err(BadValue::PerhapsThousands),
         (_, Mark::Thousands(stated), Ok(Some(_))) if token.contains(&stated) => Err(MISPLACED_MARK),
         _ => ungrouped,
     }

@@ -69,7 +69,7 @@ pub(in crate::coins) fn end_of_groups(
 ) -> Result<usize, BadValue> {
     let [gap @ (b',' | b' '), first, ..] = text[lead_len..] else { return Ok(lead_len) };
     let is_stated = mark == Mark::Thousands(gap);
-    let is_in_doubt = first == b'0' && matches!(mark, Mark::Point | Mark::Comma);
+    let is_in_doubt = first == b'0' && matches!(mark, Mark::Point | Mark::Comma | Mark::Unknown);
     let is_lead = |lead: &[u8]| matches!(lead, [b'1'..=b'9', ..]) && digits_at_start(lead) == lead.len();
     if !(is_stated || is_in_doubt) || !is_lead(super::split_sign(&text[..lead_len]).1) {
         return Ok(lead_len);

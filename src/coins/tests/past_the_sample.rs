@@ -13,6 +13,8 @@ fn a_late_doubt_is_refused_at_its_line() {
         ("", "1.5,400,7\n", "2.5,1,000\n", "--thousands"),
         ("", "12 400 7\n", "1 050 3\n", "--thousands"),
         ("", "12;400;7\n", "1.400;870\n", "--thousands"),
+        ("", "12;400;7\n", "1,400;870\n", "--thousands"),
+        ("", "12\t400\t7\n", "1.400\t870\n", "--thousands"),
         ("", "12;400;7\n", "1 400\n", "--thousands"),
         ("", "12\t400\t7\n", "1 400\n", "--thousands"),
         ("", "12,400,7\n", ",,\n,,\n", "a row of separators alone"),

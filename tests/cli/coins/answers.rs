@@ -56,7 +56,7 @@ fn a_label_may_be_kept_and_may_come_from_parquet_or_a_path() {
     assert!(
         folder.gigalife("coins solve set --check winner=y").ends_with("5,20,true\n1,second,5,20,false\n")
     );
-    assert!(solve("--check second_total=t", "c0;c1;t\n1,234;2;1,234\n").silent().ends_with("1.234,true\n"));
+    assert!(solve("--check second_total=t", "c0;c1;t\n1,234;2,5;1,234\n").silent().ends_with("1.234,true\n"));
 }
 
 #[test]

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use super::{
     dialect::Shape,
     evidence::{self, Content, Evidence},
-    from_flag, list,
+    list,
     rows::{self, Row},
     sample::{Sample, is_comment},
-    sniff::Layout,
+    sniff::{Layout, column_or_games},
     table::{Header, RowCells, Table},
 };
 use crate::{
@@ -76,47 +76,52 @@ impl<'a> Candidate<'a> {
     }
 
     fn fits(&self) -> bool {
-        let Self { sample, separator, data, .. } = self;
-        let names_columns = columns::named(sample.job).next().is_some();
-        let has_quotes = data.iter().any(|row| row.cells().any(|cell| cell.is_quoted));
-        let is_csv =
-            sample.job.from == Some(InputFormat::Csv) || matches!(sample.extension, Some("csv" | "tsv"));
-        match (&self.header, data.first()) {
+        match (&self.header, self.data.first()) {
             (None, None) => false,
-            (None, Some(first)) => {
-                // A number after a list could be a coin that has slipped out of it.
-                let mut from_list = first.contents.iter().skip_while(|&&content| content != Content::List);
-                let has_lists = from_list.next().is_some()
-                    && from_list.all(|&content| content != Content::Number)
-                    && data
-                        .iter()
-                        .all(|row| sample.is_cut(row.start, row.text) || row.width() == first.width());
-                let splits = first.width() > 1 && !list::starts_r_vector(first.text.trim_ascii_start());
-                (names_columns || has_quotes || has_lists) && (splits || *separator == b',')
-            }
-            (Some(header), None) => {
-                let mut titles = sample.lines().take_while(|&(offset, _)| offset < header.start);
-                (is_csv || sample.header == Some(true) || header.width() > 1 && *separator != b' ')
-                    && titles.all(|(_, line)| rows::is_words(line))
-            }
-            (Some(header), _) if has_row_names(*sample, header, data) => true,
-            (Some(header), Some(first)) if header.width() == 1 => {
-                let is_word = evidence::tokens(header.text).count() == 1;
-                let is_name =
-                    sample.header == Some(true) || header.is_numbered(0) || rows::is_words(header.text);
-                *separator == b','
-                    && first.width() == 1
-                    && first.contents != [Content::Text]
-                    && is_name
-                    && (is_word || is_csv || has_quotes || names_columns)
-            }
+            (None, Some(first)) => self.fits_without_header(first),
+            (Some(header), None) => self.fits_without_rows(header),
+            (Some(header), _) if has_row_names(self.sample, header, &self.data) => true,
+            (Some(header), Some(first)) if header.width() == 1 => self.fits_as_one_column(header, first),
             // Any title has spaces, so between those only rows that fill its width, or an id, show a header.
-            (Some(header), Some(first)) if *separator == b' ' => {
-                first.has_values() && data.iter().map(Row::width).max() == Some(header.width())
-                    || header.names().any(|name| columns::is_label(&name, sample.job))
+            (Some(header), Some(first)) if self.separator == b' ' => {
+                first.has_values() && self.data.iter().map(Row::width).max() == Some(header.width())
+                    || header.names().any(|name| columns::is_label(&name, self.sample.job))
             }
             (_, Some(first)) => first.contents != [Content::Text] || is_rule(first.text),
         }
+    }
+
+    /// Whether a cell has quotes or the user names a column, as happens only with a table.
+    fn is_surely_table(&self) -> bool {
+        self.data.iter().flat_map(Row::cells).any(|cell| cell.is_quoted)
+            || columns::named(self.sample.job).next().is_some()
+    }
+
+    fn fits_without_header(&self, first: &Row) -> bool {
+        let is_like_first =
+            |row: &Row| row.width() == first.width() || self.sample.is_cut(row.start, row.text);
+        // A number after a list could be a coin that has slipped out of it.
+        let last_value =
+            first.contents.iter().rfind(|content| matches!(content, Content::List | Content::Number));
+        let has_lists = last_value == Some(&Content::List) && self.data.iter().all(is_like_first);
+        let splits = first.width() > 1 && !list::starts_r_vector(first.text.trim_ascii_start());
+        (has_lists || self.is_surely_table()) && (splits || self.separator == b',')
+    }
+
+    fn fits_without_rows(&self, header: &Row) -> bool {
+        let mut titles = self.sample.lines().take_while(|&(offset, _)| offset < header.start);
+        let has_names = header.width() > 1 && self.separator != b' ';
+        (has_names || self.sample.is_called_csv()) && titles.all(|(_, line)| rows::is_words(line))
+    }
+
+    fn fits_as_one_column(&self, header: &Row, first: &Row) -> bool {
+        let below = Sample { start: first.start, ..self.sample };
+        let is_name =
+            self.sample.header == Some(true) || header.is_numbered(0) || rows::is_words(header.text);
+        let is_one_name = evidence::tokens(header.text).count() == 1 || self.sample.is_called_csv();
+        let has_counts = below.may_be_judge() && !below.is_column();
+        let has_one_cell = self.separator == b',' && first.width() == 1 && first.contents != [Content::Text];
+        has_one_cell && is_name && (is_one_name && !has_counts || self.is_surely_table())
     }
 
     fn layout(self, warnings: &mut Vec<String>) -> Result<Layout> {
@@ -145,15 +150,18 @@ impl<'a> Candidate<'a> {
             roles.check_names(file)?;
         }
         let has_fields = roles.of.iter().any(|role| matches!(role, Role::Field(_)));
-        if roles.coin_columns.len() == 1 && !has_fields && (Sample { start, ..sample }).has_column_lines() {
-            let flag = from_flag(InputFormat::Column);
-            let as_column = if roles.of.len() > 1 { format!("{flag}, on that column alone,") } else { flag };
-            sample.refuse_column(start, as_column, InputFormat::Csv)?;
+        let below = Sample { start, ..sample };
+        if roles.coin_columns.len() == 1 && !has_fields && job.from.is_none() && below.has_column_lines() {
+            let mut readings = column_or_games(InputFormat::Csv);
+            readings[0].option += if roles.of.len() > 1 { ", on that column alone," } else { "" };
+            below.only_layout(readings)?;
         }
         let is_coin = |&(index, _): &(usize, _)| {
             roles.has_list || roles.of.get(index).is_none_or(|&role| role == Role::Coin)
         };
         let shown = sample.shown_mark(cells.filter(is_coin).map(|(_, cell)| cell.text));
+        let may_have_points_in_thousands = !roles.has_list && matches!(separator, b';' | b'\t');
+        let shown = shown.filter(|&mark| mark != Mark::Unknown || may_have_points_in_thousands);
         let mark = shown.unwrap_or(if separator == b';' { Mark::Comma } else { Mark::Point });
         Ok(Layout { shape: Shape::Table(Table::new(separator, roles, header, mark)), start })
     }

@@ -74,7 +74,7 @@ impl Split {
 #[derive(Clone, Copy)]
 pub(in crate::coins::read) struct ListReader {
     isa: Isa,
-    /// What the marks in numbers are. [`Mark::Comma`] holds between semicolons alone.
+    /// What the marks in numbers are. [`Self::mark_between`] says where that holds.
     pub(super) mark: Mark,
     /// Tabs or line ends separate the file's coins, so a space may lie inside one: `1 400`.
     pub(super) has_cells: bool,
@@ -100,7 +100,12 @@ impl ListReader {
     /// What the marks are in numbers that have this `separator` between them.
     #[inline]
     pub(super) fn mark_between(self, separator: u8) -> Mark {
-        if self.mark == Mark::Comma && separator != b';' { Mark::Point } else { self.mark }
+        match (self.mark, separator) {
+            (Mark::Unknown, b'\t') | (_, b';') => self.mark,
+            (Mark::Unknown, b' ') if self.has_cells => self.mark,
+            (Mark::Comma | Mark::Unknown, _) => Mark::Point,
+            _ => self.mark,
+        }
     }
 
     /// Reads a list, be it a line, a cell or a string: with or without brackets, and perhaps after `name =`.
@@ -174,7 +179,8 @@ impl ListReader {
         let point = match mark {
             Mark::Point | Mark::Either => b'.',
             Mark::Comma if separator != b',' => b',',
-            Mark::Comma | Mark::Thousands(_) => return false,
+            Mark::Unknown if memchr(b'.', items).is_none() => b'.',
+            Mark::Comma | Mark::Unknown | Mark::Thousands(_) => return false,
         };
         let mut filled = items;
         while let Some(before) =
@@ -212,7 +218,7 @@ impl ListReader {
                     Self { has_cells: true, ..self }.between_blanks(cell, coin_buffer)?;
                 }
                 Err(BadValue::NoNumber) if cell.iter().any(u8::is_ascii_whitespace) => {
-                    return Err(Flaw::of_token(cell, MIXED));
+                    return Err(Flaw { is_no_number: true, ..Flaw::of_token(cell, MIXED) });
                 }
                 _ => push(cell, parsed, coin_buffer)?,
             }
@@ -279,7 +285,7 @@ pub(super) fn end_of_groups(text: &[u8], lead_len: usize, mark: Mark, gaps: Gaps
 fn number_with_spaces(text: &[u8], mark: Mark) -> Option<(usize, Parsed)> {
     let cell = text[..memchr::memchr2(b'\t', b'\n', text).unwrap_or(text.len())].trim_ascii_end();
     match (thousands::mark_of(cell)?, mark) {
-        ((" ", _), Mark::Point) => Some((cell.len(), Err(BadValue::PerhapsThousands))),
+        ((" ", _), Mark::Point | Mark::Unknown) => Some((cell.len(), Err(BadValue::PerhapsThousands))),
         ((" ", _), Mark::Thousands(b' ')) => Some((cell.len(), number::parse(cell, mark))),
         _ => None,
     }

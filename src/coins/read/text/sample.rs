@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     coins::{
+        InputFormat,
         number::{self, Mark},
         read::file_job::FileJob,
     },
@@ -63,6 +64,10 @@ impl<'a> Sample<'a> {
         format!("{}:{number}: {}", self.file, display::quoted(line.trim_ascii()))
     }
 
+    pub fn is_called_csv(self) -> bool {
+        self.job.from == Some(InputFormat::Csv) || matches!(self.extension, Some("csv" | "tsv"))
+    }
+
     pub fn stated_mark(self) -> Mark {
         self.job.thousands.map_or(Mark::Point, Mark::stated)
     }
@@ -72,25 +77,25 @@ impl<'a> Sample<'a> {
     }
 
     /// The mark that the user states, or else the decimal mark that one of the `cells` cannot do without: `1,5` has one,
-    /// and `1,500` may not.
+    /// and `1,500` may not. If all numbers are like the latter, they show nothing.
     pub fn shown_mark(self, cells: impl Iterator<Item = &'a [u8]> + Clone) -> Option<Mark> {
         let is_whole =
             |cell: &&[u8]| self.is_whole || cell.as_ptr_range().end != self.text.as_ptr_range().end;
-        let shows = |byte: u8, doubting: Mark| {
-            let mut cells = cells.clone().filter(is_whole).filter(|cell| cell.contains(&byte));
-            cells.any(|cell| matches!(number::parse(list::trim(cell), doubting), Ok(Some(_))))
-        };
+        let is_sure = |cell: &&[u8]| matches!(number::parse(list::trim(cell), Mark::Unknown), Ok(Some(_)));
+        let numbers = cells.filter(is_whole).filter(is_sure);
+        let shows = |byte: u8, mark: Mark| numbers.clone().any(|cell| cell.contains(&byte)).then_some(mark);
         let shown = || {
-            shows(b',', Mark::Point)
-                .then_some(Mark::Comma)
-                .or(shows(b'.', Mark::Comma).then_some(Mark::Point))
+            shows(b',', Mark::Comma)
+                .or(shows(b'.', Mark::Point))
+                .or(numbers.clone().next().map(|_| Mark::Unknown))
         };
         self.job.thousands.map(Mark::stated).or_else(shown)
     }
 
-    pub fn mark_between_semicolons(self) -> Option<Mark> {
-        let lines = self.lines().filter(|(_, line)| line.contains(&b';'));
-        self.shown_mark(lines.flat_map(|(_, line)| line.split(|byte| b";[]\"".contains(byte))))
+    /// The same for what stands between semicolons or tabs, as spreadsheets with decimal commas save it.
+    pub fn mark_in_cells(self) -> Option<Mark> {
+        let lines = self.lines().filter(|(_, line)| line.contains(&b';') || line.contains(&b'\t'));
+        self.shown_mark(lines.flat_map(|(_, line)| line.split(|byte| b";\t[]\"".contains(byte))))
     }
 
     /// Whether more of the text is needed: it has shown only comments, or part of a wide header, or a first

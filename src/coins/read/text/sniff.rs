@@ -42,6 +42,15 @@ pub(super) struct Layout {
     pub start: usize,
 }
 
+fn reading(description: &str, format: InputFormat) -> Reading<InputFormat> {
+    Reading::new(description, from_flag(format), format)
+}
+
+/// The readings of lines with one coin each, which are so many games in the format `games`.
+pub(super) fn column_or_games(games: InputFormat) -> [Reading<InputFormat>; 2] {
+    [reading("one array", InputFormat::Column), reading("games of one coin each", games)]
+}
+
 impl Sample<'_> {
     /// The dialect, and where its records start.
     pub fn sniff(self, warnings: &mut Vec<String>) -> Result<(Dialect, usize)> {
@@ -58,19 +67,13 @@ impl Sample<'_> {
         } else if !has_records && self.is_whole && !self.text.trim_ascii().is_empty() {
             warnings.push(format!("{file} has no arrays, but only a header, comments or an empty list"));
         }
-        let mut lists = ListReader::new(self.isa, records.mark_between_semicolons().unwrap_or(Mark::Comma));
-        let mut could_be_empty_array = false;
-        match &shape {
-            Shape::Lines { .. } => {
-                lists.has_cells = records.lines().any(|(_, line)| line.trim_ascii_start().contains(&b'\t'));
-                could_be_empty_array = true;
-            }
-            Shape::Column => lists.has_cells = true,
-            Shape::Table(table) => {
-                could_be_empty_array = table.roles.coin_columns.len() == table.roles.of.len()
-            }
-            Shape::Json(_) | Shape::Judge(_) => {}
-        }
+        let mut lists = ListReader::new(self.isa, records.mark_in_cells().unwrap_or(Mark::Comma));
+        let has_tabs = records.lines().any(|(_, line)| line.trim_ascii_start().contains(&b'\t'));
+        lists.has_cells = matches!(shape, Shape::Column) || has_tabs && matches!(shape, Shape::Lines { .. });
+        let could_be_empty_array = match &shape {
+            Shape::Table(table) => table.roles.coin_columns.len() == table.roles.of.len(),
+            other => matches!(other, Shape::Lines { .. }),
+        };
         Ok((Dialect { shape, lists, doubts_empty_rows: could_be_empty_array && job.from.is_none() }, start))
     }
 
@@ -113,20 +116,21 @@ impl Sample<'_> {
         } else if let Some(judge) = self.certain_judge()? {
             return Ok(judge);
         }
-        let may_be_judge = self.may_be_judge();
-        let judge = from_flag(InputFormat::Judge);
-        if self.is_column() {
-            let refusal = self.refuse_column(self.start, from_flag(InputFormat::Column), InputFormat::Lines);
-            let or_judge =
-                |error: Error| error.and(format_args!("if it has counts before its arrays, pass {judge}"));
-            if may_be_judge { refusal.map_err(or_judge)? } else { refusal? }
+        let as_judge = reading("counts with their values", InputFormat::Judge);
+        match (self.is_column(), self.may_be_judge()) {
+            (false, false) => {}
+            (false, true) => self.only_layout([as_judge, reading("an array each", InputFormat::Lines)])?,
+            (true, false) => self.only_layout(column_or_games(InputFormat::Lines))?,
+            (true, true) => self.only_layout(column_or_games(InputFormat::Lines)).map_err(|error| {
+                error.and(format_args!("for {}, pass {}", as_judge.description, as_judge.option))
+            })?,
         }
-        let as_judge =
-            may_be_judge.then(|| Reading::new("counts with their values", judge, InputFormat::Judge));
-        let as_lines = Reading::new("an array each", from_flag(InputFormat::Lines), InputFormat::Lines);
-        let subject = format!("{} and the lines below", self.subject(self.start));
-        only_reading(subject, as_judge.into_iter().chain([as_lines]))?;
         Ok(self.array_a_line())
+    }
+
+    /// Refuses lines whose `readings` differ.
+    pub fn only_layout(self, readings: [Reading<InputFormat>; 2]) -> Result<()> {
+        only_reading(format_args!("{} and the lines below", self.subject(self.start)), readings).map(|_| ())
     }
 
     /// Whether there are enough lines for a column.
@@ -142,24 +146,13 @@ impl Sample<'_> {
         self.has_column_lines() && self.lines().all(is_one_coin) && !self.starts_with_words()
     }
 
-    /// Refuses a column of coins from `start` on, unless the user has named the format, as `games` or another.
-    pub fn refuse_column(self, start: usize, column_option: String, games: InputFormat) -> Result<()> {
-        let as_column = Reading::new("one array", column_option, InputFormat::Column);
-        let as_games = Reading::new("games of one coin each", from_flag(games), games);
-        let readings = self.job.from.is_none().then_some(as_column).into_iter().chain([as_games]);
-        only_reading(format_args!("{} and the lines below", self.subject(start)), readings).map(|_| ())
-    }
-
     fn array_a_line(self) -> Layout {
         let has_comma_list =
             |line: &[u8]| !line.contains(&b';') && memchr::memchr_iter(b',', line).count() > 1;
         let shape = Shape::Lines {
             semicolons: self.lines().any(|(_, line)| line.contains(&b';'))
                 && !self.lines().any(|(_, line)| has_comma_list(line)),
-            has_commas_in_numbers: matches!(
-                self.mark_between_semicolons(),
-                Some(Mark::Comma | Mark::Thousands(_))
-            ),
+            has_commas_in_numbers: matches!(self.mark_in_cells(), Some(Mark::Comma | Mark::Thousands(_))),
             starts_with_words: self.job.header != Some(true) && self.starts_with_words(),
         };
         Layout { shape, start: self.start }
