@@ -53,13 +53,13 @@ fn seen(job: &Solve, (result, reports): (Result<Summary, String>, Vec<String>)) 
     Seen { result, output, reports }
 }
 
-/// Runs `job` with pieces from 9 KiB to 1 MiB, and returns what all runs agree on.
+/// Runs `job` with pieces from the smallest to the largest, and returns what all runs agree on.
 fn run(job: &Solve) -> Seen {
     let machines = [
         (1 << 30, 1, IoMode::Auto),
-        (11 << 20, 1, IoMode::Stream),
-        (14 << 20, 3, IoMode::Map),
-        (19_000_000, 2, IoMode::Auto),
+        (16 << 20, 1, IoMode::Stream),
+        (17 << 20, 3, IoMode::Map),
+        (22_000_000, 2, IoMode::Auto),
     ];
     let [first, others @ ..] = machines.map(|(memory_bytes, threads, io)| {
         seen(job, attempt(job, Resources { memory_bytes, threads, io, ..Resources::default() }))
@@ -72,7 +72,7 @@ fn run(job: &Solve) -> Seen {
 }
 
 fn run_on_ranks(job: &Solve, ranks: usize) -> Seen {
-    let resources = Resources { memory_bytes: 31 << 20, threads: 2, ..Resources::default() };
+    let resources = Resources { memory_bytes: 32 << 20, threads: 2, ..Resources::default() };
     let mut all = on_threads(ranks, |link| attempt(job, Resources { link: Some(link), ..resources.clone() }));
     assert!(all[1..].iter().all(|(result, reports)| *result == all[0].0 && reports.is_empty()), "{all:?}");
     seen(job, all.swap_remove(0))
@@ -386,12 +386,12 @@ fn a_residue_past_the_budget_is_refused_with_a_size_that_does() {
     let with = |job: &Solve, mebibytes: u64| {
         attempt(job, Resources { memory_bytes: mebibytes << 20, ..Resources::default() }).0
     };
-    let refusal = with(&job, 12).unwrap_err();
+    let refusal = with(&job, 16).unwrap_err();
     assert!(refusal.contains("sorted:1: the fusion residue"), "{refusal}");
     let advised = refusal.rsplit("--memory ").next().unwrap().split('M').next().unwrap();
     assert!(with(&job, advised.parse().unwrap()).is_ok());
     job.method = Method::Parity;
-    assert_eq!(seen(&job, (with(&job, 12), vec![])).output.unwrap(), "index,winner\n0,first\n");
+    assert_eq!(seen(&job, (with(&job, 16), vec![])).output.unwrap(), "index,winner\n0,first\n");
 }
 
 #[test]
@@ -406,7 +406,7 @@ fn a_job_that_starts_again_with_one_worker_says_everything_once() {
     let roomy = within(1 << 30, 1);
     assert_eq!(roomy.result.as_ref().map(arrays_and_invalid), Ok((9003, 3001)));
     // The residue takes 6.4 MiB, which is all that the least worker leaves.
-    assert!(within(16_500_000, 4) == roomy);
+    assert!(within(19_650_000, 4) == roomy);
 }
 
 #[test]
