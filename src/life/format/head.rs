@@ -1,6 +1,9 @@
 //! What may stand above the rows of a grid or a drawing: titles, and the size that courses and puzzles give.
 
+use std::collections::BTreeSet;
+
 use super::{
+    drawing::symbols,
     flags,
     text::{self, Line},
 };
@@ -72,13 +75,24 @@ impl Head {
     }
 }
 
-/// Whether a line is too far from a row of `width` to be one with a slip or a remark in it. `are_cells` says of each of
-/// its values or symbols whether it could be a cell.
-pub(super) fn is_unlike_row(are_cells: &[bool], width: usize) -> bool {
-    let stretches: Vec<_> = are_cells.split(|is_cell| !is_cell).map(<[bool]>::len).collect();
+/// Whether `line` is surely a title, and no row of `width` with a slip or a remark in it. `items` are its values, or
+/// its symbols.
+pub(super) fn is_title<T: Ord>(line: &Line, items: &[T], is_cell: impl Fn(&T) -> bool, width: usize) -> bool {
+    let stretches: Vec<_> = items.split(|item| !is_cell(item)).map(<[T]>::len).collect();
+    let cells: usize = stretches.iter().sum();
     let at_both_ends = stretches[0] + stretches[stretches.len() - 1];
-    let has_row = at_both_ends >= width || stretches.iter().any(|&len| len >= width);
-    !has_row && 2 * stretches.iter().sum::<usize>() <= are_cells.len()
+    let holds_row = stretches.iter().chain([&at_both_ends]).any(|&len| len >= width.max(2));
+    // Of the lines as wide as a row, `a,b,c` is a header, and `x,0,1` and `NA,NA,NA` are rows.
+    let is_varied = BTreeSet::from_iter(items).len() >= width.min(3);
+    let is_row_shaped = items.len() == width && (4 * cells > width || !is_varied);
+    let has_text = symbols(line.text).any(char::is_alphanumeric) || is_rule_line(line);
+    has_text && 2 * cells <= items.len() && !holds_row && !is_row_shaped
+}
+
+/// Whether it is a line across the page, such as `=====` or Markdown's `|---|---|`.
+pub(super) fn is_rule_line(line: &Line) -> bool {
+    let is_of = |allowed: &[u8]| line.text.iter().all(|byte| allowed.contains(byte));
+    is_of(b"#") || is_of(b"=") || is_of(b"-") || line.text.contains(&b'|') && is_of(b"|-:+ ")
 }
 
 /// `6 11`, `11,6`, a number a line, or one number for a square.
@@ -129,5 +143,5 @@ fn cells_in(line: &Line) -> Option<u64> {
 
 /// How many cells a line has as a row of any kind.
 fn width(line: &Line) -> u64 {
-    cells_in(line).unwrap_or_else(|| super::drawing::symbols(line.text).count() as u64)
+    cells_in(line).unwrap_or_else(|| symbols(line.text).count() as u64)
 }

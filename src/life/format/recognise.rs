@@ -143,32 +143,26 @@ impl Sample<'_> {
                 .and("keep only the lines between the fences"));
         }
         let numbers = grid::Layout::of(self.text, self.overrides);
-        match (numbers.fitting_rows, drawing.fitting_rows) {
-            // A `#` among zeros, with no text after it, is no comment.
-            (_, Some(_))
-                if drawing.alphabet.has('#') && self.body().any(|line| line.text.contains(&b'#')) =>
-            {
-                Ok(Layout::Drawing(drawing))
-            }
-            (Some(number_rows), Some(drawn_rows)) => {
-                // They differ where a line is a comment or a title to one, and a row to the other.
-                if let Some(symbol) = drawing.alphabet.live_symbol().filter(|_| alive.is_none()) {
-                    let readings = [
-                        Reading::new("numbers under a comment or a title", flags::alive('1'), number_rows),
-                        Reading::new(format!("drawn with {symbol:?}"), flags::alive(symbol), drawn_rows),
-                    ];
-                    only_reading(format_args!("{}: the rows", self.name), readings)?;
-                }
-                Ok(Layout::Numbers(numbers))
-            }
-            (None, Some(_)) => Ok(Layout::Drawing(drawing)),
-            (Some(_), None) => Ok(Layout::Numbers(numbers)),
-            (None, None) => self.nearest(numbers, drawing),
+        // A `#` among zeros, with no text after it, is no comment.
+        let has_live_hash = drawing.alphabet.has('#') && self.body().any(|line| line.text.contains(&b'#'));
+        let number_rows = numbers.fitting_rows.filter(|_| !has_live_hash || drawing.fitting_rows.is_none());
+        let live = drawing.alphabet.live_symbol().unwrap_or('1');
+        let drawn_rows = drawing.fitting_rows.filter(|_| alive.is_none() || number_rows.is_none());
+        // The two differ where a line is a comment or a title to one, and a row to the other.
+        let readings = [
+            number_rows
+                .map(|rows| Reading::new("numbers under a comment or a title", flags::alive('1'), rows)),
+            drawn_rows.map(|rows| Reading::new(format!("drawn with {live:?}"), flags::alive(live), rows)),
+        ];
+        match only_reading(format_args!("{}: the rows", self.name), readings.into_iter().flatten())? {
+            Some(_) if number_rows.is_some() => Ok(Layout::Numbers(numbers)),
+            Some(_) => Ok(Layout::Drawing(drawing)),
+            None => self.nearest(numbers, drawing),
         }
     }
 
-    /// No layout fits the sample, which has a fault, or row labels, or only comments. Each reader checks every byte, so
-    /// this choice can change a message but no board.
+    /// No layout fits the sample, which has a fault, or row labels, or only comments. The reader that is chosen
+    /// here still accounts for every byte.
     fn nearest(&self, numbers: grid::Layout, drawing: drawing::Layout) -> Result<Layout> {
         let from = self.overrides.from;
         let has_brackets = |line: Line| line.text == b"[" || line.text.windows(2).any(|two| two == b"[[");

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::life::format::{
     Format, Overrides,
-    head::{Head, Parts, is_unlike_row},
+    head::{self, Head, Parts, is_rule_line},
     life105,
     text::{self, Line},
 };
@@ -93,29 +93,14 @@ fn fit(lines: &[Line], alive: Option<char>) -> (Alphabet, Option<usize>) {
     (alphabet, Some(rows))
 }
 
-/// Whether `line` is surely no row of `row_width` symbols of this `alphabet`, even with a slip in it.
 pub(in crate::life::format) fn is_title(line: &Line, alphabet: &Alphabet, row_width: usize) -> bool {
-    let mut own: Vec<_> = symbols(line.text).collect();
-    let are_cells: Vec<_> = own.iter().map(|&symbol| alphabet.has(symbol)).collect();
-    let is_mostly_text = 2 * own.iter().filter(|symbol| symbol.is_alphanumeric()).count() >= own.len();
-    let first_word = text::split(line.text).next().unwrap_or_default();
-    let starts_with_cells = match line.text[0] {
-        b'#' => !text::starts_comment(line.text),
-        _ => symbols(first_word).all(|symbol| alphabet.has(symbol)),
+    let is_cell = |symbol: &char| alphabet.has(*symbol);
+    let starts_with_cells = match text::split(line.text).next().unwrap_or_default() {
+        [b'#', ..] => !text::starts_comment(line.text),
+        word => symbols(word).all(|symbol| is_cell(&symbol)),
     };
-    own.sort_unstable();
-    own.dedup();
-    let is_text = match own.len() {
-        ..=2 => are_cells.len() != row_width && (is_mostly_text || is_rule_line(line)),
-        3 => is_mostly_text,
-        _ => true,
-    };
-    line.text == b"#" || is_text && !starts_with_cells && is_unlike_row(&are_cells, row_width.max(2))
-}
-
-/// Whether it is a line across the page, such as `=====`.
-fn is_rule_line(line: &Line) -> bool {
-    b"#=-".iter().any(|symbol| line.text.iter().all(|byte| byte == symbol))
+    line.text == b"#"
+        || !starts_with_cells && head::is_title(line, &Vec::from_iter(symbols(line.text)), is_cell, row_width)
 }
 
 fn width(line: &Line) -> usize {

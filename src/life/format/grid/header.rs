@@ -16,18 +16,14 @@ pub(super) fn is_over_index(name: &[u8]) -> bool {
 
 /// Whether the values are `0,1,2,…` or `1,2,3,…`, or count up after a corner. `0,1` and `r1,0,1` are rows.
 pub(super) fn numbers_columns(values: &[&[u8]]) -> bool {
-    let counts_up =
-        |values: &[&[u8]]| values.iter().all(|value| whole_number(value).is_some()) && is_series(values);
     let [corner, others @ ..] = values else { return false };
-    let passes_one = others.len() > 1 && whole_number(others[others.len() - 1]) > Some(1);
+    let Some(numbers) = others.iter().map(|value| whole_number(value)).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    let passes_one = numbers.len() > 1 && numbers.last() > Some(&1);
     match whole_number(corner) {
-        Some(first) => first <= 1 && passes_one && counts_up(values),
-        None => {
-            counts_up(others)
-                && (passes_one
-                    || is_over_index(corner)
-                        && others.first().is_some_and(|name| whole_number(name) == Some(0)))
-        }
+        Some(first) => first <= 1 && passes_one && is_series(values),
+        None => is_series(others) && (passes_one || is_over_index(corner) && numbers.first() == Some(&0)),
     }
 }
 
@@ -79,17 +75,17 @@ pub(super) struct Header {
 
 impl Header {
     pub fn new(line: u64, names: &[&[u8]]) -> Self {
-        let (first, others) =
-            names.split_first().map_or((&[][..], names), |(first, others)| (*first, others));
+        let (has_index_name, others) =
+            (names.first().is_some_and(|first| is_over_index(first)), names.get(1..).unwrap_or_default());
         let names = if life106::Order::of_header(names).is_some() {
             Names::Coordinates
         } else if !others.is_empty() && is_series(names) {
             Names::Series
         } else if others.len() > 1 && is_series(others) {
-            if is_over_index(first) { Names::AfterIndex } else { Names::AfterOtherName }
+            if has_index_name { Names::AfterIndex } else { Names::AfterOtherName }
         } else if steps(names).flatten().any(|step| step.abs() < 26) {
             Names::BrokenSeries
-        } else if is_over_index(first) {
+        } else if has_index_name {
             Names::AfterIndex
         } else {
             Names::Words

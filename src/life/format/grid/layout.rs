@@ -7,7 +7,7 @@ use super::{
 use crate::life::format::{
     Format, Overrides,
     drawing::{self, Alphabet},
-    head::{Head, Parts, is_unlike_row},
+    head::{self, Head, Parts, is_rule_line},
     text::{self, Line},
 };
 
@@ -30,6 +30,7 @@ pub(in crate::life::format) struct Layout {
     pub(super) empty: Empty,
     /// Whether the sample has only zeros, so that a later `#` could be a live cell.
     pub(super) may_be_drawn: bool,
+    /// Whether the user has said that the text is a grid, and that 1 is its live symbol.
     pub(super) has_said_grid: bool,
     pub(super) has_named_one: bool,
 }
@@ -57,12 +58,11 @@ impl Layout {
         let header = header.filter(|_| head.reaches_rows && separator != Separator::None);
 
         let is_cell = |value: &&[u8]| cell(value).is_some() || empty == Empty::Dead;
-        let is_as_wide = |(row, line): (&Vec<_>, &Line)| row.len() == width || !line.is_whole;
-        let are_as_wide = empty == Empty::Dead || rows.iter().zip(parts.rows).all(is_as_wide);
-        let fits = head.reaches_rows && !rows.is_empty() && are_as_wide && rows.iter().flatten().all(is_cell);
+        let fits = head.reaches_rows && !rows.is_empty() && rows.iter().flatten().all(is_cell);
+        let ends_in_header = header.is_some_and(|line| !line.is_whole && line.text[0] != b'!');
         Self {
             fitting_rows: fits.then_some(rows.len()),
-            has_rows: !rows.is_empty() || header.is_some_and(|line| !line.is_whole) || empty == Empty::Dead,
+            has_rows: !rows.is_empty() || ends_in_header || empty == Empty::Dead,
             header: header.map(|line| Header::new(line.number, &separator.values(line))),
             may_be_drawn: overrides.alive.is_none() && rows.iter().flatten().all(|value| *value == b"0"),
             has_named_one: overrides.alive.is_some(),
@@ -100,43 +100,27 @@ fn starts_with_row(lines: &[Line]) -> bool {
     has_enough && !is_header && others.iter().all(|value| value.is_empty() || cell(value).is_some())
 }
 
-/// Whether `line` is surely no row of `width` values, even with a slip in it.
 fn is_title(line: &Line, separator: Separator, width: usize) -> bool {
+    let values = separator.values(line);
     if separator == Separator::None {
         return drawing::is_title(line, &Alphabet::digits(), width);
-    }
-    let mut values = separator.values(line);
-    if is_rule_line(line) || header::numbers_columns(&values) {
+    } else if is_rule_line(line) || header::numbers_columns(&values) {
         return true;
     }
-    let is_as_wide = values.len() == width;
-    values.retain(|value| !value.is_empty());
-    let are_cells: Vec<_> = values.iter().map(|value| cell(value).is_some()).collect();
+    let is_cell = |value: &&[u8]| cell(value).is_some();
     let is_name = |value: &&[u8]| {
-        text::number::<f64>(value).is_none()
-            && drawing::symbols(value).any(char::is_alphanumeric)
-            && value[0] != b'#'
+        text::number::<f64>(value).is_none() && value.first().is_some_and(|&first| first != b'#')
     };
-    let first_word = line
-        .text
-        .split(|byte| byte.is_ascii_punctuation() || text::is_blank(*byte))
-        .find(|word| !word.is_empty());
-    let starts_with_cell =
-        first_word.is_some_and(|word| cell(word).is_some() || word.iter().all(|digit| b"01".contains(digit)));
-    if !values.iter().any(is_name) || starts_with_cell || !is_unlike_row(&are_cells, width) {
-        return false;
-    }
-    let cells = are_cells.iter().filter(|&&is_cell| is_cell).count();
-    let lacks_one_cell = cells > 1 && cells + 1 >= width;
-    // A line as wide as the rows must have hardly a cell, and no name twice.
-    values.sort_unstable();
-    !lacks_one_cell && (!is_as_wide || 4 * cells <= width && values.windows(2).all(|two| two[0] != two[1]))
-}
-
-/// Whether it is a line across the page, such as `=====` or Markdown's `|---|---|`.
-fn is_rule_line(line: &Line) -> bool {
-    line.text.iter().all(|byte| b"-=+|: ".contains(byte))
-        && line.text.windows(2).any(|two| two == b"--" || two == b"==")
+    // The first cell may have another separator after it, or a word before it.
+    let mut words = line.text.split(|byte| byte.is_ascii_punctuation() || text::is_blank(*byte));
+    let starts_with_cells = words
+        .find(|word| !word.is_empty())
+        .is_some_and(|word| is_cell(&word) || word.iter().all(|digit| b"01".contains(digit)));
+    let lacks_one_cell = values.iter().filter(|value| is_cell(value)).count() >= (width - 1).max(2);
+    values.iter().any(is_name)
+        && !starts_with_cells
+        && !lacks_one_cell
+        && head::is_title(line, &values, is_cell, width)
 }
 
 /// Empty values are dead cells in a grid that has no 0. They are a margin round a grid that has one.

@@ -58,7 +58,7 @@ pub(super) fn read(text: Text, layout: &Layout, cx: &Context) -> Result<(Size, S
 fn read_rows(reader: &mut Reader, layout: &Layout, cx: &Context) -> Result<FirstColumn> {
     let mut first_column = FirstColumn::default();
     let (mut blank_lines, mut blanks_above) = (BlankLines::default(), 0);
-    // Whether no row so far has ended in a value, and whether the last had none.
+    // Whether the last column, and the last row, have had only empty values.
     let (mut is_right_empty, mut is_bottom_empty) = (true, false);
     while reader.text.peek()?.is_some() {
         let line = reader.read()?;
@@ -67,13 +67,10 @@ fn read_rows(reader: &mut Reader, layout: &Layout, cx: &Context) -> Result<First
             blanks_above += u64::from(!line.has_comment);
         } else if let Some(fault) = &line.fault {
             let error = fault.error(text.name(), rows.cells().max(rows.size().width));
-            let may_be_title =
-                rows.size().height == 0 && line.label == Label::Name && layout.header.is_none();
-            return Err(if may_be_title {
-                error.and("if this line is a title, start it with #")
-            } else {
-                error
-            });
+            if rows.size().height == 0 && line.label == Label::Name && layout.header.is_none() {
+                return Err(error.and("if this line is a title, start it with #"));
+            }
+            return Err(error);
         } else if !rows.row_fits() {
             let cause = ragged(rows.cells(), rows.size().width, "the first row");
             // A lone word is a better cause to give than the length of its row.
