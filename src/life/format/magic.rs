@@ -32,6 +32,10 @@ pub(super) fn by_magic(mut input: Input, name: &str, cx: &Context) -> Result<(In
     let sample = input.peek(SAMPLE_BYTES)?;
     if sample.len() < SAMPLE_BYTES && text::trim(sample).is_empty() {
         return Err(Error::input(format!("{name} is empty")));
+    } else if sample.iter().take(4).any(|&byte| byte == 0) {
+        return Err(Error::input(format!(
+            "{name} is in no known board format: it is binary, UTF-32, or UTF-16 without its byte order mark"
+        )));
     }
     let plain = [(b"P1", Format::Pbm), (b"P2", Format::Pgm)];
     let format = plain.into_iter().find_map(|(magic, format)| starts_netpbm(sample, magic).then_some(format));

@@ -138,8 +138,8 @@ impl Alphabet {
     pub fn add(&mut self, symbol: char) -> bool {
         if self.has(symbol) {
             return true;
-        } else if symbol == '!' && self.alive != Some('!') {
-            // A row that started with it would pass for a comment.
+        } else if symbol.is_control() || symbol == '!' && self.alive != Some('!') {
+            // A row that started with `!` would pass for a comment.
             return false;
         }
         self.symbols.push(symbol);

@@ -32,7 +32,9 @@ impl Layout {
         let parts = Parts::of(&lines, |lines| starts_with_row(lines, alive));
         let (alphabet, rows) = fit(parts.rows, alive);
         let row_width = parts.rows.first().map_or(0, width);
-        let is_title = |line: &Line| alphabet.is_remark(line.text) || is_title(line, &alphabet, row_width);
+        let is_title = |line: &Line| {
+            alphabet.is_remark(line.text) || row_width > 0 && is_title(line, &alphabet, row_width)
+        };
         let head = parts.head(|line| is_title(line) && !life105::is_instruction(line.text));
         // Zeros and ones are numbers, and one or two columns of other digits may be coordinates.
         let is_number =
