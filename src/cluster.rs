@@ -43,7 +43,7 @@ impl Cluster {
                 "the launcher has started {launched} ranks ({variable}), but this one is in a world of its own, and \
                  each would do the whole job"
             ))
-            .and("use the launcher of the MPI library that gigalife was built with, or srun --mpi=pmix"));
+            .and("use the launcher of the MPI library that gigalife was built with, or srun with its pmix plugin"));
         }
         Ok(Self(Arc::new(Mpi { rank, ranks, universe: universe.into() })))
     }

@@ -7,9 +7,10 @@ use std::{
 };
 
 use crate::{
-    Error, ErrorKind, IoMode, Kernel, Monitor, Progress, Resources, Result,
+    Error, ErrorKind, IoMode, Kernel, Message, Monitor, Progress, Resources, Result, Setting,
     guard::Guard,
     memory::{Budget, Process},
+    message::message,
     paths,
     pool::Pool,
     simd::Isa,
@@ -71,14 +72,14 @@ impl Context {
 
     fn for_rank(resources: &Resources, output: Option<&Path>, team: Team) -> Result<Self> {
         if resources.threads == 0 {
-            return Err(Error::options("--threads must be at least 1"));
+            return Err(Error::options(message!(Setting::Threads, " must be at least 1")));
         }
         let process = if resources.link.is_some() { Process::MpiRank } else { Process::Alone };
         let (memory, threads) = Budget::for_job(resources.memory_bytes, resources.threads, process)?;
         let scratch = match &resources.scratch {
             Some(folder) if folder.is_dir() => folder.clone(),
             Some(folder) => {
-                let message = format!("--scratch {} is not a folder", folder.display());
+                let message = message!(Setting::Scratch.named(folder.display()), " is not a folder");
                 return Err(Error::new(ErrorKind::Io, message));
             }
             None => output.and_then(paths::folder_of_file).unwrap_or_else(std::env::temp_dir),
@@ -137,9 +138,9 @@ impl Context {
         }
     }
 
-    pub fn warn(&self, message: impl AsRef<str>) {
+    pub fn warn(&self, message: impl Into<Message>) {
         if let Some(monitor) = &self.monitor {
-            monitor.warning(message.as_ref());
+            monitor.warning_message(&message.into());
         }
     }
 
@@ -152,7 +153,12 @@ impl Context {
 
 fn missing_kernel(kernel: Kernel) -> Error {
     let names: Vec<_> = Isa::detected().into_iter().map(|isa| Kernel::of(isa).to_string()).collect();
-    Error::options(format!("this CPU cannot run --kernel {kernel}; it has {}", names.join(", ")))
+    Error::options(message!(
+        "this CPU cannot run ",
+        Setting::Kernel.named(kernel),
+        "; it has ",
+        names.join(", ")
+    ))
 }
 
 #[cfg(test)]

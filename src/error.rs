@@ -7,20 +7,23 @@ use std::{
     sync::Arc,
 };
 
+use crate::{Message, RustWording, message::message};
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure, with a message that names the file, the place, the cause and the option that would help.
 ///
-/// The message is complete: it includes that of its [`source`](std::error::Error::source).
+/// The message is complete: it includes that of its [`source`](std::error::Error::source). `Display` names options as
+/// the fields of this crate; a program with other names for them words the [`message`](Self::message) itself.
 #[derive(Debug, Clone)]
 pub struct Error(Box<Parts>);
 
 #[derive(Debug, Clone)]
 struct Parts {
     kind: ErrorKind,
-    problem: String,
-    advice: Vec<String>,
+    problem: Message,
+    advice: Vec<Message>,
     /// The memory that was asked for at once, if the failure is that it was not there.
     wanted_bytes: Option<u64>,
     /// What is too scarce, if that is why a limit is passed.
@@ -31,7 +34,7 @@ struct Parts {
 
 /// An error as it travels between ranks: the index of its kind, its problem, its advice, the system's code and
 /// the index of its lack.
-pub(crate) type SentError = (usize, String, Vec<String>, Option<i32>, Option<usize>);
+pub(crate) type SentError = (usize, Message, Vec<Message>, Option<i32>, Option<usize>);
 
 const LACKS: [io::ErrorKind; 2] = [io::ErrorKind::OutOfMemory, io::ErrorKind::StorageFull];
 
@@ -73,13 +76,18 @@ impl Error {
         self.0.kind
     }
 
+    /// What went wrong and what would help, with the options that it mentions as data.
+    pub fn message(&self) -> Message {
+        self.0.advice.iter().fold(self.0.problem.clone(), Message::and)
+    }
+
     /// The kind of the I/O error that caused this failure, if one did. A [limit](ErrorKind::Limit) that is a lack of
     /// memory has `OutOfMemory`, and one of disk has `StorageFull`.
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
         self.0.source.as_ref().map(|source| source.kind()).or(self.0.lack)
     }
 
-    pub(crate) fn new(kind: ErrorKind, problem: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, problem: impl Into<Message>) -> Self {
         Self(Box::new(Parts {
             kind,
             problem: problem.into(),
@@ -90,30 +98,30 @@ impl Error {
         }))
     }
 
-    pub(crate) fn input(message: impl Into<String>) -> Self {
+    pub(crate) fn input(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Input, message)
     }
 
     /// Bad input on a line of a text file, counted from 1.
-    pub(crate) fn at_line(name: &str, line: u64, cause: impl Display) -> Self {
-        Self::input(format!("{name}:{line}: {cause}"))
+    pub(crate) fn at_line(name: &str, line: u64, cause: impl Into<Message>) -> Self {
+        Self::input(message!("{name}:{line}: ", cause))
     }
 
-    pub(crate) fn options(message: impl Into<String>) -> Self {
+    pub(crate) fn options(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Options, message)
     }
 
-    pub(crate) fn limit(message: impl Into<String>) -> Self {
+    pub(crate) fn limit(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Limit, message)
     }
 
     /// A failed `action` ("read", "write") on `name`. One of our own errors that has travelled
     /// through `Read` or `Write` comes out as it went in.
-    pub(crate) fn io(action: &str, name: impl Display, cause: io::Error) -> Self {
+    pub(crate) fn io(action: &str, name: impl Into<Message>, cause: io::Error) -> Self {
         cause.downcast::<Self>().unwrap_or_else(|cause| {
             let closed = cause.kind() == io::ErrorKind::BrokenPipe;
             let kind = if closed { ErrorKind::OutputClosed } else { ErrorKind::Io };
-            Self::new(kind, format!("cannot {action} {name}: {cause}")).caused_by(Some(cause))
+            Self::new(kind, message!("cannot {action} ", name, ": {cause}")).caused_by(Some(cause))
         })
     }
 
@@ -139,20 +147,20 @@ impl Error {
     }
 
     /// The same failure, with advice after it.
-    pub(crate) fn and(mut self, advice: impl Display) -> Self {
-        self.0.advice.push(advice.to_string());
+    pub(crate) fn and(mut self, advice: impl Into<Message>) -> Self {
+        self.0.advice.push(advice.into());
         self
     }
 
     /// The same problem and advice, as bad input at `place`: a file's name, with or without a line.
-    pub(crate) fn found_in(mut self, place: impl Display) -> Self {
+    pub(crate) fn found_in(mut self, place: impl Into<Message>) -> Self {
         self.0.kind = ErrorKind::Input;
-        self.0.problem = format!("{place}: {}", self.0.problem);
+        self.0.problem = message!(place, ": ", self.0.problem);
         self
     }
 
     /// The message without its advice.
-    pub(crate) fn problem(&self) -> &str {
+    pub(crate) fn problem(&self) -> &Message {
         &self.0.problem
     }
 
@@ -173,8 +181,13 @@ impl Error {
 
 impl Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.problem())?;
-        self.0.advice.iter().try_for_each(|advice| write!(out, "; {advice}"))
+        out.write_str(&self.message().worded(&RustWording))
+    }
+}
+
+impl From<Error> for Message {
+    fn from(error: Error) -> Self {
+        error.message()
     }
 }
 

@@ -9,20 +9,20 @@
 
 use std::fmt::Display;
 
-use crate::{Error, Result};
+use crate::{Error, Message, Result, message::message};
 
 /// What a file, or a part of it, comes to in one layout that fits it.
 pub(crate) struct Reading<T> {
     /// It completes "… could be": `a header`.
     pub description: String,
     /// The option that chooses this reading: `--header`.
-    pub option: String,
+    pub option: Message,
     pub result: T,
 }
 
 impl<T> Reading<T> {
-    pub fn new(description: impl Display, option: impl Display, result: T) -> Self {
-        Self { description: description.to_string(), option: option.to_string(), result }
+    pub fn new(description: impl Display, option: impl Into<Message>, result: T) -> Self {
+        Self { description: description.to_string(), option: option.into(), result }
     }
 }
 
@@ -42,7 +42,7 @@ pub(crate) fn only_reading<T: PartialEq>(
         None => Ok(Some(first.result)),
         Some(other) => {
             Err(Error::input(format!("{subject} could be {} or {}", first.description, other.description))
-                .and(format_args!("say which with {} or {}", first.option, other.option)))
+                .and(message!("say which with ", Message::any_of([first.option, other.option]))))
         }
     }
 }
@@ -55,7 +55,7 @@ mod tests {
         let readings = results.iter().zip(["a", "b", "c"]);
         only_reading(
             "t:1: it",
-            readings.map(|(&result, name)| Reading::new(name, format!("--{name}"), result)),
+            readings.map(|(&result, name)| Reading::new(name, format!("<{name}>"), result)),
         )
     }
 
@@ -69,6 +69,6 @@ mod tests {
     #[test]
     fn readings_that_differ_are_refused_with_their_options() {
         let error = choose(&[7, 7, 8]).unwrap_err();
-        assert_eq!(error.to_string(), "t:1: it could be a or c; say which with --a or --c");
+        assert_eq!(error.to_string(), "t:1: it could be a or c; say which with <a> or <c>");
     }
 }

@@ -20,11 +20,13 @@ mod leb128;
 pub mod life;
 mod magic;
 mod memory;
+mod message;
 mod paths;
 mod pipeline;
 mod platform;
 mod pool;
 mod resources;
+mod setting;
 mod simd;
 mod splitmix;
 mod spreadsheet;
@@ -34,7 +36,9 @@ mod team;
 #[cfg(feature = "mpi")]
 pub use cluster::Cluster;
 pub use error::{Error, ErrorKind, Result};
+pub use message::{Message, RustWording, Wording};
 pub use resources::{IoMode, Kernel, Monitor, Progress, Resources};
+pub use setting::{Mention, Setting, Value};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -4,7 +4,7 @@ use std::{mem, ops::Deref, process, sync::Arc};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{Error, Result};
+use crate::{Error, Result, Setting, message::message};
 
 /// Clones share their threads.
 #[derive(Clone)]
@@ -17,7 +17,10 @@ pub(crate) struct Pool {
 impl Pool {
     pub fn new(count: usize) -> Result<Self> {
         let threads = ThreadPoolBuilder::new().num_threads(count).build();
-        let refusal = |cause| Error::limit(format!("cannot start {count} threads: {cause}; lower --threads"));
+        let refusal = |cause| {
+            Error::limit(format!("cannot start {count} threads: {cause}"))
+                .and(message!("lower ", Setting::Threads))
+        };
         Ok(Self { threads: Arc::new(threads.map_err(refusal)?), owner: process::id() })
     }
 

@@ -3,6 +3,7 @@
 use std::{fmt, path::PathBuf, sync::Arc};
 
 use crate::{
+    Message, RustWording,
     display::named_enum,
     platform,
     simd::{InstructionSet, Isa},
@@ -122,6 +123,12 @@ pub trait Monitor: Send + Sync {
 
     /// The job goes on, but the user should know this.
     fn warning(&self, _message: &str) {}
+
+    /// The same, with the options that it mentions as data. A job calls this one, which by default words the message
+    /// for Rust and passes it to [`warning`](Self::warning).
+    fn warning_message(&self, message: &Message) {
+        self.warning(&message.worded(&RustWording));
+    }
 
     /// A record is bad, and the job was told to keep going.
     fn bad_record(&self, _error: &crate::Error) {}

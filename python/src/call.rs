@@ -41,8 +41,8 @@ impl Monitor for Mailbox {
         *locked(&self.progress) = Some(progress);
     }
 
-    fn warning(&self, message: &str) {
-        locked(&self.warnings).push(message.to_owned());
+    fn warning_message(&self, message: &gigalife::Message) {
+        locked(&self.warnings).push(crate::wording::with_arguments(message));
     }
 
     fn stop_requested(&self) -> bool {

@@ -12,7 +12,9 @@ const MESSAGES: &str = "gigalife._messages";
 
 /// The message of `error`, with the names of arguments where it has flags.
 pub fn reworded(py: Python<'_>, error: &Error) -> PyResult<String> {
-    py.import(MESSAGES)?.call_method1("reword", (error.to_string(),))?.extract()
+    py.import(MESSAGES)?
+        .call_method1("reword", (crate::wording::with_arguments(&error.message()),))?
+        .extract()
 }
 
 pub fn warn(py: Python<'_>, message: &str) -> PyResult<()> {

@@ -11,6 +11,7 @@ mod simulation;
 mod sweep;
 #[path = "../../src/bin/gigalife/units.rs"]
 mod units;
+mod wording;
 
 #[pyo3::pymodule]
 mod _native {

@@ -215,7 +215,7 @@ mod tests {
         encoder.flush().unwrap();
         encoder.finish().unwrap();
         let refusal = read(&path, &Context::for_test(1, 16 << 20)).unwrap_err().to_string();
-        assert!(refusal.contains("zstd window") && refusal.contains("--memory"), "{refusal}");
+        assert!(refusal.contains("zstd window") && refusal.contains("memory_bytes"), "{refusal}");
         assert_eq!(read(&path, &Context::for_test(1, 200 << 20)).unwrap(), b"1 2 3");
     }
 }

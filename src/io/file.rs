@@ -10,7 +10,13 @@ use std::{
 
 use super::write_back::WriteBack;
 use crate::{
-    Error, ErrorKind, IoMode, Result, context::Context, display, memory::Share, platform, storage::Storage,
+    Error, ErrorKind, IoMode, Message, Result, Setting,
+    context::Context,
+    display,
+    memory::Share,
+    message::{LazyMessage, message},
+    platform,
+    storage::Storage,
 };
 
 /// A smaller window costs more to map and unmap than to copy.
@@ -21,7 +27,7 @@ pub(crate) struct DiskFile {
     name: String,
     storage: Arc<dyn Storage>,
     io: IoMode,
-    /// Whether the file system lets the file be mapped, once `--io auto` has tried.
+    /// Whether the file system lets the file be mapped, once that has been tried.
     can_map: OnceLock<bool>,
     /// The size of the windows that [`Self::read_at`] maps.
     window_bytes: usize,
@@ -61,8 +67,9 @@ impl DiskFile {
 
     /// A file in the scratch folder. It has no name, so it goes with the process however that ends.
     pub fn scratch(cx: &Context) -> Result<Self> {
-        let name = format!("a scratch file in {} (see --scratch)", cx.scratch.display());
-        let file = tempfile::tempfile_in(&cx.scratch).map_err(|cause| Error::io("create", &name, cause))?;
+        let name = format!("a scratch file in {}", cx.scratch.display());
+        let file = tempfile::tempfile_in(&cx.scratch)
+            .map_err(|cause| Error::io("create", with_scratch_setting(&name), cause))?;
         let mut scratch = Self::new(file, name, cx);
         scratch.write_back = None;
         scratch.owner = Some(std::process::id());
@@ -75,11 +82,16 @@ impl DiskFile {
         }
         let message = "this board was in scratch when the process forked, and only the parent may use that";
         Err(Error::new(ErrorKind::Io, message)
-            .and("save it before the fork and open it after, or raise --memory"))
+            .and(message!("save it before the fork and open it after, or raise ", Setting::Memory)))
     }
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Its name in a failure to read or write it.
+    fn described(&self) -> Message {
+        if self.owner.is_some() { with_scratch_setting(&self.name) } else { self.name().into() }
     }
 
     /// Some libraries want a `File` to read. Writes go through [`Self::write_at`].
@@ -88,7 +100,7 @@ impl DiskFile {
     }
 
     pub fn len(&self) -> Result<u64> {
-        Ok(self.file.metadata().map_err(|cause| Error::io("read", &self.name, cause))?.len())
+        Ok(self.file.metadata().map_err(|cause| Error::io("read", self.described(), cause))?.len())
     }
 
     /// Fills `bytes` from `offset`.
@@ -148,7 +160,7 @@ impl DiskFile {
                     format!("{} shrank while it was being read, to {} bytes", self.name, display::count(len));
                 Error::new(ErrorKind::Io, message)
             }
-            _ => Error::io("read", &self.name, cause),
+            _ => Error::io("read", self.described(), cause),
         }
     }
 
@@ -198,7 +210,11 @@ impl DiskFile {
     /// Returns false if the space is free, but the file system cannot set it aside.
     fn allocate(&self, len_bytes: u64) -> Result<bool> {
         let more_bytes = len_bytes.saturating_sub(self.allocated_bytes()?);
-        DiskSpace::of_file(&self.file).check(&self.name, len_bytes, more_bytes.into())?;
+        DiskSpace::of_file(&self.file).check(
+            LazyMessage(|| self.described()),
+            len_bytes,
+            more_bytes.into(),
+        )?;
         match self.storage.allocate(&self.file, len_bytes) {
             // A full XFS refuses even space that the file has already.
             Err(_) if more_bytes == 0 => Ok(true),
@@ -228,8 +244,12 @@ impl DiskFile {
     }
 
     fn write_error(&self, cause: io::Error) -> Error {
-        Error::io("write", &self.name, cause)
+        Error::io("write", self.described(), cause)
     }
+}
+
+fn with_scratch_setting(name: &str) -> Message {
+    message!("{name} (see ", Setting::Scratch, ")")
 }
 
 impl Drop for DiskFile {
@@ -262,7 +282,7 @@ impl DiskSpace {
     }
 
     /// Fails unless `what`, in files of up to `file_bytes` each, can take `more_bytes` of it.
-    pub fn check(&self, what: &str, file_bytes: u64, more_bytes: u128) -> Result<()> {
+    pub fn check(&self, what: impl Into<Message>, file_bytes: u64, more_bytes: u128) -> Result<()> {
         let (needed, cause) = match (platform::file_size_limit(), self.free_bytes) {
             (Some(limit), _) if file_bytes > limit => {
                 (file_bytes.into(), format!("the file size limit (ulimit -f) is {}", display::size(limit)))
@@ -272,7 +292,7 @@ impl DiskSpace {
             }
             _ => return Ok(()),
         };
-        let message = format!("{what} needs {}, and {cause}", display::size(needed));
+        let message = message!(what, " needs ", display::size(needed), ", and {cause}");
         Err(Error::limit(message).lacking(io::ErrorKind::StorageFull))
     }
 }

@@ -21,7 +21,7 @@ pub(crate) use output::{Appender, Output};
 pub(crate) use partial::{busy, clear_partial, partial_path};
 pub(crate) use spool::Spool;
 
-use crate::{Error, Result, context::Context, paths};
+use crate::{Error, Message, Result, context::Context, message::message, paths};
 
 /// Whether an output of this name is compressed.
 pub(crate) fn is_compressed_name(path: &Path) -> bool {
@@ -60,13 +60,15 @@ pub(crate) fn sync_folder_of(path: &Path, cx: &Context) -> Result<()> {
 }
 
 /// Warns if the name of a file that `what` writes as CSV promises another format.
-pub(crate) fn warn_unless_csv(path: &Path, what: &str, cx: &Context) {
+pub(crate) fn warn_unless_csv(path: &Path, what: impl Into<Message>, cx: &Context) {
     let is_other_format =
         |kind: &String| ["parquet", "json", "jsonl", "ndjson", "npy", "xlsx"].contains(&&**kind);
     if let Some(kind) = format_extension(path).filter(is_other_format) {
-        cx.warn(format!(
-            "{what} always writes CSV, so {} will not be what .{kind} stands for",
-            path.display()
+        cx.warn(message!(
+            what,
+            " always writes CSV, so ",
+            path.display(),
+            " will not be what .{kind} stands for"
         ));
     }
 }

@@ -14,7 +14,7 @@ use super::{
     partial::{self, Partial},
     patient::Patient,
 };
-use crate::{Error, Result, context::Context, paths, platform, team::Team};
+use crate::{Error, Result, Setting, context::Context, message::message, paths, platform, team::Team};
 
 /// A buffered output. A file appears on [`Output::commit`]; dropped before that, it leaves nothing.
 /// Errors from its `Write` go through [`Output::error`].
@@ -54,8 +54,10 @@ impl Output {
         }
         if !paths::is_file_target(path) || super::is_compressed_name(path) {
             let name = if paths::is_standard(path) { Path::new("stdout") } else { path }.display();
-            return Err(Error::options(format!(
-                "ranks cannot share {name}: --mpi writes to an uncompressed file, not to a pipe, a device or a compressor"
+            return Err(Error::options(message!(
+                "ranks cannot share {name}: ",
+                Setting::Mpi,
+                " writes to an uncompressed file, not to a pipe, a device or a compressor"
             )));
         }
         let mut created = None;

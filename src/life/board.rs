@@ -5,7 +5,7 @@ use std::{fmt, ops::Range};
 use serde::{Deserialize, Serialize};
 
 use super::{Rule, topology::Topology};
-use crate::{Error, Result};
+use crate::{Error, Result, Value};
 
 /// No coordinate on the infinite plane may pass this, either way.
 pub(crate) const COORDINATE_LIMIT: i64 = 1 << 62;
@@ -94,6 +94,12 @@ impl fmt::Display for Size {
     }
 }
 
+impl From<Size> for Value {
+    fn from(size: Size) -> Self {
+        Self::Size(size.width, size.height)
+    }
+}
+
 /// A rectangle of cells. x grows rightward and y downward; (0, 0) is a bounded board's top-left cell.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -128,6 +134,12 @@ impl Rect {
 impl fmt::Display for Rect {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{},{},{}", self.x, self.y, self.size())
+    }
+}
+
+impl From<Rect> for Value {
+    fn from(rect: Rect) -> Self {
+        Self::Rect(rect.x, rect.y, rect.width, rect.height)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use super::Share;
-use crate::{Error, Result, display};
+use crate::{Error, Message, Result, Setting, Value, display, message::message};
 
 /// The program's code, the C library and small allocations.
 const PROGRAM_BYTES: u64 = 11 << 20;
@@ -150,15 +150,15 @@ impl Budget {
         (self.0.total_bytes / 256).clamp(64 << 10, 256 << 10) as usize
     }
 
-    /// Leases `bytes`, or says what `--memory` would do for `what` ("a row of this board").
-    pub fn lease(&self, bytes: u64, what: &str) -> Result<Lease> {
+    /// Leases `bytes`, or says how much memory would do for `what` ("a row of this board").
+    pub fn lease(&self, bytes: u64, what: impl Into<Message>) -> Result<Lease> {
         let mut lease = self.empty_lease();
         lease.resize(bytes, what)?;
         Ok(lease)
     }
 
     /// Fails as [`lease`](Self::lease) would, and takes nothing.
-    pub fn check(&self, bytes: u64, what: &str) -> Result<()> {
+    pub fn check(&self, bytes: u64, what: impl Into<Message>) -> Result<()> {
         self.lease(bytes, what).map(drop)
     }
 
@@ -168,23 +168,22 @@ impl Budget {
     }
 
     /// The error for `bytes` more than are leased now.
-    pub fn refusal(&self, bytes: u64, what: &str) -> Error {
+    pub fn refusal(&self, bytes: u64, what: impl Into<Message>) -> Error {
         self.refusal_beside(self.0.leased_bytes.load(Ordering::Relaxed), bytes, what)
     }
 
-    fn refusal_beside(&self, leased_bytes: u64, bytes: u64, what: &str) -> Error {
+    fn refusal_beside(&self, leased_bytes: u64, bytes: u64, what: impl Into<Message>) -> Error {
         let foreseen_bytes = bytes.max(self.0.foreseen_bytes.load(Ordering::Relaxed));
         let (later_bytes, doubt) = match self.0.is_all_foreseen.load(Ordering::Relaxed) {
             true => (0, ""),
             false => (USUAL_LATER_BYTES, " for that, as a lower bound: the rest of the job may need more"),
         };
         let advised = self.advised_mebibytes(leased_bytes, foreseen_bytes.saturating_add(later_bytes));
-        let message = format!(
-            "{what} needs {} of memory, which --memory {} does not leave; --memory {advised}M would do{doubt}",
-            display::size(bytes),
-            display::size(self.0.total_bytes).replace(".00", "").replace(' ', ""),
-        );
-        Error::limit(message).wanting(Some(bytes))
+        let bound = Setting::Memory.with(Value::Bytes(self.0.total_bytes));
+        let problem =
+            message!(what, " needs ", display::size(bytes), " of memory, which ", bound, " does not leave");
+        let advice = message!(Setting::Memory.with(Value::Mebibytes(advised)), " would do{doubt}");
+        Error::limit(problem.and(advice)).wanting(Some(bytes))
     }
 
     /// A total that leaves `bytes` free at the point where this one has `leased_bytes` out.
@@ -208,7 +207,7 @@ impl Lease {
     }
 
     /// Grows or shrinks the lease. If that fails, it stays as it was.
-    pub fn resize(&mut self, bytes: u64, what: &str) -> Result<()> {
+    pub fn resize(&mut self, bytes: u64, what: impl Into<Message>) -> Result<()> {
         let ledger = &self.budget.0;
         let change =
             |leased: u64| (leased - self.bytes).checked_add(bytes).filter(|&all| all <= ledger.most_bytes);
@@ -249,11 +248,11 @@ mod tests {
         let mut lease = budget.lease(8 << 20, "this").unwrap();
         let refusal = || budget.lease(4 << 20, "a row").unwrap_err().to_string();
         assert!(refusal().starts_with("a row needs 4.00 MiB"));
-        assert!(refusal().contains("--memory 35M would do for that, as a lower bound"), "{}", refusal());
+        assert!(refusal().contains("= 35 << 20 would do for that, as a lower bound"), "{}", refusal());
         budget.foresee_all(5 << 20);
-        assert!(refusal().ends_with("--memory 24M would do"), "{}", refusal());
+        assert!(refusal().ends_with("= 24 << 20 would do"), "{}", refusal());
         lease = lease.fixed();
-        assert!(refusal().ends_with("--memory 17M would do"), "{}", refusal());
+        assert!(refusal().ends_with("= 17 << 20 would do"), "{}", refusal());
         assert!(lease.resize(11 << 20, "this").is_err());
         lease.resize(1 << 20, "this").unwrap();
         assert_eq!(budget.available(), 9 << 20);

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use memmap2::MmapMut;
 
-use crate::{Error, Result, display};
+use crate::{Error, Result, Setting, display, message::message};
 
 /// Page-aligned bytes, on huge pages where the system has them: fewer faults, and fewer cache conflicts.
 pub(crate) struct Pages(MmapMut);
@@ -13,8 +13,10 @@ impl Pages {
     pub fn new(len_bytes: u64) -> Result<Self> {
         let pages = MmapMut::map_anon(usize::try_from(len_bytes).unwrap_or(usize::MAX));
         let pages = pages.map_err(|cause| {
-            let message = format!("cannot allocate {}: {cause}; lower --memory", display::size(len_bytes));
-            Error::limit(message).lacking(std::io::ErrorKind::OutOfMemory)
+            let message = format!("cannot allocate {}: {cause}", display::size(len_bytes));
+            Error::limit(message)
+                .and(message!("lower ", Setting::Memory))
+                .lacking(std::io::ErrorKind::OutOfMemory)
         })?;
         crate::platform::prefer_huge_pages(&pages);
         Ok(Self(pages))

@@ -12,6 +12,8 @@ use std::{
 
 use once_cell::race::{OnceBool, OnceBox};
 
+use crate::{Error, ErrorKind, IoMode, Setting, message::message};
+
 /// The addresses of one open window. `start` is 0 while the slot is free.
 struct Slot {
     start: AtomicUsize,
@@ -55,7 +57,7 @@ pub(crate) fn with_mapped<T>(
     let start = address - address % rustix::param::page_size();
     let free = |slot: &&Slot| slot.start.compare_exchange(0, start, SeqCst, SeqCst).is_ok();
     let slot = SLOTS.iter().find(free);
-    let claim = Claim(slot.ok_or_else(|| io::Error::other("too many mapped windows; use --io stream"))?);
+    let claim = Claim(slot.ok_or_else(too_many_windows)?);
     claim.0.end.store(address + len_bytes, SeqCst);
     let result = visit(&window);
     if claim.0.faulted.load(SeqCst) {
@@ -63,6 +65,11 @@ pub(crate) fn with_mapped<T>(
     } else {
         Ok(result)
     }
+}
+
+fn too_many_windows() -> Error {
+    Error::new(ErrorKind::Io, "too many windows of files are mapped at once")
+        .and(message!("use ", Setting::Io.named(IoMode::Stream)))
 }
 
 fn current_action() -> libc::sigaction {

@@ -10,13 +10,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife::{Monitor, Progress};
+use gigalife::{Message, Monitor, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
     pace::{Pace, report},
     patient::Patient,
     signals,
+    wording::with_flags,
 };
 
 /// A short job shows no bar at all.
@@ -34,7 +35,7 @@ pub struct Console {
     /// All ranks but the first are muted.
     muted: AtomicBool,
     meter: Mutex<Meter>,
-    last_warning: Mutex<String>,
+    last_warning: Mutex<Message>,
     /// Bad records can come by the million, so they wait here until the next progress or message.
     lines: Mutex<BufWriter<Patient<Stderr>>>,
 }
@@ -129,17 +130,17 @@ impl Monitor for Console {
         }
     }
 
-    fn warning(&self, message: &str) {
+    fn warning_message(&self, message: &Message) {
         // Each frame of a run may have the same complaint.
         let Ok(mut last) = self.last_warning.lock() else { return };
-        if *last != message {
-            *last = message.to_owned();
-            self.say(format_args!("warning: {message}"));
+        if *last != *message {
+            *last = message.clone();
+            self.say(format_args!("warning: {}", with_flags(message)));
         }
     }
 
     fn bad_record(&self, error: &gigalife::Error) {
-        self.say_soon(format_args!("error: {error}"));
+        self.say_soon(format_args!("error: {}", with_flags(&error.message())));
     }
 
     fn stop_requested(&self) -> bool {

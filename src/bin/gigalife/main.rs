@@ -28,6 +28,7 @@ mod sweep;
 mod table;
 mod units;
 mod values;
+mod wording;
 
 use std::{io, process::ExitCode, sync::Arc};
 
@@ -104,9 +105,9 @@ fn main() -> ExitCode {
     if let (Err(error), 1..) = (result, status)
         && !error.is::<diff::BoardsDiffer>()
     {
-        if error.is::<gigalife::Error>() {
+        if let Some(error) = error.downcast_ref::<gigalife::Error>() {
             // The library's messages name their files, and include their causes.
-            console.say(format_args!("error: {error}"));
+            console.say(format_args!("error: {}", wording::with_flags(&error.message())));
         } else if error.is::<io::Error>() && error.chain().count() == 1 {
             console.say(format_args!("error: cannot write stdout: {error}"));
         } else {

@@ -388,7 +388,7 @@ fn a_residue_past_the_budget_is_refused_with_a_size_that_does() {
     };
     let refusal = with(&job, 16).unwrap_err();
     assert!(refusal.contains("sorted:1: the fusion residue"), "{refusal}");
-    let advised = refusal.rsplit("--memory ").next().unwrap().split('M').next().unwrap();
+    let advised = refusal.rsplit("memory_bytes` = ").next().unwrap().split(' ').next().unwrap();
     assert!(with(&job, advised.parse().unwrap()).is_ok());
     job.method = Method::Parity;
     assert_eq!(seen(&job, (with(&job, 16), vec![])).output.unwrap(), "index,winner\n0,first\n");

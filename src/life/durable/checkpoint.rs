@@ -72,7 +72,7 @@ impl Checkpoints {
         if error.kind() != ErrorKind::Input {
             return error;
         }
-        Error::input(format!("cannot resume: {}", error.problem()))
+        Error::input(crate::message::message!("cannot resume: ", error.problem()))
             .and("remove the checkpoint to start afresh")
     }
 

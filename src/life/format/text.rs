@@ -1,7 +1,6 @@
 //! A cursor over text that knows its line, for the readers of text formats.
 
 use std::{
-    fmt::Display,
     io::{self, BufRead, Read},
     sync::Weak,
 };
@@ -208,7 +207,7 @@ impl Text {
         Ok(())
     }
 
-    pub fn error(&self, cause: impl Display) -> Error {
+    pub fn error(&self, cause: impl Into<crate::Message>) -> Error {
         Error::at_line(self.name(), self.line, cause)
     }
 

@@ -153,7 +153,9 @@ impl<'a> Candidate<'a> {
         let below = Sample { start, ..sample };
         if roles.coin_columns.len() == 1 && !has_fields && job.from.is_none() && below.has_column_lines() {
             let mut readings = column_or_games(InputFormat::Csv);
-            readings[0].option += if roles.of.len() > 1 { ", on that column alone," } else { "" };
+            if roles.of.len() > 1 {
+                readings[0].option = readings[0].option.clone().then(", on that column alone,");
+            }
             below.only_layout(readings)?;
         }
         let is_coin = |&(index, _): &(usize, _)| {

@@ -122,7 +122,12 @@ impl Sample<'_> {
             (false, true) => self.only_layout([as_judge, reading("an array each", InputFormat::Lines)])?,
             (true, false) => self.only_layout(column_or_games(InputFormat::Lines))?,
             (true, true) => self.only_layout(column_or_games(InputFormat::Lines)).map_err(|error| {
-                error.and(format_args!("for {}, pass {}", as_judge.description, as_judge.option))
+                error.and(crate::message::message!(
+                    "for ",
+                    &as_judge.description,
+                    ", pass ",
+                    &as_judge.option
+                ))
             })?,
         }
         Ok(self.array_a_line())

@@ -181,7 +181,7 @@ fn a_macrocell_file_does_not_depend_on_memory_even_past_its_table() {
         [4 << 20, 64 << 20].map(|memory| Bench::new(memory).write_rows("a.mc", &meta, size, &rows));
     assert!(bytes == other);
     assert!(Bench::new(5 << 20).read(&bytes, &flags("")).unwrap().runs == runs_in_rows(size, &rows));
-    assert!(Bench::new(1 << 20).read(&bytes, &flags("")).unwrap_err().to_string().contains("--memory"));
+    assert!(Bench::new(1 << 20).read(&bytes, &flags("")).unwrap_err().to_string().contains("memory_bytes"));
 }
 
 #[test]
