@@ -26,7 +26,8 @@ impl Portable {
 
     #[inline(always)]
     fn map(self, change: impl Fn(u64) -> u64) -> Self {
-        Self(self.0.map(|word| change(u64::from_le(word)).to_le()))
+        let Self([low, high]) = self;
+        Self([change(u64::from_le(low)).to_le(), change(u64::from_le(high)).to_le()])
     }
 }
 

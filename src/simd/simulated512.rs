@@ -15,11 +15,13 @@ pub(super) fn run<T: Task>(task: T) -> T::Output {
 pub(super) struct Simulated512([Portable; 4]);
 
 impl Simulated512 {
+    #[inline]
     fn map(self, change: impl Fn(Portable) -> Portable) -> Self {
         let Self([a, b, c, d]) = self;
         Self([change(a), change(b), change(c), change(d)])
     }
 
+    #[inline]
     fn combine(Self(one): Self, Self(other): Self, pieces: impl Fn(Portable, Portable) -> Portable) -> Self {
         Self([
             pieces(one[0], other[0]),
@@ -30,18 +32,24 @@ impl Simulated512 {
     }
 
     /// [`Vector::ternary`], for a table that is known only at run time.
+    #[inline]
     pub fn gate_of_three(table: u8, a: Self, b: Self, c: Self) -> Self {
+        let entry = |inputs: u8| 0u64.wrapping_sub(u64::from(table >> inputs & 1));
         let [a, b, c]: [[u64; 8]; 3] = cast([a, b, c]);
-        let entry = |inputs: u8| 0u64.wrapping_sub((table >> inputs & 1) as u64);
-        let [[e0, e1], [e2, e3], [e4, e5], [e6, e7]] =
-            [0, 2, 4, 6].map(|inputs| [entry(inputs), entry(inputs + 1)]);
-        cast::<[u64; 8], _>(std::array::from_fn(|word| {
+        let mut result = [0u64; 8];
+        for word in 0..8 {
             let (a, b, c) = (a[word], b[word], c[word]);
-            let if_not_a = !b & (!c & e0 | c & e1) | b & (!c & e2 | c & e3);
-            let if_a = !b & (!c & e4 | c & e5) | b & (!c & e6 | c & e7);
-            !a & if_not_a | a & if_a
-        }))
+            let by_c = |inputs: u8| choose(c, entry(inputs), entry(inputs + 1));
+            result[word] = choose(a, choose(b, by_c(0), by_c(2)), choose(b, by_c(4), by_c(6)));
+        }
+        cast(result)
     }
+}
+
+/// Bit by bit, takes `if_clear` or `if_set` as the `selector` says.
+#[inline(always)]
+fn choose(selector: u64, if_clear: u64, if_set: u64) -> u64 {
+    if_clear ^ selector & (if_clear ^ if_set)
 }
 
 macro_rules! piece_by_piece {
@@ -49,6 +57,7 @@ macro_rules! piece_by_piece {
         impl $operator for Simulated512 {
             type Output = Self;
 
+            #[inline]
             fn $method(self, other: Self) -> Self {
                 Self::combine(self, other, Portable::$method)
             }
@@ -60,18 +69,22 @@ piece_by_piece!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 impl Vector for Simulated512 {
     const HAS_TERNARY: bool = true;
 
+    #[inline]
     fn splat(byte: u8) -> Self {
         cast([byte; 64])
     }
 
+    #[inline]
     fn and_not(self, other: Self) -> Self {
         Self::combine(self, other, Portable::and_not)
     }
 
+    #[inline]
     fn shift_up(self, lanes: i32) -> Self {
         self.map(|piece| piece.shift_up(lanes))
     }
 
+    #[inline]
     fn shift_down(self, lanes: i32) -> Self {
         self.map(|piece| piece.shift_down(lanes))
     }
@@ -105,6 +118,7 @@ impl Vector for Simulated512 {
         self.map(Portable::count_in_bytes)
     }
 
+    #[inline]
     fn add_bytes(self, other: Self) -> Self {
         Self::combine(self, other, Portable::add_bytes)
     }
@@ -121,6 +135,7 @@ impl Vector for Simulated512 {
         self.0.into_iter().map(Portable::sum_of_bytes).sum()
     }
 
+    #[inline]
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         Self::gate_of_three(TABLE as u8, a, b, c)
     }

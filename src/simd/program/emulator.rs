@@ -44,7 +44,9 @@ impl Emulator<'_> {
             next += 1;
             match instruction.code() {
                 Code::EVEX_Vpternlogq_zmm_k1z_zmm_zmmm512b64_imm8 => {
-                    let [a, b, c] = [0, 1, 2].map(|operand| *self.vector(instruction, operand));
+                    let a = *self.vector(instruction, 0);
+                    let b = *self.vector(instruction, 1);
+                    let c = *self.vector(instruction, 2);
                     *self.vector(instruction, 0) =
                         Simulated512::gate_of_three(instruction.immediate8(), a, b, c);
                 }
@@ -84,6 +86,7 @@ impl Emulator<'_> {
     }
 
     /// The register or the memory that an operand names.
+    #[inline]
     fn vector(&mut self, instruction: &Instruction, operand: u32) -> &mut Simulated512 {
         if instruction.op_kind(operand) == OpKind::Register {
             return &mut self.vectors[instruction.op_register(operand) as usize - Register::ZMM0 as usize];
