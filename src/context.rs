@@ -1,42 +1,49 @@
 //! A job's [`Resources`], made ready for use.
 
 use std::{
-    path::{Path, PathBuf},
+    ops::{Deref, DerefMut},
+    path::Path,
     sync::Arc,
     time::Instant,
 };
 
 use crate::{
-    Error, ErrorKind, IoMode, Kernel, Message, Monitor, Progress, Resources, Result, Setting,
+    Error, ErrorKind, IoMode, Kernel, Resources, Result, Setting,
+    compute::Compute,
     guard::Guard,
     memory::{Budget, Process},
     message::message,
     paths,
     pool::Pool,
+    scratch::Scratch,
     simd::Isa,
     storage::{Disk, Storage},
     team::Team,
 };
 
-/// Everything that a part of a job may draw on. Clones share the budget, the pool and the team.
+/// What a job may compute with, and how it reaches files and other ranks. Clones share the budget, the pool and the team.
 #[derive(Clone)]
 pub(crate) struct Context {
-    pub threads: usize,
-    pub pool: Pool,
-    pub memory: Budget,
+    compute: Compute,
     pub io: IoMode,
-    pub isa: Isa,
-    pub scratch: PathBuf,
     pub storage: Arc<dyn Storage>,
     pub team: Team,
     pub guard: Guard,
-    /// With a seed, the algorithm and depth of each pass over a bounded board are drawn at random.
-    #[cfg(test)]
-    pub algorithm_seed: Option<u64>,
-    pub monitor: Option<Arc<dyn Monitor>>,
-    tells_progress: bool,
-    stoppable: bool,
-    deadline: Option<Instant>,
+}
+
+/// A context serves wherever a [`Compute`] is asked for.
+impl Deref for Context {
+    type Target = Compute;
+
+    fn deref(&self) -> &Compute {
+        &self.compute
+    }
+}
+
+impl DerefMut for Context {
+    fn deref_mut(&mut self) -> &mut Compute {
+        &mut self.compute
+    }
 }
 
 impl Context {
@@ -60,14 +67,10 @@ impl Context {
     /// A context for a part of the job that this process does on its own, with so many of its `threads` and with
     /// `memory_bytes` that the caller has leased. It tells of no progress.
     pub fn for_part(&self, threads: usize, memory_bytes: u64) -> Result<Self> {
-        Ok(Self {
-            threads,
-            pool: Pool::new(threads)?,
-            memory: self.memory.part(memory_bytes),
-            team: Team::new(None),
-            tells_progress: false,
-            ..self.clone()
-        })
+        let pool = Pool::started(threads)?;
+        let memory = self.memory.part(memory_bytes);
+        let compute = Compute { threads, pool, memory, tells_progress: false, ..self.compute.clone() };
+        Ok(Self { compute, team: Team::new(None), ..self.clone() })
     }
 
     fn for_rank(resources: &Resources, output: Option<&Path>, team: Team) -> Result<Self> {
@@ -84,70 +87,33 @@ impl Context {
             }
             None => output.and_then(paths::folder_of_file).unwrap_or_else(std::env::temp_dir),
         };
-        Ok(Self {
+        let storage: Arc<dyn Storage> = Arc::new(Disk);
+        let compute = Compute {
             threads,
-            pool: Pool::new(threads)?,
-            memory,
-            io: resources.io,
-            isa: resources.kernel.isa().ok_or_else(|| missing_kernel(resources.kernel))?,
-            scratch,
-            storage: Arc::new(Disk),
-            team,
-            guard: Guard::default(),
-            #[cfg(test)]
-            algorithm_seed: None,
+            pool: Pool::started(threads)?,
+            scratch: Scratch::in_folder(&scratch, resources.io, storage.clone()),
             monitor: resources.monitor.clone(),
-            tells_progress: true,
-            stoppable: true,
-            deadline: None,
-        })
-    }
-
-    /// Fails if the job should stop. Every loop that can run long calls it, at least once a second.
-    pub fn check(&self) -> Result<()> {
-        if self.stoppable && self.monitor.as_ref().is_some_and(|monitor| monitor.stop_requested()) {
-            Err(Error::new(ErrorKind::Interrupted, "interrupted"))
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            Err(Error::new(ErrorKind::TimeLimit, "the time limit ran out"))
-        } else {
-            Ok(())
-        }
+            ..Compute::new(resources.kernel.isa().ok_or_else(|| missing_kernel(resources.kernel))?, memory)
+        };
+        Ok(Self { compute, io: resources.io, storage, team, guard: Guard::default() })
     }
 
     pub fn guarded_by(&self, guard: Guard) -> Self {
         Self { guard, ..self.clone() }
     }
 
-    /// The same, but [`check`](Self::check) also fails from `deadline` on.
+    /// The same, but [`check`](Compute::check) also fails from `deadline` on.
     pub fn until(&self, deadline: Option<Instant>) -> Self {
-        Self { deadline, ..self.clone() }
+        let mut timed = self.clone();
+        timed.deadline = deadline;
+        timed
     }
 
-    /// The same, but [`check`](Self::check) never fails: for saving a job that has been stopped.
+    /// The same, but [`check`](Compute::check) never fails: for saving a job that has been stopped.
     pub fn unstoppable(&self) -> Self {
-        Self { stoppable: false, deadline: None, ..self.clone() }
-    }
-
-    pub fn progress(&self, done: f64, total: Option<f64>, unit: &'static str) {
-        self.report(Progress::new(done, total, unit));
-    }
-
-    pub fn report(&self, progress: Progress) {
-        if let Some(monitor) = self.monitor.as_ref().filter(|_| self.tells_progress) {
-            monitor.progress(progress);
-        }
-    }
-
-    pub fn warn(&self, message: impl Into<Message>) {
-        if let Some(monitor) = &self.monitor {
-            monitor.warning_message(&message.into());
-        }
-    }
-
-    pub fn bad_record(&self, error: &Error) {
-        if let Some(monitor) = &self.monitor {
-            monitor.bad_record(error);
-        }
+        let mut unstoppable = self.until(None);
+        unstoppable.is_stoppable = false;
+        unstoppable
     }
 }
 
@@ -166,6 +132,14 @@ impl Context {
     /// A context with `threads` threads, and exactly `memory_bytes` to lease.
     pub fn for_test(threads: usize, memory_bytes: u64) -> Self {
         let resources = Resources { threads, memory_bytes: 1 << 30, ..Resources::default() };
-        Self { memory: Budget::exactly(memory_bytes), ..Self::new(&resources, None).unwrap() }
+        let mut cx = Self::new(&resources, None).unwrap();
+        cx.memory = Budget::exactly(memory_bytes);
+        cx
+    }
+
+    /// Sends all changes to disks through `storage`, those to scratch too.
+    pub fn set_storage(&mut self, storage: Arc<dyn Storage>) {
+        self.scratch = Scratch::in_folder(self.scratch.folder(), self.io, storage.clone());
+        self.storage = storage;
     }
 }

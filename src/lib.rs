@@ -10,6 +10,7 @@
 #[cfg(feature = "mpi")]
 mod cluster;
 pub mod coins;
+mod compute;
 mod context;
 mod display;
 mod error;
@@ -26,9 +27,11 @@ mod pipeline;
 mod platform;
 mod pool;
 mod resources;
+mod scratch;
 mod setting;
 mod simd;
 mod splitmix;
+mod spool;
 mod spreadsheet;
 mod storage;
 mod team;

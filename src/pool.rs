@@ -1,6 +1,11 @@
 //! The worker threads of a job. They do not survive a fork, so a child starts its own.
 
-use std::{mem, ops::Deref, process, sync::Arc};
+use std::{
+    mem,
+    ops::Deref,
+    process,
+    sync::{Arc, OnceLock},
+};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -9,38 +14,49 @@ use crate::{Error, Result, Setting, message::message};
 /// Clones share their threads.
 #[derive(Clone)]
 pub(crate) struct Pool {
-    threads: Arc<ThreadPool>,
-    /// The process in which the threads run.
-    owner: u32,
+    count: usize,
+    /// The threads once they are started, and the process in which they run.
+    threads: Arc<OnceLock<(ThreadPool, u32)>>,
 }
 
 impl Pool {
-    pub fn new(count: usize) -> Result<Self> {
-        let threads = ThreadPoolBuilder::new().num_threads(count).build();
-        let refusal = |cause| {
-            Error::limit(format!("cannot start {count} threads: {cause}"))
-                .and(message!("lower ", Setting::Threads))
-        };
-        Ok(Self { threads: Arc::new(threads.map_err(refusal)?), owner: process::id() })
+    /// A pool that starts its threads when it is first given work.
+    pub fn new(count: usize) -> Self {
+        Self { count, threads: Arc::default() }
+    }
+
+    /// A pool that starts them now, so that a limit on threads is an error before any work is done.
+    pub fn started(count: usize) -> Result<Self> {
+        Ok(Self { count, threads: Arc::new(start(count)?.into()) })
+    }
+
+    #[cfg(test)]
+    pub fn has_started(&self) -> bool {
+        self.threads.get().is_some()
     }
 
     pub fn restart_if_forked(&mut self) -> Result<()> {
         if self.is_inherited() {
-            *self = Self::new(self.current_num_threads())?;
+            *self = Self::started(self.count)?;
         }
         Ok(())
     }
 
     fn is_inherited(&self) -> bool {
-        self.owner != process::id()
+        self.threads.get().is_some_and(|&(_, owner)| owner != process::id())
     }
+}
+
+fn start(count: usize) -> Result<(ThreadPool, u32)> {
+    let refusal = |cause| Error::limit(format!("cannot start {count} threads: {cause}")).and(message!("lower ", Setting::Threads));
+    Ok((ThreadPoolBuilder::new().num_threads(count).build().map_err(refusal)?, process::id()))
 }
 
 impl Deref for Pool {
     type Target = ThreadPool;
 
     fn deref(&self) -> &ThreadPool {
-        &self.threads
+        &self.threads.get_or_init(|| start(self.count).unwrap_or_else(|error| panic!("{error}"))).0
     }
 }
 

@@ -10,12 +10,7 @@ use std::{
 
 use super::write_back::WriteBack;
 use crate::{
-    Error, ErrorKind, IoMode, Message, Result, Setting,
-    context::Context,
-    display,
-    memory::Share,
-    message::{LazyMessage, message},
-    platform,
+    Error, ErrorKind, IoMode, Message, Result, Setting, message::{LazyMessage, message}, compute::Compute, context::Context, display, memory::Share, platform,
     storage::Storage,
 };
 
@@ -42,18 +37,31 @@ pub(crate) struct DiskFile {
 impl DiskFile {
     /// `name` is what messages call it.
     pub fn new(file: File, name: String, cx: &Context) -> Self {
+        let mut lasting = Self::for_scratch(file, name, cx.io, cx.storage.clone(), cx);
+        lasting.write_back = Some(WriteBack::default());
+        lasting.owner = None;
+        lasting
+    }
+
+    /// A file that is never synced, and that only this process may use.
+    pub fn for_scratch(
+        file: File,
+        name: String,
+        io: IoMode,
+        storage: Arc<dyn Storage>,
+        cx: &Compute,
+    ) -> Self {
         let window_bytes =
             (cx.memory.share(Share::MappedWindows) / cx.threads as u64).clamp(64 << 10, 8 << 20) as usize;
-        let write_back = Some(WriteBack::default());
         Self {
             file,
             name,
-            storage: cx.storage.clone(),
-            io: cx.io,
+            storage,
+            io,
             can_map: OnceLock::new(),
             window_bytes,
-            write_back,
-            owner: None,
+            write_back: None,
+            owner: Some(std::process::id()),
             locked_by: OnceLock::new(),
         }
     }
@@ -65,15 +73,9 @@ impl DiskFile {
         Ok(Self::new(file, path.display().to_string(), cx))
     }
 
-    /// A file in the scratch folder. It has no name, so it goes with the process however that ends.
+    /// A new file in the scratch folder.
     pub fn scratch(cx: &Context) -> Result<Self> {
-        let name = format!("a scratch file in {}", cx.scratch.display());
-        let file = tempfile::tempfile_in(&cx.scratch)
-            .map_err(|cause| Error::io("create", with_scratch_setting(&name), cause))?;
-        let mut scratch = Self::new(file, name, cx);
-        scratch.write_back = None;
-        scratch.owner = Some(std::process::id());
-        Ok(scratch)
+        cx.scratch.create_file(cx)
     }
 
     fn check_owner(&self) -> Result<()> {
@@ -329,7 +331,7 @@ mod tests {
         for io in [IoMode::Auto, IoMode::Map, IoMode::Stream] {
             let mut cx = Context::for_test(1, 1 << 20);
             cx.io = io;
-            let file = DiskFile::scratch(&cx).unwrap();
+            let file = DiskFile::new(tempfile::tempfile().unwrap(), "it".into(), &cx);
             file.write_at(0, &bytes).unwrap();
             let mut read = vec![0; 200_001];
             file.read_at(4097, &mut read).unwrap();

@@ -8,18 +8,17 @@ pub(crate) mod npy;
 mod output;
 mod partial;
 mod patient;
-mod spool;
 mod text;
 mod write_back;
 
 use std::path::Path;
 
+pub(crate) use crate::spool::Spool;
 pub(crate) use file::{DiskFile, DiskSpace};
 pub(crate) use growing::GrowingFile;
 pub(crate) use input::Input;
 pub(crate) use output::{Appender, Output};
 pub(crate) use partial::{busy, clear_partial, partial_path};
-pub(crate) use spool::Spool;
 
 use crate::{Error, Message, Result, context::Context, message::message, paths};
 

@@ -15,7 +15,7 @@ use super::{
     pass::Survey,
     row_buffer::{ROW, RowBuffer},
     runs::{Kept, RunPacker, RunsToRows, as_pattern, combine, occupancy_of},
-    save::Destination,
+    store::BoardFile,
     topology::Topology,
 };
 use crate::{
@@ -88,7 +88,7 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
     let on_board = |size: Size| meta.topology.on_board(size.width, size.height).unwrap_or(Topology::Walled);
     let topology = size.map_or(Topology::Plane, on_board);
     let meta = Meta { topology, soup: None, ..meta };
-    let create = |path: &PathBuf| Destination::create(path, job.to, from, &meta, cx);
+    let create = |path: &PathBuf| BoardFile::create(path, job.to, from, &meta, cx);
     let destination = job.output.as_ref().map(create).transpose()?;
     let found = match (a, b) {
         (Cells::Bounded(size, Source::Anywhere(a)), Cells::Bounded(other, Source::Anywhere(b)))
@@ -211,7 +211,7 @@ fn compare_in_order(
     sources: [Source; 2],
     size: Size,
     meta: Meta,
-    destination: Option<Destination>,
+    destination: Option<BoardFile>,
     cx: &Context,
 ) -> Result<Found> {
     let found = Arc::new(Mutex::new(Found::default()));
@@ -276,7 +276,7 @@ fn compare_runs(
     [a, b]: [Cells; 2],
     size: Option<Size>,
     meta: Meta,
-    destination: Option<Destination>,
+    destination: Option<BoardFile>,
     cx: &Context,
 ) -> Result<Found> {
     let (a, b) = (as_pattern(a, cx)?, as_pattern(b, cx)?);

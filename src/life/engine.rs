@@ -1,17 +1,23 @@
-//! What a simulation asks of the engine that has its board.
+//! Engines advance boards, and do nothing else. They get a [`Compute`], and so know no path, file, rank or option.
+//!
+//! ```text
+//! plane     the infinite plane, in tiles or in hashlife. It holds its own cells.
+//! bounded   passes over rows that a store holds, by the dense method or by tiles
+//! pass      what those two methods share: the unit of work, and its ends
+//! kernel    the circuits, and the loops that run them over vectors
+//! ```
 
 use super::{
     LastPass, Size,
     board::{Counts, Meta},
     cells::Board,
-    outlet::Outlet,
 };
 use crate::{Progress, Result, context::Context};
 
 /// Counts, each with its generation.
 pub(crate) type Samples = Vec<(u64, Counts)>;
 
-/// A board, and a way to advance it. In a shared job, all ranks call each method that takes a context together.
+/// A board with the means to advance it.
 pub(crate) trait Engine: Send {
     fn meta(&self) -> Meta;
 
@@ -19,53 +25,27 @@ pub(crate) trait Engine: Send {
     fn size(&self) -> Option<Size>;
 
     /// Makes one pass, and returns the samples that it reached.
-    fn pass(&mut self, step: Step, cx: &Context) -> Result<Samples>;
+    fn advance(&mut self, step: Step, cx: &Context) -> Result<Samples>;
 
     /// The board as it is now, which can be read any number of times.
     fn board(&mut self, cx: &Context) -> Result<Board<'_>>;
-
-    /// Gives the board to `outlet`. A board that still lies in a pipe is used up by this.
-    fn write(&mut self, outlet: &mut Outlet, cx: &Context) -> Result<()>;
-
-    /// A checksum of the cells, generation, rule and edges. It reads and so verifies the board, as `write` does.
-    fn fingerprint(&mut self, cx: &Context) -> Result<u64>;
-
-    /// The fingerprint that checkpoints of version 1 have, where that is another one.
-    fn older_fingerprint(&mut self, _cx: &Context) -> Result<Option<u64>> {
-        Ok(None)
-    }
 
     /// A copy that can be advanced on its own.
     fn try_clone(&mut self, cx: &Context) -> Result<Box<dyn Engine>>;
 
     /// What the passes so far have used and found.
     fn findings(&self, cx: &Context) -> Findings;
-
-    /// Goes on from `board`, which is the [checkpoint](Step::checkpoint) that the last pass has filled.
-    fn go_on_from(&mut self, _board: Board<'static>, _cx: &Context) {}
-
-    /// The disk that `generations` will take between passes, if that is known beforehand.
-    fn scratch_need(&mut self, _generations: u64, _cx: &Context) -> Result<Option<ScratchNeed>> {
-        Ok(None)
-    }
-
-    fn condition(&self) -> Condition {
-        Condition::Whole
-    }
 }
 
 /// What one pass is asked to do.
+#[derive(Clone, Copy)]
 pub(crate) struct Step<'a> {
     /// The generations until the board is next needed whole. The engine does some of them, and at least one.
     pub left: u64,
-    /// The most that this pass may do.
+    /// The most that this pass may compute.
     pub most: u64,
     /// The generations to count if the pass reaches them, as ascending offsets from 0.
     pub samples: &'a [u64],
-    /// This takes the board if the pass does all that is `left`.
-    pub output: Option<&'a mut Outlet>,
-    /// This takes the board if it would otherwise go to scratch.
-    pub checkpoint: Option<&'a mut Outlet>,
     /// This hears how far the pass is, as a fraction, with its depth.
     pub on_progress: &'a (dyn Fn(f64, u64) + Sync),
 }
@@ -73,7 +53,7 @@ pub(crate) struct Step<'a> {
 impl Step<'_> {
     /// A step that only advances and counts.
     pub fn plain(left: u64, samples: &[u64]) -> Step<'_> {
-        Step { left, most: left, samples, output: None, checkpoint: None, on_progress: &|_, _| {} }
+        Step { left, most: left, samples, on_progress: &|_, _| {} }
     }
 
     /// The samples that a pass of `depth` reaches.
@@ -81,17 +61,17 @@ impl Step<'_> {
         &self.samples[..self.samples.partition_point(|&offset| offset <= depth)]
     }
 
-    /// The most generations that are whole turns of `period`, and pass no sample.
-    pub fn whole_turns(&self, period: u64) -> u64 {
-        let uncounted =
-            self.samples.first().map_or(self.left, |sample| self.left.min(sample.saturating_sub(1)));
-        uncounted - uncounted % period
-    }
-
     /// Gives each of `counts` its generation, for a pass that started at `generation`.
     pub fn dated(&self, generation: u64, counts: Vec<Counts>) -> Samples {
         self.samples.iter().map(|offset| generation + offset).zip(counts).collect()
     }
+}
+
+/// The generations that a board with this `period` can skip, if there are any: as many whole periods as fit in what is
+/// `left`, and end before the generation that is next to be counted.
+pub(crate) fn whole_periods(period: u64, left: u64, next_sample: Option<u64>) -> Option<u64> {
+    let uncounted = next_sample.map_or(left, |sample| left.min(sample.saturating_sub(1)));
+    Some(uncounted - uncounted.checked_rem(period)?).filter(|&generations| generations > 0)
 }
 
 /// What an engine knows of its board without reading it.
@@ -119,21 +99,4 @@ pub(crate) enum Recurrence {
     Watched,
     /// The board will be as it is now after so many generations, and perhaps after fewer.
     After(u64),
-}
-
-pub(crate) struct ScratchNeed {
-    /// There are 0, 1 or 2 copies at a time.
-    pub copies: u64,
-    pub copy_bytes: u64,
-}
-
-/// How far an engine has come with overwriting the file that its board came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Condition {
-    /// The file is a board.
-    Whole,
-    /// All rows are of one generation, but the file is no board until [`Engine::write`] has closed it.
-    Open,
-    /// A pass is unfinished. Nothing can be read until the next run has finished it.
-    Torn,
 }

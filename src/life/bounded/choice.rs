@@ -1,22 +1,16 @@
 //! Chooses the algorithm and the depth of each pass, from how much of the board is awake.
 //!
-//! Tiles tell that as they go. While the dense method runs, a probe finds it out now and then. All ranks call each
-//! method that takes a context together, and get the same answer.
+//! Tiles tell that as they go. While the dense method runs, a probe finds it out now and then.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::ranks;
-use crate::{
-    Result,
-    context::Context,
-    life::{
-        Algorithm,
-        engine::Step,
-        pass::{Activity, Request},
-        tiles::{self, TilePlan},
-    },
+use crate::life::{
+    Algorithm,
+    engine::Step,
+    pass::{Activity, Request},
+    tiles::{self, TilePlan},
 };
 
 /// Tiles take over once they cost less than this part of the dense method, and hand back at the next.
@@ -73,6 +67,7 @@ pub(crate) enum Residence {
 }
 
 /// Where a board stands before a pass.
+#[derive(Clone, Copy)]
 pub(crate) struct Situation {
     pub generation: u64,
     pub request: Request,
@@ -82,7 +77,7 @@ pub(crate) struct Situation {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Chooser {
+pub(super) struct Chooser {
     pub tuning: Tuning,
     first_generation: u64,
     activity: Activity,
@@ -123,33 +118,26 @@ impl Chooser {
         self.period = self.period.or(period);
     }
 
-    /// The generations of `step` that need no pass, if the board is known to come back in them.
-    pub fn skippable(&self, step: &Step) -> Option<u64> {
-        self.period.map(|period| step.whole_turns(period)).filter(|&generations| generations > 0)
-    }
-
     /// Whether to probe the board before a pass with so many generations `left`.
-    pub fn wants_probe(&self, request: &Request, generation: u64, left: u64, cx: &Context) -> Result<bool> {
+    pub fn wants_probe(&self, request: &Request, generation: u64, left: u64) -> bool {
         if self.tuning.algorithm != Algorithm::Auto || self.is_in_tiles || left == 0 {
-            return Ok(false);
+            return false;
         }
         let cost = tiles::probe_generations(request.size.height) * request.threads as f64;
         let spacing = ((PROBE_SPACING * cost) as u64).max(LEAST_PROBED_GENERATIONS);
         let since = generation - self.measured_at.unwrap_or(self.first_generation);
-        let is_due = since >= spacing.max(LEAST_PROBE_GAP) || self.measured_at.is_none() && left >= spacing;
-        cx.team.by_leader(|| Ok(is_due))
+        since >= spacing.max(LEAST_PROBE_GAP) || self.measured_at.is_none() && left >= spacing
     }
 
     /// The depth of the next pass, if it is dense.
-    pub fn dense_depth(&mut self, situation: &Situation, step: &Step, cx: &Context) -> Result<u64> {
-        if let Some(depth) = self.tuning.depth {
-            return Ok(depth.min(step.left).min(step.most));
+    pub fn dense_depth(&mut self, situation: &Situation, step: &Step) -> u64 {
+        match self.tuning.depth {
+            Some(depth) => depth.min(step.left).min(step.most),
+            None => Request::even_depth(step.left, self.stretch(situation, step).best_depth.min(step.most)),
         }
-        let best_depth = self.stretch(situation, step, cx)?.best_depth;
-        Ok(Request::even_depth(step.left, best_depth.min(step.most)))
     }
 
-    fn stretch(&mut self, situation: &Situation, step: &Step, cx: &Context) -> Result<Stretch> {
+    fn stretch(&mut self, situation: &Situation, step: &Step) -> Stretch {
         let Situation { generation, request, memory_bytes, .. } = *situation;
         let end = generation + step.left;
         let stretch = match self.stretch {
@@ -159,40 +147,32 @@ impl Chooser {
             _ => {
                 let best_depth = match self.tuning.depth {
                     Some(depth) => depth.min(step.left),
-                    None => ranks::least(request.best_depth(step.left, memory_bytes), cx)?,
+                    None => request.best_depth(step.left, memory_bytes),
                 };
                 let generation_ns = request.plan(best_depth, memory_bytes).generation_ns();
                 Stretch { generations: step.left, end, best_depth, generation_ns }
             }
         };
-        Ok(*self.stretch.insert(stretch))
+        *self.stretch.insert(stretch)
     }
 
-    pub fn choose(&mut self, situation: &Situation, step: &Step, cx: &Context) -> Result<Course> {
+    pub fn choose(&mut self, situation: &Situation, step: &Step) -> Course {
         if step.left == 0 {
-            return Ok(Course::Dense(0));
-        }
-        #[cfg(test)]
-        if let Some(seed) = cx.algorithm_seed {
-            return Ok(self.at_random(seed, situation, step));
+            return Course::Dense(0);
         }
         let course = match self.tuning.algorithm {
-            Algorithm::Dense => Course::Dense(self.dense_depth(situation, step, cx)?),
-            Algorithm::Tiles => {
-                cx.team.by_leader(|| Ok(self.or_trial(self.in_tiles(situation, step).0, situation, step)))?
-            }
+            Algorithm::Dense => Course::Dense(self.dense_depth(situation, step)),
+            Algorithm::Tiles => self.or_trial(self.in_tiles(situation, step).0, situation, step),
             Algorithm::Auto | Algorithm::HashLife => {
-                let dense = Course::Dense(self.dense_depth(situation, step, cx)?);
+                let dense = Course::Dense(self.dense_depth(situation, step));
                 let bound = if self.is_in_tiles { EXIT_PRICE } else { ENTRY_PRICE };
-                let most_ns = bound * self.stretch(situation, step, cx)?.generation_ns;
-                cx.team.by_leader(|| {
-                    let (tiles, generation_ns) = self.in_tiles(situation, step);
-                    Ok(self.or_trial(if generation_ns < most_ns { tiles } else { dense }, situation, step))
-                })?
+                let most_ns = bound * self.stretch(situation, step).generation_ns;
+                let (tiles, generation_ns) = self.in_tiles(situation, step);
+                self.or_trial(if generation_ns < most_ns { tiles } else { dense }, situation, step)
             }
         };
         self.is_in_tiles = !matches!(course, Course::Dense(_));
-        Ok(course)
+        course
     }
 
     /// The most generations for a pass in tiles.
@@ -237,9 +217,9 @@ impl Chooser {
         }
     }
 
-    /// Any course that is possible. All ranks get the same.
+    /// Any course that is possible.
     #[cfg(test)]
-    fn at_random(&self, seed: u64, situation: &Situation, step: &Step) -> Course {
+    pub fn at_random(&self, seed: u64, situation: &Situation, step: &Step) -> Course {
         let random = crate::splitmix::split_mix(seed, situation.generation);
         let depth = [1, 5, 6, 12, 17, 30, 60, 200][random as usize % 8].min(self.most_in_tiles(step));
         match random / 8 % 4 {
@@ -257,7 +237,6 @@ mod tests {
 
     #[test]
     fn a_large_board_of_unknown_activity_starts_dense() {
-        let cx = &Context::for_test(1, 1 << 20);
         let in_place =
             Ends { ordered_source: true, ordered_sink: true, least_lead_rows: 1, holds_halos: true };
         let places = [
@@ -274,7 +253,7 @@ mod tests {
                 let situation = Situation { generation: 0, request, memory_bytes, residence };
                 for generations in [1, 2, 6, 12, 30, 100, 1000] {
                     let step = Step::plain(generations, &[]);
-                    let course = Chooser::new(Tuning::default(), 0).choose(&situation, &step, cx).unwrap();
+                    let course = Chooser::new(Tuning::default(), 0).choose(&situation, &step);
                     assert!(
                         matches!(course, Course::Dense(_)),
                         "{course:?} of {generations} for {request:?}"

@@ -1,5 +1,7 @@
-//! Plans and makes the passes over one board. It keeps their buffers from one to the next, so that short passes
-//! cost no planning.
+//! The engine itself. It keeps the buffers of one pass for the next, so that short passes cost no planning.
+//!
+//! A store calls it in this order: [`probe`](BoundedEngine::probe) if that is due, [`choose`](BoundedEngine::choose),
+//! [`prepare`](BoundedEngine::prepare), [`make`](BoundedEngine::make) and [`conclude`](BoundedEngine::conclude).
 
 use std::{
     ops::Range,
@@ -7,18 +9,18 @@ use std::{
 };
 
 use super::{
-    choice::{Chooser, Course, Tuning},
-    ranks,
+    choice::{Chooser, Course, Situation, Tuning},
+    resident::Resident,
 };
 use crate::{
     Result,
     context::Context,
     life::{
-        Algorithm, LastPass, Rule, Size,
+        Algorithm, LastPass, Size,
         board::Meta,
         cells::RowSource,
         dense::{self, Dense, Plan},
-        engine::{Findings, Recurrence},
+        engine::{Findings, Recurrence, Step, whole_periods},
         pass::{self, Activity, Ends, Glued, Method, Pass, Request, Shape, SlabSink, SlabSource, Tally},
         tiles::{self, TilePlan, Tiles},
         topology::Topology,
@@ -26,13 +28,17 @@ use crate::{
     memory::Share,
 };
 
-pub(crate) struct Passes {
-    size: Size,
-    rule: Rule,
-    topology: Topology,
-    pub chooser: Chooser,
+pub(crate) struct BoundedEngine {
+    /// Its generation moves on with each pass.
+    pub meta: Meta,
+    pub size: Size,
+    /// The most rows that it advances in a pass: fewer than the height if the board is shared out in bands.
+    band_rows: u64,
+    pub(super) chooser: Chooser,
     prepared: Option<Prepared>,
-    pub last_pass: Option<LastPass>,
+    /// This lasts while only tiles in memory advance the board.
+    pub(super) resident: Option<Resident>,
+    pub(super) last_pass: Option<LastPass>,
 }
 
 struct Prepared {
@@ -85,25 +91,36 @@ pub(crate) struct Work<'a> {
     pub on_progress: &'a (dyn Fn(f64, u64) + Sync),
 }
 
-impl Passes {
-    pub fn new(size: Size, meta: &Meta, tuning: Tuning) -> Self {
+impl BoundedEngine {
+    /// An engine for one of so many `bands` of rows.
+    pub fn new(meta: Meta, size: Size, bands: usize, tuning: Tuning) -> Self {
         // Reversed rows would evolve under the mirrored rule, so only the nearest can serve unless that is the same.
         let is_reversed = matches!(meta.topology, Topology::Klein(..)) && meta.rule.mirrored() != meta.rule;
         let tuning = if is_reversed { Tuning { depth: Some(1), ..tuning } } else { tuning };
         let chooser = Chooser::new(tuning, meta.generation);
-        Self { size, rule: meta.rule, topology: meta.topology, chooser, prepared: None, last_pass: None }
+        let band_rows = size.height.div_ceil(bands as u64);
+        Self { meta, size, band_rows, chooser, prepared: None, resident: None, last_pass: None }
     }
 
     /// The same for a copy of the board. It has no buffers yet.
     pub fn for_copy(&self) -> Self {
-        Self { chooser: self.chooser.clone(), prepared: None, ..*self }
+        Self { chooser: self.chooser.clone(), prepared: None, resident: None, ..*self }
     }
 
-    /// The request for this rank's band, in memory and uncounted. All ranks make the same.
+    pub fn tuning(&self) -> Tuning {
+        self.chooser.tuning
+    }
+
+    /// The size of the largest band.
+    pub fn band(&self) -> Size {
+        Size::new(self.size.width, self.band_rows)
+    }
+
+    /// The request for a band that is in memory and is not counted.
     pub fn request(&self, ends: Ends, cx: &Context) -> Request {
         Request {
-            size: Size::new(self.size.width, self.size.height.div_ceil(cx.team.ranks() as u64)),
-            topology: self.topology,
+            size: self.band(),
+            topology: self.meta.topology,
             ends,
             on_disk: false,
             counts: false,
@@ -125,7 +142,7 @@ impl Passes {
         cx.memory.available() + self.leased_bytes()
     }
 
-    pub fn leased_bytes(&self) -> u64 {
+    fn leased_bytes(&self) -> u64 {
         self.prepared.as_ref().map_or(0, |prepared| prepared.plan.memory_bytes())
     }
 
@@ -134,64 +151,99 @@ impl Passes {
         self.prepared = None;
     }
 
-    /// Finds out how much of the board is awake at `generation`. Each rank looks at its own `rows`.
-    pub fn probe(
-        &mut self,
-        source: &dyn RowSource,
-        rows: Range<u64>,
-        generation: u64,
-        cx: &Context,
-    ) -> Result<()> {
-        let Self { size, rule, topology, .. } = *self;
-        let probe = || tiles::probe(source, size.width, rows.clone(), rule, topology.left_and_right(), cx);
-        let mut mine = probe();
-        if mine.as_ref().is_ok_and(|activity| !activity.is_known()) {
-            // The buffers of the passes may have taken all the memory.
-            self.release();
-            mine = probe();
-        }
-        let mut activity = Activity::default();
-        for part in cx.team.share(mine)? {
-            activity.merge(part);
-        }
-        // Ranks must go on preparing their passes together.
-        if ranks::least(u64::from(self.prepared.is_some()), cx)? == 0 {
+    /// Frees large buffers, since whoever reads the board may need their memory. Small ones stay for the next pass.
+    pub fn release_if_large(&mut self, cx: &Context) {
+        let idle_bytes = cx.memory.share(Share::IdleEngine);
+        if self.leased_bytes() > idle_bytes {
             self.release();
         }
-        self.chooser.learn(generation, activity, None);
-        Ok(())
+        self.resident.take_if(|resident| resident.lease.bytes() > 4 * idle_bytes);
     }
 
-    /// Prepares a pass on `course`, with as much of its depth as fits in `most_bytes` on every rank.
+    /// Skips as many whole periods of `step` as it can, if the board is known to repeat. Returns whether it has.
+    pub fn skip_periods(&mut self, step: &Step) -> bool {
+        let next_sample = step.samples.first().copied();
+        let skipped = self.chooser.period.and_then(|period| whole_periods(period, step.left, next_sample));
+        if let Some(skipped) = skipped {
+            self.meta.generation += skipped;
+            (step.on_progress)(1.0, skipped);
+        }
+        skipped.is_some()
+    }
+
+    /// Whether to [`probe`](Self::probe) the board before a pass with so many generations `left`.
+    pub fn wants_probe(&self, request: &Request, left: u64) -> bool {
+        self.chooser.wants_probe(request, self.meta.generation, left)
+    }
+
+    /// Finds out how much of these `rows` is awake.
+    pub fn probe(&mut self, source: &dyn RowSource, rows: Range<u64>, cx: &Context) -> Result<Activity> {
+        let (width, rule, sides) = (self.size.width, self.meta.rule, self.meta.topology.left_and_right());
+        let probe = || tiles::probe(source, width, rows.clone(), rule, sides, cx);
+        let activity = probe()?;
+        if activity.is_known() {
+            return Ok(activity);
+        }
+        // The buffers of the passes may have taken all the memory.
+        self.release();
+        probe()
+    }
+
+    /// Takes what probes have found of the whole board.
+    pub fn learn(&mut self, activity: Activity) {
+        self.chooser.learn(self.meta.generation, activity, None);
+    }
+
+    /// The cheapest way to make the next pass.
+    pub fn choose(&mut self, situation: &Situation, step: &Step, _cx: &Context) -> Course {
+        #[cfg(test)]
+        if let Some(seed) = _cx.algorithm_seed.filter(|_| step.left > 0) {
+            return self.chooser.at_random(seed, situation, step);
+        }
+        self.chooser.choose(situation, step)
+    }
+
+    /// The depth of the next pass, if it is dense.
+    pub fn dense_depth(&mut self, situation: &Situation, step: &Step) -> u64 {
+        self.chooser.dense_depth(situation, step)
+    }
+
+    /// The shape of the pass that is prepared, if it was prepared for just this.
+    pub fn prepared_for(&self, request: Request, course: Course) -> Option<Shape> {
+        let is_same = |prepared: &&Prepared| prepared.request == request && prepared.asked == Some(course);
+        self.prepared.as_ref().filter(is_same).map(|prepared| prepared.method.shape())
+    }
+
+    /// As much of the depth of `course` as fits in the memory.
+    pub fn fitting_depth(&self, request: Request, course: Course, cx: &Context) -> u64 {
+        self.plan(request, course, cx).depth()
+    }
+
+    /// Prepares a pass on `course`, with as much of its depth as fits, up to `most_depth`.
     pub fn prepare(
         &mut self,
         request: Request,
         course: Course,
-        most_bytes: u64,
+        most_depth: u64,
         cx: &Context,
     ) -> Result<Shape> {
-        if let Some(prepared) = &self.prepared
-            && prepared.request == request
-            && prepared.asked == Some(course)
-        {
-            return Ok(prepared.method.shape());
-        }
         self.release();
-        let memory_bytes = cx.memory.available().min(most_bytes);
-        let plan_up_to = |depth: u64| match course {
-            Course::Slabs(_) | Course::Resident(_) if depth > 0 => {
-                match TilePlan::new(request, depth, memory_bytes) {
-                    Some(plan) => AnyPlan::Tiles(plan),
-                    None if self.chooser.tuning.algorithm == Algorithm::Tiles => {
-                        AnyPlan::Tiles(TilePlan::smallest(request, 1))
-                    }
-                    None => AnyPlan::Dense(request.plan(depth.min(dense::DEEPEST), memory_bytes)),
-                }
+        let plan = self.plan(request, course.with_depth(course.depth().min(most_depth)), cx);
+        self.build(request, plan, Some(course), cx)
+    }
+
+    fn plan(&self, request: Request, course: Course, cx: &Context) -> AnyPlan {
+        let (depth, memory_bytes) = (course.depth(), self.free_bytes(cx));
+        if depth == 0 || matches!(course, Course::Dense(_)) {
+            return AnyPlan::Dense(request.plan(depth, memory_bytes));
+        }
+        match TilePlan::new(request, depth, memory_bytes) {
+            Some(plan) => AnyPlan::Tiles(plan),
+            None if self.tuning().algorithm == Algorithm::Tiles => {
+                AnyPlan::Tiles(TilePlan::smallest(request, 1))
             }
-            _ => AnyPlan::Dense(request.plan(depth, memory_bytes)),
-        };
-        let depth = ranks::agree_on_depth(course.depth(), |depth| plan_up_to(depth).depth(), cx)?;
-        self.build(request, plan_up_to(depth), Some(course), cx)
+            None => AnyPlan::Dense(request.plan(depth.min(dense::DEEPEST), memory_bytes)),
+        }
     }
 
     /// Prepares a pass of exactly `depth`, to finish one that another process began with either algorithm.
@@ -224,8 +276,8 @@ impl Passes {
             AnyPlan::Dense(plan) => Box::new(Dense::new(plan, self.size, cx)?),
             AnyPlan::Tiles(plan) => Box::new(Tiles::new(plan, self.size, cx)?),
         };
-        if !self.topology.is_plain() {
-            method = Box::new(Glued { method, topology: self.topology, size: self.size });
+        if !self.meta.topology.is_plain() {
+            method = Box::new(Glued { method, topology: self.meta.topology, size: self.size });
         }
         Ok(self.prepared.insert(Prepared { request, asked, plan, method }).method.shape())
     }
@@ -240,7 +292,7 @@ impl Passes {
             (work.on_progress)(done_rows as f64 / (work.rows.end - work.rows.start) as f64, depth);
         };
         let Work { samples, takes_occupancy, .. } = *work;
-        let pass = Pass { rule: self.rule, samples, takes_occupancy, on_rows: &on_rows };
+        let pass = Pass { rule: self.meta.rule, samples, takes_occupancy, on_rows: &on_rows };
         pass::advance_between(
             method,
             work.first_row..work.rows.end,
@@ -252,8 +304,9 @@ impl Passes {
         )
     }
 
-    /// Takes note of the pass that has just been made from `generation`, with the tally of the whole board.
-    pub fn conclude(&mut self, generation: u64, tally: &Tally, cx: &Context) {
+    /// Takes note of the pass that has just been made, with the tally of the whole board. The caller moves the
+    /// generation on, once the new rows are safe.
+    pub fn conclude(&mut self, tally: &Tally, cx: &Context) {
         let Some(Prepared { plan, .. }) = self.prepared else { return };
         if plan.depth() == 0 {
             return;
@@ -261,17 +314,22 @@ impl Passes {
         self.last_pass = Some(plan.as_last_pass(cx));
         if tally.activity.is_known() {
             let period = tally.cycles.period(self.size.height, plan.depth());
-            self.chooser.learn(generation + plan.depth(), tally.activity, period);
+            self.chooser.learn(self.meta.generation + plan.depth(), tally.activity, period);
         }
     }
 
-    /// What the passes have found of the board, which is at `generation`.
-    pub fn findings(&self, generation: u64, cx: &Context) -> Findings {
+    pub fn findings(&self, cx: &Context) -> Findings {
+        let field = self.resident.as_ref().map(|resident| &resident.field);
+        let recurrence = match self.chooser.period {
+            Some(period) => Recurrence::After(period),
+            None if field.is_some_and(|field| field.is_watching()) => Recurrence::Watched,
+            None => Recurrence::Unknown,
+        };
         Findings {
             last_pass: self.last_pass.unwrap_or(LastPass::none(Algorithm::Dense, cx)),
-            population: None,
-            awake_share: self.chooser.awake_share(generation),
-            recurrence: self.chooser.period.map_or(Recurrence::Unknown, Recurrence::After),
+            population: field.map(|field| field.population()),
+            awake_share: self.chooser.awake_share(self.meta.generation),
+            recurrence,
         }
     }
 }

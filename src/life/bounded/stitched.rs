@@ -1,17 +1,15 @@
 //! Passes over a board whose edges join rows that are far apart. It lies in memory, and goes a generation at a time.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
-use super::{board::Bounded, place::Held};
+use super::passes::BoundedEngine;
 use crate::{
     Result,
     context::Context,
     life::{
         Algorithm, LastPass, Size,
         board::Counts,
-        cells::{RowSource, Source},
+        cells::{RowReader, RowSource},
         engine::Step,
         kernel::{AnyRule, BAND_ROWS, Rimmed, StepBand},
         row_buffer::RowBuffer,
@@ -29,13 +27,14 @@ const THREAD_CELLS: u64 = 1 << 20;
 /// What a thread holds for its circuit.
 const THREAD_BYTES: u64 = 64 << 10;
 
-struct RimmedRows {
+/// The rows of such a board, in the form in which they are advanced.
+pub(crate) struct StitchedRows {
     cells: Rimmed,
     size: Size,
     _lease: Lease,
 }
 
-impl RowSource for RimmedRows {
+impl RowSource for StitchedRows {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
         for (row, y) in rows.chunks_exact_mut(self.size.row_bytes() as usize).zip(first_row as usize..) {
             self.cells.copy_row(y, row);
@@ -44,12 +43,56 @@ impl RowSource for RimmedRows {
     }
 }
 
-impl Bounded {
-    /// Returns the generations that it has made, and their counts.
-    pub(super) fn advance_stitched(&mut self, step: &Step, cx: &Context) -> Result<(u64, Vec<Counts>)> {
+impl BoundedEngine {
+    fn stitching_threads(&self, cx: &Context) -> usize {
+        (self.size.cells() / THREAD_CELLS).clamp(1, cx.threads as u64) as usize
+    }
+
+    /// What a pass needs beside its [`StitchedRows`].
+    fn stitching_bytes(&self, cx: &Context) -> u64 {
+        Rimmed::memory_bytes(self.size).saturating_add(self.stitching_threads(cx) as u64 * THREAD_BYTES)
+    }
+
+    fn why_in_memory(&self) -> String {
+        format!("{} cannot stream, and in memory it", self.meta.topology.name())
+    }
+
+    /// Reads the board from the reader that `open` gives, once it is known to fit.
+    pub fn read_stitched(
+        &mut self,
+        open: impl FnOnce() -> Box<dyn RowReader>,
+        cx: &Context,
+    ) -> Result<StitchedRows> {
         let size = self.size;
-        let threads = (size.cells() / THREAD_CELLS).clamp(1, cx.threads as u64) as usize;
-        let (mut now, mut next, _lease) = self.take_with_spare(threads, cx)?;
+        let bytes = Rimmed::memory_bytes(size);
+        self.release();
+        let mut buffer = RowBuffer::new(size, cx)?;
+        let refusal =
+            |_| cx.memory.refusal(bytes.saturating_add(self.stitching_bytes(cx)), &self.why_in_memory());
+        let lease = cx.memory.lease(bytes, "").map_err(refusal)?;
+        let mut cells = Rimmed::new(size);
+        let mut reader = open();
+        buffer.pump(&mut *reader, size.height, |first_row, rows| {
+            for (row, y) in rows.chunks_exact(size.row_bytes() as usize).zip(first_row as usize..) {
+                cells.set_row(y, row);
+            }
+            Ok(())
+        })?;
+        reader.finish()?;
+        Ok(StitchedRows { cells, size, _lease: lease })
+    }
+
+    /// Returns the generations that it has made, and their counts. After an error the rows are as they were.
+    pub fn advance_stitched(
+        &mut self,
+        now: &mut StitchedRows,
+        step: &Step,
+        cx: &Context,
+    ) -> Result<(u64, Vec<Counts>)> {
+        let size = self.size;
+        let threads = self.stitching_threads(cx);
+        let _lease = cx.memory.lease(self.stitching_bytes(cx), &self.why_in_memory())?;
+        let mut next = Rimmed::new(size);
         let rule = self.meta.rule.transposed();
         let mut circuits: Vec<_> = (0..threads).map(|_| AnyRule::of(rule, cx.isa)).collect();
         let depth =
@@ -88,39 +131,8 @@ impl Bounded {
             }
             std::mem::swap(&mut now.cells, &mut next);
         }
-        self.place.hold(Source::Anywhere(Arc::new(now)), cx);
-        self.passes.last_pass = Some(LastPass { threads, depth: 1, ..LastPass::none(Algorithm::Dense, cx) });
+        self.last_pass = Some(LastPass { threads, depth: 1, ..LastPass::none(Algorithm::Dense, cx) });
         (step.on_progress)(1.0, depth);
         Ok((depth, all_counts))
-    }
-
-    /// Takes the board from its place, with a second one of its size. After an error the board is still in its place.
-    fn take_with_spare(&mut self, threads: usize, cx: &Context) -> Result<(RimmedRows, Rimmed, Lease)> {
-        let size = self.size;
-        let bytes = Rimmed::memory_bytes(size);
-        let what = format!("{} cannot stream, and in memory it", self.meta.topology.name());
-        let spare_bytes = bytes.saturating_add(threads as u64 * THREAD_BYTES);
-        self.passes.release();
-        self.place.spare = None;
-        let mut buffer = RowBuffer::new(size, cx)?;
-        let lease = cx
-            .memory
-            .lease(bytes, "")
-            .map_err(|_| cx.memory.refusal(bytes.saturating_add(spare_bytes), &what))?;
-        let mut cells = Rimmed::new(size);
-        let mut reader = self.place.take_reader();
-        buffer.pump(&mut *reader, size.height, |first_row, rows| {
-            for (row, y) in rows.chunks_exact(size.row_bytes() as usize).zip(first_row as usize..) {
-                cells.set_row(y, row);
-            }
-            Ok(())
-        })?;
-        reader.finish()?;
-        drop(reader);
-        let copy = Arc::new(RimmedRows { cells, size, _lease: lease });
-        self.place.hold(Source::Anywhere(copy.clone()), cx);
-        let lease = cx.memory.lease(spare_bytes, &what)?;
-        self.place.move_to(Held::Gone);
-        Ok((Arc::into_inner(copy).expect("only the place had it too"), Rimmed::new(size), lease))
     }
 }

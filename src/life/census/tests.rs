@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::life::{BoardInput, Simulation};
 use super::{evolution::phases_of, *};
 use crate::{
     life::{

@@ -14,7 +14,8 @@ use crate::{
     life::{
         Algorithm, BoardInput, Edges, Rect, Rule, Simulation, Size, Soup,
         board::{Counts, Occupancy},
-        bounded::{OldBoard, Tuning},
+        bounded::Tuning,
+        store::{OldBoard, StoredBoard},
         cells::RowSource,
         engine::Step,
         pass::*,
@@ -188,12 +189,11 @@ pub(crate) fn by_single_steps(
     let cx = Context::for_test(1, 1 << 30);
     let mut input = BoardInput::rows(size, rows);
     (input.rule, input.edges) = (Some(rule.to_string()), Some(edges));
-    let mut board = Simulation::of_board(
+    let mut board = Simulation::new(StoredBoard::new(
         input.open(&cx).unwrap().0,
         Tuning { depth: Some(1), algorithm: Algorithm::Dense },
         OldBoard::Kept,
-        &cx,
-    );
+        &cx,), cx);
     let mut counts = vec![];
     for generation in 0..generations {
         let samples = board.pass(Step::plain(1, &[0, 1][usize::from(generation > 0)..])).unwrap();

@@ -8,11 +8,12 @@ use crate::{
     life::{
         Algorithm, BoardInput, Format, Rule, Simulation,
         board::{COORDINATE_LIMIT, Counts, Meta},
-        bounded::{OldBoard, Tuning},
+        bounded::Tuning,
         cells::{Board, Cells},
         engine::Step,
         quadtree::BoxCounter,
         reference::step_live_cells,
+        store::{OldBoard, StoredBoard},
         topology::Topology,
     },
     simd::Isa,
@@ -31,7 +32,7 @@ fn soup(seed: u64, side: i64, (left, top): (i64, i64)) -> CellSet {
 fn simulation_of(live: &CellSet, rule: Rule, algorithm: Algorithm, cx: &Context) -> Simulation {
     let (board, _) = BoardInput::cells(live.iter().copied()).open(cx).unwrap();
     let board = Board { meta: Meta { rule, ..board.meta }, ..board };
-    Simulation::of_board(board, Tuning { algorithm, depth: None }, OldBoard::Kept, cx)
+    Simulation::new(StoredBoard::new(board, Tuning { algorithm, depth: None }, OldBoard::Kept, cx), cx)
 }
 
 fn live_of(simulation: &mut Simulation) -> CellSet {
@@ -142,7 +143,12 @@ fn a_tree_is_cropped_and_counted_as_its_cells_are() {
 
         let cells = Cells::Plane(Box::new(tree.cropped(&spans, &cx).unwrap()));
         let board = Board { meta: Meta::new(Topology::Plane), cells };
-        assert!(live_of(&mut Simulation::of_board(board, Tuning::default(), OldBoard::Kept, &cx)) == inside);
+        assert!(
+            live_of(&mut Simulation::new(
+                StoredBoard::new(board, Tuning::default(), OldBoard::Kept, &cx),
+                &cx
+            )) == inside
+        );
 
         let width = 1 + draw(4, 70);
         let mut expected = vec![0; 300];

@@ -8,13 +8,12 @@ use std::path::PathBuf;
 pub use self::mode::PasteMode;
 use self::rows::{PastedRows, Stamp};
 use super::{
-    BoardInput, Format, Rect, Simulation, Size,
+    BoardInput, Format, Rect, Size,
     board::{Meta, check_coordinates},
-    bounded::{OldBoard, Tuning},
     cells::{Board, Cells, Pattern, Run, Source},
     format::{self, Opened},
     runs::{Kept, RunPacker, RunsToRows, as_pattern, combine, end_of},
-    save::Destination,
+    store::{BoardFile, StoredBoard},
     topology::Topology,
 };
 use crate::{Error, Resources, Result, context::Context, guard::Guard, paths};
@@ -57,7 +56,7 @@ pub fn paste(job: &Paste, resources: &Resources) -> Result<()> {
     let cx = &Context::alone(resources, Some(&job.output), "pasting")?.guarded_by(guard);
     let (Board { meta, cells }, from) = job.board.open(cx)?;
     let meta = Meta { soup: None, ..meta };
-    let destination = Destination::create(&job.output, job.to, from, &meta, cx)?;
+    let destination = BoardFile::create(&job.output, job.to, from, &meta, cx)?;
     let pattern = job.pattern.open_fully(cx)?;
     let own_box = box_of(&pattern, cx)?;
     let placed = own_box.map(|own_box| moved(own_box, job.at)).transpose()?;
@@ -162,13 +161,14 @@ fn stamp_of(
         meta: Meta { topology: Topology::Walled, ..meta },
         cells: Cells::Bounded(needed.size(), source),
     };
-    let mut kept = Simulation::of_board(board, Tuning::default(), OldBoard::Kept, cx);
-    let live = kept.bounds()?.map(|live| Rect { x: placed.x + live.x, y: placed.y + live.y, ..live });
+    let mut kept = StoredBoard::kept(board, cx);
+    let live =
+        kept.occupancy(cx)?.bounds().map(|live| Rect { x: placed.x + live.x, y: placed.y + live.y, ..live });
     if !wraps && !job.tile && live.is_some_and(|live| !size.holds(live)) {
         let edges = if topology == Topology::Walled { "dead edges" } else { "edges" };
         return Err(outside(&format!("its live cells reach beyond the {edges} of")));
     }
-    let Cells::Bounded(_, Source::Anywhere(source)) = kept.board()?.0.cells else {
+    let Cells::Bounded(_, Source::Anywhere(source)) = kept.board(cx)?.cells else {
         panic!("an engine's board can be read anywhere")
     };
     Ok(Stamp { source, rect: Rect { x: placed.x, y: placed.y, ..needed }, wraps, repeats: job.tile })

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::orders::{Mode, Orders};
+use super::checked::{CheckedJob, RunMode};
 use crate::{Error, ErrorKind, Result, context::Context, life::Size};
 
 /// Cell updates a second on one core, with the slowest kernel and rule and with statistics. The first pass is
@@ -21,15 +21,15 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub fn new(orders: &Orders, began: Instant) -> Self {
-        let checkpoint_every = match orders.mode {
-            Mode::Copy { output, .. } => output.and_then(|output| output.saving?.every),
-            Mode::InPlace { .. } => None,
+    pub fn new(job: &CheckedJob, began: Instant) -> Self {
+        let checkpoint_every = match job.mode {
+            RunMode::Copy { output, .. } => output.and_then(|output| output.saving?.every),
+            RunMode::InPlace { .. } => None,
         };
         Self {
-            deadline: orders.time_limit.and_then(|limit| began.checked_add(limit)),
+            deadline: job.time_limit.and_then(|limit| began.checked_add(limit)),
             checkpoint_every,
-            pass_time: checkpoint_every.into_iter().chain(orders.time_limit.map(|limit| limit / 4)).min(),
+            pass_time: checkpoint_every.into_iter().chain(job.time_limit.map(|limit| limit / 4)).min(),
             last_checkpoint: began,
             last_pass: None,
             shortest_pass: None,
@@ -84,7 +84,7 @@ fn passes_fit_the_interval_unless_the_disk_forbids_it() {
         job.checkpoint_every = Some(Duration::from_secs(10));
         job.output = Some("out.pbm".into());
         let cx = Context::for_test(1, 1 << 20);
-        let mut clock = Clock::new(&Orders::of(&job, &cx).unwrap(), Instant::now());
+        let mut clock = Clock::new(&CheckedJob::of(&job, &cx).unwrap(), Instant::now());
         let depths = (0..30).map(|_| {
             let depth = clock.next_pass(Some(Size::new(1 << 17, 1 << 17)), &cx).unwrap();
             clock.passed(depth, Duration::from_millis(disk_ms + 10 * depth));

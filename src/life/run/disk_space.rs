@@ -2,25 +2,28 @@
 
 use std::{os::unix::fs::MetadataExt, path::Path};
 
-use super::orders::Destination;
+use super::checked::OutputOptions;
 use crate::{
     Result,
     context::Context,
     io::{self, DiskSpace},
-    life::{Format, Simulation, durable::Checkpoints, engine::ScratchNeed, format},
+    life::{
+        Format, format,
+        store::{ScratchNeed, StoredBoard, checkpoint::Checkpoints},
+    },
     paths,
 };
 
 pub(super) fn check(
-    output: Option<Destination>,
+    output: Option<OutputOptions>,
     format: Format,
-    simulation: &mut Simulation,
+    board: &mut StoredBoard,
     goal: u64,
     cx: &Context,
 ) -> Result<()> {
-    let generations = goal - simulation.generation();
-    let need = simulation.engine()?.0.scratch_need(generations, cx)?;
-    let Some((size, ScratchNeed { copies, copy_bytes: band_bytes })) = simulation.size().zip(need) else {
+    let generations = goal - board.generation();
+    let need = board.scratch_need(generations, cx);
+    let Some((size, ScratchNeed { copies, copy_bytes: band_bytes })) = board.size().zip(need) else {
         return Ok(());
     };
     let is_saved = output.is_some_and(|output| output.saving.is_some());
@@ -41,7 +44,7 @@ pub(super) fn check(
             let present_bytes = Checkpoints::path_for(output).metadata().map_or(0, |found| found.len());
             scratch_copies = 0;
             (" with its checkpoints", board_bytes, with_output(2, board_bytes).saturating_sub(present_bytes))
-        } else if copies > 0 && device(folder) == device(&cx.scratch) {
+        } else if copies > 0 && device(folder) == device(cx.scratch.folder()) {
             (
                 " with the scratch between passes (see --scratch and --in-place)",
                 0,
@@ -55,9 +58,11 @@ pub(super) fn check(
             DiskSpace::of_folder(folder).check(&what, output_bytes.max(file_bytes), bytes.into())
         })?;
     }
-    let what =
-        format!("the scratch between passes in {} (see --scratch and --in-place)", cx.scratch.display());
-    DiskSpace::of_folder(&cx.scratch).check(
+    let what = format!(
+        "the scratch between passes in {} (see --scratch and --in-place)",
+        cx.scratch.folder().display()
+    );
+    DiskSpace::of_folder(cx.scratch.folder()).check(
         &what,
         scratch_copies.min(1) * band_bytes,
         (scratch_copies * band_bytes).into(),

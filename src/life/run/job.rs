@@ -2,7 +2,13 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use crate::life::{Algorithm, BoardInput, Edges, Every, Format, Goal, LastPass, Rect, Rule, Size};
+use crate::{
+    context::Context,
+    life::{
+        Algorithm, BoardInput, Edges, Every, Format, Goal, LastPass, Rect, Repeat, Rule, Size, board::Meta,
+        observe::picture::DEFAULT_MAX_SIDE, rule::Suffix, store::StoredBoard,
+    },
+};
 
 /// One run of a board. The fields mirror the flags of `gigalife run`. With a goal of 0 generations it
 /// converts a board, or only reads and verifies it.
@@ -91,6 +97,31 @@ pub struct Summary {
     pub last_pass: LastPass,
 }
 
+impl Summary {
+    /// All that is known of a board without reading its cells.
+    pub(super) fn of(board: &StoredBoard, repeat: Option<Repeat>, cx: &Context) -> Self {
+        let Meta { rule, topology, generation, soup, .. } = board.meta();
+        let suffix = Suffix { topology, size: board.size() }.to_string();
+        Self {
+            generation,
+            population: 0,
+            size: board.size(),
+            rule,
+            edges: topology.edges(),
+            topology: Some(suffix).filter(|suffix| !suffix.is_empty()),
+            bounds: None,
+            seed: soup.map(|(seed, _)| seed),
+            density: soup.map(|(_, density)| density),
+            period: repeat.map(|repeat| repeat.period),
+            stable_from: repeat.map(|repeat| repeat.stable_from),
+            cell_updates: 0.0,
+            sketch: None,
+            fingerprint: None,
+            last_pass: board.findings(cx).last_pass,
+        }
+    }
+}
+
 impl PartialEq for Summary {
     fn eq(&self, other: &Self) -> bool {
         let board = |of: &Self| (of.generation, of.population, of.size, of.rule, of.edges, of.bounds);
@@ -122,7 +153,7 @@ impl Job {
             frames: None,
             frames_every: Every::default(),
             frames_crop: None,
-            max_side: crate::life::observe::picture::DEFAULT_MAX_SIDE,
+            max_side: DEFAULT_MAX_SIDE,
             max_period: None,
             until_settled: false,
             census: None,

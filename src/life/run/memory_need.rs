@@ -1,15 +1,16 @@
 //! What a run is known to need in memory, before its first pass.
 
-use super::orders::Orders;
+use super::checked::CheckedJob;
 use crate::{
     Result,
     context::Context,
     life::{
-        Algorithm, Format, Rect, Simulation, Size,
+        Algorithm, Format, Rect, Size,
         board::COORDINATE_LIMIT,
         census, format,
         observe::Frames,
         pass::{Ends, Request},
+        store::StoredBoard,
         tiles::TilePlan,
         topology::Topology,
     },
@@ -23,7 +24,7 @@ const MOST_OTHER_ROWS: u64 = 4;
 /// Tells the budget the most that a bounded board can need, wherever it comes from and goes to. Refuses a run whose
 /// census would be refused at its end.
 pub(super) fn foresee_board(
-    orders: &Orders,
+    job: &CheckedJob,
     size: Size,
     topology: Topology,
     frames: Option<&Frames>,
@@ -37,10 +38,10 @@ pub(super) fn foresee_board(
     let lanes = cx.isa.lanes();
     let request = Request { size, topology, ends, on_disk: true, counts: true, lanes, threads: 1 };
     let mut pass_bytes = request.smallest(1).memory_bytes();
-    if orders.tuning.algorithm == Algorithm::Tiles {
+    if job.tuning.algorithm == Algorithm::Tiles {
         pass_bytes = pass_bytes.max(TilePlan::smallest(request, 1).memory_bytes());
     }
-    let census_bytes = orders.census.map_or(0, |_| census::least_bytes(size, topology));
+    let census_bytes = job.census.map_or(0, |_| census::least_bytes(size, topology));
     let observer_bytes = census_bytes.max(frames.map_or(0, |frames| frames.least_bytes(size)));
     cx.memory.foresee(observer_bytes);
     cx.memory
@@ -49,21 +50,20 @@ pub(super) fn foresee_board(
 }
 
 /// Keeps the tiles of the plane from taking the memory that writing or counting them will need, however they grow.
-pub(super) fn foresee_plane(orders: &Orders, output: Option<Format>, cx: &Context) {
+pub(super) fn foresee_plane(job: &CheckedJob, output: Option<Format>, cx: &Context) {
     cx.memory.foresee(output.map_or(0, most_writer_bytes));
-    cx.memory.foresee(
-        orders.census.map_or(0, |_| census::least_bytes(Size::new(1 << 12, 1 << 12), Topology::Plane)),
-    );
+    cx.memory
+        .foresee(job.census.map_or(0, |_| census::least_bytes(Size::new(1 << 12, 1 << 12), Topology::Plane)));
 }
 
 /// Refuses a run whose output would be refused at its end, if its cells then reach as far as they do now.
-pub(super) fn check_writer(format: Format, simulation: &mut Simulation, cx: &Context) -> Result<()> {
+pub(super) fn check_writer(format: Format, board: &mut StoredBoard, cx: &Context) -> Result<()> {
     if cx.memory.check(most_writer_bytes(format), "").is_ok() {
         return Ok(());
     }
-    let frame = match simulation.size() {
+    let frame = match board.size() {
         Some(size) => Rect::new(0, 0, size.width, size.height),
-        None => simulation.bounds()?.unwrap_or(Rect::new(0, 0, 0, 0)),
+        None => board.occupancy(cx)?.bounds().unwrap_or(Rect::new(0, 0, 0, 0)),
     };
     cx.memory.check(format::least_writer_bytes(format, frame), &format!("writing this board as {format}"))
 }

@@ -1,14 +1,21 @@
-//! One job, from source to sink.
+//! The job that takes one board from its input to its output.
+//!
+//! ```text
+//! checked   refuses options that contradict each other
+//! start     opens the board, the output and the observers; `resume` looks for a checkpoint
+//! advance   the loop: a pass, its statistics, a checkpoint, a frame
+//! ```
 
+mod advance;
+mod checked;
 mod clock;
 mod disk_space;
-mod drive;
 mod job;
-mod keeper;
 mod memory_need;
 mod observers;
-mod orders;
+mod progress;
 mod resume;
+mod saver;
 mod start;
 #[cfg(test)]
 mod tests;
@@ -17,8 +24,11 @@ use std::time::Instant;
 
 pub use job::{Job, Summary};
 
-use self::orders::Orders;
-use super::{BoardInput, Goal, fingerprint::Fingerprint, outlet::Outlet};
+use self::checked::CheckedJob;
+use super::{
+    BoardInput, Goal,
+    store::{BoardWriter, Fingerprint},
+};
 use crate::{Resources, Result, context::Context, guard::Guard};
 
 /// Runs a job, and describes its final board.
@@ -46,10 +56,10 @@ pub fn run(job: &Job, resources: &Resources) -> Result<Summary> {
 pub fn info(input: &BoardInput, resources: &Resources) -> Result<Summary> {
     let cx = &Context::alone(resources, None, "a fingerprint")?;
     let job = Job { goal: Some(Goal::Generations(0)), ..Job::new(input.clone()) };
-    let mut drive = start::start(&Orders::of(&job, cx)?, Instant::now(), cx)?;
+    let mut started = start::start(&CheckedJob::of(&job, cx)?, Instant::now(), cx)?;
     let fingerprint = Fingerprint::default();
-    drive.outlet = Outlet::to_fingerprint(fingerprint.clone());
-    let summary = drive.run(cx)?;
+    started.run.output = BoardWriter::to_fingerprint(fingerprint.clone());
+    let summary = started.run_to_end()?;
     Ok(Summary { fingerprint: Some(fingerprint.value()), ..summary })
 }
 
@@ -57,6 +67,6 @@ fn run_in(job: &Job, cx: &Context) -> Result<Summary> {
     let began = Instant::now();
     let input = job.input.path();
     let cx = &cx.guarded_by(Guard::of(input).letting_replace(input, job.output.as_deref()));
-    let started = Orders::of(job, cx).and_then(|orders| start::start(&orders, began, cx));
-    cx.team.conclude(started).map_err(keeper::unsaved)?.run(cx)
+    let started = CheckedJob::of(job, cx).and_then(|job| start::start(&job, began, cx));
+    cx.team.conclude(started).map_err(saver::unsaved)?.run_to_end()
 }

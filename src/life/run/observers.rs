@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::{job::Summary, orders::Orders};
+use super::{checked::CheckedJob, job::Summary};
 use crate::{
     Result,
     context::Context,
     io::{self, Output},
     life::{
-        Simulation, Size,
-        census::{self, FirstBy},
+        Size,
+        census::{self, FirstBy, USUAL_MAX_PERIOD},
         engine::Samples,
         observe::{Frames, Stats, Wanted, picture},
+        store::StoredBoard,
     },
 };
 
@@ -31,7 +32,7 @@ pub(super) trait Observer {
     }
 
     /// Sees the board at the start of a run, and at each of its stops.
-    fn look(&mut self, _simulation: &mut Simulation) -> Result<()> {
+    fn look(&mut self, _board: &mut StoredBoard, _cx: &Context) -> Result<()> {
         Ok(())
     }
 
@@ -41,27 +42,32 @@ pub(super) trait Observer {
     }
 
     /// Sees the final board, before that is written.
-    fn finish(self: Box<Self>, simulation: &mut Simulation, summary: &mut Summary) -> Result<()>;
+    fn finish(self: Box<Self>, board: &mut StoredBoard, summary: &mut Summary, cx: &Context) -> Result<()>;
 }
 
 pub(super) struct Observers {
     /// Statistics need no stops, since they are counted inside the passes.
     stats: Option<Stats>,
+    /// These are counted, and wait until the run is known to go that far.
+    held_rows: Samples,
     others: Vec<Box<dyn Observer>>,
+    /// The generation that they were last shown, by this process or by the one whose run it finishes.
+    last_shown: Option<u64>,
     /// The file from which a repeated run would take the frames of its GIF.
     frame_log: Option<PathBuf>,
 }
 
 impl Observers {
     pub fn new(
-        orders: &Orders,
+        job: &CheckedJob,
         stats: Option<Stats>,
         frames: Option<Frames>,
         size: Option<Size>,
+        resumed_at: Option<u64>,
         cx: &Context,
     ) -> Result<Self> {
         let mut others: Vec<Box<dyn Observer>> = vec![];
-        if let Some((columns, lines)) = orders.sketch
+        if let Some((columns, lines)) = job.sketch
             && size.is_none_or(|size| size.cells() <= MOST_SKETCHED_CELLS)
         {
             others.push(Box::new(Sketch { columns, lines }));
@@ -70,10 +76,12 @@ impl Observers {
         if let Some(frames) = frames {
             others.push(Box::new(frames));
         }
-        if let Some(path) = orders.census {
+        if let Some(path) = job.census {
             others.push(Box::new(FinalCensus(census::create_table(path, cx)?)));
         }
-        Ok(Self { stats, others, frame_log })
+        // The other process may have stopped just before it showed the board that it had saved.
+        let last_shown = resumed_at.and_then(|generation| generation.checked_sub(1));
+        Ok(Self { stats, held_rows: vec![], others, last_shown, frame_log })
     }
 
     pub fn next_stop(&self, generation: u64, goal: u64) -> u64 {
@@ -85,7 +93,7 @@ impl Observers {
     }
 
     pub fn need_starting_counts(&self) -> bool {
-        self.stats.as_ref().is_some_and(Stats::is_empty)
+        self.held_rows.is_empty() && self.stats.as_ref().is_some_and(Stats::is_empty)
     }
 
     /// Whether any keeps something of the boards before the last.
@@ -116,24 +124,41 @@ impl Observers {
     /// What to count after generation `from`, up to `stop`.
     pub fn wanted(&self, from: u64, stop: u64, goal: u64) -> Wanted {
         let Some(stats) = &self.stats else { return Wanted { offsets: vec![], reach: stop - from } };
-        Wanted::of(stats.every, from, stop, goal)
+        let mut wanted = Wanted::of(stats.every, from, stop, goal);
+        if self.need_starting_counts() {
+            wanted.offsets.insert(0, 0);
+        }
+        wanted
     }
 
-    pub fn count(&mut self, samples: &Samples) -> Result<()> {
-        self.stats.as_mut().map_or(Ok(()), |stats| stats.append(samples))
+    pub fn hold(&mut self, samples: Samples) {
+        self.held_rows.extend(samples);
     }
 
-    /// Shows the board to all, as a run begins.
-    pub fn begin(&mut self, simulation: &mut Simulation) -> Result<()> {
-        self.others.iter_mut().try_for_each(|observer| observer.look(simulation))
+    pub fn hold_rows(&self) -> bool {
+        !self.held_rows.is_empty()
     }
 
-    /// Shows the board to those whose stop this is.
-    pub fn show(&mut self, simulation: &mut Simulation, goal: u64) -> Result<()> {
-        let generation = simulation.generation();
+    pub fn write_held_rows(&mut self) -> Result<()> {
+        self.stats.as_mut().map_or(Ok(()), |stats| stats.append(&self.held_rows))?;
+        self.drop_held_rows();
+        Ok(())
+    }
+
+    pub fn drop_held_rows(&mut self) {
+        self.held_rows.clear();
+    }
+
+    /// Shows a run's first board to all, and any other to those whose stop this is.
+    pub fn show(&mut self, board: &mut StoredBoard, goal: u64, cx: &Context) -> Result<()> {
+        let generation = board.generation();
+        let last_shown = self.last_shown.replace(generation);
         for observer in &mut self.others {
-            if generation == 0 || observer.next_stop(generation - 1, goal) == generation {
-                observer.look(simulation)?;
+            let is_stop = |last| {
+                generation > 0 && last != generation && observer.next_stop(generation - 1, goal) == generation
+            };
+            if last_shown.is_none_or(is_stop) {
+                observer.look(board, cx)?;
             }
         }
         Ok(())
@@ -154,10 +179,10 @@ impl Observers {
         self.frame_log.as_ref().map_or(Ok(()), |path| io::remove_for_good(path, cx))
     }
 
-    pub fn finish(&mut self, simulation: &mut Simulation, summary: &mut Summary) -> Result<()> {
+    pub fn finish(&mut self, board: &mut StoredBoard, summary: &mut Summary, cx: &Context) -> Result<()> {
         self.stats.as_mut().map_or(Ok(()), Stats::finish)?;
         self.sync()?;
-        self.others.drain(..).try_for_each(|observer| observer.finish(simulation, summary))
+        self.others.drain(..).try_for_each(|observer| observer.finish(board, summary, cx))
     }
 }
 
@@ -170,17 +195,16 @@ impl Observer for Frames {
         true
     }
 
-    fn look(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let (board, cx) = simulation.board()?;
-        self.add(board, cx)
+    fn look(&mut self, board: &mut StoredBoard, cx: &Context) -> Result<()> {
+        self.add(board.board(cx)?, cx)
     }
 
     fn sync(&mut self) -> Result<()> {
         self.sync_log()
     }
 
-    fn finish(self: Box<Self>, simulation: &mut Simulation, _: &mut Summary) -> Result<()> {
-        self.commit(&simulation.cx)
+    fn finish(self: Box<Self>, _: &mut StoredBoard, _: &mut Summary, cx: &Context) -> Result<()> {
+        self.commit(cx)
     }
 }
 
@@ -190,9 +214,8 @@ struct Sketch {
 }
 
 impl Observer for Sketch {
-    fn finish(self: Box<Self>, simulation: &mut Simulation, summary: &mut Summary) -> Result<()> {
-        let (board, cx) = simulation.board()?;
-        summary.sketch = Some(picture::sketch(board, self.columns.into(), self.lines.into(), cx)?);
+    fn finish(self: Box<Self>, board: &mut StoredBoard, summary: &mut Summary, cx: &Context) -> Result<()> {
+        summary.sketch = Some(picture::sketch(board.board(cx)?, self.columns.into(), self.lines.into(), cx)?);
         Ok(())
     }
 }
@@ -200,7 +223,7 @@ impl Observer for Sketch {
 struct FinalCensus(Output);
 
 impl Observer for FinalCensus {
-    fn finish(self: Box<Self>, simulation: &mut Simulation, _: &mut Summary) -> Result<()> {
-        simulation.census()?.write(self.0, FirstBy::Place)
+    fn finish(self: Box<Self>, board: &mut StoredBoard, _: &mut Summary, cx: &Context) -> Result<()> {
+        census::count(board.board(cx)?, USUAL_MAX_PERIOD, cx)?.write(self.0, FirstBy::Place)
     }
 }

@@ -3,17 +3,18 @@
 //! It always does, unless statistics or frames from before the checkpoint are missing. Then it starts from the
 //! beginning to make them, and keeps the checkpoint until it has passed it.
 
-use super::orders::{Destination, Orders, Saving};
+use super::checked::{CheckedJob, CheckpointOptions, OutputOptions};
 use crate::{
     Error, Result,
     context::Context,
     display, io,
     life::{
-        Simulation,
-        bounded::OldBoard,
         cells::Board,
-        durable::Checkpoints,
         observe::{Earlier, Frames, Stats},
+        store::{
+            OldBoard, StoredBoard,
+            checkpoint::{Checkpoints, lineage},
+        },
     },
     paths,
 };
@@ -23,16 +24,16 @@ pub(super) struct TakenUp {
     pub earlier_stats: Earlier,
 }
 
-/// Sets up the run's checkpoints, if it has any. If it goes on from one, `simulation` becomes the board in that.
+/// Sets up the run's checkpoints, if it has any. If it goes on from one, `board` becomes the board in that.
 pub(super) fn take_up(
-    orders: &Orders,
-    output: Option<Destination>,
-    simulation: &mut Simulation,
+    job: &CheckedJob,
+    output: Option<OutputOptions>,
+    board: &mut StoredBoard,
     mut frames: Option<&mut Frames>,
     goal: u64,
     cx: &Context,
 ) -> Result<Option<TakenUp>> {
-    let Some(Destination { path: output, saving, .. }) =
+    let Some(OutputOptions { path: output, saving, .. }) =
         output.filter(|output| paths::is_file_target(output.path))
     else {
         return Ok(None);
@@ -48,19 +49,15 @@ pub(super) fn take_up(
         }
         return Ok(None);
     };
-    let start = simulation.generation();
+    let start = board.generation();
     // A run whose output replaces its input may have been killed just before it removed the checkpoint.
-    let is_left_over = |found: &Board| orders.is_rerun(start, goal) && found.meta.generation <= goal;
+    let is_left_over = |found: &Board| job.is_rerun(start, goal) && found.meta.generation <= goal;
     let found = Checkpoints::find(output, cx)?.filter(|found| !is_left_over(found));
     let reached = found.as_ref().map_or(start, |found| found.meta.generation);
-    let has_stats = found.is_some() && has_stats(orders, saving, start, reached, cx)?;
+    let has_stats = found.is_some() && has_stats(job, saving, start, reached, cx)?;
     // A stream is only used up where the checkpoint is sure to take its place.
-    let lineage = if has_stats && frames.is_none() {
-        simulation.engine()?.0.fingerprint(cx)?
-    } else {
-        verify(simulation)?
-    };
-    let mut checkpoints = Checkpoints::new(output, simulation.meta(), lineage);
+    let lineage = if has_stats && frames.is_none() { lineage::of(board, cx)? } else { verify(board, cx)? };
+    let mut checkpoints = Checkpoints::new(output, board.meta(), lineage);
     if let Some(frames) = &mut frames {
         frames.keep_log(Some(lineage), cx)?;
     }
@@ -70,14 +67,14 @@ pub(super) fn take_up(
 
     let lineage = match found.meta.lineage == Some(lineage) {
         true => lineage,
-        false => simulation.engine()?.0.older_fingerprint(cx)?.unwrap_or(lineage),
+        false => lineage::in_version_1(board, cx)?.unwrap_or(lineage),
     };
-    let saved = cx.team.conclude(load(&checkpoints, found, lineage, orders, goal, cx))?;
+    let saved = cx.team.conclude(load(&checkpoints, found, lineage, job, goal, cx))?;
     checkpoints.saved = Some(reached);
     let has_frames = frames.map_or(Ok(true), |frames| frames.take_up(Some(start), reached, goal, cx))?;
     let (name, generation) = (path.display(), display::count(reached));
     if has_stats && has_frames {
-        *simulation = saved;
+        *board = saved;
         if !saving.resume {
             cx.warn(format!(
                 "{name} is this run's, so it goes on from there; remove the file to start afresh"
@@ -99,13 +96,12 @@ fn load(
     checkpoints: &Checkpoints,
     found: Board<'static>,
     lineage: u64,
-    orders: &Orders,
+    job: &CheckedJob,
     goal: u64,
     cx: &Context,
-) -> Result<Simulation> {
-    let mut saved =
-        Simulation::of_board(checkpoints.accept(found, lineage)?, orders.tuning, OldBoard::Kept, cx);
-    verify(&mut saved).map_err(Checkpoints::damaged)?;
+) -> Result<StoredBoard> {
+    let mut saved = StoredBoard::new(checkpoints.accept(found, lineage)?, job.tuning, OldBoard::Kept, cx);
+    verify(&mut saved, cx).map_err(Checkpoints::damaged)?;
     if saved.generation() > goal {
         let name = checkpoints.path.display();
         let generation = saved.generation();
@@ -117,8 +113,14 @@ fn load(
 }
 
 /// Whether the job needs no more rows of statistics from `start` to `saved`.
-fn has_stats(orders: &Orders, saving: Saving, start: u64, saved: u64, cx: &Context) -> Result<bool> {
-    match orders.stats {
+fn has_stats(
+    job: &CheckedJob,
+    saving: CheckpointOptions,
+    start: u64,
+    saved: u64,
+    cx: &Context,
+) -> Result<bool> {
+    match job.stats {
         None => Ok(true),
         // Only the user knows whether the reader of a pipe has had them.
         Some((path, _)) if !paths::is_file_target(path) => Ok(saving.resume),
@@ -126,9 +128,8 @@ fn has_stats(orders: &Orders, saving: Saving, start: u64, saved: u64, cx: &Conte
     }
 }
 
-/// Reads the whole board, which stays, and returns its fingerprint.
-pub(super) fn verify(simulation: &mut Simulation) -> Result<u64> {
-    let (engine, cx) = simulation.engine()?;
-    engine.board(cx)?;
-    engine.fingerprint(cx)
+/// Reads the whole board, which stays, and returns its lineage.
+pub(super) fn verify(board: &mut StoredBoard, cx: &Context) -> Result<u64> {
+    board.board(cx)?;
+    lineage::of(board, cx)
 }

@@ -9,7 +9,6 @@ use crate::{
     Result,
     context::Context,
     life::{
-        Simulation,
         cells::Board,
         census::{self, Effort, Finder, Object, Place, USUAL_MAX_PERIOD, World, common_period},
     },
@@ -20,50 +19,50 @@ const WHAT: &str = "the ships and oscillators of this pattern";
 /// What an object takes in the list, beside its cells.
 const MOVER_BYTES: u64 = 400;
 
-pub(super) enum Prospect {
+/// What is to become of a pattern on the plane.
+pub(super) enum Outlook {
     /// Some cluster does not repeat.
     Burning,
+    /// All clusters repeat, but a ship may hit another object.
     MayMeet,
     Settled {
         period: u64,
     },
 }
 
-/// In haste, a pattern with an object of a long period is taken to be burning.
 #[derive(Clone, Copy)]
 pub(super) enum Look {
-    Hasty,
+    /// This knows periods up to 8, so it reports a pattern with a longer one as burning.
+    Quick,
     Thorough,
 }
 
-/// All objects of the pattern, in parts, unless it is burning.
-fn roll_call(board: &Board, look: Look, cx: &Context) -> Result<Option<(Vec<Roll>, Effort)>> {
-    let call_with = |effort: Effort| {
-        let parts = census::scan(board, USUAL_MAX_PERIOD, &effort, || Roll::new(cx), cx)?;
+/// All objects of the pattern, in a list for each thread, unless it is burning.
+fn list_objects(board: &Board, look: Look, cx: &Context) -> Result<Option<(Vec<ObjectList>, Effort)>> {
+    let list_with = |effort: Effort| {
+        let parts = census::scan(board, USUAL_MAX_PERIOD, &effort, || ObjectList::new(cx), cx)?;
         let is_burning = effort.has_given_up() || parts.iter().any(|part| part.is_burning);
         Ok((!is_burning).then_some((parts, effort)))
     };
-    match (call_with(Effort::Hasty)?, look) {
-        (None, Look::Thorough) => call_with(Effort::thorough(board, cx)?),
+    match (list_with(Effort::Hasty)?, look) {
+        (None, Look::Thorough) => list_with(Effort::thorough(board, cx)?),
         (found, _) => Ok(found),
     }
 }
 
-pub(super) fn is_burning(simulation: &mut Simulation) -> Result<bool> {
-    let (board, cx) = simulation.board()?;
-    Ok(roll_call(&board, Look::Thorough, cx)?.is_none())
+pub(super) fn is_burning(board: &Board, cx: &Context) -> Result<bool> {
+    Ok(list_objects(board, Look::Thorough, cx)?.is_none())
 }
 
-pub(super) fn prospect(simulation: &mut Simulation, look: Look) -> Result<Prospect> {
-    let rule = simulation.rule();
-    let (board, cx) = simulation.board()?;
-    let Some((parts, effort)) = roll_call(&board, look, cx)? else { return Ok(Prospect::Burning) };
+pub(super) fn outlook(board: &Board, look: Look, cx: &Context) -> Result<Outlook> {
+    let rule = board.meta.rule;
+    let Some((parts, effort)) = list_objects(board, look, cx)? else { return Ok(Outlook::Burning) };
     let movers: Vec<_> = parts.iter().flat_map(|part| &part.movers).collect();
     let world = World::plane(rule, cx.isa);
     for (index, one) in movers.iter().enumerate() {
         cx.check()?;
         if movers[..index].iter().any(|other| one.may_meet(other, &world)) {
-            return Ok(Prospect::MayMeet);
+            return Ok(Outlook::MayMeet);
         }
     }
     let calm = parts.iter().filter_map(|part| part.calm).reduce(Track::joined);
@@ -71,13 +70,13 @@ pub(super) fn prospect(simulation: &mut Simulation, look: Look) -> Result<Prospe
         |mover: &&&Mover| mover.object.is_ship() && calm.is_some_and(|calm| mover.track.crosses(calm));
     let ships: Vec<_> = movers.iter().filter(threatens).copied().collect();
     if !ships.is_empty() {
-        let new_lookout = || Lookout { ships: &ships, sees_danger: false };
-        let lookouts = census::scan(&board, USUAL_MAX_PERIOD, &effort, new_lookout, cx)?;
-        if effort.has_given_up() || lookouts.iter().any(|lookout| lookout.sees_danger) {
-            return Ok(Prospect::MayMeet);
+        let new_detector = || CollisionDetector { ships: &ships, sees_danger: false };
+        let detectors = census::scan(board, USUAL_MAX_PERIOD, &effort, new_detector, cx)?;
+        if effort.has_given_up() || detectors.iter().any(|detector| detector.sees_danger) {
+            return Ok(Outlook::MayMeet);
         }
     }
-    Ok(Prospect::Settled { period: parts.iter().map(|part| part.period).fold(1, common_period) })
+    Ok(Outlook::Settled { period: parts.iter().map(|part| part.period).fold(1, common_period) })
 }
 
 /// The box that an object keeps within, with the cells that it can affect, and how that box moves.
@@ -164,7 +163,7 @@ fn is_calm(object: &Object) -> bool {
 }
 
 /// The first look at a pattern.
-struct Roll {
+struct ObjectList {
     is_burning: bool,
     period: u64,
     movers: Vec<Mover>,
@@ -173,13 +172,13 @@ struct Roll {
     lease: Lease,
 }
 
-impl Roll {
+impl ObjectList {
     fn new(cx: &Context) -> Self {
         Self { is_burning: false, period: 1, movers: vec![], calm: None, lease: cx.memory.empty_lease() }
     }
 }
 
-impl Finder for Roll {
+impl Finder for ObjectList {
     fn object(&mut self, object: &Arc<Object>, origin: Place) -> Result<()> {
         self.period = common_period(self.period, object.period);
         let track = Track::of(object, origin);
@@ -205,12 +204,12 @@ impl Finder for Roll {
 }
 
 /// The second look, for what lies in the way of ships that have not left the ash behind.
-struct Lookout<'a> {
+struct CollisionDetector<'a> {
     ships: &'a [&'a Mover],
     sees_danger: bool,
 }
 
-impl Finder for Lookout<'_> {
+impl Finder for CollisionDetector<'_> {
     fn object(&mut self, object: &Arc<Object>, origin: Place) -> Result<()> {
         if is_calm(object) && !self.sees_danger {
             let track = Track::of(object, origin);

@@ -5,9 +5,9 @@ use crate::{
     Result,
     context::Context,
     life::{
-        Simulation,
-        cells::{Board, Cells, Pattern},
+        cells::{Cells, Pattern},
         engine::{Samples, Step},
+        store::StoredBoard,
         tiles,
     },
     memory::Share,
@@ -35,14 +35,19 @@ impl Repeat {
 
     /// Finds the first generation from that of `board` on that recurs after `period`. Generation `stable` does.
     /// Returns also the board at that generation, or at the one before.
-    pub(super) fn first(board: &mut Simulation, mut stable: u64, period: u64) -> Result<(Self, Simulation)> {
-        let mut low = board.try_clone()?;
+    pub(super) fn first(
+        board: &mut StoredBoard,
+        mut stable: u64,
+        period: u64,
+        cx: &Context,
+    ) -> Result<(Self, StoredBoard)> {
+        let mut low = board.try_clone(cx)?;
         // No generation before `unsure` recurs.
         let mut unsure = low.generation();
         while unsure < stable {
-            let mut middle = low.try_clone()?;
-            skip_to(&mut middle, unsure + (stable - unsure) / 2)?;
-            if recurs(&mut middle, period)? {
+            let mut middle = low.try_clone(cx)?;
+            middle.advance_to(unsure + (stable - unsure) / 2, cx)?;
+            if recurs(&mut middle, period, cx)? {
                 stable = middle.generation();
             } else {
                 unsure = middle.generation() + 1;
@@ -54,15 +59,20 @@ impl Repeat {
 }
 
 /// The last generation from that of `board` on, and before `stable`, whose population does not recur after `period`.
-pub(super) fn last_odd_population(board: &mut Simulation, stable: u64, period: u64) -> Result<Option<u64>> {
-    let _lease = board.cx.memory.lease(period.saturating_mul(8), "the populations of one period")?;
+pub(super) fn last_odd_population(
+    board: &mut StoredBoard,
+    stable: u64,
+    period: u64,
+    cx: &Context,
+) -> Result<Option<u64>> {
+    let _lease = cx.memory.lease(period.saturating_mul(8), "the populations of one period")?;
     let mut populations = vec![0; period as usize];
-    let mut scout = board.try_clone()?;
+    let mut scout = board.try_clone(cx)?;
     let first = board.generation();
     let end = stable.saturating_add(period);
     let mut last_odd = None;
     while scout.generation() < end {
-        for (generation, counts) in count_on(&mut scout, first, end)? {
+        for (generation, counts) in count_on(&mut scout, first, end, cx)? {
             let earlier =
                 std::mem::replace(&mut populations[(generation % period) as usize], counts.population);
             if generation - first >= period && earlier != counts.population {
@@ -74,21 +84,21 @@ pub(super) fn last_odd_population(board: &mut Simulation, stable: u64, period: u
 }
 
 /// Makes a pass towards `end` that counts every generation. The pass from generation `first` counts that too.
-fn count_on(board: &mut Simulation, first: u64, end: u64) -> Result<Samples> {
+fn count_on(board: &mut StoredBoard, first: u64, end: u64, cx: &Context) -> Result<Samples> {
     let left = (end - board.generation()).min(MOST_SAMPLES);
     let offsets: Vec<u64> = (u64::from(board.generation() > first)..=left).collect();
-    board.pass(Step::plain(left, &offsets))
+    board.advance(Step::plain(left, &offsets), cx)
 }
 
 /// Whether the board is as it is now after `period` generations.
-pub(super) fn recurs(board: &mut Simulation, period: u64) -> Result<bool> {
-    let mut later = board.try_clone()?;
-    skip_to(&mut later, board.generation().saturating_add(period))?;
-    same_cells(board, &mut later)
+pub(super) fn recurs(board: &mut StoredBoard, period: u64, cx: &Context) -> Result<bool> {
+    let mut later = board.try_clone(cx)?;
+    later.advance_to(board.generation().saturating_add(period), cx)?;
+    same_cells(board, &mut later, cx)
 }
 
 /// The least period of a board that recurs after `period`. It divides that.
-pub(super) fn least_dividing_period(board: &mut Simulation, mut period: u64) -> Result<u64> {
+pub(super) fn least_dividing_period(board: &mut StoredBoard, mut period: u64, cx: &Context) -> Result<u64> {
     let mut unfactored = period;
     let mut factor = 2;
     while unfactored > 1 {
@@ -100,50 +110,48 @@ pub(super) fn least_dividing_period(board: &mut Simulation, mut period: u64) -> 
             continue;
         }
         unfactored /= factor;
-        if recurs(board, period / factor)? {
+        if recurs(board, period / factor, cx)? {
             period /= factor;
         }
     }
     Ok(period)
 }
 
-/// Advances a copy of the board, which is no progress of the run.
-pub(super) fn skip_to(board: &mut Simulation, generation: u64) -> Result<()> {
-    while board.generation() < generation {
-        board.pass(Step::plain(generation - board.generation(), &[]))?;
-    }
-    Ok(())
-}
-
 /// The least number of generations, up to `max_period`, after which the board is as it is now.
-pub(super) fn least_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> {
-    if max_period <= MOST_SAMPLES { short_period(board, max_period) } else { long_period(board, max_period) }
+pub(super) fn least_period(board: &mut StoredBoard, max_period: u64, cx: &Context) -> Result<Option<u64>> {
+    if max_period <= MOST_SAMPLES {
+        short_period(board, max_period, cx)
+    } else {
+        long_period(board, max_period, cx)
+    }
 }
 
 /// Takes a fingerprint of each of the next m generations, and then of every m-th one. On a cycle, one of the long steps
 /// lands among the short ones. So about 2√`max_period` boards are looked at, and the engine can skip between them.
-fn long_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> {
+fn long_period(board: &mut StoredBoard, max_period: u64, cx: &Context) -> Result<Option<u64>> {
     let start = board.generation();
     let max_period = max_period.min(u64::MAX - start);
-    let most_entries = board.cx.memory.share(Share::Watch) / size_of::<(u64, u64)>() as u64;
+    let most_entries = cx.memory.share(Share::Watch) / size_of::<(u64, u64)>() as u64;
     let stride = tiles::whole_steps(max_period.isqrt().min(most_entries).max(1));
-    let _lease = board.cx.memory.lease(stride * size_of::<(u64, u64)>() as u64, "the search for a period")?;
-    let mut scout = board.try_clone()?;
+    let _lease = cx.memory.lease(stride * size_of::<(u64, u64)>() as u64, "the search for a period")?;
+    let mut scout = board.try_clone(cx)?;
     let mut seen = Vec::with_capacity(stride as usize);
     for offset in 0..stride {
-        skip_to(&mut scout, start + offset)?;
-        seen.push((scout.fingerprint()?, offset));
+        scout.advance_to(start + offset, cx)?;
+        seen.push((scout.fingerprint(cx)?, offset));
     }
     seen.sort_unstable();
     for reached in (1..=max_period.div_ceil(stride)).map(|steps| steps.saturating_mul(stride)) {
-        skip_to(&mut scout, start.saturating_add(reached))?;
-        let fingerprint = scout.fingerprint()?;
+        scout.advance_to(start.saturating_add(reached), cx)?;
+        let fingerprint = scout.fingerprint(cx)?;
         let alike = &seen[seen.partition_point(|&(other, _)| other < fingerprint)..];
         for &(_, offset) in alike.iter().take_while(|&&(other, _)| other == fingerprint) {
             let turn = scout.generation() - start - offset;
-            if recurs(board, turn)? {
-                return Ok(Some(least_dividing_period(board, turn)?).filter(|&period| period <= max_period));
-            } else if recurs(&mut scout, turn)? {
+            if recurs(board, turn, cx)? {
+                return Ok(
+                    Some(least_dividing_period(board, turn, cx)?).filter(|&period| period <= max_period)
+                );
+            } else if recurs(&mut scout, turn, cx)? {
                 // The board leads to a cycle, and is no part of it.
                 return Ok(None);
             }
@@ -153,24 +161,24 @@ fn long_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> {
 }
 
 /// Counts every generation, and compares those that count the same.
-fn short_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> {
+fn short_period(board: &mut StoredBoard, max_period: u64, cx: &Context) -> Result<Option<u64>> {
     let start = board.generation();
     let last = start.saturating_add(max_period);
-    let mut scout = board.try_clone()?;
-    let mut checker = board.try_clone()?;
+    let mut scout = board.try_clone(cx)?;
+    let mut checker = board.try_clone(cx)?;
     let mut first = None;
     while scout.generation() < last {
         let is_first_pass = first.is_none();
-        let samples = count_on(&mut scout, start, last)?;
+        let samples = count_on(&mut scout, start, last, cx)?;
         // This frees the scout's buffers for the checker's.
-        scout.board()?;
+        scout.board(cx)?;
         let first = *first.get_or_insert(samples[0].1);
         for (generation, counts) in samples.into_iter().filter(|&(generation, _)| generation > start) {
             if counts.population == first.population
                 && (!is_first_pass || counts.signature == first.signature)
             {
-                skip_to(&mut checker, generation)?;
-                if same_cells(board, &mut checker)? {
+                checker.advance_to(generation, cx)?;
+                if same_cells(board, &mut checker, cx)? {
                     return Ok(Some(generation - start));
                 }
             }
@@ -179,9 +187,8 @@ fn short_period(board: &mut Simulation, max_period: u64) -> Result<Option<u64>> 
     Ok(None)
 }
 
-fn same_cells(one: &mut Simulation, other: &mut Simulation) -> Result<bool> {
-    let (Board { cells: one, .. }, cx) = one.board()?;
-    let (size, mut one, mut other) = match (one, other.board()?.0.cells) {
+fn same_cells(one: &mut StoredBoard, other: &mut StoredBoard, cx: &Context) -> Result<bool> {
+    let (size, mut one, mut other) = match (one.board(cx)?.cells, other.board(cx)?.cells) {
         (Cells::Plane(one), Cells::Plane(other)) => return same_runs(&*one, &*other, cx),
         (Cells::Bounded(size, one), Cells::Bounded(_, other)) => {
             (size, one.in_order(size), other.in_order(size))

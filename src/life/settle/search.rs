@@ -5,12 +5,13 @@
 //! period counts, now and then for ever longer ones. Such a period is found late, after the run should have ended.
 
 use super::{
-    escape::{self, Look, Prospect},
-    period::{Repeat, last_odd_population, least_dividing_period, least_period, recurs, skip_to},
+    escape::{self, Look, Outlook},
+    period::{Repeat, last_odd_population, least_dividing_period, least_period, recurs},
 };
 use crate::{
     Result,
-    life::{Simulation, engine::Recurrence, tiles},
+    context::Context,
+    life::{engine::Recurrence, store::StoredBoard, tiles},
 };
 
 /// Where any period counts, each scan looks this far. The ash of most large soups has this period.
@@ -31,26 +32,58 @@ pub(crate) enum Periods {
     OfObjects,
 }
 
-pub(crate) struct Search {
+pub(crate) struct PeriodSearch {
     periods: Periods,
     /// The generation by which the run ends anyway.
     limit: u64,
     /// The board that the run started from, before any checkpoint.
-    start: Simulation,
+    start: StoredBoard,
     /// The board as it was at the last scan.
-    behind: Option<Simulation>,
+    behind: Option<StoredBoard>,
     /// Whether a scan has just found no period, or none has been made, so that `behind` is due to catch up.
     has_scanned: bool,
     /// On the plane, the board as it was when a probe last found it burning.
-    burning: Option<Simulation>,
-    /// The generation of the next probe, once that is set.
-    due: Option<u64>,
+    burning: Option<StoredBoard>,
     /// The length of the run at its last long scan.
     long_scan_at: u64,
 }
 
-pub(crate) enum Probe {
-    NotDue,
+/// The run that a search is part of. It makes the passes, and may record them.
+pub(crate) trait SearchedRun {
+    /// Takes the board on by 1 to so many `generations`.
+    fn pass(&mut self, board: &mut StoredBoard, generations: u64) -> Result<()>;
+
+    /// The most generations that it can go from `from`, short of `limit`, before it must be told that it [goes on](Self::goes_on).
+    fn reach(&self, from: u64, limit: u64) -> u64 {
+        limit - from
+    }
+
+    /// A probe has found no repeat, so the run can record what it has done since the last one.
+    fn goes_on(&mut self, _board: &mut StoredBoard) -> Result<()> {
+        Ok(())
+    }
+
+    /// A probe has found a repeat, and the board is back where the run was last told that it goes on, or before.
+    fn went_back(&mut self, _board: &mut StoredBoard) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A run that only makes passes.
+impl<F: FnMut(&mut StoredBoard, u64) -> Result<()>> SearchedRun for F {
+    fn pass(&mut self, board: &mut StoredBoard, generations: u64) -> Result<()> {
+        self(board, generations)
+    }
+}
+
+pub(crate) struct FoundRepeat {
+    /// It may end past the limit.
+    pub repeat: Repeat,
+    /// The board at a generation that is near the first that recurs, and not past it.
+    pub later: StoredBoard,
+}
+
+enum Probe {
     NoRepeat,
     /// The board repeats, but with a period that does not count.
     Never,
@@ -59,19 +92,36 @@ pub(crate) enum Probe {
     },
 }
 
-impl Search {
-    pub fn new(periods: Periods, limit: u64, simulation: &mut Simulation) -> Result<Self> {
-        let start = simulation.try_clone()?;
-        Ok(Self {
-            periods,
-            limit,
-            start,
-            behind: None,
-            burning: None,
-            has_scanned: true,
-            due: None,
-            long_scan_at: 0,
-        })
+impl PeriodSearch {
+    pub fn new(periods: Periods, limit: u64, board: &mut StoredBoard, cx: &Context) -> Result<Self> {
+        let start = board.try_clone(cx)?;
+        Ok(Self { periods, limit, start, behind: None, burning: None, has_scanned: true, long_scan_at: 0 })
+    }
+
+    /// Has `run` advance `board` from probe to probe, until it repeats or can no longer do so within the limit. The
+    /// board is then no later than the first generation that recurs, or than the limit.
+    pub fn run(
+        &mut self,
+        board: &mut StoredBoard,
+        run: &mut dyn SearchedRun,
+        cx: &Context,
+    ) -> Result<Option<FoundRepeat>> {
+        while board.generation() < self.limit {
+            let due = self.next_probe(board, run.reach(board.generation(), self.limit), cx)?;
+            while board.generation() < due {
+                run.pass(board, due - board.generation())?;
+            }
+            match self.probe(board, cx)? {
+                Probe::NoRepeat => run.goes_on(board)?,
+                Probe::Never => return run.goes_on(board).map(|()| None),
+                Probe::Repeats { period } => {
+                    self.rewind(board);
+                    run.went_back(board)?;
+                    return self.first_repeat(board, due, period, cx).map(Some);
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// Whether a probe that finds nothing may already lie past the end of the run.
@@ -86,41 +136,32 @@ impl Search {
         }
     }
 
-    /// The generation of the next probe. If none is set yet, it will be no more than `reach` away.
-    pub fn next_probe(&mut self, simulation: &mut Simulation, reach: impl FnOnce() -> u64) -> Result<u64> {
-        if let Some(due) = self.due {
-            return Ok(due);
-        }
+    /// The generation of the next probe, which is no more than `reach` away.
+    fn next_probe(&mut self, board: &mut StoredBoard, reach: u64, cx: &Context) -> Result<u64> {
         if self.has_scanned {
             self.has_scanned = false;
             // The old copy frees its memory first.
             self.behind = None;
-            self.behind = Some(simulation.try_clone()?);
+            self.behind = Some(board.try_clone(cx)?);
         }
         // A scan costs a few times its period, and a hit costs a few strides. This keeps their sum small.
-        let elapsed = simulation.generation() - self.start.generation();
+        let elapsed = board.generation() - self.start.generation();
         let period = self.short_period();
         let stride = elapsed.saturating_mul(period).saturating_mul(6).isqrt().max(period.min(1024));
-        let stride = match reach() {
+        let stride = match reach {
             reach if reach <= stride && !self.may_overshoot() => reach,
             reach => tiles::whole_steps(stride.min(reach)),
         };
-        Ok(*self.due.insert(simulation.generation() + stride))
+        Ok(board.generation() + stride)
     }
 
-    pub fn probe(&mut self, simulation: &mut Simulation) -> Result<Probe> {
-        if self.due.is_some_and(|due| simulation.generation() < due) {
-            return Ok(Probe::NotDue);
-        }
-        let period = match simulation.findings().recurrence {
-            _ if self.periods == Periods::OfObjects => self.look_at_objects(simulation)?,
-            Recurrence::After(period) => Some(least_dividing_period(simulation, period)?),
-            Recurrence::Watched if self.periods == Periods::Any && simulation.generation() < self.limit => {
-                None
-            }
-            Recurrence::Watched | Recurrence::Unknown => self.scan(simulation)?,
+    fn probe(&mut self, board: &mut StoredBoard, cx: &Context) -> Result<Probe> {
+        let period = match board.findings(cx).recurrence {
+            _ if self.periods == Periods::OfObjects => self.look_at_objects(board, cx)?,
+            Recurrence::After(period) => Some(least_dividing_period(board, period, cx)?),
+            Recurrence::Watched if self.periods == Periods::Any && board.generation() < self.limit => None,
+            Recurrence::Watched | Recurrence::Unknown => self.scan(board, cx)?,
         };
-        self.due = None;
         Ok(match (period, self.periods) {
             (None, _) => Probe::NoRepeat,
             (Some(period), Periods::UpTo(max_period)) if period > max_period => Probe::Never,
@@ -129,117 +170,87 @@ impl Search {
         })
     }
 
-    fn scan(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
-        let elapsed = simulation.generation() - self.start.generation();
+    fn scan(&mut self, board: &mut StoredBoard, cx: &Context) -> Result<Option<u64>> {
+        let elapsed = board.generation() - self.start.generation();
         let mut max_period = self.short_period();
-        if self.may_overshoot() && simulation.generation() == self.limit {
+        if self.may_overshoot() && board.generation() == self.limit {
             max_period = elapsed;
         } else if self.may_overshoot() && elapsed / 2 >= self.long_scan_at {
             self.long_scan_at = elapsed;
             max_period = max_period.max(elapsed / LONG_SCAN_PART);
         }
-        let period = least_period(simulation, max_period)?;
+        let period = least_period(board, max_period, cx)?;
         self.has_scanned = period.is_none();
         Ok(period)
     }
 
-    fn look_at_objects(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
-        let elapsed = simulation.generation() - self.start.generation();
+    fn look_at_objects(&mut self, board: &mut StoredBoard, cx: &Context) -> Result<Option<u64>> {
+        let elapsed = board.generation() - self.start.generation();
         let is_due = elapsed >= FIRST_THOROUGH_LOOK && elapsed / 2 >= self.long_scan_at;
-        let mut look = Look::Hasty;
-        if is_due || simulation.generation() == self.limit {
+        let mut look = Look::Quick;
+        if is_due || board.generation() == self.limit {
             self.long_scan_at = elapsed;
             look = Look::Thorough;
         }
-        let period = match escape::prospect(simulation, look)? {
-            Prospect::Burning => {
+        let outlook = escape::outlook(&board.board(cx)?, look, cx)?;
+        let period = match outlook {
+            Outlook::Burning => {
                 // The old copy frees its memory first.
                 self.burning = None;
-                self.burning = Some(simulation.try_clone()?);
+                self.burning = Some(board.try_clone(cx)?);
                 None
             }
-            Prospect::MayMeet => None,
-            Prospect::Settled { period } => Some(period),
+            Outlook::MayMeet => None,
+            Outlook::Settled { period } => Some(period),
         };
         self.has_scanned = period.is_none();
         Ok(period)
     }
 
     /// Takes the board back to the last scan, if it has gone on from there. Returns whether it has.
-    pub fn rewind(&mut self, simulation: &mut Simulation) -> bool {
-        let Some(mut behind) = self.behind.take().filter(|_| !self.has_scanned) else { return false };
-        behind.cx = simulation.cx.clone();
-        *simulation = behind;
+    pub fn rewind(&mut self, board: &mut StoredBoard) -> bool {
+        let Some(behind) = self.behind.take().filter(|_| !self.has_scanned) else { return false };
+        *board = behind;
         true
     }
 
     /// Finds the first generation that recurs, now that generation `stable` does. `board` has been
-    /// [rewound](Self::rewind), and goes further back if it is still past that one. Returns also a later board that
-    /// is not.
-    pub fn first_repeat(
-        self,
-        board: &mut Simulation,
+    /// [rewound](Self::rewind), and goes further back if it is still past that one.
+    fn first_repeat(
+        &mut self,
+        board: &mut StoredBoard,
         stable: u64,
         period: u64,
-    ) -> Result<(Repeat, Simulation)> {
-        let mut start = self.start;
-        start.cx = board.cx.clone();
+        cx: &Context,
+    ) -> Result<FoundRepeat> {
         if self.periods != Periods::OfObjects {
-            if board.generation() > start.generation() && recurs(board, period)? {
-                *board = start;
+            if board.generation() > self.start.generation() && recurs(board, period, cx)? {
+                *board = self.start.try_clone(cx)?;
             }
-            return Repeat::first(board, stable, period);
+            let (repeat, later) = Repeat::first(board, stable, period, cx)?;
+            return Ok(FoundRepeat { repeat, later });
         }
         let mut last_odd = None;
-        for mut earlier in self.burning.into_iter().chain([start]) {
-            earlier.cx = board.cx.clone();
-            last_odd = last_odd_population(&mut earlier, stable, period)?;
-            *board = earlier;
+        for earlier in self.burning.iter_mut().chain([&mut self.start]) {
+            last_odd = last_odd_population(earlier, stable, period, cx)?;
+            *board = earlier.try_clone(cx)?;
             if last_odd.is_some() {
                 break;
             }
         }
         let stable_from = last_odd.map_or(board.generation(), |generation| generation + 1);
         let mut repeat = Repeat::new(stable_from, period);
-        let mut later = board.try_clone()?;
-        skip_to(&mut later, stable_from)?;
+        let mut later = board.try_clone(cx)?;
+        later.advance_to(stable_from, cx)?;
         // The population can be final before the objects are: six cells in a box become a beehive.
-        let mut scout = later.try_clone()?;
+        let mut scout = later.try_clone(cx)?;
         while repeat.end < stable {
-            skip_to(&mut scout, repeat.end)?;
-            if !escape::is_burning(&mut scout)? {
+            scout.advance_to(repeat.end, cx)?;
+            if !escape::is_burning(&scout.board(cx)?, cx)? {
                 break;
             }
             repeat.end = repeat.end.saturating_add(period);
         }
-        Ok((repeat, later))
-    }
-
-    /// Makes the whole search on `board`, which `advance` takes some of so many generations on. Returns the repeat if
-    /// it ends within the limit. The board is then no later than that end, and otherwise no later than the limit.
-    pub fn run(
-        mut self,
-        board: &mut Simulation,
-        advance: impl Fn(&mut Simulation, u64) -> Result<()>,
-    ) -> Result<Option<Repeat>> {
-        let limit = self.limit;
-        while board.generation() < limit {
-            let left = limit - board.generation();
-            let due = self.next_probe(board, || left)?;
-            while board.generation() < due {
-                advance(board, due - board.generation())?;
-            }
-            match self.probe(board)? {
-                Probe::NotDue | Probe::NoRepeat => {}
-                Probe::Never => break,
-                Probe::Repeats { period } => {
-                    self.rewind(board);
-                    let (repeat, later) = self.first_repeat(board, due, period)?;
-                    *board = later;
-                    return Ok(Some(repeat).filter(|repeat| repeat.end <= limit));
-                }
-            }
-        }
-        Ok(None)
+        Ok(FoundRepeat { repeat, later })
     }
 }

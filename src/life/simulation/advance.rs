@@ -3,11 +3,13 @@
 use super::Simulation;
 use crate::{
     Progress, Result,
+    context::Context,
     life::{
         Every, Goal,
         board::Counts,
         engine::{Samples, Step},
         observe::Wanted,
+        store::StoredBoard,
     },
 };
 
@@ -31,7 +33,8 @@ impl Simulation {
         let start = self.generation();
         let goal = Goal::Generations(generations).generation(start)?;
         while self.generation() < goal {
-            self.reported_pass(Step::plain(goal - self.generation(), &[]), start, Some(generations))?;
+            let (board, cx) = self.stored_to_advance()?;
+            reported_pass(board, Step::plain(goal - board.generation(), &[]), start, Some(generations), cx)?;
         }
         Ok(())
     }
@@ -59,31 +62,31 @@ impl Simulation {
         while self.generation() < goal {
             let wanted = Wanted::of(every, self.generation(), goal, goal);
             let step = Step { most: wanted.reach, ..Step::plain(goal - self.generation(), &wanted.offsets) };
-            for (generation, counts) in self.reported_pass(step, start, Some(generations))? {
+            let (board, cx) = self.stored_to_advance()?;
+            for (generation, counts) in reported_pass(board, step, start, Some(generations), cx)? {
                 let Counts { population, births, deaths, .. } = counts;
                 on_row(Statistics { generation, population, births, deaths });
             }
         }
         Ok(())
     }
+}
 
-    /// Makes a pass of a call that began at generation `start` and has `total` to do, and tells the monitor of it.
-    pub(in crate::life) fn reported_pass(
-        &mut self,
-        step: Step,
-        start: u64,
-        total: Option<u64>,
-    ) -> Result<Samples> {
-        let from = self.generation();
-        let findings = self.findings();
-        let cx = self.cx.clone();
-        let on_progress = |fraction: f64, depth: u64| {
-            let made = fraction * depth as f64;
-            let done = (from - start) as f64 + made;
-            let progress = Progress::new(done, total.map(|total| total as f64), "generations");
-            cx.report(findings.added_to(progress, from, made));
-        };
-        let Step { left, most, samples, .. } = step;
-        self.pass(Step { most, on_progress: &on_progress, ..Step::plain(left, samples) })
-    }
+/// Makes a pass of a call that began at generation `start` and has `total` to do, and tells the monitor of it.
+pub(super) fn reported_pass(
+    board: &mut StoredBoard,
+    step: Step,
+    start: u64,
+    total: Option<u64>,
+    cx: &Context,
+) -> Result<Samples> {
+    let from = board.generation();
+    let findings = board.findings(cx);
+    let on_progress = |fraction: f64, depth: u64| {
+        let made = fraction * depth as f64;
+        let done = (from - start) as f64 + made;
+        let progress = Progress::new(done, total.map(|total| total as f64), "generations");
+        cx.report(findings.added_to(progress, from, made));
+    };
+    board.advance(Step { on_progress: &on_progress, ..step }, cx)
 }

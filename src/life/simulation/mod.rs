@@ -2,6 +2,7 @@
 
 mod advance;
 mod edits;
+mod objects;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -12,14 +13,10 @@ pub use self::advance::Statistics;
 use self::edits::Edits;
 use super::{
     BoardInput, Edges, Format, Rect, Rule, Size,
-    board::{Meta, Occupancy},
-    bounded::{Bounded, OldBoard, Tuning},
-    cells::{Board, Cells},
-    engine::{Engine, Findings, Samples, Step},
-    fingerprint::Fingerprint,
-    outlet::Outlet,
-    save,
-    sparse::Unbounded,
+    board::Occupancy,
+    cells::Board,
+    engine::Step,
+    store::{BoardWriter, StoredBoard, save},
 };
 use crate::{Error, Monitor, Resources, Result, context::Context, guard::Guard, io::Output};
 
@@ -41,12 +38,13 @@ use crate::{Error, Monitor, Resources, Result, context::Context, guard::Guard, i
 /// # Ok::<(), gigalife::Error>(())
 /// ```
 pub struct Simulation {
-    engine: Box<dyn Engine>,
+    /// The engine, and the store of its cells.
+    stored: StoredBoard,
     /// The engine has yet to see these.
     edits: Edits,
     /// This is kept from when it is first asked for until the board changes.
     occupancy: Option<Occupancy>,
-    pub(super) cx: Context,
+    cx: Context,
 }
 
 impl Simulation {
@@ -66,42 +64,32 @@ impl Simulation {
     }
 
     /// A board whose file is verified only as it is read.
-    pub(super) fn unverified(input: &BoardInput, cx: &Context) -> Result<Self> {
-        Ok(Self::of_board(input.open(cx)?.0, Tuning::default(), OldBoard::Kept, cx))
+    pub(crate) fn unverified(input: &BoardInput, cx: &Context) -> Result<Self> {
+        Ok(Self::new(StoredBoard::kept(input.open(cx)?.0, cx), cx))
     }
 
-    pub(super) fn of_board(board: Board<'static>, tuning: Tuning, old_board: OldBoard, cx: &Context) -> Self {
-        let engine: Box<dyn Engine> = match board.cells {
-            Cells::Bounded(size, source) => {
-                Box::new(Bounded::new(board.meta, size, source, tuning, old_board, cx))
-            }
-            Cells::Plane(pattern) => Box::new(Unbounded::new(board.meta, pattern, tuning)),
-        };
-        Self::of_engine(engine, cx)
-    }
-
-    pub(super) fn of_engine(engine: Box<dyn Engine>, cx: &Context) -> Self {
-        Self { engine, edits: Edits::default(), occupancy: None, cx: cx.clone() }
+    pub(crate) fn new(stored: StoredBoard, cx: &Context) -> Self {
+        Self { stored, edits: Edits::default(), occupancy: None, cx: cx.clone() }
     }
 
     /// The generation, counted on from the one that the input records.
     pub fn generation(&self) -> u64 {
-        self.engine.meta().generation
+        self.stored.meta().generation
     }
 
     /// The size of a bounded board, or `None` on the infinite plane.
     pub fn size(&self) -> Option<Size> {
-        self.engine.size()
+        self.stored.size()
     }
 
     /// The rule that it runs under.
     pub fn rule(&self) -> Rule {
-        self.engine.meta().rule
+        self.stored.meta().rule
     }
 
     /// What lies beyond the board.
     pub fn edges(&self) -> Edges {
-        self.engine.meta().topology.edges()
+        self.stored.meta().topology.edges()
     }
 
     /// The number of live cells.
@@ -154,7 +142,7 @@ impl Simulation {
 
     fn set_cell(&mut self, x: i64, y: i64, alive: bool) -> Result<()> {
         edits::check_place(x, y, self.size())?;
-        self.engine.meta().topology.check_holds("the edit", [x..x + 1, y..y + 1])?;
+        self.stored.meta().topology.check_holds("the edit", [x..x + 1, y..y + 1])?;
         if self.edits.is_full(&self.cx) {
             self.apply_edits()?;
         }
@@ -165,8 +153,8 @@ impl Simulation {
 
     /// A copy that goes its own way. The two share their threads and their bound on memory.
     pub fn try_clone(&mut self) -> Result<Self> {
-        let (engine, cx) = self.engine()?;
-        Ok(Self::of_engine(engine.try_clone(cx)?, cx))
+        let (stored, cx) = self.stored()?;
+        Ok(Self::new(stored.try_clone(cx)?, cx))
     }
 
     /// Replaces the monitor that it has from its [`Resources`], or from the simulation that it is a copy of.
@@ -179,7 +167,7 @@ impl Simulation {
         let path = path.as_ref();
         let unknown = || format!("the name {} does not tell a board format; use save_as", path.display());
         let format = Format::of_name(path).ok_or_else(|| Error::options(unknown()))?.check_writable()?;
-        format.warn_of_losses(path, &self.engine.meta(), &self.cx);
+        format.warn_of_losses(path, &self.stored.meta(), &self.cx);
         self.save_as(path, format)
     }
 
@@ -193,54 +181,36 @@ impl Simulation {
         let output = Output::create(path, cx)?;
         if !self.edits.0.is_empty() {
             // This needs no space for a second board, as applying the edits would.
-            return save(self.edits.applied_to(self.engine.board(cx)?, cx)?, output, format, cx);
+            return save(self.edits.applied_to(self.stored.board(cx)?, cx)?, output, format, cx);
         }
-        let mut outlet = Outlet::to(output, format);
-        self.engine.write(&mut outlet, cx)?;
-        outlet.commit(cx).map(drop)
+        let mut writer = BoardWriter::to(output, format, cx);
+        self.stored.write(&mut writer, cx)?;
+        writer.commit().map(drop)
     }
 
-    /// A number that depends on the size and the live cells alone.
-    pub(super) fn fingerprint(&mut self) -> Result<u64> {
-        let fingerprint = Fingerprint::default();
-        let mut outlet = Outlet::to_fingerprint(fingerprint.clone());
-        let (engine, cx) = self.engine()?;
-        engine.write(&mut outlet, cx)?;
-        outlet.commit(cx)?;
-        Ok(fingerprint.value())
-    }
-
-    /// The engine, with all edits applied.
-    pub(super) fn engine(&mut self) -> Result<(&mut dyn Engine, &Context)> {
+    /// The board, with all edits applied.
+    pub(crate) fn stored(&mut self) -> Result<(&mut StoredBoard, &Context)> {
         self.apply_edits()?;
-        Ok((&mut *self.engine, &self.cx))
+        Ok((&mut self.stored, &self.cx))
     }
 
-    pub(super) fn pass(&mut self, step: Step) -> Result<Samples> {
+    /// The same, for a caller that will change the cells.
+    fn stored_to_advance(&mut self) -> Result<(&mut StoredBoard, &Context)> {
         self.occupancy = None;
-        let (engine, cx) = self.engine()?;
-        engine.pass(step, cx)
+        self.stored()
     }
 
-    pub(super) fn meta(&self) -> Meta {
-        self.engine.meta()
-    }
-
-    pub(super) fn findings(&self) -> Findings {
-        self.engine.findings(&self.cx)
-    }
-
-    pub(super) fn board(&mut self) -> Result<(Board<'_>, &Context)> {
-        let (engine, cx) = self.engine()?;
-        Ok((engine.board(cx)?, cx))
+    pub(crate) fn board(&mut self) -> Result<(Board<'_>, &Context)> {
+        let (stored, cx) = self.stored()?;
+        Ok((stored.board(cx)?, cx))
     }
 
     fn occupancy(&mut self) -> Result<Occupancy> {
         if let Some(occupancy) = self.occupancy {
             return Ok(occupancy);
         }
-        let (board, cx) = self.board()?;
-        let occupancy = read::occupancy(board, cx)?;
+        let (stored, cx) = self.stored()?;
+        let occupancy = stored.occupancy(cx)?;
         Ok(*self.occupancy.insert(occupancy))
     }
 
@@ -248,13 +218,27 @@ impl Simulation {
     fn apply_edits(&mut self) -> Result<()> {
         self.cx.pool.restart_if_forked()?;
         if !self.edits.0.is_empty() {
-            let board = self.edits.applied_to(self.engine.board(&self.cx)?, &self.cx)?;
-            let mut edited = Self::of_board(board, Tuning::default(), OldBoard::Kept, &self.cx);
+            let cx = &self.cx;
+            let mut edited = StoredBoard::kept(self.edits.applied_to(self.stored.board(cx)?, cx)?, cx);
             // A pass of no generations copies the rows, so that edits do not pile up on the old ones.
-            edited.pass(Step::plain(0, &[]))?;
-            *self = edited;
+            edited.advance(Step::plain(0, &[]), cx)?;
+            self.stored = edited;
+            self.edits = Edits::default();
         }
         Ok(())
+    }
+}
+
+/// The tests of engines go through a simulation, and look at single passes.
+#[cfg(test)]
+impl Simulation {
+    pub(crate) fn pass(&mut self, step: Step) -> Result<super::engine::Samples> {
+        let (stored, cx) = self.stored_to_advance()?;
+        stored.advance(step, cx)
+    }
+
+    pub(crate) fn findings(&self) -> super::engine::Findings {
+        self.stored.findings(&self.cx)
     }
 }
 

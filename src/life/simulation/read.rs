@@ -5,25 +5,12 @@ use crate::{
     context::Context,
     life::{
         Rect,
-        board::Occupancy,
-        cells::{Board, Cells, RowReader, Run, Source},
-        format, pass,
+        cells::{Board, Cells, RowReader, Run},
+        format,
         row_buffer::RowBuffer,
         runs::{RunsToRows, Scanner, end_of, pour},
     },
 };
-
-pub(super) fn occupancy(board: Board, cx: &Context) -> Result<Occupancy> {
-    match board.cells {
-        Cells::Plane(pattern) => pattern.occupancy(cx),
-        Cells::Bounded(size, Source::Anywhere(source)) => {
-            let (occupancy, _) = pass::scan(&*source, size, 0..size.height, &|_, _| 0, cx)?;
-            source.finish()?;
-            Ok(occupancy)
-        }
-        Cells::Bounded(_, Source::InOrder(_)) => panic!("an engine's board can be read anywhere"),
-    }
-}
 
 pub(super) fn rows(board: Board, rect: Rect, cx: &Context) -> Result<Vec<u8>> {
     let size = rect.size().checked("the rectangle")?;

@@ -158,7 +158,9 @@ fn a_pattern_too_large_to_list_is_edited_as_a_tree() {
     simulation.save(folder.path().join("edited.mc")).unwrap();
     let mut saved =
         Simulation::open(&BoardInput::file(folder.path().join("edited.mc")), &Resources::default()).unwrap();
-    assert_eq!(saved.fingerprint().unwrap(), simulation.fingerprint().unwrap());
+    let [read, written] =
+        [&mut saved, &mut simulation].map(|board| board.stored.fingerprint(&board.cx).unwrap());
+    assert_eq!(read, written);
     assert!(saved.population().unwrap() > 1 << 40);
 }
 
@@ -166,7 +168,7 @@ fn a_pattern_too_large_to_list_is_edited_as_a_tree() {
 fn edits_that_cannot_be_applied_can_still_be_saved() {
     let folder = tempfile::tempdir().unwrap();
     let mut cx = Context::for_test(1, 1 << 20);
-    cx.scratch = "/nonexistent".into();
+    cx.scratch = crate::scratch::Scratch::none();
     let soup = crate::life::Soup { density: 0.0, ..crate::life::Soup::new(Size::new(4000, 4000)) };
     let mut simulation = Simulation::open_in(&BoardInput::soup(soup), &cx).unwrap();
     simulation.set_cells([(7, 3999, true)]).unwrap();

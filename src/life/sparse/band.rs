@@ -6,9 +6,9 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
+    blocks::{Block, BlockPool, BlockReader, BlockWriter, block_at},
     pass::{Changes, Pass},
     stage::{Around, Neighbour, Stage},
-    store::{Block, BlockReader, BlockStore, BlockWriter, block_at},
     tile::{FAR, Key, NO_RHYTHM, ROW, Tile},
     window::PlaneWindows,
 };
@@ -46,7 +46,7 @@ pub(super) struct Band<'a> {
 }
 
 impl<'a> Band<'a> {
-    pub fn new(pass: Pass, blocks: &'a [Arc<Block>], store: &'a Arc<BlockStore>, cx: &'a Context) -> Self {
+    pub fn new(pass: Pass, blocks: &'a [Arc<Block>], store: &'a Arc<BlockPool>, cx: &'a Context) -> Self {
         let reader = BlockReader::new(blocks, CURSORS.len() * CURSOR_BLOCKS);
         let writer = BlockWriter::new(pass.block_tiles, store, cx);
         Self {

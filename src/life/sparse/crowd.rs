@@ -9,10 +9,10 @@ use crate::{
     Error, Result,
     context::Context,
     life::{
-        Rect,
+        Rect, Size,
         board::{COORDINATE_LIMIT, Meta, Occupancy},
-        bounded::{Bounded, Tuning},
-        cells::Pattern,
+        bounded::Tuning,
+        cells::{Cells, Pattern, RowReader, Source},
         engine::{Engine, Samples, Step},
         runs::RunsToRows,
         tiles,
@@ -104,8 +104,12 @@ fn widened(start: i64, len: u64, margin: u64) -> Option<(i64, u64)> {
     (start >= -COORDINATE_LIMIT && end <= COORDINATE_LIMIT.into()).then_some((start, len))
 }
 
+/// Makes an engine of a bounded board with these rows. Where it keeps them is for the caller to say.
+pub(crate) type NewBoundedEngine =
+    fn(Meta, Size, &mut dyn RowReader, Tuning, &Context) -> Result<Box<dyn Engine>>;
+
 pub(super) struct Crowd {
-    pub board: Bounded,
+    pub board: Box<dyn Engine>,
     frame: Frame,
     /// The generations that are sure to keep every live cell on the board.
     clearance: u64,
@@ -117,6 +121,7 @@ impl Crowd {
         frame: Frame,
         meta: Meta,
         tuning: Tuning,
+        new_bounded: NewBoundedEngine,
         cx: &Context,
     ) -> Result<Self> {
         let Frame { rect, margin, topology } = frame;
@@ -125,19 +130,17 @@ impl Crowd {
         let topology =
             if matches!(topology, Topology::Tube(..)) { Topology::Torus } else { Topology::Walled };
         let meta = Meta { topology, ..meta };
-        Ok(Self {
-            board: Bounded::in_memory(meta, rect.size(), &mut rows, tuning, cx)?,
-            frame,
-            clearance: margin,
-        })
+        Ok(Self { board: new_bounded(meta, rect.size(), &mut rows, tuning, cx)?, frame, clearance: margin })
     }
 
     pub fn try_clone(&mut self, cx: &Context) -> Result<Self> {
-        Ok(Self { board: self.board.share(cx)?, ..*self })
+        Ok(Self { board: self.board.try_clone(cx)?, ..*self })
     }
 
     pub fn pattern(&mut self, cx: &Context) -> Result<PlacedRows> {
-        let (size, source) = self.board.rows(cx)?;
+        let Cells::Bounded(size, Source::Anywhere(source)) = self.board.board(cx)?.cells else {
+            panic!("the board of a bounded engine can be read anywhere")
+        };
         Ok(PlacedRows { source, size, corner: (self.frame.rect.x, self.frame.rect.y) })
     }
 
@@ -169,7 +172,7 @@ impl Crowd {
         let before = self.board.meta().generation;
         let short_pass = (MOST_PASS_UPDATES / self.frame.rect.size().cells()).max(4 * tiles::STEP);
         let most = step.most.min(self.clearance).min(short_pass);
-        let samples = self.board.pass(Step { most, output: None, checkpoint: None, ..step }, cx)?;
+        let samples = self.board.advance(Step { most, ..step }, cx)?;
         // A board that repeats skips further, and never comes nearer to its walls.
         self.clearance = self.clearance.saturating_sub(self.board.meta().generation - before);
         Ok(samples)

@@ -5,14 +5,13 @@ use std::{ops::Range, sync::Arc};
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    store::{Block, BlockStore, BlockWriter, INDEX, INDEX_BYTES},
+    blocks::{Block, BlockPool, BlockWriter, INDEX, INDEX_BYTES},
     tile::{SIDE, Tile, Tiles, key_of},
 };
 use crate::{
     Result,
     context::Context,
     display,
-    io::{DiskSpace, Spool},
     life::{
         Rect,
         board::Occupancy,
@@ -20,6 +19,7 @@ use crate::{
         runs::pour,
     },
     memory::Share,
+    spool::Spool,
 };
 
 const TILE_CELLS: i64 = SIDE as i64;
@@ -51,7 +51,7 @@ struct Loader<'a> {
     queues: [Queue; SIDE],
     tiles: u64,
     writer: BlockWriter<'a>,
-    store: &'a BlockStore,
+    store: &'a BlockPool,
     cx: &'a Context,
 }
 
@@ -65,7 +65,7 @@ pub(super) fn most_tiles_of(occupancy: Occupancy) -> u64 {
 pub(super) fn blocks_of(
     pattern: &dyn Pattern,
     occupancy: Occupancy,
-    store: &Arc<BlockStore>,
+    store: &Arc<BlockPool>,
     cx: &Context,
 ) -> Result<Vec<Arc<Block>>> {
     let Some(bounds) = occupancy.bounds() else { return Ok(vec![]) };
@@ -99,12 +99,8 @@ impl Loader<'_> {
     fn check_space(&self, cells: u64, tiles: u64, more_bytes: u64) -> Result<()> {
         let bytes = u128::from(tiles) * size_of::<Tile>() as u128 + u128::from(more_bytes);
         let beyond_memory = bytes.saturating_sub(self.cx.memory.available().into());
-        let what = format!(
-            "a pattern of {} cells or more, in {} (see --scratch),",
-            display::count(cells),
-            self.cx.scratch.display()
-        );
-        DiskSpace::of_folder(&self.cx.scratch).check(&what, 0, beyond_memory)?;
+        let what = format!("a pattern of {} cells or more", display::count(cells));
+        self.cx.scratch.check_room(&what, beyond_memory)?;
         let index_bytes = (tiles / self.store.most_tiles as u64).saturating_mul(INDEX_BYTES);
         self.cx.memory.check(index_bytes, INDEX).map_err(|_| self.store.index_refusal(self.cx))
     }

@@ -5,9 +5,9 @@
 //! pattern is crowded, it runs as a bounded board instead, and while it is regular, in [HashLife](super::hashlife).
 
 mod band;
+mod blocks;
 mod crowd;
 mod engine;
-mod lineage;
 mod load;
 mod pass;
 mod placed_rows;
@@ -15,11 +15,10 @@ mod plane;
 mod race;
 mod read;
 mod stage;
-mod store;
 #[cfg(test)]
 mod tests;
 mod tile;
 mod window;
 mod workers;
 
-pub(crate) use engine::Unbounded;
+pub(crate) use engine::PlaneEngine;

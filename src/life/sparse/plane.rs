@@ -8,16 +8,16 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
+    blocks::{Block, BlockPool, INDEX},
     load,
     pass::Pass,
-    store::{Block, BlockStore, INDEX},
     tile::DEPTH,
     workers::{Outcome, TILES_PER_WORKER},
 };
 use crate::{
     Error, Result,
     context::Context,
-    life::{Rule, board::Counts, cells::Pattern},
+    life::{Rule, board::Counts, cells::Pattern, engine::whole_periods},
     memory::Lease,
 };
 
@@ -36,7 +36,7 @@ pub(super) enum Counting {
 pub(super) struct Plane {
     pub rule: Rule,
     pub blocks: Vec<Arc<Block>>,
-    pub store: Arc<BlockStore>,
+    pub store: Arc<BlockPool>,
     /// The generations of the last pass, or 0 before the first.
     pub last_depth: usize,
     pub last_workers: usize,
@@ -54,7 +54,7 @@ impl Plane {
             )));
         }
         let occupancy = pattern.occupancy(cx)?;
-        let store = BlockStore::new(load::most_tiles_of(occupancy), cx);
+        let store = BlockPool::new(load::most_tiles_of(occupancy), cx);
         let blocks = load::blocks_of(pattern, occupancy, &store, cx)?;
         Ok(Self {
             rule,
@@ -104,11 +104,14 @@ impl Plane {
                 counts.extend(samples.iter().map(|_| Counts::default()));
                 return Ok((most, counts));
             }
-            let period = self.last_depth as u64;
-            let settled =
-                (1..=left).contains(&period) && self.blocks.iter().all(|block| block.changed_keys.is_none());
-            let generations = if settled && (samples.is_empty() || !self.last_counts.is_empty()) {
-                left - left % period
+            // A pass that has changed nothing is a period, and its counts repeat too.
+            let is_still = self.blocks.iter().all(|block| block.changed_keys.is_none());
+            let skippable = whole_periods(self.last_depth as u64, left, None).filter(|_| is_still);
+            let settled = skippable.is_some();
+            let generations = if let Some(skipped) = skippable
+                && (samples.is_empty() || !self.last_counts.is_empty())
+            {
+                skipped
             } else {
                 // At the end of the plane, every generation is checked.
                 let near_the_end = self.blocks.iter().any(|block| block.near_the_end);

@@ -1,8 +1,8 @@
 //! Reads the plane as a [`Pattern`]: its occupancy, and its runs row by row.
 
 use super::{
+    blocks::{BlockReader, occupancy_of},
     plane::Plane,
-    store::{BlockReader, occupancy_of},
     tile::{SIDE, Tiles, corner_of},
 };
 use crate::{

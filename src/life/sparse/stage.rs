@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{
+    blocks::BlockWriter,
     pass::{Changes, Pass},
-    store::BlockWriter,
     tile::{Key, NO_RHYTHM, Rhythm, Rows, SIDE, Tile, reach_of},
     window::{FIRST_ROW, PlaneWindows},
 };

@@ -9,10 +9,11 @@ use crate::{
     life::{
         Algorithm, Rule, Simulation,
         board::{COORDINATE_LIMIT, Counts, Meta, Occupancy},
-        bounded::{OldBoard, Tuning},
+        bounded::Tuning,
         cells::{Board, Cells, Pattern, Run, RunReader},
         engine::Step,
         reference::step_live_cells,
+        store::{OldBoard, StoredBoard},
         topology::Topology,
     },
     simd::Isa,
@@ -285,7 +286,7 @@ fn crowd(left: i64, top: i64) -> Live {
 fn simulation_of(live: &Live, rule: Rule, algorithm: Algorithm, cx: &Context) -> Simulation {
     let meta = Meta { rule, ..Meta::new(Topology::Plane) };
     let board = Board { meta, cells: Cells::Plane(Box::new(Listed::of(live))) };
-    Simulation::of_board(board, Tuning { algorithm, depth: None }, OldBoard::Kept, cx)
+    Simulation::new(StoredBoard::new(board, Tuning { algorithm, depth: None }, OldBoard::Kept, cx), cx)
 }
 
 #[test]

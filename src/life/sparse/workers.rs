@@ -10,9 +10,9 @@ use std::{
 
 use super::{
     band::Band,
+    blocks::{Block, BlockPool, WORK_BYTES_PER_TILE, block_at},
     pass::Pass,
     stage::STAGE_BYTES,
-    store::{Block, BlockStore, WORK_BYTES_PER_TILE, block_at},
     tile::{FAR, ROW},
 };
 use crate::{Result, context::Context, life::board::Counts, memory::Share};
@@ -31,7 +31,7 @@ pub(super) struct Outcome {
 }
 
 impl Pass {
-    pub fn run(self, blocks: &[Arc<Block>], store: &Arc<BlockStore>, cx: &Context) -> Result<Outcome> {
+    pub fn run(self, blocks: &[Arc<Block>], store: &Arc<BlockPool>, cx: &Context) -> Result<Outcome> {
         let visited = self.visited(blocks);
         let tiles: usize =
             blocks.iter().zip(&visited).map(|(block, &visited)| block.tiles * usize::from(visited)).sum();

@@ -96,7 +96,7 @@ fn a_sweep_goes_on_after_a_crash_at_any_write_and_ranks_share_it() {
         let disk = FaultyDisk::new(folder.path());
         disk.arm(Some((at, [Fault::Crash, Fault::Crash, Fault::DiskFull][round])));
         let mut failing = cx.clone();
-        failing.storage = disk.clone();
+        failing.set_storage(disk.clone());
         let first = sweep_in(&job_in(folder.path()), &mut |_| {}, &failing);
         if !disk.has_struck() {
             assert!(first.is_ok() && at > 15);

@@ -15,6 +15,7 @@ use super::{
     set::TileSet,
     watch::Watch,
 };
+use crate::life::engine::whole_periods;
 use crate::{
     Result,
     context::Context,
@@ -222,14 +223,14 @@ impl Field {
     ) -> u64 {
         let left = span.end - span.start;
         let samples = &samples[counts.len()..];
-        let uncounted = samples.first().map_or(left, |sample| left.min(sample - span.start - 1));
-        if let Some(Cycle { period, .. }) = self.cycle.filter(|cycle| cycle.period <= uncounted) {
-            let skipped = uncounted - uncounted % period;
+        let next_sample = samples.first().map(|sample| sample - span.start);
+        if let Some(skipped) = self.cycle.and_then(|cycle| whole_periods(cycle.period, left, next_sample)) {
             self.generation += skipped;
             return skipped;
         }
         let depth = left.min(STEP);
-        let step = TileStep { depth, counts: uncounted < depth, needed: self.needed_tile_rows(left - depth) };
+        let is_counted = next_sample.is_some_and(|sample| sample <= depth);
+        let step = TileStep { depth, counts: is_counted, needed: self.needed_tile_rows(left - depth) };
         let mut population = self.population;
         self.step(cells, &step, cx);
         if let Some(ledger) = self.ledger.as_ref().filter(|_| step.counts) {

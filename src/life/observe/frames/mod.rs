@@ -13,7 +13,7 @@ use crate::{
     Error, ErrorKind, Result,
     context::Context,
     io::{self, Output},
-    life::{self, Every, Format, Rect, Size, cells::Board, format},
+    life::{Every, Format, Rect, Size, cells::Board, format, store},
     paths,
 };
 
@@ -184,7 +184,7 @@ impl Frames {
                     Some(crop) => format::crop(board, crop, cx)?,
                     None => board,
                 };
-                life::save(board, Output::create(&names.of(generation), cx)?, *format, cx)
+                store::save(board, Output::create(&names.of(generation), cx)?, *format, cx)
             }
             Kind::Pictures(names) => {
                 let scene = Scene::of(board, self.crop, cx)?;

@@ -17,7 +17,7 @@ pub(super) fn attempt(
     fault: Option<(u64, Fault)>,
 ) -> Result<Summary> {
     let mut cx = cx.clone();
-    cx.storage = disk.clone();
+    cx.set_storage(disk.clone());
     disk.arm(fault);
     run_in(job, &cx)
 }

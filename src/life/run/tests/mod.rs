@@ -179,7 +179,7 @@ fn a_board_that_fits_once_is_overwritten_in_memory() {
         let mut job = Job::new(BoardInput::soup(Soup::new(Size::new(8001, 6000))));
         (job.input.edges, job.goal, job.depth) = (Some(edges), Some(Goal::Generations(20)), Some(5));
         let mut cx = Context::for_test(2, 12 << 20);
-        cx.scratch = "/nonexistent".into();
+        cx.scratch = crate::scratch::Scratch::none();
         assert_eq!(run_in(&job, &cx).unwrap(), run_in(&job, &Context::for_test(2, 1 << 30)).unwrap());
     }
 }

@@ -57,7 +57,7 @@ fn a_failure_on_one_rank_ends_all_and_other_ranks_resume() {
         disk.arm(Some((at, Fault::DiskFull)));
         let results = run_shared(&job, 3, |rank, cx| {
             if rank == failing_rank {
-                cx.storage = disk.clone();
+                cx.set_storage(disk.clone());
             }
         });
         let errors: Vec<_> = results.into_iter().map(|result| result.unwrap_err().to_string()).collect();

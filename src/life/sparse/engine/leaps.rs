@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{LiveCells, Unbounded};
+use super::{LiveCells, PlaneEngine};
 use crate::{
     Error, Result,
     context::Context,
@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-impl Unbounded {
+impl PlaneEngine {
     /// Makes one leap. A generation that is counted takes a leap of its own.
     fn leap(&mut self, step: &Step, deadline: Option<Instant>, cx: &Context) -> Result<Samples, Halt> {
         let stop = &mut StopCheck::new(deadline, cx);

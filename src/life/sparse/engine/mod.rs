@@ -3,8 +3,7 @@
 mod leaps;
 
 use super::{
-    crowd::{Crowd, Frame, Threshold},
-    lineage,
+    crowd::{Crowd, Frame, NewBoundedEngine, Threshold},
     plane::Plane,
     race::Race,
 };
@@ -18,7 +17,6 @@ use crate::{
         cells::{Board, Cells, Pattern},
         engine::{Engine, Findings, Recurrence, Samples, Step},
         hashlife::Universe,
-        outlet::Outlet,
         topology::Topology,
     },
 };
@@ -26,13 +24,14 @@ use crate::{
 /// A pattern in tiles is looked at this often, to see whether it has become crowded.
 const REVIEW_GENERATIONS: u64 = 2400;
 
-pub(crate) struct Unbounded {
+pub(crate) struct PlaneEngine {
     meta: Meta,
     tuning: Tuning,
     cells: LiveCells,
     /// The generation at which it was last decided how to hold the cells.
     reviewed_at: u64,
     race: Race,
+    new_bounded: NewBoundedEngine,
 }
 
 enum LiveCells {
@@ -66,11 +65,18 @@ impl LiveCells {
     }
 }
 
-impl Unbounded {
-    pub fn new(meta: Meta, pattern: Box<dyn Pattern>, tuning: Tuning) -> Self {
+impl PlaneEngine {
+    pub fn new(meta: Meta, pattern: Box<dyn Pattern>, tuning: Tuning, new_bounded: NewBoundedEngine) -> Self {
         let tuning = Tuning { depth: None, ..tuning };
         let race = if pattern.tree().is_some() { Race::for_tree() } else { Race::for_listed_cells() };
-        Self { meta, tuning, cells: LiveCells::Read(pattern), reviewed_at: meta.generation, race }
+        Self {
+            meta,
+            tuning,
+            cells: LiveCells::Read(pattern),
+            reviewed_at: meta.generation,
+            race,
+            new_bounded,
+        }
     }
 
     /// Lays the cells out in the way that suits them, if that is due, for a run of so many `generations`.
@@ -97,15 +103,20 @@ impl Unbounded {
         {
             return Ok(());
         }
-        let Self { meta, tuning, .. } = *self;
+        let Self { meta, tuning, new_bounded, .. } = *self;
         let frame = match (meta.topology, occupancy.bounds()) {
             (Topology::Plane, _) | (_, None) => Frame::around(occupancy, generations, threshold, cx),
             (topology, Some(bounds)) => Frame::along(topology, bounds, generations, cx)?,
         };
         self.cells = match (frame, &mut self.cells) {
-            (Some(frame), cells) => {
-                LiveCells::Crowded(Box::new(Crowd::new(&*cells.pattern(cx)?, frame, meta, tuning, cx)?))
-            }
+            (Some(frame), cells) => LiveCells::Crowded(Box::new(Crowd::new(
+                &*cells.pattern(cx)?,
+                frame,
+                meta,
+                tuning,
+                new_bounded,
+                cx,
+            )?)),
             (None, LiveCells::Tiled(_)) => return Ok(()),
             (None, cells) => LiveCells::Tiled(Plane::load(&*cells.pattern(cx)?, meta.rule, cx)?),
         };
@@ -140,7 +151,7 @@ impl Unbounded {
     }
 }
 
-impl Engine for Unbounded {
+impl Engine for PlaneEngine {
     fn meta(&self) -> Meta {
         self.meta
     }
@@ -149,7 +160,7 @@ impl Engine for Unbounded {
         None
     }
 
-    fn pass(&mut self, step: Step, cx: &Context) -> Result<Samples> {
+    fn advance(&mut self, step: Step, cx: &Context) -> Result<Samples> {
         let most = step.left.min(step.most);
         if most == 0 || self.meta.topology != Topology::Plane {
             return self.pass_in_tiles(step, cx);
@@ -163,24 +174,6 @@ impl Engine for Unbounded {
 
     fn board(&mut self, cx: &Context) -> Result<Board<'_>> {
         Ok(Board { meta: self.meta, cells: Cells::Plane(self.cells.pattern(cx)?) })
-    }
-
-    fn write(&mut self, outlet: &mut Outlet, cx: &Context) -> Result<()> {
-        outlet.take_pattern(self.meta, &*self.cells.pattern(cx)?, cx)
-    }
-
-    fn fingerprint(&mut self, cx: &Context) -> Result<u64> {
-        let pattern = self.cells.pattern(cx)?;
-        match pattern.tree().filter(|tree| tree.is_repetitive()) {
-            Some(tree) => lineage::by_sum(self.meta, tree, cx),
-            None => lineage::by_runs(self.meta, &*pattern, cx),
-        }
-    }
-
-    fn older_fingerprint(&mut self, cx: &Context) -> Result<Option<u64>> {
-        let pattern = self.cells.pattern(cx)?;
-        let tree = pattern.tree().filter(|tree| tree.is_repetitive() && tree.check_listable().is_ok());
-        tree.map(|tree| lineage::by_runs(self.meta, tree, cx)).transpose()
     }
 
     fn findings(&self, cx: &Context) -> Findings {

@@ -1,4 +1,4 @@
-//! The engine for a board that is updated where it lies.
+//! The store of a board that is updated where it lies, in its own file and under a journal.
 //!
 //! From the first write until the run ends, the board's magic number is not PBM's.
 //!
@@ -8,60 +8,76 @@
 //! Another program's board gains space for our header in its first pass: new rows land a little further on
 //! than the old ones, and the reader stays that much further ahead.
 
+mod ends;
+mod files;
+mod journal;
+mod record;
+mod recovery;
+mod shadow;
+
 use std::{
     path::PathBuf,
     sync::{Arc, mpsc},
 };
 
-use super::{
+pub(crate) use self::journal::journal_path;
+use self::{
     ends::{CheckedReader, JournaledWriter},
     files::{BoardFiles, RawRows},
     record::{OpenPass, Record, Whole},
     shadow::Shadow,
 };
+use super::{BoardWriter, Condition, Exits, OldBoard, Store, copies::Copies, ranks};
 use crate::{
     Error, Result,
     context::Context,
     life::{
         Size,
         board::{Counts, Meta, Occupancy},
-        bounded::{Bounded, OldBoard, Passes, Residence, Situation, Work},
-        cells::{Board, Cells, Source},
-        engine::{Condition, Engine, Findings, Samples, Step},
+        bounded::{BoundedEngine, Residence, Situation, Work},
+        cells::{RowSource, Source},
+        engine::{Samples, Step},
         format::pbm::Header,
-        outlet::Outlet,
         pass::{
             Ends, Patch, Patched, Request, Shape, Slab, SlabSink, SlabSource, Surroundings, Tally, Wrapped,
         },
         tiles,
     },
+    team::Team,
 };
 
 pub(crate) struct InPlace {
-    pub(super) files: BoardFiles,
-    pub(super) passes: Passes,
+    files: BoardFiles,
     /// The board as it was when last whole. The file's own header is only written at the end.
-    pub(super) header: Header,
-    pub(super) record: Record,
+    header: Header,
+    record: Record,
     /// This describes the board in `header`, unless a pass is being resumed.
     pub occupancy: Occupancy,
-    pub(super) resumed: Option<BegunPass>,
+    resumed: Option<BegunPass>,
     /// A small board is advanced in this copy.
-    pub(super) shadow: Option<Shadow>,
+    shadow: Option<Shadow>,
     /// Whether the file's header says all that `header` does.
-    pub(super) is_current: bool,
+    is_current: bool,
     /// Whether this run finishes an interrupted one.
     pub goes_on: bool,
 }
 
 /// A pass, with all slabs up to that of its record in the board.
-pub(super) struct BegunPass {
+struct BegunPass {
     pub pass: OpenPass,
     /// The old rows of its record.
     pub held_rows: Vec<u8>,
 }
 
 impl InPlace {
+    pub fn meta(&self) -> Meta {
+        self.header.meta
+    }
+
+    pub fn size(&self) -> Size {
+        self.header.size
+    }
+
     pub fn goal(&self) -> u64 {
         self.record.goal
     }
@@ -76,7 +92,7 @@ impl InPlace {
         self.files.journal.path.clone()
     }
 
-    fn rows(&self) -> RawRows {
+    fn raw_rows(&self) -> RawRows {
         RawRows { file: self.files.board.clone(), header: self.header }
     }
 
@@ -93,33 +109,32 @@ impl InPlace {
         self.record.board = Whole::new(&self.header, share);
     }
 
-    /// Moves on by `generations` after which the cells are as they are now.
-    fn skip(&mut self, generations: u64) {
-        self.moved(generations, self.header.len_bytes, self.record.board.share);
+    /// Moves on by the whole periods that the engine has skipped, after which the cells are as they were.
+    fn catch_up_with(&mut self, engine: &BoundedEngine) {
+        let skipped = engine.meta.generation - self.header.meta.generation;
+        self.moved(skipped, self.header.len_bytes, self.record.board.share);
     }
 
     /// Plans the next pass, and takes the space for its records.
-    fn prepare(&mut self, step: &Step, cx: &Context) -> Result<Shape> {
+    fn prepare(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Context) -> Result<Shape> {
         let board_bytes = self.next_header().file_bytes();
         let shift_bytes = self.next_header().len_bytes - self.header.len_bytes;
         let least_lead_rows = shift_bytes.div_ceil(self.header.size.row_bytes());
         let ends = Ends { ordered_source: true, ordered_sink: true, least_lead_rows, holds_halos: true };
-        let request = Request { on_disk: true, counts: true, ..self.passes.request(ends, cx) };
+        let request = Request { on_disk: true, counts: true, ..engine.request(ends, cx) };
         if let Some(BegunPass { pass, .. }) = &self.resumed {
-            let mut shape = self.passes.prepare_exactly(request, pass.depth, cx)?;
+            let mut shape = engine.prepare_exactly(request, pass.depth, cx)?;
             // The journal has space for slabs like its last one.
             shape.slab_rows = shape.slab_rows.min(pass.slab.end - pass.slab.start);
             self.files.reserve(board_bytes, self.record_bytes(shape, pass.samples.len()))?;
             return Ok(shape);
         }
         let generation = self.header.meta.generation;
-        if self.passes.chooser.wants_probe(&request, generation, step.left, cx)? {
-            self.passes.probe(&self.rows(), 0..self.header.size.height, generation, cx)?;
-        }
-        let memory_bytes = self.passes.free_bytes(cx);
+        let memory_bytes = engine.free_bytes(cx);
         let situation = Situation { generation, request, memory_bytes, residence: Residence::Impossible };
-        let course = self.passes.chooser.choose(&situation, step, cx)?;
-        let mut shape = self.passes.prepare(request, course, memory_bytes, cx)?;
+        let alone = &Team::new(None);
+        let course = ranks::choose(engine, situation, Some(&self.raw_rows()), step, alone, cx)?;
+        let mut shape = ranks::prepare(engine, request, course, alone, cx)?;
         loop {
             let record_bytes = self.record_bytes(shape, step.samples_within(shape.depth).len());
             if shape.slab_rows <= 1 && shape.depth <= 1 {
@@ -129,8 +144,7 @@ impl InPlace {
             } else if shape.slab_rows > shape.depth {
                 shape.slab_rows = shape.slab_rows.div_ceil(2);
             } else {
-                let shallower = course.with_depth(tiles::whole_steps(shape.depth / 2));
-                shape = self.passes.prepare(request, shallower, memory_bytes, cx)?;
+                shape = engine.prepare(request, course, tiles::whole_steps(shape.depth / 2), cx)?;
             }
         }
     }
@@ -142,14 +156,15 @@ impl InPlace {
     }
 
     /// Makes one pass in whichever way suits the board, or finishes the interrupted one. Returns its last record.
-    fn advance(&mut self, step: &Step, cx: &Context) -> Result<OpenPass> {
+    fn pass(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Context) -> Result<OpenPass> {
         let height = self.header.size.height;
         let pass = if let Some(done) = self.resumed.take_if(|begun| begun.pass.slab.end == height) {
             done.pass
-        } else if let Some(shadow) = self.take_shadow(step, cx)? {
-            self.advance_whole(shadow, step, cx)?
+        } else if let Some(shadow) = self.take_shadow(engine, step, cx)? {
+            self.pass_in_memory(engine, shadow, step, cx)?
         } else {
-            self.sweep(step, cx)?
+            engine.end_residence();
+            self.pass_in_slabs(engine, step, cx)?
         };
         self.files.is_torn = false;
         self.is_current = false;
@@ -159,36 +174,45 @@ impl InPlace {
     }
 
     /// The copy in memory to make this pass in, if the board is small and the journal has space for all of it.
-    fn take_shadow(&mut self, step: &Step, cx: &Context) -> Result<Option<Shadow>> {
+    fn take_shadow(
+        &mut self,
+        engine: &mut BoundedEngine,
+        step: &Step,
+        cx: &Context,
+    ) -> Result<Option<Shadow>> {
         let shadow = self.shadow.take();
         let is_wanted = match shadow {
             Some(_) => step.left > 0,
             None => {
                 self.resumed.is_none()
-                    && self.passes.chooser.tuning.depth.is_none()
-                    && Shadow::suits(self.header.size, step.left, self.passes.free_bytes(cx))
+                    && engine.tuning().depth.is_none()
+                    && Shadow::suits(self.header.size, step.left, engine.free_bytes(cx))
             }
         };
         let record_bytes = Record::most_bytes(step.samples.len()) + self.header.size.bytes();
         if !is_wanted || !self.files.try_reserve(self.next_header().file_bytes(), record_bytes)? {
             return Ok(None);
         }
-        self.passes.release();
-        Ok(Some(shadow.unwrap_or_else(|| Shadow::new(self.copy(cx)))))
+        Ok(Some(shadow.unwrap_or_else(|| Shadow::new(self.copies(engine, OldBoard::Expendable, cx)))))
     }
 
-    /// An engine that reads the board's file in its first pass, and never writes to it.
-    fn copy(&self, cx: &Context) -> Bounded {
-        let Header { meta, size, .. } = self.header;
-        let source = Source::Anywhere(Arc::new(self.rows()));
-        Bounded::new(meta, size, source, self.passes.chooser.tuning, OldBoard::Expendable, cx)
+    /// A store that reads the board's file in its first pass, and never writes to it.
+    fn copies(&self, engine: &mut BoundedEngine, old_board: OldBoard, cx: &Context) -> Copies {
+        engine.release();
+        Copies::new(engine, Source::Anywhere(Arc::new(self.raw_rows())), old_board, Team::new(None), cx)
     }
 
     /// Advances `shadow`, and saves it as a pass of one slab. After an error, the shadow is gone.
-    fn advance_whole(&mut self, mut shadow: Shadow, step: &Step, cx: &Context) -> Result<OpenPass> {
+    fn pass_in_memory(
+        &mut self,
+        engine: &mut BoundedEngine,
+        mut shadow: Shadow,
+        step: &Step,
+        cx: &Context,
+    ) -> Result<OpenPass> {
         let header = self.next_header();
-        let mut pass = shadow.advance(step, cx)?;
-        shadow.save(cx, |rows, occupancy| {
+        let mut pass = shadow.advance(engine, step, cx)?;
+        shadow.save(engine, cx, |rows, occupancy| {
             pass.slab = 0..header.size.height;
             pass.new_share = header.share_of_rows(0, rows);
             pass.tally.occupancy = occupancy;
@@ -200,9 +224,9 @@ impl InPlace {
     }
 
     /// Makes a pass slab by slab, or the rest of one.
-    fn sweep(&mut self, step: &Step, cx: &Context) -> Result<OpenPass> {
-        let Shape { depth, row_bytes, slab_rows, lead_rows } = self.prepare(step, cx)?;
-        let rows = self.rows();
+    fn pass_in_slabs(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Context) -> Result<OpenPass> {
+        let Shape { depth, row_bytes, slab_rows, lead_rows } = self.prepare(engine, step, cx)?;
+        let rows = self.raw_rows();
         let new_header = self.next_header();
         let whole =
             Wrapped { source: &rows, size: rows.header.size, seam: self.meta().topology.top_and_bottom() };
@@ -253,16 +277,17 @@ impl InPlace {
             on_progress: step.on_progress,
         };
         let source = SlabSource::InOrder(&mut |first_row, bytes| reader.read(first_row, bytes));
-        self.passes.make(&work, source, SlabSink::InOrder(&mut |slab: Slab| writer.write(slab)), cx)?;
+        engine.make(&work, source, SlabSink::InOrder(&mut |slab: Slab| writer.write(slab)), cx)?;
 
-        self.passes.conclude(self.header.meta.generation, &writer.pass.tally, cx);
+        engine.conclude(&writer.pass.tally, cx);
         Ok(writer.pass)
     }
 
     /// Makes the file a board again. Short of the goal, the journal shrinks to what remembers that.
-    fn close(&mut self, cx: &Context) -> Result<()> {
+    fn close(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<()> {
+        self.catch_up_with(engine);
         if self.next_header() != self.header && !self.header.size.is_empty() {
-            self.advance(&Step::plain(0, &[]), cx)?;
+            self.pass(engine, &Step::plain(0, &[]), cx)?;
         }
         self.moved(0, self.next_header().len_bytes, self.record.board.share);
         let record = self.record.to_line();
@@ -278,25 +303,20 @@ impl InPlace {
     }
 }
 
-impl Engine for InPlace {
-    fn meta(&self) -> Meta {
-        self.header.meta
-    }
-
-    fn size(&self) -> Option<Size> {
-        Some(self.header.size)
-    }
-
-    fn pass(&mut self, step: Step, cx: &Context) -> Result<Samples> {
+impl Store for InPlace {
+    fn advance(
+        &mut self,
+        engine: &mut BoundedEngine,
+        step: &Step,
+        _: Exits,
+        cx: &Context,
+    ) -> Result<Samples> {
+        self.catch_up_with(engine);
         let generation = self.header.meta.generation;
         if self.header.size.is_empty() || step.left == 0 && self.resumed.is_none() {
-            self.skip(step.left);
+            engine.meta.generation += step.left;
             let counts = Counts { population: self.occupancy.population, ..Counts::default() };
             return Ok(step.dated(generation, vec![counts; step.samples_within(step.left).len()]));
-        }
-        if let Some(skipped) = self.passes.chooser.skippable(&step) {
-            self.skip(skipped);
-            return Ok(vec![]);
         }
         if let Some(BegunPass { pass, .. }) = &self.resumed
             && step.samples_within(pass.depth).iter().any(|offset| !pass.samples.contains(offset))
@@ -306,45 +326,36 @@ impl Engine for InPlace {
                  or none",
             ));
         }
-        let OpenPass { samples, tally: Tally { counts, .. }, .. } = self.advance(&step, cx)?;
+        let made = self.pass(engine, step, cx);
+        // The board has only come as far as is saved.
+        engine.meta.generation = self.header.meta.generation;
+        let OpenPass { samples, tally: Tally { counts, .. }, .. } = made?;
         let wanted =
             samples.into_iter().zip(counts).filter(|(offset, _)| step.samples.binary_search(offset).is_ok());
         Ok(wanted.map(|(offset, counts)| (generation + offset, counts)).collect())
     }
 
-    fn board(&mut self, _: &Context) -> Result<Board<'_>> {
-        self.passes.release();
-        let source = Source::Anywhere(Arc::new(self.rows()));
-        Ok(Board { meta: self.header.meta, cells: Cells::Bounded(self.header.size, source) })
+    fn rows(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<Arc<dyn RowSource>> {
+        engine.release_if_large(cx);
+        Ok(Arc::new(self.raw_rows()))
     }
 
-    /// The board is made whole where it lies, and the outlet only learns its occupancy.
-    fn write(&mut self, outlet: &mut Outlet, cx: &Context) -> Result<()> {
-        self.close(cx)?;
-        outlet.occupancy = Some(self.occupancy);
+    /// The board is made whole where it lies, and the writer only learns its occupancy.
+    fn write(&mut self, engine: &mut BoundedEngine, writer: &mut BoardWriter, cx: &Context) -> Result<()> {
+        self.close(engine, cx)?;
+        writer.occupancy = Some(self.occupancy);
         Ok(())
     }
 
-    fn fingerprint(&mut self, _: &Context) -> Result<u64> {
-        Ok(self.header.checksum_with(self.record.board.share))
-    }
-
     /// The copy lies in memory or in scratch.
-    fn try_clone(&mut self, cx: &Context) -> Result<Box<dyn Engine>> {
-        self.passes.release();
-        let mut copy = self.copy(cx);
-        copy.pass(Step::plain(0, &[]), cx)?;
-        Ok(Box::new(copy))
+    fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<Box<dyn Store>> {
+        let mut copies = self.copies(engine, OldBoard::Kept, cx);
+        copies.copy(engine, cx)?;
+        Ok(Box::new(copies))
     }
 
-    fn findings(&self, cx: &Context) -> Findings {
-        let findings = match &self.shadow {
-            Some(shadow) => shadow.board.findings(cx),
-            None => self.passes.findings(self.header.meta.generation, cx),
-        };
-        // The population before the first pass says little of the board during it.
-        let has_advanced = findings.last_pass.depth > 0;
-        Findings { population: has_advanced.then_some(self.occupancy.population), ..findings }
+    fn population(&self) -> Option<u64> {
+        Some(self.occupancy.population)
     }
 
     fn condition(&self) -> Condition {

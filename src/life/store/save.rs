@@ -2,23 +2,25 @@
 
 use std::path::Path;
 
-use super::{
-    Format,
-    board::Meta,
-    bounded::{Bounded, OldBoard, Tuning},
-    cells::{Board, Cells},
-    engine::Engine,
-    outlet::Outlet,
+use super::{BoardWriter, StoredBoard};
+use crate::{
+    Result,
+    context::Context,
+    io::Output,
+    life::{
+        Format,
+        board::Meta,
+        cells::{Board, Cells},
+    },
 };
-use crate::{Result, context::Context, io::Output};
 
 /// A board file that has been created, and waits for its board.
-pub(crate) struct Destination {
+pub(crate) struct BoardFile {
     output: Output,
     format: Format,
 }
 
-impl Destination {
+impl BoardFile {
     /// Its format is `to`, or else the one that its name says, or else the one that a board came in: `from`.
     pub fn create(path: &Path, to: Option<Format>, from: Format, meta: &Meta, cx: &Context) -> Result<Self> {
         let named = Format::of_output(path, to)?;
@@ -35,13 +37,13 @@ impl Destination {
 
 /// Writes any board in any format.
 pub(crate) fn save(board: Board, output: Output, format: Format, cx: &Context) -> Result<()> {
-    let mut outlet = Outlet::to(output, format);
+    let mut writer = BoardWriter::to(output, format, cx);
     match board.cells {
-        Cells::Plane(pattern) => outlet.take_pattern(board.meta, &*pattern, cx)?,
+        Cells::Plane(pattern) => writer.take_pattern(board.meta, &*pattern, cx)?,
         Cells::Bounded(size, source) => {
-            Bounded::new(board.meta, size, source, Tuning::default(), OldBoard::Kept, cx)
-                .write(&mut outlet, cx)?;
+            let board = Board { meta: board.meta, cells: Cells::Bounded(size, source) };
+            StoredBoard::kept(board, cx).write(&mut writer, cx)?;
         }
     }
-    outlet.commit(cx).map(drop)
+    writer.commit().map(drop)
 }

@@ -13,32 +13,32 @@ use crate::{
     life::{
         BoardInput, Every, Format, Goal, Rect,
         bounded::Tuning,
-        durable::{Checkpoints, journal_path},
+        store::{checkpoint::Checkpoints, journal_path},
     },
     paths,
 };
 
-pub(super) struct Orders<'a> {
+pub(super) struct CheckedJob<'a> {
     pub input: &'a BoardInput,
-    pub mode: Mode<'a>,
+    pub mode: RunMode<'a>,
     pub tuning: Tuning,
     pub time_limit: Option<Duration>,
     pub stats: Option<(&'a Path, Every)>,
-    pub frames: Option<FrameOrders<'a>>,
+    pub frames: Option<FrameOptions<'a>>,
     pub census: Option<&'a Path>,
     pub sketch: Option<(u16, u16)>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Mode<'a> {
+pub(super) enum RunMode<'a> {
     /// Without a goal, it takes that of the interrupted run.
     InPlace { path: &'a Path, goal: Option<Goal> },
     /// The input stays as it is.
-    Copy { output: Option<Destination<'a>>, end: End },
+    Copy { output: Option<OutputOptions<'a>>, end: RunEnd },
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum End {
+pub(super) enum RunEnd {
     At(Goal),
     AtRepeat { max_period: u64, limit: Option<Goal> },
     AtAnyRepeat { limit: Option<Goal> },
@@ -46,24 +46,24 @@ pub(super) enum End {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Destination<'a> {
+pub(super) struct OutputOptions<'a> {
     pub path: &'a Path,
     /// Without one, the output has the input's format.
     pub format: Option<Format>,
     /// Whether only the name has picked that format.
     pub is_format_implied: bool,
-    pub saving: Option<Saving>,
+    pub saving: Option<CheckpointOptions>,
 }
 
 /// How a run keeps a checkpoint beside its output.
 #[derive(Clone, Copy)]
-pub(super) struct Saving {
+pub(super) struct CheckpointOptions {
     /// Without an interval, the board is only saved when the run is stopped.
     pub every: Option<Duration>,
     pub resume: bool,
 }
 
-pub(super) struct FrameOrders<'a> {
+pub(super) struct FrameOptions<'a> {
     pub path: &'a Path,
     pub every: Every,
     pub crop: Option<Rect>,
@@ -72,14 +72,14 @@ pub(super) struct FrameOrders<'a> {
     pub spared: Vec<PathBuf>,
 }
 
-impl<'a> Orders<'a> {
+impl<'a> CheckedJob<'a> {
     /// Refuses options that contradict each other, before anything is opened.
     pub fn of(job: &'a Job, cx: &Context) -> Result<Self> {
         let saves = job.checkpoint_every.is_some() || job.resume || job.time_limit.is_some();
-        let saving = saves.then_some(Saving { every: job.checkpoint_every, resume: job.resume });
+        let saving = saves.then_some(CheckpointOptions { every: job.checkpoint_every, resume: job.resume });
         check(job, saving, cx)?;
         let output = match &job.output {
-            Some(path) => Some(Destination {
+            Some(path) => Some(OutputOptions {
                 path,
                 format: Format::of_output(path, job.to)?,
                 is_format_implied: job.to.is_none() && Format::of_name(path).is_some(),
@@ -88,16 +88,16 @@ impl<'a> Orders<'a> {
             None => None,
         };
         let end = match job.max_period {
-            _ if job.until_settled => End::Settled { limit: job.goal },
-            Some(u64::MAX) => End::AtAnyRepeat { limit: job.goal },
-            Some(max_period) => End::AtRepeat { max_period, limit: job.goal },
-            None => End::At(job.goal.unwrap_or_default()),
+            _ if job.until_settled => RunEnd::Settled { limit: job.goal },
+            Some(u64::MAX) => RunEnd::AtAnyRepeat { limit: job.goal },
+            Some(max_period) => RunEnd::AtRepeat { max_period, limit: job.goal },
+            None => RunEnd::At(job.goal.unwrap_or_default()),
         };
         let mode = match job.input.path() {
-            Some(path) if job.in_place => Mode::InPlace { path, goal: job.goal },
-            _ => Mode::Copy { output, end },
+            Some(path) if job.in_place => RunMode::InPlace { path, goal: job.goal },
+            _ => RunMode::Copy { output, end },
         };
-        let frames = job.frames.as_deref().map(|path| FrameOrders {
+        let frames = job.frames.as_deref().map(|path| FrameOptions {
             path,
             every: job.frames_every,
             crop: job.frames_crop,
@@ -120,9 +120,9 @@ impl<'a> Orders<'a> {
     /// What that run recorded cannot be made a second time.
     pub fn is_rerun(&self, generation: u64, goal: u64) -> bool {
         let replaces_input = match (self.mode, self.input.path()) {
-            (Mode::InPlace { .. }, _) => true,
-            (Mode::Copy { output: Some(output), .. }, Some(input)) => paths::same_name(input, output.path),
-            (Mode::Copy { .. }, _) => false,
+            (RunMode::InPlace { .. }, _) => true,
+            (RunMode::Copy { output: Some(output), .. }, Some(input)) => paths::same_name(input, output.path),
+            (RunMode::Copy { .. }, _) => false,
         };
         replaces_input && generation == goal
     }
@@ -140,7 +140,7 @@ fn board_files(job: &Job) -> Vec<PathBuf> {
     files
 }
 
-fn check(job: &Job, saving: Option<Saving>, cx: &Context) -> Result<()> {
+fn check(job: &Job, saving: Option<CheckpointOptions>, cx: &Context) -> Result<()> {
     let input = job.input.path();
     let output = job.output.as_deref();
     let stats = job.stats.as_deref();

@@ -1,23 +1,22 @@
 //! Bytes kept for later: in memory while they are few, and in scratch beyond that.
 
-use super::DiskFile;
-use crate::{Result, context::Context, memory::Lease};
+use crate::{Result, compute::Compute, memory::Lease, scratch::ScratchSpace};
 
 /// A spool is written in sequence, and read anywhere by any thread.
 pub(crate) struct Spool {
     /// The file holds the first `spilled_bytes`.
-    file: Option<DiskFile>,
+    file: Option<ScratchSpace>,
     spilled_bytes: u64,
     /// The tail holds the rest.
     tail: Vec<u8>,
     most_tail_bytes: u64,
     lease: Lease,
-    cx: Context,
+    cx: Compute,
 }
 
 impl Spool {
     /// Holds up to `memory_bytes` in memory, for as long as the budget has them.
-    pub fn new(memory_bytes: u64, cx: &Context) -> Self {
+    pub fn new(memory_bytes: u64, cx: &Compute) -> Self {
         let lease = cx.memory.empty_lease();
         Self {
             file: None,
@@ -44,7 +43,7 @@ impl Spool {
         }
         let file = match &mut self.file {
             Some(file) => file,
-            none => none.insert(DiskFile::scratch(&self.cx)?),
+            none => none.insert(ScratchSpace::new(&self.cx)?),
         };
         for bytes in [&self.tail, bytes] {
             file.write_at(self.spilled_bytes, bytes)?;
@@ -68,7 +67,7 @@ impl Spool {
 fn reads_back_the_same_from_memory_and_from_scratch() {
     let bytes: Vec<u8> = (0..500_000u32).map(|n| (n % 251) as u8).collect();
     for (memory_bytes, spills) in [(1 << 20, false), (100_000, true)] {
-        let mut spool = Spool::new(memory_bytes, &Context::for_test(1, 1 << 20));
+        let mut spool = Spool::new(memory_bytes, &crate::context::Context::for_test(1, 1 << 20));
         bytes.chunks(7001).for_each(|piece| spool.push(piece).unwrap());
         let mut read = vec![0; 499_000];
         spool.read_at(1000, &mut read).unwrap();

@@ -13,10 +13,10 @@ use super::tile::{Key, SIDE, Tile, Tiles, corner_of};
 use crate::{
     Error, Result,
     context::Context,
-    io::DiskFile,
     life::board::{COORDINATE_LIMIT, Occupancy},
     memory::{Lease, Share},
     platform,
+    scratch::ScratchSpace,
 };
 
 /// What a block takes in memory apart from its tiles, its places in lists included.
@@ -28,7 +28,7 @@ pub(super) const WORK_BYTES_PER_TILE: u64 = 4 << 10;
 const MOST_BLOCK_TILES: u64 = 1024;
 
 /// What the blocks of a plane, and of its clones, have in common.
-pub(super) struct BlockStore {
+pub(super) struct BlockPool {
     /// The most tiles in a block.
     pub most_tiles: usize,
     /// The most tiles that the pattern can have had when it was loaded.
@@ -36,20 +36,20 @@ pub(super) struct BlockStore {
     held_bytes: AtomicU64,
     /// What has been freed since the allocator last gave its free pages back.
     freed_bytes: AtomicU64,
-    scratch: Mutex<Scratch>,
+    scratch: Mutex<Spilled>,
 }
 
-/// A file of slots, whose sizes are powers of two. It has no holes: a file in many pieces can take a file system
+/// Scratch in slots, whose sizes are powers of two. It has no holes: a file in many pieces can take a file system
 /// many seconds to free.
 #[derive(Default)]
-struct Scratch {
-    file: Option<Arc<DiskFile>>,
+struct Spilled {
+    space: Option<Arc<ScratchSpace>>,
     len_bytes: u64,
     /// The offsets of free slots, by their size.
     free_slots: HashMap<u64, Vec<u64>>,
 }
 
-impl BlockStore {
+impl BlockPool {
     pub fn new(first_tiles: u64, cx: &Context) -> Arc<Self> {
         let worker_bytes = cx.memory.share(Share::TileWorker);
         Arc::new(Self {
@@ -90,15 +90,15 @@ impl BlockStore {
         self.freed_bytes.fetch_add(bytes, Ordering::Relaxed);
     }
 
-    fn scratch(&self) -> MutexGuard<'_, Scratch> {
+    fn scratch(&self) -> MutexGuard<'_, Spilled> {
         self.scratch.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn spill(&self, tiles: &Tiles, cx: &Context) -> Result<Body> {
         let mut scratch = self.scratch();
-        let file = match &scratch.file {
-            Some(file) => file.clone(),
-            None => scratch.file.insert(Arc::new(DiskFile::scratch(cx)?)).clone(),
+        let space = match &scratch.space {
+            Some(space) => space.clone(),
+            None => scratch.space.insert(Arc::new(ScratchSpace::new(cx)?)).clone(),
         };
         let parts: [&[u8]; 2] = [bytemuck::cast_slice(&tiles.tiles), bytemuck::cast_slice(&tiles.rows)];
         let used_bytes = (parts[0].len() + parts[1].len()) as u64;
@@ -111,10 +111,10 @@ impl BlockStore {
             }
         };
         drop(scratch);
-        file.write_at(offset, parts[0])?;
-        file.write_at(offset + parts[0].len() as u64, parts[1])?;
-        file.write_at(offset + used_bytes, &padding)?;
-        Ok(Body::Spilled { file, slot: offset..offset + slot_bytes, rows: tiles.rows.len() })
+        space.write_at(offset, parts[0])?;
+        space.write_at(offset + parts[0].len() as u64, parts[1])?;
+        space.write_at(offset + used_bytes, &padding)?;
+        Ok(Body::InScratch { space, slot: offset..offset + slot_bytes, rows: tiles.rows.len() })
     }
 
     /// The refusal of an index that has no room. A pass lists the tiles before and after it, and a pattern may
@@ -139,17 +139,17 @@ pub(super) struct Block {
     /// Whether a pass could take a cell past the end of the plane.
     pub near_the_end: bool,
     body: Body,
-    store: Arc<BlockStore>,
+    store: Arc<BlockPool>,
     lease: Lease,
 }
 
 enum Body {
     Held(Tiles),
-    Spilled { file: Arc<DiskFile>, slot: Range<u64>, rows: usize },
+    InScratch { space: Arc<ScratchSpace>, slot: Range<u64>, rows: usize },
 }
 
 impl Block {
-    fn new(tiles: &Tiles, store: &Arc<BlockStore>, cx: &Context) -> Result<Arc<Self>> {
+    fn new(tiles: &Tiles, store: &Arc<BlockPool>, cx: &Context) -> Result<Arc<Self>> {
         let near_the_end = near_the_end(tiles)?;
         let mut changed_keys = tiles.tiles.iter().filter(|tile| tile.changed_reach != 0).map(|tile| tile.key);
         let changed_keys = changed_keys.next().map(|first| first..=changed_keys.next_back().unwrap_or(first));
@@ -171,7 +171,7 @@ impl Block {
 
     #[cfg(test)]
     pub fn is_spilled(&self) -> bool {
-        matches!(self.body, Body::Spilled { .. })
+        matches!(self.body, Body::InScratch { .. })
     }
 }
 
@@ -180,7 +180,7 @@ impl Drop for Block {
         self.store.note_freed(self.lease.bytes());
         match &self.body {
             Body::Held(tiles) => _ = self.store.held_bytes.fetch_sub(tiles.bytes(), Ordering::Relaxed),
-            Body::Spilled { slot, .. } => {
+            Body::InScratch { slot, .. } => {
                 self.store.scratch().free_slots.entry(slot.end - slot.start).or_default().push(slot.start);
             }
         }
@@ -227,12 +227,12 @@ pub(super) struct BlockWriter<'a> {
     pub block_tiles: usize,
     open: Tiles,
     blocks: Vec<Arc<Block>>,
-    store: &'a Arc<BlockStore>,
+    store: &'a Arc<BlockPool>,
     cx: &'a Context,
 }
 
 impl<'a> BlockWriter<'a> {
-    pub fn new(block_tiles: usize, store: &'a Arc<BlockStore>, cx: &'a Context) -> Self {
+    pub fn new(block_tiles: usize, store: &'a Arc<BlockPool>, cx: &'a Context) -> Self {
         let open =
             Tiles { tiles: Vec::with_capacity(block_tiles), rows: Vec::with_capacity(block_tiles * SIDE) };
         Self { block_tiles, open, blocks: vec![], store, cx }
@@ -276,7 +276,7 @@ impl<'a> BlockReader<'a> {
 
     pub fn fetch(&mut self, index: usize) -> Result<&Tiles> {
         let block = &self.blocks[index];
-        if let Body::Spilled { file, slot, rows } = &block.body {
+        if let Body::InScratch { space, slot, rows } = &block.body {
             let entry = match self.fetched.iter().position(|entry| entry.0 == index) {
                 Some(position) => self.fetched.remove(position),
                 None => {
@@ -285,8 +285,8 @@ impl<'a> BlockReader<'a> {
                     tiles.tiles.resize(block.tiles, Tile::default());
                     tiles.rows.resize(*rows, 0);
                     let rows_at = slot.start + size_of_val(&tiles.tiles[..]) as u64;
-                    file.read_at(slot.start, bytemuck::cast_slice_mut(&mut tiles.tiles))?;
-                    file.read_at(rows_at, bytemuck::cast_slice_mut(&mut tiles.rows))?;
+                    space.read_at(slot.start, bytemuck::cast_slice_mut(&mut tiles.tiles))?;
+                    space.read_at(rows_at, bytemuck::cast_slice_mut(&mut tiles.rows))?;
                     (index, tiles)
                 }
             };
@@ -299,7 +299,7 @@ impl<'a> BlockReader<'a> {
     pub fn fetched(&self, index: usize) -> &Tiles {
         match &self.blocks[index].body {
             Body::Held(tiles) => tiles,
-            Body::Spilled { .. } => {
+            Body::InScratch { .. } => {
                 &self.fetched.iter().rfind(|entry| entry.0 == index).expect("the block has been fetched").1
             }
         }

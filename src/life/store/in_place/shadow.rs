@@ -12,10 +12,11 @@ use crate::{
     life::{
         Size,
         board::Occupancy,
-        bounded::Bounded,
+        bounded::BoundedEngine,
         dense,
-        engine::{Engine, Step},
+        engine::Step,
         pass::Survey,
+        store::{Exits, Store, copies::Copies, skip_or_advance},
         tiles,
     },
 };
@@ -29,7 +30,7 @@ const COPIES: u64 = 5;
 const BUFFERS_BYTES: u64 = 4 << 20;
 
 pub(super) struct Shadow {
-    pub board: Bounded,
+    copies: Copies,
     interval: Duration,
 }
 
@@ -39,14 +40,14 @@ impl Shadow {
         generations > dense::DEEPEST && COPIES * size.bytes() + BUFFERS_BYTES <= free_bytes
     }
 
-    pub fn new(board: Bounded) -> Self {
-        Self { board, interval: LEAST_INTERVAL }
+    pub fn new(copies: Copies) -> Self {
+        Self { copies, interval: LEAST_INTERVAL }
     }
 
     /// Advances until it is time to save. Returns a pass with the depth and the counts.
-    pub fn advance(&mut self, step: &Step, cx: &Context) -> Result<OpenPass> {
+    pub fn advance(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Context) -> Result<OpenPass> {
         let began = Instant::now();
-        let start = self.board.meta().generation;
+        let start = engine.meta.generation;
         let most = tiles::depth_within(step.most, step.left);
         let mut pass = OpenPass::new(0, 0, 0, &[]);
         while pass.depth == 0 || pass.depth < most && began.elapsed() < self.interval {
@@ -64,19 +65,27 @@ impl Shadow {
                 on_progress: &on_progress,
                 ..Step::plain(step.left - done, &samples)
             };
-            for (generation, counts) in self.board.pass(rest, cx)? {
+            for (generation, counts) in
+                skip_or_advance(engine, &mut self.copies, &rest, Exits::default(), cx)?
+            {
                 pass.samples.push(generation - start);
                 pass.tally.counts.push(counts);
             }
-            pass.depth = self.board.meta().generation - start;
+            pass.depth = engine.meta.generation - start;
         }
         Ok(pass)
     }
 
     /// Gives all rows and their occupancy to `write`.
-    pub fn save(&mut self, cx: &Context, write: impl FnOnce(&[u8], Occupancy) -> Result<()>) -> Result<()> {
+    pub fn save(
+        &mut self,
+        engine: &mut BoundedEngine,
+        cx: &Context,
+        write: impl FnOnce(&[u8], Occupancy) -> Result<()>,
+    ) -> Result<()> {
         let began = Instant::now();
-        let (size, source) = self.board.rows(cx)?;
+        let size = engine.size;
+        let source = self.copies.rows(engine, cx)?;
         let _lease = cx.memory.lease(size.bytes(), "saving the board")?;
         let mut rows = vec![0; size.bytes() as usize];
         source.read(0, &mut rows)?;

@@ -6,41 +6,73 @@ use crate::{
     Result,
     context::Context,
     life::{
+        bounded::{BoundedEngine, Course, Situation},
         cells::RowSource,
-        pass::{Patch, Tally, Wrapped},
+        engine::Step,
+        pass::{Activity, Patch, Request, Shape, Tally, Wrapped},
     },
+    team::Team,
 };
 
 /// The least of all ranks' numbers.
-pub(super) fn least(mine: u64, cx: &Context) -> Result<u64> {
-    Ok(cx.team.share(Ok(mine))?.into_iter().fold(mine, u64::min))
+pub(super) fn least(mine: u64, team: &Team) -> Result<u64> {
+    Ok(team.share(Ok(mine))?.into_iter().fold(mine, u64::min))
 }
 
-/// The greatest depth, up to `depth`, for which all ranks have a plan.
-pub(super) fn agree_on_depth(
-    mut depth: u64,
-    fitting_depth: impl Fn(u64) -> u64,
+/// Probes the board if that is due and its `rows` can be read, and has rank 0 choose the next pass for all.
+pub(super) fn choose(
+    engine: &mut BoundedEngine,
+    mut situation: Situation,
+    rows: Option<&dyn RowSource>,
+    step: &Step,
+    team: &Team,
     cx: &Context,
-) -> Result<u64> {
-    while cx.team.is_shared() {
-        let least = least(fitting_depth(depth), cx)?;
+) -> Result<Course> {
+    if let Some(rows) = rows
+        && team.by_leader(|| Ok(engine.wants_probe(&situation.request, step.left)))?
+    {
+        let mut activity = Activity::default();
+        for part in team.share(engine.probe(rows, team.part(team.rank(), engine.size.height), cx))? {
+            activity.merge(part);
+        }
+        engine.learn(activity);
+    }
+    situation.memory_bytes = least(situation.memory_bytes, team)?;
+    team.by_leader(|| Ok(engine.choose(&situation, step, cx)))
+}
+
+/// Prepares a pass on `course`, with the greatest depth for which all ranks have a plan.
+pub(super) fn prepare(
+    engine: &mut BoundedEngine,
+    request: Request,
+    course: Course,
+    team: &Team,
+    cx: &Context,
+) -> Result<Shape> {
+    let prepared = engine.prepared_for(request, course);
+    if least(u64::from(prepared.is_some()), team)? == 1 {
+        return Ok(prepared.expect("all ranks have it"));
+    }
+    let mut depth = course.depth();
+    while team.is_shared() {
+        let least = least(engine.fitting_depth(request, course.with_depth(depth), cx), team)?;
         if least == depth {
             break;
         }
         depth = least;
     }
-    Ok(depth)
+    engine.prepare(request, course, depth, cx)
 }
 
 /// Verifies a source of which each rank has read its own rows.
-pub(super) fn verify(source: &dyn RowSource, cx: &Context) -> Result<()> {
-    let shares = cx.team.share(Ok(source.checksum_share()))?;
+pub(super) fn verify(source: &dyn RowSource, team: &Team) -> Result<()> {
+    let shares = team.share(Ok(source.checksum_share()))?;
     source.verify(shares.into_iter().try_fold(0, |all, share| Some(all ^ share?)))
 }
 
-pub(super) fn total(mine: Tally, cx: &Context) -> Result<Tally> {
+pub(super) fn total(mine: Tally, team: &Team) -> Result<Tally> {
     let mut total = Tally::new(mine.counts.len());
-    for part in cx.team.share(Ok(mine))? {
+    for part in team.share(Ok(mine))? {
         total.merge(&part);
     }
     Ok(total)
@@ -57,14 +89,14 @@ pub(super) struct Halos {
 }
 
 /// Consecutive rows of a halo.
-struct Piece {
+struct HaloPiece {
     /// `None` beyond a dead edge.
     owner: Option<usize>,
     rows: Range<u64>,
 }
 
 /// The pieces of the two halos of `rank`, in order.
-fn pieces(rank: usize, bands: &[Range<u64>], depth: u64, board: &Wrapped) -> Vec<Piece> {
+fn pieces(rank: usize, bands: &[Range<u64>], depth: u64, board: &Wrapped) -> Vec<HaloPiece> {
     let band = &bands[rank];
     let mut pieces = vec![];
     if band.is_empty() {
@@ -78,7 +110,10 @@ fn pieces(rank: usize, bands: &[Range<u64>], depth: u64, board: &Wrapped) -> Vec
             let owner = bands.partition_point(|band| band.end <= row);
             let rows = row..bands[owner].end.min(row + depth - done);
             done += rows.end - rows.start;
-            pieces.push(Piece { owner: board.seam.resolve(wanted, board.size.height).map(|_| owner), rows });
+            pieces.push(HaloPiece {
+                owner: board.seam.resolve(wanted, board.size.height).map(|_| owner),
+                rows,
+            });
         }
     }
     pieces
@@ -86,9 +121,8 @@ fn pieces(rank: usize, bands: &[Range<u64>], depth: u64, board: &Wrapped) -> Vec
 
 impl Halos {
     /// The source of `board` has this rank's own rows.
-    pub fn exchange(board: &Wrapped, depth: u64, cx: &Context) -> Result<Self> {
+    pub fn exchange(board: &Wrapped, depth: u64, team: &Team) -> Result<Self> {
         let Wrapped { source, size, .. } = *board;
-        let team = &cx.team;
         let row_bytes = size.row_bytes() as usize;
         let bands: Vec<_> = (0..team.ranks()).map(|rank| team.part(rank, size.height)).collect();
         let own_rows = bands[team.rank()].clone();

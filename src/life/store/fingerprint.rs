@@ -7,11 +7,14 @@ use std::sync::{
 
 use crc_fast::{CrcAlgorithm, Digest};
 
-use super::{
-    Size,
-    cells::{Pattern, RowWriter},
+use crate::{
+    Result,
+    context::Context,
+    life::{
+        Size,
+        cells::{Pattern, RowWriter},
+    },
 };
-use crate::{Result, context::Context};
 
 /// Where a fingerprint is put, once the board has gone by.
 #[derive(Clone, Default)]
@@ -24,7 +27,7 @@ impl Fingerprint {
 
     /// What takes the rows of a bounded board.
     pub fn writer(&self, size: Size) -> Box<dyn RowWriter> {
-        Box::new(Rows { digest: digest_of(&format!("{size}\n")), result: self.clone() })
+        Box::new(SummedRows { digest: digest_of(&format!("{size}\n")), result: self.clone() })
     }
 
     pub fn take_pattern(&self, pattern: &dyn Pattern, cx: &Context) -> Result<()> {
@@ -39,12 +42,12 @@ fn digest_of(line: &str) -> Digest {
     digest
 }
 
-struct Rows {
+struct SummedRows {
     digest: Digest,
     result: Fingerprint,
 }
 
-impl RowWriter for Rows {
+impl RowWriter for SummedRows {
     fn write(&mut self, rows: &[u8]) -> Result<()> {
         self.digest.update(rows);
         Ok(())

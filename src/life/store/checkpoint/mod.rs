@@ -1,7 +1,10 @@
 //! `OUT.checkpoint`: an ordinary board file that also records which board its run started from.
 
+pub(crate) mod lineage;
+
 use std::path::{Path, PathBuf};
 
+use super::BoardWriter;
 use crate::{
     Error, ErrorKind, Result,
     context::Context,
@@ -11,7 +14,6 @@ use crate::{
         board::Meta,
         cells::Board,
         format::{self, Overrides},
-        outlet::Outlet,
     },
     paths,
 };
@@ -43,9 +45,9 @@ impl Checkpoints {
         exists.then(|| cx.team.conclude(read(&path, cx))).transpose()
     }
 
-    pub fn outlet(&self) -> Outlet {
+    pub fn writer(&self, cx: &Context) -> BoardWriter {
         let format = if self.start.topology.is_bounded() { Format::Pbm } else { Format::Rle };
-        Outlet::to_checkpoint(self.path.clone(), format, self.lineage)
+        BoardWriter::to_checkpoint(self.path.clone(), format, self.lineage, cx)
     }
 
     /// Opens the file that this run has saved.

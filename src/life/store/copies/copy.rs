@@ -1,33 +1,33 @@
-//! Where a board waits between passes: in memory or in scratch.
+//! One copy of a board's rows, in memory or in scratch.
 
 use std::ops::Range;
 
 use crate::{
     Result,
     context::Context,
-    io::DiskFile,
     life::{Size, cells::RowSource, pass::SharedRows},
     memory::{Lease, Pages},
+    scratch::ScratchSpace,
 };
 
 /// Some consecutive rows of a board.
-pub(super) enum Store {
+pub(super) enum BoardCopy {
     Memory { pages: Pages, place: RowPlace, _lease: Lease },
     Scratch(ScratchRows),
 }
 
-/// A store that any thread can read and write.
-pub(super) enum OpenStore<'a> {
+/// A copy that any thread can read and write.
+pub(super) enum OpenCopy<'a> {
     Memory(SharedRows<'a>),
     Scratch(&'a ScratchRows),
 }
 
 pub(super) struct ScratchRows {
-    file: DiskFile,
+    space: ScratchSpace,
     place: RowPlace,
 }
 
-/// Where in a store each row lies.
+/// Where in a copy each row lies.
 #[derive(Clone, Copy)]
 pub(super) struct RowPlace {
     first_row: u64,
@@ -40,7 +40,7 @@ impl RowPlace {
     }
 }
 
-impl Store {
+impl BoardCopy {
     pub fn in_memory(size: Size, rows: Range<u64>, cx: &Context) -> Result<Self> {
         let place = RowPlace { first_row: rows.start, row_bytes: size.row_bytes() };
         let _lease = cx.memory.lease(place.offset_of(rows.end), "the board")?;
@@ -49,17 +49,15 @@ impl Store {
 
     pub fn in_scratch(size: Size, rows: Range<u64>, cx: &Context) -> Result<Self> {
         let place = RowPlace { first_row: rows.start, row_bytes: size.row_bytes() };
-        let file = DiskFile::scratch(cx)?;
-        file.reserve(place.offset_of(rows.end))?;
-        file.set_len(place.offset_of(rows.end))?;
-        Ok(Self::Scratch(ScratchRows { file, place }))
+        let space = ScratchSpace::of_len(place.offset_of(rows.end), cx)?;
+        Ok(Self::Scratch(ScratchRows { space, place }))
     }
 
     pub fn is_in_memory(&self) -> bool {
         matches!(self, Self::Memory { .. })
     }
 
-    /// The rows of a store in memory.
+    /// The rows of a copy in memory.
     pub fn cells_mut(&mut self) -> Option<&mut [u8]> {
         match self {
             Self::Memory { pages, .. } => Some(pages),
@@ -67,17 +65,17 @@ impl Store {
         }
     }
 
-    pub fn open(&mut self) -> OpenStore<'_> {
+    pub fn open(&mut self) -> OpenCopy<'_> {
         match self {
             Self::Memory { pages, place, .. } => {
-                OpenStore::Memory(SharedRows::new(pages, place.first_row, place.row_bytes as usize))
+                OpenCopy::Memory(SharedRows::new(pages, place.first_row, place.row_bytes as usize))
             }
-            Self::Scratch(scratch) => OpenStore::Scratch(scratch),
+            Self::Scratch(scratch) => OpenCopy::Scratch(scratch),
         }
     }
 }
 
-impl RowSource for Store {
+impl RowSource for BoardCopy {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
         match self {
             Self::Memory { pages, place, .. } => {
@@ -89,17 +87,17 @@ impl RowSource for Store {
     }
 }
 
-impl OpenStore<'_> {
+impl OpenCopy<'_> {
     pub fn write(&self, first_row: u64, rows: &[u8]) -> Result<()> {
         match self {
             Self::Memory(memory) => memory.write(first_row, rows),
-            Self::Scratch(scratch) => scratch.file.write_at(scratch.place.offset_of(first_row), rows)?,
+            Self::Scratch(scratch) => scratch.space.write_at(scratch.place.offset_of(first_row), rows)?,
         }
         Ok(())
     }
 }
 
-impl RowSource for OpenStore<'_> {
+impl RowSource for OpenCopy<'_> {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
         match self {
             Self::Memory(memory) => memory.read(first_row, rows),
@@ -112,8 +110,8 @@ impl RowSource for OpenStore<'_> {
 impl ScratchRows {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
         let offset = self.place.offset_of(first_row);
-        self.file.read_at(offset, rows)?;
-        self.file.read_ahead(offset + rows.len() as u64, rows.len() as u64);
+        self.space.read_at(offset, rows)?;
+        self.space.read_ahead(offset + rows.len() as u64, rows.len() as u64);
         Ok(())
     }
 }

@@ -4,8 +4,8 @@
 use std::{ops::Range, path::Path, sync::Arc};
 
 use super::{
+    BegunPass, InPlace,
     files::{BoardFiles, RawRows},
-    in_place::{BegunPass, InPlace},
     journal::{Journal, journal_path},
     record::{Record, Whole},
 };
@@ -16,7 +16,6 @@ use crate::{
     life::{
         BoardInput, Edges, Format, Goal,
         board::{Meta, Occupancy},
-        bounded::{Passes, Tuning},
         cells::{Cells, RowSource, Source},
         format::{self, pbm},
         pass,
@@ -72,13 +71,7 @@ fn overridden(
 }
 
 impl InPlace {
-    pub fn open(
-        path: &Path,
-        input: &BoardInput,
-        goal: Option<Goal>,
-        tuning: Tuning,
-        cx: &Context,
-    ) -> Result<Self> {
+    pub fn open(path: &Path, input: &BoardInput, goal: Option<Goal>, cx: &Context) -> Result<Self> {
         let file = lock(path, cx)?;
         let mut reader = Input::from_file(file.clone(), cx)?;
         let magic = reader.peek(2)?.to_vec();
@@ -93,7 +86,7 @@ impl InPlace {
         }
         let mut journal = Journal::open(journal_path(path), cx)?;
         if is_marked {
-            return Self::interrupted(file, journal, tuning, input, goal, cx);
+            return Self::interrupted(file, journal, input, goal, cx);
         }
 
         let stored = pbm::Header::read(&mut reader)?;
@@ -133,7 +126,6 @@ impl InPlace {
         let record = Record { generations, goal, board, pass: None };
         Ok(Self {
             files: BoardFiles { board: file, journal, is_marked, is_torn: false },
-            passes: Passes::new(header.size, &header.meta, tuning),
             header,
             record,
             occupancy,
@@ -147,7 +139,6 @@ impl InPlace {
     fn interrupted(
         file: Arc<DiskFile>,
         mut journal: Journal,
-        tuning: Tuning,
         input: &BoardInput,
         goal: Option<Goal>,
         cx: &Context,
@@ -224,7 +215,6 @@ impl InPlace {
         file.sync()?;
         Ok(Self {
             files: BoardFiles { board: file, journal, is_marked: true, is_torn: resumed.is_some() },
-            passes: Passes::new(header.size, &header.meta, tuning),
             header,
             record,
             occupancy,

@@ -1,0 +1,57 @@
+//! Settles a simulation, and counts its objects.
+
+use super::Simulation;
+use crate::{
+    Error, Result,
+    life::{
+        Census, Goal, Repeat,
+        census::{self, USUAL_MAX_PERIOD},
+        engine::Step,
+        settle::{FoundRepeat, PLANE_LIMIT, PeriodSearch, Periods},
+        store::StoredBoard,
+    },
+};
+
+impl Simulation {
+    /// Advances until the board has settled, as [`Job::until_settled`](crate::life::Job::until_settled) does, and says from
+    /// when. If that takes more generations than the `limit`, it advances by so many and returns `None`.
+    ///
+    /// ```
+    /// use gigalife::life::{BoardInput, Simulation};
+    ///
+    /// let mut simulation = Simulation::open(&BoardInput::pattern("r-pentomino"), &gigalife::Resources::default())?;
+    /// assert_eq!(simulation.settle(None)?.map(|repeat| repeat.stable_from), Some(1103));
+    /// assert_eq!(simulation.census()?.count("glider"), 6);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn settle(&mut self, limit: Option<u64>) -> Result<Option<Repeat>> {
+        let topology = self.stored.meta().topology;
+        if topology.finite_side().is_some() {
+            return Err(Error::options(format!("settling is not supported on {}", topology.name())));
+        }
+        let (periods, usual_limit) = match self.size() {
+            Some(_) => (Periods::Any, u64::MAX - self.generation()),
+            None => (Periods::OfObjects, PLANE_LIMIT),
+        };
+        let start = self.generation();
+        let goal = Goal::Generations(limit.unwrap_or(usual_limit)).generation(start)?;
+        let (board, cx) = self.stored_to_advance()?;
+        let mut advance = |board: &mut StoredBoard, generations| {
+            super::advance::reported_pass(board, Step::plain(generations, &[]), start, None, cx).map(drop)
+        };
+        let found = PeriodSearch::new(periods, goal, board, cx)?.run(board, &mut advance, cx)?;
+        let mut repeat = None;
+        if let Some(FoundRepeat { repeat: found, later }) = found {
+            *board = later;
+            repeat = Some(found).filter(|repeat| repeat.end <= goal);
+        }
+        self.advance(repeat.map_or(goal, |repeat| repeat.end) - self.generation())?;
+        Ok(repeat)
+    }
+
+    /// Counts its objects, with periods of up to 256.
+    pub fn census(&mut self) -> Result<Census> {
+        let (board, cx) = self.board()?;
+        census::count(board, USUAL_MAX_PERIOD, cx)
+    }
+}

@@ -1,0 +1,216 @@
+//! The store in which each pass reads one copy of the board and writes the next: in memory while it fits, and else in
+//! scratch or in the run's checkpoint. The first pass reads the input, and the last may write straight to the output.
+//! In a shared job each rank has its own band of rows.
+
+mod copy;
+mod pass;
+mod place;
+
+use std::sync::Arc;
+
+pub(crate) use self::place::OldBoard;
+use self::{
+    copy::BoardCopy,
+    place::{Held, Place},
+};
+use super::{BoardWriter, Exits, ScratchNeed, Store, ranks};
+use crate::{
+    Result,
+    context::Context,
+    life::{
+        Algorithm,
+        board::Counts,
+        bounded::{BoundedEngine, Course, Residence, Situation},
+        cells::{RowReader, RowSource, Source},
+        dense,
+        engine::{Samples, Step},
+        pass::{Ends, Request},
+    },
+    memory::Share,
+    team::Team,
+};
+
+/// No writer takes more than this, whatever its share.
+const MOST_WRITER_BYTES: u64 = 64 << 20;
+/// The buffers of readers and writers that have no share.
+const SMALL_BUFFERS_BYTES: u64 = 1 << 20;
+/// A shorter run from a stream is over before it has paid for being stored and probed.
+const LEAST_STORED_GENERATIONS: u64 = 256;
+
+pub(super) struct Copies {
+    place: Place,
+    team: Team,
+}
+
+impl Copies {
+    pub fn new(
+        engine: &BoundedEngine,
+        source: Source,
+        old_board: OldBoard,
+        team: Team,
+        cx: &Context,
+    ) -> Self {
+        let writer_bytes = cx.memory.share(Share::Writer).min(MOST_WRITER_BYTES);
+        let working_bytes =
+            (engine.usual_bytes(cx) + writer_bytes).max(cx.memory.later_bytes()) + SMALL_BUFFERS_BYTES;
+        let own_rows = team.part(team.rank(), engine.size.height);
+        let place = Place::new(engine.size, own_rows, engine.band().bytes(), old_board, working_bytes);
+        let mut copies = Self { place, team };
+        copies.go_on_from(source);
+        copies
+    }
+
+    /// The store of a board that is read into memory now.
+    pub fn in_memory(engine: &BoundedEngine, reader: &mut dyn RowReader, cx: &Context) -> Result<Self> {
+        let mut copy = BoardCopy::in_memory(engine.size, 0..engine.size.height, cx)?;
+        reader.read(copy.cells_mut().unwrap_or_default())?;
+        let copy = Arc::new(copy);
+        let mut copies =
+            Self::new(engine, Source::Anywhere(copy.clone()), OldBoard::Kept, Team::new(None), cx);
+        copies.place.move_to(Held::Copy(copy));
+        Ok(copies)
+    }
+
+    /// What the engine must know of where the board lies, to choose its next pass.
+    fn situation(&mut self, engine: &BoundedEngine, step: &Step, cx: &Context) -> Situation {
+        let free_bytes = engine.free_bytes(cx) + engine.resident_bytes();
+        let held_copies = self.place.copies_in_memory();
+        let new_copies = self.place.copies_fitting(free_bytes).min(2 - held_copies);
+        let left_bytes = free_bytes.checked_sub(engine.resident_bytes_for(step, cx));
+        let can_reside = !self.team.is_shared()
+            && left_bytes.is_some_and(|left_bytes| self.place.can_own_cells(left_bytes));
+        Situation {
+            generation: engine.meta.generation,
+            request: Request {
+                on_disk: held_copies + new_copies == 0,
+                ..engine.request(Ends::default(), cx)
+            },
+            memory_bytes: free_bytes - new_copies * self.place.band_bytes,
+            residence: if can_reside { engine.residence(step, cx) } else { Residence::Impossible },
+        }
+    }
+
+    /// Whether a stream is stored before its first pass, so that it can be probed. Beyond one dense pass it would
+    /// have to wait somewhere anyway.
+    fn stores_stream(&self, engine: &BoundedEngine, situation: &Situation, left: u64) -> bool {
+        let least = match situation.residence {
+            Residence::Impossible => dense::DEEPEST + 1,
+            Residence::Possible | Residence::Begun => LEAST_STORED_GENERATIONS,
+        };
+        self.place.is_stream() && engine.tuning().algorithm == Algorithm::Auto && left >= least
+    }
+
+    fn next_course(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Context) -> Result<Course> {
+        if engine.size.is_empty() {
+            return Ok(Course::Dense(step.left));
+        }
+        let mut situation = self.situation(engine, step, cx);
+        if self.stores_stream(engine, &situation, step.left) {
+            self.leave_stream(engine, cx)?;
+            situation = self.situation(engine, step, cx);
+        }
+        let rows = (!self.place.is_stream()).then(|| self.place.rows());
+        ranks::choose(engine, situation, rows.as_deref(), step, &self.team, cx)
+    }
+
+    /// Takes the board to memory of its own, where tiles advance it.
+    fn advance_resident(
+        &mut self,
+        engine: &mut BoundedEngine,
+        most: u64,
+        step: &Step,
+        cx: &Context,
+    ) -> Result<(u64, Vec<Counts>)> {
+        if self.place.own_cells().is_none() {
+            self.place.spare.take_if(|spare| !spare.is_in_memory());
+            self.copy(engine, cx)?;
+        }
+        self.place.spare = None;
+        let cells =
+            self.place.own_cells().ok_or_else(|| cx.memory.refusal(engine.size.bytes(), "the board"))?;
+        engine.advance_resident(cells, most, step, cx)
+    }
+
+    /// Takes the board to memory in the form that its seams need.
+    fn advance_stitched(
+        &mut self,
+        engine: &mut BoundedEngine,
+        step: &Step,
+        cx: &Context,
+    ) -> Result<(u64, Vec<Counts>)> {
+        self.place.spare = None;
+        let mut rows = engine.read_stitched(|| self.place.take_reader(), cx)?;
+        // The old copy frees its memory for the pass.
+        self.place.held = Held::Gone;
+        let made = engine.advance_stitched(&mut rows, step, cx);
+        self.place.held = Held::Input(Arc::new(rows));
+        made
+    }
+}
+
+impl Store for Copies {
+    fn advance(
+        &mut self,
+        engine: &mut BoundedEngine,
+        step: &Step,
+        exits: Exits,
+        cx: &Context,
+    ) -> Result<Samples> {
+        let (depth, counts) = if engine.meta.topology.joins_far_rows() && step.left > 0 {
+            self.advance_stitched(engine, step, cx)?
+        } else {
+            match self.next_course(engine, step, cx)? {
+                Course::Resident(most) => self.advance_resident(engine, most, step, cx)?,
+                course => self.pass(engine, course, step, exits, cx)?,
+            }
+        };
+        let samples = step.dated(engine.meta.generation, counts);
+        engine.meta.generation += depth;
+        Ok(samples)
+    }
+
+    fn rows(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<Arc<dyn RowSource>> {
+        self.leave_stream(engine, cx)?;
+        engine.release_if_large(cx);
+        Ok(self.place.rows())
+    }
+
+    fn write(&mut self, engine: &mut BoundedEngine, writer: &mut BoardWriter, cx: &Context) -> Result<()> {
+        let step = Step::plain(0, &[]);
+        engine.release_if_large(cx);
+        self.prepare_for(engine, writer, Course::Dense(0), &step, cx)?;
+        self.pass_into(engine, writer, 0, &step, cx).map(drop)
+    }
+
+    /// The two share their copy until one of them moves on.
+    fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<Box<dyn Store>> {
+        self.rows(engine, cx)?;
+        Ok(Box::new(Self { place: self.place.share(), team: self.team.clone() }))
+    }
+
+    fn go_on_from(&mut self, source: Source) {
+        self.place.held = match source {
+            Source::InOrder(reader) => Held::Stream(reader),
+            Source::Anywhere(source) => {
+                if self.team.is_shared() {
+                    source.answer_for(self.place.own_rows.clone());
+                }
+                Held::Input(source)
+            }
+        };
+    }
+
+    fn scratch_need(&mut self, engine: &mut BoundedEngine, generations: u64, cx: &Context) -> ScratchNeed {
+        if engine.size.is_empty() || engine.meta.topology.joins_far_rows() {
+            return ScratchNeed::default();
+        }
+        let step = Step::plain(generations, &[]);
+        let situation = self.situation(engine, &step, cx);
+        let depth = engine.dense_depth(&situation, &step);
+        let leaves_stream =
+            self.must_leave_stream(engine, depth) || self.stores_stream(engine, &situation, generations);
+        let waits = generations.div_ceil(depth.max(1)).saturating_sub(1) + u64::from(leaves_stream);
+        let copies = self.place.copies_on_disk(waits.min(2), engine.free_bytes(cx));
+        ScratchNeed { copies, copy_bytes: self.place.band_bytes }
+    }
+}
