@@ -13,7 +13,7 @@ use super::{
     setup::JobSetup,
     write::{Recipient, Rows},
 };
-use crate::{Error, Result, pipeline::Chore};
+use crate::{Error, Result, runtime::pipeline::Chore};
 
 /// How far the inputs were solved.
 pub(super) struct Solved {

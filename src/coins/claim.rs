@@ -6,7 +6,7 @@ use super::{
     method::Score,
     number::{self, Decimal, Mark},
 };
-use crate::display;
+use crate::runtime::display;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Claim {

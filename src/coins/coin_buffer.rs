@@ -10,7 +10,7 @@ use super::{
         scale_up,
     },
 };
-use crate::display;
+use crate::runtime::display;
 
 /// An array's absolute values sum to less than this, so that its sum plus its margin fits 128 bits.
 const SIZE_LIMIT: u128 = 1 << 126;

@@ -10,7 +10,7 @@ use super::{
     setup::JobSetup,
     write::{Recipient, Rows},
 };
-use crate::{Progress, Result, pipeline::Chore};
+use crate::{Progress, Result, runtime::pipeline::Chore};
 
 pub(super) struct Collector<'a> {
     pub setup: &'a JobSetup<'a>,

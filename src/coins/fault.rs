@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use serde::{Deserialize, Serialize};
 
 use super::number::BadValue;
-use crate::{Error, ErrorKind, display};
+use crate::{Error, ErrorKind, runtime::display};
 
 /// Why an array is bad.
 #[derive(Debug, Clone, PartialEq, Eq)]

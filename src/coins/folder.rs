@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Solve, read::CoinNames};
-use crate::{Error, Result, paths};
+use crate::{Error, Result, runtime::paths};
 
 /// What Hive writes for a null.
 const NULL_PART: &str = "__HIVE_DEFAULT_PARTITION__";

@@ -5,7 +5,10 @@ use std::path::Path;
 use super::{
     Solve, collect::Collector, folder::InputFile, read::ArrayFile, setup::JobSetup, write::FieldType,
 };
-use crate::{Error, Result, context::Context, paths, team::Team};
+use crate::{
+    Error, Result,
+    runtime::{context::Context, paths, team::Team},
+};
 
 /// The size of a regular file, which can be opened more than once.
 pub(super) fn file_bytes(path: &Path) -> Option<u64> {

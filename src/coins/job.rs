@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::display::named_enum;
+use crate::runtime::display::named_enum;
 
 named_enum! {
     /// How games are solved. All methods give the same results.

@@ -10,7 +10,7 @@ use super::{
     setup::JobSetup,
     write::{Rows, Verdict},
 };
-use crate::{Error, Result, memory::Lease};
+use crate::{Error, Result, runtime::memory::Lease};
 
 const COIN_BYTES: u64 = size_of::<i128>() as u64;
 

@@ -12,7 +12,7 @@ use super::{
     read::ArrayFile,
     write,
 };
-use crate::{Error, context::Context};
+use crate::{Error, runtime::context::Context};
 
 /// One worker with its pieces and results, and the compression of the output.
 const LEAST_JOB_BYTES: u64 = 5 << 20;

@@ -19,13 +19,15 @@ use super::{
 };
 use crate::{
     Error, Resources, Result,
-    context::Context,
-    io::{
-        self, Output,
-        npy::{self, Order},
+    runtime::{
+        context::Context,
+        io::{
+            self, Output,
+            npy::{self, Order},
+        },
+        pipeline::{self, PIECES_PER_WORKER},
+        splitmix::split_mix,
     },
-    pipeline::{self, PIECES_PER_WORKER},
-    splitmix::split_mix,
 };
 
 /// A piece has about this many coins.

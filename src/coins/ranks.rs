@@ -22,10 +22,12 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    io::{Appender, DiskFile, Input, Output},
-    paths,
-    pipeline::Chore,
+    runtime::{
+        context::Context,
+        io::{Appender, DiskFile, Input, Output},
+        paths,
+        pipeline::Chore,
+    },
 };
 
 /// Reports travel to rank 0 this many at a time.

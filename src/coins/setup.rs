@@ -13,9 +13,11 @@ use super::{
 };
 use crate::{
     Result,
-    context::Context,
-    memory::{Lease, Share},
-    platform,
+    runtime::{
+        context::Context,
+        memory::{Lease, Share},
+        platform,
+    },
 };
 
 /// What all rows of the present file have from its path.

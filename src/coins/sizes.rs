@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Solve;
-use crate::pipeline::PIECES_PER_WORKER;
+use crate::runtime::pipeline::PIECES_PER_WORKER;
 
 const PIECE_BYTES: RangeInclusive<u64> = 8 << 10..=1 << 20;
 /// What a worker holds whatever the size of its piece: lanes, small tables and lists of arrays.

@@ -12,7 +12,10 @@ use super::{
     setup::JobSetup,
     write::{self, ResultFile, RowEncoder},
 };
-use crate::{Error, Resources, Result, context::Context, guard::Guard, io::Output};
+use crate::{
+    Error, Resources, Result,
+    runtime::{context::Context, guard::Guard, io::Output},
+};
 
 /// Solves every array of the job's inputs, and writes the results in the same order.
 ///

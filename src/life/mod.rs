@@ -1,56 +1,39 @@
 //! Conway's Game of Life and the other rules of two states, on boards of any size and on the infinite plane.
 
-mod algorithm;
-mod apgcode;
-mod board;
-mod bounded;
-mod cell_sum;
-mod cells;
-mod census;
-mod census_job;
-mod dense;
-mod diff;
+// Each folder uses only those before it: model, engine, format, store, objects, simulation, picture, job.
 mod engine;
 mod format;
-mod goal;
-mod hashlife;
-mod input;
-mod kernel;
-mod mean;
-mod observe;
-mod pass;
-mod paste;
-mod pattern_text;
-mod quadtree;
-pub mod reference;
-mod row_buffer;
-mod rule;
-mod run;
-mod runs;
-mod settle;
+mod job;
+mod model;
+mod objects;
+mod picture;
 mod simulation;
-mod soup;
-mod sparse;
 mod store;
-mod sweep;
-mod tiles;
-mod topology;
 
-pub use algorithm::{Algorithm, LastPass};
-pub use board::{Rect, Size};
-pub use census::{Census, ObjectKind};
-pub use census_job::{CensusJob, census};
-pub use diff::{Diff, Difference, diff};
-pub use format::Format;
-pub use goal::Goal;
-pub use input::BoardInput;
-pub use mean::Mean;
-pub use observe::{Against, Every, Plot, Render, Scale, plot, render, sketch};
-pub use paste::{Paste, PasteMode, paste};
-pub use rule::Rule;
-pub use run::{Job, Summary, info, run};
-pub use settle::Repeat;
-pub use simulation::{Simulation, Statistics};
-pub use soup::Soup;
-pub use sweep::{Sweep, SweepGroup, SweepRun, SweepSummary, sweep, sweep_each};
-pub use topology::Edges;
+pub use self::{
+    engine::algorithm::{Algorithm, LastPass},
+    format::{Format, input::BoardInput},
+    job::{
+        census::{CensusJob, census},
+        diff::{Diff, Difference, diff},
+        paste::{Paste, PasteMode, paste},
+        run::{Job, Summary, info, run},
+        sweep::{Sweep, SweepGroup, SweepRun, SweepSummary, sweep, sweep_each},
+    },
+    model::{
+        every::Every,
+        goal::Goal,
+        mean::Mean,
+        reference,
+        rule::Rule,
+        size::{Rect, Size},
+        soup::Soup,
+        topology::Edges,
+    },
+    objects::{
+        census::{Census, ObjectKind},
+        settle::Repeat,
+    },
+    picture::{Against, Plot, Render, Scale, plot, render, sketch},
+    simulation::{Simulation, Statistics},
+};

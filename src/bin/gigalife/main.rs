@@ -15,7 +15,7 @@ mod machine;
 mod man;
 mod pace;
 mod paste;
-#[path = "../../io/patient.rs"]
+#[path = "../../runtime/io/patient.rs"]
 mod patient;
 mod plot;
 mod random;

@@ -19,7 +19,7 @@ use super::{
     coin_buffer::Array,
     method::{Aim, Fusion, Score, Solver},
 };
-use crate::{Error, Resources, Result, context::Context};
+use crate::{Error, Resources, Result, runtime::context::Context};
 
 /// So many tasks for each thread even out rows of unlike lengths.
 const TASKS_PER_THREAD: usize = 8;

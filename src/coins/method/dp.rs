@@ -9,7 +9,7 @@ use super::{Aim, FirstMove, Integer, Score};
 use crate::{
     Result,
     coins::coin_buffer::{Array, CoinBuffer, Width},
-    context::Context,
+    runtime::context::Context,
     simd::{Vector, transpose},
 };
 

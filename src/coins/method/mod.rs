@@ -25,8 +25,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    display,
+    runtime::{context::Context, display},
     simd::{Task, Vector},
 };
 

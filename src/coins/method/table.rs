@@ -1,7 +1,7 @@
 //! The plain reference: a table of the mover's best total on every stretch of coins.
 
 use super::{FirstMove, Score};
-use crate::{Result, context::Context};
+use crate::{Result, runtime::context::Context};
 
 /// The memory that [`score`] takes for `len` coins.
 pub(super) fn bytes(len: usize) -> u64 {

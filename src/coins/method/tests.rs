@@ -150,8 +150,9 @@ fn totals_at_the_edge_of_each_width_agree() {
 
 #[test]
 fn long_games_agree() {
-    let game =
-        |len: u64| (0..len).map(|place| i128::from(crate::splitmix::split_mix(len, place) % 50)).collect();
+    let game = |len: u64| {
+        (0..len).map(|place| i128::from(crate::runtime::splitmix::split_mix(len, place) % 50)).collect()
+    };
     assert_all_agree(&[255, 256, 257, 700, 701].map(game));
 }
 

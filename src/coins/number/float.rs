@@ -134,7 +134,7 @@ mod tests {
             quick.inspect(|&quick| assert_eq!(Ok(Some(quick)), float.shortest(), "{float:?}")).iter().count()
         }
         let floats = (0..200_000).map(|index| {
-            let bits = crate::splitmix::split_mix(3, index);
+            let bits = crate::runtime::splitmix::split_mix(3, index);
             // Few bits make ties, and few digits make short decimals.
             let float = f64::from_bits(
                 bits >> (index % 52) << (index % 52) & !(0x7ff << 52) | (980 + bits % 100) << 52,
@@ -153,7 +153,7 @@ mod tests {
             found.inspect(|quick| assert_eq!(Ok(Some(quick.reduced())), float.shortest())).count()
         }
         let floats = (0..30_000).map(|index| {
-            let bits = crate::splitmix::split_mix(2, index);
+            let bits = crate::runtime::splitmix::split_mix(2, index);
             (bits as i64 >> (bits % 64)) as f64 / 10f64.powi(index as i32 % 10)
         });
         assert!(floats.map(|float| confirmed(float) + confirmed(float as f32)).sum::<usize>() > 50_000);
@@ -163,7 +163,7 @@ mod tests {
     #[test]
     fn a_float_is_its_shortest_decimal() {
         for index in 0..20_000 {
-            let bits = crate::splitmix::split_mix(1, index);
+            let bits = crate::runtime::splitmix::split_mix(1, index);
             let float = f64::from_bits(bits & !(0x7ff << 52) | (900 + bits % 240) << 52);
             let shortest = printed(float.shortest());
             assert_eq!((shortest.parse(), shortest.len()), (Ok(float), float.to_string().len()));

@@ -334,7 +334,7 @@ mod tests {
     fn the_quick_reading_and_printing_agree_with_the_general_ones() {
         let mut quick_cases = 0;
         for seed in 0..60_000 {
-            let mut draws = (0..).map(|index| crate::splitmix::split_mix(seed, index) as usize);
+            let mut draws = (0..).map(|index| crate::runtime::splitmix::split_mix(seed, index) as usize);
             let mut below = |limit: usize| draws.next().unwrap() % limit;
             let mut token = ["", "-"][below(2)].to_owned();
             for mark in [["", "."][below(2)], ""] {

@@ -6,7 +6,7 @@ use super::{list_column, series};
 use crate::{
     Error, Result,
     coins::{fault::Flaw, read::file_job::FileJob, write::FieldType},
-    display,
+    runtime::display,
 };
 
 const NAME_THE_OTHERS: &str = "name those that hold no coins with --keep or --exclude";

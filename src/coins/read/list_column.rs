@@ -4,7 +4,7 @@ use super::{
     columns::{Column, Lists, listed},
     series,
 };
-use crate::{Error, Result, display};
+use crate::{Error, Result, runtime::display};
 
 /// So many numbered columns beside a column of lists may be the coins themselves. Two may be the players' scores.
 const LEAST_RIVAL_COLUMNS: usize = 3;

@@ -22,7 +22,10 @@ use super::{
     need::FileNeed,
     write::FieldType,
 };
-use crate::{Error, Result, context::Context, io::Input, magic::Magic, team::Team};
+use crate::{
+    Error, Result,
+    runtime::{context::Context, io::Input, magic::Magic, team::Team},
+};
 
 /// An open file whose format and columns are known.
 pub(super) struct ArrayFile {
@@ -151,7 +154,7 @@ fn coin_names_of<'a>(folder: &'a Folder, job: &Solve, cx: &Context) -> Result<Op
 fn binary_format(start: &[u8], name: &str) -> Result<Option<InputFormat>> {
     // A header of text may start with the letters of Parquet or bzip2, so the bytes after those count too.
     let what = match (Magic::of(start), start.get(4..).unwrap_or_default()) {
-        _ if start.starts_with(crate::io::npy::MAGIC) => return Ok(Some(InputFormat::Npy)),
+        _ if start.starts_with(crate::runtime::io::npy::MAGIC) => return Ok(Some(InputFormat::Npy)),
         (Some(Magic::Parquet), [..32, ..]) => return Ok(Some(InputFormat::Parquet)),
         (Some(Magic::Zip), _) => "a zip archive, such as .xlsx or .npz; unzip it, or save it as CSV or .npy",
         (Some(Magic::Excel), _) => "an Excel workbook; save it as CSV",

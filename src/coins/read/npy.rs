@@ -14,15 +14,18 @@ use crate::{
         number::Decimal,
         read::file_job::FileJob,
     },
-    context::Context,
-    display,
-    io::{
-        DiskFile, Input,
-        npy::{Header, Kind},
+    runtime::{
+        context::Context,
+        display,
+        io::{
+            DiskFile, Input,
+            npy::{Header, Kind},
+        },
+        memory::Share,
+        pipeline,
+        team::Team,
     },
-    memory::Share,
-    pipeline, simd,
-    team::Team,
+    simd,
 };
 
 /// A read costs about as much as copying this many bytes.

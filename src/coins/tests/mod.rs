@@ -16,9 +16,11 @@ use tempfile::{TempDir, tempdir};
 use super::*;
 use crate::{
     Error, IoMode, Monitor, Resources,
-    io::npy::{Order, header_bytes},
-    splitmix::split_mix,
-    team::on_threads,
+    runtime::{
+        io::npy::{Order, header_bytes},
+        splitmix::split_mix,
+        team::on_threads,
+    },
 };
 
 /// All that a user sees of a job.

@@ -11,7 +11,7 @@ use crate::{
         method::Score,
         number::{Decimal, short_digits},
     },
-    context::Context,
+    runtime::context::Context,
 };
 
 /// An id or a kept value, as it was read.

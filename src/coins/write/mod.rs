@@ -16,9 +16,11 @@ pub(super) use self::{
 use super::{OutputFormat, Solve, fault::Report};
 use crate::{
     Error, Result,
-    context::Context,
-    io::{self, DiskFile, Output},
-    pipeline::Chore,
+    runtime::{
+        context::Context,
+        io::{self, DiskFile, Output},
+        pipeline::Chore,
+    },
 };
 
 /// The format that `job` writes, if its other options suit it.

@@ -23,9 +23,11 @@ use super::{
 use crate::{
     Error, Result,
     coins::Solve,
-    context::Context,
-    io::Output,
-    memory::{Lease, Share},
+    runtime::{
+        context::Context,
+        io::Output,
+        memory::{Lease, Share},
+    },
 };
 
 const PAGE_BYTES: usize = 128 << 10;

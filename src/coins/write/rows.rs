@@ -3,9 +3,7 @@
 use crate::{
     Result,
     coins::{counts::GameCounts, number::put_first},
-    context::Context,
-    io::DiskFile,
-    memory::Lease,
+    runtime::{context::Context, io::DiskFile, memory::Lease},
 };
 
 /// Numbered rows go out in writes of about this size.

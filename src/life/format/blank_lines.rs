@@ -1,7 +1,7 @@
 //! The blank lines between the rows of a raster. Unless there are as many after every row, they may part two boards.
 
 use super::{Format, flags};
-use crate::{Error, Result, context::Context};
+use crate::{Error, Result, runtime::context::Context};
 
 #[derive(Default)]
 pub(super) struct BlankLines {

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use crate::{
     Error, Result,
-    context::Context,
-    io::{DiskFile, Output},
     life::{
-        Size,
-        cells::{RowSink, RowWriter, Sink},
+        format::sink::{RowSink, Sink},
+        model::{cells::RowWriter, size::Size},
     },
-    memory::Lease,
+    runtime::{
+        context::Context,
+        io::{DiskFile, Output},
+        memory::Lease,
+    },
 };
 
 const BLOCK_BYTES: usize = 64 << 10;

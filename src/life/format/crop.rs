@@ -7,16 +7,15 @@ use std::{
 
 use crate::{
     Error, Result,
-    context::Context,
-    life::{
-        Rect, Size,
+    life::model::{
         board::{Meta, Occupancy},
         cells::{Board, Cells, Pattern, RowReader, RowSource, Run, RunReader, Source},
         row_buffer::RowBuffer,
         runs::{BUFFER_BYTES, end_of, occupancy_of, pour},
+        size::{Rect, Size},
         topology::Topology,
     },
-    memory::Lease,
+    runtime::{compute::Compute, context::Context, memory::Lease},
 };
 
 /// A crop of a bounded board lies within it, and has dead edges. On the plane the cells stay where they are.
@@ -140,7 +139,7 @@ struct PlaneCrop<'a> {
 }
 
 impl Pattern for PlaneCrop<'_> {
-    fn occupancy(&self, cx: &Context) -> Result<Occupancy> {
+    fn occupancy(&self, cx: &Compute) -> Result<Occupancy> {
         let mut occupancy = Occupancy::default();
         pour(&mut *self.runs(cx)?, cx, |runs| {
             for run in runs {
@@ -151,7 +150,7 @@ impl Pattern for PlaneCrop<'_> {
         Ok(occupancy)
     }
 
-    fn runs(&self, cx: &Context) -> Result<Box<dyn RunReader + '_>> {
+    fn runs(&self, cx: &Compute) -> Result<Box<dyn RunReader + '_>> {
         let _lease = cx.memory.lease(BUFFER_BYTES, "cropping a pattern")?;
         let reader = self.pattern.runs(cx)?;
         Ok(Box::new(RunCrop { crop: self, reader, runs: vec![], ended: false, cx: cx.clone(), _lease }))
@@ -163,7 +162,7 @@ struct RunCrop<'a> {
     reader: Box<dyn RunReader + 'a>,
     runs: Vec<Run>,
     ended: bool,
-    cx: Context,
+    cx: Compute,
     _lease: Lease,
 }
 

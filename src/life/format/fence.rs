@@ -3,7 +3,10 @@
 use std::io::{self, BufRead, Read};
 
 use super::text::{self, Text};
-use crate::{Error, Result, context::Context, io::Input};
+use crate::{
+    Error, Result,
+    runtime::{context::Context, io::Input},
+};
 
 pub(super) const FENCE: &[u8] = b"```";
 

@@ -7,7 +7,7 @@ use super::{
     flags,
     text::{self, Line},
 };
-use crate::{Error, Result, life::Size};
+use crate::{Error, Result, life::model::size::Size};
 
 /// More lines than this above the first row are not a title.
 const MOST_TITLE_LINES: usize = 20;

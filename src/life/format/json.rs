@@ -9,9 +9,8 @@ use super::{
 };
 use crate::{
     Result,
-    context::Context,
-    display,
-    life::{Size, cells::Source},
+    life::model::{cells::Source, size::Size},
+    runtime::{context::Context, display},
 };
 
 /// The length of what stands before the array's `[`, if that is nothing or something like `board = `.

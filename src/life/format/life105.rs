@@ -6,7 +6,7 @@ use super::{
     place::{CheckedOverrides, Found},
     text::{self, Text, is_blank},
 };
-use crate::{Result, context::Context, life::runs::Sorter};
+use crate::{Result, life::model::runs::Sorter, runtime::context::Context};
 
 /// Whether a line places a block or gives a rule, and so is more than a comment.
 pub(super) fn is_instruction(line: &[u8]) -> bool {

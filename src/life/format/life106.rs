@@ -6,15 +6,12 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    display,
-    io::Output,
-    life::{
-        board::is_coordinate,
+    life::model::{
         cells::Run,
         runs::{BUFFER_BYTES, RunWriter, Sorter, end_of},
+        size::is_coordinate,
     },
-    memory::Lease,
+    runtime::{context::Context, display, io::Output, memory::Lease},
 };
 
 /// The shortest line is `0 0`.

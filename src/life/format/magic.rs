@@ -6,9 +6,11 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    io::{Input, npy},
-    magic::Magic,
+    runtime::{
+        context::Context,
+        io::{Input, npy},
+        magic::Magic,
+    },
 };
 
 /// The format that the magic bytes show, if any do, and the input: decoded if it is text.

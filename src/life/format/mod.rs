@@ -9,6 +9,7 @@ mod fence;
 mod flags;
 mod grid;
 mod head;
+pub(crate) mod input;
 mod json;
 mod life105;
 mod life106;
@@ -16,6 +17,7 @@ mod macrocell;
 mod magic;
 mod netpbm;
 mod npy;
+mod pattern_text;
 pub(crate) mod pbm;
 mod pgm;
 mod place;
@@ -25,6 +27,7 @@ mod recognise;
 mod rle;
 mod rows;
 mod samples;
+pub(crate) mod sink;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -41,19 +44,22 @@ use recognise::Layout;
 use text::Text;
 pub(crate) use write::{bytes_needed, create, least_writer_bytes, write_plane};
 
-use super::{
-    Edges, Rule, Size,
-    board::{Meta, check_coordinates},
+use super::model::{
+    board::Meta,
     cells::{Board, Run, Source},
+    rule::Rule,
     runs::Sorter,
-    topology::Topology,
+    size::{Size, check_coordinates},
+    topology::{Edges, Topology},
 };
 use crate::{
     Error, Result,
-    context::Context,
-    display::named_enum,
-    io::{self, Input},
-    paths,
+    runtime::{
+        context::Context,
+        display::named_enum,
+        io::{self, Input},
+        paths,
+    },
 };
 
 named_enum! {

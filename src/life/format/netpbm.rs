@@ -3,7 +3,10 @@
 use std::io::BufRead;
 
 use super::text;
-use crate::{Error, Result, display, io::Input};
+use crate::{
+    Error, Result,
+    runtime::{display, io::Input},
+};
 
 /// A header this long is not one.
 const MOST_HEADER_BYTES: u64 = 1 << 20;

@@ -7,12 +7,14 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    io::{
-        Input,
-        npy::{Header, Kind, Order, header_bytes},
+    life::model::{cells::Source, size::Size},
+    runtime::{
+        context::Context,
+        io::{
+            Input,
+            npy::{Header, Kind, Order, header_bytes},
+        },
     },
-    life::{Size, cells::Source},
 };
 
 pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {

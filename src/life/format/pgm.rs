@@ -8,9 +8,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    io::Input,
-    life::{Size, cells::Source},
+    life::model::{cells::Source, size::Size},
+    runtime::{context::Context, io::Input},
 };
 
 /// `input` starts with `P5` or `P2`.

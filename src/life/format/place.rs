@@ -7,16 +7,18 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    display,
-    layout::{Reading, only_reading},
-    life::{
-        Edges, Rule, Size,
-        board::{COORDINATE_LIMIT, Meta, check_coordinates},
+    life::model::{
+        board::Meta,
         cells::{Board, Cells, Pattern, Run, RunReader, Source},
-        rule::{Suffix, split_suffix, without_remark},
+        rule::{Rule, Suffix, split_suffix, without_remark},
         runs::{Kept, PackedRuns, RunPacker, RunsToRows, pour, store_rows},
-        topology::{Side, Topology},
+        size::{COORDINATE_LIMIT, Size, check_coordinates},
+        topology::{Edges, Side, Topology},
+    },
+    runtime::{
+        context::Context,
+        display,
+        layout::{Reading, only_reading},
     },
 };
 

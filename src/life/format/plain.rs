@@ -5,9 +5,9 @@ use std::io::BufRead;
 use super::text::{self, Text, is_blank};
 use crate::{
     Error, Result,
-    life::{
-        Size,
+    life::model::{
         cells::{RowReader, Source},
+        size::Size,
     },
 };
 

@@ -10,14 +10,12 @@ use png::{BitDepth, ColorType, Decoder, DecodingError, InterlaceInfo, Limits, Tr
 use super::text::Text;
 use crate::{
     Error, Result,
-    context::Context,
-    io::{Input, Spool},
-    life::{
-        Size,
+    life::model::{
         cells::{RowSource, Source},
         row_buffer::ROW,
+        size::Size,
     },
-    memory::Share,
+    runtime::{context::Context, io::Input, memory::Share, spool::Spool},
 };
 
 /// The decoder's window and buffers, and what it holds for each pixel of a row: a few rows of up to 8 bytes each.

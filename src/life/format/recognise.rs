@@ -1,4 +1,4 @@
-//! Tells an input's format from its first bytes, by [the principle of all readers](crate::layout).
+//! Tells an input's format from its first bytes, by [the principle of all readers](crate::runtime::layout).
 //!
 //! 1. A signature is certain: magic bytes, `[M2]`, an RLE header, `#Life`, `#P` over a block, or JSON's bracket.
 //! 2. Without one, each layout says whether it fits: RLE's letters, a grid of numbers, and a drawing.
@@ -12,10 +12,12 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    display,
-    io::Input,
-    layout::{Reading, only_reading},
+    runtime::{
+        context::Context,
+        display,
+        io::Input,
+        layout::{Reading, only_reading},
+    },
 };
 
 /// How an input is to be read.

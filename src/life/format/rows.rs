@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use crate::{
     Result,
-    context::Context,
-    display,
-    io::Spool,
-    life::{
-        Size,
+    life::model::{
         cells::{RowSource, Source},
         row_buffer::ROW,
+        size::Size,
     },
-    memory::{Lease, Share},
+    runtime::{
+        context::Context,
+        display,
+        memory::{Lease, Share},
+        spool::Spool,
+    },
 };
 
 /// The cause of the error for a line of so many `cells`, where the line or lines `other` have `width`.

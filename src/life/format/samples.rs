@@ -4,14 +4,16 @@ use std::{io::BufRead, sync::Arc};
 
 use crate::{
     Error, Result,
-    context::Context,
-    display,
-    io::{DiskFile, Input},
-    life::{
-        Size,
+    life::model::{
         cells::{RowReader, RowSource, Source},
+        size::Size,
     },
-    memory::Lease,
+    runtime::{
+        context::Context,
+        display,
+        io::{DiskFile, Input},
+        memory::Lease,
+    },
 };
 
 const BLOCK_BYTES: usize = 64 << 10;

@@ -5,7 +5,10 @@ use std::{
     sync::Weak,
 };
 
-use crate::{Error, Result, context::Context, display, io::Input, spreadsheet};
+use crate::{
+    Error, Result,
+    runtime::{context::Context, display, io::Input, spreadsheet},
+};
 
 /// No header, coordinate pair or node is this long. Rows and comments may be any length.
 pub(super) const MOST_LINE_BYTES: usize = 4096;

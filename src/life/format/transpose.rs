@@ -8,13 +8,16 @@ use std::sync::{Arc, Mutex};
 use super::samples::Samples;
 use crate::{
     Result,
-    context::Context,
-    io::{Input, Spool},
-    life::{
-        Size,
+    life::model::{
         cells::{RowSource, Source},
+        size::Size,
     },
-    memory::{Lease, Share},
+    runtime::{
+        context::Context,
+        io::Input,
+        memory::{Lease, Share},
+        spool::Spool,
+    },
 };
 
 const TILE_BYTES: u64 = 128 << 10;

@@ -9,18 +9,19 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result,
-    context::Context,
-    display,
-    io::Output,
     life::{
-        Rect, Size,
-        board::Meta,
-        cells::{Pattern, Sink},
-        row_buffer::RowBuffer,
-        rule::Suffix,
-        runs::{MOST_LISTED_CELLS, RowsToRuns, RunWriter, RunsToRows, Scanner, pour},
-        topology::Topology,
+        format::sink::Sink,
+        model::{
+            board::Meta,
+            cells::Pattern,
+            row_buffer::RowBuffer,
+            rule::Suffix,
+            runs::{MOST_LISTED_CELLS, RowsToRuns, RunWriter, RunsToRows, Scanner, pour},
+            size::{Rect, Size},
+            topology::Topology,
+        },
     },
+    runtime::{context::Context, display, io::Output},
 };
 
 /// A pipe or a compressor has no free space to go by. It takes a raster of the plane of this many bytes, or

@@ -3,14 +3,16 @@
 use super::Simulation;
 use crate::{
     Progress, Result,
-    context::Context,
     life::{
-        Every, Goal,
-        board::Counts,
         engine::{Samples, Step},
-        observe::Wanted,
+        model::{
+            board::Counts,
+            every::{Every, Wanted},
+            goal::Goal,
+        },
         store::StoredBoard,
     },
+    runtime::context::Context,
 };
 
 /// The counts of one generation.

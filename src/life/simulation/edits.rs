@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use crate::{
     Error, Result,
-    context::Context,
-    life::{
-        Rect, Size,
-        board::{Meta, check_coordinates},
+    life::model::{
+        board::Meta,
         cells::{Board, Cells, Pattern, RowReader, Run, Source},
         quadtree::Tree,
         runs::{PackedRuns, Sorter, end_of, pour},
+        size::{Rect, Size, check_coordinates},
     },
-    memory::Share,
+    runtime::{context::Context, memory::Share},
 };
 
 /// What an edit takes in a half-full tree, and in the copy that a reader gets.

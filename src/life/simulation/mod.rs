@@ -12,13 +12,21 @@ use std::{fmt, path::Path, sync::Arc};
 pub use self::advance::Statistics;
 use self::edits::Edits;
 use super::{
-    BoardInput, Edges, Format, Rect, Rule, Size,
-    board::Occupancy,
-    cells::Board,
     engine::Step,
+    format::{Format, input::BoardInput},
+    model::{
+        board::Occupancy,
+        cells::Board,
+        rule::Rule,
+        size::{Rect, Size},
+        topology::Edges,
+    },
     store::{BoardWriter, StoredBoard, save},
 };
-use crate::{Error, Monitor, Resources, Result, context::Context, guard::Guard, io::Output};
+use crate::{
+    Error, Monitor, Resources, Result,
+    runtime::{context::Context, guard::Guard, io::Output},
+};
 
 /// A board that is ready to advance. It keeps its threads and its plan from call to call.
 ///

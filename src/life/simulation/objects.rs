@@ -4,10 +4,12 @@ use super::Simulation;
 use crate::{
     Error, Result,
     life::{
-        Census, Goal, Repeat,
-        census::{self, USUAL_MAX_PERIOD},
         engine::Step,
-        settle::{FoundRepeat, PLANE_LIMIT, PeriodSearch, Periods},
+        model::goal::Goal,
+        objects::{
+            census::{self, Census, USUAL_MAX_PERIOD},
+            settle::{FoundRepeat, PLANE_LIMIT, PeriodSearch, Periods, Repeat},
+        },
         store::StoredBoard,
     },
 };

@@ -2,14 +2,16 @@
 
 use crate::{
     Error, Result,
-    context::Context,
     life::{
-        Rect,
-        cells::{Board, Cells, RowReader, Run},
         format,
-        row_buffer::RowBuffer,
-        runs::{RunsToRows, Scanner, end_of, pour},
+        model::{
+            cells::{Board, Cells, RowReader, Run},
+            row_buffer::RowBuffer,
+            runs::{RunsToRows, Scanner, end_of, pour},
+            size::Rect,
+        },
     },
+    runtime::context::Context,
 };
 
 pub(super) fn rows(board: Board, rect: Rect, cx: &Context) -> Result<Vec<u8>> {

@@ -5,8 +5,8 @@ use std::{collections::HashSet, time::Instant};
 use super::*;
 use crate::{
     ErrorKind,
-    life::{Soup, reference},
-    splitmix::split_mix,
+    life::model::{reference, soup::Soup},
+    runtime::splitmix::split_mix,
 };
 
 type Live = HashSet<(i64, i64)>;
@@ -168,7 +168,7 @@ fn a_pattern_too_large_to_list_is_edited_as_a_tree() {
 fn edits_that_cannot_be_applied_can_still_be_saved() {
     let folder = tempfile::tempdir().unwrap();
     let mut cx = Context::for_test(1, 1 << 20);
-    cx.scratch = crate::scratch::Scratch::none();
+    cx.scratch = crate::runtime::scratch::Scratch::none();
     let soup = crate::life::Soup { density: 0.0, ..crate::life::Soup::new(Size::new(4000, 4000)) };
     let mut simulation = Simulation::open_in(&BoardInput::soup(soup), &cx).unwrap();
     simulation.set_cells([(7, 3999, true)]).unwrap();

@@ -6,16 +6,20 @@ use super::{
 };
 use crate::{
     Result,
-    context::Context,
     life::{
-        Size,
-        board::{Meta, Occupancy},
-        bounded::{BoundedEngine, Tuning},
-        cells::{Board, Cells, RowReader, Source},
-        engine::{Engine, Findings, Samples, Step},
-        pass,
-        sparse::PlaneEngine,
+        engine::{
+            Engine, Findings, Samples, Step,
+            bounded::{BoundedEngine, Tuning},
+            pass,
+            plane::PlaneEngine,
+        },
+        model::{
+            board::{Meta, Occupancy},
+            cells::{Board, Cells, RowReader, Source},
+            size::Size,
+        },
     },
+    runtime::compute::Compute,
 };
 
 /// In a shared job, all ranks call each method that takes a `cx` together.
@@ -36,7 +40,7 @@ impl StoredBoard {
         Board { meta, cells }: Board<'static>,
         tuning: Tuning,
         old_board: OldBoard,
-        cx: &crate::context::Context,
+        cx: &crate::runtime::context::Context,
     ) -> Self {
         match cells {
             Cells::Plane(pattern) => {
@@ -51,7 +55,7 @@ impl StoredBoard {
     }
 
     /// A board with the usual tuning, which a failed pass leaves as it was.
-    pub fn kept(board: Board<'static>, cx: &crate::context::Context) -> Self {
+    pub fn kept(board: Board<'static>, cx: &crate::runtime::context::Context) -> Self {
         Self::new(board, Tuning::default(), OldBoard::Kept, cx)
     }
 
@@ -87,7 +91,7 @@ impl StoredBoard {
         self.engine().size()
     }
 
-    pub fn findings(&self, cx: &Context) -> Findings {
+    pub fn findings(&self, cx: &Compute) -> Findings {
         self.engine().findings(cx)
     }
 
@@ -96,12 +100,12 @@ impl StoredBoard {
     }
 
     /// Makes one pass, and returns the samples that it reached.
-    pub fn advance(&mut self, step: Step, cx: &Context) -> Result<Samples> {
+    pub fn advance(&mut self, step: Step, cx: &Compute) -> Result<Samples> {
         self.engine_mut().advance(step, cx)
     }
 
     /// The same, but the pass may leave the board in one of the `exits`.
-    pub fn advance_towards(&mut self, exits: Exits, step: Step, cx: &Context) -> Result<Samples> {
+    pub fn advance_towards(&mut self, exits: Exits, step: Step, cx: &Compute) -> Result<Samples> {
         match self {
             Self::Plane(engine) => engine.advance(step, cx),
             Self::Bounded(rows) => skip_or_advance(&mut rows.engine, &mut *rows.store, &step, exits, cx),
@@ -109,7 +113,7 @@ impl StoredBoard {
     }
 
     /// Makes all passes up to `generation`, and tells of no progress.
-    pub fn advance_to(&mut self, generation: u64, cx: &Context) -> Result<()> {
+    pub fn advance_to(&mut self, generation: u64, cx: &Compute) -> Result<()> {
         while self.generation() < generation {
             self.advance(Step::plain(generation - self.generation(), &[]), cx)?;
         }
@@ -117,12 +121,12 @@ impl StoredBoard {
     }
 
     /// The board as it is now, which can be read any number of times.
-    pub fn board(&mut self, cx: &Context) -> Result<Board<'_>> {
+    pub fn board(&mut self, cx: &Compute) -> Result<Board<'_>> {
         self.engine_mut().board(cx)
     }
 
     /// Counts the live cells. That reads, and so verifies, a board that is still in its file.
-    pub fn occupancy(&mut self, cx: &Context) -> Result<Occupancy> {
+    pub fn occupancy(&mut self, cx: &Compute) -> Result<Occupancy> {
         match self.board(cx)?.cells {
             Cells::Plane(pattern) => pattern.occupancy(cx),
             Cells::Bounded(size, Source::Anywhere(source)) => {
@@ -135,7 +139,7 @@ impl StoredBoard {
     }
 
     /// Gives the board to `writer`. A board that still lies in a pipe is used up by this.
-    pub fn write(&mut self, writer: &mut BoardWriter, cx: &Context) -> Result<()> {
+    pub fn write(&mut self, writer: &mut BoardWriter, cx: &Compute) -> Result<()> {
         match self {
             Self::Bounded(rows) => rows.store.write(&mut rows.engine, writer, cx),
             Self::Plane(engine) => match engine.board(cx)? {
@@ -146,7 +150,7 @@ impl StoredBoard {
     }
 
     /// A number that depends on the size and the live cells alone.
-    pub fn fingerprint(&mut self, cx: &Context) -> Result<u64> {
+    pub fn fingerprint(&mut self, cx: &Compute) -> Result<u64> {
         let fingerprint = Fingerprint::default();
         let mut writer = BoardWriter::to_fingerprint(fingerprint.clone());
         self.write(&mut writer, cx)?;
@@ -155,7 +159,7 @@ impl StoredBoard {
     }
 
     /// A copy that can be advanced on its own. It shares the cells until one of the two moves on.
-    pub fn try_clone(&mut self, cx: &Context) -> Result<Self> {
+    pub fn try_clone(&mut self, cx: &Compute) -> Result<Self> {
         Ok(match self {
             Self::Plane(engine) => Self::Plane(engine.try_clone(cx)?),
             Self::Bounded(rows) => Self::Bounded(Box::new(rows.copy(cx)?)),
@@ -170,7 +174,7 @@ impl StoredBoard {
     }
 
     /// The scratch that `generations` will take between passes. That of the plane is not known beforehand.
-    pub fn scratch_need(&mut self, generations: u64, cx: &Context) -> Option<ScratchNeed> {
+    pub fn scratch_need(&mut self, generations: u64, cx: &Compute) -> Option<ScratchNeed> {
         let Self::Bounded(rows) = self else { return None };
         Some(rows.store.scratch_need(&mut rows.engine, generations, cx))
     }
@@ -183,14 +187,14 @@ impl StoredRows {
         size: Size,
         reader: &mut dyn RowReader,
         tuning: Tuning,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<Box<dyn Engine>> {
         let engine = BoundedEngine::new(meta, size, 1, tuning);
         let store = Box::new(Copies::in_memory(&engine, reader, cx)?);
         Ok(Box::new(Self { engine, store }))
     }
 
-    fn copy(&mut self, cx: &Context) -> Result<Self> {
+    fn copy(&mut self, cx: &Compute) -> Result<Self> {
         let store = self.store.try_clone(&mut self.engine, cx)?;
         Ok(Self { engine: self.engine.for_copy(), store })
     }
@@ -205,20 +209,20 @@ impl Engine for StoredRows {
         Some(self.engine.size)
     }
 
-    fn advance(&mut self, step: Step, cx: &Context) -> Result<Samples> {
+    fn advance(&mut self, step: Step, cx: &Compute) -> Result<Samples> {
         skip_or_advance(&mut self.engine, &mut *self.store, &step, Exits::default(), cx)
     }
 
-    fn board(&mut self, cx: &Context) -> Result<Board<'_>> {
+    fn board(&mut self, cx: &Compute) -> Result<Board<'_>> {
         let rows = Source::Anywhere(self.store.rows(&mut self.engine, cx)?);
         Ok(Board { meta: self.engine.meta, cells: Cells::Bounded(self.engine.size, rows) })
     }
 
-    fn try_clone(&mut self, cx: &Context) -> Result<Box<dyn Engine>> {
+    fn try_clone(&mut self, cx: &Compute) -> Result<Box<dyn Engine>> {
         Ok(Box::new(self.copy(cx)?))
     }
 
-    fn findings(&self, cx: &Context) -> Findings {
+    fn findings(&self, cx: &Compute) -> Findings {
         let findings = self.engine.findings(cx);
         // The population before the first pass says little of the board during it.
         let counted = self.store.population().filter(|_| findings.last_pass.depth > 0);

@@ -9,11 +9,11 @@ use crc_fast::{CrcAlgorithm, Digest};
 
 use crate::{
     Result,
-    context::Context,
-    life::{
-        Size,
+    life::model::{
         cells::{Pattern, RowWriter},
+        size::Size,
     },
+    runtime::compute::Compute,
 };
 
 /// Where a fingerprint is put, once the board has gone by.
@@ -30,7 +30,7 @@ impl Fingerprint {
         Box::new(SummedRows { digest: digest_of(&format!("{size}\n")), result: self.clone() })
     }
 
-    pub fn take_pattern(&self, pattern: &dyn Pattern, cx: &Context) -> Result<()> {
+    pub fn take_pattern(&self, pattern: &dyn Pattern, cx: &Compute) -> Result<()> {
         self.0.store(digest_of(&format!("{}\n", pattern.cell_sum(cx)?)).finalize(), Ordering::Relaxed);
         Ok(())
     }

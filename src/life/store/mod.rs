@@ -29,12 +29,11 @@ pub(crate) use self::{
 };
 use crate::{
     Result,
-    context::Context,
     life::{
-        bounded::BoundedEngine,
-        cells::{RowSource, Source},
-        engine::{Samples, Step},
+        engine::{Samples, Step, bounded::BoundedEngine},
+        model::cells::{RowSource, Source},
     },
+    runtime::compute::Compute,
 };
 
 /// Where the rows of a bounded board lie. In a shared job, all ranks call each method together.
@@ -45,23 +44,23 @@ pub(crate) trait Store: Send {
         engine: &mut BoundedEngine,
         step: &Step,
         exits: Exits,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<Samples>;
 
     /// The rows as they are now, which can be read any number of times.
-    fn rows(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<Arc<dyn RowSource>>;
+    fn rows(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Arc<dyn RowSource>>;
 
     /// Gives the board to `writer`. A board that still lies in a pipe is used up by this.
-    fn write(&mut self, engine: &mut BoundedEngine, writer: &mut BoardWriter, cx: &Context) -> Result<()>;
+    fn write(&mut self, engine: &mut BoundedEngine, writer: &mut BoardWriter, cx: &Compute) -> Result<()>;
 
     /// A store with the same rows, for a board that goes its own way.
-    fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<Box<dyn Store>>;
+    fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Box<dyn Store>>;
 
     /// Goes on from the rows of the [checkpoint](Exits::checkpoint) that the last pass has filled.
     fn go_on_from(&mut self, _source: Source) {}
 
     /// The scratch that `generations` will take between passes.
-    fn scratch_need(&mut self, _engine: &mut BoundedEngine, _generations: u64, _cx: &Context) -> ScratchNeed {
+    fn scratch_need(&mut self, _engine: &mut BoundedEngine, _generations: u64, _cx: &Compute) -> ScratchNeed {
         ScratchNeed::default()
     }
 
@@ -108,7 +107,7 @@ fn skip_or_advance(
     store: &mut dyn Store,
     step: &Step,
     exits: Exits,
-    cx: &Context,
+    cx: &Compute,
 ) -> Result<Samples> {
     if engine.skip_periods(step) { Ok(vec![]) } else { store.advance(engine, step, exits, cx) }
 }

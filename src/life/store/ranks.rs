@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use crate::{
     Result,
-    context::Context,
     life::{
-        bounded::{BoundedEngine, Course, Situation},
-        cells::RowSource,
-        engine::Step,
-        pass::{Activity, Patch, Request, Shape, Tally, Wrapped},
+        engine::{
+            Step,
+            bounded::{BoundedEngine, Course, Situation},
+            pass::{Activity, Patch, Request, Shape, Tally, Wrapped},
+        },
+        model::cells::RowSource,
     },
-    team::Team,
+    runtime::{compute::Compute, team::Team},
 };
 
 /// The least of all ranks' numbers.
@@ -26,7 +27,7 @@ pub(super) fn choose(
     rows: Option<&dyn RowSource>,
     step: &Step,
     team: &Team,
-    cx: &Context,
+    cx: &Compute,
 ) -> Result<Course> {
     if let Some(rows) = rows
         && team.by_leader(|| Ok(engine.wants_probe(&situation.request, step.left)))?
@@ -47,7 +48,7 @@ pub(super) fn prepare(
     request: Request,
     course: Course,
     team: &Team,
-    cx: &Context,
+    cx: &Compute,
 ) -> Result<Shape> {
     let prepared = engine.prepared_for(request, course);
     if least(u64::from(prepared.is_some()), team)? == 1 {

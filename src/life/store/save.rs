@@ -5,13 +5,14 @@ use std::path::Path;
 use super::{BoardWriter, StoredBoard};
 use crate::{
     Result,
-    context::Context,
-    io::Output,
     life::{
-        Format,
-        board::Meta,
-        cells::{Board, Cells},
+        format::Format,
+        model::{
+            board::Meta,
+            cells::{Board, Cells},
+        },
     },
+    runtime::{context::Context, io::Output},
 };
 
 /// A board file that has been created, and waits for its board.

@@ -5,18 +5,17 @@ use std::{mem, path::PathBuf};
 use super::Fingerprint;
 use crate::{
     Result,
-    compute::Compute,
-    context::Context,
-    io::Output,
     life::{
-        Format, Size,
-        board::{Meta, Occupancy},
-        cells::{Pattern, Sink},
-        format,
-        pass::{Slab, SlabSink},
-        quadtree::Tree,
+        engine::pass::{Slab, SlabSink},
+        format::{self, Format, sink::Sink},
+        model::{
+            board::{Meta, Occupancy},
+            cells::Pattern,
+            quadtree::Tree,
+            size::Size,
+        },
     },
-    team::Team,
+    runtime::{compute::Compute, context::Context, io::Output, team::Team},
 };
 
 /// Takes one board: into an output, or nowhere if only its occupancy is wanted. In a shared job each rank has

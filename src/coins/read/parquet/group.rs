@@ -24,7 +24,7 @@ use crate::{
         sizes::WORKING_FACTOR,
         write::Field,
     },
-    memory::Lease,
+    runtime::memory::Lease,
 };
 
 /// The size of an entry's level and value.

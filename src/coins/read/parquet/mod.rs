@@ -42,12 +42,14 @@ use crate::{
         setup::JobSetup,
         sizes::workers_within,
     },
-    context::Context,
-    display,
-    io::Input,
-    memory::Lease,
-    pipeline::{self, Chore, PIECES_PER_WORKER},
-    platform,
+    runtime::{
+        context::Context,
+        display,
+        io::Input,
+        memory::Lease,
+        pipeline::{self, Chore, PIECES_PER_WORKER},
+        platform,
+    },
 };
 
 /// The most that a byte of the footer grows to once it is decoded.

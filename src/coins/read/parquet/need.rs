@@ -17,7 +17,7 @@ use crate::{
         read::{columns::Role, file_job::FileJob},
         sizes::WORKING_FACTOR,
     },
-    context::Context,
+    runtime::context::Context,
 };
 
 /// A long text is held by its worker, and copied among the results that wait.

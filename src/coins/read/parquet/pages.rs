@@ -17,7 +17,7 @@ use parquet::{
     },
 };
 
-use crate::{
+use crate::runtime::{
     io::DiskFile,
     leb128,
     memory::{Budget, Lease},

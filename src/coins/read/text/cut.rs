@@ -24,8 +24,7 @@ use crate::{
         setup::JobSetup,
         sizes::WORKING_FACTOR,
     },
-    io::Input,
-    memory::Lease,
+    runtime::{io::Input, memory::Lease},
 };
 
 /// Larger buffers would come fresh from the kernel each time, and fault on every page.
@@ -137,7 +136,7 @@ impl<'a> Cutter<'a> {
         }
         let what = &format!(
             "this record has {} or more, or a quote or bracket in it never closes; reading on",
-            crate::display::size(record_bytes)
+            crate::runtime::display::size(record_bytes)
         );
         let error = self.setup.cx.memory.refusal(record_memory_bytes(record_bytes.max(wanted)), what);
         Fault::refusal(0, error.wanting(Some(WORKING_FACTOR * record_bytes)))

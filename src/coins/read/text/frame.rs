@@ -3,7 +3,7 @@
 use memchr::{memchr, memchr2, memchr3, memrchr};
 
 use super::{evidence::Content, list, table};
-use crate::{coins::number::Mark, spreadsheet};
+use crate::{coins::number::Mark, runtime::spreadsheet};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {

@@ -21,7 +21,7 @@ use crate::{
             series,
         },
     },
-    layout::{Reading, only_reading},
+    runtime::layout::{Reading, only_reading},
 };
 
 /// A cell may hold any separator that comes later here than the table's own: `1,5;2`.

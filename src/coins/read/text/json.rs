@@ -27,7 +27,7 @@ use crate::{
         },
         write::{Field, FieldType},
     },
-    display,
+    runtime::display,
 };
 
 const SPARSE: &str =

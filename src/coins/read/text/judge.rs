@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Result,
     coins::InputFormat,
-    layout::{Reading, only_reading},
+    runtime::layout::{Reading, only_reading},
 };
 
 /// Lines that fit as cases, each of which is a count and its values.

@@ -306,7 +306,7 @@ pub(in crate::coins::read) fn push(
 
 #[cold]
 fn flaw_of(token: &[u8], bad: BadValue) -> Flaw {
-    let flaw = Flaw::of_value(crate::display::quoted(token), bad).at(token);
+    let flaw = Flaw::of_value(crate::runtime::display::quoted(token), bad).at(token);
     let values = match bad {
         BadValue::Thousands => "MARK",
         BadValue::PerhapsThousands => "MARK|none",

@@ -44,11 +44,13 @@ use crate::{
         fault::{Fault, Flaw, unshareable},
         read::{columns::Roles, file_job::FileJob},
     },
-    context::Context,
-    io::{DiskFile, Input},
-    memory::Lease,
-    pipeline,
-    team::Team,
+    runtime::{
+        context::Context,
+        io::{DiskFile, Input},
+        memory::Lease,
+        pipeline,
+        team::Team,
+    },
 };
 
 pub(super) struct TextFile {

@@ -221,7 +221,7 @@ impl Syntax {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::splitmix::split_mix;
+    use crate::runtime::splitmix::split_mix;
 
     /// Each number as its digits and its places.
     fn reference(text: &str, separator: char) -> Option<Vec<(i128, u32)>> {

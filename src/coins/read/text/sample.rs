@@ -11,7 +11,7 @@ use crate::{
         number::{self, Mark},
         read::file_job::FileJob,
     },
-    display,
+    runtime::display,
     simd::Isa,
 };
 

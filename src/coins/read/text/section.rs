@@ -17,8 +17,7 @@ use crate::{
         batch::{Batch, Done},
         collect::Collector,
     },
-    io::DiskFile,
-    pipeline,
+    runtime::{io::DiskFile, pipeline},
 };
 
 #[derive(Clone)]

@@ -134,7 +134,7 @@ fn convert<V: Vector>(words: &[u32], count: usize, coins: &mut Vec<i16>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{simd::Isa, splitmix::split_mix};
+    use crate::{runtime::splitmix::split_mix, simd::Isa};
 
     fn reference(line: &str, separator: char) -> Option<Vec<i16>> {
         let line =

@@ -1,4 +1,4 @@
-//! Tells from the start of a text what it is, by the principle of [`crate::layout`]. The layouts are:
+//! Tells from the start of a text what it is, by the principle of [`crate::runtime::layout`]. The layouts are:
 //!
 //! | layout | fits where |
 //! |---|---|
@@ -30,7 +30,7 @@ use crate::{
         number::{self, Mark},
         read::columns::Roles,
     },
-    layout::{Reading, only_reading},
+    runtime::layout::{Reading, only_reading},
 };
 
 /// So many lines of one coin could be a column.
@@ -122,7 +122,7 @@ impl Sample<'_> {
             (false, true) => self.only_layout([as_judge, reading("an array each", InputFormat::Lines)])?,
             (true, false) => self.only_layout(column_or_games(InputFormat::Lines))?,
             (true, true) => self.only_layout(column_or_games(InputFormat::Lines)).map_err(|error| {
-                error.and(crate::message::message!(
+                error.and(crate::runtime::message::message!(
                     "for ",
                     &as_judge.description,
                     ", pass ",

@@ -23,11 +23,13 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    layout::{Reading, only_reading},
-    life::{
-        Size,
+    life::model::{
         runs::{PackedRuns, RunPacker},
+        size::Size,
+    },
+    runtime::{
+        context::Context,
+        layout::{Reading, only_reading},
     },
 };
 

@@ -6,9 +6,8 @@ use super::alphabet::{Alphabet, Mark};
 use crate::{
     Error, Result,
     life::{
-        board::COORDINATE_LIMIT,
-        cells::Run,
         format::{flags, text::Text},
+        model::{cells::Run, size::COORDINATE_LIMIT},
     },
 };
 

@@ -5,8 +5,8 @@ use super::{
     separator::whole_number,
 };
 use crate::life::{
-    Size,
     format::{life106, text},
+    model::size::Size,
 };
 
 /// Whether the name is one that pandas puts over its index.

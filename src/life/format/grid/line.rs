@@ -8,13 +8,15 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    display,
-    layout::{Reading, only_reading},
     life::format::{
         flags,
         rows::RowStore,
         text::{self, Text, is_blank},
+    },
+    runtime::{
+        context::Context,
+        display,
+        layout::{Reading, only_reading},
     },
 };
 

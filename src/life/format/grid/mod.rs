@@ -18,10 +18,15 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    io,
-    layout::{Reading, only_reading},
-    life::{Rect, Size, cells::Source},
+    life::model::{
+        cells::Source,
+        size::{Rect, Size},
+    },
+    runtime::{
+        context::Context,
+        io,
+        layout::{Reading, only_reading},
+    },
 };
 
 pub(super) fn read(text: Text, layout: &Layout, cx: &Context) -> Result<(Size, Source)> {

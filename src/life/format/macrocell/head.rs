@@ -2,9 +2,12 @@
 
 use crc_fast::{CrcAlgorithm, checksum};
 
-use crate::life::{board::Meta, format::checksum::CheckpointMark, rule::Suffix};
+use crate::life::{
+    format::checksum::CheckpointMark,
+    model::{board::Meta, rule::Suffix},
+};
 
-/// A checkpoint needs the [sum](crate::life::cell_sum) over its cells.
+/// A checkpoint needs the [sum](crate::life::model::cell_sum) over its cells.
 pub(crate) fn head(meta: &Meta, suffix: Suffix, cell_sum: Option<u64>) -> String {
     let version = env!("CARGO_PKG_VERSION");
     let rule = format!("{}{suffix}", meta.rule);

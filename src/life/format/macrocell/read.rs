@@ -5,20 +5,21 @@ use rustc_hash::FxHashSet;
 use super::head::checksum_of;
 use crate::{
     Error, Result,
-    context::Context,
     life::{
-        cells::Pattern,
         format::{
             checksum::{ACCEPT_ANYWAY, CheckpointMark},
             pbm::Checksums,
             place::{CheckedOverrides, Found, RuleText, Rules},
             text::{self, Text},
         },
-        quadtree::{LEAF_LEVEL, MOST_LEVEL, Nodes},
-        rule::is_history,
-        runs::{Kept, RunPacker},
+        model::{
+            cells::Pattern,
+            quadtree::{LEAF_LEVEL, MOST_LEVEL, Nodes},
+            rule::is_history,
+            runs::{Kept, RunPacker},
+        },
     },
-    memory::Share,
+    runtime::{context::Context, memory::Share},
 };
 
 pub(crate) fn read(

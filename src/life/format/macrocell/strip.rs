@@ -1,6 +1,9 @@
 //! A row of nodes, however long: written from left to right, and then read once in the same order.
 
-use crate::{Result, context::Context, io::DiskFile};
+use crate::{
+    Result,
+    runtime::{context::Context, io::DiskFile},
+};
 
 /// A column of nodes, and a node's number or a leaf's cells.
 pub(super) type Placed = [u64; 2];

@@ -5,13 +5,11 @@ use rustc_hash::FxHashMap;
 use super::write::{MOST_KNOWN, root_level_around, write_node};
 use crate::{
     Result,
-    context::Context,
-    io::Output,
-    life::{
-        Rect,
+    life::model::{
         quadtree::{LEAF_LEVEL, NODES, Nodes, Tree},
+        size::Rect,
     },
-    memory::Lease,
+    runtime::{context::Context, io::Output, memory::Lease},
 };
 
 /// A distinct node, with its entry in a table that is being doubled.

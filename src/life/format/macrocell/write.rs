@@ -5,15 +5,17 @@ use std::{collections::HashMap, io::Write};
 use super::strip::{NODE_BYTES, Strip};
 use crate::{
     Error, Result,
-    context::Context,
-    io::Output,
-    life::{
-        Rect,
+    life::model::{
         cells::Run,
         quadtree::{LEAF_LEVEL, MOST_LEVEL, NODES},
         runs::RunWriter,
+        size::Rect,
     },
-    memory::{Lease, Share},
+    runtime::{
+        context::Context,
+        io::Output,
+        memory::{Lease, Share},
+    },
 };
 
 /// Once this many nodes are known they are forgotten, and written again if they recur. The number is fixed

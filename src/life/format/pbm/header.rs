@@ -4,15 +4,17 @@ use std::fmt::Write;
 
 use super::{Checksums, share_of};
 use crate::{
-    Error, Result, display,
-    io::Input,
+    Error, Result,
     life::{
-        Edges, Size,
-        board::{Meta, is_coordinate},
         format::netpbm,
-        rule::Suffix,
-        topology::Topology,
+        model::{
+            board::Meta,
+            rule::Suffix,
+            size::{Size, is_coordinate},
+            topology::{Edges, Topology},
+        },
     },
+    runtime::{display, io::Input},
 };
 
 const VERSION: u64 = 1;

@@ -9,11 +9,14 @@ use std::{
 
 use super::{Checksums, Header};
 use crate::{
-    Error, ErrorKind, Result, display,
-    io::{DiskFile, Input},
+    Error, ErrorKind, Result,
     life::{
-        cells::{RowReader, RowSource, Source},
         format::checksum::mismatch,
+        model::cells::{RowReader, RowSource, Source},
+    },
+    runtime::{
+        display,
+        io::{DiskFile, Input},
     },
 };
 

@@ -8,8 +8,11 @@ use std::sync::{
 use super::Header;
 use crate::{
     Result,
-    io::{DiskFile, Output},
-    life::cells::{RowSink, RowWriter, Sink},
+    life::{
+        format::sink::{RowSink, Sink},
+        model::cells::RowWriter,
+    },
+    runtime::io::{DiskFile, Output},
 };
 
 /// A file takes rows anywhere, and gets a checksum. A stream cannot have one, as its header goes first.

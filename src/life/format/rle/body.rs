@@ -5,20 +5,19 @@ use std::io::BufRead;
 use super::{Checksum, read::rule_in};
 use crate::{
     Error, Result,
-    context::Context,
-    display,
     life::{
-        Size,
-        board::COORDINATE_LIMIT,
-        cells::{Run, RunReader},
         format::{
             checksum::mismatch,
             text::{self, Text, is_blank},
         },
-        rule::is_history,
-        runs::{BATCH_RUNS, BUFFER_BYTES, pair_up},
+        model::{
+            cells::{Run, RunReader},
+            rule::is_history,
+            runs::{BATCH_RUNS, BUFFER_BYTES, pair_up},
+            size::{COORDINATE_LIMIT, Size},
+        },
     },
-    memory::Lease,
+    runtime::{context::Context, display, memory::Lease},
 };
 
 /// No row of the plane has more cells.

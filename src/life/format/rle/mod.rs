@@ -8,7 +8,7 @@ use crc_fast::{CrcAlgorithm, Digest};
 pub(super) use read::{is_bare, is_header, read};
 pub(super) use write::{Writer, checksum_of};
 
-use crate::life::cells::Run;
+use crate::life::model::cells::Run;
 
 /// The CRC-64/NVME of a checkpoint. `docs/layouts.md` defines it.
 struct Checksum(Digest);

@@ -5,18 +5,20 @@ use std::io::BufRead;
 use super::{Checksum, body::Body};
 use crate::{
     Result,
-    context::Context,
     life::{
-        Rule, Size,
-        board::is_coordinate,
         format::{
             checksum::CheckpointMark,
             pbm::Checksums,
             place::{CheckedOverrides, Found, RuleText, Rules, Runs},
             text::{self, Text},
         },
-        runs::RunPacker,
+        model::{
+            rule::Rule,
+            runs::RunPacker,
+            size::{Size, is_coordinate},
+        },
     },
+    runtime::context::Context,
 };
 
 #[derive(Default)]

@@ -3,17 +3,17 @@
 use super::Checksum;
 use crate::{
     Result,
-    context::Context,
-    io::Output,
     life::{
-        Rect,
-        board::Meta,
-        cells::{Pattern, Run},
         format::checksum::CheckpointMark,
-        rule::Suffix,
-        runs::{BUFFER_BYTES, RunWriter, end_of, pour},
+        model::{
+            board::Meta,
+            cells::{Pattern, Run},
+            rule::Suffix,
+            runs::{BUFFER_BYTES, RunWriter, end_of, pour},
+            size::Rect,
+        },
     },
-    memory::Lease,
+    runtime::{context::Context, io::Output, memory::Lease},
 };
 
 const LINE_BYTES: usize = 70;

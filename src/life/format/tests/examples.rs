@@ -1,8 +1,7 @@
 //! Files as people have them, each with the board or the message that must come of it.
 
 use super::*;
-use crate::ErrorKind;
-use crate::life::topology::Topology;
+use crate::{ErrorKind, life::model::topology::Topology};
 
 /// A file, flags, and its [picture](Seen::picture).
 pub(super) const CLEAN: &[(&str, &str, &str)] = &[

@@ -16,14 +16,15 @@ use std::{
 use super::*;
 use crate::{
     Monitor, Resources,
-    io::Output,
     life::{
-        board::Occupancy,
-        cells::{Cells, Pattern, Run, Sink},
-        runs,
+        format::sink::Sink,
+        model::{
+            board::Occupancy,
+            cells::{Cells, Pattern, Run},
+            runs,
+        },
     },
-    memory::Budget,
-    splitmix::split_mix,
+    runtime::{io::Output, memory::Budget, splitmix::split_mix},
 };
 
 /// The y and x of live cells.

@@ -11,8 +11,10 @@ use super::{
     examples::{BAD, CLEAN},
     *,
 };
-use crate::io::npy::{Order, header_bytes};
-use crate::life::topology::Topology;
+use crate::{
+    life::model::topology::Topology,
+    runtime::io::npy::{Order, header_bytes},
+};
 
 const PIECES: &str = "0 1 2 9 00 64 255 65535 4294967295 4294967296 1099511627776 4611686018427387904 \
     -4611686018427387904 9223372036854775807 18446744073709551615 - . , ; \" $ ! # = [ ] * o b x A O \n \r \t \

@@ -3,7 +3,7 @@
 use ::png::{BitDepth, ColorType};
 
 use super::*;
-use crate::io::npy::{Order, header_bytes};
+use crate::runtime::io::npy::{Order, header_bytes};
 
 type Rows = [Vec<bool>];
 

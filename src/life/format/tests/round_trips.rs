@@ -3,8 +3,14 @@
 use super::*;
 use crate::{
     ErrorKind,
-    io::npy::{Order, header_bytes},
-    life::{Rect, Rule, Soup, board::COORDINATE_LIMIT, cells::RowSource, topology::Topology},
+    life::model::{
+        cells::RowSource,
+        rule::Rule,
+        size::{COORDINATE_LIMIT, Rect},
+        soup::Soup,
+        topology::Topology,
+    },
+    runtime::io::npy::{Order, header_bytes},
 };
 
 fn soup(size: Size, seed: u64, density: f64) -> Vec<u8> {

@@ -9,15 +9,17 @@ use crc_fast::{CrcAlgorithm, Digest};
 
 use crate::{
     Result,
-    context::Context,
     life::{
-        board::Meta,
-        cells::{Board, Cells, Pattern},
         format::pbm,
-        rule::Suffix,
-        runs::pour,
+        model::{
+            board::Meta,
+            cells::{Board, Cells, Pattern},
+            rule::Suffix,
+            runs::pour,
+        },
         store::{BoardWriter, StoredBoard},
     },
+    runtime::context::Context,
 };
 
 /// This reads, and so verifies, the whole board. One that still lies in a pipe is used up.

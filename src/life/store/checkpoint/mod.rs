@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use super::BoardWriter;
 use crate::{
     Error, ErrorKind, Result,
-    context::Context,
-    io::{self, Input},
     life::{
-        Format,
-        board::Meta,
-        cells::Board,
-        format::{self, Overrides},
+        format::{self, Format, Overrides},
+        model::{board::Meta, cells::Board},
     },
-    paths,
+    runtime::{
+        context::Context,
+        io::{self, Input},
+        paths,
+    },
 };
 
 pub(crate) struct Checkpoints {
@@ -74,7 +74,7 @@ impl Checkpoints {
         if error.kind() != ErrorKind::Input {
             return error;
         }
-        Error::input(crate::message::message!("cannot resume: ", error.problem()))
+        Error::input(crate::runtime::message::message!("cannot resume: ", error.problem()))
             .and("remove the checkpoint to start afresh")
     }
 

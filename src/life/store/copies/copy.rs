@@ -4,10 +4,15 @@ use std::ops::Range;
 
 use crate::{
     Result,
-    context::Context,
-    life::{Size, cells::RowSource, pass::SharedRows},
-    memory::{Lease, Pages},
-    scratch::ScratchSpace,
+    life::{
+        engine::pass::SharedRows,
+        model::{cells::RowSource, size::Size},
+    },
+    runtime::{
+        compute::Compute,
+        memory::{Lease, Pages},
+        scratch::ScratchSpace,
+    },
 };
 
 /// Some consecutive rows of a board.
@@ -41,13 +46,13 @@ impl RowPlace {
 }
 
 impl BoardCopy {
-    pub fn in_memory(size: Size, rows: Range<u64>, cx: &Context) -> Result<Self> {
+    pub fn in_memory(size: Size, rows: Range<u64>, cx: &Compute) -> Result<Self> {
         let place = RowPlace { first_row: rows.start, row_bytes: size.row_bytes() };
         let _lease = cx.memory.lease(place.offset_of(rows.end), "the board")?;
         Ok(Self::Memory { pages: Pages::new(place.offset_of(rows.end))?, place, _lease })
     }
 
-    pub fn in_scratch(size: Size, rows: Range<u64>, cx: &Context) -> Result<Self> {
+    pub fn in_scratch(size: Size, rows: Range<u64>, cx: &Compute) -> Result<Self> {
         let place = RowPlace { first_row: rows.start, row_bytes: size.row_bytes() };
         let space = ScratchSpace::of_len(place.offset_of(rows.end), cx)?;
         Ok(Self::Scratch(ScratchRows { space, place }))

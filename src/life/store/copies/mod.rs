@@ -16,18 +16,20 @@ use self::{
 use super::{BoardWriter, Exits, ScratchNeed, Store, ranks};
 use crate::{
     Result,
-    context::Context,
     life::{
-        Algorithm,
-        board::Counts,
-        bounded::{BoundedEngine, Course, Residence, Situation},
-        cells::{RowReader, RowSource, Source},
-        dense,
-        engine::{Samples, Step},
-        pass::{Ends, Request},
+        engine::{
+            Samples, Step,
+            algorithm::Algorithm,
+            bounded::{BoundedEngine, Course, Residence, Situation},
+            dense,
+            pass::{Ends, Request},
+        },
+        model::{
+            board::Counts,
+            cells::{RowReader, RowSource, Source},
+        },
     },
-    memory::Share,
-    team::Team,
+    runtime::{compute::Compute, memory::Share, team::Team},
 };
 
 /// No writer takes more than this, whatever its share.
@@ -48,7 +50,7 @@ impl Copies {
         source: Source,
         old_board: OldBoard,
         team: Team,
-        cx: &Context,
+        cx: &Compute,
     ) -> Self {
         let writer_bytes = cx.memory.share(Share::Writer).min(MOST_WRITER_BYTES);
         let working_bytes =
@@ -61,7 +63,7 @@ impl Copies {
     }
 
     /// The store of a board that is read into memory now.
-    pub fn in_memory(engine: &BoundedEngine, reader: &mut dyn RowReader, cx: &Context) -> Result<Self> {
+    pub fn in_memory(engine: &BoundedEngine, reader: &mut dyn RowReader, cx: &Compute) -> Result<Self> {
         let mut copy = BoardCopy::in_memory(engine.size, 0..engine.size.height, cx)?;
         reader.read(copy.cells_mut().unwrap_or_default())?;
         let copy = Arc::new(copy);
@@ -72,7 +74,7 @@ impl Copies {
     }
 
     /// What the engine must know of where the board lies, to choose its next pass.
-    fn situation(&mut self, engine: &BoundedEngine, step: &Step, cx: &Context) -> Situation {
+    fn situation(&mut self, engine: &BoundedEngine, step: &Step, cx: &Compute) -> Situation {
         let free_bytes = engine.free_bytes(cx) + engine.resident_bytes();
         let held_copies = self.place.copies_in_memory();
         let new_copies = self.place.copies_fitting(free_bytes).min(2 - held_copies);
@@ -100,7 +102,7 @@ impl Copies {
         self.place.is_stream() && engine.tuning().algorithm == Algorithm::Auto && left >= least
     }
 
-    fn next_course(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Context) -> Result<Course> {
+    fn next_course(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Compute) -> Result<Course> {
         if engine.size.is_empty() {
             return Ok(Course::Dense(step.left));
         }
@@ -119,7 +121,7 @@ impl Copies {
         engine: &mut BoundedEngine,
         most: u64,
         step: &Step,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<(u64, Vec<Counts>)> {
         if self.place.own_cells().is_none() {
             self.place.spare.take_if(|spare| !spare.is_in_memory());
@@ -136,7 +138,7 @@ impl Copies {
         &mut self,
         engine: &mut BoundedEngine,
         step: &Step,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<(u64, Vec<Counts>)> {
         self.place.spare = None;
         let mut rows = engine.read_stitched(|| self.place.take_reader(), cx)?;
@@ -154,7 +156,7 @@ impl Store for Copies {
         engine: &mut BoundedEngine,
         step: &Step,
         exits: Exits,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<Samples> {
         let (depth, counts) = if engine.meta.topology.joins_far_rows() && step.left > 0 {
             self.advance_stitched(engine, step, cx)?
@@ -169,13 +171,13 @@ impl Store for Copies {
         Ok(samples)
     }
 
-    fn rows(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<Arc<dyn RowSource>> {
+    fn rows(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Arc<dyn RowSource>> {
         self.leave_stream(engine, cx)?;
         engine.release_if_large(cx);
         Ok(self.place.rows())
     }
 
-    fn write(&mut self, engine: &mut BoundedEngine, writer: &mut BoardWriter, cx: &Context) -> Result<()> {
+    fn write(&mut self, engine: &mut BoundedEngine, writer: &mut BoardWriter, cx: &Compute) -> Result<()> {
         let step = Step::plain(0, &[]);
         engine.release_if_large(cx);
         self.prepare_for(engine, writer, Course::Dense(0), &step, cx)?;
@@ -183,7 +185,7 @@ impl Store for Copies {
     }
 
     /// The two share their copy until one of them moves on.
-    fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<Box<dyn Store>> {
+    fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Box<dyn Store>> {
         self.rows(engine, cx)?;
         Ok(Box::new(Self { place: self.place.share(), team: self.team.clone() }))
     }
@@ -200,7 +202,7 @@ impl Store for Copies {
         };
     }
 
-    fn scratch_need(&mut self, engine: &mut BoundedEngine, generations: u64, cx: &Context) -> ScratchNeed {
+    fn scratch_need(&mut self, engine: &mut BoundedEngine, generations: u64, cx: &Compute) -> ScratchNeed {
         if engine.size.is_empty() || engine.meta.topology.joins_far_rows() {
             return ScratchNeed::default();
         }

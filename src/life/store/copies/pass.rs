@@ -9,19 +9,23 @@ use super::{
 };
 use crate::{
     Result,
-    context::Context,
     life::{
-        Size,
-        board::{Counts, Meta},
-        bounded::{BoundedEngine, Course, Work},
-        cells::{RowReader, RowSource},
-        engine::Step,
-        pass::{Ends, Patched, Request, SlabSink, SlabSource, Surroundings, Tally, Wrapped},
+        engine::{
+            Step,
+            bounded::{BoundedEngine, Course, Work},
+            pass::{Ends, Patched, Request, SlabSink, SlabSource, Surroundings, Tally, Wrapped},
+        },
+        model::{
+            board::{Counts, Meta},
+            cells::{RowReader, RowSource},
+            size::Size,
+        },
         store::{
             BoardWriter, Exits,
             ranks::{self, Halos},
         },
     },
+    runtime::compute::Compute,
 };
 
 /// Where a pass puts the board.
@@ -40,7 +44,7 @@ impl Copies {
         mut course: Course,
         step: &Step,
         exits: Exits,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<(u64, Vec<Counts>)> {
         let depth = course.depth();
         engine.end_residence();
@@ -65,12 +69,12 @@ impl Copies {
     }
 
     /// Makes sure that the board can be read more than once.
-    pub(super) fn leave_stream(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<()> {
+    pub(super) fn leave_stream(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<()> {
         if self.place.is_stream() { self.copy(engine, cx) } else { Ok(()) }
     }
 
     /// Takes the board as it is to a copy of its own.
-    pub(in crate::life::store) fn copy(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<()> {
+    pub(in crate::life::store) fn copy(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<()> {
         self.pass_to_next_copy(engine, Course::Dense(0), &Step::plain(0, &[]), None, cx).map(drop)
     }
 
@@ -81,7 +85,7 @@ impl Copies {
         course: Course,
         step: &Step,
         mut ends: Ends,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<u64> {
         if engine.size.is_empty() {
             return Ok(course.depth());
@@ -99,7 +103,7 @@ impl Copies {
         writer: &mut BoardWriter,
         course: Course,
         step: &Step,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<u64> {
         if writer.is_unstarted() {
             engine.release();
@@ -116,7 +120,7 @@ impl Copies {
         writer: &mut BoardWriter,
         depth: u64,
         step: &Step,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<Vec<Counts>> {
         let tally = writer.with_sink(|sink| self.make(engine, depth, step, PassTarget::Writer(sink), cx))?;
         writer.occupancy = Some(tally.occupancy);
@@ -130,7 +134,7 @@ impl Copies {
         writer: &mut BoardWriter,
         depth: u64,
         step: &Step,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<(u64, Vec<Counts>)> {
         let counts = self.pass_into(engine, writer, depth, step, cx)?;
         self.place.move_to(Held::Gone);
@@ -144,7 +148,7 @@ impl Copies {
         course: Course,
         step: &Step,
         checkpoint: Option<&mut BoardWriter>,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<(u64, Vec<Counts>)> {
         let own_rows = self.place.own_rows.clone();
         let fits_in_memory = ranks::least(self.place.copies_fitting(engine.free_bytes(cx)), &self.team)? > 0;
@@ -187,16 +191,12 @@ impl Copies {
         depth: u64,
         step: &Step,
         target: PassTarget,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<Tally> {
         let size = engine.size;
         let work = Work {
-            rows: self.place.own_rows.clone(),
-            first_row: self.place.own_rows.start,
-            most_slab_rows: u64::MAX,
-            samples: step.samples_within(depth),
             takes_occupancy: matches!(target, PassTarget::Writer(_)),
-            on_progress: step.on_progress,
+            ..Work::of_rows(self.place.own_rows.clone(), step.samples_within(depth), step.on_progress)
         };
         let (overwritten, sink) = match target {
             PassTarget::Writer(sink) | PassTarget::Copy(sink) => (None, sink),

@@ -3,9 +3,9 @@
 use std::{mem, ops::Range, sync::Arc};
 
 use super::copy::BoardCopy;
-use crate::life::{
-    Size,
+use crate::life::model::{
     cells::{RowReader, RowSource, Source},
+    size::Size,
 };
 
 /// What a pass may do to the board that it reads.

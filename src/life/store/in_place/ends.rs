@@ -9,8 +9,8 @@ use super::{
 use crate::{
     Error, Result,
     life::{
+        engine::pass::{Slab, Surroundings, Tally},
         format::pbm::Header,
-        pass::{Slab, Surroundings, Tally},
     },
 };
 

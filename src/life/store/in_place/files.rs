@@ -5,12 +5,14 @@ use std::{io::ErrorKind, sync::Arc};
 use super::journal::Journal;
 use crate::{
     Result,
-    io::{DiskFile, DiskSpace},
     life::{
-        cells::RowSource,
         format::pbm::{Header, UNFINISHED_MAGIC},
+        model::cells::RowSource,
     },
-    paths,
+    runtime::{
+        io::{DiskFile, DiskSpace},
+        paths,
+    },
 };
 
 /// The disk starts on one piece of a slab while the next is copied.

@@ -15,9 +15,11 @@ use crc_fast::{CrcAlgorithm, Digest};
 
 use crate::{
     Error, Result,
-    context::Context,
-    io::{self, DiskFile},
-    paths,
+    runtime::{
+        context::Context,
+        io::{self, DiskFile},
+        paths,
+    },
 };
 
 const MAGIC: [u8; 16] = *b"gigalife journal";

@@ -30,20 +30,24 @@ use self::{
 use super::{BoardWriter, Condition, Exits, OldBoard, Store, copies::Copies, ranks};
 use crate::{
     Error, Result,
-    context::Context,
     life::{
-        Size,
-        board::{Counts, Meta, Occupancy},
-        bounded::{BoundedEngine, Residence, Situation, Work},
-        cells::{RowSource, Source},
-        engine::{Samples, Step},
-        format::pbm::Header,
-        pass::{
-            Ends, Patch, Patched, Request, Shape, Slab, SlabSink, SlabSource, Surroundings, Tally, Wrapped,
+        engine::{
+            Samples, Step,
+            bounded::{BoundedEngine, Residence, Situation, Work},
+            pass::{
+                Ends, Patch, Patched, Request, Shape, Slab, SlabSink, SlabSource, Surroundings, Tally,
+                Wrapped,
+            },
+            tiles,
         },
-        tiles,
+        format::pbm::Header,
+        model::{
+            board::{Counts, Meta, Occupancy},
+            cells::{RowSource, Source},
+            size::Size,
+        },
     },
-    team::Team,
+    runtime::{compute::Compute, team::Team},
 };
 
 pub(crate) struct InPlace {
@@ -116,7 +120,7 @@ impl InPlace {
     }
 
     /// Plans the next pass, and takes the space for its records.
-    fn prepare(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Context) -> Result<Shape> {
+    fn prepare(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Compute) -> Result<Shape> {
         let board_bytes = self.next_header().file_bytes();
         let shift_bytes = self.next_header().len_bytes - self.header.len_bytes;
         let least_lead_rows = shift_bytes.div_ceil(self.header.size.row_bytes());
@@ -156,7 +160,7 @@ impl InPlace {
     }
 
     /// Makes one pass in whichever way suits the board, or finishes the interrupted one. Returns its last record.
-    fn pass(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Context) -> Result<OpenPass> {
+    fn pass(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Compute) -> Result<OpenPass> {
         let height = self.header.size.height;
         let pass = if let Some(done) = self.resumed.take_if(|begun| begun.pass.slab.end == height) {
             done.pass
@@ -178,7 +182,7 @@ impl InPlace {
         &mut self,
         engine: &mut BoundedEngine,
         step: &Step,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<Option<Shadow>> {
         let shadow = self.shadow.take();
         let is_wanted = match shadow {
@@ -197,7 +201,7 @@ impl InPlace {
     }
 
     /// A store that reads the board's file in its first pass, and never writes to it.
-    fn copies(&self, engine: &mut BoundedEngine, old_board: OldBoard, cx: &Context) -> Copies {
+    fn copies(&self, engine: &mut BoundedEngine, old_board: OldBoard, cx: &Compute) -> Copies {
         engine.release();
         Copies::new(engine, Source::Anywhere(Arc::new(self.raw_rows())), old_board, Team::new(None), cx)
     }
@@ -208,7 +212,7 @@ impl InPlace {
         engine: &mut BoundedEngine,
         mut shadow: Shadow,
         step: &Step,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<OpenPass> {
         let header = self.next_header();
         let mut pass = shadow.advance(engine, step, cx)?;
@@ -224,7 +228,7 @@ impl InPlace {
     }
 
     /// Makes a pass slab by slab, or the rest of one.
-    fn pass_in_slabs(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Context) -> Result<OpenPass> {
+    fn pass_in_slabs(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Compute) -> Result<OpenPass> {
         let Shape { depth, row_bytes, slab_rows, lead_rows } = self.prepare(engine, step, cx)?;
         let rows = self.raw_rows();
         let new_header = self.next_header();
@@ -284,7 +288,7 @@ impl InPlace {
     }
 
     /// Makes the file a board again. Short of the goal, the journal shrinks to what remembers that.
-    fn close(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<()> {
+    fn close(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<()> {
         self.catch_up_with(engine);
         if self.next_header() != self.header && !self.header.size.is_empty() {
             self.pass(engine, &Step::plain(0, &[]), cx)?;
@@ -309,7 +313,7 @@ impl Store for InPlace {
         engine: &mut BoundedEngine,
         step: &Step,
         _: Exits,
-        cx: &Context,
+        cx: &Compute,
     ) -> Result<Samples> {
         self.catch_up_with(engine);
         let generation = self.header.meta.generation;
@@ -335,20 +339,20 @@ impl Store for InPlace {
         Ok(wanted.map(|(offset, counts)| (generation + offset, counts)).collect())
     }
 
-    fn rows(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<Arc<dyn RowSource>> {
+    fn rows(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Arc<dyn RowSource>> {
         engine.release_if_large(cx);
         Ok(Arc::new(self.raw_rows()))
     }
 
     /// The board is made whole where it lies, and the writer only learns its occupancy.
-    fn write(&mut self, engine: &mut BoundedEngine, writer: &mut BoardWriter, cx: &Context) -> Result<()> {
+    fn write(&mut self, engine: &mut BoundedEngine, writer: &mut BoardWriter, cx: &Compute) -> Result<()> {
         self.close(engine, cx)?;
         writer.occupancy = Some(self.occupancy);
         Ok(())
     }
 
     /// The copy lies in memory or in scratch.
-    fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Context) -> Result<Box<dyn Store>> {
+    fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Box<dyn Store>> {
         let mut copies = self.copies(engine, OldBoard::Kept, cx);
         copies.copy(engine, cx)?;
         Ok(Box::new(copies))

@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::journal::Journal;
 use crate::{
     Error, Result,
-    life::{Size, board::Meta, format::pbm::Header, pass::Tally, rule::Suffix},
+    life::{
+        engine::pass::Tally,
+        format::pbm::Header,
+        model::{board::Meta, rule::Suffix, size::Size},
+    },
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -11,16 +11,21 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::Context,
-    io::{self, DiskFile, Input},
     life::{
-        BoardInput, Edges, Format, Goal,
-        board::{Meta, Occupancy},
-        cells::{Cells, RowSource, Source},
-        format::{self, pbm},
-        pass,
+        engine::pass,
+        format::{self, Format, input::BoardInput, pbm},
+        model::{
+            board::{Meta, Occupancy},
+            cells::{Cells, RowSource, Source},
+            goal::Goal,
+            topology::Edges,
+        },
     },
-    paths,
+    runtime::{
+        context::Context,
+        io::{self, DiskFile, Input},
+        paths,
+    },
 };
 
 /// The occupancy of some rows, and their share of the checksum.

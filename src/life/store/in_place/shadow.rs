@@ -8,17 +8,12 @@ use std::time::{Duration, Instant};
 use super::record::OpenPass;
 use crate::{
     Result,
-    context::Context,
     life::{
-        Size,
-        board::Occupancy,
-        bounded::BoundedEngine,
-        dense,
-        engine::Step,
-        pass::Survey,
+        engine::{Step, bounded::BoundedEngine, dense, pass::Survey, tiles},
+        model::{board::Occupancy, size::Size},
         store::{Exits, Store, copies::Copies, skip_or_advance},
-        tiles,
     },
+    runtime::compute::Compute,
 };
 
 /// The board is saved after this long, or after so many times the time that saving it took.
@@ -45,7 +40,7 @@ impl Shadow {
     }
 
     /// Advances until it is time to save. Returns a pass with the depth and the counts.
-    pub fn advance(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Context) -> Result<OpenPass> {
+    pub fn advance(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Compute) -> Result<OpenPass> {
         let began = Instant::now();
         let start = engine.meta.generation;
         let most = tiles::depth_within(step.most, step.left);
@@ -80,7 +75,7 @@ impl Shadow {
     pub fn save(
         &mut self,
         engine: &mut BoundedEngine,
-        cx: &Context,
+        cx: &Compute,
         write: impl FnOnce(&[u8], Occupancy) -> Result<()>,
     ) -> Result<()> {
         let began = Instant::now();

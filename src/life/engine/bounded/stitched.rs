@@ -1,0 +1,142 @@
+//! Passes over a board whose edges join rows that are far apart. It lies in memory, and goes a generation at a time.
+
+use rayon::prelude::*;
+
+use super::passes::BoundedEngine;
+use crate::{
+    Result,
+    life::{
+        engine::{
+            Step,
+            algorithm::{Algorithm, LastPass},
+            kernel::{AnyRule, BAND_ROWS, Rimmed, StepBand},
+        },
+        model::{
+            board::Counts,
+            cells::{RowReader, RowSource},
+            row_buffer::RowBuffer,
+            size::Size,
+        },
+    },
+    runtime::{compute::Compute, memory::Lease},
+};
+
+/// A pass makes about so many cell updates, so that the run is soon back to look at its clock, but never fewer generations
+/// than pay for copying the board.
+const PASS_UPDATES: u64 = 1 << 31;
+const LEAST_DEPTH: u64 = 32;
+const MOST_DEPTH: u64 = 4096;
+/// A thread is worth waking for so many cells.
+const THREAD_CELLS: u64 = 1 << 20;
+/// What a thread holds for its circuit.
+const THREAD_BYTES: u64 = 64 << 10;
+
+/// The rows of such a board, in the form in which they are advanced.
+pub(crate) struct StitchedRows {
+    cells: Rimmed,
+    size: Size,
+    _lease: Lease,
+}
+
+impl RowSource for StitchedRows {
+    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
+        for (row, y) in rows.chunks_exact_mut(self.size.row_bytes() as usize).zip(first_row as usize..) {
+            self.cells.copy_row(y, row);
+        }
+        Ok(())
+    }
+}
+
+impl BoundedEngine {
+    fn stitching_threads(&self, cx: &Compute) -> usize {
+        (self.size.cells() / THREAD_CELLS).clamp(1, cx.threads as u64) as usize
+    }
+
+    /// What a pass needs beside its [`StitchedRows`].
+    fn stitching_bytes(&self, cx: &Compute) -> u64 {
+        Rimmed::memory_bytes(self.size).saturating_add(self.stitching_threads(cx) as u64 * THREAD_BYTES)
+    }
+
+    fn why_in_memory(&self) -> String {
+        format!("{} cannot stream, and in memory it", self.meta.topology.name())
+    }
+
+    /// Reads the board from the reader that `open` gives, once it is known to fit.
+    pub fn read_stitched(
+        &mut self,
+        open: impl FnOnce() -> Box<dyn RowReader>,
+        cx: &Compute,
+    ) -> Result<StitchedRows> {
+        let size = self.size;
+        let bytes = Rimmed::memory_bytes(size);
+        self.release();
+        let mut buffer = RowBuffer::new(size, cx)?;
+        let refusal =
+            |_| cx.memory.refusal(bytes.saturating_add(self.stitching_bytes(cx)), &self.why_in_memory());
+        let lease = cx.memory.lease(bytes, "").map_err(refusal)?;
+        let mut cells = Rimmed::new(size);
+        let mut reader = open();
+        buffer.pump(&mut *reader, size.height, |first_row, rows| {
+            for (row, y) in rows.chunks_exact(size.row_bytes() as usize).zip(first_row as usize..) {
+                cells.set_row(y, row);
+            }
+            Ok(())
+        })?;
+        reader.finish()?;
+        Ok(StitchedRows { cells, size, _lease: lease })
+    }
+
+    /// Returns the generations that it has made, and their counts. After an error the rows are as they were.
+    pub fn advance_stitched(
+        &mut self,
+        now: &mut StitchedRows,
+        step: &Step,
+        cx: &Compute,
+    ) -> Result<(u64, Vec<Counts>)> {
+        let size = self.size;
+        let threads = self.stitching_threads(cx);
+        let _lease = cx.memory.lease(self.stitching_bytes(cx), &self.why_in_memory())?;
+        let mut next = Rimmed::new(size);
+        let rule = self.meta.rule.transposed();
+        let mut circuits: Vec<_> = (0..threads).map(|_| AnyRule::of(rule, cx.isa)).collect();
+        let depth =
+            (PASS_UPDATES / size.cells()).clamp(LEAST_DEPTH, MOST_DEPTH).min(step.left).min(step.most);
+        let mut samples = step.samples_within(depth).iter().peekable();
+        let mut all_counts = vec![];
+        if samples.next_if_eq(&&0).is_some() {
+            all_counts.push(Counts { population: now.cells.population(), ..Counts::default() });
+        }
+        let part_rows = (size.height as usize).div_ceil(threads);
+        for generation in 1..=depth {
+            let counts = samples.next_if_eq(&&generation).is_some();
+            now.cells.fill_rim(self.meta.topology);
+            let board = &now.cells;
+            let step_part = |(part, (rows, any_rule)): (usize, (&mut [u64], &mut AnyRule))| {
+                let mut total = Counts::default();
+                for (next_rows, first_row) in
+                    rows.chunks_mut(BAND_ROWS * board.pitch).zip((part * part_rows..).step_by(BAND_ROWS))
+                {
+                    total += cx.isa.run(StepBand { board, first_row, next_rows, any_rule, counts });
+                }
+                total
+            };
+            let total = match &mut circuits[..] {
+                [only] => step_part((0, (next.rows_mut(), only))),
+                all => cx.pool.install(|| {
+                    let parts = next.rows_mut().par_chunks_mut(part_rows * board.pitch).zip(all).enumerate();
+                    parts.map(step_part).reduce(Counts::default, |mut total, part| {
+                        total += part;
+                        total
+                    })
+                }),
+            };
+            if counts {
+                all_counts.push(total);
+            }
+            std::mem::swap(&mut now.cells, &mut next);
+        }
+        self.last_pass = Some(LastPass { threads, depth: 1, ..LastPass::none(Algorithm::Dense, cx) });
+        (step.on_progress)(1.0, depth);
+        Ok((depth, all_counts))
+    }
+}

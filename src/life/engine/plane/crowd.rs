@@ -1,0 +1,179 @@
+//! A crowded pattern, which runs as a bounded board with a dead margin around it.
+//!
+//! Rows of cells cost far less than a sorted list of tiles, as long as enough of them are alive. No cell travels
+//! more than one place a generation, so the board stays exact for as many generations as its margin is wide.
+//! A tube or a strip always runs so, with a margin only along its endless way.
+
+use super::placed_rows::PlacedRows;
+use crate::{
+    Error, Result,
+    life::{
+        engine::{Engine, Samples, Step, bounded::Tuning, tiles},
+        model::{
+            board::{Meta, Occupancy},
+            cells::{Cells, Pattern, RowReader, Source},
+            runs::RunsToRows,
+            size::{COORDINATE_LIMIT, Rect, Size},
+            topology::{Side, Topology},
+        },
+    },
+    runtime::{compute::Compute, memory::Share},
+};
+
+/// The margin is an eighth of the pattern's shorter side within these bounds, unless the run is shorter still.
+const LEAST_MARGIN: u64 = 256;
+const MOST_MARGIN: u64 = 4096;
+/// Even the shortest run gets a margin of this width.
+const SHORT_RUN_MARGIN: u64 = 64;
+/// A pass makes about so many cell updates at most, so that the run is soon back to look at its clock.
+const MOST_PASS_UPDATES: u64 = 1 << 37;
+
+/// How crowded a pattern must be.
+#[derive(Clone, Copy)]
+pub(super) struct Threshold {
+    least_population: u64,
+    most_cells_for_each_live: u64,
+}
+
+impl Threshold {
+    pub const TO_ENTER: Self = Self { least_population: 4096, most_cells_for_each_live: 256 };
+    pub const TO_STAY: Self = Self { least_population: 1024, most_cells_for_each_live: 1024 };
+}
+
+/// The part of the plane that a crowd's board covers.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    rect: Rect,
+    margin: u64,
+    topology: Topology,
+}
+
+impl Frame {
+    /// The frame for a pattern with so many `generations` before it, if it is crowded and fits in memory.
+    pub fn around(
+        occupancy: Occupancy,
+        generations: u64,
+        threshold: Threshold,
+        cx: &Compute,
+    ) -> Option<Self> {
+        let bounds = occupancy.bounds().filter(|_| occupancy.population >= threshold.least_population)?;
+        let margin = margin_for(bounds.width.min(bounds.height), generations);
+        let (x, width) = widened(bounds.x, bounds.width, margin)?;
+        let (y, height) = widened(bounds.y, bounds.height, margin)?;
+        let cells = width.checked_mul(height)?;
+        let is_crowded = cells / threshold.most_cells_for_each_live <= occupancy.population;
+        let fits_twice = cells / 4 <= cx.memory.share(Share::Tiles);
+        (is_crowded && fits_twice).then_some(Self {
+            rect: Rect::new(x, y, width, height),
+            margin,
+            topology: Topology::Plane,
+        })
+    }
+
+    /// The frame for a pattern within `bounds` on a tube or a strip.
+    pub fn along(topology: Topology, bounds: Rect, generations: u64, cx: &Compute) -> Result<Option<Self>> {
+        let Some((side, len)) = topology.finite_side() else { return Ok(None) };
+        let name = topology.name();
+        let (start, length) = match side {
+            Side::Width => (bounds.y, bounds.height),
+            Side::Height => (bounds.x, bounds.width),
+        };
+        let margin = margin_for(length, generations);
+        let near_the_end =
+            || Error::limit(format!("the cells of {name} come near the limit of ±2^62 on coordinates"));
+        let (start, length) = widened(start, length, margin).ok_or_else(near_the_end)?;
+        let rect = match side {
+            Side::Width => Rect::new(-((len / 2) as i64), start, len, length),
+            Side::Height => Rect::new(start, -((len / 2) as i64), length, len),
+        };
+        let what = format!("{name} cannot stream, and in memory the {} around its live cells", rect.size());
+        cx.memory.check(rect.size().checked(name)?.bytes().saturating_mul(2), &what)?;
+        Ok(Some(Self { rect, margin, topology }))
+    }
+}
+
+fn margin_for(side: u64, generations: u64) -> u64 {
+    (side / 8).clamp(LEAST_MARGIN, MOST_MARGIN).min(generations.max(SHORT_RUN_MARGIN))
+}
+
+/// A start and a length with a margin at both ends, unless that passes the limit on coordinates.
+fn widened(start: i64, len: u64, margin: u64) -> Option<(i64, u64)> {
+    let (start, len) = (start - margin as i64, len + 2 * margin);
+    let end = i128::from(start) + i128::from(len);
+    (start >= -COORDINATE_LIMIT && end <= COORDINATE_LIMIT.into()).then_some((start, len))
+}
+
+/// Makes an engine of a bounded board with these rows. Where it keeps them is for the caller to say.
+pub(crate) type NewBoundedEngine =
+    fn(Meta, Size, &mut dyn RowReader, Tuning, &Compute) -> Result<Box<dyn Engine>>;
+
+pub(super) struct Crowd {
+    pub board: Box<dyn Engine>,
+    frame: Frame,
+    /// The generations that are sure to keep every live cell on the board.
+    clearance: u64,
+}
+
+impl Crowd {
+    pub fn new(
+        pattern: &dyn Pattern,
+        frame: Frame,
+        meta: Meta,
+        tuning: Tuning,
+        new_bounded: NewBoundedEngine,
+        cx: &Compute,
+    ) -> Result<Self> {
+        let Frame { rect, margin, topology } = frame;
+        let mut rows = RunsToRows::new("the plane", pattern.runs(cx)?, rect.size(), (rect.x, rect.y), cx)?;
+        // Nothing crosses the margin, so a tube's ends may meet too.
+        let topology =
+            if matches!(topology, Topology::Tube(..)) { Topology::Torus } else { Topology::Walled };
+        let meta = Meta { topology, ..meta };
+        Ok(Self { board: new_bounded(meta, rect.size(), &mut rows, tuning, cx)?, frame, clearance: margin })
+    }
+
+    pub fn try_clone(&mut self, cx: &Compute) -> Result<Self> {
+        Ok(Self { board: self.board.try_clone(cx)?, ..*self })
+    }
+
+    pub fn pattern(&mut self, cx: &Compute) -> Result<PlacedRows> {
+        let Cells::Bounded(size, Source::Anywhere(source)) = self.board.board(cx)?.cells else {
+            panic!("the board of a bounded engine can be read anywhere")
+        };
+        Ok(PlacedRows { source, size, corner: (self.frame.rect.x, self.frame.rect.y) })
+    }
+
+    /// Whether it can make a step without another look at its margin.
+    pub fn has_clearance(&self) -> bool {
+        self.clearance >= tiles::STEP
+    }
+
+    /// Measures the margin around the pattern's `bounds`. Returns whether it is still wide enough to go on.
+    pub fn measure_clearance(&mut self, bounds: Rect) -> bool {
+        let Frame { rect, margin, topology } = self.frame;
+        let left = bounds.x.abs_diff(rect.x);
+        let top = bounds.y.abs_diff(rect.y);
+        let across = left.min(rect.width - left - bounds.width);
+        let down = top.min(rect.height - top - bounds.height);
+        let least = match topology.finite_side() {
+            None => across.min(down),
+            Some((Side::Width, _)) => down,
+            Some((Side::Height, _)) => across,
+        };
+        let is_enough = least >= margin / 4;
+        if is_enough {
+            self.clearance = least;
+        }
+        is_enough
+    }
+
+    pub fn pass(&mut self, step: Step, cx: &Compute) -> Result<Samples> {
+        let before = self.board.meta().generation;
+        let short_pass = (MOST_PASS_UPDATES / self.frame.rect.size().cells()).max(4 * tiles::STEP);
+        let most = step.most.min(self.clearance).min(short_pass);
+        let samples = self.board.advance(Step { most, ..step }, cx)?;
+        // A board that repeats skips further, and never comes nearer to its walls.
+        self.clearance = self.clearance.saturating_sub(self.board.meta().generation - before);
+        Ok(samples)
+    }
+}

@@ -1,0 +1,174 @@
+//! Sizes a pass in tiles, and prices tiles against the dense method. These are pure functions.
+
+use super::{
+    crew::TILES_PER_WORKER,
+    field::FieldShape,
+    grid::{SIDE, STEP},
+};
+use crate::life::{
+    engine::pass::{Activity, Request},
+    model::{size::Size, topology::Seam},
+};
+
+/// A pass is no deeper than this, so that a run in place is saved now and then.
+const DEEPEST: u64 = 120 << 9;
+/// The rows that a thread reads or writes at once take about this much.
+const BLOCK_BYTES: u64 = 128 << 10;
+
+// The model, in the nanoseconds of the dense planner. Like that, it prices every rule as B3/S23.
+/// One generation of one row of a vector of windows.
+const ROW_NS: f64 = 1.9;
+/// Reading one row of a tile into its window, and its share of writing changes back.
+const GATHER_ROW_NS: f64 = 2.0;
+/// Listing the awake tiles and cutting them into bands.
+const STEP_NS: f64 = 600.0;
+/// Sharing a step among threads.
+const SHARED_STEP_NS: f64 = 8000.0;
+/// Copying a byte in and out, and looking for live cells in it.
+const SLAB_BYTE_NS: f64 = 0.6;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct TilePlan {
+    pub depth: u64,
+    pub(super) slab_rows: u64,
+    pub workers: usize,
+    pub request: Request,
+}
+
+/// The most generations up to `generations` that are whole steps, if it has one. After a shorter step every tile
+/// must be computed again.
+pub(crate) fn whole_steps(generations: u64) -> u64 {
+    if generations < STEP { generations } else { generations - generations % STEP }
+}
+
+/// How many of the generations that are `left` to make in a pass of at most `most`. Only the last step may be short.
+pub(crate) fn depth_within(most: u64, left: u64) -> u64 {
+    if most >= left { left } else { whole_steps(most) }
+}
+
+impl TilePlan {
+    /// A plan of `depth`, or of less if that does not fit. It fails if not even one generation does.
+    pub fn new(request: Request, depth: u64, memory_bytes: u64) -> Option<Self> {
+        let shallower = |&depth: &u64| (depth > 1).then(|| whole_steps(depth * 3 / 4));
+        // Halos that are much larger than their slab would take most of the time.
+        let is_worthwhile = |plan: &Self| plan.slab_rows >= (plan.depth / 2).min(request.size.height);
+        std::iter::successors(Some(depth.min(DEEPEST)), shallower)
+            .find_map(|depth| Self::exactly(request, depth, memory_bytes).filter(is_worthwhile))
+    }
+
+    /// The plan of `depth` with the largest slabs that fit, if any do.
+    pub fn exactly(request: Request, depth: u64, memory_bytes: u64) -> Option<Self> {
+        // The rest is for the tiles that a field saves.
+        let memory_bytes = memory_bytes - memory_bytes / 16;
+        let mut plan = Self { workers: request.threads, ..Self::smallest(request, depth) };
+        let workers_bytes = |plan: &Self| plan.memory_bytes() - Self { workers: 0, ..*plan }.memory_bytes();
+        while plan.workers > 1 && workers_bytes(&plan) > memory_bytes / 4 {
+            plan.workers = plan.workers.div_ceil(2);
+        }
+        let mut fitting_rows = 0;
+        for bit in (0..=request.size.height.ilog2()).rev() {
+            let slab_rows = request.size.height.min(fitting_rows + (1 << bit));
+            if (Self { slab_rows, ..plan }).memory_bytes() <= memory_bytes {
+                fitting_rows = slab_rows;
+            }
+        }
+        // Even slabs take less memory, and no more of them are needed.
+        (fitting_rows > 0)
+            .then(|| Self { slab_rows: Request::even_depth(request.size.height, fitting_rows), ..plan })
+    }
+
+    /// The plan of exactly `depth` that takes the least memory.
+    pub fn smallest(request: Request, depth: u64) -> Self {
+        Self { depth, slab_rows: 1, workers: 1, request }
+    }
+
+    /// The plan of up to `deepest` with which `generations` go fastest, and its nanoseconds for one generation.
+    pub fn best(
+        request: Request,
+        activity: Activity,
+        generations: u64,
+        deepest: u64,
+        memory_bytes: u64,
+    ) -> Option<(Self, f64)> {
+        let depths = (0..=(DEEPEST / STEP).ilog2())
+            .flat_map(|power| [4, 5, 6, 7].map(|quarters| (quarters << power) / 4));
+        let mut depths: Vec<u64> = depths.map(|steps| deepest.min(steps * STEP).min(DEEPEST)).collect();
+        depths.dedup();
+        let plans = depths.into_iter().map_while(|depth| Self::exactly(request, depth, memory_bytes));
+        let priced = plans.map(|plan| {
+            let passes = generations.div_ceil(plan.depth) as f64;
+            (plan, passes * plan.nanoseconds(activity) / generations as f64)
+        });
+        priced.min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// The field of the largest slab.
+    pub(super) fn field(&self) -> FieldShape {
+        let Request { size, topology, counts, .. } = self.request;
+        let size = Size::new(size.width, self.slab_rows + 2 * self.depth);
+        FieldShape { size, sides: topology.left_and_right(), ends: Seam::Wall, workers: self.workers, counts }
+    }
+
+    pub(super) fn block_rows(&self) -> usize {
+        (BLOCK_BYTES / self.request.size.row_bytes()).clamp(1, self.slab_rows.div_ceil(8)) as usize
+    }
+
+    /// The threads that read and write blocks. Where one row is larger than a usual block, they shrink with the workers.
+    pub(super) fn copying_threads(&self) -> usize {
+        if self.request.size.row_bytes() > BLOCK_BYTES { self.workers } else { self.request.threads }
+    }
+
+    pub fn memory_bytes(&self) -> u64 {
+        let Request { size, ends, .. } = self.request;
+        let field = self.field();
+        // Each copying thread maps a block of a file, and surveys it in one row.
+        let blocks_rows = (self.copying_threads() * (self.block_rows() + 1)) as u64;
+        let ends_rows = ends.held_rows(self.depth, self.slab_rows);
+        (field.size.height + blocks_rows + ends_rows) * size.row_bytes() + field.memory_bytes()
+    }
+
+    /// The elapsed time of one pass, by the model.
+    fn nanoseconds(&self, activity: Activity) -> f64 {
+        let Request { size, threads, .. } = self.request;
+        let request = Request { threads: self.workers, ..self.request };
+        let step_ns = |area, share| step_nanoseconds(request, self.depth.min(STEP), area, share);
+        let held = self.field().size;
+        // The halos narrow as the pass goes, so half of them is computed on average.
+        let computed = Size::new(size.width, self.slab_rows + self.depth);
+        let first_ns = step_ns(held, activity.touched_share());
+        let later_ns = (self.depth.div_ceil(STEP) - 1) as f64 * step_ns(computed, activity.awake_share());
+        let byte_ns = SLAB_BYTE_NS / threads as f64 + self.request.disk_byte_ns();
+        let traffic_ns = computed.bytes() as f64 * byte_ns + 4.0 * SHARED_STEP_NS;
+        size.height.div_ceil(self.slab_rows) as f64 * (first_ns + later_ns + traffic_ns)
+    }
+}
+
+/// The nanoseconds for one generation of a board that stays in tiles, and is needed whole every so many
+/// `generations`. The first step wakes all tiles, which `generations_to_come` pay for.
+pub(crate) fn resident_nanoseconds(
+    request: Request,
+    activity: Activity,
+    generations: u64,
+    generations_to_come: Option<u64>,
+) -> f64 {
+    let depth = generations.min(STEP);
+    let all_awake_ns = step_nanoseconds(request, depth, request.size, activity.touched_share());
+    let mut nanoseconds =
+        step_nanoseconds(request, depth, request.size, activity.awake_share()) / depth as f64;
+    if whole_steps(generations) != generations {
+        nanoseconds += 2.0 * all_awake_ns / generations as f64;
+    }
+    nanoseconds + generations_to_come.map_or(0.0, |to_come| all_awake_ns / to_come as f64)
+}
+
+/// The time of one step of `depth` over an area with this `share` of its tiles awake.
+fn step_nanoseconds(request: Request, depth: u64, area: Size, share: f64) -> f64 {
+    let Request { lanes, threads, .. } = request;
+    let tile_rows = area.height.div_ceil(SIDE as u64);
+    let tiles = share * (tile_rows * area.width.div_ceil(SIDE as u64)) as f64;
+    let rows = (area.height.min(SIDE as u64) + depth) as f64;
+    let vectors = (tiles / (lanes / 64) as f64).ceil();
+    let work_ns = rows * (vectors * depth as f64 * ROW_NS + tiles * GATHER_ROW_NS);
+    let workers = (tiles as usize / TILES_PER_WORKER).clamp(1, threads.min(tile_rows as usize));
+    work_ns / workers as f64 + if workers > 1 { SHARED_STEP_NS } else { STEP_NS }
+}

@@ -1,0 +1,187 @@
+//! Where a board comes from, and what the user says of it.
+
+use std::{
+    io::Cursor,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{Format, Opened, Overrides, pattern_text, pbm::Checksums};
+use crate::{
+    Error, Result,
+    life::{
+        format,
+        model::{
+            board::Meta,
+            cells::{Board, RowSource, Source},
+            size::{Rect, Size},
+            soup::Soup,
+            topology::{Edges, Topology},
+        },
+    },
+    runtime::{context::Context, io::Input},
+};
+
+/// A board to start from: a file, a soup or cells in memory. The options win over what a file records.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct BoardInput {
+    origin: Origin,
+    /// The file's format. By default it is recognised by content.
+    pub from: Option<Format>,
+    /// A rule in any usual notation, with or without one of Golly's suffixes, such as `:T100,100` or `:K30*,20`.
+    pub rule: Option<String>,
+    /// By default what the file records; else a torus for a soup, the infinite plane for a pattern format
+    /// without a `size`, and dead edges for all else.
+    pub edges: Option<Edges>,
+    /// Puts a pattern on a bounded board, placed as Golly does.
+    pub size: Option<Size>,
+    /// With a `size`, the column and row of the board that the input's (0, 0) goes to. A raster or a soup may then be
+    /// smaller than the board.
+    pub at: Option<(i64, i64)>,
+    /// The symbol of a live cell in a text grid. By default it is the one that is not `.`, `-`, `_` or `0`.
+    pub alive: Option<char>,
+    /// Takes only this part of the board.
+    pub crop: Option<Rect>,
+    /// Accepts a board that fails its checksum.
+    pub ignore_checksum: bool,
+}
+
+#[derive(Debug, Clone)]
+enum Origin {
+    File(PathBuf),
+    Soup(Soup),
+    Rows(MemoryRows),
+    Cells(Arc<[(i64, i64)]>),
+    Text(String),
+}
+
+impl BoardInput {
+    /// A file, a named pipe, or `-` for standard input.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::new(Origin::File(path.into()))
+    }
+
+    /// A random board.
+    pub fn soup(soup: Soup) -> Self {
+        Self::new(Origin::Soup(soup))
+    }
+
+    /// Rows of bits, as in raw PBM: the leftmost cell in the most significant bit, and each row padded to
+    /// whole bytes. The edges are dead unless they are set.
+    pub fn rows(size: Size, bytes: impl Into<Vec<u8>>) -> Self {
+        Self::new(Origin::Rows(MemoryRows { size, bytes: Arc::new(bytes.into()) }))
+    }
+
+    /// The x and y of live cells, in any order. They lie on the infinite plane or, with a `size`, on a board
+    /// whose top-left cell is (0, 0).
+    pub fn cells(live: impl IntoIterator<Item = (i64, i64)>) -> Self {
+        Self::new(Origin::Cells(live.into_iter().collect()))
+    }
+
+    /// A pattern by its name (`glider`, `acorn`), its apgcode (`xq4_153`) or its RLE (`bo$2bo$3o!`).
+    pub fn pattern(text: impl Into<String>) -> Self {
+        Self::new(Origin::Text(text.into()))
+    }
+
+    fn new(origin: Origin) -> Self {
+        Self {
+            origin,
+            from: None,
+            rule: None,
+            edges: None,
+            size: None,
+            at: None,
+            alive: None,
+            crop: None,
+            ignore_checksum: false,
+        }
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::File(path) => Some(path),
+            Origin::Soup(_) | Origin::Rows(_) | Origin::Cells(_) | Origin::Text(_) => None,
+        }
+    }
+
+    pub(crate) fn is_soup(&self) -> bool {
+        matches!(self.origin, Origin::Soup(_))
+    }
+
+    pub(crate) fn is_list_of_cells(&self) -> bool {
+        matches!(self.origin, Origin::Cells(_))
+    }
+
+    pub(crate) fn overrides(&self) -> Overrides {
+        let checksums = if self.ignore_checksum { Checksums::Ignored } else { Checksums::Verified };
+        let Self { from, edges, size, at, alive, .. } = *self;
+        Overrides { from, rule: self.rule.clone(), edges, size, at, alive, checksums }
+    }
+
+    /// The board, cropped, and the format that it came in.
+    pub(crate) fn open(&self, cx: &Context) -> Result<(Board<'static>, Format)> {
+        self.open_fully(cx).map(|Opened { board, format, .. }| (board, format))
+    }
+
+    pub(crate) fn open_fully(&self, cx: &Context) -> Result<Opened> {
+        let overrides = &self.overrides();
+        let raster = |name, meta, size, source| {
+            let board = format::place_raster(name, meta, size, Source::Anywhere(source), overrides, cx)?;
+            Ok::<_, Error>(Opened { board, format: Format::Pbm, extent: None })
+        };
+        let mut opened = match &self.origin {
+            Origin::File(path) => format::open_fully(Input::open(path, cx)?, overrides, cx)?,
+            Origin::Soup(soup) => {
+                let meta = Meta { soup: Some((soup.seed, soup.density)), ..Meta::new(Topology::Torus) };
+                raster("the soup", meta, soup.size, Arc::new(soup.checked()?))?
+            }
+            Origin::Rows(rows) => {
+                raster("the rows", Meta::new(Topology::Walled), rows.size, Arc::new(rows.checked()?))?
+            }
+            Origin::Cells(cells) => Opened {
+                board: format::place_cells(cells, overrides, cx)?,
+                format: Format::Rle,
+                extent: None,
+            },
+            Origin::Text(text) => {
+                let input =
+                    Input::from_reader("the pattern".into(), Cursor::new(pattern_text::as_rle(text)?), cx);
+                format::open_fully(input, &Overrides { from: Some(Format::Rle), ..overrides.clone() }, cx)?
+            }
+        };
+        opened.board.meta.lineage = None;
+        if let Some(rect) = self.crop {
+            opened = Opened { board: format::crop(opened.board, rect, cx)?, extent: None, ..opened };
+        }
+        Ok(opened)
+    }
+}
+
+#[derive(Debug, Clone)]
+struct MemoryRows {
+    size: Size,
+    bytes: Arc<Vec<u8>>,
+}
+
+impl MemoryRows {
+    fn checked(&self) -> Result<Self> {
+        let size = self.size.checked("the rows")?;
+        let found = self.bytes.len();
+        if size.bytes() != found as u64 {
+            return Err(Error::input(format!(
+                "the rows of a {size} board take {} bytes, not {found}",
+                size.bytes()
+            )));
+        }
+        Ok(self.clone())
+    }
+}
+
+impl RowSource for MemoryRows {
+    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
+        rows.copy_from_slice(&self.bytes[(first_row * self.size.row_bytes()) as usize..][..rows.len()]);
+        self.size.clear_pad_bits(rows);
+        Ok(())
+    }
+}

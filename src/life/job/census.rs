@@ -1,0 +1,65 @@
+//! The job that counts the objects of one board.
+
+use std::path::PathBuf;
+
+use crate::{
+    Error, Resources, Result,
+    life::{
+        format::input::BoardInput,
+        model::cells::Cells,
+        objects::census::{self, Census, FirstBy, USUAL_MAX_PERIOD, create_table, least_bytes},
+        store::StoredBoard,
+    },
+    runtime::{context::Context, guard::Guard},
+};
+
+/// Reading a board and holding the kinds of its objects take no more than this, but for a board of endless variety.
+const MOST_OTHER_BYTES: u64 = 4 << 20;
+
+/// What [`census`] is to count.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct CensusJob {
+    /// The board.
+    pub input: BoardInput,
+    /// A CSV file, or `-`, for the table.
+    pub output: Option<PathBuf>,
+    /// A cluster that does not repeat within so many generations is unsettled. By default 256.
+    pub max_period: u64,
+}
+
+impl CensusJob {
+    /// A job that writes nothing.
+    pub fn new(input: BoardInput) -> Self {
+        Self { input, output: None, max_period: USUAL_MAX_PERIOD }
+    }
+}
+
+/// Counts the still lifes, oscillators and ships of a board.
+///
+/// ```
+/// use gigalife::life::{BoardInput, CensusJob, census};
+///
+/// let bi_block = CensusJob::new(BoardInput::pattern("2ob2o$2ob2o!"));
+/// assert_eq!(census(&bi_block, &gigalife::Resources::default())?.count("block"), 2);
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+pub fn census(job: &CensusJob, resources: &Resources) -> Result<Census> {
+    if job.max_period == 0 {
+        return Err(Error::options("--max-period must be at least 1"));
+    }
+    let cx = &Context::alone(resources, job.output.as_deref(), "a census")?
+        .guarded_by(Guard::of(job.input.path()));
+    let output = job.output.as_deref().map(|path| create_table(path, cx)).transpose()?;
+    let (board, _) = job.input.open(cx)?;
+    if let Cells::Bounded(size, _) = board.cells {
+        let bytes = least_bytes(size, board.meta.topology);
+        cx.memory.foresee(bytes);
+        cx.memory.foresee_all(bytes + MOST_OTHER_BYTES);
+    }
+    let census = census::count(StoredBoard::kept(board, cx).board(cx)?, job.max_period, cx)?;
+    if let Some(output) = output {
+        census.write(output, FirstBy::Place)?;
+    }
+    Ok(census)
+}

@@ -1,0 +1,180 @@
+//! Puts one board on another.
+
+mod mode;
+mod rows;
+
+use std::path::PathBuf;
+
+pub use self::mode::PasteMode;
+use self::rows::{PastedRows, Stamp};
+use crate::{
+    Error, Resources, Result,
+    life::{
+        format::{self, Format, Opened, input::BoardInput},
+        model::{
+            board::Meta,
+            cells::{Board, Cells, Pattern, Run, Source},
+            runs::{Kept, RunPacker, RunsToRows, as_pattern, combine, end_of},
+            size::{Rect, Size, check_coordinates},
+            topology::Topology,
+        },
+        store::{BoardFile, StoredBoard},
+    },
+    runtime::{context::Context, guard::Guard, paths},
+};
+
+const NAME: &str = "the pattern";
+
+/// What [`paste`] is to do.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Paste {
+    /// The board, whose size, rule, edges and generation the output has.
+    pub board: BoardInput,
+    /// Its box is a bounded board's own, or else the one around its live cells and any size that its file gives.
+    pub pattern: BoardInput,
+    /// The x and y that the pattern's (0, 0) goes to. On a torus it may cross the seams.
+    pub at: (i64, i64),
+    /// How the cells are joined.
+    pub mode: PasteMode,
+    /// Repeats the pattern's box rightward and downward, to the edges of a bounded board.
+    pub tile: bool,
+    /// Where the result goes. It may be the board's own file.
+    pub output: PathBuf,
+    /// The output's format. By default its extension names it; a pipe or a device gets the board's.
+    pub to: Option<Format>,
+}
+
+impl Paste {
+    /// A job that adds the pattern's live cells, once.
+    pub fn new(board: BoardInput, pattern: BoardInput, at: (i64, i64), output: impl Into<PathBuf>) -> Self {
+        Self { board, pattern, at, mode: PasteMode::Or, tile: false, output: output.into(), to: None }
+    }
+}
+
+/// Writes a board with a pattern on it. A live cell that would fall beyond a dead edge is an error.
+pub fn paste(job: &Paste, resources: &Resources) -> Result<()> {
+    let inputs = || job.board.path().into_iter().chain(job.pattern.path());
+    paths::check_one_stdin(inputs())?;
+    check_coordinates(job.at.0, job.at.1)?;
+    let guard = Guard::of(inputs()).letting_replace(job.board.path(), Some(&job.output));
+    let cx = &Context::alone(resources, Some(&job.output), "pasting")?.guarded_by(guard);
+    let (Board { meta, cells }, from) = job.board.open(cx)?;
+    let meta = Meta { soup: None, ..meta };
+    let destination = BoardFile::create(&job.output, job.to, from, &meta, cx)?;
+    let pattern = job.pattern.open_fully(cx)?;
+    let own_box = box_of(&pattern, cx)?;
+    let placed = own_box.map(|own_box| moved(own_box, job.at)).transpose()?;
+    let cells = match (cells, own_box.zip(placed)) {
+        (Cells::Plane(_), _) if job.tile => {
+            return Err(Error::options(
+                "--tile fills a bounded board, and this is the infinite plane; give --size",
+            ));
+        }
+        (cells, None) => cells,
+        (Cells::Plane(board), Some((_, placed))) => {
+            meta.topology.check_holds(NAME, placed.spans())?;
+            on_plane(&*board, pattern.board.cells, placed, job, cx)?
+        }
+        (Cells::Bounded(size, source), Some((own_box, placed))) => {
+            let stamp = stamp_of(pattern.board, own_box, placed, size, meta.topology, job, cx)?;
+            let rows = PastedRows::new(source.in_order(size), size, stamp, job.mode, cx)?;
+            Cells::Bounded(size, Source::InOrder(Box::new(rows)))
+        }
+    };
+    destination.save(Board { meta, cells }, cx)
+}
+
+/// The pattern's box in its own coordinates, unless that has no cells.
+fn box_of(pattern: &Opened, cx: &Context) -> Result<Option<Rect>> {
+    let (own_size, live) = match &pattern.board.cells {
+        Cells::Bounded(size, _) => (Some(*size), None),
+        Cells::Plane(cells) => (pattern.extent, cells.occupancy(cx)?.bounds()),
+    };
+    let (x, y) = format::offset_on(pattern.board.meta.topology, own_size);
+    let own = own_size.filter(|size| !size.is_empty()).map(|size| Rect::new(x, y, size.width, size.height));
+    let Some((own, live)) = own.zip(live) else { return Ok(own.or(live)) };
+    // No cell lies before the top-left of the extent, but some may lie beyond its end.
+    let width = own.width.max(live.x.abs_diff(x) + live.width);
+    let height = own.height.max(live.y.abs_diff(y) + live.height);
+    Ok(Some(Rect::new(x, y, width, height)))
+}
+
+fn moved(rect: Rect, (right, down): (i64, i64)) -> Result<Rect> {
+    let (x, y) = (rect.x.saturating_add(right), rect.y.saturating_add(down));
+    check_coordinates(x, y)?;
+    check_coordinates(x.saturating_add_unsigned(rect.width - 1), y.saturating_add_unsigned(rect.height - 1))?;
+    Ok(Rect { x, y, ..rect })
+}
+
+fn on_plane(
+    board: &dyn Pattern,
+    pattern: Cells,
+    placed: Rect,
+    job: &Paste,
+    cx: &Context,
+) -> Result<Cells<'static>> {
+    let pattern = as_pattern(pattern, cx)?;
+    let mut packer = RunPacker::new(cx)?;
+    let [columns, rows] = placed.spans();
+    combine(board, &*pattern, job.at, cx, |run, alive| match (job.mode, alive) {
+        (PasteMode::Xor, [true, true]) => Ok(()),
+        (PasteMode::Copy, [true, false]) if rows.contains(&run.y) => {
+            let outside = [run.x..end_of(&run).min(columns.start), run.x.max(columns.end)..end_of(&run)];
+            for part in outside.into_iter().filter(|part| !part.is_empty()) {
+                packer.push(Run { x: part.start, len: part.end.abs_diff(part.start), ..run })?;
+            }
+            Ok(())
+        }
+        _ => packer.push(run),
+    })?;
+    Ok(Cells::Plane(Box::new(packer.finish("the result")?)))
+}
+
+/// The pattern as rows that can be read anywhere, once it is known to fit a board of `size`.
+fn stamp_of(
+    pattern: Board<'static>,
+    own_box: Rect,
+    placed: Rect,
+    size: Size,
+    topology: Topology,
+    job: &Paste,
+    cx: &Context,
+) -> Result<Stamp> {
+    let wraps = topology == Topology::Torus && !job.tile;
+    let outside = |what: &str| {
+        let (x, y) = job.at;
+        Error::input(format!("{NAME} is {}, and at {x},{y} {what} the {size} board", placed.size()))
+    };
+    if job.tile && !size.holds(Rect { width: 1, height: 1, ..placed }) {
+        return Err(outside("it does not start on"));
+    } else if !job.tile && (placed.width > size.width || placed.height > size.height) {
+        return Err(outside("it does not fit"));
+    }
+    // Of a tile, only as much as the board has room for is needed.
+    let needed =
+        Rect { width: own_box.width.min(size.width), height: own_box.height.min(size.height), ..own_box };
+    let Board { meta, cells } = if needed == own_box { pattern } else { format::crop(pattern, needed, cx)? };
+    let source = match cells {
+        Cells::Bounded(_, source) => source,
+        Cells::Plane(cells) => {
+            let runs = RunPacker::all_of(&mut *cells.runs(cx)?, NAME, cx)?.reader(cx)?;
+            Source::InOrder(Box::new(RunsToRows::new(NAME, runs, needed.size(), (needed.x, needed.y), cx)?))
+        }
+    };
+    let board = Board {
+        meta: Meta { topology: Topology::Walled, ..meta },
+        cells: Cells::Bounded(needed.size(), source),
+    };
+    let mut kept = StoredBoard::kept(board, cx);
+    let live =
+        kept.occupancy(cx)?.bounds().map(|live| Rect { x: placed.x + live.x, y: placed.y + live.y, ..live });
+    if !wraps && !job.tile && live.is_some_and(|live| !size.holds(live)) {
+        let edges = if topology == Topology::Walled { "dead edges" } else { "edges" };
+        return Err(outside(&format!("its live cells reach beyond the {edges} of")));
+    }
+    let Cells::Bounded(_, Source::Anywhere(source)) = kept.board(cx)?.cells else {
+        panic!("an engine's board can be read anywhere")
+    };
+    Ok(Stamp { source, rect: Rect { x: placed.x, y: placed.y, ..needed }, wraps, repeats: job.tile })
+}

@@ -1,0 +1,242 @@
+//! The loop of a run: a pass, its rows of statistics, a checkpoint if one is due, and a frame.
+
+use std::{mem, time::Instant};
+
+use super::{clock::Clock, job::Summary, observers::Observers, progress::RunProgress, saver::Saver};
+use crate::{
+    Result,
+    life::{
+        engine::Step,
+        objects::settle::{FoundRepeat, PeriodSearch, Repeat, SearchedRun},
+        store::{BoardWriter, Condition, Exits, StoredBoard},
+    },
+    runtime::{context::Context, display},
+};
+
+/// A run that is ready for its first pass.
+pub(super) struct Started {
+    pub board: StoredBoard,
+    pub search: Option<PeriodSearch>,
+    /// Whether it deserves a warning if the run reaches its goal without a repeat.
+    pub must_settle: bool,
+    pub run: Run,
+}
+
+/// All that goes on around the board.
+pub(super) struct Run {
+    pub goal: u64,
+    pub output: BoardWriter,
+    pub observers: Observers,
+    pub saver: Saver,
+    pub clock: Clock,
+    pub progress: RunProgress,
+    /// This has no deadline.
+    pub cx: Context,
+}
+
+impl Started {
+    /// Takes the board to its goal and writes it. If that fails, it saves what it can.
+    pub fn run_to_end(self) -> Result<Summary> {
+        let Self { mut board, search, must_settle, mut run } = self;
+        let ended = run.advance(&mut board, search).and_then(|repeat| {
+            if must_settle && repeat.is_none() {
+                let generation = display::count(board.generation());
+                run.cx.warn(format!(
+                    "the board has not settled by generation {generation}; raise the limit with -g or --until"
+                ));
+            }
+            run.finish(&mut board, repeat)
+        });
+        run.cx.team.conclude(ended).map_err(|error| {
+            // The unfinished output frees its disk and its memory for a checkpoint.
+            drop(run.output);
+            run.saver.stop(error, &mut board, &mut run.observers, run.goal, &run.cx)
+        })
+    }
+}
+
+impl Run {
+    /// Takes the board to the goal, which a `search` may bring forward. Returns the repeat that it has found.
+    fn advance(&mut self, board: &mut StoredBoard, search: Option<PeriodSearch>) -> Result<Option<Repeat>> {
+        let repeat = match search {
+            Some(search) if search.may_overshoot() && !self.observers.can_go_back() => {
+                let repeat = self.search_on_a_copy(board, search)?;
+                self.begin(board)?;
+                repeat
+            }
+            Some(search) => {
+                self.begin(board)?;
+                self.search_as_it_goes(board, search)?
+            }
+            None => {
+                self.begin(board)?;
+                None
+            }
+        };
+        // Even at the goal, a pass of no generations can count the board, or take it to the output.
+        let mut owes_pass = board.condition() == Condition::Torn
+            || self.observers.need_starting_counts()
+            || self.ends_in_output();
+        while mem::take(&mut owes_pass) || board.generation() < self.goal {
+            let from = board.generation();
+            let stop = self.observers.next_stop(from, self.goal);
+            let mut checkpoint = self.saver.checkpoint_writer(from, &self.cx);
+            self.make_pass(board, stop, stop == self.goal && self.ends_in_output(), checkpoint.as_mut())?;
+            self.record(board, checkpoint.filter(BoardWriter::has_board))?;
+        }
+        Ok(repeat)
+    }
+
+    /// The context for work on a board at `generation`. A run that has come to its goal is finished whatever the time, and
+    /// a pass in place is never abandoned, since it must leave a whole board.
+    fn context_at(&self, generation: u64) -> Context {
+        let is_timed = generation < self.goal && !matches!(self.saver, Saver::Journal(_));
+        self.cx.until(self.clock.deadline.filter(|_| is_timed))
+    }
+
+    /// Whether the last pass may write straight to the output, since nothing else reads the final board. With
+    /// checkpoints the board must outlive an output that fails.
+    fn ends_in_output(&self) -> bool {
+        !self.observers.need_final_board() && !matches!(self.saver, Saver::Checkpoints(_))
+    }
+
+    fn begin(&mut self, board: &mut StoredBoard) -> Result<()> {
+        if board.condition() != Condition::Torn {
+            let cx = &self.context_at(board.generation());
+            self.observers.show(board, self.goal, cx)?;
+        }
+        self.saver.before_pass(&mut self.observers)
+    }
+
+    /// Makes one pass towards `stop`, as long as the clock allows. The observers hold its counts back.
+    fn make_pass(
+        &mut self,
+        board: &mut StoredBoard,
+        stop: u64,
+        is_last_stop: bool,
+        checkpoint: Option<&mut BoardWriter>,
+    ) -> Result<()> {
+        let from = board.generation();
+        let cx = &self.context_at(from);
+        let is_fixed = stop == from || board.condition() == Condition::Torn;
+        let most = if is_fixed { u64::MAX } else { self.clock.next_pass(board.size(), cx)? };
+        let began = Instant::now();
+        cx.check()?;
+        let wanted = self.observers.wanted(from, stop, self.goal);
+        self.saver.reserve_rows(wanted.offsets.len(), &mut self.observers)?;
+        let on_progress = &self.progress.reporter(board, self.goal, cx);
+        let step =
+            Step { left: stop - from, most: most.min(wanted.reach), samples: &wanted.offsets, on_progress };
+        let exits = Exits { output: is_last_stop.then_some(&mut self.output), checkpoint };
+        let samples = board.advance_towards(exits, step, cx)?;
+        self.progress.note(&samples);
+        self.observers.hold(samples);
+        self.clock.passed(board.generation() - from, began.elapsed());
+        Ok(())
+    }
+
+    /// Writes the rows that are held back, saves the board if that is due or a pass has `filled` a checkpoint, and shows
+    /// it to the observers.
+    fn record(&mut self, board: &mut StoredBoard, filled: Option<BoardWriter>) -> Result<()> {
+        self.observers.write_held_rows()?;
+        if let Some(filled) = filled {
+            self.saver.take_over(filled, board, &mut self.observers, &self.cx)?;
+            self.clock.checkpointed();
+        } else if board.generation() < self.goal && self.clock.is_checkpoint_due(&self.cx)? {
+            self.saver.save(board, &mut self.observers, &self.cx)?;
+            self.clock.checkpointed();
+        }
+        let cx = &self.context_at(board.generation());
+        self.observers.show(board, self.goal, cx)?;
+        self.saver.before_pass(&mut self.observers)
+    }
+
+    /// Finds the end of the run before it begins, since it might else pass the end and record what cannot be taken back.
+    fn search_on_a_copy(
+        &mut self,
+        board: &mut StoredBoard,
+        mut search: PeriodSearch,
+    ) -> Result<Option<Repeat>> {
+        let cx = &self.cx.until(self.clock.deadline);
+        let mut pass = |copy: &mut StoredBoard, generations| {
+            let on_progress = &self.progress.reporter(copy, self.goal, cx);
+            copy.advance(Step { on_progress, ..Step::plain(generations, &[]) }, cx).map(drop)
+        };
+        let found = search.run(&mut board.try_clone(cx)?, &mut pass, cx)?;
+        let Some(FoundRepeat { repeat, later }) = found else { return Ok(None) };
+        // The checkpoint of a run that searched as it went may lie past the end.
+        if board.generation() > repeat.end {
+            *board = later;
+            self.saver.freeze();
+        }
+        self.end_at(repeat, board)
+    }
+
+    fn search_as_it_goes(
+        &mut self,
+        board: &mut StoredBoard,
+        mut search: PeriodSearch,
+    ) -> Result<Option<Repeat>> {
+        let cx = &self.cx.until(self.clock.deadline);
+        let found = search.run(board, self, cx).inspect_err(|_| {
+            // A checkpoint should not lie past a generation that recurs.
+            if search.rewind(board) {
+                self.observers.drop_held_rows();
+            }
+        })?;
+        let Some(FoundRepeat { repeat, later }) = found else { return Ok(None) };
+        let repeat = self.end_at(repeat, board)?;
+        if self.observers.have_seen(later.generation()) {
+            *board = later;
+        }
+        Ok(repeat)
+    }
+
+    /// Brings the goal forward to the end of `repeat`, unless that lies past it.
+    fn end_at(&mut self, repeat: Repeat, board: &StoredBoard) -> Result<Option<Repeat>> {
+        self.progress.went_back_to(board.generation());
+        if repeat.end > self.goal {
+            return Ok(None);
+        }
+        self.goal = repeat.end;
+        self.observers.go_back_to(repeat.end)?;
+        Ok(Some(repeat))
+    }
+
+    /// Writes the output, whatever the time limit.
+    fn finish(&mut self, board: &mut StoredBoard, repeat: Option<Repeat>) -> Result<Summary> {
+        let cx = &self.cx;
+        let mut summary = Summary::of(board, repeat, cx);
+        self.observers.finish(board, &mut summary, cx)?;
+        if !self.output.has_board() {
+            board.write(&mut self.output, cx)?;
+        }
+        let occupancy = mem::replace(&mut self.output, BoardWriter::nowhere()).commit()?;
+        self.saver.finish(cx)?;
+        self.observers.remove_frame_log(cx)?;
+        let cell_updates = self.progress.cell_updates(summary.size, summary.generation, occupancy.population);
+        Ok(Summary { population: occupancy.population, bounds: occupancy.bounds(), cell_updates, ..summary })
+    }
+}
+
+impl SearchedRun for Run {
+    fn pass(&mut self, board: &mut StoredBoard, generations: u64) -> Result<()> {
+        self.make_pass(board, board.generation() + generations, false, None)
+    }
+
+    fn reach(&self, from: u64, limit: u64) -> u64 {
+        self.observers.wanted(from, self.observers.next_stop(from, limit), limit).reach
+    }
+
+    fn goes_on(&mut self, board: &mut StoredBoard) -> Result<()> {
+        self.record(board, None)
+    }
+
+    /// A run that went on from a later checkpoint would have to go back to its start, so this one is the last.
+    fn went_back(&mut self, board: &mut StoredBoard) -> Result<()> {
+        self.observers.drop_held_rows();
+        self.saver.save(board, &mut self.observers, &self.cx)?;
+        self.saver.freeze();
+        Ok(())
+    }
+}

@@ -1,0 +1,77 @@
+//! The job that takes one board from its input to its output.
+//!
+//! ```text
+//! checked   refuses options that contradict each other
+//! start     opens the board, the output and the observers; `resume` looks for a checkpoint
+//! advance   the loop: a pass, its statistics, a checkpoint, a frame
+//! ```
+
+mod advance;
+mod checked;
+mod clock;
+mod disk_space;
+mod job;
+mod memory_need;
+mod observers;
+mod progress;
+mod resume;
+mod saver;
+mod start;
+mod stats;
+#[cfg(test)]
+mod tests;
+
+use std::time::Instant;
+
+pub use job::{Job, Summary};
+
+use self::checked::CheckedJob;
+use crate::{
+    Resources, Result,
+    life::{
+        format::input::BoardInput,
+        model::goal::Goal,
+        store::{BoardWriter, Fingerprint},
+    },
+    runtime::{context::Context, guard::Guard},
+};
+
+/// Runs a job, and describes its final board.
+///
+/// ```
+/// use gigalife::life::{BoardInput, Goal, Job, Size, Soup, run};
+///
+/// let mut job = Job::new(BoardInput::soup(Soup::new(Size::new(500, 500))));
+/// job.goal = Some(Goal::Generations(100));
+/// let summary = run(&job, &gigalife::Resources::default())?;
+/// assert_eq!(summary.generation, 100);
+/// assert!(summary.population < 500 * 500 / 8);
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Whatever fails, the input and an earlier output are intact, or in place the same job can finish the run.
+pub fn run(job: &Job, resources: &Resources) -> Result<Summary> {
+    let beside = if job.in_place { job.input.path() } else { job.output.as_deref() };
+    run_in(job, &Context::new(resources, beside)?)
+}
+
+/// Reads and verifies a board, and describes it, with its [fingerprint](Summary::fingerprint).
+pub fn info(input: &BoardInput, resources: &Resources) -> Result<Summary> {
+    let cx = &Context::alone(resources, None, "a fingerprint")?;
+    let job = Job { goal: Some(Goal::Generations(0)), ..Job::new(input.clone()) };
+    let mut started = start::start(&CheckedJob::of(&job, cx)?, Instant::now(), cx)?;
+    let fingerprint = Fingerprint::default();
+    started.run.output = BoardWriter::to_fingerprint(fingerprint.clone());
+    let summary = started.run_to_end()?;
+    Ok(Summary { fingerprint: Some(fingerprint.value()), ..summary })
+}
+
+fn run_in(job: &Job, cx: &Context) -> Result<Summary> {
+    let began = Instant::now();
+    let input = job.input.path();
+    let cx = &cx.guarded_by(Guard::of(input).letting_replace(input, job.output.as_deref()));
+    let started = CheckedJob::of(job, cx).and_then(|job| start::start(&job, began, cx));
+    cx.team.conclude(started).map_err(saver::unsaved)?.run_to_end()
+}

@@ -1,0 +1,211 @@
+//! The statistics file: a CSV that grows by whole rows, and that a resumed run cuts back and goes on with.
+
+use std::{
+    fmt::Write as _,
+    io::{BufRead, Read, Write},
+    ops::RangeInclusive,
+    path::Path,
+};
+
+use crate::{
+    Error, Result,
+    life::model::{board::Counts, every::Every},
+    runtime::{
+        context::Context,
+        io::{self, GrowingFile, Input, Output},
+        paths,
+    },
+};
+
+const HEADER: &str = "generation,population,density,births,deaths\n";
+
+pub(crate) struct Stats {
+    pub every: Every,
+    /// The number of cells, if the board is bounded.
+    cells: Option<u64>,
+    /// The generation and population of the last row.
+    last_row: Option<(u64, u64)>,
+    /// Where the rows go. Rank 0 alone has a target.
+    target: Option<Target>,
+}
+
+enum Target {
+    File(Box<GrowingFile>),
+    Stream(Box<Output>),
+}
+
+/// What to do with the rows that the file already has.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Earlier {
+    Replace,
+    /// They are this run's: keep them up to this generation.
+    KeepThrough(u64),
+    /// Keep them if they end with this generation, and this population if it is known.
+    KeepIfEndingAt(u64, Option<u64>),
+}
+
+impl Stats {
+    /// Changes nothing in an existing file yet, so that bad input costs the user no rows.
+    pub fn open(
+        path: &Path,
+        every: Every,
+        cells: Option<u64>,
+        earlier: Earlier,
+        cx: &Context,
+    ) -> Result<Self> {
+        io::warn_unless_csv(path, "--stats", cx);
+        let mut target = None;
+        let last_row = cx.team.by_leader(|| {
+            if !paths::is_file_target(path) {
+                target = Some(Target::Stream(Box::new(Output::create(path, cx)?)));
+                return Ok(None);
+            }
+            let mut file = GrowingFile::open(path, cx)?;
+            let last_row = keep_rows(&mut file, earlier)?;
+            target = Some(Target::File(Box::new(file)));
+            Ok(last_row)
+        })?;
+        if let Earlier::KeepThrough(generation) = earlier
+            && last_row.is_some_and(|(last, _)| every.next(last, u64::MAX) <= generation)
+        {
+            return Err(Error::options(format!(
+                "{} lacks some rows up to generation {generation}, and the board has moved on; give the interrupted run's \
+                 own --stats flags, or none",
+                path.display()
+            )));
+        }
+        Ok(Self { every, cells, last_row, target })
+    }
+
+    /// Whether the file at `path` starts with exactly the rows that a run would write for `generations`.
+    pub fn has_rows(
+        path: &Path,
+        every: Every,
+        generations: RangeInclusive<u64>,
+        cx: &Context,
+    ) -> Result<bool> {
+        let mut due = *generations.start();
+        let mut are_due = true;
+        if path.is_file() && paths::is_file_target(path) {
+            visit_rows(Input::open(path, cx)?, *generations.end(), |(generation, _), _| {
+                are_due &= generation == due;
+                due = every.next(due, u64::MAX);
+            })?;
+        }
+        Ok(are_due && due > *generations.end())
+    }
+
+    /// Whether the starting row has yet to be written.
+    pub fn is_empty(&self) -> bool {
+        self.last_row.is_none()
+    }
+
+    /// Whether no row is due between the last one and `generation`.
+    pub fn reaches(&self, generation: u64) -> bool {
+        self.last_row.is_some_and(|(last, _)| self.every.next(last, u64::MAX) > generation)
+    }
+
+    /// Whether the rows go to a file, from which they can be cut again.
+    pub fn is_file(&self) -> bool {
+        matches!(self.target, Some(Target::File(_)))
+    }
+
+    /// Drops the rows of later generations.
+    pub fn cut_after(&mut self, generation: u64) -> Result<()> {
+        if let Some(Target::File(file)) = &mut self.target
+            && self.last_row.is_some_and(|(last, _)| last > generation)
+        {
+            self.last_row = keep_rows(file, Earlier::KeepThrough(generation))?;
+        }
+        Ok(())
+    }
+
+    /// Adds those of `rows` that come after the last one written.
+    pub fn append(&mut self, rows: &[(u64, Counts)]) -> Result<()> {
+        let mut text = String::new();
+        for &(generation, Counts { population, births, deaths, .. }) in rows {
+            let density = self
+                .cells
+                .filter(|&cells| cells > 0)
+                .map(|cells| (population as f64 / cells as f64).to_string());
+            let density = density.unwrap_or_default();
+            let _ = match self.last_row {
+                Some((last, _)) if generation <= last => continue,
+                Some(_) => writeln!(text, "{generation},{population},{density},{births},{deaths}"),
+                None => writeln!(text, "{HEADER}{generation},{population},{density},,"),
+            };
+            self.last_row = Some((generation, population));
+        }
+        match &mut self.target {
+            Some(Target::File(file)) => file.append(text.as_bytes()),
+            Some(Target::Stream(output)) => {
+                output.put(text.as_bytes())?;
+                output.flush().map_err(|cause| output.error(cause))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Makes sure now that so many more rows fit on the disk.
+    pub fn reserve(&mut self, rows: usize) -> Result<()> {
+        let Some(Target::File(file)) = &mut self.target else { return Ok(()) };
+        // The density has up to 17 digits after its zeros, and those are fewer than the digits of a count.
+        let count_digits = self.cells.unwrap_or(u64::MAX).max(1).ilog10() as usize + 1;
+        let row_bytes = "18446744073709551615,,0.,,\n".len() + 17 + 4 * count_digits;
+        file.reserve((HEADER.len() + rows * row_bytes) as u64)
+    }
+
+    /// No more rows will come.
+    pub fn finish(&mut self) -> Result<()> {
+        if let Some(Target::File(file)) = &mut self.target { file.release_reserve() } else { Ok(()) }
+    }
+
+    /// Makes the rows last. This comes before any board that they describe is saved.
+    pub fn sync(&mut self) -> Result<()> {
+        let Some(Target::File(file)) = &mut self.target else { return Ok(()) };
+        file.append(&[])?;
+        file.sync()
+    }
+}
+
+/// Decides which rows of `file` stay, and returns the last of them.
+fn keep_rows(file: &mut GrowingFile, earlier: Earlier) -> Result<Option<(u64, u64)>> {
+    let through = match earlier {
+        Earlier::Replace => return Ok(None),
+        Earlier::KeepThrough(generation) => generation,
+        Earlier::KeepIfEndingAt(..) => u64::MAX,
+    };
+    let (mut last_row, mut len_bytes) = (None, 0);
+    visit_rows(file.contents()?, through, |row, end| (last_row, len_bytes) = (Some(row), end))?;
+    if let Earlier::KeepIfEndingAt(generation, population) = earlier
+        && last_row.is_none_or(|last| last != (generation, population.unwrap_or(last.1)))
+    {
+        return Ok(None);
+    }
+    file.keep(len_bytes);
+    Ok(last_row)
+}
+
+/// Calls `visit` with the generation and population of each row up to generation `through`, and with the
+/// offset of its end.
+fn visit_rows(mut input: Input, through: u64, mut visit: impl FnMut((u64, u64), u64)) -> Result<()> {
+    let mut line = vec![];
+    loop {
+        let is_header = input.position() == 0;
+        line.clear();
+        (&mut input).take(1024).read_until(b'\n', &mut line).map_err(|cause| input.error(cause))?;
+        // What follows the last sync may be torn anywhere, so the first line that is not a row ends it.
+        match parse_row(&line) {
+            _ if is_header && line.trim_ascii().ends_with(HEADER.trim().as_bytes()) => {}
+            Some(row) if !is_header && row.0 <= through => visit(row, input.position()),
+            _ => return Ok(()),
+        }
+    }
+}
+
+/// The generation and population of a whole row.
+fn parse_row(line: &[u8]) -> Option<(u64, u64)> {
+    let fields: Vec<_> = str::from_utf8(line).ok()?.strip_suffix('\n')?.split(',').collect();
+    let [generation, population, _, _, _] = fields[..] else { return None };
+    generation.parse().ok().zip(population.parse().ok()).filter(|_| !line.contains(&0))
+}

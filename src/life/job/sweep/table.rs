@@ -1,0 +1,130 @@
+//! The CSV of a sweep, which grows by whole rows.
+
+use std::{
+    io::{BufRead, Read, Write},
+    path::Path,
+};
+
+use super::job::{Sweep, SweepRun};
+use crate::{
+    Error, Result,
+    life::{
+        model::{rule::Rule, soup::Soup},
+        objects::settle::PLANE_LIMIT,
+    },
+    runtime::{
+        context::Context,
+        io::{self, GrowingFile, Output},
+        paths,
+    },
+};
+
+const HEADER: &str = "width,height,rule,density,seed,generation,population,stable_from,period\n";
+/// No row is this long.
+const MOST_LINE_BYTES: usize = 1024;
+
+pub(super) enum Table {
+    File(Box<GrowingFile>),
+    Stream { output: Box<Output>, has_header: bool },
+}
+
+impl Table {
+    /// Changes nothing in an existing file yet.
+    pub fn open(path: &Path, cx: &Context) -> Result<Self> {
+        io::warn_unless_csv(path, "a sweep", cx);
+        if io::is_compressed_name(path) {
+            return Err(Error::options(
+                "a sweep's table grows row by row, so it cannot be compressed; compress it afterwards",
+            ));
+        } else if !paths::is_file_target(path) {
+            return Ok(Self::Stream { output: Box::new(Output::create(path, cx)?), has_header: false });
+        }
+        Ok(Self::File(Box::new(GrowingFile::open(path, cx)?)))
+    }
+
+    /// Keeps the whole rows that the file has, which must be the first of `sweep`, and gives each to `visit`.
+    pub fn keep_rows(&mut self, sweep: &Sweep, mut visit: impl FnMut(&SweepRun)) -> Result<()> {
+        let Self::File(file) = self else { return Ok(()) };
+        let mut input = file.contents()?;
+        let mut line = vec![];
+        let mut number = 0u64;
+        loop {
+            line.clear();
+            (&mut input)
+                .take(MOST_LINE_BYTES as u64)
+                .read_until(b'\n', &mut line)
+                .map_err(|cause| input.error(cause))?;
+            // A kill can tear the last row, and a power cut can leave zeros for what was never synced.
+            if line.len() < MOST_LINE_BYTES && !line.ends_with(b"\n") || line.contains(&0) {
+                return Ok(());
+            }
+            let text = String::from_utf8_lossy(&line);
+            let run = (1..=sweep.runs()).contains(&number).then(|| parse(&text, sweep, number - 1)).flatten();
+            match run {
+                Some(run) => visit(&run),
+                None if number == 0 && text == HEADER => {}
+                None => {
+                    let cause = "this line is not what this sweep writes there";
+                    return Err(Error::at_line(input.name(), number + 1, cause));
+                }
+            }
+            file.keep(input.position());
+            number += 1;
+        }
+    }
+
+    pub fn append(&mut self, runs: &[SweepRun]) -> Result<()> {
+        let has_header = match self {
+            Self::File(file) => !file.is_empty(),
+            Self::Stream { has_header, .. } => std::mem::replace(has_header, true),
+        };
+        let mut text = if has_header { String::new() } else { HEADER.to_owned() };
+        text.extend(runs.iter().map(row_of));
+        match self {
+            Self::File(file) => file.append(text.as_bytes()),
+            Self::Stream { output, .. } => {
+                output.put(text.as_bytes())?;
+                output.flush().map_err(|cause| output.error(cause))
+            }
+        }
+    }
+
+    pub fn sync(&mut self) -> Result<()> {
+        match self {
+            Self::File(file) => file.sync(),
+            Self::Stream { .. } => Ok(()),
+        }
+    }
+}
+
+fn start_of_row(Soup { size, seed, density }: Soup, rule: Rule) -> String {
+    format!("{},{},{rule},{density},{seed},", size.width, size.height)
+}
+
+fn row_of(run: &SweepRun) -> String {
+    let [stable_from, period] =
+        [run.stable_from, run.period].map(|number| number.map_or(String::new(), |number| number.to_string()));
+    format!(
+        "{}{},{},{stable_from},{period}\n",
+        start_of_row(run.soup, run.rule),
+        run.generation,
+        run.population
+    )
+}
+
+/// The run with this number, if `row` could be its row.
+fn parse(row: &str, sweep: &Sweep, number: u64) -> Option<SweepRun> {
+    let (soup, rule) = sweep.start_of(number);
+    let fields: Vec<_> = row
+        .strip_prefix(&start_of_row(soup, rule))?
+        .trim_end()
+        .split(',')
+        .map(|field| field.parse().ok())
+        .collect();
+    let [Some(generation), Some(population), stable_from, period] = fields[..] else { return None };
+    let fits_goal = match (stable_from.is_some(), sweep.generations) {
+        (true, limit) => sweep.until_settled && limit.is_none_or(|limit| generation <= limit),
+        (false, limit) => generation == limit.unwrap_or(PLANE_LIMIT),
+    };
+    fits_goal.then_some(SweepRun { soup, rule, generation, population, stable_from, period })
+}

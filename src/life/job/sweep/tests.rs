@@ -1,0 +1,122 @@
+//! Each row of a sweep is what a run gives, however the sweep is shared out or stopped.
+
+use std::{collections::BTreeMap, fs};
+
+use super::*;
+use crate::{
+    life::{
+        format::input::BoardInput,
+        job::run::{Job, run},
+        model::{goal::Goal, rule::Rule, size::Size, topology::Edges},
+    },
+    runtime::{
+        splitmix::split_mix,
+        storage::faults::{Fault, FaultyDisk},
+        team::on_threads,
+    },
+    simd::Isa,
+};
+
+fn runs_of(job: &Sweep, cx: &Context) -> (Vec<SweepRun>, SweepSummary) {
+    let mut runs = vec![];
+    let summary = sweep_in(job, &mut |run| runs.push(*run), cx).unwrap();
+    (runs, summary)
+}
+
+#[test]
+fn each_row_and_the_census_are_what_the_runs_give() {
+    let folder = tempfile::tempdir().unwrap();
+    for case in 0..12 {
+        let pick = |choice: u64, end: u64| split_mix(case, choice) % end;
+        let mut cx = Context::for_test(1 + pick(0, 3) as usize, 64 << 20);
+        let all_isas = Isa::available();
+        cx.isa = all_isas[case as usize / 3 % all_isas.len()];
+        let until_settled = case % 4 == 3;
+        let mut job =
+            Sweep::new([Size::new(1 + pick(1, 20), 1 + pick(2, 20))], if until_settled { 4 } else { 35 });
+        job.edges = match case {
+            6 => Edges::Klein,
+            _ => [Edges::Torus, Edges::Dead, Edges::Infinite][case as usize % 3],
+        };
+        job.rules.extend(
+            (!until_settled).then(|| Rule::from_masks(pick(3, 512) as u16 & !7, pick(4, 512) as u16)),
+        );
+        job.rules.extend((!until_settled && case % 2 == 0).then(|| Rule::tangled(case)));
+        job.densities = vec![0.5, 0.31];
+        job.first_seed = pick(5, 1000);
+        job.generations = Some(if until_settled { 900 } else { pick(6, 12) });
+        job.until_settled = until_settled;
+        job.takes_census = case % 2 == 1;
+        let (runs, summary) = runs_of(&job, &cx);
+        assert_eq!(runs.len() as u64, job.runs());
+        let mut objects = BTreeMap::new();
+        for row in runs {
+            let mut alone = Job::new(BoardInput::soup(row.soup));
+            alone.input.rule = Some(row.rule.to_string());
+            alone.input.edges = Some(job.edges);
+            alone.goal = job.generations.map(Goal::Generations);
+            alone.until_settled = until_settled;
+            alone.census = job.takes_census.then(|| folder.path().join("census.csv"));
+            let due = run(&alone, &Resources { threads: 1, ..Resources::default() }).unwrap();
+            assert_eq!(
+                (row.generation, row.population, row.stable_from, row.period),
+                (due.generation, due.population, due.stable_from, due.period),
+                "{case}: {row:?}"
+            );
+            for line in
+                alone.census.map(|path| fs::read_to_string(path).unwrap()).unwrap_or_default().lines().skip(1)
+            {
+                let fields: Vec<_> = line.split(',').collect();
+                objects.entry(fields[0].to_owned()).or_insert((0, Some(row.soup.seed))).0 +=
+                    fields[3].parse::<u64>().unwrap();
+            }
+        }
+        let kinds = summary.census.unwrap_or_default().kinds.into_iter();
+        assert_eq!(
+            kinds.map(|kind| (kind.apgcode, (kind.count, kind.first_seed))).collect::<BTreeMap<_, _>>(),
+            objects
+        );
+    }
+}
+
+fn job_in(folder: &Path) -> Sweep {
+    let mut job = Sweep::new([Size::new(12, 9), Size::new(8, 8)], 3);
+    job.until_settled = true;
+    job.output = Some(folder.join("runs.csv"));
+    job.census = Some(folder.join("census.csv"));
+    job
+}
+
+fn files_in(folder: &Path) -> BTreeMap<std::ffi::OsString, String> {
+    let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
+    entries.map(|entry| (entry.file_name(), fs::read_to_string(entry.path()).unwrap())).collect()
+}
+
+#[test]
+fn a_sweep_goes_on_after_a_crash_at_any_write_and_ranks_share_it() {
+    let cx = Context::for_test(1, 64 << 20);
+    let whole = tempfile::tempdir().unwrap();
+    let expected = runs_of(&job_in(whole.path()), &cx);
+    for (at, round) in (0..).flat_map(|at| (0..3).map(move |round| (at, round))) {
+        let folder = tempfile::tempdir().unwrap();
+        let disk = FaultyDisk::new(folder.path());
+        disk.arm(Some((at, [Fault::Crash, Fault::Crash, Fault::DiskFull][round])));
+        let mut failing = cx.clone();
+        failing.set_storage(disk.clone());
+        let first = sweep_in(&job_in(folder.path()), &mut |_| {}, &failing);
+        if !disk.has_struck() {
+            assert!(first.is_ok() && at > 15);
+            break;
+        } else if round == 0 {
+            disk.cut_power(at);
+        }
+        assert_eq!(runs_of(&job_in(folder.path()), &cx), expected, "change {at}, round {round}");
+        assert_eq!(files_in(folder.path()), files_in(whole.path()), "change {at}, round {round}");
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let summaries = on_threads(4, |link| {
+        sweep(&job_in(folder.path()), &Resources { link: Some(link), ..Resources::default() })
+    });
+    assert_eq!(summaries[0].as_ref().unwrap(), &expected.1);
+    assert_eq!(files_in(folder.path()), files_in(whole.path()));
+}

@@ -1,0 +1,164 @@
+//! How cells travel between formats, engines and observers.
+//!
+//! A bounded board travels as rows, laid out as in raw PBM: a bit a cell, most significant first, each row
+//! padded with zero bits to a whole byte. Buffers hold whole rows. The infinite plane travels as runs.
+
+use std::{any::Any, ops::Range, sync::Arc};
+
+use super::{
+    board::{Meta, Occupancy},
+    cell_sum::RunSum,
+    size::Size,
+};
+use crate::{Result, runtime::compute::Compute};
+
+pub(crate) struct Board<'a> {
+    pub meta: Meta,
+    pub cells: Cells<'a>,
+}
+
+impl Board<'_> {
+    /// `None` on the infinite plane, a tube or a strip.
+    pub fn size(&self) -> Option<Size> {
+        if let Cells::Bounded(size, _) = self.cells { Some(size) } else { None }
+    }
+}
+
+pub(crate) enum Cells<'a> {
+    /// The size is [`checked`](Size::checked).
+    Bounded(Size, Source),
+    Plane(Box<dyn Pattern + 'a>),
+}
+
+/// Rows that any thread can read, in any order and any number of times.
+pub(crate) trait RowSource: Send + Sync {
+    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()>;
+
+    /// In a shared job, this rank will read these rows, and answers for their checksum alone.
+    fn answer_for(&self, _own_rows: Range<u64>) {}
+
+    /// This rank's share of the checksum, once it has read all the rows that it answers for.
+    fn checksum_share(&self) -> Option<u64> {
+        None
+    }
+
+    /// Reports damage that only shows once every row has been read. It takes the XOR of all ranks' shares.
+    fn verify(&self, _checksum_share: Option<u64>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Verifies rows that this process has read alone.
+    fn finish(&self) -> Result<()> {
+        self.verify(self.checksum_share())
+    }
+}
+
+/// Rows that can be read once, from the top down.
+pub(crate) trait RowReader: Send {
+    fn read(&mut self, rows: &mut [u8]) -> Result<()>;
+
+    /// Call it after the last row: it reports damage, and whatever should not follow.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub(crate) enum Source {
+    Anywhere(Arc<dyn RowSource>),
+    InOrder(Box<dyn RowReader>),
+}
+
+impl Source {
+    /// Reads either kind from the top down.
+    pub fn in_order(self, size: Size) -> Box<dyn RowReader> {
+        match self {
+            Self::Anywhere(source) => Box::new(TopDown { source, row_bytes: size.row_bytes(), next_row: 0 }),
+            Self::InOrder(reader) => reader,
+        }
+    }
+}
+
+struct TopDown {
+    source: Arc<dyn RowSource>,
+    row_bytes: u64,
+    next_row: u64,
+}
+
+impl RowReader for TopDown {
+    fn read(&mut self, rows: &mut [u8]) -> Result<()> {
+        self.source.read(self.next_row, rows)?;
+        self.next_row += rows.len() as u64 / self.row_bytes.max(1);
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.source.finish()
+    }
+}
+
+/// Takes each row once, from the top down. A board without cells gets `commit` alone.
+pub(crate) trait RowWriter: Send {
+    fn write(&mut self, rows: &[u8]) -> Result<()>;
+
+    /// Call it after the last row. An output that is dropped instead does not appear.
+    fn commit(self: Box<Self>) -> Result<()>;
+}
+
+/// `len` live cells side by side, from (`x`, `y`) rightward.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Run {
+    pub y: i64,
+    pub x: i64,
+    pub len: u64,
+}
+
+/// Gives runs sorted by y and then x. None is empty, and none overlaps or touches another in its row,
+/// so equal patterns give equal runs.
+pub(crate) trait RunReader: Send {
+    /// The next runs, some thousands at most; none only at the end.
+    fn read(&mut self) -> Result<&[Run]>;
+}
+
+/// The live cells of the infinite plane, all within [`COORDINATE_LIMIT`](super::size::COORDINATE_LIMIT).
+/// They can be read any number of times.
+pub(crate) trait Pattern: Send + Sync {
+    fn occupancy(&self, cx: &Compute) -> Result<Occupancy>;
+    fn runs(&self, cx: &Compute) -> Result<Box<dyn RunReader + '_>>;
+
+    /// Itself, if it is held in a form that has quicker ways than a list of its cells, as a quadtree has.
+    fn as_any(&self) -> Option<&dyn Any> {
+        None
+    }
+
+    /// The [sum](super::cell_sum) over its cells.
+    fn cell_sum(&self, cx: &Compute) -> Result<u64> {
+        let mut reader = self.runs(cx)?;
+        let mut sum = RunSum::new();
+        while let runs @ [_, ..] = reader.read()? {
+            cx.check()?;
+            for run in runs {
+                sum.add(run.x, run.y, run.len);
+            }
+        }
+        Ok(sum.total())
+    }
+}
+
+impl<P: Pattern + ?Sized> Pattern for &P {
+    fn occupancy(&self, cx: &Compute) -> Result<Occupancy> {
+        (**self).occupancy(cx)
+    }
+
+    fn runs(&self, cx: &Compute) -> Result<Box<dyn RunReader + '_>> {
+        (**self).runs(cx)
+    }
+
+    fn as_any(&self) -> Option<&dyn Any> {
+        (**self).as_any()
+    }
+
+    fn cell_sum(&self, cx: &Compute) -> Result<u64> {
+        (**self).cell_sum(cx)
+    }
+}

@@ -1,0 +1,26 @@
+//! What a board is: the values that travel between all other folders, and the plain definition of a generation.
+//!
+//! ```text
+//! size, topology, rule, board   all that is known of a board but its cells
+//! cells                         a bounded board as rows, and the plane as runs of live cells
+//! runs, quadtree                two ways to hold a pattern on the plane
+//! soup, apgcode                 random boards, and the codes and names of objects
+//! goal, every                   how far a board goes, and at which generations it is recorded
+//! reference                     the truth for all tests
+//! ```
+
+pub(crate) mod apgcode;
+pub(crate) mod board;
+pub(crate) mod cell_sum;
+pub(crate) mod cells;
+pub(crate) mod every;
+pub(crate) mod goal;
+pub(crate) mod mean;
+pub(crate) mod quadtree;
+pub mod reference;
+pub(crate) mod row_buffer;
+pub(crate) mod rule;
+pub(crate) mod runs;
+pub(crate) mod size;
+pub(crate) mod soup;
+pub(crate) mod topology;

@@ -1,0 +1,143 @@
+//! The plain definitions of a generation, cell by cell. They are slow, and every engine is tested against them.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::{rule::Rule, topology::Edges};
+
+/// The x and y of the cells of a block, from its middle, in reading order.
+const BLOCK: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+
+/// The next state of a cell, given whether the one so far right and down of it is alive.
+#[inline]
+fn next_state(rule: Rule, is_alive: impl Fn(i64, i64) -> bool) -> bool {
+    rule.next_of_block(BLOCK.iter().fold(0, |block, &(dx, dy)| block << 1 | u16::from(is_alive(dx, dy))))
+}
+
+/// The index `offset` away from `index` on an axis of `len` cells, unless it is beyond a dead edge.
+#[inline]
+fn beside(index: usize, offset: i64, len: usize, edges: Edges) -> Option<usize> {
+    let moved = index as i64 + offset;
+    match edges {
+        Edges::Torus if (0..len as i64).contains(&moved) => Some(moved as usize),
+        Edges::Torus => Some(moved.rem_euclid(len as i64) as usize),
+        Edges::Dead => usize::try_from(moved).ok().filter(|&moved| moved < len),
+        Edges::Infinite => panic!("a grid has no infinite edges; use step_live_cells"),
+        _ => panic!("a reference has dead or torus edges, not {edges} ones"),
+    }
+}
+
+/// Advances a grid of 0s and 1s with no extra memory: each cell's next state waits in its second bit
+/// until all are known.
+///
+/// ```
+/// use gigalife::life::{Edges, Rule, reference::step_in_place};
+///
+/// let mut grid = [vec![0, 1, 0], vec![0, 0, 1], vec![1, 1, 1], vec![0, 0, 0]];
+/// step_in_place(&mut grid, Rule::LIFE, Edges::Dead);
+/// assert_eq!(grid, [[0, 0, 0], [1, 0, 1], [0, 1, 1], [0, 1, 0]]);
+/// ```
+///
+/// # Panics
+///
+/// If the rows differ in length, or `edges` is neither [`Edges::Dead`] nor [`Edges::Torus`].
+pub fn step_in_place(grid: &mut [Vec<i32>], rule: Rule, edges: Edges) {
+    let (height, width) = (grid.len(), grid.first().map_or(0, Vec::len));
+    assert!(grid.iter().all(|row| row.len() == width), "the rows differ in length");
+    for (y, x) in (0..height).flat_map(|y| (0..width).map(move |x| (y, x))) {
+        let cell = |dx, dy| Some(grid[beside(y, dy, height, edges)?][beside(x, dx, width, edges)?] & 1);
+        grid[y][x] |= i32::from(next_state(rule, |dx, dy| cell(dx, dy) == Some(1))) << 1;
+    }
+    grid.iter_mut().flatten().for_each(|cell| *cell >>= 1);
+}
+
+/// Advances a grid with a rolling buffer of three old rows, and on a torus a copy of the first.
+/// The engine for bounded boards is a chain of these buffers.
+///
+/// ```
+/// use gigalife::life::{Edges, Rule, reference::step_rolling};
+///
+/// let mut blinker = [vec![false; 3], vec![true; 3], vec![false; 3]];
+/// step_rolling(&mut blinker, Rule::LIFE, Edges::Dead);
+/// assert_eq!(blinker, [[false, true, false]; 3]);
+/// ```
+///
+/// # Panics
+///
+/// If the rows differ in length, or `edges` is neither [`Edges::Dead`] nor [`Edges::Torus`].
+pub fn step_rolling(grid: &mut [Vec<bool>], rule: Rule, edges: Edges) {
+    let Some(first) = grid.first() else { return };
+    let (height, width) = (grid.len(), first.len());
+    assert!(grid.iter().all(|row| row.len() == width), "the rows differ in length");
+    let outer = |y, offset| beside(y, offset, height, edges).map_or(vec![false; width], |y| grid[y].clone());
+    let below_last = outer(height - 1, 1);
+    let mut old = [vec![false; width], outer(0, -1), first.clone()];
+    for y in 0..height {
+        old.rotate_left(1);
+        old[2].copy_from_slice(grid.get(y + 1).unwrap_or(&below_last));
+        for (x, next) in grid[y].iter_mut().enumerate() {
+            *next = next_state(rule, |dx, dy| {
+                beside(x, dx, width, edges).is_some_and(|x| old[(1 + dy) as usize][x])
+            });
+        }
+    }
+}
+
+/// Advances a set of live (x, y) on the infinite plane, by noting each in the blocks that hold it.
+///
+/// ```
+/// use gigalife::life::{Rule, reference::step_live_cells};
+///
+/// let blinker = [(-1, 0), (0, 0), (1, 0)].into();
+/// assert_eq!(step_live_cells(&blinker, Rule::LIFE), [(0, -1), (0, 0), (0, 1)].into());
+/// ```
+///
+/// # Panics
+///
+/// If the rule has B0, which would fill the plane, or if a coordinate is `i64::MIN` or `i64::MAX`.
+pub fn step_live_cells(live: &HashSet<(i64, i64)>, rule: Rule) -> HashSet<(i64, i64)> {
+    assert!(!rule.has_b0(), "a B0 rule would fill the infinite plane");
+    let mut blocks = BTreeMap::<(i64, i64), u16>::new();
+    for &(x, y) in live {
+        // A cell is the last of the block above it to the left, and the first of that below it to the right.
+        for (bit, (dx, dy)) in BLOCK.into_iter().enumerate() {
+            let middle = x.checked_add(dx).zip(y.checked_add(dy)).expect("a cell is at the end of the plane");
+            *blocks.entry(middle).or_default() |= 1 << bit;
+        }
+    }
+    blocks.into_iter().filter(|&(_, block)| rule.next_of_block(block)).map(|(cell, _)| cell).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::splitmix::split_mix;
+
+    #[test]
+    fn the_three_references_agree() {
+        for seed in 0..300 {
+            let random = |index| split_mix(seed, index);
+            let (width, height) = (1 + random(0) % 7, 1 + random(1) % 7);
+            let rule = Rule::tangled(seed);
+            let start: Vec<Vec<i32>> = (0..height)
+                .map(|y| (0..width).map(|x| (random(9 + y * 8 + x) & 1) as i32).collect())
+                .collect();
+            let as_bools = |grid: &[Vec<i32>]| -> Vec<Vec<bool>> {
+                grid.iter().map(|row| row.iter().map(|&cell| cell == 1).collect()).collect()
+            };
+            let places = || (0..height as i64).flat_map(|y| (0..width as i64).map(move |x| (x, y)));
+            for edges in [Edges::Torus, Edges::Dead] {
+                let (mut integers, mut bools) = (start.clone(), as_bools(&start));
+                step_in_place(&mut integers, rule, edges);
+                step_rolling(&mut bools, rule, edges);
+                assert_eq!(as_bools(&integers), bools);
+                if edges == Edges::Dead {
+                    let next = step_live_cells(
+                        &places().filter(|&(x, y)| start[y as usize][x as usize] == 1).collect(),
+                        rule,
+                    );
+                    assert!(places().all(|(x, y)| next.contains(&(x, y)) == bools[y as usize][x as usize]));
+                }
+            }
+        }
+    }
+}

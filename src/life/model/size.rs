@@ -1,0 +1,141 @@
+//! Sizes, rectangles and the limit on coordinates.
+
+use std::{fmt, ops::Range};
+
+use crate::{Error, Result, Value};
+
+/// No coordinate on the infinite plane may pass this, either way.
+pub(crate) const COORDINATE_LIMIT: i64 = 1 << 62;
+
+#[inline]
+pub(crate) fn is_coordinate(number: &i64) -> bool {
+    (-COORDINATE_LIMIT..=COORDINATE_LIMIT).contains(number)
+}
+
+pub(crate) fn check_coordinates(x: i64, y: i64) -> Result<()> {
+    if !is_coordinate(&x) || !is_coordinate(&y) {
+        return Err(Error::limit(format!("the cell ({x}, {y}) passes the limit of ±2^62 on coordinates")));
+    }
+    Ok(())
+}
+
+/// The size of a bounded board, in cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Size {
+    /// Cells in a row.
+    pub width: u64,
+    /// Rows.
+    pub height: u64,
+}
+
+impl Size {
+    /// A board `width` cells wide and `height` high.
+    pub const fn new(width: u64, height: u64) -> Self {
+        Self { width, height }
+    }
+
+    /// Refuses a size past the limits, within which none of the arithmetic below overflows.
+    pub(crate) fn checked(self, name: &str) -> Result<Self> {
+        const MOST_SIDE: u64 = 1 << 40;
+        const MOST_CELLS: u128 = 1 << 60;
+        if self.width.max(self.height) > MOST_SIDE
+            || u128::from(self.width) * u128::from(self.height) > MOST_CELLS
+        {
+            let message = format!(
+                "{name}: a {self} board is too large; the limits are 2^40 cells a side and 2^60 in all"
+            );
+            return Err(Error::limit(message));
+        }
+        Ok(self)
+    }
+
+    /// Whether it has no cells at all, as the JSON board `[]`.
+    pub(crate) fn is_empty(self) -> bool {
+        self.width == 0 || self.height == 0
+    }
+
+    /// Whether `rect` lies within a board of this size.
+    pub(crate) fn holds(self, rect: Rect) -> bool {
+        let within = |start: i64, len: u64, side: u64| start >= 0 && len <= side.saturating_sub(start as u64);
+        within(rect.x, rect.width, self.width) && within(rect.y, rect.height, self.height)
+    }
+
+    pub(crate) fn cells(self) -> u64 {
+        self.width * self.height
+    }
+
+    pub(crate) fn row_bytes(self) -> u64 {
+        self.width.div_ceil(8)
+    }
+
+    /// The bytes of all rows.
+    pub(crate) fn bytes(self) -> u64 {
+        self.row_bytes() * self.height
+    }
+
+    /// Clears the bits that pad each of these rows to a whole byte.
+    pub(crate) fn clear_pad_bits(self, rows: &mut [u8]) {
+        if !self.width.is_multiple_of(8) {
+            let row_bytes = self.row_bytes() as usize;
+            for row in rows.chunks_exact_mut(row_bytes) {
+                row[row_bytes - 1] &= !(0xff >> (self.width % 8));
+            }
+        }
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}x{}", self.width, self.height)
+    }
+}
+
+impl From<Size> for Value {
+    fn from(size: Size) -> Self {
+        Self::Size(size.width, size.height)
+    }
+}
+
+/// A rectangle of cells. x grows rightward and y downward; (0, 0) is a bounded board's top-left cell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Rect {
+    /// The leftmost column.
+    pub x: i64,
+    /// The top row.
+    pub y: i64,
+    /// Columns.
+    pub width: u64,
+    /// Rows.
+    pub height: u64,
+}
+
+impl Rect {
+    /// The rectangle whose top-left cell is (`x`, `y`).
+    pub const fn new(x: i64, y: i64, width: u64, height: u64) -> Self {
+        Self { x, y, width, height }
+    }
+
+    /// Its columns and its rows, as far as an `i64` reaches.
+    pub(crate) fn spans(self) -> [Range<i64>; 2] {
+        [(self.x, self.width), (self.y, self.height)]
+            .map(|(start, len)| start..start.saturating_add_unsigned(len))
+    }
+
+    pub(crate) fn size(self) -> Size {
+        Size::new(self.width, self.height)
+    }
+}
+
+impl fmt::Display for Rect {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{},{},{}", self.x, self.y, self.size())
+    }
+}
+
+impl From<Rect> for Value {
+    fn from(rect: Rect) -> Self {
+        Self::Rect(rect.x, rect.y, rect.width, rect.height)
+    }
+}

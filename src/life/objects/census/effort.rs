@@ -1,0 +1,49 @@
+//! How hard a census tries. A cluster that never comes back costs a hundred times what an object does, so a board with
+//! many of them is counted again, in haste. Their number depends on the board alone, and so does that choice.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::{
+    Result,
+    life::model::cells::{Board, Cells},
+    runtime::compute::Compute,
+};
+
+/// The longest period that is looked for in haste.
+pub(super) const HASTY_PERIOD: u64 = 8;
+/// Any board may have so many clusters that do not come back, and one more for each so many cells or live cells.
+const LEAST_PATIENCE: u64 = 32;
+const CELLS_PER_FAILURE: u64 = 1 << 21;
+const LIVE_CELLS_PER_FAILURE: u64 = 1 << 16;
+
+pub(crate) enum Effort {
+    /// Tells only clusters that come back on their own, and soon.
+    Hasty,
+    /// Follows every cluster with all that it meets, but gives up after too many failures.
+    Thorough { patience: u64, failures: AtomicU64 },
+}
+
+impl Effort {
+    pub fn thorough(board: &Board, cx: &Compute) -> Result<Self> {
+        let by_size = match &board.cells {
+            Cells::Bounded(size, _) => size.cells() / CELLS_PER_FAILURE,
+            Cells::Plane(pattern) => pattern.occupancy(cx)?.population / LIVE_CELLS_PER_FAILURE,
+        };
+        Ok(Self::Thorough { patience: LEAST_PATIENCE + by_size, failures: AtomicU64::new(0) })
+    }
+
+    pub fn is_hasty(&self) -> bool {
+        matches!(self, Self::Hasty)
+    }
+
+    pub(super) fn note_failure(&self) {
+        if let Self::Thorough { failures, .. } = self {
+            failures.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// Whether there have been too many failures. What has been found is then only a part.
+    pub fn has_given_up(&self) -> bool {
+        matches!(self, Self::Thorough { patience, failures } if failures.load(Ordering::Relaxed) > *patience)
+    }
+}

@@ -1,0 +1,138 @@
+//! Finds the clusters with which a restless one comes back, such as the blocks that turn a shuttle.
+//!
+//! The cluster evolves alone, and takes in every other that it comes near. One that it did not need does no harm,
+//! since the whole is parted again.
+
+use std::{collections::HashSet, sync::Arc};
+
+use super::{
+    area::Area,
+    evolution::{Evolution, Return, Sign},
+    object::{Object, objects_of_cycle},
+    patch::Patch,
+    region::{Nature, Region},
+};
+use crate::life::model::apgcode::Cell;
+
+/// A group that has more restless clusters is taken to be burning.
+const MOST_RESTLESS: usize = 24;
+/// Restless clusters this near to a group may meet it halfway.
+const NEARBY: i32 = 6;
+
+pub(super) struct Group {
+    pub members: Vec<usize>,
+    pub objects: Vec<Arc<Object>>,
+}
+
+enum Outcome {
+    Back,
+    /// The group has met a restless cluster, whose past it must now share.
+    Again,
+    /// It has not come back, within this box.
+    Lost(Area),
+    Hopeless,
+}
+
+/// The group that the cluster `seed` comes back with, if there is one.
+pub(super) fn group_of(seed: usize, region: &mut Region, max_period: u64) -> Option<Group> {
+    let mut members = vec![seed];
+    let mut best = None;
+    let mut has_widened = false;
+    loop {
+        let reach = match follow(&mut members, region, max_period) {
+            Outcome::Again => continue,
+            Outcome::Hopeless => return best,
+            Outcome::Lost(_) if has_widened => return best,
+            Outcome::Lost(reach) => reach.within(region.clusters[seed].area.grown(NEARBY, NEARBY)),
+            Outcome::Back => {
+                let Some(objects) = objects_of_cycle(&cells_of(&members, region), &region.world, max_period)
+                else {
+                    return best;
+                };
+                let reach = objects.iter().fold(Area::NONE, |reach, object| reach.joined(object.reach));
+                best = Some(Group { members: members.clone(), objects });
+                reach
+            }
+        };
+        has_widened = true;
+        let mut nearby = region.clusters_in(reach.grown(NEARBY, NEARBY));
+        nearby.retain(|number| {
+            region.clusters[*number].nature == Nature::Restless && !members.contains(number)
+        });
+        if nearby.is_empty() {
+            return best;
+        }
+        members.append(&mut nearby);
+    }
+}
+
+fn cells_of(members: &[usize], region: &Region) -> Vec<Cell> {
+    let mut cells: Vec<_> = members.iter().flat_map(|&number| region.cells_of(number)).collect();
+    cells.sort_unstable();
+    cells
+}
+
+/// Evolves the `members` from the start, and adds those that they come near.
+fn follow(members: &mut Vec<usize>, region: &mut Region, max_period: u64) -> Outcome {
+    let restless = members.iter().filter(|&&number| region.clusters[number].nature == Nature::Restless);
+    let mut reach =
+        members.iter().fold(Area::NONE, |reach, &number| reach.joined(region.clusters[number].area));
+    if restless.count() > MOST_RESTLESS || region.is_too_large(reach) {
+        return Outcome::Hopeless;
+    }
+    let world = region.world.clone();
+    let start = cells_of(members, region);
+    let mut evolution = Evolution::new(&start, &world);
+    let mut trail = Trail { visited: start.iter().copied().collect(), recent: evolution.patch.clone() };
+    let mut watch = Return::to(start);
+    for generation in 1..=max_period {
+        evolution.step();
+        let mut met = vec![];
+        for cell in trail.new_cells(&evolution.patch) {
+            reach = reach.with(cell);
+            met.extend(region.clusters_in(Area::NONE.with(cell).grown(2, 2)));
+        }
+        met.sort_unstable();
+        met.dedup();
+        met.retain(|number| !members.contains(number));
+        members.extend(&met);
+        reach = met.iter().fold(reach, |reach, &number| reach.joined(region.clusters[number].area));
+        if region.is_too_large(reach) {
+            return Outcome::Hopeless;
+        } else if met.iter().any(|&number| region.clusters[number].nature == Nature::Restless) {
+            return Outcome::Again;
+        } else if !met.is_empty() {
+            let mut calm = Evolution::new(&cells_of(&met, region), &world);
+            if generation % 2 == 1 {
+                calm.step();
+            }
+            evolution = Evolution::new(&[evolution.cells(), calm.cells()].concat(), &world);
+            watch = Return::to(cells_of(members, region));
+        }
+        match watch.look(&evolution, generation) {
+            Sign::Back(_) => return Outcome::Back,
+            Sign::Never => break,
+            Sign::NotYet => {}
+        }
+    }
+    Outcome::Lost(reach)
+}
+
+/// The cells that have been alive.
+struct Trail {
+    visited: HashSet<Cell>,
+    /// Those since the evolution last changed its frame, which spares most look-ups.
+    recent: Patch,
+}
+
+impl Trail {
+    /// Adds the live cells of `patch`, and returns those that are new.
+    fn new_cells(&mut self, patch: &Patch) -> Vec<Cell> {
+        if self.recent.frame != patch.frame {
+            self.recent = Patch::covering(patch.frame);
+        }
+        let mut cells = self.recent.add_all(patch);
+        cells.retain(|&cell| self.visited.insert(cell));
+        cells
+    }
+}

@@ -1,0 +1,254 @@
+//! A part of a board with all that lies around it, and its clusters.
+//!
+//! A cluster here is cells that are alive now or in the next generation, and lie within 2 of each other. So no two
+//! clusters affect each other for two generations. One that is then as it was is *calm*, and any other *restless*.
+
+use super::{area::Area, evolution::World, patch::Patch, shapes::Shape, stepper::Stepper};
+use crate::life::model::apgcode::Cell;
+
+/// What a region takes for each of its cells: four patches, the labels, and the clusters of a burning board.
+pub(super) const CELL_BYTES: f64 = 1.6;
+/// All cells in a square of this side belong to one cluster, so they share a label.
+const LABEL_SIDE: i32 = 3;
+/// Nearly all clusters of ash fit in a square of this side.
+const SMALL_SIDE: i32 = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Nature {
+    Calm,
+    Restless,
+    /// It passes the limit on a cluster's size. It may go all the way round a torus.
+    Oversized,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cluster {
+    pub area: Area,
+    pub nature: Nature,
+}
+
+pub(super) struct Region {
+    /// The part whose objects are counted here.
+    pub core: Area,
+    /// The most rows and columns of a cluster.
+    pub limit: Cell,
+    pub world: World,
+    pub now: Patch,
+    /// The cells of all clusters, of those that are not traced yet, and of those that are beside a change.
+    all: Patch,
+    untraced: Patch,
+    stirred: Patch,
+    /// The numbers of the traced clusters, by place.
+    labels: Vec<u32>,
+    pub clusters: Vec<Cluster>,
+    /// The first live cell of the core that is in an oversized cluster.
+    pub first_oversized: Option<Cell>,
+    traced: Vec<Cell>,
+}
+
+impl Region {
+    /// A region without cells. One serves core after core, since fresh memory costs as much as the search for clusters.
+    pub fn new(limit: Cell, world: World) -> Self {
+        Self {
+            core: Area::NONE,
+            limit,
+            world,
+            now: Patch::NONE,
+            all: Patch::NONE,
+            untraced: Patch::NONE,
+            stirred: Patch::NONE,
+            labels: vec![],
+            clusters: vec![],
+            first_oversized: None,
+            traced: vec![],
+        }
+    }
+
+    /// Starts on a core, once `now` has its cells and `world` its walls.
+    pub fn begin(&mut self, core: Area) {
+        let Self { now, all, untraced, stirred, world, .. } = self;
+        let frame = now.frame;
+        for patch in [&mut *all, untraced, stirred] {
+            patch.reframe(frame);
+        }
+        world.step(now, all);
+        world.step(all, untraced);
+        untraced.combine(now, |later, now| later ^ now);
+        Stepper::Spreading.step(untraced, stirred, world.isa);
+        all.combine(now, |next, now| next | now);
+        stirred.combine(all, |stirred, all| stirred & all);
+        untraced.combine(all, |_, all| all);
+        // A label is read only after it is written, so old ones may stay.
+        let labels = ((frame.width() / LABEL_SIDE + 1) * (frame.height() / LABEL_SIDE + 1)) as usize;
+        if self.labels.len() < labels {
+            // The old labels are freed first, so that both are never held at once.
+            self.labels = vec![];
+            self.labels = vec![0; labels];
+        }
+        self.core = core;
+        self.clusters.clear();
+        self.first_oversized = None;
+    }
+
+    pub fn is_too_large(&self, area: Area) -> bool {
+        area.height() > self.limit.0 || area.width() > self.limit.1
+    }
+
+    fn label_index(&self, (y, x): Cell) -> usize {
+        let frame = self.now.frame;
+        ((x - frame.left) / LABEL_SIDE * (frame.height() / LABEL_SIDE + 1) + (y - frame.top) / LABEL_SIDE)
+            as usize
+    }
+
+    /// The numbers of the restless clusters that have a change in `area`.
+    pub fn restless_in(&mut self, area: Area) -> Vec<usize> {
+        let area = area.within(self.now.frame);
+        let mut numbers = vec![];
+        let mut cells = vec![];
+        let frame = self.now.frame;
+        for left in (frame.left..frame.right).step_by(64) {
+            let mut rest = area.within(Area { left, right: left + 64, ..frame });
+            while rest.overlaps(frame)
+                && let Some((top, _)) = self.stirred.first_in(rest)
+            {
+                cells.clear();
+                self.stirred.list(Area { top, bottom: rest.bottom.min(top + 64), ..rest }, &mut cells);
+                rest.top = top + 64;
+                let mut found = self.clusters_of(&cells);
+                found.retain(|&number| self.clusters[number].nature == Nature::Restless);
+                numbers.append(&mut found);
+            }
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+
+    /// The numbers of the clusters that have a cell in `area`.
+    pub fn clusters_in(&mut self, area: Area) -> Vec<usize> {
+        let mut cells = vec![];
+        self.all.list(area, &mut cells);
+        self.clusters_of(&cells)
+    }
+
+    fn clusters_of(&mut self, cells: &[Cell]) -> Vec<usize> {
+        let mut numbers: Vec<_> = cells.iter().map(|&cell| self.cluster_of(cell)).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+
+    fn cluster_of(&mut self, cell: Cell) -> usize {
+        if self.untraced.has(cell) {
+            let cluster = self.trace(cell);
+            self.clusters.push(cluster);
+        }
+        self.labels[self.label_index(cell)] as usize
+    }
+
+    /// The live cells of a cluster, in reading order.
+    pub fn cells_of(&self, number: usize) -> Vec<Cell> {
+        let mut cells = vec![];
+        self.now.list(self.clusters[number].area, &mut cells);
+        cells.retain(|&cell| {
+            !self.untraced.has(cell) && self.labels[self.label_index(cell)] as usize == number
+        });
+        cells.sort_unstable();
+        cells
+    }
+
+    /// Takes the cluster of `first` out of the untraced cells, and labels it with the next number.
+    #[inline]
+    fn trace(&mut self, first: Cell) -> Cluster {
+        const MOST_KEPT_CELLS: usize = 4096;
+        let mut cluster = Cluster { area: Area::NONE, nature: Nature::Calm };
+        let mut first_in_core = None;
+        self.traced.clear();
+        self.untraced.take(Area::NONE.with(first).grown(2, 2), &mut self.traced);
+        let mut next = 0;
+        while let Some(&cell) = self.traced.get(next) {
+            next += 1;
+            self.untraced.take(Area::NONE.with(cell).grown(2, 2), &mut self.traced);
+            let label_index = self.label_index(cell);
+            self.labels[label_index] = self.clusters.len() as u32;
+            cluster.area = cluster.area.with(cell);
+            if self.stirred.has(cell) {
+                cluster.nature = Nature::Restless;
+            }
+            if self.core.contains(cell) && self.now.has(cell) {
+                first_in_core = Some(first_in_core.unwrap_or(cell).min(cell));
+            }
+            if next >= MOST_KEPT_CELLS && self.is_too_large(cluster.area) {
+                self.traced.drain(..std::mem::take(&mut next));
+            }
+        }
+        if self.is_too_large(cluster.area) {
+            cluster.nature = Nature::Oversized;
+            self.first_oversized = self.first_oversized.into_iter().chain(first_in_core).min();
+        }
+        cluster
+    }
+
+    /// Calls `visit` with the live cells of all clusters of the core that are not traced yet, unless they are oversized.
+    /// These get no numbers, so no cluster can be looked for afterwards.
+    pub fn for_each_untraced(&mut self, max_period: u64, mut visit: impl FnMut(Shape)) {
+        let frame = self.now.frame;
+        let mut rows = vec![];
+        for left in (frame.left..frame.right).step_by(64) {
+            let mut rest = self.core.within(Area { left, right: left + 64, ..frame });
+            if !rest.overlaps(frame) {
+                continue;
+            }
+            while let Some(start) = self.untraced.first_in(rest) {
+                rest.top = start.0;
+                // A box may hold several calm clusters, which is harmless if all of them come back.
+                if max_period >= 2
+                    && let Some(origin) = self.take_small(start, &mut rows)
+                {
+                    visit(Shape::Rows(&rows, origin));
+                } else if self.trace(start).nature != Nature::Oversized {
+                    self.traced.retain(|&cell| self.now.has(cell));
+                    visit(Shape::Cells(&self.traced));
+                }
+            }
+        }
+    }
+
+    /// Grows a box around `start` until no untraced cell lies within 2 of it. If it stays small, takes its clusters,
+    /// leaves their live cells in `rows`, and returns its top-left.
+    #[inline]
+    fn take_small(&mut self, start: Cell, rows: &mut Vec<u64>) -> Option<Cell> {
+        let left = start.1 - 32;
+        let (untraced, now) = (self.untraced.window(left)?, self.now.window(left)?);
+        let mut area = Area::NONE.with(start);
+        loop {
+            let around = area.grown(2, 2);
+            if area.width().max(area.height()) > SMALL_SIDE || !self.now.frame.holds(around) {
+                return None;
+            }
+            let columns = around.columns_from(left);
+            let (mut found, mut all) = (area, 0);
+            for y in around.top..around.bottom {
+                let row = untraced.row(y) & columns;
+                all |= row;
+                found.top = if row == 0 { found.top } else { found.top.min(y) };
+                found.bottom = if row == 0 { found.bottom } else { y + 1 };
+            }
+            found.left = left + all.trailing_zeros() as i32;
+            found.right = left + 64 - all.leading_zeros() as i32;
+            if std::mem::replace(&mut area, found) == found {
+                break;
+            }
+        }
+        if self.is_too_large(area) {
+            return None;
+        }
+        let columns = area.columns_from(left);
+        rows.clear();
+        rows.extend(
+            (area.top..area.bottom).map(|y| (now.row(y) & untraced.row(y) & columns) >> (area.left - left)),
+        );
+        self.untraced.clear(area);
+        Some((area.top, area.left))
+    }
+}

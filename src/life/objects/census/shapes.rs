@@ -1,0 +1,167 @@
+//! What shapes are, alone on the plane. A few dozen make up nearly all of any ash.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    area::{Area, moved},
+    effort::{Effort, HASTY_PERIOD},
+    evolution::World,
+    object::{Object, objects_of, objects_of_cycle},
+    patch::list_bits,
+};
+use crate::life::model::apgcode::Cell;
+
+/// A shape of more cells is not tried as small objects side by side.
+const MOST_CELLS_SIDE_BY_SIDE: usize = 64;
+
+/// Some live cells.
+#[derive(Clone, Copy)]
+pub(super) enum Shape<'a> {
+    /// The cells are in any order.
+    Cells(&'a [Cell]),
+    /// A word for each row of a box, and the top-left of that.
+    Rows(&'a [u64], Cell),
+}
+
+impl Shape<'_> {
+    pub fn cells(self) -> Vec<Cell> {
+        match self {
+            Self::Cells(cells) => cells.to_vec(),
+            Self::Rows(rows, (top, left)) => {
+                let mut cells = vec![];
+                for (&row, y) in rows.iter().zip(top..) {
+                    list_bits(row, (y, left), &mut cells);
+                }
+                cells
+            }
+        }
+    }
+}
+
+/// What one shape counts as: objects, each with the place of its own (0, 0) in the shape.
+type Objects = Arc<[(Arc<Object>, Cell)]>;
+
+pub(super) struct Shapes<'a> {
+    pub plane: World,
+    pub max_period: u64,
+    pub effort: &'a Effort,
+    known: FxHashMap<Box<[u64]>, Option<Objects>>,
+    known_bytes: u64,
+    most_bytes: u64,
+}
+
+impl<'a> Shapes<'a> {
+    pub fn new(plane: World, max_period: u64, effort: &'a Effort, most_bytes: u64) -> Self {
+        let max_period = if effort.is_hasty() { max_period.min(HASTY_PERIOD) } else { max_period };
+        Self { plane, max_period, effort, known: FxHashMap::default(), known_bytes: 0, most_bytes }
+    }
+
+    /// The objects of a shape, unless it does not come back; and the place of their (0, 0).
+    #[inline]
+    pub fn look_up(&mut self, shape: Shape) -> (Option<Objects>, Cell) {
+        match shape {
+            Shape::Rows(rows, origin) => (self.look_up_rows(rows), origin),
+            Shape::Cells(cells) => self.look_up_cells(cells),
+        }
+    }
+
+    fn look_up_cells(&mut self, cells: &[Cell]) -> (Option<Objects>, Cell) {
+        let area = Area::around(cells);
+        let origin = (area.top, area.left);
+        if area.width() > 64 {
+            let mut cells = moved(cells, (-area.top, -area.left));
+            cells.sort_unstable();
+            return (self.work_out(&cells), origin);
+        }
+        let mut rows = vec![0; area.height() as usize];
+        for &(y, x) in cells {
+            rows[(y - area.top) as usize] |= 1 << (x - area.left);
+        }
+        (self.look_up_rows(&rows), origin)
+    }
+
+    #[inline]
+    fn look_up_rows(&mut self, rows: &[u64]) -> Option<Objects> {
+        match self.known.get(rows) {
+            Some(objects) => objects.clone(),
+            None => self.learn(rows),
+        }
+    }
+
+    #[cold]
+    fn learn(&mut self, rows: &[u64]) -> Option<Objects> {
+        let cells = Shape::Rows(rows, (0, 0)).cells();
+        let objects = self.work_out(&cells);
+        // Most objects of a shape that has several are shared with other shapes, but those may be forgotten first.
+        let objects_bytes = objects.as_ref().map_or(0, |objects| 200 * objects.len() + 16 * cells.len());
+        let bytes = (160 + size_of_val(rows) + objects_bytes) as u64;
+        if self.known_bytes + bytes > self.most_bytes {
+            self.forget_some();
+        }
+        self.known_bytes += bytes;
+        self.known.insert(rows.into(), objects.clone());
+        objects
+    }
+
+    /// Keeps single objects if they are few, since they are the commonest shapes and the dearest to work out.
+    fn forget_some(&mut self) {
+        const SINGLE_BYTES: u64 = 1024;
+        let is_small_single = |rows: &[u64], objects: &Objects| {
+            objects.len() == 1
+                && size_of_val(rows) + 16 * objects[0].0.cells.len() + 360 <= SINGLE_BYTES as usize
+        };
+        self.known
+            .retain(|rows, objects| objects.as_ref().is_some_and(|objects| is_small_single(rows, objects)));
+        if self.known.len() as u64 * SINGLE_BYTES > self.most_bytes * 3 / 4 {
+            self.known.clear();
+        }
+        self.known_bytes = self.known.len() as u64 * SINGLE_BYTES;
+    }
+
+    /// Tells the objects of `cells`, which are in reading order.
+    fn work_out(&mut self, cells: &[Cell]) -> Option<Objects> {
+        let tell = if self.effort.is_hasty() { objects_of_cycle } else { objects_of };
+        self.side_by_side(cells).or_else(|| {
+            let objects = tell(cells, &self.plane, self.max_period)?;
+            Some(objects.into_iter().map(|object| (object, (0, 0))).collect())
+        })
+    }
+
+    /// The objects of a shape whose pieces each have period 1 or 2, and leave each other alone. Most new shapes are such.
+    fn side_by_side(&mut self, cells: &[Cell]) -> Option<Objects> {
+        if cells.len() > MOST_CELLS_SIDE_BY_SIDE {
+            return None;
+        }
+        let pieces = pieces_of(cells);
+        if pieces.len() == 1
+            || pieces.iter().any(|piece| piece.len() < 3)
+            || !self.plane.flip_apart(cells, &pieces)
+        {
+            return None;
+        }
+        let object_of = |piece: &Vec<Cell>| {
+            let (objects, origin) = self.look_up_cells(piece);
+            let [(object, _)] = &*objects? else { return None };
+            (object.period <= 2 && !object.is_ship()).then(|| (object.clone(), origin))
+        };
+        pieces.iter().map(object_of).collect()
+    }
+}
+
+/// The sets of cells that touch.
+fn pieces_of(cells: &[Cell]) -> Vec<Vec<Cell>> {
+    let mut rest = cells.to_vec();
+    let mut pieces = vec![];
+    while let Some(first) = rest.pop() {
+        let mut piece = vec![first];
+        let mut next = 0;
+        while let Some(&(y, x)) = piece.get(next) {
+            piece.extend(rest.extract_if(.., |other| other.0.abs_diff(y) <= 1 && other.1.abs_diff(x) <= 1));
+            next += 1;
+        }
+        pieces.push(piece);
+    }
+    pieces
+}

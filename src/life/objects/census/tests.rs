@@ -1,0 +1,206 @@
+//! The census against known objects, and against itself on other machines.
+
+use std::collections::BTreeMap;
+
+use super::{evolution::phases_of, *};
+use crate::{
+    life::{
+        format::input::BoardInput,
+        model::{
+            apgcode::{self, Cell},
+            reference::step_live_cells,
+            rule::Rule,
+            size::Size,
+            soup::Soup,
+            topology::Edges,
+        },
+        simulation::Simulation,
+    },
+    runtime::{context::Context, splitmix::split_mix},
+    simd::Isa,
+};
+
+struct Known {
+    code: &'static str,
+    name: &'static str,
+    cells: Vec<Cell>,
+    counts_as: Vec<&'static str>,
+}
+
+fn open(input: &BoardInput, threads: usize, memory_bytes: u64) -> Simulation {
+    Simulation::unverified(input, &Context::for_test(threads, memory_bytes)).unwrap()
+}
+
+fn known_objects() -> Vec<Known> {
+    let known = |line: &'static str| {
+        let [code, name, rle, counts_as] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let cells = open(&BoardInput::pattern(rle), 1, 64 << 20).live_cells().unwrap();
+        let cells = cells.into_iter().map(|(x, y)| (y as i32, x as i32)).collect();
+        Known { code, name, cells, counts_as: counts_as.split(' ').collect() }
+    };
+    include_str!("../../model/objects.tsv").lines().skip(2).map(known).collect()
+}
+
+fn counts(census: &Census) -> BTreeMap<&str, u64> {
+    census.kinds.iter().map(|kind| (&*kind.apgcode, kind.count)).collect()
+}
+
+fn board_of(cells: impl IntoIterator<Item = (i64, i64)>, edges: Edges, size: Size) -> BoardInput {
+    let inside = |(x, y): (i64, i64)| (x.rem_euclid(size.width as i64), y.rem_euclid(size.height as i64));
+    let mut input = match edges {
+        Edges::Torus => BoardInput::cells(cells.into_iter().map(inside)),
+        _ => BoardInput::cells(cells),
+    };
+    input.edges = Some(edges);
+    input.size = Some(size).filter(|_| edges != Edges::Infinite);
+    input
+}
+
+fn census_of(rle: &str, change: impl FnOnce(&mut BoardInput)) -> Census {
+    let mut input = BoardInput::pattern(rle);
+    change(&mut input);
+    open(&input, 1, 64 << 20).census().unwrap()
+}
+
+#[test]
+fn every_known_object_has_its_code_in_every_phase_and_orientation_across_all_seams() {
+    const PITCH: i64 = 83;
+    let plane = World::plane(Rule::LIFE, Isa::available()[0]);
+    let (mut cells, mut expected, mut places) = (vec![], BTreeMap::new(), 0..);
+    for known in known_objects() {
+        let period = if known.code.starts_with("xs") {
+            1
+        } else {
+            known.code[2..].split('_').next().unwrap().parse().unwrap()
+        };
+        let phases = phases_of(&known.cells, &plane, period).unwrap();
+        assert_eq!(Some(&*apgcode::encode(&phases, u8::MAX)), known.code.split('_').nth(1));
+        assert!(known.counts_as.len() > 1 || apgcode::name_of(known.code) == Some(known.name));
+        let decoded = apgcode::decode(known.code).unwrap();
+        let mut decodes = false;
+        for (phase, orientation) in
+            phases.iter().flat_map(|phase| (0..8).map(move |orientation| (phase, orientation)))
+        {
+            let mut turned = apgcode::turned(phase, orientation);
+            turned.sort_unstable();
+            decodes |= turned == decoded;
+            let place: i64 = places.next().unwrap();
+            cells.extend(
+                turned
+                    .iter()
+                    .map(|&(y, x)| (place % 32 * PITCH + i64::from(x), place / 32 * PITCH + i64::from(y))),
+            );
+            for code in &known.counts_as {
+                *expected.entry(*code).or_insert(0) += 1;
+            }
+        }
+        assert!(decodes, "{}", known.code);
+    }
+    let size = Size::new(32 * PITCH as u64 + 3, (places.next().unwrap() / 32 + 1) as u64 * PITCH as u64 + 3);
+    for (edges, shift, threads, memory_bytes) in [
+        (Edges::Torus, -2, 2, 64 << 20),
+        (Edges::Torus, -88, 1, 12 << 20),
+        (Edges::Dead, 15, 3, 30 << 20),
+        (Edges::Infinite, -999, 2, 20 << 20),
+    ] {
+        let input = board_of(cells.iter().map(|&(x, y)| (x + shift, y + shift)), edges, size);
+        assert_eq!(counts(&open(&input, threads, memory_bytes).census().unwrap()), expected, "{edges}");
+    }
+}
+
+#[test]
+fn every_name_is_of_an_object_with_that_code() {
+    for name in ["snake", "Integral Sign", "boat tie", "hat", "long-ship", "shillelagh"] {
+        assert_eq!(counts(&census_of(name, |_| {})), BTreeMap::from([(apgcode::code_of(name).unwrap(), 1)]));
+    }
+}
+
+#[test]
+fn an_object_that_leans_on_a_dead_edge_has_no_code() {
+    // A table needs something on its flat side.
+    let census = census_of("4o3b2o$o2bo3b2o3$bo$bo$bo!", |input| {
+        input.size = Some(Size::new(9, 8));
+        input.at = Some((0, 0));
+    });
+    assert_eq!(counts(&census), BTreeMap::from([("edge", 1), ("xp2_7", 1), ("xs4_33", 1)]));
+    assert_eq!(census.kinds.iter().map(|kind| kind.first_at).collect::<Vec<_>>(), [(0, 0), (1, 4), (7, 0)]);
+}
+
+#[test]
+fn what_does_not_repeat_is_unsettled_and_a_passing_ship_is_not() {
+    assert_eq!(counts(&census_of("r-pentomino", |_| {})), BTreeMap::from([("unsettled", 1)]));
+    assert_eq!(counts(&census_of("2o$2o2$3b2o$3bobo$3bo!", |_| {})).get("unsettled"), Some(&1));
+    assert_eq!(
+        counts(&census_of("2o$2o$4bo$5bo$3b3o!", |_| {})),
+        BTreeMap::from([("xq4_153", 1), ("xs4_33", 1)])
+    );
+    let stripe = census_of("9o!", |input| input.rule = Some("B/S2:T9,9".into()));
+    assert_eq!(counts(&stripe), BTreeMap::from([("unsettled", 1)]));
+    let mut pulsar = open(&BoardInput::pattern("pulsar"), 1, 64 << 20);
+    let mut census_up_to = |max_period| {
+        let (board, cx) = pulsar.board().unwrap();
+        count(board, max_period, cx).unwrap()
+    };
+    assert!(census_up_to(2).count("unsettled") > 0 && census_up_to(3).count("pulsar") == 1);
+}
+
+#[test]
+fn a_code_turns_an_object_only_as_its_rule_allows() {
+    // On a hexagonal grid, cells that lie from top-right to bottom-left are no neighbours.
+    let pairs = "2o3bo3bo6bo$5bo4bo4bo!";
+    let under = |rule: &str| census_of(pairs, |input| input.rule = Some(rule.into()));
+    assert_eq!(counts(&under("B/S1")), BTreeMap::from([("xs2_3", 2), ("xs2_12", 2)]));
+    assert_eq!(counts(&under("B/S1H")), BTreeMap::from([("xs2_3", 2), ("xs2_12", 1), ("unsettled", 1)]));
+    // Only a cell with one on its left or its right lives.
+    let sideways = Rule::from_fn(|block| block & 0o020 != 0 && block & 0o050 != 0).to_string();
+    assert_eq!(
+        counts(&census_of("2o!", |input| input.rule = Some(sideways))),
+        BTreeMap::from([("xs2_11", 1)])
+    );
+}
+
+#[test]
+fn a_patch_steps_as_the_reference_does_under_any_rule() {
+    for seed in 0..60 {
+        let life_like = Rule::from_masks(split_mix(seed, 0) as u16 & !1, split_mix(seed, 1) as u16);
+        let rule = if seed % 4 == 0 { Rule::tangled(seed) } else { life_like };
+        let mut cells: Vec<_> = (0..9 + seed as i32).flat_map(|y| (0..70).map(move |x| (y, x))).collect();
+        cells.retain(|&(y, x)| split_mix(seed, (2 + 70 * y + x) as u64).is_multiple_of(2));
+        let as_set = |cells: &[Cell]| cells.iter().map(|&(y, x)| (i64::from(x), i64::from(y))).collect();
+        let isas = Isa::available();
+        let world = World::plane(rule, isas[seed as usize / 4 % isas.len()]);
+        for two in phases_of(&cells, &world, 9).unwrap().windows(2) {
+            assert_eq!(step_live_cells(&as_set(&two[0]), rule), as_set(&two[1]), "{rule}");
+        }
+    }
+}
+
+#[test]
+fn the_census_depends_neither_on_the_machine_nor_on_a_shift_of_the_torus() {
+    for seed in 0..12 {
+        let size = [Size::new(700, 301), Size::new(19, 23), Size::new(130, 1300)][seed as usize % 3];
+        let mut soup = BoardInput::soup(Soup { size, seed, density: 0.4 });
+        soup.rule = Some(["B3/S23", "B3/S23", "B36/S23", "B36/S125"][seed as usize % 4].into());
+        let mut board = open(&soup, 1, 64 << 20);
+        board.advance([20_000, 3000, 20_000, 900, 30][seed as usize % 5]).unwrap();
+        let plain = board.census().unwrap();
+        let cells = board.live_cells().unwrap();
+        let on = |(right, down): (i64, i64), threads, memory_bytes| {
+            let mut input = board_of(cells.iter().map(|&(x, y)| (x + right, y + down)), Edges::Torus, size);
+            input.rule.clone_from(&soup.rule);
+            open(&input, threads, memory_bytes).census().unwrap()
+        };
+        assert_eq!(on((0, 0), 3, 7 << 20), plain, "{seed}");
+        let shift = [0, 1].map(|axis| split_mix(seed, axis) as i64 % 2000);
+        assert_eq!(counts(&on(shift.into(), 2, 9 << 20)), counts(&plain), "{seed}");
+    }
+}
+
+#[test]
+fn a_burning_board_is_counted_in_haste() {
+    let size = Size::new(600, 400);
+    let mut soup = open(&BoardInput::soup(Soup { size, seed: 1, density: 0.4 }), 2, 64 << 20);
+    soup.advance(200).unwrap();
+    let census = soup.census().unwrap();
+    assert!(census.count("unsettled") > 100 && census.count("block") > 100 && census.count("glider") > 0);
+}

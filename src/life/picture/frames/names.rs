@@ -1,0 +1,69 @@
+//! The names of numbered frames.
+
+use std::{
+    ffi::{OsStr, OsString},
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
+
+use crate::runtime::paths;
+
+/// A path with a gap for the generation.
+pub(super) struct Names {
+    before: OsString,
+    digits: usize,
+    after: OsString,
+}
+
+impl Names {
+    /// `None` if the file's name has no gap. Braces in the names of folders are just text.
+    pub fn parse(path: &Path) -> Result<Option<Self>, &'static str> {
+        const MALFORMED: &str = "the name may have one {} or, for leading zeros, one such as {:06}";
+        const MOST_DIGITS: usize = 40;
+        let bytes = path.as_os_str().as_bytes();
+        let name = memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1);
+        let braces: Vec<_> =
+            memchr::memchr2_iter(b'{', b'}', &bytes[name..]).map(|index| name + index).collect();
+        let [open, close] = braces[..] else {
+            return if braces.is_empty() { Ok(None) } else { Err(MALFORMED) };
+        };
+        let digits = match &bytes[open..=close] {
+            b"{}" => Some(0),
+            [b'{', b':', b'0', digits @ .., b'}'] => {
+                str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok())
+            }
+            _ => None,
+        };
+        let digits = digits.filter(|&digits| digits <= MOST_DIGITS).ok_or(MALFORMED)?;
+        let [before, after] =
+            [&bytes[..open], &bytes[close + 1..]].map(|part| OsStr::from_bytes(part).to_owned());
+        Ok(Some(Self { before, digits, after }))
+    }
+
+    pub fn of(&self, generation: u64) -> PathBuf {
+        let mut path = self.before.clone();
+        path.push(format!("{generation:0digits$}", digits = self.digits));
+        path.push(&self.after);
+        path.into()
+    }
+
+    /// The generation whose name is that of `file`, if there is one.
+    pub fn generation_of(&self, file: &Path) -> Option<u64> {
+        let start = self.before.as_bytes().rsplit(|&byte| byte == b'/').next()?;
+        let digits = file.file_name()?.as_bytes().strip_prefix(start)?.strip_suffix(self.after.as_bytes())?;
+        let generation = str::from_utf8(digits).ok()?.parse().ok()?;
+        paths::same_file(&self.of(generation), file).then_some(generation)
+    }
+}
+
+#[test]
+fn names_have_one_gap() {
+    let name = |path: &str| Names::parse(Path::new(path)).map(|names| names.map(|names| names.of(1234)));
+    assert_eq!(name("a{b}/f{}.png"), Ok(Some("a{b}/f1234.png".into())));
+    assert_eq!(name("{:06}.rle.gz"), Ok(Some("001234.rle.gz".into())));
+    assert_eq!(name("{:02}.pbm"), Ok(Some("1234.pbm".into())));
+    assert_eq!(name("{}/all.gif"), Ok(None));
+    for path in ["{", "}{.png", "{}{}.png", "{:6}.png", "{:0}.png", "{gen}.png", "{:0999999}.png"] {
+        assert!(name(path).is_err(), "{path}");
+    }
+}

@@ -1,0 +1,195 @@
+//! The tables of sweeps: the mean of a column over the seeds of each group, with its standard error.
+
+use std::collections::HashMap;
+
+use super::{
+    Against, Scale,
+    axis::{Axis, extremes},
+    chart::{Chart, Dot, Line},
+    table::{Row, Table},
+};
+use crate::{
+    Error, Result,
+    life::model::{mean::Mean, rule::Rule, size::Size},
+    runtime::{context::Context, display, memory::Lease},
+};
+
+/// No column, but the population over the soup's area.
+const FINAL_DENSITY: &str = "final_density";
+/// What a group takes in the tables here, and as SVG.
+const GROUP_BYTES: u64 = 2048;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+struct Group {
+    file: usize,
+    size: Size,
+    rule: Rule,
+    density_bits: u64,
+}
+
+impl Group {
+    fn density(&self) -> f64 {
+        f64::from_bits(self.density_bits)
+    }
+
+    fn area(&self) -> f64 {
+        self.size.width as f64 * self.size.height as f64
+    }
+}
+
+pub(super) struct Means {
+    column_name: String,
+    files: Vec<String>,
+    /// In the order in which they first appear.
+    groups: Vec<(Group, Mean)>,
+    places: HashMap<Group, usize>,
+    lease: Lease,
+}
+
+pub(super) fn is_of_a_sweep(table: &Table) -> bool {
+    ["width", "height", "rule", "density", "seed"].into_iter().all(|name| table.find(name).is_some())
+}
+
+impl Means {
+    pub fn new(column_name: &str, cx: &Context) -> Self {
+        let lease = cx.memory.empty_lease();
+        Self { column_name: column_name.into(), files: vec![], groups: vec![], places: HashMap::new(), lease }
+    }
+
+    pub fn read(&mut self, mut table: Table, cx: &Context) -> Result<()> {
+        let name = table.name().to_owned();
+        let is_per_cell =
+            self.column_name.eq_ignore_ascii_case(FINAL_DENSITY) && table.find(FINAL_DENSITY).is_none();
+        let column = table.need(if is_per_cell { "population" } else { &self.column_name })?;
+        let (width, height) = (table.need("width")?, table.need("height")?);
+        let (rule, density) = (table.need("rule")?, table.need("density")?);
+        let (mut rows, mut empty_rows) = (0u64, 0u64);
+        let add = |row: &Row| {
+            rows += 1;
+            let side = |column| match row.number(column)? as u64 {
+                0 => Err(row.error(column, "is not 1 or more")),
+                side => Ok(side),
+            };
+            let group = Group {
+                file: self.files.len(),
+                size: Size::new(side(width)?, side(height)?),
+                rule: row.text(rule).parse().map_err(|_| row.error(rule, "is no rule"))?,
+                density_bits: row.number(density)?.to_bits(),
+            };
+            match row.number_if_any(column)? {
+                Some(value) => {
+                    self.mean_of(group)?.add(if is_per_cell { value / group.area() } else { value })
+                }
+                None => empty_rows += 1,
+            }
+            Ok(())
+        };
+        table.each_row(add, cx)?;
+        let column_name = &self.column_name;
+        if rows == 0 {
+            return Err(Error::input(format!("{name} has no rows under its header")));
+        } else if empty_rows == rows {
+            return Err(Error::input(format!("the column {column_name:?} of {name} is empty")));
+        } else if empty_rows > 0 {
+            cx.warn(format!(
+                "{empty_rows} of the {rows} runs in {name} have no {column_name}; the means leave them out"
+            ));
+        }
+        self.files.push(name);
+        Ok(())
+    }
+
+    fn mean_of(&mut self, group: Group) -> Result<&mut Mean> {
+        let place = *self.places.entry(group).or_insert(self.groups.len());
+        if place == self.groups.len() {
+            self.lease.resize((place as u64 + 1) * GROUP_BYTES, "the points of the plot")?;
+            self.groups.push((group, Mean::default()));
+        }
+        Ok(&mut self.groups[place].1)
+    }
+
+    fn varies<T: PartialEq>(&self, property: impl Fn(&Group) -> T) -> bool {
+        self.groups.windows(2).any(|two| property(&two[0].0) != property(&two[1].0))
+    }
+
+    pub fn chart(&self, against: Against, scale: Scale) -> Chart {
+        let by_size = match against {
+            Against::Auto => self.varies(|group| group.size) && !self.varies(Group::density),
+            chosen => chosen == Against::Size,
+        };
+        let lines = self.lines(if by_size { Against::Size } else { Against::Density });
+        let dots = || lines.iter().flat_map(|line| &line.dots);
+        let (left, right) = extremes(dots().map(|dot| dot.x));
+        let (least, most) = extremes(dots().map(|dot| dot.y));
+        let (_, top) = extremes(dots().map(|dot| dot.y + dot.error.unwrap_or(0.0)));
+        let scale_for = |least: f64, most: f64| match scale {
+            Scale::Auto if by_size && least > 0.0 && most >= 8.0 * least => Scale::Log,
+            Scale::Auto => Scale::Linear,
+            chosen => chosen,
+        };
+        let x_scale = scale_for(left, right);
+        let margin = if right > left { (right - left) / 25.0 } else { left.abs() / 10.0 };
+        let (start, end) = match x_scale {
+            Scale::Log => (left / 1.25, right * 1.25),
+            _ => (left - margin, right + margin),
+        };
+        let x_axis = Axis::for_values(start, end, x_scale, dots().map(|dot| dot.x));
+        let y_axis = Axis::upright(least, top, scale_for(least, most), dots().map(|dot| dot.y));
+        let x_name = match by_size {
+            false => "starting density",
+            true if self.groups.iter().all(|(group, _)| group.size.width == group.size.height) => "side",
+            true => "side of a square of the same area",
+        };
+        let runs: u64 = self.groups.iter().map(|(_, mean)| mean.count()).sum();
+        let runs = display::count(runs);
+        let caption = format!("Mean {} and its standard error, from {runs} runs", self.column_name);
+        Chart { caption, x: (x_axis, x_name.into()), y: (y_axis, self.column_name.clone()), lines }
+    }
+
+    /// Groups that differ only along the axis share a line, which is named for what sets it apart.
+    fn lines(&self, against: Against) -> Vec<Line> {
+        let names_file = self.varies(|group| group.file);
+        let names_size = against != Against::Size && self.varies(|group| group.size);
+        let names_rule = self.varies(|group| group.rule);
+        let names_density = against != Against::Density && self.varies(Group::density);
+        let mut lines: Vec<Line> = vec![];
+        let mut places = HashMap::new();
+        for (group, mean) in &self.groups {
+            let parts = [
+                names_file.then(|| self.files[group.file].clone()),
+                names_size.then(|| format!("{}x{}", group.size.width, group.size.height)),
+                names_rule.then(|| group.rule.to_string()),
+                names_density.then(|| format!("density {}", group.density())),
+            ];
+            let name = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+            let place = *places.entry((group.file, name.clone())).or_insert(lines.len());
+            if place == lines.len() {
+                lines.push(Line { name, points: vec![], dots: vec![] });
+            }
+            let x = if against == Against::Size { group.area().sqrt() } else { group.density() };
+            lines[place].dots.extend(mean.value().map(|y| Dot { x, y, error: mean.standard_error() }));
+        }
+        for line in &mut lines {
+            line.dots.sort_by(|one, other| one.x.total_cmp(&other.x));
+            line.points = line.dots.iter().map(|dot| (dot.x, dot.y)).collect();
+        }
+        lines
+    }
+}
+
+#[test]
+fn seeds_are_averaged_and_lines_named_for_what_sets_them_apart() {
+    let cx = &Context::for_test(1, 1 << 20);
+    let text = "width,height,rule,density,seed,generation,population,stable_from,period\n\
+        10,10,B3/S23,0.5,0,9,10,,\n10,10,B3/S23,0.5,1,9,30,,\n10,10,B3/S23,0.2,0,9,5,,\n20,20,B3/S23,0.5,0,9,100,,\n";
+    let input = crate::runtime::io::Input::from_reader("s.csv".into(), std::io::Cursor::new(text), cx);
+    let mut means = Means::new(FINAL_DENSITY, cx);
+    means.read(Table::open(input).unwrap(), cx).unwrap();
+    let by_density = means.chart(Against::Auto, Scale::Auto).lines;
+    assert_eq!([&by_density[0].name, &by_density[1].name], ["10x10", "20x20"]);
+    assert_eq!(by_density[0].points, [(0.2, 0.05), (0.5, 0.2)]);
+    assert_eq!(by_density[0].dots[0].error, None);
+    assert!((by_density[0].dots[1].error.unwrap() - 0.1).abs() < 1e-12);
+    let by_size = means.chart(Against::Size, Scale::Auto).lines;
+    assert_eq!((&*by_size[0].name, &by_size[0].points), ("density 0.5", &vec![(10.0, 0.2), (20.0, 0.25)]));
+}

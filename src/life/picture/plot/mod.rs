@@ -1,0 +1,154 @@
+//! The statistics of runs, the tables of sweeps and the reports of benchmarks, as SVG.
+
+mod axis;
+mod chart;
+mod curve;
+mod history;
+mod means;
+mod table;
+mod throughput;
+
+use std::path::PathBuf;
+
+use self::{chart::Chart, history::History, means::Means, table::Table, throughput::Benchmark};
+use crate::{
+    Error, Resources, Result,
+    runtime::{
+        context::Context,
+        display::named_enum,
+        guard::Guard,
+        io::{Input, Output},
+    },
+};
+
+named_enum! {
+    /// What the means of a sweep or the rates of a benchmark are drawn against.
+    #[derive(Default)]
+    pub enum Against as "axis" {
+        /// The size, if the sweep has several sizes and one density; else the density. For a benchmark, the threads.
+        #[default]
+        Auto = "auto",
+        /// The density of the soups.
+        Density = "density",
+        /// The side of the soups, or of a square of their area.
+        Size = "size",
+        /// The threads of a benchmark's kernels.
+        Threads = "threads",
+        /// The generations in a pass of a benchmark, which gives its roofline.
+        Depth = "depth",
+    }
+}
+
+named_enum! {
+    /// How the axes of a plot are divided.
+    #[derive(Default)]
+    pub enum Scale as "scale" {
+        /// Each as suits the curve.
+        #[default]
+        Auto = "auto",
+        /// Both linear.
+        Linear = "linear",
+        /// Both logarithmic.
+        Log = "log",
+    }
+}
+
+/// What [`plot`] is to draw.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Plot {
+    /// The statistics of a run, the table of a sweep or the report of a benchmark, as a file or `-`.
+    pub input: PathBuf,
+    /// More files of the same kind, each with lines of its own.
+    pub more_inputs: Vec<PathBuf>,
+    /// The SVG file, or `-`.
+    pub output: PathBuf,
+    /// How the axes are divided.
+    pub scale: Scale,
+    /// The column to draw, by default `population`. A sweep also has `final_density`.
+    pub y: String,
+    /// For a sweep or a benchmark. Statistics are drawn against the generation.
+    pub x: Against,
+}
+
+impl Plot {
+    /// A plot of the population, with the axes that suit it.
+    pub fn new(input: impl Into<PathBuf>, output: impl Into<PathBuf>) -> Self {
+        Self {
+            input: input.into(),
+            more_inputs: vec![],
+            output: output.into(),
+            scale: Scale::Auto,
+            y: "population".into(),
+            x: Against::Auto,
+        }
+    }
+}
+
+/// Draws a column of statistics against the generation, its means over a sweep's seeds with their standard errors, or
+/// the rates of a benchmark.
+pub fn plot(plot: &Plot, resources: &Resources) -> Result<()> {
+    super::scene::check_extension(&plot.output, "svg")?;
+    let paths = || [&plot.input].into_iter().chain(&plot.more_inputs).map(PathBuf::as_path);
+    let cx = &Context::new(resources, Some(&plot.output))?.guarded_by(Guard::of(paths()));
+    let mut output = Output::create(&plot.output, cx)?;
+    let mut contents = Contents::default();
+    for path in paths() {
+        contents.read(Input::open(path, cx)?.into_text()?, &plot.y, cx)?;
+    }
+    let chart = contents.chart(plot)?;
+    let svg = chart.svg().map_err(|cause| Error::input(format!("cannot draw the plot: {cause}")))?;
+    output.put(svg.as_bytes())?;
+    output.commit()
+}
+
+/// What the files hold. Only one kind may be there.
+#[derive(Default)]
+struct Contents {
+    histories: Vec<History>,
+    means: Option<Means>,
+    benchmarks: Vec<Benchmark>,
+}
+
+impl Contents {
+    fn read(&mut self, mut input: Input, column: &str, cx: &Context) -> Result<()> {
+        let name = input.name().to_owned();
+        if input.peek(64)?.trim_ascii_start().starts_with(b"{") {
+            self.benchmarks.push(Benchmark::of_json(input)?);
+        } else {
+            let table = Table::open(input)?;
+            if throughput::is_of_a_benchmark(&table) {
+                self.benchmarks.push(Benchmark::of_table(table, cx)?);
+            } else if means::is_of_a_sweep(&table) {
+                self.means.get_or_insert_with(|| Means::new(column, cx)).read(table, cx)?;
+            } else {
+                self.histories.push(History::read(table, column, cx)?);
+            }
+        }
+        let kinds = [!self.histories.is_empty(), self.means.is_some(), !self.benchmarks.is_empty()];
+        if kinds.iter().filter(|&&is_there| is_there).count() > 1 {
+            let kinds = "a plot is of benchmarks, of runs or of sweeps";
+            return Err(Error::input(format!("{kinds}, and {name} is not of the first file's kind")));
+        }
+        Ok(())
+    }
+
+    fn chart(mut self, plot: &Plot) -> Result<Chart> {
+        if !self.benchmarks.is_empty() {
+            if !["population", "per_second"].contains(&plot.y.as_str()) {
+                return Err(Error::options("a benchmark is drawn as its rates, so it takes no --y"));
+            }
+            return throughput::chart(&self.benchmarks, plot.x, plot.scale);
+        }
+        match (self.means, plot.x) {
+            (_, Against::Threads | Against::Depth) => {
+                Err(Error::options(format!("--x {} is for a benchmark", plot.x)))
+            }
+            (Some(means), _) => Ok(means.chart(plot.x, plot.scale)),
+            (None, Against::Auto) => Ok(history::chart(&mut self.histories, &plot.y, plot.scale)),
+            (None, _) => {
+                Err(Error::options("--x is for a sweep's table; statistics are drawn against the generation"))
+            }
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! Reads the table of a run, a sweep or a benchmark: as it was written, while it grows, or as a spreadsheet has saved it again.
+
+use std::io::{self, Read};
+
+use csv::{ByteRecord, ReaderBuilder};
+
+use super::axis::MOST_POWER;
+use crate::{
+    Error, Result,
+    runtime::{context::Context, display, io::Input},
+};
+
+/// The header must come within this many bytes.
+const HEAD_BYTES: usize = 16 << 10;
+/// A longer row comes from a quote that is never closed.
+const MOST_ROW_BYTES: usize = 64 << 10;
+
+/// The columns that hold whole numbers.
+const COUNTS: [&str; 9] =
+    ["generation", "population", "births", "deaths", "width", "height", "seed", "stable_from", "period"];
+
+struct Header {
+    delimiter: u8,
+    /// The bytes and the lines up to the end of the header.
+    bytes: usize,
+    lines: u64,
+    names: Vec<String>,
+}
+
+impl Header {
+    /// Looks under any title or blank lines.
+    fn find(head: &[u8]) -> Option<Self> {
+        let mut bytes = 0;
+        for (line, lines) in head.split_inclusive(|&byte| byte == b'\n').zip(1..) {
+            bytes += line.len();
+            for delimiter in *b",;\t|" {
+                let mut fields = ByteRecord::new();
+                reader(delimiter).from_reader(line).read_byte_record(&mut fields).ok()?;
+                let header = Self { delimiter, bytes, lines, names: fields.iter().map(text_of).collect() };
+                let has_both = |names: &[&str; 2]| names.iter().all(|name| header.position(name).is_some());
+                if [["generation", "population"], ["job", "per_second"]].iter().any(has_both) {
+                    return Some(header);
+                }
+            }
+        }
+        None
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|found| found.eq_ignore_ascii_case(name))
+    }
+}
+
+fn reader(delimiter: u8) -> ReaderBuilder {
+    let mut builder = ReaderBuilder::new();
+    // With CR as a blank at the end of a row, lines are counted right.
+    builder.delimiter(delimiter).terminator(csv::Terminator::Any(b'\n')).has_headers(false).flexible(true);
+    builder
+}
+
+/// A field without the blanks, quotes and marks for text that spreadsheets leave around it.
+fn text_of(field: &[u8]) -> String {
+    String::from_utf8_lossy(field)
+        .trim_matches(|letter: char| letter.is_whitespace() || "\"'=".contains(letter))
+        .into()
+}
+
+/// The input, with a bound on a row, and a note of how it ended.
+struct Watched {
+    input: Input,
+    row_bytes: usize,
+    last_byte: u8,
+    ended: bool,
+}
+
+impl Read for Watched {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        if self.row_bytes > MOST_ROW_BYTES {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        // What a run adds after the end has been seen could be the rest of a row that was taken for cut off.
+        let len = if self.ended { 0 } else { self.input.read(bytes)? };
+        self.row_bytes += len;
+        self.last_byte = bytes[..len].last().copied().unwrap_or(self.last_byte);
+        self.ended = len == 0;
+        Ok(len)
+    }
+}
+
+pub(super) struct Table {
+    input: Input,
+    header: Header,
+    /// The last of the columns that have been asked for.
+    last_needed: usize,
+}
+
+impl Table {
+    /// The input has been made text.
+    pub fn open(mut input: Input) -> Result<Self> {
+        let Some(header) = Header::find(input.peek(HEAD_BYTES)?) else {
+            let lack = "has no header with the columns generation and population";
+            return Err(Error::input(format!(
+                "{} {lack}, as `run --stats` and `sweep -o` write; nor is it a report of `bench`",
+                input.name()
+            )));
+        };
+        io::BufRead::consume(&mut input, header.bytes);
+        Ok(Self { input, header, last_needed: 0 })
+    }
+
+    pub fn name(&self) -> &str {
+        self.input.name()
+    }
+
+    /// A column that the rows can do without.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.header.position(name)
+    }
+
+    /// A column that every row must have whole.
+    pub fn need(&mut self, name: &str) -> Result<usize> {
+        let column = self.find(name).ok_or_else(|| {
+            let names: Vec<_> =
+                self.header.names.iter().map(|name| display::quoted(name.as_bytes())).collect();
+            Error::input(format!("{} has no column {name:?}; it has {}", self.name(), names.join(", ")))
+        })?;
+        self.last_needed = self.last_needed.max(column);
+        Ok(column)
+    }
+
+    pub fn each_row(self, mut visit: impl FnMut(&Row) -> Result<()>, cx: &Context) -> Result<()> {
+        let name = &self.name().to_owned();
+        let Self { input, header, last_needed } = self;
+        let watched = Watched { input, row_bytes: 0, last_byte: b'\n', ended: false };
+        let mut rows = reader(header.delimiter).from_reader(watched);
+        // Only a later field shows that the last row's numbers are whole, where the header has one.
+        let expected_fields = (last_needed + 2).min(header.names.len());
+        let mut fields = ByteRecord::new();
+        loop {
+            cx.check()?;
+            let more = rows.read_byte_record(&mut fields);
+            let watched = rows.get_ref();
+            let too_long = watched.row_bytes > MOST_ROW_BYTES;
+            let unfinished = watched.ended && watched.last_byte != b'\n';
+            let line = match fields.position() {
+                Some(start) if more.is_err() => header.lines + start.line(),
+                _ => header.lines + rows.position().line() - u64::from(!unfinished),
+            };
+            match more {
+                Ok(false) => return Ok(()),
+                Ok(true) => rows.get_mut().row_bytes = 0,
+                Err(_) if too_long => {
+                    return Err(Error::at_line(name, line, "the row does not end; is a quote left open?"));
+                }
+                Err(cause) => {
+                    let cause = match cause.into_kind() {
+                        csv::ErrorKind::Io(cause) => cause,
+                        _ => io::ErrorKind::InvalidData.into(),
+                    };
+                    return Err(Error::io("read", name, cause));
+                }
+            }
+            let is_blank = |field: &[u8]| field.iter().all(u8::is_ascii_whitespace);
+            if fields.iter().all(is_blank) || fields[0].starts_with(b"#") {
+                continue;
+            }
+            if unfinished && fields.len() < expected_fields {
+                cx.warn(format!("{name}:{line}: the last row is cut off, and is left out"));
+                return Ok(());
+            }
+            visit(&Row { fields: &fields, header: &header, file: name, line, unfinished })?;
+        }
+    }
+}
+
+pub(super) struct Row<'a> {
+    fields: &'a ByteRecord,
+    header: &'a Header,
+    file: &'a str,
+    line: u64,
+    /// No line break follows, so the last field may be cut off.
+    unfinished: bool,
+}
+
+impl Row<'_> {
+    fn field(&self, column: usize) -> &[u8] {
+        self.fields.get(column).unwrap_or_default()
+    }
+
+    pub fn text(&self, column: usize) -> String {
+        text_of(self.field(column))
+    }
+
+    pub fn number(&self, column: usize) -> Result<f64> {
+        let name = &self.header.names[column];
+        let number = if COUNTS.iter().any(|count| count.eq_ignore_ascii_case(name)) {
+            whole_number(self.field(column), self.header.delimiter)
+        } else {
+            decimal(self.field(column), self.header.delimiter)
+        };
+        number.map_err(|cause| self.error(column, cause))
+    }
+
+    /// An empty field has no number, as with the births of generation 0 or the period of a run that did not settle.
+    pub fn number_if_any(&self, column: usize) -> Result<Option<f64>> {
+        let is_empty = self.field(column).trim_ascii().is_empty();
+        let is_always_there = self.header.names[column].eq_ignore_ascii_case("population");
+        if is_empty && !is_always_there { Ok(None) } else { self.number(column).map(Some) }
+    }
+
+    /// For a number that only adorns the plot, so that one which cannot be read is left out.
+    pub fn fraction(&self, column: usize) -> Option<f64> {
+        let is_whole = !self.unfinished || column + 1 < self.fields.len();
+        let number = decimal(self.field(column), self.header.delimiter).ok()?;
+        (is_whole && (0.0..=1.0).contains(&number)).then_some(number)
+    }
+
+    pub fn error(&self, column: usize, cause: &str) -> Error {
+        let what = self.header.names[column].to_lowercase();
+        Error::at_line(
+            self.file,
+            self.line,
+            format!("the {what} {} {cause}", display::quoted(self.field(column))),
+        )
+    }
+}
+
+const AMBIGUOUS: &str = "could have decimals or thousands; save the file without separators for thousands";
+
+/// A count as `1234`, `1234.0`, `1.234E+03`, `1,234` or `1 234`, or with the comma and the point swapped.
+fn whole_number(field: &[u8], delimiter: u8) -> Result<f64, &'static str> {
+    const NOT_WHOLE: &str = "is not a whole number of 0 or more";
+    if let Some(plain) = str::from_utf8(field).ok().and_then(|text| text.parse::<u64>().ok()) {
+        return Ok(plain as f64);
+    }
+    let text = text_of(field).replace([' ', '\u{a0}', '\u{202f}', '\'', '’', '_', '\u{fffd}'], "");
+    let read = |(group, point): (char, char)| {
+        let (whole, rest) = text.split_at(text.find([point, 'e', 'E']).unwrap_or(text.len()));
+        let grouped = whole.split(group).skip(1).all(|digits| digits.len() == 3);
+        let number: f64 = (whole.replace(group, "") + &rest.replacen(point, ".", 1)).parse().ok()?;
+        (grouped && (0.0..=u64::MAX as f64).contains(&number) && number.fract() == 0.0).then_some(number)
+    };
+    // Where commas part the fields, they are no decimal marks.
+    match (read((',', '.')), read(('.', ',')).filter(|_| delimiter != b',')) {
+        (Some(one), Some(other)) if one != other => Err(AMBIGUOUS),
+        (one, other) => one.or(other).ok_or(NOT_WHOLE),
+    }
+}
+
+/// A number as `0.25`, `0,25`, `25%` or `2.5E-01`.
+fn decimal(field: &[u8], delimiter: u8) -> Result<f64, &'static str> {
+    let is_in_range = |number: &f64| number.abs() <= 10f64.powi(MOST_POWER);
+    if let Some(plain) = str::from_utf8(field).ok().and_then(|text| text.parse().ok()).filter(is_in_range) {
+        return Ok(plain);
+    }
+    let text = text_of(field);
+    let could_be_thousands =
+        |(before, after): (&str, &str)| after.len() == 3 && !before.trim_start_matches('-').starts_with('0');
+    if delimiter != b';' && text.split_once(',').is_some_and(could_be_thousands) {
+        return Err(AMBIGUOUS);
+    }
+    let text = text.replace(',', ".");
+    let (text, scale) = text.strip_suffix('%').map_or((&text[..], 1.0), |text| (text.trim(), 100.0));
+    text.parse().ok().filter(is_in_range).map(|number| number / scale).ok_or("is not a number")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows_of(text: &str) -> Result<Vec<(f64, f64)>> {
+        let (cx, mut rows) = (Context::for_test(1, 1 << 20), vec![]);
+        let input = Input::from_reader("s.csv".into(), io::Cursor::new(text.to_owned()), &cx);
+        let mut table = Table::open(input.into_text()?)?;
+        let (generation, population) = (table.need("generation")?, table.need("population")?);
+        let keep = |row: &Row| {
+            rows.push((row.number(generation)?, row.number(population)?));
+            Ok(())
+        };
+        table.each_row(keep, &cx)?;
+        Ok(rows)
+    }
+
+    #[test]
+    fn files_as_people_save_them_give_the_same_rows() {
+        for text in [
+            "generation,population,density,births,deaths\n0,1234567,0.5,,\n1500,20,0.1,3,4\n",
+            "\u{feff}Generation; Population ;density\r\n0;1.234.567;0,5\r\n;;\r\n1.500;20,0;0,1",
+            "sep=,\nMy soup,,\n\n,population,generation\n0,\"1,234,567\",0.0\n1,20,1.5E+03",
+            "generation\tpopulation\r0\t1\u{a0}234\u{a0}567\r1500\t'20\r",
+            "generation,population,density,births,deaths\n0,1234567,,,\n1500,20,,3,4\n1600,2",
+        ] {
+            assert_eq!(rows_of(text).unwrap(), [(0.0, 1_234_567.0), (1500.0, 20.0)], "{text:?}");
+        }
+    }
+
+    #[test]
+    fn decimals_are_read_as_spreadsheets_write_them() {
+        for text in ["0.125", "0,125", " 12.5 %", "1,25E-01", "'0.125"] {
+            assert_eq!(decimal(text.as_bytes(), b','), Ok(0.125), "{text}");
+        }
+        assert_eq!(decimal(b"1,250", b';'), Ok(1.25));
+        assert_eq!(decimal(b"1,250", b','), Err(AMBIGUOUS));
+        assert!(decimal(b"inf", b',').is_err() && decimal(b"NaN", b',').is_err());
+    }
+
+    #[test]
+    fn errors_name_the_line_and_the_cause() {
+        for (text, expected) in [
+            ("0,5\n1,6\n", "s.csv has no header"),
+            ("title\ngeneration,population\n0,5\n1,-6\n", "s.csv:4: the population \"-6\" is not a whole"),
+            ("generation,population\r\n0,5\r\n\r\nNaN,6\r\n", "s.csv:4: the generation"),
+            (
+                "generation;population\n1.000;5\n",
+                "s.csv:2: the generation \"1.000\" could have decimals or thousands",
+            ),
+            (
+                &format!("generation,population\n\"{}", "1,2\n".repeat(50_000)),
+                "s.csv:2: the row does not end",
+            ),
+        ] {
+            let message = rows_of(text).unwrap_err().to_string();
+            assert!(message.starts_with(expected), "{message}");
+        }
+    }
+}

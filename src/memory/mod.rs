@@ -1,9 +1,0 @@
-//! The bound on memory: how it is shared out, and the leases that hold a job to it.
-
-mod budget;
-mod pages;
-mod share;
-
-pub(crate) use budget::{Budget, Lease, Process};
-pub(crate) use pages::Pages;
-pub(crate) use share::Share;

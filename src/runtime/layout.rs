@@ -1,0 +1,74 @@
+//! The principle by which files of boards and of coins are read.
+//!
+//! Every byte of a file is data, or a comment in the format's own syntax, or part of a layout that is certain, such as
+//! a title, an index under an empty heading or a repeated header. Anything else is an error that names the line and
+//! the cause.
+//!
+//! A file does not say what its layout is. So a reader has a short list of layouts, asks each whether it fits, and
+//! gives those that do to [`only_reading`]. It never prefers the likelier of two.
+
+use std::fmt::Display;
+
+use crate::{Error, Message, Result, runtime::message::message};
+
+/// What a file, or a part of it, comes to in one layout that fits it.
+pub(crate) struct Reading<T> {
+    /// It completes "… could be": `a header`.
+    pub description: String,
+    /// The option that chooses this reading: `--header`.
+    pub option: Message,
+    pub result: T,
+}
+
+impl<T> Reading<T> {
+    pub fn new(description: impl Display, option: impl Into<Message>, result: T) -> Self {
+        Self { description: description.to_string(), option: option.into(), result }
+    }
+}
+
+/// The result on which all `readings` agree, or `None` if there are none. If two differ, the error names both, and
+/// the options that choose. It starts with `subject`, which gives the place and what stands there:
+///
+/// ```text
+/// arrays.csv:1: "0,1,2,3" could be a header or an array; say which with --header or --no-header
+/// ```
+pub(crate) fn only_reading<T: PartialEq>(
+    subject: impl Display,
+    readings: impl IntoIterator<Item = Reading<T>>,
+) -> Result<Option<T>> {
+    let mut readings = readings.into_iter();
+    let Some(first) = readings.next() else { return Ok(None) };
+    match readings.find(|other| other.result != first.result) {
+        None => Ok(Some(first.result)),
+        Some(other) => {
+            Err(Error::input(format!("{subject} could be {} or {}", first.description, other.description))
+                .and(message!("say which with ", Message::any_of([first.option, other.option]))))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn choose(results: &[u8]) -> Result<Option<u8>> {
+        let readings = results.iter().zip(["a", "b", "c"]);
+        only_reading(
+            "t:1: it",
+            readings.map(|(&result, name)| Reading::new(name, format!("<{name}>"), result)),
+        )
+    }
+
+    #[test]
+    fn readings_that_agree_are_one() {
+        assert_eq!(choose(&[]).unwrap(), None);
+        assert_eq!(choose(&[7]).unwrap(), Some(7));
+        assert_eq!(choose(&[7, 7, 7]).unwrap(), Some(7));
+    }
+
+    #[test]
+    fn readings_that_differ_are_refused_with_their_options() {
+        let error = choose(&[7, 7, 8]).unwrap_err();
+        assert_eq!(error.to_string(), "t:1: it could be a or c; say which with <a> or <c>");
+    }
+}

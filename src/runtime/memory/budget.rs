@@ -1,0 +1,279 @@
+//! The memory budget. Whatever holds more than a few kilobytes leases it here first.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicU64, Ordering},
+};
+
+use super::Share;
+use crate::{
+    Error, Message, Result, Setting, Value,
+    runtime::{display, message::message},
+};
+
+/// The program's code, the C library and small allocations.
+const PROGRAM_BYTES: u64 = 11 << 20;
+/// What an MPI library keeps resident.
+const MPI_BYTES: u64 = 16 << 20;
+/// A worker's stack and its share of the allocator.
+const THREAD_BYTES: u64 = 192 << 10;
+/// Where the rest of a job is not foreseen, advice allows this much for it, which is enough for any writer.
+const USUAL_LATER_BYTES: u64 = 4 << 20;
+/// Every command runs in this much, if its input is small. A census needs the most.
+const LEAST_WORK_BYTES: u64 = 5 << 20;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Budget(Arc<Ledger>);
+
+#[derive(Debug, Default)]
+struct Ledger {
+    total_bytes: u64,
+    /// What the program and its threads leave of the total.
+    work_bytes: u64,
+    /// What needs may take: the work's memory, and that of all threads but one. A need that comes so near the
+    /// bound leaves no buffers for the other threads, so they stay idle and small.
+    most_bytes: u64,
+    /// In a part of a budget, how many times as much the whole has for work.
+    parts: Option<f64>,
+    leased_bytes: AtomicU64,
+    /// The part of that which is known to stay the same in a larger budget.
+    fixed_bytes: AtomicU64,
+    /// The largest need that is known to be coming, and whether no other is.
+    foreseen_bytes: AtomicU64,
+    is_all_foreseen: AtomicBool,
+    /// The largest need that comes while the board is still held.
+    later_bytes: AtomicU64,
+}
+
+/// A part of the budget, returned on drop.
+#[derive(Debug)]
+pub(crate) struct Lease {
+    budget: Budget,
+    bytes: u64,
+    is_fixed: bool,
+}
+
+/// What a process holds before its job takes any memory.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Process {
+    Alone,
+    MpiRank,
+}
+
+impl Process {
+    fn bytes(self) -> u64 {
+        match self {
+            Self::Alone => PROGRAM_BYTES,
+            Self::MpiRank => PROGRAM_BYTES + MPI_BYTES,
+        }
+    }
+}
+
+impl Budget {
+    /// The budget that `total_bytes` leaves for work, and the number of threads that it can afford.
+    pub fn for_job(total_bytes: u64, threads: usize, process: Process) -> Result<(Self, usize)> {
+        let program_bytes = process.bytes();
+        Self::exactly(total_bytes).check(program_bytes + LEAST_WORK_BYTES, "the program itself")?;
+        let affordable = (total_bytes - program_bytes) / (8 * THREAD_BYTES);
+        let threads = affordable.clamp(1, threads as u64);
+        let work_bytes = total_bytes - program_bytes - threads * THREAD_BYTES;
+        let most_bytes = total_bytes - program_bytes - THREAD_BYTES;
+        let ledger = Ledger { total_bytes, work_bytes, most_bytes, ..Ledger::default() };
+        Ok((Self(Arc::new(ledger)), threads as usize))
+    }
+
+    pub fn exactly(total_bytes: u64) -> Self {
+        Self(Arc::new(Ledger {
+            total_bytes,
+            work_bytes: total_bytes,
+            most_bytes: total_bytes,
+            ..Ledger::default()
+        }))
+    }
+
+    /// A budget of its own for `bytes` that have been leased from this one. Its refusals speak of the whole.
+    pub fn part(&self, bytes: u64) -> Self {
+        let total_bytes = self.0.total_bytes;
+        let parts = self.0.work_bytes as f64 / bytes.max(1) as f64;
+        Self(Arc::new(Ledger {
+            total_bytes,
+            work_bytes: bytes,
+            most_bytes: bytes,
+            parts: Some(parts),
+            ..Ledger::default()
+        }))
+    }
+
+    /// The most that a part of the job should hold.
+    pub fn share(&self, share: Share) -> u64 {
+        self.share_with(share, 0)
+    }
+
+    /// The same, for a part that has leased `held_bytes` already. Where needs have taken so much that the
+    /// share is no longer free, it shrinks, and leaves two fifths of the rest for further needs.
+    pub fn share_with(&self, share: Share, held_bytes: u64) -> u64 {
+        let later_bytes = if share.outlasts_passes() { self.later_bytes() } else { 0 };
+        let free_bytes = self.available() + held_bytes;
+        share.of(self.0.work_bytes).min(free_bytes.saturating_sub(later_bytes) / 5 * 3)
+    }
+
+    /// What is not leased. Only a planner asks, to take all that it can use.
+    pub fn available(&self) -> u64 {
+        self.0.work_bytes.saturating_sub(self.0.leased_bytes.load(Ordering::Relaxed))
+    }
+
+    pub fn leased_bytes(&self) -> u64 {
+        self.0.leased_bytes.load(Ordering::Relaxed)
+    }
+
+    /// The most that can be leased now, for a need.
+    pub fn available_for_needs(&self) -> u64 {
+        self.0.most_bytes - self.0.leased_bytes.load(Ordering::Relaxed)
+    }
+
+    /// Notes that the job will need `bytes` at once. A board leaves them free, and the advice of a refusal covers them.
+    pub fn foresee(&self, bytes: u64) {
+        self.0.foreseen_bytes.fetch_max(bytes, Ordering::Relaxed);
+        self.0.later_bytes.fetch_max(bytes, Ordering::Relaxed);
+    }
+
+    /// The largest need that has been [foreseen](Self::foresee).
+    pub fn later_bytes(&self) -> u64 {
+        self.0.later_bytes.load(Ordering::Relaxed)
+    }
+
+    /// Notes that the whole job will need no more than `bytes`. Until then, advice is only a lower bound.
+    pub fn foresee_all(&self, bytes: u64) {
+        self.0.foreseen_bytes.fetch_max(bytes, Ordering::Relaxed);
+        self.0.is_all_foreseen.store(true, Ordering::Relaxed);
+    }
+
+    /// A size for a plain read or write buffer. A handful of these are part of the program's own share.
+    pub fn buffer_bytes(&self) -> usize {
+        (self.0.total_bytes / 256).clamp(64 << 10, 256 << 10) as usize
+    }
+
+    /// Leases `bytes`, or says how much memory would do for `what` ("a row of this board").
+    pub fn lease(&self, bytes: u64, what: impl Into<Message>) -> Result<Lease> {
+        let mut lease = self.empty_lease();
+        lease.resize(bytes, what)?;
+        Ok(lease)
+    }
+
+    /// Fails as [`lease`](Self::lease) would, and takes nothing.
+    pub fn check(&self, bytes: u64, what: impl Into<Message>) -> Result<()> {
+        self.lease(bytes, what).map(drop)
+    }
+
+    /// A lease of nothing, to [`resize`](Lease::resize) later.
+    pub fn empty_lease(&self) -> Lease {
+        Lease { budget: self.clone(), bytes: 0, is_fixed: false }
+    }
+
+    /// The error for `bytes` more than are leased now.
+    pub fn refusal(&self, bytes: u64, what: impl Into<Message>) -> Error {
+        self.refusal_beside(self.0.leased_bytes.load(Ordering::Relaxed), bytes, what)
+    }
+
+    fn refusal_beside(&self, leased_bytes: u64, bytes: u64, what: impl Into<Message>) -> Error {
+        let foreseen_bytes = bytes.max(self.0.foreseen_bytes.load(Ordering::Relaxed));
+        let (later_bytes, doubt) = match self.0.is_all_foreseen.load(Ordering::Relaxed) {
+            true => (0, ""),
+            false => (USUAL_LATER_BYTES, " for that, as a lower bound: the rest of the job may need more"),
+        };
+        let advised = self.advised_mebibytes(leased_bytes, foreseen_bytes.saturating_add(later_bytes));
+        let bound = Setting::Memory.with(Value::Bytes(self.0.total_bytes));
+        let problem =
+            message!(what, " needs ", display::size(bytes), " of memory, which ", bound, " does not leave");
+        let advice = message!(Setting::Memory.with(Value::Mebibytes(advised)), " would do{doubt}");
+        Error::limit(problem.and(advice)).wanting(Some(bytes))
+    }
+
+    /// A total that leaves `bytes` free at the point where this one has `leased_bytes` out.
+    fn advised_mebibytes(&self, leased_bytes: u64, bytes: u64) -> u64 {
+        let Ledger { total_bytes, work_bytes, most_bytes, .. } = *self.0;
+        // Up to two thirds of the work's memory may be in shares, which grow with it.
+        let fixed_bytes = self.0.fixed_bytes.load(Ordering::Relaxed);
+        let shared_bytes = leased_bytes.saturating_sub(fixed_bytes).min(work_bytes / 3 * 2);
+        let needed_bytes = (leased_bytes - shared_bytes) as f64 + bytes as f64;
+        let advised_work_bytes = needed_bytes / (1.0 - shared_bytes as f64 / work_bytes.max(1) as f64);
+        // A larger budget also buys larger buffers and more threads.
+        let advised_bytes =
+            (total_bytes - most_bytes) as f64 + advised_work_bytes * 1.2 * self.0.parts.unwrap_or(1.0);
+        ((advised_bytes.max(total_bytes as f64) / f64::from(1 << 20)).ceil() as u64).saturating_add(1)
+    }
+}
+
+impl Lease {
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// Grows or shrinks the lease. If that fails, it stays as it was.
+    pub fn resize(&mut self, bytes: u64, what: impl Into<Message>) -> Result<()> {
+        let ledger = &self.budget.0;
+        let change =
+            |leased: u64| (leased - self.bytes).checked_add(bytes).filter(|&all| all <= ledger.most_bytes);
+        if let Err(leased) = ledger.leased_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, change) {
+            return Err(self.budget.refusal_beside(leased - self.bytes, bytes, what));
+        }
+        if self.is_fixed {
+            ledger.fixed_bytes.fetch_add(bytes.wrapping_sub(self.bytes), Ordering::Relaxed);
+        }
+        self.bytes = bytes;
+        Ok(())
+    }
+
+    /// Marks it as a need that would be no larger in a larger budget, which keeps the advice of a refusal small.
+    pub fn fixed(mut self) -> Self {
+        self.is_fixed = true;
+        self.budget.0.fixed_bytes.fetch_add(self.bytes, Ordering::Relaxed);
+        self
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.budget.0.leased_bytes.fetch_sub(self.bytes, Ordering::Relaxed);
+        if self.is_fixed {
+            self.budget.0.fixed_bytes.fetch_sub(self.bytes, Ordering::Relaxed);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leases_come_back_and_refusals_name_a_size() {
+        let budget = Budget::exactly(10 << 20);
+        let mut lease = budget.lease(8 << 20, "this").unwrap();
+        let refusal = || budget.lease(4 << 20, "a row").unwrap_err().to_string();
+        assert!(refusal().starts_with("a row needs 4.00 MiB"));
+        assert!(refusal().contains("= 35 << 20 would do for that, as a lower bound"), "{}", refusal());
+        budget.foresee_all(5 << 20);
+        assert!(refusal().ends_with("= 24 << 20 would do"), "{}", refusal());
+        lease = lease.fixed();
+        assert!(refusal().ends_with("= 17 << 20 would do"), "{}", refusal());
+        assert!(lease.resize(11 << 20, "this").is_err());
+        lease.resize(1 << 20, "this").unwrap();
+        assert_eq!(budget.available(), 9 << 20);
+        drop(lease);
+        assert_eq!(budget.available(), 10 << 20);
+    }
+
+    #[test]
+    fn the_largest_need_does_not_depend_on_the_threads() {
+        let most_bytes =
+            |threads| Budget::for_job(64 << 20, threads, Process::Alone).unwrap().0.available_for_needs();
+        assert_eq!(most_bytes(1), most_bytes(64));
+    }
+
+    #[test]
+    fn threads_shrink_to_fit() {
+        assert_eq!(Budget::for_job(1 << 30, 64, Process::Alone).unwrap().1, 64);
+        assert_eq!(Budget::for_job(17 << 20, 64, Process::Alone).unwrap().1, 4);
+        assert!(Budget::for_job(1 << 20, 1, Process::Alone).is_err());
+    }
+}

@@ -1,0 +1,38 @@
+//! What boards and coins share, and nothing about either.
+//!
+//! ```text
+//! resources, compute, context   what a caller lends to a job, and what the job makes of that
+//! memory, pool, pipeline        the memory budget, and threads
+//! io, paths, guard, storage     inputs, outputs that appear whole, and every write that must last
+//! scratch, spool                bytes that do not fit in memory
+//! team, cluster                 the ranks of a shared job, and MPI as their link
+//! platform                      every call that differs between systems
+//! error, display                failures, and numbers in messages
+//! layout, magic, spreadsheet    what the readers of boards and coins have in common
+//! ```
+
+#[cfg(feature = "mpi")]
+pub(crate) mod cluster;
+pub(crate) mod compute;
+pub(crate) mod context;
+pub(crate) mod display;
+pub(crate) mod error;
+pub(crate) mod guard;
+pub(crate) mod io;
+pub(crate) mod layout;
+pub(crate) mod leb128;
+pub(crate) mod magic;
+pub(crate) mod memory;
+pub(crate) mod message;
+pub(crate) mod paths;
+pub(crate) mod pipeline;
+pub(crate) mod platform;
+pub(crate) mod pool;
+pub(crate) mod resources;
+pub(crate) mod scratch;
+pub(crate) mod setting;
+pub(crate) mod splitmix;
+pub(crate) mod spool;
+pub(crate) mod spreadsheet;
+pub(crate) mod storage;
+pub(crate) mod team;

@@ -1,0 +1,165 @@
+//! What a caller lends to a job: threads, memory, scratch space, and an ear for progress.
+
+use std::{fmt, path::PathBuf, sync::Arc};
+
+use crate::{
+    Message, RustWording,
+    runtime::{display::named_enum, platform, team::Link},
+    simd::{InstructionSet, Isa},
+};
+
+named_enum! {
+    /// The instruction set that a job computes with.
+    #[derive(Default)]
+    pub enum Kernel as "kernel" {
+        /// The fastest that this CPU has.
+        #[default]
+        Auto = "auto",
+        /// Plain Rust, for any CPU.
+        Portable = "portable",
+        /// x86-64 with AVX2.
+        Avx2 = "avx2",
+        /// x86-64 with AVX-512 F and BW.
+        Avx512 = "avx512",
+        /// 64-bit Arm.
+        Neon = "neon",
+    }
+}
+
+impl Kernel {
+    pub(crate) fn of(isa: Isa) -> Self {
+        match isa.instruction_set() {
+            InstructionSet::Portable => Self::Portable,
+            InstructionSet::Neon => Self::Neon,
+            InstructionSet::Avx2 => Self::Avx2,
+            InstructionSet::Avx512 => Self::Avx512,
+            #[cfg(test)]
+            InstructionSet::Simulated512 => Self::Portable,
+        }
+    }
+
+    /// `None` if this CPU does not have it.
+    pub(crate) fn isa(self) -> Option<Isa> {
+        Isa::detected().into_iter().rfind(|&isa| self == Self::Auto || self == Self::of(isa))
+    }
+}
+
+named_enum! {
+    /// How files are read. Pipes and compressed files are always read in sequence.
+    #[derive(Default)]
+    pub enum IoMode as "way of reading" {
+        /// Whichever is faster for the job.
+        #[default]
+        Auto = "auto",
+        /// Memory-mapped windows.
+        Map = "map",
+        /// Plain reads.
+        Stream = "stream",
+    }
+}
+
+/// What a job may use. No result depends on any of it.
+///
+/// ```
+/// let mut resources = gigalife::Resources::default();
+/// resources.threads = 1;
+/// resources.memory_bytes = 64 << 20;
+/// ```
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Resources {
+    /// The most worker threads. By default, the cores that the process may use.
+    pub threads: usize,
+    /// A bound on peak resident memory, mapped pages and the program itself included. By default 1 GiB,
+    /// or a quarter of the machine's or cgroup's memory if that is less.
+    ///
+    /// The bound does not count a host program's own data, and the library leaves the allocator's settings alone.
+    /// glibc may keep freed blocks of up to 32 MiB each resident, so a host that needs a strict bound calls
+    /// `mallopt(M_MMAP_THRESHOLD, 256 << 10)`, as the `gigalife` command does.
+    pub memory_bytes: u64,
+    /// How files are read.
+    pub io: IoMode,
+    /// The instruction set to compute with.
+    pub kernel: Kernel,
+    /// The folder for what does not fit in memory. By default the output file's, else the system's.
+    pub scratch: Option<PathBuf>,
+    /// Hears of progress and warnings, and can stop the job.
+    pub monitor: Option<Arc<dyn Monitor>>,
+    pub(crate) link: Option<Arc<dyn Link>>,
+}
+
+impl Default for Resources {
+    fn default() -> Self {
+        Self {
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
+            memory_bytes: platform::memory_bytes().map_or(u64::MAX, |bytes| bytes / 4).min(1 << 30),
+            io: IoMode::Auto,
+            kernel: Kernel::Auto,
+            scratch: None,
+            monitor: None,
+            link: None,
+        }
+    }
+}
+
+impl fmt::Debug for Resources {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Resources")
+            .field("threads", &self.threads)
+            .field("memory_bytes", &self.memory_bytes)
+            .field("io", &self.io)
+            .field("kernel", &self.kernel)
+            .field("scratch", &self.scratch)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Follows a job as it runs. The library never prints; it calls these, often and from any thread.
+pub trait Monitor: Send + Sync {
+    /// Some more of the job is done.
+    fn progress(&self, _progress: Progress) {}
+
+    /// The job goes on, but the user should know this.
+    fn warning(&self, _message: &str) {}
+
+    /// The same, with the options that it mentions as data. A job calls this one, which by default words the message
+    /// for Rust and passes it to [`warning`](Self::warning).
+    fn warning_message(&self, message: &Message) {
+        self.warning(&message.worded(&RustWording));
+    }
+
+    /// A record is bad, and the job was told to keep going.
+    fn bad_record(&self, _error: &crate::Error) {}
+
+    /// Whether to stop. Once this is true, the job soon ends with
+    /// [`ErrorKind::Interrupted`](crate::ErrorKind::Interrupted).
+    fn stop_requested(&self) -> bool {
+        false
+    }
+}
+
+/// How far a job has come.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The work done so far.
+    pub done: f64,
+    /// All the work, if that is known.
+    pub total: Option<f64>,
+    /// What the work is counted in, such as `"cell updates"` or `"bytes"`.
+    pub unit: &'static str,
+    /// The generation that a run has come to. Within a pass it is the mean over the rows.
+    pub generation: Option<u64>,
+    /// The live cells after the last pass, where that is known at no cost.
+    pub population: Option<u64>,
+    /// The part of a bounded board that is being computed, from 0 to 1, while tiles advance it.
+    pub awake_share: Option<f64>,
+    /// The threads that are solving coins. A small file or little memory leaves fewer than were allowed.
+    pub threads: Option<usize>,
+}
+
+impl Progress {
+    pub(crate) fn new(done: f64, total: Option<f64>, unit: &'static str) -> Self {
+        Self { done, total, unit, generation: None, population: None, awake_share: None, threads: None }
+    }
+}
