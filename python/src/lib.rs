@@ -9,8 +9,6 @@ mod machine;
 mod run;
 mod simulation;
 mod sweep;
-#[path = "../../src/bin/gigalife/units.rs"]
-mod units;
 mod wording;
 
 #[pyo3::pymodule]
@@ -18,10 +16,10 @@ mod _native {
     use gigalife::{
         IoMode, Kernel,
         life::{Algorithm, Edges, Format},
+        units,
     };
     use pyo3::{exceptions::PyValueError, prelude::*};
 
-    use crate::units;
     #[pymodule_export]
     use crate::{
         board::Board,
@@ -51,11 +49,12 @@ mod _native {
 
     #[pyfunction]
     fn parse_bytes(text: &str) -> PyResult<u64> {
-        units::bytes(text).map_err(PyValueError::new_err)
+        units::parse_bytes(text).map_err(|error| PyValueError::new_err(error.to_string()))
     }
 
     #[pyfunction]
     fn parse_seconds(text: &str) -> PyResult<f64> {
-        units::duration(text).map(|time| time.as_secs_f64()).map_err(PyValueError::new_err)
+        let time = units::parse_duration(text).map_err(|error| PyValueError::new_err(error.to_string()))?;
+        Ok(time.as_secs_f64())
     }
 }

@@ -31,6 +31,7 @@ fn spelling(setting: Setting) -> Spelling {
         IgnoreChecksum | UntilStable | UntilSettled | InPlace | Resume | Moves | FirstMove | AllColumns => {
             Spelling::Switch(setting.name())
         }
+        SaveAs => Spelling::Words("to=..."),
         ThisCall => Spelling::Words("call"),
         Run => Spelling::Words("gigalife.run"),
         RunInPlace => Spelling::Words("run(..., in_place=True)"),

@@ -2,25 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::runtime::display::named_enum;
+use crate::runtime::display::impl_names;
 
-named_enum! {
-    /// How games are solved. All methods give the same results.
-    #[derive(Default)]
-    pub enum Method as "method" {
-        /// The fastest for each array's length and values.
-        #[default]
-        Auto = "auto",
-        /// Dynamic programming in one rolling row, on many arrays at once: n² time, n memory.
-        Dp = "dp",
-        /// The plain reference: n² time and memory.
-        Table = "table",
-        /// Fusion: linear time, and arrays may be larger than memory.
-        Linear = "linear",
-        /// The winner alone, without totals.
-        Parity = "parity",
-    }
+/// How games are solved. All methods give the same results.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum Method {
+    /// The fastest for each array's length and values.
+    #[default]
+    Auto,
+    /// Dynamic programming in one rolling row, on many arrays at once: n² time, n memory.
+    Dp,
+    /// The plain reference: n² time and memory.
+    Table,
+    /// Fusion: linear time, and arrays may be larger than memory.
+    Linear,
+    /// The winner alone, without totals.
+    Parity,
 }
+impl_names!(Method, "method");
 
 impl Method {
     /// Whether the method takes time n², and needs every coin of an array at once.
@@ -29,73 +32,84 @@ impl Method {
     }
 }
 
-named_enum! {
-    /// The shape of a file of arrays.
-    pub enum InputFormat as "input format" {
-        /// An array a line, split by spaces, tabs, commas or semicolons.
-        Lines = "lines",
-        /// A table with a coin a column, or with a column of lists.
-        Csv = "csv",
-        /// A JSON array of arrays or of objects.
-        Json = "json",
-        /// A JSON array or object a line.
-        Jsonl = "jsonl",
-        /// A count, then that many values.
-        Judge = "judge",
-        /// A NumPy array of one dimension, or of two with an array a row.
-        Npy = "npy",
-        /// Parquet with a coin a column, or with a column of lists.
-        Parquet = "parquet",
-        /// One array, with a coin a line. It is never recognised by content.
-        Column = "column",
-    }
+/// The shape of a file of arrays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum InputFormat {
+    /// An array a line, split by spaces, tabs, commas or semicolons.
+    Lines,
+    /// A table with a coin a column, or with a column of lists.
+    Csv,
+    /// A JSON array of arrays or of objects.
+    Json,
+    /// A JSON array or object a line.
+    Jsonl,
+    /// A count, then that many values.
+    Judge,
+    /// A NumPy array of one dimension, or of two with an array a row.
+    Npy,
+    /// Parquet with a coin a column, or with a column of lists.
+    Parquet,
+    /// One array, with a coin a line. It is never recognised by content.
+    Column,
 }
+impl_names!(InputFormat, "input format");
 
-named_enum! {
-    /// The mark that separates thousands in the numbers of a text.
-    pub enum Thousands as "mark of thousands" {
-        /// `1.400`, where a comma is the decimal mark.
-        Point = ".",
-        /// `1,400`.
-        Comma = ",",
-        /// `1 400`, with any kind of space.
-        Space = "space",
-        /// `1'400`.
-        Apostrophe = "'",
-        /// No number has one, so `1.400` is a fraction, and `1,000` is two coins.
-        None = "none",
-    }
+/// The mark that separates thousands in the numbers of a text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum Thousands {
+    /// `1.400`, where a comma is the decimal mark.
+    #[strum(serialize = ".")]
+    Point,
+    /// `1,400`.
+    #[strum(serialize = ",")]
+    Comma,
+    /// `1 400`, with any kind of space.
+    Space,
+    /// `1'400`.
+    #[strum(serialize = "'")]
+    Apostrophe,
+    /// No number has one, so `1.400` is a fraction, and `1,000` is two coins.
+    None,
 }
+impl_names!(Thousands, "mark of thousands");
 
-named_enum! {
-    /// How results are written.
-    pub enum OutputFormat as "output format" {
-        /// Comma-separated, with a header.
-        Csv = "csv",
-        /// Tab-separated, with a header.
-        Tsv = "tsv",
-        /// A JSON object a line.
-        Jsonl = "jsonl",
-        /// Parquet.
-        Parquet = "parquet",
-        /// `true` where the first player wins, else `false`.
-        Bool = "bool",
-    }
+/// How results are written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum OutputFormat {
+    /// Comma-separated, with a header.
+    Csv,
+    /// Tab-separated, with a header.
+    Tsv,
+    /// A JSON object a line.
+    Jsonl,
+    /// Parquet.
+    Parquet,
+    /// `true` where the first player wins, else `false`.
+    Bool,
 }
+impl_names!(OutputFormat, "output format");
 
-named_enum! {
-    /// A result that can be compared with a label.
-    pub enum CheckedResult as "result" {
-        /// The label is `first`, `second` or `draw`; or true/false or 1/0 for a win of the first player.
-        Winner = "winner",
-        /// The label is a number.
-        FirstTotal = "first_total",
-        /// The label is a number.
-        SecondTotal = "second_total",
-        /// The label is `L`, `R` or `both`, and is right if it is one of the best moves.
-        FirstMove = "first_move",
-    }
+/// A result that can be compared with a label.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "snake_case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum CheckedResult {
+    /// The label is `first`, `second` or `draw`; or true/false or 1/0 for a win of the first player.
+    Winner,
+    /// The label is a number.
+    FirstTotal,
+    /// The label is a number.
+    SecondTotal,
+    /// The label is `L`, `R` or `both`, and is right if it is one of the best moves.
+    FirstMove,
 }
+impl_names!(CheckedResult, "result");
 
 /// Compares one result of each array with the label that the input has for it.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -173,7 +173,7 @@ impl LongArray {
             if fuses_inside { (self.inside.residue.len() + stretch.coins.len()) as u64 } else { 0 };
         let bytes = COIN_BYTES * (copies * kept + kept_inside)
             + if setup.job.moves { 2 * self.sums.count } else { 0 };
-        if bytes <= setup.sizes.spare_bytes && self.lease.resize(bytes.max(self.lease.bytes()), "").is_ok() {
+        if bytes <= setup.sizes.spare_bytes && self.lease.try_resize(bytes.max(self.lease.bytes())) {
             if fuses_inside {
                 self.inside.extend_inside(stretch.coins.iter().copied());
             }
@@ -237,7 +237,7 @@ impl LongArray {
         drop(moves);
         self.fusion = Fusion::default();
         self.inside = Fusion::default();
-        self.lease.resize(0, "")?;
+        self.lease.shrink_to(0);
         rows.lease(0, setup.cx)
     }
 

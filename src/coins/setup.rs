@@ -92,7 +92,7 @@ impl<'a> JobSetup<'a> {
         {
             return Ok(false);
         }
-        self.workers_lease.resize(0, "")?;
+        self.workers_lease.shrink_to(0);
         self.workers_lease = self.cx.memory.lease(least.working_bytes, "solving")?.fixed();
         self.sizes = least;
         // The other workers' memory is free, but the allocator holds it for their threads.

@@ -89,15 +89,19 @@ impl Context {
             }
             None => output.and_then(paths::folder_of_file).unwrap_or_else(std::env::temp_dir),
         };
+        let io = match resources.io {
+            IoMode::Auto if !resources.allow_mapping => IoMode::Stream,
+            io => io,
+        };
         let storage: Arc<dyn Storage> = Arc::new(Disk);
         let compute = Compute {
             threads,
             pool: Pool::started(threads)?,
-            scratch: Scratch::in_folder(&scratch, resources.io, storage.clone()),
+            scratch: Scratch::in_folder(&scratch, io, storage.clone()),
             monitor: resources.monitor.clone(),
             ..Compute::new(resources.kernel.isa().ok_or_else(|| missing_kernel(resources.kernel))?, memory)
         };
-        Ok(Self { compute, io: resources.io, storage, team, guard: Guard::default() })
+        Ok(Self { compute, io, storage, team, guard: Guard::default() })
     }
 
     pub fn guarded_by(&self, guard: Guard) -> Self {
@@ -133,7 +137,8 @@ fn missing_kernel(kernel: Kernel) -> Error {
 impl Context {
     /// A context with `threads` threads, and exactly `memory_bytes` to lease.
     pub fn for_test(threads: usize, memory_bytes: u64) -> Self {
-        let resources = Resources { threads, memory_bytes: 1 << 30, ..Resources::default() };
+        let resources =
+            Resources { threads, memory_bytes: 1 << 30, allow_mapping: true, ..Resources::default() };
         let mut cx = Self::new(&resources, None).unwrap();
         cx.memory = Budget::exactly(memory_bytes);
         cx

@@ -1,45 +1,20 @@
 //! How choices, counts and sizes are spelled in options and messages.
 
-/// Defines a public enum whose variants have fixed names, with `NAMES`, `Display` and `FromStr`.
-macro_rules! named_enum {
-    ($(#[$meta:meta])* pub enum $name:ident as $what:literal {
-        $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)+
-    }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$variant_meta])* $variant,)+
-        }
-
+/// Gives an enum that derives strum's `VariantNames` its public `NAMES`, and the error for strum's `parse_err_fn`.
+macro_rules! impl_names {
+    ($name:ident, $what:literal) => {
         impl $name {
             /// The names that `Display` prints and `FromStr` reads.
-            pub const NAMES: &'static [&'static str] = &[$($word),+];
-        }
+            pub const NAMES: &'static [&'static str] = <Self as strum::VariantNames>::VARIANTS;
 
-        impl std::fmt::Display for $name {
-            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                out.pad(match self {
-                    $(Self::$variant => $word,)+
-                })
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = $crate::Error;
-
-            fn from_str(word: &str) -> $crate::Result<Self> {
-                match word {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err($crate::Error::options(format!(
-                        "unknown {} {word:?}; expected one of {}", $what, Self::NAMES.join(", ")
-                    ))),
-                }
+            fn unknown_name(name: &str) -> $crate::Error {
+                let names = Self::NAMES.join(", ");
+                $crate::Error::options(format!("unknown {} {name:?}; expected one of {names}", $what))
             }
         }
     };
 }
-pub(crate) use named_enum;
+pub(crate) use impl_names;
 
 /// A size for a message: `1.16 GiB`.
 pub(crate) fn size(bytes: impl Into<u128>) -> String {

@@ -7,7 +7,8 @@
 //! scratch, spool                bytes that do not fit in memory
 //! team, cluster                 the ranks of a shared job, and MPI as their link
 //! platform                      every call that differs between systems
-//! error, display                failures, and numbers in messages
+//! error, message, setting       failures and warnings, and the options that they mention
+//! display, units                numbers in messages, and sizes and times as people write them
 //! layout, magic, spreadsheet    what the readers of boards and coins have in common
 //! ```
 
@@ -36,3 +37,4 @@ pub(crate) mod spool;
 pub(crate) mod spreadsheet;
 pub(crate) mod storage;
 pub(crate) mod team;
+pub mod units;

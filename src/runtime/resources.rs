@@ -1,30 +1,33 @@
-//! What a caller lends to a job: threads, memory, scratch space, and an ear for progress.
+//! What a job may use: threads, memory and scratch space, and the monitor that follows its progress.
 
 use std::{fmt, path::PathBuf, sync::Arc};
 
 use crate::{
     Message, RustWording,
-    runtime::{display::named_enum, platform, team::Link},
+    runtime::{display::impl_names, platform, team::Link},
     simd::{InstructionSet, Isa},
 };
 
-named_enum! {
-    /// The instruction set that a job computes with.
-    #[derive(Default)]
-    pub enum Kernel as "kernel" {
-        /// The fastest that this CPU has.
-        #[default]
-        Auto = "auto",
-        /// Plain Rust, for any CPU.
-        Portable = "portable",
-        /// x86-64 with AVX2.
-        Avx2 = "avx2",
-        /// x86-64 with AVX-512 F and BW.
-        Avx512 = "avx512",
-        /// 64-bit Arm.
-        Neon = "neon",
-    }
+/// The instruction set that a job computes with.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum Kernel {
+    /// The fastest that this CPU has.
+    #[default]
+    Auto,
+    /// Plain Rust, for any CPU.
+    Portable,
+    /// x86-64 with AVX2.
+    Avx2,
+    /// x86-64 with AVX-512 F and BW.
+    Avx512,
+    /// 64-bit Arm.
+    Neon,
 }
+impl_names!(Kernel, "kernel");
 
 impl Kernel {
     pub(crate) fn of(isa: Isa) -> Self {
@@ -44,19 +47,22 @@ impl Kernel {
     }
 }
 
-named_enum! {
-    /// How files are read. Pipes and compressed files are always read in sequence.
-    #[derive(Default)]
-    pub enum IoMode as "way of reading" {
-        /// Whichever is faster for the job.
-        #[default]
-        Auto = "auto",
-        /// Memory-mapped windows.
-        Map = "map",
-        /// Plain reads.
-        Stream = "stream",
-    }
+/// How files are read. Pipes and compressed files are always read in sequence.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum IoMode {
+    /// Plain reads or, with [`Resources::allow_mapping`], whichever is faster for the job.
+    #[default]
+    Auto,
+    /// Memory-mapped windows. This installs a signal handler, as [`Resources::allow_mapping`] describes.
+    Map,
+    /// Plain reads.
+    Stream,
 }
+impl_names!(IoMode, "way of reading");
 
 /// What a job may use. No result depends on any of it.
 ///
@@ -79,6 +85,11 @@ pub struct Resources {
     pub memory_bytes: u64,
     /// How files are read.
     pub io: IoMode,
+    /// Whether [`IoMode::Auto`] may map files, which reads large files of coins faster. By default it may not.
+    ///
+    /// The first mapping installs a SIGBUS handler for the rest of the process's life, so that a file that shrinks is an
+    /// error and no crash. The handler passes every other SIGBUS to the one that was there before.
+    pub allow_mapping: bool,
     /// The instruction set to compute with.
     pub kernel: Kernel,
     /// The folder for what does not fit in memory. By default the output file's, else the system's.
@@ -94,6 +105,7 @@ impl Default for Resources {
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             memory_bytes: platform::memory_bytes().map_or(u64::MAX, |bytes| bytes / 4).min(1 << 30),
             io: IoMode::Auto,
+            allow_mapping: false,
             kernel: Kernel::Auto,
             scratch: None,
             monitor: None,
@@ -108,6 +120,7 @@ impl fmt::Debug for Resources {
             .field("threads", &self.threads)
             .field("memory_bytes", &self.memory_bytes)
             .field("io", &self.io)
+            .field("allow_mapping", &self.allow_mapping)
             .field("kernel", &self.kernel)
             .field("scratch", &self.scratch)
             .finish_non_exhaustive()

@@ -154,6 +154,8 @@ pub enum Setting {
     RunStats,
     /// A sweep that writes its rows.
     SweepOutput,
+    /// Saving a simulation in a format that is named.
+    SaveAs,
     /// The job that draws a board.
     Render,
     /// A job that cuts a rectangle out of a board.
@@ -261,6 +263,7 @@ impl Setting {
             Self::RunFrames => "Job::frames",
             Self::RunStats => "Job::stats",
             Self::SweepOutput => "Sweep::output",
+            Self::SaveAs => "Simulation::save_as",
             Self::Render => "life::render",
             Self::ConvertCrop => "BoardInput::crop",
             Self::CensusMaxPeriod => "CensusJob::max_period",

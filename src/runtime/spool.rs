@@ -39,7 +39,7 @@ impl Spool {
         let needed = (self.tail.len() + bytes.len()) as u64;
         let buffer_bytes = self.cx.memory.buffer_bytes() as u64;
         if needed <= buffer_bytes.max(self.lease.bytes())
-            || self.file.is_none() && needed <= self.most_tail_bytes && self.lease.resize(needed, "").is_ok()
+            || self.file.is_none() && needed <= self.most_tail_bytes && self.lease.try_resize(needed)
         {
             self.tail.extend_from_slice(bytes);
             return Ok(());
@@ -54,7 +54,8 @@ impl Spool {
         }
         self.tail.clear();
         self.tail.shrink_to(buffer_bytes as usize);
-        self.lease.resize(0, "")
+        self.lease.shrink_to(0);
+        Ok(())
     }
 
     /// Fills `bytes` from `offset`. They must have been pushed.

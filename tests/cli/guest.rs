@@ -12,6 +12,7 @@ use std::{
 
 use gigalife::{
     IoMode, Monitor, Progress, Resources,
+    coins::{self, Solve},
     life::{self, BoardInput, Job, Simulation, Size, Soup},
 };
 
@@ -102,6 +103,36 @@ fn a_lock_ends_with_its_run_though_the_process_has_forked() {
     // SAFETY: the call touches no memory, and the process is this test's child.
     unsafe { libc::kill(*forker.0.get().unwrap(), libc::SIGKILL) };
     assert_eq!(generations.map(Result::unwrap), [1, 2]);
+}
+
+#[test]
+fn a_host_gets_a_sigbus_handler_only_if_it_asks_for_mapping() {
+    if shell::errand().is_none() {
+        let folder = Folder::new();
+        folder.run("gigalife random 4096x2048 -o a.pbm");
+        folder.run("gigalife coins random --arrays 4000 --length 100 -o a.csv");
+        folder.run("gigalife coins random --arrays 4000 --length 100 -o a.npy");
+        let test = "guest::a_host_gets_a_sigbus_handler_only_if_it_asks_for_mapping";
+        return drop(folder.in_new_process(test, "host").clean());
+    }
+    let read_all = |resources: &Resources| {
+        life::run(&Job::new(BoardInput::file("a.pbm")), resources).unwrap();
+        for input in ["a.csv", "a.npy"] {
+            coins::solve(&Solve::new([input], "results.csv"), resources).unwrap();
+        }
+    };
+    let hosts = handler();
+    let mut resources = Resources::default();
+    resources.threads = 1;
+    read_all(&resources);
+    assert_eq!(handler(), hosts);
+    resources.allow_mapping = true;
+    resources.io = IoMode::Stream;
+    read_all(&resources);
+    assert_eq!(handler(), hosts);
+    resources.io = IoMode::Auto;
+    read_all(&resources);
+    assert_ne!(handler(), hosts);
 }
 
 #[test]

@@ -3,8 +3,7 @@
 use std::io::Write;
 
 use clap::CommandFactory;
-
-use crate::patient::Patient;
+use gigalife::BlockingWriter;
 
 /// Print shell completions
 #[derive(clap::Args)]
@@ -21,6 +20,6 @@ impl Flags {
         // The generator panics on a failed write, so it writes to memory.
         let mut script = vec![];
         clap_complete::generate(self.shell, &mut crate::Cli::command(), "gigalife", &mut script);
-        Ok(Patient(std::io::stdout()).write_all(&script)?)
+        Ok(BlockingWriter(std::io::stdout()).write_all(&script)?)
     }
 }

@@ -10,12 +10,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife::{Message, Monitor, Progress};
+use gigalife::{BlockingWriter, Message, Monitor, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
     pace::{Pace, report},
-    patient::Patient,
     signals,
     wording::with_flags,
 };
@@ -37,7 +36,7 @@ pub struct Console {
     meter: Mutex<Meter>,
     last_warning: Mutex<Message>,
     /// Bad records can come by the million, so they wait here until the next progress or message.
-    lines: Mutex<BufWriter<Patient<Stderr>>>,
+    lines: Mutex<BufWriter<BlockingWriter<Stderr>>>,
 }
 
 struct Meter {
@@ -51,7 +50,7 @@ impl Console {
         let terminal = std::io::stderr().is_terminal();
         let next_report = Instant::now() + if terminal { BAR_DELAY } else { LINE_INTERVAL };
         let meter = Mutex::new(Meter { pace: Pace::default(), next_report, bar: None });
-        let lines = Mutex::new(BufWriter::with_capacity(LINES_BYTES, Patient(std::io::stderr())));
+        let lines = Mutex::new(BufWriter::with_capacity(LINES_BYTES, BlockingWriter(std::io::stderr())));
         Self {
             terminal,
             hidden: false.into(),
@@ -126,7 +125,7 @@ impl Monitor for Console {
             bar.set_position((fraction * BAR_STEPS as f64) as u64);
         } else {
             meter.next_report = now + LINE_INTERVAL;
-            let _ = writeln!(Patient(std::io::stderr()), "progress: {report}");
+            let _ = writeln!(BlockingWriter(std::io::stderr()), "progress: {report}");
         }
     }
 

@@ -2,9 +2,9 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::{IoMode, Kernel, Resources};
+use gigalife::{IoMode, Kernel, Resources, units};
 
-use crate::{console::Console, units, values};
+use crate::{console::Console, values};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Machine (no result depends on these)")]
@@ -22,7 +22,7 @@ pub struct MachineFlags {
 #[command(next_help_heading = "Machine (no result depends on these)")]
 pub struct MeansFlags {
     /// Bound on peak resident memory, as 256M or 1.5GiB [default: 1G, or a quarter of the machine's if less]
-    #[arg(long, value_name = "SIZE", value_parser = units::bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_bytes)]
     memory: Option<u64>,
 
     /// Read files through mapped windows, or with plain reads
@@ -55,6 +55,7 @@ impl MeansFlags {
         resources.threads = threads.unwrap_or(resources.threads);
         resources.memory_bytes = self.memory.unwrap_or(resources.memory_bytes);
         resources.io = self.io;
+        resources.allow_mapping = true;
         resources.kernel = self.kernel;
         resources.scratch.clone_from(&self.scratch);
         resources.monitor = Some(console.clone());

@@ -15,8 +15,6 @@ mod machine;
 mod man;
 mod pace;
 mod paste;
-#[path = "../../runtime/io/patient.rs"]
-mod patient;
 mod plot;
 mod random;
 mod render;
@@ -26,7 +24,6 @@ mod signals;
 mod summary;
 mod sweep;
 mod table;
-mod units;
 mod values;
 mod wording;
 

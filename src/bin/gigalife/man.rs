@@ -4,8 +4,7 @@ use std::io::{self, Write};
 
 use clap::CommandFactory;
 use clap_mangen::Man;
-
-use crate::patient::Patient;
+use gigalife::BlockingWriter;
 
 /// Print the manual page, with every command in it
 #[derive(clap::Args)]
@@ -22,7 +21,7 @@ impl Flags {
         man.render_title(&mut page)?;
         man.render_name_section(&mut page)?;
         describe(&command, &mut page)?;
-        Ok(Patient(io::stdout()).write_all(&page)?)
+        Ok(BlockingWriter(io::stdout()).write_all(&page)?)
     }
 }
 

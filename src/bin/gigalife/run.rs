@@ -6,7 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife::life::{self, Algorithm, Every, Goal, Job, Rect, Size};
+use gigalife::{
+    life::{self, Algorithm, Every, Goal, Job, Rect, Size},
+    units::parse_duration,
+};
 
 use crate::{
     board::{self, BoardFlags, PatternFlag, SoupFlags, WriteFlags},
@@ -15,7 +18,6 @@ use crate::{
     machine::MachineFlags,
     signals,
     summary::{Report, Stream},
-    units::duration,
     values::{self, number, positive},
 };
 
@@ -137,7 +139,7 @@ struct KeepFlags {
     in_place: bool,
 
     /// Save the board as OUT.checkpoint about this often (30s, 10m, 2h), and when interrupted
-    #[arg(long, value_name = "T", value_parser = duration)]
+    #[arg(long, value_name = "T", value_parser = parse_duration)]
     checkpoint_every: Option<Duration>,
 
     /// Go on from OUT.checkpoint if there is one, and save the board there when interrupted
@@ -145,7 +147,7 @@ struct KeepFlags {
     resume: bool,
 
     /// Save the run and exit with status 75 within about this time
-    #[arg(long, value_name = "T", value_parser = duration)]
+    #[arg(long, value_name = "T", value_parser = parse_duration)]
     time_limit: Option<Duration>,
 }
 

@@ -6,11 +6,14 @@ use std::{
     time::Duration,
 };
 
-use gigalife::life::{Edges, LastPass, Rect, Summary};
+use gigalife::{
+    BlockingWriter,
+    life::{Edges, LastPass, Rect, Summary},
+};
 use indicatif::HumanCount;
 use serde::Serialize;
 
-use crate::{pace::short, patient::Patient};
+use crate::pace::short;
 
 pub struct Report<'a> {
     pub summary: &'a Summary,
@@ -43,8 +46,8 @@ impl Stream {
     /// A closed stderr is no reason to fail.
     pub fn print(self, text: &str) -> io::Result<()> {
         match self {
-            Self::Stdout => Patient(io::stdout()).write_all(text.as_bytes()),
-            Self::Stderr => Patient(io::stderr()).write_all(text.as_bytes()).or(Ok(())),
+            Self::Stdout => BlockingWriter(io::stdout()).write_all(text.as_bytes()),
+            Self::Stderr => BlockingWriter(io::stderr()).write_all(text.as_bytes()).or(Ok(())),
         }
     }
 

@@ -26,6 +26,7 @@ fn flag(setting: Setting) -> String {
     let irregular = match setting {
         Setting::Output => "-o",
         Setting::Generations | Setting::SweepGenerations => "-g",
+        Setting::SaveAs => "--to",
         Setting::ThisCall => "command",
         Setting::Run => "gigalife run",
         Setting::RunInPlace => "`gigalife run --in-place`",

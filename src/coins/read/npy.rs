@@ -19,7 +19,7 @@ use crate::{
         display,
         io::{
             DiskFile, Input,
-            npy::{Header, Kind},
+            npy::{ArrayHeader, ItemKind},
         },
         memory::Share,
         pipeline,
@@ -37,7 +37,7 @@ const MOST_TILE_BYTES: u64 = 16 << 20;
 
 pub(super) struct Npy {
     input: Input,
-    header: Header,
+    header: ArrayHeader,
     all_rows: u64,
     columns: u64,
     /// The rows that this process reads.
@@ -67,7 +67,7 @@ struct ItemFile {
 
 impl Npy {
     pub fn open(mut input: Input, job: FileJob) -> Result<Self> {
-        let header = Header::read(&mut input)?;
+        let header = ArrayHeader::read(&mut input)?;
         let name = input.name();
         Roles::none(name, job)?;
         let refuse = |cause: &str| Err(Error::input(format!("{name} {cause}")));
@@ -75,7 +75,7 @@ impl Npy {
             _ if header.item_bytes > 8 => {
                 return refuse("holds long doubles, which differ among machines; save float64");
             }
-            _ if header.kind == Kind::Bool => {
+            _ if header.kind == ItemKind::Bool => {
                 return refuse("holds booleans, which are no coins; save integers");
             }
             [columns] => (1, columns),
@@ -172,7 +172,7 @@ impl Npy {
     }
 }
 
-fn check_length(header: &Header, name: &str, found_bytes: u64) -> Result<()> {
+fn check_length(header: &ArrayHeader, name: &str, found_bytes: u64) -> Result<()> {
     match found_bytes.checked_sub(header.data_bytes) {
         None => Err(header.cut_short(name, found_bytes)),
         Some(0) => Ok(()),
@@ -269,7 +269,7 @@ fn read_piece(
     items: &[u8],
     piece: &NpyPiece,
     all_columns: u64,
-    header: &Header,
+    header: &ArrayHeader,
     batch: &mut Batch,
 ) -> Result<Done> {
     let holding = match piece.columns {
@@ -289,7 +289,7 @@ fn read_piece(
     Ok(Done { stored_bytes: piece.stored_bytes, ..done })
 }
 
-fn push_items(items: &[u8], header: &Header, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
+fn push_items(items: &[u8], header: &ArrayHeader, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
     macro_rules! values {
         ($type:ty) => {
             items.as_chunks().0.iter().map(|&bytes| match header.big_endian {
@@ -299,13 +299,13 @@ fn push_items(items: &[u8], header: &Header, coin_buffer: &mut CoinBuffer) -> Re
         };
     }
     match (header.kind, header.item_bytes) {
-        (Kind::Float, 2) => values!(u16).try_for_each(|bits| coin_buffer.push_f16(bits)),
-        (Kind::Float, 4) => coin_buffer.extend_floats(values!(f32)),
-        (Kind::Float, _) => coin_buffer.extend_floats(values!(f64)),
-        (Kind::Signed, 1) => coin_buffer.extend(values!(i8)),
-        (Kind::Signed, 2) => coin_buffer.extend(values!(i16)),
-        (Kind::Signed, 4) => coin_buffer.extend(values!(i32)),
-        (Kind::Signed, _) => coin_buffer.extend(values!(i64)),
+        (ItemKind::Float, 2) => values!(u16).try_for_each(|bits| coin_buffer.push_f16(bits)),
+        (ItemKind::Float, 4) => coin_buffer.extend_floats(values!(f32)),
+        (ItemKind::Float, _) => coin_buffer.extend_floats(values!(f64)),
+        (ItemKind::Signed, 1) => coin_buffer.extend(values!(i8)),
+        (ItemKind::Signed, 2) => coin_buffer.extend(values!(i16)),
+        (ItemKind::Signed, 4) => coin_buffer.extend(values!(i32)),
+        (ItemKind::Signed, _) => coin_buffer.extend(values!(i64)),
         (_, 1) => coin_buffer.extend(values!(u8)),
         (_, 2) => coin_buffer.extend(values!(u16)),
         (_, 4) => coin_buffer.extend(values!(u32)),

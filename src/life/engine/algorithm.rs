@@ -2,24 +2,28 @@
 
 use crate::{
     Kernel,
-    runtime::{compute::Compute, display::named_enum},
+    runtime::{compute::Compute, display::impl_names},
 };
 
-named_enum! {
-    /// How a board is advanced. No result depends on it.
-    #[derive(Default)]
-    pub enum Algorithm as "algorithm" {
-        /// Whichever is faster, chosen anew as the run goes.
-        #[default]
-        Auto = "auto",
-        /// Every cell of a bounded board is computed, in every generation.
-        Dense = "dense",
-        /// Only what is near a change is computed.
-        Tiles = "tiles",
-        /// On the infinite plane, what recurs in space or time is computed once.
-        HashLife = "hashlife",
-    }
+/// How a board is advanced. No result depends on it.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// Whichever is faster, chosen anew as the run goes.
+    #[default]
+    Auto,
+    /// Every cell of a bounded board is computed, in every generation.
+    Dense,
+    /// Only what is near a change is computed.
+    Tiles,
+    /// On the infinite plane, what recurs in space or time is computed once.
+    #[strum(serialize = "hashlife")]
+    HashLife,
 }
+impl_names!(Algorithm, "algorithm");
 
 /// What the last pass that advanced a board has used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -137,7 +137,7 @@ impl BoardInput {
                 raster("the soup", meta, soup.size, Arc::new(soup.checked()?))?
             }
             Origin::Rows(rows) => {
-                raster("the rows", Meta::new(Topology::Walled), rows.size, Arc::new(rows.checked()?))?
+                raster("the array", Meta::new(Topology::Walled), rows.size, Arc::new(rows.checked()?))?
             }
             Origin::Cells(cells) => Opened {
                 board: format::place_cells(cells, overrides, cx)?,
@@ -166,7 +166,7 @@ struct MemoryRows {
 
 impl MemoryRows {
     fn checked(&self) -> Result<Self> {
-        let size = self.size.checked("the rows")?;
+        let size = self.size.checked("the array")?;
         let found = self.bytes.len();
         if size.bytes() != found as u64 {
             return Err(Error::input(format!(

@@ -56,39 +56,41 @@ use crate::{
     Error, Result,
     runtime::{
         context::Context,
-        display::named_enum,
+        display::impl_names,
         io::{self, Input},
         paths,
     },
 };
 
-named_enum! {
-    /// A format of board files.
-    pub enum Format as "board format" {
-        /// Netpbm's bitmap, which is the native board.
-        Pbm = "pbm",
-        /// Netpbm's greymap: 0 is dead, and the maximum alive.
-        Pgm = "pgm",
-        /// A two-dimensional NumPy array.
-        Npy = "npy",
-        /// An array of rows: `[[0,1],[1,0]]`.
-        Json = "json",
-        /// Lines of 0 and 1, or of two other symbols, with or without separators.
-        Grid = "grid",
-        /// A run-length encoded pattern.
-        Rle = "rle",
-        /// A plaintext pattern of `.` and `O`.
-        Cells = "cells",
-        /// Life 1.05: blocks of `.` and `*`. It is only read, and comes out as Life 1.06.
-        Life105 = "life105",
-        /// Life 1.06: the coordinates of each live cell.
-        Life106 = "life106",
-        /// Golly's quadtree.
-        Macrocell = "macrocell",
-        /// A picture of two colours, of which the darker is alive. It is only read.
-        Png = "png",
-    }
+/// A format of board files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum Format {
+    /// Netpbm's bitmap, which is the native board.
+    Pbm,
+    /// Netpbm's greymap: 0 is dead, and the maximum alive.
+    Pgm,
+    /// A two-dimensional NumPy array.
+    Npy,
+    /// An array of rows: `[[0,1],[1,0]]`.
+    Json,
+    /// Lines of 0 and 1, or of two other symbols, with or without separators.
+    Grid,
+    /// A run-length encoded pattern.
+    Rle,
+    /// A plaintext pattern of `.` and `O`.
+    Cells,
+    /// Life 1.05: blocks of `.` and `*`. It is only read, and comes out as Life 1.06.
+    Life105,
+    /// Life 1.06: the coordinates of each live cell.
+    Life106,
+    /// Golly's quadtree.
+    Macrocell,
+    /// A picture of two colours, of which the darker is alive. It is only read.
+    Png,
 }
+impl_names!(Format, "board format");
 
 impl Format {
     /// The format that the extension of an output names.

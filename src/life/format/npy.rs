@@ -12,13 +12,13 @@ use crate::{
         context::Context,
         io::{
             Input,
-            npy::{Header, Kind, Order, header_bytes},
+            npy::{ArrayHeader, ItemKind, Order, header_bytes},
         },
     },
 };
 
 pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
-    let header = Header::read(&mut input)?;
+    let header = ArrayHeader::read(&mut input)?;
     let name = input.name().to_owned();
     let [height, width] = header.shape[..] else {
         let shape = &header.shape;
@@ -34,28 +34,28 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
         by_columns,
         item_bytes: header.item_bytes,
         states: states(&header),
-        takes_any_live: header.kind == Kind::Bool,
+        takes_any_live: header.kind == ItemKind::Bool,
         expected: "0 or 1; save `board != 0` if every other value means alive".into(),
     };
     Ok((size, if by_columns { transpose::read(&samples, input, cx)? } else { samples.open(input, cx)? }))
 }
 
-fn states(header: &Header) -> [[Bits; 2]; 2] {
+fn states(header: &ArrayHeader) -> [[Bits; 2]; 2] {
     let all_bits = 8 * header.item_bytes as u32;
     let stored = |value: u128| if header.big_endian { value.swap_bytes() >> (128 - all_bits) } else { value };
     // A number of `bits`, in which 1 is `one`. A float's zero may have a sign.
     let layout = |bits: u32, one: u128| {
         let mask = u128::MAX >> (128 - bits);
-        let zero_mask = if header.kind == Kind::Float { mask >> 1 } else { mask };
+        let zero_mask = if header.kind == ItemKind::Float { mask >> 1 } else { mask };
         [Bits { mask: stored(zero_mask), value: 0 }, Bits { mask: stored(mask), value: stored(one) }]
     };
     match (header.kind, all_bits) {
-        (Kind::Float, 16) => [layout(16, 0x3c00); 2],
-        (Kind::Float, 32) => [layout(32, 1f32.to_bits().into()); 2],
-        (Kind::Float, 64) => [layout(64, 1f64.to_bits().into()); 2],
+        (ItemKind::Float, 16) => [layout(16, 0x3c00); 2],
+        (ItemKind::Float, 32) => [layout(32, 1f32.to_bits().into()); 2],
+        (ItemKind::Float, 64) => [layout(64, 1f64.to_bits().into()); 2],
         // A long double is x87's 80 bits and any padding, or IEEE's 128. The header does not say which.
-        (Kind::Float, 96) => [layout(80, 0x3fff_8000 << 48); 2],
-        (Kind::Float, _) => [layout(80, 0x3fff_8000 << 48), layout(128, 0x3fff << 112)],
+        (ItemKind::Float, 96) => [layout(80, 0x3fff_8000 << 48); 2],
+        (ItemKind::Float, _) => [layout(80, 0x3fff_8000 << 48), layout(128, 0x3fff << 112)],
         _ => [layout(all_bits, 1); 2],
     }
 }

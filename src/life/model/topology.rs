@@ -2,29 +2,31 @@
 
 use std::ops::Range;
 
-use crate::{Error, Result, runtime::display::named_enum};
+use crate::{Error, Result, runtime::display::impl_names};
 
-named_enum! {
-    /// What lies beyond a board.
-    pub enum Edges as "kind of edges" {
-        /// Cells that stay dead.
-        Dead = "dead",
-        /// The opposite side of the board. A rule's suffix can shift it.
-        Torus = "torus",
-        /// More plane, without end.
-        Infinite = "infinite",
-        /// The opposite side, reversed for one pair of sides: the left and the right, unless a rule's suffix says otherwise.
-        Klein = "klein",
-        /// The opposite side, reversed.
-        CrossSurface = "cross-surface",
-        /// On a square board, the top goes on at the left side and the bottom at the right.
-        Sphere = "sphere",
-        /// One way there is no end, and the other way lies the opposite side. It takes a rule's suffix.
-        Tube = "tube",
-        /// One way there is no end, and the other way lie dead cells. It takes a rule's suffix.
-        Strip = "strip",
-    }
+/// What lies beyond a board.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum Edges {
+    /// Cells that stay dead.
+    Dead,
+    /// The opposite side of the board. A rule's suffix can shift it.
+    Torus,
+    /// More plane, without end.
+    Infinite,
+    /// The opposite side, reversed for one pair of sides: the left and the right, unless a rule's suffix says otherwise.
+    Klein,
+    /// The opposite side, reversed.
+    CrossSurface,
+    /// On a square board, the top goes on at the left side and the bottom at the right.
+    Sphere,
+    /// One way there is no end, and the other way lies the opposite side. It takes a rule's suffix.
+    Tube,
+    /// One way there is no end, and the other way lie dead cells. It takes a rule's suffix.
+    Strip,
 }
+impl_names!(Edges, "kind of edges");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Topology {

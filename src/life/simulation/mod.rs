@@ -173,7 +173,14 @@ impl Simulation {
     /// Writes the board in the format that the extension names. The file appears whole or not at all.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let unknown = || format!("the name {} does not tell a board format; use save_as", path.display());
+        let unknown = || {
+            crate::runtime::message::message!(
+                "the name ",
+                path.display(),
+                " does not tell a board format; use ",
+                crate::Setting::SaveAs
+            )
+        };
         let format = Format::of_name(path).ok_or_else(|| Error::options(unknown()))?.check_writable()?;
         format.warn_of_losses(path, &self.stored.meta(), &self.cx);
         self.save_as(path, format)

@@ -1,5 +1,6 @@
 //! Files and pipes: what boards and coins share, and nothing about either.
 
+mod blocking;
 mod compression;
 mod file;
 mod growing;
@@ -7,12 +8,12 @@ mod input;
 pub(crate) mod npy;
 mod output;
 mod partial;
-mod patient;
 mod text;
 mod write_back;
 
 use std::path::Path;
 
+pub use blocking::BlockingWriter;
 pub(crate) use file::{DiskFile, DiskSpace};
 pub(crate) use growing::GrowingFile;
 pub(crate) use input::Input;

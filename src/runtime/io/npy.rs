@@ -16,7 +16,7 @@ const MOST_HEADER_BYTES: usize = 16 << 10;
 const MOST_SHAPE_DIGITS: usize = 19;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ItemKind {
     Bool,
     Signed,
     Unsigned,
@@ -24,8 +24,8 @@ pub(crate) enum Kind {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Header {
-    pub kind: Kind,
+pub(crate) struct ArrayHeader {
+    pub kind: ItemKind,
     /// 1, 2, 4 or 8. A float has at least 2, and a long double 12 or 16.
     pub item_bytes: usize,
     pub big_endian: bool,
@@ -38,7 +38,7 @@ pub(crate) struct Header {
     pub data_bytes: u64,
 }
 
-impl Header {
+impl ArrayHeader {
     /// Consumes the header. Text, dates, complex numbers, records and pickled objects are refused.
     pub fn read(input: &mut Input) -> Result<Self> {
         let name = input.name().to_owned();
@@ -86,10 +86,10 @@ impl Header {
         let dtype = header.dtype();
         let DType::Plain(item) = &dtype else { return Err(not_numbers(&dtype)) };
         let kind = match (item.type_char(), item.size_field()) {
-            (TypeChar::Bool, 1) => Kind::Bool,
-            (TypeChar::Int, 1 | 2 | 4 | 8) => Kind::Signed,
-            (TypeChar::Uint, 1 | 2 | 4 | 8) => Kind::Unsigned,
-            (TypeChar::Float, 2 | 4 | 8 | 12 | 16) => Kind::Float,
+            (TypeChar::Bool, 1) => ItemKind::Bool,
+            (TypeChar::Int, 1 | 2 | 4 | 8) => ItemKind::Signed,
+            (TypeChar::Uint, 1 | 2 | 4 | 8) => ItemKind::Unsigned,
+            (TypeChar::Float, 2 | 4 | 8 | 12 | 16) => ItemKind::Float,
             _ => return Err(not_numbers(&dtype)),
         };
         let data_bytes = header.len().checked_mul(item.size_field()).filter(|&bytes| bytes < 1 << 63);
@@ -131,15 +131,15 @@ mod tests {
     use super::*;
     use crate::runtime::context::Context;
 
-    fn read(bytes: &[u8]) -> Result<Header> {
+    fn read(bytes: &[u8]) -> Result<ArrayHeader> {
         let reader = std::io::Cursor::new(bytes.to_vec());
-        Header::read(&mut Input::from_reader("a.npy".into(), reader, &Context::for_test(1, 1 << 20)))
+        ArrayHeader::read(&mut Input::from_reader("a.npy".into(), reader, &Context::for_test(1, 1 << 20)))
     }
 
     #[test]
     fn reads_type_order_and_shape() {
-        let expected = Header {
-            kind: Kind::Signed,
+        let expected = ArrayHeader {
+            kind: ItemKind::Signed,
             item_bytes: 4,
             big_endian: true,
             fortran_order: true,

@@ -10,9 +10,9 @@ use std::{
 
 use super::{
     DiskFile,
+    blocking::BlockingWriter,
     compression::{Compression, Encoder},
     partial::{self, Partial},
-    patient::Patient,
 };
 use crate::{
     Error, Result, Setting,
@@ -46,7 +46,7 @@ impl Output {
         };
         let file = file.map_err(|cause| Error::io("write", &name, cause))?;
         platform::widen_pipe(&file);
-        Self::of_writer(path, name, Box::new(Patient(file)), cx)
+        Self::of_writer(path, name, Box::new(BlockingWriter(file)), cx)
     }
 
     /// Opens one output for the whole team, which calls this and [`Output::commit`] together. If the

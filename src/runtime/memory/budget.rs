@@ -160,6 +160,12 @@ impl Budget {
         Ok(lease)
     }
 
+    /// Leases `bytes` if they are there, for a caller that can do without.
+    pub fn try_lease(&self, bytes: u64) -> Option<Lease> {
+        let mut lease = self.empty_lease();
+        lease.try_resize(bytes).then_some(lease)
+    }
+
     /// Fails as [`lease`](Self::lease) would, and takes nothing.
     pub fn check(&self, bytes: u64, what: impl Into<Message>) -> Result<()> {
         self.lease(bytes, what).map(drop)
@@ -211,11 +217,26 @@ impl Lease {
 
     /// Grows or shrinks the lease. If that fails, it stays as it was.
     pub fn resize(&mut self, bytes: u64, what: impl Into<Message>) -> Result<()> {
+        self.change_to(bytes).map_err(|others_bytes| self.budget.refusal_beside(others_bytes, bytes, what))
+    }
+
+    /// The same for a caller that can do without. Returns whether it succeeded.
+    pub fn try_resize(&mut self, bytes: u64) -> bool {
+        self.change_to(bytes).is_ok()
+    }
+
+    /// Gives back all that is leased beyond `bytes`.
+    pub fn shrink_to(&mut self, bytes: u64) {
+        self.try_resize(bytes.min(self.bytes));
+    }
+
+    /// Fails with the bytes that all other leases hold.
+    fn change_to(&mut self, bytes: u64) -> Result<(), u64> {
         let ledger = &self.budget.0;
         let change =
             |leased: u64| (leased - self.bytes).checked_add(bytes).filter(|&all| all <= ledger.most_bytes);
         if let Err(leased) = ledger.leased_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, change) {
-            return Err(self.budget.refusal_beside(leased - self.bytes, bytes, what));
+            return Err(leased - self.bytes);
         }
         if self.is_fixed {
             ledger.fixed_bytes.fetch_add(bytes.wrapping_sub(self.bytes), Ordering::Relaxed);

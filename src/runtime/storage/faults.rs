@@ -18,7 +18,7 @@ use crate::runtime::splitmix::split_mix;
 const BLOCK_BYTES: u64 = 4096;
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Fault {
+pub(crate) enum DiskFault {
     /// The process dies: this change and all later ones do not happen.
     Crash,
     /// This change fails for want of space. Later ones succeed.
@@ -36,7 +36,7 @@ pub(crate) struct FaultyDisk {
 #[derive(Default)]
 struct State {
     changes: u64,
-    fault: Option<(u64, Fault)>,
+    fault: Option<(u64, DiskFault)>,
     /// The key is the inode.
     files: BTreeMap<u64, Contents>,
     synced_names: BTreeMap<PathBuf, u64>,
@@ -76,7 +76,7 @@ impl State {
 
     fn check_not_full(&self) -> io::Result<()> {
         match self.fault {
-            Some((at, Fault::StaysFull)) if self.changes > at => Err(rustix::io::Errno::NOSPC.into()),
+            Some((at, DiskFault::StaysFull)) if self.changes > at => Err(rustix::io::Errno::NOSPC.into()),
             _ => Ok(()),
         }
     }
@@ -122,7 +122,7 @@ impl FaultyDisk {
     }
 
     /// Starts counting changes afresh. With a fault, that many succeed before it.
-    pub fn arm(&self, fault: Option<(u64, Fault)>) {
+    pub fn arm(&self, fault: Option<(u64, DiskFault)>) {
         let mut state = self.state.lock().unwrap();
         state.changes = 0;
         state.fault = fault;
@@ -171,8 +171,12 @@ impl FaultyDisk {
         let mut state = self.state.lock().unwrap();
         state.changes += 1;
         match state.fault {
-            Some((at, Fault::Crash)) if state.changes > at => Err(io::Error::other("the process is dead")),
-            Some((at, Fault::DiskFull)) if state.changes == at + 1 => Err(rustix::io::Errno::NOSPC.into()),
+            Some((at, DiskFault::Crash)) if state.changes > at => {
+                Err(io::Error::other("the process is dead"))
+            }
+            Some((at, DiskFault::DiskFull)) if state.changes == at + 1 => {
+                Err(rustix::io::Errno::NOSPC.into())
+            }
             _ => change(&mut state),
         }
     }

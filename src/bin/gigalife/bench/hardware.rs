@@ -5,10 +5,9 @@ use std::{collections::BTreeSet, fs, path::Path};
 use gigalife::{
     Kernel, Resources,
     life::{self, BoardInput, Job, Size, Soup},
+    units,
 };
 use serde::Serialize;
-
-use crate::units;
 
 const CPUS: &str = "/sys/devices/system/cpu";
 
@@ -47,7 +46,8 @@ impl Hardware {
             cores: cores(),
             available_threads: Resources::default().threads,
             caches: (0..8).filter_map(data_cache).collect(),
-            memory_bytes: value_in("/proc/meminfo", "MemTotal").and_then(|size| units::bytes(&size).ok()),
+            memory_bytes: value_in("/proc/meminfo", "MemTotal")
+                .and_then(|size| units::parse_bytes(&size).ok()),
             system: format!("{} {}", system.sysname().to_string_lossy(), system.release().to_string_lossy()),
             kernel,
             kernels: kernels(resources).iter().map(Kernel::to_string).collect(),
@@ -92,6 +92,7 @@ fn cores() -> Option<usize> {
 
 fn data_cache(index: usize) -> Option<Cache> {
     let fact = |name| line_of(Path::new(&format!("{CPUS}/cpu0/cache/index{index}/{name}")));
-    let cache = Cache { level: fact("level")?.parse().ok()?, bytes: units::bytes(&fact("size")?).ok()? };
+    let cache =
+        Cache { level: fact("level")?.parse().ok()?, bytes: units::parse_bytes(&fact("size")?).ok()? };
     (fact("type")? != "Instruction").then_some(cache)
 }

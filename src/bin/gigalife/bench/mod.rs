@@ -12,13 +12,13 @@ mod workbench;
 
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
 
-use gigalife::life::Size;
+use gigalife::{life::Size, units};
 
 use self::{
     report::Form,
     workbench::{Workbench, Workloads},
 };
-use crate::{BadFlags, board, console::Console, help::hiding, machine::MeansFlags, units, values::positive};
+use crate::{BadFlags, board, console::Console, help::hiding, machine::MeansFlags, values::positive};
 
 const EXAMPLES: &str = "Examples:
   gigalife bench
@@ -61,7 +61,7 @@ pub struct Flags {
     repeat: u16,
 
     /// Resize the workloads so that the slowest of each kind takes about this long; they then compare with no others
-    #[arg(long, value_name = "T", value_parser = units::duration)]
+    #[arg(long, value_name = "T", value_parser = units::parse_duration)]
     each: Option<Duration>,
 
     /// Measure nothing, and set two saved JSON reports side by side

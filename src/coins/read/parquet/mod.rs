@@ -104,14 +104,14 @@ impl Parquet {
         let decoded_bytes = if footer_bytes < page_file.len_bytes { FOOTER_FACTOR * footer_bytes } else { 0 };
         let open_bytes = LIBRARY_BYTES + decoded_bytes;
         let mut lease = cx.memory.empty_lease().fixed();
-        if lease.resize(open_bytes, "").is_err() {
+        if !lease.try_resize(open_bytes) {
             let page_bytes = need::guess_from_footer_start(&page_file, footer_bytes, job).unwrap_or(0);
             cx.memory.foresee(open_bytes.saturating_add(page_bytes));
             return Err(cx.memory.refusal(open_bytes, &format!("the footer of {name}")));
         }
         let metadata = decode(&name, || ParquetMetaDataReader::new().parse_and_finish(&page_file))?;
         // The footer is many small allocations, which each take more than their size.
-        lease.resize(lease.bytes().min(LIBRARY_BYTES + metadata.memory_size() as u64 * 3 / 2), "")?;
+        lease.shrink_to(LIBRARY_BYTES + metadata.memory_size() as u64 * 3 / 2);
 
         let mut schema = Schema::of(&metadata);
         for leaf in schema.unknown_texts(job) {

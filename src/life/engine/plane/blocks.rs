@@ -71,7 +71,7 @@ impl BlockPool {
     fn hold(&self, bytes: u64, lease: &mut Lease, cx: &Compute) -> bool {
         let held_bytes = self.held_bytes.load(Ordering::Relaxed);
         let fits = held_bytes + bytes <= cx.memory.share_with(Share::Tiles, held_bytes)
-            && lease.resize(lease.bytes() + bytes, "").is_ok();
+            && lease.try_resize(lease.bytes() + bytes);
         if fits {
             self.held_bytes.fetch_add(bytes, Ordering::Relaxed);
         }

@@ -97,8 +97,8 @@ impl Watch {
     fn grow(&mut self, cx: &Compute) -> bool {
         let tiles = (2 * self.saved.len()).max(4);
         let bytes = (tiles * size_of::<(Tile, Cells)>()) as u64;
-        let fits = bytes <= cx.memory.share_with(Share::Watch, self.lease.bytes())
-            && self.lease.resize(bytes, "").is_ok();
+        let fits =
+            bytes <= cx.memory.share_with(Share::Watch, self.lease.bytes()) && self.lease.try_resize(bytes);
         if fits {
             self.saved.reserve_exact(tiles - self.saved.len());
         }

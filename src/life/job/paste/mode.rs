@@ -1,17 +1,20 @@
 //! The ways in which a pattern can be put on a board.
 
-use crate::runtime::display::named_enum;
+use crate::runtime::display::impl_names;
 
-named_enum! {
-    /// How a pattern's cells join those of the board.
-    #[derive(Default)]
-    pub enum PasteMode as "mode" {
-        /// A cell lives if it does in either.
-        #[default]
-        Or = "or",
-        /// The pattern's live cells flip the board's.
-        Xor = "xor",
-        /// The pattern's box replaces what was there, dead cells too.
-        Copy = "copy",
-    }
+/// How a pattern's cells join those of the board.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum PasteMode {
+    /// A cell lives if it does in either.
+    #[default]
+    Or,
+    /// The pattern's live cells flip the board's.
+    Xor,
+    /// The pattern's box replaces what was there, dead cells too.
+    Copy,
 }
+impl_names!(PasteMode, "mode");

@@ -63,7 +63,7 @@ pub(super) fn foresee_plane(job: &CheckedJob, output: Option<Format>, cx: &Conte
 
 /// Refuses a run whose output would be refused at its end, if its cells then reach as far as they do now.
 pub(super) fn check_writer(format: Format, board: &mut StoredBoard, cx: &Context) -> Result<()> {
-    if cx.memory.check(most_writer_bytes(format), "").is_ok() {
+    if cx.memory.try_lease(most_writer_bytes(format)).is_some() {
         return Ok(());
     }
     let frame = match board.size() {

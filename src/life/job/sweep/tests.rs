@@ -11,7 +11,7 @@ use crate::{
     },
     runtime::{
         splitmix::split_mix,
-        storage::faults::{Fault, FaultyDisk},
+        storage::faults::{DiskFault, FaultyDisk},
         team::on_threads,
     },
     simd::Isa,
@@ -100,7 +100,7 @@ fn a_sweep_goes_on_after_a_crash_at_any_write_and_ranks_share_it() {
     for (at, round) in (0..).flat_map(|at| (0..3).map(move |round| (at, round))) {
         let folder = tempfile::tempdir().unwrap();
         let disk = FaultyDisk::new(folder.path());
-        disk.arm(Some((at, [Fault::Crash, Fault::Crash, Fault::DiskFull][round])));
+        disk.arm(Some((at, [DiskFault::Crash, DiskFault::Crash, DiskFault::DiskFull][round])));
         let mut failing = cx.clone();
         failing.set_storage(disk.clone());
         let first = sweep_in(&job_in(folder.path()), &mut |_| {}, &failing);

@@ -15,43 +15,49 @@ use crate::{
     Error, Resources, Result,
     runtime::{
         context::Context,
-        display::named_enum,
+        display::impl_names,
         guard::Guard,
         io::{Input, Output},
     },
 };
 
-named_enum! {
-    /// What the means of a sweep or the rates of a benchmark are drawn against.
-    #[derive(Default)]
-    pub enum Against as "axis" {
-        /// The size, if the sweep has several sizes and one density; else the density. For a benchmark, the threads.
-        #[default]
-        Auto = "auto",
-        /// The density of the soups.
-        Density = "density",
-        /// The side of the soups, or of a square of their area.
-        Size = "size",
-        /// The threads of a benchmark's kernels.
-        Threads = "threads",
-        /// The generations in a pass of a benchmark, which gives its roofline.
-        Depth = "depth",
-    }
+/// What the means of a sweep or the rates of a benchmark are drawn against.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum Against {
+    /// The size, if the sweep has several sizes and one density; else the density. For a benchmark, the threads.
+    #[default]
+    Auto,
+    /// The density of the soups.
+    Density,
+    /// The side of the soups, or of a square of their area.
+    Size,
+    /// The threads of a benchmark's kernels.
+    Threads,
+    /// The generations in a pass of a benchmark, which gives its roofline.
+    Depth,
 }
+impl_names!(Against, "axis");
 
-named_enum! {
-    /// How the axes of a plot are divided.
-    #[derive(Default)]
-    pub enum Scale as "scale" {
-        /// Each as suits the curve.
-        #[default]
-        Auto = "auto",
-        /// Both linear.
-        Linear = "linear",
-        /// Both logarithmic.
-        Log = "log",
-    }
+/// How the axes of a plot are divided.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
+#[non_exhaustive]
+pub enum Scale {
+    /// Each as suits the curve.
+    #[default]
+    Auto,
+    /// Both linear.
+    Linear,
+    /// Both logarithmic.
+    Log,
 }
+impl_names!(Scale, "scale");
 
 /// What [`plot`] is to draw.
 #[derive(Debug, Clone)]

@@ -8,7 +8,7 @@ use crate::{
     ErrorKind,
     runtime::{
         splitmix::split_mix,
-        storage::faults::{Fault, FaultyDisk},
+        storage::faults::{DiskFault, FaultyDisk},
     },
 };
 
@@ -16,7 +16,7 @@ pub(super) fn attempt(
     job: &Job,
     cx: &Context,
     disk: &Arc<FaultyDisk>,
-    fault: Option<(u64, Fault)>,
+    fault: Option<(u64, DiskFault)>,
 ) -> Result<Summary> {
     let mut cx = cx.clone();
     cx.set_storage(disk.clone());
@@ -33,7 +33,9 @@ fn at_every_change(
     check: impl Fn(&Summary, &str),
 ) -> u64 {
     for at in 0.. {
-        for (round, fault) in [Fault::Crash, Fault::Crash, Fault::DiskFull].into_iter().enumerate() {
+        for (round, fault) in
+            [DiskFault::Crash, DiskFault::Crash, DiskFault::DiskFull].into_iter().enumerate()
+        {
             scene.reset();
             let (mut disk, seed) = (FaultyDisk::new(scene.folder.path()), 3 * at + round as u64);
             let first = attempt(job, cx, &disk, Some((at, fault)));
@@ -41,7 +43,7 @@ fn at_every_change(
                 check(&first.unwrap(), "undisturbed");
                 return at;
             }
-            if let Fault::DiskFull = fault {
+            if let DiskFault::DiskFull = fault {
                 assert!(first.unwrap_err().to_string().contains("No space left"), "change {at}");
             }
             // A power cut; or a kill, which loses nothing until the power fails during the recovery.
@@ -50,7 +52,7 @@ fn at_every_change(
             }
             between();
             for again in 0..2 {
-                let second = attempt(job, cx, &disk, Some((split_mix(seed, again) % 9, Fault::Crash)));
+                let second = attempt(job, cx, &disk, Some((split_mix(seed, again) % 9, DiskFault::Crash)));
                 assert!(disk.has_struck() || second.is_ok(), "{second:?} after {fault:?} at change {at}");
                 disk = disk.cut_power(split_mix(seed, 9 + again));
                 between();
@@ -153,7 +155,8 @@ fn a_pass_in_tiles_that_is_too_deep_for_the_dense_method_is_finished() {
     let cx = Context::for_test(1, 2 << 20);
     let deep_record_at = |change| {
         scene.reset();
-        attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((change, Fault::Crash))).unwrap_err();
+        attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((change, DiskFault::Crash)))
+            .unwrap_err();
         let journal = fs::read(scene.path("in.pbm.journal")).ok()?;
         let records = memchr::memmem::find_iter(&journal, b"{\"generations\"").filter_map(|at| {
             serde_json::Deserializer::from_slice(&journal[at..]).into_iter::<serde_json::Value>().next()?.ok()
@@ -264,7 +267,7 @@ fn a_disk_that_fills_during_a_run_in_place_leaves_a_whole_board() {
             scene.reset();
             let job = Job { stats: job.stats.clone().filter(|_| has_stats), ..job.clone() };
             let disk = FaultyDisk::new(scene.folder.path());
-            let first = attempt(&job, &cx, &disk, Some((at, Fault::StaysFull)));
+            let first = attempt(&job, &cx, &disk, Some((at, DiskFault::StaysFull)));
             let left = info(scene.path("in.pbm")).unwrap_or_else(|error| panic!("{error} at change {at}"));
             assert_eq!(left.population, scene.counts[left.generation as usize].population);
             if !has_stats {
@@ -292,12 +295,12 @@ fn recovery_in_place_needs_no_more_disk() {
         for at in 0.. {
             scene.reset();
             let disk = FaultyDisk::new(scene.folder.path());
-            if attempt(&job, &cx, &disk, Some((at, Fault::Crash))).is_ok() {
+            if attempt(&job, &cx, &disk, Some((at, DiskFault::Crash))).is_ok() {
                 break;
             } else if fs::read(scene.path("in.pbm")).unwrap().starts_with(b"J4") {
                 // With more memory, it would like larger slabs.
                 let ample = Context::for_test(2, 64 << 20);
-                attempt(&job, &ample, &disk, Some((0, Fault::StaysFull)))
+                attempt(&job, &ample, &disk, Some((0, DiskFault::StaysFull)))
                     .unwrap_or_else(|error| panic!("{error}: {at}"));
                 assert!(
                     fs::read(scene.path("in.pbm")).unwrap() == scene.expected_file(true),
@@ -313,7 +316,7 @@ fn half_updated() -> (Scene, Job, Context) {
     let scene = Scene::new(Soup::new(Size::new(2003, 400)), Rule::LIFE, Edges::Torus, 9);
     let (mut job, cx) = in_place(&scene);
     job.goal = Some(Goal::Generations(9));
-    attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((45, Fault::Crash))).unwrap_err();
+    attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((45, DiskFault::Crash))).unwrap_err();
     assert!(fs::read(scene.path("in.pbm")).unwrap().starts_with(b"J4"));
     (scene, job, cx)
 }
@@ -382,7 +385,7 @@ fn the_journal_is_bounded_by_the_memory_and_not_by_the_height() {
         let scene = Scene::new(Soup::new(Size::new(2003, height)), Rule::LIFE, Edges::Torus, 0);
         let (mut job, cx) = in_place(&scene);
         job.goal = Some(Goal::Generations(30));
-        attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((100, Fault::Crash))).unwrap_err();
+        attempt(&job, &cx, &FaultyDisk::new(scene.folder.path()), Some((100, DiskFault::Crash))).unwrap_err();
         assert!(fs::metadata(scene.path("in.pbm.journal")).unwrap().len() < cx.memory.available());
     }
 }

@@ -8,7 +8,7 @@ use std::{
 use super::{crashes::attempt, *};
 use crate::{
     life::model::reference::step_live_cells,
-    runtime::storage::faults::{Fault, FaultyDisk},
+    runtime::storage::faults::{DiskFault, FaultyDisk},
 };
 
 /// The first generation that recurs and the period, if they add up to no more than `limit`.
@@ -110,7 +110,7 @@ fn a_checkpoint_past_the_first_repeat_does_not_mislead() {
         ..search.clone()
     };
     let disk = FaultyDisk::new(scene.folder.path());
-    let fault = Some((12 * undisturbed.generation, Fault::Crash));
+    let fault = Some((12 * undisturbed.generation, DiskFault::Crash));
     attempt(&Job { depth: Some(1), ..plain }, &cx, &disk, fault).unwrap_err();
     let saved = Job::new(BoardInput::file(scene.path("out.pbm.checkpoint")));
     assert!(run_in(&saved, &cx).unwrap().generation > undisturbed.generation + 1);

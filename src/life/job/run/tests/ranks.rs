@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{crashes::with_checkpoints, *};
 use crate::runtime::{
-    storage::faults::{Fault, FaultyDisk},
+    storage::faults::{DiskFault, FaultyDisk},
     team::{Team, on_threads},
 };
 
@@ -54,7 +54,7 @@ fn a_failure_on_one_rank_ends_all_and_other_ranks_resume() {
     for (failing_rank, at) in (0..2).flat_map(|rank| (0..12).map(move |at| (rank, at))) {
         scene.reset();
         let disk = FaultyDisk::new(scene.folder.path());
-        disk.arm(Some((at, Fault::DiskFull)));
+        disk.arm(Some((at, DiskFault::DiskFull)));
         let results = run_shared(&job, 3, |rank, cx| {
             if rank == failing_rank {
                 cx.set_storage(disk.clone());

@@ -1,4 +1,4 @@
-//! Writing to a descriptor that another program has made non-blocking. The library and the command share this file.
+//! Writing to a descriptor that another program has made non-blocking.
 
 use std::{
     io::{self, Write},
@@ -7,10 +7,13 @@ use std::{
 
 use rustix::event::{PollFd, PollFlags, poll};
 
-/// Writes without a buffer, and waits for a full pipe or terminal as a blocking write would.
-pub struct Patient<F>(pub F);
+/// Writes to a descriptor without a buffer, and waits while its pipe or terminal is full.
+///
+/// A plain write fails with `WouldBlock` there, if another program has made the descriptor non-blocking.
+#[derive(Debug)]
+pub struct BlockingWriter<F>(pub F);
 
-impl<F: AsFd> Write for Patient<F> {
+impl<F: AsFd> Write for BlockingWriter<F> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         loop {
             match rustix::io::write(&self.0, bytes) {
