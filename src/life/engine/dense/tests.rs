@@ -111,19 +111,14 @@ struct Case {
 }
 
 fn cases(
+    isas: Vec<Isa>,
     depths: impl Strategy<Value = u64>,
     vectors: &'static [usize],
     most_cells: u64,
 ) -> impl Strategy<Value = Case> {
     let rule = prop_oneof![3 => Just(Rule::LIFE), 1 => any::<u64>().prop_map(Rule::tangled), 1 => any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s))];
-    let board = (
-        select(Isa::available()),
-        0..13u64,
-        -9..=9i64,
-        0..1000u64,
-        rule,
-        select(&[Edges::Dead, Edges::Torus][..]),
-    );
+    let board =
+        (select(isas), 0..13u64, -9..=9i64, 0..1000u64, rule, select(&[Edges::Dead, Edges::Torus][..]));
     let plan = (
         depths,
         select(vectors),
@@ -269,7 +264,7 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn any_plan_gives_the_references_board_and_counts(case in cases(0..24u64, &[16, 24, 40], 60_000)) {
+    fn any_plan_gives_the_references_board_and_counts(case in cases(Isa::available(), 0..24u64, &[16, 24, 40], 60_000)) {
         check(case, by_reference);
     }
 }
@@ -278,7 +273,7 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn deep_and_wide_plans_equal_single_steps(case in cases(24..400u64, &[24, 64, 136, 192], 1_000_000)) {
+    fn deep_and_wide_plans_equal_single_steps(case in cases(Isa::available(), 24..400u64, &[24, 64, 136, 192], 1_000_000)) {
         check(case, by_single_steps);
     }
 }
@@ -286,8 +281,9 @@ proptest! {
 proptest! {
     #![proptest_config(seeded(3))]
 
+    /// The simulation of AVX-512 would take minutes at this size.
     #[test]
-    fn the_deepest_and_widest_plan_equals_single_steps(case in cases(Just(1024), &[192], 500_000)) {
+    fn the_deepest_and_widest_plan_equals_single_steps(case in cases(Isa::detected(), Just(1024), &[192], 500_000)) {
         let plan = Plan { streams: case.plan.streams.min(2), shares_panels: true, ..case.plan };
         check(Case { plan, ..case }, by_single_steps);
     }
