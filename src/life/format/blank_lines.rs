@@ -1,7 +1,10 @@
 //! The blank lines between the rows of a raster. Unless there are as many after every row, they may part two boards.
 
-use super::{Format, flags};
-use crate::{Error, Result, runtime::context::Context};
+use super::Format;
+use crate::{
+    Error, Result, Setting,
+    runtime::{context::Context, message::message},
+};
 
 #[derive(Default)]
 pub(super) struct BlankLines {
@@ -25,7 +28,8 @@ impl BlankLines {
         let cause =
             "a blank line lies above this row, so the file may hold two boards, or a row of empty cells";
         if !has_said_grid {
-            let advice = format!("to skip blank lines and read one board, use {}", flags::from(Format::Grid));
+            let advice =
+                message!("to skip blank lines and read one board, use ", Setting::From.named(Format::Grid));
             return Err(Error::at_line(name, line, cause).and(advice));
         }
         cx.warn(format!("{name}:{line}: {cause}; it is read as one grid, as asked"));

@@ -3,17 +3,19 @@
 use std::fmt;
 
 use super::text;
-use crate::Error;
+use crate::{Error, Message, Setting, runtime::message::message};
 
 /// The advice for every file that fails its checksum.
-pub(super) const ACCEPT_ANYWAY: &str = "--ignore-checksum accepts it as it is";
+pub(super) fn accept_anyway() -> Message {
+    message!(Setting::IgnoreChecksum, " accepts it as it is")
+}
 
 pub(super) fn mismatch(name: &str, recorded: u64, found: u64) -> Error {
     let problem = format!(
         "{name} fails its checksum ({recorded:016x} recorded, {found:016x} found): it is damaged, or another \
          program has edited it"
     );
-    Error::input(problem).and(ACCEPT_ANYWAY)
+    Error::input(problem).and(accept_anyway())
 }
 
 /// The comment that marks an RLE or macrocell file as a checkpoint.

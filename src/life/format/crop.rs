@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::model::{
         board::{Meta, Occupancy},
         cells::{Board, Cells, Pattern, RowReader, RowSource, Run, RunReader, Source},
@@ -15,13 +15,13 @@ use crate::{
         size::{Rect, Size},
         topology::Topology,
     },
-    runtime::{compute::Compute, context::Context, memory::Lease},
+    runtime::{compute::Compute, context::Context, memory::Lease, message::message},
 };
 
 /// A crop of a bounded board lies within it, and has dead edges. On the plane the cells stay where they are.
 pub(crate) fn crop<'a>(board: Board<'a>, rect: Rect, cx: &Context) -> Result<Board<'a>> {
     if rect.size().is_empty() {
-        return Err(Error::options(format!("--crop {rect} holds no cells")));
+        return Err(Error::options(message!(Setting::Crop.with(rect), " holds no cells")));
     }
     let meta = Meta { soup: None, lineage: None, ..board.meta };
     match board.cells {
@@ -35,7 +35,10 @@ pub(crate) fn crop<'a>(board: Board<'a>, rect: Rect, cx: &Context) -> Result<Boa
         }
         Cells::Bounded(size, source) => {
             if !size.holds(rect) {
-                return Err(Error::options(format!("--crop {rect} reaches outside the {size} board")));
+                return Err(Error::options(message!(
+                    Setting::Crop.with(rect),
+                    " reaches outside the {size} board"
+                )));
             }
             let cells = Cells::Bounded(rect.size(), crop_rows(source, size, rect, cx)?);
             Ok(Board { meta: Meta { topology: Topology::Walled, ..meta }, cells })

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     drawing::symbols,
-    flags,
+    life106,
     text::{self, Line},
 };
 use crate::{Error, Result, life::model::size::Size};
@@ -71,7 +71,7 @@ impl Head {
         let cause =
             format!("the size is given as {one} by {other}, but {height} rows of {width} cells follow");
         let error = Error::at_line(name, first_line, cause);
-        Err(if width == 2 { error.and(flags::for_coordinates()) } else { error })
+        Err(if width == 2 { error.and(life106::advice()) } else { error })
     }
 }
 

@@ -6,7 +6,6 @@ mod checksum;
 mod crop;
 mod drawing;
 mod fence;
-mod flags;
 mod grid;
 mod head;
 pub(crate) mod input;
@@ -53,11 +52,12 @@ use super::model::{
     topology::{Edges, Topology},
 };
 use crate::{
-    Error, Result,
+    Error, Message, Result, Setting,
     runtime::{
         context::Context,
         display::impl_names,
         io::{self, Input},
+        message::message,
         paths,
     },
 };
@@ -103,13 +103,12 @@ impl Format {
         let format = to.map(Self::check_writable).transpose()?.or(Self::of_name(path));
         if format.is_none() && paths::is_file_target(path) {
             let other_use = match io::format_extension(path).as_deref() {
-                Some("gif") => "for an animation, use `gigalife run --frames`",
-                _ => "for a picture, use `gigalife render`",
+                Some("gif") => message!("for an animation, use ", Setting::RunFrames),
+                _ => message!("for a picture, use ", Setting::Render),
             };
-            return Err(Error::options(format!(
-                "the name {} does not tell a board format; give it an extension such as .pbm or .rle, or use --to; {other_use}",
-                path.display()
-            )));
+            return Err(Error::options(format!("the name {} does not tell a board format", path.display()))
+                .and(message!("give it an extension such as .pbm or .rle, or use ", Setting::To))
+                .and(other_use));
         }
         Ok(format)
     }
@@ -141,9 +140,8 @@ impl Format {
     /// Refuses a format that a user cannot ask to be written.
     pub(crate) fn check_writable(self) -> Result<Self> {
         match self {
-            Self::Png => {
-                Err(Error::options("a board is not written as png; for a picture, use `gigalife render`"))
-            }
+            Self::Png => Err(Error::options("a board is not written as png")
+                .and(message!("for a picture, use ", Setting::Render))),
             _ => Ok(self),
         }
     }
@@ -153,22 +151,24 @@ impl Format {
         if matches!(self, Self::Pbm | Self::Rle | Self::Macrocell) {
             return;
         }
-        let mut flags = vec![];
-        match meta.topology {
-            Topology::Torus => flags.push(format!("--edges {}", meta.topology.edges())),
-            Topology::Plane | Topology::Walled => {}
-            other => flags.push(format!("the suffix of {}", other.name())),
-        }
-        if meta.rule != Rule::LIFE {
-            flags.push(format!("--rule {}", meta.rule));
-        }
-        if !flags.is_empty() {
-            cx.warn(format!(
-                "{} cannot record {}, so a run from it must be given that again; write .pbm, .rle or .mc to keep it, \
-                 or add --to {self} to do without",
+        let edges = match meta.topology {
+            Topology::Torus => Some(Setting::Edges.named(Edges::Torus).into()),
+            Topology::Plane | Topology::Walled => None,
+            other => Some(format!("the suffix of {}", other.name()).into()),
+        };
+        let rule = (meta.rule != Rule::LIFE).then(|| Message::from(Setting::Rule.named(meta.rule)));
+        if let Some(lost) = edges.into_iter().chain(rule).reduce(|edges, rule| message!(edges, " ", rule)) {
+            let problem = message!(
                 path.display(),
-                flags.join(" ")
-            ));
+                " cannot record ",
+                lost,
+                ", so a run from it must be given that again"
+            );
+            cx.warn(problem.and(message!(
+                "write .pbm, .rle or .mc to keep it, or add ",
+                Setting::To.named(self),
+                " to do without"
+            )));
         }
     }
 

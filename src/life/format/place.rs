@@ -3,10 +3,9 @@
 use super::{
     Overrides,
     drawing::{Drawing, Kind},
-    flags,
 };
 use crate::{
-    Error, Result,
+    Error, Mention, Result, Setting,
     life::model::{
         board::Meta,
         cells::{Board, Cells, Pattern, Run, RunReader, Source},
@@ -19,6 +18,7 @@ use crate::{
         context::Context,
         display,
         layout::{Reading, only_reading},
+        message::message,
     },
 };
 
@@ -129,11 +129,11 @@ impl CheckedOverrides {
             checked.rule = Some(rule.parse()?);
             if let Some(Suffix { topology, size }) = suffix.map(str::parse).transpose()? {
                 let edges = topology.edges();
-                let clash = |flag| Err(Error::options(format!("--rule {text} contradicts {flag}; drop one")));
+                let clash = |other| Err(contradiction(Setting::Rule.named(text), other));
                 if let Some(other) = overrides.edges.filter(|&other| other != edges) {
-                    return clash(format!("--edges {other}"));
+                    return clash(Setting::Edges.named(other));
                 } else if let Some(other) = overrides.size.filter(|&other| Some(other) != size) {
-                    return clash(format!("--size {other}"));
+                    return clash(Setting::Size.with(other));
                 }
                 checked = Self { edges: Some(edges), topology: Some(topology), size, ..checked };
             }
@@ -143,15 +143,17 @@ impl CheckedOverrides {
             checked.corner = Some((-x, -y));
         }
         match checked.size {
-            None if checked.corner.is_some() => {
-                Err(Error::options("--at places the input on a bounded board, so it needs --size WxH"))
-            }
+            None if checked.corner.is_some() => Err(Error::options(message!(
+                Setting::At,
+                " places the input on a bounded board, so it needs ",
+                Setting::Size.placeholder("WxH")
+            ))),
             Some(size) if checked.asks_for_no_board() => {
                 let edges = checked.edges.unwrap_or(Edges::Infinite);
-                Err(Error::options(format!("--size {size} contradicts --edges {edges}; drop one")))
+                Err(contradiction(Setting::Size.with(size), Setting::Edges.named(edges)))
             }
             Some(size) if size.is_empty() => {
-                Err(Error::options(format!("--size needs at least one cell each way, not {size}")))
+                Err(Error::options(message!(Setting::Size, " needs at least one cell each way, not {size}")))
             }
             _ => Ok(checked),
         }
@@ -182,19 +184,16 @@ impl CheckedOverrides {
             return Ok(());
         }
         let error = if self.rule.is_some() || self.edges.is_some() { Error::options } else { Error::input };
-        Err(error(format!(
-            "{name}: the rule {} has B0, which would fill {}; use a bounded board (--size, --edges)",
-            meta.rule,
-            meta.topology.name()
-        )))
+        let problem =
+            format!("{name}: the rule {} has B0, which would fill {}", meta.rule, meta.topology.name());
+        Err(error(problem).and(message!("use a bounded board (", Setting::Size, ", ", Setting::Edges, ")")))
     }
 
     pub fn place_raster(&self, name: &str, raster: Raster, cx: &Context) -> Result<Board<'static>> {
         let Raster { meta, size, origin, source } = raster;
         if let Some(asked) = self.size.filter(|&asked| asked != size && self.corner.is_none()) {
-            return Err(Error::options(format!(
-                "{name} is a {size} board, not {asked}; to put it on a board of that size, add --at X,Y"
-            )));
+            return Err(Error::options(format!("{name} is a {size} board, not {asked}"))
+                .and(message!("to put it on a board of that size, add ", Setting::At.placeholder("X,Y"))));
         }
         let topology = on_board(name, self.topology_over(meta.topology)?, self.size.unwrap_or(size))?;
         let is_centred = meta.topology.is_bounded() && topology.finite_side().is_some();
@@ -234,7 +233,7 @@ impl CheckedOverrides {
             let readings = [other, last].map(|rule| {
                 let text = rule.without_suffix();
                 let description = format!("{} (line {})", display::quoted(text.as_bytes()), rule.line);
-                Reading::new(description, format!("{} {}", flags::RULE, text.escape_debug()), text)
+                Reading::new(description, Setting::Rule.named(text.escape_debug()), text)
             });
             only_reading(format_args!("{name}: the rule"), readings)?;
         }
@@ -259,10 +258,13 @@ impl CheckedOverrides {
         };
         let topology = self.topology_over(own.topology)?;
         match self.size.or(own.size) {
-            None if topology.is_bounded() => Err(Error::options(format!(
-                "{name} is a pattern with no board of its own; --edges {} needs --size WxH",
-                topology.edges()
-            ))),
+            None if topology.is_bounded() => {
+                Err(Error::options(format!("{name} is a pattern with no board of its own")).and(message!(
+                    Setting::Edges.named(topology.edges()),
+                    " needs ",
+                    Setting::Size.placeholder("WxH")
+                )))
+            }
             None => Ok((rule, Suffix { topology, size: None })),
             Some(size) => {
                 check_board(name, size)?;
@@ -288,6 +290,10 @@ impl CheckedOverrides {
         let rows = rows_of(name, found.runs, size, self.corner.unwrap_or(corner_on(size, found.extent)), cx)?;
         Ok(Board { meta, cells: Cells::Bounded(size, rows) })
     }
+}
+
+fn contradiction(one: Mention, other: Mention) -> Error {
+    Error::options(message!(one, " contradicts ", other)).and("drop one")
 }
 
 fn on_board(name: &str, topology: Topology, size: Size) -> Result<Topology> {
@@ -336,8 +342,9 @@ fn moved(name: &str, runs: Runs, offset: (i64, i64), cx: &Context) -> Result<Pac
 fn check_board(name: &str, size: Size) -> Result<()> {
     if size.checked(name)?.cells() > MOST_BOARD_CELLS {
         return Err(Error::limit(format!(
-            "{name}: a {size} board passes the limit of 2^48 cells around a pattern; use --edges infinite"
-        )));
+            "{name}: a {size} board passes the limit of 2^48 cells around a pattern"
+        ))
+        .and(message!("use ", Setting::Edges.named(Edges::Infinite))));
     }
     Ok(())
 }

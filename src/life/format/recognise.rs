@@ -7,16 +7,17 @@
 use super::{
     Format, Overrides, drawing,
     fence::FENCE,
-    flags, grid, json, life105, magic, rle,
+    grid, json, life105, life106, magic, rle,
     text::{self, Line, SAMPLE_BYTES},
 };
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     runtime::{
         context::Context,
         display,
         io::Input,
         layout::{Reading, only_reading},
+        message::message,
     },
 };
 
@@ -50,7 +51,7 @@ pub(super) fn recognise(input: Input, overrides: &Overrides, cx: &Context) -> Re
     let layout = match (overrides.from, by_magic) {
         (Some(from), Some(found)) if from != found => {
             return Err(Error::input(format!("{name} is in the format {found}, not {from}"))
-                .and(format_args!("drop {}", flags::FROM)));
+                .and(message!("drop ", Setting::From)));
         }
         (_, Some(format)) => Layout::Fixed(format),
         (Some(from @ (Format::Pbm | Format::Pgm | Format::Npy | Format::Png)), None) => {
@@ -63,9 +64,9 @@ pub(super) fn recognise(input: Input, overrides: &Overrides, cx: &Context) -> Re
         },
     };
     if let (Layout::Fixed(format), Some(_)) = (&layout, overrides.alive) {
-        let flag = flags::ALIVE;
-        return Err(Error::options(format!(
-            "{flag} is for text grids, and {name} is in the format {format}"
+        return Err(Error::options(message!(
+            Setting::Alive,
+            " is for text grids, and {name} is in the format {format}"
         )));
     }
     Ok((input, layout))
@@ -152,9 +153,11 @@ impl Sample<'_> {
         let drawn_rows = drawing.fitting_rows.filter(|_| alive.is_none() || number_rows.is_none());
         // The two differ where a line is a comment or a title to one, and a row to the other.
         let readings = [
-            number_rows
-                .map(|rows| Reading::new("numbers under a comment or a title", flags::alive('1'), rows)),
-            drawn_rows.map(|rows| Reading::new(format!("drawn with {live:?}"), flags::alive(live), rows)),
+            number_rows.map(|rows| {
+                Reading::new("numbers under a comment or a title", Setting::Alive.with('1'), rows)
+            }),
+            drawn_rows
+                .map(|rows| Reading::new(format!("drawn with {live:?}"), Setting::Alive.with(live), rows)),
         ];
         match only_reading(format_args!("{}: the rows", self.name), readings.into_iter().flatten())? {
             Some(_) if number_rows.is_some() => Ok(Layout::Numbers(numbers)),
@@ -179,16 +182,17 @@ impl Sample<'_> {
             Some(Format::Life106) if has_pairs => Ok(Layout::Fixed(Format::Life106)),
             _ if numbers.has_rows => Ok(Layout::Numbers(numbers)),
             _ if has_pairs && from.is_none() => {
-                Err(self.refusal("is no grid of cells").and(flags::for_coordinates()))
+                Err(self.refusal("is no grid of cells").and(life106::advice()))
             }
             _ if is_drawn => Ok(Layout::Drawing(drawing)),
             Some(Format::Grid) => Ok(Layout::Numbers(numbers)),
             Some(Format::Cells) => Ok(Layout::Drawing(drawing)),
             Some(format) => Ok(Layout::Fixed(format)),
-            None => Err(self.refusal("is in no known board format").and(format_args!(
-                "if it is one of {}, say which with {}",
+            None => Err(self.refusal("is in no known board format").and(message!(
+                "if it is one of ",
                 Format::NAMES.join(", "),
-                flags::FROM
+                ", say which with ",
+                Setting::From
             ))),
         }
     }

@@ -1,9 +1,6 @@
 //! The symbols of a drawing, and which of them are alive.
 
-use crate::{
-    Error, Result,
-    life::format::{flags, text},
-};
+use crate::{Error, Result, Setting, life::format::text, runtime::message::message};
 
 const DEAD: [char; 4] = ['.', '-', '_', '0'];
 /// Beside dots, a plaintext pattern may have any of these.
@@ -166,7 +163,7 @@ impl Alphabet {
         match self.symbols[..] {
             [one, other, ..] if live == 0 || live == self.symbols.len() => {
                 Err(Error::input(format!("{name} is drawn with {one:?} and {other:?}"))
-                    .and(format_args!("say which of them is alive with {}", flags::ALIVE)))
+                    .and(message!("say which of them is alive with ", Setting::Alive)))
             }
             [only]
                 if live == 1 && !self.is_named() && !self.is_plaintext() && !USUAL_LIVE.contains(&only) =>
@@ -174,7 +171,7 @@ impl Alphabet {
                 Err(Error::input(format!(
                     "{name} is drawn with {only:?} alone, which could be dead or alive"
                 ))
-                .and(format_args!("name the live symbol with {}", flags::ALIVE)))
+                .and(message!("name the live symbol with ", Setting::Alive)))
             }
             _ => Ok(()),
         }

@@ -17,12 +17,12 @@ use super::{
     Format,
     blank_lines::BlankLines,
     cell_encoding::CellEncoding,
-    flags, life105,
+    life105,
     rows::ragged,
     text::{self, Text},
 };
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::model::{
         runs::{PackedRuns, RunPacker},
         size::Size,
@@ -130,8 +130,8 @@ pub(super) fn read(mut text: Text, layout: &Layout, cx: &Context) -> Result<Draw
     }
     if let Some(line) = outline.doubtful_row(kind, layout) {
         let readings = [
-            Reading::new("a dead row", flags::from(Format::Cells), Kind::Pattern),
-            Reading::new("no row", flags::from(Format::Grid), Kind::Raster),
+            Reading::new("a dead row", Setting::From.named(Format::Cells), Kind::Pattern),
+            Reading::new("no row", Setting::From.named(Format::Grid), Kind::Raster),
         ];
         only_reading(format_args!("{name}:{line}: the blank line above this row"), readings)?;
     } else if kind == Kind::Raster && layout.head.size_line.is_none() {

@@ -4,11 +4,12 @@ use std::io::BufRead;
 
 use super::alphabet::{Alphabet, Mark};
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::{
-        format::{flags, text::Text},
+        format::text::Text,
         model::{cells::Run, size::COORDINATE_LIMIT},
     },
+    runtime::message::message,
 };
 
 /// In [`RowScanner::states`], a byte that is no known symbol.
@@ -122,7 +123,7 @@ impl RowScanner {
         match *self.alphabet.symbols() {
             [only] if has_spaces && self.alphabet.is_alive(only) && !self.alphabet.is_named() => {
                 let error = Error::input(format!("{name} has only {only:?} and spaces, so {SPACE_FOR_DEAD}"));
-                let advice = format!("if all its cells are alive, say so with {}", flags::alive(only));
+                let advice = message!("if all its cells are alive, say so with ", Setting::Alive.with(only));
                 Err(if self.alphabet.takes_only_plaintext { error } else { error.and(advice) })
             }
             _ => Ok(()),

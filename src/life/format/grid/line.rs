@@ -7,9 +7,9 @@ use super::{
     separator::{Separator, bare, cell, whole_number},
 };
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::format::{
-        flags,
+        life106,
         rows::RowStore,
         text::{self, Text, is_blank},
     },
@@ -35,7 +35,7 @@ impl Fault {
         let cause = format!("expected 0 or 1 in column {}, found {found}", display::count(self.column));
         let error = Error::at_line(name, self.line, cause);
         let is_pair = width == 2 && text::number::<i64>(&self.text).is_some();
-        if is_pair { error.and(flags::for_coordinates()) } else { error }
+        if is_pair { error.and(life106::advice()) } else { error }
     }
 }
 
@@ -125,8 +125,8 @@ impl<'a> Reader<'a> {
         let is_long = self.word.len() == text::MOST_LINE_BYTES;
         if self.layout.may_be_drawn && (is_as_wide || is_long) && symbols().all(|byte| b"#0".contains(byte)) {
             let readings = [
-                Reading::new("a comment", flags::alive('1'), false),
-                Reading::new("a live cell", flags::alive('#'), true),
+                Reading::new("a comment", Setting::Alive.with('1'), false),
+                Reading::new("a live cell", Setting::Alive.with('#'), true),
             ];
             only_reading(format_args!("{}:{}: the #", self.text.name(), self.text.line), readings)?;
         }

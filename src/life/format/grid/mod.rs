@@ -13,11 +13,10 @@ pub(super) use layout::Layout;
 use line::{Label, Reader};
 
 use super::{
-    Format, blank_lines::BlankLines, cell_encoding::CellEncoding, crop::crop_rows, flags, rows::ragged,
-    text::Text,
+    Format, blank_lines::BlankLines, cell_encoding::CellEncoding, crop::crop_rows, rows::ragged, text::Text,
 };
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::model::{
         cells::Source,
         size::{Rect, Size},
@@ -26,6 +25,7 @@ use crate::{
         context::Context,
         io,
         layout::{Reading, only_reading},
+        message::message,
     },
 };
 
@@ -101,7 +101,7 @@ fn read_rows(reader: &mut Reader, layout: &Layout, cx: &Context) -> Result<First
     if (is_right_empty || is_bottom_empty) && layout.empty == Empty::Dead && !layout.has_named_one {
         let cause = "has no 0, and the empty values at its right or bottom could be dead cells or a margin";
         return Err(Error::input(format!("{name} {cause}"))
-            .and(format_args!("if all empty values are dead cells, say so with {}", flags::alive('1'))));
+            .and(message!("if all empty values are dead cells, say so with ", Setting::Alive.with('1'))));
     } else if layout.head.size_line.is_none() {
         blank_lines.check(name, reader.rows.size().width, layout.has_said_grid, cx)?;
     }
@@ -123,11 +123,11 @@ fn over_columns(header: Header, own_width: u64, width: u64, name: &str) -> Resul
 
 /// Fails if the header shows that the columns may be other than cells from left to right.
 fn check_names(header: Header, has_index: bool, name: &str) -> Result<()> {
-    let as_cells = flags::from(Format::Grid);
+    let as_cells = Setting::From.named(Format::Grid);
     let cause = match header.names {
         Names::Coordinates => {
             let readings = [
-                Reading::new("coordinates", flags::from(Format::Life106), Format::Life106),
+                Reading::new("coordinates", Setting::From.named(Format::Life106), Format::Life106),
                 Reading::new("cells", as_cells, Format::Grid),
             ];
             return only_reading(format_args!("{name}:{}: these two columns", header.line), readings)
@@ -140,7 +140,7 @@ fn check_names(header: Header, has_index: bool, name: &str) -> Result<()> {
         _ => return Ok(()),
     };
     Err(Error::at_line(name, header.line, cause)
-        .and(format_args!("to read the columns as cells, as they stand, use {as_cells}")))
+        .and(message!("to read the columns as cells, as they stand, use ", as_cells)))
 }
 
 /// The separator follows the extension of the output `name`: a comma, a tab, or else a space.

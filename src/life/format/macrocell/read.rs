@@ -7,7 +7,7 @@ use crate::{
     Error, Result,
     life::{
         format::{
-            checksum::{ACCEPT_ANYWAY, CheckpointMark},
+            checksum::{CheckpointMark, accept_anyway},
             pbm::Checksums,
             place::{CheckedOverrides, Found, RuleText, Rules},
             text::{self, Text},
@@ -82,7 +82,7 @@ pub(crate) fn read(
         if checksum != checksum_of(rule, generation, lineage, tree.cell_sum(cx)?) {
             let damage =
                 Error::input(format!("{} fails its checksum: it is damaged, or was edited", text.name()));
-            return Err(damage.and(ACCEPT_ANYWAY));
+            return Err(damage.and(accept_anyway()));
         }
     }
     let found = if tree.bytes() <= most_kept_bytes || tree.is_repetitive() {

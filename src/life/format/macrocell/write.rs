@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Once this many nodes are known they are forgotten, and written again if they recur. The number is fixed
-/// so that the file does not depend on `--memory`.
+/// so that the file does not depend on the bound on memory.
 pub(super) const MOST_KNOWN: usize = 7 << 14;
 /// A known node's share of a table that is 7/8 full.
 const KNOWN_BYTES: usize = 24;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::{Checksums, share_of};
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::{
         format::netpbm,
         model::{
@@ -14,7 +14,7 @@ use crate::{
             topology::{Edges, Topology},
         },
     },
-    runtime::{display, io::Input},
+    runtime::{display, io::Input, message::message},
 };
 
 const VERSION: u64 = 1;
@@ -27,8 +27,11 @@ pub(crate) const UNFINISHED_MAGIC: &[u8; 2] = b"J4";
 pub(crate) fn unfinished_error(name: &str) -> Error {
     let error =
         Error::input(format!("{name} is half updated: a run in place is under way or was interrupted"));
-    error.and(format_args!(
-        "to finish it, repeat that command or, if it kept no statistics or frames, use `gigalife run {name} --in-place`"
+    error.and(message!(
+        "to finish it, repeat that ",
+        Setting::ThisCall,
+        " or, if it kept no statistics or frames, use ",
+        Setting::RunInPlace.named(name)
     ))
 }
 

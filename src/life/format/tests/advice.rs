@@ -1,6 +1,7 @@
 //! A refusal's advice, when followed, gives the board that it promises.
 
 use super::*;
+use crate::Mention;
 
 /// A file, a part of its error, and the [picture](Seen::picture) that each flag in that error gives.
 const AMBIGUOUS: &[(&str, &str, &[&str])] = &[
@@ -30,19 +31,18 @@ const AMBIGUOUS: &[(&str, &str, &[&str])] = &[
 ];
 
 /// The flags that a message names with a value, as [`flags`] takes them.
-fn flags_in(message: &str) -> Vec<String> {
-    let words: Vec<_> = message.split(' ').collect();
-    let flag = |two: &[&str]| Some(format!("{}={}", two[0].strip_prefix("--")?, two[1].trim_matches('\'')));
-    words.windows(2).filter_map(flag).collect()
+fn flags_in(error: &Error) -> Vec<String> {
+    let flag = |mention: &Mention| Some(format!("{}={}", mention.setting.name(), mention.value.as_ref()?));
+    error.message().mentions().into_iter().filter_map(flag).collect()
 }
 
 #[test]
 fn each_flag_in_a_refusal_chooses_its_reading() {
     let bench = Bench::new(8 << 20);
     for &(text, cause, pictures) in AMBIGUOUS {
-        let error = bench.read(text.as_bytes(), &flags("")).expect_err(text).to_string();
+        let error = bench.read(text.as_bytes(), &flags("")).expect_err(text);
         let follow = |flag: &String| bench.read(text.as_bytes(), &flags(flag)).expect(text).picture();
-        assert!(error.contains(cause), "{text:?}: {error}");
+        assert!(error.to_string().contains(cause), "{text:?}: {error}");
         assert_eq!(flags_in(&error).iter().map(follow).collect::<Vec<_>>(), pictures, "{text:?}: {error}");
     }
 }
@@ -54,7 +54,7 @@ fn a_doubt_that_comes_after_the_sample_is_settled_alike() {
         [("000\n", "#00\n", [(20_000, 0), (20_001, 1)]), ("...\n", "\n#..\n", [(20_002, 1), (20_001, 1)])]
     {
         let text = dead_row.repeat(20_000) + last;
-        let error = bench.read(text.as_bytes(), &flags("")).unwrap_err().to_string();
+        let error = bench.read(text.as_bytes(), &flags("")).unwrap_err();
         let follow = |flag: &String| {
             let seen = bench.read(text.as_bytes(), &flags(&format!("{flag} edges=dead"))).unwrap();
             (seen.size.unwrap().height, seen.runs.len())
@@ -72,7 +72,7 @@ fn of_two_rules_the_user_chooses() {
         "#Life 1.05\n#R 23/36\n#N\n*",
         "[M2]\n#R HighLife\n#R Life\n*$",
     ] {
-        let error = bench.read(text.as_bytes(), &flags("")).expect_err(text).to_string();
+        let error = bench.read(text.as_bytes(), &flags("")).expect_err(text);
         let follow = |flag: &String| bench.read(text.as_bytes(), &flags(flag)).unwrap().meta.rule.to_string();
         assert_eq!(flags_in(&error).iter().map(follow).collect::<Vec<_>>(), ["B36/S23", "B3/S23"], "{error}");
     }
@@ -82,11 +82,11 @@ fn of_two_rules_the_user_chooses() {
 fn advice_in_words_works() {
     let bench = Bench::new(8 << 20);
     for (text, words, advice, mended, mended_words, picture) in [
-        ("XO\nOO", "", "which of them is alive with --alive", "XO\nOO", "alive=X", "o./.."),
-        ("░░", "", "name the live symbol with --alive", "░░", "alive=▓", ".."),
+        ("XO\nOO", "", "which of them is alive with `BoardInput::alive`", "XO\nOO", "alive=X", "o./.."),
+        ("░░", "", "name the live symbol with `BoardInput::alive`", "░░", "alive=▓", ".."),
         (" *\n**", "", "write dead cells as dots", ".*\n**", "", "0,0 .o/oo"),
-        ("P1 1 1 1", "from=rle", "drop --from", "P1 1 1 1", "", "o"),
-        ("(5,6)\n(6,6)", "", "say which with --from", "(5,6)\n(6,6)", "from=life106", "5,6 oo"),
+        ("P1 1 1 1", "from=rle", "drop `from`", "P1 1 1 1", "", "o"),
+        ("(5,6)\n(6,6)", "", "say which with `from`", "(5,6)\n(6,6)", "from=life106", "5,6 oo"),
         ("i,j\n5,6", "from=life106", "such as x,y or row,col", "row,col\n5,6", "from=life106", "6,5 o"),
         ("Step 1 now\n0 1 0\n0 1 1", "", "start it with #", "# Step 1 now\n0 1 0\n0 1 1", "", ".o./.oo"),
         ("bo$o", "", "put a ! after its cells", "bo$o!", "", "0,0 .o/o."),

@@ -160,7 +160,7 @@ fn no_flipped_bit_or_cut_passes_for_a_checkpoint() {
         assert!(result.ok().is_none_or(|seen| seen.meta.lineage.is_none() || seen == whole));
     }
     let edited = String::from_utf8(bytes).unwrap().replace("Gen=77", "Gen=78");
-    assert!(bench.read(edited.as_bytes(), &flags("")).unwrap_err().to_string().contains("--ignore-checksum"));
+    assert!(bench.read(edited.as_bytes(), &flags("")).unwrap_err().to_string().contains("ignore_checksum"));
     assert_eq!(bench.read(edited.as_bytes(), &flags("ignore-checksum")).unwrap().meta.generation, 78);
 }
 

@@ -8,11 +8,12 @@ use std::{
 };
 
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::model::{board::Counts, every::Every},
     runtime::{
         context::Context,
         io::{self, GrowingFile, Input, Output},
+        message::message,
         paths,
     },
 };
@@ -53,7 +54,7 @@ impl Stats {
         earlier: Earlier,
         cx: &Context,
     ) -> Result<Self> {
-        io::warn_unless_csv(path, "--stats", cx);
+        io::warn_unless_csv(path, Setting::Stats, cx);
         let mut target = None;
         let last_row = cx.team.by_leader(|| {
             if !paths::is_file_target(path) {
@@ -68,10 +69,14 @@ impl Stats {
         if let Earlier::KeepThrough(generation) = earlier
             && last_row.is_some_and(|(last, _)| every.next(last, u64::MAX) <= generation)
         {
-            return Err(Error::options(format!(
-                "{} lacks some rows up to generation {generation}, and the board has moved on; give the interrupted run's \
-                 own --stats flags, or none",
+            let problem = format!(
+                "{} lacks some rows up to generation {generation}, and the board has moved on",
                 path.display()
+            );
+            return Err(Error::options(problem).and(message!(
+                "give the interrupted run's own ",
+                Setting::Stats,
+                " flags, or none"
             )));
         }
         Ok(Self { every, cells, last_row, target })

@@ -9,7 +9,7 @@ use super::{
     reel::Reel,
 };
 use crate::{
-    Error, Result,
+    Error, Message, Result, Setting,
     life::{
         model::{
             cells::{Board, Cells},
@@ -21,12 +21,14 @@ use crate::{
             boxes::{self, Visit},
         },
     },
-    runtime::{context::Context, io::Output, memory::Lease},
+    runtime::{context::Context, io::Output, memory::Lease, message::lazy_message},
 };
 
 /// How long a frame is shown, in hundredths of a second.
 const DELAY: u16 = 6;
-const FRAME: &str = "a frame of this GIF (see --max-side)";
+fn for_a_frame() -> impl Into<Message> {
+    lazy_message!("a frame of this GIF (see ", Setting::MaxSide, ")")
+}
 
 pub(super) struct Animation {
     name: String,
@@ -141,7 +143,7 @@ impl Animation {
     }
 
     fn lease(&self, view: View, cx: &Context) -> Result<Lease> {
-        cx.memory.lease(self.view_bytes(view), FRAME)
+        cx.memory.lease(self.view_bytes(view), for_a_frame())
     }
 
     /// A frame with its pixels as LZW code. That way the code is freed with the frame, and not kept by the encoder.
@@ -203,7 +205,7 @@ impl Replay for Restorer<'_> {
         if let Content::Boxes(_) = entry.content {
             return self.reel().spool.push(bytes);
         }
-        self.lease.resize(entry.bytes, FRAME)?;
+        self.lease.resize(entry.bytes, for_a_frame())?;
         self.code.reserve_exact(entry.bytes as usize - self.code.len());
         self.code.extend_from_slice(bytes);
         Ok(())

@@ -1,4 +1,4 @@
-//! What `--frames` writes as a run goes: a board or a PNG for each frame, or one GIF.
+//! The frames that a run writes as it goes: a board or a PNG for each frame, or one GIF.
 
 mod animation;
 mod log;
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use self::{animation::Animation, log::FrameLog, names::Names};
 use super::scene::{self, Scene};
 use crate::{
-    Error, ErrorKind, Result,
+    Error, ErrorKind, Result, Setting,
     life::{
         format::{self, Format},
         model::{
@@ -23,6 +23,7 @@ use crate::{
     runtime::{
         context::Context,
         io::{self, Output},
+        message::message,
         paths,
     },
 };
@@ -58,7 +59,7 @@ impl Frames {
         cx: &Context,
     ) -> Result<Self> {
         scene::check_options(crop, max_side)?;
-        let bad = |cause| Error::options(format!("--frames {}: {cause}", path.display()));
+        let bad = |cause| Error::options(message!(Setting::Frames.named(path.display()), ": {cause}"));
         let kind = match (
             io::format_extension(path).as_deref(),
             Format::of_name(path),
@@ -84,7 +85,8 @@ impl Frames {
         };
         let folder = paths::folder_of(path);
         if !folder.is_dir() {
-            let message = format!("--frames {}: there is no folder {}", path.display(), folder.display());
+            let message =
+                message!(Setting::Frames.named(path.display()), ": there is no folder ", folder.display());
             return Err(Error::new(ErrorKind::Io, message));
         }
         Ok(Self { path: path.to_owned(), kind, every, crop, max_side, spared, given: vec![], has_log: false })

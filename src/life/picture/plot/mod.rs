@@ -12,12 +12,13 @@ use std::path::PathBuf;
 
 use self::{chart::Chart, history::History, means::Means, table::Table, throughput::Benchmark};
 use crate::{
-    Error, Resources, Result,
+    Error, Resources, Result, Setting,
     runtime::{
         context::Context,
         display::impl_names,
         guard::Guard,
         io::{Input, Output},
+        message::message,
     },
 };
 
@@ -142,19 +143,23 @@ impl Contents {
     fn chart(mut self, plot: &Plot) -> Result<Chart> {
         if !self.benchmarks.is_empty() {
             if !["population", "per_second"].contains(&plot.y.as_str()) {
-                return Err(Error::options("a benchmark is drawn as its rates, so it takes no --y"));
+                return Err(Error::options(message!(
+                    "a benchmark is drawn as its rates, so it takes no ",
+                    Setting::Y
+                )));
             }
             return throughput::chart(&self.benchmarks, plot.x, plot.scale);
         }
         match (self.means, plot.x) {
             (_, Against::Threads | Against::Depth) => {
-                Err(Error::options(format!("--x {} is for a benchmark", plot.x)))
+                Err(Error::options(message!(Setting::X.named(plot.x), " is for a benchmark")))
             }
             (Some(means), _) => Ok(means.chart(plot.x, plot.scale)),
             (None, Against::Auto) => Ok(history::chart(&mut self.histories, &plot.y, plot.scale)),
-            (None, _) => {
-                Err(Error::options("--x is for a sweep's table; statistics are drawn against the generation"))
-            }
+            (None, _) => Err(Error::options(message!(
+                Setting::X,
+                " is for a sweep's table; statistics are drawn against the generation"
+            ))),
         }
     }
 }

@@ -6,8 +6,8 @@ use csv::{ByteRecord, ReaderBuilder};
 
 use super::axis::MOST_POWER;
 use crate::{
-    Error, Result,
-    runtime::{context::Context, display, io::Input},
+    Error, Result, Setting,
+    runtime::{context::Context, display, io::Input, message::message},
 };
 
 /// The header must come within this many bytes.
@@ -98,11 +98,15 @@ impl Table {
     /// The input has been made text.
     pub fn open(mut input: Input) -> Result<Self> {
         let Some(header) = Header::find(input.peek(HEAD_BYTES)?) else {
-            let lack = "has no header with the columns generation and population";
-            return Err(Error::input(format!(
-                "{} {lack}, as `run --stats` and `sweep -o` write; nor is it a report of `bench`",
-                input.name()
-            )));
+            let problem = message!(
+                input.name(),
+                " has no header with the columns generation and population, as ",
+                Setting::RunStats,
+                " and ",
+                Setting::SweepOutput,
+                " write"
+            );
+            return Err(Error::input(problem).and(message!("nor is it a report of ", Setting::Bench)));
         };
         io::BufRead::consume(&mut input, header.bytes);
         Ok(Self { input, header, last_needed: 0 })

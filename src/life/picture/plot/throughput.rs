@@ -11,8 +11,8 @@ use super::{
     table::Table,
 };
 use crate::{
-    Error, Result,
-    runtime::{context::Context, io::Input},
+    Error, Message, Result, Setting,
+    runtime::{context::Context, io::Input, message::message},
 };
 
 /// A report has some tens of kilobytes, and some tens of rows.
@@ -54,8 +54,9 @@ impl Benchmark {
         let name = input.name().to_owned();
         let mut text = vec![];
         (&mut input).take(MOST_JSON_BYTES).read_to_end(&mut text).map_err(|cause| input.error(cause))?;
-        let json: Json = serde_json::from_slice(&text)
-            .map_err(|cause| Error::input(format!("{name} is not what `bench --json` prints: {cause}")))?;
+        let json: Json = serde_json::from_slice(&text).map_err(|cause| {
+            Error::input(message!("{name} is not what ", Setting::BenchJson, " prints: {cause}"))
+        })?;
         Ok(Self { name, figures: json.results })
     }
 
@@ -123,7 +124,10 @@ pub(super) fn chart(benchmarks: &[Benchmark], x: Against, scale: Scale) -> Resul
         Against::Auto | Against::Threads => ("Scaling with threads", "threads", Scale::Linear),
         Against::Depth => ("Roofline over depth", "generations per pass", Scale::Log),
         Against::Density | Against::Size => {
-            return Err(Error::options("a benchmark is drawn against --x threads or --x depth"));
+            return Err(Error::options(message!(
+                "a benchmark is drawn against ",
+                Message::any_of([Against::Threads, Against::Depth].map(|x| Setting::X.named(x)))
+            )));
         }
     };
     let mut lines = vec![];
@@ -157,10 +161,8 @@ fn lines_of(benchmark: &Benchmark, x: Against) -> Result<Vec<Line>> {
         benchmark.figures.iter().filter_map(|figure| Some((figure, figure.place(x)?))).collect();
     let Some((first, _)) = figures.first() else {
         let rows = if x == Against::Depth { "depths" } else { "kernels" };
-        return Err(Error::input(format!(
-            "{} has no rows for {rows}; measure with `bench --only boards`",
-            benchmark.name
-        )));
+        return Err(Error::input(format!("{} has no rows for {rows}", benchmark.name))
+            .and(message!("measure with ", Setting::BenchBoards)));
     };
     let has_many_sizes = figures.iter().any(|(figure, _)| figure.size() != first.size());
     let mut measured = vec![];

@@ -10,7 +10,7 @@ pub(crate) use terminal::sketch;
 pub(super) use view::{View, WHITE};
 
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::{
         format,
         model::{
@@ -21,6 +21,7 @@ use crate::{
     runtime::{
         context::Context,
         io::{self, Output},
+        message::{lazy_message, message},
         paths,
     },
 };
@@ -67,8 +68,10 @@ impl<'a> Scene<'a> {
         let view = View::fit(self.rect, max_side, max_side);
         let zoom = view.zoom(max_side);
         let (width, height) = (view.columns() * zoom, view.rows() * zoom);
-        let _lease =
-            cx.memory.lease(PNG_BYTES + 5 * width as u64, "a row of this picture (see --max-side)")?;
+        let _lease = cx.memory.lease(
+            PNG_BYTES + 5 * width as u64,
+            lazy_message!("a row of this picture (see ", Setting::MaxSide, ")"),
+        )?;
         let name = sink.output.name().to_owned();
         let failed = |cause: png::EncodingError| Error::io("write", &name, cause.into());
         let mut encoder = png::Encoder::new(sink, width as u32, height as u32);
@@ -110,8 +113,10 @@ impl Write for PngBytes {
 /// Refuses a crop or a size that leaves nothing to show.
 pub(crate) fn check_options(crop: Option<Rect>, max_side: u32) -> Result<()> {
     match crop {
-        Some(crop) if crop.size().is_empty() => Err(Error::options(format!("--crop {crop} has no cells"))),
-        _ if max_side == 0 => Err(Error::options("--max-side must be at least 1")),
+        Some(crop) if crop.size().is_empty() => {
+            Err(Error::options(message!(Setting::Crop.with(crop), " has no cells")))
+        }
+        _ if max_side == 0 => Err(Error::options(message!(Setting::MaxSide, " must be at least 1"))),
         _ => Ok(()),
     }
 }
