@@ -13,7 +13,7 @@ use super::{
     setup::JobSetup,
     write::{Recipient, Rows},
 };
-use crate::{Error, Result, runtime::pipeline::Chore};
+use crate::{Error, Message, Result, runtime::pipeline::Chore};
 
 /// How far the inputs were solved.
 pub(super) struct Solved {
@@ -57,7 +57,7 @@ struct NoRepeats<'a> {
     bad_arrays: u64,
     /// So many of the next bad arrays have been reported already.
     bad_arrays_again: u64,
-    warnings: HashSet<String>,
+    warnings: HashSet<Message>,
 }
 
 impl Recipient for NoRepeats<'_> {

@@ -10,7 +10,7 @@ use super::{
     setup::JobSetup,
     write::{Recipient, Rows},
 };
-use crate::{Progress, Result, runtime::pipeline::Chore};
+use crate::{Message, Progress, Result, runtime::pipeline::Chore};
 
 pub(super) struct Collector<'a> {
     pub setup: &'a JobSetup<'a>,
@@ -51,7 +51,7 @@ impl<'a> Collector<'a> {
     }
 
     /// Starts on the next file.
-    pub fn begin(&mut self, origin: Origin, warnings: Vec<String>) -> Result<()> {
+    pub fn begin(&mut self, origin: Origin, warnings: Vec<Message>) -> Result<()> {
         self.earlier_bytes += std::mem::take(&mut self.read_bytes);
         self.origin = origin;
         self.places = 0;

@@ -5,12 +5,15 @@ use std::fmt::{Display, Write};
 use serde::{Deserialize, Serialize};
 
 use super::number::BadValue;
-use crate::{Error, ErrorKind, runtime::display};
+use crate::{
+    Error, ErrorKind, Message, Setting,
+    runtime::{display, message::message},
+};
 
 /// Why an array is bad.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Flaw {
-    pub cause: String,
+    pub cause: Message,
     /// The address of the token to blame, which gives its line in a record of several.
     pub token_address: Option<usize>,
     /// A value is nothing like a number, so its column or line may hold no coins at all.
@@ -19,13 +22,13 @@ pub(super) struct Flaw {
 
 impl Flaw {
     #[cold]
-    pub fn new(cause: impl Into<String>) -> Self {
+    pub fn new(cause: impl Into<Message>) -> Self {
         Self { cause: cause.into(), token_address: None, is_no_number: false }
     }
 
     #[cold]
-    pub fn of_token(token: &[u8], cause: impl Display) -> Self {
-        Self::new(format!("{} {cause}", display::quoted(token))).at(token)
+    pub fn of_token(token: &[u8], cause: impl Into<Message>) -> Self {
+        Self::new(message!(display::quoted(token) + " ", cause)).at(token)
     }
 
     /// The flaw of a value that a message shows as `shown`.
@@ -41,9 +44,12 @@ impl Flaw {
     }
 
     /// Adds words to the end of the cause.
-    pub fn and(mut self, more: &str) -> Self {
-        self.cause.push_str(more);
-        self
+    pub fn then(self, more: impl Into<Message>) -> Self {
+        Self { cause: self.cause.then(more), ..self }
+    }
+
+    pub fn and(self, advice: impl Into<Message>) -> Self {
+        Self { cause: self.cause.and(advice), ..self }
     }
 }
 
@@ -52,7 +58,7 @@ impl Flaw {
 pub(super) struct Fault {
     /// The number of lines or rows before the array: in its piece at first, and then in its file.
     pub place: u64,
-    pub cause: String,
+    pub cause: Message,
     /// The array is sound, but the job's options cannot handle it. No job goes on past that.
     pub refused: bool,
     /// The memory that it lacked, if that is why it was refused.
@@ -66,18 +72,15 @@ impl Fault {
 
     /// What it takes in a list that may have doubled, with the allocator's own bytes.
     pub fn memory_bytes(&self) -> u64 {
-        (2 * size_of::<Self>() + self.cause.capacity() + 16) as u64
+        (2 * size_of::<Self>() + self.cause.heap_bytes()) as u64
     }
 
     /// Gives a place to a passed limit. Other errors are not an array's fault.
     pub fn refusal(place: u64, error: Error) -> Result<Self, Error> {
         match error.kind() {
-            ErrorKind::Limit => Ok(Self {
-                place,
-                cause: error.to_string(),
-                refused: true,
-                wanted_bytes: error.wanted_bytes(),
-            }),
+            ErrorKind::Limit => {
+                Ok(Self { place, cause: error.message(), refused: true, wanted_bytes: error.wanted_bytes() })
+            }
             _ => Err(error),
         }
     }
@@ -95,27 +98,28 @@ impl Origin {
     pub fn error(&self, Fault { place, cause, refused, wanted_bytes }: &Fault) -> Error {
         let name = &self.name;
         let kind = if *refused { ErrorKind::Limit } else { ErrorKind::Input };
-        // A file may have millions of bad arrays, so the message is put together in one allocation.
+        // A file may have millions of bad arrays, so the place is put together in one allocation.
         let mut number = itoa::Buffer::new();
-        let message = match self.is_text {
-            true => [&**name, ":", number.format(place + 1), ": ", cause].concat(),
-            false => [&**name, ": row ", number.format(*place), " (counted from 0): ", cause].concat(),
+        let place = match self.is_text {
+            true => [&**name, ":", number.format(place + 1), ": "].concat(),
+            false => [&**name, ": row ", number.format(*place), " (counted from 0): "].concat(),
         };
-        Error::new(kind, message).wanting(*wanted_bytes)
+        Error::new(kind, message!(place, cause)).wanting(*wanted_bytes)
     }
 }
 
 /// What the user hears of while the job goes on.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Report {
-    Warning(String),
+    Warning(Message),
     BadArray(Origin, Fault),
 }
 
 /// The refusal of a lone input that `is` something that cannot be cut up.
 pub(super) fn unshareable(name: &str, is: &str) -> Error {
-    Error::options(format!(
-        "ranks cannot share {name}, which {is}: --mpi splits an uncompressed file of one array a line, a 2-D \
-         .npy file, or several files"
+    Error::options(message!(
+        "ranks cannot share {name}, which {is}: ",
+        Setting::Mpi,
+        " splits an uncompressed file of one array a line, a 2-D .npy file, or several files"
     ))
 }

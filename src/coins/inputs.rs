@@ -6,8 +6,8 @@ use super::{
     Solve, collect::Collector, folder::InputFile, read::ArrayFile, setup::JobSetup, write::FieldType,
 };
 use crate::{
-    Error, Result,
-    runtime::{context::Context, paths, team::Team},
+    Error, Result, Setting,
+    runtime::{context::Context, message::message, paths, team::Team},
 };
 
 /// The size of a regular file, which can be opened more than once.
@@ -69,7 +69,9 @@ impl<'a> Inputs<'a> {
         let of_ranks = cx.team.share(Ok(self.has_excluded.clone()))?;
         let is_unseen = |index: usize| job.inputs.len() > 1 && !of_ranks.iter().any(|has| has[index]);
         match job.exclude.iter().enumerate().find(|&(index, _)| is_unseen(index)) {
-            Some((_, name)) => Err(Error::input(format!("no input has a column {name:?} for --exclude"))),
+            Some((_, name)) => {
+                Err(Error::input(message!("no input has a column {name:?} for ", Setting::Exclude)))
+            }
             None => Ok(()),
         }
     }

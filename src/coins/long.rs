@@ -10,7 +10,10 @@ use super::{
     setup::JobSetup,
     write::{Rows, Verdict},
 };
-use crate::{Error, Result, runtime::memory::Lease};
+use crate::{
+    Error, Message, Result, Setting,
+    runtime::{memory::Lease, message::message},
+};
 
 const COIN_BYTES: u64 = size_of::<i128>() as u64;
 
@@ -78,10 +81,10 @@ impl Stretch {
     }
 }
 
-fn what_is_kept(setup: &JobSetup) -> String {
+fn what_is_kept(setup: &JobSetup) -> Message {
     match setup.aim.method {
-        method if method.is_quadratic() => format!("--method {method} on this array"),
-        _ if setup.job.moves => "--moves on this array".into(),
+        method if method.is_quadratic() => message!(Setting::Method.named(method), " on this array"),
+        _ if setup.job.moves => message!(Setting::Moves, " on this array"),
         _ => "the fusion residue of this array".into(),
     }
 }
@@ -190,7 +193,7 @@ impl LongArray {
         // A larger budget also holds more pieces in flight.
         let extent = if growth.is_some() { "if it goes on like this" } else { "as far as it has been read" };
         let all_bytes = (bytes as f64 * 1.25 * growth.unwrap_or(1.0)) as u64;
-        let error = setup.cx.memory.refusal(all_bytes, &format!("{}, {extent},", what_is_kept(setup)));
+        let error = setup.cx.memory.refusal(all_bytes, message!(what_is_kept(setup), ", {extent},"));
         let error = error.wanting(Some(bytes));
         match method {
             Method::Parity if !setup.job.moves => self.no_residue = Some(error),

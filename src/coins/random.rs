@@ -18,13 +18,14 @@ use super::{
     write::{parquet_error, refuse_compressed_parquet, writer_properties},
 };
 use crate::{
-    Error, Resources, Result,
+    Error, Resources, Result, Setting,
     runtime::{
         context::Context,
         io::{
             self, Output,
             npy::{self, Order},
         },
+        message::message,
         pipeline::{self, PIECES_PER_WORKER},
         splitmix::split_mix,
     },
@@ -104,8 +105,8 @@ fn up_to(most: u64, bits: u64) -> u64 {
 /// Writes random arrays, with lengths and values drawn evenly from the job's ranges.
 pub fn random(job: &Random, resources: &Resources) -> Result<Summary> {
     if job.length.is_empty() || job.values.is_empty() {
-        let flag = if job.length.is_empty() { "--length" } else { "--values" };
-        return Err(Error::options(format!("{flag} must have its least value first")));
+        let range = if job.length.is_empty() { Setting::Length } else { Setting::Values };
+        return Err(Error::options(message!(range, " must have its least value first")));
     }
     let extension = io::format_extension(&job.output);
     let format = job.to.unwrap_or(match extension.as_deref() {
@@ -116,9 +117,18 @@ pub fn random(job: &Random, resources: &Resources) -> Result<Summary> {
         _ => InputFormat::Lines,
     });
     if format == InputFormat::Npy && job.length.start() != job.length.end() {
-        return Err(Error::options("the rows of a .npy file are equally long; give --length one number"));
+        return Err(Error::options("the rows of a .npy file are equally long").and(message!(
+            "give ",
+            Setting::Length,
+            " one number"
+        )));
     } else if format == InputFormat::Column && job.arrays != 1 {
-        return Err(Error::options("a column is one array, so --to column needs --arrays 1"));
+        return Err(Error::options(message!(
+            "a column is one array, so ",
+            Setting::To.named(format),
+            " needs ",
+            Setting::Arrays.with(1)
+        )));
     } else if format == InputFormat::Parquet {
         refuse_compressed_parquet(&job.output)?;
     }

@@ -21,10 +21,11 @@ use super::{
     write::{self, Recipient, RowEncoder, Rows},
 };
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     runtime::{
         context::Context,
         io::{Appender, DiskFile, Input, Output},
+        message::message,
         paths,
         pipeline::Chore,
     },
@@ -48,9 +49,11 @@ struct Account {
 pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Summary> {
     let format = write::format_of(job)?;
     if format == OutputFormat::Parquet {
-        return Err(Error::options(
-            "ranks cannot share a Parquet output; with --mpi, write csv, tsv, jsonl or bool",
-        ));
+        return Err(Error::options(message!(
+            "ranks cannot share a Parquet output; with ",
+            Setting::Mpi,
+            ", write csv, tsv, jsonl or bool"
+        )));
     }
     let one_file = job.inputs.len() == 1;
     let sizes = input_sizes(job)?;
@@ -88,8 +91,10 @@ fn input_sizes(job: &Solve) -> Result<Vec<u64>> {
         (_, Err(cause)) if !paths::is_standard(path) => Err(Error::io("open", path.display(), cause)),
         _ => {
             let name = if paths::is_standard(path) { "stdin".as_ref() } else { path.as_path() }.display();
-            Err(Error::options(format!(
-                "ranks cannot share {name}: --mpi reads files, not a pipe or a device"
+            Err(Error::options(message!(
+                "ranks cannot share {name}: ",
+                Setting::Mpi,
+                " reads files, not a pipe or a device"
             )))
         }
     };

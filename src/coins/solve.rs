@@ -13,8 +13,8 @@ use super::{
     write::{self, ResultFile, RowEncoder},
 };
 use crate::{
-    Error, Resources, Result,
-    runtime::{context::Context, guard::Guard, io::Output},
+    Error, Message, Resources, Result, Setting,
+    runtime::{context::Context, guard::Guard, io::Output, message::message},
 };
 
 /// Solves every array of the job's inputs, and writes the results in the same order.
@@ -42,10 +42,22 @@ pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
     let job = &Solve { inputs: files.iter().map(|file| file.path.clone()).collect(), ..job.clone() };
     let cx = &cx.guarded_by(Guard::of(job.inputs.iter().map(PathBuf::as_path)));
     if job.draw_wins && job.to != Some(OutputFormat::Bool) && !job.checks(CheckedResult::Winner) {
-        cx.warn("--draw-wins changes nothing without --to bool or --check winner=COLUMN");
+        cx.warn(message!(
+            Setting::DrawWins,
+            " changes nothing without ",
+            Message::any_of([
+                Setting::To.named(OutputFormat::Bool),
+                Setting::Check.placeholder("winner=COLUMN")
+            ])
+        ));
     }
     if job.summary_only && (job.moves || job.to.is_some()) {
-        cx.warn("--summary alone writes no results; add -o FILE for those of --moves or --to");
+        cx.warn(message!(Setting::Summary, " alone writes no results").and(message!(
+            "add ",
+            Setting::Output.placeholder("FILE"),
+            " for those of ",
+            Message::any_of([Setting::Moves, Setting::To])
+        )));
     }
     cx.team.conclude(if cx.team.is_shared() {
         ranks::solve(job, files, cx)

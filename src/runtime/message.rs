@@ -143,6 +143,18 @@ impl Message {
         parts.collect()
     }
 
+    /// About what it has allocated, with the allocator's own bytes.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        const OVERHEAD_BYTES: usize = 16;
+        let parts = self.0.iter().map(|part| match part {
+            Part::Text(words) => words.capacity(),
+            Part::Mention(_) => OVERHEAD_BYTES,
+            Part::AnyOf(alternatives) => alternatives.iter().map(Self::heap_bytes).sum(),
+            Part::Advice(advice) => advice.heap_bytes(),
+        });
+        parts.sum::<usize>() + self.0.capacity() * (size_of::<Part>() + OVERHEAD_BYTES) + OVERHEAD_BYTES
+    }
+
     /// `a, b or c`, of those that the front end offers.
     pub(crate) fn any_of(alternatives: impl IntoIterator<Item = impl Into<Self>>) -> Self {
         Self(vec![Part::AnyOf(alternatives.into_iter().map(Into::into).collect())])

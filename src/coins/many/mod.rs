@@ -19,7 +19,10 @@ use super::{
     coin_buffer::Array,
     method::{Aim, Fusion, Score, Solver},
 };
-use crate::{Error, Resources, Result, runtime::context::Context};
+use crate::{
+    Error, Resources, Result,
+    runtime::{context::Context, message::message},
+};
 
 /// So many tasks for each thread even out rows of unlike lengths.
 const TASKS_PER_THREAD: usize = 8;
@@ -140,8 +143,8 @@ impl<'a> Player<'a> {
         for index in rows {
             read(index, &mut self.row);
             let array = self.row.close();
-            let array = array
-                .map_err(|flaw| Error::input(format!("row {index} (counted from 0): {}", flaw.cause)))?;
+            let array =
+                array.map_err(|flaw| Error::input(message!("row {index} (counted from 0): ", flaw.cause)))?;
             self.arrays.push(array);
             if self.row.coin_buffer.len() >= BATCH_COINS {
                 break;

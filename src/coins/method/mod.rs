@@ -24,8 +24,12 @@ use super::{
     coin_buffer::{Array, CoinBuffer, Width, pack_short},
 };
 use crate::{
-    Error, Result,
-    runtime::{context::Context, display},
+    Error, Result, Setting,
+    runtime::{
+        context::Context,
+        display,
+        message::{lazy_message, message},
+    },
     simd::{Task, Vector},
 };
 
@@ -54,12 +58,15 @@ pub(super) fn table_bytes(method: Method, len: usize) -> u64 {
 fn admit_quadratic(method: Method, len: usize, spare_bytes: u64, cx: &Context) -> Result<()> {
     let table_bytes = table_bytes(method, len);
     if len > MOST_QUADRATIC_COINS {
-        Err(Error::limit(format!(
-            "--method {method} takes time n², which grows to hours past its limit of {} coins in an array; use --method linear",
-            display::count(MOST_QUADRATIC_COINS as u64)
-        )))
+        let most = display::count(MOST_QUADRATIC_COINS as u64);
+        let problem = message!(
+            Setting::Method.named(method),
+            " takes time n², which grows to hours past its limit of {most} coins in an array"
+        );
+        Err(Error::limit(problem).and(message!("use ", Setting::Method.named(Method::Linear))))
     } else if table_bytes > spare_bytes.max(SMALL_TABLE_BYTES) {
-        let what = format!("--method table on {} or more coins", display::count(len as u64));
+        let coins = display::count(len as u64);
+        let what = message!(Setting::Method.named(method), " on {coins} or more coins");
         Err(or_linear(
             cx.memory.refusal(table_bytes.saturating_add(table_bytes / 4), &what).wanting(Some(table_bytes)),
         ))
@@ -70,7 +77,7 @@ fn admit_quadratic(method: Method, len: usize, spare_bytes: u64, cx: &Context) -
 
 /// Adds to the refusal of a quadratic method that the linear one would do.
 pub(super) fn or_linear(refusal: Error) -> Error {
-    refusal.and("or use --method linear")
+    refusal.and(message!("or use ", Setting::Method.named(Method::Linear)))
 }
 
 /// One worker's means of solving arrays.
@@ -173,7 +180,7 @@ impl<'a> Solver<'a> {
     fn table(&self, coins: &[i128]) -> Result<Score> {
         let bytes = Some(table::bytes(coins.len())).filter(|&bytes| bytes > SMALL_TABLE_BYTES);
         let _turn = bytes.map(|_| self.large_table.lock());
-        let what = "--method table on a long array";
+        let what = lazy_message!(Setting::Method.named(Method::Table), " on a long array");
         let _lease = self.cx.memory.lease(bytes.unwrap_or(0), what).map_err(or_linear)?;
         let score = table::score(coins, self.cx)?;
         Ok(Score { first_move: score.first_move.filter(|_| self.aim.finds_first_move), ..score })

@@ -162,6 +162,8 @@ fn quadratic_methods_refuse_what_is_too_long() {
     assert!(admit(Method::Dp, MOST_QUADRATIC_COINS, 0, &cx).is_ok());
     assert!(admit(Method::Linear, usize::MAX, 0, &cx).is_ok());
     for (method, len) in [(Method::Dp, MOST_QUADRATIC_COINS + 1), (Method::Table, 1000)] {
-        assert!(admit(method, len, 1 << 20, &cx).unwrap_err().to_string().contains("--method linear"));
+        assert!(
+            admit(method, len, 1 << 20, &cx).unwrap_err().to_string().contains("`Solve::method` = linear")
+        );
     }
 }

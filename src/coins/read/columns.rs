@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use super::{list_column, series};
 use crate::{
-    Error, Result,
+    Error, Message, Result, Setting,
     coins::{fault::Flaw, read::file_job::FileJob, write::FieldType},
-    runtime::display,
+    runtime::{display, message::message},
 };
 
-const NAME_THE_OTHERS: &str = "name those that hold no coins with --keep or --exclude";
+fn name_the_others() -> Message {
+    message!("name those that hold no coins with ", Message::any_of([Setting::Keep, Setting::Exclude]))
+}
 
 /// How sure it is that a column holds whole arrays.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,14 +61,14 @@ pub(super) enum Role {
 }
 
 impl Role {
-    /// The flag by which a job gives a column this role. No job names a column of single coins.
-    fn flag(self, job: FileJob) -> &'static str {
+    /// The setting by which a job gives a column this role. No job names a column of single coins.
+    fn setting(self, job: FileJob) -> Setting {
         match self {
-            Self::List => "--column",
-            Self::Field(0) => "--id",
-            Self::Field(slot) if slot > job.keep.len() => "--check",
-            Self::Field(_) => "--keep",
-            Self::Ignored | Self::Coin => "--exclude",
+            Self::List => Setting::Column,
+            Self::Field(0) => Setting::Id,
+            Self::Field(slot) if slot > job.keep.len() => Setting::Check,
+            Self::Field(_) => Setting::Keep,
+            Self::Ignored | Self::Coin => Setting::Exclude,
         }
     }
 }
@@ -83,8 +85,8 @@ pub(super) struct Roles {
     odd_columns: Vec<usize>,
     /// A part of the file's path, such as `c1=5`, whose name belongs to the series of the coin columns.
     coin_in_path: Option<String>,
-    /// Advice for the end of a message, if a flag has taken away the only column of lists.
-    taken_list: String,
+    /// Advice for the end of a message, if a setting has taken away the only column of lists.
+    taken_list: Option<Message>,
 }
 
 /// Whether a column called `name` holds no coin by convention, or because of `job`.
@@ -117,10 +119,11 @@ impl Roles {
     /// For a file without columns, of which `job` must then name none.
     pub fn none(file: &str, job: FileJob) -> Result<Self> {
         match named(job).find(|&(role, _)| must_exist(role, job)) {
-            Some((role, name)) => {
-                let flag = role.flag(job);
-                Err(Error::input(format!("{file} has no named columns, so {flag} {name} cannot apply")))
-            }
+            Some((role, name)) => Err(Error::input(message!(
+                "{file} has no named columns, so ",
+                role.setting(job).named(name),
+                " cannot apply"
+            ))),
             None => Ok(Self::default()),
         }
     }
@@ -129,7 +132,7 @@ impl Roles {
         columns: Vec<Column>,
         file: &str,
         job: FileJob,
-        warnings: &mut Vec<String>,
+        warnings: &mut Vec<Message>,
     ) -> Result<Self> {
         let mut roles = named_roles(&columns, file, job, warnings)?;
         if job.id.is_none()
@@ -167,10 +170,13 @@ impl Roles {
         };
         let field_types = (0..job.slots()).map(type_of).collect();
         let is_taken_list = |(column, _): &(&Column, &Role)| !has_list && column.lists == Lists::Surely;
-        let taken_list = columns.iter().zip(&of).find(is_taken_list).map_or(String::new(), |(column, role)| {
+        let taken_list = columns.iter().zip(&of).find(is_taken_list).map(|(column, role)| {
             let name = display::quoted(column.name.as_bytes());
-            let flag = role.flag(job);
-            format!("; the lists in {name} are not read as coins, because of {flag}: drop it from there to solve them")
+            message!(
+                "the lists in {name} are not read as coins, because of ",
+                role.setting(job),
+                ": drop it from there to solve them"
+            )
         });
         // Separators at the end of a header start no columns.
         while !job.all_columns && of.last() == Some(&Role::Coin) && columns[of.len() - 1].is_blank {
@@ -208,43 +214,40 @@ impl Roles {
     /// Refuses a table without coins, and one whose coin columns may include others.
     pub fn check_names(&self, file: &str) -> Result<()> {
         if !self.has_list && self.coin_columns.is_empty() {
-            return Err(Error::input(format!(
-                "{file} has no column left for coins among {}{}",
-                listed(self.names.iter()),
-                self.taken_list
-            )));
+            let error = Error::input(format!(
+                "{file} has no column left for coins among {}",
+                listed(self.names.iter())
+            ));
+            return Err(self.taken_list.iter().fold(error, Error::and));
         }
         if let Some(name) = &self.coin_in_path {
             return Err(Error::input(format!(
                 "{file}: the partition {name:?} in its path belongs to the series of its coin columns, and coins \
-                 are not read from paths; save the table without it as a partition, or else {NAME_THE_OTHERS}"
-            )));
+                 are not read from paths")).and(message!("save the table without it as a partition, or else ", name_the_others())));
         }
         if self.odd_columns.is_empty() {
             return Ok(());
         }
         let odd = listed(self.odd_columns.iter().map(|&column| &self.names[column]));
-        let usual = format!("; {NAME_THE_OTHERS}, or pass --all-columns if all are coins");
-        let advice = self.advice_or(&usual);
+        let usual = || message!(name_the_others(), ", or pass ", Setting::AllColumns, " if all are coins");
         Err(Error::input(format!(
-            "{file}: the names of coin columns must form one series, such as c0,c1,c2 or a,b,c, which leaves out {odd}{advice}"
-        )))
-    }
-
-    fn advice_or<'a>(&'a self, usual: &'a str) -> &'a str {
-        if self.taken_list.is_empty() { usual } else { &self.taken_list }
+            "{file}: the names of coin columns must form one series, such as c0,c1,c2 or a,b,c, which leaves out {odd}")).and(self.taken_list.clone().unwrap_or_else(usual)))
     }
 
     /// Names the coin column in which `flaw` was found.
     pub fn blame(&self, column: usize, flaw: Flaw) -> Flaw {
         let name = self.names.get(column).map_or_else(|| column.to_string(), Clone::clone);
-        let advice = match flaw.is_no_number {
-            true => self.advice_or(
-                "; if that holds no coins, name it with --id, --keep or --exclude, and if whole arrays, with --column",
-            ),
-            false => "",
+        let flaw = flaw.then(format!(" (column {})", display::quoted(name.as_bytes())));
+        let usual = || {
+            let settings = Message::any_of([Setting::Id, Setting::Keep, Setting::Exclude]);
+            message!(
+                "if that holds no coins, name it with ",
+                settings,
+                ", and if whole arrays, with ",
+                Setting::Column
+            )
         };
-        flaw.and(&format!(" (column {}){advice}", display::quoted(name.as_bytes())))
+        if flaw.is_no_number { flaw.and(self.taken_list.clone().unwrap_or_else(usual)) } else { flaw }
     }
 }
 
@@ -253,17 +256,17 @@ fn named_roles(
     columns: &[Column],
     file: &str,
     job: FileJob,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Message>,
 ) -> Result<Vec<Option<Role>>> {
     let mut roles = vec![None; columns.len()];
     for (role, name) in named(job) {
-        let flag = role.flag(job);
+        let setting = role.setting(job);
         let is_excluded_member = |&index: &usize| role == Role::Ignored && columns[index].is_part_of(name);
         let members: Vec<_> = (0..columns.len()).filter(is_excluded_member).collect();
         let mut found = called(columns, name);
         if found.is_empty() && members.is_empty() {
             let names = listed(columns.iter().map(|column| &column.name));
-            let message = format!("{file} has no column {name:?} for {flag}; it has {names}");
+            let message = message!("{file} has no column {name:?} for ", setting, "; it has {names}");
             if must_exist(role, job) {
                 return Err(Error::input(message));
             }
@@ -273,8 +276,10 @@ fn named_roles(
             let count = found.iter().filter(|&&index| !columns[index].has_no_coins).count();
             found.truncate(1);
             if count > 1 {
-                return Err(Error::input(format!(
-                    "{file} has {count} columns {name:?} for {flag}; rename all but one"
+                return Err(Error::input(message!(
+                    "{file} has {count} columns {name:?} for ",
+                    setting,
+                    "; rename all but one"
                 )));
             }
         }
@@ -282,8 +287,9 @@ fn named_roles(
             roles[index].get_or_insert(Role::Ignored);
         }
         if found.into_iter().any(|index| roles[index].replace(role).is_some_and(|other| other != role)) {
-            return Err(Error::options(format!(
-                "the column {name:?} is named twice, the second time by {flag}"
+            return Err(Error::options(message!(
+                "the column {name:?} is named twice, the second time by ",
+                setting
             )));
         }
     }

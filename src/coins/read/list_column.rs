@@ -4,11 +4,13 @@ use super::{
     columns::{Column, Lists, listed},
     series,
 };
-use crate::{Error, Result, runtime::display};
+use crate::{
+    Error, Result, Setting,
+    runtime::{display, message::message},
+};
 
 /// So many numbered columns beside a column of lists may be the coins themselves. Two may be the players' scores.
 const LEAST_RIVAL_COLUMNS: usize = 3;
-const SAY_WHICH: &str = "say which holds the coins with --column";
 
 /// Looks among the `free` columns, which have no other role, and refuses a table whose coins could be in two places.
 pub(super) fn find(columns: &[Column], free: &[usize], file: &str) -> Result<Option<usize>> {
@@ -18,12 +20,13 @@ pub(super) fn find(columns: &[Column], free: &[usize], file: &str) -> Result<Opt
     let indices: Vec<_> = candidates.iter().filter_map(|&index| sparse_indices(columns, index)).collect();
     candidates.retain(|index| !indices.contains(index));
     let names = |indexes: &[usize]| listed(indexes.iter().map(|&index| &columns[index].name));
+    let say_which = || message!("say which holds the coins with ", Setting::Column);
     let list = match candidates[..] {
         [] => return Ok(None),
         [only] => only,
         _ => {
             let lists = names(&candidates);
-            return Err(Error::input(format!("{file} has lists in {lists}; {SAY_WHICH}")));
+            return Err(Error::input(format!("{file} has lists in {lists}")).and(say_which()));
         }
     };
     let others: Vec<_> = free.iter().copied().filter(|&index| index != list).collect();
@@ -32,10 +35,11 @@ pub(super) fn find(columns: &[Column], free: &[usize], file: &str) -> Result<Opt
     let are_rivals = others.len() >= LEAST_RIVAL_COLUMNS && is_series(&others) && !is_series(free);
     if are_rivals {
         return Err(Error::input(format!(
-            "{file} could have its coins in the lists of {} or in {}; {SAY_WHICH}, or leave the lists out with --exclude",
+            "{file} could have its coins in the lists of {} or in {}",
             names(&[list]),
             names(&others)
-        )));
+        ))
+        .and(message!(say_which(), ", or leave the lists out with ", Setting::Exclude)));
     }
     Ok(Some(list))
 }

@@ -23,15 +23,15 @@ use super::{
     write::FieldType,
 };
 use crate::{
-    Error, Result,
-    runtime::{context::Context, io::Input, magic::Magic, team::Team},
+    Error, Message, Result, Setting,
+    runtime::{context::Context, io::Input, magic::Magic, message::message, team::Team},
 };
 
 /// An open file whose format and columns are known.
 pub(super) struct ArrayFile {
     name: String,
     reader: Reader,
-    warnings: Vec<String>,
+    warnings: Vec<Message>,
     is_empty: bool,
     /// The type of the id and of each kept column, where the file has one.
     pub field_types: Vec<Option<FieldType>>,
@@ -69,9 +69,8 @@ impl ArrayFile {
             Some(InputFormat::Npy) => Reader::Npy(Npy::open(input, job)?),
             Some(InputFormat::Parquet) => Reader::Parquet(Parquet::open(input, job, &mut warnings, cx)?),
             Some(asked) if by_content.is_some() => {
-                return Err(Error::input(format!(
-                    "{name} is not {asked} text, but a binary file; drop --from"
-                )));
+                return Err(Error::input(format!("{name} is not {asked} text, but a binary file"))
+                    .and(message!("drop ", Setting::From)));
             }
             _ => Reader::Text(TextFile::open(input, job, &mut warnings, cx)?),
         };
@@ -120,15 +119,13 @@ impl ArrayFile {
     pub fn read(self, collector: &mut Collector) -> Result<()> {
         // Only a pipe's columns are unknown until its turn.
         if self.field_types[0].is_some() && collector.setup.encoder.lacks_id_column() {
-            return Err(Error::input(format!(
-                "{} has ids, and the inputs before it had none; put it first to keep them, or pass --exclude id",
-                self.name
-            )));
+            return Err(Error::input(format!("{} has ids, and the inputs before it had none", self.name))
+                .and(message!("put it first to keep them, or pass ", Setting::Exclude.named("id"))));
         }
         collector
             .setup
             .set_path_fields(&self.path_fields)
-            .map_err(|flaw| Error::input(format!("{}: {}", self.name, flaw.cause)))?;
+            .map_err(|flaw| Error::input(message!(&self.name, ": ", flaw.cause)))?;
         let origin = Origin { name: self.name, is_text: matches!(self.reader, Reader::Text(_)) };
         collector.begin(origin, self.warnings)?;
         match self.reader {
@@ -159,7 +156,10 @@ fn binary_format(start: &[u8], name: &str) -> Result<Option<InputFormat>> {
         (Some(Magic::Zip), _) => "a zip archive, such as .xlsx or .npz; unzip it, or save it as CSV or .npy",
         (Some(Magic::Excel), _) => "an Excel workbook; save it as CSV",
         (Some(Magic::Arrow), _) => "Arrow or Feather data; save it as Parquet",
-        (Some(Magic::Netpbm(4..=6)), _) => "a Netpbm picture; for a Life board, use gigalife run",
+        (Some(Magic::Netpbm(4..=6)), _) => {
+            let advice = message!("for a Life board, use ", Setting::Run);
+            return Err(Error::input(format!("{name} is a Netpbm picture")).and(advice));
+        }
         (Some(Magic::Pickle), _) => "a Python pickle; save it as Parquet or CSV",
         (Some(Magic::Hdf5), _) => "an HDF5 file; save it as Parquet or .npy",
         (Some(Magic::Xz), _) | (Some(Magic::Bzip2), [b'1', b'A', b'Y', ..]) => {

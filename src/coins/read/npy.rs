@@ -282,7 +282,7 @@ fn read_piece(
         simd::prefetch(items.get(row * row_bytes + PREFETCH_BYTES..).unwrap_or_default(), row_bytes);
         push_items(&items[row * row_bytes..][..row_bytes], header, &mut batch.coin_buffer).map_err(|flaw| {
             let coins = piece.columns.start + batch.coin_buffer.open_len() as u64;
-            flaw.and(&format!(" (after {coins} coins)"))
+            flaw.then(format!(" (after {coins} coins)"))
         })
     };
     let done = batch.read_rows(holding, piece.rows.end - piece.rows.start, read_row)?;

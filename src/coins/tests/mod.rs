@@ -179,7 +179,7 @@ fn a_long_column_is_one_array_by_its_count_or_by_the_flag() {
     let named = job_on(&folder, "named", format!("coins\n{column}"));
     assert!(run(&Solve { from: Some(InputFormat::Column), ..named }).output == expected);
     let bare = run(&job_on(&folder, "bare", column));
-    assert!(bare.result.unwrap_err().contains("--from column"));
+    assert!(bare.result.unwrap_err().contains("`from` = column"));
 }
 
 #[test]
@@ -232,7 +232,7 @@ fn arrays_in_any_layout_are_never_others_in_silence() {
         let is_right = seen.output == results(&games, None);
         // Arrays under a lone count that they fit are a judge's by definition.
         let is_counted = layout == 8 && games[0].len() == 1;
-        let names_flag = seen.result.as_ref().is_err_and(|error| error.contains("say which with --from"));
+        let names_flag = seen.result.as_ref().is_err_and(|error| error.contains("say which with `from`"));
         assert!(is_right || names_flag || is_counted, "{content:?} {from:?}: {seen:?}");
         assert!(is_right || !matches!(layout, 5 | 6), "{content:?} {from:?}: {seen:?}");
         assert_eq!(seen.reports, [""; 0]);

@@ -9,22 +9,22 @@ const LINES: usize = 20_000;
 fn a_late_doubt_is_refused_at_its_line() {
     let folder = tempdir().unwrap();
     for (head, usual, late, cause) in [
-        ("", "12,400,7\n", "5,1,000\n", "--thousands"),
-        ("", "1.5,400,7\n", "2.5,1,000\n", "--thousands"),
-        ("", "12 400 7\n", "1 050 3\n", "--thousands"),
-        ("", "12;400;7\n", "1.400;870\n", "--thousands"),
-        ("", "12;400;7\n", "1,400;870\n", "--thousands"),
-        ("", "12\t400\t7\n", "1.400\t870\n", "--thousands"),
-        ("", "12;400;7\n", "1 400\n", "--thousands"),
-        ("", "12\t400\t7\n", "1 400\n", "--thousands"),
+        ("", "12,400,7\n", "5,1,000\n", "Solve::thousands"),
+        ("", "1.5,400,7\n", "2.5,1,000\n", "Solve::thousands"),
+        ("", "12 400 7\n", "1 050 3\n", "Solve::thousands"),
+        ("", "12;400;7\n", "1.400;870\n", "Solve::thousands"),
+        ("", "12;400;7\n", "1,400;870\n", "Solve::thousands"),
+        ("", "12\t400\t7\n", "1.400\t870\n", "Solve::thousands"),
+        ("", "12;400;7\n", "1 400\n", "Solve::thousands"),
+        ("", "12\t400\t7\n", "1 400\n", "Solve::thousands"),
         ("", "12,400,7\n", ",,\n,,\n", "a row of separators alone"),
         ("", "[12,400,7]\n", "[6,1;2,30]\n", "could be a matrix"),
         ("", "a,\"[12,400]\"\n", "a,\"[12]\",400\n", "is in column 3"),
-        ("c0,c1,c2\n", "12,400,7\n", "1,000,7\n", "--thousands"),
-        ("c0;c1;c2\n", "12;400;7\n", "1.400;870\n", "--thousands"),
+        ("c0,c1,c2\n", "12,400,7\n", "1,000,7\n", "Solve::thousands"),
+        ("c0;c1;c2\n", "12;400;7\n", "1.400;870\n", "Solve::thousands"),
         ("\"V1\",\"V2\"\n", "\"a\",12,400\n", "12,400\n", "may lack its name"),
         ("", "{\"values\":[1,2]}\n", "{\"indices\":[3],\"values\":[1]}\n", "sparse vector"),
-        ("", "{\"coins\":[1,2]}\n", "{\"ID\":7,\"coins\":[1]}\n", "--id ID"),
+        ("", "{\"coins\":[1,2]}\n", "{\"ID\":7,\"coins\":[1]}\n", "`Solve::id` = ID"),
     ] {
         let job = job_on(&folder, "late", format!("{head}{}{late}{usual}", usual.repeat(LINES)));
         let error = run(&job).result.unwrap_err();

@@ -1,6 +1,10 @@
 //! How a worker encodes a row that is bound for Parquet: as cells, each after its length.
 
-use crate::{Error, Result, coins::number::Decimal};
+use crate::{
+    Error, Result, Setting,
+    coins::{OutputFormat, number::Decimal},
+    runtime::message::message,
+};
 
 pub(super) const DECIMAL_DIGITS: u32 = 38;
 /// The length of a null cell.
@@ -24,7 +28,8 @@ pub(super) fn put(cell: Option<&[u8]>, out: &mut Vec<u8>) {
 
 pub(super) fn check_moves(moves: &[u8]) -> Result<()> {
     if moves.len() > 1 << 30 {
-        return Err(Error::limit("more than 2^30 moves do not fit a Parquet cell; use --to csv"));
+        return Err(Error::limit("more than 2^30 moves do not fit a Parquet cell")
+            .and(message!("use ", Setting::To.named(OutputFormat::Csv))));
     }
     Ok(())
 }
@@ -42,11 +47,19 @@ pub(super) fn put_total(total: Decimal, decimals: Option<u32>, out: &mut Vec<u8>
             let column =
                 decimals.map_or("int64".into(), |places| format!("decimals of {places} places in 38 digits"));
             let advice = match places {
-                0..=DECIMAL_DIGITS => format!("it needs --decimals {places}"),
-                _ => "no --decimals holds it, but --to csv does".into(),
+                0..=DECIMAL_DIGITS => message!("it needs ", Setting::Decimals.with(u64::from(places))),
+                _ => message!(
+                    "no ",
+                    Setting::Decimals,
+                    " holds it, but ",
+                    Setting::To.named(OutputFormat::Csv),
+                    " does"
+                ),
             };
             let total = String::from_utf8_lossy(&printed);
-            return Err(Error::limit(format!("the total {total} does not fit Parquet's {column}; {advice}")));
+            return Err(
+                Error::limit(format!("the total {total} does not fit Parquet's {column}")).and(advice)
+            );
         }
     }
     Ok(())

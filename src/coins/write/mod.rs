@@ -15,10 +15,11 @@ pub(super) use self::{
 };
 use super::{OutputFormat, Solve, fault::Report};
 use crate::{
-    Error, Result,
+    Error, Message, Result, Setting,
     runtime::{
         context::Context,
         io::{self, DiskFile, Output},
+        message::message,
         pipeline::Chore,
     },
 };
@@ -28,18 +29,26 @@ pub(super) fn format_of(job: &Solve) -> Result<OutputFormat> {
     let Some(path) = job.results_path() else { return Ok(OutputFormat::Csv) };
     let format = job.to.map_or_else(|| format_named_by(path), Ok)?;
     let conflict = match format {
-        OutputFormat::Parquet if job.decimals > Some(cell::DECIMAL_DIGITS) => "--decimals is at most 38",
+        OutputFormat::Parquet if job.decimals > Some(cell::DECIMAL_DIGITS) => {
+            message!(Setting::Decimals, " is at most 38")
+        }
         OutputFormat::Parquet => return refuse_compressed_parquet(path).map(|()| format),
         _ if job.decimals.is_some() => {
-            "--decimals is for Parquet output; the other formats print every place"
+            message!(Setting::Decimals, " is for Parquet output; the other formats print every place")
         }
         _ if job.keep_types => {
-            "--keep-types is for Parquet output; JSON Lines keeps the types of JSON unasked"
+            message!(Setting::KeepTypes, " is for Parquet output; JSON Lines keeps the types of JSON unasked")
         }
         OutputFormat::Bool if job.moves || !job.keep.is_empty() => {
-            "--to bool has no room for --moves or --keep"
+            message!(
+                Setting::To.named(format),
+                " has no room for ",
+                Message::any_of([Setting::Moves, Setting::Keep])
+            )
         }
-        OutputFormat::Bool if job.first_move => "--to bool has no room for --first-move",
+        OutputFormat::Bool if job.first_move => {
+            message!(Setting::To.named(format), " has no room for ", Setting::FirstMove)
+        }
         _ => return Ok(format),
     };
     Err(Error::options(conflict))
@@ -52,7 +61,8 @@ fn format_named_by(path: &Path) -> Result<OutputFormat> {
         "parquet" | "pq" => Ok(OutputFormat::Parquet),
         other @ ("json" | "npy" | "npz" | "xlsx" | "xls" | "feather" | "arrow" | "bz2" | "xz" | "zip") => {
             let names = OutputFormat::NAMES.join(", ");
-            Err(Error::options(format!("results cannot be written as .{other}; --to takes {names}")))
+            Err(Error::options(format!("results cannot be written as .{other}"))
+                .and(message!(Setting::To, " takes {names}")))
         }
         _ => Ok(OutputFormat::Csv),
     }

@@ -33,7 +33,7 @@ use super::{
     text::bracketed,
 };
 use crate::{
-    Error, Result,
+    Error, Message, Result, Setting,
     coins::{
         batch::{Batch, Done},
         collect::Collector,
@@ -47,6 +47,7 @@ use crate::{
         display,
         io::Input,
         memory::Lease,
+        message::message,
         pipeline::{self, Chore, PIECES_PER_WORKER},
         platform,
     },
@@ -91,7 +92,7 @@ impl Leaf {
 }
 
 impl Parquet {
-    pub fn open(input: Input, job: FileJob, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
+    pub fn open(input: Input, job: FileJob, warnings: &mut Vec<Message>, cx: &Context) -> Result<Self> {
         let name = input.name().to_owned();
         let (file, start) = input.into_file(cx)?;
         let page_file = PageFile::new(file, start, &name, &cx.memory)?;
@@ -136,24 +137,25 @@ impl Parquet {
         for index in others.chain(roles.coin_columns.iter().copied()) {
             let (column, role, meaning) = (schema.column(index), roles.of[index], meanings[index]);
             let has_coins = meaning.is_number() || meaning.is_text();
-            let refuse = |cause| {
+            let refusal = |cause| {
                 let column = display::quoted(roles.names[index].as_bytes());
-                Err(Error::input(format!("{name}: the column {column} {cause}")))
+                Error::input(format!("{name}: the column {column} {cause}"))
             };
+            let leave_out = || message!("leave it out with ", Setting::Exclude);
             match (role, column.max_rep_level()) {
                 (Role::Ignored, _) => continue,
                 _ if in_map[index] => {
-                    return refuse("is a map, which can be neither coins nor copied");
+                    return Err(refusal("is a map, which can be neither coins nor copied"));
                 }
                 (Role::Field(_), 1..) => {
-                    return refuse(
-                        "holds lists, which cannot be copied to the results; leave it out with --exclude",
+                    return Err(
+                        refusal("holds lists, which cannot be copied to the results").and(leave_out())
                     );
                 }
                 (Role::Field(_), _) => {}
                 (Role::Coin, 0) | (Role::List, 0 | 1) if has_coins => {}
-                (Role::Coin, _) => return refuse("holds no coins; leave it out with --exclude"),
-                _ => return refuse("holds neither numbers nor lists of them"),
+                (Role::Coin, _) => return Err(refusal("holds no coins").and(leave_out())),
+                _ => return Err(refusal("holds neither numbers nor lists of them")),
             }
             let element_level = (column.max_rep_level() > 0).then(|| column.repeated_ancestor_def_level());
             leaves.push(Leaf { index, role, meaning, value_level: column.max_def_level(), element_level });
@@ -161,7 +163,11 @@ impl Parquet {
         let range_index = match (roles.of.get(meanings.len()), range_index) {
             (Some(&Role::Field(slot)), Some(range)) => Some((slot, range)),
             (Some(Role::List), _) => {
-                return Err(Error::input(format!("{name}: --column names the index, which holds no coins")));
+                return Err(Error::input(message!(
+                    "{name}: ",
+                    Setting::Column,
+                    " names the index, which holds no coins"
+                )));
             }
             _ => None,
         };

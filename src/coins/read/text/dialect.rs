@@ -2,14 +2,13 @@
 
 use super::{
     frame::{self, Extent, Frame, Framer, JudgeLayout, Syntax, count_lines},
-    from_flag,
     json::Objects,
     list::{self, ListReader, Split},
     short::{self, ShortLine},
     table::{self, Table},
 };
 use crate::{
-    Result,
+    Message, Result, Setting,
     coins::{
         InputFormat,
         batch::Batch,
@@ -17,12 +16,8 @@ use crate::{
         fault::Flaw,
         number::{self, BadValue, Mark},
     },
+    runtime::message::message,
 };
-
-const TABLE_ADVICE: &str = "; if the first line is a title, pass --header, and if a column has no coins, give its \
-    number from 0 to --id or --exclude";
-const REPEATED_HEADER: &str =
-    "could be the header again or an array; take out every header, and pass --no-header";
 
 /// A run of fewer records is not worth its start, and the next try waits for up to this many records.
 const LEAST_RUN: usize = 4;
@@ -193,11 +188,13 @@ impl Dialect {
             shape if self.is_empty_row_in_doubt(record) => {
                 let format =
                     if matches!(shape, Shape::Table(_)) { InputFormat::Csv } else { InputFormat::Lines };
-                Err(Flaw::new(format!(
-                    "a row of separators alone could be a blank line or an empty array; to skip such rows, pass {}, \
-                     and for an empty array write NaN",
-                    from_flag(format)
-                )))
+                let advice = message!(
+                    "to skip such rows, pass ",
+                    Setting::From.named(format),
+                    ", and for an empty array write NaN"
+                );
+                Err(Flaw::new("a row of separators alone could be a blank line or an empty array")
+                    .and(advice))
             }
             &Shape::Lines { semicolons: true, has_commas_in_numbers, .. }
                 if lists.split.is_none() && !record.contains(&b';') =>
@@ -206,12 +203,13 @@ impl Dialect {
             }
             Shape::Lines { starts_with_words, .. } => {
                 lists.read(record, &mut batch.coin_buffer).map_err(|flaw| {
-                    if *starts_with_words && flaw.is_no_number { flaw.and(TABLE_ADVICE) } else { flaw }
+                    if *starts_with_words && flaw.is_no_number { flaw.and(table_advice()) } else { flaw }
                 })
             }
             Shape::Column => lists.read(record, &mut batch.coin_buffer),
             Shape::Table(table) if table.has_header_like_array && table.repeats_header(record) => {
-                Err(Flaw::of_token(record.trim_ascii(), REPEATED_HEADER))
+                Err(Flaw::of_token(record.trim_ascii(), "could be the header again or an array")
+                    .and(message!("take out every header, and pass ", Setting::NoHeader)))
             }
             Shape::Table(table) => table.read(record, lists, batch),
             Shape::Json(objects) => objects.read(record, lists, batch),
@@ -222,10 +220,13 @@ impl Dialect {
                 match taken_values + batch.coin_buffer.open_len() as u64 {
                     found if found == count => Ok(()),
                     found => Err(Flaw::new(format!(
-                        "the count is {count}, but the values after it number {found}; if every line is an array, pass {}, \
-                         and if all are one, {}",
-                        from_flag(InputFormat::Lines),
-                        from_flag(InputFormat::Column)
+                        "the count is {count}, but the values after it number {found}"
+                    ))
+                    .and(message!(
+                        "if every line is an array, pass ",
+                        Setting::From.named(InputFormat::Lines),
+                        ", and if all are one, ",
+                        Setting::From.named(InputFormat::Column)
                     ))),
                 }
             }
@@ -298,4 +299,14 @@ fn line_without_semicolon(
         Ok(_) | Err(BadValue::Thousands) => lists.split_by(Some(Split::Semicolons)).read(line, coin_buffer),
         Err(_) => lists.read(line, coin_buffer),
     }
+}
+
+/// What would help if a text that is read as an array a line was meant as a table.
+fn table_advice() -> Message {
+    message!(
+        "if the first line is a title, pass ",
+        Setting::Header,
+        ", and if a column has no coins, give its number from 0 to ",
+        Message::any_of([Setting::Id, Setting::Exclude])
+    )
 }

@@ -12,7 +12,7 @@ use super::{
     table::{Header, RowCells, Table},
 };
 use crate::{
-    Error, Result,
+    Error, Message, Result, Setting,
     coins::{
         InputFormat,
         number::{Mark, thousands},
@@ -21,7 +21,10 @@ use crate::{
             series,
         },
     },
-    runtime::layout::{Reading, only_reading},
+    runtime::{
+        layout::{Reading, only_reading},
+        message::message,
+    },
 };
 
 /// A cell may hold any separator that comes later here than the table's own: `1,5;2`.
@@ -38,7 +41,7 @@ struct Candidate<'a> {
 }
 
 impl Sample<'_> {
-    pub fn table(self, warnings: &mut Vec<String>) -> Result<Option<Layout>> {
+    pub fn table(self, warnings: &mut Vec<Message>) -> Result<Option<Layout>> {
         // A first line such as `sep=;` is Excel's way to state the separator.
         if let [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] = self.text[self.start..] {
             return Candidate::new(Self { start: self.start + 6, ..self }, separator)?
@@ -124,7 +127,7 @@ impl<'a> Candidate<'a> {
         has_one_cell && is_name && (is_one_name && !has_counts || self.is_surely_table())
     }
 
-    fn layout(self, warnings: &mut Vec<String>) -> Result<Layout> {
+    fn layout(self, warnings: &mut Vec<Message>) -> Result<Layout> {
         let Self { sample: sample @ Sample { text, file, job, .. }, separator, .. } = self;
         let last_heading = self.header.iter().chain(self.data.first().filter(|row| is_rule(row.text))).last();
         let start = last_heading.map_or(sample.start, |row| row.start + row.text.len());
@@ -184,7 +187,7 @@ impl<'a> Candidate<'a> {
         {
             let subject = self.sample.subject(second.start);
             return Err(Error::input(format!("{subject} could be a second row of the header"))
-                .and("save the table with one, or if it has only one, pass --header"));
+                .and(message!("save the table with one, or if it has only one, pass ", Setting::Header)));
         }
         Ok(())
     }
@@ -199,8 +202,8 @@ fn has_numbered_header(sample: Sample, separator: u8, rows: &[Row]) -> Result<bo
         return Ok(true);
     }
     let could_be_header = header.width() > 1 && (separator != b' ' || has_row_names);
-    let as_header = could_be_header.then(|| Reading::new("a header", "--header", true));
-    let readings = as_header.into_iter().chain([Reading::new("an array", "--no-header", false)]);
+    let as_header = could_be_header.then(|| Reading::new("a header", Setting::Header, true));
+    let readings = as_header.into_iter().chain([Reading::new("an array", Setting::NoHeader, false)]);
     Ok(only_reading(sample.subject(header.start), readings)? == Some(true))
 }
 

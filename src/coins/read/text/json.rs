@@ -16,7 +16,7 @@ use super::{
     skeleton::{Skeleton, scalar_len},
 };
 use crate::{
-    Error, Result,
+    Error, Message, Result, Setting,
     coins::{
         batch::Batch,
         fault::Flaw,
@@ -27,7 +27,7 @@ use crate::{
         },
         write::{Field, FieldType},
     },
-    runtime::display,
+    runtime::{display, message::message},
 };
 
 const SPARSE: &str =
@@ -155,7 +155,8 @@ fn check_type(value: &[u8], column: FieldType) -> Result<(), Flaw> {
     if holds(column, own) && !is_rounded {
         return Ok(());
     }
-    Err(Flaw::of_token(value, "does not fit the type of its key's first values; drop --keep-types"))
+    Err(Flaw::of_token(value, "does not fit the type of its key's first values")
+        .and(message!("drop ", Setting::KeepTypes)))
 }
 
 /// How many of a file's keys its first records are taken to show.
@@ -181,7 +182,7 @@ impl Objects {
         keys_shown: KeysShown,
         file: &str,
         job: FileJob,
-        warnings: &mut Vec<String>,
+        warnings: &mut Vec<Message>,
     ) -> Result<Self> {
         let mut keys = Vec::<Key>::new();
         let mut seen = HashMap::new();
@@ -389,14 +390,16 @@ impl Objects {
                 return Ok(());
             }
             let name = String::from_utf8_lossy(key);
-            Err(Flaw::of_token(key, format_args!("is a key that the first objects lack; pass --id {name}")))
+            Err(Flaw::of_token(key, "is a key that the first objects lack")
+                .and(message!("pass ", Setting::Id.named(name))))
         } else if !self.roles.has_list {
             Err(Flaw::of_token(
                 key,
                 "is a key that the first objects lack, so its place among the coins is unknown",
             ))
         } else if job.column.is_none() && bracketed(&list_text(value)) == Lists::Surely {
-            Err(Flaw::of_token(key, "holds a list too; say which key holds the coins with --column"))
+            Err(Flaw::of_token(key, "holds a list too")
+                .and(message!("say which key holds the coins with ", Setting::Column)))
         } else {
             Ok(())
         }

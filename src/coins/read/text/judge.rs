@@ -3,14 +3,17 @@
 use super::{
     dialect::Shape,
     frame::{self, JudgeLayout},
-    from_flag, list,
+    list,
     sample::Sample,
     sniff::Layout,
 };
 use crate::{
-    Result,
+    Result, Setting,
     coins::InputFormat,
-    runtime::layout::{Reading, only_reading},
+    runtime::{
+        layout::{Reading, only_reading},
+        message::message,
+    },
 };
 
 /// Lines that fit as cases, each of which is a count and its values.
@@ -81,11 +84,17 @@ impl Sample<'_> {
     /// The only one of the `fits`, of which those with unlike cases count only if there are no others.
     fn only_cases(self, fits: impl Iterator<Item = Cases>) -> Result<Option<Cases>> {
         let (alike, unlike): (Vec<_>, Vec<_>) = fits.partition(|cases| cases.are_alike());
-        let judge = from_flag(InputFormat::Judge);
+        let judge = Setting::From.named(InputFormat::Judge);
         let readings =
             if alike.is_empty() { unlike } else { alike }.into_iter().map(|cases| match cases.total {
-                None => Reading::new("the count of the first array", format!("{judge} --no-header"), cases),
-                Some(_) => Reading::new("the number of arrays", format!("{judge} --header"), cases),
+                None => Reading::new(
+                    "the count of the first array",
+                    message!(judge.clone(), " ", Setting::NoHeader),
+                    cases,
+                ),
+                Some(_) => {
+                    Reading::new("the number of arrays", message!(judge.clone(), " ", Setting::Header), cases)
+                }
             });
         only_reading(self.subject(self.start), readings)
     }

@@ -4,6 +4,7 @@ use memchr::memchr;
 
 use super::plain::{self, Marks};
 use crate::{
+    Setting,
     coins::{
         coin_buffer::CoinBuffer,
         fault::Flaw,
@@ -13,6 +14,7 @@ use crate::{
         },
         setup::JobSetup,
     },
+    runtime::message::message,
     simd::Isa,
 };
 
@@ -312,7 +314,7 @@ fn flaw_of(token: &[u8], bad: BadValue) -> Flaw {
         BadValue::PerhapsThousands => "MARK|none",
         BadValue::NoNumber | BadValue::Other(_) => return flaw,
     };
-    flaw.and(&format!("; say which mark separates thousands with --thousands {values}"))
+    flaw.and(message!("say which mark separates thousands with ", Setting::Thousands.placeholder(values)))
 }
 
 /// What follows the first of some plain numbers: a comma, a semicolon, a tab, or else a space.

@@ -36,9 +36,8 @@ use self::{
     section::Section,
 };
 use crate::{
-    Error, Result,
+    Error, Message, Result,
     coins::{
-        InputFormat,
         batch::{Batch, Done, Holding},
         collect::Collector,
         fault::{Fault, Flaw, unshareable},
@@ -67,7 +66,7 @@ pub(super) struct TextFile {
 }
 
 impl TextFile {
-    pub fn open(mut input: Input, job: FileJob, warnings: &mut Vec<String>, cx: &Context) -> Result<Self> {
+    pub fn open(mut input: Input, job: FileJob, warnings: &mut Vec<Message>, cx: &Context) -> Result<Self> {
         let file = input.name().to_owned();
         let extension = input.extension().map(str::to_owned);
         let text_start = match input.peek(3)? {
@@ -212,11 +211,6 @@ impl TextFile {
         };
         pipeline::run(workers, setup.cx, || cutter.next(), new_worker, take)
     }
-}
-
-/// How a message names the option that chooses `format`.
-fn from_flag(format: InputFormat) -> String {
-    format!("--from {format}")
 }
 
 /// Reads the whole records of `text`, and says where they end.

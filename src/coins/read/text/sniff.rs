@@ -17,20 +17,22 @@ use super::{
     dialect::{Dialect, Shape},
     evidence,
     frame::{self, Extent, Frame, Framer, Nesting, Syntax},
-    from_flag,
     json::{self, KeysShown, Objects},
     list::{self, ListReader},
     rows,
     sample::Sample,
 };
 use crate::{
-    Error, Result,
+    Error, Message, Result, Setting,
     coins::{
         InputFormat,
         number::{self, Mark},
         read::columns::Roles,
     },
-    runtime::layout::{Reading, only_reading},
+    runtime::{
+        layout::{Reading, only_reading},
+        message::message,
+    },
 };
 
 /// So many lines of one coin could be a column.
@@ -43,7 +45,7 @@ pub(super) struct Layout {
 }
 
 fn reading(description: &str, format: InputFormat) -> Reading<InputFormat> {
-    Reading::new(description, from_flag(format), format)
+    Reading::new(description, Setting::From.named(format), format)
 }
 
 /// The readings of lines with one coin each, which are so many games in the format `games`.
@@ -53,7 +55,7 @@ pub(super) fn column_or_games(games: InputFormat) -> [Reading<InputFormat>; 2] {
 
 impl Sample<'_> {
     /// The dialect, and where its records start.
-    pub fn sniff(self, warnings: &mut Vec<String>) -> Result<(Dialect, usize)> {
+    pub fn sniff(self, warnings: &mut Vec<Message>) -> Result<(Dialect, usize)> {
         let Self { file, job, .. } = self;
         if let Some(offset) = memchr(0, &self.text[..self.text.len().min(512)]) {
             let names = InputFormat::NAMES.join(", ");
@@ -65,7 +67,8 @@ impl Sample<'_> {
         if has_records && !matches!(shape, Shape::Table(_) | Shape::Json(_)) {
             Roles::none(file, job)?;
         } else if !has_records && self.is_whole && !self.text.trim_ascii().is_empty() {
-            warnings.push(format!("{file} has no arrays, but only a header, comments or an empty list"));
+            warnings
+                .push(format!("{file} has no arrays, but only a header, comments or an empty list").into());
         }
         let mut lists = ListReader::new(self.isa, records.mark_in_cells().unwrap_or(Mark::Comma));
         let has_tabs = records.lines().any(|(_, line)| line.trim_ascii_start().contains(&b'\t'));
@@ -77,7 +80,7 @@ impl Sample<'_> {
         Ok((Dialect { shape, lists, doubts_empty_rows: could_be_empty_array && job.from.is_none() }, start))
     }
 
-    fn layout(self, warnings: &mut Vec<String>) -> Result<Layout> {
+    fn layout(self, warnings: &mut Vec<Message>) -> Result<Layout> {
         if self.lines().next().is_none() {
             return Ok(self.array_a_line());
         }
@@ -122,12 +125,7 @@ impl Sample<'_> {
             (false, true) => self.only_layout([as_judge, reading("an array each", InputFormat::Lines)])?,
             (true, false) => self.only_layout(column_or_games(InputFormat::Lines))?,
             (true, true) => self.only_layout(column_or_games(InputFormat::Lines)).map_err(|error| {
-                error.and(crate::runtime::message::message!(
-                    "for ",
-                    &as_judge.description,
-                    ", pass ",
-                    &as_judge.option
-                ))
+                error.and(message!("for ", &as_judge.description, ", pass ", &as_judge.option))
             })?,
         }
         Ok(self.array_a_line())
@@ -218,7 +216,7 @@ impl Sample<'_> {
             .map_or(self, |last| self.below(last))
     }
 
-    fn json(self, warnings: &mut Vec<String>) -> Result<Layout> {
+    fn json(self, warnings: &mut Vec<Message>) -> Result<Layout> {
         // A whole document of `[]` is a list of no arrays, as a table without rows is saved.
         let is_document =
             self.job.from.map_or(self.extension == Some("json"), |from| from == InputFormat::Json);

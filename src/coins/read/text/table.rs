@@ -4,16 +4,20 @@
 use std::{borrow::Cow, ops::Range};
 
 use super::{
-    frame, from_flag,
+    frame,
     list::{self, ListReader},
 };
-use crate::coins::{
-    InputFormat,
-    batch::Batch,
-    fault::Flaw,
-    number::{self, Mark, thousands::Gaps},
-    read::columns::{Role, Roles},
-    write::Field,
+use crate::{
+    Setting,
+    coins::{
+        InputFormat,
+        batch::Batch,
+        fault::Flaw,
+        number::{self, Mark, thousands::Gaps},
+        read::columns::{Role, Roles},
+        write::Field,
+    },
+    runtime::message::message,
 };
 
 #[derive(Clone, Copy)]
@@ -297,8 +301,9 @@ impl Table {
             Some(rest) if is_empty_row(rest) && label.contains(&b' ') => "could be a remark",
             _ => return Ok(()),
         };
-        let flag = from_flag(InputFormat::Csv);
-        Err(Flaw::of_token(label, format_args!("{what}; take it out, or if the row is a game, pass {flag}")))
+        let advice =
+            message!("take it out, or if the row is a game, pass ", Setting::From.named(InputFormat::Csv));
+        Err(Flaw::of_token(label, what).and(advice))
     }
 
     /// The text of the coin that starts with `cell`. Where the separator may be a mark of thousands too, as in an
