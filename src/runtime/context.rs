@@ -66,8 +66,8 @@ impl Context {
         Self::new(resources, output)
     }
 
-    /// A context for a part of the job that this process does on its own, with so many of its `threads` and with
-    /// `memory_bytes` that the caller has leased. It tells of no progress.
+    /// A context for a part of the job that this process does on its own, with `threads` threads and with
+    /// `memory_bytes` that the caller has leased. It reports no progress.
     pub fn for_part(&self, threads: usize, memory_bytes: u64) -> Result<Self> {
         let pool = Pool::started(threads)?;
         let memory = self.memory.part(memory_bytes);

@@ -17,16 +17,16 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// The message is complete: it includes that of its [`source`](std::error::Error::source). `Display` names options as
 /// the fields of this crate; a program with other names for them words the [`message`](Self::message) itself.
 #[derive(Debug, Clone)]
-pub struct Error(Box<Parts>);
+pub struct Error(Box<ErrorDetails>);
 
 #[derive(Debug, Clone)]
-struct Parts {
+struct ErrorDetails {
     kind: ErrorKind,
     problem: Message,
     advice: Vec<Message>,
     /// The memory that was asked for at once, if the failure is that it was not there.
     wanted_bytes: Option<u64>,
-    /// What is too scarce, if that is why a limit is passed.
+    /// `OutOfMemory` or `StorageFull`, if the failure is a lack of memory or disk.
     lack: Option<io::ErrorKind>,
     /// Nothing changes the source, so a panic cannot leave it half changed.
     source: Option<Arc<AssertUnwindSafe<io::Error>>>,
@@ -88,7 +88,7 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, problem: impl Into<Message>) -> Self {
-        Self(Box::new(Parts {
+        Self(Box::new(ErrorDetails {
             kind,
             problem: problem.into(),
             advice: vec![],
@@ -165,7 +165,7 @@ impl Error {
     }
 
     pub(crate) fn into_sent(self) -> SentError {
-        let Parts { kind, problem, advice, source, lack, .. } = *self.0;
+        let ErrorDetails { kind, problem, advice, source, lack, .. } = *self.0;
         let index = ErrorKind::ALL.iter().position(|&known| known == kind).unwrap_or(0);
         let code = source.and_then(|source| source.raw_os_error());
         (index, problem, advice, code, LACKS.iter().position(|&known| Some(known) == lack))

@@ -1,4 +1,4 @@
-//! Stands between a job's inputs and all that it overwrites, replaces or removes.
+//! Keeps a job from overwriting, replacing or removing its own inputs.
 
 use std::{
     path::{Path, PathBuf},
@@ -7,10 +7,11 @@ use std::{
 
 use crate::{Error, Result, runtime::paths};
 
-/// A guard keeps names, and looks at the files anew each time: the number of a file that is gone may be given to another.
+/// The paths of a job's inputs. Each check looks their files up again, since the inode number of a deleted file may be reused.
 #[derive(Clone, Default)]
 pub(crate) struct Guard {
     inputs: Arc<[PathBuf]>,
+    /// The one output that may be an input too.
     replaceable: Option<PathBuf>,
 }
 
@@ -30,7 +31,7 @@ impl Guard {
     }
 
     /// Refuses if `path`, which is about to be overwritten or removed, leads to an input.
-    pub fn spare(&self, path: &Path) -> Result<()> {
+    pub fn check_not_input(&self, path: &Path) -> Result<()> {
         match self.inputs.iter().find(|input| paths::same_file(input, path)) {
             Some(input) => Err(Error::options(format!(
                 "the job would write over {}, which is the same file as its input {}; rename one of them",
@@ -42,7 +43,7 @@ impl Guard {
     }
 
     /// The same for a file that is about to be replaced whole.
-    pub fn spare_unless_replaceable(&self, path: &Path) -> Result<()> {
-        if self.replaceable.as_deref() == Some(path) { Ok(()) } else { self.spare(path) }
+    pub fn check_replaceable(&self, path: &Path) -> Result<()> {
+        if self.replaceable.as_deref() == Some(path) { Ok(()) } else { self.check_not_input(path) }
     }
 }

@@ -80,10 +80,10 @@ pub(crate) struct LazyMessage<F>(pub F);
 /// ```
 // It has no `Display`, so that `format!` cannot turn its settings into text by mistake.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Message(Vec<Part>);
+pub struct Message(Vec<MessagePart>);
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-enum Part {
+enum MessagePart {
     Text(String),
     Mention(Mention),
     /// `a, b or c`
@@ -119,14 +119,14 @@ impl Message {
         let mut text = String::new();
         for part in &self.0 {
             match part {
-                Part::Text(words) => text += words,
-                Part::Mention(mention) => text += &wording.spell(mention),
-                Part::AnyOf(alternatives) => text += &list_alternatives(alternatives, wording),
-                Part::Advice(advice) if advice.can_be_followed(wording) => {
+                MessagePart::Text(words) => text += words,
+                MessagePart::Mention(mention) => text += &wording.spell(mention),
+                MessagePart::AnyOf(alternatives) => text += &list_alternatives(alternatives, wording),
+                MessagePart::Advice(advice) if advice.can_be_followed(wording) => {
                     text += "; ";
                     text += &advice.worded(wording);
                 }
-                Part::Advice(_) => {}
+                MessagePart::Advice(_) => {}
             }
         }
         text
@@ -135,10 +135,10 @@ impl Message {
     /// The settings that it mentions, in order.
     pub fn mentions(&self) -> Vec<&Mention> {
         let parts = self.0.iter().flat_map(|part| match part {
-            Part::Text(_) => vec![],
-            Part::Mention(mention) => vec![mention],
-            Part::AnyOf(alternatives) => alternatives.iter().flat_map(Self::mentions).collect(),
-            Part::Advice(advice) => advice.mentions(),
+            MessagePart::Text(_) => vec![],
+            MessagePart::Mention(mention) => vec![mention],
+            MessagePart::AnyOf(alternatives) => alternatives.iter().flat_map(Self::mentions).collect(),
+            MessagePart::Advice(advice) => advice.mentions(),
         });
         parts.collect()
     }
@@ -157,7 +157,7 @@ impl Message {
 
     /// `a, b or c`, of those that the front end offers.
     pub(crate) fn any_of(alternatives: impl IntoIterator<Item = impl Into<Self>>) -> Self {
-        Self(vec![Part::AnyOf(alternatives.into_iter().map(Into::into).collect())])
+        Self(vec![MessagePart::AnyOf(alternatives.into_iter().map(Into::into).collect())])
     }
 
     /// The same, with `more` straight after it.
@@ -172,15 +172,15 @@ impl Message {
 
     /// The same, with a semicolon and `advice` after it, if the front end offers what the advice mentions.
     pub(crate) fn and(mut self, advice: impl Into<Self>) -> Self {
-        self.0.push(Part::Advice(advice.into()));
+        self.0.push(MessagePart::Advice(advice.into()));
         self
     }
 
     fn can_be_followed(&self, wording: &dyn Wording) -> bool {
         self.0.iter().all(|part| match part {
-            Part::Text(_) | Part::Advice(_) => true,
-            Part::Mention(mention) => wording.offers(mention.setting),
-            Part::AnyOf(alternatives) => alternatives.iter().any(|each| each.can_be_followed(wording)),
+            MessagePart::Text(_) | MessagePart::Advice(_) => true,
+            MessagePart::Mention(mention) => wording.offers(mention.setting),
+            MessagePart::AnyOf(alternatives) => alternatives.iter().any(|each| each.can_be_followed(wording)),
         })
     }
 }
@@ -196,7 +196,7 @@ fn list_alternatives(alternatives: &[Message], wording: &dyn Wording) -> String 
 
 impl From<String> for Message {
     fn from(text: String) -> Self {
-        Self(vec![Part::Text(text)])
+        Self(vec![MessagePart::Text(text)])
     }
 }
 
@@ -232,7 +232,7 @@ impl From<&Self> for Message {
 
 impl From<Mention> for Message {
     fn from(mention: Mention) -> Self {
-        Self(vec![Part::Mention(mention)])
+        Self(vec![MessagePart::Mention(mention)])
     }
 }
 

@@ -69,7 +69,7 @@ pub(crate) fn same_file(one: &Path, other: &Path) -> bool {
     same_name(one, other) || identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 
-/// Whether to replace the file at one path replaces that at the other. A hard link would keep the old one.
+/// Whether two paths lead to the same entry of a folder, so that replacing one replaces the other. Hard links do not.
 pub(crate) fn same_name(one: &Path, other: &Path) -> bool {
     let whole = |path: &Path| {
         let path = follow_links(path);
@@ -78,6 +78,7 @@ pub(crate) fn same_name(one: &Path, other: &Path) -> bool {
     may_be_file(one) && may_be_file(other) && whole(one).is_some_and(|one| Some(one) == whole(other))
 }
 
+/// Fails if more than one of the `inputs` is `-`.
 pub(crate) fn check_one_stdin<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> crate::Result<()> {
     match inputs.into_iter().filter(|input| is_standard(input)).count() {
         0 | 1 => Ok(()),

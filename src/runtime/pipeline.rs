@@ -1,7 +1,7 @@
 //! Pieces are handed out in order, worked on by any thread, and collected in order.
 //!
-//! No thread coordinates: whoever finishes the piece that is due collects it, and all that are ready behind
-//! it. What need not happen in order, such as a write at a known position, goes back to all as a [`Chore`].
+//! No thread coordinates. The worker that finishes the next piece in order collects it, and any finished pieces after it.
+//! The collector can queue work that needs no order, such as a write at a known position, as a [`Chore`] for any worker.
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -11,16 +11,16 @@ use std::{
 
 use crate::{Result, runtime::context::Context};
 
-/// How many pieces may be out for each worker, so that a slow one does not hold the others up.
+/// How many pieces may be in flight for each worker, so that a slow one does not hold the others up.
 pub(crate) const PIECES_PER_WORKER: usize = 3;
 
+/// A task that any worker may run, in any order.
 pub(crate) type Chore = Box<dyn FnOnce() -> Result<()> + Send>;
 
-struct State<D> {
+struct PipelineState<D> {
     /// Pieces that are handed out and not yet collected.
-    out: usize,
-    /// The number of the piece to collect next.
-    due: u64,
+    in_flight: usize,
+    next_to_collect: u64,
     /// `Ok(None)` follows the last piece.
     ready: BTreeMap<u64, Result<Option<D>>>,
     collecting: bool,
@@ -28,18 +28,18 @@ struct State<D> {
     outcome: Option<Result<()>>,
 }
 
-struct Shared<D> {
-    state: Mutex<State<D>>,
+struct SharedState<D> {
+    state: Mutex<PipelineState<D>>,
     changed: Condvar,
 }
 
-struct Source<F> {
+struct PieceSource<F> {
     /// This is gone after the last piece, or after a failure.
     next_piece: Option<F>,
     next_number: u64,
 }
 
-impl<F> Source<F> {
+impl<F> PieceSource<F> {
     /// The next piece, with its number.
     fn take<P>(&mut self, cx: &Context) -> (u64, Result<Option<P>>)
     where
@@ -60,7 +60,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Wakes the others when a worker leaves, and ends the run if that is by a panic.
-struct WakeOnExit<'a, D>(&'a Shared<D>);
+struct WakeOnExit<'a, D>(&'a SharedState<D>);
 
 impl<D> Drop for WakeOnExit<'_, D> {
     fn drop(&mut self) {
@@ -78,16 +78,16 @@ pub(crate) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
     new_worker: impl Fn() -> W + Sync,
     collect: impl FnMut(D, &mut Vec<Chore>) -> Result<ControlFlow<()>> + Send,
 ) -> Result<()> {
-    let state = State {
-        out: 0,
-        due: 0,
+    let state = PipelineState {
+        in_flight: 0,
+        next_to_collect: 0,
         ready: BTreeMap::new(),
         collecting: false,
         chores: VecDeque::new(),
         outcome: None,
     };
-    let shared = Shared { state: Mutex::new(state), changed: Condvar::new() };
-    let source = Mutex::new(Source { next_piece: Some(source), next_number: 0 });
+    let shared = SharedState { state: Mutex::new(state), changed: Condvar::new() };
+    let source = Mutex::new(PieceSource { next_piece: Some(source), next_number: 0 });
     let collect = Mutex::new(collect);
     let serve = || {
         let _wake_others = WakeOnExit(&shared);
@@ -99,7 +99,7 @@ pub(crate) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
                 // The worker may hold half a piece, and must not get another.
                 lock(&source).next_piece = None;
             }
-            shared.hand_in(number, done, &collect);
+            shared.submit(number, done, &collect);
         }
     };
     cx.pool.in_place_scope(|scope| {
@@ -111,9 +111,9 @@ pub(crate) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
     lock(&shared.state).outcome.take().unwrap_or(Ok(()))
 }
 
-impl<D> Shared<D> {
+impl<D> SharedState<D> {
     /// Does chores until another piece may be taken. Returns false once the run is over.
-    fn wait_for_turn(&self, most_out: usize) -> bool {
+    fn wait_for_turn(&self, most_in_flight: usize) -> bool {
         let mut state = lock(&self.state);
         loop {
             if let Some(chore) = state.chores.pop_front() {
@@ -125,8 +125,8 @@ impl<D> Shared<D> {
                 }
             } else if state.outcome.is_some() {
                 return false;
-            } else if state.out < most_out {
-                state.out += 1;
+            } else if state.in_flight < most_in_flight {
+                state.in_flight += 1;
                 return true;
             } else {
                 state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
@@ -134,7 +134,8 @@ impl<D> Shared<D> {
         }
     }
 
-    fn hand_in(
+    /// Stores a finished piece. Then it collects all that are next in order, unless another worker is doing so.
+    fn submit(
         &self,
         number: u64,
         done: Result<Option<D>>,
@@ -145,8 +146,8 @@ impl<D> Shared<D> {
         if std::mem::replace(&mut state.collecting, true) {
             return;
         }
-        while let (None, due) = (&state.outcome, state.due)
-            && let Some(done) = state.ready.remove(&due)
+        while let (None, next_to_collect) = (&state.outcome, state.next_to_collect)
+            && let Some(done) = state.ready.remove(&next_to_collect)
         {
             drop(state);
             let mut chores = vec![];
@@ -155,8 +156,8 @@ impl<D> Shared<D> {
                 None => Ok(ControlFlow::Break(())),
             });
             state = lock(&self.state);
-            state.due += 1;
-            state.out -= 1;
+            state.next_to_collect += 1;
+            state.in_flight -= 1;
             state.chores.extend(chores);
             if !matches!(flow, Ok(ControlFlow::Continue(()))) {
                 state.outcome.get_or_insert(flow.map(drop));

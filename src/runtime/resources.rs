@@ -94,7 +94,7 @@ pub struct Resources {
     pub kernel: Kernel,
     /// The folder for what does not fit in memory. By default the output file's, else the system's.
     pub scratch: Option<PathBuf>,
-    /// Hears of progress and warnings, and can stop the job.
+    /// Receives progress and warnings, and can stop the job.
     pub monitor: Option<Arc<dyn Monitor>>,
     pub(crate) link: Option<Arc<dyn Link>>,
 }

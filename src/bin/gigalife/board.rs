@@ -7,7 +7,7 @@ use gigalife::life::{self, BoardInput, Edges, Format, Goal, Job, Rect, Size, Sou
 use crate::{
     console::Console,
     machine::MachineFlags,
-    summary::{Report, Stream, SummaryFlags},
+    summary::{BoardReport, StandardStream, SummaryFlags},
     values::{self, number},
 };
 
@@ -41,7 +41,7 @@ impl WriteFlags {
         common: CommonFlags,
         console: &Arc<Console>,
     ) -> anyhow::Result<()> {
-        let stream = Stream::beside([&output]);
+        let stream = StandardStream::for_summary([&output]);
         let mut job = Job::new(common.board.apply(input));
         job.goal = Some(Goal::Generations(0));
         job.output = Some(output);
@@ -49,13 +49,13 @@ impl WriteFlags {
         let summary = life::run(&job, &common.machine.resources(console))?;
         console.clear();
         if self.summary.json {
-            self.summary.print(&Report::of(&summary), stream)?;
+            self.summary.print(&BoardReport::of(&summary), stream)?;
         }
         Ok(())
     }
 }
 
-/// What the user says of a board. It wins over what the file records.
+/// How a board is read and placed. These flags override what the file records.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Board")]
 pub struct BoardFlags {
@@ -74,7 +74,7 @@ impl BoardFlags {
     }
 }
 
-/// All of that but `--at`, which means something else to `paste`.
+/// The board flags without `--at`, which means something else to `paste`.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Board")]
 pub struct ReadingFlags {
@@ -123,12 +123,12 @@ pub struct InputFlags {
     pub input: Option<PathBuf>,
 
     #[command(flatten)]
-    typed: PatternFlag,
+    pattern_flag: PatternFlag,
 }
 
 impl InputFlags {
     pub fn board(self) -> BoardInput {
-        self.typed.or_file(self.input)
+        self.pattern_flag.or_file(self.input)
     }
 }
 

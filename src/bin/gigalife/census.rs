@@ -9,7 +9,7 @@ use crate::{
     board::{CommonFlags, InputFlags},
     console::Console,
     signals,
-    summary::Stream,
+    summary::StandardStream,
     table, values,
 };
 
@@ -20,7 +20,7 @@ const EXAMPLES: &str = "Examples:
 /// Count the still lifes, oscillators and ships of a board
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Flags {
+pub struct CensusFlags {
     #[command(flatten)]
     source: InputFlags,
 
@@ -36,9 +36,9 @@ pub struct Flags {
     common: CommonFlags,
 }
 
-impl Flags {
+impl CensusFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        let output = self.output.or_else(|| (!Stream::Stdout.is_terminal()).then(|| "-".into()));
+        let output = self.output.or_else(|| (!StandardStream::Stdout.is_terminal()).then(|| "-".into()));
         signals::end_if_blocked_on(self.source.input.iter().chain(&output));
         let mut job = CensusJob::new(self.common.board.apply(self.source.board()));
         job.output = output;
@@ -46,13 +46,13 @@ impl Flags {
         let census = life::census(&job, &self.common.machine.resources(console))?;
         console.clear();
         if job.output.is_none() {
-            Stream::Stdout.print(&for_people(&census))?;
+            StandardStream::Stdout.print(&as_table(&census))?;
         }
         Ok(())
     }
 }
 
-fn for_people(census: &Census) -> String {
+fn as_table(census: &Census) -> String {
     let total: u64 = census.kinds.iter().map(|kind| kind.count).sum();
     let mut rows = vec![["apgcode", "name", "period", "count", "share", "first at"].map(String::from).into()];
     for kind in &census.kinds {
@@ -65,5 +65,5 @@ fn for_people(census: &Census) -> String {
             format!("{},{}", kind.first_at.0, kind.first_at.1),
         ]);
     }
-    table::lined_up(&rows, &[0, 1])
+    table::aligned(&rows, &[0, 1])
 }

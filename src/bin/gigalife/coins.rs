@@ -7,30 +7,30 @@ use indicatif::HumanCount;
 use serde::{Serialize, Serializer};
 
 use crate::{
-    BadFlags, cluster::ClusterFlags, console::Console, help::hiding, machine::MachineFlags, resident,
-    signals, summary::Stream, values,
+    BadFlags, cluster::ClusterFlags, console::Console, help::hide_flags, machine::MachineFlags, resident,
+    signals, summary::StandardStream, values,
 };
 
 /// Solve games of coins in a line, or make random ones
 ///
 /// Two players take turns to take the coin at either end of a row, and the larger total wins.
 #[derive(clap::Args)]
-pub struct Flags {
+pub struct CoinsFlags {
     #[command(subcommand)]
-    command: Command,
+    command: CoinsCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum CoinsCommand {
     Solve(Box<SolveFlags>),
-    Random(RandomFlags),
+    Random(RandomCoinsFlags),
 }
 
-impl Flags {
+impl CoinsFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         match self.command {
-            Command::Solve(flags) => flags.run(console),
-            Command::Random(flags) => flags.run(console),
+            CoinsCommand::Solve(flags) => flags.run(console),
+            CoinsCommand::Random(flags) => flags.run(console),
         }
     }
 }
@@ -156,7 +156,7 @@ impl SolveFlags {
                 "--to bool has no room for the column of --check; add --summary to count the right labels"
             ));
         }
-        let stream = Stream::beside(&self.output);
+        let stream = StandardStream::for_summary(&self.output);
         let summary_only = self.summary && self.output.is_none();
         let mut job = Solve::new(self.inputs, self.output.unwrap_or("-".into()));
         job.summary_only = summary_only;
@@ -177,7 +177,7 @@ impl SolveFlags {
         job.exclude = self.exclude.concat();
         job.all_columns = self.all_columns;
         job.thousands = self.thousands;
-        prepare_for(&job.inputs, Some(&job.output).filter(|_| !summary_only), console);
+        prepare_signals_and_progress(&job.inputs, Some(&job.output).filter(|_| !summary_only), console);
         let mut resources = self.machine.resources(console);
         self.cluster.join(&mut resources, console)?;
         resident::keep_some_freed_memory(&resources);
@@ -185,7 +185,7 @@ impl SolveFlags {
         if self.summary && !console.is_muted() {
             console.clear();
             let text = if self.json {
-                serde_json::to_string(&Json(&summary))? + "\n"
+                serde_json::to_string(&CountsJson(&summary))? + "\n"
             } else {
                 summary_text(&summary)
             };
@@ -229,9 +229,9 @@ fn named_counts(summary: &Summary) -> impl Iterator<Item = (&str, u64)> {
     counts.into_iter().chain(correct.map(|correct| ("correct", correct)))
 }
 
-struct Json<'a>(&'a Summary);
+struct CountsJson<'a>(&'a Summary);
 
-impl Serialize for Json<'_> {
+impl Serialize for CountsJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(named_counts(self.0))
     }
@@ -257,8 +257,8 @@ Examples:
   gigalife coins random --arrays 5 --length 3..6 --values -9..9
   gigalife coins random --arrays 1e6 --length 51 --seed 7 -o arrays.parquet
   gigalife coins random --arrays 1e7 | gigalife coins solve --to bool | grep -c true")]
-#[command(mut_args = hiding(&["io", "kernel", "scratch"]))]
-struct RandomFlags {
+#[command(mut_args = hide_flags(&["io", "kernel", "scratch"]))]
+struct RandomCoinsFlags {
     /// How many arrays to make
     #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
     arrays: u64,
@@ -287,20 +287,20 @@ struct RandomFlags {
     machine: MachineFlags,
 }
 
-impl RandomFlags {
+impl RandomCoinsFlags {
     fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         let mut job = Random::new(self.arrays, self.output);
         job.length = self.length;
         job.values = self.values;
         job.seed = self.seed;
         job.to = self.to;
-        prepare_for(&[], Some(&job.output), console);
+        prepare_signals_and_progress(&[], Some(&job.output), console);
         coins::random(&job, &self.machine.resources(console))?;
         Ok(())
     }
 }
 
-fn prepare_for(inputs: &[PathBuf], output: Option<&PathBuf>, console: &Console) {
+fn prepare_signals_and_progress(inputs: &[PathBuf], output: Option<&PathBuf>, console: &Console) {
     signals::end_if_blocked_on(inputs.iter().chain(output));
     // A bar would be drawn over the rows as they scroll by.
     if output.is_some_and(|output| output.as_os_str() == "-") && std::io::stdout().is_terminal() {

@@ -10,12 +10,12 @@ use gigalife::BlockingWriter;
 #[command(
     after_help = "Example:\n  gigalife completions bash > ~/.local/share/bash-completion/completions/gigalife"
 )]
-pub struct Flags {
+pub struct CompletionsFlags {
     /// The shell to complete for
     shell: clap_complete::Shell,
 }
 
-impl Flags {
+impl CompletionsFlags {
     pub fn run(self) -> anyhow::Result<()> {
         // The generator panics on a failed write, so it writes to memory.
         let mut script = vec![];

@@ -14,7 +14,7 @@ use gigalife::{BlockingWriter, Message, Monitor, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
-    pace::{Pace, report},
+    progress::{RateMeter, progress_line},
     signals,
     wording::with_flags,
 };
@@ -33,14 +33,14 @@ pub struct Console {
     hidden: AtomicBool,
     /// All ranks but the first are muted.
     muted: AtomicBool,
-    meter: Mutex<Meter>,
+    meter: Mutex<ProgressDisplay>,
     last_warning: Mutex<Message>,
     /// Bad records can come by the million, so they wait here until the next progress or message.
     lines: Mutex<BufWriter<BlockingWriter<Stderr>>>,
 }
 
-struct Meter {
-    pace: Pace,
+struct ProgressDisplay {
+    rate: RateMeter,
     next_report: Instant,
     bar: Option<ProgressBar>,
 }
@@ -49,7 +49,7 @@ impl Console {
     pub fn new() -> Self {
         let terminal = std::io::stderr().is_terminal();
         let next_report = Instant::now() + if terminal { BAR_DELAY } else { LINE_INTERVAL };
-        let meter = Mutex::new(Meter { pace: Pace::default(), next_report, bar: None });
+        let meter = Mutex::new(ProgressDisplay { rate: RateMeter::default(), next_report, bar: None });
         let lines = Mutex::new(BufWriter::with_capacity(LINES_BYTES, BlockingWriter(std::io::stderr())));
         Self {
             terminal,
@@ -77,18 +77,18 @@ impl Console {
         self.muted.store(true, Ordering::Relaxed);
     }
 
-    /// Whether this process leaves the talking to another.
+    /// Whether this process prints nothing, because another rank does.
     pub fn is_muted(&self) -> bool {
         self.muted.load(Ordering::Relaxed)
     }
 
     /// Prints a line on stderr. A closed stderr is no reason to fail.
     pub fn say(&self, line: impl Display) {
-        self.say_soon(line);
+        self.say_buffered(line);
         self.flush();
     }
 
-    fn say_soon(&self, line: impl Display) {
+    fn say_buffered(&self, line: impl Display) {
         if !self.is_muted() {
             self.clear();
             let _ = self.lines.lock().map(|mut lines| writeln!(lines, "{line}"));
@@ -108,11 +108,11 @@ impl Monitor for Console {
         }
         let Ok(mut meter) = self.meter.try_lock() else { return };
         let now = Instant::now();
-        let per_second = meter.pace.per_second(now, (progress.unit, progress.total), progress.done);
+        let per_second = meter.rate.per_second(now, (progress.unit, progress.total), progress.done);
         let Some(per_second) = per_second.filter(|_| now >= meter.next_report) else {
             return;
         };
-        let report = report(progress, per_second);
+        let report = progress_line(progress, per_second);
         if self.terminal {
             meter.next_report = now + BAR_INTERVAL;
             let bar = meter.bar.get_or_insert_with(|| {
@@ -139,7 +139,7 @@ impl Monitor for Console {
     }
 
     fn bad_record(&self, error: &gigalife::Error) {
-        self.say_soon(format_args!("error: {}", with_flags(&error.message())));
+        self.say_buffered(format_args!("error: {}", with_flags(&error.message())));
     }
 
     fn stop_requested(&self) -> bool {

@@ -8,7 +8,7 @@ use crate::{
     BadFlags,
     board::{self, CommonFlags, WriteFlags},
     console::Console,
-    help::hiding,
+    help::hide_flags,
     signals,
 };
 
@@ -24,8 +24,8 @@ const USAGE: &str = "gigalife convert [OPTIONS] <IN> <OUT>
 /// Change a board's format, or cut out a part
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = USAGE)]
-#[command(mut_args = hiding(&["kernel"]))]
-pub struct Flags {
+#[command(mut_args = hide_flags(&["kernel"]))]
+pub struct ConvertFlags {
     /// The board, or - for stdin; left out with --pattern
     #[arg(value_name = "IN")]
     first_path: Option<PathBuf>,
@@ -48,7 +48,7 @@ pub struct Flags {
     common: CommonFlags,
 }
 
-impl Flags {
+impl ConvertFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         signals::end_if_blocked_on(self.first_path.iter().chain(&self.second_path));
         // clap can leave out a first path only if no flag stands between the two.

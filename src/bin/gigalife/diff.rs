@@ -9,9 +9,9 @@ use serde::Serialize;
 use crate::{
     board::{CommonFlags, WriteFlags},
     console::Console,
-    help::hiding,
+    help::hide_flags,
     signals,
-    summary::{Bounds, Stream, bounds_text},
+    summary::{BoundsJson, StandardStream, bounds_text},
 };
 
 const EXAMPLES: &str = "Examples:
@@ -24,8 +24,8 @@ Exit status:
 /// Compare the live cells of two boards, in any formats
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_args = hiding(&["kernel"]))]
-pub struct Flags {
+#[command(mut_args = hide_flags(&["kernel"]))]
+pub struct DiffFlags {
     /// The first board, or - for stdin
     a: PathBuf,
 
@@ -49,14 +49,14 @@ pub struct Flags {
 pub struct BoardsDiffer;
 
 #[derive(Serialize)]
-struct Json {
+struct DiffJson {
     differences: u64,
     only_a: u64,
     only_b: u64,
-    bounds: Option<Bounds>,
+    bounds: Option<BoundsJson>,
 }
 
-impl Flags {
+impl DiffFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         signals::end_if_blocked_on([&self.a, &self.b].into_iter().chain(&self.output));
         let [a, b] = [self.a, self.b].map(|path| self.common.board.clone().apply(BoardInput::file(path)));
@@ -68,8 +68,12 @@ impl Flags {
         console.clear();
         let differences = only_a + only_b;
         let text = if self.write.summary.json {
-            serde_json::to_string(&Json { differences, only_a, only_b, bounds: bounds.map(Bounds::from) })?
-                + "\n"
+            serde_json::to_string(&DiffJson {
+                differences,
+                only_a,
+                only_b,
+                bounds: bounds.map(BoundsJson::from),
+            })? + "\n"
         } else {
             let [all, a, b] = [differences, only_a, only_b].map(HumanCount);
             format!(
@@ -78,7 +82,7 @@ impl Flags {
             )
         };
         // The status is the answer, even if nobody reads the text.
-        let printed = Stream::beside(&job.output).print(&text);
+        let printed = StandardStream::for_summary(&job.output).print(&text);
         anyhow::ensure!(differences == 0, BoardsDiffer);
         Ok(printed?)
     }

@@ -7,15 +7,15 @@ use gigalife::life;
 use crate::{
     board::{CommonFlags, InputFlags},
     console::Console,
-    help::hiding,
-    summary::{Report, Stream, SummaryFlags},
+    help::hide_flags,
+    summary::{BoardReport, StandardStream, SummaryFlags},
 };
 
 /// Verify a board, and print its summary
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gigalife info board.pbm --json")]
-#[command(mut_args = hiding(&["kernel"]))]
-pub struct Flags {
+#[command(mut_args = hide_flags(&["kernel"]))]
+pub struct InfoFlags {
     #[command(flatten)]
     source: InputFlags,
 
@@ -26,12 +26,12 @@ pub struct Flags {
     common: CommonFlags,
 }
 
-impl Flags {
+impl InfoFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         crate::signals::end_if_blocked_on(&self.source.input);
         let input = self.common.board.apply(self.source.board());
         let summary = life::info(&input, &self.common.machine.resources(console))?;
         console.clear();
-        Ok(self.summary.print(&Report::of(&summary), Stream::Stdout)?)
+        Ok(self.summary.print(&BoardReport::of(&summary), StandardStream::Stdout)?)
     }
 }

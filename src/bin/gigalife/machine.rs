@@ -14,13 +14,13 @@ pub struct MachineFlags {
     threads: Option<usize>,
 
     #[command(flatten)]
-    means: MeansFlags,
+    resource_flags: ResourceFlags,
 }
 
-/// All of those but `--threads`, which is a list to `bench`.
+/// The machine flags without `--threads`, which `bench` defines as a list.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Machine (no result depends on these)")]
-pub struct MeansFlags {
+pub struct ResourceFlags {
     /// Bound on peak resident memory, as 256M or 1.5GiB [default: 1G, or a quarter of the machine's if less]
     #[arg(long, value_name = "SIZE", value_parser = units::parse_bytes)]
     memory: Option<u64>,
@@ -45,11 +45,11 @@ pub struct MeansFlags {
 impl MachineFlags {
     /// The resources for a job that reports to `console`.
     pub fn resources(&self, console: &Arc<Console>) -> Resources {
-        self.means.resources(self.threads, console)
+        self.resource_flags.resources(self.threads, console)
     }
 }
 
-impl MeansFlags {
+impl ResourceFlags {
     pub fn resources(&self, threads: Option<usize>, console: &Arc<Console>) -> Resources {
         let mut resources = Resources::default();
         resources.threads = threads.unwrap_or(resources.threads);

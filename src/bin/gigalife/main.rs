@@ -13,9 +13,9 @@ mod help;
 mod info;
 mod machine;
 mod man;
-mod pace;
 mod paste;
 mod plot;
+mod progress;
 mod random;
 mod render;
 mod resident;
@@ -54,20 +54,20 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    Run(Box<run::Flags>),
-    Random(random::Flags),
-    Convert(convert::Flags),
-    Info(info::Flags),
-    Census(census::Flags),
-    Sweep(sweep::Flags),
-    Diff(diff::Flags),
-    Paste(paste::Flags),
-    Render(render::Flags),
-    Plot(plot::Flags),
-    Coins(Box<coins::Flags>),
-    Bench(bench::Flags),
-    Completions(completions::Flags),
-    Man(man::Flags),
+    Run(Box<run::RunFlags>),
+    Random(random::RandomFlags),
+    Convert(convert::ConvertFlags),
+    Info(info::InfoFlags),
+    Census(census::CensusFlags),
+    Sweep(sweep::SweepFlags),
+    Diff(diff::DiffFlags),
+    Paste(paste::PasteFlags),
+    Render(render::RenderFlags),
+    Plot(plot::PlotFlags),
+    Coins(Box<coins::CoinsFlags>),
+    Bench(bench::BenchFlags),
+    Completions(completions::CompletionsFlags),
+    Man(man::ManFlags),
 }
 
 /// A mistake in the flags that only the command itself can see.

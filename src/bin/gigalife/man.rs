@@ -11,9 +11,9 @@ use gigalife::BlockingWriter;
 #[command(
     after_help = "Examples:\n  gigalife man | man -l -\n  gigalife man > ~/.local/share/man/man1/gigalife.1"
 )]
-pub struct Flags {}
+pub struct ManFlags {}
 
-impl Flags {
+impl ManFlags {
     pub fn run(self) -> anyhow::Result<()> {
         let mut command = crate::Cli::command().disable_help_subcommand(true);
         command.build();

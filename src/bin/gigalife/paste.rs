@@ -7,7 +7,7 @@ use gigalife::life::{self, BoardInput, Format, Paste, PasteMode};
 use crate::{
     board::{self, PatternFlag, ReadingFlags},
     console::Console,
-    help::hiding,
+    help::hide_flags,
     machine::MachineFlags,
     signals, values,
 };
@@ -20,8 +20,8 @@ const EXAMPLES: &str = "Examples:
 /// Put one board on another
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_args = hiding(&["kernel"]))]
-pub struct Flags {
+#[command(mut_args = hide_flags(&["kernel"]))]
+pub struct PasteFlags {
     /// The board, or - for stdin; the flags under "Board" are for this one
     board: PathBuf,
 
@@ -30,7 +30,7 @@ pub struct Flags {
     input: Option<PathBuf>,
 
     #[command(flatten)]
-    typed: PatternFlag,
+    pattern_flag: PatternFlag,
 
     /// The column and row that the pattern's (0, 0) goes to
     #[arg(long, value_name = "X,Y", value_parser = board::point, allow_hyphen_values = true)]
@@ -59,11 +59,11 @@ pub struct Flags {
     machine: MachineFlags,
 }
 
-impl Flags {
+impl PasteFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         signals::end_if_blocked_on([&self.board, &self.output].into_iter().chain(&self.input));
         let board = self.reading.apply(BoardInput::file(self.board));
-        let mut job = Paste::new(board, self.typed.or_file(self.input), self.at, self.output);
+        let mut job = Paste::new(board, self.pattern_flag.or_file(self.input), self.at, self.output);
         job.mode = self.mode;
         job.tile = self.tile;
         job.to = self.to;

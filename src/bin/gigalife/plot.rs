@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use gigalife::life::{self, Against, Plot, Scale};
 
-use crate::{console::Console, help::hiding, machine::MachineFlags, signals, values};
+use crate::{console::Console, help::hide_flags, machine::MachineFlags, signals, values};
 
 const EXAMPLES: &str = "Examples:
   gigalife run --random 4096x4096 -g 20000 --stats soup.csv --stats-every log
@@ -17,8 +17,8 @@ const EXAMPLES: &str = "Examples:
 /// Draw the statistics of runs, the means of a sweep, or the rates of a benchmark
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_args = hiding(&["threads", "io", "kernel", "scratch", "quiet"]))]
-pub struct Flags {
+#[command(mut_args = hide_flags(&["threads", "io", "kernel", "scratch", "quiet"]))]
+pub struct PlotFlags {
     /// Files that run --stats or sweep -o has written or is still writing, reports of bench, or - for stdin
     #[arg(value_name = "STATS.csv", required = true)]
     inputs: Vec<PathBuf>,
@@ -43,7 +43,7 @@ pub struct Flags {
     machine: MachineFlags,
 }
 
-impl Flags {
+impl PlotFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         signals::end_if_blocked_on(self.inputs.iter().chain([&self.output]));
         let mut plot = Plot::new(&self.inputs[0], self.output);

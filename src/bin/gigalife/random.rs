@@ -7,15 +7,15 @@ use gigalife::life::Size;
 use crate::{
     board::{self, CommonFlags, SoupFlags, WriteFlags},
     console::Console,
-    help::hiding,
+    help::hide_flags,
 };
 
 /// Write the soup that `run --random` starts from
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gigalife random 32768x32768 --seed 7 -o soup.pbm")]
-#[command(mut_args = hiding(&["from", "size", "at", "alive", "ignore-checksum", "io", "kernel"]))]
+#[command(mut_args = hide_flags(&["from", "size", "at", "alive", "ignore-checksum", "io", "kernel"]))]
 #[command(mut_arg("edges", |flag| flag.help("What lies beyond the board [default: torus]")))]
-pub struct Flags {
+pub struct RandomFlags {
     /// The size of the soup
     #[arg(value_name = "WxH", value_parser = board::size)]
     soup: Size,
@@ -34,7 +34,7 @@ pub struct Flags {
     common: CommonFlags,
 }
 
-impl Flags {
+impl RandomFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         crate::signals::end_if_blocked_on([&self.output]);
         self.write.write(self.soup_flags.soup(self.soup), self.output, self.common, console)

@@ -7,9 +7,9 @@ use gigalife::life::{self, Rect, Render};
 use crate::{
     board::{self, CommonFlags, InputFlags},
     console::Console,
-    help::hiding,
+    help::hide_flags,
     signals,
-    summary::Stream,
+    summary::StandardStream,
     values,
 };
 
@@ -21,8 +21,8 @@ const EXAMPLES: &str = "Examples:
 /// Draw a board, as a PNG or in the terminal
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_args = hiding(&["kernel"]))]
-pub struct Flags {
+#[command(mut_args = hide_flags(&["kernel"]))]
+pub struct RenderFlags {
     #[command(flatten)]
     source: InputFlags,
 
@@ -42,7 +42,7 @@ pub struct Flags {
     common: CommonFlags,
 }
 
-impl Flags {
+impl RenderFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         signals::end_if_blocked_on(self.output.iter().chain(&self.source.input));
         let resources = self.common.machine.resources(console);
@@ -58,6 +58,6 @@ impl Flags {
         // The last line is left to the prompt.
         let sketch = life::sketch(&input, columns.min(most), (lines - 1).min(most), &resources)?;
         console.clear();
-        Ok(Stream::Stdout.print(&sketch)?)
+        Ok(StandardStream::Stdout.print(&sketch)?)
     }
 }

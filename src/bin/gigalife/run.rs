@@ -17,7 +17,7 @@ use crate::{
     console::Console,
     machine::MachineFlags,
     signals,
-    summary::{Report, Stream},
+    summary::{BoardReport, StandardStream},
     values::{self, number, positive},
 };
 
@@ -32,13 +32,13 @@ const EXAMPLES: &str = "Examples:
 /// Advance a board
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
-pub struct Flags {
+pub struct RunFlags {
     /// The board, or - for stdin
     #[arg(required_unless_present_any = ["soup", "pattern"], conflicts_with_all = ["soup", "seed", "density"])]
     input: Option<PathBuf>,
 
     #[command(flatten)]
-    typed: PatternFlag,
+    pattern_flag: PatternFlag,
 
     /// Start from a soup of this size instead; one number is a square
     #[arg(id = "soup", long = "random", value_name = "WxH", value_parser = board::size, conflicts_with = "pattern")]
@@ -69,7 +69,7 @@ pub struct Flags {
     watch: WatchFlags,
 
     #[command(flatten)]
-    keep: KeepFlags,
+    long_run: LongRunFlags,
 
     #[command(flatten)]
     machine: MachineFlags,
@@ -133,7 +133,7 @@ struct WatchFlags {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Long runs")]
-struct KeepFlags {
+struct LongRunFlags {
     /// Update a raw PBM board where it lies; after any stop, the same command finishes the run
     #[arg(long)]
     in_place: bool,
@@ -158,19 +158,22 @@ fn every(text: &str) -> Result<Every, String> {
     positive::<u64>(text)?.try_into().map(Every::Multiple).map_err(|cause| cause.to_string())
 }
 
-impl Flags {
+impl RunFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         let began = Instant::now();
-        let Self { watch, keep, write, .. } = self;
+        let Self { watch, long_run, write, .. } = self;
         let mut resources = self.machine.resources(console);
         let shared = self.cluster.join(&mut resources, console)?;
-        if !(keep.in_place || keep.resume || keep.checkpoint_every.or(keep.time_limit).is_some()) {
+        if !(long_run.in_place
+            || long_run.resume
+            || long_run.checkpoint_every.or(long_run.time_limit).is_some())
+        {
             let paths = [&self.input, &self.output, &watch.stats, &watch.frames, &watch.census];
             signals::end_if_blocked_on(paths.into_iter().flatten());
         }
         let input = match self.random {
             Some(size) => self.soup_flags.soup(size),
-            None => self.typed.or_file(self.input),
+            None => self.pattern_flag.or_file(self.input),
         };
         let mut job = Job::new(self.board.apply(input));
         job.goal = self.generations.map(Goal::Generations).or(self.until.map(Goal::Until));
@@ -178,10 +181,10 @@ impl Flags {
         job.to = write.to;
         job.algorithm = self.algorithm;
         job.depth = self.depth;
-        job.in_place = keep.in_place;
-        job.checkpoint_every = keep.checkpoint_every;
-        job.resume = keep.resume;
-        job.time_limit = keep.time_limit;
+        job.in_place = long_run.in_place;
+        job.checkpoint_every = long_run.checkpoint_every;
+        job.resume = long_run.resume;
+        job.time_limit = long_run.time_limit;
         job.stats = watch.stats;
         job.stats_every = watch.stats_every.unwrap_or_default();
         job.frames = watch.frames;
@@ -192,15 +195,15 @@ impl Flags {
         job.until_settled = watch.until_settled;
         job.max_period = watch.until_stable.then_some(watch.max_period.unwrap_or(u64::MAX));
 
-        let stream = Stream::beside(job.output.iter().chain(&job.stats).chain(&job.census));
-        let is_watched = stream == Stream::Stdout && stream.is_terminal();
-        if is_watched && job.output.is_none() && !write.summary.json && !shared {
+        let stream = StandardStream::for_summary(job.output.iter().chain(&job.stats).chain(&job.census));
+        let is_on_terminal = stream == StandardStream::Stdout && stream.is_terminal();
+        if is_on_terminal && job.output.is_none() && !write.summary.json && !shared {
             job.sketch = Some((crate::console::terminal_size().0.min(72), 20));
         }
         let summary = life::run(&job, &resources)?;
         console.clear();
         if !console.is_muted() {
-            let report = Report {
+            let report = BoardReport {
                 summary: &summary,
                 time: Some(began.elapsed()),
                 looked_for_period: watch.until_stable || watch.until_settled,

@@ -20,9 +20,9 @@ use signal_hook::{
 };
 
 /// Signals this close together count as one: `timeout` sends its signal to the process, and then to the group.
-const ECHO: Duration = Duration::from_millis(100);
+const DUPLICATE_SIGNAL_TIME: Duration = Duration::from_millis(100);
 /// How long a job that may be blocked on a pipe gets to end by itself.
-const PATIENCE: Duration = Duration::from_secs(2);
+const GRACE_PERIOD: Duration = Duration::from_secs(2);
 
 /// The exit status that the signal calls for, or 0.
 static STATUS: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
@@ -51,10 +51,10 @@ pub fn listen() -> io::Result<()> {
         let is_ctrl_c = first.si_signo == SIGINT && is_from_kernel(&first);
         IS_FROM_TERMINAL.get_or_init(|| is_ctrl_c);
         STATUS.store(128 + first.si_signo as usize, SeqCst);
-        thread::sleep(ECHO);
+        thread::sleep(DUPLICATE_SIGNAL_TIME);
         next_is_second_ctrl_c.store(is_ctrl_c, SeqCst);
         next_is_second.store(true, SeqCst);
-        thread::sleep(PATIENCE);
+        thread::sleep(GRACE_PERIOD);
         if MAY_BLOCK.load(SeqCst) {
             let _ = writeln!(
                 io::stderr(),
@@ -68,7 +68,8 @@ pub fn listen() -> io::Result<()> {
     flag::register(SIGXFSZ, Arc::default()).map(drop)
 }
 
-/// Whether no process has sent a signal. On Linux a sender outside the container has the id 0 too, so the code tells.
+/// Whether the signal comes from the kernel, and not from a process. On Linux the sender's id cannot tell, since it is 0
+/// for a process outside the container too.
 fn is_from_kernel(info: &libc::siginfo_t) -> bool {
     #[cfg(target_os = "linux")]
     return info.si_code == libc::SI_KERNEL;
@@ -107,8 +108,8 @@ pub fn check() -> Result<(), Interrupted> {
     if received().is_some() { Err(Interrupted) } else { Ok(()) }
 }
 
-/// A job calls this if it has nothing to save when it is stopped. If one of `paths` is a pipe, the job
-/// may be blocked in an open or a write, so it gets a moment to notice a signal and is then ended.
+/// If one of `paths` is a pipe, a signal will end the process after [`GRACE_PERIOD`], since the job may be blocked in
+/// an open or a write and never notice it. Only a job that has nothing to save when it is stopped calls this.
 pub fn end_if_blocked_on(paths: impl IntoIterator<Item = impl AsRef<Path>>) {
     let is_pipe =
         |path: &Path| path.as_os_str() == "-" || path.metadata().is_ok_and(|found| !found.is_file());

@@ -13,9 +13,9 @@ use gigalife::{
 use indicatif::HumanCount;
 use serde::Serialize;
 
-use crate::pace::short;
+use crate::progress::short_number;
 
-pub struct Report<'a> {
+pub struct BoardReport<'a> {
     pub summary: &'a Summary,
     /// How long a run took.
     pub time: Option<Duration>,
@@ -30,19 +30,19 @@ pub struct SummaryFlags {
 }
 
 impl SummaryFlags {
-    pub fn print(&self, report: &Report, stream: Stream) -> io::Result<()> {
+    pub fn print(&self, report: &BoardReport, stream: StandardStream) -> io::Result<()> {
         let text = if self.json { serde_json::to_string(&report.json())? + "\n" } else { report.text() };
         stream.print(&text)
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stream {
+pub enum StandardStream {
     Stdout,
     Stderr,
 }
 
-impl Stream {
+impl StandardStream {
     /// A closed stderr is no reason to fail.
     pub fn print(self, text: &str) -> io::Result<()> {
         match self {
@@ -59,7 +59,7 @@ impl Stream {
     }
 
     /// A summary goes to stdout, unless one of the job's `outputs` does.
-    pub fn beside<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+    pub fn for_summary<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let stdout = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new);
         if outputs.into_iter().any(|path| stdout.contains(&path.as_path())) {
             Self::Stderr
@@ -70,7 +70,7 @@ impl Stream {
 }
 
 #[derive(Serialize)]
-struct Json {
+struct SummaryJson {
     generation: u64,
     population: u64,
     width: Option<u64>,
@@ -78,27 +78,27 @@ struct Json {
     rule: String,
     edges: String,
     topology: Option<String>,
-    bounds: Option<Bounds>,
+    bounds: Option<BoundsJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fingerprint: Option<String>,
     /// The keys of these groups are left out where they do not apply.
     #[serde(flatten)]
-    speed: Option<Speed>,
+    speed: Option<SpeedJson>,
     #[serde(flatten)]
-    period: Option<Period>,
+    period: Option<PeriodJson>,
     #[serde(flatten)]
-    soup: Option<Soup>,
+    soup: Option<SoupJson>,
 }
 
 #[derive(Serialize)]
-pub struct Bounds {
+pub struct BoundsJson {
     x: i64,
     y: i64,
     width: u64,
     height: u64,
 }
 
-impl From<Rect> for Bounds {
+impl From<Rect> for BoundsJson {
     fn from(Rect { x, y, width, height, .. }: Rect) -> Self {
         Self { x, y, width, height }
     }
@@ -109,7 +109,7 @@ pub fn bounds_text(bounds: Option<Rect>) -> String {
 }
 
 #[derive(Serialize)]
-struct Speed {
+struct SpeedJson {
     seconds: f64,
     cell_updates_per_second: f64,
     algorithm: String,
@@ -119,18 +119,18 @@ struct Speed {
 }
 
 #[derive(Serialize)]
-struct Period {
+struct PeriodJson {
     period: Option<u64>,
     stable_from: Option<u64>,
 }
 
 #[derive(Serialize)]
-struct Soup {
+struct SoupJson {
     seed: u64,
     density: Option<f64>,
 }
 
-impl<'a> Report<'a> {
+impl<'a> BoardReport<'a> {
     /// The report on a board that has not been advanced.
     pub fn of(summary: &'a Summary) -> Self {
         Self { summary, time: None, looked_for_period: false }
@@ -140,11 +140,11 @@ impl<'a> Report<'a> {
         self.summary.cell_updates / time.as_secs_f64().max(1e-9)
     }
 
-    fn json(&self) -> Json {
+    fn json(&self) -> SummaryJson {
         let Summary { generation, population, size, bounds, period, stable_from, seed, density, .. } =
             *self.summary;
         let LastPass { algorithm, kernel, threads, depth, .. } = self.summary.last_pass;
-        let speed = |time: Duration| Speed {
+        let speed = |time: Duration| SpeedJson {
             seconds: time.as_secs_f64(),
             cell_updates_per_second: self.rate(time).round(),
             algorithm: algorithm.to_string(),
@@ -152,7 +152,7 @@ impl<'a> Report<'a> {
             threads,
             depth,
         };
-        Json {
+        SummaryJson {
             generation,
             population,
             width: size.map(|size| size.width),
@@ -160,11 +160,11 @@ impl<'a> Report<'a> {
             rule: self.summary.rule.to_string(),
             edges: self.summary.edges.to_string(),
             topology: self.summary.topology.clone(),
-            bounds: bounds.map(Bounds::from),
+            bounds: bounds.map(BoundsJson::from),
             fingerprint: self.summary.fingerprint.map(|fingerprint| format!("{fingerprint:016x}")),
             speed: self.time.map(speed),
-            period: self.looked_for_period.then_some(Period { period, stable_from }),
-            soup: seed.map(|seed| Soup { seed, density }),
+            period: self.looked_for_period.then_some(PeriodJson { period, stable_from }),
+            soup: seed.map(|seed| SoupJson { seed, density }),
         }
     }
 
@@ -199,7 +199,10 @@ impl<'a> Report<'a> {
             line("period", period.unwrap_or("none found".into()));
         }
         if let Some(time) = self.time {
-            line("time", format!("{:.3} s, {} cell updates/s", time.as_secs_f64(), short(self.rate(time))));
+            line(
+                "time",
+                format!("{:.3} s, {} cell updates/s", time.as_secs_f64(), short_number(self.rate(time))),
+            );
         }
         text
     }

@@ -8,10 +8,10 @@ use crate::{
     board,
     cluster::ClusterFlags,
     console::Console,
-    help::hiding,
+    help::hide_flags,
     machine::MachineFlags,
     signals,
-    summary::Stream,
+    summary::StandardStream,
     table,
     values::{self, number, positive},
 };
@@ -27,8 +27,8 @@ const MOST_STEPS: u32 = 1 << 20;
 /// Run many soups, over sizes, rules, densities and seeds
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_args = hiding(&["io"]))]
-pub struct Flags {
+#[command(mut_args = hide_flags(&["io"]))]
+pub struct SweepFlags {
     /// The sizes of the soups; one number is a square
     #[arg(long, value_name = "WxH[,WxH...]", required = true, value_delimiter = ',', value_parser = board::size)]
     random: Vec<Size>,
@@ -103,14 +103,14 @@ fn rounded(value: f64, digits: usize) -> f64 {
     format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }
 
-impl Flags {
+impl SweepFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         let mut resources = self.machine.resources(console);
         let is_shared = self.cluster.join(&mut resources, console)?;
         signals::end_if_blocked_on([&self.output].into_iter().chain(&self.census));
-        let stream = Stream::beside([&self.output].into_iter().chain(&self.census));
+        let stream = StandardStream::for_summary([&self.output].into_iter().chain(&self.census));
         // A bar would be drawn over the rows as they scroll by.
-        if stream == Stream::Stderr && Stream::Stdout.is_terminal() {
+        if stream == StandardStream::Stderr && StandardStream::Stdout.is_terminal() {
             console.hide_progress();
         }
         let mut job = Sweep::new(self.random, self.seeds);
@@ -129,7 +129,7 @@ impl Flags {
             let rows = means(&summary.groups, &job);
             // A launcher gives its ranks a terminal, wherever its own output goes.
             stream.print(&if stream.is_terminal() && !is_shared {
-                table::lined_up(&rows, &[])
+                table::aligned(&rows, &[])
             } else {
                 table::csv(&rows)
             })?;

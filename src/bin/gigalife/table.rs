@@ -5,7 +5,7 @@ pub fn csv(rows: &[Vec<String>]) -> String {
 }
 
 /// The `text_columns` are set to the left, and the others to the right. A very long cell only moves its own row.
-pub fn lined_up(rows: &[Vec<String>], text_columns: &[usize]) -> String {
+pub fn aligned(rows: &[Vec<String>], text_columns: &[usize]) -> String {
     const MOST_WIDTH: usize = 32;
     let width = |column: usize| {
         rows.iter().map(|row| row[column].len()).filter(|&len| len <= MOST_WIDTH).max().unwrap_or(0)

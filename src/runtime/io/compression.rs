@@ -60,7 +60,7 @@ impl Compression {
     }
 }
 
-/// Words a decoder's complaints, and stays stoppable where a few stored bytes give very many.
+/// Turns a decoder's errors into ours. It checks for a stop on each read, since a few stored bytes may expand to very many.
 struct Decompressed {
     reader: Box<dyn Read + Send>,
     name: String,

@@ -195,7 +195,7 @@ impl DiskFile {
 
     pub fn sync(&self) -> Result<()> {
         if let Some(write_back) = &self.write_back {
-            write_back.settle().map_err(|cause| self.write_error(cause))?;
+            write_back.wait().map_err(|cause| self.write_error(cause))?;
         }
         self.storage.sync(&self.file).map_err(|cause| self.write_error(cause))
     }

@@ -15,8 +15,9 @@ use crate::{
 pub(crate) struct GrowingFile {
     file: Arc<DiskFile>,
     path: PathBuf,
-    /// The bytes that stay. Whatever follows them goes once the job has rows of its own.
+    /// The bytes that are kept. The first append cuts off whatever follows them.
     len_bytes: u64,
+    /// Whether that cut has been made.
     is_cut: bool,
     /// Whether this job made the file, and its folder has not been synced since.
     is_new: bool,
@@ -28,7 +29,7 @@ pub(crate) struct GrowingFile {
 impl GrowingFile {
     /// Changes nothing in an existing file yet, so that bad input costs the user no rows.
     pub fn open(named: &Path, cx: &Context) -> Result<Self> {
-        cx.guard.spare(named)?;
+        cx.guard.check_not_input(named)?;
         let path = paths::follow_links(named);
         let name = named.display().to_string();
         let is_new = !path.exists();
@@ -98,7 +99,7 @@ impl GrowingFile {
         if std::mem::take(&mut self.has_reserve) { self.file.set_len(self.len_bytes) } else { Ok(()) }
     }
 
-    /// Makes the rows last.
+    /// Makes the rows survive a power cut.
     pub fn sync(&mut self) -> Result<()> {
         self.file.sync()?;
         if std::mem::take(&mut self.is_new) {

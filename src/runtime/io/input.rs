@@ -130,7 +130,7 @@ impl Input {
         self.file.as_ref()
     }
 
-    /// How many stored bytes have been fetched, and how many there are. Progress is told by them.
+    /// How many stored bytes have been fetched, and how many there are. They measure progress.
     pub fn fetched(&self) -> (u64, Option<u64>) {
         (self.fetched_bytes.load(Ordering::Relaxed), self.stored_bytes)
     }
@@ -186,12 +186,12 @@ impl Input {
             Some((encoding, _)) => {
                 let mut decoder = DecodeReaderBytesBuilder::new();
                 self =
-                    self.wrap(|input| Ok(decoder.encoding(Some(encoding)).build(text::WholeUnits(input))))?;
+                    self.wrap(|input| Ok(decoder.encoding(Some(encoding)).build(text::WholeUtf16(input))))?;
             }
             None => {}
         }
         if text::has_bare_returns(self.peek(text::SAMPLE_BYTES)?) {
-            self = self.wrap(|input| Ok(text::Newlines(input)))?;
+            self = self.wrap(|input| Ok(text::BareReturnsAsNewlines(input)))?;
         }
         Ok(self)
     }

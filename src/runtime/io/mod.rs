@@ -38,7 +38,7 @@ pub(crate) fn format_extension(path: &Path) -> Option<String> {
 
 /// Removes a file, if it is there and is no input.
 pub(crate) fn remove(path: &Path, cx: &Context) -> Result<()> {
-    cx.guard.spare(path)?;
+    cx.guard.check_not_input(path)?;
     match cx.storage.remove(path) {
         Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
             Err(Error::io("remove", path.display(), cause))
@@ -56,7 +56,7 @@ pub(crate) fn remove_for_good(path: &Path, cx: &Context) -> Result<()> {
     Ok(())
 }
 
-/// Makes it last that `path` was created, renamed or removed.
+/// Syncs the folder of `path`, so that its creation, renaming or removal survives a power cut.
 pub(crate) fn sync_folder_of(path: &Path, cx: &Context) -> Result<()> {
     cx.storage.sync_folder(paths::folder_of(path)).map_err(|cause| Error::io("write", path.display(), cause))
 }

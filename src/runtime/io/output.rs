@@ -37,7 +37,7 @@ impl Output {
             return Self::of_file(path, partial.file.clone(), Some(partial), cx);
         }
         // The shell may have opened an input as stdout.
-        cx.guard.spare(if paths::is_standard(path) { Path::new("/dev/stdout") } else { path })?;
+        cx.guard.check_not_input(if paths::is_standard(path) { Path::new("/dev/stdout") } else { path })?;
         let (name, file) = if paths::is_standard(path) {
             ("stdout".to_owned(), io::stdout().as_fd().try_clone_to_owned().map(File::from))
         } else {

@@ -36,7 +36,7 @@ pub(crate) fn partial_path(target: &Path) -> PathBuf {
 pub(crate) fn clear_partial(target: &Path, cx: &Context) -> Result<()> {
     let path = partial_path(target);
     let Ok(found) = path.symlink_metadata() else { return Ok(()) };
-    cx.guard.spare(&path)?;
+    cx.guard.check_not_input(&path)?;
     // The lock is held while the file goes, so that two runs cannot both take its place.
     let left = found.is_file().then(|| DiskFile::open(&path, cx).ok()).flatten();
     if left.as_ref().is_some_and(|left| !left.try_lock()) {
@@ -48,6 +48,7 @@ pub(crate) fn clear_partial(target: &Path, cx: &Context) -> Result<()> {
     Ok(())
 }
 
+/// The error for a file that another run has locked.
 pub(crate) fn busy(target: &Path) -> Error {
     let message =
         format!("{} is locked: another run is writing it; wait for that run, or stop it", target.display());
@@ -56,7 +57,7 @@ pub(crate) fn busy(target: &Path) -> Error {
 
 impl Partial {
     pub fn create(named: &Path, cx: &Context) -> Result<Self> {
-        cx.guard.spare_unless_replaceable(named)?;
+        cx.guard.check_replaceable(named)?;
         let target = paths::follow_links(named);
         let path = partial_path(named);
         let cannot = |cause| Error::io("create", named.display(), cause);

@@ -16,9 +16,9 @@ pub(super) fn has_bare_returns(sample: &[u8]) -> bool {
 }
 
 /// Turns each CR that no LF follows into an LF.
-pub(super) struct Newlines(pub Input);
+pub(super) struct BareReturnsAsNewlines(pub Input);
 
-impl Read for Newlines {
+impl Read for BareReturnsAsNewlines {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         let read = self.0.read(bytes)?;
         let mut from = 0;
@@ -34,9 +34,9 @@ impl Read for Newlines {
 }
 
 /// Refuses UTF-16 that ends in half a unit. The decoder would make U+FFFD of it, and so hide the cut.
-pub(super) struct WholeUnits(pub Input);
+pub(super) struct WholeUtf16(pub Input);
 
-impl Read for WholeUnits {
+impl Read for WholeUtf16 {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         if self.0.fill()?.is_empty() && self.0.position() % 2 == 1 {
             let name = self.0.name();

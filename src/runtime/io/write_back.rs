@@ -44,7 +44,7 @@ impl WriteBack {
     }
 
     /// Waits for the flush that is under way. A sync counts only if this has succeeded before it.
-    pub fn settle(&self) -> io::Result<()> {
+    pub fn wait(&self) -> io::Result<()> {
         self.unsynced_bytes.store(0, Ordering::Relaxed);
         outcome(self.flush.lock().unwrap_or_else(PoisonError::into_inner).take())
     }
@@ -57,7 +57,7 @@ fn outcome(flush: Option<JoinHandle<io::Result<()>>>) -> io::Result<()> {
 /// The thread's descriptor would keep the file locked.
 impl Drop for WriteBack {
     fn drop(&mut self) {
-        let _ = self.settle();
+        let _ = self.wait();
     }
 }
 
@@ -68,6 +68,6 @@ fn a_failed_flush_is_not_forgotten() {
     for (file, can_sync) in [(tempfile::tempfile().unwrap(), true), (pipe, false)] {
         let write_back = WriteBack::default();
         write_back.wrote(&file, STEP_BYTES).unwrap();
-        assert_eq!(write_back.settle().is_ok(), can_sync);
+        assert_eq!(write_back.wait().is_ok(), can_sync);
     }
 }

@@ -1,4 +1,9 @@
 //! The memory budget. Whatever holds more than a few kilobytes leases it here first.
+//!
+//! A lease is for a *need*, whose size the data fixes (a row, a zstd window), or for a [`Share`], which works at any size.
+//!
+//! A lease that fails is an error that advises a bound that would do. So that the job does not fail again a little
+//! later, it announces the needs that are still to come with [`Budget::foresee`], and the advice covers them.
 
 use std::sync::{
     Arc,
@@ -23,23 +28,24 @@ const USUAL_LATER_BYTES: u64 = 4 << 20;
 const LEAST_WORK_BYTES: u64 = 5 << 20;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Budget(Arc<Ledger>);
+pub(crate) struct Budget(Arc<BudgetState>);
 
 #[derive(Debug, Default)]
-struct Ledger {
+struct BudgetState {
     total_bytes: u64,
     /// What the program and its threads leave of the total.
     work_bytes: u64,
-    /// What needs may take: the work's memory, and that of all threads but one. A need that comes so near the
-    /// bound leaves no buffers for the other threads, so they stay idle and small.
+    /// The most that can be leased: `work_bytes`, and what is set aside for all threads but one. A need that takes
+    /// the latter too leaves no buffers for the other threads, so they stay idle and use none of it.
     most_bytes: u64,
-    /// In a part of a budget, how many times as much the whole has for work.
-    parts: Option<f64>,
+    /// In a [part](Budget::part) of a budget, the whole's `work_bytes` divided by this one's.
+    whole_per_part: Option<f64>,
     leased_bytes: AtomicU64,
-    /// The part of that which is known to stay the same in a larger budget.
+    /// The part of `leased_bytes` that is known to stay the same in a larger budget.
     fixed_bytes: AtomicU64,
-    /// The largest need that is known to be coming, and whether no other is.
+    /// The largest need that has been announced.
     foreseen_bytes: AtomicU64,
+    /// Whether the job will need nothing beyond `foreseen_bytes`.
     is_all_foreseen: AtomicBool,
     /// The largest need that comes while the board is still held.
     later_bytes: AtomicU64,
@@ -78,29 +84,29 @@ impl Budget {
         let threads = affordable.clamp(1, threads as u64);
         let work_bytes = total_bytes - program_bytes - threads * THREAD_BYTES;
         let most_bytes = total_bytes - program_bytes - THREAD_BYTES;
-        let ledger = Ledger { total_bytes, work_bytes, most_bytes, ..Ledger::default() };
-        Ok((Self(Arc::new(ledger)), threads as usize))
+        let state = BudgetState { total_bytes, work_bytes, most_bytes, ..BudgetState::default() };
+        Ok((Self(Arc::new(state)), threads as usize))
     }
 
     pub fn exactly(total_bytes: u64) -> Self {
-        Self(Arc::new(Ledger {
+        Self(Arc::new(BudgetState {
             total_bytes,
             work_bytes: total_bytes,
             most_bytes: total_bytes,
-            ..Ledger::default()
+            ..BudgetState::default()
         }))
     }
 
     /// A budget of its own for `bytes` that have been leased from this one. Its refusals speak of the whole.
     pub fn part(&self, bytes: u64) -> Self {
         let total_bytes = self.0.total_bytes;
-        let parts = self.0.work_bytes as f64 / bytes.max(1) as f64;
-        Self(Arc::new(Ledger {
+        let whole_per_part = self.0.work_bytes as f64 / bytes.max(1) as f64;
+        Self(Arc::new(BudgetState {
             total_bytes,
             work_bytes: bytes,
             most_bytes: bytes,
-            parts: Some(parts),
-            ..Ledger::default()
+            whole_per_part: Some(whole_per_part),
+            ..BudgetState::default()
         }))
     }
 
@@ -176,14 +182,15 @@ impl Budget {
         Lease { budget: self.clone(), bytes: 0, is_fixed: false }
     }
 
-    /// The error for `bytes` more than are leased now.
+    /// The error that a lease of `bytes` would fail with now.
     pub fn refusal(&self, bytes: u64, what: impl Into<Message>) -> Error {
         self.refusal_beside(self.0.leased_bytes.load(Ordering::Relaxed), bytes, what)
     }
 
+    /// The same, while other leases hold `leased_bytes`.
     fn refusal_beside(&self, leased_bytes: u64, bytes: u64, what: impl Into<Message>) -> Error {
         let foreseen_bytes = bytes.max(self.0.foreseen_bytes.load(Ordering::Relaxed));
-        let (later_bytes, doubt) = match self.0.is_all_foreseen.load(Ordering::Relaxed) {
+        let (later_bytes, caveat) = match self.0.is_all_foreseen.load(Ordering::Relaxed) {
             true => (0, ""),
             false => (USUAL_LATER_BYTES, " for that, as a lower bound: the rest of the job may need more"),
         };
@@ -191,21 +198,21 @@ impl Budget {
         let bound = Setting::Memory.with(Value::Bytes(self.0.total_bytes));
         let problem =
             message!(what, " needs ", display::size(bytes), " of memory, which ", bound, " does not leave");
-        let advice = message!(Setting::Memory.with(Value::Mebibytes(advised)), " would do{doubt}");
+        let advice = message!(Setting::Memory.with(Value::Mebibytes(advised)), " would do{caveat}");
         Error::limit(problem.and(advice)).wanting(Some(bytes))
     }
 
-    /// A total that leaves `bytes` free at the point where this one has `leased_bytes` out.
+    /// A bound that would leave `bytes` free, at the point of the job where `leased_bytes` are leased under this one.
     fn advised_mebibytes(&self, leased_bytes: u64, bytes: u64) -> u64 {
-        let Ledger { total_bytes, work_bytes, most_bytes, .. } = *self.0;
+        let BudgetState { total_bytes, work_bytes, most_bytes, .. } = *self.0;
         // Up to two thirds of the work's memory may be in shares, which grow with it.
         let fixed_bytes = self.0.fixed_bytes.load(Ordering::Relaxed);
         let shared_bytes = leased_bytes.saturating_sub(fixed_bytes).min(work_bytes / 3 * 2);
         let needed_bytes = (leased_bytes - shared_bytes) as f64 + bytes as f64;
         let advised_work_bytes = needed_bytes / (1.0 - shared_bytes as f64 / work_bytes.max(1) as f64);
         // A larger budget also buys larger buffers and more threads.
-        let advised_bytes =
-            (total_bytes - most_bytes) as f64 + advised_work_bytes * 1.2 * self.0.parts.unwrap_or(1.0);
+        let advised_bytes = (total_bytes - most_bytes) as f64
+            + advised_work_bytes * 1.2 * self.0.whole_per_part.unwrap_or(1.0);
         ((advised_bytes.max(total_bytes as f64) / f64::from(1 << 20)).ceil() as u64).saturating_add(1)
     }
 }
@@ -232,14 +239,14 @@ impl Lease {
 
     /// Fails with the bytes that all other leases hold.
     fn change_to(&mut self, bytes: u64) -> Result<(), u64> {
-        let ledger = &self.budget.0;
+        let state = &self.budget.0;
         let change =
-            |leased: u64| (leased - self.bytes).checked_add(bytes).filter(|&all| all <= ledger.most_bytes);
-        if let Err(leased) = ledger.leased_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, change) {
+            |leased: u64| (leased - self.bytes).checked_add(bytes).filter(|&all| all <= state.most_bytes);
+        if let Err(leased) = state.leased_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, change) {
             return Err(leased - self.bytes);
         }
         if self.is_fixed {
-            ledger.fixed_bytes.fetch_add(bytes.wrapping_sub(self.bytes), Ordering::Relaxed);
+            state.fixed_bytes.fetch_add(bytes.wrapping_sub(self.bytes), Ordering::Relaxed);
         }
         self.bytes = bytes;
         Ok(())

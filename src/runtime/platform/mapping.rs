@@ -15,23 +15,23 @@ use once_cell::race::{OnceBool, OnceBox};
 use crate::{Error, ErrorKind, IoMode, Setting, runtime::message::message};
 
 /// The addresses of one open window. `start` is 0 while the slot is free.
-struct Slot {
+struct WindowSlot {
     start: AtomicUsize,
     end: AtomicUsize,
     faulted: AtomicBool,
 }
 
-static SLOTS: [Slot; 1024] = [const {
-    Slot { start: AtomicUsize::new(0), end: AtomicUsize::new(0), faulted: AtomicBool::new(false) }
+static SLOTS: [WindowSlot; 1024] = [const {
+    WindowSlot { start: AtomicUsize::new(0), end: AtomicUsize::new(0), faulted: AtomicBool::new(false) }
 }; 1024];
 static EARLIER_HANDLER: OnceBox<libc::sigaction> = OnceBox::new();
-/// Whether the earlier handler has given way to the default action.
-static EARLIER_HAS_LEFT: AtomicBool = AtomicBool::new(false);
+/// Whether the earlier handler has reset SIGBUS to its default action, and so must not be called again.
+static EARLIER_IS_RESET: AtomicBool = AtomicBool::new(false);
 
 /// Frees its slot, on a panic too.
-struct Claim(&'static Slot);
+struct SlotGuard(&'static WindowSlot);
 
-impl Drop for Claim {
+impl Drop for SlotGuard {
     fn drop(&mut self) {
         self.0.end.store(0, SeqCst);
         self.0.faulted.store(false, SeqCst);
@@ -55,12 +55,12 @@ pub(crate) fn with_mapped<T>(
     let window = unsafe { memmap2::MmapOptions::new().offset(offset).len(len_bytes).populate().map(file)? };
     let address = window.as_ptr() as usize;
     let start = address - address % rustix::param::page_size();
-    let free = |slot: &&Slot| slot.start.compare_exchange(0, start, SeqCst, SeqCst).is_ok();
+    let free = |slot: &&WindowSlot| slot.start.compare_exchange(0, start, SeqCst, SeqCst).is_ok();
     let slot = SLOTS.iter().find(free);
-    let claim = Claim(slot.ok_or_else(too_many_windows)?);
-    claim.0.end.store(address + len_bytes, SeqCst);
+    let guard = SlotGuard(slot.ok_or_else(too_many_windows)?);
+    guard.0.end.store(address + len_bytes, SeqCst);
     let result = visit(&window);
-    if claim.0.faulted.load(SeqCst) {
+    if guard.0.faulted.load(SeqCst) {
         Err(io::Error::other("a mapped page could not be read"))
     } else {
         Ok(result)
@@ -105,7 +105,7 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
     // SAFETY: the earlier handler is called with the signature that its flags declare. The other calls are
     // all allowed in a signal handler.
     unsafe {
-        match if EARLIER_HAS_LEFT.load(SeqCst) { libc::SIG_DFL } else { earlier.sa_sigaction } {
+        match if EARLIER_IS_RESET.load(SeqCst) { libc::SIG_DFL } else { earlier.sa_sigaction } {
             libc::SIG_IGN if !is_fault => return,
             // A fault cannot be ignored. The raised signal ends the process once this handler returns.
             libc::SIG_DFL | libc::SIG_IGN => {
@@ -120,7 +120,7 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
         }
         // A handler may restore the default action, as Rust's own does. That must remove it, and not ours.
         if earlier.sa_flags & libc::SA_RESETHAND != 0 || current_action().sa_sigaction == libc::SIG_DFL {
-            EARLIER_HAS_LEFT.store(true, SeqCst);
+            EARLIER_IS_RESET.store(true, SeqCst);
             libc::sigaction(signal, &ours, ptr::null_mut());
         }
     }

@@ -45,7 +45,7 @@ pub(crate) fn free_disk_bytes(file: &File) -> Option<u64> {
     (blocks > 0).then(|| free_blocks.saturating_mul(block_bytes))
 }
 
-/// Makes a file or folder last. On macOS `sync_all` is `F_FULLFSYNC`, which SMB and some other file systems lack.
+/// Syncs a file or folder to its disk. On macOS `sync_all` is `F_FULLFSYNC`, which SMB and some other file systems lack.
 pub(crate) fn sync(file: &File) -> io::Result<()> {
     let is_lacking =
         |error: &io::Error| matches!(error.raw_os_error(), Some(libc::ENOTSUP | libc::ENOTTY | libc::EINVAL));
@@ -111,9 +111,9 @@ pub(crate) fn widen_pipe(file: &File) {
     let _ = file;
 }
 
-/// Waits until a read would not block. False if `patience` ran out first.
-pub(crate) fn wait_readable(file: &File, patience: Duration) -> bool {
-    let timeout = event::Timespec::try_from(patience).ok();
+/// Waits until a read would not block. False if `timeout` ran out first.
+pub(crate) fn wait_readable(file: &File, timeout: Duration) -> bool {
+    let timeout = event::Timespec::try_from(timeout).ok();
     match count_readable(file, timeout.as_ref()) {
         Ok(ready) => ready > 0,
         Err(error) => error != rustix::io::Errno::INTR,

@@ -30,15 +30,15 @@ pub(crate) enum DiskFault {
 /// Watches the files of one folder.
 pub(crate) struct FaultyDisk {
     folder: PathBuf,
-    state: Mutex<State>,
+    state: Mutex<DiskState>,
 }
 
 #[derive(Default)]
-struct State {
+struct DiskState {
     changes: u64,
     fault: Option<(u64, DiskFault)>,
     /// The key is the inode.
-    files: BTreeMap<u64, Contents>,
+    files: BTreeMap<u64, FileContents>,
     synced_names: BTreeMap<PathBuf, u64>,
     renames: Vec<Rename>,
 }
@@ -46,7 +46,7 @@ struct State {
 /// A rename takes away a name, gives one to an inode, or both.
 type Rename = (Option<PathBuf>, Option<(PathBuf, u64)>);
 
-struct Contents {
+struct FileContents {
     synced: Vec<u8>,
     changes: Vec<Change>,
     allocated_bytes: u64,
@@ -64,13 +64,13 @@ fn write(contents: &mut Vec<u8>, offset: usize, bytes: &[u8]) {
     contents[offset..][..bytes.len()].copy_from_slice(bytes);
 }
 
-impl State {
+impl DiskState {
     fn watch(&mut self, path: &Path) -> u64 {
         let file = File::open(path).unwrap();
         let inode = file.metadata().unwrap().ino();
         let synced = fs::read(path).unwrap();
         let allocated_bytes = (synced.len() as u64).next_multiple_of(BLOCK_BYTES);
-        self.files.insert(inode, Contents { synced, changes: vec![], allocated_bytes, _pin: file });
+        self.files.insert(inode, FileContents { synced, changes: vec![], allocated_bytes, _pin: file });
         inode
     }
 
@@ -90,7 +90,7 @@ impl State {
         Ok(())
     }
 
-    fn contents(&mut self, file: &File) -> Option<&mut Contents> {
+    fn contents(&mut self, file: &File) -> Option<&mut FileContents> {
         self.files.get_mut(&file.metadata().unwrap().ino())
     }
 
@@ -113,7 +113,7 @@ impl State {
 impl FaultyDisk {
     /// Takes the folder's present files as synced.
     pub fn new(folder: &Path) -> Arc<Self> {
-        let mut state = State::default();
+        let mut state = DiskState::default();
         for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             let inode = state.watch(&path);
             state.synced_names.insert(path, inode);
@@ -167,7 +167,7 @@ impl FaultyDisk {
         Self::new(&self.folder)
     }
 
-    fn change<T>(&self, change: impl FnOnce(&mut State) -> io::Result<T>) -> io::Result<T> {
+    fn change<T>(&self, change: impl FnOnce(&mut DiskState) -> io::Result<T>) -> io::Result<T> {
         let mut state = self.state.lock().unwrap();
         state.changes += 1;
         match state.fault {
@@ -204,7 +204,7 @@ impl Storage for FaultyDisk {
     fn set_len(&self, file: &File, len_bytes: u64) -> io::Result<()> {
         self.change(|state| {
             state.record(file, Change::SetLen(len_bytes as usize));
-            if let Some(Contents { allocated_bytes, .. }) = state.contents(file) {
+            if let Some(FileContents { allocated_bytes, .. }) = state.contents(file) {
                 *allocated_bytes = len_bytes.next_multiple_of(BLOCK_BYTES).min(*allocated_bytes);
             }
             Disk.set_len(file, len_bytes)
@@ -218,7 +218,7 @@ impl Storage for FaultyDisk {
 
     fn sync(&self, file: &File) -> io::Result<()> {
         self.change(|state| {
-            if let Some(Contents { synced, changes, .. }) = state.contents(file) {
+            if let Some(FileContents { synced, changes, .. }) = state.contents(file) {
                 for change in changes.drain(..) {
                     match change {
                         Change::Write(offset, bytes) => write(synced, offset, &bytes),

@@ -22,7 +22,7 @@ pub(crate) trait Storage: Send + Sync {
     fn sync(&self, file: &File) -> io::Result<()>;
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
     fn remove(&self, path: &Path) -> io::Result<()>;
-    /// Makes the creations, renames and removals in `folder` last.
+    /// Makes the creations, renames and removals in `folder` survive a power cut.
     fn sync_folder(&self, folder: &Path) -> io::Result<()>;
 }
 

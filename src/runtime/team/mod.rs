@@ -1,7 +1,7 @@
 //! The processes that share a job. A process on its own is a team of one, so jobs have one code path.
 //!
-//! Every meeting starts by pooling each rank's status. A rank that fails unwinds to [`Team::conclude`] and
-//! brings its error to whichever meeting the others are at. So all ranks end with one error, and none hangs.
+//! Every collective call starts by gathering each rank's status. A rank that fails returns up to [`Team::conclude`],
+//! which sends its error to whichever collective call the others wait in. So all ranks end with one error, and none hangs.
 
 use std::{
     ops::Range,
@@ -31,7 +31,7 @@ pub(crate) struct Team {
     all_know_of_failure: Arc<AtomicBool>,
 }
 
-/// What a rank brings to a meeting: a value, or an error.
+/// What a rank sends in a collective call: a value, or an error.
 type Status<T> = Result<T, SentError>;
 
 impl Team {
@@ -63,12 +63,12 @@ impl Team {
         cut(rank)..cut(rank + 1)
     }
 
-    /// Waits for all ranks, and returns each one's value in rank order; or the first error that any brings.
+    /// Waits for all ranks, and returns each one's value in rank order; or the first error that any sends.
     pub fn share<T: Serialize + DeserializeOwned>(&self, mine: Result<T>) -> Result<Vec<T>> {
         let Some(link) = &self.link else { return Ok(vec![mine?]) };
         let status: Status<T> = mine.map_err(Error::into_sent);
         let all = link.all_gather(&serde_json::to_vec(&status).expect("plain data serialises"));
-        // Errors first: a failed rank's meeting may be of another type than the others'.
+        // Errors first: a rank that has failed may be in another call than the others, with another `T`.
         let failure = all.iter().find_map(|bytes| serde_json::from_slice::<Status<()>>(bytes).ok()?.err());
         if let Some(error) = failure {
             self.all_know_of_failure.store(true, Ordering::Relaxed);
@@ -77,12 +77,12 @@ impl Team {
         let value = |bytes: &Vec<u8>| serde_json::from_slice::<Status<T>>(bytes).ok()?.ok();
         all.iter().map(value).collect::<Option<_>>().ok_or_else(|| {
             self.all_know_of_failure.store(true, Ordering::Relaxed);
-            Error::options("the ranks are out of step; start every rank with the same program and flags")
+            Error::options("the ranks are out of step; start every rank with the same program and options")
         })
     }
 
     /// Waits for all ranks, and fails if any has failed.
-    pub fn meet(&self) -> Result<()> {
+    pub fn barrier(&self) -> Result<()> {
         self.share(Ok(())).map(drop)
     }
 
@@ -99,7 +99,7 @@ impl Team {
 
     /// See [`Link::exchange`].
     pub fn exchange(&self, outgoing: &[(usize, &[u8])], incoming: &mut [(usize, &mut [u8])]) -> Result<()> {
-        self.meet()?;
+        self.barrier()?;
         if let Some(link) = &self.link {
             link.exchange(outgoing, incoming);
         }
@@ -110,9 +110,9 @@ impl Team {
     /// The team can work on afterwards.
     pub fn conclude<T>(&self, result: Result<T>) -> Result<T> {
         let result = match result {
-            Ok(value) => self.meet().map(|()| value),
+            Ok(value) => self.barrier().map(|()| value),
             Err(error) if self.all_know_of_failure.load(Ordering::Relaxed) => Err(error),
-            Err(error) => Err(self.share::<()>(Err(error)).expect_err("this rank brought an error")),
+            Err(error) => Err(self.share::<()>(Err(error)).expect_err("this rank sent an error")),
         };
         // An error that passes through an outer `conclude` too is shared again, by all ranks alike.
         self.all_know_of_failure.store(false, Ordering::Relaxed);

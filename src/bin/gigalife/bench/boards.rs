@@ -10,14 +10,14 @@ use gigalife::{
 
 use super::{
     hardware,
-    row::Row,
+    measurement::Measurement,
     workbench::{Workbench, timed},
 };
 
 const USUAL_SIZE: Size = Size::new(32768, 16384);
 const KERNEL_GENERATIONS: u64 = 256;
 const FILE_GENERATIONS: u64 = 512;
-/// A shallow depth runs for so many passes, so that making the soup and counting the result are a small part.
+/// A shallow depth runs for this many passes, so that making the soup and counting the result are a small part.
 const LEAST_PASSES: u64 = 32;
 const SETTLING_SIZE: Size = Size::new(4096, 4096);
 const SETTLING_GENERATIONS: u64 = 20_000;
@@ -84,13 +84,13 @@ fn file_job(bench: &Workbench, generations: u64) -> Job {
 }
 
 /// Times a job. Its row has what the run has really used, and lacks only its names and its limit.
-fn time(bench: &Workbench, job: &Job, resources: &Resources) -> Result<(Summary, Row)> {
+fn time(bench: &Workbench, job: &Job, resources: &Resources) -> Result<(Summary, Measurement)> {
     let (summary, times) = bench.repeat(|| life::run(job, resources))?;
     let length = match summary.generation {
         1 => "1 generation".into(),
         several => format!("{several} generations"),
     };
-    let row = Row {
+    let row = Measurement {
         workload: summary.size.map(|size| format!("{size} torus, {length}")).unwrap_or_default(),
         width: summary.size.map(|size| size.width),
         height: summary.size.map(|size| size.height),
@@ -100,8 +100,8 @@ fn time(bench: &Workbench, job: &Job, resources: &Resources) -> Result<(Summary,
         threads: summary.last_pass.threads,
         depth: Some(summary.last_pass.depth),
         ..match summary.size {
-            Some(_) => Row::of(summary.cell_updates, "cell updates", times),
-            None => Row::of(summary.generation as f64, "generations", times),
+            Some(_) => Measurement::of(summary.cell_updates, "cell updates", times),
+            None => Measurement::of(summary.generation as f64, "generations", times),
         }
     };
     Ok((summary, row))
@@ -137,9 +137,9 @@ fn by_kernel(bench: &mut Workbench, size: Size, kernels: &[Kernel]) -> Result<()
             let is_same = *first.get_or_insert(summary.clone()) == summary;
             ensure!(is_same, "the {kernel} kernel on {threads} threads gives another board");
             let name = format!("kernel-{kernel}-j{threads}");
-            bench
-                .report
-                .add(Row { name, job: "kernel", variant: kernel.to_string(), ..row }.against(limit))?;
+            bench.report.add(
+                Measurement { name, job: "kernel", variant: kernel.to_string(), ..row }.against(limit),
+            )?;
         }
     }
     Ok(())
@@ -159,7 +159,7 @@ fn by_memory(bench: &mut Workbench, size: Size) -> Result<()> {
         let (_, row) = time(bench, &job, &resources)?;
         let end = life::info(&BoardInput::file(bench.path("end.pbm")), &bench.resources)?.fingerprint;
         ensure!(*first.get_or_insert(end) == end, "the board differs {title}");
-        let row = Row {
+        let row = Measurement {
             name: title.replace(' ', "-"),
             job: title,
             variant: resources.kernel.to_string(),
@@ -189,7 +189,7 @@ fn by_depth(bench: &mut Workbench, size: Size) -> Result<()> {
                 false => bench.limits.memory(CELLS_PER_BYTE * summary.last_pass.depth as f64 / 2.0),
             };
             let name = format!("{}-{asked}", title.replace(' ', "-"));
-            let row = Row { name, job: title, variant: bench.resources.kernel.to_string(), ..row };
+            let row = Measurement { name, job: title, variant: bench.resources.kernel.to_string(), ..row };
             bench.report.add(row.against(logic.min(traffic)))?;
         }
     }
@@ -205,8 +205,12 @@ fn with_skipping(bench: &mut Workbench, size: Size) -> Result<()> {
         job.algorithm = algorithm;
         let (summary, row) = time(bench, &job, &bench.resources)?;
         ensure!(*first.get_or_insert(summary.clone()) == summary, "skipping gives another board");
-        let row =
-            Row { name: format!("settling-{variant}"), job: "settling", variant: variant.into(), ..row };
+        let row = Measurement {
+            name: format!("settling-{variant}"),
+            job: "settling",
+            variant: variant.into(),
+            ..row
+        };
         bench.report.add(row.against(limit))?;
     }
     Ok(())
@@ -218,7 +222,7 @@ fn beside_golly(bench: &mut Workbench, generations: u64) -> Result<()> {
     input.edges = Some(Edges::Infinite);
     life::run(&with_output(job(input, 0), bench, "start.rle"), &bench.resources)?;
     let start = bench.path("start.rle");
-    let described = |name: &str, variant: String, row| Row {
+    let described = |name: &str, variant: String, row| Measurement {
         name: name.into(),
         job: "infinite plane",
         variant,
@@ -238,6 +242,6 @@ fn beside_golly(bench: &mut Workbench, generations: u64) -> Result<()> {
     let ours = summary.population;
     let theirs = life::info(&BoardInput::file(end), &bench.resources)?.population;
     ensure!(theirs == ours, "bgolly ends with {theirs} cells, and gigalife with {ours}");
-    let row = Row { threads: 1, ..Row::of(generations as f64, "generations", times) };
+    let row = Measurement { threads: 1, ..Measurement::of(generations as f64, "generations", times) };
     Ok(bench.report.add(described("plane-bgolly", "bgolly".into(), row))?)
 }

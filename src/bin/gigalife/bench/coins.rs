@@ -17,7 +17,7 @@ use gigalife::{
 };
 
 use super::{
-    row::Row,
+    measurement::Measurement,
     workbench::{Workbench, timed},
 };
 
@@ -29,7 +29,7 @@ const MOST_ARRAYS: u64 = 1_000_000;
 /// Even, so that `parity` has its shortcut.
 const COINS: u64 = 50;
 
-/// Keeps the number of threads that a job has last told of.
+/// Keeps the number of threads that a job has last reported.
 struct UsedThreads {
     count: AtomicUsize,
     /// This knows whether the user has asked to stop.
@@ -83,14 +83,14 @@ pub fn measure(bench: &mut Workbench) -> Result<()> {
         }
         let is_right = summary.arrays == arrays && agree(method, &results_file, &reference_file)?;
         ensure!(is_right, "the {method} method gives other results than table");
-        let row = Row {
+        let row = Measurement {
             name: format!("coins-{method}"),
             job: "coins",
             variant: method.to_string(),
             workload: format!("{arrays} arrays of {COINS}, CSV to CSV"),
             arrays: Some(arrays),
             threads: used_threads.count.load(Ordering::Relaxed),
-            ..Row::of(arrays as f64, "arrays", times)
+            ..Measurement::of(arrays as f64, "arrays", times)
         };
         let reading = bench.limits.memory(arrays as f64 / input_bytes as f64);
         let writing = bench.limits.disk(arrays as f64 / results_file.metadata()?.len() as f64);

@@ -6,15 +6,15 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
-use super::report::Form;
-use crate::{pace::short, summary::Stream, table};
+use super::report::ReportFormat;
+use crate::{progress::short_number, summary::StandardStream, table};
 
 /// A report has some tens of kilobytes.
 const MOST_BYTES: u64 = 16 << 20;
 
 /// The keys that the first release did not write may be missing.
 #[derive(Deserialize)]
-struct Saved {
+struct SavedReport {
     version: String,
     machine: Option<SavedMachine>,
     results: Vec<SavedRow>,
@@ -41,7 +41,7 @@ struct SavedRow {
 }
 
 #[derive(Serialize)]
-struct Pair<'a> {
+struct Comparison<'a> {
     name: String,
     workload: &'a str,
     unit: &'a str,
@@ -53,7 +53,7 @@ struct Pair<'a> {
     within_spread: bool,
 }
 
-impl Saved {
+impl SavedReport {
     fn read(path: &Path) -> Result<Self> {
         let mut text = vec![];
         let read = |file: File| {
@@ -81,10 +81,10 @@ impl SavedRow {
         self.name.clone().unwrap_or_else(|| format!("{} {} {}", self.job, self.variant, self.threads))
     }
 
-    fn pair_with(&self, other: &Self) -> Pair<'_> {
+    fn pair_with(&self, other: &Self) -> Comparison<'_> {
         let least = |row: &Self| row.least_seconds.unwrap_or(row.seconds);
         let most = |row: &Self| row.most_seconds.unwrap_or(row.seconds);
-        Pair {
+        Comparison {
             name: self.name(),
             workload: &self.workload,
             unit: &self.unit,
@@ -96,9 +96,9 @@ impl SavedRow {
     }
 }
 
-pub fn print(a_path: &Path, b_path: &Path, form: Form) -> Result<()> {
-    let a = Saved::read(a_path)?;
-    let b = Saved::read(b_path)?;
+pub fn print(a_path: &Path, b_path: &Path, format: ReportFormat) -> Result<()> {
+    let a = SavedReport::read(a_path)?;
+    let b = SavedReport::read(b_path)?;
     let b_rows: HashMap<_, _> = b.results.iter().map(|row| ((row.name(), &row.workload), row)).collect();
     let pair = |row| Some(SavedRow::pair_with(row, b_rows.get(&(row.name(), &row.workload))?));
     let pairs: Vec<_> = a.results.iter().filter_map(pair).collect();
@@ -109,21 +109,21 @@ pub fn print(a_path: &Path, b_path: &Path, form: Form) -> Result<()> {
         b_path.display()
     );
     let [only_a, only_b] = [&a, &b].map(|saved| saved.results.len().saturating_sub(pairs.len()));
-    let text = match form {
-        Form::Json => {
+    let text = match format {
+        ReportFormat::Json => {
             format!("{}\n", serde_json::json!({ "results": pairs, "only_a": only_a, "only_b": only_b }))
         }
-        Form::Csv => as_csv(&pairs)?,
-        Form::Table => {
+        ReportFormat::Csv => as_csv(&pairs)?,
+        ReportFormat::Table => {
             let titles =
                 printable(&format!("A  {}", a.title())) + "\n" + &printable(&format!("B  {}", b.title()));
             format!("{titles}\n\n{}\nrows only in A: {only_a}; only in B: {only_b}\n", as_table(&pairs))
         }
     };
-    Ok(Stream::Stdout.print(&text)?)
+    Ok(StandardStream::Stdout.print(&text)?)
 }
 
-fn as_csv(pairs: &[Pair]) -> Result<String> {
+fn as_csv(pairs: &[Comparison]) -> Result<String> {
     let mut writer = csv::Writer::from_writer(vec![]);
     for pair in pairs {
         writer.serialize(pair)?;
@@ -131,21 +131,21 @@ fn as_csv(pairs: &[Pair]) -> Result<String> {
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-fn as_table(pairs: &[Pair]) -> String {
+fn as_table(pairs: &[Comparison]) -> String {
     let mut rows =
         vec![["name", "unit", "A", "B", "B/A", "within spread", "workload"].map(String::from).into()];
     for pair in pairs {
         rows.push(vec![
             printable(&pair.name),
             printable(pair.unit) + "/s",
-            short(pair.a_per_second),
-            short(pair.b_per_second),
+            short_number(pair.a_per_second),
+            short_number(pair.b_per_second),
             format!("{:.2}", pair.ratio),
             if pair.within_spread { "yes" } else { "no" }.into(),
             printable(pair.workload),
         ]);
     }
-    table::lined_up(&rows, &[0, 1, 6])
+    table::aligned(&rows, &[0, 1, 6])
 }
 
 /// A file's text must not steer the terminal.

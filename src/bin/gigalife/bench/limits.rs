@@ -13,22 +13,22 @@ use anyhow::{Context, Result};
 use gigalife::Resources;
 use serde::Serialize;
 
-use super::{logic, row::Limit};
+use super::{logic, measurement::Limit};
 use crate::signals;
 
-/// The smallest published circuit for Life has so many gates of two inputs.
+/// The smallest published circuit for Life has this many gates of two inputs.
 const GATES_PER_CELL: f64 = 19.0;
 const LOGIC_ROUNDS: f64 = 1e7;
-/// The copies take up so much, if `--memory` allows, to be well beyond the caches.
+/// The buffers for timing a copy are this large, if `--memory` allows, so that they do not fit in the caches.
 const MEMORY_BYTES: f64 = (512 << 20) as f64;
 const DISK_BYTES: f64 = (256 << 20) as f64;
 const BLOCK_BYTES: usize = 1 << 20;
-/// A limit is the best of so many tries, since a busy machine only ever lowers it.
+/// A limit is the best of this many tries, since a busy machine only ever lowers it.
 const TRIES: usize = 5;
 
 #[derive(Clone, Serialize)]
 pub struct Limits {
-    /// All are for so many threads.
+    /// The number of threads that the limits were measured with.
     pub threads: usize,
     pub logic_cell_updates_per_second: f64,
     /// The bytes that a copy reads, and those that it writes.
@@ -60,7 +60,7 @@ impl Limits {
         })
     }
 
-    /// The cell updates that so many threads allow. Two threads of one core share its units, so each count is measured.
+    /// The cell updates that `threads` threads allow. Two threads of one core share its units, so each count is measured.
     pub fn logic(&self, threads: usize) -> Result<Limit> {
         let per_second = match threads == self.threads {
             true => self.logic_cell_updates_per_second,
@@ -69,12 +69,12 @@ impl Limits {
         Ok(Limit { name: "logic", per_second })
     }
 
-    /// For work of which a byte that is read or written is worth so much.
+    /// The rate that memory allows, if each byte that is read or written stands for `work_per_byte`.
     pub fn memory(&self, work_per_byte: f64) -> Limit {
         Limit { name: "memory", per_second: self.memory_bytes_per_second * work_per_byte }
     }
 
-    /// For work of which a byte that is written to disk is worth so much.
+    /// The rate that the disk allows, if each byte that is written stands for `work_per_byte`.
     pub fn disk(&self, work_per_byte: f64) -> Limit {
         Limit { name: "disk", per_second: self.disk_write_bytes_per_second * work_per_byte }
     }
@@ -120,7 +120,7 @@ fn best_rate<Task: FnMut() -> f64>(threads: usize, prepare: impl Fn() -> Task + 
     Ok((0..TRIES).filter_map(rate).fold(0.0, f64::max))
 }
 
-/// The rates at which so many blocks are written and synced, and read again. A signal ends the tries.
+/// The rates at which `blocks` blocks are written and synced, and read again. A signal ends the tries.
 fn disk_bandwidth(folder: &Path, blocks: usize) -> io::Result<(f64, Option<f64>)> {
     // No file system can compress these.
     let mut block = vec![0; BLOCK_BYTES];

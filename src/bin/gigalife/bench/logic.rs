@@ -1,12 +1,12 @@
 //! A loop of XORs that touches no memory, to find how many gates a core can do.
 #![allow(unsafe_code)]
 
-/// A gate waits for none of so many before it, which keeps every unit of a core busy.
+/// This many chains of XORs are independent of each other, which keeps every unit of a core busy.
 const CHAINS: usize = 14;
-/// The loop's own instructions come once for so many gates of each chain.
+/// The loop's own instructions come once for this many gates of each chain.
 const UNROLLED: usize = 4;
 
-/// Defines a function that does so many rounds, and returns their gates. The compiler cannot see through the assembly,
+/// Defines a function that does `rounds` rounds, and returns their gates. The compiler cannot see through the assembly,
 /// so it leaves each of them in.
 macro_rules! gates {
     ($(#[$attribute:meta])* fn $name:ident: $vector:ty, $register:ident, $instruction:literal) => {
@@ -36,7 +36,7 @@ gates!(fn sse2: std::arch::x86_64::__m128i, xmm_reg, "pxor {0}, {1}");
 #[cfg(target_arch = "aarch64")]
 gates!(fn neon: std::arch::aarch64::uint8x16_t, vreg, "eor {0:v}.16b, {0:v}.16b, {1:v}.16b");
 
-/// Does so many rounds on vectors of up to 256 bits, and returns their one-bit gates.
+/// Does `rounds` rounds on vectors of up to 256 bits, and returns their one-bit gates.
 #[cfg(target_arch = "x86_64")]
 pub fn run(rounds: u64) -> f64 {
     if is_x86_feature_detected!("avx2") {

@@ -6,8 +6,8 @@ mod compare;
 mod hardware;
 mod limits;
 mod logic;
+mod measurement;
 mod report;
-mod row;
 mod workbench;
 
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
@@ -15,10 +15,10 @@ use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
 use gigalife::{life::Size, units};
 
 use self::{
-    report::Form,
+    report::ReportFormat,
     workbench::{Workbench, Workloads},
 };
-use crate::{BadFlags, board, console::Console, help::hiding, machine::MeansFlags, values::positive};
+use crate::{BadFlags, board, console::Console, help::hide_flags, machine::ResourceFlags, values::positive};
 
 const EXAMPLES: &str = "Examples:
   gigalife bench
@@ -29,9 +29,9 @@ const EXAMPLES: &str = "Examples:
 
 /// Measure this machine's throughput, for boards and coins
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_args = hiding(&["quiet"]))]
+#[command(after_help = EXAMPLES, mut_args = hide_flags(&["quiet"]))]
 #[command(mut_arg("scratch", |flag| flag.help("Folder for the files, whose disk is measured [default: the system's]")))]
-pub struct Flags {
+pub struct BenchFlags {
     /// Print one JSON object instead of a table
     #[arg(long)]
     json: bool,
@@ -42,7 +42,7 @@ pub struct Flags {
 
     /// Measure only these
     #[arg(long, value_name = "PART")]
-    only: Option<Part>,
+    only: Option<BenchPart>,
 
     /// The boards to run with every cell computed; one number is a square [default: 32768x16384]
     #[arg(long, value_name = "WxH[,WxH...]", value_delimiter = ',', value_parser = board::size)]
@@ -75,33 +75,33 @@ pub struct Flags {
     compare: Vec<PathBuf>,
 
     #[command(flatten)]
-    means: MeansFlags,
+    resource_flags: ResourceFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Part {
+enum BenchPart {
     Boards,
     Coins,
 }
 
-impl Flags {
+impl BenchFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        let form = match (self.json, self.csv) {
-            (true, _) => Form::Json,
-            (_, true) => Form::Csv,
-            _ => Form::Table,
+        let format = match (self.json, self.csv) {
+            (true, _) => ReportFormat::Json,
+            (_, true) => ReportFormat::Csv,
+            _ => ReportFormat::Table,
         };
         if let [a, b] = &self.compare[..] {
-            return compare::print(a, b, form);
+            return compare::print(a, b, format);
         }
-        if self.only == Some(Part::Coins) && !(self.size.is_empty() && self.depth.is_empty()) {
+        if self.only == Some(BenchPart::Coins) && !(self.size.is_empty() && self.depth.is_empty()) {
             return Err(
                 BadFlags("--size and --depth are for boards, so they do not go with --only coins").into()
             );
         }
         let threads = ascending(self.threads);
         let depths = ascending(self.depth);
-        let resources = self.means.resources(threads.iter().copied().max(), console);
+        let resources = self.resource_flags.resources(threads.iter().copied().max(), console);
         console.hide_progress();
         let workloads = Workloads {
             sizes: self.size,
@@ -110,11 +110,11 @@ impl Flags {
             repeats: self.repeat.into(),
             each: self.each,
         };
-        let mut bench = Workbench::new(resources, workloads, form)?;
-        if self.only != Some(Part::Coins) {
+        let mut bench = Workbench::new(resources, workloads, format)?;
+        if self.only != Some(BenchPart::Coins) {
             boards::measure(&mut bench)?;
         }
-        if self.only != Some(Part::Boards) {
+        if self.only != Some(BenchPart::Boards) {
             coins::measure(&mut bench)?;
         }
         Ok(bench.report.finish()?)

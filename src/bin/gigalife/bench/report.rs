@@ -5,73 +5,73 @@ use std::io;
 use indicatif::BinaryBytes;
 use serde::Serialize;
 
-use super::{hardware::Hardware, limits::Limits, row::Row};
-use crate::{pace::short, summary::Stream};
+use super::{hardware::Hardware, limits::Limits, measurement::Measurement};
+use crate::{progress::short_number, summary::StandardStream};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum ReportFormat {
     Table,
     Csv,
     Json,
 }
 
-/// The fields but the first are the keys of the JSON.
+/// All fields but `format` are keys of the JSON.
 #[derive(Serialize)]
-pub struct Report {
+pub struct BenchReport {
     #[serde(skip)]
-    form: Form,
+    format: ReportFormat,
     version: &'static str,
     verified: bool,
     machine: Hardware,
     limits: Limits,
-    results: Vec<Row>,
+    results: Vec<Measurement>,
 }
 
 /// What each row of the CSV repeats, so that tables of several machines can be joined.
 #[derive(Serialize)]
-struct Source<'a> {
+struct MachineColumns<'a> {
     cpu: Option<&'a str>,
     version: &'static str,
 }
 
-impl Report {
-    pub fn begin(form: Form, machine: Hardware, limits: Limits) -> io::Result<Self> {
-        if form == Form::Table {
+impl BenchReport {
+    pub fn begin(format: ReportFormat, machine: Hardware, limits: Limits) -> io::Result<Self> {
+        if format == ReportFormat::Table {
             // The table's first line is its header, for scripts that read it.
-            Stream::Stderr.print(&describe(&machine, &limits))?;
+            StandardStream::Stderr.print(&describe(&machine, &limits))?;
             let header =
                 ["job", "variant", "threads", "rate", "", "workload", "depth", "spread", "of its limit"];
-            Stream::Stdout.print(&table_line(header))?;
+            StandardStream::Stdout.print(&table_line(header))?;
         }
-        Ok(Self { form, version: VERSION, verified: true, machine, limits, results: vec![] })
+        Ok(Self { format, version: VERSION, verified: true, machine, limits, results: vec![] })
     }
 
-    pub fn add(&mut self, row: Row) -> io::Result<()> {
-        match self.form {
-            Form::Table => Stream::Stdout.print(&for_people(&row))?,
-            Form::Csv => Stream::Stdout.print(&self.csv_lines(&row)?)?,
-            Form::Json => {}
+    pub fn add(&mut self, row: Measurement) -> io::Result<()> {
+        match self.format {
+            ReportFormat::Table => StandardStream::Stdout.print(&measurement_line(&row))?,
+            ReportFormat::Csv => StandardStream::Stdout.print(&self.csv_lines(&row)?)?,
+            ReportFormat::Json => {}
         }
         self.results.push(row);
         Ok(())
     }
 
     pub fn finish(self) -> io::Result<()> {
-        match self.form {
-            Form::Table | Form::Csv => Ok(()),
-            Form::Json => Stream::Stdout.print(&(serde_json::to_string(&self)? + "\n")),
+        match self.format {
+            ReportFormat::Table | ReportFormat::Csv => Ok(()),
+            ReportFormat::Json => StandardStream::Stdout.print(&(serde_json::to_string(&self)? + "\n")),
         }
     }
 
     /// The first row comes with the header.
-    fn csv_lines(&self, row: &Row) -> io::Result<String> {
+    fn csv_lines(&self, row: &Measurement) -> io::Result<String> {
         let cpu = self.machine.cpu.as_deref();
         let mut lines = vec![];
         let mut writer =
             csv::WriterBuilder::new().has_headers(self.results.is_empty()).from_writer(&mut lines);
-        writer.serialize((row, Source { cpu, version: VERSION }))?;
+        writer.serialize((row, MachineColumns { cpu, version: VERSION }))?;
         drop(writer);
         Ok(String::from_utf8_lossy(&lines).into_owned())
     }
@@ -83,28 +83,28 @@ fn describe(hardware: &Hardware, limits: &Limits) -> String {
     cpu.push(format!("threads: {}", hardware.available_threads));
     cpu.extend(hardware.caches.iter().map(|cache| format!("L{}: {}", cache.level, BinaryBytes(cache.bytes))));
     cpu.extend(hardware.memory_bytes.map(|bytes| format!("memory: {}", BinaryBytes(bytes))));
-    let read = limits.disk_read_bytes_per_second.map(|rate| format!(", reads {}B/s", short(rate)));
+    let read = limits.disk_read_bytes_per_second.map(|rate| format!(", reads {}B/s", short_number(rate)));
     let lines = [
         format!("machine  {}", cpu.join(", ")),
         format!("program  gigalife {VERSION} with the {} kernel, on {}", hardware.kernel, hardware.system),
-        format!("logic    {} cell updates/s", short(limits.logic_cell_updates_per_second)),
-        format!("memory   {}B/s", short(limits.memory_bytes_per_second)),
+        format!("logic    {} cell updates/s", short_number(limits.logic_cell_updates_per_second)),
+        format!("memory   {}B/s", short_number(limits.memory_bytes_per_second)),
         format!(
             "disk     writes {}B/s{}",
-            short(limits.disk_write_bytes_per_second),
+            short_number(limits.disk_write_bytes_per_second),
             read.unwrap_or_default()
         ),
     ];
     lines.join("\n") + "\n\n"
 }
 
-fn for_people(row: &Row) -> String {
+fn measurement_line(row: &Measurement) -> String {
     let share = row.share.zip(row.limit).map(|(share, limit)| format!("{share:.3} of {limit}"));
     table_line([
         row.job,
         &row.variant,
         &row.threads.to_string(),
-        &short(row.per_second),
+        &short_number(row.per_second),
         &format!("{}/s", row.unit),
         &row.workload,
         &row.depth.map(|depth| depth.to_string()).unwrap_or_default(),

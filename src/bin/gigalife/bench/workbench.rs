@@ -11,8 +11,8 @@ use gigalife::{Kernel, Resources, life::Size};
 use super::{
     hardware::Hardware,
     limits::Limits,
-    report::{Form, Report},
-    row::Times,
+    measurement::Times,
+    report::{BenchReport, ReportFormat},
 };
 
 /// What the flags ask for.
@@ -30,13 +30,13 @@ pub struct Workbench {
     pub resources: Resources,
     pub workloads: Workloads,
     pub limits: Limits,
-    pub report: Report,
+    pub report: BenchReport,
     folder: tempfile::TempDir,
 }
 
 impl Workbench {
     /// Measures the machine's limits, and begins the report with them.
-    pub fn new(resources: Resources, workloads: Workloads, form: Form) -> Result<Self> {
+    pub fn new(resources: Resources, workloads: Workloads, format: ReportFormat) -> Result<Self> {
         let parent = resources.scratch.clone().unwrap_or_else(std::env::temp_dir);
         let folder = tempfile::Builder::new().prefix("gigalife-bench-").tempdir_in(&parent);
         let folder = folder.with_context(|| {
@@ -44,7 +44,7 @@ impl Workbench {
         })?;
         let hardware = Hardware::find(&resources)?;
         let limits = Limits::measure(&resources, workloads.each, folder.path())?;
-        let report = Report::begin(form, hardware, limits.clone())?;
+        let report = BenchReport::begin(format, hardware, limits.clone())?;
         Ok(Self { resources, workloads, limits, report, folder })
     }
 

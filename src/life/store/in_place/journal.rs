@@ -48,7 +48,7 @@ pub(crate) fn journal_path(board: &Path) -> PathBuf {
 impl Journal {
     /// Finds the last whole record, if there is a file.
     pub fn open(path: PathBuf, cx: &Context) -> Result<Self> {
-        cx.guard.spare(&path)?;
+        cx.guard.check_not_input(&path)?;
         let file = path.exists().then(|| DiskFile::open(&path, cx)).transpose()?;
         let mut journal = Self { path, file, live: None, slot_bytes: 0, is_listed: false, cx: cx.clone() };
         let mut heads: Vec<_> = HEAD_OFFSETS

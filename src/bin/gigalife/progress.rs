@@ -1,4 +1,4 @@
-//! How fast a job goes just now, and the words for its progress.
+//! The current rate of a job, and the line that shows its progress.
 
 use std::{
     collections::VecDeque,
@@ -8,40 +8,40 @@ use std::{
 use gigalife::Progress;
 use indicatif::{HumanCount, HumanDuration};
 
-/// The rate is that of about this long. A soup speeds up as it settles, and a growing pattern slows down.
+/// The rate is measured over about this long. A soup speeds up as it settles, and a growing pattern slows down.
 const RECENT: Duration = Duration::from_secs(3);
-const MARK_INTERVAL: Duration = Duration::from_millis(250);
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(250);
 
 /// The unit and the total of one stage of a job.
-type Stage = (&'static str, Option<f64>);
+type ProgressStage = (&'static str, Option<f64>);
 
 #[derive(Default)]
-pub struct Pace {
-    stage: Stage,
+pub struct RateMeter {
+    stage: ProgressStage,
     /// How much was done at some recent times, the earliest first.
-    marks: VecDeque<(Instant, f64)>,
+    samples: VecDeque<(Instant, f64)>,
 }
 
-impl Pace {
-    /// Takes note of what is `done`, and returns the present rate once there is one.
-    pub fn per_second(&mut self, now: Instant, stage: Stage, done: f64) -> Option<f64> {
-        if stage != self.stage || self.marks.front().is_some_and(|&(_, first)| done < first) {
+impl RateMeter {
+    /// Records how much is `done`, and returns the current rate once it can be measured.
+    pub fn per_second(&mut self, now: Instant, stage: ProgressStage, done: f64) -> Option<f64> {
+        if stage != self.stage || self.samples.front().is_some_and(|&(_, first)| done < first) {
             self.stage = stage;
-            self.marks.clear();
+            self.samples.clear();
         }
-        if self.marks.back().is_none_or(|&(time, _)| now - time >= MARK_INTERVAL) {
-            self.marks.push_back((now, done));
+        if self.samples.back().is_none_or(|&(time, _)| now - time >= SAMPLE_INTERVAL) {
+            self.samples.push_back((now, done));
         }
-        while self.marks.get(1).is_some_and(|&(time, _)| now - time >= RECENT) {
-            self.marks.pop_front();
+        while self.samples.get(1).is_some_and(|&(time, _)| now - time >= RECENT) {
+            self.samples.pop_front();
         }
-        let &(began, first) = self.marks.front()?;
+        let &(began, first) = self.samples.front()?;
         (done > first).then(|| (done - first) / (now - began).as_secs_f64())
     }
 }
 
 /// One line on how far a job is. The parts that matter most come first, as a terminal may cut it short.
-pub fn report(progress: Progress, per_second: f64) -> String {
+pub fn progress_line(progress: Progress, per_second: f64) -> String {
     let Progress { done, total, unit, .. } = progress;
     let mut board = vec![];
     board.extend(progress.generation.map(|generation| format!("generation {}", HumanCount(generation))));
@@ -51,13 +51,13 @@ pub fn report(progress: Progress, per_second: f64) -> String {
 }
 
 fn line(done: f64, total: Option<f64>, unit: &str, per_second: f64, board: &[String]) -> String {
-    let rate = format!("{} {unit}/s", short(per_second));
+    let rate = format!("{} {unit}/s", short_number(per_second));
     let (so_far, left) = match total {
         Some(total) => {
             let left = Duration::from_secs_f64(((total - done) / per_second).clamp(0.0, 1e12));
             (format!("{:.0}%", (100.0 * done / total).floor()), Some(format!("{} left", HumanDuration(left))))
         }
-        None => (format!("{} {unit}", short(done)), None),
+        None => (format!("{} {unit}", short_number(done)), None),
     };
     let parts: Vec<&str> = match (board, &left) {
         ([], _) => [&so_far, &rate].into_iter().chain(&left).map(String::as_str).collect(),
@@ -70,7 +70,7 @@ fn line(done: f64, total: Option<f64>, unit: &str, per_second: f64, board: &[Str
 }
 
 fn count(number: u64) -> String {
-    if number < 1_000_000 { HumanCount(number).to_string() } else { short(number as f64) }
+    if number < 1_000_000 { HumanCount(number).to_string() } else { short_number(number as f64) }
 }
 
 fn percent(share: f64) -> String {
@@ -82,7 +82,7 @@ fn percent(share: f64) -> String {
 }
 
 /// A large number in a few digits: `254.0 G`, or `4.7e25` beyond the common prefixes.
-pub fn short(number: f64) -> String {
+pub fn short_number(number: f64) -> String {
     let power = (number.max(1.0).log10() / 3.0) as usize;
     match ["", " k", " M", " G", " T", " P", " E"].get(power) {
         Some(prefix) => format!("{:.1}{prefix}", number / 1000f64.powi(power as i32)),
@@ -92,7 +92,7 @@ pub fn short(number: f64) -> String {
 
 #[test]
 fn a_number_of_any_size_is_short() {
-    assert_eq!([0.5, 2.54e11, 9.9e20, 4.66e25].map(short), ["0.5", "254.0 G", "990.0 E", "4.7e25"]);
+    assert_eq!([0.5, 2.54e11, 9.9e20, 4.66e25].map(short_number), ["0.5", "254.0 G", "990.0 E", "4.7e25"]);
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_report_has_the_rate_and_the_time_left() {
 #[test]
 fn the_rate_is_the_present_one() {
     let began = Instant::now();
-    let mut pace = Pace::default();
+    let mut pace = RateMeter::default();
     let mut done = 0.0;
     let mut rates = vec![];
     for second in 0..20 {

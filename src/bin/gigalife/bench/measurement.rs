@@ -39,8 +39,8 @@ impl Limit {
 
 /// The fields are the keys of the JSON and the columns of the CSV. Those that do not apply are null.
 #[derive(Default, Serialize)]
-pub struct Row {
-    /// With the workload, it is the same on every machine.
+pub struct Measurement {
+    /// The name and the workload identify a measurement, so that reports of different machines can be compared.
     pub name: String,
     pub job: &'static str,
     /// The kernel, the method or the other program.
@@ -66,8 +66,8 @@ pub struct Row {
     pub share: Option<f64>,
 }
 
-impl Row {
-    /// A row for so much `work`, counted in `unit`, that nothing describes yet.
+impl Measurement {
+    /// The timing of `work`, which is counted in `unit`. The caller fills in the names.
     pub fn of(work: f64, unit: &'static str, times: Times) -> Self {
         Self {
             repeats: times.count,
@@ -95,7 +95,7 @@ impl Row {
 fn a_row_has_the_median_and_the_range_of_its_repeats() {
     let times = |seconds: &[u64]| Times::of(seconds.iter().copied().map(Duration::from_secs).collect());
     assert_eq!([times(&[7]).median, times(&[9, 1, 2]).median], [7.0, 2.0]);
-    let row =
-        Row::of(40.0, "arrays", times(&[5, 9, 1, 3])).against(Limit { name: "logic", per_second: 20.0 });
+    let row = Measurement::of(40.0, "arrays", times(&[5, 9, 1, 3]))
+        .against(Limit { name: "logic", per_second: 20.0 });
     assert_eq!((row.seconds, row.spread, row.per_second, row.share), (4.0, 2.0, 10.0, Some(0.5)));
 }
