@@ -147,12 +147,14 @@ impl Message {
     pub(crate) fn heap_bytes(&self) -> usize {
         const OVERHEAD_BYTES: usize = 16;
         let parts = self.0.iter().map(|part| match part {
-            Part::Text(words) => words.capacity(),
-            Part::Mention(_) => OVERHEAD_BYTES,
-            Part::AnyOf(alternatives) => alternatives.iter().map(Self::heap_bytes).sum(),
-            Part::Advice(advice) => advice.heap_bytes(),
+            MessagePart::Text(words) => words.capacity(),
+            MessagePart::Mention(_) => OVERHEAD_BYTES,
+            MessagePart::AnyOf(alternatives) => alternatives.iter().map(Self::heap_bytes).sum(),
+            MessagePart::Advice(advice) => advice.heap_bytes(),
         });
-        parts.sum::<usize>() + self.0.capacity() * (size_of::<Part>() + OVERHEAD_BYTES) + OVERHEAD_BYTES
+        parts.sum::<usize>()
+            + self.0.capacity() * (size_of::<MessagePart>() + OVERHEAD_BYTES)
+            + OVERHEAD_BYTES
     }
 
     /// `a, b or c`, of those that the front end offers.
