@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use crate::{
-    Error, Resources, Result,
+    Error, Resources, Result, Setting,
     life::{
         format::input::BoardInput,
         model::cells::Cells,
         objects::census::{self, Census, FirstBy, USUAL_MAX_PERIOD, create_table, least_bytes},
         store::StoredBoard,
     },
-    runtime::{context::Context, guard::Guard},
+    runtime::{context::Context, guard::Guard, message::message},
 };
 
 /// Reading a board and holding the kinds of its objects take no more than this, but for a board of endless variety.
@@ -46,7 +46,7 @@ impl CensusJob {
 /// ```
 pub fn census(job: &CensusJob, resources: &Resources) -> Result<Census> {
     if job.max_period == 0 {
-        return Err(Error::options("--max-period must be at least 1"));
+        return Err(Error::options(message!(Setting::MaxPeriod, " must be at least 1")));
     }
     let cx = &Context::alone(resources, job.output.as_deref(), "a census")?
         .guarded_by(Guard::of(job.input.path()));

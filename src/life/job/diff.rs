@@ -8,7 +8,7 @@ use std::{
 use rayon::prelude::*;
 
 use crate::{
-    Error, Resources, Result,
+    Error, Resources, Result, Setting,
     life::{
         engine::pass::Survey,
         format::{self, Format, Opened, input::BoardInput},
@@ -26,6 +26,7 @@ use crate::{
         context::Context,
         guard::Guard,
         memory::{Lease, Share},
+        message::message,
         paths,
     },
     simd::Isa,
@@ -79,7 +80,11 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
     let inputs = || job.a.path().into_iter().chain(job.b.path());
     paths::check_one_stdin(inputs())?;
     if job.to.is_some() && job.output.is_none() {
-        return Err(Error::options("--to names the format of the output, so it needs -o"));
+        return Err(Error::options(message!(
+            Setting::To,
+            " names the format of the output, so it needs ",
+            Setting::Output
+        )));
     }
     let cx =
         &Context::alone(resources, job.output.as_deref(), "a comparison")?.guarded_by(Guard::of(inputs()));

@@ -1,6 +1,6 @@
 //! How far a run goes.
 
-use crate::{Error, Result};
+use crate::{Error, Result, Setting, runtime::message::message};
 
 /// How far to advance a board.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,9 +29,10 @@ impl Goal {
                 ))
             }),
             Self::Until(goal) if goal >= start => Ok(goal),
-            Self::Until(goal) => {
-                Err(Error::input(format!("the board is at generation {start}, already past --until {goal}")))
-            }
+            Self::Until(goal) => Err(Error::input(message!(
+                "the board is at generation {start}, already past ",
+                Setting::Until.with(goal)
+            ))),
         }
     }
 

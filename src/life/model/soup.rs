@@ -1,7 +1,10 @@
 //! Random boards. Each cell is a function of its place, so a soup is never stored.
 
 use super::{cells::RowSource, size::Size};
-use crate::{Error, Result, runtime::splitmix::split_mix};
+use crate::{
+    Error, Result, Setting,
+    runtime::{message::message, splitmix::split_mix},
+};
 
 /// A random board. The same size, seed and density give the same cells in every release.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,7 +28,11 @@ impl Soup {
         if self.size.checked("the soup")?.is_empty() {
             Err(Error::options(format!("a soup needs at least one cell each way, not {}", self.size)))
         } else if !(0.0..=1.0).contains(&self.density) {
-            Err(Error::options(format!("--density must lie between 0 and 1, not {}", self.density)))
+            Err(Error::options(message!(
+                Setting::Density,
+                " must lie between 0 and 1, not ",
+                self.density.to_string()
+            )))
         } else {
             Ok(self)
         }

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::{Error, Result, runtime::display::impl_names};
+use crate::{
+    Error, Result, Setting,
+    runtime::{display::impl_names, message::message},
+};
 
 /// What lies beyond a board.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
@@ -72,8 +75,9 @@ impl Topology {
             Edges::Sphere => Self::Sphere,
             Edges::Tube | Edges::Strip => {
                 let suffix = if edges == Edges::Tube { ":T0,100" } else { ":P0,100" };
-                return Err(Error::options(format!(
-                    "a {edges} takes its width or height from the rule, as in --rule B3/S23{suffix}"
+                return Err(Error::options(message!(
+                    "a {edges} takes its width or height from the rule, as in ",
+                    Setting::Rule.named(format_args!("B3/S23{suffix}"))
                 )));
             }
         })

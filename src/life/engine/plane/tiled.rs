@@ -15,12 +15,12 @@ use super::{
     workers::{Outcome, TILES_PER_WORKER},
 };
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::{
         engine::whole_periods,
         model::{board::Counts, cells::Pattern, rule::Rule},
     },
-    runtime::{compute::Compute, memory::Lease},
+    runtime::{compute::Compute, memory::Lease, message::message},
 };
 
 /// [`Plane::advance`] starts no pass after this long.
@@ -51,9 +51,10 @@ pub(super) struct Plane {
 impl Plane {
     pub fn load(pattern: &dyn Pattern, rule: Rule, cx: &Compute) -> Result<Self> {
         if rule.has_b0() {
-            return Err(Error::options(format!(
-                "the rule {rule} has B0, which would fill the infinite plane at once; choose a bounded board with --size"
-            )));
+            return Err(Error::options(
+                message!("the rule {rule} has B0, which would fill the infinite plane at once")
+                    .and(message!("choose a bounded board with ", Setting::Size)),
+            ));
         }
         let occupancy = pattern.occupancy(cx)?;
         let store = BlockPool::new(load::most_tiles_of(occupancy), cx);

@@ -9,14 +9,18 @@ use super::{
     plan::TilePlan,
 };
 use crate::{
-    Result,
+    Result, Setting,
     life::{
-        engine::pass::{Cycles, Method, Pass, Shape, Surroundings, Survey, Tally, WriteRows},
+        engine::{
+            algorithm::Algorithm,
+            pass::{Cycles, Method, Pass, Shape, Surroundings, Survey, Tally, WriteRows},
+        },
         model::{board::Occupancy, size::Size, topology::Seam},
     },
     runtime::{
         compute::Compute,
         memory::{Lease, Pages},
+        message::message,
     },
 };
 
@@ -31,7 +35,9 @@ pub(crate) struct Tiles {
 impl Tiles {
     pub fn new(plan: TilePlan, size: Size, cx: &Compute) -> Result<Self> {
         let lease = cx.memory.lease(plan.memory_bytes(), "a pass in tiles over this board");
-        let lease = lease.map_err(|error| error.and("--algorithm auto may need less"))?;
+        let lease = lease.map_err(|error| {
+            error.and(message!(Setting::Algorithm.named(Algorithm::Auto), " may need less"))
+        })?;
         Ok(Self { plan, size, cells: Pages::new(plan.field().size.bytes())?, _lease: lease })
     }
 

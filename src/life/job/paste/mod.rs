@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub use self::mode::PasteMode;
 use self::rows::{PastedRows, Stamp};
 use crate::{
-    Error, Resources, Result,
+    Error, Resources, Result, Setting,
     life::{
         format::{self, Format, Opened, input::BoardInput},
         model::{
@@ -20,7 +20,7 @@ use crate::{
         },
         store::{BoardFile, StoredBoard},
     },
-    runtime::{context::Context, guard::Guard, paths},
+    runtime::{context::Context, guard::Guard, message::message, paths},
 };
 
 const NAME: &str = "the pattern";
@@ -68,7 +68,8 @@ pub fn paste(job: &Paste, resources: &Resources) -> Result<()> {
     let cells = match (cells, own_box.zip(placed)) {
         (Cells::Plane(_), _) if job.tile => {
             return Err(Error::options(
-                "--tile fills a bounded board, and this is the infinite plane; give --size",
+                message!(Setting::Tile, " fills a bounded board, and this is the infinite plane")
+                    .and(message!("give ", Setting::Size)),
             ));
         }
         (cells, None) => cells,

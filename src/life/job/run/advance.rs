@@ -4,13 +4,13 @@ use std::{mem, time::Instant};
 
 use super::{clock::Clock, job::Summary, observers::Observers, progress::RunProgress, saver::Saver};
 use crate::{
-    Result,
+    Result, Setting,
     life::{
         engine::Step,
         objects::settle::{FoundRepeat, PeriodSearch, Repeat, SearchedRun},
         store::{BoardWriter, Condition, Exits, StoredBoard},
     },
-    runtime::{context::Context, display},
+    runtime::{context::Context, display, message::message},
 };
 
 /// A run that is ready for its first pass.
@@ -38,15 +38,16 @@ impl Started {
     /// Takes the board to its goal and writes it. If that fails, it saves what it can.
     pub fn run_to_end(self) -> Result<Summary> {
         let Self { mut board, search, must_settle, mut run } = self;
-        let ended = run.advance(&mut board, search).and_then(|repeat| {
-            if must_settle && repeat.is_none() {
-                let generation = display::count(board.generation());
-                run.cx.warn(format!(
-                    "the board has not settled by generation {generation}; raise the limit with -g or --until"
-                ));
-            }
-            run.finish(&mut board, repeat)
-        });
+        let ended =
+            run.advance(&mut board, search).and_then(|repeat| {
+                if must_settle && repeat.is_none() {
+                    let generation = display::count(board.generation());
+                    run.cx.warn(message!("the board has not settled by generation {generation}").and(
+                        message!("raise the limit with ", Setting::Generations, " or ", Setting::Until),
+                    ));
+                }
+                run.finish(&mut board, repeat)
+            });
         run.cx.team.conclude(ended).map_err(|error| {
             // The unfinished output frees its disk and its memory for a checkpoint.
             drop(run.output);

@@ -7,14 +7,14 @@ use std::{
 
 use super::job::Job;
 use crate::{
-    Error, Result,
+    Error, Message, Result, Setting,
     life::{
         engine::bounded::Tuning,
         format::{Format, input::BoardInput},
         model::{every::Every, goal::Goal, size::Rect},
         store::{checkpoint::Checkpoints, journal_path},
     },
-    runtime::{context::Context, io, paths},
+    runtime::{context::Context, io, message::message, paths},
 };
 
 pub(super) struct CheckedJob<'a> {
@@ -157,63 +157,100 @@ fn check(job: &Job, saving: Option<CheckpointOptions>, cx: &Context) -> Result<(
         };
         is_board(path) || stats.into_iter().chain(output).any(is_same)
     };
-    let faults = [
-        (job.depth == Some(0), "--depth must be at least 1"),
-        (job.max_period == Some(0), "--max-period must be at least 1"),
-        (job.in_place && output.is_some(), "--in-place writes to the input, so it takes no -o"),
-        (
-            job.in_place && !input.is_some_and(paths::is_file_target),
-            "--in-place needs a regular file, not a soup, a pipe or a device",
-        ),
-        (job.in_place && job.input.crop.is_some(), "--in-place cannot crop the board"),
-        (job.in_place && job.input.at.is_some(), "--in-place cannot move the board, so it takes no --at"),
-        (is_shared && job.input.at.is_some(), "ranks cannot share --at; convert the board first"),
-        (job.to.is_some() && output.is_none(), "--to names the format of the output, so it needs -o"),
-        (
-            saves && !job.in_place && !output.is_some_and(paths::is_file_target),
-            "--checkpoint-every, --resume and --time-limit keep a checkpoint beside the output, so they need -o with a file, or --in-place",
-        ),
-        (until_stable && (job.in_place || is_shared), "--until-stable does not go with --in-place or --mpi"),
-        (
-            job.until_settled && until_stable,
-            "--until-settled takes any period, so it does not go with --until-stable",
-        ),
-        (
-            job.until_settled && (job.in_place || is_shared),
-            "--until-settled does not go with --in-place or --mpi",
-        ),
-        (is_shared && census.is_some(), "ranks cannot share --census; take the census of the output"),
-        (
-            census.is_some_and(is_taken),
-            "--census names the same file or stream as the board or --stats; give it a file of its own",
-        ),
-        (
-            is_shared && job.in_place,
-            "ranks cannot share a run --in-place; with --mpi, use -o and --checkpoint-every",
-        ),
-        (
-            is_shared && job.frames.is_some(),
-            "ranks cannot share --frames; with --mpi, render the checkpoints or the output",
-        ),
-        (is_shared && job.input.crop.is_some(), "ranks cannot share a crop; convert the board first"),
-        (
-            is_shared && input.is_some_and(|input| !paths::is_file_target(input)),
-            "ranks cannot share a pipe; --mpi reads a raw PBM file or --random",
-        ),
-        (
-            stats.is_some_and(is_board) || both_on_stdout,
-            "--stats names the same file as the board; give it a file of its own",
-        ),
-        (
-            stats.is_some_and(io::is_compressed_name),
-            "--stats grows row by row, so it cannot be compressed; compress it afterwards",
-        ),
-        (
-            output.filter(|_| saves).zip(input).is_some_and(|(output, input)| {
-                paths::same_file(paths::of_input(input), &Checkpoints::path_for(output))
-            }),
-            "the input is this run's own checkpoint; give the board that the run started from, with --resume",
-        ),
-    ];
-    faults.into_iter().find(|&(found, _)| found).map_or(Ok(()), |(_, message)| Err(Error::options(message)))
+    refuse_if(job.depth == Some(0), || message!(Setting::Depth, " must be at least 1"))?;
+    refuse_if(job.max_period == Some(0), || message!(Setting::MaxPeriod, " must be at least 1"))?;
+    refuse_if(job.in_place && output.is_some(), || {
+        message!(Setting::InPlace, " writes to the input, so it takes no ", Setting::Output)
+    })?;
+    refuse_if(job.in_place && !input.is_some_and(paths::is_file_target), || {
+        message!(Setting::InPlace, " needs a regular file, not a soup, a pipe or a device")
+    })?;
+    refuse_if(job.in_place && job.input.crop.is_some(), || {
+        message!(Setting::InPlace, " cannot crop the board")
+    })?;
+    refuse_if(job.in_place && job.input.at.is_some(), || {
+        message!(Setting::InPlace, " cannot move the board, so it takes no ", Setting::At)
+    })?;
+    refuse_if(is_shared && job.input.at.is_some(), || {
+        message!("ranks cannot share ", Setting::At, "; convert the board first")
+    })?;
+    refuse_if(job.to.is_some() && output.is_none(), || {
+        message!(Setting::To, " names the format of the output, so it needs ", Setting::Output)
+    })?;
+    refuse_if(saves && !job.in_place && !output.is_some_and(paths::is_file_target), || {
+        message!(
+            Setting::CheckpointEvery,
+            ", ",
+            Setting::Resume,
+            " and ",
+            Setting::TimeLimit,
+            " keep a checkpoint beside the output, so they need ",
+            Setting::Output,
+            " with a file, or ",
+            Setting::InPlace
+        )
+    })?;
+    refuse_if(until_stable && (job.in_place || is_shared), || {
+        message!(Setting::UntilStable, " does not go with ", Setting::InPlace, " or ", Setting::Mpi)
+    })?;
+    refuse_if(job.until_settled && until_stable, || {
+        message!(Setting::UntilSettled, " takes any period, so it does not go with ", Setting::UntilStable)
+    })?;
+    refuse_if(job.until_settled && (job.in_place || is_shared), || {
+        message!(Setting::UntilSettled, " does not go with ", Setting::InPlace, " or ", Setting::Mpi)
+    })?;
+    refuse_if(is_shared && census.is_some(), || {
+        message!("ranks cannot share ", Setting::Census, "; take the census of the output")
+    })?;
+    refuse_if(census.is_some_and(is_taken), || {
+        message!(
+            Setting::Census,
+            " names the same file or stream as the board or ",
+            Setting::Stats,
+            "; give it a file of its own"
+        )
+    })?;
+    refuse_if(is_shared && job.in_place, || {
+        message!("ranks cannot share a run ", Setting::InPlace).and(message!(
+            "with ",
+            Setting::Mpi,
+            ", use ",
+            Setting::Output,
+            " and ",
+            Setting::CheckpointEvery
+        ))
+    })?;
+    refuse_if(is_shared && job.frames.is_some(), || {
+        message!("ranks cannot share ", Setting::Frames).and(message!(
+            "with ",
+            Setting::Mpi,
+            ", render the checkpoints or the output"
+        ))
+    })?;
+    refuse_if(is_shared && job.input.crop.is_some(), || {
+        "ranks cannot share a crop; convert the board first".into()
+    })?;
+    refuse_if(is_shared && input.is_some_and(|input| !paths::is_file_target(input)), || {
+        message!("ranks cannot share a pipe; ", Setting::Mpi, " reads a raw PBM file or ", Setting::Random)
+    })?;
+    refuse_if(stats.is_some_and(is_board) || both_on_stdout, || {
+        message!(Setting::Stats, " names the same file as the board; give it a file of its own")
+    })?;
+    refuse_if(stats.is_some_and(io::is_compressed_name), || {
+        message!(Setting::Stats, " grows row by row, so it cannot be compressed; compress it afterwards")
+    })?;
+    refuse_if(
+        output.filter(|_| saves).zip(input).is_some_and(|(output, input)| {
+            paths::same_file(paths::of_input(input), &Checkpoints::path_for(output))
+        }),
+        || {
+            message!("the input is this run's own checkpoint")
+                .and(message!("give the board that the run started from, with ", Setting::Resume))
+        },
+    )?;
+    Ok(())
+}
+
+fn refuse_if(is_wrong: bool, message: impl FnOnce() -> Message) -> Result<()> {
+    if is_wrong { Err(Error::options(message())) } else { Ok(()) }
 }

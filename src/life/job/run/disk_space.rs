@@ -4,7 +4,7 @@ use std::{os::unix::fs::MetadataExt, path::Path};
 
 use super::checked::OutputOptions;
 use crate::{
-    Result,
+    Message, Result, Setting,
     life::{
         format::{self, Format},
         store::{ScratchNeed, StoredBoard, checkpoint::Checkpoints},
@@ -12,6 +12,7 @@ use crate::{
     runtime::{
         context::Context,
         io::{self, DiskSpace},
+        message::message,
         paths,
     },
 };
@@ -45,24 +46,39 @@ pub(super) fn check(
             let board_bytes = format::bytes_needed(Format::Pbm, size).unwrap_or(0);
             let present_bytes = Checkpoints::path_for(output).metadata().map_or(0, |found| found.len());
             scratch_copies = 0;
-            (" with its checkpoints", board_bytes, with_output(2, board_bytes).saturating_sub(present_bytes))
+            (
+                " with its checkpoints".into(),
+                board_bytes,
+                with_output(2, board_bytes).saturating_sub(present_bytes),
+            )
         } else if copies > 0 && device(folder) == device(cx.scratch.folder()) {
             (
-                " with the scratch between passes (see --scratch and --in-place)",
+                message!(
+                    " with the scratch between passes (see ",
+                    Setting::Scratch,
+                    " and ",
+                    Setting::InPlace,
+                    ")"
+                ),
                 0,
                 with_output(copies, band_bytes),
             )
         } else {
-            ("", 0, output_bytes)
+            (Message::default(), 0, output_bytes)
         };
-        let what = format!("{}{what}", output.display());
+        let what = message!(output.display(), what);
         cx.team.by_leader(|| {
             DiskSpace::of_folder(folder).check(&what, output_bytes.max(file_bytes), bytes.into())
         })?;
     }
-    let what = format!(
-        "the scratch between passes in {} (see --scratch and --in-place)",
-        cx.scratch.folder().display()
+    let what = message!(
+        "the scratch between passes in ",
+        cx.scratch.folder().display(),
+        " (see ",
+        Setting::Scratch,
+        " and ",
+        Setting::InPlace,
+        ")"
     );
     DiskSpace::of_folder(cx.scratch.folder()).check(
         &what,

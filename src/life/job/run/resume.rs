@@ -8,7 +8,7 @@ use super::{
     stats::{Earlier, Stats},
 };
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::{
         model::cells::Board,
         picture::Frames,
@@ -17,7 +17,7 @@ use crate::{
             checkpoint::{Checkpoints, lineage},
         },
     },
-    runtime::{context::Context, display, io, paths},
+    runtime::{context::Context, display, io, message::message, paths},
 };
 
 pub(super) struct TakenUp {
@@ -43,10 +43,11 @@ pub(super) fn take_up(
     cx.team.by_leader(|| io::clear_partial(&path, cx))?;
     let Some(saving) = saving else {
         if path.exists() {
-            cx.warn(format!(
-                "{} is left from an unfinished run; add --resume to go on from it, or remove it",
-                path.display()
-            ));
+            cx.warn(message!(path.display(), " is left from an unfinished run").and(message!(
+                "add ",
+                Setting::Resume,
+                " to go on from it, or remove it"
+            )));
         }
         return Ok(None);
     };

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::observers::Observers;
 use crate::{
-    Error, ErrorKind, Result,
+    Error, ErrorKind, Result, Setting,
     life::store::{BoardWriter, Condition, StoredBoard, checkpoint::Checkpoints},
-    runtime::{context::Context, display, io},
+    runtime::{context::Context, display, io, message::message},
 };
 
 pub(super) enum Saver {
@@ -120,24 +120,40 @@ impl Saver {
                     && !observers.hold_rows()
                     && observers.sync().is_ok();
                 match can_close.then(|| board.write(&mut BoardWriter::nowhere(), cx)) {
-                    Some(Ok(())) => error.and(format!(
-                        "the board is whole, at generation {} of {}; repeat the command to go on",
-                        display::count(board.generation()),
-                        display::count(goal)
-                    )),
+                    Some(Ok(())) => error.and(
+                        message!(
+                            "the board is whole, at generation ",
+                            display::count(board.generation()),
+                            " of ",
+                            display::count(goal)
+                        )
+                        .and(message!("repeat the ", Setting::ThisCall, " to go on")),
+                    ),
                     Some(Err(failure)) if is_timed_out => failure,
-                    Some(Err(_)) | None => error.and(format!(
-                        "the run is kept in the board and {}; repeat the command to finish it",
-                        path.display()
-                    )),
+                    Some(Err(_)) | None => error.and(
+                        message!("the run is kept in the board and ", path.display()).and(message!(
+                            "repeat the ",
+                            Setting::ThisCall,
+                            " to finish it"
+                        )),
+                    ),
                 }
             }
             Self::Checkpoints(checkpointer) => match checkpointer.checkpoints.saved {
-                Some(saved) if !is_timed_out || saved > checkpointer.first_generation => error.and(format!(
-                    "generation {} is saved in {}; repeat the command to go on, with or without --resume",
-                    display::count(saved),
-                    checkpointer.checkpoints.path.display(),
-                )),
+                Some(saved) if !is_timed_out || saved > checkpointer.first_generation => error.and(
+                    message!(
+                        "generation ",
+                        display::count(saved),
+                        " is saved in ",
+                        checkpointer.checkpoints.path.display()
+                    )
+                    .and(message!(
+                        "repeat the ",
+                        Setting::ThisCall,
+                        " to go on, with or without ",
+                        Setting::Resume
+                    )),
+                ),
                 _ => unsaved_after(observers, error),
             },
             Self::Nothing | Self::Journal(_) => unsaved_after(observers, error),
@@ -157,9 +173,10 @@ impl Saver {
 /// The error of a run that has saved no progress.
 pub(super) fn unsaved(error: Error) -> Error {
     match error.kind() {
-        ErrorKind::TimeLimit => {
-            Error::limit("the time limit ran out before any progress could be saved; raise --time-limit")
-        }
+        ErrorKind::TimeLimit => Error::limit(
+            message!("the time limit ran out before any progress could be saved")
+                .and(message!("raise ", Setting::TimeLimit)),
+        ),
         ErrorKind::Interrupted => {
             error.and("nothing new was kept, and the input and any earlier output are as they were")
         }

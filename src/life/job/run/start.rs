@@ -14,7 +14,7 @@ use super::{
     stats::{Earlier, Stats},
 };
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::{
         engine::algorithm::Algorithm,
         format::Format,
@@ -28,7 +28,7 @@ use crate::{
         picture::Frames,
         store::{BoardWriter, Condition, InPlace, OldBoard, Store, StoredBoard},
     },
-    runtime::{context::Context, display, io::Output},
+    runtime::{context::Context, display, io::Output, message::message},
 };
 
 /// The board of a run, where it goes, and how it is saved meanwhile.
@@ -92,11 +92,18 @@ fn open_in_place(
         // A torn board is past the generation of its header.
         let next_frame = generation + u64::from(store.condition() == Condition::Torn);
         if store.goes_on && !frames.take_up(None, next_frame, store.goal(), cx)? {
-            return Err(Error::options(format!(
-                "the GIF's frames up to generation {} are missing, and the board has moved on; give the interrupted \
-                 run's own --frames flags, or none",
-                display::count(generation)
-            )));
+            return Err(Error::options(
+                message!(
+                    "the GIF's frames up to generation ",
+                    display::count(generation),
+                    " are missing, and the board has moved on"
+                )
+                .and(message!(
+                    "give the interrupted run's own ",
+                    Setting::Frames,
+                    " flags, or none"
+                )),
+            ));
         }
     }
     Ok(OpenedRun {
@@ -196,9 +203,14 @@ fn goal_of(end: RunEnd, board: &Board) -> Result<u64> {
         (None, RunEnd::Settled { .. }, Cells::Plane(_)) => {
             Ok(board.meta.generation.saturating_add(PLANE_LIMIT))
         }
-        (None, _, Cells::Plane(_)) => Err(Error::options(
-            "on the infinite plane a pattern may never repeat, so --until-stable needs a limit: give -g or --until",
-        )),
+        (None, _, Cells::Plane(_)) => Err(Error::options(message!(
+            "on the infinite plane a pattern may never repeat, so ",
+            Setting::UntilStable,
+            " needs a limit: give ",
+            Setting::Generations,
+            " or ",
+            Setting::Until
+        ))),
     }
 }
 
@@ -207,25 +219,39 @@ fn check_topology(job: &CheckedJob, end: RunEnd, topology: Topology) -> Result<(
     let name = topology.name();
     match job.tuning.algorithm {
         Algorithm::Dense if !topology.is_bounded() => {
-            return Err(Error::options(format!(
-                "--algorithm dense computes every cell, so it cannot run {name}; give --size, or use --algorithm auto"
-            )));
+            return Err(Error::options(
+                message!(
+                    Setting::Algorithm.named(Algorithm::Dense),
+                    " computes every cell, so it cannot run {name}"
+                )
+                .and(message!(
+                    "give ",
+                    Setting::Size,
+                    ", or use ",
+                    Setting::Algorithm.named(Algorithm::Auto)
+                )),
+            ));
         }
         Algorithm::Tiles if topology.joins_far_rows() => {
-            return Err(Error::options(format!(
-                "--algorithm tiles cannot run {name}; use --algorithm dense"
-            )));
+            return Err(Error::options(
+                message!(Setting::Algorithm.named(Algorithm::Tiles), " cannot run {name}")
+                    .and(message!("use ", Setting::Algorithm.named(Algorithm::Dense))),
+            ));
         }
         Algorithm::HashLife if topology != Topology::Plane => {
-            return Err(Error::options(format!(
-                "--algorithm hashlife runs only the infinite plane, and this is {name}; use --algorithm auto"
-            )));
+            return Err(Error::options(
+                message!(
+                    Setting::Algorithm.named(Algorithm::HashLife),
+                    " runs only the infinite plane, and this is {name}"
+                )
+                .and(message!("use ", Setting::Algorithm.named(Algorithm::Auto))),
+            ));
         }
         _ => {}
     }
     if matches!(end, RunEnd::Settled { .. }) && topology.finite_side().is_some() {
-        let refusal = Error::options(format!("--until-settled is not supported on {name}"));
-        return Err(refusal.and("use --until-stable with -g"));
+        let refusal = Error::options(message!(Setting::UntilSettled, " is not supported on {name}"));
+        return Err(refusal.and(message!("use ", Setting::UntilStable, " with ", Setting::Generations)));
     }
     Ok(())
 }
@@ -240,7 +266,11 @@ fn check_shareable(board: &Board, from: Format, to: Format, cx: &Context) -> Res
         Cells::Bounded(_, Source::InOrder(_)) => "compressed or plain (P1) input".to_owned(),
         Cells::Bounded(_, Source::Anywhere(_)) | Cells::Plane(_) => return Ok(()),
     };
-    Err(Error::options(format!(
-        "ranks cannot share {unshareable}; --mpi takes a bounded board from raw PBM or --random to raw PBM"
+    Err(Error::options(message!(
+        "ranks cannot share {unshareable}; ",
+        Setting::Mpi,
+        " takes a bounded board from raw PBM or ",
+        Setting::Random,
+        " to raw PBM"
     )))
 }

@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::job::Sweep;
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::objects::census::Count,
     runtime::{
         context::Context,
         io::{self, Input, Output},
+        message::message,
         paths,
     },
 };
@@ -61,9 +62,12 @@ impl Checkpoint {
                 && saved.until_settled == sweep.until_settled
         };
         let saved = serde_json::from_slice(&bytes).ok().filter(is_own).ok_or_else(|| {
-            Error::input(format!(
-                "{} is damaged, or is of a sweep with other --edges or --until-settled",
-                path.display()
+            Error::input(message!(
+                path.display(),
+                " is damaged, or is of a sweep with other ",
+                Setting::Edges,
+                " or ",
+                Setting::UntilSettled
             ))
         })?;
         Ok(Some(saved))

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::{
         model::{
             mean::Mean,
@@ -14,6 +14,7 @@ use crate::{
         },
         objects::census::Census,
     },
+    runtime::message::message,
 };
 
 const MOST_GROUPS: u64 = 1 << 20;
@@ -139,7 +140,12 @@ impl Sweep {
 
     pub(super) fn check(&self) -> Result<()> {
         if self.generations.is_none() && !self.until_settled {
-            return Err(Error::options("a sweep needs -g or --until-settled"));
+            return Err(Error::options(message!(
+                "a sweep needs ",
+                Setting::SweepGenerations,
+                " or ",
+                Setting::UntilSettled
+            )));
         } else if self.runs() == 0 {
             return Err(Error::options("a sweep needs at least one size, rule, density and seed"));
         } else if self.groups() > MOST_GROUPS || self.runs() > MOST_RUNS {
@@ -147,7 +153,12 @@ impl Sweep {
                 "the limits of a sweep are 2^40 runs, and 2^20 of sizes times rules times densities",
             ));
         } else if self.first_seed.checked_add(self.seeds - 1).is_none() {
-            return Err(Error::options("the last seed would pass 2^64 - 1; lower --seed or --seeds"));
+            return Err(Error::options(message!("the last seed would pass 2^64 - 1").and(message!(
+                "lower ",
+                Setting::Seed,
+                " or ",
+                Setting::Seeds
+            ))));
         } else if let Some(rule) =
             self.rules.iter().find(|rule| rule.has_b0() && self.edges == Edges::Infinite)
         {

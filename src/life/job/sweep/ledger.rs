@@ -12,12 +12,12 @@ use super::{
     work::{self, Done},
 };
 use crate::{
-    Error, ErrorKind, Result,
+    Error, ErrorKind, Result, Setting,
     life::{
         model::mean::Mean,
         objects::census::{self, FirstBy, KindCounts, USUAL_MAX_PERIOD},
     },
-    runtime::{context::Context, display, io::Output, memory::Lease, paths},
+    runtime::{context::Context, display, io::Output, memory::Lease, message::message, paths},
 };
 
 /// The rows are synced and the census is saved about this often.
@@ -83,9 +83,12 @@ impl<'a> Ledger<'a> {
         };
         let sweep = self.sweep;
         let advise = |error: Error| match error.kind() {
-            ErrorKind::Input => error.and(format!(
-                "repeat the command that made the rows, or remove {} to start afresh",
-                sweep.output.as_deref().unwrap_or(&path).display()
+            ErrorKind::Input => error.and(message!(
+                "repeat the ",
+                Setting::ThisCall,
+                " that made the rows, or remove ",
+                sweep.output.as_deref().unwrap_or(&path).display(),
+                " to start afresh"
             )),
             _ => error,
         };
@@ -119,7 +122,11 @@ impl<'a> Ledger<'a> {
                 return Ok(());
             }
             Err(Error::input(
-                "the first row of the output is not what this sweep gives; were its --edges others?",
+                message!("the first row of the output is not what this sweep gives").and(message!(
+                    "were its ",
+                    Setting::Edges,
+                    " others?"
+                )),
             ))
         };
         work::run_all(self.sweep, 0..1, compare, self.cx)
@@ -199,11 +206,12 @@ impl<'a> Ledger<'a> {
         let _ = self.save();
         match (&self.table, error.kind()) {
             (Some(Table::File(file)), ErrorKind::Interrupted | ErrorKind::Io | ErrorKind::Limit) => error
-                .and(format!(
-                    "{} runs are kept in {}; repeat the command to go on, with or without --resume",
-                    display::count(self.rows),
-                    file.name()
-                )),
+                .and(message!(display::count(self.rows), " runs are kept in ", file.name()).and(message!(
+                    "repeat the ",
+                    Setting::ThisCall,
+                    " to go on, with or without ",
+                    Setting::Resume
+                ))),
             _ => error,
         }
     }
@@ -212,10 +220,13 @@ impl<'a> Ledger<'a> {
         self.save()?;
         let unsettled = self.rows - self.groups.iter().map(|group| group.stable_from.count()).sum::<u64>();
         if self.sweep.until_settled && unsettled > 0 {
-            self.cx.warn(format!(
-                "{} of the runs met their limit before they settled, and have no stable_from; raise it with -g",
-                display::count(unsettled)
-            ));
+            self.cx.warn(
+                message!(
+                    display::count(unsettled),
+                    " of the runs met their limit before they settled, and have no stable_from"
+                )
+                .and(message!("raise it with ", Setting::SweepGenerations)),
+            );
         }
         let census = self.sweep.wants_census().then(|| self.objects.finish(USUAL_MAX_PERIOD, self.cx));
         if let Some((census, output)) = census.as_ref().zip(self.census_output) {

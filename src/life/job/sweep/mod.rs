@@ -13,8 +13,8 @@ use std::{ops::Range, path::Path};
 pub use self::job::{Sweep, SweepGroup, SweepRun, SweepSummary};
 use self::{checkpoint::Checkpoint, ledger::Ledger};
 use crate::{
-    Error, Resources, Result,
-    runtime::{context::Context, io, paths},
+    Error, Resources, Result, Setting,
+    runtime::{context::Context, io, message::message, paths},
 };
 
 /// Between two meetings of the ranks, each thread takes about so many pieces of work.
@@ -55,7 +55,12 @@ fn sweep_in(job: &Sweep, on_run: &mut (dyn FnMut(&SweepRun) + Send), cx: &Contex
 fn check_files(job: &Sweep) -> Result<()> {
     let output = job.output.as_deref();
     if job.resume && !output.is_some_and(paths::is_file_target) {
-        return Err(Error::options("--resume goes on after the rows of a file, so it needs -o with one"));
+        return Err(Error::options(message!(
+            Setting::Resume,
+            " goes on after the rows of a file, so it needs ",
+            Setting::Output,
+            " with one"
+        )));
     }
     let Some((output, census)) = output.zip(job.census.as_deref()) else { return Ok(()) };
     let with_partial = |path: &Path| [path.to_owned(), io::partial_path(path)];
@@ -63,9 +68,10 @@ fn check_files(job: &Sweep) -> Result<()> {
     let is_census =
         |path: std::path::PathBuf| with_partial(census).iter().any(|census| paths::same_file(census, &path));
     if own.any(is_census) || paths::is_stdout(output) && paths::is_stdout(census) {
-        return Err(Error::options(
-            "--census names the same file or stream as the rows; give it a file of its own",
-        ));
+        return Err(Error::options(message!(
+            Setting::Census,
+            " names the same file or stream as the rows; give it a file of its own"
+        )));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{LEAF_LEVEL, MOST_LEVEL, Nodes, Tree};
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::model::{
         cells::{Run, RunReader},
         runs::{BATCH_RUNS, BUFFER_BYTES, Kept, MOST_LISTED_CELLS, end_of},
@@ -13,6 +13,7 @@ use crate::{
         compute::Compute,
         display,
         memory::{Lease, Share},
+        message::message,
     },
 };
 
@@ -25,8 +26,14 @@ impl Tree {
             let refusal =
                 Error::limit(format!("{population} live cells pass the limit of 2^36 that can be listed"));
             return Err(refusal.and(
-                "such a pattern runs only in HashLife, and is written only as macrocell (.mc); for another format, a \
-                 census, --until-settled, diff or paste, cut out a part with convert --crop",
+                message!("such a pattern runs only in HashLife, and is written only as macrocell (.mc)").and(
+                    message!(
+                        "for another format, a census, ",
+                        Setting::UntilSettled,
+                        ", diff or paste, cut out a part with ",
+                        Setting::ConvertCrop
+                    ),
+                ),
             ));
         }
         Ok(())

@@ -2,13 +2,13 @@
 
 use super::{BATCH_RUNS, BUFFER_BYTES, PackedRuns, RunPacker, RunWriter};
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::model::{
         cells::{Cells, Pattern, RowReader, RowWriter, Run, RunReader},
         row_buffer::RowBuffer,
         size::Size,
     },
-    runtime::{compute::Compute, memory::Lease},
+    runtime::{compute::Compute, memory::Lease, message::message},
 };
 
 /// Adds the runs of row `y` that lie between pairs of `edges`, which count from column `left`.
@@ -190,10 +190,7 @@ impl Canvas {
         let starts_inside =
             (0..size.width.into()).contains(&column) && (0..size.height.into()).contains(&row);
         let column = if starts_inside { size.width.into() } else { column };
-        Error::input(format!(
-            "{name} does not fit a {size} board: a live cell falls outside it, at column {column} and row {row}; \
-             use a larger --size, or --edges infinite"
-        ))
+        Error::input(message!("{name} does not fit a {size} board: a live cell falls outside it, at column {column} and row {row}").and(message!("use a larger ", Setting::Size, ", or ", Setting::Edges.named("infinite"))))
     }
 }
 

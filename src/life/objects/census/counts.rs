@@ -13,13 +13,13 @@ use super::{
     scan::{Finder, Place, scan},
 };
 use crate::{
-    Result,
+    Result, Setting,
     life::model::{
         apgcode,
         cells::{Board, Cells},
         size::Size,
     },
-    runtime::{compute::Compute, display, memory::Lease},
+    runtime::{compute::Compute, display, memory::Lease, message::message},
 };
 
 const UNSETTLED: &str = "unsettled";
@@ -123,13 +123,17 @@ impl KindCounts {
                 true => ("the board is still burning, so ", max_period.min(HASTY_PERIOD)),
                 false => ("", max_period),
             };
-            cx.warn(format!(
-                "{burning}clusters that were not seen to repeat within {} generations are counted as unsettled ({}){oversized}; if the \
-                 board has not settled, run on with --until-settled; if it has, look for longer periods with \
-                 `gigalife census --max-period`",
-                display::count(max_period),
-                display::count(*count),
-            ));
+            cx.warn(
+                message!(
+                    "{burning}clusters that were not seen to repeat within ",
+                    display::count(max_period),
+                    " generations are counted as unsettled (",
+                    display::count(*count),
+                    "){oversized}"
+                )
+                .and(message!("if the board has not settled, run on with ", Setting::UntilSettled))
+                .and(message!("if it has, look for longer periods with ", Setting::CensusMaxPeriod)),
+            );
         }
         let kind = |(code, Count { period, count, first: (run, y, x) }): (&str, Count)| ObjectKind {
             apgcode: code.to_owned(),

@@ -29,7 +29,7 @@ use self::{
 };
 use super::{BoardWriter, Condition, Exits, OldBoard, Store, copies::Copies, ranks};
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::{
         engine::{
             Samples, Step,
@@ -47,7 +47,7 @@ use crate::{
             size::Size,
         },
     },
-    runtime::{compute::Compute, team::Team},
+    runtime::{compute::Compute, message::message, team::Team},
 };
 
 pub(crate) struct InPlace {
@@ -326,8 +326,12 @@ impl Store for InPlace {
             && step.samples_within(pass.depth).iter().any(|offset| !pass.samples.contains(offset))
         {
             return Err(Error::options(
-                "the interrupted run did not count all the generations that --stats asks for; give its own --stats flags, \
-                 or none",
+                message!(
+                    "the interrupted run did not count all the generations that ",
+                    Setting::Stats,
+                    " asks for"
+                )
+                .and(message!("give its own ", Setting::Stats, " flags, or none")),
             ));
         }
         let made = self.pass(engine, step, cx);

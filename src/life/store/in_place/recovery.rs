@@ -10,7 +10,7 @@ use super::{
     record::{Record, Whole},
 };
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::{
         engine::pass,
         format::{self, Format, input::BoardInput, pbm},
@@ -24,6 +24,7 @@ use crate::{
     runtime::{
         context::Context,
         io::{self, DiskFile, Input},
+        message::message,
         paths,
     },
 };
@@ -55,10 +56,15 @@ fn overridden(
     cx: &Context,
 ) -> Result<pbm::Header> {
     let unbounded = || {
-        Error::options(format!(
-            "--in-place needs a bounded board, and {} would be on the infinite plane, a tube or a strip; use -o",
-            file.name()
-        ))
+        Error::options(
+            message!(
+                Setting::InPlace,
+                " needs a bounded board, and ",
+                file.name(),
+                " would be on the infinite plane, a tube or a strip"
+            )
+            .and(message!("use ", Setting::Output)),
+        )
     };
     if !header.meta.topology.is_bounded() || input.edges == Some(Edges::Infinite) {
         return Err(unbounded());
@@ -68,9 +74,10 @@ fn overridden(
     let Cells::Bounded(..) = board.cells else { return Err(unbounded()) };
     if board.meta.topology.joins_far_rows() {
         let name = board.meta.topology.name();
-        return Err(Error::options(format!(
-            "{name} cannot stream, so it cannot be updated in place; use -o"
-        )));
+        return Err(Error::options(
+            message!("{name} cannot stream, so it cannot be updated in place")
+                .and(message!("use ", Setting::Output)),
+        ));
     }
     Ok(pbm::Header { meta: Meta { lineage: None, ..board.meta }, ..header })
 }
@@ -85,9 +92,10 @@ impl InPlace {
             return Err(Error::input(format!("{} is empty", file.name())));
         } else if !is_marked && magic != b"P4" || input.from.is_some_and(|from| from != Format::Pbm) {
             let name = file.name();
-            return Err(Error::input(format!(
-                "--in-place needs an uncompressed raw PBM board, and {name} is not one; convert it, or use -o"
-            )));
+            return Err(Error::input(
+                message!(Setting::InPlace, " needs an uncompressed raw PBM board, and {name} is not one")
+                    .and(message!("convert it, or use ", Setting::Output)),
+            ));
         }
         let mut journal = Journal::open(journal_path(path), cx)?;
         if is_marked {
@@ -151,10 +159,14 @@ impl InPlace {
         let name = file.name();
         let journal_name = journal.path.display().to_string();
         let lost = |what: &str| {
-            Error::input(format!(
-                "{name} is half updated by a run in place, and its journal {journal_name} {what}; put back the journal that \
-                 the run left and repeat the command, or else restore the board from a copy"
-            ))
+            Error::input(
+                message!("{name} is half updated by a run in place, and its journal {journal_name} {what}")
+                    .and(message!(
+                        "put back the journal that the run left and repeat the ",
+                        Setting::ThisCall,
+                        ", or else restore the board from a copy"
+                    )),
+            )
         };
         let (mut record, rows_at) = Record::last_in(&journal)?
             .ok_or_else(|| lost(if journal.exists() { "is damaged" } else { "is missing" }))?;
@@ -171,10 +183,11 @@ impl InPlace {
                 let goal = record.goal;
                 let rule = header.meta.rule;
                 let edges = header.meta.topology.edges();
-                return Err(Error::input(format!(
-                    "{name} is half updated by another command, which runs {rule} with {edges} edges to generation {goal}; \
-                     finish that first, with `gigalife run {name} --in-place`"
-                )));
+                let problem = format!(
+                    "{name} is half updated by another command, which runs {rule} with {edges} edges to generation {goal}"
+                );
+                return Err(Error::input(problem)
+                    .and(message!("finish that first, with ", Setting::RunInPlace.named(name))));
             }
         }
 

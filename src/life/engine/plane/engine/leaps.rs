@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::{LiveCells, PlaneEngine};
 use crate::{
-    Error, Result,
+    Error, Result, Setting,
     life::{
         engine::{
             Samples, Step,
@@ -14,7 +14,7 @@ use crate::{
         },
         model::{board::Counts, quadtree::Tree, runs::MOST_LISTED_CELLS},
     },
-    runtime::{compute::Compute, display},
+    runtime::{compute::Compute, display, message::message},
 };
 
 impl PlaneEngine {
@@ -50,7 +50,11 @@ impl PlaneEngine {
             Err(Halt::Full | Halt::Late) => {
                 self.check_tiles_can_go_on(cx)?;
                 let generation = display::count(self.meta.generation);
-                cx.warn(format!("HashLife has outgrown --memory at generation {generation}; tiles go on"));
+                cx.warn(message!(
+                    "HashLife has outgrown ",
+                    Setting::Memory,
+                    " at generation {generation}; tiles go on"
+                ));
                 self.tuning.algorithm = Algorithm::Tiles;
                 self.pass_in_tiles(step, cx)
             }
@@ -61,9 +65,14 @@ impl PlaneEngine {
         let population = self.cells.pattern(cx)?.tree().map(Tree::population);
         let Some(population) = population.filter(|&cells| cells > MOST_LISTED_CELLS) else { return Ok(()) };
         let population = display::count(population);
-        let cause =
-            format!("HashLife has outgrown --memory, and {population} live cells are too many for tiles");
-        Err(Error::limit(cause).lacking(std::io::ErrorKind::OutOfMemory).and("raise --memory"))
+        let cause = message!(
+            "HashLife has outgrown ",
+            Setting::Memory,
+            ", and {population} live cells are too many for tiles"
+        );
+        Err(Error::limit(cause)
+            .lacking(std::io::ErrorKind::OutOfMemory)
+            .and(message!("raise ", Setting::Memory)))
     }
 
     pub(super) fn pass_in_race(&mut self, step: Step, cx: &Compute) -> Result<Samples> {
