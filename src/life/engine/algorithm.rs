@@ -35,7 +35,7 @@ pub struct LastPass {
     pub kernel: Kernel,
     /// The threads that had work, on this rank.
     pub threads: usize,
-    /// The generations for one sweep over the board. It is 0 if the board has not been advanced.
+    /// The generations for one pass over the board. It is 0 if the board has not been advanced.
     pub depth: u64,
 }
 

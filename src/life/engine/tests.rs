@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{
     Engine, Step,
     algorithm::Algorithm,
-    bounded::{BoundedEngine, Course, Tuning, Work},
+    bounded::{BoundedEngine, Course, PassWork, Tuning},
     dense::tests::{by_reference, soup_rows},
     pass::{Ends, SharedRows, SlabSink, SlabSource, Wrapped},
     plane::{NewBoundedEngine, PlaneEngine},
@@ -46,7 +46,7 @@ fn the_bounded_engine_advances_rows_in_a_vector() {
         Ok(())
     };
     let source = Wrapped { source: &soup, size: soup.size, seam: Topology::Torus.top_and_bottom() };
-    let work = Work::of_rows(0..soup.size.height, &[], step.on_progress);
+    let work = PassWork::of_rows(0..soup.size.height, &[], step.on_progress);
     engine.make(&work, SlabSource::Anywhere(&source), SlabSink::Anywhere(&write), cx).unwrap();
     drop(made);
     let after =

@@ -153,12 +153,12 @@ fn common_size(a: &Cells, b: &Cells, cx: &Context) -> Result<Option<Size>> {
 }
 
 #[derive(Default, Clone, Copy)]
-struct Found {
+struct DifferingCells {
     all: Occupancy,
     only_a: u64,
 }
 
-impl Found {
+impl DifferingCells {
     fn merged(mut self, other: Self) -> Self {
         self.all.merge(other.all);
         Self { only_a: self.only_a + other.only_a, ..self }
@@ -182,9 +182,9 @@ impl Found {
     }
 }
 
-fn compare_side_by_side(sources: [&dyn RowSource; 2], size: Size, cx: &Context) -> Result<Found> {
+fn compare_side_by_side(sources: [&dyn RowSource; 2], size: Size, cx: &Context) -> Result<DifferingCells> {
     if size.is_empty() {
-        return Ok(Found::default());
+        return Ok(DifferingCells::default());
     }
     let row_bytes = size.row_bytes();
     let block_rows = (cx.memory.buffer_bytes() as u64 / row_bytes).max(1);
@@ -196,7 +196,7 @@ fn compare_side_by_side(sources: [&dyn RowSource; 2], size: Size, cx: &Context) 
     let compare_part = |part: u64| {
         let [first, end] = [part, part + 1].map(|part| size.height * part / parts);
         let mut blocks = [vec![], vec![]];
-        let mut found = Found::default();
+        let mut found = DifferingCells::default();
         for first_row in (first..end).step_by(block_rows as usize) {
             cx.check()?;
             for (source, block) in sources.iter().zip(&mut blocks) {
@@ -204,7 +204,7 @@ fn compare_side_by_side(sources: [&dyn RowSource; 2], size: Size, cx: &Context) 
                 source.read(first_row, block)?;
             }
             let [a, b] = &mut blocks;
-            found = found.merged(Found::in_rows(a, b, first_row, size, cx.isa));
+            found = found.merged(DifferingCells::in_rows(a, b, first_row, size, cx.isa));
             if part == 0 {
                 cx.progress((first_row * parts) as f64, Some(size.height as f64), "rows");
             }
@@ -213,7 +213,7 @@ fn compare_side_by_side(sources: [&dyn RowSource; 2], size: Size, cx: &Context) 
     };
     let all = cx.pool.install(|| (0..parts).into_par_iter().map(compare_part).collect::<Result<Vec<_>>>())?;
     sources.iter().try_for_each(|source| source.finish())?;
-    Ok(all.into_iter().fold(Found::default(), Found::merged))
+    Ok(all.into_iter().fold(DifferingCells::default(), DifferingCells::merged))
 }
 
 fn compare_in_order(
@@ -222,8 +222,8 @@ fn compare_in_order(
     meta: Meta,
     destination: Option<BoardFile>,
     cx: &Context,
-) -> Result<Found> {
-    let found = Arc::new(Mutex::new(Found::default()));
+) -> Result<DifferingCells> {
+    let found = Arc::new(Mutex::new(DifferingCells::default()));
     let [a, b] = sources.map(|source| source.in_order(size));
     let _lease = cx.memory.lease(2 * size.row_bytes(), ROW)?;
     let mut rows = DifferingRows {
@@ -253,7 +253,7 @@ struct DifferingRows {
     block: RowBuffer,
     size: Size,
     next_row: u64,
-    found: Arc<Mutex<Found>>,
+    found: Arc<Mutex<DifferingCells>>,
     isa: Isa,
     _lease: Lease,
 }
@@ -267,7 +267,7 @@ impl RowReader for DifferingRows {
             let a = &mut rows[(first * row_bytes) as usize..][..b.len()];
             self.a.read(a)?;
             self.b.read(b)?;
-            *found = found.merged(Found::in_rows(a, b, self.next_row + first, self.size, self.isa));
+            *found = found.merged(DifferingCells::in_rows(a, b, self.next_row + first, self.size, self.isa));
             Ok(())
         })?;
         self.next_row += count;
@@ -287,9 +287,9 @@ fn compare_runs(
     meta: Meta,
     destination: Option<BoardFile>,
     cx: &Context,
-) -> Result<Found> {
+) -> Result<DifferingCells> {
     let (a, b) = (as_pattern(a, cx)?, as_pattern(b, cx)?);
-    let mut found = Found::default();
+    let mut found = DifferingCells::default();
     let mut packer = RunPacker::new(cx)?;
     combine(&*a, &*b, (0, 0), cx, |run, [in_a, in_b]| {
         if in_a == in_b {

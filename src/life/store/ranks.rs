@@ -8,7 +8,7 @@ use crate::{
         engine::{
             Step,
             bounded::{BoundedEngine, Course, Situation},
-            pass::{Activity, Patch, Request, Shape, Tally, Wrapped},
+            pass::{Activity, PassShape, Patch, Request, Tally, Wrapped},
         },
         model::cells::RowSource,
     },
@@ -49,7 +49,7 @@ pub(super) fn prepare(
     course: Course,
     team: &Team,
     cx: &Compute,
-) -> Result<Shape> {
+) -> Result<PassShape> {
     let prepared = engine.prepared_for(request, course);
     if least(u64::from(prepared.is_some()), team)? == 1 {
         return Ok(prepared.expect("all ranks have it"));

@@ -88,12 +88,12 @@ pub(super) struct Chooser {
     is_in_tiles: bool,
     /// The generations of the last trial of tiles.
     trial: Range<u64>,
-    stretch: Option<Stretch>,
+    stretch: Option<DenseStretch>,
 }
 
 /// The dense passes up to the generation at which the board is next needed whole.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct DenseStretch {
     generations: u64,
     end: u64,
     best_depth: u64,
@@ -137,12 +137,12 @@ impl Chooser {
         }
     }
 
-    fn stretch(&mut self, situation: &Situation, step: &Step) -> Stretch {
+    fn stretch(&mut self, situation: &Situation, step: &Step) -> DenseStretch {
         let Situation { generation, request, memory_bytes, .. } = *situation;
         let end = generation + step.left;
         let stretch = match self.stretch {
             Some(stretch) if stretch.end == end || stretch.generations == step.left => {
-                Stretch { end, ..stretch }
+                DenseStretch { end, ..stretch }
             }
             _ => {
                 let best_depth = match self.tuning.depth {
@@ -150,7 +150,7 @@ impl Chooser {
                     None => request.best_depth(step.left, memory_bytes),
                 };
                 let generation_ns = request.plan(best_depth, memory_bytes).generation_ns();
-                Stretch { generations: step.left, end, best_depth, generation_ns }
+                DenseStretch { generations: step.left, end, best_depth, generation_ns }
             }
         };
         *self.stretch.insert(stretch)

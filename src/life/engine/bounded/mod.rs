@@ -6,4 +6,4 @@ mod resident;
 mod stitched;
 
 pub(crate) use choice::{Course, Residence, Situation, Tuning};
-pub(crate) use passes::{BoundedEngine, Work};
+pub(crate) use passes::{BoundedEngine, PassWork};

@@ -18,9 +18,12 @@ use crate::{
         engine::{
             Findings, Recurrence, Step,
             algorithm::{Algorithm, LastPass},
-            dense::{self, Dense, Plan},
-            pass::{self, Activity, Ends, Glued, Method, Pass, Request, Shape, SlabSink, SlabSource, Tally},
-            tiles::{self, TilePlan, Tiles},
+            dense::{self, Dense, DensePlan},
+            pass::{
+                self, Activity, Ends, Glued, Pass, PassMethod, PassShape, Request, SlabSink, SlabSource,
+                Tally,
+            },
+            tiles::{self, TileMethod, TilePlan},
             whole_periods,
         },
         model::{board::Meta, cells::RowSource, size::Size, topology::Topology},
@@ -46,12 +49,12 @@ struct Prepared {
     /// This is `None` for a pass that finishes another process's.
     asked: Option<Course>,
     plan: AnyPlan,
-    method: Box<dyn Method>,
+    method: Box<dyn PassMethod>,
 }
 
 #[derive(Clone, Copy)]
 enum AnyPlan {
-    Dense(Plan),
+    Dense(DensePlan),
     Tiles(TilePlan),
 }
 
@@ -80,7 +83,7 @@ impl AnyPlan {
 }
 
 /// The rows of one pass, and what is to be counted in them.
-pub(crate) struct Work<'a> {
+pub(crate) struct PassWork<'a> {
     /// All that this process advances. Those before `first_row` are done already.
     pub rows: Range<u64>,
     pub first_row: u64,
@@ -91,7 +94,7 @@ pub(crate) struct Work<'a> {
     pub on_progress: &'a (dyn Fn(f64, u64) + Sync),
 }
 
-impl<'a> Work<'a> {
+impl<'a> PassWork<'a> {
     /// All of these `rows`, in slabs of any size and without their occupancy.
     pub fn of_rows(rows: Range<u64>, samples: &'a [u64], on_progress: &'a (dyn Fn(f64, u64) + Sync)) -> Self {
         Self {
@@ -223,7 +226,7 @@ impl BoundedEngine {
     }
 
     /// The shape of the pass that is prepared, if it was prepared for just this.
-    pub fn prepared_for(&self, request: Request, course: Course) -> Option<Shape> {
+    pub fn prepared_for(&self, request: Request, course: Course) -> Option<PassShape> {
         let is_same = |prepared: &&Prepared| prepared.request == request && prepared.asked == Some(course);
         self.prepared.as_ref().filter(is_same).map(|prepared| prepared.method.shape())
     }
@@ -240,7 +243,7 @@ impl BoundedEngine {
         course: Course,
         most_depth: u64,
         cx: &Compute,
-    ) -> Result<Shape> {
+    ) -> Result<PassShape> {
         self.release();
         let plan = self.plan(request, course.with_depth(course.depth().min(most_depth)), cx);
         self.build(request, plan, Some(course), cx)
@@ -261,7 +264,7 @@ impl BoundedEngine {
     }
 
     /// Prepares a pass of exactly `depth`, to finish one that another process began with either algorithm.
-    pub fn prepare_exactly(&mut self, request: Request, depth: u64, cx: &Compute) -> Result<Shape> {
+    pub fn prepare_exactly(&mut self, request: Request, depth: u64, cx: &Compute) -> Result<PassShape> {
         self.release();
         let memory_bytes = cx.memory.available();
         let dense = request.exactly(depth, memory_bytes).map(AnyPlan::Dense);
@@ -285,10 +288,10 @@ impl BoundedEngine {
         plan: AnyPlan,
         asked: Option<Course>,
         cx: &Compute,
-    ) -> Result<Shape> {
-        let mut method: Box<dyn Method> = match plan {
+    ) -> Result<PassShape> {
+        let mut method: Box<dyn PassMethod> = match plan {
             AnyPlan::Dense(plan) => Box::new(Dense::new(plan, self.size, cx)?),
-            AnyPlan::Tiles(plan) => Box::new(Tiles::new(plan, self.size, cx)?),
+            AnyPlan::Tiles(plan) => Box::new(TileMethod::new(plan, self.size, cx)?),
         };
         if !self.meta.topology.is_plain() {
             method = Box::new(Glued { method, topology: self.meta.topology, size: self.size });
@@ -297,7 +300,13 @@ impl BoundedEngine {
     }
 
     /// Makes the pass that was last prepared.
-    pub fn make(&mut self, work: &Work, source: SlabSource, sink: SlabSink, cx: &Compute) -> Result<Tally> {
+    pub fn make(
+        &mut self,
+        work: &PassWork,
+        source: SlabSource,
+        sink: SlabSink,
+        cx: &Compute,
+    ) -> Result<Tally> {
         let method = &mut *self.prepared.as_mut().expect("a pass is prepared first").method;
         let depth = method.shape().depth;
         let done_rows = AtomicU64::new(work.first_row - work.rows.start);
@@ -305,7 +314,7 @@ impl BoundedEngine {
             let done_rows = done_rows.fetch_add(rows, Ordering::Relaxed) + rows;
             (work.on_progress)(done_rows as f64 / (work.rows.end - work.rows.start) as f64, depth);
         };
-        let Work { samples, takes_occupancy, .. } = *work;
+        let PassWork { samples, takes_occupancy, .. } = *work;
         let pass = Pass { rule: self.meta.rule, samples, takes_occupancy, on_rows: &on_rows };
         pass::advance_between(
             method,

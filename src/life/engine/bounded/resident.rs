@@ -7,7 +7,7 @@ use crate::{
         engine::{
             Step,
             algorithm::{Algorithm, LastPass},
-            tiles::{Field, FieldShape, STEP},
+            tiles::{STEP, TileField, TileFieldShape},
         },
         model::board::Counts,
     },
@@ -15,22 +15,22 @@ use crate::{
 };
 
 pub(super) struct Resident {
-    pub field: Field,
+    pub field: TileField,
     pub lease: Lease,
 }
 
 impl Resident {
     /// Whether it can make a pass that needs a field of this shape.
-    fn serves(&self, shape: FieldShape) -> bool {
+    fn serves(&self, shape: TileFieldShape) -> bool {
         self.field.shape.counts || !shape.counts
     }
 }
 
 impl BoundedEngine {
-    fn field_shape(&self, step: &Step, cx: &Compute) -> FieldShape {
+    fn field_shape(&self, step: &Step, cx: &Compute) -> TileFieldShape {
         let topology = self.meta.topology;
         let (sides, ends) = (topology.left_and_right(), topology.top_and_bottom());
-        FieldShape { size: self.size, sides, ends, workers: cx.threads, counts: !step.samples.is_empty() }
+        TileFieldShape { size: self.size, sides, ends, workers: cx.threads, counts: !step.samples.is_empty() }
     }
 
     /// The memory that its resident tiles hold now.
@@ -73,7 +73,7 @@ impl BoundedEngine {
             None => {
                 let lease = cx.memory.lease(shape.memory_bytes(), "the tiles of this board")?;
                 Resident {
-                    field: Field::new(shape, self.meta.rule, rows, 0..shape.size.height as usize, cx),
+                    field: TileField::new(shape, self.meta.rule, rows, 0..shape.size.height as usize, cx),
                     lease,
                 }
             }

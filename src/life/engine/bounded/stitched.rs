@@ -72,8 +72,8 @@ impl BoundedEngine {
         self.release();
         let mut buffer = RowBuffer::new(size, cx)?;
         let refusal =
-            |_| cx.memory.refusal(bytes.saturating_add(self.stitching_bytes(cx)), &self.why_in_memory());
-        let lease = cx.memory.lease(bytes, "").map_err(refusal)?;
+            || cx.memory.refusal(bytes.saturating_add(self.stitching_bytes(cx)), self.why_in_memory());
+        let lease = cx.memory.try_lease(bytes).ok_or_else(refusal)?;
         let mut cells = Rimmed::new(size);
         let mut reader = open();
         buffer.pump(&mut *reader, size.height, |first_row, rows| {
@@ -95,7 +95,7 @@ impl BoundedEngine {
     ) -> Result<(u64, Vec<Counts>)> {
         let size = self.size;
         let threads = self.stitching_threads(cx);
-        let _lease = cx.memory.lease(self.stitching_bytes(cx), &self.why_in_memory())?;
+        let _lease = cx.memory.lease(self.stitching_bytes(cx), self.why_in_memory())?;
         let mut next = Rimmed::new(size);
         let rule = self.meta.rule.transposed();
         let mut circuits: Vec<_> = (0..threads).map(|_| AnyRule::of(rule, cx.isa)).collect();

@@ -11,7 +11,7 @@ use crate::life::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Layout {
+pub(crate) struct PanelLayout {
     pub width_cells: u64,
     pub sides: Seam,
     pub lanes: usize,
@@ -23,7 +23,7 @@ pub(crate) struct Layout {
     pub strips: usize,
 }
 
-/// One panel of a [`Layout`].
+/// One panel of a [`PanelLayout`].
 pub(super) struct Panel {
     pub vectors: usize,
     /// From one strip to the next.
@@ -34,7 +34,7 @@ pub(super) struct Panel {
     pub owned: Range<usize>,
 }
 
-impl Layout {
+impl PanelLayout {
     /// The layout with rows of `vectors` vectors and at most `most_strips` strips, unless the halos would
     /// leave no room.
     pub fn new(
@@ -126,7 +126,7 @@ impl Panel {
     }
 
     /// Fills one strip's `bytes` from a row of the board.
-    pub fn gather(&self, layout: &Layout, row: &[u8], bytes: &mut [u8]) {
+    pub fn gather(&self, layout: &PanelLayout, row: &[u8], bytes: &mut [u8]) {
         match layout.sides {
             Seam::Joined if !layout.wraps() => {
                 // What lies past the right halo cannot reach an owned cell.

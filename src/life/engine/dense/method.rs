@@ -1,4 +1,4 @@
-//! Carries out a [`Plan`]: advances a range of rows, on all its streams.
+//! Carries out a [`DensePlan`]: advances a range of rows, on all its streams.
 
 use std::ops::Range;
 
@@ -6,16 +6,16 @@ use rayon::prelude::*;
 
 use super::{
     bands::Bands,
-    plan::Plan,
-    stream::Stream,
-    sweep::{BorderedPanel, Sweep},
+    plan::DensePlan,
+    shared::{BorderedPanel, DensePass},
+    stream::DenseStream,
 };
 use crate::{
     Result,
     life::{
         engine::{
             kernel::AnyRule,
-            pass::{Method, Pass, Shape, Surroundings, Tally, WriteRows},
+            pass::{Pass, PassMethod, PassShape, Surroundings, Tally, WriteRows},
         },
         model::{rule::Rule, size::Size},
     },
@@ -24,27 +24,32 @@ use crate::{
 
 /// The buffers for one plan. They serve any number of passes.
 pub(crate) struct Dense {
-    plan: Plan,
+    plan: DensePlan,
     size: Size,
     panels: Vec<BorderedPanel>,
-    streams: Vec<Stream>,
+    streams: Vec<DenseStream>,
     _lease: Lease,
 }
 
 impl Dense {
-    pub fn new(plan: Plan, size: Size, cx: &Compute) -> Result<Self> {
+    pub fn new(plan: DensePlan, size: Size, cx: &Compute) -> Result<Self> {
         let lease = cx.memory.lease(plan.memory_bytes(), "a pass over this board")?;
         let panels =
             (0..plan.panels()).map(|index| BorderedPanel::new(&plan.layout, index, cx.isa)).collect();
-        let streams = (0..plan.streams).map(|_| Stream::new(&plan)).collect::<Result<_>>()?;
+        let streams = (0..plan.streams).map(|_| DenseStream::new(&plan)).collect::<Result<_>>()?;
         Ok(Self { plan, size, panels, streams, _lease: lease })
     }
 }
 
-impl Method for Dense {
-    fn shape(&self) -> Shape {
-        let Plan { depth, slab_rows, layout, request, .. } = self.plan;
-        Shape { depth, row_bytes: layout.row_bytes(), slab_rows, lead_rows: request.ends.lead_rows(depth) }
+impl PassMethod for Dense {
+    fn shape(&self) -> PassShape {
+        let DensePlan { depth, slab_rows, layout, request, .. } = self.plan;
+        PassShape {
+            depth,
+            row_bytes: layout.row_bytes(),
+            slab_rows,
+            lead_rows: request.ends.lead_rows(depth),
+        }
     }
 
     fn advance(
@@ -66,7 +71,7 @@ impl Method for Dense {
         for (&generation, place) in pass.samples.iter().zip(0..) {
             places[generation as usize] = Some(place);
         }
-        let mut sweep = Sweep {
+        let mut shared = DensePass {
             plan,
             pass,
             any_rule: (pass.rule != Rule::LIFE && plan.depth > 0).then(|| AnyRule::of(pass.rule, cx.isa)),
@@ -81,11 +86,11 @@ impl Method for Dense {
             source,
             sink,
         };
-        sweep.masks = panels.iter().map(|panel| sweep.masks_of(&panel.place)).collect();
+        shared.masks = panels.iter().map(|panel| shared.masks_of(&panel.place)).collect();
 
         let bands = Bands::new(strip_rows, streams.len(), plan.depth);
-        let run = |(number, stream): (usize, &mut Stream)| {
-            stream.run(number, &bands, &sweep).inspect_err(|_| bands.abandon())
+        let run = |(number, stream): (usize, &mut DenseStream)| {
+            stream.run(number, &bands, &shared).inspect_err(|_| bands.abandon())
         };
         let tallies: Result<Vec<_>> = if streams.len() == 1 && !plan.shares_panels {
             streams.iter_mut().enumerate().map(run).collect()

@@ -1,7 +1,7 @@
 //! Picks the depth, the layout, the streams and the buffer sizes of a pass. A pure function: it prices
 //! candidates with a rough model of time, and takes the cheapest that fits in memory.
 
-use super::layout::Layout;
+use super::layout::PanelLayout;
 use crate::life::engine::{
     kernel::{LEAST_VECTORS, RingShape, VECTORS_STEP},
     pass::Request,
@@ -22,7 +22,7 @@ const STEP_BYTES: usize = 192 << 10;
 // The model, in nanoseconds of one core. Only the ratios matter.
 /// One generation of one vector.
 const VECTOR_NS: f64 = 1.5;
-/// The guards and the start of a sweep, as so many more vectors in a row.
+/// The guards and the start of a row's loop, as so many more vectors in a row.
 const ROW_OVERHEAD_VECTORS: f64 = 5.0;
 /// Joining the two ends of a torus's strips, likewise.
 const WRAP_OVERHEAD_VECTORS: f64 = 3.0;
@@ -36,15 +36,15 @@ const STRIP_ROW_NS: f64 = 25.0;
 const CALL_NS: f64 = 3000.0;
 /// Waking the pool, or starting the threads of a slab.
 const WAKE_NS: f64 = 40_000.0;
-/// A sweep reads a pair and then overwrites it. One beyond this leaves the first-level cache in between.
+/// A generation reads a pair and then overwrites it. One beyond this leaves the first-level cache in between.
 const PAIR_BYTES: usize = 12 << 10;
 /// A ring beyond this spills out of a core's share of the last cache.
 const CACHE_BYTES: f64 = (4 << 20) as f64;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Plan {
+pub(crate) struct DensePlan {
     pub depth: u64,
-    pub(super) layout: Layout,
+    pub(super) layout: PanelLayout,
     pub(super) step_pairs: usize,
     /// Rows that a stream reads at once, in each strip. Even.
     pub(super) block_rows: usize,
@@ -79,9 +79,9 @@ impl Request {
 
     /// A plan of `depth`, or of less if that does not fit, or leaves only thin slabs. If not even one generation fits,
     /// the smallest plan, which [`Dense::new`](super::Dense::new) then refuses with its size.
-    pub fn plan(&self, depth: u64, memory_bytes: u64) -> Plan {
+    pub fn plan(&self, depth: u64, memory_bytes: u64) -> DensePlan {
         let shallower = |&depth: &u64| (depth > 1).then(|| depth * 3 / 4);
-        let is_worthwhile = |plan: &Plan| {
+        let is_worthwhile = |plan: &DensePlan| {
             let has_thick_slabs = plan.slab_rows >= self.size.height.min(8 * plan.depth);
             let half = || self.cheapest(plan.depth.div_ceil(2), memory_bytes);
             has_thick_slabs || half().is_none_or(|half| plan.generation_ns() <= 1.25 * half.generation_ns())
@@ -92,17 +92,17 @@ impl Request {
     }
 
     /// The best plan of exactly `depth`, if any fits.
-    pub fn exactly(&self, depth: u64, memory_bytes: u64) -> Option<Plan> {
+    pub fn exactly(&self, depth: u64, memory_bytes: u64) -> Option<DensePlan> {
         self.cheapest(depth, memory_bytes).filter(|_| depth <= DEEPEST_ASKED)
     }
 
     /// The plan of exactly `depth` that takes the least memory.
-    pub fn smallest(&self, depth: u64) -> Plan {
+    pub fn smallest(&self, depth: u64) -> DensePlan {
         let plans = self.layouts(depth).map(|layout| self.build(depth, layout, 1, 2, 0));
-        plans.min_by_key(Plan::memory_bytes).expect("the widest panel has room for any halo")
+        plans.min_by_key(DensePlan::memory_bytes).expect("the widest panel has room for any halo")
     }
 
-    fn layouts(&self, depth: u64) -> impl Iterator<Item = Layout> {
+    fn layouts(&self, depth: u64) -> impl Iterator<Item = PanelLayout> {
         let widths =
             (LEAST_VECTORS..=if depth == 0 { LEAST_VECTORS } else { MOST_VECTORS }).step_by(VECTORS_STEP);
         // Each strip costs a read, and its own halo rows.
@@ -111,18 +111,18 @@ impl Request {
         let Self { size, topology, lanes, .. } = *self;
         widths.flat_map(move |vectors| {
             let layout = move |strips| {
-                Layout::new(size.width, topology.left_and_right(), depth, lanes, vectors, strips)
+                PanelLayout::new(size.width, topology.left_and_right(), depth, lanes, vectors, strips)
             };
             // On a small board, fewer strips than fit can be cheaper. They only matter in the narrowest panel.
-            let has_spare = move |last: &&Layout| last.strips > 1 && vectors == LEAST_VECTORS;
+            let has_spare = move |last: &&PanelLayout| last.strips > 1 && vectors == LEAST_VECTORS;
             std::iter::successors(layout(most_strips), move |last| {
                 layout(Some(last).filter(has_spare)?.strips / 2)
             })
         })
     }
 
-    fn cheapest(&self, depth: u64, memory_bytes: u64) -> Option<Plan> {
-        let mut best: Option<(f64, Plan)> = None;
+    fn cheapest(&self, depth: u64, memory_bytes: u64) -> Option<DensePlan> {
+        let mut best: Option<(f64, DensePlan)> = None;
         for layout in self.layouts(depth) {
             // A block should be worth a system call, and worth bringing each ring into the cache. A shallow
             // pass is mostly copying, and does best with blocks that stay in the cache themselves.
@@ -156,12 +156,12 @@ impl Request {
     fn build(
         &self,
         depth: u64,
-        layout: Layout,
+        layout: PanelLayout,
         streams: usize,
         block_rows: usize,
         memory_bytes: u64,
-    ) -> Plan {
-        let mut plan = Plan {
+    ) -> DensePlan {
+        let mut plan = DensePlan {
             depth,
             layout,
             step_pairs: (STEP_BYTES / layout.pair_bytes()).clamp(4, 16).min(block_rows / 2),
@@ -185,7 +185,7 @@ impl Request {
     }
 }
 
-impl Plan {
+impl DensePlan {
     pub(super) fn panels(&self) -> usize {
         if self.depth == 0 { 0 } else { self.layout.panels }
     }

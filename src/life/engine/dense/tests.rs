@@ -8,7 +8,7 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 
-use super::{layout::Layout, *};
+use super::{layout::PanelLayout, *};
 use crate::{
     life::{
         engine::{Step, algorithm::Algorithm, bounded::Tuning, pass::*},
@@ -87,7 +87,7 @@ pub(crate) fn history_of(
 
 /// The board after one pass of `method` over all of `source`, and its tally.
 pub(crate) fn after_pass(
-    mut method: impl Method,
+    mut method: impl PassMethod,
     pass: &Pass,
     source: &Wrapped,
     cx: &Context,
@@ -107,7 +107,7 @@ struct Case {
     isa: Isa,
     soup: Soup,
     rule: Rule,
-    plan: Plan,
+    plan: DensePlan,
 }
 
 fn cases(
@@ -163,8 +163,8 @@ fn cases(
             let request = Request { ends, ..Request::for_test(soup.size, topology, isa.lanes(), 3) };
             let most_strips = if depth == 0 { 1 } else { most_strips };
             let sides = topology.left_and_right();
-            let plan = Plan {
-                layout: Layout::new(width, sides, depth, isa.lanes(), vectors, most_strips).unwrap(),
+            let plan = DensePlan {
+                layout: PanelLayout::new(width, sides, depth, isa.lanes(), vectors, most_strips).unwrap(),
                 step_pairs,
                 block_rows: 2 * block_pairs,
                 streams,
@@ -284,7 +284,7 @@ proptest! {
     /// The simulation of AVX-512 would take minutes at this size.
     #[test]
     fn the_deepest_and_widest_plan_equals_single_steps(case in cases(Isa::detected(), Just(1024), &[192], 500_000)) {
-        let plan = Plan { streams: case.plan.streams.min(2), shares_panels: true, ..case.plan };
+        let plan = DensePlan { streams: case.plan.streams.min(2), shares_panels: true, ..case.plan };
         check(Case { plan, ..case }, by_single_steps);
     }
 }
@@ -297,9 +297,9 @@ fn a_torus_in_one_panel_meets_itself_wherever_its_strips_end() {
                 let width = 16 * (strip_lanes - 1) + last_vector + 1;
                 let soup = Soup { seed: width, ..Soup::new(Size::new(width, 13)) };
                 let request = Request::for_test(soup.size, Topology::Torus, isa.lanes(), 1);
-                let layout = Layout::new(width, Seam::Joined, 5, isa.lanes(), 16, 3).unwrap();
+                let layout = PanelLayout::new(width, Seam::Joined, 5, isa.lanes(), 16, 3).unwrap();
                 assert!(layout.wraps());
-                let plan = Plan { layout, ..request.smallest(5) };
+                let plan = DensePlan { layout, ..request.smallest(5) };
                 check(Case { isa, soup, rule: Rule::LIFE, plan }, by_reference);
             }
         }
@@ -313,8 +313,8 @@ fn bands_that_change_hands_lose_no_row_and_count_none_twice() {
         let (soup, cx) = (Soup::new(Size::new(70, 2001)), Context::for_test(1, 1 << 30));
         let (size, topology) = (soup.size, Topology::of(edges).unwrap());
         let request = Request::for_test(size, topology, cx.isa.lanes(), 1);
-        let layout = Layout::new(70, topology.left_and_right(), depth, cx.isa.lanes(), 16, 2).unwrap();
-        let plan = Plan { layout, streams: 3, block_rows: 6, ..request.smallest(depth) };
+        let layout = PanelLayout::new(70, topology.left_and_right(), depth, cx.isa.lanes(), 16, 2).unwrap();
+        let plan = DensePlan { layout, streams: 3, block_rows: 6, ..request.smallest(depth) };
         let pass = Pass { rule: Rule::LIFE, samples: &[1, depth], takes_occupancy: true, on_rows: &|_| {} };
         let source = Wrapped { source: &soup, size, seam: topology.top_and_bottom() };
         let (made, tally) = after_pass(Dense::new(plan, size, &cx).unwrap(), &pass, &source, &cx);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Method, Pass, Shape, Surroundings, Tally, WriteRows};
+use super::{Pass, PassMethod, PassShape, Surroundings, Tally, WriteRows};
 use crate::{
     Result,
     life::model::{
@@ -15,13 +15,13 @@ use crate::{
 /// A method for a torus, which gets the rows beyond the seam as the topology has them. Whatever holds or sends rows sees
 /// them as they are stored.
 pub(crate) struct Glued {
-    pub method: Box<dyn Method>,
+    pub method: Box<dyn PassMethod>,
     pub topology: Topology,
     pub size: Size,
 }
 
-impl Method for Glued {
-    fn shape(&self) -> Shape {
+impl PassMethod for Glued {
+    fn shape(&self) -> PassShape {
         self.method.shape()
     }
 

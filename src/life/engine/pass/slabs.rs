@@ -9,7 +9,7 @@ use std::{
     thread::{self, ScopedJoinHandle},
 };
 
-use super::{Method, Pass, Patch, Shape, SharedRows, Surroundings, Tally, WriteRows};
+use super::{Pass, PassMethod, PassShape, Patch, SharedRows, Surroundings, Tally, WriteRows};
 use crate::{
     Result,
     runtime::{compute::Compute, memory::Pages},
@@ -20,7 +20,7 @@ type ReadInOrder<'a> = dyn FnMut(i64, &mut [u8]) -> Result<()> + Send + 'a;
 
 pub(crate) enum SlabSource<'a> {
     Anywhere(&'a dyn Surroundings),
-    /// This is asked for the rows from the depth above the first to [`Shape::lead_rows`] below the last. A row is
+    /// This is asked for the rows from the depth above the first to [`PassShape::lead_rows`] below the last. A row is
     /// always read before the sink gets it.
     InOrder(&'a mut ReadInOrder<'a>),
 }
@@ -41,9 +41,9 @@ pub(crate) struct Slab<'a> {
     pub carried: &'a [u8],
 }
 
-/// [`Method::advance`] for any pair of ends. The method must have been planned for them.
+/// [`PassMethod::advance`] for any pair of ends. The method must have been planned for them.
 pub(crate) fn advance_between(
-    method: &mut dyn Method,
+    method: &mut dyn PassMethod,
     rows: Range<u64>,
     most_slab_rows: u64,
     pass: &Pass,
@@ -51,7 +51,7 @@ pub(crate) fn advance_between(
     mut sink: SlabSink,
     cx: &Compute,
 ) -> Result<Tally> {
-    let Shape { depth, row_bytes, slab_rows, lead_rows } = method.shape();
+    let PassShape { depth, row_bytes, slab_rows, lead_rows } = method.shape();
     let slab_rows = slab_rows.min(most_slab_rows);
     let mut tally = Tally::new(pass.samples.len());
     match (&source, &sink) {

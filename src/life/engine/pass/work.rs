@@ -17,8 +17,8 @@ use crate::{
 };
 
 /// The buffers for passes of one shape, and a way to compute them.
-pub(crate) trait Method: Send {
-    fn shape(&self) -> Shape;
+pub(crate) trait PassMethod: Send {
+    fn shape(&self) -> PassShape;
 
     /// Advances `rows` by the shape's depth. It reads that many rows more on each side, and no others.
     fn advance(
@@ -32,7 +32,7 @@ pub(crate) trait Method: Send {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Shape {
+pub(crate) struct PassShape {
     pub depth: u64,
     pub row_bytes: usize,
     /// Where an end needs its rows in order, they go through this many at a time.
@@ -97,7 +97,7 @@ impl Ends {
         2 * (u64::from(self.ordered_source) + u64::from(self.ordered_sink))
     }
 
-    /// See [`Shape::lead_rows`].
+    /// See [`PassShape::lead_rows`].
     pub fn lead_rows(self, depth: u64) -> u64 {
         depth.max(self.least_lead_rows)
     }

@@ -6,10 +6,10 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
+    batcher::{Around, Batcher, Neighbour},
     blocks::{Block, BlockPool, BlockReader, BlockWriter, block_at},
-    pass::{Changes, Pass},
-    stage::{Around, Neighbour, Stage},
-    tile::{FAR, Key, NO_RHYTHM, ROW, Tile},
+    pass::{PassCounts, PlanePass},
+    tile::{FAR, NO_RHYTHM, PlaneTile, ROW, TileKey},
     window::PlaneWindows,
 };
 use crate::{Result, runtime::compute::Compute};
@@ -17,12 +17,12 @@ use crate::{Result, runtime::compute::Compute};
 /// The blocks that a cursor holds. With three or more, every step gets ahead.
 const CURSOR_BLOCKS: usize = 4;
 /// How far each cursor is from the tiles that are being made.
-const CURSORS: [Key; 3] = [-ROW, 0, ROW];
+const CURSORS: [TileKey; 3] = [-ROW, 0, ROW];
 
 /// The sources in one column, one for each cursor. Neighbour 0 is a dead tile.
 #[derive(Clone, Copy)]
-struct Column {
-    key: Key,
+struct SourceColumn {
+    key: TileKey,
     sources: [u16; 3],
     reach: u16,
     wake: u16,
@@ -31,22 +31,27 @@ struct Column {
 const LEFT: u16 = 0o007;
 const MIDDLE: u16 = 0o070;
 const RIGHT: u16 = 0o700;
-const NO_COLUMN: Column = Column { key: 0, sources: [0; 3], reach: 0, wake: 0 };
+const NO_COLUMN: SourceColumn = SourceColumn { key: 0, sources: [0; 3], reach: 0, wake: 0 };
 
 /// One worker's buffers. For each tile that a block may have, it holds up to 12 tiles, as many sources
 /// and columns, and one tile of output.
-pub(super) struct Band<'a> {
-    pass: Pass,
+pub(super) struct PlaneBand<'a> {
+    pass: PlanePass,
     reader: BlockReader<'a>,
     writer: BlockWriter<'a>,
-    columns: Vec<Column>,
+    columns: Vec<SourceColumn>,
     windows: PlaneWindows,
-    pub tally: Changes,
+    pub tally: PassCounts,
     cx: &'a Compute,
 }
 
-impl<'a> Band<'a> {
-    pub fn new(pass: Pass, blocks: &'a [Arc<Block>], store: &'a Arc<BlockPool>, cx: &'a Compute) -> Self {
+impl<'a> PlaneBand<'a> {
+    pub fn new(
+        pass: PlanePass,
+        blocks: &'a [Arc<Block>],
+        store: &'a Arc<BlockPool>,
+        cx: &'a Compute,
+    ) -> Self {
         let reader = BlockReader::new(blocks, CURSORS.len() * CURSOR_BLOCKS);
         let writer = BlockWriter::new(pass.block_tiles, store, cx);
         Self {
@@ -55,13 +60,13 @@ impl<'a> Band<'a> {
             writer,
             columns: vec![],
             windows: PlaneWindows::new(pass.rule),
-            tally: Changes::default(),
+            tally: PassCounts::default(),
             cx,
         }
     }
 
     /// The tiles with these keys, one pass on.
-    pub fn advance(&mut self, keys: Range<Key>) -> Result<Vec<Arc<Block>>> {
+    pub fn advance(&mut self, keys: Range<TileKey>) -> Result<Vec<Arc<Block>>> {
         let blocks = self.reader.blocks;
         let mut start = keys.start;
         while start < keys.end {
@@ -83,8 +88,8 @@ impl<'a> Band<'a> {
         self.writer.take()
     }
 
-    fn step(&mut self, keys: Range<Key>, held: [Range<usize>; 3]) -> Result<()> {
-        let dead = Tile::default();
+    fn step(&mut self, keys: Range<TileKey>, held: [Range<usize>; 3]) -> Result<()> {
+        let dead = PlaneTile::default();
         let end = Neighbour { key: FAR + ROW, tile: &dead, rows: &[], reach: 0, wake: 0 };
         let most_sources: usize =
             held.iter().cloned().flatten().map(|index| self.reader.blocks[index].tiles).sum();
@@ -112,7 +117,7 @@ impl<'a> Band<'a> {
         }
         join_columns(&sources, cursors, &mut self.columns);
 
-        let mut stage = Stage::new(self.pass, &sources, &mut self.windows, &mut self.tally, self.cx.isa);
+        let mut batcher = Batcher::new(self.pass, &sources, &mut self.windows, &mut self.tally, self.cx.isa);
         for columns in self.columns.windows(3) {
             let [before, column, after] = columns else { continue };
             let key = column.key;
@@ -122,38 +127,38 @@ impl<'a> Band<'a> {
                 && before.key != key - 1
                 && keys.contains(&(key - 1))
             {
-                stage.wake(key - 1, around([beyond, &NO_COLUMN, column]));
+                batcher.wake(key - 1, around([beyond, &NO_COLUMN, column]));
             }
             if keys.contains(&key) {
                 let (left, right, own) = (before.if_at(key - 1), after.if_at(key + 1), column.sources[1]);
                 if left.wake & RIGHT | column.wake & MIDDLE | right.wake & LEFT != 0
                     || self.pass.counts && sources[usize::from(own)].tile.rhythm == NO_RHYTHM
                 {
-                    stage.wake(key, around([left, column, right]));
+                    batcher.wake(key, around([left, column, right]));
                 } else {
-                    stage.keep(own);
+                    batcher.keep(own);
                 }
             }
             if column.wake & RIGHT != 0 && after.key > key + 2 && keys.contains(&(key + 1)) {
-                stage.wake(key + 1, around([column, &NO_COLUMN, &NO_COLUMN]));
+                batcher.wake(key + 1, around([column, &NO_COLUMN, &NO_COLUMN]));
             }
-            if stage.is_full() {
-                stage.flush(&mut self.writer)?;
+            if batcher.is_full() {
+                batcher.flush(&mut self.writer)?;
             }
         }
-        stage.flush(&mut self.writer)
+        batcher.flush(&mut self.writer)
     }
 }
 
-impl Column {
+impl SourceColumn {
     #[inline(always)]
-    fn if_at(&self, key: Key) -> &Self {
+    fn if_at(&self, key: TileKey) -> &Self {
         if self.key == key { self } else { &NO_COLUMN }
     }
 }
 
 #[inline(always)]
-fn around([left, middle, right]: [&Column; 3]) -> Around {
+fn around([left, middle, right]: [&SourceColumn; 3]) -> Around {
     let reach = left.reach >> 6 | middle.reach & MIDDLE | (right.reach & LEFT) << 6;
     Around { sources: [left.sources, middle.sources, right.sources], reach }
 }
@@ -166,12 +171,12 @@ fn facing(reach: u16, cursor: usize) -> u16 {
 }
 
 /// Merges the sources of the three cursors by key, between two columns that are far from all others.
-fn join_columns(sources: &[Neighbour], mut cursors: [usize; 3], columns: &mut Vec<Column>) {
+fn join_columns(sources: &[Neighbour], mut cursors: [usize; 3], columns: &mut Vec<SourceColumn>) {
     columns.clear();
-    columns.push(Column { key: -FAR - ROW, ..NO_COLUMN });
+    columns.push(SourceColumn { key: -FAR - ROW, ..NO_COLUMN });
     loop {
         let keys = cursors.map(|next| sources[next].key);
-        let mut column = Column { key: keys[0].min(keys[1]).min(keys[2]), ..NO_COLUMN };
+        let mut column = SourceColumn { key: keys[0].min(keys[1]).min(keys[2]), ..NO_COLUMN };
         for (cursor, next) in cursors.iter_mut().enumerate() {
             let here = usize::from(keys[cursor] == column.key);
             let source = &sources[*next * here];

@@ -9,7 +9,7 @@ use std::{
     },
 };
 
-use super::tile::{Key, SIDE, Tile, Tiles, corner_of};
+use super::tile::{PlaneTile, SIDE, TileKey, TileList, corner_of};
 use crate::{
     Error, Result,
     life::model::{board::Occupancy, size::COORDINATE_LIMIT},
@@ -23,7 +23,7 @@ use crate::{
 /// What a block takes in memory apart from its tiles, its places in lists included.
 pub(super) const INDEX_BYTES: u64 = 320;
 pub(super) const INDEX: &str = "the index of this pattern's tiles";
-/// What a worker needs for each tile that a block may have: see [`Band`](super::band::Band).
+/// What a worker needs for each tile that a block may have: see [`PlaneBand`](super::band::PlaneBand).
 pub(super) const WORK_BYTES_PER_TILE: u64 = 4 << 10;
 
 const MOST_BLOCK_TILES: u64 = 1024;
@@ -95,7 +95,7 @@ impl BlockPool {
         self.scratch.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn spill(&self, tiles: &Tiles, cx: &Compute) -> Result<Body> {
+    fn spill(&self, tiles: &TileList, cx: &Compute) -> Result<BlockBody> {
         let mut scratch = self.scratch();
         let space = match &scratch.space {
             Some(space) => space.clone(),
@@ -115,7 +115,7 @@ impl BlockPool {
         space.write_at(offset, parts[0])?;
         space.write_at(offset + parts[0].len() as u64, parts[1])?;
         space.write_at(offset + used_bytes, &padding)?;
-        Ok(Body::InScratch { space, slot: offset..offset + slot_bytes, rows: tiles.rows.len() })
+        Ok(BlockBody::InScratch { space, slot: offset..offset + slot_bytes, rows: tiles.rows.len() })
     }
 
     /// The refusal of an index that has no room. A pass lists the tiles before and after it, and a pattern may
@@ -133,30 +133,30 @@ impl BlockPool {
 /// Consecutive tiles, at least one. Clones of a plane share their blocks, and so do the plane before a pass
 /// and the plane after it, where nothing moves.
 pub(super) struct Block {
-    pub first: Key,
+    pub first: TileKey,
     /// From the first to the last tile that the last pass changed.
-    pub changed_keys: Option<RangeInclusive<Key>>,
+    pub changed_keys: Option<RangeInclusive<TileKey>>,
     pub tiles: usize,
     /// Whether a pass could take a cell past the end of the plane.
     pub near_the_end: bool,
-    body: Body,
+    body: BlockBody,
     store: Arc<BlockPool>,
     lease: Lease,
 }
 
-enum Body {
-    Held(Tiles),
+enum BlockBody {
+    Held(TileList),
     InScratch { space: Arc<ScratchSpace>, slot: Range<u64>, rows: usize },
 }
 
 impl Block {
-    fn new(tiles: &Tiles, store: &Arc<BlockPool>, cx: &Compute) -> Result<Arc<Self>> {
+    fn new(tiles: &TileList, store: &Arc<BlockPool>, cx: &Compute) -> Result<Arc<Self>> {
         let near_the_end = near_the_end(tiles)?;
         let mut changed_keys = tiles.tiles.iter().filter(|tile| tile.changed_reach != 0).map(|tile| tile.key);
         let changed_keys = changed_keys.next().map(|first| first..=changed_keys.next_back().unwrap_or(first));
         let mut lease = cx.memory.lease(INDEX_BYTES, INDEX).map_err(|_| store.index_refusal(cx))?;
         let body = match store.hold(tiles.bytes(), &mut lease, cx) {
-            true => Body::Held(tiles.clone()),
+            true => BlockBody::Held(tiles.clone()),
             false => store.spill(tiles, cx)?,
         };
         Ok(Arc::new(Self {
@@ -172,7 +172,7 @@ impl Block {
 
     #[cfg(test)]
     pub fn is_spilled(&self) -> bool {
-        matches!(self.body, Body::InScratch { .. })
+        matches!(self.body, BlockBody::InScratch { .. })
     }
 }
 
@@ -180,8 +180,8 @@ impl Drop for Block {
     fn drop(&mut self) {
         self.store.note_freed(self.lease.bytes());
         match &self.body {
-            Body::Held(tiles) => _ = self.store.held_bytes.fetch_sub(tiles.bytes(), Ordering::Relaxed),
-            Body::InScratch { slot, .. } => {
+            BlockBody::Held(tiles) => _ = self.store.held_bytes.fetch_sub(tiles.bytes(), Ordering::Relaxed),
+            BlockBody::InScratch { slot, .. } => {
                 self.store.scratch().free_slots.entry(slot.end - slot.start).or_default().push(slot.start);
             }
         }
@@ -189,7 +189,7 @@ impl Drop for Block {
 }
 
 /// Whether a live tile is within a tile of the end of the plane. A cell past the end is an error.
-fn near_the_end(tiles: &Tiles) -> Result<bool> {
+fn near_the_end(tiles: &TileList) -> Result<bool> {
     let inner = -COORDINATE_LIMIT + SIDE as i64..COORDINATE_LIMIT - SIDE as i64;
     let mut occupancy = Occupancy::default();
     for tile in &tiles.tiles {
@@ -209,7 +209,7 @@ fn near_the_end(tiles: &Tiles) -> Result<bool> {
     Ok(true)
 }
 
-pub(super) fn occupancy_of(tile: &Tile, rows: &[u32]) -> Occupancy {
+pub(super) fn occupancy_of(tile: &PlaneTile, rows: &[u32]) -> Occupancy {
     let columns = rows.iter().fold(0, |columns, row| columns | row);
     if columns == 0 {
         return Occupancy::default();
@@ -226,7 +226,7 @@ pub(super) fn occupancy_of(tile: &Tile, rows: &[u32]) -> Occupancy {
 /// Makes blocks of tiles that come in order.
 pub(super) struct BlockWriter<'a> {
     pub block_tiles: usize,
-    open: Tiles,
+    open: TileList,
     blocks: Vec<Arc<Block>>,
     store: &'a Arc<BlockPool>,
     cx: &'a Compute,
@@ -235,13 +235,13 @@ pub(super) struct BlockWriter<'a> {
 impl<'a> BlockWriter<'a> {
     pub fn new(block_tiles: usize, store: &'a Arc<BlockPool>, cx: &'a Compute) -> Self {
         let open =
-            Tiles { tiles: Vec::with_capacity(block_tiles), rows: Vec::with_capacity(block_tiles * SIDE) };
+            TileList { tiles: Vec::with_capacity(block_tiles), rows: Vec::with_capacity(block_tiles * SIDE) };
         Self { block_tiles, open, blocks: vec![], store, cx }
     }
 
     /// `rows` are those of the tile's span.
     #[inline]
-    pub fn push(&mut self, tile: Tile, rows: &[u32]) -> Result<()> {
+    pub fn push(&mut self, tile: PlaneTile, rows: &[u32]) -> Result<()> {
         self.open.push(tile, rows);
         if self.open.tiles.len() >= self.block_tiles { self.seal() } else { Ok(()) }
     }
@@ -266,7 +266,7 @@ impl<'a> BlockWriter<'a> {
 pub(super) struct BlockReader<'a> {
     pub blocks: &'a [Arc<Block>],
     /// Each has its index in `blocks`. The one that was fetched last is at the end.
-    fetched: Vec<(usize, Tiles)>,
+    fetched: Vec<(usize, TileList)>,
     most_fetched: usize,
 }
 
@@ -275,15 +275,15 @@ impl<'a> BlockReader<'a> {
         Self { blocks, fetched: vec![], most_fetched }
     }
 
-    pub fn fetch(&mut self, index: usize) -> Result<&Tiles> {
+    pub fn fetch(&mut self, index: usize) -> Result<&TileList> {
         let block = &self.blocks[index];
-        if let Body::InScratch { space, slot, rows } = &block.body {
+        if let BlockBody::InScratch { space, slot, rows } = &block.body {
             let entry = match self.fetched.iter().position(|entry| entry.0 == index) {
                 Some(position) => self.fetched.remove(position),
                 None => {
                     let full = self.fetched.len() == self.most_fetched;
-                    let mut tiles = if full { self.fetched.remove(0).1 } else { Tiles::default() };
-                    tiles.tiles.resize(block.tiles, Tile::default());
+                    let mut tiles = if full { self.fetched.remove(0).1 } else { TileList::default() };
+                    tiles.tiles.resize(block.tiles, PlaneTile::default());
                     tiles.rows.resize(*rows, 0);
                     let rows_at = slot.start + size_of_val(&tiles.tiles[..]) as u64;
                     space.read_at(slot.start, bytemuck::cast_slice_mut(&mut tiles.tiles))?;
@@ -297,10 +297,10 @@ impl<'a> BlockReader<'a> {
     }
 
     /// One of the blocks that were fetched last.
-    pub fn fetched(&self, index: usize) -> &Tiles {
+    pub fn fetched(&self, index: usize) -> &TileList {
         match &self.blocks[index].body {
-            Body::Held(tiles) => tiles,
-            Body::InScratch { .. } => {
+            BlockBody::Held(tiles) => tiles,
+            BlockBody::InScratch { .. } => {
                 &self.fetched.iter().rfind(|entry| entry.0 == index).expect("the block has been fetched").1
             }
         }
@@ -308,6 +308,6 @@ impl<'a> BlockReader<'a> {
 }
 
 /// The index of the block whose stretch of the plane holds `key`. The first block's stretch has no start.
-pub(super) fn block_at(blocks: &[Arc<Block>], key: Key) -> usize {
+pub(super) fn block_at(blocks: &[Arc<Block>], key: TileKey) -> usize {
     blocks.partition_point(|block| block.first <= key).saturating_sub(1)
 }

@@ -42,13 +42,13 @@ impl Threshold {
 
 /// The part of the plane that a crowd's board covers.
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct CrowdFrame {
     rect: Rect,
     margin: u64,
     topology: Topology,
 }
 
-impl Frame {
+impl CrowdFrame {
     /// The frame for a pattern with so many `generations` before it, if it is crowded and fits in memory.
     pub fn around(
         occupancy: Occupancy,
@@ -109,7 +109,7 @@ pub(crate) type NewBoundedEngine =
 
 pub(super) struct Crowd {
     pub board: Box<dyn Engine>,
-    frame: Frame,
+    frame: CrowdFrame,
     /// The generations that are sure to keep every live cell on the board.
     clearance: u64,
 }
@@ -117,13 +117,13 @@ pub(super) struct Crowd {
 impl Crowd {
     pub fn new(
         pattern: &dyn Pattern,
-        frame: Frame,
+        frame: CrowdFrame,
         meta: Meta,
         tuning: Tuning,
         new_bounded: NewBoundedEngine,
         cx: &Compute,
     ) -> Result<Self> {
-        let Frame { rect, margin, topology } = frame;
+        let CrowdFrame { rect, margin, topology } = frame;
         let mut rows = RunsToRows::new("the plane", pattern.runs(cx)?, rect.size(), (rect.x, rect.y), cx)?;
         // Nothing crosses the margin, so a tube's ends may meet too.
         let topology =
@@ -150,7 +150,7 @@ impl Crowd {
 
     /// Measures the margin around the pattern's `bounds`. Returns whether it is still wide enough to go on.
     pub fn measure_clearance(&mut self, bounds: Rect) -> bool {
-        let Frame { rect, margin, topology } = self.frame;
+        let CrowdFrame { rect, margin, topology } = self.frame;
         let left = bounds.x.abs_diff(rect.x);
         let top = bounds.y.abs_diff(rect.y);
         let across = left.min(rect.width - left - bounds.width);

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     blocks::{Block, BlockPool, BlockWriter, INDEX, INDEX_BYTES},
-    tile::{SIDE, Tile, Tiles, key_of},
+    tile::{PlaneTile, SIDE, TileList, key_of},
 };
 use crate::{
     Result,
@@ -26,7 +26,7 @@ const LONG_RUN: u64 = 1 << 24;
 /// One row of one tile.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Piece {
+struct TileRow {
     /// The column of its first cell.
     x: i64,
     cells: u64,
@@ -34,8 +34,8 @@ struct Piece {
 
 /// The pieces of one row of cells: those that have been read back, last first, and where the others are.
 #[derive(Default)]
-struct Queue {
-    pieces: Vec<Piece>,
+struct RowQueue {
+    pieces: Vec<TileRow>,
     spooled: Range<u64>,
 }
 
@@ -43,9 +43,9 @@ struct Queue {
 struct Loader<'a> {
     /// The row of cells that is being read, and its last piece.
     y: i64,
-    open: Option<Piece>,
+    open: Option<TileRow>,
     spool: Spool,
-    queues: [Queue; SIDE],
+    queues: [RowQueue; SIDE],
     tiles: u64,
     writer: BlockWriter<'a>,
     store: &'a BlockPool,
@@ -66,7 +66,7 @@ pub(super) fn blocks_of(
     cx: &Compute,
 ) -> Result<Vec<Arc<Block>>> {
     let Some(bounds) = occupancy.bounds() else { return Ok(vec![]) };
-    let buffer_bytes = store.most_tiles * (Tiles::MOST_TILE_BYTES + SIDE * size_of::<Piece>());
+    let buffer_bytes = store.most_tiles * (TileList::MOST_TILE_BYTES + SIDE * size_of::<TileRow>());
     let _lease = cx.memory.lease(buffer_bytes as u64, "laying the pattern out in tiles")?;
     let mut loader = Loader {
         y: bounds.y,
@@ -94,7 +94,7 @@ pub(super) fn blocks_of(
 impl Loader<'_> {
     /// Refuses `cells` that take at least `tiles`, and `more_bytes` besides, if they cannot fit.
     fn check_space(&self, cells: u64, tiles: u64, more_bytes: u64) -> Result<()> {
-        let bytes = u128::from(tiles) * size_of::<Tile>() as u128 + u128::from(more_bytes);
+        let bytes = u128::from(tiles) * size_of::<PlaneTile>() as u128 + u128::from(more_bytes);
         let beyond_memory = bytes.saturating_sub(self.cx.memory.available().into());
         let what = format!("a pattern of {} cells or more", display::count(cells));
         self.cx.scratch.check_room(&what, beyond_memory)?;
@@ -112,7 +112,7 @@ impl Loader<'_> {
         }
         if run.len > LONG_RUN {
             let tiles = run.len / SIDE as u64;
-            self.check_space(run.len, tiles, tiles * (size_of::<Piece>() + size_of::<u32>()) as u64)?;
+            self.check_space(run.len, tiles, tiles * (size_of::<TileRow>() + size_of::<u32>()) as u64)?;
         }
         let end = run.x.saturating_add_unsigned(run.len);
         let mut x = run.x;
@@ -122,7 +122,7 @@ impl Loader<'_> {
             if self.open.is_some_and(|piece| piece.x != x - column) {
                 self.close_piece()?;
             }
-            self.open.get_or_insert(Piece { x: x - column, cells: 0 }).cells |= ((1 << len) - 1) << column;
+            self.open.get_or_insert(TileRow { x: x - column, cells: 0 }).cells |= ((1 << len) - 1) << column;
             x += len;
         }
         Ok(())
@@ -144,8 +144,8 @@ impl Loader<'_> {
             for queue in
                 self.queues.iter_mut().filter(|queue| queue.pieces.is_empty() && !queue.spooled.is_empty())
             {
-                let left = (queue.spooled.end - queue.spooled.start) / size_of::<Piece>() as u64;
-                queue.pieces.resize(left.min(self.store.most_tiles as u64) as usize, Piece::zeroed());
+                let left = (queue.spooled.end - queue.spooled.start) / size_of::<TileRow>() as u64;
+                queue.pieces.resize(left.min(self.store.most_tiles as u64) as usize, TileRow::zeroed());
                 self.spool.read_at(queue.spooled.start, bytemuck::cast_slice_mut(&mut queue.pieces))?;
                 queue.spooled.start += size_of_val(&queue.pieces[..]) as u64;
                 queue.pieces.reverse();
@@ -157,7 +157,7 @@ impl Loader<'_> {
             for (row, queue) in rows.iter_mut().zip(&mut self.queues) {
                 *row = queue.pieces.pop_if(|piece| piece.x == x).map_or(0, |piece| piece.cells as u32);
             }
-            let tile = Tile::new(key_of(x, self.y), &rows);
+            let tile = PlaneTile::new(key_of(x, self.y), &rows);
             self.writer.push(tile, &rows[tile.span()])?;
             self.tiles += 1;
             if self.tiles.is_multiple_of(256) {

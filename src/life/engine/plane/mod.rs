@@ -5,15 +5,15 @@
 //! pattern is crowded, it runs as a bounded board instead, and while it is regular, in [HashLife](super::hashlife).
 
 mod band;
+mod batcher;
 mod blocks;
+mod choice;
 mod crowd;
 mod engine;
 mod load;
 mod pass;
 mod placed_rows;
-mod race;
 mod read;
-mod stage;
 #[cfg(test)]
 mod tests;
 mod tile;

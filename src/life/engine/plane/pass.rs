@@ -4,7 +4,7 @@ use super::tile::{DEPTH, Rhythm};
 use crate::life::model::{board::Counts, rule::Rule};
 
 #[derive(Clone, Copy)]
-pub(super) struct Pass {
+pub(super) struct PlanePass {
     pub rule: Rule,
     /// Generations, from 1 to [`DEPTH`].
     pub depth: usize,
@@ -17,7 +17,7 @@ pub(super) struct Pass {
 
 /// What a pass has counted.
 #[derive(Default)]
-pub(super) struct Changes {
+pub(super) struct PassCounts {
     /// The live cells before the pass.
     pub population: u64,
     /// The births and deaths of each generation, in the tiles that were computed.
@@ -26,7 +26,7 @@ pub(super) struct Changes {
     rhythm: [u64; 2],
 }
 
-impl Changes {
+impl PassCounts {
     pub fn add_rhythm(&mut self, rhythm: Rhythm) {
         self.rhythm[0] += u64::from(rhythm[0]);
         self.rhythm[1] += u64::from(rhythm[1]);

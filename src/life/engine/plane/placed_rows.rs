@@ -40,11 +40,11 @@ impl Pattern for PlacedRows {
     fn runs(&self, cx: &Compute) -> Result<Box<dyn RunReader + '_>> {
         let _lease = cx.memory.lease(self.size.row_bytes() + BUFFER_BYTES, ROW)?;
         let words = vec![[0; 8]; self.size.row_bytes() as usize / 8 + 1];
-        Ok(Box::new(Runs { rows: self, words, row: 0, next_word: 0, open: None, runs: vec![], _lease }))
+        Ok(Box::new(RunsOfRows { rows: self, words, row: 0, next_word: 0, open: None, runs: vec![], _lease }))
     }
 }
 
-struct Runs<'a> {
+struct RunsOfRows<'a> {
     rows: &'a PlacedRows,
     /// The row that is being read. At least a byte of dead cells follows it, which ends its last run.
     words: Vec<[u8; 8]>,
@@ -56,7 +56,7 @@ struct Runs<'a> {
     _lease: Lease,
 }
 
-impl Runs<'_> {
+impl RunsOfRows<'_> {
     /// Reads on to the end of the row, or until the batch is full.
     fn read_in_row(&mut self) {
         let (left, top) = self.rows.corner;
@@ -83,7 +83,7 @@ impl Runs<'_> {
     }
 }
 
-impl RunReader for Runs<'_> {
+impl RunReader for RunsOfRows<'_> {
     fn read(&mut self) -> Result<&[Run]> {
         let PlacedRows { source, size, .. } = self.rows;
         self.runs.clear();

@@ -2,8 +2,8 @@
 
 use super::{
     blocks::{BlockReader, occupancy_of},
-    tile::{SIDE, Tiles, corner_of},
-    tiled::Plane,
+    tile::{SIDE, TileList, corner_of},
+    tiled::TiledPlane,
 };
 use crate::{
     Result,
@@ -18,15 +18,15 @@ use crate::{
 /// A row of tiles is read once for each of its rows of cells: from memory, if it has no more blocks than this.
 const ROW_BLOCKS: usize = 4;
 
-impl Plane {
+impl TiledPlane {
     fn reader(&self, blocks: usize, cx: &Compute) -> Result<(BlockReader<'_>, Lease)> {
         let bytes =
-            blocks * self.store.most_tiles * Tiles::MOST_TILE_BYTES + 2 * BATCH_RUNS * size_of::<Run>();
+            blocks * self.store.most_tiles * TileList::MOST_TILE_BYTES + 2 * BATCH_RUNS * size_of::<Run>();
         Ok((BlockReader::new(&self.blocks, blocks), cx.memory.lease(bytes as u64, "reading the plane")?))
     }
 }
 
-impl Pattern for Plane {
+impl Pattern for TiledPlane {
     fn occupancy(&self, cx: &Compute) -> Result<Occupancy> {
         let (mut reader, _lease) = self.reader(1, cx)?;
         let mut occupancy = Occupancy::default();
@@ -42,7 +42,7 @@ impl Pattern for Plane {
 
     fn runs(&self, cx: &Compute) -> Result<Box<dyn RunReader + '_>> {
         let (reader, _lease) = self.reader(ROW_BLOCKS, cx)?;
-        Ok(Box::new(Runs {
+        Ok(Box::new(RunsOfTiles {
             reader,
             row_start: Position::default(),
             next: Position::default(),
@@ -63,7 +63,7 @@ struct Position {
     tile: usize,
 }
 
-struct Runs<'a> {
+struct RunsOfTiles<'a> {
     reader: BlockReader<'a>,
     /// The first tile in this row of tiles, and the next to read.
     row_start: Position,
@@ -79,7 +79,7 @@ struct Runs<'a> {
     _lease: Lease,
 }
 
-impl Runs<'_> {
+impl RunsOfTiles<'_> {
     /// Reads on in the present row of cells, within one block. Returns whether the row has ended.
     fn read_in_block(&mut self) -> Result<bool> {
         if self.next.block == self.reader.blocks.len() {
@@ -116,7 +116,7 @@ impl Runs<'_> {
     }
 }
 
-impl RunReader for Runs<'_> {
+impl RunReader for RunsOfTiles<'_> {
     fn read(&mut self) -> Result<&[Run]> {
         self.runs.clear();
         while self.runs.len() < BATCH_RUNS && self.row_start.block < self.reader.blocks.len() {

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, time::Instant};
 
-use super::{tile::DEPTH, tiled::Plane};
+use super::{tile::DEPTH, tiled::TiledPlane};
 use crate::{
     ErrorKind, Result,
     life::{
@@ -66,7 +66,7 @@ fn drawn(picture: &str, left: i64, top: i64) -> Live {
 /// It moves down and to the right.
 const GLIDER: &str = ".o./..o/ooo";
 
-fn assert_holds(plane: &Plane, live: &Live, cx: &Context) {
+fn assert_holds(plane: &TiledPlane, live: &Live, cx: &Context) {
     let expected = Listed::of(live);
     let (mut reader, mut runs) = (plane.runs(cx).unwrap(), vec![]);
     while let more @ [_, ..] = reader.read().unwrap() {
@@ -76,7 +76,7 @@ fn assert_holds(plane: &Plane, live: &Live, cx: &Context) {
     assert_eq!(plane.occupancy(cx).unwrap(), expected.occupancy(cx).unwrap());
 }
 
-fn advance_fully(plane: &mut Plane, generations: u64, samples: &[u64], cx: &Context) -> Vec<Counts> {
+fn advance_fully(plane: &mut TiledPlane, generations: u64, samples: &[u64], cx: &Context) -> Vec<Counts> {
     let (mut done, mut counts) = (0, vec![]);
     while done < generations {
         let ahead: Vec<_> = samples[counts.len()..].iter().map(|sample| sample - done).collect();
@@ -89,9 +89,9 @@ fn advance_fully(plane: &mut Plane, generations: u64, samples: &[u64], cx: &Cont
 }
 
 /// Runs legs of (generations, the gap between samples or 0) in every context, and returns the planes.
-fn check(start: &Live, rule: Rule, legs: &[(u64, u64)], contexts: &[Context]) -> Vec<Plane> {
+fn check(start: &Live, rule: Rule, legs: &[(u64, u64)], contexts: &[Context]) -> Vec<TiledPlane> {
     let mut planes: Vec<_> =
-        contexts.iter().map(|cx| Plane::load(&Listed::of(start), rule, cx).unwrap()).collect();
+        contexts.iter().map(|cx| TiledPlane::load(&Listed::of(start), rule, cx).unwrap()).collect();
     let mut live = start.clone();
     for &(generations, gap) in legs {
         let samples: Vec<_> = (1..=generations).filter(|generation| generation.is_multiple_of(gap)).collect();
@@ -190,7 +190,7 @@ fn threads_and_spilling_change_nothing() {
         .map(|(threads, bytes)| Context::for_test(threads, bytes));
     for (columns, rows) in [(4900, 1), (1, 4900), (70, 70)] {
         let planes = check(&field(columns, rows), Rule::LIFE, &[(36, 0), (26, 1)], &contexts);
-        let spilled = |plane: &Plane| plane.blocks.iter().any(|block| block.is_spilled());
+        let spilled = |plane: &TiledPlane| plane.blocks.iter().any(|block| block.is_spilled());
         assert!(!spilled(&planes[0]) && spilled(&planes[2]));
     }
 }
@@ -207,7 +207,7 @@ fn a_row_of_tiles_may_be_larger_than_memory() {
 fn clones_go_their_own_ways_and_give_their_memory_back() {
     let cx = Context::for_test(2, 600 << 10);
     let mut live = field(40, 40);
-    let mut planes = vec![(Plane::load(&Listed::of(&live), Rule::LIFE, &cx).unwrap(), live.clone())];
+    let mut planes = vec![(TiledPlane::load(&Listed::of(&live), Rule::LIFE, &cx).unwrap(), live.clone())];
     for _ in 0..3 {
         let mut plane = planes.last().unwrap().0.try_clone(&cx).unwrap();
         advance_fully(&mut plane, 1, &[], &cx);
@@ -222,11 +222,11 @@ fn clones_go_their_own_ways_and_give_their_memory_back() {
 fn settled_and_empty_planes_skip_ahead() {
     let cx = Context::for_test(1, 8 << 20);
     let far = 1_000_000_000_000;
-    let mut blinker = Plane::load(&Listed::of(&drawn("ooo", -1, 0)), Rule::LIFE, &cx).unwrap();
+    let mut blinker = TiledPlane::load(&Listed::of(&drawn("ooo", -1, 0)), Rule::LIFE, &cx).unwrap();
     let counts = advance_fully(&mut blinker, far + 1, &[1000, far], &cx);
     assert_eq!(counts, [Counts { population: 3, births: 2, deaths: 2, signature: 0 }; 2]);
     assert_holds(&blinker, &drawn("o/o/o", 0, -1), &cx);
-    let mut spark = Plane::load(&Listed::of(&drawn("oo", 0, 0)), Rule::LIFE, &cx).unwrap();
+    let mut spark = TiledPlane::load(&Listed::of(&drawn("oo", 0, 0)), Rule::LIFE, &cx).unwrap();
     assert_eq!(advance_fully(&mut spark, u64::MAX, &[far], &cx), [Counts::default()]);
     // The populations of a beacon and of a pulsar differ from phase to phase.
     let mut start = drawn("oo../o.../...o/..oo", 30, 30);
@@ -243,7 +243,7 @@ fn the_plane_ends_at_two_to_the_62() {
     for signs in [[1, 1], [-1, 1], [1, -1], [-1, -1]] {
         for (left, top) in [(COORDINATE_LIMIT - 50, 0), (0, COORDINATE_LIMIT - 50)] {
             let mut live = flipped(drawn(GLIDER, left, top), signs);
-            let mut plane = Plane::load(&Listed::of(&live), Rule::LIFE, &cx).unwrap();
+            let mut plane = TiledPlane::load(&Listed::of(&live), Rule::LIFE, &cx).unwrap();
             while let Ok((advanced, _)) = plane.advance(1000, &[], &cx) {
                 (0..advanced).for_each(|_| live = step_live_cells(&live, Rule::LIFE));
             }
@@ -259,8 +259,8 @@ fn the_plane_ends_at_two_to_the_62() {
 fn what_cannot_fit_or_run_is_refused_at_once() {
     let cx = Context::for_test(1, 8 << 20);
     let line = Listed(vec![Run { y: 0, x: -COORDINATE_LIMIT / 2, len: 1_000_000_000_000_000_000 }]);
-    assert_eq!(Plane::load(&line, Rule::LIFE, &cx).err().unwrap().kind(), ErrorKind::Limit);
-    let b0 = Plane::load(&Listed(vec![]), "B03/S23".parse().unwrap(), &cx).err().unwrap();
+    assert_eq!(TiledPlane::load(&line, Rule::LIFE, &cx).err().unwrap().kind(), ErrorKind::Limit);
+    let b0 = TiledPlane::load(&Listed(vec![]), "B03/S23".parse().unwrap(), &cx).err().unwrap();
     assert!(b0.to_string().contains("B0"), "{b0}");
 }
 
@@ -268,7 +268,7 @@ fn what_cannot_fit_or_run_is_refused_at_once() {
 fn a_stopped_plane_is_whole() {
     let cx = Context::for_test(2, 8 << 20);
     let live = field(40, 40);
-    let mut plane = Plane::load(&Listed::of(&live), Rule::LIFE, &cx).unwrap();
+    let mut plane = TiledPlane::load(&Listed::of(&live), Rule::LIFE, &cx).unwrap();
     let stopped = cx.until(Some(Instant::now()));
     assert_eq!(
         plane.pass(DEPTH, super::tiled::Counting::Nothing, &stopped).unwrap_err().kind(),
@@ -305,7 +305,7 @@ fn a_crowd_equals_the_list_of_tiles_as_it_grows_thins_and_is_copied() {
     ] {
         let rule = rule.parse().unwrap();
         let start = crowd(-1003, 77);
-        let mut plane = Plane::load(&Listed::of(&start), rule, &cx).unwrap();
+        let mut plane = TiledPlane::load(&Listed::of(&start), rule, &cx).unwrap();
         let mut boards =
             [Algorithm::Auto, Algorithm::Tiles].map(|algorithm| simulation_of(&start, rule, algorithm, &cx));
         for &generations in legs {

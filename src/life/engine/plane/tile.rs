@@ -11,27 +11,27 @@ pub(super) const SIDE: usize = 32;
 pub(super) const DEPTH: usize = 12;
 
 /// A tile's cells. Bit k of a row is the cell in column k.
-pub(super) type Rows = [u32; SIDE];
+pub(super) type TileRows = [u32; SIDE];
 
 /// A tile's place, in reading order. To add 1 moves it right, and to add [`ROW`] moves it down.
-pub(super) type Key = i128;
-pub(super) const ROW: Key = 1 << 64;
+pub(super) type TileKey = i128;
+pub(super) const ROW: TileKey = 1 << 64;
 /// Beyond every tile, and far from overflow.
-pub(super) const FAR: Key = 1 << 126;
+pub(super) const FAR: TileKey = 1 << 126;
 
 /// The key of the tile that holds a cell.
-pub(super) fn key_of(x: i64, y: i64) -> Key {
-    Key::from(y.div_euclid(SIDE as i64)) * ROW + Key::from(x.div_euclid(SIDE as i64))
+pub(super) fn key_of(x: i64, y: i64) -> TileKey {
+    TileKey::from(y.div_euclid(SIDE as i64)) * ROW + TileKey::from(x.div_euclid(SIDE as i64))
 }
 
 /// The x and y of a tile's top-left cell.
-pub(super) fn corner_of(key: Key) -> (i64, i64) {
+pub(super) fn corner_of(key: TileKey) -> (i64, i64) {
     (key as i64 * SIDE as i64, ((key + ROW / 2) >> 64) as i64 * SIDE as i64)
 }
 
 /// The tiles that lie within [`DEPTH`] of a set cell: bit `3 * (dy + 1) + dx + 1` for the one at (dx, dy).
 #[inline(always)]
-pub(super) fn reach_of(rows: &Rows) -> u16 {
+pub(super) fn reach_of(rows: &TileRows) -> u16 {
     #[inline(always)]
     fn across(rows: &[u32]) -> u16 {
         let columns = rows.iter().fold(0, |columns, row| columns | row);
@@ -50,9 +50,9 @@ pub(super) const NO_RHYTHM: Rhythm = [u16::MAX; 2];
 /// All about a tile but its cells.
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Tile {
-    pub key: Key,
-    /// Where its rows start in [`Tiles::rows`].
+pub(super) struct PlaneTile {
+    pub key: TileKey,
+    /// Where its rows start in [`TileList::rows`].
     start: u32,
     /// Only the rows from the first to the last that has a live cell are kept.
     pub top: u16,
@@ -65,9 +65,9 @@ pub(super) struct Tile {
     pub rhythm: Rhythm,
 }
 
-impl Tile {
+impl PlaneTile {
     #[inline(always)]
-    pub fn new(key: Key, rows: &Rows) -> Self {
+    pub fn new(key: TileKey, rows: &TileRows) -> Self {
         let mut live = 0u32;
         for (y, &row) in rows.iter().enumerate() {
             live |= u32::from(row != 0) << y;
@@ -86,28 +86,28 @@ impl Tile {
 
 /// Tiles in the order of their keys, with their cells.
 #[derive(Clone, Default)]
-pub(super) struct Tiles {
-    pub tiles: Vec<Tile>,
+pub(super) struct TileList {
+    pub tiles: Vec<PlaneTile>,
     pub rows: Vec<u32>,
 }
 
-impl Tiles {
+impl TileList {
     /// The most that one tile takes.
-    pub const MOST_TILE_BYTES: usize = size_of::<Tile>() + size_of::<Rows>();
+    pub const MOST_TILE_BYTES: usize = size_of::<PlaneTile>() + size_of::<TileRows>();
 
     /// The rows in a tile's [`span`](Tile::span).
     #[inline(always)]
-    pub fn rows_of(&self, tile: &Tile) -> &[u32] {
+    pub fn rows_of(&self, tile: &PlaneTile) -> &[u32] {
         &self.rows[tile.start as usize..][..tile.height.into()]
     }
 
     #[inline(always)]
-    pub fn push(&mut self, tile: Tile, rows: &[u32]) {
-        self.tiles.push(Tile { start: self.rows.len() as u32, ..tile });
+    pub fn push(&mut self, tile: PlaneTile, rows: &[u32]) {
+        self.tiles.push(PlaneTile { start: self.rows.len() as u32, ..tile });
         self.rows.extend_from_slice(rows);
     }
 
-    pub fn within(&self, keys: Range<Key>) -> &[Tile] {
+    pub fn within(&self, keys: Range<TileKey>) -> &[PlaneTile] {
         let rest = &self.tiles[self.tiles.partition_point(|tile| tile.key < keys.start)..];
         &rest[..rest.partition_point(|tile| tile.key < keys.end)]
     }

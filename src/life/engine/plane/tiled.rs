@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::{
     blocks::{Block, BlockPool, INDEX},
     load,
-    pass::Pass,
+    pass::PlanePass,
     tile::DEPTH,
-    workers::{Outcome, TILES_PER_WORKER},
+    workers::{NextPlane, TILES_PER_WORKER},
 };
 use crate::{
     Error, Result, Setting,
@@ -23,7 +23,7 @@ use crate::{
     runtime::{compute::Compute, memory::Lease, message::message},
 };
 
-/// [`Plane::advance`] starts no pass after this long.
+/// [`TiledPlane::advance`] starts no pass after this long.
 const SLICE: Duration = Duration::from_millis(50);
 /// With many threads, freeing the last pass's blocks on one would take a good part of the time.
 const BLOCKS_PER_FREER: usize = 64;
@@ -35,7 +35,7 @@ pub(super) enum Counting {
 }
 
 /// A pattern on the infinite plane, and its rule.
-pub(super) struct Plane {
+pub(super) struct TiledPlane {
     pub rule: Rule,
     pub blocks: Vec<Arc<Block>>,
     pub store: Arc<BlockPool>,
@@ -48,7 +48,7 @@ pub(super) struct Plane {
     _lease: Lease,
 }
 
-impl Plane {
+impl TiledPlane {
     pub fn load(pattern: &dyn Pattern, rule: Rule, cx: &Compute) -> Result<Self> {
         if rule.has_b0() {
             return Err(Error::options(
@@ -141,14 +141,14 @@ impl Plane {
     pub fn pass(&mut self, depth: usize, counting: Counting, cx: &Compute) -> Result<()> {
         let counts = counting == Counting::EveryGeneration;
         let afresh = depth != self.last_depth || counts && self.last_counts.is_empty();
-        let pass = Pass {
+        let pass = PlanePass {
             rule: self.rule,
             depth,
             counts,
             afresh,
             block_tiles: self.store.block_tiles(self.tiles()),
         };
-        let Outcome { blocks, counts, workers } = pass.run(&self.blocks, &self.store, cx)?;
+        let NextPlane { blocks, counts, workers } = pass.run(&self.blocks, &self.store, cx)?;
         let old = std::mem::replace(&mut self.blocks, blocks);
         if old.len() < 2 * BLOCKS_PER_FREER {
             drop(old);

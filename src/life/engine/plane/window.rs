@@ -8,8 +8,8 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::{
-    pass::Pass,
-    tile::{DEPTH, Rows, SIDE},
+    pass::PlanePass,
+    tile::{DEPTH, SIDE, TileRows},
 };
 use crate::{
     life::{
@@ -69,8 +69,8 @@ impl PlaneWindows {
 
     /// Advances the first `windows`. The `wanted_rows` hold all that will be read from them.
     #[inline(always)]
-    pub fn advance(&mut self, windows: usize, wanted_rows: Range<usize>, pass: &Pass, isa: Isa) {
-        let Pass { depth, counts, .. } = *pass;
+    pub fn advance(&mut self, windows: usize, wanted_rows: Range<usize>, pass: &PlanePass, isa: Isa) {
+        let PlanePass { depth, counts, .. } = *pass;
         if counts {
             for (window, &origin) in self.origins[..windows].iter().enumerate() {
                 let rows = origin.max(0) as usize..(origin + SIDE as isize) as usize;
@@ -85,7 +85,7 @@ impl PlaneWindows {
 
     /// Copies into `tile`, which is dead, the one in `column` whose top is at `top`. False if it stays dead.
     #[inline(always)]
-    pub fn read(&self, window: usize, column: usize, top: isize, tile: &mut Rows) -> bool {
+    pub fn read(&self, window: usize, column: usize, top: isize, tile: &mut TileRows) -> bool {
         let (origin, (up, down)) = (self.origins[window] + top, SHIFTS[column]);
         let start = (self.live.start as isize).max(origin);
         let end = (self.live.end as isize).min(origin + SIDE as isize);

@@ -9,10 +9,10 @@ use std::{
 };
 
 use super::{
-    band::Band,
+    band::PlaneBand,
+    batcher::BATCHER_BYTES,
     blocks::{Block, BlockPool, WORK_BYTES_PER_TILE, block_at},
-    pass::Pass,
-    stage::STAGE_BYTES,
+    pass::PlanePass,
     tile::{FAR, ROW},
 };
 use crate::{
@@ -26,7 +26,7 @@ pub(super) const TILES_PER_WORKER: usize = 256;
 /// So many jobs for each worker even out the differences between them.
 const JOBS_PER_WORKER: usize = 8;
 
-pub(super) struct Outcome {
+pub(super) struct NextPlane {
     /// The plane one pass on.
     pub blocks: Vec<Arc<Block>>,
     /// If the pass counts, there is one for each of its generations.
@@ -34,13 +34,13 @@ pub(super) struct Outcome {
     pub workers: usize,
 }
 
-impl Pass {
-    pub fn run(self, blocks: &[Arc<Block>], store: &Arc<BlockPool>, cx: &Compute) -> Result<Outcome> {
+impl PlanePass {
+    pub fn run(self, blocks: &[Arc<Block>], store: &Arc<BlockPool>, cx: &Compute) -> Result<NextPlane> {
         let visited = self.visited(blocks);
         let tiles: usize =
             blocks.iter().zip(&visited).map(|(block, &visited)| block.tiles * usize::from(visited)).sum();
         let largest = blocks.iter().map(|block| block.tiles).fold(self.block_tiles, usize::max);
-        let worker_bytes = STAGE_BYTES + WORK_BYTES_PER_TILE * largest as u64;
+        let worker_bytes = BATCHER_BYTES + WORK_BYTES_PER_TILE * largest as u64;
         let affordable = (cx.memory.share(Share::TileWorkers) / worker_bytes) as usize;
         let workers = (tiles / TILES_PER_WORKER).min(cx.threads).min(affordable).max(1);
         let lease = cx.memory.lease(workers as u64 * worker_bytes, "a pass over the plane")?;
@@ -49,7 +49,7 @@ impl Pass {
 
         let next_job = AtomicUsize::new(0);
         let work = || -> Result<_> {
-            let mut band = Band::new(self, blocks, store, cx);
+            let mut band = PlaneBand::new(self, blocks, store, cx);
             let mut done = vec![];
             let edge = |index| {
                 if index == 0 {
@@ -85,7 +85,7 @@ impl Pass {
             kept_from = job.end;
         }
         next.extend_from_slice(&blocks[kept_from..]);
-        Ok(Outcome { blocks: next, counts, workers })
+        Ok(NextPlane { blocks: next, counts, workers })
     }
 
     /// For each block, whether the pass must look at its stretch of the plane.

@@ -11,7 +11,7 @@ use bytemuck::Zeroable;
 use super::{
     compare::{Compare, Differences},
     gather::{Flip, Gatherer, MARGIN, flip_rows, own_bits},
-    grid::{Extent, Grid, REACH, SIDE, Tile},
+    grid::{CellSpan, REACH, SIDE, TileGrid, TileId},
     set::{TileSet, set_bits},
 };
 use crate::{
@@ -26,14 +26,14 @@ use crate::{
 const TOP: usize = REACH + 2;
 
 /// The births and deaths in each generation of a step.
-pub(super) type Changes<T> = [[T; 2]; REACH];
+pub(super) type BirthsAndDeaths<T> = [[T; 2]; REACH];
 
 /// The words of the rows just above or below a tile.
 type Halo = [u64; REACH];
 
 /// What all bands of a step share.
-pub(super) struct Shared<'a> {
-    pub grid: Grid,
+pub(super) struct SharedStep<'a> {
+    pub grid: TileGrid,
     pub gatherer: &'a Gatherer,
     pub depth: usize,
     /// The rows whose cells are counted.
@@ -48,22 +48,22 @@ pub(super) struct Shared<'a> {
 }
 
 /// The rows next to a band, as they were before the step. Other threads may change them.
-pub(super) struct Halos {
+pub(super) struct BandHalos {
     /// There is one for each awake tile in the band's first row of tiles.
     above: Vec<Halo>,
     /// There is one for each awake tile in its last row.
     below: Vec<Halo>,
 }
 
-impl Halos {
+impl BandHalos {
     /// `tiles` are those of the band, and `cells` the whole board.
-    pub fn of(tiles: &[Tile], cells: &[u8], shared: &Shared) -> Self {
+    pub fn of(tiles: &[TileId], cells: &[u8], shared: &SharedStep) -> Self {
         let grid = &shared.grid;
         let read = |tile_row: usize, first_row: i64| {
             let row_of =
                 |offset| grid.rows.seam.resolve(first_row + offset as i64, grid.rows.len_cells as u64);
             let rows: [_; REACH] = std::array::from_fn(row_of);
-            let halo_of = |&tile: &Tile| {
+            let halo_of = |&tile: &TileId| {
                 let word_of = |row: u64| {
                     shared.gatherer.word(&cells[row as usize * grid.row_bytes..], grid.column_of(tile))
                 };
@@ -81,24 +81,24 @@ impl Halos {
 }
 
 /// Whole rows of tiles, which one thread advances.
-pub(super) struct Band<'a> {
+pub(super) struct TileBand<'a> {
     /// Its awake tiles, in order.
-    pub tiles: &'a [Tile],
+    pub tiles: &'a [TileId],
     /// The row of tiles that it starts with.
     pub first_tile_row: usize,
     /// The row of the board that `cells` starts with.
     pub first_row: usize,
     pub cells: &'a mut [u8],
     /// If the step counts: for each of its tiles, what the last step that counted it found.
-    pub stored_changes: Option<&'a mut [Changes<u16>]>,
-    pub halos: Halos,
+    pub stored_changes: Option<&'a mut [BirthsAndDeaths<u16>]>,
+    pub halos: BandHalos,
 }
 
 /// What a step adds to the sums over all tiles.
 #[derive(Default)]
 pub(super) struct Gains {
     pub population: i64,
-    pub changes: Changes<i64>,
+    pub changes: BirthsAndDeaths<i64>,
 }
 
 impl Gains {
@@ -112,17 +112,17 @@ impl Gains {
 
 /// A tile of the present batch.
 #[derive(Clone, Default)]
-struct Slot {
-    tile: Tile,
+struct BatchedTile {
+    tile: TileId,
     rows: Range<usize>,
     /// Where it starts in the band's cells.
     offset: usize,
 }
 
 /// One thread's buffers.
-pub(super) struct Worker {
+pub(super) struct BandWorker {
     windows: Windows,
-    slots: [Slot; BATCH],
+    slots: [BatchedTile; BATCH],
     /// The tiles of the batch before its step, and afterwards the cells that the step has flipped.
     flipped: [WindowRow; SIDE],
     /// For each window, its tile's offset and the rows of `flipped` that wait until the next batch has been read.
@@ -132,8 +132,8 @@ pub(super) struct Worker {
     pub gains: Gains,
 }
 
-impl Worker {
-    pub fn new(rule: Rule, grid: &Grid) -> Self {
+impl BandWorker {
+    pub fn new(rule: Rule, grid: &TileGrid) -> Self {
         Self {
             windows: Windows::new(rule.mirrored()),
             slots: Default::default(),
@@ -155,7 +155,7 @@ impl Worker {
         size_of::<Self>() + Self::most_later(tile_columns) * size_of::<Flip>() + halos * size_of::<Halo>()
     }
 
-    pub fn advance(&mut self, mut band: Band, shared: &Shared) {
+    pub fn advance(&mut self, mut band: TileBand, shared: &SharedStep) {
         let grid = &shared.grid;
         let height = grid.rows.len_cells.next_multiple_of(2).min(SIDE);
         let tile_rows = TOP..TOP + height;
@@ -201,7 +201,7 @@ impl Worker {
 
     /// Fills a window from the tile at `index` of the band's list. Returns the bits of its words that are the tile's.
     #[inline(always)]
-    fn read(&mut self, window: usize, index: usize, band: &Band, shared: &Shared) -> u64 {
+    fn read(&mut self, window: usize, index: usize, band: &TileBand, shared: &SharedStep) -> u64 {
         let grid = &shared.grid;
         let tile = band.tiles[index];
         let rows = grid.rows.cells_of(grid.row_of(tile));
@@ -225,7 +225,7 @@ impl Worker {
         let row_offset = (rows.start - band.first_row) * grid.row_bytes;
         let cells = &band.cells[row_offset - (TOP - unread.start) * grid.row_bytes..];
         shared.gatherer.read(cells, grid.column_of(tile), &mut self.windows.rows[unread], window);
-        self.slots[window] = Slot { tile, rows, offset: row_offset + columns.start / 8 };
+        self.slots[window] = BatchedTile { tile, rows, offset: row_offset + columns.start / 8 };
         own_columns
     }
 
@@ -236,7 +236,7 @@ impl Worker {
     }
 
     /// Applies the flips that no tile from `next` on needs to see unapplied.
-    fn write_back(&mut self, next: Option<Tile>, band: &mut Band, grid: &Grid) {
+    fn write_back(&mut self, next: Option<TileId>, band: &mut TileBand, grid: &TileGrid) {
         for (window, (offset, rows)) in std::mem::take(&mut self.soon).into_iter().enumerate() {
             if rows != 0 {
                 flip_rows(&mut band.cells[offset..], grid.row_bytes, &self.flipped, window, rows);
@@ -254,9 +254,9 @@ impl Worker {
 
     /// Queues the changes of a window's tile, and wakes the tiles that they reach.
     #[inline(always)]
-    fn take_changes(&mut self, window: usize, differences: &Differences, shared: &Shared) {
+    fn take_changes(&mut self, window: usize, differences: &Differences, shared: &SharedStep) {
         let grid = &shared.grid;
-        let Slot { tile, ref rows, offset } = self.slots[window];
+        let BatchedTile { tile, ref rows, offset } = self.slots[window];
         let changed_rows = differences.rows.0[window] & !(u64::MAX << rows.len());
         if changed_rows == 0 {
             return;
@@ -272,7 +272,7 @@ impl Worker {
             });
         }
         let changed_columns = differences.columns.0[window];
-        let extent = Extent {
+        let extent = CellSpan {
             rows: [changed_rows.trailing_zeros(), changed_rows.ilog2()].map(|row| row as usize),
             columns: [changed_columns.leading_zeros(), 63 - changed_columns.trailing_zeros()]
                 .map(|cell| cell as usize - MARGIN),
@@ -298,7 +298,7 @@ impl Worker {
 
 /// The part of a tile's window that lies within the board's walls.
 #[inline(always)]
-fn inside_of(tile: Tile, grid: &Grid) -> WindowArea {
+fn inside_of(tile: TileId, grid: &TileGrid) -> WindowArea {
     let row = grid.row_of(tile);
     let column = grid.column_of(tile);
     let [has_top, has_bottom] = grid.rows.walls_of(row);

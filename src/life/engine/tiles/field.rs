@@ -8,12 +8,12 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    band::{Changes, Shared},
-    crew::{Crew, TILES_PER_WORKER},
+    band::{BirthsAndDeaths, SharedStep},
+    cycle::CycleDetector,
     gather::Gatherer,
-    grid::{Extent, Grid, SIDE, STEP, Tile},
+    grid::{CellSpan, SIDE, STEP, TileGrid, TileId},
     set::TileSet,
-    watch::Watch,
+    workers::{TILES_PER_WORKER, Workers},
 };
 use crate::{
     Result,
@@ -27,11 +27,11 @@ use crate::{
     runtime::compute::Compute,
 };
 
-/// [`Field::advance`] starts no step after this long.
+/// [`TileField::advance`] starts no step after this long.
 const SLICE: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct FieldShape {
+pub(crate) struct TileFieldShape {
     /// The board has cells.
     pub size: Size,
     pub sides: Seam,
@@ -41,14 +41,15 @@ pub(crate) struct FieldShape {
     pub counts: bool,
 }
 
-impl FieldShape {
+impl TileFieldShape {
     /// What a field takes beside the cells, and beside the tiles that it saves, which it leases itself.
     pub fn memory_bytes(&self) -> u64 {
         let columns = self.size.width.div_ceil(SIDE as u64);
         let tiles = columns * self.size.height.div_ceil(SIDE as u64);
         // Each of four sets has up to two bits for a tile.
-        let tile_bytes = 1 + size_of::<Tile>() + if self.counts { size_of::<Changes<u16>>() } else { 0 };
-        let worker_bytes = Crew::worker_bytes(columns as usize) as u64 + self.size.row_bytes();
+        let tile_bytes =
+            1 + size_of::<TileId>() + if self.counts { size_of::<BirthsAndDeaths<u16>>() } else { 0 };
+        let worker_bytes = Workers::worker_bytes(columns as usize) as u64 + self.size.row_bytes();
         tiles * tile_bytes as u64 + self.workers as u64 * worker_bytes
     }
 }
@@ -57,40 +58,46 @@ impl FieldShape {
 ///
 /// The field answers for its *own* rows. Any others are a halo, which is computed only as far as it can still
 /// reach those.
-pub(crate) struct Field {
-    pub shape: FieldShape,
-    grid: Grid,
+pub(crate) struct TileField {
+    pub shape: TileFieldShape,
+    grid: TileGrid,
     gatherer: Gatherer,
     own_rows: Range<usize>,
     /// The generations since the field was made.
     generation: u64,
     population: u64,
     /// The tiles that another step of `last_depth` may change, in order.
-    awake: Vec<Tile>,
+    awake: Vec<TileId>,
     last_depth: u64,
     /// This collects the next `awake`.
     woken: TileSet,
     /// These have been awake, or near a live cell. All others are empty, and so are the cells around them.
     touched: TileSet,
-    ledger: Option<Ledger>,
-    watch: Watch,
+    step_counts: Option<StepCounts>,
+    detector: CycleDetector,
     cycle: Option<Cycle>,
-    /// The own tiles that were awake after the last step that tells of the next.
+    /// The own tiles that were awake after the last full step. A short one wakes oscillators, and so predicts nothing.
     awake_own_tiles: usize,
-    crew: Crew,
+    workers: Workers,
 }
 
 /// The births and deaths in a step of `last_depth`. Those of a sleeping tile repeat, so only awake ones are counted.
-struct Ledger {
-    by_tile: Vec<Changes<u16>>,
-    sums: Changes<u64>,
+struct StepCounts {
+    by_tile: Vec<BirthsAndDeaths<u16>>,
+    sums: BirthsAndDeaths<u64>,
     /// These tiles have been through a step that did not count.
     stale: TileSet,
 }
 
-impl Field {
-    pub fn new(shape: FieldShape, rule: Rule, cells: &[u8], own_rows: Range<usize>, cx: &Compute) -> Self {
-        let grid = Grid::new(shape.size, shape.sides, shape.ends);
+impl TileField {
+    pub fn new(
+        shape: TileFieldShape,
+        rule: Rule,
+        cells: &[u8],
+        own_rows: Range<usize>,
+        cx: &Compute,
+    ) -> Self {
+        let grid = TileGrid::new(shape.size, shape.sides, shape.ends);
         let mut field = Self {
             shape,
             grid,
@@ -102,11 +109,11 @@ impl Field {
             last_depth: 0,
             woken: TileSet::new(grid.end()),
             touched: TileSet::new(grid.end()),
-            ledger: None,
-            watch: Watch::new(grid, cx),
+            step_counts: None,
+            detector: CycleDetector::new(grid, cx),
             cycle: None,
             awake_own_tiles: 0,
-            crew: Crew::new(shape.workers, rule, &grid),
+            workers: Workers::new(shape.workers, rule, &grid),
         };
         let survey = |tile_row| field.survey(tile_row, rule, cells, cx);
         field.population = if field.is_worth_threads() {
@@ -141,7 +148,7 @@ impl Field {
             let live_columns = &survey.columns[columns.start / 8..columns.end.div_ceil(8)];
             if rule.has_b0() || live_columns.iter().any(|&byte| byte != 0) {
                 let tile = grid.tile(tile_row, column);
-                grid.for_each_reached(tile, Extent::WHOLE_TILE, |near| _ = self.touched.insert(near));
+                grid.for_each_reached(tile, CellSpan::WHOLE_TILE, |near| _ = self.touched.insert(near));
             }
         }
         population
@@ -159,12 +166,12 @@ impl Field {
 
     /// Whether the field would notice, in time, that its board repeats.
     pub fn is_watching(&self) -> bool {
-        self.watch.has_mark()
+        self.detector.has_mark()
     }
 
     /// The most threads that a step has used since the last call.
     pub fn take_used_threads(&mut self) -> usize {
-        std::mem::replace(&mut self.crew.most_used, 1)
+        std::mem::replace(&mut self.workers.most_used, 1)
     }
 
     pub fn activity(&self) -> Activity {
@@ -233,9 +240,10 @@ impl Field {
         let step = TileStep { depth, counts: is_counted, needed: self.needed_tile_rows(left - depth) };
         let mut population = self.population;
         self.step(cells, &step, cx);
-        if let Some(ledger) = self.ledger.as_ref().filter(|_| step.counts) {
+        if let Some(step_counts) = self.step_counts.as_ref().filter(|_| step.counts) {
             let mut samples = samples.iter().peekable();
-            for (generation, [births, deaths]) in (span.start + 1..=span.start + depth).zip(ledger.sums) {
+            for (generation, [births, deaths]) in (span.start + 1..=span.start + depth).zip(step_counts.sums)
+            {
                 population = population + births - deaths;
                 if samples.next_if_eq(&&generation).is_some() {
                     counts.push(Counts { population, births, deaths, signature: 0 });
@@ -250,9 +258,14 @@ impl Field {
         let is_telling = step.depth >= self.last_depth || self.last_depth < STEP;
         let wakes_all = self.wake_for(step);
         if wakes_all {
-            self.watch.look_away();
+            self.detector.drop_mark();
         } else if self.cycle.is_none() {
-            self.watch.before_step(self.grid.within(&self.awake, &step.needed), cells, self.generation, cx);
+            self.detector.before_step(
+                self.grid.within(&self.awake, &step.needed),
+                cells,
+                self.generation,
+                cx,
+            );
         }
         self.compute(cells, step, cx);
         self.generation += step.depth;
@@ -264,31 +277,31 @@ impl Field {
             let since = if self.grid.within(&self.awake, &step.needed).is_empty() {
                 Some(self.generation - step.depth)
             } else {
-                self.watch.recurring_mark(&step.needed, cells)
+                self.detector.recurring_mark(&step.needed, cells)
             };
             self.cycle = since.map(|since| Cycle { since, period: self.generation - since });
         }
     }
 
-    /// Wakes the sleeping tiles of which too little is known for this step. Returns whether that may be all of them.
+    /// Wakes sleeping tiles if this step has another depth than the last, or needs counts that they lack. Returns whether that may be all of them.
     fn wake_for(&mut self, step: &TileStep) -> bool {
         if step.depth != self.last_depth {
-            self.ledger = None;
+            self.step_counts = None;
         }
-        let wakes_all = step.depth != self.last_depth || step.counts && self.ledger.is_none();
+        let wakes_all = step.depth != self.last_depth || step.counts && self.step_counts.is_none();
         self.last_depth = step.depth;
         if wakes_all {
             self.woken.add_all(&self.touched);
         }
         if step.counts {
             let grid = &self.grid;
-            let ledger = self.ledger.get_or_insert_with(|| Ledger {
-                by_tile: vec![Changes::default(); grid.rows.tiles * grid.columns.tiles],
-                sums: Changes::default(),
+            let step_counts = self.step_counts.get_or_insert_with(|| StepCounts {
+                by_tile: vec![BirthsAndDeaths::default(); grid.rows.tiles * grid.columns.tiles],
+                sums: BirthsAndDeaths::default(),
                 stale: TileSet::new(grid.end()),
             });
-            self.woken.add_all(&ledger.stale);
-            ledger.stale.clear();
+            self.woken.add_all(&step_counts.stale);
+            step_counts.stale.clear();
         }
         if !self.woken.is_empty() {
             for &tile in &self.awake {
@@ -307,12 +320,12 @@ impl Field {
     /// Advances the awake tiles that are needed, and adds up what is counted in them.
     fn compute(&mut self, cells: &mut [u8], step: &TileStep, cx: &Compute) {
         let tiles = self.grid.within(&self.awake, &step.needed);
-        let (stored_changes, stale) = match &mut self.ledger {
-            Some(ledger) if step.counts => (Some(&mut ledger.by_tile[..]), None),
-            Some(ledger) => (None, Some(&ledger.stale)),
+        let (stored_changes, stale) = match &mut self.step_counts {
+            Some(step_counts) if step.counts => (Some(&mut step_counts.by_tile[..]), None),
+            Some(step_counts) => (None, Some(&step_counts.stale)),
             None => (None, None),
         };
-        let shared = Shared {
+        let shared = SharedStep {
             grid: self.grid,
             gatherer: &self.gatherer,
             depth: step.depth as usize,
@@ -322,10 +335,12 @@ impl Field {
             stale,
             isa: cx.isa,
         };
-        let gains = self.crew.advance(tiles, cells, stored_changes, &shared, cx);
+        let gains = self.workers.advance(tiles, cells, stored_changes, &shared, cx);
         self.population = self.population.wrapping_add_signed(gains.population);
-        if let Some(ledger) = &mut self.ledger {
-            for (sum, &gain) in ledger.sums.as_flattened_mut().iter_mut().zip(gains.changes.as_flattened()) {
+        if let Some(step_counts) = &mut self.step_counts {
+            for (sum, &gain) in
+                step_counts.sums.as_flattened_mut().iter_mut().zip(gains.changes.as_flattened())
+            {
                 *sum = sum.wrapping_add_signed(gain);
             }
         }

@@ -4,7 +4,7 @@
 //! `[8 cells to the left][the tile's 48][8 cells to the right]`.
 
 use super::{
-    grid::{Grid, REACH, SIDE},
+    grid::{REACH, SIDE, TileGrid},
     set::set_bits,
 };
 use crate::life::engine::kernel::{BATCH, WindowRow};
@@ -21,7 +21,7 @@ pub(super) fn own_bits(width: usize) -> u64 {
 }
 
 /// Consecutive cells of a row, and their place in a word.
-struct Piece {
+struct RowPiece {
     from_cell: usize,
     to_cell: usize,
     len_cells: usize,
@@ -29,13 +29,13 @@ struct Piece {
 
 /// Reads the words of any column of tiles.
 pub(super) struct Gatherer {
-    grid: Grid,
+    grid: TileGrid,
     /// The words of the first and of the last column meet the board's sides, and are put together from pieces.
-    outer_pieces: [Vec<Piece>; 2],
+    outer_pieces: [Vec<RowPiece>; 2],
 }
 
 impl Gatherer {
-    pub fn new(grid: Grid) -> Self {
+    pub fn new(grid: TileGrid) -> Self {
         Self { grid, outer_pieces: [0, grid.columns.tiles - 1].map(|column| pieces_of(&grid, column)) }
     }
 
@@ -93,9 +93,9 @@ fn read_groups(mut bytes: &[u8], row_bytes: usize, rows: &mut [WindowRow], windo
     done
 }
 
-fn pieces_of(grid: &Grid, column: usize) -> Vec<Piece> {
+fn pieces_of(grid: &TileGrid, column: usize) -> Vec<RowPiece> {
     let own = grid.columns.cells_of(column);
-    let mut pieces: Vec<Piece> = vec![];
+    let mut pieces: Vec<RowPiece> = vec![];
     for to_cell in MARGIN - REACH..MARGIN + own.len() + REACH {
         let x = (own.start + to_cell) as i64 - MARGIN as i64;
         let Some(from_cell) = grid.columns.seam.resolve(x, grid.columns.len_cells as u64) else { continue };
@@ -104,7 +104,7 @@ fn pieces_of(grid: &Grid, column: usize) -> Vec<Piece> {
             Some(last) if last.from_cell + last.len_cells == from_cell && last.len_cells < LOADED_CELLS => {
                 last.len_cells += 1;
             }
-            _ => pieces.push(Piece { from_cell, to_cell, len_cells: 1 }),
+            _ => pieces.push(RowPiece { from_cell, to_cell, len_cells: 1 }),
         }
     }
     pieces

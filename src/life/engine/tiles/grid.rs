@@ -12,19 +12,19 @@ pub(crate) const STEP: u64 = 6;
 pub(super) const REACH: usize = STEP as usize;
 
 /// A tile's row and column in one number. Tiles sort in reading order.
-pub(super) type Tile = usize;
+pub(super) type TileId = usize;
 
 /// One side of a board, cut into tiles. No tile is thinner than [`REACH`] unless it is the only one, so a cell
 /// acts on no tile beyond the next.
 #[derive(Clone, Copy)]
-pub(super) struct Axis {
+pub(super) struct TileAxis {
     pub len_cells: usize,
     pub tiles: usize,
     pub seam: Seam,
     last_start: usize,
 }
 
-impl Axis {
+impl TileAxis {
     fn new(len_cells: usize, seam: Seam) -> Self {
         let tiles = len_cells.div_ceil(SIDE);
         let mut last_start = (tiles - 1) * SIDE;
@@ -79,30 +79,30 @@ impl Axis {
 
 /// The box around some cells of a tile, counted from the tile's corner: the first and the last on each axis.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
+pub(super) struct CellSpan {
     pub rows: [usize; 2],
     pub columns: [usize; 2],
 }
 
-impl Extent {
+impl CellSpan {
     pub const WHOLE_TILE: Self = Self { rows: [0, SIDE - 1], columns: [0, SIDE - 1] };
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Grid {
-    pub rows: Axis,
-    pub columns: Axis,
+pub(super) struct TileGrid {
+    pub rows: TileAxis,
+    pub columns: TileAxis,
     pub row_bytes: usize,
-    /// The low bits of a [`Tile`], which hold its column.
+    /// The low bits of a [`TileId`], which hold its column.
     column_bits: u32,
 }
 
-impl Grid {
+impl TileGrid {
     /// The board has cells.
     pub fn new(size: Size, sides: Seam, ends: Seam) -> Self {
-        let columns = Axis::new(size.width as usize, sides);
+        let columns = TileAxis::new(size.width as usize, sides);
         Self {
-            rows: Axis::new(size.height as usize, ends),
+            rows: TileAxis::new(size.height as usize, ends),
             columns,
             row_bytes: size.row_bytes() as usize,
             column_bits: columns.tiles.next_power_of_two().ilog2(),
@@ -110,27 +110,27 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn tile(&self, row: usize, column: usize) -> Tile {
+    pub fn tile(&self, row: usize, column: usize) -> TileId {
         row << self.column_bits | column
     }
 
     #[inline(always)]
-    pub fn row_of(&self, tile: Tile) -> usize {
+    pub fn row_of(&self, tile: TileId) -> usize {
         tile >> self.column_bits
     }
 
     #[inline(always)]
-    pub fn column_of(&self, tile: Tile) -> usize {
+    pub fn column_of(&self, tile: TileId) -> usize {
         tile & ((1 << self.column_bits) - 1)
     }
 
     /// Every tile is less than this.
-    pub fn end(&self) -> Tile {
+    pub fn end(&self) -> TileId {
         self.tile(self.rows.tiles, 0)
     }
 
     /// The part of a sorted list that lies in these rows of tiles.
-    pub fn within<'a>(&self, tiles: &'a [Tile], rows: &Range<usize>) -> &'a [Tile] {
+    pub fn within<'a>(&self, tiles: &'a [TileId], rows: &Range<usize>) -> &'a [TileId] {
         let start = tiles.partition_point(|&tile| self.row_of(tile) < rows.start);
         let end = tiles.partition_point(|&tile| self.row_of(tile) < rows.end);
         &tiles[start..end]
@@ -138,7 +138,7 @@ impl Grid {
 
     /// Calls `visit` with each tile that the cells in `extent` of `tile` can reach in a step.
     #[inline(always)]
-    pub fn for_each_reached(&self, tile: Tile, extent: Extent, mut visit: impl FnMut(Tile)) {
+    pub fn for_each_reached(&self, tile: TileId, extent: CellSpan, mut visit: impl FnMut(TileId)) {
         let columns = self.columns.reached(self.column_of(tile), extent.columns);
         for row in self.rows.reached(self.row_of(tile), extent.rows) {
             for column in columns {

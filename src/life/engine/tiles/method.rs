@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{
-    field::{Field, FieldShape},
+    field::{TileField, TileFieldShape},
     plan::TilePlan,
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     life::{
         engine::{
             algorithm::Algorithm,
-            pass::{Cycles, Method, Pass, Shape, Surroundings, Survey, Tally, WriteRows},
+            pass::{Cycles, Pass, PassMethod, PassShape, Surroundings, Survey, Tally, WriteRows},
         },
         model::{board::Occupancy, size::Size, topology::Seam},
     },
@@ -25,14 +25,14 @@ use crate::{
 };
 
 /// The buffer for one plan. It serves any number of passes.
-pub(crate) struct Tiles {
+pub(crate) struct TileMethod {
     plan: TilePlan,
     size: Size,
     cells: Pages,
     _lease: Lease,
 }
 
-impl Tiles {
+impl TileMethod {
     pub fn new(plan: TilePlan, size: Size, cx: &Compute) -> Result<Self> {
         let lease = cx.memory.lease(plan.memory_bytes(), "a pass in tiles over this board");
         let lease = lease.map_err(|error| {
@@ -81,8 +81,13 @@ impl Tiles {
         })?;
 
         let own_rows = (rows.start as i64 - held.start) as usize..(rows.end as i64 - held.start) as usize;
-        let mut field =
-            Field::new(FieldShape { size, ..self.plan.field() }, pass.rule, cells, own_rows.clone(), cx);
+        let mut field = TileField::new(
+            TileFieldShape { size, ..self.plan.field() },
+            pass.rule,
+            cells,
+            own_rows.clone(),
+            cx,
+        );
         let depth = self.plan.depth;
         let rows_done_at = |generation: u64| own_rows.len() as u64 * generation / depth;
         let mut counts = vec![];
@@ -121,11 +126,11 @@ impl Tiles {
     }
 }
 
-impl Method for Tiles {
-    fn shape(&self) -> Shape {
+impl PassMethod for TileMethod {
+    fn shape(&self) -> PassShape {
         let TilePlan { depth, slab_rows, .. } = self.plan;
         let lead_rows = self.plan.request.ends.lead_rows(depth);
-        Shape { depth, row_bytes: self.size.row_bytes() as usize, slab_rows, lead_rows }
+        PassShape { depth, row_bytes: self.size.row_bytes() as usize, slab_rows, lead_rows }
     }
 
     fn advance(

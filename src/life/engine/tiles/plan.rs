@@ -1,9 +1,9 @@
 //! Sizes a pass in tiles, and prices tiles against the dense method. These are pure functions.
 
 use super::{
-    crew::TILES_PER_WORKER,
-    field::FieldShape,
+    field::TileFieldShape,
     grid::{SIDE, STEP},
+    workers::TILES_PER_WORKER,
 };
 use crate::life::{
     engine::pass::{Activity, Request},
@@ -103,10 +103,16 @@ impl TilePlan {
     }
 
     /// The field of the largest slab.
-    pub(super) fn field(&self) -> FieldShape {
+    pub(super) fn field(&self) -> TileFieldShape {
         let Request { size, topology, counts, .. } = self.request;
         let size = Size::new(size.width, self.slab_rows + 2 * self.depth);
-        FieldShape { size, sides: topology.left_and_right(), ends: Seam::Wall, workers: self.workers, counts }
+        TileFieldShape {
+            size,
+            sides: topology.left_and_right(),
+            ends: Seam::Wall,
+            workers: self.workers,
+            counts,
+        }
     }
 
     pub(super) fn block_rows(&self) -> usize {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    field::{Field, FieldShape},
+    field::{TileField, TileFieldShape},
     grid::{REACH, SIDE, STEP},
 };
 use crate::{
@@ -42,10 +42,10 @@ pub(crate) fn probe(
 ) -> Result<Activity> {
     let height = rows.end - rows.start;
     let size = Size::new(width, height.min(STRIP_ROWS));
-    let shape = FieldShape { size, sides, ends: Seam::Wall, workers: 1, counts: false };
+    let shape = TileFieldShape { size, sides, ends: Seam::Wall, workers: 1, counts: false };
     let mut activity = Activity::default();
-    let lease = cx.memory.lease(2 * size.bytes() + shape.memory_bytes(), "");
-    if height == 0 || lease.is_err() {
+    let lease = cx.memory.try_lease(2 * size.bytes() + shape.memory_bytes());
+    if height == 0 || lease.is_none() {
         return Ok(activity);
     }
     let own_rows = if size.height == STRIP_ROWS { SIDE..2 * SIDE } else { 0..size.height as usize };
@@ -53,7 +53,7 @@ pub(crate) fn probe(
     let strips = strips_of(height);
     for strip in 0..strips {
         source.read(rows.start + (height - size.height) * (2 * strip + 1) / (2 * strips), &mut cells)?;
-        let mut field = Field::new(shape, rule, &cells, own_rows.clone(), cx);
+        let mut field = TileField::new(shape, rule, &cells, own_rows.clone(), cx);
         field.advance(&mut cells, 0..STEP, &[], &mut vec![], cx)?;
         activity.merge(field.activity());
     }

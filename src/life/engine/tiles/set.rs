@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::grid::Tile;
+use super::grid::TileId;
 
 /// It has a bit for each tile, and above those a bit for each word, so that a sparse set is quick to list.
 pub(super) struct TileSet {
@@ -12,14 +12,14 @@ pub(super) struct TileSet {
 
 impl TileSet {
     /// An empty set for the tiles below `end`.
-    pub fn new(end: Tile) -> Self {
+    pub fn new(end: TileId) -> Self {
         let zeros = |bits: usize| (0..bits.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
         Self { words: zeros(end), used_words: zeros(end.div_ceil(64)) }
     }
 
     /// Returns whether the tile is new to the set.
     #[inline(always)]
-    pub fn insert(&self, tile: Tile) -> bool {
+    pub fn insert(&self, tile: TileId) -> bool {
         let index = tile / 64;
         let bit = 1 << (tile % 64);
         // A look is much cheaper than a locked write.
@@ -50,7 +50,7 @@ impl TileSet {
     }
 
     /// Empties the set, and calls `visit` with each of its tiles in order.
-    pub fn drain(&mut self, mut visit: impl FnMut(Tile)) {
+    pub fn drain(&mut self, mut visit: impl FnMut(TileId)) {
         for (group, used) in self.used_words.iter_mut().enumerate() {
             for index in set_bits(group, std::mem::take(used.get_mut())) {
                 set_bits(index, std::mem::take(self.words[index].get_mut())).for_each(&mut visit);

@@ -120,11 +120,11 @@ impl Case {
         }
     }
 
-    fn field(&self, rows: &[u8], cx: &Context) -> Field {
+    fn field(&self, rows: &[u8], cx: &Context) -> TileField {
         let topology = Topology::of(self.edges).unwrap();
         let (sides, ends) = (topology.left_and_right(), topology.top_and_bottom());
-        let shape = FieldShape { size: self.size, sides, ends, workers: self.threads, counts: true };
-        Field::new(shape, self.rule, rows, 0..self.size.height as usize, cx)
+        let shape = TileFieldShape { size: self.size, sides, ends, workers: self.threads, counts: true };
+        TileField::new(shape, self.rule, rows, 0..self.size.height as usize, cx)
     }
 
     /// The board after one pass, and its tally.
@@ -136,12 +136,12 @@ impl Case {
         let plan = TilePlan { depth, slab_rows, workers: threads, request };
         let source = Wrapped { source: &Rows(rows, size), size, seam: topology.top_and_bottom() };
         let pass = Pass { rule, samples, takes_occupancy: true, on_rows: &|_| {} };
-        after_pass(Tiles::new(plan, size, &cx).unwrap(), &pass, &source, &cx)
+        after_pass(TileMethod::new(plan, size, &cx).unwrap(), &pass, &source, &cx)
     }
 }
 
 fn advance(
-    field: &mut Field,
+    field: &mut TileField,
     rows: &mut [u8],
     generations: u64,
     samples: &[u64],

@@ -19,11 +19,11 @@ pub(super) struct Started {
     pub search: Option<PeriodSearch>,
     /// Whether it deserves a warning if the run reaches its goal without a repeat.
     pub must_settle: bool,
-    pub run: Run,
+    pub run: ActiveRun,
 }
 
 /// All that goes on around the board.
-pub(super) struct Run {
+pub(super) struct ActiveRun {
     pub goal: u64,
     pub output: BoardWriter,
     pub observers: Observers,
@@ -56,7 +56,7 @@ impl Started {
     }
 }
 
-impl Run {
+impl ActiveRun {
     /// Takes the board to the goal, which a `search` may bring forward. Returns the repeat that it has found.
     fn advance(&mut self, board: &mut StoredBoard, search: Option<PeriodSearch>) -> Result<Option<Repeat>> {
         let repeat = match search {
@@ -220,7 +220,7 @@ impl Run {
     }
 }
 
-impl SearchedRun for Run {
+impl SearchedRun for ActiveRun {
     fn pass(&mut self, board: &mut StoredBoard, generations: u64) -> Result<()> {
         self.make_pass(board, board.generation() + generations, false, None)
     }

@@ -70,7 +70,7 @@ pub(super) fn check_writer(format: Format, board: &mut StoredBoard, cx: &Context
         Some(size) => Rect::new(0, 0, size.width, size.height),
         None => board.occupancy(cx)?.bounds().unwrap_or(Rect::new(0, 0, 0, 0)),
     };
-    cx.memory.check(format::least_writer_bytes(format, frame), &format!("writing this board as {format}"))
+    cx.memory.check(format::least_writer_bytes(format, frame), format!("writing this board as {format}"))
 }
 
 fn most_writer_bytes(format: Format) -> u64 {

@@ -3,7 +3,7 @@
 use std::{path::Path, time::Instant};
 
 use super::{
-    advance::{Run, Started},
+    advance::{ActiveRun, Started},
     checked::{CheckedJob, FrameOptions, OutputOptions, RunEnd, RunMode},
     clock::Clock,
     disk_space, memory_need,
@@ -72,7 +72,7 @@ pub(super) fn start(job: &CheckedJob, began: Instant, untimed: &Context) -> Resu
         board,
         search,
         must_settle: matches!(job.mode, RunMode::Copy { end: RunEnd::Settled { .. }, .. }),
-        run: Run { goal, output, observers, saver, clock, progress, cx: untimed.clone() },
+        run: ActiveRun { goal, output, observers, saver, clock, progress, cx: untimed.clone() },
     })
 }
 

@@ -22,7 +22,7 @@ use crate::{
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Checkpoint {
+pub(super) struct SweepCheckpoint {
     gigalife_sweep: u32,
     /// What the rows do not show of how they were made.
     edges: String,
@@ -32,7 +32,7 @@ pub(super) struct Checkpoint {
     pub objects: Vec<(String, Count)>,
 }
 
-impl Checkpoint {
+impl SweepCheckpoint {
     pub fn path_for(output: &Path) -> PathBuf {
         paths::with_suffix(output, ".checkpoint")
     }

@@ -2,7 +2,7 @@
 
 mod checkpoint;
 mod job;
-mod ledger;
+mod recorder;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -11,7 +11,7 @@ mod work;
 use std::{ops::Range, path::Path};
 
 pub use self::job::{Sweep, SweepGroup, SweepRun, SweepSummary};
-use self::{checkpoint::Checkpoint, ledger::Ledger};
+use self::{checkpoint::SweepCheckpoint, recorder::Recorder};
 use crate::{
     Error, Resources, Result, Setting,
     runtime::{context::Context, io, message::message, paths},
@@ -47,9 +47,9 @@ pub fn sweep_each(
 }
 
 fn sweep_in(job: &Sweep, on_run: &mut (dyn FnMut(&SweepRun) + Send), cx: &Context) -> Result<SweepSummary> {
-    let mut ledger = cx.team.conclude(Ledger::open(job, on_run, cx))?;
-    cx.team.conclude(run_the_rest(job, &mut ledger, cx)).map_err(|error| ledger.stop(error))?;
-    cx.team.conclude(ledger.finish())
+    let mut recorder = cx.team.conclude(Recorder::open(job, on_run, cx))?;
+    cx.team.conclude(run_the_rest(job, &mut recorder, cx)).map_err(|error| recorder.stop(error))?;
+    cx.team.conclude(recorder.finish())
 }
 
 fn check_files(job: &Sweep) -> Result<()> {
@@ -64,7 +64,7 @@ fn check_files(job: &Sweep) -> Result<()> {
     }
     let Some((output, census)) = output.zip(job.census.as_deref()) else { return Ok(()) };
     let with_partial = |path: &Path| [path.to_owned(), io::partial_path(path)];
-    let mut own = with_partial(&Checkpoint::path_for(output)).into_iter().chain([output.to_owned()]);
+    let mut own = with_partial(&SweepCheckpoint::path_for(output)).into_iter().chain([output.to_owned()]);
     let is_census =
         |path: std::path::PathBuf| with_partial(census).iter().any(|census| paths::same_file(census, &path));
     if own.any(is_census) || paths::is_stdout(output) && paths::is_stdout(census) {
@@ -76,24 +76,24 @@ fn check_files(job: &Sweep) -> Result<()> {
     Ok(())
 }
 
-fn run_the_rest(job: &Sweep, ledger: &mut Ledger, cx: &Context) -> Result<()> {
+fn run_the_rest(job: &Sweep, recorder: &mut Recorder, cx: &Context) -> Result<()> {
     // So many runs in a row have the same size and rule.
     let alike = job.seeds * job.densities.len() as u64;
-    let mut next = cx.team.by_leader(|| Ok(ledger.next_run()))?;
+    let mut next = cx.team.by_leader(|| Ok(recorder.next_run()))?;
     while next < job.runs() {
         let numbers = next..(next / alike + 1) * alike;
         if cx.team.is_shared() {
-            next = run_round(job, numbers, ledger, cx)?;
+            next = run_round(job, numbers, recorder, cx)?;
         } else {
             next = numbers.end;
-            work::run_all(job, numbers, |done| ledger.take(done), cx)?;
+            work::run_all(job, numbers, |done| recorder.take(done), cx)?;
         }
     }
     Ok(())
 }
 
 /// Has the ranks share the first of these runs, and returns the number after them.
-fn run_round(job: &Sweep, numbers: Range<u64>, ledger: &mut Ledger, cx: &Context) -> Result<u64> {
+fn run_round(job: &Sweep, numbers: Range<u64>, recorder: &mut Recorder, cx: &Context) -> Result<u64> {
     let at_once = work::runs_at_once(job, job.start_of(numbers.start).0.size, cx);
     let most =
         cx.team.by_leader(|| Ok(at_once * PIECES_PER_ROUND * (cx.threads * cx.team.ranks()) as u64))?;
@@ -106,7 +106,7 @@ fn run_round(job: &Sweep, numbers: Range<u64>, ledger: &mut Ledger, cx: &Context
     };
     work::run_all(job, numbers.start + part.start..numbers.start + part.end, keep, cx)?;
     for done in cx.team.share(Ok(mine))?.into_iter().flatten().filter(|_| cx.team.leads()) {
-        ledger.take(done)?;
+        recorder.take(done)?;
     }
     Ok(numbers.start + count)
 }

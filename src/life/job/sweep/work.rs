@@ -37,7 +37,7 @@ const WORKER_BOARDS: u64 = 8;
 
 /// How one run has ended.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Ending {
+pub(super) struct RunEnding {
     pub generation: u64,
     pub population: u64,
     /// The first generation that recurs, and the period.
@@ -46,9 +46,9 @@ pub(super) struct Ending {
 
 /// Some consecutive runs, and the objects of all of them.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Done {
+pub(super) struct FinishedRuns {
     pub first: u64,
-    pub endings: Vec<Ending>,
+    pub endings: Vec<RunEnding>,
     pub objects: Vec<(String, Count)>,
 }
 
@@ -67,7 +67,7 @@ pub(super) fn runs_at_once(sweep: &Sweep, size: Size, cx: &Context) -> u64 {
 pub(super) fn run_all(
     sweep: &Sweep,
     numbers: Range<u64>,
-    mut collect: impl FnMut(Done) -> Result<()> + Send,
+    mut collect: impl FnMut(FinishedRuns) -> Result<()> + Send,
     cx: &Context,
 ) -> Result<()> {
     if numbers.is_empty() {
@@ -95,7 +95,7 @@ pub(super) fn run_all(
     pipeline::run(workers as usize, cx, || Ok(firsts.next()), new_worker, take)
 }
 
-fn run_some(sweep: &Sweep, numbers: Range<u64>, cx: &Context) -> Result<Done> {
+fn run_some(sweep: &Sweep, numbers: Range<u64>, cx: &Context) -> Result<FinishedRuns> {
     let mut objects = KindCounts::new(None, cx);
     let mut count_objects = |number: u64, board: &mut Simulation| {
         let run = Some((number, sweep.start_of(number).0.seed));
@@ -121,7 +121,7 @@ fn run_some(sweep: &Sweep, numbers: Range<u64>, cx: &Context) -> Result<Done> {
             }
             limit => board.settle(limit)?.map(|repeat| (repeat.stable_from, repeat.period)),
         };
-        endings.push(Ending { generation: board.generation(), population: board.population()?, repeat });
+        endings.push(RunEnding { generation: board.generation(), population: board.population()?, repeat });
         if sweep.wants_census() {
             count_objects(numbers.start, &mut board)?;
         }
@@ -137,13 +137,13 @@ fn run_some(sweep: &Sweep, numbers: Range<u64>, cx: &Context) -> Result<Done> {
         for (lane, number) in numbers.clone().enumerate() {
             let rows = flock.rows(lane);
             let population = rows.iter().map(|byte| u64::from(byte.count_ones())).sum();
-            endings.push(Ending { generation, population, repeat: None });
+            endings.push(RunEnding { generation, population, repeat: None });
             if sweep.wants_census() {
                 count_objects(number, &mut open(BoardInput::rows(first_soup.size, rows))?)?;
             }
         }
     }
-    Ok(Done { first: numbers.start, endings, objects: objects.to_vec() })
+    Ok(FinishedRuns { first: numbers.start, endings, objects: objects.to_vec() })
 }
 
 fn flock_of(soups: &[Soup], edges: Edges, cx: &Context) -> Result<Flock> {

@@ -11,7 +11,7 @@ use crate::{
 type Spot = (i64, i64);
 
 /// The spots at which a pattern's cells change from dead to alive and back, moved by an offset.
-struct Changes<'a> {
+struct RunEnds<'a> {
     reader: Box<dyn RunReader + 'a>,
     offset: (i64, i64),
     /// The spots that have been read and not yet passed, with the next one last.
@@ -20,7 +20,7 @@ struct Changes<'a> {
     is_alive: bool,
 }
 
-impl<'a> Changes<'a> {
+impl<'a> RunEnds<'a> {
     /// The cells go `offset` columns to the right and rows down, which keeps them on the plane.
     fn new(reader: Box<dyn RunReader + 'a>, offset: (i64, i64)) -> Self {
         Self { reader, offset, waiting: vec![], has_ended: false, is_alive: false }
@@ -51,8 +51,8 @@ pub(crate) fn combine(
     cx: &Compute,
     mut visit: impl FnMut(Run, [bool; 2]) -> Result<()>,
 ) -> Result<()> {
-    let mut one = Changes::new(one.runs(cx)?, (0, 0));
-    let mut other = Changes::new(other.runs(cx)?, offset);
+    let mut one = RunEnds::new(one.runs(cx)?, (0, 0));
+    let mut other = RunEnds::new(other.runs(cx)?, offset);
     let mut last_x = 0;
     while let Some(spot @ (y, x)) = one.peek(cx)?.into_iter().chain(other.peek(cx)?).min() {
         if one.is_alive || other.is_alive {

@@ -10,7 +10,7 @@ use super::{
     evolution::MOST_SIDE,
     kinds::{Census, ObjectKind},
     object::Object,
-    scan::{Finder, Place, scan},
+    scan::{Finder, Location, scan},
 };
 use crate::{
     Result, Setting,
@@ -40,7 +40,7 @@ pub(crate) struct KindCounts {
     oversized: Option<(i64, i64)>,
     /// On a bounded board, places wrap around at this size.
     size: Option<Size>,
-    was_hasty: bool,
+    was_quick: bool,
     lease: Lease,
 }
 
@@ -50,7 +50,7 @@ impl KindCounts {
             counts: FxHashMap::default(),
             oversized: None,
             size,
-            was_hasty: false,
+            was_quick: false,
             lease: cx.memory.empty_lease().fixed(),
         }
     }
@@ -64,8 +64,8 @@ impl KindCounts {
         let mut parts = count_with(&thorough)?;
         if thorough.has_given_up() {
             parts.clear();
-            parts = count_with(&Effort::Hasty)?;
-            all.was_hasty = true;
+            parts = count_with(&Effort::Quick)?;
+            all.was_quick = true;
         }
         for part in parts {
             all.oversized = all.oversized.into_iter().chain(part.oversized).min();
@@ -103,7 +103,7 @@ impl KindCounts {
         self.counts.iter().map(|(code, count)| (&**code, *count))
     }
 
-    fn one_at(&self, period: Option<u64>, (x, y): Place) -> Count {
+    fn one_at(&self, period: Option<u64>, (x, y): Location) -> Count {
         let inside =
             |at: i64, side: u64| if (0..side as i64).contains(&at) { at } else { at.rem_euclid(side as i64) };
         let (x, y) = self.size.map_or((x, y), |size| (inside(x, size.width), inside(y, size.height)));
@@ -119,7 +119,7 @@ impl KindCounts {
                 ),
                 None => String::new(),
             };
-            let (burning, max_period) = match self.was_hasty {
+            let (burning, max_period) = match self.was_quick {
                 true => ("the board is still burning, so ", max_period.min(HASTY_PERIOD)),
                 false => ("", max_period),
             };
@@ -153,19 +153,19 @@ impl KindCounts {
 
 impl Finder for KindCounts {
     #[inline]
-    fn object(&mut self, object: &Arc<Object>, (x, y): Place) -> Result<()> {
+    fn object(&mut self, object: &Arc<Object>, (x, y): Location) -> Result<()> {
         let corner = (x + i64::from(object.area.left), y + i64::from(object.area.top));
         self.add(&object.code, self.one_at((!object.is_edge()).then_some(object.period), corner))
     }
 
-    fn unsettled(&mut self, place: Place) {
+    fn unsettled(&mut self, place: Location) {
         let one = self.one_at(None, place);
         let known = self.counts.entry(UNSETTLED.into()).or_insert(Count { count: 0, ..one });
         known.count += 1;
         known.first = known.first.min(one.first);
     }
 
-    fn oversized(&mut self, (x, y): Place) {
+    fn oversized(&mut self, (x, y): Location) {
         self.oversized = Some(self.oversized.map_or((y, x), |first| first.min((y, x))));
     }
 }

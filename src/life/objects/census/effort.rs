@@ -1,5 +1,5 @@
 //! How hard a census tries. A cluster that never comes back costs a hundred times what an object does, so a board with
-//! many of them is counted again, in haste. Their number depends on the board alone, and so does that choice.
+//! many of them is counted again by a quick census. Their number depends on the board alone, and so does that choice.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -9,7 +9,7 @@ use crate::{
     runtime::compute::Compute,
 };
 
-/// The longest period that is looked for in haste.
+/// The longest period that a quick census looks for.
 pub(super) const HASTY_PERIOD: u64 = 8;
 /// Any board may have so many clusters that do not come back, and one more for each so many cells or live cells.
 const LEAST_PATIENCE: u64 = 32;
@@ -17,8 +17,8 @@ const CELLS_PER_FAILURE: u64 = 1 << 21;
 const LIVE_CELLS_PER_FAILURE: u64 = 1 << 16;
 
 pub(crate) enum Effort {
-    /// Tells only clusters that come back on their own, and soon.
-    Hasty,
+    /// Names only clusters that come back on their own within a few generations. All others count as unsettled.
+    Quick,
     /// Follows every cluster with all that it meets, but gives up after too many failures.
     Thorough { patience: u64, failures: AtomicU64 },
 }
@@ -33,7 +33,7 @@ impl Effort {
     }
 
     pub fn is_hasty(&self) -> bool {
-        matches!(self, Self::Hasty)
+        matches!(self, Self::Quick)
     }
 
     pub(super) fn note_failure(&self) {

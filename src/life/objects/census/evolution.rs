@@ -2,7 +2,7 @@
 
 use super::{
     area::{Area, moved},
-    patch::Patch,
+    patch::CellPatch,
     stepper::Stepper,
 };
 use crate::{
@@ -35,7 +35,7 @@ impl World {
         Self { walls: None, ..self.clone() }
     }
 
-    pub(super) fn step(&self, patch: &Patch, next: &mut Patch) {
+    pub(super) fn step(&self, patch: &CellPatch, next: &mut CellPatch) {
         self.stepper.step(patch, next, self.isa);
         if let Some(walls) = self.walls.filter(|walls| !walls.holds(patch.frame)) {
             next.keep(walls);
@@ -45,7 +45,7 @@ impl World {
     /// Whether `cells` are back after two generations, and between are what their `pieces` each become alone.
     pub(super) fn flip_apart(&self, cells: &[Cell], pieces: &[Vec<Cell>]) -> bool {
         let area = Area::around(cells).grown(2, 2);
-        let start = Patch::of(cells, area);
+        let start = CellPatch::of(cells, area);
         let (mut between, mut spare) = (start.clone(), start.clone());
         self.step(&start, &mut between);
         self.step(&between, &mut spare);
@@ -54,7 +54,7 @@ impl World {
         }
         let mut unexplained_cells = between.population() as isize;
         for piece in pieces {
-            self.step(&Patch::of(piece, area), &mut spare);
+            self.step(&CellPatch::of(piece, area), &mut spare);
             unexplained_cells -= spare.population() as isize;
             between.combine(&spare, |together, alone| together ^ alone);
         }
@@ -80,15 +80,15 @@ impl World {
 
 pub(super) struct Evolution<'a> {
     world: &'a World,
-    pub patch: Patch,
-    spare: Patch,
+    pub patch: CellPatch,
+    spare: CellPatch,
 }
 
 impl<'a> Evolution<'a> {
     pub fn new(cells: &[Cell], world: &'a World) -> Self {
         let area = if cells.is_empty() { Area::around(&[(0, 0)]) } else { Area::around(cells) };
         let spare_columns = (area.width() + 2 * MARGIN).wrapping_neg().rem_euclid(64);
-        let patch = Patch::of(cells, area.grown(MARGIN, MARGIN + spare_columns / 2));
+        let patch = CellPatch::of(cells, area.grown(MARGIN, MARGIN + spare_columns / 2));
         Self { world, spare: patch.clone(), patch }
     }
 
@@ -106,68 +106,70 @@ impl<'a> Evolution<'a> {
 }
 
 /// Tells when an evolution is back at its start, and when it never will be.
-pub(super) struct Return {
+pub(super) struct ReturnDetector {
     start: Vec<Cell>,
     /// The cells at the last generation that was a power of two.
     mark: Vec<Cell>,
 }
 
-pub(super) enum Sign {
+pub(super) enum Verdict {
     /// The start is back, so many rows and columns away.
     Back(Cell),
     Never,
     NotYet,
 }
 
-impl Return {
+impl ReturnDetector {
     /// The cells are in reading order.
     pub fn to(start: Vec<Cell>) -> Self {
         Self { start, mark: vec![] }
     }
 
-    pub fn look(&mut self, evolution: &Evolution, generation: u64) -> Sign {
+    pub fn look(&mut self, evolution: &Evolution, generation: u64) -> Verdict {
         let population = evolution.patch.population();
         if population == 0
             || evolution.patch.frame.width().max(evolution.patch.frame.height()) > 2 * MOST_SIDE
         {
-            return Sign::Never;
+            return Verdict::Never;
         } else if population != self.start.len()
             && population != self.mark.len()
             && !generation.is_power_of_two()
         {
-            return Sign::NotYet;
+            return Verdict::NotYet;
         }
         let cells = evolution.cells();
         let shift = (cells[0].0 - self.start[0].0, cells[0].1 - self.start[0].1);
         if population == self.start.len() && cells == moved(&self.start, shift) {
-            return Sign::Back(shift);
+            return Verdict::Back(shift);
         } else if cells == self.mark {
-            return Sign::Never;
+            return Verdict::Never;
         } else if generation.is_power_of_two() {
             self.mark = cells;
         }
-        Sign::NotYet
+        Verdict::NotYet
     }
 }
 
 /// The phases of cells that come back, and how far they have moved by then.
 #[derive(PartialEq)]
-pub(super) struct Cycle {
+pub(super) struct Phases {
     pub phases: Vec<Vec<Cell>>,
     pub shift: Cell,
 }
 
-impl Cycle {
+impl Phases {
     /// The cells are in reading order, and there is at least one.
     pub fn of(cells: &[Cell], world: &World, max_period: u64) -> Option<Self> {
         let mut evolution = Evolution::new(cells, world);
-        let mut watch = Return::to(cells.to_vec());
+        let mut watch = ReturnDetector::to(cells.to_vec());
         for period in 1..=max_period {
             evolution.step();
             match watch.look(&evolution, period) {
-                Sign::Back(shift) => return Some(Self { phases: phases_of(cells, world, period)?, shift }),
-                Sign::Never => break,
-                Sign::NotYet => {}
+                Verdict::Back(shift) => {
+                    return Some(Self { phases: phases_of(cells, world, period)?, shift });
+                }
+                Verdict::Never => break,
+                Verdict::NotYet => {}
             }
         }
         None

@@ -7,10 +7,10 @@ use std::{collections::HashSet, sync::Arc};
 
 use super::{
     area::Area,
-    evolution::{Evolution, Return, Sign},
+    evolution::{Evolution, ReturnDetector, Verdict},
     object::{Object, objects_of_cycle},
-    patch::Patch,
-    region::{Nature, Region},
+    patch::CellPatch,
+    region::{ClusterKind, Region},
 };
 use crate::life::model::apgcode::Cell;
 
@@ -19,12 +19,12 @@ const MOST_RESTLESS: usize = 24;
 /// Restless clusters this near to a group may meet it halfway.
 const NEARBY: i32 = 6;
 
-pub(super) struct Group {
+pub(super) struct GrowingGroup {
     pub members: Vec<usize>,
     pub objects: Vec<Arc<Object>>,
 }
 
-enum Outcome {
+enum GrowthEnd {
     Back,
     /// The group has met a restless cluster, whose past it must now share.
     Again,
@@ -34,30 +34,30 @@ enum Outcome {
 }
 
 /// The group that the cluster `seed` comes back with, if there is one.
-pub(super) fn group_of(seed: usize, region: &mut Region, max_period: u64) -> Option<Group> {
+pub(super) fn group_of(seed: usize, region: &mut Region, max_period: u64) -> Option<GrowingGroup> {
     let mut members = vec![seed];
     let mut best = None;
     let mut has_widened = false;
     loop {
         let reach = match follow(&mut members, region, max_period) {
-            Outcome::Again => continue,
-            Outcome::Hopeless => return best,
-            Outcome::Lost(_) if has_widened => return best,
-            Outcome::Lost(reach) => reach.within(region.clusters[seed].area.grown(NEARBY, NEARBY)),
-            Outcome::Back => {
+            GrowthEnd::Again => continue,
+            GrowthEnd::Hopeless => return best,
+            GrowthEnd::Lost(_) if has_widened => return best,
+            GrowthEnd::Lost(reach) => reach.within(region.clusters[seed].area.grown(NEARBY, NEARBY)),
+            GrowthEnd::Back => {
                 let Some(objects) = objects_of_cycle(&cells_of(&members, region), &region.world, max_period)
                 else {
                     return best;
                 };
                 let reach = objects.iter().fold(Area::NONE, |reach, object| reach.joined(object.reach));
-                best = Some(Group { members: members.clone(), objects });
+                best = Some(GrowingGroup { members: members.clone(), objects });
                 reach
             }
         };
         has_widened = true;
         let mut nearby = region.clusters_in(reach.grown(NEARBY, NEARBY));
         nearby.retain(|number| {
-            region.clusters[*number].nature == Nature::Restless && !members.contains(number)
+            region.clusters[*number].nature == ClusterKind::Restless && !members.contains(number)
         });
         if nearby.is_empty() {
             return best;
@@ -73,18 +73,18 @@ fn cells_of(members: &[usize], region: &Region) -> Vec<Cell> {
 }
 
 /// Evolves the `members` from the start, and adds those that they come near.
-fn follow(members: &mut Vec<usize>, region: &mut Region, max_period: u64) -> Outcome {
-    let restless = members.iter().filter(|&&number| region.clusters[number].nature == Nature::Restless);
+fn follow(members: &mut Vec<usize>, region: &mut Region, max_period: u64) -> GrowthEnd {
+    let restless = members.iter().filter(|&&number| region.clusters[number].nature == ClusterKind::Restless);
     let mut reach =
         members.iter().fold(Area::NONE, |reach, &number| reach.joined(region.clusters[number].area));
     if restless.count() > MOST_RESTLESS || region.is_too_large(reach) {
-        return Outcome::Hopeless;
+        return GrowthEnd::Hopeless;
     }
     let world = region.world.clone();
     let start = cells_of(members, region);
     let mut evolution = Evolution::new(&start, &world);
     let mut trail = Trail { visited: start.iter().copied().collect(), recent: evolution.patch.clone() };
-    let mut watch = Return::to(start);
+    let mut watch = ReturnDetector::to(start);
     for generation in 1..=max_period {
         evolution.step();
         let mut met = vec![];
@@ -98,38 +98,38 @@ fn follow(members: &mut Vec<usize>, region: &mut Region, max_period: u64) -> Out
         members.extend(&met);
         reach = met.iter().fold(reach, |reach, &number| reach.joined(region.clusters[number].area));
         if region.is_too_large(reach) {
-            return Outcome::Hopeless;
-        } else if met.iter().any(|&number| region.clusters[number].nature == Nature::Restless) {
-            return Outcome::Again;
+            return GrowthEnd::Hopeless;
+        } else if met.iter().any(|&number| region.clusters[number].nature == ClusterKind::Restless) {
+            return GrowthEnd::Again;
         } else if !met.is_empty() {
             let mut calm = Evolution::new(&cells_of(&met, region), &world);
             if generation % 2 == 1 {
                 calm.step();
             }
             evolution = Evolution::new(&[evolution.cells(), calm.cells()].concat(), &world);
-            watch = Return::to(cells_of(members, region));
+            watch = ReturnDetector::to(cells_of(members, region));
         }
         match watch.look(&evolution, generation) {
-            Sign::Back(_) => return Outcome::Back,
-            Sign::Never => break,
-            Sign::NotYet => {}
+            Verdict::Back(_) => return GrowthEnd::Back,
+            Verdict::Never => break,
+            Verdict::NotYet => {}
         }
     }
-    Outcome::Lost(reach)
+    GrowthEnd::Lost(reach)
 }
 
 /// The cells that have been alive.
 struct Trail {
     visited: HashSet<Cell>,
     /// Those since the evolution last changed its frame, which spares most look-ups.
-    recent: Patch,
+    recent: CellPatch,
 }
 
 impl Trail {
     /// Adds the live cells of `patch`, and returns those that are new.
-    fn new_cells(&mut self, patch: &Patch) -> Vec<Cell> {
+    fn new_cells(&mut self, patch: &CellPatch) -> Vec<Cell> {
         if self.recent.frame != patch.frame {
-            self.recent = Patch::covering(patch.frame);
+            self.recent = CellPatch::covering(patch.frame);
         }
         let mut cells = self.recent.add_all(patch);
         cells.retain(|&cell| self.visited.insert(cell));

@@ -1,5 +1,16 @@
 //! The objects of a board, under their apgcodes.
 //!
+//! | word | meaning |
+//! |---|---|
+//! | core | a square of the board, whose objects one thread counts |
+//! | region | a core with a margin, wide enough for any cluster that reaches into the core |
+//! | slab | the rows that the next few regions are made of |
+//! | cluster | live cells that lie close enough together to affect each other |
+//! | calm, restless | a cluster that is the same after two generations, and one that is not |
+//! | group | clusters that only come back together, such as a shuttle and the blocks that turn it |
+//! | parting | splitting a group into the smallest objects that evolve alone just as they do together |
+//! | burning | a board with many clusters that never come back |
+//!
 //! ```text
 //! scan ─ slabs of rows ─ regions, on all threads ─ survey ─┬ a shape that stands alone: look it up
 //!                                                          └ any other: grow a group, and part it again
@@ -33,7 +44,7 @@ pub(crate) use self::{
     evolution::World,
     kinds::{FirstBy, create_table},
     object::Object,
-    scan::{Finder, Place, least_bytes, scan},
+    scan::{Finder, Location, least_bytes, scan},
 };
 pub(crate) use crate::life::engine::pass::common_period;
 use crate::{Result, life::model::cells::Board, runtime::compute::Compute};

@@ -1,10 +1,10 @@
-//! The objects that some cells are.
+//! An object, with its code and its motion, and how a set of cells is made into objects.
 
 use std::sync::Arc;
 
 use super::{
     area::Area,
-    evolution::{Cycle, World, phases_of},
+    evolution::{Phases, World, phases_of},
     parting::Islands,
 };
 use crate::life::{
@@ -31,7 +31,7 @@ pub(crate) struct Object {
 
 impl Object {
     fn of(cells: Vec<Cell>, world: &World, max_period: u64) -> Option<Self> {
-        let cycle = Cycle::of(&cells, world, max_period)?;
+        let cycle = Phases::of(&cells, world, max_period)?;
         let period = cycle.phases.len() as u64;
         let area = Area::around(&cells);
         let reach = cycle
@@ -39,17 +39,17 @@ impl Object {
             .iter()
             .fold(area.moved(cycle.shift), |reach, cells| reach.joined(Area::around(cells)));
         let is_at_wall = world.walls.is_some_and(|walls| !walls.holds(reach.grown(1, 1)));
-        let code = if is_at_wall && Cycle::of(&cells, &world.without_walls(), period).as_ref() != Some(&cycle)
-        {
-            EDGE.to_owned()
-        } else {
-            let prefix = match (cycle.shift, period) {
-                ((0, 0), 1) => format!("xs{}", cells.len()),
-                ((0, 0), _) => format!("xp{period}"),
-                _ => format!("xq{period}"),
+        let code =
+            if is_at_wall && Phases::of(&cells, &world.without_walls(), period).as_ref() != Some(&cycle) {
+                EDGE.to_owned()
+            } else {
+                let prefix = match (cycle.shift, period) {
+                    ((0, 0), 1) => format!("xs{}", cells.len()),
+                    ((0, 0), _) => format!("xp{period}"),
+                    _ => format!("xq{period}"),
+                };
+                format!("{prefix}_{}", apgcode::encode(&cycle.phases, world.symmetries))
             };
-            format!("{prefix}_{}", apgcode::encode(&cycle.phases, world.symmetries))
-        };
         Some(Self { code: code.into(), period, shift: cycle.shift, cells, area, reach })
     }
 
@@ -76,7 +76,7 @@ pub(super) fn trial_generations<'a>(
 
 /// The objects of `cells` that come back together.
 pub(super) fn objects_of_cycle(cells: &[Cell], world: &World, max_period: u64) -> Option<Vec<Arc<Object>>> {
-    let cycle = Cycle::of(cells, world, max_period)?;
+    let cycle = Phases::of(cells, world, max_period)?;
     let groups = Islands::of(&cycle.phases, Some(cycle.shift)).parted(world);
     groups.into_iter().map(|cells| Object::of(cells, world, max_period).map(Arc::new)).collect()
 }

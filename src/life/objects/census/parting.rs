@@ -57,7 +57,7 @@ impl Islands {
     pub fn parted(&self, world: &World) -> Vec<Vec<Cell>> {
         let tries_left = if self.count > MOST_ISLANDS { 1 } else { MOST_TRIES };
         let mut search =
-            Search { islands: self, world, best: vec![0; self.count], best_count: 1, tries_left };
+            PartingSearch { islands: self, world, best: vec![0; self.count], best_count: 1, tries_left };
         search.refine(&Vec::from_iter(0..self.count), self.count, 0);
         self.cells_of(&search.best)
     }
@@ -89,7 +89,7 @@ fn beside(cells: &[(Cell, usize)], (y, x): Cell) -> impl Iterator<Item = usize> 
     })
 }
 
-struct Search<'a> {
+struct PartingSearch<'a> {
     islands: &'a Islands,
     world: &'a World,
     best: Vec<usize>,
@@ -97,7 +97,7 @@ struct Search<'a> {
     tries_left: usize,
 }
 
-impl Search<'_> {
+impl PartingSearch<'_> {
     /// Looks for a better parting that keeps these `count` groups whole. Those before `first` stand alone.
     fn refine(&mut self, groups: &[usize], count: usize, first: usize) {
         if count <= self.best_count || self.tries_left == 0 {

@@ -5,12 +5,12 @@ use crate::life::model::apgcode::Cell;
 
 /// The cells lie in stripes of 64 columns. A stripe has a word for each row, with the leftmost cell as its lowest bit.
 #[derive(Clone, PartialEq)]
-pub(super) struct Patch {
+pub(super) struct CellPatch {
     pub frame: Area,
     words: Vec<u64>,
 }
 
-impl Patch {
+impl CellPatch {
     pub const NONE: Self = Self { frame: Area::NONE, words: vec![] };
 
     /// A dead patch that covers `area`, which is not empty.
@@ -154,10 +154,10 @@ impl Patch {
 
     /// The 64 columns from `left` on, if the frame has them and the stripe after them.
     #[inline]
-    pub fn window(&self, left: i32) -> Option<Window<'_>> {
+    pub fn window(&self, left: i32) -> Option<PatchColumns<'_>> {
         let column = usize::try_from(left - self.frame.left).ok()?;
         let stripes = [self.stripe(column / 64)?, self.stripe(column / 64 + 1)?];
-        Some(Window { stripes, shift: column as u32 % 64, top: self.frame.top })
+        Some(PatchColumns { stripes, shift: column as u32 % 64, top: self.frame.top })
     }
 
     #[inline]
@@ -178,13 +178,13 @@ impl Patch {
 }
 
 /// Some 64 columns of a patch.
-pub(super) struct Window<'a> {
+pub(super) struct PatchColumns<'a> {
     stripes: [&'a [u64]; 2],
     shift: u32,
     top: i32,
 }
 
-impl Window<'_> {
+impl PatchColumns<'_> {
     #[inline]
     pub fn row(&self, y: i32) -> u64 {
         let [low, high] = self.stripes.map(|words| u128::from(words[(y - self.top) as usize]));

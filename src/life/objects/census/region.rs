@@ -3,7 +3,7 @@
 //! A cluster here is cells that are alive now or in the next generation, and lie within 2 of each other. So no two
 //! clusters affect each other for two generations. One that is then as it was is *calm*, and any other *restless*.
 
-use super::{area::Area, evolution::World, patch::Patch, shapes::Shape, stepper::Stepper};
+use super::{area::Area, evolution::World, patch::CellPatch, shapes::LiveShape, stepper::Stepper};
 use crate::life::model::apgcode::Cell;
 
 /// What a region takes for each of its cells: four patches, the labels, and the clusters of a burning board.
@@ -14,7 +14,7 @@ const LABEL_SIDE: i32 = 3;
 const SMALL_SIDE: i32 = 16;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Nature {
+pub(super) enum ClusterKind {
     Calm,
     Restless,
     /// It passes the limit on a cluster's size. It may go all the way round a torus.
@@ -22,9 +22,9 @@ pub(super) enum Nature {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Cluster {
+pub(super) struct CellCluster {
     pub area: Area,
-    pub nature: Nature,
+    pub nature: ClusterKind,
 }
 
 pub(super) struct Region {
@@ -33,14 +33,14 @@ pub(super) struct Region {
     /// The most rows and columns of a cluster.
     pub limit: Cell,
     pub world: World,
-    pub now: Patch,
+    pub now: CellPatch,
     /// The cells of all clusters, of those that are not traced yet, and of those that are beside a change.
-    all: Patch,
-    untraced: Patch,
-    stirred: Patch,
+    all: CellPatch,
+    untraced: CellPatch,
+    stirred: CellPatch,
     /// The numbers of the traced clusters, by place.
     labels: Vec<u32>,
-    pub clusters: Vec<Cluster>,
+    pub clusters: Vec<CellCluster>,
     /// The first live cell of the core that is in an oversized cluster.
     pub first_oversized: Option<Cell>,
     traced: Vec<Cell>,
@@ -53,10 +53,10 @@ impl Region {
             core: Area::NONE,
             limit,
             world,
-            now: Patch::NONE,
-            all: Patch::NONE,
-            untraced: Patch::NONE,
-            stirred: Patch::NONE,
+            now: CellPatch::NONE,
+            all: CellPatch::NONE,
+            untraced: CellPatch::NONE,
+            stirred: CellPatch::NONE,
             labels: vec![],
             clusters: vec![],
             first_oversized: None,
@@ -115,7 +115,7 @@ impl Region {
                 self.stirred.list(Area { top, bottom: rest.bottom.min(top + 64), ..rest }, &mut cells);
                 rest.top = top + 64;
                 let mut found = self.clusters_of(&cells);
-                found.retain(|&number| self.clusters[number].nature == Nature::Restless);
+                found.retain(|&number| self.clusters[number].nature == ClusterKind::Restless);
                 numbers.append(&mut found);
             }
         }
@@ -159,9 +159,9 @@ impl Region {
 
     /// Takes the cluster of `first` out of the untraced cells, and labels it with the next number.
     #[inline]
-    fn trace(&mut self, first: Cell) -> Cluster {
+    fn trace(&mut self, first: Cell) -> CellCluster {
         const MOST_KEPT_CELLS: usize = 4096;
-        let mut cluster = Cluster { area: Area::NONE, nature: Nature::Calm };
+        let mut cluster = CellCluster { area: Area::NONE, nature: ClusterKind::Calm };
         let mut first_in_core = None;
         self.traced.clear();
         self.untraced.take(Area::NONE.with(first).grown(2, 2), &mut self.traced);
@@ -173,7 +173,7 @@ impl Region {
             self.labels[label_index] = self.clusters.len() as u32;
             cluster.area = cluster.area.with(cell);
             if self.stirred.has(cell) {
-                cluster.nature = Nature::Restless;
+                cluster.nature = ClusterKind::Restless;
             }
             if self.core.contains(cell) && self.now.has(cell) {
                 first_in_core = Some(first_in_core.unwrap_or(cell).min(cell));
@@ -183,7 +183,7 @@ impl Region {
             }
         }
         if self.is_too_large(cluster.area) {
-            cluster.nature = Nature::Oversized;
+            cluster.nature = ClusterKind::Oversized;
             self.first_oversized = self.first_oversized.into_iter().chain(first_in_core).min();
         }
         cluster
@@ -191,7 +191,7 @@ impl Region {
 
     /// Calls `visit` with the live cells of all clusters of the core that are not traced yet, unless they are oversized.
     /// These get no numbers, so no cluster can be looked for afterwards.
-    pub fn for_each_untraced(&mut self, max_period: u64, mut visit: impl FnMut(Shape)) {
+    pub fn for_each_untraced(&mut self, max_period: u64, mut visit: impl FnMut(LiveShape)) {
         let frame = self.now.frame;
         let mut rows = vec![];
         for left in (frame.left..frame.right).step_by(64) {
@@ -205,10 +205,10 @@ impl Region {
                 if max_period >= 2
                     && let Some(origin) = self.take_small(start, &mut rows)
                 {
-                    visit(Shape::Rows(&rows, origin));
-                } else if self.trace(start).nature != Nature::Oversized {
+                    visit(LiveShape::Rows(&rows, origin));
+                } else if self.trace(start).nature != ClusterKind::Oversized {
                     self.traced.retain(|&cell| self.now.has(cell));
-                    visit(Shape::Cells(&self.traced));
+                    visit(LiveShape::Cells(&self.traced));
                 }
             }
         }

@@ -13,7 +13,7 @@ use super::{
     object::Object,
     region::{CELL_BYTES, Region},
     shapes::Shapes,
-    slab::{BoardSlabs, Cut, PlaneSlabs, Slabs, area_of, walls_around},
+    slab::{BoardSlabs, CoreSizes, PlaneSlabs, Slabs, area_of, walls_around},
     survey::{Sighting, survey},
 };
 use crate::{
@@ -33,18 +33,18 @@ const SIDES: [u64; 8] = [4096, 3072, 2048, 1536, 1024, 512, 256, 128];
 const CORES_PER_THREAD: u64 = 8;
 
 /// The x and y of a cell of the board. On a torus it may lie a little outside.
-pub(crate) type Place = (i64, i64);
+pub(crate) type Location = (i64, i64);
 
 /// Hears of all that one thread finds, in no order.
 pub(crate) trait Finder: Send {
     /// `origin` is the place of the object's own (0, 0).
-    fn object(&mut self, object: &Arc<Object>, origin: Place) -> Result<()>;
+    fn object(&mut self, object: &Arc<Object>, origin: Location) -> Result<()>;
 
     /// A cluster that does not come back, with the top-left of its box.
-    fn unsettled(&mut self, place: Place);
+    fn unsettled(&mut self, place: Location);
 
     /// A cell of a cluster that passes the limit on size. One cluster may be heard of many times.
-    fn oversized(&mut self, place: Place);
+    fn oversized(&mut self, place: Location);
 
     fn has_heard_enough(&self) -> bool {
         false
@@ -68,7 +68,7 @@ pub(crate) fn scan<F: Finder>(
         return Ok(vec![finder]);
     }
     let plane = World::plane(meta.rule, cx.isa);
-    let new_worker = |plan: &Plan| Worker {
+    let new_worker = |plan: &ScanPlan| ScanWorker {
         region: Region::new(plan.limit, plane.clone()),
         shapes: Shapes::new(plane.clone(), max_period, effort, plan.shapes_bytes()),
         finder: new_finder(),
@@ -77,17 +77,17 @@ pub(crate) fn scan<F: Finder>(
         Cells::Bounded(size, _) if size.is_empty() => Ok(vec![]),
         Cells::Bounded(_, Source::InOrder(_)) => panic!("an engine's board can be read anywhere"),
         Cells::Bounded(size, Source::Anywhere(source)) => {
-            let plan = Plan::best(*size, meta.topology, |cut| BoardSlabs::bytes(*size, cut), cx);
+            let plan = ScanPlan::best(*size, meta.topology, |cut| BoardSlabs::bytes(*size, cut), cx);
             plan.run(|| BoardSlabs::new(source.clone(), *size, meta.topology, plan.cut, cx), new_worker, cx)
         }
         Cells::Plane(pattern) => {
             let occupancy = pattern.occupancy(cx)?;
             let Some(bounds) = occupancy.bounds() else { return Ok(vec![]) };
-            let slab_bytes = |cut: Cut| {
+            let slab_bytes = |cut: CoreSizes| {
                 let share = ((cut.side + 2 * cut.margin_rows as u64) as f64 / bounds.height as f64).min(1.0);
                 (share * occupancy.population as f64) as u64 * 2 * size_of::<Run>() as u64
             };
-            let plan = Plan::best(bounds.size(), meta.topology, slab_bytes, cx);
+            let plan = ScanPlan::best(bounds.size(), meta.topology, slab_bytes, cx);
             plan.run(|| Ok(PlaneSlabs::new(pattern.runs(cx)?, bounds, plan.cut, cx)), new_worker, cx)
         }
     }
@@ -95,19 +95,19 @@ pub(crate) fn scan<F: Finder>(
 
 /// The least memory in which a board of this size can be scanned.
 pub(crate) fn least_bytes(size: Size, topology: Topology) -> u64 {
-    let plan = Plan::smallest(size, topology);
+    let plan = ScanPlan::smallest(size, topology);
     plan.workers_bytes() + BoardSlabs::bytes(size, plan.cut)
 }
 
-struct Worker<'a, F> {
+struct ScanWorker<'a, F> {
     region: Region,
     shapes: Shapes<'a>,
     finder: F,
 }
 
 #[derive(Clone, Copy)]
-struct Plan {
-    cut: Cut,
+struct ScanPlan {
+    cut: CoreSizes,
     workers: usize,
     /// The size of the board, or of the box of the plane's live cells.
     extent: Size,
@@ -116,7 +116,7 @@ struct Plan {
     limit: Cell,
 }
 
-impl Plan {
+impl ScanPlan {
     /// A plan whose slabs have so many rows of cores, each of `side` cells a side.
     fn new(extent: Size, topology: Topology, side: u64, workers: usize, core_rows: u64) -> Self {
         let limit_along = |seam: Seam, side: u64| match seam {
@@ -129,7 +129,7 @@ impl Plan {
         );
         // A cluster that reaches the core may belong to a group that reaches as far again.
         let margin = |limit: i32| 2 * limit + 16;
-        let cut = Cut {
+        let cut = CoreSizes {
             side,
             rows: core_rows * side,
             margin_rows: margin(limit.0),
@@ -143,7 +143,7 @@ impl Plan {
     }
 
     /// The plan that is done soonest, of those that fit; or else the smallest.
-    fn best(extent: Size, topology: Topology, slab_bytes: impl Fn(Cut) -> u64, cx: &Compute) -> Self {
+    fn best(extent: Size, topology: Topology, slab_bytes: impl Fn(CoreSizes) -> u64, cx: &Compute) -> Self {
         let memory_bytes = cx.memory.share(Share::Census);
         let mut plans = vec![];
         for side in SIDES {
@@ -191,7 +191,7 @@ impl Plan {
     fn run<'a, S: Slabs, F: Finder>(
         &self,
         new_slabs: impl FnOnce() -> Result<S>,
-        new_worker: impl Fn(&Self) -> Worker<'a, F>,
+        new_worker: impl Fn(&Self) -> ScanWorker<'a, F>,
         cx: &Compute,
     ) -> Result<Vec<F>> {
         let _lease = cx.memory.lease(self.workers_bytes(), "a census")?.fixed();
@@ -205,7 +205,7 @@ impl Plan {
             let top = *first_top.get_or_insert(first.y);
             cx.progress(first.y.abs_diff(top) as f64, Some(self.extent.height as f64), "rows");
             let next_core = AtomicUsize::new(0);
-            let work = |worker: &mut Worker<F>| {
+            let work = |worker: &mut ScanWorker<F>| {
                 while let Some(&core) = cores.get(next_core.fetch_add(1, Ordering::Relaxed)) {
                     if is_over.load(Ordering::Relaxed) {
                         break;
@@ -230,7 +230,7 @@ impl Plan {
         &self,
         core: Rect,
         slabs: &impl Slabs,
-        Worker { region, shapes, finder }: &mut Worker<impl Finder>,
+        ScanWorker { region, shapes, finder }: &mut ScanWorker<impl Finder>,
         cx: &Compute,
     ) -> Result<()> {
         cx.check()?;

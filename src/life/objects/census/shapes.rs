@@ -1,4 +1,4 @@
-//! What shapes are, alone on the plane. A few dozen make up nearly all of any ash.
+//! A cache of which objects each shape of cells is, when it stands alone. A few dozen shapes make up nearly all of any ash.
 
 use std::sync::Arc;
 
@@ -18,14 +18,14 @@ const MOST_CELLS_SIDE_BY_SIDE: usize = 64;
 
 /// Some live cells.
 #[derive(Clone, Copy)]
-pub(super) enum Shape<'a> {
+pub(super) enum LiveShape<'a> {
     /// The cells are in any order.
     Cells(&'a [Cell]),
     /// A word for each row of a box, and the top-left of that.
     Rows(&'a [u64], Cell),
 }
 
-impl Shape<'_> {
+impl LiveShape<'_> {
     pub fn cells(self) -> Vec<Cell> {
         match self {
             Self::Cells(cells) => cells.to_vec(),
@@ -41,13 +41,13 @@ impl Shape<'_> {
 }
 
 /// What one shape counts as: objects, each with the place of its own (0, 0) in the shape.
-type Objects = Arc<[(Arc<Object>, Cell)]>;
+type ShapeObjects = Arc<[(Arc<Object>, Cell)]>;
 
 pub(super) struct Shapes<'a> {
     pub plane: World,
     pub max_period: u64,
     pub effort: &'a Effort,
-    known: FxHashMap<Box<[u64]>, Option<Objects>>,
+    known: FxHashMap<Box<[u64]>, Option<ShapeObjects>>,
     known_bytes: u64,
     most_bytes: u64,
 }
@@ -60,14 +60,14 @@ impl<'a> Shapes<'a> {
 
     /// The objects of a shape, unless it does not come back; and the place of their (0, 0).
     #[inline]
-    pub fn look_up(&mut self, shape: Shape) -> (Option<Objects>, Cell) {
+    pub fn look_up(&mut self, shape: LiveShape) -> (Option<ShapeObjects>, Cell) {
         match shape {
-            Shape::Rows(rows, origin) => (self.look_up_rows(rows), origin),
-            Shape::Cells(cells) => self.look_up_cells(cells),
+            LiveShape::Rows(rows, origin) => (self.look_up_rows(rows), origin),
+            LiveShape::Cells(cells) => self.look_up_cells(cells),
         }
     }
 
-    fn look_up_cells(&mut self, cells: &[Cell]) -> (Option<Objects>, Cell) {
+    fn look_up_cells(&mut self, cells: &[Cell]) -> (Option<ShapeObjects>, Cell) {
         let area = Area::around(cells);
         let origin = (area.top, area.left);
         if area.width() > 64 {
@@ -83,7 +83,7 @@ impl<'a> Shapes<'a> {
     }
 
     #[inline]
-    fn look_up_rows(&mut self, rows: &[u64]) -> Option<Objects> {
+    fn look_up_rows(&mut self, rows: &[u64]) -> Option<ShapeObjects> {
         match self.known.get(rows) {
             Some(objects) => objects.clone(),
             None => self.learn(rows),
@@ -91,8 +91,8 @@ impl<'a> Shapes<'a> {
     }
 
     #[cold]
-    fn learn(&mut self, rows: &[u64]) -> Option<Objects> {
-        let cells = Shape::Rows(rows, (0, 0)).cells();
+    fn learn(&mut self, rows: &[u64]) -> Option<ShapeObjects> {
+        let cells = LiveShape::Rows(rows, (0, 0)).cells();
         let objects = self.work_out(&cells);
         // Most objects of a shape that has several are shared with other shapes, but those may be forgotten first.
         let objects_bytes = objects.as_ref().map_or(0, |objects| 200 * objects.len() + 16 * cells.len());
@@ -105,10 +105,10 @@ impl<'a> Shapes<'a> {
         objects
     }
 
-    /// Keeps single objects if they are few, since they are the commonest shapes and the dearest to work out.
+    /// Keeps single objects if they are few, since they are the commonest shapes and the slowest to work out.
     fn forget_some(&mut self) {
         const SINGLE_BYTES: u64 = 1024;
-        let is_small_single = |rows: &[u64], objects: &Objects| {
+        let is_small_single = |rows: &[u64], objects: &ShapeObjects| {
             objects.len() == 1
                 && size_of_val(rows) + 16 * objects[0].0.cells.len() + 360 <= SINGLE_BYTES as usize
         };
@@ -121,7 +121,7 @@ impl<'a> Shapes<'a> {
     }
 
     /// Tells the objects of `cells`, which are in reading order.
-    fn work_out(&mut self, cells: &[Cell]) -> Option<Objects> {
+    fn work_out(&mut self, cells: &[Cell]) -> Option<ShapeObjects> {
         let tell = if self.effort.is_hasty() { objects_of_cycle } else { objects_of };
         self.side_by_side(cells).or_else(|| {
             let objects = tell(cells, &self.plane, self.max_period)?;
@@ -130,7 +130,7 @@ impl<'a> Shapes<'a> {
     }
 
     /// The objects of a shape whose pieces each have period 1 or 2, and leave each other alone. Most new shapes are such.
-    fn side_by_side(&mut self, cells: &[Cell]) -> Option<Objects> {
+    fn side_by_side(&mut self, cells: &[Cell]) -> Option<ShapeObjects> {
         if cells.len() > MOST_CELLS_SIDE_BY_SIDE {
             return None;
         }

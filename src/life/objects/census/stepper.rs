@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::{bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
 
-use super::patch::Patch;
+use super::patch::CellPatch;
 use crate::{
     life::{
         engine::kernel::{Life, Polynomial, Sum, SumCircuit, program_of, step_triples_by_sums},
@@ -42,7 +42,7 @@ impl Stepper {
     }
 
     /// Makes `next`, which has the same frame, the generation after `patch`. All beyond the frame counts as dead.
-    pub fn step(&self, patch: &Patch, next: &mut Patch, isa: Isa) {
+    pub fn step(&self, patch: &CellPatch, next: &mut CellPatch, isa: Isa) {
         isa.run(StepPatch { stepper: self, patch, next });
     }
 }
@@ -59,8 +59,8 @@ impl<V: Vector> SumCircuit<V> for AnyAlive {
 
 struct StepPatch<'a> {
     stepper: &'a Stepper,
-    patch: &'a Patch,
-    next: &'a mut Patch,
+    patch: &'a CellPatch,
+    next: &'a mut CellPatch,
 }
 
 impl Task for StepPatch<'_> {

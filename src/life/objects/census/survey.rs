@@ -1,4 +1,4 @@
-//! Tells the objects in the core of a region. What it finds at a place depends only on the cells around that place.
+//! Finds the objects in the core of a region. What it finds at a place depends only on the cells around that place.
 
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
@@ -6,8 +6,8 @@ use super::{
     area::Area,
     evolution::MOST_SIDE,
     object::Object,
-    region::{Nature, Region},
-    shapes::{Shape, Shapes},
+    region::{ClusterKind, Region},
+    shapes::{LiveShape, Shapes},
     trial::{Trial, Trials, may_grow},
 };
 use crate::{Result, life::model::apgcode::Cell, runtime::compute::Compute};
@@ -31,7 +31,9 @@ pub(super) fn survey(
     let mut seeds = region.restless_in(core.grown(region.limit.0, region.limit.1));
     for wall in rim_of(region.world.walls, core) {
         let at_wall = region.clusters_in(wall);
-        seeds.extend(at_wall.into_iter().filter(|&number| region.clusters[number].nature == Nature::Calm));
+        seeds.extend(
+            at_wall.into_iter().filter(|&number| region.clusters[number].nature == ClusterKind::Calm),
+        );
     }
     let effort = shapes.effort;
     let touches_core = |&seed: &usize| region.clusters[seed].area.overlaps(core);
@@ -70,14 +72,14 @@ pub(super) fn survey(
     }
     for number in (0..region.clusters.len()).filter(|number| !grouped.contains(number)) {
         let cluster = region.clusters[number];
-        if cluster.nature == Nature::Oversized || !cluster.area.overlaps(core) {
+        if cluster.nature == ClusterKind::Oversized || !cluster.area.overlaps(core) {
             continue;
         }
         let cells = region.cells_of(number);
         if unsettled.contains(&number) {
             visit_unsettled(&cells, core, visit);
         } else {
-            visit_alone(Shape::Cells(&cells), core, shapes, visit);
+            visit_alone(LiveShape::Cells(&cells), core, shapes, visit);
         }
     }
     region.for_each_untraced(shapes.max_period, |shape| visit_alone(shape, core, shapes, visit));
@@ -115,7 +117,7 @@ fn without_overlaps(mut objects: Vec<Arc<Object>>) -> Vec<Arc<Object>> {
 
 /// An object or a cluster belongs to the core that has its first cell.
 #[inline]
-fn visit_alone(shape: Shape, core: Area, shapes: &mut Shapes, visit: &mut impl FnMut(Sighting)) {
+fn visit_alone(shape: LiveShape, core: Area, shapes: &mut Shapes, visit: &mut impl FnMut(Sighting)) {
     let (Some(objects), origin) = shapes.look_up(shape) else {
         return visit_unsettled(&shape.cells(), core, visit);
     };

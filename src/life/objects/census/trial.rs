@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::{
     area::Area,
     effort::Effort,
-    growth::{Group, group_of},
+    growth::{GrowingGroup, group_of},
     object::trial_generations,
-    region::{Cluster, Nature, Region},
-    shapes::{Shape, Shapes},
+    region::{CellCluster, ClusterKind, Region},
+    shapes::{LiveShape, Shapes},
 };
 
 /// A restless cluster this near to an object may disturb it.
@@ -18,7 +18,7 @@ const SPARK_REACH: i32 = 16;
 
 pub(super) enum Trial {
     Alone,
-    Grouped(Group),
+    Grouped(GrowingGroup),
     Failed,
 }
 
@@ -42,31 +42,31 @@ impl Trials {
     /// Whether a cluster near to `seed` comes back together with it.
     pub fn has_partner(&mut self, seed: usize, region: &mut Region, shapes: &mut Shapes) -> bool {
         let mut nearby = region.clusters_in(region.clusters[seed].area.grown(SPARK_REACH, SPARK_REACH));
-        nearby.retain(|&other| region.clusters[other].nature == Nature::Restless);
+        nearby.retain(|&other| region.clusters[other].nature == ClusterKind::Restless);
         nearby.into_iter().any(|other| {
             matches!(self.of(other, region, shapes), Trial::Grouped(group) if group.members.contains(&seed))
         })
     }
 }
 
-/// In haste, only a calm cluster at a wall is followed with its neighbours.
-pub(super) fn may_grow(cluster: Cluster, effort: &Effort) -> bool {
-    !effort.is_hasty() || cluster.nature == Nature::Calm
+/// A quick census follows only one kind of cluster together with its neighbours: a calm one at a wall.
+pub(super) fn may_grow(cluster: CellCluster, effort: &Effort) -> bool {
+    !effort.is_hasty() || cluster.nature == ClusterKind::Calm
 }
 
 /// Whether a cluster comes back on its own, and neither its neighbours nor a wall disturb that.
 fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool {
     let cells = region.cells_of(number);
-    let (Some(objects), origin) = shapes.look_up(Shape::Cells(&cells)) else { return false };
+    let (Some(objects), origin) = shapes.look_up(LiveShape::Cells(&cells)) else { return false };
     let reaches = objects.iter().map(|(object, place)| object.reach.moved(*place));
     let reach = reaches.fold(Area::NONE, Area::joined).moved(origin);
     if region.world.walls.is_some_and(|walls| !walls.holds(reach)) {
         return false;
     }
     let mut neighbours = region.clusters_in(reach.grown(NEARBY, NEARBY));
-    neighbours.retain(|&other| region.clusters[other].nature == Nature::Restless);
+    neighbours.retain(|&other| region.clusters[other].nature == ClusterKind::Restless);
     neighbours.extend(region.clusters_in(reach.grown(2, 2)));
-    neighbours.retain(|&other| other != number && region.clusters[other].nature != Nature::Oversized);
+    neighbours.retain(|&other| other != number && region.clusters[other].nature != ClusterKind::Oversized);
     neighbours.sort_unstable();
     neighbours.dedup();
     if neighbours.is_empty() {
@@ -78,7 +78,7 @@ fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool
         let cells = region.cells_of(other);
         if !objects.iter().all(|(object, _)| object.is_ship()) {
             all_objects.extend(
-                shapes.look_up(Shape::Cells(&cells)).0.iter().flat_map(|objects| objects.iter().cloned()),
+                shapes.look_up(LiveShape::Cells(&cells)).0.iter().flat_map(|objects| objects.iter().cloned()),
             );
         }
         others.extend(cells);

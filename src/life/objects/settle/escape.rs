@@ -9,7 +9,7 @@ use crate::{
     Result,
     life::{
         model::cells::Board,
-        objects::census::{self, Effort, Finder, Object, Place, USUAL_MAX_PERIOD, World, common_period},
+        objects::census::{self, Effort, Finder, Location, Object, USUAL_MAX_PERIOD, World, common_period},
     },
     runtime::{compute::Compute, memory::Lease},
 };
@@ -43,7 +43,7 @@ fn list_objects(board: &Board, look: Look, cx: &Compute) -> Result<Option<(Vec<O
         let is_burning = effort.has_given_up() || parts.iter().any(|part| part.is_burning);
         Ok((!is_burning).then_some((parts, effort)))
     };
-    match (list_with(Effort::Hasty)?, look) {
+    match (list_with(Effort::Quick)?, look) {
         (None, Look::Thorough) => list_with(Effort::thorough(board, cx)?),
         (found, _) => Ok(found),
     }
@@ -88,7 +88,7 @@ struct Track {
 }
 
 impl Track {
-    fn of(object: &Object, (x, y): Place) -> Self {
+    fn of(object: &Object, (x, y): Location) -> Self {
         let shift = [object.shift.1, object.shift.0].map(i128::from);
         // A ship moves in steps, and its track evenly, so that the ship may be up to a step behind.
         let span = |origin: i64, start: i32, end: i32, shift: i128| {
@@ -140,7 +140,7 @@ impl Track {
 /// other alone.
 struct Mover {
     object: Arc<Object>,
-    origin: Place,
+    origin: Location,
     track: Track,
 }
 
@@ -178,7 +178,7 @@ impl ObjectList {
 }
 
 impl Finder for ObjectList {
-    fn object(&mut self, object: &Arc<Object>, origin: Place) -> Result<()> {
+    fn object(&mut self, object: &Arc<Object>, origin: Location) -> Result<()> {
         self.period = common_period(self.period, object.period);
         let track = Track::of(object, origin);
         if is_calm(object) {
@@ -189,11 +189,11 @@ impl Finder for ObjectList {
         self.lease.resize(self.lease.bytes() + MOVER_BYTES + size_of_val(&object.cells[..]) as u64, WHAT)
     }
 
-    fn unsettled(&mut self, _: Place) {
+    fn unsettled(&mut self, _: Location) {
         self.is_burning = true;
     }
 
-    fn oversized(&mut self, _: Place) {
+    fn oversized(&mut self, _: Location) {
         self.is_burning = true;
     }
 
@@ -209,7 +209,7 @@ struct CollisionDetector<'a> {
 }
 
 impl Finder for CollisionDetector<'_> {
-    fn object(&mut self, object: &Arc<Object>, origin: Place) -> Result<()> {
+    fn object(&mut self, object: &Arc<Object>, origin: Location) -> Result<()> {
         if is_calm(object) && !self.sees_danger {
             let track = Track::of(object, origin);
             self.sees_danger = self.ships.iter().any(|ship| ship.track.crosses(track));
@@ -217,9 +217,9 @@ impl Finder for CollisionDetector<'_> {
         Ok(())
     }
 
-    fn unsettled(&mut self, _: Place) {}
+    fn unsettled(&mut self, _: Location) {}
 
-    fn oversized(&mut self, _: Place) {}
+    fn oversized(&mut self, _: Location) {}
 
     fn has_heard_enough(&self) -> bool {
         self.sees_danger

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) use self::place::OldBoard;
 use self::{
     copy::BoardCopy,
-    place::{Held, Place},
+    place::{BoardPlace, Held},
 };
 use super::{BoardWriter, Exits, ScratchNeed, Store, ranks};
 use crate::{
@@ -40,7 +40,7 @@ const SMALL_BUFFERS_BYTES: u64 = 1 << 20;
 const LEAST_STORED_GENERATIONS: u64 = 256;
 
 pub(super) struct Copies {
-    place: Place,
+    place: BoardPlace,
     team: Team,
 }
 
@@ -56,7 +56,7 @@ impl Copies {
         let working_bytes =
             (engine.usual_bytes(cx) + writer_bytes).max(cx.memory.later_bytes()) + SMALL_BUFFERS_BYTES;
         let own_rows = team.part(team.rank(), engine.size.height);
-        let place = Place::new(engine.size, own_rows, engine.band().bytes(), old_board, working_bytes);
+        let place = BoardPlace::new(engine.size, own_rows, engine.band().bytes(), old_board, working_bytes);
         let mut copies = Self { place, team };
         copies.go_on_from(source);
         copies

@@ -12,7 +12,7 @@ use crate::{
     life::{
         engine::{
             Step,
-            bounded::{BoundedEngine, Course, Work},
+            bounded::{BoundedEngine, Course, PassWork},
             pass::{Ends, Patched, Request, SlabSink, SlabSource, Surroundings, Tally, Wrapped},
         },
         model::{
@@ -194,9 +194,9 @@ impl Copies {
         cx: &Compute,
     ) -> Result<Tally> {
         let size = engine.size;
-        let work = Work {
+        let work = PassWork {
             takes_occupancy: matches!(target, PassTarget::Writer(_)),
-            ..Work::of_rows(self.place.own_rows.clone(), step.samples_within(depth), step.on_progress)
+            ..PassWork::of_rows(self.place.own_rows.clone(), step.samples_within(depth), step.on_progress)
         };
         let (overwritten, sink) = match target {
             PassTarget::Writer(sink) | PassTarget::Copy(sink) => (None, sink),

@@ -36,7 +36,7 @@ pub(super) enum Vacancy {
     Disk,
 }
 
-pub(super) struct Place {
+pub(super) struct BoardPlace {
     size: Size,
     /// In a shared job each rank holds its own band of rows.
     pub own_rows: Range<u64>,
@@ -50,7 +50,7 @@ pub(super) struct Place {
     working_bytes: u64,
 }
 
-impl Place {
+impl BoardPlace {
     /// A place that holds nothing yet.
     pub fn new(
         size: Size,

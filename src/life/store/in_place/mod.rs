@@ -33,9 +33,9 @@ use crate::{
     life::{
         engine::{
             Samples, Step,
-            bounded::{BoundedEngine, Residence, Situation, Work},
+            bounded::{BoundedEngine, PassWork, Residence, Situation},
             pass::{
-                Ends, Patch, Patched, Request, Shape, Slab, SlabSink, SlabSource, Surroundings, Tally,
+                Ends, PassShape, Patch, Patched, Request, Slab, SlabSink, SlabSource, Surroundings, Tally,
                 Wrapped,
             },
             tiles,
@@ -120,7 +120,7 @@ impl InPlace {
     }
 
     /// Plans the next pass, and takes the space for its records.
-    fn prepare(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Compute) -> Result<Shape> {
+    fn prepare(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Compute) -> Result<PassShape> {
         let board_bytes = self.next_header().file_bytes();
         let shift_bytes = self.next_header().len_bytes - self.header.len_bytes;
         let least_lead_rows = shift_bytes.div_ceil(self.header.size.row_bytes());
@@ -154,7 +154,11 @@ impl InPlace {
     }
 
     /// The largest record of a pass of this shape.
-    fn record_bytes(&self, Shape { depth, row_bytes, slab_rows, lead_rows }: Shape, samples: usize) -> u64 {
+    fn record_bytes(
+        &self,
+        PassShape { depth, row_bytes, slab_rows, lead_rows }: PassShape,
+        samples: usize,
+    ) -> u64 {
         let first_rows = self.meta().topology.top_and_bottom().wrapped(lead_rows);
         Record::most_bytes(samples) + (slab_rows + depth + lead_rows + first_rows) * row_bytes as u64
     }
@@ -229,7 +233,7 @@ impl InPlace {
 
     /// Makes a pass slab by slab, or the rest of one.
     fn pass_in_slabs(&mut self, engine: &mut BoundedEngine, step: &Step, cx: &Compute) -> Result<OpenPass> {
-        let Shape { depth, row_bytes, slab_rows, lead_rows } = self.prepare(engine, step, cx)?;
+        let PassShape { depth, row_bytes, slab_rows, lead_rows } = self.prepare(engine, step, cx)?;
         let rows = self.raw_rows();
         let new_header = self.next_header();
         let whole =
@@ -272,7 +276,7 @@ impl InPlace {
             first_rows,
             unread_shares,
         };
-        let work = Work {
+        let work = PassWork {
             rows: 0..whole.size.height,
             first_row: pass.slab.end,
             most_slab_rows: slab_rows,

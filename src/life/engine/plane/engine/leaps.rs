@@ -10,7 +10,7 @@ use crate::{
             Samples, Step,
             algorithm::Algorithm,
             hashlife::{Halt, StopCheck, Universe},
-            plane::race::Runner,
+            plane::choice::Runner,
         },
         model::{board::Counts, quadtree::Tree, runs::MOST_LISTED_CELLS},
     },

@@ -4,9 +4,9 @@ mod leaps;
 
 use super::{
     NewBoundedEngine,
-    crowd::{Crowd, Frame, Threshold},
-    race::Race,
-    tiled::Plane,
+    choice::Race,
+    crowd::{Crowd, CrowdFrame, Threshold},
+    tiled::TiledPlane,
 };
 use crate::{
     Result,
@@ -43,7 +43,7 @@ pub(crate) struct PlaneEngine {
 enum LiveCells {
     /// The pattern is as it was read. A conversion never needs more.
     Read(Box<dyn Pattern>),
-    Tiled(Plane),
+    Tiled(TiledPlane),
     Crowded(Box<Crowd>),
     Hashed(Box<Universe>),
 }
@@ -111,8 +111,8 @@ impl PlaneEngine {
         }
         let Self { meta, tuning, new_bounded, .. } = *self;
         let frame = match (meta.topology, occupancy.bounds()) {
-            (Topology::Plane, _) | (_, None) => Frame::around(occupancy, generations, threshold, cx),
-            (topology, Some(bounds)) => Frame::along(topology, bounds, generations, cx)?,
+            (Topology::Plane, _) | (_, None) => CrowdFrame::around(occupancy, generations, threshold, cx),
+            (topology, Some(bounds)) => CrowdFrame::along(topology, bounds, generations, cx)?,
         };
         self.cells = match (frame, &mut self.cells) {
             (Some(frame), cells) => LiveCells::Crowded(Box::new(Crowd::new(
@@ -124,7 +124,7 @@ impl PlaneEngine {
                 cx,
             )?)),
             (None, LiveCells::Tiled(_)) => return Ok(()),
-            (None, cells) => LiveCells::Tiled(Plane::load(&*cells.pattern(cx)?, meta.rule, cx)?),
+            (None, cells) => LiveCells::Tiled(TiledPlane::load(&*cells.pattern(cx)?, meta.rule, cx)?),
         };
         Ok(())
     }

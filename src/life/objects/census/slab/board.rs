@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Cut, Slabs, WHAT, area_of, walls_around};
+use super::{CoreSizes, Slabs, WHAT, area_of, walls_around};
 use crate::{
     Result,
     life::{
@@ -13,7 +13,7 @@ use crate::{
             size::{Rect, Size},
             topology::{Seam, Topology},
         },
-        objects::census::patch::Patch,
+        objects::census::patch::CellPatch,
     },
     runtime::{compute::Compute, memory::Lease},
 };
@@ -22,7 +22,7 @@ pub(in crate::life::objects::census) struct BoardSlabs {
     source: Arc<dyn RowSource>,
     size: Size,
     topology: Topology,
-    cut: Cut,
+    cut: CoreSizes,
     next_top: u64,
     /// The rows from `first_row` on. On a torus they go on from the top.
     rows: Vec<u8>,
@@ -31,7 +31,7 @@ pub(in crate::life::objects::census) struct BoardSlabs {
 }
 
 impl BoardSlabs {
-    pub fn bytes(size: Size, cut: Cut) -> u64 {
+    pub fn bytes(size: Size, cut: CoreSizes) -> u64 {
         size.height.min(cut.rows + 2 * cut.margin_rows as u64) * size.row_bytes()
     }
 
@@ -39,7 +39,7 @@ impl BoardSlabs {
         source: Arc<dyn RowSource>,
         size: Size,
         topology: Topology,
-        cut: Cut,
+        cut: CoreSizes,
         cx: &Compute,
     ) -> Result<Self> {
         let bytes = Self::bytes(size, cut);
@@ -163,7 +163,7 @@ impl Slabs for BoardSlabs {
         Ok(cores)
     }
 
-    fn copy_cells(&self, core: Rect, patch: &mut Patch) -> bool {
+    fn copy_cells(&self, core: Rect, patch: &mut CellPatch) -> bool {
         /// So many rows are read across together, which keeps them and the ends of all stripes in the cache.
         const BLOCK_ROWS: usize = 32;
         let bytes = core.x as usize / 8..(core.x as usize + core.width as usize).div_ceil(8);

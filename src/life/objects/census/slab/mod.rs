@@ -4,7 +4,7 @@ mod board;
 mod plane;
 
 pub(super) use self::{board::BoardSlabs, plane::PlaneSlabs};
-use super::{area::Area, patch::Patch};
+use super::{area::Area, patch::CellPatch};
 use crate::{
     Result,
     life::model::size::{Rect, Size},
@@ -15,7 +15,7 @@ const WHAT: &str = "the rows that a census looks at together";
 
 /// The sizes of cores, and of what lies around them.
 #[derive(Clone, Copy)]
-pub(super) struct Cut {
+pub(super) struct CoreSizes {
     pub side: u64,
     /// The rows of a slab's cores, a multiple of `side`.
     pub rows: u64,
@@ -29,7 +29,7 @@ pub(super) trait Slabs: Sync {
 
     /// Makes `patch` the cells of a core and around it, with the core's top-left cell at (0, 0). Returns whether there
     /// are any.
-    fn copy_cells(&self, core: Rect, patch: &mut Patch) -> bool;
+    fn copy_cells(&self, core: Rect, patch: &mut CellPatch) -> bool;
 }
 
 pub(super) fn area_of(core: Rect) -> Area {

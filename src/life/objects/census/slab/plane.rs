@@ -5,7 +5,7 @@ use std::{
     sync::Mutex,
 };
 
-use super::{Cut, Slabs, WHAT, area_of};
+use super::{CoreSizes, Slabs, WHAT, area_of};
 use crate::{
     Result,
     life::{
@@ -14,7 +14,7 @@ use crate::{
             runs::end_of,
             size::Rect,
         },
-        objects::census::{area::Area, patch::Patch},
+        objects::census::{area::Area, patch::CellPatch},
     },
     runtime::{compute::Compute, memory::Lease},
 };
@@ -23,7 +23,7 @@ pub(in crate::life::objects::census) struct PlaneSlabs<'a> {
     reader: Mutex<Box<dyn RunReader + 'a>>,
     has_ended: bool,
     left: i64,
-    cut: Cut,
+    cut: CoreSizes,
     /// The first row that no core has had.
     next_top: i64,
     runs: VecDeque<Run>,
@@ -31,7 +31,7 @@ pub(in crate::life::objects::census) struct PlaneSlabs<'a> {
 }
 
 impl<'a> PlaneSlabs<'a> {
-    pub fn new(reader: Box<dyn RunReader + 'a>, bounds: Rect, cut: Cut, cx: &Compute) -> Self {
+    pub fn new(reader: Box<dyn RunReader + 'a>, bounds: Rect, cut: CoreSizes, cx: &Compute) -> Self {
         let runs = VecDeque::new();
         let lease = cx.memory.empty_lease();
         Self { reader: reader.into(), has_ended: false, left: bounds.x, cut, next_top: bounds.y, runs, lease }
@@ -73,7 +73,7 @@ impl Slabs for PlaneSlabs<'_> {
             .collect())
     }
 
-    fn copy_cells(&self, core: Rect, patch: &mut Patch) -> bool {
+    fn copy_cells(&self, core: Rect, patch: &mut CellPatch) -> bool {
         let area = area_of(core).grown(self.cut.margin_rows, self.cut.margin_columns);
         let (left, right) = (core.x + i64::from(area.left), core.x + i64::from(area.right));
         let mut rest = self.runs.as_slices().0;

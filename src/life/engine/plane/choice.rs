@@ -181,7 +181,7 @@ mod tests {
     const TILE_GENERATIONS_A_SECOND: f64 = 20_000.0;
     const PASS_SECONDS: f64 = 0.01;
 
-    struct Course {
+    struct SimulatedRun {
         generations: u64,
         /// The population at a generation.
         population: fn(u64) -> u64,
@@ -190,7 +190,7 @@ mod tests {
     }
 
     /// The time of the whole race, and the generation at which HashLife first ran.
-    fn run(mut race: Race, course: Course) -> (f64, Option<u64>) {
+    fn run(mut race: Race, course: SimulatedRun) -> (f64, Option<u64>) {
         let mut generation = 0;
         let mut hashlife_seconds = 0.0;
         let mut first_leap = None;
@@ -217,8 +217,9 @@ mod tests {
     #[test]
     fn a_race_takes_little_longer_than_its_winner() {
         for race in [Race::for_tree(), Race::for_listed_cells()] {
-            let seconds =
-                |generations, leap| run(race, Course { generations, population: |_| 1_000_000, leap }).0;
+            let seconds = |generations, leap| {
+                run(race, SimulatedRun { generations, population: |_| 1_000_000, leap }).0
+            };
             assert!(seconds(1_000_000, |_| 1.0) < 1.25 * 50.0);
             assert!(seconds(1 << 40, |time| (20.0 * time).exp2()) < 2.0);
             assert!(seconds(1 << 40, |time| if time < 10.0 { 1.0 } else { 1e12 }) < 200.0);
@@ -228,7 +229,7 @@ mod tests {
     #[test]
     fn hashlife_waits_while_the_population_falls() {
         let first_leap =
-            |race, population| run(race, Course { generations: 50_000, population, leap: |_| 1e6 }).1;
+            |race, population| run(race, SimulatedRun { generations: 50_000, population, leap: |_| 1e6 }).1;
         let soup: fn(u64) -> u64 = |generation| 8_000_000 / (generation.min(4000) + 1).isqrt();
         assert!(
             first_leap(Race::for_listed_cells(), soup).is_some_and(|first| (4000..8000).contains(&first))
@@ -243,7 +244,7 @@ mod tests {
         // The first turn is of 0.25 s, and its mean rate is below that of tiles.
         let leap = |time| if time < 0.2 { 10.0 } else { 400.0 };
         let (seconds, _) =
-            run(Race::for_tree(), Course { generations: 20_000, population: |_| 1_000_000, leap });
+            run(Race::for_tree(), SimulatedRun { generations: 20_000, population: |_| 1_000_000, leap });
         assert!(seconds < 0.75, "{seconds}");
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::{
     gather::{Gatherer, own_bits},
-    grid::{Grid, SIDE, Tile},
+    grid::{SIDE, TileGrid, TileId},
     set::TileSet,
 };
 use crate::runtime::{
@@ -20,25 +20,25 @@ const FIRST_PATIENCE: u64 = 24;
 /// No mark is kept while more tiles are awake than this for each step until the next, so saving them costs little.
 const TILES_PER_STEP: u64 = 64;
 
-type Cells = [u64; SIDE];
+type SavedTile = [u64; SIDE];
 
-pub(super) struct Watch {
-    grid: Grid,
+pub(super) struct CycleDetector {
+    grid: TileGrid,
     gatherer: Gatherer,
-    /// The generation of the mark, unless the watch has given up until the next.
+    /// The generation of the mark, unless the detector has given up until the next.
     mark: Option<u64>,
     /// The steps from this mark to the next, and those of them that are left.
     patience: u64,
     steps_left: u64,
     saved_tiles: TileSet,
-    saved: Vec<(Tile, Cells)>,
+    saved: Vec<(TileId, SavedTile)>,
     /// The index of the saved tile that last differed. It most likely still does.
     witness: usize,
     lease: Lease,
 }
 
-impl Watch {
-    pub fn new(grid: Grid, cx: &Compute) -> Self {
+impl CycleDetector {
+    pub fn new(grid: TileGrid, cx: &Compute) -> Self {
         Self {
             grid,
             gatherer: Gatherer::new(grid),
@@ -57,7 +57,7 @@ impl Watch {
     }
 
     /// Drops the mark before a step that it will not see. The next step that it sees gets a new one.
-    pub fn look_away(&mut self) {
+    pub fn drop_mark(&mut self) {
         if self.mark.take().is_some() {
             self.patience /= 2;
             self.steps_left = 0;
@@ -65,7 +65,7 @@ impl Watch {
     }
 
     /// Prepares for a step of these `tiles`, from `generation`.
-    pub fn before_step(&mut self, tiles: &[Tile], board: &[u8], generation: u64, cx: &Compute) {
+    pub fn before_step(&mut self, tiles: &[TileId], board: &[u8], generation: u64, cx: &Compute) {
         if self.steps_left == 0 {
             self.patience = self.patience.saturating_mul(2);
             self.steps_left = self.patience;
@@ -82,7 +82,7 @@ impl Watch {
     }
 
     /// Returns whether the memory had space for all.
-    fn save(&mut self, tiles: &[Tile], board: &[u8], cx: &Compute) -> bool {
+    fn save(&mut self, tiles: &[TileId], board: &[u8], cx: &Compute) -> bool {
         for &tile in tiles {
             if self.saved_tiles.insert(tile) {
                 if self.saved.len() == self.saved.capacity() && !self.grow(cx) {
@@ -96,7 +96,7 @@ impl Watch {
 
     fn grow(&mut self, cx: &Compute) -> bool {
         let tiles = (2 * self.saved.len()).max(4);
-        let bytes = (tiles * size_of::<(Tile, Cells)>()) as u64;
+        let bytes = (tiles * size_of::<(TileId, SavedTile)>()) as u64;
         let fits =
             bytes <= cx.memory.share_with(Share::Watch, self.lease.bytes()) && self.lease.try_resize(bytes);
         if fits {
@@ -121,7 +121,7 @@ impl Watch {
         }
     }
 
-    fn cells_of(&self, tile: Tile, board: &[u8]) -> Cells {
+    fn cells_of(&self, tile: TileId, board: &[u8]) -> SavedTile {
         let rows = self.grid.rows.cells_of(self.grid.row_of(tile));
         let column = self.grid.column_of(tile);
         let own = own_bits(self.grid.columns.cells_of(column).len());

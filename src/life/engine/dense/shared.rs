@@ -5,8 +5,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{
-    layout::{Layout, Panel},
-    plan::Plan,
+    layout::{Panel, PanelLayout},
+    plan::DensePlan,
 };
 use crate::{
     Result,
@@ -30,7 +30,7 @@ pub(super) struct BorderedPanel {
 }
 
 impl BorderedPanel {
-    pub fn new(layout: &Layout, index: usize, isa: Isa) -> Self {
+    pub fn new(layout: &PanelLayout, index: usize, isa: Isa) -> Self {
         let place = layout.panel(index);
         let mask_of = |columns: Range<u64>| {
             let in_strips = (0..layout.strips).map(|strip| place.columns(strip, columns.clone()));
@@ -53,14 +53,14 @@ impl BorderedPanel {
 }
 
 /// A panel's masks that depend on the range of rows.
-pub(super) struct SweepMasks {
+pub(super) struct PassMasks {
     pub wall_rows: Vec<(i64, Mask)>,
     /// If anything is counted: the owned columns of all strips, and of all but the last, which may be shorter.
     pub owned: Option<[Mask; 2]>,
 }
 
-pub(super) struct Sweep<'a> {
-    pub plan: &'a Plan,
+pub(super) struct DensePass<'a> {
+    pub plan: &'a DensePlan,
     pub pass: &'a Pass<'a>,
     /// The circuit that each panel takes a copy of, unless the rule is B3/S23.
     pub any_rule: Option<AnyRule>,
@@ -70,14 +70,14 @@ pub(super) struct Sweep<'a> {
     pub strips: usize,
     pub strip_rows: u64,
     pub panels: &'a [BorderedPanel],
-    pub masks: Vec<SweepMasks>,
+    pub masks: Vec<PassMasks>,
     /// See [`PanelCounter::places`](crate::life::engine::kernel::PanelCounter::places).
     pub places: Vec<Option<u32>>,
     pub source: &'a dyn Surroundings,
     pub sink: &'a WriteRows<'a>,
 }
 
-impl Sweep<'_> {
+impl DensePass<'_> {
     pub fn first_row_of(&self, strip: usize) -> u64 {
         self.rows.start + strip as u64 * self.strip_rows
     }
@@ -110,7 +110,7 @@ impl Sweep<'_> {
         parts.try_for_each(|(index, part)| (self.sink)(first_row + (index * part_rows) as u64, part))
     }
 
-    pub fn masks_of(&self, panel: &Panel) -> SweepMasks {
+    pub fn masks_of(&self, panel: &Panel) -> PassMasks {
         let mask = |columns: Range<u64>, keep: &dyn Fn(usize) -> bool| {
             let strips = (0..self.strips).filter(|&strip| keep(strip));
             Mask::new(self.cx.isa, panel.vectors, strips.map(|strip| panel.columns(strip, columns.clone())))
@@ -126,7 +126,7 @@ impl Sweep<'_> {
             mask(0..self.size.width, &|strip| (0..height).contains(&(self.first_row_of(strip) as i64 + row)))
         };
         let owned = 8 * panel.owned.start as u64..self.size.width.min(8 * panel.owned.end as u64);
-        SweepMasks {
+        PassMasks {
             wall_rows: wall_rows.filter(reached).map(|row| (row, inside(row))).collect(),
             owned: (!self.pass.samples.is_empty()).then(|| {
                 [self.strips, self.strips - 1].map(|strips| mask(owned.clone(), &|strip| strip < strips))

@@ -6,10 +6,10 @@ use std::{
 };
 
 use super::{
-    checkpoint::Checkpoint,
+    checkpoint::SweepCheckpoint,
     job::{Sweep, SweepGroup, SweepRun, SweepSummary},
     table::Table,
-    work::{self, Done},
+    work::{self, FinishedRuns},
 };
 use crate::{
     Error, ErrorKind, Result, Setting,
@@ -23,7 +23,7 @@ use crate::{
 /// The rows are synced and the census is saved about this often.
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 
-pub(super) struct Ledger<'a> {
+pub(super) struct Recorder<'a> {
     sweep: &'a Sweep,
     on_run: &'a mut (dyn FnMut(&SweepRun) + Send),
     /// Of a team, only the leader has the files.
@@ -41,7 +41,7 @@ pub(super) struct Ledger<'a> {
     _lease: Lease,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> Recorder<'a> {
     pub fn open(
         sweep: &'a Sweep,
         on_run: &'a mut (dyn FnMut(&SweepRun) + Send),
@@ -49,7 +49,7 @@ impl<'a> Ledger<'a> {
     ) -> Result<Self> {
         let output = sweep.output.as_deref().filter(|_| cx.team.leads());
         let census = sweep.census.as_deref().filter(|_| cx.team.leads());
-        let mut ledger = Self {
+        let mut recorder = Self {
             _lease: cx
                 .memory
                 .lease(sweep.groups() * size_of::<SweepGroup>() as u64, "the means of a sweep")?,
@@ -57,7 +57,7 @@ impl<'a> Ledger<'a> {
             on_run,
             census_output: census.map(|path| census::create_table(path, cx)).transpose()?,
             table: output.map(|path| Table::open(path, cx)).transpose()?,
-            checkpoint: output.filter(|path| paths::is_file_target(path)).map(Checkpoint::path_for),
+            checkpoint: output.filter(|path| paths::is_file_target(path)).map(SweepCheckpoint::path_for),
             last_save: Instant::now(),
             rows: 0,
             counted_runs: 0,
@@ -66,15 +66,15 @@ impl<'a> Ledger<'a> {
             cx,
         };
         // A checkpoint marks the rows of an unfinished sweep, which no command replaces unasked.
-        if sweep.resume || ledger.checkpoint.as_ref().is_some_and(|path| path.exists()) {
-            ledger.take_up()?;
+        if sweep.resume || recorder.checkpoint.as_ref().is_some_and(|path| path.exists()) {
+            recorder.take_up()?;
         }
         // Old rows go before the checkpoint that describes them does.
-        if let Some(table) = &mut ledger.table {
+        if let Some(table) = &mut recorder.table {
             table.append(&[])?;
         }
-        ledger.save()?;
-        Ok(ledger)
+        recorder.save()?;
+        Ok(recorder)
     }
 
     fn take_up(&mut self) -> Result<()> {
@@ -100,7 +100,7 @@ impl<'a> Ledger<'a> {
         kept.map_err(advise)?;
         let mut saved = None;
         if let Some(first_row) = first_row {
-            saved = Checkpoint::load(&path, self.sweep, self.cx).map_err(advise)?;
+            saved = SweepCheckpoint::load(&path, self.sweep, self.cx).map_err(advise)?;
             if saved.is_none() {
                 self.check_first_row(&first_row).map_err(advise)?;
             }
@@ -115,7 +115,7 @@ impl<'a> Ledger<'a> {
 
     /// Without a checkpoint, only making a run again can tell which edges the rows had.
     fn check_first_row(&self, row: &SweepRun) -> Result<()> {
-        let compare = |done: Done| {
+        let compare = |done: FinishedRuns| {
             let ending = &done.endings[0];
             let found = (ending.generation, ending.population, ending.repeat);
             if found == (row.generation, row.population, row.stable_from.zip(row.period)) {
@@ -157,7 +157,7 @@ impl<'a> Ledger<'a> {
         (self.on_run)(run);
     }
 
-    pub fn take(&mut self, done: Done) -> Result<()> {
+    pub fn take(&mut self, done: FinishedRuns) -> Result<()> {
         let end = done.first + done.endings.len() as u64;
         let mut runs = vec![];
         for (ending, number) in
@@ -194,7 +194,7 @@ impl<'a> Ledger<'a> {
     fn save(&mut self) -> Result<()> {
         let (Some(table), Some(path)) = (&mut self.table, &self.checkpoint) else { return Ok(()) };
         table.sync()?;
-        let checkpoint = Checkpoint::new(self.sweep, self.counted_runs, self.objects.to_vec());
+        let checkpoint = SweepCheckpoint::new(self.sweep, self.counted_runs, self.objects.to_vec());
         checkpoint.save(path, &self.cx.unstoppable())?;
         self.last_save = Instant::now();
         Ok(())
@@ -233,7 +233,7 @@ impl<'a> Ledger<'a> {
             census.write(output, FirstBy::Seed)?;
         }
         if let Some(path) = &self.checkpoint {
-            Checkpoint::remove(path, self.cx)?;
+            SweepCheckpoint::remove(path, self.cx)?;
         }
         Ok(SweepSummary { groups: self.groups, census })
     }

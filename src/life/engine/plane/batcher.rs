@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{
     blocks::BlockWriter,
-    pass::{Changes, Pass},
-    tile::{Key, NO_RHYTHM, Rhythm, Rows, SIDE, Tile, reach_of},
+    pass::{PassCounts, PlanePass},
+    tile::{NO_RHYTHM, PlaneTile, Rhythm, SIDE, TileKey, TileRows, reach_of},
     window::{FIRST_ROW, PlaneWindows},
 };
 use crate::{
@@ -15,10 +15,10 @@ use crate::{
 };
 
 /// The tiles that are collected before they are computed. A column of sources adds up to three at once.
-const STAGE_TILES: usize = 250;
-const MOST_TILES: usize = STAGE_TILES + 2;
-/// A bound on what a stage, and the windows, hold.
-pub(super) const STAGE_BYTES: u64 = 96 << 10;
+const BATCHER_TILES: usize = 250;
+const MOST_TILES: usize = BATCHER_TILES + 2;
+/// A bound on what a batcher, and the windows, hold.
+pub(super) const BATCHER_BYTES: u64 = 96 << 10;
 /// Windows with no more live rows than this, as a glider's, are batched with their live rows level.
 const LOW_ROWS: i8 = 8;
 /// The index in [`Around`] of the tile in the middle.
@@ -29,8 +29,8 @@ const NONE: u8 = u8::MAX;
 #[derive(Clone, Copy)]
 pub(super) struct Neighbour<'a> {
     /// The key in that row of the tile in the same column.
-    pub key: Key,
-    pub tile: &'a Tile,
+    pub key: TileKey,
+    pub tile: &'a PlaneTile,
     pub rows: &'a [u32],
     /// Bits 0, 3 and 6, for the column to the left, its own, and the one to the right: whether its live
     /// cells reach that tile. They are moved up by the number of the cursor, so that a column can join them.
@@ -48,7 +48,7 @@ pub(super) struct Around {
 }
 
 /// A window that is to be computed.
-struct Window {
+struct PendingWindow {
     around: Around,
     /// Its live rows, counted from the top of the tile in the middle.
     live: Range<i8>,
@@ -57,15 +57,15 @@ struct Window {
 }
 
 /// A tile of the output.
-struct Entry {
-    key: Key,
+struct OutputTile {
+    key: TileKey,
     /// What it was before the pass.
     source: u16,
-    state: State,
+    state: OutputState,
 }
 
 #[derive(Clone, Copy)]
-enum State {
+enum OutputState {
     Unchanged,
     /// It lies at `index` of an [`Around`] in a window, and so does the entry `next`.
     Waiting {
@@ -76,26 +76,26 @@ enum State {
     Made(u8),
 }
 
-pub(super) struct Stage<'a> {
-    pass: Pass,
+pub(super) struct Batcher<'a> {
+    pass: PlanePass,
     sources: &'a [Neighbour<'a>],
     windows: &'a mut PlaneWindows,
-    tally: &'a mut Changes,
+    tally: &'a mut PassCounts,
     isa: Isa,
-    entries: Vec<Entry>,
+    entries: Vec<OutputTile>,
     /// The low windows, and the others.
-    waiting: [Vec<Window>; 2],
+    waiting: [Vec<PendingWindow>; 2],
     /// By a tile's address, the low window that may hold it alone.
     alone: [u8; 256],
-    made: Vec<(Tile, Rows)>,
+    made: Vec<(PlaneTile, TileRows)>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> Batcher<'a> {
     pub fn new(
-        pass: Pass,
+        pass: PlanePass,
         sources: &'a [Neighbour<'a>],
         windows: &'a mut PlaneWindows,
-        tally: &'a mut Changes,
+        tally: &'a mut PassCounts,
         isa: Isa,
     ) -> Self {
         let entries = Vec::with_capacity(MOST_TILES);
@@ -105,7 +105,7 @@ impl<'a> Stage<'a> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.entries.len() >= STAGE_TILES
+        self.entries.len() >= BATCHER_TILES
     }
 
     /// Adds a tile that has the same cells around it as a pass ago, and so stays as it is.
@@ -117,13 +117,13 @@ impl<'a> Stage<'a> {
             self.tally.add_rhythm(tile.rhythm);
         }
         if beats || tile.height != 0 {
-            self.entries.push(Entry { key: tile.key, source, state: State::Unchanged });
+            self.entries.push(OutputTile { key: tile.key, source, state: OutputState::Unchanged });
         }
     }
 
     /// Adds a tile that must be computed.
     #[inline(always)]
-    pub fn wake(&mut self, key: Key, around: Around) {
+    pub fn wake(&mut self, key: TileKey, around: Around) {
         let (source, entry) = (around.sources[1][1], self.entries.len() as u8);
         let state = if let Some(state) = self.share_window(around, entry) {
             state
@@ -135,20 +135,20 @@ impl<'a> Stage<'a> {
             if start >= end {
                 return;
             }
-            self.waiting[usize::from(end - start > LOW_ROWS)].push(Window {
+            self.waiting[usize::from(end - start > LOW_ROWS)].push(PendingWindow {
                 around,
                 live: start..end,
                 entry,
             });
-            State::Waiting { index: MIDDLE as u8, next: NONE }
+            OutputState::Waiting { index: MIDDLE as u8, next: NONE }
         };
-        self.entries.push(Entry { key, source, state });
+        self.entries.push(OutputTile { key, source, state });
     }
 
     /// A window around a lone tile holds all that can grow from it. So the three or four tiles that a
     /// glider in empty space could reach are read from one window. Counts need a window for each.
     #[inline(always)]
-    fn share_window(&mut self, around: Around, entry: u8) -> Option<State> {
+    fn share_window(&mut self, around: Around, entry: u8) -> Option<OutputState> {
         if self.pass.counts || !around.reach.is_power_of_two() {
             return None;
         }
@@ -159,31 +159,31 @@ impl<'a> Stage<'a> {
             return None;
         }
         let (low, index) = (&mut self.waiting[0], (2 * MIDDLE - from) as u8);
-        let alone = &mut self.alone[std::ptr::from_ref(tile).addr() / size_of::<Tile>() % 256];
+        let alone = &mut self.alone[std::ptr::from_ref(tile).addr() / size_of::<PlaneTile>() % 256];
         if let Some(window) = low.get_mut(usize::from(*alone))
             && std::ptr::eq(self.sources[usize::from(window.around.sources[1][1])].tile, tile)
         {
-            return Some(State::Waiting { index, next: std::mem::replace(&mut window.entry, entry) });
+            return Some(OutputState::Waiting { index, next: std::mem::replace(&mut window.entry, entry) });
         }
         *alone = low.len() as u8;
         let around = Around { sources: [[0; 3], [0, source, 0], [0; 3]], reach: 1 << MIDDLE };
-        low.push(Window { around, live: tile.span().start as i8..tile.span().end as i8, entry });
-        Some(State::Waiting { index, next: NONE })
+        low.push(PendingWindow { around, live: tile.span().start as i8..tile.span().end as i8, entry });
+        Some(OutputState::Waiting { index, next: NONE })
     }
 
     pub fn flush(&mut self, writer: &mut BlockWriter) -> Result<()> {
         self.isa.run(&mut *self);
         for entry in &self.entries {
             match entry.state {
-                State::Unchanged => {
+                OutputState::Unchanged => {
                     let source = &self.sources[usize::from(entry.source)];
                     writer.push(*source.tile, source.rows)?;
                 }
-                State::Made(index) => {
+                OutputState::Made(index) => {
                     let (tile, rows) = &self.made[usize::from(index)];
                     writer.push(*tile, &rows[tile.span()])?;
                 }
-                State::Dead | State::Waiting { .. } => {}
+                OutputState::Dead | OutputState::Waiting { .. } => {}
             }
         }
         self.entries.clear();
@@ -206,7 +206,7 @@ impl<'a> Stage<'a> {
         for (waiting, level) in self.waiting.iter().zip([true, false]) {
             for batch in waiting.chunks(BATCH) {
                 self.windows.clear();
-                for (lane, Window { around, live, .. }) in batch.iter().enumerate() {
+                for (lane, PendingWindow { around, live, .. }) in batch.iter().enumerate() {
                     let live = isize::from(live.start)..isize::from(live.end);
                     let origin = FIRST_ROW as isize + if level { -live.start } else { depth as isize };
                     self.windows.open(lane, origin, live);
@@ -225,16 +225,16 @@ impl<'a> Stage<'a> {
                     };
                     let mut place = window.entry;
                     while let Some(entry) = self.entries.get_mut(usize::from(place))
-                        && let State::Waiting { index, next } = entry.state
+                        && let OutputState::Waiting { index, next } = entry.state
                     {
                         let (column, top) = offset_of(index.into());
                         let (old, mut rows) = (&self.sources[usize::from(entry.source)], [0; SIDE]);
-                        (entry.state, place) = (State::Dead, next);
+                        (entry.state, place) = (OutputState::Dead, next);
                         if self.windows.read(lane, column, top, &mut rows)
                             || old.tile.height != 0
                             || rhythm != [0; 2]
                         {
-                            entry.state = State::Made(self.made.len() as u8);
+                            entry.state = OutputState::Made(self.made.len() as u8);
                             self.made.push((successor(entry.key, old, &rows, rhythm), rows));
                         }
                     }
@@ -244,7 +244,7 @@ impl<'a> Stage<'a> {
     }
 }
 
-impl Task for &mut Stage<'_> {
+impl Task for &mut Batcher<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -285,18 +285,18 @@ fn pieces<'a>(
 }
 
 #[inline(always)]
-fn successor(key: Key, old: &Neighbour, rows: &Rows, rhythm: Rhythm) -> Tile {
+fn successor(key: TileKey, old: &Neighbour, rows: &TileRows, rhythm: Rhythm) -> PlaneTile {
     let mut changed = [0; SIDE];
     changed[old.tile.span()].copy_from_slice(old.rows);
     changed.iter_mut().zip(rows).for_each(|(changed, row)| *changed ^= row);
-    let mut tile = Tile::new(key, rows);
+    let mut tile = PlaneTile::new(key, rows);
     (tile.changed_reach, tile.rhythm) = (reach_of(&changed), rhythm);
     tile
 }
 
 /// Adds a window's births and deaths to the tally, and gives its tile's rhythm.
 #[inline(always)]
-fn count(windows: &Windows, window: usize, depth: usize, tally: &mut Changes) -> Rhythm {
+fn count(windows: &Windows, window: usize, depth: usize, tally: &mut PassCounts) -> Rhythm {
     let first = windows.changes(window, 0);
     let mut rhythm = first;
     for generation in 0..depth {
