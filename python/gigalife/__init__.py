@@ -7,12 +7,12 @@
 """
 
 from . import coins
-from ._messages import GigalifeWarning
 from ._native import VERSION as _VERSION
 from ._progress import Progress
 from ._run import run
 from ._simulation import Repeat, Simulation, step
 from ._sweep import sweep
+from ._warnings import GigalifeWarning
 
 __all__ = ["GigalifeWarning", "Progress", "Repeat", "Simulation", "coins", "run", "step", "sweep"]
 __version__ = _VERSION

@@ -1,4 +1,4 @@
-"""Finds the way in for each kind of collection of coins."""
+"""Passes each kind of collection of coins to the native function that reads it."""
 
 import numbers
 import os
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _NO_ROWS = (str, bytes, Mapping, Set)
 
 
-def play(arrays: Any, options: Mapping[str, object], orders: Mapping[str, object]) -> "_Columns":  # noqa: ANN401
+def play(arrays: Any, options: Mapping[str, object], arguments: Mapping[str, object]) -> "_Columns":  # noqa: ANN401
     if isinstance(arrays, str | os.PathLike):
         raise TypeError("arrays must be in memory; read the file first, or use the command `gigalife coins solve`")
     if hasattr(arrays, "iloc") and arrays.ndim == 2:
@@ -26,7 +26,7 @@ def play(arrays: Any, options: Mapping[str, object], orders: Mapping[str, object
     if hasattr(arrays, "iloc") and not hasattr(arrays.dtype, "pyarrow_dtype"):
         arrays = arrays.to_numpy()
     if hasattr(arrays, "__arrow_c_stream__") or hasattr(arrays, "__arrow_c_array__"):
-        return _native.play_arrow(arrays, options, orders)
+        return _native.play_arrow(arrays, options, arguments)
     if options["column"] is not None or options["exclude"]:
         raise TypeError("`column` and `exclude` are for a table, and arrays has no named columns")
     if (hasattr(arrays, "__array__") or isinstance(arrays, memoryview)) and not np.ma.is_masked(arrays):
@@ -36,10 +36,10 @@ def play(arrays: Any, options: Mapping[str, object], orders: Mapping[str, object
         if arrays.dtype.kind in "iuf" and arrays.ndim != 2:
             raise ValueError(f"arrays must have 2 dimensions, not {arrays.ndim}; for one game, use coins.play")
         if arrays.dtype.kind in "iuf" and arrays.itemsize <= 8:
-            return _native.play_matrix(_readable(arrays), orders)
+            return _native.play_matrix(_readable(arrays), arguments)
     if isinstance(arrays, _NO_ROWS) or not isinstance(arrays, Iterable):
         raise TypeError(f"arrays must be a 2-D array, lists or an Arrow column, not {type(arrays).__name__}")
-    return _native.play_lists(_rows(arrays), orders)
+    return _native.play_lists(_rows(arrays), arguments)
 
 
 def one_row(coins: Any) -> object:  # noqa: ANN401
@@ -82,7 +82,7 @@ def _has_lists(column: Any) -> bool:  # noqa: ANN401
 
 
 def _readable(matrix: NDArray[np.generic]) -> NDArray[np.generic]:
-    """The same array, unless its items are swapped or lie askew, as a field of a record does."""
+    """The same array, unless its items are byte-swapped or unaligned, as a field of a record is."""
     is_even = all(stride % matrix.itemsize == 0 for stride in matrix.strides)
     if matrix.dtype.isnative and matrix.flags.aligned and is_even:
         return matrix

@@ -32,21 +32,23 @@ Show: TypeAlias = bool | Callable[[Progress], object]
 """`True` draws a bar on stderr. A function is called on the caller's thread, and stops the job if it raises."""
 
 
-def showing(progress: Show, call: Callable[["_OnProgress"], _Result]) -> _Result:
+def with_progress(progress: Show, call: Callable[["_OnProgress"], _Result]) -> _Result:
     """Makes a native `call`, with the listener that `progress` asks for."""
     if progress is False:
         return call(None)
     if callable(progress):
 
-        def tell(done: float, total: float | None, unit: str, generation: int | None, population: int | None) -> None:
+        def on_progress(
+            done: float, total: float | None, unit: str, generation: int | None, population: int | None
+        ) -> None:
             progress(Progress(done, total, unit, generation, population))
 
-        return call(tell)
+        return call(on_progress)
     if progress is not True:
         raise TypeError(f"progress must be True, False or a function, not {type(progress).__name__}")
     bar = _Bar()
     try:
-        return showing(bar.draw, call)
+        return with_progress(bar.draw, call)
     finally:
         bar.close()
 

@@ -9,7 +9,7 @@ from . import _arguments as check
 from . import _native, _options, _tables
 from ._arguments import Every, File, Rect, Size, Time, Whole
 from ._options import Reading
-from ._progress import Show, showing
+from ._progress import Show, with_progress
 
 
 def run(
@@ -78,7 +78,7 @@ def run(
         max_period = check.MOST
 
     board = _board(input, random, seed, density, pattern)
-    orders = {
+    arguments = {
         "generations": check.optional(check.whole, "generations", generations),
         "until": check.optional(check.whole, "until", until),
         "max_period": check.optional(check.positive, "max_period", max_period),
@@ -102,8 +102,10 @@ def run(
     machine = _options.machine(options)
     with ExitStack() as cleanup:
         own_stats = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "stats.csv") if stats is True else None
-        orders["stats"] = check.optional(check.file, "stats", own_stats or stats)
-        summary: dict[str, Any] = showing(progress, lambda tell: _native.run(board, reading, orders, machine, tell))
+        arguments["stats"] = check.optional(check.file, "stats", own_stats or stats)
+        summary: dict[str, Any] = with_progress(
+            progress, lambda on_progress: _native.run(board, reading, arguments, machine, on_progress)
+        )
         if own_stats:
             cells = summary["width"] and summary["width"] * summary["height"]
             summary["stats"] = _tables.read_statistics(own_stats, cells)

@@ -12,7 +12,7 @@ from . import _arguments as check
 from . import _cells, _native, _options, _tables
 from ._arguments import Every, File, Rect, Whole
 from ._options import Machine, Placing, Reading
-from ._progress import Show, showing
+from ._progress import Show, with_progress
 from ._tables import Table
 
 _NOTEBOOK_SIDE = 512
@@ -40,7 +40,8 @@ def step(
     """
     _options.refuse_unknown("step", machine, Machine)
     cells = _cells.as_array("array", array)
-    simulation = Simulation.from_numpy(cells, edges=edges, rule=rule, **machine)
+    options = {"edges": edges, "rule": rule, **machine}
+    simulation = Simulation._start(_cells.board_of("array", cells), options, cells=cells.size, for_step=True)
     height, width = cells.shape
     left, top = 0, 0
     # A tube or a strip centres the array, so the window moves as its live cells have.
@@ -133,11 +134,17 @@ class Simulation:
 
     @classmethod
     def _start(
-        cls, board: _native.Board, options: Mapping[str, object], *, cells: int | None = None, crop: Rect | None = None
+        cls,
+        board: _native.Board,
+        options: Mapping[str, object],
+        *,
+        cells: int | None = None,
+        crop: Rect | None = None,
+        for_step: bool = False,
     ) -> Self:
         useful_threads = None if cells is None else _options.useful_threads(cells, options)
         machine = _options.machine(options, useful_threads)
-        return cls._of(_native.Simulation(board, _options.reading(options, crop), machine), machine)
+        return cls._of(_native.Simulation(board, _options.reading(options, crop), machine, for_step), machine)
 
     @classmethod
     def _of(cls, native: _native.Simulation, machine: dict[str, object]) -> Self:
@@ -179,7 +186,7 @@ class Simulation:
     def advance(self, generations: Whole = 1, *, progress: Show = False) -> None:
         """Advances by so many generations. `progress` is True for a bar, or a function that takes a `Progress`."""
         count = check.whole("generations", generations)
-        showing(progress, lambda on_progress: self._board.advance(count, on_progress))
+        with_progress(progress, lambda on_progress: self._board.advance(count, on_progress))
 
     def record(self, generations: Whole, *, every: Every = 1, progress: Show = False) -> Table:
         """Advances, and returns the columns generation, population, density, births and deaths.
@@ -190,7 +197,7 @@ class Simulation:
         count = check.whole("generations", generations)
         interval = check.every("every", every)
         start = np.array([self.generation, self.population, 0, 0], np.uint64)
-        rows = showing(progress, lambda on_progress: self._board.record(count, interval, on_progress))
+        rows = with_progress(progress, lambda on_progress: self._board.record(count, interval, on_progress))
         cells = self.size[0] * self.size[1] if self.size else None
         return _tables.statistics(np.concatenate([start, rows]).reshape(-1, 4), cells)
 
@@ -200,12 +207,12 @@ class Simulation:
         Returns None if that takes more generations than the `limit`, which on the plane is 100,000 by default.
         """
         most = check.optional(check.whole, "limit", limit)
-        repeat = showing(progress, lambda on_progress: self._board.settle(most, on_progress))
+        repeat = with_progress(progress, lambda on_progress: self._board.settle(most, on_progress))
         return Repeat(*repeat) if repeat else None
 
     def census(self, *, progress: Show = False) -> dict[str, int]:
         """Counts the still lifes, oscillators and ships by their apgcodes, the commonest first."""
-        return dict(showing(progress, self._board.census))
+        return dict(with_progress(progress, self._board.census))
 
     def to_numpy(self, crop: Rect | None = None) -> NDArray[np.uint8]:
         """The cells of a rectangle, by row and column. By default it is the board or, on the plane, its `bounds`."""
@@ -265,7 +272,9 @@ class Simulation:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "board")
             path.write_bytes(contents)
-            self._board = _native.Simulation(_native.Board.file(str(path)), _options.reading({}), self._machine)
+            self._board = _native.Simulation(
+                _native.Board.file(str(path)), _options.reading({}), self._machine, for_step=False
+            )
 
     @staticmethod
     def _bytes_of(name: str, write: Callable[[Path], None]) -> bytes:

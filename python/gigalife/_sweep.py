@@ -9,7 +9,7 @@ from . import _arguments as check
 from . import _native, _options, _tables
 from ._arguments import File, Size, Whole
 from ._options import Machine
-from ._progress import Show, showing
+from ._progress import Show, with_progress
 from ._tables import Table
 
 
@@ -52,7 +52,7 @@ def sweep(
     densities = [check.real("density", each) for each in _listed(density)]
     seeds = check.positive("seeds", seeds)
     first_seed = check.whole("seed", seed)
-    orders = {
+    arguments = {
         "sizes": sizes,
         "rules": [check.text("rule", each) for each in _listed(rule)],
         "densities": densities,
@@ -65,9 +65,11 @@ def sweep(
         "census": check.optional(check.file, "census", census),
         "resume": check.switch("resume", resume),
     }
-    rules, endings = showing(progress, lambda tell: _native.sweep(orders, _options.machine(machine), tell))
+    rules, results = with_progress(
+        progress, lambda on_progress: _native.sweep(arguments, _options.machine(machine), on_progress)
+    )
 
-    generation, population, stable_from, period = endings.reshape(-1, 4).T
+    generation, population, stable_from, period = results.reshape(-1, 4).T
     size_at, rule_at, density_at, seed_at = np.indices((len(sizes), len(rules), len(densities), seeds)).reshape(4, -1)
     width, height = np.array(sizes, np.int64)[size_at].T.copy()
     return {

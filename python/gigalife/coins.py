@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from . import _arguments as check
 from . import _coin_rows, _options
 from ._options import Machine
-from ._progress import Show, showing
+from ._progress import Show, with_progress
 from ._tables import Table
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def solve(
         **machine: `threads` and `kernel`. No result depends on them.
     """
     _options.refuse_unknown("solve", machine, Machine)
-    orders = {
+    arguments = {
         "first_move": check.switch("first_move", first_move),
         "moves": check.switch("moves", moves),
         "machine": _options.machine(machine),
@@ -88,7 +88,9 @@ def solve(
         "exclude": [str(exclude)] if isinstance(exclude, str | int) else [str(name) for name in exclude],
         "all_columns": check.switch("all_columns", all_columns),
     }
-    columns = showing(progress, lambda tell: _coin_rows.play(arrays, options, orders | {"on_progress": tell}))
+    columns = with_progress(
+        progress, lambda on_progress: _coin_rows.play(arrays, options, arguments | {"on_progress": on_progress})
+    )
     table: Table = {"winner": _WINNERS.take(columns["winners"])}
     table["first_total"], table["second_total"] = _totals(columns)
     if first_move:

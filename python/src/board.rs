@@ -1,4 +1,4 @@
-//! Where a board comes from, and how sizes, rectangles and intervals travel.
+//! Where a board comes from, and how Python passes sizes, rectangles and intervals.
 
 use std::{num::NonZeroU64, path::PathBuf};
 
@@ -6,7 +6,7 @@ use gigalife::life::{BoardInput, Every, Rect, Size, Soup};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::errors::parse_some;
+use crate::errors::parse_optional;
 
 pub type SizeTuple = (u64, u64);
 pub type RectTuple = (i64, i64, u64, u64);
@@ -28,10 +28,10 @@ pub fn every_of(generations: Option<NonZeroU64>) -> Every {
     generations.map_or(Every::Log, Every::Multiple)
 }
 
-/// What the user says of a board.
+/// The arguments that say how a board is read and placed.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Reading {
+pub struct BoardArguments {
     from_: Option<String>,
     rule: Option<String>,
     edges: Option<String>,
@@ -42,12 +42,12 @@ pub struct Reading {
     ignore_checksum: bool,
 }
 
-impl Reading {
-    pub fn apply(self, py: Python<'_>, board: &Board) -> PyResult<BoardInput> {
+impl BoardArguments {
+    pub fn apply(self, board: &Board) -> PyResult<BoardInput> {
         let mut input = board.0.clone();
-        input.from = parse_some(py, self.from_)?;
+        input.from = parse_optional(self.from_)?;
         input.rule = self.rule;
-        input.edges = parse_some(py, self.edges)?;
+        input.edges = parse_optional(self.edges)?;
         input.size = self.size.map(size_of);
         input.at = self.at;
         input.alive = self.alive;

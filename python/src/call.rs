@@ -15,34 +15,35 @@ use std::{
     time::Duration,
 };
 
-use gigalife::{Monitor, Progress};
+use gigalife::{Message, Monitor, Progress};
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 
-use crate::errors;
+use crate::{errors, wording::Api};
 
-/// How often the caller's thread looks up.
-const TICK: Duration = Duration::from_millis(50);
-/// What a main thread has.
+/// How often the caller's thread checks for Ctrl-C, progress and warnings.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// The job's thread gets as much stack as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
 /// A function of what is done, the total, the unit, the generation and the population.
 pub type OnProgress<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
 /// Holds what a job reports until the caller's thread takes it. It serves one call at a time.
-#[derive(Default)]
-pub struct Mailbox {
+pub struct BufferedMonitor {
+    /// The part of the package that messages are worded for.
+    api: Api,
     stop: AtomicBool,
     progress: Mutex<Option<Progress>>,
-    warnings: Mutex<Vec<String>>,
+    warnings: Mutex<Vec<Message>>,
 }
 
-impl Monitor for Mailbox {
+impl Monitor for BufferedMonitor {
     fn progress(&self, progress: Progress) {
         *locked(&self.progress) = Some(progress);
     }
 
-    fn warning_message(&self, message: &gigalife::Message) {
-        locked(&self.warnings).push(crate::wording::with_arguments(message));
+    fn warning_message(&self, message: &Message) {
+        locked(&self.warnings).push(message.clone());
     }
 
     fn stop_requested(&self) -> bool {
@@ -50,7 +51,11 @@ impl Monitor for Mailbox {
     }
 }
 
-impl Mailbox {
+impl BufferedMonitor {
+    pub fn new(api: Api) -> Self {
+        Self { api, stop: AtomicBool::new(false), progress: Mutex::default(), warnings: Mutex::default() }
+    }
+
     /// Runs a job that is sure to end within moments, and spares it the cost of a thread.
     pub fn brief_call<T: Send>(
         &self,
@@ -59,7 +64,7 @@ impl Mailbox {
         job: impl FnOnce() -> gigalife::Result<T> + Send,
     ) -> PyResult<T> {
         let outcome = py.detach(|| panic::catch_unwind(AssertUnwindSafe(job)));
-        self.conclude(py, on_progress, outcome)
+        self.finish(py, on_progress, outcome)
     }
 
     /// Runs any job. An exception from a signal handler, a warning or `on_progress` stops it, and is raised then.
@@ -82,17 +87,17 @@ impl Mailbox {
             self.stop.store(watched.is_err(), Ordering::Relaxed);
             let outcome = py.detach(|| worker.join());
             self.stop.store(false, Ordering::Relaxed);
-            let Err(exception) = watched else { return self.conclude(py, on_progress, outcome) };
+            let Err(exception) = watched else { return self.finish(py, on_progress, outcome) };
             // The job's own message says what it has saved.
             if let Ok(Err(error)) = &outcome {
-                exception.add_note(py, errors::reworded(py, error)?)?;
+                exception.add_note(py, error.message().worded(&self.api))?;
             }
             locked(&self.progress).take();
             Err(exception)
         })
     }
 
-    fn conclude<T>(
+    fn finish<T>(
         &self,
         py: Python<'_>,
         on_progress: OnProgress,
@@ -101,14 +106,15 @@ impl Mailbox {
         self.deliver(py, on_progress)?;
         let result =
             outcome.map_err(|_| PyRuntimeError::new_err("gigalife has met a bug of its own; see stderr"))?;
-        result.map_err(|error| errors::exception(py, &error))
+        result.map_err(|error| errors::exception(&error, self.api))
     }
 
+    /// Passes the waiting warnings and progress on to Python.
     fn deliver(&self, py: Python<'_>, on_progress: OnProgress) -> PyResult<()> {
         let progress = locked(&self.progress).take();
         let warnings = mem::take(&mut *locked(&self.warnings));
         for warning in warnings {
-            errors::warn(py, &warning)?;
+            errors::warn(py, &warning, self.api)?;
         }
         if let Some((on_progress, progress)) = on_progress.zip(progress) {
             let Progress { done, total, unit, generation, population, .. } = progress;
@@ -118,9 +124,9 @@ impl Mailbox {
     }
 }
 
-/// Waits for up to a tick.
+/// Waits for the job to end, for at most [`POLL_INTERVAL`].
 fn has_ended(py: Python<'_>, ended: &mut mpsc::Receiver<()>) -> bool {
-    py.detach(move || ended.recv_timeout(TICK)) != Err(RecvTimeoutError::Timeout)
+    py.detach(move || ended.recv_timeout(POLL_INTERVAL)) != Err(RecvTimeoutError::Timeout)
 }
 
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

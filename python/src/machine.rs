@@ -5,11 +5,11 @@ use std::{path::PathBuf, sync::Arc};
 use gigalife::Resources;
 use pyo3::prelude::*;
 
-use crate::{call::Mailbox, errors::parse_some};
+use crate::{call::BufferedMonitor, errors::parse_optional, wording::Api};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Machine {
+pub struct MachineArguments {
     threads: Option<usize>,
     /// Without `threads`, no more are started than this.
     useful_threads: Option<usize>,
@@ -19,18 +19,18 @@ pub struct Machine {
     scratch: Option<PathBuf>,
 }
 
-impl Machine {
-    /// The resources of a job, and the mailbox that it reports to.
-    pub fn lend(self, py: Python<'_>) -> PyResult<(Resources, Arc<Mailbox>)> {
-        let mailbox = Arc::new(Mailbox::default());
+impl MachineArguments {
+    /// The resources of a job, and the monitor that it reports to.
+    pub fn into_resources(self, api: Api) -> PyResult<(Resources, Arc<BufferedMonitor>)> {
+        let monitor = Arc::new(BufferedMonitor::new(api));
         let mut resources = Resources::default();
         let usual_threads = resources.threads.min(self.useful_threads.unwrap_or(usize::MAX));
         resources.threads = self.threads.unwrap_or(usual_threads);
         resources.memory_bytes = self.memory.unwrap_or(resources.memory_bytes);
-        resources.io = parse_some(py, self.io)?.unwrap_or_default();
-        resources.kernel = parse_some(py, self.kernel)?.unwrap_or_default();
+        resources.io = parse_optional(self.io)?.unwrap_or_default();
+        resources.kernel = parse_optional(self.kernel)?.unwrap_or_default();
         resources.scratch = self.scratch;
-        resources.monitor = Some(mailbox.clone());
-        Ok((resources, mailbox))
+        resources.monitor = Some(monitor.clone());
+        Ok((resources, monitor))
     }
 }

@@ -10,16 +10,17 @@ use gigalife::life::{self, Goal, Job, Summary};
 use pyo3::{prelude::*, types::PyDict};
 
 use crate::{
-    board::{Board, Reading, RectTuple, every_of, rect_of},
+    board::{Board, BoardArguments, RectTuple, every_of, rect_of},
     call::OnProgress,
-    errors::{parse, parse_some},
-    machine::Machine,
+    errors::{parse, parse_optional},
+    machine::MachineArguments,
+    wording::Api,
 };
 
 /// The fields are those of [`Job`]. Times are in seconds.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Orders {
+pub struct RunArguments {
     generations: Option<u64>,
     until: Option<u64>,
     output: Option<PathBuf>,
@@ -45,33 +46,33 @@ pub struct Orders {
 pub fn run<'py>(
     py: Python<'py>,
     board: &Board,
-    reading: Reading,
-    orders: Orders,
-    machine: Machine,
+    reading: BoardArguments,
+    arguments: RunArguments,
+    machine: MachineArguments,
     on_progress: OnProgress,
 ) -> PyResult<Bound<'py, PyDict>> {
     let began = Instant::now();
-    let mut job = Job::new(reading.apply(py, board)?);
-    job.goal = orders.generations.map(Goal::Generations).or(orders.until.map(Goal::Until));
-    job.output = orders.output;
-    job.to = parse_some(py, orders.to)?;
-    job.in_place = orders.in_place;
-    job.algorithm = parse(py, &orders.algorithm)?;
-    job.depth = orders.depth;
-    job.checkpoint_every = orders.checkpoint_every.map(Duration::from_secs_f64);
-    job.resume = orders.resume;
-    job.time_limit = orders.time_limit.map(Duration::from_secs_f64);
-    job.stats = orders.stats;
-    job.stats_every = every_of(orders.stats_every);
-    job.frames = orders.frames;
-    job.frames_every = every_of(orders.frames_every);
-    job.frames_crop = orders.crop.map(rect_of);
-    job.max_side = orders.max_side;
-    job.max_period = orders.max_period;
-    job.until_settled = orders.until_settled;
-    job.census = orders.census;
-    let (resources, mailbox) = machine.lend(py)?;
-    let summary = mailbox.long_call(py, on_progress, || life::run(&job, &resources))?;
+    let mut job = Job::new(reading.apply(board)?);
+    job.goal = arguments.generations.map(Goal::Generations).or(arguments.until.map(Goal::Until));
+    job.output = arguments.output;
+    job.to = parse_optional(arguments.to)?;
+    job.in_place = arguments.in_place;
+    job.algorithm = parse(&arguments.algorithm)?;
+    job.depth = arguments.depth;
+    job.checkpoint_every = arguments.checkpoint_every.map(Duration::from_secs_f64);
+    job.resume = arguments.resume;
+    job.time_limit = arguments.time_limit.map(Duration::from_secs_f64);
+    job.stats = arguments.stats;
+    job.stats_every = every_of(arguments.stats_every);
+    job.frames = arguments.frames;
+    job.frames_every = every_of(arguments.frames_every);
+    job.frames_crop = arguments.crop.map(rect_of);
+    job.max_side = arguments.max_side;
+    job.max_period = arguments.max_period;
+    job.until_settled = arguments.until_settled;
+    job.census = arguments.census;
+    let (resources, monitor) = machine.into_resources(Api::Run)?;
+    let summary = monitor.long_call(py, on_progress, || life::run(&job, &resources))?;
     as_dict(py, &job, &summary, began.elapsed())
 }
 

@@ -14,15 +14,16 @@ use pyo3::{
 };
 
 use crate::{
-    board::{Board, Reading, RectTuple, SizeTuple, every_of, rect_of, rect_tuple},
-    call::{Mailbox, OnProgress},
-    errors::parse_some,
-    machine::Machine,
+    board::{Board, BoardArguments, RectTuple, SizeTuple, every_of, rect_of, rect_tuple},
+    call::{BufferedMonitor, OnProgress},
+    errors::parse_optional,
+    machine::MachineArguments,
+    wording::Api,
 };
 
-/// So many cell updates take milliseconds, under any rule.
+/// A call of at most this many cell updates takes milliseconds under any rule, so it need not watch for Ctrl-C.
 const BRIEF_CELL_UPDATES: u64 = 1 << 26;
-/// However small a board is, a generation of it costs as much as so many cells.
+/// However small a board is, a generation of it costs as much as this many cells.
 const LEAST_CELLS: u64 = 1 << 14;
 /// `every="log"` gives fewer rows than this.
 const MOST_LOG_ROWS: u64 = 400;
@@ -30,7 +31,7 @@ const MOST_LOG_ROWS: u64 = 400;
 #[pyclass(frozen, module = "gigalife._native")]
 pub struct Simulation {
     board: Mutex<life::Simulation>,
-    mailbox: Arc<Mailbox>,
+    monitor: Arc<BufferedMonitor>,
     #[pyo3(get)]
     size: Option<SizeTuple>,
     #[pyo3(get)]
@@ -40,13 +41,13 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    fn of(board: life::Simulation, mailbox: Arc<Mailbox>) -> Self {
+    fn of(board: life::Simulation, monitor: Arc<BufferedMonitor>) -> Self {
         Self {
             size: board.size().map(|size| (size.width, size.height)),
             rule: board.rule().to_string(),
             edges: board.edges().to_string(),
             board: Mutex::new(board),
-            mailbox,
+            monitor,
         }
     }
 
@@ -59,7 +60,7 @@ impl Simulation {
         })
     }
 
-    /// Runs a `job` that costs at most as much as so many `generations`.
+    /// Runs `job` on the board. `generations` bounds its cost, which decides whether it needs a thread of its own.
     fn call<T: Send>(
         &self,
         py: Python<'_>,
@@ -70,21 +71,29 @@ impl Simulation {
         let board = &mut *self.lock()?;
         let cells = self.size.map_or(u64::MAX, |(width, height)| width.saturating_mul(height));
         if cells.max(LEAST_CELLS).saturating_mul(generations.max(1)) <= BRIEF_CELL_UPDATES {
-            self.mailbox.brief_call(py, on_progress, || job(board))
+            self.monitor.brief_call(py, on_progress, || job(board))
         } else {
-            self.mailbox.long_call(py, on_progress, || job(board))
+            self.monitor.long_call(py, on_progress, || job(board))
         }
     }
 }
 
 #[pymethods]
 impl Simulation {
+    /// `for_step` says that the user has called `step`, which has fewer arguments for a message to advise.
     #[new]
-    fn open(py: Python<'_>, board: &Board, reading: Reading, machine: Machine) -> PyResult<Self> {
-        let input = reading.apply(py, board)?;
-        let (resources, mailbox) = machine.lend(py)?;
-        let board = mailbox.long_call(py, None, || life::Simulation::open(&input, &resources))?;
-        Ok(Self::of(board, mailbox))
+    fn open(
+        py: Python<'_>,
+        board: &Board,
+        reading: BoardArguments,
+        machine: MachineArguments,
+        for_step: bool,
+    ) -> PyResult<Self> {
+        let input = reading.apply(board)?;
+        let api = if for_step { Api::Step } else { Api::Simulation };
+        let (resources, monitor) = machine.into_resources(api)?;
+        let board = monitor.long_call(py, None, || life::Simulation::open(&input, &resources))?;
+        Ok(Self::of(board, monitor))
     }
 
     fn generation(&self) -> PyResult<u64> {
@@ -112,7 +121,7 @@ impl Simulation {
         on_progress: OnProgress,
     ) -> PyResult<Bound<'py, PyArray1<u64>>> {
         let most_rows = every.map_or(MOST_LOG_ROWS, |every| (generations / every).saturating_add(2));
-        let mut rows = room_for(most_rows, "rows of statistics", "raise every")?;
+        let mut rows = preallocated(most_rows, "rows of statistics", "raise every")?;
         let keep = |Statistics { generation, population, births, deaths, .. }| {
             rows.push([generation, population, births, deaths]);
         };
@@ -142,7 +151,8 @@ impl Simulation {
 
     /// Returns the x and y of each, one after another.
     fn live_cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let mut places = room_for(self.population(py)?, "live cells", "read a part with to_numpy(crop=...)")?;
+        let mut places =
+            preallocated(self.population(py)?, "live cells", "read a part with to_numpy(crop=...)")?;
         self.call(py, 1, None, |board| board.for_each_live_cell(|x, y| places.push([x, y])))?;
         Ok(places.into_flattened().into_pyarray(py))
     }
@@ -155,13 +165,13 @@ impl Simulation {
 
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {
         let mut board = self.call(py, 1, None, life::Simulation::try_clone)?;
-        let mailbox = Arc::new(Mailbox::default());
-        board.set_monitor(Some(mailbox.clone()));
-        Ok(Self::of(board, mailbox))
+        let monitor = Arc::new(BufferedMonitor::new(Api::Simulation));
+        board.set_monitor(Some(monitor.clone()));
+        Ok(Self::of(board, monitor))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, to: Option<String>) -> PyResult<()> {
-        let format = parse_some(py, to)?;
+        let format = parse_optional(to)?;
         self.call(py, u64::MAX, None, |board| match format {
             Some(format) => board.save_as(path, format),
             None => board.save(path),
@@ -173,8 +183,8 @@ impl Simulation {
     }
 }
 
-/// A list that will not have to grow, since Rust ends the process if that fails.
-fn room_for<T>(count: u64, what: &str, advice: &str) -> PyResult<Vec<T>> {
+/// An empty list with room for `count` items, or a `MemoryError`. A list that failed to grow would abort the process.
+fn preallocated<T>(count: u64, what: &str, advice: &str) -> PyResult<Vec<T>> {
     let mut list = vec![];
     let reserved = list.try_reserve_exact(usize::try_from(count).unwrap_or(usize::MAX));
     reserved.map_err(|_| PyMemoryError::new_err(format!("{count} {what} do not fit in memory; {advice}")))?;

@@ -10,13 +10,14 @@ use crate::{
     board::{SizeTuple, size_of},
     call::OnProgress,
     errors::parse,
-    machine::Machine,
+    machine::MachineArguments,
+    wording::Api,
 };
 
 /// The fields are those of [`Sweep`].
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Orders {
+pub struct SweepArguments {
     sizes: Vec<SizeTuple>,
     rules: Vec<String>,
     densities: Vec<f64>,
@@ -35,30 +36,30 @@ pub struct Orders {
 #[pyfunction]
 pub fn sweep<'py>(
     py: Python<'py>,
-    orders: Orders,
-    machine: Machine,
+    arguments: SweepArguments,
+    machine: MachineArguments,
     on_progress: OnProgress,
 ) -> PyResult<(Vec<String>, Bound<'py, PyArray1<u64>>)> {
-    let mut job = Sweep::new(orders.sizes.into_iter().map(size_of), orders.seeds);
-    job.rules = orders.rules.iter().map(|rule| parse(py, rule)).collect::<PyResult<_>>()?;
-    job.densities = orders.densities;
-    job.first_seed = orders.first_seed;
-    job.edges = parse(py, &orders.edges)?;
-    job.generations = orders.generations;
-    job.until_settled = orders.until_settled;
-    job.output = orders.output;
-    job.census = orders.census;
-    job.resume = orders.resume;
-    let (resources, mailbox) = machine.lend(py)?;
-    let mut endings = vec![];
+    let mut job = Sweep::new(arguments.sizes.into_iter().map(size_of), arguments.seeds);
+    job.rules = arguments.rules.iter().map(|rule| parse(rule)).collect::<PyResult<_>>()?;
+    job.densities = arguments.densities;
+    job.first_seed = arguments.first_seed;
+    job.edges = parse(&arguments.edges)?;
+    job.generations = arguments.generations;
+    job.until_settled = arguments.until_settled;
+    job.output = arguments.output;
+    job.census = arguments.census;
+    job.resume = arguments.resume;
+    let (resources, monitor) = machine.into_resources(Api::Sweep)?;
+    let mut results = vec![];
     let keep = |run: &SweepRun| {
-        endings.extend([
+        results.extend([
             run.generation,
             run.population,
             run.stable_from.unwrap_or(0),
             run.period.unwrap_or(0),
         ]);
     };
-    mailbox.long_call(py, on_progress, || life::sweep_each(&job, &resources, keep))?;
-    Ok((job.rules.iter().map(ToString::to_string).collect(), endings.into_pyarray(py)))
+    monitor.long_call(py, on_progress, || life::sweep_each(&job, &resources, keep))?;
+    Ok((job.rules.iter().map(ToString::to_string).collect(), results.into_pyarray(py)))
 }

@@ -1,9 +1,15 @@
 //! Words the library's errors and warnings with the arguments of this package.
 
-use gigalife::{Mention, Message, Setting, Value, Wording};
+use gigalife::{Mention, Setting, Value, Wording};
 
-pub fn with_arguments(message: &Message) -> String {
-    message.worded(&ArgumentWording)
+/// The part of the package that has been called. Each has its own arguments, and a message advises only those.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Api {
+    Run,
+    Sweep,
+    Simulation,
+    Step,
+    Coins,
 }
 
 /// How a Python program gives a setting.
@@ -14,65 +20,84 @@ enum Spelling {
     Switch(&'static str),
     /// Words of their own, such as a call.
     Words(&'static str),
-    /// Python has no such thing.
-    Missing,
 }
 
-fn spelling(setting: Setting) -> Spelling {
-    use Setting::*;
-    match setting {
-        Threads | Memory | Io | Kernel | Scratch | Output | To | Seed | Rule | Edges | Size | At | Alive
-        | Crop | Random | Density | Generations | Until | MaxPeriod | CheckpointEvery | TimeLimit
-        | Algorithm | Depth | Stats | Frames | MaxSide | Census | Seeds | Column | Exclude => {
-            Spelling::Argument(setting.name())
-        }
-        From => Spelling::Argument("from_"),
-        SweepGenerations => Spelling::Argument("generations"),
-        IgnoreChecksum | UntilStable | UntilSettled | InPlace | Resume | Moves | FirstMove | AllColumns => {
-            Spelling::Switch(setting.name())
-        }
-        SaveAs => Spelling::Words("to=..."),
-        ThisCall => Spelling::Words("call"),
-        Run => Spelling::Words("gigalife.run"),
-        RunInPlace => Spelling::Words("run(..., in_place=True)"),
-        RunFrames => Spelling::Words("run(frames=...)"),
-        RunStats => Spelling::Words("run(stats=...)"),
-        SweepOutput => Spelling::Words("sweep(output=...)"),
-        Render => Spelling::Words("Simulation.render"),
-        ConvertCrop => Spelling::Words("Simulation.open(path, crop=...)"),
-        _ => Spelling::Missing,
+impl Api {
+    /// `None` if this part of the package has no such thing.
+    fn spelling(self, setting: Setting) -> Option<Spelling> {
+        use Setting as S;
+        let argument = Spelling::Argument(setting.name());
+        let switch = Spelling::Switch(setting.name());
+        Some(match (self, setting) {
+            (_, S::Threads | S::Memory | S::Io | S::Kernel | S::Scratch) => argument,
+            (_, S::ThisCall) => Spelling::Words("call"),
+
+            (Self::Coins, S::Column | S::Exclude) => argument,
+            (Self::Coins, S::Moves | S::FirstMove | S::AllColumns) => switch,
+            (Self::Coins, _) => return None,
+
+            (_, S::Rule | S::Edges) => argument,
+            (Self::Step, _) => return None,
+
+            (_, S::Seed | S::Density | S::Output) => argument,
+            (_, S::Run) => Spelling::Words("gigalife.run"),
+            (_, S::RunInPlace) => Spelling::Words("run(..., in_place=True)"),
+            (_, S::RunFrames) => Spelling::Words("run(frames=...)"),
+            (_, S::Render) => Spelling::Words("Simulation.render"),
+            (_, S::ConvertCrop) => Spelling::Words("Simulation.open(path, crop=...)"),
+
+            (Self::Run | Self::Simulation, S::To | S::Size | S::At | S::Alive | S::Crop | S::MaxSide) => {
+                argument
+            }
+            (Self::Run | Self::Simulation, S::From) => Spelling::Argument("from_"),
+            (Self::Run | Self::Simulation, S::IgnoreChecksum) => switch,
+            (Self::Simulation, S::UntilSettled) => Spelling::Words("settle()"),
+            (Self::Simulation, S::SaveAs) => Spelling::Words("to=..."),
+
+            (Self::Run | Self::Sweep, S::Random | S::Census) => argument,
+            (Self::Run | Self::Sweep, S::Generations | S::SweepGenerations) => {
+                Spelling::Argument("generations")
+            }
+            (Self::Run | Self::Sweep, S::UntilSettled | S::Resume) => switch,
+            (Self::Run, S::Until | S::MaxPeriod | S::CheckpointEvery | S::TimeLimit) => argument,
+            (Self::Run, S::Algorithm | S::Depth | S::Stats | S::Frames) => argument,
+            (Self::Run, S::UntilStable | S::InPlace) => switch,
+            (Self::Sweep, S::Seeds) => argument,
+            _ => return None,
+        })
     }
 }
 
-struct ArgumentWording;
-
-impl Wording for ArgumentWording {
+impl Wording for Api {
     fn spell(&self, mention: &Mention) -> String {
-        if let (Setting::RunInPlace, Some(file)) = (mention.setting, &mention.value) {
-            return format!("run({}, in_place=True)", literal(file));
+        let Mention { setting, value, .. } = mention;
+        if let (Setting::RunInPlace, Some(file)) = (setting, value) {
+            return format!("run({}, in_place=True)", literal(*setting, file));
         }
-        match (spelling(mention.setting), &mention.value) {
-            (Spelling::Argument(name), Some(value)) => format!("{name}={}", literal(value)),
-            (Spelling::Argument(name), None) => format!("`{name}`"),
-            (Spelling::Switch(name), _) => format!("{name}=True"),
-            (Spelling::Words(words), _) => words.into(),
-            // Advice never comes here, but the statement of a problem may.
-            (Spelling::Missing, _) => mention.setting.name().replace('_', " "),
+        match (self.spelling(*setting), value) {
+            (Some(Spelling::Argument(name)), Some(value)) => format!("{name}={}", literal(*setting, value)),
+            (Some(Spelling::Argument(name)), None) => format!("`{name}`"),
+            (Some(Spelling::Switch(name)), _) => format!("{name}=True"),
+            (Some(Spelling::Words(words)), _) => words.into(),
+            // Advice that needs it is left out, but the statement of a problem may still name it.
+            (None, _) => setting.name().replace('_', " "),
         }
     }
 
     fn offers(&self, setting: Setting) -> bool {
-        !matches!(spelling(setting), Spelling::Missing)
+        self.spelling(setting).is_some()
     }
 }
 
-/// The value as Python source.
-fn literal(value: &Value) -> String {
-    match value {
-        Value::Number(number) => number.to_string(),
-        Value::Size(width, height) => format!("({width}, {height})"),
-        Value::Rect(x, y, width, height) => format!("({x}, {y}, {width}, {height})"),
-        Value::Placeholder(_) => "...".into(),
-        text => format!("'{}'", text.to_string().replace('\\', r"\\").replace('\'', r"\'")),
+/// The value of a setting as Python source.
+fn literal(setting: Setting, value: &Value) -> String {
+    match (setting, value) {
+        (_, Value::Number(number)) => number.to_string(),
+        (_, Value::Size(width, height)) => format!("({width}, {height})"),
+        (_, Value::Rect(x, y, width, height)) => format!("({x}, {y}, {width}, {height})"),
+        (Setting::Size, Value::Placeholder(_)) => "(W, H)".into(),
+        (Setting::At, Value::Placeholder(_)) => "(x, y)".into(),
+        (_, Value::Placeholder(_)) => "...".into(),
+        (_, text) => format!("'{}'", text.to_string().replace('\\', r"\\").replace('\'', r"\'")),
     }
 }

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import reference
 
 import gigalife
-from gigalife import Simulation, _messages, run, step, sweep
+from gigalife import Simulation, run, step, sweep
 
 
 @pytest.mark.parametrize(
@@ -30,7 +29,7 @@ from gigalife import Simulation, _messages, run, step, sweep
         (lambda: step([[1]], thread=2), TypeError, "unexpected keyword argument 'thread'"),
         (lambda: step([[1]], memory="lots"), ValueError, "memory: expected a size"),
         (lambda: step([[1]], memory="1M"), MemoryError, "which memory='1MiB' does not leave"),
-        (lambda: step([[1]], scratch="nowhere"), OSError, "`scratch` nowhere is not a folder"),
+        (lambda: step([[1]], scratch="nowhere"), OSError, "scratch='nowhere' is not a folder"),
         (lambda: Simulation(), TypeError, "from_numpy"),
         (lambda: Simulation.random(5, density=2), ValueError, "`density` must lie between"),
         (lambda: Simulation.random(5).to_numpy((3, 3, 5, 5)), ValueError, "outside"),
@@ -79,12 +78,27 @@ def test_the_users_words_stay_as_they_are():
         step([[1]], rule="a --size 3x3")
 
 
-def test_no_flag_of_the_library_is_left_in_a_message():
-    source = reference.PROJECT / "src"
-    # Python reaches neither the command's own code, nor files of coins, nor these commands and flags.
-    apart = {"bin", "coins", "tests", "tests.rs", "plot", "paste"}
-    files = [path for path in source.rglob("*.rs") if not apart & set(path.relative_to(source).parts)]
-    code = "\n".join(line for path in files for line in path.read_text().splitlines() if "//" not in line)
-    flags = set(re.findall(r"""(?<=[ "(])(?:--[a-z][a-z-]*|-[a-z](?= [a-z{]))""", code)) - {"--mpi"}
-    assert len(flags) > 25
-    assert [flag for flag in flags if flag in _messages.reword(f"use {flag} here")] == []
+def test_advice_names_only_what_the_call_has():
+    tube = {"pattern": "glider", "rule": "Life:T0,9"}
+    with pytest.raises(ValueError, match=r"^until_settled=True is not .*; use until_stable=True with `generations`$"):
+        run(**tube, until_settled=True)
+    with pytest.raises(ValueError, match=r"^settling is not supported on a tube$"):
+        Simulation.from_pattern(**tube).settle()
+    with pytest.raises(ValueError, match=r"^the array is a 1x1 board, not 9x9; .* add at=\(x, y\)$"):
+        Simulation.from_numpy([[1]], rule="Life:T9,9")
+    with pytest.raises(ValueError, match=r"^the array is a 1x1 board, not 9x9$"):
+        step([[1]], rule="Life:T9,9")
+    with pytest.raises(ValueError, match=r"^until_stable=True does not go with in_place=True$"):
+        run("a.pbm", until_stable=True, in_place=True)
+
+
+def test_a_census_advises_nothing_that_only_the_command_has():
+    with pytest.warns(gigalife.GigalifeWarning, match=r"settle\(\)") as caught:
+        Simulation.random(64).census()
+    assert not re.search("gigalife census|max.period", str(caught[0].message))
+
+
+def test_an_os_error_gives_its_number_once():
+    with pytest.raises(FileNotFoundError) as failure:
+        Simulation.open("missing.pbm")
+    assert str(failure.value) == "[Errno 2] cannot open missing.pbm: No such file or directory"

@@ -14,7 +14,7 @@ use pyo3::{
 };
 
 use super::{
-    Orders,
+    PlayArguments,
     capsule::{self, Chunks},
     frame::ColumnOptions,
     number::Number,
@@ -45,10 +45,10 @@ enum Coins {
 pub fn play_arrow<'py>(
     source: &Bound<'py, PyAny>,
     options: ColumnOptions,
-    orders: Orders,
+    arguments: PlayArguments,
 ) -> PyResult<Columns<'py>> {
     let chunks = capsule::chunks_of(source)?;
-    let coins = coins_of(source.py(), &chunks, &options)?;
+    let coins = coins_of(&chunks, &options)?;
     // Each chunk comes with the index of its first game.
     let mut readers = vec![];
     let mut count = 0;
@@ -72,10 +72,10 @@ pub fn play_arrow<'py>(
         let (first, rows) = &readers[readers.partition_point(|(first, _)| *first <= index) - 1];
         rows(index - first, row);
     };
-    play(source.py(), count, &read, orders)
+    play(source.py(), count, &read, arguments)
 }
 
-fn coins_of(py: Python<'_>, chunks: &Chunks, options: &ColumnOptions) -> PyResult<Vec<Coins>> {
+fn coins_of(chunks: &Chunks, options: &ColumnOptions) -> PyResult<Vec<Coins>> {
     let Some(first) = chunks.arrays.first() else { return Ok(vec![]) };
     let Some(table) = first.as_struct_opt() else {
         if options.names_columns() {
@@ -86,7 +86,7 @@ fn coins_of(py: Python<'_>, chunks: &Chunks, options: &ColumnOptions) -> PyResul
         return Ok(chunks.arrays.iter().cloned().map(Coins::Lists).collect());
     };
     let columns = leaves_of(table, None).into_iter().map(|leaf| leaf.column);
-    let found = options.find(py, columns, chunks.pandas_metadata.clone())?;
+    let found = options.find(columns, chunks.pandas_metadata.clone())?;
     let pick = |chunk: &ArrayRef| {
         let leaves = leaves_of(chunk.as_struct(), None);
         match &found {

@@ -3,7 +3,7 @@
 use gigalife::coins::{CellKind, CoinColumns, DataFrame, FrameColumn};
 use pyo3::prelude::*;
 
-use crate::errors::exception;
+use crate::{errors::exception, wording::Api};
 
 /// What the caller says of the columns.
 #[derive(FromPyObject)]
@@ -21,7 +21,6 @@ impl ColumnOptions {
 
     pub fn find(
         &self,
-        py: Python<'_>,
         columns: impl IntoIterator<Item = FrameColumn>,
         pandas_metadata: Option<String>,
     ) -> PyResult<CoinColumns> {
@@ -30,28 +29,24 @@ impl ColumnOptions {
         frame.column.clone_from(&self.column);
         frame.exclude.clone_from(&self.exclude);
         frame.all_columns = self.all_columns;
-        frame.coin_columns().map_err(|error| exception(py, &error))
+        frame.coin_columns().map_err(|error| exception(&error, Api::Coins))
     }
 }
 
 /// The place of the column of lists, or those of the single coins in their order: what pandas' `iloc` takes.
 #[derive(IntoPyObject)]
-pub enum Places {
+pub enum CoinColumnIndices {
     Lists(usize),
     CoinEach(Vec<usize>),
 }
 
 /// Each of the `columns` is a name, and whether it has lists of numbers.
 #[pyfunction]
-pub fn coin_columns(
-    py: Python<'_>,
-    columns: Vec<(String, bool)>,
-    options: ColumnOptions,
-) -> PyResult<Places> {
+pub fn coin_columns(columns: Vec<(String, bool)>, options: ColumnOptions) -> PyResult<CoinColumnIndices> {
     let cells = |has_lists| if has_lists { CellKind::List } else { CellKind::Other };
     let columns = columns.into_iter().map(|(name, has_lists)| FrameColumn::new(name, cells(has_lists)));
-    Ok(match options.find(py, columns, None)? {
-        CoinColumns::Lists(place) => Places::Lists(place),
-        CoinColumns::CoinEach(places) => Places::CoinEach(places),
+    Ok(match options.find(columns, None)? {
+        CoinColumns::Lists(place) => CoinColumnIndices::Lists(place),
+        CoinColumns::CoinEach(places) => CoinColumnIndices::CoinEach(places),
     })
 }

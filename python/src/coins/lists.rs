@@ -7,10 +7,9 @@ use pyo3::{
     types::{PyBool, PyFloat},
 };
 
-use super::{Orders, play, results::Columns};
+use super::{PlayArguments, play, results::Columns};
 
-/// Signals are looked for after so many coins.
-const COINS_PER_LOOK: usize = 1 << 16;
+const COINS_PER_SIGNAL_CHECK: usize = 1 << 16;
 
 enum Coin {
     Whole(i64),
@@ -46,16 +45,16 @@ impl Coin {
 }
 
 #[pyfunction]
-pub fn play_lists<'py>(rows: &Bound<'py, PyAny>, orders: Orders) -> PyResult<Columns<'py>> {
+pub fn play_lists<'py>(rows: &Bound<'py, PyAny>, arguments: PlayArguments) -> PyResult<Columns<'py>> {
     let py = rows.py();
     let mut coins = vec![];
     let mut ends = vec![0];
     for (index, row) in rows.try_iter()?.enumerate() {
         let no_list = |_| PyTypeError::new_err(format!("row {index} (counted from 0) is no list of coins"));
         for object in row?.try_iter().map_err(no_list)? {
-            if coins.len() % COINS_PER_LOOK == 0 {
+            if coins.len() % COINS_PER_SIGNAL_CHECK == 0 {
                 py.check_signals()?;
-                let reserved = coins.try_reserve(COINS_PER_LOOK);
+                let reserved = coins.try_reserve(COINS_PER_SIGNAL_CHECK);
                 reserved.map_err(|_| PyMemoryError::new_err("the coins do not fit in memory"))?;
             }
             coins.push(Coin::of(&object?)?);
@@ -67,5 +66,5 @@ pub fn play_lists<'py>(rows: &Bound<'py, PyAny>, orders: Orders) -> PyResult<Col
             coin.add_to(row);
         }
     };
-    play(py, ends.len() - 1, &read, orders)
+    play(py, ends.len() - 1, &read, arguments)
 }

@@ -5,7 +5,7 @@ use half::f16;
 use numpy::{Element, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use super::{Orders, number::Number, play, results::Columns};
+use super::{PlayArguments, number::Number, play, results::Columns};
 
 /// It is aligned, and in the machine's byte order.
 #[derive(FromPyObject)]
@@ -24,25 +24,25 @@ pub enum Matrix<'py> {
 }
 
 #[pyfunction]
-pub fn play_matrix<'py>(matrix: Matrix<'py>, orders: Orders) -> PyResult<Columns<'py>> {
+pub fn play_matrix<'py>(matrix: Matrix<'py>, arguments: PlayArguments) -> PyResult<Columns<'py>> {
     match matrix {
-        Matrix::I64(matrix) => play_rows(matrix, orders),
-        Matrix::I32(matrix) => play_rows(matrix, orders),
-        Matrix::I16(matrix) => play_rows(matrix, orders),
-        Matrix::I8(matrix) => play_rows(matrix, orders),
-        Matrix::U64(matrix) => play_rows(matrix, orders),
-        Matrix::U32(matrix) => play_rows(matrix, orders),
-        Matrix::U16(matrix) => play_rows(matrix, orders),
-        Matrix::U8(matrix) => play_rows(matrix, orders),
-        Matrix::F64(matrix) => play_rows(matrix, orders),
-        Matrix::F32(matrix) => play_rows(matrix, orders),
-        Matrix::F16(matrix) => play_rows(matrix, orders),
+        Matrix::I64(matrix) => play_rows(matrix, arguments),
+        Matrix::I32(matrix) => play_rows(matrix, arguments),
+        Matrix::I16(matrix) => play_rows(matrix, arguments),
+        Matrix::I8(matrix) => play_rows(matrix, arguments),
+        Matrix::U64(matrix) => play_rows(matrix, arguments),
+        Matrix::U32(matrix) => play_rows(matrix, arguments),
+        Matrix::U16(matrix) => play_rows(matrix, arguments),
+        Matrix::U8(matrix) => play_rows(matrix, arguments),
+        Matrix::F64(matrix) => play_rows(matrix, arguments),
+        Matrix::F32(matrix) => play_rows(matrix, arguments),
+        Matrix::F16(matrix) => play_rows(matrix, arguments),
     }
 }
 
 fn play_rows<'py, T: Number + Element>(
     matrix: PyReadonlyArray2<'py, T>,
-    orders: Orders,
+    arguments: PlayArguments,
 ) -> PyResult<Columns<'py>> {
     let rows = matrix.as_array();
     let read = |index: usize, row: &mut Row| {
@@ -52,5 +52,5 @@ fn play_rows<'py, T: Number + Element>(
             None => T::add((0..coins.len()).map(|at| coins[at]), row),
         }
     };
-    play(matrix.py(), rows.nrows(), &read, orders)
+    play(matrix.py(), rows.nrows(), &read, arguments)
 }

@@ -15,14 +15,14 @@ use pyo3::prelude::*;
 
 use self::results::Columns;
 pub use self::{arrow::play_arrow, frame::coin_columns, lists::play_lists, matrix::play_matrix};
-use crate::{call::locked, machine::Machine};
+use crate::{call::locked, machine::MachineArguments, wording::Api};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Orders<'py> {
+pub struct PlayArguments<'py> {
     first_move: bool,
     moves: bool,
-    machine: Machine,
+    machine: MachineArguments,
     on_progress: Option<Bound<'py, PyAny>>,
 }
 
@@ -30,17 +30,17 @@ fn play<'py>(
     py: Python<'py>,
     count: usize,
     read: &(dyn Fn(usize, &mut Row) + Sync),
-    orders: Orders,
+    arguments: PlayArguments,
 ) -> PyResult<Columns<'py>> {
     let mut job = Games::new(count);
-    job.first_move = orders.first_move;
-    job.moves = orders.moves;
-    let (resources, mailbox) = orders.machine.lend(py)?;
+    job.first_move = arguments.first_move;
+    job.moves = arguments.moves;
+    let (resources, monitor) = arguments.machine.into_resources(Api::Coins)?;
     let mut columns = Columns::new(py, &job)?;
-    columns.fill(|sheet| {
-        let sheet = Mutex::new(sheet);
-        let take = |first: usize, games: &[Game]| locked(&sheet).put(first, games);
-        mailbox.long_call(py, orders.on_progress.as_ref(), || play_each(&job, read, take, &resources))
+    columns.fill(|slices| {
+        let slices = Mutex::new(slices);
+        let take = |first: usize, games: &[Game]| locked(&slices).put(first, games);
+        monitor.long_call(py, arguments.on_progress.as_ref(), || play_each(&job, read, take, &resources))
     })?;
     Ok(columns)
 }

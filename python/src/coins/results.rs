@@ -22,8 +22,8 @@ pub struct Columns<'py> {
     moves: Vec<(usize, String)>,
 }
 
-/// The same, for workers to fill.
-pub struct Sheet<'a> {
+/// The same columns as plain slices, which workers can fill without the GIL.
+pub struct ColumnSlices<'a> {
     winners: &'a mut [u8],
     first_totals: &'a mut [i64],
     second_totals: &'a mut [i64],
@@ -44,8 +44,8 @@ impl<'py> Columns<'py> {
         })
     }
 
-    pub fn fill(&mut self, fill: impl FnOnce(Sheet) -> PyResult<()>) -> PyResult<()> {
-        fill(Sheet {
+    pub fn fill(&mut self, fill: impl FnOnce(ColumnSlices) -> PyResult<()>) -> PyResult<()> {
+        fill(ColumnSlices {
             winners: self.winners.readwrite().as_slice_mut()?,
             first_totals: self.first_totals.readwrite().as_slice_mut()?,
             second_totals: self.second_totals.readwrite().as_slice_mut()?,
@@ -56,7 +56,7 @@ impl<'py> Columns<'py> {
     }
 }
 
-impl Sheet<'_> {
+impl ColumnSlices<'_> {
     pub fn put(&mut self, first_index: usize, games: &[Game]) {
         for (index, Game { outcome, places, first_move, moves, .. }) in (first_index..).zip(games) {
             self.winners[index] =
