@@ -66,7 +66,7 @@ impl<'a> Inputs<'a> {
     /// Refuses to exclude a column that no file of any rank has. The name is likely mistyped, and the column that was
     /// meant might be read as coins. The reader of a lone file has judged that already.
     pub fn check_excluded(&self, job: &Solve, cx: &Context) -> Result<()> {
-        let of_ranks = cx.team.share(Ok(self.has_excluded.clone()))?;
+        let of_ranks = cx.team.all_gather(Ok(self.has_excluded.clone()))?;
         let is_unseen = |index: usize| job.inputs.len() > 1 && !of_ranks.iter().any(|has| has[index]);
         match job.exclude.iter().enumerate().find(|&(index, _)| is_unseen(index)) {
             Some((_, name)) => {

@@ -62,7 +62,7 @@ pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Su
     if one_file {
         inputs.keep_share(&cx.team)?;
     }
-    for types in cx.team.share(Ok(inputs.field_types.clone()))? {
+    for types in cx.team.all_gather(Ok(inputs.field_types.clone()))? {
         merge_types(&mut inputs.field_types, &types);
     }
     inputs.check_excluded(job, cx)?;
@@ -73,7 +73,7 @@ pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Su
     let places = if one_file { places } else { 0 };
     let account =
         Account { counts, row_bytes: scratch.row_bytes, places, reports: scratch.report_count, failure };
-    let accounts = cx.team.share(Ok(account))?;
+    let accounts = cx.team.all_gather(Ok(account))?;
     scratch.deliver_reports(&accounts, cx)?;
     if let Some(output) = output {
         scratch.write_rows(output, &accounts[..cx.team.rank()], &setup.encoder, cx)?;
@@ -139,7 +139,7 @@ impl RankScratch {
         let header = encoder.header();
         let numbering = encoder.numbering();
         let file = output.file().expect("a team's output is a plain file");
-        if cx.team.leads() {
+        if cx.team.is_leader() {
             file.write_at(0, &header)?;
         }
         let mut index = earlier.iter().map(|account| account.counts.arrays()).sum();
@@ -169,8 +169,9 @@ impl RankScratch {
             for _ in 0..account.reports.div_ceil(REPORTS_AT_ONCE as u64) {
                 let count = if rank == cx.team.rank() { REPORTS_AT_ONCE } else { 0 };
                 let some = mine.by_ref().take(count).collect::<Result<Vec<_>, _>>();
-                let all = cx.team.share(some.map_err(|cause| Error::io("read", "scratch", cause.into())))?;
-                for report in all.into_iter().flatten().filter(|_| cx.team.leads()) {
+                let all =
+                    cx.team.all_gather(some.map_err(|cause| Error::io("read", "scratch", cause.into())))?;
+                for report in all.into_iter().flatten().filter(|_| cx.team.is_leader()) {
                     match report {
                         // Ranks that share a file all find the same things to say of it.
                         Report::Warning(message) if warned.insert(message.clone()) => cx.warn(message),

@@ -37,7 +37,7 @@ pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
     let cx = Context::new(resources, job.results_path())?;
     let files = folder::files_of(job);
     // Ranks go on together, or not at all.
-    cx.team.share(files.as_ref().map(drop).map_err(Error::clone))?;
+    cx.team.all_gather(files.as_ref().map(drop).map_err(Error::clone))?;
     let files = &files?;
     let job = &Solve { inputs: files.iter().map(|file| file.path.clone()).collect(), ..job.clone() };
     let cx = &cx.guarded_by(Guard::of(job.inputs.iter().map(PathBuf::as_path)));
@@ -59,7 +59,7 @@ pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
             Message::any_of([Setting::Moves, Setting::To])
         )));
     }
-    cx.team.conclude(if cx.team.is_shared() {
+    cx.team.end_together(if cx.team.is_shared() {
         ranks::solve(job, files, cx)
     } else {
         solve_alone(job, files, cx)

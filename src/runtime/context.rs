@@ -53,7 +53,7 @@ impl Context {
     /// All ranks of a shared job get one, or none does.
     pub fn new(resources: &Resources, output: Option<&Path>) -> Result<Self> {
         let team = Team::new(resources.link.clone());
-        team.conclude(Self::for_rank(resources, output, team.clone()))
+        team.end_together(Self::for_rank(resources, output, team.clone()))
     }
 
     /// The same for a job that ranks cannot share, which messages call `what`.

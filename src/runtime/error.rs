@@ -7,6 +7,8 @@ use std::{
     sync::Arc,
 };
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Message, RustWording, runtime::message::message};
 
 /// The result of anything in this crate that can fail.
@@ -32,14 +34,14 @@ struct ErrorDetails {
     source: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
-/// An error as it travels between ranks: the index of its kind, its problem, its advice, the system's code and
+/// An error as it travels between ranks: its kind, its problem, its advice, the system's code and
 /// the index of its lack.
-pub(crate) type SentError = (usize, Message, Vec<Message>, Option<i32>, Option<usize>);
+pub(crate) type SentError = (ErrorKind, Message, Vec<Message>, Option<i32>, Option<usize>);
 
 const LACKS: [io::ErrorKind; 2] = [io::ErrorKind::OutOfMemory, io::ErrorKind::StorageFull];
 
 /// What kind of failure an [`Error`] is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A file is malformed, damaged or ambiguous, or holds something that is not supported.
@@ -56,18 +58,6 @@ pub enum ErrorKind {
     TimeLimit,
     /// The output is a pipe, and its reader has left.
     OutputClosed,
-}
-
-impl ErrorKind {
-    const ALL: [Self; 7] = [
-        Self::Input,
-        Self::Options,
-        Self::Io,
-        Self::Limit,
-        Self::Interrupted,
-        Self::TimeLimit,
-        Self::OutputClosed,
-    ];
 }
 
 impl Error {
@@ -166,13 +156,12 @@ impl Error {
 
     pub(crate) fn into_sent(self) -> SentError {
         let ErrorDetails { kind, problem, advice, source, lack, .. } = *self.0;
-        let index = ErrorKind::ALL.iter().position(|&known| known == kind).unwrap_or(0);
         let code = source.and_then(|source| source.raw_os_error());
-        (index, problem, advice, code, LACKS.iter().position(|&known| Some(known) == lack))
+        (kind, problem, advice, code, LACKS.iter().position(|&known| Some(known) == lack))
     }
 
-    pub(crate) fn from_sent((index, problem, advice, code, lack): SentError) -> Self {
-        let mut error = Self::new(ErrorKind::ALL[index], problem);
+    pub(crate) fn from_sent((kind, problem, advice, code, lack): SentError) -> Self {
+        let mut error = Self::new(kind, problem);
         error.0.advice = advice;
         error.0.lack = lack.map(|index| LACKS[index]);
         error.caused_by(code.map(io::Error::from_raw_os_error))

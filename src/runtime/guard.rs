@@ -24,7 +24,7 @@ impl Guard {
     }
 
     /// The same, but a finished board may replace the board file that it came from.
-    pub fn letting_replace(self, board: Option<&Path>, output: Option<&Path>) -> Self {
+    pub fn allow_replacing(self, board: Option<&Path>, output: Option<&Path>) -> Self {
         let is_board =
             |output: &&Path| board.is_some_and(|board| paths::same_file(paths::of_input(board), output));
         Self { replaceable: output.filter(is_board).map(Path::to_owned), ..self }

@@ -47,11 +47,9 @@ macro_rules! message {
 pub(crate) use message;
 
 /// The same as `message!`, but nothing is allocated until it is turned into a [`Message`].
-#[allow(unused_macros)]
 macro_rules! lazy_message {
     ($($piece:expr),+ $(,)?) => { $crate::runtime::message::LazyMessage(|| $crate::runtime::message::message!($($piece),+)) };
 }
-#[allow(unused_imports)]
 pub(crate) use lazy_message;
 
 /// What `lazy_message!` makes.

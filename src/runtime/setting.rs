@@ -132,8 +132,6 @@ pub enum Setting {
     KeepTypes,
     /// The columns that are left out.
     Exclude,
-    /// Going on after a bad array.
-    KeepGoing,
     /// The number of random arrays.
     Arrays,
     /// The lengths of random arrays.
@@ -156,6 +154,10 @@ pub enum Setting {
     SweepOutput,
     /// Saving a simulation in a format that is named.
     SaveAs,
+    /// The job that compares two boards.
+    Diff,
+    /// The job that puts one board on another.
+    Paste,
     /// The job that draws a board.
     Render,
     /// A job that cuts a rectangle out of a board.
@@ -190,7 +192,6 @@ impl Setting {
     }
 
     /// The setting with what stands for a value of the user's choice, such as `WxH`.
-    #[allow(dead_code)]
     pub(crate) fn placeholder(self, text: &str) -> Mention {
         self.with(Value::Placeholder(text.into()))
     }
@@ -253,7 +254,6 @@ impl Setting {
             Self::Keep => "Solve::keep",
             Self::KeepTypes => "Solve::keep_types",
             Self::Exclude => "exclude",
-            Self::KeepGoing => "Solve::keep_going",
             Self::Arrays => "Random::arrays",
             Self::Length => "Random::length",
             Self::Values => "Random::values",
@@ -264,6 +264,8 @@ impl Setting {
             Self::RunStats => "Job::stats",
             Self::SweepOutput => "Sweep::output",
             Self::SaveAs => "Simulation::save_as",
+            Self::Diff => "life::diff",
+            Self::Paste => "life::paste",
             Self::Render => "life::render",
             Self::ConvertCrop => "BoardInput::crop",
             Self::CensusMaxPeriod => "CensusJob::max_period",

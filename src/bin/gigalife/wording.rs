@@ -33,6 +33,8 @@ fn flag(setting: Setting) -> String {
         Setting::RunFrames => "`gigalife run --frames`",
         Setting::RunStats => "`run --stats`",
         Setting::SweepOutput => "`sweep -o`",
+        Setting::Diff => "diff",
+        Setting::Paste => "paste",
         Setting::Render => "`gigalife render`",
         Setting::ConvertCrop => "convert --crop",
         Setting::CensusMaxPeriod => "`gigalife census --max-period`",

@@ -192,7 +192,7 @@ impl Simulation {
         self.cx.pool.restart_if_forked()?;
         // Its only input is the board that it came from, which any save may replace.
         let path = path.as_ref();
-        let cx = &self.cx.guarded_by(self.cx.guard.clone().letting_replace(Some(path), Some(path)));
+        let cx = &self.cx.guarded_by(self.cx.guard.clone().allow_replacing(Some(path), Some(path)));
         let output = Output::create(path, cx)?;
         if !self.edits.0.is_empty() {
             // This needs no space for a second board, as applying the edits would.

@@ -17,7 +17,7 @@ use crate::{
 
 /// The least of all ranks' numbers.
 pub(super) fn least(mine: u64, team: &Team) -> Result<u64> {
-    Ok(team.share(Ok(mine))?.into_iter().fold(mine, u64::min))
+    Ok(team.all_gather(Ok(mine))?.into_iter().fold(mine, u64::min))
 }
 
 /// Probes the board if that is due and its `rows` can be read, and has rank 0 choose the next pass for all.
@@ -33,7 +33,7 @@ pub(super) fn choose(
         && team.by_leader(|| Ok(engine.wants_probe(&situation.request, step.left)))?
     {
         let mut activity = Activity::default();
-        for part in team.share(engine.probe(rows, team.part(team.rank(), engine.size.height), cx))? {
+        for part in team.all_gather(engine.probe(rows, team.part(team.rank(), engine.size.height), cx))? {
             activity.merge(part);
         }
         engine.learn(activity);
@@ -67,13 +67,13 @@ pub(super) fn prepare(
 
 /// Verifies a source of which each rank has read its own rows.
 pub(super) fn verify(source: &dyn RowSource, team: &Team) -> Result<()> {
-    let shares = team.share(Ok(source.checksum_share()))?;
+    let shares = team.all_gather(Ok(source.checksum_share()))?;
     source.verify(shares.into_iter().try_fold(0, |all, share| Some(all ^ share?)))
 }
 
 pub(super) fn total(mine: Tally, team: &Team) -> Result<Tally> {
     let mut total = Tally::new(mine.counts.len());
-    for part in team.share(Ok(mine))? {
+    for part in team.all_gather(Ok(mine))? {
         total.merge(&part);
     }
     Ok(total)

@@ -11,7 +11,7 @@ use zstd::stream::raw::{DParameter, Decoder, Operation};
 use super::Input;
 use crate::{
     Error, Result,
-    runtime::{context::Context, memory::Lease},
+    runtime::{context::Context, memory::Lease, message::lazy_message},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -138,7 +138,7 @@ impl Read for ZstdFrames {
                     return Ok(0);
                 }
                 let needed = zstd_frame_bytes(header).max(self.lease.bytes());
-                self.lease.resize(needed, &format!("the zstd window of {}", self.input.name()))?;
+                self.lease.resize(needed, lazy_message!("the zstd window of ", self.input.name()))?;
             }
             let status = self.decoder.run_on_buffers(self.input.fill()?, bytes)?;
             self.input.consume(status.bytes_read);

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{DiskFile, Input, busy};
+use super::{DiskFile, Input, locked_error};
 use crate::{
     Error, Result,
     runtime::{context::Context, paths},
@@ -40,7 +40,7 @@ impl GrowingFile {
         };
         let file = DiskFile::new(file.map_err(|cause| Error::io("write", &name, cause))?, name, cx);
         if !file.try_lock() {
-            return Err(busy(named));
+            return Err(locked_error(named));
         }
         Ok(Self {
             file: Arc::new(file),

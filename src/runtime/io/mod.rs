@@ -18,7 +18,7 @@ pub(crate) use file::{DiskFile, DiskSpace};
 pub(crate) use growing::GrowingFile;
 pub(crate) use input::Input;
 pub(crate) use output::{Appender, Output};
-pub(crate) use partial::{busy, clear_partial, partial_path};
+pub(crate) use partial::{clear_partial, locked_error, partial_path};
 
 use crate::{
     Error, Message, Result,
@@ -48,7 +48,7 @@ pub(crate) fn remove(path: &Path, cx: &Context) -> Result<()> {
 }
 
 /// Removes a file, if it is there, so that no power cut brings it back.
-pub(crate) fn remove_for_good(path: &Path, cx: &Context) -> Result<()> {
+pub(crate) fn remove_and_sync(path: &Path, cx: &Context) -> Result<()> {
     if path.exists() {
         remove(path, cx)?;
         sync_folder_of(path, cx)?;

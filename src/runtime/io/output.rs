@@ -137,7 +137,7 @@ impl Output {
         self.stream.finish().map_err(|cause| Error::io("write", &self.name, cause))?;
         let commit = || self.partial.map_or(Ok(()), Partial::commit);
         let Some(team) = self.team else { return commit() };
-        team.share(self.file.map_or(Ok(()), |file| file.sync()))?;
+        team.all_gather(self.file.map_or(Ok(()), |file| file.sync()))?;
         team.by_leader(commit)
     }
 }

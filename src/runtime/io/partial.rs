@@ -40,7 +40,7 @@ pub(crate) fn clear_partial(target: &Path, cx: &Context) -> Result<()> {
     // The lock is held while the file goes, so that two runs cannot both take its place.
     let left = found.is_file().then(|| DiskFile::open(&path, cx).ok()).flatten();
     if left.as_ref().is_some_and(|left| !left.try_lock()) {
-        return Err(busy(target));
+        return Err(locked_error(target));
     }
     if left.as_ref().is_none_or(|left| left.is_at(&path)) {
         super::remove(&path, cx)?;
@@ -49,7 +49,7 @@ pub(crate) fn clear_partial(target: &Path, cx: &Context) -> Result<()> {
 }
 
 /// The error for a file that another run has locked.
-pub(crate) fn busy(target: &Path) -> Error {
+pub(crate) fn locked_error(target: &Path) -> Error {
     let message =
         format!("{} is locked: another run is writing it; wait for that run, or stop it", target.display());
     Error::new(ErrorKind::Io, message)
@@ -67,11 +67,11 @@ impl Partial {
         };
         clear_partial(named, cx)?;
         let file = match cx.storage.create(&path) {
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => return Err(busy(named)),
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => return Err(locked_error(named)),
             file => DiskFile::new(file.map_err(cannot)?, named.display().to_string(), cx),
         };
         if !file.try_lock() || !file.is_at(&path) {
-            return Err(busy(named));
+            return Err(locked_error(named));
         }
         if let Some(replaced) = &replaced {
             // Not every user or file system may set these, and the output matters more than its mode.
@@ -85,7 +85,7 @@ impl Partial {
         // A run in place locks the target itself.
         if let Ok(target) = File::open(&partial.target) {
             if let Err(TryLockError::WouldBlock) = target.try_lock_shared() {
-                return Err(busy(named));
+                return Err(locked_error(named));
             }
             // The child of a fork may have a copy of the descriptor, which would keep the lock.
             let _ = target.unlock();

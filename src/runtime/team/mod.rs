@@ -1,6 +1,6 @@
 //! The processes that share a job. A process on its own is a team of one, so jobs have one code path.
 //!
-//! Every collective call starts by gathering each rank's status. A rank that fails returns up to [`Team::conclude`],
+//! Every collective call starts by gathering each rank's status. A rank that fails returns up to [`Team::end_together`],
 //! which sends its error to whichever collective call the others wait in. So all ranks end with one error, and none hangs.
 
 use std::{
@@ -53,7 +53,7 @@ impl Team {
     }
 
     /// Rank 0 does what only one may do: it creates, renames and prints.
-    pub fn leads(&self) -> bool {
+    pub fn is_leader(&self) -> bool {
         self.rank() == 0
     }
 
@@ -64,7 +64,7 @@ impl Team {
     }
 
     /// Waits for all ranks, and returns each one's value in rank order; or the first error that any sends.
-    pub fn share<T: Serialize + DeserializeOwned>(&self, mine: Result<T>) -> Result<Vec<T>> {
+    pub fn all_gather<T: Serialize + DeserializeOwned>(&self, mine: Result<T>) -> Result<Vec<T>> {
         let Some(link) = &self.link else { return Ok(vec![mine?]) };
         let status: Status<T> = mine.map_err(Error::into_sent);
         let all = link.all_gather(&serde_json::to_vec(&status).expect("plain data serialises"));
@@ -83,18 +83,18 @@ impl Team {
 
     /// Waits for all ranks, and fails if any has failed.
     pub fn barrier(&self) -> Result<()> {
-        self.share(Ok(())).map(drop)
+        self.all_gather(Ok(())).map(drop)
     }
 
     /// The XOR of all ranks' numbers, which is how shares of a checksum combine.
     pub fn xor(&self, mine: u64) -> Result<u64> {
-        Ok(self.share(Ok(mine))?.into_iter().fold(0, |all, share| all ^ share))
+        Ok(self.all_gather(Ok(mine))?.into_iter().fold(0, |all, share| all ^ share))
     }
 
     /// Rank 0 alone runs `job`, and every rank gets its result.
     pub fn by_leader<T: Serialize + DeserializeOwned>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
-        let mine = if self.leads() { job().map(|value| vec![value]) } else { Ok(vec![]) };
-        Ok(self.share(mine)?.swap_remove(0).swap_remove(0))
+        let mine = if self.is_leader() { job().map(|value| vec![value]) } else { Ok(vec![]) };
+        Ok(self.all_gather(mine)?.swap_remove(0).swap_remove(0))
     }
 
     /// See [`Link::exchange`].
@@ -108,13 +108,13 @@ impl Team {
 
     /// Ends a stretch of shared work: all ranks succeed, or all fail with the same error.
     /// The team can work on afterwards.
-    pub fn conclude<T>(&self, result: Result<T>) -> Result<T> {
+    pub fn end_together<T>(&self, result: Result<T>) -> Result<T> {
         let result = match result {
             Ok(value) => self.barrier().map(|()| value),
             Err(error) if self.all_know_of_failure.load(Ordering::Relaxed) => Err(error),
-            Err(error) => Err(self.share::<()>(Err(error)).expect_err("this rank sent an error")),
+            Err(error) => Err(self.all_gather::<()>(Err(error)).expect_err("this rank sent an error")),
         };
-        // An error that passes through an outer `conclude` too is shared again, by all ranks alike.
+        // An error that passes through an outer `end_together` too is shared again, by all ranks alike.
         self.all_know_of_failure.store(false, Ordering::Relaxed);
         result
     }

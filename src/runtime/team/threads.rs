@@ -69,7 +69,7 @@ pub(crate) fn on_threads<T: Send>(ranks: usize, job: impl Fn(Arc<dyn Link>) -> T
 fn one_failure_ends_every_rank_with_its_error() {
     let results = on_threads(3, |link| {
         let team = Team::new(Some(link));
-        assert_eq!(team.share(Ok(team.rank())).unwrap(), [0, 1, 2]);
+        assert_eq!(team.all_gather(Ok(team.rank())).unwrap(), [0, 1, 2]);
         let work = || {
             if team.rank() == 2 {
                 Err(Error::limit("full").lacking(StorageFull))
@@ -77,7 +77,7 @@ fn one_failure_ends_every_rank_with_its_error() {
                 team.by_leader(|| Ok("fine".to_owned()))
             }
         };
-        team.conclude(team.conclude(work()))
+        team.end_together(team.end_together(work()))
             .map_err(|error| (error.kind(), error.io_kind(), error.to_string()))
     });
     assert_eq!(results, [0; 3].map(|_| Err((ErrorKind::Limit, Some(StorageFull), "full".to_owned()))));

@@ -10,7 +10,7 @@ use parquet::{
 use super::{
     Leaf, Parquet,
     flat::{self, PageQueue},
-    pages::{Pages, external},
+    pages::{ChunkPages, external},
     values::Entries,
 };
 use crate::{
@@ -45,7 +45,7 @@ pub(super) struct Slice {
 
 /// Where the lists of a column start.
 struct ListStarts {
-    pages: Pages,
+    pages: ChunkPages,
     queue: PageQueue,
     /// The entries that each list has left. Unless the pages have `ended`, the last may have more.
     lengths: VecDeque<u64>,

@@ -108,7 +108,7 @@ impl Parquet {
         if !lease.try_resize(open_bytes) {
             let page_bytes = need::guess_from_footer_start(&page_file, footer_bytes, job).unwrap_or(0);
             cx.memory.foresee(open_bytes.saturating_add(page_bytes));
-            return Err(cx.memory.refusal(open_bytes, &format!("the footer of {name}")));
+            return Err(cx.memory.refusal(open_bytes, format!("the footer of {name}")));
         }
         let metadata = decode(&name, || ParquetMetaDataReader::new().parse_and_finish(&page_file))?;
         // The footer is many small allocations, which each take more than their size.

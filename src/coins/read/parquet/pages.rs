@@ -33,7 +33,7 @@ pub(super) fn reader_bytes(compression: Compression) -> u64 {
     }
 }
 
-pub(super) type Pages = SerializedPageReader<PageFile>;
+pub(super) type ChunkPages = SerializedPageReader<PageFile>;
 
 /// A Parquet file, for the library to read one column of. Its largest page so far is leased.
 #[derive(Clone)]
@@ -83,7 +83,7 @@ impl PageFile {
     }
 
     /// The pages of a leaf in a row group, with a lease of their own. So many `columns` are read together.
-    pub fn pages_of(&self, group: &RowGroupMetaData, leaf: usize, columns: usize) -> Result<Pages> {
+    pub fn pages_of(&self, group: &RowGroupMetaData, leaf: usize, columns: usize) -> Result<ChunkPages> {
         Self { columns, lease: PageLease::empty(&self.memory), ..self.clone() }.into_pages(group, leaf)
     }
 
@@ -100,7 +100,7 @@ impl PageFile {
         Ok(LargestPage { leased_bytes: lease.bytes(), plain_bytes: *plain_bytes, entries })
     }
 
-    fn into_pages(self, group: &RowGroupMetaData, leaf: usize) -> Result<Pages> {
+    fn into_pages(self, group: &RowGroupMetaData, leaf: usize) -> Result<ChunkPages> {
         let chunk = group
             .columns()
             .get(leaf)
@@ -132,11 +132,12 @@ impl PageFile {
         }
         // The page before is still there while this one is decompressed.
         let bytes = (*dictionary_bytes + 2 * plain + compressed + self.reader_bytes).max(lease.bytes());
-        lease.resize(bytes, "").map_err(|_| {
-            let all_bytes = bytes.saturating_mul(self.columns as u64);
-            let what = format!("a Parquet page for each column read from {}", self.name);
-            self.memory.refusal(all_bytes.saturating_add(all_bytes / 4), &what).wanting(Some(bytes))
-        })
+        if lease.try_resize(bytes) {
+            return Ok(());
+        }
+        let all_bytes = bytes.saturating_mul(self.columns as u64);
+        let what = format!("a Parquet page for each column read from {}", self.name);
+        Err(self.memory.refusal(all_bytes.saturating_add(all_bytes / 4), &what).wanting(Some(bytes)))
     }
 }
 

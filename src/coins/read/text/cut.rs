@@ -102,9 +102,9 @@ impl<'a> Cutter<'a> {
             }
             wanted += wanted / 4;
             drop(lease.take());
-            match self.setup.cx.memory.lease(WORKING_FACTOR * wanted as u64, "") {
-                Ok(more) => lease = Some(more),
-                Err(_) => return Ok(Some(Cut::Refusal(self.refusal(wanted as u64)?))),
+            match self.setup.cx.memory.try_lease(WORKING_FACTOR * wanted as u64) {
+                Some(more) => lease = Some(more),
+                None => return Ok(Some(Cut::Refusal(self.refusal(wanted as u64)?))),
             }
         }
     }

@@ -157,7 +157,7 @@ impl TextFile {
         let line_start =
             |offset| Ok::<_, Error>(section.line_start(start + offset, u64::MAX)?.unwrap_or(end));
         section.range = line_start(part.start)?..line_start(part.end)?;
-        if !team.leads() {
+        if !team.is_leader() {
             self.lines_before = 0;
         }
         self.section = Some(section);

@@ -57,7 +57,7 @@ pub fn paste(job: &Paste, resources: &Resources) -> Result<()> {
     let inputs = || job.board.path().into_iter().chain(job.pattern.path());
     paths::check_one_stdin(inputs())?;
     check_coordinates(job.at.0, job.at.1)?;
-    let guard = Guard::of(inputs()).letting_replace(job.board.path(), Some(&job.output));
+    let guard = Guard::of(inputs()).allow_replacing(job.board.path(), Some(&job.output));
     let cx = &Context::alone(resources, Some(&job.output), "pasting")?.guarded_by(guard);
     let (Board { meta, cells }, from) = job.board.open(cx)?;
     let meta = Meta { soup: None, ..meta };

@@ -48,7 +48,7 @@ impl Started {
                 }
                 run.finish(&mut board, repeat)
             });
-        run.cx.team.conclude(ended).map_err(|error| {
+        run.cx.team.end_together(ended).map_err(|error| {
             // The unfinished output frees its disk and its memory for a checkpoint.
             drop(run.output);
             run.saver.stop(error, &mut board, &mut run.observers, run.goal, &run.cx)

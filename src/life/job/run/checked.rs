@@ -191,13 +191,21 @@ fn check(job: &Job, saving: Option<CheckpointOptions>, cx: &Context) -> Result<(
         )
     })?;
     refuse_if(until_stable && (job.in_place || is_shared), || {
-        message!(Setting::UntilStable, " does not go with ", Setting::InPlace, " or ", Setting::Mpi)
+        message!(
+            Setting::UntilStable,
+            " does not go with ",
+            Message::any_of([Setting::InPlace, Setting::Mpi])
+        )
     })?;
     refuse_if(job.until_settled && until_stable, || {
         message!(Setting::UntilSettled, " takes any period, so it does not go with ", Setting::UntilStable)
     })?;
     refuse_if(job.until_settled && (job.in_place || is_shared), || {
-        message!(Setting::UntilSettled, " does not go with ", Setting::InPlace, " or ", Setting::Mpi)
+        message!(
+            Setting::UntilSettled,
+            " does not go with ",
+            Message::any_of([Setting::InPlace, Setting::Mpi])
+        )
     })?;
     refuse_if(is_shared && census.is_some(), || {
         message!("ranks cannot share ", Setting::Census, "; take the census of the output")

@@ -71,7 +71,7 @@ pub fn info(input: &BoardInput, resources: &Resources) -> Result<Summary> {
 fn run_in(job: &Job, cx: &Context) -> Result<Summary> {
     let began = Instant::now();
     let input = job.input.path();
-    let cx = &cx.guarded_by(Guard::of(input).letting_replace(input, job.output.as_deref()));
+    let cx = &cx.guarded_by(Guard::of(input).allow_replacing(input, job.output.as_deref()));
     let started = CheckedJob::of(job, cx).and_then(|job| start::start(&job, began, cx));
-    cx.team.conclude(started).map_err(saver::unsaved)?.run_to_end()
+    cx.team.end_together(started).map_err(saver::unsaved)?.run_to_end()
 }

@@ -178,7 +178,7 @@ impl Observers {
 
     /// This comes last of all, once no checkpoint or journal is left that would need the log.
     pub fn remove_frame_log(&self, cx: &Context) -> Result<()> {
-        self.frame_log.as_ref().map_or(Ok(()), |path| io::remove_for_good(path, cx))
+        self.frame_log.as_ref().map_or(Ok(()), |path| io::remove_and_sync(path, cx))
     }
 
     pub fn finish(&mut self, board: &mut StoredBoard, summary: &mut Summary, cx: &Context) -> Result<()> {

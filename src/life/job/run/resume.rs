@@ -71,7 +71,7 @@ pub(super) fn take_up(
         true => lineage,
         false => lineage::in_version_1(board, cx)?.unwrap_or(lineage),
     };
-    let saved = cx.team.conclude(load(&checkpoints, found, lineage, job, goal, cx))?;
+    let saved = cx.team.end_together(load(&checkpoints, found, lineage, job, goal, cx))?;
     checkpoints.saved = Some(reached);
     let has_frames = frames.map_or(Ok(true), |frames| frames.take_up(Some(start), reached, goal, cx))?;
     let (name, generation) = (path.display(), display::count(reached));

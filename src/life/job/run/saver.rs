@@ -88,7 +88,7 @@ impl Saver {
     pub fn finish(&self, cx: &Context) -> Result<()> {
         match self {
             Self::Checkpoints(checkpointer) => checkpointer.checkpoints.remove(cx),
-            Self::Journal(path) => io::remove_for_good(path, cx),
+            Self::Journal(path) => io::remove_and_sync(path, cx),
             Self::Nothing => Ok(()),
         }
     }
@@ -163,10 +163,10 @@ impl Saver {
     /// Saves a run that has stopped, if all ranks can. A checkpoint must not get ahead of the statistics.
     fn save_last(&mut self, board: &mut StoredBoard, observers: &mut Observers, cx: &Context) -> Result<()> {
         let is_frozen = matches!(self, Self::Checkpoints(checkpointer) if checkpointer.is_frozen);
-        if cx.team.share(Ok(is_frozen || observers.hold_rows()))?.contains(&true) {
+        if cx.team.all_gather(Ok(is_frozen || observers.hold_rows()))?.contains(&true) {
             self.freeze();
         }
-        cx.team.conclude(self.save(board, observers, cx))
+        cx.team.end_together(self.save(board, observers, cx))
     }
 }
 

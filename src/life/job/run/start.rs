@@ -101,7 +101,7 @@ fn open_in_place(
                 .and(message!(
                     "give the interrupted run's own ",
                     Setting::Frames,
-                    " flags, or none"
+                    " options, or none"
                 )),
             ));
         }

@@ -76,7 +76,7 @@ impl Stats {
             return Err(Error::options(problem).and(message!(
                 "give the interrupted run's own ",
                 Setting::Stats,
-                " flags, or none"
+                " options, or none"
             )));
         }
         Ok(Self { every, cells, last_row, target })

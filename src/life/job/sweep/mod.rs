@@ -47,9 +47,9 @@ pub fn sweep_each(
 }
 
 fn sweep_in(job: &Sweep, on_run: &mut (dyn FnMut(&SweepRun) + Send), cx: &Context) -> Result<SweepSummary> {
-    let mut recorder = cx.team.conclude(Recorder::open(job, on_run, cx))?;
-    cx.team.conclude(run_the_rest(job, &mut recorder, cx)).map_err(|error| recorder.stop(error))?;
-    cx.team.conclude(recorder.finish())
+    let mut recorder = cx.team.end_together(Recorder::open(job, on_run, cx))?;
+    cx.team.end_together(run_the_rest(job, &mut recorder, cx)).map_err(|error| recorder.stop(error))?;
+    cx.team.end_together(recorder.finish())
 }
 
 fn check_files(job: &Sweep) -> Result<()> {
@@ -105,7 +105,7 @@ fn run_round(job: &Sweep, numbers: Range<u64>, recorder: &mut Recorder, cx: &Con
         Ok(())
     };
     work::run_all(job, numbers.start + part.start..numbers.start + part.end, keep, cx)?;
-    for done in cx.team.share(Ok(mine))?.into_iter().flatten().filter(|_| cx.team.leads()) {
+    for done in cx.team.all_gather(Ok(mine))?.into_iter().flatten().filter(|_| cx.team.is_leader()) {
         recorder.take(done)?;
     }
     Ok(numbers.start + count)

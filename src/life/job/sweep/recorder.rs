@@ -47,8 +47,8 @@ impl<'a> Recorder<'a> {
         on_run: &'a mut (dyn FnMut(&SweepRun) + Send),
         cx: &'a Context,
     ) -> Result<Self> {
-        let output = sweep.output.as_deref().filter(|_| cx.team.leads());
-        let census = sweep.census.as_deref().filter(|_| cx.team.leads());
+        let output = sweep.output.as_deref().filter(|_| cx.team.is_leader());
+        let census = sweep.census.as_deref().filter(|_| cx.team.is_leader());
         let mut recorder = Self {
             _lease: cx
                 .memory

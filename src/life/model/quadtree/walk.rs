@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{LEAF_LEVEL, MOST_LEVEL, Nodes, Tree};
 use crate::{
-    Error, Result, Setting,
+    Error, Message, Result, Setting,
     life::model::{
         cells::{Run, RunReader},
         runs::{BATCH_RUNS, BUFFER_BYTES, Kept, MOST_LISTED_CELLS, end_of},
@@ -28,9 +28,14 @@ impl Tree {
             return Err(refusal.and(
                 message!("such a pattern runs only in HashLife, and is written only as macrocell (.mc)").and(
                     message!(
-                        "for another format, a census, ",
-                        Setting::UntilSettled,
-                        ", diff or paste, cut out a part with ",
+                        "for another format, ",
+                        Message::any_of([
+                            Message::from("a census"),
+                            Setting::UntilSettled.into(),
+                            Setting::Diff.into(),
+                            Setting::Paste.into()
+                        ]),
+                        ", cut out a part with ",
                         Setting::ConvertCrop
                     ),
                 ),

@@ -124,10 +124,13 @@ pub(crate) fn check_options(crop: Option<Rect>, max_side: u32) -> Result<()> {
 /// Refuses to write one kind of picture under the name of another, or over a board.
 pub(crate) fn check_extension(output: &Path, extension: &str) -> Result<()> {
     match io::format_extension(output) {
-        Some(found) if found != extension && paths::is_file_target(output) => Err(Error::options(format!(
-            "-o {}: this command writes {}, so end the name in .{extension}",
-            output.display(),
-            extension.to_uppercase()
+        Some(found) if found != extension && paths::is_file_target(output) => Err(Error::options(message!(
+            Setting::Output.named(output.display()),
+            ": this ",
+            Setting::ThisCall,
+            " writes ",
+            extension.to_uppercase(),
+            ", so end the name in .{extension}"
         ))),
         _ => Ok(()),
     }

@@ -42,7 +42,7 @@ impl Checkpoints {
     pub fn find(output: &Path, cx: &Context) -> Result<Option<Board<'static>>> {
         let path = Self::path_for(output);
         let exists = cx.team.by_leader(|| io::sync_folder_of(&path, cx).map(|()| path.exists()))?;
-        exists.then(|| cx.team.conclude(read(&path, cx))).transpose()
+        exists.then(|| cx.team.end_together(read(&path, cx))).transpose()
     }
 
     pub fn writer(&self, cx: &Context) -> BoardWriter {
@@ -80,7 +80,7 @@ impl Checkpoints {
 
     /// Removes the file, once the output is written.
     pub fn remove(&self, cx: &Context) -> Result<()> {
-        cx.team.by_leader(|| io::remove_for_good(&self.path, cx))
+        cx.team.by_leader(|| io::remove_and_sync(&self.path, cx))
     }
 }
 

@@ -224,7 +224,7 @@ impl Journal {
         if self.file.take().is_some() {
             self.live = None;
             self.is_listed = false;
-            io::remove_for_good(&self.path, &self.cx)?;
+            io::remove_and_sync(&self.path, &self.cx)?;
         }
         Ok(())
     }

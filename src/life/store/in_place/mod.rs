@@ -335,7 +335,7 @@ impl Store for InPlace {
                     Setting::Stats,
                     " asks for"
                 )
-                .and(message!("give its own ", Setting::Stats, " flags, or none")),
+                .and(message!("give its own ", Setting::Stats, " options, or none")),
             ));
         }
         let made = self.pass(engine, step, cx);

@@ -42,7 +42,7 @@ fn scan(
 fn lock(path: &Path, cx: &Context) -> Result<Arc<DiskFile>> {
     let file = DiskFile::open(path, cx)?;
     if !file.try_lock() || !file.is_at(&paths::follow_links(path)) {
-        return Err(io::busy(path));
+        return Err(io::locked_error(path));
     }
     io::clear_partial(path, cx)?;
     Ok(Arc::new(file))
