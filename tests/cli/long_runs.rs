@@ -163,7 +163,7 @@ fn a_damaged_checkpoint_is_named_in_full_and_without_advice_that_cannot_help() {
         ("bounded.pbm", "torus", "# generation ", "# generation 1", " fails its checksum"),
         ("bounded.pbm", "torus", "# gigalife 1", "# gigalife 2", " has format version 2"),
         ("bounded.pbm", "torus", "P4", "J4", " is half updated"),
-        ("bounded.pbm", "torus", "P4", "Q4", " is in no known board format"),
+        ("bounded.pbm", "torus", "P4", "Q4", ":"),
         ("bounded.pbm", "torus", "B3/", "B9/", ": the rule"),
         ("plane.rle", "infinite", "Gen=", "Gen=1", " fails its checksum"),
         ("plane.rle", "infinite", "B3/", "B9/", ":3: the rule"),

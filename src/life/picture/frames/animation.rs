@@ -64,7 +64,8 @@ impl Animation {
         let Some(mut log) = self.log.take() else { return Ok(false) };
         let mut due = None;
         let is_wanted = |generation: u64| {
-            let is_next = generation < end && due.is_none_or(|due| due == generation);
+            // The first frame shows where the run began, which may be at `end`.
+            let is_next = *due.get_or_insert(generation) == generation && generation < end;
             if is_next {
                 due = Some(every.next(generation, goal));
             }
@@ -76,7 +77,7 @@ impl Animation {
             cx,
         )?;
         self.log = Some(log);
-        Ok(due.is_some_and(|due| due >= end))
+        Ok(due.is_some_and(|due| due >= end && (due == end || self.last_generation.is_some())))
     }
 
     /// A frame that it has already is left out.

@@ -94,7 +94,7 @@ fn in_place_survives(topology: Topology) {
     let (job, cx) = in_place(&scene);
     let whole_or_refused = || match info(scene.path("in.pbm")) {
         Ok(summary) => assert_eq!(summary.population, scene.counts[summary.generation as usize].population),
-        Err(error) => assert!(error.to_string().contains("--in-place"), "{error}"),
+        Err(error) => assert!(error.to_string().contains("Job::in_place"), "{error}"),
     };
     let changes = finishes_after_every_change(&scene, &job, &cx, whole_or_refused);
     assert!(changes > 60, "only {changes} changes: the passes should take several slabs each");
