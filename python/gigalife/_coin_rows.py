@@ -96,6 +96,8 @@ def _rows(arrays: Iterable[Any]) -> Iterator[object]:
         elif not is_row(row):
             advice = "for one game, use coins.play" if np.isscalar(row) and np.isreal(row) else "give a list of numbers"
             raise TypeError(f"row {index} (counted from 0) is a {type(row).__name__}; {advice}")
+        elif isinstance(row, tuple) and getattr(row, "_fields", ())[:1] == ("Index",):
+            raise TypeError(f"row {index} (counted from 0) starts with pandas' index; give the data frame itself")
         elif isinstance(row, np.ma.MaskedArray):
             yield [None if coin is np.ma.masked else coin for coin in row]
         elif isinstance(row, np.ndarray) and row.dtype.kind in "iu":

@@ -1,12 +1,15 @@
 //! An Arrow column of lists, or a table with a coin a column, read where it lies.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
 use arrow_array::{
     Array, ArrayRef, ArrowPrimitiveType, GenericListViewArray, OffsetSizeTrait, StructArray, cast::AsArray,
     types::*,
 };
-use arrow_schema::{DataType, Field, FieldRef};
+use arrow_schema::{
+    DataType, Field, FieldRef,
+    extension::{EXTENSION_TYPE_METADATA_KEY, EXTENSION_TYPE_NAME_KEY},
+};
 use gigalife::coins::{CellKind, CoinColumns, FrameColumn, Row};
 use pyo3::{
     exceptions::{PyTypeError, PyValueError},
@@ -83,20 +86,38 @@ fn coins_of(chunks: &Chunks, options: &ColumnOptions) -> PyResult<Vec<Coins>> {
                 "`column` and `exclude` are for a table, and arrays is one column",
             ));
         }
+        refuse_tensors(&chunks.metadata)?;
         return Ok(chunks.arrays.iter().cloned().map(Coins::Lists).collect());
     };
     let columns = leaves_of(table, None).into_iter().map(|leaf| leaf.column);
-    let found = options.find(columns, chunks.pandas_metadata.clone())?;
+    let found = options.find(columns, chunks.metadata.get("pandas").cloned())?;
     let pick = |chunk: &ArrayRef| {
         let leaves = leaves_of(chunk.as_struct(), None);
         match &found {
-            CoinColumns::Lists(place) => Coins::Lists(leaves[*place].array.clone()),
+            CoinColumns::Lists(place) => {
+                refuse_tensors(leaves[*place].field.metadata())?;
+                Ok(Coins::Lists(leaves[*place].array.clone()))
+            }
             CoinColumns::CoinEach(places) => {
-                Coins::CoinEach(places.iter().map(|&place| leaves[place].clone()).collect())
+                Ok(Coins::CoinEach(places.iter().map(|&place| leaves[place].clone()).collect()))
             }
         }
     };
-    Ok(chunks.arrays.iter().map(pick).collect())
+    chunks.arrays.iter().map(pick).collect()
+}
+
+/// A tensor is stored as one list, so only the `metadata` of its field shows that it has several dimensions.
+fn refuse_tensors<'a>(metadata: impl IntoIterator<Item = (&'a String, &'a String)>) -> PyResult<()> {
+    let metadata: HashMap<_, _> = metadata.into_iter().map(|(key, value)| (&**key, &**value)).collect();
+    let is_tensor = metadata.get(EXTENSION_TYPE_NAME_KEY) == Some(&"arrow.fixed_shape_tensor");
+    // The details are JSON, such as `{"shape":[2,3]}`.
+    let details = metadata.get(EXTENSION_TYPE_METADATA_KEY).filter(|_| is_tensor);
+    match details.and_then(|json| json.split_once("\"shape\"")?.1.split_once('[')?.1.split_once(']')) {
+        Some((shape, _)) if shape.contains(',') => Err(PyValueError::new_err(format!(
+            "arrays has tensors of shape [{shape}], and a game is one row of coins; reshape them first"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// The members of a struct are columns of their own, as in Parquet.

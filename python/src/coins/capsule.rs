@@ -1,7 +1,7 @@
 //! Takes arrays over from the capsules of Arrow's C interface, without copying their buffers.
 #![allow(unsafe_code)]
 
-use std::ffi::CStr;
+use std::{collections::HashMap, ffi::CStr};
 
 use arrow_array::{
     ArrayRef,
@@ -18,13 +18,13 @@ use pyo3::{
 /// A column or a table.
 pub struct Chunks {
     pub arrays: Vec<ArrayRef>,
-    /// What pandas says of a table that it has exported.
-    pub pandas_metadata: Option<String>,
+    /// It has what pandas says of a table, and the extension type of a column.
+    pub metadata: HashMap<String, String>,
 }
 
 impl Chunks {
     fn new(arrays: Vec<ArrayRef>, schema: &FFI_ArrowSchema) -> Self {
-        Self { arrays, pandas_metadata: schema.metadata().ok().and_then(|mut all| all.remove("pandas")) }
+        Self { arrays, metadata: schema.metadata().unwrap_or_default() }
     }
 }
 
