@@ -26,7 +26,7 @@ impl<T> Reading<T> {
     }
 }
 
-/// The result on which all `readings` agree, or `None` if there are none. If two differ, the error names both, and
+/// The result on which all `readings` agree, or `None` if there are none. If some differ, the error names those, and
 /// the options that choose. It starts with `subject`, which gives the place and what stands there:
 ///
 /// ```text
@@ -36,15 +36,18 @@ pub(crate) fn only_reading<T: PartialEq>(
     subject: impl Display,
     readings: impl IntoIterator<Item = Reading<T>>,
 ) -> Result<Option<T>> {
-    let mut readings = readings.into_iter();
-    let Some(first) = readings.next() else { return Ok(None) };
-    match readings.find(|other| other.result != first.result) {
-        None => Ok(Some(first.result)),
-        Some(other) => {
-            Err(Error::input(format!("{subject} could be {} or {}", first.description, other.description))
-                .and(message!("say which with ", Message::any_of([first.option, other.option]))))
+    let mut distinct: Vec<Reading<T>> = vec![];
+    for reading in readings {
+        if distinct.iter().all(|known| known.result != reading.result) {
+            distinct.push(reading);
         }
     }
+    if distinct.len() < 2 {
+        return Ok(distinct.pop().map(|only| only.result));
+    }
+    let descriptions = Message::any_of(distinct.iter().map(|reading| &reading.description));
+    let options = Message::any_of(distinct.into_iter().map(|reading| reading.option));
+    Err(Error::input(message!("{subject} could be ", descriptions)).and(message!("say which with ", options)))
 }
 
 #[cfg(test)]
@@ -70,5 +73,7 @@ mod tests {
     fn readings_that_differ_are_refused_with_their_options() {
         let error = choose(&[7, 7, 8]).unwrap_err();
         assert_eq!(error.to_string(), "t:1: it could be a or c; say which with <a> or <c>");
+        let error = choose(&[7, 8, 9]).unwrap_err();
+        assert_eq!(error.to_string(), "t:1: it could be a, b or c; say which with <a>, <b> or <c>");
     }
 }

@@ -126,7 +126,7 @@ const DOUBTS: &[(&str, &str, &[Advice])] = &[
     ("1\n5\n2 7 8", COUNTS, &[("--from judge", "", "first,5,0 first,8,7")]),
     (
         "1\n2\n3\n4",
-        "could be one array or games of one coin each",
+        "could be counts with their values, one array or games of one coin each",
         &[
             ("--from column", "", "first,6,4"),
             ("--from lines", "", "first,1,0 first,2,0 first,3,0 first,4,0"),
@@ -249,6 +249,16 @@ fn doubts_are_refused_with_advice_that_works() {
 }
 
 #[test]
+fn a_table_that_two_separators_split_is_refused_until_one_is_stated() {
+    let text = "name,first|coins\na,5|7\n";
+    let refused = solve("", text);
+    refused.assert_first_error(1, "could be commas or bars");
+    assert!(refused.stderr.contains("a first line \"sep=,\" or a first line \"sep=|\""), "{refused:?}");
+    assert_eq!(solve("", format!("sep=,\n{text}")).rows(), "first,7,5");
+    assert_eq!(solve("--column coins", format!("sep=|\n{text}")).rows(), "first,7,0");
+}
+
+#[test]
 fn what_has_one_reading_needs_no_flag() {
     for (text, rows) in [
         ("3\n1\n20\n4", "second,5,20"),
@@ -265,6 +275,13 @@ fn what_has_one_reading_needs_no_flag() {
         ("1,400;2,5", "first,2.5,1.4"),
         ("1.400\t2.000", "first,2,1.4"),
         ("1.400 2", "first,2,1.4"),
+        ("1 100 2 250", "first,350,3"),
+        ("5 120 300", "first,305,120"),
+        ("1.400\t2\t3.5", "first,4.9,2"),
+        ("Games, by day\n;0;1\n0;1,5;2", "first,2,1.5"),
+        ("\"Coin 1, EUR\";\"Coin 2, EUR\"\n1,5;2,5", "first,2.5,1.5"),
+        ("Coin 1, EUR\tCoin 2, EUR\n1,5\t2,5", "first,2.5,1.5"),
+        ("id,coins\n7,1;2", "7,first,2,1"),
         ("1.400,2.000", "first,2,1.4"),
         ("1,400,2", "second,3,400"),
         ("007,08,0,009", "first,17,7"),

@@ -27,8 +27,7 @@ pub(super) enum Shape {
     Lines {
         /// Semicolons, and never commas, split the first lines.
         semicolons: bool,
-        /// A comma between those is known to be part of a number.
-        has_commas_in_numbers: bool,
+
         /// The first line is no array, so the user may have meant a table.
         starts_with_words: bool,
     },
@@ -36,6 +35,16 @@ pub(super) enum Shape {
     Json(Objects),
     Judge(JudgeLayout),
     Column,
+}
+
+impl Shape {
+    /// Whether its records are rows of coins and nothing else, so that one of separators alone could be an empty array.
+    pub fn has_coins_alone(&self) -> bool {
+        match self {
+            Self::Table(table) => table.roles.coin_columns.len() == table.roles.of.len(),
+            other => matches!(other, Self::Lines { .. }),
+        }
+    }
 }
 
 pub(super) struct Dialect {
@@ -196,10 +205,8 @@ impl Dialect {
                 Err(Flaw::new("a row of separators alone could be a blank line or an empty array")
                     .and(advice))
             }
-            &Shape::Lines { semicolons: true, has_commas_in_numbers, .. }
-                if lists.split.is_none() && !record.contains(&b';') =>
-            {
-                line_without_semicolon(record, has_commas_in_numbers, lists, &mut batch.coin_buffer)
+            &Shape::Lines { semicolons: true, .. } if lists.split.is_none() && !record.contains(&b';') => {
+                line_without_semicolon(record, lists, &mut batch.coin_buffer)
             }
             Shape::Lines { starts_with_words, .. } => {
                 lists.read(record, &mut batch.coin_buffer).map_err(|flaw| {
@@ -284,13 +291,9 @@ fn without_comment_lines(mut text: &[u8]) -> &[u8] {
 }
 
 /// Among lines that semicolons split, `1,5` or `1.400` may be a lone coin, and is then read as those are.
-fn line_without_semicolon(
-    line: &[u8],
-    has_commas_in_numbers: bool,
-    lists: ListReader,
-    coin_buffer: &mut CoinBuffer,
-) -> Result<(), Flaw> {
+fn line_without_semicolon(line: &[u8], lists: ListReader, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
     let line = list::trim(list::without_comment(list::trim(line)));
+    let has_commas_in_numbers = matches!(lists.mark, Mark::Comma | Mark::Thousands(_));
     match number::parse(line, Mark::Either) {
         Ok(_) if line.contains(&b',') && !has_commas_in_numbers => {
             Err(Flaw::of_token(line, "could be one coin or two, among lines split by semicolons; add one"))

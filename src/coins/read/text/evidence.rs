@@ -1,8 +1,6 @@
 //! What a cell holds, and whether a column holds lists of coins, judged by some of its cells.
 
-use memchr::memchr3;
-
-use super::list::{opening, without_label};
+use super::list::{self, opening, without_label};
 use crate::coins::{
     number::{self, BadValue, Mark},
     read::{
@@ -48,17 +46,45 @@ pub(in crate::coins::read) fn bracketed(cell: &[u8]) -> Lists {
     let cell = without_label(cell.trim_ascii());
     let Some((start, closer)) = opening(cell) else { return Lists::No };
     let items = match memchr::memrchr(closer, cell) {
-        Some(end) if start > 1 || matches!(&cell[end + 1..], b"" | b";") => &cell[start..end],
+        Some(end) if start > 1 || matches!(&cell[end + 1..], b"" | b";" | b",") => &cell[start..end],
         Some(_) => return Lists::No,
         None => &cell[start..],
     };
     match tokens(items).next().map(|first| number::parse(first, Mark::Point)) {
         // Accountants write minus five as `(5)`.
-        Some(_) if closer == b')' && memchr3(b',', b' ', b';', items).is_none() => Lists::No,
+        Some(_) if closer == b')' && memchr::memchr3(b',', b' ', b';', items).is_none() => Lists::No,
         Some(Ok(Some(_))) => Lists::Surely,
         Some(Err(_)) => Lists::No,
         _ => Lists::Perhaps,
     }
+}
+
+/// Whether a cell could be a name. One that starts as a number, a list or a sum of money does not.
+pub(super) fn is_name(cell: &[u8]) -> bool {
+    let is_currency = |sign| matches!(sign, '$' | '¢'..='¥' | '\u{20a0}'..='\u{20c0}');
+    let is_amount = |text: &str| text.trim_start().starts_with(|first| matches!(first, '0'..='9' | '-'));
+    let text = String::from_utf8_lossy(cell);
+    let is_money =
+        text.split_once(is_currency).is_some_and(|(country, rest)| country.len() <= 2 && is_amount(rest));
+    !is_money && !starts_as_value(cell) && Content::of(cell) == Content::Text
+}
+
+pub(super) fn starts_as_value(text: &[u8]) -> bool {
+    text.first().is_none_or(|first| b"0123456789+-.[({".contains(first))
+}
+
+/// Whether `line` starts with a word and has no brackets.
+pub(super) fn is_prose(line: &[u8]) -> bool {
+    is_name(list::trim(line)) && !line.iter().any(|byte| b"[]{}".contains(byte))
+}
+
+/// Whether it has no numbers either, so that it is no array with a slip in it.
+pub(super) fn is_words(line: &[u8]) -> bool {
+    is_prose(line) && numbers_in(line) == 0
+}
+
+pub(super) fn numbers_in(line: &[u8]) -> usize {
+    tokens(line).filter(|token| Content::of(token) == Content::Number).count()
 }
 
 /// What some cells of a column hold.
@@ -89,16 +115,16 @@ impl Evidence {
 }
 
 /// The columns with these names. Beside lists all else is ignored, so lists do not count where a series of numbers
-/// could as well be the coins.
+/// could as well be the coins: see `1 2` in `c0,c1` and `1 2,3`, or a telephone number beside `c0,c1`.
 pub(super) fn columns(names: Vec<String>, evidence: &[Evidence], job: FileJob) -> Vec<Column> {
     let of = |index: usize| evidence.get(index).copied().unwrap_or_default();
-    let has_values = |&index: &usize| of(index).lists + of(index).numbers > 0;
-    let is_unnamed = |&index: &usize| !columns::is_label(&names[index], job);
-    let series =
-        series::longest(&names, &Vec::from_iter((0..names.len()).filter(has_values).filter(is_unnamed)));
+    let is_candidate =
+        |&index: &usize| of(index).lists + of(index).numbers > 0 && !columns::is_label(&names[index], job);
+    let mut series = series::longest(&names, &Vec::from_iter((0..names.len()).filter(is_candidate)));
+    series.sort_unstable();
     let number_columns = series.iter().filter(|&&index| of(index).lists() == Lists::No).count();
-    let series: std::collections::HashSet<_> = series.into_iter().collect();
-    let lists = |index: usize| match (of(index).lists(), series.contains(&index), number_columns) {
+    let lists = |index: usize| match (of(index).lists(), series.binary_search(&index).is_ok(), number_columns)
+    {
         (Lists::Surely, true, 2..) | (Lists::Perhaps, true, 1..) | (Lists::Perhaps, false, 2..) => Lists::No,
         (lists, ..) => lists,
     };

@@ -1,14 +1,16 @@
 //! Tells whether a text is a table, and finds its separator and its header, which may lie under titles or be absent.
+//!
+//! Each separator splits the first rows in its own way, and says whether a table comes of that. If none does, the text
+//! may still be a table of one column.
 
-use std::collections::HashSet;
+use std::{cmp::Reverse, collections::HashSet};
 
 use super::{
     dialect::Shape,
     evidence::{self, Content, Evidence},
     list,
-    rows::{self, Row},
-    sample::{Sample, is_comment},
-    sniff::{Layout, column_or_games},
+    sample::{Sample, SampleLine, is_comment},
+    sniff::Layout,
     table::{Header, RowCells, Table},
 };
 use crate::{
@@ -18,6 +20,7 @@ use crate::{
         number::{Mark, thousands},
         read::{
             columns::{self, Role, Roles},
+            file_job::FileJob,
             series,
         },
     },
@@ -27,112 +30,118 @@ use crate::{
     },
 };
 
-/// A cell may hold any separator that comes later here than the table's own: `1,5;2`.
-const SEPARATORS: [u8; 5] = *b"\t;,| ";
+const SEPARATORS: [(u8, &str); 5] =
+    [(b'\t', "tabs"), (b';', "semicolons"), (b',', "commas"), (b'|', "bars"), (b' ', "spaces")];
 /// The header and the first data are looked for in this many rows.
 const MOST_ROWS: usize = 40;
-
-/// A sample as a table with one separator.
-struct Candidate<'a> {
-    sample: Sample<'a>,
-    separator: u8,
-    header: Option<Row<'a>>,
-    data: Vec<Row<'a>>,
-}
 
 impl Sample<'_> {
     pub fn table(self, warnings: &mut Vec<Message>) -> Result<Option<Layout>> {
         // A first line such as `sep=;` is Excel's way to state the separator.
         if let [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] = self.text[self.start..] {
-            return Candidate::new(Self { start: self.start + 6, ..self }, separator)?
+            return SplitSample::new(Self { start: self.start + 6, ..self }, separator)?
                 .layout(warnings)
                 .map(Some);
+        } else if self.header != Some(true) && self.starts_with_list() {
+            return Ok(None);
         }
-        let used =
-            SEPARATORS.into_iter().filter(|separator| *separator == b',' || self.text.contains(separator));
-        let candidates = used.map(|separator| Candidate::new(self, separator)).collect::<Result<Vec<_>>>()?;
-        // A separator that splits nothing fits any text, as one column.
-        let what_it_splits = |candidate: &Candidate| {
-            let splits_header = candidate.header.as_ref().is_some_and(|header| header.width() > 1);
-            let has_values = candidate.data.iter().any(Row::has_values);
-            (splits_header, has_values, candidate.data.iter().any(|row| row.width() > 1))
-        };
-        let table = candidates.into_iter().filter(Candidate::fits).rev().max_by_key(what_it_splits);
-        table.map(|table| table.layout(warnings)).transpose()
+        let mut readings = vec![];
+        for (separator, name) in SEPARATORS.into_iter().filter(|(byte, _)| self.text.contains(byte)) {
+            let option = format!("a first line \"sep={}\"", separator.escape_ascii());
+            readings.extend(
+                SplitSample::new(self, separator)?.fits().then(|| Reading::new(name, option, separator)),
+            );
+        }
+        let separator = only_reading(format_args!("{} is a row whose separators", self.subject()), readings)?;
+        let table = SplitSample::new(self, separator.unwrap_or(b','))?;
+        (separator.is_some() || table.is_one_column()).then(|| table.layout(warnings)).transpose()
     }
 }
 
-impl<'a> Candidate<'a> {
+/// The first rows of a sample, as one separator splits them.
+struct SplitSample<'a> {
+    sample: Sample<'a>,
+    separator: u8,
+    header: Option<SampleRow<'a>>,
+    data: Vec<SampleRow<'a>>,
+}
+
+impl<'a> SplitSample<'a> {
+    /// The header is the widest row of names above the data. With no data, it must be the first row.
     fn new(sample: Sample<'a>, separator: u8) -> Result<Self> {
-        let rows = rows::of(sample.text, sample.start, separator).filter(|(_, row)| !is_comment(row));
-        let mut rows: Vec<_> = rows.take(MOST_ROWS).map(|row| Row::new(row, separator)).collect();
-        let headings = rows.iter().take_while(|row| row.is_title() || row.is_header(sample)).count();
-        let headers = (0..headings).rev().filter(|&index| rows[index].is_header(sample));
-        let index = match (sample.header, headers.max_by_key(|&index| rows[index].width())) {
+        let lines = sample.rows(Some(separator)).filter(|line| !is_comment(line.text)).take(MOST_ROWS);
+        let mut data = Vec::from_iter(lines.map(|line| SampleRow::new(line, separator, sample.job)));
+        let headings = data.iter().take_while(|row| matches!(row.kind, RowKind::Title | RowKind::Names));
+        let above_last = headings.take(data.len().max(2) - 1).enumerate();
+        let names = above_last.filter(|(_, row)| row.kind == RowKind::Names);
+        let index = match (sample.header, names.min_by_key(|(_, row)| Reverse(row.width()))) {
             (Some(false), _) => None,
-            (_, Some(widest)) => Some(widest),
+            (_, Some((widest, _))) => Some(widest),
             (Some(true), None) => Some(0),
-            (None, None) => has_numbered_header(sample, separator, &rows)?.then_some(0),
+            (None, None) => has_numbered_header(sample, &data)?.then_some(0),
         };
-        let header = index.and_then(|index| rows.drain(..rows.len().min(index + 1)).next_back());
-        Ok(Self { sample, separator, header, data: rows })
+        let header = index.and_then(|index| data.drain(..data.len().min(index + 1)).next_back());
+        Ok(Self { sample, separator, header, data })
     }
 
     fn fits(&self) -> bool {
+        let Some(top) = self.header.as_ref().or(self.data.first()) else { return false };
         match (&self.header, self.data.first()) {
-            (None, None) => false,
-            (None, Some(first)) => self.fits_without_header(first),
-            (Some(header), None) => self.fits_without_rows(header),
-            (Some(header), _) if has_row_names(self.sample, header, &self.data) => true,
-            (Some(header), Some(first)) if header.width() == 1 => self.fits_as_one_column(header, first),
+            _ if top.is_split_wrongly() => false,
+            (Some(header), _) if has_row_names(header, &self.data) => true,
+            _ if top.width() == 1 => false,
+            (None, _) => self.has_table_syntax() || self.ends_in_lists(top),
+            (_, None) => self.separator != b' ' || self.sample.is_called_csv(),
             // Any title has spaces, so between those only rows that fill its width, or an id, show a header.
-            (Some(header), Some(first)) if self.separator == b' ' => {
-                first.has_values() && self.data.iter().map(Row::width).max() == Some(header.width())
-                    || header.names().any(|name| columns::is_label(&name, self.sample.job))
+            (_, Some(first)) if self.separator == b' ' => {
+                let widest = self.data.iter().map(SampleRow::width).max();
+                first.kind != RowKind::Names && widest == Some(top.width())
+                    || top.names().any(|name| columns::is_label(&name, self.sample.job))
             }
-            (_, Some(first)) => first.contents != [Content::Text] || is_rule(first.text),
+            (_, Some(first)) => {
+                first.cells().count() > 1
+                    || first.starts_with(Content::Number)
+                    || first.line.text.starts_with(b"--")
+            }
         }
     }
 
+    fn is_one_column(&self) -> bool {
+        let is_one_value =
+            self.data.first().is_none_or(|first| first.width() == 1 && !first.starts_with(Content::Text));
+        let Some(header) = &self.header else { return is_one_value && self.has_table_syntax() };
+        let (name, body) = (header.line.text, self.sample.below(header.line));
+        let is_name =
+            header.kind == RowKind::Numbered || evidence::is_words(name) || self.sample.header == Some(true);
+        // Several words may be a title, and so may one above nothing, or above a judge's counts.
+        let is_one_word = evidence::tokens(name).count() == 1 && !self.data.is_empty();
+        let has_counts = body.may_be_judge() && !body.is_column();
+        let is_no_title = (is_one_word || self.sample.is_called_csv()) && !has_counts;
+        header.width() == 1 && is_name && is_one_value && (is_no_title || self.has_table_syntax())
+    }
+
     /// Whether a cell has quotes or the user names a column, as happens only with a table.
-    fn is_surely_table(&self) -> bool {
-        self.data.iter().flat_map(Row::cells).any(|cell| cell.is_quoted)
+    fn has_table_syntax(&self) -> bool {
+        self.data.iter().flat_map(SampleRow::cells).any(|cell| cell.is_quoted)
             || columns::named(self.sample.job).next().is_some()
     }
 
-    fn fits_without_header(&self, first: &Row) -> bool {
-        let is_like_first =
-            |row: &Row| row.width() == first.width() || self.sample.is_cut(row.start, row.text);
-        // A number after a list could be a coin that has slipped out of it.
-        let last_value =
-            first.contents.iter().rfind(|content| matches!(content, Content::List | Content::Number));
-        let has_lists = last_value == Some(&Content::List) && self.data.iter().all(is_like_first);
-        let splits = first.width() > 1 && !list::starts_r_vector(first.text.trim_ascii_start());
-        (has_lists || self.is_surely_table()) && (splits || self.separator == b',')
-    }
-
-    fn fits_without_rows(&self, header: &Row) -> bool {
-        let mut titles = self.sample.lines().take_while(|&(offset, _)| offset < header.start);
-        let has_names = header.width() > 1 && self.separator != b' ';
-        (has_names || self.sample.is_called_csv()) && titles.all(|(_, line)| rows::is_words(line))
-    }
-
-    fn fits_as_one_column(&self, header: &Row, first: &Row) -> bool {
-        let below = Sample { start: first.start, ..self.sample };
-        let is_name =
-            self.sample.header == Some(true) || header.is_numbered(0) || rows::is_words(header.text);
-        let is_one_name = evidence::tokens(header.text).count() == 1 || self.sample.is_called_csv();
-        let has_counts = below.may_be_judge() && !below.is_column();
-        let has_one_cell = self.separator == b',' && first.width() == 1 && first.contents != [Content::Text];
-        has_one_cell && is_name && (is_one_name && !has_counts || self.is_surely_table())
+    /// Whether all rows are as wide as the `first`, whose last value is a list. A number after it may have slipped out.
+    fn ends_in_lists(&self, first: &SampleRow) -> bool {
+        first.contents.iter().rfind(|own| matches!(own, Content::List | Content::Number))
+            == Some(&Content::List)
+            && self.data.iter().all(|row| row.line.is_cut || row.width() == first.width())
     }
 
     fn layout(self, warnings: &mut Vec<Message>) -> Result<Layout> {
-        let Self { sample: sample @ Sample { text, file, job, .. }, separator, .. } = self;
-        let last_heading = self.header.iter().chain(self.data.first().filter(|row| is_rule(row.text))).last();
-        let start = last_heading.map_or(sample.start, |row| row.start + row.text.len());
-        let rows = rows::of(text, start, separator);
-        let cells = rows.clone().flat_map(|(_, row)| RowCells::new(row, separator).enumerate());
+        let Self { sample: sample @ Sample { file, job, .. }, separator, .. } = self;
+        // Markdown and databases draw a line under the header.
+        let is_dashes = |text: &[u8]| {
+            text.iter().all(|byte| b"-:|+ \r\n".contains(byte)) && memchr::memmem::find(text, b"--").is_some()
+        };
+        let dashes = self.data.first().filter(|row| is_dashes(row.line.text));
+        let body = dashes.or(self.header.as_ref()).map_or(sample, |row| sample.below(row.line));
+        let cells = body.rows(Some(separator)).flat_map(|row| RowCells::new(row.text, separator).enumerate());
         let mut evidence: Vec<Evidence> = vec![];
         for (index, cell) in cells.clone() {
             evidence.resize_with(evidence.len().max(index + 1), Evidence::default);
@@ -140,108 +149,181 @@ impl<'a> Candidate<'a> {
         }
         let (header, names) = match &self.header {
             None => (Header::Absent, (0..evidence.len()).map(|index| index.to_string()).collect()),
-            Some(row) if has_row_names(sample, row, &self.data) => {
+            Some(row) if has_row_names(row, &self.data) => {
                 (Header::AboveRowNames, [String::new()].into_iter().chain(row.names()).collect())
             }
-            Some(row) => {
-                self.refuse_second_header(row)?;
-                (Header::Present, row.names().collect())
+            Some(row) if sample.header.is_none() && has_second_header(row, &self.data) => {
+                let advice =
+                    message!("save the table with one, or if it has only one, pass ", Setting::Header);
+                return Err(Error::input(body.subject() + " could be a second row of the header").and(advice));
             }
+            Some(row) => (Header::Present, row.names().collect()),
         };
         let roles = Roles::assign(evidence::columns(names, &evidence, job), file, job, warnings)?;
         if !self.data.is_empty() {
             roles.check_names(file)?;
         }
         let has_fields = roles.of.iter().any(|role| matches!(role, Role::Field(_)));
-        let below = Sample { start, ..sample };
-        if roles.coin_columns.len() == 1 && !has_fields && job.from.is_none() && below.has_column_lines() {
-            let mut readings = column_or_games(InputFormat::Csv);
-            if roles.of.len() > 1 {
-                readings[0].option = readings[0].option.clone().then(", on that column alone,");
-            }
-            below.only_layout(readings)?;
-        }
-        let is_coin = |&(index, _): &(usize, _)| {
-            roles.has_list || roles.of.get(index).is_none_or(|&role| role == Role::Coin)
-        };
-        let shown = sample.shown_mark(cells.filter(is_coin).map(|(_, cell)| cell.text));
+        let is_column =
+            roles.coin_columns.len() == 1 && !has_fields && job.from.is_none() && body.has_column_lines();
+        let as_column = if roles.of.len() > 1 { "one array (on that column alone)" } else { "one array" };
+        body.check_only_one_fits(&[
+            (is_column, as_column, InputFormat::Column),
+            (true, "games of one coin each", InputFormat::Csv),
+        ])?;
+        let has_coins = |index| roles.has_list || roles.of.get(index).is_none_or(|&role| role == Role::Coin);
+        let shown =
+            sample.shown_mark(cells.filter(|&(index, _)| has_coins(index)).map(|(_, cell)| cell.text));
         let may_have_points_in_thousands = !roles.has_list && matches!(separator, b';' | b'\t');
         let shown = shown.filter(|&mark| mark != Mark::Unknown || may_have_points_in_thousands);
         let mark = shown.unwrap_or(if separator == b';' { Mark::Comma } else { Mark::Point });
-        Ok(Layout { shape: Shape::Table(Table::new(separator, roles, header, mark)), start })
-    }
-
-    /// pandas gives each level of the columns' names a row, and a row of numbers would pass for a game.
-    fn refuse_second_header(&self, header: &Row) -> Result<()> {
-        let (Some(second), Some(last), None) = (self.data.first(), self.data.last(), self.sample.header)
-        else {
-            return Ok(());
-        };
-        let has_index = header.contents[0] == Content::Empty;
-        let mut seen = HashSet::new();
-        let repeats_name = !header.names().all(|name| name.is_empty() || seen.insert(name));
-        let counts_up = [0, 1].into_iter().any(|first| rows::count_up(second.cells(), first));
-        let has_row_number = |row: &Row| row.contents.first() == Some(&Content::Number);
-        if repeats_name && (has_index || counts_up)
-            || has_index && !has_row_number(second) && has_row_number(last)
-        {
-            let subject = self.sample.subject(second.start);
-            return Err(Error::input(format!("{subject} could be a second row of the header"))
-                .and(message!("save the table with one, or if it has only one, pass ", Setting::Header)));
-        }
-        Ok(())
+        Ok((Shape::Table(Table::new(separator, roles, header, mark)), body.start))
     }
 }
 
 /// Whether the first row is pandas' `0,1,2` and cannot be an array. If it can be both, that is refused.
-fn has_numbered_header(sample: Sample, separator: u8, rows: &[Row]) -> Result<bool> {
-    let [header, data @ ..] = rows else { return Ok(false) };
-    let Some(first) = data.first().filter(|_| header.is_numbered(0)) else { return Ok(false) };
-    let has_row_names = has_row_names(sample, header, data);
-    if first.contents.contains(&Content::List) || has_row_names && is_indented_over(header, first) {
+fn has_numbered_header(sample: Sample, rows: &[SampleRow]) -> Result<bool> {
+    let [header @ SampleRow { kind: RowKind::Numbered, .. }, first, ..] = rows else { return Ok(false) };
+    let has_row_names = has_row_names(header, &rows[1..]);
+    if first.contents.contains(&Content::List) || has_row_names && is_printed_over(header, first) {
         return Ok(true);
     }
-    let could_be_header = header.width() > 1 && (separator != b' ' || has_row_names);
+    let could_be_header = header.width() > 1 && (header.separator != b' ' || has_row_names);
     let as_header = could_be_header.then(|| Reading::new("a header", Setting::Header, true));
     let readings = as_header.into_iter().chain([Reading::new("an array", Setting::NoHeader, false)]);
-    Ok(only_reading(sample.subject(header.start), readings)? == Some(true))
+    Ok(only_reading(sample.subject(), readings)? == Some(true))
+}
+
+/// pandas gives each level of the columns' names a row, and a row of numbers would pass for a game.
+fn has_second_header(header: &SampleRow, data: &[SampleRow]) -> bool {
+    let (Some(second), Some(last)) = (data.first(), data.last()) else { return false };
+    let mut seen = HashSet::new();
+    let repeats_name = !header.names().all(|name| name.is_empty() || seen.insert(name));
+    let has_index = header.starts_with(Content::Empty);
+    repeats_name && (has_index || count_up(second.texts(), 0) || count_up(second.texts(), 1))
+        || has_index && !second.starts_with(Content::Number) && last.starts_with(Content::Number)
 }
 
 /// Whether `header` has no name for the first column, and that holds the names of the rows: as R writes a table, and as
 /// R and pandas print one.
-fn has_row_names(sample: Sample, header: &Row, data: &[Row]) -> bool {
-    let names: Vec<_> = header.names().collect();
-    let data = data.iter().filter(|row| !sample.is_cut(row.start, row.text));
-    let Some(first) = data.clone().find(|row| row.width() == names.len() + 1) else { return false };
-    let starts_with_name = |row: &Row| {
-        let are_quoted: Vec<_> = row.cells().take(2).map(|cell| cell.is_quoted).collect();
-        are_quoted == [true, false] || row.contents.first() == Some(&Content::Text)
+fn has_row_names(header: &SampleRow, data: &[SampleRow]) -> bool {
+    let names = Vec::from_iter(header.names());
+    let rows = data.iter().filter(|row| !row.line.is_cut);
+    let Some(first) = rows.clone().find(|row| row.width() == names.len() + 1) else { return false };
+    let is_quoted_alone = |row: &SampleRow| row.cells().take(2).map(|cell| cell.is_quoted).eq([true, false]);
+    let are_named = rows.clone().all(|row| row.starts_with(Content::Text) || is_quoted_alone(row));
+    let counts_from = |from| count_up(rows.clone().filter_map(|row| row.texts().next()), from);
+    // Arrays may start with 1, 2 and so on by chance: under a title, or as in `1,400` and `2,050`.
+    let has_thousands = |row: &SampleRow| {
+        memchr::memchr(b',', row.line.text).is_some_and(|at| thousands::could_be_mark(row.line.text, at))
     };
-    // Other words may be a title, above arrays that happen to start with 1, 2 and so on.
-    let is_series =
-        names.len() > 1 && series::longest(&names, &Vec::from_iter(0..names.len())).len() == names.len();
-    let first_cells = || data.clone().filter_map(|row| row.cells().next());
-    let is_numbered =
-        data.clone().count() > 1 && [0, 1].into_iter().any(|from| rows::count_up(first_cells(), from));
-    let could_be_thousands = data.clone().all(|row| {
-        let text = row.text.trim_ascii_start();
-        text.iter().position(|&byte| byte == b',').is_some_and(|comma| thousands::could_be_mark(text, comma))
-    });
-    data.clone().all(|row| row.cells().count() == names.len() + 1)
-        && (is_indented_over(header, first)
-            || is_series && is_numbered && !could_be_thousands
-            || data.clone().all(starts_with_name))
+    let is_sure_header = names.len() > 1 && series::is_one(names.iter()) && !rows.clone().all(has_thousands);
+    let are_counted = is_sure_header && rows.clone().count() > 1 && (counts_from(0) || counts_from(1));
+    rows.clone().all(|row| row.cells().count() == names.len() + 1)
+        && (are_named || are_counted || is_printed_over(header, first))
 }
 
-/// Whether the place above the first cell of `row` is blank, and the two lines end together, as in a printed table.
-fn is_indented_over(header: &Row, row: &Row) -> bool {
-    let indent = |text: &[u8]| text.len() - text.trim_ascii_start().len();
-    let end = |text: &[u8]| String::from_utf8_lossy(text).trim_end().chars().count();
-    let first_end = indent(row.text) + row.cells().next().map_or(0, |cell| cell.text.len());
-    indent(header.text) >= first_end && end(header.text).abs_diff(end(row.text)) <= 1
+/// Whether the place above the first cell of `row` is blank, and the two lines end together.
+fn is_printed_over(header: &SampleRow, row: &SampleRow) -> bool {
+    let indent = |row: &SampleRow| row.line.text.len() - row.line.text.trim_ascii_start().len();
+    let end = |row: &SampleRow| String::from_utf8_lossy(row.line.text).trim_end().chars().count();
+    indent(header) >= indent(row) + row.texts().next().map_or(0, <[u8]>::len)
+        && end(header).abs_diff(end(row)) <= 1
 }
 
-/// Whether `row` is the line that Markdown and databases draw under a header.
-fn is_rule(row: &[u8]) -> bool {
-    row.iter().all(|byte| b"-:|+ \r\n".contains(byte)) && row.windows(2).any(|pair| pair == b"--")
+/// Whether the `cells` are `first`, the number after it, and so on.
+fn count_up<'a>(cells: impl Iterator<Item = &'a [u8]>, first: u64) -> bool {
+    cells.zip(first..).all(|(cell, number)| cell == itoa::Buffer::new().format(number).as_bytes())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum RowKind {
+    /// Words with one number at most.
+    Title,
+    /// A header and no array. Numbers stand in it only as in `id,5,6`, `name,0,1` and `,0,1`.
+    Names,
+    /// `0,1,2`, which is pandas' default header and also an array.
+    Numbered,
+    Data,
+}
+
+struct SampleRow<'a> {
+    line: SampleLine<'a>,
+    separator: u8,
+    /// What the cells hold, up to the last that has any text.
+    contents: Vec<Content>,
+    kind: RowKind,
+}
+
+impl<'a> SampleRow<'a> {
+    fn new(line: SampleLine<'a>, separator: u8, job: FileJob) -> Self {
+        let mut row = Self { line, separator, contents: vec![], kind: RowKind::Data };
+        let width =
+            row.texts().zip(1..).filter(|(text, _)| !text.is_empty()).last().map_or(0, |(_, place)| place);
+        row.contents = row.texts().take(width).map(Content::of).collect();
+        Self { kind: row.find_kind(job), ..row }
+    }
+
+    fn find_kind(&self, job: FileJob) -> RowKind {
+        let (words, numbers) = (self.texts_with(Content::Text), self.texts_with(Content::Number));
+        let (count, counts_up) = (numbers.clone().count(), count_up(numbers, 0));
+        let unnamed = self.texts().take_while(|text| text.is_empty()).count();
+        let has_lists = self.contents.contains(&Content::List) || self.contents.contains(&Content::BareList);
+        let are_labels = words.clone().all(|word| columns::is_label(&String::from_utf8_lossy(word), job));
+        let are_numbers_names = count == 0 || are_labels || counts_up && self.separator != b' ';
+        let text = self.line.text;
+        let is_title =
+            |first| evidence::is_name(first) || !text.contains(&b'[') && evidence::numbers_in(text) <= 1;
+        match self.contents.iter().zip(self.texts()).find(|(content, _)| **content != Content::Empty) {
+            _ if has_lists || words.clone().any(is_part_of_list) => RowKind::Data,
+            Some(_) if counts_up && count == self.width() => RowKind::Numbered,
+            Some(_) if counts_up && unnamed + count == self.width() => RowKind::Names,
+            _ if are_numbers_names && words.clone().any(evidence::is_name) => RowKind::Names,
+            Some((Content::Text, first)) if count <= 1 && is_title(first) => RowKind::Title,
+            _ => RowKind::Data,
+        }
+    }
+
+    /// Whether the separator is part of the row's cells: it has split a list, a quoted cell or `1,5;2`, or has left a tab
+    /// inside a cell. Spaces separate only what has no other separator.
+    fn is_split_wrongly(&self) -> bool {
+        let others: &[u8] = if self.separator == b' ' { b"\t;,|" } else { b"\t" };
+        let is_broken = |text: &[u8]| {
+            text.starts_with(b"\"") || is_part_of_list(text) || text.iter().any(|byte| others.contains(byte))
+        };
+        let mut commas = self.line.text.windows(3).filter(|around| around[1] == b',');
+        let has_decimal_commas = self.line.text.contains(&b';')
+            && commas.all(|around| around[0].is_ascii_digit() && around[2].is_ascii_digit());
+        let mut bare =
+            self.cells().zip(&self.contents).filter(|(cell, own)| !cell.is_quoted && **own != Content::List);
+        self.separator == b',' && has_decimal_commas || bare.any(|(cell, _)| is_broken(list::trim(cell.text)))
+    }
+
+    fn width(&self) -> usize {
+        self.contents.len()
+    }
+
+    fn starts_with(&self, content: Content) -> bool {
+        self.contents.first() == Some(&content)
+    }
+
+    fn cells(&self) -> RowCells<'a> {
+        RowCells::new(self.line.text, self.separator)
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &'a [u8]> + Clone + use<'a> {
+        self.cells().map(|cell| list::trim(cell.text))
+    }
+
+    fn texts_with(&self, content: Content) -> impl Iterator<Item = &'a [u8]> + Clone {
+        self.texts().zip(&self.contents).filter(move |(_, own)| **own == content).map(|(text, _)| text)
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        self.cells().map(|cell| String::from_utf8_lossy(list::trim(&cell.unescaped())).into_owned())
+    }
+}
+
+fn is_part_of_list(cell: &[u8]) -> bool {
+    cell.contains(&b'[') != cell.contains(&b']')
 }

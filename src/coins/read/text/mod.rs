@@ -3,6 +3,10 @@
 //! A plain file is first read on the guess that records end where lines do: each worker maps a range, and
 //! finds its own first and last line, so nothing is read in sequence. From the first record that proves the
 //! guess wrong, and for pipes and decoded text, one [`Cutter`] finds the ends of records for all.
+//!
+//! Under every shape lies one tokeniser for lists of plain numbers ([`plain`]). Runs of records that are all alike skip
+//! the framing too: lines of short integers ([`short`]), and JSON objects with the first one's keys ([`skeleton`]).
+//! Whatever these decline goes to the general parser, which alone words the errors.
 
 mod cut;
 mod dialect;
@@ -14,7 +18,6 @@ mod judge;
 mod list;
 mod padded;
 mod plain;
-mod rows;
 mod sample;
 mod section;
 mod short;
@@ -91,7 +94,6 @@ impl TextFile {
                 file: &file,
                 extension: extension.as_deref(),
                 job,
-                isa: cx.isa,
             };
             let what = format!("the first row of {file}");
             if sample.is_too_short() {
@@ -101,11 +103,11 @@ impl TextFile {
             }
             let header_bytes = lease.bytes() + sample.column_bytes();
             // The rows under a wide header are about as long as it is.
-            let row_bytes = sample.lines().next().map_or(0, |(_, line)| line.len() as u64);
+            let row_bytes = sample.first_line().len() as u64;
             if lease.resize(header_bytes, &what).is_err() {
                 return Err(cx.memory.refusal(header_bytes + cut::record_memory_bytes(row_bytes), &what));
             }
-            let (dialect, start) = sample.sniff(warnings)?;
+            let (dialect, start) = sample.sniff(cx.isa, warnings)?;
             let is_document = matches!(dialect.shape, Shape::Json(_))
                 && frame::opens_outer_list(text[start..].trim_ascii_start());
             break (dialect, start, count_lines(&text[..start]), is_document);

@@ -12,7 +12,6 @@ use crate::{
         read::file_job::FileJob,
     },
     runtime::display,
-    simd::Isa,
 };
 
 pub(super) const SAMPLE_BYTES: usize = 64 << 10;
@@ -35,33 +34,54 @@ pub(super) struct Sample<'a> {
     pub file: &'a str,
     pub extension: Option<&'a str>,
     pub job: FileJob<'a>,
-    pub isa: Isa,
+}
+
+/// A line with its end, or a row of a table, which may take several.
+#[derive(Clone, Copy)]
+pub(super) struct SampleLine<'a> {
+    pub start: usize,
+    pub text: &'a [u8],
+    /// It may go on past the sample.
+    pub is_cut: bool,
 }
 
 impl<'a> Sample<'a> {
-    /// The lines that hold something, with their offsets.
-    pub fn lines(self) -> impl Iterator<Item = (usize, &'a [u8])> + Clone {
-        let lines = self.text[self.start..].split(|&byte| byte == b'\n');
-        let placed = lines
-            .scan(self.start, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)));
-        placed.filter(|(_, line)| !table::is_empty_row(line) && !is_comment(line))
+    /// The lines that are neither empty nor comments.
+    pub fn lines(self) -> impl Iterator<Item = SampleLine<'a>> + Clone {
+        self.rows(None).filter(|line| !is_comment(line.text))
     }
 
-    /// Whether the sample may end before the `part` of it at `offset` does.
-    pub fn is_cut(self, offset: usize, part: &[u8]) -> bool {
-        !self.is_whole && offset + part.len() == self.text.len()
+    /// The lines that are not empty. In a table with a `separator`, one goes on until its quotes close.
+    pub fn rows(self, separator: Option<u8>) -> impl Iterator<Item = SampleLine<'a>> + Clone {
+        let row_at = move |start: usize| {
+            let rest = &self.text[start..];
+            let mut text = rest.split_inclusive(|&byte| byte == b'\n').next()?;
+            if let Some(separator) = separator.filter(|_| !is_comment(text)) {
+                text = &rest[..frame::row_end(rest, separator).unwrap_or(rest.len())];
+            }
+            Some(SampleLine { start, text, is_cut: !self.is_whole && text.len() == rest.len() })
+        };
+        let all = std::iter::successors(row_at(self.start), move |row| row_at(row.start + row.text.len()));
+        all.filter(|row| !table::is_empty_row(row.text))
     }
 
-    /// The text below one of [`Self::lines`], which is a heading.
-    pub fn below(self, (offset, line): (usize, &[u8])) -> Self {
-        Self { start: (offset + line.len() + 1).min(self.text.len()), header: Some(false), ..self }
+    pub fn first_line(self) -> &'a [u8] {
+        self.lines().next().map_or(&[], |line| line.text)
     }
 
-    /// The place and the text of the first line from `start` on, for a message.
-    pub fn subject(self, start: usize) -> String {
-        let (offset, line) = Self { start, ..self }.lines().next().unwrap_or((start, &[]));
-        let number = 1 + frame::count_lines(&self.text[..offset]);
-        format!("{}:{number}: {}", self.file, display::quoted(line.trim_ascii()))
+    pub fn first_line_start(self) -> usize {
+        self.lines().next().map_or(self.text.len(), |line| line.start)
+    }
+
+    /// The text below a title or a header.
+    pub fn below(self, heading: SampleLine) -> Self {
+        Self { start: heading.start + heading.text.len(), header: Some(false), ..self }
+    }
+
+    /// The place and the text of the first line, for a message.
+    pub fn subject(self) -> String {
+        let number = 1 + frame::count_lines(&self.text[..self.first_line_start()]);
+        format!("{}:{number}: {}", self.file, display::quoted(self.first_line().trim_ascii()))
     }
 
     pub fn is_called_csv(self) -> bool {
@@ -72,75 +92,49 @@ impl<'a> Sample<'a> {
         self.job.thousands.map_or(Mark::Point, Mark::stated)
     }
 
-    pub fn count_values(self, line: &[u8]) -> u64 {
-        list::count_values(list::trim(line), self.stated_mark())
-    }
-
     /// The mark that the user states, or else the decimal mark that one of the `cells` cannot do without: `1,5` has one,
     /// and `1,500` may not. If all numbers are like the latter, they show nothing.
     pub fn shown_mark(self, cells: impl Iterator<Item = &'a [u8]> + Clone) -> Option<Mark> {
-        let is_whole =
-            |cell: &&[u8]| self.is_whole || cell.as_ptr_range().end != self.text.as_ptr_range().end;
-        let is_sure = |cell: &&[u8]| matches!(number::parse(list::trim(cell), Mark::Unknown), Ok(Some(_)));
-        let numbers = cells.filter(is_whole).filter(is_sure);
-        let shows = |byte: u8, mark: Mark| numbers.clone().any(|cell| cell.contains(&byte)).then_some(mark);
-        let shown = || {
-            shows(b',', Mark::Comma)
-                .or(shows(b'.', Mark::Point))
-                .or(numbers.clone().next().map(|_| Mark::Unknown))
-        };
-        self.job.thousands.map(Mark::stated).or_else(shown)
-    }
-
-    /// The same for what stands between semicolons or tabs, as spreadsheets with decimal commas save it.
-    pub fn mark_in_cells(self) -> Option<Mark> {
-        let lines = self.lines().filter(|(_, line)| line.contains(&b';') || line.contains(&b'\t'));
-        self.shown_mark(lines.flat_map(|(_, line)| line.split(|byte| b";\t[]\"".contains(byte))))
-    }
-
-    /// Whether more of the text is needed: it has shown only comments, or part of a wide header, or a first
-    /// object whose id or list may be yet to come.
-    pub fn is_too_short(self) -> bool {
-        let mut lines = self.lines();
-        let may_be_header = |line: &[u8]| {
-            let tokens = Vec::from_iter(evidence::tokens(line).take(4));
-            let has_words = tokens.iter().any(|token| number::parse(token, Mark::Either).is_err());
-            list::opening(list::without_label(line.trim_ascii_start())).is_none()
-                && (has_words || tokens == [b"0", b"1", b"2", b"3"])
-        };
-        let may_have_id = || {
-            let record = self.text.trim_ascii_start();
-            let record = record.strip_prefix(b"[").unwrap_or(record).trim_ascii_start();
-            json::is_object(record)
-                && frame::value_end(record, Nesting::Alone).is_none()
-                && (memchr::memmem::find(record, b"\"id\"").is_none() || !record.contains(&b'['))
-        };
-        match (lines.next(), lines.next()) {
-            _ if self.is_whole || self.text.len() >= MOST_SAMPLE_BYTES => false,
-            _ if self.text.len() < MOST_OBJECT_BYTES && may_have_id() => true,
-            (Some((_, first)), None) => may_be_header(first),
-            (first, _) => first.is_none(),
+        let is_cut = |cell: &[u8]| !self.is_whole && cell.as_ptr_range().end == self.text.as_ptr_range().end;
+        let is_sure = |cell: &[u8]| matches!(number::parse(list::trim(cell), Mark::Unknown), Ok(Some(_)));
+        let mut numbers = cells.filter(|cell| !is_cut(cell) && is_sure(cell));
+        match self.job.thousands {
+            Some(stated) => Some(Mark::stated(stated)),
+            None if numbers.clone().any(|cell| cell.contains(&b',')) => Some(Mark::Comma),
+            None if numbers.clone().any(|cell| cell.contains(&b'.')) => Some(Mark::Point),
+            None => numbers.next().map(|_| Mark::Unknown),
         }
     }
 
-    /// What it takes to know the columns of a header as wide as the first line.
+    /// Whether more of the text is needed: it has shown only comments, or part of a wide header or of a first object.
+    pub fn is_too_short(self) -> bool {
+        let line = self.first_line().trim_ascii_start();
+        let tokens = Vec::from_iter(evidence::tokens(line).take(4));
+        let has_words = tokens.iter().any(|token| number::parse(token, Mark::Either).is_err());
+        let may_be_header = list::opening(list::without_label(line)).is_none()
+            && (line.is_empty() || has_words || tokens == [b"0", b"1", b"2", b"3"]);
+        let record = self.text.trim_ascii_start();
+        let record = record.strip_prefix(b"[").unwrap_or(record).trim_ascii_start();
+        let is_in_object = json::is_object(record) && frame::value_end(record, Nesting::Alone).is_none();
+        !self.is_whole
+            && (may_be_header && self.lines().nth(1).is_none() && self.text.len() < MOST_SAMPLE_BYTES
+                || is_in_object && self.text.len() < MOST_OBJECT_BYTES)
+    }
+
+    /// The memory for the columns of a header as wide as the first line, unless that starts with a value.
     pub fn column_bytes(self) -> u64 {
         const COLUMN_BYTES: u64 = 160;
-        let is_header = |&(_, line): &(usize, &[u8])| {
-            self.job.header == Some(true)
-                || line.first().is_some_and(|first| !b"0123456789+-.[({ ".contains(first))
-        };
-        let header = self.lines().next().filter(is_header).map_or(&[][..], |(_, line)| line);
-        COLUMN_BYTES * header.iter().filter(|byte| b",;\t".contains(byte)).count() as u64
+        let line = self.first_line();
+        let is_header = self.header == Some(true) || !evidence::starts_as_value(line) && line[0] != b' ';
+        COLUMN_BYTES * line.iter().filter(|byte| is_header && b",;\t".contains(byte)).count() as u64
     }
 }
 
 /// Whether `line` is blank or a comment. A header may call its first column `#`.
 pub(super) fn is_comment(line: &[u8]) -> bool {
-    let line = list::trim(line);
-    let is_header = match line {
-        [b'#', b'\t', names @ ..] => names.contains(&b'\t'),
-        _ => matches!(line, [b'#', b',' | b';' | b'|', ..]),
-    };
-    frame::is_blank_or_comment(line) && !is_header
+    match list::trim(line) {
+        [b'#', b'\t', names @ ..] if names.contains(&b'\t') => false,
+        [b'#', b',' | b';' | b'|', ..] => false,
+        line => frame::is_blank_or_comment(line),
+    }
 }
