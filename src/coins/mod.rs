@@ -11,6 +11,22 @@
 //! ```
 //!
 //! [`play_each`] does the same for many games in memory, and [`solve`] for files of any size. [`random`] makes such files.
+//!
+//! # How a file is solved
+//!
+//! ```text
+//! file ── read ──▶ pieces ── workers ──▶ a batch of arrays ── method ──▶ rows ── collect ──▶ write
+//! ```
+//!
+//! A reader cuts its file into pieces. A worker turns each into a *batch* of integer arrays, solves those in vector lanes
+//! and encodes their rows. One step sees the pieces in order and numbers the rows. An array that is longer than a piece
+//! comes in *stretches*, which that step joins (`long.rs`).
+//!
+//! The start of a text shows its layout (`read/text/sniff.rs` lists them). Every reader of a table, Python's too, asks
+//! `read/columns.rs` which columns are coins.
+
+// What only Parquet needs of the other modules is left in them.
+#![cfg_attr(not(feature = "parquet"), allow(dead_code))]
 
 mod attempt;
 mod batch;
@@ -44,3 +60,5 @@ pub use many::{Game, Games, Row, play_each};
 pub use random::{Random, random};
 pub use read::{CellKind, CoinColumns, DataFrame, FrameColumn};
 pub use solve::solve;
+
+const NO_PARQUET: &str = "this build of gigalife lacks the feature `parquet`";

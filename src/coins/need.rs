@@ -107,6 +107,7 @@ fn job_bytes(files: &[InputFile], job: &Solve, cx: &Context) -> Option<Estimate>
     }
     let bytes = bytes.plus(Estimate::exactly(LEAST_JOB_BYTES));
     Some(match write::format_of(job).ok()? {
+        #[cfg(feature = "parquet")]
         OutputFormat::Parquet => bytes.map(|bytes| write::with_parquet_writer(bytes, arrays, job)),
         _ => bytes,
     })

@@ -13,6 +13,7 @@ mod help;
 mod info;
 mod machine;
 mod man;
+mod panics;
 mod paste;
 mod plot;
 mod progress;
@@ -92,7 +93,7 @@ fn main() -> ExitCode {
         Command::Paste(flags) => flags.run(&console),
         Command::Render(flags) => flags.run(&console),
         Command::Plot(flags) => flags.run(&console),
-        Command::Coins(flags) => flags.run(&console),
+        Command::Coins(flags) => panics::hide_caught(|| flags.run(&console)),
         Command::Bench(flags) => flags.run(&console),
         Command::Completions(flags) => flags.run(),
         Command::Man(flags) => flags.run(),

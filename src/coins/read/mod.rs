@@ -7,17 +7,20 @@ mod file_job;
 mod list_column;
 mod npy;
 mod pandas;
+#[cfg(feature = "parquet")]
 mod parquet;
 mod series;
 mod text;
 
 pub(super) use self::coin_names::CoinNames;
 pub use self::data_frame::{CellKind, CoinColumns, DataFrame, FrameColumn};
-use self::{columns::Roles, file_job::FileJob, npy::Npy, parquet::Parquet, text::TextFile};
+#[cfg(feature = "parquet")]
+use self::parquet::Parquet;
+use self::{columns::Roles, file_job::FileJob, npy::Npy, text::TextFile};
 use super::{
     InputFormat, Solve,
     collect::Collector,
-    fault::{Origin, unshareable},
+    fault::Origin,
     folder::{Folder, InputFile},
     need::FileNeed,
     write::FieldType,
@@ -42,6 +45,7 @@ pub(super) struct ArrayFile {
 enum Reader {
     Text(TextFile),
     Npy(Npy),
+    #[cfg(feature = "parquet")]
     Parquet(Parquet),
 }
 
@@ -50,6 +54,7 @@ impl Reader {
         match self {
             Self::Text(text) => text.roles(),
             Self::Npy(_) => None,
+            #[cfg(feature = "parquet")]
             Self::Parquet(parquet) => Some(&parquet.roles),
         }
     }
@@ -67,6 +72,11 @@ impl ArrayFile {
         let by_content = binary_format(input.peek(8)?, &name)?;
         let reader = match job.from.or(by_content) {
             Some(InputFormat::Npy) => Reader::Npy(Npy::open(input, job)?),
+            #[cfg(not(feature = "parquet"))]
+            Some(InputFormat::Parquet) => {
+                return Err(Error::input(format!("cannot read {name}: {}", super::NO_PARQUET)));
+            }
+            #[cfg(feature = "parquet")]
             Some(InputFormat::Parquet) => Reader::Parquet(Parquet::open(input, job, &mut warnings, cx)?),
             Some(asked) if by_content.is_some() => {
                 return Err(Error::input(format!("{name} is not {asked} text, but a binary file"))
@@ -103,6 +113,7 @@ impl ArrayFile {
         match &self.reader {
             Reader::Text(_) => None,
             Reader::Npy(npy) => Some(npy.need(cx)),
+            #[cfg(feature = "parquet")]
             Reader::Parquet(parquet) => parquet.need(cx).ok(),
         }
     }
@@ -112,7 +123,8 @@ impl ArrayFile {
         match &mut self.reader {
             Reader::Text(text) => text.keep_share(team),
             Reader::Npy(npy) => npy.keep_share(team),
-            Reader::Parquet(_) => Err(unshareable(&self.name, "is one Parquet file")),
+            #[cfg(feature = "parquet")]
+            Reader::Parquet(_) => Err(super::fault::unshareable(&self.name, "is one Parquet file")),
         }
     }
 
@@ -131,6 +143,7 @@ impl ArrayFile {
         match self.reader {
             Reader::Text(text) => text.read(collector),
             Reader::Npy(npy) => npy.read(collector),
+            #[cfg(feature = "parquet")]
             Reader::Parquet(parquet) => parquet.read(collector),
         }
     }

@@ -317,6 +317,7 @@ fn random_arrays_are_the_same_in_every_format() {
         let formats = InputFormat::NAMES.iter().map(|name| name.parse().unwrap());
         let outputs = formats
             .filter(|&format| format != InputFormat::Npy || length.start() == length.end())
+            .filter(|&format| format != InputFormat::Parquet || cfg!(feature = "parquet"))
             .filter(|&format| format != InputFormat::Column || arrays == 1)
             .map(|format| {
                 let (path, to) = (folder.path().join("arrays"), Some(format));
@@ -473,6 +474,21 @@ fn ranks_report_what_one_process_does() {
 }
 
 #[test]
+#[cfg(not(feature = "parquet"))]
+fn parquet_is_refused_by_a_build_without_it() {
+    let folder = tempdir().unwrap();
+    let to_parquet = Solve { to: Some(OutputFormat::Parquet), ..job_on(&folder, "a.txt", "1 2") };
+    for job in [job_on(&folder, "a.parquet", "PAR1\x15\0"), to_parquet] {
+        let Seen { result, output, .. } = run(&job);
+        assert!(result.unwrap_err().contains("the feature `parquet`") && output.is_none());
+    }
+    let refusal =
+        random(&Random::new(1, folder.path().join("b.parquet")), &Resources::default()).unwrap_err();
+    assert!(refusal.to_string().contains("the feature `parquet`"));
+}
+
+#[test]
+#[cfg(feature = "parquet")]
 fn what_ranks_cannot_share_is_refused_by_name() {
     let folder = tempdir().unwrap();
     let made = |name: &str| {

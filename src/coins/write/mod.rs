@@ -3,14 +3,16 @@
 
 mod cell;
 mod encoder;
+#[cfg(feature = "parquet")]
 mod parquet;
 mod rows;
 
 use std::{path::Path, sync::Arc};
 
+#[cfg(feature = "parquet")]
+pub(super) use self::parquet::{parquet_error, with_parquet_writer, writer_properties};
 pub(super) use self::{
     encoder::{Field, FieldType, RowEncoder, Verdict},
-    parquet::{parquet_error, with_parquet_writer, writer_properties},
     rows::{Numbering, Rows},
 };
 use super::{OutputFormat, Solve, fault::Report};
@@ -32,7 +34,7 @@ pub(super) fn format_of(job: &Solve) -> Result<OutputFormat> {
         OutputFormat::Parquet if job.decimals > Some(cell::DECIMAL_DIGITS) => {
             message!(Setting::Decimals, " is at most 38")
         }
-        OutputFormat::Parquet => return refuse_compressed_parquet(path).map(|()| format),
+        OutputFormat::Parquet => return check_parquet_output(path).map(|()| format),
         _ if job.decimals.is_some() => {
             message!(Setting::Decimals, " is for Parquet output; the other formats print every place")
         }
@@ -68,7 +70,11 @@ fn format_named_by(path: &Path) -> Result<OutputFormat> {
     }
 }
 
-pub(super) fn refuse_compressed_parquet(path: &Path) -> Result<()> {
+/// Refuses a compressed Parquet file, and any in a build that cannot write one.
+pub(super) fn check_parquet_output(path: &Path) -> Result<()> {
+    if !cfg!(feature = "parquet") {
+        return Err(Error::options(format!("cannot write {}: {}", path.display(), super::NO_PARQUET)));
+    }
     match path.extension().and_then(|extension| extension.to_str()).map(str::to_ascii_lowercase).as_deref() {
         Some(extension @ ("gz" | "zst")) => Err(Error::options(format!(
             "Parquet is compressed inside, and no reader expects more; drop the .{extension} from {}",
@@ -102,6 +108,7 @@ enum Target {
     },
     Stream(Output),
     Nowhere,
+    #[cfg(feature = "parquet")]
     Parquet(Box<parquet::GroupWriter>),
 }
 
@@ -111,6 +118,7 @@ impl<'a> ResultFile<'a> {
         let Some(mut output) = output else { return Ok(Self { target: Target::Nowhere, numbering, cx }) };
         let header = encoder.header();
         let target = match output.file().cloned() {
+            #[cfg(feature = "parquet")]
             _ if encoder.format == OutputFormat::Parquet => {
                 Target::Parquet(Box::new(parquet::GroupWriter::new(output, encoder, cx)?))
             }
@@ -129,6 +137,7 @@ impl<'a> ResultFile<'a> {
     pub fn commit(self) -> Result<()> {
         match self.target {
             Target::File { output, .. } | Target::Stream(output) => output.commit(),
+            #[cfg(feature = "parquet")]
             Target::Parquet(writer) => writer.finish()?.commit(),
             Target::Nowhere => Ok(()),
         }
@@ -148,6 +157,7 @@ impl Recipient for ResultFile<'_> {
                 Ok(())
             }
             Target::Stream(output) => numbering.write(&rows, first_index, |bytes| output.put(bytes)),
+            #[cfg(feature = "parquet")]
             Target::Parquet(writer) => writer.add(rows),
             Target::Nowhere => Ok(()),
         }

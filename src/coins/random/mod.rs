@@ -1,22 +1,15 @@
 //! Reproducible data sets. Every array and every coin is a function of the seed and its position, so any
 //! thread can make any part.
 
+#[cfg(feature = "parquet")]
+mod parquet;
+
 use std::{
     ops::{ControlFlow, Range, RangeInclusive},
     path::PathBuf,
-    sync::Arc,
 };
 
-use parquet::{
-    data_type::Int64Type, errors::ParquetError, file::writer::SerializedFileWriter, schema::parser,
-};
-
-use super::{
-    InputFormat, Summary,
-    number::Decimal,
-    sizes::workers_within,
-    write::{parquet_error, refuse_compressed_parquet, writer_properties},
-};
+use super::{InputFormat, Summary, number::Decimal, sizes::workers_within, write::check_parquet_output};
 use crate::{
     Error, Resources, Result, Setting,
     runtime::{
@@ -35,8 +28,6 @@ use crate::{
 const PIECE_COINS: u64 = 8 << 10;
 /// The most that a coin and its separator, or an empty array, take in a buffer that has doubled.
 const COIN_BYTES: u64 = 48;
-/// A Parquet row group has about this many coins.
-const GROUP_COINS: u64 = 4 << 20;
 
 /// A job for [`random`].
 #[derive(Debug, Clone)]
@@ -130,16 +121,16 @@ pub fn random(job: &Random, resources: &Resources) -> Result<Summary> {
             Setting::Arrays.with(1)
         )));
     } else if format == InputFormat::Parquet {
-        refuse_compressed_parquet(&job.output)?;
+        check_parquet_output(&job.output)?;
     }
     let cx = Context::new(resources, Some(&job.output))?;
     let mut output = Output::create(&job.output, &cx)?;
     output.reserve(job.least_bytes(format))?;
-    if format == InputFormat::Parquet {
-        output = write_parquet(job, output, &cx)?;
-    } else {
-        let separator = if extension.as_deref() == Some("tsv") { b'\t' } else { b',' };
-        write_stream(job, format, separator, &mut output, &cx)?;
+    let separator = if extension.as_deref() == Some("tsv") { b'\t' } else { b',' };
+    match format {
+        #[cfg(feature = "parquet")]
+        InputFormat::Parquet => output = parquet::write(job, output, &cx)?,
+        _ => write_stream(job, format, separator, &mut output, &cx)?,
     }
     output.commit()?;
     Ok(Summary { arrays: job.arrays, ..Summary::default() })
@@ -218,36 +209,4 @@ fn encode(
     if positions.end >= length {
         out.extend_from_slice(after.as_bytes());
     }
-}
-
-fn write_parquet(job: &Random, output: Output, cx: &Context) -> Result<Output> {
-    const SCHEMA: &str =
-        "message schema { required group coins (LIST) { repeated group list { required int64 element; } } }";
-    let name = output.name().to_owned();
-    let failed = |error: ParquetError| parquet_error(&name, error);
-    // A list goes to the library whole, with two levels for each coin, and is copied into a page.
-    let longest = (*job.length.end()).max(PIECE_COINS);
-    let array_bytes = longest.saturating_mul(COIN_BYTES).saturating_add(1 << 20);
-    cx.memory.foresee_all(array_bytes);
-    let _lease = cx.memory.lease(array_bytes, "an array in Parquet")?;
-    let schema = Arc::new(parser::parse_message_type(SCHEMA).map_err(failed)?);
-    let mut file =
-        SerializedFileWriter::new(output, schema, Arc::new(writer_properties().build())).map_err(failed)?;
-    let group_arrays = (GROUP_COINS / (*job.length.end()).max(16)).max(1);
-    for first in (0..job.arrays).step_by(group_arrays as usize) {
-        let mut group = file.next_row_group().map_err(failed)?;
-        let mut column = group.next_column().map_err(failed)?.expect("the schema has a column");
-        for array in first..job.arrays.min(first.saturating_add(group_arrays)) {
-            cx.check()?;
-            let coins: Vec<_> = job.coins_of(array, 0..job.length_of(array)).collect();
-            let defined = vec![i16::from(!coins.is_empty()); coins.len().max(1)];
-            let repeated: Vec<_> = (0..defined.len()).map(|position| i16::from(position > 0)).collect();
-            let writer = column.typed::<Int64Type>();
-            writer.write_batch(&coins, Some(&defined), Some(&repeated)).map_err(failed)?;
-        }
-        column.close().map_err(failed)?;
-        group.close().map_err(failed)?;
-        cx.progress(first as f64, Some(job.arrays as f64), "arrays");
-    }
-    file.into_inner().map_err(failed)
 }
