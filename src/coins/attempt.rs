@@ -8,10 +8,10 @@ use std::collections::HashSet;
 use super::{
     collect::Collector,
     counts::GameCounts,
-    fault::{Fault, Origin, Report},
+    fault::{ArrayFault, FileLabel, Report},
     inputs::Inputs,
     setup::JobSetup,
-    write::{Recipient, Rows},
+    write::{Recipient, ResultRows},
 };
 use crate::{Error, Message, Result, runtime::pipeline::Chore};
 
@@ -21,7 +21,7 @@ pub(super) struct Solved {
     /// The lines or rows that were read of the last file.
     pub places: u64,
     /// The fault that has ended the job.
-    pub failure: Option<(Origin, Fault)>,
+    pub failure: Option<(FileLabel, ArrayFault)>,
 }
 
 pub(super) fn solve_all(
@@ -61,7 +61,7 @@ struct NoRepeats<'a> {
 }
 
 impl Recipient for NoRepeats<'_> {
-    fn rows(&mut self, mut rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()> {
+    fn rows(&mut self, mut rows: ResultRows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()> {
         let end = first_index + rows.len() as u64;
         if end <= self.rows {
             return Ok(());

@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::{
     claim::Claim,
     coin_buffer::{Array, CoinBuffer, Width},
-    fault::{Fault, Flaw},
-    long::{Ending, Stretch},
+    fault::{ArrayFault, Flaw},
+    long::{LongArrayFields, Stretch},
     method::{self, Fusion, Score, Solver},
-    number::Mark,
+    number::NumberMark,
     setup::{JobSetup, PathFields},
-    write::{Field, Rows, Verdict},
+    write::{Field, ResultRows, Verdict},
 };
 use crate::Result;
 
@@ -19,47 +19,50 @@ pub(super) const BATCH_ARRAYS: usize = 1024;
 pub(super) const BATCH_COINS: usize = 32 << 10;
 
 /// What came of a piece of input.
-pub(super) struct Done {
-    pub work: Work,
-    pub faults: Vec<Fault>,
+pub(super) struct FinishedPiece {
+    pub work: PieceOutput,
+    pub faults: Vec<ArrayFault>,
     /// The number of lines or rows that the piece moves on by.
     pub places: u64,
     /// How much of the stored file has been read, up to the end of the piece.
     pub stored_bytes: u64,
 }
 
-impl Done {
+impl FinishedPiece {
     pub fn memory_bytes(&self) -> u64 {
         let work_bytes = match &self.work {
-            Work::Rows(rows) => rows.memory_bytes(),
-            Work::Stretch(stretch, _) => stretch.lease.bytes(),
+            PieceOutput::Rows(rows) => rows.memory_bytes(),
+            PieceOutput::Stretch(stretch, _) => stretch.lease.bytes(),
         };
-        work_bytes + self.faults.iter().map(Fault::memory_bytes).sum::<u64>()
+        work_bytes + self.faults.iter().map(ArrayFault::memory_bytes).sum::<u64>()
     }
 }
 
-pub(super) enum Work {
-    Rows(Rows),
+/// What a worker has made of its piece.
+pub(super) enum PieceOutput {
+    Rows(ResultRows),
     /// A part of a long array. The last stretch comes with what the array has beside its coins.
-    Stretch(Stretch, Option<Ending>),
+    Stretch(Stretch, Option<LongArrayFields>),
 }
 
 /// What a piece of input holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Holding {
+pub(super) enum PieceKind {
     Arrays,
     /// Coins of a long array, with more to come.
     Stretch,
     LastStretch,
 }
 
-struct Entry {
+/// What is kept of an ended array beside its coins, until it is solved.
+struct EndedArray {
     place: u64,
     is_sound: bool,
     /// Where its id and its kept fields end in `Batch::copied`.
     copied_ends: [usize; 2],
 }
 
+/// One worker's arrays, from when they are read until their results are encoded.
 pub(super) struct Batch<'a> {
     pub setup: &'a JobSetup<'a>,
     /// The reader puts an array's coins here, and then calls [`Self::end`].
@@ -73,15 +76,15 @@ pub(super) struct Batch<'a> {
     /// The ids and kept fields of the ended arrays, and with a check the claims of those that are sound.
     copied: Vec<u8>,
     claims: Vec<Claim>,
-    entries: Vec<Entry>,
+    entries: Vec<EndedArray>,
     arrays: Vec<Array>,
     scores: Vec<Score>,
     solver: Solver<'a>,
     /// These two find and hold one array's line of play.
     fusion: Fusion<i128>,
     moves: Vec<u8>,
-    rows: Rows,
-    faults: Vec<Fault>,
+    rows: ResultRows,
+    faults: Vec<ArrayFault>,
     fault_bytes: u64,
     /// A fault has ended the job, so the rest of the piece does not count.
     stopped: bool,
@@ -104,7 +107,7 @@ impl<'a> Batch<'a> {
             solver: Solver::new(setup.aim, &setup.large_table, setup.cx),
             fusion: Fusion::with_moves(),
             moves: vec![],
-            rows: Rows::default(),
+            rows: ResultRows::default(),
             faults: vec![],
             fault_bytes: 0,
             stopped: false,
@@ -114,12 +117,12 @@ impl<'a> Batch<'a> {
     /// Sets the open array's id (slot 0), one of its kept fields, or its label.
     #[inline]
     pub fn field(&mut self, slot: usize, field: Field) -> Result<(), Flaw> {
-        self.field_with_mark(slot, field, Mark::Point)
+        self.field_with_mark(slot, field, NumberMark::Point)
     }
 
     /// The same, in a file whose numbers have this decimal `mark`.
     #[inline]
-    pub fn field_with_mark(&mut self, slot: usize, field: Field, mark: Mark) -> Result<(), Flaw> {
+    pub fn field_with_mark(&mut self, slot: usize, field: Field, mark: NumberMark) -> Result<(), Flaw> {
         let copied = self.copy_field(slot, field);
         if self.label_slot == Some(slot)
             && let Some(check) = &self.setup.job.check
@@ -192,18 +195,18 @@ impl<'a> Batch<'a> {
         let (is_sound, array) = match read {
             Ok(array) => match method::admit(aim.method, array.range.len(), sizes.spare_bytes, cx) {
                 Ok(()) => (true, array),
-                Err(error) => return self.stop(Fault::refusal(place, error)?),
+                Err(error) => return self.stop(ArrayFault::refusal(place, error)?),
             },
             Err(flaw) if job.keep_going => {
-                let fault = Fault::bad(place, flaw);
+                let fault = ArrayFault::bad(place, flaw);
                 self.fault_bytes += fault.memory_bytes();
                 self.faults.push(fault);
                 (false, Array::default())
             }
-            Err(flaw) => return self.stop(Fault::bad(place, flaw)),
+            Err(flaw) => return self.stop(ArrayFault::bad(place, flaw)),
         };
         let copied_ends = if self.fields.is_empty() { [0; 2] } else { self.take_fields() };
-        self.entries.push(Entry { place, is_sound, copied_ends });
+        self.entries.push(EndedArray { place, is_sound, copied_ends });
         self.arrays.push(array);
         Ok(())
     }
@@ -223,7 +226,7 @@ impl<'a> Batch<'a> {
     }
 
     #[cold]
-    fn stop(&mut self, fault: Fault) -> Result<()> {
+    fn stop(&mut self, fault: ArrayFault) -> Result<()> {
         self.solve()?;
         if !std::mem::replace(&mut self.stopped, true) {
             self.faults.push(fault);
@@ -251,7 +254,7 @@ impl<'a> Batch<'a> {
             copied_start = kept_end;
             if let Err(error) = self.setup.encoder.row(verdict, id, kept, &mut self.rows) {
                 self.faults.retain(|fault| fault.place <= entry.place);
-                self.faults.push(Fault::refusal(entry.place, error)?);
+                self.faults.push(ArrayFault::refusal(entry.place, error)?);
                 self.stopped = true;
                 break;
             }
@@ -265,42 +268,42 @@ impl<'a> Batch<'a> {
     }
 
     /// Ends a piece of whole arrays, which moves on by `places`.
-    pub fn finish(&mut self, places: u64) -> Result<Done> {
+    pub fn finish(&mut self, places: u64) -> Result<FinishedPiece> {
         self.solve()?;
         self.stopped = false;
         let rows = self.rows.take();
-        Ok(self.done(Work::Rows(rows), places))
+        Ok(self.done(PieceOutput::Rows(rows), places))
     }
 
     /// Ends a piece whose coins, but for the first `skipped`, are a stretch of a long array.
     pub fn finish_stretch(
         &mut self,
-        holding: Holding,
+        holding: PieceKind,
         skipped: usize,
-        read: Result<(), Fault>,
-    ) -> Result<Done> {
+        read: Result<(), ArrayFault>,
+    ) -> Result<FinishedPiece> {
         let stretch = Stretch::take(&mut self.coin_buffer, skipped, self.setup)?;
-        let ending = (holding == Holding::LastStretch).then(|| {
+        let ending = (holding == PieceKind::LastStretch).then(|| {
             let [id_end, _] = self.take_fields();
             let mut bytes = std::mem::take(&mut self.copied);
-            Ending { kept: bytes.split_off(id_end), id: bytes, claim: self.take_claim() }
+            LongArrayFields { kept: bytes.split_off(id_end), id: bytes, claim: self.take_claim() }
         });
         self.faults.extend(read.err());
-        Ok(self.done(Work::Stretch(stretch, ending), 0))
+        Ok(self.done(PieceOutput::Stretch(stretch, ending), 0))
     }
 
     /// Reads a whole piece of a binary file: some `rows`, or a stretch of one.
     #[inline]
     pub fn read_rows(
         &mut self,
-        holding: Holding,
+        holding: PieceKind,
         rows: u64,
         mut read_row: impl FnMut(usize, &mut Self) -> Result<(), Flaw>,
-    ) -> Result<Done> {
-        if holding != Holding::Arrays {
-            let read = read_row(0, self).map_err(|flaw| Fault::bad(0, flaw));
-            let places = (holding == Holding::LastStretch).into();
-            return Ok(Done { places, ..self.finish_stretch(holding, 0, read)? });
+    ) -> Result<FinishedPiece> {
+        if holding != PieceKind::Arrays {
+            let read = read_row(0, self).map_err(|flaw| ArrayFault::bad(0, flaw));
+            let places = (holding == PieceKind::LastStretch).into();
+            return Ok(FinishedPiece { places, ..self.finish_stretch(holding, 0, read)? });
         }
         for row in 0..rows {
             let read = read_row(row as usize, self);
@@ -309,7 +312,7 @@ impl<'a> Batch<'a> {
         self.finish(rows)
     }
 
-    fn done(&mut self, work: Work, places: u64) -> Done {
+    fn done(&mut self, work: PieceOutput, places: u64) -> FinishedPiece {
         let faults = std::mem::take(&mut self.faults);
         self.fault_bytes = 0;
         // What an outsize record took was leased with that record, and goes with it.
@@ -317,6 +320,6 @@ impl<'a> Batch<'a> {
         if short.capacity() / 4 + narrow.capacity() + wide.capacity() > 2 * self.setup.sizes.piece_bytes {
             *self = Self::new(self.setup);
         }
-        Done { work, faults, places, stored_bytes: 0 }
+        FinishedPiece { work, faults, places, stored_bytes: 0 }
     }
 }

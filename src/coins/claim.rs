@@ -4,7 +4,7 @@ use super::{
     Check, CheckedResult, FirstMove, Solve, Winner,
     fault::Flaw,
     method::Score,
-    number::{self, Decimal, Mark},
+    number::{self, Decimal, NumberMark},
 };
 use crate::runtime::display;
 
@@ -36,7 +36,7 @@ const MOVES: [(&str, FirstMove); 5] = [
 
 impl Claim {
     /// Reads a label, unless it is a missing value.
-    pub fn read(label: &[u8], mark: Mark, check: &Check) -> Result<Option<Self>, Flaw> {
+    pub fn read(label: &[u8], mark: NumberMark, check: &Check) -> Result<Option<Self>, Flaw> {
         let label = label.trim_ascii();
         let named = match check.result {
             CheckedResult::Winner => look_up(label, &WINNERS),
@@ -61,7 +61,7 @@ impl Claim {
         Err(Flaw::of_token(label, format_args!("{cause} (the label in {column})")))
     }
 
-    /// What it says that an array of `len` coins has no label.
+    /// The claim of an array of `len` coins that has no label. Only the first move of an empty array may lack one.
     pub fn of_missing(len: u64, check: &Check) -> Result<Self, Flaw> {
         if len == 0 && check.result == CheckedResult::FirstMove {
             return Ok(Self::Move(None));

@@ -3,26 +3,27 @@
 use std::ops::ControlFlow;
 
 use super::{
-    batch::{Done, Work},
+    batch::{FinishedPiece, PieceOutput},
     counts::GameCounts,
-    fault::{Fault, Origin, Report},
+    fault::{ArrayFault, FileLabel, Report},
     long::LongArray,
     setup::JobSetup,
-    write::{Recipient, Rows},
+    write::{Recipient, ResultRows},
 };
 use crate::{Message, Progress, Result, runtime::pipeline::Chore};
 
+/// Takes the finished pieces in input order, and passes their rows and faults on.
 pub(super) struct Collector<'a> {
     pub setup: &'a JobSetup<'a>,
     recipient: &'a mut dyn Recipient,
     pub counts: GameCounts,
     /// The file being read, and the number of its lines or rows that are behind.
-    pub origin: Origin,
+    pub origin: FileLabel,
     pub places: u64,
     /// How many workers the pieces come from.
     workers: usize,
     /// The fault that has ended the job.
-    pub failure: Option<Fault>,
+    pub failure: Option<ArrayFault>,
     long: Option<LongArray>,
     /// The stored size of all inputs, if it is known, and of those before this file.
     total_bytes: Option<u64>,
@@ -38,7 +39,7 @@ impl<'a> Collector<'a> {
             setup,
             recipient,
             counts: GameCounts::default(),
-            origin: Origin::default(),
+            origin: FileLabel::default(),
             places: 0,
             workers: setup.sizes.workers,
             failure: None,
@@ -51,7 +52,7 @@ impl<'a> Collector<'a> {
     }
 
     /// Starts on the next file.
-    pub fn begin(&mut self, origin: Origin, warnings: Vec<Message>) -> Result<()> {
+    pub fn begin(&mut self, origin: FileLabel, warnings: Vec<Message>) -> Result<()> {
         self.earlier_bytes += std::mem::take(&mut self.read_bytes);
         self.origin = origin;
         self.places = 0;
@@ -65,16 +66,16 @@ impl<'a> Collector<'a> {
     }
 
     /// Takes the next piece, and breaks off if it has a fault that ends the job.
-    pub fn take(&mut self, done: Done, chores: &mut Vec<Chore>) -> Result<ControlFlow<()>> {
-        let Done { work, mut faults, places, stored_bytes } = done;
+    pub fn take(&mut self, done: FinishedPiece, chores: &mut Vec<Chore>) -> Result<ControlFlow<()>> {
+        let FinishedPiece { work, mut faults, places, stored_bytes } = done;
         for fault in &mut faults {
             fault.place += self.places;
         }
         let keep_going = self.setup.job.keep_going;
-        let ends_job = |fault: &Fault| fault.refused || !keep_going;
+        let ends_job = |fault: &ArrayFault| fault.refused || !keep_going;
         let rows = match work {
-            Work::Rows(rows) => rows,
-            Work::Stretch(stretch, ending) => {
+            PieceOutput::Rows(rows) => rows,
+            PieceOutput::Stretch(stretch, ending) => {
                 let mut long = self.long.take().unwrap_or_else(|| LongArray::new(self.places, self.setup));
                 long.fault = long.fault.or(faults.pop());
                 let read_bytes = (self.earlier_bytes + stored_bytes)
@@ -86,12 +87,12 @@ impl<'a> Collector<'a> {
                 long.add(stretch, growth, self.setup)?;
                 if let Some(fault) = long.fault.take_if(|fault| ends_job(fault)) {
                     faults.push(fault);
-                    Rows::default()
+                    ResultRows::default()
                 } else if let Some(ending) = ending {
                     long.finish(&ending, &mut faults, self.setup)?
                 } else {
                     self.long = Some(long);
-                    Rows::default()
+                    ResultRows::default()
                 }
             }
         };

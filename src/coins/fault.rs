@@ -1,4 +1,5 @@
-//! What is wrong with one array. Workers see only their piece of a file, so its line is added later.
+//! What is wrong with one array. A reader finds a [`Flaw`], which is only the cause. With its place that becomes a
+//! [`ArrayFault`]. Workers see only their piece of a file, so the place is counted from the start of the file later.
 
 use std::fmt::{Display, Write};
 
@@ -55,7 +56,7 @@ impl Flaw {
 
 /// A bad or refused array, and where it is.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Fault {
+pub(super) struct ArrayFault {
     /// The number of lines or rows before the array: in its piece at first, and then in its file.
     pub place: u64,
     pub cause: Message,
@@ -65,7 +66,7 @@ pub(super) struct Fault {
     pub wanted_bytes: Option<u64>,
 }
 
-impl Fault {
+impl ArrayFault {
     pub fn bad(place: u64, flaw: Flaw) -> Self {
         Self { place, cause: flaw.cause, refused: false, wanted_bytes: None }
     }
@@ -88,14 +89,14 @@ impl Fault {
 
 /// A file, as messages name it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Origin {
+pub(super) struct FileLabel {
     pub name: String,
     /// Whether places in the file are lines, as opposed to rows.
     pub is_text: bool,
 }
 
-impl Origin {
-    pub fn error(&self, Fault { place, cause, refused, wanted_bytes }: &Fault) -> Error {
+impl FileLabel {
+    pub fn error(&self, ArrayFault { place, cause, refused, wanted_bytes }: &ArrayFault) -> Error {
         let name = &self.name;
         let kind = if *refused { ErrorKind::Limit } else { ErrorKind::Input };
         // A file may have millions of bad arrays, so the place is put together in one allocation.
@@ -112,7 +113,7 @@ impl Origin {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Report {
     Warning(Message),
-    BadArray(Origin, Fault),
+    BadArray(FileLabel, ArrayFault),
 }
 
 /// The refusal of a lone input that `is` something that cannot be cut up.

@@ -4,11 +4,11 @@ use super::{
     Method,
     claim::Claim,
     coin_buffer::{Array, CoinBuffer, Width, hole, scale_all, size_of_all, too_large},
-    fault::Fault,
+    fault::ArrayFault,
     method::{self, Fusion, Score, Solver},
     number::scale_up,
     setup::JobSetup,
-    write::{Rows, Verdict},
+    write::{ResultRows, Verdict},
 };
 use crate::{
     Error, Message, Result, Setting,
@@ -32,7 +32,7 @@ struct Sums {
 }
 
 /// What a long array has beside its coins. The id and the kept fields are encoded.
-pub(super) struct Ending {
+pub(super) struct LongArrayFields {
     pub id: Vec<u8>,
     pub kept: Vec<u8>,
     pub claim: Option<Claim>,
@@ -100,7 +100,7 @@ pub(super) struct LongArray {
     inside: Fusion<i128>,
     /// Why the residue was given up. The parity method may yet do without it.
     no_residue: Option<Error>,
-    pub fault: Option<Fault>,
+    pub fault: Option<ArrayFault>,
     lease: Lease,
 }
 
@@ -126,11 +126,11 @@ impl LongArray {
             return Ok(());
         }
         if self.sums.padded && stretch.sums.as_ref().is_some_and(|sums| sums.count > 0) {
-            self.fault = Some(Fault::bad(self.place, hole()));
+            self.fault = Some(ArrayFault::bad(self.place, hole()));
         } else if self.count_in(&mut stretch).is_none() {
-            self.fault = Some(Fault::bad(self.place, too_large()));
+            self.fault = Some(ArrayFault::bad(self.place, too_large()));
         } else if let Err(error) = self.keep(stretch, growth, setup) {
-            self.fault = Some(Fault::refusal(self.place, error)?);
+            self.fault = Some(ArrayFault::refusal(self.place, error)?);
         }
         Ok(())
     }
@@ -204,18 +204,23 @@ impl LongArray {
     }
 
     /// Returns the array's row, unless it is refused. Its fault, if it has one, goes to `faults`.
-    pub fn finish(mut self, ending: &Ending, faults: &mut Vec<Fault>, setup: &JobSetup) -> Result<Rows> {
-        let mut rows = Rows::default();
+    pub fn finish(
+        mut self,
+        ending: &LongArrayFields,
+        faults: &mut Vec<ArrayFault>,
+        setup: &JobSetup,
+    ) -> Result<ResultRows> {
+        let mut rows = ResultRows::default();
         if let Some(check) = &setup.job.check
             && ending.claim.is_none()
             && self.fault.is_none()
         {
             self.fault =
-                Claim::of_missing(self.sums.count, check).err().map(|flaw| Fault::bad(self.place, flaw));
+                Claim::of_missing(self.sums.count, check).err().map(|flaw| ArrayFault::bad(self.place, flaw));
         }
         if let Err(error) = self.write(ending, &mut rows, setup) {
-            faults.push(Fault::refusal(self.place, error)?);
-            return Ok(Rows::default());
+            faults.push(ArrayFault::refusal(self.place, error)?);
+            return Ok(ResultRows::default());
         }
         faults.extend(self.fault);
         Ok(rows)
@@ -223,8 +228,8 @@ impl LongArray {
 
     fn write(
         &mut self,
-        Ending { id, kept, claim }: &Ending,
-        rows: &mut Rows,
+        LongArrayFields { id, kept, claim }: &LongArrayFields,
+        rows: &mut ResultRows,
         setup: &JobSetup,
     ) -> Result<()> {
         if self.fault.is_some() {

@@ -47,7 +47,7 @@ impl Estimate {
 /// What a file states of the memory that it takes to read.
 #[derive(Default)]
 pub(super) struct FileNeed {
-    /// What it takes to open.
+    /// The memory that it takes to open the file.
     pub open_bytes: u64,
     /// What its reader holds beside that.
     pub reader_bytes: Estimate,
@@ -56,7 +56,7 @@ pub(super) struct FileNeed {
     pub arrays: u64,
 }
 
-/// What it was that did not fit.
+/// What did not fit in memory.
 #[derive(PartialEq)]
 pub(super) enum Refused {
     /// One array. Its refusal has been worked out from its coins, which no file states.

@@ -14,11 +14,11 @@ use super::{
     OutputFormat, Solve, Summary,
     attempt::{self, Solved},
     counts::GameCounts,
-    fault::{Fault, Origin, Report},
+    fault::{ArrayFault, FileLabel, Report},
     folder::InputFile,
     inputs::{Inputs, file_bytes, merge_types},
     setup::JobSetup,
-    write::{self, Recipient, RowEncoder, Rows},
+    write::{self, Recipient, ResultRows, RowEncoder},
 };
 use crate::{
     Error, Result, Setting,
@@ -36,14 +36,14 @@ const REPORTS_AT_ONCE: usize = 512;
 
 /// What a rank tells the others of its part.
 #[derive(Serialize, Deserialize)]
-struct Account {
+struct RankSummary {
     counts: GameCounts,
     /// The length of the rank's results, without their indexes.
     row_bytes: u64,
     /// The lines or rows that the rank has read of a file that all share.
     places: u64,
     reports: u64,
-    failure: Option<(Origin, Fault)>,
+    failure: Option<(FileLabel, ArrayFault)>,
 }
 
 pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Summary> {
@@ -72,7 +72,7 @@ pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Su
     let Solved { counts, places, failure } = attempt::solve_all(&mut inputs, &mut setup, &mut scratch)?;
     let places = if one_file { places } else { 0 };
     let account =
-        Account { counts, row_bytes: scratch.row_bytes, places, reports: scratch.report_count, failure };
+        RankSummary { counts, row_bytes: scratch.row_bytes, places, reports: scratch.report_count, failure };
     let accounts = cx.team.all_gather(Ok(account))?;
     scratch.deliver_reports(&accounts, cx)?;
     if let Some(output) = output {
@@ -132,7 +132,7 @@ impl RankScratch {
     fn write_rows(
         &self,
         output: Output,
-        earlier: &[Account],
+        earlier: &[RankSummary],
         encoder: &RowEncoder,
         cx: &Context,
     ) -> Result<()> {
@@ -148,7 +148,7 @@ impl RankScratch {
         let mut loaded_bytes = 0;
         while loaded_bytes < self.saved_bytes {
             cx.check()?;
-            let rows = Rows::load(&self.rows, &mut loaded_bytes, cx)?;
+            let rows = ResultRows::load(&self.rows, &mut loaded_bytes, cx)?;
             offset = numbering.write_at(&rows, index, file, offset)?;
             index += rows.len() as u64;
         }
@@ -156,15 +156,15 @@ impl RankScratch {
     }
 
     /// Has rank 0 tell of every rank's reports in order, up to the first failure, which all ranks return.
-    fn deliver_reports(&mut self, accounts: &[Account], cx: &Context) -> Result<()> {
+    fn deliver_reports(&mut self, accounts: &[RankSummary], cx: &Context) -> Result<()> {
         self.reports.flush().map_err(|cause| Error::io("write", "scratch", cause))?;
         let saved = Input::from_file(self.reports.get_ref().file.clone(), cx)?;
         let mut mine = serde_json::Deserializer::from_reader(saved).into_iter::<Report>();
         let mut places_before = 0;
         let mut warned = HashSet::new();
         for (rank, account) in accounts.iter().enumerate() {
-            let error = |origin: &Origin, fault: &Fault| {
-                origin.error(&Fault { place: places_before + fault.place, ..fault.clone() })
+            let error = |origin: &FileLabel, fault: &ArrayFault| {
+                origin.error(&ArrayFault { place: places_before + fault.place, ..fault.clone() })
             };
             for _ in 0..account.reports.div_ceil(REPORTS_AT_ONCE as u64) {
                 let count = if rank == cx.team.rank() { REPORTS_AT_ONCE } else { 0 };
@@ -190,7 +190,7 @@ impl RankScratch {
 }
 
 impl Recipient for RankScratch {
-    fn rows(&mut self, rows: Rows, _first_index: u64, _chores: &mut Vec<Chore>) -> Result<()> {
+    fn rows(&mut self, rows: ResultRows, _first_index: u64, _chores: &mut Vec<Chore>) -> Result<()> {
         self.row_bytes += rows.bytes().len() as u64;
         self.saved_bytes = rows.save(&self.rows, self.saved_bytes)?;
         Ok(())

@@ -7,7 +7,7 @@ use super::{
     claim::Claim,
     fault::Flaw,
     method::Aim,
-    number::Mark,
+    number::NumberMark,
     sizes::Sizes,
     write::{Field, RowEncoder},
 };
@@ -23,7 +23,7 @@ use crate::{
 /// What all rows of the present file have from its path.
 #[derive(Clone, Default)]
 pub(super) struct PathFields {
-    /// Each is with its slot.
+    /// The encoded values, each with its slot.
     pub encoded: Vec<(usize, Vec<u8>)>,
     pub claim: Option<Claim>,
 }
@@ -67,7 +67,7 @@ impl<'a> JobSetup<'a> {
             if let Some(check) = &self.job.check
                 && self.job.label_slot() == Some(*slot)
             {
-                all.claim = Claim::read(text, Mark::Point, check)?;
+                all.claim = Claim::read(text, NumberMark::Point, check)?;
             }
             if *slot < self.encoder.fields() {
                 let mut encoded = vec![];

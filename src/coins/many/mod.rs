@@ -95,7 +95,7 @@ pub fn play_each(
     let task_rows = (job.count / (TASKS_PER_THREAD * cx.threads)).clamp(1, BATCH_ARRAYS);
     let large_table = Mutex::new(());
     let played = AtomicUsize::new(0);
-    let work = |player: &mut Player, first: usize| {
+    let work = |player: &mut GameBuffers, first: usize| {
         let mut rest = first..job.count.min(first + task_rows);
         while !rest.is_empty() {
             cx.check()?;
@@ -108,12 +108,12 @@ pub fn play_each(
         Ok(())
     };
     let tasks = (0..job.count).into_par_iter().step_by(task_rows);
-    let results = tasks.map_init(|| Player::new(job, &large_table, cx), work);
+    let results = tasks.map_init(|| GameBuffers::new(job, &large_table, cx), work);
     cx.pool.install(|| results.find_map_first(Result::err)).map_or(Ok(()), Err)
 }
 
 /// One thread's buffers.
-struct Player<'a> {
+struct GameBuffers<'a> {
     job: &'a Games,
     solver: Solver<'a>,
     fusion: Fusion<i128>,
@@ -123,7 +123,7 @@ struct Player<'a> {
     games: Vec<Game>,
 }
 
-impl<'a> Player<'a> {
+impl<'a> GameBuffers<'a> {
     fn new(job: &'a Games, large_table: &'a Mutex<()>, cx: &'a Context) -> Self {
         Self {
             job,

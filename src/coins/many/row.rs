@@ -4,7 +4,7 @@ use crate::{
     coins::{
         coin_buffer::{Array, CoinBuffer},
         fault::Flaw,
-        number::{self, Decimal, Mark, TOO_LARGE, scale_up},
+        number::{self, Decimal, NumberMark, TOO_LARGE, scale_up},
     },
     simd::{Isa, Task, Vector},
 };
@@ -79,7 +79,7 @@ impl Row {
     /// Adds the number that `text` spells.
     pub fn push_text(&mut self, text: &str) {
         let token = text.trim().as_bytes();
-        self.add(|buffer| buffer.push_token(token, number::parse(token, Mark::Point)));
+        self.add(|buffer| buffer.push_token(token, number::parse(token, NumberMark::Point)));
     }
 
     /// Adds a missing value. Those may only pad the end of a row.

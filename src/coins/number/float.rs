@@ -125,7 +125,7 @@ fn shortest_of_fraction(significand: u64, halvings: i32) -> Option<Decimal> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::coins::number::{Mark, parse, printed};
+    use crate::coins::number::{NumberMark, parse, printed};
 
     #[test]
     fn a_moderate_float_has_the_decimal_that_it_prints_as() {
@@ -167,7 +167,7 @@ mod tests {
             let float = f64::from_bits(bits & !(0x7ff << 52) | (900 + bits % 240) << 52);
             let shortest = printed(float.shortest());
             assert_eq!((shortest.parse(), shortest.len()), (Ok(float), float.to_string().len()));
-            assert_eq!(printed(parse(format!("{float:.18e}").as_bytes(), Mark::Point)), shortest);
+            assert_eq!(printed(parse(format!("{float:.18e}").as_bytes(), NumberMark::Point)), shortest);
         }
         assert_eq!([0.1f32, 123_456_792.0].map(|float| printed(float.shortest())), ["0.1", "123456790"]);
         let halves =

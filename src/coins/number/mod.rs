@@ -22,7 +22,7 @@ const MISPLACED_MARK: BadValue = Other("has the mark of thousands where it separ
 
 /// What a comma or a point inside a number can be. Either is a decimal mark where no doubt arises.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mark {
+pub(super) enum NumberMark {
     /// `1,234` is in doubt.
     Point,
     /// Neither is in doubt, since no mark separates thousands.
@@ -35,7 +35,7 @@ pub(super) enum Mark {
     Thousands(u8),
 }
 
-impl Mark {
+impl NumberMark {
     /// The mark that follows from what the user has stated.
     pub fn stated(thousands: Thousands) -> Self {
         match thousands {
@@ -56,7 +56,7 @@ impl Mark {
 
 /// Reads one token, with no space around it.
 #[inline]
-pub(super) fn parse(token: &[u8], mark: Mark) -> Parsed {
+pub(super) fn parse(token: &[u8], mark: NumberMark) -> Parsed {
     match prefix(token) {
         Some((number, len))
             if len == token.len() && (mark.has_decimal_points() || !token.contains(&b'.')) =>
@@ -144,18 +144,18 @@ fn exponent_at_start(text: &[u8]) -> Option<(i32, &[u8])> {
     is_all.then_some((if *sign == b'-' { -size } else { size }, rest))
 }
 
-fn parse_any(token: &[u8], mark: Mark) -> Parsed {
+fn parse_any(token: &[u8], mark: NumberMark) -> Parsed {
     let token = unwrapped(token);
     let ungrouped = parse_ungrouped(token);
     match (thousands::mark_of(token), mark, ungrouped) {
-        (Some((spelling, own)), Mark::Thousands(stated), _) if own == stated => {
+        (Some((spelling, own)), NumberMark::Thousands(stated), _) if own == stated => {
             parse_ungrouped(String::from_utf8_lossy(token).replace(spelling, "").as_bytes())
         }
         (Some(_), _, Err(_)) => Err(BadValue::Thousands),
-        (Some((_, b',')), Mark::Point, _)
-        | (Some((_, b'.')), Mark::Comma, _)
-        | (Some(_), Mark::Unknown, _) => Err(BadValue::PerhapsThousands),
-        (_, Mark::Thousands(stated), Ok(Some(_))) if token.contains(&stated) => Err(MISPLACED_MARK),
+        (Some((_, b',')), NumberMark::Point, _)
+        | (Some((_, b'.')), NumberMark::Comma, _)
+        | (Some(_), NumberMark::Unknown, _) => Err(BadValue::PerhapsThousands),
+        (_, NumberMark::Thousands(stated), Ok(Some(_))) if token.contains(&stated) => Err(MISPLACED_MARK),
         _ => ungrouped,
     }
 }
@@ -294,13 +294,13 @@ mod tests {
             ("1e39", TOO_LARGE.cause()),
             ("1,234", BadValue::PerhapsThousands.cause()),
         ] {
-            assert_eq!(printed(parse(token.as_bytes(), Mark::Point)), value, "{token}");
+            assert_eq!(printed(parse(token.as_bytes(), NumberMark::Point)), value, "{token}");
         }
         for token in ["-", ".", "2O", "1e", "1.2.3", "--1", "0x10", "1 2", "1e99999999999", "1e-999", "f(3)"]
         {
-            assert!(parse(token.as_bytes(), Mark::Point).is_err(), "{token}");
+            assert!(parse(token.as_bytes(), NumberMark::Point).is_err(), "{token}");
         }
-        assert_eq!(printed(parse(b"1,234", Mark::Either)), "1.234");
+        assert_eq!(printed(parse(b"1,234", NumberMark::Either)), "1.234");
     }
 
     #[test]
@@ -313,12 +313,12 @@ mod tests {
             ("\u{2212}1\u{202f}234", b' ', "-1234"),
             ("1'000'000", b'\'', "1000000"),
         ] {
-            assert_eq!(printed(parse(token.as_bytes(), Mark::Thousands(stated))), value);
-            let unstated = parse(token.as_bytes(), Mark::Comma);
+            assert_eq!(printed(parse(token.as_bytes(), NumberMark::Thousands(stated))), value);
+            let unstated = parse(token.as_bytes(), NumberMark::Comma);
             assert!(matches!(unstated, Err(BadValue::Thousands | BadValue::PerhapsThousands)), "{token}");
         }
         for token in ["1.5", "0.125", "1234.567", "1.2345", "1.234.56", "1,234.5"] {
-            assert!(parse(token.as_bytes(), Mark::Thousands(b'.')).is_err(), "{token}");
+            assert!(parse(token.as_bytes(), NumberMark::Thousands(b'.')).is_err(), "{token}");
         }
     }
 
@@ -347,7 +347,7 @@ mod tests {
             let Some((number, len)) = prefix(text.as_bytes()) else { continue };
             assert_eq!(
                 (Ok(Some(number)), len),
-                (parse_any(token.as_bytes(), Mark::Point), token.len()),
+                (parse_any(token.as_bytes(), NumberMark::Point), token.len()),
                 "{text}"
             );
             let unreduced = Decimal { places: below(10) as u32, ..number };

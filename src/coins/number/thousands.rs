@@ -1,6 +1,6 @@
 //! Marks that separate thousands, as in `1,400`, `1.400`, `1 400` and `1'400`.
 
-use super::{BadValue, Mark};
+use super::{BadValue, NumberMark};
 
 /// The ways to write a mark, each with the byte that stands for it. Spreadsheets use spaces that do not break.
 const SPELLINGS: [(&str, u8); 8] = [
@@ -64,12 +64,13 @@ pub(in crate::coins) enum Gaps {
 pub(in crate::coins) fn end_of_groups(
     text: &[u8],
     lead_len: usize,
-    mark: Mark,
+    mark: NumberMark,
     gaps: Gaps,
 ) -> Result<usize, BadValue> {
     let [gap @ (b',' | b' '), first, ..] = text[lead_len..] else { return Ok(lead_len) };
-    let is_stated = mark == Mark::Thousands(gap);
-    let is_in_doubt = first == b'0' && matches!(mark, Mark::Point | Mark::Comma | Mark::Unknown);
+    let is_stated = mark == NumberMark::Thousands(gap);
+    let is_in_doubt =
+        first == b'0' && matches!(mark, NumberMark::Point | NumberMark::Comma | NumberMark::Unknown);
     let is_lead = |lead: &[u8]| matches!(lead, [b'1'..=b'9', ..]) && digits_at_start(lead) == lead.len();
     if !(is_stated || is_in_doubt) || !is_lead(super::split_sign(&text[..lead_len]).1) {
         return Ok(lead_len);

@@ -23,6 +23,7 @@ pub(super) enum Lists {
     Surely,
 }
 
+/// A column of a table or a key of objects, as its file describes it.
 pub(super) struct Column {
     pub name: String,
     pub lists: Lists,
@@ -50,6 +51,7 @@ fn is_inside(member: &str, parent: &str) -> bool {
     member.strip_prefix(parent).is_some_and(|rest| rest.starts_with('.'))
 }
 
+/// What a column is used for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Coin,
@@ -73,6 +75,7 @@ impl Role {
     }
 }
 
+/// The role of each column of one file.
 #[derive(Default)]
 pub(super) struct Roles {
     pub of: Vec<Role>,

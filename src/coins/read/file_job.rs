@@ -1,4 +1,4 @@
-//! A job, as it bears on one of its files.
+//! A job, together with what the path and the folder of one file add to it.
 
 use std::ops::Deref;
 

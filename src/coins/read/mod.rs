@@ -20,7 +20,7 @@ use self::{columns::Roles, file_job::FileJob, npy::Npy, text::TextFile};
 use super::{
     InputFormat, Solve,
     collect::Collector,
-    fault::Origin,
+    fault::FileLabel,
     folder::{Folder, InputFile},
     need::FileNeed,
     write::FieldType,
@@ -33,7 +33,7 @@ use crate::{
 /// An open file whose format and columns are known.
 pub(super) struct ArrayFile {
     name: String,
-    reader: Reader,
+    reader: FormatReader,
     warnings: Vec<Message>,
     is_empty: bool,
     /// The type of the id and of each kept column, where the file has one.
@@ -42,14 +42,14 @@ pub(super) struct ArrayFile {
     path_fields: Vec<(usize, Vec<u8>)>,
 }
 
-enum Reader {
+enum FormatReader {
     Text(TextFile),
     Npy(Npy),
     #[cfg(feature = "parquet")]
     Parquet(Parquet),
 }
 
-impl Reader {
+impl FormatReader {
     fn roles(&self) -> Option<&Roles> {
         match self {
             Self::Text(text) => text.roles(),
@@ -71,18 +71,20 @@ impl ArrayFile {
         let is_empty = input.peek(1)?.is_empty();
         let by_content = binary_format(input.peek(8)?, &name)?;
         let reader = match job.from.or(by_content) {
-            Some(InputFormat::Npy) => Reader::Npy(Npy::open(input, job)?),
+            Some(InputFormat::Npy) => FormatReader::Npy(Npy::open(input, job)?),
             #[cfg(not(feature = "parquet"))]
             Some(InputFormat::Parquet) => {
                 return Err(Error::input(format!("cannot read {name}: {}", super::NO_PARQUET)));
             }
             #[cfg(feature = "parquet")]
-            Some(InputFormat::Parquet) => Reader::Parquet(Parquet::open(input, job, &mut warnings, cx)?),
+            Some(InputFormat::Parquet) => {
+                FormatReader::Parquet(Parquet::open(input, job, &mut warnings, cx)?)
+            }
             Some(asked) if by_content.is_some() => {
                 return Err(Error::input(format!("{name} is not {asked} text, but a binary file"))
                     .and(message!("drop ", Setting::From)));
             }
-            _ => Reader::Text(TextFile::open(input, job, &mut warnings, cx)?),
+            _ => FormatReader::Text(TextFile::open(input, job, &mut warnings, cx)?),
         };
         let roles = reader.roles();
         if let Some(first) = folder_names {
@@ -111,20 +113,20 @@ impl ArrayFile {
     /// The memory that it takes to read, if the file states that.
     pub fn need(&self, cx: &Context) -> Option<FileNeed> {
         match &self.reader {
-            Reader::Text(_) => None,
-            Reader::Npy(npy) => Some(npy.need(cx)),
+            FormatReader::Text(_) => None,
+            FormatReader::Npy(npy) => Some(npy.need(cx)),
             #[cfg(feature = "parquet")]
-            Reader::Parquet(parquet) => parquet.need(cx).ok(),
+            FormatReader::Parquet(parquet) => parquet.need(cx).ok(),
         }
     }
 
     /// Narrows the file to this rank's part of it.
     pub fn keep_share(&mut self, team: &Team) -> Result<()> {
         match &mut self.reader {
-            Reader::Text(text) => text.keep_share(team),
-            Reader::Npy(npy) => npy.keep_share(team),
+            FormatReader::Text(text) => text.keep_share(team),
+            FormatReader::Npy(npy) => npy.keep_share(team),
             #[cfg(feature = "parquet")]
-            Reader::Parquet(_) => Err(super::fault::unshareable(&self.name, "is one Parquet file")),
+            FormatReader::Parquet(_) => Err(super::fault::unshareable(&self.name, "is one Parquet file")),
         }
     }
 
@@ -138,13 +140,13 @@ impl ArrayFile {
             .setup
             .set_path_fields(&self.path_fields)
             .map_err(|flaw| Error::input(message!(&self.name, ": ", flaw.cause)))?;
-        let origin = Origin { name: self.name, is_text: matches!(self.reader, Reader::Text(_)) };
+        let origin = FileLabel { name: self.name, is_text: matches!(self.reader, FormatReader::Text(_)) };
         collector.begin(origin, self.warnings)?;
         match self.reader {
-            Reader::Text(text) => text.read(collector),
-            Reader::Npy(npy) => npy.read(collector),
+            FormatReader::Text(text) => text.read(collector),
+            FormatReader::Npy(npy) => npy.read(collector),
             #[cfg(feature = "parquet")]
-            Reader::Parquet(parquet) => parquet.read(collector),
+            FormatReader::Parquet(parquet) => parquet.read(collector),
         }
     }
 }

@@ -6,7 +6,7 @@ use super::columns::Roles;
 use crate::{
     Error, Result,
     coins::{
-        batch::{Batch, Done, Holding},
+        batch::{Batch, FinishedPiece, PieceKind},
         coin_buffer::CoinBuffer,
         collect::Collector,
         fault::{Flaw, unshareable},
@@ -271,11 +271,11 @@ fn read_piece(
     all_columns: u64,
     header: &ArrayHeader,
     batch: &mut Batch,
-) -> Result<Done> {
+) -> Result<FinishedPiece> {
     let holding = match piece.columns {
-        Range { end, .. } if end < all_columns => Holding::Stretch,
-        Range { start: 0, .. } => Holding::Arrays,
-        _ => Holding::LastStretch,
+        Range { end, .. } if end < all_columns => PieceKind::Stretch,
+        Range { start: 0, .. } => PieceKind::Arrays,
+        _ => PieceKind::LastStretch,
     };
     let row_bytes = (piece.columns.end - piece.columns.start) as usize * header.item_bytes;
     let read_row = |row: usize, batch: &mut Batch| {
@@ -286,7 +286,7 @@ fn read_piece(
         })
     };
     let done = batch.read_rows(holding, piece.rows.end - piece.rows.start, read_row)?;
-    Ok(Done { stored_bytes: piece.stored_bytes, ..done })
+    Ok(FinishedPiece { stored_bytes: piece.stored_bytes, ..done })
 }
 
 fn push_items(items: &[u8], header: &ArrayHeader, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {

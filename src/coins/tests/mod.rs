@@ -25,7 +25,7 @@ use crate::{
 
 /// All that a user sees of a job.
 #[derive(Debug, PartialEq)]
-struct Seen {
+struct Observed {
     result: Result<Summary, String>,
     output: Option<String>,
     reports: Vec<String>,
@@ -50,13 +50,13 @@ fn attempt(job: &Solve, resources: Resources) -> (Result<Summary, String>, Vec<S
     (result.map_err(|error| error.to_string()), std::mem::take(&mut reports.0.lock().unwrap()))
 }
 
-fn seen(job: &Solve, (result, reports): (Result<Summary, String>, Vec<String>)) -> Seen {
+fn seen(job: &Solve, (result, reports): (Result<Summary, String>, Vec<String>)) -> Observed {
     let output = fs::read_to_string(&job.output).ok().inspect(|_| fs::remove_file(&job.output).unwrap());
-    Seen { result, output, reports }
+    Observed { result, output, reports }
 }
 
 /// Runs `job` with pieces from the smallest to the largest, and returns what all runs agree on.
-fn run(job: &Solve) -> Seen {
+fn run(job: &Solve) -> Observed {
     let machines = [
         (1 << 30, 1, IoMode::Auto),
         (16 << 20, 1, IoMode::Stream),
@@ -73,7 +73,7 @@ fn run(job: &Solve) -> Seen {
     first
 }
 
-fn run_on_ranks(job: &Solve, ranks: usize) -> Seen {
+fn run_on_ranks(job: &Solve, ranks: usize) -> Observed {
     let resources = Resources { memory_bytes: 32 << 20, threads: 2, ..Resources::default() };
     let mut all = on_threads(ranks, |link| attempt(job, Resources { link: Some(link), ..resources.clone() }));
     assert!(all[1..].iter().all(|(result, reports)| *result == all[0].0 && reports.is_empty()), "{all:?}");
@@ -479,7 +479,7 @@ fn parquet_is_refused_by_a_build_without_it() {
     let folder = tempdir().unwrap();
     let to_parquet = Solve { to: Some(OutputFormat::Parquet), ..job_on(&folder, "a.txt", "1 2") };
     for job in [job_on(&folder, "a.parquet", "PAR1\x15\0"), to_parquet] {
-        let Seen { result, output, .. } = run(&job);
+        let Observed { result, output, .. } = run(&job);
         assert!(result.unwrap_err().contains("the feature `parquet`") && output.is_none());
     }
     let refusal =
@@ -506,7 +506,7 @@ fn what_ranks_cannot_share_is_refused_by_name() {
         (Solve { output: Path::new("-").into(), ..made("a.csv") }, "stdout"),
         (Solve { to: Some(OutputFormat::Parquet), ..made("a.csv") }, "Parquet output"),
     ] {
-        let Seen { result, output, .. } = run_on_ranks(&job, 2);
+        let Observed { result, output, .. } = run_on_ranks(&job, 2);
         assert!(
             result.as_ref().is_err_and(|error| error.contains("cannot share") && error.contains(cause)),
             "{result:?}"

@@ -77,7 +77,7 @@ fn unmarked(marked: &str) -> (String, Vec<usize>) {
     (text, places)
 }
 
-fn solve_text(folder: &TempDir, bytes: &[u8], options: impl Fn(Solve) -> Solve) -> Seen {
+fn solve_text(folder: &TempDir, bytes: &[u8], options: impl Fn(Solve) -> Solve) -> Observed {
     let job = options(job_on(folder, "text", bytes));
     seen(&job, attempt(&job, Resources { threads: 1, ..Resources::default() }))
 }

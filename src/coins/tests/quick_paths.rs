@@ -3,7 +3,7 @@
 use super::*;
 
 /// What comes of a text in which bad arrays are let pass.
-fn with_slips(folder: &TempDir, head: &str, lines: &[String], job: impl Fn(Solve) -> Solve) -> Seen {
+fn with_slips(folder: &TempDir, head: &str, lines: &[String], job: impl Fn(Solve) -> Solve) -> Observed {
     let job =
         job(Solve { keep_going: true, ..job_on(folder, "text", format!("{head}\n{}", lines.concat())) });
     seen(&job, attempt(&job, Resources { threads: 1, ..Resources::default() }))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Numbering, Rows, cell};
+use super::{Numbering, ResultRows, cell};
 use crate::{
     Result,
     coins::{
@@ -51,8 +51,9 @@ pub(in crate::coins) struct Verdict<'a> {
     pub is_correct: Option<bool>,
 }
 
+/// What a column of the results holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Content {
+pub(super) enum ResultColumn {
     Index,
     Total,
     Field(FieldType),
@@ -65,7 +66,7 @@ pub(in crate::coins) struct RowEncoder<'a> {
     has_totals: bool,
     /// The output is CSV, and nothing follows the totals.
     is_bare_csv: bool,
-    pub(super) columns: Vec<(String, Content)>,
+    pub(super) columns: Vec<(String, ResultColumn)>,
     /// What goes before the id and each kept field.
     leads: Vec<Vec<u8>>,
 }
@@ -75,22 +76,23 @@ impl<'a> RowEncoder<'a> {
     pub fn new(job: &'a Solve, format: OutputFormat, types: &[Option<FieldType>], cx: &Context) -> Self {
         let has_id = types[0].is_some();
         let has_totals = job.method != Method::Parity;
-        let field = |slot: usize| Content::Field(types[slot].unwrap_or(FieldType::Text));
+        let field = |slot: usize| ResultColumn::Field(types[slot].unwrap_or(FieldType::Text));
         let own = [
-            (true, "index", Content::Index),
+            (true, "index", ResultColumn::Index),
             (has_id, "id", field(0)),
-            (true, "winner", Content::Field(FieldType::Text)),
-            (has_totals, "first_total", Content::Total),
-            (has_totals, "second_total", Content::Total),
-            (job.first_move, "first_move", Content::Field(FieldType::Text)),
-            (job.moves, "moves", Content::Field(FieldType::Text)),
+            (true, "winner", ResultColumn::Field(FieldType::Text)),
+            (has_totals, "first_total", ResultColumn::Total),
+            (has_totals, "second_total", ResultColumn::Total),
+            (job.first_move, "first_move", ResultColumn::Field(FieldType::Text)),
+            (job.moves, "moves", ResultColumn::Field(FieldType::Text)),
         ];
         let mut columns: Vec<_> = own
             .into_iter()
             .filter(|&(wanted, ..)| wanted)
             .map(|(_, name, content)| (name.to_owned(), content))
             .collect();
-        let correct = job.check.is_some().then(|| ("correct".to_owned(), Content::Field(FieldType::Bool)));
+        let correct =
+            job.check.is_some().then(|| ("correct".to_owned(), ResultColumn::Field(FieldType::Bool)));
         let mut leads = vec![lead(format, "id")];
         for (slot, kept) in (1..).zip(&job.keep) {
             let mut name = kept.clone();
@@ -220,7 +222,7 @@ impl<'a> RowEncoder<'a> {
 
     /// Adds the row of a sound array, or without a verdict that of a bad one.
     #[inline(always)]
-    pub fn row(&self, verdict: Option<Verdict>, id: &[u8], kept: &[u8], rows: &mut Rows) -> Result<()> {
+    pub fn row(&self, verdict: Option<Verdict>, id: &[u8], kept: &[u8], rows: &mut ResultRows) -> Result<()> {
         match &verdict {
             Some(verdict) => {
                 rows.counts.add_game(Winner::of_margin(verdict.score.margin), verdict.is_correct)
@@ -264,7 +266,7 @@ impl<'a> RowEncoder<'a> {
 
     /// Adds all of a row that follows its id.
     #[inline(never)]
-    fn rest_of_row(&self, verdict: Option<Verdict>, kept: &[u8], rows: &mut Rows) -> Result<()> {
+    fn rest_of_row(&self, verdict: Option<Verdict>, kept: &[u8], rows: &mut ResultRows) -> Result<()> {
         let out = &mut rows.bytes;
         let verdict = verdict.as_ref();
         let outcome = verdict.map(|verdict| verdict.score.outcome());

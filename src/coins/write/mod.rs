@@ -13,7 +13,7 @@ use std::{path::Path, sync::Arc};
 pub(super) use self::parquet::{parquet_error, with_parquet_writer, writer_properties};
 pub(super) use self::{
     encoder::{Field, FieldType, RowEncoder, Verdict},
-    rows::{Numbering, Rows},
+    rows::{Numbering, ResultRows},
 };
 use super::{OutputFormat, Solve, fault::Report};
 use crate::{
@@ -88,18 +88,19 @@ pub(super) fn check_parquet_output(path: &Path) -> Result<()> {
 pub(super) trait Recipient: Send {
     /// Takes the results from `first_index` on. What may be done later, by any thread, is left in `chores`.
     /// It has the rows even if it then fails for lack of memory.
-    fn rows(&mut self, rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()>;
+    fn rows(&mut self, rows: ResultRows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()>;
     fn report(&mut self, report: Report) -> Result<()>;
 }
 
 /// The output of a job that one process does alone.
 pub(super) struct ResultFile<'a> {
-    target: Target,
+    target: ResultSink,
     numbering: Numbering,
     cx: &'a Context,
 }
 
-enum Target {
+/// Where the rows go.
+enum ResultSink {
     /// A plain file, which any thread can write at its own position.
     File {
         output: Output,
@@ -115,20 +116,20 @@ enum Target {
 impl<'a> ResultFile<'a> {
     pub fn new(output: Option<Output>, encoder: &RowEncoder, cx: &'a Context) -> Result<Self> {
         let numbering = encoder.numbering();
-        let Some(mut output) = output else { return Ok(Self { target: Target::Nowhere, numbering, cx }) };
+        let Some(mut output) = output else { return Ok(Self { target: ResultSink::Nowhere, numbering, cx }) };
         let header = encoder.header();
         let target = match output.file().cloned() {
             #[cfg(feature = "parquet")]
             _ if encoder.format == OutputFormat::Parquet => {
-                Target::Parquet(Box::new(parquet::GroupWriter::new(output, encoder, cx)?))
+                ResultSink::Parquet(Box::new(parquet::GroupWriter::new(output, encoder, cx)?))
             }
             Some(file) => {
                 file.write_at(0, &header)?;
-                Target::File { output, file, next_offset: header.len() as u64 }
+                ResultSink::File { output, file, next_offset: header.len() as u64 }
             }
             None => {
                 output.put(&header)?;
-                Target::Stream(output)
+                ResultSink::Stream(output)
             }
         };
         Ok(Self { target, numbering, cx })
@@ -136,19 +137,19 @@ impl<'a> ResultFile<'a> {
 
     pub fn commit(self) -> Result<()> {
         match self.target {
-            Target::File { output, .. } | Target::Stream(output) => output.commit(),
+            ResultSink::File { output, .. } | ResultSink::Stream(output) => output.commit(),
             #[cfg(feature = "parquet")]
-            Target::Parquet(writer) => writer.finish()?.commit(),
-            Target::Nowhere => Ok(()),
+            ResultSink::Parquet(writer) => writer.finish()?.commit(),
+            ResultSink::Nowhere => Ok(()),
         }
     }
 }
 
 impl Recipient for ResultFile<'_> {
-    fn rows(&mut self, rows: Rows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()> {
+    fn rows(&mut self, rows: ResultRows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()> {
         let numbering = self.numbering;
         match &mut self.target {
-            Target::File { file, next_offset, .. } => {
+            ResultSink::File { file, next_offset, .. } => {
                 let file = file.clone();
                 let offset = *next_offset;
                 *next_offset += rows.bytes().len() as u64 + numbering.bytes(first_index, rows.len() as u64);
@@ -156,10 +157,10 @@ impl Recipient for ResultFile<'_> {
                     .push(Box::new(move || numbering.write_at(&rows, first_index, &file, offset).map(drop)));
                 Ok(())
             }
-            Target::Stream(output) => numbering.write(&rows, first_index, |bytes| output.put(bytes)),
+            ResultSink::Stream(output) => numbering.write(&rows, first_index, |bytes| output.put(bytes)),
             #[cfg(feature = "parquet")]
-            Target::Parquet(writer) => writer.add(rows),
-            Target::Nowhere => Ok(()),
+            ResultSink::Parquet(writer) => writer.add(rows),
+            ResultSink::Nowhere => Ok(()),
         }
     }
 

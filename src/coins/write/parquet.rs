@@ -16,9 +16,9 @@ use parquet::{
 };
 
 use super::{
-    FieldType, RowEncoder, Rows,
+    FieldType, ResultRows, RowEncoder,
     cell::{self, DECIMAL_DIGITS},
-    encoder::Content,
+    encoder::ResultColumn,
 };
 use crate::{
     Error, Result,
@@ -82,9 +82,9 @@ pub(in crate::coins) fn with_parquet_writer(other_bytes: u64, rows: u64, job: &S
 pub(super) struct GroupWriter {
     file: SerializedFileWriter<Output>,
     name: String,
-    contents: Vec<Content>,
+    contents: Vec<ResultColumn>,
     /// The rows of the next row group.
-    waiting: Vec<Rows>,
+    waiting: Vec<ResultRows>,
     waiting_bytes: u64,
     group_bytes: u64,
     written_rows: i64,
@@ -115,7 +115,7 @@ impl GroupWriter {
         })
     }
 
-    pub fn add(&mut self, rows: Rows) -> Result<()> {
+    pub fn add(&mut self, rows: ResultRows) -> Result<()> {
         self.waiting_bytes += rows.memory_bytes();
         self.waiting.push(rows);
         if self.waiting_bytes < self.group_bytes { Ok(()) } else { self.write_waiting() }
@@ -129,7 +129,7 @@ impl GroupWriter {
     }
 
     fn write_waiting(&mut self) -> Result<()> {
-        let rows = || self.waiting.iter().flat_map(Rows::iter);
+        let rows = || self.waiting.iter().flat_map(ResultRows::iter);
         let count = rows().count();
         let longest = rows().map(<[u8]>::len).max().unwrap_or(0);
         // A cell is copied into a batch, a page, a compressed page and the statistics.
@@ -140,7 +140,7 @@ impl GroupWriter {
             .resize(self.lease.bytes() + FOOTER_BYTES * self.contents.len() as u64, "the Parquet footer")?;
         let waiting = std::mem::take(&mut self.waiting);
         self.waiting_bytes = 0;
-        let mut rows: Vec<_> = waiting.iter().flat_map(Rows::iter).collect();
+        let mut rows: Vec<_> = waiting.iter().flat_map(ResultRows::iter).collect();
         self.write_group(&mut rows).map_err(|error| parquet_error(&self.name, error))
     }
 
@@ -151,11 +151,11 @@ impl GroupWriter {
             let Some(mut column) = group.next_column()? else { break };
             for rows in rows.chunks_mut(BATCH_ROWS) {
                 match column.untyped() {
-                    ColumnWriter::Int64ColumnWriter(writer) if content == Content::Index => {
+                    ColumnWriter::Int64ColumnWriter(writer) if content == ResultColumn::Index => {
                         let indexes: Vec<_> = (self.written_rows..).take(rows.len()).collect();
                         self.written_rows += writer.write_batch(&indexes, None, None)? as i64;
                     }
-                    ColumnWriter::Int64ColumnWriter(writer) if content == Content::Total => {
+                    ColumnWriter::Int64ColumnWriter(writer) if content == ResultColumn::Total => {
                         write(writer, rows, |cell| cell.try_into().ok().map(i64::from_be_bytes))?;
                     }
                     ColumnWriter::Int64ColumnWriter(writer) => write(writer, rows, parsed)?,
@@ -176,22 +176,24 @@ impl GroupWriter {
     }
 }
 
-fn column(name: &str, content: Content, decimals: Option<u32>) -> Result<Arc<Type>, ParquetError> {
+fn column(name: &str, content: ResultColumn, decimals: Option<u32>) -> Result<Arc<Type>, ParquetError> {
     let of = |physical| Type::primitive_type_builder(name, physical);
     let builder = match (content, decimals) {
-        (Content::Total, Some(places)) => of(Physical::FIXED_LEN_BYTE_ARRAY)
+        (ResultColumn::Total, Some(places)) => of(Physical::FIXED_LEN_BYTE_ARRAY)
             .with_length(16)
             .with_logical_type(Some(LogicalType::decimal(places as i32, DECIMAL_DIGITS as i32)))
             .with_precision(DECIMAL_DIGITS as i32)
             .with_scale(places as i32),
-        (Content::Index | Content::Total | Content::Field(FieldType::Integer), _) => of(Physical::INT64),
-        (Content::Field(FieldType::Float), _) => of(Physical::DOUBLE),
-        (Content::Field(FieldType::Bool), _) => of(Physical::BOOLEAN),
-        (Content::Field(FieldType::Text), _) => {
+        (ResultColumn::Index | ResultColumn::Total | ResultColumn::Field(FieldType::Integer), _) => {
+            of(Physical::INT64)
+        }
+        (ResultColumn::Field(FieldType::Float), _) => of(Physical::DOUBLE),
+        (ResultColumn::Field(FieldType::Bool), _) => of(Physical::BOOLEAN),
+        (ResultColumn::Field(FieldType::Text), _) => {
             of(Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String))
         }
     };
-    let repetition = if content == Content::Index { Repetition::REQUIRED } else { Repetition::OPTIONAL };
+    let repetition = if content == ResultColumn::Index { Repetition::REQUIRED } else { Repetition::OPTIONAL };
     builder.with_repetition(repetition).build().map(Arc::new)
 }
 

@@ -10,7 +10,7 @@ use crate::{
 const WRITE_BYTES: usize = 96 << 10;
 
 #[derive(Default)]
-pub(in crate::coins) struct Rows {
+pub(in crate::coins) struct ResultRows {
     /// All rows, and then what there is of the next.
     pub(super) bytes: Vec<u8>,
     ends: Vec<usize>,
@@ -19,7 +19,7 @@ pub(in crate::coins) struct Rows {
     lease: Option<Lease>,
 }
 
-impl Rows {
+impl ResultRows {
     /// Takes the rows out, and leaves capacity for about as many.
     pub fn take(&mut self) -> Self {
         let capacity = |len: usize| (len + len / 8).min(WRITE_BYTES * 2);
@@ -101,7 +101,7 @@ impl Numbering {
 
     pub fn write(
         self,
-        rows: &Rows,
+        rows: &ResultRows,
         first_index: u64,
         mut put: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
@@ -145,7 +145,13 @@ impl Numbering {
     }
 
     /// Writes the numbered rows into `file` from `offset`, and says where they end.
-    pub fn write_at(self, rows: &Rows, first_index: u64, file: &DiskFile, mut offset: u64) -> Result<u64> {
+    pub fn write_at(
+        self,
+        rows: &ResultRows,
+        first_index: u64,
+        file: &DiskFile,
+        mut offset: u64,
+    ) -> Result<u64> {
         self.write(rows, first_index, |bytes| {
             file.write_at(offset, bytes)?;
             offset += bytes.len() as u64;

@@ -183,3 +183,10 @@ fn cells_of_text_are_read_as_in_a_text_file() {
         assert_eq!(solve("", file).rows(), "x,first,15,8", "{list}");
     }
 }
+
+#[test]
+fn a_tensor_is_a_game_only_if_it_has_one_dimension() {
+    let with = |column: &str| solve(&format!("../from_pyarrow/tensors.parquet --column {column}"), "");
+    assert_eq!(with("flat").rows(), "second,5,20");
+    with("square").assert_first_error(1, "\"square\" holds tensors of several dimensions");
+}

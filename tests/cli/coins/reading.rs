@@ -190,6 +190,8 @@ const DOUBTS: &[(&str, &str, &[Advice])] = &[
         &[("--thousands", ".", "first,1400,870"), ("--thousands", "none", "first,870,1.4")],
     ),
     ("c0\tc1\n1.400\t870", THOUSANDS, &[("--thousands", ".", "first,1400,870")]),
+    ("Games, May\n6;1;3", "if the first line is a title", &[("--header", "", "first,7,3")]),
+    ("Games, May\n1\n2 6 1", "if the first line is a title", &[("--header", "", "first,6,1")]),
     ("A title\n6,1,3", "if the first line is a title", &[("--header", "", "first,7,3")]),
     ("Input\n2\n2 6 1\n1 3", "if the first line is a title", &[("--header", "", "first,6,1 first,3,0")]),
     ("1;2\n1.400", THOUSANDS, &[("--thousands", ".", "first,2,1 first,1400,0")]),
@@ -254,6 +256,7 @@ fn a_table_that_two_separators_split_is_refused_until_one_is_stated() {
     let refused = solve("", text);
     refused.assert_first_error(1, "could be commas or bars");
     assert!(refused.stderr.contains("a first line \"sep=,\" or a first line \"sep=|\""), "{refused:?}");
+    solve("--id 0", "a,5;7").assert_first_error(1, "could be semicolons or commas");
     assert_eq!(solve("", format!("sep=,\n{text}")).rows(), "first,7,5");
     assert_eq!(solve("--column coins", format!("sep=|\n{text}")).rows(), "first,7,0");
 }
@@ -275,6 +278,9 @@ fn what_has_one_reading_needs_no_flag() {
         ("1,400;2,5", "first,2.5,1.4"),
         ("1.400\t2.000", "first,2,1.4"),
         ("1.400 2", "first,2,1.4"),
+        ("id;c0\nDoe, J;1,5", "\"Doe, J\",first,1.5,0"),
+        ("Coin 1, EUR;Coin 2, EUR\n1,5;2,5", "first,2.5,1.5"),
+        ("2\n1 7\n2 2\n3", "first,7,0 first,3,2"),
         ("1 100 2 250", "first,350,3"),
         ("5 120 300", "first,305,120"),
         ("1.400\t2\t3.5", "first,4.9,2"),

@@ -32,6 +32,8 @@ pub(super) enum ArrowType {
     Bool8,
     /// A duration, or a period of pandas.
     Ticks,
+    /// The values of a tensor of several dimensions, which are stored as one list.
+    Tensor,
 }
 
 /// For each leaf in order, its type if it is one of those. A schema that makes no sense has no leaves.
@@ -42,7 +44,7 @@ pub(super) fn leaf_types(encoded: &str) -> Vec<Option<ArrowType>> {
 }
 
 fn leaves(bytes: &[u8]) -> Option<Vec<Option<ArrowType>>> {
-    let schema = Table::pointed_to(bytes, 0)?.table(MESSAGE_HEADER)?;
+    let schema = FlatTable::pointed_to(bytes, 0)?.table(MESSAGE_HEADER)?;
     let mut waiting = schema.tables(SCHEMA_FIELDS)?;
     waiting.reverse();
     let mut leaves = vec![];
@@ -52,17 +54,23 @@ fn leaves(bytes: &[u8]) -> Option<Vec<Option<ArrowType>>> {
         let children = field.tables(FIELD_CHILDREN).unwrap_or_default();
         let metadata = field.tables(FIELD_METADATA).unwrap_or_default();
         most_fields = most_fields.checked_sub(children.len() + metadata.len())?;
-        if children.is_empty() {
-            leaves.push(type_of(field, &metadata));
+        match type_of(field, &metadata) {
+            Some(ArrowType::Tensor) => leaves.push(Some(ArrowType::Tensor)),
+            own if children.is_empty() => leaves.push(own),
+            _ => waiting.extend(children.into_iter().rev()),
         }
-        waiting.extend(children.into_iter().rev());
     }
     Some(leaves)
 }
 
-fn type_of(field: Table, metadata: &[Table]) -> Option<ArrowType> {
-    let extension = metadata.iter().find(|pair| pair.text(PAIR_KEY) == Some(b"ARROW:extension:name"));
-    match extension.and_then(|pair| pair.text(PAIR_VALUE)) {
+fn type_of(field: FlatTable, metadata: &[FlatTable]) -> Option<ArrowType> {
+    let value = |key: &[u8]| metadata.iter().find(|pair| pair.text(PAIR_KEY) == Some(key))?.text(PAIR_VALUE);
+    let dimensions = || {
+        let details: serde_json::Value = serde_json::from_slice(value(b"ARROW:extension:metadata")?).ok()?;
+        Some(details["shape"].as_array()?.len())
+    };
+    match value(b"ARROW:extension:name") {
+        Some(b"arrow.fixed_shape_tensor") if dimensions() > Some(1) => Some(ArrowType::Tensor),
         Some(b"arrow.bool8") => Some(ArrowType::Bool8),
         Some(b"pandas.period") => Some(ArrowType::Ticks),
         _ if field.scalar(FIELD_TYPE_KIND) == Some([DURATION_KIND]) => Some(ArrowType::Ticks),
@@ -70,14 +78,15 @@ fn type_of(field: Table, metadata: &[Table]) -> Option<ArrowType> {
     }
 }
 
-fn sign_of(field: Table) -> Option<Sign> {
+fn sign_of(field: FlatTable) -> Option<Sign> {
     let integer = field.table(FIELD_TYPE).filter(|_| field.scalar(FIELD_TYPE_KIND) == Some([INT_KIND]))?;
     let sign = if integer.scalar(INT_IS_SIGNED) == Some([1]) { Sign::Signed } else { Sign::Unsigned };
     (i32::from_le_bytes(integer.scalar(INT_BITS)?) == 128).then_some(sign)
 }
 
+/// A table of a FlatBuffer, whose fields are found by their numbers.
 #[derive(Clone, Copy)]
-struct Table<'a> {
+struct FlatTable<'a> {
     bytes: &'a [u8],
     start: usize,
 }
@@ -86,7 +95,7 @@ fn take<const LEN: usize>(bytes: &[u8], at: usize) -> Option<[u8; LEN]> {
     bytes.get(at..)?.first_chunk().copied()
 }
 
-impl<'a> Table<'a> {
+impl<'a> FlatTable<'a> {
     fn pointed_to(bytes: &'a [u8], pointer: usize) -> Option<Self> {
         Some(Self { bytes, start: pointer.checked_add(u32::from_le_bytes(take(bytes, pointer)?) as usize)? })
     }

@@ -15,10 +15,10 @@ use super::{
 };
 use crate::{
     coins::{
-        batch::{Batch, Holding},
+        batch::{Batch, PieceKind},
         coin_buffer::{CoinBuffer, hole},
         fault::Flaw,
-        number::Mark,
+        number::NumberMark,
         read::{columns::Role, text::ListReader},
         setup::JobSetup,
         sizes::WORKING_FACTOR,
@@ -34,7 +34,7 @@ const MOST_LIST_ENTRIES: usize = 16 << 10;
 
 /// Some rows, or a stretch of one row's list.
 pub(super) struct Slice {
-    pub holding: Holding,
+    pub holding: PieceKind,
     first_row: u64,
     /// For each row, the number of entries that it has in the column of lists; or 0 without one.
     pub lengths: Vec<u64>,
@@ -57,7 +57,7 @@ struct ListStarts {
     lease: Lease,
 }
 
-pub(super) struct Group<'a> {
+pub(super) struct GroupDecoder<'a> {
     file: &'a Parquet,
     setup: &'a JobSetup<'a>,
     readers: Vec<ColumnReader>,
@@ -68,7 +68,7 @@ pub(super) struct Group<'a> {
     text_bytes_per_row: usize,
 }
 
-impl<'a> Group<'a> {
+impl<'a> GroupDecoder<'a> {
     pub fn open(file: &'a Parquet, index: usize, setup: &'a JobSetup<'a>) -> Result<Self> {
         let group = file.metadata.row_group(index);
         let rows_left = u64::try_from(group.num_rows())?;
@@ -114,13 +114,13 @@ impl<'a> Group<'a> {
         let (holding, lengths) = match &mut self.lists {
             _ if most_rows == 0 => return Ok(None),
             Some(lists) => lists.next(most_rows, most_entries as u64)?,
-            None => (Holding::Arrays, vec![0; most_rows]),
+            None => (PieceKind::Arrays, vec![0; most_rows]),
         };
-        let rows = if holding == Holding::Stretch { 0 } else { lengths.len() };
+        let rows = if holding == PieceKind::Stretch { 0 } else { lengths.len() };
         let first_row = self.next_row;
         self.next_row = first_row.saturating_add(rows as u64);
         self.rows_left -= rows as u64;
-        let mark = self.setup.job.thousands.map_or(Mark::Point, Mark::stated);
+        let mark = self.setup.job.thousands.map_or(NumberMark::Point, NumberMark::stated);
         let read = |(leaf, reader): (&Leaf, _)| {
             let count = if leaf.is_list() { lengths.iter().sum::<u64>() as usize } else { rows };
             (count > 0).then(|| Entries::read(reader, count, leaf.meaning, mark)).transpose()
@@ -140,7 +140,7 @@ impl<'a> Group<'a> {
 
 impl ListStarts {
     /// The lengths of the next whole lists, or that of the next stretch of a long one.
-    fn next(&mut self, most_rows: usize, most_entries: u64) -> Result<(Holding, Vec<u64>)> {
+    fn next(&mut self, most_rows: usize, most_entries: u64) -> Result<(PieceKind, Vec<u64>)> {
         while !self.ended
             && self.lengths.len() < 2
             && self.lengths.front().is_none_or(|&first| first <= most_entries)
@@ -160,11 +160,11 @@ impl ListStarts {
         if *first > most_entries {
             *first -= most_entries;
             self.is_begun = true;
-            return Ok((Holding::Stretch, vec![most_entries]));
+            return Ok((PieceKind::Stretch, vec![most_entries]));
         }
         let (holding, most_rows) = match std::mem::take(&mut self.is_begun) {
-            true => (Holding::LastStretch, 1),
-            false => (Holding::Arrays, most_rows.min(self.lengths.len() - usize::from(!self.ended))),
+            true => (PieceKind::LastStretch, 1),
+            false => (PieceKind::Arrays, most_rows.min(self.lengths.len() - usize::from(!self.ended))),
         };
         let totals = self.lengths.iter().take(most_rows).scan(0, |total, length| {
             *total += length;

@@ -22,10 +22,10 @@ use parquet::{
 
 use self::{
     decode::decode,
-    group::{Group, RowCursor, Slice},
+    group::{GroupDecoder, RowCursor, Slice},
     pages::PageFile,
     schema::Schema,
-    values::{Entries, Meaning},
+    values::{Entries, StoredType},
 };
 use super::{
     columns::{Lists, Role, Roles},
@@ -35,9 +35,9 @@ use super::{
 use crate::{
     Error, Message, Result, Setting,
     coins::{
-        batch::{Batch, Done},
+        batch::{Batch, FinishedPiece},
         collect::Collector,
-        number::Mark,
+        number::NumberMark,
         read::file_job::FileJob,
         setup::JobSetup,
         sizes::workers_within,
@@ -78,7 +78,7 @@ pub(super) struct Parquet {
 struct Leaf {
     index: usize,
     role: Role,
-    meaning: Meaning,
+    meaning: StoredType,
     /// The level of an entry that has a value.
     value_level: i16,
     /// In a column of lists, the level of a null element. An empty list's is one less.
@@ -126,7 +126,7 @@ impl Parquet {
             schema.columns[leaf].lists = schema.columns[leaf].lists.max(lists);
         }
         schema.fall_back_on_text(job);
-        let Schema { columns, meanings, in_map, range_index } = schema;
+        let Schema { columns, meanings, in_map, in_tensor, range_index } = schema;
         let roles = Roles::assign(columns, &name, job, warnings)?;
         if metadata.file_metadata().num_rows() > 0 {
             roles.check_names(&name)?;
@@ -146,6 +146,11 @@ impl Parquet {
                 (Role::Ignored, _) => continue,
                 _ if in_map[index] => {
                     return Err(refusal("is a map, which can be neither coins nor copied"));
+                }
+                (Role::List, _) if in_tensor[index] => {
+                    return Err(refusal(
+                        "holds tensors of several dimensions, and a game is one row of coins",
+                    ));
                 }
                 (Role::Field(_), 1..) => {
                     return Err(
@@ -220,7 +225,7 @@ impl Parquet {
             move |index| self.read_group(index, most_result_bytes, &mut batch)
         };
         let mut taken_groups = 0;
-        let take_all = |all: Option<Vec<Done>>, chores: &mut _| {
+        let take_all = |all: Option<Vec<FinishedPiece>>, chores: &mut _| {
             let Some(all) = all else { return Ok(ControlFlow::Break(())) };
             taken_groups += 1;
             for done in all {
@@ -237,10 +242,15 @@ impl Parquet {
     }
 
     /// The results of a row group, unless they take more than `most_bytes`.
-    fn read_group(&self, index: usize, most_bytes: u64, batch: &mut Batch) -> Result<Option<Vec<Done>>> {
+    fn read_group(
+        &self,
+        index: usize,
+        most_bytes: u64,
+        batch: &mut Batch,
+    ) -> Result<Option<Vec<FinishedPiece>>> {
         let name = &self.page_file.name;
         let setup = batch.setup;
-        let mut group = decode(name, || Group::open(self, index, setup))?;
+        let mut group = decode(name, || GroupDecoder::open(self, index, setup))?;
         let mut all = vec![];
         let mut held_bytes = 0;
         while let Some(slice) = decode(name, || group.next())? {
@@ -260,14 +270,14 @@ impl Parquet {
         let name = &self.page_file.name;
         let setup = collector.setup;
         let mut indexes = first..self.metadata.num_row_groups();
-        let mut group: Option<Group> = None;
+        let mut group: Option<GroupDecoder> = None;
         let next_slice = || loop {
             if let Some(slice) = group.as_mut().map_or(Ok(None), |group| decode(name, || group.next()))? {
                 return Ok(Some(slice));
             }
             group = None;
             let Some(index) = indexes.next() else { return Ok(None) };
-            group = Some(decode(name, || Group::open(self, index, setup))?);
+            group = Some(decode(name, || GroupDecoder::open(self, index, setup))?);
         };
         let new_worker = || {
             let mut batch = Batch::new(setup);
@@ -280,17 +290,17 @@ impl Parquet {
 
     fn hand_over(
         &self,
-        done: Done,
+        done: FinishedPiece,
         collector: &mut Collector,
         chores: &mut Vec<Chore>,
     ) -> Result<ControlFlow<()>> {
         let all_rows = self.metadata.file_metadata().num_rows().max(1);
         let share = (collector.places + done.places) as f64 / all_rows as f64;
         let stored_bytes = (share * self.page_file.len_bytes as f64) as u64;
-        collector.take(Done { stored_bytes, ..done }, chores)
+        collector.take(FinishedPiece { stored_bytes, ..done }, chores)
     }
 
-    fn read_slice(&self, slice: &Slice, batch: &mut Batch) -> Result<Done> {
+    fn read_slice(&self, slice: &Slice, batch: &mut Batch) -> Result<FinishedPiece> {
         let mut cursor = RowCursor::new(self, slice);
         let read_row = |row: usize, batch: &mut Batch| cursor.read_row(slice.lengths[row] as usize, batch);
         batch.read_rows(slice.holding, slice.lengths.len() as u64, read_row)
@@ -313,7 +323,7 @@ fn lists_in_text(
     }
     let pages = page_file.pages_of(group, leaf, 1)?;
     let rows = TRIED_ROWS.min(group.num_rows() as usize);
-    let entries = Entries::read(&mut flat::reader(column, pages), rows, Meaning::Text, Mark::Point)?;
+    let entries = Entries::read(&mut flat::reader(column, pages), rows, StoredType::Text, NumberMark::Point)?;
     let has_lists = entries.texts().any(|text| bracketed(text) == Lists::Surely);
     Ok(if has_lists { Lists::Surely } else { Lists::No })
 }

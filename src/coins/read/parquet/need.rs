@@ -76,7 +76,7 @@ pub(super) fn guess_for_all_columns(
     Some(cell_bytes.saturating_mul(2 * TEXT_FACTOR).saturating_add(page_bytes))
 }
 
-/// A guess at what the pages take of a file whose footer is too large to decode. The footer's first bytes give the
+/// A guess at the memory for the pages of a file whose footer is too large to decode. The footer's first bytes give the
 /// number of columns, and its length that of their chunks.
 pub(super) fn guess_from_footer_start(page_file: &PageFile, footer_bytes: u64, job: FileJob) -> Option<u64> {
     const CHUNK_FOOTER_BYTES: u64 = 128;

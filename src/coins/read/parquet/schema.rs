@@ -9,7 +9,10 @@ use parquet::{
     schema::types::Type,
 };
 
-use super::{arrow_schema, values::Meaning};
+use super::{
+    arrow_schema::{self, ArrowType},
+    values::StoredType,
+};
 use crate::coins::{
     read::{
         columns::{self, Column, Lists},
@@ -25,8 +28,9 @@ use crate::coins::{
 pub(super) struct Schema {
     pub columns: Vec<Column>,
     /// One for each leaf.
-    pub meanings: Vec<Meaning>,
+    pub meanings: Vec<StoredType>,
     pub in_map: Vec<bool>,
+    pub in_tensor: Vec<bool>,
     /// It follows the leaves as a column.
     pub range_index: Option<RangeIndex>,
 }
@@ -46,10 +50,12 @@ impl Schema {
         for field in file.schema().get_fields() {
             add_paths(field, &LeafPath { names: vec![field.name()], in_map: false }, &mut paths);
         }
-        let mut schema = Self { columns: vec![], meanings: vec![], in_map: vec![], range_index: None };
+        let in_tensor = arrow_types.iter().map(|&own| own == Some(ArrowType::Tensor)).collect();
+        let mut schema =
+            Self { columns: vec![], meanings: vec![], in_map: vec![], in_tensor, range_index: None };
         for (index, (leaf, LeafPath { names, in_map })) in leaves.iter().zip(paths).enumerate() {
             let name = names.join(".");
-            let meaning = Meaning::of(leaf, arrow_types[index]);
+            let meaning = StoredType::of(leaf, arrow_types[index]);
             let lists = match (leaf.max_rep_level(), meaning) {
                 (1, _) if meaning.is_number() && !in_map => Lists::Surely,
                 // The least text of a column shows whether it has lists such as `[3, 2, 2]`.

@@ -19,7 +19,7 @@ use super::{
 use crate::coins::{
     coin_buffer::CoinBuffer,
     fault::Flaw,
-    number::{self, BadValue, Decimal, Mark, Parsed, float},
+    number::{self, BadValue, Decimal, NumberMark, Parsed, float},
     read::text::push_text_coin,
     write::{Field, FieldType},
 };
@@ -31,7 +31,7 @@ const TOO_WIDE: &str = "has too many digits";
 
 /// What a column's stored values stand for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Meaning {
+pub(super) enum StoredType {
     Signed,
     Unsigned,
     /// The 128 bits of polars, least significant first.
@@ -63,7 +63,7 @@ pub(super) enum Meaning {
     Bytes,
 }
 
-impl Meaning {
+impl StoredType {
     pub fn of(column: &ColumnDescriptor, arrow_type: Option<ArrowType>) -> Self {
         use ConvertedType::*;
         let per_second = |unit: &TimeUnit| match unit {
@@ -148,14 +148,19 @@ pub(super) struct Entries {
     /// There are no levels if every entry has a value.
     pub levels: Vec<i16>,
     values: Values,
-    meaning: Meaning,
+    meaning: StoredType,
     /// How the numbers in a column of text are written.
-    mark: Mark,
+    mark: NumberMark,
 }
 
 impl Entries {
     /// Reads exactly `count` entries.
-    pub fn read(reader: &mut ColumnReader, count: usize, meaning: Meaning, mark: Mark) -> Result<Self> {
+    pub fn read(
+        reader: &mut ColumnReader,
+        count: usize,
+        meaning: StoredType,
+        mark: NumberMark,
+    ) -> Result<Self> {
         let mut levels = Vec::with_capacity(count);
         macro_rules! values {
             ($reader:ident) => {{
@@ -211,8 +216,8 @@ impl Entries {
     #[inline]
     pub fn push(&self, mut range: Range<usize>, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
         match (&self.values, self.meaning) {
-            (Values::I32(values), Meaning::Signed) => coin_buffer.extend(values[range].iter().copied()),
-            (Values::I64(values), Meaning::Signed) => coin_buffer.extend(values[range].iter().copied()),
+            (Values::I32(values), StoredType::Signed) => coin_buffer.extend(values[range].iter().copied()),
+            (Values::I64(values), StoredType::Signed) => coin_buffer.extend(values[range].iter().copied()),
             (Values::F32(values), _) => coin_buffer.extend_floats(values[range].iter().copied()),
             (Values::F64(values), _) => coin_buffer.extend_floats(values[range].iter().copied()),
             _ => range.try_for_each(|index| match self.text(index).map(<[u8]>::trim_ascii) {
@@ -224,12 +229,12 @@ impl Entries {
 
     fn integer(&self, index: usize) -> Option<i128> {
         match (&self.values, self.meaning) {
-            (Values::I32(values), Meaning::Unsigned) => Some(values[index].cast_unsigned().into()),
-            (Values::I64(values), Meaning::Unsigned) => Some(values[index].cast_unsigned().into()),
+            (Values::I32(values), StoredType::Unsigned) => Some(values[index].cast_unsigned().into()),
+            (Values::I64(values), StoredType::Unsigned) => Some(values[index].cast_unsigned().into()),
             (Values::I32(values), _) => Some(values[index].into()),
             (Values::I64(values), _) => Some(values[index].into()),
             (Values::I96(values), _) => Some(values[index]),
-            (Values::Bytes(values), Meaning::WideInteger(sign)) => {
+            (Values::Bytes(values), StoredType::WideInteger(sign)) => {
                 let value = i128::from_le_bytes(values[index].data().try_into().ok()?);
                 (sign == Sign::Signed || value >= 0).then_some(value)
             }
@@ -247,19 +252,24 @@ impl Entries {
     /// The value as a decimal. Floats of 32 and 64 bits have quicker ways, and are no numbers here.
     fn number(&self, index: usize) -> Parsed {
         let places = match (&self.values, self.meaning) {
-            (Values::Bytes(values), Meaning::Float) => {
+            (Values::Bytes(values), StoredType::Float) => {
                 return float::of_f16(
                     values[index].data().first_chunk().map_or(0, |&bits| u16::from_le_bytes(bits)),
                 );
             }
-            (_, Meaning::Decimal { places }) => places,
-            (_, Meaning::Signed | Meaning::Unsigned | Meaning::WideInteger(_) | Meaning::Ticks) => 0,
+            (_, StoredType::Decimal { places }) => places,
+            (
+                _,
+                StoredType::Signed | StoredType::Unsigned | StoredType::WideInteger(_) | StoredType::Ticks,
+            ) => 0,
             _ => return Err(BadValue::NoNumber),
         };
         match self.integer(index) {
             Some(units) => Ok(Some(Decimal { units, places }.reduced())),
             // It may fit without the zeros at its end.
-            None => number::parse(&self.wide_digits(index).ok_or(BadValue::Other(TOO_WIDE))?, Mark::Either),
+            None => {
+                number::parse(&self.wide_digits(index).ok_or(BadValue::Other(TOO_WIDE))?, NumberMark::Either)
+            }
         }
     }
 
@@ -268,7 +278,7 @@ impl Entries {
         let Values::Bytes(values) = &self.values else { return None };
         let bytes = values[index].data();
         match self.meaning {
-            Meaning::Decimal { places } => wide_decimal::digits(bytes, places as usize),
+            StoredType::Decimal { places } => wide_decimal::digits(bytes, places as usize),
             _ => Some(u128::from_le_bytes(bytes.try_into().ok()?).to_string().into_bytes()),
         }
     }
@@ -278,35 +288,37 @@ impl Entries {
         buffer.clear();
         let ticks = || self.integer(index);
         let is_written = match (&self.values, self.meaning) {
-            (Values::Bytes(values), Meaning::Binary) if str::from_utf8(values[index].data()).is_err() => {
+            (Values::Bytes(values), StoredType::Binary) if str::from_utf8(values[index].data()).is_err() => {
                 return Err(Flaw::of_token(
                     values[index].data(),
                     "is binary, and no text; save it in hexadecimal",
                 ));
             }
-            (Values::Bytes(values), Meaning::Text | Meaning::Binary) => {
+            (Values::Bytes(values), StoredType::Text | StoredType::Binary) => {
                 return Ok(Field::Text(values[index].data()));
             }
             (Values::Bool(values), _) => return Ok(truth(values[index])),
-            (Values::I32(values), Meaning::Bool) => return Ok(truth(values[index] != 0)),
-            (_, Meaning::TooFine) => None,
+            (Values::I32(values), StoredType::Bool) => return Ok(truth(values[index] != 0)),
+            (_, StoredType::TooFine) => None,
             (Values::F32(values), _) => write!(buffer, "{:?}", values[index]).ok(),
             (Values::F64(values), _) => write!(buffer, "{:?}", values[index]).ok(),
-            (Values::Bytes(values), Meaning::Bytes) => write_hexadecimal(values[index].data(), &[], buffer),
-            (Values::Bytes(values), Meaning::Uuid) => {
+            (Values::Bytes(values), StoredType::Bytes) => {
+                write_hexadecimal(values[index].data(), &[], buffer)
+            }
+            (Values::Bytes(values), StoredType::Uuid) => {
                 write_hexadecimal(values[index].data(), &[4, 6, 8, 10], buffer)
             }
-            (Values::Bytes(values), Meaning::Interval) => write_interval(values[index].data(), buffer),
-            (_, Meaning::Date) => moment(ticks().map(|days| days * DAY_SECONDS), 1)
+            (Values::Bytes(values), StoredType::Interval) => write_interval(values[index].data(), buffer),
+            (_, StoredType::Date) => moment(ticks().map(|days| days * DAY_SECONDS), 1)
                 .and_then(|day| write!(buffer, "{}", day.date()).ok()),
-            (_, Meaning::Time { per_second }) => {
+            (_, StoredType::Time { per_second }) => {
                 let in_day =
                     ticks().filter(|ticks| (0..DAY_SECONDS * i128::from(per_second)).contains(ticks));
                 moment(in_day, per_second).and_then(|at| write!(buffer, "{}", at.time()).ok())
             }
-            (_, Meaning::Timestamp { per_second, is_utc }) => moment(ticks(), per_second)
+            (_, StoredType::Timestamp { per_second, is_utc }) => moment(ticks(), per_second)
                 .and_then(|at| write!(buffer, "{at:?}{}", if is_utc { "Z" } else { "" }).ok()),
-            (Values::Bytes(values), Meaning::Float) => match self.number(index) {
+            (Values::Bytes(values), StoredType::Float) => match self.number(index) {
                 Ok(Some(number)) => {
                     number.print(buffer);
                     Some(())
@@ -321,7 +333,7 @@ impl Entries {
                 Err(_) => self.wide_digits(index).map(|digits| buffer.extend(digits)),
             },
         };
-        let is_number = self.meaning.is_number() || self.meaning == Meaning::Ticks;
+        let is_number = self.meaning.is_number() || self.meaning == StoredType::Ticks;
         match is_written {
             // JSON has no number for an infinity or a NaN.
             Some(()) if is_number && buffer.last().is_some_and(u8::is_ascii_digit) => {

@@ -19,8 +19,8 @@ use super::{
 use crate::{
     Error, Result,
     coins::{
-        batch::Holding,
-        fault::{Fault, unshareable},
+        batch::PieceKind,
+        fault::{ArrayFault, unshareable},
         setup::JobSetup,
         sizes::WORKING_FACTOR,
     },
@@ -40,13 +40,13 @@ pub(super) fn record_memory_bytes(record_bytes: u64) -> u64 {
 
 pub(super) struct TextPiece {
     pub text: Vec<u8>,
-    pub holding: Holding,
+    pub holding: PieceKind,
     pub extent: Extent,
     /// The framer as it is at the start of the text.
     pub framer: Framer,
     /// What splits a long list.
     pub split: Option<Split>,
-    /// The number of stand-ins for earlier stretches that the list starts with.
+    /// The number of values that the list starts with which stand for earlier stretches: the `0` above, or none.
     pub stand_ins: usize,
     /// The number of lines in the head of the record that a stretch is from.
     pub head_lines: u64,
@@ -54,10 +54,11 @@ pub(super) struct TextPiece {
     _lease: Option<Lease>,
 }
 
+/// What comes next out of a stream.
 pub(super) enum Cut {
     Piece(TextPiece),
     /// The next record does not fit in memory.
-    Refusal(Fault),
+    Refusal(ArrayFault),
 }
 
 pub(super) struct Cutter<'a> {
@@ -123,7 +124,7 @@ impl<'a> Cutter<'a> {
 
     /// Refuses the record in the buffer, which could not grow to `wanted` bytes. It first reads on to the end of the
     /// line, so that it can name a size that holds the record.
-    fn refusal(&mut self, wanted: u64) -> Result<Fault> {
+    fn refusal(&mut self, wanted: u64) -> Result<ArrayFault> {
         let mut record_bytes = self.buffer.len() as u64;
         while record_bytes < MOST_MEASURED_BYTES {
             let bytes = self.input.fill()?;
@@ -139,10 +140,10 @@ impl<'a> Cutter<'a> {
             crate::runtime::display::size(record_bytes)
         );
         let error = self.setup.cx.memory.refusal(record_memory_bytes(record_bytes.max(wanted)), what);
-        Fault::refusal(0, error.wanting(Some(WORKING_FACTOR * record_bytes)))
+        ArrayFault::refusal(0, error.wanting(Some(WORKING_FACTOR * record_bytes)))
     }
 
-    fn piece(&self, text: Vec<u8>, holding: Holding) -> TextPiece {
+    fn piece(&self, text: Vec<u8>, holding: PieceKind) -> TextPiece {
         // Of a plain file, more has been fetched than used; and the rest of one counts only its position.
         let stored_bytes = match self.input.fetched().0 {
             0 => self.input.position(),
@@ -185,8 +186,8 @@ impl<'a> Cutter<'a> {
         {
             *opener = b' ';
         }
-        let piece =
-            self.piece(text, if self.open_list.is_some() { Holding::LastStretch } else { Holding::Arrays });
+        let piece = self
+            .piece(text, if self.open_list.is_some() { PieceKind::LastStretch } else { PieceKind::Arrays });
         self.framer = Framer { taken_values: 0, ..framer };
         self.open_list = None;
         let is_last = extent == Extent::ToTheEnd && self.buffer.is_empty();
@@ -202,9 +203,9 @@ impl<'a> Cutter<'a> {
         let piece = TextPiece {
             split: Some(split),
             head_lines: frame::count_lines(&self.buffer[..start]),
-            ..self.piece(items[..len].to_vec(), Holding::Stretch)
+            ..self.piece(items[..len].to_vec(), PieceKind::Stretch)
         };
-        if matches!(self.framer.syntax, frame::Syntax::Judge(_)) {
+        if matches!(self.framer.syntax, frame::RecordEnd::Judge(_)) {
             self.framer.taken_values +=
                 list::count_values(&piece.text, self.dialect.lists.mark).saturating_sub(1);
         }

@@ -1,11 +1,11 @@
 //! How the records of one text are read, once its start has shown what it is.
 
 use super::{
-    frame::{self, Extent, Frame, Framer, JudgeLayout, Syntax, count_lines},
+    frame::{self, Extent, Frame, Framer, JudgeLayout, RecordEnd, count_lines},
     json::Objects,
     list::{self, ListReader, Split},
     short::{self, ShortLine},
-    table::{self, Table},
+    table::{self, TableReader},
 };
 use crate::{
     Message, Result, Setting,
@@ -14,15 +14,17 @@ use crate::{
         batch::Batch,
         coin_buffer::CoinBuffer,
         fault::Flaw,
-        number::{self, BadValue, Mark},
+        number::{self, BadValue, NumberMark},
     },
     runtime::message::message,
 };
 
-/// A run of fewer records is not worth its start, and the next try waits for up to this many records.
+/// Plain records are read in runs, without framing. After a run shorter than this, the next try waits for ever more
+/// records, up to the longest wait.
 const LEAST_RUN: usize = 4;
 const LONGEST_WAIT: usize = 64;
 
+/// What a record of the text is.
 pub(super) enum Shape {
     Lines {
         /// Semicolons, and never commas, split the first lines.
@@ -31,7 +33,7 @@ pub(super) enum Shape {
         /// The first line is no array, so the user may have meant a table.
         starts_with_words: bool,
     },
-    Table(Table),
+    Table(TableReader),
     Json(Objects),
     Judge(JudgeLayout),
     Column,
@@ -47,6 +49,7 @@ impl Shape {
     }
 }
 
+/// All that a worker must know to read the records of one text.
 pub(super) struct Dialect {
     pub shape: Shape,
     pub lists: ListReader,
@@ -55,7 +58,7 @@ pub(super) struct Dialect {
 }
 
 /// Records that were read in one go.
-struct Run {
+struct PlainRun {
     end: usize,
     records: usize,
     /// The lines that they take, if those were counted on the way.
@@ -65,11 +68,11 @@ struct Run {
 impl Dialect {
     pub fn framer(&self) -> Framer {
         let syntax = match self.shape {
-            Shape::Lines { .. } => Syntax::Lines,
-            Shape::Table(Table { separator, .. }) => Syntax::Table { separator },
-            Shape::Json(_) => Syntax::Json,
-            Shape::Judge(layout) => Syntax::Judge(layout),
-            Shape::Column => Syntax::Column,
+            Shape::Lines { .. } => RecordEnd::Lines,
+            Shape::Table(TableReader { separator, .. }) => RecordEnd::Table { separator },
+            Shape::Json(_) => RecordEnd::Json,
+            Shape::Judge(layout) => RecordEnd::Judge(layout),
+            Shape::Column => RecordEnd::Column,
         };
         Framer { doubts_empty_rows: self.doubts_empty_rows, ..Framer::new(syntax) }
     }
@@ -113,10 +116,10 @@ impl Dialect {
     }
 
     /// Reads the records from `start` on for as long as they are so plain that they need no framing.
-    fn read_run(&self, text: &[u8], start: usize, batch: &mut Batch) -> Result<Run> {
-        let no_run = Run { end: start, records: 0, lines: None };
+    fn read_run(&self, text: &[u8], start: usize, batch: &mut Batch) -> Result<PlainRun> {
+        let no_run = PlainRun { end: start, records: 0, lines: None };
         let (separator, most_coins) = match &self.shape {
-            _ if matches!(self.lists.mark, Mark::Thousands(_)) => return Ok(no_run),
+            _ if matches!(self.lists.mark, NumberMark::Thousands(_)) => return Ok(no_run),
             Shape::Lines { semicolons: true, .. } => (b';', None),
             Shape::Lines { .. } if self.lists.has_cells => (b'\t', None),
             Shape::Lines { .. } => (list::first_separator(&text[start..]), None),
@@ -129,14 +132,14 @@ impl Dialect {
         let most_coins = most_coins.unwrap_or(usize::MAX);
         let coins = &mut batch.coin_buffer.short;
         let earlier_coins = coins.len();
-        let mut records = batch.setup.cx.isa.run(short::Lines {
+        let mut records = batch.setup.cx.isa.run(short::ShortLines {
             text: &text[start..],
             separator,
             most_lines,
             most_coins,
             coins,
         });
-        if let Shape::Table(table @ Table { has_header_like_array: true, .. }) = &self.shape {
+        if let Shape::Table(table @ TableReader { has_header_like_array: true, .. }) = &self.shape {
             let is_array = |line: &&ShortLine| !table.repeats_header(&text[start..][line.bytes.clone()]);
             records.truncate(records.iter().take_while(is_array).count());
         }
@@ -147,7 +150,7 @@ impl Dialect {
             records.iter().map(|record| ((start + record.bytes.start) as u64, record.coins.clone())),
         )?;
         let end = start + records.last().map_or(0, |record| record.bytes.end);
-        Ok(Run { end, records: records.len(), lines: Some(lines) })
+        Ok(PlainRun { end, records: records.len(), lines: Some(lines) })
     }
 
     fn read_like_objects(
@@ -156,8 +159,8 @@ impl Dialect {
         text: &[u8],
         start: usize,
         batch: &mut Batch,
-    ) -> Result<Run> {
-        let mut run = Run { end: start, records: 0, lines: None };
+    ) -> Result<PlainRun> {
+        let mut run = PlainRun { end: start, records: 0, lines: None };
         loop {
             let next = run.end + frame::json_gap(&text[run.end..]);
             let Some(len) = objects.read_like_first(&text[next..], self.lists, batch) else { return Ok(run) };
@@ -205,12 +208,14 @@ impl Dialect {
                 Err(Flaw::new("a row of separators alone could be a blank line or an empty array")
                     .and(advice))
             }
-            &Shape::Lines { semicolons: true, .. } if lists.split.is_none() && !record.contains(&b';') => {
-                line_without_semicolon(record, lists, &mut batch.coin_buffer)
-            }
-            Shape::Lines { starts_with_words, .. } => {
-                lists.read(record, &mut batch.coin_buffer).map_err(|flaw| {
-                    if *starts_with_words && flaw.is_no_number { flaw.and(table_advice()) } else { flaw }
+            &Shape::Lines { semicolons, starts_with_words } => {
+                let read = if semicolons && lists.split.is_none() && !record.contains(&b';') {
+                    line_without_semicolon(record, lists, &mut batch.coin_buffer)
+                } else {
+                    lists.read(record, &mut batch.coin_buffer)
+                };
+                read.map_err(|flaw| {
+                    if starts_with_words && flaw.is_no_number { flaw.and(table_advice()) } else { flaw }
                 })
             }
             Shape::Column => lists.read(record, &mut batch.coin_buffer),
@@ -293,12 +298,12 @@ fn without_comment_lines(mut text: &[u8]) -> &[u8] {
 /// Among lines that semicolons split, `1,5` or `1.400` may be a lone coin, and is then read as those are.
 fn line_without_semicolon(line: &[u8], lists: ListReader, coin_buffer: &mut CoinBuffer) -> Result<(), Flaw> {
     let line = list::trim(list::without_comment(list::trim(line)));
-    let has_commas_in_numbers = matches!(lists.mark, Mark::Comma | Mark::Thousands(_));
-    match number::parse(line, Mark::Either) {
+    let has_commas_in_numbers = matches!(lists.mark, NumberMark::Comma | NumberMark::Thousands(_));
+    match number::parse(line, NumberMark::Either) {
         Ok(_) if line.contains(&b',') && !has_commas_in_numbers => {
             Err(Flaw::of_token(line, "could be one coin or two, among lines split by semicolons; add one"))
         }
-        Err(BadValue::Thousands) if lists.mark == Mark::Either => lists.read(line, coin_buffer),
+        Err(BadValue::Thousands) if lists.mark == NumberMark::Either => lists.read(line, coin_buffer),
         Ok(_) | Err(BadValue::Thousands) => lists.split_by(Some(Split::Semicolons)).read(line, coin_buffer),
         Err(_) => lists.read(line, coin_buffer),
     }

@@ -2,7 +2,7 @@
 
 use super::list::{self, opening, without_label};
 use crate::coins::{
-    number::{self, BadValue, Mark},
+    number::{self, BadValue, NumberMark},
     read::{
         columns::{self, Column, Lists},
         file_job::FileJob,
@@ -10,8 +10,9 @@ use crate::coins::{
     },
 };
 
+/// What one cell holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Content {
+pub(super) enum CellContent {
     /// Nothing, or a word for a missing value.
     Empty,
     Number,
@@ -22,11 +23,12 @@ pub(super) enum Content {
     Text,
 }
 
-impl Content {
+impl CellContent {
     pub fn of(cell: &[u8]) -> Self {
         const MOST_GROUPS: usize = 4;
-        let are_numbers = || tokens(cell).take(8).all(|token| number::parse(token, Mark::Either).is_ok());
-        match number::parse(cell, Mark::Either) {
+        let are_numbers =
+            || tokens(cell).take(8).all(|token| number::parse(token, NumberMark::Either).is_ok());
+        match number::parse(cell, NumberMark::Either) {
             Ok(None) => Self::Empty,
             Ok(Some(_)) => Self::Number,
             Err(BadValue::Thousands) if tokens(cell).count() <= MOST_GROUPS => Self::Number,
@@ -50,7 +52,7 @@ pub(in crate::coins::read) fn bracketed(cell: &[u8]) -> Lists {
         Some(_) => return Lists::No,
         None => &cell[start..],
     };
-    match tokens(items).next().map(|first| number::parse(first, Mark::Point)) {
+    match tokens(items).next().map(|first| number::parse(first, NumberMark::Point)) {
         // Accountants write minus five as `(5)`.
         Some(_) if closer == b')' && memchr::memchr3(b',', b' ', b';', items).is_none() => Lists::No,
         Some(Ok(Some(_))) => Lists::Surely,
@@ -66,7 +68,7 @@ pub(super) fn is_name(cell: &[u8]) -> bool {
     let text = String::from_utf8_lossy(cell);
     let is_money =
         text.split_once(is_currency).is_some_and(|(country, rest)| country.len() <= 2 && is_amount(rest));
-    !is_money && !starts_as_value(cell) && Content::of(cell) == Content::Text
+    !is_money && !starts_as_value(cell) && CellContent::of(cell) == CellContent::Text
 }
 
 pub(super) fn starts_as_value(text: &[u8]) -> bool {
@@ -84,7 +86,7 @@ pub(super) fn is_words(line: &[u8]) -> bool {
 }
 
 pub(super) fn numbers_in(line: &[u8]) -> usize {
-    tokens(line).filter(|token| Content::of(token) == Content::Number).count()
+    tokens(line).filter(|token| CellContent::of(token) == CellContent::Number).count()
 }
 
 /// What some cells of a column hold.
@@ -99,11 +101,11 @@ pub(super) struct Evidence {
 impl Evidence {
     pub fn add(&mut self, cell: &[u8]) {
         self.bracketed = self.bracketed.max(bracketed(cell));
-        match Content::of(cell) {
-            Content::Empty => {}
-            Content::Number => self.numbers += 1,
-            Content::List | Content::BareList => self.lists += 1,
-            Content::Text => self.texts += 1,
+        match CellContent::of(cell) {
+            CellContent::Empty => {}
+            CellContent::Number => self.numbers += 1,
+            CellContent::List | CellContent::BareList => self.lists += 1,
+            CellContent::Text => self.texts += 1,
         }
     }
 

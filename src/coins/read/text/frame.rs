@@ -2,11 +2,12 @@
 
 use memchr::{memchr, memchr2, memchr3, memrchr};
 
-use super::{evidence::Content, list, table};
-use crate::{coins::number::Mark, runtime::spreadsheet};
+use super::{evidence::CellContent, list, table};
+use crate::{coins::number::NumberMark, runtime::spreadsheet};
 
+/// What ends a record.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Syntax {
+pub(super) enum RecordEnd {
     /// A list a line. One in brackets goes on until they close.
     Lines,
     /// A row a line. A quoted cell goes on until its quote closes.
@@ -28,10 +29,10 @@ pub(super) struct JudgeLayout {
     /// The number of cases, if the first line gives it.
     pub total: Option<u64>,
     /// What the marks in numbers are, which bears on how many values a line has.
-    pub mark: Mark,
+    pub mark: NumberMark,
 }
 
-/// What a text starts with.
+/// What a text starts with, and its length in bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Frame {
     Record(usize),
@@ -42,7 +43,7 @@ pub(super) enum Frame {
 /// All that framing must know of the text before.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Framer {
-    pub syntax: Syntax,
+    pub syntax: RecordEnd,
     pub in_outer_list: bool,
     /// The number of values that were taken out of the next record, because it is long.
     pub taken_values: u64,
@@ -60,7 +61,7 @@ pub(super) enum Extent {
 }
 
 impl Framer {
-    pub fn new(syntax: Syntax) -> Self {
+    pub fn new(syntax: RecordEnd) -> Self {
         Self { syntax, in_outer_list: false, taken_values: 0, doubts_empty_rows: false }
     }
 
@@ -75,10 +76,10 @@ impl Framer {
         let or_all = |end: Option<usize>| end.or(at_end.then_some(text.len()));
         let line_end = |from: usize| or_all(memchr(b'\n', &text[from..]).map(|at| from + at + 1));
         let mut end = match self.syntax {
-            Syntax::Table { separator } => return or_all(row_end(text, separator)).map(Frame::Record),
-            Syntax::Json => return self.next_json(text, extent),
-            Syntax::Column => return or_all(None).map(Frame::Record),
-            Syntax::Lines | Syntax::Judge(_) => line_end(0)?,
+            RecordEnd::Table { separator } => return or_all(row_end(text, separator)).map(Frame::Record),
+            RecordEnd::Json => return self.next_json(text, extent),
+            RecordEnd::Column => return or_all(None).map(Frame::Record),
+            RecordEnd::Lines | RecordEnd::Judge(_) => line_end(0)?,
         };
         let line = list::trim(&text[..end]);
         if is_blank_or_comment(line) {
@@ -86,7 +87,7 @@ impl Framer {
         }
         let next_line =
             |end: &mut usize| line_end(*end).map(|next| &text[std::mem::replace(end, next)..next]);
-        if let Syntax::Judge(JudgeLayout { on_one_line, may_close_with_zero, mark, .. }) = self.syntax {
+        if let RecordEnd::Judge(JudgeLayout { on_one_line, may_close_with_zero, mark, .. }) = self.syntax {
             let is_last =
                 || text[end..].split(|&byte| byte == b'\n').map(list::trim).all(is_blank_or_comment);
             if may_close_with_zero && line == b"0" && extent != Extent::WholeRecords && is_last() {
@@ -261,7 +262,7 @@ pub(super) fn opens_outer_list(text: &[u8]) -> bool {
     let opens_item = |item: &[u8]| match item {
         [b'"', string @ ..] => {
             let inside = &string[..memchr(b'"', string).unwrap_or(string.len())];
-            matches!(Content::of(inside), Content::List | Content::BareList)
+            matches!(CellContent::of(inside), CellContent::List | CellContent::BareList)
         }
         _ => opens(item),
     };

@@ -7,17 +7,17 @@ use std::{cmp::Reverse, collections::HashSet};
 
 use super::{
     dialect::Shape,
-    evidence::{self, Content, Evidence},
+    evidence::{self, CellContent, Evidence},
     list,
-    sample::{Sample, SampleLine, is_comment},
-    sniff::Layout,
-    table::{Header, RowCells, Table},
+    sample::{SampleLine, TextSample, is_comment},
+    sniff::TextLayout,
+    table::{HeaderKind, RowCells, TableReader},
 };
 use crate::{
     Error, Message, Result, Setting,
     coins::{
         InputFormat,
-        number::{Mark, thousands},
+        number::{NumberMark, thousands},
         read::{
             columns::{self, Role, Roles},
             file_job::FileJob,
@@ -35,8 +35,8 @@ const SEPARATORS: [(u8, &str); 5] =
 /// The header and the first data are looked for in this many rows.
 const MOST_ROWS: usize = 40;
 
-impl Sample<'_> {
-    pub fn table(self, warnings: &mut Vec<Message>) -> Result<Option<Layout>> {
+impl TextSample<'_> {
+    pub fn table(self, warnings: &mut Vec<Message>) -> Result<Option<TextLayout>> {
         // A first line such as `sep=;` is Excel's way to state the separator.
         if let [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] = self.text[self.start..] {
             return SplitSample::new(Self { start: self.start + 6, ..self }, separator)?
@@ -52,7 +52,8 @@ impl Sample<'_> {
                 SplitSample::new(self, separator)?.fits().then(|| Reading::new(name, option, separator)),
             );
         }
-        let separator = only_reading(format_args!("{} is a row whose separators", self.subject()), readings)?;
+        let separator =
+            only_reading(format_args!("{} starts a table whose separators", self.subject()), readings)?;
         let table = SplitSample::new(self, separator.unwrap_or(b','))?;
         (separator.is_some() || table.is_one_column()).then(|| table.layout(warnings)).transpose()
     }
@@ -60,7 +61,7 @@ impl Sample<'_> {
 
 /// The first rows of a sample, as one separator splits them.
 struct SplitSample<'a> {
-    sample: Sample<'a>,
+    sample: TextSample<'a>,
     separator: u8,
     header: Option<SampleRow<'a>>,
     data: Vec<SampleRow<'a>>,
@@ -68,7 +69,7 @@ struct SplitSample<'a> {
 
 impl<'a> SplitSample<'a> {
     /// The header is the widest row of names above the data. With no data, it must be the first row.
-    fn new(sample: Sample<'a>, separator: u8) -> Result<Self> {
+    fn new(sample: TextSample<'a>, separator: u8) -> Result<Self> {
         let lines = sample.rows(Some(separator)).filter(|line| !is_comment(line.text)).take(MOST_ROWS);
         let mut data = Vec::from_iter(lines.map(|line| SampleRow::new(line, separator, sample.job)));
         let headings = data.iter().take_while(|row| matches!(row.kind, RowKind::Title | RowKind::Names));
@@ -99,16 +100,16 @@ impl<'a> SplitSample<'a> {
                     || top.names().any(|name| columns::is_label(&name, self.sample.job))
             }
             (_, Some(first)) => {
-                first.cells().count() > 1
-                    || first.starts_with(Content::Number)
-                    || first.line.text.starts_with(b"--")
+                let is_split = |row: &SampleRow| row.cells().nth(1).is_some();
+                let may_be_short = first.starts_with(CellContent::Number) || is_dashes(first);
+                is_split(first) || may_be_short && self.data.iter().any(is_split)
             }
         }
     }
 
     fn is_one_column(&self) -> bool {
         let is_one_value =
-            self.data.first().is_none_or(|first| first.width() == 1 && !first.starts_with(Content::Text));
+            self.data.first().is_none_or(|first| first.width() == 1 && !first.starts_with(CellContent::Text));
         let Some(header) = &self.header else { return is_one_value && self.has_table_syntax() };
         let (name, body) = (header.line.text, self.sample.below(header.line));
         let is_name =
@@ -128,18 +129,14 @@ impl<'a> SplitSample<'a> {
 
     /// Whether all rows are as wide as the `first`, whose last value is a list. A number after it may have slipped out.
     fn ends_in_lists(&self, first: &SampleRow) -> bool {
-        first.contents.iter().rfind(|own| matches!(own, Content::List | Content::Number))
-            == Some(&Content::List)
+        first.contents.iter().rfind(|own| matches!(own, CellContent::List | CellContent::Number))
+            == Some(&CellContent::List)
             && self.data.iter().all(|row| row.line.is_cut || row.width() == first.width())
     }
 
-    fn layout(self, warnings: &mut Vec<Message>) -> Result<Layout> {
-        let Self { sample: sample @ Sample { file, job, .. }, separator, .. } = self;
-        // Markdown and databases draw a line under the header.
-        let is_dashes = |text: &[u8]| {
-            text.iter().all(|byte| b"-:|+ \r\n".contains(byte)) && memchr::memmem::find(text, b"--").is_some()
-        };
-        let dashes = self.data.first().filter(|row| is_dashes(row.line.text));
+    fn layout(self, warnings: &mut Vec<Message>) -> Result<TextLayout> {
+        let Self { sample: sample @ TextSample { file, job, .. }, separator, .. } = self;
+        let dashes = self.data.first().filter(|row| is_dashes(row));
         let body = dashes.or(self.header.as_ref()).map_or(sample, |row| sample.below(row.line));
         let cells = body.rows(Some(separator)).flat_map(|row| RowCells::new(row.text, separator).enumerate());
         let mut evidence: Vec<Evidence> = vec![];
@@ -148,16 +145,16 @@ impl<'a> SplitSample<'a> {
             evidence[index].add(list::trim(cell.text));
         }
         let (header, names) = match &self.header {
-            None => (Header::Absent, (0..evidence.len()).map(|index| index.to_string()).collect()),
+            None => (HeaderKind::Absent, (0..evidence.len()).map(|index| index.to_string()).collect()),
             Some(row) if has_row_names(row, &self.data) => {
-                (Header::AboveRowNames, [String::new()].into_iter().chain(row.names()).collect())
+                (HeaderKind::AboveRowNames, [String::new()].into_iter().chain(row.names()).collect())
             }
             Some(row) if sample.header.is_none() && has_second_header(row, &self.data) => {
                 let advice =
                     message!("save the table with one, or if it has only one, pass ", Setting::Header);
                 return Err(Error::input(body.subject() + " could be a second row of the header").and(advice));
             }
-            Some(row) => (Header::Present, row.names().collect()),
+            Some(row) => (HeaderKind::Present, row.names().collect()),
         };
         let roles = Roles::assign(evidence::columns(names, &evidence, job), file, job, warnings)?;
         if !self.data.is_empty() {
@@ -175,17 +172,17 @@ impl<'a> SplitSample<'a> {
         let shown =
             sample.shown_mark(cells.filter(|&(index, _)| has_coins(index)).map(|(_, cell)| cell.text));
         let may_have_points_in_thousands = !roles.has_list && matches!(separator, b';' | b'\t');
-        let shown = shown.filter(|&mark| mark != Mark::Unknown || may_have_points_in_thousands);
-        let mark = shown.unwrap_or(if separator == b';' { Mark::Comma } else { Mark::Point });
-        Ok((Shape::Table(Table::new(separator, roles, header, mark)), body.start))
+        let shown = shown.filter(|&mark| mark != NumberMark::Unknown || may_have_points_in_thousands);
+        let mark = shown.unwrap_or(if separator == b';' { NumberMark::Comma } else { NumberMark::Point });
+        Ok((Shape::Table(TableReader::new(separator, roles, header, mark)), body.start))
     }
 }
 
 /// Whether the first row is pandas' `0,1,2` and cannot be an array. If it can be both, that is refused.
-fn has_numbered_header(sample: Sample, rows: &[SampleRow]) -> Result<bool> {
+fn has_numbered_header(sample: TextSample, rows: &[SampleRow]) -> Result<bool> {
     let [header @ SampleRow { kind: RowKind::Numbered, .. }, first, ..] = rows else { return Ok(false) };
     let has_row_names = has_row_names(header, &rows[1..]);
-    if first.contents.contains(&Content::List) || has_row_names && is_printed_over(header, first) {
+    if first.contents.contains(&CellContent::List) || has_row_names && is_printed_over(header, first) {
         return Ok(true);
     }
     let could_be_header = header.width() > 1 && (header.separator != b' ' || has_row_names);
@@ -199,9 +196,9 @@ fn has_second_header(header: &SampleRow, data: &[SampleRow]) -> bool {
     let (Some(second), Some(last)) = (data.first(), data.last()) else { return false };
     let mut seen = HashSet::new();
     let repeats_name = !header.names().all(|name| name.is_empty() || seen.insert(name));
-    let has_index = header.starts_with(Content::Empty);
+    let has_index = header.starts_with(CellContent::Empty);
     repeats_name && (has_index || count_up(second.texts(), 0) || count_up(second.texts(), 1))
-        || has_index && !second.starts_with(Content::Number) && last.starts_with(Content::Number)
+        || has_index && !second.starts_with(CellContent::Number) && last.starts_with(CellContent::Number)
 }
 
 /// Whether `header` has no name for the first column, and that holds the names of the rows: as R writes a table, and as
@@ -211,7 +208,7 @@ fn has_row_names(header: &SampleRow, data: &[SampleRow]) -> bool {
     let rows = data.iter().filter(|row| !row.line.is_cut);
     let Some(first) = rows.clone().find(|row| row.width() == names.len() + 1) else { return false };
     let is_quoted_alone = |row: &SampleRow| row.cells().take(2).map(|cell| cell.is_quoted).eq([true, false]);
-    let are_named = rows.clone().all(|row| row.starts_with(Content::Text) || is_quoted_alone(row));
+    let are_named = rows.clone().all(|row| row.starts_with(CellContent::Text) || is_quoted_alone(row));
     let counts_from = |from| count_up(rows.clone().filter_map(|row| row.texts().next()), from);
     // Arrays may start with 1, 2 and so on by chance: under a title, or as in `1,400` and `2,050`.
     let has_thousands = |row: &SampleRow| {
@@ -229,6 +226,12 @@ fn is_printed_over(header: &SampleRow, row: &SampleRow) -> bool {
     let end = |row: &SampleRow| String::from_utf8_lossy(row.line.text).trim_end().chars().count();
     indent(header) >= indent(row) + row.texts().next().map_or(0, <[u8]>::len)
         && end(header).abs_diff(end(row)) <= 1
+}
+
+/// Whether `row` is the line that Markdown and databases draw under a header.
+fn is_dashes(row: &SampleRow) -> bool {
+    let text = row.line.text;
+    text.iter().all(|byte| b"-:|+ \r\n".contains(byte)) && text.windows(2).any(|pair| pair == b"--")
 }
 
 /// Whether the `cells` are `first`, the number after it, and so on.
@@ -251,7 +254,7 @@ struct SampleRow<'a> {
     line: SampleLine<'a>,
     separator: u8,
     /// What the cells hold, up to the last that has any text.
-    contents: Vec<Content>,
+    contents: Vec<CellContent>,
     kind: RowKind,
 }
 
@@ -260,50 +263,55 @@ impl<'a> SampleRow<'a> {
         let mut row = Self { line, separator, contents: vec![], kind: RowKind::Data };
         let width =
             row.texts().zip(1..).filter(|(text, _)| !text.is_empty()).last().map_or(0, |(_, place)| place);
-        row.contents = row.texts().take(width).map(Content::of).collect();
+        row.contents = row.texts().take(width).map(CellContent::of).collect();
         Self { kind: row.find_kind(job), ..row }
     }
 
     fn find_kind(&self, job: FileJob) -> RowKind {
-        let (words, numbers) = (self.texts_with(Content::Text), self.texts_with(Content::Number));
+        let (words, numbers) = (self.texts_with(CellContent::Text), self.texts_with(CellContent::Number));
         let (count, counts_up) = (numbers.clone().count(), count_up(numbers, 0));
         let unnamed = self.texts().take_while(|text| text.is_empty()).count();
-        let has_lists = self.contents.contains(&Content::List) || self.contents.contains(&Content::BareList);
+        let has_lists =
+            self.contents.contains(&CellContent::List) || self.contents.contains(&CellContent::BareList);
         let are_labels = words.clone().all(|word| columns::is_label(&String::from_utf8_lossy(word), job));
         let are_numbers_names = count == 0 || are_labels || counts_up && self.separator != b' ';
         let text = self.line.text;
         let is_title =
             |first| evidence::is_name(first) || !text.contains(&b'[') && evidence::numbers_in(text) <= 1;
-        match self.contents.iter().zip(self.texts()).find(|(content, _)| **content != Content::Empty) {
+        match self.contents.iter().zip(self.texts()).find(|(content, _)| **content != CellContent::Empty) {
             _ if has_lists || words.clone().any(is_part_of_list) => RowKind::Data,
             Some(_) if counts_up && count == self.width() => RowKind::Numbered,
             Some(_) if counts_up && unnamed + count == self.width() => RowKind::Names,
             _ if are_numbers_names && words.clone().any(evidence::is_name) => RowKind::Names,
-            Some((Content::Text, first)) if count <= 1 && is_title(first) => RowKind::Title,
+            Some((CellContent::Text, first)) if count <= 1 && is_title(first) => RowKind::Title,
             _ => RowKind::Data,
         }
     }
 
-    /// Whether the separator is part of the row's cells: it has split a list, a quoted cell or `1,5;2`, or has left a tab
-    /// inside a cell. Spaces separate only what has no other separator.
+    /// Whether the separator has split a list or a quoted cell, or is part of the cells, as a comma is in `1,5;2` and in
+    /// `Coin, EUR;id`. No cell holds a tab, and spaces separate only what has no other separator.
     fn is_split_wrongly(&self) -> bool {
-        let others: &[u8] = if self.separator == b' ' { b"\t;,|" } else { b"\t" };
-        let is_broken = |text: &[u8]| {
-            text.starts_with(b"\"") || is_part_of_list(text) || text.iter().any(|byte| others.contains(byte))
-        };
         let mut commas = self.line.text.windows(3).filter(|around| around[1] == b',');
-        let has_decimal_commas = self.line.text.contains(&b';')
-            && commas.all(|around| around[0].is_ascii_digit() && around[2].is_ascii_digit());
-        let mut bare =
-            self.cells().zip(&self.contents).filter(|(cell, own)| !cell.is_quoted && **own != Content::List);
-        self.separator == b',' && has_decimal_commas || bare.any(|(cell, _)| is_broken(list::trim(cell.text)))
+        let are_decimal = commas.all(|around| around[0].is_ascii_digit() && around[2].is_ascii_digit());
+        let others: &[u8] = match self.separator {
+            _ if self.separator == b' ' || self.width() == 1 => b"\t;,| ",
+            b',' if are_decimal || self.kind == RowKind::Names => b"\t;",
+            _ => b"\t",
+        };
+        self.cells().zip(&self.contents).any(|(cell, &content)| {
+            let text = list::trim(cell.text);
+            let is_broken = text.starts_with(b"\"")
+                || is_part_of_list(text)
+                || text.iter().any(|byte| others.contains(byte));
+            is_broken && !cell.is_quoted && content != CellContent::List
+        })
     }
 
     fn width(&self) -> usize {
         self.contents.len()
     }
 
-    fn starts_with(&self, content: Content) -> bool {
+    fn starts_with(&self, content: CellContent) -> bool {
         self.contents.first() == Some(&content)
     }
 
@@ -315,7 +323,7 @@ impl<'a> SampleRow<'a> {
         self.cells().map(|cell| list::trim(cell.text))
     }
 
-    fn texts_with(&self, content: Content) -> impl Iterator<Item = &'a [u8]> + Clone {
+    fn texts_with(&self, content: CellContent) -> impl Iterator<Item = &'a [u8]> + Clone {
         self.texts().zip(&self.contents).filter(move |(_, own)| **own == content).map(|(text, _)| text)
     }
 

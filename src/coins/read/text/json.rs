@@ -10,7 +10,7 @@ use memchr::{memchr, memchr2};
 use serde::de::IgnoredAny;
 
 use super::{
-    evidence::{self, Content, Evidence, bracketed},
+    evidence::{self, CellContent, Evidence, bracketed},
     frame::{Nesting, opens_outer_list, value_end},
     list::{self, ListReader},
     skeleton::{Skeleton, scalar_len},
@@ -20,7 +20,7 @@ use crate::{
     coins::{
         batch::Batch,
         fault::Flaw,
-        number::{self, BadValue, Mark},
+        number::{self, BadValue, NumberMark},
         read::{
             columns::{self, Column, Lists, Role, Roles},
             file_job::FileJob,
@@ -76,7 +76,7 @@ fn check_unread(value: &[u8]) -> Result<(), Flaw> {
     match value {
         [b'"', .., b'"'] | [b'[', .., b']'] | [b'{', .., b'}'] | b"true" | b"false" => Ok(()),
         b"Infinity" | b"-Infinity" => Ok(()),
-        _ if number::parse(value, Mark::Either) != Err(BadValue::NoNumber) => Ok(()),
+        _ if number::parse(value, NumberMark::Either) != Err(BadValue::NoNumber) => Ok(()),
         _ => Err(Flaw::of_token(value, "is not a JSON value")),
     }
 }
@@ -201,7 +201,8 @@ impl Objects {
                     is_sparse |=
                         holds_coins(&name) && !columns::is_label(&name, job) && is_sparse_vector(value);
                 }
-                has_numbers |= number::parse(value, Mark::Point).is_ok() && !columns::is_label(&name, job);
+                has_numbers |=
+                    number::parse(value, NumberMark::Point).is_ok() && !columns::is_label(&name, job);
                 let index = *seen.entry(name.clone()).or_insert(keys.len());
                 if index == keys.len() {
                     keys.push(Key { name, evidence: Evidence::default(), field_type: None });
@@ -317,7 +318,7 @@ impl Objects {
                 (Some(_), _) if record != b"{}" || self.columns.is_empty() => {
                     lists.read(record, &mut batch.coin_buffer)
                 }
-                (_, Some(text)) if Content::of(&text) != Content::Empty => {
+                (_, Some(text)) if CellContent::of(&text) != CellContent::Empty => {
                     lists.read(&text, &mut batch.coin_buffer)
                 }
                 _ => Err(Flaw::of_token(
@@ -336,7 +337,7 @@ impl Objects {
                     Err(Flaw::new(format!("this is {SPARSE}")))
                 }
                 Some(Role::Field(slot)) => self.read_field(slot, value, batch),
-                Some(Role::List) if matches!(number::parse(value, Mark::Point), Ok(None)) => Ok(()),
+                Some(Role::List) if matches!(number::parse(value, NumberMark::Point), Ok(None)) => Ok(()),
                 Some(Role::List) if std::mem::take(&mut lacks_list) => {
                     lists.read(&list_text(value), &mut batch.coin_buffer)
                 }

@@ -4,8 +4,8 @@ use super::{
     dialect::Shape,
     frame::{self, JudgeLayout},
     list,
-    sample::Sample,
-    sniff::Layout,
+    sample::TextSample,
+    sniff::TextLayout,
 };
 use crate::{
     Result, Setting,
@@ -38,12 +38,15 @@ impl Cases {
     }
 }
 
-impl Sample<'_> {
+impl TextSample<'_> {
     /// The judge's layout, if a lone count on the first line, which the rest fits, makes it certain.
-    pub fn certain_judge(self) -> Result<Option<Layout>> {
-        let is_one_case = |cases: &Cases| cases.total.is_none() && cases.has_only(1);
-        // Any column of small numbers may fit as several cases.
-        let is_certain = |cases: &Cases| is_one_case(cases) || !cases.is_mixed && !self.is_column();
+    pub fn certain_judge(self) -> Result<Option<TextLayout>> {
+        let is_certain = |cases: &Cases| match cases.total {
+            None if cases.has_only(1) => true,
+            // Any column of small numbers may fit as several cases.
+            _ if self.is_column() => false,
+            total => !cases.is_mixed || total.is_some() && self.is_whole,
+        };
         self.only_judge(self.judge_fits().filter(|_| self.lone_count().is_some()).filter(is_certain))
     }
 
@@ -55,30 +58,31 @@ impl Sample<'_> {
     }
 
     /// The layout of a text that the user says is a judge's. What does not fit it is told when it is read.
-    pub fn stated_judge(self) -> Result<Layout> {
-        let (text, total) = match (self.header, self.lines().next(), self.lone_count()) {
-            (Some(true), Some(title), None) => {
-                return Self { header: None, ..self.below(title) }.stated_judge();
-            }
-            (Some(true), Some(first), total) => (self.below(first), total),
-            _ => (self, None),
+    pub fn stated_judge(self) -> Result<TextLayout> {
+        let (Some(true), Some(first)) = (self.header, self.lines().next()) else {
+            let unknown = Cases { start: self.start, ..Cases::default() };
+            return Ok(self.only_judge(self.judge_fits())?.unwrap_or(self.judge_layout(unknown)));
         };
-        let all_are_mixed = self.judge_fits().all(|cases| cases.is_mixed);
-        let fits = self.judge_fits().filter(|cases| total.is_none() && (all_are_mixed || !cases.is_mixed));
-        let stated = Cases { start: text.start, total, ..text.cases().unwrap_or_default() };
-        Ok(self.only_judge(fits)?.unwrap_or(self.judge_layout(stated)))
+        let (total, body) = (self.lone_count(), self.below(first));
+        if total.is_none() {
+            return Self { header: None, ..body }.stated_judge();
+        }
+        Ok(self.judge_layout(Cases { start: body.start, total, ..body.cases().unwrap_or_default() }))
     }
 
-    fn only_judge(self, fits: impl Iterator<Item = Cases>) -> Result<Option<Layout>> {
+    /// The layout of the only one of the `fits`, of which mixed ones count only if there are no others.
+    fn only_judge(self, fits: impl Iterator<Item = Cases>) -> Result<Option<TextLayout>> {
+        let (mixed, alike): (Vec<_>, Vec<_>) = fits.partition(|cases| cases.is_mixed);
+        let fits = if alike.is_empty() { mixed } else { alike };
         let option = |header| message!(Setting::From.named(InputFormat::Judge), " ", header);
-        let readings = fits.map(|cases| match cases.total {
+        let readings = fits.into_iter().map(|cases| match cases.total {
             None => Reading::new("the count of the first array", option(Setting::NoHeader), cases),
             Some(_) => Reading::new("the number of arrays", option(Setting::Header), cases),
         });
         Ok(only_reading(self.subject(), readings)?.map(|cases| self.judge_layout(cases)))
     }
 
-    fn judge_layout(self, cases: Cases) -> Layout {
+    fn judge_layout(self, cases: Cases) -> TextLayout {
         let has_whole_case = self.is_whole || cases.begun > 1;
         let layout = JudgeLayout {
             on_one_line: has_whole_case

@@ -9,7 +9,7 @@ use crate::{
         coin_buffer::CoinBuffer,
         fault::Flaw,
         number::{
-            self, BadValue, Mark, Parsed,
+            self, BadValue, NumberMark, Parsed,
             thousands::{self, GROUP_BYTES, Gaps},
         },
         setup::JobSetup,
@@ -33,11 +33,11 @@ pub(super) enum Split {
 }
 
 impl Split {
-    pub fn of(items: &[u8], mark: Mark) -> Self {
+    pub fn of(items: &[u8], mark: NumberMark) -> Self {
         let sample = &items[..items.len().min(SPLIT_SAMPLE_BYTES)];
         let mut commas = memchr::memchr_iter(b',', sample);
         // `1,000,250` alone does not show that commas separate nothing but thousands.
-        let has_grouped_numbers = mark == Mark::Thousands(b',')
+        let has_grouped_numbers = mark == NumberMark::Thousands(b',')
             && (commas.clone().count() == 1 || sample.iter().any(u8::is_ascii_whitespace));
         match commas.find(|&at| !(has_grouped_numbers && thousands::could_be_mark(items, at))) {
             _ if memchr(b';', sample).is_some() => Self::Semicolons,
@@ -77,7 +77,7 @@ impl Split {
 pub(in crate::coins::read) struct ListReader {
     isa: Isa,
     /// What the marks in numbers are. [`Self::mark_between`] says where that holds.
-    pub(super) mark: Mark,
+    pub(super) mark: NumberMark,
     /// Tabs or line ends separate the file's coins, so a space may lie inside one: `1 400`.
     pub(super) has_cells: bool,
     /// The split is given for the rest of a long list. Otherwise each list shows its own.
@@ -85,13 +85,13 @@ pub(in crate::coins::read) struct ListReader {
 }
 
 impl ListReader {
-    pub(super) fn new(isa: Isa, mark: Mark) -> Self {
+    pub(super) fn new(isa: Isa, mark: NumberMark) -> Self {
         Self { isa, mark, has_cells: false, split: None }
     }
 
-    /// A reader for the text lists of a file that is no text, and so does not show its decimal mark.
+    /// A reader for lists in the strings of a binary file, which has no sample to show its decimal mark.
     pub fn of_job(setup: &JobSetup) -> Self {
-        Self::new(setup.cx.isa, setup.job.thousands.map_or(Mark::Comma, Mark::stated))
+        Self::new(setup.cx.isa, setup.job.thousands.map_or(NumberMark::Comma, NumberMark::stated))
     }
 
     /// A reader for lists that are known to have this `split`.
@@ -101,11 +101,11 @@ impl ListReader {
 
     /// What the marks are in numbers that have this `separator` between them.
     #[inline]
-    pub(super) fn mark_between(self, separator: u8) -> Mark {
+    pub(super) fn mark_between(self, separator: u8) -> NumberMark {
         match (self.mark, separator) {
-            (Mark::Unknown, b'\t') | (_, b';') => self.mark,
-            (Mark::Unknown, b' ') if self.has_cells => self.mark,
-            (Mark::Comma | Mark::Unknown, _) => Mark::Point,
+            (NumberMark::Unknown, b'\t') | (_, b';') => self.mark,
+            (NumberMark::Unknown, b' ') if self.has_cells => self.mark,
+            (NumberMark::Comma | NumberMark::Unknown, _) => NumberMark::Point,
             _ => self.mark,
         }
     }
@@ -137,10 +137,10 @@ impl ListReader {
 
     /// Whether these `items` in brackets could be MATLAB's `[6,1;2,30]`, as well as numbers with decimal commas.
     fn could_be_matrix(self, items: &[u8]) -> bool {
-        // The rest of a long list starts with a stand-in.
+        // The rest of a long list starts with a `0` that stands for its earlier stretches.
         let rows = items.split(|&byte| byte == b';').skip(self.split.is_some().into());
         memchr(b';', items).is_some()
-            && !matches!(self.mark, Mark::Thousands(_))
+            && !matches!(self.mark, NumberMark::Thousands(_))
             && rows.filter(|row| !row.trim_ascii().is_empty()).all(|row| row.contains(&b','))
     }
 
@@ -177,12 +177,18 @@ impl ListReader {
 
     /// Reads plain numbers and the empty cells that pad them; or nothing, and returns false.
     #[inline]
-    pub(super) fn plain(self, items: &[u8], separator: u8, mark: Mark, coin_buffer: &mut CoinBuffer) -> bool {
+    pub(super) fn plain(
+        self,
+        items: &[u8],
+        separator: u8,
+        mark: NumberMark,
+        coin_buffer: &mut CoinBuffer,
+    ) -> bool {
         let point = match mark {
-            Mark::Point | Mark::Either => b'.',
-            Mark::Comma if separator != b',' => b',',
-            Mark::Unknown if memchr(b'.', items).is_none() => b'.',
-            Mark::Comma | Mark::Unknown | Mark::Thousands(_) => return false,
+            NumberMark::Point | NumberMark::Either => b'.',
+            NumberMark::Comma if separator != b',' => b',',
+            NumberMark::Unknown if memchr(b'.', items).is_none() => b'.',
+            NumberMark::Comma | NumberMark::Unknown | NumberMark::Thousands(_) => return false,
         };
         let mut filled = items;
         while let Some(before) =
@@ -239,7 +245,7 @@ impl ListReader {
                 None => first_coin(rest, |byte| byte.is_ascii_whitespace(), mark, Gaps::SameAsMark)?,
             };
             let (word, after) = rest.split_at(len);
-            if word.contains(&b',') && !matches!(mark, Mark::Thousands(_)) {
+            if word.contains(&b',') && !matches!(mark, NumberMark::Thousands(_)) {
                 parsed = Err(BadValue::Other(MIXED));
             }
             push(word, parsed, coin_buffer)?;
@@ -260,7 +266,7 @@ impl ListReader {
 fn first_coin(
     text: &[u8],
     is_gap: impl Fn(u8) -> bool,
-    mark: Mark,
+    mark: NumberMark,
     gaps: Gaps,
 ) -> Result<(usize, Parsed), Flaw> {
     let gap_from = |from: usize| from + text[from..].iter().take_while(|&&byte| !is_gap(byte)).count();
@@ -273,9 +279,14 @@ fn first_coin(
     })
 }
 
-/// As [`thousands::end_of_groups`], with the words for what it refuses.
+/// As [`thousands::end_of_groups`], with a message for what it refuses.
 #[inline]
-pub(super) fn end_of_groups(text: &[u8], lead_len: usize, mark: Mark, gaps: Gaps) -> Result<usize, Flaw> {
+pub(super) fn end_of_groups(
+    text: &[u8],
+    lead_len: usize,
+    mark: NumberMark,
+    gaps: Gaps,
+) -> Result<usize, Flaw> {
     thousands::end_of_groups(text, lead_len, mark, gaps).map_err(|bad| {
         let is_in_number = |byte: &&u8| byte.is_ascii_digit() || **byte == text[lead_len];
         let len = lead_len + text[lead_len..].iter().take(3 * GROUP_BYTES).take_while(is_in_number).count();
@@ -284,11 +295,13 @@ pub(super) fn end_of_groups(text: &[u8], lead_len: usize, mark: Mark, gaps: Gaps
 }
 
 /// The length and the value of the cell that `text` starts with, if that may be one number such as `1 400`.
-fn number_with_spaces(text: &[u8], mark: Mark) -> Option<(usize, Parsed)> {
+fn number_with_spaces(text: &[u8], mark: NumberMark) -> Option<(usize, Parsed)> {
     let cell = text[..memchr::memchr2(b'\t', b'\n', text).unwrap_or(text.len())].trim_ascii_end();
     match (thousands::mark_of(cell)?, mark) {
-        ((" ", _), Mark::Point | Mark::Unknown) => Some((cell.len(), Err(BadValue::PerhapsThousands))),
-        ((" ", _), Mark::Thousands(b' ')) => Some((cell.len(), number::parse(cell, mark))),
+        ((" ", _), NumberMark::Point | NumberMark::Unknown) => {
+            Some((cell.len(), Err(BadValue::PerhapsThousands)))
+        }
+        ((" ", _), NumberMark::Thousands(b' ')) => Some((cell.len(), number::parse(cell, mark))),
         _ => None,
     }
 }
@@ -330,14 +343,14 @@ const MATRIX: &str = "could be a matrix whose rows end at semicolons, or have de
     of its own, without brackets";
 
 /// The number of values in some lines of a list, without reading them.
-pub(super) fn count_values(text: &[u8], mark: Mark) -> u64 {
+pub(super) fn count_values(text: &[u8], mark: NumberMark) -> u64 {
     let text = without_comment(text.trim_ascii_end());
     let gap = memchr::memchr2(b';', b'|', text).map_or(b',', |at| text[at]);
     let in_value = |byte: u8| (byte > b' ') & (byte != gap) & (byte != b'[') & (byte != b']');
     let starts = text.iter().zip(text.get(1..).unwrap_or_default());
     let later: usize = starts.map(|(&before, &byte)| usize::from(!in_value(before) & in_value(byte))).sum();
     let groups = match mark {
-        Mark::Thousands(byte) if !in_value(byte) => {
+        NumberMark::Thousands(byte) if !in_value(byte) => {
             memchr::memchr_iter(byte, text).filter(|&at| thousands::could_be_mark(text, at)).count()
         }
         _ => 0,

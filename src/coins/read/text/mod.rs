@@ -35,15 +35,15 @@ use self::{
     cut::{Cut, Cutter, TextPiece},
     dialect::{Dialect, Shape, offset_of},
     frame::{Extent, Framer, JudgeLayout, count_lines},
-    sample::{SAMPLE_BYTES, Sample},
+    sample::{SAMPLE_BYTES, TextSample},
     section::Section,
 };
 use crate::{
     Error, Message, Result,
     coins::{
-        batch::{Batch, Done, Holding},
+        batch::{Batch, FinishedPiece, PieceKind},
         collect::Collector,
-        fault::{Fault, Flaw, unshareable},
+        fault::{ArrayFault, Flaw, unshareable},
         read::{columns::Roles, file_job::FileJob},
     },
     runtime::{
@@ -85,7 +85,7 @@ impl TextFile {
             let text = input.peek(len + 1)?;
             let is_whole = text.len() <= len;
             let text = &text[..text.len().min(len)];
-            let sample = Sample {
+            let sample = TextSample {
                 text,
                 start: 0,
                 header: job.header,
@@ -201,15 +201,16 @@ impl TextFile {
             let mut batch = Batch::new(setup);
             let dialect = &dialect;
             move |cut| match cut {
-                Cut::Piece(piece) => {
-                    Ok(Done { stored_bytes: piece.stored_bytes, ..read_piece(piece, dialect, &mut batch)? })
-                }
-                Cut::Refusal(fault) => Ok(Done { faults: vec![fault], ..batch.finish(0)? }),
+                Cut::Piece(piece) => Ok(FinishedPiece {
+                    stored_bytes: piece.stored_bytes,
+                    ..read_piece(piece, dialect, &mut batch)?
+                }),
+                Cut::Refusal(fault) => Ok(FinishedPiece { faults: vec![fault], ..batch.finish(0)? }),
             }
         };
         let workers = collector.engage_workers(setup.cx.threads);
-        let take = |done: Done, chores: &mut _| {
-            collector.take(Done { stored_bytes: earlier_bytes + done.stored_bytes, ..done }, chores)
+        let take = |done: FinishedPiece, chores: &mut _| {
+            collector.take(FinishedPiece { stored_bytes: earlier_bytes + done.stored_bytes, ..done }, chores)
         };
         pipeline::run(workers, setup.cx, || cutter.next(), new_worker, take)
     }
@@ -222,7 +223,7 @@ fn read_arrays(
     framer: &mut Framer,
     extent: Extent,
     batch: &mut Batch,
-) -> Result<(Done, usize)> {
+) -> Result<(FinishedPiece, usize)> {
     let (end, all_lines) = dialect.read_records(text, framer, extent, batch)?;
     let mut done = batch.finish(all_lines)?;
     let (mut counted, mut lines) = (0, 0);
@@ -235,17 +236,20 @@ fn read_arrays(
     Ok((done, end))
 }
 
-fn read_piece(mut piece: TextPiece, dialect: &Dialect, batch: &mut Batch) -> Result<Done> {
+fn read_piece(mut piece: TextPiece, dialect: &Dialect, batch: &mut Batch) -> Result<FinishedPiece> {
     let text = &piece.text[..];
     let lists = dialect.lists.split_by(piece.split);
     let read = match piece.holding {
-        Holding::Arrays => {
+        PieceKind::Arrays => {
             return Ok(read_arrays(text, dialect, &mut piece.framer, piece.extent, batch)?.0);
         }
-        Holding::Stretch => lists.items(text, &mut batch.coin_buffer),
-        Holding::LastStretch => dialect.read_record(text, lists, piece.framer.taken_values, batch),
+        PieceKind::Stretch => lists.items(text, &mut batch.coin_buffer),
+        PieceKind::LastStretch => dialect.read_record(text, lists, piece.framer.taken_values, batch),
     };
     let line_of = |flaw: &Flaw| piece.head_lines + count_lines(&text[..offset_of(flaw, text)]);
-    let read = read.map_err(|flaw| Fault::bad(line_of(&flaw), flaw));
-    Ok(Done { places: count_lines(text), ..batch.finish_stretch(piece.holding, piece.stand_ins, read)? })
+    let read = read.map_err(|flaw| ArrayFault::bad(line_of(&flaw), flaw));
+    Ok(FinishedPiece {
+        places: count_lines(text),
+        ..batch.finish_stretch(piece.holding, piece.stand_ins, read)?
+    })
 }

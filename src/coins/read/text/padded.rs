@@ -3,13 +3,13 @@
 pub(super) const BLOCK_BYTES: usize = 64;
 pub(super) const BEFORE_BYTES: usize = 16;
 /// A block, with enough bytes around it to load two words before any of its own, or one after.
-pub(super) type Window = [u8; BEFORE_BYTES + BLOCK_BYTES + 8];
-const WINDOW_BYTES: usize = size_of::<Window>();
+pub(super) type PaddedBlock = [u8; BEFORE_BYTES + BLOCK_BYTES + 8];
+const WINDOW_BYTES: usize = size_of::<PaddedBlock>();
 
 /// A text, with zeros before its start and after its end.
 pub(super) struct PaddedText<'a> {
     pub text: &'a [u8],
-    padded_start: Window,
+    padded_start: PaddedBlock,
     padded_end: [u8; 2 * WINDOW_BYTES],
 }
 
@@ -33,7 +33,7 @@ impl<'a> PaddedText<'a> {
 
     /// The window of the block at `offset`, which is a multiple of its size, and at most the text's length.
     #[inline(always)]
-    pub fn at(&self, offset: usize) -> &Window {
+    pub fn at(&self, offset: usize) -> &PaddedBlock {
         let Some(from) = offset.checked_sub(BEFORE_BYTES) else { return &self.padded_start };
         let rest = &self.text[from..];
         let padded = || self.padded_end[WINDOW_BYTES - rest.len()..].first_chunk();

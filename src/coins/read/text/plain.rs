@@ -32,7 +32,7 @@ pub(super) fn read(text: &[u8], marks: Marks, coin_buffer: &mut CoinBuffer, isa:
         [b'"', .., b'0'..=b'9', b'"'] => Quoting::All,
         _ => return false,
     };
-    coin_buffer.is_unbegun() && isa.run(Read { text, marks, quoting, coin_buffer })
+    coin_buffer.is_unbegun() && isa.run(ReadPlain { text, marks, quoting, coin_buffer })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,14 +41,14 @@ enum Quoting {
     All,
 }
 
-struct Read<'a> {
+struct ReadPlain<'a> {
     text: &'a [u8],
     marks: Marks,
     quoting: Quoting,
     coin_buffer: &'a mut CoinBuffer,
 }
 
-impl Task for Read<'_> {
+impl Task for ReadPlain<'_> {
     type Output = bool;
 
     #[inline(always)]
@@ -83,7 +83,7 @@ enum Unread {
     Unfit,
 }
 
-impl Read<'_> {
+impl ReadPlain<'_> {
     /// Puts the numbers into the narrow coins from `first` on, and returns their count and places.
     #[inline(always)]
     fn numbers<V: Vector, const WORDS: usize>(
@@ -104,7 +104,7 @@ impl Read<'_> {
         first: usize,
     ) -> Option<(usize, Notation)> {
         let len = self.text.len();
-        let mut syntax = Syntax::new(self.marks, self.quoting);
+        let mut syntax = SyntaxCheck::new(self.marks, self.quoting);
         let (coins, mut count) = (&mut self.coin_buffer.narrow, 0);
         for at in (0..=len).step_by(BLOCK_BYTES) {
             let window = padded.at(at);
@@ -136,25 +136,25 @@ impl Read<'_> {
 }
 
 /// Checks a list block by block. Each rule says what a kind of byte may follow.
-struct Syntax {
+struct SyntaxCheck {
     marks: Marks,
     quoting: Quoting,
-    digits: Earlier,
-    signs_and_points: Earlier,
-    first_zeros: Earlier,
-    after_first_zeros: Earlier,
-    separators: Earlier,
-    openers: Earlier,
-    closers: Earlier,
+    digits: CarryBit,
+    signs_and_points: CarryBit,
+    first_zeros: CarryBit,
+    after_first_zeros: CarryBit,
+    separators: CarryBit,
+    openers: CarryBit,
+    closers: CarryBit,
     all_points: u64,
     all_minuses: u64,
 }
 
 /// Whether the last byte of the block before was of some kind, as the lowest bit.
 #[derive(Clone, Copy)]
-struct Earlier(u64);
+struct CarryBit(u64);
 
-impl Earlier {
+impl CarryBit {
     /// The bytes of the next block that follow one of this kind, given `those` of the kind.
     #[inline(always)]
     fn followers(&mut self, those: u64) -> u64 {
@@ -162,10 +162,10 @@ impl Earlier {
     }
 }
 
-impl Syntax {
+impl SyntaxCheck {
     #[inline(always)]
     fn new(marks: Marks, quoting: Quoting) -> Self {
-        let none = Earlier(0);
+        let none = CarryBit(0);
         Self {
             marks,
             quoting,
@@ -173,7 +173,7 @@ impl Syntax {
             signs_and_points: none,
             first_zeros: none,
             after_first_zeros: none,
-            separators: Earlier(1),
+            separators: CarryBit(1),
             openers: none,
             closers: none,
             all_points: 0,

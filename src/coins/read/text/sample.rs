@@ -8,7 +8,7 @@ use super::{
 use crate::{
     coins::{
         InputFormat,
-        number::{self, Mark},
+        number::{self, NumberMark},
         read::file_job::FileJob,
     },
     runtime::display,
@@ -21,7 +21,7 @@ const MOST_OBJECT_BYTES: usize = 1 << 20;
 
 /// The start of a text, and all else that bears on what it is.
 #[derive(Clone, Copy)]
-pub(super) struct Sample<'a> {
+pub(super) struct TextSample<'a> {
     pub text: &'a [u8],
     /// Where the part starts whose layout is sought. Titles lie before it.
     pub start: usize,
@@ -45,7 +45,7 @@ pub(super) struct SampleLine<'a> {
     pub is_cut: bool,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> TextSample<'a> {
     /// The lines that are neither empty nor comments.
     pub fn lines(self) -> impl Iterator<Item = SampleLine<'a>> + Clone {
         self.rows(None).filter(|line| !is_comment(line.text))
@@ -88,21 +88,22 @@ impl<'a> Sample<'a> {
         self.job.from == Some(InputFormat::Csv) || matches!(self.extension, Some("csv" | "tsv"))
     }
 
-    pub fn stated_mark(self) -> Mark {
-        self.job.thousands.map_or(Mark::Point, Mark::stated)
+    pub fn stated_mark(self) -> NumberMark {
+        self.job.thousands.map_or(NumberMark::Point, NumberMark::stated)
     }
 
     /// The mark that the user states, or else the decimal mark that one of the `cells` cannot do without: `1,5` has one,
     /// and `1,500` may not. If all numbers are like the latter, they show nothing.
-    pub fn shown_mark(self, cells: impl Iterator<Item = &'a [u8]> + Clone) -> Option<Mark> {
+    pub fn shown_mark(self, cells: impl Iterator<Item = &'a [u8]> + Clone) -> Option<NumberMark> {
         let is_cut = |cell: &[u8]| !self.is_whole && cell.as_ptr_range().end == self.text.as_ptr_range().end;
-        let is_sure = |cell: &[u8]| matches!(number::parse(list::trim(cell), Mark::Unknown), Ok(Some(_)));
+        let is_sure =
+            |cell: &[u8]| matches!(number::parse(list::trim(cell), NumberMark::Unknown), Ok(Some(_)));
         let mut numbers = cells.filter(|cell| !is_cut(cell) && is_sure(cell));
         match self.job.thousands {
-            Some(stated) => Some(Mark::stated(stated)),
-            None if numbers.clone().any(|cell| cell.contains(&b',')) => Some(Mark::Comma),
-            None if numbers.clone().any(|cell| cell.contains(&b'.')) => Some(Mark::Point),
-            None => numbers.next().map(|_| Mark::Unknown),
+            Some(stated) => Some(NumberMark::stated(stated)),
+            None if numbers.clone().any(|cell| cell.contains(&b',')) => Some(NumberMark::Comma),
+            None if numbers.clone().any(|cell| cell.contains(&b'.')) => Some(NumberMark::Point),
+            None => numbers.next().map(|_| NumberMark::Unknown),
         }
     }
 
@@ -110,7 +111,7 @@ impl<'a> Sample<'a> {
     pub fn is_too_short(self) -> bool {
         let line = self.first_line().trim_ascii_start();
         let tokens = Vec::from_iter(evidence::tokens(line).take(4));
-        let has_words = tokens.iter().any(|token| number::parse(token, Mark::Either).is_err());
+        let has_words = tokens.iter().any(|token| number::parse(token, NumberMark::Either).is_err());
         let may_be_header = list::opening(list::without_label(line)).is_none()
             && (line.is_empty() || has_words || tokens == [b"0", b"1", b"2", b"3"]);
         let record = self.text.trim_ascii_start();

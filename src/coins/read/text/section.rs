@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Result,
     coins::{
-        batch::{Batch, Done},
+        batch::{Batch, FinishedPiece},
         collect::Collector,
     },
     runtime::{io::DiskFile, pipeline},
@@ -89,7 +89,7 @@ impl Section {
                 let (done, len) =
                     self.file.with_bytes(start, end.saturating_sub(start) as usize, &mut buffer, read)?;
                 let stop = start + len as u64;
-                let done = Done { stored_bytes: stop - self.range.start, ..done };
+                let done = FinishedPiece { stored_bytes: stop - self.range.start, ..done };
                 Ok((done, (stop < end || framer.in_outer_list).then_some((stop, framer))))
             }
         };

@@ -17,7 +17,7 @@ pub(super) struct ShortLine {
 }
 
 /// Reads the lines of short integers that `text` starts with.
-pub(super) struct Lines<'a> {
+pub(super) struct ShortLines<'a> {
     pub text: &'a [u8],
     pub separator: u8,
     pub most_lines: usize,
@@ -26,7 +26,7 @@ pub(super) struct Lines<'a> {
     pub coins: &'a mut Vec<i16>,
 }
 
-impl Task for Lines<'_> {
+impl Task for ShortLines<'_> {
     type Output = Vec<ShortLine>;
 
     #[inline(always)]
@@ -185,7 +185,7 @@ mod tests {
                 .collect();
             for isa in Isa::available() {
                 let (mut coins, separator) = (vec![7], separator as u8);
-                let lines = isa.run(Lines {
+                let lines = isa.run(ShortLines {
                     text: text.as_bytes(),
                     separator,
                     most_lines,

@@ -16,17 +16,17 @@ use memchr::memchr;
 
 use super::{
     dialect::{Dialect, Shape},
-    evidence::{self, Content},
-    frame::{self, Extent, Frame, Framer, Nesting, Syntax},
+    evidence::{self, CellContent},
+    frame::{self, Extent, Frame, Framer, Nesting, RecordEnd},
     json::{self, KeysShown, Objects},
     list::{self, ListReader},
-    sample::Sample,
+    sample::TextSample,
 };
 use crate::{
     Error, Message, Result, Setting,
     coins::{
         InputFormat,
-        number::Mark,
+        number::NumberMark,
         read::columns::{Lists, Roles},
     },
     runtime::{
@@ -37,9 +37,9 @@ use crate::{
 };
 
 /// What a text is, and where its records start.
-pub(super) type Layout = (Shape, usize);
+pub(super) type TextLayout = (Shape, usize);
 
-impl Sample<'_> {
+impl TextSample<'_> {
     /// The dialect, and where its records start.
     pub fn sniff(self, isa: Isa, warnings: &mut Vec<Message>) -> Result<(Dialect, usize)> {
         let Self { file, job, .. } = self;
@@ -55,14 +55,14 @@ impl Sample<'_> {
         } else if !has_records && self.is_whole && !self.text.trim_ascii().is_empty() {
             warnings.push(message!("{file} has no arrays, but only a header, comments or an empty list"));
         }
-        let mut lists = ListReader::new(isa, records.mark_in_cells().unwrap_or(Mark::Comma));
+        let mut lists = ListReader::new(isa, records.mark_in_cells().unwrap_or(NumberMark::Comma));
         let has_tabs = records.lines().any(|line| line.text.trim_ascii_start().contains(&b'\t'));
         lists.has_cells = matches!(shape, Shape::Column) || has_tabs && matches!(shape, Shape::Lines { .. });
         let doubts_empty_rows = job.from.is_none() && shape.has_coins_alone();
         Ok((Dialect { shape, lists, doubts_empty_rows }, start))
     }
 
-    fn layout(self, warnings: &mut Vec<Message>) -> Result<Layout> {
+    fn layout(self, warnings: &mut Vec<Message>) -> Result<TextLayout> {
         let has_header = self.header == Some(true);
         let (json, body) = (self.below_remarks(), self.below_title());
         match self.job.from {
@@ -83,7 +83,7 @@ impl Sample<'_> {
     }
 
     /// Takes numbers with no syntax around them for an array a line, if they fit no other layout.
-    fn bare_numbers(self) -> Result<Layout> {
+    fn bare_numbers(self) -> Result<TextLayout> {
         let as_lines = if self.is_column() { "games of one coin each" } else { "an array each" };
         self.check_only_one_fits(&[
             (self.may_be_judge(), "counts with their values", InputFormat::Judge),
@@ -113,7 +113,7 @@ impl Sample<'_> {
             && !self.starts_with_words()
     }
 
-    fn array_a_line(self) -> Layout {
+    fn array_a_line(self) -> TextLayout {
         let mut lines = self.lines().map(|line| line.text);
         let is_comma_list =
             |line: &[u8]| !line.contains(&b';') && memchr::memchr_iter(b',', line).count() > 1;
@@ -122,13 +122,13 @@ impl Sample<'_> {
     }
 
     /// The mark in what stands between semicolons or tabs, as spreadsheets with decimal commas save it.
-    fn mark_in_cells(self) -> Option<Mark> {
+    fn mark_in_cells(self) -> Option<NumberMark> {
         let lines = self.lines().filter(|line| memchr::memchr2(b';', b'\t', line.text).is_some());
         self.shown_mark(lines.flat_map(|line| line.text.split(|byte| b";\t[]\"".contains(byte))))
     }
 
     fn starts_with_words(self) -> bool {
-        Content::of(list::trim(self.first_line())) == Content::Text && !self.starts_with_list()
+        CellContent::of(list::trim(self.first_line())) == CellContent::Text && !self.starts_with_list()
     }
 
     /// Whether the first line has a list in brackets and no cells beside it, or a vector of R.
@@ -168,7 +168,7 @@ impl Sample<'_> {
         remarks.last().map_or(self, |last| self.below(last))
     }
 
-    fn json(self, warnings: &mut Vec<Message>) -> Result<Layout> {
+    fn json(self, warnings: &mut Vec<Message>) -> Result<TextLayout> {
         // A whole document of `[]` is a list of no arrays, as a table without rows is saved.
         let format = self.job.from.or((self.extension == Some("json")).then_some(InputFormat::Json));
         if format == Some(InputFormat::Json)
@@ -176,7 +176,7 @@ impl Sample<'_> {
         {
             return Ok((Shape::Json(Objects::default()), self.text.len()));
         }
-        let (mut framer, mut rest, mut records) = (Framer::new(Syntax::Json), self.json_text(), vec![]);
+        let (mut framer, mut rest, mut records) = (Framer::new(RecordEnd::Json), self.json_text(), vec![]);
         while let Some(frame @ (Frame::Record(len) | Frame::Gap(len))) = framer.next(rest, Extent::ToTheEnd) {
             records.extend(rest.split_off(..len).filter(|_| frame == Frame::Record(len)));
         }

@@ -13,7 +13,7 @@ use crate::{
         InputFormat,
         batch::Batch,
         fault::Flaw,
-        number::{self, Mark, thousands::Gaps},
+        number::{self, NumberMark, thousands::Gaps},
         read::columns::{Role, Roles},
         write::Field,
     },
@@ -21,14 +21,14 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-pub(super) struct Cell<'a> {
+pub(super) struct TableCell<'a> {
     /// The cell's text, without the quotes or spaces around it.
     pub text: &'a [u8],
     pub is_quoted: bool,
     is_unclosed: bool,
 }
 
-impl<'a> Cell<'a> {
+impl<'a> TableCell<'a> {
     pub fn unescaped(self) -> Cow<'a, [u8]> {
         if !self.is_quoted || !self.text.contains(&b'"') {
             return self.text.into();
@@ -58,10 +58,10 @@ impl<'a> RowCells<'a> {
 }
 
 impl<'a> Iterator for RowCells<'a> {
-    type Item = Cell<'a>;
+    type Item = TableCell<'a>;
 
     #[inline]
-    fn next(&mut self) -> Option<Cell<'a>> {
+    fn next(&mut self) -> Option<TableCell<'a>> {
         let mut text = self.rest.take()?;
         while let [b' ', rest @ ..] = text {
             text = rest;
@@ -70,7 +70,7 @@ impl<'a> Iterator for RowCells<'a> {
         let enclosed_len = match text {
             [b'"', inside @ ..] => match frame::closing_quote(inside) {
                 Some(end) => end + 2,
-                None => return Some(Cell { text: inside, is_quoted: true, is_unclosed: true }),
+                None => return Some(TableCell { text: inside, is_quoted: true, is_unclosed: true }),
             },
             [b'[' | b'(' | b'{', inside @ ..] => {
                 let in_list = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'+'..=b'.' | b' ' | b';' | b'e' | b'E' | b'n' | b'a');
@@ -92,9 +92,9 @@ impl<'a> Iterator for RowCells<'a> {
         }
         Some(match text {
             [b'"', inside @ .., b'"'] if text.len() == enclosed_len => {
-                Cell { text: inside, is_quoted: true, is_unclosed: false }
+                TableCell { text: inside, is_quoted: true, is_unclosed: false }
             }
-            _ => Cell { text, is_quoted: false, is_unclosed: false },
+            _ => TableCell { text, is_quoted: false, is_unclosed: false },
         })
     }
 }
@@ -127,18 +127,19 @@ fn is_total(label: &[u8]) -> bool {
 
 /// Whether a table names its columns. One that does not may have any number of cells in a row.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Header {
+pub(super) enum HeaderKind {
     Present,
     /// R's, which has no name for the first column. Only its full width shows that a row has that column.
     AboveRowNames,
     Absent,
 }
 
-pub(super) struct Table {
+/// Reads the rows of one table.
+pub(super) struct TableReader {
     pub separator: u8,
     pub roles: Roles,
-    header: Header,
-    mark: Mark,
+    header: HeaderKind,
+    mark: NumberMark,
     /// The coin columns, if they are next to each other.
     coin_run: Option<Range<usize>>,
     /// The coins do not stand from left to right, so they are read after the rest of their row.
@@ -147,17 +148,18 @@ pub(super) struct Table {
     pub has_header_like_array: bool,
 }
 
-impl Table {
-    pub fn new(separator: u8, roles: Roles, header: Header, mark: Mark) -> Self {
+impl TableReader {
+    pub fn new(separator: u8, roles: Roles, header: HeaderKind, mark: NumberMark) -> Self {
         let start = roles.of.iter().position(|&role| role == Role::Coin).unwrap_or(0);
         let end = roles.of.iter().rposition(|&role| role == Role::Coin).map_or(0, |last| last + 1);
         let is_run =
             end > 0 && roles.are_in_order() && roles.of[start..end].iter().all(|&role| role == Role::Coin);
-        let end = if header != Header::Absent || end < roles.of.len() { end } else { usize::MAX };
-        let is_number = |name: &String| matches!(number::parse(name.as_bytes(), Mark::Either), Ok(Some(_)));
+        let end = if header != HeaderKind::Absent || end < roles.of.len() { end } else { usize::MAX };
+        let is_number =
+            |name: &String| matches!(number::parse(name.as_bytes(), NumberMark::Either), Ok(Some(_)));
         Self {
             separator,
-            has_header_like_array: header == Header::Present
+            has_header_like_array: header == HeaderKind::Present
                 && !roles.has_list
                 && roles.names.iter().all(is_number),
             is_shuffled: !roles.are_in_order(),
@@ -191,9 +193,9 @@ impl Table {
     pub fn repeats_header(&self, row: &[u8]) -> bool {
         let row = row.strip_prefix("\u{feff}".as_bytes()).unwrap_or(row);
         let names = match self.header {
-            Header::Absent => return false,
-            Header::Present => &self.roles.names[..],
-            Header::AboveRowNames => &self.roles.names[1..],
+            HeaderKind::Absent => return false,
+            HeaderKind::Present => &self.roles.names[..],
+            HeaderKind::AboveRowNames => &self.roles.names[1..],
         };
         // Most rows differ in their first byte.
         let first = row.iter().find(|byte| !matches!(byte, b' ' | b'"'));
@@ -230,12 +232,12 @@ impl Table {
                 Some(&Role::Field(slot)) => {
                     batch.field_with_mark(slot, Field::Text(&cell.unescaped()), self.mark)
                 }
-                Some(Role::List) if matches!(number::parse(text, Mark::Point), Ok(None)) => Ok(()),
+                Some(Role::List) if matches!(number::parse(text, NumberMark::Point), Ok(None)) => Ok(()),
                 Some(Role::List) => {
                     lacks_list = false;
                     lists.read(text, &mut batch.coin_buffer)
                 }
-                None if (self.header != Header::Absent || self.roles.has_list) && !text.is_empty() => {
+                None if (self.header != HeaderKind::Absent || self.roles.has_list) && !text.is_empty() => {
                     Err(Flaw::of_token(
                         text,
                         format_args!(
@@ -280,7 +282,7 @@ impl Table {
 
     #[inline]
     fn check_row_name(&self, row: &[u8]) -> Result<(), Flaw> {
-        if self.header == Header::AboveRowNames
+        if self.header == HeaderKind::AboveRowNames
             && RowCells::new(row, self.separator).count() < self.roles.of.len()
         {
             return Err(Flaw::of_token(
@@ -312,12 +314,12 @@ impl Table {
     fn with_its_groups<'a>(
         &self,
         row: &'a [u8],
-        cell: Cell<'a>,
+        cell: TableCell<'a>,
         column: usize,
         cells: &mut RowCells<'a>,
     ) -> Result<&'a [u8], Flaw> {
         let is_before_coin = matches!(self.roles.of.get(column + 1), Some(Role::Coin) | None);
-        let may_be_mark = is_before_coin || self.mark == Mark::Thousands(self.separator);
+        let may_be_mark = is_before_coin || self.mark == NumberMark::Thousands(self.separator);
         if cell.is_quoted || !may_be_mark {
             return Ok(list::trim(cell.text));
         }
