@@ -78,6 +78,8 @@ fn the_same_arrays_in_every_spelling() {
         ("", "0\t[3,2,2]\n1\t[1.5,-4]"),
         ("", "tensor([3., 2., 2.], device='cuda:0')\ntensor([1.5, -4.], grad_fn=<AddBackward0>)"),
         ("--thousands .", "3;2;2\n1,5;-4"),
+        ("--exclude name", "Exported on 2 May 2024\nname, coins\na, \"[3,2,2]\"\nb, \"[1.5,-4]\""),
+        ("", "\"coins\"\n\"a\"\t\"[3, 2, 2]\"\n\"b\"\t\"[1.5, -4]\""),
     ] {
         let ran = solve(flags, text);
         assert_eq!((ran.rows(), &ran.stderr[..]), ("first,5,2 first,1.5,-4".into(), ""), "{text}");
@@ -88,9 +90,14 @@ fn the_same_arrays_in_every_spelling() {
 
 #[test]
 fn inputs_without_arrays_give_a_header_alone() {
-    for (flags, text) in
-        [("", ""), ("", "\n# nothing\n"), ("", "c0,c1\n"), ("--from json", "[]"), ("--from jsonl", "")]
-    {
+    for (flags, text) in [
+        ("", ""),
+        ("", "\n# nothing\n"),
+        ("", "c0,c1\n"),
+        ("", "Games\n\t0\t1\n"),
+        ("--from json", "[]"),
+        ("--from jsonl", ""),
+    ] {
         let ran = solve(flags, text);
         assert_eq!(
             (ran.status, &*ran.text()),
@@ -278,6 +285,8 @@ fn what_has_one_reading_needs_no_flag() {
         ("1,400;2,5", "first,2.5,1.4"),
         ("1.400\t2.000", "first,2,1.4"),
         ("1.400 2", "first,2,1.4"),
+        ("name,coins\na,\"1|2\"\nb,\"3|4\"", "first,2,1 first,4,3"),
+        ("size 5\",coins\na,[1,2]", "first,2,1"),
         ("id;c0\nDoe, J;1,5", "\"Doe, J\",first,1.5,0"),
         ("Coin 1, EUR;Coin 2, EUR\n1,5;2,5", "first,2.5,1.5"),
         ("2\n1 7\n2 2\n3", "first,7,0 first,3,2"),

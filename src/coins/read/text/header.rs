@@ -68,13 +68,15 @@ struct SplitSample<'a> {
 }
 
 impl<'a> SplitSample<'a> {
-    /// The header is the widest row of names above the data. With no data, it must be the first row.
+    /// The header is the widest row of names above the data. With no data, only words may stand above it.
     fn new(sample: TextSample<'a>, separator: u8) -> Result<Self> {
         let lines = sample.rows(Some(separator)).filter(|line| !is_comment(line.text)).take(MOST_ROWS);
         let mut data = Vec::from_iter(lines.map(|line| SampleRow::new(line, separator, sample.job)));
         let headings = data.iter().take_while(|row| matches!(row.kind, RowKind::Title | RowKind::Names));
-        let above_last = headings.take(data.len().max(2) - 1).enumerate();
-        let names = above_last.filter(|(_, row)| row.kind == RowKind::Names);
+        let is_under_words = |index| data[..index].iter().all(|row| evidence::is_words(row.line.text));
+        let names = headings.enumerate().filter(|&(index, row)| {
+            row.kind == RowKind::Names && (index + 1 < data.len() || is_under_words(index))
+        });
         let index = match (sample.header, names.min_by_key(|(_, row)| Reverse(row.width()))) {
             (Some(false), _) => None,
             (_, Some((widest, _))) => Some(widest),
@@ -86,9 +88,12 @@ impl<'a> SplitSample<'a> {
     }
 
     fn fits(&self) -> bool {
-        let Some(top) = self.header.as_ref().or(self.data.first()) else { return false };
+        let mut rows = self.header.iter().chain(&self.data);
+        let Some(top) = rows.next() else { return false };
+        // Only a header of several names shows its separator without the next row.
+        let next = rows.next().filter(|_| self.header.is_none() || top.width() == 1);
         match (&self.header, self.data.first()) {
-            _ if top.is_split_wrongly() => false,
+            _ if top.is_split_wrongly() || next.is_some_and(SampleRow::is_split_wrongly) => false,
             (Some(header), _) if has_row_names(header, &self.data) => true,
             _ if top.width() == 1 => false,
             (None, _) => self.has_table_syntax() || self.ends_in_lists(top),
@@ -300,9 +305,9 @@ impl<'a> SampleRow<'a> {
         };
         self.cells().zip(&self.contents).any(|(cell, &content)| {
             let text = list::trim(cell.text);
-            let is_broken = text.starts_with(b"\"")
-                || is_part_of_list(text)
-                || text.iter().any(|byte| others.contains(byte));
+            let has_quote = text.strip_suffix(b"\"").unwrap_or(text).contains(&b'"');
+            let is_broken =
+                is_part_of_list(text) || has_quote || text.iter().any(|byte| others.contains(byte));
             is_broken && !cell.is_quoted && content != CellContent::List
         })
     }
