@@ -26,7 +26,7 @@
 //! `read/columns.rs` which columns are coins.
 
 // What only Parquet needs of the other modules is left in them.
-#![cfg_attr(not(feature = "parquet"), allow(dead_code))]
+#![cfg_attr(not(feature = "parquet"), allow(dead_code, unused_imports, clippy::large_enum_variant))]
 
 mod attempt;
 mod batch;

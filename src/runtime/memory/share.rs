@@ -56,6 +56,7 @@ pub(crate) enum Share {
     /// The tile in which a Fortran-order array is turned into rows.
     TransposedCoins,
     /// The results that wait to become a Parquet row group.
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     RowGroup,
 }
 
