@@ -107,7 +107,8 @@ impl<'a> SplitSample<'a> {
             (_, Some(first)) => {
                 let is_split = |row: &SampleRow| row.cells().nth(1).is_some();
                 let may_be_short = first.starts_with(CellContent::Number) || is_dashes(first);
-                is_split(first) || may_be_short && self.data.iter().any(is_split)
+                let has_ids_alone = self.data.iter().all(|row| row.contents == [CellContent::Text]);
+                (is_split(first) || may_be_short && self.data.iter().any(is_split)) && !has_ids_alone
             }
         }
     }
