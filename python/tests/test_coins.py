@@ -231,7 +231,7 @@ def test_a_memoryview_is_read_as_its_array():
 
 def test_a_tensor_is_a_game_only_if_it_has_one_dimension() -> None:
     flat, square = (pa.FixedShapeTensorArray.from_numpy_ndarray(np.ones(shape, int)) for shape in [(1, 4), (1, 2, 2)])
-    assert list(coins.solve(flat).first_total) == [2]
+    assert list(coins.solve(flat)["first_total"]) == [2]
     for arrays in [square, pa.chunked_array([square]), pa.table({"coins": square})]:
         with pytest.raises(ValueError, match=r"tensors of shape \[2,2\]"):
             coins.solve(arrays)
@@ -239,6 +239,6 @@ def test_a_tensor_is_a_game_only_if_it_has_one_dimension() -> None:
 
 def test_the_index_of_itertuples_is_no_coin() -> None:
     frame = pd.DataFrame({"c0": [3], "c1": [2]}, index=[9])
-    assert list(coins.solve(frame.itertuples(index=False)).first_total) == [3]
+    assert list(coins.solve(frame.itertuples(index=False))["first_total"]) == [3]
     with pytest.raises(TypeError, match="pandas' index"):
         coins.solve(frame.itertuples())

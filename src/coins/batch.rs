@@ -10,7 +10,7 @@ use super::{
     method::{self, Fusion, Score, Solver},
     number::NumberMark,
     setup::{JobSetup, PathFields},
-    write::{Field, ResultRows, Verdict},
+    write::{Field, GameResult, ResultRows},
 };
 use crate::Result;
 
@@ -244,15 +244,15 @@ impl<'a> Batch<'a> {
                 moves.clear();
                 fusion.of(self.coin_buffer.coins(array)).moves(moves);
             }
-            let verdict = entry.is_sound.then(|| {
+            let result = entry.is_sound.then(|| {
                 let is_correct =
                     claims.next().map(|claim| claim.is_right(score, array.places, self.setup.job));
-                Verdict { score, places: array.places, moves, is_correct }
+                GameResult { score, places: array.places, moves, is_correct }
             });
             let [id_end, kept_end] = entry.copied_ends;
             let (id, kept) = (&self.copied[copied_start..id_end], &self.copied[id_end..kept_end]);
             copied_start = kept_end;
-            if let Err(error) = self.setup.encoder.row(verdict, id, kept, &mut self.rows) {
+            if let Err(error) = self.setup.encoder.row(result, id, kept, &mut self.rows) {
                 self.faults.retain(|fault| fault.place <= entry.place);
                 self.faults.push(ArrayFault::refusal(entry.place, error)?);
                 self.stopped = true;

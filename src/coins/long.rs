@@ -8,7 +8,7 @@ use super::{
     method::{self, Fusion, Score, Solver},
     number::scale_up,
     setup::JobSetup,
-    write::{ResultRows, Verdict},
+    write::{GameResult, ResultRows},
 };
 use crate::{
     Error, Message, Result, Setting,
@@ -240,7 +240,7 @@ impl LongArray {
         let mut moves = vec![];
         self.fusion.moves(&mut moves);
         let is_correct = claim.map(|claim| claim.is_right(score, places, setup.job));
-        setup.encoder.row(Some(Verdict { score, places, moves: &moves, is_correct }), id, kept, rows)?;
+        setup.encoder.row(Some(GameResult { score, places, moves: &moves, is_correct }), id, kept, rows)?;
         // The row takes over from all that made it.
         drop(moves);
         self.fusion = Fusion::default();

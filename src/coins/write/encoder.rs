@@ -42,7 +42,7 @@ pub(in crate::coins) enum FieldType {
 }
 
 /// The result of a sound array.
-pub(in crate::coins) struct Verdict<'a> {
+pub(in crate::coins) struct GameResult<'a> {
     pub score: Score,
     /// The score is in units of `10^-places`.
     pub places: u32,
@@ -220,13 +220,17 @@ impl<'a> RowEncoder<'a> {
         [id_end, out.len()]
     }
 
-    /// Adds the row of a sound array, or without a verdict that of a bad one.
+    /// Adds the row of a sound array, or without a result that of a bad one.
     #[inline(always)]
-    pub fn row(&self, verdict: Option<Verdict>, id: &[u8], kept: &[u8], rows: &mut ResultRows) -> Result<()> {
-        match &verdict {
-            Some(verdict) => {
-                rows.counts.add_game(Winner::of_margin(verdict.score.margin), verdict.is_correct)
-            }
+    pub fn row(
+        &self,
+        result: Option<GameResult>,
+        id: &[u8],
+        kept: &[u8],
+        rows: &mut ResultRows,
+    ) -> Result<()> {
+        match &result {
+            Some(result) => rows.counts.add_game(Winner::of_margin(result.score.margin), result.is_correct),
             None => rows.counts.invalid += 1,
         }
         if self.job.summary_only {
@@ -235,7 +239,7 @@ impl<'a> RowEncoder<'a> {
         if !id.is_empty() {
             rows.bytes.extend_from_slice(id);
         }
-        if let Some(Verdict { score, places: 0, .. }) = verdict
+        if let Some(GameResult { score, places: 0, .. }) = result
             && self.is_bare_csv
             && let Outcome {
                 winner,
@@ -261,15 +265,15 @@ impl<'a> RowEncoder<'a> {
             rows.end_row();
             return Ok(());
         }
-        self.rest_of_row(verdict, kept, rows)
+        self.rest_of_row(result, kept, rows)
     }
 
     /// Adds all of a row that follows its id.
     #[inline(never)]
-    fn rest_of_row(&self, verdict: Option<Verdict>, kept: &[u8], rows: &mut ResultRows) -> Result<()> {
+    fn rest_of_row(&self, result: Option<GameResult>, kept: &[u8], rows: &mut ResultRows) -> Result<()> {
         let out = &mut rows.bytes;
-        let verdict = verdict.as_ref();
-        let outcome = verdict.map(|verdict| verdict.score.outcome());
+        let result = result.as_ref();
+        let outcome = result.map(|result| result.score.outcome());
         let winner = outcome.map_or("invalid", |outcome| outcome.winner.name());
         if self.format == OutputFormat::Bool {
             let line = outcome.map_or(winner, |outcome| truth(outcome.winner.counts_as_true(self.job)));
@@ -280,17 +284,17 @@ impl<'a> RowEncoder<'a> {
         }
         self.put("winner", Field::Text(winner.as_bytes()), out);
         if self.has_totals {
-            let places = verdict.map_or(0, |verdict| verdict.places);
+            let places = result.map_or(0, |result| result.places);
             let total = |units| Decimal { units, places };
             self.put_total("first_total", outcome.map(|outcome| total(outcome.first_total)), out)?;
             self.put_total("second_total", outcome.map(|outcome| total(outcome.second_total)), out)?;
         }
         if self.job.first_move {
-            let end = verdict.and_then(|verdict| verdict.score.first_move);
+            let end = result.and_then(|result| result.score.first_move);
             self.put("first_move", end.map_or(Field::Null, |end| Field::Text(end.name().as_bytes())), out);
         }
         if self.job.moves {
-            let moves = verdict.map(|verdict| verdict.moves);
+            let moves = result.map(|result| result.moves);
             if self.format == OutputFormat::Parquet {
                 cell::check_moves(moves.unwrap_or_default())?;
             }
@@ -300,7 +304,7 @@ impl<'a> RowEncoder<'a> {
             out.extend_from_slice(kept);
         }
         if self.job.check.is_some() {
-            let is_correct = verdict.and_then(|verdict| verdict.is_correct);
+            let is_correct = result.and_then(|result| result.is_correct);
             self.put(
                 "correct",
                 is_correct.map_or(Field::Null, |is| Field::Literal(truth(is).as_bytes())),

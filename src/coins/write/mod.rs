@@ -12,7 +12,7 @@ use std::{path::Path, sync::Arc};
 #[cfg(feature = "parquet")]
 pub(super) use self::parquet::{parquet_error, with_parquet_writer, writer_properties};
 pub(super) use self::{
-    encoder::{Field, FieldType, RowEncoder, Verdict},
+    encoder::{Field, FieldType, GameResult, RowEncoder},
     rows::{Numbering, ResultRows},
 };
 use super::{OutputFormat, Solve, fault::Report};
