@@ -1,18 +1,13 @@
 //! The statistics file: a CSV that grows by whole rows, and that a resumed run cuts back and goes on with.
 
-use std::{
-    fmt::Write as _,
-    io::{BufRead, Read, Write},
-    ops::RangeInclusive,
-    path::Path,
-};
+use std::{fmt::Write as _, io::Write, ops::RangeInclusive, path::Path};
 
 use crate::{
     Error, Result, Setting,
     life::model::{board::Counts, every::Every},
     runtime::{
         context::Context,
-        io::{self, GrowingFile, Input, Output},
+        io::{self, GrowingFile, GrowingRows, Input, Output, RowEnd},
         message::message,
         paths,
     },
@@ -193,24 +188,22 @@ fn keep_rows(file: &mut GrowingFile, earlier: Earlier) -> Result<Option<(u64, u6
 
 /// Calls `visit` with the generation and population of each row up to generation `through`, and with the
 /// offset of its end.
-fn visit_rows(mut input: Input, through: u64, mut visit: impl FnMut((u64, u64), u64)) -> Result<()> {
-    let mut line = vec![];
-    loop {
-        let is_header = input.position() == 0;
-        line.clear();
-        (&mut input).take(1024).read_until(b'\n', &mut line).map_err(|cause| input.error(cause))?;
-        // What follows the last sync may be torn anywhere, so the first line that is not a row ends it.
-        match parse_row(&line) {
-            _ if is_header && line.trim_ascii().ends_with(HEADER.trim().as_bytes()) => {}
-            Some(row) if !is_header && row.0 <= through => visit(row, input.position()),
-            _ => return Ok(()),
-        }
+fn visit_rows(input: Input, through: u64, mut visit: impl FnMut((u64, u64), u64)) -> Result<()> {
+    let mut rows = GrowingRows::new(input, b',');
+    if rows.read_row()? != Some(RowEnd::Whole) || rows.text().trim() != HEADER.trim() {
+        return Ok(());
     }
+    // What follows the last sync may be torn anywhere, so the first line that is no row ends the table.
+    while rows.read_row()? == Some(RowEnd::Whole)
+        && let Some(row) = parse_row(&rows.fields).filter(|&(generation, _)| generation <= through)
+    {
+        visit(row, rows.bytes_read());
+    }
+    Ok(())
 }
 
 /// The generation and population of a whole row.
-fn parse_row(line: &[u8]) -> Option<(u64, u64)> {
-    let fields: Vec<_> = str::from_utf8(line).ok()?.strip_suffix('\n')?.split(',').collect();
-    let [generation, population, _, _, _] = fields[..] else { return None };
-    generation.parse().ok().zip(population.parse().ok()).filter(|_| !line.contains(&0))
+fn parse_row(fields: &csv::ByteRecord) -> Option<(u64, u64)> {
+    let number = |column| str::from_utf8(fields.get(column)?).ok()?.parse().ok();
+    number(0).zip(number(1)).filter(|_| fields.len() == 5)
 }

@@ -1,9 +1,6 @@
 //! The CSV of a sweep, which grows by whole rows.
 
-use std::{
-    io::{BufRead, Read, Write},
-    path::Path,
-};
+use std::{io::Write, path::Path};
 
 use super::job::{Sweep, SweepRun};
 use crate::{
@@ -14,7 +11,7 @@ use crate::{
     },
     runtime::{
         context::Context,
-        io::{self, GrowingFile, Output},
+        io::{self, GrowingFile, GrowingRows, Output, RowEnd},
         paths,
     },
 };
@@ -45,32 +42,26 @@ impl Table {
     /// Keeps the whole rows that the file has, which must be the first of `sweep`, and gives each to `visit`.
     pub fn keep_rows(&mut self, sweep: &Sweep, mut visit: impl FnMut(&SweepRun)) -> Result<()> {
         let Self::File(file) = self else { return Ok(()) };
-        let mut input = file.contents()?;
-        let mut line = vec![];
+        let mut rows = GrowingRows::new(file.contents()?, b',');
         let mut number = 0u64;
-        loop {
-            line.clear();
-            (&mut input)
-                .take(MOST_LINE_BYTES as u64)
-                .read_until(b'\n', &mut line)
-                .map_err(|cause| input.error(cause))?;
-            // A kill can tear the last row, and a power cut can leave zeros for what was never synced.
-            if line.len() < MOST_LINE_BYTES && !line.ends_with(b"\n") || line.contains(&0) {
-                return Ok(());
+        while let Some(end) = rows.read_row()? {
+            let text = rows.text();
+            if end == RowEnd::Torn && text.len() < MOST_LINE_BYTES {
+                break;
             }
-            let text = String::from_utf8_lossy(&line);
-            let run = (1..=sweep.runs()).contains(&number).then(|| parse(&text, sweep, number - 1)).flatten();
-            match run {
+            let is_due = end == RowEnd::Whole && (1..=sweep.runs()).contains(&number);
+            match is_due.then(|| parse(&text, sweep, number - 1)).flatten() {
                 Some(run) => visit(&run),
-                None if number == 0 && text == HEADER => {}
+                None if number == 0 && text == HEADER.trim_end() => {}
                 None => {
                     let cause = "this line is not what this sweep writes there";
-                    return Err(Error::at_line(input.name(), number + 1, cause));
+                    return Err(Error::at_line(file.name(), rows.line, cause));
                 }
             }
-            file.keep(input.position());
+            file.keep(rows.bytes_read());
             number += 1;
         }
+        Ok(())
     }
 
     pub fn append(&mut self, runs: &[SweepRun]) -> Result<()> {

@@ -1,19 +1,22 @@
 //! Reads the table of a run, a sweep or a benchmark: as it was written, while it grows, or as a spreadsheet has saved it again.
 
-use std::io::{self, Read};
+use std::io;
 
-use csv::{ByteRecord, ReaderBuilder};
+use csv::ByteRecord;
 
 use super::axis::MOST_POWER;
 use crate::{
     Error, Result, Setting,
-    runtime::{context::Context, display, io::Input, message::message},
+    runtime::{
+        context::Context,
+        display,
+        io::{GrowingRows, Input, RowEnd},
+        message::message,
+    },
 };
 
 /// The header must come within this many bytes.
 const HEAD_BYTES: usize = 16 << 10;
-/// A longer row comes from a quote that is never closed.
-const MOST_ROW_BYTES: usize = 64 << 10;
 
 /// The columns that hold whole numbers.
 const COUNTS: [&str; 9] =
@@ -35,7 +38,7 @@ impl Header {
             bytes += line.len();
             for delimiter in *b",;\t|" {
                 let mut fields = ByteRecord::new();
-                reader(delimiter).from_reader(line).read_byte_record(&mut fields).ok()?;
+                GrowingRows::dialect(delimiter).from_reader(line).read_byte_record(&mut fields).ok()?;
                 let header = Self { delimiter, bytes, lines, names: fields.iter().map(text_of).collect() };
                 let has_both = |names: &[&str; 2]| names.iter().all(|name| header.position(name).is_some());
                 if [["generation", "population"], ["job", "per_second"]].iter().any(has_both) {
@@ -51,40 +54,11 @@ impl Header {
     }
 }
 
-fn reader(delimiter: u8) -> ReaderBuilder {
-    let mut builder = ReaderBuilder::new();
-    // With CR as a blank at the end of a row, lines are counted right.
-    builder.delimiter(delimiter).terminator(csv::Terminator::Any(b'\n')).has_headers(false).flexible(true);
-    builder
-}
-
 /// A field without the blanks, quotes and marks for text that spreadsheets leave around it.
 fn text_of(field: &[u8]) -> String {
     String::from_utf8_lossy(field)
         .trim_matches(|letter: char| letter.is_whitespace() || "\"'=".contains(letter))
         .into()
-}
-
-/// The input, with a bound on a row, and a note of how it ended.
-struct Watched {
-    input: Input,
-    row_bytes: usize,
-    last_byte: u8,
-    ended: bool,
-}
-
-impl Read for Watched {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        if self.row_bytes > MOST_ROW_BYTES {
-            return Err(io::ErrorKind::InvalidData.into());
-        }
-        // What a run adds after the end has been seen could be the rest of a row that was taken for cut off.
-        let len = if self.ended { 0 } else { self.input.read(bytes)? };
-        self.row_bytes += len;
-        self.last_byte = bytes[..len].last().copied().unwrap_or(self.last_byte);
-        self.ended = len == 0;
-        Ok(len)
-    }
 }
 
 pub(super) struct Table {
@@ -135,45 +109,27 @@ impl Table {
     pub fn each_row(self, mut visit: impl FnMut(&Row) -> Result<()>, cx: &Context) -> Result<()> {
         let name = &self.name().to_owned();
         let Self { input, header, last_needed } = self;
-        let watched = Watched { input, row_bytes: 0, last_byte: b'\n', ended: false };
-        let mut rows = reader(header.delimiter).from_reader(watched);
+        let mut rows = GrowingRows::new(input, header.delimiter);
         // Only a later field shows that the last row's numbers are whole, where the header has one.
         let expected_fields = (last_needed + 2).min(header.names.len());
-        let mut fields = ByteRecord::new();
-        loop {
+        while let Some(end) = rows.read_row()? {
             cx.check()?;
-            let more = rows.read_byte_record(&mut fields);
-            let watched = rows.get_ref();
-            let too_long = watched.row_bytes > MOST_ROW_BYTES;
-            let unfinished = watched.ended && watched.last_byte != b'\n';
-            let line = match fields.position() {
-                Some(start) if more.is_err() => header.lines + start.line(),
-                _ => header.lines + rows.position().line() - u64::from(!unfinished),
-            };
-            match more {
-                Ok(false) => return Ok(()),
-                Ok(true) => rows.get_mut().row_bytes = 0,
-                Err(_) if too_long => {
-                    return Err(Error::at_line(name, line, "the row does not end; is a quote left open?"));
-                }
-                Err(cause) => {
-                    let cause = match cause.into_kind() {
-                        csv::ErrorKind::Io(cause) => cause,
-                        _ => io::ErrorKind::InvalidData.into(),
-                    };
-                    return Err(Error::io("read", name, cause));
-                }
-            }
+            let (fields, line, is_torn) = (&rows.fields, header.lines + rows.line, end == RowEnd::Torn);
             let is_blank = |field: &[u8]| field.iter().all(u8::is_ascii_whitespace);
-            if fields.iter().all(is_blank) || fields[0].starts_with(b"#") {
+            if end == RowEnd::TooLong {
+                return Err(Error::at_line(name, line, "the row does not end; is a quote left open?"));
+            } else if fields.iter().all(is_blank) || fields[0].starts_with(b"#") {
                 continue;
-            }
-            if unfinished && fields.len() < expected_fields {
+            } else if is_torn && fields.len() < expected_fields {
                 cx.warn(format!("{name}:{line}: the last row is cut off, and is left out"));
-                return Ok(());
+            } else {
+                visit(&Row { fields, header: &header, file: name, line, is_torn })?;
             }
-            visit(&Row { fields: &fields, header: &header, file: name, line, unfinished })?;
         }
+        if rows.has_more_after_zeros()? {
+            return Err(Error::input(format!("{name} is damaged: zero bytes stand among its rows")));
+        }
+        Ok(())
     }
 }
 
@@ -183,7 +139,7 @@ pub(super) struct Row<'a> {
     file: &'a str,
     line: u64,
     /// No line break follows, so the last field may be cut off.
-    unfinished: bool,
+    is_torn: bool,
 }
 
 impl Row<'_> {
@@ -214,7 +170,7 @@ impl Row<'_> {
 
     /// For a number that only adorns the plot, so that one which cannot be read is left out.
     pub fn fraction(&self, column: usize) -> Option<f64> {
-        let is_whole = !self.unfinished || column + 1 < self.fields.len();
+        let is_whole = !self.is_torn || column + 1 < self.fields.len();
         let number = decimal(self.field(column), self.header.delimiter).ok()?;
         (is_whole && (0.0..=1.0).contains(&number)).then_some(number)
     }
@@ -293,6 +249,7 @@ mod tests {
             "sep=,\nMy soup,,\n\n,population,generation\n0,\"1,234,567\",0.0\n1,20,1.5E+03",
             "generation\tpopulation\r0\t1\u{a0}234\u{a0}567\r1500\t'20\r",
             "generation,population,density,births,deaths\n0,1234567,,,\n1500,20,,3,4\n1600,2",
+            "generation,population,density,births,deaths\n0,1234567,,,\n1500,20,,3,4\n\0\0\0",
         ] {
             assert_eq!(rows_of(text).unwrap(), [(0.0, 1_234_567.0), (1500.0, 20.0)], "{text:?}");
         }
@@ -312,6 +269,7 @@ mod tests {
     fn errors_name_the_line_and_the_cause() {
         for (text, expected) in [
             ("0,5\n1,6\n", "s.csv has no header"),
+            ("generation,population\n0,5\n\0\0\n2,6\n", "s.csv is damaged"),
             ("title\ngeneration,population\n0,5\n1,-6\n", "s.csv:4: the population \"-6\" is not a whole"),
             ("generation,population\r\n0,5\r\n\r\nNaN,6\r\n", "s.csv:4: the generation"),
             (
