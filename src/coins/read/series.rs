@@ -2,44 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-/// A name's place in a series, and the text around that place, which all names of the series share.
-#[derive(Clone, Copy)]
-struct Member<'a> {
-    before: &'a str,
-    place: u64,
-    after: &'a str,
-}
-
-impl<'a> Member<'a> {
-    /// By its last number: `c12`, `coin[12]` or `12`.
-    fn by_number(name: &'a str) -> Option<Self> {
-        let up_to_number = name.trim_end_matches(|letter: char| !letter.is_ascii_digit());
-        let before = up_to_number.trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let place = up_to_number[before.len()..].parse().ok()?;
-        Some(Self { before, place, after: &name[up_to_number.len()..] })
-    }
-
-    /// By the letters at its end, which count as a spreadsheet's do: `b`, `coin_b`, `coinB` or `AB`.
-    fn by_letters(name: &'a str) -> Option<Self> {
-        const MOST_LETTERS: usize = 3;
-        let is_upper = name.ends_with(|last: char| last.is_ascii_uppercase());
-        let before = name.trim_end_matches(|letter: char| {
-            letter.is_ascii_alphabetic() && letter.is_uppercase() == is_upper
-        });
-        let letters = &name[before.len()..];
-        let add = |place, letter: u8| place * 26 + u64::from(letter.to_ascii_lowercase() - b'a' + 1);
-        let is_short = (1..=MOST_LETTERS).contains(&letters.len());
-        is_short.then(|| Self { before, place: letters.bytes().fold(0, add), after: "" })
-    }
-
-    fn pattern(self) -> (&'a str, &'a str) {
-        (self.before, self.after)
-    }
-}
+use crate::runtime::layout::SeriesMember;
 
 /// Whether `name` could belong to a series of numbered columns.
 pub(super) fn is_numbered(name: &str) -> bool {
-    Member::by_number(name).is_some()
+    SeriesMember::by_number(name).is_some()
 }
 
 /// Whether all the `names` form one series.
@@ -53,11 +20,11 @@ pub(super) fn longest(names: &[String], candidates: &[usize]) -> Vec<usize> {
     if candidates.len() == 1 {
         return candidates.to_vec();
     }
-    let numbered = commonest(names, candidates, Member::by_number);
-    let mut lettered = commonest(names, candidates, Member::by_letters);
+    let numbered = commonest(names, candidates, SeriesMember::by_number);
+    let mut lettered = commonest(names, candidates, SeriesMember::by_letters);
     // Letters may skip none, or the target `y` would join `a,b,c`. Columns that hold no coins do fill a gap.
     if let Some(&(first, _)) = lettered.first() {
-        let all = names.iter().filter_map(|name| Member::by_letters(name));
+        let all = names.iter().filter_map(|name| SeriesMember::by_letters(name));
         let places: HashSet<_> =
             all.filter(|member| member.pattern() == first.pattern()).map(|member| member.place).collect();
         let end = (first.place..).find(|place| !places.contains(place));
@@ -71,8 +38,8 @@ pub(super) fn longest(names: &[String], candidates: &[usize]) -> Vec<usize> {
 fn commonest<'a>(
     names: &'a [String],
     candidates: &[usize],
-    member_of: fn(&'a str) -> Option<Member<'a>>,
-) -> Vec<(Member<'a>, usize)> {
+    member_of: fn(&'a str) -> Option<SeriesMember<'a>>,
+) -> Vec<(SeriesMember<'a>, usize)> {
     let mut members: Vec<_> =
         candidates.iter().filter_map(|&column| Some((member_of(&names[column])?, column))).collect();
     let mut counts = HashMap::<_, usize>::new();

@@ -14,11 +14,19 @@ use crate::{
 };
 
 /// The length of what stands before the array's `[`, if that is nothing or something like `board = `.
-pub(super) fn label_len(start: &[u8]) -> Option<usize> {
+fn label_len(start: &[u8]) -> Option<usize> {
     let is_label = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_ \t:.".contains(byte);
     let len = start.iter().take(80).take_while(is_label).count();
     let rest = if len == 0 { start } else { start[len..].strip_prefix(b"=")?.trim_ascii_start() };
     rest.starts_with(b"[").then_some(start.len() - rest.len())
+}
+
+/// Whether `start` is meant as JSON or as a printed array, even if it cannot be read.
+pub(super) fn is_array(start: &[u8]) -> bool {
+    let has_brackets = |line: text::SampleLine| {
+        line.text.starts_with(b"{") || line.text.windows(3).any(|three| three == b"([[")
+    };
+    label_len(start).is_some() || text::lines(start).next().is_some_and(has_brackets)
 }
 
 pub(super) fn read(mut text: Text, cx: &Context) -> Result<(Size, Source)> {

@@ -5,22 +5,17 @@ use super::{
     text::{self, Text},
 };
 use crate::{
-    Error, Result, Setting,
+    Error, Result,
     life::model::{
         cells::Run,
         runs::{BUFFER_BYTES, RunWriter, Sorter, end_of},
         size::is_coordinate,
     },
-    runtime::{context::Context, display, io::Output, memory::Lease, message::message},
+    runtime::{context::Context, display, io::Output, memory::Lease},
 };
 
 /// The shortest line is `0 0`.
 pub(super) const LEAST_CELL_BYTES: u64 = 4;
-
-/// The advice for two columns of numbers that are no cells.
-pub(super) fn advice() -> crate::Message {
-    message!("for a list of coordinates, use ", Setting::From.named(super::Format::Life106))
-}
 
 pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> Result<Found> {
     let mut sorter = Sorter::new(cx)?;

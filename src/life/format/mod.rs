@@ -1,6 +1,17 @@
 //! Board files as sources and sinks. Nothing here knows an engine.
+//!
+//! A board is read in three steps. `recognise` tells its format, that format's module reads rows (a `Raster`) or runs
+//! (a pattern), and `place` puts those on the board that the file and the user ask for.
+//!
+//! # Adding a format
+//!
+//! 1. Write its module, with a `read` and a writer. `pgm.rs` is a short raster, and `life106.rs` a short pattern.
+//! 2. In this file, add a variant of [`Format`], its extension, and its arm in `open_fully`. Name a pattern in
+//!    `is_pattern`, and one that records the rule and the edges in `warn_of_losses`.
+//! 3. Add its magic bytes to `magic.rs`, or its signature to `by_signature` in `recognise.rs`.
+//! 4. Add its writer and its size to the matches of `write.rs`.
+//! 5. Add its extension to `EXTENSIONS` in `tests/mod.rs`, for the round trips, and describe it in `docs/formats.md`.
 
-mod blank_lines;
 mod cell_encoding;
 mod checksum;
 mod crop;
@@ -16,6 +27,7 @@ mod macrocell;
 mod magic;
 mod netpbm;
 mod npy;
+mod outline;
 mod pattern_text;
 pub(crate) mod pbm;
 mod pgm;
@@ -39,7 +51,7 @@ pub(crate) use crop::crop;
 use pbm::Checksums;
 use place::{CheckedOverrides, Found, Raster};
 pub(crate) use place::{corner_on, offset_on};
-use recognise::Layout;
+use recognise::Recognised;
 use text::Text;
 pub(crate) use write::{bytes_needed, create, least_writer_bytes, write_plane};
 
@@ -206,7 +218,7 @@ pub(crate) fn open(input: Input, overrides: &Overrides, cx: &Context) -> Result<
 pub(crate) fn open_fully(input: Input, overrides: &Overrides, cx: &Context) -> Result<Opened> {
     let checked = CheckedOverrides::new(overrides)?;
     let name = input.name().to_owned();
-    let (input, layout) = recognise::recognise(input, overrides, cx)?;
+    let (input, recognised) = recognise::recognise(input, overrides, cx)?;
     // What is read from here on is the progress of loading. What is read later is that of the run.
     let loading = Arc::new(());
     let text = |input| Text::reporting(input, Arc::downgrade(&loading), cx);
@@ -216,27 +228,29 @@ pub(crate) fn open_fully(input: Input, overrides: &Overrides, cx: &Context) -> R
         extent = found.extent;
         checked.place_pattern(&name, found, cx)
     };
-    let mut format = layout.format();
-    let board = match (layout, format) {
-        (Layout::Numbers(layout), _) => raster(grid::read(text(input), &layout, cx)?),
-        (Layout::Drawing(layout), _) => {
-            let drawing = drawing::read(text(input), &layout, cx)?;
-            if drawing.kind == drawing::Kind::Raster {
-                format = Format::Grid;
-            }
-            extent = Some(drawing.extent);
-            checked.place_drawing(&name, drawing, cx)
+    let format = match recognised {
+        Recognised::Fixed(format) => format,
+        Recognised::Numbers(layout) => {
+            let board = raster(grid::read(text(input), &layout, cx)?)?;
+            return Ok(Opened { board, format: Format::Grid, extent: None });
         }
-        (_, Format::Grid | Format::Cells) => unreachable!("these have a layout of their own"),
-        (_, Format::Pbm) => checked.place_raster(&name, read_pbm(input, overrides.checksums)?, cx),
-        (_, Format::Pgm) => raster(pgm::read(input, cx)?),
-        (_, Format::Npy) => raster(npy::read(input, cx)?),
-        (_, Format::Png) => raster(png::read(input, cx)?),
-        (_, Format::Json) => raster(json::read(text(input), cx)?),
-        (_, Format::Rle) => pattern(rle::read(text(input), &checked, overrides.checksums, cx)?),
-        (_, Format::Life105) => pattern(life105::read(text(input), &checked, cx)?),
-        (_, Format::Life106) => pattern(life106::read(text(input), &checked, cx)?),
-        (_, Format::Macrocell) => pattern(macrocell::read(text(input), &checked, overrides.checksums, cx)?),
+        Recognised::Drawing(layout) => {
+            let drawing = drawing::read(text(input), layout, cx)?;
+            let (format, extent) = (drawing.format, Some(drawing.extent));
+            return Ok(Opened { board: checked.place_drawing(&name, drawing, cx)?, format, extent });
+        }
+    };
+    let board = match format {
+        Format::Grid | Format::Cells => unreachable!("these have a layout of their own"),
+        Format::Pbm => checked.place_raster(&name, read_pbm(input, overrides.checksums)?, cx),
+        Format::Pgm => raster(pgm::read(input, cx)?),
+        Format::Npy => raster(npy::read(input, cx)?),
+        Format::Png => raster(png::read(input, cx)?),
+        Format::Json => raster(json::read(text(input), cx)?),
+        Format::Rle => pattern(rle::read(text(input), &checked, overrides.checksums, cx)?),
+        Format::Life105 => pattern(life105::read(text(input), &checked, cx)?),
+        Format::Life106 => pattern(life106::read(text(input), &checked, cx)?),
+        Format::Macrocell => pattern(macrocell::read(text(input), &checked, overrides.checksums, cx)?),
     }?;
     Ok(Opened { board, format, extent })
 }

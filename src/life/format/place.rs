@@ -1,9 +1,6 @@
 //! Joins what a file says with what the user says, and puts the cells on their board as Golly does.
 
-use super::{
-    Overrides,
-    drawing::{Drawing, Kind},
-};
+use super::{Format, Overrides, drawing::Drawing};
 use crate::{
     Error, Mention, Result, Setting,
     life::model::{
@@ -218,10 +215,10 @@ impl CheckedOverrides {
     }
 
     pub fn place_drawing(&self, name: &str, drawing: Drawing, cx: &Context) -> Result<Board<'static>> {
-        let Drawing { kind, extent, runs } = drawing;
+        let Drawing { format, extent, runs } = drawing;
         let found = Found { extent: Some(extent), ..Found::new(None, runs) };
         let wants_own_board = self.size.is_none() && self.edges.is_some() && !self.asks_for_no_board();
-        if kind == Kind::Pattern && !wants_own_board {
+        if format == Format::Cells && !wants_own_board {
             return self.place_pattern(name, found, cx);
         }
         self.place_raster(name, Raster::plain((extent, rows_of(name, found.runs, extent, (0, 0), cx)?)), cx)

@@ -2,96 +2,70 @@
 //!
 //! 1. A signature is certain: magic bytes, `[M2]`, an RLE header, `#Life`, `#P` over a block, or JSON's bracket.
 //! 2. Without one, each layout says whether it fits: RLE's letters, a grid of numbers, and a drawing.
-//! 3. If none does, the nearest one's reader names the fault.
+//! 3. If none does, the first row chooses a reader, which accounts for every byte or names the fault.
 
 use super::{
-    Format, Overrides, drawing,
-    fence::FENCE,
-    grid, json, life105, life106, magic, rle,
-    text::{self, Line, SAMPLE_BYTES},
+    Format, Overrides,
+    drawing::{self, DrawingLayout},
+    fence,
+    grid::NumberLayout,
+    json, life105, magic, rle,
+    text::{self, SAMPLE_BYTES, SampleLine, is_pair},
 };
 use crate::{
     Error, Result, Setting,
-    runtime::{
-        context::Context,
-        display,
-        io::Input,
-        layout::{Reading, only_reading},
-        message::message,
-    },
+    runtime::{context::Context, display, io::Input, layout::ambiguous, message::message},
 };
 
 /// How an input is to be read.
-pub(super) enum Layout {
+pub(super) enum Recognised {
     /// Any format but `grid` and `cells`. Its reader needs to know no more.
     Fixed(Format),
-    Numbers(grid::Layout),
-    Drawing(drawing::Layout),
-}
-
-impl Layout {
-    /// The format, as far as the start of the input shows it.
-    pub fn format(&self) -> Format {
-        match self {
-            Self::Fixed(format) => *format,
-            Self::Drawing(layout) if layout.kind_with(&layout.alphabet) == drawing::Kind::Pattern => {
-                Format::Cells
-            }
-            Self::Numbers(_) | Self::Drawing(_) => Format::Grid,
-        }
-    }
+    Numbers(NumberLayout),
+    Drawing(DrawingLayout),
 }
 
 /// Returns the input, decoded if it is text, and how to read it.
-pub(super) fn recognise(input: Input, overrides: &Overrides, cx: &Context) -> Result<(Input, Layout)> {
+pub(super) fn recognise(input: Input, overrides: &Overrides, cx: &Context) -> Result<(Input, Recognised)> {
     let name = input.name().to_owned();
     let by_name = input.extension().and_then(Format::of_extension);
     let (mut input, by_magic) = magic::by_magic(input, &name, cx)?;
-    let sample = Sample { text: input.peek(SAMPLE_BYTES)?, name: &name, by_name, overrides };
-    let layout = match (overrides.from, by_magic) {
+    let start = TextStart { text: input.peek(SAMPLE_BYTES)?, name: &name, by_name, overrides };
+    let recognised = match (overrides.from, by_magic) {
         (Some(from), Some(found)) if from != found => {
             return Err(Error::input(format!("{name} is in the format {found}, not {from}"))
                 .and(message!("drop ", Setting::From)));
         }
-        (_, Some(format)) => Layout::Fixed(format),
         (Some(from @ (Format::Pbm | Format::Pgm | Format::Npy | Format::Png)), None) => {
-            return Err(sample.refusal(&format!("is not in the format {from}")));
+            return Err(start.refusal(&format!("is not in the format {from}")));
         }
-        (Some(Format::Grid | Format::Cells), None) => sample.by_rows()?,
-        (from, None) => match from.or_else(|| sample.by_signature()) {
-            Some(format) => Layout::Fixed(format),
-            None => sample.by_rows()?,
+        (from, _) => match from.or(by_magic).or_else(|| start.by_signature()) {
+            None | Some(Format::Grid | Format::Cells) => start.by_layouts()?,
+            Some(format) => Recognised::Fixed(format),
         },
     };
-    if let (Layout::Fixed(format), Some(_)) = (&layout, overrides.alive) {
-        return Err(Error::options(message!(
-            Setting::Alive,
-            " is for text grids, and {name} is in the format {format}"
-        )));
+    if let (Recognised::Fixed(format), Some(_)) = (&recognised, overrides.alive) {
+        let problem = message!(Setting::Alive, " is for text grids, and {name} is in the format {format}");
+        return Err(Error::options(problem));
     }
-    Ok((input, layout))
+    Ok((input, recognised))
 }
 
 /// The start of a text.
-struct Sample<'a> {
+struct TextStart<'a> {
     text: &'a [u8],
     name: &'a str,
     by_name: Option<Format>,
     overrides: &'a Overrides,
 }
 
-fn is_comment(line: &Line) -> bool {
+fn is_comment(line: &SampleLine) -> bool {
     b"#!".contains(&line.text[0]) || line.text.starts_with(b"//")
 }
 
-fn is_pair(line: &[u8]) -> bool {
-    !line.starts_with(b",")
-        && text::split(line).map(|word| text::number::<i128>(word).is_some()).eq([true; 2])
-}
-
-impl Sample<'_> {
+impl TextStart<'_> {
     /// The lines that are no comments in any format.
-    fn body(&self) -> impl Iterator<Item = Line<'_>> {
+    fn body(&self) -> impl Iterator<Item = SampleLine<'_>> {
         text::lines(self.text).filter(|line| !is_comment(line))
     }
 
@@ -116,7 +90,7 @@ impl Sample<'_> {
         let is_block = !first.is_empty() && drawing::symbols(first).all(|symbol| ".*O".contains(symbol));
         if first.starts_with(b"[M2]") {
             Some(Format::Macrocell)
-        } else if json::label_len(self.after_comments()).is_some() || first.starts_with(b"{") {
+        } else if json::is_array(self.after_comments()) {
             Some(Format::Json)
         } else if rle::is_header(first) {
             Some(Format::Rle)
@@ -133,67 +107,55 @@ impl Sample<'_> {
         }
     }
 
-    /// The layout of a text without a signature, or of one that the user calls `grid` or `cells`.
-    fn by_rows(&self) -> Result<Layout> {
+    /// How to read a text without a signature, or one that the user calls `grid` or `cells`.
+    fn by_layouts(&self) -> Result<Recognised> {
         let Overrides { from, alive, .. } = *self.overrides;
-        let drawing = drawing::Layout::of(self.text, self.overrides, self.by_name);
+        let drawing = DrawingLayout::of(self.text, self.overrides, self.by_name);
         if from == Some(Format::Cells) || alive.is_some_and(|symbol| symbol != '1') {
-            return Ok(Layout::Drawing(drawing));
+            return Ok(Recognised::Drawing(drawing));
         } else if from.is_none() && drawing.fitting_rows.is_none() && rle::is_bare(self.after_comments()) {
-            return Ok(Layout::Fixed(Format::Rle));
-        } else if let Some(fence) = self.body().find(|line| line.text.starts_with(FENCE)) {
-            return Err(Error::at_line(self.name, fence.number, "a Markdown fence stands in the text")
-                .and("keep only the lines between the fences"));
+            return Ok(Recognised::Fixed(Format::Rle));
+        } else if let Some(line) = fence::line_of_fence(self.text) {
+            return Err(fence::refusal(self.name, line, "stands in the text"));
         }
-        let numbers = grid::Layout::of(self.text, self.overrides);
-        // A `#` among zeros, with no text after it, is no comment.
-        let has_live_hash = drawing.alphabet.has('#') && self.body().any(|line| line.text.contains(&b'#'));
-        let number_rows = numbers.fitting_rows.filter(|_| !has_live_hash || drawing.fitting_rows.is_none());
+        let numbers = NumberLayout::of(self.text, self.overrides);
         let live = drawing.alphabet.live_symbol().unwrap_or('1');
-        let drawn_rows = drawing.fitting_rows.filter(|_| alive.is_none() || number_rows.is_none());
-        // The two differ where a line is a comment or a title to one, and a row to the other.
-        let readings = [
-            number_rows.map(|rows| {
-                Reading::new("numbers under a comment or a title", Setting::Alive.with('1'), rows)
-            }),
-            drawn_rows
-                .map(|rows| Reading::new(format!("drawn with {live:?}"), Setting::Alive.with(live), rows)),
-        ];
-        match only_reading(format_args!("{}: the rows", self.name), readings.into_iter().flatten())? {
-            Some(_) if number_rows.is_some() => Ok(Layout::Numbers(numbers)),
-            Some(_) => Ok(Layout::Drawing(drawing)),
-            None => self.nearest(numbers, drawing),
+        // A `#` among zeros, with no text after it, is no comment.
+        let has_live_hash = live == '#' && self.body().any(|line| line.text.contains(&b'#'));
+        match (numbers.fitting_rows, drawing.fitting_rows) {
+            (None, None) => self.by_first_row(numbers, drawing),
+            (rows, Some(_)) if rows.is_none() || has_live_hash => Ok(Recognised::Drawing(drawing)),
+            (rows, Some(drawn_rows)) if rows != Some(drawn_rows) && alive.is_none() => {
+                let as_numbers = ("numbers under a comment or a title", Setting::Alive.with('1'));
+                let as_drawing = (&*format!("drawn with {live:?}"), Setting::Alive.with(live));
+                Err(ambiguous(format_args!("{}: the rows", self.name), [as_numbers, as_drawing]))
+            }
+            _ => Ok(Recognised::Numbers(numbers)),
         }
     }
 
-    /// No layout fits the sample, which has a fault, or row labels, or only comments. The reader that is chosen
-    /// here still accounts for every byte.
-    fn nearest(&self, numbers: grid::Layout, drawing: drawing::Layout) -> Result<Layout> {
-        let from = self.overrides.from;
-        let has_brackets = |line: Line| line.text == b"[" || line.text.windows(2).any(|two| two == b"[[");
-        let is_drawn = drawing.alphabet.symbols().iter().any(|symbol| !symbol.is_ascii_digit());
-        let by_name =
-            self.by_name.filter(|format| !matches!(format, Format::Pbm | Format::Pgm | Format::Npy));
-        let has_pairs = self.body().take(3).last().is_some_and(|line| is_pair(line.text));
+    /// No layout fits, since the text has a fault, or row labels, or only comments. Without any row, the format is the
+    /// one that the user, the extension or a comment names.
+    fn by_first_row(&self, numbers: NumberLayout, drawing: DrawingLayout) -> Result<Recognised> {
         let is_cells = self.has_comment(&["!"]).then_some(Format::Cells);
         let is_rle = self.has_comment(&["#CXRLE", "#C ", "#N ", "#O ", "#r "]).then_some(Format::Rle);
-        match from.or(by_name).or(is_cells).or(is_rle) {
-            _ if from.is_none() && self.body().take(4).any(has_brackets) => Ok(Layout::Fixed(Format::Json)),
-            Some(Format::Life106) if has_pairs => Ok(Layout::Fixed(Format::Life106)),
-            _ if numbers.has_rows => Ok(Layout::Numbers(numbers)),
-            _ if has_pairs && from.is_none() => {
-                Err(self.refusal("is no grid of cells").and(life106::advice()))
+        let named = self.overrides.from.or(self.by_name).or(is_cells).or(is_rle);
+        let is_drawn = drawing.alphabet.symbols.iter().any(|symbol| !symbol.is_ascii_digit());
+        match named {
+            Some(Format::Life106) if numbers.has_pairs => Ok(Recognised::Fixed(Format::Life106)),
+            _ if numbers.has_rows || numbers.has_pairs => Ok(Recognised::Numbers(numbers)),
+            _ if is_drawn || named == Some(Format::Cells) => Ok(Recognised::Drawing(drawing)),
+            Some(Format::Grid) => Ok(Recognised::Numbers(numbers)),
+            None | Some(Format::Pbm | Format::Pgm | Format::Npy) => {
+                let advice = message!(
+                    "if it is one of ",
+                    Format::NAMES.join(", "),
+                    ", say which with ",
+                    Setting::From
+                );
+                Err(self.refusal("is in no known board format").and(advice))
             }
-            _ if is_drawn => Ok(Layout::Drawing(drawing)),
-            Some(Format::Grid) => Ok(Layout::Numbers(numbers)),
-            Some(Format::Cells) => Ok(Layout::Drawing(drawing)),
-            Some(format) => Ok(Layout::Fixed(format)),
-            None => Err(self.refusal("is in no known board format").and(message!(
-                "if it is one of ",
-                Format::NAMES.join(", "),
-                ", say which with ",
-                Setting::From
-            ))),
+            Some(format) => Ok(Recognised::Fixed(format)),
         }
     }
 }

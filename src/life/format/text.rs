@@ -43,6 +43,11 @@ pub(super) fn number<T: std::str::FromStr>(word: &[u8]) -> Option<T> {
     str::from_utf8(word).ok()?.parse().ok()
 }
 
+/// Whether `line` is two whole numbers.
+pub(super) fn is_pair(line: &[u8]) -> bool {
+    !line.starts_with(b",") && split(line).map(|word| number::<i128>(word).is_some()).eq([true; 2])
+}
+
 /// The state of a cell written as `0`, `1.0`, `1.000e+00`, `true` or the like.
 pub(super) fn cell(word: &[u8]) -> Option<bool> {
     match word {
@@ -63,7 +68,7 @@ pub(super) fn starts_comment(text: &[u8]) -> bool {
 
 /// A line of a sample. A long one is judged by its start.
 #[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
+pub(super) struct SampleLine<'a> {
     pub number: u64,
     /// Where its text starts in the sample.
     pub offset: usize,
@@ -74,18 +79,22 @@ pub(super) struct Line<'a> {
 }
 
 /// The lines of a sample, blank ones too.
-pub(super) fn all_lines(sample: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
+pub(super) fn all_lines(sample: &[u8]) -> impl Iterator<Item = SampleLine<'_>> + Clone {
     let offset_of = |part: &[u8]| part.as_ptr().addr() - sample.as_ptr().addr();
     sample.split(|&byte| byte == b'\n').zip(1..).map(move |(line, number)| {
         let is_whole = line.len() <= MOST_LINE_BYTES && offset_of(line) + line.len() < SAMPLE_BYTES;
-        let padded = &line[..line.len().min(MOST_LINE_BYTES)];
+        let mut padded = &line[..line.len().min(MOST_LINE_BYTES)];
+        if let (false, Some(last)) = (is_whole, padded.utf8_chunks().last()) {
+            // The cut may fall inside a character.
+            padded = &padded[..padded.len() - last.invalid().len()];
+        }
         let text = trim(padded);
-        Line { number, offset: offset_of(text), padded, text, is_whole }
+        SampleLine { number, offset: offset_of(text), padded, text, is_whole }
     })
 }
 
 /// The lines of a sample that hold something.
-pub(super) fn lines(sample: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
+pub(super) fn lines(sample: &[u8]) -> impl Iterator<Item = SampleLine<'_>> + Clone {
     all_lines(sample).filter(|line| !line.text.is_empty())
 }
 

@@ -1,8 +1,8 @@
 //! A board that is drawn with a symbol for each cell.
 //!
 //! Dots with `O`, `*` or `X` are the plaintext format (`cells`): a pattern, whose rows may be ragged, and in which a
-//! blank line is a dead row. Any other two symbols make a raster. A long drawing may show only late which it is, so
-//! both are read in the same way.
+//! blank line is a dead row. Any other two symbols make a raster (`grid`). A long drawing may show only late which it
+//! is, so both are read in the same way.
 
 mod alphabet;
 mod layout;
@@ -10,157 +10,97 @@ mod row;
 
 pub(super) use self::{
     alphabet::{Alphabet, symbols},
-    layout::{Layout, is_title},
+    layout::{DrawingLayout, is_title},
     row::RowScanner,
 };
 use super::{
     Format,
-    blank_lines::BlankLines,
     cell_encoding::CellEncoding,
     life105,
-    rows::ragged,
+    outline::Outline,
     text::{self, Text},
 };
 use crate::{
-    Error, Result, Setting,
+    Result, Setting,
     life::model::{
         runs::{PackedRuns, RunPacker},
         size::Size,
     },
-    runtime::{
-        context::Context,
-        layout::{Reading, only_reading},
-    },
+    runtime::{context::Context, layout::ambiguous},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    Pattern,
-    Raster,
-}
-
 pub(super) struct Drawing {
-    pub kind: Kind,
+    /// `Cells` or `Grid`.
+    pub format: Format,
     pub extent: Size,
     pub runs: PackedRuns,
 }
 
-/// What the rows so far have been like.
-#[derive(Default)]
-struct Outline {
-    width: u64,
-    height: u64,
-    first_width: u64,
-    /// The line and the length of the first row that is not as long as the first.
-    ragged: Option<(u64, u64)>,
-    blanks_above: u64,
-    blank_lines: BlankLines,
-    /// The line of the first row above which a blank line has counted as a dead row.
-    under_dead_row: Option<u64>,
-}
-
-impl Outline {
-    fn next_y(&self, kind: Kind) -> u64 {
-        self.height + if kind == Kind::Pattern { self.blanks_above } else { 0 }
-    }
-
-    fn add_row(&mut self, line: u64, y: u64, width: u64) {
-        let blanks = std::mem::take(&mut self.blanks_above);
-        if self.height == 0 {
-            self.first_width = width;
-        } else {
-            self.blank_lines.add(line, blanks);
-            self.ragged = self.ragged.or((width != self.first_width).then_some((line, width)));
-        }
-        self.under_dead_row = self.under_dead_row.or((y > self.height).then_some(line));
-        self.width = self.width.max(width);
-        self.height = y + 1;
-    }
-
-    /// The row above which a blank line has counted as a dead row, though it may be none: in what has turned out to be
-    /// a raster, or between rows that spell out all their dead cells, with no sign that they are plaintext.
-    fn doubtful_row(&self, kind: Kind, layout: &Layout) -> Option<u64> {
-        let is_spelled_out = self.ragged.is_none() && layout.alphabet.has('.');
-        match kind {
-            Kind::Raster => self.under_dead_row,
-            Kind::Pattern => {
-                self.blank_lines.first_row_under.filter(|_| is_spelled_out && !layout.is_marked_pattern)
-            }
-        }
-    }
-}
-
-pub(super) fn read(mut text: Text, layout: &Layout, cx: &Context) -> Result<Drawing> {
-    let mut scanner = RowScanner::new(layout.alphabet.emptied());
-    let mut packer = RunPacker::new(cx)?;
-    let mut outline = Outline::default();
-    let has_head = layout.head.last_line > 0;
-    text.skip_lines(layout.head.last_line)?;
+pub(super) fn read(mut text: Text, layout: DrawingLayout, cx: &Context) -> Result<Drawing> {
+    let DrawingLayout { head, alphabet, is_marked_plaintext, is_asked_pattern, .. } = layout;
+    let may_be_pattern = head.size.is_none() && !head.is_one_grid;
+    let is_pattern = |alphabet: &Alphabet| is_asked_pattern || may_be_pattern && alphabet.is_plaintext();
+    let (mut scanner, mut packer) = (RowScanner::new(alphabet), RunPacker::new(cx)?);
+    let (mut outline, mut height) = (Outline::default(), 0);
+    text.skip_lines(head.last_line)?;
     while text.peek()?.is_some() {
-        if pass_comment(&mut text, layout, &scanner.alphabet)? {
-            // Blank lines among the opening comments are not rows.
-            if outline.height == 0 {
-                outline.blanks_above = 0;
-            }
-        } else {
-            let y = outline.next_y(layout.kind_with(&scanner.alphabet));
+        let y = height + if is_pattern(&scanner.alphabet) { outline.blank_lines } else { 0 };
+        if !is_at_comment(&mut text, &scanner.alphabet)? {
             match scanner.read(&mut text, 0, y as i64, |run| packer.push(run))? {
-                0 if has_head && outline.height == 0 => {}
-                0 => outline.blanks_above += 1,
-                width => outline.add_row(text.line, y, width),
+                0 => outline.blank_lines += u64::from(height > 0 || head.last_line == 0),
+                width => {
+                    outline.add_row(&text, width);
+                    height = y + 1;
+                }
             }
+        } else if height == 0 {
+            // Blank lines among the opening comments are no rows.
+            outline.blank_lines = 0;
         }
-        if let (Some((line, width)), Kind::Raster) = (outline.ragged, layout.kind_with(&scanner.alphabet)) {
-            return Err(Error::at_line(
-                text.name(),
-                line,
-                ragged(width, outline.first_width, "the first row"),
-            ));
+        if let Some(ragged) = outline.ragged.take_if(|_| !is_pattern(&scanner.alphabet)) {
+            return Err(ragged);
         }
-        if let Some(line_end) = text.peek()? {
-            text.pass(line_end);
-        }
+        text.skip_lines(text.line)?;
     }
-    let name = text.name();
-    let kind = layout.kind_with(&scanner.alphabet);
-    let extent = Size::new(outline.width, outline.height).checked(name)?;
+    let (name, alphabet) = (text.name(), &scanner.alphabet);
+    let format = if is_pattern(alphabet) { Format::Cells } else { Format::Grid };
+    let extent = Size::new(outline.width, height).checked(name)?;
     scanner.check_spacing(name)?;
-    if !(layout.is_marked_pattern && scanner.alphabet.is_plaintext()) {
-        scanner.alphabet.check_dead_symbol(name)?;
+    if !(is_marked_plaintext && alphabet.is_plaintext()) {
+        alphabet.check_live_symbol(name)?;
     }
-    if let Some(line) = outline.doubtful_row(kind, layout) {
+    // A blank line may have counted as a dead row in what turned out to be a raster. Between rows that spell out all
+    // their dead cells, it could part two boards.
+    let is_spelled_out = outline.ragged.is_none() && alphabet.has('.') && !is_marked_plaintext;
+    let is_in_doubt = match format {
+        Format::Cells => is_spelled_out && outline.first_row_apart.is_some(),
+        _ => height > outline.rows,
+    };
+    if is_in_doubt {
+        let line = outline.first_row_apart.unwrap_or(2);
         let readings = [
-            Reading::new("a dead row", Setting::From.named(Format::Cells), Kind::Pattern),
-            Reading::new("no row", Setting::From.named(Format::Grid), Kind::Raster),
+            ("a dead row", Setting::From.named(Format::Cells)),
+            ("no row", Setting::From.named(Format::Grid)),
         ];
-        only_reading(format_args!("{name}:{line}: the blank line above this row"), readings)?;
-    } else if kind == Kind::Raster && layout.head.size_line.is_none() {
-        outline.blank_lines.check(name, extent.width, layout.asked.is_some(), cx)?;
+        return Err(ambiguous(format_args!("{name}:{line}: the blank line above this row"), readings));
+    } else if format == Format::Grid || head.size.is_some() {
+        outline.check_one_board(name, &head, extent, cx)?;
     }
-    layout.head.check_size(extent, name)?;
-    Ok(Drawing { kind, extent, runs: packer.finish(name)? })
+    Ok(Drawing { format, extent, runs: packer.finish(name)? })
 }
 
-/// Passes the line at the cursor if it is a comment, given the symbols `seen` so far, and says whether it is.
-fn pass_comment(text: &mut Text, layout: &Layout, seen: &Alphabet) -> Result<bool> {
-    let first = text.input.peek(256)?.iter().copied().find(|&byte| !text::is_blank(byte));
-    let is_comment = match first {
-        Some(b'!') => !layout.alphabet.has('!'),
-        Some(b'#') if !layout.alphabet.has('#') && !seen.has('#') => {
+fn is_at_comment(text: &mut Text, alphabet: &Alphabet) -> Result<bool> {
+    match text.input.peek(256)?.iter().find(|&&byte| !text::is_blank(byte)) {
+        Some(b'!') => Ok(!alphabet.has('!')),
+        Some(b'#') if !alphabet.has('#') => {
             let line = text::trim(text.peek_line()?);
-            if life105::is_instruction(line) {
-                return Err(
-                    text.error("this line of Life 1.05 gives a place or a rule, which a drawing cannot have")
-                );
+            if !life105::is_instruction(line) {
+                return Ok(alphabet.is_comment(line));
             }
-            seen.is_remark(line) || layout.alphabet.is_remark(line)
+            Err(text.error("this line of Life 1.05 gives a place or a rule, which a drawing cannot have"))
         }
-        _ => false,
-    };
-    if is_comment {
-        text.take_comment(&mut vec![])?;
+        _ => Ok(false),
     }
-    Ok(is_comment)
 }
 
 /// Rows are written in full, so that a board's size is its pattern's extent.

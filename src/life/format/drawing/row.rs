@@ -2,7 +2,7 @@
 
 use std::io::BufRead;
 
-use super::alphabet::{Alphabet, Mark};
+use super::alphabet::{Alphabet, MODIFIERS, first_character, is_gap};
 use crate::{
     Error, Result, Setting,
     life::{
@@ -94,34 +94,31 @@ impl RowScanner {
 
     /// Takes the next symbol of the line, and counts the `gaps` before it.
     fn next_symbol(&mut self, text: &mut Text, gaps: &mut u64) -> Result<Option<char>> {
-        loop {
-            let bytes = text.input.peek(4)?;
-            let Some((mark, len)) = Mark::first_of(bytes).filter(|_| bytes[0] != b'\n') else {
-                return Ok(None);
-            };
-            if mark.symbol().is_some_and(|symbol| !self.alphabet.add(symbol)) {
+        while let Some((character, len)) =
+            first_character(text.input.peek(4)?).filter(|&(next, _)| next != '\n')
+        {
+            let is_symbol = !is_gap(character) && !MODIFIERS.contains(&character);
+            if is_symbol && !self.alphabet.add(character) {
                 return Err(text.expected_here(&self.alphabet.expected()));
             }
             text.input.consume(len);
-            match mark {
-                Mark::Gap => *gaps += 1,
-                Mark::Modifier => {}
-                Mark::Symbol(symbol) => {
-                    if symbol.is_ascii() {
-                        self.states[symbol as usize] = self.alphabet.is_alive(symbol).into();
-                    }
-                    return Ok(Some(symbol));
+            if is_symbol {
+                if character.is_ascii() {
+                    self.states[character as usize] = self.alphabet.is_alive(character).into();
                 }
+                return Ok(Some(character));
             }
+            *gaps += u64::from(is_gap(character));
         }
+        Ok(None)
     }
 
     /// Fails if the rows have shown live cells and spaces alone.
     pub fn check_spacing(&self, name: &str) -> Result<()> {
         let has_spaces =
             self.spacing.max(self.indent) > Some(0) || self.has_row_of_gaps && !self.alphabet.is_plaintext();
-        match *self.alphabet.symbols() {
-            [only] if has_spaces && self.alphabet.is_alive(only) && !self.alphabet.is_named() => {
+        match self.alphabet.symbols[..] {
+            [only] if has_spaces && self.alphabet.is_alive(only) && self.alphabet.named_alive.is_none() => {
                 let error = Error::input(format!("{name} has only {only:?} and spaces, so {SPACE_FOR_DEAD}"));
                 let advice = message!("if all its cells are alive, say so with ", Setting::Alive.with(only));
                 Err(if self.alphabet.takes_only_plaintext { error } else { error.and(advice) })

@@ -1,58 +1,46 @@
 //! What the line over a grid says of its columns, and whether the first column is an index.
 
-use super::{
-    line::{Fault, Label},
-    separator::whole_number,
-};
-use crate::life::{
-    format::{life106, text},
-    model::size::Size,
+use super::separator::whole_number;
+use crate::{
+    Error,
+    life::{format::life106, model::size::Size},
+    runtime::layout::SeriesMember,
 };
 
 /// Whether the name is one that pandas puts over its index.
 pub(super) fn is_over_index(name: &[u8]) -> bool {
-    ["", "index", "Unnamed: 0"].iter().any(|known| known.as_bytes() == name)
+    matches!(name, b"" | b"index" | b"Unnamed: 0")
 }
 
 /// Whether the values are `0,1,2,…` or `1,2,3,…`, or count up after a corner. `0,1` and `r1,0,1` are rows.
 pub(super) fn numbers_columns(values: &[&[u8]]) -> bool {
     let [corner, others @ ..] = values else { return false };
-    let Some(numbers) = others.iter().map(|value| whole_number(value)).collect::<Option<Vec<_>>>() else {
-        return false;
-    };
-    let passes_one = numbers.len() > 1 && numbers.last() > Some(&1);
+    let passes_one = others.len() > 1 && whole_number(others[others.len() - 1]) > Some(1);
     match whole_number(corner) {
         Some(first) => first <= 1 && passes_one && is_series(values),
-        None => is_series(others) && (passes_one || is_over_index(corner) && numbers.first() == Some(&0)),
+        None => {
+            is_series(others)
+                && (passes_one
+                    || is_over_index(corner)
+                        && others.first().and_then(|first| whole_number(first)) == Some(0))
+        }
     }
 }
 
-/// The series that a name may belong to, and its place there: `c7` is number 7 of `c`, and `AB` number 28 of the letters.
-fn place_of(name: &[u8]) -> Option<(&[u8], u64)> {
-    let stem_len = name.iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1);
-    if let Some(number) = whole_number(name) {
-        Some((b"", number))
-    } else if (1..=3).contains(&name.len()) && name.iter().all(u8::is_ascii_alphabetic) {
-        Some((b"A to Z", name.iter().fold(0, |place, letter| 26 * place + u64::from(letter % 32))))
-    } else {
-        Some((&name[..stem_len], text::number(&name[stem_len..])?))
+/// How far the second of `two` names lies after the first, if they are of one series.
+fn step(two: &[&[u8]]) -> Option<i128> {
+    match (whole_number(two[0]), whole_number(two[1])) {
+        (Some(first), Some(second)) => Some(i128::from(second) - i128::from(first)),
+        _ => SeriesMember::step(&String::from_utf8_lossy(two[0]), &String::from_utf8_lossy(two[1])),
     }
-}
-
-/// How far each name lies after the one before it, if they are of one series.
-fn steps<'a>(names: &'a [&[u8]]) -> impl Iterator<Item = Option<i128>> + 'a {
-    names.windows(2).map(|two| {
-        let ((series, place), (next_series, next_place)) = place_of(two[0]).zip(place_of(two[1]))?;
-        (series == next_series).then_some(i128::from(next_place) - i128::from(place))
-    })
 }
 
 fn is_series(names: &[&[u8]]) -> bool {
-    steps(names).all(|step| step == Some(1))
+    names.windows(2).all(|two| step(two) == Some(1))
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Names {
+pub(super) enum ColumnNames {
     /// `c0,c1,c2`, `A,B,C` or `0,1,2`.
     Series,
     /// Names after a corner that pandas puts over its index: `,0,1,2`.
@@ -67,74 +55,68 @@ pub(super) enum Names {
     Words,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Header {
-    pub line: u64,
-    pub names: Names,
+impl ColumnNames {
+    pub fn of(names: &[&[u8]]) -> Self {
+        match names {
+            _ if life106::Order::of_header(names).is_some() => Self::Coordinates,
+            [_, _, ..] if is_series(names) => Self::Series,
+            [corner, _, _, ..] if is_series(&names[1..]) && is_over_index(corner) => Self::AfterIndex,
+            [_, _, _, ..] if is_series(&names[1..]) => Self::AfterOtherName,
+            // Any two short words are of the series of letters, but far apart in it.
+            _ if names.windows(2).filter_map(step).any(|step| step.abs() < 26) => Self::BrokenSeries,
+            [corner, ..] if is_over_index(corner) => Self::AfterIndex,
+            _ => Self::Words,
+        }
+    }
 }
 
-impl Header {
-    pub fn new(line: u64, names: &[&[u8]]) -> Self {
-        let (has_index_name, others) =
-            (names.first().is_some_and(|first| is_over_index(first)), names.get(1..).unwrap_or_default());
-        let names = if life106::Order::of_header(names).is_some() {
-            Names::Coordinates
-        } else if !others.is_empty() && is_series(names) {
-            Names::Series
-        } else if others.len() > 1 && is_series(others) {
-            if has_index_name { Names::AfterIndex } else { Names::AfterOtherName }
-        } else if steps(names).flatten().any(|step| step.abs() < 26) {
-            Names::BrokenSeries
-        } else if has_index_name {
-            Names::AfterIndex
-        } else {
-            Names::Words
-        };
-        Self { line, names }
-    }
+/// The first value of a row, as an entry of an index.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum RowLabel {
+    Empty,
+    Number(u64),
+    Name,
 }
 
 /// What the first column has held. Until it is known to be an index, it is kept as cells.
 #[derive(Default)]
 pub(super) struct FirstColumn {
-    last: Option<Label>,
-    /// The first value that is no cell.
-    pub other: Option<Fault>,
+    last: Option<RowLabel>,
+    /// The error for its first value that is no cell.
+    pub fault: Option<Error>,
     has_cells: bool,
     /// Whether it mixes numbers, names and empty values.
     is_mixed: bool,
+    /// Whether a number in it is other than one more than the number above.
     miscounts: bool,
 }
 
 impl FirstColumn {
-    pub fn add(&mut self, label: Label, other: Option<Fault>) {
+    pub fn add(&mut self, label: RowLabel) {
         match (self.last.replace(label), label) {
-            (None, Label::Number(_)) => {}
-            (Some(Label::Number(last)), Label::Number(next)) => {
-                self.miscounts |= last.checked_add(1) != Some(next)
+            (Some(RowLabel::Number(last)), RowLabel::Number(next)) => {
+                self.miscounts |= next.checked_sub(last) != Some(1)
             }
-            (last, _) => {
-                self.miscounts = true;
-                self.is_mixed |= last.is_some_and(|last| last != label);
-            }
+            (last, _) => self.is_mixed |= last.is_some_and(|last| last != label),
         }
-        self.has_cells |= other.is_none();
-        self.other = self.other.take().or(other);
+        self.has_cells |= matches!(label, RowLabel::Number(0 | 1));
     }
 
-    /// Whether it is surely an index, under these `names` over all columns of a grid of this `size`.
-    pub fn is_index(&self, names: Option<Names>, size: Size) -> bool {
-        let has_others = self.other.is_some();
+    /// Whether it is surely an index or a margin, under these `names` over all columns of a grid of this `size`. Unless
+    /// the header says so, it is none if it could be cells.
+    pub fn is_index(&self, names: Option<ColumnNames>, size: Size) -> bool {
+        let counts_up = matches!(self.last, Some(RowLabel::Number(_))) && !self.miscounts;
         match names {
             _ if self.is_mixed || size.width == 1 => false,
-            _ if self.last == Some(Label::Empty) => true,
-            Some(Names::AfterIndex) => has_others || !self.miscounts,
-            Some(Names::AfterOtherName) => has_others,
-            Some(Names::Series | Names::BrokenSeries) => false,
+            Some(ColumnNames::AfterIndex) if counts_up => true,
+            _ if self.fault.is_none() => false,
+            _ if self.last == Some(RowLabel::Empty) => true,
+            Some(ColumnNames::AfterIndex | ColumnNames::AfterOtherName) => true,
+            Some(ColumnNames::Series | ColumnNames::BrokenSeries) => false,
             // Two columns of numbers may be coordinates.
-            _ if size.width == 2 && self.last != Some(Label::Name) => false,
-            Some(Names::Words) if !self.has_cells => true,
-            _ => has_others && !self.miscounts && size.height > 2,
+            _ if size.width == 2 && self.last != Some(RowLabel::Name) => false,
+            Some(ColumnNames::Words) if !self.has_cells => true,
+            _ => counts_up && size.height > 2,
         }
     }
 }

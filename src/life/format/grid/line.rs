@@ -3,132 +3,85 @@
 use std::io::BufRead;
 
 use super::{
-    layout::{Empty, Layout},
+    NumberLayout,
+    header::{FirstColumn, RowLabel},
     separator::{Separator, bare, cell, whole_number},
 };
 use crate::{
     Error, Result, Setting,
     life::format::{
-        life106,
         rows::RowStore,
         text::{self, Text, is_blank},
     },
-    runtime::{
-        context::Context,
-        display,
-        layout::{Reading, only_reading},
-    },
+    runtime::{context::Context, display, layout::ambiguous},
 };
 
-/// A value that is no cell.
-pub(super) struct Fault {
-    text: Vec<u8>,
-    line: u64,
-    /// The column, counted from 1.
-    column: u64,
-}
-
-impl Fault {
-    /// `width` is that of its row.
-    pub fn error(&self, name: &str, width: u64) -> Error {
-        let found = if self.text.is_empty() { "an empty value".into() } else { display::quoted(&self.text) };
-        let cause = format!("expected 0 or 1 in column {}, found {found}", display::count(self.column));
-        let error = Error::at_line(name, self.line, cause);
-        let is_pair = width == 2 && text::number::<i64>(&self.text).is_some();
-        if is_pair { error.and(life106::advice()) } else { error }
-    }
-}
-
-/// The first value of a line, as an entry of an index.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Label {
-    #[default]
-    Empty,
-    Number(u64),
-    Name,
-}
-
-/// What a line holds beside cells.
-#[derive(Default)]
-pub(super) struct Line {
-    pub label: Label,
-    /// The first value, if it is no cell.
-    pub first: Option<Fault>,
-    /// The first of the other values that is no cell.
-    pub fault: Option<Fault>,
-    pub has_comment: bool,
-    /// How many empty values it ends in.
-    pub empty_at_end: u64,
-}
-
-pub(super) struct Reader<'a> {
+pub(super) struct LineParser<'a> {
     pub text: Text,
     /// The rows get a cell for every value, dead for one that is no cell.
     pub rows: RowStore,
-    layout: &'a Layout,
+    pub first_column: FirstColumn,
+    layout: &'a NumberLayout,
     word: Vec<u8>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(text: Text, layout: &'a Layout, cx: &Context) -> Self {
-        Self { text, rows: RowStore::new(cx), layout, word: vec![] }
+impl<'a> LineParser<'a> {
+    pub fn new(text: Text, layout: &'a NumberLayout, cx: &Context) -> Self {
+        Self { text, rows: RowStore::new(cx), first_column: FirstColumn::default(), layout, word: vec![] }
     }
 
-    /// Reads up to the line's end.
-    pub fn read(&mut self) -> Result<Line> {
-        let mut line = Line::default();
-        let (between, quick) = match self.layout.separator {
+    /// Reads up to the line's end, and says whether the line has a comment.
+    pub fn read_line(&mut self) -> Result<bool> {
+        // The byte that ends a value even if that is empty, and the one that usually follows a cell.
+        let (delimiter, usual) = match self.layout.separator {
             Separator::None => (None, None),
             Separator::Blanks => (None, Some(b' ')),
             Separator::Byte(byte) => (Some(byte), Some(byte)),
         };
-        let is_padding = |byte| Some(byte) != between && (is_blank(byte) || byte == b'"' && quick.is_none());
-        let takes_digits_quickly = self.layout.empty == Empty::Margin;
+        let is_padding =
+            |byte| Some(byte) != delimiter && (is_blank(byte) || byte == b'"' && usual.is_none());
         // The empty values since the last other one, and whether a separator has come since the last of all.
         let (mut empty_values, mut is_value_due) = (0, false);
-        loop {
-            if empty_values == 0 && self.rows.cells() > 0 && takes_digits_quickly {
-                let taken = self.rows.push_digits(self.text.input.fill()?, quick)?;
+        let has_comment = loop {
+            if empty_values == 0 && self.rows.cells() > 0 && !self.layout.is_empty_dead {
+                let taken = self.rows.push_digits(self.text.input.fill()?, usual)?;
                 self.text.input.consume(taken);
             }
             match self.text.skip_while(is_padding)? {
-                None | Some(b'\n') => break,
+                None | Some(b'\n') => break false,
                 Some(b'#') if text::starts_comment(self.text.input.peek(32)?) => {
                     self.pass_comment()?;
-                    line.has_comment = true;
-                    break;
+                    break true;
                 }
-                Some(byte) if Some(byte) == between => {
+                Some(byte) if Some(byte) == delimiter => {
                     self.text.pass(byte);
                     (empty_values, is_value_due) = (empty_values + 1, true);
-                    continue;
                 }
-                Some(_) => {}
+                Some(_) => {
+                    self.add_empty(std::mem::take(&mut empty_values))?;
+                    self.take_value()?;
+                    self.add_value()?;
+                    let separator = self.text.peek()?.filter(|&byte| Some(byte) == usual);
+                    is_value_due = separator.inspect(|&byte| self.text.pass(byte)).is_some();
+                }
             }
-            self.add_empty(std::mem::take(&mut empty_values), &mut line)?;
-            self.take_value()?;
-            self.add(&mut line)?;
-            let separator = self.text.peek()?.filter(|&byte| Some(byte) == quick);
-            is_value_due = separator.inspect(|&byte| self.text.pass(byte)).is_some();
+        };
+        if self.layout.is_empty_dead {
+            self.add_empty(empty_values + u64::from(is_value_due))?;
         }
-        if self.layout.empty == Empty::Dead {
-            line.empty_at_end = empty_values + u64::from(is_value_due);
-            self.add_empty(line.empty_at_end, &mut line)?;
-        }
-        Ok(line)
+        Ok(has_comment)
     }
 
+    /// Fails if the comment could be the rest of a row that is drawn with `0` and `#`.
     fn pass_comment(&mut self) -> Result<()> {
-        self.text.take_comment(&mut self.word)?;
-        let symbols = || self.word.iter().filter(|&&byte| !is_blank(byte) && !b",;".contains(&byte));
-        let is_as_wide = self.rows.cells() + symbols().count() as u64 == self.rows.size().width;
-        let is_long = self.word.len() == text::MOST_LINE_BYTES;
-        if self.layout.may_be_drawn && (is_as_wide || is_long) && symbols().all(|byte| b"#0".contains(byte)) {
-            let readings = [
-                Reading::new("a comment", Setting::Alive.with('1'), false),
-                Reading::new("a live cell", Setting::Alive.with('#'), true),
-            ];
-            only_reading(format_args!("{}:{}: the #", self.text.name(), self.text.line), readings)?;
+        let is_whole = self.text.take_comment(&mut self.word)?;
+        self.word.retain(|&byte| !is_blank(byte) && !b",;".contains(&byte));
+        let fills_row = !is_whole || self.rows.cells() + self.word.len() as u64 == self.rows.size().width;
+        let may_be_drawn = self.layout.has_only_zeros && !self.layout.has_named_alive;
+        if may_be_drawn && fills_row && self.word.iter().all(|byte| b"#0".contains(byte)) {
+            let readings =
+                [("a comment", Setting::Alive.with('1')), ("a live cell", Setting::Alive.with('#'))];
+            return Err(ambiguous(format_args!("{}:{}: the #", self.text.name(), self.text.line), readings));
         }
         Ok(())
     }
@@ -144,32 +97,39 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn add_empty(&mut self, count: u64, line: &mut Line) -> Result<()> {
+    fn add_empty(&mut self, count: u64) -> Result<()> {
         self.word.clear();
-        (0..count).try_for_each(|_| self.add(line))
+        (0..count).try_for_each(|_| self.add_value())
     }
 
-    /// Adds the value in `word`.
-    fn add(&mut self, line: &mut Line) -> Result<()> {
+    /// Adds the value in `word`. Those of the header are only counted.
+    fn add_value(&mut self) -> Result<()> {
         let value = if self.word.len() > 1 { bare(&self.word) } else { &self.word };
-        let state = match self.layout.empty {
-            Empty::Dead if value.is_empty() => Some(false),
-            Empty::Dead if cell(value) == Some(false) && self.text.line > self.layout.head.last_line => {
-                return Err(self
-                    .text
-                    .error("a dead cell is 0 here, and was an empty value in the rows above"));
+        let state = if value.is_empty() && self.layout.is_empty_dead { Some(false) } else { cell(value) };
+        if self.text.line <= self.layout.head.last_line {
+            return self.rows.push(0, 1);
+        } else if self.layout.is_empty_dead && state == Some(false) && !value.is_empty() {
+            return Err(self.text.error("a dead cell is 0 here, and was an empty value in the rows above"));
+        } else if self.rows.cells() == 0 {
+            let other = if value.is_empty() { RowLabel::Empty } else { RowLabel::Name };
+            self.first_column
+                .add(state.map(u64::from).or_else(|| whole_number(value)).map_or(other, RowLabel::Number));
+            if state.is_none() && self.first_column.fault.is_none() {
+                self.first_column.fault = Some(self.no_cell(value));
             }
-            _ => cell(value),
-        };
-        let column = self.rows.cells() + 1;
-        let fault = || Fault { text: value.to_vec(), line: self.text.line, column };
-        if column == 1 {
-            line.first = state.is_none().then(fault);
-            let other = if value.is_empty() { Label::Empty } else { Label::Name };
-            line.label = state.map(u64::from).or_else(|| whole_number(value)).map_or(other, Label::Number);
-        } else if state.is_none() && line.fault.is_none() {
-            line.fault = Some(fault());
+        } else if state.is_none() {
+            return Err(self.no_cell(value));
         }
         self.rows.push(state.unwrap_or(false).into(), 1)
+    }
+
+    #[cold]
+    fn no_cell(&self, value: &[u8]) -> Error {
+        let found = if value.is_empty() { "an empty value".into() } else { display::quoted(value) };
+        let column = display::count(self.rows.cells() + 1);
+        let error = self.text.error(format!("expected 0 or 1 in column {column}, found {found}"));
+        let is_first_row = self.rows.size().height == 0 && self.layout.header.is_none();
+        let may_be_title = is_first_row && value.iter().any(u8::is_ascii_alphabetic);
+        if may_be_title { error.and("if this line is a title, start it with #") } else { error }
     }
 }

@@ -7,11 +7,12 @@ use crate::Mention;
 const AMBIGUOUS: &[(&str, &str, &[&str])] = &[
     ("###\n000\n000", "could be numbers under a comment", &[".../...", "ooo/.../..."]),
     ("000\n#00\n", "could be numbers under a comment", &["...", ".../o.."]),
+    ("1,,1\n,1,\n", "could be dead cells or a margin", &["o.o/.o."]),
     ("1,1,\n1,1,\n", "could be dead cells or a margin", &["oo./oo."]),
     (",,,,\n,1,1,1,\n,,,,\n", "could be dead cells or a margin", &["...../.ooo./....."]),
     (",1\n1,\n,\n", "could be dead cells or a margin", &[".o/o./.."]),
     ("x,y\n0,1\n1,1", "in:1: these two columns could be coordinates or cells", &["0,1 oo", ".o/oo"]),
-    ("x,y\n5,6\n6,6", "no grid of cells", &["5,6 oo"]),
+    ("x,y\n5,6\n6,6", "expected 0 or 1", &["5,6 oo"]),
     ("0 1\n-1 1", "in:2: expected 0 or 1", &["-1,1 oo"]),
     ("0 0\n1 0\n2 0", "in:3: expected 0 or 1", &["0,0 ooo"]),
     ("2 2\n0 1\n1 1\n1 0", "in:1: the size is given as 2 by 2", &["0,0 .o./oo./..o"]),
@@ -82,7 +83,7 @@ fn of_two_rules_the_user_chooses() {
 fn advice_in_words_works() {
     let bench = Bench::new(8 << 20);
     for (text, words, advice, mended, mended_words, picture) in [
-        ("XO\nOO", "", "which of them is alive with `BoardInput::alive`", "XO\nOO", "alive=X", "o./.."),
+        ("XO\nOO", "", "name the live symbol with `BoardInput::alive`", "XO\nOO", "alive=X", "o./.."),
         ("░░", "", "name the live symbol with `BoardInput::alive`", "░░", "alive=▓", ".."),
         (" *\n**", "", "write dead cells as dots", ".*\n**", "", "0,0 .o/oo"),
         ("P1 1 1 1", "from=rle", "drop `from`", "P1 1 1 1", "", "o"),

@@ -65,12 +65,13 @@ fn a_foreign_token_is_an_error_wherever_it_stands() {
             (0..height).map(|_| (0..width).map(|x| cell(&mut random, x)).collect()).collect();
         for (above, text, below) in texts(&rows, &bench) {
             let clean = format!("{above}{text}{below}");
-            bench.read(clean.as_bytes(), &flags("")).expect(&clean);
+            let overrides = flags(if text.starts_with("1,,") { "alive=1" } else { "" });
+            bench.read(clean.as_bytes(), &overrides).expect(&clean);
             for _ in 0..15 {
                 let (before, after) = text.split_at(random.below(text.len() + 1));
                 let gap = random.pick(&["", "", " ", ","]);
                 let spoilt = format!("{above}{before}{gap}{}{gap}{after}{below}", random.pick(&TOKENS));
-                assert!(bench.read(spoilt.as_bytes(), &flags("")).is_err(), "{spoilt:?}");
+                assert!(bench.read(spoilt.as_bytes(), &overrides).is_err(), "{spoilt:?}");
             }
         }
     }

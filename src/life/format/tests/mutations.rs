@@ -62,9 +62,12 @@ fn seeds(bench: &Bench, format: Format) -> Vec<Vec<u8>> {
     ];
     let is_of_format = |bytes: &Vec<u8>| {
         let input = Input::from_reader("in".into(), std::io::Cursor::new(bytes.clone()), &bench.cx);
-        let found =
-            recognise::recognise(input, &Overrides::default(), &bench.cx).map(|(_, layout)| layout.format());
-        found.is_ok_and(|found| found == format)
+        match recognise::recognise(input, &Overrides::default(), &bench.cx).map(|(_, found)| found) {
+            Ok(Recognised::Fixed(found)) => found == format,
+            Ok(Recognised::Drawing(layout)) if layout.alphabet.is_plaintext() => format == Format::Cells,
+            Ok(_) => format == Format::Grid,
+            Err(_) => false,
+        }
     };
     texts.chain(written).chain(planes).chain(others).filter(is_of_format).collect()
 }
