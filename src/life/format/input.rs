@@ -26,7 +26,7 @@ use crate::{
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct BoardInput {
-    origin: Origin,
+    origin: BoardOrigin,
     /// The file's format. By default it is recognised by content.
     pub from: Option<Format>,
     /// A rule in any usual notation, with or without one of Golly's suffixes, such as `:T100,100` or `:K30*,20`.
@@ -48,7 +48,7 @@ pub struct BoardInput {
 }
 
 #[derive(Debug, Clone)]
-enum Origin {
+enum BoardOrigin {
     File(PathBuf),
     Soup(Soup),
     Rows(MemoryRows),
@@ -59,32 +59,32 @@ enum Origin {
 impl BoardInput {
     /// A file, a named pipe, or `-` for standard input.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self::new(Origin::File(path.into()))
+        Self::new(BoardOrigin::File(path.into()))
     }
 
     /// A random board.
     pub fn soup(soup: Soup) -> Self {
-        Self::new(Origin::Soup(soup))
+        Self::new(BoardOrigin::Soup(soup))
     }
 
     /// Rows of bits, as in raw PBM: the leftmost cell in the most significant bit, and each row padded to
     /// whole bytes. The edges are dead unless they are set.
     pub fn rows(size: Size, bytes: impl Into<Vec<u8>>) -> Self {
-        Self::new(Origin::Rows(MemoryRows { size, bytes: Arc::new(bytes.into()) }))
+        Self::new(BoardOrigin::Rows(MemoryRows { size, bytes: Arc::new(bytes.into()) }))
     }
 
     /// The x and y of live cells, in any order. They lie on the infinite plane or, with a `size`, on a board
     /// whose top-left cell is (0, 0).
     pub fn cells(live: impl IntoIterator<Item = (i64, i64)>) -> Self {
-        Self::new(Origin::Cells(live.into_iter().collect()))
+        Self::new(BoardOrigin::Cells(live.into_iter().collect()))
     }
 
     /// A pattern by its name (`glider`, `acorn`), its apgcode (`xq4_153`) or its RLE (`bo$2bo$3o!`).
     pub fn pattern(text: impl Into<String>) -> Self {
-        Self::new(Origin::Text(text.into()))
+        Self::new(BoardOrigin::Text(text.into()))
     }
 
-    fn new(origin: Origin) -> Self {
+    fn new(origin: BoardOrigin) -> Self {
         Self {
             origin,
             from: None,
@@ -100,17 +100,19 @@ impl BoardInput {
 
     pub(crate) fn path(&self) -> Option<&Path> {
         match &self.origin {
-            Origin::File(path) => Some(path),
-            Origin::Soup(_) | Origin::Rows(_) | Origin::Cells(_) | Origin::Text(_) => None,
+            BoardOrigin::File(path) => Some(path),
+            BoardOrigin::Soup(_) | BoardOrigin::Rows(_) | BoardOrigin::Cells(_) | BoardOrigin::Text(_) => {
+                None
+            }
         }
     }
 
     pub(crate) fn is_soup(&self) -> bool {
-        matches!(self.origin, Origin::Soup(_))
+        matches!(self.origin, BoardOrigin::Soup(_))
     }
 
     pub(crate) fn is_list_of_cells(&self) -> bool {
-        matches!(self.origin, Origin::Cells(_))
+        matches!(self.origin, BoardOrigin::Cells(_))
     }
 
     pub(crate) fn overrides(&self) -> Overrides {
@@ -131,20 +133,20 @@ impl BoardInput {
             Ok::<_, Error>(Opened { board, format: Format::Pbm, extent: None })
         };
         let mut opened = match &self.origin {
-            Origin::File(path) => format::open_fully(Input::open(path, cx)?, overrides, cx)?,
-            Origin::Soup(soup) => {
+            BoardOrigin::File(path) => format::open_fully(Input::open(path, cx)?, overrides, cx)?,
+            BoardOrigin::Soup(soup) => {
                 let meta = Meta { soup: Some((soup.seed, soup.density)), ..Meta::new(Topology::Torus) };
                 raster("the soup", meta, soup.size, Arc::new(soup.checked()?))?
             }
-            Origin::Rows(rows) => {
+            BoardOrigin::Rows(rows) => {
                 raster("the array", Meta::new(Topology::Walled), rows.size, Arc::new(rows.checked()?))?
             }
-            Origin::Cells(cells) => Opened {
+            BoardOrigin::Cells(cells) => Opened {
                 board: format::place_cells(cells, overrides, cx)?,
                 format: Format::Rle,
                 extent: None,
             },
-            Origin::Text(text) => {
+            BoardOrigin::Text(text) => {
                 let input =
                     Input::from_reader("the pattern".into(), Cursor::new(pattern_text::as_rle(text)?), cx);
                 format::open_fully(input, &Overrides { from: Some(Format::Rle), ..overrides.clone() }, cx)?

@@ -3,7 +3,7 @@
 use super::{
     drawing::{Alphabet, RowScanner},
     life106::{Comments, coordinates, place_in, rule_in},
-    place::{CheckedOverrides, Found},
+    place::{CheckedOverrides, FilePattern},
     text::{self, Text, is_blank},
 };
 use crate::{Result, life::model::runs::Sorter, runtime::context::Context};
@@ -14,7 +14,7 @@ pub(super) fn is_instruction(line: &[u8]) -> bool {
         || rule_in(line).is_some_and(|rule| line.starts_with(b"#R ") || rule.contains(&b'/'))
 }
 
-pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> Result<Found> {
+pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> Result<FilePattern> {
     let mut sorter = Sorter::new(cx)?;
     let mut comments = Comments::default();
     let mut line = vec![];
@@ -36,5 +36,5 @@ pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> 
         text.skip_lines(text.line)?;
     }
     scanner.check_spacing(text.name())?;
-    Ok(Found::new(checked.only_rule(text.name(), comments.rules)?, sorter.finish(text.name())?))
+    Ok(FilePattern::new(checked.only_rule(text.name(), comments.rules)?, sorter.finish(text.name())?))
 }

@@ -1,7 +1,7 @@
 //! Life 1.06: the coordinates of a live cell on each line.
 
 use super::{
-    place::{CheckedOverrides, Found, RuleText, Rules},
+    place::{CheckedOverrides, FilePattern, RuleText, Rules},
     text::{self, Text},
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 /// The shortest line is `0 0`.
 pub(super) const LEAST_CELL_BYTES: u64 = 4;
 
-pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> Result<Found> {
+pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> Result<FilePattern> {
     let mut sorter = Sorter::new(cx)?;
     let mut comments = Comments::default();
     let mut line = vec![];
@@ -59,7 +59,7 @@ pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> 
         let cause = format!("a number alone counts the cells, and is {count} here, but {cells} follow");
         return Err(Error::at_line(text.name(), line, cause));
     }
-    Ok(Found::new(checked.only_rule(text.name(), comments.rules)?, sorter.finish(text.name())?))
+    Ok(FilePattern::new(checked.only_rule(text.name(), comments.rules)?, sorter.finish(text.name())?))
 }
 
 pub(super) enum Order {
@@ -132,21 +132,21 @@ pub(super) fn coordinates(line: &[u8], text: &Text) -> Result<(i64, i64)> {
     }
 }
 
-pub(super) struct Writer {
+pub(super) struct Life106Writer {
     output: Output,
     block: Vec<u8>,
     cx: Context,
     _lease: Lease,
 }
 
-impl Writer {
+impl Life106Writer {
     pub fn new(output: Output, cx: &Context) -> Result<Self> {
         let _lease = cx.memory.lease(BUFFER_BYTES, "writing a pattern")?;
         Ok(Self { output, block: b"#Life 1.06\n".to_vec(), cx: cx.clone(), _lease })
     }
 }
 
-impl RunWriter for Writer {
+impl RunWriter for Life106Writer {
     fn write(&mut self, runs: &[Run]) -> Result<()> {
         let (mut x_digits, mut y_digits) = (itoa::Buffer::new(), itoa::Buffer::new());
         for run in runs {

@@ -49,7 +49,7 @@ use std::{path::Path, sync::Arc};
 
 pub(crate) use crop::crop;
 use pbm::Checksums;
-use place::{CheckedOverrides, Found, Raster};
+use place::{CheckedOverrides, FilePattern, Raster};
 pub(crate) use place::{corner_on, offset_on};
 use recognise::Recognised;
 use text::Text;
@@ -224,7 +224,7 @@ pub(crate) fn open_fully(input: Input, overrides: &Overrides, cx: &Context) -> R
     let text = |input| Text::reporting(input, Arc::downgrade(&loading), cx);
     let raster = |rows| checked.place_raster(&name, Raster::plain(rows), cx);
     let mut extent = None;
-    let mut pattern = |found: Found| {
+    let mut pattern = |found: FilePattern| {
         extent = found.extent;
         checked.place_pattern(&name, found, cx)
     };
@@ -292,6 +292,6 @@ pub(crate) fn place_cells(
     // A pattern without an extent to be centred by goes to the corner.
     let checked = CheckedOverrides::new(overrides)?;
     let extent = checked.has_size().then_some(Size::new(0, 0));
-    let found = Found { extent, ..Found::new(None, sorter.finish(NAME)?) };
+    let found = FilePattern { extent, ..FilePattern::new(None, sorter.finish(NAME)?) };
     checked.place_pattern(NAME, found, cx)
 }

@@ -11,7 +11,7 @@ use crate::{
 /// A header this long is not one.
 const MOST_HEADER_BYTES: u64 = 1 << 20;
 
-pub(crate) struct Header<const NUMBERS: usize> {
+pub(crate) struct NetpbmHeader<const NUMBERS: usize> {
     pub numbers: [u64; NUMBERS],
     /// The comments, without their `#` and line end.
     pub comments: Vec<Vec<u8>>,
@@ -24,8 +24,8 @@ pub(crate) struct Header<const NUMBERS: usize> {
 pub(crate) fn read_header<const NUMBERS: usize>(
     input: &mut Input,
     names: [&str; NUMBERS],
-) -> Result<Header<NUMBERS>> {
-    let mut header = Header { numbers: [0; NUMBERS], comments: vec![], next_line: 1 };
+) -> Result<NetpbmHeader<NUMBERS>> {
+    let mut header = NetpbmHeader { numbers: [0; NUMBERS], comments: vec![], next_line: 1 };
     input.read_full(&mut [0; 2])?;
     for (index, name) in names.into_iter().enumerate() {
         let mut digits = vec![];
@@ -48,7 +48,7 @@ pub(crate) fn read_header<const NUMBERS: usize>(
     Ok(header)
 }
 
-impl<const NUMBERS: usize> Header<NUMBERS> {
+impl<const NUMBERS: usize> NetpbmHeader<NUMBERS> {
     /// As in netpbm, a comment reads as the line end that closes it.
     fn next_byte(&mut self, input: &mut Input) -> Result<u8> {
         let mut byte = take(input)?;

@@ -16,7 +16,7 @@ use crate::{
 pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
     let is_plain = input.peek(2)? == b"P2";
     let name = input.name().to_owned();
-    let netpbm::Header { numbers: [width, height, maximum], next_line, .. } =
+    let netpbm::NetpbmHeader { numbers: [width, height, maximum], next_line, .. } =
         netpbm::read_header(&mut input, ["width", "height", "maximum"])?;
     let size = Size::new(width, height).checked(&name)?;
     let Ok(maximum @ 1..) = u16::try_from(maximum) else {

@@ -75,7 +75,7 @@ impl Rules {
 }
 
 /// What a pattern file holds.
-pub(super) struct Found {
+pub(super) struct FilePattern {
     pub rule: Option<RuleText>,
     pub generation: u64,
     pub lineage: Option<u64>,
@@ -98,7 +98,7 @@ impl Runs {
     }
 }
 
-impl Found {
+impl FilePattern {
     /// A pattern at generation 0, with absolute coordinates.
     pub fn new(rule: Option<RuleText>, cells: impl Kept + 'static) -> Self {
         Self { rule, generation: 0, lineage: None, extent: None, runs: Runs::Kept(Box::new(cells)) }
@@ -216,7 +216,7 @@ impl CheckedOverrides {
 
     pub fn place_drawing(&self, name: &str, drawing: Drawing, cx: &Context) -> Result<Board<'static>> {
         let Drawing { format, extent, runs } = drawing;
-        let found = Found { extent: Some(extent), ..Found::new(None, runs) };
+        let found = FilePattern { extent: Some(extent), ..FilePattern::new(None, runs) };
         let wants_own_board = self.size.is_none() && self.edges.is_some() && !self.asks_for_no_board();
         if format == Format::Cells && !wants_own_board {
             return self.place_pattern(name, found, cx);
@@ -270,7 +270,7 @@ impl CheckedOverrides {
         }
     }
 
-    pub fn place_pattern(&self, name: &str, found: Found, cx: &Context) -> Result<Board<'static>> {
+    pub fn place_pattern(&self, name: &str, found: FilePattern, cx: &Context) -> Result<Board<'static>> {
         let (rule, Suffix { topology, size }) = self.rule_and_board(name, found.rule.as_ref())?;
         let meta = Meta { rule, generation: found.generation, lineage: found.lineage, ..Meta::new(topology) };
         self.refuse_b0(name, &meta)?;

@@ -21,17 +21,17 @@ pub(super) fn rows(text: Text, size: Size, maximum: Option<u16>) -> Result<Sourc
             "{name} is cut short: it has fewer bytes than a {size} board has cells"
         )));
     }
-    Ok(Source::InOrder(Box::new(Rows { text, size, maximum, word: vec![] })))
+    Ok(Source::InOrder(Box::new(PlainRows { text, size, maximum, word: vec![] })))
 }
 
-struct Rows {
+struct PlainRows {
     text: Text,
     size: Size,
     maximum: Option<u16>,
     word: Vec<u8>,
 }
 
-impl Rows {
+impl PlainRows {
     /// Peeks the next byte that is neither space nor in a comment.
     #[inline]
     fn next(&mut self) -> Result<Option<u8>> {
@@ -63,7 +63,7 @@ impl Rows {
     }
 }
 
-impl RowReader for Rows {
+impl RowReader for PlainRows {
     fn read(&mut self, rows: &mut [u8]) -> Result<()> {
         for row in rows.chunks_exact_mut(self.size.row_bytes().max(1) as usize) {
             for (byte, x) in row.iter_mut().zip((0..).step_by(8)) {

@@ -173,7 +173,7 @@ impl Palette {
         Some(())
     }
 
-    /// One colour alone is held against the middle grey.
+    /// In a picture of one colour, that is alive if it is darker than the middle grey.
     fn is_first_darker(&self) -> Option<bool> {
         let first = self.colours.first()?.lightness();
         match self.colours.get(1) {

@@ -33,7 +33,7 @@ pub(super) struct Samples {
     pub by_columns: bool,
     /// A number takes 1, 2, 4, 8, 12 or 16 bytes.
     pub item_bytes: usize,
-    /// The bits of a dead cell and of a live one. A long double has two layouts, and all else the same twice.
+    /// The bits of a dead cell and of a live one. A long double has two layouts; other types repeat their one.
     pub states: [[Bits; 2]; 2],
     /// Whether any number that is not dead is alive, as in NumPy's bools.
     pub takes_any_live: bool,
@@ -50,7 +50,7 @@ impl Samples {
         };
         self.check_len(file.len()?.saturating_sub(start))?;
         let _lease = cx.memory.lease((cx.threads * BLOCK_BYTES) as u64, "reading this board")?;
-        Ok(Source::Anywhere(Arc::new(FileRows { samples: self, file, start, cx: cx.clone(), _lease })))
+        Ok(Source::Anywhere(Arc::new(NumberFileRows { samples: self, file, start, cx: cx.clone(), _lease })))
     }
 
     /// The size of the board.
@@ -180,7 +180,7 @@ impl Samples {
     }
 }
 
-struct FileRows {
+struct NumberFileRows {
     samples: Samples,
     file: Arc<DiskFile>,
     start: u64,
@@ -188,7 +188,7 @@ struct FileRows {
     _lease: Lease,
 }
 
-impl RowSource for FileRows {
+impl RowSource for NumberFileRows {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
         let Self { samples, file, start, cx, .. } = self;
         let item_bytes = samples.item_bytes as u64;

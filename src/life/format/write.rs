@@ -90,12 +90,12 @@ fn run_writer(
     cx: &Context,
 ) -> Result<Box<dyn RunWriter>> {
     Ok(match format {
-        Format::Rle => Box::new(rle::Writer::new(output, meta, suffix, frame, checksum, cx)?),
+        Format::Rle => Box::new(rle::RleWriter::new(output, meta, suffix, frame, checksum, cx)?),
         Format::Macrocell => {
             output.put(macrocell::head(meta, suffix, checksum).as_bytes())?;
-            Box::new(macrocell::Writer::new(output, frame, cx)?)
+            Box::new(macrocell::MacrocellWriter::new(output, frame, cx)?)
         }
-        _ => Box::new(life106::Writer::new(output, cx)?),
+        _ => Box::new(life106::Life106Writer::new(output, cx)?),
     })
 }
 

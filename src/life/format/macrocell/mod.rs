@@ -12,4 +12,4 @@ mod write;
 pub(super) use head::head;
 pub(super) use read::read;
 pub(super) use tree::DistinctNodes;
-pub(super) use write::{Writer, least_writer_bytes};
+pub(super) use write::{MacrocellWriter, least_writer_bytes};

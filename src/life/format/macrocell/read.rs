@@ -9,7 +9,7 @@ use crate::{
         format::{
             checksum::{CheckpointMark, accept_anyway},
             pbm::Checksums,
-            place::{CheckedOverrides, Found, RuleText, Rules},
+            place::{CheckedOverrides, FilePattern, RuleText, Rules},
             text::{self, Text},
         },
         model::{
@@ -27,7 +27,7 @@ pub(crate) fn read(
     checked: &CheckedOverrides,
     checksums: Checksums,
     cx: &Context,
-) -> Result<Found> {
+) -> Result<FilePattern> {
     let most_kept_bytes = cx.memory.share(Share::Quadtree);
     let mut nodes = Nodes::new(cx);
     let mut rules = Rules::default();
@@ -86,11 +86,11 @@ pub(crate) fn read(
         }
     }
     let found = if tree.bytes() <= most_kept_bytes || tree.is_repetitive() {
-        Found::new(rule, tree)
+        FilePattern::new(rule, tree)
     } else {
-        Found::new(rule, RunPacker::all_of(&mut *tree.reader(cx)?, text.name(), cx)?)
+        FilePattern::new(rule, RunPacker::all_of(&mut *tree.reader(cx)?, text.name(), cx)?)
     };
-    Ok(Found { generation, lineage: checkpoint.map(|mark| mark.lineage), ..found })
+    Ok(FilePattern { generation, lineage: checkpoint.map(|mark| mark.lineage), ..found })
 }
 
 fn leaf(line: &[u8]) -> Option<u64> {

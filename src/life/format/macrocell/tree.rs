@@ -1,4 +1,4 @@
-//! Writes a quadtree without listing its cells, in the order in which [`Writer`](super::Writer) finds its nodes.
+//! Writes a quadtree without listing its cells, in the order in which [`super::MacrocellWriter`] finds its nodes.
 
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,7 @@ use crate::{
 
 /// A distinct node, with its entry in a table that is being doubled.
 const DISTINCT_BYTES: u64 = 160;
-/// Fewer cells are listed in no time.
+/// A pattern with fewer cells than this is written from its list of cells, which is quick enough.
 const LEAST_CELLS: u64 = 1 << 16;
 /// A tree of more distinct nodes than the writer of runs remembers is still listed up to this many cells, so that its
 /// file does not depend on the engine.

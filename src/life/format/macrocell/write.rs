@@ -65,7 +65,7 @@ pub(crate) fn least_writer_bytes(frame: Rect) -> u64 {
     TreeShape::around(frame).memory_bytes(LEAST_HELD_NODES)
 }
 
-pub(crate) struct Writer {
+pub(crate) struct MacrocellWriter {
     output: Output,
     root_level: u32,
     /// The row of leaves that is being read, counted from the root's corner, and each of its rows of cells.
@@ -80,7 +80,7 @@ pub(crate) struct Writer {
     cx: Context,
 }
 
-impl Writer {
+impl MacrocellWriter {
     /// The output has its head. All runs will lie within `frame`.
     pub fn new(output: Output, frame: Rect, cx: &Context) -> Result<Self> {
         let shape = TreeShape::around(frame);
@@ -196,7 +196,7 @@ fn write_leaf(output: &mut Output, mut cells: u64) -> std::io::Result<()> {
     output.write_all(&line[..=len])
 }
 
-impl RunWriter for Writer {
+impl RunWriter for MacrocellWriter {
     fn write(&mut self, runs: &[Run]) -> Result<()> {
         let half = 1u64 << (self.root_level - 1);
         for run in runs {

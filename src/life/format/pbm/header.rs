@@ -66,7 +66,7 @@ impl Header {
     }
 
     pub fn read(input: &mut Input) -> Result<Self> {
-        let netpbm::Header { numbers: [width, height], comments, .. } =
+        let netpbm::NetpbmHeader { numbers: [width, height], comments, .. } =
             netpbm::read_header(input, ["width", "height"])?;
         let name = input.name();
         let fields =

@@ -26,7 +26,7 @@ pub(crate) fn open(mut input: Input, checksums: Checksums) -> Result<(Header, So
     let checked = header.held_to(checksums);
     let source = match input.file() {
         Some(file) => Source::Anywhere(Arc::new(FileRows::new(file.clone(), checked)?)),
-        None => Source::InOrder(Box::new(StreamRows { input, header: checked, next_row: 0, share: 0 })),
+        None => Source::InOrder(Box::new(PbmStreamRows { input, header: checked, next_row: 0, share: 0 })),
     };
     Ok((header, source))
 }
@@ -67,7 +67,7 @@ pub(crate) struct FileRows {
 
 /// Halos are read twice, and each row must count once.
 struct Coverage {
-    /// The rows not yet counted, as ends by starts.
+    /// The ranges of rows that are not yet counted, as a map from each start to its end.
     uncounted: BTreeMap<u64, u64>,
     share: u64,
 }
@@ -155,14 +155,14 @@ impl RowSource for FileRows {
 }
 
 /// The rows of a pipe, or of compressed data.
-struct StreamRows {
+struct PbmStreamRows {
     input: Input,
     header: Header,
     next_row: u64,
     share: u64,
 }
 
-impl RowReader for StreamRows {
+impl RowReader for PbmStreamRows {
     fn read(&mut self, rows: &mut [u8]) -> Result<()> {
         if self.input.read_full(rows)? < rows.len() {
             return Err(cut_short(self.input.name(), &self.header, self.input.position()));

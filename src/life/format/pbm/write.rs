@@ -19,24 +19,24 @@ use crate::{
 pub(crate) fn create(mut output: Output, header: Header) -> Result<Sink> {
     let Some(file) = output.file().cloned() else {
         output.put(&header.to_bytes())?;
-        return Ok(Sink::InOrder(Box::new(StreamWriter(output))));
+        return Ok(Sink::InOrder(Box::new(PbmStreamWriter(output))));
     };
     output.reserve(header.file_bytes())?;
     if output.owns_file() {
         // Writes within a file's length do not wait for each other as writes past its end do.
         file.set_len(header.file_bytes())?;
     }
-    Ok(Sink::Anywhere(Box::new(FileSink { output, file, header, share: 0.into() })))
+    Ok(Sink::Anywhere(Box::new(PbmFileSink { output, file, header, share: 0.into() })))
 }
 
-struct FileSink {
+struct PbmFileSink {
     output: Output,
     file: Arc<DiskFile>,
     header: Header,
     share: AtomicU64,
 }
 
-impl RowSink for FileSink {
+impl RowSink for PbmFileSink {
     fn write(&self, first_row: u64, rows: &[u8]) -> Result<()> {
         self.share.fetch_xor(self.header.share_of_rows(first_row, rows), Ordering::Relaxed);
         self.file.write_at(self.header.offset_of_row(first_row), rows)
@@ -55,9 +55,9 @@ impl RowSink for FileSink {
     }
 }
 
-struct StreamWriter(Output);
+struct PbmStreamWriter(Output);
 
-impl RowWriter for StreamWriter {
+impl RowWriter for PbmStreamWriter {
     fn write(&mut self, rows: &[u8]) -> Result<()> {
         self.0.put(rows)
     }

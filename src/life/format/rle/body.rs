@@ -32,7 +32,7 @@ const ALIVE: u8 = 1;
 /// What a byte means to the quick loop, in a form that needs no branch.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Meaning {
+struct LetterMeaning {
     /// 1 for a cell, and else 0.
     is_cell: u8,
     state: u8,
@@ -41,23 +41,23 @@ struct Meaning {
     is_slow: bool,
 }
 
-fn meanings(rule: &str) -> [Meaning; 256] {
+fn meanings(rule: &str) -> [LetterMeaning; 256] {
     let history = is_history(rule);
-    let blank = Meaning { is_cell: 0, state: DEAD, digit: 0, is_slow: false };
-    let cell = |state| Meaning { is_cell: 1, state, ..blank };
+    let blank = LetterMeaning { is_cell: 0, state: DEAD, digit: 0, is_slow: false };
+    let cell = |state| LetterMeaning { is_cell: 1, state, ..blank };
     std::array::from_fn(|byte| match byte as u8 {
-        digit @ b'1'..=b'9' => Meaning { digit: digit - b'0', ..blank },
+        digit @ b'1'..=b'9' => LetterMeaning { digit: digit - b'0', ..blank },
         b'b' | b'.' => cell(DEAD),
         b'o' | b'A' => cell(ALIVE),
         b'B' | b'D' if history => cell(DEAD),
         b'C' | b'E' if history => cell(ALIVE),
-        _ => Meaning { is_slow: true, ..blank },
+        _ => LetterMeaning { is_slow: true, ..blank },
     })
 }
 
 pub(super) struct Body {
     text: Text,
-    meanings: [Meaning; 256],
+    meanings: [LetterMeaning; 256],
     origin: (i64, i64),
     /// The size in the header.
     size: Option<Size>,
@@ -146,7 +146,7 @@ impl Body {
                     self.count.checked_mul(10).and_then(|tens| tens.checked_add((byte - b'0').into()));
                 self.count = count.ok_or_else(|| self.too_far())?;
             }
-            (_, Meaning { is_cell: 1, state, .. }) => self.cells(state)?,
+            (_, LetterMeaning { is_cell: 1, state, .. }) => self.cells(state)?,
             (b'x' | b'y', _) if !matches!(self.text.input.peek(2)?, [_, b'A'..=b'X']) => self.cells(ALIVE)?,
             (b'$', _) => {
                 self.end_row()?;

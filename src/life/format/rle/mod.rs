@@ -6,7 +6,7 @@ mod write;
 
 use crc_fast::{CrcAlgorithm, Digest};
 pub(super) use read::{is_bare, is_header, read};
-pub(super) use write::{Writer, checksum_of};
+pub(super) use write::{RleWriter, checksum_of};
 
 use crate::life::model::cells::Run;
 

@@ -9,7 +9,7 @@ use crate::{
         format::{
             checksum::CheckpointMark,
             pbm::Checksums,
-            place::{CheckedOverrides, Found, RuleText, Rules, Runs},
+            place::{CheckedOverrides, FilePattern, RuleText, Rules, Runs},
             text::{self, Text},
         },
         model::{
@@ -22,7 +22,7 @@ use crate::{
 };
 
 #[derive(Default)]
-struct Head {
+struct RleHead {
     rules: Rules,
     size: Option<Size>,
     position: Option<(i64, i64)>,
@@ -35,8 +35,8 @@ pub(crate) fn read(
     checked: &CheckedOverrides,
     checksums: Checksums,
     cx: &Context,
-) -> Result<Found> {
-    let mut head = Head::default();
+) -> Result<FilePattern> {
+    let mut head = RleHead::default();
     let mut line = vec![];
     let name = text.name().to_owned();
     loop {
@@ -75,7 +75,7 @@ pub(crate) fn read(
         }
     };
     let lineage = head.checkpoint.map(|mark| mark.lineage);
-    Ok(Found { rule: own_rule, generation: head.generation, lineage, extent, runs })
+    Ok(FilePattern { rule: own_rule, generation: head.generation, lineage, extent, runs })
 }
 
 /// In old files a row may start with `x`, but no `=` follows it.
@@ -119,7 +119,7 @@ pub(super) fn rule_in(comment: &[u8]) -> Option<&[u8]> {
     }
 }
 
-impl Head {
+impl RleHead {
     fn comment(&mut self, line: &[u8], text: &Text) -> Result<()> {
         if let Some(fields) = text::strip_start(line, "#CXRLE") {
             self.extension(fields, text)?;

@@ -31,7 +31,7 @@ pub(crate) fn checksum_of(meta: &Meta, pattern: &dyn Pattern, cx: &Context) -> R
     Ok(Some(checksum.value()))
 }
 
-pub(crate) struct Writer {
+pub(crate) struct RleWriter {
     output: Output,
     block: Vec<u8>,
     pen: Pen,
@@ -80,7 +80,7 @@ impl Pen {
     }
 }
 
-impl Writer {
+impl RleWriter {
     /// All runs will lie within `frame`.
     pub fn new(
         mut output: Output,
@@ -110,7 +110,7 @@ impl Writer {
     }
 }
 
-impl RunWriter for Writer {
+impl RunWriter for RleWriter {
     fn write(&mut self, runs: &[Run]) -> Result<()> {
         let (mut pen, mut x, mut y, block) = (self.pen, self.x, self.y, &mut self.block[..]);
         for run in runs {

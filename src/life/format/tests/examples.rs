@@ -400,7 +400,7 @@ fn a_macrocell_file_costs_its_nodes_and_has_limits() {
 fn flags_win_over_the_file() {
     let bench = Bench::new(8 << 20);
     let describe = |text: &str, words| match bench.read(text.as_bytes(), &flags(words)) {
-        Ok(Seen { meta, size, .. }) => {
+        Ok(ReadBoard { meta, size, .. }) => {
             format!("{} {} {}", meta.rule, meta.topology.edges(), size.unwrap_or(Size::new(0, 0)))
         }
         Err(error) => format!("{:?}", error.kind()),

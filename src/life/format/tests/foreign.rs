@@ -56,11 +56,11 @@ fn texts(rows: &Rows, bench: &Bench) -> Vec<(String, String, &'static str)> {
 
 #[test]
 fn a_foreign_token_is_an_error_wherever_it_stands() {
-    let (bench, mut random) = (Bench::new(8 << 20), Random::new(28));
+    let (bench, mut random) = (Bench::new(8 << 20), Dice::new(28));
     for _ in 0..15 {
         let (width, height) = (4 + random.below(9), 3 + random.below(4));
         // Each row has both states, or a token could be the second symbol of a drawing.
-        let cell = |random: &mut Random, x| x == 0 || x == width - 1 || x != 1 && random.below(2) == 0;
+        let cell = |random: &mut Dice, x| x == 0 || x == width - 1 || x != 1 && random.below(2) == 0;
         let rows: Vec<Vec<_>> =
             (0..height).map(|_| (0..width).map(|x| cell(&mut random, x)).collect()).collect();
         for (above, text, below) in texts(&rows, &bench) {

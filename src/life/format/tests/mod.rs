@@ -33,9 +33,9 @@ type Live = BTreeSet<(i64, i64)>;
 const EXTENSIONS: [&str; 11] =
     ["pbm", "pgm", "npy", "json", "txt", "csv", "tsv", "rle", "cells", "lif", "mc"];
 
-struct Random(u64, u64);
+struct Dice(u64, u64);
 
-impl Random {
+impl Dice {
     fn new(seed: u64) -> Self {
         Self(seed, 0)
     }
@@ -65,13 +65,13 @@ impl Monitor for Warnings {
 
 /// A board, read to its end.
 #[derive(Debug, Clone, PartialEq)]
-struct Seen {
+struct ReadBoard {
     meta: Meta,
     size: Option<Size>,
     runs: Vec<Run>,
 }
 
-impl Seen {
+impl ReadBoard {
     fn live(&self) -> Live {
         self.runs.iter().flat_map(|run| (0..run.len as i64).map(|at| (run.y, run.x + at))).collect()
     }
@@ -146,12 +146,12 @@ impl Bench {
         open(Input::open(&self.path(name), &self.cx)?, overrides, &self.cx)
     }
 
-    fn read(&self, bytes: &[u8], overrides: &Overrides) -> Result<Seen> {
+    fn read(&self, bytes: &[u8], overrides: &Overrides) -> Result<ReadBoard> {
         self.see(self.open_bytes(bytes, overrides)?.0)
     }
 
     /// Reads a board in uneven blocks, and checks what the traits promise.
-    fn see(&self, board: Board) -> Result<Seen> {
+    fn see(&self, board: Board) -> Result<ReadBoard> {
         let (size, runs) = match board.cells {
             Cells::Bounded(size, source) => {
                 let (mut reader, mut rows) = (source.in_order(size), vec![0x55; size.bytes() as usize]);
@@ -177,7 +177,7 @@ impl Bench {
                 (None, all)
             }
         };
-        Ok(Seen { meta: board.meta, size, runs })
+        Ok(ReadBoard { meta: board.meta, size, runs })
     }
 
     fn output(&self, name: &str) -> (Output, Format) {

@@ -20,7 +20,7 @@ const PIECES: &str = "0 1 2 9 00 64 255 65535 4294967295 4294967296 109951162777
     -4611686018427387904 9223372036854775807 18446744073709551615 - . , ; \" $ ! # = [ ] * o b x A O \n \r \t \
     #P #R #G #CXRLE Pos= rule= :T :P0, History True 1.0 e+ \u{feff}";
 
-fn mutate(bytes: &mut Vec<u8>, other: &[u8], random: &mut Random) {
+fn mutate(bytes: &mut Vec<u8>, other: &[u8], random: &mut Dice) {
     let at = random.below(bytes.len() + 1);
     let end = (at + random.below(8)).min(bytes.len());
     let piece = random.pick(&PIECES.split(' ').chain([" "]).collect::<Vec<_>>()).as_bytes();
@@ -87,7 +87,7 @@ fn outcome(bench: &Bench, bytes: &[u8], overrides: &Overrides) -> Result<String>
 
 /// A mutant that ends in a new way is bred from. Returns how many were tried.
 fn breed(format: Format, seed: u64, mut go_on: impl FnMut(u64) -> bool) -> u64 {
-    let (bench, mut random, mut outcomes) = (Bench::new(8 << 20), Random::new(seed), HashSet::new());
+    let (bench, mut random, mut outcomes) = (Bench::new(8 << 20), Dice::new(seed), HashSet::new());
     let mut files = seeds(&bench, format);
     let all_flags = ["", "", "", "size=9x8", "edges=infinite"].map(flags);
     let tried = (0..).take_while(|&tried| go_on(tried)).inspect(|_| {

@@ -7,7 +7,7 @@ use crate::runtime::io::npy::{Order, header_bytes};
 
 type Rows = [Vec<bool>];
 
-fn random_rows(random: &mut Random) -> Vec<Vec<bool>> {
+fn random_rows(random: &mut Dice) -> Vec<Vec<bool>> {
     let (width, height) = (random.pick(&[1, 2, 3, 10, 11, 64, 65, 150]), random.pick(&[1, 2, 3, 10, 11, 40]));
     let eighths = random.pick(&[0, 1, 4, 4, 4, 7, 8]);
     (0..height).map(|_| (0..width).map(|_| random.below(8) < eighths).collect()).collect()
@@ -19,7 +19,7 @@ pub(super) fn live_of(rows: &Rows) -> Live {
     cells.filter_map(|(alive, place)| alive.then_some(place)).collect()
 }
 
-fn is_board(seen: &Seen, rows: &Rows) -> bool {
+fn is_board(seen: &ReadBoard, rows: &Rows) -> bool {
     let size = Size::new(rows[0].len() as u64, rows.len() as u64);
     seen.live() == live_of(rows) && seen.size == Some(size)
 }
@@ -27,7 +27,7 @@ fn is_board(seen: &Seen, rows: &Rows) -> bool {
 #[test]
 fn a_drawn_board_is_never_another_in_silence() {
     let bench = Bench::new(8 << 20);
-    let mut random = Random::new(15);
+    let mut random = Dice::new(15);
     let mut clear_cases = 0;
     for _ in 0..6000 {
         let rows = random_rows(&mut random);
@@ -98,7 +98,7 @@ pub(super) fn png_of(rows: &Rows, kind: ColorType, pixels: [&[u8]; 2]) -> Vec<u8
 #[test]
 fn the_darker_of_two_colours_is_alive() {
     let bench = Bench::new(8 << 20);
-    let mut random = Random::new(16);
+    let mut random = Dice::new(16);
     for _ in 0..200 {
         let rows = random_rows(&mut random);
         let (kind, pixels) = random.pick::<(_, [&[u8]; 2])>(&[

@@ -19,7 +19,7 @@ fn soup(size: Size, seed: u64, density: f64) -> Vec<u8> {
     rows
 }
 
-fn random_meta(random: &mut Random, edges: Edges) -> Meta {
+fn random_meta(random: &mut Dice, edges: Edges) -> Meta {
     let life_like = Rule::from_masks(random.next() as u16 & !1, random.next() as u16);
     let rule = if random.below(3) == 0 { Rule::tangled(random.next()) } else { life_like };
     Meta { rule, generation: random.next() >> random.below(64), ..Meta::new(Topology::of(edges).unwrap()) }
@@ -30,7 +30,7 @@ fn bounded_boards_survive_every_format() {
     let bench = Bench::new(8 << 20);
     let sides = [1, 2, 3, 7, 8, 9, 15, 16, 17, 63, 64, 65, 129];
     for seed in 0..60 {
-        let mut random = Random::new(seed);
+        let mut random = Dice::new(seed);
         let size = match seed {
             0 => Size::new(70_001, 3),
             1 => Size::new(3, 9001),
@@ -45,7 +45,7 @@ fn bounded_boards_survive_every_format() {
             let keeps_all = matches!(format, Format::Pbm | Format::Rle | Format::Macrocell);
             let overrides = Overrides { size: Some(size).filter(|_| !keeps_all), ..Overrides::default() };
             let meta = if keeps_all { meta } else { Meta::new(Topology::Walled) };
-            let expected = Seen { meta, size: Some(size), runs: runs_in_rows(size, &rows) };
+            let expected = ReadBoard { meta, size: Some(size), runs: runs_in_rows(size, &rows) };
             let mut opened = vec![bench.open_file(&name, &overrides)];
             if name.ends_with(extension) {
                 assert!(bytes_needed(format, size).is_none_or(|needed| needed == bytes.len() as u64));
@@ -84,7 +84,7 @@ fn boards_without_cells_survive_where_a_format_has_a_size() {
 }
 
 /// Clumps of cells, up to `spread` from (0, 0) and often at that very distance.
-fn scattered(random: &mut Random, clumps: usize, spread: i64) -> Live {
+fn scattered(random: &mut Dice, clumps: usize, spread: i64) -> Live {
     let mut live = Live::new();
     for _ in 0..clumps {
         let [x, y] = [(); 2].map(|()| {
@@ -103,7 +103,7 @@ fn scattered(random: &mut Random, clumps: usize, spread: i64) -> Live {
 fn the_plane_survives_every_format() {
     let bench = Bench::new(8 << 20);
     for seed in 0..80 {
-        let mut random = Random::new(seed);
+        let mut random = Dice::new(seed);
         let spread = [8, 64, 1 << 31, COORDINATE_LIMIT][seed as usize % 4];
         let live = scattered(&mut random, seed as usize / 4, spread);
         let (runs, meta) = (runs_of(live.iter().copied()), random_meta(&mut random, Edges::Infinite));
@@ -146,9 +146,9 @@ fn counts_of_64_bits_survive_rle_and_are_refused_elsewhere() {
 fn no_flipped_bit_or_cut_passes_for_a_checkpoint() {
     let bench = Bench::new(8 << 20);
     let meta = Meta { generation: 77, lineage: Some(0xfeed), ..Meta::new(Topology::Plane) };
-    let runs = runs_of(scattered(&mut Random::new(1), 4, 1000));
+    let runs = runs_of(scattered(&mut Dice::new(1), 4, 1000));
     let bytes = bench.write_runs("a.rle", &meta, &runs).unwrap();
-    let whole = Seen { meta, size: None, runs };
+    let whole = ReadBoard { meta, size: None, runs };
     assert_eq!(bench.read(&bytes, &flags("")).unwrap(), whole);
     let flipped = (0..8 * bytes.len()).map(|bit| {
         let mut bytes = bytes.clone();
@@ -166,7 +166,7 @@ fn no_flipped_bit_or_cut_passes_for_a_checkpoint() {
 
 #[test]
 fn a_shuffled_list_is_sorted_in_little_memory() {
-    let mut random = Random::new(5);
+    let mut random = Dice::new(5);
     let cells: Vec<_> =
         (0..150_000).map(|_| (random.below(500) as i64 - 250, random.below(900) as i64)).collect();
     let lines: String = cells.iter().map(|(y, x)| format!("{x} {y}\n")).collect();
@@ -238,7 +238,7 @@ fn a_crop_holds_the_cells_of_its_rectangle() {
     let (bench, size) = (Bench::new(8 << 20), Size::new(83, 50));
     let bytes = bench.write_rows("a.pbm", &Meta::new(Topology::Torus), size, &soup(size, 3, 0.6));
     let live = bench.read(&bytes, &flags("")).unwrap().live();
-    let mut random = Random::new(2);
+    let mut random = Dice::new(2);
     for _ in 0..200 {
         let (x, y) = (random.below(83), random.below(50));
         let (width, height) = (1 + random.below(83 - x), 1 + random.below(50 - y));
@@ -252,7 +252,7 @@ fn a_crop_holds_the_cells_of_its_rectangle() {
         };
         assert_eq!(cropped(bench.open_bytes(&bytes, &flags("edges=infinite"))).live(), inside);
         let runs = runs_of(inside.iter().map(|cell| (cell.0 - rect.y, cell.1 - rect.x)));
-        let expected = Seen { meta: Meta::new(Topology::Walled), size: Some(rect.size()), runs };
+        let expected = ReadBoard { meta: Meta::new(Topology::Walled), size: Some(rect.size()), runs };
         assert_eq!(cropped(bench.open_bytes(&bytes, &flags(""))), expected);
         assert_eq!(cropped(bench.open_file("a.pbm", &flags(""))), expected);
     }

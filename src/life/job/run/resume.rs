@@ -5,7 +5,7 @@
 
 use super::{
     checked::{CheckedJob, CheckpointOptions, OutputOptions},
-    stats::{Earlier, Stats},
+    stats::{EarlierRows, Stats},
 };
 use crate::{
     Error, Result, Setting,
@@ -22,7 +22,7 @@ use crate::{
 
 pub(super) struct TakenUp {
     pub checkpoints: Checkpoints,
-    pub earlier_stats: Earlier,
+    pub earlier_stats: EarlierRows,
 }
 
 /// Sets up the run's checkpoints, if it has any. If it goes on from one, `board` becomes the board in that.
@@ -64,7 +64,7 @@ pub(super) fn take_up(
         frames.keep_log(Some(lineage), cx)?;
     }
     let Some(found) = found else {
-        return Ok(Some(TakenUp { checkpoints, earlier_stats: Earlier::Replace }));
+        return Ok(Some(TakenUp { checkpoints, earlier_stats: EarlierRows::Replace }));
     };
 
     let lineage = match found.meta.lineage == Some(lineage) {
@@ -89,7 +89,7 @@ pub(super) fn take_up(
              start; {name} stays as it is until then"
         ));
     }
-    let earlier_stats = if has_stats { Earlier::KeepThrough(reached) } else { Earlier::Replace };
+    let earlier_stats = if has_stats { EarlierRows::KeepThrough(reached) } else { EarlierRows::Replace };
     Ok(Some(TakenUp { checkpoints, earlier_stats }))
 }
 

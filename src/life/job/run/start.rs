@@ -11,7 +11,7 @@ use super::{
     progress::RunProgress,
     resume::{self, TakenUp},
     saver::{Checkpointer, Saver},
-    stats::{Earlier, Stats},
+    stats::{EarlierRows, Stats},
 };
 use crate::{
     Error, Result, Setting,
@@ -38,7 +38,7 @@ struct OpenedRun {
     output: BoardWriter,
     saver: Saver,
     search: Option<PeriodSearch>,
-    earlier_stats: Earlier,
+    earlier_stats: EarlierRows,
     /// Whether another process has brought the board this far.
     is_resumed: bool,
     inherited_updates: f64,
@@ -112,8 +112,8 @@ fn open_in_place(
         saver: Saver::Journal(store.journal_path()),
         search: None,
         earlier_stats: match store.goes_on {
-            true => Earlier::KeepThrough(generation),
-            false => Earlier::KeepIfEndingAt(generation, Some(store.occupancy.population)),
+            true => EarlierRows::KeepThrough(generation),
+            false => EarlierRows::KeepIfEndingAt(generation, Some(store.occupancy.population)),
         },
         is_resumed: store.goes_on,
         inherited_updates: store.inherited_updates(),
@@ -171,10 +171,10 @@ fn open_copy(
             let checkpointer = Checkpointer { checkpoints, first_generation, is_frozen: false };
             (Saver::Checkpoints(Box::new(checkpointer)), earlier_stats)
         }
-        None => (Saver::Nothing, Earlier::Replace),
+        None => (Saver::Nothing, EarlierRows::Replace),
     };
     if job.is_rerun(start, goal) {
-        earlier_stats = Earlier::KeepIfEndingAt(goal, None);
+        earlier_stats = EarlierRows::KeepIfEndingAt(goal, None);
     }
     let is_resumed = board.generation() > start;
     Ok(OpenedRun { board, goal, output, saver, search, earlier_stats, is_resumed, inherited_updates: 0.0 })

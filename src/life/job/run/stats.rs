@@ -22,17 +22,17 @@ pub(crate) struct Stats {
     /// The generation and population of the last row.
     last_row: Option<(u64, u64)>,
     /// Where the rows go. Rank 0 alone has a target.
-    target: Option<Target>,
+    target: Option<StatsOutput>,
 }
 
-enum Target {
+enum StatsOutput {
     File(Box<GrowingFile>),
     Stream(Box<Output>),
 }
 
 /// What to do with the rows that the file already has.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Earlier {
+pub(crate) enum EarlierRows {
     Replace,
     /// They are this run's: keep them up to this generation.
     KeepThrough(u64),
@@ -46,22 +46,22 @@ impl Stats {
         path: &Path,
         every: Every,
         cells: Option<u64>,
-        earlier: Earlier,
+        earlier: EarlierRows,
         cx: &Context,
     ) -> Result<Self> {
         io::warn_unless_csv(path, Setting::Stats, cx);
         let mut target = None;
         let last_row = cx.team.by_leader(|| {
             if !paths::is_file_target(path) {
-                target = Some(Target::Stream(Box::new(Output::create(path, cx)?)));
+                target = Some(StatsOutput::Stream(Box::new(Output::create(path, cx)?)));
                 return Ok(None);
             }
             let mut file = GrowingFile::open(path, cx)?;
             let last_row = keep_rows(&mut file, earlier)?;
-            target = Some(Target::File(Box::new(file)));
+            target = Some(StatsOutput::File(Box::new(file)));
             Ok(last_row)
         })?;
-        if let Earlier::KeepThrough(generation) = earlier
+        if let EarlierRows::KeepThrough(generation) = earlier
             && last_row.is_some_and(|(last, _)| every.next(last, u64::MAX) <= generation)
         {
             let problem = format!(
@@ -107,15 +107,15 @@ impl Stats {
 
     /// Whether the rows go to a file, from which they can be cut again.
     pub fn is_file(&self) -> bool {
-        matches!(self.target, Some(Target::File(_)))
+        matches!(self.target, Some(StatsOutput::File(_)))
     }
 
     /// Drops the rows of later generations.
     pub fn cut_after(&mut self, generation: u64) -> Result<()> {
-        if let Some(Target::File(file)) = &mut self.target
+        if let Some(StatsOutput::File(file)) = &mut self.target
             && self.last_row.is_some_and(|(last, _)| last > generation)
         {
-            self.last_row = keep_rows(file, Earlier::KeepThrough(generation))?;
+            self.last_row = keep_rows(file, EarlierRows::KeepThrough(generation))?;
         }
         Ok(())
     }
@@ -137,8 +137,8 @@ impl Stats {
             self.last_row = Some((generation, population));
         }
         match &mut self.target {
-            Some(Target::File(file)) => file.append(text.as_bytes()),
-            Some(Target::Stream(output)) => {
+            Some(StatsOutput::File(file)) => file.append(text.as_bytes()),
+            Some(StatsOutput::Stream(output)) => {
                 output.put(text.as_bytes())?;
                 output.flush().map_err(|cause| output.error(cause))
             }
@@ -148,7 +148,7 @@ impl Stats {
 
     /// Makes sure now that so many more rows fit on the disk.
     pub fn reserve(&mut self, rows: usize) -> Result<()> {
-        let Some(Target::File(file)) = &mut self.target else { return Ok(()) };
+        let Some(StatsOutput::File(file)) = &mut self.target else { return Ok(()) };
         // The density has up to 17 digits after its zeros, and those are fewer than the digits of a count.
         let count_digits = self.cells.unwrap_or(u64::MAX).max(1).ilog10() as usize + 1;
         let row_bytes = "18446744073709551615,,0.,,\n".len() + 17 + 4 * count_digits;
@@ -157,27 +157,27 @@ impl Stats {
 
     /// No more rows will come.
     pub fn finish(&mut self) -> Result<()> {
-        if let Some(Target::File(file)) = &mut self.target { file.release_reserve() } else { Ok(()) }
+        if let Some(StatsOutput::File(file)) = &mut self.target { file.release_reserve() } else { Ok(()) }
     }
 
     /// Makes the rows last. This comes before any board that they describe is saved.
     pub fn sync(&mut self) -> Result<()> {
-        let Some(Target::File(file)) = &mut self.target else { return Ok(()) };
+        let Some(StatsOutput::File(file)) = &mut self.target else { return Ok(()) };
         file.append(&[])?;
         file.sync()
     }
 }
 
 /// Decides which rows of `file` stay, and returns the last of them.
-fn keep_rows(file: &mut GrowingFile, earlier: Earlier) -> Result<Option<(u64, u64)>> {
+fn keep_rows(file: &mut GrowingFile, earlier: EarlierRows) -> Result<Option<(u64, u64)>> {
     let through = match earlier {
-        Earlier::Replace => return Ok(None),
-        Earlier::KeepThrough(generation) => generation,
-        Earlier::KeepIfEndingAt(..) => u64::MAX,
+        EarlierRows::Replace => return Ok(None),
+        EarlierRows::KeepThrough(generation) => generation,
+        EarlierRows::KeepIfEndingAt(..) => u64::MAX,
     };
     let (mut last_row, mut len_bytes) = (None, 0);
     visit_rows(file.contents()?, through, |row, end| (last_row, len_bytes) = (Some(row), end))?;
-    if let Earlier::KeepIfEndingAt(generation, population) = earlier
+    if let EarlierRows::KeepIfEndingAt(generation, population) = earlier
         && last_row.is_none_or(|last| last != (generation, population.unwrap_or(last.1)))
     {
         return Ok(None);

@@ -8,7 +8,7 @@ use std::{
 use super::{
     checkpoint::SweepCheckpoint,
     job::{Sweep, SweepGroup, SweepRun, SweepSummary},
-    table::Table,
+    table::SweepTable,
     work::{self, FinishedRuns},
 };
 use crate::{
@@ -27,7 +27,7 @@ pub(super) struct Recorder<'a> {
     sweep: &'a Sweep,
     on_run: &'a mut (dyn FnMut(&SweepRun) + Send),
     /// Of a team, only the leader has the files.
-    table: Option<Table>,
+    table: Option<SweepTable>,
     checkpoint: Option<PathBuf>,
     census_output: Option<Output>,
     last_save: Instant,
@@ -56,7 +56,7 @@ impl<'a> Recorder<'a> {
             sweep,
             on_run,
             census_output: census.map(|path| census::create_table(path, cx)).transpose()?,
-            table: output.map(|path| Table::open(path, cx)).transpose()?,
+            table: output.map(|path| SweepTable::open(path, cx)).transpose()?,
             checkpoint: output.filter(|path| paths::is_file_target(path)).map(SweepCheckpoint::path_for),
             last_save: Instant::now(),
             rows: 0,
@@ -205,13 +205,16 @@ impl<'a> Recorder<'a> {
         // After a failure, a second one most likely has the same cause.
         let _ = self.save();
         match (&self.table, error.kind()) {
-            (Some(Table::File(file)), ErrorKind::Interrupted | ErrorKind::Io | ErrorKind::Limit) => error
-                .and(message!(display::count(self.rows), " runs are kept in ", file.name()).and(message!(
-                    "repeat the ",
-                    Setting::ThisCall,
-                    " to go on, with or without ",
-                    Setting::Resume
-                ))),
+            (Some(SweepTable::File(file)), ErrorKind::Interrupted | ErrorKind::Io | ErrorKind::Limit) => {
+                error.and(message!(display::count(self.rows), " runs are kept in ", file.name()).and(
+                    message!(
+                        "repeat the ",
+                        Setting::ThisCall,
+                        " to go on, with or without ",
+                        Setting::Resume
+                    ),
+                ))
+            }
             _ => error,
         }
     }

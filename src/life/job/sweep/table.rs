@@ -20,12 +20,12 @@ const HEADER: &str = "width,height,rule,density,seed,generation,population,stabl
 /// No row is this long.
 const MOST_LINE_BYTES: usize = 1024;
 
-pub(super) enum Table {
+pub(super) enum SweepTable {
     File(Box<GrowingFile>),
     Stream { output: Box<Output>, has_header: bool },
 }
 
-impl Table {
+impl SweepTable {
     /// Changes nothing in an existing file yet.
     pub fn open(path: &Path, cx: &Context) -> Result<Self> {
         io::warn_unless_csv(path, "a sweep", cx);

@@ -2,7 +2,7 @@
 
 use super::{MOORE, turned_block};
 
-/// For 0 to 4 neighbours, each letter with one of its blocks. More neighbours have the letter of the dead ones.
+/// For 0 to 4 neighbours, each letter with one of its blocks. With 5 to 8, a block has the letter of its dead neighbours.
 const EXAMPLES: [&[(char, u16)]; 5] = [
     &[],
     &[('c', 0o400), ('e', 0o200)],

@@ -173,7 +173,7 @@ fn from_counts(text: &str) -> Result<Rule, String> {
         }
         None => return Err("is malformed: it has no / between its births and survivals".into()),
     };
-    // A half without its letter is what the other half is not, and without any the survivals come first.
+    // A half without its `B` or `S` takes the letter that the other lacks. With neither, the survivals come first.
     let are_births_first = first.starts_with('b') || !first.starts_with('s') && second.starts_with('s');
     let (births, survivals) = if are_births_first { (first, second) } else { (second, first) };
     let read = |half: &str, letter: char, name: &str| {
@@ -237,7 +237,7 @@ fn arrangements_of(mut counts: &str, neighbours: u16) -> Result<[bool; BLOCKS as
 }
 
 pub(super) fn print(rule: Rule) -> String {
-    // The first so many of the neighbours stand for any so many, if the rule only counts them.
+    // If the rule only counts neighbours, the first n of them stand for any n.
     let by_counts = |&(neighbours, letter): &(u16, &str)| {
         let mut examples = vec![0];
         for bit in (0..9).map(|bit| 1 << bit).filter(|bit| neighbours & bit != 0) {

@@ -5,7 +5,7 @@ use std::{borrow::Cow, io};
 use gif::{Encoder, EncodingError, Frame, Repeat};
 
 use super::{
-    log::{Content, Entry, FrameLog, Replay},
+    log::{FrameContent, FrameLog, LoggedFrame, Replay},
     reel::Reel,
 };
 use crate::{
@@ -80,7 +80,7 @@ impl Animation {
         Ok(due.is_some_and(|due| due >= end && (due == end || self.last_generation.is_some())))
     }
 
-    /// A frame that it has already is left out.
+    /// Adds a frame, unless the animation already has that generation.
     pub fn add(&mut self, board: Board<'_>, crop: Option<Rect>, cx: &Context) -> Result<()> {
         let generation = board.meta.generation;
         if self.last_generation.is_some_and(|last| generation <= last) {
@@ -92,10 +92,10 @@ impl Animation {
             let start = reel.spool.len();
             reel.record(&**pattern, cx)?;
             if let Some(log) = &mut self.log {
-                let entry = Entry {
+                let entry = LoggedFrame {
                     generation,
                     bytes: reel.spool.len() - start,
-                    content: Content::Boxes(reel.occupancy),
+                    content: FrameContent::Boxes(reel.occupancy),
                 };
                 log.append(&entry, |offset, piece| reel.spool.read_at(start + offset, piece))?;
             }
@@ -108,8 +108,8 @@ impl Animation {
         let _lease = self.lease(view, cx)?;
         let frame = self.encode(view, |visit| boxes::count(scene.cells, view, visit, cx), cx)?;
         if let Some(log) = &mut self.log {
-            let content = Content::Picture { width: frame.width, height: frame.height };
-            let entry = Entry { generation, bytes: frame.buffer.len() as u64, content };
+            let content = FrameContent::Picture { width: frame.width, height: frame.height };
+            let entry = LoggedFrame { generation, bytes: frame.buffer.len() as u64, content };
             log.append(&entry, |offset, piece| {
                 piece.copy_from_slice(&frame.buffer[offset as usize..][..piece.len()]);
                 Ok(())
@@ -202,8 +202,8 @@ impl Restorer<'_> {
 }
 
 impl Replay for Restorer<'_> {
-    fn piece(&mut self, entry: &Entry, bytes: &[u8]) -> Result<()> {
-        if let Content::Boxes(_) = entry.content {
+    fn piece(&mut self, entry: &LoggedFrame, bytes: &[u8]) -> Result<()> {
+        if let FrameContent::Boxes(_) = entry.content {
             return self.reel().spool.push(bytes);
         }
         self.lease.resize(entry.bytes, for_a_frame())?;
@@ -212,11 +212,11 @@ impl Replay for Restorer<'_> {
         Ok(())
     }
 
-    fn end(&mut self, entry: &Entry) -> Result<()> {
+    fn end(&mut self, entry: &LoggedFrame) -> Result<()> {
         self.animation.last_generation = Some(entry.generation);
         match entry.content {
-            Content::Boxes(occupancy) => self.reel().cover(occupancy),
-            Content::Picture { width, height } => {
+            FrameContent::Boxes(occupancy) => self.reel().cover(occupancy),
+            FrameContent::Picture { width, height } => {
                 self.animation.write(&frame_of(width, height, std::mem::take(&mut self.code)))?;
             }
         }

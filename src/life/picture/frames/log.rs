@@ -34,26 +34,26 @@ pub(super) struct FrameLog {
 
 /// What stands before the bytes of a frame.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Entry {
+pub(super) struct LoggedFrame {
     pub generation: u64,
     pub bytes: u64,
-    pub content: Content,
+    pub content: FrameContent,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Content {
+pub(super) enum FrameContent {
     /// The LZW code of a picture.
     Picture { width: u16, height: u16 },
     /// A frame of a [`Reel`](super::reel::Reel), with the occupancy of all frames up to it.
     Boxes(Occupancy),
 }
 
-/// Hears of the frames in a log.
+/// Takes the frames of a log as it is read back.
 pub(super) trait Replay {
     /// The next bytes of a frame.
-    fn piece(&mut self, entry: &Entry, bytes: &[u8]) -> Result<()>;
-    fn end(&mut self, entry: &Entry) -> Result<()>;
+    fn piece(&mut self, entry: &LoggedFrame, bytes: &[u8]) -> Result<()>;
+    fn end(&mut self, entry: &LoggedFrame) -> Result<()>;
 }
 
 impl FrameLog {
@@ -106,7 +106,7 @@ impl FrameLog {
     }
 
     /// Adds a frame. `read` fills a buffer with its bytes from an offset on.
-    pub fn append(&mut self, entry: &Entry, read: impl Fn(u64, &mut [u8]) -> Result<()>) -> Result<()> {
+    pub fn append(&mut self, entry: &LoggedFrame, read: impl Fn(u64, &mut [u8]) -> Result<()>) -> Result<()> {
         if self.file.is_empty() {
             self.file.append(&self.first_line)?;
         }
@@ -145,10 +145,10 @@ fn read_bytes(input: &mut Input, len_bytes: u64) -> Result<Vec<u8>> {
 /// Gives the next frame to `visit` in pieces. Returns its entry if it is whole.
 fn read_frame(
     input: &mut Input,
-    visit: &mut dyn FnMut(&Entry, &[u8]) -> Result<()>,
-) -> Result<Option<Entry>> {
+    visit: &mut dyn FnMut(&LoggedFrame, &[u8]) -> Result<()>,
+) -> Result<Option<LoggedFrame>> {
     let line = read_line(input)?;
-    let Ok(entry) = serde_json::from_slice::<Entry>(&line) else { return Ok(None) };
+    let Ok(entry) = serde_json::from_slice::<LoggedFrame>(&line) else { return Ok(None) };
     let mut digest = Digest::new(CrcAlgorithm::Crc64Nvme);
     digest.update(&line);
     for offset in (0..entry.bytes).step_by(PIECE_BYTES as usize) {

@@ -7,7 +7,7 @@ mod reel;
 
 use std::path::{Path, PathBuf};
 
-use self::{animation::Animation, log::FrameLog, names::Names};
+use self::{animation::Animation, log::FrameLog, names::FrameNames};
 use super::scene::{self, Scene};
 use crate::{
     Error, ErrorKind, Result, Setting,
@@ -30,7 +30,7 @@ use crate::{
 
 pub(crate) struct Frames {
     path: PathBuf,
-    kind: Kind,
+    kind: FrameOutput,
     pub every: Every,
     crop: Option<Rect>,
     max_side: u32,
@@ -40,16 +40,16 @@ pub(crate) struct Frames {
     has_log: bool,
 }
 
-enum Kind {
-    Boards(Names, Format),
-    Pictures(Names),
+enum FrameOutput {
+    Boards(FrameNames, Format),
+    Pictures(FrameNames),
     Animation(Box<Animation>),
     /// An earlier run has finished the GIF.
     Finished,
 }
 
 impl Frames {
-    /// No frame replaces one of the `spared` files.
+    /// `spared` are the other files of the run, which no frame may replace.
     pub fn new(
         path: &Path,
         every: Every,
@@ -63,19 +63,19 @@ impl Frames {
         let kind = match (
             io::format_extension(path).as_deref(),
             Format::of_name(path),
-            Names::parse(path).map_err(bad)?,
+            FrameNames::parse(path).map_err(bad)?,
         ) {
             _ if spared.iter().any(|file| paths::same_file(path, file)) => {
                 return Err(bad("the run has another use for that file"));
             }
             (Some("gif"), _, None) => {
-                Kind::Animation(Box::new(Animation::new(Output::create(path, cx)?, max_side)))
+                FrameOutput::Animation(Box::new(Animation::new(Output::create(path, cx)?, max_side)))
             }
             (Some("gif"), _, Some(_)) => {
                 return Err(bad("a GIF holds all the frames, so its name takes no {}"));
             }
-            (Some("png"), _, Some(names)) => Kind::Pictures(names),
-            (_, Some(format), Some(names)) => Kind::Boards(names, format),
+            (Some("png"), _, Some(names)) => FrameOutput::Pictures(names),
+            (_, Some(format), Some(names)) => FrameOutput::Boards(names, format),
             (_, _, Some(_)) => {
                 return Err(bad("end the name in .png, or in the extension of a board such as .pbm or .rle"));
             }
@@ -92,16 +92,16 @@ impl Frames {
         Ok(Self { path: path.to_owned(), kind, every, crop, max_side, spared, given: vec![], has_log: false })
     }
 
-    fn names(&self) -> Option<&Names> {
+    fn names(&self) -> Option<&FrameNames> {
         match &self.kind {
-            Kind::Boards(names, _) | Kind::Pictures(names) => Some(names),
-            Kind::Animation(_) | Kind::Finished => None,
+            FrameOutput::Boards(names, _) | FrameOutput::Pictures(names) => Some(names),
+            FrameOutput::Animation(_) | FrameOutput::Finished => None,
         }
     }
 
     /// The memory that a frame of a board of this size needs, beyond a few rows.
     pub fn least_bytes(&self, size: Size) -> u64 {
-        let Kind::Animation(animation) = &self.kind else { return 0 };
+        let FrameOutput::Animation(animation) = &self.kind else { return 0 };
         animation.frame_bytes(self.crop.unwrap_or(Rect::new(0, 0, size.width, size.height)))
     }
 
@@ -109,7 +109,7 @@ impl Frames {
     /// input and the last the output, if frames are whole boards.
     pub fn check_names(&mut self, start: u64, goal: u64, [input, output]: [Option<&Path>; 2]) -> Result<()> {
         let Some(names) = self.names() else { return Ok(()) };
-        let are_whole_boards = matches!(self.kind, Kind::Boards(..)) && self.crop.is_none();
+        let are_whole_boards = matches!(self.kind, FrameOutput::Boards(..)) && self.crop.is_none();
         let given: Vec<u64> = [(start, input), (goal, output)]
             .into_iter()
             .filter(|&(generation, file)| {
@@ -146,10 +146,10 @@ impl Frames {
         }
     }
 
-    /// Has a GIF keep its frames in a log too, for a run that another process may finish. `lineage` is the
+    /// Makes a GIF keep its frames in a log too, for a run that another process may finish. `lineage` is the
     /// fingerprint of the run's first board, if that is known.
     pub fn keep_log(&mut self, lineage: Option<u64>, cx: &Context) -> Result<()> {
-        if let Kind::Animation(animation) = &mut self.kind {
+        if let FrameOutput::Animation(animation) = &mut self.kind {
             animation.log =
                 Some(FrameLog::open(&self.path, lineage, self.every, self.crop, self.max_side, cx)?);
             self.has_log = true;
@@ -162,14 +162,14 @@ impl Frames {
     }
 
     pub fn sync_log(&mut self) -> Result<()> {
-        let Kind::Animation(animation) = &mut self.kind else { return Ok(()) };
+        let FrameOutput::Animation(animation) = &mut self.kind else { return Ok(()) };
         animation.log.as_mut().map_or(Ok(()), FrameLog::sync)
     }
 
     /// Takes over the frames that another process has made before generation `end`, in a run to `goal`. Returns whether
     /// none is missing. Numbered frames are only looked for if the run's `start` is known.
     pub fn take_up(&mut self, start: Option<u64>, end: u64, goal: u64, cx: &Context) -> Result<bool> {
-        if let Kind::Animation(animation) = &mut self.kind {
+        if let FrameOutput::Animation(animation) = &mut self.kind {
             return animation.take_up(self.every, end, goal, cx);
         }
         let Some((names, start)) = self.names().zip(start) else { return Ok(true) };
@@ -179,8 +179,8 @@ impl Frames {
 
     /// Leaves a GIF that is there as it is, in a finished run that is repeated.
     pub fn keep_finished_gif(&mut self) {
-        if matches!(self.kind, Kind::Animation(_)) && self.path.exists() {
-            self.kind = Kind::Finished;
+        if matches!(self.kind, FrameOutput::Animation(_)) && self.path.exists() {
+            self.kind = FrameOutput::Finished;
         }
     }
 
@@ -191,27 +191,27 @@ impl Frames {
         }
         self.check_name(generation)?;
         match &mut self.kind {
-            Kind::Boards(names, format) => {
+            FrameOutput::Boards(names, format) => {
                 let board = match self.crop {
                     Some(crop) => format::crop(board, crop, cx)?,
                     None => board,
                 };
                 store::save(board, Output::create(&names.of(generation), cx)?, *format, cx)
             }
-            Kind::Pictures(names) => {
+            FrameOutput::Pictures(names) => {
                 let scene = Scene::of(board, self.crop, cx)?;
                 scene.write_png(Output::create(&names.of(generation), cx)?, self.max_side, &|_, _| {}, cx)
             }
-            Kind::Animation(animation) => animation.add(board, self.crop, cx),
-            Kind::Finished => Ok(()),
+            FrameOutput::Animation(animation) => animation.add(board, self.crop, cx),
+            FrameOutput::Finished => Ok(()),
         }
     }
 
-    /// A GIF appears only now.
+    /// Ends the frames. A GIF gets its final name only now.
     pub fn commit(self, cx: &Context) -> Result<()> {
         match self.kind {
-            Kind::Animation(animation) => animation.finish(cx),
-            Kind::Boards(..) | Kind::Pictures(_) | Kind::Finished => Ok(()),
+            FrameOutput::Animation(animation) => animation.finish(cx),
+            FrameOutput::Boards(..) | FrameOutput::Pictures(_) | FrameOutput::Finished => Ok(()),
         }
     }
 }

@@ -9,13 +9,13 @@ use std::{
 use crate::runtime::paths;
 
 /// A path with a gap for the generation.
-pub(super) struct Names {
+pub(super) struct FrameNames {
     before: OsString,
     digits: usize,
     after: OsString,
 }
 
-impl Names {
+impl FrameNames {
     /// `None` if the file's name has no gap. Braces in the names of folders are just text.
     pub fn parse(path: &Path) -> Result<Option<Self>, &'static str> {
         const MALFORMED: &str = "the name may have one {} or, for leading zeros, one such as {:06}";
@@ -58,7 +58,7 @@ impl Names {
 
 #[test]
 fn names_have_one_gap() {
-    let name = |path: &str| Names::parse(Path::new(path)).map(|names| names.map(|names| names.of(1234)));
+    let name = |path: &str| FrameNames::parse(Path::new(path)).map(|names| names.map(|names| names.of(1234)));
     assert_eq!(name("a{b}/f{}.png"), Ok(Some("a{b}/f1234.png".into())));
     assert_eq!(name("{:06}.rle.gz"), Ok(Some("001234.rle.gz".into())));
     assert_eq!(name("{:02}.pbm"), Ok(Some("1234.pbm".into())));

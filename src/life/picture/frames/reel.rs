@@ -26,7 +26,7 @@ use crate::{
 /// the last one, and its count; and then 0.
 pub(super) struct Reel {
     pub spool: Spool,
-    /// The number that is on its way to the spool.
+    /// A buffer for the number that is being written to the spool.
     encoded: Vec<u8>,
     /// The occupancy of all frames together.
     pub occupancy: Occupancy,
@@ -91,19 +91,19 @@ impl Reel {
         self.spool.push(&self.encoded)
     }
 
-    pub fn play(&self) -> Player<'_> {
-        Player { reel: self, offset: 0, bytes: VecDeque::new() }
+    pub fn play(&self) -> ReelPlayer<'_> {
+        ReelPlayer { reel: self, offset: 0, bytes: VecDeque::new() }
     }
 }
 
-pub(super) struct Player<'a> {
+pub(super) struct ReelPlayer<'a> {
     reel: &'a Reel,
     offset: u64,
     /// The bytes before `offset` that are not yet used.
     bytes: VecDeque<u8>,
 }
 
-impl Player<'_> {
+impl ReelPlayer<'_> {
     pub fn is_at_end(&self) -> bool {
         self.bytes.is_empty() && self.offset == self.reel.spool.len()
     }

@@ -7,7 +7,7 @@ use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint, Ranged};
 use super::Scale;
 use crate::runtime::display;
 
-/// A logarithmic axis has no 0, so 0 stands where this part of the finest step would.
+/// A logarithmic axis has no 0, so 0 is drawn at this fraction of the finest step.
 const ZERO_STANDS_AT: f64 = 0.5;
 const MOST_TICKS: usize = 8;
 /// Values lie within ten to this power, either way.

@@ -38,13 +38,13 @@ pub(super) struct Chart {
     pub caption: String,
     pub x: (Axis, String),
     pub y: (Axis, String),
-    pub lines: Vec<Line>,
+    pub lines: Vec<ChartLine>,
 }
 
-pub(super) struct Line {
+pub(super) struct ChartLine {
     pub name: String,
     pub points: Vec<(f64, f64)>,
-    /// A line without any is a limit, and is drawn dashed.
+    /// A line without dots shows a limit, and is drawn dashed.
     pub dots: Vec<Dot>,
 }
 

@@ -7,12 +7,12 @@ use super::{
 
 /// With more rows than this, the curve is thinned.
 const MOST_ROWS: usize = 24_000;
-pub(super) const CURVE_BYTES: u64 = 2 * (MOST_ROWS * size_of::<Row>()) as u64;
+pub(super) const CURVE_BYTES: u64 = 2 * (MOST_ROWS * size_of::<CurvePoint>()) as u64;
 /// While it is not known which axis will be drawn, the curve keeps this many steps of both.
 const STEPS: f64 = 2000.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Row {
+pub(super) struct CurvePoint {
     pub generation: f64,
     pub value: f64,
     pub density: Option<f64>,
@@ -20,11 +20,11 @@ pub(super) struct Row {
 
 #[derive(Default)]
 pub(super) struct Curve {
-    rows: Vec<Row>,
+    rows: Vec<CurvePoint>,
 }
 
 impl Curve {
-    pub fn add(&mut self, row: Row) {
+    pub fn add(&mut self, row: CurvePoint) {
         self.rows.push(row);
         if self.rows.len() >= MOST_ROWS {
             let (first, last) =
@@ -35,7 +35,7 @@ impl Curve {
     }
 
     /// Sorts by generation, and gives the first and the last row.
-    pub fn sort(&mut self) -> Option<(Row, Row)> {
+    pub fn sort(&mut self) -> Option<(CurvePoint, CurvePoint)> {
         self.rows.sort_by(|one, other| one.generation.total_cmp(&other.generation));
         Some((*self.rows.first()?, *self.rows.last()?))
     }
@@ -78,7 +78,8 @@ impl Curve {
         extremes(self.points().take_while(|point| point.0 <= until).map(|point| point.1))
     }
 
-    /// Whether a linear axis would squeeze the story into its first twentieth, as with a soup's decay.
+    /// Whether most of the change comes in the first twentieth of the run, as in a soup's decay, so that a linear axis
+    /// would hide it.
     pub fn suits_logarithmic_time(&self, first: f64, last: f64) -> bool {
         let [early, all] = [first + (last - first) / 20.0, last]
             .map(|until| self.extremes(until))
@@ -92,7 +93,7 @@ fn a_long_curve_keeps_its_ends_and_its_peaks() {
     let mut curve = Curve::default();
     for generation in (0..300_000).map(f64::from) {
         let value = if generation == 123_456.0 { 9e6 } else { 1000.0 + generation % 7.0 };
-        curve.add(Row { generation, value, density: None });
+        curve.add(CurvePoint { generation, value, density: None });
     }
     let (first, last) = curve.sort().unwrap();
     assert!(curve.rows.len() < MOST_ROWS && (first.generation, last.generation) == (0.0, 299_999.0));

@@ -3,28 +3,28 @@
 use super::{
     Scale,
     axis::{Axis, label, rounded},
-    chart::{Chart, Dot, Line, SIZE_PIXELS, capitalised},
-    curve::{CURVE_BYTES, Curve, Row},
-    table::{self, Table},
+    chart::{Chart, ChartLine, Dot, SIZE_PIXELS, capitalised},
+    curve::{CURVE_BYTES, Curve, CurvePoint},
+    table::{self, PlotTable},
 };
 use crate::{
     Error, Result,
     runtime::{context::Context, display, memory::Lease},
 };
 
-/// What a line of a chart takes as points and as SVG.
+/// The memory that a line of a chart takes, as points and as SVG.
 const LINE_BYTES: u64 = 4 * SIZE_PIXELS.0 as u64 * 48;
 
 pub(super) struct History {
     name: String,
     curve: Curve,
-    first: Row,
-    last: Row,
+    first: CurvePoint,
+    last: CurvePoint,
     _lease: Lease,
 }
 
 impl History {
-    pub fn read(mut table: Table, column_name: &str, cx: &Context) -> Result<Self> {
+    pub fn read(mut table: PlotTable, column_name: &str, cx: &Context) -> Result<Self> {
         let mut lease = cx.memory.lease(CURVE_BYTES + LINE_BYTES, "the curves")?;
         let name = table.name().to_owned();
         let generation = table.need("generation")?;
@@ -32,11 +32,11 @@ impl History {
         let density = table.find("density").filter(|_| column_name.eq_ignore_ascii_case("population"));
         let mut curve = Curve::default();
         let mut has_rows = false;
-        let add = |row: &table::Row| {
+        let add = |row: &table::TableRow| {
             has_rows = true;
             let generation = row.number(generation)?;
             if let Some(value) = row.number_if_any(column)? {
-                curve.add(Row {
+                curve.add(CurvePoint {
                     generation,
                     value,
                     density: density.and_then(|column| row.fraction(column)),
@@ -90,7 +90,7 @@ pub(super) fn chart(histories: &mut [History], column_name: &str, scale: Scale) 
     let line_of = |History { name, curve, last, .. }: &mut History| {
         curve.thin(|generation| (x_axis.place(generation) * f64::from(SIZE_PIXELS.0)) as u32);
         let end = Dot { x: last.generation, y: last.value, error: None };
-        Line { name: name.clone(), points: curve.points().collect(), dots: vec![end] }
+        ChartLine { name: name.clone(), points: curve.points().collect(), dots: vec![end] }
     };
     let lines = histories.iter_mut().map(line_of).collect();
     Chart { caption, x: (x_axis, "generation".into()), y: (y_axis, column_name.into()), lines }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::{
     Against, Scale,
     axis::{Axis, extremes},
-    chart::{Chart, Dot, Line},
-    table::{Row, Table},
+    chart::{Chart, ChartLine, Dot},
+    table::{PlotTable, TableRow},
 };
 use crate::{
     Error, Result,
@@ -14,20 +14,20 @@ use crate::{
     runtime::{context::Context, display, memory::Lease},
 };
 
-/// No column, but the population over the soup's area.
+/// The name by which a user asks for the population over the soup's area. No table has such a column.
 const FINAL_DENSITY: &str = "final_density";
-/// What a group takes in the tables here, and as SVG.
+/// The memory that a group takes, in the tables here and as SVG.
 const GROUP_BYTES: u64 = 2048;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-struct Group {
+struct RunGroup {
     file: usize,
     size: Size,
     rule: Rule,
     density_bits: u64,
 }
 
-impl Group {
+impl RunGroup {
     fn density(&self) -> f64 {
         f64::from_bits(self.density_bits)
     }
@@ -41,12 +41,12 @@ pub(super) struct Means {
     column_name: String,
     files: Vec<String>,
     /// In the order in which they first appear.
-    groups: Vec<(Group, Mean)>,
-    places: HashMap<Group, usize>,
+    groups: Vec<(RunGroup, Mean)>,
+    places: HashMap<RunGroup, usize>,
     lease: Lease,
 }
 
-pub(super) fn is_of_a_sweep(table: &Table) -> bool {
+pub(super) fn is_of_a_sweep(table: &PlotTable) -> bool {
     ["width", "height", "rule", "density", "seed"].into_iter().all(|name| table.find(name).is_some())
 }
 
@@ -56,7 +56,7 @@ impl Means {
         Self { column_name: column_name.into(), files: vec![], groups: vec![], places: HashMap::new(), lease }
     }
 
-    pub fn read(&mut self, mut table: Table, cx: &Context) -> Result<()> {
+    pub fn read(&mut self, mut table: PlotTable, cx: &Context) -> Result<()> {
         let name = table.name().to_owned();
         let is_per_cell =
             self.column_name.eq_ignore_ascii_case(FINAL_DENSITY) && table.find(FINAL_DENSITY).is_none();
@@ -64,13 +64,13 @@ impl Means {
         let (width, height) = (table.need("width")?, table.need("height")?);
         let (rule, density) = (table.need("rule")?, table.need("density")?);
         let (mut rows, mut empty_rows) = (0u64, 0u64);
-        let add = |row: &Row| {
+        let add = |row: &TableRow| {
             rows += 1;
             let side = |column| match row.number(column)? as u64 {
                 0 => Err(row.error(column, "is not 1 or more")),
                 side => Ok(side),
             };
-            let group = Group {
+            let group = RunGroup {
                 file: self.files.len(),
                 size: Size::new(side(width)?, side(height)?),
                 rule: row.text(rule).parse().map_err(|_| row.error(rule, "is no rule"))?,
@@ -99,7 +99,7 @@ impl Means {
         Ok(())
     }
 
-    fn mean_of(&mut self, group: Group) -> Result<&mut Mean> {
+    fn mean_of(&mut self, group: RunGroup) -> Result<&mut Mean> {
         let place = *self.places.entry(group).or_insert(self.groups.len());
         if place == self.groups.len() {
             self.lease.resize((place as u64 + 1) * GROUP_BYTES, "the points of the plot")?;
@@ -108,13 +108,13 @@ impl Means {
         Ok(&mut self.groups[place].1)
     }
 
-    fn varies<T: PartialEq>(&self, property: impl Fn(&Group) -> T) -> bool {
+    fn varies<T: PartialEq>(&self, property: impl Fn(&RunGroup) -> T) -> bool {
         self.groups.windows(2).any(|two| property(&two[0].0) != property(&two[1].0))
     }
 
     pub fn chart(&self, against: Against, scale: Scale) -> Chart {
         let by_size = match against {
-            Against::Auto => self.varies(|group| group.size) && !self.varies(Group::density),
+            Against::Auto => self.varies(|group| group.size) && !self.varies(RunGroup::density),
             chosen => chosen == Against::Size,
         };
         let lines = self.lines(if by_size { Against::Size } else { Against::Density });
@@ -147,12 +147,12 @@ impl Means {
     }
 
     /// Groups that differ only along the axis share a line, which is named for what sets it apart.
-    fn lines(&self, against: Against) -> Vec<Line> {
+    fn lines(&self, against: Against) -> Vec<ChartLine> {
         let names_file = self.varies(|group| group.file);
         let names_size = against != Against::Size && self.varies(|group| group.size);
         let names_rule = self.varies(|group| group.rule);
-        let names_density = against != Against::Density && self.varies(Group::density);
-        let mut lines: Vec<Line> = vec![];
+        let names_density = against != Against::Density && self.varies(RunGroup::density);
+        let mut lines: Vec<ChartLine> = vec![];
         let mut places = HashMap::new();
         for (group, mean) in &self.groups {
             let parts = [
@@ -164,7 +164,7 @@ impl Means {
             let name = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
             let place = *places.entry((group.file, name.clone())).or_insert(lines.len());
             if place == lines.len() {
-                lines.push(Line { name, points: vec![], dots: vec![] });
+                lines.push(ChartLine { name, points: vec![], dots: vec![] });
             }
             let x = if against == Against::Size { group.area().sqrt() } else { group.density() };
             lines[place].dots.extend(mean.value().map(|y| Dot { x, y, error: mean.standard_error() }));
@@ -184,7 +184,7 @@ fn seeds_are_averaged_and_lines_named_for_what_sets_them_apart() {
         10,10,B3/S23,0.5,0,9,10,,\n10,10,B3/S23,0.5,1,9,30,,\n10,10,B3/S23,0.2,0,9,5,,\n20,20,B3/S23,0.5,0,9,100,,\n";
     let input = crate::runtime::io::Input::from_reader("s.csv".into(), std::io::Cursor::new(text), cx);
     let mut means = Means::new(FINAL_DENSITY, cx);
-    means.read(Table::open(input).unwrap(), cx).unwrap();
+    means.read(PlotTable::open(input).unwrap(), cx).unwrap();
     let by_density = means.chart(Against::Auto, Scale::Auto).lines;
     assert_eq!([&by_density[0].name, &by_density[1].name], ["10x10", "20x20"]);
     assert_eq!(by_density[0].points, [(0.2, 0.05), (0.5, 0.2)]);

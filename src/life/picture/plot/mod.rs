@@ -10,7 +10,7 @@ mod throughput;
 
 use std::path::PathBuf;
 
-use self::{chart::Chart, history::History, means::Means, table::Table, throughput::Benchmark};
+use self::{chart::Chart, history::History, means::Means, table::PlotTable, throughput::Benchmark};
 use crate::{
     Error, Resources, Result, Setting,
     runtime::{
@@ -123,7 +123,7 @@ impl Contents {
         if input.peek(64)?.trim_ascii_start().starts_with(b"{") {
             self.benchmarks.push(Benchmark::of_json(input)?);
         } else {
-            let table = Table::open(input)?;
+            let table = PlotTable::open(input)?;
             if throughput::is_of_a_benchmark(&table) {
                 self.benchmarks.push(Benchmark::of_table(table, cx)?);
             } else if means::is_of_a_sweep(&table) {

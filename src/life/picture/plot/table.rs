@@ -22,7 +22,7 @@ const HEAD_BYTES: usize = 16 << 10;
 const COUNTS: [&str; 9] =
     ["generation", "population", "births", "deaths", "width", "height", "seed", "stable_from", "period"];
 
-struct Header {
+struct TableHeader {
     delimiter: u8,
     /// The bytes and the lines up to the end of the header.
     bytes: usize,
@@ -30,7 +30,7 @@ struct Header {
     names: Vec<String>,
 }
 
-impl Header {
+impl TableHeader {
     /// Looks under any title or blank lines.
     fn find(head: &[u8]) -> Option<Self> {
         let mut bytes = 0;
@@ -61,17 +61,17 @@ fn text_of(field: &[u8]) -> String {
         .into()
 }
 
-pub(super) struct Table {
+pub(super) struct PlotTable {
     input: Input,
-    header: Header,
+    header: TableHeader,
     /// The last of the columns that have been asked for.
     last_needed: usize,
 }
 
-impl Table {
-    /// The input has been made text.
+impl PlotTable {
+    /// `input` has been through [`Input::into_text`].
     pub fn open(mut input: Input) -> Result<Self> {
-        let Some(header) = Header::find(input.peek(HEAD_BYTES)?) else {
+        let Some(header) = TableHeader::find(input.peek(HEAD_BYTES)?) else {
             let problem = message!(
                 input.name(),
                 " has no header with the columns generation and population, as ",
@@ -106,11 +106,11 @@ impl Table {
         Ok(column)
     }
 
-    pub fn each_row(self, mut visit: impl FnMut(&Row) -> Result<()>, cx: &Context) -> Result<()> {
+    pub fn each_row(self, mut visit: impl FnMut(&TableRow) -> Result<()>, cx: &Context) -> Result<()> {
         let name = &self.name().to_owned();
         let Self { input, header, last_needed } = self;
         let mut rows = GrowingRows::new(input, header.delimiter);
-        // Only a later field shows that the last row's numbers are whole, where the header has one.
+        // A torn row may end inside a number, so it counts only with one more field than is needed, or with all.
         let expected_fields = (last_needed + 2).min(header.names.len());
         while let Some(end) = rows.read_row()? {
             cx.check()?;
@@ -123,7 +123,7 @@ impl Table {
             } else if is_torn && fields.len() < expected_fields {
                 cx.warn(format!("{name}:{line}: the last row is cut off, and is left out"));
             } else {
-                visit(&Row { fields, header: &header, file: name, line, is_torn })?;
+                visit(&TableRow { fields, header: &header, file: name, line, is_torn })?;
             }
         }
         if rows.has_more_after_zeros()? {
@@ -133,16 +133,16 @@ impl Table {
     }
 }
 
-pub(super) struct Row<'a> {
+pub(super) struct TableRow<'a> {
     fields: &'a ByteRecord,
-    header: &'a Header,
+    header: &'a TableHeader,
     file: &'a str,
     line: u64,
     /// No line break follows, so the last field may be cut off.
     is_torn: bool,
 }
 
-impl Row<'_> {
+impl TableRow<'_> {
     fn field(&self, column: usize) -> &[u8] {
         self.fields.get(column).unwrap_or_default()
     }
@@ -168,7 +168,7 @@ impl Row<'_> {
         if is_empty && !is_always_there { Ok(None) } else { self.number(column).map(Some) }
     }
 
-    /// For a number that only adorns the plot, so that one which cannot be read is left out.
+    /// A number from 0 to 1, or `None` if it cannot be read. It is for labels that the plot can do without.
     pub fn fraction(&self, column: usize) -> Option<f64> {
         let is_whole = !self.is_torn || column + 1 < self.fields.len();
         let number = decimal(self.field(column), self.header.delimiter).ok()?;
@@ -231,9 +231,9 @@ mod tests {
     fn rows_of(text: &str) -> Result<Vec<(f64, f64)>> {
         let (cx, mut rows) = (Context::for_test(1, 1 << 20), vec![]);
         let input = Input::from_reader("s.csv".into(), io::Cursor::new(text.to_owned()), &cx);
-        let mut table = Table::open(input.into_text()?)?;
+        let mut table = PlotTable::open(input.into_text()?)?;
         let (generation, population) = (table.need("generation")?, table.need("population")?);
-        let keep = |row: &Row| {
+        let keep = |row: &TableRow| {
             rows.push((row.number(generation)?, row.number(population)?));
             Ok(())
         };

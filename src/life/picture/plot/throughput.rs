@@ -7,8 +7,8 @@ use serde::Deserialize;
 use super::{
     Against, Scale,
     axis::Axis,
-    chart::{Chart, Dot, Line},
-    table::Table,
+    chart::{Chart, ChartLine, Dot},
+    table::PlotTable,
 };
 use crate::{
     Error, Message, Result, Setting,
@@ -45,7 +45,7 @@ pub(super) struct Benchmark {
     figures: Vec<Figure>,
 }
 
-pub(super) fn is_of_a_benchmark(table: &Table) -> bool {
+pub(super) fn is_of_a_benchmark(table: &PlotTable) -> bool {
     table.find("per_second").is_some() && table.find("job").is_some()
 }
 
@@ -60,7 +60,7 @@ impl Benchmark {
         Ok(Self { name, figures: json.results })
     }
 
-    pub fn of_table(mut table: Table, cx: &Context) -> Result<Self> {
+    pub fn of_table(mut table: PlotTable, cx: &Context) -> Result<Self> {
         let name = table.name().to_owned();
         let job = table.need("job")?;
         let variant = table.need("variant")?;
@@ -133,8 +133,9 @@ pub(super) fn chart(benchmarks: &[Benchmark], x: Against, scale: Scale) -> Resul
     let mut lines = vec![];
     for benchmark in benchmarks {
         let file = if benchmarks.len() > 1 { format!(", {}", benchmark.name) } else { String::new() };
-        lines
-            .extend(lines_of(benchmark, x)?.into_iter().map(|line| Line { name: line.name + &file, ..line }));
+        lines.extend(
+            lines_of(benchmark, x)?.into_iter().map(|line| ChartLine { name: line.name + &file, ..line }),
+        );
     }
     let scale = if scale == Scale::Auto { usual_scale } else { scale };
     let points = || lines.iter().flat_map(|line| &line.points);
@@ -156,7 +157,7 @@ pub(super) fn chart(benchmarks: &[Benchmark], x: Against, scale: Scale) -> Resul
 }
 
 /// The measured lines, and then those of their limits.
-fn lines_of(benchmark: &Benchmark, x: Against) -> Result<Vec<Line>> {
+fn lines_of(benchmark: &Benchmark, x: Against) -> Result<Vec<ChartLine>> {
     let figures: Vec<_> =
         benchmark.figures.iter().filter_map(|figure| Some((figure, figure.place(x)?))).collect();
     let Some((first, _)) = figures.first() else {
@@ -187,11 +188,11 @@ fn lines_of(benchmark: &Benchmark, x: Against) -> Result<Vec<Line>> {
     Ok(measured)
 }
 
-fn line_named(lines: &mut Vec<Line>, name: String) -> &mut Line {
+fn line_named(lines: &mut Vec<ChartLine>, name: String) -> &mut ChartLine {
     let found = lines.iter().position(|line| line.name == name);
     let index = found.unwrap_or(lines.len());
     if found.is_none() {
-        lines.push(Line { name, points: vec![], dots: vec![] });
+        lines.push(ChartLine { name, points: vec![], dots: vec![] });
     }
     &mut lines[index]
 }

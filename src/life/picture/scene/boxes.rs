@@ -21,9 +21,9 @@ use crate::{
 
 /// A worker reads this much at a time, so that it is still in cache when it is counted.
 const READ_BYTES: u64 = 512 << 10;
-/// The most that the counts of the rows that workers make together may take.
+/// The most memory for the rows of counts that the workers fill at one time.
 const WAVE_BYTES: u64 = 8 << 20;
-/// A word from any byte on holds at least this many cells from any bit of that byte.
+/// A 64-bit word that is read at a cell's byte holds at least this many cells from that one on.
 const WORD_CELLS: u64 = 57;
 
 /// Takes the index of a row of boxes, and their counts.

@@ -28,7 +28,7 @@ use crate::{
 
 /// The side of a picture unless the user sets it.
 pub(crate) const DEFAULT_MAX_SIDE: u32 = 2048;
-/// What the PNG format allows.
+/// The longest side that the PNG format allows.
 const MOST_PNG_SIDE: u32 = i32::MAX as u32;
 /// The compressor's state, and its buffers.
 const PNG_BYTES: u64 = 768 << 10;
@@ -56,7 +56,7 @@ impl<'a> Scene<'a> {
         Ok(Self { cells: board.cells, rect })
     }
 
-    /// Writes the scene as a greyscale PNG, a row at a time. `on_row` hears each row's index and their number.
+    /// Writes the scene as a greyscale PNG, a row at a time. `on_row` gets each row's index and the row count.
     pub fn write_png(self, output: Output, max_side: u32, on_row: OnRow, cx: &Context) -> Result<()> {
         let mut sink = PngBytes { output, error: None };
         let encoded = self.encode(&mut sink, max_side.min(MOST_PNG_SIDE) as usize, on_row, cx);
