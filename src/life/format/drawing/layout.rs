@@ -84,15 +84,14 @@ fn fit(lines: &[SampleLine], alive: Option<char>) -> (Alphabet, Option<usize>) {
 /// Whether `line` is surely a title over rows of `width` that are drawn with `cells`.
 pub(in crate::life::format) fn is_title(line: &[u8], cells: &[char], width: usize) -> bool {
     let own = Vec::from_iter(symbols(line));
-    // The `o` of `Generation` and the `O` of `Oscillator` are letters of words, and no cells.
-    let is_foreign_letter =
-        |at: usize| own.get(at).is_some_and(|it| it.is_alphabetic() && !cells.contains(it));
-    let is_in_word =
-        |at: usize| own[at].is_alphabetic() && is_foreign_letter(at + 1) && is_foreign_letter(at.abs_diff(1));
-    let is_cell = |&at: &usize| cells.contains(&own[at]) && !is_in_word(at);
+    let is_cell = |at: usize| own.get(at).is_some_and(|symbol| cells.contains(symbol));
+    let is_letter = |at: usize| own.get(at).is_some_and(|symbol| symbol.is_alphabetic());
+    let is_text = |at: usize| is_letter(at) && !is_cell(at);
+    // The `o` of `Generation` is no cell, and `Oscillator` does not start with one.
+    let is_in_word = |at: usize| is_letter(at) && is_text(at + 1) && (at == 0 || is_text(at - 1));
+    let cells = (0..own.len()).filter(|&at| is_cell(at) && (at == 0 || !is_in_word(at))).count();
     let starts_with_cell =
-        if line[0] == b'#' { !text::starts_comment(line) } else { own.is_empty() || is_cell(&0) };
-    let cells = (0..own.len()).filter(is_cell).count();
+        if line[0] == b'#' { !text::starts_comment(line) } else { is_cell(0) && !is_in_word(0) };
     let has_text = own.iter().any(|symbol| symbol.is_alphanumeric()) || head::is_divider(line);
     has_text && !starts_with_cell && !head::could_be_row(&own, cells, width)
 }
