@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::text::{self, SampleLine};
+use super::text::{self, PeekedLine};
 
 /// More lines than this above the first row are no title.
 const MOST_TITLE_LINES: usize = 20;
@@ -22,10 +22,10 @@ pub(super) struct Head {
 impl Head {
     /// Parts `lines` at the first row. Returns the head, those of its lines that should be titles, and the first rows.
     pub fn split<'a>(
-        mut lines: &'a [SampleLine<'a>],
-        starts_with_row: impl Fn(&[SampleLine]) -> bool,
-        width: fn(&SampleLine) -> usize,
-    ) -> (Self, Vec<SampleLine<'a>>, &'a [SampleLine<'a>]) {
+        mut lines: &'a [PeekedLine<'a>],
+        starts_with_row: impl Fn(&[PeekedLine]) -> bool,
+        width: fn(&PeekedLine) -> usize,
+    ) -> (Self, Vec<PeekedLine<'a>>, &'a [PeekedLine<'a>]) {
         let (mut head, mut titles) = (Self::default(), vec![]);
         while let Some(&first) = lines.first() {
             let size = size_at_start(lines, width).filter(|_| head.size.is_none());
@@ -42,7 +42,7 @@ impl Head {
 
     /// Says whether all `titles` are such. If not, the head ends above the first that is none, so that the reader takes
     /// that line for a row and names its fault.
-    pub fn check_titles(&mut self, titles: &[SampleLine], is_title: impl Fn(&SampleLine) -> bool) -> bool {
+    pub fn check_titles(&mut self, titles: &[PeekedLine], is_title: impl Fn(&PeekedLine) -> bool) -> bool {
         let too_many = titles.iter().filter(|line| line.text[0] != b'#').nth(MOST_TITLE_LINES);
         let fault = titles.iter().find(|line| !is_title(line)).or(too_many);
         fault.inspect(|line| self.last_line = line.number - 1).is_none()
@@ -69,8 +69,8 @@ pub(super) fn is_divider(line: &[u8]) -> bool {
 
 /// The size that `lines` start with, and how many lines it takes: `6 11`, `11,6`, a number a line, or one number for a
 /// square. Numbers that could be the first rows are no size.
-fn size_at_start(lines: &[SampleLine], width: fn(&SampleLine) -> usize) -> Option<([u64; 2], usize)> {
-    let is_row = |line: &SampleLine, cells| {
+fn size_at_start(lines: &[PeekedLine], width: fn(&PeekedLine) -> usize) -> Option<([u64; 2], usize)> {
+    let is_row = |line: &PeekedLine, cells| {
         width(line) == cells && !line.text.iter().any(|byte| (b'2'..=b'9').contains(byte))
     };
     let starts_square = |side| lines[1..].iter().take(2).all(|line| is_row(line, side as usize));
@@ -85,7 +85,7 @@ fn size_at_start(lines: &[SampleLine], width: fn(&SampleLine) -> usize) -> Optio
 }
 
 /// The numbers of a line that has only whole ones, from 1 on. `1,,1` is a row with an empty cell.
-fn sides_in(line: &SampleLine) -> Option<Vec<u64>> {
+fn sides_in(line: &PeekedLine) -> Option<Vec<u64>> {
     let side = |word: &[u8]| text::number(word).filter(|_| matches!(word[0], b'1'..=b'9'));
     let sides: Vec<u64> = text::split(line.text).take(3).map(side).collect::<Option<_>>()?;
     let is_row = sides.iter().all(|&side| side == 1) && line.padded.iter().any(|byte| b",\t".contains(byte));

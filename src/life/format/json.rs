@@ -23,7 +23,7 @@ fn label_len(start: &[u8]) -> Option<usize> {
 
 /// Whether `start` is meant as JSON or as a printed array, even if it cannot be read.
 pub(super) fn is_array(start: &[u8]) -> bool {
-    let has_brackets = |line: text::SampleLine| {
+    let has_brackets = |line: text::PeekedLine| {
         line.text.starts_with(b"{") || line.text.windows(3).any(|three| three == b"([[")
     };
     label_len(start).is_some() || text::lines(start).next().is_some_and(has_brackets)

@@ -10,7 +10,7 @@ use super::{
     fence,
     grid::NumberLayout,
     json, life105, magic, rle,
-    text::{self, SAMPLE_BYTES, SampleLine, is_pair},
+    text::{self, PeekedLine, SAMPLE_BYTES, is_pair},
 };
 use crate::{
     Error, Result, Setting,
@@ -59,13 +59,13 @@ struct TextStart<'a> {
     overrides: &'a Overrides,
 }
 
-fn is_comment(line: &SampleLine) -> bool {
+fn is_comment(line: &PeekedLine) -> bool {
     b"#!".contains(&line.text[0]) || line.text.starts_with(b"//")
 }
 
 impl TextStart<'_> {
     /// The lines that are no comments in any format.
-    fn body(&self) -> impl Iterator<Item = SampleLine<'_>> {
+    fn body(&self) -> impl Iterator<Item = PeekedLine<'_>> {
         text::lines(self.text).filter(|line| !is_comment(line))
     }
 

@@ -68,7 +68,7 @@ pub(super) fn starts_comment(text: &[u8]) -> bool {
 
 /// A line of a sample. A long one is judged by its start.
 #[derive(Clone, Copy)]
-pub(super) struct SampleLine<'a> {
+pub(super) struct PeekedLine<'a> {
     pub number: u64,
     /// Where its text starts in the sample.
     pub offset: usize,
@@ -79,7 +79,7 @@ pub(super) struct SampleLine<'a> {
 }
 
 /// The lines of a sample, blank ones too.
-pub(super) fn all_lines(sample: &[u8]) -> impl Iterator<Item = SampleLine<'_>> + Clone {
+pub(super) fn all_lines(sample: &[u8]) -> impl Iterator<Item = PeekedLine<'_>> + Clone {
     let offset_of = |part: &[u8]| part.as_ptr().addr() - sample.as_ptr().addr();
     sample.split(|&byte| byte == b'\n').zip(1..).map(move |(line, number)| {
         let is_whole = line.len() <= MOST_LINE_BYTES && offset_of(line) + line.len() < SAMPLE_BYTES;
@@ -89,12 +89,12 @@ pub(super) fn all_lines(sample: &[u8]) -> impl Iterator<Item = SampleLine<'_>> +
             padded = &padded[..padded.len() - last.invalid().len()];
         }
         let text = trim(padded);
-        SampleLine { number, offset: offset_of(text), padded, text, is_whole }
+        PeekedLine { number, offset: offset_of(text), padded, text, is_whole }
     })
 }
 
 /// The lines of a sample that hold something.
-pub(super) fn lines(sample: &[u8]) -> impl Iterator<Item = SampleLine<'_>> + Clone {
+pub(super) fn lines(sample: &[u8]) -> impl Iterator<Item = PeekedLine<'_>> + Clone {
     all_lines(sample).filter(|line| !line.text.is_empty())
 }
 

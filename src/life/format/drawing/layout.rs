@@ -5,7 +5,7 @@ use crate::life::format::{
     Format, Overrides,
     head::{self, Head},
     life105,
-    text::{self, SampleLine},
+    text::{self, PeekedLine},
 };
 
 pub(in crate::life::format) struct DrawingLayout {
@@ -51,7 +51,7 @@ impl DrawingLayout {
 }
 
 /// A line of a few symbols is a row if the next goes with it, or if it has a usual dead cell or only plaintext.
-fn starts_with_row(lines: &[SampleLine], alive: Option<char>) -> bool {
+fn starts_with_row(lines: &[PeekedLine], alive: Option<char>) -> bool {
     let (first, two) = (&lines[0], &lines[..lines.len().min(2)]);
     let (alphabet, Some(_)) = fit(&lines[..1], alive) else { return false };
     let goes_with_next = fit(two, alive).1.is_some();
@@ -65,7 +65,7 @@ fn starts_with_row(lines: &[SampleLine], alive: Option<char>) -> bool {
 }
 
 /// The symbols of as many `lines` as are evenly spaced and have few enough, and the number of rows if that is all.
-fn fit(lines: &[SampleLine], alive: Option<char>) -> (Alphabet, Option<usize>) {
+fn fit(lines: &[PeekedLine], alive: Option<char>) -> (Alphabet, Option<usize>) {
     let (mut alphabet, mut rows) = (Alphabet::new(alive), 0);
     for line in lines {
         if rows > 0 && alphabet.is_comment(line.text) {
@@ -96,6 +96,6 @@ pub(in crate::life::format) fn is_title(line: &[u8], cells: &[char], width: usiz
     has_text && !starts_with_cell && !head::could_be_row(&own, cells, width)
 }
 
-fn width(line: &SampleLine) -> usize {
+fn width(line: &PeekedLine) -> usize {
     symbols(line.text).count()
 }

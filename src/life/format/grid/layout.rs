@@ -7,7 +7,7 @@ use super::{
 use crate::life::format::{
     Format, Overrides, drawing,
     head::{self, Head},
-    text::{self, SampleLine},
+    text::{self, PeekedLine},
 };
 
 pub(in crate::life::format) struct NumberLayout {
@@ -31,7 +31,7 @@ pub(in crate::life::format) struct NumberLayout {
 impl NumberLayout {
     pub fn of(sample: &[u8], overrides: &Overrides) -> Self {
         let all_lines: Vec<_> = text::all_lines(sample).map(without_comment).collect();
-        let has_values = |line: &SampleLine| line.text.iter().any(|byte| !b",;\t \"".contains(byte));
+        let has_values = |line: &PeekedLine| line.text.iter().any(|byte| !b",;\t \"".contains(byte));
         let lines: Vec<_> = all_lines.iter().copied().filter(has_values).collect();
         let (mut head, titles, rows) =
             Head::split(&lines, starts_with_row, |line| Separator::of(line).values(line).len());
@@ -43,7 +43,7 @@ impl NumberLayout {
         let is_empty_dead = has_only_ones_and_empty_values(&all_lines[head.last_line as usize..], separator);
         // Where empty values are cells, so are those beside a word.
         let has_dead_cell =
-            |line: &SampleLine| is_empty_dead && separator.all_values(line).contains(&&[][..]);
+            |line: &PeekedLine| is_empty_dead && separator.all_values(line).contains(&&[][..]);
         let has_only_titles =
             head.check_titles(&titles, |line| !has_dead_cell(line) && is_title(line, separator, width));
         let header = titles.iter().rfind(|line| !head::is_divider(line.text));
@@ -64,19 +64,19 @@ impl NumberLayout {
     }
 }
 
-fn without_comment(line: SampleLine) -> SampleLine {
+fn without_comment(line: PeekedLine) -> PeekedLine {
     let Some(start) = (0..line.padded.len()).find(|&at| text::starts_comment(&line.padded[at..])) else {
         return line;
     };
     let padded = &line.padded[..start];
-    SampleLine { padded, text: text::trim(padded), is_whole: true, ..line }
+    PeekedLine { padded, text: text::trim(padded), is_whole: true, ..line }
 }
 
 /// A row holds cells and empty values, perhaps after a label. `Generation 1` is none.
-fn starts_with_row(lines: &[SampleLine]) -> bool {
+fn starts_with_row(lines: &[PeekedLine]) -> bool {
     let separator = Separator::of(&lines[0]);
     let values = separator.values(&lines[0]);
-    let has_label = |next: &SampleLine| separator.values(next).first().is_some_and(|label| !label.is_empty());
+    let has_label = |next: &PeekedLine| separator.values(next).first().is_some_and(|label| !label.is_empty());
     // pandas writes `,0,1` over an index and two columns.
     let is_header = header::numbers_columns(&values) && lines.get(1).is_some_and(has_label);
     match values[..] {
@@ -88,7 +88,7 @@ fn starts_with_row(lines: &[SampleLine]) -> bool {
     }
 }
 
-fn is_title(line: &SampleLine, separator: Separator, width: usize) -> bool {
+fn is_title(line: &PeekedLine, separator: Separator, width: usize) -> bool {
     let values = separator.values(line);
     if separator == Separator::None {
         return drawing::is_title(line.text, &['0', '1'], width);
@@ -104,7 +104,7 @@ fn is_title(line: &SampleLine, separator: Separator, width: usize) -> bool {
     starts_with_text && values.iter().any(is_name) && !head::could_be_row(&values, cells, width)
 }
 
-fn has_only_ones_and_empty_values(lines: &[SampleLine], separator: Separator) -> bool {
+fn has_only_ones_and_empty_values(lines: &[PeekedLine], separator: Separator) -> bool {
     let lines = lines.iter().filter(|line| !line.text.is_empty() || line.padded.contains(&b'\t'));
     let values: Vec<_> = lines.flat_map(|line| separator.all_values(line)).collect();
     matches!(separator, Separator::Byte(b',' | b';' | b'\t'))

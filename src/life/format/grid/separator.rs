@@ -1,6 +1,6 @@
 //! What stands between the values of a grid, and how a value is freed of its quotes.
 
-use crate::life::format::text::{self, SampleLine, is_blank};
+use crate::life::format::text::{self, PeekedLine, is_blank};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Separator {
@@ -13,7 +13,7 @@ pub(super) enum Separator {
 
 impl Separator {
     /// The separator of a row. A comma beside semicolons or tabs is a decimal comma, and a `;` may end a row.
-    pub fn of(line: &SampleLine) -> Self {
+    pub fn of(line: &PeekedLine) -> Self {
         let inner = line.text.strip_suffix(b";").unwrap_or(line.text);
         let has_spaces = inner.windows(3).any(|three| matches!(three, [b'0'..=b'9', b' ', b'0'..=b'9']));
         let are_tabs_padding = has_spaces || inner.windows(2).any(|two| two == b",\t");
@@ -41,7 +41,7 @@ impl Separator {
     }
 
     /// The values of a line of the sample, empty ones too.
-    pub fn all_values<'a>(self, line: &SampleLine<'a>) -> Vec<&'a [u8]> {
+    pub fn all_values<'a>(self, line: &PeekedLine<'a>) -> Vec<&'a [u8]> {
         let mut values: Vec<_> = match self {
             Self::None => line.text.chunks(1).filter(|&digit| digit != b"\"").collect(),
             Self::Blanks => {
@@ -56,7 +56,7 @@ impl Separator {
     }
 
     /// The same, without the empty values at the end.
-    pub fn values<'a>(self, line: &SampleLine<'a>) -> Vec<&'a [u8]> {
+    pub fn values<'a>(self, line: &PeekedLine<'a>) -> Vec<&'a [u8]> {
         let mut values = self.all_values(line);
         values.truncate(values.iter().rposition(|value| !value.is_empty()).map_or(0, |last| last + 1));
         values
