@@ -64,8 +64,8 @@ impl Animation {
         let Some(mut log) = self.log.take() else { return Ok(false) };
         let mut due = None;
         let is_wanted = |generation: u64| {
-            // The first frame shows where the run began, which may be at `end`.
-            let is_next = *due.get_or_insert(generation) == generation && generation < end;
+            // The first frame shows where the run began, so it stays even if the run has come no further.
+            let is_next = due.map_or(generation <= end, |due| generation == due && generation < end);
             if is_next {
                 due = Some(every.next(generation, goal));
             }
@@ -77,7 +77,7 @@ impl Animation {
             cx,
         )?;
         self.log = Some(log);
-        Ok(due.is_some_and(|due| due >= end && (due == end || self.last_generation.is_some())))
+        Ok(due.is_some_and(|due| due >= end))
     }
 
     /// Adds a frame, unless the animation already has that generation.
