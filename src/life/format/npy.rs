@@ -2,7 +2,7 @@
 
 use super::{
     cell_encoding::CellEncoding,
-    samples::{Bits, Samples},
+    samples::{Bits, PixelSamples},
     transpose,
 };
 use crate::{
@@ -28,7 +28,7 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
     };
     let size = Size::new(width, height).checked(&name)?;
     let by_columns = header.fortran_order && !size.is_empty();
-    let samples = Samples {
+    let samples = PixelSamples {
         name,
         size: if by_columns { Size::new(height, width) } else { size },
         by_columns,

@@ -3,7 +3,7 @@
 use super::{
     cell_encoding::CellEncoding,
     netpbm, plain,
-    samples::{Bits, Samples},
+    samples::{Bits, PixelSamples},
     text::Text,
 };
 use crate::{
@@ -29,7 +29,7 @@ pub(super) fn read(mut input: Input, cx: &Context) -> Result<(Size, Source)> {
     let states = [[0, alive].map(|value| Bits { mask: 0xffff, value: value.into() }); 2];
     let expected = format!("0 (dead) or the maximum, {maximum} (alive)");
     let samples =
-        Samples { name, size, by_columns: false, item_bytes, states, takes_any_live: false, expected };
+        PixelSamples { name, size, by_columns: false, item_bytes, states, takes_any_live: false, expected };
     Ok((size, samples.open(input, cx)?))
 }
 

@@ -26,7 +26,7 @@ pub(super) struct Bits {
 }
 
 /// How a file lays out its numbers.
-pub(super) struct Samples {
+pub(super) struct PixelSamples {
     pub name: String,
     /// The size as stored: with `by_columns`, a row here is a column of the board.
     pub size: Size,
@@ -41,7 +41,7 @@ pub(super) struct Samples {
     pub expected: String,
 }
 
-impl Samples {
+impl PixelSamples {
     /// `input` is at the first number.
     pub fn open(self, input: Input, cx: &Context) -> Result<Source> {
         let start = input.position();
@@ -181,7 +181,7 @@ impl Samples {
 }
 
 struct NumberFileRows {
-    samples: Samples,
+    samples: PixelSamples,
     file: Arc<DiskFile>,
     start: u64,
     cx: Context,
@@ -210,7 +210,7 @@ impl RowSource for NumberFileRows {
 }
 
 struct StreamRows {
-    samples: Samples,
+    samples: PixelSamples,
     input: Input,
     start: u64,
     next_row: u64,

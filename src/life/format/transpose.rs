@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::samples::Samples;
+use super::samples::PixelSamples;
 use crate::{
     Result,
     life::model::{
@@ -25,7 +25,7 @@ const TILE_BYTES: u64 = 128 << 10;
 const LEAST_STRIP_COLUMNS: u64 = 1024;
 
 /// `input` is at the first number.
-pub(super) fn read(samples: &Samples, mut input: Input, cx: &Context) -> Result<Source> {
+pub(super) fn read(samples: &PixelSamples, mut input: Input, cx: &Context) -> Result<Source> {
     let size = samples.board();
     let start = input.position();
     if let Some(file) = input.file() {

@@ -40,7 +40,7 @@ fn is_series(names: &[&[u8]]) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum ColumnNames {
+pub(super) enum GridHeader {
     /// `c0,c1,c2`, `A,B,C` or `0,1,2`.
     Series,
     /// Names after a corner that pandas puts over its index: `,0,1,2`.
@@ -55,7 +55,7 @@ pub(super) enum ColumnNames {
     Words,
 }
 
-impl ColumnNames {
+impl GridHeader {
     pub fn of(names: &[&[u8]]) -> Self {
         match names {
             _ if life106::Order::of_header(names).is_some() => Self::Coordinates,
@@ -104,18 +104,18 @@ impl FirstColumn {
 
     /// Whether it is surely an index or a margin, under these `names` over all columns of a grid of this `size`. Unless
     /// the header says so, it is none if it could be cells.
-    pub fn is_index(&self, names: Option<ColumnNames>, size: Size) -> bool {
+    pub fn is_index(&self, names: Option<GridHeader>, size: Size) -> bool {
         let counts_up = matches!(self.last, Some(RowLabel::Number(_))) && !self.miscounts;
         match names {
             _ if self.is_mixed || size.width == 1 => false,
-            Some(ColumnNames::AfterIndex) if counts_up => true,
+            Some(GridHeader::AfterIndex) if counts_up => true,
             _ if self.fault.is_none() => false,
             _ if self.last == Some(RowLabel::Empty) => true,
-            Some(ColumnNames::AfterIndex | ColumnNames::AfterOtherName) => true,
-            Some(ColumnNames::Series | ColumnNames::BrokenSeries) => false,
+            Some(GridHeader::AfterIndex | GridHeader::AfterOtherName) => true,
+            Some(GridHeader::Series | GridHeader::BrokenSeries) => false,
             // Two columns of numbers may be coordinates.
             _ if size.width == 2 && self.last != Some(RowLabel::Name) => false,
-            Some(ColumnNames::Words) if !self.has_cells => true,
+            Some(GridHeader::Words) if !self.has_cells => true,
             _ => counts_up && size.height > 2,
         }
     }

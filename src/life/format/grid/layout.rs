@@ -1,7 +1,7 @@
 //! Whether a sample is a grid of numbers, and what its reader must know beforehand.
 
 use super::{
-    header::{self, ColumnNames},
+    header::{self, GridHeader},
     separator::{Separator, cell, whole_number},
 };
 use crate::life::format::{
@@ -19,7 +19,7 @@ pub(in crate::life::format) struct NumberLayout {
     pub has_pairs: bool,
     pub(super) head: Head,
     /// The last title, which may name the columns, and its line.
-    pub(super) header: Option<(ColumnNames, u64)>,
+    pub(super) header: Option<(GridHeader, u64)>,
     pub(super) separator: Separator,
     /// Empty values may be dead cells in a grid that has no 0. Round a grid that has one, they are a margin.
     pub(super) is_empty_dead: bool,
@@ -54,7 +54,7 @@ impl NumberLayout {
             fitting_rows: (has_only_titles && are_cells && !rows.is_empty()).then_some(rows.len()),
             has_rows: !rows.is_empty() || ends_in_header || is_empty_dead,
             has_pairs: lines.iter().take(3).next_back().is_some_and(|line| text::is_pair(line.text)),
-            header: header.map(|line| (ColumnNames::of(&separator.values(line)), line.number)),
+            header: header.map(|line| (GridHeader::of(&separator.values(line)), line.number)),
             has_named_alive: overrides.alive.is_some(),
             has_only_zeros: values.iter().all(|value| *value == b"0"),
             head: Head { is_one_grid: overrides.from == Some(Format::Grid), ..head },

@@ -7,7 +7,7 @@ mod separator;
 
 use std::path::Path;
 
-use header::ColumnNames::{self, AfterIndex, AfterOtherName, BrokenSeries, Coordinates, Series};
+use header::GridHeader::{self, AfterIndex, AfterOtherName, BrokenSeries, Coordinates, Series};
 pub(super) use layout::NumberLayout;
 use line::LineParser;
 
@@ -94,7 +94,7 @@ fn read_rows(parser: &mut LineParser) -> Result<Outline> {
 }
 
 /// Fails if the header at `place` shows that the columns may be other than cells from left to right.
-fn check_names(names: ColumnNames, has_index: bool, place: &str) -> Result<()> {
+fn check_names(names: GridHeader, has_index: bool, place: &str) -> Result<()> {
     let as_cells = Setting::From.named(Format::Grid);
     let cause = match names {
         Coordinates => {
