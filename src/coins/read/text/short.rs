@@ -1,7 +1,7 @@
 //! The commonest text: numbers of 1 to 4 digits, which go into 16 bits a coin. A run of lines that have nothing else is
 //! read in one go, without framing.
 
-use std::ops::Range;
+use std::{hint::black_box, ops::Range};
 
 use super::padded::{BLOCK_BYTES, PaddedText};
 use crate::simd::{ByteMasks, Task, Vector, gather_words, numbers_of};
@@ -88,7 +88,8 @@ fn scan<V: Vector>(
         let mut closers = if between_spaces { newlines } else { newlines | separators };
         let others = !(digits | separators | newlines);
         if others | earlier_returns >> 63 != 0 {
-            let (spaces, returns) = (masks.equal(b' ') & others, masks.equal(b'\r'));
+            // Unless these masks are hidden from it, LLVM turns the others back into vectors, a bit at a time.
+            let (spaces, returns) = (black_box(masks.equal(b' ')) & others, black_box(masks.equal(b'\r')));
             let after_return = returns << 1 | std::mem::replace(&mut earlier_returns, returns) >> 63;
             wrong |= others & !(spaces | returns) | spaces & after_digit(1) | after_return & !newlines;
             closers = closers & !after_return | returns;
