@@ -163,11 +163,19 @@ impl Text {
     /// Takes the bytes that `belongs` holds for, or the first few thousand of them.
     pub fn take_word(&mut self, word: &mut Vec<u8>, mut belongs: impl FnMut(u8) -> bool) -> Result<()> {
         word.clear();
-        while let Some(byte) = self.peek()?.filter(|&byte| belongs(byte) && word.len() < MOST_LINE_BYTES) {
-            word.push(byte);
-            self.pass(byte);
+        loop {
+            let (bytes, before) = (self.input.fill()?, word.len());
+            for &byte in bytes.iter().take(MOST_LINE_BYTES - before).take_while(|&&byte| belongs(byte)) {
+                word.push(byte);
+                self.line += u64::from(byte == b'\n');
+            }
+            let taken = word.len() - before;
+            let has_ended = taken < bytes.len() || bytes.is_empty();
+            self.input.consume(taken);
+            if has_ended {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     /// Goes up to the end of the line, and keeps its first few thousand bytes. Says if that is all of them.

@@ -91,8 +91,10 @@ impl<'a> LineParser<'a> {
         let separator = self.layout.separator;
         let (mut ends_value, mut is_quoted, mut is_first) = (separator.value_ends(), false, true);
         self.text.take_word(&mut self.word, |byte| {
-            is_quoted ^= byte == b'"';
-            let ends = ends_value(&byte) || byte == b'\n' || byte == b'#' && !is_quoted;
+            let ends = !byte.is_ascii_digit() && {
+                is_quoted ^= byte == b'"';
+                ends_value(&byte) || byte == b'\n' || byte == b'#' && !is_quoted
+            };
             std::mem::take(&mut is_first) || !ends && separator != Separator::None
         })
     }
