@@ -9,7 +9,8 @@
 //! platform                      every call that differs between systems
 //! error, message, setting       failures and warnings, and the options that they mention
 //! display, units                numbers in messages, and sizes and times as people write them
-//! layout, magic, spreadsheet    what the readers of boards and coins have in common
+//! layout, series                the principle of all readers, and the names of columns that count up
+//! magic, spreadsheet            foreign files, and the error values of spreadsheets
 //! ```
 
 #[cfg(feature = "mpi")]
@@ -31,6 +32,7 @@ pub(crate) mod platform;
 pub(crate) mod pool;
 pub(crate) mod resources;
 pub(crate) mod scratch;
+pub(crate) mod series;
 pub(crate) mod setting;
 pub(crate) mod splitmix;
 pub(crate) mod spool;

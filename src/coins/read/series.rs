@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::runtime::layout::SeriesMember;
+use crate::runtime::series::SeriesMember;
 
 /// Whether `name` could belong to a series of numbered columns.
 pub(super) fn is_numbered(name: &str) -> bool {

@@ -3,7 +3,7 @@
 use super::text::{self, SAMPLE_BYTES};
 use crate::{
     Error, Result,
-    runtime::{context::Context, io::Input},
+    runtime::{context::Context, io::Input, layout::is_fence},
 };
 
 const FENCE: &[u8] = b"```";
@@ -12,11 +12,8 @@ const FENCE: &[u8] = b"```";
 pub(super) fn without_fence(mut input: Input, cx: &Context) -> Result<Input> {
     let name = input.name().to_owned();
     let sample = input.peek(SAMPLE_BYTES)?;
-    let Some(first) = text::lines(sample).next() else { return Ok(input) };
-    let language = first.text.strip_prefix(FENCE);
-    if !language.is_some_and(|language| language.iter().all(u8::is_ascii_alphabetic)) {
-        return Ok(input);
-    } else if sample.len() >= SAMPLE_BYTES {
+    let Some(first) = text::lines(sample).next().filter(|line| is_fence(line.text)) else { return Ok(input) };
+    if sample.len() >= SAMPLE_BYTES {
         return Err(refusal(&name, first.number, "stands round more than 64 KiB"));
     }
     let inside = sample[first.offset + first.text.len()..].trim_ascii_end().strip_suffix(FENCE);

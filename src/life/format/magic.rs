@@ -15,19 +15,7 @@ use crate::{
 
 /// The format that the magic bytes show, if any do, and the input: decoded if it is text.
 pub(super) fn by_magic(mut input: Input, name: &str, cx: &Context) -> Result<(Input, Option<Format>)> {
-    let start = input.peek(8)?;
-    if starts_netpbm(start, pbm::UNFINISHED_MAGIC) {
-        return Err(pbm::unfinished_error(name));
-    } else if let Some(what) = foreign(start) {
-        return Err(Error::input(format!("{name} is {what}")));
-    }
-    let binary = [
-        (starts_netpbm(start, b"P4"), Format::Pbm),
-        (starts_netpbm(start, b"P5"), Format::Pgm),
-        (start.starts_with(npy::MAGIC), Format::Npy),
-        (matches!(Magic::of(start), Some(Magic::Png)), Format::Png),
-    ];
-    if let Some((_, format)) = binary.into_iter().find(|&(found, _)| found) {
+    if let Some(format) = binary_format(input.peek(8)?, name)? {
         return Ok((input, Some(format)));
     }
     let mut input = fence::without_fence(input.into_text()?, cx)?;
@@ -39,37 +27,47 @@ pub(super) fn by_magic(mut input: Input, name: &str, cx: &Context) -> Result<(In
             "{name} is in no known board format: it is binary, UTF-32, or UTF-16 without its byte order mark"
         )));
     }
-    let plain = [(b"P1", Format::Pbm), (b"P2", Format::Pgm)];
-    let format = plain.into_iter().find_map(|(magic, format)| starts_netpbm(sample, magic).then_some(format));
+    let format = match netpbm_magic(sample) {
+        Some(b"P1") => Some(Format::Pbm),
+        Some(b"P2") => Some(Format::Pgm),
+        _ => None,
+    };
     Ok((input, format))
 }
 
-fn starts_netpbm(start: &[u8], magic: &[u8]) -> bool {
-    let is_header =
-        |byte: &u8| byte.is_ascii_whitespace() || byte.is_ascii_digit() || b"#\x0b".contains(byte);
-    start.strip_prefix(magic).is_some_and(|rest| rest.first().is_none_or(is_header))
-}
-
-/// What a file is that people may take for a board, and what to do about it. Pictures go by way of PNG, in which the
-/// darker colour is alive as it is in PBM.
-fn foreign(start: &[u8]) -> Option<&'static str> {
-    if starts_netpbm(start, b"P3") || starts_netpbm(start, b"P6") {
-        return Some("a colour picture (PPM); turn it into PNG first, as netpbm's `pnmtopng` does");
-    }
-    Some(match Magic::of(start)? {
-        Magic::Gif => "a GIF picture; turn it into PNG first, as netpbm's `giftopnm | pnmtopng` does",
-        Magic::Bmp => "a BMP picture; turn it into PNG first, as netpbm's `bmptopnm | pnmtopng` does",
-        Magic::Tiff => "a TIFF picture; turn it into PNG first, as netpbm's `tifftopnm | pnmtopng` does",
-        Magic::Netpbm(7) => "a PAM picture; turn it into PNG first, as netpbm's `pamtopnm | pnmtopng` does",
-        Magic::Jpeg => {
+/// Fails for a file that people may take for a board, and says what to do about it. Pictures go by way of PNG, in which
+/// the darker colour is alive as it is in PBM.
+fn binary_format(start: &[u8], name: &str) -> Result<Option<Format>> {
+    let by_way_of_png =
+        |picture, netpbm| format!("{picture}; turn it into PNG first, as netpbm's `{netpbm}` does");
+    let what = match (netpbm_magic(start), Magic::of(start)) {
+        (Some(b"P4"), _) => return Ok(Some(Format::Pbm)),
+        (Some(b"P5"), _) => return Ok(Some(Format::Pgm)),
+        (_, Some(Magic::Png)) => return Ok(Some(Format::Png)),
+        (Some(pbm::UNFINISHED_MAGIC), _) => return Err(pbm::unfinished_error(name)),
+        (Some(b"P3" | b"P6"), _) => &by_way_of_png("a colour picture (PPM)", "pnmtopng"),
+        (_, Some(Magic::Gif)) => &by_way_of_png("a GIF picture", "giftopnm | pnmtopng"),
+        (_, Some(Magic::Bmp)) => &by_way_of_png("a BMP picture", "bmptopnm | pnmtopng"),
+        (_, Some(Magic::Tiff)) => &by_way_of_png("a TIFF picture", "tifftopnm | pnmtopng"),
+        (_, Some(Magic::Netpbm(7))) => &by_way_of_png("a PAM picture", "pamtopnm | pnmtopng"),
+        (_, Some(Magic::Jpeg)) => {
             "a JPEG picture; turn it into a PNG of two colours first, as netpbm's \
              `jpegtopnm | pamthreshold -simple | pamtopnm | pnmtopng` does"
         }
-        Magic::Zip => "a zip archive (or .npz, or a workbook); take the board out of it first",
-        Magic::Bzip2 => "compressed with bzip2; only gzip and zstd are read, so pipe it through bzcat",
-        Magic::Xz => "compressed with xz; only gzip and zstd are read, so pipe it through xzcat",
-        Magic::MCell => "in MCell's format, which is not supported; Golly can save it as RLE",
-        Magic::Parquet => "a Parquet file, which is no board format",
-        _ => return None,
-    })
+        (_, Some(Magic::Zip)) => "a zip archive (or .npz, or a workbook); take the board out of it first",
+        (_, Some(Magic::Bzip2)) => {
+            "compressed with bzip2; only gzip and zstd are read, so pipe it through bzcat"
+        }
+        (_, Some(Magic::Xz)) => "compressed with xz; only gzip and zstd are read, so pipe it through xzcat",
+        (_, Some(Magic::MCell)) => "in MCell's format, which is not supported; Golly can save it as RLE",
+        (_, Some(Magic::Parquet)) => "a Parquet file, which is no board format",
+        _ => return Ok(start.starts_with(npy::MAGIC).then_some(Format::Npy)),
+    };
+    Err(Error::input(format!("{name} is {what}")))
+}
+
+/// The first two bytes, if what follows them could be the header of a netpbm picture.
+fn netpbm_magic(start: &[u8]) -> Option<&[u8; 2]> {
+    let is_header = |byte: &u8| byte.is_ascii_whitespace() || b"0123456789#\x0b".contains(byte);
+    start.first_chunk().filter(|_| start.get(2).is_none_or(is_header))
 }

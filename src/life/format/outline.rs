@@ -43,19 +43,16 @@ impl Outline {
         let Size { width, height } = found;
         if let Some(([one, other], line)) = head.size {
             if [one, other] != [width, height] && [other, one] != [width, height] {
-                let cause = format!(
-                    "the size is given as {one} by {other}, but {height} rows of {width} cells follow"
-                );
+                let rows = format!("{height} rows of {width} cells");
+                let cause = format!("the size is given as {one} by {other}, but {rows} follow");
                 return Err(Error::at_line(name, line, cause));
             }
         } else if let Some(line) = self.first_row_apart.filter(|_| self.has_uneven_gaps || self.width == 1) {
             let cause =
                 "a blank line lies above this row, so the file may hold two boards, or a row of empty cells";
             if !head.is_one_grid {
-                let advice = message!(
-                    "to skip blank lines and read one board, use ",
-                    Setting::From.named(Format::Grid)
-                );
+                let as_grid = Setting::From.named(Format::Grid);
+                let advice = message!("to skip blank lines and read one board, use ", as_grid);
                 return Err(Error::at_line(name, line, cause).and(advice));
             }
             cx.warn(format!("{name}:{line}: {cause}; it is read as one grid, as asked"));

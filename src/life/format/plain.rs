@@ -51,7 +51,7 @@ impl PlainRows {
                 Ok(digit == b'1')
             }
             (Some(_), Some(maximum)) => {
-                self.text.take_word(&mut self.word, |byte| !is_blank(byte) && !b"\n#".contains(&byte))?;
+                self.text.take_word(&mut self.word, |byte| !is_blank(byte) && byte != b'#')?;
                 let value = text::number(&self.word).filter(|value| [0, maximum].contains(value));
                 let other =
                     || self.text.expected(&format!("0 (dead) or the maximum, {maximum} (alive)"), &self.word);

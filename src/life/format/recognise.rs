@@ -147,12 +147,8 @@ impl TextStart<'_> {
             _ if is_drawn || named == Some(Format::Cells) => Ok(Recognised::Drawing(drawing)),
             Some(Format::Grid) => Ok(Recognised::Numbers(numbers)),
             None | Some(Format::Pbm | Format::Pgm | Format::Npy) => {
-                let advice = message!(
-                    "if it is one of ",
-                    Format::NAMES.join(", "),
-                    ", say which with ",
-                    Setting::From
-                );
+                let names = Format::NAMES.join(", ");
+                let advice = message!("if it is one of {names}, say which with ", Setting::From);
                 Err(self.refusal("is in no known board format").and(advice))
             }
             Some(format) => Ok(Recognised::Fixed(format)),

@@ -48,12 +48,13 @@ pub(super) fn is_pair(line: &[u8]) -> bool {
     !line.starts_with(b",") && split(line).map(|word| number::<i128>(word).is_some()).eq([true; 2])
 }
 
-/// The state of a cell written as `0`, `1.0`, `1.000e+00`, `true` or the like.
+/// The state of a cell written as `0`, `1.0`, `1,0`, `1.000e+00`, `true` or the like.
 pub(super) fn cell(word: &[u8]) -> Option<bool> {
     match word {
         [digit @ (b'0' | b'1')] => Some(*digit == b'1'),
         _ if word.eq_ignore_ascii_case(b"true") => Some(true),
         _ if word.eq_ignore_ascii_case(b"false") => Some(false),
+        [whole @ (b'0' | b'1'), b',', b'0', rest @ ..] => cell(&[&[*whole, b'.', b'0'], rest].concat()),
         // Cells that have lost their separator, not a number.
         [b'0', b'0'..=b'9', ..] => None,
         _ => number::<f64>(word).filter(|&value| value == 0.0 || value == 1.0).map(|value| value == 1.0),
@@ -160,40 +161,25 @@ impl Text {
         self.skip_while(|byte| is_blank(byte) || byte == b'\n')
     }
 
-    /// Takes the bytes that `belongs` holds for, or the first few thousand of them.
+    /// Takes the bytes of this line that `belongs` holds for, or the first few thousand of them.
+    #[inline]
     pub fn take_word(&mut self, word: &mut Vec<u8>, mut belongs: impl FnMut(u8) -> bool) -> Result<()> {
         word.clear();
-        loop {
-            let (bytes, before) = (self.input.fill()?, word.len());
-            for &byte in bytes.iter().take(MOST_LINE_BYTES - before).take_while(|&&byte| belongs(byte)) {
-                word.push(byte);
-                self.line += u64::from(byte == b'\n');
-            }
-            let taken = word.len() - before;
-            let has_ended = taken < bytes.len() || bytes.is_empty();
-            self.input.consume(taken);
-            if has_ended {
-                return Ok(());
-            }
+        while word.len() < MOST_LINE_BYTES {
+            let Some(byte) = self.peek()?.filter(|&byte| byte != b'\n' && belongs(byte)) else { break };
+            word.push(byte);
+            self.input.consume(1);
         }
+        Ok(())
     }
 
     /// Goes up to the end of the line, and keeps its first few thousand bytes. Says if that is all of them.
     pub fn take_comment(&mut self, line: &mut Vec<u8>) -> Result<bool> {
-        line.clear();
-        let mut whole = true;
-        loop {
-            let bytes = self.input.fill()?;
-            let end = memchr::memchr(b'\n', bytes);
-            let len = end.unwrap_or(bytes.len());
-            let kept = len.min(MOST_LINE_BYTES - line.len());
-            line.extend_from_slice(&bytes[..kept]);
-            whole &= trim(&bytes[kept..len]).is_empty();
-            self.input.consume(len);
-            if end.is_some() || len == 0 {
-                return Ok(whole);
-            }
-        }
+        self.peek_line()?.clone_into(line);
+        self.input.consume(line.len());
+        let is_whole = matches!(self.skip_while(is_blank)?, None | Some(b'\n'));
+        self.skip_while(|byte| byte != b'\n')?;
+        Ok(is_whole)
     }
 
     /// Takes all up to the end of the line, which must be short unless it starts with `#`.
@@ -201,8 +187,8 @@ impl Text {
         if self.take_comment(line)? || line.starts_with(b"#") {
             return Ok(());
         }
-        Err(self
-            .error(format!("the line passes the limit of {} bytes", display::count(MOST_LINE_BYTES as u64))))
+        let limit = display::count(MOST_LINE_BYTES as u64);
+        Err(self.error(format!("the line passes the limit of {limit} bytes")))
     }
 
     /// Passes all lines up to and with `last`.
@@ -221,10 +207,7 @@ impl Text {
 
     /// Reads to the end, so that a compressor's checksum is verified and a pipe's writer can finish.
     pub fn drain(&mut self) -> Result<()> {
-        while let len @ 1.. = self.input.fill()?.len() {
-            self.input.consume(len);
-        }
-        Ok(())
+        io::copy(&mut self.input, &mut io::sink()).map(drop).map_err(|cause| self.input.error(cause))
     }
 
     pub fn error(&self, cause: impl Into<crate::Message>) -> Error {
@@ -237,16 +220,13 @@ impl Text {
 
     /// The error for what stands at the cursor, where `what` should.
     pub fn expected_here(&mut self, what: &str) -> Error {
-        let rest = match self.input.peek(20) {
-            Ok(rest) => rest.split_inclusive(|&byte| byte == b'\n').next().map(<[u8]>::to_vec),
+        let cause = match self.input.peek(20).map(|rest| all_lines(rest).next().filter(|_| !rest.is_empty()))
+        {
             Err(error) => return error,
+            Ok(None) => format!("the file is cut short: it ends where {what} is expected"),
+            Ok(Some(line)) if line.text.is_empty() => format!("expected {what}, found the end of the line"),
+            Ok(Some(line)) => format!("expected {what}, found {}", display::quoted(line.text)),
         };
-        match rest {
-            None => self.error(format!("the file is cut short: it ends where {what} is expected")),
-            Some(rest) if trim(&rest).is_empty() => {
-                self.error(format!("expected {what}, found the end of the line"))
-            }
-            Some(rest) => self.expected(what, &rest),
-        }
+        self.error(cause)
     }
 }

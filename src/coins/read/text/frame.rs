@@ -3,7 +3,10 @@
 use memchr::{memchr, memchr2, memchr3, memrchr};
 
 use super::{evidence::CellContent, list, table};
-use crate::{coins::number::NumberMark, runtime::spreadsheet};
+use crate::{
+    coins::number::NumberMark,
+    runtime::{layout::is_fence, spreadsheet},
+};
 
 /// What ends a record.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -277,11 +280,6 @@ pub(super) fn is_blank_or_comment(trimmed_line: &[u8]) -> bool {
         [b'`', ..] => is_fence(trimmed_line),
         _ => false,
     }
-}
-
-/// Whether `line` is the fence of a block of code in Markdown, perhaps with the name of a format.
-fn is_fence(line: &[u8]) -> bool {
-    line.trim_ascii_end().strip_prefix(b"```").is_some_and(|name| name.iter().all(u8::is_ascii_alphabetic))
 }
 
 /// Whether the first cell of `line` is a spreadsheet's error, in any language.

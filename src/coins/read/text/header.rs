@@ -25,7 +25,7 @@ use crate::{
         },
     },
     runtime::{
-        layout::{Reading, only_reading},
+        layout::{Reading, ambiguous, only_reading},
         message::message,
     },
 };
@@ -39,21 +39,19 @@ impl TextSample<'_> {
     pub fn table(self, warnings: &mut Vec<Message>) -> Result<Option<TextLayout>> {
         // A first line such as `sep=;` is Excel's way to state the separator.
         if let [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] = self.text[self.start..] {
-            return SplitSample::new(Self { start: self.start + 6, ..self }, separator)?
-                .layout(warnings)
-                .map(Some);
+            let below = Self { start: self.start + 6, ..self };
+            return SplitSample::new(below, separator)?.layout(warnings).map(Some);
         } else if self.header != Some(true) && self.starts_with_list() {
             return Ok(None);
         }
         let mut readings = vec![];
         for (separator, name) in SEPARATORS.into_iter().filter(|(byte, _)| self.text.contains(byte)) {
-            let option = format!("a first line \"sep={}\"", separator.escape_ascii());
-            readings.extend(
-                SplitSample::new(self, separator)?.fits().then(|| Reading::new(name, option, separator)),
-            );
+            if SplitSample::new(self, separator)?.fits() {
+                let option = format!("a first line \"sep={}\"", separator.escape_ascii());
+                readings.push(Reading::new(name, option, separator));
+            }
         }
-        let separator =
-            only_reading(format_args!("{} starts a table whose separators", self.subject()), readings)?;
+        let separator = only_reading(self.subject() + " starts a table whose separators", readings)?;
         let table = SplitSample::new(self, separator.unwrap_or(b','))?;
         (separator.is_some() || table.is_one_column()).then(|| table.layout(warnings)).transpose()
     }
@@ -192,9 +190,8 @@ fn has_numbered_header(sample: TextSample, rows: &[SampleRow]) -> Result<bool> {
         return Ok(true);
     }
     let could_be_header = header.width() > 1 && (header.separator != b' ' || has_row_names);
-    let as_header = could_be_header.then(|| Reading::new("a header", Setting::Header, true));
-    let readings = as_header.into_iter().chain([Reading::new("an array", Setting::NoHeader, false)]);
-    Ok(only_reading(sample.subject(), readings)? == Some(true))
+    let readings = [("a header", Setting::Header), ("an array", Setting::NoHeader)];
+    if could_be_header { Err(ambiguous(sample.subject(), readings)) } else { Ok(false) }
 }
 
 /// pandas gives each level of the columns' names a row, and a row of numbers would pass for a game.
@@ -307,9 +304,10 @@ impl<'a> SampleRow<'a> {
         self.cells().zip(&self.contents).any(|(cell, &content)| {
             let text = list::trim(cell.text);
             let has_quote = text.strip_suffix(b"\"").unwrap_or(text).contains(&b'"');
-            let is_broken =
-                is_part_of_list(text) || has_quote || text.iter().any(|byte| others.contains(byte));
-            is_broken && !cell.is_quoted && content != CellContent::List
+            let has_other = text.iter().any(|byte| others.contains(byte));
+            (is_part_of_list(text) || has_quote || has_other)
+                && !cell.is_quoted
+                && content != CellContent::List
         })
     }
 

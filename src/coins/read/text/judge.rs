@@ -84,11 +84,9 @@ impl TextSample<'_> {
 
     fn judge_layout(self, cases: Cases) -> TextLayout {
         let has_whole_case = self.is_whole || cases.begun > 1;
+        let has_values_below = cases.has_values_beside == Some(false);
         let layout = JudgeLayout {
-            on_one_line: has_whole_case
-                && cases.has_values_beside == Some(false)
-                && !cases.is_wrapped
-                && !cases.is_mixed,
+            on_one_line: has_whole_case && has_values_below && !cases.is_wrapped && !cases.is_mixed,
             may_close_with_zero: cases.total.is_none_or(|total| cases.begun > total),
             total: cases.total,
             mark: self.stated_mark(),

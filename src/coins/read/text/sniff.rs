@@ -20,7 +20,7 @@ use super::{
     frame::{self, Extent, Frame, Framer, Nesting, RecordEnd},
     json::{self, KeysShown, Objects},
     list::{self, ListReader},
-    sample::TextSample,
+    sample::{SampleLine, TextSample},
 };
 use crate::{
     Error, Message, Result, Setting,
@@ -98,7 +98,7 @@ impl TextSample<'_> {
         let fitting = layouts.iter().filter(|(fits, ..)| *fits);
         let readings =
             fitting.map(|&(_, what, format)| Reading::new(what, Setting::From.named(format), format));
-        only_reading(format_args!("{} and the lines below", self.subject()), readings).map(drop)
+        only_reading(self.subject() + " and the lines below", readings).map(drop)
     }
 
     /// Whether there are the three lines that it takes to suggest a column.
@@ -107,10 +107,8 @@ impl TextSample<'_> {
     }
 
     pub fn is_column(self) -> bool {
-        let is_one_coin = |line: &[u8]| self.count_values(line) == 1 && !line.contains(&b'[');
-        self.has_column_lines()
-            && self.lines().all(|line| is_one_coin(line.text))
-            && !self.starts_with_words()
+        let is_one_coin = |line: SampleLine| self.count_values(line.text) == 1 && !line.text.contains(&b'[');
+        self.has_column_lines() && self.lines().all(is_one_coin) && !self.starts_with_words()
     }
 
     fn array_a_line(self) -> TextLayout {
@@ -171,9 +169,8 @@ impl TextSample<'_> {
     fn json(self, warnings: &mut Vec<Message>) -> Result<TextLayout> {
         // A whole document of `[]` is a list of no arrays, as a table without rows is saved.
         let format = self.job.from.or((self.extension == Some("json")).then_some(InputFormat::Json));
-        if format == Some(InputFormat::Json)
-            && self.text.iter().filter(|byte| !byte.is_ascii_whitespace()).eq(b"[]")
-        {
+        let is_empty_list = self.text.iter().filter(|byte| !byte.is_ascii_whitespace()).eq(b"[]");
+        if format == Some(InputFormat::Json) && is_empty_list {
             return Ok((Shape::Json(Objects::default()), self.text.len()));
         }
         let (mut framer, mut rest, mut records) = (Framer::new(RecordEnd::Json), self.json_text(), vec![]);

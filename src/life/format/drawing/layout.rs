@@ -40,13 +40,8 @@ impl DrawingLayout {
         let is_marked_plaintext =
             alive.is_none() && !comments.is_empty() || from.or(by_name) == Some(Format::Cells);
         head.is_one_grid = from == Some(Format::Grid);
-        Self {
-            head,
-            fitting_rows,
-            alphabet,
-            is_marked_plaintext,
-            is_asked_pattern: from == Some(Format::Cells),
-        }
+        let is_asked_pattern = from == Some(Format::Cells);
+        Self { head, fitting_rows, alphabet, is_marked_plaintext, is_asked_pattern }
     }
 }
 

@@ -1,10 +1,11 @@
 //! What the line over a grid says of its columns, and whether the first column is an index.
 
+use self::Labels::{CountUpTo, Empty, Mixed, Names, OtherNumbers};
 use super::separator::whole_number;
 use crate::{
     Error,
     life::{format::life106, model::size::Size},
-    runtime::layout::SeriesMember,
+    runtime::series::SeriesMember,
 };
 
 /// Whether the name is one that pandas puts over its index.
@@ -16,14 +17,10 @@ pub(super) fn is_over_index(name: &[u8]) -> bool {
 pub(super) fn numbers_columns(values: &[&[u8]]) -> bool {
     let [corner, others @ ..] = values else { return false };
     let passes_one = others.len() > 1 && whole_number(others[others.len() - 1]) > Some(1);
+    let starts_at_zero = others.first().is_some_and(|first| whole_number(first) == Some(0));
     match whole_number(corner) {
         Some(first) => first <= 1 && passes_one && is_series(values),
-        None => {
-            is_series(others)
-                && (passes_one
-                    || is_over_index(corner)
-                        && others.first().and_then(|first| whole_number(first)) == Some(0))
-        }
+        None => is_series(others) && (passes_one || is_over_index(corner) && starts_at_zero),
     }
 }
 
@@ -70,53 +67,51 @@ impl GridHeader {
     }
 }
 
-/// The first value of a row, as an entry of an index.
+/// What the first values of some rows have in common.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum RowLabel {
+enum Labels {
     Empty,
-    Number(u64),
-    Name,
+    Names,
+    CountUpTo(u64),
+    OtherNumbers,
+    Mixed,
 }
 
 /// What the first column has held. Until it is known to be an index, it is kept as cells.
 #[derive(Default)]
 pub(super) struct FirstColumn {
-    last: Option<RowLabel>,
+    labels: Option<Labels>,
+    has_cells: bool,
     /// The error for its first value that is no cell.
     pub fault: Option<Error>,
-    has_cells: bool,
-    /// Whether it mixes numbers, names and empty values.
-    is_mixed: bool,
-    /// Whether a number in it is other than one more than the number above.
-    miscounts: bool,
 }
 
 impl FirstColumn {
-    pub fn add(&mut self, label: RowLabel) {
-        match (self.last.replace(label), label) {
-            (Some(RowLabel::Number(last)), RowLabel::Number(next)) => {
-                self.miscounts |= next.checked_sub(last) != Some(1)
-            }
-            (last, _) => self.is_mixed |= last.is_some_and(|last| last != label),
-        }
-        self.has_cells |= matches!(label, RowLabel::Number(0 | 1));
+    /// Adds a `value`, which may be a whole `number`.
+    pub fn add(&mut self, value: &[u8], number: Option<u64>) {
+        let new = number.map_or(if value.is_empty() { Empty } else { Names }, CountUpTo);
+        self.has_cells |= matches!(number, Some(0 | 1));
+        self.labels = Some(match (self.labels, new) {
+            (Some(CountUpTo(last)), CountUpTo(next)) if next.checked_sub(last) == Some(1) => new,
+            (Some(CountUpTo(_) | OtherNumbers), CountUpTo(_)) => OtherNumbers,
+            (Some(old), _) if old != new => Mixed,
+            _ => new,
+        });
     }
 
     /// Whether it is surely an index or a margin, under these `names` over all columns of a grid of this `size`. Unless
     /// the header says so, it is none if it could be cells.
     pub fn is_index(&self, names: Option<GridHeader>, size: Size) -> bool {
-        let counts_up = matches!(self.last, Some(RowLabel::Number(_))) && !self.miscounts;
-        match names {
-            _ if self.is_mixed || size.width == 1 => false,
-            Some(GridHeader::AfterIndex) if counts_up => true,
+        match (self.labels.unwrap_or(Mixed), names) {
+            (labels, _) if labels == Mixed || size.width == 1 => false,
+            (CountUpTo(_), Some(GridHeader::AfterIndex)) => true,
             _ if self.fault.is_none() => false,
-            _ if self.last == Some(RowLabel::Empty) => true,
-            Some(GridHeader::AfterIndex | GridHeader::AfterOtherName) => true,
-            Some(GridHeader::Series | GridHeader::BrokenSeries) => false,
+            (Empty, _) | (_, Some(GridHeader::AfterIndex | GridHeader::AfterOtherName)) => true,
+            (_, Some(GridHeader::Series | GridHeader::BrokenSeries)) => false,
             // Two columns of numbers may be coordinates.
-            _ if size.width == 2 && self.last != Some(RowLabel::Name) => false,
-            Some(GridHeader::Words) if !self.has_cells => true,
-            _ => counts_up && size.height > 2,
+            (CountUpTo(_) | OtherNumbers, _) if size.width == 2 => false,
+            (_, Some(GridHeader::Words)) if !self.has_cells => true,
+            (labels, _) => matches!(labels, CountUpTo(_)) && size.height > 2,
         }
     }
 }

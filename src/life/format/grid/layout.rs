@@ -2,12 +2,12 @@
 
 use super::{
     header::{self, GridHeader},
-    separator::{Separator, cell, whole_number},
+    separator::{Separator, whole_number},
 };
 use crate::life::format::{
     Format, Overrides, drawing,
     head::{self, Head},
-    text::{self, PeekedLine},
+    text::{self, PeekedLine, cell},
 };
 
 pub(in crate::life::format) struct NumberLayout {
@@ -24,8 +24,8 @@ pub(in crate::life::format) struct NumberLayout {
     /// Empty values may be dead cells in a grid that has no 0. Round a grid that has one, they are a margin.
     pub(super) is_empty_dead: bool,
     pub(super) has_named_alive: bool,
-    /// Whether the sample has only zeros, so that a later `#` could be a live cell.
-    pub(super) has_only_zeros: bool,
+    /// Whether a later `#` could be a live cell: the sample has only zeros, and the user names no live symbol.
+    pub(super) may_be_drawn: bool,
 }
 
 impl NumberLayout {
@@ -56,7 +56,7 @@ impl NumberLayout {
             has_pairs: lines.iter().take(3).next_back().is_some_and(|line| text::is_pair(line.text)),
             header: header.map(|line| (GridHeader::of(&separator.values(line)), line.number)),
             has_named_alive: overrides.alive.is_some(),
-            has_only_zeros: values.iter().all(|value| *value == b"0"),
+            may_be_drawn: overrides.alive.is_none() && values.iter().all(|value| *value == b"0"),
             head: Head { is_one_grid: overrides.from == Some(Format::Grid), ..head },
             separator,
             is_empty_dead,

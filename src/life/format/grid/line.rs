@@ -4,14 +4,14 @@ use std::io::BufRead;
 
 use super::{
     NumberLayout,
-    header::{FirstColumn, RowLabel},
-    separator::{Separator, bare, cell, whole_number},
+    header::FirstColumn,
+    separator::{Separator, bare, whole_number},
 };
 use crate::{
     Error, Result, Setting,
     life::format::{
         rows::RowStore,
-        text::{self, Text, is_blank},
+        text::{self, Text, cell, is_blank},
     },
     runtime::{context::Context, display, layout::ambiguous},
 };
@@ -77,8 +77,7 @@ impl<'a> LineParser<'a> {
         let is_whole = self.text.take_comment(&mut self.word)?;
         self.word.retain(|&byte| !is_blank(byte) && !b",;".contains(&byte));
         let fills_row = !is_whole || self.rows.cells() + self.word.len() as u64 == self.rows.size().width;
-        let may_be_drawn = self.layout.has_only_zeros && !self.layout.has_named_alive;
-        if may_be_drawn && fills_row && self.word.iter().all(|byte| b"#0".contains(byte)) {
+        if self.layout.may_be_drawn && fills_row && self.word.iter().all(|byte| b"#0".contains(byte)) {
             let readings =
                 [("a comment", Setting::Alive.with('1')), ("a live cell", Setting::Alive.with('#'))];
             return Err(ambiguous(format_args!("{}:{}: the #", self.text.name(), self.text.line), readings));
@@ -86,17 +85,10 @@ impl<'a> LineParser<'a> {
         Ok(())
     }
 
-    /// Takes the value at the cursor into `word`. A `#` inside it ends it, unless it is in quotes.
+    /// Takes the value at the cursor into `word`. A `#` ends it, unless that is its first byte, as in `#N/A`.
     fn take_value(&mut self) -> Result<()> {
-        let separator = self.layout.separator;
-        let (mut ends_value, mut is_quoted, mut is_first) = (separator.value_ends(), false, true);
-        self.text.take_word(&mut self.word, |byte| {
-            let ends = !byte.is_ascii_digit() && {
-                is_quoted ^= byte == b'"';
-                ends_value(&byte) || byte == b'\n' || byte == b'#' && !is_quoted
-            };
-            std::mem::take(&mut is_first) || !ends && separator != Separator::None
-        })
+        let (mut ends_value, mut is_first) = (self.layout.separator.value_ends(b"#"), true);
+        self.text.take_word(&mut self.word, |byte| !ends_value(&byte) | std::mem::take(&mut is_first))
     }
 
     fn add_empty(&mut self, count: u64) -> Result<()> {
@@ -113,9 +105,7 @@ impl<'a> LineParser<'a> {
         } else if self.layout.is_empty_dead && state == Some(false) && !value.is_empty() {
             return Err(self.text.error("a dead cell is 0 here, and was an empty value in the rows above"));
         } else if self.rows.cells() == 0 {
-            let other = if value.is_empty() { RowLabel::Empty } else { RowLabel::Name };
-            self.first_column
-                .add(state.map(u64::from).or_else(|| whole_number(value)).map_or(other, RowLabel::Number));
+            self.first_column.add(value, state.map(u64::from).or_else(|| whole_number(value)));
             if state.is_none() && self.first_column.fault.is_none() {
                 self.first_column.fault = Some(self.no_cell(value));
             }

@@ -1,6 +1,6 @@
 //! What stands between the values of a grid, and how a value is freed of its quotes.
 
-use crate::life::format::text::{self, PeekedLine, is_blank};
+use crate::life::format::text::{self, PeekedLine, cell, is_blank};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Separator {
@@ -18,36 +18,34 @@ impl Separator {
         let has_spaces = inner.windows(3).any(|three| matches!(three, [b'0'..=b'9', b' ', b'0'..=b'9']));
         let are_tabs_padding = has_spaces || inner.windows(2).any(|two| two == b",\t");
         let separates = |byte: &u8| inner.contains(byte) && !(*byte == b'\t' && are_tabs_padding);
-        let digits = line.text.iter().filter(|&&byte| byte != b'"');
+        let digits = Vec::from_iter(line.text.iter().filter(|&&byte| byte != b'"'));
         match b";\t,|".iter().copied().find(separates) {
             Some(byte) => Self::Byte(byte),
             None if inner.iter().any(|&byte| is_blank(byte)) => Self::Blanks,
-            None if digits.clone().count() > 1 && digits.clone().all(|digit| b"01".contains(digit)) => {
-                Self::None
-            }
+            None if digits.len() > 1 && digits.iter().all(|digit| b"01".contains(digit)) => Self::None,
             None if inner.len() < line.text.len() => Self::Byte(b';'),
             None if line.padded.contains(&b'\t') => Self::Byte(b'\t'),
             None => Self::Blanks,
         }
     }
 
-    /// Says of each byte of a line, in order, whether it ends a value.
-    pub fn value_ends(self) -> impl FnMut(&u8) -> bool {
+    /// Says of each byte of a line, in order, whether it ends a value. Outside quotes, these `others` do so too.
+    pub fn value_ends(self, others: &[u8]) -> impl FnMut(&u8) -> bool {
         let mut is_quoted = false;
         move |&byte| {
             is_quoted ^= byte == b'"';
-            !is_quoted && if let Self::Byte(own) = self { byte == own } else { is_blank(byte) }
+            let separates = if let Self::Byte(own) = self { byte == own } else { is_blank(byte) };
+            self == Self::None || !is_quoted && (separates || others.contains(&byte))
         }
     }
 
     /// The values of a line of the sample, empty ones too.
     pub fn all_values<'a>(self, line: &PeekedLine<'a>) -> Vec<&'a [u8]> {
+        let ends = self.value_ends(&[]);
         let mut values: Vec<_> = match self {
             Self::None => line.text.chunks(1).filter(|&digit| digit != b"\"").collect(),
-            Self::Blanks => {
-                line.text.split(self.value_ends()).filter(|word| !word.is_empty()).map(bare).collect()
-            }
-            Self::Byte(_) => line.padded.split(self.value_ends()).map(bare).collect(),
+            Self::Blanks => line.text.split(ends).filter(|word| !word.is_empty()).map(bare).collect(),
+            Self::Byte(_) => line.padded.split(ends).map(bare).collect(),
         };
         if !line.is_whole {
             values.pop();
@@ -67,16 +65,6 @@ impl Separator {
 pub(super) fn bare(value: &[u8]) -> &[u8] {
     match text::trim(value) {
         [b'"', inner @ .., b'"'] | [inner @ .., b';'] | inner => text::trim(inner),
-    }
-}
-
-/// The state of a cell, which may have a decimal comma.
-pub(super) fn cell(value: &[u8]) -> Option<bool> {
-    match value {
-        [whole @ (b'0' | b'1'), b',', decimals @ ..] if decimals.starts_with(b"0") => {
-            text::cell(&[&[*whole, b'.'], decimals].concat())
-        }
-        _ => text::cell(value),
     }
 }
 
