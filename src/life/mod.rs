@@ -12,7 +12,7 @@ mod store;
 
 pub use self::{
     engine::algorithm::{Algorithm, LastPass},
-    format::{Format, input::BoardInput},
+    format::{Format, array, input::BoardInput},
     job::{
         census::{CensusJob, census},
         diff::{Diff, Difference, diff},

@@ -1,4 +1,7 @@
 //! A job's [`Resources`], made ready for use.
+//!
+//! To start threads and to read the limits of cgroups takes far longer than a small job does. So one that may be small
+//! gets a context that works on the caller's thread, and [grows](Context::grow) once the job turns out to be large.
 
 use std::{
     ops::{Deref, DerefMut},
@@ -8,14 +11,15 @@ use std::{
 };
 
 use crate::{
-    Error, ErrorKind, IoMode, Kernel, Resources, Result, Setting,
+    Error, ErrorKind, IoMode, Kernel, Monitor, Resources, Result, Setting,
     runtime::{
         compute::Compute,
         guard::Guard,
         memory::{Budget, Process},
         message::message,
-        paths,
+        paths, platform,
         pool::Pool,
+        resources::default_memory_bytes,
         scratch::Scratch,
         storage::{Disk, Storage},
         team::Team,
@@ -31,6 +35,16 @@ pub(crate) struct Context {
     pub storage: Arc<dyn Storage>,
     pub team: Team,
     pub guard: Guard,
+    /// This is `None` once it has grown.
+    later_threads: Option<LaterThreads>,
+}
+
+/// The threads that a context starts when it grows. Its clones share them.
+#[derive(Clone)]
+struct LaterThreads {
+    /// This is `None` for the default.
+    most: Option<usize>,
+    pool: Pool,
 }
 
 /// A context serves wherever a [`Compute`] is asked for.
@@ -52,18 +66,51 @@ impl Context {
     /// `output` is the job's output, which decides the default scratch folder.
     /// All ranks of a shared job get one, or none does.
     pub fn new(resources: &Resources, output: Option<&Path>) -> Result<Self> {
-        let team = Team::new(resources.link.clone());
-        team.end_together(Self::for_rank(resources, output, team.clone()))
+        Self::small_if(false, resources, output)
     }
 
-    /// The same for a job that ranks cannot share, which messages call `what`.
+    /// The same, but for a job that `may_be_small` it has yet to [grow](Self::grow).
+    pub fn small_if(may_be_small: bool, resources: &Resources, output: Option<&Path>) -> Result<Self> {
+        let team = Team::new(resources.link.clone());
+        let is_small = may_be_small && !team.is_shared();
+        team.end_together(Self::for_rank(is_small, resources, output, team.clone()))
+    }
+
+    /// A context for a job that ranks cannot share, which messages call `what`.
     pub fn alone(resources: &Resources, output: Option<&Path>, what: &str) -> Result<Self> {
+        Self::check_alone(resources, what)?;
+        Self::new(resources, output)
+    }
+
+    pub fn check_alone(resources: &Resources, what: &str) -> Result<()> {
         if resources.link.is_some() {
             return Err(Error::options(format!(
                 "ranks cannot share {what}; they can share life::run, life::sweep and coins::solve"
             )));
         }
-        Self::new(resources, output)
+        Ok(())
+    }
+
+    /// Whether it has yet to [grow](Self::grow).
+    pub fn is_small(&self) -> bool {
+        self.later_threads.is_some()
+    }
+
+    /// Takes all the memory and threads that the job may use.
+    pub fn grow(&mut self) -> Result<()> {
+        let Some(LaterThreads { most, pool }) = &self.later_threads else { return Ok(()) };
+        self.memory.grow();
+        let threads = most.unwrap_or_else(platform::cores).min(self.memory.affordable_threads());
+        self.compute.pool = pool.started_with(threads)?;
+        self.compute.pool.monitor = self.monitor.clone();
+        self.threads = threads;
+        self.later_threads = None;
+        Ok(())
+    }
+
+    pub fn set_monitor(&mut self, monitor: Option<Arc<dyn Monitor>>) {
+        self.pool.monitor.clone_from(&monitor);
+        self.monitor = monitor;
     }
 
     /// A context for a part of the job that this process does on its own, with `threads` threads and with
@@ -72,15 +119,25 @@ impl Context {
         let pool = Pool::started(threads)?;
         let memory = self.memory.part(memory_bytes);
         let compute = Compute { threads, pool, memory, tells_progress: false, ..self.compute.clone() };
-        Ok(Self { compute, team: Team::new(None), ..self.clone() })
+        Ok(Self { compute, team: Team::new(None), later_threads: None, ..self.clone() })
     }
 
-    fn for_rank(resources: &Resources, output: Option<&Path>, team: Team) -> Result<Self> {
+    fn for_rank(is_small: bool, resources: &Resources, output: Option<&Path>, team: Team) -> Result<Self> {
         if resources.threads == 0 {
             return Err(Error::options(message!(Setting::Threads, " must be at least 1")));
         }
         let process = if resources.link.is_some() { Process::MpiRank } else { Process::Alone };
-        let (memory, threads) = Budget::for_job(resources.memory_bytes, resources.threads, process)?;
+        let most_threads = match resources.has_default_threads() {
+            true if is_small => None,
+            true => Some(platform::cores()),
+            false => Some(resources.threads),
+        };
+        let threads = most_threads.unwrap_or(resources.threads);
+        let memory = match resources.has_default_memory() {
+            true if is_small => Budget::least_until_grown(threads),
+            true => Budget::for_job(default_memory_bytes(), threads, process)?.0,
+            false => Budget::for_job(resources.memory_bytes, threads, process)?.0,
+        };
         let scratch = match &resources.scratch {
             Some(folder) if folder.is_dir() => folder.clone(),
             Some(folder) => {
@@ -95,13 +152,16 @@ impl Context {
         };
         let storage: Arc<dyn Storage> = Arc::new(Disk);
         let compute = Compute {
-            threads,
-            pool: Pool::started(threads)?,
             scratch: Scratch::in_folder(&scratch, io, storage.clone()),
-            monitor: resources.monitor.clone(),
             ..Compute::new(resources.kernel.isa().ok_or_else(|| missing_kernel(resources.kernel))?, memory)
         };
-        Ok(Self { compute, io, storage, team, guard: Guard::default() })
+        let later_threads = Some(LaterThreads { most: most_threads, pool: Pool::new(threads) });
+        let mut cx = Self { compute, io, storage, team, guard: Guard::default(), later_threads };
+        cx.set_monitor(resources.monitor.clone());
+        if !is_small {
+            cx.grow()?;
+        }
+        Ok(cx)
     }
 
     pub fn guarded_by(&self, guard: Guard) -> Self {
@@ -138,7 +198,7 @@ impl Context {
     /// A context with `threads` threads, and exactly `memory_bytes` to lease.
     pub fn for_test(threads: usize, memory_bytes: u64) -> Self {
         let resources =
-            Resources { threads, memory_bytes: 1 << 30, allow_mapping: true, ..Resources::default() };
+            Resources { threads, memory_bytes: 1 << 30, allow_mapping: true, ..Resources::detected() };
         let mut cx = Self::new(&resources, None).unwrap();
         cx.memory = Budget::exactly(memory_bytes);
         cx

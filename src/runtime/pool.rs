@@ -4,12 +4,19 @@ use std::{
     mem,
     ops::Deref,
     process,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        mpsc::{self, RecvTimeoutError},
+    },
+    time::Duration,
 };
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{Error, Result, Setting, runtime::message::message};
+use crate::{Error, Monitor, Result, Setting, runtime::message::message};
+
+/// How often a thread that waits for the pool asks the monitor whether to stop.
+const ASKING_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Clones share their threads.
 #[derive(Clone)]
@@ -17,17 +24,51 @@ pub(crate) struct Pool {
     count: usize,
     /// The threads once they are started, and the process in which they run.
     threads: Arc<OnceLock<(ThreadPool, u32)>>,
+    /// The thread that waits for the pool keeps asking this, since a host such as Python sees signals only there.
+    pub monitor: Option<Arc<dyn Monitor>>,
 }
 
 impl Pool {
     /// A pool that starts its threads when it is first given work.
     pub fn new(count: usize) -> Self {
-        Self { count, threads: Arc::default() }
+        Self { count, threads: Arc::default(), monitor: None }
     }
 
     /// A pool that starts them now, so that a limit on threads is an error before any work is done.
     pub fn started(count: usize) -> Result<Self> {
-        Ok(Self { count, threads: Arc::new(start(count)?.into()) })
+        Self::new(count).started_with(count)
+    }
+
+    /// The same pool with `count` threads running, unless one of its clones has started them.
+    pub fn started_with(&self, count: usize) -> Result<Self> {
+        if self.threads.get().is_none() {
+            _ = self.threads.set(start(count)?);
+        }
+        let mut pool = self.clone();
+        pool.count = count;
+        pool.restart_if_forked()?;
+        Ok(pool)
+    }
+
+    /// Runs `work` in the pool, so that its parallel iterators use these threads.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let threads: &ThreadPool = self;
+        let Some(monitor) = self.monitor.as_ref().filter(|_| threads.current_thread_index().is_none()) else {
+            return threads.install(work);
+        };
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let result = threads.in_place_scope(|scope| {
+            scope.spawn(move |_| _ = sender.send(work()));
+            loop {
+                // The workers act on the answer, when they ask in their turn.
+                monitor.stop_requested();
+                match receiver.recv_timeout(ASKING_INTERVAL) {
+                    Err(RecvTimeoutError::Timeout) => {}
+                    result => break result,
+                }
+            }
+        });
+        result.expect("if the work panics, so does the scope")
     }
 
     /// Runs `work` on so many threads at once. This thread is one of them, so that it need not be woken after short work.
@@ -53,7 +94,9 @@ impl Pool {
 
     pub fn restart_if_forked(&mut self) -> Result<()> {
         if self.is_inherited() {
+            let monitor = self.monitor.clone();
             *self = Self::started(self.count)?;
+            self.monitor = monitor;
         }
         Ok(())
     }

@@ -2,6 +2,8 @@
 
 use std::{fmt, path::PathBuf, sync::Arc};
 
+use once_cell::race::OnceBox;
+
 use crate::{
     Message, RustWording,
     runtime::{display::impl_names, platform, team::Link},
@@ -66,6 +68,10 @@ impl_names!(IoMode, "way of reading");
 
 /// What a job may use. No result depends on any of it.
 ///
+/// [`default`](Self::default) reads no file, so its `threads` and `memory_bytes` are the machine's. If they stay as they
+/// are, a job that is large enough to need them lowers them to what the process's cgroups allow. To compute with those
+/// numbers yourself, start from [`detected`](Self::detected).
+///
 /// ```
 /// let mut resources = gigalife::Resources::default();
 /// resources.threads = 1;
@@ -97,13 +103,61 @@ pub struct Resources {
     /// Receives progress and warnings, and can stop the job.
     pub monitor: Option<Arc<dyn Monitor>>,
     pub(crate) link: Option<Arc<dyn Link>>,
+    /// What `default` has put into the first two fields.
+    pub(crate) defaults: Option<MachineDefaults>,
+}
+
+/// The default threads and memory, before cgroups are taken into account.
+#[derive(Clone, Copy)]
+pub(crate) struct MachineDefaults {
+    threads: usize,
+    memory_bytes: u64,
+}
+
+impl MachineDefaults {
+    fn get() -> Self {
+        /// It has no lock, since the child of a fork could find one held for ever.
+        static FOUND: OnceBox<MachineDefaults> = OnceBox::new();
+        *FOUND.get_or_init(|| {
+            // It is a byte short, so that a caller's own bound of 1 GiB is not taken for the default.
+            let memory_bytes = default_bound(platform::machine_memory_bytes()).saturating_sub(1);
+            Box::new(Self { threads: platform::machine_cores(), memory_bytes })
+        })
+    }
+}
+
+fn default_bound(memory_bytes: Option<u64>) -> u64 {
+    memory_bytes.map_or(u64::MAX, |bytes| bytes / 4).min(1 << 30)
+}
+
+/// The default bound on memory, within the process's cgroups.
+pub(crate) fn default_memory_bytes() -> u64 {
+    default_bound(platform::memory_bytes())
+}
+
+impl Resources {
+    /// The defaults, with `threads` and `memory_bytes` lowered now to what the process's cgroups allow.
+    pub fn detected() -> Self {
+        let (threads, memory_bytes) = (platform::cores(), default_memory_bytes());
+        Self { threads, memory_bytes, defaults: None, ..Self::default() }
+    }
+
+    pub(crate) fn has_default_threads(&self) -> bool {
+        self.defaults.is_some_and(|defaults| defaults.threads == self.threads)
+    }
+
+    pub(crate) fn has_default_memory(&self) -> bool {
+        self.defaults.is_some_and(|defaults| defaults.memory_bytes == self.memory_bytes)
+    }
 }
 
 impl Default for Resources {
     fn default() -> Self {
+        let defaults = MachineDefaults::get();
         Self {
-            threads: std::thread::available_parallelism().map_or(1, usize::from),
-            memory_bytes: platform::memory_bytes().map_or(u64::MAX, |bytes| bytes / 4).min(1 << 30),
+            threads: defaults.threads,
+            memory_bytes: defaults.memory_bytes,
+            defaults: Some(defaults),
             io: IoMode::Auto,
             allow_mapping: false,
             kernel: Kernel::Auto,

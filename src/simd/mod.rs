@@ -9,6 +9,7 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod bits;
 mod digits;
 mod masks;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
@@ -21,6 +22,7 @@ mod simulated512;
 mod transpose;
 mod vector;
 
+pub(crate) use bits::{pack_64, unpack_64};
 pub(crate) use digits::{gather_words, numbers_of, values_of_eight};
 pub(crate) use masks::ByteMasks;
 pub(crate) use prefetch::prefetch;
@@ -56,6 +58,14 @@ pub(crate) struct Isa(InstructionSet);
 impl Isa {
     /// All that this CPU has, slowest first.
     pub fn detected() -> Vec<Self> {
+        Self::each_detected().collect()
+    }
+
+    pub fn fastest() -> Self {
+        Self::each_detected().last().unwrap_or(Self(InstructionSet::Portable))
+    }
+
+    fn each_detected() -> impl Iterator<Item = Self> {
         let all = [
             (InstructionSet::Portable, true),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
@@ -65,7 +75,7 @@ impl Isa {
             #[cfg(target_arch = "x86_64")]
             (InstructionSet::Avx512, avx512::detected()),
         ];
-        all.into_iter().filter(|&(_, is_detected)| is_detected).map(|(set, _)| Self(set)).collect()
+        all.into_iter().filter(|&(_, is_detected)| is_detected).map(|(set, _)| Self(set))
     }
 
     /// All that a test can run on: those of this CPU, and after the portable one the simulation of AVX-512.

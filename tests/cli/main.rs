@@ -22,5 +22,6 @@ mod rules;
 mod run;
 mod shell;
 mod signals;
+mod small_calls;
 mod stored;
 mod studies;

@@ -132,8 +132,14 @@ impl Folder {
 
     /// Runs the test with the full name `test` in a process of its own, where [`errand`] returns `errand`.
     pub fn in_new_process(&self, test: &str, errand: &str) -> Ended {
+        self.in_new_process_under("", test, errand)
+    }
+
+    /// The same under a command such as `strace`.
+    pub fn in_new_process_under(&self, command: &str, test: &str, errand: &str) -> Ended {
         let program = std::env::current_exe().unwrap();
-        let line = format!("ulimit -c 0; exec \"$TESTS\" --exact {test} --nocapture");
+        let line =
+            format!("ulimit -c 0; exec {command} \"$TESTS\" --exact {test} --include-ignored --nocapture");
         self.spawn_with(&line, &[("TESTS", program.to_str().unwrap()), (ERRAND, errand)]).wait()
     }
 

@@ -51,7 +51,7 @@ impl MachineFlags {
 
 impl ResourceFlags {
     pub fn resources(&self, threads: Option<usize>, console: &Arc<Console>) -> Resources {
-        let mut resources = Resources::default();
+        let mut resources = Resources::detected();
         resources.threads = threads.unwrap_or(resources.threads);
         resources.memory_bytes = self.memory.unwrap_or(resources.memory_bytes);
         resources.io = self.io;

@@ -19,8 +19,16 @@ use crate::{
             topology::{Edges, Topology},
         },
     },
-    runtime::{context::Context, io::Input},
+    runtime::{
+        context::Context,
+        io::{self, Input},
+    },
 };
+
+/// The most that a small input has: bytes of text or of a file, cells in a raster, and cells in a list.
+const SMALL_BYTES: u64 = 32 << 10;
+const SMALL_RASTER: u64 = 1 << 22;
+const SMALL_LIST: usize = 4096;
 
 /// A board to start from: a file, a soup or cells in memory. The options win over what a file records.
 #[derive(Debug, Clone)]
@@ -104,6 +112,21 @@ impl BoardInput {
             BoardOrigin::Soup(_) | BoardOrigin::Rows(_) | BoardOrigin::Cells(_) | BoardOrigin::Text(_) => {
                 None
             }
+        }
+    }
+
+    /// Whether it can be opened in moments, on one thread and in the least memory. Its board may still be large.
+    pub(crate) fn is_small(&self) -> bool {
+        match &self.origin {
+            BoardOrigin::File(path) => {
+                let is_plain = Format::of_name(path).is_some() && !io::is_compressed_name(path);
+                is_plain && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= SMALL_BYTES)
+            }
+            BoardOrigin::Soup(Soup { size, .. }) | BoardOrigin::Rows(MemoryRows { size, .. }) => {
+                size.width.saturating_mul(size.height) <= SMALL_RASTER
+            }
+            BoardOrigin::Cells(cells) => cells.len() <= SMALL_LIST,
+            BoardOrigin::Text(text) => text.len() as u64 <= SMALL_BYTES,
         }
     }
 

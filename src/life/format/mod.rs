@@ -12,6 +12,7 @@
 //! 4. Add its writer and its size to the matches of `write.rs`.
 //! 5. Add its extension to `EXTENSIONS` in `tests/mod.rs`, for the round trips, and describe it in `docs/formats.md`.
 
+pub mod array;
 mod cell_encoding;
 mod checksum;
 mod crop;

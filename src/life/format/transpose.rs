@@ -67,7 +67,7 @@ pub(super) fn read(samples: &PixelSamples, mut input: Input, cx: &Context) -> Re
 }
 
 /// Transposes `columns`, each `column_bytes` long, into `rows`.
-fn turn(columns: &[u8], column_bytes: usize, rows: &mut [u8]) {
+pub(super) fn turn(columns: &[u8], column_bytes: usize, rows: &mut [u8]) {
     let row_bytes = (columns.len() / column_bytes).div_ceil(8);
     for (x, eight) in columns.chunks(8 * column_bytes).enumerate() {
         for y in 0..column_bytes {

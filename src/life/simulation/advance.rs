@@ -34,6 +34,7 @@ impl Simulation {
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         let start = self.generation();
         let goal = Goal::Generations(generations).generation(start)?;
+        self.prepare_for(goal)?;
         while self.generation() < goal {
             let (board, cx) = self.stored_to_advance()?;
             reported_pass(board, Step::plain(goal - board.generation(), &[]), start, Some(generations), cx)?;
@@ -61,6 +62,7 @@ impl Simulation {
     ) -> Result<()> {
         let start = self.generation();
         let goal = Goal::Generations(generations).generation(start)?;
+        self.prepare_for(goal)?;
         while self.generation() < goal {
             let wanted = Wanted::of(every, self.generation(), goal, goal);
             let step = Step { most: wanted.reach, ..Step::plain(goal - self.generation(), &wanted.offsets) };

@@ -2,6 +2,7 @@
 
 mod advance;
 mod edits;
+mod growth;
 mod objects;
 mod read;
 #[cfg(test)]
@@ -53,14 +54,18 @@ pub struct Simulation {
     /// This is kept from when it is first asked for until the board changes.
     occupancy: Option<Occupancy>,
     cx: Context,
+    /// The generation up to which a small context is known to do.
+    small_until: u64,
 }
 
 impl Simulation {
     /// Opens a board. A file is read and verified now, and must not be overwritten before the first
     /// [`advance`](Self::advance); [`save`](Self::save) may replace it.
     pub fn open(input: &BoardInput, resources: &Resources) -> Result<Self> {
-        let cx = Context::alone(resources, None, "a Simulation")?;
-        Self::open_in(input, &cx.guarded_by(Guard::of(input.path())))
+        Context::check_alone(resources, "a Simulation")?;
+        let mut cx = Context::small_if(input.is_small(), resources, None)?;
+        cx.guard = Guard::of(input.path());
+        if cx.is_small() { Self::open_small(input, cx) } else { Self::open_in(input, &cx) }
     }
 
     fn open_in(input: &BoardInput, cx: &Context) -> Result<Self> {
@@ -77,7 +82,7 @@ impl Simulation {
     }
 
     pub(crate) fn new(stored: StoredBoard, cx: &Context) -> Self {
-        Self { stored, edits: Edits::default(), occupancy: None, cx: cx.clone() }
+        Self { stored, edits: Edits::default(), occupancy: None, cx: cx.clone(), small_until: 0 }
     }
 
     /// The generation, counted on from the one that the input records.
@@ -167,7 +172,7 @@ impl Simulation {
 
     /// Replaces the monitor that it has from its [`Resources`], or from the simulation that it is a copy of.
     pub fn set_monitor(&mut self, monitor: Option<Arc<dyn Monitor>>) {
-        self.cx.monitor = monitor;
+        self.cx.set_monitor(monitor);
     }
 
     /// Writes the board in the format that the extension names. The file appears whole or not at all.
@@ -232,7 +237,12 @@ impl Simulation {
     /// All work on the engine starts here.
     fn apply_edits(&mut self) -> Result<()> {
         self.cx.pool.restart_if_forked()?;
-        if !self.edits.0.is_empty() {
+        if let StoredBoard::Small(small) = &mut self.stored
+            && !self.edits.0.is_empty()
+        {
+            small.set_cells(self.edits.0.iter().map(|(&(y, x), &alive)| (x, y, alive)), &self.cx)?;
+            self.edits = Edits::default();
+        } else if !self.edits.0.is_empty() {
             let cx = &self.cx;
             let mut edited = StoredBoard::kept(self.edits.applied_to(self.stored.board(cx)?, cx)?, cx);
             // A pass of no generations copies the rows, so that edits do not pile up on the old ones.

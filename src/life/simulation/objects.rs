@@ -37,6 +37,7 @@ impl Simulation {
         };
         let start = self.generation();
         let goal = Goal::Generations(limit.unwrap_or(usual_limit)).generation(start)?;
+        self.prepare_for(u64::MAX)?;
         let (board, cx) = self.stored_to_advance()?;
         let mut advance = |board: &mut StoredBoard, generations| {
             super::advance::reported_pass(board, Step::plain(generations, &[]), start, None, cx).map(drop)

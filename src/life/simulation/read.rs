@@ -26,7 +26,8 @@ pub(super) fn rows(board: Board, rect: Rect, cx: &Context) -> Result<Vec<u8>> {
     }
     let _lease = cx.memory.lease(size.bytes(), "this rectangle of cells")?;
     let mut rows = vec![0; size.bytes() as usize];
-    match format::crop(board, rect, cx)?.cells {
+    let cropped = if board.size() == Some(size) { board } else { format::crop(board, rect, cx)? };
+    match cropped.cells {
         Cells::Bounded(size, source) => source.in_order(size).read(&mut rows)?,
         Cells::Plane(pattern) => {
             RunsToRows::new("the plane", pattern.runs(cx)?, size, (rect.x, rect.y), cx)?.read(&mut rows)?;

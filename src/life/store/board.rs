@@ -9,7 +9,7 @@ use crate::{
     life::{
         engine::{
             Engine, Findings, Samples, Step,
-            bounded::{BoundedEngine, Tuning},
+            bounded::{BoundedEngine, SmallBoard, Tuning},
             pass,
             plane::PlaneEngine,
         },
@@ -19,13 +19,15 @@ use crate::{
             size::Size,
         },
     },
-    runtime::compute::Compute,
+    runtime::{compute::Compute, team::Team},
 };
 
 /// In a shared job, all ranks call each method that takes a `cx` together.
 pub(crate) enum StoredBoard {
     /// The engine holds the cells of the plane itself.
     Plane(Box<dyn Engine>),
+    /// So does that of a small board, until a long step takes them to a store.
+    Small(Box<SmallBoard>),
     Bounded(Box<StoredRows>),
 }
 
@@ -47,9 +49,7 @@ impl StoredBoard {
                 Self::Plane(Box::new(PlaneEngine::new(meta, pattern, tuning, StoredRows::in_memory)))
             }
             Cells::Bounded(size, source) => {
-                let engine = BoundedEngine::new(meta, size, cx.team.ranks(), tuning);
-                let store = Box::new(Copies::new(&engine, source, old_board, cx.team.clone(), cx));
-                Self::Bounded(Box::new(StoredRows { engine, store }))
+                Self::Bounded(Box::new(StoredRows::new(meta, size, source, tuning, old_board, &cx.team, cx)))
             }
         }
     }
@@ -57,6 +57,25 @@ impl StoredBoard {
     /// A board with the usual tuning, which a failed pass leaves as it was.
     pub fn kept(board: Board<'static>, cx: &crate::runtime::context::Context) -> Self {
         Self::new(board, Tuning::default(), OldBoard::Kept, cx)
+    }
+
+    /// The same, but a small board is read now, and needs no plan for a few generations.
+    pub fn kept_or_small(board: Board<'static>, cx: &crate::runtime::context::Context) -> Result<Self> {
+        match board.cells {
+            Cells::Bounded(size, source) if SmallBoard::most_generations(size).is_some() => {
+                Ok(Self::Small(Box::new(SmallBoard::new(board.meta, size, source, cx)?)))
+            }
+            _ => Ok(Self::kept(board, cx)),
+        }
+    }
+
+    /// Takes a small board to a store, unless its own engine suits so many `generations`.
+    pub fn prepare_for(&mut self, generations: u64, cx: &Compute) {
+        if let Self::Small(small) = self
+            && small.size().and_then(SmallBoard::most_generations) < Some(generations)
+        {
+            *self = Self::Bounded(Box::new(StoredRows::of_snapshot(small.snapshot(), Tuning::default(), cx)));
+        }
     }
 
     pub fn in_place(store: InPlace, tuning: Tuning) -> Self {
@@ -67,6 +86,7 @@ impl StoredBoard {
     fn engine(&self) -> &dyn Engine {
         match self {
             Self::Plane(engine) => &**engine,
+            Self::Small(small) => &**small,
             Self::Bounded(rows) => &**rows,
         }
     }
@@ -74,6 +94,7 @@ impl StoredBoard {
     fn engine_mut(&mut self) -> &mut dyn Engine {
         match self {
             Self::Plane(engine) => &mut **engine,
+            Self::Small(small) => &mut **small,
             Self::Bounded(rows) => &mut **rows,
         }
     }
@@ -101,14 +122,15 @@ impl StoredBoard {
 
     /// Makes one pass, and returns the samples that it reached.
     pub fn advance(&mut self, step: Step, cx: &Compute) -> Result<Samples> {
-        self.engine_mut().advance(step, cx)
+        self.advance_towards(Exits::default(), step, cx)
     }
 
     /// The same, but the pass may leave the board in one of the `exits`.
     pub fn advance_towards(&mut self, exits: Exits, step: Step, cx: &Compute) -> Result<Samples> {
+        self.prepare_for(step.left, cx);
         match self {
-            Self::Plane(engine) => engine.advance(step, cx),
             Self::Bounded(rows) => skip_or_advance(&mut rows.engine, &mut *rows.store, &step, exits, cx),
+            _ => self.engine_mut().advance(step, cx),
         }
     }
 
@@ -141,7 +163,14 @@ impl StoredBoard {
     /// Gives the board to `writer`. A board that still lies in a pipe is used up by this.
     pub fn write(&mut self, writer: &mut BoardWriter, cx: &Compute) -> Result<()> {
         match self {
-            Self::Bounded(rows) => rows.store.write(&mut rows.engine, writer, cx),
+            Self::Bounded(rows) => rows.write(writer, cx),
+            Self::Small(_) if writer.goes_nowhere() => {
+                writer.occupancy = Some(self.occupancy(cx)?);
+                Ok(())
+            }
+            Self::Small(small) => {
+                StoredRows::of_snapshot(small.snapshot(), Tuning::default(), cx).write(writer, cx)
+            }
             Self::Plane(engine) => match engine.board(cx)? {
                 Board { meta, cells: Cells::Plane(pattern) } => writer.take_pattern(meta, &*pattern, cx),
                 Board { cells: Cells::Bounded(..), .. } => panic!("the board is on the plane"),
@@ -162,6 +191,7 @@ impl StoredBoard {
     pub fn try_clone(&mut self, cx: &Compute) -> Result<Self> {
         Ok(match self {
             Self::Plane(engine) => Self::Plane(engine.try_clone(cx)?),
+            Self::Small(small) => Self::Small(Box::new(small.copy())),
             Self::Bounded(rows) => Self::Bounded(Box::new(rows.copy(cx)?)),
         })
     }
@@ -181,6 +211,30 @@ impl StoredBoard {
 }
 
 impl StoredRows {
+    fn new(
+        meta: Meta,
+        size: Size,
+        source: Source,
+        tuning: Tuning,
+        old_board: OldBoard,
+        team: &Team,
+        cx: &Compute,
+    ) -> Self {
+        let engine = BoundedEngine::new(meta, size, team.ranks(), tuning);
+        let store = Box::new(Copies::new(&engine, source, old_board, team.clone(), cx));
+        Self { engine, store }
+    }
+
+    /// The rows of a bounded board that an engine has held itself.
+    fn of_snapshot(Board { meta, cells }: Board<'static>, tuning: Tuning, cx: &Compute) -> Self {
+        let Cells::Bounded(size, source) = cells else { panic!("the board is bounded") };
+        Self::new(meta, size, source, tuning, OldBoard::Kept, &Team::new(None), cx)
+    }
+
+    fn write(&mut self, writer: &mut BoardWriter, cx: &Compute) -> Result<()> {
+        self.store.write(&mut self.engine, writer, cx)
+    }
+
     /// The bounded board as which the plane's engine runs a crowded pattern. It is read into memory now.
     fn in_memory(
         meta: Meta,

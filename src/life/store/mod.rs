@@ -5,6 +5,7 @@
 //! in_place     in the board's own file, under a journal
 //! ranks        the calls that all ranks make together in a pass
 //! board        an engine with its store, which is what runs and simulations hold
+//! small_job    how far a board can go before it needs threads and the whole budget
 //! writer       where a board goes when it leaves: an output, a checkpoint or a fingerprint
 //! ```
 
@@ -15,6 +16,7 @@ mod fingerprint;
 mod in_place;
 mod ranks;
 mod save;
+mod small_job;
 mod writer;
 
 use std::sync::Arc;
@@ -25,6 +27,7 @@ pub(crate) use self::{
     fingerprint::Fingerprint,
     in_place::{InPlace, journal_path},
     save::{BoardFile, save},
+    small_job::small_generations,
     writer::BoardWriter,
 };
 use crate::{

@@ -103,6 +103,11 @@ impl BoardWriter {
         matches!(self.state, WriterState::ToFile(_))
     }
 
+    /// Whether it only wants the board's occupancy.
+    pub(super) fn goes_nowhere(&self) -> bool {
+        matches!(self.state, WriterState::Nowhere)
+    }
+
     pub fn has_board(&self) -> bool {
         self.occupancy.is_some()
     }

@@ -4,16 +4,21 @@
 //!
 //! A lease that fails is an error that advises a bound that would do. So that the job does not fail again a little
 //! later, it announces the needs that are still to come with [`Budget::foresee`], and the advice covers them.
+//!
+//! To find the default bound takes several files. So a small job starts with the least bound that there can be, and its
+//! budget [grows](Budget::grow) to the default once it needs more.
 
 use std::sync::{
     Arc,
     atomic::{AtomicBool, AtomicU64, Ordering},
 };
 
+use once_cell::race::OnceBox;
+
 use super::Share;
 use crate::{
     Error, Message, Result, Setting, Value,
-    runtime::{display, message::message},
+    runtime::{display, message::message, resources::default_memory_bytes},
 };
 
 /// The program's code, the C library and small allocations.
@@ -30,14 +35,32 @@ const LEAST_WORK_BYTES: u64 = 5 << 20;
 #[derive(Debug, Clone)]
 pub(crate) struct Budget(Arc<BudgetState>);
 
-#[derive(Debug, Default)]
-struct BudgetState {
+#[derive(Debug, Clone, Copy, Default)]
+struct Limits {
     total_bytes: u64,
     /// What the program and its threads leave of the total.
     work_bytes: u64,
     /// The most that can be leased: `work_bytes`, and what is set aside for all threads but one. A need that takes
     /// the latter too leaves no buffers for the other threads, so they stay idle and use none of it.
     most_bytes: u64,
+    /// The threads that it can afford.
+    threads: usize,
+}
+
+impl Limits {
+    fn for_job(total_bytes: u64, threads: usize, process: Process) -> Self {
+        let left_bytes = total_bytes - process.bytes();
+        let threads = (left_bytes / (8 * THREAD_BYTES)).clamp(1, threads as u64);
+        let (work_bytes, most_bytes) = (left_bytes - threads * THREAD_BYTES, left_bytes - THREAD_BYTES);
+        Self { total_bytes, work_bytes, most_bytes, threads: threads as usize }
+    }
+}
+
+#[derive(Debug, Default)]
+struct BudgetState {
+    first_limits: Limits,
+    /// In a budget that can grow, the most threads that the job may have, and the limits once it has grown.
+    growth: Option<(usize, OnceBox<Limits>)>,
     /// In a [part](Budget::part) of a budget, the whole's `work_bytes` divided by this one's.
     whole_per_part: Option<f64>,
     leased_bytes: AtomicU64,
@@ -78,36 +101,48 @@ impl Process {
 impl Budget {
     /// The budget that `total_bytes` leaves for work, and the number of threads that it can afford.
     pub fn for_job(total_bytes: u64, threads: usize, process: Process) -> Result<(Self, usize)> {
-        let program_bytes = process.bytes();
-        Self::exactly(total_bytes).check(program_bytes + LEAST_WORK_BYTES, "the program itself")?;
-        let affordable = (total_bytes - program_bytes) / (8 * THREAD_BYTES);
-        let threads = affordable.clamp(1, threads as u64);
-        let work_bytes = total_bytes - program_bytes - threads * THREAD_BYTES;
-        let most_bytes = total_bytes - program_bytes - THREAD_BYTES;
-        let state = BudgetState { total_bytes, work_bytes, most_bytes, ..BudgetState::default() };
-        Ok((Self(Arc::new(state)), threads as usize))
+        Self::exactly(total_bytes).check(process.bytes() + LEAST_WORK_BYTES, "the program itself")?;
+        let first_limits = Limits::for_job(total_bytes, threads, process);
+        Ok((Self(Arc::new(BudgetState { first_limits, ..BudgetState::default() })), first_limits.threads))
+    }
+
+    /// A budget that has the least bound until it [grows](Self::grow). The job may come to have so many `threads`.
+    pub fn least_until_grown(threads: usize) -> Self {
+        let first_limits = Limits::for_job(PROGRAM_BYTES + LEAST_WORK_BYTES, 1, Process::Alone);
+        let growth = Some((threads, OnceBox::new()));
+        Self(Arc::new(BudgetState { first_limits, growth, ..BudgetState::default() }))
     }
 
     pub fn exactly(total_bytes: u64) -> Self {
-        Self(Arc::new(BudgetState {
-            total_bytes,
-            work_bytes: total_bytes,
-            most_bytes: total_bytes,
-            ..BudgetState::default()
-        }))
+        let first_limits =
+            Limits { total_bytes, work_bytes: total_bytes, most_bytes: total_bytes, threads: 1 };
+        Self(Arc::new(BudgetState { first_limits, ..BudgetState::default() }))
     }
 
     /// A budget of its own for `bytes` that have been leased from this one. Its refusals speak of the whole.
     pub fn part(&self, bytes: u64) -> Self {
-        let total_bytes = self.0.total_bytes;
-        let whole_per_part = self.0.work_bytes as f64 / bytes.max(1) as f64;
+        let whole = self.limits();
         Self(Arc::new(BudgetState {
-            total_bytes,
-            work_bytes: bytes,
-            most_bytes: bytes,
-            whole_per_part: Some(whole_per_part),
+            first_limits: Limits { work_bytes: bytes, most_bytes: bytes, ..whole },
+            whole_per_part: Some(whole.work_bytes as f64 / bytes.max(1) as f64),
             ..BudgetState::default()
         }))
+    }
+
+    fn limits(&self) -> Limits {
+        *self.0.growth.as_ref().and_then(|(_, grown)| grown.get()).unwrap_or(&self.0.first_limits)
+    }
+
+    /// Takes the default bound, if it has only had the least. Leases do that too, once they fill most of the least.
+    pub fn grow(&self) {
+        if let Some((threads, grown)) = &self.0.growth {
+            let total_bytes = || default_memory_bytes().max(self.0.first_limits.total_bytes);
+            grown.get_or_init(|| Box::new(Limits::for_job(total_bytes(), *threads, Process::Alone)));
+        }
+    }
+
+    pub fn affordable_threads(&self) -> usize {
+        self.limits().threads
     }
 
     /// The most that a part of the job should hold.
@@ -120,12 +155,12 @@ impl Budget {
     pub fn share_with(&self, share: Share, held_bytes: u64) -> u64 {
         let later_bytes = if share.outlasts_passes() { self.later_bytes() } else { 0 };
         let free_bytes = self.available() + held_bytes;
-        share.of(self.0.work_bytes).min(free_bytes.saturating_sub(later_bytes) / 5 * 3)
+        share.of(self.limits().work_bytes).min(free_bytes.saturating_sub(later_bytes) / 5 * 3)
     }
 
     /// What is not leased. Only a planner asks, to take all that it can use.
     pub fn available(&self) -> u64 {
-        self.0.work_bytes.saturating_sub(self.0.leased_bytes.load(Ordering::Relaxed))
+        self.limits().work_bytes.saturating_sub(self.0.leased_bytes.load(Ordering::Relaxed))
     }
 
     pub fn leased_bytes(&self) -> u64 {
@@ -134,7 +169,8 @@ impl Budget {
 
     /// The most that can be leased now, for a need.
     pub fn available_for_needs(&self) -> u64 {
-        self.0.most_bytes - self.0.leased_bytes.load(Ordering::Relaxed)
+        self.grow();
+        self.limits().most_bytes - self.0.leased_bytes.load(Ordering::Relaxed)
     }
 
     /// Notes that the job will need `bytes` at once. A board leaves them free, and the advice of a refusal covers them.
@@ -156,7 +192,7 @@ impl Budget {
 
     /// A size for a plain read or write buffer. A handful of these are part of the program's own share.
     pub fn buffer_bytes(&self) -> usize {
-        (self.0.total_bytes / 256).clamp(64 << 10, 256 << 10) as usize
+        (self.limits().total_bytes / 256).clamp(64 << 10, 256 << 10) as usize
     }
 
     /// Leases `bytes`, or says how much memory would do for `what` ("a row of this board").
@@ -195,7 +231,7 @@ impl Budget {
             false => (USUAL_LATER_BYTES, " for that, as a lower bound: the rest of the job may need more"),
         };
         let advised = self.advised_mebibytes(leased_bytes, foreseen_bytes.saturating_add(later_bytes));
-        let bound = Setting::Memory.with(Value::Bytes(self.0.total_bytes));
+        let bound = Setting::Memory.with(Value::Bytes(self.limits().total_bytes));
         let problem =
             message!(what, " needs ", display::size(bytes), " of memory, which ", bound, " does not leave");
         let advice = message!(Setting::Memory.with(Value::Mebibytes(advised)), " would do{caveat}");
@@ -204,7 +240,7 @@ impl Budget {
 
     /// A bound that would leave `bytes` free, at the point of the job where `leased_bytes` are leased under this one.
     fn advised_mebibytes(&self, leased_bytes: u64, bytes: u64) -> u64 {
-        let BudgetState { total_bytes, work_bytes, most_bytes, .. } = *self.0;
+        let Limits { total_bytes, work_bytes, most_bytes, .. } = self.limits();
         // Up to two thirds of the work's memory may be in shares, which grow with it.
         let fixed_bytes = self.0.fixed_bytes.load(Ordering::Relaxed);
         let shared_bytes = leased_bytes.saturating_sub(fixed_bytes).min(work_bytes / 3 * 2);
@@ -240,8 +276,13 @@ impl Lease {
     /// Fails with the bytes that all other leases hold.
     fn change_to(&mut self, bytes: u64) -> Result<(), u64> {
         let state = &self.budget.0;
-        let change =
-            |leased: u64| (leased - self.bytes).checked_add(bytes).filter(|&all| all <= state.most_bytes);
+        let change = |leased: u64| {
+            let all = (leased - self.bytes).saturating_add(bytes);
+            if all > state.first_limits.work_bytes / 4 * 3 {
+                self.budget.grow();
+            }
+            Some(all).filter(|&all| all <= self.budget.limits().most_bytes && all < u64::MAX)
+        };
         if let Err(leased) = state.leased_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, change) {
             return Err(leased - self.bytes);
         }
@@ -296,6 +337,16 @@ mod tests {
         let most_bytes =
             |threads| Budget::for_job(64 << 20, threads, Process::Alone).unwrap().0.available_for_needs();
         assert_eq!(most_bytes(1), most_bytes(64));
+    }
+
+    #[test]
+    fn the_least_budget_grows_when_leases_fill_it() {
+        let budget = Budget::least_until_grown(1);
+        let mut lease = budget.lease(1 << 20, "this").unwrap();
+        assert!(budget.available() < LEAST_WORK_BYTES);
+        lease.resize(2 * LEAST_WORK_BYTES, "this").unwrap();
+        let (usual, _) = Budget::for_job(default_memory_bytes(), 1, Process::Alone).unwrap();
+        assert_eq!(budget.available() + lease.bytes(), usual.available());
     }
 
     #[test]

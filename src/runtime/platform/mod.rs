@@ -10,11 +10,33 @@ use rustix::{event, process};
 
 /// The machine's memory, or the least limit of this process's cgroups if that is less.
 pub(crate) fn memory_bytes() -> Option<u64> {
-    // SAFETY: `sysconf` takes any name, and touches no memory of ours.
-    let pages = u64::try_from(unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) }).ok();
-    let machine = pages.map(|pages| pages.saturating_mul(rustix::param::page_size() as u64));
     let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    machine.into_iter().chain(cgroup_limit(&groups, Path::new("/sys/fs/cgroup"))).min()
+    machine_memory_bytes().into_iter().chain(cgroup_limit(&groups, Path::new("/sys/fs/cgroup"))).min()
+}
+
+/// The machine's memory. This reads no file.
+pub(crate) fn machine_memory_bytes() -> Option<u64> {
+    // SAFETY: `sysconf` takes any name, and touches no memory of ours.
+    let number = |name| u64::try_from(unsafe { libc::sysconf(name) }).ok();
+    Some(number(libc::_SC_PHYS_PAGES)?.saturating_mul(number(libc::_SC_PAGESIZE)?))
+}
+
+/// The cores that this process may use, or fewer if its cgroups allow it less time.
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The same without regard to cgroups. This reads no file.
+pub(crate) fn machine_cores() -> usize {
+    #[cfg(target_os = "linux")]
+    // SAFETY: all zeros is a valid set of cores, and the call fills no more than its size.
+    unsafe {
+        let mut allowed: libc::cpu_set_t = std::mem::zeroed();
+        if libc::sched_getaffinity(0, size_of_val(&allowed), &mut allowed) == 0 {
+            return libc::CPU_COUNT(&allowed) as usize;
+        }
+    }
+    cores()
 }
 
 fn cgroup_limit(groups: &str, root: &Path) -> Option<u64> {

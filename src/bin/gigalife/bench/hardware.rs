@@ -44,7 +44,7 @@ impl Hardware {
             cpu: value_in("/proc/cpuinfo", "model name"),
             architecture: std::env::consts::ARCH,
             cores: cores(),
-            available_threads: Resources::default().threads,
+            available_threads: Resources::detected().threads,
             caches: (0..8).filter_map(data_cache).collect(),
             memory_bytes: value_in("/proc/meminfo", "MemTotal")
                 .and_then(|size| units::parse_bytes(&size).ok()),

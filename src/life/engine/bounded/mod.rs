@@ -3,7 +3,9 @@
 mod choice;
 mod passes;
 mod resident;
+mod small;
 mod stitched;
 
 pub(crate) use choice::{Course, Residence, Situation, Tuning};
 pub(crate) use passes::{BoundedEngine, PassWork};
+pub(crate) use small::SmallBoard;

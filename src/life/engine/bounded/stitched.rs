@@ -9,13 +9,14 @@ use crate::{
         engine::{
             Step,
             algorithm::{Algorithm, LastPass},
-            kernel::{AnyRule, BAND_ROWS, Rimmed, StepBand},
+            kernel::{BAND_ROWS, BandCircuit, Rimmed, StepBand},
         },
         model::{
             board::Counts,
             cells::{RowReader, RowSource},
             row_buffer::RowBuffer,
             size::Size,
+            topology::Topology,
         },
     },
     runtime::{compute::Compute, memory::Lease},
@@ -31,19 +32,83 @@ const THREAD_CELLS: u64 = 1 << 20;
 /// What a thread holds for its circuit.
 const THREAD_BYTES: u64 = 64 << 10;
 
-/// The rows of such a board, in the form in which they are advanced.
+/// The rows of such a board, or of a [small](super::small) one, in the form in which they are advanced.
 pub(crate) struct StitchedRows {
-    cells: Rimmed,
-    size: Size,
+    pub(super) cells: Rimmed,
     _lease: Lease,
 }
 
 impl RowSource for StitchedRows {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-        for (row, y) in rows.chunks_exact_mut(self.size.row_bytes() as usize).zip(first_row as usize..) {
-            self.cells.copy_row(y, row);
-        }
+        self.cells.copy_rows(first_row as usize, rows);
         Ok(())
+    }
+}
+
+impl StitchedRows {
+    pub(super) fn new(cells: Rimmed, lease: Lease) -> Self {
+        Self { cells, _lease: lease }
+    }
+
+    /// Takes all the rows of `reader`.
+    pub(super) fn fill(
+        &mut self,
+        reader: &mut dyn RowReader,
+        size: Size,
+        buffer: &mut RowBuffer,
+    ) -> Result<()> {
+        buffer.pump(reader, size.height, |first_row, rows| {
+            self.cells.set_rows(first_row as usize, rows);
+            Ok(())
+        })?;
+        reader.finish()
+    }
+
+    /// Advances by `depth` generations, on a thread for each of the `circuits`, and returns the counts of the `samples`.
+    pub(super) fn advance(
+        &mut self,
+        next: &mut Rimmed,
+        topology: Topology,
+        circuits: &mut [BandCircuit],
+        depth: u64,
+        samples: &[u64],
+        cx: &Compute,
+    ) -> Vec<Counts> {
+        let mut samples = samples.iter().peekable();
+        let mut all_counts = vec![];
+        if samples.next_if_eq(&&0).is_some() {
+            all_counts.push(Counts { population: self.cells.population(), ..Counts::default() });
+        }
+        let part_rows = (next.rows_mut().len() / self.cells.pitch).div_ceil(circuits.len());
+        for generation in 1..=depth {
+            let counts = samples.next_if_eq(&&generation).is_some();
+            self.cells.fill_rim(topology);
+            let board = &self.cells;
+            let step_part = |(part, (rows, circuit)): (usize, (&mut [u64], &mut BandCircuit))| {
+                let mut total = Counts::default();
+                for (next_rows, first_row) in
+                    rows.chunks_mut(BAND_ROWS * board.pitch).zip((part * part_rows..).step_by(BAND_ROWS))
+                {
+                    total += cx.isa.run(StepBand { board, first_row, next_rows, circuit, counts });
+                }
+                total
+            };
+            let total = match &mut *circuits {
+                [only] => step_part((0, (next.rows_mut(), only))),
+                all => cx.pool.install(|| {
+                    let parts = next.rows_mut().par_chunks_mut(part_rows * board.pitch).zip(all).enumerate();
+                    parts.map(step_part).reduce(Counts::default, |mut total, part| {
+                        total += part;
+                        total
+                    })
+                }),
+            };
+            if counts {
+                all_counts.push(total);
+            }
+            std::mem::swap(&mut self.cells, next);
+        }
+        all_counts
     }
 }
 
@@ -74,16 +139,9 @@ impl BoundedEngine {
         let refusal =
             || cx.memory.refusal(bytes.saturating_add(self.stitching_bytes(cx)), self.why_in_memory());
         let lease = cx.memory.try_lease(bytes).ok_or_else(refusal)?;
-        let mut cells = Rimmed::new(size);
-        let mut reader = open();
-        buffer.pump(&mut *reader, size.height, |first_row, rows| {
-            for (row, y) in rows.chunks_exact(size.row_bytes() as usize).zip(first_row as usize..) {
-                cells.set_row(y, row);
-            }
-            Ok(())
-        })?;
-        reader.finish()?;
-        Ok(StitchedRows { cells, size, _lease: lease })
+        let mut rows = StitchedRows::new(Rimmed::new(size), lease);
+        rows.fill(&mut *open(), size, &mut buffer)?;
+        Ok(rows)
     }
 
     /// Returns the generations that it has made, and their counts. After an error the rows are as they were.
@@ -96,45 +154,11 @@ impl BoundedEngine {
         let size = self.size;
         let threads = self.stitching_threads(cx);
         let _lease = cx.memory.lease(self.stitching_bytes(cx), self.why_in_memory())?;
-        let mut next = Rimmed::new(size);
-        let rule = self.meta.rule.transposed();
-        let mut circuits: Vec<_> = (0..threads).map(|_| AnyRule::of(rule, cx.isa)).collect();
+        let mut circuits = vec![BandCircuit::of(self.meta.rule, cx.isa); threads];
         let depth =
             (PASS_UPDATES / size.cells()).clamp(LEAST_DEPTH, MOST_DEPTH).min(step.left).min(step.most);
-        let mut samples = step.samples_within(depth).iter().peekable();
-        let mut all_counts = vec![];
-        if samples.next_if_eq(&&0).is_some() {
-            all_counts.push(Counts { population: now.cells.population(), ..Counts::default() });
-        }
-        let part_rows = (size.height as usize).div_ceil(threads);
-        for generation in 1..=depth {
-            let counts = samples.next_if_eq(&&generation).is_some();
-            now.cells.fill_rim(self.meta.topology);
-            let board = &now.cells;
-            let step_part = |(part, (rows, any_rule)): (usize, (&mut [u64], &mut AnyRule))| {
-                let mut total = Counts::default();
-                for (next_rows, first_row) in
-                    rows.chunks_mut(BAND_ROWS * board.pitch).zip((part * part_rows..).step_by(BAND_ROWS))
-                {
-                    total += cx.isa.run(StepBand { board, first_row, next_rows, any_rule, counts });
-                }
-                total
-            };
-            let total = match &mut circuits[..] {
-                [only] => step_part((0, (next.rows_mut(), only))),
-                all => cx.pool.install(|| {
-                    let parts = next.rows_mut().par_chunks_mut(part_rows * board.pitch).zip(all).enumerate();
-                    parts.map(step_part).reduce(Counts::default, |mut total, part| {
-                        total += part;
-                        total
-                    })
-                }),
-            };
-            if counts {
-                all_counts.push(total);
-            }
-            std::mem::swap(&mut now.cells, &mut next);
-        }
+        let next = &mut Rimmed::new(size);
+        let all_counts = now.advance(next, self.meta.topology, &mut circuits, depth, step.samples, cx);
         self.last_pass = Some(LastPass { threads, depth: 1, ..LastPass::none(Algorithm::Dense, cx) });
         (step.on_progress)(1.0, depth);
         Ok((depth, all_counts))

@@ -10,7 +10,7 @@
 //! | `window` | eight tiles, with the cells around them | tiles, on a bounded board and on the plane |
 //! | `square` | 64x64 cells | HashLife |
 //! | `flock` | a small board in each lane | sweeps |
-//! | `rimmed` | a board whose edges are joined in any way | the rarer topologies |
+//! | `rimmed` | a board whose edges are joined in any way | small boards, and the rarer topologies |
 //!
 //! The first two make two rows at once, which saves gates. The others, and the census, share the loop in `triples`.
 
@@ -40,7 +40,7 @@ pub(crate) use count::PanelCounter;
 pub(crate) use flock::Flock;
 pub(crate) use lanes::{LEAST_VECTORS, Mask, VECTORS_STEP};
 pub(crate) use polynomial::Polynomial;
-pub(crate) use rimmed::{BAND_ROWS, Rimmed, StepBand};
+pub(crate) use rimmed::{BAND_ROWS, BandCircuit, Rimmed, StepBand};
 pub(crate) use ring::{FeedRing, PanelIo, Ring, RingShape};
 pub(crate) use square::StepSquare;
 pub(crate) use triples::step_triples_by_sums;

@@ -1,13 +1,16 @@
 //! A board in memory inside a rim of one cell, which is filled from anywhere on the board before each generation.
 //!
-//! It serves the topologies whose edges join rows that lie far apart, such as a Klein bottle or a sphere.
+//! It serves small boards, and the topologies whose edges join rows that lie far apart, such as a Klein bottle or a sphere.
 
 use bytemuck::{bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
 
-use super::{AnyRule, triples::TripleCircuit};
+use super::{
+    AnyRule, Life, Polynomial,
+    triples::{TripleCircuit, step_triples_by_sums},
+};
 use crate::{
-    life::model::{board::Counts, size::Size, topology::Topology},
-    simd::{CacheLine, Task, Vector},
+    life::model::{board::Counts, rule::Rule, size::Size, topology::Topology},
+    simd::{CacheLine, Isa, Task, Vector},
 };
 
 const LINE_WORDS: usize = size_of::<CacheLine>() / 8;
@@ -16,6 +19,7 @@ pub(crate) const BAND_ROWS: usize = 64;
 
 /// Each row is words with their first cell in the highest bit. A word before them holds the rim's cell, and the words
 /// after them fill whole vectors.
+#[derive(Clone)]
 pub(crate) struct Rimmed {
     size: Size,
     /// The words from one row to the next.
@@ -40,20 +44,31 @@ impl Rimmed {
         }
     }
 
-    /// Sets a row from the bytes that PBM has for it.
-    pub fn set_row(&mut self, y: usize, bytes: &[u8]) {
-        for (word, bytes) in self.words[(y + 1) * self.pitch + 1..].iter_mut().zip(bytes.chunks(8)) {
-            let mut padded = [0; 8];
-            padded[..bytes.len()].copy_from_slice(bytes);
-            *word = u64::from_be_bytes(padded);
+    /// Sets rows from the bytes that PBM has for them.
+    pub fn set_rows(&mut self, first_row: usize, rows: &[u8]) {
+        let own_rows = self.words[(first_row + 1) * self.pitch..].chunks_exact_mut(self.pitch);
+        for (words, row) in own_rows.zip(rows.chunks_exact(self.size.row_bytes() as usize)) {
+            let (whole, rest) = row.as_chunks();
+            for (word, bytes) in words[1..].iter_mut().zip(whole) {
+                *word = u64::from_be_bytes(*bytes);
+            }
+            words[1 + whole.len()] =
+                rest.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56);
         }
     }
 
-    pub fn copy_row(&self, y: usize, bytes: &mut [u8]) {
-        for (word, bytes) in self.words[(y + 1) * self.pitch + 1..].iter().zip(bytes.chunks_mut(8)) {
-            bytes.copy_from_slice(&word.to_be_bytes()[..bytes.len()]);
+    pub fn copy_rows(&self, first_row: usize, rows: &mut [u8]) {
+        let own_rows = self.words[(first_row + 1) * self.pitch..].chunks_exact(self.pitch);
+        for (words, row) in own_rows.zip(rows.chunks_exact_mut(self.size.row_bytes() as usize)) {
+            let (whole, rest) = row.as_chunks_mut();
+            for (byte, own) in rest.iter_mut().zip(words[1 + whole.len()].to_be_bytes()) {
+                *byte = own;
+            }
+            for (bytes, word) in whole.iter_mut().zip(&words[1..]) {
+                *bytes = word.to_be_bytes();
+            }
         }
-        self.size.clear_pad_bits(bytes);
+        self.size.clear_pad_bits(rows);
     }
 
     /// The words of the board's own rows.
@@ -68,14 +83,40 @@ impl Rimmed {
         ((y + 1) as usize * self.pitch + column / 64, 1 << 63 >> (column % 64))
     }
 
+    /// Sets a cell, which may be of the rim.
+    #[inline]
+    pub fn set_cell(&mut self, cell: (i64, i64), is_alive: bool) {
+        let (index, bit) = self.place(cell);
+        self.words[index] = self.words[index] & !bit | if is_alive { bit } else { 0 };
+    }
+
     pub fn fill_rim(&mut self, topology: Topology) {
+        if topology.is_plain() {
+            return self.fill_plain_rim(topology == Topology::Torus);
+        }
         let (width, height) = (self.size.width as i64, self.size.height as i64);
         let ends = (-1..=width).flat_map(|x| [(x, -1), (x, height)]);
         for cell in ends.chain((0..height).flat_map(|y| [(-1, y), (width, y)])) {
             let source = topology.source_of(cell, width, height).map(|source| self.place(source));
-            let is_alive = source.is_some_and(|(index, bit)| self.words[index] & bit != 0);
-            let (index, bit) = self.place(cell);
-            self.words[index] = self.words[index] & !bit | if is_alive { bit } else { 0 };
+            self.set_cell(cell, source.is_some_and(|(index, bit)| self.words[index] & bit != 0));
+        }
+    }
+
+    /// The same a word at a time, for a torus or dead edges. Of a dead rim, a step only touches the right side.
+    fn fill_plain_rim(&mut self, is_torus: bool) {
+        let (width, pitch) = (self.size.width as usize, self.pitch);
+        let joined = u64::from(is_torus);
+        for row in self.rows_mut().chunks_exact_mut(pitch) {
+            let (first_cell, last_cell) =
+                (row[1] >> 63, row[1 + (width - 1) / 64] >> (63 - (width - 1) % 64));
+            row[0] = last_cell & joined;
+            let end = &mut row[1 + width / 64];
+            *end = *end & !(u64::MAX >> (width % 64)) | (first_cell & joined) << (63 - width % 64);
+        }
+        if is_torus {
+            let below = self.words.len() - pitch;
+            self.words.copy_within(below - pitch..below, 0);
+            self.words.copy_within(pitch..2 * pitch, below);
         }
     }
 
@@ -101,13 +142,47 @@ impl Rimmed {
     }
 }
 
+/// A rule, as [`StepBand`] runs it.
+#[derive(Clone)]
+pub(crate) enum BandCircuit {
+    Life,
+    LifeLike(Polynomial),
+    /// This is the circuit of the transposed rule.
+    Any(AnyRule),
+}
+
+impl BandCircuit {
+    /// Only a rule that is not Life-like needs a search for its circuit.
+    pub fn of(rule: Rule, isa: Isa) -> Self {
+        if rule == Rule::LIFE {
+            return Self::Life;
+        }
+        Polynomial::of(rule).map_or_else(|| Self::Any(AnyRule::of(rule.transposed(), isa)), Self::LifeLike)
+    }
+}
+
+impl TripleCircuit for BandCircuit {
+    #[inline(always)]
+    fn step_triples<V: Vector>(
+        &mut self,
+        len: usize,
+        triple_at: impl FnMut(usize) -> [V; 3],
+        put: impl FnMut(usize, V),
+    ) {
+        match self {
+            Self::Life => Life.step_triples(len, triple_at, put),
+            Self::LifeLike(polynomial) => step_triples_by_sums(&polynomial.terms(), len, triple_at, put),
+            Self::Any(any_rule) => any_rule.step_triples(len, triple_at, put),
+        }
+    }
+}
+
 /// Makes the next generation of up to [`BAND_ROWS`] rows of a board whose rim is filled.
 pub(crate) struct StepBand<'a> {
     pub board: &'a Rimmed,
     pub first_row: usize,
     pub next_rows: &'a mut [u64],
-    /// This is the circuit of the transposed rule.
-    pub any_rule: &'a mut AnyRule,
+    pub circuit: &'a mut BandCircuit,
     /// Whether to count the new generation.
     pub counts: bool,
 }
@@ -117,12 +192,12 @@ impl Task for StepBand<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Counts {
-        let Self { board, first_row, next_rows, any_rule, counts } = self;
+        let Self { board, first_row, next_rows, circuit, counts } = self;
         let (pitch, vector_words) = (board.pitch, V::LANES / 64);
         let read_rows = next_rows.len() / pitch + 2;
         let rows = &board.words[first_row * pitch..];
         for first in (0..(board.size.width as usize).div_ceil(64)).step_by(vector_words) {
-            any_rule.step_triples(
+            circuit.step_triples(
                 read_rows,
                 #[inline(always)]
                 |row| {

@@ -84,22 +84,18 @@ fn a_rimmed_board_follows_the_reference() {
         for size in [Size::new(1, 1), Size::new(64, 35), Size::new(577, 6)] {
             let cells = random_cells(size, size.width);
             let [mut board, mut next] = [(); 2].map(|()| Rimmed::new(size));
-            for (y, row) in pbm_rows(&cells).chunks(size.row_bytes() as usize).enumerate() {
-                board.set_row(y, row);
-            }
+            board.set_rows(0, &pbm_rows(&cells));
             board.fill_rim(Topology::Torus);
-            let any_rule = &mut AnyRule::of(rule.transposed(), isa);
+            let circuit = &mut super::BandCircuit::of(rule, isa);
             isa.run(StepBand {
                 board: &board,
                 first_row: 0,
                 next_rows: next.rows_mut(),
-                any_rule,
+                circuit,
                 counts: false,
             });
             let mut rows = vec![0; size.bytes() as usize];
-            for (y, row) in rows.chunks_mut(size.row_bytes() as usize).enumerate() {
-                next.copy_row(y, row);
-            }
+            next.copy_rows(0, &mut rows);
             assert_eq!(rows, pbm_rows(&advanced(cells, rule, Edges::Torus, 1)), "{rule} with {isa:?}");
         }
     }

@@ -51,7 +51,7 @@ impl Clock {
             let per_second = match self.last_pass {
                 Some((depth, time)) => depth as f64 / time.as_secs_f64(),
                 None => {
-                    let cores = cx.threads.min(std::thread::available_parallelism().map_or(1, usize::from));
+                    let cores = cx.threads.min(crate::runtime::platform::cores());
                     LEAST_RATE * (cores * cx.team.ranks()) as f64 / size.cells() as f64
                 }
             };

@@ -54,7 +54,8 @@ use crate::{
 /// Whatever fails, the input and an earlier output are intact, or in place the same job can finish the run.
 pub fn run(job: &Job, resources: &Resources) -> Result<Summary> {
     let beside = if job.in_place { job.input.path() } else { job.output.as_deref() };
-    run_in(job, &Context::new(resources, beside)?)
+    let may_be_small = job.input.is_small() && !job.in_place && job.frames.is_none();
+    run_in(job, &Context::small_if(may_be_small, resources, beside)?)
 }
 
 /// Reads and verifies a board, and describes it, with its [fingerprint](Summary::fingerprint).

@@ -26,7 +26,7 @@ use crate::{
         },
         objects::settle::{PLANE_LIMIT, PeriodSearch, Periods},
         picture::Frames,
-        store::{BoardWriter, Condition, InPlace, OldBoard, Store, StoredBoard},
+        store::{BoardWriter, Condition, InPlace, OldBoard, Store, StoredBoard, small_generations},
     },
     runtime::{context::Context, display, io::Output, message::message},
 };
@@ -42,6 +42,8 @@ struct OpenedRun {
     /// Whether another process has brought the board this far.
     is_resumed: bool,
     inherited_updates: f64,
+    /// The context, which has grown unless the run is small.
+    cx: Context,
 }
 
 pub(super) fn start(job: &CheckedJob, began: Instant, untimed: &Context) -> Result<Started> {
@@ -51,11 +53,20 @@ pub(super) fn start(job: &CheckedJob, began: Instant, untimed: &Context) -> Resu
         Frames::new(asked.path, asked.every, asked.crop, asked.max_side, asked.spared.clone(), cx)
     };
     let mut frames = job.frames.as_ref().map(new_frames).transpose()?;
-    let OpenedRun { mut board, goal, output, saver, search, earlier_stats, is_resumed, inherited_updates } =
-        match job.mode {
-            RunMode::InPlace { path, goal } => open_in_place(job, path, goal, frames.as_mut(), cx)?,
-            RunMode::Copy { output, end } => open_copy(job, output, end, frames.as_mut(), cx)?,
-        };
+    let OpenedRun {
+        mut board,
+        goal,
+        output,
+        saver,
+        search,
+        earlier_stats,
+        is_resumed,
+        inherited_updates,
+        ref cx,
+    } = match job.mode {
+        RunMode::InPlace { path, goal } => open_in_place(job, path, goal, frames.as_mut(), cx)?,
+        RunMode::Copy { output, end } => open_copy(job, output, end, frames.as_mut(), cx)?,
+    };
     if job.census.is_some() {
         board.meta().topology.check_plain("a census")?;
     }
@@ -72,7 +83,7 @@ pub(super) fn start(job: &CheckedJob, began: Instant, untimed: &Context) -> Resu
         board,
         search,
         must_settle: matches!(job.mode, RunMode::Copy { end: RunEnd::Settled { .. }, .. }),
-        run: ActiveRun { goal, output, observers, saver, clock, progress, cx: untimed.clone() },
+        run: ActiveRun { goal, output, observers, saver, clock, progress, cx: cx.until(None) },
     })
 }
 
@@ -118,6 +129,7 @@ fn open_in_place(
         is_resumed: store.goes_on,
         inherited_updates: store.inherited_updates(),
         board: StoredBoard::in_place(store, job.tuning),
+        cx: cx.clone(),
     })
 }
 
@@ -131,6 +143,10 @@ fn open_copy(
     let (input, from) = job.input.open(cx)?;
     let start = input.meta.generation;
     let goal = goal_of(end, &input)?;
+    let cx = &mut cx.clone();
+    if cx.is_small() && small_generations(&input, cx)? < Some(goal - start) {
+        cx.grow()?;
+    }
     let format = options.and_then(|output| output.format).unwrap_or(from.written_as());
     check_topology(job, end, input.meta.topology)?;
     check_shareable(&input, from, format, cx)?;
@@ -153,7 +169,11 @@ fn open_copy(
     let is_saved = options.is_some_and(|output| output.saving.is_some());
     let periods = periods_of(end, input.meta.topology, goal - start, is_saved);
     let old_board = if is_saved || periods.is_some() { OldBoard::Kept } else { OldBoard::Expendable };
-    let mut board = StoredBoard::new(input, job.tuning, old_board, cx);
+    let is_tuned = job.tuning.depth.is_some() || job.tuning.algorithm != Algorithm::Auto;
+    let mut board = match cx.is_small() && !is_tuned && !is_saved && periods.is_none() {
+        true => StoredBoard::kept_or_small(input, cx)?,
+        false => StoredBoard::new(input, job.tuning, old_board, cx),
+    };
     let search = periods.map(|periods| PeriodSearch::new(periods, goal, &mut board, cx)).transpose()?;
     let taken_up = resume::take_up(job, options, &mut board, frames, goal, cx)?;
     if taken_up.is_none() && job.frames.as_ref().is_some_and(|frames| frames.crop.is_some()) {
@@ -177,7 +197,17 @@ fn open_copy(
         earlier_stats = EarlierRows::KeepIfEndingAt(goal, None);
     }
     let is_resumed = board.generation() > start;
-    Ok(OpenedRun { board, goal, output, saver, search, earlier_stats, is_resumed, inherited_updates: 0.0 })
+    Ok(OpenedRun {
+        board,
+        goal,
+        output,
+        saver,
+        search,
+        earlier_stats,
+        is_resumed,
+        inherited_updates: 0.0,
+        cx: cx.clone(),
+    })
 }
 
 /// The periods that a run of at most so many `generations` looks for, if it looks for any.

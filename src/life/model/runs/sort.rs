@@ -65,7 +65,11 @@ impl Sorter {
     }
 
     fn spill(&mut self) -> Result<()> {
-        self.cx.pool.install(|| self.held.par_sort_unstable_by_key(|run| (run.y, run.x)));
+        if self.cx.threads > 1 && self.held.len() > BATCH_RUNS {
+            self.cx.pool.install(|| self.held.par_sort_unstable_by_key(|run| (run.y, run.x)));
+        } else {
+            self.held.sort_unstable_by_key(|run| (run.y, run.x));
+        }
         self.held.drain(..).try_for_each(|run| self.packer.push(run))?;
         self.sequences.push(self.packer.end_sequence()?);
         Ok(())

@@ -4,6 +4,7 @@ mod algorithms;
 mod crashes;
 mod periods;
 mod ranks;
+mod small;
 mod topologies;
 
 use std::{

@@ -29,13 +29,22 @@ pub(super) fn step(grid: &mut [Vec<bool>], rule: Rule, topology: Topology) {
     }
 }
 
-fn rules() -> impl Strategy<Value = Rule> {
+pub(super) fn rules() -> impl Strategy<Value = Rule> {
     let named = select(&["B3/S23", "tlife", "B2/S34H"][..]).prop_map(|rule| rule.parse().unwrap());
     prop_oneof![named, any::<u64>().prop_map(Rule::tangled)]
 }
 
 fn sides() -> impl Strategy<Value = Side> {
     select(&[Side::Width, Side::Height][..])
+}
+
+pub(super) fn bounded_topologies() -> impl Strategy<Value = Topology> {
+    prop_oneof![
+        1 => select(&[Topology::Walled, Topology::Torus][..]),
+        2 => select(&[Topology::CrossSurface, Topology::Sphere][..]),
+        3 => (sides(), -200..200i64).prop_map(|(side, shift)| Topology::Shifted(side, shift)),
+        3 => (sides(), 0..2i64).prop_map(|(side, shift)| Topology::Klein(side, shift)),
+    ]
 }
 
 proptest! {
@@ -45,12 +54,7 @@ proptest! {
     fn bounded_boards_give_the_references_files_in_every_way(
         (width, height) in prop_oneof![(1..9u64, 1..9u64), (55..140u64, 1..140u64), (505..520u64, 1..20u64)],
         (generations, seed, rule) in (1..50u64, any::<u64>(), rules()),
-        topology in prop_oneof![
-            1 => select(&[Topology::Walled, Topology::Torus][..]),
-            2 => select(&[Topology::CrossSurface, Topology::Sphere][..]),
-            3 => (sides(), -200..200i64).prop_map(|(side, shift)| Topology::Shifted(side, shift)),
-            3 => (sides(), 0..2i64).prop_map(|(side, shift)| Topology::Klein(side, shift)),
-        ],
+        topology in bounded_topologies(),
         (way, isa, threads) in (select(&WAYS[..]), select(Isa::available()), 1..4usize),
         memory_bytes in select(&[1 << 20, 64 << 20][..]),
     ) {
