@@ -23,5 +23,6 @@ mod run;
 mod shell;
 mod signals;
 mod small_calls;
+mod sparse;
 mod stored;
 mod studies;

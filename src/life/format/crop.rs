@@ -11,7 +11,7 @@ use crate::{
         board::{Meta, Occupancy},
         cells::{Board, Cells, Pattern, RowReader, RowSource, Run, RunReader, Source},
         row_buffer::RowBuffer,
-        runs::{BUFFER_BYTES, end_of, occupancy_of, pour},
+        runs::{BUFFER_BYTES, Kept, RunPacker, end_of, occupancy_of, pour},
         size::{Rect, Size},
         topology::Topology,
     },
@@ -48,14 +48,23 @@ pub(crate) fn crop<'a>(board: Board<'a>, rect: Rect, cx: &Context) -> Result<Boa
 
 /// `rect` lies within `size`, and holds cells.
 pub(super) fn crop_rows(source: Source, size: Size, rect: Rect, cx: &Context) -> Result<Source> {
-    let block = RowBuffer::new(size, cx)?;
     let window = Window { size, rect };
     Ok(match source {
         Source::Anywhere(source) => {
-            Source::Anywhere(Arc::new(SourceCrop { source, window, block: block.into() }))
+            Source::Anywhere(Arc::new(SourceCrop { source, window, block: RowBuffer::new(size, cx)?.into() }))
         }
-        Source::InOrder(reader) => {
-            Source::InOrder(Box::new(ReaderCrop { reader, window, block, next_row: 0 }))
+        Source::InOrder(reader) => Source::InOrder(Box::new(ReaderCrop {
+            reader,
+            window,
+            block: RowBuffer::new(size, cx)?,
+            next_row: 0,
+        })),
+        Source::Sparse(cells) => {
+            const NAME: &str = "the crop";
+            let [columns, rows] = rect.spans();
+            let cropped = PlaneCrop { pattern: Box::new(cells.runs), columns, rows };
+            let runs = RunPacker::all_of(&mut *cropped.runs(cx)?, NAME, cx)?;
+            Source::of_runs(NAME, runs.reader(cx)?, rect.size(), (rect.x, rect.y), cx)?
         }
     })
 }

@@ -54,7 +54,7 @@ use place::{CheckedOverrides, FilePattern, Raster};
 pub(crate) use place::{corner_on, offset_on};
 use recognise::Recognised;
 use text::Text;
-pub(crate) use write::{bytes_needed, create, least_writer_bytes, write_plane};
+pub(crate) use write::{bytes_needed, create, least_writer_bytes, write_plane, write_sparse};
 
 use super::model::{
     board::Meta,
@@ -183,6 +183,11 @@ impl Format {
                 " to do without"
             )));
         }
+    }
+
+    /// Whether its files have only the live cells, so that their length does not depend on a board's area.
+    pub(crate) fn lists_cells(self) -> bool {
+        self.is_pattern() && self != Self::Cells
     }
 
     /// Whether it holds a pattern, which lies on the infinite plane unless something says otherwise.

@@ -5,9 +5,9 @@ use crate::{
     Error, Mention, Result, Setting,
     life::model::{
         board::Meta,
-        cells::{Board, Cells, Pattern, Run, RunReader, Source},
+        cells::{Board, Cells, Pattern, RunReader, Source},
         rule::{Rule, Suffix, split_suffix, without_remark},
-        runs::{Kept, PackedRuns, RunPacker, RunsToRows, pour, store_rows},
+        runs::{Kept, RunPacker, store_rows},
         size::{COORDINATE_LIMIT, Size, check_coordinates},
         topology::{Edges, Side, Topology},
     },
@@ -278,7 +278,9 @@ impl CheckedOverrides {
         let Some(size) = size else {
             let offset = offset_on(topology, found.extent);
             let pattern: Box<dyn Pattern> = match found.runs {
-                runs if offset != (0, 0) => Box::new(moved(name, runs, offset, cx)?),
+                runs if offset != (0, 0) => {
+                    Box::new(RunPacker::all_moved(&mut *runs.reader(cx)?, offset, name, cx)?)
+                }
                 Runs::Stream(mut reader) => Box::new(RunPacker::all_of(&mut *reader, name, cx)?),
                 Runs::Kept(pattern) => pattern,
             };
@@ -321,20 +323,6 @@ pub(crate) fn offset_on(topology: Topology, extent: Option<Size>) -> (i64, i64) 
     corner_of(if own.is_empty() || own_len > len { board } else { own })
 }
 
-/// The runs, moved by an `offset` that is to the left and up.
-fn moved(name: &str, runs: Runs, offset: (i64, i64), cx: &Context) -> Result<PackedRuns> {
-    let mut packer = RunPacker::new(cx)?;
-    pour(&mut *runs.reader(cx)?, cx, |runs| {
-        for run in runs {
-            let (x, y) = (run.x.saturating_add(offset.0), run.y.saturating_add(offset.1));
-            check_coordinates(x, y)?;
-            packer.push(Run { x, y, ..*run })?;
-        }
-        Ok(())
-    })?;
-    packer.finish(name)
-}
-
 /// Refuses a board to put a pattern on, if it is too large.
 fn check_board(name: &str, size: Size) -> Result<()> {
     if size.checked(name)?.cells() > MOST_BOARD_CELLS {
@@ -348,7 +336,7 @@ fn check_board(name: &str, size: Size) -> Result<()> {
 
 /// The rows of a board whose top-left cell is at `corner` among the runs.
 fn rows_of(name: &str, runs: Runs, size: Size, corner: (i64, i64), cx: &Context) -> Result<Source> {
-    Ok(Source::InOrder(Box::new(RunsToRows::new(name, runs.reader(cx)?, size, corner, cx)?)))
+    Source::of_runs(name, runs.reader(cx)?, size, corner, cx)
 }
 
 /// The place of a bounded board's top-left cell in a pattern file's coordinates.

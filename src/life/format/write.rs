@@ -16,7 +16,7 @@ use crate::{
             cells::Pattern,
             row_buffer::RowBuffer,
             rule::Suffix,
-            runs::{MOST_LISTED_CELLS, RowsToRuns, RunWriter, RunsToRows, Scanner, pour},
+            runs::{MOST_LISTED_CELLS, RowsToRuns, RunPacker, RunWriter, RunsToRows, Scanner, pour},
             size::{Rect, Size},
             topology::Topology,
         },
@@ -64,12 +64,16 @@ pub(crate) fn create(output: Output, format: Format, meta: &Meta, size: Size, cx
     if bytes_needed(format, size).is_some() {
         return create_raster(output, format, pbm::Header::new(size, *meta), cx);
     }
-    let (x, y) = corner_of(size);
     let suffix = Suffix { topology: meta.topology, size: Some(size) };
-    let writer =
-        run_writer(output, format, meta, suffix, Rect::new(x, y, size.width, size.height), None, cx)?;
-    let scanner = Scanner::new(size, (x, y), cx)?;
+    let writer = run_writer(output, format, meta, suffix, frame_of(size), None, cx)?;
+    let scanner = Scanner::new(size, corner_of(size), cx)?;
     Ok(Sink::InOrder(Box::new(RowsToRuns { scanner, writer })))
+}
+
+/// A bounded board in the coordinates of a pattern file.
+fn frame_of(size: Size) -> Rect {
+    let (x, y) = corner_of(size);
+    Rect::new(x, y, size.width, size.height)
 }
 
 fn create_raster(output: Output, format: Format, header: pbm::Header, cx: &Context) -> Result<Sink> {
@@ -99,18 +103,44 @@ fn run_writer(
     })
 }
 
+/// Writes a bounded board from its live cells, and commits. The `format` is one that [lists them](Format::lists_cells).
+pub(crate) fn write_sparse(
+    output: Output,
+    format: Format,
+    meta: &Meta,
+    size: Size,
+    cells: &dyn Pattern,
+    cx: &Context,
+) -> Result<()> {
+    warn_of_b0(output.name(), meta.rule, cx);
+    let centred = RunPacker::all_moved(&mut *cells.runs(cx)?, corner_of(size), output.name(), cx)?;
+    write_pattern(output, format, meta, Some(size), &centred, cx)
+}
+
 /// Writes the live cells of the infinite plane, and commits. A raster is their bounding box.
 pub(crate) fn write_plane(
-    mut output: Output,
+    output: Output,
     format: Format,
     meta: &Meta,
     pattern: &dyn Pattern,
     cx: &Context,
 ) -> Result<()> {
+    write_pattern(output, format, meta, None, pattern, cx)
+}
+
+/// The cells of a board that has a `size` lie around its middle.
+fn write_pattern(
+    mut output: Output,
+    format: Format,
+    meta: &Meta,
+    size: Option<Size>,
+    pattern: &dyn Pattern,
+    cx: &Context,
+) -> Result<()> {
     let occupancy = pattern.occupancy(cx)?;
     let format = format.written_as();
-    let frame = occupancy.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
-    let suffix = Suffix { topology: meta.topology, size: None };
+    let frame = size.map(frame_of).or(occupancy.bounds()).unwrap_or(Rect::new(0, 0, 0, 0));
+    let suffix = Suffix { topology: meta.topology, size };
     let mut checksum = None;
     if format == Format::Macrocell && meta.lineage.is_some() {
         checksum = Some(pattern.cell_sum(cx)?);
@@ -124,7 +154,7 @@ pub(crate) fn write_plane(
         }
     }
     match format {
-        Format::Rle => checksum = rle::checksum_of(meta, pattern, cx)?,
+        Format::Rle => checksum = rle::checksum_of(meta, suffix, pattern, cx)?,
         Format::Life106 | Format::Macrocell if occupancy.population > MOST_LISTED_CELLS => {
             return Err(Error::limit(format!(
                 "{}: {} live cells pass the limit of 2^36 for {format}; write RLE (.rle) instead",

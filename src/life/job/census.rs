@@ -57,7 +57,7 @@ pub fn census(job: &CensusJob, resources: &Resources) -> Result<Census> {
         cx.memory.foresee(bytes);
         cx.memory.foresee_all(bytes + MOST_OTHER_BYTES);
     }
-    let census = census::count(StoredBoard::kept(board, cx).board(cx)?, job.max_period, cx)?;
+    let census = census::count(StoredBoard::kept(board, cx).board_in_rows(cx)?, job.max_period, cx)?;
     if let Some(output) = output {
         census.write(output, FirstBy::Place)?;
     }

@@ -16,7 +16,7 @@ use crate::{
             board::{Meta, Occupancy},
             cells::{Board, Cells, RowReader, RowSource, Source},
             row_buffer::{ROW, RowBuffer},
-            runs::{Kept, RunPacker, RunsToRows, as_pattern, combine, occupancy_of},
+            runs::{Kept, RunPacker, as_pattern, combine, occupancy_of},
             size::{Rect, Size},
             topology::Topology,
         },
@@ -105,6 +105,9 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
         {
             compare_side_by_side([&*a, &*b], size, cx)?
         }
+        (a @ Cells::Bounded(_, Source::Sparse(_)), b @ Cells::Bounded(_, Source::Sparse(_))) => {
+            compare_runs([a, b], size, meta, destination, cx)?
+        }
         (Cells::Bounded(size, a), Cells::Bounded(other, b)) if size == other => {
             compare_in_order([a, b], size, meta, destination, cx)?
         }
@@ -130,11 +133,8 @@ fn on_board_of(
     // A tube or a strip has centred it one way already.
     let (right, down) = format::offset_on(board.meta.topology, extent);
     let runs = RunPacker::all_of(&mut *pattern.runs(cx)?, &name, cx)?.reader(cx)?;
-    let rows = RunsToRows::new(&name, runs, size, (left + right, top + down), cx)?;
-    Ok(Board {
-        meta: Meta { topology, ..board.meta },
-        cells: Cells::Bounded(size, Source::InOrder(Box::new(rows))),
-    })
+    let source = Source::of_runs(&name, runs, size, (left + right, top + down), cx)?;
+    Ok(Board { meta: Meta { topology, ..board.meta }, cells: Cells::Bounded(size, source) })
 }
 
 /// The size of a board that holds both, if they are bounded.
@@ -303,10 +303,7 @@ fn compare_runs(
         const NAME: &str = "the difference";
         let runs = packer.finish(NAME)?;
         let cells = match size {
-            Some(size) => Cells::Bounded(
-                size,
-                Source::InOrder(Box::new(RunsToRows::new(NAME, runs.reader(cx)?, size, (0, 0), cx)?)),
-            ),
+            Some(size) => Cells::Bounded(size, Source::of_runs(NAME, runs.reader(cx)?, size, (0, 0), cx)?),
             None => Cells::Plane(Box::new(runs)),
         };
         destination.save(Board { meta, cells }, cx)?;

@@ -1,13 +1,15 @@
 //! How cells travel between formats, engines and observers.
 //!
 //! A bounded board travels as rows, laid out as in raw PBM: a bit a cell, most significant first, each row
-//! padded with zero bits to a whole byte. Buffers hold whole rows. The infinite plane travels as runs.
+//! padded with zero bits to a whole byte. Buffers hold whole rows. The infinite plane travels as runs, and so
+//! does a large board with few live cells, until somebody asks for its rows.
 
 use std::{any::Any, ops::Range, sync::Arc};
 
 use super::{
     board::{Meta, Occupancy},
     cell_sum::RunSum,
+    runs::SparseCells,
     size::Size,
 };
 use crate::{Result, runtime::compute::Compute};
@@ -66,14 +68,16 @@ pub(crate) trait RowReader: Send {
 pub(crate) enum Source {
     Anywhere(Arc<dyn RowSource>),
     InOrder(Box<dyn RowReader>),
+    Sparse(Box<SparseCells>),
 }
 
 impl Source {
-    /// Reads either kind from the top down.
+    /// Reads any kind from the top down.
     pub fn in_order(self, size: Size) -> Box<dyn RowReader> {
         match self {
             Self::Anywhere(source) => Box::new(TopDown { source, row_bytes: size.row_bytes(), next_row: 0 }),
             Self::InOrder(reader) => reader,
+            Self::Sparse(cells) => cells.rows(size),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::{
         board::Meta,
         cells::{Board, Cells, Pattern, RowReader, Run, Source},
         quadtree::Tree,
-        runs::{PackedRuns, Sorter, end_of, pour},
+        runs::{Kept, PackedRuns, Sorter, end_of, pour},
         size::{Rect, Size, check_coordinates},
     },
     runtime::{context::Context, memory::Share},
@@ -50,6 +50,10 @@ impl Edits {
         }
         let cells = match board.cells {
             Cells::Plane(pattern) => Cells::Plane(Box::new(self.applied_to_pattern(&*pattern, cx)?)),
+            Cells::Bounded(size, Source::Sparse(cells)) => {
+                let runs = self.applied_to_pattern(&cells.runs, cx)?.reader(cx)?;
+                Cells::Bounded(size, Source::of_runs("the board", runs, size, (0, 0), cx)?)
+            }
             Cells::Bounded(size, source) => {
                 let rows =
                     EditedRows { reader: source.in_order(size), edits: self.clone(), size, next_row: 0 };

@@ -36,7 +36,6 @@ impl Simulation {
                 self.cx.grow()?;
             }
         }
-        self.stored.prepare_for(goal - generation, &self.cx);
-        Ok(())
+        self.stored.prepare_for(goal - generation, &self.cx)
     }
 }

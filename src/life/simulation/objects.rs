@@ -54,7 +54,7 @@ impl Simulation {
 
     /// Counts its objects, with periods of up to 256.
     pub fn census(&mut self) -> Result<Census> {
-        let (board, cx) = self.board()?;
-        census::count(board, USUAL_MAX_PERIOD, cx)
+        let (board, cx) = self.stored()?;
+        census::count(board.board_in_rows(cx)?, USUAL_MAX_PERIOD, cx)
     }
 }

@@ -5,9 +5,9 @@ use crate::{
     life::{
         format,
         model::{
-            cells::{Board, Cells, RowReader, Run},
+            cells::{Board, Cells, RowReader, Run, Source},
             row_buffer::RowBuffer,
-            runs::{RunsToRows, Scanner, end_of, pour},
+            runs::{Kept, RunsToRows, Scanner, end_of, pour},
             size::Rect,
         },
     },
@@ -47,6 +47,7 @@ pub(super) fn live_cells(board: Board, visit: &mut dyn FnMut(i64, i64), cx: &Con
     };
     match board.cells {
         Cells::Plane(pattern) => pour(&mut *pattern.runs(cx)?, cx, visit_runs),
+        Cells::Bounded(_, Source::Sparse(cells)) => pour(&mut *cells.runs.reader(cx)?, cx, visit_runs),
         Cells::Bounded(size, source) => {
             let mut scanner = Scanner::new(size, (0, 0), cx)?;
             let mut buffer = RowBuffer::new(size, cx)?;

@@ -9,7 +9,7 @@ use crate::{
     life::{
         engine::{
             Engine, Findings, Samples, Step,
-            bounded::{BoundedEngine, SmallBoard, Tuning},
+            bounded::{BoundedEngine, SmallBoard, SparseBoard, Tuning},
             pass,
             plane::PlaneEngine,
         },
@@ -28,6 +28,8 @@ pub(crate) enum StoredBoard {
     Plane(Box<dyn Engine>),
     /// So does that of a small board, until a long step takes them to a store.
     Small(Box<SmallBoard>),
+    /// So does that of a large board with few live cells, until rows would be better.
+    Sparse(Box<SparseBoard>, OldBoard),
     Bounded(Box<StoredRows>),
 }
 
@@ -47,6 +49,9 @@ impl StoredBoard {
         match cells {
             Cells::Plane(pattern) => {
                 Self::Plane(Box::new(PlaneEngine::new(meta, pattern, tuning, StoredRows::in_memory)))
+            }
+            Cells::Bounded(size, Source::Sparse(cells)) => {
+                Self::Sparse(Box::new(SparseBoard::new(meta, size, *cells, tuning)), old_board)
             }
             Cells::Bounded(size, source) => {
                 Self::Bounded(Box::new(StoredRows::new(meta, size, source, tuning, old_board, &cx.team, cx)))
@@ -69,13 +74,38 @@ impl StoredBoard {
         }
     }
 
-    /// Takes a small board to a store, unless its own engine suits so many `generations`.
-    pub fn prepare_for(&mut self, generations: u64, cx: &Compute) {
-        if let Self::Small(small) = self
-            && small.size().and_then(SmallBoard::most_generations) < Some(generations)
-        {
-            *self = Self::Bounded(Box::new(StoredRows::of_snapshot(small.snapshot(), Tuning::default(), cx)));
+    /// Takes a small or sparse board to a store, unless its own engine suits so many `generations`.
+    pub fn prepare_for(&mut self, generations: u64, cx: &Compute) -> Result<()> {
+        if self.needs_store(generations) { self.move_to_store(cx) } else { Ok(()) }
+    }
+
+    fn needs_store(&self, generations: u64) -> bool {
+        match self {
+            Self::Small(small) => small.size().and_then(SmallBoard::most_generations) < Some(generations),
+            Self::Sparse(sparse, _) => !sparse.suits(generations),
+            Self::Plane(_) | Self::Bounded(_) => false,
         }
+    }
+
+    fn move_to_store(&mut self, cx: &Compute) -> Result<()> {
+        let Some(mut rows) = self.as_stored_rows(cx)? else { return Ok(()) };
+        // The rows of a sparse board come as a stream, which a pass that fails would use up.
+        if let Self::Sparse(_, OldBoard::Kept) = self {
+            rows.board(cx)?;
+        }
+        *self = Self::Bounded(Box::new(rows));
+        Ok(())
+    }
+
+    /// A small or sparse board in a store of its own, which has read nothing yet.
+    fn as_stored_rows(&mut self, cx: &Compute) -> Result<Option<StoredRows>> {
+        let (Board { meta, cells }, tuning, old_board) = match self {
+            Self::Small(small) => (small.snapshot(), Tuning::default(), OldBoard::Kept),
+            Self::Sparse(sparse, old_board) => (sparse.snapshot(cx)?, sparse.tuning, *old_board),
+            Self::Plane(_) | Self::Bounded(_) => return Ok(None),
+        };
+        let Cells::Bounded(size, source) = cells else { return Ok(None) };
+        Ok(Some(StoredRows::new(meta, size, source, tuning, old_board, &Team::new(None), cx)))
     }
 
     pub fn in_place(store: InPlace, tuning: Tuning) -> Self {
@@ -87,6 +117,7 @@ impl StoredBoard {
         match self {
             Self::Plane(engine) => &**engine,
             Self::Small(small) => &**small,
+            Self::Sparse(sparse, _) => &**sparse,
             Self::Bounded(rows) => &**rows,
         }
     }
@@ -95,6 +126,7 @@ impl StoredBoard {
         match self {
             Self::Plane(engine) => &mut **engine,
             Self::Small(small) => &mut **small,
+            Self::Sparse(sparse, _) => &mut **sparse,
             Self::Bounded(rows) => &mut **rows,
         }
     }
@@ -127,7 +159,7 @@ impl StoredBoard {
 
     /// The same, but the pass may leave the board in one of the `exits`.
     pub fn advance_towards(&mut self, exits: Exits, step: Step, cx: &Compute) -> Result<Samples> {
-        self.prepare_for(step.left, cx);
+        self.prepare_for(step.left, cx)?;
         match self {
             Self::Bounded(rows) => skip_or_advance(&mut rows.engine, &mut *rows.store, &step, exits, cx),
             _ => self.engine_mut().advance(step, cx),
@@ -147,10 +179,19 @@ impl StoredBoard {
         self.engine_mut().board(cx)
     }
 
+    /// The same, but the cells of a bounded board are rows that can be read anywhere.
+    pub fn board_in_rows(&mut self, cx: &Compute) -> Result<Board<'_>> {
+        if let Self::Sparse(..) = self {
+            self.move_to_store(cx)?;
+        }
+        self.board(cx)
+    }
+
     /// Counts the live cells. That reads, and so verifies, a board that is still in its file.
     pub fn occupancy(&mut self, cx: &Compute) -> Result<Occupancy> {
         match self.board(cx)?.cells {
             Cells::Plane(pattern) => pattern.occupancy(cx),
+            Cells::Bounded(_, Source::Sparse(cells)) => Ok(cells.runs.occupancy),
             Cells::Bounded(size, Source::Anywhere(source)) => {
                 let (occupancy, _) = pass::scan(&*source, size, 0..size.height, &|_, _| 0, cx)?;
                 source.finish()?;
@@ -168,8 +209,11 @@ impl StoredBoard {
                 writer.occupancy = Some(self.occupancy(cx)?);
                 Ok(())
             }
-            Self::Small(small) => {
-                StoredRows::of_snapshot(small.snapshot(), Tuning::default(), cx).write(writer, cx)
+            Self::Sparse(sparse, _) if writer.takes_live_cells() => {
+                writer.take_sparse(sparse.meta(), sparse.size, &sparse.cells(cx)?.runs, cx)
+            }
+            Self::Small(_) | Self::Sparse(..) => {
+                self.as_stored_rows(cx)?.map_or(Ok(()), |mut rows| rows.write(writer, cx))
             }
             Self::Plane(engine) => match engine.board(cx)? {
                 Board { meta, cells: Cells::Plane(pattern) } => writer.take_pattern(meta, &*pattern, cx),
@@ -192,6 +236,7 @@ impl StoredBoard {
         Ok(match self {
             Self::Plane(engine) => Self::Plane(engine.try_clone(cx)?),
             Self::Small(small) => Self::Small(Box::new(small.copy())),
+            Self::Sparse(sparse, _) => Self::Sparse(Box::new(sparse.copy(cx)?), OldBoard::Kept),
             Self::Bounded(rows) => Self::Bounded(Box::new(rows.copy(cx)?)),
         })
     }
@@ -204,9 +249,19 @@ impl StoredBoard {
     }
 
     /// The scratch that `generations` will take between passes. That of the plane is not known beforehand.
-    pub fn scratch_need(&mut self, generations: u64, cx: &Compute) -> Option<ScratchNeed> {
-        let Self::Bounded(rows) = self else { return None };
-        Some(rows.store.scratch_need(&mut rows.engine, generations, cx))
+    pub fn scratch_need(&mut self, generations: u64, cx: &Compute) -> Result<Option<ScratchNeed>> {
+        let need_of = |rows: &mut StoredRows| rows.store.scratch_need(&mut rows.engine, generations, cx);
+        Ok(match self {
+            Self::Bounded(rows) => Some(need_of(rows)),
+            Self::Sparse(sparse, _) if sparse.suits(generations) => Some(ScratchNeed::default()),
+            Self::Sparse(..) => self.as_stored_rows(cx)?.as_mut().map(need_of),
+            Self::Plane(_) | Self::Small(_) => None,
+        })
+    }
+
+    /// Whether it will be held, and saved, as its live cells at the start of a run of so many `generations`.
+    pub fn stays_sparse(&self, generations: u64) -> bool {
+        matches!(self, Self::Sparse(sparse, _) if sparse.suits(generations))
     }
 }
 
@@ -223,12 +278,6 @@ impl StoredRows {
         let engine = BoundedEngine::new(meta, size, team.ranks(), tuning);
         let store = Box::new(Copies::new(&engine, source, old_board, team.clone(), cx));
         Self { engine, store }
-    }
-
-    /// The rows of a bounded board that an engine has held itself.
-    fn of_snapshot(Board { meta, cells }: Board<'static>, tuning: Tuning, cx: &Compute) -> Self {
-        let Cells::Bounded(size, source) = cells else { panic!("the board is bounded") };
-        Self::new(meta, size, source, tuning, OldBoard::Kept, &Team::new(None), cx)
     }
 
     fn write(&mut self, writer: &mut BoardWriter, cx: &Compute) -> Result<()> {

@@ -9,9 +9,12 @@ use crc_fast::{CrcAlgorithm, Digest};
 
 use crate::{
     Result,
-    life::model::{
-        cells::{Pattern, RowWriter},
-        size::Size,
+    life::{
+        format::pbm,
+        model::{
+            cells::{Pattern, RowWriter},
+            size::Size,
+        },
     },
     runtime::compute::Compute,
 };
@@ -28,6 +31,13 @@ impl Fingerprint {
     /// What takes the rows of a bounded board.
     pub fn writer(&self, size: Size) -> Box<dyn RowWriter> {
         Box::new(SummedRows { digest: digest_of(&format!("{size}\n")), result: self.clone() })
+    }
+
+    /// Takes a bounded board by its live `cells`, with the result that its rows would give.
+    pub fn take_sparse(&self, size: Size, cells: &dyn Pattern, cx: &Compute) -> Result<()> {
+        let of_size = pbm::share_of(format!("{size}\n").as_bytes(), size.bytes());
+        self.0.store(of_size ^ pbm::share_of_cells(size, cells, cx)?, Ordering::Relaxed);
+        Ok(())
     }
 
     pub fn take_pattern(&self, pattern: &dyn Pattern, cx: &Compute) -> Result<()> {

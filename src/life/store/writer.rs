@@ -142,6 +142,36 @@ impl BoardWriter {
         }
     }
 
+    /// Whether it can do without the rows of a bounded board, and take its live cells.
+    pub(super) fn takes_live_cells(&self) -> bool {
+        match &self.state {
+            WriterState::Nowhere | WriterState::ToFingerprint(_) => true,
+            WriterState::ToFile(file) => file.format.lists_cells() || file.lineage.is_some(),
+            WriterState::ToFunction(_) | WriterState::Started(..) => false,
+        }
+    }
+
+    /// Writes and commits the live `cells` of a bounded board, if it [takes them](Self::takes_live_cells).
+    pub(super) fn take_sparse(
+        &mut self,
+        meta: Meta,
+        size: Size,
+        cells: &dyn Pattern,
+        cx: &Compute,
+    ) -> Result<()> {
+        self.occupancy = Some(cells.occupancy(cx)?);
+        match mem::replace(&mut self.state, WriterState::Nowhere) {
+            WriterState::ToFingerprint(fingerprint) => fingerprint.take_sparse(size, cells, cx),
+            WriterState::ToFile(file) => {
+                let format = if file.lineage.is_some() { Format::Rle } else { file.format };
+                let meta = Meta { lineage: file.lineage, ..meta };
+                let (output, cx) = file.into_output()?;
+                format::write_sparse(output, format, &meta, size, cells, &cx)
+            }
+            WriterState::Nowhere | WriterState::ToFunction(_) | WriterState::Started(..) => Ok(()),
+        }
+    }
+
     /// Writes and commits a pattern of the infinite plane.
     pub(super) fn take_pattern(&mut self, meta: Meta, pattern: &dyn Pattern, cx: &Compute) -> Result<()> {
         self.occupancy = Some(pattern.occupancy(cx)?);

@@ -4,8 +4,10 @@ mod choice;
 mod passes;
 mod resident;
 mod small;
+mod sparse;
 mod stitched;
 
 pub(crate) use choice::{Course, Residence, Situation, Tuning};
 pub(crate) use passes::{BoundedEngine, PassWork};
 pub(crate) use small::SmallBoard;
+pub(crate) use sparse::SparseBoard;

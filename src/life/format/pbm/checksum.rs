@@ -4,6 +4,16 @@
 //! x to the number of bits after it. `crc_fast::checksum_combine` builds matrices for every block, which
 //! takes longer than the CRC of a small one; here it is a few multiplications.
 
+use crate::{
+    Result,
+    life::model::{
+        cells::Pattern,
+        runs::{pour, set_bits},
+        size::Size,
+    },
+    runtime::compute::Compute,
+};
+
 /// What a reader does with the checksum that a file records.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Checksums {
@@ -38,8 +48,43 @@ const POWERS: [u64; 64] = {
 
 /// What `block` adds to the checksum of data in which `bytes_after` more follow it.
 pub(crate) fn share_of(block: &[u8], bytes_after: u64) -> u64 {
-    let powers = (0..64).filter(|bit| bytes_after >> bit & 1 == 1).map(|bit| POWERS[bit]);
-    powers.fold(crc_fast::crc64_nvme(block), multiply)
+    shifted(crc_fast::crc64_nvme(block), bytes_after)
+}
+
+fn shifted(crc: u64, bytes: u64) -> u64 {
+    (0..64).filter(|bit| bytes >> bit & 1 == 1).map(|bit| POWERS[bit]).fold(crc, multiply)
+}
+
+/// The share of all the rows of a board with these live `cells`. Blocks without any cost next to nothing.
+pub(crate) fn share_of_cells(size: Size, cells: &dyn Pattern, cx: &Compute) -> Result<u64> {
+    const BLOCK_BYTES: u64 = 4096;
+    // `crc` is that of the bytes before the block, which starts at byte `start`.
+    let (mut crc, mut start, mut block) = (0, 0, [0; BLOCK_BYTES as usize]);
+    let crc_up_to = |end: u64, crc: u64, start: u64, block: &[u8]| {
+        let len = BLOCK_BYTES.min(end - start);
+        let with_block = shifted(crc, len) ^ share_of(&block[..len as usize], 0);
+        // Zeros only shift the register, which is the complement of the CRC.
+        !shifted(!with_block, end - start - len)
+    };
+    pour(&mut *cells.runs(cx)?, cx, |runs| {
+        for run in runs {
+            let mut bit = 8 * run.y as u64 * size.row_bytes() + run.x as u64;
+            let end = bit + run.len;
+            while bit < end {
+                if bit / 8 >= start + BLOCK_BYTES {
+                    cx.check()?;
+                    let next_start = bit / 8 / BLOCK_BYTES * BLOCK_BYTES;
+                    (crc, start) = (crc_up_to(next_start, crc, start, &block), next_start);
+                    block.fill(0);
+                }
+                let len = end.min(8 * (start + BLOCK_BYTES)) - bit;
+                set_bits(&mut block, bit - 8 * start, len);
+                bit += len;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(crc_up_to(size.bytes(), crc, start, &block))
 }
 
 #[test]

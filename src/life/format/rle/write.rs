@@ -20,9 +20,13 @@ const LINE_BYTES: usize = 70;
 const BLOCK_BYTES: usize = 64 << 10;
 
 /// The checksum that a checkpoint of `pattern` records.
-pub(crate) fn checksum_of(meta: &Meta, pattern: &dyn Pattern, cx: &Context) -> Result<Option<u64>> {
+pub(crate) fn checksum_of(
+    meta: &Meta,
+    suffix: Suffix,
+    pattern: &dyn Pattern,
+    cx: &Context,
+) -> Result<Option<u64>> {
     let Some(lineage) = meta.lineage else { return Ok(None) };
-    let suffix = Suffix { topology: meta.topology, size: None };
     let mut checksum = Checksum::new(&format!("{}{suffix}", meta.rule), meta.generation, lineage);
     pour(&mut *pattern.runs(cx)?, cx, |runs| {
         checksum.add(runs);

@@ -1,21 +1,26 @@
 //! Puts one board on another.
 
 mod mode;
+mod placement;
 mod rows;
+mod runs;
 
 use std::path::PathBuf;
 
 pub use self::mode::PasteMode;
-use self::rows::{PastedRows, Stamp};
+use self::{
+    placement::Placement,
+    rows::{PastedRows, Stamp},
+};
 use crate::{
     Error, Resources, Result, Setting,
     life::{
         format::{self, Format, Opened, input::BoardInput},
         model::{
             board::Meta,
-            cells::{Board, Cells, Pattern, Run, Source},
-            runs::{Kept, RunPacker, RunsToRows, as_pattern, combine, end_of},
-            size::{Rect, Size, check_coordinates},
+            cells::{Board, Cells, Source},
+            runs::{Kept, RunPacker, RunsToRows, SparseCells, as_pattern},
+            size::{Rect, check_coordinates},
             topology::Topology,
         },
         store::{BoardFile, StoredBoard},
@@ -24,6 +29,7 @@ use crate::{
 };
 
 const NAME: &str = "the pattern";
+const RESULT: &str = "the result";
 
 /// What [`paste`] is to do.
 #[derive(Debug, Clone)]
@@ -75,12 +81,17 @@ pub fn paste(job: &Paste, resources: &Resources) -> Result<()> {
         (cells, None) => cells,
         (Cells::Plane(board), Some((_, placed))) => {
             meta.topology.check_holds(NAME, placed.spans())?;
-            on_plane(&*board, pattern.board.cells, placed, job, cx)?
+            Cells::Plane(Box::new(runs::on_plane(
+                &*board,
+                &*as_pattern(pattern.board.cells, cx)?,
+                placed,
+                job,
+                cx,
+            )?))
         }
         (Cells::Bounded(size, source), Some((own_box, placed))) => {
-            let stamp = stamp_of(pattern.board, own_box, placed, size, meta.topology, job, cx)?;
-            let rows = PastedRows::new(source.in_order(size), size, stamp, job.mode, cx)?;
-            Cells::Bounded(size, Source::InOrder(Box::new(rows)))
+            let placement = Placement::new(placed, size, meta.topology, job)?;
+            Cells::Bounded(size, on_board(source, pattern.board, own_box, placement, job, cx)?)
         }
     };
     destination.save(Board { meta, cells }, cx)
@@ -108,50 +119,37 @@ fn moved(rect: Rect, (right, down): (i64, i64)) -> Result<Rect> {
     Ok(Rect { x, y, ..rect })
 }
 
-fn on_plane(
-    board: &dyn Pattern,
-    pattern: Cells,
-    placed: Rect,
-    job: &Paste,
-    cx: &Context,
-) -> Result<Cells<'static>> {
-    let pattern = as_pattern(pattern, cx)?;
-    let mut packer = RunPacker::new(cx)?;
-    let [columns, rows] = placed.spans();
-    combine(board, &*pattern, job.at, cx, |run, alive| match (job.mode, alive) {
-        (PasteMode::Xor, [true, true]) => Ok(()),
-        (PasteMode::Copy, [true, false]) if rows.contains(&run.y) => {
-            let outside = [run.x..end_of(&run).min(columns.start), run.x.max(columns.end)..end_of(&run)];
-            for part in outside.into_iter().filter(|part| !part.is_empty()) {
-                packer.push(Run { x: part.start, len: part.end.abs_diff(part.start), ..run })?;
-            }
-            Ok(())
-        }
-        _ => packer.push(run),
-    })?;
-    Ok(Cells::Plane(Box::new(packer.finish("the result")?)))
-}
-
-/// The pattern as rows that can be read anywhere, once it is known to fit a board of `size`.
-fn stamp_of(
+fn on_board(
+    board: Source,
     pattern: Board<'static>,
     own_box: Rect,
-    placed: Rect,
-    size: Size,
-    topology: Topology,
+    placement: Placement,
     job: &Paste,
     cx: &Context,
-) -> Result<Stamp> {
-    let wraps = topology == Topology::Torus && !job.tile;
-    let outside = |what: &str| {
-        let (x, y) = job.at;
-        Error::input(format!("{NAME} is {}, and at {x},{y} {what} the {size} board", placed.size()))
+) -> Result<Source> {
+    let size = placement.size;
+    let most_pattern_runs = match &pattern.cells {
+        Cells::Plane(cells) => cells.occupancy(cx)?.population,
+        Cells::Bounded(_, Source::Sparse(cells)) => cells.runs.occupancy.population,
+        Cells::Bounded(size, _) => size.cells(),
     };
-    if job.tile && !size.holds(Rect { width: 1, height: 1, ..placed }) {
-        return Err(outside("it does not start on"));
-    } else if !job.tile && (placed.width > size.width || placed.height > size.height) {
-        return Err(outside("it does not fit"));
+    match board {
+        Source::Sparse(board)
+            if SparseCells::suits(size, most_pattern_runs.saturating_mul(placement.copies())) =>
+        {
+            let pasted = runs::on_board(&board.runs, &*as_pattern(pattern.cells, cx)?, placement, job, cx)?;
+            Source::of_runs(RESULT, pasted.reader(cx)?, size, (0, 0), cx)
+        }
+        rows => {
+            let stamp = stamp_of(pattern, own_box, placement, cx)?;
+            Ok(Source::InOrder(Box::new(PastedRows::new(rows.in_order(size), size, stamp, job.mode, cx)?)))
+        }
     }
+}
+
+/// The pattern as rows that can be read anywhere, once its live cells are known to fit.
+fn stamp_of(pattern: Board<'static>, own_box: Rect, placement: Placement, cx: &Context) -> Result<Stamp> {
+    let Placement { rect: placed, size, repeats, .. } = placement;
     // Of a tile, only as much as the board has room for is needed.
     let needed =
         Rect { width: own_box.width.min(size.width), height: own_box.height.min(size.height), ..own_box };
@@ -168,14 +166,10 @@ fn stamp_of(
         cells: Cells::Bounded(needed.size(), source),
     };
     let mut kept = StoredBoard::kept(board, cx);
-    let live =
-        kept.occupancy(cx)?.bounds().map(|live| Rect { x: placed.x + live.x, y: placed.y + live.y, ..live });
-    if !wraps && !job.tile && live.is_some_and(|live| !size.holds(live)) {
-        let edges = if topology == Topology::Walled { "dead edges" } else { "edges" };
-        return Err(outside(&format!("its live cells reach beyond the {edges} of")));
-    }
-    let Cells::Bounded(_, Source::Anywhere(source)) = kept.board(cx)?.cells else {
+    let live = kept.occupancy(cx)?.bounds();
+    placement.check_live(live.map(|live| Rect { x: placed.x + live.x, y: placed.y + live.y, ..live }))?;
+    let Cells::Bounded(_, Source::Anywhere(source)) = kept.board_in_rows(cx)?.cells else {
         panic!("an engine's board can be read anywhere")
     };
-    Ok(Stamp { source, rect: Rect { x: placed.x, y: placed.y, ..needed }, wraps, repeats: job.tile })
+    Ok(Stamp { source, rect: Rect { x: placed.x, y: placed.y, ..needed }, wraps: placement.wraps(), repeats })
 }

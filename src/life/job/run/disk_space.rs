@@ -25,11 +25,12 @@ pub(super) fn check(
     cx: &Context,
 ) -> Result<()> {
     let generations = goal - board.generation();
-    let need = board.scratch_need(generations, cx);
+    let need = board.scratch_need(generations, cx)?;
     let Some((size, ScratchNeed { copies, copy_bytes: band_bytes })) = board.size().zip(need) else {
         return Ok(());
     };
-    let is_saved = output.is_some_and(|output| output.saving.is_some());
+    // The checkpoints of a sparse board are small.
+    let is_saved = output.is_some_and(|output| output.saving.is_some()) && !board.stays_sparse(generations);
     let output = output.and_then(|output| Some((output.path, paths::folder_of_file(output.path)?)));
     let output_bytes = match &output {
         Some((path, _)) if !io::is_compressed_name(path) => format::bytes_needed(format, size).unwrap_or(0),

@@ -226,6 +226,6 @@ struct FinalCensus(Output);
 
 impl Observer for FinalCensus {
     fn finish(self: Box<Self>, board: &mut StoredBoard, _: &mut Summary, cx: &Context) -> Result<()> {
-        census::count(board.board(cx)?, USUAL_MAX_PERIOD, cx)?.write(self.0, FirstBy::Place)
+        census::count(board.board_in_rows(cx)?, USUAL_MAX_PERIOD, cx)?.write(self.0, FirstBy::Place)
     }
 }

@@ -144,7 +144,8 @@ fn open_copy(
     let start = input.meta.generation;
     let goal = goal_of(end, &input)?;
     let cx = &mut cx.clone();
-    if cx.is_small() && small_generations(&input, cx)? < Some(goal - start) {
+    let is_tuned = job.tuning.depth.is_some() || job.tuning.algorithm != Algorithm::Auto;
+    if cx.is_small() && (is_tuned || small_generations(&input, cx)? < Some(goal - start)) {
         cx.grow()?;
     }
     let format = options.and_then(|output| output.format).unwrap_or(from.written_as());
@@ -169,8 +170,7 @@ fn open_copy(
     let is_saved = options.is_some_and(|output| output.saving.is_some());
     let periods = periods_of(end, input.meta.topology, goal - start, is_saved);
     let old_board = if is_saved || periods.is_some() { OldBoard::Kept } else { OldBoard::Expendable };
-    let is_tuned = job.tuning.depth.is_some() || job.tuning.algorithm != Algorithm::Auto;
-    let mut board = match cx.is_small() && !is_tuned && !is_saved && periods.is_none() {
+    let mut board = match cx.is_small() && !is_saved && periods.is_none() {
         true => StoredBoard::kept_or_small(input, cx)?,
         false => StoredBoard::new(input, job.tuning, old_board, cx),
     };
@@ -293,7 +293,9 @@ fn check_shareable(board: &Board, from: Format, to: Format, cx: &Context) -> Res
         _ if !topology.is_bounded() || topology.joins_far_rows() => topology.name().to_owned(),
         _ if from != Format::Pbm => format!("input in the format {from}"),
         _ if to != Format::Pbm => format!("output in the format {to}"),
-        Cells::Bounded(_, Source::InOrder(_)) => "compressed or plain (P1) input".to_owned(),
+        Cells::Bounded(_, Source::InOrder(_) | Source::Sparse(_)) => {
+            "compressed or plain (P1) input".to_owned()
+        }
         Cells::Bounded(_, Source::Anywhere(_)) | Cells::Plane(_) => return Ok(()),
     };
     Err(Error::options(message!(

@@ -4,11 +4,13 @@ mod combine;
 mod packed;
 mod raster;
 mod sort;
+mod sparse;
 
 pub(crate) use combine::combine;
 pub(crate) use packed::{PackedRuns, RunPacker};
-pub(crate) use raster::{RowsToRuns, RunsToRows, Scanner, as_pattern, pair_up, store_rows};
+pub(crate) use raster::{RowsToRuns, RunsToRows, Scanner, as_pattern, pair_up, set_bits, store_rows};
 pub(crate) use sort::Sorter;
+pub(crate) use sparse::SparseCells;
 
 use super::{
     board::Occupancy,

@@ -11,6 +11,7 @@ use crate::{
     life::model::{
         board::Occupancy,
         cells::{Pattern, Run, RunReader},
+        size::check_coordinates,
     },
     runtime::{
         compute::Compute,
@@ -57,6 +58,25 @@ impl RunPacker {
     pub fn all_of(reader: &mut dyn RunReader, name: &str, cx: &Compute) -> Result<PackedRuns> {
         let mut packer = Self::new(cx)?;
         pour(reader, cx, |runs| packer.extend(runs))?;
+        packer.finish(name)
+    }
+
+    /// The same, with each run moved so many columns to the right and rows down.
+    pub fn all_moved(
+        reader: &mut dyn RunReader,
+        (right, down): (i64, i64),
+        name: &str,
+        cx: &Compute,
+    ) -> Result<PackedRuns> {
+        let mut packer = Self::new(cx)?;
+        pour(reader, cx, |runs| {
+            for run in runs {
+                let (x, y) = (run.x.saturating_add(right), run.y.saturating_add(down));
+                check_coordinates(x, y)?;
+                packer.push(Run { x, y, ..*run })?;
+            }
+            Ok(())
+        })?;
         packer.finish(name)
     }
 
@@ -133,9 +153,10 @@ impl RunPacker {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct PackedRuns {
     spool: Arc<Spool>,
-    occupancy: Occupancy,
+    pub occupancy: Occupancy,
 }
 
 impl Pattern for PackedRuns {

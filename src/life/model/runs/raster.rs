@@ -4,9 +4,9 @@ use super::{BATCH_RUNS, BUFFER_BYTES, PackedRuns, RunPacker, RunWriter};
 use crate::{
     Error, Result, Setting,
     life::model::{
-        cells::{Cells, Pattern, RowReader, RowWriter, Run, RunReader},
+        cells::{Cells, Pattern, RowReader, RowWriter, Run, RunReader, Source},
         row_buffer::RowBuffer,
-        size::Size,
+        size::{Rect, Size},
     },
     runtime::{compute::Compute, memory::Lease, message::message},
 };
@@ -92,6 +92,7 @@ pub(crate) fn store_rows(
 pub(crate) fn as_pattern<'a>(cells: Cells<'a>, cx: &Compute) -> Result<Box<dyn Pattern + 'a>> {
     Ok(match cells {
         Cells::Plane(pattern) => pattern,
+        Cells::Bounded(_, Source::Sparse(cells)) => Box::new(cells.runs),
         Cells::Bounded(size, source) => {
             Box::new(store_rows("the board", source.in_order(size), size, (0, 0), cx)?)
         }
@@ -142,6 +143,16 @@ impl<'a> RunsToRows<'a> {
         let _lease = cx.memory.lease(BUFFER_BYTES, "placing a pattern")?;
         let canvas = Canvas { name: name.to_owned(), size, corner, next_row: 0 };
         Ok(Self { reader, canvas, waiting: vec![], _lease })
+    }
+}
+
+/// Refuses `runs` as [`RunsToRows`] would, and draws no rows.
+pub(super) fn check_on_board(name: &str, runs: &[Run], size: Size, corner: (i64, i64)) -> Result<()> {
+    let rect_of =
+        |run: &Run| Rect::new(run.x.wrapping_sub(corner.0), run.y.wrapping_sub(corner.1), run.len, 1);
+    match runs.iter().find(|run| !size.holds(rect_of(run))) {
+        Some(run) => Err(Canvas { name: name.to_owned(), size, corner, next_row: 0 }.outside(run)),
+        None => Ok(()),
     }
 }
 
@@ -196,7 +207,7 @@ impl Canvas {
 
 /// Sets `len` bits, at least one, from bit `start` on.
 #[inline]
-fn set_bits(bytes: &mut [u8], start: u64, len: u64) {
+pub(crate) fn set_bits(bytes: &mut [u8], start: u64, len: u64) {
     match bytes.as_chunks_mut().0.get_mut((start / 64) as usize) {
         Some(word) if start % 64 + len <= 64 => {
             *word = (u64::from_be_bytes(*word) | u64::MAX << (64 - len) >> (start % 64)).to_be_bytes();

@@ -75,7 +75,9 @@ pub(crate) fn scan<F: Finder>(
     };
     match cells {
         Cells::Bounded(size, _) if size.is_empty() => Ok(vec![]),
-        Cells::Bounded(_, Source::InOrder(_)) => panic!("an engine's board can be read anywhere"),
+        Cells::Bounded(_, Source::InOrder(_) | Source::Sparse(_)) => {
+            panic!("an engine's board can be read anywhere")
+        }
         Cells::Bounded(size, Source::Anywhere(source)) => {
             let plan = ScanPlan::best(*size, meta.topology, |cut| BoardSlabs::bytes(*size, cut), cx);
             plan.run(|| BoardSlabs::new(source.clone(), *size, meta.topology, plan.cut, cx), new_worker, cx)

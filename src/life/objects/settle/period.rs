@@ -5,7 +5,7 @@ use crate::{
     Result,
     life::{
         engine::{Samples, Step, tiles},
-        model::cells::{Cells, Pattern},
+        model::cells::{Cells, Pattern, Source},
         store::StoredBoard,
     },
     runtime::{compute::Compute, memory::Share},
@@ -188,6 +188,9 @@ fn short_period(board: &mut StoredBoard, max_period: u64, cx: &Compute) -> Resul
 fn same_cells(one: &mut StoredBoard, other: &mut StoredBoard, cx: &Compute) -> Result<bool> {
     let (size, mut one, mut other) = match (one.board(cx)?.cells, other.board(cx)?.cells) {
         (Cells::Plane(one), Cells::Plane(other)) => return same_runs(&*one, &*other, cx),
+        (Cells::Bounded(_, Source::Sparse(one)), Cells::Bounded(_, Source::Sparse(other))) => {
+            return same_runs(&one.runs, &other.runs, cx);
+        }
         (Cells::Bounded(size, one), Cells::Bounded(_, other)) => {
             (size, one.in_order(size), other.in_order(size))
         }

@@ -36,6 +36,7 @@ pub(crate) fn count(cells: Cells, view: View, visit: Visit, cx: &Context) -> Res
             Some(tree) => count_tree(tree, view, visit, cx),
             None => count_runs(&*pattern, view, visit, cx),
         },
+        Cells::Bounded(_, Source::Sparse(cells)) => count_runs(&cells.runs, view, visit, cx),
         Cells::Bounded(size, _) if size.is_empty() => {
             let _lease = lease_row(view, cx)?;
             let counts = vec![0; view.columns()];

@@ -27,6 +27,9 @@ pub(crate) fn of(board: &mut StoredBoard, cx: &Context) -> Result<u64> {
     if let Some(size) = board.size() {
         // It is the checksum that the board has as a native file.
         let header = pbm::Header::new(size, board.meta());
+        if let StoredBoard::Sparse(sparse, _) = board {
+            return Ok(header.checksum_with(pbm::share_of_cells(size, &sparse.cells(cx)?.runs, cx)?));
+        }
         let share = Arc::new(AtomicU64::new(0));
         let sum = share.clone();
         let add = move |first_row, rows: &[u8]| {

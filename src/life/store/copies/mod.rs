@@ -192,7 +192,7 @@ impl Store for Copies {
 
     fn go_on_from(&mut self, source: Source) {
         self.place.held = match source {
-            Source::InOrder(reader) => Held::Stream(reader),
+            Source::InOrder(_) | Source::Sparse(_) => Held::Stream(source.in_order(self.place.size)),
             Source::Anywhere(source) => {
                 if self.team.is_shared() {
                     source.answer_for(self.place.own_rows.clone());

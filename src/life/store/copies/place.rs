@@ -37,7 +37,7 @@ pub(super) enum Vacancy {
 }
 
 pub(super) struct BoardPlace {
-    size: Size,
+    pub size: Size,
     /// In a shared job each rank holds its own band of rows.
     pub own_rows: Range<u64>,
     /// The bytes of the largest band.
