@@ -109,9 +109,9 @@ fn a_census_is_a_csv_in_a_pipe_and_warns_of_what_burns() {
 #[test]
 fn a_killed_sweep_goes_on_to_the_same_files() {
     let folder = Folder::new();
-    let sweep = "gigalife sweep --random 16,40x30 --density 0.2..0.6:3 --seeds 60 --until-settled";
+    let sweep = "gigalife sweep --random 16,40x30 --density 0.2..0.6:3 --seeds 1000 --until-settled";
     let means = folder.run(&format!("{sweep} -o a.csv --census a-ash.csv"));
-    assert_eq!((means.lines().count(), folder.text("a.csv").lines().count()), (7, 361));
+    assert_eq!((means.lines().count(), folder.text("a.csv").lines().count()), (7, 6001));
     let again = format!("{sweep} -o b.csv --census b-ash.csv --resume");
     let running = folder.start(&again);
     folder.wait_until(|folder| folder.has("b.csv") && folder.read("b.csv").len() > 200);

@@ -78,7 +78,7 @@ impl BoardInput {
     /// Rows of bits, as in raw PBM: the leftmost cell in the most significant bit, and each row padded to
     /// whole bytes. The edges are dead unless they are set.
     pub fn rows(size: Size, bytes: impl Into<Vec<u8>>) -> Self {
-        Self::new(BoardOrigin::Rows(MemoryRows { size, bytes: Arc::new(bytes.into()) }))
+        Self::new(BoardOrigin::Rows(MemoryRows::new(size, bytes.into())))
     }
 
     /// The x and y of live cells, in any order. They lie on the infinite plane or, with a `size`, on a board
@@ -184,12 +184,16 @@ impl BoardInput {
 }
 
 #[derive(Debug, Clone)]
-struct MemoryRows {
+pub(crate) struct MemoryRows {
     size: Size,
     bytes: Arc<Vec<u8>>,
 }
 
 impl MemoryRows {
+    pub fn new(size: Size, bytes: Vec<u8>) -> Self {
+        Self { size, bytes: Arc::new(bytes) }
+    }
+
     fn checked(&self) -> Result<Self> {
         let size = self.size.checked("the array")?;
         let found = self.bytes.len();

@@ -45,6 +45,8 @@ pub(crate) enum Share {
     Edits,
     /// The rows and regions of a census. The rest is for the kinds of objects that it finds.
     Census,
+    /// What a census keeps for the next one.
+    KeptCensus,
     /// The runs of a sweep that are under way. The rest is for its means and its census.
     Sweep,
     /// The rows and counts of a picture.
@@ -73,7 +75,7 @@ impl Share {
             Self::Sorting | Self::DenseEngine | Self::TileWorkers => work_bytes / 2,
             Self::CoinWorkers | Self::TransposedCoins => work_bytes / 2,
             Self::SpooledRows | Self::Quadtree | Self::Picture => work_bytes / 4,
-            Self::SpooledRuns | Self::Writer | Self::RowGroup => work_bytes / 8,
+            Self::SpooledRuns | Self::Writer | Self::RowGroup | Self::KeptCensus => work_bytes / 8,
             Self::TileWorker => work_bytes / 12,
             Self::QuadtreeWalk | Self::Strips | Self::Animation | Self::Edits | Self::Watch => {
                 work_bytes / 16

@@ -9,7 +9,7 @@
 //! | `ring` | whole rows of a board, by many generations at once | the dense engine |
 //! | `window` | eight tiles, with the cells around them | tiles, on a bounded board and on the plane |
 //! | `square` | 64x64 cells | HashLife |
-//! | `flock` | a small board in each lane | sweeps |
+//! | `flock` | a few small boards, side by side | sweeps |
 //! | `rimmed` | a board whose edges are joined in any way | small boards, and the rarer topologies |
 //!
 //! The first two make two rows at once, which saves gates. The others, and the census, share the loop in `triples`.
@@ -37,7 +37,7 @@ pub(crate) use bit_count::BitCount;
 pub(crate) use borders::{Walls, Wrap};
 pub(crate) use circuit::{Life, Sum, SumCircuit};
 pub(crate) use count::PanelCounter;
-pub(crate) use flock::Flock;
+pub(crate) use flock::{Flock, FlockAdvance, FlockLayout, FlockStepper};
 pub(crate) use lanes::{LEAST_VECTORS, Mask, VECTORS_STEP};
 pub(crate) use polynomial::Polynomial;
 pub(crate) use rimmed::{BAND_ROWS, BandCircuit, Rimmed, StepBand};

@@ -1,7 +1,7 @@
 //! The kernels of small boards against the plain reference, on every instruction set. Those of the dense engine and of
 //! tiles are tested in the same way with their engines.
 
-use super::{AnyRule, Flock, Rimmed, StepBand, StepSquare};
+use super::{AnyRule, Flock, FlockLayout, FlockStepper, Rimmed, StepBand, StepSquare};
 use crate::{
     life::model::{
         quadtree::BITMAP_SIDE,
@@ -62,17 +62,26 @@ fn each_board_of_a_flock_follows_the_reference() {
         for (size, edges) in [
             (Size::new(1, 3), Edges::Torus),
             (Size::new(37, 5), Edges::Torus),
+            (Size::new(64, 1), Edges::Torus),
+            (Size::new(129, 4), Edges::Torus),
             (Size::new(9, 7), Edges::Dead),
+            (Size::new(72, 2), Edges::Dead),
         ] {
-            let lanes = [0, 65, isa.lanes() - 1];
-            let mut flock = Flock::new(size, Topology::of(edges).unwrap(), isa);
-            for lane in lanes {
-                flock.put(lane, &pbm_rows(&random_cells(size, lane as u64)));
-            }
-            flock.advance(rule, 3);
-            for lane in lanes {
-                let expected = advanced(random_cells(size, lane as u64), rule, edges, 3);
-                assert_eq!(flock.rows(lane), pbm_rows(&expected), "{rule} with {isa:?}");
+            for layout in FlockLayout::all(size, isa) {
+                let mut flocks = [(); 2].map(|()| Flock::new(layout));
+                let cells_at = |place: usize| random_cells(size, place as u64);
+                for place in 0..layout.places() {
+                    flocks[0].put(place, &pbm_rows(&cells_at(place + 1)));
+                    flocks[0].put(place, &pbm_rows(&cells_at(place)));
+                }
+                let mut stepper = FlockStepper::new(rule, Topology::of(edges).unwrap(), isa);
+                assert_eq!(stepper.advance(&mut flocks, &Flock::new(layout), 0, 3).generations, 3);
+                for place in 0..layout.places() {
+                    let expected = advanced(cells_at(place), rule, edges, 3);
+                    assert_eq!(flocks[0].rows(place), pbm_rows(&expected), "{rule} on {size} with {isa:?}");
+                    let population = expected.iter().flatten().filter(|&&alive| alive).count();
+                    assert_eq!(flocks[0].population(place), population as u64);
+                }
             }
         }
     }

@@ -2,7 +2,9 @@
 
 mod checkpoint;
 mod job;
+mod pieces;
 mod recorder;
+mod side_by_side;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -94,7 +96,7 @@ fn run_the_rest(job: &Sweep, recorder: &mut Recorder, cx: &Context) -> Result<()
 
 /// Has the ranks share the first of these runs, and returns the number after them.
 fn run_round(job: &Sweep, numbers: Range<u64>, recorder: &mut Recorder, cx: &Context) -> Result<u64> {
-    let at_once = work::runs_at_once(job, job.start_of(numbers.start).0.size, cx);
+    let at_once = work::usual_runs_at_once(job, job.start_of(numbers.start).0.size, cx);
     let most =
         cx.team.by_leader(|| Ok(at_once * PIECES_PER_ROUND * (cx.threads * cx.team.ranks()) as u64))?;
     let count = most.min(numbers.end - numbers.start);

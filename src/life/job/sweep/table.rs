@@ -70,7 +70,13 @@ impl SweepTable {
             Self::Stream { has_header, .. } => std::mem::replace(has_header, true),
         };
         let mut text = if has_header { String::new() } else { HEADER.to_owned() };
-        text.extend(runs.iter().map(row_of));
+        let group_of = |run: &SweepRun| (run.soup.size, run.soup.density.to_bits(), run.rule);
+        for group in runs.chunk_by(|one, other| group_of(one) == group_of(other)) {
+            let start = start_of_rows(group[0].soup, group[0].rule);
+            for run in group {
+                push_row(&start, run, &mut text);
+            }
+        }
         match self {
             Self::File(file) => file.append(text.as_bytes()),
             Self::Stream { output, .. } => {
@@ -88,26 +94,29 @@ impl SweepTable {
     }
 }
 
-fn start_of_row(Soup { size, seed, density }: Soup, rule: Rule) -> String {
-    format!("{},{},{rule},{density},{seed},", size.width, size.height)
+/// The columns that all rows of a group share.
+fn start_of_rows(Soup { size, density, .. }: Soup, rule: Rule) -> String {
+    format!("{},{},{rule},{density}", size.width, size.height)
 }
 
-fn row_of(run: &SweepRun) -> String {
-    let [stable_from, period] =
-        [run.stable_from, run.period].map(|number| number.map_or(String::new(), |number| number.to_string()));
-    format!(
-        "{}{},{},{stable_from},{period}\n",
-        start_of_row(run.soup, run.rule),
-        run.generation,
-        run.population
-    )
+fn push_row(start: &str, run: &SweepRun, text: &mut String) {
+    text.push_str(start);
+    for number in
+        [Some(run.soup.seed), Some(run.generation), Some(run.population), run.stable_from, run.period]
+    {
+        text.push(',');
+        if let Some(number) = number {
+            text.push_str(itoa::Buffer::new().format(number));
+        }
+    }
+    text.push('\n');
 }
 
 /// The run with this number, if `row` could be its row.
 fn parse(row: &str, sweep: &Sweep, number: u64) -> Option<SweepRun> {
     let (soup, rule) = sweep.start_of(number);
     let fields: Vec<_> = row
-        .strip_prefix(&start_of_row(soup, rule))?
+        .strip_prefix(&format!("{},{},", start_of_rows(soup, rule), soup.seed))?
         .trim_end()
         .split(',')
         .map(|field| field.parse().ok())

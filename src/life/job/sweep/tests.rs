@@ -1,13 +1,16 @@
 //! Each row of a sweep is what a run gives, however the sweep is shared out or stopped.
 
-use std::{collections::BTreeMap, fs};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs,
+};
 
 use super::*;
 use crate::{
     life::{
         format::input::BoardInput,
         job::run::{Job, run},
-        model::{goal::Goal, rule::Rule, size::Size, topology::Edges},
+        model::{cells::RowSource, goal::Goal, rule::Rule, size::Size, topology::Edges},
     },
     runtime::{
         splitmix::split_mix,
@@ -76,6 +79,84 @@ fn each_row_and_the_census_are_what_the_runs_give() {
             kinds.map(|kind| (kind.apgcode, (kind.count, kind.first_seed))).collect::<BTreeMap<_, _>>(),
             objects
         );
+    }
+}
+
+/// The generation and the population at which a run ends, and how it repeats, from a list of all its generations.
+fn plain_ending(job: &Sweep, run: &SweepRun) -> (u64, u64, Option<(u64, u64)>) {
+    let Size { width, height } = run.soup.size;
+    let mut rows = vec![0; run.soup.size.bytes() as usize];
+    run.soup.read(0, &mut rows).unwrap();
+    let row_of = |row: &[u8]| (0..width as usize).map(|x| row[x / 8] << (x % 8) >= 0x80).collect();
+    let mut cells: Vec<Vec<bool>> = rows.chunks(rows.len() / height as usize).map(row_of).collect();
+    let (mut seen, mut populations) = (HashMap::new(), vec![]);
+    let limit = job.generations.unwrap_or(u64::MAX);
+    for generation in 0..=limit {
+        populations.push(cells.iter().flatten().filter(|&&alive| alive).count() as u64);
+        if let Some(first) = seen.insert(cells.clone(), generation) {
+            let period = generation - first;
+            if job.until_settled {
+                return (generation, populations[generation as usize], Some((first, period)));
+            }
+            return (limit, populations[(first + (limit - first) % period) as usize], None);
+        }
+        crate::life::reference::step_rolling(&mut cells, run.rule, job.edges);
+    }
+    (limit, populations[limit as usize], None)
+}
+
+fn assert_rows_are_plain(job: &Sweep, cx: &Context) -> Vec<SweepRun> {
+    let (runs, _) = runs_of(job, cx);
+    assert_eq!(runs.len() as u64, job.runs());
+    for run in &runs {
+        let found = (run.generation, run.population, run.stable_from.zip(run.period));
+        assert_eq!(found, plain_ending(job, run), "{run:?} to {:?} with {:?}", job.generations, cx.isa);
+    }
+    runs
+}
+
+#[test]
+fn small_boards_end_as_the_reference_does_under_any_rule_and_limit() {
+    let rules = ["B3/S23", "B36/S125", "B0123478/S01234678", "B1357/S1357", "B017/S1", "tlife", "B2/S34H"];
+    let mut periods = vec![];
+    for case in 0..56 {
+        let pick = |choice: u64, end: u64| split_mix(case, choice) % end;
+        let mut cx = Context::for_test(1 + pick(0, 2) as usize, 64 << 20);
+        let all_isas = Isa::available();
+        cx.isa = all_isas[case as usize % all_isas.len()];
+        let width = 1 + pick(1, [6, 12, 70][pick(2, 3) as usize]);
+        let mut job = Sweep::new([Size::new(width, 1 + pick(3, (70 / width).min(9)))], 1 + pick(4, 20));
+        job.edges = [Edges::Torus, Edges::Dead][pick(5, 2) as usize];
+        job.rules = vec![rules.get(case as usize % 8).map_or(Rule::tangled(1), |rule| rule.parse().unwrap())];
+        job.first_seed = case;
+        job.until_settled = pick(6, 4) > 0;
+        job.generations = Some(pick(7, [4, 30, 500, 500][pick(8, 4) as usize]));
+        periods.extend(assert_rows_are_plain(&job, &cx).iter().map(|run| run.period));
+    }
+    assert!([None, Some(1), Some(2), Some(4)].iter().all(|period| periods.contains(period)));
+}
+
+#[test]
+fn a_long_period_is_found_exactly_and_only_within_the_limit() {
+    let cx = Context::for_test(1, 64 << 20);
+    // Gliders go round the first torus. The last takes long to reach its cycle.
+    for (size, rule, seeds) in [((8, 8), "B3/S23", 60), ((5, 5), "B2/S13", 12), ((7, 8), "B2/S13", 3)] {
+        let mut job = Sweep::new([Size::new(size.0, size.1)], seeds);
+        job.rules = vec![rule.parse().unwrap()];
+        job.until_settled = true;
+        let runs = assert_rows_are_plain(&job, &cx);
+        let longest = runs.iter().max_by_key(|run| run.period).unwrap();
+        assert!(longest.period > Some(2), "{longest:?}");
+        for run in [longest, &runs[0]] {
+            (job.first_seed, job.seeds) = (run.soup.seed, 1);
+            for limit in [run.generation - 1, run.generation, run.generation + 1, 1 << 60, u64::MAX] {
+                job.generations = Some(limit);
+                for until_settled in [false, true] {
+                    job.until_settled = until_settled;
+                    assert_rows_are_plain(&job, &cx);
+                }
+            }
+        }
     }
 }
 

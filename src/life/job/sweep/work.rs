@@ -1,34 +1,41 @@
-//! Makes the runs of a sweep: small boards many to a vector, middling ones a thread each, large ones on all threads.
+//! Makes the runs of a sweep: small boards side by side, middling ones a thread each, large ones on all threads.
 
-use std::ops::{ControlFlow, Range};
+use std::{
+    ops::{ControlFlow, Range, RangeInclusive},
+    sync::Arc,
+    time::Instant,
+};
 
 use serde::{Deserialize, Serialize};
 
-use super::job::Sweep;
+use super::{
+    job::Sweep,
+    pieces::PieceSizes,
+    side_by_side::{MOST_RUNS_PER_PLACE, SideBySide},
+};
 use crate::{
     Result,
     life::{
-        engine::kernel::Flock,
-        format::input::BoardInput,
+        engine::kernel::{Flock, FlockLayout},
+        format::input::{BoardInput, MemoryRows},
         model::{
-            cells::RowSource,
+            board::Meta,
+            cells::{Board, Cells, Source},
             size::Size,
-            soup::Soup,
             topology::{Edges, Topology},
         },
-        objects::census::{Count, KindCounts, USUAL_MAX_PERIOD},
+        objects::census::{Count, KindCounts, ObjectScanner, USUAL_MAX_PERIOD},
         simulation::Simulation,
     },
     runtime::{context::Context, memory::Share, pipeline},
 };
 
-/// A flock stays in a core's cache. It computes every generation, so a longer run is better off skipping.
-const MOST_FLOCK_BYTES: u64 = 3 << 20;
-const MOST_FLOCK_GENERATIONS: u64 = 20_000;
-/// A flock of fewer boards than this part of its lanes would be slower than they are one by one.
-const LEAST_FLOCK_PART: u64 = 8;
-/// A flock looks for a stop after so many generations.
-const GENERATIONS_PER_POLL: u64 = 1000;
+/// A larger board is faster alone, where only its moving parts are computed.
+const MOST_FLOCK_CELLS: u64 = 1 << 17;
+/// A flock should stay in a core's cache.
+const MOST_FLOCK_BYTES: u64 = 256 << 10;
+/// Each worker gets at least so many pieces, so that all end at about the same time.
+const LEAST_PIECES: u64 = 2;
 /// From this size on, all threads share one board.
 const SHARED_CELLS: u64 = 1 << 24;
 /// A worker has at least this much, with room for the boards that a search keeps.
@@ -36,7 +43,7 @@ const WORKER_BYTES: u64 = 8 << 20;
 const WORKER_BOARDS: u64 = 8;
 
 /// How one run has ended.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct RunEnding {
     pub generation: u64,
     pub population: u64,
@@ -52,106 +59,147 @@ pub(super) struct FinishedRuns {
     pub objects: Vec<(String, Count)>,
 }
 
-/// The runs that a worker takes at a time, if they are of this `size`.
-pub(super) fn runs_at_once(sweep: &Sweep, size: Size, cx: &Context) -> u64 {
-    let lanes = cx.isa.lanes() as u64;
-    let fits_flock = matches!(sweep.edges, Edges::Dead | Edges::Torus)
-        && !sweep.until_settled
-        && sweep.generations.is_some_and(|generations| generations <= MOST_FLOCK_GENERATIONS)
-        && Flock::memory_bytes(size, cx.isa) <= MOST_FLOCK_BYTES.min(cx.memory.share(Share::Sweep) / 2)
-        && sweep.seeds * sweep.densities.len() as u64 >= lanes / LEAST_FLOCK_PART;
-    if fits_flock { lanes } else { 1 }
+/// The runs that a worker takes at a time, if they are of this `size` and there are many.
+pub(super) fn usual_runs_at_once(sweep: &Sweep, size: Size, cx: &Context) -> u64 {
+    *piece_bounds(flock_layout(sweep, size, sweep.runs(), WORKER_BYTES, cx), sweep.runs()).end()
+}
+
+/// The runs that a piece may have, for a worker that has so many `runs` to make in all.
+fn piece_bounds(layout: Option<FlockLayout>, runs: u64) -> RangeInclusive<u64> {
+    let Some(places) = layout.map(|layout| layout.places() as u64) else { return 1..=1 };
+    places.min(runs)..=runs.div_ceil(LEAST_PIECES).clamp(places, places * MOST_RUNS_PER_PLACE)
+}
+
+/// The fastest layout for a worker that has so many `runs` to make and `memory_bytes`, if a flock suits them at all.
+fn flock_layout(
+    sweep: &Sweep,
+    size: Size,
+    runs: u64,
+    memory_bytes: u64,
+    cx: &Context,
+) -> Option<FlockLayout> {
+    if !matches!(sweep.edges, Edges::Dead | Edges::Torus) || size.cells() > MOST_FLOCK_CELLS {
+        return None;
+    }
+    // The rest of the memory is for a census.
+    let fits = |layout: &FlockLayout| {
+        layout.memory_bytes() <= MOST_FLOCK_BYTES
+            && SideBySide::memory_bytes(*layout, size) <= memory_bytes / 3
+    };
+    let time_per_run = |layout: &FlockLayout| {
+        let places = layout.places() as u64;
+        let piece_runs = runs.min(*piece_bounds(Some(*layout), runs).end());
+        // The last runs of a piece take about as long as so many do on average, unless all end together.
+        let tail_runs = if sweep.until_settled { f64::ln(places as f64) } else { 0.0 };
+        layout.vectors() as f64 * (piece_runs.div_ceil(places) as f64 + tail_runs) / piece_runs as f64
+    };
+    let layouts = FlockLayout::all(size, cx.isa).into_iter().filter(fits);
+    layouts.min_by(|one, other| time_per_run(one).total_cmp(&time_per_run(other)))
 }
 
 /// Makes the runs with these `numbers`, which have one size and rule, and gives them to `collect` in order.
 pub(super) fn run_all(
     sweep: &Sweep,
-    numbers: Range<u64>,
+    mut numbers: Range<u64>,
     mut collect: impl FnMut(FinishedRuns) -> Result<()> + Send,
     cx: &Context,
 ) -> Result<()> {
     if numbers.is_empty() {
         return Ok(());
     }
-    let size = sweep.start_of(numbers.start).0.size;
-    let at_once = runs_at_once(sweep, size, cx);
+    let (first, runs) = (numbers.start, numbers.end - numbers.start);
+    let size = sweep.start_of(first).0.size;
     // In little memory, a lone worker gets nearly all of it.
     let least_bytes = WORKER_BYTES.min(cx.memory.available_for_needs() / 16 * 15);
     let lease = cx.memory.lease(cx.memory.share(Share::Sweep).max(least_bytes), "the runs of a sweep")?;
     let affordable = lease.bytes() / (WORKER_BYTES + WORKER_BOARDS * size.bytes());
-    let pieces = (numbers.end - numbers.start).div_ceil(at_once);
     let workers =
-        if size.cells() < SHARED_CELLS { affordable.min(pieces).clamp(1, cx.threads as u64) } else { 1 };
+        if size.cells() < SHARED_CELLS { affordable.min(runs).clamp(1, cx.threads as u64) } else { 1 };
     let threads = if workers == 1 { cx.threads } else { 1 };
-    let mut firsts = numbers.clone().step_by(at_once as usize);
+    let worker_bytes = lease.bytes() / workers;
+    let layout = flock_layout(sweep, size, runs.div_ceil(workers), worker_bytes, cx);
+    let sizes = &PieceSizes::new(piece_bounds(layout, runs.div_ceil(workers)));
     let new_worker = || {
-        let own = cx.for_part(threads, lease.bytes() / workers);
-        let end = numbers.end;
-        move |first: u64| {
-            run_some(sweep, first..end.min(first + at_once), own.as_ref().map_err(Clone::clone)?)
+        let mut worker =
+            cx.for_part(threads, worker_bytes).and_then(|cx| SweepWorker::new(sweep, first, layout, cx));
+        move |piece: Range<u64>| {
+            let start = Instant::now();
+            let done = worker.as_mut().map_err(|error| error.clone())?.run(piece)?;
+            sizes.note(done.endings.len() as u64, start.elapsed());
+            Ok(done)
         }
     };
     let take = |done, _: &mut _| collect(done).map(ControlFlow::Continue);
-    pipeline::run(workers as usize, cx, || Ok(firsts.next()), new_worker, take)
+    pipeline::run(workers as usize, cx, || Ok(sizes.take(&mut numbers)), new_worker, take)
 }
 
-fn run_some(sweep: &Sweep, numbers: Range<u64>, cx: &Context) -> Result<FinishedRuns> {
-    let mut objects = KindCounts::new(None, cx);
-    let mut count_objects = |number: u64, board: &mut Simulation| {
-        let run = Some((number, sweep.start_of(number).0.seed));
-        let (board, cx) = board.board()?;
-        let own = KindCounts::of(board, USUAL_MAX_PERIOD, cx)?;
-        own.iter().try_for_each(|(code, count)| {
-            objects.add(code, Count { first: (run, count.first.1, count.first.2), ..count })
-        })
-    };
-    let (first_soup, rule) = sweep.start_of(numbers.start);
-    let open = |mut input: BoardInput| {
-        input.rule = Some(rule.to_string());
-        input.edges = Some(sweep.edges);
-        Simulation::unverified(&input, cx)
-    };
-    let mut endings = vec![];
-    if numbers.end - numbers.start == 1 {
-        let mut board = open(BoardInput::soup(first_soup))?;
-        let repeat = match sweep.generations {
-            Some(generations) if !sweep.until_settled => {
-                board.advance(generations)?;
-                None
-            }
-            limit => board.settle(limit)?.map(|repeat| (repeat.stable_from, repeat.period)),
+/// What one thread keeps from run to run.
+struct SweepWorker<'a> {
+    sweep: &'a Sweep,
+    side_by_side: Option<SideBySide<'a>>,
+    scanner: ObjectScanner,
+    cx: Context,
+}
+
+impl<'a> SweepWorker<'a> {
+    /// For runs of the size and rule that the run numbered `first` has.
+    fn new(sweep: &'a Sweep, first: u64, layout: Option<FlockLayout>, cx: Context) -> Result<Self> {
+        let (soup, rule) = sweep.start_of(first);
+        let side_by_side =
+            layout.map(|layout| SideBySide::new(sweep, soup.size, rule, layout, &cx)).transpose()?;
+        Ok(Self { sweep, side_by_side, scanner: ObjectScanner::new(USUAL_MAX_PERIOD), cx })
+    }
+
+    fn run(&mut self, numbers: Range<u64>) -> Result<FinishedRuns> {
+        let Self { sweep, side_by_side, scanner, cx } = self;
+        let first = numbers.start;
+        let mut endings = vec![RunEnding::default(); (numbers.end - first) as usize];
+        let mut objects = KindCounts::new(None, cx);
+        let mut count_objects = |number: u64, board: Board| {
+            let run = Some((number, sweep.start_of(number).0.seed));
+            KindCounts::of(board, scanner, cx)?.iter().try_for_each(|(code, count)| {
+                objects.add(code, Count { first: (run, count.first.1, count.first.2), ..count })
+            })
         };
-        endings.push(RunEnding { generation: board.generation(), population: board.population()?, repeat });
-        if sweep.wants_census() {
-            count_objects(numbers.start, &mut board)?;
-        }
-    } else {
-        let soups: Vec<_> = numbers.clone().map(|number| sweep.start_of(number).0).collect();
-        let _lease = cx.memory.lease(Flock::memory_bytes(first_soup.size, cx.isa), "a flock of boards")?;
-        let generation = sweep.generations.unwrap_or(0);
-        let mut flock = flock_of(&soups, sweep.edges, cx)?;
-        for made in (0..generation).step_by(GENERATIONS_PER_POLL as usize) {
-            cx.check()?;
-            flock.advance(rule, (generation - made).min(GENERATIONS_PER_POLL));
-        }
-        for (lane, number) in numbers.clone().enumerate() {
-            let rows = flock.rows(lane);
-            let population = rows.iter().map(|byte| u64::from(byte.count_ones())).sum();
-            endings.push(RunEnding { generation, population, repeat: None });
-            if sweep.wants_census() {
-                count_objects(number, &mut open(BoardInput::rows(first_soup.size, rows))?)?;
+        if let Some(side_by_side) = side_by_side {
+            let (soup, rule) = sweep.start_of(first);
+            let meta = Meta { rule, ..Meta::new(Topology::of(sweep.edges)?) };
+            let mut on_end = |number: u64, ending, flock: &Flock, place| {
+                endings[(number - first) as usize] = ending;
+                if sweep.wants_census() {
+                    let rows = Source::Anywhere(Arc::new(MemoryRows::new(soup.size, flock.rows(place))));
+                    count_objects(number, Board { meta, cells: Cells::Bounded(soup.size, rows) })?;
+                }
+                Ok(())
+            };
+            side_by_side.run(numbers, &mut on_end, cx)?;
+        } else {
+            for (number, ending) in numbers.zip(&mut endings) {
+                let mut simulation;
+                (simulation, *ending) = run_alone(sweep, number, cx)?;
+                if sweep.wants_census() {
+                    count_objects(number, simulation.board()?.0)?;
+                }
             }
         }
+        Ok(FinishedRuns { first, endings, objects: objects.to_vec() })
     }
-    Ok(FinishedRuns { first: numbers.start, endings, objects: objects.to_vec() })
 }
 
-fn flock_of(soups: &[Soup], edges: Edges, cx: &Context) -> Result<Flock> {
-    let mut flock = Flock::new(soups[0].size, Topology::of(edges)?, cx.isa);
-    let mut rows = vec![0; soups[0].size.bytes() as usize];
-    for (lane, soup) in soups.iter().enumerate() {
-        soup.read(0, &mut rows)?;
-        flock.put(lane, &rows);
-    }
-    Ok(flock)
+/// Makes one run, and returns its last board too.
+fn run_alone(sweep: &Sweep, number: u64, cx: &Context) -> Result<(Simulation, RunEnding)> {
+    let (soup, rule) = sweep.start_of(number);
+    let mut input = BoardInput::soup(soup);
+    input.rule = Some(rule.to_string());
+    input.edges = Some(sweep.edges);
+    let mut board = Simulation::unverified(&input, cx)?;
+    let repeat = match sweep.generations {
+        Some(generations) if !sweep.until_settled => {
+            board.advance(generations)?;
+            None
+        }
+        limit => board.settle(limit)?.map(|repeat| (repeat.stable_from, repeat.period)),
+    };
+    let ending = RunEnding { generation: board.generation(), population: board.population()?, repeat };
+    Ok((board, ending))
 }

@@ -10,15 +10,12 @@ use super::{
     evolution::MOST_SIDE,
     kinds::{Census, ObjectKind},
     object::Object,
-    scan::{Finder, Location, scan},
+    scan::ObjectScanner,
+    surveyor::{Finder, Location},
 };
 use crate::{
     Result, Setting,
-    life::model::{
-        apgcode,
-        cells::{Board, Cells},
-        size::Size,
-    },
+    life::model::{apgcode, cells::Board, size::Size},
     runtime::{compute::Compute, display, memory::Lease, message::message},
 };
 
@@ -56,27 +53,32 @@ impl KindCounts {
     }
 
     /// Counts a board that can be read anywhere.
-    pub fn of(board: Board, max_period: u64, cx: &Compute) -> Result<Self> {
-        let size = if let Cells::Bounded(size, _) = board.cells { Some(size) } else { None };
-        let mut all = Self::new(size, cx);
-        let count_with = |effort: &Effort| scan(&board, max_period, effort, || Self::new(size, cx), cx);
+    pub fn of(board: Board, scanner: &mut ObjectScanner, cx: &Compute) -> Result<Self> {
+        let size = board.size();
+        let mut count_with = |effort: &Effort| scanner.scan(&board, effort, || Self::new(size, cx), cx);
         let thorough = Effort::thorough(&board, cx)?;
         let mut parts = count_with(&thorough)?;
         if thorough.has_given_up() {
             parts.clear();
             parts = count_with(&Effort::Quick)?;
-            all.was_quick = true;
         }
+        let mut all = parts.pop().unwrap_or_else(|| Self::new(size, cx));
+        all.was_quick = thorough.has_given_up();
+        all.with_parts(parts)
+    }
+
+    /// Adds what the other threads have found on the same board, which completes its count.
+    pub(super) fn with_parts(mut self, parts: Vec<Self>) -> Result<Self> {
         for part in parts {
-            all.oversized = all.oversized.into_iter().chain(part.oversized).min();
+            self.oversized = self.oversized.into_iter().chain(part.oversized).min();
             for (code, count) in &part.counts {
-                all.add(code, *count)?;
+                self.add(code, *count)?;
             }
         }
-        if let Some((y, x)) = all.oversized {
-            all.unsettled((x, y));
+        if let Some((y, x)) = self.oversized {
+            self.unsettled((x, y));
         }
-        Ok(all)
+        Ok(self)
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 //! The cluster evolves alone, and takes in every other that it comes near. One that it did not need does no harm,
 //! since the whole is parted again.
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
 
 use super::{
     area::Area,
@@ -83,18 +83,19 @@ fn follow(members: &mut Vec<usize>, region: &mut Region, max_period: u64) -> Gro
     let world = region.world.clone();
     let start = cells_of(members, region);
     let mut evolution = Evolution::new(&start, &world);
-    let mut trail = Trail { visited: start.iter().copied().collect(), recent: evolution.patch.clone() };
+    let mut trail = Trail { visited: evolution.patch.clone(), new_cells: vec![] };
     let mut watch = ReturnDetector::to(start);
     for generation in 1..=max_period {
         evolution.step();
         let mut met = vec![];
-        for cell in trail.new_cells(&evolution.patch) {
+        for &cell in trail.new_cells(&evolution.patch) {
             reach = reach.with(cell);
-            met.extend(region.clusters_in(Area::NONE.with(cell).grown(2, 2)));
+            region.for_each_cluster_near(cell, |number| {
+                if !members.contains(&number) && !met.contains(&number) {
+                    met.push(number);
+                }
+            });
         }
-        met.sort_unstable();
-        met.dedup();
-        met.retain(|number| !members.contains(number));
         members.extend(&met);
         reach = met.iter().fold(reach, |reach, &number| reach.joined(region.clusters[number].area));
         if region.is_too_large(reach) {
@@ -118,21 +119,21 @@ fn follow(members: &mut Vec<usize>, region: &mut Region, max_period: u64) -> Gro
     GrowthEnd::Lost(reach)
 }
 
-/// The cells that have been alive.
+/// The cells around which clusters have been looked for. To forget some does no harm, but for the time.
 struct Trail {
-    visited: HashSet<Cell>,
-    /// Those since the evolution last changed its frame, which spares most look-ups.
-    recent: CellPatch,
+    /// Those since the evolution last changed its frame.
+    visited: CellPatch,
+    new_cells: Vec<Cell>,
 }
 
 impl Trail {
     /// Adds the live cells of `patch`, and returns those that are new.
-    fn new_cells(&mut self, patch: &CellPatch) -> Vec<Cell> {
-        if self.recent.frame != patch.frame {
-            self.recent = CellPatch::covering(patch.frame);
+    fn new_cells(&mut self, patch: &CellPatch) -> &[Cell] {
+        if self.visited.frame != patch.frame {
+            self.visited = CellPatch::covering(patch.frame);
         }
-        let mut cells = self.recent.add_all(patch);
-        cells.retain(|&cell| self.visited.insert(cell));
-        cells
+        self.new_cells.clear();
+        self.visited.add_all(patch, &mut self.new_cells);
+        &self.new_cells
     }
 }

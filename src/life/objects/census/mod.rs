@@ -4,6 +4,7 @@
 //! |---|---|
 //! | core | a square of the board, whose objects one thread counts |
 //! | region | a core with a margin, wide enough for any cluster that reaches into the core |
+//! | narrow survey | one with a small margin, which is enough unless a cluster is large, burns or needs others |
 //! | slab | the rows that the next few regions are made of |
 //! | cluster | live cells that lie close enough together to affect each other |
 //! | calm, restless | a cluster that is the same after two generations, and one that is not |
@@ -31,6 +32,7 @@ mod shapes;
 mod slab;
 mod stepper;
 mod survey;
+mod surveyor;
 
 #[cfg(test)]
 mod tests;
@@ -44,7 +46,8 @@ pub(crate) use self::{
     evolution::World,
     kinds::{FirstBy, create_table},
     object::Object,
-    scan::{Finder, Location, least_bytes, scan},
+    scan::{ObjectScanner, least_bytes, scan},
+    surveyor::{Finder, Location},
 };
 pub(crate) use crate::life::engine::pass::common_period;
 use crate::{Result, life::model::cells::Board, runtime::compute::Compute};
@@ -54,5 +57,5 @@ pub(crate) const USUAL_MAX_PERIOD: u64 = 256;
 
 /// Counts the objects of a board that can be read anywhere.
 pub(crate) fn count(board: Board, max_period: u64, cx: &Compute) -> Result<Census> {
-    Ok(KindCounts::of(board, max_period, cx)?.finish(max_period, cx))
+    Ok(KindCounts::of(board, &mut ObjectScanner::new(max_period), cx)?.finish(max_period, cx))
 }

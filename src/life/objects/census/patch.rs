@@ -37,6 +37,11 @@ impl CellPatch {
         patch
     }
 
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        self.words.capacity() * size_of::<u64>()
+    }
+
     fn height(&self) -> usize {
         self.frame.height() as usize
     }
@@ -121,14 +126,16 @@ impl CellPatch {
         }
     }
 
-    /// Sets the live cells of `other`, which has the same frame, and returns those that were dead.
-    pub fn add_all(&mut self, other: &Self) -> Vec<Cell> {
-        let mut cells = vec![];
-        Self::for_each_word(self.frame, self.frame, |index, first, _| {
-            list_bits(other.words[index] & !self.words[index], first, &mut cells);
-            self.words[index] |= other.words[index];
-        });
-        cells
+    /// Sets the live cells of `other`, which has the same frame, and adds those that were dead to `cells`.
+    pub fn add_all(&mut self, other: &Self, cells: &mut Vec<Cell>) {
+        let (frame, height) = (self.frame, self.height());
+        let stripes = self.words.chunks_mut(height).zip(other.words.chunks(height));
+        for ((own, others), left) in stripes.zip((frame.left..).step_by(64)) {
+            for ((word, other), y) in own.iter_mut().zip(others).zip(frame.top..) {
+                list_bits(other & !*word, (y, left), cells);
+                *word |= other;
+            }
+        }
     }
 
     /// Clears all that lies outside `area`.
@@ -152,11 +159,12 @@ impl CellPatch {
         self.words.chunks_mut(height)
     }
 
-    /// The 64 columns from `left` on, if the frame has them and the stripe after them.
+    /// The 64 columns from `left` on, if the frame has the first. Those that lie beyond the frame are any.
     #[inline]
     pub fn window(&self, left: i32) -> Option<PatchColumns<'_>> {
         let column = usize::try_from(left - self.frame.left).ok()?;
-        let stripes = [self.stripe(column / 64)?, self.stripe(column / 64 + 1)?];
+        let first = self.stripe(column / 64)?;
+        let stripes = [first, self.stripe(column / 64 + 1).unwrap_or(first)];
         Some(PatchColumns { stripes, shift: column as u32 % 64, top: self.frame.top })
     }
 

@@ -24,6 +24,8 @@ pub(super) enum ClusterKind {
 #[derive(Clone, Copy)]
 pub(super) struct CellCluster {
     pub area: Area,
+    /// Its first cell in reading order, which may be alive only in the next generation.
+    pub first: Cell,
     pub nature: ClusterKind,
 }
 
@@ -32,6 +34,8 @@ pub(super) struct Region {
     pub core: Area,
     /// The most rows and columns of a cluster.
     pub limit: Cell,
+    /// The rows and columns after which the cells repeat, if they are those of a small torus.
+    pub torus: Option<Cell>,
     pub world: World,
     pub now: CellPatch,
     /// The cells of all clusters, of those that are not traced yet, and of those that are beside a change.
@@ -44,14 +48,18 @@ pub(super) struct Region {
     /// The first live cell of the core that is in an oversized cluster.
     pub first_oversized: Option<Cell>,
     traced: Vec<Cell>,
+    /// The box of the core, of all traced clusters, and of all places where clusters have been looked for.
+    searched: Area,
 }
 
 impl Region {
     /// A region without cells. One serves core after core, since fresh memory costs as much as the search for clusters.
-    pub fn new(limit: Cell, world: World) -> Self {
+    pub fn new(world: World) -> Self {
         Self {
             core: Area::NONE,
-            limit,
+            limit: (0, 0),
+            torus: None,
+            searched: Area::NONE,
             world,
             now: CellPatch::NONE,
             all: CellPatch::NONE,
@@ -86,8 +94,29 @@ impl Region {
             self.labels = vec![0; labels];
         }
         self.core = core;
+        self.searched = core;
         self.clusters.clear();
         self.first_oversized = None;
+    }
+
+    /// The memory that it holds.
+    pub fn bytes(&self) -> u64 {
+        let patches = [&self.now, &self.all, &self.untraced, &self.stirred].map(CellPatch::bytes);
+        let lists = size_of_val(&self.labels[..])
+            + self.clusters.capacity() * size_of::<CellCluster>()
+            + self.traced.capacity() * size_of::<Cell>();
+        (patches.iter().sum::<usize>() + lists) as u64
+    }
+
+    /// The same for all copies of a cell of a torus.
+    pub fn on_board(&self, (y, x): Cell) -> Cell {
+        self.torus.map_or((y, x), |(height, width)| (y.rem_euclid(height), x.rem_euclid(width)))
+    }
+
+    /// The cells on which all depends that has been found so far. Whether a cell is stirred depends on those within 3.
+    pub fn cells_used(&self) -> Area {
+        let around = self.searched.grown(3, 3);
+        self.world.walls.map_or(around, |walls| around.within(walls))
     }
 
     pub fn is_too_large(&self, area: Area) -> bool {
@@ -126,9 +155,28 @@ impl Region {
 
     /// The numbers of the clusters that have a cell in `area`.
     pub fn clusters_in(&mut self, area: Area) -> Vec<usize> {
+        self.searched = self.searched.joined(area);
         let mut cells = vec![];
         self.all.list(area, &mut cells);
         self.clusters_of(&cells)
+    }
+
+    /// Calls `visit` with the number of each cluster that has a cell within 2 of this one, maybe several times.
+    #[inline]
+    pub fn for_each_cluster_near(&mut self, cell: Cell, mut visit: impl FnMut(usize)) {
+        let area = Area::NONE.with(cell).grown(2, 2);
+        self.searched = self.searched.joined(area);
+        let area = area.within(self.now.frame);
+        let Some(all) = self.all.window(area.left).filter(|_| area.width() > 0) else { return };
+        let mut near = 0;
+        for y in area.top..area.bottom {
+            near |= (all.row(y) & area.columns_from(area.left)) << (8 * (y - area.top));
+        }
+        while near != 0 {
+            let bit = near.trailing_zeros() as i32;
+            visit(self.cluster_of((area.top + bit / 8, area.left + bit % 8)));
+            near &= near - 1;
+        }
     }
 
     fn clusters_of(&mut self, cells: &[Cell]) -> Vec<usize> {
@@ -141,6 +189,7 @@ impl Region {
     fn cluster_of(&mut self, cell: Cell) -> usize {
         if self.untraced.has(cell) {
             let cluster = self.trace(cell);
+            self.searched = self.searched.joined(cluster.area);
             self.clusters.push(cluster);
         }
         self.labels[self.label_index(cell)] as usize
@@ -161,7 +210,7 @@ impl Region {
     #[inline]
     fn trace(&mut self, first: Cell) -> CellCluster {
         const MOST_KEPT_CELLS: usize = 4096;
-        let mut cluster = CellCluster { area: Area::NONE, nature: ClusterKind::Calm };
+        let mut cluster = CellCluster { area: Area::NONE, first, nature: ClusterKind::Calm };
         let mut first_in_core = None;
         self.traced.clear();
         self.untraced.take(Area::NONE.with(first).grown(2, 2), &mut self.traced);
@@ -172,6 +221,7 @@ impl Region {
             let label_index = self.label_index(cell);
             self.labels[label_index] = self.clusters.len() as u32;
             cluster.area = cluster.area.with(cell);
+            cluster.first = cluster.first.min(cell);
             if self.stirred.has(cell) {
                 cluster.nature = ClusterKind::Restless;
             }
@@ -187,6 +237,11 @@ impl Region {
             self.first_oversized = self.first_oversized.into_iter().chain(first_in_core).min();
         }
         cluster
+    }
+
+    /// Forgets the untraced clusters that lie outside the core. All that cross its border have been traced.
+    pub fn forget_outside_core(&mut self) {
+        self.untraced.keep(self.core);
     }
 
     /// Calls `visit` with the live cells of all clusters of the core that are not traced yet, unless they are oversized.
@@ -218,7 +273,7 @@ impl Region {
     /// leaves their live cells in `rows`, and returns its top-left.
     #[inline]
     fn take_small(&mut self, start: Cell, rows: &mut Vec<u64>) -> Option<Cell> {
-        let left = start.1 - 32;
+        let left = (start.1 - 32).max(self.now.frame.left);
         let (untraced, now) = (self.untraced.window(left)?, self.now.window(left)?);
         let mut area = Area::NONE.with(start);
         loop {

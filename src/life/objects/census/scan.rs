@@ -1,55 +1,36 @@
 //! Surveys a whole board, region by region, on as many threads as fit in memory.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, AtomicUsize, Ordering},
-};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::{
     effort::Effort,
-    evolution::{MOST_SIDE, World},
-    object::Object,
-    region::{CELL_BYTES, Region},
-    shapes::Shapes,
-    slab::{BoardSlabs, CoreSizes, PlaneSlabs, Slabs, area_of, walls_around},
-    survey::{Sighting, survey},
+    evolution::World,
+    region::CELL_BYTES,
+    slab::{BoardSlabs, CoreSizes, PlaneSlabs, Slabs},
+    surveyor::{Extent, Finder, NARROW_MARGIN, Surveyor},
 };
 use crate::{
     Result,
     life::model::{
-        apgcode::Cell,
         cells::{Board, Cells, Run, Source},
+        rule::Rule,
         size::{Rect, Size},
-        topology::{Seam, Topology},
+        topology::Topology,
     },
-    runtime::{compute::Compute, memory::Share},
+    runtime::{
+        compute::Compute,
+        memory::{Lease, Share},
+    },
 };
 
 /// The sides that a core may have, the fastest first.
 const SIDES: [u64; 8] = [4096, 3072, 2048, 1536, 1024, 512, 256, 128];
 /// A slab has enough cores for each thread to take so many, if they fit.
 const CORES_PER_THREAD: u64 = 8;
-
-/// The x and y of a cell of the board. On a torus it may lie a little outside.
-pub(crate) type Location = (i64, i64);
-
-/// Hears of all that one thread finds, in no order.
-pub(crate) trait Finder: Send {
-    /// `origin` is the place of the object's own (0, 0).
-    fn object(&mut self, object: &Arc<Object>, origin: Location) -> Result<()>;
-
-    /// A cluster that does not come back, with the top-left of its box.
-    fn unsettled(&mut self, place: Location);
-
-    /// A cell of a cluster that passes the limit on size. One cluster may be heard of many times.
-    fn oversized(&mut self, place: Location);
-
-    fn has_heard_enough(&self) -> bool {
-        false
-    }
-}
+/// Between two scans no more than this is kept. A board that needs more takes so long that it gains nothing from it.
+const MOST_KEPT_BYTES: u64 = 4 << 20;
 
 /// Tells the finders that `new_finder` makes of every object of a board that can be read anywhere, and returns them.
 pub(crate) fn scan<F: Finder>(
@@ -59,120 +40,141 @@ pub(crate) fn scan<F: Finder>(
     new_finder: impl Fn() -> F,
     cx: &Compute,
 ) -> Result<Vec<F>> {
-    let Board { meta, cells } = board;
-    meta.topology.check_plain("a census")?;
-    if meta.rule.has_b0() {
-        // Empty space comes alive, so the whole board is one cluster.
-        let mut finder = new_finder();
-        finder.oversized((0, 0));
-        return Ok(vec![finder]);
-    }
-    let plane = World::plane(meta.rule, cx.isa);
-    let new_worker = |plan: &ScanPlan| ScanWorker {
-        region: Region::new(plan.limit, plane.clone()),
-        shapes: Shapes::new(plane.clone(), max_period, effort, plan.shapes_bytes()),
-        finder: new_finder(),
-    };
-    match cells {
-        Cells::Bounded(size, _) if size.is_empty() => Ok(vec![]),
-        Cells::Bounded(_, Source::InOrder(_) | Source::Sparse(_)) => {
-            panic!("an engine's board can be read anywhere")
-        }
-        Cells::Bounded(size, Source::Anywhere(source)) => {
-            let plan = ScanPlan::best(*size, meta.topology, |cut| BoardSlabs::bytes(*size, cut), cx);
-            plan.run(|| BoardSlabs::new(source.clone(), *size, meta.topology, plan.cut, cx), new_worker, cx)
-        }
-        Cells::Plane(pattern) => {
-            let occupancy = pattern.occupancy(cx)?;
-            let Some(bounds) = occupancy.bounds() else { return Ok(vec![]) };
-            let slab_bytes = |cut: CoreSizes| {
-                let share = ((cut.side + 2 * cut.margin_rows as u64) as f64 / bounds.height as f64).min(1.0);
-                (share * occupancy.population as f64) as u64 * 2 * size_of::<Run>() as u64
-            };
-            let plan = ScanPlan::best(bounds.size(), meta.topology, slab_bytes, cx);
-            plan.run(|| Ok(PlaneSlabs::new(pattern.runs(cx)?, bounds, plan.cut, cx)), new_worker, cx)
-        }
-    }
+    ObjectScanner::new(max_period).scan(board, effort, new_finder, cx)
 }
 
 /// The least memory in which a board of this size can be scanned.
 pub(crate) fn least_bytes(size: Size, topology: Topology) -> u64 {
-    let plan = ScanPlan::smallest(size, topology);
+    let plan = ScanPlan::smallest(Extent { size, topology });
     plan.workers_bytes() + BoardSlabs::bytes(size, plan.cut)
 }
 
-struct ScanWorker<'a, F> {
-    region: Region,
-    shapes: Shapes<'a>,
-    finder: F,
+/// Scans board after board, and keeps its buffers and the shapes that it knows in between.
+pub(crate) struct ObjectScanner {
+    max_period: u64,
+    kept: Option<(Rule, Surveyor, Lease)>,
+}
+
+impl ObjectScanner {
+    pub fn new(max_period: u64) -> Self {
+        Self { max_period, kept: None }
+    }
+
+    /// As [`scan`].
+    pub fn scan<F: Finder>(
+        &mut self,
+        board: &Board,
+        effort: &Effort,
+        new_finder: impl Fn() -> F,
+        cx: &Compute,
+    ) -> Result<Vec<F>> {
+        let &Board { meta, ref cells } = board;
+        meta.topology.check_plain("a census")?;
+        if meta.rule.has_b0() {
+            // Empty space comes alive, so the whole board is one cluster.
+            let mut finder = new_finder();
+            finder.oversized((0, 0));
+            return Ok(vec![finder]);
+        }
+        // What is kept now comes under the plan's lease.
+        let mut surveyors = vec![self.take_surveyor(meta.rule, cx)];
+        let extent_of = |size| Extent { size, topology: meta.topology };
+        let finders = match cells {
+            Cells::Bounded(size, _) if size.is_empty() => vec![],
+            Cells::Bounded(_, Source::InOrder(_) | Source::Sparse(_)) => {
+                panic!("an engine's board can be read anywhere")
+            }
+            Cells::Bounded(size, Source::Anywhere(source)) => {
+                let plan = ScanPlan::best(extent_of(*size), |cut| BoardSlabs::bytes(*size, cut), cx);
+                let new_slabs = || BoardSlabs::new(source.clone(), *size, meta.topology, plan.cut, cx);
+                plan.run(new_slabs, &mut surveyors, effort, new_finder, cx)?
+            }
+            Cells::Plane(pattern) => {
+                let occupancy = pattern.occupancy(cx)?;
+                let Some(bounds) = occupancy.bounds() else {
+                    self.keep(meta.rule, surveyors, cx);
+                    return Ok(vec![]);
+                };
+                let slab_bytes = |cut: CoreSizes| {
+                    let share =
+                        ((cut.side + 2 * cut.margin_rows as u64) as f64 / bounds.height as f64).min(1.0);
+                    (share * occupancy.population as f64) as u64 * 2 * size_of::<Run>() as u64
+                };
+                let plan = ScanPlan::best(extent_of(bounds.size()), slab_bytes, cx);
+                let new_slabs = || Ok(PlaneSlabs::new(pattern.runs(cx)?, bounds, plan.cut, cx));
+                plan.run(new_slabs, &mut surveyors, effort, new_finder, cx)?
+            }
+        };
+        self.keep(meta.rule, surveyors, cx);
+        Ok(finders)
+    }
+
+    /// The surveyor that was kept, or a new one. The caller leases its memory.
+    pub(super) fn take_surveyor(&mut self, rule: Rule, cx: &Compute) -> Surveyor {
+        match self.kept.take() {
+            Some((own_rule, surveyor, _)) if own_rule == rule => surveyor,
+            _ => Surveyor::new(&World::plane(rule, cx.isa), self.max_period),
+        }
+    }
+
+    /// Keeps the first of the `surveyors`, or as much of it as there is room for.
+    pub(super) fn keep(&mut self, rule: Rule, surveyors: Vec<Surveyor>, cx: &Compute) {
+        let Some(mut surveyor) = surveyors.into_iter().next() else { return };
+        let most_bytes = cx.memory.share(Share::KeptCensus).min(MOST_KEPT_BYTES);
+        surveyor.shrink_region_to(most_bytes / 2);
+        if surveyor.bytes() > most_bytes {
+            surveyor.shapes.forget_some();
+        }
+        let lease = cx.memory.try_lease(surveyor.bytes()).filter(|lease| lease.bytes() <= most_bytes);
+        self.kept = lease.map(|lease| (rule, surveyor, lease));
+    }
 }
 
 #[derive(Clone, Copy)]
 struct ScanPlan {
     cut: CoreSizes,
     workers: usize,
-    /// The size of the board, or of the box of the plane's live cells.
-    extent: Size,
-    topology: Topology,
-    /// The most rows and columns of a cluster.
-    limit: Cell,
+    extent: Extent,
 }
 
 impl ScanPlan {
     /// A plan whose slabs have so many rows of cores, each of `side` cells a side.
-    fn new(extent: Size, topology: Topology, side: u64, workers: usize, core_rows: u64) -> Self {
-        let limit_along = |seam: Seam, side: u64| match seam {
-            Seam::Wall => MOST_SIDE,
-            Seam::Joined => side.min(MOST_SIDE as u64) as i32,
-        };
-        let limit = (
-            limit_along(topology.top_and_bottom(), extent.height),
-            limit_along(topology.left_and_right(), extent.width),
-        );
-        // A cluster that reaches the core may belong to a group that reaches as far again.
-        let margin = |limit: i32| 2 * limit + 16;
-        let cut = CoreSizes {
-            side,
-            rows: core_rows * side,
-            margin_rows: margin(limit.0),
-            margin_columns: margin(limit.1),
-        };
-        Self { cut, workers, extent, topology, limit }
+    fn new(extent: Extent, side: u64, workers: usize, core_rows: u64) -> Self {
+        let (margin_rows, margin_columns) = extent.wide_margin();
+        Self { cut: CoreSizes { side, rows: core_rows * side, margin_rows, margin_columns }, workers, extent }
     }
 
-    fn smallest(extent: Size, topology: Topology) -> Self {
-        Self::new(extent, topology, SIDES[SIDES.len() - 1], 1, 1)
+    fn smallest(extent: Extent) -> Self {
+        Self::new(extent, SIDES[SIDES.len() - 1], 1, 1)
     }
 
     /// The plan that is done soonest, of those that fit; or else the smallest.
-    fn best(extent: Size, topology: Topology, slab_bytes: impl Fn(CoreSizes) -> u64, cx: &Compute) -> Self {
+    fn best(extent: Extent, slab_bytes: impl Fn(CoreSizes) -> u64, cx: &Compute) -> Self {
         let memory_bytes = cx.memory.share(Share::Census);
         let mut plans = vec![];
         for side in SIDES {
-            let across = extent.width.div_ceil(side);
-            let cores = across.saturating_mul(extent.height.div_ceil(side));
+            let across = extent.size.width.div_ceil(side);
+            let cores = across.saturating_mul(extent.size.height.div_ceil(side));
             for workers in 1..=cores.min(cx.threads as u64) {
                 let core_rows = [(CORES_PER_THREAD * workers).div_ceil(across), workers.div_ceil(across)];
-                plans.extend(
-                    core_rows.map(|core_rows| Self::new(extent, topology, side, workers as usize, core_rows)),
-                );
+                plans.extend(core_rows.map(|core_rows| Self::new(extent, side, workers as usize, core_rows)));
             }
         }
         plans.retain(|plan| plan.workers_bytes().saturating_add(slab_bytes(plan.cut)) <= memory_bytes);
         let fastest = plans.into_iter().min_by(|one, other| one.time().total_cmp(&other.time()));
-        fastest.unwrap_or(Self::smallest(extent, topology))
+        fastest.unwrap_or(Self::smallest(extent))
     }
 
     fn region_cells(&self) -> u64 {
         let side = |extent: u64, margin: i32| {
             let side = extent.min(self.cut.side) + 2 * margin as u64;
-            match self.topology {
+            match self.extent.topology {
                 Topology::Torus => side,
                 _ => side.min(extent.saturating_add(4)),
             }
         };
-        (side(self.extent.width, self.cut.margin_columns) + 64)
-            * side(self.extent.height, self.cut.margin_rows)
+        (side(self.extent.size.width, self.cut.margin_columns) + 64)
+            * side(self.extent.size.height, self.cut.margin_rows)
     }
 
     /// A worker that has room for large regions remembers more shapes too.
@@ -180,79 +182,93 @@ impl ScanPlan {
         self.region_cells().max(1 << 20)
     }
 
+    fn region_bytes(&self) -> u64 {
+        (self.region_cells() as f64 * CELL_BYTES) as u64
+    }
+
     fn workers_bytes(&self) -> u64 {
-        self.workers as u64 * (self.shapes_bytes() + (self.region_cells() as f64 * CELL_BYTES) as u64)
+        self.workers as u64 * (self.shapes_bytes() + self.region_bytes())
     }
 
     /// A cell of a core costs about four of its margin.
     fn time(&self) -> f64 {
-        let core_cells = self.extent.width.min(self.cut.side) * self.extent.height.min(self.cut.side);
+        let core_cells =
+            self.extent.size.width.min(self.cut.side) * self.extent.size.height.min(self.cut.side);
         (3.0 + self.region_cells() as f64 / core_cells as f64) / self.workers as f64
     }
 
-    fn run<'a, S: Slabs, F: Finder>(
+    /// `surveyors` has one, and gets as many as the plan has workers.
+    fn run<S: Slabs, F: Finder>(
         &self,
         new_slabs: impl FnOnce() -> Result<S>,
-        new_worker: impl Fn(&Self) -> ScanWorker<'a, F>,
+        surveyors: &mut Vec<Surveyor>,
+        effort: &Effort,
+        new_finder: impl Fn() -> F,
         cx: &Compute,
     ) -> Result<Vec<F>> {
         let _lease = cx.memory.lease(self.workers_bytes(), "a census")?.fixed();
+        surveyors[0].shrink_region_to(self.region_bytes());
         let mut slabs = new_slabs()?;
-        let mut workers: Vec<_> = (0..self.workers).map(|_| new_worker(self)).collect();
+        Surveyor::prepare_all(surveyors, self.workers, effort, self.shapes_bytes());
+        let mut workers: Vec<_> = surveyors.iter_mut().map(|surveyor| (surveyor, new_finder())).collect();
         let is_over = AtomicBool::new(false);
         let mut first_top = None;
         while !is_over.load(Ordering::Relaxed) {
             let cores = slabs.next(cx)?;
             let Some(first) = cores.first() else { break };
             let top = *first_top.get_or_insert(first.y);
-            cx.progress(first.y.abs_diff(top) as f64, Some(self.extent.height as f64), "rows");
-            let next_core = AtomicUsize::new(0);
-            let work = |worker: &mut ScanWorker<F>| {
-                while let Some(&core) = cores.get(next_core.fetch_add(1, Ordering::Relaxed)) {
-                    if is_over.load(Ordering::Relaxed) {
-                        break;
-                    }
-                    self.survey_core(core, &slabs, worker, cx)?;
-                    is_over.fetch_or(
-                        worker.finder.has_heard_enough() || worker.shapes.effort.has_given_up(),
-                        Ordering::Relaxed,
-                    );
+            cx.progress(first.y.abs_diff(top) as f64, Some(self.extent.size.height as f64), "rows");
+            share_out(&cores, &mut workers, cx, |&core, (surveyor, finder)| {
+                if !is_over.load(Ordering::Relaxed) {
+                    self.survey_core(core, &slabs, surveyor, effort, finder, cx)?;
+                    is_over.fetch_or(finder.has_heard_enough() || effort.has_given_up(), Ordering::Relaxed);
                 }
                 Ok(())
-            };
-            match &mut workers[..] {
-                [only] => work(only)?,
-                all => cx.pool.install(|| all.par_iter_mut().try_for_each(work))?,
-            }
+            })?;
         }
-        Ok(workers.into_iter().map(|worker| worker.finder).collect())
+        Ok(workers.into_iter().map(|(_, finder)| finder).collect())
     }
 
     fn survey_core(
         &self,
         core: Rect,
         slabs: &impl Slabs,
-        ScanWorker { region, shapes, finder }: &mut ScanWorker<impl Finder>,
+        surveyor: &mut Surveyor,
+        effort: &Effort,
+        finder: &mut impl Finder,
         cx: &Compute,
     ) -> Result<()> {
-        cx.check()?;
-        if !slabs.copy_cells(core, &mut region.now) {
-            return Ok(());
-        }
-        region.world.walls = (self.topology == Topology::Walled).then(|| walls_around(core, self.extent));
-        region.begin(area_of(core));
-        let place = |(y, x): Cell| (core.x + i64::from(x), core.y + i64::from(y));
-        let mut failure = None;
-        let mut visit = |sighting: Sighting| match sighting {
-            Sighting::Object(object, origin) => {
-                if let Err(error) = finder.object(object, place(origin)) {
-                    failure = Some(error);
-                }
+        // Around a small torus a wide margin is many times the board, and holds no cluster that the core does not.
+        if self.extent.topology == Topology::Torus && core.size() == self.extent.size && !effort.is_hasty() {
+            let has_cells = slabs.copy_cells(core, NARROW_MARGIN, &mut surveyor.region.now);
+            if !has_cells || surveyor.survey_narrowly(core, self.extent, finder)? {
+                return Ok(());
             }
-            Sighting::Unsettled(cell) => finder.unsettled(place(cell)),
-            Sighting::Oversized(cell) => finder.oversized(place(cell)),
-        };
-        survey(region, shapes, &mut visit, cx)?;
-        failure.map_or(Ok(()), Err)
+        }
+        if slabs.copy_cells(core, self.extent.wide_margin(), &mut surveyor.region.now) {
+            surveyor.survey(core, self.extent, effort, finder, cx)?;
+        }
+        Ok(())
+    }
+}
+
+/// Has the `workers`, each on a thread, take the `tasks` one by one.
+pub(super) fn share_out<T: Sync, W: Send>(
+    tasks: &[T],
+    workers: &mut [W],
+    cx: &Compute,
+    work: impl Fn(&T, &mut W) -> Result<()> + Sync,
+) -> Result<()> {
+    let next_task = AtomicUsize::new(0);
+    let serve = |worker: &mut W| {
+        while let Some(task) = tasks.get(next_task.fetch_add(1, Ordering::Relaxed)) {
+            cx.check()?;
+            work(task, worker)?;
+        }
+        Ok(())
+    };
+    match workers {
+        [only] => serve(only),
+        all => cx.pool.install(|| all.par_iter_mut().try_for_each(serve)),
     }
 }

@@ -43,19 +43,40 @@ impl LiveShape<'_> {
 /// What one shape counts as: objects, each with the place of its own (0, 0) in the shape.
 type ShapeObjects = Arc<[(Arc<Object>, Cell)]>;
 
-pub(super) struct Shapes<'a> {
+pub(super) struct Shapes {
     pub plane: World,
-    pub max_period: u64,
-    pub effort: &'a Effort,
+    /// The longest period of a thorough census.
+    pub thorough_period: u64,
+    /// Whether it answers for a quick census.
+    pub is_hasty: bool,
     known: FxHashMap<Box<[u64]>, Option<ShapeObjects>>,
-    known_bytes: u64,
+    pub known_bytes: u64,
     most_bytes: u64,
 }
 
-impl<'a> Shapes<'a> {
-    pub fn new(plane: World, max_period: u64, effort: &'a Effort, most_bytes: u64) -> Self {
-        let max_period = if effort.is_hasty() { max_period.min(HASTY_PERIOD) } else { max_period };
-        Self { plane, max_period, effort, known: FxHashMap::default(), known_bytes: 0, most_bytes }
+impl Shapes {
+    pub fn new(plane: World, thorough_period: u64) -> Self {
+        Self {
+            plane,
+            thorough_period,
+            is_hasty: false,
+            known: FxHashMap::default(),
+            known_bytes: 0,
+            most_bytes: 0,
+        }
+    }
+
+    /// Gets ready for a census with this `effort`, in which it may take `most_bytes`.
+    pub fn prepare(&mut self, effort: &Effort, most_bytes: u64) {
+        self.most_bytes = most_bytes;
+        let has_other_effort = std::mem::replace(&mut self.is_hasty, effort.is_hasty()) != effort.is_hasty();
+        if has_other_effort || self.known_bytes > most_bytes {
+            self.forget_some();
+        }
+    }
+
+    pub fn max_period(&self) -> u64 {
+        if self.is_hasty { self.thorough_period.min(HASTY_PERIOD) } else { self.thorough_period }
     }
 
     /// The objects of a shape, unless it does not come back; and the place of their (0, 0).
@@ -105,11 +126,13 @@ impl<'a> Shapes<'a> {
         objects
     }
 
-    /// Keeps single objects if they are few, since they are the commonest shapes and the slowest to work out.
-    fn forget_some(&mut self) {
+    /// Keeps single objects if they are few, since they are the commonest shapes and the slowest to work out. It keeps only
+    /// what a quick census and a thorough one agree on.
+    pub fn forget_some(&mut self) {
         const SINGLE_BYTES: u64 = 1024;
         let is_small_single = |rows: &[u64], objects: &ShapeObjects| {
             objects.len() == 1
+                && objects[0].0.period <= HASTY_PERIOD
                 && size_of_val(rows) + 16 * objects[0].0.cells.len() + 360 <= SINGLE_BYTES as usize
         };
         self.known
@@ -117,14 +140,15 @@ impl<'a> Shapes<'a> {
         if self.known.len() as u64 * SINGLE_BYTES > self.most_bytes * 3 / 4 {
             self.known.clear();
         }
+        self.known.shrink_to_fit();
         self.known_bytes = self.known.len() as u64 * SINGLE_BYTES;
     }
 
     /// Tells the objects of `cells`, which are in reading order.
     fn work_out(&mut self, cells: &[Cell]) -> Option<ShapeObjects> {
-        let tell = if self.effort.is_hasty() { objects_of_cycle } else { objects_of };
+        let tell = if self.is_hasty { objects_of_cycle } else { objects_of };
         self.side_by_side(cells).or_else(|| {
-            let objects = tell(cells, &self.plane, self.max_period)?;
+            let objects = tell(cells, &self.plane, self.max_period())?;
             Some(objects.into_iter().map(|object| (object, (0, 0))).collect())
         })
     }

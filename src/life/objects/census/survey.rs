@@ -1,14 +1,17 @@
 //! Finds the objects in the core of a region. What it finds at a place depends only on the cells around that place.
 
-use std::{cmp::Reverse, collections::HashSet, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
+
+use rustc_hash::FxHashSet;
 
 use super::{
     area::Area,
+    effort::Effort,
     evolution::MOST_SIDE,
     object::Object,
     region::{ClusterKind, Region},
     shapes::{LiveShape, Shapes},
-    trial::{Trial, Trials, may_grow},
+    trial::{Trial, Trials, lone_trial, may_grow},
 };
 use crate::{Result, life::model::apgcode::Cell, runtime::compute::Compute};
 
@@ -21,27 +24,28 @@ pub(super) enum Sighting<'a> {
     Oversized(Cell),
 }
 
+/// The region's margin is wide enough for any group.
 pub(super) fn survey(
     region: &mut Region,
     shapes: &mut Shapes,
+    effort: &Effort,
     visit: &mut impl FnMut(Sighting),
     cx: &Compute,
 ) -> Result<()> {
     let core = region.core;
     let mut seeds = region.restless_in(core.grown(region.limit.0, region.limit.1));
-    for wall in rim_of(region.world.walls, core) {
+    for wall in rim_of(region.world.walls, core.grown(MOST_SIDE, MOST_SIDE)) {
         let at_wall = region.clusters_in(wall);
         seeds.extend(
             at_wall.into_iter().filter(|&number| region.clusters[number].nature == ClusterKind::Calm),
         );
     }
-    let effort = shapes.effort;
     let touches_core = |&seed: &usize| region.clusters[seed].area.overlaps(core);
     let (mut seeds, around): (Vec<_>, Vec<_>) = seeds.into_iter().partition(touches_core);
     // The core's own come first, since their failures tell when to give up.
     seeds.sort_unstable_by_key(|&seed| (!core.holds(region.clusters[seed].area), seed));
     seeds.dedup();
-    seeds.extend(around.into_iter().filter(|&seed| may_grow(region.clusters[seed], effort)));
+    seeds.extend(around.into_iter().filter(|&seed| may_grow(region.clusters[seed], shapes)));
     let mut trials = Trials::default();
     for seed in seeds {
         cx.check()?;
@@ -54,10 +58,59 @@ pub(super) fn survey(
             effort.note_failure();
         }
     }
-    let mut grouped = HashSet::new();
+    visit_traced(trials.made, region, shapes, visit);
+    visit_untraced(region, shapes, visit);
+    Ok(())
+}
+
+/// The same for a region with any margin, if each cluster that reaches the core comes back without others and lies well
+/// within that margin. Otherwise it visits nothing, and returns false.
+///
+/// A cluster further away may still need some of the core's. But then the narrow survey of that cluster's core fails.
+pub(super) fn survey_narrowly(
+    region: &mut Region,
+    shapes: &mut Shapes,
+    visit: &mut impl FnMut(Sighting),
+) -> bool {
+    let (core, walls) = (region.core, region.world.walls);
+    region.restless_in(core);
+    for area in sides_of(core.grown(2, 2), 2).into_iter().chain(rim_of(walls, core)) {
+        region.clusters_in(area);
+    }
+    let mut trials = BTreeMap::new();
+    for number in 0..region.clusters.len() {
+        let cluster = region.clusters[number];
+        let is_seed = match cluster.nature {
+            ClusterKind::Restless => true,
+            ClusterKind::Calm => walls.is_some_and(|walls| !walls.holds(cluster.area.grown(1, 1))),
+            ClusterKind::Oversized => return false,
+        };
+        if is_seed && cluster.area.overlaps(core) {
+            let Some(trial) = lone_trial(number, region, shapes) else { return false };
+            trials.insert(number, trial);
+        }
+    }
+    if !region.now.frame.holds(region.cells_used()) {
+        return false;
+    }
+    visit_traced(trials, region, shapes, visit);
+    region.forget_outside_core();
+    visit_untraced(region, shapes, visit);
+    true
+}
+
+/// `trials` go by the number of their cluster.
+fn visit_traced(
+    trials: BTreeMap<usize, Trial>,
+    region: &Region,
+    shapes: &mut Shapes,
+    visit: &mut impl FnMut(Sighting),
+) {
+    let core = region.core;
+    let mut grouped = FxHashSet::default();
     let mut group_objects = vec![];
-    let mut unsettled = HashSet::new();
-    for (seed, trial) in trials.0 {
+    let mut unsettled = FxHashSet::default();
+    for (seed, trial) in trials {
         match trial {
             Trial::Alone => {}
             Trial::Grouped(group) => {
@@ -82,29 +135,36 @@ pub(super) fn survey(
             visit_alone(LiveShape::Cells(&cells), core, shapes, visit);
         }
     }
-    region.for_each_untraced(shapes.max_period, |shape| visit_alone(shape, core, shapes, visit));
+}
+
+fn visit_untraced(region: &mut Region, shapes: &mut Shapes, visit: &mut impl FnMut(Sighting)) {
+    let core = region.core;
+    region.for_each_untraced(shapes.max_period(), |shape| visit_alone(shape, core, shapes, visit));
     if let Some(cell) = region.first_oversized {
         visit(Sighting::Oversized(cell));
     }
-    Ok(())
 }
 
-/// The outermost rows and columns inside the walls, as far as their clusters can reach the core.
-fn rim_of(walls: Option<Area>, core: Area) -> Vec<Area> {
-    let Some(walls) = walls else { return vec![] };
-    let sides = [
-        Area { right: walls.left + 1, ..walls },
-        Area { left: walls.right - 1, ..walls },
-        Area { bottom: walls.top + 1, ..walls },
-        Area { top: walls.bottom - 1, ..walls },
-    ];
-    sides.map(|side| side.within(core.grown(MOST_SIDE, MOST_SIDE))).into()
+/// The outermost rows and columns inside the walls, as far as they lie in `area`.
+fn rim_of(walls: Option<Area>, area: Area) -> impl Iterator<Item = Area> {
+    let sides = walls.into_iter().flat_map(|walls| sides_of(walls, 1));
+    sides.filter(move |side| side.overlaps(area)).map(move |side| side.within(area))
+}
+
+/// The outermost rows and columns of `area`, so many `deep`.
+fn sides_of(area: Area, deep: i32) -> [Area; 4] {
+    [
+        Area { right: area.left + deep, ..area },
+        Area { left: area.right - deep, ..area },
+        Area { bottom: area.top + deep, ..area },
+        Area { top: area.bottom - deep, ..area },
+    ]
 }
 
 /// Several seeds find the same objects, and a block that one group needs may stand alone in another. The larger wins.
 fn without_overlaps(mut objects: Vec<Arc<Object>>) -> Vec<Arc<Object>> {
     objects.sort_by_key(|object| (Reverse(object.cells.len()), object.cells[0]));
-    let mut taken = HashSet::<Cell>::new();
+    let mut taken = FxHashSet::<Cell>::default();
     objects.retain(|object| {
         let is_free = !object.cells.iter().any(|cell| taken.contains(cell));
         if is_free {

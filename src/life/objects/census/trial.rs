@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::{
     area::Area,
-    effort::Effort,
     growth::{GrowingGroup, group_of},
     object::trial_generations,
     region::{CellCluster, ClusterKind, Region},
     shapes::{LiveShape, Shapes},
 };
+use crate::life::model::apgcode::Cell;
 
 /// A restless cluster this near to an object may disturb it.
 const NEARBY: i32 = 6;
@@ -22,21 +24,27 @@ pub(super) enum Trial {
     Failed,
 }
 
-/// The trials that have been made, by the number of their cluster.
+/// The trials that have been made in a region.
 #[derive(Default)]
-pub(super) struct Trials(pub BTreeMap<usize, Trial>);
+pub(super) struct Trials {
+    /// By the number of their cluster.
+    pub made: BTreeMap<usize, Trial>,
+    /// A region may hold a small torus many times over. This has the cluster that was tried first at each of its cells.
+    tried_at: FxHashMap<Cell, usize>,
+}
 
 impl Trials {
     pub fn of(&mut self, seed: usize, region: &mut Region, shapes: &mut Shapes) -> &Trial {
-        self.0.entry(seed).or_insert_with(|| {
-            if stands_alone(seed, region, shapes) {
-                Trial::Alone
-            } else if may_grow(region.clusters[seed], shapes.effort) {
-                group_of(seed, region, shapes.max_period).map_or(Trial::Failed, Trial::Grouped)
-            } else {
-                Trial::Failed
-            }
-        })
+        if !self.made.contains_key(&seed) {
+            let original = *self.tried_at.entry(region.on_board(region.clusters[seed].first)).or_insert(seed);
+            let trial = match self.made.get(&original) {
+                Some(Trial::Alone) => Trial::Alone,
+                Some(Trial::Failed) => Trial::Failed,
+                Some(Trial::Grouped(_)) | None => make_trial(seed, region, shapes),
+            };
+            self.made.insert(seed, trial);
+        }
+        &self.made[&seed]
     }
 
     /// Whether a cluster near to `seed` comes back together with it.
@@ -49,9 +57,31 @@ impl Trials {
     }
 }
 
+fn make_trial(seed: usize, region: &mut Region, shapes: &mut Shapes) -> Trial {
+    if stands_alone(seed, region, shapes) {
+        Trial::Alone
+    } else if may_grow(region.clusters[seed], shapes) {
+        group_of(seed, region, shapes.max_period()).map_or(Trial::Failed, Trial::Grouped)
+    } else {
+        Trial::Failed
+    }
+}
+
+/// The trial of a cluster, unless that needs other clusters or fails.
+pub(super) fn lone_trial(seed: usize, region: &mut Region, shapes: &mut Shapes) -> Option<Trial> {
+    if region.clusters[seed].nature == ClusterKind::Restless {
+        return stands_alone(seed, region, shapes).then_some(Trial::Alone);
+    }
+    Some(make_trial(seed, region, shapes)).filter(|trial| match trial {
+        Trial::Alone => true,
+        Trial::Grouped(group) => group.members == [seed],
+        Trial::Failed => false,
+    })
+}
+
 /// A quick census follows only one kind of cluster together with its neighbours: a calm one at a wall.
-pub(super) fn may_grow(cluster: CellCluster, effort: &Effort) -> bool {
-    !effort.is_hasty() || cluster.nature == ClusterKind::Calm
+pub(super) fn may_grow(cluster: CellCluster, shapes: &Shapes) -> bool {
+    !shapes.is_hasty || cluster.nature == ClusterKind::Calm
 }
 
 /// Whether a cluster comes back on its own, and neither its neighbours nor a wall disturb that.
@@ -85,6 +115,6 @@ fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool
     }
     region.world.are_apart(
         &[cells, others],
-        trial_generations(all_objects.iter().map(|(object, _)| object), shapes.max_period),
+        trial_generations(all_objects.iter().map(|(object, _)| object), shapes.max_period()),
     )
 }

@@ -9,6 +9,7 @@ use crate::{
     Result,
     life::{
         model::{
+            apgcode::Cell,
             cells::RowSource,
             size::{Rect, Size},
             topology::{Seam, Topology},
@@ -83,8 +84,8 @@ impl BoardSlabs {
 
     fn row(&self, y: i64) -> Option<&[u8]> {
         let (height, row_bytes) = (self.size.height, self.size.row_bytes() as usize);
-        let y = self.topology.top_and_bottom().resolve(y, height)?;
-        let index = (y + height - self.first_row) % height;
+        let y = place_along(y, height, self.topology.top_and_bottom())?;
+        let index = y.checked_sub(self.first_row).unwrap_or(y + height - self.first_row);
         Some(&self.rows[index as usize * row_bytes..][..row_bytes])
     }
 
@@ -92,16 +93,13 @@ impl BoardSlabs {
     #[inline]
     fn copy_words(&self, rows: &[Option<&[u8]>], x: i64, words: &mut [u64]) {
         let words = &mut words[..rows.len()];
-        let is_whole_bytes = x >= 0 && x % 8 == 0 && x as u64 + 64 <= self.size.width;
-        if !is_whole_bytes {
+        if x < 0 || x % 8 != 0 || x as u64 + 64 > self.size.width {
+            self.join_pieces(rows, x, words);
+        } else {
             for (word, row) in words.iter_mut().zip(rows) {
-                *word = row.map_or(0, |row| self.word(row, x));
+                let bytes = row.and_then(|row| row[x as usize / 8..].first_chunk());
+                *word = bytes.map_or(0, |&bytes| u64::from_be_bytes(bytes));
             }
-            return;
-        }
-        for (word, row) in words.iter_mut().zip(rows) {
-            let bytes = row.and_then(|row| row[x as usize / 8..].first_chunk());
-            *word = bytes.map_or(0, |&bytes| u64::from_be_bytes(bytes));
         }
         // A loop of its own becomes vector code.
         for word in words {
@@ -109,39 +107,42 @@ impl BoardSlabs {
         }
     }
 
-    /// The 64 cells of a row from column `x` on, the first as the lowest bit.
-    fn word(&self, row: &[u8], x: i64) -> u64 {
+    /// The same for cells that do not lie in whole bytes of the board, with the first as the highest bit.
+    fn join_pieces(&self, rows: &[Option<&[u8]>], x: i64, words: &mut [u64]) {
         let width = self.size.width;
-        let (mut word, mut count) = (0, 0);
+        words.fill(0);
+        let mut count = 0;
         while count < 64 {
             let column = x + i64::from(count);
-            match u64::try_from(column)
-                .ok()
-                .filter(|&column| column < width)
-                .or_else(|| self.topology.left_and_right().resolve(column, width))
-            {
+            match place_along(column, width, self.topology.left_and_right()) {
                 Some(column) => {
-                    word |= cells_from(row, column) << count;
+                    for (word, row) in words.iter_mut().zip(rows) {
+                        *word |= row.map_or(0, |row| cells_from(row, column)) >> count;
+                    }
                     count += (width - column).min(64) as u32;
                 }
                 None if column < 0 => count += column.unsigned_abs().min(64) as u32,
                 None => break,
             }
         }
-        word
     }
 }
 
-/// Up to 64 cells of a row from `column` on, the first as the lowest bit.
+/// As [`Seam::resolve`], without a division for a place that is on the board.
+#[inline]
+fn place_along(place: i64, len: u64, seam: Seam) -> Option<u64> {
+    Seam::Wall.resolve(place, len).or_else(|| seam.resolve(place, len))
+}
+
+/// Up to 64 cells of a row from `column` on, the first as the highest bit.
 #[inline]
 fn cells_from(row: &[u8], column: u64) -> u64 {
     let rest = &row[(column / 8) as usize..];
-    let bytes = rest.first_chunk().copied().unwrap_or_else(|| {
-        let mut bytes = [0; 16];
-        bytes[..rest.len()].copy_from_slice(rest);
-        bytes
-    });
-    ((u128::from_be_bytes(bytes) << (column % 8) >> 64) as u64).reverse_bits()
+    let cells = match rest.first_chunk() {
+        Some(&bytes) => u128::from_be_bytes(bytes),
+        None => rest.iter().rfold(0, |cells, &byte| cells >> 8 | u128::from(byte) << 120),
+    };
+    (cells << (column % 8) >> 64) as u64
 }
 
 impl Slabs for BoardSlabs {
@@ -163,7 +164,7 @@ impl Slabs for BoardSlabs {
         Ok(cores)
     }
 
-    fn copy_cells(&self, core: Rect, patch: &mut CellPatch) -> bool {
+    fn copy_cells(&self, core: Rect, margin: Cell, patch: &mut CellPatch) -> bool {
         /// So many rows are read across together, which keeps them and the ends of all stripes in the cache.
         const BLOCK_ROWS: usize = 32;
         let bytes = core.x as usize / 8..(core.x as usize + core.width as usize).div_ceil(8);
@@ -171,7 +172,7 @@ impl Slabs for BoardSlabs {
         if rows.all(|row| row[bytes.clone()].iter().fold(0, |all, byte| all | byte) == 0) {
             return false;
         }
-        let mut area = area_of(core).grown(self.cut.margin_rows, self.cut.margin_columns);
+        let mut area = area_of(core).grown(margin.0, margin.1);
         if self.topology.left_and_right() == Seam::Wall {
             area = area.within(walls_around(core, self.size));
         }

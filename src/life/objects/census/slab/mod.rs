@@ -7,7 +7,10 @@ pub(super) use self::{board::BoardSlabs, plane::PlaneSlabs};
 use super::{area::Area, patch::CellPatch};
 use crate::{
     Result,
-    life::model::size::{Rect, Size},
+    life::model::{
+        apgcode::Cell,
+        size::{Rect, Size},
+    },
     runtime::compute::Compute,
 };
 
@@ -27,9 +30,9 @@ pub(super) trait Slabs: Sync {
     /// Loads the next slab, and returns its cores. There are none at the end.
     fn next(&mut self, cx: &Compute) -> Result<Vec<Rect>>;
 
-    /// Makes `patch` the cells of a core and around it, with the core's top-left cell at (0, 0). Returns whether there
-    /// are any.
-    fn copy_cells(&self, core: Rect, patch: &mut CellPatch) -> bool;
+    /// Makes `patch` the cells of a core and of a `margin` of so many rows and columns, with the core's top-left cell at
+    /// (0, 0). Returns whether there are any.
+    fn copy_cells(&self, core: Rect, margin: Cell, patch: &mut CellPatch) -> bool;
 }
 
 pub(super) fn area_of(core: Rect) -> Area {

@@ -10,6 +10,7 @@ use crate::{
     Result,
     life::{
         model::{
+            apgcode::Cell,
             cells::{Run, RunReader},
             runs::end_of,
             size::Rect,
@@ -73,8 +74,8 @@ impl Slabs for PlaneSlabs<'_> {
             .collect())
     }
 
-    fn copy_cells(&self, core: Rect, patch: &mut CellPatch) -> bool {
-        let area = area_of(core).grown(self.cut.margin_rows, self.cut.margin_columns);
+    fn copy_cells(&self, core: Rect, margin: Cell, patch: &mut CellPatch) -> bool {
+        let area = area_of(core).grown(margin.0, margin.1);
         let (left, right) = (core.x + i64::from(area.left), core.x + i64::from(area.right));
         let mut rest = self.runs.as_slices().0;
         let mut pieces = vec![];
