@@ -79,6 +79,14 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
+    fn zip_u32s(self, other: Self) -> [Self; 2] {
+        // SAFETY: see the type.
+        unsafe {
+            [Self(_mm256_unpacklo_epi32(self.0, other.0)), Self(_mm256_unpackhi_epi32(self.0, other.0))]
+        }
+    }
+
+    #[inline(always)]
     fn load_pieces(bytes: &[u8], stride: usize) -> Self {
         let (low, high) = (&bytes[..16], &bytes[stride..][..16]);
         // SAFETY: see the type; each slice is 16 bytes long.

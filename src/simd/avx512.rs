@@ -75,6 +75,14 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
+    fn zip_u32s(self, other: Self) -> [Self; 2] {
+        // SAFETY: see the type.
+        unsafe {
+            [Self(_mm512_unpacklo_epi32(self.0, other.0)), Self(_mm512_unpackhi_epi32(self.0, other.0))]
+        }
+    }
+
+    #[inline(always)]
     fn load_pieces(bytes: &[u8], stride: usize) -> Self {
         let start = bytes[..stride.saturating_mul(3).saturating_add(16)].as_ptr();
         // SAFETY: see the type; `bytes` has just been cut to reach the end of the last piece.

@@ -52,6 +52,13 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
+    fn zip_u32s(self, other: Self) -> [Self; 2] {
+        let [a, b]: [uint32x4_t; 2] = bytemuck::cast([self, other]);
+        // SAFETY: see the type.
+        bytemuck::cast(unsafe { [vzip1q_u32(a, b), vzip2q_u32(a, b)] })
+    }
+
+    #[inline(always)]
     fn count_in_bytes(self) -> Self {
         // SAFETY: see the type.
         unsafe { Self(vcntq_u8(self.0)) }

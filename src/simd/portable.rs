@@ -83,6 +83,12 @@ impl Vector for Portable {
     }
 
     #[inline(always)]
+    fn zip_u32s(self, other: Self) -> [Self; 2] {
+        let [a, b]: [[u32; 4]; 2] = bytemuck::cast([self, other]);
+        bytemuck::cast([a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]])
+    }
+
+    #[inline(always)]
     fn load_pieces(bytes: &[u8], _stride: usize) -> Self {
         bytemuck::pod_read_unaligned(&bytes[..16])
     }

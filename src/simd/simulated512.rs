@@ -104,6 +104,11 @@ impl Vector for Simulated512 {
         [0, 1].map(|half| Self(zipped.map(|halves| halves[half])))
     }
 
+    fn zip_u32s(self, other: Self) -> [Self; 2] {
+        let zipped = [0, 1, 2, 3].map(|piece| self.0[piece].zip_u32s(other.0[piece]));
+        [0, 1].map(|half| Self(zipped.map(|halves| halves[half])))
+    }
+
     fn load_pieces(bytes: &[u8], stride: usize) -> Self {
         Self(std::array::from_fn(|piece| Portable::load_pieces(&bytes[piece * stride..], stride)))
     }

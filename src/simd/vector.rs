@@ -64,6 +64,8 @@ pub(crate) trait Vector:
     fn rotate_words_down(self) -> Self;
     /// Within each piece, interleaves the bytes of the two vectors' low halves, and those of their high halves.
     fn zip_bytes(self, other: Self) -> [Self; 2];
+    /// The same as [`Vector::zip_bytes`], for numbers of 32 bits.
+    fn zip_u32s(self, other: Self) -> [Self; 2];
     /// Piece `k` comes from `bytes[k * stride..]`.
     fn load_pieces(bytes: &[u8], stride: usize) -> Self;
     /// Piece `k` goes to `bytes[k * stride..]`.
@@ -171,6 +173,8 @@ mod tests {
                 let zipped = a.zip_bytes(b)[byte / 8];
                 assert_eq!(lane(zipped, piece + byte % 8 * 16 + k % 8), lane(a, k));
                 assert_eq!(lane(zipped, piece + byte % 8 * 16 + 8 + k % 8), lane(b, k));
+                let (zipped, place) = (a.zip_u32s(b)[byte / 8], piece + byte % 8 / 4 * 64 + k % 32);
+                assert_eq!([lane(zipped, place), lane(zipped, place + 32)], [lane(a, k), lane(b, k)]);
             }
             let set_lanes: u64 = (0..V::LANES).map(|k| u64::from(lane(a, k) + lane(b, k))).sum();
             assert_eq!(a.count_in_bytes().add_bytes(b.count_in_bytes()).sum_of_bytes(), set_lanes);

@@ -3,7 +3,8 @@
 //! ```text
 //! plane     the infinite plane, in tiles or in hashlife. It holds its own cells.
 //! bounded   passes over rows that a store holds, by the dense method or by tiles
-//! pass      what those two methods share: the unit of work, and its ends
+//! tiles     the sleeping tiles in which both compute only what moves
+//! pass      what the two methods of a bounded board share: the unit of work, and its ends
 //! kernel    the circuits, and the loops that run them over vectors
 //! ```
 
@@ -46,6 +47,17 @@ pub(crate) trait Engine: Send {
 
     /// A copy that can be advanced on its own.
     fn try_clone(&mut self, cx: &Compute) -> Result<Box<dyn Engine>>;
+
+    /// Sets cells where they lie, each given as x, y and whether it lives, and returns what they add to the population.
+    /// If it cannot, the caller makes a new board with all of them, since some may be set.
+    fn set_cells(&mut self, _cells: &[(i64, i64, bool)], _cx: &Compute) -> Option<i64> {
+        None
+    }
+
+    /// The live cells, if it can count them without reading the whole board.
+    fn population(&mut self, _cx: &Compute) -> Option<u64> {
+        None
+    }
 
     /// What the passes so far have used and found.
     fn findings(&self, cx: &Compute) -> Findings;

@@ -9,6 +9,7 @@ use super::{
     dense::tests::{by_reference, soup_rows},
     pass::{Ends, SharedRows, SlabSink, SlabSource, Wrapped},
     plane::{NewBoundedEngine, PlaneEngine},
+    tiles::TileField,
 };
 use crate::{
     life::model::{
@@ -17,7 +18,7 @@ use crate::{
         reference::step_live_cells,
         rule::Rule,
         runs::{RunPacker, end_of, pour},
-        size::Size,
+        size::{Rect, Size},
         soup::Soup,
         topology::{Edges, Topology},
     },
@@ -53,8 +54,14 @@ fn the_bounded_engine_advances_rows_in_a_vector() {
         |generations| by_reference(&soup_rows(soup), soup.size, Rule::LIFE, Edges::Torus, generations).0;
     assert!(rows == after(7));
 
-    // Tiles change it where it lies.
-    let (generations, _) = engine.advance_resident(&mut rows, 7, &step, cx).unwrap();
+    // Tiles hold the board themselves.
+    let read = |first_row, block: &mut [u8]| {
+        block.copy_from_slice(&rows[(first_row * soup.size.row_bytes()) as usize..][..block.len()]);
+        Ok(())
+    };
+    let mut field = TileField::of_board(engine.grid_shape(cx).unwrap(), Rule::LIFE, &read, cx).unwrap();
+    let (generations, _) = engine.advance_resident(&mut field, 7, &step, cx).unwrap();
+    let rows = field.rows_in(Rect::new(0, 0, 67, 45));
     assert!(rows == after(7 + generations));
     assert!(!cx.pool.has_started());
 }

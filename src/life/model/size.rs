@@ -83,6 +83,14 @@ impl Size {
             }
         }
     }
+
+    /// Sets a cell in `rows` of this width, and returns what that adds to their population.
+    pub(crate) fn set_cell(self, rows: &mut [u8], x: u64, y: u64, alive: bool) -> i64 {
+        let (byte, bit) = (&mut rows[(y * self.row_bytes() + x / 8) as usize], 0x80 >> (x % 8));
+        let was_alive = *byte & bit != 0;
+        *byte = if alive { *byte | bit } else { *byte & !bit };
+        i64::from(alive) - i64::from(was_alive)
+    }
 }
 
 impl fmt::Display for Size {

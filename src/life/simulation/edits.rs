@@ -42,10 +42,14 @@ impl Edits {
         self.0.len() as u64 * EDIT_BYTES > cx.memory.share(Share::Edits)
     }
 
+    /// The x and y of each cell, and whether it lives.
+    pub fn to_list(&self) -> Vec<(i64, i64, bool)> {
+        self.0.iter().map(|(&(y, x), &alive)| (x, y, alive)).collect()
+    }
+
     pub fn applied_to(&self, board: Board, cx: &Context) -> Result<Board<'static>> {
         if let Some(tree) = tree_of(&board) {
-            let edits: Vec<_> = self.0.iter().map(|(&(y, x), &alive)| (x, y, alive)).collect();
-            let cells = Cells::Plane(Box::new(tree.edited(edits, cx)?));
+            let cells = Cells::Plane(Box::new(tree.edited(self.to_list(), cx)?));
             return Ok(Board { meta: Meta { soup: None, ..board.meta }, cells });
         }
         let cells = match board.cells {
@@ -103,9 +107,7 @@ impl RowReader for EditedRows {
         let first_row = self.next_row;
         self.next_row += (rows.len() / row_bytes) as i64;
         for (&(y, x), &alive) in self.edits.0.range((first_row, 0)..(self.next_row, 0)) {
-            let byte = &mut rows[(y - first_row) as usize * row_bytes + x as usize / 8];
-            let bit = 0x80 >> (x % 8);
-            *byte = if alive { *byte | bit } else { *byte & !bit };
+            self.size.set_cell(rows, x as u64, (y - first_row) as u64, alive);
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use std::{fmt, path::Path, sync::Arc};
 pub use self::advance::Statistics;
 use self::edits::Edits;
 use super::{
-    engine::Step,
+    engine::{Step, algorithm::Algorithm},
     format::{Format, input::BoardInput},
     model::{
         board::Occupancy,
@@ -53,6 +53,8 @@ pub struct Simulation {
     edits: Edits,
     /// This is kept from when it is first asked for until the board changes.
     occupancy: Option<Occupancy>,
+    /// The same for the live cells before the edits that wait. Edits keep it up to date.
+    population: Option<u64>,
     cx: Context,
     /// The generation up to which a small context is known to do.
     small_until: u64,
@@ -82,7 +84,14 @@ impl Simulation {
     }
 
     pub(crate) fn new(stored: StoredBoard, cx: &Context) -> Self {
-        Self { stored, edits: Edits::default(), occupancy: None, cx: cx.clone(), small_until: 0 }
+        Self {
+            stored,
+            edits: Edits::default(),
+            occupancy: None,
+            population: None,
+            cx: cx.clone(),
+            small_until: 0,
+        }
     }
 
     /// The generation, counted on from the one that the input records.
@@ -107,7 +116,11 @@ impl Simulation {
 
     /// The number of live cells.
     pub fn population(&mut self) -> Result<u64> {
-        Ok(self.occupancy()?.population)
+        self.apply_edits()?;
+        match self.population.or_else(|| self.stored.quick_population(&self.cx)) {
+            Some(population) => Ok(*self.population.insert(population)),
+            None => Ok(self.occupancy()?.population),
+        }
     }
 
     /// The box around the live cells, if there are any.
@@ -117,8 +130,8 @@ impl Simulation {
 
     /// The cells of a rectangle, laid out as for [`BoardInput::rows`]. On a bounded board it must lie inside.
     pub fn rows(&mut self, rect: Rect) -> Result<Vec<u8>> {
-        let (board, cx) = self.board()?;
-        read::rows(board, rect, cx)
+        let (stored, cx) = self.stored()?;
+        read::rows(stored, rect, cx)
     }
 
     /// The x and y of the live cells, row by row. A list that is too long for the memory is refused.
@@ -138,12 +151,13 @@ impl Simulation {
     }
 
     /// Sets cells, each given as x, y and whether it lives. One that lies outside the board is an error, and
-    /// those before it stay set. The next read or advance goes through the board once for all of them.
+    /// those before it stay set. A board in memory is edited where it lies, at the cost of these cells. Of any
+    /// other, the next read or advance makes one copy for all of them.
     ///
     /// A pattern that is too large to list is edited as a quadtree, before this returns. If that does not fit in the
     /// memory, the cells of this call are not set.
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, bool)>) -> Result<()> {
-        let is_tree = self.edits.0.is_empty() && edits::tree_of(&self.board()?.0).is_some();
+        let is_tree = self.edits.0.is_empty() && self.is_tree()?;
         let mut outcome = cells.into_iter().try_for_each(|(x, y, alive)| self.set_cell(x, y, alive));
         // Edits that wait must not be able to fail for good, or the board could never be saved.
         if is_tree && let Err(error) = self.apply_edits() {
@@ -151,6 +165,15 @@ impl Simulation {
             outcome = Err(error);
         }
         outcome
+    }
+
+    /// Whether the cells are edited as a quadtree.
+    fn is_tree(&mut self) -> Result<bool> {
+        // Tiles hold no tree, and to ask them for their board may cost a pass over it.
+        let last_pass = self.stored.findings(&self.cx).last_pass;
+        let may_be_tree =
+            self.size().is_none() && (last_pass.depth == 0 || last_pass.algorithm == Algorithm::HashLife);
+        Ok(may_be_tree && edits::tree_of(&self.board()?.0).is_some())
     }
 
     fn set_cell(&mut self, x: i64, y: i64, alive: bool) -> Result<()> {
@@ -216,8 +239,9 @@ impl Simulation {
 
     /// The same, for a caller that will change the cells.
     fn stored_to_advance(&mut self) -> Result<(&mut StoredBoard, &Context)> {
-        self.occupancy = None;
-        self.stored()
+        self.apply_edits()?;
+        (self.occupancy, self.population) = (None, None);
+        Ok((&mut self.stored, &self.cx))
     }
 
     pub(crate) fn board(&mut self) -> Result<(Board<'_>, &Context)> {
@@ -231,25 +255,27 @@ impl Simulation {
         }
         let (stored, cx) = self.stored()?;
         let occupancy = stored.occupancy(cx)?;
+        self.population = Some(occupancy.population);
         Ok(*self.occupancy.insert(occupancy))
     }
 
     /// All work on the engine starts here.
     fn apply_edits(&mut self) -> Result<()> {
         self.cx.pool.restart_if_forked()?;
-        if let StoredBoard::Small(small) = &mut self.stored
-            && !self.edits.0.is_empty()
-        {
-            small.set_cells(self.edits.0.iter().map(|(&(y, x), &alive)| (x, y, alive)), &self.cx)?;
-            self.edits = Edits::default();
-        } else if !self.edits.0.is_empty() {
-            let cx = &self.cx;
+        if self.edits.0.is_empty() {
+            return Ok(());
+        }
+        let cx = &self.cx;
+        let population = self.population.take();
+        if let Some(gained_cells) = self.stored.set_cells(&self.edits.to_list(), cx) {
+            self.population = population.map(|population| population.wrapping_add_signed(gained_cells));
+        } else {
             let mut edited = StoredBoard::kept(self.edits.applied_to(self.stored.board(cx)?, cx)?, cx);
             // A pass of no generations copies the rows, so that edits do not pile up on the old ones.
             edited.advance(Step::plain(0, &[]), cx)?;
             self.stored = edited;
-            self.edits = Edits::default();
         }
+        self.edits = Edits::default();
         Ok(())
     }
 }

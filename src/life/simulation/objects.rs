@@ -2,9 +2,9 @@
 
 use super::Simulation;
 use crate::{
-    Error, Result,
+    Error, Progress, Result,
     life::{
-        engine::Step,
+        engine::{Step, tiles::Settling},
         model::goal::Goal,
         objects::{
             census::{self, Census, USUAL_MAX_PERIOD},
@@ -39,6 +39,19 @@ impl Simulation {
         let goal = Goal::Generations(limit.unwrap_or(usual_limit)).generation(start)?;
         self.prepare_for(u64::MAX)?;
         let (board, cx) = self.stored_to_advance()?;
+        let on_progress = |done| {
+            cx.report(Progress {
+                generation: Some(start + done),
+                ..Progress::new(done as f64, None, "generations")
+            })
+        };
+        match board.settle_in_tiles(goal - start, &on_progress, cx)? {
+            Settling::Repeats { from, period } => return Ok(Some(Repeat::new(start + from, period))),
+            Settling::Unsettled { generation } => {
+                return self.advance(goal - start - generation).map(|()| None);
+            }
+            Settling::GivenUp => {}
+        }
         let mut advance = |board: &mut StoredBoard, generations| {
             super::advance::reported_pass(board, Step::plain(generations, &[]), start, None, cx).map(drop)
         };

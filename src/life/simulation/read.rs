@@ -10,22 +10,31 @@ use crate::{
             runs::{Kept, RunsToRows, Scanner, end_of, pour},
             size::Rect,
         },
+        store::StoredBoard,
     },
     runtime::context::Context,
 };
 
-pub(super) fn rows(board: Board, rect: Rect, cx: &Context) -> Result<Vec<u8>> {
+/// A rectangle of less than this part of a board in tiles is read from the tiles that it lies on.
+const SMALL_PART: u64 = 4;
+
+pub(super) fn rows(stored: &mut StoredBoard, rect: Rect, cx: &Context) -> Result<Vec<u8>> {
     let size = rect.size().checked("the rectangle")?;
     if size.is_empty() {
         return Ok(vec![]);
     }
-    if let Cells::Bounded(whole, _) = board.cells
+    if let Some(whole) = stored.size()
         && !whole.holds(rect)
     {
         return Err(Error::options(format!("the rectangle {rect} reaches outside the {whole} board")));
     }
     let _lease = cx.memory.lease(size.bytes(), "this rectangle of cells")?;
+    let is_small = stored.size().is_some_and(|whole| size.cells() < whole.cells() / SMALL_PART);
+    if let Some(field) = stored.tiles().filter(|_| is_small) {
+        return Ok(field.rows_in(rect));
+    }
     let mut rows = vec![0; size.bytes() as usize];
+    let board = stored.board(cx)?;
     let cropped = if board.size() == Some(size) { board } else { format::crop(board, rect, cx)? };
     match cropped.cells {
         Cells::Bounded(size, source) => source.in_order(size).read(&mut rows)?,

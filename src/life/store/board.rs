@@ -12,6 +12,7 @@ use crate::{
             bounded::{BoundedEngine, SmallBoard, SparseBoard, Tuning},
             pass,
             plane::PlaneEngine,
+            tiles::{Settling, TileField},
         },
         model::{
             board::{Meta, Occupancy},
@@ -201,6 +202,36 @@ impl StoredBoard {
         }
     }
 
+    /// The live cells, if they can be counted without reading the whole board.
+    pub fn quick_population(&mut self, cx: &Compute) -> Option<u64> {
+        self.engine_mut().population(cx)
+    }
+
+    /// See [`Engine::set_cells`].
+    pub fn set_cells(&mut self, cells: &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
+        self.engine_mut().set_cells(cells, cx)
+    }
+
+    /// The tiles of a bounded board, if it lies in tiles of its own. They are lent to be read, and not changed.
+    pub fn tiles(&mut self) -> Option<&mut TileField> {
+        if let Self::Bounded(rows) = self { rows.store.tiles() } else { None }
+    }
+
+    /// Looks for the first generation that recurs within `limit`, if the board is bounded and tiles can hold it.
+    pub fn settle_in_tiles(
+        &mut self,
+        limit: u64,
+        on_progress: &(dyn Fn(u64) + Sync),
+        cx: &Compute,
+    ) -> Result<Settling> {
+        let Self::Bounded(rows) = self else { return Ok(Settling::GivenUp) };
+        rows.store.move_into_tiles(&mut rows.engine, cx)?;
+        match rows.store.tiles() {
+            Some(field) => rows.engine.settle_resident(field, limit, on_progress, cx),
+            None => Ok(Settling::GivenUp),
+        }
+    }
+
     /// Gives the board to `writer`. A board that still lies in a pipe is used up by this.
     pub fn write(&mut self, writer: &mut BoardWriter, cx: &Compute) -> Result<()> {
         match self {
@@ -323,6 +354,25 @@ impl Engine for StoredRows {
 
     fn try_clone(&mut self, cx: &Compute) -> Result<Box<dyn Engine>> {
         Ok(Box::new(self.copy(cx)?))
+    }
+
+    fn set_cells(&mut self, cells: &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
+        let gained_cells = match self.store.tiles() {
+            Some(field) => field.set_cells(cells, cx)?,
+            None => {
+                let rows = self.store.own_rows()?;
+                cells
+                    .iter()
+                    .map(|&(x, y, alive)| self.engine.size.set_cell(rows, x as u64, y as u64, alive))
+                    .sum()
+            }
+        };
+        self.engine.forget_past();
+        Some(gained_cells)
+    }
+
+    fn population(&mut self, cx: &Compute) -> Option<u64> {
+        Some(self.store.tiles()?.population(cx))
     }
 
     fn findings(&self, cx: &Compute) -> Findings {

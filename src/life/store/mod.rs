@@ -33,7 +33,7 @@ pub(crate) use self::{
 use crate::{
     Result,
     life::{
-        engine::{Samples, Step, bounded::BoundedEngine},
+        engine::{Samples, Step, bounded::BoundedEngine, tiles::TileField},
         model::cells::{RowSource, Source},
     },
     runtime::compute::Compute,
@@ -58,6 +58,21 @@ pub(crate) trait Store: Send {
 
     /// A store with the same rows, for a board that goes its own way.
     fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Box<dyn Store>>;
+
+    /// The tiles that hold the board, if they do and no other board shares them.
+    fn tiles(&mut self) -> Option<&mut TileField> {
+        None
+    }
+
+    /// Takes the board into [`tiles`](Self::tiles), if the memory has room for them.
+    fn move_into_tiles(&mut self, _engine: &mut BoundedEngine, _cx: &Compute) -> Result<()> {
+        Ok(())
+    }
+
+    /// The rows, if they lie in memory and no other board shares them.
+    fn own_rows(&mut self) -> Option<&mut [u8]> {
+        None
+    }
 
     /// Goes on from the rows of the [checkpoint](Exits::checkpoint) that the last pass has filled.
     fn go_on_from(&mut self, _source: Source) {}

@@ -74,6 +74,8 @@ pub(crate) struct Situation {
     /// The memory that the pass can work in.
     pub memory_bytes: u64,
     pub residence: Residence,
+    /// Whether all its rows were read at its last stop, and so may be at the next.
+    pub is_read: bool,
 }
 
 #[derive(Clone, Default)]
@@ -183,7 +185,7 @@ impl Chooser {
 
     /// The best course in tiles, and its nanoseconds for one generation.
     fn in_tiles(&self, situation: &Situation, step: &Step) -> (Course, f64) {
-        let Situation { generation, request, memory_bytes, residence } = *situation;
+        let Situation { generation, request, memory_bytes, residence, is_read } = *situation;
         let most = self.most_in_tiles(step);
         if residence == Residence::Impossible {
             let best = TilePlan::best(request, self.activity, step.left, most, memory_bytes);
@@ -193,8 +195,8 @@ impl Chooser {
         // A run that stops often is likely to go on for as long as it has gone.
         let to_come = step.left.max(generation - self.first_generation);
         let to_come = (residence == Residence::Possible).then_some(to_come);
-        let between_stops = if most < tiles::STEP { most } else { step.left };
-        (Course::Resident(most), tiles::resident_nanoseconds(request, self.activity, between_stops, to_come))
+        let read_every = is_read.then_some(step.left);
+        (Course::Resident(most), tiles::resident_nanoseconds(request, self.activity, read_every, to_come))
     }
 
     /// The `cheapest` course, unless a trial of tiles is due that can see a longer period than it does.
@@ -221,7 +223,7 @@ impl Chooser {
     #[cfg(test)]
     pub fn at_random(&self, seed: u64, situation: &Situation, step: &Step) -> Course {
         let random = crate::runtime::splitmix::split_mix(seed, situation.generation);
-        let depth = [1, 5, 6, 12, 17, 30, 60, 200][random as usize % 8].min(self.most_in_tiles(step));
+        let depth = [1, 3, 4, 12, 17, 30, 60, 200][random as usize % 8].min(self.most_in_tiles(step));
         match random / 8 % 4 {
             0 => Course::Dense(depth),
             2.. if situation.residence != Residence::Impossible => Course::Resident(depth),
@@ -253,7 +255,7 @@ mod tests {
                 let size = Size::new(65536, 65536);
                 let topology = Topology::Torus;
                 let request = Request { size, topology, ends, on_disk, counts: false, lanes, threads };
-                let situation = Situation { generation: 0, request, memory_bytes, residence };
+                let situation = Situation { generation: 0, request, memory_bytes, residence, is_read: false };
                 for generations in [1, 2, 6, 12, 30, 100, 1000] {
                     let step = Step::plain(generations, &[]);
                     let course = Chooser::new(Tuning::default(), 0).choose(&situation, &step);

@@ -121,7 +121,7 @@ impl BoundedEngine {
 
     /// The same for a copy of the board. It has no buffers yet.
     pub fn for_copy(&self) -> Self {
-        Self { chooser: self.chooser.clone(), prepared: None, resident: None, ..*self }
+        Self { chooser: self.chooser.clone(), prepared: None, ..*self }
     }
 
     pub fn tuning(&self) -> Tuning {
@@ -170,11 +170,9 @@ impl BoundedEngine {
 
     /// Frees large buffers, since whoever reads the board may need their memory. Small ones stay for the next pass.
     pub fn release_if_large(&mut self, cx: &Compute) {
-        let idle_bytes = cx.memory.share(Share::IdleEngine);
-        if self.leased_bytes() > idle_bytes {
+        if self.leased_bytes() > cx.memory.share(Share::IdleEngine) {
             self.release();
         }
-        self.resident.take_if(|resident| resident.lease.bytes() > 4 * idle_bytes);
     }
 
     /// Skips as many whole periods of `step` as it can, if the board is known to repeat. Returns whether it has.
@@ -342,15 +340,14 @@ impl BoundedEngine {
     }
 
     pub fn findings(&self, cx: &Compute) -> Findings {
-        let field = self.resident.as_ref().map(|resident| &resident.field);
         let recurrence = match self.chooser.period {
             Some(period) => Recurrence::After(period),
-            None if field.is_some_and(|field| field.is_watching()) => Recurrence::Watched,
+            None if self.resident.is_some_and(|resident| resident.is_watching) => Recurrence::Watched,
             None => Recurrence::Unknown,
         };
         Findings {
             last_pass: self.last_pass.unwrap_or(LastPass::none(Algorithm::Dense, cx)),
-            population: field.map(|field| field.population()),
+            population: self.resident.and_then(|resident| Some(resident.population?.1)),
             awake_share: self.chooser.awake_share(self.meta.generation),
             recurrence,
         }

@@ -65,14 +65,6 @@ impl SmallBoard {
     pub fn copy(&self) -> Self {
         Self { now: self.now.clone(), workspace: None, ..*self }
     }
-
-    /// Sets cells of the board, each given as x, y and whether it lives.
-    pub fn set_cells(&mut self, cells: impl Iterator<Item = (i64, i64, bool)>, cx: &Compute) -> Result<()> {
-        let now = unshared(&mut self.now, self.size, cx)?;
-        cells.for_each(|(x, y, is_alive)| now.cells.set_cell((x, y), is_alive));
-        self.meta.soup = None;
-        Ok(())
-    }
 }
 
 /// The rows, which are copied first if another board or a reader has them too.
@@ -118,6 +110,12 @@ impl Engine for SmallBoard {
 
     fn try_clone(&mut self, _: &Compute) -> Result<Box<dyn Engine>> {
         Ok(Box::new(self.copy()))
+    }
+
+    fn set_cells(&mut self, cells: &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
+        let now = unshared(&mut self.now, self.size, cx).ok()?;
+        self.meta.soup = None;
+        Some(cells.iter().map(|&(x, y, is_alive)| now.cells.set_cell((x, y), is_alive)).sum())
     }
 
     fn findings(&self, cx: &Compute) -> Findings {

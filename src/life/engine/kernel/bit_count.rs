@@ -3,10 +3,10 @@
 use super::Sum;
 use crate::simd::Vector;
 
-/// The set bits in each word of some rows. An adder keeps the ones, so only every other vector is counted.
-pub(crate) struct BitCount<V> {
+/// The set bits in each byte of some rows. An adder keeps the ones, so only every other vector is counted.
+pub(super) struct BitCount<V> {
     ones: V,
-    /// The carries, summed in each byte. Those of 60 rows fit.
+    /// The carries, summed in each byte. The bits of 31 rows fit.
     twos: V,
 }
 
@@ -26,8 +26,7 @@ impl<V: Vector> BitCount<V> {
     }
 
     #[inline(always)]
-    pub fn in_words(self) -> V {
-        let twos = self.twos.sum_in_words();
-        twos.add_words(twos).add_words(self.ones.count_in_bytes().sum_in_words())
+    pub fn in_bytes(self) -> V {
+        self.twos.add_bytes(self.twos).add_bytes(self.ones.count_in_bytes())
     }
 }

@@ -7,7 +7,7 @@
 //! | kernel | what it advances | for |
 //! |---|---|---|
 //! | `ring` | whole rows of a board, by many generations at once | the dense engine |
-//! | `window` | eight tiles, with the cells around them | tiles, on a bounded board and on the plane |
+//! | `window` | sixteen tiles, with the cells around them | tiles, on a bounded board and on the plane |
 //! | `square` | 64x64 cells | HashLife |
 //! | `flock` | a few small boards, side by side | sweeps |
 //! | `rimmed` | a board whose edges are joined in any way | small boards, and the rarer topologies |
@@ -33,7 +33,6 @@ mod triples;
 mod window;
 
 pub(crate) use any_rule::{AnyRule, program_of};
-pub(crate) use bit_count::BitCount;
 pub(crate) use borders::{Walls, Wrap};
 pub(crate) use circuit::{Life, Sum, SumCircuit};
 pub(crate) use count::PanelCounter;
@@ -44,4 +43,4 @@ pub(crate) use rimmed::{BAND_ROWS, BandCircuit, Rimmed, StepBand};
 pub(crate) use ring::{FeedRing, PanelIo, Ring, RingShape};
 pub(crate) use square::StepSquare;
 pub(crate) use triples::step_triples_by_sums;
-pub(crate) use window::{BATCH, WINDOW_ROWS, WindowArea, WindowBatch, WindowRow, Windows};
+pub(crate) use window::{BATCH, RIM, WINDOW_SIDE, Window, WindowArea, Windows};

@@ -83,11 +83,13 @@ impl Rimmed {
         ((y + 1) as usize * self.pitch + column / 64, 1 << 63 >> (column % 64))
     }
 
-    /// Sets a cell, which may be of the rim.
+    /// Sets a cell, which may be of the rim, and returns what that adds to the live ones.
     #[inline]
-    pub fn set_cell(&mut self, cell: (i64, i64), is_alive: bool) {
+    pub fn set_cell(&mut self, cell: (i64, i64), is_alive: bool) -> i64 {
         let (index, bit) = self.place(cell);
+        let was_alive = self.words[index] & bit != 0;
         self.words[index] = self.words[index] & !bit | if is_alive { bit } else { 0 };
+        i64::from(is_alive) - i64::from(was_alive)
     }
 
     pub fn fill_rim(&mut self, topology: Topology) {

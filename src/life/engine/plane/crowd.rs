@@ -1,6 +1,6 @@
 //! A crowded pattern, which runs as a bounded board with a dead margin around it.
 //!
-//! Rows of cells cost far less than a sorted list of tiles, as long as enough of them are alive. No cell travels
+//! The dense method is quicker than tiles while much is awake, and rows take less memory while enough is alive. No cell travels
 //! more than one place a generation, so the board stays exact for as many generations as its margin is wide.
 //! A tube or a strip always runs so, with a margin only along its endless way.
 
@@ -68,6 +68,23 @@ impl CrowdFrame {
             margin,
             topology: Topology::Plane,
         })
+    }
+
+    pub fn cells(&self) -> u64 {
+        self.rect.size().cells()
+    }
+
+    /// The cells between `bounds`, which lie within it, and the nearest of its margins' outer edges.
+    fn clearance_of(&self, bounds: Rect) -> u64 {
+        let left = bounds.x.abs_diff(self.rect.x);
+        let top = bounds.y.abs_diff(self.rect.y);
+        let across = left.min(self.rect.width - left - bounds.width);
+        let down = top.min(self.rect.height - top - bounds.height);
+        match self.topology.finite_side() {
+            None => across.min(down),
+            Some((Side::Width, _)) => down,
+            Some((Side::Height, _)) => across,
+        }
     }
 
     /// The frame for a pattern within `bounds` on a tube or a strip.
@@ -150,21 +167,25 @@ impl Crowd {
 
     /// Measures the margin around the pattern's `bounds`. Returns whether it is still wide enough to go on.
     pub fn measure_clearance(&mut self, bounds: Rect) -> bool {
-        let CrowdFrame { rect, margin, topology } = self.frame;
-        let left = bounds.x.abs_diff(rect.x);
-        let top = bounds.y.abs_diff(rect.y);
-        let across = left.min(rect.width - left - bounds.width);
-        let down = top.min(rect.height - top - bounds.height);
-        let least = match topology.finite_side() {
-            None => across.min(down),
-            Some((Side::Width, _)) => down,
-            Some((Side::Height, _)) => across,
-        };
-        let is_enough = least >= margin / 4;
+        let least = self.frame.clearance_of(bounds);
+        let is_enough = least >= self.frame.margin / 4;
         if is_enough {
             self.clearance = least;
         }
         is_enough
+    }
+
+    /// Sets cells as [`Engine::set_cells`] does, if all lie on its board.
+    pub fn set_cells(&mut self, cells: &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
+        let rect = self.frame.rect;
+        let mut on_board = Vec::with_capacity(cells.len());
+        for &(x, y, alive) in cells {
+            let (across, down) = (x.checked_sub(rect.x)?, y.checked_sub(rect.y)?);
+            rect.size().holds(Rect::new(across, down, 1, 1)).then_some(())?;
+            self.clearance = self.clearance.min(self.frame.clearance_of(Rect::new(x, y, 1, 1)));
+            on_board.push((across, down, alive));
+        }
+        self.board.set_cells(&on_board, cx)
     }
 
     pub fn pass(&mut self, step: Step, cx: &Compute) -> Result<Samples> {

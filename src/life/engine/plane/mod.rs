@@ -1,24 +1,16 @@
 //! The engine for the infinite plane.
 //!
-//! The plane is a sorted sequence of occupied tiles, cut into blocks. A pass makes the sequence of up to
-//! 12 generations later. It computes only the tiles near a cell that the pass before it changed. While a
-//! pattern is crowded, it runs as a bounded board instead, and while it is regular, in [HashLife](super::hashlife).
+//! A pattern runs in [tiles](super::tiles) on a map (`tiled`). One that outgrows the memory is `packed` into blocks, which go
+//! through such tiles a stretch at a time. While a pattern is crowded and busy, it runs as a bounded board instead (`crowd`),
+//! and while it is regular, in [HashLife](super::hashlife).
 
-mod band;
-mod batcher;
-mod blocks;
 mod choice;
 mod crowd;
 mod engine;
-mod load;
-mod pass;
+mod packed;
 mod placed_rows;
-mod read;
 #[cfg(test)]
 mod tests;
-mod tile;
 mod tiled;
-mod window;
-mod workers;
 
 pub(crate) use self::{crowd::NewBoundedEngine, engine::PlaneEngine};

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, time::Instant};
 
-use super::{tile::DEPTH, tiled::TiledPlane};
+use super::{packed::PackedPlane, tiled::TiledPlane};
 use crate::{
     ErrorKind, Result,
     life::{
@@ -66,21 +66,29 @@ fn drawn(picture: &str, left: i64, top: i64) -> Live {
 /// It moves down and to the right.
 const GLIDER: &str = ".o./..o/ooo";
 
-fn assert_holds(plane: &TiledPlane, live: &Live, cx: &Context) {
+fn assert_holds(plane: &dyn Pattern, live: &Live, cx: &Context) {
     let expected = Listed::of(live);
     let (mut reader, mut runs) = (plane.runs(cx).unwrap(), vec![]);
     while let more @ [_, ..] = reader.read().unwrap() {
         runs.extend_from_slice(more);
     }
-    assert!(runs == expected.0, "the cells differ under {}", plane.rule);
+    assert!(runs == expected.0, "the cells differ");
     assert_eq!(plane.occupancy(cx).unwrap(), expected.occupancy(cx).unwrap());
 }
 
 fn advance_fully(plane: &mut TiledPlane, generations: u64, samples: &[u64], cx: &Context) -> Vec<Counts> {
+    advance_by(|most, samples| plane.advance(most, samples, cx), generations, samples)
+}
+
+fn advance_by(
+    mut advance: impl FnMut(u64, &[u64]) -> Result<(u64, Vec<Counts>)>,
+    generations: u64,
+    samples: &[u64],
+) -> Vec<Counts> {
     let (mut done, mut counts) = (0, vec![]);
     while done < generations {
         let ahead: Vec<_> = samples[counts.len()..].iter().map(|sample| sample - done).collect();
-        let (advanced, more) = plane.advance(generations - done, &ahead, cx).unwrap();
+        let (advanced, more) = advance(generations - done, &ahead).unwrap();
         assert!((1..=generations - done).contains(&advanced));
         done += advanced;
         counts.extend(more);
@@ -92,6 +100,9 @@ fn advance_fully(plane: &mut TiledPlane, generations: u64, samples: &[u64], cx: 
 fn check(start: &Live, rule: Rule, legs: &[(u64, u64)], contexts: &[Context]) -> Vec<TiledPlane> {
     let mut planes: Vec<_> =
         contexts.iter().map(|cx| TiledPlane::load(&Listed::of(start), rule, cx).unwrap()).collect();
+    // A plane that fits in memory is resident, so the passes over packed tiles are tried apart from it.
+    let packed_cx = &Context::for_test(2, 2 << 20);
+    let mut packed = PackedPlane::load(&Listed::of(start), rule, packed_cx).unwrap();
     let mut live = start.clone();
     for &(generations, gap) in legs {
         let samples: Vec<_> = (1..=generations).filter(|generation| generation.is_multiple_of(gap)).collect();
@@ -109,6 +120,10 @@ fn check(start: &Live, rule: Rule, legs: &[(u64, u64)], contexts: &[Context]) ->
             assert_eq!(advance_fully(plane, generations, &samples, cx), expected, "{rule}");
             assert_holds(plane, &live, cx);
         }
+        let counts =
+            advance_by(|most, samples| packed.advance(most, samples, packed_cx), generations, &samples);
+        assert_eq!(counts, expected, "{rule}");
+        assert_holds(&packed, &live, packed_cx);
     }
     planes
 }
@@ -149,7 +164,7 @@ fn soups_across_borders_follow_the_reference_under_any_rule() {
 #[test]
 fn growth_at_the_speed_of_light_reaches_every_neighbour() {
     let contexts = every_kernel();
-    for (x, y) in [(0, 0), (11, 11), (12, 12), (19, 20), (20, 11), (-1, -1)] {
+    for (x, y) in [(0, 0), (3, 3), (4, 4), (19, 20), (20, 11), (-1, -1)] {
         check(&drawn("o", x, y), "B1/S".parse().unwrap(), &[(36, 0)], &contexts);
         check(&drawn("oo/oo", x, y), "B2/S".parse().unwrap(), &[(36, 1)], &contexts);
     }
@@ -190,8 +205,8 @@ fn threads_and_spilling_change_nothing() {
         .map(|(threads, bytes)| Context::for_test(threads, bytes));
     for (columns, rows) in [(4900, 1), (1, 4900), (70, 70)] {
         let planes = check(&field(columns, rows), Rule::LIFE, &[(36, 0), (26, 1)], &contexts);
-        let spilled = |plane: &TiledPlane| plane.blocks.iter().any(|block| block.is_spilled());
-        assert!(!spilled(&planes[0]) && spilled(&planes[2]));
+        let spilled = |index: usize| planes[index].packed(&contexts[index]).unwrap().is_spilled();
+        assert!(!spilled(0) && spilled(2));
     }
 }
 
@@ -199,8 +214,8 @@ fn threads_and_spilling_change_nothing() {
 fn a_row_of_tiles_may_be_larger_than_memory() {
     let cx = Context::for_test(2, 2 << 20);
     let start: Live = (0..30_000).flat_map(|index| drawn("ooo", index * 32 - 1, 0)).collect();
-    let planes = check(&start, Rule::LIFE, &[(3, 1)], &[cx]);
-    assert!(planes[0].blocks.iter().any(|block| block.is_spilled()));
+    let planes = check(&start, Rule::LIFE, &[(3, 1)], std::slice::from_ref(&cx));
+    assert!(planes[0].packed(&cx).unwrap().is_spilled());
 }
 
 #[test]
@@ -270,10 +285,9 @@ fn a_stopped_plane_is_whole() {
     let live = field(40, 40);
     let mut plane = TiledPlane::load(&Listed::of(&live), Rule::LIFE, &cx).unwrap();
     let stopped = cx.until(Some(Instant::now()));
-    assert_eq!(
-        plane.pass(DEPTH, super::tiled::Counting::Nothing, &stopped).unwrap_err().kind(),
-        ErrorKind::TimeLimit
-    );
+    let mut packed = PackedPlane::load(&Listed::of(&live), Rule::LIFE, &cx).unwrap();
+    assert_eq!(packed.pass(24, false, &stopped).unwrap_err().kind(), ErrorKind::TimeLimit);
+    assert_eq!(packed.occupancy(&cx).unwrap(), plane.occupancy(&cx).unwrap());
     assert_eq!(plane.advance(5, &[], &stopped).unwrap_err().kind(), ErrorKind::TimeLimit);
     assert_holds(&plane, &live, &cx);
 }
@@ -330,9 +344,9 @@ fn a_crowd_equals_the_list_of_tiles_as_it_grows_thins_and_is_copied() {
 fn only_a_crowd_that_fits_in_memory_and_on_the_plane_is_a_board() {
     let is_board = |live: &Live, memory_bytes| {
         let mut board =
-            simulation_of(live, Rule::LIFE, Algorithm::Tiles, &Context::for_test(1, memory_bytes));
+            simulation_of(live, Rule::LIFE, Algorithm::Dense, &Context::for_test(1, memory_bytes));
         board.advance(24).unwrap();
-        board.findings().last_pass.depth != DEPTH as u64
+        board.findings().last_pass.algorithm == Algorithm::Dense
     };
     assert!(is_board(&crowd(0, 0), 8 << 20));
     assert!(!is_board(&crowd(COORDINATE_LIMIT - 160, 0), 8 << 20));

@@ -1,81 +1,89 @@
-//! The occupied tiles of the plane, from pass to pass.
+//! The tiles of the plane from pass to pass: resident while the memory has room for that, and else packed.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
-
-use super::{
-    blocks::{Block, BlockPool, INDEX},
-    load,
-    pass::PlanePass,
-    tile::DEPTH,
-    workers::{NextPlane, TILES_PER_WORKER},
-};
+use super::packed::{BlockPool, PackedPlane};
 use crate::{
-    Error, Result, Setting,
+    Result,
     life::{
-        engine::whole_periods,
-        model::{board::Counts, cells::Pattern, rule::Rule},
+        engine::tiles::{SIDE, STEP, TileAxis, TileField, TileMap},
+        model::{
+            board::{Counts, Occupancy},
+            cells::{Pattern, RunReader},
+            rule::Rule,
+        },
     },
-    runtime::{compute::Compute, memory::Lease, message::message},
+    runtime::{compute::Compute, memory::Share},
 };
 
-/// [`TiledPlane::advance`] starts no pass after this long.
-const SLICE: Duration = Duration::from_millis(50);
-/// With many threads, freeing the last pass's blocks on one would take a good part of the time.
-const BLOCKS_PER_FREER: usize = 64;
+/// For each tile with a live cell, a map is taken to need so many, with its room to grow.
+const MAP_TILES_FOR_EACH_LIVE: u64 = 3;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Counting {
-    Nothing,
-    EveryGeneration,
-}
-
-/// A pattern on the infinite plane, and its rule.
+/// A pattern on the infinite plane, and its rule. At least one of its two forms is there.
 pub(super) struct TiledPlane {
     pub rule: Rule,
-    pub blocks: Vec<Arc<Block>>,
-    pub store: Arc<BlockPool>,
-    /// The generations of the last pass, or 0 before the first.
-    pub last_depth: usize,
+    resident: Option<Box<TileField>>,
+    /// Resident tiles are packed when they are read or copied, and this is kept until they move on.
+    packed: OnceLock<PackedPlane>,
+    pool: Arc<BlockPool>,
+    /// With so many live tiles or more, it has been found not to fit.
+    too_many_tiles: u64,
+    /// The generations of the last pass over its tiles, or 0 before the first.
+    pub last_depth: u64,
     pub last_workers: usize,
-    /// The counts of each of those, or none if that pass did not count.
-    last_counts: Vec<Counts>,
-    /// A clone leases its list of blocks.
-    _lease: Lease,
 }
 
 impl TiledPlane {
     pub fn load(pattern: &dyn Pattern, rule: Rule, cx: &Compute) -> Result<Self> {
-        if rule.has_b0() {
-            return Err(Error::options(
-                message!("the rule {rule} has B0, which would fill the infinite plane at once")
-                    .and(message!("choose a bounded board with ", Setting::Size)),
-            ));
-        }
-        let occupancy = pattern.occupancy(cx)?;
-        let store = BlockPool::new(load::most_tiles_of(occupancy), cx);
-        let blocks = load::blocks_of(pattern, occupancy, &store, cx)?;
-        Ok(Self {
-            rule,
-            blocks,
-            store,
-            last_depth: 0,
-            last_workers: 1,
-            last_counts: vec![],
-            _lease: cx.memory.empty_lease(),
-        })
+        Ok(Self::of(PackedPlane::load(pattern, rule, cx)?))
     }
 
-    /// The clone shares the tiles, in memory or in scratch, until one of the two moves on.
+    fn of(packed: PackedPlane) -> Self {
+        let (rule, pool) = (packed.rule, packed.store.clone());
+        Self {
+            rule,
+            resident: None,
+            packed: packed.into(),
+            pool,
+            too_many_tiles: u64::MAX,
+            last_depth: 0,
+            last_workers: 1,
+        }
+    }
+
+    /// Whether a pattern with this `occupancy` would be resident, however its cells lie.
+    pub fn has_room_for(occupancy: Occupancy, cx: &Compute) -> bool {
+        has_room(PackedPlane::most_tiles_of(occupancy), cx)
+    }
+
+    /// The clone shares the packed tiles, in memory or in scratch, until one of the two moves on.
     pub fn try_clone(&self, cx: &Compute) -> Result<Self> {
-        let _lease = cx.memory.lease(size_of_val(&self.blocks[..]) as u64, INDEX)?;
-        let blocks = self.blocks.clone();
-        let last_counts = self.last_counts.clone();
-        Ok(Self { blocks, store: self.store.clone(), last_counts, _lease, ..*self })
+        let Self { too_many_tiles, last_depth, last_workers, .. } = *self;
+        Ok(Self { too_many_tiles, last_depth, last_workers, ..Self::of(self.packed(cx)?.try_clone(cx)?) })
+    }
+
+    pub fn packed(&self, cx: &Compute) -> Result<&PackedPlane> {
+        if let (Some(field), None) = (&self.resident, self.packed.get()) {
+            _ = self.packed.set(PackedPlane::of_field(field, self.rule, &self.pool, cx)?);
+        }
+        Ok(self.packed.get().expect("the tiles are resident or packed"))
+    }
+
+    /// The cells in the resident tiles that are awake.
+    pub fn awake_cells(&mut self) -> Option<u64> {
+        Some(self.resident.as_mut()?.activity().awake_tiles * (SIDE * SIDE) as u64)
+    }
+
+    /// The live cells of resident tiles.
+    pub fn population(&mut self, cx: &Compute) -> Option<u64> {
+        Some(self.resident.as_mut()?.population(cx))
+    }
+
+    /// Sets cells in resident tiles, as [`TileField::set_cells`] does.
+    pub fn set_cells(&mut self, cells: &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
+        let field = self.resident.as_mut()?;
+        self.packed.take();
+        field.set_cells(cells, cx)
     }
 
     /// Advances by 1 to `most` generations, and returns how many, with the counts of the `samples` that it
@@ -83,86 +91,54 @@ impl TiledPlane {
     /// After an error the plane is as it was.
     pub fn advance(&mut self, most: u64, samples: &[u64], cx: &Compute) -> Result<(u64, Vec<Counts>)> {
         cx.check()?;
-        // From within the pool, workers are still awake when the next pass starts.
-        if cx.threads > 1 && self.tiles() >= 2 * TILES_PER_WORKER as u64 {
-            cx.pool.install(|| self.advance_for_a_while(most, samples, cx))
-        } else {
-            self.advance_for_a_while(most, samples, cx)
+        self.unpack_if_it_fits(cx)?;
+        if let Some(field) = &mut self.resident {
+            self.packed.take();
+            let mut counts = vec![];
+            let done = field.advance(0..most, samples, &mut counts, cx)?;
+            if done > 0 {
+                (self.last_depth, self.last_workers) = (done.min(STEP), field.take_used_threads());
+                return Ok((done, counts));
+            }
+            self.too_many_tiles = self.packed(cx)?.tiles() / 2;
+            self.resident = None;
         }
+        let packed = self.packed.get_mut().expect("the tiles are resident or packed");
+        let made = packed.advance(most, samples, cx)?;
+        (self.last_depth, self.last_workers) = (packed.last_depth, packed.last_workers);
+        Ok(made)
     }
 
-    fn advance_for_a_while(
-        &mut self,
-        most: u64,
-        samples: &[u64],
-        cx: &Compute,
-    ) -> Result<(u64, Vec<Counts>)> {
-        let began = Instant::now();
-        let mut done = 0;
-        let mut counts = vec![];
-        while done < most && (done == 0 || began.elapsed() < SLICE) {
-            let left = most - done;
-            let samples = &samples[counts.len()..];
-            if self.blocks.is_empty() {
-                counts.extend(samples.iter().map(|_| Counts::default()));
-                return Ok((most, counts));
+    fn unpack_if_it_fits(&mut self, cx: &Compute) -> Result<()> {
+        let Some(packed) = self.packed.get().filter(|_| self.resident.is_none()) else { return Ok(()) };
+        let tiles = packed.tiles();
+        if tiles < self.too_many_tiles && has_room(tiles, cx) {
+            let mut field =
+                TileField::on_map(TileMap::new(TileAxis::ENDLESS, TileAxis::ENDLESS), self.rule, cx);
+            packed.unpack_into(&mut field, cx)?;
+            match field.is_full() {
+                true => self.too_many_tiles = tiles / 2,
+                false => self.resident = Some(Box::new(field)),
             }
-            // A pass that has changed nothing is a period, and its counts repeat too.
-            let is_still = self.blocks.iter().all(|block| block.changed_keys.is_none());
-            let skippable = whole_periods(self.last_depth as u64, left, None).filter(|_| is_still);
-            let settled = skippable.is_some();
-            let generations = if let Some(skipped) = skippable
-                && (samples.is_empty() || !self.last_counts.is_empty())
-            {
-                skipped
-            } else {
-                // At the end of the plane, every generation is checked.
-                let near_the_end = self.blocks.iter().any(|block| block.near_the_end);
-                let depth = if near_the_end { 1 } else { left.min(DEPTH as u64) };
-                let counting = match samples.first() {
-                    Some(&sample) if settled || sample <= done + depth => Counting::EveryGeneration,
-                    _ => Counting::Nothing,
-                };
-                match self.pass(depth as usize, counting, cx) {
-                    Ok(()) => depth,
-                    Err(error) if done == 0 => return Err(error),
-                    // The next call meets it again, with nothing to lose.
-                    Err(_) => break,
-                }
-            };
-            for sample in samples.iter().take_while(|&&sample| sample <= done + generations) {
-                counts.push(self.last_counts[((sample - done - 1) % self.last_depth as u64) as usize]);
-            }
-            done += generations;
         }
-        Ok((done, counts))
-    }
-
-    pub fn pass(&mut self, depth: usize, counting: Counting, cx: &Compute) -> Result<()> {
-        let counts = counting == Counting::EveryGeneration;
-        let afresh = depth != self.last_depth || counts && self.last_counts.is_empty();
-        let pass = PlanePass {
-            rule: self.rule,
-            depth,
-            counts,
-            afresh,
-            block_tiles: self.store.block_tiles(self.tiles()),
-        };
-        let NextPlane { blocks, counts, workers } = pass.run(&self.blocks, &self.store, cx)?;
-        let old = std::mem::replace(&mut self.blocks, blocks);
-        if old.len() < 2 * BLOCKS_PER_FREER {
-            drop(old);
-        } else {
-            cx.pool.install(|| old.into_par_iter().with_min_len(BLOCKS_PER_FREER).for_each(drop));
-        }
-        self.store.release_freed_memory(cx);
-        self.last_depth = depth;
-        self.last_workers = workers;
-        self.last_counts = counts;
         Ok(())
     }
+}
 
-    fn tiles(&self) -> u64 {
-        self.blocks.iter().map(|block| block.tiles as u64).sum()
+fn has_room(live_tiles: u64, cx: &Compute) -> bool {
+    live_tiles.saturating_mul(MAP_TILES_FOR_EACH_LIVE * TileField::MAP_TILE_BYTES)
+        <= cx.memory.share(Share::Tiles)
+}
+
+impl Pattern for TiledPlane {
+    fn occupancy(&self, cx: &Compute) -> Result<Occupancy> {
+        match &self.resident {
+            Some(field) => Ok(field.occupancy()),
+            None => self.packed(cx)?.occupancy(cx),
+        }
+    }
+
+    fn runs(&self, cx: &Compute) -> Result<Box<dyn RunReader + '_>> {
+        self.packed(cx)?.runs(cx)
     }
 }

@@ -1,151 +1,173 @@
-//! Where the tiles of a board lie, and which are neighbours.
+//! The index of a field that has every tile of a rectangle, in reading order.
 
 use std::ops::Range;
 
-use crate::life::model::{size::Size, topology::Seam};
+use super::{
+    axis::TileAxis,
+    index::{Around, Axes, NO_TILE, Place, TileId},
+    rhythm::Rhythm,
+    set::TileSet,
+    stepper::{self, Stepper},
+    tile::{Extent, SIDE, Tile},
+    worker::CHANGE_BYTES,
+};
+use crate::{
+    life::model::{size::Size, topology::Seam},
+    runtime::compute::Compute,
+};
 
-/// The side of a tile, in cells. It is a whole number of bytes.
-pub(super) const SIDE: usize = 48;
-/// The generations of a full step.
-pub(crate) const STEP: u64 = 6;
-/// How far a cell can act in one step.
-pub(super) const REACH: usize = STEP as usize;
-
-/// A tile's row and column in one number. Tiles sort in reading order.
-pub(super) type TileId = usize;
-
-/// One side of a board, cut into tiles. No tile is thinner than [`REACH`] unless it is the only one, so a cell
-/// acts on no tile beyond the next.
-#[derive(Clone, Copy)]
-pub(super) struct TileAxis {
-    pub len_cells: usize,
-    pub tiles: usize,
-    pub seam: Seam,
-    last_start: usize,
+/// What the memory of a field on a grid depends on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct GridShape {
+    /// The board has cells.
+    pub size: Size,
+    pub sides: Seam,
+    pub ends: Seam,
+    pub workers: usize,
+    /// Whether it may count births and deaths.
+    pub counts: bool,
 }
 
-impl TileAxis {
-    fn new(len_cells: usize, seam: Seam) -> Self {
-        let tiles = len_cells.div_ceil(SIDE);
-        let mut last_start = (tiles - 1) * SIDE;
-        if tiles > 1 && len_cells - last_start < REACH {
-            last_start -= 8;
+impl GridShape {
+    /// The shape for a whole board that stays in tiles.
+    pub fn of_board(size: Size, sides: Seam, ends: Seam, cx: &Compute) -> Self {
+        let shape = Self { size, sides, ends, workers: 1, counts: true };
+        let useful_workers = usize::try_from(shape.tiles()).unwrap_or(usize::MAX) / stepper::TILES_PER_WORKER;
+        Self { workers: useful_workers.clamp(1, cx.threads), ..shape }
+    }
+
+    fn columns(&self) -> u64 {
+        self.size.width.div_ceil(SIDE as u64)
+    }
+
+    pub fn tiles(&self) -> u64 {
+        self.columns() * self.size.height.div_ceil(SIDE as u64)
+    }
+
+    /// What a field takes beside the tiles that it saves, which it leases itself. A board with more tiles than can be
+    /// numbered fits in no memory.
+    pub fn memory_bytes(&self) -> u64 {
+        let tiles = self.tiles();
+        if tiles >= u64::from(TileId::MAX / 2) {
+            return 1 << 60;
         }
-        Self { len_cells, tiles, seam, last_start }
-    }
-
-    #[inline(always)]
-    pub fn cells_of(&self, tile: usize) -> Range<usize> {
-        if self.is_last(tile) {
-            self.last_start..self.len_cells
-        } else {
-            tile * SIDE..(tile * SIDE + SIDE).min(self.last_start)
-        }
-    }
-
-    #[inline(always)]
-    pub fn is_last(&self, tile: usize) -> bool {
-        tile + 1 == self.tiles
-    }
-
-    /// The tiles that hold any of `cells`, which are not empty.
-    pub fn tiles_over(&self, cells: Range<usize>) -> Range<usize> {
-        let tile_of = |cell: usize| if cell >= self.last_start { self.tiles - 1 } else { cell / SIDE };
-        tile_of(cells.start)..tile_of(cells.end - 1) + 1
-    }
-
-    /// The tile itself, and those beside it that its cells from `first` to `last` can reach in a step.
-    #[inline(always)]
-    fn reached(&self, tile: usize, [first, last]: [usize; 2]) -> [Option<usize>; 3] {
-        let (beyond_first, beyond_last) = match self.seam {
-            Seam::Wall => (None, None),
-            Seam::Joined => (Some(self.tiles - 1), Some(0)),
-        };
-        let before = if tile == 0 { beyond_first } else { Some(tile - 1) };
-        let after = if self.is_last(tile) { beyond_last } else { Some(tile + 1) };
-        let reaches_after = last + REACH >= self.cells_of(tile).len();
-        [before.filter(|_| first < REACH), Some(tile), after.filter(|_| reaches_after)]
-    }
-
-    /// Whether a wall lies before the tile, and whether one lies after it.
-    #[inline(always)]
-    pub fn walls_of(&self, tile: usize) -> [bool; 2] {
-        match self.seam {
-            Seam::Wall => [tile == 0, self.is_last(tile)],
-            Seam::Joined => [false; 2],
-        }
+        // Its population, two lists and some sets have room for every tile.
+        let rhythm_bytes = if self.counts { size_of::<Rhythm>() } else { 0 };
+        let tile_bytes = size_of::<Tile>() + rhythm_bytes + size_of::<u16>() + 2 * size_of::<TileId>() + 1;
+        let waiting_tiles = Stepper::most_waiting_tiles(self.columns(), self.workers);
+        let rows_bytes = self.size.height.min(SIDE as u64) * self.size.row_bytes();
+        let worker_bytes = Stepper::WORKER_BYTES + tiles / 4 + rows_bytes;
+        tiles * tile_bytes as u64
+            + waiting_tiles.min(tiles) * CHANGE_BYTES
+            + self.workers as u64 * worker_bytes
     }
 }
 
-/// The box around some cells of a tile, counted from the tile's corner: the first and the last on each axis.
-#[derive(Clone, Copy)]
-pub(super) struct CellSpan {
-    pub rows: [usize; 2],
-    pub columns: [usize; 2],
-}
-
-impl CellSpan {
-    pub const WHOLE_TILE: Self = Self { rows: [0, SIDE - 1], columns: [0, SIDE - 1] };
-}
-
-#[derive(Clone, Copy)]
+/// The field answers for its *own* rows. Any others are a halo, which is computed only as far as it can still reach those.
+#[derive(Clone)]
 pub(super) struct TileGrid {
-    pub rows: TileAxis,
-    pub columns: TileAxis,
-    pub row_bytes: usize,
-    /// The low bits of a [`TileId`], which hold its column.
-    column_bits: u32,
+    pub shape: GridShape,
+    pub axes: Axes,
+    pub columns: u32,
+    pub own_rows: Range<i64>,
+    /// The tiles that hold any of those rows.
+    own_tiles: Range<TileId>,
+    /// The tiles at the edges of the board, or at those of its own rows.
+    unusual: TileSet,
 }
 
 impl TileGrid {
-    /// The board has cells.
-    pub fn new(size: Size, sides: Seam, ends: Seam) -> Self {
-        let columns = TileAxis::new(size.width as usize, sides);
-        Self {
-            rows: TileAxis::new(size.height as usize, ends),
-            columns,
-            row_bytes: size.row_bytes() as usize,
-            column_bits: columns.tiles.next_power_of_two().ilog2(),
+    pub fn new(shape: GridShape, own_rows: Range<u64>) -> Self {
+        let axes = Axes {
+            across: TileAxis::bounded(shape.size.width, shape.sides),
+            down: TileAxis::bounded(shape.size.height, shape.ends),
+        };
+        let mut grid = Self {
+            shape,
+            axes,
+            columns: shape.columns() as u32,
+            own_rows: own_rows.start as i64..own_rows.end as i64,
+            own_tiles: 0..0,
+            unusual: TileSet::default(),
+        };
+        grid.own_tiles = grid.needed_tiles(0);
+        grid.unusual = grid.find_unusual_tiles();
+        grid
+    }
+
+    fn find_unusual_tiles(&self) -> TileSet {
+        let is_unusual = |axis: &TileAxis, tile: i64, tiles: i64| {
+            tile == 0 || tile == tiles - 1 || axis.extent(tile) != Extent::USUAL
+        };
+        let (columns, rows) = (i64::from(self.columns), self.rows());
+        let outer_columns = [0, (columns - 2).max(0), columns - 1];
+        let own_rows = self.axes.down.tiles_over(self.own_rows.clone());
+        let mut unusual = TileSet::default();
+        for row in 0..rows {
+            if is_unusual(&self.axes.down, row, rows) || row == own_rows.start || row == own_rows.end - 1 {
+                unusual.extend(self.tiles_in(row..row + 1));
+            }
+            for column in
+                outer_columns.into_iter().filter(|&column| is_unusual(&self.axes.across, column, columns))
+            {
+                unusual.insert(self.tile_at(Place { row, column }));
+            }
+        }
+        unusual
+    }
+
+    /// The rows of tiles.
+    pub fn rows(&self) -> i64 {
+        self.shape.size.height.div_ceil(SIDE as u64) as i64
+    }
+
+    #[inline]
+    pub fn tile_at(&self, place: Place) -> TileId {
+        1 + place.row as u32 * self.columns + place.column as u32
+    }
+
+    #[inline]
+    pub fn place_of(&self, tile: TileId) -> Place {
+        Place { row: ((tile - 1) / self.columns).into(), column: ((tile - 1) % self.columns).into() }
+    }
+
+    /// All tiles in these rows of tiles.
+    pub fn tiles_in(&self, rows: Range<i64>) -> Range<TileId> {
+        self.tile_at(Place { row: rows.start, column: 0 })..self.tile_at(Place { row: rows.end, column: 0 })
+    }
+
+    pub fn needed_tiles(&self, generations: u64) -> Range<TileId> {
+        let height = self.shape.size.height;
+        let reach = generations.min(height) as i64;
+        let rows = (self.own_rows.start - reach).max(0)..(self.own_rows.end + reach).min(height as i64);
+        self.tiles_in(self.axes.down.tiles_over(rows))
+    }
+
+    #[inline(always)]
+    pub fn usual_neighbours(&self, tile: TileId) -> Option<[TileId; 9]> {
+        if self.unusual.contains(tile) {
+            return None;
+        }
+        let (above, below) = (tile - self.columns, tile + self.columns);
+        Some([above - 1, above, above + 1, tile - 1, tile, tile + 1, below - 1, below, below + 1])
+    }
+
+    #[inline(always)]
+    pub fn around(&self, tile: TileId) -> Around {
+        match self.usual_neighbours(tile) {
+            Some(tiles) => Around::usual(tiles, self.own_tiles.contains(&tile)),
+            None => self.around_unusual(tile),
         }
     }
 
-    #[inline(always)]
-    pub fn tile(&self, row: usize, column: usize) -> TileId {
-        row << self.column_bits | column
-    }
-
-    #[inline(always)]
-    pub fn row_of(&self, tile: TileId) -> usize {
-        tile >> self.column_bits
-    }
-
-    #[inline(always)]
-    pub fn column_of(&self, tile: TileId) -> usize {
-        tile & ((1 << self.column_bits) - 1)
-    }
-
-    /// Every tile is less than this.
-    pub fn end(&self) -> TileId {
-        self.tile(self.rows.tiles, 0)
-    }
-
-    /// The part of a sorted list that lies in these rows of tiles.
-    pub fn within<'a>(&self, tiles: &'a [TileId], rows: &Range<usize>) -> &'a [TileId] {
-        let start = tiles.partition_point(|&tile| self.row_of(tile) < rows.start);
-        let end = tiles.partition_point(|&tile| self.row_of(tile) < rows.end);
-        &tiles[start..end]
-    }
-
-    /// Calls `visit` with each tile that the cells in `extent` of `tile` can reach in a step.
-    #[inline(always)]
-    pub fn for_each_reached(&self, tile: TileId, extent: CellSpan, mut visit: impl FnMut(TileId)) {
-        let columns = self.columns.reached(self.column_of(tile), extent.columns);
-        for row in self.rows.reached(self.row_of(tile), extent.rows) {
-            for column in columns {
-                if let (Some(row), Some(column)) = (row, column) {
-                    visit(self.tile(row, column));
-                }
-            }
+    fn around_unusual(&self, tile: TileId) -> Around {
+        let place = self.place_of(tile);
+        let rows = self.axes.down.cells_of(place.row);
+        let in_tile = |row: i64| (row.clamp(rows.start, rows.end) - rows.start) as u8;
+        Around {
+            tiles: self.axes.around(place).map(|place| place.map_or(NO_TILE, |place| self.tile_at(place))),
+            shape: self.axes.shape_of(place),
+            own_rows: in_tile(self.own_rows.start)..in_tile(self.own_rows.end),
         }
     }
 }

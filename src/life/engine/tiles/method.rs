@@ -1,13 +1,11 @@
 //! Tiles as a way to make a pass: each slab is read with its halos, advanced in memory, and written.
 
-use std::ops::Range;
-
-use rayon::prelude::*;
-
-use super::{
-    field::{TileField, TileFieldShape},
-    plan::TilePlan,
+use std::{
+    ops::Range,
+    sync::atomic::{AtomicU64, Ordering},
 };
+
+use super::{buffer::TileBuffer, field::TileField, grid::GridShape, plan::TilePlan};
 use crate::{
     Result, Setting,
     life::{
@@ -15,20 +13,17 @@ use crate::{
             algorithm::Algorithm,
             pass::{Cycles, Pass, PassMethod, PassShape, Surroundings, Survey, Tally, WriteRows},
         },
-        model::{board::Occupancy, size::Size, topology::Seam},
+        model::{board::Occupancy, cells::RowSource, size::Size, topology::Seam},
     },
-    runtime::{
-        compute::Compute,
-        memory::{Lease, Pages},
-        message::message,
-    },
+    runtime::{compute::Compute, memory::Lease, message::message},
 };
 
 /// The buffer for one plan. It serves any number of passes.
 pub(crate) struct TileMethod {
     plan: TilePlan,
     size: Size,
-    cells: Pages,
+    /// The field of one slab leaves this for the next.
+    tiles: Option<TileBuffer>,
     _lease: Lease,
 }
 
@@ -38,7 +33,7 @@ impl TileMethod {
         let lease = lease.map_err(|error| {
             error.and(message!(Setting::Algorithm.named(Algorithm::Auto), " may need less"))
         })?;
-        Ok(Self { plan, size, cells: Pages::new(plan.field().size.bytes())?, _lease: lease })
+        Ok(Self { plan, size, tiles: None, _lease: lease })
     }
 
     /// `rows` with their halos, as far as the board has them. The halos end in walls that are not the board's, but
@@ -62,67 +57,66 @@ impl TileMethod {
     ) -> Result<Tally> {
         let held = self.with_halos(&rows);
         let size = Size::new(self.size.width, (held.end - held.start) as u64);
-        let row_bytes = size.row_bytes() as usize;
-        let block_rows = self.plan.block_rows();
-        let least_blocks_a_thread = match self.plan.copying_threads() {
-            threads if threads < cx.threads => (size.height as usize).div_ceil(block_rows * threads),
-            _ => 1,
-        };
-        let cells = &mut self.cells[..size.bytes() as usize];
-        cx.pool.install(|| {
-            cells
-                .par_chunks_mut(block_rows * row_bytes)
-                .with_min_len(least_blocks_a_thread)
-                .enumerate()
-                .try_for_each(|(number, block)| {
-                    cx.check()?;
-                    source.read(held.start + (number * block_rows) as i64, block)
-                })
-        })?;
+        let own_rows = (rows.start as i64 - held.start) as u64..(rows.end as i64 - held.start) as u64;
+        let shape = GridShape { size, ..self.plan.field() };
+        let tiles =
+            self.tiles.take().map_or_else(|| TileBuffer::new(self.plan.field().tiles() as usize + 1), Ok)?;
+        let read = |first_row, block: &mut [u8]| source.read(held.start + first_row as i64, block);
+        let mut field = TileField::of_rows(shape, own_rows.clone(), pass.rule, tiles, &read, cx)?;
 
-        let own_rows = (rows.start as i64 - held.start) as usize..(rows.end as i64 - held.start) as usize;
-        let mut field = TileField::new(
-            TileFieldShape { size, ..self.plan.field() },
-            pass.rule,
-            cells,
-            own_rows.clone(),
-            cx,
-        );
         let depth = self.plan.depth;
-        let rows_done_at = |generation: u64| own_rows.len() as u64 * generation / depth;
+        let rows_done_at = |generation: u64| (rows.end - rows.start) * generation / depth;
         let mut counts = vec![];
         let mut reached = 0;
         while reached < depth {
             let before = reached;
-            reached = field.advance(cells, reached..depth, pass.samples, &mut counts, cx)?;
+            reached = field.advance(reached..depth, pass.samples, &mut counts, cx)?;
             (pass.on_rows)(rows_done_at(reached) - rows_done_at(before));
         }
+        field.catch_up(cx);
 
-        let write = |(number, block): (usize, &[u8])| {
-            cx.check()?;
-            let first_row = rows.start + (number * block_rows) as u64;
-            sink(first_row, block)?;
+        let occupancy = self.write(&field, rows.clone(), own_rows.start, pass, sink, cx)?;
+        let cycles = Cycles::of(field.cycle(), rows.end - rows.start);
+        let tally = Tally { occupancy, counts, activity: field.activity(), cycles };
+        self.tiles = Some(field.into_buffer());
+        Ok(tally)
+    }
+
+    /// Gives these `rows` of the board to `sink`. In the field they start at `first_own_row`.
+    fn write(
+        &self,
+        field: &TileField,
+        rows: Range<u64>,
+        first_own_row: u64,
+        pass: &Pass,
+        sink: &WriteRows,
+        cx: &Compute,
+    ) -> Result<Occupancy> {
+        let (row_bytes, block_rows) = (self.size.row_bytes() as usize, self.plan.block_rows());
+        let next_row = AtomicU64::new(rows.start);
+        let work = || {
+            let mut block = vec![];
             let mut survey = Survey::new(row_bytes);
-            if pass.takes_occupancy {
-                survey.add(cx.isa, first_row, block);
+            loop {
+                let first_row = next_row.fetch_add(block_rows, Ordering::Relaxed);
+                if first_row >= rows.end {
+                    return Ok(survey.occupancy());
+                }
+                cx.check()?;
+                block.resize(block_rows.min(rows.end - first_row) as usize * row_bytes, 0);
+                field.read(first_row - rows.start + first_own_row, &mut block)?;
+                sink(first_row, &block)?;
+                if pass.takes_occupancy {
+                    survey.add(cx.isa, first_row, &block);
+                }
             }
-            Ok(survey.occupancy())
         };
-        let blocks = cells[own_rows.start * row_bytes..own_rows.end * row_bytes]
-            .par_chunks(block_rows * row_bytes)
-            .with_min_len(least_blocks_a_thread);
-        let merge = |mut all: Occupancy, part| {
-            all.merge(part);
-            Ok(all)
-        };
-        let occupancy =
-            cx.pool.install(|| blocks.enumerate().map(write).try_reduce(Occupancy::default, merge))?;
-        Ok(Tally {
-            occupancy,
-            counts,
-            activity: field.activity(),
-            cycles: Cycles::of(field.cycle(), rows.end - rows.start),
-        })
+        let mut occupancy = Occupancy::default();
+        let parts: Vec<Result<Occupancy>> = cx.pool.run_on(self.plan.workers, work);
+        for part in parts {
+            occupancy.merge(part?);
+        }
+        Ok(occupancy)
     }
 }
 

@@ -1,31 +1,44 @@
-//! The method that computes only what moves on a bounded board.
+//! The one engine that computes only what moves, on a bounded board and on the plane.
 //!
-//! The board is cut into tiles of 48x48 cells, and advanced in steps of 6 generations. Nearly all ash has a
-//! period that divides 6. So a tile sleeps through a step unless the step before changed a cell within 6 of it.
-//! The tiles are only a view: the cells stay in rows, as the dense method and the files have them.
+//! Cells lie in tiles of 24x24, and advance in *steps* of 4 generations. Nearly all ash has a period that divides 4. So a
+//! tile *sleeps* through a step unless the step before changed a cell within 4 of it. A [`TileField`] holds the tiles, and
+//! knows which are awake.
 //!
-//! - A tile is computed in a *window* with the 6 cells around it, a row in a word, and several windows side by side in
-//!   the vectors. Only changed cells are written back. The births and deaths of a sleeping tile repeat, so their sums are kept.
-//! - A board in memory keeps its [`TileField`] from pass to pass. Any other is read a slab at a time ([`TileMethod`]).
-//! - `cycle` notices when the whole board repeats, and `probe` estimates the awake share while the dense method runs,
-//!   for under 1% of the time.
+//! | files | job |
+//! |---|---|
+//! | `tile`, `set`, `buffer` | a tile, a set of tiles, and their memory |
+//! | `index`, `grid`, `map`, `axis` | where each tile lies: all of a rectangle, or only those near a live cell |
+//! | `batch`, `worker`, `stepper` | one step of some tiles, in the kernel's windows and on all threads |
+//! | `field` | the board from step to step, with its rows, edits, counts and settling |
+//! | `saved`, `cycle` | earlier states of the board, and noticing that it has come back to one |
+//! | `method`, `plan`, `probe` | a board on disk, a slab at a time; what tiles cost; how much of a board is awake |
 
-mod band;
-mod compare;
+mod axis;
+mod batch;
+mod buffer;
 mod cycle;
 mod field;
-mod gather;
 mod grid;
+mod index;
+mod map;
 mod method;
 mod plan;
 mod probe;
+mod rhythm;
+mod saved;
 mod set;
+mod stepper;
 #[cfg(test)]
 pub(crate) mod tests;
-mod workers;
+mod tile;
+mod worker;
 
-pub(crate) use field::{TileField, TileFieldShape};
-pub(crate) use grid::STEP;
+pub(crate) use axis::TileAxis;
+pub(crate) use field::{Settling, TileField};
+pub(crate) use grid::GridShape;
+pub(crate) use index::Place;
+pub(crate) use map::TileMap;
 pub(crate) use method::TileMethod;
 pub(crate) use plan::{TilePlan, depth_within, resident_nanoseconds, whole_steps};
 pub(crate) use probe::{probe, probe_generations};
+pub(crate) use tile::{SIDE, STEP, Tile};

@@ -1,9 +1,9 @@
 //! Sizes a pass in tiles, and prices tiles against the dense method. These are pure functions.
 
 use super::{
-    field::TileFieldShape,
-    grid::{SIDE, STEP},
-    workers::TILES_PER_WORKER,
+    grid::GridShape,
+    stepper::TILES_PER_WORKER,
+    tile::{SIDE, STEP},
 };
 use crate::life::{
     engine::pass::{Activity, Request},
@@ -12,20 +12,20 @@ use crate::life::{
 
 /// A pass is no deeper than this, so that a run in place is saved now and then.
 const DEEPEST: u64 = 120 << 9;
-/// The rows that a thread reads or writes at once take about this much.
+/// The rows that a thread writes at once take about this much.
 const BLOCK_BYTES: u64 = 128 << 10;
 
 // The model, in the nanoseconds of the dense planner. Like that, it prices every rule as B3/S23.
-/// One generation of one row of a vector of windows.
-const ROW_NS: f64 = 1.9;
-/// Reading one row of a tile into its window, and its share of writing changes back.
-const GATHER_ROW_NS: f64 = 2.0;
-/// Listing the awake tiles and cutting them into bands.
-const STEP_NS: f64 = 600.0;
+/// One generation of the windows that share a vector.
+const VECTOR_NS: f64 = 50.0;
+/// Reading a tile into its window, and its share of writing changes back.
+const TILE_NS: f64 = 35.0;
+/// Listing the awake tiles.
+const STEP_NS: f64 = 150.0;
 /// Sharing a step among threads.
 const SHARED_STEP_NS: f64 = 8000.0;
-/// Copying a byte in and out, and looking for live cells in it.
-const SLAB_BYTE_NS: f64 = 0.6;
+/// Taking a byte of rows into tiles, or out of them.
+const BYTE_NS: f64 = 0.4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct TilePlan {
@@ -35,8 +35,8 @@ pub(crate) struct TilePlan {
     pub request: Request,
 }
 
-/// The most generations up to `generations` that are whole steps, if it has one. After a shorter step every tile
-/// must be computed again.
+/// The most generations up to `generations` that are whole steps, if it has one. To read the board in the
+/// middle of a step, every tile must be computed.
 pub(crate) fn whole_steps(generations: u64) -> u64 {
     if generations < STEP { generations } else { generations - generations % STEP }
 }
@@ -103,34 +103,22 @@ impl TilePlan {
     }
 
     /// The field of the largest slab.
-    pub(super) fn field(&self) -> TileFieldShape {
+    pub(super) fn field(&self) -> GridShape {
         let Request { size, topology, counts, .. } = self.request;
         let size = Size::new(size.width, self.slab_rows + 2 * self.depth);
-        TileFieldShape {
-            size,
-            sides: topology.left_and_right(),
-            ends: Seam::Wall,
-            workers: self.workers,
-            counts,
-        }
+        GridShape { size, sides: topology.left_and_right(), ends: Seam::Wall, workers: self.workers, counts }
     }
 
-    pub(super) fn block_rows(&self) -> usize {
-        (BLOCK_BYTES / self.request.size.row_bytes()).clamp(1, self.slab_rows.div_ceil(8)) as usize
-    }
-
-    /// The threads that read and write blocks. Where one row is larger than a usual block, they shrink with the workers.
-    pub(super) fn copying_threads(&self) -> usize {
-        if self.request.size.row_bytes() > BLOCK_BYTES { self.workers } else { self.request.threads }
+    pub(super) fn block_rows(&self) -> u64 {
+        (BLOCK_BYTES / self.request.size.row_bytes()).clamp(1, self.slab_rows.div_ceil(8))
     }
 
     pub fn memory_bytes(&self) -> u64 {
         let Request { size, ends, .. } = self.request;
-        let field = self.field();
-        // Each copying thread maps a block of a file, and surveys it in one row.
-        let blocks_rows = (self.copying_threads() * (self.block_rows() + 1)) as u64;
+        // Each worker has a block of rows, maps as many of a file, and surveys them in one row.
+        let blocks_rows = self.workers as u64 * (2 * self.block_rows() + 1);
         let ends_rows = ends.held_rows(self.depth, self.slab_rows);
-        (field.size.height + blocks_rows + ends_rows) * size.row_bytes() + field.memory_bytes()
+        (blocks_rows + ends_rows) * size.row_bytes() + self.field().memory_bytes()
     }
 
     /// The elapsed time of one pass, by the model.
@@ -143,38 +131,40 @@ impl TilePlan {
         let computed = Size::new(size.width, self.slab_rows + self.depth);
         let first_ns = step_ns(held, activity.touched_share());
         let later_ns = (self.depth.div_ceil(STEP) - 1) as f64 * step_ns(computed, activity.awake_share());
-        let byte_ns = SLAB_BYTE_NS / threads as f64 + self.request.disk_byte_ns();
+        let byte_ns = 2.0 * BYTE_NS / threads as f64 + self.request.disk_byte_ns();
         let traffic_ns = computed.bytes() as f64 * byte_ns + 4.0 * SHARED_STEP_NS;
         size.height.div_ceil(self.slab_rows) as f64 * (first_ns + later_ns + traffic_ns)
     }
 }
 
-/// The nanoseconds for one generation of a board that stays in tiles, and is needed whole every so many
-/// `generations`. The first step wakes all tiles, which `generations_to_come` pay for.
+/// The nanoseconds for one generation of a board that stays in tiles, and is perhaps `read_every` so many generations.
+/// To take it into tiles costs more, which `generations_to_come` pay for.
 pub(crate) fn resident_nanoseconds(
     request: Request,
     activity: Activity,
-    generations: u64,
+    read_every: Option<u64>,
     generations_to_come: Option<u64>,
 ) -> f64 {
-    let depth = generations.min(STEP);
-    let all_awake_ns = step_nanoseconds(request, depth, request.size, activity.touched_share());
-    let mut nanoseconds =
-        step_nanoseconds(request, depth, request.size, activity.awake_share()) / depth as f64;
-    if whole_steps(generations) != generations {
-        nanoseconds += 2.0 * all_awake_ns / generations as f64;
+    let step_ns = |depth, share| step_nanoseconds(request, depth, request.size, share);
+    let moving_ns = request.size.bytes() as f64 * BYTE_NS / request.threads as f64;
+    let mut nanoseconds = step_ns(STEP, activity.awake_share()) / STEP as f64;
+    if let Some(generations) = read_every {
+        let catching_up_ns = match generations % STEP {
+            0 => 0.0,
+            ahead => step_ns(ahead, activity.touched_share()),
+        };
+        nanoseconds += (moving_ns + catching_up_ns) / generations as f64;
     }
-    nanoseconds + generations_to_come.map_or(0.0, |to_come| all_awake_ns / to_come as f64)
+    let entry_ns = 2.0 * moving_ns + step_ns(STEP, activity.touched_share());
+    nanoseconds + generations_to_come.map_or(0.0, |to_come| entry_ns / to_come as f64)
 }
 
 /// The time of one step of `depth` over an area with this `share` of its tiles awake.
 fn step_nanoseconds(request: Request, depth: u64, area: Size, share: f64) -> f64 {
     let Request { lanes, threads, .. } = request;
-    let tile_rows = area.height.div_ceil(SIDE as u64);
-    let tiles = share * (tile_rows * area.width.div_ceil(SIDE as u64)) as f64;
-    let rows = (area.height.min(SIDE as u64) + depth) as f64;
-    let vectors = (tiles / (lanes / 64) as f64).ceil();
-    let work_ns = rows * (vectors * depth as f64 * ROW_NS + tiles * GATHER_ROW_NS);
-    let workers = (tiles as usize / TILES_PER_WORKER).clamp(1, threads.min(tile_rows as usize));
+    let tiles = share * (area.height.div_ceil(SIDE as u64) * area.width.div_ceil(SIDE as u64)) as f64;
+    let vectors = (tiles / (lanes / 32) as f64).ceil();
+    let work_ns = vectors * depth as f64 * VECTOR_NS + tiles * TILE_NS;
+    let workers = (tiles as usize / TILES_PER_WORKER).clamp(1, threads);
     work_ns / workers as f64 + if workers > 1 { SHARED_STEP_NS } else { STEP_NS }
 }

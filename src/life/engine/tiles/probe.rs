@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::{
-    field::{TileField, TileFieldShape},
-    grid::{REACH, SIDE, STEP},
+    buffer::TileBuffer,
+    field::TileField,
+    grid::GridShape,
+    tile::{SIDE, STEP},
 };
 use crate::{
     Result,
@@ -17,8 +19,8 @@ use crate::{
 
 const MOST_STRIPS: u64 = 16;
 const ROWS_PER_STRIP: u64 = 1024;
-/// A strip is a row of tiles, with the one above it and the rows below that reach it.
-const STRIP_ROWS: u64 = (2 * SIDE + REACH) as u64;
+/// A strip is two rows of tiles, with one above and one below.
+const STRIP_ROWS: u64 = 4 * SIDE as u64;
 /// One step of a strip takes about as long as so many rows do for one generation of the dense method.
 const STRIP_COST_ROWS: u64 = 1500;
 
@@ -42,21 +44,22 @@ pub(crate) fn probe(
 ) -> Result<Activity> {
     let height = rows.end - rows.start;
     let size = Size::new(width, height.min(STRIP_ROWS));
-    let shape = TileFieldShape { size, sides, ends: Seam::Wall, workers: 1, counts: false };
+    let shape = GridShape { size, sides, ends: Seam::Wall, workers: 1, counts: false };
     let mut activity = Activity::default();
-    let lease = cx.memory.try_lease(2 * size.bytes() + shape.memory_bytes());
+    let lease = cx.memory.try_lease(size.bytes() + shape.memory_bytes());
     if height == 0 || lease.is_none() {
         return Ok(activity);
     }
-    let own_rows = if size.height == STRIP_ROWS { SIDE..2 * SIDE } else { 0..size.height as usize };
-    let mut cells = vec![0; size.bytes() as usize];
+    let own_rows = if size.height == STRIP_ROWS { SIDE as u64..3 * SIDE as u64 } else { 0..size.height };
     let strips = strips_of(height);
     for strip in 0..strips {
-        source.read(rows.start + (height - size.height) * (2 * strip + 1) / (2 * strips), &mut cells)?;
-        let mut field = TileField::new(shape, rule, &cells, own_rows.clone(), cx);
-        field.advance(&mut cells, 0..STEP, &[], &mut vec![], cx)?;
+        let top = rows.start + (height - size.height) * (2 * strip + 1) / (2 * strips);
+        let read = |first_row, rows: &mut [u8]| source.read(top + first_row, rows);
+        let tiles = TileBuffer::new(shape.tiles() as usize + 1)?;
+        let mut field = TileField::of_rows(shape, own_rows.clone(), rule, tiles, &read, cx)?;
+        field.advance(0..STEP, &[], &mut vec![], cx)?;
         activity.merge(field.activity());
     }
     // The rows of tiles above and below a strip would have woken some more.
-    Ok(Activity { awake_tiles: activity.tiles.min(activity.awake_tiles * 5 / 4), ..activity })
+    Ok(Activity { awake_tiles: activity.tiles.min(activity.awake_tiles * 9 / 8), ..activity })
 }

@@ -27,7 +27,7 @@ pub struct Repeat {
 }
 
 impl Repeat {
-    pub(super) fn new(stable_from: u64, period: u64) -> Self {
+    pub(crate) fn new(stable_from: u64, period: u64) -> Self {
         Self { stable_from, period, end: stable_from.saturating_add(period) }
     }
 

@@ -5,6 +5,7 @@
 mod copy;
 mod pass;
 mod place;
+mod resident;
 
 use std::sync::Arc;
 
@@ -23,6 +24,7 @@ use crate::{
             bounded::{BoundedEngine, Course, Residence, Situation},
             dense,
             pass::{Ends, Request},
+            tiles::TileField,
         },
         model::{
             board::Counts,
@@ -42,6 +44,8 @@ const LEAST_STORED_GENERATIONS: u64 = 256;
 pub(super) struct Copies {
     place: BoardPlace,
     team: Team,
+    /// Whether all rows have been read since the board last came to a stop.
+    is_read: bool,
 }
 
 impl Copies {
@@ -57,7 +61,7 @@ impl Copies {
             (engine.usual_bytes(cx) + writer_bytes).max(cx.memory.later_bytes()) + SMALL_BUFFERS_BYTES;
         let own_rows = team.part(team.rank(), engine.size.height);
         let place = BoardPlace::new(engine.size, own_rows, engine.band().bytes(), old_board, working_bytes);
-        let mut copies = Self { place, team };
+        let mut copies = Self { place, team, is_read: false };
         copies.go_on_from(source);
         copies
     }
@@ -74,13 +78,10 @@ impl Copies {
     }
 
     /// What the engine must know of where the board lies, to choose its next pass.
-    fn situation(&mut self, engine: &BoundedEngine, step: &Step, cx: &Compute) -> Situation {
-        let free_bytes = engine.free_bytes(cx) + engine.resident_bytes();
+    fn situation(&mut self, engine: &BoundedEngine, cx: &Compute) -> Situation {
+        let free_bytes = engine.free_bytes(cx);
         let held_copies = self.place.copies_in_memory();
         let new_copies = self.place.copies_fitting(free_bytes).min(2 - held_copies);
-        let left_bytes = free_bytes.checked_sub(engine.resident_bytes_for(step, cx));
-        let can_reside = !self.team.is_shared()
-            && left_bytes.is_some_and(|left_bytes| self.place.can_own_cells(left_bytes));
         Situation {
             generation: engine.meta.generation,
             request: Request {
@@ -88,7 +89,8 @@ impl Copies {
                 ..engine.request(Ends::default(), cx)
             },
             memory_bytes: free_bytes - new_copies * self.place.band_bytes,
-            residence: if can_reside { engine.residence(step, cx) } else { Residence::Impossible },
+            residence: self.residence(engine, cx),
+            is_read: self.is_read,
         }
     }
 
@@ -106,31 +108,20 @@ impl Copies {
         if engine.size.is_empty() {
             return Ok(Course::Dense(step.left));
         }
-        let mut situation = self.situation(engine, step, cx);
+        let mut situation = self.situation(engine, cx);
         if self.stores_stream(engine, &situation, step.left) {
             self.leave_stream(engine, cx)?;
-            situation = self.situation(engine, step, cx);
+            situation = self.situation(engine, cx);
         }
-        let rows = (!self.place.is_stream()).then(|| self.place.rows());
+        let can_probe = !matches!(self.place.held, Held::Stream(_) | Held::Tiles(_));
+        let rows = can_probe.then(|| self.place.rows());
         ranks::choose(engine, situation, rows.as_deref(), step, &self.team, cx)
     }
 
-    /// Takes the board to memory of its own, where tiles advance it.
-    fn advance_resident(
-        &mut self,
-        engine: &mut BoundedEngine,
-        most: u64,
-        step: &Step,
-        cx: &Compute,
-    ) -> Result<(u64, Vec<Counts>)> {
-        if self.place.own_cells().is_none() {
-            self.place.spare.take_if(|spare| !spare.is_in_memory());
-            self.copy(engine, cx)?;
-        }
-        self.place.spare = None;
-        let cells =
-            self.place.own_cells().ok_or_else(|| cx.memory.refusal(engine.size.bytes(), "the board"))?;
-        engine.advance_resident(cells, most, step, cx)
+    fn prepare_to_be_read(&mut self, engine: &mut BoundedEngine, cx: &Compute) {
+        self.catch_up(cx);
+        self.is_read = true;
+        engine.release_if_large(cx);
     }
 
     /// Takes the board to memory in the form that its seams need.
@@ -162,24 +153,28 @@ impl Store for Copies {
             self.advance_stitched(engine, step, cx)?
         } else {
             match self.next_course(engine, step, cx)? {
-                Course::Resident(most) => self.advance_resident(engine, most, step, cx)?,
+                Course::Resident(most) => {
+                    let field = self.reside(engine, cx)?;
+                    engine.advance_resident(field, most, step, cx)?
+                }
                 course => self.pass(engine, course, step, exits, cx)?,
             }
         };
         let samples = step.dated(engine.meta.generation, counts);
         engine.meta.generation += depth;
+        self.is_read &= depth < step.left;
         Ok(samples)
     }
 
     fn rows(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Arc<dyn RowSource>> {
         self.leave_stream(engine, cx)?;
-        engine.release_if_large(cx);
+        self.prepare_to_be_read(engine, cx);
         Ok(self.place.rows())
     }
 
     fn write(&mut self, engine: &mut BoundedEngine, writer: &mut BoardWriter, cx: &Compute) -> Result<()> {
         let step = Step::plain(0, &[]);
-        engine.release_if_large(cx);
+        self.prepare_to_be_read(engine, cx);
         self.prepare_for(engine, writer, Course::Dense(0), &step, cx)?;
         self.pass_into(engine, writer, 0, &step, cx).map(drop)
     }
@@ -187,7 +182,22 @@ impl Store for Copies {
     /// The two share their copy until one of them moves on.
     fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Box<dyn Store>> {
         self.rows(engine, cx)?;
-        Ok(Box::new(Self { place: self.place.share(), team: self.team.clone() }))
+        Ok(Box::new(Self { place: self.place.share(), team: self.team.clone(), ..*self }))
+    }
+
+    fn tiles(&mut self) -> Option<&mut TileField> {
+        self.place.own_tiles()
+    }
+
+    fn move_into_tiles(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<()> {
+        if self.residence(engine, cx) != Residence::Impossible {
+            self.reside(engine, cx)?;
+        }
+        Ok(())
+    }
+
+    fn own_rows(&mut self) -> Option<&mut [u8]> {
+        self.place.own_cells().filter(|_| !self.team.is_shared())
     }
 
     fn go_on_from(&mut self, source: Source) {
@@ -207,7 +217,7 @@ impl Store for Copies {
             return ScratchNeed::default();
         }
         let step = Step::plain(generations, &[]);
-        let situation = self.situation(engine, &step, cx);
+        let situation = self.situation(engine, cx);
         let depth = engine.dense_depth(&situation, &step);
         let leaves_stream =
             self.must_leave_stream(engine, depth) || self.stores_stream(engine, &situation, generations);

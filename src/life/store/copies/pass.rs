@@ -47,6 +47,7 @@ impl Copies {
         cx: &Compute,
     ) -> Result<(u64, Vec<Counts>)> {
         let depth = course.depth();
+        self.catch_up(cx);
         engine.end_residence();
         if self.must_leave_stream(engine, depth) {
             self.leave_stream(engine, cx)?;

@@ -3,9 +3,12 @@
 use std::{mem, ops::Range, sync::Arc};
 
 use super::copy::BoardCopy;
-use crate::life::model::{
-    cells::{RowReader, RowSource, Source},
-    size::Size,
+use crate::life::{
+    engine::tiles::TileField,
+    model::{
+        cells::{RowReader, RowSource, Source},
+        size::Size,
+    },
 };
 
 /// What a pass may do to the board that it reads.
@@ -22,6 +25,8 @@ pub(super) enum Held {
     /// A file or a soup has the rows.
     Input(Arc<dyn RowSource>),
     Copy(Arc<BoardCopy>),
+    /// Tiles that another board shares have [caught up](TileField::catch_up).
+    Tiles(Arc<TileField>),
     /// The board went to a writer.
     Gone,
 }
@@ -71,6 +76,7 @@ impl BoardPlace {
         match &self.held {
             Held::Input(source) => source.clone(),
             Held::Copy(copy) => copy.clone(),
+            Held::Tiles(field) => field.clone(),
             Held::Stream(_) | Held::Gone => panic!("the board is not where it can be read again"),
         }
     }
@@ -91,6 +97,7 @@ impl BoardPlace {
         self.spare = None;
         let held = match &self.held {
             Held::Copy(copy) => Held::Copy(copy.clone()),
+            Held::Tiles(field) => Held::Tiles(field.clone()),
             _ => Held::Input(self.rows()),
         };
         Self { own_rows: self.own_rows.clone(), held, spare: None, ..*self }
@@ -104,15 +111,22 @@ impl BoardPlace {
     pub fn own_cells(&mut self) -> Option<&mut [u8]> {
         match &mut self.held {
             Held::Copy(copy) => Arc::get_mut(copy)?.cells_mut(),
-            Held::Stream(_) | Held::Input(_) | Held::Gone => None,
+            Held::Stream(_) | Held::Input(_) | Held::Tiles(_) | Held::Gone => None,
         }
     }
 
-    /// Whether the board can have [`own_cells`](Self::own_cells), with `free_bytes` of memory.
-    pub fn can_own_cells(&mut self, free_bytes: u64) -> bool {
-        self.own_cells().is_some()
-            || self.spare.as_ref().is_some_and(BoardCopy::is_in_memory)
-            || self.copies_fitting(free_bytes) > 0
+    /// The board's tiles, if it lies in tiles that no other board shares.
+    pub fn own_tiles(&mut self) -> Option<&mut TileField> {
+        if let Held::Tiles(field) = &mut self.held { Arc::get_mut(field) } else { None }
+    }
+
+    /// Whether tiles of `tiles_bytes` can take the board's place, with `free_bytes` of memory. The old copies then free theirs.
+    pub fn has_room_for_tiles(&mut self, tiles_bytes: u64, free_bytes: u64) -> bool {
+        let spare_bytes =
+            u64::from(self.spare.as_ref().is_some_and(BoardCopy::is_in_memory)) * self.band_bytes;
+        let own_bytes = self.own_cells().map_or(0, |cells| cells.len() as u64);
+        let reading_bytes = self.working_bytes.saturating_sub(own_bytes);
+        tiles_bytes + reading_bytes <= free_bytes + spare_bytes
     }
 
     pub fn copies_in_memory(&self) -> u64 {

@@ -135,7 +135,8 @@ impl InPlace {
         }
         let generation = self.header.meta.generation;
         let memory_bytes = engine.free_bytes(cx);
-        let situation = Situation { generation, request, memory_bytes, residence: Residence::Impossible };
+        let situation =
+            Situation { generation, request, memory_bytes, residence: Residence::Impossible, is_read: false };
         let alone = &Team::new(None);
         let course = ranks::choose(engine, situation, Some(&self.raw_rows()), step, alone, cx)?;
         let mut shape = ranks::prepare(engine, request, course, alone, cx)?;

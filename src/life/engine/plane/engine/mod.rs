@@ -29,6 +29,9 @@ use crate::{
 
 /// A pattern in tiles is looked at this often, to see whether it has become crowded.
 const REVIEW_GENERATIONS: u64 = 2400;
+/// Resident tiles become a crowd only if more than this share of its board would be awake. They take over again below the next.
+const BUSY_SHARE: f64 = 0.35;
+const QUIET_SHARE: f64 = 0.2;
 
 pub(crate) struct PlaneEngine {
     meta: Meta,
@@ -58,8 +61,17 @@ impl LiveCells {
         })
     }
 
+    /// The live cells, if they can be counted without reading all.
+    fn quick_population(&mut self, cx: &Compute) -> Option<u64> {
+        match self {
+            Self::Tiled(plane) => plane.population(cx),
+            Self::Crowded(crowd) => crowd.board.population(cx),
+            Self::Read(_) | Self::Hashed(_) => None,
+        }
+    }
+
     fn population(&mut self, cx: &Compute) -> Result<u64> {
-        Ok(self.pattern(cx)?.occupancy(cx)?.population)
+        self.quick_population(cx).map_or_else(|| Ok(self.pattern(cx)?.occupancy(cx)?.population), Ok)
     }
 
     /// Frees the memory of HashLife, if that has the cells.
@@ -103,15 +115,27 @@ impl PlaneEngine {
         }
         let occupancy = pattern.occupancy(cx)?;
         drop(pattern);
-        if let LiveCells::Crowded(crowd) = &mut self.cells
-            && let Some(bounds) = occupancy.bounds()
-            && crowd.measure_clearance(bounds)
-        {
-            return Ok(());
-        }
         let Self { meta, tuning, new_bounded, .. } = *self;
+        let mut awake_cells = None;
+        match (&mut self.cells, occupancy.bounds()) {
+            (LiveCells::Tiled(plane), _) => awake_cells = plane.awake_cells(),
+            (LiveCells::Crowded(crowd), Some(bounds)) => {
+                let is_quiet = crowd.board.findings(cx).awake_share.is_some_and(|share| share < QUIET_SHARE);
+                if is_quiet && meta.topology == Topology::Plane && TiledPlane::has_room_for(occupancy, cx) {
+                    awake_cells = Some(0);
+                } else if crowd.measure_clearance(bounds) {
+                    return Ok(());
+                }
+            }
+            _ => {}
+        }
+        let is_busy = |frame: &CrowdFrame| {
+            awake_cells.is_none_or(|cells| cells as f64 > BUSY_SHARE * frame.cells() as f64)
+        };
         let frame = match (meta.topology, occupancy.bounds()) {
-            (Topology::Plane, _) | (_, None) => CrowdFrame::around(occupancy, generations, threshold, cx),
+            (Topology::Plane, _) | (_, None) => {
+                CrowdFrame::around(occupancy, generations, threshold, cx).filter(is_busy)
+            }
             (topology, Some(bounds)) => CrowdFrame::along(topology, bounds, generations, cx)?,
         };
         self.cells = match (frame, &mut self.cells) {
@@ -182,12 +206,26 @@ impl Engine for PlaneEngine {
         Ok(Board { meta: self.meta, cells: Cells::Plane(self.cells.pattern(cx)?) })
     }
 
+    fn set_cells(&mut self, cells: &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
+        let gained_cells = match &mut self.cells {
+            LiveCells::Tiled(plane) if self.meta.topology == Topology::Plane => plane.set_cells(cells, cx),
+            LiveCells::Crowded(crowd) => crowd.set_cells(cells, cx),
+            LiveCells::Read(_) | LiveCells::Tiled(_) | LiveCells::Hashed(_) => None,
+        }?;
+        self.meta.soup = None;
+        Some(gained_cells)
+    }
+
+    fn population(&mut self, cx: &Compute) -> Option<u64> {
+        self.cells.quick_population(cx)
+    }
+
     fn findings(&self, cx: &Compute) -> Findings {
         let mut last_pass = LastPass::none(Algorithm::Tiles, cx);
         match &self.cells {
             LiveCells::Read(_) => {}
             LiveCells::Tiled(plane) => {
-                last_pass.depth = plane.last_depth as u64;
+                last_pass.depth = plane.last_depth;
                 last_pass.threads = plane.last_workers;
             }
             LiveCells::Hashed(universe) => {

@@ -6,10 +6,11 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     blocks::{Block, BlockPool, BlockWriter, INDEX, INDEX_BYTES},
-    tile::{PlaneTile, SIDE, TileList, key_of},
+    tile::{PackedTile, TileList, key_of},
 };
 use crate::{
     Result,
+    life::engine::tiles::{Place, SIDE, Tile},
     life::model::{
         board::Occupancy,
         cells::{Pattern, Run},
@@ -94,7 +95,7 @@ pub(super) fn blocks_of(
 impl Loader<'_> {
     /// Refuses `cells` that take at least `tiles`, and `more_bytes` besides, if they cannot fit.
     fn check_space(&self, cells: u64, tiles: u64, more_bytes: u64) -> Result<()> {
-        let bytes = u128::from(tiles) * size_of::<PlaneTile>() as u128 + u128::from(more_bytes);
+        let bytes = u128::from(tiles) * size_of::<PackedTile>() as u128 + u128::from(more_bytes);
         let beyond_memory = bytes.saturating_sub(self.cx.memory.available().into());
         let what = format!("a pattern of {} cells or more", display::count(cells));
         self.cx.scratch.check_room(&what, beyond_memory)?;
@@ -122,7 +123,8 @@ impl Loader<'_> {
             if self.open.is_some_and(|piece| piece.x != x - column) {
                 self.close_piece()?;
             }
-            self.open.get_or_insert(TileRow { x: x - column, cells: 0 }).cells |= ((1 << len) - 1) << column;
+            let cells = !(u32::MAX >> len) >> column;
+            self.open.get_or_insert(TileRow { x: x - column, cells: 0 }).cells |= u64::from(cells);
             x += len;
         }
         Ok(())
@@ -153,12 +155,12 @@ impl Loader<'_> {
             let Some(x) = self.queues.iter().filter_map(|queue| Some(queue.pieces.last()?.x)).min() else {
                 break;
             };
-            let mut rows = [0; SIDE];
-            for (row, queue) in rows.iter_mut().zip(&mut self.queues) {
+            let mut tile = Tile::EMPTY;
+            for (row, queue) in tile.0.iter_mut().zip(&mut self.queues) {
                 *row = queue.pieces.pop_if(|piece| piece.x == x).map_or(0, |piece| piece.cells as u32);
             }
-            let tile = PlaneTile::new(key_of(x, self.y), &rows);
-            self.writer.push(tile, &rows[tile.span()])?;
+            let place = Place { row: self.y.div_euclid(TILE_CELLS), column: x / TILE_CELLS };
+            self.writer.push(key_of(place), &tile, false)?;
             self.tiles += 1;
             if self.tiles.is_multiple_of(256) {
                 self.writer.block_tiles = self.store.block_tiles(self.tiles);

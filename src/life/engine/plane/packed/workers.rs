@@ -9,11 +9,10 @@ use std::{
 };
 
 use super::{
-    band::PlaneBand,
-    batcher::BATCHER_BYTES,
+    PlanePass,
     blocks::{Block, BlockPool, WORK_BYTES_PER_TILE, block_at},
-    pass::PlanePass,
-    tile::{FAR, ROW},
+    stretch::{HELD_BLOCKS, StretchWorker},
+    tile::{FAR, ROW, TileList},
 };
 use crate::{
     Result,
@@ -24,7 +23,10 @@ use crate::{
 /// Fewer tiles than this are not worth waking a thread for.
 pub(super) const TILES_PER_WORKER: usize = 256;
 /// So many jobs for each worker even out the differences between them.
-const JOBS_PER_WORKER: usize = 8;
+const JOBS_PER_WORKER: usize = 4;
+/// A worker's field has room for all that can grow from the least stretch. In more than the most, it would leave the cache.
+const LEAST_FIELD_BYTES: u64 = 128 << 10;
+const MOST_FIELD_BYTES: u64 = 16 << 20;
 
 pub(super) struct NextPlane {
     /// The plane one pass on.
@@ -40,16 +42,19 @@ impl PlanePass {
         let tiles: usize =
             blocks.iter().zip(&visited).map(|(block, &visited)| block.tiles * usize::from(visited)).sum();
         let largest = blocks.iter().map(|block| block.tiles).fold(self.block_tiles, usize::max);
-        let worker_bytes = BATCHER_BYTES + WORK_BYTES_PER_TILE * largest as u64;
-        let affordable = (cx.memory.share(Share::TileWorkers) / worker_bytes) as usize;
-        let workers = (tiles / TILES_PER_WORKER).min(cx.threads).min(affordable).max(1);
+        let least_bytes = LEAST_FIELD_BYTES + WORK_BYTES_PER_TILE * largest as u64;
+        let share_bytes = cx.memory.share(Share::TileWorkers);
+        let workers =
+            (tiles / TILES_PER_WORKER).min(cx.threads).min((share_bytes / least_bytes) as usize).max(1);
+        let worker_bytes = (share_bytes / 2 / workers as u64).min(MOST_FIELD_BYTES).max(least_bytes);
+        let field_bytes = worker_bytes - (HELD_BLOCKS * largest * TileList::MOST_TILE_BYTES) as u64;
         let lease = cx.memory.lease(workers as u64 * worker_bytes, "a pass over the plane")?;
         let job_tiles = if workers == 1 { tiles } else { tiles / (workers * JOBS_PER_WORKER) };
         let jobs = jobs(blocks, &visited, job_tiles.max(self.block_tiles));
 
         let next_job = AtomicUsize::new(0);
         let work = || -> Result<_> {
-            let mut band = PlaneBand::new(self, blocks, store, cx);
+            let mut worker = StretchWorker::new(self, blocks, store, field_bytes, cx);
             let mut done = vec![];
             let edge = |index| {
                 if index == 0 {
@@ -59,22 +64,21 @@ impl PlanePass {
                 }
             };
             while let Some(job) = jobs.get(next_job.fetch_add(1, Ordering::Relaxed)) {
-                let made = band.advance(edge(job.start)..edge(job.end));
+                let made = worker.advance(edge(job.start)..edge(job.end));
                 // An error leaves no job for the other workers.
                 done.push((job, made.inspect_err(|_| next_job.store(jobs.len(), Ordering::Relaxed))?));
             }
-            Ok((done, band.tally))
+            Ok((done, worker.counts))
         };
         let results = cx.pool.run_on(workers, work);
 
-        // A lone worker finds its buffers again.
-        store.note_freed(if workers > 1 { lease.bytes() } else { 0 });
-        let mut counts = vec![Counts::default(); if self.counts { self.depth } else { 0 }];
+        store.note_freed(lease.bytes());
+        let mut counts = vec![Counts::default(); self.samples().len()];
         let mut done = vec![];
         for result in results {
-            let (more, tally) = result?;
+            let (more, more_counts) = result?;
             done.extend(more);
-            tally.add_to(&mut counts);
+            counts.iter_mut().zip(more_counts).for_each(|(sum, more)| *sum += more);
         }
         done.sort_unstable_by_key(|(job, _)| job.start);
         let mut next = Vec::with_capacity(blocks.len() + 1);

@@ -1,12 +1,13 @@
 //! Reads the plane as a [`Pattern`]: its occupancy, and its runs row by row.
 
 use super::{
-    blocks::{BlockReader, occupancy_of},
-    tile::{SIDE, TileList, corner_of},
-    tiled::TiledPlane,
+    PackedPlane,
+    blocks::BlockReader,
+    tile::{TileList, corner_of},
 };
 use crate::{
     Result,
+    life::engine::tiles::SIDE,
     life::model::{
         board::Occupancy,
         cells::{Pattern, Run, RunReader},
@@ -18,15 +19,15 @@ use crate::{
 /// A row of tiles is read once for each of its rows of cells: from memory, if it has no more blocks than this.
 const ROW_BLOCKS: usize = 4;
 
-impl TiledPlane {
-    fn reader(&self, blocks: usize, cx: &Compute) -> Result<(BlockReader<'_>, Lease)> {
+impl PackedPlane {
+    pub(super) fn reader(&self, blocks: usize, cx: &Compute) -> Result<(BlockReader<'_>, Lease)> {
         let bytes =
             blocks * self.store.most_tiles * TileList::MOST_TILE_BYTES + 2 * BATCH_RUNS * size_of::<Run>();
         Ok((BlockReader::new(&self.blocks, blocks), cx.memory.lease(bytes as u64, "reading the plane")?))
     }
 }
 
-impl Pattern for TiledPlane {
+impl Pattern for PackedPlane {
     fn occupancy(&self, cx: &Compute) -> Result<Occupancy> {
         let (mut reader, _lease) = self.reader(1, cx)?;
         let mut occupancy = Occupancy::default();
@@ -34,7 +35,7 @@ impl Pattern for TiledPlane {
             cx.check()?;
             let tiles = reader.fetch(index)?;
             for tile in &tiles.tiles {
-                occupancy.merge(occupancy_of(tile, tiles.rows_of(tile)));
+                occupancy.merge(tiles.unpacked(tile).occupancy(corner_of(tile.key)));
             }
         }
         Ok(occupancy)
@@ -99,11 +100,11 @@ impl RunsOfTiles<'_> {
                 self.next_row = self.next_row.min(span.start.max(self.row + 1));
             }
             let cells = tiles.rows_of(tile).get(self.row.wrapping_sub(span.start));
-            let mut cells = u64::from(cells.copied().unwrap_or(0));
+            let mut cells = cells.copied().unwrap_or(0);
             while cells != 0 {
-                let column = cells.trailing_zeros();
-                let len = (cells >> column).trailing_ones();
-                cells &= !0 << (column + len);
+                let column = cells.leading_zeros();
+                let len = (cells << column).leading_ones();
+                cells &= u32::MAX >> (column + len);
                 let run = Run { y: top + self.row as i64, x: x + i64::from(column), len: len.into() };
                 match &mut self.open {
                     Some(open) if open.x.wrapping_add_unsigned(open.len) == run.x => open.len += run.len,

@@ -9,10 +9,13 @@ use std::{
     },
 };
 
-use super::tile::{PlaneTile, SIDE, TileKey, TileList, corner_of};
+use super::tile::{PackedTile, TileKey, TileList, corner_of};
 use crate::{
     Error, Result,
-    life::model::{board::Occupancy, size::COORDINATE_LIMIT},
+    life::{
+        engine::tiles::{SIDE, Tile},
+        model::{board::Occupancy, size::COORDINATE_LIMIT},
+    },
     runtime::{
         compute::Compute,
         memory::{Lease, Share, release_free_pages},
@@ -23,13 +26,13 @@ use crate::{
 /// What a block takes in memory apart from its tiles, its places in lists included.
 pub(super) const INDEX_BYTES: u64 = 320;
 pub(super) const INDEX: &str = "the index of this pattern's tiles";
-/// What a worker needs for each tile that a block may have: see [`PlaneBand`](super::band::PlaneBand).
-pub(super) const WORK_BYTES_PER_TILE: u64 = 4 << 10;
+/// For each tile that a block may have, a worker has at least so much to work in.
+pub(super) const WORK_BYTES_PER_TILE: u64 = 1 << 10;
 
 const MOST_BLOCK_TILES: u64 = 1024;
 
 /// What the blocks of a plane, and of its clones, have in common.
-pub(super) struct BlockPool {
+pub(crate) struct BlockPool {
     /// The most tiles in a block.
     pub most_tiles: usize,
     /// The most tiles that the pattern can have had when it was loaded.
@@ -152,7 +155,7 @@ enum BlockBody {
 impl Block {
     fn new(tiles: &TileList, store: &Arc<BlockPool>, cx: &Compute) -> Result<Arc<Self>> {
         let near_the_end = near_the_end(tiles)?;
-        let mut changed_keys = tiles.tiles.iter().filter(|tile| tile.changed_reach != 0).map(|tile| tile.key);
+        let mut changed_keys = tiles.tiles.iter().filter(|tile| tile.is_changed()).map(|tile| tile.key);
         let changed_keys = changed_keys.next().map(|first| first..=changed_keys.next_back().unwrap_or(first));
         let mut lease = cx.memory.lease(INDEX_BYTES, INDEX).map_err(|_| store.index_refusal(cx))?;
         let body = match store.hold(tiles.bytes(), &mut lease, cx) {
@@ -195,7 +198,7 @@ fn near_the_end(tiles: &TileList) -> Result<bool> {
     for tile in &tiles.tiles {
         let (x, y) = corner_of(tile.key);
         if !(inner.contains(&x) && inner.contains(&y)) {
-            occupancy.merge(occupancy_of(tile, tiles.rows_of(tile)));
+            occupancy.merge(tiles.unpacked(tile).occupancy((x, y)));
         }
     }
     let Some(bounds) = occupancy.bounds() else { return Ok(false) };
@@ -207,20 +210,6 @@ fn near_the_end(tiles: &TileList) -> Result<bool> {
         }
     }
     Ok(true)
-}
-
-pub(super) fn occupancy_of(tile: &PlaneTile, rows: &[u32]) -> Occupancy {
-    let columns = rows.iter().fold(0, |columns, row| columns | row);
-    if columns == 0 {
-        return Occupancy::default();
-    }
-    let (x, y) = corner_of(tile.key);
-    let span = tile.span();
-    Occupancy::of(
-        rows.iter().map(|row| u64::from(row.count_ones())).sum(),
-        x + i64::from(columns.trailing_zeros())..x + i64::from(columns.ilog2()) + 1,
-        y + span.start as i64..y + span.end as i64,
-    )
 }
 
 /// Makes blocks of tiles that come in order.
@@ -239,10 +228,8 @@ impl<'a> BlockWriter<'a> {
         Self { block_tiles, open, blocks: vec![], store, cx }
     }
 
-    /// `rows` are those of the tile's span.
-    #[inline]
-    pub fn push(&mut self, tile: PlaneTile, rows: &[u32]) -> Result<()> {
-        self.open.push(tile, rows);
+    pub fn push(&mut self, key: TileKey, cells: &Tile, is_changed: bool) -> Result<()> {
+        self.open.push(key, cells, is_changed);
         if self.open.tiles.len() >= self.block_tiles { self.seal() } else { Ok(()) }
     }
 
@@ -283,7 +270,7 @@ impl<'a> BlockReader<'a> {
                 None => {
                     let full = self.fetched.len() == self.most_fetched;
                     let mut tiles = if full { self.fetched.remove(0).1 } else { TileList::default() };
-                    tiles.tiles.resize(block.tiles, PlaneTile::default());
+                    tiles.tiles.resize(block.tiles, PackedTile::default());
                     tiles.rows.resize(*rows, 0);
                     let rows_at = slot.start + size_of_val(&tiles.tiles[..]) as u64;
                     space.read_at(slot.start, bytemuck::cast_slice_mut(&mut tiles.tiles))?;
@@ -293,17 +280,41 @@ impl<'a> BlockReader<'a> {
             };
             self.fetched.push(entry);
         }
-        Ok(self.fetched(index))
+        Ok(match &block.body {
+            BlockBody::Held(tiles) => tiles,
+            BlockBody::InScratch { .. } => &self.fetched[self.fetched.len() - 1].1,
+        })
     }
 
-    /// One of the blocks that were fetched last.
-    pub fn fetched(&self, index: usize) -> &TileList {
-        match &self.blocks[index].body {
-            BlockBody::Held(tiles) => tiles,
-            BlockBody::InScratch { .. } => {
-                &self.fetched.iter().rfind(|entry| entry.0 == index).expect("the block has been fetched").1
+    /// Calls `visit` with each block that may have any of these `keys`, and its tiles that do.
+    pub fn for_each_block(
+        &mut self,
+        keys: &Range<TileKey>,
+        mut visit: impl FnMut(&TileList, &[PackedTile]) -> Result<()>,
+    ) -> Result<()> {
+        let blocks = self.blocks;
+        for index in
+            (block_at(blocks, keys.start)..blocks.len()).take_while(|&index| blocks[index].first < keys.end)
+        {
+            let list = self.fetch(index)?;
+            visit(list, list.within(keys))?;
+        }
+        Ok(())
+    }
+
+    /// The key that has so many `tiles` before it from `start` on, unless the plane has no more.
+    pub fn key_after(&mut self, start: TileKey, mut tiles: usize) -> Result<Option<TileKey>> {
+        let first = block_at(self.blocks, start);
+        for index in first..self.blocks.len() {
+            if index == first {
+                tiles += self.fetch(index)?.within(&(TileKey::MIN..start)).len();
+            }
+            match tiles.checked_sub(self.blocks[index].tiles) {
+                Some(rest) => tiles = rest,
+                None => return Ok(Some(self.fetch(index)?.tiles[tiles].key)),
             }
         }
+        Ok(None)
     }
 }
 
