@@ -12,7 +12,8 @@ _SLAB_CELLS = 1 << 20
 
 
 def as_array(name: str, value: ArrayLike) -> NDArray[np.generic]:
-    if np.ma.is_masked(value):
+    # The first use of np.ma imports it, which takes milliseconds.
+    if type(value) not in (np.ndarray, list, tuple) and np.ma.is_masked(value):
         raise ValueError(f"{name} has masked values; fill them first")
     try:
         return np.asarray(value)
@@ -21,6 +22,11 @@ def as_array(name: str, value: ArrayLike) -> NDArray[np.generic]:
 
 
 def board_of(name: str, cells: NDArray[np.generic]) -> _native.Board:
+    return _native.Board.array(cells) or _board_by_numpy(name, cells)
+
+
+def _board_by_numpy(name: str, cells: NDArray[np.generic]) -> _native.Board:
+    """Packs the rare dtypes, and says what is wrong with an array that is no board."""
     if cells.dtype.kind not in "biufcO":
         raise TypeError(f"{name} must hold 0 and 1, not {cells.dtype}")
     if cells.ndim != 2:
@@ -40,18 +46,20 @@ def board_of(name: str, cells: NDArray[np.generic]) -> _native.Board:
 
 
 def unpacked(rows: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
-    if not rows.size:
-        return np.zeros((height, width), np.uint8)
-    return np.unpackbits(rows.reshape(height, -1), axis=1, count=width)
+    cells = np.empty((height, width), np.uint8)
+    _native.unpack(rows, cells)
+    return cells
 
 
 def places_of(name: str, value: ArrayLike | Iterable[tuple[int, int]]) -> NDArray[np.int64]:
     """A list of (x, y) as an array of two columns."""
-    places = as_array(name, list(value) if isinstance(value, Set | Iterator) else value)  # type: ignore[arg-type]
+    if not isinstance(value, list) and isinstance(value, Set | Iterator):
+        value = list(value)
+    places = as_array(name, value)  # type: ignore[arg-type]
     if not places.size:
         return np.empty((0, 2), np.int64)
     if places.ndim != 2 or places.shape[1] != 2:
         raise ValueError(f"{name} must be a list of (x, y), and has the shape {places.shape}")
-    if places.dtype.kind not in "iu" or places.max() >= 2**63:
+    if places.dtype.kind != "i" and (places.dtype.kind != "u" or places.max() >= 2**63):
         raise ValueError(f"{name} must hold integers of at most 64 bits")
-    return np.require(places, np.int64, ["C", "A"])
+    return places.astype(np.int64, order="C", copy=not places.flags.aligned)

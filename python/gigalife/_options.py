@@ -1,13 +1,30 @@
 """The groups of keyword arguments that many calls share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TypedDict
 
 from . import _arguments as check
 from ._arguments import File, Size, Whole
 
-# A thread is of no use on fewer cells than this.
-_CELLS_PER_THREAD = 1 << 16
+_Checks = Mapping[str, Callable[[str, object], object]]
+
+_MACHINE: _Checks = {
+    "threads": check.positive,
+    "memory": check.memory,
+    "scratch": check.file,
+    "io": check.choice,
+    "kernel": check.choice,
+}
+_READING: _Checks = {
+    "from_": check.choice,
+    "rule": check.text,
+    "edges": check.choice,
+    "size": check.size,
+    "at": check.point,
+    "alive": check.symbol,
+}
+_NO_MACHINE: dict[str, object] = dict.fromkeys(_MACHINE)
+_NO_READING: dict[str, object] = {**dict.fromkeys(_READING), "crop": None, "ignore_checksum": False}
 
 
 class Machine(TypedDict, total=False):
@@ -38,36 +55,28 @@ class Reading(Placing, total=False):
 
 
 def refuse_unknown(call: str, options: Mapping[str, object], known: type) -> None:
-    for name in options.keys() - known.__annotations__.keys():
-        raise TypeError(f"{call}() got an unexpected keyword argument {name!r}")
+    for name in options:
+        if name not in known.__annotations__:
+            raise TypeError(f"{call}() got an unexpected keyword argument {name!r}")
 
 
-def machine(options: Mapping[str, object], useful_threads: int | None = None) -> dict[str, object]:
-    return {
-        "threads": check.optional(check.positive, "threads", options.get("threads")),
-        "useful_threads": useful_threads,
-        "memory": check.optional(check.memory, "memory", options.get("memory")),
-        "scratch": check.optional(check.file, "scratch", options.get("scratch")),
-        "io": check.optional(check.choice, "io", options.get("io")),
-        "kernel": check.optional(check.choice, "kernel", options.get("kernel")),
-    }
-
-
-def useful_threads(cells: int, options: Mapping[str, object]) -> int | None:
-    """The threads that a raster of so many cells has work for, unless it gets room to grow."""
-    if options.get("size") is not None or options.get("edges") == "infinite" or ":" in str(options.get("rule")):
-        return None
-    return min(cells // _CELLS_PER_THREAD + 1, check.MOST)
+def machine(options: Mapping[str, object]) -> dict[str, object]:
+    return _checked(options, _MACHINE, _NO_MACHINE)
 
 
 def reading(options: Mapping[str, object], crop: object = None) -> dict[str, object]:
-    return {
-        "from_": check.optional(check.choice, "from_", options.get("from_")),
-        "rule": check.optional(check.text, "rule", options.get("rule")),
-        "edges": check.optional(check.choice, "edges", options.get("edges")),
-        "size": check.optional(check.size, "size", options.get("size")),
-        "at": check.optional(check.point, "at", options.get("at")),
-        "alive": check.optional(check.symbol, "alive", options.get("alive")),
-        "crop": check.optional(check.rect, "crop", crop),
-        "ignore_checksum": check.switch("ignore_checksum", options.get("ignore_checksum", False)),
-    }
+    fields = _checked(options, _READING, _NO_READING)
+    if crop is not None:
+        fields["crop"] = check.rect("crop", crop)
+    if "ignore_checksum" in options:
+        fields["ignore_checksum"] = check.switch("ignore_checksum", options["ignore_checksum"])
+    return fields
+
+
+def _checked(options: Mapping[str, object], checks: _Checks, defaults: dict[str, object]) -> dict[str, object]:
+    """The `defaults`, with those of the `options` that are given and have a check."""
+    fields = defaults.copy()
+    for name, value in options.items():
+        if value is not None and name in checks:
+            fields[name] = checks[name](name, value)
+    return fields

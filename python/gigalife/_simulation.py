@@ -41,7 +41,7 @@ def step(
     _options.refuse_unknown("step", machine, Machine)
     cells = _cells.as_array("array", array)
     options = {"edges": edges, "rule": rule, **machine}
-    simulation = Simulation._start(_cells.board_of("array", cells), options, cells=cells.size, for_step=True)
+    simulation = Simulation._start(_cells.board_of("array", cells), options, for_step=True)
     height, width = cells.shape
     left, top = 0, 0
     # A tube or a strip centres the array, so the window moves as its live cells have.
@@ -101,7 +101,7 @@ class Simulation:
         width = check.positive("width", width)
         height = width if height is None else check.positive("height", height)
         board = _native.Board.soup((width, height), check.whole("seed", seed), check.real("density", density))
-        return cls._start(board, options, cells=width * height)
+        return cls._start(board, options)
 
     @classmethod
     def open(cls, path: File, *, crop: Rect | None = None, **options: Unpack[Reading]) -> Self:
@@ -118,7 +118,7 @@ class Simulation:
         """A copy of a 2-D array of 0 and 1, by default with dead edges."""
         _options.refuse_unknown("from_numpy", options, Placing)
         cells = _cells.as_array("array", array)
-        return cls._start(_cells.board_of("array", cells), options, cells=cells.size)
+        return cls._start(_cells.board_of("array", cells), options)
 
     @classmethod
     def from_cells(cls, cells: ArrayLike | Iterable[tuple[int, int]], **options: Unpack[Placing]) -> Self:
@@ -138,12 +138,10 @@ class Simulation:
         board: _native.Board,
         options: Mapping[str, object],
         *,
-        cells: int | None = None,
         crop: Rect | None = None,
         for_step: bool = False,
     ) -> Self:
-        useful_threads = None if cells is None else _options.useful_threads(cells, options)
-        machine = _options.machine(options, useful_threads)
+        machine = _options.machine(options)
         return cls._of(_native.Simulation(board, _options.reading(options, crop), machine, for_step), machine)
 
     @classmethod

@@ -3,10 +3,10 @@
 use std::{num::NonZeroU64, path::PathBuf};
 
 use gigalife::life::{BoardInput, Every, Rect, Size, Soup};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArray};
 use pyo3::prelude::*;
 
-use crate::errors::parse_optional;
+use crate::{arrays, errors::parse_optional};
 
 pub type SizeTuple = (u64, u64);
 pub type RectTuple = (i64, i64, u64, u64);
@@ -44,7 +44,7 @@ pub struct BoardArguments {
 
 impl BoardArguments {
     pub fn apply(self, board: &Board) -> PyResult<BoardInput> {
-        let mut input = board.0.clone();
+        let mut input = board.input.clone();
         input.from = parse_optional(self.from_)?;
         input.rule = self.rule;
         input.edges = parse_optional(self.edges)?;
@@ -58,13 +58,23 @@ impl BoardArguments {
 }
 
 #[pyclass(frozen, module = "gigalife._native")]
-pub struct Board(BoardInput);
+pub struct Board {
+    input: BoardInput,
+    /// Whether it is a pipe or a device, which may keep its reader waiting.
+    pub is_stream: bool,
+}
+
+impl Board {
+    fn in_memory(input: BoardInput) -> Self {
+        Self { input, is_stream: false }
+    }
+}
 
 #[pymethods]
 impl Board {
     #[staticmethod]
     fn file(path: PathBuf) -> Self {
-        Self(BoardInput::file(path))
+        Self { is_stream: !path.is_file(), input: BoardInput::file(path) }
     }
 
     #[staticmethod]
@@ -72,21 +82,27 @@ impl Board {
         let mut soup = Soup::new(size_of(size));
         soup.seed = seed;
         soup.density = density;
-        Self(BoardInput::soup(soup))
+        Self::in_memory(BoardInput::soup(soup))
     }
 
     #[staticmethod]
     fn rows(size: SizeTuple, bytes: PyReadonlyArray1<'_, u8>) -> PyResult<Self> {
-        Ok(Self(BoardInput::rows(size_of(size), bytes.as_slice()?)))
+        Ok(Self::in_memory(BoardInput::rows(size_of(size), bytes.as_slice()?)))
+    }
+
+    /// `None` unless the array has two dimensions, a common dtype, and only 0 and 1.
+    #[staticmethod]
+    fn array(cells: &Bound<'_, PyUntypedArray>) -> PyResult<Option<Self>> {
+        Ok(arrays::packed(cells)?.map(|(size, rows)| Self::in_memory(BoardInput::rows(size, rows))))
     }
 
     #[staticmethod]
     fn cells(places: PyReadonlyArray2<'_, i64>) -> Self {
-        Self(BoardInput::cells(places.as_array().outer_iter().map(|place| (place[0], place[1]))))
+        Self::in_memory(BoardInput::cells(places.as_array().outer_iter().map(|place| (place[0], place[1]))))
     }
 
     #[staticmethod]
     fn pattern(text: String) -> Self {
-        Self(BoardInput::pattern(text))
+        Self::in_memory(BoardInput::pattern(text))
     }
 }

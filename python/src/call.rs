@@ -1,18 +1,20 @@
 //! Calls into the library, without the GIL.
 //!
-//! Python handles signals only on its main thread. So a long job gets a thread of its own, while the caller's thread looks
-//! for Ctrl-C, and passes on progress and warnings.
+//! Python handles signals only on its main thread. A job that asks its monitor on the caller's thread whether to stop
+//! looks for Ctrl-C then. Any other gets a thread of its own, while the caller's thread looks for Ctrl-C, and passes on
+//! progress and warnings.
 
 use std::{
+    cell::RefCell,
     mem,
     panic::{self, AssertUnwindSafe},
     sync::{
-        Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering},
         mpsc::{self, RecvTimeoutError},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use gigalife::{Message, Monitor, Progress};
@@ -37,6 +39,30 @@ pub struct BufferedMonitor {
     warnings: Mutex<Vec<Message>>,
 }
 
+/// A job that runs on the caller's thread.
+struct DirectCall {
+    monitor: Arc<BufferedMonitor>,
+    last_poll: Instant,
+    /// What a signal handler or a warning has raised.
+    exception: Option<PyErr>,
+}
+
+thread_local! {
+    static DIRECT_CALL: RefCell<Option<DirectCall>> = const { RefCell::new(None) };
+}
+
+/// Looks for Ctrl-C and passes on warnings, if this thread is in a direct call and that is due.
+fn poll_direct_call() {
+    let is_due =
+        |call: &mut DirectCall| call.exception.is_none() && call.last_poll.elapsed() >= POLL_INTERVAL;
+    // It is taken out meanwhile, since a signal handler may make a call of its own.
+    let Some(mut call) = DIRECT_CALL.with_borrow_mut(|call| call.take_if(is_due)) else { return };
+    call.exception = Python::attach(|py| call.monitor.poll(py, None)).err();
+    call.monitor.stop.store(call.exception.is_some(), Ordering::Relaxed);
+    call.last_poll = Instant::now();
+    DIRECT_CALL.set(Some(call));
+}
+
 impl Monitor for BufferedMonitor {
     fn progress(&self, progress: Progress) {
         *locked(&self.progress) = Some(progress);
@@ -47,6 +73,7 @@ impl Monitor for BufferedMonitor {
     }
 
     fn stop_requested(&self) -> bool {
+        poll_direct_call();
         self.stop.load(Ordering::Relaxed)
     }
 }
@@ -56,15 +83,23 @@ impl BufferedMonitor {
         Self { api, stop: AtomicBool::new(false), progress: Mutex::default(), warnings: Mutex::default() }
     }
 
-    /// Runs a job that is sure to end within moments, and spares it the cost of a thread.
-    pub fn brief_call<T: Send>(
-        &self,
+    /// Runs a job that waits for no file or pipe, and spares it the cost of a thread unless it shows its progress.
+    pub fn computing_call<T: Send>(
+        self: &Arc<Self>,
         py: Python<'_>,
         on_progress: OnProgress,
         job: impl FnOnce() -> gigalife::Result<T> + Send,
     ) -> PyResult<T> {
+        if on_progress.is_some() {
+            return self.long_call(py, on_progress, job);
+        }
+        DIRECT_CALL.set(Some(DirectCall {
+            monitor: self.clone(),
+            last_poll: Instant::now(),
+            exception: None,
+        }));
         let outcome = py.detach(|| panic::catch_unwind(AssertUnwindSafe(job)));
-        self.finish(py, on_progress, outcome)
+        self.finish(py, None, outcome, DIRECT_CALL.take().and_then(|call| call.exception))
     }
 
     /// Runs any job. An exception from a signal handler, a warning or `on_progress` stops it, and is raised then.
@@ -82,27 +117,36 @@ impl BufferedMonitor {
             })?;
             let mut watched = Ok(());
             while watched.is_ok() && !has_ended(py, &mut ended) {
-                watched = py.check_signals().and_then(|()| self.deliver(py, on_progress));
+                watched = self.poll(py, on_progress);
             }
             self.stop.store(watched.is_err(), Ordering::Relaxed);
             let outcome = py.detach(|| worker.join());
-            self.stop.store(false, Ordering::Relaxed);
-            let Err(exception) = watched else { return self.finish(py, on_progress, outcome) };
-            // The job's own message says what it has saved.
-            if let Ok(Err(error)) = &outcome {
-                exception.add_note(py, error.message().worded(&self.api))?;
-            }
-            locked(&self.progress).take();
-            Err(exception)
+            self.finish(py, on_progress, outcome, watched.err())
         })
     }
 
+    fn poll(&self, py: Python<'_>, on_progress: OnProgress) -> PyResult<()> {
+        py.check_signals()?;
+        self.deliver(py, on_progress)
+    }
+
+    /// The result of a job that has ended, or else the `exception` that has stopped it.
     fn finish<T>(
         &self,
         py: Python<'_>,
         on_progress: OnProgress,
         outcome: thread::Result<gigalife::Result<T>>,
+        exception: Option<PyErr>,
     ) -> PyResult<T> {
+        self.stop.store(false, Ordering::Relaxed);
+        if let Some(exception) = exception {
+            // The job's own message says what it has saved.
+            if let Ok(Err(error)) = &outcome {
+                exception.add_note(py, error.message().worded(&self.api))?;
+            }
+            locked(&self.progress).take();
+            return Err(exception);
+        }
         self.deliver(py, on_progress)?;
         let result =
             outcome.map_err(|_| PyRuntimeError::new_err("gigalife has met a bug of its own; see stderr"))?;

@@ -40,3 +40,11 @@ pub fn parse<T: FromStr<Err = Error>>(text: &str) -> PyResult<T> {
 pub fn parse_optional<T: FromStr<Err = Error>>(text: Option<String>) -> PyResult<Option<T>> {
     text.as_deref().map(parse).transpose()
 }
+
+/// An empty list with room for `count` items, or a `MemoryError`. A list that failed to grow would abort the process.
+pub fn preallocated<T>(count: u64, what: &str, advice: &str) -> PyResult<Vec<T>> {
+    let mut list = vec![];
+    let reserved = list.try_reserve_exact(usize::try_from(count).unwrap_or(usize::MAX));
+    reserved.map_err(|_| PyMemoryError::new_err(format!("{count} {what} do not fit in memory; {advice}")))?;
+    Ok(list)
+}

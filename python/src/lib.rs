@@ -1,6 +1,7 @@
 //! `gigalife._native`, a thin layer on the library. The package's Python code checks the arguments, and shapes the
 //! results. `_native.pyi` describes what it finds here.
 
+mod arrays;
 mod board;
 mod call;
 mod coins;
@@ -22,6 +23,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        arrays::unpack,
         board::Board,
         coins::{coin_columns, play_arrow, play_lists, play_matrix},
         run::run,

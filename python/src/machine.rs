@@ -11,8 +11,6 @@ use crate::{call::BufferedMonitor, errors::parse_optional, wording::Api};
 #[pyo3(from_item_all)]
 pub struct MachineArguments {
     threads: Option<usize>,
-    /// Without `threads`, no more are started than this.
-    useful_threads: Option<usize>,
     memory: Option<u64>,
     io: Option<String>,
     kernel: Option<String>,
@@ -24,8 +22,7 @@ impl MachineArguments {
     pub fn into_resources(self, api: Api) -> PyResult<(Resources, Arc<BufferedMonitor>)> {
         let monitor = Arc::new(BufferedMonitor::new(api));
         let mut resources = Resources::default();
-        let usual_threads = resources.threads.min(self.useful_threads.unwrap_or(usize::MAX));
-        resources.threads = self.threads.unwrap_or(usual_threads);
+        resources.threads = self.threads.unwrap_or(resources.threads);
         resources.memory_bytes = self.memory.unwrap_or(resources.memory_bytes);
         resources.io = parse_optional(self.io)?.unwrap_or_default();
         resources.kernel = parse_optional(self.kernel)?.unwrap_or_default();

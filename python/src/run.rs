@@ -72,7 +72,13 @@ pub fn run<'py>(
     job.until_settled = arguments.until_settled;
     job.census = arguments.census;
     let (resources, monitor) = machine.into_resources(Api::Run)?;
-    let summary = monitor.long_call(py, on_progress, || life::run(&job, &resources))?;
+    let writes =
+        job.in_place || [&job.output, &job.stats, &job.frames, &job.census].into_iter().any(Option::is_some);
+    let run = || life::run(&job, &resources);
+    let summary = match writes || board.is_stream {
+        true => monitor.long_call(py, on_progress, run)?,
+        false => monitor.computing_call(py, on_progress, run)?,
+    };
     as_dict(py, &job, &summary, began.elapsed())
 }
 

@@ -6,25 +6,18 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, TryLockError},
 };
 
-use gigalife::life::{self, Statistics};
+use gigalife::life::{self, Edges, Rule, Statistics};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
-use pyo3::{
-    exceptions::{PyMemoryError, PyRuntimeError},
-    prelude::*,
-};
+use pyo3::{exceptions::PyRuntimeError, prelude::*};
 
 use crate::{
     board::{Board, BoardArguments, RectTuple, SizeTuple, every_of, rect_of, rect_tuple},
     call::{BufferedMonitor, OnProgress},
-    errors::parse_optional,
+    errors::{parse_optional, preallocated},
     machine::MachineArguments,
     wording::Api,
 };
 
-/// A call of at most this many cell updates takes milliseconds under any rule, so it need not watch for Ctrl-C.
-const BRIEF_CELL_UPDATES: u64 = 1 << 26;
-/// However small a board is, a generation of it costs as much as this many cells.
-const LEAST_CELLS: u64 = 1 << 14;
 /// `every="log"` gives fewer rows than this.
 const MOST_LOG_ROWS: u64 = 400;
 
@@ -34,18 +27,16 @@ pub struct Simulation {
     monitor: Arc<BufferedMonitor>,
     #[pyo3(get)]
     size: Option<SizeTuple>,
-    #[pyo3(get)]
-    rule: String,
-    #[pyo3(get)]
-    edges: String,
+    rule: Rule,
+    edges: Edges,
 }
 
 impl Simulation {
     fn of(board: life::Simulation, monitor: Arc<BufferedMonitor>) -> Self {
         Self {
             size: board.size().map(|size| (size.width, size.height)),
-            rule: board.rule().to_string(),
-            edges: board.edges().to_string(),
+            rule: board.rule(),
+            edges: board.edges(),
             board: Mutex::new(board),
             monitor,
         }
@@ -60,21 +51,25 @@ impl Simulation {
         })
     }
 
-    /// Runs `job` on the board. `generations` bounds its cost, which decides whether it needs a thread of its own.
+    /// Runs a `job` that only computes on the board.
     fn call<T: Send>(
         &self,
         py: Python<'_>,
-        generations: u64,
         on_progress: OnProgress,
         job: impl FnOnce(&mut life::Simulation) -> gigalife::Result<T> + Send,
     ) -> PyResult<T> {
         let board = &mut *self.lock()?;
-        let cells = self.size.map_or(u64::MAX, |(width, height)| width.saturating_mul(height));
-        if cells.max(LEAST_CELLS).saturating_mul(generations.max(1)) <= BRIEF_CELL_UPDATES {
-            self.monitor.brief_call(py, on_progress, || job(board))
-        } else {
-            self.monitor.long_call(py, on_progress, || job(board))
-        }
+        self.monitor.computing_call(py, on_progress, || job(board))
+    }
+
+    /// Runs a `job` that writes a file.
+    fn write(
+        &self,
+        py: Python<'_>,
+        job: impl FnOnce(&mut life::Simulation) -> gigalife::Result<()> + Send,
+    ) -> PyResult<()> {
+        let board = &mut *self.lock()?;
+        self.monitor.long_call(py, None, || job(board))
     }
 }
 
@@ -92,8 +87,22 @@ impl Simulation {
         let input = reading.apply(board)?;
         let api = if for_step { Api::Step } else { Api::Simulation };
         let (resources, monitor) = machine.into_resources(api)?;
-        let board = monitor.long_call(py, None, || life::Simulation::open(&input, &resources))?;
-        Ok(Self::of(board, monitor))
+        let open = || life::Simulation::open(&input, &resources);
+        let opened = match board.is_stream {
+            true => monitor.long_call(py, None, open)?,
+            false => monitor.computing_call(py, None, open)?,
+        };
+        Ok(Self::of(opened, monitor))
+    }
+
+    #[getter]
+    fn rule(&self) -> String {
+        self.rule.to_string()
+    }
+
+    #[getter]
+    fn edges(&self) -> String {
+        self.edges.to_string()
     }
 
     fn generation(&self) -> PyResult<u64> {
@@ -101,15 +110,15 @@ impl Simulation {
     }
 
     fn population(&self, py: Python<'_>) -> PyResult<u64> {
-        self.call(py, 1, None, life::Simulation::population)
+        self.call(py, None, life::Simulation::population)
     }
 
     fn bounds(&self, py: Python<'_>) -> PyResult<Option<RectTuple>> {
-        Ok(self.call(py, 1, None, life::Simulation::bounds)?.map(rect_tuple))
+        Ok(self.call(py, None, life::Simulation::bounds)?.map(rect_tuple))
     }
 
     fn advance(&self, py: Python<'_>, generations: u64, on_progress: OnProgress) -> PyResult<()> {
-        self.call(py, generations, on_progress, |board| board.advance(generations))
+        self.call(py, on_progress, |board| board.advance(generations))
     }
 
     /// Returns the generation, population, births and deaths of each row, one after another.
@@ -125,7 +134,7 @@ impl Simulation {
         let keep = |Statistics { generation, population, births, deaths, .. }| {
             rows.push([generation, population, births, deaths]);
         };
-        self.call(py, generations, on_progress, |board| board.record(generations, every_of(every), keep))?;
+        self.call(py, on_progress, |board| board.record(generations, every_of(every), keep))?;
         Ok(rows.into_flattened().into_pyarray(py))
     }
 
@@ -136,35 +145,35 @@ impl Simulation {
         limit: Option<u64>,
         on_progress: OnProgress,
     ) -> PyResult<Option<(u64, u64)>> {
-        let repeat = self.call(py, u64::MAX, on_progress, |board| board.settle(limit))?;
+        let repeat = self.call(py, on_progress, |board| board.settle(limit))?;
         Ok(repeat.map(|repeat| (repeat.stable_from, repeat.period)))
     }
 
     fn census(&self, py: Python<'_>, on_progress: OnProgress) -> PyResult<Vec<(String, u64)>> {
-        let census = self.call(py, u64::MAX, on_progress, life::Simulation::census)?;
+        let census = self.call(py, on_progress, life::Simulation::census)?;
         Ok(census.kinds.into_iter().map(|kind| (kind.apgcode, kind.count)).collect())
     }
 
     fn rows<'py>(&self, py: Python<'py>, rect: RectTuple) -> PyResult<Bound<'py, PyArray1<u8>>> {
-        Ok(self.call(py, 1, None, |board| board.rows(rect_of(rect)))?.into_pyarray(py))
+        Ok(self.call(py, None, |board| board.rows(rect_of(rect)))?.into_pyarray(py))
     }
 
     /// Returns the x and y of each, one after another.
     fn live_cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
         let mut places =
             preallocated(self.population(py)?, "live cells", "read a part with to_numpy(crop=...)")?;
-        self.call(py, 1, None, |board| board.for_each_live_cell(|x, y| places.push([x, y])))?;
+        self.call(py, None, |board| board.for_each_live_cell(|x, y| places.push([x, y])))?;
         Ok(places.into_flattened().into_pyarray(py))
     }
 
     fn set_cells(&self, py: Python<'_>, places: PyReadonlyArray2<'_, i64>, alive: bool) -> PyResult<()> {
         let places = places.as_array();
         let cells = places.outer_iter().map(|place| (place[0], place[1], alive));
-        self.call(py, 1, None, |board| board.set_cells(cells))
+        self.call(py, None, |board| board.set_cells(cells))
     }
 
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {
-        let mut board = self.call(py, 1, None, life::Simulation::try_clone)?;
+        let mut board = self.call(py, None, life::Simulation::try_clone)?;
         let monitor = Arc::new(BufferedMonitor::new(Api::Simulation));
         board.set_monitor(Some(monitor.clone()));
         Ok(Self::of(board, monitor))
@@ -172,21 +181,13 @@ impl Simulation {
 
     fn save(&self, py: Python<'_>, path: PathBuf, to: Option<String>) -> PyResult<()> {
         let format = parse_optional(to)?;
-        self.call(py, u64::MAX, None, |board| match format {
+        self.write(py, |board| match format {
             Some(format) => board.save_as(path, format),
             None => board.save(path),
         })
     }
 
     fn render(&self, py: Python<'_>, path: PathBuf, crop: Option<RectTuple>, max_side: u32) -> PyResult<()> {
-        self.call(py, u64::MAX, None, |board| board.render(path, crop.map(rect_of), max_side))
+        self.write(py, |board| board.render(path, crop.map(rect_of), max_side))
     }
-}
-
-/// An empty list with room for `count` items, or a `MemoryError`. A list that failed to grow would abort the process.
-fn preallocated<T>(count: u64, what: &str, advice: &str) -> PyResult<Vec<T>> {
-    let mut list = vec![];
-    let reserved = list.try_reserve_exact(usize::try_from(count).unwrap_or(usize::MAX));
-    reserved.map_err(|_| PyMemoryError::new_err(format!("{count} {what} do not fit in memory; {advice}")))?;
-    Ok(list)
 }

@@ -24,13 +24,29 @@ def test_step_agrees_with_numpy(shape, edges):
     assert np.array_equal(result, reference.step(board, 5, edges, (3, 6), (1, 2, 5)))
 
 
-@pytest.mark.parametrize("dtype", ["?", "i1", "u2", ">i4", "i8", "f2", "f4", ">f8", "g", "c16", "O"])
+@pytest.mark.parametrize("dtype", ["?", "i1", "u2", ">i4", "i4", "i8", "f2", "f4", "f8", ">f8", "g", "c16", "O"])
 def test_any_dtype_order_and_stride_goes_in(dtype):
     board = reference.soup(21, 37).astype(dtype)
     for view in [board, np.asfortranarray(board), board[::-2, 1::3], board.T, np.broadcast_to(board[0], (5, 37))]:
         before = view.copy()
         assert np.array_equal(gigalife.step(view, 3), reference.step(view == 1, 3))
         assert np.array_equal(view, before)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f8"])
+def test_every_slab_of_a_large_array_is_packed_and_checked(dtype):
+    board = reference.soup(2203, 1001).astype(dtype)
+    for view in [board, board.T, board[::-1, 3:], board[:, ::-1], np.asfortranarray(board)[5:, ::2]]:
+        assert np.array_equal(gigalife.step(view, 0), view)
+        view[-1, -1] = 2
+        with pytest.raises(ValueError, match="is 2"):
+            gigalife.step(view)
+        view[-1, -1] = 0
+
+
+def test_a_boolean_is_alive_whatever_its_byte():
+    board = reference.soup(9, 70)
+    assert np.array_equal(gigalife.step((board * 255).view(bool)), reference.step(board))
 
 
 def test_lists_and_empty_arrays_go_in():

@@ -2,7 +2,10 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -109,3 +112,34 @@ def test_a_child_keeps_out_of_its_parents_scratch():
 
     assert "forked" in in_a_forked_child(work)
     assert sim.copy().population == population
+
+
+def test_ctrl_c_stops_a_call_that_waits_for_its_threads():
+    sim = Simulation.random(6000, rule=CHAOS, threads=2)
+    with pytest.raises(KeyboardInterrupt):
+        press_ctrl_c_soon()
+        sim.advance(1e15)
+    assert sim.population > 0
+
+
+SMALL_CALLS = """
+import os, numpy as np, gigalife
+os.path.exists("before-small-calls")
+for side, rule in [(64, "tlife"), (256, "B36/S23"), (1024, None)]:
+    gigalife.step(np.eye(side), edges="torus", rule=rule)
+sim = gigalife.Simulation.random(64)
+sim.advance(), sim.settle(), sim.set_cells([(1, 2)]), sim.settle(), sim.census(), sim.copy().to_numpy()
+gigalife.Simulation.from_pattern("glider").advance(100)
+gigalife.run(random=64, generations=10)
+os.path.exists("before-a-large-call")
+gigalife.step(np.eye(1024), 100)
+"""
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_small_calls_start_no_thread_and_read_no_limits():
+    strace = ["strace", "-f", "-o", "trace", "-e", "trace=%file,%process"]
+    subprocess.run([*strace, sys.executable, "-c", SMALL_CALLS], check=True)
+    small, large = Path("trace").read_text().split("before-small-calls")[-1].split("before-a-large-call")
+    assert not any(sign in small for sign in [" clone", '"/proc/', '"/sys/']), small
+    assert " clone" in large and "/proc/self/cgroup" in large
