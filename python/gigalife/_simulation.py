@@ -16,6 +16,9 @@ from ._progress import Show, with_progress
 from ._tables import Table
 
 _NOTEBOOK_SIDE = 512
+# A board with more cells than these, in all and for each live one, is pickled as a pattern.
+_PICKLED_CELLS = 1 << 32
+_CELLS_PER_LIVE = 4096
 
 
 def step(
@@ -263,7 +266,8 @@ class Simulation:
 
     def __getstate__(self) -> tuple[bytes, dict[str, object]]:
         """A pickle holds a board file, so it opens in every later release."""
-        return self._bytes_of("board.pbm.zst" if self.size else "board.mc.zst", self.save), self._machine
+        in_rows = self.size and self.size[0] * self.size[1] <= max(_PICKLED_CELLS, _CELLS_PER_LIVE * self.population)
+        return self._bytes_of("board.pbm.zst" if in_rows else "board.mc.zst", self.save), self._machine
 
     def __setstate__(self, state: tuple[bytes, dict[str, object]]) -> None:
         contents, self._machine = state
