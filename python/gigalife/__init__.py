@@ -3,7 +3,8 @@
 - `step` advances a NumPy array.
 - A `Simulation` holds a board that you advance, read and edit.
 - `run` takes a board from file to file, and `sweep` runs many soups, as the commands of those names do.
-- `coins.play` plays one game, and `coins.solve` plays millions.
+- `coins.play` plays one game, and `coins.solve` plays millions. `coins.random` makes them, and `coins.grade` checks
+  answers to them.
 """
 
 from . import coins

@@ -25,7 +25,7 @@ def play(arrays: Any, options: Mapping[str, object], arguments: Mapping[str, obj
         options = {**options, "column": None, "exclude": []}
     if hasattr(arrays, "iloc") and not hasattr(arrays.dtype, "pyarrow_dtype"):
         arrays = arrays.to_numpy()
-    if hasattr(arrays, "__arrow_c_stream__") or hasattr(arrays, "__arrow_c_array__"):
+    if is_arrow(arrays):
         return _native.play_arrow(arrays, options, arguments)
     if options["column"] is not None or options["exclude"]:
         raise TypeError("`column` and `exclude` are for a table, and arrays has no named columns")
@@ -57,6 +57,10 @@ def is_row(row: object) -> bool:
     return isinstance(row, Iterable) and not isinstance(row, _NO_ROWS)
 
 
+def is_arrow(source: object) -> bool:
+    return hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__")
+
+
 def _coins_of_pandas(frame: Any, options: Mapping[str, object]) -> object:  # noqa: ANN401
     """pandas would export its index too, and would turn large integers into floats to give its columns one type."""
     columns = [
@@ -69,7 +73,7 @@ def _coins_of_pandas(frame: Any, options: Mapping[str, object]) -> object:  # no
     dtypes = set(data.dtypes)
     if len(dtypes) <= 1 and all(isinstance(dtype, np.dtype) for dtype in dtypes):
         return data.to_numpy()
-    return zip(*(_exact_items(column) for _, column in data.items()), strict=True)
+    return zip(*(exact_items(column) for _, column in data.items()), strict=True)
 
 
 def _has_lists(column: Any) -> bool:  # noqa: ANN401
@@ -91,7 +95,7 @@ def _readable(matrix: NDArray[np.generic]) -> NDArray[np.generic]:
 
 def _rows(arrays: Iterable[Any]) -> Iterator[object]:
     for index, row in enumerate(arrays):
-        if type(row) is list:
+        if type(row) is list or type(row) is np.ndarray and row.dtype == np.int64 and row.ndim == 1:
             yield row
         elif not is_row(row):
             advice = "for one game, use coins.play" if np.isscalar(row) and np.isreal(row) else "give a list of numbers"
@@ -103,10 +107,10 @@ def _rows(arrays: Iterable[Any]) -> Iterator[object]:
         elif isinstance(row, np.ndarray) and row.dtype.kind in "iu":
             yield row.tolist()
         else:
-            yield _exact_items(row)
+            yield exact_items(row)
 
 
-def _exact_items(column: Any) -> Any:  # noqa: ANN401
+def exact_items(column: Any) -> Any:  # noqa: ANN401
     """Most libraries hand out a short float as a long one, whose shortest decimal is another. NumPy does not."""
     if hasattr(column, "__array__") and (array := np.asarray(column)).dtype.kind == "f" and array.itemsize < 8:
         return array

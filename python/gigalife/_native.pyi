@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 __all__ = [
     "VERSION",
     "Board",
+    "Labels",
     "Simulation",
     "choices",
     "coin_columns",
@@ -15,6 +16,7 @@ __all__ = [
     "play_arrow",
     "play_lists",
     "play_matrix",
+    "random_coins",
     "run",
     "sweep",
     "unpack",
@@ -35,6 +37,7 @@ class _Columns(TypedDict):
     exact: list[tuple[int, int, int, int]]
     first_moves: NDArray[np.uint8]
     moves: list[tuple[int, str]]
+    correct: NDArray[np.bool_]
 
 @final
 class Board:
@@ -50,6 +53,17 @@ class Board:
     def cells(places: NDArray[np.int64]) -> Board: ...
     @staticmethod
     def pattern(text: str) -> Board: ...
+
+@final
+class Labels:
+    @staticmethod
+    def of_integers(integers: NDArray[np.int64]) -> Labels: ...
+    @staticmethod
+    def of_code_points(rows: NDArray[np.uint32]) -> Labels: ...
+    @staticmethod
+    def of_arrow(column: object) -> Labels | None: ...
+    @staticmethod
+    def of_objects(objects: Iterable[object]) -> Labels: ...
 
 @final
 class Simulation:
@@ -81,6 +95,9 @@ def parse_seconds(text: str) -> float: ...
 def play_arrow(source: object, options: _Fields, arguments: _Fields) -> _Columns: ...
 def play_lists(rows: Iterable[object], arguments: _Fields) -> _Columns: ...
 def play_matrix(matrix: NDArray[np.generic], arguments: _Fields) -> _Columns: ...
+def random_coins(
+    arrays: int, length: tuple[int, int], values: tuple[int, int], seed: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]: ...
 def run(
     board: Board, reading: _Fields, arguments: _Fields, machine: _Fields, on_progress: _OnProgress
 ) -> dict[str, object]: ...

@@ -25,7 +25,7 @@ mod _native {
     use crate::{
         arrays::unpack,
         board::Board,
-        coins::{coin_columns, play_arrow, play_lists, play_matrix},
+        coins::{Labels, coin_columns, play_arrow, play_lists, play_matrix, random_coins},
         run::run,
         simulation::Simulation,
         sweep::sweep,

@@ -9,6 +9,7 @@ use super::{
     collect::Collector,
     counts::GameCounts,
     fault::{ArrayFault, FileLabel, Report},
+    groups::Groups,
     inputs::Inputs,
     setup::JobSetup,
     write::{Recipient, ResultRows},
@@ -18,6 +19,8 @@ use crate::{Error, Message, Result, runtime::pipeline::Chore};
 /// How far the inputs were solved.
 pub(super) struct Solved {
     pub counts: GameCounts,
+    pub groups: Groups,
+    pub first_unreadable: Option<(FileLabel, ArrayFault)>,
     /// The lines or rows that were read of the last file.
     pub places: u64,
     /// The fault that has ended the job.
@@ -30,12 +33,14 @@ pub(super) fn solve_all(
     recipient: &mut dyn Recipient,
 ) -> Result<Solved> {
     let mut no_repeats =
-        NoRepeats { recipient, rows: 0, bad_arrays: 0, bad_arrays_again: 0, warnings: HashSet::new() };
+        NoRepeats { recipient, arrays: 0, bad_arrays: 0, bad_arrays_again: 0, warnings: HashSet::new() };
     let solved = attempt(inputs, setup, &mut no_repeats);
     let wanted_bytes =
         solved.as_ref().map_or_else(Error::wanted_bytes, |solved| solved.failure.as_ref()?.1.wanted_bytes);
     match wanted_bytes {
         Some(bytes) if inputs.can_be_read_again() && setup.shrink_for(bytes)? => {
+            // Its groups hold memory.
+            drop(solved);
             no_repeats.bad_arrays_again = no_repeats.bad_arrays;
             attempt(inputs, setup, &mut no_repeats)
         }
@@ -46,14 +51,15 @@ pub(super) fn solve_all(
 fn attempt(inputs: &mut Inputs, setup: &JobSetup, recipient: &mut dyn Recipient) -> Result<Solved> {
     let mut collector = Collector::new(setup, recipient, inputs.total_bytes);
     inputs.read(&mut collector)?;
-    let Collector { counts, origin, places, failure, .. } = collector;
-    Ok(Solved { counts, places, failure: failure.map(|fault| (origin, fault)) })
+    let Collector { counts, groups, first_unreadable, origin, places, failure, .. } = collector;
+    Ok(Solved { counts, groups, first_unreadable, places, failure: failure.map(|fault| (origin, fault)) })
 }
 
 /// Passes on only what an earlier attempt has not, and each warning once, however many pieces give it.
 struct NoRepeats<'a> {
     recipient: &'a mut dyn Recipient,
-    rows: u64,
+    /// The rows of so many arrays have been passed on.
+    arrays: u64,
     bad_arrays: u64,
     /// So many of the next bad arrays have been reported already.
     bad_arrays_again: u64,
@@ -62,11 +68,11 @@ struct NoRepeats<'a> {
 
 impl Recipient for NoRepeats<'_> {
     fn rows(&mut self, mut rows: ResultRows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()> {
-        let end = first_index + rows.len() as u64;
-        if end <= self.rows {
+        let end = first_index + rows.counts.arrays();
+        if end <= self.arrays {
             return Ok(());
         }
-        let first_new = std::mem::replace(&mut self.rows, end);
+        let first_new = std::mem::replace(&mut self.arrays, end).max(first_index);
         rows.remove_first((first_new - first_index) as usize);
         self.recipient.rows(rows, first_new, chores)
     }

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::{
-    claim::Claim,
+    array_fields::ArrayFields,
     coin_buffer::{Array, CoinBuffer, Width},
     fault::{ArrayFault, Flaw},
-    long::{LongArrayFields, Stretch},
+    long::{self, Stretch},
     method::{self, Fusion, Score, Solver},
     number::NumberMark,
-    setup::{JobSetup, PathFields},
-    write::{Field, GameResult, ResultRows},
+    setup::JobSetup,
+    write::{ArrayCoins, Field, GameResult, ResultRows},
 };
 use crate::Result;
 
@@ -42,7 +42,7 @@ impl FinishedPiece {
 pub(super) enum PieceOutput {
     Rows(ResultRows),
     /// A part of a long array. The last stretch comes with what the array has beside its coins.
-    Stretch(Stretch, Option<LongArrayFields>),
+    Stretch(Stretch, Option<Box<ArrayFields>>),
 }
 
 /// What a piece of input holds.
@@ -58,8 +58,6 @@ pub(super) enum PieceKind {
 struct EndedArray {
     place: u64,
     is_sound: bool,
-    /// Where its id and its kept fields end in `Batch::copied`.
-    copied_ends: [usize; 2],
 }
 
 /// One worker's arrays, from when they are read until their results are encoded.
@@ -67,15 +65,7 @@ pub(super) struct Batch<'a> {
     pub setup: &'a JobSetup<'a>,
     /// The reader puts an array's coins here, and then calls [`Self::end`].
     pub coin_buffer: CoinBuffer,
-    /// The open array's id and kept fields, encoded. One that is not set is empty.
-    fields: Vec<Vec<u8>>,
-    path_fields: PathFields,
-    label_slot: Option<usize>,
-    /// What the open array's label says.
-    claim: Option<Claim>,
-    /// The ids and kept fields of the ended arrays, and with a check the claims of those that are sound.
-    copied: Vec<u8>,
-    claims: Vec<Claim>,
+    fields: ArrayFields,
     entries: Vec<EndedArray>,
     arrays: Vec<Array>,
     scores: Vec<Score>,
@@ -95,12 +85,7 @@ impl<'a> Batch<'a> {
         Self {
             setup,
             coin_buffer: CoinBuffer::default(),
-            fields: vec![vec![]; setup.encoder.fields()],
-            path_fields: setup.path_fields(),
-            label_slot: setup.job.label_slot(),
-            claim: None,
-            copied: vec![],
-            claims: vec![],
+            fields: ArrayFields::new(setup),
             entries: vec![],
             arrays: vec![],
             scores: vec![],
@@ -114,7 +99,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Sets the open array's id (slot 0), one of its kept fields, or its label.
+    /// Sets what the open array has in one of its [slots](super::slots).
     #[inline]
     pub fn field(&mut self, slot: usize, field: Field) -> Result<(), Flaw> {
         self.field_with_mark(slot, field, NumberMark::Point)
@@ -123,52 +108,21 @@ impl<'a> Batch<'a> {
     /// The same, in a file whose numbers have this decimal `mark`.
     #[inline]
     pub fn field_with_mark(&mut self, slot: usize, field: Field, mark: NumberMark) -> Result<(), Flaw> {
-        let copied = self.copy_field(slot, field);
-        if self.label_slot == Some(slot)
-            && let Some(check) = &self.setup.job.check
-        {
-            self.claim = Claim::read(field.bytes().unwrap_or_default(), mark, check)?;
-        }
-        copied
-    }
-
-    #[inline]
-    fn copy_field(&mut self, slot: usize, field: Field) -> Result<(), Flaw> {
-        let Some(encoded) = self.fields.get_mut(slot) else { return Ok(()) };
-        encoded.clear();
-        self.setup.encoder.field(field, encoded)
+        self.fields.set(slot, field, mark, self.setup)
     }
 
     /// Ends the open array, which `read` says is sound or not.
     #[inline]
     pub fn end(&mut self, place: u64, read: Result<(), Flaw>) -> Result<()> {
         let closed = self.coin_buffer.close();
-        let read = self.note_claim(read.and(closed));
-        self.enter(place, read)?;
+        self.enter(place, read.and(closed))?;
         self.solve_if_full()
     }
 
     /// Forgets all that has been read of the open array.
     pub fn discard_open(&mut self) {
         self.coin_buffer.discard_open();
-        for field in &mut self.fields {
-            field.clear();
-        }
-        self.claim = None;
-    }
-
-    /// In a job with a check, keeps the claim of a sound array, or finds that it has none.
-    #[inline(always)]
-    fn note_claim(&mut self, read: Result<Array, Flaw>) -> Result<Array, Flaw> {
-        let Some(check) = &self.setup.job.check else { return read };
-        let claim = self.take_claim();
-        let array = read?;
-        self.claims.push(claim.map_or_else(|| Claim::of_missing(array.range.len() as u64, check), Ok)?);
-        Ok(array)
-    }
-
-    fn take_claim(&mut self) -> Option<Claim> {
-        self.claim.take().or(self.path_fields.claim)
+        self.fields.discard_open();
     }
 
     /// How many more arrays [`Self::end_short`] can take.
@@ -179,8 +133,7 @@ impl<'a> Batch<'a> {
     /// Takes whole arrays, each with its place and its range of [`CoinBuffer::short`].
     pub fn end_short(&mut self, arrays: impl Iterator<Item = (u64, Range<usize>)>) -> Result<()> {
         for (place, range) in arrays {
-            let read = self.note_claim(Ok(Array { range, width: Width::Short, places: 0 }));
-            self.enter(place, read)?;
+            self.enter(place, Ok(Array { range, width: Width::Short, places: 0 }))?;
         }
         self.solve_if_full()
     }
@@ -189,6 +142,7 @@ impl<'a> Batch<'a> {
     fn enter(&mut self, place: u64, read: Result<Array, Flaw>) -> Result<()> {
         if self.stopped {
             self.coin_buffer.clear();
+            self.fields.discard_open();
             return Ok(());
         }
         let JobSetup { job, aim, sizes, cx, .. } = self.setup;
@@ -205,19 +159,17 @@ impl<'a> Batch<'a> {
             }
             Err(flaw) => return self.stop(ArrayFault::bad(place, flaw)),
         };
-        let copied_ends = if self.fields.is_empty() { [0; 2] } else { self.take_fields() };
-        self.entries.push(EndedArray { place, is_sound, copied_ends });
+        if !self.fields.is_unused() {
+            let coins = is_sound.then(|| ArrayCoins::of(&self.coin_buffer, &array));
+            match self.fields.end(coins, self.setup) {
+                Ok(None) => {}
+                Ok(Some(cause)) => self.faults.push(ArrayFault::unreadable_label(place, cause)),
+                Err(error) => return self.stop(ArrayFault::refusal(place, error)?),
+            }
+        }
+        self.entries.push(EndedArray { place, is_sound });
         self.arrays.push(array);
         Ok(())
-    }
-
-    /// Moves the open array's fields to `copied`, and says where its id and its kept fields end there.
-    #[inline]
-    fn take_fields(&mut self) -> [usize; 2] {
-        for (slot, encoded) in &self.path_fields.encoded {
-            self.fields[*slot].clone_from(encoded);
-        }
-        self.setup.encoder.join_fields(&mut self.fields, &mut self.copied)
     }
 
     #[inline]
@@ -227,6 +179,7 @@ impl<'a> Batch<'a> {
 
     #[cold]
     fn stop(&mut self, fault: ArrayFault) -> Result<()> {
+        self.fields.discard_open();
         self.solve()?;
         if !std::mem::replace(&mut self.stopped, true) {
             self.faults.push(fault);
@@ -235,24 +188,21 @@ impl<'a> Batch<'a> {
     }
 
     fn solve(&mut self) -> Result<()> {
-        self.solver.solve(&self.coin_buffer, &self.arrays, &mut self.scores)?;
-        let Self { fusion, moves, .. } = self;
-        let mut copied_start = 0;
-        let mut claims = self.claims.iter();
-        for ((entry, array), &score) in self.entries.iter().zip(&self.arrays).zip(&self.scores) {
+        let Self { coin_buffer, fields, fusion, moves, .. } = self;
+        self.solver.solve(coin_buffer, &self.arrays, &mut fields.claims.sequences, &mut self.scores)?;
+        for (index, ((entry, array), &score)) in
+            self.entries.iter().zip(&self.arrays).zip(&self.scores).enumerate()
+        {
             if self.setup.job.moves {
                 moves.clear();
-                fusion.of(self.coin_buffer.coins(array)).moves(moves);
+                fusion.of(coin_buffer.coins(array)).moves(moves);
             }
-            let result = entry.is_sound.then(|| {
-                let is_correct =
-                    claims.next().map(|claim| claim.is_right(score, array.places, self.setup.job));
-                GameResult { score, places: array.places, moves, is_correct }
+            let result = entry.is_sound.then(|| GameResult {
+                score,
+                coins: ArrayCoins::of(coin_buffer, array),
+                moves,
             });
-            let [id_end, kept_end] = entry.copied_ends;
-            let (id, kept) = (&self.copied[copied_start..id_end], &self.copied[id_end..kept_end]);
-            copied_start = kept_end;
-            if let Err(error) = self.setup.encoder.row(result, id, kept, &mut self.rows) {
+            if let Err(error) = fields.add_row(index, result, self.setup, &mut self.rows) {
                 self.faults.retain(|fault| fault.place <= entry.place);
                 self.faults.push(ArrayFault::refusal(entry.place, error)?);
                 self.stopped = true;
@@ -260,10 +210,9 @@ impl<'a> Batch<'a> {
             }
         }
         self.coin_buffer.clear();
-        self.copied.clear();
+        self.fields.clear();
         self.entries.clear();
         self.arrays.clear();
-        self.claims.clear();
         self.rows.lease(self.fault_bytes, self.setup.cx)
     }
 
@@ -282,12 +231,10 @@ impl<'a> Batch<'a> {
         skipped: usize,
         read: Result<(), ArrayFault>,
     ) -> Result<FinishedPiece> {
-        let stretch = Stretch::take(&mut self.coin_buffer, skipped, self.setup)?;
-        let ending = (holding == PieceKind::LastStretch).then(|| {
-            let [id_end, _] = self.take_fields();
-            let mut bytes = std::mem::take(&mut self.copied);
-            LongArrayFields { kept: bytes.split_off(id_end), id: bytes, claim: self.take_claim() }
-        });
+        let keeps_coins = long::keeps_coins(&self.fields, self.setup);
+        let stretch = Stretch::take(&mut self.coin_buffer, skipped, keeps_coins, self.setup)?;
+        let ending = (holding == PieceKind::LastStretch)
+            .then(|| Box::new(std::mem::replace(&mut self.fields, ArrayFields::new(self.setup))));
         self.faults.extend(read.err());
         Ok(self.done(PieceOutput::Stretch(stretch, ending), 0))
     }

@@ -1,21 +1,37 @@
-//! What the label of an array says about its game, and whether that is right.
+//! What the labels of an array say about its game, and whether that is right.
 
 use super::{
-    Check, CheckedResult, FirstMove, Solve, Winner,
-    fault::Flaw,
-    method::Score,
+    CheckedResult, FirstMove, Winner,
+    method::{MoveSequences, Score},
     number::{self, Decimal, NumberMark},
 };
-use crate::runtime::display;
+use crate::{
+    Message,
+    runtime::{display, message::message},
+};
+
+/// What a check makes of one label.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It is right.
+    Right,
+    /// It states something else.
+    Wrong,
+    /// It is missing, or states no such result at all. That counts as wrong.
+    Unreadable,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Claim {
+enum Claim {
     Winner(Winner),
     FirstWins(bool),
     FirstTotal(Decimal),
     SecondTotal(Decimal),
     /// A game without coins has no move.
-    Move(Option<FirstMove>),
+    FirstMove(Option<FirstMove>),
+    /// The index of a sequence of moves.
+    Moves(usize),
 }
 
 const WINNERS: [(&str, Claim); 5] = [
@@ -26,7 +42,7 @@ const WINNERS: [(&str, Claim); 5] = [
     ("false", Claim::FirstWins(false)),
 ];
 
-const MOVES: [(&str, FirstMove); 5] = [
+const FIRST_MOVES: [(&str, FirstMove); 5] = [
     ("L", FirstMove::Left),
     ("R", FirstMove::Right),
     ("both", FirstMove::Both),
@@ -34,56 +50,133 @@ const MOVES: [(&str, FirstMove); 5] = [
     ("right", FirstMove::Right),
 ];
 
-impl Claim {
-    /// Reads a label, unless it is a missing value.
-    pub fn read(label: &[u8], mark: NumberMark, check: &Check) -> Result<Option<Self>, Flaw> {
-        let label = label.trim_ascii();
-        let named = match check.result {
-            CheckedResult::Winner => look_up(label, &WINNERS),
-            CheckedResult::FirstMove => look_up(label, &MOVES).map(|end| Self::Move(Some(end))),
-            CheckedResult::FirstTotal | CheckedResult::SecondTotal => None,
-        };
-        if named.is_some() {
-            return Ok(named);
-        }
-        let cause = match (check.result, number::parse(label, mark)) {
-            (_, Ok(None)) => return Ok(None),
-            (CheckedResult::FirstTotal, Ok(Some(total))) => return Ok(Some(Self::FirstTotal(total))),
-            (CheckedResult::SecondTotal, Ok(Some(total))) => return Ok(Some(Self::SecondTotal(total))),
-            (CheckedResult::Winner, Ok(Some(Decimal { units: bit @ (0 | 1), places: 0 }))) => {
-                return Ok(Some(Self::FirstWins(bit == 1)));
-            }
-            (CheckedResult::Winner, _) => "is no winner: first, second, draw, true, false, 1 or 0",
-            (CheckedResult::FirstMove, _) => "is no move: L, R or both",
-            (_, Err(bad)) => bad.cause(),
-        };
-        let column = display::quoted(check.column.as_bytes());
-        Err(Flaw::of_token(label, format_args!("{cause} (the label in {column})")))
-    }
+/// Why a label cannot be read.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Unreadable {
+    Missing,
+    /// These words follow the label in a message.
+    Because(&'static str),
+}
 
-    /// The claim of an array of `len` coins that has no label. Only the first move of an empty array may lack one.
-    pub fn of_missing(len: u64, check: &Check) -> Result<Self, Flaw> {
-        if len == 0 && check.result == CheckedResult::FirstMove {
-            return Ok(Self::Move(None));
-        }
-        Err(Flaw::new(format!("the array has no label in {}", display::quoted(check.column.as_bytes()))))
-    }
-
-    /// The `score` is in units of `10^-places`.
-    pub fn is_right(self, score: Score, places: u32, job: &Solve) -> bool {
-        let outcome = score.outcome();
+impl Unreadable {
+    /// `source` says where the `label` is from, as `in "guess"` does.
+    #[cold]
+    pub fn cause(self, label: &[u8], source: &str) -> Message {
         match self {
-            Self::Winner(winner) => winner == outcome.winner,
-            Self::FirstWins(wins) => wins == outcome.winner.counts_as_true(job),
-            Self::FirstTotal(total) => total.in_places(places) == Some(outcome.first_total),
-            Self::SecondTotal(total) => total.in_places(places) == Some(outcome.second_total),
-            Self::Move(end) => {
-                end == score.first_move || end.is_some() && score.first_move == Some(FirstMove::Both)
-            }
+            Self::Missing => format!("there is no label {source}").into(),
+            Self::Because(cause) => format!("the label {} {source} {cause}", display::quoted(label)).into(),
         }
     }
 }
 
+/// The one warning of a job with so many unreadable labels.
+pub(super) fn unreadable_warning(count: u64, first: Message) -> Message {
+    match count {
+        1 => message!("a label cannot be read, and counts as wrong: ", first),
+        _ => {
+            message!(display::count(count), " labels cannot be read, and count as wrong; the first: ", first)
+        }
+    }
+}
+
+/// The claims of a batch of arrays. Each array has one for each check.
+pub(super) struct Claims {
+    results: Vec<CheckedResult>,
+    draw_wins: bool,
+    claims: Vec<Option<Claim>>,
+    /// The solver judges these.
+    pub sequences: MoveSequences,
+}
+
+impl Claims {
+    /// `results` has what each check is of.
+    pub fn new(results: Vec<CheckedResult>, draw_wins: bool) -> Self {
+        let sequences_per_array = results.iter().filter(|&&result| result == CheckedResult::Moves).count();
+        Self { results, draw_wins, claims: vec![], sequences: MoveSequences::new(sequences_per_array) }
+    }
+
+    /// Adds the label of the next array, which has `length` coins, for each check by its index. Returns the first
+    /// check whose label cannot be read.
+    #[inline]
+    pub fn add<'a>(
+        &mut self,
+        length: u64,
+        label_of: impl Fn(usize) -> (&'a [u8], NumberMark),
+    ) -> Option<(usize, Unreadable)> {
+        let mut first_unreadable = None;
+        for check in 0..self.results.len() {
+            let (label, mark) = label_of(check);
+            let claim = self.read(self.results[check], label.trim_ascii(), mark, length);
+            self.claims.push(claim.ok());
+            first_unreadable = first_unreadable.or(claim.err().map(|why| (check, why)));
+        }
+        first_unreadable
+    }
+
+    #[inline]
+    fn read(
+        &mut self,
+        result: CheckedResult,
+        label: &[u8],
+        mark: NumberMark,
+        length: u64,
+    ) -> Result<Claim, Unreadable> {
+        let named = match result {
+            CheckedResult::Winner => look_up(label, &WINNERS),
+            CheckedResult::FirstMove => look_up(label, &FIRST_MOVES).map(|end| Claim::FirstMove(Some(end))),
+            CheckedResult::Moves => self.sequences.add(label, length).map(Claim::Moves),
+            CheckedResult::FirstTotal | CheckedResult::SecondTotal => None,
+        };
+        if let Some(claim) = named {
+            return Ok(claim);
+        }
+        let cause = match (result, number::parse(label, mark)) {
+            (CheckedResult::FirstMove | CheckedResult::Moves, Ok(None)) if length == 0 => {
+                return Ok(Claim::FirstMove(None));
+            }
+            (_, Ok(None)) => return Err(Unreadable::Missing),
+            (CheckedResult::FirstTotal, Ok(Some(total))) => return Ok(Claim::FirstTotal(total)),
+            (CheckedResult::SecondTotal, Ok(Some(total))) => return Ok(Claim::SecondTotal(total)),
+            (CheckedResult::Winner, Ok(Some(Decimal { units: bit @ (0 | 1), places: 0 }))) => {
+                return Ok(Claim::FirstWins(bit == 1));
+            }
+            (CheckedResult::Winner, _) => "is no winner: first, second, draw, true, false, 1 or 0",
+            (CheckedResult::FirstMove, _) => "is no move: L, R or both",
+            (CheckedResult::Moves, _) => "is no sequence of the letters L and R",
+            (_, Err(bad)) => bad.cause(),
+        };
+        Err(Unreadable::Because(cause))
+    }
+
+    /// The verdicts on the labels of an array, whose `score` is in units of `10^-places`.
+    #[inline(always)]
+    pub fn verdicts(&self, array: usize, score: Score, places: u32) -> impl Iterator<Item = Verdict> {
+        let outcome = score.outcome();
+        let is_right = move |claim| match claim {
+            Claim::Winner(winner) => winner == outcome.winner,
+            Claim::FirstWins(wins) => wins == outcome.winner.counts_as_true(self.draw_wins),
+            Claim::FirstTotal(total) => total.in_places(places) == Some(outcome.first_total),
+            Claim::SecondTotal(total) => total.in_places(places) == Some(outcome.second_total),
+            Claim::FirstMove(end) => {
+                end == score.first_move || end.is_some() && score.first_move == Some(FirstMove::Both)
+            }
+            Claim::Moves(sequence) => self.sequences.is_best(sequence),
+        };
+        let checks = self.results.len();
+        self.claims[array * checks..][..checks].iter().map(move |claim| match claim.map(is_right) {
+            Some(true) => Verdict::Right,
+            Some(false) => Verdict::Wrong,
+            None => Verdict::Unreadable,
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.claims.clear();
+        self.sequences.clear();
+    }
+}
+
+#[inline]
 fn look_up<T: Copy>(label: &[u8], names: &[(&str, T)]) -> Option<T> {
     names.iter().find(|(name, _)| label.eq_ignore_ascii_case(name.as_bytes())).map(|&(_, value)| value)
 }

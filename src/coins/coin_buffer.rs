@@ -7,7 +7,7 @@ use super::{
     number::{
         Decimal, Parsed,
         float::{self, Float},
-        scale_up,
+        print_each, scale_up,
     },
 };
 use crate::runtime::display;
@@ -263,6 +263,34 @@ impl CoinBuffer {
         self.wide.clear();
         self.open = Array::default();
         self.padded = false;
+    }
+
+    #[inline]
+    pub fn coin(&self, array: &Array, index: usize) -> i128 {
+        let at = array.range.start + index;
+        match array.width {
+            Width::Short => self.short[at].into(),
+            Width::Narrow => self.narrow[at].into(),
+            Width::Wide => self.wide[at],
+        }
+    }
+
+    /// Prints the coins of an array in brackets, with a `gap` between them.
+    pub fn print<const GAP: usize>(&self, array: &Array, gap: &[u8; GAP], out: &mut Vec<u8>) {
+        let Array { range, width, places } = array.clone();
+        out.push(b'[');
+        match (width, places) {
+            (Width::Short, 0) => print_each(self.short[range].iter().map(|&coin| coin.into()), gap, out),
+            (Width::Narrow, 0) => print_each(self.narrow[range].iter().copied(), gap, out),
+            _ => self.coins(array).for_each(|units| {
+                Decimal { units, places }.print(out);
+                out.extend_from_slice(gap);
+            }),
+        }
+        if !array.range.is_empty() {
+            out.truncate(out.len() - GAP);
+        }
+        out.push(b']');
     }
 
     pub fn coins(&self, array: &Array) -> impl Iterator<Item = i128> + Clone {

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use super::{
     batch::{FinishedPiece, PieceOutput},
     counts::GameCounts,
-    fault::{ArrayFault, FileLabel, Report},
+    fault::{ArrayFault, FaultKind, FileLabel, Report},
+    groups::Groups,
     long::LongArray,
     setup::JobSetup,
     write::{Recipient, ResultRows},
@@ -17,6 +18,8 @@ pub(super) struct Collector<'a> {
     pub setup: &'a JobSetup<'a>,
     recipient: &'a mut dyn Recipient,
     pub counts: GameCounts,
+    pub groups: Groups,
+    pub first_unreadable: Option<(FileLabel, ArrayFault)>,
     /// The file being read, and the number of its lines or rows that are behind.
     pub origin: FileLabel,
     pub places: u64,
@@ -39,6 +42,8 @@ impl<'a> Collector<'a> {
             setup,
             recipient,
             counts: GameCounts::default(),
+            groups: Groups::new(setup.job, setup.cx),
+            first_unreadable: None,
             origin: FileLabel::default(),
             places: 0,
             workers: setup.sizes.workers,
@@ -72,24 +77,23 @@ impl<'a> Collector<'a> {
             fault.place += self.places;
         }
         let keep_going = self.setup.job.keep_going;
-        let ends_job = |fault: &ArrayFault| fault.refused || !keep_going;
-        let rows = match work {
+        let ends_job = |fault: &ArrayFault| match fault.kind {
+            FaultKind::UnreadableLabel => false,
+            FaultKind::Bad => !keep_going,
+            FaultKind::Refused => true,
+        };
+        let mut rows = match work {
             PieceOutput::Rows(rows) => rows,
             PieceOutput::Stretch(stretch, ending) => {
-                let mut long = self.long.take().unwrap_or_else(|| LongArray::new(self.places, self.setup));
+                let new = || LongArray::new(self.places, stretch.keeps_coins, self.setup);
+                let mut long = self.long.take().unwrap_or_else(new);
                 long.fault = long.fault.or(faults.pop());
-                let read_bytes = (self.earlier_bytes + stored_bytes)
-                    .checked_sub(self.before_long_bytes)
-                    .filter(|&bytes| bytes > 0);
-                let left_bytes = self.total_bytes.and_then(|total| total.checked_sub(self.before_long_bytes));
-                let growth =
-                    left_bytes.zip(read_bytes).map(|(left, read)| (left as f64 / read as f64).max(1.0));
-                long.add(stretch, growth, self.setup)?;
+                long.add(stretch, self.growth(self.before_long_bytes, stored_bytes), self.setup)?;
                 if let Some(fault) = long.fault.take_if(|fault| ends_job(fault)) {
                     faults.push(fault);
                     ResultRows::default()
-                } else if let Some(ending) = ending {
-                    long.finish(&ending, &mut faults, self.setup)?
+                } else if let Some(fields) = ending {
+                    long.finish(*fields, &mut faults, self.setup)?
                 } else {
                     self.long = Some(long);
                     ResultRows::default()
@@ -97,7 +101,9 @@ impl<'a> Collector<'a> {
             }
         };
         let first_index = self.counts.arrays();
-        self.counts += rows.counts;
+        self.counts += &rows.counts;
+        let (most_bytes, growth) = (self.setup.sizes.spare_bytes, self.growth(0, stored_bytes));
+        self.groups.add(&std::mem::take(&mut rows.ungrouped), most_bytes, growth, self.setup.cx)?;
         if rows.len() > 0 {
             self.recipient.rows(rows, first_index, chores)?;
         }
@@ -105,8 +111,11 @@ impl<'a> Collector<'a> {
             if ends_job(&fault) {
                 self.failure = Some(fault);
                 return Ok(ControlFlow::Break(()));
+            } else if fault.kind == FaultKind::UnreadableLabel {
+                self.first_unreadable.get_or_insert_with(|| (self.origin.clone(), fault));
+            } else {
+                self.recipient.report(Report::BadArray(self.origin.clone(), fault))?;
             }
-            self.recipient.report(Report::BadArray(self.origin.clone(), fault))?;
         }
         self.places += places;
         self.read_bytes = self.read_bytes.max(stored_bytes);
@@ -117,5 +126,13 @@ impl<'a> Collector<'a> {
         let progress = Progress::new((self.earlier_bytes + self.read_bytes) as f64, total, "bytes");
         self.setup.cx.report(Progress { threads: Some(self.workers), ..progress });
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// How many times longer the inputs are from `start_bytes` on, than from there up to `stored_bytes` in this file.
+    fn growth(&self, start_bytes: u64, stored_bytes: u64) -> Option<f64> {
+        let read_bytes =
+            (self.earlier_bytes + stored_bytes).checked_sub(start_bytes).filter(|&bytes| bytes > 0)?;
+        let left_bytes = self.total_bytes?.checked_sub(start_bytes)?;
+        Some((left_bytes as f64 / read_bytes as f64).max(1.0))
     }
 }

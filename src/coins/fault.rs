@@ -54,21 +54,35 @@ impl Flaw {
     }
 }
 
-/// A bad or refused array, and where it is.
+/// How grave an [`ArrayFault`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum FaultKind {
+    /// The array is solved, and one of its labels is wrong.
+    UnreadableLabel,
+    /// The array cannot be read.
+    Bad,
+    /// The array is sound, but the job's options cannot handle it. No job goes on past that.
+    Refused,
+}
+
+/// What is wrong with an array, and where it is.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct ArrayFault {
     /// The number of lines or rows before the array: in its piece at first, and then in its file.
     pub place: u64,
     pub cause: Message,
-    /// The array is sound, but the job's options cannot handle it. No job goes on past that.
-    pub refused: bool,
+    pub kind: FaultKind,
     /// The memory that it lacked, if that is why it was refused.
     pub wanted_bytes: Option<u64>,
 }
 
 impl ArrayFault {
     pub fn bad(place: u64, flaw: Flaw) -> Self {
-        Self { place, cause: flaw.cause, refused: false, wanted_bytes: None }
+        Self { place, cause: flaw.cause, kind: FaultKind::Bad, wanted_bytes: None }
+    }
+
+    pub fn unreadable_label(place: u64, cause: Message) -> Self {
+        Self { place, cause, kind: FaultKind::UnreadableLabel, wanted_bytes: None }
     }
 
     /// What it takes in a list that may have doubled, with the allocator's own bytes.
@@ -79,9 +93,12 @@ impl ArrayFault {
     /// Gives a place to a passed limit. Other errors are not an array's fault.
     pub fn refusal(place: u64, error: Error) -> Result<Self, Error> {
         match error.kind() {
-            ErrorKind::Limit => {
-                Ok(Self { place, cause: error.message(), refused: true, wanted_bytes: error.wanted_bytes() })
-            }
+            ErrorKind::Limit => Ok(Self {
+                place,
+                cause: error.message(),
+                kind: FaultKind::Refused,
+                wanted_bytes: error.wanted_bytes(),
+            }),
             _ => Err(error),
         }
     }
@@ -96,9 +113,9 @@ pub(super) struct FileLabel {
 }
 
 impl FileLabel {
-    pub fn error(&self, ArrayFault { place, cause, refused, wanted_bytes }: &ArrayFault) -> Error {
+    pub fn error(&self, ArrayFault { place, cause, kind, wanted_bytes }: &ArrayFault) -> Error {
         let name = &self.name;
-        let kind = if *refused { ErrorKind::Limit } else { ErrorKind::Input };
+        let kind = if *kind == FaultKind::Refused { ErrorKind::Limit } else { ErrorKind::Input };
         // A file may have millions of bad arrays, so the place is put together in one allocation.
         let mut number = itoa::Buffer::new();
         let place = match self.is_text {

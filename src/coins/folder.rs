@@ -1,7 +1,6 @@
 //! The files that a job's inputs stand for. A folder is a data set in parts, as Spark and Hive write one.
 
 use std::{
-    ffi::OsStr,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
@@ -75,7 +74,9 @@ fn files_below(folder: &Path) -> Result<Vec<InputFile>> {
     let is_inner = |folder: &&Path| partition(folder).is_some() || folder.ends_with("data");
     whole_path.ancestors().take_while(is_inner).filter_map(Path::parent).try_for_each(refuse_logged_table)?;
 
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_key(|entry| natural_key(entry.file_name()));
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_key(|entry| natural_key(entry.file_name().as_encoded_bytes()));
     let mut files = vec![];
     for entry in walk.into_iter().filter_entry(is_data) {
         let entry = entry.map_err(|cause| Error::io("read", folder.display(), cause.into()))?;
@@ -99,8 +100,7 @@ fn is_data(entry: &DirEntry) -> bool {
 }
 
 /// A key that sorts `part.2` before `part.10`: each number has its length before it. The name itself breaks ties.
-fn natural_key(name: &OsStr) -> (Vec<u8>, Vec<u8>) {
-    let name = name.as_encoded_bytes();
+pub(super) fn natural_key(name: &[u8]) -> (Vec<u8>, Vec<u8>) {
     let mut key = vec![];
     for mut run in name.chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit()) {
         if run[0].is_ascii_digit() {

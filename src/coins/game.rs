@@ -2,10 +2,12 @@
 
 use std::{cmp::Ordering, fmt};
 
-use super::{Solve, method::Fusion};
+use super::method::Fusion;
+use crate::runtime::display::impl_names;
 
 /// Who has the larger total.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
 #[non_exhaustive]
 pub enum Winner {
     /// The player who moves first.
@@ -15,6 +17,7 @@ pub enum Winner {
     /// Neither: the totals are equal.
     Draw,
 }
+impl_names!(Winner, "winner");
 
 impl Winner {
     /// `margin` is the first player's total minus the second's.
@@ -26,8 +29,8 @@ impl Winner {
         }
     }
 
-    pub(super) fn counts_as_true(self, job: &Solve) -> bool {
-        self == Self::First || self == Self::Draw && job.draw_wins
+    pub(super) fn counts_as_true(self, draw_wins: bool) -> bool {
+        self == Self::First || self == Self::Draw && draw_wins
     }
 
     pub(super) fn name(self) -> &'static str {

@@ -43,7 +43,7 @@ impl<'a> Inputs<'a> {
             if index > 0 && (paths::is_standard(path) || path.metadata().is_ok_and(|found| !found.is_file()))
             {
                 let first_slot = if job.id.is_some() || field_types[0].is_some() { 0 } else { 1 };
-                field_types[first_slot..].fill(Some(FieldType::Text));
+                field_types[first_slot..].fill(Some(FieldType::TEXT));
                 has_excluded.fill(true);
                 continue;
             }
@@ -57,7 +57,7 @@ impl<'a> Inputs<'a> {
             first.get_or_insert(opened);
         }
         if job.id.is_some() {
-            field_types[0].get_or_insert(FieldType::Text);
+            field_types[0].get_or_insert(FieldType::TEXT);
         }
         let total_bytes = files.iter().map(|file| file_bytes(&file.path)).sum();
         Ok(Self { files, first, is_shared: false, field_types, total_bytes, has_excluded })
@@ -114,7 +114,7 @@ impl<'a> Inputs<'a> {
 pub(super) fn merge_types(types: &mut [Option<FieldType>], more: &[Option<FieldType>]) {
     for (known, &more) in types.iter_mut().zip(more) {
         match (*known, more) {
-            (Some(one), Some(other)) if one != other => *known = Some(FieldType::Text),
+            (Some(one), Some(other)) if one != other => *known = Some(FieldType::TEXT),
             _ => *known = known.or(more),
         }
     }

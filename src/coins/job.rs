@@ -1,7 +1,8 @@
-//! What a caller asks of [`solve`](super::solve), and what it reports.
+//! What a caller asks of [`solve`](super::solve).
 
 use std::path::{Path, PathBuf};
 
+use super::Winner;
 use crate::runtime::display::impl_names;
 
 /// How games are solved. All methods give the same results.
@@ -108,6 +109,8 @@ pub enum CheckedResult {
     SecondTotal,
     /// The label is `L`, `R` or `both`, and is right if it is one of the best moves.
     FirstMove,
+    /// The label has `L` or `R` for each coin, and is right if each move is a best one for the player who makes it.
+    Moves,
 }
 impl_names!(CheckedResult, "result");
 
@@ -128,6 +131,16 @@ impl Check {
     }
 }
 
+/// What [`solve_and_count`](super::solve_and_count) counts the results by.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GroupBy {
+    /// The number of coins in an array.
+    Length,
+    /// The values of a column or key, which holds no coins.
+    Column(String),
+}
+
 /// A job for [`solve`](super::solve). The path `-` is standard input or output.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -143,11 +156,18 @@ pub struct Solve {
     pub moves: bool,
     /// Whether to add a column with the ends at which the first player loses nothing.
     pub first_move: bool,
-    /// Adds a last column `correct`. An array whose label cannot be read is bad.
-    pub check: Option<Check>,
+    /// Whether to add the columns `length` and `coins`.
+    pub with_coins: bool,
+    /// Writes only the results with this winner. Indexes and counts are still those of all arrays.
+    pub only: Option<Winner>,
+    /// Each adds a column to the end of the results: `correct`, with its [suffix](Self::check_suffixes). A label that
+    /// cannot be read is wrong, and one warning quotes the first.
+    pub checks: Vec<Check>,
+    /// Asks for [`Breakdown::groups`](super::Breakdown::groups).
+    pub by: Option<GroupBy>,
     /// Whether a draw counts as true, in [`OutputFormat::Bool`] and against a winner that is given as true or false.
     pub draw_wins: bool,
-    /// Whether only the [`Summary`] is wanted. Nothing is then written to `output`.
+    /// Whether only the counts are wanted. Nothing is then written to `output`.
     pub summary_only: bool,
     /// The inputs' format. By default it is recognised by content.
     pub from: Option<InputFormat>,
@@ -166,9 +186,9 @@ pub struct Solve {
     pub column: Option<String>,
     /// The column or key to copy into the output column `id`. By default the one named `id`, if any.
     pub id: Option<String>,
-    /// Columns that hold no coins, and are copied to the end of each result.
+    /// Columns that are copied to the end of each result. They hold no coins, unless no other column does.
     pub keep: Vec<String>,
-    /// Whether ids and kept values from JSON go to Parquet as integers, floats or booleans, instead of as strings.
+    /// Whether ids and kept values from JSON go to Parquet as integers, floats, booleans or lists, instead of as strings.
     pub keep_types: bool,
     /// Columns that hold no coins, and are ignored.
     pub exclude: Vec<String>,
@@ -186,7 +206,10 @@ impl Solve {
             method: Method::Auto,
             moves: false,
             first_move: false,
-            check: None,
+            with_coins: false,
+            only: None,
+            checks: vec![],
+            by: None,
             draw_wins: false,
             summary_only: false,
             from: None,
@@ -204,44 +227,41 @@ impl Solve {
         }
     }
 
-    pub(super) fn checks(&self, result: CheckedResult) -> bool {
-        self.check.as_ref().is_some_and(|check| check.result == result)
+    /// What tells the names of each check's column and counts apart. A lone check has no suffix. Of several, each has its
+    /// result, as in `correct_winner`, and then its column too if another checks the same result.
+    pub fn check_suffixes(&self) -> Vec<String> {
+        let suffix = |Check { result, column }: &Check| match self.checks_of(*result) {
+            _ if self.checks.len() == 1 => String::new(),
+            1 => format!("_{result}"),
+            _ => format!("_{result}_{column}"),
+        };
+        self.checks.iter().map(suffix).collect()
+    }
+
+    /// The number of checks of `result`.
+    pub(super) fn checks_of(&self, result: CheckedResult) -> usize {
+        self.checks.iter().filter(|check| check.result == result).count()
+    }
+
+    pub(super) fn checked_results(&self) -> Vec<CheckedResult> {
+        self.checks.iter().map(|check| check.result).collect()
+    }
+
+    /// Whether its results need the coins themselves, and not only their score.
+    pub(super) fn needs_all_coins(&self) -> bool {
+        self.with_coins && !self.summary_only || self.checks_of(CheckedResult::Moves) > 0
+    }
+
+    /// The column that the results are counted by.
+    pub(super) fn by_column(&self) -> Option<&String> {
+        match &self.by {
+            Some(GroupBy::Column(name)) => Some(name),
+            _ => None,
+        }
     }
 
     /// The file of results, if there is one.
     pub(super) fn results_path(&self) -> Option<&Path> {
         (!self.summary_only).then_some(&self.output)
     }
-
-    /// The number of slots for what an array has beside its coins: its id, each kept field, and a label.
-    pub(super) fn slots(&self) -> usize {
-        self.keep.len() + 2
-    }
-
-    /// The slot of the label. It is the last, unless the label's column is copied to the results too.
-    pub(super) fn label_slot(&self) -> Option<usize> {
-        let column = &self.check.as_ref()?.column;
-        if self.id.as_ref() == Some(column) {
-            return Some(0);
-        }
-        Some(1 + self.keep.iter().position(|kept| kept == column).unwrap_or(self.keep.len()))
-    }
-}
-
-/// What a finished job did.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Summary {
-    /// The number of arrays, bad ones included.
-    pub arrays: u64,
-    /// The number of bad arrays, which only [`Solve::keep_going`] lets pass.
-    pub invalid: u64,
-    /// The number of games that the first player wins.
-    pub first: u64,
-    /// The number of games that the second player wins.
-    pub second: u64,
-    /// The number of draws.
-    pub draw: u64,
-    /// With a [`Check`], the number of arrays whose label is right.
-    pub correct: Option<u64>,
 }

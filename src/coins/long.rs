@@ -2,13 +2,13 @@
 
 use super::{
     Method,
-    claim::Claim,
+    array_fields::ArrayFields,
     coin_buffer::{Array, CoinBuffer, Width, hole, scale_all, size_of_all, too_large},
     fault::ArrayFault,
     method::{self, Fusion, Score, Solver},
     number::scale_up,
     setup::JobSetup,
-    write::{GameResult, ResultRows},
+    write::{ArrayCoins, GameResult, ResultRows},
 };
 use crate::{
     Error, Message, Result, Setting,
@@ -16,6 +16,8 @@ use crate::{
 };
 
 const COIN_BYTES: u64 = size_of::<i128>() as u64;
+/// Beside kept coins there are three rows of the DP; or a residue, its replay and the coins' text.
+const KEPT_COPIES: u64 = 4;
 
 /// What is known of some coins without keeping them.
 #[derive(Default)]
@@ -31,16 +33,17 @@ struct Sums {
     padded: bool,
 }
 
-/// What a long array has beside its coins. The id and the kept fields are encoded.
-pub(super) struct LongArrayFields {
-    pub id: Vec<u8>,
-    pub kept: Vec<u8>,
-    pub claim: Option<Claim>,
+/// Whether the coins of a long array are needed, and not only its residue.
+pub(super) fn keeps_coins(fields: &ArrayFields, setup: &JobSetup) -> bool {
+    let JobSetup { job, aim, .. } = setup;
+    aim.method.is_quadratic() || job.needs_all_coins() || fields.copies_coins()
 }
 
 /// Consecutive coins of a long array, or their residue.
 pub(super) struct Stretch {
     coins: Vec<i128>,
+    /// Whether the array [keeps its coins](keeps_coins).
+    pub keeps_coins: bool,
     /// Coins that are too large to be exact have no sums.
     sums: Option<Sums>,
     pub lease: Lease,
@@ -48,7 +51,12 @@ pub(super) struct Stretch {
 
 impl Stretch {
     /// Empties `coin_buffer`, whose open array but for its first `skipped` coins is the stretch.
-    pub fn take(coin_buffer: &mut CoinBuffer, skipped: usize, setup: &JobSetup) -> Result<Self> {
+    pub fn take(
+        coin_buffer: &mut CoinBuffer,
+        skipped: usize,
+        keeps_coins: bool,
+        setup: &JobSetup,
+    ) -> Result<Self> {
         let padded = coin_buffer.is_padded();
         let mut fusion = Fusion::default();
         let sums = coin_buffer.close().ok().map(|mut array| {
@@ -62,7 +70,7 @@ impl Stretch {
                 sign = -sign;
             });
             // Stretches can be fused apart if the array needs nothing but its residue kept.
-            match !setup.job.moves && !setup.aim.method.is_quadratic() {
+            match !setup.job.moves && !keeps_coins {
                 true if setup.aim.finds_first_move => fusion.extend_inside(coin_buffer.coins(&array)),
                 true if sums.size <= i64::MAX.into() => {
                     let mut narrow = Fusion::default();
@@ -77,13 +85,14 @@ impl Stretch {
         coin_buffer.clear();
         let lease =
             setup.cx.memory.lease(COIN_BYTES * fusion.residue.len() as u64, "a stretch of a long array")?;
-        Ok(Self { coins: fusion.residue, sums, lease })
+        Ok(Self { coins: fusion.residue, keeps_coins, sums, lease })
     }
 }
 
-fn what_is_kept(setup: &JobSetup) -> Message {
+fn what_is_kept(keeps_coins: bool, setup: &JobSetup) -> Message {
     match setup.aim.method {
         method if method.is_quadratic() => message!(Setting::Method.named(method), " on this array"),
+        _ if keeps_coins => "holding all coins of this array, to copy them or to check its moves".into(),
         _ if setup.job.moves => message!(Setting::Moves, " on this array"),
         _ => "the fusion residue of this array".into(),
     }
@@ -94,7 +103,8 @@ pub(super) struct LongArray {
     /// The line or row where the array starts.
     place: u64,
     sums: Sums,
-    /// For the quadratic methods, the residue is the coins themselves.
+    keeps_coins: bool,
+    /// Where the array keeps its coins, they stand here in place of the residue.
     fusion: Fusion<i128>,
     /// The residue between the first and the last coin, if fusion is to find the first move.
     inside: Fusion<i128>,
@@ -105,12 +115,13 @@ pub(super) struct LongArray {
 }
 
 impl LongArray {
-    pub fn new(place: u64, setup: &JobSetup) -> Self {
+    pub fn new(place: u64, keeps_coins: bool, setup: &JobSetup) -> Self {
         let fusion = if setup.job.moves { Fusion::with_moves() } else { Fusion::default() };
         let lease = setup.cx.memory.empty_lease();
         Self {
             place,
             sums: Sums::default(),
+            keeps_coins,
             fusion,
             inside: Fusion::default(),
             no_residue: None,
@@ -167,11 +178,12 @@ impl LongArray {
         if self.no_residue.is_some() {
             return Ok(());
         }
-        // The DP takes three more rows. Moves take a length for each fused coin, and two copies of the letters.
-        let copies =
-            if quadratic { 4 } else { 1 } + if setup.job.moves { 1 + u64::from(quadratic) } else { 0 };
+        // Moves take a length for each fused coin, and two copies of the letters.
+        let keeps_coins = self.keeps_coins;
+        let copies = if keeps_coins { KEPT_COPIES } else { 1 }
+            + if setup.job.moves { 1 + u64::from(keeps_coins) } else { 0 };
         let kept = (self.fusion.residue.len() + stretch.coins.len()) as u64;
-        let fuses_inside = setup.aim.finds_first_move && !quadratic;
+        let fuses_inside = setup.aim.finds_first_move && !keeps_coins;
         let kept_inside =
             if fuses_inside { (self.inside.residue.len() + stretch.coins.len()) as u64 } else { 0 };
         let bytes = COIN_BYTES * (copies * kept + kept_inside)
@@ -180,7 +192,7 @@ impl LongArray {
             if fuses_inside {
                 self.inside.extend_inside(stretch.coins.iter().copied());
             }
-            if quadratic {
+            if keeps_coins {
                 self.fusion.residue.extend(stretch.coins);
             } else {
                 self.fusion.extend(stretch.coins.into_iter());
@@ -193,10 +205,11 @@ impl LongArray {
         // A larger budget also holds more pieces in flight.
         let extent = if growth.is_some() { "if it goes on like this" } else { "as far as it has been read" };
         let all_bytes = (bytes as f64 * 1.25 * growth.unwrap_or(1.0)) as u64;
-        let error = setup.cx.memory.refusal(all_bytes, message!(what_is_kept(setup), ", {extent},"));
+        let error =
+            setup.cx.memory.refusal(all_bytes, message!(what_is_kept(keeps_coins, setup), ", {extent},"));
         let error = error.wanting(Some(bytes));
         match method {
-            Method::Parity if !setup.job.moves => self.no_residue = Some(error),
+            Method::Parity if !setup.job.moves && !keeps_coins => self.no_residue = Some(error),
             _ if quadratic => return Err(method::or_linear(error)),
             _ => return Err(error),
         }
@@ -206,19 +219,15 @@ impl LongArray {
     /// Returns the array's row, unless it is refused. Its fault, if it has one, goes to `faults`.
     pub fn finish(
         mut self,
-        ending: &LongArrayFields,
+        mut fields: ArrayFields,
         faults: &mut Vec<ArrayFault>,
         setup: &JobSetup,
     ) -> Result<ResultRows> {
         let mut rows = ResultRows::default();
-        if let Some(check) = &setup.job.check
-            && ending.claim.is_none()
-            && self.fault.is_none()
-        {
-            self.fault =
-                Claim::of_missing(self.sums.count, check).err().map(|flaw| ArrayFault::bad(self.place, flaw));
-        }
-        if let Err(error) = self.write(ending, &mut rows, setup) {
+        let written = self.write(&mut fields, &mut rows, setup);
+        // The row takes over from all that made it.
+        drop((fields, self.fusion, self.inside, self.lease));
+        if let Err(error) = written.and_then(|()| rows.lease(0, setup.cx)) {
             faults.push(ArrayFault::refusal(self.place, error)?);
             return Ok(ResultRows::default());
         }
@@ -226,57 +235,60 @@ impl LongArray {
         Ok(rows)
     }
 
-    fn write(
-        &mut self,
-        LongArrayFields { id, kept, claim }: &LongArrayFields,
-        rows: &mut ResultRows,
-        setup: &JobSetup,
-    ) -> Result<()> {
+    fn write(&mut self, fields: &mut ArrayFields, rows: &mut ResultRows, setup: &JobSetup) -> Result<()> {
         if self.fault.is_some() {
-            return setup.encoder.row(None, id, kept, rows);
+            fields.end(None, setup)?;
+            return fields.add_row(0, None, setup, rows);
         }
-        let score = self.score(setup)?;
-        let places = self.sums.places;
+        let (coin_buffer, array) = self.take_coins(setup);
+        let coins = ArrayCoins { length: self.sums.count, ..ArrayCoins::of(&coin_buffer, &array) };
+        self.fault =
+            fields.end(Some(coins), setup)?.map(|cause| ArrayFault::unreadable_label(self.place, cause));
+        let score = if self.keeps_coins {
+            let mut scores = vec![];
+            let mut solver = Solver::new(setup.aim, &setup.large_table, setup.cx);
+            solver.solve(
+                &coin_buffer,
+                std::slice::from_ref(&array),
+                &mut fields.claims.sequences,
+                &mut scores,
+            )?;
+            scores[0]
+        } else {
+            self.score_of_residue(setup)?
+        };
         let mut moves = vec![];
         self.fusion.moves(&mut moves);
-        let is_correct = claim.map(|claim| claim.is_right(score, places, setup.job));
-        setup.encoder.row(Some(GameResult { score, places, moves: &moves, is_correct }), id, kept, rows)?;
-        // The row takes over from all that made it.
-        drop(moves);
-        self.fusion = Fusion::default();
-        self.inside = Fusion::default();
-        self.lease.shrink_to(0);
-        rows.lease(0, setup.cx)
+        fields.add_row(0, Some(GameResult { score, coins, moves: &moves }), setup, rows)
     }
 
-    fn score(&mut self, setup: &JobSetup) -> Result<Score> {
+    /// The coins, if the array has kept them. They leave their residue in their place, if moves are wanted.
+    fn take_coins(&mut self, setup: &JobSetup) -> (CoinBuffer, Array) {
+        let mut coin_buffer = CoinBuffer::default();
+        let coins = if self.keeps_coins { std::mem::take(&mut self.fusion.residue) } else { vec![] };
+        if setup.job.moves {
+            self.fusion.extend(coins.iter().copied());
+        }
+        let width = if self.sums.size > i64::MAX.into() { Width::Wide } else { Width::Narrow };
+        let array = Array { range: 0..coins.len(), width, places: self.sums.places };
+        if array.is_wide() {
+            coin_buffer.wide = coins;
+        } else {
+            coin_buffer.narrow = coins.into_iter().map(|coin| coin as i64).collect();
+        }
+        (coin_buffer, array)
+    }
+
+    fn score_of_residue(&mut self, setup: &JobSetup) -> Result<Score> {
         let sum = self.sums.sum;
         let with_margin = |margin| Score { sum, margin, first_move: None };
         if let Some(error) = self.no_residue.take() {
             let first_wins = self.sums.count.is_multiple_of(2) && self.sums.alternating_sum != 0;
             return if first_wins { Ok(with_margin(1)) } else { Err(error) };
         }
-        if !setup.aim.method.is_quadratic() {
-            return Ok(match setup.aim.finds_first_move {
-                true => self.inside.score_by_ends(sum),
-                false => with_margin(self.fusion.margin()),
-            });
-        }
-        let mut coin_buffer = CoinBuffer::default();
-        let coins = std::mem::take(&mut self.fusion.residue);
-        if setup.job.moves {
-            self.fusion.extend(coins.iter().copied());
-        }
-        let width = if self.sums.size > i64::MAX.into() { Width::Wide } else { Width::Narrow };
-        let array = Array { range: 0..coins.len(), width, places: 0 };
-        if array.is_wide() {
-            coin_buffer.wide = coins;
-        } else {
-            coin_buffer.narrow = coins.into_iter().map(|coin| coin as i64).collect();
-        }
-        let mut scores = vec![];
-        let mut solver = Solver::new(setup.aim, &setup.large_table, setup.cx);
-        solver.solve(&coin_buffer, &[array], &mut scores)?;
-        Ok(scores[0])
+        Ok(match setup.aim.finds_first_move {
+            true => self.inside.score_by_ends(sum),
+            false => with_margin(self.fusion.margin()),
+        })
     }
 }

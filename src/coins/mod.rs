@@ -20,7 +20,8 @@
 //!
 //! A reader cuts its file into pieces. A worker turns each into a *batch* of integer arrays, solves those in vector lanes
 //! and encodes their rows. One step sees the pieces in order and numbers the rows. An array that is longer than a piece
-//! comes in *stretches*, which that step joins (`long.rs`).
+//! comes in *stretches*, which that step joins (`long.rs`). An array's id, kept fields and labels travel beside its coins
+//! (`array_fields.rs`).
 //!
 //! The start of a text shows its layout (`read/text/sniff.rs` lists them). Every reader of a table, Python's too, asks
 //! `read/columns.rs` which columns are coins.
@@ -28,6 +29,7 @@
 // What only Parquet needs of the other modules is left in them.
 #![cfg_attr(not(feature = "parquet"), allow(dead_code, unused_imports, clippy::large_enum_variant))]
 
+mod array_fields;
 mod attempt;
 mod batch;
 mod claim;
@@ -37,6 +39,7 @@ mod counts;
 mod fault;
 mod folder;
 mod game;
+mod groups;
 mod inputs;
 mod job;
 mod long;
@@ -49,16 +52,19 @@ mod ranks;
 mod read;
 mod setup;
 mod sizes;
+mod slots;
 mod solve;
 #[cfg(test)]
 mod tests;
 mod write;
 
+pub use claim::Verdict;
+pub use counts::{Breakdown, CheckCounts, Counts, Group, GroupValue, Summary};
 pub use game::{FirstMove, Outcome, Winner, first_player_wins, play};
-pub use job::{Check, CheckedResult, InputFormat, Method, OutputFormat, Solve, Summary, Thousands};
+pub use job::{Check, CheckedResult, GroupBy, InputFormat, Method, OutputFormat, Solve, Thousands};
 pub use many::{Game, Games, Row, play_each};
 pub use random::{Random, random};
 pub use read::{CellKind, CoinColumns, DataFrame, FrameColumn};
-pub use solve::solve;
+pub use solve::{solve, solve_and_count};
 
 const NO_PARQUET: &str = "this build of gigalife lacks the feature `parquet`";

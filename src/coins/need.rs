@@ -53,6 +53,8 @@ pub(super) struct FileNeed {
     pub reader_bytes: Estimate,
     /// The coins of its longest array.
     pub coins: Estimate,
+    /// Whether those are copied to the results.
+    pub are_coins_kept: bool,
     pub arrays: u64,
 }
 
@@ -102,7 +104,7 @@ fn job_bytes(files: &[InputFile], job: &Solve, cx: &Context) -> Option<Estimate>
         };
         // The first file stays open while the others are looked at.
         let open_bytes = Estimate::exactly(need.open_bytes.saturating_mul(files.len().min(2) as u64));
-        bytes = bytes.max(open_bytes.plus(need.reader_bytes).plus(array_bytes(need.coins, job)));
+        bytes = bytes.max(open_bytes.plus(need.reader_bytes).plus(array_bytes(&need, job)));
         arrays = arrays.saturating_add(need.arrays);
     }
     let bytes = bytes.plus(Estimate::exactly(LEAST_JOB_BYTES));
@@ -120,18 +122,18 @@ impl FileNeed {
     }
 }
 
-/// What is kept of an array of so many `coins`. Its residue is likely to be tiny, but is all of a sorted array.
-fn array_bytes(coins: Estimate, job: &Solve) -> Estimate {
+/// What is kept of the array with the most coins. Its residue is likely to be tiny, but is all of a sorted array.
+fn array_bytes(&FileNeed { coins, are_coins_kept, .. }: &FileNeed, job: &Solve) -> Estimate {
     const COIN_BYTES: u64 = size_of::<i128>() as u64;
     /// A move is found, encoded, and copied several times on its way to Parquet.
     const MOVE_BYTES: u64 = 8;
-    /// The coins, three rows of the DP, and two copies for the moves.
-    const QUADRATIC_COPIES: u64 = 6;
+    /// The coins, three rows of the DP or as much for their text, and two copies for the moves.
+    const KEPT_COPIES: u64 = 6;
     let move_bytes = if job.moves { MOVE_BYTES } else { 0 };
     let with_copies = |coins: u64, copies: u64| coins.saturating_mul(copies * COIN_BYTES + move_bytes);
-    if job.method.is_quadratic() {
+    if job.method.is_quadratic() || job.needs_all_coins() || are_coins_kept {
         let table_bytes = |coins| method::table_bytes(job.method, coins as usize);
-        return coins.map(|coins| with_copies(coins, QUADRATIC_COPIES).saturating_add(table_bytes(coins)));
+        return coins.map(|coins| with_copies(coins, KEPT_COPIES).saturating_add(table_bytes(coins)));
     }
     let residues = 1 + u64::from(job.moves) + u64::from(Aim::of(job).finds_first_move);
     Estimate { likely: with_copies(coins.likely, 0), most: with_copies(coins.most, residues) }

@@ -11,14 +11,15 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    OutputFormat, Solve, Summary,
+    Breakdown, OutputFormat, Solve,
     attempt::{self, Solved},
+    claim::unreadable_warning,
     counts::GameCounts,
     fault::{ArrayFault, FileLabel, Report},
     folder::InputFile,
     inputs::{Inputs, file_bytes, merge_types},
     setup::JobSetup,
-    write::{self, Recipient, ResultRows, RowEncoder},
+    write::{self, Recipient, ResultRows, RowEncoder, SavedRows},
 };
 use crate::{
     Error, Result, Setting,
@@ -38,15 +39,14 @@ const REPORTS_AT_ONCE: usize = 512;
 #[derive(Serialize, Deserialize)]
 struct RankSummary {
     counts: GameCounts,
-    /// The length of the rank's results, without their indexes.
-    row_bytes: u64,
+    first_unreadable: Option<(FileLabel, ArrayFault)>,
     /// The lines or rows that the rank has read of a file that all share.
     places: u64,
     reports: u64,
     failure: Option<(FileLabel, ArrayFault)>,
 }
 
-pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Summary> {
+pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Breakdown> {
     let format = write::format_of(job)?;
     if format == OutputFormat::Parquet {
         return Err(Error::options(message!(
@@ -69,20 +69,27 @@ pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Su
     let output = job.results_path().map(|path| Output::create_for_team(path, cx)).transpose()?;
     let mut setup = JobSetup::new(job, RowEncoder::new(job, format, &inputs.field_types, cx), cx)?;
     let mut scratch = RankScratch::new(cx)?;
-    let Solved { counts, places, failure } = attempt::solve_all(&mut inputs, &mut setup, &mut scratch)?;
+    let Solved { counts, groups, first_unreadable, places, failure } =
+        attempt::solve_all(&mut inputs, &mut setup, &mut scratch)?;
     let places = if one_file { places } else { 0 };
-    let account =
-        RankSummary { counts, row_bytes: scratch.row_bytes, places, reports: scratch.report_count, failure };
+    let account = RankSummary { counts, first_unreadable, places, reports: scratch.report_count, failure };
     let accounts = cx.team.all_gather(Ok(account))?;
-    scratch.deliver_reports(&accounts, cx)?;
+    let first_unreadable = scratch.deliver_reports(&accounts, cx)?;
+    // The workers' memory is free for the groups of the other ranks.
+    let encoder = setup.into_encoder();
+    let groups = groups.of_all_ranks(job, cx)?;
     if let Some(output) = output {
-        scratch.write_rows(output, &accounts[..cx.team.rank()], &setup.encoder, cx)?;
+        let first_index = accounts[..cx.team.rank()].iter().map(|account| account.counts.arrays()).sum();
+        scratch.write_rows(output, first_index, &encoder, cx)?;
     }
     let mut all = GameCounts::default();
-    for account in accounts {
-        all += account.counts;
+    for account in &accounts {
+        all += &account.counts;
     }
-    Ok(all.summary(job))
+    if let Some(first) = first_unreadable.filter(|_| cx.team.is_leader()) {
+        cx.warn(unreadable_warning(all.unreadable(), first.message()));
+    }
+    Ok(Breakdown { all: all.finish(job), groups: groups.into_sorted(job) })
 }
 
 fn input_sizes(job: &Solve) -> Result<Vec<u64>> {
@@ -115,9 +122,8 @@ fn files_of_rank(rank: usize, ranks: usize, sizes: &[u64]) -> Range<usize> {
 /// A rank's results and reports, in scratch files.
 struct RankScratch {
     rows: DiskFile,
-    /// The length of the file of `rows`, and that of the results in it.
+    /// The length of the file of `rows`.
     saved_bytes: u64,
-    row_bytes: u64,
     reports: BufWriter<Appender>,
     report_count: u64,
 }
@@ -125,42 +131,48 @@ struct RankScratch {
 impl RankScratch {
     fn new(cx: &Context) -> Result<Self> {
         let reports = BufWriter::new(Appender { file: Arc::new(DiskFile::scratch(cx)?), offset: 0 });
-        Ok(Self { rows: DiskFile::scratch(cx)?, saved_bytes: 0, row_bytes: 0, reports, report_count: 0 })
+        Ok(Self { rows: DiskFile::scratch(cx)?, saved_bytes: 0, reports, report_count: 0 })
     }
 
-    /// Writes this rank's results after those of the `earlier` ranks, and commits.
-    fn write_rows(
-        &self,
-        output: Output,
-        earlier: &[RankSummary],
-        encoder: &RowEncoder,
-        cx: &Context,
-    ) -> Result<()> {
+    /// Writes this rank's results, whose arrays start at `first_index`, after those of the earlier ranks, and commits.
+    fn write_rows(&self, output: Output, first_index: u64, encoder: &RowEncoder, cx: &Context) -> Result<()> {
         let header = encoder.header();
         let numbering = encoder.numbering();
         let file = output.file().expect("a team's output is a plain file");
         if cx.team.is_leader() {
             file.write_at(0, &header)?;
         }
-        let mut index = earlier.iter().map(|account| account.counts.arrays()).sum();
-        let row_bytes: u64 = earlier.iter().map(|account| account.row_bytes).sum();
-        let mut offset = header.len() as u64 + row_bytes + numbering.bytes(0, index);
-        let mut loaded_bytes = 0;
-        while loaded_bytes < self.saved_bytes {
-            cx.check()?;
-            let rows = ResultRows::load(&self.rows, &mut loaded_bytes, cx)?;
-            offset = numbering.write_at(&rows, index, file, offset)?;
-            index += rows.len() as u64;
-        }
+        let mut own_bytes = 0;
+        self.for_each_saved(cx, |saved| {
+            own_bytes += saved.numbered_bytes(numbering, first_index)?;
+            Ok(())
+        })?;
+        let earlier_bytes: u64 = cx.team.all_gather(Ok(own_bytes))?[..cx.team.rank()].iter().sum();
+        let mut offset = header.len() as u64 + earlier_bytes;
+        self.for_each_saved(cx, |saved| {
+            offset = numbering.write_at(&saved.load(cx)?, first_index + saved.first_index, file, offset)?;
+            Ok(())
+        })?;
         output.commit()
     }
 
+    fn for_each_saved(&self, cx: &Context, mut visit: impl FnMut(&SavedRows) -> Result<()>) -> Result<()> {
+        let mut offset = 0;
+        while offset < self.saved_bytes {
+            cx.check()?;
+            visit(&SavedRows::at(&self.rows, &mut offset)?)?;
+        }
+        Ok(())
+    }
+
     /// Has rank 0 tell of every rank's reports in order, up to the first failure, which all ranks return.
-    fn deliver_reports(&mut self, accounts: &[RankSummary], cx: &Context) -> Result<()> {
+    /// Without one, returns what is wrong with the first label that cannot be read.
+    fn deliver_reports(&mut self, accounts: &[RankSummary], cx: &Context) -> Result<Option<Error>> {
         self.reports.flush().map_err(|cause| Error::io("write", "scratch", cause))?;
         let saved = Input::from_file(self.reports.get_ref().file.clone(), cx)?;
         let mut mine = serde_json::Deserializer::from_reader(saved).into_iter::<Report>();
         let mut places_before = 0;
+        let mut first_unreadable = None;
         let mut warned = HashSet::new();
         for (rank, account) in accounts.iter().enumerate() {
             let error = |origin: &FileLabel, fault: &ArrayFault| {
@@ -183,16 +195,18 @@ impl RankScratch {
             if let Some((origin, fault)) = &account.failure {
                 return Err(error(origin, fault));
             }
+            if let Some((origin, fault)) = &account.first_unreadable {
+                first_unreadable.get_or_insert_with(|| error(origin, fault));
+            }
             places_before += account.places;
         }
-        Ok(())
+        Ok(first_unreadable)
     }
 }
 
 impl Recipient for RankScratch {
-    fn rows(&mut self, rows: ResultRows, _first_index: u64, _chores: &mut Vec<Chore>) -> Result<()> {
-        self.row_bytes += rows.bytes().len() as u64;
-        self.saved_bytes = rows.save(&self.rows, self.saved_bytes)?;
+    fn rows(&mut self, rows: ResultRows, first_index: u64, _chores: &mut Vec<Chore>) -> Result<()> {
+        self.saved_bytes = SavedRows::save(&rows, first_index, &self.rows, self.saved_bytes)?;
         Ok(())
     }
 

@@ -4,10 +4,8 @@ use std::sync::Mutex;
 
 use super::{
     Solve,
-    claim::Claim,
     fault::Flaw,
     method::Aim,
-    number::NumberMark,
     sizes::Sizes,
     write::{Field, RowEncoder},
 };
@@ -20,12 +18,13 @@ use crate::{
     },
 };
 
-/// What all rows of the present file have from its path.
+/// The fields that all rows of the present file have without its reader.
 #[derive(Clone, Default)]
-pub(super) struct PathFields {
-    /// The encoded values, each with its slot.
-    pub encoded: Vec<(usize, Vec<u8>)>,
-    pub claim: Option<Claim>,
+pub(super) struct FileFields {
+    /// The values from its path, each with its slot.
+    pub from_path: Vec<(usize, Vec<u8>)>,
+    /// The slot of its column of lists, if that is kept.
+    pub coins_slot: Option<usize>,
 }
 
 pub(super) struct JobSetup<'a> {
@@ -35,7 +34,7 @@ pub(super) struct JobSetup<'a> {
     pub encoder: RowEncoder<'a>,
     pub sizes: Sizes,
     pub large_table: Mutex<()>,
-    path_fields: Mutex<PathFields>,
+    file_fields: Mutex<FileFields>,
     workers_lease: Lease,
 }
 
@@ -55,32 +54,28 @@ impl<'a> JobSetup<'a> {
             encoder,
             sizes,
             large_table: Mutex::new(()),
-            path_fields: Mutex::default(),
+            file_fields: Mutex::default(),
             workers_lease,
         })
     }
 
     /// Sets the fields that batches made from now on give to every row.
-    pub fn set_path_fields(&self, fields: &[(usize, Vec<u8>)]) -> Result<(), Flaw> {
-        let mut all = PathFields::default();
-        for (slot, text) in fields {
-            if let Some(check) = &self.job.check
-                && self.job.label_slot() == Some(*slot)
-            {
-                all.claim = Claim::read(text, NumberMark::Point, check)?;
-            }
-            if *slot < self.encoder.fields() {
-                let mut encoded = vec![];
-                self.encoder.field(Field::Text(text), &mut encoded)?;
-                all.encoded.push((*slot, encoded));
-            }
+    pub fn set_file_fields(&self, fields: FileFields) -> Result<(), Flaw> {
+        for (slot, text) in fields.from_path.iter().filter(|(slot, _)| *slot < self.encoder.fields()) {
+            self.encoder.field(*slot, Field::Text(text), &mut vec![])?;
         }
-        *self.path_fields.lock().expect("nothing panics under this lock") = all;
+        *self.file_fields.lock().expect("nothing panics under this lock") = fields;
         Ok(())
     }
 
-    pub fn path_fields(&self) -> PathFields {
-        self.path_fields.lock().expect("nothing panics under this lock").clone()
+    pub fn file_fields(&self) -> FileFields {
+        self.file_fields.lock().expect("nothing panics under this lock").clone()
+    }
+
+    /// Gives the workers' memory back.
+    pub fn into_encoder(self) -> RowEncoder<'a> {
+        platform::release_free_pages();
+        self.encoder
     }
 
     /// Goes down to one worker and the smallest pieces, if that may make room for `wanted_bytes`.

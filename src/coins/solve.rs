@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::{
-    CheckedResult, OutputFormat, Solve, Summary,
+    Breakdown, Check, CheckedResult, OutputFormat, Solve, Summary,
     attempt::{self, Solved},
+    claim::unreadable_warning,
     folder::{self, InputFile},
     inputs::Inputs,
     need::{self, Refused},
@@ -34,14 +35,54 @@ use crate::{
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
+    solve_and_count(job, resources).map(|breakdown| breakdown.all.summary)
+}
+
+/// Does what [`solve`] does, and returns the counts of each check and each group too.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let answers = folder.path().join("answers.csv");
+/// use gigalife::coins::{self, Check, CheckedResult, GroupBy, Solve};
+///
+/// std::fs::write(&answers, "coins,play\n\"[1, 2]\",RL\n\"[1, 2]\",LL\n\"[3, 2, 2]\",LRL\n")?;
+/// let mut job = Solve::new([answers], "-");
+/// job.summary_only = true;
+/// job.checks.push(Check::new(CheckedResult::Moves, "play"));
+/// job.by = Some(GroupBy::Length);
+/// let pairs = &coins::solve_and_count(&job, &gigalife::Resources::default())?.groups[0].counts;
+/// assert_eq!((pairs.summary.arrays, pairs.checks[0].correct), (2, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn solve_and_count(job: &Solve, resources: &Resources) -> Result<Breakdown> {
+    if let Some(twice) = job.checks.iter().enumerate().find(|(at, check)| job.checks[..*at].contains(check)) {
+        let Check { result, column } = twice.1;
+        return Err(Error::options(message!(
+            Setting::Check.named(format!("{result}={column}")),
+            " is given twice"
+        )));
+    }
     let cx = Context::new(resources, job.results_path())?;
     let files = folder::files_of(job);
     // Ranks go on together, or not at all.
     cx.team.all_gather(files.as_ref().map(drop).map_err(Error::clone))?;
     let files = &files?;
-    let job = &Solve { inputs: files.iter().map(|file| file.path.clone()).collect(), ..job.clone() };
+    let inputs = files.iter().map(|file| file.path.clone()).collect();
+    // A column called `id` is still the id where the results are counted by it.
+    let is_id = |name: &&String| name.eq_ignore_ascii_case("id") && !job.keep.contains(name);
+    let id = job.id.as_ref().or(job.by_column().filter(is_id)).cloned();
+    let job = &Solve { inputs, id, ..job.clone() };
     let cx = &cx.guarded_by(Guard::of(job.inputs.iter().map(PathBuf::as_path)));
-    if job.draw_wins && job.to != Some(OutputFormat::Bool) && !job.checks(CheckedResult::Winner) {
+    warn_of_idle_options(job, cx);
+    cx.team.end_together(if cx.team.is_shared() {
+        ranks::solve(job, files, cx)
+    } else {
+        solve_alone(job, files, cx)
+    })
+}
+
+fn warn_of_idle_options(job: &Solve, cx: &Context) {
+    if job.draw_wins && job.to != Some(OutputFormat::Bool) && job.checks_of(CheckedResult::Winner) == 0 {
         cx.warn(message!(
             Setting::DrawWins,
             " changes nothing without ",
@@ -51,24 +92,26 @@ pub fn solve(job: &Solve, resources: &Resources) -> Result<Summary> {
             ])
         ));
     }
-    if job.summary_only && (job.moves || job.to.is_some()) {
-        cx.warn(message!(Setting::Summary, " alone writes no results").and(message!(
-            "add ",
-            Setting::Output.placeholder("FILE"),
-            " for those of ",
-            Message::any_of([Setting::Moves, Setting::To])
-        )));
+    let of_results = [
+        (job.moves, Setting::Moves),
+        (job.with_coins, Setting::WithCoins),
+        (job.only.is_some(), Setting::Only),
+        (job.to.is_some(), Setting::To),
+    ];
+    if let Some((_, setting)) = of_results.into_iter().find(|&(is_given, _)| is_given && job.summary_only) {
+        let advice = message!("add ", Setting::Output.placeholder("FILE"), " for those of ", setting);
+        cx.warn(message!(Setting::Summary, " alone writes no results").and(advice));
     }
-    cx.team.end_together(if cx.team.is_shared() {
-        ranks::solve(job, files, cx)
-    } else {
-        solve_alone(job, files, cx)
-    })
 }
 
-fn solve_alone(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Summary> {
+fn solve_alone(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Breakdown> {
     let (error, refused) = match solve_and_write(job, files, cx) {
-        Ok(Solved { counts, failure: None, .. }) => return Ok(counts.summary(job)),
+        Ok(Solved { counts, groups, first_unreadable, failure: None, .. }) => {
+            if let Some((origin, fault)) = first_unreadable {
+                cx.warn(unreadable_warning(counts.unreadable(), origin.error(&fault).message()));
+            }
+            return Ok(Breakdown { all: counts.finish(job), groups: groups.into_sorted(job) });
+        }
         Ok(Solved { failure: Some((origin, fault)), .. }) => (origin.error(&fault), Refused::Array),
         Err(error) => (error, Refused::Other),
     };

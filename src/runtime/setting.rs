@@ -106,8 +106,14 @@ pub enum Setting {
     Moves,
     /// Writing the best first move.
     FirstMove,
-    /// The column that results are checked against.
+    /// Writing the length and the coins of each array.
+    WithCoins,
+    /// Writing only the results of one winner.
+    Only,
+    /// The columns that results are checked against.
     Check,
+    /// What the results are counted by.
+    By,
     /// Counting a draw as a win.
     DrawWins,
     /// Counting the results, and writing none.
@@ -241,7 +247,10 @@ impl Setting {
             Self::Method => "Solve::method",
             Self::Moves => "Solve::moves",
             Self::FirstMove => "Solve::first_move",
-            Self::Check => "Solve::check",
+            Self::WithCoins => "Solve::with_coins",
+            Self::Only => "Solve::only",
+            Self::Check => "Solve::checks",
+            Self::By => "Solve::by",
             Self::DrawWins => "Solve::draw_wins",
             Self::Summary => "Solve::summary_only",
             Self::Decimals => "Solve::decimals",

@@ -99,6 +99,8 @@ fn coins_as_text() {
         "gigalife coins random --arrays 80000 --length 50 --values 1..1e15 -o a.csv BOUND",
         "gigalife coins solve a.csv -o results.csv BOUND",
         "cat a.csv | gigalife coins solve BOUND | cmp - results.csv",
+        "gigalife coins solve a.csv --with-coins --moves -o problems.jsonl BOUND",
+        "gigalife coins solve problems.jsonl --check moves=moves --check winner=winner --summary --by length BOUND",
     ];
     assert_within(&folder, 16, &lines);
     assert!(file_bytes(&folder, "a.csv") > 60 * MIB);
@@ -110,6 +112,7 @@ fn coins_as_parquet() {
     let lines = [
         "gigalife coins random --arrays 160000 --length 50 --values 1..1e17 -o a.parquet BOUND",
         "gigalife coins solve a.parquet -o results.parquet BOUND",
+        "gigalife coins solve a.parquet --keep coins -o problems.parquet BOUND",
     ];
     assert_within(&folder, 24, &lines);
     assert!(file_bytes(&folder, "a.parquet") > 56 * MIB);
@@ -194,6 +197,7 @@ fn texts_of_coins_run_or_are_refused_with_a_size_that_does() {
         "coins solve bad.txt --keep-going",
         "coins solve long-id.csv -o out.parquet",
         "coins solve valley.txt --moves",
+        "coins solve valley.txt --with-coins -o out.parquet",
         "coins solve wide.csv -o out.csv.zst",
     ];
     assert_advice_holds(&folder, 2, 0, &jobs);

@@ -1,6 +1,7 @@
 //! Rows of Python objects. They are copied first, since workers run without the GIL.
 
 use gigalife::coins::Row;
+use numpy::{PyArray1, PyArrayMethods};
 use pyo3::{
     exceptions::{PyMemoryError, PyTypeError},
     prelude::*,
@@ -48,21 +49,33 @@ impl Coin {
 pub fn play_lists<'py>(rows: &Bound<'py, PyAny>, arguments: PlayArguments) -> PyResult<Columns<'py>> {
     let py = rows.py();
     let mut coins = vec![];
-    let mut ends = vec![0];
+    // The rows that are arrays of int64 take a third of the memory here.
+    let mut wholes = vec![];
+    let mut ends = vec![(0, 0)];
+    let no_memory = |_| PyMemoryError::new_err("the coins do not fit in memory");
     for (index, row) in rows.try_iter()?.enumerate() {
+        let row = row?;
         let no_list = |_| PyTypeError::new_err(format!("row {index} (counted from 0) is no list of coins"));
-        for object in row?.try_iter().map_err(no_list)? {
-            if coins.len() % COINS_PER_SIGNAL_CHECK == 0 {
-                py.check_signals()?;
-                let reserved = coins.try_reserve(COINS_PER_SIGNAL_CHECK);
-                reserved.map_err(|_| PyMemoryError::new_err("the coins do not fit in memory"))?;
+        if let Ok(array) = row.cast::<PyArray1<i64>>()
+            && let Ok(array) = array.try_readonly()?.as_slice()
+        {
+            wholes.try_reserve(array.len()).map_err(no_memory)?;
+            wholes.extend_from_slice(array);
+        } else {
+            for object in row.try_iter().map_err(no_list)? {
+                if coins.len() % COINS_PER_SIGNAL_CHECK == 0 {
+                    py.check_signals()?;
+                    coins.try_reserve(COINS_PER_SIGNAL_CHECK).map_err(no_memory)?;
+                }
+                coins.push(Coin::of(&object?)?);
             }
-            coins.push(Coin::of(&object?)?);
         }
-        ends.push(coins.len());
+        ends.push((coins.len(), wholes.len()));
     }
     let read = |index: usize, row: &mut Row| {
-        for coin in &coins[ends[index]..ends[index + 1]] {
+        let ((coins_start, wholes_start), (coins_end, wholes_end)) = (ends[index], ends[index + 1]);
+        row.extend_from_slice(&wholes[wholes_start..wholes_end]);
+        for coin in &coins[coins_start..coins_end] {
             coin.add_to(row);
         }
     };

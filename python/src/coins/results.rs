@@ -1,6 +1,6 @@
 //! The results of many games, column by column.
 
-use gigalife::coins::{FirstMove, Game, Games, Winner};
+use gigalife::coins::{FirstMove, Game, Games, Verdict, Winner};
 use numpy::{Element, PyArray1, PyArrayMethods, dtype};
 use pyo3::prelude::*;
 
@@ -20,6 +20,8 @@ pub struct Columns<'py> {
     exact: Vec<Exact>,
     /// Each line of play comes with the index of its row.
     moves: Vec<(usize, String)>,
+    /// For each row in turn, whether each of its labels is right.
+    correct: Bound<'py, PyArray1<bool>>,
 }
 
 /// The same columns as plain slices, which workers can fill without the GIL.
@@ -30,6 +32,7 @@ pub struct ColumnSlices<'a> {
     first_moves: &'a mut [u8],
     exact: &'a mut Vec<Exact>,
     moves: &'a mut Vec<(usize, String)>,
+    correct: &'a mut [bool],
 }
 
 impl<'py> Columns<'py> {
@@ -41,6 +44,7 @@ impl<'py> Columns<'py> {
             first_moves: zeros(py, if job.first_move { job.count } else { 0 })?,
             exact: vec![],
             moves: vec![],
+            correct: zeros(py, job.count * job.checks.len())?,
         })
     }
 
@@ -52,13 +56,14 @@ impl<'py> Columns<'py> {
             first_moves: self.first_moves.readwrite().as_slice_mut()?,
             exact: &mut self.exact,
             moves: &mut self.moves,
+            correct: self.correct.readwrite().as_slice_mut()?,
         })
     }
 }
 
 impl ColumnSlices<'_> {
     pub fn put(&mut self, first_index: usize, games: &[Game]) {
-        for (index, Game { outcome, places, first_move, moves, .. }) in (first_index..).zip(games) {
+        for (index, Game { outcome, places, first_move, moves, verdicts, .. }) in (first_index..).zip(games) {
             self.winners[index] =
                 u8::from(outcome.winner != Winner::First) + u8::from(outcome.winner == Winner::Draw);
             match (outcome.first_total.try_into(), outcome.second_total.try_into(), places) {
@@ -75,6 +80,9 @@ impl ColumnSlices<'_> {
                     _ => 3,
                 };
             }
+            for (correct, &verdict) in self.correct[index * verdicts.len()..].iter_mut().zip(verdicts) {
+                *correct = verdict == Verdict::Right;
+            }
             if !moves.is_empty() {
                 self.moves.push((index, String::from_utf8_lossy(moves).into_owned()));
             }
@@ -83,6 +91,6 @@ impl ColumnSlices<'_> {
 }
 
 /// NumPy's own function raises MemoryError where Rust would end the process, and asks for huge pages.
-fn zeros<T: Element>(py: Python<'_>, len: usize) -> PyResult<Bound<'_, PyArray1<T>>> {
+pub fn zeros<T: Element>(py: Python<'_>, len: usize) -> PyResult<Bound<'_, PyArray1<T>>> {
     Ok(py.import("numpy")?.call_method1("zeros", (len, dtype::<T>(py)))?.cast_into()?)
 }

@@ -2,10 +2,10 @@
 
 use std::{
     fmt::Display,
-    io::{BufWriter, IsTerminal, Stderr, Write},
+    io::{IsTerminal, Write},
     sync::{
         Mutex,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::{Duration, Instant},
 };
@@ -23,7 +23,8 @@ use crate::{
 const BAR_DELAY: Duration = Duration::from_millis(400);
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const LINE_INTERVAL: Duration = Duration::from_secs(60);
-const LINES_BYTES: usize = 64 << 10;
+/// Bad records can come by the million, so only the first are shown.
+pub const MOST_BAD_RECORDS: u64 = 20;
 const BAR_STEPS: u64 = 1000;
 /// The columns and lines to draw in where stdout is no terminal.
 const USUAL_TERMINAL: (u16, u16) = (80, 24);
@@ -35,8 +36,7 @@ pub struct Console {
     muted: AtomicBool,
     meter: Mutex<ProgressDisplay>,
     last_warning: Mutex<Message>,
-    /// Bad records can come by the million, so they wait here until the next progress or message.
-    lines: Mutex<BufWriter<BlockingWriter<Stderr>>>,
+    bad_records: AtomicU64,
 }
 
 struct ProgressDisplay {
@@ -50,14 +50,13 @@ impl Console {
         let terminal = std::io::stderr().is_terminal();
         let next_report = Instant::now() + if terminal { BAR_DELAY } else { LINE_INTERVAL };
         let meter = Mutex::new(ProgressDisplay { rate: RateMeter::default(), next_report, bar: None });
-        let lines = Mutex::new(BufWriter::with_capacity(LINES_BYTES, BlockingWriter(std::io::stderr())));
         Self {
             terminal,
             hidden: false.into(),
             muted: false.into(),
             meter,
             last_warning: Mutex::default(),
-            lines,
+            bad_records: 0.into(),
         }
     }
 
@@ -84,25 +83,15 @@ impl Console {
 
     /// Prints a line on stderr. A closed stderr is no reason to fail.
     pub fn say(&self, line: impl Display) {
-        self.say_buffered(line);
-        self.flush();
-    }
-
-    fn say_buffered(&self, line: impl Display) {
         if !self.is_muted() {
             self.clear();
-            let _ = self.lines.lock().map(|mut lines| writeln!(lines, "{line}"));
+            let _ = BlockingWriter(std::io::stderr()).write_all(format!("{line}\n").as_bytes());
         }
-    }
-
-    fn flush(&self) {
-        let _ = self.lines.lock().map(|mut lines| lines.flush());
     }
 }
 
 impl Monitor for Console {
     fn progress(&self, progress: Progress) {
-        self.flush();
         if self.hidden.load(Ordering::Relaxed) || self.is_muted() {
             return;
         }
@@ -139,7 +128,9 @@ impl Monitor for Console {
     }
 
     fn bad_record(&self, error: &gigalife::Error) {
-        self.say_buffered(format_args!("error: {}", with_flags(&error.message())));
+        if self.bad_records.fetch_add(1, Ordering::Relaxed) < MOST_BAD_RECORDS {
+            self.say(format_args!("error: {}", with_flags(&error.message())));
+        }
     }
 
     fn stop_requested(&self) -> bool {

@@ -14,13 +14,15 @@ use rayon::prelude::*;
 
 pub use self::row::Row;
 use super::{
-    FirstMove, Outcome,
+    CheckedResult, FirstMove, Method, Outcome, Verdict,
     batch::{BATCH_ARRAYS, BATCH_COINS},
+    claim::{Claims, unreadable_warning},
     coin_buffer::Array,
     method::{Aim, Fusion, Score, Solver},
+    number::NumberMark,
 };
 use crate::{
-    Error, Resources, Result,
+    Error, Message, Resources, Result,
     runtime::{context::Context, message::message},
 };
 
@@ -37,12 +39,17 @@ pub struct Games {
     pub first_move: bool,
     /// Asks for [`Game::moves`].
     pub moves: bool,
+    /// Asks for [`Game::verdicts`]: each row has a [label](Row::set_label) for each of these results. One warning quotes
+    /// the first that cannot be read.
+    pub checks: Vec<CheckedResult>,
+    /// As [`Solve::draw_wins`](super::Solve::draw_wins).
+    pub draw_wins: bool,
 }
 
 impl Games {
     /// So many games, of which only the outcomes are wanted.
     pub fn new(count: usize) -> Self {
-        Self { count, first_move: false, moves: false }
+        Self { count, first_move: false, moves: false, checks: vec![], draw_wins: false }
     }
 }
 
@@ -58,6 +65,8 @@ pub struct Game {
     pub first_move: Option<FirstMove>,
     /// If it was asked for, one best line for both players: `b'L'` or `b'R'` for each coin.
     pub moves: Vec<u8>,
+    /// One for each of [`Games::checks`].
+    pub verdicts: Vec<Verdict>,
 }
 
 /// Plays many rows of coins out, on the vector units and on all threads. `read` is asked for each row by its index.
@@ -95,6 +104,7 @@ pub fn play_each(
     let task_rows = (job.count / (TASKS_PER_THREAD * cx.threads)).clamp(1, BATCH_ARRAYS);
     let large_table = Mutex::new(());
     let played = AtomicUsize::new(0);
+    let unreadable = Mutex::new(UnreadableLabels::default());
     let work = |player: &mut GameBuffers, first: usize| {
         let mut rest = first..job.count.min(first + task_rows);
         while !rest.is_empty() {
@@ -105,11 +115,39 @@ pub fn play_each(
             let done = played.fetch_add(games.len(), Ordering::Relaxed) + games.len();
             cx.progress(done as f64, Some(job.count as f64), "arrays");
         }
+        if player.unreadable.count > 0 {
+            unreadable
+                .lock()
+                .expect("nothing panics under this lock")
+                .add(std::mem::take(&mut player.unreadable));
+        }
         Ok(())
     };
     let tasks = (0..job.count).into_par_iter().step_by(task_rows);
     let results = tasks.map_init(|| GameBuffers::new(job, &large_table, cx), work);
-    cx.pool.install(|| results.find_map_first(Result::err)).map_or(Ok(()), Err)
+    cx.pool.install(|| results.find_map_first(Result::err)).map_or(Ok(()), Err)?;
+    if let Ok(UnreadableLabels { count, first: Some((index, cause)) }) = unreadable.into_inner() {
+        cx.warn(unreadable_warning(count, in_row(index, cause)));
+    }
+    Ok(())
+}
+
+fn in_row(index: usize, cause: Message) -> Message {
+    message!("row {index} (counted from 0): ", cause)
+}
+
+#[derive(Default)]
+struct UnreadableLabels {
+    count: u64,
+    /// The index of its row, and what is wrong with it.
+    first: Option<(usize, Message)>,
+}
+
+impl UnreadableLabels {
+    fn add(&mut self, more: Self) {
+        self.count += more.count;
+        self.first = self.first.take().into_iter().chain(more.first).min_by_key(|&(index, _)| index);
+    }
 }
 
 /// One thread's buffers.
@@ -120,6 +158,8 @@ struct GameBuffers<'a> {
     row: Row,
     arrays: Vec<Array>,
     scores: Vec<Score>,
+    claims: Claims,
+    unreadable: UnreadableLabels,
     games: Vec<Game>,
 }
 
@@ -127,11 +167,13 @@ impl<'a> GameBuffers<'a> {
     fn new(job: &'a Games, large_table: &'a Mutex<()>, cx: &'a Context) -> Self {
         Self {
             job,
-            solver: Solver::new(Aim { finds_first_move: job.first_move, ..Aim::default() }, large_table, cx),
+            solver: Solver::new(Aim::new(Method::Auto, job.first_move, &job.checks), large_table, cx),
             fusion: Fusion::with_moves(),
-            row: Row::new(cx.isa),
+            row: Row::new(job.checks.len(), cx.isa),
             arrays: vec![],
             scores: vec![],
+            claims: Claims::new(job.checks.clone(), job.draw_wins),
+            unreadable: UnreadableLabels::default(),
             games: vec![],
         }
     }
@@ -140,30 +182,54 @@ impl<'a> GameBuffers<'a> {
     fn play_some(&mut self, rows: Range<usize>, read: impl Fn(usize, &mut Row)) -> Result<&[Game]> {
         self.row.coin_buffer.clear();
         self.arrays.clear();
+        self.claims.clear();
         for index in rows {
             read(index, &mut self.row);
-            let array = self.row.close();
-            let array =
-                array.map_err(|flaw| Error::input(message!("row {index} (counted from 0): ", flaw.cause)))?;
+            let array = self.row.close().map_err(|flaw| Error::input(in_row(index, flaw.cause)))?;
+            if !self.job.checks.is_empty() {
+                self.read_labels(index, array.range.len() as u64);
+            }
             self.arrays.push(array);
             if self.row.coin_buffer.len() >= BATCH_COINS {
                 break;
             }
         }
-        self.solver.solve(&self.row.coin_buffer, &self.arrays, &mut self.scores)?;
+        self.solver.solve(
+            &self.row.coin_buffer,
+            &self.arrays,
+            &mut self.claims.sequences,
+            &mut self.scores,
+        )?;
         self.games.clear();
-        for (array, score) in self.arrays.iter().zip(&self.scores) {
+        for (index, (array, score)) in self.arrays.iter().zip(&self.scores).enumerate() {
             let mut moves = vec![];
             if self.job.moves {
                 self.fusion.of(self.row.coin_buffer.coins(array)).moves(&mut moves);
             }
+            let mut verdicts = vec![];
+            if !self.job.checks.is_empty() {
+                verdicts.extend(self.claims.verdicts(index, *score, array.places));
+                self.unreadable.count +=
+                    verdicts.iter().filter(|&&own| own == Verdict::Unreadable).count() as u64;
+            }
             self.games.push(Game {
                 outcome: score.outcome(),
                 places: array.places,
-                first_move: score.first_move,
+                first_move: score.first_move.filter(|_| self.job.first_move),
                 moves,
+                verdicts,
             });
         }
         Ok(&self.games)
+    }
+
+    /// Takes the labels out of the row with this `index`, which has `length` coins.
+    fn read_labels(&mut self, index: usize, length: u64) {
+        let labels = &mut self.row.labels;
+        if let Some((check, why)) = self.claims.add(length, |check| (&labels[check], NumberMark::Point)) {
+            let cause = || (index, why.cause(&labels[check], &format!("for {}", self.job.checks[check])));
+            self.unreadable.first.get_or_insert_with(cause);
+        }
+        labels.iter_mut().for_each(Vec::clear);
     }
 }

@@ -13,6 +13,8 @@ use crate::{
 /// file are. The first that is no coin ends the job with an error.
 pub struct Row {
     pub(super) coin_buffer: CoinBuffer,
+    /// One for each check.
+    pub(super) labels: Vec<Vec<u8>>,
     flaw: Option<Flaw>,
     isa: Isa,
 }
@@ -29,8 +31,8 @@ impl<T: Copy + Into<i64>> Task for FillShort<'_, T> {
 }
 
 impl Row {
-    pub(super) fn new(isa: Isa) -> Self {
-        Self { coin_buffer: CoinBuffer::default(), flaw: None, isa }
+    pub(super) fn new(checks: usize, isa: Isa) -> Self {
+        Self { coin_buffer: CoinBuffer::default(), labels: vec![vec![]; checks], flaw: None, isa }
     }
 
     /// Adds whole numbers.
@@ -85,6 +87,18 @@ impl Row {
     /// Adds a missing value. Those may only pad the end of a row.
     pub fn push_missing(&mut self) {
         self.coin_buffer.pad();
+    }
+
+    /// Sets the row's label for the check with this index in [`Games::checks`](super::Games::checks). It is read as a
+    /// label in a file is. Until it is set, it is missing.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such check.
+    #[inline]
+    pub fn set_label(&mut self, check: usize, label: &str) {
+        self.labels[check].clear();
+        self.labels[check].extend_from_slice(label.as_bytes());
     }
 
     #[inline]

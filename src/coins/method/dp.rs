@@ -5,7 +5,7 @@
 //! `i * lanes + k`. A round is then one flat loop, which the compiler vectorises however many lanes there are. A
 //! short lane's total is read off in its own round; what it computes past its end may wrap, and is never used.
 
-use super::{Aim, FirstMove, Integer, Score};
+use super::{Aim, FirstMove, Integer, MoveSequences, Score, walks::Walks};
 use crate::{
     Result,
     coins::coin_buffer::{Array, CoinBuffer, Width},
@@ -23,6 +23,7 @@ const LONG_ROUND: usize = 16 << 10;
 pub(super) struct Lanes<T, const LANES: usize> {
     waiting: Vec<Waiting>,
     rows: Vec<T>,
+    walks: Walks<T>,
 }
 
 /// Where the coins of waiting arrays lie.
@@ -60,12 +61,13 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
         self.waiting.push(Waiting { start: range.start, len: range.len(), width: *width, slot });
     }
 
-    /// Solves all that wait, and puts the score of each in its slot.
+    /// Solves all that wait, puts the score of each in its slot, and judges their `sequences`.
     #[inline(always)]
     pub fn solve<V: Vector>(
         &mut self,
         sources: Sources,
         aim: Aim,
+        sequences: &mut MoveSequences,
         scores: &mut [Score],
         cx: &Context,
     ) -> Result<()> {
@@ -100,7 +102,13 @@ impl<T: Integer, const LANES: usize> Lanes<T, LANES> {
             let mut sums = [T::default(); LANES];
             sums[..lanes].copy_from_slice(&totals[..lanes]);
             let mut first_moves = [aim.finds_first_move.then_some(FirstMove::Both); LANES];
+            if !sequences.is_empty() {
+                self.walks.start(group.iter().map(|array| array.slot), totals, sequences);
+            }
             loop {
+                if !self.walks.is_empty() {
+                    self.walks.step(coins, totals, lanes, len, sequences);
+                }
                 while group.get(solved).is_some_and(|array| array.len == len) {
                     let first: i128 = totals[solved].into();
                     let second: i128 = sums[solved].minus(totals[solved]).into();

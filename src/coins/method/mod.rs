@@ -4,20 +4,25 @@ mod dp;
 mod fusion;
 mod integer;
 mod parity;
+mod replay;
 mod score;
+mod sequences;
 mod table;
 #[cfg(test)]
 mod tests;
+mod walks;
 
 use std::sync::Mutex;
 
 use self::{
     dp::{Lanes, Sources},
     integer::Integer,
+    replay::Replay,
 };
 pub(super) use self::{
     fusion::Fusion,
     score::{Aim, Score},
+    sequences::MoveSequences,
 };
 use super::{
     FirstMove, Method,
@@ -91,6 +96,7 @@ pub(super) struct Solver<'a> {
     packed: Vec<i16>,
     narrow: Fusion<i64>,
     wide: Fusion<i128>,
+    replay: Replay,
 }
 
 impl<'a> Solver<'a> {
@@ -103,19 +109,31 @@ impl<'a> Solver<'a> {
             packed: vec![],
             narrow: Fusion::default(),
             wide: Fusion::default(),
+            replay: Replay::default(),
         }
     }
 
-    /// Makes `scores` those of the `arrays`, which have been [admitted](admit).
+    /// Makes `scores` those of the `arrays`, which have been [admitted](admit), and judges their `sequences`.
     pub fn solve(
         &mut self,
         coin_buffer: &CoinBuffer,
         arrays: &[Array],
+        sequences: &mut MoveSequences,
         scores: &mut Vec<Score>,
     ) -> Result<()> {
         // Every score is overwritten, so the old ones may stay until then.
         scores.resize(arrays.len(), Score::default());
-        self.cx.isa.run(SolveAll { solver: self, coin_buffer, arrays, scores })
+        self.cx.isa.run(SolveAll { solver: self, coin_buffer, arrays, sequences, scores })?;
+        // The lanes have judged the sequences of their own arrays.
+        sequences.judge_rest(|array, moves| {
+            let array = &arrays[array];
+            match self.aim.method {
+                Method::Table => {
+                    self.with_table(coin_buffer.coins(array), |coins| table::is_best(coins, moves, self.cx))
+                }
+                _ => self.replay.is_best(|index| coin_buffer.coin(array, index), moves, self.cx),
+            }
+        })
     }
 
     /// Up to this length, arrays with no coin above `largest` go to the narrowest lanes without a closer look.
@@ -169,7 +187,10 @@ impl<'a> Solver<'a> {
         match self.aim.method {
             Method::Parity if coins.len().is_multiple_of(2) => scores[slot] = parity::score(coins),
             Method::Table => {
-                scores[slot] = self.table(&Vec::from_iter(coins.iter().map(|&coin| coin.into())))?
+                let coins = coins.iter().map(|&coin| coin.into());
+                let score = self.with_table(coins, |coins| table::score(coins, self.cx))?;
+                let first_move = score.first_move.filter(|_| self.aim.finds_first_move);
+                scores[slot] = Score { first_move, ..score };
             }
             Method::Dp => self.lanes.3.add(array, slot),
             _ => scores[slot] = self.wide.score(coins, self.aim),
@@ -177,13 +198,18 @@ impl<'a> Solver<'a> {
         Ok(())
     }
 
-    fn table(&self, coins: &[i128]) -> Result<Score> {
+    /// Runs `fill` with the memory for a table of the `coins`.
+    fn with_table<T>(
+        &self,
+        coins: impl Iterator<Item = i128>,
+        fill: impl FnOnce(&[i128]) -> Result<T>,
+    ) -> Result<T> {
+        let coins = Vec::from_iter(coins);
         let bytes = Some(table::bytes(coins.len())).filter(|&bytes| bytes > SMALL_TABLE_BYTES);
         let _turn = bytes.map(|_| self.large_table.lock());
         let what = lazy_message!(Setting::Method.named(Method::Table), " on a long array");
         let _lease = self.cx.memory.lease(bytes.unwrap_or(0), what).map_err(or_linear)?;
-        let score = table::score(coins, self.cx)?;
-        Ok(Score { first_move: score.first_move.filter(|_| self.aim.finds_first_move), ..score })
+        fill(&coins)
     }
 }
 
@@ -213,6 +239,7 @@ struct SolveAll<'a, 'b> {
     solver: &'b mut Solver<'a>,
     coin_buffer: &'b CoinBuffer,
     arrays: &'b [Array],
+    sequences: &'b mut MoveSequences,
     scores: &'b mut [Score],
 }
 
@@ -221,7 +248,7 @@ impl Task for SolveAll<'_, '_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Result<()> {
-        let Self { solver, coin_buffer, arrays, scores } = self;
+        let Self { solver, coin_buffer, arrays, sequences, scores } = self;
         let CoinBuffer { short, narrow, wide, .. } = coin_buffer;
         let mut packed = std::mem::take(&mut solver.packed);
         let is_packed = arrays.len() > 1 && pack(narrow, &mut packed);
@@ -240,10 +267,10 @@ impl Task for SolveAll<'_, '_> {
         }
         let sources = Sources { coin_buffer, packed: is_packed.then_some(&packed) };
         let (aim, cx) = (solver.aim, solver.cx);
-        solver.lanes.0.solve::<V>(sources, aim, scores, cx)?;
-        solver.lanes.1.solve::<V>(sources, aim, scores, cx)?;
-        solver.lanes.2.solve::<V>(sources, aim, scores, cx)?;
-        solver.lanes.3.solve::<V>(sources, aim, scores, cx)?;
+        solver.lanes.0.solve::<V>(sources, aim, sequences, scores, cx)?;
+        solver.lanes.1.solve::<V>(sources, aim, sequences, scores, cx)?;
+        solver.lanes.2.solve::<V>(sources, aim, sequences, scores, cx)?;
+        solver.lanes.3.solve::<V>(sources, aim, sequences, scores, cx)?;
         solver.packed = packed;
         Ok(())
     }

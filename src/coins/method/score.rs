@@ -9,13 +9,15 @@ pub(in crate::coins) struct Aim {
 }
 
 impl Aim {
-    /// The parity method gives way to another where more than the winner must be known.
     pub fn of(job: &Solve) -> Self {
-        let finds_first_move = job.first_move || job.checks(CheckedResult::FirstMove);
-        let needs_margin = finds_first_move
-            || job.checks(CheckedResult::FirstTotal)
-            || job.checks(CheckedResult::SecondTotal);
-        let method = if job.method == Method::Parity && needs_margin { Method::Auto } else { job.method };
+        Self::new(job.method, job.first_move, &job.checked_results())
+    }
+
+    /// The parity method gives way to another where more than the winner must be known.
+    pub fn new(method: Method, first_move: bool, checked: &[CheckedResult]) -> Self {
+        let finds_first_move = first_move || checked.contains(&CheckedResult::FirstMove);
+        let needs_margin = first_move || checked.iter().any(|&result| result != CheckedResult::Winner);
+        let method = if method == Method::Parity && needs_margin { Method::Auto } else { method };
         Self { method, finds_first_move }
     }
 }

@@ -9,12 +9,30 @@ pub(super) fn bytes(len: usize) -> u64 {
 }
 
 pub(super) fn score(coins: &[i128], cx: &Context) -> Result<Score> {
+    let (len, sum) = (coins.len(), coins.iter().sum());
+    let best = best_totals(coins, cx)?;
+    let first_move = (len > 0).then(|| FirstMove::by_gain(sum - best[1][len - 1], sum - best[0][len - 1]));
+    Ok(Score { sum, margin: best[0][len] - (sum - best[0][len]), first_move })
+}
+
+/// Whether each of the `moves`, an `L` or `R` for each coin, leaves the other player no more than the other end would.
+pub(super) fn is_best(coins: &[i128], moves: &[u8], cx: &Context) -> Result<bool> {
+    let best = best_totals(coins, cx)?;
+    let mut first = 0;
+    Ok(moves.iter().zip((0..coins.len()).rev()).all(|(&letter, count)| {
+        let left_to_other = best[first + 1][count].min(best[first][count]);
+        first += usize::from(letter == b'L');
+        best[first][count] == left_to_other
+    }))
+}
+
+/// `best[first][count]` is for `coins[first..first + count]`.
+fn best_totals(coins: &[i128], cx: &Context) -> Result<Vec<Vec<i128>>> {
     let len = coins.len();
     let mut prefix = vec![0; len + 1];
     for (index, coin) in coins.iter().enumerate() {
         prefix[index + 1] = prefix[index] + coin;
     }
-    // `best[first][count]` is for `coins[first..first + count]`.
     let mut best = vec![vec![0]; len + 1];
     for first in (0..len).rev() {
         cx.check()?;
@@ -24,7 +42,5 @@ pub(super) fn score(coins: &[i128], cx: &Context) -> Result<Score> {
             best[first][count] = prefix[first + count] - prefix[first] - left_to_other;
         }
     }
-    let sum = prefix[len];
-    let first_move = (len > 0).then(|| FirstMove::by_gain(sum - best[1][len - 1], sum - best[0][len - 1]));
-    Ok(Score { sum, margin: best[0][len] - (sum - best[0][len]), first_move })
+    Ok(best)
 }

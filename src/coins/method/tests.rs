@@ -9,17 +9,62 @@ use proptest::{
 };
 
 use super::*;
-use crate::{coins::number::Decimal, simd::Isa};
+use crate::{coins::number::Decimal, runtime::splitmix::split_mix, simd::Isa};
 
-fn scores(aim: Aim, games: &[Vec<i128>], cx: &Context) -> Vec<Score> {
+fn solve(aim: Aim, games: &[Vec<i128>], sequences: &mut MoveSequences, cx: &Context) -> Vec<Score> {
     let (mut coin_buffer, mut scores) = (CoinBuffer::default(), vec![]);
     let mut put = |game: &Vec<i128>| {
         game.iter().for_each(|&coin| coin_buffer.push(Decimal::whole(coin)).unwrap());
         coin_buffer.close().unwrap()
     };
     let arrays: Vec<_> = games.iter().map(&mut put).collect();
-    Solver::new(aim, &Mutex::new(()), cx).solve(&coin_buffer, &arrays, &mut scores).unwrap();
+    Solver::new(aim, &Mutex::new(()), cx).solve(&coin_buffer, &arrays, sequences, &mut scores).unwrap();
     scores
+}
+
+fn scores(aim: Aim, games: &[Vec<i128>], cx: &Context) -> Vec<Score> {
+    solve(aim, games, &mut MoveSequences::default(), cx)
+}
+
+/// Checks that every method judges each game's `sequences` as the table does, and returns the verdicts.
+fn assert_all_judge_alike(games: &[Vec<i128>], sequences: &[Vec<Vec<u8>>]) -> Vec<bool> {
+    let mut cx = Context::for_test(1, 64 << 20);
+    let all =
+        || games.iter().zip(sequences).flat_map(|(game, own)| own.iter().map(move |moves| (game, moves)));
+    let expected: Vec<_> = all().map(|(game, moves)| table::is_best(game, moves, &cx).unwrap()).collect();
+    let in_lanes = Isa::available().into_iter().flat_map(|isa| [(Method::Auto, isa), (Method::Dp, isa)]);
+    for (method, isa) in in_lanes.chain([(Method::Linear, cx.isa), (Method::Table, cx.isa)]) {
+        cx.isa = isa;
+        let mut batch = MoveSequences::new(sequences[0].len());
+        let indexes: Vec<_> = all().map(|(game, moves)| batch.add(moves, game.len() as u64)).collect();
+        solve(Aim { method, finds_first_move: false }, games, &mut batch, &cx);
+        for (((game, moves), index), &expected) in all().zip(indexes).zip(&expected) {
+            let found = index.map_or(game.is_empty(), |index| batch.is_best(index));
+            assert_eq!(found, expected, "{method} with {isa:?} on {game:?}, {}", moves.escape_ascii());
+        }
+    }
+    expected
+}
+
+/// Best moves that break ties by `seed`, but for the worse end wherever `errs_at` the number of coins left.
+fn moves_of(mut coins: &[i128], seed: u64, errs_at: impl Fn(usize) -> bool) -> Vec<u8> {
+    let mut fusion = Fusion::<i128>::default();
+    let next = || {
+        let is_left = match fusion.score(coins, Aim { finds_first_move: true, ..Aim::default() }).first_move?
+        {
+            FirstMove::Both => split_mix(seed, coins.len() as u64).is_multiple_of(2),
+            best => (best == FirstMove::Left) != errs_at(coins.len()),
+        };
+        _ = if is_left { coins.split_off_first() } else { coins.split_off_last() };
+        Some(if is_left { b'L' } else { b'R' })
+    };
+    std::iter::from_fn(next).collect()
+}
+
+/// Best moves, those with one chance to err, and those where the other player may err in reply.
+fn nearly_best_moves(game: &[i128], seed: u64) -> Vec<Vec<u8>> {
+    let at = (split_mix(seed, 0) % (game.len() as u64 + 1)) as usize;
+    [0..0, at..at + 1, at..at + 2].map(|errors| moves_of(game, seed, |len| errors.contains(&len))).into()
 }
 
 fn assert_all_agree(games: &[Vec<i128>]) {
@@ -70,6 +115,14 @@ proptest! {
     #[test]
     fn all_methods_agree(games in games()) {
         assert_all_agree(&games);
+    }
+
+    #[test]
+    fn all_methods_judge_moves_as_the_table_does(games in games(), seed: u64) {
+        let games = &games[..games.len().min(40)];
+        let sequences: Vec<_> = (0..).zip(games).map(|(index, game)| nearly_best_moves(game, seed ^ index)).collect();
+        let verdicts = assert_all_judge_alike(games, &sequences);
+        prop_assert!(verdicts.iter().step_by(3).all(|&is_best| is_best));
     }
 
     #[test]
@@ -132,6 +185,38 @@ fn every_short_game_agrees() {
 }
 
 #[test]
+fn every_sequence_of_every_short_game_is_judged_alike() {
+    for len in 1..=5u32 {
+        let game = |code: i128| (0..len).map(|place| code / 3i128.pow(place) % 3 - 1).collect();
+        let moves = |code: usize| (0..len).map(|place| b"LR"[code >> place & 1]).collect();
+        let games: Vec<_> = (0..3i128.pow(len)).map(game).collect();
+        assert_all_judge_alike(&games, &vec![(0..1 << len).map(moves).collect(); games.len()]);
+    }
+}
+
+#[test]
+fn two_mistakes_that_cancel_out_are_no_best_moves() {
+    // The first player leaves the 1, and the second does so too. The totals are those of best play.
+    assert_eq!(
+        assert_all_judge_alike(&[vec![0, 0, 1]], &[vec![b"LLL".to_vec(), b"RLL".to_vec()]]),
+        [false, true]
+    );
+}
+
+#[test]
+fn moves_on_long_residues_are_judged_alike() {
+    let noise = |seed, place: i128| i128::from(split_mix(seed, place as u64) % 7);
+    for seed in 0..4 {
+        let valley: Vec<_> =
+            (0..260).map(|place: i128| 3 * (place - 100).abs() + noise(seed, place)).collect();
+        let games = [(0..257).collect(), valley.iter().map(|coin| coin << 108).collect(), valley];
+        let verdicts =
+            assert_all_judge_alike(&games, &games.each_ref().map(|game| nearly_best_moves(game, seed)));
+        assert!(verdicts.contains(&true) && verdicts.contains(&false));
+    }
+}
+
+#[test]
 fn totals_at_the_edge_of_each_width_agree() {
     let mut games = vec![];
     for edge in [i16::MAX.into(), i32::MAX.into(), i128::from(i64::MAX)] {
@@ -150,9 +235,7 @@ fn totals_at_the_edge_of_each_width_agree() {
 
 #[test]
 fn long_games_agree() {
-    let game = |len: u64| {
-        (0..len).map(|place| i128::from(crate::runtime::splitmix::split_mix(len, place) % 50)).collect()
-    };
+    let game = |len: u64| (0..len).map(|place| i128::from(split_mix(len, place) % 50)).collect();
     assert_all_agree(&[255, 256, 257, 700, 701].map(game));
 }
 

@@ -117,6 +117,48 @@ impl Decimal {
     }
 }
 
+/// Prints whole numbers, each with a `gap` after it.
+#[inline]
+pub(crate) fn print_each<const GAP: usize>(
+    numbers: impl Iterator<Item = i64>,
+    gap: &[u8; GAP],
+    out: &mut Vec<u8>,
+) {
+    /// The digits of each small number, and then how many those are.
+    static SMALL_TEXTS: [[u8; 5]; 10_000] = {
+        let (mut texts, mut number) = ([[0; 5]; 10_000], 0);
+        while number < texts.len() {
+            let mut text = if number < 10 { [0; 5] } else { texts[number / 10] };
+            text[text[4] as usize] = b'0' + (number % 10) as u8;
+            text[4] += 1;
+            texts[number] = text;
+            number += 1;
+        }
+        texts
+    };
+    // Text is put together on the stack, where its length can stay in a register.
+    const FULL: usize = 240;
+    let (mut text, mut len) = ([0; FULL + 16], 0);
+    for number in numbers {
+        match SMALL_TEXTS.get(number.unsigned_abs() as usize) {
+            Some([digits @ .., digits_len]) if len < FULL => {
+                text[len] = b'-';
+                len += usize::from(number < 0);
+                text[len..][..4].copy_from_slice(digits);
+                len += usize::from(digits_len % 8);
+                text[len..][..GAP].copy_from_slice(gap);
+                len += GAP;
+            }
+            _ => {
+                out.extend_from_slice(&text[..std::mem::take(&mut len)]);
+                Decimal::whole(number).print(out);
+                out.extend_from_slice(gap);
+            }
+        }
+    }
+    out.extend_from_slice(&text[..len]);
+}
+
 /// The text and length of a number from 1 to 99,999,999.
 #[inline]
 pub(crate) fn short_digits(number: u64) -> ([u8; 8], usize) {

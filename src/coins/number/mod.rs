@@ -4,7 +4,9 @@ mod decimal;
 pub(super) mod float;
 pub(super) mod thousands;
 
-pub(super) use self::decimal::{BadValue, Decimal, Parsed, TOO_LARGE, put_first, scale_up, short_digits};
+pub(super) use self::decimal::{
+    BadValue, Decimal, Parsed, TOO_LARGE, print_each, put_first, scale_up, short_digits,
+};
 use self::{
     decimal::{
         BadValue::{NoNumber, Other},

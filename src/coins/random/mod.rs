@@ -9,7 +9,7 @@ use std::{
     path::PathBuf,
 };
 
-use super::{InputFormat, Summary, number::Decimal, sizes::workers_within, write::check_parquet_output};
+use super::{InputFormat, Summary, number::print_each, sizes::workers_within, write::check_parquet_output};
 use crate::{
     Error, Resources, Result, Setting,
     runtime::{
@@ -53,16 +53,36 @@ impl Random {
         Self { arrays, length: 2..=100, values: 1..=1000, seed: 0, output: output.into(), to: None }
     }
 
+    /// The coins of the array with this index, as [`random`] would write them.
+    ///
+    /// ```
+    /// let mut job = gigalife::coins::Random::new(3, "-");
+    /// (job.length, job.values, job.seed) = (2..=4, -9..=9, 7);
+    /// assert!(job.array(1).eq([5, 8, 7]));
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the range of lengths or of values is empty.
+    pub fn array(&self, index: u64) -> impl ExactSizeIterator<Item = i64> {
+        assert!(
+            !self.length.is_empty() && !self.values.is_empty(),
+            "a range must have its least value first"
+        );
+        self.coins_of(index, 0..self.length_of(index))
+    }
+
     fn length_of(&self, array: u64) -> u64 {
         let (least, most) = (*self.length.start(), *self.length.end());
         least + up_to(most - least, split_mix(split_mix(self.seed, array), 0))
     }
 
-    fn coins_of(&self, array: u64, positions: Range<u64>) -> impl Iterator<Item = i64> {
+    fn coins_of(&self, array: u64, positions: Range<u64>) -> impl ExactSizeIterator<Item = i64> {
         let key = split_mix(self.seed, array);
         let (least, most) = (*self.values.start(), *self.values.end());
-        positions
-            .map(move |at| least.wrapping_add_unsigned(up_to(most.abs_diff(least), split_mix(key, at + 1))))
+        let coin_at =
+            move |at: u64| least.wrapping_add_unsigned(up_to(most.abs_diff(least), split_mix(key, at + 1)));
+        (positions.start as usize..positions.end as usize).map(move |at| coin_at(at as u64))
     }
 
     /// The output takes no less than this, if it is not compressed.
@@ -197,16 +217,12 @@ fn encode(
         _ if format == InputFormat::Jsonl || length == 0 => ("[", b',', "]\n"),
         _ => ("", separator, "\n"),
     };
-    for (coin, position) in coins.map(Some).chain((length == 0).then_some(None)).zip(positions.clone()) {
-        match position {
-            0 => out.extend_from_slice(before.as_bytes()),
-            _ => out.push(between),
-        }
-        if let Some(coin) = coin {
-            Decimal::whole(coin).print(out);
-        }
+    if positions.start == 0 {
+        out.extend_from_slice(before.as_bytes());
     }
+    print_each(coins, &[between], out);
     if positions.end >= length {
+        out.truncate(out.len() - usize::from(length > 0));
         out.extend_from_slice(after.as_bytes());
     }
 }

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::{list_column, series};
+use super::{
+    kept_coins::{FoundCoins, find_coins},
+    list_column, series,
+};
 use crate::{
     Error, Message, Result, Setting,
     coins::{fault::Flaw, read::file_job::FileJob, write::FieldType},
@@ -39,7 +42,16 @@ pub(super) struct Column {
 impl Column {
     pub fn of_text(name: String, lists: Lists) -> Self {
         let is_blank = name.is_empty();
-        Self { name, lists, field_type: FieldType::Text, has_no_coins: false, is_member: false, is_blank }
+        Self { name, lists, field_type: FieldType::TEXT, has_no_coins: false, is_member: false, is_blank }
+    }
+
+    /// Whether it has this `name`, in any letter case.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.name.eq_ignore_ascii_case(name.trim())
+    }
+
+    pub fn has_lists(&self) -> bool {
+        self.lists > Lists::No
     }
 
     fn is_part_of(&self, name: &str) -> bool {
@@ -57,7 +69,7 @@ pub(super) enum Role {
     Coin,
     /// The column holds all the coins of an array.
     List,
-    /// Slot 0 is the id, and the kept columns and a label follow.
+    /// The column fills this [slot](crate::coins::slots).
     Field(usize),
     Ignored,
 }
@@ -67,9 +79,11 @@ impl Role {
     fn setting(self, job: FileJob) -> Setting {
         match self {
             Self::List => Setting::Column,
-            Self::Field(0) => Setting::Id,
-            Self::Field(slot) if slot > job.keep.len() => Setting::Check,
-            Self::Field(_) => Setting::Keep,
+            Self::Field(slot) => job
+                .named_fields()
+                .iter()
+                .find(|field| field.slot == slot)
+                .map_or(Setting::Id, |field| field.setting),
             Self::Ignored | Self::Coin => Setting::Exclude,
         }
     }
@@ -84,10 +98,14 @@ pub(super) struct Roles {
     pub has_list: bool,
     /// The columns of single coins, in the order of the coins.
     pub coin_columns: Vec<usize>,
-    /// Those of them that are no part of a series, unless the job takes all columns.
+    /// The columns of coins or of lists that are kept too, from left to right, each with its slot.
+    pub kept_coins: Vec<(usize, usize)>,
+    /// The coin columns that are no part of a series, unless the job takes all columns.
     odd_columns: Vec<usize>,
     /// A part of the file's path, such as `c1=5`, whose name belongs to the series of the coin columns.
     coin_in_path: Option<String>,
+    /// The column to count by, if its name belongs to that series too.
+    coin_to_count_by: Option<String>,
     /// Advice for the end of a message, if a setting has taken away the only column of lists.
     taken_list: Option<Message>,
 }
@@ -104,12 +122,10 @@ pub(super) fn is_label(name: &str, job: FileJob) -> bool {
 pub(super) fn named(file_job: FileJob<'_>) -> impl Iterator<Item = (Role, &String)> {
     let job = file_job.job;
     let list = job.column.iter().map(|name| (Role::List, name));
-    let id = job.id.iter().map(|name| (Role::Field(0), name));
-    let kept = (1..).map(Role::Field).zip(&job.keep);
-    let label_column = job.check.as_ref().map(|check| &check.column);
-    let label = job.label_slot().filter(|&slot| slot > job.keep.len()).map(Role::Field).zip(label_column);
-    let excluded = job.exclude.iter().filter(move |&name| Some(name) != label_column);
-    let all = list.chain(id).chain(kept).chain(label).chain(excluded.map(|name| (Role::Ignored, name)));
+    let fields = job.named_fields().into_iter().map(|field| (Role::Field(field.slot), field.name));
+    let excluded =
+        job.exclude.iter().filter(|&name| job.counted_columns().all(|(_, counted)| counted != name));
+    let all = list.chain(fields).chain(excluded.map(|name| (Role::Ignored, name)));
     all.filter(move |&(role, name)| role == Role::List || file_job.path_column(name).is_none())
 }
 
@@ -138,6 +154,16 @@ impl Roles {
         warnings: &mut Vec<Message>,
     ) -> Result<Self> {
         let mut roles = named_roles(&columns, file, job, warnings)?;
+        let named_list = job.column.as_ref().and_then(|name| called(&columns, name).first().copied());
+        let mut kept_coins = vec![];
+        let mut give_coins = |roles: &mut [Option<Role>], index: usize, role| {
+            if let Some(Role::Field(slot)) = roles[index].replace(role) {
+                kept_coins.push((index, slot));
+            }
+        };
+        if let Some(index) = named_list {
+            give_coins(&mut roles, index, Role::List);
+        }
         if job.id.is_none()
             && let Some(&index) = called(&columns, "id").first()
         {
@@ -155,11 +181,14 @@ impl Roles {
             }
         }
         if job.column.is_none() {
-            let free: Vec<_> = (0..columns.len()).filter(|&index| roles[index].is_none()).collect();
-            if let Some(index) = list_column::find(&columns, &free, file)? {
-                roles[index] = Some(Role::List);
+            match find_coins(&columns, &roles, file, job)? {
+                FoundCoins::Lists(index) => give_coins(&mut roles, index, Role::List),
+                FoundCoins::CoinEach { kept } => {
+                    kept.into_iter().for_each(|index| give_coins(&mut roles, index, Role::Coin));
+                }
             }
         }
+        kept_coins.sort_unstable();
         if let Some(index) = roles.iter().position(|&role| role == Some(Role::List)) {
             list_column::refuse_sparse(&columns, index, file)?;
         }
@@ -171,7 +200,10 @@ impl Roles {
         let type_of = |slot| {
             of.iter().position(|&role| role == Role::Field(slot)).map(|index| columns[index].field_type)
         };
-        let field_types = (0..job.slots()).map(type_of).collect();
+        let mut field_types: Vec<_> = (0..job.slots()).map(type_of).collect();
+        for &(index, slot) in &kept_coins {
+            field_types[slot] = Some(if has_list { FieldType::Coins } else { columns[index].field_type });
+        }
         let is_taken_list = |(column, _): &(&Column, &Role)| !has_list && column.lists == Lists::Surely;
         let taken_list = columns.iter().zip(&of).find(is_taken_list).map(|(column, role)| {
             let name = display::quoted(column.name.as_bytes());
@@ -187,8 +219,28 @@ impl Roles {
         }
         let names: Vec<_> = columns.into_iter().take(of.len()).map(|column| column.name).collect();
         let (coin_columns, odd_columns) = order_coins(&names, &of, job);
-        let coin_in_path = coin_in_path(coin_columns.iter().map(|&column| &names[column]), job);
-        Ok(Self { names, of, field_types, has_list, coin_columns, odd_columns, coin_in_path, taken_list })
+        let coin_names = coin_columns.iter().map(|&column| &names[column]);
+        let coin_in_path = coin_in_path(coin_names.clone(), job);
+        let coin_to_count_by = coin_to_count_by(coin_names, job);
+        Ok(Self {
+            names,
+            of,
+            field_types,
+            has_list,
+            coin_columns,
+            kept_coins,
+            odd_columns,
+            coin_in_path,
+            coin_to_count_by,
+            taken_list,
+        })
+    }
+
+    /// The slot that a `column` of coins or of lists is copied to, if it is kept.
+    #[inline]
+    pub fn slot_of_coins(&self, column: usize) -> Option<usize> {
+        let found = self.kept_coins.binary_search_by_key(&column, |&(own, _)| own);
+        found.ok().map(|index| self.kept_coins[index].1)
     }
 
     pub fn list_column(&self) -> Option<usize> {
@@ -208,9 +260,12 @@ impl Roles {
     /// Renumbers the columns, so that the coins stand from left to right. This suits keys, which have no places.
     pub fn put_in_order(&mut self) {
         let names: Vec<_> = self.coin_columns.iter().map(|&column| self.names[column].clone()).collect();
+        let slots: Vec<_> = self.coin_columns.iter().map(|&column| self.slot_of_coins(column)).collect();
         self.coin_columns.sort_unstable();
-        for (&column, name) in self.coin_columns.iter().zip(names) {
+        self.kept_coins.retain(|&(column, _)| self.of[column] == Role::List);
+        for ((&column, name), slot) in self.coin_columns.iter().zip(names).zip(slots) {
             self.names[column] = name;
+            self.kept_coins.extend(slot.map(|slot| (column, slot)));
         }
     }
 
@@ -227,6 +282,15 @@ impl Roles {
             return Err(Error::input(format!(
                 "{file}: the partition {name:?} in its path belongs to the series of its coin columns, and coins \
                  are not read from paths")).and(message!("save the table without it as a partition, or else ", name_the_others())));
+        }
+        if let Some(name) = &self.coin_to_count_by {
+            let problem = message!(
+                "{file}: ",
+                Setting::By.named(name),
+                " would take a column out of the series of its coins"
+            );
+            return Err(Error::input(problem)
+                .and(message!("if it holds no coins, add ", Setting::Exclude.named(name))));
         }
         if self.odd_columns.is_empty() {
             return Ok(());
@@ -264,8 +328,8 @@ fn named_roles(
     let mut roles = vec![None; columns.len()];
     for (role, name) in named(job) {
         let setting = role.setting(job);
-        let is_excluded_member = |&index: &usize| role == Role::Ignored && columns[index].is_part_of(name);
-        let members: Vec<_> = (0..columns.len()).filter(is_excluded_member).collect();
+        let is_member = |&index: &usize| role != Role::List && columns[index].is_part_of(name);
+        let mut members: Vec<_> = (0..columns.len()).filter(is_member).collect();
         let mut found = called(columns, name);
         if found.is_empty() && members.is_empty() {
             let names = listed(columns.iter().map(|column| &column.name));
@@ -286,10 +350,16 @@ fn named_roles(
                 )));
             }
         }
-        for index in members {
-            roles[index].get_or_insert(Role::Ignored);
+        if role != Role::Ignored && !found.is_empty() {
+            members.clear();
         }
-        if found.into_iter().any(|index| roles[index].replace(role).is_some_and(|other| other != role)) {
+        // The members of an excluded struct may have roles of their own. The lists of coins may be kept too.
+        members.retain(|&index| role != Role::Ignored || roles[index].is_none());
+        let is_kept = matches!(role, Role::Field(slot @ 1..) if job.is_copied(slot)) && members.is_empty();
+        let is_taken = |index: usize| {
+            roles[index].replace(role).is_some_and(|other| other != role && !(other == Role::List && is_kept))
+        };
+        if found.into_iter().chain(members).any(is_taken) {
             return Err(Error::options(message!(
                 "the column {name:?} is named twice, the second time by ",
                 setting
@@ -325,20 +395,27 @@ fn coin_in_path<'a>(
     job: FileJob<'a>,
 ) -> Option<String> {
     coin_names.clone().next()?;
-    let named_in_job =
-        job.id.iter().chain(&job.keep).chain(&job.exclude).chain(job.check.iter().map(|check| &check.column));
+    let named_in_job = job.named_fields().into_iter().map(|field| field.name).chain(&job.exclude);
     let is_free = |name: &&String| !named_in_job.clone().any(|named| named.eq_ignore_ascii_case(name));
     let mut free = job.path_columns.iter().map(|column| &column.name).filter(is_free);
     free.find(|&name| series::is_one(coin_names.clone().chain([name]))).cloned()
+}
+
+/// The column to count by, if it forms a series with the `coin_names` and nothing else says that it holds no coins.
+fn coin_to_count_by<'a>(
+    coin_names: impl Iterator<Item = &'a String> + Clone,
+    job: FileJob<'a>,
+) -> Option<String> {
+    coin_names.clone().next()?;
+    let name = job.job.named_fields().into_iter().find(|field| field.setting == Setting::By)?.name;
+    (!job.exclude.contains(name) && series::is_one(coin_names.chain([name]))).then(|| name.clone())
 }
 
 /// The columns called `name`, in another letter case if need be.
 fn called(columns: &[Column], name: &str) -> Vec<usize> {
     let mut found: Vec<_> = (0..columns.len()).filter(|&index| columns[index].name == name).collect();
     if found.is_empty() {
-        found.extend(
-            (0..columns.len()).filter(|&index| columns[index].name.eq_ignore_ascii_case(name.trim())),
-        );
+        found.extend((0..columns.len()).filter(|&index| columns[index].is_called(name)));
     }
     found
 }

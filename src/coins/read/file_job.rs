@@ -26,11 +26,13 @@ impl<'a> FileJob<'a> {
         self.path_columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))
     }
 
-    /// The id (slot 0), the kept fields and the label that come from the path.
+    /// The fields that come from the path, each with its slot.
     pub fn path_fields(self) -> impl Iterator<Item = (usize, &'a PathColumn)> {
-        let id = self.job.id.as_deref().unwrap_or("id");
-        let names = [id].into_iter().chain(self.job.keep.iter().map(String::as_str));
-        let label = self.job.label_slot().zip(self.job.check.as_ref().map(|check| &*check.column));
-        names.enumerate().chain(label).filter_map(move |(slot, name)| Some((slot, self.path_column(name)?)))
+        let unasked_id = self.job.id.is_none().then_some((0, "id"));
+        let named = self.job.named_fields().into_iter().map(|field| (field.slot, field.name.as_str()));
+        unasked_id
+            .into_iter()
+            .chain(named)
+            .filter_map(move |(slot, name)| Some((slot, self.path_column(name)?)))
     }
 }

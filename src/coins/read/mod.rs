@@ -4,6 +4,7 @@ mod coin_names;
 mod columns;
 mod data_frame;
 mod file_job;
+mod kept_coins;
 mod list_column;
 mod npy;
 mod pandas;
@@ -23,6 +24,7 @@ use super::{
     fault::FileLabel,
     folder::{Folder, InputFile},
     need::FileNeed,
+    setup::FileFields,
     write::FieldType,
 };
 use crate::{
@@ -38,8 +40,7 @@ pub(super) struct ArrayFile {
     is_empty: bool,
     /// The type of the id and of each kept column, where the file has one.
     pub field_types: Vec<Option<FieldType>>,
-    /// The fields that come from its path, each with its slot.
-    path_fields: Vec<(usize, Vec<u8>)>,
+    fields: FileFields,
 }
 
 enum FormatReader {
@@ -98,12 +99,13 @@ impl ArrayFile {
         }
         let mut field_types = roles.map_or(vec![], |roles| roles.field_types.clone());
         field_types.resize(job.slots(), None);
-        let mut path_fields = vec![];
+        let coins_slot = roles.and_then(|roles| roles.slot_of_coins(roles.list_column()?));
+        let mut fields = FileFields { from_path: vec![], coins_slot };
         for (slot, column) in job.path_fields() {
-            field_types[slot] = Some(FieldType::Text);
-            path_fields.extend(column.value.clone().map(|value| (slot, value)));
+            field_types[slot] = Some(FieldType::TEXT);
+            fields.from_path.extend(column.value.clone().map(|value| (slot, value)));
         }
-        Ok(Self { name, reader, warnings, is_empty, field_types, path_fields })
+        Ok(Self { name, reader, warnings, is_empty, field_types, fields })
     }
 
     pub fn has_column(&self, name: &str) -> bool {
@@ -138,7 +140,7 @@ impl ArrayFile {
         }
         collector
             .setup
-            .set_path_fields(&self.path_fields)
+            .set_file_fields(self.fields)
             .map_err(|flaw| Error::input(message!(&self.name, ": ", flaw.cause)))?;
         let origin = FileLabel { name: self.name, is_text: matches!(self.reader, FormatReader::Text(_)) };
         collector.begin(origin, self.warnings)?;

@@ -6,7 +6,7 @@ use super::*;
 use crate::simd::Isa;
 
 /// Few values make many ties.
-fn close_games(long: bool) -> Vec<Vec<i64>> {
+pub(super) fn close_games(long: bool) -> Vec<Vec<i64>> {
     games(long).iter().map(|game| game.iter().map(|coin| coin % 3).collect()).collect()
 }
 
@@ -20,7 +20,7 @@ fn best_ends(game: &[i64]) -> &'static str {
     }
 }
 
-fn column_of(output: &str, name: &str) -> Vec<String> {
+pub(super) fn column_of(output: &str, name: &str) -> Vec<String> {
     let mut rows = output.lines().map(|row| row.split(','));
     let index = rows.next().unwrap().position(|own| own == name).unwrap();
     rows.map(|mut cells| cells.nth(index).unwrap().to_owned()).collect()
@@ -72,17 +72,18 @@ fn labels_are_checked_and_counted_wherever_a_text_is_cut_and_on_ranks() {
                 (CheckedResult::FirstMove, 0) => ("l".into(), best_ends(game) != "R"),
                 (CheckedResult::FirstMove, 1) => ("right".into(), best_ends(game) != "L"),
                 (CheckedResult::FirstMove, _) => ("both".into(), best_ends(game) == "both"),
+                (CheckedResult::Moves, _) => unreachable!("moves have a test of their own"),
             }
         };
         let (labels, truths): (Vec<String>, Vec<bool>) =
             games.iter().enumerate().map(|(index, game)| labelled(index, game)).unzip();
         let correct = Some(truths.iter().filter(|&&is_right| is_right).count() as u64);
-        let expected = Summary { arrays: 2000, invalid: 0, first, second, draw, correct };
+        let expected = Summary { arrays: 2000, invalid: 0, first, second, draw, correct, unreadable: 0 };
         let table = text(&games, |index, game| format!("\"[{}]\",{}\n", joined(game, ","), labels[index]));
         let objects = text(&games, |index, game| format!("{{\"y\":{:?},\"x\":{game:?}}}\n", labels[index]));
         for content in [format!("x,y\n{table}"), objects] {
             let job =
-                Solve { method, check: Some(Check::new(result, "y")), ..job_on(&folder, "games", content) };
+                Solve { method, checks: vec![Check::new(result, "y")], ..job_on(&folder, "games", content) };
             let seen = run(&job);
             assert_eq!(seen.result, Ok(expected), "{result}");
             assert!(
@@ -98,14 +99,19 @@ fn labels_are_checked_and_counted_wherever_a_text_is_cut_and_on_ranks() {
 }
 
 #[test]
-fn a_long_array_without_a_sound_label_is_bad() {
+fn a_long_array_without_a_readable_label_is_solved() {
     let (folder, long) = (tempdir().unwrap(), "1,".repeat(20_000));
-    let content = format!("x,y\n\"[{long}1]\",\n\"[{long}1]\",yes\n\"[{long}1]\",first\n[1],second\n");
-    let check = Some(Check::new(CheckedResult::Winner, "y"));
-    let seen = run(&Solve { check, keep_going: true, ..job_on(&folder, "games", content) });
-    assert_eq!(column_of(&seen.output.unwrap(), "correct"), ["", "", "true", "false"]);
+    let content = format!("x,y\n[1],first\n\"[{long}1]\",\n\"[{long}1]\",yes\n\"[{long}1]\",first\n[1],no\n");
+    let checks = vec![Check::new(CheckedResult::Winner, "y")];
+    let job = Solve { checks, ..job_on(&folder, "games", content) };
+    let seen = run(&job);
+    assert!(run_on_ranks(&job, 3) == seen);
+    assert_eq!(column_of(&seen.output.unwrap(), "correct"), ["true", "false", "false", "true", "false"]);
+    assert_eq!(seen.result.map(|summary| (summary.first, summary.unreadable)), Ok((5, 3)));
+    let [warning] = &seen.reports[..] else { panic!("{:?}", seen.reports) };
     assert!(
-        seen.reports[0].contains(":2: the array has no label") && seen.reports[1].contains(":3: \"yes\"")
+        warning.starts_with("3 labels") && warning.ends_with(":3: there is no label in \"y\""),
+        "{warning}"
     );
 }
 
@@ -152,7 +158,7 @@ fn a_row_in_memory_takes_what_a_file_does_and_the_first_bad_one_is_named() {
         row.push_missing();
     };
     let check = |_, games: &[Game]| {
-        let Game { outcome, places, first_move, moves } = &games[0];
+        let Game { outcome, places, first_move, moves, .. } = &games[0];
         assert_eq!((outcome.first_total, outcome.second_total, *places), (235, 3000, 2));
         assert_eq!((*first_move, moves.len()), (Some(FirstMove::Both), 3));
     };

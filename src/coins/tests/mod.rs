@@ -1,6 +1,7 @@
 //! Whole jobs: nothing may depend on where pieces are cut, or on how many threads or ranks there are.
 
 mod answers;
+mod data_sets;
 mod mutations;
 mod past_the_sample;
 mod quick_paths;

@@ -1,12 +1,11 @@
 //! The columns of the output, and one row of them in each format.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Numbering, ResultRows, cell};
+use super::{Field, FieldType, Numbering, ResultRows, ValueType, cell};
 use crate::{
     Result,
     coins::{
-        Method, Outcome, OutputFormat, Solve, Winner,
+        Method, Outcome, OutputFormat, Solve, Verdict,
+        coin_buffer::{Array, CoinBuffer},
         fault::Flaw,
         method::Score,
         number::{Decimal, short_digits},
@@ -14,41 +13,28 @@ use crate::{
     runtime::context::Context,
 };
 
-/// An id or a kept value, as it was read.
-#[derive(Debug, Clone, Copy)]
-pub(in crate::coins) enum Field<'a> {
-    Null,
-    Text(&'a [u8]),
-    /// A number, a truth value or a structure, in JSON on one line.
-    Literal(&'a [u8]),
+/// The coins of a sound array.
+#[derive(Clone, Copy)]
+pub(in crate::coins) struct ArrayCoins<'a> {
+    pub buffer: &'a CoinBuffer,
+    /// A long array has no coins here, unless the job needs them.
+    pub array: &'a Array,
+    pub length: u64,
 }
 
-impl<'a> Field<'a> {
-    pub fn bytes(self) -> Option<&'a [u8]> {
-        match self {
-            Self::Null => None,
-            Self::Text(bytes) | Self::Literal(bytes) => Some(bytes),
-        }
+impl<'a> ArrayCoins<'a> {
+    #[inline(always)]
+    pub fn of(buffer: &'a CoinBuffer, array: &'a Array) -> Self {
+        Self { buffer, array, length: array.range.len() as u64 }
     }
-}
-
-/// What every value of an id or kept column is known to be.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::coins) enum FieldType {
-    Text,
-    Integer,
-    Float,
-    Bool,
 }
 
 /// The result of a sound array.
 pub(in crate::coins) struct GameResult<'a> {
+    /// It is in the units of the coins.
     pub score: Score,
-    /// The score is in units of `10^-places`.
-    pub places: u32,
+    pub coins: ArrayCoins<'a>,
     pub moves: &'a [u8],
-    /// Whether its label is right, in a job with a check.
-    pub is_correct: Option<bool>,
 }
 
 /// What a column of the results holds.
@@ -69,6 +55,10 @@ pub(in crate::coins) struct RowEncoder<'a> {
     pub(super) columns: Vec<(String, ResultColumn)>,
     /// What goes before the id and each kept field.
     leads: Vec<Vec<u8>>,
+    /// The type of each of those.
+    field_types: Vec<FieldType>,
+    /// What goes before the verdict of each check.
+    check_leads: Vec<Vec<u8>>,
 }
 
 impl<'a> RowEncoder<'a> {
@@ -76,23 +66,28 @@ impl<'a> RowEncoder<'a> {
     pub fn new(job: &'a Solve, format: OutputFormat, types: &[Option<FieldType>], cx: &Context) -> Self {
         let has_id = types[0].is_some();
         let has_totals = job.method != Method::Parity;
-        let field = |slot: usize| ResultColumn::Field(types[slot].unwrap_or(FieldType::Text));
+        let field_types: Vec<_> = types.iter().map(|own| own.unwrap_or(FieldType::TEXT)).collect();
+        let field = |slot: usize| ResultColumn::Field(field_types[slot]);
+        let single = |value_type| ResultColumn::Field(FieldType::Single(value_type));
         let own = [
             (true, "index", ResultColumn::Index),
             (has_id, "id", field(0)),
-            (true, "winner", ResultColumn::Field(FieldType::Text)),
+            (true, "winner", single(ValueType::Text)),
             (has_totals, "first_total", ResultColumn::Total),
             (has_totals, "second_total", ResultColumn::Total),
-            (job.first_move, "first_move", ResultColumn::Field(FieldType::Text)),
-            (job.moves, "moves", ResultColumn::Field(FieldType::Text)),
+            (job.first_move, "first_move", single(ValueType::Text)),
+            (job.moves, "moves", single(ValueType::Text)),
+            (job.with_coins, "length", single(ValueType::Integer)),
+            (job.with_coins, "coins", ResultColumn::Field(FieldType::Coins)),
         ];
         let mut columns: Vec<_> = own
             .into_iter()
             .filter(|&(wanted, ..)| wanted)
             .map(|(_, name, content)| (name.to_owned(), content))
             .collect();
-        let correct =
-            job.check.is_some().then(|| ("correct".to_owned(), ResultColumn::Field(FieldType::Bool)));
+        let verdict = |suffix| (format!("correct{suffix}"), single(ValueType::Bool));
+        let correct: Vec<_> = job.check_suffixes().into_iter().map(verdict).collect();
+        let check_leads = correct.iter().map(|(name, _)| lead(format, name)).collect();
         let mut leads = vec![lead(format, "id")];
         for (slot, kept) in (1..).zip(&job.keep) {
             let mut name = kept.clone();
@@ -107,10 +102,8 @@ impl<'a> RowEncoder<'a> {
         }
         columns.extend(correct);
         let is_bare_csv = format == OutputFormat::Csv
-            && has_totals
-            && !(job.first_move || job.moves || job.check.is_some())
-            && job.keep.is_empty();
-        Self { job, format, has_id, has_totals, is_bare_csv, columns, leads }
+            && columns.last().is_some_and(|&(_, content)| content == ResultColumn::Total);
+        Self { job, format, has_id, has_totals, is_bare_csv, columns, leads, field_types, check_leads }
     }
 
     fn separator(&self) -> u8 {
@@ -154,27 +147,68 @@ impl<'a> RowEncoder<'a> {
         }
     }
 
-    /// Encodes a field. A null is left empty.
+    /// Encodes the field in a `slot`. A null is left empty.
     #[inline]
-    pub fn field(&self, field: Field, out: &mut Vec<u8>) -> Result<(), Flaw> {
+    pub fn field(&self, slot: usize, field: Field, out: &mut Vec<u8>) -> Result<(), Flaw> {
         let Some(bytes) = field.bytes() else { return Ok(()) };
         match self.format {
             OutputFormat::Csv | OutputFormat::Tsv if bytes.iter().all(u8::is_ascii_alphanumeric) => {
                 out.extend_from_slice(bytes)
             }
             OutputFormat::Csv | OutputFormat::Tsv => self.text_cell(bytes, out),
-            _ => return self.unicode_field(field, bytes, out),
+            _ => return self.unicode_field(self.field_types[slot], field, bytes, out),
         }
         Ok(())
     }
 
-    fn unicode_field(&self, field: Field, bytes: &[u8], out: &mut Vec<u8>) -> Result<(), Flaw> {
+    /// Makes the field in a `slot` the coins. CSV keeps the text that they were read from, if `out` has one.
+    pub fn coins_field(&self, slot: usize, coins: ArrayCoins, out: &mut Vec<u8>) -> Result<()> {
+        if matches!(self.format, OutputFormat::Csv | OutputFormat::Tsv) && !out.is_empty() {
+            return Ok(());
+        }
+        out.clear();
+        if self.format == OutputFormat::Parquet && self.field_types[slot] != FieldType::Coins {
+            // Another input has something else in this column.
+            return cell::put_with(out, "coins", |out| {
+                coins.buffer.print(coins.array, b", ", out);
+                Ok(())
+            });
+        }
+        self.put_coins(coins, out)
+    }
+
+    fn put_coins(&self, ArrayCoins { buffer, array, length }: ArrayCoins, out: &mut Vec<u8>) -> Result<()> {
+        match self.format {
+            OutputFormat::Parquet => return cell::put_coins(buffer, array, self.job.decimals, out),
+            OutputFormat::Jsonl => buffer.print(array, b",", out),
+            _ => {
+                let quote = (self.format == OutputFormat::Csv && length > 1).then_some(b'"');
+                out.extend(quote);
+                buffer.print(array, b", ", out);
+                out.extend(quote);
+            }
+        }
+        Ok(())
+    }
+
+    fn unicode_field(
+        &self,
+        field_type: FieldType,
+        field: Field,
+        bytes: &[u8],
+        out: &mut Vec<u8>,
+    ) -> Result<(), Flaw> {
         let Ok(text) = str::from_utf8(bytes) else {
             let cause = format!("is not UTF-8, as {} must be; save the file as UTF-8", self.format);
             return Err(Flaw::of_token(bytes, cause));
         };
         match field {
-            _ if self.format == OutputFormat::Parquet => cell::put(Some(bytes), out),
+            _ if self.format == OutputFormat::Parquet => match field_type {
+                FieldType::Single(_) => cell::put(Some(bytes), out),
+                FieldType::List(_) => cell::put_list(bytes, out)?,
+                // Only the coins that are read from the text can go there.
+                FieldType::Coins => {}
+            },
             Field::Text(_) => serde_json::to_writer(out, text).expect("text serialises into memory"),
             _ => out.extend_from_slice(bytes),
         }
@@ -199,9 +233,9 @@ impl<'a> RowEncoder<'a> {
         out.extend(quoted.then_some(b'"'));
     }
 
-    /// Moves encoded `fields` to `out`, and says where the id and the kept ones end.
+    /// Moves encoded `fields` to `out`, and says where the id ends.
     #[inline]
-    pub fn join_fields(&self, fields: &mut [Vec<u8>], out: &mut Vec<u8>) -> [usize; 2] {
+    pub fn join_fields(&self, fields: &mut [Vec<u8>], out: &mut Vec<u8>) -> usize {
         let mut id_end = out.len();
         for (slot, (field, lead)) in fields.iter_mut().zip(&self.leads).enumerate() {
             if slot > 0 || self.has_id {
@@ -217,7 +251,7 @@ impl<'a> RowEncoder<'a> {
             }
             id_end = if slot == 0 { out.len() } else { id_end };
         }
-        [id_end, out.len()]
+        id_end
     }
 
     /// Adds the row of a sound array, or without a result that of a bad one.
@@ -227,19 +261,14 @@ impl<'a> RowEncoder<'a> {
         result: Option<GameResult>,
         id: &[u8],
         kept: &[u8],
+        verdicts: &[Verdict],
         rows: &mut ResultRows,
     ) -> Result<()> {
-        match &result {
-            Some(result) => rows.counts.add_game(Winner::of_margin(result.score.margin), result.is_correct),
-            None => rows.counts.invalid += 1,
-        }
-        if self.job.summary_only {
-            return Ok(());
-        }
         if !id.is_empty() {
             rows.bytes.extend_from_slice(id);
         }
-        if let Some(GameResult { score, places: 0, .. }) = result
+        if let Some(GameResult { score, coins: ArrayCoins { array: Array { places: 0, .. }, .. }, .. }) =
+            result
             && self.is_bare_csv
             && let Outcome {
                 winner,
@@ -265,18 +294,25 @@ impl<'a> RowEncoder<'a> {
             rows.end_row();
             return Ok(());
         }
-        self.rest_of_row(result, kept, rows)
+        self.rest_of_row(result, kept, verdicts, rows)
     }
 
     /// Adds all of a row that follows its id.
     #[inline(never)]
-    fn rest_of_row(&self, result: Option<GameResult>, kept: &[u8], rows: &mut ResultRows) -> Result<()> {
+    fn rest_of_row(
+        &self,
+        result: Option<GameResult>,
+        kept: &[u8],
+        verdicts: &[Verdict],
+        rows: &mut ResultRows,
+    ) -> Result<()> {
         let out = &mut rows.bytes;
         let result = result.as_ref();
         let outcome = result.map(|result| result.score.outcome());
         let winner = outcome.map_or("invalid", |outcome| outcome.winner.name());
         if self.format == OutputFormat::Bool {
-            let line = outcome.map_or(winner, |outcome| truth(outcome.winner.counts_as_true(self.job)));
+            let line =
+                outcome.map_or(winner, |outcome| truth(outcome.winner.counts_as_true(self.job.draw_wins)));
             out.extend_from_slice(line.as_bytes());
             out.push(b'\n');
             rows.end_row();
@@ -284,7 +320,7 @@ impl<'a> RowEncoder<'a> {
         }
         self.put("winner", Field::Text(winner.as_bytes()), out);
         if self.has_totals {
-            let places = result.map_or(0, |result| result.places);
+            let places = result.map_or(0, |result| result.coins.array.places);
             let total = |units| Decimal { units, places };
             self.put_total("first_total", outcome.map(|outcome| total(outcome.first_total)), out)?;
             self.put_total("second_total", outcome.map(|outcome| total(outcome.second_total)), out)?;
@@ -296,20 +332,29 @@ impl<'a> RowEncoder<'a> {
         if self.job.moves {
             let moves = result.map(|result| result.moves);
             if self.format == OutputFormat::Parquet {
-                cell::check_moves(moves.unwrap_or_default())?;
+                cell::check_len(moves.map_or(0, <[u8]>::len), "moves")?;
             }
             self.put("moves", moves.map_or(Field::Null, Field::Text), out);
+        }
+        match result.map(|result| result.coins) {
+            _ if !self.job.with_coins => {}
+            Some(coins) => {
+                self.put("length", Field::Literal(itoa::Buffer::new().format(coins.length).as_bytes()), out);
+                self.put_lead("coins", out);
+                self.put_coins(coins, out)?;
+            }
+            None => {
+                self.put("length", Field::Null, out);
+                self.put("coins", Field::Null, out);
+            }
         }
         if !kept.is_empty() {
             out.extend_from_slice(kept);
         }
-        if self.job.check.is_some() {
-            let is_correct = result.and_then(|result| result.is_correct);
-            self.put(
-                "correct",
-                is_correct.map_or(Field::Null, |is| Field::Literal(truth(is).as_bytes())),
-                out,
-            );
+        for (check, lead) in self.check_leads.iter().enumerate() {
+            out.extend_from_slice(lead);
+            let word = verdicts.get(check).map(|&verdict| truth(verdict == Verdict::Right).as_bytes());
+            self.put_value(word.map_or(Field::Null, Field::Literal), out);
         }
         match self.format {
             OutputFormat::Jsonl => out.extend_from_slice(b"}\n"),
@@ -323,11 +368,14 @@ impl<'a> RowEncoder<'a> {
     /// Adds the column `name` of a result. Neither that nor the value has anything to escape.
     #[inline(always)]
     fn put(&self, name: &str, value: Field, out: &mut Vec<u8>) {
-        if self.format == OutputFormat::Parquet {
-            return cell::put(value.bytes(), out);
-        }
         self.put_lead(name, out);
+        self.put_value(value, out);
+    }
+
+    #[inline(always)]
+    fn put_value(&self, value: Field, out: &mut Vec<u8>) {
         match (self.format, value) {
+            (OutputFormat::Parquet, _) => cell::put(value.bytes(), out),
             (OutputFormat::Jsonl, Field::Null) => out.extend_from_slice(b"null"),
             (OutputFormat::Jsonl, Field::Text(text)) => {
                 out.push(b'"');
@@ -359,7 +407,7 @@ impl<'a> RowEncoder<'a> {
             out.extend_from_slice(b",\"");
             out.extend_from_slice(name.as_bytes());
             out.extend_from_slice(b"\":");
-        } else {
+        } else if self.format != OutputFormat::Parquet {
             out.push(self.separator());
         }
     }

@@ -3,17 +3,23 @@
 
 mod cell;
 mod encoder;
+mod field;
 #[cfg(feature = "parquet")]
 mod parquet;
+#[cfg(feature = "parquet")]
+mod parquet_column;
 mod rows;
+mod saved;
 
 use std::{path::Path, sync::Arc};
 
 #[cfg(feature = "parquet")]
-pub(super) use self::parquet::{parquet_error, with_parquet_writer, writer_properties};
+pub(super) use self::parquet::{parquet_error, with_coin_lists, with_parquet_writer, writer_properties};
 pub(super) use self::{
-    encoder::{Field, FieldType, GameResult, RowEncoder},
+    encoder::{ArrayCoins, GameResult, RowEncoder},
+    field::{Field, FieldType, ValueType, list_items},
     rows::{Numbering, ResultRows},
+    saved::SavedRows,
 };
 use super::{OutputFormat, Solve, fault::Report};
 use crate::{
@@ -48,8 +54,9 @@ pub(super) fn format_of(job: &Solve) -> Result<OutputFormat> {
                 Message::any_of([Setting::Moves, Setting::Keep])
             )
         }
-        OutputFormat::Bool if job.first_move => {
-            message!(Setting::To.named(format), " has no room for ", Setting::FirstMove)
+        OutputFormat::Bool if job.first_move || job.with_coins => {
+            let column = if job.first_move { Setting::FirstMove } else { Setting::WithCoins };
+            message!(Setting::To.named(format), " has no room for ", column)
         }
         _ => return Ok(format),
     };
@@ -86,7 +93,7 @@ pub(super) fn check_parquet_output(path: &Path) -> Result<()> {
 
 /// Where results and reports go, in input order.
 pub(super) trait Recipient: Send {
-    /// Takes the results from `first_index` on. What may be done later, by any thread, is left in `chores`.
+    /// Takes the results of the arrays from `first_index` on. What may be done later, by any thread, is left in `chores`.
     /// It has the rows even if it then fails for lack of memory.
     fn rows(&mut self, rows: ResultRows, first_index: u64, chores: &mut Vec<Chore>) -> Result<()>;
     fn report(&mut self, report: Report) -> Result<()>;
@@ -152,14 +159,15 @@ impl Recipient for ResultFile<'_> {
             ResultSink::File { file, next_offset, .. } => {
                 let file = file.clone();
                 let offset = *next_offset;
-                *next_offset += rows.bytes().len() as u64 + numbering.bytes(first_index, rows.len() as u64);
+                *next_offset +=
+                    rows.bytes().len() as u64 + numbering.bytes(first_index, rows.len(), &rows.positions);
                 chores
                     .push(Box::new(move || numbering.write_at(&rows, first_index, &file, offset).map(drop)));
                 Ok(())
             }
             ResultSink::Stream(output) => numbering.write(&rows, first_index, |bytes| output.put(bytes)),
             #[cfg(feature = "parquet")]
-            ResultSink::Parquet(writer) => writer.add(rows),
+            ResultSink::Parquet(writer) => writer.add(rows, first_index),
             ResultSink::Nowhere => Ok(()),
         }
     }

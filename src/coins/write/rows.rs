@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    coins::{counts::GameCounts, number::put_first},
+    coins::{counts::GameCounts, groups::Ungrouped, number::put_first},
     runtime::{context::Context, io::DiskFile, memory::Lease},
 };
 
@@ -13,9 +13,12 @@ const WRITE_BYTES: usize = 96 << 10;
 pub(in crate::coins) struct ResultRows {
     /// All rows, and then what there is of the next.
     pub(super) bytes: Vec<u8>,
-    ends: Vec<usize>,
+    pub(super) ends: Vec<usize>,
+    /// Where only some arrays have a row: the number of arrays before each such one.
+    pub(super) positions: Vec<usize>,
     /// How the games have ended. A job that writes nothing has only these.
     pub counts: GameCounts,
+    pub ungrouped: Ungrouped,
     lease: Option<Lease>,
 }
 
@@ -33,7 +36,23 @@ impl ResultRows {
         self.ends.push(self.bytes.len());
     }
 
-    pub fn remove_first(&mut self, count: usize) {
+    /// Notes that the next row is that of the array which has been counted last.
+    pub fn note_position(&mut self) {
+        self.positions.push(self.counts.arrays() as usize - 1);
+    }
+
+    /// The index of each row, if that of the first array is `first_index`.
+    pub(super) fn indexes(&self, first_index: u64) -> impl Iterator<Item = u64> {
+        (0..self.len()).map(move |row| first_index + self.positions.get(row).copied().unwrap_or(row) as u64)
+    }
+
+    /// Takes out the rows of the first so many `arrays`.
+    pub fn remove_first(&mut self, arrays: usize) {
+        let count = self.indexes(0).take_while(|&index| index < arrays as u64).count();
+        self.positions.drain(..count.min(self.positions.len()));
+        for position in &mut self.positions {
+            *position -= arrays;
+        }
         let Some(removed_bytes) = self.ends.drain(..count).next_back() else { return };
         self.bytes.drain(..removed_bytes);
         for end in &mut self.ends {
@@ -54,7 +73,8 @@ impl ResultRows {
     }
 
     pub fn memory_bytes(&self) -> u64 {
-        (self.bytes.len() + size_of_val(&self.ends[..])) as u64
+        let own_bytes = self.bytes.len() + size_of_val(&self.ends[..]) + size_of_val(&self.positions[..]);
+        own_bytes as u64 + self.ungrouped.memory_bytes()
     }
 
     /// Leases what the rows take now, and `more_bytes` that go with them.
@@ -63,28 +83,6 @@ impl ResultRows {
         self.lease = Some(cx.memory.lease(self.memory_bytes() + more_bytes, "a batch of results")?);
         Ok(())
     }
-
-    /// Writes the rows at `offset` for [`Self::load`], and says where they end.
-    pub fn save(&self, file: &DiskFile, mut offset: u64) -> Result<u64> {
-        let sizes = [self.len(), self.bytes().len()];
-        for part in [bytemuck::cast_slice(&sizes), bytemuck::cast_slice(&self.ends), self.bytes()] {
-            file.write_at(offset, part)?;
-            offset += part.len() as u64;
-        }
-        Ok(offset)
-    }
-
-    /// Reads the rows saved at `offset`, and moves that past them.
-    pub fn load(file: &DiskFile, offset: &mut u64, cx: &Context) -> Result<Self> {
-        let mut read = |part: &mut [u8]| file.read_at(*offset, part).map(|()| *offset += part.len() as u64);
-        let mut sizes = [0usize; 2];
-        read(bytemuck::cast_slice_mut(&mut sizes))?;
-        let mut rows = Self { ends: vec![0; sizes[0]], bytes: vec![0; sizes[1]], ..Self::default() };
-        rows.lease(0, cx)?;
-        read(bytemuck::cast_slice_mut(&mut rows.ends))?;
-        read(&mut rows.bytes)?;
-        Ok(rows)
-    }
 }
 
 /// What goes before the index of a row of text; `None` if rows have no index.
@@ -92,11 +90,14 @@ impl ResultRows {
 pub(in crate::coins) struct Numbering(pub(super) Option<&'static [u8]>);
 
 impl Numbering {
-    /// What numbering adds to `count` rows from `first_index` on.
-    pub fn bytes(self, first_index: u64, count: u64) -> u64 {
+    /// What numbering adds to so many `rows`, whose arrays start at `first_index` and may have `positions`.
+    pub(super) fn bytes(self, first_index: u64, rows: usize, positions: &[usize]) -> u64 {
         let Some(prefix) = self.0 else { return 0 };
-        let from = |least: u64| (first_index + count).saturating_sub(least.max(first_index));
-        count * (prefix.len() as u64 + 1) + (1..20).map(|power| from(10u64.pow(power))).sum::<u64>()
+        let rows_from = |least_index: u64| match (positions, least_index.saturating_sub(first_index)) {
+            ([], skipped) => (rows as u64).saturating_sub(skipped),
+            (_, skipped) => (rows - positions.partition_point(|&at| (at as u64) < skipped)) as u64,
+        };
+        (rows * (prefix.len() + 1)) as u64 + (1..20).map(|power| rows_from(10u64.pow(power))).sum::<u64>()
     }
 
     pub fn write(
@@ -116,16 +117,15 @@ impl Numbering {
             head[prefix.len()..][..digits.len()].copy_from_slice(digits.as_bytes());
             (head, prefix.len() + digits.len())
         };
-        let (mut tens, mut last_digit) = (first_index / 10, (first_index % 10) as u8);
-        let (mut head, mut head_len) = head_of(tens);
-        for row in rows.iter() {
-            if last_digit == 10 {
-                (tens, last_digit) = (tens + 1, 0);
-                (head, head_len) = head_of(tens);
+        let mut decade = first_index / 10 * 10;
+        let (mut head, mut head_len) = head_of(decade / 10);
+        for (row, index) in rows.iter().zip(rows.indexes(first_index)) {
+            if index - decade >= 10 {
+                decade = index / 10 * 10;
+                (head, head_len) = head_of(decade / 10);
             }
             put_first(&head, head_len, &mut text);
-            text.push(b'0' + last_digit);
-            last_digit += 1;
+            text.push(b'0' + (index - decade) as u8);
             match rest.first_chunk::<32>() {
                 Some(bytes) if row.len() <= bytes.len() => put_first(bytes, row.len(), &mut text),
                 _ if row.len() < WRITE_BYTES => text.extend_from_slice(row),
@@ -165,6 +165,7 @@ impl Numbering {
 fn the_length_of_indexes_is_known_in_advance() {
     for (first, count) in [(0, 0), (0, 1), (0, 1234), (9, 2), (99_990, 10), (100_000, 7)] {
         let digits: usize = (first..first + count).map(|index: u64| index.to_string().len() + 2).sum();
-        assert_eq!(Numbering(Some(b"ab")).bytes(first, count), digits as u64);
+        assert_eq!(Numbering(Some(b"ab")).bytes(first, count as usize, &[]), digits as u64);
     }
+    assert_eq!(Numbering(Some(b"")).bytes(8, 4, &[1, 2, 91, 92]), "9 10 99 100".len() as u64 - 3);
 }

@@ -20,7 +20,8 @@ fn the_first_move_follows_the_totals_in_every_text() {
 
 #[test]
 fn a_summary_takes_the_place_of_the_results_unless_they_have_a_file() {
-    let json = "{\"arrays\":3,\"first\":1,\"second\":1,\"draw\":1,\"invalid\":0,\"correct\":2}\n";
+    let json =
+        "{\"arrays\":3,\"first\":1,\"second\":1,\"draw\":1,\"invalid\":0,\"correct\":2,\"unreadable\":0}\n";
     assert_eq!(solve("--check winner=label --summary --json", LABELLED).silent(), json);
     let folder = Folder::new();
     folder.write("in.csv", LABELLED);
@@ -60,21 +61,29 @@ fn a_label_may_be_kept_and_may_come_from_parquet_or_a_path() {
 }
 
 #[test]
-fn a_label_that_cannot_be_read_is_a_bad_array() {
-    for (check, label, cause) in [
-        ("winner", "2", "stdin:3: \"2\" is no winner"),
-        ("winner", "", "stdin:3: the array has no label in \"y\""),
-        ("first_move", "up", "stdin:3: \"up\" is no move"),
-        ("first_total", "first", "stdin:3: \"first\" is not a number"),
+fn a_label_that_cannot_be_read_is_wrong_and_one_warning_quotes_the_first() {
+    for (check, sound, label, cause) in [
+        ("winner", "1", "First.", "the label \"First.\" in \"y\" is no winner"),
+        ("winner", "1", "", "there is no label in \"y\""),
+        ("first_move", "L", "up", "the label \"up\" in \"y\" is no move"),
+        ("first_total", "1", "first", "the label \"first\" in \"y\" is not a number"),
+        ("moves", "r", "left", "the label \"left\" in \"y\" is no sequence"),
     ] {
-        let sound = if check == "first_move" { "L" } else { "1" };
-        solve(&format!("--check {check}=y"), format!("x,y\n[1],{sound}\n[1],{label}\n"))
-            .assert_first_error(1, cause);
+        let input = format!("x,y\n[1],{sound}\n[1],{label}\n[1],?\n");
+        let ended = solve(&format!("--check {check}=y --summary --json -o -"), input);
+        assert_eq!(ended.rows(), "first,1,0,true first,1,0,false first,1,0,false");
+        let [warning, summary] = ended.stderr.lines().collect::<Vec<_>>()[..] else { panic!("{ended:?}") };
+        assert!(
+            warning.starts_with("warning: 2 labels") && warning.contains(&format!("stdin:3: {cause}")),
+            "{warning}"
+        );
+        assert!(summary.ends_with("\"invalid\":0,\"correct\":1,\"unreadable\":2}"), "{summary}");
     }
     assert_eq!(
         solve("--check first_move=y", "x,y\n[],\n[],L\n[1],R\n").rows(),
         "draw,0,0,true draw,0,0,false first,1,0,true"
     );
+    solve("--check winner=label --check winner=label", LABELLED).assert_failed(2, "given twice");
     solve("--check winner=z", LABELLED).assert_failed(1, "no column \"z\" for --check");
     solve("--check winner", LABELLED).assert_failed(2, "RESULT=COLUMN");
     solve("--check total=label", LABELLED).assert_failed(2, "first_total");
@@ -90,4 +99,67 @@ fn a_summary_alone_does_not_speak_of_results() {
     folder.write("in.txt", "1 2\n3 x\n");
     let error = folder.run("! gigalife coins solve in.txt --summary --keep-going 2>&1 > /dev/null");
     assert!(error.ends_with("marked invalid in the summary\n"), "{error}");
+}
+
+#[test]
+fn moves_are_a_letter_a_coin_however_they_are_spaced() {
+    let labels = [r#""LRL""#, r#""l, l, r""#, r#"["L","R","R"]"#, r#""RLL""#, r#""LL""#, r#""LLLL""#];
+    let objects = labels.map(|label| format!("{{\"coins\":[3,2,2],\"y\":{label}}}\n")).concat();
+    let ended = solve("--check moves=y --method parity", objects + r#"{"coins":[]}"#);
+    assert_eq!(
+        ended.rows(),
+        "first,true first,true first,true first,false first,false first,false draw,true"
+    );
+    ended.silent();
+}
+
+const ANSWERS: &str =
+    "coins,kind,a,b,play\n[1],b10,1,1,L\n[1],b2,0,1,L\n[1],,1,0,L\nx,10,1,1,L\n[2 1],9.5,1,1,RL\n";
+
+#[test]
+fn several_checks_are_named_by_their_results() {
+    let flags = "--check winner=a --check moves=play --check winner=b --keep-going";
+    let ended = solve(flags, ANSWERS);
+    assert!(ended.text().starts_with(
+        "index,winner,first_total,second_total,correct_winner_a,correct_moves,correct_winner_b\n"
+    ));
+    assert!(ended.rows().ends_with("true,true,false invalid,,,,, first,2,1,true,false,true"));
+    let summary =
+        solve("--check first_total=a --check moves=play --keep-going --summary --json", ANSWERS).text();
+    let counts = r#""correct_first_total":2,"correct_moves":3,"unreadable":0,"unreadable_first_total":0,"unreadable_moves":0}"#;
+    assert!(summary.trim_end().ends_with(counts), "{summary}");
+}
+
+#[test]
+fn a_summary_has_a_row_for_each_value_in_order() {
+    let values = |flags: &str, key: &str, input: &str| {
+        let ended = solve(&format!("--summary --json --keep-going {flags}"), input);
+        let groups: Vec<serde_json::Value> = serde_json::from_slice(&ended.stdout).unwrap();
+        groups.iter().map(|group| format!("{}:{} ", group[key], group["arrays"])).collect::<String>()
+    };
+    assert_eq!(values("--by length", "length", ANSWERS), "1:3 2:1 null:1 ");
+    assert_eq!(values("--by kind", "kind", ANSWERS), r#""9.5":1 "10":1 "b2":1 "b10":1 null:1 "#);
+    let objects =
+        r#"{"x":[1],"first":true} {"x":[1],"first":-2} {"x":[1],"first":-10} {"x":[1],"first":"a\n"}"#;
+    assert_eq!(values("--by first", "by_first", objects), r#"-10:1 -2:1 "a\n":1 true:1 "#);
+    assert_eq!(values("--by length", "length", ""), "");
+    assert_eq!(solve("--summary --by first", objects).silent().lines().count(), 5);
+    let series = "c0,c1,c2\n1,20,4\n";
+    solve("--summary --by c0", series).assert_first_error(1, "if it holds no coins, add --exclude c0");
+    assert_eq!(values("--by c0 --exclude c0", "c0", series), "\"1\":1 ");
+    solve("--summary --by kind", series).assert_first_error(1, "no column \"kind\" for --by");
+    solve("--by length", series).assert_failed(2, "--summary");
+    assert_eq!(solve("--summary --by id -o -", "id,c0,c1\nk,1,2\n").rows(), "k,first,2,1");
+}
+
+#[test]
+fn the_first_bad_arrays_are_reported_and_then_their_number() {
+    let ended = solve("--keep-going --only draw", "1 2\n5 5\n".to_owned() + &"1 x\n".repeat(30));
+    assert!(ended.text().ends_with("second_total\n1,draw,5,5\n"));
+    let lines: Vec<_> = ended.stderr.lines().collect();
+    assert!(lines.len() == 21 && lines[19].starts_with("error: stdin:22: "), "{lines:?}");
+    assert_eq!(
+        lines[20],
+        "error: bad arrays: 30 of 32, left out of the results; the first 20 are shown above"
+    );
 }

@@ -4,6 +4,7 @@ mod answers;
 mod columns;
 mod commands;
 mod folders;
+mod kept_lists;
 mod memory_advice;
 pub mod parquet_files;
 mod parquet_types;

@@ -10,7 +10,7 @@ use super::{
     solve,
 };
 
-fn file(fields: &str, fill: impl Fn(&mut RowGroup)) -> Vec<u8> {
+pub fn file(fields: &str, fill: impl Fn(&mut RowGroup)) -> Vec<u8> {
     parquet_files::file(fields, WriterProperties::default(), 1, fill)
 }
 

@@ -375,8 +375,6 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         ("--column values", "{\"size\":5,\"indices\":[1,3],\"values\":[5,6]}", "sparse vector"),
         ("", "{\"y\":1,\"x\":{\"size\":5,\"indices\":[1,3],\"values\":[5,6]}}", "sparse vector"),
         ("--exclude targt", "c0,target\n1,2", "no column \"targt\""),
-        ("--keep coins", "id,coins\na,\"[1, 2]\"", "\"coins\" are not read as coins, because of --keep"),
-        ("--keep coins", "name,coins\na,\"[1, 2]\"", "\"coins\" are not read as coins, because of --keep"),
         ("--id coins", "{\"name\":\"a\",\"coins\":[1]}", "\"coins\" are not read as coins, because of --id"),
         ("--keep name", "[1, 2]", "no named columns"),
         ("two-lists.parquet", "", "\"coins\", \"text\"; say which holds the coins with --column"),

@@ -3,13 +3,17 @@
 use std::collections::VecDeque;
 
 use parquet::{
-    column::{page::PageReader, reader::ColumnReader},
+    column::{
+        page::PageReader,
+        reader::{ColumnReader, get_column_reader},
+    },
     errors::{ParquetError, Result},
 };
 
 use super::{
     Leaf, Parquet,
     flat::{self, PageQueue},
+    nested::{LeafCursor, NestedField},
     pages::{ChunkPages, external},
     values::Entries,
 };
@@ -77,7 +81,10 @@ impl<'a> GroupDecoder<'a> {
         for leaf in file.leaves.iter().filter(|_| rows_left > 0) {
             let pages = file.page_file.pages_of(group, leaf.index, file.leaves.len())?;
             let column = file.metadata.file_metadata().schema_descr().column(leaf.index);
-            if !leaf.is_list() {
+            if leaf.is_nested && column.max_rep_level() > 0 {
+                readers.push(get_column_reader(column, Box::new(pages)));
+                continue;
+            } else if !leaf.is_list() {
                 readers.push(flat::reader(column, pages));
                 continue;
             }
@@ -93,7 +100,7 @@ impl<'a> GroupDecoder<'a> {
             });
             readers.push(flat::reader(column, queue));
         }
-        let has_text = file.leaves.iter().any(|leaf| leaf.meaning.has_any_length());
+        let has_text = file.leaves.iter().any(|leaf| leaf.meaning.has_any_length() || leaf.is_nested);
         Ok(Self {
             file,
             setup,
@@ -181,13 +188,29 @@ pub(super) struct RowCursor<'a> {
     slice: &'a Slice,
     /// For each leaf, the next entry and the next value.
     next: Vec<(usize, usize)>,
+    /// Those of the leaves of each nested field.
+    nested: Vec<Vec<LeafCursor<'a>>>,
     row: u64,
     buffer: Vec<u8>,
 }
 
 impl<'a> RowCursor<'a> {
     pub fn new(file: &'a Parquet, slice: &'a Slice) -> Self {
-        Self { file, slice, next: vec![(0, 0); slice.entries.len()], row: slice.first_row, buffer: vec![] }
+        let cursors = |field: &NestedField| {
+            let own =
+                file.leaves.iter().zip(&slice.entries).filter(|(leaf, _)| field.leaves.contains(&leaf.index));
+            own.filter_map(|(leaf, entries)| Some(LeafCursor::new(entries.as_ref()?, leaf.value_level)))
+                .collect()
+        };
+        let nested = file.nested_fields.iter().map(cursors).collect();
+        Self {
+            file,
+            slice,
+            next: vec![(0, 0); slice.entries.len()],
+            nested,
+            row: slice.first_row,
+            buffer: vec![],
+        }
     }
 
     /// Reads the next row, whose list has `length` entries, into `batch`. Fields are read even if coins are bad.
@@ -198,20 +221,32 @@ impl<'a> RowCursor<'a> {
                 batch.field(slot, Field::Literal(itoa::Buffer::new().format(range.at(self.row)).as_bytes()));
             self.row = self.row.saturating_add(1);
         }
+        // A stretch before the last has no fields.
+        for (field, cursors) in
+            self.file.nested_fields.iter().zip(&mut self.nested).filter(|(_, own)| !own.is_empty())
+        {
+            self.buffer.clear();
+            let written = field.node.write(cursors, &mut self.buffer);
+            let value = if self.buffer == b"null" { Field::Null } else { Field::Literal(&self.buffer) };
+            let written = written.map_err(|flaw| self.file.roles.blame(field.leaves[0], flaw));
+            result = result.and(written.and_then(|()| batch.field(field.slot, value)));
+        }
         for ((leaf, entries), (entry, value)) in
             self.file.leaves.iter().zip(&self.slice.entries).zip(&mut self.next)
         {
-            let Some(entries) = entries else { continue };
+            let Some(entries) = entries.as_ref().filter(|_| !leaf.is_nested) else { continue };
             let count = if leaf.is_list() { length } else { 1 };
             let levels = entries.levels.get(*entry..*entry + count).unwrap_or_default();
             let first = *value;
             *entry += count;
             *value += count - levels.iter().filter(|&&level| level != leaf.value_level).count();
-            let read = match (leaf.role, leaf.element_level) {
-                (Role::Field(slot), _) if *value > first => entries
+            if let Some(slot) = leaf.slot.filter(|_| *value > first) {
+                let field = entries
                     .field(first, &mut self.buffer)
-                    .map_err(|flaw| self.file.roles.blame(leaf.index, flaw))
-                    .and_then(|field| batch.field(slot, field)),
+                    .map_err(|flaw| self.file.roles.blame(leaf.index, flaw));
+                result = result.and(field.and_then(|field| batch.field(slot, field)));
+            }
+            let read = match (leaf.role, leaf.element_level) {
                 (Role::Field(_) | Role::Ignored, _) => Ok(()),
                 _ if result.is_err() => Ok(()),
                 (Role::List, Some(element_level))

@@ -8,6 +8,7 @@ mod decode;
 mod flat;
 mod group;
 mod need;
+mod nested;
 mod pages;
 mod schema;
 mod values;
@@ -23,6 +24,7 @@ use parquet::{
 use self::{
     decode::decode,
     group::{GroupDecoder, RowCursor, Slice},
+    nested::NestedField,
     pages::PageFile,
     schema::Schema,
     values::{Entries, StoredType},
@@ -66,6 +68,7 @@ pub(super) struct Parquet {
     pub roles: Roles,
     /// The columns that are read. Those of single coins are in the order of the coins.
     leaves: Vec<Leaf>,
+    nested_fields: Vec<NestedField>,
     /// The slot of pandas' range index, if that is the id or kept.
     range_index: Option<(usize, RangeIndex)>,
     /// The number of rows before each row group.
@@ -78,11 +81,15 @@ pub(super) struct Parquet {
 struct Leaf {
     index: usize,
     role: Role,
+    /// Where its single values are copied to.
+    slot: Option<usize>,
     meaning: StoredType,
     /// The level of an entry that has a value.
     value_level: i16,
-    /// In a column of lists, the level of a null element. An empty list's is one less.
+    /// In the column with the lists of coins, the level of a null element. An empty list's is one less.
     element_level: Option<i16>,
+    /// It is part of a [`NestedField`].
+    is_nested: bool,
 }
 
 impl Leaf {
@@ -127,12 +134,13 @@ impl Parquet {
         }
         schema.fall_back_on_text(job);
         let Schema { columns, meanings, in_map, in_tensor, range_index } = schema;
-        let roles = Roles::assign(columns, &name, job, warnings)?;
+        let mut roles = Roles::assign(columns, &name, job, warnings)?;
         if metadata.file_metadata().num_rows() > 0 {
             roles.check_names(&name)?;
         }
         let mut leaves = vec![];
         let schema = metadata.file_metadata().schema_descr();
+        let nested_fields = NestedField::all_of(schema.root_schema(), &in_map, &mut roles, job);
         let others = (0..roles.of.len().min(meanings.len())).filter(|&index| roles.of[index] != Role::Coin);
         for index in others.chain(roles.coin_columns.iter().copied()) {
             let (column, role, meaning) = (schema.column(index), roles.of[index], meanings[index]);
@@ -144,26 +152,33 @@ impl Parquet {
             let leave_out = || message!("leave it out with ", Setting::Exclude);
             match (role, column.max_rep_level()) {
                 (Role::Ignored, _) => continue,
-                _ if in_map[index] => {
-                    return Err(refusal("is a map, which can be neither coins nor copied"));
-                }
+                (Role::Field(_), _) => {}
+                _ if in_map[index] => return Err(refusal("is a map, which holds no coins")),
                 (Role::List, _) if in_tensor[index] => {
                     return Err(refusal(
                         "holds tensors of several dimensions, and a game is one row of coins",
                     ));
                 }
-                (Role::Field(_), 1..) => {
-                    return Err(
-                        refusal("holds lists, which cannot be copied to the results").and(leave_out())
-                    );
-                }
-                (Role::Field(_), _) => {}
                 (Role::Coin, 0) | (Role::List, 0 | 1) if has_coins => {}
                 (Role::Coin, _) => return Err(refusal("holds no coins").and(leave_out())),
                 _ => return Err(refusal("holds neither numbers nor lists of them")),
             }
-            let element_level = (column.max_rep_level() > 0).then(|| column.repeated_ancestor_def_level());
-            leaves.push(Leaf { index, role, meaning, value_level: column.max_def_level(), element_level });
+            let is_nested = nested_fields.iter().any(|field| field.leaves.contains(&index));
+            let is_list = role == Role::List && column.max_rep_level() > 0;
+            let element_level = is_list.then(|| column.repeated_ancestor_def_level());
+            let slot = match role {
+                Role::Field(slot) => Some(slot),
+                _ => roles.slot_of_coins(index).filter(|_| !is_list),
+            };
+            leaves.push(Leaf {
+                index,
+                role,
+                slot,
+                meaning,
+                value_level: column.max_def_level(),
+                element_level,
+                is_nested,
+            });
         }
         let range_index = match (roles.of.get(meanings.len()), range_index) {
             (Some(&Role::Field(slot)), Some(range)) => Some((slot, range)),
@@ -180,7 +195,17 @@ impl Parquet {
         for group in metadata.row_groups() {
             first_rows.push(first_rows[first_rows.len() - 1].saturating_add_signed(group.num_rows()));
         }
-        Ok(Self { page_file, metadata, roles, leaves, range_index, first_rows, open_bytes, _lease: lease })
+        Ok(Self {
+            page_file,
+            metadata,
+            roles,
+            leaves,
+            nested_fields,
+            range_index,
+            first_rows,
+            open_bytes,
+            _lease: lease,
+        })
     }
 
     /// What a worker holds for any one row group, unless a dictionary makes its fields far longer than they are stored.
@@ -196,6 +221,9 @@ impl Parquet {
                     // The stretches of a long list wait with the results, and may not have shrunk.
                     _ if chunk.num_values() / group.num_rows().max(1) > 1000 => {
                         16.0 * chunk.num_values() as f64
+                    }
+                    _ if setup.job.with_coins || !self.roles.kept_coins.is_empty() => {
+                        9.0 * chunk.num_values() as f64
                     }
                     _ => f64::from(u8::from(setup.job.moves)) * chunk.num_values() as f64,
                 };

@@ -9,6 +9,7 @@ use super::{
     Parquet,
     decode::decode,
     pages::{self, PageFile},
+    values::NESTED_ENTRY_BYTES,
 };
 use crate::{
     Result,
@@ -26,7 +27,9 @@ const TEXT_FACTOR: u64 = WORKING_FACTOR + 8;
 impl Parquet {
     pub fn need(&self, cx: &Context) -> Result<FileNeed> {
         let arrays = self.first_rows.last().copied().unwrap_or(0);
-        let mut need = FileNeed { open_bytes: self.open_bytes, arrays, ..FileNeed::default() };
+        let are_coins_kept = !self.roles.kept_coins.is_empty();
+        let mut need =
+            FileNeed { open_bytes: self.open_bytes, are_coins_kept, arrays, ..FileNeed::default() };
         for group in self.metadata.row_groups().iter().filter(|group| group.num_rows() > 0) {
             cx.check()?;
             self.add_group(group, &mut need)?;
@@ -47,6 +50,10 @@ impl Parquet {
                 let entries = chunk.num_values().unsigned_abs();
                 let longest = Estimate { likely: entries / rows, most: entries.saturating_sub(rows - 1) };
                 need.coins = need.coins.max(longest);
+            } else if leaf.is_nested {
+                let entries = chunk.num_values().unsigned_abs();
+                let likely = (chunk.uncompressed_size().unsigned_abs() + NESTED_ENTRY_BYTES * entries) / rows;
+                text_bytes = text_bytes.plus(Estimate { likely, most: likely.saturating_mul(rows) });
             } else if leaf.meaning.has_any_length() && leaf.role != Role::Coin {
                 let likely = chunk.uncompressed_size().unsigned_abs() / rows;
                 let longest = Estimate { likely: likely.min(largest.plain_bytes), most: largest.plain_bytes };

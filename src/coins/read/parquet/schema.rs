@@ -22,7 +22,7 @@ use crate::coins::{
         series,
         text::bracketed,
     },
-    write::FieldType,
+    write::{FieldType, ValueType},
 };
 
 pub(super) struct Schema {
@@ -62,7 +62,7 @@ impl Schema {
                 (0, _) if meaning.is_text() => least_text(metadata, index).map_or(Lists::No, bracketed),
                 _ => Lists::No,
             };
-            let field_type = meaning.field_type(leaf.physical_type());
+            let field_type = FieldType::Single(meaning.value_type(leaf.physical_type()));
             let has_no_coins = in_map || pandas_index.has_column(&name);
             let is_member = names.len() > 1;
             schema.columns.push(Column { name, lists, field_type, has_no_coins, is_member, is_blank: false });
@@ -71,7 +71,11 @@ impl Schema {
         }
         if let Some((name, range)) = pandas_index.named_range(file.num_rows()) {
             let column = Column::of_text(name.to_owned(), Lists::No);
-            schema.columns.push(Column { field_type: FieldType::Integer, has_no_coins: true, ..column });
+            schema.columns.push(Column {
+                field_type: FieldType::Single(ValueType::Integer),
+                has_no_coins: true,
+                ..column
+            });
             schema.range_index = Some(range);
         }
         schema.note_dense_vectors(metadata);
@@ -102,15 +106,23 @@ impl Schema {
     pub fn unknown_texts(&self, job: FileJob) -> Vec<usize> {
         let is_known =
             job.column.is_some() || self.free(job).any(|leaf| self.columns[leaf].lists == Lists::Surely);
-        self.free(job).filter(|&leaf| !is_known && self.meanings[leaf].is_text()).collect()
+        let is_kept = |&leaf: &usize| job.keep.iter().any(|name| self.columns[leaf].is_called(name));
+        let kept = (0..self.meanings.len()).filter(is_kept).filter(|_| self.free(job).count() < 2);
+        self.free(job).chain(kept).filter(|&leaf| !is_known && self.meanings[leaf].is_text()).collect()
     }
 
-    /// Where no column has numbers, text is all that can hold the coins: as lists, unless it has a coin a column.
+    /// Where no column has numbers, and no kept one has lists, text is all that can hold the coins: as lists, unless it has a coin a column.
     pub fn fall_back_on_text(&mut self, job: FileJob) {
         let free: Vec<_> = self.free(job).collect();
         let names: Vec<_> = self.columns.iter().map(|column| column.name.clone()).collect();
         let has_coin_each = free.len() > 1 && (job.all_columns || series::longest(&names, &free).len() > 1);
-        if has_coin_each || free.iter().any(|&leaf| self.meanings[leaf].is_number()) {
+        let is_kept_list = |column: &Column| {
+            column.lists == Lists::Surely && job.keep.iter().any(|name| column.is_called(name))
+        };
+        if has_coin_each
+            || self.columns.iter().any(is_kept_list)
+            || free.iter().any(|&leaf| self.meanings[leaf].is_number())
+        {
             return;
         }
         for (column, meaning) in self.columns.iter_mut().zip(&self.meanings) {
@@ -159,7 +171,7 @@ fn add_paths<'a>(field: &'a Type, path: &LeafPath<'a>, paths: &mut Vec<LeafPath<
 
 /// The element of a `group` that is a list. Old writers leave out the level between the two, and the rules by which
 /// that is told are those of the format's LogicalTypes.md.
-fn list_element(group: &Type) -> Option<&Type> {
+pub(super) fn list_element(group: &Type) -> Option<&Type> {
     let ([repeated], ConvertedType::LIST) = (group.get_fields(), group.get_basic_info().converted_type())
     else {
         return None;

@@ -21,9 +21,11 @@ use crate::coins::{
     fault::Flaw,
     number::{self, BadValue, Decimal, NumberMark, Parsed, float},
     read::text::push_text_coin,
-    write::{Field, FieldType},
+    write::{Field, ValueType},
 };
 
+/// The most that an entry of a list takes, with its two levels.
+pub(super) const NESTED_ENTRY_BYTES: u64 = (size_of::<ByteArray>() + 2 * size_of::<i16>()) as u64;
 const DAY_SECONDS: i128 = 86_400;
 /// No coin may have more.
 const MOST_PLACES: i32 = 400;
@@ -122,12 +124,12 @@ impl StoredType {
         self.is_text() || self == Self::Bytes
     }
 
-    pub fn field_type(self, physical: Physical) -> FieldType {
+    pub fn value_type(self, physical: Physical) -> ValueType {
         match (self, physical) {
-            (Self::Signed | Self::Ticks, _) | (Self::Unsigned, Physical::INT32) => FieldType::Integer,
-            (Self::Float, _) => FieldType::Float,
-            (Self::Bool, _) => FieldType::Bool,
-            _ => FieldType::Text,
+            (Self::Signed | Self::Ticks, _) | (Self::Unsigned, Physical::INT32) => ValueType::Integer,
+            (Self::Float, _) => ValueType::Float,
+            (Self::Bool, _) => ValueType::Bool,
+            _ => ValueType::Text,
         }
     }
 }
@@ -147,6 +149,8 @@ enum Values {
 pub(super) struct Entries {
     /// There are no levels if every entry has a value.
     pub levels: Vec<i16>,
+    /// Of a column that is read with its lists: the level at which each entry repeats. A 0 starts a row.
+    pub repetitions: Vec<i16>,
     values: Values,
     meaning: StoredType,
     /// How the numbers in a column of text are written.
@@ -154,7 +158,7 @@ pub(super) struct Entries {
 }
 
 impl Entries {
-    /// Reads exactly `count` entries.
+    /// Reads exactly `count` entries, or if the `reader` knows of lists, those of so many rows.
     pub fn read(
         reader: &mut ColumnReader,
         count: usize,
@@ -162,13 +166,16 @@ impl Entries {
         mark: NumberMark,
     ) -> Result<Self> {
         let mut levels = Vec::with_capacity(count);
+        let mut repetitions = vec![];
         macro_rules! values {
             ($reader:ident) => {{
                 let mut values = Vec::with_capacity(count);
-                if $reader.read_records(count, Some(&mut levels), None, &mut values)?.0 != count {
+                if $reader.read_records(count, Some(&mut levels), Some(&mut repetitions), &mut values)?.0
+                    != count
+                {
                     return Err(ParquetError::EOF("a column has fewer values than its rows need".into()));
                 }
-                if values.len() == count {
+                if values.len() == levels.len() {
                     levels.clear();
                 }
                 values
@@ -188,7 +195,19 @@ impl Entries {
                 Values::Bytes(values!(reader).into_iter().map(Into::into).collect())
             }
         };
-        Ok(Self { levels, values, meaning, mark })
+        Ok(Self { levels, repetitions, values, meaning, mark })
+    }
+
+    pub fn value_count(&self) -> usize {
+        match &self.values {
+            Values::Bool(values) => values.len(),
+            Values::I32(values) => values.len(),
+            Values::I64(values) => values.len(),
+            Values::I96(values) => values.len(),
+            Values::F32(values) => values.len(),
+            Values::F64(values) => values.len(),
+            Values::Bytes(values) => values.len(),
+        }
     }
 
     /// The text of a value, if the column is of text.
@@ -204,12 +223,10 @@ impl Entries {
         values.iter().map(ByteArray::data)
     }
 
-    /// The length of the text or bytes that the values keep in memory.
+    /// The length of the text or bytes that the values keep in memory, and the size of whole lists.
     pub fn held_bytes(&self) -> u64 {
-        match &self.values {
-            Values::Bytes(values) => values.iter().map(|value| value.len() as u64).sum(),
-            _ => 0,
-        }
+        let list_bytes = self.repetitions.len() as u64 * NESTED_ENTRY_BYTES;
+        list_bytes + self.texts().map(|text| text.len() as u64).sum::<u64>()
     }
 
     /// Adds the values in `range` as coins.

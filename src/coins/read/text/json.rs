@@ -12,6 +12,7 @@ use serde::de::IgnoredAny;
 use super::{
     evidence::{self, CellContent, Evidence, bracketed},
     frame::{Nesting, opens_outer_list, value_end},
+    json_types::{KeyType, check_type},
     list::{self, ListReader},
     skeleton::{Skeleton, scalar_len},
 };
@@ -40,7 +41,7 @@ pub(super) fn is_object(record: &[u8]) -> bool {
 /// The text of a string, or `None` if `value` is not one.
 fn string(value: &[u8]) -> Option<Cow<'_, [u8]>> {
     match value {
-        [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => Some(inside.into()),
+        [b'"', inside @ .., b'"'] if memchr(b'\\', inside).is_none() => Some(inside.into()),
         [b'"', ..] => serde_json::from_slice::<String>(value).ok().map(|text| text.into_bytes().into()),
         _ => None,
     }
@@ -76,6 +77,7 @@ fn check_unread(value: &[u8]) -> Result<(), Flaw> {
     match value {
         [b'"', .., b'"'] | [b'[', .., b']'] | [b'{', .., b'}'] | b"true" | b"false" => Ok(()),
         b"Infinity" | b"-Infinity" => Ok(()),
+        _ if value.iter().all(u8::is_ascii_digit) => Ok(()),
         _ if number::parse(value, NumberMark::Either) != Err(BadValue::NoNumber) => Ok(()),
         _ => Err(Flaw::of_token(value, "is not a JSON value")),
     }
@@ -113,50 +115,7 @@ fn members<'a>(object: &'a [u8], mut visit: impl FnMut(&[u8], &'a [u8])) -> Resu
 struct Key {
     name: String,
     evidence: Evidence,
-    /// The narrowest type that holds its values, unless all are null.
-    field_type: Option<FieldType>,
-}
-
-impl Key {
-    fn add(&mut self, value: &[u8]) {
-        self.evidence.add(&list_text(value));
-        self.field_type = match (self.field_type, type_of(value)) {
-            (Some(known), Some(new)) if holds(known, new) => Some(known),
-            (Some(known), Some(new)) if !holds(new, known) => Some(FieldType::Text),
-            (known, new) => new.or(known),
-        };
-    }
-}
-
-/// The narrowest type that holds a value, unless that is null.
-fn type_of(value: &[u8]) -> Option<FieldType> {
-    let text = str::from_utf8(value).unwrap_or_default();
-    let is_whole = value.iter().all(|&byte| byte.is_ascii_digit() || byte == b'-');
-    Some(match value {
-        b"null" | b"NaN" => return None,
-        b"true" | b"false" => FieldType::Bool,
-        _ if text.parse::<i64>().is_ok() => FieldType::Integer,
-        _ if !is_whole && text.parse::<f64>().is_ok() => FieldType::Float,
-        _ => FieldType::Text,
-    })
-}
-
-fn holds(column: FieldType, value: FieldType) -> bool {
-    column == value
-        || matches!((column, value), (FieldType::Text, _) | (FieldType::Float, FieldType::Integer))
-}
-
-/// Fails unless a column of this type holds `value` exactly.
-fn check_type(value: &[u8], column: FieldType) -> Result<(), Flaw> {
-    let Some(own) = type_of(value) else { return Ok(()) };
-    let whole = str::from_utf8(value).ok().and_then(|text| text.parse::<i64>().ok());
-    let is_rounded =
-        column == FieldType::Float && whole.is_some_and(|whole| whole as f64 as i128 != whole.into());
-    if holds(column, own) && !is_rounded {
-        return Ok(());
-    }
-    Err(Flaw::of_token(value, "does not fit the type of its key's first values")
-        .and(message!("drop ", Setting::KeepTypes)))
+    key_type: KeyType,
 }
 
 /// How many of a file's keys its first records are taken to show.
@@ -205,9 +164,12 @@ impl Objects {
                     number::parse(value, NumberMark::Point).is_ok() && !columns::is_label(&name, job);
                 let index = *seen.entry(name.clone()).or_insert(keys.len());
                 if index == keys.len() {
-                    keys.push(Key { name, evidence: Evidence::default(), field_type: None });
+                    keys.push(Key { name, evidence: Evidence::default(), key_type: KeyType::default() });
                 }
-                keys[index].add(value);
+                keys[index].evidence.add(&list_text(value));
+                if job.keep_types {
+                    keys[index].key_type.add(value);
+                }
             });
         }
         if is_sparse {
@@ -223,7 +185,7 @@ impl Objects {
         let names = keys.iter().map(|key| key.name.clone()).collect();
         let mut columns = evidence::columns(names, &Vec::from_iter(keys.iter().map(|key| key.evidence)), job);
         for (column, key) in columns.iter_mut().zip(&keys).filter(|_| job.keep_types) {
-            column.field_type = key.field_type.unwrap_or(FieldType::Text);
+            column.field_type = key.key_type.field_type();
         }
         let has_lists = columns.iter().any(|column| column.lists > Lists::No);
         let is_frame =
@@ -276,10 +238,18 @@ impl Objects {
             return plain_list(text, lists, batch);
         }
         let read_value = |column: usize, text: &[u8]| match self.roles.of[column] {
-            Role::List => plain_list(text, lists, batch),
+            Role::List => {
+                let len = plain_list(text, lists, batch)?;
+                self.copy_coins(column, &text[..len], batch).ok().map(|()| len)
+            }
             Role::Coin => {
                 let (coin, len) = number::prefix(text)?;
-                batch.coin_buffer.push(coin).ok().map(|()| len)
+                batch
+                    .coin_buffer
+                    .push(coin)
+                    .and(self.copy_coins(column, &text[..len], batch))
+                    .ok()
+                    .map(|()| len)
             }
             Role::Field(slot) => {
                 let len = scalar_len(text)?;
@@ -296,10 +266,23 @@ impl Objects {
 
     #[inline]
     fn read_field(&self, slot: usize, value: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
-        if let Some(field_type) = self.roles.field_types[slot].filter(|&own| own != FieldType::Text) {
+        if let Some(field_type) = self.roles.field_types[slot].filter(|&own| own != FieldType::TEXT)
+            && batch.setup.job.is_copied(slot)
+        {
             check_type(value, field_type)?;
         }
         field(slot, value, batch)
+    }
+
+    /// Copies the `value` of a key that holds coins, if that is kept too.
+    #[inline]
+    fn copy_coins(&self, column: usize, value: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
+        match self.roles.slot_of_coins(column) {
+            None => Ok(()),
+            Some(slot) if !self.roles.has_list => self.read_field(slot, value, batch),
+            // Lists of coins need be no strict JSON. Only CSV, or the row of a bad array, shows this text.
+            Some(slot) => batch.field(slot, Field::Text(&on_one_line(&list_text(value)))),
+        }
     }
 
     fn column(&self, key: &[u8]) -> Option<usize> {
@@ -349,8 +332,9 @@ impl Objects {
                 Some(Role::Ignored) => check_unread(value),
                 None => self.new_key(key, value, batch).and(check_unread(value)),
             };
+            let copied = column.map_or(Ok(()), |column| self.copy_coins(column, value, batch));
             if result.is_ok() {
-                result = read;
+                result = read.and(copied);
             }
         });
         result.and(syntax)?;
@@ -406,8 +390,11 @@ impl Objects {
         }
     }
 
-    /// Where the coins start in the list with which an unfinished `record` ends.
+    /// Where the coins start in the list with which an unfinished `record` ends. A kept list must stay whole.
     pub fn unfinished_items(&self, record: &[u8]) -> Option<usize> {
+        if !self.roles.kept_coins.is_empty() {
+            return None;
+        }
         let mut start = list::opening(record).map(|_| 0);
         if is_object(record) {
             let _ = members(record, |key, value| {
@@ -443,10 +430,14 @@ fn field(slot: usize, value: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
         None if serde_json::from_slice::<IgnoredAny>(value).is_err() => {
             Err(Flaw::of_token(value, "is not a JSON value"))
         }
-        None if value.contains(&b'\n') => {
-            let one_line: Vec<_> = value.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).collect();
-            batch.field(slot, Field::Literal(&one_line.concat()))
-        }
-        None => batch.field(slot, Field::Literal(value)),
+        None => batch.field(slot, Field::Literal(&on_one_line(value))),
+    }
+}
+
+#[inline]
+fn on_one_line(value: &[u8]) -> Cow<'_, [u8]> {
+    match memchr(b'\n', value) {
+        None => value.into(),
+        Some(_) => value.split(|&byte| byte == b'\n').flat_map(<[u8]>::trim_ascii).copied().collect(),
     }
 }

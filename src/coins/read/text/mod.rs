@@ -14,6 +14,7 @@ mod evidence;
 mod frame;
 mod header;
 mod json;
+mod json_types;
 mod judge;
 mod list;
 mod padded;

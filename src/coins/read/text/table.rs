@@ -83,8 +83,7 @@ impl<'a> Iterator for RowCells<'a> {
             }
             _ => 0,
         };
-        let len =
-            enclosed_len + text[enclosed_len..].iter().take_while(|&&byte| byte != self.separator).count();
+        let len = enclosed_len + len_before(self.separator, &text[enclosed_len..]);
         self.rest = text.get(len + 1..);
         text = &text[..len];
         while let [rest @ .., b' '] = text {
@@ -97,6 +96,14 @@ impl<'a> Iterator for RowCells<'a> {
             _ => TableCell { text, is_quoted: false, is_unclosed: false },
         })
     }
+}
+
+/// The length of `text` up to its first `separator`. Most cells are too short for a call to pay.
+#[inline]
+fn len_before(separator: u8, text: &[u8]) -> usize {
+    let (start, rest) = text.split_at(text.len().min(8));
+    let in_rest = || start.len() + memchr::memchr(separator, rest).unwrap_or(rest.len());
+    start.iter().position(|&byte| byte == separator).unwrap_or_else(in_rest)
 }
 
 /// Whether `row` has nothing but separators, as a spreadsheet saves an empty row.
@@ -170,10 +177,11 @@ impl TableReader {
         }
     }
 
-    /// The most cells that a row may have, if all are coins.
+    /// The most cells that a row may have, if all are coins and none is kept.
     pub fn only_coins(&self) -> Option<usize> {
         self.coin_run
             .as_ref()
+            .filter(|_| self.roles.kept_coins.is_empty())
             .filter(|run| run.start == 0 && run.end >= self.roles.of.len())
             .map(|run| run.end)
     }
@@ -264,6 +272,9 @@ impl TableReader {
             result = result.and(read);
             column += 1;
         }
+        if !self.roles.kept_coins.is_empty() {
+            result = result.and(self.copy_coins(row, batch));
+        }
         result?;
         if self.is_shuffled {
             self.push_in_order(&shuffled, batch)?;
@@ -278,6 +289,14 @@ impl TableReader {
         } else {
             Ok(())
         }
+    }
+
+    /// Copies the cells of coins that are kept too.
+    fn copy_coins(&self, row: &[u8], batch: &mut Batch) -> Result<(), Flaw> {
+        RowCells::new(row, self.separator).enumerate().try_for_each(|(column, cell)| {
+            let copy = |slot| batch.field(slot, Field::Text(&cell.unescaped()));
+            self.roles.slot_of_coins(column).map_or(Ok(()), copy)
+        })
     }
 
     #[inline]
@@ -375,8 +394,11 @@ impl TableReader {
         true
     }
 
-    /// Where the coins start in the list cell with which an unfinished `row` ends.
+    /// Where the coins start in the list cell with which an unfinished `row` ends. A kept list must stay whole.
     pub fn unfinished_items(&self, row: &[u8]) -> Option<usize> {
+        if !self.roles.kept_coins.is_empty() {
+            return None;
+        }
         let mut cells = RowCells::new(row, self.separator);
         let cell = cells.nth(self.roles.of.iter().position(|&role| role == Role::List)?)?;
         let start = cell.text.as_ptr().addr() - row.as_ptr().addr();

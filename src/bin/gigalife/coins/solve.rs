@@ -1,39 +1,21 @@
-//! `gigalife coins`: the coins-in-a-line game in bulk.
+//! `gigalife coins solve`.
 
-use std::{io::IsTerminal, ops::RangeInclusive, path::PathBuf, sync::Arc};
+use std::{io::IsTerminal, path::PathBuf, sync::Arc};
 
-use gigalife::coins::{self, Check, InputFormat, Method, OutputFormat, Random, Solve, Summary, Thousands};
-use indicatif::HumanCount;
-use serde::{Serialize, Serializer};
-
-use crate::{
-    BadFlags, cluster::ClusterFlags, console::Console, help::hide_flags, machine::MachineFlags, resident,
-    signals, summary::StandardStream, values,
+use gigalife::coins::{
+    self, Check, GroupBy, InputFormat, Method, OutputFormat, Solve, Summary, Thousands, Winner,
 };
 
-/// Solve games of coins in a line, or make random ones
-///
-/// Two players take turns to take the coin at either end of a row, and the larger total wins.
-#[derive(clap::Args)]
-pub struct CoinsFlags {
-    #[command(subcommand)]
-    command: CoinsCommand,
-}
-
-#[derive(clap::Subcommand)]
-enum CoinsCommand {
-    Solve(Box<SolveFlags>),
-    Random(RandomCoinsFlags),
-}
-
-impl CoinsFlags {
-    pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        match self.command {
-            CoinsCommand::Solve(flags) => flags.run(console),
-            CoinsCommand::Random(flags) => flags.run(console),
-        }
-    }
-}
+use super::{counts, prepare_signals_and_progress};
+use crate::{
+    BadFlags,
+    cluster::ClusterFlags,
+    console::{Console, MOST_BAD_RECORDS},
+    machine::MachineFlags,
+    resident,
+    summary::StandardStream,
+    values,
+};
 
 /// Find the winner and both totals of every array, in input order
 #[derive(clap::Args)]
@@ -42,10 +24,12 @@ Examples:
   echo 3 2 2 | gigalife coins solve --moves
   gigalife coins solve arrays.parquet --summary
   gigalife coins solve predictions.csv --check first_move=guess --summary -o marked.csv
+  gigalife coins random --arrays 1e6 | gigalife coins solve --with-coins --only second -o problems.jsonl
+  gigalife coins solve answers.jsonl --check winner=guess --check moves=play --summary --by length
   gigalife coins solve arrays.csv --exclude target -o results.parquet
   gigalife coins solve day1.jsonl.gz day2.jsonl.gz --id game --keep-going -o results.csv
   gigalife coins solve one-long-array.npy --memory 64M")]
-struct SolveFlags {
+pub struct SolveFlags {
     /// Files or folders of arrays, read in turn as one data set; gzip and zstd too [default: stdin]
     #[arg(value_name = "FILE")]
     inputs: Vec<PathBuf>,
@@ -66,9 +50,18 @@ struct SolveFlags {
     #[arg(long)]
     first_move: bool,
 
-    /// Compare winner, first_total, second_total or first_move with a column of labels, and add a column "correct"
+    /// Add the columns length and coins
+    #[arg(long)]
+    with_coins: bool,
+
+    /// Write only the results with this winner; the index and the summary still count all arrays
+    #[arg(long, value_name = "WINNER", value_parser = values::one_of::<Winner>(Winner::NAMES))]
+    only: Option<Winner>,
+
+    /// Compare winner, first_total, second_total, first_move or moves with a column of labels, and add a column
+    /// "correct"; several checks add correct_winner, correct_moves and so on
     #[arg(long, value_name = "RESULT=COLUMN", value_parser = check)]
-    check: Option<Check>,
+    check: Vec<Check>,
 
     /// In --to bool and --check, a draw counts as true
     #[arg(long)]
@@ -78,7 +71,11 @@ struct SolveFlags {
     #[arg(long)]
     summary: bool,
 
-    /// Print that summary as one JSON object
+    /// Give that summary a row for each length, or for each value of a column
+    #[arg(long, value_name = "length|COLUMN", requires = "summary")]
+    by: Option<String>,
+
+    /// Print that summary as one JSON object, or with --by as a list of them
     #[arg(long, requires = "summary")]
     json: bool,
 
@@ -98,7 +95,7 @@ struct SolveFlags {
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
     decimals: Option<u32>,
 
-    /// Give a bad array the winner "invalid", report it, and go on; the exit status is still 1
+    /// Give a bad array the winner "invalid", report the first 20, and go on; the exit status is still 1
     #[arg(long)]
     keep_going: bool,
 
@@ -118,11 +115,11 @@ struct SolveFlags {
     #[arg(long, value_name = "NAME", help_heading = COLUMNS)]
     id: Option<String>,
 
-    /// Columns without coins, to copy to the end of each result
+    /// Columns to copy to the end of each result; they hold no coins, unless no other column does
     #[arg(long, value_name = "A,B", value_parser = column_names, help_heading = COLUMNS)]
     keep: Vec<ColumnNames>,
 
-    /// Write integers, floats and booleans from JSON to Parquet as such, not as strings
+    /// Write integers, floats, booleans and lists from JSON to Parquet as such, not as strings
     #[arg(long, help_heading = COLUMNS)]
     keep_types: bool,
 
@@ -144,14 +141,14 @@ struct SolveFlags {
 const COLUMNS: &str = "Columns";
 
 impl SolveFlags {
-    fn run(mut self, console: &Arc<Console>) -> anyhow::Result<()> {
+    pub fn run(mut self, console: &Arc<Console>) -> anyhow::Result<()> {
         if self.inputs.is_empty() {
             if std::io::stdin().is_terminal() {
                 console.say("Type an array a line, such as 3 2 2, and then Ctrl-D.");
             }
             self.inputs.push("-".into());
         }
-        if self.check.is_some() && self.to == Some(OutputFormat::Bool) && !self.summary {
+        if !self.check.is_empty() && self.to == Some(OutputFormat::Bool) && !self.summary {
             anyhow::bail!(BadFlags(
                 "--to bool has no room for the column of --check; add --summary to count the right labels"
             ));
@@ -161,7 +158,11 @@ impl SolveFlags {
         let mut job = Solve::new(self.inputs, self.output.unwrap_or("-".into()));
         job.summary_only = summary_only;
         job.first_move = self.first_move;
-        job.check = self.check;
+        job.with_coins = self.with_coins;
+        job.only = self.only;
+        job.checks = self.check;
+        job.by =
+            self.by.map(|name| if name == counts::LENGTH { GroupBy::Length } else { GroupBy::Column(name) });
         job.draw_wins = self.draw_wins;
         job.method = self.method;
         job.moves = self.moves;
@@ -181,21 +182,28 @@ impl SolveFlags {
         let mut resources = self.machine.resources(console);
         self.cluster.join(&mut resources, console)?;
         resident::keep_some_freed_memory(&resources);
-        let summary = coins::solve(&job, &resources)?;
+        let breakdown = coins::solve_and_count(&job, &resources)?;
         if self.summary && !console.is_muted() {
             console.clear();
-            let text = if self.json {
-                serde_json::to_string(&CountsJson(&summary))? + "\n"
-            } else {
-                summary_text(&summary)
-            };
-            stream.print(&text)?;
+            counts::print(&breakdown, &job, self.json, stream)?;
         }
-        let Summary { invalid, arrays, .. } = summary;
-        let place = if summary_only { "summary" } else { "results" };
-        anyhow::ensure!(invalid == 0, "bad arrays: {invalid} of {arrays}, marked invalid in the {place}");
-        Ok(())
+        check_none_bad(breakdown.all.summary, &job)
     }
+}
+
+fn check_none_bad(Summary { invalid, arrays, .. }: Summary, job: &Solve) -> anyhow::Result<()> {
+    let fate = match job.only {
+        _ if job.summary_only => "marked invalid in the summary",
+        Some(_) => "left out of the results",
+        None => "marked invalid in the results",
+    };
+    let shown = if invalid > MOST_BAD_RECORDS {
+        format!("; the first {MOST_BAD_RECORDS} are shown above")
+    } else {
+        "".into()
+    };
+    anyhow::ensure!(invalid == 0, "bad arrays: {invalid} of {arrays}, {fate}{shown}");
+    Ok(())
 }
 
 fn check(text: &str) -> Result<Check, String> {
@@ -219,97 +227,4 @@ fn thousands(text: &str) -> Result<Thousands, String> {
         return Ok(Thousands::Space);
     }
     text.parse().map_err(|_| format!("expected one of {}", Thousands::NAMES.join(" ")))
-}
-
-/// The counts of a summary under their names. The first is that of all arrays.
-fn named_counts(summary: &Summary) -> impl Iterator<Item = (&str, u64)> {
-    let Summary { arrays, first, second, draw, invalid, correct, .. } = *summary;
-    let counts =
-        [("arrays", arrays), ("first", first), ("second", second), ("draw", draw), ("invalid", invalid)];
-    counts.into_iter().chain(correct.map(|correct| ("correct", correct)))
-}
-
-struct CountsJson<'a>(&'a Summary);
-
-impl Serialize for CountsJson<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(named_counts(self.0))
-    }
-}
-
-fn summary_text(summary: &Summary) -> String {
-    let width = HumanCount(summary.arrays).to_string().len();
-    let mut text = String::new();
-    for (index, (name, count)) in named_counts(summary).enumerate() {
-        text += &format!("{name:<8} {:>width$}", HumanCount(count).to_string());
-        if index > 0 && summary.arrays > 0 {
-            text += &format!(" {:>7.2}%", 100.0 * count as f64 / summary.arrays as f64);
-        }
-        text.push('\n');
-    }
-    text
-}
-
-/// Make a reproducible data set of random arrays
-#[derive(clap::Args)]
-#[command(after_help = "\
-Examples:
-  gigalife coins random --arrays 5 --length 3..6 --values -9..9
-  gigalife coins random --arrays 1e6 --length 51 --seed 7 -o arrays.parquet
-  gigalife coins random --arrays 1e7 | gigalife coins solve --to bool | grep -c true")]
-#[command(mut_args = hide_flags(&["io", "kernel", "scratch"]))]
-struct RandomCoinsFlags {
-    /// How many arrays to make
-    #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
-    arrays: u64,
-
-    /// Coins in an array: one number, or a range with both ends included
-    #[arg(long, value_name = "L|MIN..MAX", default_value = "2..100", value_parser = range::<u64>)]
-    length: RangeInclusive<u64>,
-
-    /// The values of coins, both ends included
-    #[arg(long, value_name = "MIN..MAX", default_value = "1..1000", allow_hyphen_values = true, value_parser = range::<i64>)]
-    values: RangeInclusive<i64>,
-
-    /// The same seed gives the same arrays
-    #[arg(long, value_name = "S", default_value = "0", value_parser = values::number::<u64>)]
-    seed: u64,
-
-    /// Where the arrays go
-    #[arg(short, long, value_name = "OUT", default_value = "-")]
-    output: PathBuf,
-
-    /// The output's format [default: by extension, else comma-separated lines]
-    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<InputFormat>(InputFormat::NAMES))]
-    to: Option<InputFormat>,
-
-    #[command(flatten)]
-    machine: MachineFlags,
-}
-
-impl RandomCoinsFlags {
-    fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
-        let mut job = Random::new(self.arrays, self.output);
-        job.length = self.length;
-        job.values = self.values;
-        job.seed = self.seed;
-        job.to = self.to;
-        prepare_signals_and_progress(&[], Some(&job.output), console);
-        coins::random(&job, &self.machine.resources(console))?;
-        Ok(())
-    }
-}
-
-fn prepare_signals_and_progress(inputs: &[PathBuf], output: Option<&PathBuf>, console: &Console) {
-    signals::end_if_blocked_on(inputs.iter().chain(output));
-    // A bar would be drawn over the rows as they scroll by.
-    if output.is_some_and(|output| output.as_os_str() == "-") && std::io::stdout().is_terminal() {
-        console.hide_progress();
-    }
-}
-
-/// `MIN..MAX`, or one number for both.
-fn range<T: TryFrom<i128>>(text: &str) -> Result<RangeInclusive<T>, String> {
-    let (least, most) = text.split_once("..=").or(text.split_once("..")).unwrap_or((text, text));
-    Ok(values::number(least)?..=values::number(most)?)
 }
