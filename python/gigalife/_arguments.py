@@ -61,6 +61,11 @@ def side(name: str, value: object) -> int:
     return whole(name, value, least=1, most=2**32 - 1)
 
 
+def level(name: str, value: object) -> int:
+    """How hard gzip or zstd compresses. The library knows the highest level of each."""
+    return whole(name, value, least=1, most=2**32 - 1)
+
+
 def real(name: str, value: object) -> float:
     if not isinstance(value, numbers.Real):
         raise _wrong_type(name, "a number", value)

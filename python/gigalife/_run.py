@@ -37,6 +37,7 @@ def run(
     crop: Rect | None = None,
     max_side: Whole | None = None,
     census: File | None = None,
+    level: Whole | None = None,
     algorithm: str = "auto",
     depth: Whole | None = None,
     progress: Show = False,
@@ -61,6 +62,7 @@ def run(
         frames, frames_every, crop, max_side: Boards or PNGs named like "frame{:06}.png", or one GIF; and what
             they show.
         census: A CSV file for the objects of the final board.
+        level: How hard a file is compressed whose name ends in .gz or .zst.
         algorithm, depth: How it is computed. No result depends on them.
         progress: True for a bar, or a function that takes a `Progress`.
         **options: Those of `Simulation.open`.
@@ -95,6 +97,7 @@ def run(
         "crop": check.optional(check.rect, "crop", crop),
         "max_side": check.side("max_side", 2048 if max_side is None else max_side),
         "census": check.optional(check.file, "census", census),
+        "level": check.optional(check.level, "level", level),
         "algorithm": check.choice("algorithm", algorithm),
         "depth": check.optional(check.positive, "depth", depth),
     }

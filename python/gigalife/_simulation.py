@@ -237,9 +237,13 @@ class Simulation:
         """A copy that goes its own way. The two share their threads and their bound on memory."""
         return self._of(self._board.copy(), self._machine)
 
-    def save(self, path: File, *, to: str | None = None) -> None:
-        """Writes the board in the format `to`, or that of the extension. The file appears whole or not at all."""
-        self._board.save(check.file("path", path), check.optional(check.choice, "to", to))
+    def save(self, path: File, *, to: str | None = None, level: Whole | None = None) -> None:
+        """Writes the board in the format `to`, or that of the extension. The file appears whole or not at all.
+
+        A name that ends in .gz or .zst is compressed, as hard as `level` says.
+        """
+        to = check.optional(check.choice, "to", to)
+        self._board.save(check.file("path", path), to, check.optional(check.level, "level", level))
 
     def render(self, output: File, *, crop: Rect | None = None, max_side: Whole = 2048) -> None:
         """Draws a PNG: dark cells on white, shaded by density if the board is large, and enlarged if it is small."""

@@ -25,6 +25,7 @@ def sweep(
     until_settled: bool = False,
     output: File | None = None,
     census: File | None = None,
+    level: Whole | None = None,
     resume: bool = False,
     progress: Show = False,
     **machine: Unpack[Machine],
@@ -42,7 +43,7 @@ def sweep(
         generations: How far each soup advances; with `until_settled`, its limit.
         until_settled: Advances each soup until it has settled.
         output: A CSV file that grows by a row for each run, so that Ctrl-C loses nothing.
-        census: A CSV file for one census of all final boards.
+        census, level: A CSV file for one census of all final boards, and how hard it is compressed as .gz or .zst.
         resume: Keeps the rows that `output` has, and goes on after them. The result has all rows.
         progress: True for a bar, or a function that takes a `Progress`.
         **machine: `threads`, `memory`, `scratch`, `io` and `kernel`. No result depends on them.
@@ -63,6 +64,7 @@ def sweep(
         "until_settled": check.switch("until_settled", until_settled),
         "output": check.optional(check.file, "output", output),
         "census": check.optional(check.file, "census", census),
+        "level": check.optional(check.level, "level", level),
         "resume": check.switch("resume", resume),
     }
     rules, results = with_progress(

@@ -40,6 +40,7 @@ pub struct RunArguments {
     max_period: Option<u64>,
     until_settled: bool,
     census: Option<PathBuf>,
+    level: Option<u32>,
 }
 
 #[pyfunction]
@@ -71,7 +72,8 @@ pub fn run<'py>(
     job.max_period = arguments.max_period;
     job.until_settled = arguments.until_settled;
     job.census = arguments.census;
-    let (resources, monitor) = machine.into_resources(Api::Run)?;
+    let (mut resources, monitor) = machine.into_resources(Api::Run)?;
+    resources.compression_level = arguments.level;
     let writes =
         job.in_place || [&job.output, &job.stats, &job.frames, &job.census].into_iter().any(Option::is_some);
     let run = || life::run(&job, &resources);

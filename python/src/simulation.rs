@@ -179,11 +179,14 @@ impl Simulation {
         Ok(Self::of(board, monitor))
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf, to: Option<String>) -> PyResult<()> {
+    fn save(&self, py: Python<'_>, path: PathBuf, to: Option<String>, level: Option<u32>) -> PyResult<()> {
         let format = parse_optional(to)?;
-        self.write(py, |board| match format {
-            Some(format) => board.save_as(path, format),
-            None => board.save(path),
+        self.write(py, |board| {
+            board.set_compression_level(level);
+            match format {
+                Some(format) => board.save_as(path, format),
+                None => board.save(path),
+            }
         })
     }
 

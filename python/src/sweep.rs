@@ -28,6 +28,7 @@ pub struct SweepArguments {
     until_settled: bool,
     output: Option<PathBuf>,
     census: Option<PathBuf>,
+    level: Option<u32>,
     resume: bool,
 }
 
@@ -50,7 +51,8 @@ pub fn sweep<'py>(
     job.output = arguments.output;
     job.census = arguments.census;
     job.resume = arguments.resume;
-    let (resources, monitor) = machine.into_resources(Api::Sweep)?;
+    let (mut resources, monitor) = machine.into_resources(Api::Sweep)?;
+    resources.compression_level = arguments.level;
     let mut results = vec![];
     let keep = |run: &SweepRun| {
         results.extend([

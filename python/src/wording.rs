@@ -39,7 +39,7 @@ impl Api {
             (_, S::Rule | S::Edges) => argument,
             (Self::Step, _) => return None,
 
-            (_, S::Seed | S::Density | S::Output) => argument,
+            (_, S::Seed | S::Density | S::Output | S::Level) => argument,
             (_, S::Run) => Spelling::Words("gigalife.run"),
             (_, S::RunInPlace) => Spelling::Words("run(..., in_place=True)"),
             (_, S::RunFrames) => Spelling::Words("run(frames=...)"),

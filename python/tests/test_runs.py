@@ -65,3 +65,15 @@ def test_a_resumed_sweep_returns_all_rows():
     Path("runs.csv").write_text("".join(Path("runs.csv").read_text().splitlines(keepends=True)[:11]))
     with pytest.warns(gigalife.GigalifeWarning):
         pd.testing.assert_frame_equal(pd.DataFrame(gigalife.sweep(**arguments, resume=True)), whole)
+
+
+def test_the_level_of_compression_is_the_commands():
+    reference.command("run", "--random", "300", "-g", "50", "-o", "theirs.rle.gz", "--level", "9")
+    gigalife.run(random=300, generations=50, output="ours.rle.gz", level=9)
+    sim = gigalife.Simulation.open("ours.rle.gz")
+    sim.save("saved.rle.gz", level=9)
+    sim.save("usual.rle.gz")
+    theirs, ours, saved, usual = (Path(f"{name}.rle.gz").read_bytes() for name in ["theirs", "ours", "saved", "usual"])
+    assert theirs == ours == saved and len(usual) > len(ours)
+    with pytest.raises(ValueError, match="level=10 does not suit"):
+        sim.save("a.rle.gz", level=10)

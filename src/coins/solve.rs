@@ -15,7 +15,12 @@ use super::{
 };
 use crate::{
     Error, Message, Resources, Result, Setting,
-    runtime::{context::Context, guard::Guard, io::Output, message::message},
+    runtime::{
+        context::Context,
+        guard::Guard,
+        io::{self, Output},
+        message::message,
+    },
 };
 
 /// Solves every array of the job's inputs, and writes the results in the same order.
@@ -92,6 +97,7 @@ fn warn_of_idle_options(job: &Solve, cx: &Context) {
             ])
         ));
     }
+    io::warn_of_unused_level([job.results_path()], cx);
     let of_results = [
         (job.moves, Setting::Moves),
         (job.with_coins, Setting::WithCoins),

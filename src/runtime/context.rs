@@ -32,6 +32,7 @@ use crate::{
 pub(crate) struct Context {
     compute: Compute,
     pub io: IoMode,
+    pub compression_level: Option<u32>,
     pub storage: Arc<dyn Storage>,
     pub team: Team,
     pub guard: Guard,
@@ -155,8 +156,10 @@ impl Context {
             scratch: Scratch::in_folder(&scratch, io, storage.clone()),
             ..Compute::new(resources.kernel.isa().ok_or_else(|| missing_kernel(resources.kernel))?, memory)
         };
+        let compression_level = resources.compression_level;
         let later_threads = Some(LaterThreads { most: most_threads, pool: Pool::new(threads) });
-        let mut cx = Self { compute, io, storage, team, guard: Guard::default(), later_threads };
+        let mut cx =
+            Self { compute, io, compression_level, storage, team, guard: Guard::default(), later_threads };
         cx.set_monitor(resources.monitor.clone());
         if !is_small {
             cx.grow()?;

@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! resources, compute, context   what a caller lends to a job, and what the job makes of that
-//! memory, pool, pipeline        the memory budget, and threads
+//! memory                        the memory budget
+//! pool, pipeline, task_queue    threads, and two ways to share work among them that must stay in order
 //! io, paths, guard, storage     inputs, outputs that appear whole, and every write that must last
 //! scratch, spool                bytes that do not fit in memory
 //! team, cluster                 the ranks of a shared job, and MPI as their link
@@ -38,5 +39,6 @@ pub(crate) mod splitmix;
 pub(crate) mod spool;
 pub(crate) mod spreadsheet;
 pub(crate) mod storage;
+pub(crate) mod task_queue;
 pub(crate) mod team;
 pub mod units;

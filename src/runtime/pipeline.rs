@@ -6,7 +6,10 @@
 use std::{
     collections::{BTreeMap, VecDeque},
     ops::ControlFlow,
-    sync::{Condvar, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Condvar, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use crate::{Result, runtime::context::Context};
@@ -89,7 +92,9 @@ pub(crate) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
     let shared = SharedState { state: Mutex::new(state), changed: Condvar::new() };
     let source = Mutex::new(PieceSource { next_piece: Some(source), next_number: 0 });
     let collect = Mutex::new(collect);
+    let started_workers = AtomicUsize::new(0);
     let serve = || {
+        started_workers.fetch_add(1, Ordering::Relaxed);
         let _wake_others = WakeOnExit(&shared);
         let mut work = new_worker();
         while shared.wait_for_turn(workers * PIECES_PER_WORKER) {
@@ -100,6 +105,11 @@ pub(crate) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
                 lock(&source).next_piece = None;
             }
             shared.submit(number, done, &collect);
+            // The workers occupy the pool, so they run what a compressed input or output has queued there. Until all have
+            // started, they could find another worker in that queue.
+            while started_workers.load(Ordering::Relaxed) == workers
+                && rayon::yield_now() == Some(rayon::Yield::Executed)
+            {}
         }
     };
     cx.pool.in_place_scope(|scope| {

@@ -100,6 +100,9 @@ pub struct Resources {
     pub kernel: Kernel,
     /// The folder for what does not fit in memory. By default the output file's, else the system's.
     pub scratch: Option<PathBuf>,
+    /// How hard an output named `.gz` or `.zst` is compressed: from 1 to 9 for gzip, by default 3; and from 1 to 22 for
+    /// zstd, by default 1.
+    pub compression_level: Option<u32>,
     /// Receives progress and warnings, and can stop the job.
     pub monitor: Option<Arc<dyn Monitor>>,
     pub(crate) link: Option<Arc<dyn Link>>,
@@ -162,6 +165,7 @@ impl Default for Resources {
             allow_mapping: false,
             kernel: Kernel::Auto,
             scratch: None,
+            compression_level: None,
             monitor: None,
             link: None,
         }
@@ -177,6 +181,7 @@ impl fmt::Debug for Resources {
             .field("allow_mapping", &self.allow_mapping)
             .field("kernel", &self.kernel)
             .field("scratch", &self.scratch)
+            .field("compression_level", &self.compression_level)
             .finish_non_exhaustive()
     }
 }
@@ -217,6 +222,8 @@ pub struct Progress {
     pub unit: &'static str,
     /// The generation that a run has come to. Within a pass it is the mean over the rows.
     pub generation: Option<u64>,
+    /// In a run with checkpoints, the generation that it would go on from if it were stopped now.
+    pub saved_generation: Option<u64>,
     /// The live cells after the last pass, where that is known at no cost.
     pub population: Option<u64>,
     /// The part of a bounded board that is being computed, from 0 to 1, while tiles advance it.
@@ -227,6 +234,15 @@ pub struct Progress {
 
 impl Progress {
     pub(crate) fn new(done: f64, total: Option<f64>, unit: &'static str) -> Self {
-        Self { done, total, unit, generation: None, population: None, awake_share: None, threads: None }
+        Self {
+            done,
+            total,
+            unit,
+            generation: None,
+            saved_generation: None,
+            population: None,
+            awake_share: None,
+            threads: None,
+        }
     }
 }

@@ -36,6 +36,8 @@ pub enum Setting {
     From,
     /// The format of the output.
     To,
+    /// How hard an output is compressed.
+    Level,
     /// The seed, or the first of several.
     Seed,
 
@@ -214,6 +216,7 @@ impl Setting {
             Self::Output => "output",
             Self::From => "from",
             Self::To => "to",
+            Self::Level => "Resources::compression_level",
             Self::Seed => "seed",
             Self::Rule => "rule",
             Self::Edges => "edges",

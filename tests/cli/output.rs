@@ -182,3 +182,35 @@ fn random_coins_that_cannot_fit_the_disk_are_refused_at_once() {
         Folder::new().refuses(&format!("coins random --arrays 1e15 --length 50 -o {name}"), 1, "free space");
     }
 }
+
+#[test]
+fn a_level_is_taken_wherever_an_output_is_compressed() {
+    let folder = Folder::new();
+    folder.run(
+        "gigalife run --random 300 --edges dead -g 50 -o a.pbm; gigalife coins random --arrays 3000 -o a.csv",
+    );
+    for (command, name) in [
+        ("run a.pbm -o", "b.rle"),
+        ("convert a.pbm", "b.npy"),
+        ("random 300 --edges dead -o", "b.txt"),
+        ("coins random --arrays 3000 -o", "b.csv"),
+        ("coins solve a.csv -o", "b.jsonl"),
+    ] {
+        for (extension, highest) in [("gz", 9), ("zst", 22)] {
+            let write = |level| format!("{command} {name}.{extension} --level {level}");
+            let [quick, small] = [1, highest].map(|level| {
+                folder.gigalife(&write(level));
+                folder.read(&format!("{name}.{extension}")).len()
+            });
+            assert!(small < quick, "{command} {name}.{extension}");
+            folder.refuses(&write(highest + 1), 2, &format!("--level {} does not suit", highest + 1));
+        }
+        let ended = folder.attempt(&format!("gigalife {command} {name} --level 5"));
+        assert!(ended.status == Some(0) && ended.stderr.contains("--level changes nothing"), "{ended:?}");
+    }
+}
+
+#[test]
+fn a_crop_of_the_final_board_is_left_to_convert() {
+    Folder::new().refuses("run --random 9 --crop 0,0,3x3 -o a.pbm", 2, "`gigalife convert IN OUT --crop");
+}

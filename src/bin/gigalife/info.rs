@@ -14,7 +14,7 @@ use crate::{
 /// Verify a board, and print its summary
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gigalife info board.pbm --json")]
-#[command(mut_args = hide_flags(&["kernel"]))]
+#[command(mut_args = hide_flags(&["kernel", "level"]))]
 pub struct InfoFlags {
     #[command(flatten)]
     source: InputFlags,

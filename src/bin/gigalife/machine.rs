@@ -13,6 +13,10 @@ pub struct MachineFlags {
     #[arg(short = 'j', long, value_name = "N", value_parser = values::positive::<usize>)]
     threads: Option<usize>,
 
+    /// How hard a .gz or .zst output is compressed: 1 to 9 for gzip [default: 3], 1 to 22 for zstd [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::positive::<u32>, help_heading = None::<&str>)]
+    level: Option<u32>,
+
     #[command(flatten)]
     resource_flags: ResourceFlags,
 }
@@ -45,7 +49,9 @@ pub struct ResourceFlags {
 impl MachineFlags {
     /// The resources for a job that reports to `console`.
     pub fn resources(&self, console: &Arc<Console>) -> Resources {
-        self.resource_flags.resources(self.threads, console)
+        let mut resources = self.resource_flags.resources(self.threads, console);
+        resources.compression_level = self.level;
+        resources
     }
 }
 

@@ -44,7 +44,7 @@ impl RateMeter {
 pub fn progress_line(progress: Progress, per_second: f64) -> String {
     let Progress { done, total, unit, .. } = progress;
     let mut board = vec![];
-    board.extend(progress.generation.map(|generation| format!("generation {}", HumanCount(generation))));
+    board.extend(progress.generation.map(|reached| generations(reached, progress.saved_generation)));
     board.extend(progress.population.map(|population| format!("{} alive", count(population))));
     board.extend(progress.awake_share.map(|share| format!("{} awake", percent(share))));
     line(done, total, unit, per_second, &board)
@@ -67,6 +67,13 @@ fn line(done: f64, total: Option<f64>, unit: &str, per_second: f64, board: &[Str
         (_, None) => board.iter().chain([&rate]).map(String::as_str).collect(),
     };
     parts.join(", ")
+}
+
+fn generations(reached: u64, saved: Option<u64>) -> String {
+    match saved.filter(|&saved| saved != reached) {
+        Some(saved) => format!("generation {} ({} saved if stopped)", HumanCount(reached), HumanCount(saved)),
+        None => format!("generation {}", HumanCount(reached)),
+    }
 }
 
 fn count(number: u64) -> String {
@@ -107,6 +114,12 @@ fn a_report_has_the_rate_and_the_time_left() {
         line(1.0, Some(4.0), "cells", 0.1, &board),
         "25%, 30 seconds left, 7.7 M alive, 1.5% awake, 0.1 cells/s"
     );
+}
+
+#[test]
+fn the_saved_generation_is_shown_where_it_is_another() {
+    assert_eq!(generations(1500, Some(1024)), "generation 1,500 (1,024 saved if stopped)");
+    assert_eq!([None, Some(7)].map(|saved| generations(7, saved)), ["generation 7"; 2]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ use gigalife::{
 };
 
 use crate::{
+    BadFlags,
     board::{self, BoardFlags, PatternFlag, SoupFlags, WriteFlags},
     cluster::ClusterFlags,
     console::Console,
@@ -107,7 +108,7 @@ struct WatchFlags {
     frames_every: Option<Every>,
 
     /// The part of the board that frames show
-    #[arg(long, value_name = "X,Y,WxH", value_parser = board::rect, allow_hyphen_values = true, requires = "frames")]
+    #[arg(long, value_name = "X,Y,WxH", value_parser = board::rect, allow_hyphen_values = true)]
     crop: Option<Rect>,
 
     /// The most pixels on a side of a frame [default: 2048]
@@ -162,6 +163,12 @@ impl RunFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         let began = Instant::now();
         let Self { watch, long_run, write, .. } = self;
+        if watch.crop.is_some() && watch.frames.is_none() {
+            anyhow::bail!(BadFlags(
+                "in run, --crop is the part that --frames show; to cut a part out of a board, use \
+                 `gigalife convert IN OUT --crop X,Y,WxH`"
+            ));
+        }
         let mut resources = self.machine.resources(console);
         let shared = self.cluster.join(&mut resources, console)?;
         if !(long_run.in_place

@@ -144,6 +144,7 @@ pub fn random(job: &Random, resources: &Resources) -> Result<Summary> {
         check_parquet_output(&job.output)?;
     }
     let cx = Context::new(resources, Some(&job.output))?;
+    io::warn_of_unused_level([Some(&*job.output)], &cx);
     let mut output = Output::create(&job.output, &cx)?;
     output.reserve(job.least_bytes(format))?;
     let separator = if extension.as_deref() == Some("tsv") { b'\t' } else { b',' };

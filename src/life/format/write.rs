@@ -65,6 +65,10 @@ pub(crate) fn create(output: Output, format: Format, meta: &Meta, size: Size, cx
         return create_raster(output, format, pbm::Header::new(size, *meta), cx);
     }
     let suffix = Suffix { topology: meta.topology, size: Some(size) };
+    if format == Format::Rle {
+        let writer = rle::RleWriter::new(output, meta, suffix, frame_of(size), None, cx)?;
+        return Ok(Sink::InOrder(Box::new(writer)));
+    }
     let writer = run_writer(output, format, meta, suffix, frame_of(size), None, cx)?;
     let scanner = Scanner::new(size, corner_of(size), cx)?;
     Ok(Sink::InOrder(Box::new(RowsToRuns { scanner, writer })))

@@ -10,7 +10,7 @@ use crate::{
         objects::census::{self, Census, FirstBy, USUAL_MAX_PERIOD, create_table, least_bytes},
         store::StoredBoard,
     },
-    runtime::{context::Context, guard::Guard, message::message},
+    runtime::{context::Context, guard::Guard, io, message::message},
 };
 
 /// Reading a board and holding the kinds of its objects take no more than this, but for a board of endless variety.
@@ -50,6 +50,7 @@ pub fn census(job: &CensusJob, resources: &Resources) -> Result<Census> {
     }
     let cx = &Context::alone(resources, job.output.as_deref(), "a census")?
         .guarded_by(Guard::of(job.input.path()));
+    io::warn_of_unused_level([job.output.as_deref()], cx);
     let output = job.output.as_deref().map(|path| create_table(path, cx)).transpose()?;
     let (board, _) = job.input.open(cx)?;
     if let Cells::Bounded(size, _) = board.cells {

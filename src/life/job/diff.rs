@@ -25,6 +25,7 @@ use crate::{
     runtime::{
         context::Context,
         guard::Guard,
+        io,
         memory::{Lease, Share},
         message::message,
         paths,
@@ -88,6 +89,7 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
     }
     let cx =
         &Context::alone(resources, job.output.as_deref(), "a comparison")?.guarded_by(Guard::of(inputs()));
+    io::warn_of_unused_level([job.output.as_deref()], cx);
     let (a, b) = (job.a.open_fully(cx)?, job.b.open_fully(cx)?);
     let from = a.format;
     let [a_frame, b_frame] = [&a, &b].map(|opened| (opened.board.size(), opened.board.meta.topology));

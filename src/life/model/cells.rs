@@ -122,7 +122,16 @@ pub(crate) struct Run {
 pub(crate) trait RunReader: Send {
     /// The next runs, some thousands at most; none only at the end.
     fn read(&mut self) -> Result<&[Run]>;
+
+    /// The same for a caller that makes rows. Cells that are at hand as bits are first offered to `draw`, and those that it
+    /// takes are left out of the runs.
+    fn read_or_draw(&mut self, _draw: &mut DrawBits) -> Result<&[Run]> {
+        self.read()
+    }
 }
+
+/// Gets the place and the length of a part of a row, and its cells as bits. Returns whether it has taken them.
+pub(crate) type DrawBits<'a> = dyn FnMut(Run, &[u8]) -> bool + 'a;
 
 /// The live cells of the infinite plane, all within [`COORDINATE_LIMIT`](super::size::COORDINATE_LIMIT).
 /// They can be read any number of times.

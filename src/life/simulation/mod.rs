@@ -198,6 +198,11 @@ impl Simulation {
         self.cx.set_monitor(monitor);
     }
 
+    /// Replaces the [level](Resources::compression_level) at which it saves to a name that ends in `.gz` or `.zst`.
+    pub fn set_compression_level(&mut self, level: Option<u32>) {
+        self.cx.compression_level = level;
+    }
+
     /// Writes the board in the format that the extension names. The file appears whole or not at all.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();

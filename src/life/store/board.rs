@@ -2,7 +2,7 @@
 
 use super::{
     BoardWriter, Condition, Exits, Fingerprint, InPlace, OldBoard, ScratchNeed, Store, copies::Copies,
-    skip_or_advance,
+    skip_or_advance, trial,
 };
 use crate::{
     Result,
@@ -277,6 +277,30 @@ impl StoredBoard {
         if let (Self::Bounded(rows), Cells::Bounded(_, source)) = (self, board.cells) {
             rows.store.go_on_from(source);
         }
+    }
+
+    /// See [`Store::take_back_from_output`].
+    pub fn take_back_from_output(&mut self) {
+        if let Self::Bounded(rows) = self {
+            rows.store.take_back_from_output(&mut rows.engine);
+        }
+    }
+
+    /// Whether passes have to write the board to a disk.
+    pub fn waits_on_disk(&self, cx: &Compute) -> bool {
+        matches!(self, Self::Bounded(rows) if rows.store.waits_on_disk(&rows.engine, cx))
+    }
+
+    /// The seconds that a dense generation takes, by the first rows of a board that streams. Rank 0 may call this alone.
+    pub fn time_a_generation(&mut self, samples: &[u64], cx: &Compute) -> Result<Option<f64>> {
+        let Self::Bounded(rows) = self else { return Ok(None) };
+        let StoredRows { engine, store } = &mut **rows;
+        if engine.meta.topology.joins_far_rows() {
+            return Ok(None);
+        }
+        engine.release();
+        let source = store.rows(engine, cx)?;
+        trial::generation_seconds(engine.meta, engine.band(), &*source, samples, cx).map(Some)
     }
 
     /// The scratch that `generations` will take between passes. That of the plane is not known beforehand.

@@ -6,6 +6,7 @@
 //! ranks        the calls that all ranks make together in a pass
 //! board        an engine with its store, which is what runs and simulations hold
 //! small_job    how far a board can go before it needs threads and the whole budget
+//! trial        how long a generation takes, by the first rows
 //! writer       where a board goes when it leaves: an output, a checkpoint or a fingerprint
 //! ```
 
@@ -17,6 +18,7 @@ mod in_place;
 mod ranks;
 mod save;
 mod small_job;
+mod trial;
 mod writer;
 
 use std::sync::Arc;
@@ -77,6 +79,13 @@ pub(crate) trait Store: Send {
     /// Goes on from the rows of the [checkpoint](Exits::checkpoint) that the last pass has filled.
     fn go_on_from(&mut self, _source: Source) {}
 
+    /// Returns to the board from before the pass that gave it to the [output](Exits::output), if there was such a pass and
+    /// old boards are [kept](OldBoard::Kept).
+    fn take_back_from_output(&mut self, _engine: &mut BoundedEngine) {}
+
+    /// Whether passes have to write the board to a disk.
+    fn waits_on_disk(&self, engine: &BoundedEngine, cx: &Compute) -> bool;
+
     /// The scratch that `generations` will take between passes.
     fn scratch_need(&mut self, _engine: &mut BoundedEngine, _generations: u64, _cx: &Compute) -> ScratchNeed {
         ScratchNeed::default()
@@ -95,7 +104,7 @@ pub(crate) trait Store: Send {
 /// Where a pass may put the board instead of in its store, which saves a copy.
 #[derive(Default)]
 pub(crate) struct Exits<'a> {
-    /// This takes the board if the pass does all that is left of its step.
+    /// This takes the board if the pass does all that is left of its step. No deadline ends such a pass.
     pub output: Option<&'a mut BoardWriter>,
     /// This takes the board if it would otherwise go to scratch.
     pub checkpoint: Option<&'a mut BoardWriter>,

@@ -98,8 +98,8 @@ impl BoardWriter {
         Self::new(WriterState::ToFunction(function))
     }
 
-    /// Whether [`Self::start`] has yet to take its memory.
-    pub(super) fn is_unstarted(&self) -> bool {
+    /// Whether it is a file that has yet to get its header, and to take its memory.
+    pub fn is_unstarted(&self) -> bool {
         matches!(self.state, WriterState::ToFile(_))
     }
 

@@ -28,6 +28,8 @@ pub(crate) struct Input {
     extension: Option<String>,
     reader: Box<dyn Read + Send>,
     buffer: Vec<u8>,
+    /// The buffer's length, unless more has been peeked or put back.
+    buffer_bytes: usize,
     /// `buffer[start..end]` is read and not yet consumed.
     start: usize,
     end: usize,
@@ -85,6 +87,7 @@ impl Input {
             extension: None,
             reader: Box::new(reader),
             buffer: vec![0; cx.memory.buffer_bytes()],
+            buffer_bytes: cx.memory.buffer_bytes(),
             start: 0,
             end: 0,
             position: 0,
@@ -99,7 +102,8 @@ impl Input {
         Ok(Self {
             name: self.name.clone(),
             extension: self.extension.clone(),
-            buffer: vec![0; self.buffer.len()],
+            buffer: vec![0; self.buffer_bytes],
+            buffer_bytes: self.buffer_bytes,
             start: 0,
             end: 0,
             position: 0,
@@ -145,7 +149,7 @@ impl Input {
             self.buffer.copy_within(self.start..self.end, 0);
             self.end -= self.start;
             self.start = 0;
-            self.buffer.resize(self.buffer.len().max(len_bytes), 0);
+            self.buffer.resize(self.buffer_bytes.max(len_bytes), 0);
             while self.end < len_bytes {
                 match self.reader.read(&mut self.buffer[self.end..]) {
                     Ok(0) => break,
@@ -164,6 +168,13 @@ impl Input {
             self.peek(1)?;
         }
         Ok(&self.buffer[self.start..self.end])
+    }
+
+    /// Makes `bytes`, which are the last that were consumed, the next to be read.
+    pub fn put_back(&mut self, mut bytes: Vec<u8>) {
+        self.position -= bytes.len() as u64;
+        bytes.extend_from_slice(&self.buffer[self.start..self.end]);
+        (self.start, self.end, self.buffer) = (0, bytes.len(), bytes);
     }
 
     /// Fills `bytes`, and says how many it got: fewer only at the end.
@@ -219,7 +230,7 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        if self.start == self.end && bytes.len() >= self.buffer.len() {
+        if self.start == self.end && bytes.len() >= self.buffer_bytes {
             return self.reader.read(bytes).inspect(|&read| self.position += read as u64);
         }
         let read = self.fill_buf()?.read(bytes)?;

@@ -23,13 +23,20 @@ pub(crate) use output::{Appender, Output};
 pub(crate) use partial::{clear_partial, locked_error, partial_path};
 
 use crate::{
-    Error, Message, Result,
+    Error, Message, Result, Setting,
     runtime::{context::Context, message::message, paths},
 };
 
 /// Whether an output of this name is compressed.
 pub(crate) fn is_compressed_name(path: &Path) -> bool {
     compression::Compression::of_name(path).is_some()
+}
+
+/// Warns if a level of compression is given, and none of the job's `outputs` is compressed.
+pub(crate) fn warn_of_unused_level<'a>(outputs: impl IntoIterator<Item = Option<&'a Path>>, cx: &Context) {
+    if cx.compression_level.is_some() && !outputs.into_iter().flatten().any(is_compressed_name) {
+        cx.warn(message!(Setting::Level, " changes nothing, since no output's name ends in .gz or .zst"));
+    }
 }
 
 /// The extension that names a file's format: in lower case, and from under any `.gz` or `.zst`.

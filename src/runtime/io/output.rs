@@ -91,10 +91,8 @@ impl Output {
     ) -> Result<Self> {
         let writer = BufWriter::with_capacity(cx.memory.buffer_bytes(), writer);
         let stream = match Compression::of_name(path) {
-            Some(compression) => {
-                compression.encoder(writer, cx).map_err(|cause| Error::io("write", &name, cause))?
-            }
-            None => Encoder::Plain(writer),
+            Some(compression) => compression.encoder(writer, &name, cx)?,
+            None => Encoder::plain(writer),
         };
         Ok(Self { name, stream, file: None, partial: None, team: None })
     }
@@ -110,7 +108,7 @@ impl Output {
     }
 
     pub fn is_compressed(&self) -> bool {
-        !matches!(self.stream, Encoder::Plain(_))
+        self.stream.is_compressed()
     }
 
     /// The file, if bytes can be written at any position: it is regular, and not compressed.
@@ -144,11 +142,11 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stream.writer().write(bytes)
+        self.stream.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.stream.writer().flush()
+        self.stream.flush()
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) enum Share {
     Verifying,
     /// The writer of a board, which the boards between passes must leave free.
     Writer,
+    /// The blocks of one file that threads compress, decompress, encode or parse.
+    QueuedTasks,
     /// The dense engine, which the boards between passes must leave free.
     DenseEngine,
     /// The buffers that an engine keeps for its next pass while its board is read.
@@ -76,6 +78,7 @@ impl Share {
             Self::CoinWorkers | Self::TransposedCoins => work_bytes / 2,
             Self::SpooledRows | Self::Quadtree | Self::Picture => work_bytes / 4,
             Self::SpooledRuns | Self::Writer | Self::RowGroup | Self::KeptCensus => work_bytes / 8,
+            Self::QueuedTasks => work_bytes / 8,
             Self::TileWorker => work_bytes / 12,
             Self::QuadtreeWalk | Self::Strips | Self::Animation | Self::Edits | Self::Watch => {
                 work_bytes / 16

@@ -36,6 +36,7 @@ pub(crate) struct FaultyDisk {
 #[derive(Default)]
 struct DiskState {
     changes: u64,
+    written_bytes: u64,
     fault: Option<(u64, DiskFault)>,
     /// The key is the inode.
     files: BTreeMap<u64, FileContents>,
@@ -128,6 +129,10 @@ impl FaultyDisk {
         state.fault = fault;
     }
 
+    pub fn written_bytes(&self) -> u64 {
+        self.state.lock().unwrap().written_bytes
+    }
+
     /// Whether the fault has struck.
     pub fn has_struck(&self) -> bool {
         let state = self.state.lock().unwrap();
@@ -196,6 +201,7 @@ impl Storage for FaultyDisk {
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
         self.change(|state| {
             state.grow(file, offset + bytes.len() as u64)?;
+            state.written_bytes += bytes.len() as u64;
             state.record(file, Change::Write(offset as usize, bytes.to_vec()));
             Disk.write_at(file, offset, bytes)
         })

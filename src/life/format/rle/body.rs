@@ -1,8 +1,13 @@
 //! Reads an RLE pattern's cells, as a stream of runs.
 
-use std::io::BufRead;
+use std::{io::BufRead, mem, sync::Arc};
 
-use super::{Checksum, read::rule_in};
+use super::{
+    Checksum,
+    ahead::ReadAhead,
+    read::rule_in,
+    stretch::{Alphabet, MOST_REACH, RowPart, Stretch, starts_with_old_live_cell},
+};
 use crate::{
     Error, Result,
     life::{
@@ -11,9 +16,8 @@ use crate::{
             text::{self, Text, is_blank},
         },
         model::{
-            cells::{Run, RunReader},
-            rule::is_history,
-            runs::{BATCH_RUNS, BUFFER_BYTES, pair_up},
+            cells::{DrawBits, Run, RunReader},
+            runs::{BATCH_RUNS, BUFFER_BYTES, end_of},
             size::{COORDINATE_LIMIT, Size},
         },
     },
@@ -22,42 +26,14 @@ use crate::{
 
 /// No row of the plane has more cells.
 const MOST_COLUMNS: u64 = 2 * COORDINATE_LIMIT as u64 + 1;
-/// The quick loop takes this many bytes at most, and counts below [`QUICK_COUNT`], so it cannot overflow.
-const QUICK_BYTES: usize = BATCH_RUNS;
-const QUICK_COUNT: u64 = 1 << 32;
-const MOST_EDGES: usize = 2 * QUICK_BYTES;
-const DEAD: u8 = 0;
-const ALIVE: u8 = 1;
-
-/// What a byte means to the quick loop, in a form that needs no branch.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct LetterMeaning {
-    /// 1 for a cell, and else 0.
-    is_cell: u8,
-    state: u8,
-    digit: u8,
-    /// Whether it is neither a cell nor a digit from 1 to 9.
-    is_slow: bool,
-}
-
-fn meanings(rule: &str) -> [LetterMeaning; 256] {
-    let history = is_history(rule);
-    let blank = LetterMeaning { is_cell: 0, state: DEAD, digit: 0, is_slow: false };
-    let cell = |state| LetterMeaning { is_cell: 1, state, ..blank };
-    std::array::from_fn(|byte| match byte as u8 {
-        digit @ b'1'..=b'9' => LetterMeaning { digit: digit - b'0', ..blank },
-        b'b' | b'.' => cell(DEAD),
-        b'o' | b'A' => cell(ALIVE),
-        b'B' | b'D' if history => cell(DEAD),
-        b'C' | b'E' if history => cell(ALIVE),
-        _ => LetterMeaning { is_slow: true, ..blank },
-    })
-}
+/// A stretch that this thread parses for itself stays in its first-level cache.
+const OWN_STRETCH_BYTES: usize = 4 << 10;
+/// Other threads are asked after so much text, and again so much after they had to give some back.
+const BYTES_READ_ALONE: u64 = 256 << 10;
 
 pub(super) struct Body {
     text: Text,
-    meanings: [LetterMeaning; 256],
+    alphabet: Arc<Alphabet>,
     origin: (i64, i64),
     /// The size in the header.
     size: Option<Size>,
@@ -66,10 +42,14 @@ pub(super) struct Body {
     row: u64,
     /// The count before the next letter, or 0 if none has been read.
     count: u64,
-    /// The columns of this row at which the state has changed. An odd number of them leaves it alive.
-    edges: Box<[u64; MOST_EDGES]>,
-    edges_len: usize,
+    /// The text has been read to the end of this, and the place follows as its parts are taken.
+    stretch: Stretch,
+    ahead: Option<ReadAhead>,
+    /// The position in the text from which it tries to read ahead.
+    ahead_from: u64,
     runs: Vec<Run>,
+    /// The last run is not given out with its batch, since more cells may lengthen it.
+    held_run: Option<Run>,
     extent: Size,
     ended: bool,
     /// The checksum of the runs so far, and the one that the file records.
@@ -90,15 +70,17 @@ impl Body {
         Ok(Self {
             _lease: cx.memory.lease(BUFFER_BYTES, "reading a pattern")?,
             text,
-            meanings: meanings(rule),
+            alphabet: Arc::new(Alphabet::of(rule)),
             origin,
             size,
             column: 0,
             row: 0,
             count: 0,
-            edges: Box::new([0; MOST_EDGES]),
-            edges_len: 0,
+            stretch: Stretch::default(),
+            ahead: None,
+            ahead_from: BYTES_READ_ALONE,
             runs: vec![],
+            held_run: None,
             extent: Size::new(0, 0),
             ended: false,
             checksum,
@@ -111,34 +93,99 @@ impl Body {
         self.extent
     }
 
-    /// Reads digits and cells. In a soup they follow each other at random, so no branch may depend on which
-    /// is next. Returns the byte that stopped it, if one did.
-    fn quick(&mut self) -> Result<Option<u8>> {
-        let bytes = self.text.input.fill()?;
-        let bytes = &bytes[..bytes.len().min(QUICK_BYTES)];
-        let (mut column, mut count, mut len, mut taken) = (self.column, self.count, self.edges_len, 0);
-        for &byte in bytes {
-            let meaning = &self.meanings[usize::from(byte)];
-            if meaning.is_slow || count >= QUICK_COUNT {
-                break;
+    fn read_batch(&mut self, mut draw: Option<&mut DrawBits>) -> Result<&[Run]> {
+        self.runs.clear();
+        self.runs.extend(self.held_run.take());
+        while !self.ended && self.runs.len() < BATCH_RUNS / 2 {
+            if !self.take_part(draw.as_deref_mut()) {
+                self.read_on(draw.is_some())?;
             }
-            let digit_mask = u64::from(meaning.is_cell).wrapping_sub(1);
-            self.edges[len % MOST_EDGES] = column;
-            // An even `len` grows at a live cell, and an odd one at a dead cell.
-            len += (len ^ usize::from(meaning.state)) & usize::from(meaning.is_cell);
-            column += (count + u64::from(count == 0)) & !digit_mask;
-            count = (10 * count + u64::from(meaning.digit)) & digit_mask;
-            taken += 1;
         }
-        let stop = bytes.get(taken).copied();
-        self.text.input.consume(taken);
-        (self.column, self.count, self.edges_len) = (column, count, len);
-        if column > MOST_COLUMNS { Err(self.too_far()) } else { Ok(stop) }
+        if !self.ended {
+            self.held_run = self.runs.pop();
+        }
+        if let Some((checksum, recorded)) = &mut self.checksum {
+            checksum.add(&self.runs);
+            if self.ended && checksum.value() != *recorded {
+                return Err(mismatch(self.text.name(), *recorded, checksum.value()));
+            }
+        }
+        Ok(&self.runs)
+    }
+
+    /// The last column and row in which a cell may live.
+    fn limits(&self) -> (u64, u64) {
+        (COORDINATE_LIMIT.abs_diff(self.origin.0), COORDINATE_LIMIT.abs_diff(self.origin.1))
+    }
+
+    /// Reads the next stretch, or else one byte.
+    fn read_on(&mut self, draws: bool) -> Result<()> {
+        let (last_column, last_row) = self.limits();
+        // Near a limit it goes byte by byte, so that the error has its line.
+        let may_hurry = self.count == 0
+            && last_column.saturating_sub(self.column) >= MOST_REACH
+            && last_row.saturating_sub(self.row) >= MOST_REACH;
+        if !may_hurry {
+            self.stop_reading_ahead();
+        } else if self.read_stretch(draws)? {
+            return Ok(());
+        }
+        match self.text.peek()? {
+            Some(byte) => self.read_byte(byte),
+            None => self.end_without_mark(),
+        }
+    }
+
+    /// Returns whether the stretch has any text.
+    fn read_stretch(&mut self, draws: bool) -> Result<bool> {
+        let input = &mut self.text.input;
+        if self.ahead.is_none() && input.position() >= self.ahead_from {
+            self.ahead = ReadAhead::new(&self.alphabet, &self.cx);
+            self.ahead_from = input.position() + BYTES_READ_ALONE;
+        }
+        if let Some(ahead) = &mut self.ahead {
+            if !ahead.next(&mut self.stretch, draws, input)? {
+                self.stop_reading_ahead();
+            }
+        } else {
+            let bytes = input.fill()?;
+            self.stretch.parse(&bytes[..bytes.len().min(OWN_STRETCH_BYTES)], &self.alphabet, draws);
+            input.consume(self.stretch.text_bytes);
+        }
+        self.text.line += self.stretch.lines;
+        Ok(self.stretch.text_bytes > 0)
+    }
+
+    fn stop_reading_ahead(&mut self) {
+        if let Some(ahead) = self.ahead.take() {
+            let input = &mut self.text.input;
+            self.ahead_from = ahead.put_back(input) + input.position() + BYTES_READ_ALONE;
+        }
+    }
+
+    /// Adds the runs of the next part of the stretch, unless `draw` takes them. Returns false if none is left.
+    fn take_part(&mut self, draw: Option<&mut DrawBits>) -> bool {
+        let (left, y) =
+            (self.origin.0.wrapping_add_unsigned(self.column), self.origin.1.wrapping_add_unsigned(self.row));
+        if let Some(draw) = draw {
+            self.stretch.offer_bits(|bits, len| draw(Run { y, x: left, len }, bits));
+        }
+        let Some(RowPart { runs, columns, rows_down }) = self.stretch.take(BATCH_RUNS) else { return false };
+        let run = |&[start, end]: &[u32; 2]| Run { y, x: left + i64::from(start), len: (end - start).into() };
+        if let Some((first, others)) = runs.split_first() {
+            add_run(&mut self.runs, run(first));
+            self.runs.extend(others.iter().map(run));
+        }
+        self.column += columns;
+        if rows_down > 0 {
+            self.end_row(rows_down);
+        }
+        true
     }
 
     /// Reads any one byte.
-    fn slow(&mut self, byte: u8) -> Result<()> {
-        match (byte, self.meanings[usize::from(byte)]) {
+    fn read_byte(&mut self, byte: u8) -> Result<()> {
+        match (byte, self.alphabet.is_alive(byte)) {
             _ if byte == b'\n' || is_blank(byte) => return self.space(),
             (b'0', _) if self.count == 0 => return Err(self.text.expected_here("a count of at least 1")),
             (b'0'..=b'9', _) => {
@@ -146,14 +193,14 @@ impl Body {
                     self.count.checked_mul(10).and_then(|tens| tens.checked_add((byte - b'0').into()));
                 self.count = count.ok_or_else(|| self.too_far())?;
             }
-            (_, LetterMeaning { is_cell: 1, state, .. }) => self.cells(state)?,
-            (b'x' | b'y', _) if !matches!(self.text.input.peek(2)?, [_, b'A'..=b'X']) => self.cells(ALIVE)?,
+            (_, Some(is_alive)) => self.cells(is_alive)?,
+            (b'x' | b'y', _) if starts_with_old_live_cell(self.text.input.peek(2)?) => self.cells(true)?,
             (b'$', _) => {
-                self.end_row()?;
-                self.row = self.row.saturating_add(std::mem::take(&mut self.count).max(1));
+                let rows_down = mem::take(&mut self.count).max(1);
+                self.end_row(rows_down);
             }
             (b'!', _) => {
-                self.end()?;
+                self.end();
                 return self.after_mark();
             }
             (b'B'..=b'X' | b'p'..=b'y', _) => {
@@ -198,54 +245,42 @@ impl Body {
         self.text.drain()
     }
 
-    fn cells(&mut self, state: u8) -> Result<()> {
-        self.turn(state);
-        let column = self.column.saturating_add(std::mem::take(&mut self.count).max(1));
-        if column > MOST_COLUMNS {
+    fn cells(&mut self, is_alive: bool) -> Result<()> {
+        let len = mem::take(&mut self.count).max(1);
+        let (end, (last_column, last_row)) = (self.column.saturating_add(len), self.limits());
+        if end > MOST_COLUMNS || is_alive && (end - 1 > last_column || self.row > last_row) {
             return Err(self.too_far());
         }
-        self.column = column;
-        Ok(())
-    }
-
-    fn turn(&mut self, state: u8) {
-        self.edges[self.edges_len] = self.column;
-        self.edges_len += usize::from(usize::from(state) != self.edges_len % 2);
-    }
-
-    /// Makes runs of the edges, but for one that is still open.
-    fn flush(&mut self) -> Result<()> {
-        let paired = self.edges_len & !1;
-        if let Some(&end) = self.edges[..paired].last() {
+        if is_alive {
             let (left, top) = self.origin;
-            if end - 1 > COORDINATE_LIMIT.abs_diff(left) || self.row > COORDINATE_LIMIT.abs_diff(top) {
-                return Err(self.too_far());
-            }
-            pair_up(&self.edges[..paired], left, top.wrapping_add_unsigned(self.row), &mut self.runs);
+            let run = Run {
+                y: top.wrapping_add_unsigned(self.row),
+                x: left.wrapping_add_unsigned(self.column),
+                len,
+            };
+            add_run(&mut self.runs, run);
         }
-        self.edges[0] = self.edges[paired];
-        self.edges_len %= 2;
+        self.column = end;
         Ok(())
     }
 
-    fn end_row(&mut self) -> Result<()> {
-        self.turn(DEAD);
+    fn end_row(&mut self, rows_down: u64) {
         if self.column > 0 {
             self.extent = Size::new(self.extent.width.max(self.column), self.row.saturating_add(1));
         }
         self.column = 0;
-        self.flush()
+        self.row = self.row.saturating_add(rows_down);
     }
 
-    fn end(&mut self) -> Result<()> {
+    fn end(&mut self) {
         self.ended = true;
-        self.end_row()
+        self.end_row(0);
     }
 
     /// Without its `!`, a pattern is whole only if it has all the rows that its header gives.
     fn end_without_mark(&mut self) -> Result<()> {
         let (rows, last_width) = (self.row.saturating_add((self.column > 0).into()), self.column);
-        self.end()?;
+        self.end();
         let cause = match self.size {
             _ if self.checksum.is_some() => {
                 return Err(self.text.expected_here("the ! that ends a checkpoint"));
@@ -279,25 +314,21 @@ impl Body {
     }
 }
 
+/// Adds `run`, or lengthens the last of `runs` if the two touch.
+fn add_run(runs: &mut Vec<Run>, run: Run) {
+    match runs.last_mut() {
+        Some(last) if (last.y, end_of(last)) == (run.y, run.x) => last.len += run.len,
+        _ => runs.push(run),
+    }
+}
+
 impl RunReader for Body {
     fn read(&mut self) -> Result<&[Run]> {
-        self.runs.clear();
-        while !self.ended && self.runs.len() < BATCH_RUNS / 2 {
-            match self.quick()? {
-                Some(byte) => self.slow(byte)?,
-                None if self.text.peek()?.is_none() => self.end_without_mark()?,
-                None => {}
-            }
-            if self.edges_len >= QUICK_BYTES / 2 {
-                self.flush()?;
-            }
-        }
-        if let Some((checksum, recorded)) = &mut self.checksum {
-            checksum.add(&self.runs);
-            if self.ended && checksum.value() != *recorded {
-                return Err(mismatch(self.text.name(), *recorded, checksum.value()));
-            }
-        }
-        Ok(&self.runs)
+        self.read_batch(None)
+    }
+
+    fn read_or_draw(&mut self, draw: &mut DrawBits) -> Result<&[Run]> {
+        // A checksum is of all the runs.
+        self.read_batch(self.checksum.is_none().then_some(draw))
     }
 }

@@ -1,7 +1,21 @@
 //! Run-length encoded patterns, with Golly's `#CXRLE` line and our own for checkpoints.
+//!
+//! ```text
+//! read        the comments and the header
+//! body        the cells, a byte at a time, with every error
+//! stretch     the quick way through cells that hold nothing unusual
+//! ahead       stretches that other threads parse meanwhile
+//! write       the header, and pieces joined and broken into lines
+//! piece       some cells as text, which any thread can make
+//! ```
 
+mod ahead;
 mod body;
+mod piece;
 mod read;
+mod stretch;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use crc_fast::{CrcAlgorithm, Digest};

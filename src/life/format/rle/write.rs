@@ -1,23 +1,35 @@
 //! Writes RLE, in lines that Golly and older programs take.
 
-use super::Checksum;
+use std::mem;
+
+use super::{
+    Checksum,
+    piece::{MOST_CELL_BYTE_BYTES, MOST_RUN_BYTES, Pen, Piece},
+};
 use crate::{
     Result,
     life::{
         format::checksum::CheckpointMark,
         model::{
             board::Meta,
-            cells::{Pattern, Run},
+            cells::{Pattern, RowWriter, Run},
             rule::Suffix,
             runs::{BUFFER_BYTES, RunWriter, end_of, pour},
-            size::Rect,
+            size::{Rect, Size},
         },
     },
-    runtime::{context::Context, io::Output, memory::Lease},
+    runtime::{
+        context::Context,
+        io::Output,
+        memory::Lease,
+        task_queue::{self, TaskQueue},
+    },
 };
 
 const LINE_BYTES: usize = 70;
-const BLOCK_BYTES: usize = 64 << 10;
+const BLOCK_BYTES: usize = 32 << 10;
+/// The least memory for the cells and the text of a piece.
+const LEAST_PIECE_BYTES: u64 = 40 << 10;
 
 /// The checksum that a checkpoint of `pattern` records.
 pub(crate) fn checksum_of(
@@ -35,53 +47,20 @@ pub(crate) fn checksum_of(
     Ok(Some(checksum.value()))
 }
 
+/// Takes either runs or the rows of a bounded board. Its bytes do not depend on where it cuts them into pieces.
 pub(crate) struct RleWriter {
-    output: Output,
-    block: Vec<u8>,
+    frame: Rect,
+    /// The place of the next row's first cell, if it takes rows.
+    next_y: i64,
+    /// The piece that is being filled.
+    piece: Piece,
+    piece_bytes: usize,
+    queue: TaskQueue<Piece>,
+    /// The last run so far, which the next piece may lengthen, and the pen that stands before it.
+    open_run: Option<Run>,
     pen: Pen,
-    left: i64,
-    /// The place of the next cell.
-    x: i64,
-    y: i64,
+    lines: Lines,
     _lease: Lease,
-}
-
-/// A place in the block.
-#[derive(Clone, Copy)]
-struct Pen {
-    at: usize,
-    /// Where the current line is full.
-    line_end: usize,
-}
-
-impl Pen {
-    /// Writes a count, at least 1, and its letter.
-    #[inline(always)]
-    fn put(&mut self, block: &mut [u8], count: u64, letter: u8) {
-        if count < 10 {
-            // Without a branch on whether the count is written: in a soup that is a coin toss.
-            let len = 1 + usize::from(count > 1);
-            self.make_room(block, len);
-            block[self.at] = b'0' + count as u8;
-            block[self.at + len - 1] = letter;
-            self.at += len;
-        } else {
-            let mut digits = itoa::Buffer::new();
-            let digits = digits.format(count).as_bytes();
-            self.make_room(block, digits.len() + 1);
-            block[self.at..][..digits.len()].copy_from_slice(digits);
-            block[self.at + digits.len()] = letter;
-            self.at += digits.len() + 1;
-        }
-    }
-
-    #[inline(always)]
-    fn make_room(&mut self, block: &mut [u8], len: usize) {
-        if self.at + len > self.line_end {
-            block[self.at] = b'\n';
-            *self = Self { at: self.at + 1, line_end: self.at + 1 + LINE_BYTES };
-        }
-    }
 }
 
 impl RleWriter {
@@ -107,39 +86,148 @@ impl RleWriter {
             header.retain(|letter| letter != ' ');
         }
         output.put(format!("{place}\n{header}\n").as_bytes())?;
-        let _lease = cx.memory.lease(BUFFER_BYTES, "writing a pattern")?;
-        let block = vec![0; BLOCK_BYTES + 2 * LINE_BYTES];
-        let pen = Pen { at: 0, line_end: LINE_BYTES };
-        Ok(Self { output, block, pen, left: x, x, y, _lease })
+        let piece_bytes = match cx.threads {
+            1 => LEAST_PIECE_BYTES,
+            _ => task_queue::fitting_task_bytes(cx).saturating_sub(BUFFER_BYTES).max(LEAST_PIECE_BYTES),
+        };
+        let task_bytes = piece_bytes + BUFFER_BYTES;
+        Ok(Self {
+            _lease: cx.memory.lease(task_bytes + BLOCK_BYTES as u64, "writing a pattern")?,
+            frame,
+            next_y: y,
+            piece: Piece::new(x),
+            piece_bytes: piece_bytes as usize,
+            queue: TaskQueue::new(task_bytes, cx),
+            open_run: None,
+            pen: Pen::new(x, y),
+            lines: Lines { output, block: vec![], free_bytes: LINE_BYTES },
+        })
+    }
+
+    /// Sends the piece off, and writes the oldest if that comes back for it.
+    fn send_piece(&mut self) -> Result<()> {
+        let filled = mem::replace(&mut self.piece, Piece::new(self.frame.x));
+        if let Some(done) = self.queue.push(filled) {
+            self.join(&done)?;
+            self.piece = done;
+        }
+        Ok(())
+    }
+
+    /// Writes a piece after those before it.
+    fn join(&mut self, piece: &Piece) -> Result<()> {
+        let Some(first) = piece.first else { return Ok(()) };
+        match &mut self.open_run {
+            Some(open) if (open.y, end_of(open)) == (first.y, first.x) => open.len += first.len,
+            _ => {
+                self.close_run()?;
+                self.open_run = Some(first);
+            }
+        }
+        let Some(last) = piece.last else { return Ok(()) };
+        self.close_run()?;
+        self.lines.put(piece.pen.text_before_last_run())?;
+        self.pen.start_after(&Run { len: 0, ..last });
+        self.open_run = Some(last);
+        Ok(())
+    }
+
+    fn close_run(&mut self) -> Result<()> {
+        let Some(run) = self.open_run.take() else { return Ok(()) };
+        self.pen.write(&[run]);
+        self.lines.put(self.pen.text())?;
+        self.pen.start_after(&run);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<()> {
+        self.send_piece()?;
+        while let Some(done) = self.queue.pop() {
+            self.join(&done)?;
+        }
+        self.close_run()?;
+        self.lines.put(b"!")?;
+        self.lines.commit()
     }
 }
 
 impl RunWriter for RleWriter {
-    fn write(&mut self, runs: &[Run]) -> Result<()> {
-        let (mut pen, mut x, mut y, block) = (self.pen, self.x, self.y, &mut self.block[..]);
-        for run in runs {
-            if run.y != y {
-                pen.put(block, run.y.abs_diff(y), b'$');
-                (x, y) = (self.left, run.y);
-            }
-            if run.x != x {
-                pen.put(block, run.x.wrapping_sub(x) as u64, b'b');
-            }
-            pen.put(block, run.len, b'o');
-            x = end_of(run);
-            if pen.at >= BLOCK_BYTES {
-                self.output.put(&block[..pen.at])?;
-                pen = Pen { at: 0, line_end: pen.line_end - pen.at };
+    fn write(&mut self, mut runs: &[Run]) -> Result<()> {
+        let most_runs = self.piece_bytes / (size_of::<Run>() + MOST_RUN_BYTES);
+        while !runs.is_empty() {
+            let fitting;
+            (fitting, runs) = runs.split_at(runs.len().min(most_runs - self.piece.runs.len()));
+            self.piece.runs.extend_from_slice(fitting);
+            if self.piece.runs.len() == most_runs {
+                self.send_piece()?;
             }
         }
-        (self.pen, self.x, self.y) = (pen, x, y);
         Ok(())
     }
 
-    fn commit(mut self: Box<Self>) -> Result<()> {
-        self.pen.put(&mut self.block, 1, b'!');
-        self.block[self.pen.at] = b'\n';
-        self.output.put(&self.block[..=self.pen.at])?;
+    fn commit(self: Box<Self>) -> Result<()> {
+        self.finish()
+    }
+}
+
+/// The rows are those of its frame.
+impl RowWriter for RleWriter {
+    fn write(&mut self, rows: &[u8]) -> Result<()> {
+        let row_bytes = self.frame.size().row_bytes().max(1) as usize;
+        let most_bytes = self.piece_bytes / (1 + MOST_CELL_BYTE_BYTES);
+        // A piece is some whole rows, or a part of one.
+        for rows in rows.chunks((most_bytes / row_bytes).max(1) * row_bytes) {
+            let height = rows.len() / row_bytes;
+            for (part, offset) in rows.chunks(most_bytes).zip((0..).step_by(most_bytes)) {
+                // Empty space is not worth copying. A fold has no branch, so it is done in vectors.
+                if part.chunks(256).any(|bytes| bytes.iter().fold(0, |all, byte| all | byte) != 0) {
+                    self.piece.rows.extend_from_slice(part);
+                    self.piece.size = Size::new(8 * (part.len() / height) as u64, height as u64);
+                    self.piece.corner = (self.frame.x + 8 * offset, self.next_y);
+                    self.send_piece()?;
+                }
+            }
+            self.next_y += height as i64;
+        }
+        Ok(())
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        self.finish()
+    }
+}
+
+/// Fills lines as far as it can without parting a count from its letter.
+struct Lines {
+    output: Output,
+    block: Vec<u8>,
+    /// What is left of the present line.
+    free_bytes: usize,
+}
+
+impl Lines {
+    /// `text` ends with a letter.
+    fn put(&mut self, mut text: &[u8]) -> Result<()> {
+        while text.len() > self.free_bytes {
+            let last_letter = text[..self.free_bytes].iter().rposition(|byte| !byte.is_ascii_digit());
+            let line;
+            (line, text) = text.split_at(last_letter.map_or(0, |last| last + 1));
+            self.block.extend_from_slice(line);
+            self.block.push(b'\n');
+            self.free_bytes = LINE_BYTES;
+            if self.block.len() + 2 * LINE_BYTES >= BLOCK_BYTES {
+                self.output.put(&self.block)?;
+                self.block.clear();
+            }
+        }
+        self.block.extend_from_slice(text);
+        self.free_bytes -= text.len();
+        Ok(())
+    }
+
+    fn commit(mut self) -> Result<()> {
+        self.block.push(b'\n');
+        self.output.put(&self.block)?;
         self.output.commit()
     }
 }

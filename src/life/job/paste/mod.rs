@@ -25,7 +25,7 @@ use crate::{
         },
         store::{BoardFile, StoredBoard},
     },
-    runtime::{context::Context, guard::Guard, message::message, paths},
+    runtime::{context::Context, guard::Guard, io, message::message, paths},
 };
 
 const NAME: &str = "the pattern";
@@ -65,6 +65,7 @@ pub fn paste(job: &Paste, resources: &Resources) -> Result<()> {
     check_coordinates(job.at.0, job.at.1)?;
     let guard = Guard::of(inputs()).allow_replacing(job.board.path(), Some(&job.output));
     let cx = &Context::alone(resources, Some(&job.output), "pasting")?.guarded_by(guard);
+    io::warn_of_unused_level([Some(&*job.output)], cx);
     let (Board { meta, cells }, from) = job.board.open(cx)?;
     let meta = Meta { soup: None, ..meta };
     let destination = BoardFile::create(&job.output, job.to, from, &meta, cx)?;

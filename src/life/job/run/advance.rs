@@ -2,9 +2,11 @@
 
 use std::{mem, time::Instant};
 
-use super::{clock::Clock, job::Summary, observers::Observers, progress::RunProgress, saver::Saver};
+use super::{
+    clock::Clock, job::Summary, observers::Observers, pace::Pace, progress::RunProgress, saver::Saver,
+};
 use crate::{
-    Result, Setting,
+    Error, ErrorKind, Result, Setting,
     life::{
         engine::Step,
         objects::settle::{FoundRepeat, PeriodSearch, Repeat, SearchedRun},
@@ -49,8 +51,7 @@ impl Started {
                 run.finish(&mut board, repeat)
             });
         run.cx.team.end_together(ended).map_err(|error| {
-            // The unfinished output frees its disk and its memory for a checkpoint.
-            drop(run.output);
+            run.give_up_output(&error, &mut board);
             run.saver.stop(error, &mut board, &mut run.observers, run.goal, &run.cx)
         })
     }
@@ -62,30 +63,55 @@ impl ActiveRun {
         let repeat = match search {
             Some(search) if search.may_overshoot() && !self.observers.can_go_back() => {
                 let repeat = self.search_on_a_copy(board, search)?;
-                self.begin(board)?;
+                self.ready_for_pass(board)?;
                 repeat
             }
             Some(search) => {
-                self.begin(board)?;
+                self.ready_for_pass(board)?;
                 self.search_as_it_goes(board, search)?
             }
             None => {
-                self.begin(board)?;
+                self.ready_for_pass(board)?;
                 None
             }
         };
-        // Even at the goal, a pass of no generations can count the board, or take it to the output.
-        let mut owes_pass = board.condition() == Condition::Torn
-            || self.observers.need_starting_counts()
-            || self.ends_in_output();
-        while mem::take(&mut owes_pass) || board.generation() < self.goal {
-            let from = board.generation();
-            let stop = self.observers.next_stop(from, self.goal);
-            let mut checkpoint = self.saver.checkpoint_writer(from, &self.cx);
-            self.make_pass(board, stop, stop == self.goal && self.ends_in_output(), checkpoint.as_mut())?;
-            self.record(board, checkpoint.filter(BoardWriter::has_board))?;
+        // Even at the goal, a pass of no generations can count the board, or take it to the output. The last pass may
+        // write straight to that, unless something else reads the final board.
+        let ends_in_output = !self.observers.need_final_board();
+        if board.condition() == Condition::Torn || self.observers.need_starting_counts() || ends_in_output {
+            self.pass_and_record(board, ends_in_output)?;
         }
+        self.passes_to_goal(board, ends_in_output)?;
         Ok(repeat)
+    }
+
+    fn passes_to_goal(&mut self, board: &mut StoredBoard, ends_in_output: bool) -> Result<()> {
+        while board.generation() < self.goal {
+            self.pass_and_record(board, ends_in_output)?;
+        }
+        Ok(())
+    }
+
+    fn pass_and_record(&mut self, board: &mut StoredBoard, ends_in_output: bool) -> Result<()> {
+        let from = board.generation();
+        let stop = self.observers.next_stop(from, self.goal);
+        let mut checkpoint = self.saver.checkpoint_writer(from, &self.cx);
+        self.make_pass(board, stop, stop == self.goal && ends_in_output, checkpoint.as_mut())?;
+        self.record(board, checkpoint.filter(BoardWriter::has_board))
+    }
+
+    /// Drops the unfinished output, which frees its disk and its memory for a checkpoint. If the last pass has gone there
+    /// and failed, it is made again, so that the checkpoint gets the final board.
+    fn give_up_output(&mut self, error: &Error, board: &mut StoredBoard) {
+        let was_begun = !mem::replace(&mut self.output, BoardWriter::nowhere()).is_unstarted();
+        board.take_back_from_output();
+        let was_stopped = matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::TimeLimit);
+        let goes_on = was_begun && !was_stopped && self.saver.can_checkpoint() && !self.observers.hold_rows();
+        if self.cx.team.all_gather(Ok(goes_on)).is_ok_and(|all| !all.contains(&false)) {
+            let made = self.passes_to_goal(board, false);
+            // The first error is the one to report, and says how far the checkpoint has come.
+            let _ = self.cx.team.end_together(made);
+        }
     }
 
     /// The context for work on a board at `generation`. A run that has come to its goal is finished whatever the time, and
@@ -95,13 +121,8 @@ impl ActiveRun {
         self.cx.until(self.clock.deadline.filter(|_| is_timed))
     }
 
-    /// Whether the last pass may write straight to the output, since nothing else reads the final board. With
-    /// checkpoints the board must outlive an output that fails.
-    fn ends_in_output(&self) -> bool {
-        !self.observers.need_final_board() && !matches!(self.saver, Saver::Checkpoints(_))
-    }
-
-    fn begin(&mut self, board: &mut StoredBoard) -> Result<()> {
+    /// Shows the board to the observers, and makes their records last if the next pass needs that.
+    fn ready_for_pass(&mut self, board: &mut StoredBoard) -> Result<()> {
         if board.condition() != Condition::Torn {
             let cx = &self.context_at(board.generation());
             self.observers.show(board, self.goal, cx)?;
@@ -119,13 +140,13 @@ impl ActiveRun {
     ) -> Result<()> {
         let from = board.generation();
         let cx = &self.context_at(from);
+        let wanted = self.observers.wanted(from, stop, self.goal);
         let is_fixed = stop == from || board.condition() == Condition::Torn;
-        let most = if is_fixed { u64::MAX } else { self.clock.next_pass(board.size(), cx)? };
+        let most = if is_fixed { u64::MAX } else { self.next_depth(board, stop, &wanted.offsets, cx)? };
         let began = Instant::now();
         cx.check()?;
-        let wanted = self.observers.wanted(from, stop, self.goal);
         self.saver.reserve_rows(wanted.offsets.len(), &mut self.observers)?;
-        let on_progress = &self.progress.reporter(board, self.goal, cx);
+        let on_progress = &self.progress.reporter(board, self.goal, self.saver.saved_by_stop(from), cx);
         let step =
             Step { left: stop - from, most: most.min(wanted.reach), samples: &wanted.offsets, on_progress };
         let exits = Exits { output: is_last_stop.then_some(&mut self.output), checkpoint };
@@ -136,20 +157,43 @@ impl ActiveRun {
         Ok(())
     }
 
+    /// The most generations that the clock allows a pass towards `stop`, which will count these `samples`.
+    fn next_depth(
+        &mut self,
+        board: &mut StoredBoard,
+        stop: u64,
+        samples: &[u64],
+        cx: &Context,
+    ) -> Result<u64> {
+        // A search may look past the goal.
+        let left = self.goal.max(stop) - board.generation();
+        board.prepare_for(stop - board.generation(), cx)?;
+        if board.waits_on_disk(cx) {
+            self.clock.board_is_on_disk();
+        }
+        let size = board.size();
+        let first_pace = |pass_seconds| match size {
+            Some(size) => Pace::of(board, size, (left, samples), pass_seconds, &self.saver, cx),
+            None => Ok(Pace::default()),
+        };
+        let most = self.clock.next_pass(left, first_pace, cx)?;
+        // The engine for the infinite plane comes back often enough by itself.
+        Ok(if size.is_some() { most } else { u64::MAX })
+    }
+
     /// Writes the rows that are held back, saves the board if that is due or a pass has `filled` a checkpoint, and shows
     /// it to the observers.
     fn record(&mut self, board: &mut StoredBoard, filled: Option<BoardWriter>) -> Result<()> {
         self.observers.write_held_rows()?;
         if let Some(filled) = filled {
+            let began = Instant::now();
             self.saver.take_over(filled, board, &mut self.observers, &self.cx)?;
-            self.clock.checkpointed();
+            self.clock.pass_saved(began.elapsed());
         } else if board.generation() < self.goal && self.clock.is_checkpoint_due(&self.cx)? {
             self.saver.save(board, &mut self.observers, &self.cx)?;
             self.clock.checkpointed();
         }
-        let cx = &self.context_at(board.generation());
-        self.observers.show(board, self.goal, cx)?;
-        self.saver.before_pass(&mut self.observers)
+        self.ready_for_pass(board)
     }
 
     /// Finds the end of the run before it begins, since it might else pass the end and record what cannot be taken back.
@@ -159,8 +203,9 @@ impl ActiveRun {
         mut search: PeriodSearch,
     ) -> Result<Option<Repeat>> {
         let cx = &self.cx.until(self.clock.deadline);
+        let saved = self.saver.saved_by_stop(board.generation());
         let mut pass = |copy: &mut StoredBoard, generations| {
-            let on_progress = &self.progress.reporter(copy, self.goal, cx);
+            let on_progress = &self.progress.reporter(copy, self.goal, saved, cx);
             copy.advance(Step { on_progress, ..Step::plain(generations, &[]) }, cx).map(drop)
         };
         let found = search.run(&mut board.try_clone(cx)?, &mut pass, cx)?;

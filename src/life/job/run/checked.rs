@@ -77,6 +77,7 @@ impl<'a> CheckedJob<'a> {
         let saves = job.checkpoint_every.is_some() || job.resume || job.time_limit.is_some();
         let saving = saves.then_some(CheckpointOptions { every: job.checkpoint_every, resume: job.resume });
         check(job, saving, cx)?;
+        io::warn_of_unused_level([&job.output, &job.frames, &job.census].map(Option::as_deref), cx);
         let output = match &job.output {
             Some(path) => Some(OutputOptions {
                 path,

@@ -2,12 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use super::checked::{CheckedJob, RunMode};
-use crate::{Error, ErrorKind, Result, life::model::size::Size, runtime::context::Context};
+use super::{
+    checked::{CheckedJob, RunMode},
+    pace::Pace,
+};
+use crate::{Error, ErrorKind, Result, runtime::context::Context};
 
-/// Cell updates a second on one core, with the slowest kernel and rule and with statistics. The first pass is
-/// sized by it, and later ones by the clock.
-const LEAST_RATE: f64 = 2e9;
+/// A pass that writes the board takes at least so many times as long as the disk does, whatever the interval.
+const LEAST_PASS_IN_WRITES: f64 = 4.0;
+/// A pass is planned to take no more than this part of the time that is left, since one that overruns is lost.
+const PLANNED_PART: f64 = 0.8;
 
 pub(super) struct Clock {
     pub deadline: Option<Instant>,
@@ -15,9 +19,16 @@ pub(super) struct Clock {
     /// How long a pass should take at most.
     pass_time: Option<Duration>,
     last_checkpoint: Instant,
-    /// The depth and time of the last pass.
-    last_pass: Option<(u64, Duration)>,
-    shortest_pass: Option<Duration>,
+    /// What was known before the first pass. Only rank 0 has it.
+    first_pace: Option<Pace>,
+    first_pass: Option<PassTime>,
+    last_pass: Option<PassTime>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct PassTime {
+    depth: u64,
+    seconds: f64,
 }
 
 impl Clock {
@@ -31,43 +42,96 @@ impl Clock {
             checkpoint_every,
             pass_time: checkpoint_every.into_iter().chain(job.time_limit.map(|limit| limit / 4)).min(),
             last_checkpoint: began,
+            first_pace: None,
+            first_pass: None,
             last_pass: None,
-            shortest_pass: None,
         }
     }
 
-    /// The most generations for the next pass. Fails if it would not end within the time limit.
-    pub fn next_pass(&self, size: Option<Size>, cx: &Context) -> Result<u64> {
-        let Some(pass_time) = self.pass_time else { return Ok(u64::MAX) };
+    /// The most generations for the next pass, of those that are `left`. Fails if no pass that is worth making would end
+    /// within the time limit. Before the first pass it calls `first_pace`, with the seconds that a pass should take.
+    pub fn next_pass(
+        &mut self,
+        left: u64,
+        first_pace: impl FnOnce(f64) -> Result<Pace>,
+        cx: &Context,
+    ) -> Result<u64> {
+        let Some(pass_seconds) = self.pass_time.map(|time| time.as_secs_f64()) else { return Ok(u64::MAX) };
         cx.team.by_leader(|| {
-            // Where the disk sets the time of a pass, a shallower one would be no shorter.
-            let wanted = self.shortest_pass.map_or(pass_time, |shortest| pass_time.max(2 * shortest));
-            let expected = self.last_pass.map_or(Duration::ZERO, |(_, time)| time.min(wanted));
-            if self.deadline.is_some_and(|deadline| Instant::now() + expected >= deadline) {
-                return Err(Error::new(ErrorKind::TimeLimit, "the time limit ran out"));
-            }
-            // The engine for the infinite plane comes back often enough by itself.
-            let Some(size) = size else { return Ok(u64::MAX) };
-            let per_second = match self.last_pass {
-                Some((depth, time)) => depth as f64 / time.as_secs_f64(),
-                None => {
-                    let cores = cx.threads.min(crate::runtime::platform::cores());
-                    LEAST_RATE * (cores * cx.team.ranks()) as f64 / size.cells() as f64
-                }
-            };
-            // Powers of two change seldom, so the engine is not planned again for every pass.
-            Ok(1 << ((per_second * wanted.as_secs_f64()).log2().round() as u32).min(63))
+            let pace = self.first_pace.map_or_else(|| first_pace(pass_seconds), Ok)?;
+            self.first_pace = Some(pace);
+            let time_left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            let seconds_left = time_left.map_or(f64::INFINITY, |time| time.as_secs_f64());
+            self.fitting_depth(pace, left, pass_seconds, seconds_left)
+                .ok_or_else(|| Error::new(ErrorKind::TimeLimit, "the time limit ran out"))
         })
     }
 
+    fn fitting_depth(
+        &self,
+        first_pace: Pace,
+        left: u64,
+        pass_seconds: f64,
+        seconds_left: f64,
+    ) -> Option<u64> {
+        // A disk may be quick only for as long as its cache lasts. It is blamed for what the first pass took beyond twice
+        // its generations. Later passes say too little, since the machine may have become busy.
+        let unexplained =
+            |pass: PassTime| pass.seconds - 2.0 * pass.depth as f64 * first_pace.generation_seconds;
+        let disk_seconds =
+            first_pace.disk_seconds.map_or(0.0, |tried| tried.max(self.first_pass.map_or(0.0, unexplained)));
+        let generation_seconds =
+            self.last_pass.map_or(first_pace.generation_seconds, |pass| pass.seconds / pass.depth as f64);
+        let rest_seconds = left as f64 * generation_seconds;
+        let mut free_seconds = PLANNED_PART * seconds_left - disk_seconds;
+        match self.last_pass {
+            Some(last)
+                if free_seconds
+                    < disk_seconds.max(last.seconds.min(pass_seconds) / 4.0).min(rest_seconds) =>
+            {
+                return None;
+            }
+            Some(_) => {}
+            // The first pass is always tried.
+            None => free_seconds = free_seconds.max(PLANNED_PART * seconds_left / 2.0),
+        }
+        let wanted_seconds = pass_seconds.max(LEAST_PASS_IN_WRITES * disk_seconds);
+        if rest_seconds <= free_seconds.min(1.5 * wanted_seconds) {
+            return Some(left);
+        }
+        // Powers of two change seldom, so the engine is not planned again for every pass.
+        let power = |seconds: f64| (seconds / generation_seconds).log2();
+        Some(1 << (power(wanted_seconds).round().min(power(free_seconds)) as u32).min(63))
+    }
+
+    /// Forgets the passes so far, if they were made while the board was in memory.
+    pub fn board_is_on_disk(&mut self) {
+        if self.first_pace.take_if(|pace| pace.disk_seconds.is_none()).is_some() {
+            (self.first_pass, self.last_pass) = (None, None);
+        }
+    }
+
     pub fn passed(&mut self, depth: u64, time: Duration) {
-        self.last_pass = Some((depth, time));
-        self.shortest_pass = Some(self.shortest_pass.map_or(time, |shortest| shortest.min(time)));
+        if depth > 0 {
+            self.last_pass = Some(PassTime { depth, seconds: time.as_secs_f64() });
+            self.first_pass = self.first_pass.or(self.last_pass);
+        }
+    }
+
+    /// The last pass has filled a checkpoint, which has taken this much more `time` to reach the disk.
+    pub fn pass_saved(&mut self, time: Duration) {
+        let longer =
+            self.last_pass.map(|pass| PassTime { seconds: pass.seconds + time.as_secs_f64(), ..pass });
+        if self.first_pass == self.last_pass {
+            self.first_pass = longer;
+        }
+        self.last_pass = longer;
+        self.checkpointed();
     }
 
     pub fn is_checkpoint_due(&self, cx: &Context) -> Result<bool> {
         let Some(every) = self.checkpoint_every else { return Ok(false) };
-        let half_a_pass = self.last_pass.map_or(Duration::ZERO, |(_, time)| time / 2);
+        let half_a_pass = Duration::from_secs_f64(self.last_pass.map_or(0.0, |pass| pass.seconds / 2.0));
         cx.team.by_leader(|| Ok(self.last_checkpoint.elapsed() + half_a_pass >= every))
     }
 
@@ -76,21 +140,54 @@ impl Clock {
     }
 }
 
-#[test]
-fn passes_fit_the_interval_unless_the_disk_forbids_it() {
-    // The depth at which a run settles, if a pass takes `disk_ms` and 10 ms a generation.
-    let settled_depth = |disk_ms: u64| {
-        let mut job = super::Job::new(crate::life::BoardInput::file("board.pbm"));
-        job.checkpoint_every = Some(Duration::from_secs(10));
-        job.output = Some("out.pbm".into());
-        let cx = Context::for_test(1, 1 << 20);
-        let mut clock = Clock::new(&CheckedJob::of(&job, &cx).unwrap(), Instant::now());
-        let depths = (0..30).map(|_| {
-            let depth = clock.next_pass(Some(Size::new(1 << 17, 1 << 17)), &cx).unwrap();
-            clock.passed(depth, Duration::from_millis(disk_ms + 10 * depth));
-            depth
-        });
-        depths.collect::<Vec<_>>()[29]
-    };
-    assert_eq!([0, 60_000].map(settled_depth), [1024, 4096]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The depths of a run of so many `generations`, within `limit` seconds. A generation takes 10 ms, and a pass should
+    /// take 10 s. The disk takes `disk_seconds` in each, and has seemed to take `tried_seconds`.
+    fn depths(generations: u64, limit: f64, tried_seconds: f64, disk_seconds: f64) -> Vec<u64> {
+        let job = super::super::Job::new(crate::life::BoardInput::file("board.pbm"));
+        let job = CheckedJob::of(&job, &Context::for_test(1, 1 << 20)).unwrap();
+        let mut clock = Clock::new(&job, Instant::now());
+        let pace = Pace { generation_seconds: 0.01, disk_seconds: Some(tried_seconds) };
+        let (mut depths, mut left, mut seconds_left) = (vec![], generations, limit);
+        while left > 0
+            && let Some(most) = clock.fitting_depth(pace, left, 10.0, seconds_left)
+        {
+            let depth = most.min(left);
+            clock.passed(depth, Duration::from_millis(10 * depth));
+            clock.pass_saved(Duration::from_secs_f64(disk_seconds));
+            left -= depth;
+            seconds_left -= 0.01 * depth as f64 + disk_seconds;
+            assert!(seconds_left > 0.0, "a pass of {depth} has overrun, after {depths:?}");
+            depths.push(depth);
+        }
+        depths
+    }
+
+    #[test]
+    fn passes_fit_the_interval_from_the_first_on_unless_the_disk_forbids_it() {
+        assert_eq!(depths(4096, f64::INFINITY, 0.5, 0.5), [1024; 4]);
+        assert_eq!(depths(1 << 16, f64::INFINITY, 50.0, 50.0), [16384; 4]);
+        assert_eq!(depths(1400, f64::INFINITY, 0.5, 0.5), [1400]);
+    }
+
+    #[test]
+    fn a_disk_that_is_slower_than_it_seemed_is_found_out() {
+        let depths = depths(200_000, f64::INFINITY, 0.5, 60.0);
+        assert!(
+            depths[0] == 1024 && depths[3..depths.len() - 1].iter().all(|&depth| depth >= 8192),
+            "{depths:?}"
+        );
+    }
+
+    #[test]
+    fn passes_end_within_the_time_limit_and_use_most_of_it() {
+        for disk_seconds in [0.0, 0.5, 3.0, 8.0] {
+            let made: u64 = depths(1 << 20, 100.0, disk_seconds, disk_seconds).iter().sum();
+            assert!(made >= 6000, "{made} with {disk_seconds}");
+            assert_eq!(depths(5000, 100.0, disk_seconds, disk_seconds).iter().sum::<u64>(), 5000);
+        }
+    }
 }

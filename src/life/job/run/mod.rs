@@ -4,6 +4,7 @@
 //! checked   refuses options that contradict each other
 //! start     opens the board, the output and the observers; `resume` looks for a checkpoint
 //! advance   the loop: a pass, its statistics, a checkpoint, a frame
+//! clock     fits the passes to the checkpoint interval and the time limit, by the `pace` of the board and the disk
 //! ```
 
 mod advance;
@@ -13,6 +14,7 @@ mod disk_space;
 mod job;
 mod memory_need;
 mod observers;
+mod pace;
 mod progress;
 mod resume;
 mod saver;

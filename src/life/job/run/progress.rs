@@ -38,11 +38,12 @@ impl RunProgress {
         }
     }
 
-    /// What hears how far the next pass over `board` is, in a run to `goal`.
+    /// What hears how far the next pass over `board` is, in a run to `goal`. Until its end, a stop leaves generation `saved`.
     pub fn reporter<'a>(
         &self,
         board: &StoredBoard,
         goal: u64,
+        saved: Option<u64>,
         cx: &'a Context,
     ) -> impl Fn(f64, u64) + Sync + use<'a> {
         let (scale, unit) = match board.size() {
@@ -59,7 +60,10 @@ impl RunProgress {
             0 => cx.progress(fraction * scale, Some(scale), "cells"),
             _ => {
                 let made = fraction * depth as f64;
-                let progress = Progress::new((done + made) * scale, total, unit);
+                let is_saved_now = fraction >= 1.0 && saved == Some(from);
+                let saved_generation = if is_saved_now { Some(from + depth) } else { saved };
+                let progress =
+                    Progress { saved_generation, ..Progress::new((done + made) * scale, total, unit) };
                 cx.report(findings.added_to(progress, from, made));
             }
         }

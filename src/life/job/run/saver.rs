@@ -24,6 +24,13 @@ pub(super) struct Checkpointer {
     pub is_frozen: bool,
 }
 
+impl Checkpointer {
+    /// The generation that a crash would leave.
+    fn safe_generation(&self) -> u64 {
+        self.checkpoints.saved.unwrap_or(self.first_generation)
+    }
+}
+
 impl Saver {
     /// A checkpoint for a board that would otherwise wait in scratch, after a pass from generation `from`.
     pub fn checkpoint_writer(&self, from: u64, cx: &Context) -> Option<BoardWriter> {
@@ -31,6 +38,18 @@ impl Saver {
         let may_save = !checkpointer.is_frozen && from >= checkpointer.first_generation;
         // The board is then nowhere else, so its file must not be cut short.
         may_save.then(|| checkpointer.checkpoints.writer(&cx.unstoppable()))
+    }
+
+    /// Whether it would save a later board as a checkpoint.
+    pub fn can_checkpoint(&self) -> bool {
+        matches!(self, Self::Checkpoints(checkpointer) if !checkpointer.is_frozen)
+    }
+
+    /// The generation that a run with checkpoints would go on from, if it were stopped with its board at `generation`.
+    pub fn saved_by_stop(&self, generation: u64) -> Option<u64> {
+        let Self::Checkpoints(checkpointer) = self else { return None };
+        let saved = checkpointer.safe_generation();
+        Some(if checkpointer.is_frozen { saved } else { saved.max(generation) })
     }
 
     /// Syncs the records, if the next pass will be saved as it is made.
@@ -48,7 +67,7 @@ impl Saver {
         observers.sync()?;
         if let Self::Checkpoints(checkpointer) = self
             && !checkpointer.is_frozen
-            && board.generation() > checkpointer.checkpoints.saved.unwrap_or(checkpointer.first_generation)
+            && board.generation() > checkpointer.safe_generation()
         {
             let mut writer = checkpointer.checkpoints.writer(cx);
             board.write(&mut writer, cx)?;
@@ -85,7 +104,8 @@ impl Saver {
     }
 
     /// Removes what would let the run go on, once the output is written.
-    pub fn finish(&self, cx: &Context) -> Result<()> {
+    pub fn finish(&mut self, cx: &Context) -> Result<()> {
+        self.freeze();
         match self {
             Self::Checkpoints(checkpointer) => checkpointer.checkpoints.remove(cx),
             Self::Journal(path) => io::remove_and_sync(path, cx),

@@ -13,7 +13,7 @@ use crate::{
 
 /// Adds the runs of row `y` that lie between pairs of `edges`, which count from column `left`.
 #[inline]
-pub(crate) fn pair_up(edges: &[u64], left: i64, y: i64, runs: &mut Vec<Run>) {
+fn pair_up(edges: &[u64], left: i64, y: i64, runs: &mut Vec<Run>) {
     let run = |&[start, end]: &[u64; 2]| Run { y, x: left.wrapping_add_unsigned(start), len: end - start };
     runs.extend(edges.as_chunks().0.iter().map(run));
 }
@@ -26,14 +26,19 @@ pub(crate) struct Scanner {
     /// The columns at which the state changes.
     edges: Vec<u64>,
     runs: Vec<Run>,
-    _lease: Lease,
+    _lease: Option<Lease>,
 }
 
 impl Scanner {
     /// `corner` is the place of the top-left cell.
     pub fn new(size: Size, corner: (i64, i64), cx: &Compute) -> Result<Self> {
-        let _lease = cx.memory.lease(BUFFER_BYTES, "finding the live cells")?;
-        Ok(Self { size, corner, edges: vec![0; BATCH_RUNS + 66], runs: vec![], _lease })
+        let _lease = Some(cx.memory.lease(BUFFER_BYTES, "finding the live cells")?);
+        Ok(Self { _lease, ..Self::without_lease(size, corner) })
+    }
+
+    /// The same for a caller that has leased [`BUFFER_BYTES`] for it.
+    pub fn without_lease(size: Size, corner: (i64, i64)) -> Self {
+        Self { size, corner, edges: vec![0; BATCH_RUNS + 66], runs: vec![], _lease: None }
     }
 
     pub fn scan(&mut self, rows: &[u8], mut take: impl FnMut(&[Run]) -> Result<()>) -> Result<()> {
@@ -162,7 +167,8 @@ impl RowReader for RunsToRows<'_> {
         let drawn = self.canvas.draw(&self.waiting, rows)?;
         self.waiting.drain(..drawn);
         while self.waiting.is_empty() {
-            let runs @ [_, ..] = self.reader.read()? else { break };
+            let draw_bits = &mut |part, bits: &[u8]| self.canvas.draw_bits(&part, bits, rows);
+            let runs @ [_, ..] = self.reader.read_or_draw(draw_bits)? else { break };
             self.waiting.extend_from_slice(&runs[self.canvas.draw(runs, rows)?..]);
         }
         self.canvas.next_row += rows.len() as u64 / self.canvas.size.row_bytes().max(1);
@@ -175,22 +181,40 @@ impl RowReader for RunsToRows<'_> {
 }
 
 impl Canvas {
+    /// The bit of the next rows at which `run` starts, if it lies on the board.
+    #[inline]
+    fn first_bit_of(&self, run: &Run) -> Option<u64> {
+        let Size { width, height } = self.size;
+        let column = run.x.wrapping_sub(self.corner.0) as u64;
+        let row = run.y.wrapping_sub(self.corner.1) as u64;
+        let is_inside = row < height && column < width && run.len <= width - column;
+        is_inside.then(|| (row - self.next_row) * 8 * self.size.row_bytes() + column)
+    }
+
     /// Draws the runs that lie in these next rows, and says how many they are.
     fn draw(&self, runs: &[Run], rows: &mut [u8]) -> Result<usize> {
-        let Size { width, height } = self.size;
-        let row_bits = 8 * self.size.row_bytes();
-        let end_row = self.next_row + rows.len() as u64 / self.size.row_bytes().max(1);
         for (index, run) in runs.iter().enumerate() {
-            let column = run.x.wrapping_sub(self.corner.0) as u64;
-            let row = run.y.wrapping_sub(self.corner.1) as u64;
-            if row >= height || column >= width || run.len > width - column {
-                return Err(self.outside(run));
-            } else if row >= end_row {
+            let start = self.first_bit_of(run).ok_or_else(|| self.outside(run))?;
+            if start / 8 >= rows.len() as u64 {
                 return Ok(index);
             }
-            set_bits(rows, (row - self.next_row) * row_bits + column, run.len);
+            set_bits(rows, start, run.len);
         }
         Ok(runs.len())
+    }
+
+    /// Draws the `bits` of a `part` of a row, if it lies in these next rows. Returns whether it does.
+    fn draw_bits(&self, part: &Run, bits: &[u8], rows: &mut [u8]) -> bool {
+        let Some(start) = self.first_bit_of(part).filter(|start| start / 8 < rows.len() as u64) else {
+            return false;
+        };
+        let bytes = &mut rows[(start / 8) as usize..];
+        let shift = start % 8;
+        bytes.iter_mut().zip(bits).for_each(|(byte, bits)| *byte |= bits >> shift);
+        if shift > 0 {
+            bytes[1..].iter_mut().zip(bits).for_each(|(byte, bits)| *byte |= bits << (8 - shift));
+        }
+        true
     }
 
     #[cold]

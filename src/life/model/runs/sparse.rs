@@ -4,7 +4,7 @@ use super::{Kept, PackedRuns, RunPacker, RunsToRows, raster::check_on_board};
 use crate::{
     Result,
     life::model::{
-        cells::{RowReader, Run, RunReader, Source},
+        cells::{DrawBits, RowReader, Run, RunReader, Source},
         size::Size,
     },
     runtime::compute::Compute,
@@ -88,6 +88,10 @@ impl RunReader for Chain {
             self.first = None;
         }
         self.rest.read()
+    }
+
+    fn read_or_draw(&mut self, draw: &mut DrawBits) -> Result<&[Run]> {
+        if self.first.is_some() { self.read() } else { self.rest.read_or_draw(draw) }
     }
 }
 

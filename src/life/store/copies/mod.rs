@@ -46,6 +46,8 @@ pub(super) struct Copies {
     team: Team,
     /// Whether all rows have been read since the board last came to a stop.
     is_read: bool,
+    /// The board and the engine as they were before the pass into the output, in case that fails later.
+    before_output: Option<(Held, BoundedEngine)>,
 }
 
 impl Copies {
@@ -61,7 +63,7 @@ impl Copies {
             (engine.usual_bytes(cx) + writer_bytes).max(cx.memory.later_bytes()) + SMALL_BUFFERS_BYTES;
         let own_rows = team.part(team.rank(), engine.size.height);
         let place = BoardPlace::new(engine.size, own_rows, engine.band().bytes(), old_board, working_bytes);
-        let mut copies = Self { place, team, is_read: false };
+        let mut copies = Self { place, team, is_read: false, before_output: None };
         copies.go_on_from(source);
         copies
     }
@@ -182,7 +184,12 @@ impl Store for Copies {
     /// The two share their copy until one of them moves on.
     fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Box<dyn Store>> {
         self.rows(engine, cx)?;
-        Ok(Box::new(Self { place: self.place.share(), team: self.team.clone(), ..*self }))
+        Ok(Box::new(Self {
+            place: self.place.share(),
+            team: self.team.clone(),
+            before_output: None,
+            ..*self
+        }))
     }
 
     fn tiles(&mut self) -> Option<&mut TileField> {
@@ -210,6 +217,17 @@ impl Store for Copies {
                 Held::Input(source)
             }
         };
+    }
+
+    fn take_back_from_output(&mut self, engine: &mut BoundedEngine) {
+        if let Some(before) = self.before_output.take() {
+            (self.place.held, *engine) = before;
+        }
+    }
+
+    fn waits_on_disk(&self, engine: &BoundedEngine, cx: &Compute) -> bool {
+        let new_copies = 2 - self.place.copies_in_memory();
+        self.place.copies_on_disk(new_copies, engine.free_bytes(cx)) > 0
     }
 
     fn scratch_need(&mut self, engine: &mut BoundedEngine, generations: u64, cx: &Compute) -> ScratchNeed {

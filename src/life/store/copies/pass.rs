@@ -25,7 +25,7 @@ use crate::{
             ranks::{self, Halos},
         },
     },
-    runtime::compute::Compute,
+    runtime::{compute::Compute, task_queue},
 };
 
 /// Where a pass puts the board.
@@ -56,7 +56,12 @@ impl Copies {
             self.place.spare = None;
             let fitting_depth = self.prepare_for(engine, output, course, step, cx)?;
             if fitting_depth == depth {
-                return self.hand_over(engine, output, depth, step, cx);
+                // The output is written however long that takes, or a slow one would never be.
+                let untimed = &Compute { deadline: None, ..cx.clone() };
+                let old_engine = engine.for_copy();
+                let counts = self.pass_into(engine, output, depth, step, untimed)?;
+                self.before_output = self.place.leave().map(|held| (held, old_engine));
+                return Ok((depth, counts));
             }
             // The output's writer leaves less memory, so only what fits beside it is left for the last pass.
             course = course.with_depth(depth - fitting_depth);
@@ -94,6 +99,14 @@ impl Copies {
         ends.ordered_source |= self.place.is_stream();
         ends.holds_halos |= self.team.is_shared();
         let request = Request { counts: !step.samples.is_empty(), ..engine.request(ends, cx) };
+        // A stream that is compressed or in RLE needs memory to use all threads, but the depth comes first.
+        let streams = u64::from(self.place.is_stream()) + u64::from(ends.ordered_sink);
+        if let Some(_set_aside) = task_queue::set_aside(streams, cx) {
+            match ranks::prepare(engine, request, course, &self.team, cx) {
+                Ok(shape) if shape.depth == course.depth() => return Ok(shape.depth),
+                _ => engine.release(),
+            }
+        }
         Ok(ranks::prepare(engine, request, course, &self.team, cx)?.depth)
     }
 
@@ -128,20 +141,6 @@ impl Copies {
         Ok(tally.counts)
     }
 
-    /// The same, after which `writer` alone has the board. Returns the depth and the counts.
-    fn hand_over(
-        &mut self,
-        engine: &mut BoundedEngine,
-        writer: &mut BoardWriter,
-        depth: u64,
-        step: &Step,
-        cx: &Compute,
-    ) -> Result<(u64, Vec<Counts>)> {
-        let counts = self.pass_into(engine, writer, depth, step, cx)?;
-        self.place.move_to(Held::Gone);
-        Ok((depth, counts))
-    }
-
     /// Makes a pass to wherever the board can wait. Returns its depth and the counts.
     fn pass_to_next_copy(
         &mut self,
@@ -171,7 +170,9 @@ impl Copies {
                 let fitting_depth =
                     self.prepare_for(engine, checkpoint, course.with_depth(depth), step, cx)?;
                 assert_eq!(fitting_depth, depth, "a checkpoint's writer takes no memory");
-                return self.hand_over(engine, checkpoint, depth, step, cx);
+                let counts = self.pass_into(engine, checkpoint, depth, step, cx)?;
+                self.place.move_to(Held::Gone);
+                return Ok((depth, counts));
             }
         };
         let depth = self.prepare(engine, course, step, ends, cx)?;

@@ -171,6 +171,12 @@ impl BoardPlace {
         None
     }
 
+    /// The board has gone to a writer. Returns the old one, if that is to be kept and can be read again.
+    pub fn leave(&mut self) -> Option<Held> {
+        let is_kept = self.old_board == OldBoard::Kept && !self.is_stream();
+        Some(mem::replace(&mut self.held, Held::Gone)).filter(|_| is_kept)
+    }
+
     /// The board is now in `held`, and its old copy becomes the spare.
     pub fn move_to(&mut self, held: Held) {
         self.spare = self.take_copy();

@@ -367,6 +367,10 @@ impl Store for InPlace {
         Ok(Box::new(copies))
     }
 
+    fn waits_on_disk(&self, _: &BoundedEngine, _: &Compute) -> bool {
+        true
+    }
+
     fn population(&self) -> Option<u64> {
         Some(self.occupancy.population)
     }

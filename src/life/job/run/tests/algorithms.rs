@@ -69,13 +69,14 @@ proptest! {
 fn slabs_that_are_cut_by_the_memory_meet_exactly() {
     let size = Size::new(4001, 1500);
     let folder = tempfile::tempdir().unwrap();
-    for (edges, name) in [(Edges::Dead, "out.pbm"), (Edges::Torus, "out.pbm.gz")] {
+    for (edges, name, output_bytes) in [(Edges::Dead, "out.pbm", 0), (Edges::Torus, "out.pbm.gz", GZIP_BYTES)]
+    {
         let mut job = Job::new(BoardInput::rows(size, scattered(size, 3)));
         job.input.edges = Some(edges);
         job.goal = Some(Goal::Generations(250));
         job.output = Some(folder.path().join(name));
-        let [dense, tiles] =
-            [(Algorithm::Dense, 64 << 20), (Algorithm::Tiles, 1 << 20)].map(|(algorithm, memory_bytes)| {
+        let [dense, tiles] = [(Algorithm::Dense, 64 << 20), (Algorithm::Tiles, (1 << 20) + output_bytes)]
+            .map(|(algorithm, memory_bytes)| {
                 let summary =
                     run_in(&Job { algorithm, ..job.clone() }, &Context::for_test(2, memory_bytes)).unwrap();
                 assert_eq!(summary.last_pass.algorithm, algorithm);

@@ -207,6 +207,14 @@ fn checkpoints_from_memory_and_from_disk() {
 }
 
 #[test]
+fn a_last_pass_that_goes_straight_to_the_output() {
+    for memory_bytes in checkpoints::BUDGETS {
+        let (scene, job) = checkpoints::resumable(Edges::Torus);
+        assert!(finishes_after_every_change(&scene, &job, &Context::for_test(1, memory_bytes), || {}) > 10);
+    }
+}
+
+#[test]
 fn checkpoints_on_the_infinite_plane() {
     let scene = Scene::new(Soup::new(Size::new(20, 20)), Rule::LIFE, Edges::Dead, 0);
     let (mut job, cx) = (scene.job(), Context::for_test(1, 16 << 20));

@@ -1,6 +1,7 @@
 //! Whole jobs against the reference, with budgets small enough to force every way of holding a board.
 
 mod algorithms;
+mod checkpoints;
 mod crashes;
 mod periods;
 mod ranks;
@@ -143,6 +144,9 @@ impl Scene {
     }
 }
 
+/// What an output that is compressed with gzip holds in memory.
+const GZIP_BYTES: u64 = 945 << 10;
+
 fn gzip(path: &Path) {
     let mut encoder = flate2::write::GzEncoder::new(vec![], flate2::Compression::fast());
     encoder.write_all(&fs::read(path).unwrap()).unwrap();
@@ -166,6 +170,7 @@ proptest! {
         (streams_in, streams_out) in any::<(bool, bool)>(),
     ) {
         let scene = Scene::new(Soup { size: Size::new(width, height), seed, density: 0.4 }, rule.parse().unwrap(), edges, generations);
+        let memory_bytes = memory_bytes + u64::from(streams_out) * GZIP_BYTES;
         let (mut job, mut cx) = (scene.job(), Context::for_test(threads, memory_bytes));
         (cx.isa, cx.io, job.depth, job.stats_every) = (isa, io, depth, Every::Multiple(every.try_into().unwrap()));
         if streams_in {
