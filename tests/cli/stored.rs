@@ -98,3 +98,17 @@ fn logs_of_frames_of_version_1() {
     }
     assert_eq!(folder.names(), "bounded.gif bounded.rle now.gif plane.gif plane.rle");
 }
+
+#[test]
+fn reports_of_the_benchmark_without_cpu_times() {
+    let folder = with_stored("bench-1");
+    let pairs = folder.summary("gigalife bench --compare report.json report.csv");
+    let pairs = pairs["results"].as_array().unwrap();
+    assert!(pairs.iter().any(|pair| pair["name"] == "kernel-portable-j2"));
+    assert!(pairs.iter().all(|pair| pair["ratio"].as_f64() > Some(0.0)));
+    for name in ["report.json", "report.csv"] {
+        assert!(folder.run(&format!("gigalife plot {name} -o -")).contains("Workload: 64x64 torus"));
+        assert!(folder.run(&format!("gigalife plot {name} --x depth -o -")).contains("limit on disk"));
+        folder.refuses(&format!("plot {name} --y speedup -o -"), 1, "has no rows with a speedup");
+    }
+}

@@ -64,6 +64,11 @@ impl Console {
         self.hidden.store(true, Ordering::Relaxed);
     }
 
+    /// Whether progress is drawn on a terminal.
+    pub fn shows_bar(&self) -> bool {
+        self.terminal && !self.hidden.load(Ordering::Relaxed)
+    }
+
     /// Takes the bar away, so that a result can be printed.
     pub fn clear(&self) {
         if let Some(bar) = self.meter.lock().ok().and_then(|mut meter| meter.bar.take()) {

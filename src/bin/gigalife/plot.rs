@@ -12,6 +12,7 @@ const EXAMPLES: &str = "Examples:
   gigalife plot acorn.csv -o acorn.svg --scale linear
   gigalife plot seed1.csv seed2.csv --y births -o births.svg
   gigalife plot sweep.csv --y final_density -o density.svg
+  gigalife plot bench.json --y speedup -o speedup.svg
   gigalife plot bench.json --x depth -o roofline.svg";
 
 /// Draw the statistics of runs, the means of a sweep, or the rates of a benchmark
@@ -27,7 +28,7 @@ pub struct PlotFlags {
     #[arg(short, long, value_name = "OUT.svg")]
     output: PathBuf,
 
-    /// The column to draw; a sweep also has final_density
+    /// The column to draw; a sweep also has final_density, and a benchmark speedup and efficiency
     #[arg(long, value_name = "COLUMN", default_value = "population")]
     y: String,
 

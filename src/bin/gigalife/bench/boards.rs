@@ -10,7 +10,7 @@ use gigalife::{
 
 use super::{
     hardware,
-    measurement::Measurement,
+    measurement::{Measurement, Scaling},
     workbench::{Workbench, timed},
 };
 
@@ -85,7 +85,7 @@ fn file_job(bench: &Workbench, generations: u64) -> Job {
 
 /// Times a job. Its row has what the run has really used, and lacks only its names and its limit.
 fn time(bench: &Workbench, job: &Job, resources: &Resources) -> Result<(Summary, Measurement)> {
-    let (summary, times) = bench.repeat(|| life::run(job, resources))?;
+    let (summary, times) = bench.repeat(resources.threads, || life::run(job, resources))?;
     let length = match summary.generation {
         1 => "1 generation".into(),
         several => format!("{several} generations"),
@@ -127,38 +127,55 @@ fn check_against_reference(bench: &Workbench, resources: &Resources) -> Result<(
 }
 
 fn by_kernel(bench: &mut Workbench, size: Size, kernels: &[Kernel]) -> Result<()> {
-    let job = dense_job(soup(size), KERNEL_GENERATIONS);
     let counts = bench.workloads.threads.clone();
     let limits = counts.iter().map(|&threads| bench.limits.logic(threads)).collect::<Result<Vec<_>>>()?;
     let mut first = None;
     for &kernel in kernels {
+        let mut job = dense_job(soup(size), KERNEL_GENERATIONS);
+        // All counts of threads get the depth that suits the most, rounded down to one that divides the generations.
+        let chosen_depth = life::run(&job, &bench.with(kernel, bench.resources.threads))?.last_pass.depth;
+        job.depth = Some(1 << chosen_depth.max(1).ilog2());
+        let mut scaling = Scaling::over(&counts);
         for (&threads, &limit) in counts.iter().zip(&limits) {
             let (summary, row) = time(bench, &job, &bench.with(kernel, threads))?;
             let is_same = *first.get_or_insert(summary.clone()) == summary;
             ensure!(is_same, "the {kernel} kernel on {threads} threads gives another board");
             let name = format!("kernel-{kernel}-j{threads}");
-            bench.report.add(
-                Measurement { name, job: "kernel", variant: kernel.to_string(), ..row }.against(limit),
-            )?;
+            let row = Measurement { name, job: "kernel", variant: kernel.to_string(), ..row };
+            bench.report.add(scaling.add(row).against(limit))?;
         }
     }
     Ok(())
 }
 
+fn board_bytes(size: Size) -> u64 {
+    size.width.div_ceil(8) * size.height
+}
+
+/// The titles of the rows that run a board from file to file, and their memory: all that is `allowed`, and a quarter of
+/// the board or the least that runs. Only a board that is larger than its memory is out of core.
+fn memory_rows(board_bytes: u64, allowed_bytes: u64) -> Vec<(&'static str, u64)> {
+    let row = |title, bytes| (if board_bytes >= bytes { "out of core" } else { title }, bytes);
+    let little_bytes = (board_bytes / 4).max(16 << 20);
+    let little = (little_bytes < allowed_bytes).then(|| row("little memory", little_bytes));
+    [row("in memory", allowed_bytes)].into_iter().chain(little).collect()
+}
+
 fn by_memory(bench: &mut Workbench, size: Size) -> Result<()> {
     let job = file_job(bench, FILE_GENERATIONS);
-    // A quarter of the board, or the least that runs.
-    let little_bytes = (size.width * size.height / 8 / 4).max(16 << 20);
     let limit = bench.limits.logic(bench.resources.threads)?;
     let limit = limit.min(bench.limits.disk(CELLS_PER_BYTE * FILE_GENERATIONS as f64));
+    let plain = life::run(&dense_job(soup(size), FILE_GENERATIONS), &bench.resources)?;
     let mut first = None;
-    for (title, memory_bytes) in [("in memory", bench.resources.memory_bytes), ("out of core", little_bytes)]
-    {
+    for (title, memory_bytes) in memory_rows(board_bytes(size), bench.resources.memory_bytes) {
         let mut resources = bench.resources.clone();
         resources.memory_bytes = memory_bytes;
-        let (_, row) = time(bench, &job, &resources)?;
+        let (summary, row) = time(bench, &job, &resources)?;
         let end = life::info(&BoardInput::file(bench.path("end.pbm")), &bench.resources)?.fingerprint;
-        ensure!(*first.get_or_insert(end) == end, "the board differs {title}");
+        ensure!(
+            summary == plain && *first.get_or_insert(end) == end,
+            "the row {title:?} gives another board"
+        );
         let row = Measurement {
             name: title.replace(' ', "-"),
             job: title,
@@ -175,6 +192,9 @@ fn by_memory(bench: &mut Workbench, size: Size) -> Result<()> {
 fn by_depth(bench: &mut Workbench, size: Size) -> Result<()> {
     let logic = bench.limits.logic(bench.resources.threads)?;
     for (title, is_on_disk) in [("depth in memory", false), ("depth on disk", true)] {
+        if !is_on_disk && board_bytes(size) >= bench.resources.memory_bytes {
+            continue;
+        }
         for asked in bench.workloads.depths.clone() {
             let asked = asked as u64;
             let passes = if is_on_disk { 1 } else { KERNEL_GENERATIONS.div_ceil(asked).min(LEAST_PASSES) };
@@ -238,10 +258,19 @@ fn beside_golly(bench: &mut Workbench, generations: u64) -> Result<()> {
     let end = bench.path("end.rle");
     let mut bgolly = Command::new("bgolly");
     bgolly.args(["-q", "-q", "-m", &generations.to_string(), "-o"]).args([&end, &start]);
-    let Ok((_, times)) = bench.repeat(|| bgolly.output()) else { return Ok(()) };
+    let Ok((_, times)) = bench.repeat(1, || bgolly.output()) else { return Ok(()) };
     let ours = summary.population;
     let theirs = life::info(&BoardInput::file(end), &bench.resources)?.population;
     ensure!(theirs == ours, "bgolly ends with {theirs} cells, and gigalife with {ours}");
     let row = Measurement { threads: 1, ..Measurement::of(generations as f64, "generations", times) };
     Ok(bench.report.add(described("plane-bgolly", "bgolly".into(), row))?)
+}
+
+#[test]
+fn a_row_is_out_of_core_only_if_its_board_does_not_fit() {
+    const M: u64 = 1 << 20;
+    assert_eq!(memory_rows(64 * M, 1024 * M), [("in memory", 1024 * M), ("out of core", 16 * M)]);
+    assert_eq!(memory_rows(2 * M, 1024 * M), [("in memory", 1024 * M), ("little memory", 16 * M)]);
+    assert_eq!(memory_rows(128 * M, 64 * M), [("out of core", 64 * M), ("out of core", 32 * M)]);
+    assert_eq!(memory_rows(128 * M, 16 * M), [("out of core", 16 * M)]);
 }

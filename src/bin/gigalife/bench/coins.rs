@@ -17,7 +17,7 @@ use gigalife::{
 };
 
 use super::{
-    measurement::Measurement,
+    measurement::{Measurement, Scaling},
     workbench::{Workbench, timed},
 };
 
@@ -60,7 +60,9 @@ pub fn measure(bench: &mut Workbench) -> Result<()> {
         job.length = COINS..=COINS;
         coins::random(&job, &resources)
     };
-    let solve = |method| {
+    let solve = |method, threads| {
+        let mut resources = resources.clone();
+        resources.threads = threads;
         let mut job = Solve::new([&arrays_file], &results_file);
         job.method = method;
         job.to = Some(OutputFormat::Csv);
@@ -69,21 +71,21 @@ pub fn measure(bench: &mut Workbench) -> Result<()> {
     let mut arrays = USUAL_ARRAYS;
     if let Some(each) = bench.workloads.each {
         make(TRIAL_ARRAYS)?;
-        let (_, time) = timed(|| solve(Method::Table))?;
+        let (_, time) = timed(|| solve(Method::Table, resources.threads))?;
         let fitting_arrays = (TRIAL_ARRAYS as f64 * each.div_duration_f64(time)) as u64;
         arrays = fitting_arrays.max(LEAST_ARRAYS_A_THREAD * resources.threads as u64).min(MOST_ARRAYS);
     }
     make(arrays)?;
     let input_bytes = arrays_file.metadata()?.len();
 
-    for method in [Method::Table, Method::Dp, Method::Linear, Method::Parity, Method::Auto] {
-        let (summary, times) = bench.repeat(|| solve(method))?;
+    let time = |bench: &Workbench, method, threads| -> Result<Measurement> {
+        let (summary, times) = bench.repeat(threads, || solve(method, threads))?;
         if method == Method::Table {
             fs::copy(&results_file, &reference_file)?;
         }
         let is_right = summary.arrays == arrays && agree(method, &results_file, &reference_file)?;
         ensure!(is_right, "the {method} method gives other results than table");
-        let row = Measurement {
+        Ok(Measurement {
             name: format!("coins-{method}"),
             job: "coins",
             variant: method.to_string(),
@@ -91,10 +93,23 @@ pub fn measure(bench: &mut Workbench) -> Result<()> {
             arrays: Some(arrays),
             threads: used_threads.count.load(Ordering::Relaxed),
             ..Measurement::of(arrays as f64, "arrays", times)
-        };
+        })
+    };
+    let add = |bench: &mut Workbench, row: Measurement| {
         let reading = bench.limits.memory(arrays as f64 / input_bytes as f64);
         let writing = bench.limits.disk(arrays as f64 / results_file.metadata()?.len() as f64);
-        bench.report.add(row.against(reading.min(writing)))?;
+        bench.report.add(row.against(reading.min(writing)))
+    };
+    for method in [Method::Table, Method::Dp, Method::Linear, Method::Parity, Method::Auto] {
+        let row = time(bench, method, resources.threads)?;
+        add(bench, row)?;
+    }
+    let counts = bench.workloads.threads.clone();
+    let mut scaling = Scaling::over(&counts);
+    for &threads in counts.iter().filter(|_| counts.len() > 1) {
+        let row = time(bench, Method::Auto, threads)?;
+        let row = Measurement { name: format!("{}-j{threads}", row.name), job: "coins scaling", ..row };
+        add(bench, scaling.add(row))?;
     }
     Ok(())
 }

@@ -1,45 +1,17 @@
 //! `bench --compare`: two saved reports, side by side.
 
-use std::{collections::HashMap, fs::File, io::Read, path::Path};
+use std::{collections::HashMap, path::Path};
 
-use anyhow::{Context, Result, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use serde::{Deserialize, Serialize};
+use anyhow::{Result, ensure};
+use serde::Serialize;
 
-use super::report::ReportFormat;
+use super::{
+    report::ReportFormat,
+    saved::{SavedReport, SavedRow},
+};
 use crate::{progress::short_number, summary::StandardStream, table};
 
-/// A report has some tens of kilobytes.
-const MOST_BYTES: u64 = 16 << 20;
-
-/// The keys that the first release did not write may be missing.
-#[derive(Deserialize)]
-struct SavedReport {
-    version: String,
-    machine: Option<SavedMachine>,
-    results: Vec<SavedRow>,
-}
-
-#[derive(Deserialize)]
-struct SavedMachine {
-    cpu: Option<String>,
-    available_threads: usize,
-}
-
-#[derive(Deserialize)]
-struct SavedRow {
-    name: Option<String>,
-    job: String,
-    variant: String,
-    threads: usize,
-    workload: String,
-    per_second: f64,
-    unit: String,
-    seconds: f64,
-    least_seconds: Option<f64>,
-    most_seconds: Option<f64>,
-}
-
+/// If either row is disturbed, it has only their rates.
 #[derive(Serialize)]
 struct Comparison<'a> {
     name: String,
@@ -48,50 +20,26 @@ struct Comparison<'a> {
     a_per_second: f64,
     b_per_second: f64,
     /// B's rate over A's.
-    ratio: f64,
+    ratio: Option<f64>,
     /// Whether the ranges of the two rows' repeats overlap.
-    within_spread: bool,
+    within_spread: Option<bool>,
+    disturbed: bool,
 }
 
-impl SavedReport {
-    fn read(path: &Path) -> Result<Self> {
-        let mut text = vec![];
-        let read = |file: File| {
-            DecodeReaderBytesBuilder::new()
-                .strip_bom(true)
-                .build(file)
-                .take(MOST_BYTES)
-                .read_to_end(&mut text)
-        };
-        File::open(path).and_then(read).with_context(|| format!("cannot read {}", path.display()))?;
-        serde_json::from_slice(&text)
-            .with_context(|| format!("{} is not what `bench --json` prints", path.display()))
-    }
-
-    fn title(&self) -> String {
-        let machine = self.machine.as_ref().map(|SavedMachine { cpu, available_threads }| {
-            format!("{}, threads: {available_threads}, ", cpu.as_deref().unwrap_or("an unknown CPU"))
-        });
-        format!("{}gigalife {}", machine.unwrap_or_default(), self.version)
-    }
-}
-
-impl SavedRow {
-    fn name(&self) -> String {
-        self.name.clone().unwrap_or_else(|| format!("{} {} {}", self.job, self.variant, self.threads))
-    }
-
-    fn pair_with(&self, other: &Self) -> Comparison<'_> {
-        let least = |row: &Self| row.least_seconds.unwrap_or(row.seconds);
-        let most = |row: &Self| row.most_seconds.unwrap_or(row.seconds);
-        Comparison {
-            name: self.name(),
-            workload: &self.workload,
-            unit: &self.unit,
-            a_per_second: self.per_second,
-            b_per_second: other.per_second,
-            ratio: other.per_second / self.per_second,
-            within_spread: least(self) <= most(other) && least(other) <= most(self),
+impl<'a> Comparison<'a> {
+    fn of(a: &'a SavedRow, b: &SavedRow) -> Self {
+        let least = |row: &SavedRow| row.least_seconds.unwrap_or(row.seconds);
+        let most = |row: &SavedRow| row.most_seconds.unwrap_or(row.seconds);
+        let disturbed = a.disturbed || b.disturbed;
+        Self {
+            name: a.name(),
+            workload: &a.workload,
+            unit: &a.unit,
+            a_per_second: a.per_second,
+            b_per_second: b.per_second,
+            ratio: (!disturbed).then_some(b.per_second / a.per_second),
+            within_spread: (!disturbed).then_some(least(a) <= most(b) && least(b) <= most(a)),
+            disturbed,
         }
     }
 }
@@ -100,7 +48,7 @@ pub fn print(a_path: &Path, b_path: &Path, format: ReportFormat) -> Result<()> {
     let a = SavedReport::read(a_path)?;
     let b = SavedReport::read(b_path)?;
     let b_rows: HashMap<_, _> = b.results.iter().map(|row| ((row.name(), &row.workload), row)).collect();
-    let pair = |row| Some(SavedRow::pair_with(row, b_rows.get(&(row.name(), &row.workload))?));
+    let pair = |row| Some(Comparison::of(row, b_rows.get(&(row.name(), &row.workload))?));
     let pairs: Vec<_> = a.results.iter().filter_map(pair).collect();
     ensure!(
         !pairs.is_empty(),
@@ -140,8 +88,8 @@ fn as_table(pairs: &[Comparison]) -> String {
             printable(pair.unit) + "/s",
             short_number(pair.a_per_second),
             short_number(pair.b_per_second),
-            format!("{:.2}", pair.ratio),
-            if pair.within_spread { "yes" } else { "no" }.into(),
+            pair.ratio.map_or("disturbed".into(), |ratio| format!("{ratio:.2}")),
+            pair.within_spread.map_or("", |is_within| if is_within { "yes" } else { "no" }).into(),
             printable(pair.workload),
         ]);
     }

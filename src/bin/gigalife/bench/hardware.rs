@@ -71,7 +71,7 @@ fn kernel_used(resources: &Resources) -> gigalife::Result<Kernel> {
 }
 
 /// The value of the first line `key: value`.
-fn value_in(file: &str, key: &str) -> Option<String> {
+pub fn value_in(file: &str, key: &str) -> Option<String> {
     let text = fs::read_to_string(file).ok()?;
     let (_, value) =
         text.lines().filter_map(|line| line.split_once(':')).find(|(found, _)| found.trim() == key)?;

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use gigalife::Resources;
 use serde::Serialize;
 
-use super::{logic, measurement::Limit};
+use super::{disturbance, logic, measurement::Limit};
 use crate::signals;
 
 /// The smallest published circuit for Life has this many gates of two inputs.
@@ -36,6 +36,8 @@ pub struct Limits {
     pub disk_write_bytes_per_second: f64,
     /// It is null where a file cannot be dropped from the page cache.
     pub disk_read_bytes_per_second: Option<f64>,
+    /// Whether other work has disturbed the limit of logic or of memory.
+    pub disturbed: bool,
     /// The part of the usual probes that is run.
     #[serde(skip)]
     scale: f64,
@@ -50,10 +52,13 @@ impl Limits {
         let disk = disk_bandwidth(folder, (scale * DISK_BYTES) as usize / BLOCK_BYTES);
         signals::check()?;
         let (write, read) = disk.with_context(|| format!("cannot time the disk in {}", folder.display()))?;
+        let logic = logic_ceiling(threads, scale)?;
+        let (memory, is_memory_disturbed) = memory_bandwidth(threads, memory_bytes as usize)?;
         Ok(Self {
             threads,
-            logic_cell_updates_per_second: logic_ceiling(threads, scale)?,
-            memory_bytes_per_second: memory_bandwidth(threads, memory_bytes as usize)?,
+            logic_cell_updates_per_second: logic.per_second,
+            memory_bytes_per_second: memory,
+            disturbed: logic.is_disturbed || is_memory_disturbed,
             disk_write_bytes_per_second: write,
             disk_read_bytes_per_second: read,
             scale,
@@ -62,38 +67,49 @@ impl Limits {
 
     /// The cell updates that `threads` threads allow. Two threads of one core share its units, so each count is measured.
     pub fn logic(&self, threads: usize) -> Result<Limit> {
-        let per_second = match threads == self.threads {
-            true => self.logic_cell_updates_per_second,
-            false => logic_ceiling(threads, self.scale)?,
-        };
-        Ok(Limit { name: "logic", per_second })
+        if threads != self.threads {
+            return logic_ceiling(threads, self.scale);
+        }
+        Ok(Limit {
+            name: "logic",
+            per_second: self.logic_cell_updates_per_second,
+            is_disturbed: self.disturbed,
+        })
     }
 
     /// The rate that memory allows, if each byte that is read or written stands for `work_per_byte`.
     pub fn memory(&self, work_per_byte: f64) -> Limit {
-        Limit { name: "memory", per_second: self.memory_bytes_per_second * work_per_byte }
+        let per_second = self.memory_bytes_per_second * work_per_byte;
+        Limit { name: "memory", per_second, is_disturbed: self.disturbed }
     }
 
     /// The rate that the disk allows, if each byte that is written stands for `work_per_byte`.
     pub fn disk(&self, work_per_byte: f64) -> Limit {
-        Limit { name: "disk", per_second: self.disk_write_bytes_per_second * work_per_byte }
+        Limit {
+            name: "disk",
+            per_second: self.disk_write_bytes_per_second * work_per_byte,
+            is_disturbed: false,
+        }
     }
 }
 
-fn logic_ceiling(threads: usize, scale: f64) -> Result<f64> {
-    let gates = best_rate(threads, || || logic::run((scale * LOGIC_ROUNDS) as u64))?;
-    Ok(gates / GATES_PER_CELL)
+fn logic_ceiling(threads: usize, scale: f64) -> Result<Limit> {
+    let prepare = || || logic::run((scale * LOGIC_ROUNDS) as u64);
+    let (gates, is_disturbed) = disturbance::measure(threads, || best_rate(threads, prepare))?;
+    Ok(Limit { name: "logic", per_second: gates / GATES_PER_CELL, is_disturbed })
 }
 
-fn memory_bandwidth(threads: usize, all_bytes: usize) -> Result<f64> {
-    best_rate(threads, || {
+/// The bytes in a second, and whether their measuring was disturbed.
+fn memory_bandwidth(threads: usize, all_bytes: usize) -> Result<(f64, bool)> {
+    let prepare = || {
         let from = vec![1u8; all_bytes / threads / 2];
         let mut to = from.clone();
         move || {
             black_box(&mut to).copy_from_slice(&from);
             2.0 * from.len() as f64
         }
-    })
+    };
+    disturbance::measure(threads, || best_rate(threads, prepare))
 }
 
 /// Each thread prepares a task that returns its amount of work, and then all do theirs at once.

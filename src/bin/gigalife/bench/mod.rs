@@ -3,11 +3,14 @@
 mod boards;
 mod coins;
 mod compare;
+mod cpu_time;
+mod disturbance;
 mod hardware;
 mod limits;
 mod logic;
 mod measurement;
 mod report;
+mod saved;
 mod workbench;
 
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
@@ -18,18 +21,19 @@ use self::{
     report::ReportFormat,
     workbench::{Workbench, Workloads},
 };
-use crate::{BadFlags, board, console::Console, help::hide_flags, machine::ResourceFlags, values::positive};
+use crate::{BadFlags, board, console::Console, machine::ResourceFlags, values::positive};
 
 const EXAMPLES: &str = "Examples:
   gigalife bench
   gigalife bench --json --scratch /scratch > here.json
   gigalife bench --only boards --size 4096,32768 --depth 1,8,64 --threads 1,2,4 --repeat 5 --csv
   gigalife bench --compare here.json there.json
+  gigalife plot here.json --y speedup -o speedup.svg
   gigalife plot here.json --x depth -o roofline.svg";
 
 /// Measure this machine's throughput, for boards and coins
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_args = hide_flags(&["quiet"]))]
+#[command(after_help = EXAMPLES)]
 #[command(mut_arg("scratch", |flag| flag.help("Folder for the files, whose disk is measured [default: the system's]")))]
 pub struct BenchFlags {
     /// Print one JSON object instead of a table
@@ -52,7 +56,7 @@ pub struct BenchFlags {
     #[arg(long, value_name = "K[,K...]", value_delimiter = ',', value_parser = positive::<u16>)]
     depth: Vec<u16>,
 
-    /// The numbers of threads to try; one number is 1,2,4,... up to it [default: up to all cores]
+    /// The numbers of threads to try beside 1; one number is 1,2,4,... up to it [default: up to all cores]
     #[arg(short = 'j', long, value_name = "N[,N...]", value_delimiter = ',', value_parser = positive::<u16>)]
     threads: Vec<u16>,
 
@@ -64,11 +68,11 @@ pub struct BenchFlags {
     #[arg(long, value_name = "T", value_parser = units::parse_duration)]
     each: Option<Duration>,
 
-    /// Measure nothing, and set two saved JSON reports side by side
+    /// Measure nothing, and set two saved reports, as JSON or CSV, side by side
     #[arg(
         long,
         num_args = 2,
-        value_names = ["A.json", "B.json"],
+        value_names = ["A", "B"],
         action = clap::ArgAction::Set,
         conflicts_with_all = ["only", "size", "depth", "threads", "repeat", "each"]
     )]
@@ -99,25 +103,40 @@ impl BenchFlags {
                 BadFlags("--size and --depth are for boards, so they do not go with --only coins").into()
             );
         }
-        let threads = ascending(self.threads);
+        let mut threads = ascending(self.threads);
         let depths = ascending(self.depth);
         let resources = self.resource_flags.resources(threads.iter().copied().max(), console);
+        let shows_progress = console.shows_bar();
+        // The jobs' own bars would be part of their times.
         console.hide_progress();
+        match threads[..] {
+            [] | [_] => threads = doubling_up_to(resources.threads),
+            [1, ..] => {}
+            _ => threads.insert(0, 1),
+        }
         let workloads = Workloads {
             sizes: self.size,
             depths: if depths.is_empty() { doubling_up_to(256) } else { depths },
-            threads: if threads.len() > 1 { threads } else { doubling_up_to(resources.threads) },
+            threads,
             repeats: self.repeat.into(),
             each: self.each,
         };
-        let mut bench = Workbench::new(resources, workloads, format)?;
+        let mut bench = Workbench::new(resources, workloads, format, shows_progress)?;
         if self.only != Some(BenchPart::Coins) {
             boards::measure(&mut bench)?;
         }
         if self.only != Some(BenchPart::Boards) {
             coins::measure(&mut bench)?;
         }
-        Ok(bench.report.finish()?)
+        let (disturbed, all) = bench.report.count_disturbed();
+        bench.report.finish()?;
+        if disturbed > 0 {
+            console.say(format_args!(
+                "warning: other work on this machine has disturbed {disturbed} of the {all} rows, which are marked; \
+                 measure again when it is idle"
+            ));
+        }
+        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Prints a benchmark: as a table or CSV while it goes, or as JSON at its end.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use indicatif::BinaryBytes;
 use serde::Serialize;
@@ -9,6 +9,21 @@ use super::{hardware::Hardware, limits::Limits, measurement::Measurement};
 use crate::{progress::short_number, summary::StandardStream};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const TABLE_HEADER: [&str; 13] = [
+    "job",
+    "variant",
+    "threads",
+    "rate",
+    "",
+    "workload",
+    "depth",
+    "spread",
+    "of its limit",
+    "CPU s",
+    "speedup",
+    "efficiency",
+    "",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReportFormat {
@@ -17,11 +32,14 @@ pub enum ReportFormat {
     Json,
 }
 
-/// All fields but `format` are keys of the JSON.
+/// All fields but the first two are keys of the JSON.
 #[derive(Serialize)]
 pub struct BenchReport {
     #[serde(skip)]
     format: ReportFormat,
+    /// Whether the table goes to stderr as progress, since the terminal would else show nothing until the end.
+    #[serde(skip)]
+    echoes_table: bool,
     version: &'static str,
     verified: bool,
     machine: Hardware,
@@ -37,25 +55,42 @@ struct MachineColumns<'a> {
 }
 
 impl BenchReport {
-    pub fn begin(format: ReportFormat, machine: Hardware, limits: Limits) -> io::Result<Self> {
-        if format == ReportFormat::Table {
+    pub fn begin(
+        format: ReportFormat,
+        shows_progress: bool,
+        machine: Hardware,
+        limits: Limits,
+    ) -> io::Result<Self> {
+        let echoes_table = shows_progress && (format == ReportFormat::Json || !io::stdout().is_terminal());
+        if format == ReportFormat::Table || echoes_table {
             // The table's first line is its header, for scripts that read it.
             StandardStream::Stderr.print(&describe(&machine, &limits))?;
-            let header =
-                ["job", "variant", "threads", "rate", "", "workload", "depth", "spread", "of its limit"];
-            StandardStream::Stdout.print(&table_line(header))?;
         }
-        Ok(Self { format, version: VERSION, verified: true, machine, limits, results: vec![] })
+        let report =
+            Self { format, echoes_table, version: VERSION, verified: true, machine, limits, results: vec![] };
+        report.print_in_table(&table_line(TABLE_HEADER))?;
+        Ok(report)
     }
 
     pub fn add(&mut self, row: Measurement) -> io::Result<()> {
-        match self.format {
-            ReportFormat::Table => StandardStream::Stdout.print(&measurement_line(&row))?,
-            ReportFormat::Csv => StandardStream::Stdout.print(&self.csv_lines(&row)?)?,
-            ReportFormat::Json => {}
+        self.print_in_table(&measurement_line(&row))?;
+        if self.format == ReportFormat::Csv {
+            StandardStream::Stdout.print(&self.csv_lines(&row)?)?;
         }
         self.results.push(row);
         Ok(())
+    }
+
+    fn print_in_table(&self, line: &str) -> io::Result<()> {
+        if self.echoes_table {
+            StandardStream::Stderr.print(line)?;
+        }
+        if self.format == ReportFormat::Table { StandardStream::Stdout.print(line) } else { Ok(()) }
+    }
+
+    /// How many rows are disturbed, and how many there are.
+    pub fn count_disturbed(&self) -> (usize, usize) {
+        (self.results.iter().filter(|row| row.disturbed).count(), self.results.len())
     }
 
     pub fn finish(self) -> io::Result<()> {
@@ -84,11 +119,12 @@ fn describe(hardware: &Hardware, limits: &Limits) -> String {
     cpu.extend(hardware.caches.iter().map(|cache| format!("L{}: {}", cache.level, BinaryBytes(cache.bytes))));
     cpu.extend(hardware.memory_bytes.map(|bytes| format!("memory: {}", BinaryBytes(bytes))));
     let read = limits.disk_read_bytes_per_second.map(|rate| format!(", reads {}B/s", short_number(rate)));
+    let mark = if limits.disturbed { ", disturbed" } else { "" };
     let lines = [
         format!("machine  {}", cpu.join(", ")),
         format!("program  gigalife {VERSION} with the {} kernel, on {}", hardware.kernel, hardware.system),
-        format!("logic    {} cell updates/s", short_number(limits.logic_cell_updates_per_second)),
-        format!("memory   {}B/s", short_number(limits.memory_bytes_per_second)),
+        format!("logic    {} cell updates/s{mark}", short_number(limits.logic_cell_updates_per_second)),
+        format!("memory   {}B/s{mark}", short_number(limits.memory_bytes_per_second)),
         format!(
             "disk     writes {}B/s{}",
             short_number(limits.disk_write_bytes_per_second),
@@ -110,12 +146,19 @@ fn measurement_line(row: &Measurement) -> String {
         &row.depth.map(|depth| depth.to_string()).unwrap_or_default(),
         &if row.repeats > 1 { format!("{:.0}%", 100.0 * row.spread) } else { String::new() },
         &share.unwrap_or_default(),
+        &format!("{:.2}", row.cpu_seconds),
+        &row.speedup.map(|speedup| format!("{speedup:.2}")).unwrap_or_default(),
+        &row.efficiency.map(|efficiency| format!("{:.0}%", 100.0 * efficiency)).unwrap_or_default(),
+        if row.disturbed { "disturbed" } else { "" },
     ])
 }
 
-fn table_line([job, variant, threads, rate, unit, workload, depth, spread, share]: [&str; 9]) -> String {
+fn table_line(cells: [&str; TABLE_HEADER.len()]) -> String {
+    let [job, variant, threads, rate, unit, workload, depth, spread, share, cpu, speedup, efficiency, mark] =
+        cells;
     let line = format!(
-        "{job:<15} {variant:<10} {threads:>7} {rate:>9} {unit:<16} {workload:<64} {depth:>5} {spread:>6}  {share}"
+        "{job:<15} {variant:<10} {threads:>7} {rate:>9} {unit:<16} {workload:<64} {depth:>5} {spread:>6}  \
+         {share:<15} {cpu:>6} {speedup:>7} {efficiency:>10}  {mark}"
     );
     line.trim_end().to_owned() + "\n"
 }

@@ -9,6 +9,8 @@ use anyhow::{Context, Result};
 use gigalife::{Kernel, Resources, life::Size};
 
 use super::{
+    cpu_time::OwnTime,
+    disturbance,
     hardware::Hardware,
     limits::Limits,
     measurement::Times,
@@ -20,6 +22,7 @@ pub struct Workloads {
     /// It is empty for the usual size.
     pub sizes: Vec<Size>,
     pub depths: Vec<usize>,
+    /// The first is 1.
     pub threads: Vec<usize>,
     pub repeats: usize,
     pub each: Option<Duration>,
@@ -36,7 +39,12 @@ pub struct Workbench {
 
 impl Workbench {
     /// Measures the machine's limits, and begins the report with them.
-    pub fn new(resources: Resources, workloads: Workloads, format: ReportFormat) -> Result<Self> {
+    pub fn new(
+        resources: Resources,
+        workloads: Workloads,
+        format: ReportFormat,
+        shows_progress: bool,
+    ) -> Result<Self> {
         let parent = resources.scratch.clone().unwrap_or_else(std::env::temp_dir);
         let folder = tempfile::Builder::new().prefix("gigalife-bench-").tempdir_in(&parent);
         let folder = folder.with_context(|| {
@@ -44,7 +52,7 @@ impl Workbench {
         })?;
         let hardware = Hardware::find(&resources)?;
         let limits = Limits::measure(&resources, workloads.each, folder.path())?;
-        let report = BenchReport::begin(format, hardware, limits.clone())?;
+        let report = BenchReport::begin(format, shows_progress, hardware, limits.clone())?;
         Ok(Self { resources, workloads, limits, report, folder })
     }
 
@@ -59,16 +67,25 @@ impl Workbench {
         resources
     }
 
-    /// Times `work` as often as is asked, and returns the last of its results too.
-    pub fn repeat<T, E>(&self, mut work: impl FnMut() -> Result<T, E>) -> Result<(T, Times), E> {
-        let mut times = vec![];
-        loop {
-            let (result, time) = timed(&mut work)?;
-            times.push(time);
-            if times.len() == self.workloads.repeats {
-                return Ok((result, Times::of(times)));
+    /// Times `work` on so many `threads` as often as is asked, and returns the last of its results too.
+    pub fn repeat<T, E>(
+        &self,
+        threads: usize,
+        mut work: impl FnMut() -> Result<T, E>,
+    ) -> Result<(T, Times), E> {
+        let all_repeats = || {
+            let mut repeats = vec![];
+            loop {
+                let cpu_before = OwnTime::now().total();
+                let (result, time) = timed(&mut work)?;
+                repeats.push((time, OwnTime::now().total().saturating_sub(cpu_before)));
+                if repeats.len() == self.workloads.repeats {
+                    return Ok((result, repeats));
+                }
             }
-        }
+        };
+        let ((result, repeats), is_disturbed) = disturbance::measure(threads, all_repeats)?;
+        Ok((result, Times::of(repeats, is_disturbed)))
     }
 }
 

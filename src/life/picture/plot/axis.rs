@@ -10,16 +10,20 @@ use crate::runtime::display;
 /// A logarithmic axis has no 0, so 0 is drawn at this fraction of the finest step.
 const ZERO_STANDS_AT: f64 = 0.5;
 const MOST_TICKS: usize = 8;
+/// A label of three digits takes this part of an axis.
+const LEAST_TICK_GAP: f64 = 0.04;
 /// Values lie within ten to this power, either way.
 pub(super) const MOST_POWER: i32 = 100;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(super) struct Axis {
     start: f64,
     end: f64,
     logarithmic: bool,
     /// Ticks are at least ten to this power apart.
     finest_power: i32,
+    /// If there are any, they take the place of round ones.
+    own_ticks: Vec<f64>,
 }
 
 impl Axis {
@@ -52,7 +56,17 @@ impl Axis {
 
     fn with_finest_power(start: f64, end: f64, scale: Scale, finest_power: i32) -> Self {
         let end = end.max(start + 10f64.powi(finest_power)).max(start + start.abs() * 1e-12);
-        Self { start, end, logarithmic: scale == Scale::Log && start >= 0.0, finest_power }
+        Self { start, end, logarithmic: scale == Scale::Log && start >= 0.0, finest_power, own_ticks: vec![] }
+    }
+
+    /// The same axis with its ticks at these `values`, but for those whose label would run into the next one's.
+    pub fn with_ticks_at(mut self, values: impl Iterator<Item = f64>) -> Self {
+        let mut ticks = Vec::from_iter(values);
+        ticks.sort_by(|one, other| other.total_cmp(one));
+        ticks.dedup_by(|tick, kept| self.place(*kept) - self.place(*tick) < LEAST_TICK_GAP);
+        ticks.reverse();
+        self.own_ticks = ticks;
+        self
     }
 
     /// Where a value lies, from 0 at the start to 1 at the end.
@@ -67,6 +81,9 @@ impl Axis {
     }
 
     fn ticks(&self) -> Vec<f64> {
+        if !self.own_ticks.is_empty() {
+            return self.own_ticks.clone();
+        }
         let round = |leads: &'static [f64]| {
             (self.finest_power..=MOST_POWER)
                 .flat_map(move |power| leads.iter().map(move |lead| lead * 10f64.powi(power)))
@@ -150,4 +167,14 @@ fn ticks_are_round_and_few() {
     assert_eq!(Axis::new(4e5, 9e6, Scale::Log).ticks(), [5e5, 1e6, 2e6, 5e6]);
     assert_eq!(Axis::new(7.0, 7.0, Scale::Linear).ticks(), [7.0, 8.0]);
     assert_eq!([5e5, 2.5e12].map(label), ["500,000", "2.5e12"]);
+}
+
+#[test]
+fn ticks_at_measured_values_keep_apart() {
+    let ticks =
+        |end, scale, values: &[f64]| Axis::new(1.0, end, scale).with_ticks_at(values.iter().copied()).ticks();
+    assert_eq!(ticks(6.0, Scale::Linear, &[3.0, 1.0, 6.0, 3.0]), [1.0, 3.0, 6.0]);
+    let doubling = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0];
+    assert_eq!(ticks(128.0, Scale::Log, &doubling), doubling);
+    assert_eq!(ticks(128.0, Scale::Linear, &doubling), [2.0, 8.0, 16.0, 32.0, 64.0, 128.0]);
 }

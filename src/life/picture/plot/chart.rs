@@ -33,9 +33,12 @@ const INKS: [RGBColor; LEGEND_NAMES] = [
 const LEGEND_NAMES: usize = 20;
 const LEGEND_LETTERS: usize = 36;
 const LETTER_PIXELS: u32 = 8;
+const NOTE_PIXELS: u32 = 20;
 
 pub(super) struct Chart {
     pub caption: String,
+    /// Lines of small text under the plot.
+    pub notes: Vec<String>,
     pub x: (Axis, String),
     pub y: (Axis, String),
     pub lines: Vec<ChartLine>,
@@ -54,6 +57,7 @@ pub(super) struct Dot {
     pub y: f64,
     /// Half of the length of its bar.
     pub error: Option<f64>,
+    pub is_hollow: bool,
 }
 
 type Drawn<T> = Result<T, Box<dyn std::error::Error>>;
@@ -65,10 +69,14 @@ impl Chart {
         let legend_pixels = longest.map_or(0, |letters| 40 + letters * LETTER_PIXELS);
         let mut svg = String::new();
         {
-            let size = (SIZE_PIXELS.0 + legend_pixels, SIZE_PIXELS.1);
+            let size = (SIZE_PIXELS.0 + legend_pixels, SIZE_PIXELS.1 + NOTE_PIXELS * self.notes.len() as u32);
             let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
             page.fill(&WHITE)?;
-            let (plot, legend) = page.split_horizontally(SIZE_PIXELS.0);
+            for (note, y) in self.notes.iter().zip((SIZE_PIXELS.1 as i32 - 6..).step_by(NOTE_PIXELS as usize))
+            {
+                page.draw(&Text::new(printable(note), (16, y), ("sans-serif", 15)))?;
+            }
+            let (plot, legend) = page.split_vertically(SIZE_PIXELS.1).0.split_horizontally(SIZE_PIXELS.0);
             self.draw_lines(&plot)?;
             for ((name, ink), y) in names.iter().zip(INKS.iter().cycle()).zip((60..).step_by(20)) {
                 legend.draw(&PathElement::new([(0, y + 6), (22, y + 6)], ink.stroke_width(3)))?;
@@ -98,7 +106,7 @@ impl Chart {
             .margin_right(48)
             .x_label_area_size(52)
             .y_label_area_size(if y_axis.range().end < 1e7 { 104 } else { 124 })
-            .build_cartesian_2d(*x_axis, *y_axis)?;
+            .build_cartesian_2d(x_axis.clone(), y_axis.clone())?;
         chart
             .configure_mesh()
             .bold_line_style(GRID)
@@ -115,8 +123,12 @@ impl Chart {
             } else {
                 chart.draw_series(LineSeries::new(points, ink.stroke_width(2)))?;
             }
-            chart.draw_series(line.dots.iter().map(|dot| Circle::new((dot.x, dot.y), 3, ink.filled())))?;
-            for &Dot { x, y, error } in &line.dots {
+            let circle = |dot: &Dot| match dot.is_hollow {
+                true => Circle::new((dot.x, dot.y), 7, ink.stroke_width(2)),
+                false => Circle::new((dot.x, dot.y), 3, ink.filled()),
+            };
+            chart.draw_series(line.dots.iter().map(circle))?;
+            for &Dot { x, y, error, .. } in &line.dots {
                 let Some(error) = error else { continue };
                 let cap = |y| EmptyElement::at((x, y)) + PathElement::new([(-4, 0), (4, 0)], ink);
                 let ends = [(y - error).max(y_axis.range().start), y + error];

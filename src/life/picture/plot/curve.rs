@@ -30,7 +30,7 @@ impl Curve {
             let (first, last) =
                 self.sort().map_or((0.0, 0.0), |(first, last)| (first.generation, last.generation));
             let axes = [Scale::Linear, Scale::Log].map(|scale| Axis::new(first, last, scale));
-            self.thin(|generation| axes.map(|axis| (axis.place(generation) * STEPS) as u32));
+            self.thin(|generation| axes.each_ref().map(|axis| (axis.place(generation) * STEPS) as u32));
         }
     }
 

@@ -89,9 +89,9 @@ pub(super) fn chart(histories: &mut [History], column_name: &str, scale: Scale) 
     };
     let line_of = |History { name, curve, last, .. }: &mut History| {
         curve.thin(|generation| (x_axis.place(generation) * f64::from(SIZE_PIXELS.0)) as u32);
-        let end = Dot { x: last.generation, y: last.value, error: None };
+        let end = Dot { x: last.generation, y: last.value, error: None, is_hollow: false };
         ChartLine { name: name.clone(), points: curve.points().collect(), dots: vec![end] }
     };
     let lines = histories.iter_mut().map(line_of).collect();
-    Chart { caption, x: (x_axis, "generation".into()), y: (y_axis, column_name.into()), lines }
+    Chart { caption, notes: vec![], x: (x_axis, "generation".into()), y: (y_axis, column_name.into()), lines }
 }

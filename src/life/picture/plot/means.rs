@@ -143,7 +143,13 @@ impl Means {
         let runs: u64 = self.groups.iter().map(|(_, mean)| mean.count()).sum();
         let runs = display::count(runs);
         let caption = format!("Mean {} and its standard error, from {runs} runs", self.column_name);
-        Chart { caption, x: (x_axis, x_name.into()), y: (y_axis, self.column_name.clone()), lines }
+        Chart {
+            caption,
+            notes: vec![],
+            x: (x_axis, x_name.into()),
+            y: (y_axis, self.column_name.clone()),
+            lines,
+        }
     }
 
     /// Groups that differ only along the axis share a line, which is named for what sets it apart.
@@ -167,7 +173,12 @@ impl Means {
                 lines.push(ChartLine { name, points: vec![], dots: vec![] });
             }
             let x = if against == Against::Size { group.area().sqrt() } else { group.density() };
-            lines[place].dots.extend(mean.value().map(|y| Dot { x, y, error: mean.standard_error() }));
+            lines[place].dots.extend(mean.value().map(|y| Dot {
+                x,
+                y,
+                error: mean.standard_error(),
+                is_hollow: false,
+            }));
         }
         for line in &mut lines {
             line.dots.sort_by(|one, other| one.x.total_cmp(&other.x));

@@ -1,6 +1,7 @@
 //! The statistics of runs, the tables of sweeps and the reports of benchmarks, as SVG.
 
 mod axis;
+mod benchmark;
 mod chart;
 mod curve;
 mod history;
@@ -10,7 +11,7 @@ mod throughput;
 
 use std::path::PathBuf;
 
-use self::{chart::Chart, history::History, means::Means, table::PlotTable, throughput::Benchmark};
+use self::{benchmark::Benchmark, chart::Chart, history::History, means::Means, table::PlotTable};
 use crate::{
     Error, Resources, Result, Setting,
     runtime::{
@@ -36,7 +37,7 @@ pub enum Against {
     Density,
     /// The side of the soups, or of a square of their area.
     Size,
-    /// The threads of a benchmark's kernels.
+    /// The threads of a benchmark's kernels and coins.
     Threads,
     /// The generations in a pass of a benchmark, which gives its roofline.
     Depth,
@@ -72,7 +73,8 @@ pub struct Plot {
     pub output: PathBuf,
     /// How the axes are divided.
     pub scale: Scale,
-    /// The column to draw, by default `population`. A sweep also has `final_density`.
+    /// The column to draw, by default `population`. A sweep also has `final_density`. A benchmark has its
+    /// rates by default, and `speedup` and `efficiency`.
     pub y: String,
     /// For a sweep or a benchmark. Statistics are drawn against the generation.
     pub x: Against,
@@ -124,7 +126,7 @@ impl Contents {
             self.benchmarks.push(Benchmark::of_json(input)?);
         } else {
             let table = PlotTable::open(input)?;
-            if throughput::is_of_a_benchmark(&table) {
+            if benchmark::is_of_a_benchmark(&table) {
                 self.benchmarks.push(Benchmark::of_table(table, cx)?);
             } else if means::is_of_a_sweep(&table) {
                 self.means.get_or_insert_with(|| Means::new(column, cx)).read(table, cx)?;
@@ -142,13 +144,7 @@ impl Contents {
 
     fn chart(mut self, plot: &Plot) -> Result<Chart> {
         if !self.benchmarks.is_empty() {
-            if !["population", "per_second"].contains(&plot.y.as_str()) {
-                return Err(Error::options(message!(
-                    "a benchmark is drawn as its rates, so it takes no ",
-                    Setting::Y
-                )));
-            }
-            return throughput::chart(&self.benchmarks, plot.x, plot.scale);
+            return throughput::chart(&self.benchmarks, plot);
         }
         match (self.means, plot.x) {
             (_, Against::Threads | Against::Depth) => {

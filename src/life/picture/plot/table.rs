@@ -168,6 +168,15 @@ impl TableRow<'_> {
         if is_empty && !is_always_there { Ok(None) } else { self.number(column).map(Some) }
     }
 
+    /// An empty field is false.
+    pub fn is_true(&self, column: usize) -> Result<bool> {
+        match &*self.text(column).to_lowercase() {
+            "true" => Ok(true),
+            "false" | "" => Ok(false),
+            _ => Err(self.error(column, "is neither true nor false")),
+        }
+    }
+
     /// A number from 0 to 1, or `None` if it cannot be read. It is for labels that the plot can do without.
     pub fn fraction(&self, column: usize) -> Option<f64> {
         let is_whole = !self.is_torn || column + 1 < self.fields.len();

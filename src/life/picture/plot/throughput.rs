@@ -1,198 +1,209 @@
-//! The report of a benchmark: its scaling with threads, and its roofline over depth.
+//! The charts of a benchmark: its scaling with threads, and its roofline over depth.
 
-use std::io::Read;
-
-use serde::Deserialize;
+use std::collections::HashSet;
 
 use super::{
-    Against, Scale,
+    Against, Plot, Scale,
     axis::Axis,
+    benchmark::{Benchmark, Figure},
     chart::{Chart, ChartLine, Dot},
-    table::PlotTable,
 };
-use crate::{
-    Error, Message, Result, Setting,
-    runtime::{context::Context, io::Input, message::message},
-};
+use crate::{Error, Message, Result, Setting, runtime::message::message};
 
-/// A report has some tens of kilobytes, and some tens of rows.
-const MOST_JSON_BYTES: u64 = 1 << 20;
-const MOST_ROWS: usize = 4096;
 const GIGA: f64 = 1e9;
+const MEGA: f64 = 1e6;
+/// The `job` of the rows that differ in threads.
+const KERNEL_JOB: &str = "kernel";
+const COINS_JOB: &str = "coins scaling";
 
-#[derive(Deserialize)]
-struct Json {
-    results: Vec<Figure>,
+#[derive(Clone, Copy, PartialEq)]
+enum ChartKind {
+    KernelRates,
+    CoinRates,
+    Speedup,
+    Efficiency,
+    Roofline,
 }
 
-/// What a chart needs of a row.
-#[derive(Deserialize)]
-struct Figure {
-    job: String,
-    variant: String,
-    width: Option<f64>,
-    height: Option<f64>,
-    threads: f64,
-    depth: Option<f64>,
-    per_second: f64,
-    spread: Option<f64>,
-    limit_per_second: Option<f64>,
+/// A row's place in a chart.
+struct PlacedFigure<'a> {
+    figure: &'a Figure,
+    line: &'a str,
+    x: f64,
+    y: f64,
+    /// The dashed line above it, and its height there.
+    limit: Option<(String, f64)>,
 }
 
-/// The rows of one file.
-pub(super) struct Benchmark {
-    name: String,
-    figures: Vec<Figure>,
-}
-
-pub(super) fn is_of_a_benchmark(table: &PlotTable) -> bool {
-    table.find("per_second").is_some() && table.find("job").is_some()
-}
-
-impl Benchmark {
-    pub fn of_json(mut input: Input) -> Result<Self> {
-        let name = input.name().to_owned();
-        let mut text = vec![];
-        (&mut input).take(MOST_JSON_BYTES).read_to_end(&mut text).map_err(|cause| input.error(cause))?;
-        let json: Json = serde_json::from_slice(&text).map_err(|cause| {
-            Error::input(message!("{name} is not what ", Setting::BenchJson, " prints: {cause}"))
-        })?;
-        Ok(Self { name, figures: json.results })
-    }
-
-    pub fn of_table(mut table: PlotTable, cx: &Context) -> Result<Self> {
-        let name = table.name().to_owned();
-        let job = table.need("job")?;
-        let variant = table.need("variant")?;
-        let width = table.need("width")?;
-        let height = table.need("height")?;
-        let threads = table.need("threads")?;
-        let depth = table.need("depth")?;
-        let per_second = table.need("per_second")?;
-        let spread = table.need("spread")?;
-        let limit = table.need("limit_per_second")?;
-        let mut figures = vec![];
-        table.each_row(
-            |row| {
-                if figures.len() == MOST_ROWS {
-                    return Err(Error::limit(format!(
-                        "{name} passes the limit of {MOST_ROWS} rows of a benchmark"
-                    )));
-                }
-                figures.push(Figure {
-                    job: row.text(job),
-                    variant: row.text(variant),
-                    width: row.number_if_any(width)?,
-                    height: row.number_if_any(height)?,
-                    threads: row.number(threads)?,
-                    depth: row.number_if_any(depth)?,
-                    per_second: row.number(per_second)?,
-                    spread: row.number_if_any(spread)?,
-                    limit_per_second: row.number_if_any(limit)?,
-                });
-                Ok(())
-            },
-            cx,
-        )?;
-        Ok(Self { name, figures })
-    }
-}
-
-impl Figure {
-    /// Its line, that of its limit and its place on the axis, if it belongs in a chart against `x`.
-    fn place(&self, x: Against) -> Option<(String, String, f64)> {
-        let is_sane = |number: f64| (0.0..1e30).contains(&number);
-        let numbers =
-            [Some(self.threads), Some(self.per_second), self.depth, self.spread, self.limit_per_second];
-        if !numbers.into_iter().flatten().all(is_sane) {
-            return None;
-        }
-        if x == Against::Depth {
-            let way = self.job.strip_prefix("depth ")?;
-            return Some((way.into(), format!("limit {way}"), self.depth?));
-        }
-        (self.job == "kernel").then(|| (self.variant.clone(), "logic ceiling".into(), self.threads))
-    }
-
-    fn size(&self) -> String {
-        self.width.zip(self.height).map(|(width, height)| format!("{width}x{height}")).unwrap_or_default()
-    }
-}
-
-pub(super) fn chart(benchmarks: &[Benchmark], x: Against, scale: Scale) -> Result<Chart> {
-    let (caption, x_name, usual_scale) = match x {
-        Against::Auto | Against::Threads => ("Scaling with threads", "threads", Scale::Linear),
-        Against::Depth => ("Roofline over depth", "generations per pass", Scale::Log),
-        Against::Density | Against::Size => {
-            return Err(Error::options(message!(
+impl ChartKind {
+    fn of(plot: &Plot, benchmarks: &[Benchmark]) -> Result<Self> {
+        let has = |job| benchmarks.iter().flat_map(|one| &one.figures).any(|figure| figure.job == job);
+        let problem = match (plot.x, plot.y.as_str()) {
+            (Against::Density | Against::Size, _) => message!(
                 "a benchmark is drawn against ",
                 Message::any_of([Against::Threads, Against::Depth].map(|x| Setting::X.named(x)))
-            )));
-        }
-    };
-    let mut lines = vec![];
-    for benchmark in benchmarks {
-        let file = if benchmarks.len() > 1 { format!(", {}", benchmark.name) } else { String::new() };
-        lines.extend(
-            lines_of(benchmark, x)?.into_iter().map(|line| ChartLine { name: line.name + &file, ..line }),
-        );
+            ),
+            (Against::Depth, "population" | "per_second") => return Ok(Self::Roofline),
+            (Against::Depth, _) => message!("a roofline is drawn as rates, so it takes no ", Setting::Y),
+            (_, "population" | "per_second") if has(COINS_JOB) && !has(KERNEL_JOB) => {
+                return Ok(Self::CoinRates);
+            }
+            (_, "population" | "per_second") => return Ok(Self::KernelRates),
+            (_, "speedup") => return Ok(Self::Speedup),
+            (_, "efficiency") => return Ok(Self::Efficiency),
+            _ => message!(
+                "a benchmark is drawn as its rates, or with ",
+                Message::any_of(["speedup", "efficiency"].map(|y| Setting::Y.named(y)))
+            ),
+        };
+        Err(Error::options(problem))
     }
-    let scale = if scale == Scale::Auto { usual_scale } else { scale };
-    let points = || lines.iter().flat_map(|line| &line.points);
-    let last = points().map(|point| point.0).fold(1.0, f64::max);
-    let rates = || points().map(|point| point.1);
-    let tops = lines.iter().flat_map(|line| &line.dots).map(|dot| dot.y + dot.error.unwrap_or(0.0));
-    let rate_axis = Axis::upright(
-        rates().fold(f64::MAX, f64::min),
-        rates().chain(tops).fold(0.0, f64::max),
-        scale,
-        rates(),
-    );
-    Ok(Chart {
-        caption: caption.into(),
-        x: (Axis::new(if scale == Scale::Log { 1.0 } else { 0.0 }, last, scale), x_name.into()),
-        y: (rate_axis, "G cell updates/s".into()),
-        lines,
-    })
+
+    /// The caption, and the names of the two axes.
+    fn titles(self) -> [&'static str; 3] {
+        match self {
+            Self::KernelRates => ["Scaling with threads", "threads", "G cell updates/s"],
+            Self::CoinRates => ["Scaling with threads", "threads", "M arrays/s"],
+            Self::Speedup => ["Speedup over one thread", "threads", "speedup"],
+            Self::Efficiency => ["Speedup for each thread", "threads", "efficiency"],
+            Self::Roofline => ["Roofline over depth", "generations per pass", "G cell updates/s"],
+        }
+    }
+
+    /// Returns `None` for a row that does not belong in this chart.
+    fn place(self, figure: &Figure) -> Option<PlacedFigure<'_>> {
+        let Figure { threads, per_second, .. } = *figure;
+        let own_line = if figure.job == COINS_JOB { "coins" } else { &figure.variant };
+        let rate_limit = |name: &str, unit: f64| Some((name.to_owned(), figure.limit_per_second? / unit));
+        let (line, x, y, limit) = match self {
+            Self::KernelRates if figure.job == KERNEL_JOB => {
+                (own_line, threads, per_second / GIGA, rate_limit("logic ceiling", GIGA))
+            }
+            Self::CoinRates if figure.job == COINS_JOB => {
+                (own_line, threads, per_second / MEGA, rate_limit("limit", MEGA))
+            }
+            Self::KernelRates | Self::CoinRates => return None,
+            Self::Speedup | Self::Efficiency if ![KERNEL_JOB, COINS_JOB].contains(&&*figure.job) => {
+                return None;
+            }
+            Self::Speedup => (own_line, threads, figure.speedup?, Some(("ideal".into(), threads))),
+            Self::Efficiency => (own_line, threads, figure.efficiency?, Some(("ideal".into(), 1.0))),
+            Self::Roofline => {
+                let way = figure.job.strip_prefix("depth ")?;
+                (way, figure.depth?, per_second / GIGA, rate_limit(&format!("limit {way}"), GIGA))
+            }
+        };
+        let numbers = [Some(x), Some(y), figure.spread, limit.as_ref().map(|&(_, height)| height)];
+        let is_sane = numbers.into_iter().flatten().all(|number| (0.0..1e30).contains(&number));
+        is_sane.then_some(PlacedFigure { figure, line, x, y, limit })
+    }
+
+    fn no_rows(self, file: &str) -> Error {
+        let (rows, advice) = match self {
+            Self::KernelRates => ("kernels", Setting::BenchBoards),
+            Self::Roofline => ("depths", Setting::BenchBoards),
+            Self::CoinRates | Self::Speedup | Self::Efficiency => {
+                return Error::input(format!("{file} has no rows with a speedup")).and(message!(
+                    "measure again with ",
+                    Setting::Bench,
+                    ", on more than one thread"
+                ));
+            }
+        };
+        Error::input(format!("{file} has no rows for {rows}")).and(message!("measure with ", advice))
+    }
 }
 
-/// The measured lines, and then those of their limits.
-fn lines_of(benchmark: &Benchmark, x: Against) -> Result<Vec<ChartLine>> {
-    let figures: Vec<_> =
-        benchmark.figures.iter().filter_map(|figure| Some((figure, figure.place(x)?))).collect();
-    let Some((first, _)) = figures.first() else {
-        let rows = if x == Against::Depth { "depths" } else { "kernels" };
-        return Err(Error::input(format!("{} has no rows for {rows}", benchmark.name))
-            .and(message!("measure with ", Setting::BenchBoards)));
-    };
-    let has_many_sizes = figures.iter().any(|(figure, _)| figure.size() != first.size());
-    let mut measured = vec![];
-    let mut limits = vec![];
-    for (figure, (name, limit_name, x)) in figures {
-        let y = figure.per_second / GIGA;
-        let line = line_named(
-            &mut measured,
-            if has_many_sizes { format!("{name}, {}", figure.size()) } else { name },
-        );
-        line.points.push((x, y));
-        line.dots.push(Dot { x, y, error: figure.spread.map(|spread| y * spread / 2.0) });
-        if let Some(limit) = figure.limit_per_second {
-            line_named(&mut limits, limit_name).points.push((x, limit / GIGA));
+pub(super) fn chart(benchmarks: &[Benchmark], plot: &Plot) -> Result<Chart> {
+    let kind = ChartKind::of(plot, benchmarks)?;
+    let (mut lines, mut limits, mut notes) = (vec![], vec![], vec![]);
+    for benchmark in benchmarks {
+        let placed: Vec<_> = benchmark.figures.iter().filter_map(|figure| kind.place(figure)).collect();
+        if placed.is_empty() {
+            return Err(kind.no_rows(&benchmark.name));
         }
+        let file = (benchmarks.len() > 1).then_some(&*benchmark.name);
+        add_lines(&placed, file, &mut lines);
+        // The ideal is the same for all files.
+        add_limits(
+            &placed,
+            file.filter(|_| !matches!(kind, ChartKind::Speedup | ChartKind::Efficiency)),
+            &mut limits,
+        );
+        notes.extend(notes_on(benchmark, &placed, file, kind));
     }
-    measured.extend(limits);
-    for line in &mut measured {
+    lines.extend(limits);
+    for line in &mut lines {
         line.points.sort_by(|one, other| one.0.total_cmp(&other.0));
         line.points.dedup_by_key(|point| point.0);
     }
-    Ok(measured)
+    let dots = || lines.iter().flat_map(|line| &line.dots);
+    if dots().any(|dot| dot.is_hollow) {
+        notes.push("A ring marks a measurement that other work has disturbed.".into());
+    }
+    let usual_scale = if kind == ChartKind::Roofline { Scale::Log } else { Scale::Linear };
+    let scale = if plot.scale == Scale::Auto { usual_scale } else { plot.scale };
+    let last = dots().map(|dot| dot.x).fold(1.0, f64::max);
+    let x_axis = Axis::new(if scale == Scale::Log { 1.0 } else { 0.0 }, last, scale);
+    let heights = || lines.iter().flat_map(|line| &line.points).map(|point| point.1);
+    let top = heights().chain(dots().map(|dot| dot.y + dot.error.unwrap_or(0.0))).fold(0.0, f64::max);
+    let y_axis = Axis::upright(heights().fold(f64::MAX, f64::min), top, scale, heights());
+    let [caption, x_name, y_name] = kind.titles().map(String::from);
+    let x = (x_axis.with_ticks_at(dots().map(|dot| dot.x)), x_name);
+    Ok(Chart { caption, notes, x, y: (y_axis, y_name), lines })
 }
 
-fn line_named(lines: &mut Vec<ChartLine>, name: String) -> &mut ChartLine {
-    let found = lines.iter().position(|line| line.name == name);
-    let index = found.unwrap_or(lines.len());
-    if found.is_none() {
+/// A line's name has its board's size if there are several, and its `file` if that is given.
+fn add_lines(placed: &[PlacedFigure], file: Option<&str>, lines: &mut Vec<ChartLine>) {
+    let size_of = |figure: &Figure| Some(format!("{}x{}", figure.width?, figure.height?));
+    let has_many_sizes = distinct(placed.iter().filter_map(|one| size_of(one.figure))).len() > 1;
+    for &PlacedFigure { figure, line, x, y, .. } in placed {
+        let size = size_of(figure).filter(|_| has_many_sizes);
+        let line = line_named(lines, [Some(line), size.as_deref(), file]);
+        line.points.push((x, y));
+        let error = figure.spread.map(|spread| y * spread / 2.0);
+        line.dots.push(Dot { x, y, error, is_hollow: figure.disturbed });
+    }
+}
+
+fn add_limits(placed: &[PlacedFigure], file: Option<&str>, limits: &mut Vec<ChartLine>) {
+    for PlacedFigure { x, limit, .. } in placed {
+        if let Some((name, y)) = limit {
+            line_named(limits, [Some(name), None, file]).points.push((*x, *y));
+        }
+    }
+}
+
+/// The line with the name of these `parts`, which is added if it is new.
+fn line_named<'a>(lines: &'a mut Vec<ChartLine>, parts: [Option<&str>; 3]) -> &'a mut ChartLine {
+    let name = Vec::from_iter(parts.into_iter().flatten()).join(", ");
+    let index = lines.iter().position(|line| line.name == name).unwrap_or(lines.len());
+    if index == lines.len() {
         lines.push(ChartLine { name, points: vec![], dots: vec![] });
     }
     &mut lines[index]
+}
+
+/// A line for the CPU, and one for each workload. The rows of a roofline differ in their generations, so those are left out.
+fn notes_on(
+    benchmark: &Benchmark,
+    placed: &[PlacedFigure],
+    file: Option<&str>,
+    kind: ChartKind,
+) -> Vec<String> {
+    let cpu = if benchmark.cpus.is_empty() { "unknown".into() } else { benchmark.cpus.join(", ") };
+    let workload = |&PlacedFigure { figure, .. }: &PlacedFigure| match figure.workload.split_once(',') {
+        Some((board, _)) if kind == ChartKind::Roofline => {
+            format!("Workload: {board}, threads: {}", figure.threads)
+        }
+        _ => format!("Workload: {}", figure.workload),
+    };
+    let of_file = file.map(|file| format!(" of {file}")).unwrap_or_default();
+    distinct([format!("CPU{of_file}: {cpu}")].into_iter().chain(placed.iter().map(workload)))
+}
+
+/// Each of the `texts` once, in their order.
+fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    texts.filter(|text| seen.insert(text.clone())).collect()
 }
