@@ -43,6 +43,20 @@ def step_against_scipy() -> float:
     return theirs / ours
 
 
+def roll_step(board: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    rows = board + np.roll(board, 1, 0) + np.roll(board, -1, 0)
+    block = rows + np.roll(rows, 1, 1) + np.roll(rows, -1, 1)
+    return np.asarray((block == 3) | (block == 4) & (board == 1)).view(np.uint8)
+
+
+def print_step_beside_numpy(side: int) -> None:
+    board = np.random.default_rng(0).integers(0, 2, (side, side), np.uint8)
+    assert (gigalife.step(board, edges="torus") == roll_step(board)).all()
+    theirs = best_seconds(lambda: roll_step(board), 100)
+    ours = best_seconds(lambda: gigalife.step(board, edges="torus"), 100)
+    print(f"step, {side}x{side}: {ours * 1e6:.0f} µs, against {theirs * 1e6:.0f} µs")
+
+
 def microseconds_of_one_step() -> float:
     """Each round takes a fresh soup, which is still burning at its end."""
     steps = 500
@@ -117,6 +131,8 @@ def command_against_polars(folder: Path) -> float:
 
 def main() -> None:
     step = step_against_scipy()
+    for side in (64, 256, 1024):
+        print_step_beside_numpy(side)
     one_step = microseconds_of_one_step()
     coins = coins_against_numba()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,5 +1,7 @@
 //! Large bounded boards with few live cells. From a pattern file they stay runs, and from PBM they are rows.
 
+use rustix::process::Signal;
+
 use crate::shell::{Dice, Folder};
 
 /// This is just large enough to be held as runs, and no multiple of a byte or a tile.
@@ -97,4 +99,52 @@ fn a_vast_board_goes_from_pattern_to_pattern() {
     assert_eq!(folder.call("diff a.rle b.rle -o c.rle", b"").status, Some(1));
     assert_eq!(folder.summary("gigalife info c.rle")["population"], 5);
     folder.refuses("info a.lif --size 2000000x2000000 --at 1999999,1999999", 1, "a live cell falls outside");
+}
+
+#[test]
+fn runs_are_advanced_as_rows_are() {
+    for (seed, edges, rule) in
+        [(0, "torus", "B3/S23"), (1, "dead", "B3/S23"), (2, "torus", "B03/S23"), (3, "klein", "B3/S23")]
+    {
+        let (folder, dice) = (Folder::new(), &mut Dice::new(seed));
+        write_board(&folder, "a", edges, 200, dice);
+        let run = format!("run a.EXT --rule {rule} -g 9 -q --stats - -o out.pbm");
+        let [from_runs, from_rows] = ["rle", "pbm"].map(|extension| {
+            let ended = folder.call(&run.replace("EXT", extension), b"");
+            assert_eq!(ended.status, Some(0), "{}", ended.stderr);
+            (ended.stdout, folder.read("out.pbm"))
+        });
+        assert!(from_runs == from_rows, "{edges} {rule}");
+    }
+}
+
+#[test]
+fn a_glider_crosses_the_seams_of_a_vast_torus() {
+    let folder = Folder::new();
+    // It starts 600 cells from the last row and column.
+    folder.write("a.rle", format!("#CXRLE Pos=999400,999400\n{VAST}"));
+    folder.gigalife("run a.rle -g 2800 -o b.rle --stats s.csv --stats-every 700");
+    let bounds = &folder.summary("gigalife info b.rle")["bounds"];
+    assert_eq!(*bounds, serde_json::json!({"x": 100, "y": 100, "width": 3, "height": 3}));
+    assert_eq!(folder.text("s.csv").lines().filter(|row| row.split(',').nth(1) == Some("5")).count(), 5);
+    // In a corner it becomes a block, which stays for ever.
+    assert_eq!(folder.summary("gigalife run a.rle --edges dead -g 1e15")["population"], 4);
+    assert_eq!(folder.summary("gigalife run a.rle --edges dead --until-stable")["period"], 1);
+}
+
+#[test]
+fn a_sparse_run_goes_on_from_a_checkpoint_of_runs_or_of_rows() {
+    let folder = Folder::new();
+    folder.write("a.rle", "x = 3, y = 3, rule = B3/S23:T2101,2003\nb2o$2o$bo!\n");
+    for (algorithm, start) in [("auto", "#CXRLE"), ("dense", "P4")] {
+        let running = folder.start(&format!("gigalife run a.rle -g 1e15 -o out.rle --algorithm {algorithm} --checkpoint-every 0.01s --stats s.csv"));
+        folder.wait_until(|folder| folder.has("out.rle.checkpoint"));
+        running.stop(Signal::TERM);
+        assert!(folder.read("out.rle.checkpoint").starts_with(start.as_bytes()));
+        let saved = folder.summary("gigalife info out.rle.checkpoint")["generation"].as_u64().unwrap();
+        let run = format!("gigalife run a.rle -g {}", saved + 5);
+        folder.run(&format!("{run} -o out.rle --resume --stats s.csv; {run} -o due.rle --stats due.csv"));
+        folder.assert_same("out.rle", "due.rle");
+        folder.assert_same("s.csv", "due.csv");
+    }
 }

@@ -64,6 +64,16 @@ fn checkpoints_of_a_large_macrocell_pattern_in_versions_1_and_2() {
 }
 
 #[test]
+fn a_checkpoint_of_a_sparse_board_in_version_1() {
+    let folder = with_stored("checkpoint-1-sparse");
+    let saved = folder.summary("gigalife info sparse.rle.checkpoint")["generation"].as_u64().unwrap();
+    let run = format!("gigalife run {SOUP} --size 3000x2000 --at 0,0 --edges dead -g {}", saved + 5);
+    folder.run(&format!("{run} -o sparse.rle --resume --stats - > s.csv; {run} -o now.rle"));
+    folder.assert_same("sparse.rle", "now.rle");
+    assert!(folder.text("s.csv").lines().nth(1).unwrap().starts_with(&format!("{saved},")));
+}
+
+#[test]
 fn journals_of_version_1() {
     // The second is of a board that was advanced in memory and saved whole.
     for version in ["journal-1", "journal-1-whole"] {

@@ -3,6 +3,7 @@
 //! ```text
 //! plane     the infinite plane, in tiles or in hashlife. It holds its own cells.
 //! bounded   passes over rows that a store holds, by the dense method or by tiles
+//! sparse    a large bounded board with few live cells, as the plane or in tiles, without rows
 //! tiles     the sleeping tiles in which both compute only what moves
 //! pass      what the two methods of a bounded board share: the unit of work, and its ends
 //! kernel    the circuits, and the loops that run them over vectors
@@ -15,6 +16,7 @@ pub(crate) mod hashlife;
 pub(crate) mod kernel;
 pub(crate) mod pass;
 pub(crate) mod plane;
+pub(crate) mod sparse;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tiles;

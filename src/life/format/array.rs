@@ -83,16 +83,26 @@ impl<T: Copy + PartialEq + From<bool>> Task for Pack<'_, T> {
     fn run<V: Vector>(self) -> bool {
         let Self { width, cells, rows } = self;
         let mut are_valid = [1; 64];
-        for (cells, row) in cells.chunks_exact(width).zip(rows.chunks_exact_mut(width.div_ceil(8))) {
-            let (groups, rest) = cells.as_chunks();
-            let (words, last_bytes) = row.split_at_mut(8 * groups.len());
-            for (group, word) in groups.iter().zip(words.as_chunks_mut().0) {
+        let row_bytes = width.div_ceil(8);
+        for (start, row_start) in (0..cells.len()).step_by(width).zip((0..).step_by(row_bytes)) {
+            let (groups, rest) = cells[start..][..width].as_chunks();
+            for (group, word) in groups.iter().zip(rows[row_start..].as_chunks_mut().0) {
                 *word = pack_group::<V, T>(group, &mut are_valid);
             }
-            if !rest.is_empty() {
+            if rest.is_empty() {
+                continue;
+            }
+            // The last group of a row runs on into the next rows, where there are any. Their bits come later.
+            let (on, bytes) =
+                (&cells[start + 64 * groups.len()..], &mut rows[row_start + 8 * groups.len()..]);
+            let own = |word| (u64::from_be_bytes(word) & !(u64::MAX >> rest.len())).to_be_bytes();
+            if let Some((group, word)) = on.first_chunk().zip(bytes.first_chunk_mut()) {
+                *word = own(pack_group::<V, T>(group, &mut are_valid));
+            } else {
                 let mut group = [T::from(false); 64];
                 group[..rest.len()].copy_from_slice(rest);
-                last_bytes.copy_from_slice(&pack_group::<V, T>(&group, &mut are_valid)[..last_bytes.len()]);
+                let len = rest.len().div_ceil(8);
+                bytes[..len].copy_from_slice(&pack_group::<V, T>(&group, &mut are_valid)[..len]);
             }
         }
         are_valid == [1; 64]
@@ -125,16 +135,23 @@ impl Task for Unpack<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Self { width, rows, cells } = self;
-        for (row, cells) in rows.chunks_exact(width.div_ceil(8)).zip(cells.chunks_exact_mut(width)) {
-            let (groups, rest) = cells.as_chunks_mut();
-            let (words, last_bytes) = row.split_at(8 * groups.len());
-            for (&word, group) in words.as_chunks().0.iter().zip(groups) {
+        for (start, row_start) in (0..cells.len()).step_by(width).zip((0..).step_by(width.div_ceil(8))) {
+            let (groups, rest) = cells[start..][..width].as_chunks_mut();
+            let (done, left) = (groups.len(), rest.len());
+            for (&word, group) in rows[row_start..].as_chunks().0.iter().zip(groups) {
                 *group = unpack_64::<V>(word);
             }
-            if !rest.is_empty() {
+            if left == 0 {
+                continue;
+            }
+            // As in packing, the last group runs on into the next rows.
+            let (bytes, on) = (&rows[row_start + 8 * done..], &mut cells[start + 64 * done..]);
+            if let Some((&word, group)) = bytes.first_chunk().zip(on.first_chunk_mut()) {
+                *group = unpack_64::<V>(word);
+            } else {
                 let mut word = [0; 8];
-                word[..last_bytes.len()].copy_from_slice(last_bytes);
-                rest.copy_from_slice(&unpack_64::<V>(word)[..rest.len()]);
+                word[..left.div_ceil(8)].copy_from_slice(&bytes[..left.div_ceil(8)]);
+                on[..left].copy_from_slice(&unpack_64::<V>(word)[..left]);
             }
         }
     }
@@ -142,7 +159,8 @@ impl Task for Unpack<'_> {
 
 #[test]
 fn every_instruction_set_packs_and_unpacks_each_cell() {
-    for (width, height) in [(1, 1), (7, 9), (8, 3), (63, 2), (64, 5), (65, 17), (72, 3), (200, 70)] {
+    for (width, height) in [(1, 1), (1, 99), (7, 29), (8, 3), (63, 2), (64, 5), (65, 17), (72, 3), (200, 70)]
+    {
         let size = Size::new(width, height);
         let cells: Vec<u8> =
             (0..size.cells()).map(|at| crate::runtime::splitmix::split_mix(width, at) as u8 & 1).collect();

@@ -9,9 +9,10 @@ use crate::{
     life::{
         engine::{
             Engine, Findings, Samples, Step,
-            bounded::{BoundedEngine, SmallBoard, SparseBoard, Tuning},
+            bounded::{BoundedEngine, SmallBoard, Tuning},
             pass,
             plane::PlaneEngine,
+            sparse::SparseBoard,
             tiles::{Settling, TileField},
         },
         model::{
@@ -51,9 +52,10 @@ impl StoredBoard {
             Cells::Plane(pattern) => {
                 Self::Plane(Box::new(PlaneEngine::new(meta, pattern, tuning, StoredRows::in_memory)))
             }
-            Cells::Bounded(size, Source::Sparse(cells)) => {
-                Self::Sparse(Box::new(SparseBoard::new(meta, size, *cells, tuning)), old_board)
-            }
+            Cells::Bounded(size, Source::Sparse(cells)) => Self::Sparse(
+                Box::new(SparseBoard::new(meta, size, *cells, tuning, StoredRows::in_memory)),
+                old_board,
+            ),
             Cells::Bounded(size, source) => {
                 Self::Bounded(Box::new(StoredRows::new(meta, size, source, tuning, old_board, &cx.team, cx)))
             }
@@ -163,7 +165,11 @@ impl StoredBoard {
         self.prepare_for(step.left, cx)?;
         match self {
             Self::Bounded(rows) => skip_or_advance(&mut rows.engine, &mut *rows.store, &step, exits, cx),
-            _ => self.engine_mut().advance(step, cx),
+            Self::Sparse(sparse, _) => {
+                let samples = sparse.advance(step, cx)?;
+                if sparse.suits(step.left) { Ok(samples) } else { self.advance_towards(exits, step, cx) }
+            }
+            Self::Plane(_) | Self::Small(_) => self.engine_mut().advance(step, cx),
         }
     }
 
@@ -190,15 +196,17 @@ impl StoredBoard {
 
     /// Counts the live cells. That reads, and so verifies, a board that is still in its file.
     pub fn occupancy(&mut self, cx: &Compute) -> Result<Occupancy> {
+        if let Self::Sparse(sparse, _) = self {
+            return sparse.occupancy(cx);
+        }
         match self.board(cx)?.cells {
             Cells::Plane(pattern) => pattern.occupancy(cx),
-            Cells::Bounded(_, Source::Sparse(cells)) => Ok(cells.runs.occupancy),
             Cells::Bounded(size, Source::Anywhere(source)) => {
                 let (occupancy, _) = pass::scan(&*source, size, 0..size.height, &|_, _| 0, cx)?;
                 source.finish()?;
                 Ok(occupancy)
             }
-            Cells::Bounded(_, Source::InOrder(_)) => panic!("an engine's board can be read anywhere"),
+            Cells::Bounded(..) => panic!("an engine's board can be read anywhere"),
         }
     }
 
@@ -236,7 +244,7 @@ impl StoredBoard {
     pub fn write(&mut self, writer: &mut BoardWriter, cx: &Compute) -> Result<()> {
         match self {
             Self::Bounded(rows) => rows.write(writer, cx),
-            Self::Small(_) if writer.goes_nowhere() => {
+            Self::Small(_) | Self::Sparse(..) if writer.goes_nowhere() => {
                 writer.occupancy = Some(self.occupancy(cx)?);
                 Ok(())
             }

@@ -1,13 +1,12 @@
 //! The engine for bounded boards. It chooses, plans and makes passes over rows that a store holds.
+//! A few generations of a small board need none of that, and have the engine in `small`.
 
 mod choice;
 mod passes;
 mod resident;
 mod small;
-mod sparse;
 mod stitched;
 
 pub(crate) use choice::{Course, Residence, Situation, Tuning};
 pub(crate) use passes::{BoundedEngine, PassWork};
 pub(crate) use small::SmallBoard;
-pub(crate) use sparse::SparseBoard;

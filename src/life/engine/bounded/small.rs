@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// The most that one copy of the board takes, which is enough for 2048x2048 cells.
-const MOST_BYTES: u64 = 576 << 10;
+const MOST_BYTES: u64 = 1 << 20;
 /// A step that goes through more bytes than this, in all its generations, pays for a plan.
 const MOST_STEPPED_BYTES: u64 = 4 << 20;
 const NAME: &str = "the board";

@@ -61,8 +61,10 @@ impl Rimmed {
         let own_rows = self.words[(first_row + 1) * self.pitch..].chunks_exact(self.pitch);
         for (words, row) in own_rows.zip(rows.chunks_exact_mut(self.size.row_bytes() as usize)) {
             let (whole, rest) = row.as_chunks_mut();
-            for (byte, own) in rest.iter_mut().zip(words[1 + whole.len()].to_be_bytes()) {
-                *byte = own;
+            let mut last = words[1 + whole.len()];
+            for byte in rest {
+                last = last.rotate_left(8);
+                *byte = last as u8;
             }
             for (bytes, word) in whole.iter_mut().zip(&words[1..]) {
                 *bytes = word.to_be_bytes();

@@ -74,6 +74,15 @@ impl Tile {
         1 << 31 >> column
     }
 
+    /// Clears the first run of a row that has live `cells`, and returns its column and its length.
+    #[inline]
+    pub fn take_first_run(cells: &mut u32) -> (i64, u64) {
+        let column = cells.leading_zeros();
+        let len = (*cells << column).leading_ones();
+        *cells &= u32::MAX >> (column + len);
+        (column.into(), len.into())
+    }
+
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         columns_of(&self.0) == 0

@@ -155,6 +155,10 @@ fn open_copy(
         Some(size) => memory_need::foresee_board(job, size, input.meta.topology, frames.as_deref(), cx)?,
         None => memory_need::foresee_plane(job, options.map(|_| format), cx),
     }
+    if let Cells::Bounded(_, Source::Sparse(_)) = input.cells {
+        // Its cells grow as those of the plane do.
+        memory_need::foresee_plane(job, options.map(|_| format), cx);
+    }
     if let Some(frames) = &mut frames {
         frames.check_names(start, goal, [job.input.path(), options.map(|output| output.path)])?;
     }

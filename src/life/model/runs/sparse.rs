@@ -2,7 +2,7 @@
 
 use super::{Kept, PackedRuns, RunPacker, RunsToRows, raster::check_on_board};
 use crate::{
-    Result,
+    Error, Result,
     life::model::{
         cells::{DrawBits, RowReader, Run, RunReader, Source},
         size::Size,
@@ -34,8 +34,13 @@ impl SparseCells {
         size.cells() > MOST_SMALL_CELLS && runs <= size.cells() / CELLS_PER_RUN
     }
 
+    /// The reader takes its memory now, before a pass is planned in all that is left.
     pub fn rows(self, size: Size) -> Box<dyn RowReader> {
-        Box::new(SparseRows { cells: self, size, reader: None })
+        let Self { runs, cx } = &self;
+        match runs.reader(cx).and_then(|reader| RunsToRows::new("the board", reader, size, (0, 0), cx)) {
+            Ok(rows) => Box::new(rows),
+            Err(refusal) => Box::new(Refused(refusal)),
+        }
     }
 }
 
@@ -95,20 +100,11 @@ impl RunReader for Chain {
     }
 }
 
-struct SparseRows {
-    cells: SparseCells,
-    size: Size,
-    /// This is made for the first row.
-    reader: Option<RunsToRows<'static>>,
-}
+/// A reader for which there was no memory.
+struct Refused(Error);
 
-impl RowReader for SparseRows {
-    fn read(&mut self, rows: &mut [u8]) -> Result<()> {
-        let SparseCells { runs, cx } = &self.cells;
-        let reader = match &mut self.reader {
-            Some(reader) => reader,
-            none => none.insert(RunsToRows::new("the board", runs.reader(cx)?, self.size, (0, 0), cx)?),
-        };
-        reader.read(rows)
+impl RowReader for Refused {
+    fn read(&mut self, _: &mut [u8]) -> Result<()> {
+        Err(self.0.clone())
     }
 }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Result,
-    life::engine::tiles::SIDE,
+    life::engine::tiles::{SIDE, Tile},
     life::model::{
         board::Occupancy,
         cells::{Pattern, Run, RunReader},
@@ -102,10 +102,8 @@ impl RunsOfTiles<'_> {
             let cells = tiles.rows_of(tile).get(self.row.wrapping_sub(span.start));
             let mut cells = cells.copied().unwrap_or(0);
             while cells != 0 {
-                let column = cells.leading_zeros();
-                let len = (cells << column).leading_ones();
-                cells &= u32::MAX >> (column + len);
-                let run = Run { y: top + self.row as i64, x: x + i64::from(column), len: len.into() };
+                let (column, len) = Tile::take_first_run(&mut cells);
+                let run = Run { y: top + self.row as i64, x: x + column, len };
                 match &mut self.open {
                     Some(open) if open.x.wrapping_add_unsigned(open.len) == run.x => open.len += run.len,
                     open => self.runs.extend(open.replace(run)),

@@ -11,6 +11,7 @@ mod edit;
 mod growth;
 mod read;
 mod rows;
+mod runs;
 mod settle;
 mod woken;
 

@@ -6,6 +6,7 @@ mod crashes;
 mod periods;
 mod ranks;
 mod small;
+mod sparse;
 mod topologies;
 
 use std::{
