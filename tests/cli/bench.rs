@@ -80,7 +80,11 @@ fn beside_busy_threads(work: impl FnOnce() -> Ended + Send) -> Ended {
     let is_over = AtomicBool::new(false);
     thread::scope(|scope| {
         for _ in 0..2 * thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_over.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_over.load(Ordering::Relaxed) {
+                    std::hint::spin_loop();
+                }
+            });
         }
         let ended = scope.spawn(work).join();
         is_over.store(true, Ordering::Relaxed);
