@@ -33,6 +33,6 @@ pub(crate) fn unpack_64<V: Vector>(bits: [u8; 8]) -> [u8; 64] {
         };
     }
     // The sum carries into the top bit of each byte that is not 0.
-    let spread = |byte: u8| (((u64::from(byte) * ONES & PLACES) + 0x7f * ONES) >> 7 & ONES).to_le_bytes();
+    let spread = |byte: u8| ((((u64::from(byte) * ONES) & PLACES) + 0x7f * ONES) >> 7 & ONES).to_le_bytes();
     bytemuck::cast(bits.map(spread))
 }
