@@ -160,9 +160,9 @@ impl Crowd {
         Ok(PlacedRows { source, size, corner: (self.frame.rect.x, self.frame.rect.y) })
     }
 
-    /// Whether it can make a step without another look at its margin.
+    /// Whether it can make a pass without another look at its margin.
     pub fn has_clearance(&self) -> bool {
-        self.clearance >= tiles::STEP
+        self.clearance >= self.frame.margin / 4
     }
 
     /// Measures the margin around the pattern's `bounds`. Returns whether it is still wide enough to go on.
@@ -191,7 +191,9 @@ impl Crowd {
     pub fn pass(&mut self, step: Step, cx: &Compute) -> Result<Samples> {
         let before = self.board.meta().generation;
         let short_pass = (MOST_PASS_UPDATES / self.frame.rect.size().cells()).max(4 * tiles::STEP);
-        let most = step.most.min(self.clearance).min(short_pass);
+        // Passes of one depth share their plan and their buffers.
+        let usual_pass = (self.frame.margin / 4).max(SHORT_RUN_MARGIN);
+        let most = step.most.min(self.clearance).min(short_pass).min(usual_pass);
         let samples = self.board.advance(Step { most, ..step }, cx)?;
         // A board that repeats skips further, and never comes nearer to its walls.
         self.clearance = self.clearance.saturating_sub(self.board.meta().generation - before);

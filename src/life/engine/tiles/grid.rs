@@ -6,9 +6,9 @@ use super::{
     axis::TileAxis,
     index::{Around, Axes, NO_TILE, Place, TileId},
     rhythm::Rhythm,
-    set::TileSet,
+    set::{TileSet, set_bits},
     stepper::{self, Stepper},
-    tile::{Extent, SIDE, Tile},
+    tile::{Extent, Reach, SIDE, Tile, TileShape},
     worker::CHANGE_BYTES,
 };
 use crate::{
@@ -158,6 +158,25 @@ impl TileGrid {
             Some(tiles) => Around::usual(tiles, self.own_tiles.contains(&tile)),
             None => self.around_unusual(tile),
         }
+    }
+
+    /// Adds the tiles around one to `reached`, as far as `reach_in` says for a tile of its shape.
+    #[inline(always)]
+    pub fn add_reach(&self, tile: TileId, reach_in: impl Fn(TileShape) -> Reach, reached: &mut TileSet) {
+        if self.unusual.contains(tile) {
+            let around = self.around_unusual(tile);
+            reached.extend(set_bits(reach_in(around.shape).into()).map(|direction| around.tiles[direction]));
+        } else {
+            self.add_usual_reach(tile, reach_in(TileShape::USUAL), reached);
+        }
+    }
+
+    /// The same for a tile that has its [usual neighbours](Self::usual_neighbours).
+    #[inline(always)]
+    pub fn add_usual_reach(&self, tile: TileId, reach: Reach, reached: &mut TileSet) {
+        reached.insert_of_three(tile - self.columns - 1, reach & 7);
+        reached.insert_of_three(tile - 1, reach >> 3 & 7);
+        reached.insert_of_three(tile + self.columns - 1, reach >> 6);
     }
 
     fn around_unusual(&self, tile: TileId) -> Around {

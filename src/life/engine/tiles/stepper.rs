@@ -28,13 +28,13 @@ use crate::{
 };
 
 /// Fewer tiles than this are not worth waking a thread for. Tests have threads and bands on small boards.
-pub(super) const TILES_PER_WORKER: usize = if cfg!(test) { 3 } else { 256 };
+pub(super) const TILES_PER_WORKER: usize = if cfg!(test) { 3 } else { 192 };
 /// The most tiles that a thread computes at a time. No shorter list is cut into bands.
 const JOB_TILES: usize = if cfg!(test) { 20 } else { 512 };
 /// So many jobs or bands for each worker even out the differences between them.
 const PARTS_PER_WORKER: usize = 3;
 /// Writing a tile back takes about this part of the time of computing it.
-const WRITING_PART: usize = 8;
+const WRITING_PART: usize = 2;
 
 /// The tiles of a field, where they lie, and the edits that wait for the step.
 pub(super) type Board<'a> = (&'a mut [Tile], &'a TileIndex, &'a Flips);
@@ -204,10 +204,10 @@ impl Stepper {
         self.share(bands, used, advance, cx);
     }
 
-    /// Has so many workers take the `parts` in turn.
-    fn share<T>(
+    /// Has so many workers take the `parts`.
+    fn share<T: Send>(
         &mut self,
-        parts: impl Iterator<Item = T> + Send,
+        parts: impl Iterator<Item = T>,
         used: usize,
         work: impl Fn(&mut (Worker, Changes), T) + Sync,
         cx: &Compute,
@@ -220,19 +220,21 @@ impl Stepper {
         if others.is_empty() {
             return parts.for_each(|part| work(&mut first[0], part));
         }
-        let parts = Mutex::new(parts);
-        let next_part = || parts.lock().expect("nothing panics under this lock").next();
-        let work_on = |worker: &mut (Worker, Changes)| {
-            while let Some(part) = next_part() {
-                work(worker, part);
+        let parts: Vec<_> = parts.map(|part| Mutex::new(Some(part))).collect();
+        // Each starts with the same share as in the step before, which its core still has in the cache.
+        let work_on = |worker: &mut (Worker, Changes), number: usize| {
+            let (before, own) = parts.split_at(number * parts.len() / used);
+            for part in own.iter().chain(before.iter().rev()) {
+                let part = part.lock().expect("nothing panics under this lock").take();
+                part.into_iter().for_each(|part| work(worker, part));
             }
         };
         // A step is short, so this thread works too, rather than wait to be woken at its end.
         cx.pool.in_place_scope(|scope| {
-            for worker in others {
-                scope.spawn(|_| work_on(worker));
+            for (worker, number) in others.iter_mut().zip(1..) {
+                scope.spawn(move |_| work_on(worker, number));
             }
-            work_on(&mut first[0]);
+            work_on(&mut first[0], 0);
         });
     }
 

@@ -125,6 +125,7 @@ impl Worker {
             changed |= u32::from(reach != 0) << window;
         }
         let unusual = self.batch.unusual;
+        let mut reached = ReachedTiles { tiles: [NO_TILE; 256], len: 0 };
         for window in set_bits(((changed | unusual) & ((1 << tiles.len()) - 1)).into()) {
             let tile = tiles[window];
             if unusual >> window & 1 == 1 {
@@ -135,13 +136,15 @@ impl Worker {
             changes.cells.push(self.batch.usual_tile(window));
             let reach = reaches[window % BATCH];
             match scene.index {
-                TileIndex::Grid(grid) => {
-                    self.reached.insert_of_three(tile - grid.columns - 1, reach & 7);
-                    self.reached.insert_of_three(tile - 1, reach >> 3 & 7);
-                    self.reached.insert_of_three(tile + grid.columns - 1, reach >> 6);
+                TileIndex::Grid(grid) => grid.add_usual_reach(tile, reach, &mut self.reached),
+                TileIndex::Map(map) if !reached.add(reach, map.neighbours(tile)) => {
+                    self.note_reach(tile, reach, map.neighbours(tile));
                 }
-                TileIndex::Map(map) => self.note_reach(tile, reach, map.neighbours(tile)),
+                TileIndex::Map(_) => {}
             }
+        }
+        for &tile in &reached.tiles[..reached.len.into()] {
+            self.reached.insert(tile);
         }
     }
 
@@ -165,6 +168,29 @@ impl Worker {
                 neighbour => self.reached.insert(neighbour),
             }
         }
+    }
+}
+
+/// The tiles of a map that one batch reaches. They are listed with no branch on a reach, which no CPU could foresee.
+struct ReachedTiles {
+    tiles: [TileId; 256],
+    len: u8,
+}
+
+impl ReachedTiles {
+    /// Returns false, and adds none, if one of them is absent.
+    #[inline(always)]
+    fn add(&mut self, reach: Reach, neighbours: &[TileId; 9]) -> bool {
+        let (mut len, mut absent) = (self.len, 0);
+        for (direction, &neighbour) in neighbours.iter().enumerate() {
+            self.tiles[usize::from(len)] = neighbour;
+            len += (reach >> direction & 1) as u8;
+            absent |= Reach::from(neighbour == NO_TILE) << direction;
+        }
+        if reach & absent == 0 {
+            self.len = len;
+        }
+        reach & absent == 0
     }
 }
 

@@ -9,9 +9,9 @@ use crate::{
         engine::tiles::{
             buffer::TileBuffer,
             grid::{GridShape, TileGrid},
-            index::{NO_TILE, TileIndex},
-            set::{TileSet, set_bits},
-            tile::{ALL_AROUND, SIDE, Tile, first_columns},
+            index::{Place, TileIndex},
+            set::TileSet,
+            tile::{SIDE, Tile, first_columns},
         },
         model::{cells::RowSource, rule::Rule},
     },
@@ -23,6 +23,8 @@ use crate::{
 const BLOCK_BYTES: u64 = if cfg!(test) { 256 } else { 16 << 10 };
 /// The bytes of a row that a usual tile has.
 const TILE_BYTES: usize = SIDE / 8;
+/// So many tiles side by side are filled or read a row at a time. They stay in the cache.
+const GROUP_TILES: usize = if cfg!(test) { 3 } else { 64 };
 
 /// Fills a buffer with the rows of a board from the given one on.
 pub(crate) type ReadRows<'a> = dyn Fn(u64, &mut [u8]) -> Result<()> + Sync + 'a;
@@ -105,58 +107,87 @@ impl Task for CutIntoTiles<'_> {
     fn run<V: Vector>(self) {
         let Self { grid, rule, mut rows, first_tile_row, tiles, reached } = self;
         let (row_bytes, has_b0) = (grid.shape.size.row_bytes() as usize, rule.has_b0());
-        for (tiles, tile_row) in tiles.chunks_mut(grid.columns as usize).zip(first_tile_row..) {
-            let height = grid.axes.down.extent(tile_row).cells as usize;
-            for ((cells, tile), column) in
-                tiles.iter_mut().zip(grid.tiles_in(tile_row..tile_row + 1)).zip(0..)
-            {
-                let columns = grid.axes.across.cells_of(column);
-                let own_columns = first_columns((columns.end - columns.start) as usize);
-                let mut new = Tile::EMPTY;
-                for (y, row) in new.0[..height].iter_mut().enumerate() {
-                    let start = y * row_bytes + columns.start as usize / 8;
-                    *row = u32::from_be(bytemuck::pod_read_unaligned(&rows[start..start + 4])) & own_columns;
-                }
-                if new.is_empty() && !has_b0 {
-                    // A page that is never written takes no memory.
-                    if !cells.is_empty() {
-                        *cells = new;
+        let mut group = [Tile::EMPTY; GROUP_TILES];
+        for (tiles, row) in tiles.chunks_mut(grid.columns as usize).zip(first_tile_row..) {
+            let height = usize::from(grid.axes.down.extent(row).cells);
+            for columns in groups_of(grid) {
+                let group = &mut group[..columns.len()];
+                let cells = grid.axes.across.cells_of(columns.start as i64);
+                let own_columns = first_columns((cells.end - cells.start) as usize);
+                for y in 0..height.min(SIDE) {
+                    let bytes =
+                        &rows[y * row_bytes + cells.start as usize / 8..][..TILE_BYTES * group.len() + 1];
+                    for (tile, word) in group.iter_mut().zip(bytes.windows(4).step_by(TILE_BYTES)) {
+                        tile.0[y] = u32::from_be_bytes([word[0], word[1], word[2], word[3]]) & own_columns;
                     }
-                    continue;
                 }
-                *cells = new;
-                let around = grid.around(tile);
-                let reach = if has_b0 { ALL_AROUND } else { new.reach(around.shape) };
-                let near = set_bits(reach.into()).map(|direction| around.tiles[direction]);
-                reached.extend(near.filter(|&tile| tile != NO_TILE));
+                for (new, column) in group.iter_mut().zip(columns) {
+                    if height < SIDE {
+                        new.0[height..].fill(0);
+                    }
+                    let is_empty = new.is_empty();
+                    // A page that is never written takes no memory.
+                    if !is_empty || !tiles[column].is_empty() {
+                        tiles[column] = *new;
+                    }
+                    if !is_empty || has_b0 {
+                        let tile = grid.tile_at(Place { row, column: column as i64 });
+                        grid.add_reach(
+                            tile,
+                            |shape| if has_b0 { shape.neighbours() } else { new.reach(shape) },
+                            reached,
+                        );
+                    }
+                }
             }
             rows = &rows[height * row_bytes..];
         }
     }
 }
 
+/// Cuts the columns of a grid into groups of tiles that are as wide as each other. Only the last two may be thinner than usual.
+fn groups_of(grid: &TileGrid) -> impl Iterator<Item = Range<usize>> {
+    let columns = grid.columns as usize;
+    let usual = columns.saturating_sub(2);
+    let groups = (0..usual).step_by(GROUP_TILES).map(move |first| first..usual.min(first + GROUP_TILES));
+    groups.chain((usual..columns).map(|column| column..column + 1))
+}
+
 /// The field is on a grid, and has [caught up](TileField::catch_up).
 impl RowSource for TileField {
-    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
+    fn read(&self, first_row: u64, mut rows: &mut [u8]) -> Result<()> {
         let TileIndex::Grid(grid) = &self.index else { panic!("a map has no rows") };
         assert_eq!(self.state.ahead, 0, "the tiles have caught up with the board");
-        // The last two tiles of a row may be thinner than the others.
-        let usual_columns = grid.columns.saturating_sub(2) as usize;
-        for (row, y) in rows.chunks_exact_mut(grid.shape.size.row_bytes() as usize).zip(first_row as i64..) {
+        let row_bytes = grid.shape.size.row_bytes() as usize;
+        let mut y = first_row as i64;
+        while !rows.is_empty() {
             let tile_row = grid.axes.down.tile_of(y);
-            let in_tile = (y - grid.axes.down.cells_of(tile_row).start) as usize % SIDE;
-            let span = grid.tiles_in(tile_row..tile_row + 1);
-            let (usual, last) = self.tiles[span.start as usize..span.end as usize].split_at(usual_columns);
-            for (bytes, tile) in row.as_chunks_mut::<TILE_BYTES>().0.iter_mut().zip(usual) {
-                bytes.copy_from_slice(&tile.0[in_tile].to_be_bytes()[..TILE_BYTES]);
-            }
-            for (tile, column) in last.iter().zip(usual_columns as i64..) {
-                let start = grid.axes.across.cells_of(column).start as usize / 8;
-                for (byte, cells) in row[start..].iter_mut().zip(tile.0[in_tile].to_be_bytes()) {
-                    *byte = cells;
+            let cells = grid.axes.down.cells_of(tile_row);
+            let height = (rows.len() / row_bytes).min((cells.end - y) as usize);
+            let block;
+            (block, rows) = rows.split_at_mut(height * row_bytes);
+            let tiles = &self.tiles[grid.tile_at(Place { row: tile_row, column: 0 }) as usize..];
+            for columns in groups_of(grid) {
+                let start = grid.axes.across.cells_of(columns.start as i64).start as usize / 8;
+                for (row, in_tile) in block.chunks_exact_mut(row_bytes).zip((y - cells.start) as usize..SIDE)
+                {
+                    join_row(&tiles[columns.clone()], in_tile, &mut row[start..]);
                 }
             }
+            y += height as i64;
         }
         Ok(())
+    }
+}
+
+/// Writes row `y` of some tiles over the start of `bytes`, as far as those go, and may clear the byte after it.
+#[inline(always)]
+fn join_row(tiles: &[Tile], y: usize, bytes: &mut [u8]) {
+    for (tile, start) in tiles.iter().zip((0..).step_by(TILE_BYTES)) {
+        let word = tile.0[y].to_be_bytes();
+        match bytes[start..].first_chunk_mut() {
+            Some(whole) => *whole = word,
+            None => bytes[start..].iter_mut().zip(word).for_each(|(byte, cells)| *byte = cells),
+        }
     }
 }
