@@ -71,20 +71,6 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
-    fn sum_in_words(self) -> Self {
-        // SAFETY: see the type.
-        unsafe { Self(vreinterpretq_u8_u64(vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(self.0))))) }
-    }
-
-    #[inline(always)]
-    fn add_words(self, other: Self) -> Self {
-        // SAFETY: see the type.
-        unsafe {
-            Self(vreinterpretq_u8_u64(vaddq_u64(vreinterpretq_u64_u8(self.0), vreinterpretq_u64_u8(other.0))))
-        }
-    }
-
-    #[inline(always)]
     fn sum_of_bytes(self) -> u64 {
         // SAFETY: see the type.
         unsafe { vaddlvq_u8(self.0).into() }

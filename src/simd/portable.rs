@@ -109,16 +109,6 @@ impl Vector for Portable {
     }
 
     #[inline(always)]
-    fn sum_in_words(self) -> Self {
-        self.map(|word| word.to_le_bytes().into_iter().map(u64::from).sum())
-    }
-
-    #[inline(always)]
-    fn add_words(self, other: Self) -> Self {
-        Self([0, 1].map(|word| (u64::from_le(self.0[word]) + u64::from_le(other.0[word])).to_le()))
-    }
-
-    #[inline(always)]
     fn sum_of_bytes(self) -> u64 {
         self.bytes().iter().map(|&byte| u64::from(byte)).sum()
     }

@@ -128,14 +128,6 @@ impl Vector for Simulated512 {
         Self::combine(self, other, Portable::add_bytes)
     }
 
-    fn sum_in_words(self) -> Self {
-        self.map(Portable::sum_in_words)
-    }
-
-    fn add_words(self, other: Self) -> Self {
-        Self::combine(self, other, Portable::add_words)
-    }
-
     fn sum_of_bytes(self) -> u64 {
         self.0.into_iter().map(Portable::sum_of_bytes).sum()
     }

@@ -74,10 +74,6 @@ pub(crate) trait Vector:
     fn count_in_bytes(self) -> Self;
     /// Adds byte to byte. No sum may pass 255.
     fn add_bytes(self, other: Self) -> Self;
-    /// The sum of the bytes in each word.
-    fn sum_in_words(self) -> Self;
-    /// Adds word to word.
-    fn add_words(self, other: Self) -> Self;
     fn sum_of_bytes(self) -> u64;
 
     /// Any gate of three inputs: the result is bit `4a + 2b + c` of `TABLE`.
@@ -178,11 +174,6 @@ mod tests {
             }
             let set_lanes: u64 = (0..V::LANES).map(|k| u64::from(lane(a, k) + lane(b, k))).sum();
             assert_eq!(a.count_in_bytes().add_bytes(b.count_in_bytes()).sum_of_bytes(), set_lanes);
-            let sums = a.sum_in_words().add_words(b.sum_in_words());
-            let words = |vector: V| bytemuck::bytes_of(&vector).as_chunks::<8>().0.to_vec();
-            for ((sum, a), b) in words(sums).into_iter().zip(words(a)).zip(words(b)) {
-                assert_eq!(u64::from_le_bytes(sum), a.into_iter().chain(b).map(u64::from).sum::<u64>());
-            }
             let mut stored = vec![0; 256];
             a.store_pieces(&mut stored, 23);
             assert_eq!(bytemuck::bytes_of(&V::load_pieces(&stored, 23)), bytemuck::bytes_of(&a));

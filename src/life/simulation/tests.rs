@@ -5,8 +5,12 @@ use std::{collections::HashSet, time::Instant};
 use super::*;
 use crate::{
     ErrorKind,
-    life::model::{reference, soup::Soup},
+    life::{
+        engine::{dense::tests::by_reference, tiles::tests::scattered},
+        model::{reference, soup::Soup},
+    },
     runtime::splitmix::split_mix,
+    simd::Isa,
 };
 
 type Live = HashSet<(i64, i64)>;
@@ -86,6 +90,76 @@ fn any_order_of_calls_follows_the_reference() {
             assert_eq!(Live::from_iter(listed), live, "seed {seed}");
             assert_eq!((simulation.generation(), simulation.edges()), (generation, edges));
         }
+    }
+}
+
+#[test]
+fn edits_between_passes_of_any_algorithm_follow_the_reference() {
+    let isas = Isa::available();
+    for seed in 0..40 {
+        let mut draws = (0..).map(|index| split_mix(seed, index));
+        let mut below = |end: u64| draws.next().unwrap() % end;
+        let edges = [Edges::Dead, Edges::Torus][seed as usize % 2];
+        let size = Size::new(1 + below(130), 1 + below(100));
+        let rule = ["B3/S23", "B3/S23", "B36/S23", "B3/S2-i34q", "B0123478/S01234678"][below(5) as usize];
+        let mut rows = scattered(size, seed);
+        let mut cx = Context::for_test(1 + below(3) as usize, 32 << 20);
+        (cx.isa, cx.algorithm_seed) = (isas[below(isas.len() as u64) as usize], Some(seed));
+        let mut input = BoardInput::rows(size, rows.clone());
+        (input.edges, input.rule) = (Some(edges), Some(rule.into()));
+        let mut simulation = Simulation::new(StoredBoard::kept(input.open(&cx).unwrap().0, &cx), &cx);
+        for _ in 0..14 {
+            let start = simulation.generation();
+            let mut copy = (below(6) == 0).then(|| (simulation.try_clone().unwrap(), rows.clone()));
+            let repeat = match below(4) {
+                0 => simulation.settle(Some(below(40))).unwrap(),
+                _ => simulation.advance(below(14)).map(|()| None).unwrap(),
+            };
+            let after = |rows: &[u8], generations| {
+                by_reference(rows, size, rule.parse().unwrap(), edges, generations).0
+            };
+            let first_repeat = repeat.map(|repeat| after(&rows, repeat.stable_from - start));
+            rows = after(&rows, simulation.generation() - start);
+            assert!(first_repeat.is_none_or(|first| first == rows), "seed {seed}");
+
+            let (x, y) = (below(size.width), below(size.height));
+            for _ in 0..below(6) {
+                let (x, y, alive) = ((x + below(3)) % size.width, (y + below(3)) % size.height, below(4) > 0);
+                simulation.set_cells([(x as i64, y as i64, alive)]).unwrap();
+                size.set_cell(&mut rows, x, y, alive);
+            }
+            let whole = Rect::new(0, 0, size.width, size.height);
+            let population: u64 = rows.iter().map(|byte| u64::from(byte.count_ones())).sum();
+            match below(3) {
+                0 => assert_eq!(simulation.population().unwrap(), population, "seed {seed}"),
+                1 => assert!(simulation.rows(whole).unwrap() == rows, "seed {seed}"),
+                _ => {}
+            }
+            if let Some((copy, rows)) = &mut copy {
+                assert!(copy.rows(whole).unwrap() == *rows, "seed {seed}");
+            }
+        }
+        assert!(simulation.rows(Rect::new(0, 0, size.width, size.height)).unwrap() == rows, "seed {seed}");
+    }
+}
+
+#[test]
+fn edits_of_a_crowd_and_of_tiles_on_the_plane_are_kept() {
+    let cx = Context::for_test(2, 32 << 20);
+    for side in [20, 100] {
+        let cells = (0..side * side).filter(|&index| split_mix(3, index as u64).is_multiple_of(2));
+        let mut live: Live = cells.map(|index| (index % side, index / side)).collect();
+        let mut simulation = Simulation::open_in(&BoardInput::cells(live.iter().copied()), &cx).unwrap();
+        // The blinkers lie in the pattern, at the rim of a crowd's board, and beyond that.
+        for (generations, x) in [(5, 10), (2, -63), (7, -64), (3, -300)] {
+            simulation.advance(generations).unwrap();
+            live = (0..generations).fold(live, |live, _| reference::step_live_cells(&live, Rule::LIFE));
+            let blinker = [0, 1, 2].map(|y| (x, y + generations as i64 * 5));
+            simulation.set_cells(blinker.map(|(x, y)| (x, y, true))).unwrap();
+            live.extend(blinker);
+            assert_eq!(simulation.population().unwrap(), live.len() as u64);
+        }
+        assert_eq!(Live::from_iter(simulation.live_cells().unwrap()), live);
     }
 }
 
