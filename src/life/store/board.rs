@@ -389,6 +389,10 @@ impl Engine for StoredRows {
     }
 
     fn set_cells(&mut self, cells: &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
+        if self.store.is_in_tiles() {
+            // A copy of shared tiles knows which of them sleep.
+            self.store.move_into_tiles(&mut self.engine, cx).ok()?;
+        }
         let gained_cells = match self.store.tiles() {
             Some(field) => field.set_cells(cells, cx)?,
             None => {

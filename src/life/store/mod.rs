@@ -66,6 +66,11 @@ pub(crate) trait Store: Send {
         None
     }
 
+    /// Whether tiles hold the board, which another may share.
+    fn is_in_tiles(&self) -> bool {
+        false
+    }
+
     /// Takes the board into [`tiles`](Self::tiles), if the memory has room for them.
     fn move_into_tiles(&mut self, _engine: &mut BoundedEngine, _cx: &Compute) -> Result<()> {
         Ok(())

@@ -51,9 +51,9 @@ impl GridShape {
         if tiles >= u64::from(TileId::MAX / 2) {
             return 1 << 60;
         }
-        // Its population, two lists and some sets have room for every tile.
+        // Its population, two lists, some sets and the edits that wait have room for every tile.
         let rhythm_bytes = if self.counts { size_of::<Rhythm>() } else { 0 };
-        let tile_bytes = size_of::<Tile>() + rhythm_bytes + size_of::<u16>() + 2 * size_of::<TileId>() + 1;
+        let tile_bytes = size_of::<Tile>() + rhythm_bytes + size_of::<u16>() + 2 * size_of::<TileId>() + 3;
         let waiting_tiles = Stepper::most_waiting_tiles(self.columns(), self.workers);
         let rows_bytes = self.size.height.min(SIDE as u64) * self.size.row_bytes();
         let worker_bytes = Stepper::WORKER_BYTES + tiles / 4 + rows_bytes;

@@ -267,7 +267,9 @@ proptest! {
         let rect = Rect::new(x as i64, y as i64, 1 + corner[2] % (size.width - x), 1 + corner[3] % (size.height - y));
         let found = field.rows_in(rect);
         let mut rows = vec![0xff; size.bytes() as usize];
-        field.catch_up(&cx);
+        if case.seed.is_multiple_of(2) {
+            field.catch_up(&cx);
+        }
         field.read(0, &mut rows).unwrap();
         assert!(rows == by_reference(&case.rows(), size, case.rule, case.edges, generations).0);
         let mut expected = vec![0; found.len()];

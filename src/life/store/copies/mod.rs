@@ -1,6 +1,6 @@
 //! The store in which each pass reads one copy of the board and writes the next: in memory while it fits, and else in
 //! scratch or in the run's checkpoint. The first pass reads the input, and the last may write straight to the output.
-//! In a shared job each rank has its own band of rows.
+//! In a shared job each rank has its own band of rows. While little moves, a board in memory lies in tiles instead (`resident`).
 
 mod copy;
 mod pass;
@@ -115,7 +115,7 @@ impl Copies {
             self.leave_stream(engine, cx)?;
             situation = self.situation(engine, cx);
         }
-        let can_probe = !matches!(self.place.held, Held::Stream(_) | Held::Tiles(_));
+        let can_probe = !self.place.is_stream() && !self.is_in_tiles();
         let rows = can_probe.then(|| self.place.rows());
         ranks::choose(engine, situation, rows.as_deref(), step, &self.team, cx)
     }
@@ -183,7 +183,8 @@ impl Store for Copies {
 
     /// The two share their copy until one of them moves on.
     fn try_clone(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<Box<dyn Store>> {
-        self.rows(engine, cx)?;
+        self.leave_stream(engine, cx)?;
+        engine.release_if_large(cx);
         Ok(Box::new(Self {
             place: self.place.share(),
             team: self.team.clone(),
@@ -194,6 +195,10 @@ impl Store for Copies {
 
     fn tiles(&mut self) -> Option<&mut TileField> {
         self.place.own_tiles()
+    }
+
+    fn is_in_tiles(&self) -> bool {
+        matches!(self.place.held, Held::Tiles(_))
     }
 
     fn move_into_tiles(&mut self, engine: &mut BoundedEngine, cx: &Compute) -> Result<()> {

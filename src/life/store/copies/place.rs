@@ -25,7 +25,6 @@ pub(super) enum Held {
     /// A file or a soup has the rows.
     Input(Arc<dyn RowSource>),
     Copy(Arc<BoardCopy>),
-    /// Tiles that another board shares have [caught up](TileField::catch_up).
     Tiles(Arc<TileField>),
     /// The board went to a writer.
     Gone,

@@ -45,7 +45,7 @@ impl Copies {
         Ok(self.place.own_tiles().expect("the tiles are its own"))
     }
 
-    /// Makes sure that the rows of a board in tiles can be read.
+    /// Makes the rows of a board in tiles of its own quick to read.
     pub(super) fn catch_up(&mut self, cx: &Compute) {
         if let Some(field) = self.place.own_tiles() {
             field.catch_up(cx);

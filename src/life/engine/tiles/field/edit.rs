@@ -10,8 +10,9 @@ use crate::{
     runtime::compute::Compute,
 };
 
-/// The edits of so many tiles can wait within a step. They take no lease.
-const MOST_FLIPPED_TILES: usize = 256;
+/// So many edits can wait within a step, and one more for every so many tiles. For more, it is quicker to catch up first.
+const LEAST_WAITING_EDITS: u64 = 256;
+const TILES_PER_WAITING_EDIT: u64 = 128;
 
 /// The edits that were made while the board was ahead of its tiles.
 #[derive(Clone, Default)]
@@ -35,8 +36,11 @@ impl TileField {
     /// Sets `cells` of the board, each given as x, y and whether it lives, and returns what they add to the population.
     /// If the field [is full](Self::is_full), only some may be set.
     pub fn set_cells(&mut self, cells: &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
+        self.wake_added();
         self.forget_cycle();
-        if self.state.edits.tiles().count() + cells.len() > MOST_FLIPPED_TILES && !self.catch_up(cx) {
+        let waiting =
+            (self.state.edits.flips.iter().map(|flips| flips.len()).sum::<usize>() + cells.len()) as u64;
+        if waiting > LEAST_WAITING_EDITS + self.tiles() / TILES_PER_WAITING_EDIT && !self.catch_up(cx) {
             return None;
         }
         let gained_cells = cells.iter().map(|&(x, y, alive)| self.set_cell(x, y, alive, cx)).sum();

@@ -7,7 +7,7 @@ use crate::{
             kernel::BATCH,
             tiles::{
                 batch::{Batch, Scene},
-                index::{NO_TILE, Place, TileId, TileIndex, within},
+                index::{NO_TILE, Place, TileId, TileIndex},
                 set::TileSet,
                 tile::Tile,
                 worker::Orders,
@@ -38,10 +38,21 @@ impl TileField {
         }
     }
 
+    /// The tiles in `list` after so many `generations` of the step.
+    pub(super) fn tiles_after(&self, list: &[TileId], generations: u64) -> Vec<Tile> {
+        let mut tiles = Vec::with_capacity(list.len());
+        self.read_tiles(list, generations, &mut |_, cells| tiles.push(*cells));
+        tiles
+    }
+
     /// The own tiles that may have a live cell, in no order.
     fn own_tiles(&self) -> Vec<TileId> {
         match &self.index {
-            TileIndex::Grid(grid) => within(&self.woken.touched().to_list(), &grid.needed_tiles(0)).to_vec(),
+            TileIndex::Grid(grid) => {
+                let (mut tiles, own) = (self.woken.touched().to_list(), grid.needed_tiles(0));
+                tiles.retain(|tile| own.contains(tile));
+                tiles
+            }
             TileIndex::Map(map) => map.tiles().filter(|&tile| map.answers_for(map.place_of(tile))).collect(),
         }
     }
@@ -126,6 +137,7 @@ impl TileField {
         let mut list = self.own_tiles();
         list.sort_unstable();
         let gains = self.compute(&list, orders, false, cx);
+        drop(list);
         if !self.make_room(self.stepper.absent_tiles(), cx) {
             self.stepper.discard();
             return false;

@@ -1,6 +1,6 @@
 //! Makes a field on a grid from the rows of a board, and gives the rows back.
 
-use std::{ops::Range, sync::Mutex};
+use std::{borrow::Cow, ops::Range, sync::Mutex};
 
 use super::TileField;
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
         engine::tiles::{
             buffer::TileBuffer,
             grid::{GridShape, TileGrid},
-            index::{Place, TileIndex},
+            index::{Place, TileId, TileIndex},
             set::TileSet,
             tile::{SIDE, Tile, first_columns},
         },
@@ -27,7 +27,7 @@ const TILE_BYTES: usize = SIDE / 8;
 const GROUP_TILES: usize = if cfg!(test) { 3 } else { 64 };
 
 /// Fills a buffer with the rows of a board from the given one on.
-pub(crate) type ReadRows<'a> = dyn Fn(u64, &mut [u8]) -> Result<()> + Sync + 'a;
+type ReadRows<'a> = dyn Fn(u64, &mut [u8]) -> Result<()> + Sync + 'a;
 
 impl TileField {
     /// A field with all rows of a board. Each is read once.
@@ -153,11 +153,10 @@ fn groups_of(grid: &TileGrid) -> impl Iterator<Item = Range<usize>> {
     groups.chain((usual..columns).map(|column| column..column + 1))
 }
 
-/// The field is on a grid, and has [caught up](TileField::catch_up).
+/// The field is on a grid. This is quicker once it has [caught up](TileField::catch_up).
 impl RowSource for TileField {
     fn read(&self, first_row: u64, mut rows: &mut [u8]) -> Result<()> {
         let TileIndex::Grid(grid) = &self.index else { panic!("a map has no rows") };
-        assert_eq!(self.state.ahead, 0, "the tiles have caught up with the board");
         let row_bytes = grid.shape.size.row_bytes() as usize;
         let mut y = first_row as i64;
         while !rows.is_empty() {
@@ -166,12 +165,19 @@ impl RowSource for TileField {
             let height = (rows.len() / row_bytes).min((cells.end - y) as usize);
             let block;
             (block, rows) = rows.split_at_mut(height * row_bytes);
-            let tiles = &self.tiles[grid.tile_at(Place { row: tile_row, column: 0 }) as usize..];
+            let first_tile = grid.tile_at(Place { row: tile_row, column: 0 }) as usize;
             for columns in groups_of(grid) {
+                let group = first_tile + columns.start..first_tile + columns.end;
+                let tiles = match self.state.ahead {
+                    0 => Cow::Borrowed(&self.tiles[group]),
+                    ahead => {
+                        Cow::Owned(self.tiles_after(&Vec::from_iter(group.map(|tile| tile as TileId)), ahead))
+                    }
+                };
                 let start = grid.axes.across.cells_of(columns.start as i64).start as usize / 8;
                 for (row, in_tile) in block.chunks_exact_mut(row_bytes).zip((y - cells.start) as usize..SIDE)
                 {
-                    join_row(&tiles[columns.clone()], in_tile, &mut row[start..]);
+                    join_row(&tiles, in_tile, &mut row[start..]);
                 }
             }
             y += height as i64;

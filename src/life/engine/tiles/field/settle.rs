@@ -263,13 +263,6 @@ impl Search<'_> {
 }
 
 impl TileField {
-    /// The tiles in `list` after so many `generations` of the step.
-    fn tiles_after(&self, list: &[TileId], generations: u64) -> Vec<Tile> {
-        let mut tiles = Vec::with_capacity(list.len());
-        self.read_tiles(list, generations, &mut |_, cells| tiles.push(*cells));
-        tiles
-    }
-
     /// The hash that the field would have after so many `generations` of the step. It takes all tiles near a live cell.
     fn hash_after(&self, generations: u64) -> u64 {
         let mut hash = self.state.hash;
