@@ -8,7 +8,7 @@ use crate::shell::Folder;
 fn the_summary_names_what_the_last_pass_used_and_no_file_depends_on_it() {
     let folder = Folder::new();
     let run = "gigalife run --random 300x200 -g 480 -j 1 --kernel portable --depth 24";
-    for (algorithm, depth) in [("dense", 24), ("tiles", 6)] {
+    for (algorithm, depth) in [("dense", 24), ("tiles", 4)] {
         let summary = folder
             .summary(&format!("{run} --algorithm {algorithm} -o {algorithm}.pbm --stats {algorithm}.csv"));
         let used = ["algorithm", "kernel", "threads", "depth"].map(|key| summary[key].clone());

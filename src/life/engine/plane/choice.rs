@@ -21,8 +21,10 @@ const GENERATION_SECONDS: f64 = 1e-7;
 const CELL_SECONDS: f64 = 5e-11;
 /// The time to move a live cell from HashLife to tiles.
 const MOVING_SECONDS: f64 = 3e-8;
-/// The time to take a live cell from tiles into HashLife and to read it there. A turn is at least twice as long.
+/// The time to take a live cell from tiles into HashLife and to read it there. Tiles finish a run that they need
+/// no more than a few of those for.
 const LOADING_SECONDS: f64 = 1.7e-7;
+const LEAST_LOADINGS: f64 = 8.0;
 /// Between two counts of the population, tiles make a third as many generations as they have made, and at least these.
 const LEAST_COUNT_GAP: u64 = 64;
 /// A count leaves a multiple of these generations ahead, so that neither tiles nor HashLife need short passes.
@@ -109,9 +111,11 @@ impl Race {
         let can_be_listed = population <= MOST_LISTED_CELLS;
         let guessed = if can_be_listed { guessed_tile_seconds(population) } else { f64::INFINITY };
         let most_seconds = turn_seconds(self.tile_seconds.unwrap_or(guessed));
-        let loading_seconds =
-            if self.tile_seconds.is_some() { population as f64 * LOADING_SECONDS } else { 0.0 };
-        if most_seconds < LEAST_TURN_SECONDS.max(2.0 * loading_seconds) {
+        let loading_seconds = population as f64 * LOADING_SECONDS;
+        let is_soon_over = self
+            .tile_seconds
+            .is_some_and(|timed| generations as f64 * timed < LEAST_LOADINGS * loading_seconds);
+        if most_seconds < LEAST_TURN_SECONDS || is_soon_over {
             return Ok(());
         }
         if can_be_listed && (population as f64) < FALLEN_SHARE * self.population as f64 {

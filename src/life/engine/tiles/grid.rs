@@ -183,8 +183,12 @@ impl TileGrid {
         let place = self.place_of(tile);
         let rows = self.axes.down.cells_of(place.row);
         let in_tile = |row: i64| (row.clamp(rows.start, rows.end) - rows.start) as u8;
+        let mut tiles = [NO_TILE; 9];
+        for (tile, near) in tiles.iter_mut().zip(self.axes.around(place)) {
+            *tile = near.map_or(NO_TILE, |near| self.tile_at(near));
+        }
         Around {
-            tiles: self.axes.around(place).map(|place| place.map_or(NO_TILE, |place| self.tile_at(place))),
+            tiles,
             shape: self.axes.shape_of(place),
             own_rows: in_tile(self.own_rows.start)..in_tile(self.own_rows.end),
         }

@@ -73,10 +73,14 @@ impl Axes {
     }
 
     /// The place and the eight around it in reading order, unless they lie beyond a wall.
-    #[inline]
+    #[inline(always)]
     pub fn around(&self, place: Place) -> [Option<Place>; 9] {
         let (rows, columns) = (self.down.around(place.row), self.across.around(place.column));
-        std::array::from_fn(|index| Some(Place { row: rows[index / 3]?, column: columns[index % 3]? }))
+        let mut places = [None; 9];
+        for (index, near) in places.iter_mut().enumerate() {
+            *near = rows[index / 3].zip(columns[index % 3]).map(|(row, column)| Place { row, column });
+        }
+        places
     }
 }
 
