@@ -46,7 +46,7 @@ pub(crate) struct PlaneEngine {
 enum LiveCells {
     /// The pattern is as it was read. A conversion never needs more.
     Read(Box<dyn Pattern>),
-    Tiled(TiledPlane),
+    Tiled(Box<TiledPlane>),
     Crowded(Box<Crowd>),
     Hashed(Box<Universe>),
 }
@@ -55,7 +55,7 @@ impl LiveCells {
     fn pattern(&mut self, cx: &Compute) -> Result<Box<dyn Pattern + '_>> {
         Ok(match self {
             Self::Read(pattern) => Box::new(&**pattern),
-            Self::Tiled(plane) => Box::new(&*plane),
+            Self::Tiled(plane) => Box::new(&**plane),
             Self::Crowded(crowd) => Box::new(crowd.pattern(cx)?),
             Self::Hashed(universe) => Box::new(universe.tree(cx)?),
         })
@@ -148,7 +148,9 @@ impl PlaneEngine {
                 cx,
             )?)),
             (None, LiveCells::Tiled(_)) => return Ok(()),
-            (None, cells) => LiveCells::Tiled(TiledPlane::load(&*cells.pattern(cx)?, meta.rule, cx)?),
+            (None, cells) => {
+                LiveCells::Tiled(Box::new(TiledPlane::load(&*cells.pattern(cx)?, meta.rule, cx)?))
+            }
         };
         Ok(())
     }
@@ -248,7 +250,7 @@ impl Engine for PlaneEngine {
                     return self.try_clone(cx);
                 }
             },
-            LiveCells::Tiled(plane) => LiveCells::Tiled(plane.try_clone(cx)?),
+            LiveCells::Tiled(plane) => LiveCells::Tiled(Box::new(plane.try_clone(cx)?)),
             LiveCells::Crowded(crowd) => LiveCells::Crowded(Box::new(crowd.try_clone(cx)?)),
         };
         Ok(Box::new(Self { cells, ..*self }))
