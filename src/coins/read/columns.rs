@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::{
     kept_coins::{FoundCoins, find_coins},
-    list_column, series,
+    list_column,
+    named_roles::{called, must_exist, named_roles},
+    series,
 };
 use crate::{
     Error, Message, Result, Setting,
@@ -54,7 +56,7 @@ impl Column {
         self.lists > Lists::No
     }
 
-    fn is_part_of(&self, name: &str) -> bool {
+    pub fn is_part_of(&self, name: &str) -> bool {
         self.is_member && is_inside(&self.name, name)
     }
 }
@@ -76,7 +78,7 @@ pub(super) enum Role {
 
 impl Role {
     /// The setting by which a job gives a column this role. No job names a column of single coins.
-    fn setting(self, job: FileJob) -> Setting {
+    pub fn setting(self, job: FileJob) -> Setting {
         match self {
             Self::List => Setting::Column,
             Self::Field(slot) => job
@@ -127,11 +129,6 @@ pub(super) fn named(file_job: FileJob<'_>) -> impl Iterator<Item = (Role, &Strin
         job.exclude.iter().filter(|&name| job.counted_columns().all(|(_, counted)| counted != name));
     let all = list.chain(fields).chain(excluded.map(|name| (Role::Ignored, name)));
     all.filter(move |&(role, name)| role == Role::List || file_job.path_column(name).is_none())
-}
-
-/// Whether every input must have a column that `job` names. A test set lacks the target of its training set.
-fn must_exist(role: Role, job: FileJob) -> bool {
-    role != Role::Ignored || job.inputs.len() == 1
 }
 
 impl Roles {
@@ -318,57 +315,6 @@ impl Roles {
     }
 }
 
-/// The role of each column that `job` names.
-fn named_roles(
-    columns: &[Column],
-    file: &str,
-    job: FileJob,
-    warnings: &mut Vec<Message>,
-) -> Result<Vec<Option<Role>>> {
-    let mut roles = vec![None; columns.len()];
-    for (role, name) in named(job) {
-        let setting = role.setting(job);
-        let is_member = |&index: &usize| role != Role::List && columns[index].is_part_of(name);
-        let mut members: Vec<_> = (0..columns.len()).filter(is_member).collect();
-        let mut found = called(columns, name);
-        if found.is_empty() && members.is_empty() {
-            let names = listed(columns.iter().map(|column| &column.name));
-            let message = message!("{file} has no column {name:?} for ", setting, "; it has {names}");
-            if must_exist(role, job) {
-                return Err(Error::input(message));
-            }
-            warnings.push(message);
-        } else if role != Role::Ignored {
-            // The keys and values of a map share its name.
-            let count = found.iter().filter(|&&index| !columns[index].has_no_coins).count();
-            found.truncate(1);
-            if count > 1 {
-                return Err(Error::input(message!(
-                    "{file} has {count} columns {name:?} for ",
-                    setting,
-                    "; rename all but one"
-                )));
-            }
-        }
-        if role != Role::Ignored && !found.is_empty() {
-            members.clear();
-        }
-        // The members of an excluded struct may have roles of their own. The lists of coins may be kept too.
-        members.retain(|&index| role != Role::Ignored || roles[index].is_none());
-        let is_kept = matches!(role, Role::Field(slot @ 1..) if job.is_copied(slot)) && members.is_empty();
-        let is_taken = |index: usize| {
-            roles[index].replace(role).is_some_and(|other| other != role && !(other == Role::List && is_kept))
-        };
-        if found.into_iter().chain(members).any(is_taken) {
-            return Err(Error::options(message!(
-                "the column {name:?} is named twice, the second time by ",
-                setting
-            )));
-        }
-    }
-    Ok(roles)
-}
-
 /// The columns of single coins in the order of the coins, and those of them that are in doubt.
 fn order_coins(names: &[String], roles: &[Role], job: FileJob) -> (Vec<usize>, Vec<usize>) {
     let mut all: Vec<_> = (0..roles.len()).filter(|&column| roles[column] == Role::Coin).collect();
@@ -409,15 +355,6 @@ fn coin_to_count_by<'a>(
     coin_names.clone().next()?;
     let name = job.job.named_fields().into_iter().find(|field| field.setting == Setting::By)?.name;
     (!job.exclude.contains(name) && series::is_one(coin_names.chain([name]))).then(|| name.clone())
-}
-
-/// The columns called `name`, in another letter case if need be.
-fn called(columns: &[Column], name: &str) -> Vec<usize> {
-    let mut found: Vec<_> = (0..columns.len()).filter(|&index| columns[index].name == name).collect();
-    if found.is_empty() {
-        found.extend((0..columns.len()).filter(|&index| columns[index].is_called(name)));
-    }
-    found
 }
 
 pub(super) fn listed<'a>(mut names: impl Iterator<Item = &'a String>) -> String {

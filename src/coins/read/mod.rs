@@ -6,6 +6,7 @@ mod data_frame;
 mod file_job;
 mod kept_coins;
 mod list_column;
+mod named_roles;
 mod npy;
 mod pandas;
 #[cfg(feature = "parquet")]

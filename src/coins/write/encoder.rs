@@ -6,7 +6,6 @@ use crate::{
     coins::{
         Method, Outcome, OutputFormat, Solve, Verdict,
         coin_buffer::{Array, CoinBuffer},
-        fault::Flaw,
         method::Score,
         number::{Decimal, short_digits},
     },
@@ -48,15 +47,15 @@ pub(super) enum ResultColumn {
 pub(in crate::coins) struct RowEncoder<'a> {
     pub(super) job: &'a Solve,
     pub format: OutputFormat,
-    has_id: bool,
+    pub(super) has_id: bool,
     has_totals: bool,
     /// The output is CSV, and nothing follows the totals.
     is_bare_csv: bool,
     pub(super) columns: Vec<(String, ResultColumn)>,
     /// What goes before the id and each kept field.
-    leads: Vec<Vec<u8>>,
+    pub(super) leads: Vec<Vec<u8>>,
     /// The type of each of those.
-    field_types: Vec<FieldType>,
+    pub(super) field_types: Vec<FieldType>,
     /// What goes before the verdict of each check.
     check_leads: Vec<Vec<u8>>,
 }
@@ -106,7 +105,7 @@ impl<'a> RowEncoder<'a> {
         Self { job, format, has_id, has_totals, is_bare_csv, columns, leads, field_types, check_leads }
     }
 
-    fn separator(&self) -> u8 {
+    pub(super) fn separator(&self) -> u8 {
         if self.format == OutputFormat::Tsv { b'\t' } else { b',' }
     }
 
@@ -130,128 +129,6 @@ impl<'a> RowEncoder<'a> {
             OutputFormat::Jsonl => Some(b"{\"index\":"),
             OutputFormat::Parquet | OutputFormat::Bool => None,
         })
-    }
-
-    /// Whether an id would be lost, from results that could have had it.
-    pub fn lacks_id_column(&self) -> bool {
-        !self.has_id && !self.job.summary_only && self.format != OutputFormat::Bool
-    }
-
-    /// The number of slots for fields: the id's, and one for each kept column; or none at all.
-    pub fn fields(&self) -> usize {
-        if self.job.summary_only || self.format == OutputFormat::Bool || !self.has_id && self.leads.len() == 1
-        {
-            0
-        } else {
-            self.leads.len()
-        }
-    }
-
-    /// Encodes the field in a `slot`. A null is left empty.
-    #[inline]
-    pub fn field(&self, slot: usize, field: Field, out: &mut Vec<u8>) -> Result<(), Flaw> {
-        let Some(bytes) = field.bytes() else { return Ok(()) };
-        match self.format {
-            OutputFormat::Csv | OutputFormat::Tsv if bytes.iter().all(u8::is_ascii_alphanumeric) => {
-                out.extend_from_slice(bytes)
-            }
-            OutputFormat::Csv | OutputFormat::Tsv => self.text_cell(bytes, out),
-            _ => return self.unicode_field(self.field_types[slot], field, bytes, out),
-        }
-        Ok(())
-    }
-
-    /// Makes the field in a `slot` the coins. CSV keeps the text that they were read from, if `out` has one.
-    pub fn coins_field(&self, slot: usize, coins: ArrayCoins, out: &mut Vec<u8>) -> Result<()> {
-        if matches!(self.format, OutputFormat::Csv | OutputFormat::Tsv) && !out.is_empty() {
-            return Ok(());
-        }
-        out.clear();
-        if self.format == OutputFormat::Parquet && self.field_types[slot] != FieldType::Coins {
-            // Another input has something else in this column.
-            return cell::put_with(out, "coins", |out| {
-                coins.buffer.print(coins.array, b", ", out);
-                Ok(())
-            });
-        }
-        self.put_coins(coins, out)
-    }
-
-    fn put_coins(&self, ArrayCoins { buffer, array, length }: ArrayCoins, out: &mut Vec<u8>) -> Result<()> {
-        match self.format {
-            OutputFormat::Parquet => return cell::put_coins(buffer, array, self.job.decimals, out),
-            OutputFormat::Jsonl => buffer.print(array, b",", out),
-            _ => {
-                let quote = (self.format == OutputFormat::Csv && length > 1).then_some(b'"');
-                out.extend(quote);
-                buffer.print(array, b", ", out);
-                out.extend(quote);
-            }
-        }
-        Ok(())
-    }
-
-    fn unicode_field(
-        &self,
-        field_type: FieldType,
-        field: Field,
-        bytes: &[u8],
-        out: &mut Vec<u8>,
-    ) -> Result<(), Flaw> {
-        let Ok(text) = str::from_utf8(bytes) else {
-            let cause = format!("is not UTF-8, as {} must be; save the file as UTF-8", self.format);
-            return Err(Flaw::of_token(bytes, cause));
-        };
-        match field {
-            _ if self.format == OutputFormat::Parquet => match field_type {
-                FieldType::Single(_) => cell::put(Some(bytes), out),
-                FieldType::List(_) => cell::put_list(bytes, out)?,
-                // Only the coins that are read from the text can go there.
-                FieldType::Coins => {}
-            },
-            Field::Text(_) => serde_json::to_writer(out, text).expect("text serialises into memory"),
-            _ => out.extend_from_slice(bytes),
-        }
-        Ok(())
-    }
-
-    /// Adds a cell of CSV or TSV, which no spreadsheet takes for a formula.
-    fn text_cell(&self, text: &[u8], out: &mut Vec<u8>) {
-        let is_number = || {
-            !text.last().is_some_and(u8::is_ascii_alphabetic)
-                && str::from_utf8(text).is_ok_and(|text| text.parse::<f64>().is_ok())
-        };
-        let guarded = matches!(text, [b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..]) && !is_number();
-        let quoted =
-            text.iter().any(|&byte| matches!(byte, b'"' | b'\n' | b'\r') || byte == self.separator());
-        out.extend(quoted.then_some(b'"'));
-        out.extend(guarded.then_some(b'\''));
-        for part in text.split_inclusive(|&byte| byte == b'"') {
-            out.extend_from_slice(part);
-            out.extend(part.ends_with(b"\"").then_some(b'"'));
-        }
-        out.extend(quoted.then_some(b'"'));
-    }
-
-    /// Moves encoded `fields` to `out`, and says where the id ends.
-    #[inline]
-    pub fn join_fields(&self, fields: &mut [Vec<u8>], out: &mut Vec<u8>) -> usize {
-        let mut id_end = out.len();
-        for (slot, (field, lead)) in fields.iter_mut().zip(&self.leads).enumerate() {
-            if slot > 0 || self.has_id {
-                match lead[..] {
-                    [separator] => out.push(separator),
-                    _ => out.extend_from_slice(lead),
-                }
-                match self.format {
-                    OutputFormat::Jsonl if field.is_empty() => out.extend_from_slice(b"null"),
-                    OutputFormat::Parquet if field.is_empty() => cell::put(None, out),
-                    _ => out.append(field),
-                }
-            }
-            id_end = if slot == 0 { out.len() } else { id_end };
-        }
-        id_end
     }
 
     /// Adds the row of a sound array, or without a result that of a bad one.
@@ -362,6 +239,24 @@ impl<'a> RowEncoder<'a> {
             _ => out.push(b'\n'),
         }
         rows.end_row();
+        Ok(())
+    }
+
+    pub(super) fn put_coins(
+        &self,
+        ArrayCoins { buffer, array, length }: ArrayCoins,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        match self.format {
+            OutputFormat::Parquet => return cell::put_coins(buffer, array, self.job.decimals, out),
+            OutputFormat::Jsonl => buffer.print(array, b",", out),
+            _ => {
+                let quote = (self.format == OutputFormat::Csv && length > 1).then_some(b'"');
+                out.extend(quote);
+                buffer.print(array, b", ", out);
+                out.extend(quote);
+            }
+        }
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 //! pieces are counted; then the index is put in, and the rows are written.
 
 mod cell;
+mod copied;
 mod encoder;
 mod field;
 #[cfg(feature = "parquet")]

@@ -30,6 +30,8 @@ use crate::{
 
 const PAGE_BYTES: usize = 128 << 10;
 const MOST_GROUP_BYTES: u64 = 8 << 20;
+/// What a lot of rows takes however few they are, as where only the results of one winner are written.
+const LEAST_LOT_BYTES: u64 = 1024;
 /// What the footer holds until the end, for each column of each row group.
 const FOOTER_BYTES: u64 = 1024;
 
@@ -128,7 +130,7 @@ impl GroupWriter {
     }
 
     pub fn add(&mut self, rows: ResultRows, first_index: u64) -> Result<()> {
-        self.waiting_bytes += rows.memory_bytes();
+        self.waiting_bytes += rows.memory_bytes().max(LEAST_LOT_BYTES);
         self.waiting.push((rows, first_index));
         if self.waiting_bytes < self.group_bytes { Ok(()) } else { self.write_waiting() }
     }

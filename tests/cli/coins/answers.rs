@@ -144,6 +144,11 @@ fn a_summary_has_a_row_for_each_value_in_order() {
     assert_eq!(values("--by first", "by_first", objects), r#"-10:1 -2:1 "a\n":1 true:1 "#);
     assert_eq!(values("--by length", "length", ""), "");
     assert_eq!(solve("--summary --by first", objects).silent().lines().count(), 5);
+    let table = solve("--summary --by length --check winner=a --keep-going", ANSWERS).text();
+    assert!(
+        table.contains("\n1            3      3       0     0        0        2   66.67%           0\n"),
+        "{table}"
+    );
     let series = "c0,c1,c2\n1,20,4\n";
     solve("--summary --by c0", series).assert_first_error(1, "if it holds no coins, add --exclude c0");
     assert_eq!(values("--by c0 --exclude c0", "c0", series), "\"1\":1 ");
