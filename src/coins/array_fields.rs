@@ -6,6 +6,7 @@ use super::{
     claim::Claims,
     fault::Flaw,
     groups::ValueList,
+    method::Score,
     number::NumberMark,
     setup::{FileFields, JobSetup},
     write::{ArrayCoins, Field, GameResult, ResultRows},
@@ -35,6 +36,8 @@ pub(super) struct ArrayFields {
     group_values: ValueList,
     /// Whether the job has checks or groups.
     counts_more: bool,
+    /// Whether every array gets a row, with nothing from here in it.
+    are_rows_plain: bool,
     /// Those of one array.
     verdicts: Vec<Verdict>,
     /// Only the first unreadable label is put into words, since there may be millions.
@@ -45,6 +48,7 @@ impl ArrayFields {
     pub fn new(setup: &JobSetup) -> Self {
         let job = setup.job;
         let counted = |slot| CountedField { slot, bytes: vec![], is_text: false, mark: NumberMark::Point };
+        let counts_more = !job.checks.is_empty() || job.by.is_some();
         Self {
             file: setup.file_fields(),
             encoded: vec![vec![]; setup.encoder.fields()],
@@ -53,7 +57,11 @@ impl ArrayFields {
             copied_bounds: vec![],
             claims: Claims::new(job.checked_results(), job.draw_wins),
             group_values: ValueList::default(),
-            counts_more: !job.checks.is_empty() || job.by.is_some(),
+            counts_more,
+            are_rows_plain: setup.encoder.fields() == 0
+                && !counts_more
+                && !job.summary_only
+                && job.only.is_none(),
             verdicts: vec![],
             has_named_label: false,
         }
@@ -92,13 +100,15 @@ impl ArrayFields {
 
     /// Ends the open array, which has `coins` unless it is bad. If it is the first here with a label that cannot be
     /// read, says why.
-    #[inline]
+    #[inline(always)]
     pub fn end(&mut self, coins: Option<ArrayCoins>, setup: &JobSetup) -> Result<Option<Message>> {
         if !self.file.from_path.is_empty() {
             self.set_from_path(setup);
         }
         if !self.encoded.is_empty() {
-            if let Some((slot, coins)) = self.file.coins_slot.zip(coins) {
+            if let Some(slot) = self.file.coins_slot
+                && let Some(coins) = coins
+            {
                 setup.encoder.coins_field(slot, coins, &mut self.encoded[slot])?;
             }
             let start = self.copied.len();
@@ -108,6 +118,7 @@ impl ArrayFields {
         Ok(if self.counts_more { self.end_counted(coins.map(|coins| coins.length), setup) } else { None })
     }
 
+    #[inline(never)]
     fn set_from_path(&mut self, setup: &JobSetup) {
         let from_path = std::mem::take(&mut self.file.from_path);
         for (slot, text) in &from_path {
@@ -116,6 +127,7 @@ impl ArrayFields {
         self.file.from_path = from_path;
     }
 
+    #[inline(never)]
     fn end_counted(&mut self, length: Option<u64>, setup: &JobSetup) -> Option<Message> {
         let counted = &self.counted;
         let unreadable =
@@ -148,8 +160,12 @@ impl ArrayFields {
     ) -> Result<()> {
         let winner = result.as_ref().map(|result| Winner::of_margin(result.score.margin));
         rows.counts.add_array(winner);
+        if self.are_rows_plain {
+            return setup.encoder.row(result, &[], &[], &[], rows);
+        }
         if self.counts_more {
-            self.count_more(index, result.as_ref(), setup, rows);
+            let scored = result.as_ref().map(|result| (result.score, result.coins.array.places));
+            self.count_more(index, scored, setup, rows);
         }
         if setup.job.summary_only {
             return Ok(());
@@ -169,21 +185,22 @@ impl ArrayFields {
         )
     }
 
+    /// A sound array has a score, in units of so many decimal places.
     #[inline(never)]
     fn count_more(
         &mut self,
         index: usize,
-        result: Option<&GameResult>,
+        scored: Option<(Score, u32)>,
         setup: &JobSetup,
         rows: &mut ResultRows,
     ) {
         self.verdicts.clear();
-        if let Some(result) = result {
-            self.verdicts.extend(self.claims.verdicts(index, result.score, result.coins.array.places));
+        if let Some((score, places)) = scored {
+            self.verdicts.extend(self.claims.verdicts(index, score, places));
             rows.counts.add_verdicts(&self.verdicts);
         }
         if setup.job.by.is_some() {
-            let winner = result.map(|result| Winner::of_margin(result.score.margin));
+            let winner = scored.map(|(score, _)| Winner::of_margin(score.margin));
             rows.ungrouped.push(self.group_values.get(index), winner, &self.verdicts);
         }
     }

@@ -132,8 +132,16 @@ impl<'a> Batch<'a> {
 
     /// Takes whole arrays, each with its place and its range of [`CoinBuffer::short`].
     pub fn end_short(&mut self, arrays: impl Iterator<Item = (u64, Range<usize>)>) -> Result<()> {
+        // Most jobs have nothing to check or to keep for such an array.
+        let is_plain = self.fields.is_unused() && !self.stopped && !self.setup.aim.method.is_quadratic();
         for (place, range) in arrays {
-            self.enter(place, Ok(Array { range, width: Width::Short, places: 0 }))?;
+            let array = Array { range, width: Width::Short, places: 0 };
+            if is_plain {
+                self.entries.push(EndedArray { place, is_sound: true });
+                self.arrays.push(array);
+            } else {
+                self.enter(place, Ok(array))?;
+            }
         }
         self.solve_if_full()
     }

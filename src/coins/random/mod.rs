@@ -175,7 +175,7 @@ fn write_stream(
         output.put(b"[")?;
     }
     let make = |(arrays, positions): (Range<u64>, Range<u64>)| {
-        let mut bytes = vec![];
+        let mut bytes = Vec::with_capacity(PIECE_COINS as usize * size_of::<i64>());
         for array in arrays.clone() {
             encode(job, format, separator, array, positions.clone(), &mut bytes);
         }

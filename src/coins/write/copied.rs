@@ -37,6 +37,7 @@ impl RowEncoder<'_> {
     }
 
     /// Makes the field in a `slot` the coins. CSV keeps the text that they were read from, if `out` has one.
+    #[inline(never)]
     pub fn coins_field(&self, slot: usize, coins: ArrayCoins, out: &mut Vec<u8>) -> Result<()> {
         if matches!(self.format, OutputFormat::Csv | OutputFormat::Tsv) && !out.is_empty() {
             return Ok(());
@@ -95,7 +96,7 @@ impl RowEncoder<'_> {
     }
 
     /// Moves encoded `fields` to `out`, and says where the id ends.
-    #[inline]
+    #[inline(always)]
     pub fn join_fields(&self, fields: &mut [Vec<u8>], out: &mut Vec<u8>) -> usize {
         let mut id_end = out.len();
         for (slot, (field, lead)) in fields.iter_mut().zip(&self.leads).enumerate() {

@@ -29,6 +29,7 @@ impl<'a> ArrayCoins<'a> {
 }
 
 /// The result of a sound array.
+#[derive(Clone, Copy)]
 pub(in crate::coins) struct GameResult<'a> {
     /// It is in the units of the coins.
     pub score: Score,
