@@ -95,7 +95,7 @@ pub(super) fn for_whole_job(
 
 /// It is `None` if a file is text or a pipe, or cannot be opened.
 fn job_bytes(files: &[InputFile], job: &Solve, cx: &Context) -> Option<Estimate> {
-    let (mut bytes, mut arrays) = (Estimate::default(), 0u64);
+    let (mut bytes, mut arrays, mut written_coins) = (Estimate::default(), 0u64, 0u64);
     for file in files {
         file_bytes(&file.path)?;
         let need = match ArrayFile::open(file, job, cx) {
@@ -106,11 +106,16 @@ fn job_bytes(files: &[InputFile], job: &Solve, cx: &Context) -> Option<Estimate>
         let open_bytes = Estimate::exactly(need.open_bytes.saturating_mul(files.len().min(2) as u64));
         bytes = bytes.max(open_bytes.plus(need.reader_bytes).plus(array_bytes(&need, job)));
         arrays = arrays.saturating_add(need.arrays);
+        let copies = u64::from(job.with_coins) + u64::from(need.are_coins_kept);
+        written_coins = written_coins
+            .saturating_add(need.arrays.saturating_mul(need.coins.likely).saturating_mul(copies));
     }
     let bytes = bytes.plus(Estimate::exactly(LEAST_JOB_BYTES));
     Some(match write::format_of(job).ok()? {
         #[cfg(feature = "parquet")]
-        OutputFormat::Parquet => bytes.map(|bytes| write::with_parquet_writer(bytes, arrays, job)),
+        OutputFormat::Parquet => {
+            bytes.map(|bytes| write::with_parquet_writer(bytes, arrays, written_coins, job))
+        }
         _ => bytes,
     })
 }

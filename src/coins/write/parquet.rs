@@ -67,9 +67,9 @@ pub(in crate::coins) fn with_coin_lists(
         .set_column_statistics_enabled(path, EnabledStatistics::None)
 }
 
-/// The memory of a job that needs `other_bytes`, and writes so many `rows` as Parquet. A larger budget makes larger
-/// row groups, and so a smaller footer.
-pub(in crate::coins) fn with_parquet_writer(other_bytes: u64, rows: u64, job: &Solve) -> u64 {
+/// The memory of a job that needs `other_bytes`, and writes so many `rows` with so many `coins` in them as Parquet. A
+/// larger budget makes larger row groups, and so a smaller footer.
+pub(in crate::coins) fn with_parquet_writer(other_bytes: u64, rows: u64, coins: u64, job: &Solve) -> u64 {
     /// A row group waits, and its cells are copied while it is written.
     const GROUP_COPIES: u64 = 5;
     /// A generous size for a cell.
@@ -77,10 +77,13 @@ pub(in crate::coins) fn with_parquet_writer(other_bytes: u64, rows: u64, job: &S
     /// The results have no more columns of their own.
     const MOST_OWN_COLUMNS: u64 = 9;
     let columns = MOST_OWN_COLUMNS + (job.keep.len() + job.checks.len()) as u64;
+    let coin_bytes = if job.decimals.is_some() { size_of::<i128>() } else { size_of::<i64>() } as u64;
+    let row_bytes =
+        rows.saturating_mul(columns * CELL_BYTES).saturating_add(coins.saturating_mul(coin_bytes));
     let mut total_bytes = other_bytes;
     loop {
         let group_bytes = Share::RowGroup.of(total_bytes).clamp(1, MOST_GROUP_BYTES);
-        let groups = rows.saturating_mul(columns * CELL_BYTES).div_ceil(group_bytes);
+        let groups = row_bytes.div_ceil(group_bytes);
         let footer_bytes = groups.saturating_mul(columns * FOOTER_BYTES);
         if other_bytes.saturating_add(footer_bytes).saturating_add(GROUP_COPIES * group_bytes) <= total_bytes
         {
