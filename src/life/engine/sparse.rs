@@ -20,7 +20,7 @@ use crate::{
         size::Size,
         topology::Topology,
     },
-    runtime::compute::Compute,
+    runtime::{compute::Compute, memory::release_free_pages},
 };
 
 /// The board runs as the plane while so many dead cells lie between its live ones and each edge.
@@ -30,6 +30,8 @@ const LEAST_CLEARANCE: u64 = if cfg!(test) { 16 } else { 256 };
 const MOST_MEASUREMENTS: u32 = 40;
 /// A map is crowded once it covers more than this part of the board.
 const CROWDED_PART: u64 = 8;
+/// So many cells leave too little freed memory with the allocator to count against the bound.
+const FEW_CELLS: u64 = 256;
 
 pub(crate) struct SparseBoard {
     meta: Meta,
@@ -115,7 +117,9 @@ impl SparseBoard {
     /// Keeps the cells as runs alone, which frees the memory in which they ran.
     fn stop_running(&mut self, cx: &Compute) -> Result<SparseCells> {
         let cells = self.cells(cx)?;
-        self.running = None;
+        if self.running.take().is_some() && cells.runs.occupancy.population > FEW_CELLS {
+            release_free_pages();
+        }
         Ok(cells)
     }
 
