@@ -15,7 +15,10 @@ mod runs;
 mod settle;
 mod woken;
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    time::{Duration, Instant},
+};
 
 pub(crate) use self::settle::Settling;
 use self::{
@@ -45,8 +48,9 @@ use crate::{
     simd::Isa,
 };
 
-/// [`TileField::advance`] starts no step once it has computed so many tiles for each worker.
-const SLICE_TILES: usize = 1 << 19;
+/// [`TileField::advance`] goes on for about this long, and looks at the clock whenever it has computed so many tiles for each worker.
+const SLICE: Duration = Duration::from_millis(50);
+const UNTIMED_TILES: usize = 2048;
 /// A step takes as long as so many tiles do, beside its own.
 const STEP_COST_TILES: usize = 8;
 
@@ -211,12 +215,16 @@ impl TileField {
         }
         Ok(self.among_workers(span.end - span.start > STEP, cx, |field| {
             let mut reached = span.start;
-            let mut work = 0;
-            while reached < span.end && work < SLICE_TILES {
-                work += field.work_of_step();
-                match field.stride(reached..span.end, samples, counts, cx) {
-                    Some(generations) => reached += generations,
-                    None => break,
+            let (began, mut untimed_tiles) = (Instant::now(), 0);
+            while reached < span.end {
+                untimed_tiles += field.work_of_step();
+                let Some(generations) = field.stride(reached..span.end, samples, counts, cx) else { break };
+                reached += generations;
+                if untimed_tiles >= UNTIMED_TILES {
+                    untimed_tiles = 0;
+                    if began.elapsed() >= SLICE {
+                        break;
+                    }
                 }
             }
             reached

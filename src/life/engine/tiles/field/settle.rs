@@ -31,7 +31,7 @@ const BUSY_PART: u64 = 3;
 const MOST_BUSY_BOARD_TILES: u64 = 4096;
 const MOST_BUSY_WORK: u64 = 1 << 20;
 /// The search looks for a stop whenever it has computed so many tiles for each worker.
-const POLL_TILES: usize = 1 << 17;
+const POLL_TILES: usize = 1 << 15;
 
 /// Generations count from where the search began.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
