@@ -22,6 +22,7 @@ use super::{
         size::{Rect, Size},
         topology::Edges,
     },
+    objects::census::Recounter,
     store::{BoardWriter, StoredBoard, save},
 };
 use crate::{
@@ -55,6 +56,8 @@ pub struct Simulation {
     occupancy: Option<Occupancy>,
     /// The same for the live cells before the edits that wait. Edits keep it up to date.
     population: Option<u64>,
+    /// What the last census has left for the next.
+    recounter: Option<Box<Recounter>>,
     cx: Context,
     /// The generation up to which a small context is known to do.
     small_until: u64,
@@ -89,6 +92,7 @@ impl Simulation {
             edits: Edits::default(),
             occupancy: None,
             population: None,
+            recounter: None,
             cx: cx.clone(),
             small_until: 0,
         }

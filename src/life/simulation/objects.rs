@@ -7,7 +7,7 @@ use crate::{
         engine::{Step, tiles::Settling},
         model::goal::Goal,
         objects::{
-            census::{self, Census, USUAL_MAX_PERIOD},
+            census::{Census, Recounter, USUAL_MAX_PERIOD},
             settle::{FoundRepeat, PLANE_LIMIT, PeriodSearch, Periods, Repeat},
         },
         store::StoredBoard,
@@ -65,9 +65,17 @@ impl Simulation {
         Ok(repeat)
     }
 
-    /// Counts its objects, with periods of up to 256.
+    /// Counts its objects, with periods of up to 256. Once a large bounded board has settled, each census after the first
+    /// looks again only where cells have moved.
     pub fn census(&mut self) -> Result<Census> {
-        let (board, cx) = self.stored()?;
-        census::count(board.board_in_rows(cx)?, USUAL_MAX_PERIOD, cx)
+        self.apply_edits()?;
+        let recounter = self.recounter.get_or_insert_with(|| Box::new(Recounter::new(USUAL_MAX_PERIOD)));
+        recounter.count(&mut self.stored, &self.cx)
+    }
+
+    /// The cores whose counts its censuses have worked out and kept.
+    #[cfg(test)]
+    pub(crate) fn surveyed_cores(&self) -> usize {
+        self.recounter.as_ref().map_or(0, |recounter| recounter.surveyed_cores())
     }
 }

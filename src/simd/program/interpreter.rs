@@ -1,23 +1,14 @@
 //! Runs a network on any CPU, a gate at a time over a stretch of columns.
 
-use std::ops::{BitAnd, BitOr, BitXor};
-
 use super::network::{FIRST_GATE, Network, ONES, Op};
+use crate::simd::Vector;
 
 /// The most columns in a stretch.
 pub(super) const MOST_COLUMNS: usize = 26;
 /// A slot holds a node's values along a stretch. Gates read up to two past them, and the results of that go unused.
 const SLOT: usize = MOST_COLUMNS + 2;
 
-/// A word or a vector.
-pub(crate) trait BitOps:
-    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
-{
-}
-
-impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>> BitOps for T {}
-
-pub(crate) struct Interpreter {
+pub(super) struct Interpreter {
     /// The places of each gate's two inputs and of its result.
     steps: Vec<(Op, [usize; 3])>,
     output: usize,
@@ -62,10 +53,10 @@ impl Interpreter {
         &mut work[row * SLOT..][..MOST_COLUMNS]
     }
 
-    /// Returns the results for all of so many `COLUMNS` but the first and the last.
+    /// Returns the results for all columns but the first and the last.
     #[inline(always)]
-    pub fn run<'a, T: BitOps, const COLUMNS: usize>(&self, work: &'a mut [T], ones: T) -> &'a [T] {
-        Self::row(work, ONES).fill(ones);
+    pub fn run<'a, V: Vector>(&self, work: &'a mut [V]) -> &'a [V] {
+        Self::row(work, ONES).fill(V::splat(0xff));
         for &(op, [a, b, result]) in &self.steps {
             // A gate never reads the slot that it writes.
             let (before, rest) = work.split_at_mut(result);
@@ -73,14 +64,14 @@ impl Interpreter {
             let from = |place: usize| {
                 if place < result { &before[place..] } else { &after[place - result - SLOT..] }
             };
-            apply(op, &mut own[..COLUMNS], &from(a)[..COLUMNS], &from(b)[..COLUMNS]);
+            apply(op, &mut own[..MOST_COLUMNS], &from(a)[..MOST_COLUMNS], &from(b)[..MOST_COLUMNS]);
         }
-        &work[self.output..][..COLUMNS - 2]
+        &work[self.output..][..MOST_COLUMNS - 2]
     }
 }
 
 #[inline(always)]
-fn apply<T: BitOps>(op: Op, results: &mut [T], a: &[T], b: &[T]) {
+fn apply<V: Vector>(op: Op, results: &mut [V], a: &[V], b: &[V]) {
     macro_rules! each {
         ($a:ident, $b:ident => $value:expr) => {
             for ((result, &$a), &$b) in results.iter_mut().zip(a).zip(b) {
@@ -92,6 +83,6 @@ fn apply<T: BitOps>(op: Op, results: &mut [T], a: &[T], b: &[T]) {
         Op::And => each!(a, b => a & b),
         Op::Or => each!(a, b => a | b),
         Op::Xor => each!(a, b => a ^ b),
-        Op::AndNot => each!(a, b => a & (a ^ b)),
+        Op::AndNot => each!(a, b => a.and_not(b)),
     }
 }

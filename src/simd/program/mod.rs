@@ -23,11 +23,8 @@ mod ternary;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use self::interpreter::MOST_COLUMNS;
-pub(crate) use self::{
-    interpreter::Interpreter,
-    network::{Builder, Network, Op, Wire},
-};
+use self::interpreter::{Interpreter, MOST_COLUMNS};
+pub(crate) use self::network::{Builder, Network, Op, Wire};
 use super::{Isa, Vector};
 
 /// Every program accepts a number of results that is a multiple of this.
@@ -46,7 +43,7 @@ pub(crate) struct ThreeRows {
 
 /// A network that is ready to run.
 pub(crate) struct Program {
-    pub interpreter: Interpreter,
+    interpreter: Interpreter,
     #[cfg(target_arch = "x86_64")]
     machine_code: Option<machine_code::MachineCode>,
 }
@@ -105,7 +102,7 @@ impl Program {
             let top = Interpreter::row(work, 0);
             top[0] = overwritten;
             overwritten = top[count];
-            let made = self.interpreter.run::<V, MOST_COLUMNS>(work, V::splat(0xff));
+            let made = self.interpreter.run(work);
             for (column, &result) in made[..count].iter().enumerate() {
                 cells[starts[0] + (first + column + 1) * stride] = result;
             }

@@ -22,7 +22,7 @@ use crate::{
 const KEPT_PROGRAMS: usize = 12;
 
 /// The program for a rule, checked on all blocks. Its first row is the top one, and its columns run from left to right.
-pub(crate) fn program_of(rule: Rule, isa: Isa) -> Arc<Program> {
+fn program_of(rule: Rule, isa: Isa) -> Arc<Program> {
     /// The newest comes first. There is no lock, since the child of a fork could find one held for ever.
     static KEPT: ArcSwapOption<Vec<(Rule, Isa, Arc<Program>)>> = ArcSwapOption::const_empty();
     let is_wanted = |(own, own_isa, _): &&(Rule, Isa, _)| (own, *own_isa) == (&rule, isa);

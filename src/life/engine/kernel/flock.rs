@@ -285,7 +285,7 @@ fn step<V: Vector, const COMPARES: bool>(
     }
     let (before_first, after_last) =
         if left_and_right == Seam::Joined { (stripes - 1, 0) } else { (stripes, stripes) };
-    let (mut changed, mut unlike) = (V::zeroed(), V::zeroed());
+    let mut differences = [V::zeroed(); 2];
     for stripe in 0..stripes {
         let west = &now[if stripe > 0 { stripe - 1 } else { before_first } * pitch..][..pitch];
         let east = &now[if stripe + 1 < stripes { stripe + 1 } else { after_last } * pitch..][..pitch];
@@ -294,6 +294,8 @@ fn step<V: Vector, const COMPARES: bool>(
         let own_bits = layout.stripe_bits(stripe) as i32;
         let west_bits = if stripe > 0 { 64 } else { layout.stripe_bits(stripes - 1) as i32 };
         let inside = V::splat(0xff).shift_down(64 - own_bits);
+        // Each stripe has its own, or else the call of a rule's program would keep them out of the registers.
+        let (mut changed, mut unlike) = (V::zeroed(), V::zeroed());
         circuit.step_triples(
             pitch,
             #[inline(always)]
@@ -314,8 +316,9 @@ fn step<V: Vector, const COMPARES: bool>(
                 next[y] = cells;
             },
         );
+        differences = [differences[0] | changed, differences[1] | unlike];
     }
-    [changed, unlike]
+    differences
 }
 
 /// Sets the lane of each board's first column if any of that board's lanes is set.

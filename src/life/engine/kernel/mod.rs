@@ -7,12 +7,12 @@
 //! | kernel | what it advances | for |
 //! |---|---|---|
 //! | `ring` | whole rows of a board, by many generations at once | the dense engine |
-//! | `window` | sixteen tiles, with the cells around them | tiles, on a bounded board and on the plane |
+//! | `window` | sixteen tiles, with the cells around them | tiles, on a bounded board and on the plane; and the census |
 //! | `square` | 64x64 cells | HashLife |
 //! | `flock` | a few small boards, side by side | sweeps |
 //! | `rimmed` | a board whose edges are joined in any way | small boards, and the rarer topologies |
 //!
-//! The first two make two rows at once, which saves gates. The others, and the census, share the loop in `triples`.
+//! The first two make two rows at once, which saves gates. The others share the loop in `triples`.
 
 mod any_rule;
 mod bit_count;
@@ -32,15 +32,15 @@ mod tests;
 mod triples;
 mod window;
 
-pub(crate) use any_rule::{AnyRule, program_of};
+pub(crate) use any_rule::AnyRule;
 pub(crate) use borders::{Walls, Wrap};
-pub(crate) use circuit::{Life, Sum, SumCircuit};
+use circuit::{Life, Sum, SumCircuit};
 pub(crate) use count::PanelCounter;
 pub(crate) use flock::{Flock, FlockAdvance, FlockLayout, FlockStepper};
 pub(crate) use lanes::{LEAST_VECTORS, Mask, VECTORS_STEP};
-pub(crate) use polynomial::Polynomial;
+use polynomial::Polynomial;
 pub(crate) use rimmed::{BAND_ROWS, BandCircuit, Rimmed, StepBand};
 pub(crate) use ring::{FeedRing, PanelIo, Ring, RingShape};
 pub(crate) use square::StepSquare;
-pub(crate) use triples::step_triples_by_sums;
+use triples::step_triples_by_sums;
 pub(crate) use window::{BATCH, RIM, WINDOW_SIDE, Window, WindowArea, Windows};

@@ -46,7 +46,7 @@ pub(super) struct SideBySide<'a> {
 }
 
 /// A run that is made for the first time.
-struct Run {
+struct FirstRun {
     number: u64,
     generation: u64,
     /// The generation at which it needs attention, if it does not repeat before.
@@ -94,7 +94,7 @@ impl<'a> SideBySide<'a> {
         on_end: &mut OnEnd,
         cx: &Compute,
     ) -> Result<()> {
-        let mut runs: Vec<Option<Run>> = (0..self.layout.places()).map(|_| None).collect();
+        let mut runs: Vec<Option<FirstRun>> = (0..self.layout.places()).map(|_| None).collect();
         let mut reruns = vec![];
         let mut advance = FlockAdvance::default();
         loop {
@@ -136,16 +136,16 @@ impl<'a> SideBySide<'a> {
         FlockAdvance { generations, ..stepper.advance(boards, mark, watched, 1) }
     }
 
-    fn start(&mut self, number: u64, place: usize) -> Result<Run> {
+    fn start(&mut self, number: u64, place: usize) -> Result<FirstRun> {
         self.sweep.start_of(number).0.read(0, &mut self.rows)?;
         self.boards[0].put(place, &self.rows);
-        Ok(Run { number, generation: 0, due: LEAST_MARK_GENERATIONS.min(self.limit), marks: [None; 2] })
+        Ok(FirstRun { number, generation: 0, due: LEAST_MARK_GENERATIONS.min(self.limit), marks: [None; 2] })
     }
 
     /// Looks at a run that is due, or seems to have come back. Returns whether it gives up its place.
     fn attend(
         &mut self,
-        run: &mut Run,
+        run: &mut FirstRun,
         place: usize,
         advance: &FlockAdvance,
         reruns: &mut Vec<Rerun>,
@@ -188,7 +188,7 @@ impl<'a> SideBySide<'a> {
 
     /// The last mark is the board at the limit. It is watched for as long again, so that no period within the limit is
     /// missed.
-    fn renew_mark(&mut self, run: &mut Run, place: usize) {
+    fn renew_mark(&mut self, run: &mut FirstRun, place: usize) {
         let [mark, earlier] = &mut self.copies;
         if run.marks[0].is_some() {
             earlier.copy_from(mark, place);
@@ -202,7 +202,7 @@ impl<'a> SideBySide<'a> {
         };
     }
 
-    fn rerun_of(&mut self, run: &Run, place: usize, period: u64) -> Result<Rerun> {
+    fn rerun_of(&mut self, run: &FirstRun, place: usize, period: u64) -> Result<Rerun> {
         let (start, rows) = match run.marks {
             // The earlier mark was watched for a whole period, and did not recur.
             [Some(mark), Some(earlier)] if mark - earlier >= period => (earlier, self.copies[1].rows(place)),

@@ -31,7 +31,10 @@ use crate::{
 };
 
 /// A larger board is faster alone, where only its moving parts are computed.
-const MOST_FLOCK_CELLS: u64 = 1 << 17;
+const MOST_FLOCK_CELLS: u64 = 1 << 16;
+/// The same for a run of up to so many generations, in which most of a soup moves.
+const MOST_YOUNG_FLOCK_CELLS: u64 = 1 << 18;
+const YOUNG_GENERATIONS: u64 = 2000;
 /// A flock should stay in a core's cache.
 const MOST_FLOCK_BYTES: u64 = 256 << 10;
 /// Each worker gets at least so many pieces, so that all end at about the same time.
@@ -78,7 +81,9 @@ fn flock_layout(
     memory_bytes: u64,
     cx: &Context,
 ) -> Option<FlockLayout> {
-    if !matches!(sweep.edges, Edges::Dead | Edges::Torus) || size.cells() > MOST_FLOCK_CELLS {
+    let is_young = sweep.generations.is_some_and(|generations| generations <= YOUNG_GENERATIONS);
+    let most_cells = if is_young && !sweep.until_settled { MOST_YOUNG_FLOCK_CELLS } else { MOST_FLOCK_CELLS };
+    if !matches!(sweep.edges, Edges::Dead | Edges::Torus) || size.cells() > most_cells {
         return None;
     }
     // The rest of the memory is for a census.
@@ -178,7 +183,8 @@ impl<'a> SweepWorker<'a> {
                 let mut simulation;
                 (simulation, *ending) = run_alone(sweep, number, cx)?;
                 if sweep.wants_census() {
-                    count_objects(number, simulation.board()?.0)?;
+                    let (stored, cx) = simulation.stored()?;
+                    count_objects(number, stored.board_in_rows(cx)?)?;
                 }
             }
         }

@@ -15,13 +15,19 @@ impl Area {
     pub const NONE: Self =
         Self { left: i32::MAX / 2, top: i32::MAX / 2, right: i32::MIN / 2, bottom: i32::MIN / 2 };
 
+    /// The square whose top-left cell is given.
+    #[inline]
+    pub fn square((top, left): Cell, side: i32) -> Self {
+        Self { left, top, right: left + side, bottom: top + side }
+    }
+
     pub fn around(cells: &[Cell]) -> Self {
         cells.iter().fold(Self::NONE, |area, &cell| area.with(cell))
     }
 
     #[inline]
-    pub fn with(self, (y, x): Cell) -> Self {
-        self.joined(Self { left: x, top: y, right: x + 1, bottom: y + 1 })
+    pub fn with(self, cell: Cell) -> Self {
+        self.joined(Self::square(cell, 1))
     }
 
     #[inline]
@@ -34,6 +40,7 @@ impl Area {
         }
     }
 
+    #[inline]
     pub fn within(self, other: Self) -> Self {
         Self {
             left: self.left.max(other.left),
@@ -43,6 +50,7 @@ impl Area {
         }
     }
 
+    #[inline]
     pub fn grown(self, rows: i32, columns: i32) -> Self {
         Self {
             left: self.left - columns,
@@ -52,6 +60,7 @@ impl Area {
         }
     }
 
+    #[inline]
     pub fn moved(self, (rows, columns): Cell) -> Self {
         Self {
             left: self.left + columns,
@@ -61,10 +70,12 @@ impl Area {
         }
     }
 
+    #[inline]
     pub fn width(self) -> i32 {
         self.right - self.left
     }
 
+    #[inline]
     pub fn height(self) -> i32 {
         self.bottom - self.top
     }
@@ -74,16 +85,19 @@ impl Area {
         (self.left..self.right).contains(&x) && (self.top..self.bottom).contains(&y)
     }
 
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         let shared = self.within(other);
         shared.width() > 0 && shared.height() > 0
     }
 
+    #[inline]
     pub fn holds(self, other: Self) -> bool {
         self.joined(other) == self
     }
 
     /// The bits of its columns, in the word whose lowest bit is column `left`.
+    #[inline]
     pub(super) fn columns_from(self, left: i32) -> u64 {
         let below = |x: i32| !u64::MAX.unbounded_shl((x - left).max(0) as u32);
         below(self.right) & !below(self.left)

@@ -21,7 +21,7 @@ use crate::{
 
 const UNSETTLED: &str = "unsettled";
 /// What a kind takes beside its code, here and in the final list.
-const KIND_BYTES: u64 = 256;
+pub(super) const KIND_BYTES: u64 = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Count {

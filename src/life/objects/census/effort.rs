@@ -5,7 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::{
     Result,
-    life::model::cells::{Board, Cells},
+    life::model::{
+        cells::{Board, Cells},
+        size::Size,
+    },
     runtime::compute::Compute,
 };
 
@@ -25,11 +28,21 @@ pub(crate) enum Effort {
 
 impl Effort {
     pub fn thorough(board: &Board, cx: &Compute) -> Result<Self> {
-        let by_size = match &board.cells {
-            Cells::Bounded(size, _) => size.cells() / CELLS_PER_FAILURE,
-            Cells::Plane(pattern) => pattern.occupancy(cx)?.population / LIVE_CELLS_PER_FAILURE,
-        };
-        Ok(Self::Thorough { patience: LEAST_PATIENCE + by_size, failures: AtomicU64::new(0) })
+        Ok(match &board.cells {
+            Cells::Bounded(size, _) => Self::thorough_on(*size),
+            Cells::Plane(pattern) => {
+                Self::patient(pattern.occupancy(cx)?.population / LIVE_CELLS_PER_FAILURE)
+            }
+        })
+    }
+
+    /// The same for a bounded board of this `size`.
+    pub(super) fn thorough_on(size: Size) -> Self {
+        Self::patient(size.cells() / CELLS_PER_FAILURE)
+    }
+
+    fn patient(more_failures: u64) -> Self {
+        Self::Thorough { patience: LEAST_PATIENCE + more_failures, failures: AtomicU64::new(0) }
     }
 
     pub fn is_hasty(&self) -> bool {

@@ -2,114 +2,71 @@
 
 use super::{
     area::{Area, moved},
-    patch::CellPatch,
-    stepper::Stepper,
+    patch::{CellPatch, PatchOccupancy},
+    world::World,
 };
-use crate::{
-    life::model::{apgcode::Cell, rule::Rule},
-    simd::Isa,
-};
+use crate::life::model::apgcode::Cell;
 
 /// No cluster, with all its phases, may be wider or higher than this.
 pub(crate) const MOST_SIDE: i32 = 256;
 /// Nor may its phases have more cells together.
 const MOST_CELLS: usize = 1 << 18;
-const MARGIN: i32 = 4;
+/// A new frame has at least so many rows and columns around the live cells.
+const MARGIN: i32 = 12;
 
-/// The rule, which has no B0, and the dead edges if there are any.
-#[derive(Clone)]
-pub(crate) struct World {
-    stepper: Stepper,
-    /// The orientations that leave the rule as it is, a bit each.
-    pub symmetries: u8,
-    pub isa: Isa,
-    pub walls: Option<Area>,
-}
-
-impl World {
-    pub fn plane(rule: Rule, isa: Isa) -> Self {
-        Self { stepper: Stepper::of(rule, isa), symmetries: rule.symmetries(), isa, walls: None }
-    }
-
-    pub fn without_walls(&self) -> Self {
-        Self { walls: None, ..self.clone() }
-    }
-
-    pub(super) fn step(&self, patch: &CellPatch, next: &mut CellPatch) {
-        self.stepper.step(patch, next, self.isa);
-        if let Some(walls) = self.walls.filter(|walls| !walls.holds(patch.frame)) {
-            next.keep(walls);
-        }
-    }
-
-    /// Whether `cells` are back after two generations, and between are what their `pieces` each become alone.
-    pub(super) fn flip_apart(&self, cells: &[Cell], pieces: &[Vec<Cell>]) -> bool {
-        let area = Area::around(cells).grown(2, 2);
-        let start = CellPatch::of(cells, area);
-        let (mut between, mut spare) = (start.clone(), start.clone());
-        self.step(&start, &mut between);
-        self.step(&between, &mut spare);
-        if spare != start {
-            return false;
-        }
-        let mut unexplained_cells = between.population() as isize;
-        for piece in pieces {
-            self.step(&CellPatch::of(piece, area), &mut spare);
-            unexplained_cells -= spare.population() as isize;
-            between.combine(&spare, |together, alone| together ^ alone);
-        }
-        unexplained_cells == 0 && between.population() == 0
-    }
-
-    /// Whether `groups` evolve together for so many `generations` just as each does alone.
-    pub fn are_apart(&self, groups: &[Vec<Cell>], generations: u64) -> bool {
-        let mut together = Evolution::new(&groups.concat(), self);
-        let mut alone: Vec<_> = groups.iter().map(|cells| Evolution::new(cells, self)).collect();
-        (0..generations).all(|_| {
-            together.step();
-            let mut cells = vec![];
-            for group in &mut alone {
-                group.step();
-                cells.extend(group.cells());
-            }
-            cells.sort_unstable();
-            cells == together.cells()
-        })
-    }
-}
-
+/// Its frame has all cells within 2 of a live one.
 pub(super) struct Evolution<'a> {
     world: &'a World,
     pub patch: CellPatch,
+    pub live: PatchOccupancy,
     spare: CellPatch,
 }
 
 impl<'a> Evolution<'a> {
     pub fn new(cells: &[Cell], world: &'a World) -> Self {
-        let area = if cells.is_empty() { Area::around(&[(0, 0)]) } else { Area::around(cells) };
+        let live = PatchOccupancy { area: Area::around(cells), population: cells.len() };
+        let area = if cells.is_empty() { Area::around(&[(0, 0)]) } else { live.area };
         let spare_columns = (area.width() + 2 * MARGIN).wrapping_neg().rem_euclid(64);
         let patch = CellPatch::of(cells, area.grown(MARGIN, MARGIN + spare_columns / 2));
-        Self { world, spare: patch.clone(), patch }
+        Self { world, spare: patch.clone(), patch, live }
     }
 
     pub fn step(&mut self) {
-        if self.patch.touches_rim() {
+        if !self.patch.frame.holds(self.live.area.grown(3, 3)) {
             *self = Self::new(&self.cells(), self.world);
         }
-        self.world.step(&self.patch, &mut self.spare);
+        self.live = self.world.step(&self.patch, self.live.area, &mut self.spare);
         std::mem::swap(&mut self.patch, &mut self.spare);
     }
 
+    /// Makes some more `cells` alive.
+    pub fn add(&mut self, cells: &[Cell]) {
+        let area = self.live.area.joined(Area::around(cells));
+        if !self.patch.frame.holds(area.grown(2, 2)) {
+            *self = Self::new(&[&self.cells(), cells].concat(), self.world);
+        }
+        for &cell in cells {
+            self.patch.set(cell);
+        }
+        self.live = self.patch.occupancy_in(area);
+    }
+
+    /// The live cells, in reading order.
     pub fn cells(&self) -> Vec<Cell> {
-        self.patch.cells()
+        let mut cells = Vec::with_capacity(self.live.population);
+        self.patch.list(self.live.area, &mut cells);
+        cells.sort();
+        cells
     }
 }
 
 /// Tells when an evolution is back at its start, and when it never will be.
 pub(super) struct ReturnDetector {
     start: Vec<Cell>,
+    start_area: Area,
     /// The cells at the last generation that was a power of two.
     mark: Vec<Cell>,
+    mark_area: Area,
 }
 
 pub(super) enum Verdict {
@@ -122,29 +79,27 @@ pub(super) enum Verdict {
 impl ReturnDetector {
     /// The cells are in reading order.
     pub fn to(start: Vec<Cell>) -> Self {
-        Self { start, mark: vec![] }
+        Self { start_area: Area::around(&start), start, mark: vec![], mark_area: Area::NONE }
     }
 
     pub fn look(&mut self, evolution: &Evolution, generation: u64) -> Verdict {
-        let population = evolution.patch.population();
-        if population == 0
-            || evolution.patch.frame.width().max(evolution.patch.frame.height()) > 2 * MOST_SIDE
-        {
+        let PatchOccupancy { area, population } = evolution.live;
+        let shift = (area.top - self.start_area.top, area.left - self.start_area.left);
+        if population == 0 || area.width().max(area.height()) > MOST_SIDE {
             return Verdict::Never;
-        } else if population != self.start.len()
-            && population != self.mark.len()
-            && !generation.is_power_of_two()
-        {
+        }
+        let may_be_start = population == self.start.len() && area == self.start_area.moved(shift);
+        let may_be_mark = population == self.mark.len() && area == self.mark_area;
+        if !may_be_start && !may_be_mark && !generation.is_power_of_two() {
             return Verdict::NotYet;
         }
         let cells = evolution.cells();
-        let shift = (cells[0].0 - self.start[0].0, cells[0].1 - self.start[0].1);
-        if population == self.start.len() && cells == moved(&self.start, shift) {
+        if may_be_start && cells == moved(&self.start, shift) {
             return Verdict::Back(shift);
         } else if cells == self.mark {
             return Verdict::Never;
         } else if generation.is_power_of_two() {
-            self.mark = cells;
+            (self.mark, self.mark_area) = (cells, area);
         }
         Verdict::NotYet
     }

@@ -68,7 +68,8 @@ pub(super) fn group_of(seed: usize, region: &mut Region, max_period: u64) -> Opt
 
 fn cells_of(members: &[usize], region: &Region) -> Vec<Cell> {
     let mut cells: Vec<_> = members.iter().flat_map(|&number| region.cells_of(number)).collect();
-    cells.sort_unstable();
+    // This sort merges the clusters, which are each in order.
+    cells.sort();
     cells
 }
 
@@ -81,21 +82,18 @@ fn follow(members: &mut Vec<usize>, region: &mut Region, max_period: u64) -> Gro
         return GrowthEnd::Hopeless;
     }
     let world = region.world.clone();
-    let start = cells_of(members, region);
+    let mut start = cells_of(members, region);
     let mut evolution = Evolution::new(&start, &world);
-    let mut trail = Trail { visited: evolution.patch.clone(), new_cells: vec![] };
-    let mut watch = ReturnDetector::to(start);
+    let mut strangers = Strangers::in_frame(evolution.patch.frame, members, region);
+    let mut watch = ReturnDetector::to(start.clone());
     for generation in 1..=max_period {
         evolution.step();
-        let mut met = vec![];
-        for &cell in trail.new_cells(&evolution.patch) {
-            reach = reach.with(cell);
-            region.for_each_cluster_near(cell, |number| {
-                if !members.contains(&number) && !met.contains(&number) {
-                    met.push(number);
-                }
-            });
+        if strangers.cells.frame != evolution.patch.frame {
+            strangers = Strangers::in_frame(evolution.patch.frame, members, region);
         }
+        reach = reach.joined(evolution.live.area);
+        region.note_searched(reach.grown(2, 2));
+        let met = strangers.met_by(&evolution.patch, region);
         members.extend(&met);
         reach = met.iter().fold(reach, |reach, &number| reach.joined(region.clusters[number].area));
         if region.is_too_large(reach) {
@@ -103,12 +101,16 @@ fn follow(members: &mut Vec<usize>, region: &mut Region, max_period: u64) -> Gro
         } else if met.iter().any(|&number| region.clusters[number].nature == ClusterKind::Restless) {
             return GrowthEnd::Again;
         } else if !met.is_empty() {
-            let mut calm = Evolution::new(&cells_of(&met, region), &world);
+            let mut calm = cells_of(&met, region);
+            start.extend(&calm);
+            start.sort();
+            watch = ReturnDetector::to(start.clone());
             if generation % 2 == 1 {
-                calm.step();
+                let mut alone = Evolution::new(&calm, &world);
+                alone.step();
+                calm = alone.cells();
             }
-            evolution = Evolution::new(&[evolution.cells(), calm.cells()].concat(), &world);
-            watch = ReturnDetector::to(cells_of(members, region));
+            evolution.add(&calm);
         }
         match watch.look(&evolution, generation) {
             Verdict::Back(_) => return GrowthEnd::Back,
@@ -119,21 +121,43 @@ fn follow(members: &mut Vec<usize>, region: &mut Region, max_period: u64) -> Gro
     GrowthEnd::Lost(reach)
 }
 
-/// The cells around which clusters have been looked for. To forget some does no harm, but for the time.
-struct Trail {
-    /// Those since the evolution last changed its frame.
-    visited: CellPatch,
-    new_cells: Vec<Cell>,
+/// The clusters in the frame of an evolution that are no members of its group.
+struct Strangers {
+    cells: CellPatch,
+    /// All cells within 2 of those.
+    near: CellPatch,
+    spare: CellPatch,
 }
 
-impl Trail {
-    /// Adds the live cells of `patch`, and returns those that are new.
-    fn new_cells(&mut self, patch: &CellPatch) -> &[Cell] {
-        if self.visited.frame != patch.frame {
-            self.visited = CellPatch::covering(patch.frame);
+impl Strangers {
+    fn in_frame(frame: Area, members: &[usize], region: &Region) -> Self {
+        let cells = region.cells_in(frame);
+        let mut strangers = Self { near: cells.clone(), spare: cells.clone(), cells };
+        strangers.remove(members, region);
+        strangers
+    }
+
+    fn remove(&mut self, numbers: &[usize], region: &Region) {
+        for &number in numbers {
+            region.clear_cluster(number, &mut self.cells);
         }
-        self.new_cells.clear();
-        self.visited.add_all(patch, &mut self.new_cells);
-        &self.new_cells
+        self.cells.spread_into(&mut self.spare);
+        self.spare.spread_into(&mut self.near);
+    }
+
+    /// Takes out the clusters that lie within 2 of a live cell of `patch`, and returns their numbers.
+    fn met_by(&mut self, patch: &CellPatch, region: &mut Region) -> Vec<usize> {
+        if !self.near.meets(patch) {
+            return vec![];
+        }
+        let (mut close, mut touched) = (vec![], vec![]);
+        self.near.combine(patch, |near, alive| near & alive);
+        self.near.list(patch.frame, &mut close);
+        for cell in close {
+            self.cells.take(Area::square(cell, 1).grown(2, 2), &mut touched);
+        }
+        let met = region.clusters_of(&touched);
+        self.remove(&met, region);
+        met
     }
 }

@@ -16,8 +16,11 @@
 //! scan ─ slabs of rows ─ regions, on all threads ─ survey ─┬ a shape that stands alone: look it up
 //!                                                          └ any other: grow a group, and part it again
 //! ```
+//!
+//! For a board that lies in tiles, `recount` takes the place of `scan`, and surveys only the cores in which cells have moved.
 
 mod area;
+mod core_counts;
 mod counts;
 mod effort;
 mod evolution;
@@ -26,28 +29,30 @@ mod kinds;
 mod object;
 mod parting;
 mod patch;
+mod recount;
 mod region;
 mod scan;
 mod shapes;
 mod slab;
-mod stepper;
 mod survey;
 mod surveyor;
+mod trial;
+mod world;
 
 #[cfg(test)]
 mod tests;
-mod trial;
 
 pub use self::kinds::{Census, ObjectKind};
 pub(crate) use self::{
     area::moved,
     counts::{Count, KindCounts},
     effort::Effort,
-    evolution::World,
     kinds::{FirstBy, create_table},
     object::Object,
+    recount::Recounter,
     scan::{ObjectScanner, least_bytes, scan},
     surveyor::{Finder, Location},
+    world::World,
 };
 pub(crate) use crate::life::engine::pass::common_period;
 use crate::{Result, life::model::cells::Board, runtime::compute::Compute};

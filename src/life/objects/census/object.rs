@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{
     area::Area,
-    evolution::{Phases, World, phases_of},
+    evolution::{Phases, phases_of},
     parting::Islands,
+    world::World,
 };
 use crate::life::{
     engine::pass::common_period,

@@ -3,10 +3,7 @@
 //! Cells that touch, in one generation or the next, form an island. At first each island is a group. A group that goes
 //! wrong alone needs one of the groups beside the cell where it does, so each of those is tried as its partner.
 
-use super::{
-    area::moved,
-    evolution::{Evolution, World},
-};
+use super::{area::moved, evolution::Evolution, world::World};
 use crate::life::model::apgcode::Cell;
 
 /// A cluster of more islands is parted only if each stands alone.

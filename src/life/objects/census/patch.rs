@@ -1,7 +1,16 @@
 //! A rectangle of cells in memory, a bit each.
 
+use std::ops::Range;
+
 use super::area::Area;
-use crate::life::model::apgcode::Cell;
+use crate::life::{engine::kernel::WINDOW_SIDE, model::apgcode::Cell};
+
+/// The box and the number of some live cells.
+#[derive(Clone, Copy)]
+pub(super) struct PatchOccupancy {
+    pub area: Area,
+    pub population: usize,
+}
 
 /// The cells lie in stripes of 64 columns. A stripe has a word for each row, with the leftmost cell as its lowest bit.
 #[derive(Clone, PartialEq)]
@@ -65,16 +74,28 @@ impl CellPatch {
         self.words[index] |= 1 << bit;
     }
 
+    /// The number and the first column of each stripe that has a part of `area`, which lies in the `frame`.
+    #[inline(always)]
+    fn stripes_of(frame: Area, area: Area) -> impl Iterator<Item = (i32, i32)> {
+        let is_empty = area.width() <= 0 || area.height() <= 0;
+        let numbers =
+            if is_empty { 0..0 } else { (area.left - frame.left) / 64..(area.right - frame.left + 63) / 64 };
+        numbers.map(move |number| (number, frame.left + 64 * number))
+    }
+
+    /// The words that a stripe has in the rows of `area`.
+    #[inline(always)]
+    fn indices_of(&self, stripe: i32, area: Area) -> Range<usize> {
+        let first = (stripe * self.frame.height() + area.top - self.frame.top) as usize;
+        first..first + area.height() as usize
+    }
+
     /// Calls `visit` with the index of each word that has a part of `area`, the cell of its lowest bit, and the
     /// bits of that part.
-    #[inline]
+    #[inline(always)]
     fn for_each_word(frame: Area, area: Area, mut visit: impl FnMut(usize, Cell, u64)) {
         let area = area.within(frame);
-        if area.width() <= 0 {
-            return;
-        }
-        for stripe in (area.left - frame.left) / 64..=(area.right - 1 - frame.left) / 64 {
-            let left = frame.left + 64 * stripe;
+        for (stripe, left) in Self::stripes_of(frame, area) {
             let columns = area.columns_from(left);
             for y in area.top..area.bottom {
                 visit((stripe * frame.height() + y - frame.top) as usize, (y, left), columns);
@@ -98,25 +119,91 @@ impl CellPatch {
         });
     }
 
-    /// All live cells, in reading order.
-    pub fn cells(&self) -> Vec<Cell> {
-        let mut cells = vec![];
-        self.list(self.frame, &mut cells);
-        cells.sort_unstable();
-        cells
-    }
-
     pub fn population(&self) -> usize {
         self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
 
-    /// Whether a live cell lies in the outermost rows or columns.
-    pub fn touches_rim(&self) -> bool {
+    pub fn is_dead_in(&self, area: Area) -> bool {
+        let mut alive = 0;
+        Self::for_each_word(self.frame, area, |index, _, columns| alive |= self.words[index] & columns);
+        alive == 0
+    }
+
+    /// All live cells lie within `area`.
+    #[inline(always)]
+    pub fn occupancy_in(&self, area: Area) -> PatchOccupancy {
+        let area = area.within(self.frame);
+        let mut live = PatchOccupancy { area: Area::NONE, population: 0 };
+        for (stripe, left) in Self::stripes_of(self.frame, area) {
+            let words = &self.words[self.indices_of(stripe, area)];
+            let Some(first) = words.iter().position(|&word| word != 0) else { continue };
+            let last = words.iter().rposition(|&word| word != 0).unwrap_or(first);
+            let mut columns = 0;
+            for word in words {
+                columns |= word;
+                live.population += word.count_ones() as usize;
+            }
+            live.area = live.area.with((area.top + first as i32, left + columns.trailing_zeros() as i32));
+            live.area = live.area.with((area.top + last as i32, left + columns.ilog2() as i32));
+        }
+        live
+    }
+
+    /// Copies the square with this top-left `corner`, with its leftmost cells as the lowest bits. Returns whether any is alive.
+    #[inline(always)]
+    pub fn read_window(&self, corner: Cell, window: &mut [u32; WINDOW_SIDE]) -> bool {
+        let area = Area::square(corner, WINDOW_SIDE as i32).within(self.frame);
+        *window = [0; WINDOW_SIDE];
+        let mut any = 0;
+        for (stripe, left) in Self::stripes_of(self.frame, area) {
+            let (up, down) = ((left - corner.1).max(0), (corner.1 - left).max(0));
+            let rows = &mut window[(area.top - corner.0) as usize..];
+            for (row, word) in rows.iter_mut().zip(&self.words[self.indices_of(stripe, area)]) {
+                *row |= (word >> down << up) as u32;
+                any |= *row;
+            }
+        }
+        any != 0
+    }
+
+    /// Sets those live cells of such a square that lie in `area`, which lies in the frame.
+    #[inline(always)]
+    pub fn add_window(&mut self, corner: Cell, window: &[u32], area: Area) {
+        for (stripe, left) in Self::stripes_of(self.frame, area) {
+            let (down, up) = ((left - corner.1).max(0), (corner.1 - left).max(0));
+            let (indices, columns) = (self.indices_of(stripe, area), area.columns_from(left));
+            for (word, &row) in self.words[indices].iter_mut().zip(&window[(area.top - corner.0) as usize..])
+            {
+                *word |= u64::from(row) >> down << up & columns;
+            }
+        }
+    }
+
+    /// Makes `spread`, which has the same frame, the cells that are alive or beside a live one.
+    pub fn spread_into(&self, spread: &mut Self) {
         let height = self.height();
-        let all_of = |words: &[u64]| words.iter().fold(0, |all, word| all | word);
-        self.words.chunks(height).any(|stripe| stripe[0] | stripe[height - 1] != 0)
-            || all_of(&self.words[..height]) & 1 == 1
-            || all_of(&self.words[self.words.len() - height..]) >> 63 == 1
+        // The rows of a stripe, spread to the left and right, between two dead ones.
+        let mut wide = vec![0; height + 2];
+        for (number, new) in spread.stripes_mut().enumerate() {
+            let own = &self.words[number * height..][..height];
+            // At the frame's sides the stripe stands in for its neighbour, and none of its bits is taken.
+            let beside = |number: Option<usize>| {
+                number.and_then(|number| self.stripe(number)).map_or((own, 0), |words| (words, 1))
+            };
+            let ((west, west_bit), (east, east_bit)) =
+                (beside(number.checked_sub(1)), beside(Some(number + 1)));
+            for (((wide, own), west), east) in wide[1..].iter_mut().zip(own).zip(west).zip(east) {
+                *wide = west >> 63 & west_bit | own << 1 | own | own >> 1 | (east & east_bit) << 63;
+            }
+            for (((new, above), own), below) in new.iter_mut().zip(&wide).zip(&wide[1..]).zip(&wide[2..]) {
+                *new = above | own | below;
+            }
+        }
+    }
+
+    /// Takes the cells of `other`, which has the same frame.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.words.copy_from_slice(&other.words);
     }
 
     /// Makes each word `combine` of itself and that of `other`, which has the same frame.
@@ -126,16 +213,25 @@ impl CellPatch {
         }
     }
 
-    /// Sets the live cells of `other`, which has the same frame, and adds those that were dead to `cells`.
-    pub fn add_all(&mut self, other: &Self, cells: &mut Vec<Cell>) {
-        let (frame, height) = (self.frame, self.height());
-        let stripes = self.words.chunks_mut(height).zip(other.words.chunks(height));
-        for ((own, others), left) in stripes.zip((frame.left..).step_by(64)) {
-            for ((word, other), y) in own.iter_mut().zip(others).zip(frame.top..) {
-                list_bits(other & !*word, (y, left), cells);
-                *word |= other;
-            }
-        }
+    /// Whether a cell is alive both here and in `other`, which has the same frame.
+    pub fn meets(&self, other: &Self) -> bool {
+        self.words.iter().zip(&other.words).fold(0, |shared, (own, other)| shared | own & other) != 0
+    }
+
+    /// Its cells in another `frame`.
+    pub fn part(&self, frame: Area) -> Self {
+        let mut part = Self::covering(frame);
+        let shared = frame.within(self.frame);
+        Self::for_each_word(part.frame, shared, |index, (y, left), columns| {
+            let first = left.max(self.frame.left);
+            part.words[index] = self.window(first).map_or(0, |own| own.row(y)) << (first - left) & columns;
+        });
+        part
+    }
+
+    #[inline(always)]
+    pub fn clear_all(&mut self) {
+        self.words.fill(0);
     }
 
     /// Clears all that lies outside `area`.
@@ -168,7 +264,7 @@ impl CellPatch {
         Some(PatchColumns { stripes, shift: column as u32 % 64, top: self.frame.top })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clear(&mut self, area: Area) {
         Self::for_each_word(self.frame, area, |index, _, columns| self.words[index] &= !columns);
     }
@@ -179,9 +275,9 @@ impl CellPatch {
         let (index, bit) = self.place((area.top, area.left));
         let left = area.left - bit as i32;
         let columns = area.columns_from(left);
-        let mut rows = (area.top..area.bottom).zip(&self.words[index..]);
-        rows.find(|&(_, word)| word & columns != 0)
-            .map(|(y, word)| (y, left + (word & columns).trailing_zeros() as i32))
+        let words = &self.words[index..][..area.height() as usize];
+        let row = words.iter().position(|word| word & columns != 0)?;
+        Some((area.top + row as i32, left + (words[row] & columns).trailing_zeros() as i32))
     }
 }
 
@@ -195,8 +291,9 @@ pub(super) struct PatchColumns<'a> {
 impl PatchColumns<'_> {
     #[inline]
     pub fn row(&self, y: i32) -> u64 {
-        let [low, high] = self.stripes.map(|words| u128::from(words[(y - self.top) as usize]));
-        ((high << 64 | low) >> self.shift) as u64
+        let index = (y - self.top) as usize;
+        // The shift has two steps, since it may be by all 64 bits.
+        self.stripes[0][index] >> self.shift | self.stripes[1][index] << 1 << (63 - self.shift)
     }
 }
 

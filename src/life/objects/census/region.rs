@@ -3,13 +3,18 @@
 //! A cluster here is cells that are alive now or in the next generation, and lie within 2 of each other. So no two
 //! clusters affect each other for two generations. One that is then as it was is *calm*, and any other *restless*.
 
-use super::{area::Area, evolution::World, patch::CellPatch, shapes::LiveShape, stepper::Stepper};
+use super::{area::Area, patch::CellPatch, shapes::LiveShape, world::World};
 use crate::life::model::apgcode::Cell;
 
 /// What a region takes for each of its cells: four patches, the labels, and the clusters of a burning board.
 pub(super) const CELL_BYTES: f64 = 1.6;
 /// All cells in a square of this side belong to one cluster, so they share a label.
 const LABEL_SIDE: i32 = 3;
+/// Whether a cell is stirred depends on those within this distance.
+const STIR_REACH: i32 = 3;
+/// So far reach the cells that tell whether it [stays calm](Region::stays_calm). The clusters in three generations depend
+/// on changes within 4, and each change stirs a cell beside it.
+pub(super) const CALM_REACH: i32 = 5 + STIR_REACH;
 /// Nearly all clusters of ash fit in a square of this side.
 const SMALL_SIDE: i32 = 16;
 
@@ -36,6 +41,8 @@ pub(super) struct Region {
     pub limit: Cell,
     /// The rows and columns after which the cells repeat, if they are those of a small torus.
     pub torus: Option<Cell>,
+    /// Whether a survey tells the objects of the next generation too.
+    pub looks_ahead: bool,
     pub world: World,
     pub now: CellPatch,
     /// The cells of all clusters, of those that are not traced yet, and of those that are beside a change.
@@ -59,6 +66,7 @@ impl Region {
             core: Area::NONE,
             limit: (0, 0),
             torus: None,
+            looks_ahead: false,
             searched: Area::NONE,
             world,
             now: CellPatch::NONE,
@@ -79,13 +87,13 @@ impl Region {
         for patch in [&mut *all, untraced, stirred] {
             patch.reframe(frame);
         }
-        world.step(now, all);
-        world.step(all, untraced);
+        let next = world.step(now, frame, all);
+        world.step(all, next.area, untraced);
         untraced.combine(now, |later, now| later ^ now);
-        Stepper::Spreading.step(untraced, stirred, world.isa);
+        untraced.spread_into(stirred);
         all.combine(now, |next, now| next | now);
         stirred.combine(all, |stirred, all| stirred & all);
-        untraced.combine(all, |_, all| all);
+        untraced.copy_from(all);
         // A label is read only after it is written, so old ones may stay.
         let labels = ((frame.width() / LABEL_SIDE + 1) * (frame.height() / LABEL_SIDE + 1)) as usize;
         if self.labels.len() < labels {
@@ -113,10 +121,21 @@ impl Region {
         self.torus.map_or((y, x), |(height, width)| (y.rem_euclid(height), x.rem_euclid(width)))
     }
 
-    /// The cells on which all depends that has been found so far. Whether a cell is stirred depends on those within 3.
-    pub fn cells_used(&self) -> Area {
-        let around = self.searched.grown(3, 3);
+    /// The cells within this `distance` of all that has been searched, as far as they lie on the board.
+    pub fn around_searched(&self, distance: i32) -> Area {
+        let around = self.searched.grown(distance, distance);
         self.world.walls.map_or(around, |walls| around.within(walls))
+    }
+
+    /// Whether the region has all cells on which the clusters that it has found depend.
+    pub fn has_margin_enough(&self) -> bool {
+        self.now.frame.holds(self.around_searched(STIR_REACH))
+    }
+
+    /// Whether the next three generations have the same clusters where it has searched, and all of them calm.
+    pub fn stays_calm(&self) -> bool {
+        self.now.frame.holds(self.around_searched(CALM_REACH))
+            && self.stirred.is_dead_in(self.around_searched(CALM_REACH - STIR_REACH))
     }
 
     pub fn is_too_large(&self, area: Area) -> bool {
@@ -155,31 +174,37 @@ impl Region {
 
     /// The numbers of the clusters that have a cell in `area`.
     pub fn clusters_in(&mut self, area: Area) -> Vec<usize> {
-        self.searched = self.searched.joined(area);
+        self.note_searched(area);
         let mut cells = vec![];
         self.all.list(area, &mut cells);
         self.clusters_of(&cells)
     }
 
-    /// Calls `visit` with the number of each cluster that has a cell within 2 of this one, maybe several times.
-    #[inline]
-    pub fn for_each_cluster_near(&mut self, cell: Cell, mut visit: impl FnMut(usize)) {
-        let area = Area::NONE.with(cell).grown(2, 2);
+    /// The cells of all clusters in a `frame`. The caller [notes](Self::note_searched) which of them it looks at.
+    pub fn cells_in(&self, frame: Area) -> CellPatch {
+        self.all.part(frame)
+    }
+
+    pub fn note_searched(&mut self, area: Area) {
         self.searched = self.searched.joined(area);
-        let area = area.within(self.now.frame);
-        let Some(all) = self.all.window(area.left).filter(|_| area.width() > 0) else { return };
-        let mut near = 0;
-        for y in area.top..area.bottom {
-            near |= (all.row(y) & area.columns_from(area.left)) << (8 * (y - area.top));
-        }
-        while near != 0 {
-            let bit = near.trailing_zeros() as i32;
-            visit(self.cluster_of((area.top + bit / 8, area.left + bit % 8)));
-            near &= near - 1;
+    }
+
+    /// Clears the cells of a cluster in `patch`, all of whose live cells belong to clusters.
+    pub fn clear_cluster(&self, number: usize, patch: &mut CellPatch) {
+        let mut cells = vec![];
+        patch.take(self.clusters[number].area, &mut cells);
+        for cell in cells.into_iter().filter(|&cell| !self.is_of_cluster(cell, number)) {
+            patch.set(cell);
         }
     }
 
-    fn clusters_of(&mut self, cells: &[Cell]) -> Vec<usize> {
+    /// The cell belongs to some cluster.
+    fn is_of_cluster(&self, cell: Cell, number: usize) -> bool {
+        !self.untraced.has(cell) && self.labels[self.label_index(cell)] as usize == number
+    }
+
+    /// The numbers of the clusters that these `cells` belong to.
+    pub fn clusters_of(&mut self, cells: &[Cell]) -> Vec<usize> {
         let mut numbers: Vec<_> = cells.iter().map(|&cell| self.cluster_of(cell)).collect();
         numbers.sort_unstable();
         numbers.dedup();
@@ -189,7 +214,7 @@ impl Region {
     fn cluster_of(&mut self, cell: Cell) -> usize {
         if self.untraced.has(cell) {
             let cluster = self.trace(cell);
-            self.searched = self.searched.joined(cluster.area);
+            self.note_searched(cluster.area);
             self.clusters.push(cluster);
         }
         self.labels[self.label_index(cell)] as usize
@@ -199,10 +224,8 @@ impl Region {
     pub fn cells_of(&self, number: usize) -> Vec<Cell> {
         let mut cells = vec![];
         self.now.list(self.clusters[number].area, &mut cells);
-        cells.retain(|&cell| {
-            !self.untraced.has(cell) && self.labels[self.label_index(cell)] as usize == number
-        });
-        cells.sort_unstable();
+        cells.retain(|&cell| self.is_of_cluster(cell, number));
+        cells.sort();
         cells
     }
 
@@ -271,7 +294,7 @@ impl Region {
 
     /// Grows a box around `start` until no untraced cell lies within 2 of it. If it stays small, takes its clusters,
     /// leaves their live cells in `rows`, and returns its top-left.
-    #[inline]
+    #[inline(always)]
     fn take_small(&mut self, start: Cell, rows: &mut Vec<u64>) -> Option<Cell> {
         let left = (start.1 - 32).max(self.now.frame.left);
         let (untraced, now) = (self.untraced.window(left)?, self.now.window(left)?);
@@ -300,9 +323,9 @@ impl Region {
         }
         let columns = area.columns_from(left);
         rows.clear();
-        rows.extend(
-            (area.top..area.bottom).map(|y| (now.row(y) & untraced.row(y) & columns) >> (area.left - left)),
-        );
+        for y in area.top..area.bottom {
+            rows.push((now.row(y) & untraced.row(y) & columns) >> (area.left - left));
+        }
         self.untraced.clear(area);
         Some((area.top, area.left))
     }

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::{
     effort::Effort,
-    evolution::World,
     region::CELL_BYTES,
     slab::{BoardSlabs, CoreSizes, PlaneSlabs, Slabs},
-    surveyor::{Extent, Finder, NARROW_MARGIN, Surveyor},
+    survey::NarrowSurvey,
+    surveyor::{BoardExtent, Finder, NARROW_MARGIN, Surveyor},
 };
 use crate::{
     Result,
@@ -45,14 +45,14 @@ pub(crate) fn scan<F: Finder>(
 
 /// The least memory in which a board of this size can be scanned.
 pub(crate) fn least_bytes(size: Size, topology: Topology) -> u64 {
-    let plan = ScanPlan::smallest(Extent { size, topology });
+    let plan = ScanPlan::smallest(BoardExtent { size, topology });
     plan.workers_bytes() + BoardSlabs::bytes(size, plan.cut)
 }
 
 /// Scans board after board, and keeps its buffers and the shapes that it knows in between.
 pub(crate) struct ObjectScanner {
-    max_period: u64,
-    kept: Option<(Rule, Surveyor, Lease)>,
+    pub(super) max_period: u64,
+    kept: Option<(Surveyor, Lease)>,
 }
 
 impl ObjectScanner {
@@ -78,7 +78,7 @@ impl ObjectScanner {
         }
         // What is kept now comes under the plan's lease.
         let mut surveyors = vec![self.take_surveyor(meta.rule, cx)];
-        let extent_of = |size| Extent { size, topology: meta.topology };
+        let extent_of = |size| BoardExtent { size, topology: meta.topology };
         let finders = match cells {
             Cells::Bounded(size, _) if size.is_empty() => vec![],
             Cells::Bounded(_, Source::InOrder(_) | Source::Sparse(_)) => {
@@ -92,7 +92,7 @@ impl ObjectScanner {
             Cells::Plane(pattern) => {
                 let occupancy = pattern.occupancy(cx)?;
                 let Some(bounds) = occupancy.bounds() else {
-                    self.keep(meta.rule, surveyors, cx);
+                    self.keep(surveyors, cx);
                     return Ok(vec![]);
                 };
                 let slab_bytes = |cut: CoreSizes| {
@@ -105,20 +105,20 @@ impl ObjectScanner {
                 plan.run(new_slabs, &mut surveyors, effort, new_finder, cx)?
             }
         };
-        self.keep(meta.rule, surveyors, cx);
+        self.keep(surveyors, cx);
         Ok(finders)
     }
 
     /// The surveyor that was kept, or a new one. The caller leases its memory.
     pub(super) fn take_surveyor(&mut self, rule: Rule, cx: &Compute) -> Surveyor {
         match self.kept.take() {
-            Some((own_rule, surveyor, _)) if own_rule == rule => surveyor,
-            _ => Surveyor::new(&World::plane(rule, cx.isa), self.max_period),
+            Some((surveyor, _)) if surveyor.shapes.plane.rule == rule => surveyor,
+            _ => Surveyor::new(rule, cx.isa, self.max_period),
         }
     }
 
     /// Keeps the first of the `surveyors`, or as much of it as there is room for.
-    pub(super) fn keep(&mut self, rule: Rule, surveyors: Vec<Surveyor>, cx: &Compute) {
+    pub(super) fn keep(&mut self, surveyors: Vec<Surveyor>, cx: &Compute) {
         let Some(mut surveyor) = surveyors.into_iter().next() else { return };
         let most_bytes = cx.memory.share(Share::KeptCensus).min(MOST_KEPT_BYTES);
         surveyor.shrink_region_to(most_bytes / 2);
@@ -126,7 +126,7 @@ impl ObjectScanner {
             surveyor.shapes.forget_some();
         }
         let lease = cx.memory.try_lease(surveyor.bytes()).filter(|lease| lease.bytes() <= most_bytes);
-        self.kept = lease.map(|lease| (rule, surveyor, lease));
+        self.kept = lease.map(|lease| (surveyor, lease));
     }
 }
 
@@ -134,22 +134,22 @@ impl ObjectScanner {
 struct ScanPlan {
     cut: CoreSizes,
     workers: usize,
-    extent: Extent,
+    extent: BoardExtent,
 }
 
 impl ScanPlan {
     /// A plan whose slabs have so many rows of cores, each of `side` cells a side.
-    fn new(extent: Extent, side: u64, workers: usize, core_rows: u64) -> Self {
+    fn new(extent: BoardExtent, side: u64, workers: usize, core_rows: u64) -> Self {
         let (margin_rows, margin_columns) = extent.wide_margin();
         Self { cut: CoreSizes { side, rows: core_rows * side, margin_rows, margin_columns }, workers, extent }
     }
 
-    fn smallest(extent: Extent) -> Self {
+    fn smallest(extent: BoardExtent) -> Self {
         Self::new(extent, SIDES[SIDES.len() - 1], 1, 1)
     }
 
     /// The plan that is done soonest, of those that fit; or else the smallest.
-    fn best(extent: Extent, slab_bytes: impl Fn(CoreSizes) -> u64, cx: &Compute) -> Self {
+    fn best(extent: BoardExtent, slab_bytes: impl Fn(CoreSizes) -> u64, cx: &Compute) -> Self {
         let memory_bytes = cx.memory.share(Share::Census);
         let mut plans = vec![];
         for side in SIDES {
@@ -241,7 +241,9 @@ impl ScanPlan {
         // Around a small torus a wide margin is many times the board, and holds no cluster that the core does not.
         if self.extent.topology == Topology::Torus && core.size() == self.extent.size && !effort.is_hasty() {
             let has_cells = slabs.copy_cells(core, NARROW_MARGIN, &mut surveyor.region.now);
-            if !has_cells || surveyor.survey_narrowly(core, self.extent, finder)? {
+            if !has_cells
+                || matches!(surveyor.survey_narrowly(core, self.extent, finder)?, NarrowSurvey::Done { .. })
+            {
                 return Ok(());
             }
         }

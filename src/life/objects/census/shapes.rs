@@ -1,15 +1,16 @@
 //! A cache of which objects each shape of cells is, when it stands alone. A few dozen shapes make up nearly all of any ash.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::{
     area::{Area, moved},
     effort::{Effort, HASTY_PERIOD},
-    evolution::World,
+    evolution::Evolution,
     object::{Object, objects_of, objects_of_cycle},
     patch::list_bits,
+    world::World,
 };
 use crate::life::model::apgcode::Cell;
 
@@ -40,8 +41,14 @@ impl LiveShape<'_> {
     }
 }
 
-/// What one shape counts as: objects, each with the place of its own (0, 0) in the shape.
-type ShapeObjects = Arc<[(Arc<Object>, Cell)]>;
+/// Objects, each with the place of its own (0, 0) in a shape.
+pub(super) type PlacedObjects = Vec<(Arc<Object>, Cell)>;
+
+/// What one shape counts as.
+pub(super) struct ShapeObjects {
+    pub now: PlacedObjects,
+    next: OnceLock<PlacedObjects>,
+}
 
 pub(super) struct Shapes {
     pub plane: World,
@@ -49,7 +56,7 @@ pub(super) struct Shapes {
     pub thorough_period: u64,
     /// Whether it answers for a quick census.
     pub is_hasty: bool,
-    known: FxHashMap<Box<[u64]>, Option<ShapeObjects>>,
+    known: FxHashMap<Box<[u64]>, Option<Arc<ShapeObjects>>>,
     pub known_bytes: u64,
     most_bytes: u64,
 }
@@ -80,15 +87,34 @@ impl Shapes {
     }
 
     /// The objects of a shape, unless it does not come back; and the place of their (0, 0).
-    #[inline]
-    pub fn look_up(&mut self, shape: LiveShape) -> (Option<ShapeObjects>, Cell) {
+    #[inline(always)]
+    pub fn look_up(&mut self, shape: LiveShape) -> (Option<Arc<ShapeObjects>>, Cell) {
         match shape {
             LiveShape::Rows(rows, origin) => (self.look_up_rows(rows), origin),
             LiveShape::Cells(cells) => self.look_up_cells(cells),
         }
     }
 
-    fn look_up_cells(&mut self, cells: &[Cell]) -> (Option<ShapeObjects>, Cell) {
+    /// What a calm shape counts as in the next generation.
+    #[inline]
+    pub fn next_of<'a>(&mut self, objects: &'a ShapeObjects) -> &'a PlacedObjects {
+        if objects.now.iter().all(|(object, _)| object.period != 2) {
+            return &objects.now;
+        }
+        objects.next.get_or_init(|| {
+            let cells: Vec<_> =
+                objects.now.iter().flat_map(|(object, place)| moved(&object.cells, *place)).collect();
+            let mut evolution = Evolution::new(&cells, &self.plane);
+            evolution.step();
+            let cells = evolution.cells();
+            let (next, (down, across)) = self.look_up_cells(&cells);
+            self.known_bytes += (200 + 16 * cells.len()) as u64;
+            let placed = next.iter().flat_map(|next| &next.now);
+            placed.map(|(object, (y, x))| (object.clone(), (y + down, x + across))).collect()
+        })
+    }
+
+    fn look_up_cells(&mut self, cells: &[Cell]) -> (Option<Arc<ShapeObjects>>, Cell) {
         let area = Area::around(cells);
         let origin = (area.top, area.left);
         if area.width() > 64 {
@@ -104,7 +130,7 @@ impl Shapes {
     }
 
     #[inline]
-    fn look_up_rows(&mut self, rows: &[u64]) -> Option<ShapeObjects> {
+    fn look_up_rows(&mut self, rows: &[u64]) -> Option<Arc<ShapeObjects>> {
         match self.known.get(rows) {
             Some(objects) => objects.clone(),
             None => self.learn(rows),
@@ -112,12 +138,12 @@ impl Shapes {
     }
 
     #[cold]
-    fn learn(&mut self, rows: &[u64]) -> Option<ShapeObjects> {
+    fn learn(&mut self, rows: &[u64]) -> Option<Arc<ShapeObjects>> {
         let cells = LiveShape::Rows(rows, (0, 0)).cells();
         let objects = self.work_out(&cells);
         // Most objects of a shape that has several are shared with other shapes, but those may be forgotten first.
-        let objects_bytes = objects.as_ref().map_or(0, |objects| 200 * objects.len() + 16 * cells.len());
-        let bytes = (160 + size_of_val(rows) + objects_bytes) as u64;
+        let objects_bytes = objects.as_ref().map_or(0, |objects| 200 * objects.now.len() + 16 * cells.len());
+        let bytes = (240 + size_of_val(rows) + objects_bytes) as u64;
         if self.known_bytes + bytes > self.most_bytes {
             self.forget_some();
         }
@@ -131,9 +157,9 @@ impl Shapes {
     pub fn forget_some(&mut self) {
         const SINGLE_BYTES: u64 = 1024;
         let is_small_single = |rows: &[u64], objects: &ShapeObjects| {
-            objects.len() == 1
-                && objects[0].0.period <= HASTY_PERIOD
-                && size_of_val(rows) + 16 * objects[0].0.cells.len() + 360 <= SINGLE_BYTES as usize
+            objects.now.len() == 1
+                && objects.now[0].0.period <= HASTY_PERIOD
+                && size_of_val(rows) + 16 * objects.now[0].0.cells.len() + 440 <= SINGLE_BYTES as usize
         };
         self.known
             .retain(|rows, objects| objects.as_ref().is_some_and(|objects| is_small_single(rows, objects)));
@@ -145,16 +171,17 @@ impl Shapes {
     }
 
     /// Tells the objects of `cells`, which are in reading order.
-    fn work_out(&mut self, cells: &[Cell]) -> Option<ShapeObjects> {
+    fn work_out(&mut self, cells: &[Cell]) -> Option<Arc<ShapeObjects>> {
         let tell = if self.is_hasty { objects_of_cycle } else { objects_of };
-        self.side_by_side(cells).or_else(|| {
+        let now = self.side_by_side(cells).or_else(|| {
             let objects = tell(cells, &self.plane, self.max_period())?;
             Some(objects.into_iter().map(|object| (object, (0, 0))).collect())
-        })
+        })?;
+        Some(Arc::new(ShapeObjects { now, next: OnceLock::new() }))
     }
 
     /// The objects of a shape whose pieces each have period 1 or 2, and leave each other alone. Most new shapes are such.
-    fn side_by_side(&mut self, cells: &[Cell]) -> Option<ShapeObjects> {
+    fn side_by_side(&mut self, cells: &[Cell]) -> Option<PlacedObjects> {
         if cells.len() > MOST_CELLS_SIDE_BY_SIDE {
             return None;
         }
@@ -167,7 +194,7 @@ impl Shapes {
         }
         let object_of = |piece: &Vec<Cell>| {
             let (objects, origin) = self.look_up_cells(piece);
-            let [(object, _)] = &*objects? else { return None };
+            let [(object, _)] = &objects?.now[..] else { return None };
             (object.period <= 2 && !object.is_ship()).then(|| (object.clone(), origin))
         };
         pieces.iter().map(object_of).collect()

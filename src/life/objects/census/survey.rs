@@ -10,7 +10,7 @@ use super::{
     evolution::MOST_SIDE,
     object::Object,
     region::{ClusterKind, Region},
-    shapes::{LiveShape, Shapes},
+    shapes::{LiveShape, PlacedObjects, Shapes},
     trial::{Trial, Trials, lone_trial, may_grow},
 };
 use crate::{Result, life::model::apgcode::Cell, runtime::compute::Compute};
@@ -19,9 +19,23 @@ use crate::{Result, life::model::apgcode::Cell, runtime::compute::Compute};
 pub(super) enum Sighting<'a> {
     /// The place is that of the object's own (0, 0).
     Object(&'a Arc<Object>, Cell),
+    /// The same in the next generation. It is right only where all is calm.
+    NextObject(&'a Arc<Object>, Cell),
     /// The place is the top-left of the cluster's box.
     Unsettled(Cell),
     Oversized(Cell),
+}
+
+/// How a narrow survey has ended.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum NarrowSurvey {
+    /// If the core is calm, it has in turn the objects that were sighted for this generation and for the next.
+    Done {
+        is_calm: bool,
+    },
+    NeedsMargin,
+    /// A cluster is oversized, or does not come back on its own.
+    NeedsGroups,
 }
 
 /// The region's margin is wide enough for any group.
@@ -64,14 +78,14 @@ pub(super) fn survey(
 }
 
 /// The same for a region with any margin, if each cluster that reaches the core comes back without others and lies well
-/// within that margin. Otherwise it visits nothing, and returns false.
+/// within that margin. Otherwise it visits nothing.
 ///
 /// A cluster further away may still need some of the core's. But then the narrow survey of that cluster's core fails.
 pub(super) fn survey_narrowly(
     region: &mut Region,
     shapes: &mut Shapes,
     visit: &mut impl FnMut(Sighting),
-) -> bool {
+) -> NarrowSurvey {
     let (core, walls) = (region.core, region.world.walls);
     region.restless_in(core);
     for area in sides_of(core.grown(2, 2), 2).into_iter().chain(rim_of(walls, core)) {
@@ -83,20 +97,26 @@ pub(super) fn survey_narrowly(
         let is_seed = match cluster.nature {
             ClusterKind::Restless => true,
             ClusterKind::Calm => walls.is_some_and(|walls| !walls.holds(cluster.area.grown(1, 1))),
-            ClusterKind::Oversized => return false,
+            ClusterKind::Oversized => return NarrowSurvey::NeedsGroups,
         };
         if is_seed && cluster.area.overlaps(core) {
-            let Some(trial) = lone_trial(number, region, shapes) else { return false };
-            trials.insert(number, trial);
+            match lone_trial(number, region, shapes) {
+                Some(trial) => _ = trials.insert(number, trial),
+                None if region.has_margin_enough() => return NarrowSurvey::NeedsGroups,
+                None => return NarrowSurvey::NeedsMargin,
+            }
         }
     }
-    if !region.now.frame.holds(region.cells_used()) {
-        return false;
+    if !region.has_margin_enough() {
+        return NarrowSurvey::NeedsMargin;
     }
+    // A group is taken to be the same in the next generation.
+    let changes = |trial: &Trial| matches!(trial, Trial::Grouped(group) if group.objects.iter().any(|object| object.period > 1));
+    let is_calm = region.looks_ahead && region.stays_calm() && !trials.values().any(changes);
     visit_traced(trials, region, shapes, visit);
     region.forget_outside_core();
     visit_untraced(region, shapes, visit);
-    true
+    NarrowSurvey::Done { is_calm }
 }
 
 /// `trials` go by the number of their cluster.
@@ -122,6 +142,9 @@ fn visit_traced(
     }
     for object in without_overlaps(group_objects).iter().filter(|object| core.contains(object.cells[0])) {
         visit(Sighting::Object(object, (0, 0)));
+        if region.looks_ahead {
+            visit(Sighting::NextObject(object, (0, 0)));
+        }
     }
     for number in (0..region.clusters.len()).filter(|number| !grouped.contains(number)) {
         let cluster = region.clusters[number];
@@ -132,14 +155,15 @@ fn visit_traced(
         if unsettled.contains(&number) {
             visit_unsettled(&cells, core, visit);
         } else {
-            visit_alone(LiveShape::Cells(&cells), core, shapes, visit);
+            visit_alone(LiveShape::Cells(&cells), core, region.looks_ahead, shapes, visit);
         }
     }
 }
 
 fn visit_untraced(region: &mut Region, shapes: &mut Shapes, visit: &mut impl FnMut(Sighting)) {
-    let core = region.core;
-    region.for_each_untraced(shapes.max_period(), |shape| visit_alone(shape, core, shapes, visit));
+    let (core, looks_ahead) = (region.core, region.looks_ahead);
+    region
+        .for_each_untraced(shapes.max_period(), |shape| visit_alone(shape, core, looks_ahead, shapes, visit));
     if let Some(cell) = region.first_oversized {
         visit(Sighting::Oversized(cell));
     }
@@ -176,18 +200,33 @@ fn without_overlaps(mut objects: Vec<Arc<Object>>) -> Vec<Arc<Object>> {
 }
 
 /// An object or a cluster belongs to the core that has its first cell.
-#[inline]
-fn visit_alone(shape: LiveShape, core: Area, shapes: &mut Shapes, visit: &mut impl FnMut(Sighting)) {
+#[inline(always)]
+fn visit_alone(
+    shape: LiveShape,
+    core: Area,
+    looks_ahead: bool,
+    shapes: &mut Shapes,
+    visit: &mut impl FnMut(Sighting),
+) {
     let (Some(objects), origin) = shapes.look_up(shape) else {
         return visit_unsettled(&shape.cells(), core, visit);
     };
-    for (object, (down, across)) in objects.iter() {
-        let origin = (origin.0 + down, origin.1 + across);
-        let (y, x) = object.cells[0];
-        if core.contains((y + origin.0, x + origin.1)) {
-            visit(Sighting::Object(object, origin));
+    for (object, origin) in in_core(&objects.now, origin, core) {
+        visit(Sighting::Object(object, origin));
+    }
+    if looks_ahead {
+        for (object, origin) in in_core(shapes.next_of(&objects), origin, core) {
+            visit(Sighting::NextObject(object, origin));
         }
     }
+}
+
+/// Those `objects` of the shape at `origin` that belong to the core, each with the place of its own (0, 0).
+#[inline]
+fn in_core(objects: &PlacedObjects, origin: Cell, core: Area) -> impl Iterator<Item = (&Arc<Object>, Cell)> {
+    let placed =
+        objects.iter().map(move |(object, (down, across))| (object, (origin.0 + down, origin.1 + across)));
+    placed.filter(move |(object, (y, x))| core.contains((y + object.cells[0].0, x + object.cells[0].1)))
 }
 
 fn visit_unsettled(cells: &[Cell], core: Area, visit: &mut impl FnMut(Sighting)) {

@@ -1,24 +1,27 @@
 //! What one thread needs to survey core after core, and whom it tells of the objects.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use super::{
     effort::Effort,
-    evolution::{MOST_SIDE, World},
+    evolution::MOST_SIDE,
     object::Object,
     region::Region,
     shapes::Shapes,
     slab::{area_of, walls_around},
-    survey::{Sighting, survey, survey_narrowly},
+    survey::{NarrowSurvey, Sighting, survey, survey_narrowly},
+    world::World,
 };
 use crate::{
     Result,
     life::model::{
         apgcode::Cell,
+        rule::Rule,
         size::{Rect, Size},
         topology::{Seam, Topology},
     },
     runtime::compute::Compute,
+    simd::Isa,
 };
 
 /// The margin of a narrow survey. It has room for a pulsar that just reaches the core.
@@ -29,8 +32,16 @@ pub(crate) type Location = (i64, i64);
 
 /// Hears of all that one thread finds, in no order.
 pub(crate) trait Finder: Send {
+    /// Whether it hears of [next objects](Self::next_object).
+    const LOOKS_AHEAD: bool = false;
+
     /// `origin` is the place of the object's own (0, 0).
     fn object(&mut self, object: &Arc<Object>, origin: Location) -> Result<()>;
+
+    /// The same in the next generation. It is right only in a calm core.
+    fn next_object(&mut self, _object: &Arc<Object>, _origin: Location) -> Result<()> {
+        Ok(())
+    }
 
     /// A cluster that does not come back, with the top-left of its box.
     fn unsettled(&mut self, place: Location);
@@ -45,12 +56,12 @@ pub(crate) trait Finder: Send {
 
 /// The size of a board, or of the box of the plane's live cells, and what lies beyond it.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
+pub(super) struct BoardExtent {
     pub size: Size,
     pub topology: Topology,
 }
 
-impl Extent {
+impl BoardExtent {
     /// The most rows and columns of a cluster.
     pub fn limit(self) -> Cell {
         let limit_along = |seam: Seam, side: u64| match seam {
@@ -69,6 +80,31 @@ impl Extent {
         let (rows, columns) = self.limit();
         (2 * rows + 16, 2 * columns + 16)
     }
+
+    /// The pieces of a bounded board that `rect` and so many `cells` around it lie on, each with the x and y by which it
+    /// must move to lie there.
+    pub fn pieces_around(self, rect: Rect, cells: i32) -> impl Iterator<Item = (Rect, Location)> {
+        let pieces_along = move |span: Range<i64>, side: u64, seam: Seam| {
+            let (start, end, side) =
+                (span.start - i64::from(cells), span.end + i64::from(cells), side as i64);
+            let turns = if seam == Seam::Joined {
+                start.div_euclid(side)..=(end - 1).div_euclid(side)
+            } else {
+                0..=0
+            };
+            turns.map(move |turn| {
+                let (shift, first) = (turn * side, (start - turn * side).max(0));
+                (first, (end - shift).min(side).abs_diff(first), shift)
+            })
+        };
+        let [columns, rows] = rect.spans();
+        let across = pieces_along(columns, self.size.width, self.topology.left_and_right());
+        pieces_along(rows, self.size.height, self.topology.top_and_bottom()).flat_map(
+            move |(y, height, down)| {
+                across.clone().map(move |(x, width, right)| (Rect::new(x, y, width, height), (right, down)))
+            },
+        )
+    }
 }
 
 pub(super) struct Surveyor {
@@ -77,8 +113,9 @@ pub(super) struct Surveyor {
 }
 
 impl Surveyor {
-    pub fn new(plane: &World, max_period: u64) -> Self {
-        Self { region: Region::new(plane.clone()), shapes: Shapes::new(plane.clone(), max_period) }
+    pub fn new(rule: Rule, isa: Isa, max_period: u64) -> Self {
+        let plane = World::plane(rule, isa);
+        Self { region: Region::new(plane.clone()), shapes: Shapes::new(plane, max_period) }
     }
 
     /// Adds to the `surveyors`, of which there is one, until there are `count`. Gets them ready for a census with this
@@ -86,7 +123,7 @@ impl Surveyor {
     pub fn prepare_all(surveyors: &mut Vec<Self>, count: usize, effort: &Effort, shapes_bytes: u64) {
         while surveyors.len() < count {
             let shapes = &surveyors[0].shapes;
-            surveyors.push(Self::new(&shapes.plane, shapes.thorough_period));
+            surveyors.push(Self::new(shapes.plane.rule, shapes.plane.isa, shapes.thorough_period));
         }
         for surveyor in surveyors {
             surveyor.shapes.prepare(effort, shapes_bytes);
@@ -109,29 +146,34 @@ impl Surveyor {
     pub fn survey(
         &mut self,
         core: Rect,
-        extent: Extent,
+        extent: BoardExtent,
         effort: &Effort,
         finder: &mut impl Finder,
         cx: &Compute,
     ) -> Result<()> {
-        self.begin(core, extent);
+        self.begin(core, extent, false);
         let mut outcome = Ok(());
         survey(&mut self.region, &mut self.shapes, effort, &mut tell(finder, core, &mut outcome), cx)?;
         outcome
     }
 
-    /// The same with a narrow margin. Returns false, and tells nothing, if that is not enough.
-    pub fn survey_narrowly(&mut self, core: Rect, extent: Extent, finder: &mut impl Finder) -> Result<bool> {
-        self.begin(core, extent);
+    /// The same with a narrow margin. It tells nothing unless that is enough.
+    pub fn survey_narrowly<F: Finder>(
+        &mut self,
+        core: Rect,
+        extent: BoardExtent,
+        finder: &mut F,
+    ) -> Result<NarrowSurvey> {
+        self.begin(core, extent, F::LOOKS_AHEAD);
         let mut outcome = Ok(());
-        let is_enough =
-            survey_narrowly(&mut self.region, &mut self.shapes, &mut tell(finder, core, &mut outcome));
-        outcome.map(|()| is_enough)
+        let end = survey_narrowly(&mut self.region, &mut self.shapes, &mut tell(finder, core, &mut outcome));
+        outcome.map(|()| end)
     }
 
-    fn begin(&mut self, core: Rect, extent: Extent) {
-        let Extent { size, topology } = extent;
+    fn begin(&mut self, core: Rect, extent: BoardExtent, looks_ahead: bool) {
+        let BoardExtent { size, topology } = extent;
         let side = |cells: u64| i32::try_from(cells).unwrap_or(i32::MAX);
+        self.region.looks_ahead = looks_ahead;
         self.region.limit = extent.limit();
         self.region.torus = (topology == Topology::Torus).then(|| (side(size.height), side(size.width)));
         self.region.world.walls = (topology == Topology::Walled).then(|| walls_around(core, size));
@@ -142,13 +184,15 @@ impl Surveyor {
 /// Passes the sightings in a `core` on to `finder`, and leaves a failure of that in `outcome`.
 fn tell(finder: &mut impl Finder, core: Rect, outcome: &mut Result<()>) -> impl FnMut(Sighting) {
     let place = move |(y, x): Cell| (core.x + i64::from(x), core.y + i64::from(y));
-    move |sighting| match sighting {
-        Sighting::Object(object, origin) => {
-            if let Err(error) = finder.object(object, place(origin)) {
-                *outcome = Err(error);
-            }
+    move |sighting| {
+        let heard = match sighting {
+            Sighting::Object(object, origin) => finder.object(object, place(origin)),
+            Sighting::NextObject(object, origin) => finder.next_object(object, place(origin)),
+            Sighting::Unsettled(cell) => return finder.unsettled(place(cell)),
+            Sighting::Oversized(cell) => return finder.oversized(place(cell)),
+        };
+        if heard.is_err() {
+            *outcome = heard;
         }
-        Sighting::Unsettled(cell) => finder.unsettled(place(cell)),
-        Sighting::Oversized(cell) => finder.oversized(place(cell)),
     }
 }

@@ -10,7 +10,7 @@ use crate::{
             apgcode::{self, Cell},
             reference::step_live_cells,
             rule::Rule,
-            size::Size,
+            size::{Rect, Size},
             soup::Soup,
             topology::Edges,
         },
@@ -203,4 +203,84 @@ fn a_burning_board_is_counted_in_haste() {
     soup.advance(200).unwrap();
     let census = soup.census().unwrap();
     assert!(census.count("unsettled") > 100 && census.count("block") > 100 && census.count("glider") > 0);
+}
+
+fn empty_board(size: Size, edges: Edges, threads: usize) -> Simulation {
+    let mut input = BoardInput::rows(size, vec![0; size.bytes() as usize]);
+    input.edges = Some(edges);
+    open(&input, threads, 256 << 20)
+}
+
+/// The census of a new board with the same cells. The height is a multiple of 10.
+fn fresh_census(board: &mut Simulation) -> Census {
+    let size = board.size().unwrap();
+    // To read all rows at once could take the board out of its tiles.
+    let strip = |top| board.rows(Rect::new(0, top as i64, size.width, 10)).unwrap();
+    let mut input = BoardInput::rows(size, (0..size.height).step_by(10).flat_map(strip).collect::<Vec<_>>());
+    input.rule = Some(board.rule().to_string());
+    input.edges = Some(board.edges());
+    let mut fresh = open(&input, 1, 64 << 20);
+    let (board, cx) = fresh.stored().unwrap();
+    count(board.board_in_rows(cx).unwrap(), USUAL_MAX_PERIOD, cx).unwrap()
+}
+
+#[test]
+fn a_census_after_edits_is_that_of_a_fresh_board() {
+    // Some of these are groups, one is oversized, and one burns for a while.
+    let names =
+        ["blinker", "block", "toad", "pulsar", "pentadecathlon", "glider", "4o$o2bo!", "2o$obo$bo$2b2o!"];
+    let mut shapes =
+        names.map(|name| open(&BoardInput::pattern(name), 1, 64 << 20).live_cells().unwrap()).to_vec();
+    shapes.push(
+        (0..90).flat_map(|block| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| (3 * block + x, y))).collect(),
+    );
+    for (size, edges, threads) in
+        [(Size::new(4101, 140), Edges::Torus, 2), (Size::new(131, 4100), Edges::Dead, 1)]
+    {
+        let mut draws = (0..).map(|index| split_mix(size.width, index));
+        let mut pick = |end: u64| draws.next().unwrap() % end;
+        let mut board = empty_board(size, edges, threads);
+        board.settle(None).unwrap();
+        for round in 0..16 {
+            // The first round strews calm objects. All lie at the borders of cores more often than not.
+            for _ in 0..if round == 0 { 150 } else { pick(2) } {
+                let shape = &shapes[pick(if round == 0 { 3 } else { shapes.len() as u64 }) as usize];
+                let [x, y] =
+                    [size.width, size.height].map(|side| (pick(side) / 64 * 64 + side - pick(6)) as i64);
+                let on_board = |&(right, down): &(i64, i64)| {
+                    (
+                        (x + right).rem_euclid(size.width as i64),
+                        (y + down).rem_euclid(size.height as i64),
+                        true,
+                    )
+                };
+                board.set_cells(shape.iter().map(on_board)).unwrap();
+            }
+            match pick(3) {
+                0 => _ = board.settle(Some(200)).unwrap(),
+                _ => board.advance(pick(7)).unwrap(),
+            }
+            assert_eq!(board.census().unwrap(), fresh_census(&mut board), "{edges}, round {round}");
+        }
+        assert!(board.surveyed_cores() > 0, "{edges}");
+    }
+}
+
+#[test]
+fn a_second_census_surveys_only_the_cores_that_have_moved() {
+    let blinkers =
+        (0..900).flat_map(|number| (0..3).map(move |x| (number % 30 * 32 + 31 + x, number / 30 * 32)));
+    let mut board = empty_board(Size::new(1000, 1000), Edges::Torus, 1);
+    board.set_cells(blinkers.map(|(x, y)| (x, y, true))).unwrap();
+    board.settle(None).unwrap();
+    assert_eq!((board.census().unwrap().count("blinker"), board.surveyed_cores()), (900, 64));
+    for (edit, x) in [200, 330, 460, 590].into_iter().enumerate() {
+        board.set_cells([(x, 208, true), (x + 1, 208, true), (x, 209, true)]).unwrap();
+        board.settle(None).unwrap();
+        board.advance(1).unwrap();
+        let surveyed_before = board.surveyed_cores();
+        let census = board.census().unwrap();
+        assert!((1..=4).contains(&(board.surveyed_cores() - surveyed_before)));
+        assert_eq!((census.count("block"), &census), (edit as u64 + 1, &fresh_census(&mut board)));
+    }
 }

@@ -88,7 +88,7 @@ pub(super) fn may_grow(cluster: CellCluster, shapes: &Shapes) -> bool {
 fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool {
     let cells = region.cells_of(number);
     let (Some(objects), origin) = shapes.look_up(LiveShape::Cells(&cells)) else { return false };
-    let reaches = objects.iter().map(|(object, place)| object.reach.moved(*place));
+    let reaches = objects.now.iter().map(|(object, place)| object.reach.moved(*place));
     let reach = reaches.fold(Area::NONE, Area::joined).moved(origin);
     if region.world.walls.is_some_and(|walls| !walls.holds(reach)) {
         return false;
@@ -103,12 +103,16 @@ fn stands_alone(number: usize, region: &mut Region, shapes: &mut Shapes) -> bool
         return true;
     }
     let mut others = vec![];
-    let mut all_objects = objects.to_vec();
+    let mut all_objects = objects.now.clone();
     for other in neighbours {
         let cells = region.cells_of(other);
-        if !objects.iter().all(|(object, _)| object.is_ship()) {
+        if !objects.now.iter().all(|(object, _)| object.is_ship()) {
             all_objects.extend(
-                shapes.look_up(LiveShape::Cells(&cells)).0.iter().flat_map(|objects| objects.iter().cloned()),
+                shapes
+                    .look_up(LiveShape::Cells(&cells))
+                    .0
+                    .iter()
+                    .flat_map(|objects| objects.now.iter().cloned()),
             );
         }
         others.extend(cells);

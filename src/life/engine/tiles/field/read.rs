@@ -91,11 +91,10 @@ impl TileField {
 
     /// The cells in a rectangle of the board that has some, laid out as in raw PBM.
     pub fn rows_in(&self, rect: Rect) -> Vec<u8> {
-        let (axes, size) = (self.index.axes(), rect.size());
-        let (right, bottom) = (rect.x + rect.width as i64, rect.y + rect.height as i64);
+        let size = rect.size();
+        let bottom = rect.y + rect.height as i64;
         let mut rows = vec![0; size.bytes() as usize];
-        let mut add = |tile, cells: &Tile| {
-            let own = self.rect_of(self.index.place_of(tile));
+        self.for_each_tile_in(rect, &mut |own, cells| {
             // The first column of the tile that is wanted, and the place of that in a row.
             let (skipped, x) = ((rect.x - own.x).max(0), (own.x - rect.x).max(0) as usize);
             for y in own.y.max(rect.y)..bottom.min(own.y + own.height as i64) {
@@ -107,16 +106,23 @@ impl TileField {
                 }
                 size.clear_pad_bits(row);
             }
-        };
-        let columns = axes.across.tiles_over(rect.x..right);
+        });
+        rows
+    }
+
+    /// Calls `visit` with the cells of each tile that such a rectangle lies on, and with the rectangle of those.
+    pub fn for_each_tile_in(&self, rect: Rect, visit: &mut dyn FnMut(Rect, &Tile)) {
+        let (axes, [columns, rows]) = (self.index.axes(), rect.spans());
+        let columns = axes.across.tiles_over(columns);
         let places = axes
             .down
-            .tiles_over(rect.y..bottom)
+            .tiles_over(rows)
             .flat_map(|row| columns.clone().map(move |column| Place { row, column }));
         let list: Vec<TileId> =
             places.map(|place| self.index.tile_at(place)).filter(|&tile| tile != NO_TILE).collect();
-        self.read_tiles(&list, self.state.ahead, &mut add);
-        rows
+        self.read_tiles(&list, self.state.ahead, &mut |tile, cells| {
+            visit(self.rect_of(self.index.place_of(tile)), cells)
+        });
     }
 
     /// The tiles of a grid that have been awake since the last call, or `None` at the first. All other cells have gone

@@ -30,6 +30,8 @@ const BUSY_PART: u64 = 3;
 /// A busy board is given up at once if it has more tiles than this, and else after computing so many.
 const MOST_BUSY_BOARD_TILES: u64 = 4096;
 const MOST_BUSY_WORK: u64 = 1 << 20;
+/// A board that has settled may be left with so many tiles awake that could sleep.
+const MOST_IDLE_TILES: usize = 64;
 /// The search looks for a stop whenever it has computed so many tiles for each worker.
 const POLL_TILES: usize = 1 << 15;
 
@@ -197,6 +199,7 @@ impl Search<'_> {
         let _lease = self.cx.memory.lease(bytes, what).map_err(|_| Halt::GivenUp)?;
         let later: Vec<_> =
             (ahead..=STEP).map(|generations| self.field.tiles_after(&compared, generations)).collect();
+        let later_awake_tiles = self.field.state.awake.len();
         self.go_back_to_mark(last_mark);
         let recurs = |(generations, later): &(u64, Vec<Tile>)| {
             self.field.tiles_after(&compared, *generations) == *later
@@ -206,6 +209,10 @@ impl Search<'_> {
         if generations == STEP {
             self.step(Wanted::default())?;
         } else {
+            // A turn later the cells are the same. A new field goes on to there, or all its tiles would stay awake.
+            if self.field.state.awake.len() > later_awake_tiles + MOST_IDLE_TILES {
+                (0..turn / STEP).try_for_each(|_| self.step(Wanted::default()))?;
+            }
             self.field.state.ahead = generations;
         }
         Ok(generation + generations)

@@ -96,7 +96,7 @@ impl Slabs for PlaneSlabs<'_> {
             return false;
         }
         patch.reframe(occupied.grown(2, 2));
-        patch.clear(patch.frame);
+        patch.clear_all();
         for (y, runs) in pieces {
             for x in runs.iter().flat_map(|run| run.x.max(left)..end_of(run).min(right)) {
                 patch.set((y, (x - core.x) as i32));

@@ -1,0 +1,131 @@
+//! The rule and the walls under which the census steps its cells. The tile kernel does the stepping.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{
+    area::Area,
+    evolution::Evolution,
+    patch::{CellPatch, PatchOccupancy},
+};
+use crate::{
+    life::{
+        engine::kernel::{BATCH, WINDOW_SIDE, Windows},
+        model::{apgcode::Cell, rule::Rule},
+    },
+    simd::{Isa, Task, Vector},
+};
+
+/// The rows and columns of a window that are right after one generation.
+const STEPPED_SIDE: i32 = WINDOW_SIDE as i32 - 2;
+
+/// The rule, which has no B0, and the dead edges if there are any.
+#[derive(Clone)]
+pub(crate) struct World {
+    /// Clones share these, so each thread should make a world of its own.
+    windows: Arc<Mutex<Windows>>,
+    pub rule: Rule,
+    /// The orientations that leave the rule as it is, a bit each.
+    pub symmetries: u8,
+    pub isa: Isa,
+    pub walls: Option<Area>,
+}
+
+impl World {
+    pub fn plane(rule: Rule, isa: Isa) -> Self {
+        // A patch has its leftmost cell in the lowest bit, and so its windows are mirror images.
+        let windows = Arc::new(Mutex::new(Windows::new(rule.mirrored(), isa)));
+        Self { windows, rule, symmetries: rule.symmetries(), isa, walls: None }
+    }
+
+    pub fn without_walls(&self) -> Self {
+        Self { walls: None, ..self.clone() }
+    }
+
+    /// Makes `next`, which has the same frame, the generation after `patch`, whose live cells lie within `live`. All
+    /// beyond the frame counts as dead.
+    pub(super) fn step(&self, patch: &CellPatch, live: Area, next: &mut CellPatch) -> PatchOccupancy {
+        let area = live.grown(1, 1).within(self.walls.map_or(patch.frame, |walls| walls.within(patch.frame)));
+        let windows = &mut *self.windows.lock().unwrap_or_else(PoisonError::into_inner);
+        self.isa.run(StepPatch { windows, patch, next, area })
+    }
+
+    /// Whether `cells` are back after two generations, and between are what their `pieces` each become alone.
+    pub(super) fn flip_apart(&self, cells: &[Cell], pieces: &[Vec<Cell>]) -> bool {
+        let area = Area::around(cells).grown(2, 2);
+        let start = CellPatch::of(cells, area);
+        let (mut between, mut spare) = (start.clone(), start.clone());
+        self.step(&start, area, &mut between);
+        self.step(&between, area, &mut spare);
+        if spare != start {
+            return false;
+        }
+        let mut unexplained_cells = between.population() as isize;
+        for piece in pieces {
+            self.step(&CellPatch::of(piece, area), area, &mut spare);
+            unexplained_cells -= spare.population() as isize;
+            between.combine(&spare, |together, alone| together ^ alone);
+        }
+        unexplained_cells == 0 && between.population() == 0
+    }
+
+    /// Whether `groups` evolve together for so many `generations` just as each does alone.
+    pub fn are_apart(&self, groups: &[Vec<Cell>], generations: u64) -> bool {
+        let mut together = Evolution::new(&groups.concat(), self);
+        let mut alone: Vec<_> = groups.iter().map(|cells| Evolution::new(cells, self)).collect();
+        (0..generations).all(|_| {
+            together.step();
+            let mut cells = vec![];
+            for group in &mut alone {
+                group.step();
+                cells.extend(group.cells());
+            }
+            cells.sort_unstable();
+            cells == together.cells()
+        })
+    }
+}
+
+struct StepPatch<'a> {
+    windows: &'a mut Windows,
+    patch: &'a CellPatch,
+    next: &'a mut CellPatch,
+    /// No cell outside this comes alive.
+    area: Area,
+}
+
+impl Task for StepPatch<'_> {
+    type Output = PatchOccupancy;
+
+    /// It is a task so that cells are copied and counted with the CPU's best instructions.
+    #[inline(always)]
+    fn run<V: Vector>(mut self) -> PatchOccupancy {
+        let area = self.area;
+        self.next.clear_all();
+        // The top-left of each window in the batch.
+        let (mut corners, mut count) = ([(0, 0); BATCH], 0);
+        for left in (area.left..area.right).step_by(STEPPED_SIDE as usize) {
+            for top in (area.top..area.bottom).step_by(STEPPED_SIDE as usize) {
+                corners[count] = (top - 1, left - 1);
+                count +=
+                    usize::from(self.patch.read_window(corners[count], &mut self.windows.cells[count].0));
+                if count == BATCH {
+                    self.step_batch(&corners);
+                    count = 0;
+                }
+            }
+        }
+        self.step_batch(&corners[..count]);
+        self.next.occupancy_in(area)
+    }
+}
+
+impl StepPatch<'_> {
+    #[inline(always)]
+    fn step_batch(&mut self, corners: &[Cell]) {
+        self.windows.advance(corners.len(), 0..1, false);
+        for (window, &(top, left)) in self.windows.cells.iter().zip(corners) {
+            let stepped = Area::square((top + 1, left + 1), STEPPED_SIDE);
+            self.next.add_window((top, left), &window.0, stepped.within(self.area));
+        }
+    }
+}
