@@ -100,7 +100,7 @@ def test_a_child_goes_on_with_an_inherited_simulation(edges):
 
 
 def test_a_child_keeps_out_of_its_parents_scratch():
-    sim = Simulation.random(8192, 16384, memory="16M")
+    sim = Simulation.random(8192, 16384, memory="18M")
     sim.advance(1)
     population = sim.population
 

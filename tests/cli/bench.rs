@@ -109,7 +109,7 @@ fn rows_that_other_work_disturbs_are_marked_everywhere() {
 
 #[test]
 fn coin_rows_have_only_the_threads_that_memory_left_room_for() {
-    let report = report(&Folder::new(), "--only coins -j 16 --memory 16M --repeat 1");
+    let report = report(&Folder::new(), "--only coins -j 16 --memory 18M --repeat 1");
     let threads = row(&report, "coins-auto")["threads"].as_u64().unwrap();
     assert!((1..16).contains(&threads), "{threads}");
 }

@@ -29,7 +29,7 @@ mod launched {
         let folder = Folder::new();
         // Uneven bands, bands thinner than the depth, and more ranks than rows.
         for (ranks, size, flags) in [
-            (2, "3001x1001", "--edges dead --memory 32M"),
+            (2, "3001x1001", "--edges dead --memory 34M"),
             (3, "3001x1001", "--rule B36/S23"),
             (5, "200x23", "--depth 16"),
             (5, "200x23", "--depth 16 --edges dead --rule B0/S8"),

@@ -231,7 +231,7 @@ fn a_census_runs_in_the_least_memory_whatever_the_threads() {
         "sweep --random 600 --density 0.01 --seeds 3 -g 300 --census c.csv",
         "sweep --random 8 --edges infinite --seeds 3 --until-settled --census c.csv",
     ] {
-        let ended = folder.attempt(&format!("gigalife {job} -j 7 --memory 16M"));
+        let ended = folder.attempt(&format!("gigalife {job} -j 7 --memory 18M"));
         assert_eq!(ended.status, Some(0), "{ended:?}");
     }
 }

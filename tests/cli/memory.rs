@@ -73,8 +73,8 @@ fn a_bounded_board() {
         "gigalife paste c.pbm --pattern pulsar --at 9000,20000 -o d.pbm BOUND",
         "gigalife diff c.pbm d.pbm -o e.pbm BOUND || test $? = 1",
     ];
-    assert_within(&folder, 16, &lines);
-    assert_within(&folder, 19, &["gigalife census e.pbm BOUND | grep pulsar"]);
+    assert_within(&folder, 18, &lines);
+    assert_within(&folder, 21, &["gigalife census e.pbm BOUND | grep pulsar"]);
     assert!(file_bytes(&folder, "a.pbm") > 60 * MIB);
 }
 
@@ -88,7 +88,7 @@ fn the_infinite_plane() {
         }
     }
     folder.write("a.lif", blinkers);
-    assert_within(&folder, 19, &["gigalife run a.lif -g 2 -o b.rle BOUND"]);
+    assert_within(&folder, 21, &["gigalife run a.lif -g 2 -o b.rle BOUND"]);
     assert!(peak_bytes(&folder, "gigalife run a.lif -g 2 --memory 1G") > 40 * MIB);
 }
 
@@ -102,7 +102,7 @@ fn coins_as_text() {
         "gigalife coins solve a.csv --with-coins --moves -o problems.jsonl BOUND",
         "gigalife coins solve problems.jsonl --check moves=moves --check winner=winner --summary --by length BOUND",
     ];
-    assert_within(&folder, 16, &lines);
+    assert_within(&folder, 18, &lines);
     assert!(file_bytes(&folder, "a.csv") > 60 * MIB);
 }
 
@@ -114,7 +114,7 @@ fn coins_as_parquet() {
         "gigalife coins solve a.parquet -o results.parquet BOUND",
         "gigalife coins solve a.parquet --keep coins -o problems.parquet BOUND",
     ];
-    assert_within(&folder, 24, &lines);
+    assert_within(&folder, 26, &lines);
     assert!(file_bytes(&folder, "a.parquet") > 56 * MIB);
 }
 
@@ -214,7 +214,7 @@ fn parquet_runs_or_is_refused_with_a_size_that_does() {
 
 #[test]
 fn a_census_that_cannot_fit_is_refused_before_the_run() {
-    let endless = "run --random 200000x1200 --rule B357/S1348 -g 1e12 --memory 16M";
+    let endless = "run --random 200000x1200 --rule B357/S1348 -g 1e12 --memory 18M";
     Folder::new().refuses(&format!("{endless} --census c.csv"), 1, "a census needs");
 }
 
@@ -222,7 +222,7 @@ fn a_census_that_cannot_fit_is_refused_before_the_run() {
 fn a_macrocell_file_does_not_depend_on_what_spills() {
     let folder = Folder::new();
     let soup = "gigalife random 300001x19 --density 0.1";
-    folder.run(&format!("{soup} -o spilled.mc --memory 16M; {soup} -o held.mc; {soup} -o a.rle"));
+    folder.run(&format!("{soup} -o spilled.mc --memory 18M; {soup} -o held.mc; {soup} -o a.rle"));
     folder.assert_same("spilled.mc", "held.mc");
     folder.run("gigalife convert spilled.mc b.rle");
     folder.assert_same("a.rle", "b.rle");

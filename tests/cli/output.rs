@@ -109,7 +109,7 @@ fn a_full_disk_loses_nothing() {
     for (flags, words) in [
         ("-g 1e15 -o b.pbm", "free space"),
         ("-o b.rle", "No space left"),
-        ("-g 1e15 --memory 16M --scratch .", "free space"),
+        ("-g 1e15 --memory 18M --scratch .", "free space"),
     ] {
         folder.fails(
             1,

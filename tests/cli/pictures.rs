@@ -78,7 +78,7 @@ fn large_boards_are_shaded_alike_however_they_are_read() {
     assert!(image.1.iter().all(|grey| (140..=155).contains(grey)));
     for way in [
         "ash.pbm -j 1 --kernel portable",
-        "ash.pbm -j 5 --memory 16M --io map",
+        "ash.pbm -j 5 --memory 18M --io map",
         "ash.pbm.zst",
         "ash.pbm --edges infinite",
     ] {

@@ -58,7 +58,7 @@ fn gliders_that_outgrow_the_memory_all_arrive() {
     let mut text = "#Life 1.06\n".to_owned();
     scattered_gliders(0).iter().for_each(|(x, y)| writeln!(text, "{x} {y}").unwrap());
     let folder = folder_with("in.lif", &text);
-    folder.summary("gigalife run in.lif -g 16 --memory 17M -o out.lif");
+    folder.summary("gigalife run in.lif -g 16 --memory 19M -o out.lif");
     let text = folder.text("out.lif");
     let cell =
         |line: &str| line.split_once(' ').map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap())).unwrap();

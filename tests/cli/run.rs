@@ -54,7 +54,7 @@ fn no_result_depends_on_the_machine_flags_or_the_way_in() {
             "a.pbm -j 1",
             "a.pbm -j 7 --io map",
             "a.pbm --io stream --depth 1",
-            "- --memory 16M",
+            "- --memory 18M",
             "a.pbm --kernel portable --depth 99",
         ] {
             folder.run(&format!("cat a.pbm | gigalife run {flags} -g 50 -o c.pbm 2>&1"));
@@ -72,12 +72,12 @@ fn no_result_depends_on_the_machine_flags_or_the_way_in() {
 fn one_pass_from_a_pipe_needs_no_scratch() {
     let folder = Folder::new();
     folder.run("gigalife random 16000x8000 --edges dead -o a.pbm; gigalife run a.pbm -g 9 -o - > b.pbm");
-    folder.run("cat a.pbm | TMPDIR=/nonexistent gigalife run - -g 9 -o - --memory 17M > c.pbm");
+    folder.run("cat a.pbm | TMPDIR=/nonexistent gigalife run - -g 9 -o - --memory 19M > c.pbm");
     folder.assert_same("b.pbm", "c.pbm");
     folder.fails(
         1,
         "--scratch",
-        "cat a.pbm | TMPDIR=/nonexistent gigalife run - --edges torus -o - --memory 17M",
+        "cat a.pbm | TMPDIR=/nonexistent gigalife run - --edges torus -o - --memory 19M",
     );
 }
 
@@ -184,7 +184,7 @@ fn bad_flags_exit_with_2() {
 #[test]
 fn a_row_that_does_not_fit_is_refused_with_a_size_that_does() {
     let folder = Folder::new();
-    let ended = folder.attempt("gigalife run --random 40000000x3 --memory 16M");
+    let ended = folder.attempt("gigalife run --random 40000000x3 --memory 18M");
     ended.assert_failed(1, "would do");
     let size = ended.stderr.split(' ').rev().nth(2).unwrap();
     folder.run(&format!("gigalife run --random 40000000x3 --memory {size}"));

@@ -152,12 +152,12 @@ fn survives_signals(edges: &str, board: &str, flags: &str) {
 
 #[test]
 fn in_place_survives_signals() {
-    ["dead", "torus"].iter().for_each(|edges| survives_signals(edges, "a.pbm", "--in-place --memory 16M"));
+    ["dead", "torus"].iter().for_each(|edges| survives_signals(edges, "a.pbm", "--in-place --memory 18M"));
 }
 
 #[test]
 fn checkpoints_survive_signals() {
-    for (edges, memory) in [("dead", "1G"), ("torus", "16M"), ("infinite", "1G")] {
+    for (edges, memory) in [("dead", "1G"), ("torus", "18M"), ("infinite", "1G")] {
         survives_signals(
             edges,
             "b.pbm",

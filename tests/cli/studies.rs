@@ -75,7 +75,7 @@ fn settling_goes_on_from_a_checkpoint_and_out_of_core() {
         folder.assert_same(&format!("whole.{output}"), &format!("parts.{output}"));
         folder.assert_same("whole.csv", "parts.csv");
     }
-    let large = "gigalife run --pattern diehard --size 8000x9000 --until-settled --memory 16M";
+    let large = "gigalife run --pattern diehard --size 8000x9000 --until-settled --memory 18M";
     assert_eq!(folder.summary(large)["stable_from"], 130);
 }
 

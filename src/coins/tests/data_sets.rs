@@ -37,7 +37,7 @@ fn the_coins_of_one_winner_keep_their_indexes_wherever_a_text_is_cut_and_on_rank
 #[cfg(feature = "parquet")]
 fn coins_pass_through_every_format_unchanged() {
     let (folder, games) = (tempdir().unwrap(), &games(true)[..200]);
-    let small = Resources { memory_bytes: 24 << 20, ..Resources::default() };
+    let small = Resources { memory_bytes: 26 << 20, ..Resources::default() };
     // A long game gets its decimal places late.
     let coin =
         |(place, coin): (usize, &i64)| format!("{coin}{}", if place % 11_000 == 3 { ".25" } else { "" });
@@ -146,7 +146,7 @@ fn several_checks_are_counted_by_groups_on_any_threads_and_ranks() {
             (value.parse().unwrap(), [summary.arrays, best, guess, changed, checks[1].unreadable])
         });
         assert!(found.eq(expected));
-        let small = Resources { memory_bytes: 17 << 20, threads: 3, ..Resources::default() };
+        let small = Resources { memory_bytes: 19 << 20, threads: 3, ..Resources::default() };
         assert!(solve_and_count(&job, &small).unwrap() == alone);
         let on_rank =
             |link| solve_and_count(&job, &Resources { link: Some(link), ..Resources::default() }).unwrap();

@@ -5,7 +5,7 @@
 //! A lease that fails is an error that advises a bound that would do. So that the job does not fail again a little
 //! later, it announces the needs that are still to come with [`Budget::foresee`], and the advice covers them.
 //!
-//! To find the default bound takes several files. So a small job starts with the least bound that there can be, and its
+//! To find the default bound takes several files. So a small job starts with a small bound, and its
 //! budget [grows](Budget::grow) to the default once it needs more.
 
 use std::sync::{
@@ -22,15 +22,17 @@ use crate::{
 };
 
 /// The program's code, the C library and small allocations.
-const PROGRAM_BYTES: u64 = 11 << 20;
+const PROGRAM_BYTES: u64 = 13 << 20;
 /// What an MPI library keeps resident.
 const MPI_BYTES: u64 = 16 << 20;
 /// A worker's stack and its share of the allocator.
 const THREAD_BYTES: u64 = 192 << 10;
 /// Where the rest of a job is not foreseen, advice allows this much for it, which is enough for any writer.
 const USUAL_LATER_BYTES: u64 = 4 << 20;
+/// No job starts in less.
+const LEAST_WORK_BYTES: u64 = 3 << 20;
 /// Every command runs in this much, if its input is small. A census needs the most.
-const LEAST_WORK_BYTES: u64 = 5 << 20;
+const SMALL_WORK_BYTES: u64 = 5 << 20;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Budget(Arc<BudgetState>);
@@ -101,14 +103,18 @@ impl Process {
 impl Budget {
     /// The budget that `total_bytes` leaves for work, and the number of threads that it can afford.
     pub fn for_job(total_bytes: u64, threads: usize, process: Process) -> Result<(Self, usize)> {
-        Self::exactly(total_bytes).check(process.bytes() + LEAST_WORK_BYTES, "the program itself")?;
+        if total_bytes < process.bytes() + LEAST_WORK_BYTES {
+            return Err(
+                Self::exactly(total_bytes).refusal(process.bytes() + SMALL_WORK_BYTES, "the program itself")
+            );
+        }
         let first_limits = Limits::for_job(total_bytes, threads, process);
         Ok((Self(Arc::new(BudgetState { first_limits, ..BudgetState::default() })), first_limits.threads))
     }
 
-    /// A budget that has the least bound until it [grows](Self::grow). The job may come to have so many `threads`.
+    /// A budget that has a small bound until it [grows](Self::grow). The job may come to have so many `threads`.
     pub fn least_until_grown(threads: usize) -> Self {
-        let first_limits = Limits::for_job(PROGRAM_BYTES + LEAST_WORK_BYTES, 1, Process::Alone);
+        let first_limits = Limits::for_job(PROGRAM_BYTES + SMALL_WORK_BYTES, 1, Process::Alone);
         let growth = Some((threads, OnceBox::new()));
         Self(Arc::new(BudgetState { first_limits, growth, ..BudgetState::default() }))
     }
@@ -133,7 +139,7 @@ impl Budget {
         *self.0.growth.as_ref().and_then(|(_, grown)| grown.get()).unwrap_or(&self.0.first_limits)
     }
 
-    /// Takes the default bound, if it has only had the least. Leases do that too, once they fill most of the least.
+    /// Takes the default bound, if it has only had a small one. Leases do that too, once they fill most of that.
     pub fn grow(&self) {
         if let Some((threads, grown)) = &self.0.growth {
             let total_bytes = || default_memory_bytes().max(self.0.first_limits.total_bytes);

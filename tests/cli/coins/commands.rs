@@ -67,7 +67,7 @@ fn known_totals() {
     for (len, total) in [(2, 45u64), (4, 4_284_990), (100, 26_365_463_243), (10_000, 2_495_838_522_951)] {
         let text: String = sequence.clone().take(len).map(|coin| format!("{coin} ")).collect();
         for method in ["auto", "dp", "linear"] {
-            let rows = solve(&format!("--method {method} --memory 16M"), text.clone()).rows();
+            let rows = solve(&format!("--method {method} --memory 18M"), text.clone()).rows();
             assert_eq!(rows.split(',').nth(1).unwrap(), total.to_string());
         }
     }

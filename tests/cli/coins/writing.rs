@@ -60,7 +60,7 @@ fn parquet_has_typed_columns_and_refuses_to_round() {
         ]
     );
     assert_eq!(rows("", ""), [""; 0]);
-    let many = rows("--memory 16M", &"2.0 -7 3\n".repeat(30_000));
+    let many = rows("--memory 18M", &"2.0 -7 3\n".repeat(30_000));
     assert_eq!(many[29_999], r#"{index: 29999, winner: "second", first_total: -4, second_total: 2}"#);
     solve("--to parquet", "1\n0.25 1")
         .assert_first_error(1, "stdin:2: the total 0.25 does not fit Parquet's int64; it needs --decimals 2");

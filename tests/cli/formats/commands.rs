@@ -39,7 +39,7 @@ fn a_board_goes_through_every_format_and_back() {
         "10.json",
     ];
     for pair in names.windows(2) {
-        folder.gigalife(&format!("convert {} {} --size 301x77 --memory 16M", pair[0], pair[1]));
+        folder.gigalife(&format!("convert {} {} --size 301x77 --memory 18M", pair[0], pair[1]));
     }
     assert!(folder.read("0.json") == folder.read("10.json"));
     assert_eq!((folder.read("4.csv")[1], folder.read("9.tsv")[1]), (b',', b'\t'));
