@@ -163,7 +163,7 @@ fn groups_past_the_budget_are_refused_with_a_size_that_does() {
     let with = |mebibytes: u64| {
         solve_and_count(&job, &Resources { memory_bytes: mebibytes << 20, ..Resources::default() })
     };
-    let refusal = with(16).unwrap_err().to_string();
+    let refusal = with(18).unwrap_err().to_string();
     assert!(refusal.contains("different values"), "{refusal}");
     let advised = refusal.rsplit("memory_bytes` = ").next().unwrap().split(' ').next().unwrap();
     assert_eq!(with(advised.parse().unwrap()).unwrap().groups.len(), 30_000);

@@ -390,12 +390,12 @@ fn a_residue_past_the_budget_is_refused_with_a_size_that_does() {
     let with = |job: &Solve, mebibytes: u64| {
         attempt(job, Resources { memory_bytes: mebibytes << 20, ..Resources::default() }).0
     };
-    let refusal = with(&job, 16).unwrap_err();
+    let refusal = with(&job, 18).unwrap_err();
     assert!(refusal.contains("sorted:1: the fusion residue"), "{refusal}");
     let advised = refusal.rsplit("memory_bytes` = ").next().unwrap().split(' ').next().unwrap();
     assert!(with(&job, advised.parse().unwrap()).is_ok());
     job.method = Method::Parity;
-    assert_eq!(seen(&job, (with(&job, 16), vec![])).output.unwrap(), "index,winner\n0,first\n");
+    assert_eq!(seen(&job, (with(&job, 18), vec![])).output.unwrap(), "index,winner\n0,first\n");
 }
 
 #[test]
@@ -410,7 +410,7 @@ fn a_job_that_starts_again_with_one_worker_says_everything_once() {
     let roomy = within(1 << 30, 1);
     assert_eq!(roomy.result.as_ref().map(arrays_and_invalid), Ok((9003, 3001)));
     // The residue takes 6.4 MiB, which is all that the least worker leaves.
-    assert!(within(19_650_000, 4) == roomy);
+    assert!(within(21_750_000, 4) == roomy);
 }
 
 #[test]

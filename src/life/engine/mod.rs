@@ -25,8 +25,8 @@ use super::{
     engine::algorithm::LastPass,
     model::{
         board::{Counts, Meta},
-        cells::Board,
         size::Size,
+        source::Board,
     },
 };
 use crate::{Progress, Result, runtime::compute::Compute};

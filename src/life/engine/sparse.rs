@@ -15,9 +15,9 @@ use crate::{
     Result,
     life::model::{
         board::{Counts, Meta, Occupancy},
-        cells::{Board, Cells, Source},
-        runs::{Kept, RunPacker, SparseCells, as_pattern},
+        runs::{Kept, RunPacker, SparseCells},
         size::Size,
+        source::{Board, Cells, Source, as_pattern},
         topology::Topology,
     },
     runtime::{compute::Compute, memory::release_free_pages},

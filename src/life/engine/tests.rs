@@ -14,12 +14,13 @@ use super::{
 use crate::{
     life::model::{
         board::Meta,
-        cells::{Cells, Run},
+        cells::Run,
         reference::step_live_cells,
         rule::Rule,
         runs::{RunPacker, end_of, pour},
         size::{Rect, Size},
         soup::Soup,
+        source::Cells,
         topology::{Edges, Topology},
     },
     runtime::{compute::Compute, memory::Budget},

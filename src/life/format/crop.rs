@@ -9,10 +9,11 @@ use crate::{
     Error, Result, Setting,
     life::model::{
         board::{Meta, Occupancy},
-        cells::{Board, Cells, Pattern, RowReader, RowSource, Run, RunReader, Source},
+        cells::{Pattern, RowReader, RowSource, Run, RunReader},
         row_buffer::RowBuffer,
         runs::{BUFFER_BYTES, Kept, RunPacker, end_of, occupancy_of, pour},
         size::{Rect, Size},
+        source::{Board, Cells, Source},
         topology::Topology,
     },
     runtime::{compute::Compute, context::Context, memory::Lease, message::message},

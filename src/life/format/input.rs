@@ -13,9 +13,10 @@ use crate::{
         format,
         model::{
             board::Meta,
-            cells::{Board, RowSource, Source},
+            cells::RowSource,
             size::{Rect, Size},
             soup::Soup,
+            source::{Board, Source},
             topology::{Edges, Topology},
         },
     },

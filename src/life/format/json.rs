@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Result,
-    life::model::{cells::Source, size::Size},
+    life::model::{size::Size, source::Source},
     runtime::{context::Context, display},
 };
 

@@ -58,10 +58,11 @@ pub(crate) use write::{bytes_needed, create, least_writer_bytes, write_plane, wr
 
 use super::model::{
     board::Meta,
-    cells::{Board, Run, Source},
+    cells::Run,
     rule::Rule,
     runs::Sorter,
     size::{Size, check_coordinates},
+    source::{Board, Source},
     topology::{Edges, Topology},
 };
 use crate::{

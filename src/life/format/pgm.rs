@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    life::model::{cells::Source, size::Size},
+    life::model::{size::Size, source::Source},
     runtime::{context::Context, io::Input},
 };
 

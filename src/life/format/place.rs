@@ -5,10 +5,11 @@ use crate::{
     Error, Mention, Result, Setting,
     life::model::{
         board::Meta,
-        cells::{Board, Cells, Pattern, RunReader, Source},
+        cells::{Pattern, RunReader},
         rule::{Rule, Suffix, split_suffix, without_remark},
         runs::{Kept, RunPacker, store_rows},
         size::{COORDINATE_LIMIT, Size, check_coordinates},
+        source::{Board, Cells, Source},
         topology::{Edges, Side, Topology},
     },
     runtime::{

@@ -5,10 +5,7 @@ use std::io::BufRead;
 use super::text::{self, Text, is_blank};
 use crate::{
     Error, Result,
-    life::model::{
-        cells::{RowReader, Source},
-        size::Size,
-    },
+    life::model::{cells::RowReader, size::Size, source::Source},
 };
 
 /// `text` is just past the header. P2 has a `maximum`.

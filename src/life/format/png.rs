@@ -10,11 +10,7 @@ use png::{BitDepth, ColorType, Decoder, DecodingError, InterlaceInfo, Limits, Tr
 use super::text::Text;
 use crate::{
     Error, Result,
-    life::model::{
-        cells::{RowSource, Source},
-        row_buffer::ROW,
-        size::Size,
-    },
+    life::model::{cells::RowSource, row_buffer::ROW, size::Size, source::Source},
     runtime::{context::Context, io::Input, memory::Share, spool::Spool},
 };
 

@@ -4,11 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     Result,
-    life::model::{
-        cells::{RowSource, Source},
-        row_buffer::ROW,
-        size::Size,
-    },
+    life::model::{cells::RowSource, row_buffer::ROW, size::Size, source::Source},
     runtime::{
         context::Context,
         display,

@@ -5,8 +5,9 @@ use std::{io::BufRead, sync::Arc};
 use crate::{
     Error, Result,
     life::model::{
-        cells::{RowReader, RowSource, Source},
+        cells::{RowReader, RowSource},
         size::Size,
+        source::Source,
     },
     runtime::{
         context::Context,

@@ -8,10 +8,7 @@ use std::sync::{Arc, Mutex};
 use super::samples::PixelSamples;
 use crate::{
     Result,
-    life::model::{
-        cells::{RowSource, Source},
-        size::Size,
-    },
+    life::model::{cells::RowSource, size::Size, source::Source},
     runtime::{
         context::Context,
         io::Input,

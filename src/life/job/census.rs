@@ -6,7 +6,7 @@ use crate::{
     Error, Resources, Result, Setting,
     life::{
         format::input::BoardInput,
-        model::cells::Cells,
+        model::source::Cells,
         objects::census::{self, Census, FirstBy, USUAL_MAX_PERIOD, create_table, least_bytes},
         store::StoredBoard,
     },

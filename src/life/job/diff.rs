@@ -14,10 +14,11 @@ use crate::{
         format::{self, Format, Opened, input::BoardInput},
         model::{
             board::{Meta, Occupancy},
-            cells::{Board, Cells, RowReader, RowSource, Source},
+            cells::{RowReader, RowSource},
             row_buffer::{ROW, RowBuffer},
-            runs::{Kept, RunPacker, as_pattern, combine, occupancy_of},
+            runs::{Kept, RunPacker, combine, occupancy_of},
             size::{Rect, Size},
+            source::{Board, Cells, Source, as_pattern},
             topology::Topology,
         },
         store::BoardFile,

@@ -4,33 +4,10 @@
 //! padded with zero bits to a whole byte. Buffers hold whole rows. The infinite plane travels as runs, and so
 //! does a large board with few live cells, until somebody asks for its rows.
 
-use std::{any::Any, ops::Range, sync::Arc};
+use std::{any::Any, ops::Range};
 
-use super::{
-    board::{Meta, Occupancy},
-    cell_sum::RunSum,
-    runs::SparseCells,
-    size::Size,
-};
+use super::{board::Occupancy, cell_sum::RunSum};
 use crate::{Result, runtime::compute::Compute};
-
-pub(crate) struct Board<'a> {
-    pub meta: Meta,
-    pub cells: Cells<'a>,
-}
-
-impl Board<'_> {
-    /// `None` on the infinite plane, a tube or a strip.
-    pub fn size(&self) -> Option<Size> {
-        if let Cells::Bounded(size, _) = self.cells { Some(size) } else { None }
-    }
-}
-
-pub(crate) enum Cells<'a> {
-    /// The size is [`checked`](Size::checked).
-    Bounded(Size, Source),
-    Plane(Box<dyn Pattern + 'a>),
-}
 
 /// Rows that any thread can read, in any order and any number of times.
 pub(crate) trait RowSource: Send + Sync {
@@ -62,41 +39,6 @@ pub(crate) trait RowReader: Send {
     /// Call it after the last row: it reports damage, and whatever should not follow.
     fn finish(&mut self) -> Result<()> {
         Ok(())
-    }
-}
-
-pub(crate) enum Source {
-    Anywhere(Arc<dyn RowSource>),
-    InOrder(Box<dyn RowReader>),
-    Sparse(Box<SparseCells>),
-}
-
-impl Source {
-    /// Reads any kind from the top down.
-    pub fn in_order(self, size: Size) -> Box<dyn RowReader> {
-        match self {
-            Self::Anywhere(source) => Box::new(TopDown { source, row_bytes: size.row_bytes(), next_row: 0 }),
-            Self::InOrder(reader) => reader,
-            Self::Sparse(cells) => cells.rows(size),
-        }
-    }
-}
-
-struct TopDown {
-    source: Arc<dyn RowSource>,
-    row_bytes: u64,
-    next_row: u64,
-}
-
-impl RowReader for TopDown {
-    fn read(&mut self, rows: &mut [u8]) -> Result<()> {
-        self.source.read(self.next_row, rows)?;
-        self.next_row += rows.len() as u64 / self.row_bytes.max(1);
-        Ok(())
-    }
-
-    fn finish(&mut self) -> Result<()> {
-        self.source.finish()
     }
 }
 

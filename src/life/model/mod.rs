@@ -4,6 +4,7 @@
 //! size, topology, rule, board   all that is known of a board but its cells
 //! cells                         a bounded board as rows, and the plane as runs of live cells
 //! runs, quadtree                two ways to hold a pattern on the plane
+//! source                        a whole board, in any of those forms
 //! soup, apgcode                 random boards, and the codes and names of objects
 //! goal, every                   how far a board goes, and at which generations it is recorded
 //! reference                     the truth for all tests
@@ -23,4 +24,5 @@ pub(crate) mod rule;
 pub(crate) mod runs;
 pub(crate) mod size;
 pub(crate) mod soup;
+pub(crate) mod source;
 pub(crate) mod topology;

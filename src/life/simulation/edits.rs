@@ -6,10 +6,11 @@ use crate::{
     Error, Result,
     life::model::{
         board::Meta,
-        cells::{Board, Cells, Pattern, RowReader, Run, Source},
+        cells::{Pattern, RowReader, Run},
         quadtree::Tree,
         runs::{Kept, PackedRuns, Sorter, end_of, pour},
         size::{Rect, Size, check_coordinates},
+        source::{Board, Cells, Source},
     },
     runtime::{context::Context, memory::Share},
 };

@@ -17,9 +17,9 @@ use super::{
     format::{Format, input::BoardInput},
     model::{
         board::Occupancy,
-        cells::Board,
         rule::Rule,
         size::{Rect, Size},
+        source::Board,
         topology::Edges,
     },
     objects::census::Recounter,

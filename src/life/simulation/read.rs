@@ -5,10 +5,11 @@ use crate::{
     life::{
         format,
         model::{
-            cells::{Board, Cells, RowReader, Run, Source},
+            cells::{RowReader, Run},
             row_buffer::RowBuffer,
             runs::{Kept, RunsToRows, Scanner, end_of, pour},
             size::Rect,
+            source::{Board, Cells, Source},
         },
         store::StoredBoard,
     },

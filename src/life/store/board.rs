@@ -17,8 +17,9 @@ use crate::{
         },
         model::{
             board::{Meta, Occupancy},
-            cells::{Board, Cells, RowReader, Source},
+            cells::RowReader,
             size::Size,
+            source::{Board, Cells, Source},
         },
     },
     runtime::{compute::Compute, team::Team},

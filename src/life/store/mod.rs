@@ -36,7 +36,7 @@ use crate::{
     Result,
     life::{
         engine::{Samples, Step, bounded::BoundedEngine, tiles::TileField},
-        model::cells::{RowSource, Source},
+        model::{cells::RowSource, source::Source},
     },
     runtime::compute::Compute,
 };

@@ -9,7 +9,7 @@ use crate::{
         format::Format,
         model::{
             board::Meta,
-            cells::{Board, Cells},
+            source::{Board, Cells},
         },
     },
     runtime::{context::Context, io::Output},

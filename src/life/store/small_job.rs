@@ -4,7 +4,7 @@ use crate::{
     Result,
     life::{
         engine::bounded::SmallBoard,
-        model::cells::{Board, Cells},
+        model::source::{Board, Cells},
     },
     runtime::compute::Compute,
 };

@@ -326,11 +326,11 @@ mod tests {
         let mut lease = budget.lease(8 << 20, "this").unwrap();
         let refusal = || budget.lease(4 << 20, "a row").unwrap_err().to_string();
         assert!(refusal().starts_with("a row needs 4.00 MiB"));
-        assert!(refusal().contains("= 35 << 20 would do for that, as a lower bound"), "{}", refusal());
+        assert!(refusal().contains("= 37 << 20 would do for that, as a lower bound"), "{}", refusal());
         budget.foresee_all(5 << 20);
-        assert!(refusal().ends_with("= 24 << 20 would do"), "{}", refusal());
+        assert!(refusal().ends_with("= 26 << 20 would do"), "{}", refusal());
         lease = lease.fixed();
-        assert!(refusal().ends_with("= 17 << 20 would do"), "{}", refusal());
+        assert!(refusal().ends_with("= 19 << 20 would do"), "{}", refusal());
         assert!(lease.resize(11 << 20, "this").is_err());
         lease.resize(1 << 20, "this").unwrap();
         assert_eq!(budget.available(), 9 << 20);
@@ -349,8 +349,8 @@ mod tests {
     fn the_least_budget_grows_when_leases_fill_it() {
         let budget = Budget::least_until_grown(1);
         let mut lease = budget.lease(1 << 20, "this").unwrap();
-        assert!(budget.available() < LEAST_WORK_BYTES);
-        lease.resize(2 * LEAST_WORK_BYTES, "this").unwrap();
+        assert!(budget.available() < SMALL_WORK_BYTES);
+        lease.resize(2 * SMALL_WORK_BYTES, "this").unwrap();
         let (usual, _) = Budget::for_job(default_memory_bytes(), 1, Process::Alone).unwrap();
         assert_eq!(budget.available() + lease.bytes(), usual.available());
     }
@@ -358,7 +358,7 @@ mod tests {
     #[test]
     fn threads_shrink_to_fit() {
         assert_eq!(Budget::for_job(1 << 30, 64, Process::Alone).unwrap().1, 64);
-        assert_eq!(Budget::for_job(17 << 20, 64, Process::Alone).unwrap().1, 4);
+        assert_eq!(Budget::for_job(19 << 20, 64, Process::Alone).unwrap().1, 4);
         assert!(Budget::for_job(1 << 20, 1, Process::Alone).is_err());
     }
 }

@@ -13,9 +13,9 @@ use crate::{
         },
         model::{
             board::Meta,
-            cells::{Board, Cells, Source},
             row_buffer::RowBuffer,
             size::Size,
+            source::{Board, Cells, Source},
         },
     },
     runtime::{compute::Compute, memory::Lease},

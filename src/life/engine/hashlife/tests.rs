@@ -9,11 +9,11 @@ use crate::{
         format::{Format, input::BoardInput},
         model::{
             board::{Counts, Meta},
-            cells::{Board, Cells},
             quadtree::BoxCounter,
             reference::step_live_cells,
             rule::Rule,
             size::COORDINATE_LIMIT,
+            source::{Board, Cells},
             topology::Topology,
         },
         simulation::Simulation,

@@ -11,9 +11,10 @@ use crate::{
         engine::{Engine, Samples, Step, bounded::Tuning, tiles},
         model::{
             board::{Meta, Occupancy},
-            cells::{Cells, Pattern, RowReader, Source},
+            cells::{Pattern, RowReader},
             runs::RunsToRows,
             size::{COORDINATE_LIMIT, Rect, Size},
+            source::{Cells, Source},
             topology::{Side, Topology},
         },
     },

@@ -9,10 +9,11 @@ use crate::{
         engine::{Step, algorithm::Algorithm, bounded::Tuning},
         model::{
             board::{Counts, Meta, Occupancy},
-            cells::{Board, Cells, Pattern, Run, RunReader},
+            cells::{Pattern, Run, RunReader},
             reference::step_live_cells,
             rule::Rule,
             size::COORDINATE_LIMIT,
+            source::{Board, Cells},
             topology::Topology,
         },
         simulation::Simulation,

@@ -17,8 +17,8 @@ use super::{
 use crate::{
     Error, ErrorKind, Result, Setting,
     life::model::{
-        cells::Source,
         size::{Rect, Size},
+        source::Source,
     },
     runtime::{context::Context, io, layout::ambiguous, message::message},
 };

@@ -12,7 +12,10 @@ use crate::{
     Error, ErrorKind, Result,
     life::{
         format::checksum::mismatch,
-        model::cells::{RowReader, RowSource, Source},
+        model::{
+            cells::{RowReader, RowSource},
+            source::Source,
+        },
     },
     runtime::{
         display,

@@ -20,8 +20,9 @@ use crate::{
         format::sink::Sink,
         model::{
             board::Occupancy,
-            cells::{Cells, Pattern, Run},
+            cells::{Pattern, Run},
             runs,
+            source::Cells,
         },
     },
     runtime::{io::Output, memory::Budget, splitmix::split_mix},

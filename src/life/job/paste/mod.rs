@@ -18,9 +18,9 @@ use crate::{
         format::{self, Format, Opened, input::BoardInput},
         model::{
             board::Meta,
-            cells::{Board, Cells, Source},
-            runs::{Kept, RunPacker, RunsToRows, SparseCells, as_pattern},
+            runs::{Kept, RunPacker, RunsToRows, SparseCells},
             size::{Rect, check_coordinates},
+            source::{Board, Cells, Source, as_pattern},
             topology::Topology,
         },
         store::{BoardFile, StoredBoard},

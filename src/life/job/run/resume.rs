@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Error, Result, Setting,
     life::{
-        model::cells::Board,
+        model::source::Board,
         picture::Frames,
         store::{
             OldBoard, StoredBoard,

@@ -19,9 +19,9 @@ use crate::{
         engine::algorithm::Algorithm,
         format::Format,
         model::{
-            cells::{Board, Cells, Source},
             goal::Goal,
             size::Size,
+            source::{Board, Cells, Source},
             topology::Topology,
         },
         objects::settle::{PLANE_LIMIT, PeriodSearch, Periods},

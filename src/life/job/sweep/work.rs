@@ -20,8 +20,8 @@ use crate::{
         format::input::{BoardInput, MemoryRows},
         model::{
             board::Meta,
-            cells::{Board, Cells, Source},
             size::Size,
+            source::{Board, Cells, Source},
             topology::{Edges, Topology},
         },
         objects::census::{Count, KindCounts, ObjectScanner, USUAL_MAX_PERIOD},

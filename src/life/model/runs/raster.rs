@@ -4,7 +4,7 @@ use super::{BATCH_RUNS, BUFFER_BYTES, PackedRuns, RunPacker, RunWriter};
 use crate::{
     Error, Result, Setting,
     life::model::{
-        cells::{Cells, Pattern, RowReader, RowWriter, Run, RunReader, Source},
+        cells::{RowReader, RowWriter, Run, RunReader},
         row_buffer::RowBuffer,
         size::{Rect, Size},
     },
@@ -93,17 +93,6 @@ pub(crate) fn store_rows(
     packer.finish(name)
 }
 
-/// The live cells of any board. A bounded one's top-left cell is (0, 0).
-pub(crate) fn as_pattern<'a>(cells: Cells<'a>, cx: &Compute) -> Result<Box<dyn Pattern + 'a>> {
-    Ok(match cells {
-        Cells::Plane(pattern) => pattern,
-        Cells::Bounded(_, Source::Sparse(cells)) => Box::new(cells.runs),
-        Cells::Bounded(size, source) => {
-            Box::new(store_rows("the board", source.in_order(size), size, (0, 0), cx)?)
-        }
-    })
-}
-
 /// Writes a bounded board in a pattern format.
 pub(crate) struct RowsToRuns {
     pub scanner: Scanner,
@@ -152,7 +141,7 @@ impl<'a> RunsToRows<'a> {
 }
 
 /// Refuses `runs` as [`RunsToRows`] would, and draws no rows.
-pub(super) fn check_on_board(name: &str, runs: &[Run], size: Size, corner: (i64, i64)) -> Result<()> {
+pub(crate) fn check_on_board(name: &str, runs: &[Run], size: Size, corner: (i64, i64)) -> Result<()> {
     let rect_of =
         |run: &Run| Rect::new(run.x.wrapping_sub(corner.0), run.y.wrapping_sub(corner.1), run.len, 1);
     match runs.iter().find(|run| !size.holds(rect_of(run))) {

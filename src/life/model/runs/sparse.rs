@@ -1,12 +1,9 @@
 //! A large bounded board with few live cells. It is kept as runs, so that it costs their number and not its area.
 
-use super::{Kept, PackedRuns, RunPacker, RunsToRows, raster::check_on_board};
+use super::{Kept, PackedRuns, RunsToRows};
 use crate::{
     Error, Result,
-    life::model::{
-        cells::{DrawBits, RowReader, Run, RunReader, Source},
-        size::Size,
-    },
+    life::model::{cells::RowReader, size::Size},
     runtime::compute::Compute,
 };
 
@@ -41,62 +38,6 @@ impl SparseCells {
             Ok(rows) => Box::new(rows),
             Err(refusal) => Box::new(Refused(refusal)),
         }
-    }
-}
-
-impl Source {
-    /// The board whose top-left cell is at `corner` among the runs of `reader`, which come from the file `name`. They are
-    /// read now for as long as the board may be sparse, and the rest only with its rows.
-    pub fn of_runs(
-        name: &str,
-        mut reader: Box<dyn RunReader>,
-        size: Size,
-        corner: (i64, i64),
-        cx: &Compute,
-    ) -> Result<Self> {
-        if SparseCells::suits(size, 0) {
-            let mut packer = RunPacker::new(cx)?;
-            let mut count = 0;
-            while SparseCells::suits(size, count) {
-                cx.check()?;
-                let runs @ [_, ..] = reader.read()? else { break };
-                check_on_board(name, runs, size, corner)?;
-                packer.extend(runs)?;
-                count += runs.len() as u64;
-            }
-            let mut first = packer.finish(name)?.reader(cx)?;
-            if SparseCells::suits(size, count) {
-                let runs = RunPacker::all_moved(&mut *first, (-corner.0, -corner.1), name, cx)?;
-                return Ok(Self::Sparse(Box::new(SparseCells::new(runs, cx))));
-            }
-            reader = Box::new(Chain { first: Some(first), batch: vec![], rest: reader });
-        }
-        Ok(Self::InOrder(Box::new(RunsToRows::new(name, reader, size, corner, cx)?)))
-    }
-}
-
-/// The runs that have been read already, and then the rest.
-struct Chain {
-    /// It is dropped at its end, which frees its memory.
-    first: Option<Box<dyn RunReader>>,
-    batch: Vec<Run>,
-    rest: Box<dyn RunReader>,
-}
-
-impl RunReader for Chain {
-    fn read(&mut self) -> Result<&[Run]> {
-        if let Some(first) = &mut self.first {
-            first.read()?.clone_into(&mut self.batch);
-            if !self.batch.is_empty() {
-                return Ok(&self.batch);
-            }
-            self.first = None;
-        }
-        self.rest.read()
-    }
-
-    fn read_or_draw(&mut self, draw: &mut DrawBits) -> Result<&[Run]> {
-        if self.first.is_some() { self.read() } else { self.rest.read_or_draw(draw) }
     }
 }
 

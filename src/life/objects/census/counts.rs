@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Result, Setting,
-    life::model::{apgcode, cells::Board, size::Size},
+    life::model::{apgcode, size::Size, source::Board},
     runtime::{compute::Compute, display, memory::Lease, message::message},
 };
 

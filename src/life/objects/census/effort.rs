@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::{
     Result,
     life::model::{
-        cells::{Board, Cells},
         size::Size,
+        source::{Board, Cells},
     },
     runtime::compute::Compute,
 };

@@ -55,7 +55,7 @@ pub(crate) use self::{
     world::World,
 };
 pub(crate) use crate::life::engine::pass::common_period;
-use crate::{Result, life::model::cells::Board, runtime::compute::Compute};
+use crate::{Result, life::model::source::Board, runtime::compute::Compute};
 
 /// The longest period that a census looks for, unless it is told another.
 pub(crate) const USUAL_MAX_PERIOD: u64 = 256;

@@ -14,9 +14,10 @@ use super::{
 use crate::{
     Result,
     life::model::{
-        cells::{Board, Cells, Run, Source},
+        cells::Run,
         rule::Rule,
         size::{Rect, Size},
+        source::{Board, Cells, Source},
         topology::Topology,
     },
     runtime::{

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::{
     Result,
     life::{
-        model::cells::Board,
+        model::source::Board,
         objects::census::{self, Effort, Finder, Location, Object, USUAL_MAX_PERIOD, World, common_period},
     },
     runtime::{compute::Compute, memory::Lease},

@@ -5,7 +5,10 @@ use crate::{
     Result,
     life::{
         engine::{Samples, Step, tiles},
-        model::cells::{Cells, Pattern, Source},
+        model::{
+            cells::Pattern,
+            source::{Cells, Source},
+        },
         store::StoredBoard,
     },
     runtime::{compute::Compute, memory::Share},

@@ -12,9 +12,9 @@ use crate::{
     Error, Message, Result, Setting,
     life::{
         model::{
-            cells::{Board, Cells},
             every::Every,
             size::Rect,
+            source::{Board, Cells},
         },
         picture::scene::{
             Scene, View, WHITE,

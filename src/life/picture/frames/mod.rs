@@ -14,9 +14,9 @@ use crate::{
     life::{
         format::{self, Format},
         model::{
-            cells::Board,
             every::Every,
             size::{Rect, Size},
+            source::Board,
         },
         store,
     },

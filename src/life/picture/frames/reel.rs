@@ -8,11 +8,7 @@ use std::{collections::VecDeque, iter};
 use crate::{
     Result,
     life::{
-        model::{
-            board::Occupancy,
-            cells::{Cells, Pattern},
-            size::Rect,
-        },
+        model::{board::Occupancy, cells::Pattern, size::Rect, source::Cells},
         picture::scene::{
             View,
             boxes::{self, Visit},

@@ -8,9 +8,10 @@ use super::View;
 use crate::{
     Result,
     life::model::{
-        cells::{Cells, Pattern, Source},
+        cells::Pattern,
         quadtree::{BoxCounter, Tree},
         size::Size,
+        source::{Cells, Source},
     },
     runtime::{
         context::Context,

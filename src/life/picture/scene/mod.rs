@@ -14,8 +14,8 @@ use crate::{
     life::{
         format,
         model::{
-            cells::{Board, Cells},
             size::Rect,
+            source::{Board, Cells},
         },
     },
     runtime::{

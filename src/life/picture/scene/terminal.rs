@@ -1,7 +1,7 @@
 //! A board in characters, as large as the terminal allows.
 
 use super::{Scene, View, WHITE, boxes};
-use crate::{Result, life::model::cells::Board, runtime::context::Context};
+use crate::{Result, life::model::source::Board, runtime::context::Context};
 
 /// No terminal is larger, so a sketch stays small whatever size is claimed.
 const MOST_SIDE: usize = 500;

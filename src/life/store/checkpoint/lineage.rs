@@ -13,9 +13,10 @@ use crate::{
         format::pbm,
         model::{
             board::Meta,
-            cells::{Board, Cells, Pattern},
+            cells::Pattern,
             rule::Suffix,
             runs::pour,
+            source::{Board, Cells},
         },
         store::{BoardWriter, StoredBoard},
     },

@@ -9,7 +9,7 @@ use crate::{
     Error, ErrorKind, Result,
     life::{
         format::{self, Format, Overrides},
-        model::{board::Meta, cells::Board},
+        model::{board::Meta, source::Board},
     },
     runtime::{
         context::Context,

@@ -28,7 +28,8 @@ use crate::{
         },
         model::{
             board::Counts,
-            cells::{RowReader, RowSource, Source},
+            cells::{RowReader, RowSource},
+            source::Source,
         },
     },
     runtime::{compute::Compute, memory::Share, team::Team},

@@ -6,8 +6,9 @@ use super::copy::BoardCopy;
 use crate::life::{
     engine::tiles::TileField,
     model::{
-        cells::{RowReader, RowSource, Source},
+        cells::{RowReader, RowSource},
         size::Size,
+        source::Source,
     },
 };
 

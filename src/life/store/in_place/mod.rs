@@ -43,8 +43,9 @@ use crate::{
         format::pbm::Header,
         model::{
             board::{Counts, Meta, Occupancy},
-            cells::{RowSource, Source},
+            cells::RowSource,
             size::Size,
+            source::Source,
         },
     },
     runtime::{compute::Compute, message::message, team::Team},

@@ -16,8 +16,9 @@ use crate::{
         format::{self, Format, input::BoardInput, pbm},
         model::{
             board::{Meta, Occupancy},
-            cells::{Cells, RowSource, Source},
+            cells::RowSource,
             goal::Goal,
+            source::{Cells, Source},
             topology::Edges,
         },
     },

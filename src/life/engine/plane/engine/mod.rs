@@ -19,8 +19,9 @@ use crate::{
         },
         model::{
             board::{Counts, Meta},
-            cells::{Board, Cells, Pattern},
+            cells::Pattern,
             size::Size,
+            source::{Board, Cells},
             topology::Topology,
         },
     },

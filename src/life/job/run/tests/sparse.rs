@@ -6,9 +6,10 @@ use super::*;
 use crate::{
     life::{
         model::{
-            cells::{Board, Cells, Run, Source},
+            cells::Run,
             reference::step_live_cells,
             runs::{Sorter, SparseCells},
+            source::{Board, Cells, Source},
         },
         simulation::Simulation,
         store::StoredBoard,
