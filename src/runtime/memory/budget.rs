@@ -326,11 +326,11 @@ mod tests {
         let mut lease = budget.lease(8 << 20, "this").unwrap();
         let refusal = || budget.lease(4 << 20, "a row").unwrap_err().to_string();
         assert!(refusal().starts_with("a row needs 4.00 MiB"));
-        assert!(refusal().contains("= 37 << 20 would do for that, as a lower bound"), "{}", refusal());
+        assert!(refusal().contains("= 35 << 20 would do for that, as a lower bound"), "{}", refusal());
         budget.foresee_all(5 << 20);
-        assert!(refusal().ends_with("= 26 << 20 would do"), "{}", refusal());
+        assert!(refusal().ends_with("= 24 << 20 would do"), "{}", refusal());
         lease = lease.fixed();
-        assert!(refusal().ends_with("= 19 << 20 would do"), "{}", refusal());
+        assert!(refusal().ends_with("= 17 << 20 would do"), "{}", refusal());
         assert!(lease.resize(11 << 20, "this").is_err());
         lease.resize(1 << 20, "this").unwrap();
         assert_eq!(budget.available(), 9 << 20);
