@@ -7,7 +7,7 @@ use crate::{
         engine::{Step, tiles::Settling},
         model::goal::Goal,
         objects::{
-            census::{Census, Recounter, USUAL_MAX_PERIOD},
+            census::{Census, ObjectScanner, Recounter, USUAL_MAX_PERIOD},
             settle::{FoundRepeat, PLANE_LIMIT, PeriodSearch, Periods, Repeat},
         },
         store::StoredBoard,
@@ -27,6 +27,15 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn settle(&mut self, limit: Option<u64>) -> Result<Option<Repeat>> {
+        self.settle_with(limit, &mut ObjectScanner::new(USUAL_MAX_PERIOD))
+    }
+
+    /// The same, with a `scanner` that may know the objects of other boards, and learns those of this one.
+    pub(crate) fn settle_with(
+        &mut self,
+        limit: Option<u64>,
+        scanner: &mut ObjectScanner,
+    ) -> Result<Option<Repeat>> {
         let topology = self.stored.meta().topology;
         if topology.finite_side().is_some() {
             return Err(Error::options(format!("settling is not supported on {}", topology.name())));
@@ -55,11 +64,20 @@ impl Simulation {
         let mut advance = |board: &mut StoredBoard, generations| {
             super::advance::reported_pass(board, Step::plain(generations, &[]), start, None, cx).map(drop)
         };
-        let found = PeriodSearch::new(periods, goal, board, cx)?.run(board, &mut advance, cx)?;
+        let mut search = PeriodSearch::new(periods, goal, board, cx)?;
+        std::mem::swap(&mut search.scanner, scanner);
+        let found = search.run(board, &mut advance, cx)?;
+        std::mem::swap(&mut search.scanner, scanner);
+        // Its copies of the board free their memory.
+        drop(search);
         let mut repeat = None;
         if let Some(FoundRepeat { repeat: found, later }) = found {
             *board = later;
             repeat = Some(found).filter(|repeat| repeat.end <= goal);
+        }
+        if let Some(repeat) = repeat {
+            // Tiles make the last period if they can, so that edits and a census find the ash asleep in them.
+            board.settle_in_tiles(repeat.end - board.generation(), &|_| {}, cx)?;
         }
         self.advance(repeat.map_or(goal, |repeat| repeat.end) - self.generation())?;
         Ok(repeat)

@@ -160,7 +160,7 @@ impl<'a> SweepWorker<'a> {
         let first = numbers.start;
         let mut endings = vec![RunEnding::default(); (numbers.end - first) as usize];
         let mut objects = KindCounts::new(None, cx);
-        let mut count_objects = |number: u64, board: Board| {
+        let mut count_objects = |number: u64, board: Board, scanner: &mut ObjectScanner| {
             let run = Some((number, sweep.start_of(number).0.seed));
             KindCounts::of(board, scanner, cx)?.iter().try_for_each(|(code, count)| {
                 objects.add(code, Count { first: (run, count.first.1, count.first.2), ..count })
@@ -173,7 +173,7 @@ impl<'a> SweepWorker<'a> {
                 endings[(number - first) as usize] = ending;
                 if sweep.wants_census() {
                     let rows = Source::Anywhere(Arc::new(MemoryRows::new(soup.size, flock.rows(place))));
-                    count_objects(number, Board { meta, cells: Cells::Bounded(soup.size, rows) })?;
+                    count_objects(number, Board { meta, cells: Cells::Bounded(soup.size, rows) }, scanner)?;
                 }
                 Ok(())
             };
@@ -181,10 +181,10 @@ impl<'a> SweepWorker<'a> {
         } else {
             for (number, ending) in numbers.zip(&mut endings) {
                 let mut simulation;
-                (simulation, *ending) = run_alone(sweep, number, cx)?;
+                (simulation, *ending) = run_alone(sweep, number, scanner, cx)?;
                 if sweep.wants_census() {
                     let (stored, cx) = simulation.stored()?;
-                    count_objects(number, stored.board_in_rows(cx)?)?;
+                    count_objects(number, stored.board_in_rows(cx)?, scanner)?;
                 }
             }
         }
@@ -193,7 +193,12 @@ impl<'a> SweepWorker<'a> {
 }
 
 /// Makes one run, and returns its last board too.
-fn run_alone(sweep: &Sweep, number: u64, cx: &Context) -> Result<(Simulation, RunEnding)> {
+fn run_alone(
+    sweep: &Sweep,
+    number: u64,
+    scanner: &mut ObjectScanner,
+    cx: &Context,
+) -> Result<(Simulation, RunEnding)> {
     let (soup, rule) = sweep.start_of(number);
     let mut input = BoardInput::soup(soup);
     input.rule = Some(rule.to_string());
@@ -204,7 +209,7 @@ fn run_alone(sweep: &Sweep, number: u64, cx: &Context) -> Result<(Simulation, Ru
             board.advance(generations)?;
             None
         }
-        limit => board.settle(limit)?.map(|repeat| (repeat.stable_from, repeat.period)),
+        limit => board.settle_with(limit, scanner)?.map(|repeat| (repeat.stable_from, repeat.period)),
     };
     let ending = RunEnding { generation: board.generation(), population: board.population()?, repeat };
     Ok((board, ending))

@@ -50,7 +50,7 @@ pub(crate) use self::{
     kinds::{FirstBy, create_table},
     object::Object,
     recount::Recounter,
-    scan::{ObjectScanner, least_bytes, scan},
+    scan::{ObjectScanner, least_bytes},
     surveyor::{Finder, Location},
     world::World,
 };

@@ -33,17 +33,6 @@ const CORES_PER_THREAD: u64 = 8;
 /// Between two scans no more than this is kept. A board that needs more takes so long that it gains nothing from it.
 const MOST_KEPT_BYTES: u64 = 4 << 20;
 
-/// Tells the finders that `new_finder` makes of every object of a board that can be read anywhere, and returns them.
-pub(crate) fn scan<F: Finder>(
-    board: &Board,
-    max_period: u64,
-    effort: &Effort,
-    new_finder: impl Fn() -> F,
-    cx: &Compute,
-) -> Result<Vec<F>> {
-    ObjectScanner::new(max_period).scan(board, effort, new_finder, cx)
-}
-
 /// The least memory in which a board of this size can be scanned.
 pub(crate) fn least_bytes(size: Size, topology: Topology) -> u64 {
     let plan = ScanPlan::smallest(BoardExtent { size, topology });
@@ -61,7 +50,7 @@ impl ObjectScanner {
         Self { max_period, kept: None }
     }
 
-    /// As [`scan`].
+    /// Tells the finders that `new_finder` makes of every object of a board that can be read anywhere, and returns them.
     pub fn scan<F: Finder>(
         &mut self,
         board: &Board,

@@ -9,7 +9,7 @@ use crate::{
     Result,
     life::{
         model::source::Board,
-        objects::census::{self, Effort, Finder, Location, Object, USUAL_MAX_PERIOD, World, common_period},
+        objects::census::{self, Effort, Finder, Location, Object, ObjectScanner, World, common_period},
     },
     runtime::{compute::Compute, memory::Lease},
 };
@@ -37,9 +37,14 @@ pub(super) enum Look {
 }
 
 /// All objects of the pattern, in a list for each thread, unless it is burning.
-fn list_objects(board: &Board, look: Look, cx: &Compute) -> Result<Option<(Vec<ObjectList>, Effort)>> {
-    let list_with = |effort: Effort| {
-        let parts = census::scan(board, USUAL_MAX_PERIOD, &effort, || ObjectList::new(cx), cx)?;
+fn list_objects(
+    board: &Board,
+    look: Look,
+    scanner: &mut ObjectScanner,
+    cx: &Compute,
+) -> Result<Option<(Vec<ObjectList>, Effort)>> {
+    let mut list_with = |effort: Effort| {
+        let parts = scanner.scan(board, &effort, || ObjectList::new(cx), cx)?;
         let is_burning = effort.has_given_up() || parts.iter().any(|part| part.is_burning);
         Ok((!is_burning).then_some((parts, effort)))
     };
@@ -49,13 +54,18 @@ fn list_objects(board: &Board, look: Look, cx: &Compute) -> Result<Option<(Vec<O
     }
 }
 
-pub(super) fn is_burning(board: &Board, cx: &Compute) -> Result<bool> {
-    Ok(list_objects(board, Look::Thorough, cx)?.is_none())
+pub(super) fn is_burning(board: &Board, scanner: &mut ObjectScanner, cx: &Compute) -> Result<bool> {
+    Ok(list_objects(board, Look::Thorough, scanner, cx)?.is_none())
 }
 
-pub(super) fn outlook(board: &Board, look: Look, cx: &Compute) -> Result<Outlook> {
+pub(super) fn outlook(
+    board: &Board,
+    look: Look,
+    scanner: &mut ObjectScanner,
+    cx: &Compute,
+) -> Result<Outlook> {
     let rule = board.meta.rule;
-    let Some((parts, effort)) = list_objects(board, look, cx)? else { return Ok(Outlook::Burning) };
+    let Some((parts, effort)) = list_objects(board, look, scanner, cx)? else { return Ok(Outlook::Burning) };
     let movers: Vec<_> = parts.iter().flat_map(|part| &part.movers).collect();
     let world = World::plane(rule, cx.isa);
     for (index, one) in movers.iter().enumerate() {
@@ -70,7 +80,7 @@ pub(super) fn outlook(board: &Board, look: Look, cx: &Compute) -> Result<Outlook
     let ships: Vec<_> = movers.iter().filter(threatens).copied().collect();
     if !ships.is_empty() {
         let new_detector = || CollisionDetector { ships: &ships, sees_danger: false };
-        let detectors = census::scan(board, USUAL_MAX_PERIOD, &effort, new_detector, cx)?;
+        let detectors = scanner.scan(board, &effort, new_detector, cx)?;
         if effort.has_given_up() || detectors.iter().any(|detector| detector.sees_danger) {
             return Ok(Outlook::MayMeet);
         }

@@ -12,6 +12,7 @@ use crate::{
     Result,
     life::{
         engine::{Recurrence, tiles},
+        objects::census::{ObjectScanner, USUAL_MAX_PERIOD},
         store::StoredBoard,
     },
     runtime::compute::Compute,
@@ -49,6 +50,8 @@ pub(crate) struct PeriodSearch {
     burning: Option<StoredBoard>,
     /// The length of the run at its last long scan.
     long_scan_at: u64,
+    /// On the plane this finds the objects, and knows more of them from probe to probe.
+    pub scanner: ObjectScanner,
 }
 
 /// The run that a search is part of. It makes the passes, and may record them.
@@ -98,7 +101,16 @@ enum Probe {
 impl PeriodSearch {
     pub fn new(periods: Periods, limit: u64, board: &mut StoredBoard, cx: &Compute) -> Result<Self> {
         let start = board.try_clone(cx)?;
-        Ok(Self { periods, limit, start, behind: None, burning: None, has_scanned: true, long_scan_at: 0 })
+        Ok(Self {
+            periods,
+            limit,
+            start,
+            behind: None,
+            burning: None,
+            has_scanned: true,
+            long_scan_at: 0,
+            scanner: ObjectScanner::new(USUAL_MAX_PERIOD),
+        })
     }
 
     /// Has `run` advance `board` from probe to probe, until it repeats or can no longer do so within the limit. The
@@ -195,7 +207,7 @@ impl PeriodSearch {
             self.long_scan_at = elapsed;
             look = Look::Thorough;
         }
-        let outlook = escape::outlook(&board.board(cx)?, look, cx)?;
+        let outlook = escape::outlook(&board.board(cx)?, look, &mut self.scanner, cx)?;
         let period = match outlook {
             Outlook::Burning => {
                 // The old copy frees its memory first.
@@ -249,7 +261,7 @@ impl PeriodSearch {
         let mut scout = later.try_clone(cx)?;
         while repeat.end < stable {
             scout.advance_to(repeat.end, cx)?;
-            if !escape::is_burning(&scout.board(cx)?, cx)? {
+            if !escape::is_burning(&scout.board(cx)?, &mut self.scanner, cx)? {
                 break;
             }
             repeat.end = repeat.end.saturating_add(period);
