@@ -99,12 +99,16 @@ fn rows_that_other_work_disturbs_are_marked_everywhere() {
     let command = format!("script -qec '{QUICK} --only coins --repeat 1 --json > a.json' /dev/null");
     let terminal = beside_busy_threads(|| folder.attempt(&command)).text();
     assert_has(&terminal, &["warning: other work on this machine has disturbed"]);
-    let line = terminal.lines().find(|line| line.starts_with("coins") && line.contains(" dp "));
-    assert!(line.is_some_and(|line| line.trim_end().ends_with("disturbed")), "{terminal}");
     let report: Value = serde_json::from_str(&folder.text("a.json")).unwrap();
-    assert_eq!(row(&report, "coins-dp")["disturbed"], true);
+    // The scheduler may leave a short row in peace, so it is open which rows are marked.
+    let marked: Vec<_> =
+        report["results"].as_array().unwrap().iter().filter(|row| row["disturbed"] == true).collect();
+    let is_marked = |line: &&str| line.starts_with("coins") && line.trim_end().ends_with("disturbed");
+    assert!(!marked.is_empty() && terminal.lines().filter(is_marked).count() == marked.len(), "{terminal}");
     let pairs = folder.summary("gigalife bench --compare a.json a.json");
-    assert!(row(&pairs, "coins-dp")["ratio"].is_null());
+    for disturbed in marked {
+        assert!(row(&pairs, disturbed["name"].as_str().unwrap())["ratio"].is_null());
+    }
 }
 
 #[test]

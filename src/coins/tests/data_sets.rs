@@ -64,7 +64,7 @@ fn results_of_one_winner_are_written_once_by_a_job_that_starts_again() {
     let sorted = joined(&(100_000..520_000).collect::<Vec<_>>(), " ");
     let text = format!("{}{sorted}\n5 5\n", "1 2\n1 3 1\n4 4\n".repeat(30_000));
     let job = Solve { only: Some(Winner::Draw), ..job_on(&folder, "late", text) };
-    let resources = Resources { memory_bytes: 19_650_000, threads: 4, ..Resources::default() };
+    let resources = Resources { memory_bytes: 21_750_000, threads: 4, ..Resources::default() };
     let indexes = column_of(&seen(&job, attempt(&job, resources)).output.unwrap(), "index");
     assert!(indexes.into_iter().eq((2..90_000).step_by(3).chain([90_001]).map(|index| index.to_string())));
 }

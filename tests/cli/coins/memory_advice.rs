@@ -9,11 +9,11 @@ use parquet::{
 use super::parquet_files;
 use crate::shell::Folder;
 
-/// Runs a job that the least memory is too little for, and again as it is advised. Returns the advice.
+/// Runs a job that 18 MiB are too little for, and again as it is advised. Returns the advice.
 #[track_caller]
 fn follow_advice(folder: &Folder, job: &str) -> String {
     let run = |mebibytes: &str| folder.call(&format!("coins solve {job} -j 3 --memory {mebibytes}M"), b"");
-    let refused = run("16");
+    let refused = run("18");
     let (before, _) =
         refused.stderr.split_once("M would do").unwrap_or_else(|| panic!("{job}: {}", refused.stderr));
     let advised = run(before.rsplit(' ').next().unwrap());

@@ -24,7 +24,7 @@ const MOVING_SECONDS: f64 = 3e-8;
 /// The time to take a live cell from tiles into HashLife and to read it there. Tiles finish a run that they need
 /// no more than so many of those for.
 const LOADING_SECONDS: f64 = 1.7e-7;
-const LEAST_LOADINGS: f64 = 16.0;
+const LEAST_LOADINGS: f64 = 12.0;
 /// Between two counts of the population, tiles make a third as many generations as they have made, and at least these.
 const LEAST_COUNT_GAP: u64 = 64;
 /// A count leaves a multiple of these generations ahead, so that neither tiles nor HashLife need short passes.
