@@ -26,6 +26,7 @@ pub use self::{
         mean::Mean,
         reference,
         rule::Rule,
+        search_soup::Symmetry,
         size::{Rect, Size},
         soup::Soup,
         topology::Edges,

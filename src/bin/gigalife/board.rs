@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{self, BoardInput, Edges, Format, Goal, Job, Rect, Size, Soup};
+use gigalife::life::{self, BoardInput, Edges, Format, Goal, Job, Rect, Size, Soup, Symmetry};
 
 use crate::{
     console::Console,
@@ -119,7 +119,7 @@ impl ReadingFlags {
 #[derive(clap::Args)]
 pub struct InputFlags {
     /// The board, or - for stdin
-    #[arg(value_name = "IN", required_unless_present = "pattern")]
+    #[arg(value_name = "IN", required_unless_present = "typed")]
     pub input: Option<PathBuf>,
 
     #[command(flatten)]
@@ -132,19 +132,53 @@ impl InputFlags {
     }
 }
 
-pub const PATTERN_HELP: &str =
-    "Instead of a file: a name (glider, acorn), an apgcode (xq4_153) or RLE ('bo$2bo$3o!')";
-
+/// A board that is named instead of a file. The group `typed` has the flags that give one.
 #[derive(clap::Args)]
-pub struct PatternFlag {
-    #[arg(long, value_name = "TEXT", help = PATTERN_HELP, conflicts_with = "input")]
+#[command(group = clap::ArgGroup::new("typed"))]
+pub struct TypedFlags {
+    /// Instead of a file: a name (glider, acorn), an apgcode (xq4_153) or RLE ('bo$2bo$3o!')
+    #[arg(long, value_name = "TEXT", group = "typed")]
     pattern: Option<String>,
+
+    /// Instead of a file: soup number I of a search with this root
+    #[arg(long = "soup", value_name = "ROOT:I", value_parser = root_and_number, group = "typed")]
+    search_soup: Option<(String, u64)>,
+
+    /// The symmetry of that soup [default: C1]
+    #[arg(long, value_name = "S", value_parser = values::one_of::<Symmetry>(Symmetry::NAMES))]
+    #[arg(requires = "search_soup", conflicts_with = "pattern", hide_possible_values = true)]
+    symmetry: Option<Symmetry>,
+}
+
+impl TypedFlags {
+    pub fn board(self) -> Option<BoardInput> {
+        let symmetry = self.symmetry.unwrap_or_default();
+        let soup = self.search_soup.map(|(root, number)| BoardInput::search_soup(&root, number, symmetry));
+        self.pattern.map(BoardInput::pattern).or(soup)
+    }
+}
+
+/// The same for a command whose file is the argument `input`.
+#[derive(clap::Args)]
+#[command(mut_group("typed", |group| group.conflicts_with("input")))]
+#[command(mut_arg("symmetry", |flag| flag.conflicts_with("input")))]
+pub struct PatternFlag {
+    #[command(flatten)]
+    typed_flags: TypedFlags,
 }
 
 impl PatternFlag {
     pub fn or_file(self, file: Option<PathBuf>) -> BoardInput {
-        self.pattern.map_or_else(|| BoardInput::file(file.unwrap_or_default()), BoardInput::pattern)
+        self.typed_flags.board().unwrap_or_else(|| BoardInput::file(file.unwrap_or_default()))
     }
+}
+
+/// `ROOT:I`. The root may have colons too.
+fn root_and_number(text: &str) -> Result<(String, u64), String> {
+    let (root, soup) = text
+        .rsplit_once(':')
+        .ok_or_else(|| format!("expected ROOT:I, such as gigalife:17253, found {text:?}"))?;
+    Ok((root.to_owned(), number(soup)?))
 }
 
 #[derive(clap::Args)]

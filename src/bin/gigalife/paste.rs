@@ -26,7 +26,7 @@ pub struct PasteFlags {
     board: PathBuf,
 
     /// The board to put on it
-    #[arg(value_name = "PATTERN", required_unless_present = "pattern")]
+    #[arg(value_name = "PATTERN", required_unless_present = "typed")]
     input: Option<PathBuf>,
 
     #[command(flatten)]

@@ -35,14 +35,14 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct RunFlags {
     /// The board, or - for stdin
-    #[arg(required_unless_present_any = ["soup", "pattern"], conflicts_with_all = ["soup", "seed", "density"])]
+    #[arg(required_unless_present_any = ["soup", "typed"], conflicts_with_all = ["soup", "seed", "density"])]
     input: Option<PathBuf>,
 
     #[command(flatten)]
     pattern_flag: PatternFlag,
 
     /// Start from a soup of this size instead; one number is a square
-    #[arg(id = "soup", long = "random", value_name = "WxH", value_parser = board::size, conflicts_with = "pattern")]
+    #[arg(id = "soup", long = "random", value_name = "WxH", value_parser = board::size, conflicts_with_all = ["typed", "symmetry"])]
     random: Option<Size>,
 
     #[command(flatten)]

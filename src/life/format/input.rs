@@ -14,6 +14,7 @@ use crate::{
         model::{
             board::Meta,
             cells::RowSource,
+            search_soup::Symmetry,
             size::{Rect, Size},
             soup::Soup,
             source::{Board, Source},
@@ -91,6 +92,14 @@ impl BoardInput {
     /// A pattern by its name (`glider`, `acorn`), its apgcode (`xq4_153`) or its RLE (`bo$2bo$3o!`).
     pub fn pattern(text: impl Into<String>) -> Self {
         Self::new(BoardOrigin::Text(text.into()))
+    }
+
+    /// The soup with this `number` among those that a search makes of a `root`. It lies on the infinite plane.
+    pub fn search_soup(root: &str, number: u64, symmetry: Symmetry) -> Self {
+        let mut cells = vec![];
+        symmetry.soup(root, number, &mut cells);
+        let cells: Vec<_> = cells.into_iter().map(|(x, y)| (y as i32, x as i32)).collect();
+        Self::pattern(pattern_text::rle_of(&cells))
     }
 
     fn new(origin: BoardOrigin) -> Self {

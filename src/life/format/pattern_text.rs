@@ -50,7 +50,7 @@ pub(crate) fn as_rle(text: &str) -> Result<String> {
     }
 }
 
-fn rle_of(cells: &[Cell]) -> String {
+pub(super) fn rle_of(cells: &[Cell]) -> String {
     let mut rle = String::new();
     let (mut row, mut column) = (0, 0);
     for &(y, x) in cells {

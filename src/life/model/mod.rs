@@ -5,7 +5,7 @@
 //! cells                         a bounded board as rows, and the plane as runs of live cells
 //! runs, quadtree                two ways to hold a pattern on the plane
 //! source                        a whole board, in any of those forms
-//! soup, apgcode                 random boards, and the codes and names of objects
+//! soup, search_soup, apgcode    random boards, and the codes and names of objects
 //! goal, every                   how far a board goes, and at which generations it is recorded
 //! reference                     the truth for all tests
 //! ```
@@ -22,6 +22,7 @@ pub mod reference;
 pub(crate) mod row_buffer;
 pub(crate) mod rule;
 pub(crate) mod runs;
+pub(crate) mod search_soup;
 pub(crate) mod size;
 pub(crate) mod soup;
 pub(crate) mod source;
