@@ -8,6 +8,7 @@
 """
 
 from . import coins
+from ._animation import Animation
 from ._native import VERSION as _VERSION
 from ._progress import Progress
 from ._run import run
@@ -15,5 +16,5 @@ from ._simulation import Repeat, Simulation, step
 from ._sweep import sweep
 from ._warnings import GigalifeWarning
 
-__all__ = ["GigalifeWarning", "Progress", "Repeat", "Simulation", "coins", "run", "step", "sweep"]
+__all__ = ["Animation", "GigalifeWarning", "Progress", "Repeat", "Simulation", "coins", "run", "step", "sweep"]
 __version__ = _VERSION

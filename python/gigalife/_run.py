@@ -36,6 +36,7 @@ def run(
     frames_every: Every | None = None,
     crop: Rect | None = None,
     max_side: Whole | None = None,
+    fps: float | None = None,
     census: File | None = None,
     level: Whole | None = None,
     algorithm: str = "auto",
@@ -60,7 +61,8 @@ def run(
         stats, stats_every: A CSV file for the statistics, or True to get them as a table under the key "stats". There
             is a row at every multiple of so many generations, or about 20 a decade with "log".
         frames, frames_every, crop, max_side: Boards or PNGs named like "frame{:06}.png", or one GIF; and what
-            they show.
+            they show. A GIF is at most 800 pixels a side by default, and a PNG 2048.
+        fps: The frames that a GIF shows in a second.
         census: A CSV file for the objects of the final board.
         level: How hard a file is compressed whose name ends in .gz or .zst.
         algorithm, depth: How it is computed. No result depends on them.
@@ -72,7 +74,7 @@ def run(
     stats = None if stats is False else stats  # type: ignore[comparison-overlap]
     _refuse_without("random", random is not None, seed=seed, density=density)
     _refuse_without("stats", stats is not None, stats_every=stats_every)
-    _refuse_without("frames", frames is not None, frames_every=frames_every, crop=crop, max_side=max_side)
+    _refuse_without("frames", frames is not None, frames_every=frames_every, crop=crop, max_side=max_side, fps=fps)
     _refuse_without("until_stable=True", until_stable, max_period=max_period)
     if generations is not None and until is not None:
         raise ValueError("give generations or until, and not both")
@@ -95,7 +97,8 @@ def run(
         "frames": check.optional(check.file, "frames", frames),
         "frames_every": check.every("frames_every", 1 if frames_every is None else frames_every),
         "crop": check.optional(check.rect, "crop", crop),
-        "max_side": check.side("max_side", 2048 if max_side is None else max_side),
+        "max_side": check.optional(check.side, "max_side", max_side),
+        "fps": check.optional(check.real, "fps", fps),
         "census": check.optional(check.file, "census", census),
         "level": check.optional(check.level, "level", level),
         "algorithm": check.choice("algorithm", algorithm),

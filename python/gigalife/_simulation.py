@@ -3,14 +3,16 @@
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple, Self, Unpack
+from typing import Any, NamedTuple, Self, SupportsIndex, Unpack, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _arguments as check
-from . import _cells, _native, _options, _tables
+from . import _cells, _indexing, _native, _options, _tables
+from ._animation import Animation
 from ._arguments import Every, File, Rect, Whole
+from ._indexing import Index
 from ._options import Machine, Placing, Reading
 from ._progress import Show, with_progress
 from ._tables import Table
@@ -68,6 +70,8 @@ class Simulation:
     """A board that is ready to advance. Make one with `random`, `open`, `from_numpy`, `from_cells` or `from_pattern`.
 
     A place is (x, y), with x rightward and y downward, and is `array[y, x]`. A rectangle is (x, y, width, height).
+    `sim[y, x]` reads and sets cells, with numbers or slices, and `np.asarray(sim)` is `sim.to_numpy()`. Two simulations
+    are equal if they have the same size and the same live cells.
 
     All five take these keywords:
         rule: A rule in any usual notation, with or without one of Golly's suffixes. By default the file's, else B3/S23.
@@ -215,6 +219,25 @@ class Simulation:
         """Counts the still lifes, oscillators and ships by their apgcodes, the commonest first."""
         return dict(with_progress(progress, self._board.census))
 
+    def objects(self, max_period: Whole = 256, *, progress: Show = False) -> Table:
+        """The census as a table of apgcode, name, period, count, and the x and y of the first object of each kind.
+
+        Clusters that do not repeat within `max_period` are the kind "unsettled", whose period is NaN.
+        """
+        most = check.positive("max_period", max_period)
+        return _tables.objects(with_progress(progress, lambda on_progress: self._board.objects(most, on_progress)))
+
+    def diff(self, other: "Simulation") -> dict[str, Any]:
+        """Compares the live cells place by place, and returns what `gigalife diff --json` prints.
+
+        Of the `differences`, `only_a` are alive here and `only_b` in `other`. The box around them is `bounds`.
+        """
+        if not isinstance(other, Simulation):
+            raise TypeError(f"other must be a Simulation, not {type(other).__name__}")
+        only_a, only_b, rect = self._board.diff(other._board)
+        bounds = rect and dict(zip(("x", "y", "width", "height"), rect, strict=True))
+        return {"differences": only_a + only_b, "only_a": only_a, "only_b": only_b, "bounds": bounds}
+
     def to_numpy(self, crop: Rect | None = None) -> NDArray[np.uint8]:
         """The cells of a rectangle, by row and column. By default it is the board or, on the plane, its `bounds`."""
         if crop is not None:
@@ -249,6 +272,64 @@ class Simulation:
         """Draws a PNG: dark cells on white, shaded by density if the board is large, and enlarged if it is small."""
         rect = check.optional(check.rect, "crop", crop)
         self._board.render(check.file("output", output), rect, check.side("max_side", max_side))
+
+    def animate(
+        self,
+        generations: Whole,
+        every: Every = 1,
+        path: File | None = None,
+        *,
+        crop: Rect | None = None,
+        max_side: Whole | None = None,
+        fps: float | None = None,
+        progress: Show = False,
+    ) -> Animation:
+        """A GIF of the next generations, which plays in a notebook's cell. The simulation itself does not advance.
+
+        There is a frame at the start, at each multiple of `every`, and at the end. It is saved to `path`, if that is
+        given. By default it has at most 800 pixels a side, and about 17 frames a second.
+        """
+        arguments = {
+            "generations": check.whole("generations", generations),
+            "every": check.every("every", every),
+            "crop": check.optional(check.rect, "crop", crop),
+            "max_side": check.optional(check.side, "max_side", max_side),
+            "fps": check.optional(check.real, "fps", fps),
+        }
+
+        def write(gif: File) -> None:
+            with_progress(progress, lambda on_progress: self._board.animate({**arguments, "path": gif}, on_progress))
+
+        if path is None:
+            return Animation(self._bytes_of("board.gif", write))
+        path = check.file("path", path)
+        if not path.lower().endswith(".gif"):
+            raise ValueError(f"path must end in .gif, and is {path!r}")
+        write(path)
+        return Animation(Path(path).read_bytes())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a Simulation keeps a bit for each cell, so its array is always a copy")
+        return np.asarray(self.to_numpy(), dtype)
+
+    @overload
+    def __getitem__(self, key: tuple[SupportsIndex, SupportsIndex]) -> int: ...
+    @overload
+    def __getitem__(self, key: tuple[slice, Index] | tuple[Index, slice]) -> NDArray[np.uint8]: ...
+    def __getitem__(self, key: tuple[Index, Index]) -> int | NDArray[np.uint8]:
+        return _indexing.read(self._board, key)
+
+    def __setitem__(self, key: tuple[Index, Index], value: ArrayLike) -> None:
+        _indexing.write(self._board, key, value)
+
+    # Python would otherwise iterate by sim[0], sim[1] and so on.
+    __iter__ = None
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Simulation):
+            return NotImplemented
+        return self.size == other.size and self.population == other.population and not self.diff(other)["differences"]
 
     def __repr__(self) -> str:
         board = f"{self.size[0]}x{self.size[1]}, " if self.size else ""

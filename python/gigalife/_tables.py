@@ -39,3 +39,16 @@ def read_statistics(path: Path, cells: int | None) -> Table:
         filled_start = start.replace(",,\n", ",0,0\n")
         rows = np.loadtxt(chain([filled_start], lines), np.uint64, delimiter=",", usecols=(0, 1, 3, 4), ndmin=2)
     return statistics(rows, cells)
+
+
+def objects(kinds: list[tuple[str, str | None, int | None, int, int, int]]) -> Table:
+    """The columns of `gigalife census`. A kind without a name has an empty one."""
+    apgcodes, names, periods, numbers, xs, ys = zip(*kinds, strict=True) if kinds else [()] * 6
+    return {
+        "apgcode": np.array(apgcodes, str),
+        "name": np.array([name or "" for name in names], str),
+        "period": np.array(periods, np.float64),
+        "count": counts(np.array(numbers, np.uint64)),
+        "x": np.array(xs, np.int64),
+        "y": np.array(ys, np.int64),
+    }

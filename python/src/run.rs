@@ -36,7 +36,8 @@ pub struct RunArguments {
     frames: Option<PathBuf>,
     frames_every: Option<NonZeroU64>,
     crop: Option<RectTuple>,
-    max_side: u32,
+    max_side: Option<u32>,
+    fps: Option<f64>,
     max_period: Option<u64>,
     until_settled: bool,
     census: Option<PathBuf>,
@@ -68,7 +69,8 @@ pub fn run<'py>(
     job.frames = arguments.frames;
     job.frames_every = every_of(arguments.frames_every);
     job.frames_crop = arguments.crop.map(rect_of);
-    job.max_side = arguments.max_side;
+    job.max_side = arguments.max_side.unwrap_or(job.usual_max_side());
+    job.fps = arguments.fps;
     job.max_period = arguments.max_period;
     job.until_settled = arguments.until_settled;
     job.census = arguments.census;

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, TryLockError},
 };
 
-use gigalife::life::{self, Edges, Rule, Statistics};
+use gigalife::life::{self, Animate, Difference, Edges, ObjectKind, Rule, Statistics};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 
@@ -20,6 +20,21 @@ use crate::{
 
 /// `every="log"` gives fewer rows than this.
 const MOST_LOG_ROWS: u64 = 400;
+
+/// The apgcode, name, period and count of a kind, and the x and y of the first one.
+type KindRow = (String, Option<&'static str>, Option<u64>, u64, i64, i64);
+
+/// The fields are those of [`Animate`].
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct AnimateArguments {
+    generations: u64,
+    path: PathBuf,
+    every: Option<NonZeroU64>,
+    crop: Option<RectTuple>,
+    max_side: Option<u32>,
+    fps: Option<f64>,
+}
 
 #[pyclass(frozen, module = "gigalife._native")]
 pub struct Simulation {
@@ -152,6 +167,34 @@ impl Simulation {
     fn census(&self, py: Python<'_>, on_progress: OnProgress) -> PyResult<Vec<(String, u64)>> {
         let census = self.call(py, on_progress, life::Simulation::census)?;
         Ok(census.kinds.into_iter().map(|kind| (kind.apgcode, kind.count)).collect())
+    }
+
+    fn objects(&self, py: Python<'_>, max_period: u64, on_progress: OnProgress) -> PyResult<Vec<KindRow>> {
+        let census = self.call(py, on_progress, |board| board.census_up_to(max_period))?;
+        let row = |ObjectKind { apgcode, name, period, count, first_at: (x, y), .. }| {
+            (apgcode, name, period, count, x, y)
+        };
+        Ok(census.kinds.into_iter().map(row).collect())
+    }
+
+    /// Returns the cells that are alive in this one alone, those in the other alone, and the box around both.
+    fn diff(&self, py: Python<'_>, other: &Self) -> PyResult<(u64, u64, Option<RectTuple>)> {
+        if std::ptr::eq(self, other) {
+            return Ok((0, 0, None));
+        }
+        let other = &mut *other.lock()?;
+        let Difference { only_a, only_b, bounds, .. } = self.call(py, None, |board| board.diff(other))?;
+        Ok((only_a, only_b, bounds.map(rect_tuple)))
+    }
+
+    fn animate(&self, py: Python<'_>, arguments: AnimateArguments, on_progress: OnProgress) -> PyResult<()> {
+        let mut animate = Animate::new(arguments.generations, arguments.path);
+        animate.every = every_of(arguments.every);
+        animate.crop = arguments.crop.map(rect_of);
+        animate.max_side = arguments.max_side.unwrap_or(animate.max_side);
+        animate.fps = arguments.fps;
+        let board = &mut *self.lock()?;
+        self.monitor.long_call(py, on_progress, || board.animate(&animate))
     }
 
     fn rows<'py>(&self, py: Python<'py>, rect: RectTuple) -> PyResult<Bound<'py, PyArray1<u8>>> {

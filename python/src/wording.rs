@@ -49,6 +49,7 @@ impl Api {
             (Self::Run | Self::Simulation, S::To | S::Size | S::At | S::Alive | S::Crop | S::MaxSide) => {
                 argument
             }
+            (Self::Run | Self::Simulation, S::Fps) => argument,
             (Self::Run | Self::Simulation, S::From) => Spelling::Argument("from_"),
             (Self::Run | Self::Simulation, S::IgnoreChecksum) => switch,
             (Self::Simulation, S::UntilSettled) => Spelling::Words("settle()"),

@@ -35,6 +35,6 @@ pub use self::{
         census::{Census, ObjectKind},
         settle::Repeat,
     },
-    picture::{Against, Plot, Render, Scale, plot, render, sketch},
+    picture::{Against, Animate, Plot, Render, Scale, plot, render, sketch},
     simulation::{Simulation, Statistics},
 };

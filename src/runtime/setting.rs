@@ -88,6 +88,8 @@ pub enum Setting {
     Frames,
     /// The longest side of a picture.
     MaxSide,
+    /// The frames that an animation shows in a second.
+    Fps,
     /// The file for the census of the final boards.
     Census,
     /// The number of seeds in a sweep.
@@ -241,6 +243,7 @@ impl Setting {
             Self::Stats => "Job::stats",
             Self::Frames => "Job::frames",
             Self::MaxSide => "max_side",
+            Self::Fps => "fps",
             Self::Census => "census",
             Self::Seeds => "Sweep::seeds",
             Self::SweepGenerations => "Sweep::generations",

@@ -23,17 +23,27 @@ impl Folder {
         Image(reader.next_frame(&mut greys).unwrap().width as usize, greys)
     }
 
-    fn gif(&self, name: &str) -> Vec<Image> {
+    /// The frames as the file has them, in RGBA.
+    fn gif_frames(&self, name: &str) -> Vec<gif::Frame<'static>> {
         let mut options = gif::DecodeOptions::new();
         options.set_color_output(gif::ColorOutput::RGBA);
-        let image =
-            |frame: gif::Frame| Image(frame.width.into(), frame.buffer.iter().step_by(4).copied().collect());
-        options
-            .read_info(Cursor::new(self.read(name)))
-            .unwrap()
-            .into_iter()
-            .map(|frame| image(frame.unwrap()))
-            .collect()
+        options.read_info(Cursor::new(self.read(name))).unwrap().into_iter().map(Result::unwrap).collect()
+    }
+
+    /// What a player shows after each frame.
+    fn gif(&self, name: &str) -> Vec<Image> {
+        let frames = self.gif_frames(name);
+        let width = usize::from(frames[0].width);
+        let mut shown = vec![0; frames[0].buffer.len() / 4];
+        let draw = |frame: &gif::Frame| {
+            assert_eq!(frame.dispose, gif::DisposalMethod::Keep);
+            let [left, top, columns] = [frame.left, frame.top, frame.width].map(usize::from);
+            for (index, pixel) in frame.buffer.chunks(4).enumerate().filter(|(_, pixel)| pixel[3] != 0) {
+                shown[(top + index / columns) * width + left + index % columns] = pixel[0];
+            }
+            Image(width, shown.clone())
+        };
+        frames.iter().map(draw).collect()
     }
 
     fn render(&self, arguments: &str) -> Image {
@@ -168,6 +178,72 @@ fn a_gif_of_the_plane_holds_every_frame_in_one_view() {
 }
 
 #[test]
+fn a_frame_of_a_gif_holds_only_what_has_changed() {
+    let folder = Folder::new();
+    let run = |pattern: &str| {
+        folder.gigalife(&format!("run --pattern {pattern} --size 200x100 --at 10,20 -g 2 --frames a.gif"));
+        let describe = |frame: &gif::Frame| {
+            let opaque_pixels = frame.buffer.chunks(4).filter(|pixel| pixel[3] != 0).count();
+            ([frame.left, frame.top, frame.width, frame.height], opaque_pixels)
+        };
+        folder.gif_frames("a.gif").iter().map(describe).collect::<Vec<_>>()
+    };
+    // By default a GIF has at most 800 pixels a side, so a cell is 4 by 4.
+    let (whole, blinker, nothing) = (([0, 0, 800, 400], 320_000), ([40, 76, 12, 12], 64), ([0, 0, 1, 1], 0));
+    assert_eq!(run("3o!"), [whole, blinker, blinker]);
+    assert_eq!(run("block"), [whole, nothing, nothing]);
+}
+
+#[test]
+fn a_gif_keeps_its_rate_of_frames() {
+    let folder = with_glider();
+    for (flag, delays) in
+        [("", [6; 3]), ("--fps 50", [2; 3]), ("--fps 30", [3, 4, 3]), ("--fps 0.5", [200; 3])]
+    {
+        folder.run(&format!("gigalife run glider.rle -g 2 --frames a.gif {flag}"));
+        assert!(folder.gif_frames("a.gif").iter().map(|frame| frame.delay).eq(delays), "{flag}");
+    }
+}
+
+#[test]
+fn a_stream_has_the_frames_of_the_gif_with_even_sides() {
+    let folder = with_glider();
+    for (board, [width, height]) in
+        [("--random 71x51", [72, 52]), ("glider.rle", [96, 96]), ("--random 300x20", [100, 8])]
+    {
+        let run = format!("gigalife run {board} -g 12 --frames-every 5 --max-side 100 --fps 12.5");
+        let stream = folder.bytes(&format!("{run} --frames - 2> summary; {run} --frames a.gif > /dev/null"));
+        assert!(folder.text("summary").contains("population"));
+        let mut expected =
+            format!("YUV4MPEG2 W{width} H{height} F12500:1000 Ip A1:1 C420jpeg XCOLORRANGE=FULL\n")
+                .into_bytes();
+        for Image(columns, greys) in folder.gif("a.gif") {
+            let grey =
+                |x: usize, y: usize| *greys.get(y * columns + x).filter(|_| x < columns).unwrap_or(&255);
+            expected.extend(b"FRAME\n");
+            expected.extend((0..width * height).map(|index| grey(index % width, index / width)));
+            expected.extend(vec![128; width * height / 2]);
+        }
+        assert!(stream == expected, "{board}");
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn ffmpeg_makes_a_movie_of_the_stream() {
+    let folder = Folder::new();
+    let run = "gigalife run --random 70x50 -g 9 --max-side 140";
+    let ffmpeg = format!("{run} --frames - 2> /dev/null | ffmpeg -v error -i -");
+    folder
+        .run(&format!("{run} --frames a.gif; {ffmpeg} -pix_fmt gray -f rawvideo greys.raw; {ffmpeg} a.mp4"));
+    let greys: Vec<u8> = folder.gif("a.gif").into_iter().flat_map(|Image(_, greys)| greys).collect();
+    assert!(folder.read("greys.raw") == greys);
+    let facts = folder
+        .run("ffprobe -v error -show_entries stream=width,r_frame_rate,nb_frames,pix_fmt -of csv a.mp4");
+    assert_eq!(facts.replace("yuvj", "yuv"), "stream,140,yuv420p,30/1,10\n");
+}
+
+#[test]
 fn bad_frames_are_refused_before_the_run() {
     let folder = with_glider();
     for (frames, status, cause) in [
@@ -175,6 +251,15 @@ fn bad_frames_are_refused_before_the_run() {
         ("{}.jpg", 2, ".png"),
         ("{}.gif", 2, "GIF"),
         ("{:x}.png", 2, "{:06}"),
+        ("movie.mp4", 2, "--frames - | ffmpeg -i - movie.mp4"),
+        ("all.gif --fps 60", 2, "--fps"),
+        ("- --fps 0", 2, "--fps"),
+        ("- --fps nan", 2, "--fps"),
+        ("{}.png --fps 10", 2, "--fps"),
+        ("- -o -", 2, "same stream"),
+        ("- --stats -", 2, "same stream"),
+        ("/dev/stdout --census -", 2, "same stream"),
+        ("- -o end.rle --resume", 2, "numbered PNGs"),
         ("missing/{}.png", 1, "missing"),
         ("missing/all.gif", 1, "missing"),
     ] {

@@ -99,7 +99,7 @@ struct WatchFlags {
     #[arg(long, value_name = "N", value_parser = every, requires = "stats")]
     stats_every: Option<Every>,
 
-    /// Write frames: boards or PNGs named like frame{:06}.png, or one .gif
+    /// Write frames: boards or PNGs named like frame{:06}.png, one .gif, or - for a stream that `ffmpeg -i -` reads
     #[arg(long, value_name = "PATH")]
     frames: Option<PathBuf>,
 
@@ -111,9 +111,13 @@ struct WatchFlags {
     #[arg(long, value_name = "X,Y,WxH", value_parser = board::rect, allow_hyphen_values = true)]
     crop: Option<Rect>,
 
-    /// The most pixels on a side of a frame [default: 2048]
+    /// The most pixels on a side of a frame [default: 800 for a GIF, else 2048]
     #[arg(long, value_name = "N", value_parser = positive::<u32>, requires = "frames")]
     max_side: Option<u32>,
+
+    /// The frames that an animation shows in a second [default: about 17 for a GIF, 30 for a stream]
+    #[arg(long, value_name = "N", requires = "frames")]
+    fps: Option<f64>,
 
     /// Stop early once the whole board repeats; -g or --until is then only a limit
     #[arg(long)]
@@ -169,6 +173,13 @@ impl RunFlags {
                  `gigalife convert IN OUT --crop X,Y,WxH`"
             ));
         }
+        if watch.frames.as_ref().is_some_and(|path| path.as_os_str() == "-")
+            && StandardStream::Stdout.is_terminal()
+        {
+            anyhow::bail!(BadFlags(
+                "--frames - writes video, and stdout is a terminal; add `| ffmpeg -i - movie.mp4`"
+            ));
+        }
         let mut resources = self.machine.resources(console);
         let shared = self.cluster.join(&mut resources, console)?;
         if !(long_run.in_place
@@ -197,12 +208,15 @@ impl RunFlags {
         job.frames = watch.frames;
         job.frames_every = watch.frames_every.unwrap_or_default();
         job.frames_crop = watch.crop;
-        job.max_side = watch.max_side.unwrap_or(job.max_side);
+        job.max_side = watch.max_side.unwrap_or(job.usual_max_side());
+        job.fps = watch.fps;
         job.census = watch.census;
         job.until_settled = watch.until_settled;
         job.max_period = watch.until_stable.then_some(watch.max_period.unwrap_or(u64::MAX));
 
-        let stream = StandardStream::for_summary(job.output.iter().chain(&job.stats).chain(&job.census));
+        let stream = StandardStream::for_summary(
+            job.output.iter().chain(&job.stats).chain(&job.frames).chain(&job.census),
+        );
         let is_on_terminal = stream == StandardStream::Stdout && stream.is_terminal();
         if is_on_terminal && job.output.is_none() && !write.summary.json && !shared {
             job.sketch = Some((crate::console::terminal_size().0.min(72), 20));

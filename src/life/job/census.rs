@@ -8,6 +8,7 @@ use crate::{
         format::input::BoardInput,
         model::source::Cells,
         objects::census::{self, Census, FirstBy, USUAL_MAX_PERIOD, create_table, least_bytes},
+        simulation::Simulation,
         store::StoredBoard,
     },
     runtime::{context::Context, guard::Guard, io, message::message},
@@ -45,9 +46,7 @@ impl CensusJob {
 /// # Ok::<(), gigalife::Error>(())
 /// ```
 pub fn census(job: &CensusJob, resources: &Resources) -> Result<Census> {
-    if job.max_period == 0 {
-        return Err(Error::options(message!(Setting::MaxPeriod, " must be at least 1")));
-    }
+    check_max_period(job.max_period)?;
     let cx = &Context::alone(resources, job.output.as_deref(), "a census")?
         .guarded_by(Guard::of(job.input.path()));
     io::warn_of_unused_level([job.output.as_deref()], cx);
@@ -63,4 +62,23 @@ pub fn census(job: &CensusJob, resources: &Resources) -> Result<Census> {
         census.write(output, FirstBy::Place)?;
     }
     Ok(census)
+}
+
+impl Simulation {
+    /// Counts its objects as [`census`](Self::census) does, but with periods of up to `max_period`.
+    pub fn census_up_to(&mut self, max_period: u64) -> Result<Census> {
+        if max_period == USUAL_MAX_PERIOD {
+            return self.census();
+        }
+        check_max_period(max_period)?;
+        let (board, cx) = self.stored()?;
+        census::count(board.board_in_rows(cx)?, max_period, cx)
+    }
+}
+
+fn check_max_period(max_period: u64) -> Result<()> {
+    if max_period == 0 {
+        return Err(Error::options(message!(Setting::MaxPeriod, " must be at least 1")));
+    }
+    Ok(())
 }

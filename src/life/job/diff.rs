@@ -21,6 +21,7 @@ use crate::{
             source::{Board, Cells, Source, as_pattern},
             topology::Topology,
         },
+        simulation::Simulation,
         store::BoardFile,
     },
     runtime::{
@@ -102,6 +103,27 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
     let meta = Meta { topology, soup: None, ..meta };
     let create = |path: &PathBuf| BoardFile::create(path, job.to, from, &meta, cx);
     let destination = job.output.as_ref().map(create).transpose()?;
+    compare([a, b], size, meta, destination, cx)
+}
+
+impl Simulation {
+    /// Compares its live cells with those of `other`, place by place. A bounded board's top-left cell is (0, 0).
+    pub fn diff(&mut self, other: &mut Self) -> Result<Difference> {
+        let (Board { meta, cells: a }, cx) = self.board()?;
+        let b = other.board()?.0.cells;
+        let size = common_size(&a, &b, cx)?;
+        compare([a, b], size, meta, None, cx)
+    }
+}
+
+/// The differences go on a board of `size`, or on the plane.
+fn compare(
+    [a, b]: [Cells; 2],
+    size: Option<Size>,
+    meta: Meta,
+    destination: Option<BoardFile>,
+    cx: &Context,
+) -> Result<Difference> {
     let found = match (a, b) {
         (Cells::Bounded(size, Source::Anywhere(a)), Cells::Bounded(other, Source::Anywhere(b)))
             if size == other && destination.is_none() =>
@@ -283,7 +305,6 @@ impl RowReader for DifferingRows {
     }
 }
 
-/// The differences go on a board of `size`, or on the plane.
 fn compare_runs(
     [a, b]: [Cells; 2],
     size: Option<Size>,

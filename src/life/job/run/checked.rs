@@ -11,7 +11,8 @@ use crate::{
     life::{
         engine::bounded::Tuning,
         format::{Format, input::BoardInput},
-        model::{every::Every, goal::Goal, size::Rect},
+        model::{every::Every, goal::Goal},
+        picture::frames::{self, FrameOptions},
         store::{checkpoint::Checkpoints, journal_path},
     },
     runtime::{context::Context, io, message::message, paths},
@@ -62,15 +63,6 @@ pub(super) struct CheckpointOptions {
     pub resume: bool,
 }
 
-pub(super) struct FrameOptions<'a> {
-    pub path: &'a Path,
-    pub every: Every,
-    pub crop: Option<Rect>,
-    pub max_side: u32,
-    /// No frame may replace these files.
-    pub spared: Vec<PathBuf>,
-}
-
 impl<'a> CheckedJob<'a> {
     /// Refuses options that contradict each other, before anything is opened.
     pub fn of(job: &'a Job, cx: &Context) -> Result<Self> {
@@ -102,6 +94,7 @@ impl<'a> CheckedJob<'a> {
             every: job.frames_every,
             crop: job.frames_crop,
             max_side: job.max_side,
+            fps: job.fps,
             spared: board_files(job).into_iter().chain(job.stats.clone()).chain(job.census.clone()).collect(),
         });
         Ok(Self {
@@ -235,6 +228,20 @@ fn check(job: &Job, saving: Option<CheckpointOptions>, cx: &Context) -> Result<(
             Setting::Mpi,
             ", render the checkpoints or the output"
         ))
+    })?;
+    let video = job.frames.as_deref().filter(|path| frames::is_video(path));
+    refuse_if(
+        video.is_some_and(|video| {
+            is_taken(video) || census.is_some_and(paths::is_stdout) && paths::is_stdout(video)
+        }),
+        || message!(Setting::Frames, " names the same stream as another output; give that one a file"),
+    )?;
+    refuse_if(video.is_some() && (saves || job.in_place), || {
+        message!(
+            "a stream of frames cannot go on after a stop, so it takes no checkpoints and no ",
+            Setting::InPlace
+        )
+        .and(message!("give ", Setting::Frames, " numbered PNGs, which ffmpeg reads too"))
     })?;
     refuse_if(is_shared && job.input.crop.is_some(), || {
         "ranks cannot share a crop; convert the board first".into()

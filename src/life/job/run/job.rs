@@ -15,7 +15,7 @@ use crate::{
             topology::Edges,
         },
         objects::settle::Repeat,
-        picture::scene::DEFAULT_MAX_SIDE,
+        picture::{frames, scene::DEFAULT_MAX_SIDE},
         store::StoredBoard,
     },
     runtime::context::Context,
@@ -51,14 +51,17 @@ pub struct Job {
     pub stats: Option<PathBuf>,
     /// Which generations get a row in `stats`.
     pub stats_every: Every,
-    /// A name with `{}` or `{:06}` in it, for a board or a PNG of each frame; or the name of one GIF.
+    /// A name with `{}` or `{:06}` in it, for a board or a PNG of each frame; or the name of one GIF; or `-`, for
+    /// a stream of video that ffmpeg reads.
     pub frames: Option<PathBuf>,
     /// Which generations get a frame.
     pub frames_every: Every,
     /// The part of the board that frames show.
     pub frames_crop: Option<Rect>,
-    /// The most pixels on a side of a frame.
+    /// The most pixels on a side of a frame. By default 2048; see also [`usual_max_side`](Self::usual_max_side).
     pub max_side: u32,
+    /// The frames that an animation shows in a second. By default about 17 in a GIF, and 30 in a stream.
+    pub fps: Option<f64>,
     /// Stops early once the whole board repeats, with a period of at most this. With `u64::MAX`, any period
     /// counts.
     pub max_period: Option<u64>,
@@ -165,10 +168,16 @@ impl Job {
             frames_every: Every::default(),
             frames_crop: None,
             max_side: DEFAULT_MAX_SIDE,
+            fps: None,
             max_period: None,
             until_settled: false,
             census: None,
             sketch: None,
         }
+    }
+
+    /// The `max_side` that suits its `frames`, and that the command takes: 800 for a GIF, and else 2048.
+    pub fn usual_max_side(&self) -> u32 {
+        self.frames.as_deref().map_or(DEFAULT_MAX_SIDE, frames::usual_max_side)
     }
 }

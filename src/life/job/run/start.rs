@@ -4,7 +4,7 @@ use std::{path::Path, time::Instant};
 
 use super::{
     advance::{ActiveRun, Started},
-    checked::{CheckedJob, FrameOptions, OutputOptions, RunEnd, RunMode},
+    checked::{CheckedJob, OutputOptions, RunEnd, RunMode},
     clock::Clock,
     disk_space, memory_need,
     observers::Observers,
@@ -49,10 +49,7 @@ struct OpenedRun {
 pub(super) fn start(job: &CheckedJob, began: Instant, untimed: &Context) -> Result<Started> {
     let clock = Clock::new(job, began);
     let cx = &untimed.until(clock.deadline);
-    let new_frames = |asked: &FrameOptions| {
-        Frames::new(asked.path, asked.every, asked.crop, asked.max_side, asked.spared.clone(), cx)
-    };
-    let mut frames = job.frames.as_ref().map(new_frames).transpose()?;
+    let mut frames = job.frames.as_ref().map(|options| Frames::new(options, cx)).transpose()?;
     let OpenedRun {
         mut board,
         goal,

@@ -1,12 +1,13 @@
-//! A run as one GIF. Every frame has the same view: the board, the crop, or all the plane that the pattern visits.
-
-use std::{borrow::Cow, io};
-
-use gif::{Encoder, EncodingError, Frame, Repeat};
+//! A run as one GIF or one stream of video. Every frame has the same view: the board, the crop, or all the plane that the
+//! pattern visits.
 
 use super::{
+    FrameOptions,
+    gif_writer::{self, GifWriter},
+    greys::Greys,
     log::{FrameContent, FrameLog, LoggedFrame, Replay},
     reel::Reel,
+    video_writer::{self, VideoWriter},
 };
 use crate::{
     Error, Message, Result, Setting,
@@ -17,24 +18,28 @@ use crate::{
             source::{Board, Cells},
         },
         picture::scene::{
-            Scene, View, WHITE,
+            Scene, View,
             boxes::{self, Visit},
         },
     },
-    runtime::{context::Context, io::Output, memory::Lease, message::lazy_message},
+    runtime::{
+        context::Context,
+        io::Output,
+        memory::Lease,
+        message::{lazy_message, message},
+    },
 };
 
-/// How long a frame is shown, in hundredths of a second.
-const DELAY: u16 = 6;
+const LEAST_FPS: f64 = 0.01;
+
 fn for_a_frame() -> impl Into<Message> {
-    lazy_message!("a frame of this GIF (see ", Setting::MaxSide, ")")
+    lazy_message!("a frame of this animation (see ", Setting::MaxSide, ")")
 }
 
 pub(super) struct Animation {
-    name: String,
-    /// The output waits here until the first frame gives the size, and then goes into the encoder.
-    output: Option<Output>,
-    encoder: Option<Encoder<Output>>,
+    writer: Writer,
+    /// The memory of the last frame, with which a GIF compares the next.
+    last_frame_lease: Lease,
     /// On the plane, the frames that wait for the view to be known.
     reel: Option<Reel>,
     max_side: usize,
@@ -44,19 +49,39 @@ pub(super) struct Animation {
     last_generation: Option<u64>,
 }
 
+enum Writer {
+    Gif(Box<GifWriter>),
+    Video(Box<VideoWriter>),
+}
+
 impl Animation {
-    pub fn new(output: Output, max_side: u32) -> Self {
-        let name = output.name().to_owned();
-        let max_side = max_side.min(u16::MAX.into()) as usize;
+    pub fn gif(options: &FrameOptions, cx: &Context) -> Result<Self> {
+        let fps = checked_fps(options.fps.unwrap_or(gif_writer::USUAL_FPS), gif_writer::MOST_FPS, "a GIF")?;
+        let writer = Writer::Gif(Box::new(GifWriter::new(Output::create(options.path, cx)?, fps)));
+        Ok(Self::new(writer, options.max_side.min(u16::MAX.into()), cx))
+    }
+
+    pub fn video(options: &FrameOptions, cx: &Context) -> Result<Self> {
+        let fps =
+            checked_fps(options.fps.unwrap_or(video_writer::USUAL_FPS), video_writer::MOST_FPS, "video")?;
+        let writer = Writer::Video(Box::new(VideoWriter::new(Output::create(options.path, cx)?, fps)));
+        // Its sides are made even, which must not take them past the limit.
+        Ok(Self::new(writer, (options.max_side / 2 * 2).clamp(1, u16::MAX.into()), cx))
+    }
+
+    fn new(writer: Writer, max_side: u32, cx: &Context) -> Self {
         Self {
-            name,
-            output: Some(output),
-            encoder: None,
+            writer,
+            last_frame_lease: cx.memory.empty_lease(),
             reel: None,
-            max_side,
+            max_side: max_side as usize,
             log: None,
             last_generation: None,
         }
+    }
+
+    pub fn is_gif(&self) -> bool {
+        matches!(self.writer, Writer::Gif(_))
     }
 
     /// Takes the log's frames from before generation `end`, in a run to `goal`. Returns whether none is missing.
@@ -99,91 +124,85 @@ impl Animation {
                 };
                 log.append(&entry, |offset, piece| reel.spool.read_at(start + offset, piece))?;
             }
-            // A GIF that will be too large for the memory is refused now, not after the run.
+            // Frames that will be too large for the memory are refused now, not after the run.
             let view = reel.view();
-            return self.lease(view, cx).map(drop);
+            return self.lease(self.pixels_of(view), cx).map(drop);
         }
         let scene = Scene::of(board, crop, cx)?;
         let view = View::fit(scene.rect, self.max_side, self.max_side);
-        let _lease = self.lease(view, cx)?;
-        let frame = self.encode(view, |visit| boxes::count(scene.cells, view, visit, cx), cx)?;
+        let _lease = self.lease(self.pixels_of(view), cx)?;
+        let count = |visit: Visit| boxes::count(scene.cells, view, visit, cx);
+        let greys = Greys::draw(view, view.zoom(self.max_side), count, cx)?;
         if let Some(log) = &mut self.log {
-            let content = FrameContent::Picture { width: frame.width, height: frame.height };
-            let entry = LoggedFrame { generation, bytes: frame.buffer.len() as u64, content };
+            let code = greys.to_lzw();
+            let content = FrameContent::Picture { width: greys.width as u16, height: greys.height as u16 };
+            let entry = LoggedFrame { generation, bytes: code.len() as u64, content };
             log.append(&entry, |offset, piece| {
-                piece.copy_from_slice(&frame.buffer[offset as usize..][..piece.len()]);
+                piece.copy_from_slice(&code[offset as usize..][..piece.len()]);
                 Ok(())
             })?;
         }
-        self.write(&frame)
+        self.write(greys)
     }
 
     pub fn finish(mut self, cx: &Context) -> Result<()> {
         if let Some(reel) = self.reel.take() {
+            let view = reel.view();
+            let _lease = self.lease(self.pixels_of(view), cx)?;
             let mut player = reel.play();
             while !player.is_at_end() {
-                let _lease = self.lease(reel.view(), cx)?;
-                let frame = self.encode(reel.view(), |visit| player.next_frame(visit), cx)?;
-                self.write(&frame)?;
+                let count = |visit: Visit| player.next_frame(visit);
+                self.write(Greys::draw(view, view.zoom(self.max_side), count, cx)?)?;
             }
         }
-        match self.encoder.take().map(Encoder::into_inner) {
-            Some(output) => output.map_err(|cause| failed(&self.name, cause))?.commit(),
-            None => Ok(()),
+        match self.writer {
+            Writer::Gif(writer) => writer.commit(),
+            Writer::Video(writer) => writer.commit(),
         }
     }
 
-    /// The memory for a frame that shows `rect`.
+    /// The memory for the frames that show `rect`.
     pub fn frame_bytes(&self, rect: Rect) -> u64 {
-        self.view_bytes(View::fit(rect, self.max_side, self.max_side))
+        self.bytes_for(self.pixels_of(View::fit(rect, self.max_side, self.max_side))).iter().sum()
     }
 
-    /// The code of a frame can be half as large again as its pixels.
-    fn view_bytes(&self, view: View) -> u64 {
-        (view.columns() * view.rows() * view.zoom(self.max_side).pow(2)) as u64 * 5 / 2
+    fn pixels_of(&self, view: View) -> u64 {
+        (view.columns() * view.rows() * view.zoom(self.max_side).pow(2)) as u64
     }
 
-    fn lease(&self, view: View, cx: &Context) -> Result<Lease> {
-        cx.memory.lease(self.view_bytes(view), for_a_frame())
+    /// The bytes that stay from frame to frame, and those for making one. The code of a GIF's frame can be half as large
+    /// again as its pixels.
+    fn bytes_for(&self, pixels: u64) -> [u64; 2] {
+        if self.is_gif() { [pixels, pixels * 5 / 2] } else { [0, pixels] }
     }
 
-    /// A frame with its pixels as LZW code. That way the code is freed with the frame, and not kept by the encoder.
-    fn encode(
-        &self,
-        view: View,
-        count: impl FnOnce(Visit) -> Result<()>,
-        cx: &Context,
-    ) -> Result<Frame<'static>> {
-        let zoom = view.zoom(self.max_side);
-        let (width, height) = (view.columns() * zoom, view.rows() * zoom);
-        let mut greys = vec![WHITE; width * height];
-        count(&mut |row, counts| {
-            let (first, copies) = greys[row * zoom * width..][..zoom * width].split_at_mut(width);
-            view.shade(row, counts, zoom, first);
-            for copy in copies.chunks_mut(width) {
-                copy.copy_from_slice(first);
-            }
-            cx.check()
-        })?;
-        let mut frame = frame_of(width as u16, height as u16, greys);
-        frame.make_lzw_pre_encoded();
-        Ok(frame)
+    /// Takes the memory for making a frame.
+    fn lease(&mut self, pixels: u64, cx: &Context) -> Result<Lease> {
+        let [kept_bytes, passing_bytes] = self.bytes_for(pixels);
+        self.last_frame_lease.shrink_to(0);
+        // One lease asks for both, so that the advice of a refusal covers both.
+        let mut lease = cx.memory.lease(kept_bytes + passing_bytes, for_a_frame())?;
+        lease.shrink_to(passing_bytes);
+        self.last_frame_lease.resize(kept_bytes, for_a_frame())?;
+        Ok(lease)
     }
 
-    fn write(&mut self, frame: &Frame) -> Result<()> {
-        if let Some(output) = self.output.take() {
-            let palette: Vec<u8> = (0..=WHITE).flat_map(|grey| [grey; 3]).collect();
-            let encoder = Encoder::new(output, frame.width, frame.height, &palette)
-                .map_err(|cause| failed(&self.name, cause))?;
-            self.encoder
-                .insert(encoder)
-                .set_repeat(Repeat::Infinite)
-                .map_err(|cause| failed(&self.name, cause))?;
+    fn write(&mut self, greys: Greys) -> Result<()> {
+        match &mut self.writer {
+            Writer::Gif(writer) => writer.write(greys),
+            Writer::Video(writer) => writer.write(&greys),
         }
-        let encoder = self.encoder.as_mut().ok_or(EncodingError::WriterNotFound);
-        let written = encoder.and_then(|encoder| encoder.write_lzw_pre_encoded_frame(frame));
-        written.map_err(|cause| failed(&self.name, cause))
     }
+}
+
+fn checked_fps(fps: f64, most: f64, kind: &str) -> Result<f64> {
+    if (LEAST_FPS..=most).contains(&fps) {
+        return Ok(fps);
+    }
+    Err(Error::options(message!(
+        Setting::Fps,
+        " of {kind} must lie between {LEAST_FPS} and {most}, not {fps}"
+    )))
 }
 
 /// Puts the frames of a log back into an animation.
@@ -217,20 +236,13 @@ impl Replay for Restorer<'_> {
         match entry.content {
             FrameContent::Boxes(occupancy) => self.reel().cover(occupancy),
             FrameContent::Picture { width, height } => {
-                self.animation.write(&frame_of(width, height, std::mem::take(&mut self.code)))?;
+                self.lease.shrink_to(0);
+                let _lease = self.animation.lease(u64::from(width) * u64::from(height), self.cx)?;
+                let greys = Greys::from_lzw(width.into(), height.into(), &std::mem::take(&mut self.code));
+                self.animation
+                    .write(greys.map_err(|cause| Error::io("read", "the log of frames", cause))?)?;
             }
         }
         Ok(())
-    }
-}
-
-fn frame_of(width: u16, height: u16, buffer: Vec<u8>) -> Frame<'static> {
-    Frame { width, height, delay: DELAY, buffer: Cow::Owned(buffer), ..Frame::default() }
-}
-
-fn failed(name: &str, cause: EncodingError) -> Error {
-    match cause {
-        EncodingError::Io(cause) => Error::io("write", name, cause),
-        cause => Error::io("write", name, io::Error::other(cause.to_string())),
     }
 }

@@ -1,14 +1,17 @@
-//! The frames that a run writes as it goes: a board or a PNG for each frame, or one GIF.
+//! The frames that a run writes as it goes: a board or a PNG for each frame, one GIF, or a stream of video.
 
 mod animation;
+mod gif_writer;
+mod greys;
 mod log;
 mod names;
 mod reel;
+mod video_writer;
 
 use std::path::{Path, PathBuf};
 
 use self::{animation::Animation, log::FrameLog, names::FrameNames};
-use super::scene::{self, Scene};
+use super::scene::{self, DEFAULT_MAX_SIDE, Scene};
 use crate::{
     Error, ErrorKind, Result, Setting,
     life::{
@@ -27,6 +30,35 @@ use crate::{
         paths,
     },
 };
+
+/// The side of a GIF unless the user sets it. A larger one is slow to make, and too heavy for a page.
+pub(crate) const GIF_MAX_SIDE: u32 = 800;
+/// Names that ask for a movie, which is ffmpeg's work.
+const MOVIE_EXTENSIONS: [&str; 6] = ["mp4", "m4v", "mov", "mkv", "webm", "avi"];
+
+pub(crate) struct FrameOptions<'a> {
+    pub path: &'a Path,
+    pub every: Every,
+    pub crop: Option<Rect>,
+    pub max_side: u32,
+    pub fps: Option<f64>,
+    /// The other files of the run, which no frame may replace.
+    pub spared: Vec<PathBuf>,
+}
+
+fn is_gif(path: &Path) -> bool {
+    io::format_extension(path).is_some_and(|extension| extension == "gif")
+}
+
+/// The most pixels a side of frames with this name, unless the user says.
+pub(crate) fn usual_max_side(path: &Path) -> u32 {
+    if is_gif(path) { GIF_MAX_SIDE } else { DEFAULT_MAX_SIDE }
+}
+
+/// Whether frames with this name are a stream of video.
+pub(crate) fn is_video(path: &Path) -> bool {
+    !is_gif(path) && !paths::is_file_target(path) && !path.is_dir()
+}
 
 pub(crate) struct Frames {
     path: PathBuf,
@@ -49,15 +81,8 @@ enum FrameOutput {
 }
 
 impl Frames {
-    /// `spared` are the other files of the run, which no frame may replace.
-    pub fn new(
-        path: &Path,
-        every: Every,
-        crop: Option<Rect>,
-        max_side: u32,
-        spared: Vec<PathBuf>,
-        cx: &Context,
-    ) -> Result<Self> {
+    pub fn new(options: &FrameOptions, cx: &Context) -> Result<Self> {
+        let &FrameOptions { path, every, crop, max_side, fps, ref spared } = options;
         scene::check_options(crop, max_side)?;
         let bad = |cause| Error::options(message!(Setting::Frames.named(path.display()), ": {cause}"));
         let kind = match (
@@ -68,8 +93,17 @@ impl Frames {
             _ if spared.iter().any(|file| paths::same_file(path, file)) => {
                 return Err(bad("the run has another use for that file"));
             }
-            (Some("gif"), _, None) => {
-                FrameOutput::Animation(Box::new(Animation::new(Output::create(path, cx)?, max_side)))
+            (Some("gif"), _, None) => FrameOutput::Animation(Box::new(Animation::gif(options, cx)?)),
+            (_, _, None) if is_video(path) => {
+                FrameOutput::Animation(Box::new(Animation::video(options, cx)?))
+            }
+            (Some(extension), ..) if MOVIE_EXTENSIONS.contains(&extension) => {
+                return Err(bad("movies are made by ffmpeg").and(message!(
+                    "pipe the frames to it: ",
+                    Setting::Frames.named("-"),
+                    " | ffmpeg -i - ",
+                    path.display()
+                )));
             }
             (Some("gif"), _, Some(_)) => {
                 return Err(bad("a GIF holds all the frames, so its name takes no {}"));
@@ -83,12 +117,21 @@ impl Frames {
                 return Err(bad("put {} or {:06} in the file's name for the generation, or end it in .gif"));
             }
         };
+        if fps.is_some() && !matches!(kind, FrameOutput::Animation(_)) {
+            return Err(Error::options(message!(
+                Setting::Fps,
+                " is the speed of a GIF or of ",
+                Setting::Frames.named("-"),
+                ", and numbered frames have none"
+            )));
+        }
         let folder = paths::folder_of(path);
         if !folder.is_dir() {
             let message =
                 message!(Setting::Frames.named(path.display()), ": there is no folder ", folder.display());
             return Err(Error::new(ErrorKind::Io, message));
         }
+        let spared = spared.clone();
         Ok(Self { path: path.to_owned(), kind, every, crop, max_side, spared, given: vec![], has_log: false })
     }
 
@@ -179,7 +222,8 @@ impl Frames {
 
     /// Leaves a GIF that is there as it is, in a finished run that is repeated.
     pub fn keep_finished_gif(&mut self) {
-        if matches!(self.kind, FrameOutput::Animation(_)) && self.path.exists() {
+        if matches!(&self.kind, FrameOutput::Animation(animation) if animation.is_gif()) && self.path.exists()
+        {
             self.kind = FrameOutput::Finished;
         }
     }
