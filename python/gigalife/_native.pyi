@@ -18,6 +18,7 @@ __all__ = [
     "play_matrix",
     "random_coins",
     "run",
+    "search",
     "sweep",
     "unpack",
 ]
@@ -53,6 +54,8 @@ class Board:
     def cells(places: NDArray[np.int64]) -> Board: ...
     @staticmethod
     def pattern(text: str) -> Board: ...
+    @staticmethod
+    def search_soup(root: str, number: int, symmetry: str) -> Board: ...
 
 @final
 class Labels:
@@ -106,5 +109,8 @@ def random_coins(
 def run(
     board: Board, reading: _Fields, arguments: _Fields, machine: _Fields, on_progress: _OnProgress
 ) -> dict[str, object]: ...
+def search(
+    arguments: _Fields, machine: _Fields, on_progress: _OnProgress
+) -> tuple[int, list[tuple[str, str | None, int | None, int, list[int]]]]: ...
 def sweep(arguments: _Fields, machine: _Fields, on_progress: _OnProgress) -> tuple[list[str], NDArray[np.uint64]]: ...
 def unpack(rows: NDArray[np.uint8], cells: NDArray[np.uint8]) -> None: ...

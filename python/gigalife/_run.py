@@ -10,6 +10,7 @@ from . import _native, _options, _tables
 from ._arguments import Every, File, Rect, Size, Time, Whole
 from ._options import Reading
 from ._progress import Show, with_progress
+from ._search import board_of_soup
 
 
 def run(
@@ -19,6 +20,8 @@ def run(
     seed: Whole | None = None,
     density: float | None = None,
     pattern: str | None = None,
+    soup: str | None = None,
+    symmetry: str | None = None,
     generations: Whole | None = None,
     until: Whole | None = None,
     until_stable: bool = False,
@@ -47,9 +50,10 @@ def run(
     """Does what `gigalife run` does, and returns what its `--json` prints. Each flag is the argument of its name.
 
     Args:
-        input: The board's file. Give it, `random` or `pattern`.
+        input: The board's file. Give it, `random`, `pattern` or `soup`.
         random, seed, density: A soup: (width, height), or one number for a square. By default seed 0 and density 0.5.
         pattern: A name, an apgcode or RLE.
+        soup, symmetry: A soup of a `search`, such as "gigalife:17253".
         generations, until: Advances by so many, by default 1; or to this generation.
         until_stable, max_period: Stops early once the whole board repeats, with any period or at most this.
         until_settled: Stops once it repeats with any period or, on the plane, once its objects will never meet.
@@ -73,6 +77,7 @@ def run(
     until_stable = check.switch("until_stable", until_stable)
     stats = None if stats is False else stats  # type: ignore[comparison-overlap]
     _refuse_without("random", random is not None, seed=seed, density=density)
+    _refuse_without("soup", soup is not None, symmetry=symmetry)
     _refuse_without("stats", stats is not None, stats_every=stats_every)
     _refuse_without("frames", frames is not None, frames_every=frames_every, crop=crop, max_side=max_side, fps=fps)
     _refuse_without("until_stable=True", until_stable, max_period=max_period)
@@ -81,7 +86,12 @@ def run(
     if until_stable and max_period is None:
         max_period = check.MOST
 
-    board = _board(input, random, seed, density, pattern)
+    if sum(source is not None for source in (input, random, pattern, soup)) != 1:
+        raise ValueError("give one of input, random, pattern and soup")
+    if soup is None:
+        board = _board(input, random, seed, density, pattern)
+    else:
+        board = board_of_soup(soup, "C1" if symmetry is None else symmetry)
     arguments = {
         "generations": check.optional(check.whole, "generations", generations),
         "until": check.optional(check.whole, "until", until),
@@ -119,8 +129,6 @@ def run(
 
 
 def _board(input: object, random: object, seed: object, density: object, pattern: object) -> _native.Board:
-    if sum(source is not None for source in (input, random, pattern)) != 1:
-        raise ValueError("give one of input, random and pattern")
     if pattern is not None:
         return _native.Board.pattern(check.text("pattern", pattern))
     if input is not None:

@@ -15,6 +15,7 @@ from ._arguments import Every, File, Rect, Whole
 from ._indexing import Index
 from ._options import Machine, Placing, Reading
 from ._progress import Show, with_progress
+from ._search import board_of_soup
 from ._tables import Table
 
 _NOTEBOOK_SIDE = 512
@@ -67,13 +68,13 @@ class Repeat(NamedTuple):
 
 
 class Simulation:
-    """A board that is ready to advance. Make one with `random`, `open`, `from_numpy`, `from_cells` or `from_pattern`.
+    """A board that is ready to advance. Make one with `random`, `open`, or one of the methods that start with `from_`.
 
     A place is (x, y), with x rightward and y downward, and is `array[y, x]`. A rectangle is (x, y, width, height).
     `sim[y, x]` reads and sets cells, with numbers or slices, and `np.asarray(sim)` is `sim.to_numpy()`. Two simulations
     are equal if they have the same size and the same live cells.
 
-    All five take these keywords:
+    They all take these keywords:
         rule: A rule in any usual notation, with or without one of Golly's suffixes. By default the file's, else B3/S23.
         edges: "dead", "torus", "infinite" or another topology.
         size: Puts a pattern on a bounded board of (width, height).
@@ -91,7 +92,7 @@ class Simulation:
     _machine: dict[str, object]
 
     def __init__(self) -> None:
-        raise TypeError("make a Simulation with its random, open, from_numpy, from_cells or from_pattern")
+        raise TypeError("make a Simulation with its random, open, from_numpy, from_cells, from_pattern or from_soup")
 
     @classmethod
     def random(
@@ -138,6 +139,12 @@ class Simulation:
         """A name ("glider"), an apgcode ("xq4_153") or RLE ("bo$2bo$3o!"), by default on the infinite plane."""
         _options.refuse_unknown("from_pattern", options, Placing)
         return cls._start(_native.Board.pattern(check.text("pattern", pattern)), options)
+
+    @classmethod
+    def from_soup(cls, soup: str, *, symmetry: str = "C1", **options: Unpack[Placing]) -> Self:
+        """A soup of a `search`, by its root and its number ("gigalife:17253"), by default on the infinite plane."""
+        _options.refuse_unknown("from_soup", options, Placing)
+        return cls._start(board_of_soup(soup, symmetry), options)
 
     @classmethod
     def _start(

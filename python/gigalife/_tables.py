@@ -41,14 +41,21 @@ def read_statistics(path: Path, cells: int | None) -> Table:
     return statistics(rows, cells)
 
 
-def objects(kinds: list[tuple[str, str | None, int | None, int, int, int]]) -> Table:
-    """The columns of `gigalife census`. A kind without a name has an empty one."""
-    apgcodes, names, periods, numbers, xs, ys = zip(*kinds, strict=True) if kinds else [()] * 6
+def kinds(rows: list[tuple[str, str | None, int | None, int]]) -> Table:
+    """The columns that every census has. A kind without a name has an empty one."""
+    apgcodes, names, periods, numbers = zip(*rows, strict=True) if rows else [()] * 4
     return {
         "apgcode": np.array(apgcodes, str),
         "name": np.array([name or "" for name in names], str),
         "period": np.array(periods, np.float64),
         "count": counts(np.array(numbers, np.uint64)),
-        "x": np.array(xs, np.int64),
-        "y": np.array(ys, np.int64),
+    }
+
+
+def objects(rows: list[tuple[str, str | None, int | None, int, int, int]]) -> Table:
+    """The columns of `gigalife census`."""
+    return {
+        **kinds([row[:4] for row in rows]),
+        "x": np.array([row[4] for row in rows], np.int64),
+        "y": np.array([row[5] for row in rows], np.int64),
     }

@@ -105,4 +105,9 @@ impl Board {
     fn pattern(text: String) -> Self {
         Self::in_memory(BoardInput::pattern(text))
     }
+
+    #[staticmethod]
+    fn search_soup(root: &str, number: u64, symmetry: &str) -> PyResult<Self> {
+        Ok(Self::in_memory(BoardInput::search_soup(root, number, crate::errors::parse(symmetry)?)))
+    }
 }

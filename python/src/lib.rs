@@ -8,6 +8,7 @@ mod coins;
 mod errors;
 mod machine;
 mod run;
+mod search;
 mod simulation;
 mod sweep;
 mod wording;
@@ -16,7 +17,7 @@ mod wording;
 mod _native {
     use gigalife::{
         IoMode, Kernel,
-        life::{Algorithm, Edges, Format},
+        life::{Algorithm, Edges, Format, Symmetry},
         units,
     };
     use pyo3::{exceptions::PyValueError, prelude::*};
@@ -27,6 +28,7 @@ mod _native {
         board::Board,
         coins::{Labels, coin_columns, play_arrow, play_lists, play_matrix, random_coins},
         run::run,
+        search::search,
         simulation::Simulation,
         sweep::sweep,
     };
@@ -38,13 +40,14 @@ mod _native {
 
     /// The names that each argument takes, where it takes one of a few.
     #[pyfunction]
-    fn choices() -> [(&'static str, &'static [&'static str]); 6] {
+    fn choices() -> [(&'static str, &'static [&'static str]); 7] {
         [
             ("algorithm", Algorithm::NAMES),
             ("edges", Edges::NAMES),
             ("from_", Format::NAMES),
             ("io", IoMode::NAMES),
             ("kernel", Kernel::NAMES),
+            ("symmetry", Symmetry::NAMES),
             ("to", Format::NAMES),
         ]
     }

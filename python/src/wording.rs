@@ -7,6 +7,7 @@ use gigalife::{Mention, Setting, Value, Wording};
 pub enum Api {
     Run,
     Sweep,
+    Search,
     Simulation,
     Step,
     Coins,
@@ -35,6 +36,11 @@ impl Api {
             (Self::Coins, S::Column | S::Exclude) => argument,
             (Self::Coins, S::Moves | S::FirstMove | S::AllColumns) => switch,
             (Self::Coins, _) => return None,
+
+            (Self::Search, S::Soups | S::First | S::Symmetry | S::Patterns | S::Rule) => argument,
+            (Self::Search, S::Output | S::Level | S::CheckpointEvery | S::TimeLimit) => argument,
+            (Self::Search, S::Resume) => switch,
+            (Self::Search, _) => return None,
 
             (_, S::Rule | S::Edges) => argument,
             (Self::Step, _) => return None,

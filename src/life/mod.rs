@@ -18,6 +18,7 @@ pub use self::{
         diff::{Diff, Difference, diff},
         paste::{Paste, PasteMode, paste},
         run::{Job, Summary, info, run},
+        search::{RareFind, Search, SearchKind, SearchSummary, search, search_each},
         sweep::{Sweep, SweepGroup, SweepRun, SweepSummary, sweep, sweep_each},
     },
     model::{

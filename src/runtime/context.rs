@@ -86,7 +86,7 @@ impl Context {
     pub fn check_alone(resources: &Resources, what: &str) -> Result<()> {
         if resources.link.is_some() {
             return Err(Error::options(format!(
-                "ranks cannot share {what}; they can share life::run, life::sweep and coins::solve"
+                "ranks cannot share {what}; they can share life::run, life::sweep, life::search and coins::solve"
             )));
         }
         Ok(())

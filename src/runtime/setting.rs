@@ -96,6 +96,14 @@ pub enum Setting {
     Seeds,
     /// How far a sweep advances each soup.
     SweepGenerations,
+    /// The number of soups in a search.
+    Soups,
+    /// The number of a search's first soup.
+    First,
+    /// The symmetry of a search's soups.
+    Symmetry,
+    /// The file of a search's own soups.
+    Patterns,
     /// Filling a board with copies of a pattern.
     Tile,
     /// The horizontal axis of a plot.
@@ -247,6 +255,10 @@ impl Setting {
             Self::Census => "census",
             Self::Seeds => "Sweep::seeds",
             Self::SweepGenerations => "Sweep::generations",
+            Self::Soups => "Search::soups",
+            Self::First => "Search::first",
+            Self::Symmetry => "Search::symmetry",
+            Self::Patterns => "Search::patterns",
             Self::Tile => "Paste::tile",
             Self::X => "Plot::x",
             Self::Y => "Plot::y",

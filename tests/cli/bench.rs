@@ -54,6 +54,7 @@ fn it_measures_every_kind_of_job_and_leaves_nothing() {
     assert!(["auto", "dp", "table", "linear", "parity"].iter().all(|method| has("coins", method, 2)));
     assert_eq!(row(&report, "settling-dense")["algorithm"], "dense");
     assert_eq!(row(&report, "settling-skipping")["workload"], row(&report, "settling-dense")["workload"]);
+    assert_eq!(row(&report, "search")["unit"], "soups");
     assert_eq!(folder.names(), "");
 
     assert!(rows.iter().all(|row| number(&row["cpu_seconds"]) > 0.0 && row["disturbed"].is_boolean()));

@@ -125,6 +125,17 @@ mod launched {
 
     #[test]
     #[ignore = "needs mpirun, unshare and ip"]
+    fn ranks_share_the_soups_of_a_search() {
+        let folder = Folder::new();
+        folder.run(&mpirun(3, "gigalife search --time-limit 1s -o all.csv --mpi --json > first.json"));
+        let first: serde_json::Value = serde_json::from_str(&folder.text("first.json")).unwrap();
+        let search = format!("gigalife search --soups {}", first["soups"].as_u64().unwrap() + 50);
+        folder.run(&format!("{}; {search} -o one.csv", mpirun(2, &format!("{search} -o all.csv --mpi"))));
+        folder.assert_same("one.csv", "all.csv");
+    }
+
+    #[test]
+    #[ignore = "needs mpirun, unshare and ip"]
     fn a_killed_rank_loses_nothing() {
         let folder = Folder::new();
         let run = "gigalife run --random 2001x1501 --stats-every 50";

@@ -20,6 +20,7 @@ mod plane;
 mod released_api;
 mod rules;
 mod run;
+mod search;
 mod shell;
 mod signals;
 mod small_calls;

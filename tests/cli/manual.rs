@@ -15,6 +15,7 @@ fn every_command_has_examples_a_manual_section_and_completions() {
         "info",
         "census",
         "sweep",
+        "search",
         "diff",
         "paste",
         "render",

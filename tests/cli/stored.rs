@@ -98,6 +98,22 @@ fn a_sweep_checkpoint_of_version_1() {
 }
 
 #[test]
+fn search_checkpoints_of_version_1() {
+    let folder = with_stored("search-1");
+    let patterns = "--patterns soups.rle";
+    for (name, flags) in
+        [("root", "--root stored --symmetry C2_4 --rule B36/S23 --first 5 --soups 60"), ("own", patterns)]
+    {
+        folder.run(&format!("gigalife search {flags} -o {name}.csv; gigalife search {flags} -o now.csv"));
+        folder.assert_same(&format!("{name}.csv"), "now.csv");
+    }
+    assert_eq!(folder.names(), "now.csv own.csv root.csv soups.rle");
+    let edited = with_stored("search-1");
+    edited.write("soups.rle", format!("o!{}", edited.text("soups.rle")));
+    edited.refuses(&format!("search {patterns} -o own.csv"), 1, "is of a search of other patterns");
+}
+
+#[test]
 fn logs_of_frames_of_version_1() {
     let folder = with_stored("frames-1");
     for (name, edges) in [("bounded", "torus"), ("plane", "infinite")] {

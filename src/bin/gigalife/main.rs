@@ -21,6 +21,7 @@ mod random;
 mod render;
 mod resident;
 mod run;
+mod search;
 mod signals;
 mod summary;
 mod sweep;
@@ -61,6 +62,7 @@ enum Command {
     Info(info::InfoFlags),
     Census(census::CensusFlags),
     Sweep(sweep::SweepFlags),
+    Search(search::SearchFlags),
     Diff(diff::DiffFlags),
     Paste(paste::PasteFlags),
     Render(render::RenderFlags),
@@ -89,6 +91,7 @@ fn main() -> ExitCode {
         Command::Info(flags) => flags.run(&console),
         Command::Census(flags) => flags.run(&console),
         Command::Sweep(flags) => flags.run(&console),
+        Command::Search(flags) => flags.run(&console),
         Command::Diff(flags) => flags.run(&console),
         Command::Paste(flags) => flags.run(&console),
         Command::Render(flags) => flags.run(&console),

@@ -11,6 +11,7 @@ mod logic;
 mod measurement;
 mod report;
 mod saved;
+mod search;
 mod workbench;
 
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
@@ -124,6 +125,7 @@ impl BenchFlags {
         let mut bench = Workbench::new(resources, workloads, format, shows_progress)?;
         if self.only != Some(BenchPart::Coins) {
             boards::measure(&mut bench)?;
+            search::measure(&mut bench)?;
         }
         if self.only != Some(BenchPart::Boards) {
             coins::measure(&mut bench)?;

@@ -1,5 +1,7 @@
 //! Moves tiles into the kernel's windows with the cells around them, and takes them out again.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
 
@@ -87,6 +89,11 @@ impl Batch {
         if made < generations {
             self.windows.advance(tiles.len(), made..generations, counts);
         }
+    }
+
+    /// Takes the first `windows`, which no edit is near, through some later `generations` of their step.
+    pub fn advance_further(&mut self, windows: usize, generations: Range<usize>) {
+        self.windows.advance(windows, generations, false);
     }
 
     fn set_counted_areas(&mut self, tiles: &[TileId], scene: &Scene) {

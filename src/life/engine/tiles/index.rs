@@ -98,6 +98,19 @@ impl TileIndex {
         }
     }
 
+    /// The index of a field that is known to lie on a map.
+    #[inline(always)]
+    pub fn as_map(&self) -> &TileMap {
+        let Self::Map(map) = self else { panic!("a grid is no map") };
+        map
+    }
+
+    #[inline(always)]
+    pub fn as_map_mut(&mut self) -> &mut TileMap {
+        let Self::Map(map) = self else { panic!("a grid is no map") };
+        map
+    }
+
     /// The tiles of [`around`](Self::around), if all is as usual there. This is quicker.
     #[inline(always)]
     pub fn usual_neighbours(&self, tile: TileId) -> Option<[TileId; 9]> {

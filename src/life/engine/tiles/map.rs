@@ -95,6 +95,12 @@ impl TileMap {
         &self.neighbours[tile as usize]
     }
 
+    /// The [`neighbours`](Self::neighbours) of every tile, by its number.
+    #[inline(always)]
+    pub(super) fn all_neighbours(&self) -> &[[TileId; 9]] {
+        &self.neighbours
+    }
+
     #[inline(always)]
     fn is_plane(&self) -> bool {
         self.axes.across.is_endless() && self.axes.down.is_endless()
@@ -151,15 +157,20 @@ impl TileMap {
         // The lowest numbers are used again first, which keeps the tiles close together in memory.
         self.removed.clear();
         for tile in (1..self.places.len() as TileId).rev().filter(|&tile| !kept.contains(tile)) {
-            let neighbours = std::mem::replace(&mut self.neighbours[tile as usize], [NO_TILE; 9]);
-            if neighbours[MIDDLE] != NO_TILE {
-                self.tiles.remove(&self.places[tile as usize]);
-                for (direction, neighbour) in neighbours.into_iter().enumerate() {
-                    self.neighbours[neighbour as usize][2 * MIDDLE - direction] = NO_TILE;
-                }
-            }
-            self.removed.push(tile);
+            self.remove(tile);
         }
+    }
+
+    /// Removes an empty tile, and frees its number.
+    pub(super) fn remove(&mut self, tile: TileId) {
+        let neighbours = std::mem::replace(&mut self.neighbours[tile as usize], [NO_TILE; 9]);
+        if neighbours[MIDDLE] != NO_TILE {
+            self.tiles.remove(&self.places[tile as usize]);
+            for (direction, neighbour) in neighbours.into_iter().enumerate() {
+                self.neighbours[neighbour as usize][2 * MIDDLE - direction] = NO_TILE;
+            }
+        }
+        self.removed.push(tile);
     }
 
     /// Its tiles, in no order of their places.

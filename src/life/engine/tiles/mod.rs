@@ -10,6 +10,7 @@
 //! | `index`, `grid`, `map`, `axis` | where each tile lies: all of a rectangle, or only those near a live cell |
 //! | `batch`, `worker`, `stepper` | one step of some tiles, in the kernel's windows and on all threads |
 //! | `field` | the board from step to step, with its rows, edits, counts and settling |
+//! | `soups` | many small patterns on one map, for searches and sweeps |
 //! | `saved`, `cycle` | earlier states of the board, and noticing that it has come back to one |
 //! | `method`, `plan`, `probe` | a board on disk, a slab at a time; what tiles cost; how much of a board is awake |
 
@@ -27,6 +28,7 @@ mod probe;
 mod rhythm;
 mod saved;
 mod set;
+mod soups;
 mod stepper;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -41,4 +43,5 @@ pub(crate) use map::TileMap;
 pub(crate) use method::TileMethod;
 pub(crate) use plan::{TilePlan, depth_within, resident_nanoseconds, whole_steps};
 pub(crate) use probe::{probe, probe_generations};
+pub(crate) use soups::{EndedSoup, Ending, Point, Shape, SoupField, cells_of};
 pub(crate) use tile::{SIDE, STEP, Tile};

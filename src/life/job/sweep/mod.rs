@@ -2,7 +2,9 @@
 
 mod checkpoint;
 mod job;
-mod pieces;
+mod plane;
+#[cfg(test)]
+mod plane_tests;
 mod recorder;
 mod side_by_side;
 mod table;

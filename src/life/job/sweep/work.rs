@@ -1,4 +1,5 @@
 //! Makes the runs of a sweep: small boards side by side, middling ones a thread each, large ones on all threads.
+//! Small soups on the plane share a field of tiles.
 
 use std::{
     ops::{ControlFlow, Range, RangeInclusive},
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     job::Sweep,
-    pieces::PieceSizes,
+    plane::{PlaneRuns, RunsLeft},
     side_by_side::{MOST_RUNS_PER_PLACE, SideBySide},
 };
 use crate::{
@@ -18,6 +19,7 @@ use crate::{
     life::{
         engine::kernel::{Flock, FlockLayout},
         format::input::{BoardInput, MemoryRows},
+        job::pieces::PieceSizes,
         model::{
             board::Meta,
             size::Size,
@@ -39,6 +41,8 @@ const YOUNG_GENERATIONS: u64 = 2000;
 const MOST_FLOCK_BYTES: u64 = 256 << 10;
 /// Each worker gets at least so many pieces, so that all end at about the same time.
 const LEAST_PIECES: u64 = 2;
+/// The most small soups on the plane in a piece.
+const MOST_PLANE_RUNS: u64 = 2048;
 /// From this size on, all threads share one board.
 const SHARED_CELLS: u64 = 1 << 24;
 /// A worker has at least this much, with room for the boards that a search keeps.
@@ -64,7 +68,21 @@ pub(super) struct FinishedRuns {
 
 /// The runs that a worker takes at a time, if they are of this `size` and there are many.
 pub(super) fn usual_runs_at_once(sweep: &Sweep, size: Size, cx: &Context) -> u64 {
-    *piece_bounds(flock_layout(sweep, size, sweep.runs(), WORKER_BYTES, cx), sweep.runs()).end()
+    let layout = flock_layout(sweep, size, sweep.runs(), WORKER_BYTES, cx);
+    *any_piece_bounds(sweep, size, layout, sweep.runs()).end()
+}
+
+/// The same as [`piece_bounds`], on the plane too.
+fn any_piece_bounds(
+    sweep: &Sweep,
+    size: Size,
+    layout: Option<FlockLayout>,
+    runs: u64,
+) -> RangeInclusive<u64> {
+    match PlaneRuns::suits(sweep, size) {
+        true => 1..=runs.div_ceil(8 * LEAST_PIECES).clamp(1, MOST_PLANE_RUNS),
+        false => piece_bounds(layout, runs),
+    }
 }
 
 /// The runs that a piece may have, for a worker that has so many `runs` to make in all.
@@ -123,7 +141,7 @@ pub(super) fn run_all(
     let threads = if workers == 1 { cx.threads } else { 1 };
     let worker_bytes = lease.bytes() / workers;
     let layout = flock_layout(sweep, size, runs.div_ceil(workers), worker_bytes, cx);
-    let sizes = &PieceSizes::new(piece_bounds(layout, runs.div_ceil(workers)));
+    let sizes = &PieceSizes::new(any_piece_bounds(sweep, size, layout, runs.div_ceil(workers)));
     let new_worker = || {
         let mut worker =
             cx.for_part(threads, worker_bytes).and_then(|cx| SweepWorker::new(sweep, first, layout, cx));
@@ -142,6 +160,7 @@ pub(super) fn run_all(
 struct SweepWorker<'a> {
     sweep: &'a Sweep,
     side_by_side: Option<SideBySide<'a>>,
+    plane: Option<PlaneRuns<'a>>,
     scanner: ObjectScanner,
     cx: Context,
 }
@@ -152,18 +171,26 @@ impl<'a> SweepWorker<'a> {
         let (soup, rule) = sweep.start_of(first);
         let side_by_side =
             layout.map(|layout| SideBySide::new(sweep, soup.size, rule, layout, &cx)).transpose()?;
-        Ok(Self { sweep, side_by_side, scanner: ObjectScanner::new(USUAL_MAX_PERIOD), cx })
+        let plane = PlaneRuns::suits(sweep, soup.size).then(|| PlaneRuns::new(sweep, rule, &cx));
+        Ok(Self { sweep, side_by_side, plane, scanner: ObjectScanner::new(USUAL_MAX_PERIOD), cx })
     }
 
     fn run(&mut self, numbers: Range<u64>) -> Result<FinishedRuns> {
-        let Self { sweep, side_by_side, scanner, cx } = self;
+        let Self { sweep, side_by_side, plane, scanner, cx } = self;
         let first = numbers.start;
         let mut endings = vec![RunEnding::default(); (numbers.end - first) as usize];
         let mut objects = KindCounts::new(None, cx);
+        let left = match plane {
+            Some(plane) => plane.run(numbers.clone(), &mut endings, &mut objects, cx)?,
+            None if side_by_side.is_some() => RunsLeft::default(),
+            None => RunsLeft { unfinished: numbers.clone().collect(), unplaced: vec![] },
+        };
         let mut count_objects = |number: u64, board: Board, scanner: &mut ObjectScanner| {
             let run = Some((number, sweep.start_of(number).0.seed));
-            KindCounts::of(board, scanner, cx)?.iter().try_for_each(|(code, count)| {
-                objects.add(code, Count { first: (run, count.first.1, count.first.2), ..count })
+            let is_counted = left.unplaced.contains(&number);
+            KindCounts::of(board, scanner, cx)?.iter().try_for_each(|(code, found)| {
+                let count = if is_counted { 0 } else { found.count };
+                objects.add(code, Count { first: (run, found.first.1, found.first.2), count, ..found })
             })
         };
         if let Some(side_by_side) = side_by_side {
@@ -178,14 +205,13 @@ impl<'a> SweepWorker<'a> {
                 Ok(())
             };
             side_by_side.run(numbers, &mut on_end, cx)?;
-        } else {
-            for (number, ending) in numbers.zip(&mut endings) {
-                let mut simulation;
-                (simulation, *ending) = run_alone(sweep, number, scanner, cx)?;
-                if sweep.wants_census() {
-                    let (stored, cx) = simulation.stored()?;
-                    count_objects(number, stored.board_in_rows(cx)?, scanner)?;
-                }
+        }
+        for &number in left.unfinished.iter().chain(&left.unplaced) {
+            let mut simulation;
+            (simulation, endings[(number - first) as usize]) = run_alone(sweep, number, scanner, cx)?;
+            if sweep.wants_census() {
+                let (stored, cx) = simulation.stored()?;
+                count_objects(number, stored.board_in_rows(cx)?, scanner)?;
             }
         }
         Ok(FinishedRuns { first, endings, objects: objects.to_vec() })
