@@ -80,6 +80,21 @@ fn settling_runs(criterion: &mut Criterion) {
     }
 }
 
+fn runs_with_chance(criterion: &mut Criterion) {
+    let resources = Resources::default();
+    let mut group = criterion.benchmark_group("chance");
+    for (side, generations) in [(8192, 100), (64, 100_000)] {
+        for (update_rate, noise) in [(0.5, 0.0), (0.906, 0.0), (1.0, 1e-4), (1.0, 0.05)] {
+            let mut job = job(soup(side, side), generations);
+            (job.input.update_rate, job.input.noise) = (Some(update_rate), Some(noise));
+            group.sample_size(10).throughput(Throughput::Elements(side * side * generations));
+            group.bench_function(format!("{side}/rate-{update_rate}-noise-{noise}"), |bencher| {
+                bencher.iter(|| life::run(&job, &resources).unwrap())
+            });
+        }
+    }
+}
+
 /// One generation at a time, as a program with its own loop takes them.
 fn single_steps(criterion: &mut Criterion) {
     let mut input = soup(64, 64);
@@ -93,6 +108,7 @@ fn main() {
     kernels(&mut criterion);
     whole_runs(&mut criterion);
     settling_runs(&mut criterion);
+    runs_with_chance(&mut criterion);
     single_steps(&mut criterion);
     criterion.final_summary();
 }

@@ -22,6 +22,9 @@ _READING: _Checks = {
     "size": check.size,
     "at": check.point,
     "alive": check.symbol,
+    "update_rate": check.real,
+    "noise": check.real,
+    "noise_seed": check.whole,
 }
 _NO_MACHINE: dict[str, object] = dict.fromkeys(_MACHINE)
 _NO_READING: dict[str, object] = {**dict.fromkeys(_READING), "crop": None, "ignore_checksum": False}
@@ -37,7 +40,15 @@ class Machine(TypedDict, total=False):
     kernel: str | None
 
 
-class Placing(Machine, total=False):
+class WithChance(Machine, total=False):
+    """How likely a cell is to follow the rule, and to be flipped."""
+
+    update_rate: float | None
+    noise: float | None
+    noise_seed: Whole | None
+
+
+class Placing(WithChance, total=False):
     """The rule of a board, and where its cells lie."""
 
     rule: str | None

@@ -13,7 +13,7 @@ from . import _cells, _indexing, _native, _options, _tables
 from ._animation import Animation
 from ._arguments import Every, File, Rect, Whole
 from ._indexing import Index
-from ._options import Machine, Placing, Reading
+from ._options import Placing, Reading, WithChance
 from ._progress import Show, with_progress
 from ._search import board_of_soup
 from ._tables import Table
@@ -31,7 +31,7 @@ def step(
     edges: str | None = None,
     rule: str | None = None,
     progress: Show = False,
-    **machine: Unpack[Machine],
+    **options: Unpack[WithChance],
 ) -> NDArray[np.uint8]:
     """Returns a 2-D array of 0 and 1 as it is so many generations later. The array itself stays as it is.
 
@@ -42,12 +42,14 @@ def step(
             pattern may leave the array and come back, and the result is the same window on the plane.
         rule: "B3/S23" by default.
         progress: True for a bar, or a function that takes a `Progress`.
-        **machine: `threads`, `memory`, `scratch`, `io` and `kernel`. No result depends on them.
+        **options: `update_rate`, `noise` and `noise_seed`, as for a `Simulation`. Each call starts at generation 0, so
+            in a loop give each its own `noise_seed`. Also `threads`, `memory`, `scratch`, `io` and `kernel`, on which
+            no result depends.
     """
-    _options.refuse_unknown("step", machine, Machine)
+    _options.refuse_unknown("step", options, WithChance)
     cells = _cells.as_array("array", array)
-    options = {"edges": edges, "rule": rule, **machine}
-    simulation = Simulation._start(_cells.board_of("array", cells), options, for_step=True)
+    all_options = {"edges": edges, "rule": rule, **options}
+    simulation = Simulation._start(_cells.board_of("array", cells), all_options, for_step=True)
     height, width = cells.shape
     left, top = 0, 0
     # A tube or a strip centres the array, so the window moves as its live cells have.
@@ -79,6 +81,9 @@ class Simulation:
         edges: "dead", "torus", "infinite" or another topology.
         size: Puts a pattern on a bounded board of (width, height).
         at: With `size`, the place on the board that the input's (0, 0) goes to.
+        update_rate: The probability that a cell of a bounded board follows the rule. By default the file's, else 1.
+        noise: The probability that it is flipped after that. By default the file's, else 0.
+        noise_seed: Picks the random bits of both. By default the file's, else the soup's seed, else 0.
         threads: By default, all cores.
         memory: A bound on what the library holds, in bytes or as "256M". By default 1 GiB.
         scratch: The folder in which a larger board waits. By default the system's.
@@ -195,6 +200,11 @@ class Simulation:
         """What lies beyond the board."""
         return self._board.edges
 
+    @property
+    def chance(self) -> dict[str, float]:
+        """The `update_rate`, `noise` and `noise_seed` that it runs under, or nothing if it has no chance."""
+        return dict(zip(("update_rate", "noise", "noise_seed"), self._board.chance() or (), strict=False))
+
     def advance(self, generations: Whole = 1, *, progress: Show = False) -> None:
         """Advances by so many generations. `progress` is True for a bar, or a function that takes a `Progress`."""
         count = check.whole("generations", generations)
@@ -254,6 +264,15 @@ class Simulation:
         else:
             rect = self.bounds or (0, 0, 0, 0)
         return _cells.unpacked(self._board.rows(rect), *rect[2:])
+
+    def densities(self, block: Whole, crop: Rect | None = None) -> NDArray[np.float64]:
+        """The share of live cells in each square of `block` cells a side, by row and column.
+
+        The squares cover what `to_numpy(crop)` would give. Those at the right and the bottom may be cut.
+        """
+        rect = check.optional(check.rect, "crop", crop)
+        densities, (columns, rows) = self._board.densities(check.positive("block", block), rect)
+        return densities.reshape(rows, columns)
 
     def live_cells(self) -> NDArray[np.int64]:
         """The (x, y) of the live cells, in reading order, as an array of two columns."""
@@ -359,7 +378,7 @@ class Simulation:
     def __getstate__(self) -> tuple[bytes, dict[str, object]]:
         """A pickle holds a board file, so it opens in every later release."""
         in_rows = self.size and self.size[0] * self.size[1] <= max(_PICKLED_CELLS, _CELLS_PER_LIVE * self.population)
-        return self._bytes_of("board.pbm.zst" if in_rows else "board.mc.zst", self.save), self._machine
+        return self._bytes_of("board.pbm.zst" if in_rows or self.chance else "board.mc.zst", self.save), self._machine
 
     def __setstate__(self, state: tuple[bytes, dict[str, object]]) -> None:
         contents, self._machine = state

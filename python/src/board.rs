@@ -40,6 +40,9 @@ pub struct BoardArguments {
     alive: Option<char>,
     crop: Option<RectTuple>,
     ignore_checksum: bool,
+    update_rate: Option<f64>,
+    noise: Option<f64>,
+    noise_seed: Option<u64>,
 }
 
 impl BoardArguments {
@@ -53,6 +56,9 @@ impl BoardArguments {
         input.alive = self.alive;
         input.crop = self.crop.map(rect_of);
         input.ignore_checksum = self.ignore_checksum;
+        input.update_rate = self.update_rate;
+        input.noise = self.noise;
+        input.noise_seed = self.noise_seed;
         Ok(input)
     }
 }

@@ -118,6 +118,10 @@ fn as_dict<'py>(
         dict.set_item("seed", seed)?;
         dict.set_item("density", summary.density)?;
     }
+    let (update_rate, noise, noise_seed) = summary.chosen_chance();
+    update_rate.map(|value| dict.set_item("update_rate", value)).transpose()?;
+    noise.map(|value| dict.set_item("noise", value)).transpose()?;
+    noise_seed.map(|value| dict.set_item("noise_seed", value)).transpose()?;
     Ok(dict)
 }
 

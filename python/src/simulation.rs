@@ -197,6 +197,22 @@ impl Simulation {
         self.monitor.long_call(py, on_progress, || board.animate(&animate))
     }
 
+    /// The update rate, the noise and their seed, if it has chance.
+    fn chance(&self) -> PyResult<Option<(f64, f64, u64)>> {
+        Ok(self.lock()?.chance().map(|chance| (chance.update_rate, chance.noise, chance.noise_seed)))
+    }
+
+    /// Returns them row by row, and the number of columns and rows.
+    fn densities<'py>(
+        &self,
+        py: Python<'py>,
+        side: u64,
+        crop: Option<RectTuple>,
+    ) -> PyResult<(Bound<'py, PyArray1<f64>>, SizeTuple)> {
+        let (densities, size) = self.call(py, None, |board| board.densities(side, crop.map(rect_of)))?;
+        Ok((densities.into_pyarray(py), (size.width, size.height)))
+    }
+
     fn rows<'py>(&self, py: Python<'py>, rect: RectTuple) -> PyResult<Bound<'py, PyArray1<u8>>> {
         Ok(self.call(py, None, |board| board.rows(rect_of(rect)))?.into_pyarray(py))
     }

@@ -42,7 +42,7 @@ impl Api {
             (Self::Search, S::Resume) => switch,
             (Self::Search, _) => return None,
 
-            (_, S::Rule | S::Edges) => argument,
+            (_, S::Rule | S::Edges | S::UpdateRate | S::Noise | S::NoiseSeed) => argument,
             (Self::Step, _) => return None,
 
             (_, S::Seed | S::Density | S::Output | S::Level) => argument,
@@ -69,7 +69,8 @@ impl Api {
             (Self::Run, S::Until | S::MaxPeriod | S::CheckpointEvery | S::TimeLimit) => argument,
             (Self::Run, S::Algorithm | S::Depth | S::Stats | S::Frames) => argument,
             (Self::Run, S::UntilStable | S::InPlace) => switch,
-            (Self::Sweep, S::Seeds) => argument,
+            (Self::Sweep, S::Seeds | S::Stats | S::StatsEvery) => argument,
+            (Self::Simulation, S::Block) => argument,
             _ => return None,
         })
     }
@@ -100,6 +101,7 @@ impl Wording for Api {
 fn literal(setting: Setting, value: &Value) -> String {
     match (setting, value) {
         (_, Value::Number(number)) => number.to_string(),
+        (_, Value::Decimal(number)) => number.clone(),
         (_, Value::Size(width, height)) => format!("({width}, {height})"),
         (_, Value::Rect(x, y, width, height)) => format!("({x}, {y}, {width}, {height})"),
         (Setting::Size, Value::Placeholder(_)) => "(W, H)".into(),

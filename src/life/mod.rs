@@ -22,6 +22,7 @@ pub use self::{
         sweep::{Sweep, SweepGroup, SweepRun, SweepSummary, sweep, sweep_each},
     },
     model::{
+        chance::Chance,
         every::Every,
         goal::Goal,
         mean::Mean,
@@ -36,6 +37,6 @@ pub use self::{
         census::{Census, ObjectKind},
         settle::Repeat,
     },
-    picture::{Against, Animate, Plot, Render, Scale, plot, render, sketch},
+    picture::{Against, Animate, Blocks, Plot, Render, Scale, count_blocks, plot, render, sketch},
     simulation::{Simulation, Statistics},
 };

@@ -60,6 +60,12 @@ pub enum Setting {
     Random,
     /// The share of a soup's cells that live.
     Density,
+    /// The probability that a cell follows the rule.
+    UpdateRate,
+    /// The probability that a cell is flipped.
+    Noise,
+    /// The seed of the update rate and the noise.
+    NoiseSeed,
     /// How many generations a board advances by.
     Generations,
     /// The generation that a board advances to.
@@ -84,12 +90,16 @@ pub enum Setting {
     Depth,
     /// The file of statistics.
     Stats,
+    /// The generations that get a row of statistics.
+    StatsEvery,
     /// The files of frames.
     Frames,
     /// The longest side of a picture.
     MaxSide,
     /// The frames that an animation shows in a second.
     Fps,
+    /// The side of the squares whose cells are counted.
+    Block,
     /// The file for the census of the final boards.
     Census,
     /// The number of seeds in a sweep.
@@ -237,6 +247,9 @@ impl Setting {
             Self::IgnoreChecksum => "BoardInput::ignore_checksum",
             Self::Random => "BoardInput::soup",
             Self::Density => "density",
+            Self::UpdateRate => "update_rate",
+            Self::Noise => "noise",
+            Self::NoiseSeed => "noise_seed",
             Self::Generations => "Goal::Generations",
             Self::Until => "Goal::Until",
             Self::UntilStable => "Job::max_period",
@@ -248,10 +261,12 @@ impl Setting {
             Self::TimeLimit => "Job::time_limit",
             Self::Algorithm => "Job::algorithm",
             Self::Depth => "Job::depth",
-            Self::Stats => "Job::stats",
+            Self::Stats => "stats",
+            Self::StatsEvery => "stats_every",
             Self::Frames => "Job::frames",
             Self::MaxSide => "max_side",
             Self::Fps => "fps",
+            Self::Block => "Blocks::side",
             Self::Census => "census",
             Self::Seeds => "Sweep::seeds",
             Self::SweepGenerations => "Sweep::generations",
@@ -335,6 +350,8 @@ pub enum Value {
     Text(String),
     /// A whole number.
     Number(u64),
+    /// A number with a fraction, as it is written.
+    Decimal(String),
     /// One character.
     Symbol(char),
     /// An amount of memory, which is shown rounded.
@@ -352,7 +369,7 @@ pub enum Value {
 impl Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Text(text) | Self::Placeholder(text) => write!(out, "{text}"),
+            Self::Text(text) | Self::Decimal(text) | Self::Placeholder(text) => write!(out, "{text}"),
             Self::Number(number) => write!(out, "{number}"),
             Self::Symbol(symbol) => write!(out, "{symbol}"),
             Self::Bytes(bytes) => {
@@ -368,6 +385,12 @@ impl Display for Value {
 impl From<u64> for Value {
     fn from(number: u64) -> Self {
         Self::Number(number)
+    }
+}
+
+impl From<f64> for Value {
+    fn from(number: f64) -> Self {
+        Self::Decimal(number.to_string())
     }
 }
 

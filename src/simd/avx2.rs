@@ -117,6 +117,12 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
+    fn add_words(self, other: Self) -> Self {
+        // SAFETY: see the type.
+        unsafe { Self(_mm256_add_epi64(self.0, other.0)) }
+    }
+
+    #[inline(always)]
     fn sum_of_bytes(self) -> u64 {
         // SAFETY: see the type.
         unsafe { bytemuck::cast::<_, [u64; 4]>(_mm256_sad_epu8(self.0, _mm256_setzero_si256())).iter().sum() }

@@ -121,6 +121,12 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
+    fn add_words(self, other: Self) -> Self {
+        // SAFETY: see the type.
+        unsafe { Self(_mm512_add_epi64(self.0, other.0)) }
+    }
+
+    #[inline(always)]
     fn sum_of_bytes(self) -> u64 {
         // SAFETY: see the type.
         unsafe { _mm512_reduce_add_epi64(_mm512_sad_epu8(self.0, _mm512_setzero_si512())) as u64 }

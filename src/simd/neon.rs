@@ -71,6 +71,14 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
+    fn add_words(self, other: Self) -> Self {
+        // SAFETY: see the type.
+        unsafe {
+            Self(vreinterpretq_u8_u64(vaddq_u64(vreinterpretq_u64_u8(self.0), vreinterpretq_u64_u8(other.0))))
+        }
+    }
+
+    #[inline(always)]
     fn sum_of_bytes(self) -> u64 {
         // SAFETY: see the type.
         unsafe { vaddlvq_u8(self.0).into() }

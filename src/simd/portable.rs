@@ -109,6 +109,12 @@ impl Vector for Portable {
     }
 
     #[inline(always)]
+    fn add_words(self, other: Self) -> Self {
+        let sum = |a: u64, b: u64| u64::from_le(a).wrapping_add(u64::from_le(b)).to_le();
+        Self([sum(self.0[0], other.0[0]), sum(self.0[1], other.0[1])])
+    }
+
+    #[inline(always)]
     fn sum_of_bytes(self) -> u64 {
         self.bytes().iter().map(|&byte| u64::from(byte)).sum()
     }

@@ -128,6 +128,10 @@ impl Vector for Simulated512 {
         Self::combine(self, other, Portable::add_bytes)
     }
 
+    fn add_words(self, other: Self) -> Self {
+        Self::combine(self, other, Portable::add_words)
+    }
+
     fn sum_of_bytes(self) -> u64 {
         self.0.into_iter().map(Portable::sum_of_bytes).sum()
     }

@@ -75,6 +75,8 @@ pub(crate) trait Vector:
     /// Adds byte to byte. No sum may pass 255.
     fn add_bytes(self, other: Self) -> Self;
     fn sum_of_bytes(self) -> u64;
+    /// Adds word to word, modulo 2^64.
+    fn add_words(self, other: Self) -> Self;
 
     /// Any gate of three inputs: the result is bit `4a + 2b + c` of `TABLE`.
     #[inline(always)]
@@ -174,6 +176,8 @@ mod tests {
             }
             let set_lanes: u64 = (0..V::LANES).map(|k| u64::from(lane(a, k) + lane(b, k))).sum();
             assert_eq!(a.count_in_bytes().add_bytes(b.count_in_bytes()).sum_of_bytes(), set_lanes);
+            let words = |vector: V| bytemuck::pod_collect_to_vec::<V, u64>(&[vector]).into_iter();
+            assert!(words(a.add_words(b)).eq(words(a).zip(words(b)).map(|(a, b)| a.wrapping_add(b))));
             let mut stored = vec![0; 256];
             a.store_pieces(&mut stored, 23);
             assert_eq!(bytemuck::bytes_of(&V::load_pieces(&stored, 23)), bytemuck::bytes_of(&a));

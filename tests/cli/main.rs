@@ -2,6 +2,7 @@
 
 mod algorithms;
 mod bench;
+mod chance;
 mod cluster;
 mod coins;
 mod defaults;

@@ -138,3 +138,31 @@ fn reports_of_the_benchmark_without_cpu_times() {
         folder.refuses(&format!("plot {name} --y speedup -o -"), 1, "has no rows with a speedup");
     }
 }
+
+#[test]
+fn files_of_version_1_with_chance() {
+    let flags = format!("{SOUP} --update-rate 0.9 --noise 0.001 --noise-seed 7");
+    let folder = with_stored("board-1-chance");
+    folder.run(&format!("gigalife run board.pbm -g 5 -o later.pbm; gigalife run {flags} -g 15 -o now.pbm"));
+    folder.assert_same("later.pbm", "now.pbm");
+
+    let folder = with_stored("checkpoint-1-chance");
+    let saved = folder.summary("gigalife info out.pbm.checkpoint")["generation"].as_u64().unwrap();
+    let run = format!("gigalife run {flags} -g {}", saved + 5);
+    folder.run(&format!("{run} -o out.pbm --resume --stats - > s.csv; {run} -o now.pbm"));
+    folder.assert_same("out.pbm", "now.pbm");
+    assert!(folder.text("s.csv").lines().nth(1).unwrap().starts_with(&format!("{saved},")));
+
+    let folder = with_stored("journal-1-chance");
+    folder.fails(1, "--noise 0.001 and --noise-seed 7", "gigalife run board.pbm --in-place --noise-seed 8");
+    folder.run(&format!("gigalife run board.pbm --in-place; gigalife run {flags} -g 5000 -o now.pbm"));
+    folder.assert_same("board.pbm", "now.pbm");
+
+    let folder = with_stored("sweep-1-chance");
+    let sweep = format!("gigalife sweep {flags} --seeds 3 -g 1e5 --stats-every 5e4");
+    let other = sweep.replace("--noise-seed 7", "");
+    folder.fails(1, "--noise-seed", &format!("{other} -o runs.csv --stats stats.csv"));
+    folder.run(&format!("{sweep} -o runs.csv --stats stats.csv; {sweep} -o now.csv --stats now-stats.csv"));
+    folder.assert_same("runs.csv", "now.csv");
+    folder.assert_same("stats.csv", "now-stats.csv");
+}

@@ -12,6 +12,7 @@ const EXAMPLES: &str = "Examples:
   gigalife plot acorn.csv -o acorn.svg --scale linear
   gigalife plot seed1.csv seed2.csv --y births -o births.svg
   gigalife plot sweep.csv --y final_density -o density.svg
+  gigalife plot sweep.csv --x update_rate --y final_density -o transition.svg
   gigalife plot bench.json --y speedup -o speedup.svg
   gigalife plot bench.json --x depth -o roofline.svg";
 
@@ -20,7 +21,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 #[command(mut_args = hide_flags(&["threads", "io", "kernel", "scratch", "quiet"]))]
 pub struct PlotFlags {
-    /// Files that run --stats or sweep -o has written or is still writing, reports of bench, or - for stdin
+    /// Files that run --stats, sweep -o or sweep --stats has written or is still writing, reports of bench, or - for stdin
     #[arg(value_name = "STATS.csv", required = true)]
     inputs: Vec<PathBuf>,
 
@@ -32,7 +33,7 @@ pub struct PlotFlags {
     #[arg(long, value_name = "COLUMN", default_value = "population")]
     y: String,
 
-    /// What a sweep's means (density, size) or a benchmark's rates (threads, depth) are drawn against
+    /// What a sweep's means (density, size, update_rate, noise) or a benchmark's rates (threads, depth) are drawn against
     #[arg(long, default_value = "auto", value_parser = values::one_of::<Against>(Against::NAMES))]
     x: Against,
 

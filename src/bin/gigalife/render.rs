@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{self, Rect, Render};
+use gigalife::life::{self, Blocks, Rect, Render};
 
 use crate::{
     board::{self, CommonFlags, InputFlags},
@@ -16,9 +16,10 @@ use crate::{
 const EXAMPLES: &str = "Examples:
   gigalife render gun.rle
   gigalife render board.pbm -o board.png
-  gigalife render huge.pbm -o detail.png --crop 50000,50000,400x300 --max-side 1200";
+  gigalife render huge.pbm -o detail.png --crop 50000,50000,400x300 --max-side 1200
+  gigalife render huge.pbm --block 64 -o counts.npy";
 
-/// Draw a board, as a PNG or in the terminal
+/// Draw a board, as a PNG or in the terminal, or count its cells in squares
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args = hide_flags(&["kernel"]))]
@@ -26,7 +27,7 @@ pub struct RenderFlags {
     #[command(flatten)]
     source: InputFlags,
 
-    /// The PNG to write, or - for stdout [default: draw in the terminal]
+    /// The PNG to write, with --block the .npy file, or - for stdout [default: draw in the terminal]
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
 
@@ -37,6 +38,10 @@ pub struct RenderFlags {
     /// The most pixels a side, or in the terminal characters [default: 2048, or the terminal's size]
     #[arg(long, value_name = "N", value_parser = values::positive::<u32>)]
     max_side: Option<u32>,
+
+    /// Write the live cells in each square of NxN, as a NumPy array
+    #[arg(long, value_name = "N", value_parser = values::positive::<u64>, requires = "output", conflicts_with = "max_side")]
+    block: Option<u64>,
 
     #[command(flatten)]
     common: CommonFlags,
@@ -49,6 +54,9 @@ impl RenderFlags {
         let mut input = self.common.board.apply(self.source.board());
         input.crop = self.crop;
         if let Some(output) = self.output {
+            if let Some(side) = self.block {
+                return Ok(life::count_blocks(&Blocks::new(input, output, side), &resources)?);
+            }
             let mut render = Render::new(input, output);
             render.max_side = self.max_side.unwrap_or(render.max_side);
             return Ok(life::render(&render, &resources)?);

@@ -26,6 +26,7 @@ const EXAMPLES: &str = "Examples:
   gigalife run --random 20000x20000 -g 1000 --stats soup.csv
   gigalife run board.pbm -g 1000 -o next.pbm
   gigalife run --pattern acorn --until-settled --census ash.csv
+  gigalife run --random 4096 -g 1000 --update-rate 0.9 --noise 1e-4
   gigalife run board.pbm --in-place --until 1e6
   gigalife run board.pbm --until 1e6 -o end.pbm --checkpoint-every 10m --resume
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | gigalife run - -o -";
@@ -67,6 +68,9 @@ pub struct RunFlags {
     board: BoardFlags,
 
     #[command(flatten)]
+    chance: ChanceFlags,
+
+    #[command(flatten)]
     watch: WatchFlags,
 
     #[command(flatten)]
@@ -86,6 +90,22 @@ pub struct RunFlags {
 
     #[command(flatten)]
     cluster: ClusterFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Chance")]
+struct ChanceFlags {
+    /// The probability that a cell follows the rule in a generation, and does not stay as it is [default: the file's, else 1]
+    #[arg(long, value_name = "A")]
+    update_rate: Option<f64>,
+
+    /// The probability that a cell is flipped after that [default: the file's, else 0]
+    #[arg(long, value_name = "P")]
+    noise: Option<f64>,
+
+    /// Picks the random bits of both [default: the file's, else the soup's seed, else 0]
+    #[arg(long, value_name = "S", value_parser = number::<u64>)]
+    noise_seed: Option<u64>,
 }
 
 #[derive(clap::Args)]
@@ -156,7 +176,7 @@ struct LongRunFlags {
     time_limit: Option<Duration>,
 }
 
-fn every(text: &str) -> Result<Every, String> {
+pub fn every(text: &str) -> Result<Every, String> {
     if text == "log" {
         return Ok(Every::Log);
     }
@@ -194,6 +214,9 @@ impl RunFlags {
             None => self.pattern_flag.or_file(self.input),
         };
         let mut job = Job::new(self.board.apply(input));
+        job.input.update_rate = self.chance.update_rate;
+        job.input.noise = self.chance.noise;
+        job.input.noise_seed = self.chance.noise_seed;
         job.goal = self.generations.map(Goal::Generations).or(self.until.map(Goal::Until));
         job.output = self.output;
         job.to = write.to;

@@ -8,7 +8,7 @@ use std::{
 
 use gigalife::{
     BlockingWriter,
-    life::{Edges, LastPass, Rect, Summary},
+    life::{Chance, Edges, LastPass, Rect, Summary},
 };
 use indicatif::HumanCount;
 use serde::Serialize;
@@ -81,6 +81,12 @@ struct SummaryJson {
     bounds: Option<BoundsJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fingerprint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    update_rate: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    noise: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    noise_seed: Option<u64>,
     /// The keys of these groups are left out where they do not apply.
     #[serde(flatten)]
     speed: Option<SpeedJson>,
@@ -152,6 +158,7 @@ impl<'a> BoardReport<'a> {
             threads,
             depth,
         };
+        let (update_rate, noise, noise_seed) = self.summary.chosen_chance();
         SummaryJson {
             generation,
             population,
@@ -162,6 +169,9 @@ impl<'a> BoardReport<'a> {
             topology: self.summary.topology.clone(),
             bounds: bounds.map(BoundsJson::from),
             fingerprint: self.summary.fingerprint.map(|fingerprint| format!("{fingerprint:016x}")),
+            update_rate,
+            noise,
+            noise_seed,
             speed: self.time.map(speed),
             period: self.looked_for_period.then_some(PeriodJson { period, stable_from }),
             soup: seed.map(|seed| SoupJson { seed, density }),
@@ -188,6 +198,9 @@ impl<'a> BoardReport<'a> {
         };
         line("board", board);
         line("rule", summary.rule.to_string());
+        if let Some(Chance { update_rate, noise, noise_seed, .. }) = summary.chance {
+            line("chance", format!("update rate {update_rate}, noise {noise}, noise seed {noise_seed}"));
+        }
         line("bounds", bounds_text(summary.bounds));
         if let Some((seed, density)) = summary.seed.zip(summary.density) {
             line("soup", format!("seed {seed}, density {density}"));

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife::life::{self, Edges, Rule, Size, Sweep, SweepGroup};
+use gigalife::life::{self, Edges, Every, Rule, Size, Sweep, SweepGroup};
 
 use crate::{
     board,
@@ -19,21 +19,22 @@ use crate::{
 const EXAMPLES: &str = "Examples:
   gigalife sweep --random 256 --seeds 20 --density 0.1..0.9:9 -g 10000 -o density.csv
   gigalife sweep --random 16,32,64,128 --seeds 100 --until-settled -o lifetime.csv --resume
+  gigalife sweep --random 256 --seeds 20 --update-rate 0.8..1:21 -g 5000 -o rates.csv --stats time.csv
   gigalife sweep --random 16 --edges infinite --seeds 1e4 --until-settled -o runs.csv --census ash.csv";
 
-/// A range has no more densities than this.
+/// A range has no more steps than this.
 const MOST_STEPS: u32 = 1 << 20;
 
-/// Run many soups, over sizes, rules, densities and seeds
+/// Run many soups, over sizes, rules, densities, chance and seeds
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 #[command(mut_args = hide_flags(&["io"]))]
 pub struct SweepFlags {
     /// The sizes of the soups; one number is a square
     #[arg(long, value_name = "WxH[,WxH...]", required = true, value_delimiter = ',', value_parser = board::size)]
     random: Vec<Size>,
 
-    /// How many seeds to run of each size, rule and density
+    /// How many seeds to run of each size, rule, density, update rate and noise
     #[arg(long, value_name = "N", value_parser = positive::<u64>)]
     seeds: u64,
 
@@ -43,7 +44,19 @@ pub struct SweepFlags {
 
     /// The densities: a list, or so many from A to B, both included
     #[arg(long, value_name = "D[,D...]|A..B:STEPS", default_value = "0.5", value_delimiter = ',', value_parser = densities)]
-    density: Vec<Densities>,
+    density: Vec<Steps>,
+
+    /// The probabilities that a cell follows the rule in a generation, listed in the same way [default: 1]
+    #[arg(long, value_name = "A[,A...]|A..B:STEPS", value_delimiter = ',', value_parser = probabilities)]
+    update_rate: Vec<Steps>,
+
+    /// The probabilities that a cell is flipped after that, listed in the same way [default: 0]
+    #[arg(long, value_name = "P[,P...]|A..B:STEPS", value_delimiter = ',', value_parser = probabilities)]
+    noise: Vec<Steps>,
+
+    /// Picks the random bits of both, the same for all runs [default: each soup's seed]
+    #[arg(long, value_name = "S", value_parser = number::<u64>)]
+    noise_seed: Option<u64>,
 
     /// A rule; give the flag once for each
     #[arg(long, default_value = "B3/S23")]
@@ -69,6 +82,14 @@ pub struct SweepFlags {
     #[arg(long, value_name = "FILE")]
     census: Option<PathBuf>,
 
+    /// Write each group's mean density against time to this CSV file
+    #[arg(long, value_name = "FILE")]
+    stats: Option<PathBuf>,
+
+    /// A row at every multiple of N generations, or with `log` about 20 a decade [default: 1]
+    #[arg(long, value_name = "N", value_parser = crate::run::every, requires = "stats")]
+    stats_every: Option<Every>,
+
     /// Keep the rows that OUT has, and go on after them; an unfinished sweep goes on by itself
     #[arg(long)]
     resume: bool,
@@ -80,23 +101,37 @@ pub struct SweepFlags {
     cluster: ClusterFlags,
 }
 
+/// One number of a list, or those of a range.
 #[derive(Clone)]
-struct Densities(Vec<f64>);
+struct Steps(Vec<f64>);
 
-fn densities(text: &str) -> Result<Densities, String> {
-    let malformed =
-        || format!("expected a density such as 0.5, or a range such as 0.1..0.9:9, found {text:?}");
-    let density = |text: &str| text.trim().parse::<f64>().map_err(|_| malformed());
-    let Some((first, rest)) = text.split_once("..") else { return Ok(Densities(vec![density(text)?])) };
+fn densities(text: &str) -> Result<Steps, String> {
+    steps_of(text, ["density", "densities"])
+}
+
+fn probabilities(text: &str) -> Result<Steps, String> {
+    steps_of(text, ["probability", "probabilities"])
+}
+
+/// Messages call the numbers by these names.
+fn steps_of(text: &str, [one, many]: [&str; 2]) -> Result<Steps, String> {
+    let malformed = || format!("expected a {one} such as 0.5, or a range such as 0.1..0.9:9, found {text:?}");
+    let value = |text: &str| text.trim().parse::<f64>().map_err(|_| malformed());
+    let Some((first, rest)) = text.split_once("..") else { return Ok(Steps(vec![value(text)?])) };
     let (last, steps) = rest.split_once(':').ok_or_else(malformed)?;
-    let (first, last, steps) = (density(first)?, density(last)?, number::<u32>(steps));
-    let steps = steps.map_err(|cause| format!("after the colon comes the number of densities: {cause}"))?;
+    let (first, last, steps) = (value(first)?, value(last)?, number::<u32>(steps));
+    let steps = steps.map_err(|cause| format!("after the colon comes the number of {many}: {cause}"))?;
     if !(2..=MOST_STEPS).contains(&steps) {
-        return Err(format!("a range has from 2 to {MOST_STEPS} densities, both ends included, not {steps}"));
+        return Err(format!("a range has from 2 to {MOST_STEPS} {many}, both ends included, not {steps}"));
     }
     // Without rounding, 0.1..0.9:9 would have 0.30000000000000004.
     let at = |step: u32| rounded(first + (last - first) * f64::from(step) / f64::from(steps - 1), 12);
-    Ok(Densities((0..steps).map(at).collect()))
+    // The last is taken as it is, or a range that falls to 0 might end just below that.
+    Ok(Steps((0..steps - 1).map(at).chain([rounded(last, 12)]).collect()))
+}
+
+fn listed(all: Vec<Steps>) -> Vec<f64> {
+    all.into_iter().flat_map(|steps| steps.0).collect()
 }
 
 fn rounded(value: f64, digits: usize) -> f64 {
@@ -107,21 +142,27 @@ impl SweepFlags {
     pub fn run(self, console: &Arc<Console>) -> anyhow::Result<()> {
         let mut resources = self.machine.resources(console);
         let is_shared = self.cluster.join(&mut resources, console)?;
-        signals::end_if_blocked_on([&self.output].into_iter().chain(&self.census));
-        let stream = StandardStream::for_summary([&self.output].into_iter().chain(&self.census));
+        let outputs = || [&self.output].into_iter().chain(&self.census).chain(&self.stats);
+        signals::end_if_blocked_on(outputs());
+        let stream = StandardStream::for_summary(outputs());
         // A bar would be drawn over the rows as they scroll by.
         if stream == StandardStream::Stderr && StandardStream::Stdout.is_terminal() {
             console.hide_progress();
         }
         let mut job = Sweep::new(self.random, self.seeds);
         job.first_seed = self.seed;
-        job.densities = self.density.into_iter().flat_map(|densities| densities.0).collect();
+        job.densities = listed(self.density);
+        job.update_rates = listed(self.update_rate);
+        job.noises = listed(self.noise);
+        job.noise_seed = self.noise_seed;
         job.rules = self.rule;
         job.edges = self.edges;
         job.generations = self.generations;
         job.until_settled = self.until_settled;
         job.output = Some(self.output);
         job.census = self.census;
+        job.stats = self.stats;
+        job.stats_every = self.stats_every.unwrap_or_default();
         job.resume = self.resume;
         let summary = life::sweep(&job, &resources)?;
         console.clear();
@@ -141,11 +182,13 @@ impl SweepFlags {
 /// A header, and a row for each group.
 fn means(groups: &[SweepGroup], job: &Sweep) -> Vec<Vec<String>> {
     let is_bounded = job.edges != Edges::Infinite;
-    let mut header = vec!["width", "height", "rule", "density", "runs", "population", "population_error"];
+    let mut header = vec!["width", "height", "rule", "density"];
+    header.extend(["update_rate", "noise"].into_iter().filter(|_| job.lists_chance()));
+    header.extend(["runs", "population", "population_error"]);
     header.extend(["final_density", "final_density_error"].into_iter().filter(|_| is_bounded));
     header.extend(["settled", "stable_from", "stable_from_error"].into_iter().filter(|_| job.until_settled));
     let mut rows = vec![header.into_iter().map(String::from).collect()];
-    for SweepGroup { size, rule, density, population, stable_from, .. } in groups {
+    for SweepGroup { size, rule, density, update_rate, noise, population, stable_from, .. } in groups {
         let with_error = |mean: &life::Mean, unit: f64| {
             let text = |value: Option<f64>, digits| {
                 value.map_or(String::new(), |value| rounded(value / unit, digits).to_string())
@@ -154,6 +197,7 @@ fn means(groups: &[SweepGroup], job: &Sweep) -> Vec<Vec<String>> {
         };
         let mut row =
             vec![size.width.to_string(), size.height.to_string(), rule.to_string(), density.to_string()];
+        row.extend([update_rate, noise].map(f64::to_string).into_iter().filter(|_| job.lists_chance()));
         row.push(population.count().to_string());
         row.extend(with_error(population, 1.0));
         if is_bounded {

@@ -63,7 +63,9 @@ impl SparseBoard {
         tuning: Tuning,
         new_bounded: NewBoundedEngine,
     ) -> Self {
-        let needs_rows = meta.rule.has_b0() || tuning.algorithm == Algorithm::Dense || tuning.depth.is_some();
+        let can_fill_empty_space = meta.rule.has_b0() || meta.chance.is_some();
+        let needs_rows =
+            can_fill_empty_space || tuning.algorithm == Algorithm::Dense || tuning.depth.is_some();
         let runs = Some(cells);
         Self {
             meta,

@@ -14,6 +14,7 @@ use crate::{
         model::{
             board::Meta,
             cells::RowSource,
+            chance::Chance,
             search_soup::Symmetry,
             size::{Rect, Size},
             soup::Soup,
@@ -55,6 +56,12 @@ pub struct BoardInput {
     pub crop: Option<Rect>,
     /// Accepts a board that fails its checksum.
     pub ignore_checksum: bool,
+    /// The probability that a cell follows the rule in a generation. By default what the file records, else 1.
+    pub update_rate: Option<f64>,
+    /// The probability that a cell is flipped in a generation. By default what the file records, else 0.
+    pub noise: Option<f64>,
+    /// Picks the random bits of those two. By default what the file records, else the soup's seed, else 0.
+    pub noise_seed: Option<u64>,
 }
 
 #[derive(Debug, Clone)]
@@ -113,6 +120,9 @@ impl BoardInput {
             alive: None,
             crop: None,
             ignore_checksum: false,
+            update_rate: None,
+            noise: None,
+            noise_seed: None,
         }
     }
 
@@ -154,6 +164,18 @@ impl BoardInput {
         Overrides { from, rule: self.rule.clone(), edges, size, at, alive, checksums }
     }
 
+    /// The chance of a board whose file says `meta`.
+    pub(crate) fn chance_over(&self, meta: &Meta) -> Result<Option<Chance>> {
+        let noise_seed = meta.soup.map_or(0, |(seed, _)| seed);
+        let own = meta.chance.unwrap_or(Chance { noise_seed, ..Chance::default() });
+        let chance = Chance {
+            update_rate: self.update_rate.unwrap_or(own.update_rate),
+            noise: self.noise.unwrap_or(own.noise),
+            noise_seed: self.noise_seed.unwrap_or(own.noise_seed),
+        };
+        chance.checked()
+    }
+
     /// The board, cropped, and the format that it came in.
     pub(crate) fn open(&self, cx: &Context) -> Result<(Board<'static>, Format)> {
         self.open_fully(cx).map(|Opened { board, format, .. }| (board, format))
@@ -186,6 +208,7 @@ impl BoardInput {
             }
         };
         opened.board.meta.lineage = None;
+        opened.board.meta.chance = self.chance_over(&opened.board.meta)?;
         if let Some(rect) = self.crop {
             opened = Opened { board: format::crop(opened.board, rect, cx)?, extent: None, ..opened };
         }

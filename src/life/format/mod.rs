@@ -162,6 +162,15 @@ impl Format {
 
     /// Warns if a file in this format would run on differently from the board with `meta` that it is made of.
     pub(crate) fn warn_of_losses(self, path: &Path, meta: &Meta, cx: &Context) {
+        if let Some(chance) = meta.chance.filter(|_| self != Self::Pbm) {
+            let seed = Setting::NoiseSeed.with(chance.noise_seed);
+            let problem = message!(path.display(), " cannot record ", chance.mentioned(), " or ", seed);
+            cx.warn(problem.and("write .pbm to keep them").and(message!(
+                "add ",
+                Setting::To.named(self),
+                " to do without"
+            )));
+        }
         if matches!(self, Self::Pbm | Self::Rle | Self::Macrocell) {
             return;
         }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{rule::Rule, size::Rect, topology::Topology};
+use super::{chance::Chance, rule::Rule, size::Rect, topology::Topology};
+use crate::Result;
 
 /// What a board file can record beside its cells.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -12,6 +13,8 @@ pub(crate) struct Meta {
     pub rule: Rule,
     pub topology: Topology,
     pub generation: u64,
+    /// This is `None` if nothing is left to chance.
+    pub chance: Option<Chance>,
     /// The seed and density of the soup that it came from.
     pub soup: Option<(u64, f64)>,
     /// In a checkpoint: the fingerprint of the board that its run started from.
@@ -21,7 +24,15 @@ pub(crate) struct Meta {
 impl Meta {
     /// Generation 0 of B3/S23.
     pub fn new(topology: Topology) -> Self {
-        Self { rule: Rule::LIFE, topology, generation: 0, soup: None, lineage: None }
+        Self { rule: Rule::LIFE, topology, generation: 0, chance: None, soup: None, lineage: None }
+    }
+
+    /// Refuses a board that cannot be advanced, since it has chance and no end.
+    pub fn check_chance(&self) -> Result<()> {
+        match self.chance {
+            Some(chance) if !self.topology.is_bounded() => Err(chance.needs_bounds(self.topology.name())),
+            _ => Ok(()),
+        }
     }
 }
 

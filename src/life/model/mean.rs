@@ -17,6 +17,20 @@ impl Mean {
         self.squares += distance * (value - self.mean);
     }
 
+    /// The mean of so many values, from what a table says of it.
+    pub(crate) fn of(count: u64, mean: f64, standard_error: f64) -> Self {
+        Self { count, mean, squares: standard_error.powi(2) * count as f64 * count.saturating_sub(1) as f64 }
+    }
+
+    /// Numbers that give it back exactly, wherever they are stored.
+    pub(crate) fn to_bits(self) -> [u64; 3] {
+        [self.count, self.mean.to_bits(), self.squares.to_bits()]
+    }
+
+    pub(crate) fn from_bits([count, mean, squares]: [u64; 3]) -> Self {
+        Self { count, mean: f64::from_bits(mean), squares: f64::from_bits(squares) }
+    }
+
     /// The number of values.
     pub fn count(&self) -> u64 {
         self.count

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! size, topology, rule, board   all that is known of a board but its cells
+//! chance                        an update rate and noise
 //! cells                         a bounded board as rows, and the plane as runs of live cells
 //! runs, quadtree                two ways to hold a pattern on the plane
 //! source                        a whole board, in any of those forms
@@ -14,6 +15,7 @@ pub(crate) mod apgcode;
 pub(crate) mod board;
 pub(crate) mod cell_sum;
 pub(crate) mod cells;
+pub(crate) mod chance;
 pub(crate) mod every;
 pub(crate) mod goal;
 pub(crate) mod mean;

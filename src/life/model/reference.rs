@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{rule::Rule, topology::Edges};
+use super::{chance::Chance, rule::Rule, topology::Edges};
+use crate::runtime::splitmix::split_mix;
 
 /// The x and y of the cells of a block, from its middle, in reading order.
 const BLOCK: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
@@ -107,10 +108,78 @@ pub fn step_live_cells(live: &HashSet<(i64, i64)>, rule: Rule) -> HashSet<(i64, 
     blocks.into_iter().filter(|&(_, block)| rule.next_of_block(block)).map(|(cell, _)| cell).collect()
 }
 
+/// Advances a grid that is at `generation` with chance. `step` makes the next generation by the rule alone.
+///
+/// ```
+/// use gigalife::life::{Chance, Edges, Rule, reference::{step_rolling, step_with_chance}};
+///
+/// let mut chance = Chance::default();
+/// (chance.update_rate, chance.noise) = (0.0, 1.0);
+/// let mut grid = [vec![true, false, false]];
+/// step_with_chance(&mut grid, chance, 0, |grid| step_rolling(grid, Rule::LIFE, Edges::Dead));
+/// assert_eq!(grid, [[false, true, true]]);
+/// ```
+pub fn step_with_chance(
+    grid: &mut [Vec<bool>],
+    chance: Chance,
+    generation: u64,
+    step: impl FnOnce(&mut [Vec<bool>]),
+) {
+    let old = grid.to_vec();
+    step(grid);
+    let pitch = old.first().map_or(0, Vec::len).next_multiple_of(64);
+    let events = |key, probability| -> Vec<bool> {
+        let seeds = (0..).map(|block| split_mix(split_mix(key, generation), block));
+        seeds.flat_map(|seed| events_of_block(seed, probability)).take(pitch * old.len()).collect()
+    };
+    let follows_rule = events(chance.update_key(), chance.update_rate);
+    let is_flipped = events(chance.noise_key(), chance.noise);
+    for (y, row) in grid.iter_mut().enumerate() {
+        for (x, cell) in row.iter_mut().enumerate() {
+            let updated = if follows_rule[y * pitch + x] { *cell } else { old[y][x] };
+            *cell = updated != is_flipped[y * pitch + x];
+        }
+    }
+}
+
+/// For each of the 16,384 cells of the block with this `seed`: whether an event of this `probability` happens to it.
+/// `docs/layouts.md` says the same in words.
+fn events_of_block(seed: u64, probability: f64) -> impl Iterator<Item = bool> {
+    let scaled = 256.0 * probability.min(1.0 - probability);
+    let (whole, rest) = (scaled.floor(), scaled.fract());
+
+    let mut weights = vec![1.0];
+    let mean_hits = 16384.0 * rest / (256.0 - whole - rest / 2.0);
+    for hits in 1..=256 {
+        weights.push(weights[hits - 1] * mean_hits / hits as f64);
+    }
+    let weight_from = |hits: usize| weights[hits..].iter().rev().sum::<f64>();
+    let draw = (split_mix(seed, 48) >> 11) as f64 / (1u64 << 53) as f64;
+    let hits = (1..=256).take_while(|&hits| draw < weight_from(hits) / weight_from(0));
+    let mut hit_words = [0u64; 256];
+    for cell in hits.map(|hit| (split_mix(seed, 48 + hit as u64) >> 50) as usize) {
+        hit_words[cell / 64] |= 1 << (63 - cell % 64);
+    }
+
+    let state_of = |number| [0, 16, 32].map(|first| split_mix(seed, first + number as u64));
+    let mut generators: [_; 16] = std::array::from_fn(|number| (state_of(number), 0u64));
+    let words = (0..256).map(move |word| {
+        let mut marks = 0;
+        for place in (whole as u8).trailing_zeros()..8 {
+            let ([a, b, c], counter) = generators[word % 16];
+            let random = a.wrapping_add(b).wrapping_add(counter + 1);
+            let state = [b ^ b >> 11, c.wrapping_add(c << 3), c.rotate_left(24).wrapping_add(random)];
+            generators[word % 16] = (state, counter + 1);
+            marks = if whole as u8 >> place & 1 == 1 { marks | !random } else { marks & random };
+        }
+        marks | hit_words[word]
+    });
+    words.flat_map(move |marks| (0..64).map(move |x| (marks >> (63 - x) & 1 == 1) != (probability > 0.5)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::runtime::splitmix::split_mix;
 
     #[test]
     fn the_three_references_agree() {

@@ -1,10 +1,7 @@
 //! Random boards. Each cell is a function of its place, so a soup is never stored.
 
-use super::{cells::RowSource, size::Size};
-use crate::{
-    Error, Result, Setting,
-    runtime::{message::message, splitmix::split_mix},
-};
+use super::{cells::RowSource, chance::probability, size::Size};
+use crate::{Error, Result, Setting, runtime::splitmix::split_mix};
 
 /// A random board. The same size, seed and density give the same cells in every release.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -27,14 +24,8 @@ impl Soup {
     pub(crate) fn checked(self) -> Result<Self> {
         if self.size.checked("the soup")?.is_empty() {
             Err(Error::options(format!("a soup needs at least one cell each way, not {}", self.size)))
-        } else if !(0.0..=1.0).contains(&self.density) {
-            Err(Error::options(message!(
-                Setting::Density,
-                " must lie between 0 and 1, not ",
-                self.density.to_string()
-            )))
         } else {
-            Ok(self)
+            probability(Setting::Density, self.density).map(|_| self)
         }
     }
 }

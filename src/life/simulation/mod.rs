@@ -17,6 +17,7 @@ use super::{
     format::{Format, input::BoardInput},
     model::{
         board::Occupancy,
+        chance::Chance,
         rule::Rule,
         size::{Rect, Size},
         source::Board,
@@ -70,7 +71,9 @@ impl Simulation {
         Context::check_alone(resources, "a Simulation")?;
         let mut cx = Context::small_if(input.is_small(), resources, None)?;
         cx.guard = Guard::of(input.path());
-        if cx.is_small() { Self::open_small(input, cx) } else { Self::open_in(input, &cx) }
+        let simulation = if cx.is_small() { Self::open_small(input, cx) } else { Self::open_in(input, &cx) }?;
+        simulation.stored.meta().check_chance()?;
+        Ok(simulation)
     }
 
     fn open_in(input: &BoardInput, cx: &Context) -> Result<Self> {
@@ -116,6 +119,11 @@ impl Simulation {
     /// What lies beyond the board.
     pub fn edges(&self) -> Edges {
         self.stored.meta().topology.edges()
+    }
+
+    /// Its update rate and noise, if it has either.
+    pub fn chance(&self) -> Option<Chance> {
+        self.stored.meta().chance
     }
 
     /// The number of live cells.

@@ -36,6 +36,9 @@ impl Simulation {
         limit: Option<u64>,
         scanner: &mut ObjectScanner,
     ) -> Result<Option<Repeat>> {
+        if let Some(chance) = self.chance() {
+            return Err(chance.never_settles(crate::Setting::UntilSettled));
+        }
         let topology = self.stored.meta().topology;
         if topology.finite_side().is_some() {
             return Err(Error::options(format!("settling is not supported on {}", topology.name())));

@@ -18,7 +18,7 @@ use crate::{
         engine::{
             Findings, Recurrence, Step,
             algorithm::{Algorithm, LastPass},
-            dense::{self, Dense, DensePlan},
+            dense::{self, ChanceMethod, ChancePlan, Dense, DensePlan},
             pass::{
                 self, Activity, Ends, Glued, Pass, PassMethod, PassShape, Request, SlabSink, SlabSource,
                 Tally,
@@ -26,7 +26,7 @@ use crate::{
             tiles::{self, TileMethod, TilePlan},
             whole_periods,
         },
-        model::{board::Meta, cells::RowSource, size::Size, topology::Topology},
+        model::{board::Meta, cells::RowSource, chance::Chance, size::Size, topology::Topology},
     },
     runtime::{compute::Compute, memory::Share},
 };
@@ -55,6 +55,7 @@ struct Prepared {
 #[derive(Clone, Copy)]
 enum AnyPlan {
     Dense(DensePlan),
+    Chance(ChancePlan, Chance),
     Tiles(TilePlan),
 }
 
@@ -62,6 +63,7 @@ impl AnyPlan {
     fn depth(&self) -> u64 {
         match self {
             Self::Dense(plan) => plan.depth,
+            Self::Chance(plan, _) => plan.depth,
             Self::Tiles(plan) => plan.depth,
         }
     }
@@ -69,6 +71,7 @@ impl AnyPlan {
     fn memory_bytes(&self) -> u64 {
         match self {
             Self::Dense(plan) => plan.memory_bytes(),
+            Self::Chance(plan, _) => plan.memory_bytes(),
             Self::Tiles(plan) => plan.memory_bytes(),
         }
     }
@@ -76,6 +79,7 @@ impl AnyPlan {
     fn as_last_pass(&self, cx: &Compute) -> LastPass {
         let (algorithm, threads) = match self {
             Self::Dense(plan) => (Algorithm::Dense, plan.tasks().min(cx.threads)),
+            Self::Chance(plan, _) => (Algorithm::Dense, plan.streams),
             Self::Tiles(plan) => (Algorithm::Tiles, plan.workers),
         };
         LastPass { threads, depth: self.depth(), ..LastPass::none(algorithm, cx) }
@@ -113,7 +117,12 @@ impl BoundedEngine {
     pub fn new(meta: Meta, size: Size, bands: usize, tuning: Tuning) -> Self {
         // Reversed rows would evolve under the mirrored rule, so only the nearest can serve unless that is the same.
         let is_reversed = matches!(meta.topology, Topology::Klein(..)) && meta.rule.mirrored() != meta.rule;
-        let tuning = if is_reversed { Tuning { depth: Some(1), ..tuning } } else { tuning };
+        let tuning = match meta.chance {
+            // With chance nothing sleeps, and so no period is ever found.
+            Some(_) => Tuning { algorithm: Algorithm::Dense, ..tuning },
+            None if is_reversed => Tuning { depth: Some(1), ..tuning },
+            None => tuning,
+        };
         let chooser = Chooser::new(tuning, meta.generation);
         let band_rows = size.height.div_ceil(bands as u64);
         Self { meta, size, band_rows, chooser, prepared: None, resident: None, last_pass: None }
@@ -149,9 +158,8 @@ impl BoundedEngine {
     /// The memory that a usual pass takes.
     pub fn usual_bytes(&self, cx: &Compute) -> u64 {
         let request = self.request(Ends::default(), cx);
-        request
-            .plan(self.chooser.tuning.depth.unwrap_or(128), cx.memory.share(Share::DenseEngine))
-            .memory_bytes()
+        let depth = self.chooser.tuning.depth.unwrap_or(128);
+        self.dense_plan(request, depth, cx.memory.share(Share::DenseEngine)).memory_bytes()
     }
 
     /// The memory that is free, or would be without the buffers.
@@ -211,6 +219,9 @@ impl BoundedEngine {
 
     /// The cheapest way to make the next pass.
     pub fn choose(&mut self, situation: &Situation, step: &Step, _cx: &Compute) -> Course {
+        if self.meta.chance.is_some() {
+            return Course::Dense(self.dense_depth(situation, step));
+        }
         #[cfg(test)]
         if let Some(seed) = _cx.algorithm_seed.filter(|_| step.left > 0) {
             return self.chooser.at_random(seed, situation, step);
@@ -220,7 +231,11 @@ impl BoundedEngine {
 
     /// The depth of the next pass, if it is dense.
     pub fn dense_depth(&mut self, situation: &Situation, step: &Step) -> u64 {
-        self.chooser.dense_depth(situation, step)
+        if self.meta.chance.is_none() || self.tuning().depth.is_some() {
+            return self.chooser.dense_depth(situation, step);
+        }
+        let best_depth = ChancePlan::best_depth(situation.request, step.left, situation.memory_bytes);
+        Request::even_depth(step.left, best_depth.min(step.most))
     }
 
     /// The shape of the pass that is prepared, if it was prepared for just this.
@@ -250,7 +265,7 @@ impl BoundedEngine {
     fn plan(&self, request: Request, course: Course, cx: &Compute) -> AnyPlan {
         let (depth, memory_bytes) = (course.depth(), self.free_bytes(cx));
         if depth == 0 || matches!(course, Course::Dense(_)) {
-            return AnyPlan::Dense(request.plan(depth, memory_bytes));
+            return self.dense_plan(request, depth, memory_bytes);
         }
         match TilePlan::new(request, depth, memory_bytes) {
             Some(plan) => AnyPlan::Tiles(plan),
@@ -261,10 +276,22 @@ impl BoundedEngine {
         }
     }
 
+    fn dense_plan(&self, request: Request, depth: u64, memory_bytes: u64) -> AnyPlan {
+        match self.meta.chance.filter(|_| depth > 0) {
+            Some(chance) => AnyPlan::Chance(ChancePlan::new(request, depth, memory_bytes), chance),
+            None => AnyPlan::Dense(request.plan(depth, memory_bytes)),
+        }
+    }
+
     /// Prepares a pass of exactly `depth`, to finish one that another process began with either algorithm.
     pub fn prepare_exactly(&mut self, request: Request, depth: u64, cx: &Compute) -> Result<PassShape> {
         self.release();
         let memory_bytes = cx.memory.available();
+        if let Some(chance) = self.meta.chance.filter(|_| depth > 0) {
+            let plan = ChancePlan::exactly(request, depth, memory_bytes);
+            let plan = plan.unwrap_or_else(|| ChancePlan::smallest(request, depth));
+            return self.build(request, AnyPlan::Chance(plan, chance), None, cx);
+        }
         let dense = request.exactly(depth, memory_bytes).map(AnyPlan::Dense);
         let tiles = TilePlan::exactly(request, depth, memory_bytes).filter(|_| depth > 0).map(AnyPlan::Tiles);
         let is_deep = depth > dense::DEEPEST;
@@ -289,9 +316,12 @@ impl BoundedEngine {
     ) -> Result<PassShape> {
         let mut method: Box<dyn PassMethod> = match plan {
             AnyPlan::Dense(plan) => Box::new(Dense::new(plan, self.size, cx)?),
+            AnyPlan::Chance(plan, chance) => {
+                Box::new(ChanceMethod::new(plan, self.size, self.meta.rule, chance, cx)?)
+            }
             AnyPlan::Tiles(plan) => Box::new(TileMethod::new(plan, self.size, cx)?),
         };
-        if !self.meta.topology.is_plain() {
+        if !self.meta.topology.is_plain() && !matches!(plan, AnyPlan::Chance(..)) {
             method = Box::new(Glued { method, topology: self.meta.topology, size: self.size });
         }
         Ok(self.prepared.insert(Prepared { request, asked, plan, method }).method.shape())
@@ -306,6 +336,7 @@ impl BoundedEngine {
         cx: &Compute,
     ) -> Result<Tally> {
         let method = &mut *self.prepared.as_mut().expect("a pass is prepared first").method;
+        method.start_from(self.meta.generation);
         let depth = method.shape().depth;
         let done_rows = AtomicU64::new(work.first_row - work.rows.start);
         let on_rows = |rows: u64| {

@@ -30,7 +30,7 @@ impl BoundedEngine {
     pub fn grid_shape(&self, cx: &Compute) -> Option<GridShape> {
         let topology = self.meta.topology;
         let (sides, ends) = (topology.left_and_right(), topology.top_and_bottom());
-        (topology.is_plain() && !self.size.is_empty())
+        (topology.is_plain() && !self.size.is_empty() && self.meta.chance.is_none())
             .then(|| GridShape::of_board(self.size, sides, ends, cx))
     }
 

@@ -97,7 +97,7 @@ impl Engine for SmallBoard {
         };
         let depth = step.left.min(step.most);
         let now = unshared(&mut self.now, self.size, cx)?;
-        let counts = now.advance(next, self.meta.topology, circuit, depth, step.samples, cx);
+        let counts = now.advance(next, self.meta, circuit, depth, step.samples, cx);
         let samples = step.dated(self.meta.generation, counts);
         self.meta.generation += depth;
         (step.on_progress)(1.0, depth);

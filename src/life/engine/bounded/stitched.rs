@@ -1,4 +1,5 @@
 //! Passes over a board whose edges join rows that are far apart. It lies in memory, and goes a generation at a time.
+//! So does a small board with chance, to which the halos of deeper passes would add much.
 
 use rayon::prelude::*;
 
@@ -9,14 +10,13 @@ use crate::{
         engine::{
             Step,
             algorithm::{Algorithm, LastPass},
-            kernel::{BAND_ROWS, BandCircuit, Rimmed, StepBand},
+            kernel::{BAND_ROWS, BandCircuit, ChanceKernel, Rimmed, StepBand},
         },
         model::{
-            board::Counts,
+            board::{Counts, Meta},
             cells::{RowReader, RowSource},
             row_buffer::RowBuffer,
             size::Size,
-            topology::Topology,
         },
     },
     runtime::{compute::Compute, memory::Lease},
@@ -29,8 +29,8 @@ const LEAST_DEPTH: u64 = 32;
 const MOST_DEPTH: u64 = 4096;
 /// A thread is worth waking for so many cells.
 const THREAD_CELLS: u64 = 1 << 20;
-/// What a thread holds for its circuit.
-const THREAD_BYTES: u64 = 64 << 10;
+/// The most that a small board with chance takes, which is enough for 512x512 cells.
+const MOST_CHANCE_BYTES: u64 = 96 << 10;
 
 /// The rows of such a board, or of a [small](super::small) one, in the form in which they are advanced.
 pub(crate) struct StitchedRows {
@@ -64,11 +64,11 @@ impl StitchedRows {
         reader.finish()
     }
 
-    /// Advances by `depth` generations, on a thread for each of the `circuits`, and returns the counts of the `samples`.
+    /// Advances from the generation of `meta` by `depth` more, on a thread for each of the `circuits`, and returns the counts of the `samples`.
     pub(super) fn advance(
         &mut self,
         next: &mut Rimmed,
-        topology: Topology,
+        meta: Meta,
         circuits: &mut [BandCircuit],
         depth: u64,
         samples: &[u64],
@@ -76,15 +76,21 @@ impl StitchedRows {
     ) -> Vec<Counts> {
         let mut samples = samples.iter().peekable();
         let mut all_counts = vec![];
+        let chance = meta.chance.map(ChanceKernel::new);
         if samples.next_if_eq(&&0).is_some() {
             all_counts.push(Counts { population: self.cells.population(), ..Counts::default() });
         }
         let part_rows = (next.rows_mut().len() / self.cells.pitch).div_ceil(circuits.len());
         for generation in 1..=depth {
             let counts = samples.next_if_eq(&&generation).is_some();
-            self.cells.fill_rim(topology);
+            self.cells.fill_rim(meta.topology);
             let board = &self.cells;
             let step_part = |(part, (rows, circuit)): (usize, (&mut [u64], &mut BandCircuit))| {
+                if let Some(chance) = &chance {
+                    let first_row = part * part_rows;
+                    let step = StepBand { board, first_row, next_rows: rows, circuit, counts };
+                    return chance.step(step, meta.generation + generation - 1, first_row as u64, cx.isa);
+                }
                 let mut total = Counts::default();
                 for (next_rows, first_row) in
                     rows.chunks_mut(BAND_ROWS * board.pitch).zip((part * part_rows..).step_by(BAND_ROWS))
@@ -113,17 +119,30 @@ impl StitchedRows {
 }
 
 impl BoundedEngine {
+    /// Whether the board is advanced as [`StitchedRows`], and not in passes over rows that stream or that ranks share.
+    pub fn is_stitched(&self, is_shared: bool) -> bool {
+        let is_small = !self.size.is_empty() && Rimmed::memory_bytes(self.size) <= MOST_CHANCE_BYTES;
+        let is_left_to_it = !is_shared && self.tuning().depth.is_none();
+        self.meta.topology.joins_far_rows() || self.meta.chance.is_some() && is_small && is_left_to_it
+    }
+
     fn stitching_threads(&self, cx: &Compute) -> usize {
         (self.size.cells() / THREAD_CELLS).clamp(1, cx.threads as u64) as usize
     }
 
     /// What a pass needs beside its [`StitchedRows`].
     fn stitching_bytes(&self, cx: &Compute) -> u64 {
-        Rimmed::memory_bytes(self.size).saturating_add(self.stitching_threads(cx) as u64 * THREAD_BYTES)
+        Rimmed::memory_bytes(self.size)
+            .saturating_add(self.stitching_threads(cx) as u64 * BandCircuit::MOST_BYTES)
     }
 
     fn why_in_memory(&self) -> String {
-        format!("{} cannot stream, and in memory it", self.meta.topology.name())
+        match self.meta.topology {
+            topology if topology.joins_far_rows() => {
+                format!("{} cannot stream, and in memory it", topology.name())
+            }
+            _ => "the board".into(),
+        }
     }
 
     /// Reads the board from the reader that `open` gives, once it is known to fit.
@@ -158,7 +177,7 @@ impl BoundedEngine {
         let depth =
             (PASS_UPDATES / size.cells()).clamp(LEAST_DEPTH, MOST_DEPTH).min(step.left).min(step.most);
         let next = &mut Rimmed::new(size);
-        let all_counts = now.advance(next, self.meta.topology, &mut circuits, depth, step.samples, cx);
+        let all_counts = now.advance(next, self.meta, &mut circuits, depth, step.samples, cx);
         self.last_pass = Some(LastPass { threads, depth: 1, ..LastPass::none(Algorithm::Dense, cx) });
         (step.on_progress)(1.0, depth);
         Ok((depth, all_counts))

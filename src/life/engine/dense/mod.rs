@@ -10,8 +10,10 @@
 //! - Nothing is computed twice but T rows at the ends of a band and T cells at the sides of a panel. Dead edges are
 //!   walls that are cleared in every generation.
 //! - The plan is a pure function. It prices depths, panel widths, streams and buffers, and takes the cheapest that fits.
+//! - A board with chance has a wavefront of its own, on rows as they lie (`chance`).
 
 mod bands;
+pub(crate) mod chance;
 mod layout;
 mod method;
 mod plan;
@@ -20,5 +22,6 @@ mod stream;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub(crate) use chance::{ChanceMethod, ChancePlan};
 pub(crate) use method::Dense;
 pub(crate) use plan::{DEEPEST, DensePlan};

@@ -10,7 +10,7 @@ use crate::life::engine::{
 /// Deeper passes gain nothing, even from a slow disk.
 pub(crate) const DEEPEST: u64 = 1024;
 /// A bound on `--depth`, which keeps the halos within the widest panel.
-const DEEPEST_ASKED: u64 = 4096;
+pub(super) const DEEPEST_ASKED: u64 = 4096;
 const MOST_VECTORS: usize = 192;
 const MOST_STRIPS: usize = 256;
 /// Larger slabs only lengthen the time before the first is computed, and the journal.
@@ -33,9 +33,9 @@ const FRESH_BYTE_NS: f64 = 0.7;
 /// Finding one strip's part of a row.
 const STRIP_ROW_NS: f64 = 25.0;
 /// A read and a write, or handing a block to other threads.
-const CALL_NS: f64 = 3000.0;
+pub(super) const CALL_NS: f64 = 3000.0;
 /// Waking the pool, or starting the threads of a slab.
-const WAKE_NS: f64 = 40_000.0;
+pub(super) const WAKE_NS: f64 = 40_000.0;
 /// A generation reads a pair and then overwrites it. One beyond this leaves the first-level cache in between.
 const PAIR_BYTES: usize = 12 << 10;
 /// A ring beyond this spills out of a core's share of the last cache.
@@ -161,27 +161,32 @@ impl Request {
         block_rows: usize,
         memory_bytes: u64,
     ) -> DensePlan {
-        let mut plan = DensePlan {
+        let plan = DensePlan {
             depth,
             layout,
             step_pairs: (STEP_BYTES / layout.pair_bytes()).clamp(4, 16).min(block_rows / 2),
             block_rows,
             streams,
             shares_panels: depth > 0 && layout.panels > 1 && streams < self.threads,
-            slab_rows: self.size.height.max(1),
+            slab_rows: 0,
             request: *self,
         };
-        if self.ends.has_slabs() {
-            let row_bytes = self.size.row_bytes().max(1);
-            plan.slab_rows = 0;
-            let fitting_rows =
-                memory_bytes.saturating_sub(plan.memory_bytes()) / (self.ends.slab_buffers() * row_bytes);
-            // Enough rows that the halos of each stream's band are a small part of them.
-            let wanted_rows = (32 * depth * (streams * layout.strips) as u64).max((4 << 20) / row_bytes);
-            let most_rows = (MOST_SLAB_BYTES_A_THREAD * self.threads as u64 / row_bytes).max(8 * depth);
-            plan.slab_rows = fitting_rows.min(wanted_rows).min(most_rows).min(self.size.height).max(1);
+        let spare_bytes =
+            if self.ends.has_slabs() { memory_bytes.saturating_sub(plan.memory_bytes()) } else { 0 };
+        DensePlan { slab_rows: self.slab_rows(depth, streams * layout.strips, spare_bytes), ..plan }
+    }
+
+    /// The rows of a slab that is cut into so many `bands`, if the slabs have `spare_bytes`. Without slabs, all rows.
+    pub(super) fn slab_rows(&self, depth: u64, bands: usize, spare_bytes: u64) -> u64 {
+        if !self.ends.has_slabs() {
+            return self.size.height.max(1);
         }
-        plan
+        let row_bytes = self.size.row_bytes().max(1);
+        let fitting_rows = spare_bytes / (self.ends.slab_buffers() * row_bytes);
+        // Enough rows that the halos of each band are a small part of them.
+        let wanted_rows = (32 * depth * bands as u64).max((4 << 20) / row_bytes);
+        let most_rows = (MOST_SLAB_BYTES_A_THREAD * self.threads as u64 / row_bytes).max(8 * depth);
+        fitting_rows.min(wanted_rows).min(most_rows).min(self.size.height).max(1)
     }
 }
 

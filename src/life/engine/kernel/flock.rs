@@ -149,6 +149,11 @@ impl Flock {
         self.words(place).map(|word| u64::from(word.count_ones())).sum()
     }
 
+    /// The [`population`](Self::population) of every place, and then zeros.
+    pub fn populations(&self) -> [u64; 64] {
+        self.layout.isa.run(CountFlock(self))
+    }
+
     /// Whether `other` has the same board at a `place`.
     pub fn agrees_with(&self, other: &Self, place: usize) -> bool {
         let (words, others): (&[u64], &[u64]) = (cast_slice(&self.lines), cast_slice(&other.lines));
@@ -173,6 +178,46 @@ impl Flock {
         }
         rows
     }
+}
+
+struct CountFlock<'a>(&'a Flock);
+
+impl Task for CountFlock<'_> {
+    type Output = [u64; 64];
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> [u64; 64] {
+        let (layout, vectors) = (self.0.layout, cast_slice::<_, V>(&self.0.lines));
+        let mut populations = [0; 64];
+        for first_place in 0..layout.boards_per_word {
+            let own: V = vector_of(|_| layout.bits_of(first_place));
+            let mut sums = V::zeroed();
+            for stripe in vectors.chunks_exact(layout.pitch()).take(layout.stripes) {
+                // A byte holds the count of so many rows.
+                for rows in stripe[1..stripe.len() - 1].chunks(31) {
+                    let mut bytes = V::zeroed();
+                    for &row in rows {
+                        bytes = bytes.add_bytes((row & own).count_in_bytes());
+                    }
+                    sums = sums.add_words(sum_in_words(bytes));
+                }
+            }
+            for (word, &sum) in cast_slice::<V, u64>(&[sums]).iter().enumerate() {
+                populations[word * layout.boards_per_word + first_place] = u64::from_le(sum);
+            }
+        }
+        populations
+    }
+}
+
+/// The sum of the bytes of each word.
+#[inline(always)]
+fn sum_in_words<V: Vector>(mut sums: V) -> V {
+    for (bits, halves) in [(8, 0x00ff_00ff_00ff_00ff), (16, 0x0000_ffff_0000_ffff), (32, 0xffff_ffff)] {
+        let halves: V = vector_of(|_| halves);
+        sums = (sums & halves).add_words(sums.shift_down(bits) & halves);
+    }
+    sums
 }
 
 /// How far a flock has gone, and which of its boards have come back. A set of places has a bit for each.

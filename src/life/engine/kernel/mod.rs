@@ -11,17 +11,20 @@
 //! | `square` | 64x64 cells | HashLife |
 //! | `flock` | a few small boards, side by side | sweeps |
 //! | `rimmed` | a board whose edges are joined in any way | small boards, and the rarer topologies |
+//! | `chance` | the same, with the random bits of `random_bits` | an update rate or noise |
 //!
 //! The first two make two rows at once, which saves gates. The others share the loop in `triples`.
 
 mod any_rule;
 mod bit_count;
 mod borders;
+mod chance;
 mod circuit;
 mod count;
 mod flock;
 mod lanes;
 mod polynomial;
+mod random_bits;
 mod rimmed;
 mod ring;
 mod signals;
@@ -34,6 +37,7 @@ mod window;
 
 pub(crate) use any_rule::AnyRule;
 pub(crate) use borders::{Walls, Wrap};
+pub(crate) use chance::ChanceKernel;
 use circuit::{Life, Sum, SumCircuit};
 pub(crate) use count::PanelCounter;
 pub(crate) use flock::{Flock, FlockAdvance, FlockLayout, FlockStepper};

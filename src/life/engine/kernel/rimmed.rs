@@ -2,6 +2,8 @@
 //!
 //! It serves small boards, and the topologies whose edges join rows that lie far apart, such as a Klein bottle or a sphere.
 
+use std::ops::Range;
+
 use bytemuck::{bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use super::{
@@ -78,6 +80,38 @@ impl Rimmed {
         &mut self.words[self.pitch..][..self.pitch * self.size.height as usize]
     }
 
+    /// The words of some of the board's own rows.
+    #[inline]
+    pub fn rows(&self, rows: Range<usize>) -> &[u64] {
+        &self.words[(rows.start + 1) * self.pitch..(rows.end + 1) * self.pitch]
+    }
+
+    /// The words of a row that have cells in them.
+    #[inline]
+    pub fn row_words(&self) -> usize {
+        (self.size.width as usize).div_ceil(64)
+    }
+
+    /// Where the word of a row that has the cells from 64 times `column` on lies, among the words of some rows.
+    #[inline]
+    pub fn word_at(&self, row: usize, column: usize) -> usize {
+        row * self.pitch + 1 + column
+    }
+
+    /// Gives `row`, which is a copy of the first or last row of a board of so many rows, the cells that lie at `y` just
+    /// beyond its opposite edge. `kept` gets the words that the row had.
+    pub fn see_across_edge(&mut self, row: usize, y: i64, topology: Topology, height: u64, kept: &mut [u64]) {
+        let (width, pitch) = (self.size.width as i64, self.pitch);
+        kept.copy_from_slice(self.rows(row..row + 1));
+        if topology == Topology::Walled {
+            return self.rows_mut()[row * pitch..][..pitch].fill(0);
+        }
+        for x in -1..=width {
+            let source = topology.source_of((x, y), width, height as i64).map(|(x, _)| self.place((x, -1)));
+            self.set_cell((x, row as i64), source.is_some_and(|(index, bit)| kept[index] & bit != 0));
+        }
+    }
+
     /// The index of the word of a cell, which may be of the rim, and its bit there.
     #[inline]
     fn place(&self, (x, y): (i64, i64)) -> (usize, u64) {
@@ -108,19 +142,25 @@ impl Rimmed {
 
     /// The same a word at a time, for a torus or dead edges. Of a dead rim, a step only touches the right side.
     fn fill_plain_rim(&mut self, is_torus: bool) {
+        let pitch = self.pitch;
+        self.fill_sides(0..self.size.height as usize, is_torus);
+        if is_torus {
+            let below = self.words.len() - pitch;
+            self.words.copy_within(below - pitch..below, 0);
+            self.words.copy_within(pitch..2 * pitch, below);
+        }
+    }
+
+    /// Fills the rim to the left and right of some `rows`, with dead cells or those at the far side.
+    pub fn fill_sides(&mut self, rows: Range<usize>, are_joined: bool) {
         let (width, pitch) = (self.size.width as usize, self.pitch);
-        let joined = u64::from(is_torus);
-        for row in self.rows_mut().chunks_exact_mut(pitch) {
+        let joined = u64::from(are_joined);
+        for row in self.rows_mut()[rows.start * pitch..rows.end * pitch].chunks_exact_mut(pitch) {
             let (first_cell, last_cell) =
                 (row[1] >> 63, row[1 + (width - 1) / 64] >> (63 - (width - 1) % 64));
             row[0] = last_cell & joined;
             let end = &mut row[1 + width / 64];
             *end = *end & !(u64::MAX >> (width % 64)) | (first_cell & joined) << (63 - width % 64);
-        }
-        if is_torus {
-            let below = self.words.len() - pitch;
-            self.words.copy_within(below - pitch..below, 0);
-            self.words.copy_within(pitch..2 * pitch, below);
         }
     }
 
@@ -131,18 +171,28 @@ impl Rimmed {
         let mut counts = Counts::default();
         let old_rows = self.words[(first_row + 1) * self.pitch..].chunks(self.pitch);
         for (old, new) in old_rows.zip(rows.chunks(self.pitch)) {
-            for (index, (old, new)) in old[1..].iter().zip(&new[1..]).enumerate().take(whole_words + 1) {
-                let own = if index < whole_words { u64::MAX } else { !(u64::MAX >> rest) };
-                counts.population += u64::from((new & own).count_ones());
-                counts.births += u64::from((new & !old & own).count_ones());
-                counts.deaths += u64::from((old & !new & own).count_ones());
+            let mut add = |old: u64, new: u64| {
+                counts.population += u64::from(new.count_ones());
+                counts.births += u64::from((new & !old).count_ones());
+                counts.deaths += u64::from((old & !new).count_ones());
+            };
+            for (&old, &new) in old[1..1 + whole_words].iter().zip(&new[1..1 + whole_words]) {
+                add(old, new);
+            }
+            if rest > 0 {
+                let own = !(u64::MAX >> rest);
+                add(old[1 + whole_words] & own, new[1 + whole_words] & own);
             }
         }
         counts
     }
 
     pub fn population(&self) -> u64 {
-        self.count(0, &self.words[self.pitch..self.words.len() - self.pitch]).population
+        self.population_of(0..self.size.height as usize)
+    }
+
+    pub fn population_of(&self, rows: Range<usize>) -> u64 {
+        self.count(rows.start, self.rows(rows)).population
     }
 }
 
@@ -156,6 +206,9 @@ pub(crate) enum BandCircuit {
 }
 
 impl BandCircuit {
+    /// The most that one holds while it runs.
+    pub const MOST_BYTES: u64 = 64 << 10;
+
     /// Only a rule that is not Life-like needs a search for its circuit.
     pub fn of(rule: Rule, isa: Isa) -> Self {
         if rule == Rule::LIFE {

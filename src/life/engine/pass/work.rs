@@ -20,6 +20,9 @@ use crate::{
 pub(crate) trait PassMethod: Send {
     fn shape(&self) -> PassShape;
 
+    /// Hears of the generation that the next pass starts from. Only chance depends on that.
+    fn start_from(&mut self, _generation: u64) {}
+
     /// Advances `rows` by the shape's depth. It reads that many rows more on each side, and no others.
     fn advance(
         &mut self,

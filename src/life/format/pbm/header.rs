@@ -9,6 +9,7 @@ use crate::{
         format::netpbm,
         model::{
             board::Meta,
+            chance::Chance,
             rule::Suffix,
             size::{Size, is_coordinate},
             topology::{Edges, Topology},
@@ -82,11 +83,13 @@ impl Header {
         let blank = Self::new(Size::new(width, height).checked(name)?, Meta::new(Topology::Walled));
         let mut header = Self { is_native: version.is_some(), len_bytes: input.position(), ..blank };
         let (mut seed, mut density) = (None, None);
+        let mut chance = Chance::default();
         let (mut edges, mut suffix) = (Edges::Dead, None);
         for (key, value) in fields().filter(|_| version.is_some()) {
             let value = value.trim();
             let hexadecimal = || u64::from_str_radix(value, 16).ok();
             let coordinate = |text: &str| text.trim().parse().ok().filter(is_coordinate);
+            let probability = || value.parse().ok().filter(|value| (0.0..=1.0).contains(value));
             let understood = match key {
                 "rule" => {
                     header.meta.rule = value.parse().map_err(|cause: Error| cause.found_in(name))?;
@@ -103,11 +106,10 @@ impl Header {
                     .and_then(|(x, y)| coordinate(x).zip(coordinate(y)))
                     .map(|xy| header.origin = xy),
                 "seed" => value.parse().ok().map(|value| seed = Some(value)),
-                "density" => value
-                    .parse()
-                    .ok()
-                    .filter(|value| (0.0..=1.0).contains(value))
-                    .map(|value| density = Some(value)),
+                "density" => probability().map(|value| density = Some(value)),
+                "update_rate" => probability().map(|value| chance.update_rate = value),
+                "noise" => probability().map(|value| chance.noise = value),
+                "noise_seed" => value.parse().ok().map(|value| chance.noise_seed = value),
                 "lineage" => hexadecimal().map(|lineage| header.meta.lineage = Some(lineage)),
                 "crc64" => hexadecimal().map(|checksum| header.checksum = Some(checksum)),
                 _ => Some(()),
@@ -124,6 +126,7 @@ impl Header {
         };
         header.meta.topology = Suffix::topology_of(edges, suffix, header.size).ok_or_else(misfit)?;
         header.meta.soup = seed.zip(density);
+        header.meta.chance = chance.checked()?;
         Ok(header)
     }
 
@@ -138,6 +141,10 @@ impl Header {
         }
         if !topology.is_bounded() {
             let _ = writeln!(lines, "# origin {} {}", self.origin.0, self.origin.1);
+        }
+        if let Some(Chance { update_rate, noise, noise_seed }) = self.meta.chance {
+            let _ =
+                writeln!(lines, "# update_rate {update_rate}\n# noise {noise}\n# noise_seed {noise_seed}");
         }
         lines
     }

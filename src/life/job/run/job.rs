@@ -8,6 +8,7 @@ use crate::{
         format::{Format, input::BoardInput},
         model::{
             board::Meta,
+            chance::Chance,
             every::Every,
             goal::Goal,
             rule::{Rule, Suffix},
@@ -96,6 +97,8 @@ pub struct Summary {
     pub seed: Option<u64>,
     /// The density of the soup that it came from.
     pub density: Option<f64>,
+    /// The update rate and the noise that it ran under, if it had either.
+    pub chance: Option<Chance>,
     /// The least period, if the board was seen to repeat. See also [`Repeat`](crate::life::Repeat).
     pub period: Option<u64>,
     /// The first generation that recurs, if the board was seen to repeat.
@@ -112,9 +115,20 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// The update rate, the noise and their seed, each unless it is what a run takes by default.
+    pub fn chosen_chance(&self) -> (Option<f64>, Option<f64>, Option<u64>) {
+        let Some(Chance { update_rate, noise, noise_seed }) = self.chance else { return (None, None, None) };
+        let has_own_seed = noise_seed != self.seed.unwrap_or(0);
+        (
+            (update_rate < 1.0).then_some(update_rate),
+            (noise > 0.0).then_some(noise),
+            has_own_seed.then_some(noise_seed),
+        )
+    }
+
     /// All that is known of a board without reading its cells.
     pub(super) fn of(board: &StoredBoard, repeat: Option<Repeat>, cx: &Context) -> Self {
-        let Meta { rule, topology, generation, soup, .. } = board.meta();
+        let Meta { rule, topology, generation, chance, soup, .. } = board.meta();
         let suffix = Suffix { topology, size: board.size() }.to_string();
         Self {
             generation,
@@ -126,6 +140,7 @@ impl Summary {
             bounds: None,
             seed: soup.map(|(seed, _)| seed),
             density: soup.map(|(_, density)| density),
+            chance,
             period: repeat.map(|repeat| repeat.period),
             stable_from: repeat.map(|repeat| repeat.stable_from),
             cell_updates: 0.0,
@@ -142,6 +157,7 @@ impl PartialEq for Summary {
         let history = |of: &Self| (of.seed, of.density, of.period, of.stable_from, of.cell_updates);
         board(self) == board(other)
             && history(self) == history(other)
+            && self.chance == other.chance
             && self.topology == other.topology
             && self.sketch == other.sketch
             && self.fingerprint == other.fingerprint

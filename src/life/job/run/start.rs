@@ -19,6 +19,7 @@ use crate::{
         engine::algorithm::Algorithm,
         format::Format,
         model::{
+            board::Meta,
             goal::Goal,
             size::Size,
             source::{Board, Cells, Source},
@@ -92,6 +93,7 @@ fn open_in_place(
     cx: &Context,
 ) -> Result<OpenedRun> {
     let store = InPlace::open(path, job.input, goal, cx)?;
+    check_chance(job, RunEnd::At(Goal::Until(store.goal())), &store.meta())?;
     memory_need::foresee_board(job, store.size(), store.meta().topology, frames.as_deref(), cx)?;
     let generation = store.meta().generation;
     if let Some(frames) = frames {
@@ -139,6 +141,7 @@ fn open_copy(
 ) -> Result<OpenedRun> {
     let (input, from) = job.input.open(cx)?;
     let start = input.meta.generation;
+    check_chance(job, end, &input.meta)?;
     let goal = goal_of(end, &input)?;
     let cx = &mut cx.clone();
     let is_tuned = job.tuning.depth.is_some() || job.tuning.algorithm != Algorithm::Auto;
@@ -243,6 +246,29 @@ fn goal_of(end: RunEnd, board: &Board) -> Result<u64> {
             Setting::Until
         ))),
     }
+}
+
+/// Refuses what the run asks for, if the board has chance and that cannot be done with it.
+fn check_chance(job: &CheckedJob, end: RunEnd, meta: &Meta) -> Result<()> {
+    let Some(chance) = meta.chance else { return Ok(()) };
+    let is_asked_for = job.input.update_rate.or(job.input.noise).is_some();
+    let refusal = match (end, job.tuning.algorithm) {
+        (RunEnd::Settled { .. }, _) => chance.never_settles(Setting::UntilSettled),
+        (RunEnd::AtRepeat { .. } | RunEnd::AtAnyRepeat { .. }, _) => {
+            chance.never_settles(Setting::UntilStable)
+        }
+        (_, algorithm @ (Algorithm::Tiles | Algorithm::HashLife)) => {
+            chance.refusal(Setting::Algorithm.named(algorithm), "with chance, every cell is computed")
+        }
+        // A board can be converted to anything, whatever its file records.
+        (RunEnd::At(Goal::Generations(0)), _) if !is_asked_for => return Ok(()),
+        _ => return meta.check_chance(),
+    };
+    if is_asked_for {
+        return Err(refusal);
+    }
+    let without = message!(Setting::UpdateRate.with(1u64), " and ", Setting::Noise.with(0u64));
+    Err(refusal.and(message!("the input records that, and ", without, " would end it")))
 }
 
 /// Refuses what the run asks for, if it cannot be done on this topology.

@@ -7,9 +7,9 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::job::Sweep;
+use super::{job::Sweep, stats::SavedStats};
 use crate::{
-    Error, Result, Setting,
+    Error, Message, Result, Setting,
     life::objects::census::Count,
     runtime::{
         context::Context,
@@ -27,9 +27,13 @@ pub(super) struct SweepCheckpoint {
     /// What the rows do not show of how they were made.
     edges: String,
     until_settled: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    noise_seed: Option<u64>,
     /// The objects of so many runs, from the first on.
     pub counted_runs: u64,
     pub objects: Vec<(String, Count)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stats: Option<SavedStats>,
 }
 
 impl SweepCheckpoint {
@@ -37,13 +41,20 @@ impl SweepCheckpoint {
         paths::with_suffix(output, ".checkpoint")
     }
 
-    pub fn new(sweep: &Sweep, counted_runs: u64, objects: Vec<(String, Count)>) -> Self {
+    pub fn new(
+        sweep: &Sweep,
+        counted_runs: u64,
+        objects: Vec<(String, Count)>,
+        stats: Option<SavedStats>,
+    ) -> Self {
         Self {
             gigalife_sweep: VERSION,
             edges: sweep.edges.to_string(),
             until_settled: sweep.until_settled,
+            noise_seed: noise_seed_of(sweep),
             counted_runs,
             objects,
+            stats,
         }
     }
 
@@ -60,14 +71,13 @@ impl SweepCheckpoint {
             saved.gigalife_sweep == VERSION
                 && saved.edges == sweep.edges.to_string()
                 && saved.until_settled == sweep.until_settled
+                && saved.noise_seed == noise_seed_of(sweep)
         };
         let saved = serde_json::from_slice(&bytes).ok().filter(is_own).ok_or_else(|| {
             Error::input(message!(
                 path.display(),
                 " is damaged, or is of a sweep with other ",
-                Setting::Edges,
-                " or ",
-                Setting::UntilSettled
+                Message::any_of([Setting::Edges, Setting::UntilSettled, Setting::NoiseSeed])
             ))
         })?;
         Ok(Some(saved))
@@ -82,4 +92,9 @@ impl SweepCheckpoint {
     pub fn remove(path: &Path, cx: &Context) -> Result<()> {
         if path.exists() { io::remove(path, cx) } else { Ok(()) }
     }
+}
+
+/// A seed that no run uses makes no difference.
+fn noise_seed_of(sweep: &Sweep) -> Option<u64> {
+    sweep.noise_seed.filter(|_| sweep.has_chance())
 }

@@ -1,12 +1,14 @@
-//! Many soups, over sizes, rules, densities and seeds.
+//! Many soups, over sizes, rules, densities, chance and seeds.
 
 mod checkpoint;
 mod job;
+mod measured;
 mod plane;
 #[cfg(test)]
 mod plane_tests;
 mod recorder;
 mod side_by_side;
+mod stats;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -66,23 +68,29 @@ fn check_files(job: &Sweep) -> Result<()> {
             " with one"
         )));
     }
-    let Some((output, census)) = output.zip(job.census.as_deref()) else { return Ok(()) };
     let with_partial = |path: &Path| [path.to_owned(), io::partial_path(path)];
-    let mut own = with_partial(&SweepCheckpoint::path_for(output)).into_iter().chain([output.to_owned()]);
-    let is_census =
-        |path: std::path::PathBuf| with_partial(census).iter().any(|census| paths::same_file(census, &path));
-    if own.any(is_census) || paths::is_stdout(output) && paths::is_stdout(census) {
-        return Err(Error::options(message!(
-            Setting::Census,
-            " names the same file or stream as the rows; give it a file of its own"
-        )));
+    let mut taken: Vec<_> = output.into_iter().map(Path::to_owned).collect();
+    taken.extend(output.into_iter().flat_map(|output| with_partial(&SweepCheckpoint::path_for(output))));
+    for (setting, path, others) in
+        [(Setting::Census, &job.census, "the rows"), (Setting::Stats, &job.stats, "the rows or the census")]
+    {
+        let Some(path) = path else { continue };
+        let is_same = |own: &Path, other: &Path| {
+            paths::same_file(own, other) || paths::is_stdout(own) && paths::is_stdout(other)
+        };
+        if with_partial(path).iter().any(|own| taken.iter().any(|other| is_same(own, other))) {
+            return Err(Error::options(message!(
+                setting,
+                " names the same file or stream as {others}; give it a file of its own"
+            )));
+        }
+        taken.extend(with_partial(path));
     }
     Ok(())
 }
 
 fn run_the_rest(job: &Sweep, recorder: &mut Recorder, cx: &Context) -> Result<()> {
-    // So many runs in a row have the same size and rule.
-    let alike = job.seeds * job.densities.len() as u64;
+    let alike = job.alike_runs();
     let mut next = cx.team.by_leader(|| Ok(recorder.next_run()))?;
     while next < job.runs() {
         let numbers = next..(next / alike + 1) * alike;
@@ -90,7 +98,7 @@ fn run_the_rest(job: &Sweep, recorder: &mut Recorder, cx: &Context) -> Result<()
             next = run_round(job, numbers, recorder, cx)?;
         } else {
             next = numbers.end;
-            work::run_all(job, numbers, |done| recorder.take(done), cx)?;
+            measured::run_all(job, numbers, |done| recorder.take(done), cx)?;
         }
     }
     Ok(())
@@ -98,7 +106,7 @@ fn run_the_rest(job: &Sweep, recorder: &mut Recorder, cx: &Context) -> Result<()
 
 /// Has the ranks share the first of these runs, and returns the number after them.
 fn run_round(job: &Sweep, numbers: Range<u64>, recorder: &mut Recorder, cx: &Context) -> Result<u64> {
-    let at_once = work::usual_runs_at_once(job, job.start_of(numbers.start).0.size, cx);
+    let at_once = measured::usual_runs_at_once(job, job.start_of(numbers.start).0.size, cx);
     let most =
         cx.team.by_leader(|| Ok(at_once * PIECES_PER_ROUND * (cx.threads * cx.team.ranks()) as u64))?;
     let count = most.min(numbers.end - numbers.start);
@@ -108,7 +116,7 @@ fn run_round(job: &Sweep, numbers: Range<u64>, recorder: &mut Recorder, cx: &Con
         mine.push(done);
         Ok(())
     };
-    work::run_all(job, numbers.start + part.start..numbers.start + part.end, keep, cx)?;
+    measured::run_all(job, numbers.start + part.start..numbers.start + part.end, keep, cx)?;
     for done in cx.team.all_gather(Ok(mine))?.into_iter().flatten().filter(|_| cx.team.is_leader()) {
         recorder.take(done)?;
     }

@@ -5,10 +5,7 @@ use std::{io::Write, path::Path};
 use super::job::{Sweep, SweepRun};
 use crate::{
     Error, Result,
-    life::{
-        model::{rule::Rule, soup::Soup},
-        objects::settle::PLANE_LIMIT,
-    },
+    life::objects::settle::PLANE_LIMIT,
     runtime::{
         context::Context,
         io::{self, GrowingFile, GrowingRows, Output, RowEnd},
@@ -16,9 +13,10 @@ use crate::{
     },
 };
 
-const HEADER: &str = "width,height,rule,density,seed,generation,population,stable_from,period\n";
+/// The columns after those of the group.
+const RUN_HEADER: &str = "seed,generation,population,stable_from,period";
 /// No row is this long.
-const MOST_LINE_BYTES: usize = 1024;
+const MOST_LINE_BYTES: usize = 2048;
 
 pub(super) enum SweepTable {
     File(Box<GrowingFile>),
@@ -52,7 +50,7 @@ impl SweepTable {
             let is_due = end == RowEnd::Whole && (1..=sweep.runs()).contains(&number);
             match is_due.then(|| parse(&text, sweep, number - 1)).flatten() {
                 Some(run) => visit(&run),
-                None if number == 0 && text == HEADER.trim_end() => {}
+                None if number == 0 && text == header_of(sweep) => {}
                 None => {
                     let cause = "this line is not what this sweep writes there";
                     return Err(Error::at_line(file.name(), rows.line, cause));
@@ -64,18 +62,19 @@ impl SweepTable {
         Ok(())
     }
 
-    pub fn append(&mut self, runs: &[SweepRun]) -> Result<()> {
+    /// Adds the `runs` of `sweep`, which are numbered from `first` on.
+    pub fn append(&mut self, sweep: &Sweep, first: u64, runs: &[SweepRun]) -> Result<()> {
         let has_header = match self {
             Self::File(file) => !file.is_empty(),
             Self::Stream { has_header, .. } => std::mem::replace(has_header, true),
         };
-        let mut text = if has_header { String::new() } else { HEADER.to_owned() };
-        let group_of = |run: &SweepRun| (run.soup.size, run.soup.density.to_bits(), run.rule);
-        for group in runs.chunk_by(|one, other| group_of(one) == group_of(other)) {
-            let start = start_of_rows(group[0].soup, group[0].rule);
-            for run in group {
-                push_row(&start, run, &mut text);
+        let mut text = if has_header { String::new() } else { header_of(sweep) + "\n" };
+        let mut start = String::new();
+        for (run, number) in runs.iter().zip(first..) {
+            if number == first || number.is_multiple_of(sweep.seeds) {
+                start = sweep.group_columns(number / sweep.seeds);
             }
+            push_row(&start, run, &mut text);
         }
         match self {
             Self::File(file) => file.append(text.as_bytes()),
@@ -94,9 +93,8 @@ impl SweepTable {
     }
 }
 
-/// The columns that all rows of a group share.
-fn start_of_rows(Soup { size, density, .. }: Soup, rule: Rule) -> String {
-    format!("{},{},{rule},{density}", size.width, size.height)
+fn header_of(sweep: &Sweep) -> String {
+    format!("{},{RUN_HEADER}", sweep.group_header())
 }
 
 fn push_row(start: &str, run: &SweepRun, text: &mut String) {
@@ -114,9 +112,9 @@ fn push_row(start: &str, run: &SweepRun, text: &mut String) {
 
 /// The run with this number, if `row` could be its row.
 fn parse(row: &str, sweep: &Sweep, number: u64) -> Option<SweepRun> {
-    let (soup, rule) = sweep.start_of(number);
+    let (soup, _) = sweep.start_of(number);
     let fields: Vec<_> = row
-        .strip_prefix(&format!("{},{},", start_of_rows(soup, rule), soup.seed))?
+        .strip_prefix(&format!("{},{},", sweep.group_columns(number / sweep.seeds), soup.seed))?
         .trim_end()
         .split(',')
         .map(|field| field.parse().ok())
@@ -126,5 +124,5 @@ fn parse(row: &str, sweep: &Sweep, number: u64) -> Option<SweepRun> {
         (true, limit) => sweep.until_settled && limit.is_none_or(|limit| generation <= limit),
         (false, limit) => generation == limit.unwrap_or(PLANE_LIMIT),
     };
-    fits_goal.then_some(SweepRun { soup, rule, generation, population, stable_from, period })
+    fits_goal.then(|| SweepRun { stable_from, period, ..sweep.run_of(number, generation, population, None) })
 }

@@ -20,7 +20,7 @@ use crate::{
     simd::Isa,
 };
 
-fn runs_of(job: &Sweep, cx: &Context) -> (Vec<SweepRun>, SweepSummary) {
+pub(super) fn runs_of(job: &Sweep, cx: &Context) -> (Vec<SweepRun>, SweepSummary) {
     let mut runs = vec![];
     let summary = sweep_in(job, &mut |run| runs.push(*run), cx).unwrap();
     (runs, summary)
@@ -175,6 +175,10 @@ fn files_in(folder: &Path) -> BTreeMap<std::ffi::OsString, String> {
 
 #[test]
 fn a_sweep_goes_on_after_a_crash_at_any_write_and_ranks_share_it() {
+    survives_crashes_and_is_shared(job_in);
+}
+
+pub(super) fn survives_crashes_and_is_shared(job_in: fn(&Path) -> Sweep) {
     let cx = Context::for_test(1, 64 << 20);
     let whole = tempfile::tempdir().unwrap();
     let expected = runs_of(&job_in(whole.path()), &cx);

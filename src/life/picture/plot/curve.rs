@@ -66,7 +66,11 @@ impl Curve {
     /// Gives back the memory that more rows would have taken, and says how much is left.
     pub fn shrink(&mut self) -> u64 {
         self.rows.shrink_to_fit();
-        size_of_val(&self.rows[..]) as u64
+        self.bytes()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.rows.capacity() * size_of::<CurvePoint>()) as u64
     }
 
     pub fn points(&self) -> impl Iterator<Item = (f64, f64)> {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The memory that a line of a chart takes, as points and as SVG.
-const LINE_BYTES: u64 = 4 * SIZE_PIXELS.0 as u64 * 48;
+pub(super) const LINE_BYTES: u64 = 4 * SIZE_PIXELS.0 as u64 * 48;
 
 pub(super) struct History {
     name: String,
@@ -45,12 +45,17 @@ impl History {
             Ok(())
         };
         table.each_row(add, cx)?;
-        let (first, last) = curve.sort().ok_or_else(|| match has_rows {
+        lease.resize(curve.shrink() + LINE_BYTES, "the curves")?;
+        Self::of(name.clone(), curve, lease).ok_or_else(|| match has_rows {
             true => Error::input(format!("the column {column_name:?} of {name} is empty")),
             false => Error::input(format!("{name} has no rows under its header")),
-        })?;
-        lease.resize(curve.shrink() + LINE_BYTES, "the curves")?;
-        Ok(Self { name, curve, first, last, _lease: lease })
+        })
+    }
+
+    /// `None` if the curve has no points.
+    pub fn of(name: String, mut curve: Curve, lease: Lease) -> Option<Self> {
+        let (first, last) = curve.sort()?;
+        Some(Self { name, curve, first, last, _lease: lease })
     }
 }
 

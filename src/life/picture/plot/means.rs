@@ -1,41 +1,26 @@
 //! The tables of sweeps: the mean of a column over the seeds of each group, with its standard error.
+//! Of a sweep's statistics, it is the mean in each group's last generation.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{
-    Against, Scale,
+    Against, Plot, Scale,
     axis::{Axis, extremes},
     chart::{Chart, ChartLine, Dot},
+    groups::{self, GroupColumns, RunGroup},
+    sweep_history::{self, MEAN_DENSITY},
     table::{PlotTable, TableRow},
 };
 use crate::{
     Error, Result,
-    life::model::{mean::Mean, rule::Rule, size::Size},
+    life::model::mean::Mean,
     runtime::{context::Context, display, memory::Lease},
 };
 
 /// The name by which a user asks for the population over the soup's area. No table has such a column.
-const FINAL_DENSITY: &str = "final_density";
+pub(super) const FINAL_DENSITY: &str = "final_density";
 /// The memory that a group takes, in the tables here and as SVG.
 const GROUP_BYTES: u64 = 2048;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-struct RunGroup {
-    file: usize,
-    size: Size,
-    rule: Rule,
-    density_bits: u64,
-}
-
-impl RunGroup {
-    fn density(&self) -> f64 {
-        f64::from_bits(self.density_bits)
-    }
-
-    fn area(&self) -> f64 {
-        self.size.width as f64 * self.size.height as f64
-    }
-}
 
 pub(super) struct Means {
     column_name: String,
@@ -47,7 +32,7 @@ pub(super) struct Means {
 }
 
 pub(super) fn is_of_a_sweep(table: &PlotTable) -> bool {
-    ["width", "height", "rule", "density", "seed"].into_iter().all(|name| table.find(name).is_some())
+    GroupColumns::are_in(table) && table.find("seed").is_some()
 }
 
 impl Means {
@@ -56,26 +41,17 @@ impl Means {
         Self { column_name: column_name.into(), files: vec![], groups: vec![], places: HashMap::new(), lease }
     }
 
-    pub fn read(&mut self, mut table: PlotTable, cx: &Context) -> Result<()> {
+    /// Reads the rows of a sweep, to be drawn `against` this.
+    pub fn read(&mut self, mut table: PlotTable, against: Against, cx: &Context) -> Result<()> {
         let name = table.name().to_owned();
         let is_per_cell =
             self.column_name.eq_ignore_ascii_case(FINAL_DENSITY) && table.find(FINAL_DENSITY).is_none();
         let column = table.need(if is_per_cell { "population" } else { &self.column_name })?;
-        let (width, height) = (table.need("width")?, table.need("height")?);
-        let (rule, density) = (table.need("rule")?, table.need("density")?);
+        let columns = GroupColumns::of(&mut table, self.files.len(), against)?;
         let (mut rows, mut empty_rows) = (0u64, 0u64);
         let add = |row: &TableRow| {
             rows += 1;
-            let side = |column| match row.number(column)? as u64 {
-                0 => Err(row.error(column, "is not 1 or more")),
-                side => Ok(side),
-            };
-            let group = RunGroup {
-                file: self.files.len(),
-                size: Size::new(side(width)?, side(height)?),
-                rule: row.text(rule).parse().map_err(|_| row.error(rule, "is no rule"))?,
-                density_bits: row.number(density)?.to_bits(),
-            };
+            let group = columns.read(row)?;
             match row.number_if_any(column)? {
                 Some(value) => {
                     self.mean_of(group)?.add(if is_per_cell { value / group.area() } else { value })
@@ -99,6 +75,37 @@ impl Means {
         Ok(())
     }
 
+    /// The same for the statistics of a sweep.
+    pub fn read_last_generations(&mut self, mut table: PlotTable, plot: &Plot, cx: &Context) -> Result<()> {
+        let (name, against) = (table.name().to_owned(), plot.x);
+        let is_density = sweep_history::column_for(&plot.y).eq_ignore_ascii_case(MEAN_DENSITY);
+        if !is_density || !self.column_name.eq_ignore_ascii_case(FINAL_DENSITY) {
+            return Err(Error::input(format!(
+                "against the {against}, {name} has only its {MEAN_DENSITY} to draw"
+            )));
+        }
+        let columns = GroupColumns::of(&mut table, self.files.len(), against)?;
+        let (generation, runs) = (table.need("generation")?, table.need("runs")?);
+        let (mean, error) = (table.need(MEAN_DENSITY)?, table.need("mean_density_error")?);
+        let mut last_generations = HashMap::new();
+        let add = |row: &TableRow| {
+            let (group, generation) = (columns.read(row)?, row.number(generation)?);
+            let last = last_generations.entry(group).or_insert(generation);
+            if generation >= *last {
+                *last = generation;
+                let error = row.number_if_any(error)?.unwrap_or_default();
+                *self.mean_of(group)? = Mean::of(row.number(runs)?.max(1.0) as u64, row.number(mean)?, error);
+            }
+            Ok(())
+        };
+        table.each_row(add, cx)?;
+        if last_generations.is_empty() {
+            return Err(Error::input(format!("{name} has no rows under its header")));
+        }
+        self.files.push(name);
+        Ok(())
+    }
+
     fn mean_of(&mut self, group: RunGroup) -> Result<&mut Mean> {
         let place = *self.places.entry(group).or_insert(self.groups.len());
         if place == self.groups.len() {
@@ -108,22 +115,29 @@ impl Means {
         Ok(&mut self.groups[place].1)
     }
 
-    fn varies<T: PartialEq>(&self, property: impl Fn(&RunGroup) -> T) -> bool {
-        self.groups.windows(2).any(|two| property(&two[0].0) != property(&two[1].0))
+    /// The probability that has the most values, or else the size if that has several.
+    fn usual_axis(&self) -> Against {
+        let values = |axis: &Against| {
+            self.groups.iter().map(|(group, _)| group.along(*axis).to_bits()).collect::<HashSet<_>>().len()
+        };
+        let has_sizes = self.groups.windows(2).any(|two| two[0].0.size != two[1].0.size);
+        // Of equals, the last is taken.
+        match [Against::Noise, Against::UpdateRate, Against::Density].into_iter().max_by_key(values) {
+            Some(axis) if values(&axis) > 1 || !has_sizes => axis,
+            _ => Against::Size,
+        }
     }
 
     pub fn chart(&self, against: Against, scale: Scale) -> Chart {
-        let by_size = match against {
-            Against::Auto => self.varies(|group| group.size) && !self.varies(RunGroup::density),
-            chosen => chosen == Against::Size,
-        };
-        let lines = self.lines(if by_size { Against::Size } else { Against::Density });
+        let against = if against == Against::Auto { self.usual_axis() } else { against };
+        let may_be_log = matches!(against, Against::Size | Against::Noise);
+        let lines = self.lines(against);
         let dots = || lines.iter().flat_map(|line| &line.dots);
         let (left, right) = extremes(dots().map(|dot| dot.x));
         let (least, most) = extremes(dots().map(|dot| dot.y));
         let (_, top) = extremes(dots().map(|dot| dot.y + dot.error.unwrap_or(0.0)));
         let scale_for = |least: f64, most: f64| match scale {
-            Scale::Auto if by_size && least > 0.0 && most >= 8.0 * least => Scale::Log,
+            Scale::Auto if may_be_log && least > 0.0 && most >= 8.0 * least => Scale::Log,
             Scale::Auto => Scale::Linear,
             chosen => chosen,
         };
@@ -135,10 +149,13 @@ impl Means {
         };
         let x_axis = Axis::for_values(start, end, x_scale, dots().map(|dot| dot.x));
         let y_axis = Axis::upright(least, top, scale_for(least, most), dots().map(|dot| dot.y));
-        let x_name = match by_size {
-            false => "starting density",
-            true if self.groups.iter().all(|(group, _)| group.size.width == group.size.height) => "side",
-            true => "side of a square of the same area",
+        let are_squares = self.groups.iter().all(|(group, _)| group.size.width == group.size.height);
+        let x_name = match against {
+            Against::Size if are_squares => "side",
+            Against::Size => "side of a square of the same area",
+            Against::UpdateRate => "update rate",
+            Against::Noise => "noise",
+            _ => "starting density",
         };
         let runs: u64 = self.groups.iter().map(|(_, mean)| mean.count()).sum();
         let runs = display::count(runs);
@@ -154,25 +171,16 @@ impl Means {
 
     /// Groups that differ only along the axis share a line, which is named for what sets it apart.
     fn lines(&self, against: Against) -> Vec<ChartLine> {
-        let names_file = self.varies(|group| group.file);
-        let names_size = against != Against::Size && self.varies(|group| group.size);
-        let names_rule = self.varies(|group| group.rule);
-        let names_density = against != Against::Density && self.varies(RunGroup::density);
+        let groups: Vec<_> = self.groups.iter().map(|(group, _)| *group).collect();
+        let names = groups::names(&groups, &self.files, Some(against));
         let mut lines: Vec<ChartLine> = vec![];
         let mut places = HashMap::new();
-        for (group, mean) in &self.groups {
-            let parts = [
-                names_file.then(|| self.files[group.file].clone()),
-                names_size.then(|| format!("{}x{}", group.size.width, group.size.height)),
-                names_rule.then(|| group.rule.to_string()),
-                names_density.then(|| format!("density {}", group.density())),
-            ];
-            let name = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        for ((group, mean), name) in self.groups.iter().zip(names) {
             let place = *places.entry((group.file, name.clone())).or_insert(lines.len());
             if place == lines.len() {
                 lines.push(ChartLine { name, points: vec![], dots: vec![] });
             }
-            let x = if against == Against::Size { group.area().sqrt() } else { group.density() };
+            let x = group.along(against);
             lines[place].dots.extend(mean.value().map(|y| Dot {
                 x,
                 y,
@@ -195,7 +203,7 @@ fn seeds_are_averaged_and_lines_named_for_what_sets_them_apart() {
         10,10,B3/S23,0.5,0,9,10,,\n10,10,B3/S23,0.5,1,9,30,,\n10,10,B3/S23,0.2,0,9,5,,\n20,20,B3/S23,0.5,0,9,100,,\n";
     let input = crate::runtime::io::Input::from_reader("s.csv".into(), std::io::Cursor::new(text), cx);
     let mut means = Means::new(FINAL_DENSITY, cx);
-    means.read(PlotTable::open(input).unwrap(), cx).unwrap();
+    means.read(PlotTable::open(input).unwrap(), Against::Auto, cx).unwrap();
     let by_density = means.chart(Against::Auto, Scale::Auto).lines;
     assert_eq!([&by_density[0].name, &by_density[1].name], ["10x10", "20x20"]);
     assert_eq!(by_density[0].points, [(0.2, 0.05), (0.5, 0.2)]);

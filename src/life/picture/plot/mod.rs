@@ -4,14 +4,19 @@ mod axis;
 mod benchmark;
 mod chart;
 mod curve;
+mod groups;
 mod history;
 mod means;
+mod sweep_history;
 mod table;
 mod throughput;
 
 use std::path::PathBuf;
 
-use self::{benchmark::Benchmark, chart::Chart, history::History, means::Means, table::PlotTable};
+use self::{
+    benchmark::Benchmark, chart::Chart, history::History, means::Means, sweep_history::SweepHistories,
+    table::PlotTable,
+};
 use crate::{
     Error, Resources, Result, Setting,
     runtime::{
@@ -30,7 +35,8 @@ use crate::{
 #[strum(serialize_all = "kebab-case", parse_err_ty = crate::Error, parse_err_fn = Self::unknown_name)]
 #[non_exhaustive]
 pub enum Against {
-    /// The size, if the sweep has several sizes and one density; else the density. For a benchmark, the threads.
+    /// Whichever of the density, the update rate and the noise has the most values in a sweep, or else the size. For the
+    /// statistics of a sweep, the generation; and for a benchmark, the threads.
     #[default]
     Auto,
     /// The density of the soups.
@@ -41,6 +47,11 @@ pub enum Against {
     Threads,
     /// The generations in a pass of a benchmark, which gives its roofline.
     Depth,
+    /// The probability that a cell follows the rule.
+    #[strum(serialize = "update_rate")]
+    UpdateRate,
+    /// The probability that a cell is flipped.
+    Noise,
 }
 impl_names!(Against, "axis");
 
@@ -73,10 +84,10 @@ pub struct Plot {
     pub output: PathBuf,
     /// How the axes are divided.
     pub scale: Scale,
-    /// The column to draw, by default `population`. A sweep also has `final_density`. A benchmark has its
-    /// rates by default, and `speedup` and `efficiency`.
+    /// The column to draw, by default `population`. A sweep also has `final_density`, and its statistics have
+    /// `mean_density` by default. A benchmark has its rates by default, and `speedup` and `efficiency`.
     pub y: String,
-    /// For a sweep or a benchmark. Statistics are drawn against the generation.
+    /// For a sweep or a benchmark. The statistics of a run are drawn against the generation.
     pub x: Against,
 }
 
@@ -103,7 +114,7 @@ pub fn plot(plot: &Plot, resources: &Resources) -> Result<()> {
     let mut output = Output::create(&plot.output, cx)?;
     let mut contents = Contents::default();
     for path in paths() {
-        contents.read(Input::open(path, cx)?.into_text()?, &plot.y, cx)?;
+        contents.read(Input::open(path, cx)?.into_text()?, plot, cx)?;
     }
     let chart = contents.chart(plot)?;
     let svg = chart.svg().map_err(|cause| Error::input(format!("cannot draw the plot: {cause}")))?;
@@ -115,12 +126,14 @@ pub fn plot(plot: &Plot, resources: &Resources) -> Result<()> {
 #[derive(Default)]
 struct Contents {
     histories: Vec<History>,
+    sweep_histories: Option<SweepHistories>,
     means: Option<Means>,
     benchmarks: Vec<Benchmark>,
 }
 
 impl Contents {
-    fn read(&mut self, mut input: Input, column: &str, cx: &Context) -> Result<()> {
+    fn read(&mut self, mut input: Input, plot: &Plot, cx: &Context) -> Result<()> {
+        let column = &plot.y;
         let name = input.name().to_owned();
         if input.peek(64)?.trim_ascii_start().starts_with(b"{") {
             self.benchmarks.push(Benchmark::of_json(input)?);
@@ -129,12 +142,22 @@ impl Contents {
             if benchmark::is_of_a_benchmark(&table) {
                 self.benchmarks.push(Benchmark::of_table(table, cx)?);
             } else if means::is_of_a_sweep(&table) {
-                self.means.get_or_insert_with(|| Means::new(column, cx)).read(table, cx)?;
+                self.means.get_or_insert_with(|| Means::new(column, cx)).read(table, plot.x, cx)?;
+            } else if sweep_history::is_of_sweep_statistics(&table) && plot.x == Against::Auto {
+                self.sweep_histories.get_or_insert_with(|| SweepHistories::new(column)).read(table, cx)?;
+            } else if sweep_history::is_of_sweep_statistics(&table) {
+                let means = self.means.get_or_insert_with(|| Means::new(means::FINAL_DENSITY, cx));
+                means.read_last_generations(table, plot, cx)?;
             } else {
                 self.histories.push(History::read(table, column, cx)?);
             }
         }
-        let kinds = [!self.histories.is_empty(), self.means.is_some(), !self.benchmarks.is_empty()];
+        let kinds = [
+            !self.histories.is_empty(),
+            self.sweep_histories.is_some(),
+            self.means.is_some(),
+            !self.benchmarks.is_empty(),
+        ];
         if kinds.iter().filter(|&&is_there| is_there).count() > 1 {
             let kinds = "a plot is of benchmarks, of runs or of sweeps";
             return Err(Error::input(format!("{kinds}, and {name} is not of the first file's kind")));
@@ -145,6 +168,9 @@ impl Contents {
     fn chart(mut self, plot: &Plot) -> Result<Chart> {
         if !self.benchmarks.is_empty() {
             return throughput::chart(&self.benchmarks, plot);
+        }
+        if let Some(histories) = self.sweep_histories {
+            return Ok(histories.chart(plot.scale));
         }
         match (self.means, plot.x) {
             (_, Against::Threads | Against::Depth) => {

@@ -19,8 +19,18 @@ use crate::{
 const HEAD_BYTES: usize = 16 << 10;
 
 /// The columns that hold whole numbers.
-const COUNTS: [&str; 9] =
-    ["generation", "population", "births", "deaths", "width", "height", "seed", "stable_from", "period"];
+const COUNTS: [&str; 10] = [
+    "generation",
+    "population",
+    "births",
+    "deaths",
+    "width",
+    "height",
+    "seed",
+    "stable_from",
+    "period",
+    "runs",
+];
 
 struct TableHeader {
     delimiter: u8,
@@ -41,7 +51,10 @@ impl TableHeader {
                 GrowingRows::dialect(delimiter).from_reader(line).read_byte_record(&mut fields).ok()?;
                 let header = Self { delimiter, bytes, lines, names: fields.iter().map(text_of).collect() };
                 let has_both = |names: &[&str; 2]| names.iter().all(|name| header.position(name).is_some());
-                if [["generation", "population"], ["job", "per_second"]].iter().any(has_both) {
+                if [["generation", "population"], ["generation", "mean_density"], ["job", "per_second"]]
+                    .iter()
+                    .any(has_both)
+                {
                     return Some(header);
                 }
             }

@@ -39,7 +39,7 @@ impl ChartKind {
     fn of(plot: &Plot, benchmarks: &[Benchmark]) -> Result<Self> {
         let has = |job| benchmarks.iter().flat_map(|one| &one.figures).any(|figure| figure.job == job);
         let problem = match (plot.x, plot.y.as_str()) {
-            (Against::Density | Against::Size, _) => message!(
+            (Against::Density | Against::Size | Against::UpdateRate | Against::Noise, _) => message!(
                 "a benchmark is drawn against ",
                 Message::any_of([Against::Threads, Against::Depth].map(|x| Setting::X.named(x)))
             ),

@@ -1,4 +1,4 @@
-//! The checksum of a board's cells, generation, rule and edges, by which a checkpoint knows the start of its run.
+//! The checksum of a board's cells, generation, rule, edges and chance, by which a checkpoint knows the start of its run.
 
 use std::sync::{
     Arc,

@@ -62,7 +62,7 @@ impl Checkpoints {
         {
             return Err(Error::input(format!(
                 "{} is another run's checkpoint, or is damaged: it did not start from these cells, generation, rule \
-                 and edges; repeat that run's command, or remove the file to start afresh",
+                 and edges, or has other chance; repeat that run's command, or remove the file to start afresh",
                 self.path.display()
             )));
         }

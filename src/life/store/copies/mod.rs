@@ -152,7 +152,7 @@ impl Store for Copies {
         exits: Exits,
         cx: &Compute,
     ) -> Result<Samples> {
-        let (depth, counts) = if engine.meta.topology.joins_far_rows() && step.left > 0 {
+        let (depth, counts) = if engine.is_stitched(self.team.is_shared()) && step.left > 0 {
             self.advance_stitched(engine, step, cx)?
         } else {
             match self.next_course(engine, step, cx)? {
@@ -237,7 +237,7 @@ impl Store for Copies {
     }
 
     fn scratch_need(&mut self, engine: &mut BoundedEngine, generations: u64, cx: &Compute) -> ScratchNeed {
-        if engine.size.is_empty() || engine.meta.topology.joins_far_rows() {
+        if engine.size.is_empty() || engine.is_stitched(self.team.is_shared()) {
             return ScratchNeed::default();
         }
         let step = Step::plain(generations, &[]);

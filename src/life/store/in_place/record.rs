@@ -10,7 +10,7 @@ use crate::{
     life::{
         engine::pass::Tally,
         format::pbm::Header,
-        model::{board::Meta, rule::Suffix, size::Size},
+        model::{board::Meta, chance::Chance, rule::Suffix, size::Size},
     },
 };
 
@@ -37,6 +37,9 @@ pub(super) struct Whole {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     topology: Option<String>,
     generation: u64,
+    /// The bits of the update rate and of the noise, and their seed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    chance: Option<(u64, u64, u64)>,
     /// The seed, and the bits of the density.
     soup: Option<(u64, u64)>,
     /// Where the cells start.
@@ -80,7 +83,8 @@ impl OpenPass {
 impl Whole {
     pub fn new(header: &Header, share: u64) -> Self {
         let Size { width, height } = header.size;
-        let Meta { rule, topology, generation, soup, .. } = header.meta;
+        let Meta { rule, topology, generation, chance, soup, .. } = header.meta;
+        let chance = chance.map(|own| (own.update_rate.to_bits(), own.noise.to_bits(), own.noise_seed));
         let soup = soup.map(|(seed, density)| (seed, density.to_bits()));
         Self {
             width,
@@ -89,6 +93,7 @@ impl Whole {
             edges: topology.edges().to_string(),
             topology: Suffix::beyond_edges(topology, header.size).map(|suffix| suffix.to_string()),
             generation,
+            chance,
             soup,
             header_bytes: header.len_bytes,
             share,
@@ -103,8 +108,18 @@ impl Whole {
         let topology = Suffix::topology_of(self.edges.parse()?, suffix, size).ok_or_else(|| {
             Error::input("a journal is damaged: its topology does not fit its edges or its size")
         })?;
-        let meta =
-            Meta { rule: self.rule.parse()?, generation: self.generation, soup, ..Meta::new(topology) };
+        let chance = self.chance.map(|(update_rate, noise, noise_seed)| Chance {
+            update_rate: f64::from_bits(update_rate),
+            noise: f64::from_bits(noise),
+            noise_seed,
+        });
+        let meta = Meta {
+            rule: self.rule.parse()?,
+            generation: self.generation,
+            chance,
+            soup,
+            ..Meta::new(topology)
+        };
         Ok(Header { len_bytes: self.header_bytes, ..Header::new(size, meta) })
     }
 }

@@ -10,7 +10,7 @@ use super::{
     record::{Record, Whole},
 };
 use crate::{
-    Error, Result, Setting,
+    Error, Message, Result, Setting,
     life::{
         engine::pass,
         format::{self, Format, input::BoardInput, pbm},
@@ -49,7 +49,7 @@ fn lock(path: &Path, cx: &Context) -> Result<Arc<DiskFile>> {
     Ok(Arc::new(file))
 }
 
-/// `header` with what the flags say of the rule and the edges.
+/// `header` with what the flags say of the rule, the edges and chance.
 fn overridden(
     header: pbm::Header,
     file: &Arc<DiskFile>,
@@ -80,7 +80,22 @@ fn overridden(
                 .and(message!("use ", Setting::Output)),
         ));
     }
-    Ok(pbm::Header { meta: Meta { lineage: None, ..board.meta }, ..header })
+    let chance = input.chance_over(&board.meta)?;
+    Ok(pbm::Header { meta: Meta { chance, lineage: None, ..board.meta }, ..header })
+}
+
+/// The error for a command that is not the one which has left `record` unfinished.
+fn another_command(name: &str, record: &Record) -> Result<Error> {
+    let Meta { rule, topology, chance, .. } = record.board.header()?.meta;
+    let (edges, goal) = (topology.edges(), record.goal);
+    let chance = chance.map_or_else(Message::default, |chance| {
+        message!(", under ", chance.mentioned(), " and ", Setting::NoiseSeed.with(chance.noise_seed))
+    });
+    let problem = message!(
+        "{name} is half updated by another command, which runs {rule} with {edges} edges to generation {goal}",
+        chance
+    );
+    Ok(Error::input(problem).and(message!("finish that first, with ", Setting::RunInPlace.named(name))))
 }
 
 impl InPlace {
@@ -115,6 +130,14 @@ impl InPlace {
         // The board is whole, so a journal can only say where its run was going.
         let board = Whole::new(&header, share);
         let earlier = Record::last_in(&journal)?.map(|(record, _)| record);
+        if let Some(record) = &earlier
+            && record.board == Whole::new(&stored, share)
+            && record.goal > stored.meta.generation
+            && header.meta.chance != stored.meta.chance
+        {
+            let journal = journal.path.display();
+            return Err(another_command(file.name(), record)?.and(format!("or remove {journal}")));
+        }
         let moves_goal = matches!(goal, Some(Goal::Until(_)));
         let goes_on = earlier
             .as_ref()
@@ -180,16 +203,7 @@ impl InPlace {
                 record.goal = goal;
                 record.generations = None;
             }
-            _ => {
-                let goal = record.goal;
-                let rule = header.meta.rule;
-                let edges = header.meta.topology.edges();
-                let problem = format!(
-                    "{name} is half updated by another command, which runs {rule} with {edges} edges to generation {goal}"
-                );
-                return Err(Error::input(problem)
-                    .and(message!("finish that first, with ", Setting::RunInPlace.named(name))));
-            }
+            _ => return Err(another_command(name, &record)?),
         }
 
         let height = header.size.height;

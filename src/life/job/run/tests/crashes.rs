@@ -67,7 +67,7 @@ fn at_every_change(
 }
 
 /// The same for a job that must end with the scene's files.
-fn finishes_after_every_change(scene: &Scene, job: &Job, cx: &Context, between: impl Fn()) -> u64 {
+pub(super) fn finishes_after_every_change(scene: &Scene, job: &Job, cx: &Context, between: impl Fn()) -> u64 {
     let board = if job.in_place { "in.pbm" } else { "out.pbm" };
     at_every_change(scene, job, cx, between, |summary, when| scene.assert_finished(board, summary, when))
 }

@@ -1,6 +1,7 @@
 //! Whole jobs against the reference, with budgets small enough to force every way of holding a board.
 
 mod algorithms;
+mod chance;
 mod checkpoints;
 mod crashes;
 mod periods;
@@ -102,6 +103,11 @@ impl Scene {
         job.input.rule =
             Some(format!("{}{}", self.meta.rule, suffix.map_or(String::new(), |suffix| suffix.to_string())));
         job.input.edges = Some(self.meta.topology.edges());
+        if let Some(chance) = self.meta.chance {
+            job.input.update_rate = Some(chance.update_rate);
+            job.input.noise = Some(chance.noise);
+            job.input.noise_seed = Some(chance.noise_seed);
+        }
         job.goal = Some(Goal::Generations(self.meta.generation));
         (job.output, job.stats) = (Some(self.path("out.pbm")), Some(self.path("stats.csv")));
         job
