@@ -16,6 +16,7 @@ pub use self::{
     job::{
         census::{CensusJob, census},
         diff::{Diff, Difference, diff},
+        identify::{IdentifyJob, Identity, PatternKind, identify},
         paste::{Paste, PasteMode, paste},
         run::{Job, Summary, info, run},
         search::{RareFind, Search, SearchKind, SearchSummary, search, search_each},

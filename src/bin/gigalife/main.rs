@@ -10,6 +10,7 @@ mod console;
 mod convert;
 mod diff;
 mod help;
+mod identify;
 mod info;
 mod machine;
 mod man;
@@ -61,6 +62,7 @@ enum Command {
     Convert(convert::ConvertFlags),
     Info(info::InfoFlags),
     Census(census::CensusFlags),
+    Identify(identify::IdentifyFlags),
     Sweep(sweep::SweepFlags),
     Search(search::SearchFlags),
     Diff(diff::DiffFlags),
@@ -90,6 +92,7 @@ fn main() -> ExitCode {
         Command::Convert(flags) => flags.run(&console),
         Command::Info(flags) => flags.run(&console),
         Command::Census(flags) => flags.run(&console),
+        Command::Identify(flags) => flags.run(&console),
         Command::Sweep(flags) => flags.run(&console),
         Command::Search(flags) => flags.run(&console),
         Command::Diff(flags) => flags.run(&console),

@@ -206,9 +206,9 @@ impl<'a> BoardReport<'a> {
             line("soup", format!("seed {seed}, density {density}"));
         }
         if self.looked_for_period {
-            let found = summary.period.zip(summary.stable_from);
+            let period = summary.period.map_or("2^64 - 1 or more".into(), |period| period.to_string());
             let period =
-                found.map(|(period, from)| format!("{period}, from generation {}", HumanCount(from)));
+                summary.stable_from.map(|from| format!("{period}, from generation {}", HumanCount(from)));
             line("period", period.unwrap_or("none found".into()));
         }
         if let Some(time) = self.time {

@@ -3,6 +3,7 @@
 mod ash;
 pub(crate) mod census;
 pub(crate) mod diff;
+pub(crate) mod identify;
 pub(crate) mod paste;
 mod pieces;
 pub(crate) mod run;

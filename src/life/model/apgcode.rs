@@ -1,7 +1,13 @@
-//! Catagolue's codes for objects, and the usual names of the common ones.
+//! Catagolue's codes for objects.
 //!
 //! A code is a prefix, such as `xs4_`, and the cells in strips of 5 rows. Each column of a strip is a digit, with its
 //! top cell as the lowest bit. `z` ends a strip, and `0`, `w`, `x` and `y` with a digit stand for blank columns.
+
+use super::orientation::Orientation;
+pub(crate) use super::{
+    names::{code_of, is_same_name, name_of},
+    orientation::Cell,
+};
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: i32 = 5;
@@ -9,105 +15,56 @@ const STRIP_ROWS: i32 = 5;
 const LEAST_LONG_GAP: usize = 4;
 const MOST_LONG_GAP: usize = 39;
 
-const NAMES: [(&str, &str); 38] = [
-    ("xs4_33", "block"),
-    ("xp2_7", "blinker"),
-    ("xs6_696", "beehive"),
-    ("xq4_153", "glider"),
-    ("xs7_2596", "loaf"),
-    ("xs5_253", "boat"),
-    ("xs6_356", "ship"),
-    ("xs4_252", "tub"),
-    ("xs8_6996", "pond"),
-    ("xs7_25ac", "long boat"),
-    ("xp2_7e", "toad"),
-    ("xs12_g8o653z11", "ship-tie"),
-    ("xp2_318c", "beacon"),
-    ("xs6_25a4", "barge"),
-    ("xs14_g88m952z121", "bi-loaf 1"),
-    ("xs8_69ic", "mango"),
-    ("xs7_178c", "eater 1"),
-    ("xq4_6frc", "lightweight spaceship"),
-    ("xs8_25ak8", "long barge"),
-    ("xs6_39c", "aircraft carrier"),
-    ("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", "pulsar"),
-    ("xs14_69bqic", "paperclip"),
-    ("xq4_27dee6", "middleweight spaceship"),
-    ("xq4_27deee6", "heavyweight spaceship"),
-    ("xp15_4r4z4r4", "pentadecathlon"),
-    ("xp8_gk2gb3z11", "figure 8"),
-    ("xp2_2a54", "clock"),
-    ("xp2_31a08zy0123cko", "quadpole on ship"),
-    ("xp2_wbq23z32", "trans-beacon and table"),
-    ("xs16_69egmiczx1", "scorpion"),
-    ("xp30_w33z8kqrqk8zzzx33", "trans-queen bee shuttle"),
-    ("xq16_gcbgzvgg826frc", "coe ship"),
-    ("xs6_bd", "snake"),
-    ("xs9_31ego", "integral sign"),
-    ("xs10_g8o652z01", "boat-tie"),
-    ("xs9_4aar", "hat"),
-    ("xs8_35ac", "long ship"),
-    ("xs8_3pm", "shillelagh"),
-];
-
-/// The y and x of a cell, so that cells sort in reading order.
-pub(crate) type Cell = (i32, i32);
-
-pub(crate) fn name_of(code: &str) -> Option<&'static str> {
-    NAMES.iter().find(|(known, _)| *known == code).map(|&(_, name)| name)
+/// Works out the code of a pattern from its phases, which it is given one by one.
+pub(crate) struct Encoder<'a> {
+    orientations: &'a [Orientation],
+    /// Of all phases so far in all orientations, the shortest text, and then the first.
+    best: String,
+    population: usize,
 }
 
-/// The code of the object with this name, whatever its case, spaces and hyphens.
-pub(crate) fn code_of(name: &str) -> Option<&'static str> {
-    NAMES.iter().find(|(_, known)| is_same_name(known, name)).map(|&(code, _)| code)
-}
-
-pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
-    let letters = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
-    letters(one) == letters(other)
-}
-
-/// What follows the prefix: of all `phases` in all these `orientations`, a bit each, the shortest text, and then the first.
-pub(crate) fn encode(phases: &[Vec<Cell>], orientations: u8) -> String {
-    let orientations = || (0..8).filter(|orientation| orientations >> orientation & 1 == 1);
-    let texts = phases
-        .iter()
-        .flat_map(|cells| orientations().map(move |orientation| strips(&turned(cells, orientation))));
-    texts.min_by(|one, other| (one.len(), one).cmp(&(other.len(), other))).unwrap_or_default()
-}
-
-/// The cells in one of eight orientations, moved so that their box starts at (0, 0).
-pub(crate) fn turned(cells: &[Cell], orientation: u8) -> Vec<Cell> {
-    let turn = |&(y, x): &Cell| {
-        let (y, x) = if orientation & 4 == 0 { (y, x) } else { (x, y) };
-        (if orientation & 2 == 0 { y } else { -y }, if orientation & 1 == 0 { x } else { -x })
-    };
-    let top = cells.iter().map(|cell| turn(cell).0).min().unwrap_or(0);
-    let left = cells.iter().map(|cell| turn(cell).1).min().unwrap_or(0);
-    cells.iter().map(turn).map(|(y, x)| (y - top, x - left)).collect()
-}
-
-fn strips(cells: &[Cell]) -> String {
-    let width = cells.iter().map(|&(_, x)| x + 1).max().unwrap_or(1) as usize;
-    let strips = cells.iter().map(|&(y, _)| y / STRIP_ROWS + 1).max().unwrap_or(0) as usize;
-    let mut columns = vec![0; width * strips];
-    for &(y, x) in cells {
-        columns[(y / STRIP_ROWS) as usize * width + x as usize] |= 1 << (y % STRIP_ROWS);
+impl<'a> Encoder<'a> {
+    pub fn new(orientations: &'a [Orientation]) -> Self {
+        Self { orientations, best: String::new(), population: 0 }
     }
-    let mut text = String::new();
-    for strip in columns.chunks(width) {
-        let mut gap = 0;
-        for &column in strip {
-            if column == 0 {
-                gap += 1;
-            } else {
-                write_gap(std::mem::take(&mut gap), &mut text);
-                text.push(DIGITS[column].into());
+
+    pub fn add_phase(&mut self, cells: &[Cell]) {
+        self.population = cells.len();
+        for orientation in self.orientations {
+            let text = strips(&orientation.of_cells(cells));
+            if self.best.is_empty() || (text.len(), &text) < (self.best.len(), &self.best) {
+                self.best = text;
             }
         }
-        text.push('z');
     }
-    text.pop();
+
+    pub fn code(&self, period: u64, is_ship: bool) -> String {
+        match (is_ship, period) {
+            (false, 1) => format!("xs{}_{}", self.population, self.best),
+            (false, _) => format!("xp{period}_{}", self.best),
+            (true, _) => format!("xq{period}_{}", self.best),
+        }
+    }
+}
+
+/// The box of the `cells` starts at (0, 0).
+fn strips(cells: &[Cell]) -> String {
+    // These sort by strip and then by column. The lowest three bits are the row within the strip.
+    let key = |&(y, x): &Cell| ((y / STRIP_ROWS) as u64) << 35 | (x as u64) << 3 | (y % STRIP_ROWS) as u64;
+    let mut keys: Vec<_> = cells.iter().map(key).collect();
+    keys.sort_unstable();
+    let mut text = String::with_capacity(cells.len() + 8);
+    let (mut strip, mut next_x) = (0, 0);
+    for column in keys.chunk_by(|one, other| one >> 3 == other >> 3) {
+        while strip < column[0] >> 35 {
+            text.push('z');
+            (strip, next_x) = (strip + 1, 0);
+        }
+        let x = (column[0] >> 3) as u32 as usize;
+        write_gap(x - next_x, &mut text);
+        text.push(DIGITS[column.iter().map(|key| 1 << (key & 7)).sum::<usize>()].into());
+        next_x = x + 1;
+    }
     text
 }
 

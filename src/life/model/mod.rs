@@ -19,6 +19,8 @@ pub(crate) mod chance;
 pub(crate) mod every;
 pub(crate) mod goal;
 pub(crate) mod mean;
+pub(crate) mod names;
+pub(crate) mod orientation;
 pub(crate) mod quadtree;
 pub mod reference;
 pub(crate) mod row_buffer;

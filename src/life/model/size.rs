@@ -134,6 +134,36 @@ impl Rect {
     pub(crate) fn size(self) -> Size {
         Size::new(self.width, self.height)
     }
+
+    pub(crate) fn of_spans([columns, rows]: [Range<i64>; 2]) -> Self {
+        Self::new(
+            columns.start,
+            rows.start,
+            columns.end.abs_diff(columns.start),
+            rows.end.abs_diff(rows.start),
+        )
+    }
+
+    /// With so many more `cells` on each side.
+    pub(crate) fn grown(self, cells: i64) -> Self {
+        Self::of_spans(self.spans().map(|span| span.start - cells..span.end + cells))
+    }
+
+    /// The box around both.
+    pub(crate) fn joined(self, other: Self) -> Self {
+        let (own, other) = (self.spans(), other.spans());
+        Self::of_spans(
+            [0, 1].map(|axis| own[axis].start.min(other[axis].start)..own[axis].end.max(other[axis].end)),
+        )
+    }
+
+    /// The part that both have, if there is any.
+    pub(crate) fn shared_with(self, other: Self) -> Option<Self> {
+        let (own, other) = (self.spans(), other.spans());
+        let spans =
+            [0, 1].map(|axis| own[axis].start.max(other[axis].start)..own[axis].end.min(other[axis].end));
+        spans.iter().all(|span| !span.is_empty()).then(|| Self::of_spans(spans))
+    }
 }
 
 impl fmt::Display for Rect {

@@ -16,7 +16,8 @@ use crate::{
 
 impl Simulation {
     /// Advances until the board has settled, as [`Job::until_settled`](crate::life::Job::until_settled) does, and says from
-    /// when. If that takes more generations than the `limit`, it advances by so many and returns `None`.
+    /// when. If that takes more generations than the `limit`, it advances by so many and returns `None`. Without a limit, a
+    /// pattern on the plane has 100,000 generations, and ends sooner if it grows past 100,000 cells and 200 for each that it had.
     ///
     /// ```
     /// use gigalife::life::{BoardInput, Simulation};
@@ -45,7 +46,7 @@ impl Simulation {
         }
         let (periods, usual_limit) = match self.size() {
             Some(_) => (Periods::Any, u64::MAX - self.generation()),
-            None => (Periods::OfObjects, PLANE_LIMIT),
+            None => (Periods::OfObjects { limits_population: limit.is_none() }, PLANE_LIMIT),
         };
         let start = self.generation();
         let goal = Goal::Generations(limit.unwrap_or(usual_limit)).generation(start)?;
@@ -68,9 +69,10 @@ impl Simulation {
             super::advance::reported_pass(board, Step::plain(generations, &[]), start, None, cx).map(drop)
         };
         let mut search = PeriodSearch::new(periods, goal, board, cx)?;
-        std::mem::swap(&mut search.scanner, scanner);
+        std::mem::swap(search.scanner(), scanner);
         let found = search.run(board, &mut advance, cx)?;
-        std::mem::swap(&mut search.scanner, scanner);
+        std::mem::swap(search.scanner(), scanner);
+        let goal = search.limit();
         // Its copies of the board free their memory.
         drop(search);
         let mut repeat = None;

@@ -17,7 +17,7 @@ use crate::{
         },
         model::{
             board::{Meta, Occupancy},
-            cells::RowReader,
+            cells::{Pattern, RowReader},
             size::Size,
             source::{Board, Cells, Source},
         },
@@ -50,9 +50,7 @@ impl StoredBoard {
         cx: &crate::runtime::context::Context,
     ) -> Self {
         match cells {
-            Cells::Plane(pattern) => {
-                Self::Plane(Box::new(PlaneEngine::new(meta, pattern, tuning, StoredRows::in_memory)))
-            }
+            Cells::Plane(pattern) => Self::on_plane(meta, pattern, tuning),
             Cells::Bounded(size, Source::Sparse(cells)) => Self::Sparse(
                 Box::new(SparseBoard::new(meta, size, *cells, tuning, StoredRows::in_memory)),
                 old_board,
@@ -61,6 +59,10 @@ impl StoredBoard {
                 Self::Bounded(Box::new(StoredRows::new(meta, size, source, tuning, old_board, &cx.team, cx)))
             }
         }
+    }
+
+    pub fn on_plane(meta: Meta, pattern: Box<dyn Pattern>, tuning: Tuning) -> Self {
+        Self::Plane(Box::new(PlaneEngine::new(meta, pattern, tuning, StoredRows::in_memory)))
     }
 
     /// A board with the usual tuning, which a failed pass leaves as it was.

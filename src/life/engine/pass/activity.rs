@@ -74,7 +74,7 @@ pub(crate) fn common_period(one: u64, other: u64) -> u64 {
     (one / greatest_common_divisor(one, other)).saturating_mul(other)
 }
 
-fn greatest_common_divisor(one: u64, other: u64) -> u64 {
+pub(crate) fn greatest_common_divisor(one: u64, other: u64) -> u64 {
     if other == 0 { one } else { greatest_common_divisor(other, one % other) }
 }
 

@@ -12,7 +12,7 @@ mod surroundings;
 mod survey;
 mod work;
 
-pub(crate) use activity::{Activity, Cycle, Cycles, common_period};
+pub(crate) use activity::{Activity, Cycle, Cycles, common_period, greatest_common_divisor};
 pub(crate) use glued::Glued;
 pub(crate) use shared_rows::SharedRows;
 pub(crate) use slabs::{Slab, SlabSink, SlabSource, advance_between};

@@ -6,13 +6,13 @@ use super::{
     clock::Clock, job::Summary, observers::Observers, pace::Pace, progress::RunProgress, saver::Saver,
 };
 use crate::{
-    Error, ErrorKind, Result, Setting,
+    Error, ErrorKind, Result,
     life::{
         engine::Step,
-        objects::settle::{FoundRepeat, PeriodSearch, Repeat, SearchedRun},
+        objects::settle::{FoundRepeat, PeriodSearch, Repeat, SearchedRun, why_unsettled},
         store::{BoardWriter, Condition, Exits, StoredBoard},
     },
-    runtime::{context::Context, display, message::message},
+    runtime::context::Context,
 };
 
 /// A run that is ready for its first pass.
@@ -40,16 +40,15 @@ impl Started {
     /// Takes the board to its goal and writes it. If that fails, it saves what it can.
     pub fn run_to_end(self) -> Result<Summary> {
         let Self { mut board, search, must_settle, mut run } = self;
-        let ended =
-            run.advance(&mut board, search).and_then(|repeat| {
-                if must_settle && repeat.is_none() {
-                    let generation = display::count(board.generation());
-                    run.cx.warn(message!("the board has not settled by generation {generation}").and(
-                        message!("raise the limit with ", Setting::Generations, " or ", Setting::Until),
-                    ));
-                }
-                run.finish(&mut board, repeat)
-            });
+        let (limit, start) = (run.goal, search.as_ref().map_or(0, PeriodSearch::first_generation));
+        let ended = run.advance(&mut board, search).and_then(|repeat| {
+            if must_settle && repeat.is_none() {
+                run.cx.warn(why_unsettled(&mut board, run.goal - start, run.goal < limit, &run.cx)?);
+            } else if repeat.is_some_and(|repeat| repeat.period == u64::MAX) {
+                run.cx.warn("the objects' common period is 2^64 - 1 or more, so none is reported");
+            }
+            run.finish(&mut board, repeat)
+        });
         run.cx.team.end_together(ended).map_err(|error| {
             run.give_up_output(&error, &mut board);
             run.saver.stop(error, &mut board, &mut run.observers, run.goal, &run.cx)
@@ -209,7 +208,9 @@ impl ActiveRun {
             copy.advance(Step { on_progress, ..Step::plain(generations, &[]) }, cx).map(drop)
         };
         let found = search.run(&mut board.try_clone(cx)?, &mut pass, cx)?;
-        let Some(FoundRepeat { repeat, later }) = found else { return Ok(None) };
+        let Some(FoundRepeat { repeat, later }) = found else {
+            return self.end_by(search.limit(), board).map(|()| None);
+        };
         // The checkpoint of a run that searched as it went may lie past the end.
         if board.generation() > repeat.end {
             *board = later;
@@ -230,7 +231,9 @@ impl ActiveRun {
                 self.observers.drop_held_rows();
             }
         })?;
-        let Some(FoundRepeat { repeat, later }) = found else { return Ok(None) };
+        let Some(FoundRepeat { repeat, later }) = found else {
+            return self.end_by(search.limit(), board).map(|()| None);
+        };
         let repeat = self.end_at(repeat, board)?;
         if self.observers.have_seen(later.generation()) {
             *board = later;
@@ -244,9 +247,21 @@ impl ActiveRun {
         if repeat.end > self.goal {
             return Ok(None);
         }
-        self.goal = repeat.end;
-        self.observers.go_back_to(repeat.end)?;
-        Ok(Some(repeat))
+        self.bring_goal_forward(repeat.end).map(|()| Some(repeat))
+    }
+
+    /// The same for the `limit` of a search that has found nothing.
+    fn end_by(&mut self, limit: u64, board: &StoredBoard) -> Result<()> {
+        if limit >= self.goal {
+            return Ok(());
+        }
+        self.progress.went_back_to(board.generation());
+        self.bring_goal_forward(limit)
+    }
+
+    fn bring_goal_forward(&mut self, goal: u64) -> Result<()> {
+        self.goal = goal;
+        self.observers.go_back_to(goal)
     }
 
     /// Writes the output, whatever the time limit.

@@ -67,7 +67,7 @@ pub struct Job {
     /// counts.
     pub max_period: Option<u64>,
     /// Stops once the board has settled: when a bounded one repeats with any period, or when the plane has only objects
-    /// that will never meet. The `goal` is then a limit, which on the plane is 100,000 generations by default.
+    /// that will never meet. The `goal` is then a limit, and on the plane there are [usual ones](crate::life::Simulation::settle).
     pub until_settled: bool,
     /// A CSV file for the census of the final board.
     pub census: Option<PathBuf>,
@@ -141,7 +141,7 @@ impl Summary {
             seed: soup.map(|(seed, _)| seed),
             density: soup.map(|(_, density)| density),
             chance,
-            period: repeat.map(|repeat| repeat.period),
+            period: repeat.map(|repeat| repeat.period).filter(|&period| period < u64::MAX),
             stable_from: repeat.map(|repeat| repeat.stable_from),
             cell_updates: 0.0,
             sketch: None,

@@ -219,7 +219,9 @@ fn periods_of(end: RunEnd, topology: Topology, generations: u64, is_saved: bool)
     match end {
         // A period longer than the run could not show in it.
         RunEnd::AtRepeat { max_period, .. } => Some(Periods::UpTo(max_period.min(generations))),
-        RunEnd::Settled { .. } if !topology.is_bounded() => Some(Periods::OfObjects),
+        RunEnd::Settled { limit } if !topology.is_bounded() => {
+            Some(Periods::OfObjects { limits_population: limit.is_none() })
+        }
         RunEnd::AtAnyRepeat { .. } | RunEnd::Settled { .. } if is_saved => Some(Periods::AnyShortAtOnce),
         RunEnd::AtAnyRepeat { .. } | RunEnd::Settled { .. } => Some(Periods::Any),
         RunEnd::At(_) => None,

@@ -113,7 +113,7 @@ fn push_row(start: &str, run: &SweepRun, text: &mut String) {
 /// The run with this number, if `row` could be its row.
 fn parse(row: &str, sweep: &Sweep, number: u64) -> Option<SweepRun> {
     let (soup, _) = sweep.start_of(number);
-    let fields: Vec<_> = row
+    let fields: Vec<Option<u64>> = row
         .strip_prefix(&format!("{},{},", sweep.group_columns(number / sweep.seeds), soup.seed))?
         .trim_end()
         .split(',')
@@ -122,7 +122,9 @@ fn parse(row: &str, sweep: &Sweep, number: u64) -> Option<SweepRun> {
     let [Some(generation), Some(population), stable_from, period] = fields[..] else { return None };
     let fits_goal = match (stable_from.is_some(), sweep.generations) {
         (true, limit) => sweep.until_settled && limit.is_none_or(|limit| generation <= limit),
-        (false, limit) => generation == limit.unwrap_or(PLANE_LIMIT),
+        (false, Some(limit)) => generation == limit,
+        // The limit on the population is checked at powers of two.
+        (false, None) => generation == PLANE_LIMIT || generation.is_power_of_two(),
     };
     fits_goal.then(|| SweepRun { stable_from, period, ..sweep.run_of(number, generation, population, None) })
 }

@@ -1,5 +1,6 @@
 //! Rules of two states, and their notation.
 
+mod grid;
 mod hensel;
 mod notation;
 mod suffix;

@@ -1,6 +1,6 @@
 //! Rectangles in the coordinates of a region.
 
-use crate::life::model::apgcode::Cell;
+use crate::life::model::{apgcode::Cell, size::Rect};
 
 /// Columns and rows. `right` and `bottom` are the first outside.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -94,6 +94,33 @@ impl Area {
     #[inline]
     pub fn holds(self, other: Self) -> bool {
         self.joined(other) == self
+    }
+
+    /// A rectangle of the board, as seen from the cell with this x and y, which is not far.
+    pub fn of_rect(rect: Rect, (x, y): (i64, i64)) -> Self {
+        let (left, top) = ((rect.x - x) as i32, (rect.y - y) as i32);
+        Self { left, top, right: left + rect.width as i32, bottom: top + rect.height as i32 }
+    }
+
+    /// The number of cells in it. It is not empty.
+    pub fn cells(self) -> u64 {
+        self.width() as u64 * self.height() as u64
+    }
+
+    /// The same cells of the board, if (0, 0) lies at this x and y there.
+    pub fn on_board(self, (x, y): (i64, i64)) -> Rect {
+        Rect::new(
+            x + i64::from(self.left),
+            y + i64::from(self.top),
+            self.width() as u64,
+            self.height() as u64,
+        )
+    }
+
+    /// The indices of those `cells`, which are in reading order, that lie in it.
+    pub fn indices_in(self, cells: &[Cell]) -> impl Iterator<Item = usize> {
+        let index_of = |cell: Cell| cells.partition_point(|&other| other < cell);
+        (self.top..self.bottom).flat_map(move |y| index_of((y, self.left))..index_of((y, self.right)))
     }
 
     /// The bits of its columns, in the word whose lowest bit is column `left`.

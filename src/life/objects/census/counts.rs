@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    effort::{Effort, HASTY_PERIOD},
+    effort::HASTY_PERIOD,
     evolution::MOST_SIDE,
     kinds::{Census, ObjectKind},
     object::Object,
     scan::ObjectScanner,
     surveyor::{Finder, Location},
+    thorough::Searched,
 };
 use crate::{
     Result, Setting,
@@ -55,16 +56,10 @@ impl KindCounts {
     /// Counts a board that can be read anywhere.
     pub fn of(board: Board, scanner: &mut ObjectScanner, cx: &Compute) -> Result<Self> {
         let size = board.size();
-        let mut count_with = |effort: &Effort| scanner.scan(&board, effort, || Self::new(size, cx), cx);
-        let thorough = Effort::thorough(&board, cx)?;
-        let mut parts = count_with(&thorough)?;
-        if thorough.has_given_up() {
-            parts.clear();
-            parts = count_with(&Effort::Quick)?;
-        }
-        let mut all = parts.pop().unwrap_or_else(|| Self::new(size, cx));
-        all.was_quick = thorough.has_given_up();
-        all.with_parts(parts)
+        let Searched { mut finders, effort, .. } = scanner.search(&board, || Self::new(size, cx), cx)?;
+        let mut all = finders.pop().unwrap_or_else(|| Self::new(size, cx));
+        all.was_quick = effort.is_hasty();
+        all.with_parts(finders)
     }
 
     /// Adds what the other threads have found on the same board, which completes its count.
@@ -125,17 +120,19 @@ impl KindCounts {
                 true => ("the board is still burning, so ", max_period.min(HASTY_PERIOD)),
                 false => ("", max_period),
             };
-            cx.warn(
-                message!(
-                    "{burning}clusters that were not seen to repeat within ",
-                    display::count(max_period),
-                    " generations are counted as unsettled (",
-                    display::count(*count),
-                    "){oversized}"
-                )
-                .and(message!("if the board has not settled, run on with ", Setting::UntilSettled))
-                .and(message!("if it has, look for longer periods with ", Setting::CensusMaxPeriod)),
+            let problem = message!(
+                "{burning}clusters that were not seen to repeat within ",
+                display::count(max_period),
+                " generations are counted as unsettled (",
+                display::count(*count),
+                "){oversized}"
             );
+            cx.warn(match self.was_quick {
+                true => problem.and(message!("run on with ", Setting::UntilSettled)),
+                false => problem
+                    .and(message!("if the board has not settled, run on with ", Setting::UntilSettled))
+                    .and(message!("if it has, look for longer periods with ", Setting::CensusMaxPeriod)),
+            });
         }
         let kind = |(code, Count { period, count, first: (run, y, x) }): (&str, Count)| ObjectKind {
             apgcode: code.to_owned(),
@@ -154,10 +151,12 @@ impl KindCounts {
 }
 
 impl Finder for KindCounts {
+    const KNOWS_GROWTH: bool = true;
+
     #[inline]
     fn object(&mut self, object: &Arc<Object>, (x, y): Location) -> Result<()> {
         let corner = (x + i64::from(object.area.left), y + i64::from(object.area.top));
-        self.add(&object.code, self.one_at((!object.is_edge()).then_some(object.period), corner))
+        self.add(&object.code, self.one_at(object.named_period(), corner))
     }
 
     fn unsettled(&mut self, place: Location) {

@@ -7,10 +7,8 @@ use super::{
 };
 use crate::life::model::apgcode::Cell;
 
-/// No cluster, with all its phases, may be wider or higher than this.
+/// The survey of a region follows no cluster that is wider or higher than this.
 pub(crate) const MOST_SIDE: i32 = 256;
-/// Nor may its phases have more cells together.
-const MOST_CELLS: usize = 1 << 18;
 /// A new frame has at least so many rows and columns around the live cells.
 const MARGIN: i32 = 12;
 
@@ -29,6 +27,11 @@ impl<'a> Evolution<'a> {
         let spare_columns = (area.width() + 2 * MARGIN).wrapping_neg().rem_euclid(64);
         let patch = CellPatch::of(cells, area.grown(MARGIN, MARGIN + spare_columns / 2));
         Self { world, spare: patch.clone(), patch, live }
+    }
+
+    /// What it takes for live cells in `area`, while it moves to a new frame.
+    pub fn bytes_for(area: Area) -> u64 {
+        area.grown(MARGIN, MARGIN + 32).cells() / 2
     }
 
     pub fn step(&mut self) {
@@ -85,7 +88,7 @@ impl ReturnDetector {
     pub fn look(&mut self, evolution: &Evolution, generation: u64) -> Verdict {
         let PatchOccupancy { area, population } = evolution.live;
         let shift = (area.top - self.start_area.top, area.left - self.start_area.left);
-        if population == 0 || area.width().max(area.height()) > MOST_SIDE {
+        if population == 0 || area.width().max(area.height()) > evolution.world.most_side {
             return Verdict::Never;
         }
         let may_be_start = population == self.start.len() && area == self.start_area.moved(shift);
@@ -105,47 +108,54 @@ impl ReturnDetector {
     }
 }
 
-/// The phases of cells that come back, and how far they have moved by then.
-#[derive(PartialEq)]
-pub(super) struct Phases {
-    pub phases: Vec<Vec<Cell>>,
+/// After how many generations some cells are back, and how many rows and columns away.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cycle {
+    pub period: u64,
     pub shift: Cell,
 }
 
-impl Phases {
-    /// The cells are in reading order, and there is at least one.
-    pub fn of(cells: &[Cell], world: &World, max_period: u64) -> Option<Self> {
+impl Cycle {
+    /// The shortest. The cells are in reading order, and there is at least one.
+    pub(super) fn of(cells: &[Cell], world: &World, max_period: u64) -> Option<Self> {
         let mut evolution = Evolution::new(cells, world);
         let mut watch = ReturnDetector::to(cells.to_vec());
         for period in 1..=max_period {
             evolution.step();
             match watch.look(&evolution, period) {
-                Verdict::Back(shift) => {
-                    return Some(Self { phases: phases_of(cells, world, period)?, shift });
-                }
+                Verdict::Back(shift) => return Some(Self { period, shift }),
                 Verdict::Never => break,
                 Verdict::NotYet => {}
             }
         }
         None
     }
+
+    /// The same twice over, three times, and so on.
+    pub fn multiples_up_to(self, max_period: u64) -> impl Iterator<Item = Self> {
+        let Self { period, shift: (down, across) } = self;
+        (2..=max_period / period).map(move |times| Self {
+            period: times * period,
+            shift: (times as i32 * down, times as i32 * across),
+        })
+    }
+
+    pub fn moves(self) -> bool {
+        self.shift != (0, 0)
+    }
 }
 
-/// The first `count` generations, unless they pass the limits.
-pub(super) fn phases_of(cells: &[Cell], world: &World, count: u64) -> Option<Vec<Vec<Cell>>> {
+/// The first `count` generations of `cells`, each in reading order.
+pub(super) fn phases_of<'a>(
+    cells: &[Cell],
+    world: &'a World,
+    count: u64,
+) -> impl Iterator<Item = Vec<Cell>> + use<'a> {
     let mut evolution = Evolution::new(cells, world);
-    let mut phases = vec![];
-    let mut all_cells = 0;
-    let mut area = Area::NONE;
-    for _ in 0..count {
-        let phase = evolution.cells();
-        all_cells += phase.len();
-        area = area.joined(Area::around(&phase));
-        if all_cells > MOST_CELLS || area.width().max(area.height()) > MOST_SIDE {
-            return None;
+    (0..count).map(move |generation| {
+        if generation > 0 {
+            evolution.step();
         }
-        phases.push(phase);
-        evolution.step();
-    }
-    Some(phases)
+        evolution.cells()
+    })
 }

@@ -10,11 +10,14 @@
 //! | calm, restless | a cluster that is the same after two generations, and one that is not |
 //! | group | clusters that only come back together, such as a shuttle and the blocks that turn it |
 //! | parting | splitting a group into the smallest objects that evolve alone just as they do together |
+//! | island | cells that touch, in one generation or the next |
+//! | doubt | a place that the survey cannot account for |
 //! | burning | a board with many clusters that never come back |
 //!
 //! ```text
 //! scan ─ slabs of rows ─ regions, on all threads ─ survey ─┬ a shape that stands alone: look it up
-//!                                                          └ any other: grow a group, and part it again
+//!                                                          ├ any other: grow a group, and part it again
+//!                                                          └ a doubt ─ second look ─ scan again, without what that has found
 //! ```
 //!
 //! For a board that lies in tiles, `recount` takes the place of `scan`, and surveys only the cores in which cells have moved.
@@ -22,9 +25,12 @@
 mod area;
 mod core_counts;
 mod counts;
+mod doubt;
 mod effort;
 mod evolution;
-mod growth;
+mod flight;
+mod group;
+mod islands;
 mod kinds;
 mod object;
 mod parting;
@@ -32,10 +38,12 @@ mod patch;
 mod recount;
 mod region;
 mod scan;
+mod second_look;
 mod shapes;
 mod slab;
 mod survey;
 mod surveyor;
+mod thorough;
 mod trial;
 mod world;
 
@@ -51,7 +59,9 @@ pub(crate) use self::{
     object::Object,
     recount::Recounter,
     scan::{ObjectScanner, least_bytes},
+    second_look::Claimed,
     surveyor::{Finder, Location},
+    thorough::Searched,
     world::World,
 };
 pub(crate) use crate::life::engine::pass::common_period;

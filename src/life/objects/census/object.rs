@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::{
     area::Area,
-    evolution::{Phases, phases_of},
-    parting::Islands,
+    evolution::{Cycle, phases_of},
+    islands::Islands,
+    parting::{Parting, best_partings},
     world::World,
 };
 use crate::life::{
     engine::pass::common_period,
-    model::apgcode::{self, Cell},
+    model::apgcode::{Cell, Encoder},
+    objects::growth::LinearGrowth,
 };
 
 /// What stands for the code of an object that leans on a dead edge.
@@ -28,34 +30,53 @@ pub(crate) struct Object {
     pub area: Area,
     /// The box of all its phases, up to the next like this one.
     pub reach: Area,
+    /// The live cells of each phase, from the present one on.
+    pub populations: Vec<u32>,
+    /// If it grows, the period and the move are those of its engine, and it has no phases.
+    pub growth: Option<Box<LinearGrowth>>,
 }
 
 impl Object {
     fn of(cells: Vec<Cell>, world: &World, max_period: u64) -> Option<Self> {
-        let cycle = Phases::of(&cells, world, max_period)?;
-        let period = cycle.phases.len() as u64;
+        let cycle = Cycle::of(&cells, world, max_period)?;
+        let Cycle { period, shift } = cycle;
         let area = Area::around(&cells);
-        let reach = cycle
-            .phases
-            .iter()
-            .fold(area.moved(cycle.shift), |reach, cells| reach.joined(Area::around(cells)));
+        let (mut reach, mut populations) = (area.moved(shift), vec![]);
+        let mut encoder = Encoder::new(&world.orientations);
+        for phase in phases_of(&cells, world, period) {
+            reach = reach.joined(Area::around(&phase));
+            populations.push(phase.len() as u32);
+            encoder.add_phase(&phase);
+        }
         let is_at_wall = world.walls.is_some_and(|walls| !walls.holds(reach.grown(1, 1)));
-        let code =
-            if is_at_wall && Phases::of(&cells, &world.without_walls(), period).as_ref() != Some(&cycle) {
-                EDGE.to_owned()
-            } else {
-                let prefix = match (cycle.shift, period) {
-                    ((0, 0), 1) => format!("xs{}", cells.len()),
-                    ((0, 0), _) => format!("xp{period}"),
-                    _ => format!("xq{period}"),
-                };
-                format!("{prefix}_{}", apgcode::encode(&cycle.phases, world.symmetries))
-            };
-        Some(Self { code: code.into(), period, shift: cycle.shift, cells, area, reach })
+        let leans_on_wall = is_at_wall
+            && !phases_of(&cells, world, period + 1).eq(phases_of(
+                &cells,
+                &world.without_walls(),
+                period + 1,
+            ));
+        let code = if leans_on_wall { EDGE.into() } else { encoder.code(period, cycle.moves()).into() };
+        Some(Self { code, period, shift, cells, area, reach, populations, growth: None })
     }
 
-    pub fn is_edge(&self) -> bool {
-        *self.code == *EDGE
+    /// An engine with its trail.
+    pub(super) fn growing(cells: Vec<Cell>, Cycle { period, shift }: Cycle, growth: LinearGrowth) -> Self {
+        let (code, area) = (growth.code.as_str().into(), Area::around(&cells));
+        Self {
+            code,
+            period,
+            shift,
+            cells,
+            area,
+            reach: area,
+            populations: vec![],
+            growth: Some(Box::new(growth)),
+        }
+    }
+
+    /// The period that its code names.
+    pub fn named_period(&self) -> Option<u64> {
+        (*self.code != *EDGE).then(|| self.growth.as_ref().map_or(self.period, |growth| growth.period))
     }
 
     pub fn is_ship(&self) -> bool {
@@ -77,15 +98,29 @@ pub(super) fn trial_generations<'a>(
 
 /// The objects of `cells` that come back together.
 pub(super) fn objects_of_cycle(cells: &[Cell], world: &World, max_period: u64) -> Option<Vec<Arc<Object>>> {
-    let cycle = Phases::of(cells, world, max_period)?;
-    let groups = Islands::of(&cycle.phases, Some(cycle.shift)).parted(world);
-    groups.into_iter().map(|cells| Object::of(cells, world, max_period).map(Arc::new)).collect()
+    let objects_in = |parting: Parting| -> Option<Vec<_>> {
+        let objects = parting.into_iter().map(|cells| Object::of(cells, world, max_period).map(Arc::new));
+        let mut objects = objects.collect::<Option<Vec<_>>>()?;
+        objects.sort_by(|one, other| one.code.cmp(&other.code));
+        Some(objects)
+    };
+    let mut objects = vec![];
+    for partings in best_partings(cells, Cycle::of(cells, world, max_period)?, world)? {
+        let choices = partings.into_iter().map(objects_in).collect::<Option<Vec<_>>>()?;
+        // The codes decide among equally good partings, since they depend on neither phase nor orientation.
+        let codes =
+            |objects: &Vec<Arc<Object>>| objects.iter().map(|object| object.code.clone()).collect::<Vec<_>>();
+        objects.extend(choices.into_iter().min_by_key(codes)?);
+    }
+    Some(objects)
 }
 
 /// The same, or else the objects of islands that each come back, such as a glider that passes a block.
 pub(super) fn objects_of(cells: &[Cell], world: &World, max_period: u64) -> Option<Vec<Arc<Object>>> {
     objects_of_cycle(cells, world, max_period).or_else(|| {
-        let islands = Islands::of(&phases_of(cells, world, LOOSE_GENERATIONS)?, None).each();
+        let mut islands = Islands::new(cells, world);
+        islands.advance_to(LOOSE_GENERATIONS);
+        let islands = islands.each();
         if islands.len() == 1 {
             return None;
         }

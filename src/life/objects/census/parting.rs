@@ -1,142 +1,123 @@
-//! Parts a cluster into the most groups that each evolve alone just as they do together.
+//! Parts cells that come back into the most groups that each evolve alone just as they do together.
 //!
-//! Cells that touch, in one generation or the next, form an island. At first each island is a group. A group that goes
-//! wrong alone needs one of the groups beside the cell where it does, so each of those is tried as its partner.
+//! At first each island is a group. A group that would give birth at a contact, were it alone, needs another group of that
+//! contact. If there is only one other, the two are joined. Otherwise each is tried, but choices matter to each other only
+//! within a *tangle* of groups that are linked by such contacts.
 
-use super::{area::moved, evolution::Evolution, world::World};
-use crate::life::model::apgcode::Cell;
+use rustc_hash::FxHashSet;
 
-/// A cluster of more islands is parted only if each stands alone.
-const MOST_ISLANDS: usize = 256;
-/// After so many tries, the best parting so far counts.
-const MOST_TRIES: usize = 2000;
+use super::{
+    evolution::Cycle,
+    islands::{Contact, Islands, Sets, grouped},
+    world::World,
+};
+use crate::life::model::{orientation::Cell, rule::Rule};
 
-/// Some generations of a cluster, in which each cell knows its island.
-pub(super) struct Islands {
-    generations: Vec<Vec<(Cell, usize)>>,
-    count: usize,
+/// The search of a tangle is given up once it has looked at so many contacts.
+const MOST_CHECKS: usize = 1 << 18;
+
+/// The cells of each group, in reading order.
+pub(super) type Parting = Vec<Vec<Cell>>;
+
+/// For each tangle, all its partings that have the most groups; unless there are too many to try.
+pub(super) fn best_partings(cells: &[Cell], cycle: Cycle, world: &World) -> Option<Vec<Vec<Parting>>> {
+    let mut islands = Islands::new(cells, world);
+    islands.advance_to(cycle.period);
+    // The last generation is the first again, cell for cell.
+    for (&(_, island), first) in islands.now.iter().zip(0..) {
+        islands.joined.join(island, first);
+    }
+    let mut contacts = islands.contacts();
+    join_where_forced(&mut islands.joined, &mut contacts, world.rule);
+
+    let group_of_cell = islands.joined.all();
+    let mut tangles = islands.joined;
+    for contact in &contacts {
+        contact.islands().reduce(|one, other| tangles.join(one, other));
+    }
+    let mut contacts: Vec<_> =
+        contacts.into_iter().map(|contact| (tangle_of(&contact, &mut tangles), contact)).collect();
+    contacts.sort_unstable();
+    let mut later_contacts = &contacts[..];
+    let members = tangles.all().into_iter().zip(group_of_cell.into_iter().zip(cells.iter().copied()));
+    let partings_of = |members: Vec<(u32, Cell)>| {
+        let tangle = members[0].0;
+        let own =
+            later_contacts.split_off(..later_contacts.partition_point(|&(other, _)| other == tangle))?;
+        partings_of_tangle(&members, own.iter().map(|(_, contact)| contact), world.rule)
+    };
+    grouped(members).into_iter().map(partings_of).collect()
 }
 
-impl Islands {
-    /// With a `shift`, the last generation is followed by the first, moved so far.
-    pub fn of(phases: &[Vec<Cell>], shift: Option<Cell>) -> Self {
-        let mut next_number = 0..;
-        let mut generations: Vec<Vec<_>> =
-            phases.iter().map(|cells| cells.iter().copied().zip(&mut next_number).collect()).collect();
-        let mut parents: Vec<_> = (0..generations.iter().map(Vec::len).sum()).collect();
-        generations.extend(shift.map(|shift| moved(&phases[0], shift).into_iter().zip(0..).collect()));
-        for (index, cells) in generations.iter().enumerate() {
-            for &(cell, number) in cells {
-                for others in &generations[index.saturating_sub(1)..=index] {
-                    for other in beside(others, cell) {
-                        let root = root_of(&mut parents, number);
-                        let other_root = root_of(&mut parents, other);
-                        parents[root.max(other_root)] = root.min(other_root);
-                    }
+fn tangle_of(contact: &Contact, tangles: &mut Sets) -> u32 {
+    tangles.set_of(contact.islands().next().expect("a contact has several islands"))
+}
+
+/// A group of the contact that would give birth there alone.
+fn group_in_need(contact: &Contact, rule: Rule) -> Option<u32> {
+    contact.islands().find(|&group| contact.gives_birth(rule, |other| other == group))
+}
+
+/// Joins the `groups` that have no choice. Leaves the `contacts` of three groups or more, by their new names. One of two
+/// groups that is in order stays so, whatever else is joined.
+fn join_where_forced(groups: &mut Sets, contacts: &mut Vec<Contact>, rule: Rule) {
+    let mut has_joined = true;
+    while std::mem::take(&mut has_joined) {
+        contacts.retain_mut(|contact| {
+            *contact = contact.renamed(|group| groups.set_of(group));
+            let count = contact.islands().count();
+            if count == 2 && group_in_need(contact, rule).is_some() {
+                contact.islands().reduce(|one, other| groups.join(one, other));
+                has_joined = true;
+            }
+            count > 2
+        });
+    }
+}
+
+/// `members` has each cell of the tangle with its group.
+fn partings_of_tangle<'a>(
+    members: &[(u32, Cell)],
+    contacts: impl Iterator<Item = &'a Contact>,
+    rule: Rule,
+) -> Option<Vec<Parting>> {
+    let mut names: Vec<_> = members.iter().map(|&(group, _)| group).collect();
+    names.sort_unstable();
+    names.dedup();
+    let number_of = |group: u32| names.partition_point(|&other| other < group) as u32;
+    let contacts = contacts.map(|contact| contact.renamed(number_of)).collect();
+    let parting_of = |groups: Vec<u32>| {
+        grouped(members.iter().map(|&(group, cell)| (groups[number_of(group) as usize], cell)))
+    };
+    Some(search(names.len(), contacts, rule)?.into_iter().map(parting_of).collect())
+}
+
+/// All ways to join the fewest of so many groups so that every contact is in order. Each has the new group of each old one.
+fn search(count: usize, contacts: Vec<Contact>, rule: Rule) -> Option<Vec<Vec<u32>>> {
+    let (mut best, mut best_count) = (vec![], 1);
+    let mut seen = FxHashSet::default();
+    let mut open = vec![(Sets::new(count), contacts)];
+    let mut checks_left = MOST_CHECKS;
+    while let Some((mut groups, mut contacts)) = open.pop() {
+        checks_left = checks_left.checked_sub(count + contacts.len())?;
+        join_where_forced(&mut groups, &mut contacts, rule);
+        let joined = groups.all();
+        let groups_left = joined.iter().zip(0..).filter(|&(&group, old)| group == old).count();
+        if groups_left < best_count || !seen.insert(joined.clone()) {
+            continue;
+        }
+        match contacts.iter().find_map(|contact| Some((contact, group_in_need(contact, rule)?))) {
+            Some((contact, group)) => {
+                for partner in contact.islands().filter(|&other| other != group) {
+                    let mut with_partner = groups.clone();
+                    with_partner.join(group, partner);
+                    checks_left = checks_left.checked_sub(count + contacts.len())?;
+                    open.push((with_partner, contacts.clone()));
                 }
             }
-        }
-        // Every island has a cell in the first generation, and its first cell is its root.
-        let roots: Vec<_> = (0..phases[0].len()).filter(|&number| parents[number] == number).collect();
-        for (_, number) in generations.iter_mut().flatten() {
-            let root = root_of(&mut parents, *number);
-            *number = roots.partition_point(|&other| other < root);
-        }
-        Self { generations, count: roots.len() }
-    }
-
-    /// The first generation of each island.
-    pub fn each(&self) -> Vec<Vec<Cell>> {
-        self.cells_of(&Vec::from_iter(0..self.count))
-    }
-
-    /// The first generation of each group, in the best parting.
-    pub fn parted(&self, world: &World) -> Vec<Vec<Cell>> {
-        let tries_left = if self.count > MOST_ISLANDS { 1 } else { MOST_TRIES };
-        let mut search =
-            PartingSearch { islands: self, world, best: vec![0; self.count], best_count: 1, tries_left };
-        search.refine(&Vec::from_iter(0..self.count), self.count, 0);
-        self.cells_of(&search.best)
-    }
-
-    /// `groups` has the group of each island.
-    fn cells_of(&self, groups: &[usize]) -> Vec<Vec<Cell>> {
-        let mut all = vec![vec![]; self.count];
-        for &(cell, island) in &self.generations[0] {
-            all[groups[island]].push(cell);
-        }
-        all.retain(|cells| !cells.is_empty());
-        all
-    }
-}
-
-fn root_of(parents: &mut [usize], mut number: usize) -> usize {
-    while parents[number] != number {
-        parents[number] = parents[parents[number]];
-        number = parents[number];
-    }
-    number
-}
-
-/// The numbers of those `cells`, which are in reading order, that lie in the block of nine around a cell.
-fn beside(cells: &[(Cell, usize)], (y, x): Cell) -> impl Iterator<Item = usize> {
-    (y - 1..=y + 1).flat_map(move |y| {
-        let from = cells.partition_point(|&(cell, _)| cell < (y, x - 1));
-        cells[from..].iter().take_while(move |&&(cell, _)| cell <= (y, x + 1)).map(|&(_, number)| number)
-    })
-}
-
-struct PartingSearch<'a> {
-    islands: &'a Islands,
-    world: &'a World,
-    best: Vec<usize>,
-    best_count: usize,
-    tries_left: usize,
-}
-
-impl PartingSearch<'_> {
-    /// Looks for a better parting that keeps these `count` groups whole. Those before `first` stand alone.
-    fn refine(&mut self, groups: &[usize], count: usize, first: usize) {
-        if count <= self.best_count || self.tries_left == 0 {
-            return;
-        }
-        self.tries_left -= 1;
-        // A group goes by its first island.
-        let mut unchecked = (first..groups.len()).filter(|&island| groups[island] == island);
-        let Some((group, partners)) =
-            unchecked.find_map(|group| Some((group, self.partners(groups, group)?)))
-        else {
-            self.best = groups.to_vec();
-            self.best_count = count;
-            return;
-        };
-        for partner in partners {
-            let (kept, gone) = (group.min(partner), group.max(partner));
-            let joined: Vec<_> = groups.iter().map(|&own| if own == gone { kept } else { own }).collect();
-            self.refine(&joined, count - 1, kept);
+            None if groups_left > best_count => (best, best_count) = (vec![joined], groups_left),
+            None => best.push(joined),
         }
     }
-
-    /// The other groups beside the first cell at which `group` goes wrong alone, if it does.
-    fn partners(&self, groups: &[usize], group: usize) -> Option<Vec<usize>> {
-        let own = |cells: &[(Cell, usize)]| -> Vec<Cell> {
-            cells.iter().filter(|&&(_, island)| groups[island] == group).map(|&(cell, _)| cell).collect()
-        };
-        let generations = &self.islands.generations;
-        let mut alone = Evolution::new(&own(&generations[0]), self.world);
-        for (before, after) in generations.iter().zip(&generations[1..]) {
-            alone.step();
-            let (found, due) = (alone.cells(), own(after));
-            let is_wrong =
-                |cell: &&Cell| found.binary_search(cell).is_ok() != due.binary_search(cell).is_ok();
-            if let Some(&wrong) = found.iter().chain(&due).find(is_wrong) {
-                let mut partners: Vec<_> = beside(before, wrong).map(|island| groups[island]).collect();
-                partners.sort_unstable();
-                partners.dedup();
-                partners.retain(|&other| other != group);
-                return Some(partners);
-            }
-        }
-        None
-    }
+    Some(best)
 }

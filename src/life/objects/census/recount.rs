@@ -10,12 +10,14 @@ use super::{
     area::Area,
     core_counts::{CORE_SIDE, CoreCounts, CoreSurvey},
     counts::KindCounts,
+    doubt::{Doubt, WithDoubts},
     effort::Effort,
     evolution::MOST_SIDE,
     kinds::Census,
     patch::CellPatch,
     region::{CALM_REACH, CELL_BYTES},
     scan::{ObjectScanner, share_out},
+    second_look::{FromTiles, SecondLook},
     slab::{area_near, area_of, walls_around},
     survey::NarrowSurvey,
     surveyor::{BoardExtent, NARROW_MARGIN, Surveyor},
@@ -135,8 +137,27 @@ impl Recount<'_> {
         for core in wide_rects.iter().flat_map(|&rect| self.counts.cores_under(rect)) {
             is_wide[core] = true;
         }
-        let Some(parts) = self.survey_widely(&wide_rects)? else { return Ok(None) };
+        let Some((parts, Some(doubts))) = self.survey_widely(&wide_rects)?.map(WithDoubts::split) else {
+            return Ok(None);
+        };
+        if !doubts.is_empty() && self.has_more_objects(&doubts)? {
+            return Ok(None);
+        }
         self.counts.total(self.meta.generation, &is_wide, self.cx)?.with_parts(parts).map(Some)
+    }
+
+    /// Whether a second look finds anything. That may have cells in any core.
+    fn has_more_objects(&self, doubts: &[Doubt]) -> Result<bool> {
+        let (extent, shapes) = (self.counts.extent, &self.surveyors[0].shapes);
+        let look = SecondLook {
+            plane: shapes.plane.clone(),
+            topology: extent.topology,
+            bounds: Rect::new(0, 0, extent.size.width, extent.size.height),
+            max_period: shapes.thorough_period,
+            knows_growth: false,
+            cx: self.cx,
+        };
+        Ok(!look.at(doubts, &mut FromTiles { field: self.field, extent })?.is_empty())
     }
 
     /// Gets up to so many `threads` ready, each with a region of `region_bytes`. Returns their number and their memory,
@@ -194,19 +215,11 @@ impl Recount<'_> {
             let area = squares.entry((x, y)).or_insert(Area::NONE);
             *area = area.joined(area_near(Rect::new(x, y, 0, 0), rect, (0, 0)));
         }
-        let rect_of = |((x, y), area): ((i64, i64), Area)| {
-            Rect::new(
-                x + i64::from(area.left),
-                y + i64::from(area.top),
-                area.width() as u64,
-                area.height() as u64,
-            )
-        };
-        squares.into_iter().map(rect_of).collect()
+        squares.into_iter().map(|(corner, area)| area.on_board(corner)).collect()
     }
 
     /// The objects in `rects`, in a part for each thread; unless the board is burning, or the memory too small.
-    fn survey_widely(&mut self, rects: &[Rect]) -> Result<Option<Vec<KindCounts>>> {
+    fn survey_widely(&mut self, rects: &[Rect]) -> Result<Option<Vec<WithDoubts<KindCounts>>>> {
         let (extent, cx) = (self.counts.extent, self.cx);
         let margin = extent.wide_margin();
         let region_cells = |&rect: &Rect| {
@@ -218,7 +231,7 @@ impl Recount<'_> {
             return Ok(None);
         };
         let Self { field, effort, surveyors, .. } = self;
-        let new_finder = || KindCounts::new(Some(extent.size), cx);
+        let new_finder = || WithDoubts::new(KindCounts::new(Some(extent.size), cx));
         let mut workers: Vec<_> = surveyors.iter_mut().map(|surveyor| (surveyor, new_finder())).collect();
         share_out(rects, &mut workers, cx, |&rect, (surveyor, finder)| {
             if !effort.has_given_up() && copy_cells(field, extent, rect, margin, &mut surveyor.region.now) {

@@ -3,7 +3,9 @@
 //! A cluster here is cells that are alive now or in the next generation, and lie within 2 of each other. So no two
 //! clusters affect each other for two generations. One that is then as it was is *calm*, and any other *restless*.
 
-use super::{area::Area, patch::CellPatch, shapes::LiveShape, world::World};
+use rustc_hash::FxHashSet;
+
+use super::{area::Area, doubt::SQUARE_SIDE, patch::CellPatch, shapes::LiveShape, world::World};
 use crate::life::model::apgcode::Cell;
 
 /// What a region takes for each of its cells: four patches, the labels, and the clusters of a burning board.
@@ -54,6 +56,10 @@ pub(super) struct Region {
     pub clusters: Vec<CellCluster>,
     /// The first live cell of the core that is in an oversized cluster.
     pub first_oversized: Option<Cell>,
+    /// The top-left of each [square](SQUARE_SIDE) in which the core has such a cell.
+    pub oversized_squares: FxHashSet<Cell>,
+    /// How many rows and columns the core's top-left lies within its square.
+    pub grid_offset: Cell,
     traced: Vec<Cell>,
     /// The box of the core, of all traced clusters, and of all places where clusters have been looked for.
     searched: Area,
@@ -76,6 +82,8 @@ impl Region {
             labels: vec![],
             clusters: vec![],
             first_oversized: None,
+            oversized_squares: FxHashSet::default(),
+            grid_offset: (0, 0),
             traced: vec![],
         }
     }
@@ -105,6 +113,7 @@ impl Region {
         self.searched = core;
         self.clusters.clear();
         self.first_oversized = None;
+        self.oversized_squares.clear();
     }
 
     /// The memory that it holds.
@@ -234,7 +243,6 @@ impl Region {
     fn trace(&mut self, first: Cell) -> CellCluster {
         const MOST_KEPT_CELLS: usize = 4096;
         let mut cluster = CellCluster { area: Area::NONE, first, nature: ClusterKind::Calm };
-        let mut first_in_core = None;
         self.traced.clear();
         self.untraced.take(Area::NONE.with(first).grown(2, 2), &mut self.traced);
         let mut next = 0;
@@ -248,18 +256,39 @@ impl Region {
             if self.stirred.has(cell) {
                 cluster.nature = ClusterKind::Restless;
             }
-            if self.core.contains(cell) && self.now.has(cell) {
-                first_in_core = Some(first_in_core.unwrap_or(cell).min(cell));
-            }
             if next >= MOST_KEPT_CELLS && self.is_too_large(cluster.area) {
-                self.traced.drain(..std::mem::take(&mut next));
+                self.take_as_oversized(std::mem::take(&mut next));
             }
         }
         if self.is_too_large(cluster.area) {
             cluster.nature = ClusterKind::Oversized;
-            self.first_oversized = self.first_oversized.into_iter().chain(first_in_core).min();
+            self.take_as_oversized(next);
         }
         cluster
+    }
+
+    /// Notes where so many of the cells that were traced first lie, and drops them.
+    #[cold]
+    fn take_as_oversized(&mut self, count: usize) {
+        let start_of_square = |place: i32, offset: i32| place - (place + offset) % SQUARE_SIDE;
+        for (y, x) in
+            self.traced.drain(..count).filter(|&cell| self.core.contains(cell) && self.now.has(cell))
+        {
+            self.first_oversized = Some(self.first_oversized.unwrap_or((y, x)).min((y, x)));
+            self.oversized_squares
+                .insert((start_of_square(y, self.grid_offset.0), start_of_square(x, self.grid_offset.1)));
+        }
+    }
+
+    /// Clears `area` for [`is_in_the_way`](Self::is_in_the_way). No cluster can be looked for afterwards.
+    pub fn ignore(&mut self, area: Area) {
+        self.all.clear(area);
+        self.stirred.clear(area);
+    }
+
+    /// Whether something in `area` may meet a cluster. One that is restless may reach out for so many more `cells`.
+    pub fn is_in_the_way(&self, area: Area, cells: i32) -> bool {
+        !self.all.is_dead_in(area.grown(2, 2)) || !self.stirred.is_dead_in(area.grown(cells, cells))
     }
 
     /// Forgets the untraced clusters that lie outside the core. All that cross its border have been traced.

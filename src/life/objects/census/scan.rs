@@ -5,8 +5,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::{
+    doubt::DOUBTS_BYTES,
     effort::Effort,
+    patch::CellPatch,
     region::CELL_BYTES,
+    second_look::Claimed,
     slab::{BoardSlabs, CoreSizes, PlaneSlabs, Slabs},
     survey::NarrowSurvey,
     surveyor::{BoardExtent, Finder, NARROW_MARGIN, Surveyor},
@@ -15,6 +18,7 @@ use crate::{
     Result,
     life::model::{
         cells::Run,
+        orientation::Cell,
         rule::Rule,
         size::{Rect, Size},
         source::{Board, Cells, Source},
@@ -50,11 +54,13 @@ impl ObjectScanner {
         Self { max_period, kept: None }
     }
 
-    /// Tells the finders that `new_finder` makes of every object of a board that can be read anywhere, and returns them.
+    /// Surveys a board that can be read anywhere, without what is `claimed`. Tells the finders that `new_finder` makes of
+    /// both kinds of objects, and returns them.
     pub fn scan<F: Finder>(
         &mut self,
         board: &Board,
         effort: &Effort,
+        claimed: &Claimed,
         new_finder: impl Fn() -> F,
         cx: &Compute,
     ) -> Result<Vec<F>> {
@@ -69,7 +75,7 @@ impl ObjectScanner {
         // What is kept now comes under the plan's lease.
         let mut surveyors = vec![self.take_surveyor(meta.rule, cx)];
         let extent_of = |size| BoardExtent { size, topology: meta.topology };
-        let finders = match cells {
+        let mut finders = match cells {
             Cells::Bounded(size, _) if size.is_empty() => vec![],
             Cells::Bounded(_, Source::InOrder(_) | Source::Sparse(_)) => {
                 panic!("an engine's board can be read anywhere")
@@ -77,7 +83,7 @@ impl ObjectScanner {
             Cells::Bounded(size, Source::Anywhere(source)) => {
                 let plan = ScanPlan::best(extent_of(*size), |cut| BoardSlabs::bytes(*size, cut), cx);
                 let new_slabs = || BoardSlabs::new(source.clone(), *size, meta.topology, plan.cut, cx);
-                plan.run(new_slabs, &mut surveyors, effort, new_finder, cx)?
+                plan.run(new_slabs, &mut surveyors, (effort, claimed), &new_finder, cx)?
             }
             Cells::Plane(pattern) => {
                 let occupancy = pattern.occupancy(cx)?;
@@ -92,10 +98,13 @@ impl ObjectScanner {
                 };
                 let plan = ScanPlan::best(extent_of(bounds.size()), slab_bytes, cx);
                 let new_slabs = || Ok(PlaneSlabs::new(pattern.runs(cx)?, bounds, plan.cut, cx));
-                plan.run(new_slabs, &mut surveyors, effort, new_finder, cx)?
+                plan.run(new_slabs, &mut surveyors, (effort, claimed), &new_finder, cx)?
             }
         };
         self.keep(surveyors, cx);
+        for (object, origin) in claimed.objects() {
+            finders[0].object(object, *origin)?;
+        }
         Ok(finders)
     }
 
@@ -177,7 +186,7 @@ impl ScanPlan {
     }
 
     fn workers_bytes(&self) -> u64 {
-        self.workers as u64 * (self.shapes_bytes() + self.region_bytes())
+        self.workers as u64 * (self.shapes_bytes() + self.region_bytes() + DOUBTS_BYTES)
     }
 
     /// A cell of a core costs about four of its margin.
@@ -192,7 +201,7 @@ impl ScanPlan {
         &self,
         new_slabs: impl FnOnce() -> Result<S>,
         surveyors: &mut Vec<Surveyor>,
-        effort: &Effort,
+        (effort, claimed): (&Effort, &Claimed),
         new_finder: impl Fn() -> F,
         cx: &Compute,
     ) -> Result<Vec<F>> {
@@ -210,7 +219,14 @@ impl ScanPlan {
             cx.progress(first.y.abs_diff(top) as f64, Some(self.extent.size.height as f64), "rows");
             share_out(&cores, &mut workers, cx, |&core, (surveyor, finder)| {
                 if !is_over.load(Ordering::Relaxed) {
-                    self.survey_core(core, &slabs, surveyor, effort, finder, cx)?;
+                    let copy_cells = |margin, patch: &mut CellPatch| {
+                        let has_cells = slabs.copy_cells(core, margin, patch);
+                        if has_cells {
+                            claimed.clear_in(patch, core);
+                        }
+                        has_cells
+                    };
+                    self.survey_core(core, copy_cells, surveyor, effort, finder, cx)?;
                     is_over.fetch_or(finder.has_heard_enough() || effort.has_given_up(), Ordering::Relaxed);
                 }
                 Ok(())
@@ -222,7 +238,7 @@ impl ScanPlan {
     fn survey_core(
         &self,
         core: Rect,
-        slabs: &impl Slabs,
+        copy_cells: impl Fn(Cell, &mut CellPatch) -> bool,
         surveyor: &mut Surveyor,
         effort: &Effort,
         finder: &mut impl Finder,
@@ -230,14 +246,14 @@ impl ScanPlan {
     ) -> Result<()> {
         // Around a small torus a wide margin is many times the board, and holds no cluster that the core does not.
         if self.extent.topology == Topology::Torus && core.size() == self.extent.size && !effort.is_hasty() {
-            let has_cells = slabs.copy_cells(core, NARROW_MARGIN, &mut surveyor.region.now);
+            let has_cells = copy_cells(NARROW_MARGIN, &mut surveyor.region.now);
             if !has_cells
                 || matches!(surveyor.survey_narrowly(core, self.extent, finder)?, NarrowSurvey::Done { .. })
             {
                 return Ok(());
             }
         }
-        if slabs.copy_cells(core, self.extent.wide_margin(), &mut surveyor.region.now) {
+        if copy_cells(self.extent.wide_margin(), &mut surveyor.region.now) {
             surveyor.survey(core, self.extent, effort, finder, cx)?;
         }
         Ok(())

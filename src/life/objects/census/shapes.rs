@@ -142,7 +142,10 @@ impl Shapes {
         let cells = LiveShape::Rows(rows, (0, 0)).cells();
         let objects = self.work_out(&cells);
         // Most objects of a shape that has several are shared with other shapes, but those may be forgotten first.
-        let objects_bytes = objects.as_ref().map_or(0, |objects| 200 * objects.now.len() + 16 * cells.len());
+        let objects_bytes = objects.as_ref().map_or(0, |objects| {
+            let phases: usize = objects.now.iter().map(|(object, _)| object.populations.len()).sum();
+            240 * objects.now.len() + 16 * cells.len() + 4 * phases
+        });
         let bytes = (240 + size_of_val(rows) + objects_bytes) as u64;
         if self.known_bytes + bytes > self.most_bytes {
             self.forget_some();

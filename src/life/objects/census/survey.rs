@@ -6,8 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::{
     area::Area,
+    doubt::{Cause, SQUARE_SIDE},
     effort::Effort,
     evolution::MOST_SIDE,
+    flight::Flights,
     object::Object,
     region::{ClusterKind, Region},
     shapes::{LiveShape, PlacedObjects, Shapes},
@@ -21,9 +23,10 @@ pub(super) enum Sighting<'a> {
     Object(&'a Arc<Object>, Cell),
     /// The same in the next generation. It is right only where all is calm.
     NextObject(&'a Arc<Object>, Cell),
-    /// The place is the top-left of the cluster's box.
-    Unsettled(Cell),
+    /// This has the cluster's box.
+    Unsettled(Area),
     Oversized(Cell),
+    Doubt(Area, Cause),
 }
 
 /// How a narrow survey has ended.
@@ -34,7 +37,7 @@ pub(super) enum NarrowSurvey {
         is_calm: bool,
     },
     NeedsMargin,
-    /// A cluster is oversized, or does not come back on its own.
+    /// A cluster is oversized, is a ship, or does not come back on its own.
     NeedsGroups,
 }
 
@@ -72,8 +75,12 @@ pub(super) fn survey(
             effort.note_failure();
         }
     }
+    let flights = (!effort.is_hasty()).then(|| Flights::of(&trials.made, region, shapes));
     visit_traced(trials.made, region, shapes, visit);
     visit_untraced(region, shapes, visit);
+    for area in flights.into_iter().flat_map(|flights| flights.that_may_hit(region, shapes.max_period())) {
+        visit(Sighting::Doubt(area, Cause::Ship));
+    }
     Ok(())
 }
 
@@ -109,6 +116,8 @@ pub(super) fn survey_narrowly(
     }
     if !region.has_margin_enough() {
         return NarrowSurvey::NeedsMargin;
+    } else if !Flights::of(&trials, region, shapes).is_empty() {
+        return NarrowSurvey::NeedsGroups;
     }
     // A group is taken to be the same in the next generation.
     let changes = |trial: &Trial| matches!(trial, Trial::Grouped(group) if group.objects.iter().any(|object| object.period > 1));
@@ -166,6 +175,9 @@ fn visit_untraced(region: &mut Region, shapes: &mut Shapes, visit: &mut impl FnM
         .for_each_untraced(shapes.max_period(), |shape| visit_alone(shape, core, looks_ahead, shapes, visit));
     if let Some(cell) = region.first_oversized {
         visit(Sighting::Oversized(cell));
+    }
+    for &corner in &region.oversized_squares {
+        visit(Sighting::Doubt(Area::square(corner, SQUARE_SIDE), Cause::Oversized));
     }
 }
 
@@ -231,7 +243,6 @@ fn in_core(objects: &PlacedObjects, origin: Cell, core: Area) -> impl Iterator<I
 
 fn visit_unsettled(cells: &[Cell], core: Area, visit: &mut impl FnMut(Sighting)) {
     if cells.iter().min().is_some_and(|&first| core.contains(first)) {
-        let area = Area::around(cells);
-        visit(Sighting::Unsettled((area.top, area.left)));
+        visit(Sighting::Unsettled(Area::around(cells)));
     }
 }

@@ -3,6 +3,8 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
+    area::Area,
+    doubt::{Cause, Doubt, SQUARE_SIDE},
     effort::Effort,
     evolution::MOST_SIDE,
     object::Object,
@@ -34,6 +36,8 @@ pub(crate) type Location = (i64, i64);
 pub(crate) trait Finder: Send {
     /// Whether it hears of [next objects](Self::next_object).
     const LOOKS_AHEAD: bool = false;
+    /// Whether it takes what grows linearly as an object. Otherwise the engine of that is unsettled.
+    const KNOWS_GROWTH: bool = false;
 
     /// `origin` is the place of the object's own (0, 0).
     fn object(&mut self, object: &Arc<Object>, origin: Location) -> Result<()>;
@@ -48,6 +52,9 @@ pub(crate) trait Finder: Send {
 
     /// A cell of a cluster that passes the limit on size. One cluster may be heard of many times.
     fn oversized(&mut self, place: Location);
+
+    /// It hears of these besides the clusters and ships that they are about.
+    fn doubt(&mut self, _doubt: Doubt) {}
 
     fn has_heard_enough(&self) -> bool {
         false
@@ -177,6 +184,8 @@ impl Surveyor {
         self.region.limit = extent.limit();
         self.region.torus = (topology == Topology::Torus).then(|| (side(size.height), side(size.width)));
         self.region.world.walls = (topology == Topology::Walled).then(|| walls_around(core, size));
+        let into_square = |place: i64| place.rem_euclid(SQUARE_SIDE.into()) as i32;
+        self.region.grid_offset = (into_square(core.y), into_square(core.x));
         self.region.begin(area_of(core));
     }
 }
@@ -184,12 +193,17 @@ impl Surveyor {
 /// Passes the sightings in a `core` on to `finder`, and leaves a failure of that in `outcome`.
 fn tell(finder: &mut impl Finder, core: Rect, outcome: &mut Result<()>) -> impl FnMut(Sighting) {
     let place = move |(y, x): Cell| (core.x + i64::from(x), core.y + i64::from(y));
+    let doubt = move |area: Area, cause| Doubt::new(area.on_board((core.x, core.y)), cause);
     move |sighting| {
         let heard = match sighting {
             Sighting::Object(object, origin) => finder.object(object, place(origin)),
             Sighting::NextObject(object, origin) => finder.next_object(object, place(origin)),
-            Sighting::Unsettled(cell) => return finder.unsettled(place(cell)),
+            Sighting::Unsettled(area) => {
+                finder.doubt(doubt(area, Cause::Unsettled));
+                return finder.unsettled(place((area.top, area.left)));
+            }
             Sighting::Oversized(cell) => return finder.oversized(place(cell)),
+            Sighting::Doubt(area, cause) => return finder.doubt(doubt(area, cause)),
         };
         if heard.is_err() {
             *outcome = heard;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     area::Area,
-    growth::{GrowingGroup, group_of},
+    group::{GrowingGroup, group_of},
     object::trial_generations,
     region::{CellCluster, ClusterKind, Region},
     shapes::{LiveShape, Shapes},

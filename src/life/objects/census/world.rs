@@ -4,13 +4,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{
     area::Area,
-    evolution::Evolution,
+    evolution::{Evolution, MOST_SIDE},
     patch::{CellPatch, PatchOccupancy},
 };
 use crate::{
     life::{
         engine::kernel::{BATCH, WINDOW_SIDE, Windows},
-        model::{apgcode::Cell, rule::Rule},
+        model::{
+            orientation::{Cell, Orientation},
+            rule::{BLOCKS, CENTRE, Rule},
+        },
     },
     simd::{Isa, Task, Vector},
 };
@@ -24,8 +27,14 @@ pub(crate) struct World {
     /// Clones share these, so each thread should make a world of its own.
     windows: Arc<Mutex<Windows>>,
     pub rule: Rule,
-    /// The orientations that leave the rule as it is, a bit each.
-    pub symmetries: u8,
+    /// These leave the rule as it is.
+    pub orientations: Arc<[Orientation]>,
+    /// The bits of a block that can affect its middle cell.
+    pub neighbourhood: u16,
+    /// It holds each block with a dead middle in which some of the live cells, left alone, would give birth.
+    pub partial_births: Rule,
+    /// Cells that spread over more rows or columns than this are given up.
+    pub most_side: i32,
     pub isa: Isa,
     pub walls: Option<Area>,
 }
@@ -34,7 +43,21 @@ impl World {
     pub fn plane(rule: Rule, isa: Isa) -> Self {
         // A patch has its leftmost cell in the lowest bit, and so its windows are mirror images.
         let windows = Arc::new(Mutex::new(Windows::new(rule.mirrored(), isa)));
-        Self { windows, rule, symmetries: rule.symmetries(), isa, walls: None }
+        Self {
+            windows,
+            rule,
+            orientations: rule.orientations().into(),
+            neighbourhood: rule.neighbourhood(),
+            partial_births: partial_births(rule),
+            most_side: MOST_SIDE,
+            isa,
+            walls: None,
+        }
+    }
+
+    /// The same rule between these `walls`, for cells that may spread as far as they like.
+    pub fn of_any_size(&self, walls: Option<Area>) -> Self {
+        Self { walls, most_side: i32::MAX, ..self.clone() }
     }
 
     pub fn without_walls(&self) -> Self {
@@ -83,6 +106,16 @@ impl World {
             cells == together.cells()
         })
     }
+}
+
+fn partial_births(rule: Rule) -> Rule {
+    let mut gives_birth = [false; BLOCKS as usize];
+    for block in (0..BLOCKS).filter(|block| block & CENTRE == 0) {
+        let mut with_one_less = (0..9).map(|bit| usize::from(block & !(1 << bit)));
+        gives_birth[usize::from(block)] =
+            rule.next_of_block(block) || with_one_less.any(|smaller| gives_birth[smaller]);
+    }
+    Rule::from_fn(|block| gives_birth[usize::from(block)])
 }
 
 struct StepPatch<'a> {

@@ -4,18 +4,13 @@
 use crate::{
     Result,
     life::{
-        engine::{Samples, Step, tiles},
-        model::{
-            cells::Pattern,
-            source::{Cells, Source},
-        },
+        engine::tiles,
+        model::source::{Cells, Source},
+        objects::motion::{MOST_SAMPLES, count_on, same_runs},
         store::StoredBoard,
     },
     runtime::{compute::Compute, memory::Share},
 };
-
-/// A pass counts at most so many generations.
-const MOST_SAMPLES: u64 = 1024;
 
 /// How a board repeats. On the infinite plane, where ships fly off, it is the population that does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,7 +18,8 @@ const MOST_SAMPLES: u64 = 1024;
 pub struct Repeat {
     /// The first generation that recurs.
     pub stable_from: u64,
-    /// The least period; for a plane that has settled, the least common multiple of its objects' periods.
+    /// The least period; for a plane that has settled, the least common multiple of its objects' periods, or
+    /// `u64::MAX` if that is more.
     pub period: u64,
     /// The generation at which a run that looks for it ends.
     pub(crate) end: u64,
@@ -57,38 +53,6 @@ impl Repeat {
         }
         Ok((Self::new(stable, period), low))
     }
-}
-
-/// The last generation from that of `board` on, and before `stable`, whose population does not recur after `period`.
-pub(super) fn last_odd_population(
-    board: &mut StoredBoard,
-    stable: u64,
-    period: u64,
-    cx: &Compute,
-) -> Result<Option<u64>> {
-    let _lease = cx.memory.lease(period.saturating_mul(8), "the populations of one period")?;
-    let mut populations = vec![0; period as usize];
-    let mut scout = board.try_clone(cx)?;
-    let first = board.generation();
-    let end = stable.saturating_add(period);
-    let mut last_odd = None;
-    while scout.generation() < end {
-        for (generation, counts) in count_on(&mut scout, first, end, cx)? {
-            let earlier =
-                std::mem::replace(&mut populations[(generation % period) as usize], counts.population);
-            if generation - first >= period && earlier != counts.population {
-                last_odd = Some(generation - period);
-            }
-        }
-    }
-    Ok(last_odd)
-}
-
-/// Makes a pass towards `end` that counts every generation. The pass from generation `first` counts that too.
-fn count_on(board: &mut StoredBoard, first: u64, end: u64, cx: &Compute) -> Result<Samples> {
-    let left = (end - board.generation()).min(MOST_SAMPLES);
-    let offsets: Vec<u64> = (u64::from(board.generation() > first)..=left).collect();
-    board.advance(Step::plain(left, &offsets), cx)
 }
 
 /// Whether the board is as it is now after `period` generations.
@@ -190,9 +154,9 @@ fn short_period(board: &mut StoredBoard, max_period: u64, cx: &Compute) -> Resul
 
 fn same_cells(one: &mut StoredBoard, other: &mut StoredBoard, cx: &Compute) -> Result<bool> {
     let (size, mut one, mut other) = match (one.board(cx)?.cells, other.board(cx)?.cells) {
-        (Cells::Plane(one), Cells::Plane(other)) => return same_runs(&*one, &*other, cx),
+        (Cells::Plane(one), Cells::Plane(other)) => return same_runs(&*one, &*other, (0, 0), cx),
         (Cells::Bounded(_, Source::Sparse(one)), Cells::Bounded(_, Source::Sparse(other))) => {
-            return same_runs(&one.runs, &other.runs, cx);
+            return same_runs(&one.runs, &other.runs, (0, 0), cx);
         }
         (Cells::Bounded(size, one), Cells::Bounded(_, other)) => {
             (size, one.in_order(size), other.in_order(size))
@@ -213,22 +177,4 @@ fn same_cells(one: &mut StoredBoard, other: &mut StoredBoard, cx: &Compute) -> R
         }
     }
     Ok(true)
-}
-
-fn same_runs(one: &dyn Pattern, other: &dyn Pattern, cx: &Compute) -> Result<bool> {
-    let (mut one, mut other) = (one.runs(cx)?, other.runs(cx)?);
-    let (mut ours, mut theirs): (&[_], &[_]) = (&[], &[]);
-    loop {
-        if ours.is_empty() {
-            ours = one.read()?;
-        }
-        if theirs.is_empty() {
-            theirs = other.read()?;
-        }
-        let common = ours.len().min(theirs.len());
-        if common == 0 || ours[..common] != theirs[..common] {
-            return Ok(ours == theirs);
-        }
-        (ours, theirs) = (&ours[common..], &theirs[common..]);
-    }
 }

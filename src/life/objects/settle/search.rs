@@ -5,14 +5,15 @@
 //! period counts, now and then for ever longer ones. Such a period is found late, after the run should have ended.
 
 use super::{
-    escape::{self, Look, Outlook},
-    period::{Repeat, last_odd_population, least_dividing_period, least_period, recurs},
+    period::{Repeat, least_dividing_period, least_period, recurs},
+    plane::PlaneSearch,
+    populations::Populations,
 };
 use crate::{
     Result,
     life::{
         engine::{Recurrence, tiles},
-        objects::census::{ObjectScanner, USUAL_MAX_PERIOD},
+        objects::{census::ObjectScanner, motion::most_population},
         store::StoredBoard,
     },
     runtime::compute::Compute,
@@ -22,8 +23,8 @@ use crate::{
 const SHORT_PERIOD: u64 = 120;
 /// Whenever the run has doubled in length, a scan looks as far as this part of it.
 const LONG_SCAN_PART: u64 = 16;
-/// On the plane, the first look for objects of long periods. Most small patterns have settled by then.
-const FIRST_THOROUGH_LOOK: u64 = 4096;
+/// A limit on the population is checked after so many generations, and then whenever the run has doubled in length.
+const FIRST_POPULATION_CHECK: u64 = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Periods {
@@ -32,8 +33,11 @@ pub(crate) enum Periods {
     Any,
     /// Every probe scans, so that with a short period no checkpoint lies past the first generation that recurs.
     AnyShortAtOnce,
-    /// On the plane, the period that all objects have in common, once they will never meet.
-    OfObjects,
+    /// On the plane, the period that all objects have in common, once they will never meet. With a limit on the population,
+    /// the run also ends once it is past [that](most_population).
+    OfObjects {
+        limits_population: bool,
+    },
 }
 
 pub(crate) struct PeriodSearch {
@@ -46,12 +50,10 @@ pub(crate) struct PeriodSearch {
     behind: Option<StoredBoard>,
     /// Whether a scan has just found no period, or none has been made, so that `behind` is due to catch up.
     has_scanned: bool,
-    /// On the plane, the board as it was when a probe last found it burning.
-    burning: Option<StoredBoard>,
     /// The length of the run at its last long scan.
     long_scan_at: u64,
-    /// On the plane this finds the objects, and knows more of them from probe to probe.
-    pub scanner: ObjectScanner,
+    plane: PlaneSearch,
+    most_population: Option<u64>,
 }
 
 /// The run that a search is part of. It makes the passes, and may record them.
@@ -96,21 +98,44 @@ enum Probe {
     Repeats {
         period: u64,
     },
+    /// The plane has only objects that will never meet.
+    Settled(Populations),
 }
 
 impl PeriodSearch {
     pub fn new(periods: Periods, limit: u64, board: &mut StoredBoard, cx: &Compute) -> Result<Self> {
         let start = board.try_clone(cx)?;
+        let most_population = match periods {
+            Periods::OfObjects { limits_population: true } => {
+                Some(most_population(board.occupancy(cx)?.population))
+            }
+            _ => None,
+        };
+        let plane = PlaneSearch::new();
         Ok(Self {
             periods,
             limit,
             start,
             behind: None,
-            burning: None,
             has_scanned: true,
             long_scan_at: 0,
-            scanner: ObjectScanner::new(USUAL_MAX_PERIOD),
+            plane,
+            most_population,
         })
+    }
+
+    /// On the plane this finds the objects.
+    pub fn scanner(&mut self) -> &mut ObjectScanner {
+        &mut self.plane.scanner
+    }
+
+    pub fn first_generation(&self) -> u64 {
+        self.start.generation()
+    }
+
+    /// The generation by which the run ends. It is brought forward if the population passes its limit.
+    pub fn limit(&self) -> u64 {
+        self.limit
     }
 
     /// Has `run` advance `board` from probe to probe, until it repeats or can no longer do so within the limit. The
@@ -121,22 +146,58 @@ impl PeriodSearch {
         run: &mut dyn SearchedRun,
         cx: &Compute,
     ) -> Result<Option<FoundRepeat>> {
+        // On the plane a probe makes no passes, so a pattern that has settled already needs none.
+        if matches!(self.periods, Periods::OfObjects { .. })
+            && board.generation() < self.limit
+            && let Probe::Settled(populations) = self.probe(board, false, cx)?
+        {
+            run.went_back(board)?;
+            let (run_span, settled) = ((&mut self.start, self.limit), (board.generation(), &populations));
+            return self.plane.first_repeat(board, run_span, settled, cx).map(Some);
+        }
         while board.generation() < self.limit {
-            let due = self.next_probe(board, run.reach(board.generation(), self.limit), cx)?;
-            while board.generation() < due {
-                run.pass(board, due - board.generation())?;
+            let mut due = self.next_probe(board, run.reach(board.generation(), self.limit), cx)?;
+            let mut is_too_large = false;
+            while board.generation() < due && !is_too_large {
+                let check = self.next_population_check(board.generation());
+                run.pass(board, due.min(check) - board.generation())?;
+                if let Some(most) = self.most_population.filter(|_| board.generation() == check)
+                    && board.occupancy(cx)?.population > most
+                {
+                    (is_too_large, due) = (true, check);
+                }
             }
-            match self.probe(board, cx)? {
+            match self.probe(board, is_too_large || due == self.limit, cx)? {
+                Probe::NoRepeat if is_too_large => {
+                    (self.limit, self.has_scanned) = (due, false);
+                    return self.go_back(board, run).map(|()| None);
+                }
                 Probe::NoRepeat => run.goes_on(board)?,
                 Probe::Never => return run.goes_on(board).map(|()| None),
                 Probe::Repeats { period } => {
-                    self.rewind(board);
-                    run.went_back(board)?;
+                    self.go_back(board, run)?;
                     return self.first_repeat(board, due, period, cx).map(Some);
+                }
+                Probe::Settled(populations) => {
+                    self.go_back(board, run)?;
+                    let run_span = (&mut self.start, self.limit);
+                    return self.plane.first_repeat(board, run_span, (due, &populations), cx).map(Some);
                 }
             }
         }
         Ok(None)
+    }
+
+    fn go_back(&mut self, board: &mut StoredBoard, run: &mut dyn SearchedRun) -> Result<()> {
+        self.rewind(board);
+        run.went_back(board)
+    }
+
+    /// The first generation after this `generation` whose population is checked.
+    fn next_population_check(&self, generation: u64) -> u64 {
+        let start = self.start.generation();
+        let elapsed = (generation - start + 1).max(FIRST_POPULATION_CHECK).checked_next_power_of_two();
+        self.most_population.and(elapsed).map_or(u64::MAX, |elapsed| start.saturating_add(elapsed))
     }
 
     /// Whether a probe that finds nothing may already lie past the end of the run.
@@ -147,7 +208,7 @@ impl PeriodSearch {
     fn short_period(&self) -> u64 {
         match self.periods {
             Periods::UpTo(max_period) => max_period,
-            Periods::Any | Periods::AnyShortAtOnce | Periods::OfObjects => SHORT_PERIOD,
+            Periods::Any | Periods::AnyShortAtOnce | Periods::OfObjects { .. } => SHORT_PERIOD,
         }
     }
 
@@ -170,9 +231,14 @@ impl PeriodSearch {
         Ok(board.generation() + stride)
     }
 
-    fn probe(&mut self, board: &mut StoredBoard, cx: &Compute) -> Result<Probe> {
+    fn probe(&mut self, board: &mut StoredBoard, is_last: bool, cx: &Compute) -> Result<Probe> {
+        if let Periods::OfObjects { .. } = self.periods {
+            let elapsed = board.generation() - self.start.generation();
+            let populations = self.plane.probe(board, elapsed, is_last, cx)?;
+            self.has_scanned = populations.is_none();
+            return Ok(populations.map_or(Probe::NoRepeat, Probe::Settled));
+        }
         let period = match board.findings(cx).recurrence {
-            _ if self.periods == Periods::OfObjects => self.look_at_objects(board, cx)?,
             Recurrence::After(period) => Some(least_dividing_period(board, period, cx)?),
             Recurrence::Watched if self.periods == Periods::Any && board.generation() < self.limit => None,
             Recurrence::Watched | Recurrence::Unknown => self.scan(board, cx)?,
@@ -199,29 +265,6 @@ impl PeriodSearch {
         Ok(period)
     }
 
-    fn look_at_objects(&mut self, board: &mut StoredBoard, cx: &Compute) -> Result<Option<u64>> {
-        let elapsed = board.generation() - self.start.generation();
-        let is_due = elapsed >= FIRST_THOROUGH_LOOK && elapsed / 2 >= self.long_scan_at;
-        let mut look = Look::Quick;
-        if is_due || board.generation() == self.limit {
-            self.long_scan_at = elapsed;
-            look = Look::Thorough;
-        }
-        let outlook = escape::outlook(&board.board(cx)?, look, &mut self.scanner, cx)?;
-        let period = match outlook {
-            Outlook::Burning => {
-                // The old copy frees its memory first.
-                self.burning = None;
-                self.burning = Some(board.try_clone(cx)?);
-                None
-            }
-            Outlook::MayMeet => None,
-            Outlook::Settled { period } => Some(period),
-        };
-        self.has_scanned = period.is_none();
-        Ok(period)
-    }
-
     /// Takes the board back to the last scan, if it has gone on from there. Returns whether it has.
     pub fn rewind(&mut self, board: &mut StoredBoard) -> bool {
         let Some(behind) = self.behind.take().filter(|_| !self.has_scanned) else { return false };
@@ -238,34 +281,10 @@ impl PeriodSearch {
         period: u64,
         cx: &Compute,
     ) -> Result<FoundRepeat> {
-        if self.periods != Periods::OfObjects {
-            if board.generation() > self.start.generation() && recurs(board, period, cx)? {
-                *board = self.start.try_clone(cx)?;
-            }
-            let (repeat, later) = Repeat::first(board, stable, period, cx)?;
-            return Ok(FoundRepeat { repeat, later });
+        if board.generation() > self.start.generation() && recurs(board, period, cx)? {
+            *board = self.start.try_clone(cx)?;
         }
-        let mut last_odd = None;
-        for earlier in self.burning.iter_mut().chain([&mut self.start]) {
-            last_odd = last_odd_population(earlier, stable, period, cx)?;
-            *board = earlier.try_clone(cx)?;
-            if last_odd.is_some() {
-                break;
-            }
-        }
-        let stable_from = last_odd.map_or(board.generation(), |generation| generation + 1);
-        let mut repeat = Repeat::new(stable_from, period);
-        let mut later = board.try_clone(cx)?;
-        later.advance_to(stable_from, cx)?;
-        // The population can be final before the objects are: six cells in a box become a beehive.
-        let mut scout = later.try_clone(cx)?;
-        while repeat.end < stable {
-            scout.advance_to(repeat.end, cx)?;
-            if !escape::is_burning(&scout.board(cx)?, &mut self.scanner, cx)? {
-                break;
-            }
-            repeat.end = repeat.end.saturating_add(period);
-        }
+        let (repeat, later) = Repeat::first(board, stable, period, cx)?;
         Ok(FoundRepeat { repeat, later })
     }
 }

@@ -41,12 +41,12 @@ pub(super) fn area_of(core: Rect) -> Area {
 
 /// A rectangle near a `core`, moved by a `shift` of x and y, in the coordinates of that core.
 pub(super) fn area_near(core: Rect, rect: Rect, shift: (i64, i64)) -> Area {
-    area_of(rect).moved(((rect.y + shift.1 - core.y) as i32, (rect.x + shift.0 - core.x) as i32))
+    Area::of_rect(rect, (core.x - shift.0, core.y - shift.1))
 }
 
 /// The board in the coordinates of a core, as far as a region can tell.
 pub(super) fn walls_around(core: Rect, size: Size) -> Area {
-    let near = |distance: i64| distance.clamp(-1 << 20, 1 << 20) as i32;
+    let near = |distance: i64| distance.clamp(-1 << 29, 1 << 29) as i32;
     Area {
         left: near(-core.x),
         top: near(-core.y),

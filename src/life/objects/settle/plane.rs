@@ -1,0 +1,111 @@
+//! What a search for a period does on the plane, where it is the objects that repeat, and the population with them.
+
+use super::{
+    escape::{self, Look, Outlook},
+    period::Repeat,
+    populations::Populations,
+    search::FoundRepeat,
+};
+use crate::{
+    Result,
+    life::{
+        objects::{
+            census::{ObjectScanner, USUAL_MAX_PERIOD},
+            motion::{Motion, comes_back},
+        },
+        store::StoredBoard,
+    },
+    runtime::compute::Compute,
+};
+
+/// The first look for objects of long periods. Most small patterns have settled by then.
+const FIRST_THOROUGH_LOOK: u64 = 4096;
+/// A whole pattern is seen to come back, whatever its objects are, if its period is no more than this.
+const MOST_WHOLE_PERIOD: u64 = 1 << 14;
+
+pub(super) struct PlaneSearch {
+    /// This knows more objects from probe to probe.
+    pub scanner: ObjectScanner,
+    /// The board as it was when a probe last found it burning.
+    burning: Option<StoredBoard>,
+    /// The length of the run at its last thorough look.
+    thorough_at: u64,
+}
+
+impl PlaneSearch {
+    pub fn new() -> Self {
+        Self { scanner: ObjectScanner::new(USUAL_MAX_PERIOD), burning: None, thorough_at: 0 }
+    }
+
+    /// The populations to come, if a board has settled after so many `elapsed` generations.
+    pub fn probe(
+        &mut self,
+        board: &mut StoredBoard,
+        elapsed: u64,
+        is_last: bool,
+        cx: &Compute,
+    ) -> Result<Option<Populations>> {
+        let mut outlook = escape::outlook(&board.board(cx)?, Look::Quick, &mut self.scanner, cx)?;
+        let is_due = elapsed >= FIRST_THOROUGH_LOOK && elapsed / 2 >= self.thorough_at;
+        if !matches!(outlook, Outlook::Settled(_)) && (is_due || is_last) {
+            self.thorough_at = elapsed;
+            // The whole pattern comes first. It may be past the limits of a census.
+            let max_period = if is_last { elapsed } else { elapsed / 16 };
+            outlook = match Motion::of(board, max_period.min(MOST_WHOLE_PERIOD), cx)? {
+                Some(motion) => Outlook::Settled(Populations::of(&motion.populations)),
+                None => escape::outlook(&board.board(cx)?, Look::Thorough, &mut self.scanner, cx)?,
+            };
+        }
+        Ok(match outlook {
+            Outlook::Burning => {
+                // The old copy frees its memory first.
+                self.burning = None;
+                self.burning = Some(board.try_clone(cx)?);
+                None
+            }
+            Outlook::MayMeet => None,
+            Outlook::Settled(populations) => Some(populations),
+        })
+    }
+
+    /// Finds the generation from which the population repeats, now that generation `stable` has settled and has these
+    /// `populations`. `board` becomes one that is no later. The run began with the board `start`, and ends by `limit`.
+    pub fn first_repeat(
+        &mut self,
+        board: &mut StoredBoard,
+        (start, limit): (&mut StoredBoard, u64),
+        (stable, populations): (u64, &Populations),
+        cx: &Compute,
+    ) -> Result<FoundRepeat> {
+        let mut last_misfit = None;
+        for earlier in self.burning.iter_mut().chain([start]) {
+            last_misfit = populations.last_misfit(earlier, stable, cx)?;
+            *board = earlier.try_clone(cx)?;
+            if last_misfit.is_some() {
+                break;
+            }
+        }
+        let stable_from = last_misfit.map_or(board.generation(), |generation| generation + 1);
+        let mut repeat = Repeat::new(stable_from, populations.common_period());
+        // If the limit has no room for the common period, it is enough that each object has come back.
+        let step = if repeat.end <= limit { repeat.period } else { populations.longest_period() };
+        repeat.end = stable_from.saturating_add(step);
+        let mut later = board.try_clone(cx)?;
+        later.advance_to(stable_from, cx)?;
+        // The population can be final before the objects are: six cells in a box become a beehive.
+        let mut scout = later.try_clone(cx)?;
+        while repeat.end < stable {
+            scout.advance_to(repeat.end, cx)?;
+            if self.has_only_objects(&mut scout, repeat.period, cx)? {
+                break;
+            }
+            repeat.end = repeat.end.saturating_add(step);
+        }
+        Ok(FoundRepeat { repeat, later })
+    }
+
+    fn has_only_objects(&mut self, board: &mut StoredBoard, period: u64, cx: &Compute) -> Result<bool> {
+        Ok(period <= MOST_WHOLE_PERIOD && comes_back(board, period, cx)?
+            || !escape::is_burning(&board.board(cx)?, &mut self.scanner, cx)?)
+    }
+}
