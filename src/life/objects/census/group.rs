@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{
     area::Area,
     evolution::{Evolution, ReturnDetector, Verdict},
@@ -14,7 +16,7 @@ use super::{
 };
 use crate::life::model::apgcode::Cell;
 
-/// A group that has more restless clusters is taken to be burning.
+/// A group that has more restless clusters is left to the second look.
 const MOST_RESTLESS: usize = 24;
 /// Restless clusters this near to a group may meet it halfway.
 const NEARBY: i32 = 6;
@@ -33,36 +35,41 @@ enum GrowthEnd {
     Hopeless,
 }
 
+/// The objects of the groups that have come back in a region, by their members in order. Each member finds the same group.
+pub(super) type KnownGroups = FxHashMap<Vec<usize>, Option<Vec<Arc<Object>>>>;
+
 /// The group that the cluster `seed` comes back with, if there is one.
-pub(super) fn group_of(seed: usize, region: &mut Region, max_period: u64) -> Option<GrowingGroup> {
+pub(super) fn group_of(
+    seed: usize,
+    region: &mut Region,
+    max_period: u64,
+    known: &mut KnownGroups,
+) -> Option<GrowingGroup> {
     let mut members = vec![seed];
-    let mut best = None;
     let mut has_widened = false;
     loop {
-        let reach = match follow(&mut members, region, max_period) {
-            GrowthEnd::Again => continue,
-            GrowthEnd::Hopeless => return best,
-            GrowthEnd::Lost(_) if has_widened => return best,
-            GrowthEnd::Lost(reach) => reach.within(region.clusters[seed].area.grown(NEARBY, NEARBY)),
+        match follow(&mut members, region, max_period) {
+            GrowthEnd::Again => {}
             GrowthEnd::Back => {
-                let Some(objects) = objects_of_cycle(&cells_of(&members, region), &region.world, max_period)
-                else {
-                    return best;
-                };
-                let reach = objects.iter().fold(Area::NONE, |reach, object| reach.joined(object.reach));
-                best = Some(GrowingGroup { members: members.clone(), objects });
-                reach
+                members.sort_unstable();
+                let work_out = || objects_of_cycle(&cells_of(&members, region), &region.world, max_period);
+                let objects = known.entry(members.clone()).or_insert_with(work_out).clone()?;
+                return Some(GrowingGroup { members, objects });
             }
-        };
-        has_widened = true;
-        let mut nearby = region.clusters_in(reach.grown(NEARBY, NEARBY));
-        nearby.retain(|number| {
-            region.clusters[*number].nature == ClusterKind::Restless && !members.contains(number)
-        });
-        if nearby.is_empty() {
-            return best;
+            GrowthEnd::Lost(reach) if !has_widened => {
+                has_widened = true;
+                let around_seed = reach.within(region.clusters[seed].area.grown(NEARBY, NEARBY));
+                let mut nearby = region.clusters_in(around_seed.grown(NEARBY, NEARBY));
+                nearby.retain(|number| {
+                    region.clusters[*number].nature == ClusterKind::Restless && !members.contains(number)
+                });
+                if nearby.is_empty() {
+                    return None;
+                }
+                members.append(&mut nearby);
+            }
+            GrowthEnd::Lost(_) | GrowthEnd::Hopeless => return None,
         }
-        members.append(&mut nearby);
     }
 }
 

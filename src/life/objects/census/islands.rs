@@ -14,6 +14,7 @@ use crate::life::model::{
 
 /// An island goes by the index of one of its cells at the start.
 pub(super) type Island = u32;
+type IslandCell = (Cell, Island);
 const NO_ISLAND: Island = Island::MAX;
 /// What following a live cell takes, with the lists that are made from it.
 pub(super) const CELL_BYTES: u64 = 80;
@@ -78,7 +79,7 @@ pub(super) struct Islands<'a> {
     world: &'a World,
     /// The cells at the start, and those of this generation with their islands. Both are in reading order.
     pub start: &'a [Cell],
-    pub now: Vec<(Cell, Island)>,
+    pub now: Vec<IslandCell>,
     pub generation: u64,
     /// Islands that have turned out to be one.
     pub joined: Sets,
@@ -183,21 +184,24 @@ fn live_places(mut block: u16) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The first of `cells` that lie in row `y`, and the others.
+#[inline]
+fn split_off_row(cells: &[IslandCell], y: i32) -> (&[IslandCell], &[IslandCell]) {
+    cells.split_at(cells.iter().take_while(|((own_y, _), _)| *own_y == y).count())
+}
+
 /// Calls `visit`, in reading order, with each cell that has one of `cells` in its block. It also gets that block, and the
 /// islands of the block's three columns.
 #[inline]
-fn for_each_block(mut cells: &[(Cell, Island)], mut visit: impl FnMut(Cell, u16, &[[Island; 3]; 3])) {
+fn for_each_block(mut cells: &[IslandCell], mut visit: impl FnMut(Cell, u16, &[[Island; 3]; 3])) {
     const TWO_LEFT_COLUMNS: u16 = 0o666;
     const TOP_RIGHT: u16 = 0o100;
     let mut y = i32::MIN;
     while let Some(&((first_y, _), _)) = cells.first() {
         y = y.max(first_y - 1);
-        let mut rest = cells;
-        let mut rows = [y - 1, y, y + 1].map(|row_y| {
-            let row;
-            (row, rest) = rest.split_at(rest.iter().take_while(|((y, _), _)| *y == row_y).count());
-            row
-        });
+        let (above, rest) = split_off_row(cells, y - 1);
+        let (own, rest) = split_off_row(rest, y);
+        let mut rows = [above, own, split_off_row(rest, y + 1).0];
         cells = &cells[rows[0].len()..];
         // The block slides to the right, and `x` is the column that enters it. It jumps over empty space.
         let (mut x, mut block, mut columns) = (0, 0, [[NO_ISLAND; 3]; 3]);

@@ -1,6 +1,6 @@
 //! Finds the objects in the core of a region. What it finds at a place depends only on the cells around that place.
 
-use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use rustc_hash::FxHashSet;
 
@@ -9,7 +9,7 @@ use super::{
     doubt::{Cause, SQUARE_SIDE},
     effort::Effort,
     evolution::MOST_SIDE,
-    flight::Flights,
+    movers::{Disturbed, Movers, objects_of_groups},
     object::Object,
     region::{ClusterKind, Region},
     shapes::{LiveShape, PlacedObjects, Shapes},
@@ -37,7 +37,7 @@ pub(super) enum NarrowSurvey {
         is_calm: bool,
     },
     NeedsMargin,
-    /// A cluster is oversized, is a ship, or does not come back on its own.
+    /// A cluster is oversized, reaches far, or does not come back on its own.
     NeedsGroups,
 }
 
@@ -75,11 +75,13 @@ pub(super) fn survey(
             effort.note_failure();
         }
     }
-    let flights = (!effort.is_hasty()).then(|| Flights::of(&trials.made, region, shapes));
-    visit_traced(trials.made, region, shapes, visit);
+    let movers = Movers::of(&trials.made, region, shapes);
+    visit_traced(trials.made, &movers.disturbed(region, shapes.max_period()), region, shapes, visit);
     visit_untraced(region, shapes, visit);
-    for area in flights.into_iter().flat_map(|flights| flights.that_may_hit(region, shapes.max_period())) {
-        visit(Sighting::Doubt(area, Cause::Ship));
+    if !effort.is_hasty() {
+        for area in movers.ships_that_may_hit(region, shapes.max_period()) {
+            visit(Sighting::Doubt(area, Cause::Ship));
+        }
     }
     Ok(())
 }
@@ -116,13 +118,13 @@ pub(super) fn survey_narrowly(
     }
     if !region.has_margin_enough() {
         return NarrowSurvey::NeedsMargin;
-    } else if !Flights::of(&trials, region, shapes).is_empty() {
+    } else if Movers::of(&trials, region, shapes).reach_far() {
         return NarrowSurvey::NeedsGroups;
     }
     // A group is taken to be the same in the next generation.
     let changes = |trial: &Trial| matches!(trial, Trial::Grouped(group) if group.objects.iter().any(|object| object.period > 1));
     let is_calm = region.looks_ahead && region.stays_calm() && !trials.values().any(changes);
-    visit_traced(trials, region, shapes, visit);
+    visit_traced(trials, &Disturbed::default(), region, shapes, visit);
     region.forget_outside_core();
     visit_untraced(region, shapes, visit);
     NarrowSurvey::Done { is_calm }
@@ -131,25 +133,18 @@ pub(super) fn survey_narrowly(
 /// `trials` go by the number of their cluster.
 fn visit_traced(
     trials: BTreeMap<usize, Trial>,
+    disturbed: &Disturbed,
     region: &Region,
     shapes: &mut Shapes,
     visit: &mut impl FnMut(Sighting),
 ) {
     let core = region.core;
-    let mut grouped = FxHashSet::default();
-    let mut group_objects = vec![];
-    let mut unsettled = FxHashSet::default();
-    for (seed, trial) in trials {
-        match trial {
-            Trial::Alone => {}
-            Trial::Grouped(group) => {
-                grouped.extend(group.members);
-                group_objects.extend(group.objects);
-            }
-            Trial::Failed => _ = unsettled.insert(seed),
+    let grouped: FxHashSet<_> = trials.values().flat_map(Trial::members).collect();
+    for object in objects_of_groups(&trials).iter().filter(|object| core.contains(object.cells[0])) {
+        if disturbed.objects.contains(&object.cells[0]) {
+            visit(Sighting::Unsettled(object.area));
+            continue;
         }
-    }
-    for object in without_overlaps(group_objects).iter().filter(|object| core.contains(object.cells[0])) {
         visit(Sighting::Object(object, (0, 0)));
         if region.looks_ahead {
             visit(Sighting::NextObject(object, (0, 0)));
@@ -161,7 +156,7 @@ fn visit_traced(
             continue;
         }
         let cells = region.cells_of(number);
-        if unsettled.contains(&number) {
+        if matches!(trials.get(&number), Some(Trial::Failed)) || disturbed.clusters.contains(&number) {
             visit_unsettled(&cells, core, visit);
         } else {
             visit_alone(LiveShape::Cells(&cells), core, region.looks_ahead, shapes, visit);
@@ -195,20 +190,6 @@ fn sides_of(area: Area, deep: i32) -> [Area; 4] {
         Area { bottom: area.top + deep, ..area },
         Area { top: area.bottom - deep, ..area },
     ]
-}
-
-/// Several seeds find the same objects, and a block that one group needs may stand alone in another. The larger wins.
-fn without_overlaps(mut objects: Vec<Arc<Object>>) -> Vec<Arc<Object>> {
-    objects.sort_by_key(|object| (Reverse(object.cells.len()), object.cells[0]));
-    let mut taken = FxHashSet::<Cell>::default();
-    objects.retain(|object| {
-        let is_free = !object.cells.iter().any(|cell| taken.contains(cell));
-        if is_free {
-            taken.extend(&object.cells);
-        }
-        is_free
-    });
-    objects
 }
 
 /// An object or a cluster belongs to the core that has its first cell.

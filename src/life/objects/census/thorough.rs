@@ -1,5 +1,7 @@
 //! A thorough search for objects: the survey of all regions, and a second look at what that is in doubt about.
 
+use rustc_hash::FxHashSet;
+
 use super::{
     doubt::{Doubt, WithDoubts},
     effort::Effort,
@@ -38,7 +40,7 @@ impl ObjectScanner {
         cx: &Compute,
     ) -> Result<Searched<F>> {
         let mut claimed = Claimed::nothing(board, cx);
-        let (mut looks, mut old_doubts) = (0, vec![]);
+        let (mut looks, mut old_doubts) = (0, FxHashSet::default());
         loop {
             let new_finder = || WithDoubts::new(new_finder());
             let mut effort = Effort::thorough(board, cx)?;
@@ -49,13 +51,15 @@ impl ObjectScanner {
                 parts = self.scan(board, &effort, &claimed, new_finder, cx)?;
             }
             let (finders, doubts) = WithDoubts::split(parts);
-            let doubts = doubts.unwrap_or_default();
-            let is_news =
-                looks < MOST_LOOKS && doubts.iter().any(|doubt| old_doubts.binary_search(doubt).is_err());
-            if !is_news || !self.look_again::<F>(board, &doubts, &mut claimed, cx)? {
+            let mut doubts = doubts.unwrap_or_default();
+            doubts.retain(|&doubt| old_doubts.insert(doubt));
+            if doubts.is_empty()
+                || looks == MOST_LOOKS
+                || !self.look_again::<F>(board, &doubts, &mut claimed, cx)?
+            {
                 return Ok(Searched { finders, effort, claimed });
             }
-            (looks, old_doubts) = (looks + 1, doubts);
+            looks += 1;
         }
     }
 

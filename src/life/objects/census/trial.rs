@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     area::Area,
-    group::{GrowingGroup, group_of},
+    group::{GrowingGroup, KnownGroups, group_of},
     object::trial_generations,
     region::{CellCluster, ClusterKind, Region},
     shapes::{LiveShape, Shapes},
@@ -24,6 +24,13 @@ pub(super) enum Trial {
     Failed,
 }
 
+impl Trial {
+    /// The clusters of its group, if it has one.
+    pub fn members(&self) -> impl Iterator<Item = usize> {
+        if let Self::Grouped(group) = self { &group.members[..] } else { &[] }.iter().copied()
+    }
+}
+
 /// The trials that have been made in a region.
 #[derive(Default)]
 pub(super) struct Trials {
@@ -31,6 +38,7 @@ pub(super) struct Trials {
     pub made: BTreeMap<usize, Trial>,
     /// A region may hold a small torus many times over. This has the cluster that was tried first at each of its cells.
     tried_at: FxHashMap<Cell, usize>,
+    known_groups: KnownGroups,
 }
 
 impl Trials {
@@ -40,7 +48,7 @@ impl Trials {
             let trial = match self.made.get(&original) {
                 Some(Trial::Alone) => Trial::Alone,
                 Some(Trial::Failed) => Trial::Failed,
-                Some(Trial::Grouped(_)) | None => make_trial(seed, region, shapes),
+                Some(Trial::Grouped(_)) | None => make_trial(seed, region, shapes, &mut self.known_groups),
             };
             self.made.insert(seed, trial);
         }
@@ -51,17 +59,15 @@ impl Trials {
     pub fn has_partner(&mut self, seed: usize, region: &mut Region, shapes: &mut Shapes) -> bool {
         let mut nearby = region.clusters_in(region.clusters[seed].area.grown(SPARK_REACH, SPARK_REACH));
         nearby.retain(|&other| region.clusters[other].nature == ClusterKind::Restless);
-        nearby.into_iter().any(|other| {
-            matches!(self.of(other, region, shapes), Trial::Grouped(group) if group.members.contains(&seed))
-        })
+        nearby.into_iter().any(|other| self.of(other, region, shapes).members().any(|member| member == seed))
     }
 }
 
-fn make_trial(seed: usize, region: &mut Region, shapes: &mut Shapes) -> Trial {
+fn make_trial(seed: usize, region: &mut Region, shapes: &mut Shapes, known: &mut KnownGroups) -> Trial {
     if stands_alone(seed, region, shapes) {
         Trial::Alone
     } else if may_grow(region.clusters[seed], shapes) {
-        group_of(seed, region, shapes.max_period()).map_or(Trial::Failed, Trial::Grouped)
+        group_of(seed, region, shapes.max_period(), known).map_or(Trial::Failed, Trial::Grouped)
     } else {
         Trial::Failed
     }
@@ -72,7 +78,7 @@ pub(super) fn lone_trial(seed: usize, region: &mut Region, shapes: &mut Shapes) 
     if region.clusters[seed].nature == ClusterKind::Restless {
         return stands_alone(seed, region, shapes).then_some(Trial::Alone);
     }
-    Some(make_trial(seed, region, shapes)).filter(|trial| match trial {
+    Some(make_trial(seed, region, shapes, &mut KnownGroups::default())).filter(|trial| match trial {
         Trial::Alone => true,
         Trial::Grouped(group) => group.members == [seed],
         Trial::Failed => false,

@@ -87,8 +87,8 @@ impl Cover {
 
     /// The objects of the groups that settle doubts. A doubt is settled as a whole or not at all, so a block in the midst of a
     /// burning cluster does not count.
-    pub fn into_objects(
-        mut self,
+    pub fn take_objects(
+        &mut self,
         objects_of: impl Fn(&CycleGroup) -> Result<Option<Vec<Arc<Object>>>>,
     ) -> Result<Vec<Arc<Object>>> {
         self.drop_groups_of_open_doubts();

@@ -61,7 +61,7 @@ impl Landmark {
     }
 
     /// The landmarks among the `open` cells of a scene, which has these `cells`. `near` are those that the open ones
-    /// depend on for two generations. One that `is_ship` by itself is looked for only in its own place.
+    /// depend on for two generations. One that `is_ship` by itself comes last, and is looked for only in its own place.
     pub fn all(
         cells: &[Cell],
         near: &[Cell],
@@ -74,11 +74,11 @@ impl Landmark {
         let is_alive_later = |cell| later.now.binary_search_by_key(&cell, |&(cell, _)| cell).is_ok();
         let mut islands = touching(near, world);
         islands.retain(|island| island.iter().all(|&cell| is_open(cell)));
-        islands.sort_by_key(|island| Reverse(island.len()));
+        islands.sort_by_cached_key(|island| (is_ship(island[0]), Reverse(island.len())));
         let (mut landmarks, mut sought) = (Vec::<Self>::new(), 0);
         for island in islands {
             let room = Area::around(&island).grown(SPACING, SPACING);
-            if landmarks.iter().rev().any(|larger| larger.area.overlaps(room)) {
+            if landmarks.iter().rev().any(|earlier| earlier.area.overlaps(room)) {
                 continue;
             }
             let mut landmark = Self::new(island, world);

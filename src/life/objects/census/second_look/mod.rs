@@ -55,7 +55,7 @@ pub(super) struct SecondLook<'a> {
 impl SecondLook<'_> {
     /// The objects that account for some of the `doubts`, which are in reading order.
     pub fn at(&self, doubts: &[Doubt], reader: &mut dyn CellReader) -> Result<Found> {
-        let windows = Windows::new(doubts, self);
+        let mut windows = Windows::new(doubts, self);
         if doubts.len() > MANY_DOUBTS && self.is_burning(&windows, reader)? {
             return Ok(vec![]);
         }
@@ -65,10 +65,10 @@ impl SecondLook<'_> {
                 let outcome = scene.resolve()?;
                 found.extend(outcome.found);
                 needs_whole_board |= outcome.goes_beyond;
+                windows.forget_doubts_in(window, &outcome.open_doubts);
             }
         }
         if needs_whole_board && let Some(scene) = Scene::read(windows.whole(), &windows, self, reader)? {
-            // What is found twice is claimed once.
             found.extend(scene.resolve()?.found);
         }
         Ok(found)

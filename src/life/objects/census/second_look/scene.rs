@@ -50,6 +50,7 @@ pub(super) struct Scene<'a> {
 
 pub(super) struct Outcome {
     pub found: Found,
+    pub open_doubts: Vec<(Rect, Cause)>,
     /// Whether an object may reach beyond the rectangle.
     pub goes_beyond: bool,
 }
@@ -147,9 +148,13 @@ impl<'a> Scene<'a> {
             }
         }
         let origin = (self.rect.x, self.rect.y);
-        let objects = cover.into_objects(|group| self.objects_of(group))?;
+        let objects = cover.take_objects(|group| self.objects_of(group))?;
         let found = objects.into_iter().map(|object| (object, origin)).collect();
-        Ok(Outcome { found, goes_beyond: goes_beyond && !self.is_whole_board })
+        let is_open =
+            |(area, _): &&(Area, Cause)| area.indices_in(&self.cells).any(|cell| cover.is_open(cell));
+        let open_doubts =
+            self.doubts.iter().filter(is_open).map(|&(area, cause)| (area.on_board(origin), cause)).collect();
+        Ok(Outcome { found, open_doubts, goes_beyond: goes_beyond && !self.is_whole_board })
     }
 
     /// Gives `cover` the groups that have one of the `cycles`. Returns whether one may go on beyond the rectangle.

@@ -10,7 +10,7 @@ use crate::life::{
 const OVERLAP: i64 = 16;
 
 pub(super) struct Windows {
-    /// On a torus they are moved to lie within `whole`. They go by their top rows.
+    /// On a torus they are moved to lie within `whole`.
     pub doubts: Vec<(Rect, Cause)>,
     whole: Rect,
     margin: i64,
@@ -40,7 +40,17 @@ impl Windows {
 
     /// They hold every doubt with its margin, and do not overlap.
     pub fn around_all(&self) -> Vec<Rect> {
-        merged(self.doubts.iter().map(|&(rect, _)| self.around(rect)))
+        let windows = merged(self.doubts.iter().map(|&(rect, _)| self.around(rect)));
+        // The whole board costs little more, and nothing can reach beyond it.
+        let is_nearly_whole =
+            windows.iter().any(|window| window.size().cells() > self.whole.size().cells() / 2);
+        if is_nearly_whole { vec![self.whole] } else { windows }
+    }
+
+    /// Forgets the doubts in a `window`, but for those that are still `open`.
+    pub fn forget_doubts_in(&mut self, window: Rect, open: &[(Rect, Cause)]) {
+        self.doubts.retain(|&(doubt, _)| window.joined(doubt) != window);
+        self.doubts.extend(open);
     }
 
     /// Those of up to so many doubts, from all over the board.
