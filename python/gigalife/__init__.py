@@ -4,12 +4,14 @@
 - A `Simulation` holds a board that you advance, read and edit.
 - `run` takes a board from file to file, and `sweep` runs many soups, as the commands of those names do.
 - `search` runs small soups to their ends on the plane, and counts their objects.
+- `identify` says what a pattern is.
 - `coins.play` plays one game, and `coins.solve` plays millions. `coins.random` makes them, and `coins.grade` checks
   answers to them.
 """
 
 from . import coins
 from ._animation import Animation
+from ._identify import identify
 from ._native import VERSION as _VERSION
 from ._progress import Progress
 from ._run import run
@@ -26,6 +28,7 @@ __all__ = [
     "SearchTable",
     "Simulation",
     "coins",
+    "identify",
     "run",
     "search",
     "step",

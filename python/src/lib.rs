@@ -6,6 +6,7 @@ mod board;
 mod call;
 mod coins;
 mod errors;
+mod identify;
 mod machine;
 mod run;
 mod search;
@@ -27,6 +28,7 @@ mod _native {
         arrays::unpack,
         board::Board,
         coins::{Labels, coin_columns, play_arrow, play_lists, play_matrix, random_coins},
+        identify::identify,
         run::run,
         search::search,
         simulation::Simulation,

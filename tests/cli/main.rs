@@ -15,6 +15,7 @@ mod inputs;
 mod long_runs;
 mod manual;
 mod memory;
+mod objects;
 mod output;
 mod pictures;
 mod plane;

@@ -8,6 +8,7 @@ use crate::{
         format::input::BoardInput,
         model::{
             apgcode::{self, Cell},
+            orientation::Orientation,
             reference::step_live_cells,
             rule::Rule,
             size::{Rect, Size},
@@ -27,7 +28,7 @@ struct Known {
     counts_as: Vec<&'static str>,
 }
 
-fn open(input: &BoardInput, threads: usize, memory_bytes: u64) -> Simulation {
+pub(super) fn open(input: &BoardInput, threads: usize, memory_bytes: u64) -> Simulation {
     Simulation::unverified(input, &Context::for_test(threads, memory_bytes)).unwrap()
 }
 
@@ -41,11 +42,11 @@ fn known_objects() -> Vec<Known> {
     include_str!("../../model/objects.tsv").lines().skip(2).map(known).collect()
 }
 
-fn counts(census: &Census) -> BTreeMap<&str, u64> {
+pub(super) fn counts(census: &Census) -> BTreeMap<&str, u64> {
     census.kinds.iter().map(|kind| (&*kind.apgcode, kind.count)).collect()
 }
 
-fn board_of(cells: impl IntoIterator<Item = (i64, i64)>, edges: Edges, size: Size) -> BoardInput {
+pub(super) fn board_of(cells: impl IntoIterator<Item = (i64, i64)>, edges: Edges, size: Size) -> BoardInput {
     let inside = |(x, y): (i64, i64)| (x.rem_euclid(size.width as i64), y.rem_euclid(size.height as i64));
     let mut input = match edges {
         Edges::Torus => BoardInput::cells(cells.into_iter().map(inside)),
@@ -56,7 +57,7 @@ fn board_of(cells: impl IntoIterator<Item = (i64, i64)>, edges: Edges, size: Siz
     input
 }
 
-fn census_of(rle: &str, change: impl FnOnce(&mut BoardInput)) -> Census {
+pub(super) fn census_of(rle: &str, change: impl FnOnce(&mut BoardInput)) -> Census {
     let mut input = BoardInput::pattern(rle);
     change(&mut input);
     open(&input, 1, 64 << 20).census().unwrap()
@@ -73,15 +74,17 @@ fn every_known_object_has_its_code_in_every_phase_and_orientation_across_all_sea
         } else {
             known.code[2..].split('_').next().unwrap().parse().unwrap()
         };
-        let phases = phases_of(&known.cells, &plane, period).unwrap();
-        assert_eq!(Some(&*apgcode::encode(&phases, u8::MAX)), known.code.split('_').nth(1));
+        let phases: Vec<_> = phases_of(&known.cells, &plane, period).collect();
+        let mut encoder = apgcode::Encoder::new(&plane.orientations);
+        phases.iter().for_each(|phase| encoder.add_phase(phase));
+        assert_eq!(encoder.code(period, known.code.starts_with("xq")), known.code);
         assert!(known.counts_as.len() > 1 || apgcode::name_of(known.code) == Some(known.name));
         let decoded = apgcode::decode(known.code).unwrap();
         let mut decodes = false;
         for (phase, orientation) in
-            phases.iter().flat_map(|phase| (0..8).map(move |orientation| (phase, orientation)))
+            phases.iter().flat_map(|phase| Orientation::square().map(move |orientation| (phase, orientation)))
         {
-            let mut turned = apgcode::turned(phase, orientation);
+            let mut turned = orientation.of_cells(phase);
             turned.sort_unstable();
             decodes |= turned == decoded;
             let place: i64 = places.next().unwrap();
@@ -105,13 +108,6 @@ fn every_known_object_has_its_code_in_every_phase_and_orientation_across_all_sea
     ] {
         let input = board_of(cells.iter().map(|&(x, y)| (x + shift, y + shift)), edges, size);
         assert_eq!(counts(&open(&input, threads, memory_bytes).census().unwrap()), expected, "{edges}");
-    }
-}
-
-#[test]
-fn every_name_is_of_an_object_with_that_code() {
-    for name in ["snake", "Integral Sign", "boat tie", "hat", "long-ship", "shillelagh"] {
-        assert_eq!(counts(&census_of(name, |_| {})), BTreeMap::from([(apgcode::code_of(name).unwrap(), 1)]));
     }
 }
 
@@ -150,7 +146,7 @@ fn a_code_turns_an_object_only_as_its_rule_allows() {
     let pairs = "2o3bo3bo6bo$5bo4bo4bo!";
     let under = |rule: &str| census_of(pairs, |input| input.rule = Some(rule.into()));
     assert_eq!(counts(&under("B/S1")), BTreeMap::from([("xs2_3", 2), ("xs2_12", 2)]));
-    assert_eq!(counts(&under("B/S1H")), BTreeMap::from([("xs2_3", 2), ("xs2_12", 1), ("unsettled", 1)]));
+    assert_eq!(counts(&under("B/S1H")), BTreeMap::from([("xs2_3", 3), ("unsettled", 1)]));
     // Only a cell with one on its left or its right lives.
     let sideways = Rule::from_fn(|block| block & 0o020 != 0 && block & 0o050 != 0).to_string();
     assert_eq!(
@@ -169,7 +165,7 @@ fn a_patch_steps_as_the_reference_does_under_any_rule() {
         let as_set = |cells: &[Cell]| cells.iter().map(|&(y, x)| (i64::from(x), i64::from(y))).collect();
         let isas = Isa::available();
         let world = World::plane(rule, isas[seed as usize / 4 % isas.len()]);
-        for two in phases_of(&cells, &world, 9).unwrap().windows(2) {
+        for two in phases_of(&cells, &world, 9).collect::<Vec<_>>().windows(2) {
             assert_eq!(step_live_cells(&as_set(&two[0]), rule), as_set(&two[1]), "{rule}");
         }
     }

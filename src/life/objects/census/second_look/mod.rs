@@ -16,6 +16,8 @@ mod cover;
 mod landmark;
 mod read;
 mod scene;
+#[cfg(test)]
+mod tests;
 mod windows;
 
 use std::sync::Arc;
