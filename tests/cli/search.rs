@@ -102,6 +102,21 @@ fn a_soup_that_lives_long_dies_late_or_ends_large_is_counted_itself() {
 }
 
 #[test]
+fn a_sweep_on_a_terminal_says_how_to_get_the_soup_of_a_row() {
+    let folder = Folder::new();
+    let sweep = "gigalife sweep --random 9 --seed 7 --seeds 1 --edges infinite -g 50 -o a.csv";
+    let shown = folder.run(&format!("script -qec '{sweep}' /dev/null"));
+    let command = shown.lines().find_map(|line| line.strip_prefix("A row's soup: ")).unwrap();
+    let row = [("WxH", "9x9"), ("SEED", "7"), ("DENSITY", "0.5"), ("RULE", "B3/S23")];
+    folder.run(&row.iter().fold(command.to_owned(), |command, (name, value)| command.replace(name, value)));
+    let summary = folder.summary("gigalife run soup.rle -g 50");
+    assert!(
+        summary["edges"] == "infinite"
+            && folder.text("a.csv").ends_with(&format!(",50,{},,\n", summary["population"]))
+    );
+}
+
+#[test]
 fn flags_that_cannot_work_are_refused() {
     let folder = Folder::new();
     folder.refuses("search", 2, "needs --soups, --time-limit or --patterns");

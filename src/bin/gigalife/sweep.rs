@@ -20,7 +20,10 @@ const EXAMPLES: &str = "Examples:
   gigalife sweep --random 256 --seeds 20 --density 0.1..0.9:9 -g 10000 -o density.csv
   gigalife sweep --random 16,32,64,128 --seeds 100 --until-settled -o lifetime.csv --resume
   gigalife sweep --random 256 --seeds 20 --update-rate 0.8..1:21 -g 5000 -o rates.csv --stats time.csv
-  gigalife sweep --random 16 --edges infinite --seeds 1e4 --until-settled -o runs.csv --census ash.csv";
+  gigalife sweep --random 16 --edges infinite --seeds 1e4 --until-settled -o runs.csv --census ash.csv
+
+The soup of a row needs the sweep's edges too:
+  gigalife random 16 --seed 54021 --edges infinite -o soup.rle";
 
 /// A range has no more steps than this.
 const MOST_STEPS: u32 = 1 << 20;
@@ -170,13 +173,21 @@ impl SweepFlags {
             let rows = means(&summary.groups, &job);
             // A launcher gives its ranks a terminal, wherever its own output goes.
             stream.print(&if stream.is_terminal() && !is_shared {
-                table::aligned(&rows, &[])
+                table::aligned(&rows, &[]) + &recovery(&job)
             } else {
                 table::csv(&rows)
             })?;
         }
         Ok(())
     }
+}
+
+/// Says how to get the soup of a row, whose columns do not have its edges.
+fn recovery(job: &Sweep) -> String {
+    let edges = if job.edges == Edges::Torus { String::new() } else { format!(" --edges {}", job.edges) };
+    format!(
+        "\nA row's soup: gigalife random WxH --seed SEED --density DENSITY --rule RULE{edges} -o soup.rle\n"
+    )
 }
 
 /// A header, and a row for each group.
