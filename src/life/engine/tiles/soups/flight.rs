@@ -35,7 +35,7 @@ impl SoupField {
             while let Some(index) = self.soups[slot].ships.iter().position(is_threatened) {
                 let cells: Vec<_> = self.soups[slot].ships.swap_remove(index).cells_at(generation).collect();
                 self.soups[slot].cells_in_tiles += cells.len() as i64;
-                self.flip(slot, &cells);
+                self.put(slot, &cells);
             }
         }
     }

@@ -151,7 +151,7 @@ impl SoupField {
         soup.populations.clear();
         soup.populations.push(cells.len() as u32);
         let spread = cells.iter().fold(0, |spread, &(x, y)| spread | x.unsigned_abs() | y.unsigned_abs());
-        if cells.len() > MOST_CELLS || spread >= MOST_COORDINATE || !self.flip(slot, cells) {
+        if cells.len() > MOST_CELLS || spread >= MOST_COORDINATE || !self.put(slot, cells) {
             return self.ended.push((slot, Ending::GivenUp));
         }
         self.added.clear();
@@ -269,30 +269,19 @@ impl SoupField {
         (column * SIDE as i64 - INSET, place.row * SIDE as i64 - INSET)
     }
 
-    /// Flips some cells of a soup, and wakes all that they reach. It stops, and returns false, at too many tiles.
-    fn flip(&mut self, slot: usize, mut cells: &[Point]) -> bool {
-        let first_added = self.added.len();
-        while let [(x, y), ..] = cells {
-            let (column, row) = ((x + INSET).div_euclid(SIDE as i64), (y + INSET).div_euclid(SIDE as i64));
+    /// Brings some dead cells of a soup to life, and wakes all that they reach. Returns false if they lie on too many tiles.
+    fn put(&mut self, slot: usize, cells: &[Point]) -> bool {
+        let Some(tiles) = tiles_of(cells) else { return false };
+        for (place, cells) in tiles {
             let tiles_before = self.map().len();
-            let tile =
-                self.index.as_map_mut().add(Place { row, column: column + slot as i64 * SLOT_COLUMNS });
+            let place = Place { column: place.column + slot as i64 * SLOT_COLUMNS, ..place };
+            let tile = self.index.as_map_mut().add(place);
             if self.map().len() > tiles_before {
                 self.note_added(tile);
             }
-            let ((left, top), mut flipped) = (self.corner_of(tile), Tile::EMPTY);
-            while let [(x, y), rest @ ..] = cells
-                && let (across @ ..SIDE, down @ ..SIDE) = ((x - left) as usize, (y - top) as usize)
-            {
-                flipped.0[down] ^= Tile::bit_of(across);
-                cells = rest;
-            }
-            self.tiles[tile as usize] = &self.tiles[tile as usize] ^ &flipped;
-            for direction in set_bits(flipped.reach(TileShape::USUAL).into()) {
+            self.tiles[tile as usize] = &self.tiles[tile as usize] ^ &cells;
+            for direction in set_bits(cells.reach(TileShape::USUAL).into()) {
                 self.wake_beside(tile, direction);
-            }
-            if self.added.len() - first_added > MOST_TILES / 8 {
-                return false;
             }
         }
         true
@@ -328,6 +317,30 @@ impl SoupField {
         self.tiles[tile as usize] = Tile::EMPTY;
         self.index.as_map_mut().remove(tile);
     }
+}
+
+/// Some cells as tiles, with their places in the first slot, unless those are too many for a soup to start with.
+fn tiles_of(mut cells: &[Point]) -> Option<Vec<(Place, Tile)>> {
+    let mut tiles: Vec<(Place, Tile)> = vec![];
+    while let [(x, y), ..] = cells {
+        let [column, row] = [x, y].map(|at| (at + INSET).div_euclid(SIDE as i64));
+        let place = Place { row, column };
+        let index = tiles.iter().rposition(|(known, _)| *known == place).unwrap_or_else(|| {
+            tiles.push((place, Tile::EMPTY));
+            tiles.len() - 1
+        });
+        if index >= MOST_TILES / 8 {
+            return None;
+        }
+        let (left, top) = (column * SIDE as i64 - INSET, row * SIDE as i64 - INSET);
+        while let [(x, y), rest @ ..] = cells
+            && let (across @ ..SIDE, down @ ..SIDE) = ((x - left) as usize, (y - top) as usize)
+        {
+            tiles[index].1.0[down] |= Tile::bit_of(across);
+            cells = rest;
+        }
+    }
+    Some(tiles)
 }
 
 impl Soup {
