@@ -6,7 +6,7 @@ use std::{
 };
 
 /// Each folder, and the modules outside it that it may use. Each comes after all that it uses.
-const FOLDERS: [(&str, &[&str]); 11] = [
+const FOLDERS: [(&str, &[&str]); 12] = [
     ("simd", &[]),
     ("runtime", &["simd"]),
     ("life::model", &COMPUTING),
@@ -31,6 +31,7 @@ const FOLDERS: [(&str, &[&str]); 11] = [
         ],
     ),
     ("life::job", &["simd", "runtime", "life"]),
+    ("life::viewer", &["runtime", "life"]),
     ("coins", &["simd", "runtime"]),
 ];
 

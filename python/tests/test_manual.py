@@ -13,3 +13,12 @@ def test_the_examples_run(page):
     names = {}
     for example in examples:
         exec(compile(example, page, "exec"), names)
+
+
+def test_the_recipe_for_matplotlib_draws_the_board():
+    recipe = re.search(
+        r"```python\n(import matplotlib.*?)```", (reference.PROJECT / "docs/recipes.md").read_text(), re.S
+    )
+    names = {}
+    exec(recipe[1], names)
+    assert (names["board"].images[0].get_array() == names["sim"].to_numpy()).all()

@@ -1,6 +1,6 @@
 //! Conway's Game of Life and the other rules of two states, on boards of any size and on the infinite plane.
 
-// Each folder uses only those before it: model, engine, format, store, objects, simulation, picture, job.
+// Each folder uses only those before it: model, engine, format, store, objects, simulation, picture, job, viewer.
 mod engine;
 mod format;
 mod job;
@@ -9,6 +9,7 @@ mod objects;
 mod picture;
 mod simulation;
 mod store;
+mod viewer;
 
 pub use self::{
     engine::algorithm::{Algorithm, LastPass},
@@ -40,4 +41,5 @@ pub use self::{
     },
     picture::{Against, Animate, Blocks, Plot, Render, Scale, count_blocks, plot, render, sketch},
     simulation::{Simulation, Statistics},
+    viewer::{BoardFacts, FoundObject, Picture, ViewedBoard, Viewer},
 };

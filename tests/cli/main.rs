@@ -29,3 +29,4 @@ mod small_calls;
 mod sparse;
 mod stored;
 mod studies;
+mod view;

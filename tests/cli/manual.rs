@@ -18,6 +18,7 @@ fn every_command_has_examples_a_manual_section_and_completions() {
         "search",
         "diff",
         "paste",
+        "view",
         "render",
         "plot",
         "bench",

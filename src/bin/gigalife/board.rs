@@ -74,6 +74,30 @@ impl BoardFlags {
     }
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Chance")]
+pub struct ChanceFlags {
+    /// The probability that a cell follows the rule in a generation, and does not stay as it is [default: the file's, else 1]
+    #[arg(long, value_name = "A")]
+    update_rate: Option<f64>,
+
+    /// The probability that a cell is flipped after that [default: the file's, else 0]
+    #[arg(long, value_name = "P")]
+    noise: Option<f64>,
+
+    /// Picks the random bits of both [default: the file's, else the soup's seed, else 0]
+    #[arg(long, value_name = "S", value_parser = number::<u64>)]
+    noise_seed: Option<u64>,
+}
+
+impl ChanceFlags {
+    pub fn apply(self, input: &mut BoardInput) {
+        input.update_rate = self.update_rate;
+        input.noise = self.noise;
+        input.noise_seed = self.noise_seed;
+    }
+}
+
 /// The board flags without `--at`, which means something else to `paste`.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Board")]

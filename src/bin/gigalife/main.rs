@@ -28,6 +28,7 @@ mod summary;
 mod sweep;
 mod table;
 mod values;
+mod view;
 mod wording;
 
 use std::{io, process::ExitCode, sync::Arc};
@@ -41,6 +42,7 @@ const EXAMPLES: &str = "Examples:
   gigalife run --random 20000x20000 -g 1000
   gigalife run board.pbm -g 1000 -o next.pbm
   gigalife run --random 2048 --until-settled --census ash.csv
+  gigalife view next.pbm
   gigalife coins solve arrays.csv -o results.parquet
 
 Exit status:
@@ -67,6 +69,7 @@ enum Command {
     Search(search::SearchFlags),
     Diff(diff::DiffFlags),
     Paste(paste::PasteFlags),
+    View(view::ViewFlags),
     Render(render::RenderFlags),
     Plot(plot::PlotFlags),
     Coins(Box<coins::CoinsFlags>),
@@ -97,6 +100,7 @@ fn main() -> ExitCode {
         Command::Search(flags) => flags.run(&console),
         Command::Diff(flags) => flags.run(&console),
         Command::Paste(flags) => flags.run(&console),
+        Command::View(flags) => flags.run(&console),
         Command::Render(flags) => flags.run(&console),
         Command::Plot(flags) => flags.run(&console),
         Command::Coins(flags) => panics::hide_caught(|| flags.run(&console)),
@@ -108,6 +112,7 @@ fn main() -> ExitCode {
     let status = result.as_ref().map_or_else(|error| exit_status(error, failure_status), |()| 0);
     if let (Err(error), 1..) = (result, status)
         && !error.is::<diff::BoardsDiffer>()
+        && !error.is::<view::Stopped>()
     {
         if let Some(error) = error.downcast_ref::<gigalife::Error>() {
             // The library's messages name their files, and include their causes.
@@ -135,7 +140,9 @@ fn exit_status(error: &anyhow::Error, failure_status: u8) -> u8 {
         Some(ErrorKind::Options) => 2,
         Some(ErrorKind::TimeLimit) => 75,
         Some(ErrorKind::Interrupted) => signals::received().unwrap_or(143),
-        _ if error.is::<signals::Interrupted>() => signals::received().unwrap_or(143),
+        _ if error.is::<signals::Interrupted>() || error.is::<view::Stopped>() => {
+            signals::received().unwrap_or(143)
+        }
         _ if error.is::<diff::BoardsDiffer>() => 1,
         _ => failure_status,
     }

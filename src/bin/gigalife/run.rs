@@ -68,7 +68,7 @@ pub struct RunFlags {
     board: BoardFlags,
 
     #[command(flatten)]
-    chance: ChanceFlags,
+    chance: board::ChanceFlags,
 
     #[command(flatten)]
     watch: WatchFlags,
@@ -90,22 +90,6 @@ pub struct RunFlags {
 
     #[command(flatten)]
     cluster: ClusterFlags,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Chance")]
-struct ChanceFlags {
-    /// The probability that a cell follows the rule in a generation, and does not stay as it is [default: the file's, else 1]
-    #[arg(long, value_name = "A")]
-    update_rate: Option<f64>,
-
-    /// The probability that a cell is flipped after that [default: the file's, else 0]
-    #[arg(long, value_name = "P")]
-    noise: Option<f64>,
-
-    /// Picks the random bits of both [default: the file's, else the soup's seed, else 0]
-    #[arg(long, value_name = "S", value_parser = number::<u64>)]
-    noise_seed: Option<u64>,
 }
 
 #[derive(clap::Args)]
@@ -214,9 +198,7 @@ impl RunFlags {
             None => self.pattern_flag.or_file(self.input),
         };
         let mut job = Job::new(self.board.apply(input));
-        job.input.update_rate = self.chance.update_rate;
-        job.input.noise = self.chance.noise;
-        job.input.noise_seed = self.chance.noise_seed;
+        self.chance.apply(&mut job.input);
         job.goal = self.generations.map(Goal::Generations).or(self.until.map(Goal::Until));
         job.output = self.output;
         job.to = write.to;

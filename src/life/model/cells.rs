@@ -13,6 +13,12 @@ use crate::{Result, runtime::compute::Compute};
 pub(crate) trait RowSource: Send + Sync {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()>;
 
+    /// Fills `parts` with only these `bytes` of each row from `first_row` on, and adds nothing to a checksum. Pad bits may be
+    /// set. Returns false if it can only read whole rows.
+    fn read_columns(&self, _first_row: u64, _bytes: Range<u64>, _parts: &mut [u8]) -> Result<bool> {
+        Ok(false)
+    }
+
     /// In a shared job, this rank will read these rows, and answers for their checksum alone.
     fn answer_for(&self, _own_rows: Range<u64>) {}
 
@@ -30,6 +36,22 @@ pub(crate) trait RowSource: Send + Sync {
     fn finish(&self) -> Result<()> {
         self.verify(self.checksum_share())
     }
+}
+
+/// [`RowSource::read_columns`] for rows that lie one after another. `read_at` takes an offset from the start of row 0.
+pub(crate) fn read_each_part(
+    row_bytes: u64,
+    first_row: u64,
+    bytes: Range<u64>,
+    parts: &mut [u8],
+    read_at: impl Fn(u64, &mut [u8]) -> Result<()>,
+) -> Result<bool> {
+    let part_bytes = bytes.end - bytes.start;
+    let piece_bytes = if part_bytes == row_bytes { parts.len() } else { part_bytes as usize };
+    for (piece, row) in parts.chunks_mut(piece_bytes.max(1)).zip(first_row..) {
+        read_at(row * row_bytes + bytes.start, piece)?;
+    }
+    Ok(true)
 }
 
 /// Rows that can be read once, from the top down.

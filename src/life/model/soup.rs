@@ -1,5 +1,7 @@
 //! Random boards. Each cell is a function of its place, so a soup is never stored.
 
+use std::ops::Range;
+
 use super::{cells::RowSource, chance::probability, size::Size};
 use crate::{Error, Result, Setting, runtime::splitmix::split_mix};
 
@@ -47,20 +49,30 @@ fn cells(key: u64, group: u64, threshold: u64) -> u64 {
 
 impl RowSource for Soup {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-        let key = split_mix(self.seed, 0);
-        let threshold = (self.density * 2f64.powi(32)).round() as u64;
-        for (row, y) in rows.chunks_exact_mut(self.size.row_bytes() as usize).zip(first_row..) {
-            let first_group = y * self.size.width.div_ceil(64);
-            let (words, rest) = row.as_chunks_mut();
-            for (word, group) in words.iter_mut().zip(first_group..) {
-                *word = cells(key, group, threshold).to_be_bytes();
-            }
-            rest.copy_from_slice(
-                &cells(key, first_group + words.len() as u64, threshold).to_be_bytes()[..rest.len()],
-            );
-        }
+        self.read_columns(first_row, 0..self.size.row_bytes(), rows)?;
         self.size.clear_pad_bits(rows);
         Ok(())
+    }
+
+    fn read_columns(&self, first_row: u64, bytes: Range<u64>, parts: &mut [u8]) -> Result<bool> {
+        let key = split_mix(self.seed, 0);
+        let threshold = (self.density * 2f64.powi(32)).round() as u64;
+        let bytes_of = |group| cells(key, group, threshold).to_be_bytes();
+        // A part is the end of one group of 64 cells, some whole groups, and the start of another.
+        let head_bytes = (bytes.start.next_multiple_of(8).min(bytes.end) - bytes.start) as usize;
+        for (part, y) in parts.chunks_exact_mut((bytes.end - bytes.start) as usize).zip(first_row..) {
+            let first_group = y * self.size.width.div_ceil(64) + bytes.start.div_ceil(8);
+            let (head, rest) = part.split_at_mut(head_bytes);
+            if head_bytes > 0 {
+                head.copy_from_slice(&bytes_of(first_group - 1)[bytes.start as usize % 8..][..head_bytes]);
+            }
+            let (words, tail) = rest.as_chunks_mut();
+            for (word, group) in words.iter_mut().zip(first_group..) {
+                *word = bytes_of(group);
+            }
+            tail.copy_from_slice(&bytes_of(first_group + words.len() as u64)[..tail.len()]);
+        }
+        Ok(true)
     }
 }
 

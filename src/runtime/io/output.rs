@@ -49,6 +49,11 @@ impl Output {
         Self::of_writer(path, name, Box::new(BlockingWriter(file)), cx)
     }
 
+    /// An output that goes to the program's own `writer`. Messages call it `name`.
+    pub fn to_writer(name: &str, writer: impl Write + Send + Sync + 'static, cx: &Context) -> Result<Self> {
+        Self::of_writer(Path::new(""), name.to_owned(), Box::new(writer), cx)
+    }
+
     /// Opens one output for the whole team, which calls this and [`Output::commit`] together. If the
     /// job is shared, it must be an uncompressed file, and each rank writes its part through [`Output::file`].
     pub fn create_for_team(path: &Path, cx: &Context) -> Result<Self> {

@@ -55,6 +55,10 @@ pub(crate) enum Share {
     Picture,
     /// The frames of an animation that wait for its size to be known.
     Animation,
+    /// The greys of a whole board, from which a viewer draws its far views.
+    Overview,
+    /// The board that a viewer plays, and its engine.
+    Player,
     /// The workers that solve coins, with their pieces and results. The rest is for long arrays.
     CoinWorkers,
     /// The tile in which a Fortran-order array is turned into rows.
@@ -75,10 +79,10 @@ impl Share {
         match self {
             Self::Tiles | Self::HashLife | Self::Verifying | Self::Census | Self::Sweep => work_bytes / 5 * 3,
             Self::Sorting | Self::DenseEngine | Self::TileWorkers => work_bytes / 2,
-            Self::CoinWorkers | Self::TransposedCoins => work_bytes / 2,
+            Self::CoinWorkers | Self::TransposedCoins | Self::Player => work_bytes / 2,
             Self::SpooledRows | Self::Quadtree | Self::Picture => work_bytes / 4,
             Self::SpooledRuns | Self::Writer | Self::RowGroup | Self::KeptCensus => work_bytes / 8,
-            Self::QueuedTasks => work_bytes / 8,
+            Self::QueuedTasks | Self::Overview => work_bytes / 8,
             Self::TileWorker => work_bytes / 12,
             Self::QuadtreeWalk | Self::Strips | Self::Animation | Self::Edits | Self::Watch => {
                 work_bytes / 16

@@ -13,7 +13,7 @@ use crate::{
     life::{
         format::checksum::mismatch,
         model::{
-            cells::{RowReader, RowSource},
+            cells::{RowReader, RowSource, read_each_part},
             source::Source,
         },
     },
@@ -133,6 +133,12 @@ impl RowSource for FileRows {
         }
         self.header.size.clear_pad_bits(rows);
         Ok(())
+    }
+
+    fn read_columns(&self, first_row: u64, bytes: Range<u64>, parts: &mut [u8]) -> Result<bool> {
+        let read_at =
+            |offset, part: &mut [u8]| self.file.read_at(self.header.offset_of_row(0) + offset, part);
+        read_each_part(self.header.size.row_bytes(), first_row, bytes, parts, read_at)
     }
 
     fn checksum_share(&self) -> Option<u64> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{LEAF_LEVEL, NODES, NodeId, Nodes, Tree, quarter_corner};
+use super::{LEAF_LEVEL, NODES, NodeCounter, NodeId, Nodes, Tree, quarter_corner};
 use crate::{
     Result,
     runtime::{
@@ -139,17 +139,13 @@ fn crop(node: PlacedNode, spans: &Spans, nodes: &mut Nodes, memo: &mut Memo) -> 
 /// Counts the live cells of a tree in boxes.
 pub(crate) struct BoxCounter<'a> {
     tree: &'a Tree,
-    populations: Vec<u64>,
+    whole_nodes: NodeCounter<'a>,
     memo: Memo,
-    _lease: Lease,
 }
 
 impl<'a> BoxCounter<'a> {
     pub fn new(tree: &'a Tree, cx: &Compute) -> Result<Self> {
-        let _lease = cx.memory.lease(8 * tree.nodes.len() as u64, NODES)?;
-        let mut populations = vec![0; tree.nodes.len()];
-        tree.nodes.count_cells(&mut populations);
-        Ok(Self { tree, populations, memo: Memo::new(cx)?, _lease })
+        Ok(Self { tree, whole_nodes: NodeCounter::new(tree, cx)?, memo: Memo::new(cx)? })
     }
 
     /// Adds to the `counts` of the boxes, each `width` wide but perhaps the last, that these `spans` are cut into.
@@ -179,7 +175,7 @@ impl<'a> BoxCounter<'a> {
     fn count(&mut self, node: PlacedNode, spans: &Spans) -> Result<u64> {
         let clip = match node.overlap(spans) {
             Overlap::None => return Ok(0),
-            Overlap::Whole => return Ok(self.populations[node.id as usize]),
+            Overlap::Whole => return Ok(self.whole_nodes.populations[node.id as usize]),
             Overlap::Part(clip) => clip,
         };
         if node.level <= LEAF_LEVEL {

@@ -7,6 +7,7 @@ mod bitmap;
 mod clip;
 mod edit;
 mod geometry;
+mod node_counts;
 mod pattern;
 mod table;
 mod walk;
@@ -18,6 +19,7 @@ pub(crate) use self::{
     bitmap::{BITMAP_LEVEL, BITMAP_SIDE, Bitmap},
     clip::BoxCounter,
     geometry::{EMPTY, MOST_LEVEL, NodeId, Root},
+    node_counts::NodeCounter,
     table::{CopyTree, NodeTable},
 };
 use super::{board::Occupancy, size::COORDINATE_LIMIT};

@@ -6,6 +6,7 @@ use super::{
     gif_writer::{self, GifWriter},
     greys::Greys,
     log::{FrameContent, FrameLog, LoggedFrame, Replay},
+    lzw,
     reel::Reel,
     video_writer::{self, VideoWriter},
 };
@@ -134,7 +135,7 @@ impl Animation {
         let count = |visit: Visit| boxes::count(scene.cells, view, visit, cx);
         let greys = Greys::draw(view, view.zoom(self.max_side), count, cx)?;
         if let Some(log) = &mut self.log {
-            let code = greys.to_lzw();
+            let code = lzw::encode(&greys.pixels);
             let content = FrameContent::Picture { width: greys.width as u16, height: greys.height as u16 };
             let entry = LoggedFrame { generation, bytes: code.len() as u64, content };
             log.append(&entry, |offset, piece| {
@@ -238,9 +239,11 @@ impl Replay for Restorer<'_> {
             FrameContent::Picture { width, height } => {
                 self.lease.shrink_to(0);
                 let _lease = self.animation.lease(u64::from(width) * u64::from(height), self.cx)?;
-                let greys = Greys::from_lzw(width.into(), height.into(), &std::mem::take(&mut self.code));
-                self.animation
-                    .write(greys.map_err(|cause| Error::io("read", "the log of frames", cause))?)?;
+                let (width, height) = (usize::from(width), usize::from(height));
+                let mut pixels = vec![0; width * height];
+                let decoded = lzw::decode(&std::mem::take(&mut self.code), &mut pixels);
+                decoded.map_err(|cause| Error::io("read", "the log of frames", cause))?;
+                self.animation.write(Greys { width, height, pixels })?;
             }
         }
         Ok(())

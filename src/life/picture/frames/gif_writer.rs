@@ -4,7 +4,7 @@ use std::{io, ops::Range};
 
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
-use super::greys::Greys;
+use super::{greys::Greys, lzw};
 use crate::{Error, Result, life::picture::scene::WHITE, runtime::io::Output};
 
 /// A frame is shown for 6 hundredths of a second.
@@ -52,8 +52,6 @@ impl GifWriter {
         };
         self.shown = Some(greys);
         frame.delay = self.next_delay();
-        // This way the code is freed with the frame, and not kept by the encoder.
-        frame.make_lzw_pre_encoded();
         self.encoder.as_mut().ok_or(EncodingError::WriterNotFound)?.write_lzw_pre_encoded_frame(&frame)
     }
 
@@ -107,6 +105,7 @@ fn changed_part(indices: &[u8], width: usize) -> Option<(Range<usize>, Range<usi
     span(&in_any_row).zip(span(&in_any_column))
 }
 
+/// A frame with its pixels as LZW code.
 fn frame_of(columns: Range<usize>, rows: Range<usize>, indices: Vec<u8>) -> Frame<'static> {
     Frame {
         left: columns.start as u16,
@@ -115,7 +114,7 @@ fn frame_of(columns: Range<usize>, rows: Range<usize>, indices: Vec<u8>) -> Fram
         height: rows.len() as u16,
         dispose: DisposalMethod::Keep,
         transparent: Some(CLEAR_INDEX),
-        buffer: indices.into(),
+        buffer: lzw::encode(&indices).into(),
         ..Frame::default()
     }
 }

@@ -4,6 +4,7 @@ mod animation;
 mod gif_writer;
 mod greys;
 mod log;
+mod lzw;
 mod names;
 mod reel;
 mod video_writer;

@@ -9,7 +9,7 @@ use crate::{
     Result,
     life::model::{
         cells::Pattern,
-        quadtree::{BoxCounter, Tree},
+        quadtree::{BoxCounter, NodeCounter, Tree},
         size::Size,
         source::{Cells, Source},
     },
@@ -26,6 +26,9 @@ const READ_BYTES: u64 = 512 << 10;
 const WAVE_BYTES: u64 = 8 << 20;
 /// A 64-bit word that is read at a cell's byte holds at least this many cells from that one on.
 const WORD_CELLS: u64 = 57;
+/// Where boxes are whole bytes wide, so many bytes of so many rows are added up at a time. Their counts fit in a byte.
+const STRETCH_BYTES: usize = 2048;
+const MOST_SUMMED_ROWS: u64 = 16;
 
 /// Takes the index of a row of boxes, and their counts.
 pub(crate) type Visit<'a> = &'a mut dyn FnMut(usize, &[u64]) -> Result<()>;
@@ -33,9 +36,10 @@ pub(crate) type Visit<'a> = &'a mut dyn FnMut(usize, &[u64]) -> Result<()>;
 /// A bounded board's view is all of it.
 pub(crate) fn count(cells: Cells, view: View, visit: Visit, cx: &Context) -> Result<()> {
     match cells {
-        Cells::Plane(pattern) => match pattern.tree().filter(|tree| tree.is_repetitive()) {
-            Some(tree) => count_tree(tree, view, visit, cx),
-            None => count_runs(&*pattern, view, visit, cx),
+        Cells::Plane(pattern) => match pattern.tree() {
+            Some(tree) if is_on_quadtree_grid(view) => count_tree_nodes(tree, view, visit, cx),
+            Some(tree) if tree.is_repetitive() => count_tree(tree, view, visit, cx),
+            _ => count_runs(&*pattern, view, visit, cx),
         },
         Cells::Bounded(_, Source::Sparse(cells)) => count_runs(&cells.runs, view, visit, cx),
         Cells::Bounded(size, _) if size.is_empty() => {
@@ -58,6 +62,35 @@ pub(crate) fn count(cells: Cells, view: View, visit: Visit, cx: &Context) -> Res
 
 fn lease_row(view: View, cx: &Context) -> Result<Lease> {
     cx.memory.lease(8 * view.columns() as u64, "a row of this picture")
+}
+
+/// Whether each box is a whole square of the grid on which the nodes of any quadtree lie.
+fn is_on_quadtree_grid(view: View) -> bool {
+    view.shrink.count_ones() == 1
+        && [view.left, view.top - 1, view.width, view.height].iter().all(|cells| cells % view.shrink == 0)
+}
+
+fn count_tree_nodes(tree: &Tree, view: View, visit: Visit, cx: &Context) -> Result<()> {
+    /// The tree is walked from its root once for so many rows of boxes.
+    const BAND_ROWS: usize = 32;
+    let columns = view.columns();
+    let band_rows = (cx.memory.share(Share::Picture) as usize / (8 * columns)).clamp(1, BAND_ROWS);
+    let _lease = cx.memory.lease((8 * columns * band_rows) as u64, "a row of this picture")?;
+    let counter = NodeCounter::new(tree, cx)?;
+    let mut counts = vec![];
+    for first in (0..view.rows()).step_by(band_rows) {
+        cx.check()?;
+        counts.clear();
+        counts.resize(band_rows.min(view.rows() - first) * columns, 0);
+        counter.count(
+            [view.left, view.top + first as i128 * view.shrink],
+            view.shrink.ilog2(),
+            columns,
+            &mut counts,
+        );
+        (first..).zip(counts.chunks(columns)).try_for_each(|(row, counts)| visit(row, counts))?;
+    }
+    Ok(())
 }
 
 fn count_tree(tree: &Tree, view: View, visit: Visit, cx: &Context) -> Result<()> {
@@ -176,7 +209,7 @@ struct CountBoxes<'a> {
 impl Task for CountBoxes<'_> {
     type Output = ();
 
-    /// The count uses no vectors, but the instruction sets bring a fast `count_ones`.
+    /// The instruction sets bring a fast `count_ones`, and the compiler makes vectors of the count of bytes.
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Self { cells, size, shrink, rows, counts } = self;
@@ -186,11 +219,51 @@ impl Task for CountBoxes<'_> {
             let cells = &cells[(y - rows.start) as usize * row_bytes..];
             let counts = &mut counts[(y / shrink) as usize * columns..][..columns];
             y += match (rows.end - y).min(shrink - y % shrink) {
+                left if shrink.is_power_of_two() && (8..=8 * STRETCH_BYTES as u64).contains(&shrink) => {
+                    let rows = left.min(MOST_SUMMED_ROWS);
+                    add_byte_rows(
+                        &cells[..rows as usize * row_bytes],
+                        row_bytes,
+                        shrink as usize / 8,
+                        counts,
+                    );
+                    rows
+                }
                 4.. => add_rows::<4>(cells, size, shrink, counts),
                 2.. => add_rows::<2>(cells, size, shrink, counts),
                 _ => add_rows::<1>(cells, size, shrink, counts),
             };
         }
+    }
+}
+
+/// Adds whole rows to a row of boxes that are `box_bytes` wide, which divides [`STRETCH_BYTES`].
+#[inline(always)]
+fn add_byte_rows(cells: &[u8], row_bytes: usize, box_bytes: usize, counts: &mut [u64]) {
+    for (start, counts) in
+        (0..row_bytes).step_by(STRETCH_BYTES).zip(counts.chunks_mut(STRETCH_BYTES / box_bytes))
+    {
+        let mut sums = [0u8; STRETCH_BYTES];
+        for row in cells.chunks_exact(row_bytes) {
+            for (sum, byte) in sums.iter_mut().zip(&row[start..]) {
+                *sum = sum.wrapping_add(byte.count_ones() as u8);
+            }
+        }
+        // With a constant width, the loop over the boxes becomes one of vectors too.
+        match box_bytes {
+            1 => add_sums(&sums, 1, counts),
+            2 => add_sums(&sums, 2, counts),
+            4 => add_sums(&sums, 4, counts),
+            8 => add_sums(&sums, 8, counts),
+            _ => add_sums(&sums, box_bytes, counts),
+        }
+    }
+}
+
+#[inline(always)]
+fn add_sums(sums: &[u8], box_bytes: usize, counts: &mut [u64]) {
+    for (count, sums) in counts.iter_mut().zip(sums.chunks_exact(box_bytes)) {
+        *count += u64::from(sums.iter().map(|&sum| u32::from(sum)).sum::<u32>());
     }
 }
 
@@ -236,6 +309,9 @@ mod tests {
             (999, 5, 3),
             (3, 5000, 40),
             (3001, 2903, 700),
+            (797, 75, 100),
+            (16_500, 70, 516),
+            (17_000, 300, 133),
         ];
         for (width, height, side) in cases {
             let (size, view) =

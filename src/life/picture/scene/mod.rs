@@ -1,13 +1,13 @@
 //! Pictures of boards: dark cells on white, shaded by density where a pixel holds many.
 
-pub(super) mod boxes;
+pub(crate) mod boxes;
 mod terminal;
 mod view;
 
 use std::{io::Write, path::Path};
 
 pub(crate) use terminal::sketch;
-pub(super) use view::{View, WHITE};
+pub(crate) use view::{Shader, View, WHITE};
 
 use crate::{
     Error, Result, Setting,

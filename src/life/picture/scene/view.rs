@@ -58,25 +58,58 @@ impl View {
         (max_side / self.columns().max(self.rows())).clamp(1, most)
     }
 
-    /// Turns the live cells in each box of a row into `zoom` greys. The square root of the density keeps
-    /// ash, at 3%, well apart from both empty space and fresh soup.
+    /// Turns the live cells in each box of a row into `zoom` greys.
     pub fn shade(&self, row: usize, counts: &[u64], zoom: usize, greys: &mut [u8]) {
-        let side = |len: i128, index: usize| (len - index as i128 * self.shrink).min(self.shrink) as f64;
-        let height = side(self.height, row);
         let last = counts.len() - 1;
-        let areas = [0, last].map(|column| height * side(self.width, column));
+        let areas = [0, last].map(|column| self.area(column, row));
         for (column, (&count, greys)) in counts.iter().zip(greys.chunks_exact_mut(zoom)).enumerate() {
-            let grey = if count == 0 {
-                WHITE
-            } else {
-                let density = count as f64 / areas[usize::from(column == last)];
-                (f64::from(WHITE) * (1.0 - LEAST_DARKNESS) * (1.0 - density.sqrt())) as u8
-            };
+            let grey = grey_of(count, areas[usize::from(column == last)]);
             match greys {
                 [only] => *only = grey,
                 _ => greys.fill(grey),
             }
         }
+    }
+
+    /// The cells in a box. Those at the right and the bottom may be cut.
+    fn area(&self, column: usize, row: usize) -> f64 {
+        let side = |len: i128, index: usize| (len - index as i128 * self.shrink).min(self.shrink) as f64;
+        side(self.height, row) * side(self.width, column)
+    }
+}
+
+/// The square root of the density keeps ash, at 3%, well apart from both empty space and fresh soup.
+fn grey_of(count: u64, area: f64) -> u8 {
+    if count == 0 {
+        return WHITE;
+    }
+    (f64::from(WHITE) * (1.0 - LEAST_DARKNESS) * (1.0 - (count as f64 / area).sqrt())) as u8
+}
+
+/// Shades as [`View::shade`] does without zoom, but looks the greys of small boxes up.
+pub(crate) struct Shader {
+    view: View,
+    /// The grey of a whole box, by its count. It is empty if boxes are large.
+    table: Vec<u8>,
+}
+
+impl Shader {
+    pub fn new(view: View) -> Self {
+        const MOST_SIDE: i128 = 64;
+        let cells = (view.shrink <= MOST_SIDE).then(|| view.shrink.pow(2) as u64);
+        let table = cells.map(|cells| (0..=cells).map(|count| grey_of(count, cells as f64)).collect());
+        Self { view, table: table.unwrap_or_default() }
+    }
+
+    pub fn shade(&self, row: usize, counts: &[u64], greys: &mut [u8]) {
+        if self.table.is_empty() || row + 1 == self.view.rows() {
+            return self.view.shade(row, counts, 1, greys);
+        }
+        for (grey, &count) in greys.iter_mut().zip(counts) {
+            *grey = self.table[count as usize];
+        }
+        let last = counts.len() - 1;
+        greys[last] = grey_of(counts[last], self.view.area(last, row));
     }
 }
 
