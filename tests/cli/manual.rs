@@ -14,6 +14,7 @@ fn every_command_has_examples_a_manual_section_and_completions() {
         "convert",
         "info",
         "census",
+        "identify",
         "sweep",
         "search",
         "diff",

@@ -9,8 +9,12 @@ use crate::life::model::apgcode::Cell;
 
 /// The survey of a region follows no cluster that is wider or higher than this.
 pub(crate) const MOST_SIDE: i32 = 256;
-/// A new frame has at least so many rows and columns around the live cells.
+/// A new frame has at least so many rows and columns around the live cells, and this part of a large box's side.
 const MARGIN: i32 = 12;
+const MARGIN_PART: i32 = 32;
+/// A box is stepped only around its live cells if it is this large, and has so many cells for each live one.
+const LEAST_SPARSE_CELLS: u64 = 1 << 17;
+const SPARSE_CELLS_PER_LIVE_CELL: u64 = 128;
 
 /// Its frame has all cells within 2 of a live one.
 pub(super) struct Evolution<'a> {
@@ -18,34 +22,53 @@ pub(super) struct Evolution<'a> {
     pub patch: CellPatch,
     pub live: PatchOccupancy,
     spare: CellPatch,
+    /// Where the live cells of a sparse patch lie, as those of a long diagonal do. `spare` is then all dead.
+    pieces: Option<Vec<PatchOccupancy>>,
 }
 
 impl<'a> Evolution<'a> {
     pub fn new(cells: &[Cell], world: &'a World) -> Self {
         let live = PatchOccupancy { area: Area::around(cells), population: cells.len() };
         let area = if cells.is_empty() { Area::around(&[(0, 0)]) } else { live.area };
-        let spare_columns = (area.width() + 2 * MARGIN).wrapping_neg().rem_euclid(64);
-        let patch = CellPatch::of(cells, area.grown(MARGIN, MARGIN + spare_columns / 2));
-        Self { world, spare: patch.clone(), patch, live }
+        let margin = margin_of(area);
+        let spare_columns = (area.width() + 2 * margin).wrapping_neg().rem_euclid(64);
+        let patch = CellPatch::of(cells, area.grown(margin, margin + spare_columns / 2));
+        let is_sparse =
+            area.cells() >= LEAST_SPARSE_CELLS.max(cells.len() as u64 * SPARSE_CELLS_PER_LIVE_CELL);
+        let piece_of = |&cell: &Cell| PatchOccupancy { area: Area::square(cell, 1), population: 1 };
+        let pieces = is_sparse.then(|| cells.iter().map(piece_of).collect());
+        Self { world, spare: CellPatch::covering(patch.frame), patch, live, pieces }
     }
 
     /// What it takes for live cells in `area`, while it moves to a new frame.
     pub fn bytes_for(area: Area) -> u64 {
-        area.grown(MARGIN, MARGIN + 32).cells() / 2
+        let margin = margin_of(area);
+        area.grown(margin, margin + 32).cells() / 2
     }
 
     pub fn step(&mut self) {
         if !self.patch.frame.holds(self.live.area.grown(3, 3)) {
             *self = Self::new(&self.cells(), self.world);
         }
-        self.live = self.world.step(&self.patch, self.live.area, &mut self.spare);
+        if let Some(pieces) = &mut self.pieces {
+            let next = self.world.step_pieces(&self.patch, pieces, &mut self.spare);
+            self.live = PatchOccupancy {
+                area: next.iter().fold(Area::NONE, |area, piece| area.joined(piece.area)),
+                population: next.iter().map(|piece| piece.population).sum(),
+            };
+            for piece in std::mem::replace(pieces, next) {
+                self.patch.clear(piece.area);
+            }
+        } else {
+            self.live = self.world.step(&self.patch, self.live.area, &mut self.spare);
+        }
         std::mem::swap(&mut self.patch, &mut self.spare);
     }
 
     /// Makes some more `cells` alive.
     pub fn add(&mut self, cells: &[Cell]) {
         let area = self.live.area.joined(Area::around(cells));
-        if !self.patch.frame.holds(area.grown(2, 2)) {
+        if self.pieces.is_some() || !self.patch.frame.holds(area.grown(2, 2)) {
             *self = Self::new(&[&self.cells(), cells].concat(), self.world);
         }
         for &cell in cells {
@@ -57,10 +80,16 @@ impl<'a> Evolution<'a> {
     /// The live cells, in reading order.
     pub fn cells(&self) -> Vec<Cell> {
         let mut cells = Vec::with_capacity(self.live.population);
-        self.patch.list(self.live.area, &mut cells);
+        for piece in self.pieces.as_deref().unwrap_or(std::slice::from_ref(&self.live)) {
+            self.patch.list(piece.area, &mut cells);
+        }
         cells.sort();
         cells
     }
+}
+
+fn margin_of(area: Area) -> i32 {
+    MARGIN.max(area.width().min(area.height()) / MARGIN_PART)
 }
 
 /// Tells when an evolution is back at its start, and when it never will be.

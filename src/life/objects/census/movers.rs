@@ -46,23 +46,34 @@ impl Mover {
     }
 }
 
-/// The objects of all groups of the `trials`. Several seeds find the same objects, and a block that one group needs may stand
-/// alone in another. The larger wins.
-pub(super) fn objects_of_groups(trials: &BTreeMap<usize, Trial>) -> Vec<Arc<Object>> {
-    let groups = trials
-        .values()
-        .filter_map(|trial| if let Trial::Grouped(group) = trial { Some(group) } else { None });
-    let mut objects: Vec<_> = groups.flat_map(|group| group.objects.clone()).collect();
-    objects.sort_by_key(|object| (Reverse(object.cells.len()), object.cells[0]));
-    let mut taken = FxHashSet::<Cell>::default();
-    objects.retain(|object| {
-        let is_free = !object.cells.iter().any(|cell| taken.contains(cell));
-        if is_free {
-            taken.extend(&object.cells);
-        }
-        is_free
-    });
-    objects
+/// The objects of all groups of a region's trials.
+pub(super) struct GroupObjects {
+    pub certain: Vec<Arc<Object>>,
+    /// These share some cells, as two shuttles share the block between them. So they are parts of something larger.
+    pub overlapping: Vec<Arc<Object>>,
+}
+
+impl GroupObjects {
+    /// Several seeds find the same objects, and a block that one group needs may stand alone in another. An object that
+    /// lies wholly in larger ones is dropped.
+    pub fn of(trials: &BTreeMap<usize, Trial>) -> Self {
+        let groups = trials
+            .values()
+            .filter_map(|trial| if let Trial::Grouped(group) = trial { Some(group) } else { None });
+        let mut objects: Vec<_> = groups.flat_map(|group| group.objects.clone()).collect();
+        objects.sort_by_key(|object| (Reverse(object.cells.len()), object.cells[0]));
+        let (mut taken, mut shared) = (FxHashSet::<Cell>::default(), FxHashSet::<Cell>::default());
+        objects.retain(|object| {
+            let has_own_cells = object.cells.iter().any(|cell| !taken.contains(cell));
+            if has_own_cells {
+                shared.extend(object.cells.iter().filter(|&&cell| !taken.insert(cell)));
+            }
+            has_own_cells
+        });
+        let (overlapping, certain) =
+            objects.into_iter().partition(|object| object.cells.iter().any(|cell| shared.contains(cell)));
+        Self { certain, overlapping }
+    }
 }
 
 /// The movers that disturb each other, and so are unsettled after all.
@@ -80,7 +91,7 @@ impl Movers {
     /// `trials` go by the number of their cluster.
     pub fn of(trials: &BTreeMap<usize, Trial>, region: &Region, shapes: &mut Shapes) -> Self {
         let of_group = |object| Mover { object, origin: (0, 0), cluster: None };
-        let mut movers: Vec<_> = objects_of_groups(trials).into_iter().map(of_group).collect();
+        let mut movers: Vec<_> = GroupObjects::of(trials).certain.into_iter().map(of_group).collect();
         let grouped: FxHashSet<_> = trials.values().flat_map(Trial::members).collect();
         for (&number, trial) in trials {
             let is_restless = region.clusters[number].nature == ClusterKind::Restless;

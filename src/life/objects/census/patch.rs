@@ -129,17 +129,17 @@ impl CellPatch {
         alive == 0
     }
 
-    /// All live cells lie within `area`.
     #[inline(always)]
     pub fn occupancy_in(&self, area: Area) -> PatchOccupancy {
         let area = area.within(self.frame);
         let mut live = PatchOccupancy { area: Area::NONE, population: 0 };
         for (stripe, left) in Self::stripes_of(self.frame, area) {
             let words = &self.words[self.indices_of(stripe, area)];
-            let Some(first) = words.iter().position(|&word| word != 0) else { continue };
-            let last = words.iter().rposition(|&word| word != 0).unwrap_or(first);
+            let inside = area.columns_from(left);
+            let Some(first) = words.iter().position(|word| word & inside != 0) else { continue };
+            let last = words.iter().rposition(|word| word & inside != 0).unwrap_or(first);
             let mut columns = 0;
-            for word in words {
+            for word in words.iter().map(|word| word & inside) {
                 columns |= word;
                 live.population += word.count_ones() as usize;
             }

@@ -9,7 +9,7 @@ use super::{
     doubt::{Cause, SQUARE_SIDE},
     effort::Effort,
     evolution::MOST_SIDE,
-    movers::{Disturbed, Movers, objects_of_groups},
+    movers::{Disturbed, GroupObjects, Movers},
     object::Object,
     region::{ClusterKind, Region},
     shapes::{LiveShape, PlacedObjects, Shapes},
@@ -140,7 +140,12 @@ fn visit_traced(
 ) {
     let core = region.core;
     let grouped: FxHashSet<_> = trials.values().flat_map(Trial::members).collect();
-    for object in objects_of_groups(&trials).iter().filter(|object| core.contains(object.cells[0])) {
+    let GroupObjects { certain, overlapping } = GroupObjects::of(&trials);
+    let is_own = |object: &&Arc<Object>| core.contains(object.cells[0]);
+    for object in overlapping.iter().filter(is_own) {
+        visit(Sighting::Unsettled(object.area));
+    }
+    for object in certain.iter().filter(is_own) {
         if disturbed.objects.contains(&object.cells[0]) {
             visit(Sighting::Unsettled(object.area));
             continue;

@@ -162,6 +162,10 @@ fn a_patch_steps_as_the_reference_does_under_any_rule() {
         let rule = if seed % 4 == 0 { Rule::tangled(seed) } else { life_like };
         let mut cells: Vec<_> = (0..9 + seed as i32).flat_map(|y| (0..70).map(move |x| (y, x))).collect();
         cells.retain(|&(y, x)| split_mix(seed, (2 + 70 * y + x) as u64).is_multiple_of(2));
+        if seed % 3 == 0 {
+            // A far corner makes the patch sparse.
+            cells.extend([(700, 901), (700, 902), (701, 900), (701, 901), (702, 901)]);
+        }
         let as_set = |cells: &[Cell]| cells.iter().map(|&(y, x)| (i64::from(x), i64::from(y))).collect();
         let isas = Isa::available();
         let world = World::plane(rule, isas[seed as usize / 4 % isas.len()]);

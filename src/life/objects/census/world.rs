@@ -67,9 +67,46 @@ impl World {
     /// Makes `next`, which has the same frame, the generation after `patch`, whose live cells lie within `live`. All
     /// beyond the frame counts as dead.
     pub(super) fn step(&self, patch: &CellPatch, live: Area, next: &mut CellPatch) -> PatchOccupancy {
-        let area = live.grown(1, 1).within(self.walls.map_or(patch.frame, |walls| walls.within(patch.frame)));
+        let area = live.grown(1, 1).within(self.inside(patch.frame));
+        let stride = STEPPED_SIDE as usize;
+        let column = |left| (area.top..area.bottom).step_by(stride).map(move |top| (top, left));
+        let corners = (area.left..area.right).step_by(stride).flat_map(column);
+        next.clear_all();
         let windows = &mut *self.windows.lock().unwrap_or_else(PoisonError::into_inner);
-        self.isa.run(StepPatch { windows, patch, next, area })
+        self.isa.run(StepSquares { windows, patch, next, area, corners });
+        self.isa.run(Occupancy(next, area))
+    }
+
+    /// The same for a patch that is mostly empty, and whose live cells lie within `pieces`. `next` must be all dead.
+    /// Returns its own pieces, which do not overlap.
+    pub(super) fn step_pieces(
+        &self,
+        patch: &CellPatch,
+        pieces: &[PatchOccupancy],
+        next: &mut CellPatch,
+    ) -> Vec<PatchOccupancy> {
+        let area = self.inside(patch.frame);
+        // The first rows or columns of the grid's squares that have a part of `start..end`.
+        let lines = |origin: i32, start: i32, end: i32| {
+            (start - (start - origin) % STEPPED_SIDE..end).step_by(STEPPED_SIDE as usize)
+        };
+        let mut corners = vec![];
+        for reach in pieces.iter().map(|piece| piece.area.grown(1, 1).within(area)) {
+            for left in lines(area.left, reach.left, reach.right) {
+                corners.extend(lines(area.top, reach.top, reach.bottom).map(|top| (top, left)));
+            }
+        }
+        corners.sort_unstable();
+        corners.dedup();
+        let windows = &mut *self.windows.lock().unwrap_or_else(PoisonError::into_inner);
+        self.isa.run(StepSquares { windows, patch, next, area, corners: corners.iter().copied() });
+        let squares = corners.into_iter().map(|corner| next.occupancy_in(Area::square(corner, STEPPED_SIDE)));
+        squares.filter(|piece| piece.population > 0).collect()
+    }
+
+    /// The part of a `frame` that can have live cells.
+    fn inside(&self, frame: Area) -> Area {
+        self.walls.map_or(frame, |walls| walls.within(frame))
     }
 
     /// Whether `cells` are back after two generations, and between are what their `pieces` each become alone.
@@ -118,41 +155,50 @@ fn partial_births(rule: Rule) -> Rule {
     Rule::from_fn(|block| gives_birth[usize::from(block)])
 }
 
-struct StepPatch<'a> {
+/// Adds to `next` what becomes of some squares of `patch`.
+struct StepSquares<'a, I> {
     windows: &'a mut Windows,
     patch: &'a CellPatch,
     next: &'a mut CellPatch,
     /// No cell outside this comes alive.
     area: Area,
+    /// The top-left of each square.
+    corners: I,
 }
 
-impl Task for StepPatch<'_> {
-    type Output = PatchOccupancy;
+impl<I: Iterator<Item = Cell>> Task for StepSquares<'_, I> {
+    type Output = ();
 
-    /// It is a task so that cells are copied and counted with the CPU's best instructions.
+    /// It is a task so that cells are copied with the CPU's best instructions.
     #[inline(always)]
-    fn run<V: Vector>(mut self) -> PatchOccupancy {
-        let area = self.area;
-        self.next.clear_all();
+    fn run<V: Vector>(mut self) {
         // The top-left of each window in the batch.
         let (mut corners, mut count) = ([(0, 0); BATCH], 0);
-        for left in (area.left..area.right).step_by(STEPPED_SIDE as usize) {
-            for top in (area.top..area.bottom).step_by(STEPPED_SIDE as usize) {
-                corners[count] = (top - 1, left - 1);
-                count +=
-                    usize::from(self.patch.read_window(corners[count], &mut self.windows.cells[count].0));
-                if count == BATCH {
-                    self.step_batch(&corners);
-                    count = 0;
-                }
+        while let Some((top, left)) = self.corners.next() {
+            corners[count] = (top - 1, left - 1);
+            count += usize::from(self.patch.read_window(corners[count], &mut self.windows.cells[count].0));
+            if count == BATCH {
+                self.step_batch(&corners);
+                count = 0;
             }
         }
         self.step_batch(&corners[..count]);
-        self.next.occupancy_in(area)
     }
 }
 
-impl StepPatch<'_> {
+/// Counts the live cells of an area with the CPU's best instructions.
+struct Occupancy<'a>(&'a CellPatch, Area);
+
+impl Task for Occupancy<'_> {
+    type Output = PatchOccupancy;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> PatchOccupancy {
+        self.0.occupancy_in(self.1)
+    }
+}
+
+impl<I> StepSquares<'_, I> {
     #[inline(always)]
     fn step_batch(&mut self, corners: &[Cell]) {
         self.windows.advance(corners.len(), 0..1, false);

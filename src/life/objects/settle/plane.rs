@@ -9,6 +9,7 @@ use super::{
 use crate::{
     Result,
     life::{
+        model::size::Rect,
         objects::{
             census::{ObjectScanner, USUAL_MAX_PERIOD},
             motion::{Motion, comes_back},
@@ -20,6 +21,8 @@ use crate::{
 
 /// The first look for objects of long periods. Most small patterns have settled by then.
 const FIRST_THOROUGH_LOOK: u64 = 4096;
+/// The next comes when the run is so many times as long.
+const THOROUGH_LOOK_FACTOR: u64 = 4;
 /// A whole pattern is seen to come back, whatever its objects are, if its period is no more than this.
 const MOST_WHOLE_PERIOD: u64 = 1 << 14;
 
@@ -30,11 +33,17 @@ pub(super) struct PlaneSearch {
     burning: Option<StoredBoard>,
     /// The length of the run at its last thorough look.
     thorough_at: u64,
+    spread: Spread,
 }
 
 impl PlaneSearch {
     pub fn new() -> Self {
-        Self { scanner: ObjectScanner::new(USUAL_MAX_PERIOD), burning: None, thorough_at: 0 }
+        Self {
+            scanner: ObjectScanner::new(USUAL_MAX_PERIOD),
+            burning: None,
+            thorough_at: 0,
+            spread: Spread::default(),
+        }
     }
 
     /// The populations to come, if a board has settled after so many `elapsed` generations.
@@ -46,12 +55,15 @@ impl PlaneSearch {
         cx: &Compute,
     ) -> Result<Option<Populations>> {
         let mut outlook = escape::outlook(&board.board(cx)?, Look::Quick, &mut self.scanner, cx)?;
-        let is_due = elapsed >= FIRST_THOROUGH_LOOK && elapsed / 2 >= self.thorough_at;
+        self.spread.note(board.generation(), board.occupancy(cx)?.bounds());
+        let is_due = elapsed >= FIRST_THOROUGH_LOOK && elapsed / THOROUGH_LOOK_FACTOR >= self.thorough_at;
         if !matches!(outlook, Outlook::Settled(_)) && (is_due || is_last) {
             self.thorough_at = elapsed;
             // The whole pattern comes first. It may be past the limits of a census.
             let max_period = if is_last { elapsed } else { elapsed / 16 };
-            outlook = match Motion::of(board, max_period.min(MOST_WHOLE_PERIOD), cx)? {
+            let max_period = max_period.min(MOST_WHOLE_PERIOD);
+            let motion = if self.spread.is_steady() { None } else { Motion::of(board, max_period, cx)? };
+            outlook = match motion {
                 Some(motion) => Outlook::Settled(Populations::of(&motion.populations)),
                 None => escape::outlook(&board.board(cx)?, Look::Thorough, &mut self.scanner, cx)?,
             };
@@ -107,5 +119,35 @@ impl PlaneSearch {
     fn has_only_objects(&mut self, board: &mut StoredBoard, period: u64, cx: &Compute) -> Result<bool> {
         Ok(period <= MOST_WHOLE_PERIOD && comes_back(board, period, cx)?
             || !escape::is_burning(&board.board(cx)?, &mut self.scanner, cx)?)
+    }
+}
+
+/// How the box of the live cells grows from probe to probe. A pattern that keeps spreading does not come back as a whole,
+/// which is slow to find out by running it.
+#[derive(Default)]
+struct Spread {
+    /// The generation of the last probe, and the width plus the height then.
+    last: Option<(u64, u64)>,
+    /// How many probes in a row have found it much larger than the one before.
+    rises: u32,
+}
+
+impl Spread {
+    /// A rise is at least so many cells, and one for each so many generations.
+    const LEAST_CELLS: u64 = 64;
+    const GENERATIONS_A_CELL: u64 = 16;
+
+    fn note(&mut self, generation: u64, bounds: Option<Rect>) {
+        let extent = bounds.map_or(0, |bounds| bounds.width.saturating_add(bounds.height));
+        let has_risen = self.last.is_some_and(|(then, old_extent)| {
+            let least = Self::LEAST_CELLS.max(generation.saturating_sub(then) / Self::GENERATIONS_A_CELL);
+            extent.saturating_sub(old_extent) >= least
+        });
+        self.rises = if has_risen { self.rises + 1 } else { 0 };
+        self.last = Some((generation, extent));
+    }
+
+    fn is_steady(&self) -> bool {
+        self.rises >= 3
     }
 }

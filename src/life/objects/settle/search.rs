@@ -167,7 +167,7 @@ impl PeriodSearch {
                     (is_too_large, due) = (true, check);
                 }
             }
-            match self.probe(board, is_too_large || due == self.limit, cx)? {
+            match self.probe(board, due == self.limit, cx)? {
                 Probe::NoRepeat if is_too_large => {
                     (self.limit, self.has_scanned) = (due, false);
                     return self.go_back(board, run).map(|()| None);

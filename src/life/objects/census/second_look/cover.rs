@@ -89,12 +89,12 @@ impl Cover {
     /// burning cluster does not count.
     pub fn take_objects(
         &mut self,
-        objects_of: impl Fn(&CycleGroup) -> Result<Option<Vec<Arc<Object>>>>,
+        mut objects_of: impl FnMut(&CycleGroup) -> Result<Option<Vec<Arc<Object>>>>,
     ) -> Result<Vec<Arc<Object>>> {
         self.drop_groups_of_open_doubts();
         let mut objects = vec![];
         for number in 0..self.groups.len() {
-            match self.groups[number].as_ref().map(&objects_of).transpose()?.flatten() {
+            match self.groups[number].as_ref().map(&mut objects_of).transpose()?.flatten() {
                 Some(own) => objects.push((number, own)),
                 None => self.drop_group(number),
             }

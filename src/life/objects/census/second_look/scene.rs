@@ -1,6 +1,9 @@
 //! The cells of one rectangle of a board, and the objects that account for the doubts in it.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet, btree_map::Entry},
+    sync::Arc,
+};
 
 use super::{
     CellReader, Found, SecondLook, WHAT,
@@ -15,7 +18,7 @@ use crate::{
         model::{orientation::Cell, size::Rect, topology::Topology},
         objects::{
             census::{
-                area::Area,
+                area::{Area, moved},
                 doubt::Cause,
                 evolution::{Cycle, Evolution},
                 islands::{self, Islands, touching},
@@ -36,6 +39,9 @@ const MOST_SIDE: u64 = 1 << 29;
 const MOST_WORK: u64 = 1 << 28;
 /// Still lifes and blinkers have no landmarks.
 const CALM: Cycle = Cycle { period: 2, shift: (0, 0) };
+
+/// How each engine grows, by its cells from the corner of its box. A replicator leaves many that are alike.
+type KnownEngines = BTreeMap<Vec<Cell>, Option<LinearGrowth>>;
 
 pub(super) struct Scene<'a> {
     look: &'a SecondLook<'a>,
@@ -148,7 +154,8 @@ impl<'a> Scene<'a> {
             }
         }
         let origin = (self.rect.x, self.rect.y);
-        let objects = cover.take_objects(|group| self.objects_of(group))?;
+        let mut known_engines = KnownEngines::new();
+        let objects = cover.take_objects(|group| self.objects_of(group, &mut known_engines))?;
         let found = objects.into_iter().map(|object| (object, origin)).collect();
         let is_open =
             |(area, _): &&(Area, Cause)| area.indices_in(&self.cells).any(|cell| cover.is_open(cell));
@@ -192,10 +199,13 @@ impl<'a> Scene<'a> {
                     goes_beyond |= grows;
                     let counts =
                         if grows { knows_growth && self.is_whole_board } else { period <= max_period };
-                    // Two oscillators that each come back alone may meet later, and be one.
-                    if counts && cover.add(CycleGroup { group, cycle }) && !grows && period > CALM.period {
-                        cycles.extend(cycle.multiples_up_to(max_period));
-                        last_check = max_period;
+                    // Two oscillators that each come back alone may meet later, and be one. An engine that moves may
+                    // come back sooner than its trail does.
+                    let may_be_part = if grows { cycle.moves() } else { period > CALM.period };
+                    if counts && cover.add(CycleGroup { group, cycle }) && may_be_part {
+                        let longest = if grows { self.look.horizon() } else { max_period };
+                        cycles.extend(cycle.multiples_up_to(longest));
+                        last_check = last_check.max(longest);
                     }
                 }
             }
@@ -203,14 +213,25 @@ impl<'a> Scene<'a> {
         Ok(goes_beyond)
     }
 
-    fn objects_of(&self, CycleGroup { group, cycle }: &CycleGroup) -> Result<Option<Vec<Arc<Object>>>> {
+    fn objects_of(
+        &self,
+        CycleGroup { group, cycle }: &CycleGroup,
+        known_engines: &mut KnownEngines,
+    ) -> Result<Option<Vec<Arc<Object>>>> {
         let cx = self.look.cx;
         cx.check()?;
         let cells_at =
             |indices: &[u32]| -> Vec<_> { indices.iter().map(|&index| self.cells[index as usize]).collect() };
         let cells = cells_at(&group.cells);
         if let Some(engine) = &group.engine {
-            let growth = LinearGrowth::of_engine(&cells_at(engine), cycle.period, self.world.rule, cx)?;
+            let engine = cells_at(engine);
+            let Area { top, left, .. } = Area::around(&engine);
+            let growth = match known_engines.entry(moved(&engine, (-top, -left))) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(new) => {
+                    new.insert(LinearGrowth::of_engine(&engine, cycle.period, self.world.rule, cx)?).clone()
+                }
+            };
             return Ok(growth.map(|growth| vec![Arc::new(Object::growing(cells, *cycle, growth))]));
         }
         let area = Area::around(&cells);

@@ -129,7 +129,7 @@ fn a_switch_engine_counts_once_with_its_trail() {
         ("3obo$o$3b2o$b2obo$obobo!", "yl144_1_16_afb5f3db909e60548f086e22ee3353ac"),
         ("bobo$o$bo2bo$3b3o$26b2o$26b2o!", "yl384_1_59_7aeb1999980c43b4945fb7fcdb023326"),
     ] {
-        let counts = in_every_phase(&mut on_plane(&phase_of(pattern, 6000)), 3, 401);
+        let counts = in_every_phase(&mut on_plane(&phase_of(pattern, 6000)), 8, 17);
         assert_eq!((counts.get(code), counts.get("unsettled")), (Some(&1), None), "{counts:?}");
     }
 }
@@ -141,6 +141,14 @@ fn oscillators_are_one_if_their_sparks_ever_meet() {
         let pair = [0, distance].map(|across| at(phase_of("Gabriel's p138", 0), (0, across)));
         assert_eq!(prefixes(&in_every_phase(&mut on_plane(&pair.concat()), 6, 20)), expected);
     }
+}
+
+#[test]
+fn oscillators_that_share_a_still_life_are_one() {
+    // Each quarter of this one comes back alone, given the two blocks beside it.
+    let mut four = on_plane(&phase_of("128P13.1", 0));
+    assert_eq!(prefixes(&in_every_phase(&mut four, 12, 1)), ["xp13"]);
+    assert_eq!(counted(&mut four)[apgcode::code_of("128P13.1").unwrap()], 1);
 }
 
 #[test]
@@ -161,8 +169,8 @@ fn a_cluster_of_any_width_is_parted_and_may_go_round_a_torus() {
 
 #[test]
 fn a_cluster_is_parted_into_as_many_groups_as_it_can_be() {
-    // No two parts of this one are still lifes, but three are.
-    assert_eq!(counts(&census_of("triple pseudo still life", |_| {})).values().sum::<u64>(), 3);
+    // It cannot be parted into two still lifes, though each of its five islands is one.
+    assert_eq!(counts(&census_of("triple pseudo still life", |_| {})).values().sum::<u64>(), 5);
 }
 
 #[test]
