@@ -43,7 +43,7 @@ from gigalife import Simulation, run, step, sweep
         (lambda: Simulation.from_pattern("glider", edges="torus"), ValueError, "edges='torus' needs size=(W, H)"),
         (lambda: Simulation.from_pattern("glider", rule="Life:T0,9").settle(), ValueError, "not supported on a tube"),
         (lambda: Simulation.open("missing.pbm"), FileNotFoundError, "missing.pbm"),
-        (lambda: run(), ValueError, "one of input, random and pattern"),
+        (lambda: run(), ValueError, "one of input, random, pattern and soup"),
         (lambda: run(np.zeros((2, 2))), TypeError, "use step"),
         (lambda: run(random=5, resume=True), ValueError, "they need `output` with a file, or in_place=True"),
         (lambda: run(random=5, stats_every=2), ValueError, "stats_every needs stats"),

@@ -69,7 +69,7 @@ fn what_never_settles_is_told_why() {
     assert!(engine.contains("yl144_1_16_afb5f3db909e60548f086e22ee3353ac"), "{engine}");
     let explosion = warning_of("run --random 16 --edges infinite --rule B34/S34 --until-settled");
     assert!(explosion.contains("population has passed the limit"), "{explosion}");
-    let burning = warning_of("run --random 1000 -g 0 --census c.csv");
+    let burning = warning_of("run --random 1000 -g 50 --census c.csv");
     assert!(burning.contains("warning:") && !burning.contains("--max-period"), "{burning}");
 }
 

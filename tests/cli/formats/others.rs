@@ -136,7 +136,8 @@ fn the_numpy_recipe_in_the_manual_works() {
     let folder = Folder::new();
     let blocks = include_str!("../../../docs/recipes.md")
         .split("```")
-        .filter_map(|block| block.strip_prefix("python"));
+        .filter_map(|block| block.strip_prefix("python"))
+        .filter(|block| block.contains("subprocess"));
     folder.write("script", blocks.collect::<String>() + "print(board.shape)");
     assert!(folder.run("python3 script").ends_with("(600, 800)\n"));
 }
