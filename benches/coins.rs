@@ -22,7 +22,7 @@ fn job(folder: &Path, format: InputFormat, length: u64, most: i64) -> Solve {
     let mut arrays = Random::new(COINS / length, folder.join("arrays"));
     (arrays.length, arrays.values, arrays.to) = (length..=length, 1..=most, Some(format));
     coins::random(&arrays, &resources()).unwrap();
-    let mut job = Solve::new([arrays.output], "/dev/null");
+    let mut job = Solve::new([arrays.output], if cfg!(windows) { "NUL" } else { "/dev/null" });
     job.from = Some(format);
     job
 }

@@ -57,7 +57,7 @@ fn uses() -> BTreeMap<String, BTreeSet<String>> {
     for entry in walkdir::WalkDir::new(root) {
         let path = entry.unwrap().into_path();
         let Some(name) = path.to_str().unwrap()[root.len()..].strip_suffix(".rs") else { continue };
-        let module: Vec<&str> = name.split('/').filter(|&part| part != "mod").collect();
+        let module: Vec<&str> = name.split(std::path::is_separator).filter(|&part| part != "mod").collect();
         if !["bin", "lib"].contains(&module[0]) && !module.contains(&"tests") {
             uses.insert(module.join("::"), paths_in(&fs::read_to_string(&path).unwrap(), &module));
         }

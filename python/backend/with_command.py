@@ -25,20 +25,20 @@ prepare_metadata_for_build_editable = maturin.prepare_metadata_for_build_editabl
 
 
 def build_wheel(wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None) -> str:
-    with _program_in_data(config_settings):
+    with program_in_data(_build_program(config_settings)):
         return str(maturin.build_wheel(wheel_directory, config_settings, metadata_directory))
 
 
 def build_editable(
     wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None
 ) -> str:
-    with _program_in_data(config_settings):
+    with program_in_data(_build_program(config_settings)):
         return str(maturin.build_editable(wheel_directory, config_settings, metadata_directory))
 
 
 @contextmanager
-def _program_in_data(config_settings: Settings) -> Iterator[None]:
-    program = _build_program(maturin.get_maturin_pep517_args(config_settings))
+def program_in_data(program: Path) -> Iterator[None]:
+    """A wheel that maturin builds meanwhile has this program."""
     scripts = DATA / "scripts"
     scripts.mkdir(parents=True, exist_ok=True)
     try:
@@ -48,12 +48,12 @@ def _program_in_data(config_settings: Settings) -> Iterator[None]:
         shutil.rmtree(DATA)
 
 
-def _build_program(maturin_arguments: list[str]) -> str:
+def _build_program(config_settings: Settings) -> Path:
     """Returns the program's path. It gets the module's profile and target."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--profile", default="release")
     parser.add_argument("--target")
-    chosen, _ = parser.parse_known_args(maturin_arguments)
+    chosen, _ = parser.parse_known_args(maturin.get_maturin_pep517_args(config_settings))
     # With the whole workspace, dependencies get the features that the module needs, and are compiled only once.
     command = ["cargo", "build", "--locked", "--workspace", "--bin", "gigalife", "--profile", chosen.profile]
     if chosen.target:
@@ -61,4 +61,4 @@ def _build_program(maturin_arguments: list[str]) -> str:
     command += ["--message-format", "json-render-diagnostics"]
     lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     programs: list[str] = [path for line in lines if (path := json.loads(line).get("executable"))]
-    return programs[-1]
+    return Path(programs[-1])

@@ -21,7 +21,13 @@ pub fn exception(error: &Error, api: Api) -> PyErr {
         (_, Some(io::ErrorKind::OutOfMemory), _) => PyMemoryError::new_err(message),
         // With a number, OSError picks its own subclass, such as FileNotFoundError, and prints the number itself.
         (_, _, Some(errno)) => {
-            PyOSError::new_err((errno, message.replace(&format!(" (os error {errno})"), "")))
+            let message = message.replace(&format!(" (os error {errno})"), "");
+            // The codes of Windows are the fourth argument, from which Python works out the first.
+            if cfg!(windows) {
+                PyOSError::new_err((0, message, None::<()>, errno))
+            } else {
+                PyOSError::new_err((errno, message))
+            }
         }
         (_, Some(io::ErrorKind::StorageFull), _) => PyOSError::new_err((libc::ENOSPC, message)),
         (ErrorKind::Io | ErrorKind::OutputClosed, ..) => PyOSError::new_err(message),

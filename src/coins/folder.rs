@@ -46,7 +46,7 @@ pub(super) struct Folder {
 pub(super) fn files_of(job: &Solve) -> Result<Vec<InputFile>> {
     let mut files = vec![];
     for path in &job.inputs {
-        if paths::is_standard(path) || !path.is_dir() {
+        if !paths::is_folder(path) {
             files.push(InputFile { path: path.clone(), path_columns: vec![], folder: None });
             continue;
         }
@@ -70,7 +70,10 @@ pub(super) fn files_of(job: &Solve) -> Result<Vec<InputFile>> {
 
 fn files_below(folder: &Path) -> Result<Vec<InputFile>> {
     // A partition of a table, or its folder of data, holds deleted rows as the whole does.
-    let whole_path = folder.canonicalize().map_err(|cause| Error::io("read", folder.display(), cause))?;
+    let whole_path = folder
+        .canonicalize()
+        .or_else(|_| std::path::absolute(folder))
+        .map_err(|cause| Error::io("read", folder.display(), cause))?;
     let is_inner = |folder: &&Path| partition(folder).is_some() || folder.ends_with("data");
     whole_path.ancestors().take_while(is_inner).filter_map(Path::parent).try_for_each(refuse_logged_table)?;
 

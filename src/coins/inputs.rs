@@ -1,7 +1,5 @@
 //! The files of a job, as one data set.
 
-use std::path::Path;
-
 use super::{
     Solve, collect::Collector, folder::InputFile, read::ArrayFile, setup::JobSetup, write::FieldType,
 };
@@ -9,12 +7,6 @@ use crate::{
     Error, Result, Setting,
     runtime::{context::Context, message::message, paths, team::Team},
 };
-
-/// The size of a regular file, which can be opened more than once.
-pub(super) fn file_bytes(path: &Path) -> Option<u64> {
-    let found = path.metadata().ok().filter(|found| found.is_file() && !paths::is_standard(path))?;
-    Some(found.len())
-}
 
 /// The files that this process reads, after a first look at them.
 pub(super) struct Inputs<'a> {
@@ -40,8 +32,7 @@ impl<'a> Inputs<'a> {
         for (index, file) in files.iter().enumerate() {
             let path = &file.path;
             // Whoever feeds a later pipe may be waiting for the earlier ones to be read.
-            if index > 0 && (paths::is_standard(path) || path.metadata().is_ok_and(|found| !found.is_file()))
-            {
+            if index > 0 && paths::is_stream(path) {
                 let first_slot = if job.id.is_some() || field_types[0].is_some() { 0 } else { 1 };
                 field_types[first_slot..].fill(Some(FieldType::TEXT));
                 has_excluded.fill(true);
@@ -59,7 +50,7 @@ impl<'a> Inputs<'a> {
         if job.id.is_some() {
             field_types[0].get_or_insert(FieldType::TEXT);
         }
-        let total_bytes = files.iter().map(|file| file_bytes(&file.path)).sum();
+        let total_bytes = files.iter().map(|file| paths::file_bytes(&file.path)).sum();
         Ok(Self { files, first, is_shared: false, field_types, total_bytes, has_excluded })
     }
 

@@ -7,12 +7,14 @@
 use super::{
     OutputFormat, Solve,
     folder::InputFile,
-    inputs::file_bytes,
     method::{self, Aim},
     read::ArrayFile,
     write,
 };
-use crate::{Error, runtime::context::Context};
+use crate::{
+    Error,
+    runtime::{context::Context, paths},
+};
 
 /// One worker with its pieces and results, and the compression of the output.
 const LEAST_JOB_BYTES: u64 = 5 << 20;
@@ -97,7 +99,7 @@ pub(super) fn for_whole_job(
 fn job_bytes(files: &[InputFile], job: &Solve, cx: &Context) -> Option<Estimate> {
     let (mut bytes, mut arrays, mut written_coins) = (Estimate::default(), 0u64, 0u64);
     for file in files {
-        file_bytes(&file.path)?;
+        paths::file_bytes(&file.path)?;
         let need = match ArrayFile::open(file, job, cx) {
             Ok(file) => file.need(cx)?,
             Err(error) => FileNeed::of_unopened(error.wanted_bytes()?),

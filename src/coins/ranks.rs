@@ -17,7 +17,7 @@ use super::{
     counts::GameCounts,
     fault::{ArrayFault, FileLabel, Report},
     folder::InputFile,
-    inputs::{Inputs, file_bytes, merge_types},
+    inputs::{Inputs, merge_types},
     setup::JobSetup,
     write::{self, Recipient, ResultRows, RowEncoder, SavedRows},
 };
@@ -93,7 +93,7 @@ pub(super) fn solve(job: &Solve, files: &[InputFile], cx: &Context) -> Result<Br
 }
 
 fn input_sizes(job: &Solve) -> Result<Vec<u64>> {
-    let size = |path: &std::path::PathBuf| match (file_bytes(path), path.metadata()) {
+    let size = |path: &std::path::PathBuf| match (paths::file_bytes(path), path.metadata()) {
         (Some(bytes), _) => Ok(bytes),
         (_, Err(cause)) if !paths::is_standard(path) => Err(Error::io("open", path.display(), cause)),
         _ => {

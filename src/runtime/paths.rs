@@ -1,9 +1,8 @@
 //! What a name stands for: a file, a device, a pipe or a standard stream.
 
-use std::{
-    os::unix::fs::MetadataExt,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
+
+use crate::runtime::platform;
 
 /// Whether `path` is `-`, which stands for standard input or output.
 pub(crate) fn is_standard(path: &Path) -> bool {
@@ -26,6 +25,9 @@ pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 pub(crate) fn follow_links(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
     let mut path = path.to_owned();
+    if platform::is_device_name(&path) {
+        return path;
+    }
     for _ in 0..MOST_LINKS {
         let Ok(target) = std::fs::read_link(&path) else { break };
         path = folder_of(&path).join(target);
@@ -39,15 +41,26 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 /// Whether writing to `path` makes a regular file, as opposed to feeding a pipe or a device.
 pub(crate) fn is_file_target(path: &Path) -> bool {
-    // These name a descriptor. To replace the file behind one would cut it off from whoever opened it.
-    let descriptor =
-        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name));
-    !descriptor && may_be_file(path)
+    // To replace the file behind a descriptor would cut it off from whoever opened it.
+    !platform::is_descriptor_name(path) && !is_stream(path)
 }
 
-/// Whether a regular file is at `path`, or nothing yet.
-fn may_be_file(path: &Path) -> bool {
-    !is_standard(path) && path.metadata().map_or(true, |found| found.is_file())
+/// Whether `path` is `-`, or something is there that is no regular file.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    is_standard(path) || platform::is_device_name(path) || path.metadata().is_ok_and(|found| !found.is_file())
+}
+
+/// The size of a regular file, which can be opened more than once.
+pub(crate) fn file_bytes(path: &Path) -> Option<u64> {
+    if is_standard(path) || platform::is_device_name(path) {
+        return None;
+    }
+    path.metadata().ok().filter(|found| found.is_file()).map(|found| found.len())
+}
+
+/// Whether `path` leads to a folder.
+pub(crate) fn is_folder(path: &Path) -> bool {
+    !is_standard(path) && !platform::is_device_name(path) && path.is_dir()
 }
 
 /// The folder that an output lands in, unless it is a pipe or a device.
@@ -57,25 +70,27 @@ pub(crate) fn folder_of_file(path: &Path) -> Option<PathBuf> {
 
 /// The name under which an input can be found on disk. Standard input may be a file that the shell has opened.
 pub(crate) fn of_input(input: &Path) -> &Path {
-    if is_standard(input) { Path::new("/dev/stdin") } else { input }
+    if is_standard(input) { Path::new(platform::STDIN) } else { input }
 }
 
 /// Whether two paths lead to the same regular file by any kind of link, or would once it is written.
 pub(crate) fn same_file(one: &Path, other: &Path) -> bool {
-    let identity = |path: &Path| {
-        let found = path.metadata().ok().filter(|found| found.is_file() && !is_standard(path))?;
-        Some((found.dev(), found.ino()))
-    };
+    let identity = |path: &Path| platform::file_id_at(path).filter(|_| !is_standard(path));
     same_name(one, other) || identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 
 /// Whether two paths lead to the same entry of a folder, so that replacing one replaces the other. Hard links do not.
 pub(crate) fn same_name(one: &Path, other: &Path) -> bool {
-    let whole = |path: &Path| {
+    let key = |path: &Path| {
         let path = follow_links(path);
-        Some(folder_of(&path).canonicalize().ok()?.join(path.file_name()?))
+        platform::entry_key(&path, folder_of(&path))
     };
-    may_be_file(one) && may_be_file(other) && whole(one).is_some_and(|one| Some(one) == whole(other))
+    // Keys may ignore letter case where a folder does not.
+    let is_one_file = || platform::file_id_at(one) == platform::file_id_at(other);
+    !is_stream(one)
+        && !is_stream(other)
+        && key(one).is_some_and(|one| Some(one) == key(other))
+        && is_one_file()
 }
 
 /// Fails if more than one of the `inputs` is `-`.

@@ -5,10 +5,9 @@ use std::{
     thread,
 };
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::shell::{Ended, Folder};
+use crate::shell::{Ended, Folder, Signal};
 
 const QUICK: &str = "gigalife bench --each 20ms --scratch .";
 

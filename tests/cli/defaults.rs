@@ -1,10 +1,8 @@
 //! With no safety flag at all, nothing is lost and no answer is wrong.
 
-use std::{fs, thread, time::Duration};
+use std::{thread, time::Duration};
 
-use rustix::process::Signal;
-
-use crate::shell::Folder;
+use crate::shell::{Folder, Signal};
 
 fn len_of(folder: &Folder, name: &str) -> u64 {
     folder.path(name).metadata().map_or(0, |found| found.len())
@@ -92,6 +90,7 @@ fn the_checkpoint_of_another_run_is_never_replaced() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn only_a_board_may_replace_the_board_that_it_came_from() {
     let folder = Folder::new();
     folder.write("c.csv", "3,2,2\n");
@@ -127,6 +126,7 @@ fn a_frame_is_left_out_only_if_the_input_or_the_output_is_that_board() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs ulimit")]
 fn a_run_in_place_keeps_within_a_limit_on_its_files() {
     let folder = Folder::new();
     folder.run("gigalife random 1000 --density 0.02 -o a.pbm; gigalife run a.pbm --until 3000 -o b.pbm");
@@ -189,12 +189,13 @@ fn the_program_leaves_its_own_code_alone() {
         folder.start("gigalife run --random 99 --rule B357/S1348 -g 1e15 --stats s.csv --stats-every log");
     folder.wait_until(|folder| len_of(folder, "s.csv") > 0);
     // Advice on single pieces of the code, such as to drop them, would split its mapping.
-    let maps = fs::read_to_string(format!("/proc/{}/maps", running.id())).unwrap();
+    let maps = std::fs::read_to_string(format!("/proc/{}/maps", running.id())).unwrap();
     let is_code = |line: &&str| line.contains(" r-xp ") && line.ends_with("/gigalife");
     assert_eq!(maps.lines().filter(is_code).count(), 1, "{maps}");
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs mkfifo")]
 fn a_run_that_has_reached_its_goal_is_finished_whatever_the_time() {
     let folder = Folder::new();
     folder.run("mkfifo 2.pbm");

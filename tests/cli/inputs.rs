@@ -1,8 +1,8 @@
 //! No job loses an input, whatever its files are called and however they are linked.
 
-use std::{fs, os::unix::fs::symlink};
+use std::fs;
 
-use crate::shell::{Dice, Folder};
+use crate::shell::{Dice, Folder, symlink};
 
 /// A command with `IN` for its input, its main output, and all else that it may create, replace or remove.
 type Job = (&'static str, Option<&'static str>, &'static [&'static str]);

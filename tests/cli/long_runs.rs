@@ -51,6 +51,7 @@ fn a_time_limit_leaves_a_checkpoint_that_resumes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs ulimit")]
 fn a_run_whose_output_fails_keeps_its_final_board() {
     // The limit on files lets the checkpoint through, but not the output, whose size is not known beforehand.
     for edges in ["torus", "infinite"] {

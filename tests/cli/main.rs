@@ -3,17 +3,20 @@
 mod algorithms;
 mod bench;
 mod chance;
+#[cfg(unix)]
 mod cluster;
 mod coins;
 mod defaults;
 mod editing;
 mod encodings;
 mod formats;
+#[cfg(unix)]
 mod guest;
 mod hashlife;
 mod inputs;
 mod long_runs;
 mod manual;
+#[cfg(unix)]
 mod memory;
 mod objects;
 mod output;
@@ -25,8 +28,11 @@ mod run;
 mod search;
 mod shell;
 mod signals;
+#[cfg(unix)]
 mod small_calls;
 mod sparse;
 mod stored;
 mod studies;
 mod view;
+#[cfg(windows)]
+mod windows;

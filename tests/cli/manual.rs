@@ -48,6 +48,7 @@ fn a_flag_that_does_not_apply_is_accepted_and_not_listed() {
 /// In a `console` block, `$` starts a command and the lines below are its output. A line that ends in
 /// `...` stands for any that starts so.
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn the_console_examples_print_what_they_show() {
     let docs = fs::read_dir(format!("{PROJECT}/docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut commands = 0;

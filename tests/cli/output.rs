@@ -1,18 +1,16 @@
 //! How outputs appear: whole or not at all, with the right permissions, and without litter.
 
 use std::{
-    io::{Read, Write},
-    os::unix::fs::PermissionsExt,
+    io::Read,
     process::{Command, Stdio},
-    time::Duration,
 };
 
-use rustix::process::Signal;
-
-use crate::shell::{Folder, PROGRAM};
+use crate::shell::{Folder, NULL_DEVICE, PROGRAM, Signal};
 
 #[test]
+#[cfg(unix)]
 fn permissions_and_links_are_kept() {
+    use std::os::unix::fs::PermissionsExt;
     let folder = Folder::new();
     let mode = |name| folder.path(name).metadata().unwrap().permissions().mode() & 0o777;
     folder.run("umask 027; gigalife random 9x9 -o a.pbm");
@@ -28,6 +26,7 @@ fn permissions_and_links_are_kept() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs mkfifo")]
 fn devices_and_named_pipes_are_written_directly() {
     let folder = Folder::new();
     folder.run("gigalife random 9x9 -o - > a.pbm; gigalife random 9x9 -o /dev/null; gigalife random 9x9 -o /dev/stdout > b.pbm");
@@ -44,20 +43,24 @@ fn no_record_of_a_run_replaces_another_of_its_files() {
     for flags in [
         "- --stats f0.pbm < f0.pbm",
         "f0.pbm -o a.pbm --stats a.pbm.checkpoint",
-        "f0.pbm -o - --stats /dev/stdout",
+        if cfg!(unix) { "f0.pbm -o - --stats /dev/stdout" } else { "f0.pbm -o - --stats -" },
     ] {
         folder.fails(2, "same file", &format!("gigalife run {flags}"));
     }
     folder.fails(2, "another use", "gigalife run f0.pbm --stats a.gif --frames a.gif");
     folder.assert_same("f0.pbm", "start.pbm");
     folder.assert_same("f2.pbm", "end.pbm");
-    folder.run("gigalife run f0.pbm -o /dev/null --stats /dev/null");
+    folder.run(&format!("gigalife run f0.pbm -o {NULL_DEVICE} --stats {NULL_DEVICE}"));
 }
 
 #[test]
 fn a_reader_that_leaves_is_no_error() {
-    let ended = Folder::new().attempt("(gigalife random 20000x20000 -o -; echo status $? >&2) | head -c 2");
-    assert_eq!((&ended.stdout[..], &ended.stderr[..]), (&b"P4"[..], "status 0\n"));
+    let mut command = Command::new(PROGRAM);
+    command.args(["random", "20000x20000", "-o", "-"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let (mut child, mut start) = (command.spawn().unwrap(), [0; 2]);
+    child.stdout.take().unwrap().read_exact(&mut start).unwrap();
+    let ended = child.wait_with_output().unwrap();
+    assert!(start == *b"P4" && ended.status.success() && ended.stderr.is_empty(), "{ended:?}");
 }
 
 #[test]
@@ -80,6 +83,7 @@ fn a_second_writer_is_refused_and_a_killed_one_is_cleared_away() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs ulimit")]
 fn a_file_size_limit_is_an_error_and_not_a_signal() {
     let folder = Folder::new();
     folder.run("gigalife random 4000x4000 -o a.pbm; cp a.pbm b.pbm; cp a.pbm c.rle; cp a.pbm copy.pbm");
@@ -155,7 +159,9 @@ fn an_extension_that_loses_the_torus_or_the_rule_warns() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_non_blocking_stdout_is_waited_for() {
+    use std::{io::Write, time::Duration};
     for line in
         ["random 4000x4000 -o -", "coins random --arrays 1e4", "man", "run --random 9x9 -g 1e5 --stats -"]
     {
@@ -213,4 +219,29 @@ fn a_level_is_taken_wherever_an_output_is_compressed() {
 #[test]
 fn a_crop_of_the_final_board_is_left_to_convert() {
     Folder::new().refuses("run --random 9 --crop 0,0,3x3 -o a.pbm", 2, "`gigalife convert IN OUT --crop");
+}
+
+#[test]
+fn names_may_be_long_and_in_any_script() {
+    let folder = Folder::new();
+    let deep =
+        ["жизнь 生命 🙂".repeat(6), "x".repeat(120), "y".repeat(120)].join(std::path::MAIN_SEPARATOR_STR);
+    std::fs::create_dir_all(folder.path(&deep)).unwrap();
+    let name = |last: &str| std::path::Path::new(&deep).join(last).display().to_string();
+    let [board, frames, rows] = ["ä.pbm", "é{}ß.rle", "行.csv"].map(name);
+    folder.run("gigalife random 9x9 -o a.pbm; gigalife run a.pbm -g 4 -o b.pbm");
+    folder
+        .run(&format!("gigalife run a.pbm -g 2 -o '{board}' --frames '{frames}' --stats '{rows}' --resume"));
+    folder.run(&format!("gigalife run '{board}' --in-place; gigalife run '{board}' -o '{board}'"));
+    folder.assert_same(&board, "b.pbm");
+    assert!(folder.has(&name("é2ß.rle")) && folder.has(&rows));
+}
+
+#[test]
+fn a_board_that_was_moved_aside_when_its_run_died_is_put_back() {
+    let folder = Folder::new();
+    folder.run("gigalife random 9x9 -o a.pbm; gigalife run a.pbm -o b.pbm");
+    folder.run("cp b.pbm a.pbm.partial; mv a.pbm a.pbm.partial.old1; gigalife run a.pbm -o a.pbm");
+    folder.assert_same("a.pbm", "b.pbm");
+    assert_eq!(folder.names(), "a.pbm b.pbm");
 }

@@ -1,8 +1,6 @@
 //! `search`, and `--soup`.
 
-use rustix::process::Signal;
-
-use crate::shell::Folder;
+use crate::shell::{Folder, Signal};
 
 /// The apgcodes and the counts of a census.
 fn counts(table: &str) -> Vec<String> {

@@ -2,9 +2,7 @@
 
 use std::{thread, time::Instant};
 
-use rustix::process::Signal;
-
-use crate::shell::Folder;
+use crate::shell::{Folder, Signal};
 
 #[test]
 fn a_stopped_run_says_what_it_kept() {
@@ -19,8 +17,11 @@ fn a_stopped_run_says_what_it_kept() {
     };
     stop("-o b.pbm", Signal::INT).assert_failed(130, "no board was saved");
     assert_eq!(folder.names(), "a.pbm s.csv");
-    stop("-o b.pbm --checkpoint-every 2h", Signal::TERM).assert_failed(143, "--resume");
-    assert_eq!(folder.names(), "a.pbm b.pbm.checkpoint s.csv");
+    for (signal, status) in [(Signal::INT, 130), (Signal::HUP, 129), (Signal::TERM, 143)] {
+        folder.run("rm -f b.pbm.checkpoint");
+        stop("-o b.pbm --checkpoint-every 2h", signal).assert_failed(status, "--resume");
+        assert_eq!(folder.names(), "a.pbm b.pbm.checkpoint s.csv");
+    }
     stop("--in-place", Signal::TERM).assert_failed(143, "a.pbm.journal");
     for command in [
         "info a.pbm",
@@ -41,6 +42,7 @@ fn has_rows(folder: &Folder) -> bool {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs nohup")]
 fn a_signal_saves_the_run_unless_it_is_ignored() {
     for (start, signal, status) in
         [("", Signal::HUP, 129), ("nohup", Signal::HUP, 143), ("env --ignore-signal=INT", Signal::INT, 143)]
@@ -60,6 +62,7 @@ fn a_signal_saves_the_run_unless_it_is_ignored() {
 
 #[test]
 #[ignore = "needs bash and script"]
+#[cfg(unix)]
 fn ctrl_c_saves_the_run_and_ends_the_shells_loop() {
     let folder = Folder::new();
     folder.write("loop", format!("for turn in 1 2; do touch turn$turn; {ENDLESS}; done"));
@@ -71,6 +74,7 @@ fn ctrl_c_saves_the_run_and_ends_the_shells_loop() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_signal_and_its_echo_count_as_one() {
     let folder = Folder::new();
     let running = folder.start("gigalife run --random 4000x4000 -g 1e15 -o b.pbm --resume --stats s.csv");
@@ -80,6 +84,7 @@ fn a_signal_and_its_echo_count_as_one() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs mkfifo")]
 fn a_second_signal_ends_a_run_that_cannot_stop_by_itself() {
     let folder = Folder::new();
     folder.run("mkfifo pipe");
@@ -93,6 +98,7 @@ fn a_second_signal_ends_a_run_that_cannot_stop_by_itself() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs mkfifo")]
 fn a_silent_pipe_does_not_hold_up_a_stop() {
     let folder = Folder::new();
     folder.run("mkfifo pipe");

@@ -1,8 +1,6 @@
 //! Large bounded boards with few live cells. From a pattern file they stay runs, and from PBM they are rows.
 
-use rustix::process::Signal;
-
-use crate::shell::{Dice, Folder};
+use crate::shell::{Dice, Folder, Signal};
 
 /// This is just large enough to be held as runs, and no multiple of a byte or a tile.
 const WIDTH: u64 = 2101;

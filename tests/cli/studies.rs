@@ -1,8 +1,6 @@
 //! `census`, `--until-settled`, `sweep` and its plots.
 
-use rustix::process::Signal;
-
-use crate::shell::Folder;
+use crate::shell::{Folder, Signal};
 
 #[test]
 fn methuselahs_settle_when_they_are_known_to() {

@@ -6,10 +6,9 @@ use std::{
     net::TcpStream,
 };
 
-use rustix::process::Signal;
 use serde_json::Value;
 
-use crate::shell::{Folder, PROJECT, Running};
+use crate::shell::{Folder, PROJECT, Running, Signal};
 
 struct Viewer {
     running: Running,
@@ -167,6 +166,7 @@ fn absurd_requests_are_refused_in_words() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell script as the browser")]
 fn the_browser_gets_an_address_that_works_once() {
     let folder = Folder::new();
     folder.write("browser", "#!/bin/sh\necho \"$1\" > opened\n");

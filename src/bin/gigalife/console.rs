@@ -145,6 +145,6 @@ impl Monitor for Console {
 
 /// The columns and lines of the terminal on stdout.
 pub fn terminal_size() -> (u16, u16) {
-    let size = rustix::termios::tcgetwinsize(std::io::stdout()).ok().map(|size| (size.ws_col, size.ws_row));
-    size.filter(|&(columns, lines)| columns > 0 && lines > 0).unwrap_or(USUAL_TERMINAL)
+    let size = terminal_size::terminal_size_of(std::io::stdout());
+    size.map_or(USUAL_TERMINAL, |(columns, lines)| (columns.0, lines.0))
 }

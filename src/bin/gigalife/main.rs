@@ -16,6 +16,7 @@ mod machine;
 mod man;
 mod panics;
 mod paste;
+mod platform;
 mod plot;
 mod progress;
 mod random;
@@ -84,6 +85,10 @@ enum Command {
 struct BadFlags(&'static str);
 
 fn main() -> ExitCode {
+    platform::with_ample_stack(run_command)
+}
+
+fn run_command() -> ExitCode {
     resident::return_freed_memory();
     let command = Cli::parse().command;
     // As with cmp, 1 says that two boards differ, and trouble is 2.

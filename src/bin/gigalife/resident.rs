@@ -1,16 +1,13 @@
 //! Keeps the process's own resident memory small, so that `--memory` holds.
-#![allow(unsafe_code)]
 
 use gigalife::Resources;
+
+use crate::platform;
 
 /// Has large freed blocks go back to the system. By default glibc starts to keep them, up to 32 MiB
 /// each, and resident memory would drift past `--memory`.
 pub fn return_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: `mallopt` only sets a parameter of the allocator, under the allocator's own lock.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
-    }
+    platform::tune_allocator(256 << 10, 128 << 10);
 }
 
 /// Lets each thread keep some freed blocks, if its memory is ample. The Parquet library allocates every page anew, and
@@ -18,11 +15,6 @@ pub fn return_freed_memory() {
 pub fn keep_some_freed_memory(resources: &Resources) {
     const AMPLE_BYTES: u64 = 256 << 20;
     if resources.memory_bytes / resources.threads.max(1) as u64 >= AMPLE_BYTES {
-        #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        // SAFETY: as above.
-        unsafe {
-            libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
-            libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
-        }
+        platform::tune_allocator(4 << 20, 8 << 20);
     }
 }

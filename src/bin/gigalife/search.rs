@@ -157,7 +157,7 @@ fn find_line(find: &RareFind, job: &Search) -> String {
 /// The command that writes the soup with this `number`.
 fn recovery(job: &Search, number: &str) -> String {
     let soup = format!("{}:{number}", job.root);
-    let soup = shlex::try_quote(&soup).unwrap_or_default();
+    let soup = crate::platform::quoted(&soup);
     // A value that starts with a dash would be taken for a flag.
     let mut command =
         format!("gigalife run --soup{}{soup}", if job.root.starts_with('-') { '=' } else { ' ' });

@@ -25,6 +25,7 @@ use crate::{
     runtime::{
         context::Context,
         io::{self, Input},
+        paths,
     },
 };
 
@@ -140,7 +141,7 @@ impl BoardInput {
         match &self.origin {
             BoardOrigin::File(path) => {
                 let is_plain = Format::of_name(path).is_some() && !io::is_compressed_name(path);
-                is_plain && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= SMALL_BYTES)
+                is_plain && paths::file_bytes(path).is_some_and(|bytes| bytes <= SMALL_BYTES)
             }
             BoardOrigin::Soup(Soup { size, .. }) | BoardOrigin::Rows(MemoryRows { size, .. }) => {
                 size.width.saturating_mul(size.height) <= SMALL_RASTER

@@ -1,9 +1,8 @@
 //! A regular file that any thread can read and write at any position, with errors that name it.
 
 use std::{
-    fs::{File, TryLockError},
+    fs::File,
     io,
-    os::unix::fs::{FileExt, MetadataExt},
     path::Path,
     sync::{Arc, OnceLock},
 };
@@ -117,7 +116,7 @@ impl DiskFile {
     pub fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
         self.check_owner()?;
         if self.io != IoMode::Map {
-            let result = self.file.read_exact_at(bytes, offset);
+            let result = platform::read_exact_at(&self.file, offset, bytes);
             return result.map_err(|cause| self.read_error(offset + bytes.len() as u64, cause));
         }
         for (piece, offset) in bytes.chunks_mut(self.window_bytes).zip((offset..).step_by(self.window_bytes))
@@ -139,7 +138,7 @@ impl DiskFile {
         let maps = match self.io {
             IoMode::Map => true,
             IoMode::Stream => false,
-            IoMode::Auto => len_bytes >= LEAST_MAPPED_BYTES && self.can_map(),
+            IoMode::Auto => platform::PREFERS_MAPPING && len_bytes >= LEAST_MAPPED_BYTES && self.can_map(),
         };
         if !maps || len_bytes == 0 {
             buffer.resize(len_bytes, 0);
@@ -234,23 +233,21 @@ impl DiskFile {
 
     /// The disk that it takes, with what is reserved beyond its end.
     pub fn allocated_bytes(&self) -> Result<u64> {
-        Ok(self.file.metadata().map_err(|cause| self.write_error(cause))?.blocks() * 512)
+        platform::allocated_bytes(&self.file).map_err(|cause| self.write_error(cause))
     }
 
     /// Takes the writer's lock, which lasts until this is dropped. False if another writer has it.
     pub fn try_lock(&self) -> bool {
-        // A file system without locks, as some clusters mount, must not stop the run.
-        let is_taken = matches!(self.file.try_lock(), Err(TryLockError::WouldBlock));
-        if !is_taken {
+        let is_ours = platform::try_lock(&self.file);
+        if is_ours {
             self.locked_by.get_or_init(std::process::id);
         }
-        !is_taken
+        is_ours
     }
 
     /// Whether `path` still names this file.
     pub fn is_at(&self, path: &Path) -> bool {
-        let identity = |found: std::fs::Metadata| (found.dev(), found.ino());
-        path.symlink_metadata().ok().map(identity) == self.file.metadata().ok().map(identity)
+        !path.is_symlink() && platform::file_id_at(path) == platform::file_id(&self.file)
     }
 
     fn write_error(&self, cause: io::Error) -> Error {
@@ -267,7 +264,7 @@ impl Drop for DiskFile {
     /// shares the lock, so it must not end it either.
     fn drop(&mut self) {
         if self.locked_by.get() == Some(&std::process::id()) {
-            let _ = self.file.unlock();
+            platform::unlock(&self.file);
         }
     }
 }
@@ -279,7 +276,7 @@ pub(crate) struct DiskSpace {
 
 impl DiskSpace {
     pub fn of_folder(folder: &Path) -> Self {
-        File::open(folder).map_or(Self { free_bytes: None }, |folder| Self::of_file(&folder))
+        platform::open_folder(folder).map_or(Self { free_bytes: None }, |folder| Self::of_file(&folder))
     }
 
     fn of_file(file: &File) -> Self {
@@ -312,6 +309,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg_attr(windows, ignore = "a mapped file cannot shrink on Windows")]
     fn a_file_that_shrinks_under_its_mapping_is_an_error() {
         let file = DiskFile::scratch(&Context::for_test(1, 1 << 20)).unwrap();
         for left_bytes in [100, 999_990] {

@@ -3,7 +3,6 @@
 use std::{
     fs::File,
     io::{self, BufRead, Read, Seek},
-    os::fd::AsFd,
     path::Path,
     sync::{
         Arc,
@@ -15,7 +14,7 @@ use std::{
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{DiskFile, compression::Compression, text};
+use super::{DiskFile, compression::Compression, partial, text};
 use crate::{
     Error, Result,
     runtime::{context::Context, paths, platform},
@@ -43,15 +42,23 @@ impl Input {
     /// Opens a file, a named pipe or `-`, and recognises gzip and zstd by content.
     pub fn open(path: &Path, cx: &Context) -> Result<Self> {
         let (name, file) = if paths::is_standard(path) {
-            ("stdin".to_owned(), io::stdin().as_fd().try_clone_to_owned().map(File::from))
+            ("stdin".to_owned(), platform::stdin())
         } else {
-            (path.display().to_string(), File::open(path))
+            let file = match File::open(path) {
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound && partial::put_back(path, cx)? => {
+                    File::open(path)
+                }
+                // Windows says only that access is denied.
+                Err(_) if paths::is_folder(path) => Err(io::ErrorKind::IsADirectory.into()),
+                file => file,
+            };
+            (path.display().to_string(), file)
         };
         let mut file = file.map_err(|cause| Error::io("open", &name, cause))?;
-        let found = file.metadata().map_err(|cause| Error::io("open", &name, cause))?;
+        let len_bytes = platform::regular_len(&file).map_err(|cause| Error::io("open", &name, cause))?;
         // Files that the kernel makes up have length 0, and stdin may have been read from already.
         let mut input =
-            if found.is_file() && found.len() > 0 && file.stream_position().is_ok_and(|at| at == 0) {
+            if len_bytes.is_some_and(|len| len > 0) && file.stream_position().is_ok_and(|at| at == 0) {
                 Self::from_file(Arc::new(DiskFile::new(file, name, cx)), cx)?
             } else {
                 platform::widen_pipe(&file);

@@ -3,7 +3,6 @@
 use std::{
     fs::File,
     io::{self, BufWriter, Write},
-    os::fd::AsFd,
     path::Path,
     sync::Arc,
 };
@@ -37,13 +36,18 @@ impl Output {
             return Self::of_file(path, partial.file.clone(), Some(partial), cx);
         }
         // The shell may have opened an input as stdout.
-        cx.guard.check_not_input(if paths::is_standard(path) { Path::new("/dev/stdout") } else { path })?;
-        let (name, file) = if paths::is_standard(path) {
-            ("stdout".to_owned(), io::stdout().as_fd().try_clone_to_owned().map(File::from))
+        cx.guard.check_not_input(if paths::is_standard(path) {
+            Path::new(platform::STDOUT)
         } else {
-            // A descriptor's name may lead to a regular file that the shell has opened to add to.
-            (path.display().to_string(), File::options().write(true).append(path.is_file()).open(path))
-        };
+            path
+        })?;
+        if paths::is_standard(path) {
+            let stdout = platform::stdout().map_err(|cause| Error::io("write", "stdout", cause))?;
+            return Self::of_writer(path, "stdout".into(), stdout, cx);
+        }
+        let name = path.display().to_string();
+        // A descriptor's name may lead to a regular file that the shell has opened to add to.
+        let file = File::options().write(true).append(paths::file_bytes(path).is_some()).open(path);
         let file = file.map_err(|cause| Error::io("write", &name, cause))?;
         platform::widen_pipe(&file);
         Self::of_writer(path, name, Box::new(BlockingWriter(file)), cx)

@@ -1,9 +1,11 @@
 //! A file that appears whole or not at all: written as a locked `OUT.partial`, synced, then renamed.
+//!
+//! Where a file cannot be replaced while it is open, the old one is first moved aside. If the process dies just then,
+//! whoever next looks for the file puts it back.
 
 use std::{
-    fs::{File, Permissions, TryLockError},
+    fs::{File, Permissions},
     io,
-    os::unix::fs::{MetadataExt, PermissionsExt},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -11,7 +13,7 @@ use std::{
 use super::DiskFile;
 use crate::{
     Error, ErrorKind, Result,
-    runtime::{context::Context, paths, storage::Storage},
+    runtime::{context::Context, paths, platform, storage::Storage},
 };
 
 const SUFFIX: &str = ".partial";
@@ -24,7 +26,8 @@ pub(super) struct Partial {
     /// The permissions of the file that it will replace.
     permissions: Option<Permissions>,
     storage: Arc<dyn Storage>,
-    committed: bool,
+    /// Whether the drop leaves the folder as it is.
+    must_stay: bool,
 }
 
 /// Where the file that will become `target` is written.
@@ -32,10 +35,30 @@ pub(crate) fn partial_path(target: &Path) -> PathBuf {
     paths::with_suffix(&paths::follow_links(target), SUFFIX)
 }
 
+/// Where the old file goes aside. There are several, since a removed file keeps its name for as long as it is open.
+fn aside_paths(partial: &Path) -> impl Iterator<Item = PathBuf> {
+    (1..=4).map(|number| paths::with_suffix(partial, &format!(".old{number}")))
+}
+
+/// Gives `target` its file back, if a run died with that moved aside. Returns whether it has.
+pub(super) fn put_back(target: &Path, cx: &Context) -> Result<bool> {
+    let (path, target) = (partial_path(target), paths::follow_links(target));
+    if target.exists() || !path.exists() {
+        return Ok(false);
+    }
+    let Some(aside) = aside_paths(&path).find(|aside| aside.is_file()) else { return Ok(false) };
+    cx.guard.check_not_input(&aside)?;
+    cx.storage.rename(&aside, &target).map_err(|cause| Error::io("rename", aside.display(), cause))?;
+    super::sync_folder_of(&target, cx).map(|()| true)
+}
+
 /// Removes what a killed run left of `target`, and refuses if a live run is writing it.
 pub(crate) fn clear_partial(target: &Path, cx: &Context) -> Result<()> {
     let path = partial_path(target);
-    let Ok(found) = path.symlink_metadata() else { return Ok(()) };
+    let Ok(found) = path.symlink_metadata() else {
+        clear_aside(&path, cx);
+        return Ok(());
+    };
     cx.guard.check_not_input(&path)?;
     // The lock is held while the file goes, so that two runs cannot both take its place.
     let left = found.is_file().then(|| DiskFile::open(&path, cx).ok()).flatten();
@@ -43,9 +66,18 @@ pub(crate) fn clear_partial(target: &Path, cx: &Context) -> Result<()> {
         return Err(locked_error(target));
     }
     if left.as_ref().is_none_or(|left| left.is_at(&path)) {
+        put_back(target, cx)?;
+        clear_aside(&path, cx);
         super::remove(&path, cx)?;
     }
     Ok(())
+}
+
+/// One that cannot be removed is an input, or will go when it is closed.
+fn clear_aside(partial: &Path, cx: &Context) {
+    if !platform::REPLACES_OPEN_FILES {
+        aside_paths(partial).filter(|aside| aside.is_file()).for_each(|aside| _ = super::remove(&aside, cx));
+    }
 }
 
 /// The error for a file that another run has locked.
@@ -66,6 +98,10 @@ impl Partial {
             found => Some(found.map_err(cannot)?),
         };
         clear_partial(named, cx)?;
+        if let Some(replaced) = &replaced {
+            let checked = platform::check_replaceable(&target, replaced);
+            checked.map_err(|cause| Error::io("replace", named.display(), cause))?;
+        }
         let file = match cx.storage.create(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => return Err(locked_error(named)),
             file => DiskFile::new(file.map_err(cannot)?, named.display().to_string(), cx),
@@ -74,21 +110,18 @@ impl Partial {
             return Err(locked_error(named));
         }
         if let Some(replaced) = &replaced {
-            // Not every user or file system may set these, and the output matters more than its mode.
-            let _ = std::os::unix::fs::fchown(file.as_file(), None, Some(replaced.gid()));
-            let _ = std::os::unix::fs::fchown(file.as_file(), Some(replaced.uid()), None);
-            let _ = file.as_file().set_permissions(Permissions::from_mode(replaced.mode() & 0o777 | 0o600));
+            platform::copy_access(replaced, file.as_file());
         }
         let permissions = replaced.map(|replaced| replaced.permissions());
         let storage = cx.storage.clone();
-        let partial = Self { file: Arc::new(file), path, target, permissions, storage, committed: false };
+        let partial = Self { file: Arc::new(file), path, target, permissions, storage, must_stay: false };
         // A run in place locks the target itself.
         if let Ok(target) = File::open(&partial.target) {
-            if let Err(TryLockError::WouldBlock) = target.try_lock_shared() {
+            if !platform::try_lock_shared(&target) {
                 return Err(locked_error(named));
             }
             // The child of a fork may have a copy of the descriptor, which would keep the lock.
-            let _ = target.unlock();
+            platform::unlock(&target);
         }
         Ok(partial)
     }
@@ -98,18 +131,46 @@ impl Partial {
             let _ = self.file.as_file().set_permissions(permissions);
         }
         self.file.sync()?;
-        let cannot = |cause| Error::io("write", self.file.name(), cause);
-        self.storage.rename(&self.path, &self.target).map_err(cannot)?;
-        self.committed = true;
+        let file = self.file.clone();
+        let cannot = |cause| Error::io("write", file.name(), cause);
+        let aside = self.take_name().map_err(cannot)?;
+        self.must_stay = true;
         // The caller may keep the file open to read it, and must not pass for its writer.
-        let _ = self.file.as_file().unlock();
-        self.storage.sync_folder(paths::folder_of(&self.target)).map_err(cannot)
+        platform::unlock(file.as_file());
+        let folder = paths::folder_of(&self.target);
+        self.storage.sync_folder(folder).map_err(cannot)?;
+        // The output is whole, so an old file that stays is no failure.
+        let _ =
+            aside.map(|aside| self.storage.remove(&aside).and_then(|()| self.storage.sync_folder(folder)));
+        Ok(())
+    }
+
+    /// Renames the file. Returns where the old one lies, if that had to be moved aside.
+    fn take_name(&mut self) -> io::Result<Option<PathBuf>> {
+        let refusal = match self.storage.rename(&self.path, &self.target) {
+            Err(cause)
+                if !platform::REPLACES_OPEN_FILES && cause.kind() == io::ErrorKind::PermissionDenied =>
+            {
+                cause
+            }
+            result => return result.map(|()| None),
+        };
+        let is_free = |aside: &PathBuf| aside.try_exists().is_ok_and(|exists| !exists);
+        let aside = aside_paths(&self.path).find(is_free).filter(|_| self.target.is_file()).ok_or(refusal)?;
+        // Only beside the partial file is the old one put back, so that must outlast a power cut.
+        self.storage.sync_folder(paths::folder_of(&self.target))?;
+        self.storage.rename(&self.target, &aside)?;
+        if let Err(cause) = self.storage.rename(&self.path, &self.target) {
+            self.must_stay = self.storage.rename(&aside, &self.target).is_err();
+            return Err(cause);
+        }
+        Ok(Some(aside))
     }
 }
 
 impl Drop for Partial {
     fn drop(&mut self) {
-        if !self.committed {
+        if !self.must_stay {
             let _ = self.storage.remove(&self.path);
         }
     }

@@ -35,8 +35,7 @@ impl WriteBack {
         {
             outcome(flush.take())?;
             // Without a thread or a descriptor to spare, the sync does all the work.
-            *flush = file
-                .try_clone()
+            *flush = platform::open_again(file)
                 .and_then(|file| thread::Builder::new().spawn(move || platform::sync_data(&file)))
                 .ok();
         }
@@ -62,6 +61,7 @@ impl Drop for WriteBack {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_failed_flush_is_not_forgotten() {
     // A pipe cannot be synced.
     let pipe = File::from(std::os::fd::OwnedFd::from(io::pipe().unwrap().1));

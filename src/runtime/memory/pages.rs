@@ -2,26 +2,23 @@
 
 use std::ops::{Deref, DerefMut};
 
-use memmap2::MmapMut;
-
 use crate::{
     Error, Result, Setting,
-    runtime::{display, message::message},
+    runtime::{display, message::message, platform},
 };
 
 /// Page-aligned bytes, on huge pages where the system has them: fewer faults, and fewer cache conflicts.
-pub(crate) struct Pages(MmapMut);
+pub(crate) struct Pages(platform::Pages);
 
 impl Pages {
     pub fn new(len_bytes: u64) -> Result<Self> {
-        let pages = MmapMut::map_anon(usize::try_from(len_bytes).unwrap_or(usize::MAX));
+        let pages = platform::zeroed_pages(usize::try_from(len_bytes).unwrap_or(usize::MAX));
         let pages = pages.map_err(|cause| {
             let message = format!("cannot allocate {}: {cause}", display::size(len_bytes));
             Error::limit(message)
                 .and(message!("lower ", Setting::Memory))
                 .lacking(std::io::ErrorKind::OutOfMemory)
         })?;
-        crate::runtime::platform::prefer_huge_pages(&pages);
         Ok(Self(pages))
     }
 }

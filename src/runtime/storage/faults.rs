@@ -7,13 +7,15 @@ use std::{
     collections::BTreeMap,
     fs::{self, File},
     io,
-    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
 use super::{Disk, Storage};
-use crate::runtime::splitmix::split_mix;
+use crate::runtime::{
+    platform::{self, FileId},
+    splitmix::split_mix,
+};
 
 const BLOCK_BYTES: u64 = 4096;
 
@@ -38,21 +40,20 @@ struct DiskState {
     changes: u64,
     written_bytes: u64,
     fault: Option<(u64, DiskFault)>,
-    /// The key is the inode.
-    files: BTreeMap<u64, FileContents>,
-    synced_names: BTreeMap<PathBuf, u64>,
+    files: BTreeMap<FileId, FileContents>,
+    synced_names: BTreeMap<PathBuf, FileId>,
     renames: Vec<Rename>,
 }
 
 /// A rename takes away a name, gives one to an inode, or both.
-type Rename = (Option<PathBuf>, Option<(PathBuf, u64)>);
+type Rename = (Option<PathBuf>, Option<(PathBuf, FileId)>);
 
 struct FileContents {
     synced: Vec<u8>,
     changes: Vec<Change>,
     allocated_bytes: u64,
-    /// Keeps the inode's number from being reused. It is a separate opening, so it holds no lock.
-    _pin: File,
+    /// Keeps the inode's number from being reused. It is a hard link, since an open file behaves otherwise on Windows.
+    _pin: tempfile::NamedTempFile<()>,
 }
 
 enum Change {
@@ -66,18 +67,20 @@ fn write(contents: &mut Vec<u8>, offset: usize, bytes: &[u8]) {
 }
 
 impl DiskState {
-    fn watch(&mut self, path: &Path) -> u64 {
-        let file = File::open(path).unwrap();
-        let inode = file.metadata().unwrap().ino();
+    fn watch(&mut self, path: &Path) -> FileId {
+        let pin = tempfile::Builder::new().make(|link| fs::hard_link(path, link)).unwrap();
+        let inode = platform::file_id_at(path).unwrap();
         let synced = fs::read(path).unwrap();
         let allocated_bytes = (synced.len() as u64).next_multiple_of(BLOCK_BYTES);
-        self.files.insert(inode, FileContents { synced, changes: vec![], allocated_bytes, _pin: file });
+        self.files.insert(inode, FileContents { synced, changes: vec![], allocated_bytes, _pin: pin });
         inode
     }
 
     fn check_not_full(&self) -> io::Result<()> {
         match self.fault {
-            Some((at, DiskFault::StaysFull)) if self.changes > at => Err(rustix::io::Errno::NOSPC.into()),
+            Some((at, DiskFault::StaysFull)) if self.changes > at => {
+                Err(io::Error::new(io::ErrorKind::StorageFull, "No space left on device"))
+            }
             _ => Ok(()),
         }
     }
@@ -92,7 +95,7 @@ impl DiskState {
     }
 
     fn contents(&mut self, file: &File) -> Option<&mut FileContents> {
-        self.files.get_mut(&file.metadata().unwrap().ino())
+        self.files.get_mut(&platform::file_id(file).unwrap())
     }
 
     fn record(&mut self, file: &File, change: Change) {
@@ -180,7 +183,7 @@ impl FaultyDisk {
                 Err(io::Error::other("the process is dead"))
             }
             Some((at, DiskFault::DiskFull)) if state.changes == at + 1 => {
-                Err(rustix::io::Errno::NOSPC.into())
+                Err(io::Error::new(io::ErrorKind::StorageFull, "No space left on device"))
             }
             _ => change(&mut state),
         }
@@ -238,8 +241,10 @@ impl Storage for FaultyDisk {
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         self.change(|state| {
-            state.renames.push((Some(from.to_owned()), Some((to.to_owned(), from.metadata()?.ino()))));
-            Disk.rename(from, to)
+            Disk.rename(from, to)?;
+            let inode = platform::file_id_at(to).unwrap();
+            state.renames.push((Some(from.to_owned()), Some((to.to_owned(), inode))));
+            Ok(())
         })
     }
 

@@ -3,12 +3,7 @@
 #[cfg(test)]
 pub(crate) mod faults;
 
-use std::{
-    fs::{self, File},
-    io,
-    os::unix::fs::FileExt,
-    path::Path,
-};
+use std::{fs::File, io, path::Path};
 
 use crate::runtime::platform;
 
@@ -35,7 +30,7 @@ impl Storage for Disk {
     }
 
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        file.write_all_at(bytes, offset)
+        platform::write_all_at(file, offset, bytes)
     }
 
     fn set_len(&self, file: &File, len_bytes: u64) -> io::Result<()> {
@@ -51,19 +46,14 @@ impl Storage for Disk {
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        fs::rename(from, to)
+        platform::rename(from, to)
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        fs::remove_file(path)
+        platform::remove_file(path)
     }
 
     fn sync_folder(&self, folder: &Path) -> io::Result<()> {
-        use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
-        match File::open(folder).and_then(|folder| platform::sync(&folder)) {
-            // Some network file systems cannot sync a folder, and a drop box cannot be opened.
-            Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => Ok(()),
-            result => result,
-        }
+        platform::sync_folder(folder)
     }
 }

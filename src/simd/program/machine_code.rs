@@ -15,6 +15,7 @@ use crate::simd::{InstructionSet, Isa, Vector};
 /// A turn makes many columns, so that little is carried over, unless its code would then outgrow the caches.
 const MOST_TURN_GATES: usize = 640;
 
+/// The convention is the same on every system. On Windows the compiler saves xmm6 to xmm15, rsi and rdi around the call.
 type StepRowFn<V> = unsafe extern "sysv64" fn(*mut V, *const V, *const V, usize, usize, *mut V);
 
 pub(super) struct MachineCode {
@@ -48,8 +49,17 @@ impl MachineCode {
         let bytes = assembler.finish(turn_start);
         let mut code = MmapMut::map_anon(bytes.len()).ok()?;
         code.copy_from_slice(&bytes);
+        let code = code.make_exec().ok()?;
+        #[cfg(windows)]
+        // SAFETY: the range is that of `code`. Windows asks for this call after any code is written.
+        unsafe {
+            use windows_sys::Win32::System::{
+                Diagnostics::Debug::FlushInstructionCache, Threading::GetCurrentProcess,
+            };
+            FlushInstructionCache(GetCurrentProcess(), code.as_ptr().cast(), code.len());
+        }
         Some(Self {
-            code: code.make_exec().ok()?,
+            code,
             width,
             turn_columns,
             slots: start_slots.max(turn_slots),

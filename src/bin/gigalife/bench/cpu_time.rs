@@ -1,9 +1,9 @@
 //! The CPU time that this program and all others have had.
-#![allow(unsafe_code)]
 
 use std::{fs, time::Duration};
 
 use super::hardware;
+use crate::platform;
 
 /// The CPU time of this process and of the children that it has waited for.
 #[derive(Clone, Copy, Default)]
@@ -14,19 +14,8 @@ pub struct OwnTime {
 
 impl OwnTime {
     pub fn now() -> Self {
-        let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-        let mut own = Self::default();
-        for who in [libc::RUSAGE_SELF, libc::RUSAGE_CHILDREN] {
-            // SAFETY: zeros are a valid `rusage`, and the call writes only to that.
-            let usage = unsafe {
-                let mut usage = std::mem::zeroed();
-                libc::getrusage(who, &mut usage);
-                usage
-            };
-            own.user += duration(usage.ru_utime);
-            own.system += duration(usage.ru_stime);
-        }
-        own
+        let (user, system) = platform::cpu_times();
+        Self { user, system }
     }
 
     pub fn total(self) -> Duration {
@@ -46,9 +35,10 @@ pub struct MachineTime {
 
 impl MachineTime {
     pub fn now() -> Self {
+        let Some(ticks_per_second) = platform::clock_ticks_per_second() else { return Self::default() };
         let stat = fs::read_to_string("/proc/stat").unwrap_or_default();
         let allowed = hardware::value_in("/proc/self/status", "Cpus_allowed_list").unwrap_or_default();
-        Self::parse(&stat, &allowed, rustix::param::clock_ticks_per_second() as f64)
+        Self::parse(&stat, &allowed, ticks_per_second as f64)
     }
 
     /// A line of `stat` is `cpu3 user nice system idle iowait irq softirq steal …`, and `allowed` is such as `0-3,8`.

@@ -38,7 +38,6 @@ pub struct Cache {
 
 impl Hardware {
     pub fn find(resources: &Resources) -> gigalife::Result<Self> {
-        let system = rustix::system::uname();
         let kernel = kernel_used(resources)?.to_string();
         Ok(Self {
             cpu: value_in("/proc/cpuinfo", "model name"),
@@ -48,7 +47,7 @@ impl Hardware {
             caches: (0..8).filter_map(data_cache).collect(),
             memory_bytes: value_in("/proc/meminfo", "MemTotal")
                 .and_then(|size| units::parse_bytes(&size).ok()),
-            system: format!("{} {}", system.sysname().to_string_lossy(), system.release().to_string_lossy()),
+            system: crate::platform::system_name(),
             kernel,
             kernels: kernels(resources).iter().map(Kernel::to_string).collect(),
         })

@@ -1,7 +1,6 @@
 //! What the machine could do at most: in its logic units, its memory and its disk.
 
 use std::{
-    fs::File,
     hint::black_box,
     io::{self, Read, Seek, Write},
     path::Path,
@@ -140,7 +139,7 @@ fn best_rate<Task: FnMut() -> f64>(threads: usize, prepare: impl Fn() -> Task + 
 fn disk_bandwidth(folder: &Path, blocks: usize) -> io::Result<(f64, Option<f64>)> {
     // No file system can compress these.
     let mut block = vec![0; BLOCK_BYTES];
-    File::open("/dev/urandom")?.read_exact(&mut block)?;
+    getrandom::fill(&mut block).map_err(|error| io::Error::other(error.to_string()))?;
     let rate_since = |began: Instant| (blocks * BLOCK_BYTES) as f64 / began.elapsed().as_secs_f64();
     let mut best_write = 0f64;
     let mut best_read = None::<f64>;
@@ -152,7 +151,7 @@ fn disk_bandwidth(folder: &Path, blocks: usize) -> io::Result<(f64, Option<f64>)
         }
         file.sync_all()?;
         best_write = best_write.max(rate_since(began));
-        if leave_page_cache(&file) {
+        if crate::platform::leave_page_cache(&file) {
             let began = Instant::now();
             file.rewind()?;
             for _ in 0..blocks {
@@ -162,14 +161,4 @@ fn disk_bandwidth(folder: &Path, blocks: usize) -> io::Result<(f64, Option<f64>)
         }
     }
     Ok((best_write, best_read))
-}
-
-#[cfg(target_os = "linux")]
-fn leave_page_cache(file: &File) -> bool {
-    rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed).is_ok()
-}
-
-#[cfg(not(target_os = "linux"))]
-fn leave_page_cache(_file: &File) -> bool {
-    false
 }

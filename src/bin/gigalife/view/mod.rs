@@ -6,12 +6,10 @@
 //! | `api` | what the page asks about the board |
 //! | `session` | the board on show, and the file that it follows |
 //! | `census` | a census that runs while the page goes on |
-//! | `platform` | the calls that differ between systems |
 //! | `page/` | the page: HTML, CSS and JavaScript modules, which go into the program as they are |
 
 mod api;
 mod census;
-mod platform;
 mod server;
 mod session;
 
@@ -31,7 +29,7 @@ use crate::{
     board::{self, ChanceFlags, CommonFlags, PatternFlag, SoupFlags},
     console::Console,
     help::hide_flags,
-    signals,
+    platform, signals,
     summary::StandardStream,
     values::number,
 };

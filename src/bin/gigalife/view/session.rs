@@ -14,8 +14,8 @@ use gigalife::{
 };
 use serde_json::{Value, json};
 
-use super::{api::rect_json, census::CensusRunner, platform};
-use crate::{console::Console, wording::with_flags};
+use super::{api::rect_json, census::CensusRunner};
+use crate::{console::Console, platform, wording::with_flags};
 
 /// How often the file is looked at.
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);

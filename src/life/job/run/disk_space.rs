@@ -1,7 +1,5 @@
 //! Checks, before the first pass, that the disks can hold all that the run will write.
 
-use std::{os::unix::fs::MetadataExt, path::Path};
-
 use super::checked::OutputOptions;
 use crate::{
     Message, Result, Setting,
@@ -13,7 +11,7 @@ use crate::{
         context::Context,
         io::{self, DiskSpace},
         message::message,
-        paths,
+        paths, platform,
     },
 };
 
@@ -42,7 +40,6 @@ pub(super) fn check(
 
     let mut scratch_copies = copies;
     if let Some((output, folder)) = &output {
-        let device = |folder: &Path| folder.metadata().map(|found| found.dev()).ok();
         let (what, file_bytes, bytes) = if is_saved {
             let board_bytes = format::bytes_needed(Format::Pbm, size).unwrap_or(0);
             let present_bytes = Checkpoints::path_for(output).metadata().map_or(0, |found| found.len());
@@ -52,7 +49,7 @@ pub(super) fn check(
                 board_bytes,
                 with_output(2, board_bytes).saturating_sub(present_bytes),
             )
-        } else if copies > 0 && device(folder) == device(cx.scratch.folder()) {
+        } else if copies > 0 && platform::volume_of(folder) == platform::volume_of(cx.scratch.folder()) {
             (
                 message!(
                     " with the scratch between passes (see ",

@@ -86,7 +86,7 @@ impl Stats {
     ) -> Result<bool> {
         let mut due = *generations.start();
         let mut are_due = true;
-        if path.is_file() && paths::is_file_target(path) {
+        if paths::is_file_target(path) && path.is_file() {
             visit_rows(Input::open(path, cx)?, *generations.end(), |(generation, _), _| {
                 are_due &= generation == due;
                 due = every.next(due, u64::MAX);

@@ -58,7 +58,7 @@ pub(crate) fn usual_max_side(path: &Path) -> u32 {
 
 /// Whether frames with this name are a stream of video.
 pub(crate) fn is_video(path: &Path) -> bool {
-    !is_gif(path) && !paths::is_file_target(path) && !path.is_dir()
+    !is_gif(path) && !paths::is_file_target(path) && !paths::is_folder(path)
 }
 
 pub(crate) struct Frames {

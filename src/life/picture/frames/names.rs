@@ -1,12 +1,11 @@
 //! The names of numbered frames.
 
 use std::{
-    ffi::{OsStr, OsString},
-    os::unix::ffi::OsStrExt,
+    ffi::OsString,
     path::{Path, PathBuf},
 };
 
-use crate::runtime::paths;
+use crate::runtime::{paths, platform};
 
 /// A path with a gap for the generation.
 pub(super) struct FrameNames {
@@ -20,8 +19,8 @@ impl FrameNames {
     pub fn parse(path: &Path) -> Result<Option<Self>, &'static str> {
         const MALFORMED: &str = "the name may have one {} or, for leading zeros, one such as {:06}";
         const MOST_DIGITS: usize = 40;
-        let bytes = path.as_os_str().as_bytes();
-        let name = memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1);
+        let bytes = path.as_os_str().as_encoded_bytes();
+        let name = name_start(bytes);
         let braces: Vec<_> =
             memchr::memchr2_iter(b'{', b'}', &bytes[name..]).map(|index| name + index).collect();
         let [open, close] = braces[..] else {
@@ -35,8 +34,8 @@ impl FrameNames {
             _ => None,
         };
         let digits = digits.filter(|&digits| digits <= MOST_DIGITS).ok_or(MALFORMED)?;
-        let [before, after] =
-            [&bytes[..open], &bytes[close + 1..]].map(|part| OsStr::from_bytes(part).to_owned());
+        let before = platform::split_around(path.as_os_str(), open)[0].to_owned();
+        let after = platform::split_around(path.as_os_str(), close)[1].to_owned();
         Ok(Some(Self { before, digits, after }))
     }
 
@@ -49,11 +48,18 @@ impl FrameNames {
 
     /// The generation whose name is that of `file`, if there is one.
     pub fn generation_of(&self, file: &Path) -> Option<u64> {
-        let start = self.before.as_bytes().rsplit(|&byte| byte == b'/').next()?;
-        let digits = file.file_name()?.as_bytes().strip_prefix(start)?.strip_suffix(self.after.as_bytes())?;
+        // The rest of the name may be spelled in another letter case, so only the file system can compare it.
+        let (before, name) = (self.before.as_encoded_bytes(), file.file_name()?.as_encoded_bytes());
+        let digits =
+            name.get(before.len() - name_start(before)..name.len().checked_sub(self.after.len())?)?;
         let generation = str::from_utf8(digits).ok()?.parse().ok()?;
         paths::same_file(&self.of(generation), file).then_some(generation)
     }
+}
+
+/// Where the last part of a path begins.
+fn name_start(path: &[u8]) -> usize {
+    path.iter().rposition(|&byte| std::path::is_separator(byte.into())).map_or(0, |slash| slash + 1)
 }
 
 #[test]

@@ -1,19 +1,36 @@
 //! A folder to run command lines in, with `gigalife` on the path.
+//!
+//! On Unix the lines go to `sh`. On Windows `script` runs them, and a test that needs more than that says so.
+
+#[cfg(windows)]
+mod script;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::{Child, Command, Output, Stdio},
+    process::{Child, Command, Output},
     thread,
     time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
+
+#[cfg(unix)]
+use self::unix as system;
+#[cfg(windows)]
+use self::windows as system;
+pub use system::{NULL_DEVICE, Signal, symlink};
+#[cfg(unix)]
+pub use unix::errand;
+#[cfg(windows)]
+pub use windows::signal as send_signal;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_gigalife");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
-const ERRAND: &str = "GIGALIFE_TEST_ERRAND";
 
 pub struct Folder(tempfile::TempDir);
 
@@ -47,11 +64,6 @@ impl Dice {
     pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u64) as usize].clone()
     }
-}
-
-/// What this process is to do, if [`Folder::in_new_process`] has started it.
-pub fn errand() -> Option<String> {
-    std::env::var(ERRAND).ok()
 }
 
 /// Runs the program itself in `folder`, with no shell.
@@ -100,47 +112,13 @@ impl Folder {
         names.join(" ")
     }
 
-    fn spawn(&self, line: &str) -> Running {
-        self.spawn_with(line, &[])
-    }
-
-    fn spawn_with(&self, line: &str, variables: &[(&str, &str)]) -> Running {
-        let path =
-            format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        // The tests themselves may run with signals ignored, which their commands would inherit.
-        let mut command = Command::new("env");
-        command
-            .args(["--default-signal=INT,TERM,HUP", "sh", "-ec", line])
-            .current_dir(self.0.path())
-            .env("PATH", path)
-            .env("PROJECT", PROJECT);
-        command.envs(variables.iter().copied());
-        Running(
-            Some(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()),
-            line.to_owned(),
-        )
-    }
-
     /// Starts one command, which signals then reach directly.
     pub fn start(&self, command: &str) -> Running {
-        self.spawn(&format!("exec {command}"))
+        Running::of(command, system::command(self.0.path(), command))
     }
 
     pub fn attempt(&self, line: &str) -> Ended {
-        self.spawn(line).wait()
-    }
-
-    /// Runs the test with the full name `test` in a process of its own, where [`errand`] returns `errand`.
-    pub fn in_new_process(&self, test: &str, errand: &str) -> Ended {
-        self.in_new_process_under("", test, errand)
-    }
-
-    /// The same under a command such as `strace`.
-    pub fn in_new_process_under(&self, command: &str, test: &str, errand: &str) -> Ended {
-        let program = std::env::current_exe().unwrap();
-        let line =
-            format!("ulimit -c 0; exec {command} \"$TESTS\" --exact {test} --include-ignored --nocapture");
-        self.spawn_with(&line, &[("TESTS", program.to_str().unwrap()), (ERRAND, errand)]).wait()
+        Ended::of(line, system::run(self.0.path(), line))
     }
 
     /// The standard output of a line, which must succeed without a warning.
@@ -197,7 +175,12 @@ impl Folder {
 impl Ended {
     fn of(line: &str, output: Output) -> Self {
         let stderr = String::from_utf8_lossy(&output.stderr).into();
-        Self { line: line.to_owned(), status: output.status.code(), stdout: output.stdout, stderr }
+        Self {
+            line: line.to_owned(),
+            status: system::exit_code(output.status),
+            stdout: output.stdout,
+            stderr,
+        }
     }
 
     pub fn text(&self) -> String {
@@ -249,12 +232,17 @@ impl Ended {
 }
 
 impl Running {
+    fn of(line: &str, mut command: Command) -> Self {
+        Self(Some(command.spawn().unwrap()), line.to_owned())
+    }
+
+    #[cfg(unix)]
     pub fn id(&self) -> u32 {
         self.0.as_ref().unwrap().id()
     }
 
     pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
+        system::signal(self.0.as_ref().unwrap(), signal);
     }
 
     pub fn wait(mut self) -> Ended {
