@@ -146,6 +146,9 @@ fn a_sweep_has_the_columns_of_chance_and_statistics_that_can_be_drawn() {
         assert!(svg.contains(&format!("\n{line}\n")));
         assert_eq!(svg, folder.run(&format!("gigalife plot s.csv --x {axis} -o -")));
     }
+    folder.run(&format!("{sweep} --noise 0,1e-4,0.1"));
+    assert!(folder.run("gigalife plot r.csv --y final_density -o -").contains("noise (log scale)"));
+    assert!(folder.attempt("gigalife plot r.csv --y density -o -").stderr.contains("final_density"));
     folder.run(sweep);
     assert!(folder.text("s.csv").starts_with("width,height,rule,density,generation,runs,"));
     folder.fails(1, "has no column \"noise\"", "gigalife plot r.csv --x noise -o -");

@@ -25,6 +25,8 @@ fn identify_prints_the_keys_that_apply() {
         "kind        dies\nfrom        generation 130\n"
     );
     folder.refuses("identify --pattern glider --max-period 0", 2, "--max-period");
+    assert!(folder.gigalife("identify --pattern pulsar --max-period 2").contains("within --max-period"));
+    folder.refuses("identify --pattern block-laying-switch-engine", 2, "not its cells");
     folder.refuses("identify lost.rle", 1, "lost.rle");
 }
 

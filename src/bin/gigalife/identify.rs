@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gigalife::life::{self, IdentifyJob, Identity};
+use gigalife::life::{self, IdentifyJob, Identity, PatternKind};
 use indicatif::HumanCount;
 
 use crate::{
@@ -17,6 +17,8 @@ use crate::{
 const EXAMPLES: &str = "Examples:
   gigalife identify found.rle
   gigalife identify --pattern 'bo$2bo$3o!' --json";
+
+const WHY_UNKNOWN: &str = "it was not seen to repeat within --max-period, to settle, or to grow linearly";
 
 /// Say what a pattern is: its kind, period, speed, apgcode and name
 #[derive(clap::Args)]
@@ -58,6 +60,7 @@ fn as_text(identity: &Identity) -> String {
     let movement = identity.speed.as_ref().zip(identity.dx.zip(identity.dy));
     let lines = [
         ("kind", Some(identity.kind.to_string())),
+        ("why", (identity.kind == PatternKind::Unknown).then(|| WHY_UNKNOWN.to_owned())),
         ("name", identity.name.map(String::from)),
         ("from", identity.from.map(|from| format!("generation {}", count(from)))),
         ("period", identity.period.map(count)),

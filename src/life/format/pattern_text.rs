@@ -34,6 +34,10 @@ pub(crate) fn as_rle(text: &str) -> Result<String> {
         Ok(rle.to_string())
     } else if apgcode::has_prefix(code) {
         apgcode::decode(code).map(|cells| rle_of(&cells)).map_err(|cause| refuse(&cause))
+    } else if code.starts_with("yl") && code.contains('_') {
+        Err(refuse(
+            "tells how something grows, and not its cells; start from the soup or the file that has it",
+        ))
     } else if text.contains(['!', '$', '='])
         || text.contains('o') && text.bytes().all(|byte| b"0123456789bo".contains(&byte))
     {

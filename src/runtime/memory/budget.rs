@@ -104,9 +104,8 @@ impl Budget {
     /// The budget that `total_bytes` leaves for work, and the number of threads that it can afford.
     pub fn for_job(total_bytes: u64, threads: usize, process: Process) -> Result<(Self, usize)> {
         if total_bytes < process.bytes() + LEAST_WORK_BYTES {
-            return Err(
-                Self::exactly(total_bytes).refusal(process.bytes() + SMALL_WORK_BYTES, "the program itself")
-            );
+            return Err(Self::exactly(total_bytes)
+                .refusal(process.bytes() + SMALL_WORK_BYTES, "a small job, with the program itself,"));
         }
         let first_limits = Limits::for_job(total_bytes, threads, process);
         Ok((Self(Arc::new(BudgetState { first_limits, ..BudgetState::default() })), first_limits.threads))

@@ -37,7 +37,8 @@ pub struct Identity {
     pub kind: PatternKind,
     /// The first generation of the cycle, of the steady growth or of the settled state, or the first without a cell.
     pub from: Option<u64>,
-    /// The least period. For what grows it is that of the population's changes, and for several objects their common one.
+    /// The least period. For several objects it is their common one. For what grows it is that of the engine with its trail,
+    /// or without a single such engine that of the population's changes.
     pub period: Option<u64>,
     /// How far it moves to the right in a period.
     pub dx: Option<i64>,

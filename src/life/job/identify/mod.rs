@@ -180,12 +180,8 @@ impl Pattern<'_> {
         // The ash beside an engine is no part of its code.
         if let Some([engine]) = growing_objects(&mut board, self.cx)?.as_deref() {
             identity.set_code(Some(engine.code.to_string()));
-            let [down, across] =
-                [engine.shift.0, engine.shift.1].map(|cells| i64::from(cells) * whole.period as i64);
-            let period = engine.period as i64;
-            if down % period == 0 && across % period == 0 {
-                identity.set_motion(whole.period, (across / period, down / period));
-            }
+            identity.set_motion(engine.period, (engine.shift.1.into(), engine.shift.0.into()));
+            identity.growth = Some(whole.gain * engine.period as f64 / whole.period as f64);
         }
         Ok(Some(identity))
     }

@@ -56,7 +56,9 @@ fn what_grows_linearly_has_the_code_of_its_engine() {
     );
     let engine = identity_of("3obo$o$3b2o$b2obo$obobo!", |_| {});
     assert_eq!(engine.apgcode.as_deref(), Some("yl144_1_16_afb5f3db909e60548f086e22ee3353ac"));
-    assert_eq!((engine.growth, engine.speed.as_deref()), (Some(16.0), Some("c/12 diagonal")));
+    // Its population has half this period, after which it is its own mirror image.
+    assert_eq!((engine.period, engine.dx, engine.growth), (Some(288), Some(-24), Some(32.0)));
+    assert_eq!(engine.speed.as_deref(), Some("c/12 diagonal"));
 }
 
 #[test]

@@ -47,6 +47,11 @@ impl Means {
         let is_per_cell =
             self.column_name.eq_ignore_ascii_case(FINAL_DENSITY) && table.find(FINAL_DENSITY).is_none();
         let column = table.need(if is_per_cell { "population" } else { &self.column_name })?;
+        if self.column_name.eq_ignore_ascii_case("density") {
+            cx.warn(format!(
+                "the density in {name} is that of the start; that of the end is {FINAL_DENSITY}"
+            ));
+        }
         let columns = GroupColumns::of(&mut table, self.files.len(), against)?;
         let (mut rows, mut empty_rows) = (0u64, 0u64);
         let add = |row: &TableRow| {
@@ -141,7 +146,9 @@ impl Means {
             Scale::Auto => Scale::Linear,
             chosen => chosen,
         };
-        let x_scale = scale_for(left, right);
+        // A sweep of the noise often starts with none.
+        let (least_above_zero, _) = extremes(dots().map(|dot| dot.x).filter(|&x| x > 0.0));
+        let x_scale = scale_for(least_above_zero, right);
         let margin = if right > left { (right - left) / 25.0 } else { left.abs() / 10.0 };
         let (start, end) = match x_scale {
             Scale::Log => (left / 1.25, right * 1.25),
