@@ -56,7 +56,9 @@ fn it_measures_every_kind_of_job_and_leaves_nothing() {
     assert_eq!(row(&report, "search")["unit"], "soups");
     assert_eq!(folder.names(), "");
 
-    assert!(rows.iter().all(|row| number(&row["cpu_seconds"]) > 0.0 && row["disturbed"].is_boolean()));
+    // Windows counts CPU time in steps that are as long as these rows.
+    let has_cpu_time = |row: &Value| number(&row["cpu_seconds"]) > 0.0 || cfg!(windows);
+    assert!(rows.iter().all(|row| has_cpu_time(row) && row["disturbed"].is_boolean()));
     assert!(row(&report, "coins-dp")["speedup"].is_null());
     for name in ["kernel-portable", "coins-auto"] {
         let [one, two] = [1, 2].map(|threads| row(&report, &format!("{name}-j{threads}")));
@@ -93,6 +95,7 @@ fn beside_busy_threads(work: impl FnOnce() -> Ended + Send) -> Ended {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs script")]
 fn rows_that_other_work_disturbs_are_marked_everywhere() {
     let folder = Folder::new();
     // On a terminal, the table shows the progress of a report that goes to a file.

@@ -164,10 +164,10 @@ fn blocks_are_counted_as_unsigned_numbers() {
         ("board.txt --block 16", "<u2", "(1, 1)", &[9, 0]),
         ("board.txt --block 256", "<u4", "(1, 1)", &[9, 0, 0, 0]),
         ("board.txt --block 18446744073709551615", "<u8", "(1, 1)", &[9, 0, 0, 0, 0, 0, 0, 0]),
-        ("--pattern 3o$obo! --block 2", "|u1", "(1, 2)", &[3, 2]),
+        ("--pattern '3o$obo!' --block 2", "|u1", "(1, 2)", &[3, 2]),
         ("--pattern b! --block 2", "|u1", "(0, 0)", &[]),
     ] {
-        let array = folder.bytes(&format!("gigalife render {} -o -", flags.replace('$', "\\$")));
+        let array = folder.bytes(&format!("gigalife render {flags} -o -"));
         let header = String::from_utf8_lossy(&array[..128]);
         assert!(header.contains(dtype) && header.contains(shape), "{flags}: {header}");
         assert_eq!(&array[128..], counts, "{flags}");

@@ -1,6 +1,6 @@
 //! No job loses an input, whatever its files are called and however they are linked.
 
-use std::fs;
+use std::{fs, io};
 
 use crate::shell::{Dice, Folder, symlink};
 
@@ -56,13 +56,17 @@ fn assert_input_survives(content: &[u8], (command, output, written): Job) {
                 (BesideLinkedOutput, None) => continue,
             };
             folder.write(&data, content);
-            match pairing {
-                HardLink => fs::hard_link(folder.path("in"), folder.path(name)).unwrap(),
-                LinkToInput => symlink("in", folder.path(name)).unwrap(),
-                InputIsLink => symlink(name, folder.path("in")).unwrap(),
-                BesideLinkedOutput => symlink("real", folder.path(output.unwrap())).unwrap(),
-                SameName | OnStdin => {}
+            let linked = match pairing {
+                HardLink => fs::hard_link(folder.path("in"), folder.path(name)),
+                LinkToInput => symlink("in", folder.path(name)),
+                InputIsLink => symlink(name, folder.path("in")),
+                BesideLinkedOutput => symlink("real", folder.path(output.unwrap())),
+                SameName | OnStdin => Ok(()),
+            };
+            if linked.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::Unsupported) {
+                continue;
             }
+            linked.unwrap();
             let line = format!("gigalife {} < {data}", command.replace("IN", &input));
             let ended = folder.attempt(&line);
             assert!(matches!(ended.status, Some(0 | 2)), "{ended:?}");
@@ -122,7 +126,9 @@ fn no_tangle_of_names_and_links_loses_an_input() {
         "coins solve IN -o OUT --keep-going",
     ];
     let mut dice = Dice::new(1);
-    for case in 0..500 {
+    // Windows is slow to start a program.
+    let cases = if cfg!(unix) { 500 } else { 100 };
+    for case in 0..cases {
         let folder = Folder::new();
         let job = dice.pick(&jobs);
         let content = if job.starts_with("coins") { b"3 2 2\n" } else { &board[..] };
@@ -143,7 +149,7 @@ fn no_tangle_of_names_and_links_loses_an_input() {
 
 #[test]
 fn a_board_is_not_taken_for_its_own_journal() {
-    for link in ["ln", "ln -s"] {
+    for link in if cfg!(unix) { &["ln", "ln -s"][..] } else { &["ln"] } {
         let folder = Folder::new();
         folder.run(&format!("gigalife random 9x7 -o a.pbm; cp a.pbm b.pbm; {link} a.pbm a.pbm.journal"));
         folder.fails(2, "same file", "gigalife run a.pbm --in-place");

@@ -258,7 +258,7 @@ fn bad_frames_are_refused_before_the_run() {
         ("{}.png --fps 10", 2, "--fps"),
         ("- -o -", 2, "same stream"),
         ("- --stats -", 2, "same stream"),
-        ("/dev/stdout --census -", 2, "same stream"),
+        (if cfg!(unix) { "/dev/stdout --census -" } else { "- --census -" }, 2, "same stream"),
         ("- -o end.rle --resume", 2, "numbered PNGs"),
         ("missing/{}.png", 1, "missing"),
         ("missing/all.gif", 1, "missing"),

@@ -69,6 +69,7 @@ fn no_result_depends_on_the_machine_flags_or_the_way_in() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs TMPDIR")]
 fn one_pass_from_a_pipe_needs_no_scratch() {
     let folder = Folder::new();
     folder.run("gigalife random 16000x8000 --edges dead -o a.pbm; gigalife run a.pbm -g 9 -o - > b.pbm");

@@ -25,7 +25,12 @@ fn a_find_is_shown_with_the_command_that_recovers_its_soup() {
         ended.stderr.lines().find_map(|line| line.strip_prefix("found xp8_gk2gb3z11")?.split_once(": "));
     folder.run(&format!("{}; gigalife run soup.rle --until-settled --census ash.csv", command.unwrap().1));
     assert_eq!(counts(&folder.text("found.csv")), counts(&folder.text("ash.csv")));
+}
 
+#[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
+fn the_command_that_recovers_a_soup_quotes_its_root() {
+    let folder = Folder::new();
     let summary = folder.run("gigalife search --root=\"-it's: \\$HOME\" --rule B36/S23 --soups 1 -o odd.csv");
     let command = summary.lines().last().unwrap().strip_prefix("soup I").unwrap().replace(":I", ":0");
     folder.run(&format!("{command}; gigalife run soup.rle --until-settled --census ash.csv"));
@@ -56,7 +61,9 @@ fn it_runs_the_patterns_of_a_file() {
     let table =
         "apgcode,name,period,count,soups\nxp2_7,blinker,2,5,0 3\nxq4_153,glider,4,1,1\nxs4_33,block,1,1,2\n";
     assert_eq!(folder.run("gigalife search --patterns a.rle"), table);
-    assert_eq!(folder.run("gzip < a.rle | gigalife search --patterns -"), table);
+    let mut packed = flate2::write::GzEncoder::new(vec![], flate2::Compression::fast());
+    std::io::Write::write_all(&mut packed, &folder.read("a.rle")).unwrap();
+    assert_eq!(folder.call("search --patterns -", &packed.finish().unwrap()).clean(), table.as_bytes());
     let summary = folder.summary("gigalife search --patterns a.rle --first 1 --soups 2 -o a.csv");
     assert!(summary["soups"] == 2 && summary["objects"] == 2 && summary["root"].is_null(), "{summary}");
     assert!(
@@ -100,6 +107,7 @@ fn a_soup_that_lives_long_dies_late_or_ends_large_is_counted_itself() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs script")]
 fn a_sweep_on_a_terminal_says_how_to_get_the_soup_of_a_row() {
     let folder = Folder::new();
     let sweep = "gigalife sweep --random 9 --seed 7 --seeds 1 --edges infinite -g 50 -o a.csv";

@@ -145,6 +145,8 @@ fn survives_signals(edges: &str, board: &str, flags: &str) {
             signals.iter().for_each(|&signal| running.signal(signal));
             let ended = running.wait();
             match ended.status {
+                // Wine ends a program with 0 if it is not listening yet.
+                Some(0) if cfg!(windows) && ended.stdout.is_empty() => stops += 1,
                 Some(0) => break,
                 None | Some(130 | 143) => stops += 1,
                 _ => panic!("{ended:?}"),

@@ -140,11 +140,11 @@ fn a_bad_sweep_is_refused_at_once() {
 #[test]
 fn plots_take_several_files_any_column_and_sweeps() {
     let folder = Folder::new();
-    folder.run(
-        "gigalife run --random 60 -g 99 --stats 'a<b&.csv'; gigalife run --random 70 -g 80 --stats c.csv",
-    );
-    let two = folder.gigalife("plot a<b&.csv c.csv --y births -o -");
-    assert!(two.contains("Births of 2 runs") && two.contains("a&lt;b&amp;.csv"), "{two}");
+    let (name, escaped) = if cfg!(unix) { ("a<b&.csv", "a&lt;b&amp;.csv") } else { ("b&.csv", "b&amp;.csv") };
+    folder.gigalife(&format!("run --random 60 -g 99 --stats {name}"));
+    folder.gigalife("run --random 70 -g 80 --stats c.csv");
+    let two = folder.gigalife(&format!("plot {name} c.csv --y births -o -"));
+    assert!(two.contains("Births of 2 runs") && two.contains(escaped), "{two}");
     assert!(folder.gigalife("plot c.csv --y density --scale linear -o -").contains("\n0.3\n"));
     folder.refuses("plot c.csv --y brths -o -", 1, "\"births\"");
 

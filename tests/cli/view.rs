@@ -37,9 +37,9 @@ fn host_and_token(address: &str) -> (String, String) {
 impl Viewer {
     /// Starts a `command`, and waits until its board has been read.
     fn start(folder: &Folder, command: &str) -> Self {
-        let running = folder.start(&format!("{command} > address"));
-        let (host, token) = host_and_token(&line_of(folder, "address"));
-        fs::remove_file(folder.path("address")).unwrap();
+        let apart = Folder::new();
+        let running = folder.start(&format!("{command} > '{}'", apart.path("address").display()));
+        let (host, token) = host_and_token(&line_of(&apart, "address"));
         let viewer = Self { running, host, token };
         folder.wait_until(|_| viewer.json("status")["isLoading"] == false);
         viewer

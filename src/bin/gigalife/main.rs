@@ -90,7 +90,8 @@ fn main() -> ExitCode {
 
 fn run_command() -> ExitCode {
     resident::return_freed_memory();
-    let command = Cli::parse().command;
+    // The shells of Windows leave it to a program to expand `*.csv`.
+    let command = Cli::parse_from(wild::args_os()).command;
     // As with cmp, 1 says that two boards differ, and trouble is 2.
     let failure_status = if matches!(command, Command::Diff(_)) { 2 } else { 1 };
     let console = Arc::new(Console::new());

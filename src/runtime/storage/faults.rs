@@ -29,6 +29,12 @@ pub(crate) enum DiskFault {
     StaysFull,
 }
 
+/// The changes at which a test lets a fault strike, one after the other. Under Wine a call on a file takes many times as
+/// long as on Linux, so Windows gets a sample.
+pub(crate) fn fault_places() -> impl Iterator<Item = u64> {
+    (0..).step_by(if cfg!(windows) { 7 } else { 1 })
+}
+
 /// Watches the files of one folder.
 pub(crate) struct FaultyDisk {
     folder: PathBuf,

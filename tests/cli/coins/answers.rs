@@ -53,7 +53,7 @@ fn a_label_may_be_kept_and_may_come_from_parquet_or_a_path() {
     assert!(
         folder.gigalife(again).ends_with("first_move,correct\n0,first,5,0,L,true\n1,first,1,0,R,false\n")
     );
-    folder.run("mkdir -p set/y=0 set/y=1; echo 1 20 4 | tee set/y=0/a.txt > set/y=1/a.txt");
+    folder.run("mkdir -p set/y=0 set/y=1; echo 1 20 4 > set/y=0/a.txt; echo 1 20 4 > set/y=1/a.txt");
     assert!(
         folder.gigalife("coins solve set --check winner=y").ends_with("5,20,true\n1,second,5,20,false\n")
     );
@@ -91,6 +91,7 @@ fn a_label_that_cannot_be_read_is_wrong_and_one_warning_quotes_the_first() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_summary_alone_does_not_speak_of_results() {
     let folder = Folder::new();
     folder.write("in.txt", "1 2\n");

@@ -1,5 +1,7 @@
 //! A folder is one table in parts.
 
+use std::path::MAIN_SEPARATOR_STR;
+
 use crate::shell::Folder;
 
 /// A new folder with these files, each after its path.
@@ -83,7 +85,7 @@ fn a_part_without_the_header_is_refused_if_it_needs_that() {
         ("e/a", "c0,c1\n1,2\n"),
         ("e/b", "3,4\n"),
     ]);
-    folder.refuses("coins solve d", 1, "d/b has no header, unlike d/a");
+    folder.refuses("coins solve d", 1, &"d/b has no header, unlike d/a".replace('/', MAIN_SEPARATOR_STR));
     assert_eq!(rows(&folder, "e"), "first,2,1 first,4,3");
 }
 
@@ -97,7 +99,9 @@ fn a_table_with_a_log_is_refused_by_name() {
     ] {
         let folder = with_files(&[(&format!("lake/t/{log}"), "{}"), ("lake/t/data/day=1/part-0", "3 2 2")]);
         for input in ["lake", "lake/t", "lake/t/data", "lake/t/data/day=1"] {
-            folder.refuses(&format!("coins solve {input}"), 1, &format!("lake/t is {name}"));
+            let [input, cause] =
+                [input, &format!("lake/t is {name}")].map(|text| text.replace('/', MAIN_SEPARATOR_STR));
+            folder.refuses(&format!("coins solve {input}"), 1, &cause);
         }
         assert_eq!(rows(&folder, "lake/t/data/day=1/part-0"), "first,5,2");
     }

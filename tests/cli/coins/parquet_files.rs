@@ -60,6 +60,7 @@ pub fn gzip_columns(columns: usize) -> Vec<u8> {
 }
 
 /// A small file with large results: its one long id is stored once in each group.
+#[cfg_attr(windows, expect(dead_code, reason = "the tests of memory need Unix"))]
 pub fn long_ids(groups: usize, rows: usize, id_bytes: usize) -> Vec<u8> {
     file("required binary id (STRING); required int64 c0;", WriterProperties::default(), groups, |group| {
         group.flat::<ByteArrayType>(&vec![ByteArray::from(vec![b'k'; id_bytes]); rows]);

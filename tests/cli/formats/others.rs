@@ -73,6 +73,7 @@ fn the_advice_for_pictures_gives_the_board() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs gzip and head")]
 fn zeros_may_follow_a_gzip_member() {
     let folder = Folder::new();
     folder.run(

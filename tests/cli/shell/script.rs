@@ -1,6 +1,6 @@
 //! As much of `sh -e` as most tests need, for a system without it.
 //!
-//! It knows quotes, `$PROJECT`, `$PWD`, a `*` in the names that `cp` copies, `;`, `|`, `|| true`, `<`, `>`, `2>`, `2>&1`,
+//! It knows quotes, `$PROJECT`, `$PWD`, a `*` in the names that `cp` copies, `;`, line breaks, `|`, `|| true`, `<`, `>`, `2>`, `2>&1`,
 //! and the commands of [`built_in`]. The commands of a pipeline run one after the other. All else is refused.
 
 use std::{
@@ -22,9 +22,11 @@ enum Token {
 
 fn tokens(folder: &Path, line: &str) -> Vec<Token> {
     let (mut tokens, mut word, mut quote, mut rest) = (vec![], None::<String>, None, line);
-    let variables = [("$PROJECT", PROJECT), ("$PWD", folder.to_str().unwrap())];
+    // After a cross build, the project's path lacks its drive.
+    let project = std::path::absolute(PROJECT).unwrap();
+    let variables = [("$PROJECT", project.to_str().unwrap()), ("$PWD", folder.to_str().unwrap())];
     while let Some(letter) = rest.chars().next() {
-        let operator = ["2>&1", "2>", "||", ";", "|", "<", ">"]
+        let operator = ["2>&1", "2>", "||", ";", "\n", "|", "<", ">"]
             .into_iter()
             .find(|name| quote.is_none() && rest.starts_with(name) && !(letter == '2' && word.is_some()));
         let variable = variables.iter().find(|(name, _)| quote != Some('\'') && rest.starts_with(name));
@@ -41,7 +43,7 @@ fn tokens(folder: &Path, line: &str) -> Vec<Token> {
                 (None, ' ') => tokens.extend(word.take().map(Token::Word)),
                 (None, '\'' | '"') => (quote, word) = (Some(letter), word.or(Some(String::new()))),
                 (Some(open), _) if open == letter => quote = None,
-                (None, '$' | '&' | '(' | '`' | '\\' | '\n') | (Some('"'), '$' | '`' | '\\') => {
+                (None, '$' | '&' | '(' | '`' | '\\') | (Some('"'), '$' | '`' | '\\') => {
                     panic!("{line} needs a Unix shell")
                 }
                 _ => word.get_or_insert_default().push(letter),
@@ -90,8 +92,11 @@ impl<'a> Call<'a> {
     /// Its input is `stdin` unless it names a file, and its outputs are pipes likewise.
     fn command(&self, folder: &Path, stdin: Stdio) -> Command {
         assert_eq!(self.words[0], "gigalife", "it needs a Unix shell");
-        let sink = |path: &Option<PathBuf>| {
-            path.as_ref().map_or(Stdio::piped(), |path| File::create(path).unwrap().into())
+        let sink = |path: &Option<PathBuf>| match path {
+            None => Stdio::piped(),
+            // Wine cannot hand that device to a child.
+            Some(path) if path == Path::new(NULL_DEVICE) => tempfile::tempfile().unwrap().into(),
+            Some(path) => File::create(path).unwrap().into(),
         };
         let stdin = self.stdin.as_ref().map_or(stdin, |path| File::open(path).unwrap().into());
         let mut command = Command::new(PROGRAM);
@@ -168,7 +173,7 @@ pub fn command(folder: &Path, command: &str) -> Command {
 
 pub fn run(folder: &Path, line: &str) -> Output {
     let mut all = success();
-    for statement in tokens(folder, line).split(|token| *token == Token::Operator(";")) {
+    for statement in tokens(folder, line).split(|token| matches!(token, Token::Operator(";" | "\n"))) {
         let forgiven = statement.strip_suffix(&[Token::Operator("||"), Token::Word("true".into())]);
         let mut piped = vec![];
         for call in forgiven.unwrap_or(statement).split(|token| *token == Token::Operator("|")) {

@@ -1,11 +1,11 @@
 //! What stands for signals on Windows.
 #![allow(unsafe_code)]
 
-pub use std::os::windows::fs::symlink_file as symlink;
 use std::{
     ffi::c_void,
-    mem,
-    os::windows::io::AsRawHandle,
+    io, mem,
+    os::windows::{fs::symlink_file, io::AsRawHandle},
+    path::{Path, PathBuf},
     process::{Child, ExitStatus},
     ptr,
 };
@@ -25,6 +25,12 @@ use windows_sys::{
 pub use super::script::{command, run};
 
 pub const NULL_DEVICE: &str = "NUL";
+
+/// Windows lets only some users make one, and Wine only pretends to.
+pub fn symlink(target: impl AsRef<Path>, link: PathBuf) -> io::Result<()> {
+    let is_made = symlink_file(target, &link).is_ok() && link.is_symlink();
+    if is_made { Ok(()) } else { Err(io::ErrorKind::Unsupported.into()) }
+}
 
 /// An event of the console, or none for a kill.
 #[derive(Clone, Copy)]

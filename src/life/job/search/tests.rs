@@ -16,7 +16,7 @@ use crate::{
     Monitor,
     life::{BoardInput, Simulation, Symmetry},
     runtime::{
-        storage::faults::{DiskFault, FaultyDisk},
+        storage::faults::{DiskFault, FaultyDisk, fault_places},
         team::on_threads,
     },
     simd::Isa,
@@ -151,7 +151,7 @@ fn it_goes_on_after_a_crash_at_any_write() {
     let job_in = |folder: &Path| Search { checkpoint_every: Some(Duration::ZERO), ..job_in(folder, 3) };
     let whole = tempfile::tempdir().unwrap();
     searched(&job_in(whole.path()), &cx);
-    for (at, round) in (0..).flat_map(|at| (0..3).map(move |round| (at, round))) {
+    for (at, round) in fault_places().flat_map(|at| (0..3).map(move |round| (at, round))) {
         let folder = tempfile::tempdir().unwrap();
         let disk = FaultyDisk::new(folder.path());
         disk.arm(Some((at, [DiskFault::Crash, DiskFault::Crash, DiskFault::DiskFull][round])));

@@ -14,7 +14,7 @@ use crate::{
     },
     runtime::{
         splitmix::split_mix,
-        storage::faults::{DiskFault, FaultyDisk},
+        storage::faults::{DiskFault, FaultyDisk, fault_places},
         team::on_threads,
     },
     simd::Isa,
@@ -182,7 +182,7 @@ pub(super) fn survives_crashes_and_is_shared(job_in: fn(&Path) -> Sweep) {
     let cx = Context::for_test(1, 64 << 20);
     let whole = tempfile::tempdir().unwrap();
     let expected = runs_of(&job_in(whole.path()), &cx);
-    for (at, round) in (0..).flat_map(|at| (0..3).map(move |round| (at, round))) {
+    for (at, round) in fault_places().flat_map(|at| (0..3).map(move |round| (at, round))) {
         let folder = tempfile::tempdir().unwrap();
         let disk = FaultyDisk::new(folder.path());
         disk.arm(Some((at, [DiskFault::Crash, DiskFault::Crash, DiskFault::DiskFull][round])));

@@ -8,7 +8,7 @@ use crate::{
     ErrorKind,
     runtime::{
         splitmix::split_mix,
-        storage::faults::{DiskFault, FaultyDisk},
+        storage::faults::{DiskFault, FaultyDisk, fault_places},
     },
 };
 
@@ -32,7 +32,7 @@ fn at_every_change(
     between: impl Fn(),
     check: impl Fn(&Summary, &str),
 ) -> u64 {
-    for at in 0.. {
+    for at in fault_places() {
         for (round, fault) in
             [DiskFault::Crash, DiskFault::Crash, DiskFault::DiskFull].into_iter().enumerate()
         {
@@ -271,7 +271,7 @@ fn growing_runs_in_place() -> [(Scene, Job, Context); 2] {
 #[test]
 fn a_disk_that_fills_during_a_run_in_place_leaves_a_whole_board() {
     for (scene, job, cx) in growing_runs_in_place() {
-        for (at, has_stats) in (0..).flat_map(|at| [(at, false), (at, true)]) {
+        for (at, has_stats) in fault_places().flat_map(|at| [(at, false), (at, true)]) {
             scene.reset();
             let job = Job { stats: job.stats.clone().filter(|_| has_stats), ..job.clone() };
             let disk = FaultyDisk::new(scene.folder.path());
@@ -300,7 +300,7 @@ fn a_disk_that_fills_during_a_run_in_place_leaves_a_whole_board() {
 fn recovery_in_place_needs_no_more_disk() {
     for (scene, job, cx) in growing_runs_in_place() {
         let job = Job { stats: None, ..job };
-        for at in 0.. {
+        for at in fault_places() {
             scene.reset();
             let disk = FaultyDisk::new(scene.folder.path());
             if attempt(&job, &cx, &disk, Some((at, DiskFault::Crash))).is_ok() {
