@@ -13,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 import tomllib
-from dataclasses import dataclass
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1]
@@ -24,26 +23,17 @@ from with_command import program_in_data  # noqa: E402
 DIST = Path("dist")
 COMPLETIONS = {"bash": "gigalife.bash", "fish": "gigalife.fish", "zsh": "_gigalife", "powershell": "_gigalife.ps1"}
 LICENCE_PREFIXES = ("licen", "copying", "copyright", "notice", "unlicense")
-
-
-@dataclass(frozen=True)
-class System:
-    program_target: str
-    # Python on Linux loads a module that is linked to glibc, though the program is static.
-    module_target: str
-
-    @property
-    def is_windows(self) -> bool:
-        return "windows" in self.program_target
-
-
+# The Rust target of each system.
 SYSTEMS = {
-    "linux-x86_64": System("x86_64-unknown-linux-musl", "x86_64-unknown-linux-gnu"),
-    "linux-arm64": System("aarch64-unknown-linux-musl", "aarch64-unknown-linux-gnu"),
-    "windows-x86_64": System("x86_64-pc-windows-gnu", "x86_64-pc-windows-gnu"),
-    "macos-arm64": System("aarch64-apple-darwin", "aarch64-apple-darwin"),
-    "macos-x86_64": System("x86_64-apple-darwin", "x86_64-apple-darwin"),
+    "linux-x86_64": "x86_64-unknown-linux-gnu",
+    "linux-arm64": "aarch64-unknown-linux-gnu",
+    "windows-x86_64": "x86_64-pc-windows-gnu",
+    "macos-arm64": "aarch64-apple-darwin",
+    "macos-x86_64": "x86_64-apple-darwin",
 }
+# Debian's notices for the C libraries that are linked into the program.
+GLIBC_NOTICES = ("/usr/share/doc/libc6/copyright", "/usr/share/common-licenses/LGPL-2.1")
+MINGW_NOTICES = ("/usr/share/doc/mingw-w64-common/copyright",)
 
 
 def run(*command: str) -> None:
@@ -54,19 +44,22 @@ def printed_by(*command: str) -> bytes:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
 
 
-def build_program(system: System, target_folder: Path) -> Path:
-    # Windows is linked by mingw-w64, as its tests are. Zig links all others.
-    build = "build" if system.is_windows else "zigbuild"
-    run("cargo", build, "--release", "--locked", "--bin", "gigalife", "--target", system.program_target)
-    return target_folder / system.program_target / "release" / ("gigalife.exe" if system.is_windows else "gigalife")
+def build_program(target: str, target_folder: Path) -> Path:
+    command = ["cargo", "zigbuild" if "apple" in target else "build"]
+    if "linux" in target:
+        # With musl instead of a static glibc, Parquet takes four times as long to read.
+        command += ["--config", f"target.{target}.rustflags=['-Ctarget-feature=+crt-static']"]
+        command += ["--config", f"target.{target}.linker='{target.replace('-unknown', '')}-gcc'"]
+    run(*command, "--release", "--locked", "--bin", "gigalife", "--target", target)
+    return target_folder / target / "release" / ("gigalife.exe" if "windows" in target else "gigalife")
 
 
-def build_wheel(system: System, program: Path) -> None:
-    command = ["maturin", "build", "--release", "--target", system.module_target, "--out", str(DIST)]
-    if not system.is_windows:
+def build_wheel(target: str, program: Path) -> None:
+    command = ["maturin", "build", "--release", "--target", target, "--out", str(DIST)]
+    if "linux" in target:
+        command += ["--zig", "--compatibility", "manylinux2014"]
+    elif "apple" in target:
         command.append("--zig")
-    if "linux" in system.module_target:
-        command += ["--compatibility", "manylinux2014"]
     with program_in_data(program):
         run(*command)
 
@@ -85,7 +78,7 @@ def write_documents(folder: Path) -> None:
 
 
 def licences_of_dependencies(target: str, packages: dict[str, tuple[Path, str]]) -> bytes:
-    """The licence files of the crates that go into the program. `packages` has each one's folder and licence."""
+    """The licences of all that goes into the program. `packages` has each crate's folder and licence."""
     tree = printed_by("cargo", "tree", "--locked", "--target", target, "--edges", "normal", "--prefix", "none")
     crates = {" ".join(line.split()[:2]) for line in tree.decode().splitlines() if not line.startswith("gigalife ")}
     parts = []
@@ -94,15 +87,17 @@ def licences_of_dependencies(target: str, packages: dict[str, tuple[Path, str]])
         parts.append(f"==== {crate} ({licence}) ====\n".encode())
         files = (file for file in sorted(folder.iterdir()) if file.name.lower().startswith(LICENCE_PREFIXES))
         parts += [file.read_bytes() for file in files if file.is_file()]
+    for notice in GLIBC_NOTICES if "linux" in target else MINGW_NOTICES if "windows" in target else ():
+        parts += [b"==== the C library ====\n", Path(notice).read_bytes()]
     return b"\n".join(parts)
 
 
-def write_archive(name: str, system: System, program: Path, documents: Path, licences: bytes) -> None:
+def write_archive(name: str, program: Path, documents: Path, licences: bytes) -> None:
     with tempfile.TemporaryDirectory() as root:
         folder = Path(shutil.copytree(documents, Path(root, name)))
         shutil.copy(program, folder)
         (folder / "LICENSES-OF-DEPENDENCIES.txt").write_bytes(licences)
-        kind = "zip" if system.is_windows else "gztar"
+        kind = "zip" if "windows" in name else "gztar"
         shutil.make_archive(str(DIST.resolve() / name), kind, root, name)
 
 
@@ -127,12 +122,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as documents:
         write_documents(Path(documents))
         for name in names:
-            system = SYSTEMS[name]
-            run("rustup", "target", "add", system.program_target, system.module_target)
-            program = build_program(system, Path(metadata["target_directory"]))
-            licences = licences_of_dependencies(system.program_target, packages)
-            write_archive(f"gigalife-{version}-{name}", system, program, Path(documents), licences)
-            build_wheel(system, program)
+            target = SYSTEMS[name]
+            run("rustup", "target", "add", target)
+            program = build_program(target, Path(metadata["target_directory"]))
+            licences = licences_of_dependencies(target, packages)
+            write_archive(f"gigalife-{version}-{name}", program, Path(documents), licences)
+            build_wheel(target, program)
     write_checksums()
 
 
