@@ -44,13 +44,17 @@ def printed_by(*command: str) -> bytes:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
 
 
+def linker_arguments(target: str) -> list[str]:
+    return ["--", "-L", f"framework={PROJECT / 'scripts' / 'macos'}"] if "apple" in target else []
+
+
 def build_program(target: str, target_folder: Path) -> Path:
-    command = ["cargo", "zigbuild" if "apple" in target else "build"]
+    command = ["cargo-zigbuild" if "apple" in target else "cargo", "rustc"]
     if "linux" in target:
         # With musl instead of a static glibc, Parquet takes four times as long to read.
         command += ["--config", f"target.{target}.rustflags=['-Ctarget-feature=+crt-static']"]
         command += ["--config", f"target.{target}.linker='{target.replace('-unknown', '')}-gcc'"]
-    run(*command, "--release", "--locked", "--bin", "gigalife", "--target", target)
+    run(*command, "--release", "--locked", "--bin", "gigalife", "--target", target, *linker_arguments(target))
     return target_folder / target / "release" / ("gigalife.exe" if "windows" in target else "gigalife")
 
 
@@ -61,7 +65,7 @@ def build_wheel(target: str, program: Path) -> None:
     elif "apple" in target:
         command.append("--zig")
     with program_in_data(program):
-        run(*command)
+        run(*command, *linker_arguments(target))
 
 
 def write_documents(folder: Path) -> None:

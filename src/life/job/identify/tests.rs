@@ -59,6 +59,9 @@ fn what_grows_linearly_has_the_code_of_its_engine() {
     // Its population has half this period, after which it is its own mirror image.
     assert_eq!((engine.period, engine.dx, engine.growth), (Some(288), Some(-24), Some(32.0)));
     assert_eq!(engine.speed.as_deref(), Some("c/12 diagonal"));
+    // Gosper's puffer train: a B-heptomino between two ships.
+    let train = identity_of("3bo$4bo$o3bo$b4o4$o$b2o$2bo$2bo$bo3$3bo$4bo$o3bo$b4o!", |_| {});
+    assert_eq!((train.period, train.dx), (Some(140), Some(70)));
 }
 
 #[test]

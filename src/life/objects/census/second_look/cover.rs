@@ -14,6 +14,14 @@ use crate::{
 pub(super) struct CycleGroup {
     pub group: Group,
     pub cycle: Cycle,
+    /// Those of the growing groups that it has replaced. A longer cycle can step over a flaw at the start of a trail.
+    pub shorter_cycles: Vec<Cycle>,
+}
+
+impl CycleGroup {
+    pub fn new(group: Group, cycle: Cycle) -> Self {
+        Self { group, cycle, shorter_cycles: vec![] }
+    }
 }
 
 /// Cells go by their index in the scene.
@@ -57,11 +65,17 @@ impl Cover {
     }
 
     /// Adds a group in place of those that it shares cells with, if it is larger than each. Returns whether it has.
-    pub fn add(&mut self, new: CycleGroup) -> bool {
+    pub fn add(&mut self, mut new: CycleGroup) -> bool {
         let rank = |CycleGroup { group, .. }: &CycleGroup| (group.cells.len(), group.engine.is_none());
         let rivals = self.groups_of(&new.group.cells);
         if rivals.iter().flat_map(|&rival| &self.groups[rival]).any(|rival| rank(rival) >= rank(&new)) {
             return false;
+        }
+        for rival in rivals.iter().flat_map(|&rival| &self.groups[rival]) {
+            let mut multiples = rival.cycle.multiples_up_to(new.cycle.period);
+            if rival.group.engine.is_some() && multiples.any(|multiple| multiple == new.cycle) {
+                new.shorter_cycles.extend(rival.shorter_cycles.iter().chain([&rival.cycle]));
+            }
         }
         rivals.into_iter().for_each(|rival| self.drop_group(rival));
         for &cell in &new.group.cells {

@@ -200,9 +200,12 @@ impl<'a> Scene<'a> {
                     let counts =
                         if grows { knows_growth && self.is_whole_board } else { period <= max_period };
                     // Two oscillators that each come back alone may meet later, and be one. An engine that moves may
-                    // come back sooner than its trail does.
-                    let may_be_part = if grows { cycle.moves() } else { period > CALM.period };
-                    if counts && cover.add(CycleGroup { group, cycle }) && may_be_part {
+                    // come back sooner than its trail does. What has no trail may only be swelling for a while.
+                    let may_be_part = match &group.engine {
+                        Some(engine) => cycle.moves() || engine.len() == group.cells.len(),
+                        None => period > CALM.period,
+                    };
+                    if counts && cover.add(CycleGroup::new(group, cycle)) && may_be_part {
                         let longest = if grows { self.look.horizon() } else { max_period };
                         cycles.extend(cycle.multiples_up_to(longest));
                         last_check = last_check.max(longest);
@@ -215,7 +218,7 @@ impl<'a> Scene<'a> {
 
     fn objects_of(
         &self,
-        CycleGroup { group, cycle }: &CycleGroup,
+        CycleGroup { group, cycle, shorter_cycles }: &CycleGroup,
         known_engines: &mut KnownEngines,
     ) -> Result<Option<Vec<Arc<Object>>>> {
         let cx = self.look.cx;
@@ -232,7 +235,11 @@ impl<'a> Scene<'a> {
                     new.insert(LinearGrowth::of_engine(&engine, cycle.period, self.world.rule, cx)?).clone()
                 }
             };
-            return Ok(growth.map(|growth| vec![Arc::new(Object::growing(cells, *cycle, growth))]));
+            return Ok(growth.map(|growth| {
+                let fits = |shorter: &&Cycle| shorter.period.is_multiple_of(growth.period);
+                let least = *shorter_cycles.iter().filter(fits).min().unwrap_or(cycle);
+                vec![Arc::new(Object::growing(cells, least, growth))]
+            }));
         }
         let area = Area::around(&cells);
         if area.cells() > MOST_BOX_CELLS {

@@ -152,6 +152,12 @@ fn oscillators_that_share_a_still_life_are_one() {
 }
 
 #[test]
+fn an_oscillator_that_swells_around_its_start_is_no_gun() {
+    let code = "xp27_wg88rb8oy5ogz6i2t4mkey1g8wgc73xj9e0o4cz011w346x6fpy5ojhrhla23zyl66";
+    assert_eq!(in_every_phase(&mut on_plane(&phase_of(code, 0)), 26, 1), Counts::from([(code.into(), 1)]));
+}
+
+#[test]
 fn a_cluster_of_any_width_is_parted_and_may_go_round_a_torus() {
     let blocks = |count: i32| (0..count).flat_map(|number| at(phase_of("block", 0), (0, 3 * number)));
     let mut row: Vec<_> = blocks(1000).collect();
