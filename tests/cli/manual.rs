@@ -45,6 +45,16 @@ fn a_flag_that_does_not_apply_is_accepted_and_not_listed() {
     assert!(folder.run("gigalife plot s.csv --kernel portable -j 1 -o -").contains("<svg"));
 }
 
+#[test]
+fn formats_that_are_only_read_are_not_offered_for_output() {
+    let help = Folder::new().gigalife("convert --help");
+    assert_eq!(
+        ["macrocell", "life105", "png"].map(|name| help.matches(&format!(" {name}")).count()),
+        [2, 1, 1],
+        "{help}"
+    );
+}
+
 /// In a `console` block, `$` starts a command and the lines below are its output. A line that ends in
 /// `...` stands for any that starts so.
 #[test]

@@ -25,7 +25,7 @@ pub struct CommonFlags {
 #[derive(clap::Args)]
 pub struct WriteFlags {
     /// The output's format [default: by its extension; for stdout, the input's]
-    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<Format>(Format::NAMES))]
+    #[arg(long, value_name = "FORMAT", value_parser = values::one_of_but_hiding::<Format>(Format::NAMES, &["png", "life105"]))]
     pub to: Option<Format>,
 
     #[command(flatten)]

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 /// A whole number, as `1000000`, `1_000_000` or `1e6`.
 pub fn number<T: TryFrom<i128>>(text: &str) -> Result<T, String> {
@@ -39,7 +39,19 @@ pub fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value 
 where
     T: FromStr<Err = gigalife::Error> + Clone + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+    one_of_but_hiding(names, &[])
+}
+
+/// The same, where the help leaves out the `hidden` names. The library still gets them, and knows best what to say.
+pub fn one_of_but_hiding<T>(
+    names: &'static [&'static str],
+    hidden: &[&str],
+) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: FromStr<Err = gigalife::Error> + Clone + Send + Sync + 'static,
+{
+    let values = names.iter().map(|name| PossibleValue::new(name).hide(hidden.contains(name)));
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<T>())
 }
 
 #[cfg(test)]
