@@ -1,5 +1,8 @@
 //! The linear method. Whoever takes a neighbour of a peak loses the peak and gets its other neighbour, so
 //! the three act as one coin. Once no peak is left, the row falls and then rises, and greed is best.
+//!
+//! For the first move, only the coins between the two ends are fused, and that residue is played out with each end in
+//! turn.
 
 use super::{Aim, FirstMove, Integer, Score};
 

@@ -1,4 +1,7 @@
 //! The methods, and the choice among them and among integer widths.
+//!
+//! With `parity`, an odd array goes to `linear`, and one whose totals, moves or first move are needed goes to `auto`.
+//! `cargo bench --bench coins` shows the lengths at which `dp` and `linear` cross.
 
 mod dp;
 mod fusion;

@@ -1,5 +1,9 @@
 //! The winner of an even row, in constant memory. The first player can have all odd or all even places, so
 //! never loses, and only a draw needs ruling out.
+//!
+//! Unequal sums in the odd and the even places prove a win. Equal ones do not prove a draw (`3 2 1 2` is a win), so the
+//! records of the alternating sum are then compared from both ends. That last test is not proved; the tests hold it
+//! against the table.
 
 use super::{Integer, Score};
 

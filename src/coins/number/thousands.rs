@@ -1,4 +1,12 @@
 //! Marks that separate thousands, as in `1,400`, `1.400`, `1 400` and `1'400`.
+//!
+//! A mark that the user has not named is refused where it may well separate thousands:
+//!
+//! - `1.400;870`, where semicolons or decimal commas are used, and no point is surely a decimal one (`2.5`);
+//! - `1,400;870`, or `1.400` between tabs, beside whole numbers, where no number surely has that decimal mark;
+//! - `1,000,2,050` or `1 000 2 050`, where a group starts with 0;
+//! - `"1,400"` as a cell, in a table without semicolons or decimal commas;
+//! - `1 400` between tabs, between commas with spaces, or in a column.
 
 use super::{BadValue, NumberMark};
 

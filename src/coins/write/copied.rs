@@ -1,4 +1,8 @@
 //! Encodes what is copied to the results: ids and kept fields.
+//!
+//! A value is copied exactly, or its array is bad, as with binary that is no UTF-8 text, or a date out of range. An
+//! infinity is the text `inf`, a UUID has its dashes, an Arrow duration is its number of ticks, and a map is a list of
+//! `key` and `value`.
 
 use super::{ArrayCoins, Field, FieldType, RowEncoder, cell};
 use crate::{

@@ -8,6 +8,9 @@
 //! pass      what the two methods of a bounded board share: the unit of work, and its ends
 //! kernel    the circuits, and the loops that run them over vectors
 //! ```
+//!
+//! A bounded board changes between the dense method and tiles by the planners' prices, and the plane between tiles and
+//! HashLife by timing both. No result depends on the choice.
 
 pub(crate) mod algorithm;
 pub(crate) mod bounded;

@@ -1,4 +1,7 @@
 //! The cells of Netpbm's text formats: P1, a digit each, and P2, a number each.
+//!
+//! In a plain PBM, netpbm makes a comment of any text after the last cell and a blank. Here that text is an error if it
+//! starts with a digit or with a second picture.
 
 use std::io::BufRead;
 

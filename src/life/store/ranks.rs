@@ -1,4 +1,8 @@
 //! The calls that all ranks make together in a pass. For a process on its own they cost next to nothing.
+//!
+//! Each rank owns an equal band of rows. Before a pass it fetches its halo rows from whichever ranks own them, so a
+//! band may be thinner than the depth, or empty. All ranks take the depth that fits the smallest, and choose their
+//! algorithm together, from the activity of the whole board.
 
 use std::ops::Range;
 

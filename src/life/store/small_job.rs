@@ -1,4 +1,7 @@
 //! How far a board can go with a [small context](crate::runtime::context::Context::small_if).
+//!
+//! A small job starts no thread and reads none of the system's limits. It is a few generations of a board of up to
+//! about 2048x2048, any number on one of up to 256x256, or up to 256 of a small pattern.
 
 use crate::{
     Result,

@@ -1,4 +1,6 @@
 //! `gigalife bench`: this machine's throughput. A figure is only shown once its result has been verified.
+//!
+//! The scratch folder `gigalife-bench-*` is left behind only by a kill or a second Ctrl-C.
 
 mod boards;
 mod coins;

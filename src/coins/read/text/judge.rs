@@ -1,4 +1,6 @@
 //! Tells whether a text is laid out as online judges have it: cases, each of which is a count and that many values.
+//!
+//! Without a flag, that is so only where the first line is a lone count and the rest fits it exactly.
 
 use super::{
     dialect::Shape,

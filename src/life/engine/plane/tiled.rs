@@ -1,4 +1,7 @@
 //! The tiles of the plane from pass to pass: resident while the memory has room for that, and else packed.
+//!
+//! Resident tiles take up to 384 bytes each, and three fifths of the memory in all. Packed ones take 36 to 128 bytes,
+//! and only those with a live cell are kept.
 
 use std::sync::{Arc, OnceLock};
 

@@ -1,6 +1,8 @@
 //! Notices when a board has come back to an earlier state, at a cost that follows what moves.
 //!
 //! This is Brent's method: set a mark, compare each later state with it, and set a new one after twice as long.
+//!
+//! It finds any period, as long as a sixteenth of the memory holds the tiles that have moved since the mark.
 
 use std::ops::Range;
 

@@ -1,4 +1,7 @@
 //! Tiles as a way to make a pass: each slab is read with its halos, advanced in memory, and written.
+//!
+//! In tiles a board takes 1.8 times the memory of its rows. One that does not fit goes through in slabs, up to
+//! thousands of generations a pass, and each pass starts with all occupied tiles awake.
 
 use std::{
     ops::Range,

@@ -1,4 +1,8 @@
 //! What the line over a grid says of its columns, and whether the first column is an index.
+//!
+//! A first column is an index if it stands under an empty corner, `index` or a name outside the series, unless it could
+//! be cells. It is also one if it has names under a header, or if it counts up past 1 through three rows or more,
+//! beside two columns or more. So an index of two rows without a header is read as cells.
 
 use self::Labels::{CountUpTo, Empty, Mixed, Names, OtherNumbers};
 use super::separator::whole_number;

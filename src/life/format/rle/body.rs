@@ -1,4 +1,7 @@
 //! Reads an RLE pattern's cells, as a stream of runs.
+//!
+//! The cells may start on the header's line. Among them, a `#` after a blank or a line end starts a comment. A count
+//! before the `!` means nothing.
 
 use std::{io::BufRead, mem, sync::Arc};
 

@@ -26,6 +26,7 @@ use crate::{
     },
 };
 
+/// No line is longer, except for a header with a long rule.
 const LINE_BYTES: usize = 70;
 const BLOCK_BYTES: usize = 32 << 10;
 /// The least memory for the cells and the text of a piece.

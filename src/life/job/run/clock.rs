@@ -1,4 +1,7 @@
 //! Fits passes to the checkpoint interval and the time limit. Rank 0's clock counts for all.
+//!
+//! Under a time limit a pass aims at a quarter of it, or goes as deep as the disk needs. None starts that is not
+//! expected to end in time.
 
 use std::time::{Duration, Instant};
 

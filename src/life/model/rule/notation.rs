@@ -1,4 +1,7 @@
 //! The ways in which people write a rule.
+//!
+//! A rule is written in the simplest notation that holds it. The hexagonal `MAP` of 22 characters is refused, since
+//! Golly's own algorithms disagree on its order.
 
 use std::fmt::Write;
 

@@ -1,4 +1,7 @@
 //! The names of numbered frames.
+//!
+//! The first numbered board may have the input's name, and the last the output's. Those two frames are then not
+//! written.
 
 use std::{
     ffi::OsString,

@@ -1,4 +1,7 @@
 //! The statistics of runs: a column against the generation, with a line for each file.
+//!
+//! By default the generations are logarithmic if they span a factor of 100, and three quarters of the values' range
+//! falls in the first twentieth of the run. The values are then logarithmic too, if they span a factor of 10.
 
 use super::{
     Scale,

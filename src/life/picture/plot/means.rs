@@ -1,5 +1,7 @@
 //! The tables of sweeps: the mean of a column over the seeds of each group, with its standard error.
 //! Of a sweep's statistics, it is the mean in each group's last generation.
+//!
+//! Against the size or the noise, an axis is by default logarithmic if it spans a factor of 8.
 
 use std::collections::{HashMap, HashSet};
 
