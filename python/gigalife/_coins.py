@@ -205,20 +205,36 @@ def _play(
 
 def _totals(columns: "_Columns") -> list[NDArray[Any]]:
     totals: list[NDArray[Any]] = [columns["first_totals"], columns["second_totals"]]
-    if not columns["exact"]:
+    places = columns["places"]
+    if not columns["wide"] and not places.any():
         return totals
-    first, second = (column.astype(object) for column in totals)
-    has_fraction = False
-    for index, first_units, second_units, places in columns["exact"]:
-        first[index] = _number(first_units, places)
-        second[index] = _number(second_units, places)
-        has_fraction = has_fraction or type(first[index]) is Decimal or type(second[index]) is Decimal
-    if has_fraction:
-        return [np.frompyfunc(Decimal, 1, 1)(column) for column in (first, second)]
+    units = np.stack(totals)
+    # Totals recur, and to make a Decimal takes far longer than to look one up.
+    numbers: list[int | Decimal] = []
+    choices = np.empty(units.shape, np.intp)
+    for own_places in np.flatnonzero(np.bincount(places)).tolist():
+        rows = places == own_places
+        distinct, which = _distinct(units[:, rows].ravel())
+        choices[:, rows] = len(numbers) + which.reshape(2, -1)
+        numbers += [_number(total, own_places) for total in distinct.tolist()]
+    for index, *wide_units in columns["wide"]:
+        choices[:, index] = len(numbers), len(numbers) + 1
+        numbers += [_number(total, int(places[index])) for total in wide_units]
+    if any(type(number) is Decimal for number in numbers):
+        return list(np.fromiter(map(Decimal, numbers), object, len(numbers))[choices])
     try:
-        return [first.astype(np.int64), second.astype(np.int64)]
+        return list(np.array(numbers, np.int64)[choices])
     except OverflowError:
-        return [first, second]
+        return list(np.array(numbers, object)[choices])
+
+
+def _distinct(values: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+    """Some values and, for each of these, its index among them. Where they lie far apart, they are left as they are."""
+    least = int(values.min())
+    if int(values.max()) - least > 4 * len(values):
+        return values, np.arange(len(values))
+    is_there = np.bincount(values - least) > 0
+    return np.flatnonzero(is_there) + least, (np.cumsum(is_there) - 1)[values - least]
 
 
 def _number(units: int, places: int) -> int | Decimal:

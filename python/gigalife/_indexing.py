@@ -52,6 +52,12 @@ def write(board: _native.Simulation, key: object, value: ArrayLike) -> None:
         alive = np.broadcast_to(given == 1, shape).reshape(len(rows), len(columns))
     except ValueError:
         raise ValueError(f"a value of the shape {given.shape} does not fit cells of the shape {shape}") from None
+    if rows.step == columns.step == 1:
+        if rows and columns:
+            # To pack a broadcast array as it is would take ten times as long as to copy it first.
+            packed = np.packbits(np.ascontiguousarray(alive), axis=1)
+            board.set_rows((columns.start, rows.start, len(columns), len(rows)), packed.ravel())
+        return
     for state in (True, False):
         down, along = np.nonzero(alive == state)
         places = np.stack([columns.start + along * columns.step, rows.start + down * rows.step], axis=1)

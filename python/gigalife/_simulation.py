@@ -378,16 +378,12 @@ class Simulation:
     def __getstate__(self) -> tuple[bytes, dict[str, object]]:
         """A pickle holds a board file, so it opens in every later release."""
         in_rows = self.size and self.size[0] * self.size[1] <= max(_PICKLED_CELLS, _CELLS_PER_LIVE * self.population)
-        return self._bytes_of("board.pbm.zst" if in_rows or self.chance else "board.mc.zst", self.save), self._machine
+        return self._board.to_bytes("board.pbm.zst" if in_rows or self.chance else "board.mc.zst"), self._machine
 
     def __setstate__(self, state: tuple[bytes, dict[str, object]]) -> None:
         contents, self._machine = state
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "board")
-            path.write_bytes(contents)
-            self._board = _native.Simulation(
-                _native.Board.file(str(path)), _options.reading({}), self._machine, for_step=False
-            )
+        board = _native.Board.file_contents(contents)
+        self._board = _native.Simulation(board, _options.reading({}), self._machine, for_step=False)
 
     @staticmethod
     def _bytes_of(name: str, write: Callable[[Path], None]) -> bytes:

@@ -108,6 +108,11 @@ impl Board {
     }
 
     #[staticmethod]
+    fn file_contents(contents: &[u8]) -> Self {
+        Self::in_memory(BoardInput::bytes(contents))
+    }
+
+    #[staticmethod]
     fn pattern(text: String) -> Self {
         Self::in_memory(BoardInput::pattern(text))
     }

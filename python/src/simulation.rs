@@ -7,7 +7,7 @@ use std::{
 };
 
 use gigalife::life::{self, Animate, Difference, Edges, ObjectKind, Rule, Statistics};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 
 use crate::{
@@ -226,9 +226,13 @@ impl Simulation {
     }
 
     fn set_cells(&self, py: Python<'_>, places: PyReadonlyArray2<'_, i64>, alive: bool) -> PyResult<()> {
-        let places = places.as_array();
-        let cells = places.outer_iter().map(|place| (place[0], place[1], alive));
+        let cells = places.as_slice()?.as_chunks().0.iter().map(|&[x, y]| (x, y, alive));
         self.call(py, None, |board| board.set_cells(cells))
+    }
+
+    fn set_rows(&self, py: Python<'_>, rect: RectTuple, rows: PyReadonlyArray1<'_, u8>) -> PyResult<()> {
+        let rows = rows.as_slice()?;
+        self.call(py, None, |board| board.set_rows(rect_of(rect), rows))
     }
 
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {
@@ -246,6 +250,13 @@ impl Simulation {
                 Some(format) => board.save_as(path, format),
                 None => board.save(path),
             }
+        })
+    }
+
+    fn to_bytes(&self, py: Python<'_>, name: &str) -> PyResult<Vec<u8>> {
+        self.call(py, None, |board| {
+            board.set_compression_level(None);
+            board.to_bytes(name)
         })
     }
 

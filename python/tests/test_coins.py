@@ -242,3 +242,12 @@ def test_the_index_of_itertuples_is_no_coin() -> None:
     assert list(coins.solve(frame.itertuples(index=False))["first_total"]) == [3]
     with pytest.raises(TypeError, match="pandas' index"):
         coins.solve(frame.itertuples())
+
+
+def test_totals_that_recur_in_other_places_and_widths_stay_apart():
+    rows = [[15], [1.5], [0.15], [1.5], [2**70, 0.5], [Decimal("1.50")], [7, "1.5", 2], []]
+    table = coins.solve(rows)
+    firsts = [15, Decimal("1.5"), Decimal("0.15"), Decimal("1.5"), 2**70, Decimal("1.5"), Decimal("8.5"), 0]
+    assert table["first_total"].tolist() == firsts
+    assert table["second_total"].tolist() == [0, 0, 0, 0, Decimal("0.5"), 0, 2, 0]
+    assert coins.solve([[0.5, 1, 0.5], [2, 3]])["first_total"].dtype == np.int64

@@ -143,3 +143,12 @@ def test_a_bad_animation_names_its_argument(arguments):
     with pytest.raises(ValueError, match=next(iter(arguments))):
         Simulation.from_pattern("glider").animate(4, **arguments)
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("edges", ["torus", "infinite"])
+def test_a_large_slice_is_set_as_in_numpy(edges):
+    board = np.random.default_rng(1).integers(0, 2, (403, 517), np.uint8)
+    sim = gigalife.Simulation.from_numpy(board, edges=edges)
+    for value in (1, np.random.default_rng(2).integers(0, 2, (390, 500)), np.arange(500) % 2):
+        board[7:397, 11:511] = sim[7:397, 11:511] = value
+        assert np.array_equal(sim[0:403, 0:517], board) and sim.population == board.sum()

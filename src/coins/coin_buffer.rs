@@ -146,10 +146,25 @@ impl CoinBuffer {
                 Ok(())
             }
             _ => match float.shortest_if_moderate() {
-                Some(coin) => self.push(coin),
+                Some(coin) => self.push_moderate(coin),
                 None => self.push_value(float, float.shortest()),
             },
         })
+    }
+
+    /// As [`push`](Self::push), for the decimal of a float. Its units fit 64 bits, so to scale them cannot overflow.
+    #[inline(always)]
+    fn push_moderate(&mut self, coin: Decimal) -> Result<(), Flaw> {
+        const POWERS: [i64; 8] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000];
+        match POWERS.get(self.open.places.wrapping_sub(coin.places) as usize).filter(|_| !self.padded) {
+            Some(&power) => match (i128::from(coin.units as i64) * i128::from(power), self.open.width) {
+                (units, Width::Wide) => self.wide.push(units),
+                (units, Width::Narrow) if i64::try_from(units).is_ok() => self.narrow.push(units as i64),
+                _ => return self.push_unlike(coin),
+            },
+            None => return self.push(coin.moderate_reduced()),
+        }
+        Ok(())
     }
 
     /// Adds a float of 16 bits, which is given as its bits.

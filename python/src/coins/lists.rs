@@ -49,7 +49,7 @@ impl Coin {
 pub fn play_lists<'py>(rows: &Bound<'py, PyAny>, arguments: PlayArguments) -> PyResult<Columns<'py>> {
     let py = rows.py();
     let mut coins = vec![];
-    // The rows that are arrays of int64 take a third of the memory here.
+    // The whole numbers that a row starts with take a third of the memory here.
     let mut wholes = vec![];
     let mut ends = vec![(0, 0)];
     let no_memory = |_| PyMemoryError::new_err("the coins do not fit in memory");
@@ -62,12 +62,17 @@ pub fn play_lists<'py>(rows: &Bound<'py, PyAny>, arguments: PlayArguments) -> Py
             wholes.try_reserve(array.len()).map_err(no_memory)?;
             wholes.extend_from_slice(array);
         } else {
+            let coins_before = coins.len();
             for object in row.try_iter().map_err(no_list)? {
-                if coins.len() % COINS_PER_SIGNAL_CHECK == 0 {
+                if (coins.len() + wholes.len()) % COINS_PER_SIGNAL_CHECK == 0 {
                     py.check_signals()?;
                     coins.try_reserve(COINS_PER_SIGNAL_CHECK).map_err(no_memory)?;
+                    wholes.try_reserve(COINS_PER_SIGNAL_CHECK).map_err(no_memory)?;
                 }
-                coins.push(Coin::of(&object?)?);
+                match Coin::of(&object?)? {
+                    Coin::Whole(coin) if coins.len() == coins_before => wholes.push(coin),
+                    coin => coins.push(coin),
+                }
             }
         }
         ends.push((coins.len(), wholes.len()));

@@ -30,20 +30,33 @@ pub fn random_coins(
         &ends,
         all().map(|array| {
             count = count.saturating_add_unsigned(array.len() as u64);
-            count
+            std::iter::once(count)
         }),
     )?;
     if count > isize::MAX as i64 / size_of::<i64>() as i64 {
         return Err(PyMemoryError::new_err("the coins do not fit in memory"));
     }
     let coins = zeros(py, count as usize)?;
-    fill(&coins, all().flatten())?;
+    fill(&coins, all())?;
     Ok((coins, ends))
 }
 
-fn fill(column: &Column, mut items: impl Iterator<Item = i64> + Send) -> PyResult<()> {
-    for part in column.readwrite().as_slice_mut()?.chunks_mut(ITEMS_PER_SIGNAL_CHECK) {
-        column.py().detach(|| part.iter_mut().zip(&mut items).for_each(|(cell, item)| *cell = item));
+/// Fills a column with the items of all `arrays`, which are as many as it has room for.
+fn fill<A: ExactSizeIterator<Item = i64> + Send>(
+    column: &Column,
+    arrays: impl Iterator<Item = A> + Send,
+) -> PyResult<()> {
+    let mut arrays = arrays.peekable();
+    for mut part in column.readwrite().as_slice_mut()?.chunks_mut(ITEMS_PER_SIGNAL_CHECK) {
+        column.py().detach(|| {
+            while !part.is_empty()
+                && let Some(array) = arrays.peek_mut()
+            {
+                let cells = part.split_off_mut(..array.len().min(part.len())).unwrap_or_default();
+                cells.iter_mut().zip(array).for_each(|(cell, item)| *cell = item);
+                arrays.next_if(|array| array.len() == 0);
+            }
+        });
         column.py().check_signals()?;
     }
     Ok(())

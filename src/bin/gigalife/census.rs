@@ -17,7 +17,6 @@ const EXAMPLES: &str = "Examples:
   gigalife census ash.pbm
   gigalife census ash.pbm -o census.csv --max-period 1000";
 
-/// Count the still lifes, oscillators and ships of a board
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct CensusFlags {

@@ -5,7 +5,6 @@ use std::io::Write;
 use clap::CommandFactory;
 use gigalife::BlockingWriter;
 
-/// Print shell completions
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  gigalife completions bash > ~/.local/share/bash-completion/completions/gigalife"

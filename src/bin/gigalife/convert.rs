@@ -21,7 +21,6 @@ const EXAMPLES: &str = "Examples:
 const USAGE: &str = "gigalife convert [OPTIONS] <IN> <OUT>
        gigalife convert [OPTIONS] <--pattern <TEXT>|--soup <ROOT:I>> <OUT>";
 
-/// Change a board's format, or cut out a part
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = USAGE)]
 #[command(mut_args = hide_flags(&["kernel"]))]

@@ -21,7 +21,6 @@ const EXAMPLES: &str = "Examples:
 Exit status:
   0 the live cells are the same; 1 they differ; 2 trouble";
 
-/// Compare the live cells of two boards, in any formats
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args = hide_flags(&["kernel"]))]

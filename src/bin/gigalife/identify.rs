@@ -20,7 +20,6 @@ const EXAMPLES: &str = "Examples:
 
 const WHY_UNKNOWN: &str = "it was not seen to repeat within --max-period, to settle, or to grow linearly";
 
-/// Say what a pattern is: its kind, period, speed, apgcode and name
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args = hide_flags(&["level"]))]
 pub struct IdentifyFlags {

@@ -11,7 +11,6 @@ use crate::{
     summary::{BoardReport, StandardStream, SummaryFlags},
 };
 
-/// Verify a board, and print its summary
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gigalife info board.pbm --json")]
 #[command(mut_args = hide_flags(&["kernel", "level"]))]

@@ -58,24 +58,45 @@ struct Cli {
     command: Command,
 }
 
+// To build the flags of all commands would take longer than a small job does.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Advance a board
     Run(Box<run::RunFlags>),
+    /// Write the soup that `run --random` starts from
     Random(random::RandomFlags),
+    /// Change a board's format, or cut out a part
     Convert(convert::ConvertFlags),
+    /// Verify a board, and print its summary
     Info(info::InfoFlags),
+    /// Count the still lifes, oscillators and ships of a board
     Census(census::CensusFlags),
+    /// Say what a pattern is: its kind, period, speed, apgcode and name
     Identify(identify::IdentifyFlags),
+    /// Run many soups, over sizes, rules, densities, chance and seeds
     Sweep(sweep::SweepFlags),
+    /// Run soups to their ends on the plane, and count the objects that they leave
     Search(search::SearchFlags),
+    /// Compare the live cells of two boards, in any formats
     Diff(diff::DiffFlags),
+    /// Put one board on another
     Paste(paste::PasteFlags),
+    /// Look round a board in the browser, and play it
     View(view::ViewFlags),
+    /// Draw a board, as a PNG or in the terminal, or count its cells in squares
     Render(render::RenderFlags),
+    /// Draw the statistics of runs, the means of a sweep, or the rates of a benchmark
     Plot(plot::PlotFlags),
+    /// Solve games of coins in a line, or make random ones
+    ///
+    /// Two players take turns to take the coin at either end of a row, and the larger total wins.
     Coins(Box<coins::CoinsFlags>),
+    /// Measure this machine's throughput, for boards and coins
     Bench(bench::BenchFlags),
+    /// Print shell completions
     Completions(completions::CompletionsFlags),
+    /// Print the manual page, with every command in it
     Man(man::ManFlags),
 }
 

@@ -6,7 +6,6 @@ use clap::CommandFactory;
 use clap_mangen::Man;
 use gigalife::BlockingWriter;
 
-/// Print the manual page, with every command in it
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  gigalife man | man -l -\n  gigalife man > ~/.local/share/man/man1/gigalife.1"

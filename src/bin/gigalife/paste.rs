@@ -17,7 +17,6 @@ const EXAMPLES: &str = "Examples:
   gigalife paste soup.pbm --pattern o --at 512,512 --mode xor -o disturbed.pbm
   gigalife paste empty.pbm unit.rle --at 0,0 --tile -o agar.pbm";
 
-/// Put one board on another
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args = hide_flags(&["kernel"]))]

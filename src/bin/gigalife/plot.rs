@@ -16,7 +16,6 @@ const EXAMPLES: &str = "Examples:
   gigalife plot bench.json --y speedup -o speedup.svg
   gigalife plot bench.json --x depth -o roofline.svg";
 
-/// Draw the statistics of runs, the means of a sweep, or the rates of a benchmark
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args = hide_flags(&["threads", "io", "kernel", "scratch", "quiet"]))]

@@ -10,7 +10,6 @@ use crate::{
     help::hide_flags,
 };
 
-/// Write the soup that `run --random` starts from
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gigalife random 32768x32768 --seed 7 -o soup.pbm")]
 #[command(mut_args = hide_flags(&["from", "size", "at", "alive", "ignore-checksum", "io", "kernel"]))]

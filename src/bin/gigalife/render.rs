@@ -19,7 +19,6 @@ const EXAMPLES: &str = "Examples:
   gigalife render huge.pbm -o detail.png --crop 50000,50000,400x300 --max-side 1200
   gigalife render huge.pbm --block 64 -o counts.npy";
 
-/// Draw a board, as a PNG or in the terminal, or count its cells in squares
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args = hide_flags(&["kernel"]))]

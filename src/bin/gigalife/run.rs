@@ -31,7 +31,6 @@ const EXAMPLES: &str = "Examples:
   gigalife run board.pbm --until 1e6 -o end.pbm --checkpoint-every 10m --resume
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | gigalife run - -o -";
 
-/// Advance a board
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct RunFlags {

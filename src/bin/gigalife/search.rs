@@ -32,7 +32,6 @@ const EXAMPLES: &str = "Examples:
 
 It sends nothing anywhere.";
 
-/// Run soups to their ends on the plane, and count the objects that they leave
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args = hide_flags(&["io"]))]

@@ -28,7 +28,6 @@ The soup of a row needs the sweep's edges too:
 /// A range has no more steps than this.
 const MOST_STEPS: u32 = 1 << 20;
 
-/// Run many soups, over sizes, rules, densities, chance and seeds
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 #[command(mut_args = hide_flags(&["io"]))]

@@ -59,7 +59,8 @@ mod tests {
 
     #[test]
     fn every_flag_that_a_message_can_name_exists() {
-        let command = crate::Cli::command();
+        let mut command = crate::Cli::command();
+        command.build();
         for &setting in Setting::ALL {
             let flag = flag(setting);
             for name in flag.split([' ', '`']).filter_map(|word| word.strip_prefix("--")) {

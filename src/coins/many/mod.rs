@@ -100,7 +100,9 @@ pub fn play_each(
     take: impl Fn(usize, &[Game]) + Sync,
     resources: &Resources,
 ) -> Result<()> {
-    let cx = &Context::alone(resources, None, "games in memory")?;
+    Context::check_alone(resources, "games in memory")?;
+    let is_one_game = job.count == 1;
+    let cx = &Context::small_if(is_one_game, resources, None)?;
     let task_rows = (job.count / (TASKS_PER_THREAD * cx.threads)).clamp(1, BATCH_ARRAYS);
     let large_table = Mutex::new(());
     let played = AtomicUsize::new(0);
@@ -123,9 +125,13 @@ pub fn play_each(
         }
         Ok(())
     };
-    let tasks = (0..job.count).into_par_iter().step_by(task_rows);
-    let results = tasks.map_init(|| GameBuffers::new(job, &large_table, cx), work);
-    cx.pool.install(|| results.find_map_first(Result::err)).map_or(Ok(()), Err)?;
+    let new_buffers = || GameBuffers::new(job, &large_table, cx);
+    if is_one_game {
+        work(&mut new_buffers(), 0)?;
+    } else {
+        let results = (0..job.count).into_par_iter().step_by(task_rows).map_init(new_buffers, work);
+        cx.pool.install(|| results.find_map_first(Result::err)).map_or(Ok(()), Err)?;
+    }
     if let Ok(UnreadableLabels { count, first: Some((index, cause)) }) = unreadable.into_inner() {
         cx.warn(unreadable_warning(count, in_row(index, cause)));
     }

@@ -61,6 +61,12 @@ impl Decimal {
         Self { units: units.into(), places: if units == 0 { 0 } else { places } }
     }
 
+    /// As [`Self::reduced`], for units of less than 64 bits.
+    pub fn moderate_reduced(self) -> Self {
+        let size = Self::in_fewest_places(self.units.unsigned_abs() as u64, self.places);
+        Self { units: self.units.signum() * size.units, ..size }
+    }
+
     /// The same value in the fewest places.
     pub fn reduced(mut self) -> Self {
         while self.places > 0 && self.units % 10 == 0 {

@@ -34,6 +34,7 @@ fn of_float(float: impl zmij::Float + Into<f64> + Copy, exact_below: u64) -> Par
 pub(crate) trait Float: Copy + std::fmt::Debug {
     fn shortest(self) -> Parsed;
     /// The same without a detour through text, for all floats but the very large, the very small and powers of two.
+    /// It may end in zeros.
     fn shortest_if_moderate(self) -> Option<Decimal>;
     /// That decimal in units of `10^-places`, if it has no more places, and so few digits that no other can
     /// read back the same.
@@ -94,7 +95,8 @@ pub(crate) fn of_f16(bits: u16) -> Parsed {
 /// multiple of ten in there is the only shorter decimal, and without one the nearest whole unit is the answer.
 #[inline(always)]
 fn shortest_of_fraction(significand: u64, halvings: i32) -> Option<Decimal> {
-    const POWERS_OF_FIVE: [u64; 28] = {
+    // With more places, ten units would not fit 64 bits below.
+    const POWERS_OF_FIVE: [u64; 27] = {
         let (mut powers, mut next) = ([1; _], 1);
         while next < powers.len() {
             powers[next] = 5 * powers[next - 1];
@@ -109,8 +111,9 @@ fn shortest_of_fraction(significand: u64, halvings: i32) -> Option<Decimal> {
     let (step, shift) = (*POWERS_OF_FIVE.get(places as usize)?, (halvings - places) % 64);
     let exact = u128::from(significand) * u128::from(step);
     let (units, rest) = ((exact >> shift) as u64, exact as u64 & ((1 << shift) - 1));
-    let past_ten = u128::from(units % 10) << shift | u128::from(rest);
-    let is_near = |distance: u128| 2 * distance < u128::from(step);
+    let past_ten = (units % 10) << shift | rest;
+    // The step is odd.
+    let is_near = |distance: u64| distance <= step / 2;
     let rounds_up = 2 * rest + units % 2 > 1 << shift;
     let is_next_ten_near = is_near((10 << shift) - past_ten);
     let is_shorter = is_near(past_ten) | is_next_ten_near;
@@ -119,7 +122,7 @@ fn shortest_of_fraction(significand: u64, halvings: i32) -> Option<Decimal> {
         units / 10 + u64::from(is_next_ten_near),
         units + u64::from(rounds_up),
     );
-    Some(Decimal::in_fewest_places(digits, places - u32::from(is_shorter)))
+    Some(Decimal { units: digits.into(), places: places - u32::from(is_shorter) })
 }
 
 #[cfg(test)]
@@ -131,7 +134,10 @@ mod tests {
     fn a_moderate_float_has_the_decimal_that_it_prints_as() {
         fn confirmed(float: impl Float) -> usize {
             let quick = float.shortest_if_moderate();
-            quick.inspect(|&quick| assert_eq!(Ok(Some(quick)), float.shortest(), "{float:?}")).iter().count()
+            quick
+                .inspect(|&quick| assert_eq!(Ok(Some(quick.reduced())), float.shortest(), "{float:?}"))
+                .iter()
+                .count()
         }
         let floats = (0..200_000).map(|index| {
             let bits = crate::runtime::splitmix::split_mix(3, index);

@@ -94,7 +94,12 @@ pub(super) fn prefix(text: &[u8]) -> Option<(Decimal, usize)> {
             _ if is_long && digits >= FULL_FLOAT_DIGITS && number.units % 10 == 0 => return None,
             _ if is_long && digits >= FULL_FLOAT_DIGITS => {
                 let unsigned = &text[usize::from(negative)..text.len() - rest.len()];
-                str::from_utf8(unsigned).ok()?.parse::<f64>().ok()?.shortest_if_moderate()?
+                str::from_utf8(unsigned)
+                    .ok()?
+                    .parse::<f64>()
+                    .ok()?
+                    .shortest_if_moderate()
+                    .map(Decimal::moderate_reduced)?
             }
             places @ 0.. => Decimal::in_fewest_places(number.units as u64, places as u32),
             places => Decimal::whole(scale_up(number.units, places.unsigned_abs())?),

@@ -68,6 +68,7 @@ pub struct BoardInput {
 #[derive(Debug, Clone)]
 enum BoardOrigin {
     File(PathBuf),
+    Bytes(Arc<[u8]>),
     Soup(Soup),
     Rows(MemoryRows),
     Cells(Arc<[(i64, i64)]>),
@@ -78,6 +79,11 @@ impl BoardInput {
     /// A file, a named pipe, or `-` for standard input.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self::new(BoardOrigin::File(path.into()))
+    }
+
+    /// What a file in any format holds.
+    pub fn bytes(bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self::new(BoardOrigin::Bytes(bytes.into()))
     }
 
     /// A random board.
@@ -128,12 +134,7 @@ impl BoardInput {
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
-        match &self.origin {
-            BoardOrigin::File(path) => Some(path),
-            BoardOrigin::Soup(_) | BoardOrigin::Rows(_) | BoardOrigin::Cells(_) | BoardOrigin::Text(_) => {
-                None
-            }
-        }
+        if let BoardOrigin::File(path) = &self.origin { Some(path) } else { None }
     }
 
     /// Whether it can be opened in moments, on one thread and in the least memory. Its board may still be large.
@@ -146,6 +147,7 @@ impl BoardInput {
             BoardOrigin::Soup(Soup { size, .. }) | BoardOrigin::Rows(MemoryRows { size, .. }) => {
                 size.width.saturating_mul(size.height) <= SMALL_RASTER
             }
+            BoardOrigin::Bytes(bytes) => bytes.len() as u64 <= SMALL_BYTES,
             BoardOrigin::Cells(cells) => cells.len() <= SMALL_LIST,
             BoardOrigin::Text(text) => text.len() as u64 <= SMALL_BYTES,
         }
@@ -190,6 +192,10 @@ impl BoardInput {
         };
         let mut opened = match &self.origin {
             BoardOrigin::File(path) => format::open_fully(Input::open(path, cx)?, overrides, cx)?,
+            BoardOrigin::Bytes(bytes) => {
+                let input = Input::from_reader("the board".into(), Cursor::new(bytes.clone()), cx);
+                format::open_fully(input.decompressed(cx)?, overrides, cx)?
+            }
             BoardOrigin::Soup(soup) => {
                 let meta = Meta { soup: Some((soup.seed, soup.density)), ..Meta::new(Topology::Torus) };
                 raster("the soup", meta, soup.size, Arc::new(soup.checked()?))?

@@ -1,5 +1,7 @@
 //! Life 1.06: the coordinates of a live cell on each line.
 
+use std::io::BufRead;
+
 use super::{
     place::{CheckedOverrides, FilePattern, RuleText, Rules},
     text::{self, Text},
@@ -46,12 +48,9 @@ pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> 
             announced = Some((count, text.line));
         } else {
             let (first, second) = coordinates(&line, &text)?;
-            let (x, y) = match order.get_or_insert(Order::XFirst) {
-                Order::XFirst => (first, second),
-                Order::YFirst => (second, first),
-            };
-            sorter.push(Run { y, x, len: 1 })?;
-            cells += 1;
+            let order = *order.get_or_insert(Order::XFirst);
+            sorter.push(order.cell(first, second))?;
+            cells += 1 + read_plain_lines(&mut text, order, &mut sorter)?;
         }
     }
     if let Some((count, line)) = announced.filter(|&(count, _)| count != cells) {
@@ -62,12 +61,49 @@ pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> 
     Ok(FilePattern::new(checked.only_rule(text.name(), comments.rules)?, sorter.finish(text.name())?))
 }
 
+/// Goes on from the end of a line through those that are at hand and are just two short numbers. Returns how many they are.
+fn read_plain_lines(text: &mut Text, order: Order, sorter: &mut Sorter) -> Result<u64> {
+    let bytes = text.input.fill()?;
+    let (mut rest, mut lines) = (bytes, 0);
+    while let [b'\n', line @ ..] = rest
+        && let Some((first, [b' ' | b',' | b'\t', after @ ..])) = short_number(line)
+        && let Some((second, end)) = short_number(after)
+        && let end @ [b'\n', ..] = end.strip_prefix(b"\r").unwrap_or(end)
+    {
+        sorter.push(order.cell(first, second))?;
+        (rest, lines) = (end, lines + 1);
+    }
+    let read_bytes = bytes.len() - rest.len();
+    text.input.consume(read_bytes);
+    text.line += lines;
+    Ok(lines)
+}
+
+/// The number of up to 18 digits that `bytes` start with, and what follows it.
+#[inline]
+fn short_number(bytes: &[u8]) -> Option<(i64, &[u8])> {
+    let (sign, digits) = bytes.strip_prefix(b"-").map_or((1, bytes), |digits| (-1, digits));
+    let (mut number, mut len) = (0, 0);
+    while let Some(digit @ b'0'..=b'9') = digits.get(len).filter(|_| len < 18) {
+        (number, len) = (10 * number + i64::from(digit - b'0'), len + 1);
+    }
+    (len > 0).then(|| (sign * number, &digits[len..]))
+}
+
+#[derive(Clone, Copy)]
 pub(super) enum Order {
     XFirst,
     YFirst,
 }
 
 impl Order {
+    fn cell(self, first: i64, second: i64) -> Run {
+        match self {
+            Self::XFirst => Run { x: first, y: second, len: 1 },
+            Self::YFirst => Run { x: second, y: first, len: 1 },
+        }
+    }
+
     /// The order that two names give, such as `x,y`, `row,col` or `cell_x,cell_y`.
     pub fn of_header(names: &[&[u8]]) -> Option<Self> {
         let has_word = |name: &[u8], words: &[&str]| {

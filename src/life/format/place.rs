@@ -6,6 +6,7 @@ use crate::{
     life::model::{
         board::Meta,
         cells::{Pattern, RunReader},
+        placed_rows::PlacedRows,
         rule::{Rule, Suffix, split_suffix, without_remark},
         runs::{Kept, RunPacker, store_rows},
         size::{COORDINATE_LIMIT, Size, check_coordinates},
@@ -204,15 +205,17 @@ impl CheckedOverrides {
         if (origin.0 + size.width as i64).max(origin.1 + size.height as i64) > COORDINATE_LIMIT + 1 {
             return Err(Error::limit(format!("{name} reaches past the limit of ±2^62 on coordinates")));
         }
-        let stored = store_rows(name, source.in_order(size), size, origin, cx)?;
+        let stored: Box<dyn Kept> = match source {
+            Source::Anywhere(rows) if rows.is_worth_keeping() => {
+                Box::new(PlacedRows::new(rows, size, origin))
+            }
+            source => Box::new(store_rows(name, source.in_order(size), size, origin, cx)?),
+        };
         let Some((size, corner)) = self.size.zip(self.corner) else {
-            return without_board(name, meta, Box::new(stored), cx);
+            return without_board(name, meta, stored, cx);
         };
         check_board(name, size)?;
-        Ok(Board {
-            meta,
-            cells: Cells::Bounded(size, rows_of(name, Runs::Kept(Box::new(stored)), size, corner, cx)?),
-        })
+        Ok(Board { meta, cells: Cells::Bounded(size, rows_of(name, Runs::Kept(stored), size, corner, cx)?) })
     }
 
     pub fn place_drawing(&self, name: &str, drawing: Drawing, cx: &Context) -> Result<Board<'static>> {

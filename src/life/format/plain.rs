@@ -3,7 +3,7 @@
 //! In a plain PBM, netpbm makes a comment of any text after the last cell and a blank. Here that text is an error if it
 //! starts with a digit or with a second picture.
 
-use std::io::BufRead;
+use std::{array, io::BufRead};
 
 use super::text::{self, Text, is_blank};
 use crate::{
@@ -43,6 +43,25 @@ impl PlainRows {
         }
     }
 
+    /// Takes the next eight cells of a P1 file, if they stand side by side, or each after a space.
+    #[inline]
+    fn eight_digits(&mut self) -> Result<Option<u8>> {
+        let Some(next) = self.text.input.fill()?.first_chunk::<16>() else { return Ok(None) };
+        let (digits, len) = match next[0] {
+            b' ' if next.iter().step_by(2).all(|&byte| byte == b' ') => {
+                (array::from_fn(|cell| next[2 * cell + 1]), 16)
+            }
+            _ => (array::from_fn(|cell| next[cell]), 8),
+        };
+        let cells = u64::from_le_bytes(digits) ^ u64::from_le_bytes([b'0'; 8]);
+        if cells & !u64::from_le_bytes([1; 8]) != 0 {
+            return Ok(None);
+        }
+        self.text.input.consume(len);
+        // The product gathers the low bits of the bytes in its top byte, with the first as the highest.
+        Ok(Some((cells.wrapping_mul(0x8040_2010_0804_0201) >> 56) as u8))
+    }
+
     #[inline]
     fn cell(&mut self) -> Result<bool> {
         match (self.next()?, self.maximum) {
@@ -67,8 +86,16 @@ impl RowReader for PlainRows {
     fn read(&mut self, rows: &mut [u8]) -> Result<()> {
         for row in rows.chunks_exact_mut(self.size.row_bytes().max(1) as usize) {
             for (byte, x) in row.iter_mut().zip((0..).step_by(8)) {
+                let cells = (self.size.width - x).min(8);
+                if cells == 8
+                    && self.maximum.is_none()
+                    && let Some(eight) = self.eight_digits()?
+                {
+                    *byte = eight;
+                    continue;
+                }
                 *byte = 0;
-                for bit in 0..(self.size.width - x).min(8) {
+                for bit in 0..cells {
                     *byte |= u8::from(self.cell()?) << (7 - bit);
                 }
             }

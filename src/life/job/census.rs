@@ -9,7 +9,7 @@ use crate::{
         model::source::Cells,
         objects::census::{self, Census, FirstBy, USUAL_MAX_PERIOD, create_table, least_bytes},
         simulation::Simulation,
-        store::StoredBoard,
+        store::{StoredBoard, small_generations},
     },
     runtime::{context::Context, guard::Guard, io, message::message},
 };
@@ -47,11 +47,15 @@ impl CensusJob {
 /// ```
 pub fn census(job: &CensusJob, resources: &Resources) -> Result<Census> {
     check_max_period(job.max_period)?;
-    let cx = &Context::alone(resources, job.output.as_deref(), "a census")?
+    Context::check_alone(resources, "a census")?;
+    let cx = &mut Context::small_if(job.input.is_small(), resources, job.output.as_deref())?
         .guarded_by(Guard::of(job.input.path()));
     io::warn_of_unused_level([job.output.as_deref()], cx);
     let output = job.output.as_deref().map(|path| create_table(path, cx)).transpose()?;
     let (board, _) = job.input.open(cx)?;
+    if cx.is_small() && small_generations(&board, cx)? < Some(job.max_period) {
+        cx.grow()?;
+    }
     if let Cells::Bounded(size, _) = board.cells {
         let bytes = least_bytes(size, board.meta.topology);
         cx.memory.foresee(bytes);

@@ -10,7 +10,6 @@ use rayon::prelude::*;
 use crate::{
     Error, Resources, Result, Setting,
     life::{
-        engine::pass::Survey,
         format::{self, Format, Opened, input::BoardInput},
         model::{
             board::{Meta, Occupancy},
@@ -19,6 +18,7 @@ use crate::{
             runs::{Kept, RunPacker, combine, occupancy_of},
             size::{Rect, Size},
             source::{Board, Cells, Source, as_pattern},
+            survey::Survey,
             topology::Topology,
         },
         simulation::Simulation,
@@ -89,8 +89,10 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
             Setting::Output
         )));
     }
+    Context::check_alone(resources, "a comparison")?;
+    let may_be_small = job.a.is_small() && job.b.is_small() && job.output.is_none();
     let cx =
-        &Context::alone(resources, job.output.as_deref(), "a comparison")?.guarded_by(Guard::of(inputs()));
+        &Context::small_if(may_be_small, resources, job.output.as_deref())?.guarded_by(Guard::of(inputs()));
     io::warn_of_unused_level([job.output.as_deref()], cx);
     let (a, b) = (job.a.open_fully(cx)?, job.b.open_fully(cx)?);
     let from = a.format;
@@ -130,6 +132,13 @@ fn compare(
         {
             compare_side_by_side([&*a, &*b], size, cx)?
         }
+        (Cells::Plane(a), Cells::Plane(b)) if destination.is_none() => match a.rows().zip(b.rows()) {
+            Some((a, b)) if a.rect() == b.rect() => {
+                let found = compare_side_by_side([&*a.source, &*b.source], a.size, cx)?;
+                DifferingCells { all: a.on_plane(found.all), ..found }
+            }
+            _ => compare_runs([Cells::Plane(a), Cells::Plane(b)], size, meta, None, cx)?,
+        },
         (a @ Cells::Bounded(_, Source::Sparse(_)), b @ Cells::Bounded(_, Source::Sparse(_))) => {
             compare_runs([a, b], size, meta, destination, cx)?
         }
@@ -236,7 +245,10 @@ fn compare_side_by_side(sources: [&dyn RowSource; 2], size: Size, cx: &Context) 
         }
         Ok::<_, Error>(found)
     };
-    let all = cx.pool.install(|| (0..parts).into_par_iter().map(compare_part).collect::<Result<Vec<_>>>())?;
+    let all = match parts {
+        1 => vec![compare_part(0)?],
+        _ => cx.pool.install(|| (0..parts).into_par_iter().map(compare_part).collect::<Result<_>>())?,
+    };
     sources.iter().try_for_each(|source| source.finish())?;
     Ok(all.into_iter().fold(DifferingCells::default(), DifferingCells::merged))
 }

@@ -6,12 +6,12 @@ const PRIME: u64 = (1 << 61) - 1;
 /// The bases for x and for y.
 const BASES: [u64; 2] = [0x0f3c_6a91_5d27_b4e9, 0x1a57_c83e_96d1_20bb];
 
-pub(crate) fn product(one: u64, other: u64) -> u64 {
-    let product = u128::from(one) * u128::from(other);
+pub(crate) const fn product(one: u64, other: u64) -> u64 {
+    let product = one as u128 * other as u128;
     sum(product as u64 & PRIME, (product >> 61) as u64)
 }
 
-pub(crate) fn sum(one: u64, other: u64) -> u64 {
+pub(crate) const fn sum(one: u64, other: u64) -> u64 {
     let sum = one + other;
     if sum >= PRIME { sum - PRIME } else { sum }
 }
@@ -26,6 +26,20 @@ fn power(mut base: u64, mut exponent: u64) -> u64 {
         exponent >>= 1;
     }
     power
+}
+
+/// The factor by which a sum grows when its cells move so many `columns` to the right.
+#[inline]
+fn across(columns: u64) -> u64 {
+    static NEAR: [u64; 1024] = {
+        let (mut powers, mut next) = ([1; _], 1);
+        while next < powers.len() {
+            powers[next] = product(powers[next - 1], BASES[0]);
+            next += 1;
+        }
+        powers
+    };
+    if columns < NEAR.len() as u64 { NEAR[columns as usize] } else { power(BASES[0], columns) }
 }
 
 /// What one cell counts as, and so the factor by which a sum grows when its cells move that far.
@@ -47,15 +61,16 @@ impl RunSum {
         Self { cursor: (0, 0), at_cursor: 1, total: 0 }
     }
 
+    #[inline]
     pub fn add(&mut self, x: i64, y: i64, len: u64) {
-        let at_start = match self.cursor {
-            (last_x, last_y) if last_y == y && last_x <= x => {
-                product(self.at_cursor, power(BASES[0], x.abs_diff(last_x)))
-            }
-            _ => of_cell(x.into(), y.into()),
+        let (last_x, last_y) = self.cursor;
+        let (before, gap) = match last_y == y && last_x <= x {
+            true => (self.at_cursor, x.abs_diff(last_x)),
+            false => (of_cell(x.into(), y.into()), 0),
         };
+        let at_start = product(before, across(gap));
         self.cursor = (x.wrapping_add_unsigned(len), y);
-        self.at_cursor = product(at_start, power(BASES[0], len));
+        self.at_cursor = product(before, across(gap + len));
         self.total = sum(self.total, sum(self.at_cursor, PRIME - at_start));
     }
 
@@ -66,7 +81,7 @@ impl RunSum {
 
 #[test]
 fn runs_add_up_as_their_cells_do() {
-    let runs = [(-5, -1 << 62, 3), (7, -1 << 62, 1), (-2, 9, 70)];
+    let runs = [(-5, -1 << 62, 3), (7, -1 << 62, 1), (-2, 9, 70), (1090, 9, 2), (5000, 9, 1030)];
     let (mut by_runs, mut by_cells) = (RunSum::new(), 0);
     for (x, y, len) in runs {
         by_runs.add(x, y, len);

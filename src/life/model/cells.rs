@@ -19,6 +19,11 @@ pub(crate) trait RowSource: Send + Sync {
         Ok(false)
     }
 
+    /// Whether to keep it is cheaper than to list its live cells: it takes no memory, never changes and has many.
+    fn is_worth_keeping(&self) -> bool {
+        false
+    }
+
     /// In a shared job, this rank will read these rows, and answers for their checksum alone.
     fn answer_for(&self, _own_rows: Range<u64>) {}
 

@@ -177,6 +177,22 @@ fn events_of_block(seed: u64, probability: f64) -> impl Iterator<Item = bool> {
     words.flat_map(move |marks| (0..64).map(move |x| (marks >> (63 - x) & 1 == 1) != (probability > 0.5)))
 }
 
+/// A generation on any bounded topology: that of the board with the cells around it.
+#[cfg(test)]
+pub(crate) fn step_on(grid: &mut [Vec<bool>], rule: Rule, topology: super::topology::Topology) {
+    let (width, height) = (grid[0].len() as i64, grid.len() as i64);
+    let cell = |x: i64, y: i64| {
+        let is_inside = (0..width).contains(&x) && (0..height).contains(&y);
+        let source = if is_inside { Some((x, y)) } else { topology.source_of((x, y), width, height) };
+        source.is_some_and(|(x, y)| grid[y as usize][x as usize])
+    };
+    let mut around: Vec<Vec<_>> = (-1..=height).map(|y| (-1..=width).map(|x| cell(x, y)).collect()).collect();
+    step_rolling(&mut around, rule, Edges::Dead);
+    for (row, made) in grid.iter_mut().zip(&around[1..]) {
+        row.copy_from_slice(&made[1..=width as usize]);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -125,6 +125,12 @@ impl Rect {
         Self { x, y, width, height }
     }
 
+    /// The same cells, counted from the top-left of `whole`, if all lie in that.
+    pub(crate) fn within(self, whole: Self) -> Option<Self> {
+        let moved = Self { x: self.x.checked_sub(whole.x)?, y: self.y.checked_sub(whole.y)?, ..self };
+        whole.size().holds(moved).then_some(moved)
+    }
+
     /// Its columns and its rows, as far as an `i64` reaches.
     pub(crate) fn spans(self) -> [Range<i64>; 2] {
         [(self.x, self.width), (self.y, self.height)]

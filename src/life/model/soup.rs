@@ -48,6 +48,10 @@ fn cells(key: u64, group: u64, threshold: u64) -> u64 {
 }
 
 impl RowSource for Soup {
+    fn is_worth_keeping(&self) -> bool {
+        !self.size.is_empty() && self.density >= 0.05
+    }
+
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
         self.read_columns(first_row, 0..self.size.row_bytes(), rows)?;
         self.size.clear_pad_bits(rows);

@@ -191,6 +191,13 @@ impl Topology {
         self.left_and_right()
     }
 
+    /// The places just outside a bounded board.
+    #[inline]
+    pub fn cells_around(width: i64, height: i64) -> impl Iterator<Item = (i64, i64)> {
+        let over_and_under = (-1..=width).flat_map(move |x| [(x, -1), (x, height)]);
+        over_and_under.chain((0..height).flat_map(move |y| [(-1, y), (width, y)]))
+    }
+
     /// The cell of a bounded board whose state the place (`x`, `y`) just outside it has, if any.
     #[inline]
     pub fn source_of(self, (x, y): (i64, i64), width: i64, height: i64) -> Option<(i64, i64)> {

@@ -49,7 +49,8 @@ impl Blocks {
 pub fn count_blocks(blocks: &Blocks, resources: &Resources) -> Result<()> {
     scene::check_extension(&blocks.output, "npy")?;
     check(blocks.side, blocks.input.crop)?;
-    let cx = &Context::new(resources, Some(&blocks.output))?.guarded_by(Guard::of(blocks.input.path()));
+    let cx = &Context::small_if(blocks.input.is_small(), resources, Some(&blocks.output))?
+        .guarded_by(Guard::of(blocks.input.path()));
     let mut output = Output::create(&blocks.output, cx)?;
     let mut whole = blocks.input.clone();
     let crop = whole.crop.take();

@@ -32,7 +32,8 @@ impl Render {
 pub fn render(render: &Render, resources: &Resources) -> Result<()> {
     scene::check_extension(&render.output, "png")?;
     scene::check_options(render.input.crop, render.max_side)?;
-    let cx = &Context::new(resources, Some(&render.output))?.guarded_by(Guard::of(render.input.path()));
+    let cx = &Context::small_if(render.input.is_small(), resources, Some(&render.output))?
+        .guarded_by(Guard::of(render.input.path()));
     let output = Output::create(&render.output, cx)?;
     let report = |row, rows| cx.progress(row as f64, Some(rows as f64), "rows");
     scene_of(&render.input, cx)?.write_png(output, render.max_side, &report, cx)
@@ -60,7 +61,7 @@ impl Simulation {
 /// # Ok::<(), gigalife::Error>(())
 /// ```
 pub fn sketch(input: &BoardInput, columns: u16, lines: u16, resources: &Resources) -> Result<String> {
-    let cx = &Context::new(resources, None)?;
+    let cx = &Context::small_if(input.is_small(), resources, None)?;
     scene_of(input, cx)?.sketch(columns.into(), lines.into(), cx)
 }
 

@@ -9,12 +9,15 @@ use crate::{
         cells::{Pattern, RowReader, Run},
         quadtree::Tree,
         runs::{Kept, PackedRuns, Sorter, end_of, pour},
-        size::{Rect, Size, check_coordinates},
+        size::{Size, check_coordinates},
         source::{Board, Cells, Source},
+        topology::Topology,
     },
     runtime::{context::Context, memory::Share},
 };
 
+/// So many cells go to the engine at a time.
+pub(super) const BATCH_CELLS: usize = 2048;
 /// What an edit takes in a half-full tree, and in the copy that a reader gets.
 const EDIT_BYTES: u64 = 80;
 
@@ -23,12 +26,12 @@ const EDIT_BYTES: u64 = 80;
 pub(super) struct Edits(pub BTreeMap<(i64, i64), bool>);
 
 /// `size` is `None` on the infinite plane.
-pub(super) fn check_place(x: i64, y: i64, size: Option<Size>) -> Result<()> {
+#[inline]
+pub(super) fn check_place(x: i64, y: i64, size: Option<Size>, topology: Topology) -> Result<()> {
     match size {
-        Some(size) if !size.holds(Rect::new(x, y, 1, 1)) => {
-            Err(Error::options(format!("the cell ({x}, {y}) lies outside the {size} board")))
-        }
-        _ => check_coordinates(x, y),
+        Some(size) if (x as u64) < size.width && (y as u64) < size.height => Ok(()),
+        Some(size) => Err(Error::options(format!("the cell ({x}, {y}) lies outside the {size} board"))),
+        None => check_coordinates(x, y).and_then(|()| topology.check_holds("the edit", [x..x + 1, y..y + 1])),
     }
 }
 

@@ -24,6 +24,11 @@ impl Simulation {
         Ok(simulation)
     }
 
+    /// Takes all the threads and memory that it may use.
+    pub(crate) fn grow(&mut self) -> Result<()> {
+        self.cx.grow()
+    }
+
     /// Gets the threads, the memory and the engine for a call that may go as far as generation `goal`.
     pub(super) fn prepare_for(&mut self, goal: u64) -> Result<()> {
         let generation = self.generation();

@@ -5,16 +5,17 @@ mod edits;
 mod growth;
 mod objects;
 mod read;
+mod save;
 #[cfg(test)]
 mod tests;
 
-use std::{fmt, path::Path, sync::Arc};
+use std::{fmt, sync::Arc};
 
 pub use self::advance::Statistics;
 use self::edits::Edits;
 use super::{
     engine::{Step, algorithm::Algorithm},
-    format::{Format, input::BoardInput},
+    format::input::BoardInput,
     model::{
         board::Occupancy,
         chance::Chance,
@@ -24,11 +25,11 @@ use super::{
         topology::Edges,
     },
     objects::census::Recounter,
-    store::{BoardWriter, StoredBoard, save},
+    store::StoredBoard,
 };
 use crate::{
-    Error, Monitor, Resources, Result,
-    runtime::{context::Context, guard::Guard, io::Output},
+    Monitor, Resources, Result,
+    runtime::{context::Context, guard::Guard},
 };
 
 /// A board that is ready to advance. It keeps its threads and its plan from call to call.
@@ -170,7 +171,14 @@ impl Simulation {
     /// memory, the cells of this call are not set.
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, bool)>) -> Result<()> {
         let is_tree = self.edits.0.is_empty() && self.is_tree()?;
-        let mut outcome = cells.into_iter().try_for_each(|(x, y, alive)| self.set_cell(x, y, alive));
+        let (size, topology) = (self.size(), self.stored.meta().topology);
+        let mut batch = vec![];
+        let checked = cells.into_iter().try_for_each(|cell @ (x, y, _)| {
+            edits::check_place(x, y, size, topology)?;
+            batch.push(cell);
+            if batch.len() == edits::BATCH_CELLS { self.set_batch(&mut batch) } else { Ok(()) }
+        });
+        let mut outcome = self.set_batch(&mut batch).and(checked);
         // Edits that wait must not be able to fail for good, or the board could never be saved.
         if is_tree && let Err(error) = self.apply_edits() {
             self.edits = Edits::default();
@@ -188,14 +196,40 @@ impl Simulation {
         Ok(may_be_tree && edits::tree_of(&self.board()?.0).is_some())
     }
 
-    fn set_cell(&mut self, x: i64, y: i64, alive: bool) -> Result<()> {
-        edits::check_place(x, y, self.size())?;
-        self.stored.meta().topology.check_holds("the edit", [x..x + 1, y..y + 1])?;
-        if self.edits.is_full(&self.cx) {
-            self.apply_edits()?;
+    /// Sets the cells where they lie if it can, and else leaves them to wait. The `batch` is empty afterwards.
+    fn set_batch(&mut self, batch: &mut Vec<(i64, i64, bool)>) -> Result<()> {
+        if batch.is_empty() {
+            return Ok(());
         }
-        self.edits.0.insert((y, x), alive);
+        self.cx.pool.restart_if_forked()?;
         self.occupancy = None;
+        if self.edits.0.is_empty() && self.set_in_place(batch) {
+            batch.clear();
+        }
+        batch.drain(..).try_for_each(|(x, y, alive)| {
+            if self.edits.is_full(&self.cx) {
+                self.apply_edits()?;
+            }
+            self.edits.0.insert((y, x), alive);
+            Ok(())
+        })
+    }
+
+    /// Returns whether the engine could set the cells. If not, some of them may be set.
+    fn set_in_place(&mut self, cells: &[(i64, i64, bool)]) -> bool {
+        let gained_cells = self.stored.set_cells(cells, &self.cx);
+        self.population =
+            self.population.zip(gained_cells).map(|(before, gained)| before.wrapping_add_signed(gained));
+        gained_cells.is_some()
+    }
+
+    /// Goes on with `board`, which may be made from the one that it has.
+    pub(crate) fn replace(&mut self, board: Board<'static>) -> Result<()> {
+        let mut stored = StoredBoard::kept(board, &self.cx);
+        // A pass of no generations copies the rows, so that edits do not pile up on the old ones.
+        stored.advance(Step::plain(0, &[]), &self.cx)?;
+        self.stored = stored;
+        (self.occupancy, self.population) = (None, None);
         Ok(())
     }
 
@@ -208,44 +242,6 @@ impl Simulation {
     /// Replaces the monitor that it has from its [`Resources`], or from the simulation that it is a copy of.
     pub fn set_monitor(&mut self, monitor: Option<Arc<dyn Monitor>>) {
         self.cx.set_monitor(monitor);
-    }
-
-    /// Replaces the [level](Resources::compression_level) at which it saves to a name that ends in `.gz` or `.zst`.
-    pub fn set_compression_level(&mut self, level: Option<u32>) {
-        self.cx.compression_level = level;
-    }
-
-    /// Writes the board in the format that the extension names. The file appears whole or not at all.
-    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let unknown = || {
-            crate::runtime::message::message!(
-                "the name ",
-                path.display(),
-                " does not tell a board format; use ",
-                crate::Setting::SaveAs
-            )
-        };
-        let format = Format::of_name(path).ok_or_else(|| Error::options(unknown()))?.check_writable()?;
-        format.warn_of_losses(path, &self.stored.meta(), &self.cx);
-        self.save_as(path, format)
-    }
-
-    /// Writes the board in `format`, whatever the name.
-    pub fn save_as(&mut self, path: impl AsRef<Path>, format: Format) -> Result<()> {
-        format.check_writable()?;
-        self.cx.pool.restart_if_forked()?;
-        // Its only input is the board that it came from, which any save may replace.
-        let path = path.as_ref();
-        let cx = &self.cx.guarded_by(self.cx.guard.clone().allow_replacing(Some(path), Some(path)));
-        let output = Output::create(path, cx)?;
-        if !self.edits.0.is_empty() {
-            // This needs no space for a second board, as applying the edits would.
-            return save(self.edits.applied_to(self.stored.board(cx)?, cx)?, output, format, cx);
-        }
-        let mut writer = BoardWriter::to(output, format, cx);
-        self.stored.write(&mut writer, cx)?;
-        writer.commit().map(drop)
     }
 
     /// The board, with all edits applied.
@@ -282,15 +278,9 @@ impl Simulation {
         if self.edits.0.is_empty() {
             return Ok(());
         }
-        let cx = &self.cx;
-        let population = self.population.take();
-        if let Some(gained_cells) = self.stored.set_cells(&self.edits.to_list(), cx) {
-            self.population = population.map(|population| population.wrapping_add_signed(gained_cells));
-        } else {
-            let mut edited = StoredBoard::kept(self.edits.applied_to(self.stored.board(cx)?, cx)?, cx);
-            // A pass of no generations copies the rows, so that edits do not pile up on the old ones.
-            edited.advance(Step::plain(0, &[]), cx)?;
-            self.stored = edited;
+        if !self.set_in_place(&self.edits.to_list()) {
+            let edited = self.edits.applied_to(self.stored.board(&self.cx)?, &self.cx)?;
+            self.replace(edited)?;
         }
         self.edits = Edits::default();
         Ok(())

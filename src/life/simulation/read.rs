@@ -35,7 +35,7 @@ pub(super) fn rows(stored: &mut StoredBoard, rect: Rect, cx: &Context) -> Result
         return Ok(field.rows_in(rect));
     }
     let mut rows = vec![0; size.bytes() as usize];
-    let board = stored.board(cx)?;
+    let (board, rect) = in_rows_around(stored.board(cx)?, rect);
     let cropped = if board.size() == Some(size) { board } else { format::crop(board, rect, cx)? };
     match cropped.cells {
         Cells::Bounded(size, source) => source.in_order(size).read(&mut rows)?,
@@ -44,6 +44,18 @@ pub(super) fn rows(stored: &mut StoredBoard, rect: Rect, cx: &Context) -> Result
         }
     }
     Ok(rows)
+}
+
+/// Takes a pattern that is held as rows around `rect` for a bounded board, and gives the place of `rect` on that.
+fn in_rows_around(board: Board, rect: Rect) -> (Board, Rect) {
+    if let Cells::Plane(pattern) = &board.cells
+        && let Some(rows) = pattern.rows()
+        && let Some(on_rows) = rect.within(rows.rect())
+    {
+        let cells = Cells::Bounded(rows.size, Source::Anywhere(rows.source.clone()));
+        return (Board { meta: board.meta, cells }, on_rows);
+    }
+    (board, rect)
 }
 
 pub(super) fn live_cells(board: Board, visit: &mut dyn FnMut(i64, i64), cx: &Context) -> Result<()> {

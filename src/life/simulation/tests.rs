@@ -252,3 +252,62 @@ fn edits_that_cannot_be_applied_can_still_be_saved() {
         Simulation::open(&BoardInput::file(folder.path().join("a.pbm")), &Resources::default()).unwrap();
     assert_eq!(saved.live_cells().unwrap(), [(7, 3999)]);
 }
+
+#[test]
+fn a_crowded_plane_is_read_and_compared_as_its_live_cells_are() {
+    use std::collections::BTreeSet;
+
+    let mut input = BoardInput::soup(crate::life::Soup::new(Size::new(301, 203)));
+    input.edges = Some(Edges::Infinite);
+    let mut one = Simulation::open(&input, &Resources::default()).unwrap();
+    for generations in [0, 9] {
+        one.advance(generations).unwrap();
+        let cells = BTreeSet::from_iter(one.live_cells().unwrap());
+        for rect in [
+            Rect::new(0, 0, 301, 203),
+            Rect::new(13, 7, 70, 9),
+            Rect::new(-3, -2, 90, 5),
+            Rect::new(-900, 5, 999, 2),
+        ] {
+            let mut expected = vec![0; rect.size().bytes() as usize];
+            let [columns, rows] = rect.spans();
+            for (x, y) in cells.iter().filter(|(x, y)| columns.contains(x) && rows.contains(y)) {
+                rect.size().set_cell(&mut expected, x.abs_diff(rect.x), y.abs_diff(rect.y), true);
+            }
+            assert_eq!(one.rows(rect).unwrap(), expected, "{rect} after {generations}");
+        }
+    }
+    let mut other = one.try_clone().unwrap();
+    let (x, y) = one.live_cells().unwrap()[5000];
+    other.set_cells([(x, y, false), (-20, 210, true)]).unwrap();
+    let difference = one.diff(&mut other).unwrap();
+    assert_eq!((difference.only_a, difference.only_b), (1, 1));
+    assert_eq!(difference.bounds, Some(Rect::new(-20, y, x.abs_diff(-20) + 1, y.abs_diff(210) + 1)));
+}
+
+#[test]
+fn the_last_of_many_edits_of_a_cell_counts() {
+    for edges in [Edges::Torus, Edges::Infinite] {
+        for generations in [0, 3, 3000] {
+            let mut input = BoardInput::soup(crate::life::Soup::new(Size::new(90, 70)));
+            input.edges = Some(edges);
+            let mut simulation = Simulation::open(&input, &Resources::default()).unwrap();
+            simulation.advance(generations).unwrap();
+            simulation.population().unwrap();
+            let mut expected = std::collections::BTreeSet::from_iter(simulation.live_cells().unwrap());
+            let random = (0..9000).map(|index| crate::runtime::splitmix::split_mix(generations, index));
+            let edits: Vec<_> =
+                random.map(|bits| ((bits % 90) as i64, (bits / 90 % 70) as i64, bits >> 63 == 1)).collect();
+            for &(x, y, alive) in &edits {
+                _ = if alive { expected.insert((x, y)) } else { expected.remove(&(x, y)) };
+            }
+            simulation.set_cells(edits).unwrap();
+            assert_eq!(
+                simulation.population().unwrap(),
+                expected.len() as u64,
+                "{edges} after {generations}"
+            );
+            assert!(expected == simulation.live_cells().unwrap().into_iter().collect());
+        }
+    }
+}

@@ -10,7 +10,6 @@ use crate::{
         engine::{
             Engine, Findings, Samples, Step,
             bounded::{BoundedEngine, SmallBoard, Tuning},
-            pass,
             plane::PlaneEngine,
             sparse::SparseBoard,
             tiles::{Settling, TileField},
@@ -20,6 +19,7 @@ use crate::{
             cells::{Pattern, RowReader},
             size::Size,
             source::{Board, Cells, Source},
+            survey,
         },
     },
     runtime::{compute::Compute, team::Team},
@@ -205,7 +205,7 @@ impl StoredBoard {
         match self.board(cx)?.cells {
             Cells::Plane(pattern) => pattern.occupancy(cx),
             Cells::Bounded(size, Source::Anywhere(source)) => {
-                let (occupancy, _) = pass::scan(&*source, size, 0..size.height, &|_, _| 0, cx)?;
+                let (occupancy, _) = survey::scan(&*source, size, 0..size.height, &|_, _| 0, cx)?;
                 source.finish()?;
                 Ok(occupancy)
             }

@@ -1,11 +1,6 @@
 //! The cells of one generation, counted in boxes or written as RLE.
 
-use std::{
-    io::{self, Write},
-    sync::{Arc, Mutex},
-};
-
-use super::{locked, rect_of, rows::PlacedRows};
+use super::{rect_of, rows::PlacedRows};
 use crate::{
     Error, Result, Setting,
     life::{
@@ -23,7 +18,12 @@ use crate::{
             boxes::{self, Visit},
         },
     },
-    runtime::{context::Context, display, io::Output, message::message},
+    runtime::{
+        context::Context,
+        display,
+        io::{MemoryFile, Output},
+        message::message,
+    },
 };
 
 const SELECTION: &str = "the selection";
@@ -79,14 +79,8 @@ impl Snapshot<'_> {
                 Box::new(store_rows(SELECTION, reader, rect.size(), (rect.x, rect.y), cx)?)
             }
         };
-        let text = SharedText::default();
-        format::write_plane(
-            Output::to_writer(SELECTION, text.clone(), cx)?,
-            Format::Rle,
-            &meta,
-            &*pattern,
-            cx,
-        )?;
+        let text = MemoryFile::default();
+        format::write_plane(Output::in_memory(SELECTION, &text, cx)?, Format::Rle, &meta, &*pattern, cx)?;
         Ok(text.take())
     }
 
@@ -112,25 +106,5 @@ impl Snapshot<'_> {
             return Err(too_large(population, "live cells", MOST_SELECTED_LIVE_CELLS));
         }
         Ok(population)
-    }
-}
-
-/// Bytes that can be had back from an [`Output`], which owns its writer.
-#[derive(Clone, Default)]
-struct SharedText(Arc<Mutex<Vec<u8>>>);
-
-impl SharedText {
-    fn take(&self) -> Vec<u8> {
-        std::mem::take(&mut locked(&self.0))
-    }
-}
-
-impl Write for SharedText {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        locked(&self.0).write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

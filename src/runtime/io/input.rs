@@ -67,9 +67,14 @@ impl Input {
                 Self { fetched_bytes, ..Self::from_reader(name, pipe, cx) }
             };
         input.extension = super::format_extension(path);
-        match Compression::of_content(input.peek(4)?) {
-            Some(compression) => input.wrap(|input| compression.decoder(input, cx)),
-            None => Ok(input),
+        input.decompressed(cx)
+    }
+
+    /// What it holds, if it starts as gzip or zstd does; and else itself.
+    pub fn decompressed(mut self, cx: &Context) -> Result<Self> {
+        match Compression::of_content(self.peek(4)?) {
+            Some(compression) => self.wrap(|input| compression.decoder(input, cx)),
+            None => Ok(self),
         }
     }
 

@@ -6,6 +6,7 @@ mod file;
 mod growing;
 mod growing_rows;
 mod input;
+mod memory_file;
 pub(crate) mod npy;
 mod output;
 mod partial;
@@ -19,6 +20,7 @@ pub(crate) use file::{DiskFile, DiskSpace};
 pub(crate) use growing::GrowingFile;
 pub(crate) use growing_rows::{GrowingRows, RowEnd};
 pub(crate) use input::Input;
+pub(crate) use memory_file::MemoryFile;
 pub(crate) use output::{Appender, Output};
 pub(crate) use partial::{clear_partial, locked_error, partial_path};
 

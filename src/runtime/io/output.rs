@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    DiskFile,
+    DiskFile, MemoryFile,
     blocking::BlockingWriter,
     compression::{Compression, Encoder},
     partial::{self, Partial},
@@ -53,9 +53,9 @@ impl Output {
         Self::of_writer(path, name, Box::new(BlockingWriter(file)), cx)
     }
 
-    /// An output that goes to the program's own `writer`. Messages call it `name`.
-    pub fn to_writer(name: &str, writer: impl Write + Send + Sync + 'static, cx: &Context) -> Result<Self> {
-        Self::of_writer(Path::new(""), name.to_owned(), Box::new(writer), cx)
+    /// An output that goes into `file`. It is compressed as a file of this `name` would be.
+    pub fn in_memory(name: &str, file: &MemoryFile, cx: &Context) -> Result<Self> {
+        Self::of_writer(Path::new(name), name.to_owned(), Box::new(file.clone()), cx)
     }
 
     /// Opens one output for the whole team, which calls this and [`Output::commit`] together. If the

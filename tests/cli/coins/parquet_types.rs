@@ -190,3 +190,26 @@ fn a_tensor_is_a_game_only_if_it_has_one_dimension() {
     assert_eq!(with("flat").rows(), "second,5,20");
     with("square").assert_first_error(1, "\"square\" holds tensors of several dimensions");
 }
+
+#[test]
+fn columns_of_whole_coins_may_differ_in_width_and_have_fields_between_them() {
+    let fields = "required int32 c1; required int64 id; optional int64 c2; required int64 c0;";
+    let with_last_coins = |coins: &[i64], defined: &[i16]| {
+        file(fields, |group| {
+            group.flat::<Int32Type>(&[20, 2, -70_000]);
+            group.flat::<Int64Type>(&[7, 8, 9]);
+            group.nested::<Int64Type>(coins, Some(defined), None);
+            group.flat::<Int64Type>(&[1, 3, 1 << 40]);
+        })
+    };
+    let text =
+        |last_coin: &str| format!("id,c0,c1,c2\n7,1,20,4\n8,3,2,{last_coin}\n9,{},-70000,5\n", 1i64 << 40);
+    assert_eq!(
+        solve("--moves", with_last_coins(&[4, 2, 5], &[1, 1, 1])).rows(),
+        solve("--moves", text("2")).rows()
+    );
+    assert_eq!(
+        solve("--moves", with_last_coins(&[4, 5], &[1, 0, 1])).rows(),
+        solve("--moves", text("")).rows()
+    );
+}

@@ -34,7 +34,6 @@ const EXAMPLES: &str = "Examples:
   gigalife plot here.json --y speedup -o speedup.svg
   gigalife plot here.json --x depth -o roofline.svg";
 
-/// Measure this machine's throughput, for boards and coins
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("scratch", |flag| flag.help("Folder for the files, whose disk is measured [default: the system's]")))]

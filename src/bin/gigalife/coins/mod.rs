@@ -9,9 +9,6 @@ use std::{io::IsTerminal, path::PathBuf, sync::Arc};
 use self::{random::RandomCoinsFlags, solve::SolveFlags};
 use crate::{console::Console, signals};
 
-/// Solve games of coins in a line, or make random ones
-///
-/// Two players take turns to take the coin at either end of a row, and the larger total wins.
 #[derive(clap::Args)]
 pub struct CoinsFlags {
     #[command(subcommand)]

@@ -48,7 +48,6 @@ const OPENING_TIME: Duration = Duration::from_millis(200);
 const LAST_WORDS_TIME: Duration = Duration::from_secs(2);
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Look round a board in the browser, and play it
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args = hide_flags(&["kernel", "level"]))]

@@ -190,8 +190,39 @@ pub(super) struct RowCursor<'a> {
     next: Vec<(usize, usize)>,
     /// Those of the leaves of each nested field.
     nested: Vec<Vec<LeafCursor<'a>>>,
+    /// The coins of the rows that are left, if they have a column each and all are whole numbers.
+    wholes: Option<WholeRows>,
+    /// The leaves that are read entry by entry.
+    other_leaves: Vec<usize>,
     row: u64,
     buffer: Vec<u8>,
+}
+
+/// Whole coins, row after row.
+struct WholeRows {
+    coins: Vec<i64>,
+    row_len: usize,
+    next: usize,
+}
+
+impl WholeRows {
+    fn of(file: &Parquet, slice: &Slice) -> Option<Self> {
+        let columns = || file.leaves.iter().zip(&slice.entries).filter(|(leaf, _)| leaf.role == Role::Coin);
+        let row_len = columns().count();
+        let mut coins = vec![0; row_len * slice.lengths.len()];
+        let mut are_wholes = columns().enumerate().map(|(column, (leaf, entries))| {
+            let is_plain = leaf.slot.is_none() && !leaf.is_nested && !leaf.is_list();
+            entries
+                .as_ref()
+                .is_some_and(|entries| is_plain && entries.spread_wholes(&mut coins[column..], row_len))
+        });
+        (row_len > 0 && are_wholes.all(|is_whole| is_whole)).then_some(Self { coins, row_len, next: 0 })
+    }
+
+    fn next_row(&mut self) -> &[i64] {
+        self.next += self.row_len;
+        &self.coins[self.next - self.row_len..self.next]
+    }
 }
 
 impl<'a> RowCursor<'a> {
@@ -203,9 +234,13 @@ impl<'a> RowCursor<'a> {
                 .collect()
         };
         let nested = file.nested_fields.iter().map(cursors).collect();
+        let wholes = WholeRows::of(file, slice);
+        let is_other = |&index: &usize| wholes.is_none() || file.leaves[index].role != Role::Coin;
         Self {
             file,
             slice,
+            other_leaves: (0..file.leaves.len()).filter(is_other).collect(),
+            wholes,
             next: vec![(0, 0); slice.entries.len()],
             nested,
             row: slice.first_row,
@@ -231,9 +266,14 @@ impl<'a> RowCursor<'a> {
             let written = written.map_err(|flaw| self.file.roles.blame(field.leaves[0], flaw));
             result = result.and(written.and_then(|()| batch.field(field.slot, value)));
         }
-        for ((leaf, entries), (entry, value)) in
-            self.file.leaves.iter().zip(&self.slice.entries).zip(&mut self.next)
+        if let Some(row) = self.wholes.as_mut().map(WholeRows::next_row)
+            && !batch.coin_buffer.fill_short(row)
         {
+            result = result.and(batch.coin_buffer.extend(row.iter().copied()));
+        }
+        for &index in &self.other_leaves {
+            let (leaf, entries) = (&self.file.leaves[index], &self.slice.entries[index]);
+            let (entry, value) = &mut self.next[index];
             let Some(entries) = entries.as_ref().filter(|_| !leaf.is_nested) else { continue };
             let count = if leaf.is_list() { length } else { 1 };
             let levels = entries.levels.get(*entry..*entry + count).unwrap_or_default();

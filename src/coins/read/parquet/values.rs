@@ -210,6 +210,22 @@ impl Entries {
         }
     }
 
+    /// Writes each value to every `stride`th place of `table`, if all entries are whole numbers. Returns whether they are.
+    pub fn spread_wholes(&self, table: &mut [i64], stride: usize) -> bool {
+        let places = table.iter_mut().step_by(stride);
+        match (&self.values, self.meaning) {
+            _ if !self.levels.is_empty() => return false,
+            (Values::I32(values), StoredType::Signed) => {
+                places.zip(values).for_each(|(place, &value)| *place = value.into())
+            }
+            (Values::I64(values), StoredType::Signed) => {
+                places.zip(values).for_each(|(place, &value)| *place = value)
+            }
+            _ => return false,
+        }
+        true
+    }
+
     /// The text of a value, if the column is of text.
     pub fn text(&self, index: usize) -> Option<&[u8]> {
         match &self.values {

@@ -2,6 +2,7 @@
 //! A few generations of a small board need none of that, and have the engine in `small`.
 
 mod choice;
+mod interior;
 mod passes;
 mod resident;
 mod small;

@@ -1,16 +1,16 @@
-//! Passes over a board whose edges join rows that are far apart. It lies in memory, and goes a generation at a time.
-//! So does a small board with chance, to which the halos of deeper passes would add much.
+//! Passes over a board whose edges join rows that are far apart. It lies in memory, and its edges go a generation at a
+//! time. So does a small board with chance, to which the halos of deeper passes would add much.
 
 use rayon::prelude::*;
 
-use super::passes::BoundedEngine;
+use super::{interior::Part, passes::BoundedEngine};
 use crate::{
     Result,
     life::{
         engine::{
             Step,
             algorithm::{Algorithm, LastPass},
-            kernel::{BAND_ROWS, BandCircuit, ChanceKernel, Rimmed, StepBand},
+            kernel::{BandCircuit, ChanceKernel, Rimmed, StepBand},
         },
         model::{
             board::{Counts, Meta},
@@ -25,7 +25,7 @@ use crate::{
 /// A pass makes about so many cell updates, so that the run is soon back to look at its clock, but never fewer generations
 /// than pay for copying the board.
 const PASS_UPDATES: u64 = 1 << 31;
-const LEAST_DEPTH: u64 = 32;
+const LEAST_DEPTH: u64 = 128;
 const MOST_DEPTH: u64 = 4096;
 /// A thread is worth waking for so many cells.
 const THREAD_CELLS: u64 = 1 << 20;
@@ -74,48 +74,80 @@ impl StitchedRows {
         samples: &[u64],
         cx: &Compute,
     ) -> Vec<Counts> {
-        let mut samples = samples.iter().peekable();
         let mut all_counts = vec![];
-        let chance = meta.chance.map(ChanceKernel::new);
-        if samples.next_if_eq(&&0).is_some() {
+        if samples.first() == Some(&0) {
             all_counts.push(Counts { population: self.cells.population(), ..Counts::default() });
         }
-        let part_rows = (next.rows_mut().len() / self.cells.pitch).div_ceil(circuits.len());
+        let chance = meta.chance.map(ChanceKernel::new);
+        let (pitch, width) = (self.cells.pitch, self.cells.width());
+        let height = next.rows_mut().len() / pitch;
+        let part_rows = height.div_ceil(circuits.len());
+        let part_words = part_rows * pitch;
+        let part = |number: usize| Part {
+            rows: part_rows.min(height - number * part_rows),
+            width,
+            pitch,
+            isa: cx.isa,
+        };
+        let is_sampled = |generation: u64| samples.binary_search(&generation).is_ok();
+        let has_interior =
+            chance.is_none() && part(height.div_ceil(part_rows) - 1).is_worth_an_interior(depth);
+        let mut interior_counts = vec![];
         for generation in 1..=depth {
-            let counts = samples.next_if_eq(&&generation).is_some();
+            // The generations since the interior was last level with the edges.
+            let lead = ((generation - 1) % Part::MOST_LEAD) as usize + 1;
+            if has_interior && lead == 1 {
+                let counted: Vec<_> =
+                    (generation..=depth).take(Part::MOST_LEAD as usize).map(is_sampled).collect();
+                let both =
+                    self.cells.rows_mut().chunks_mut(part_words).zip(next.rows_mut().chunks_mut(part_words));
+                interior_counts = on_threads(both, circuits, cx, |number, (now, next), circuit| {
+                    part(number).advance_interior([now, next], &counted, circuit)
+                });
+            }
             self.cells.fill_rim(meta.topology);
-            let board = &self.cells;
-            let step_part = |(part, (rows, circuit)): (usize, (&mut [u64], &mut BandCircuit))| {
-                if let Some(chance) = &chance {
-                    let first_row = part * part_rows;
-                    let step = StepBand { board, first_row, next_rows: rows, circuit, counts };
-                    return chance.step(step, meta.generation + generation - 1, first_row as u64, cx.isa);
+            let (board, counts) = (&self.cells, is_sampled(generation));
+            let step_part = |number: usize, next_rows: &mut [u64], circuit: &mut BandCircuit| {
+                let first_row = number * part_rows;
+                let step = StepBand { board, first_row, next_rows, circuit, counts };
+                match &chance {
+                    Some(chance) => {
+                        chance.step(step, meta.generation + generation - 1, first_row as u64, cx.isa)
+                    }
+                    None if has_interior => part(number).step_edges(step, lead),
+                    None => step.run(cx.isa),
                 }
-                let mut total = Counts::default();
-                for (next_rows, first_row) in
-                    rows.chunks_mut(BAND_ROWS * board.pitch).zip((part * part_rows..).step_by(BAND_ROWS))
-                {
-                    total += cx.isa.run(StepBand { board, first_row, next_rows, circuit, counts });
-                }
-                total
             };
-            let total = match &mut *circuits {
-                [only] => step_part((0, (next.rows_mut(), only))),
-                all => cx.pool.install(|| {
-                    let parts = next.rows_mut().par_chunks_mut(part_rows * board.pitch).zip(all).enumerate();
-                    parts.map(step_part).reduce(Counts::default, |mut total, part| {
-                        total += part;
-                        total
-                    })
-                }),
-            };
+            let mut total = Counts::default();
+            match &mut *circuits {
+                [only] => total += step_part(0, next.rows_mut(), only),
+                all => on_threads(next.rows_mut().chunks_mut(part_words), all, cx, step_part)
+                    .into_iter()
+                    .for_each(|part| total += part),
+            }
             if counts {
+                interior_counts.iter().for_each(|part| total += part[lead - 1]);
                 all_counts.push(total);
             }
             std::mem::swap(&mut self.cells, next);
         }
         all_counts
     }
+}
+
+/// Gives `work` each of the `parts` with its number and a circuit, each on a thread of its own if there are several.
+fn on_threads<P: Send, T: Send>(
+    parts: impl Iterator<Item = P>,
+    circuits: &mut [BandCircuit],
+    cx: &Compute,
+    work: impl Fn(usize, P, &mut BandCircuit) -> T + Sync,
+) -> Vec<T> {
+    let tasks: Vec<_> = parts.zip(circuits).enumerate().collect();
+    let run = |(number, (part, circuit))| work(number, part, circuit);
+    if tasks.len() == 1 {
+        return tasks.into_iter().map(run).collect();
+    }
+    cx.pool.install(|| tasks.into_par_iter().map(run).collect())
 }
 
 impl BoundedEngine {

@@ -16,9 +16,9 @@ use crate::{
     life::{
         engine::{
             kernel::{FeedRing, PanelCounter, PanelIo, Ring, Walls},
-            pass::{Survey, Tally},
+            pass::Tally,
         },
-        model::board::Counts,
+        model::{board::Counts, survey::Survey},
     },
     runtime::memory::Pages,
 };

@@ -33,7 +33,7 @@ impl ChanceKernel {
         }
     }
 
-    /// Does what `step` does, for any number of rows, with the chance of the step from `generation` to the next. The first
+    /// Does what `step` does, with the chance of the step from `generation` to the next. The first
     /// row is row `first_y` of the whole board, of which the step's own may be a part.
     pub fn step(&self, step: StepBand, generation: u64, first_y: u64, isa: Isa) -> Counts {
         let StepBand { board, first_row, next_rows, circuit, counts } = step;
@@ -41,11 +41,7 @@ impl ChanceKernel {
         let mut total = Counts::default();
         for (next_rows, done) in next_rows.chunks_mut(band_rows * board.pitch).zip((0..).step_by(band_rows)) {
             let first_row = first_row + done;
-            for (next_rows, first_row) in
-                next_rows.chunks_mut(BAND_ROWS * board.pitch).zip((first_row..).step_by(BAND_ROWS))
-            {
-                isa.run(StepBand { board, first_row, next_rows, circuit, counts: false });
-            }
+            StepBand { board, first_row, next_rows, circuit, counts: false }.run(isa);
             let first_y = first_y + done as u64;
             let rows = first_y..first_y + (next_rows.len() / board.pitch) as u64;
             let band = Band { board, generation, rows };

@@ -30,17 +30,24 @@ impl PanelCounter<'_> {
     ) {
         let Some(place) = self.places[generation] else { return };
         let Some((_, owned)) = self.owned.iter().find(|(rows, _)| rows.contains(&row)) else { return };
-        let owned = owned.vectors();
-        let population = count_lanes::<V, SIDE, true, false>(pair, before, owned);
-        let mut counts = Counts {
-            population,
-            signature: split_mix(self.key, row as u64).wrapping_mul(population),
-            ..Counts::default()
-        };
+        let owned: &[V] = owned.vectors();
+        let (mut alive, mut born) = (LaneCount::new(), LaneCount::new());
+        for ((now, before), owned) in eights(pair).iter().zip(eights(before)).zip(eights(owned)) {
+            let (mut living, mut new) = (*owned, *owned);
+            for index in 0..8 {
+                living[index] = owned[index] & now[index][SIDE];
+                new[index] = living[index].and_not(before[index][1 - SIDE]);
+            }
+            alive.add(living);
+            born.add(new);
+        }
+        let population = alive.total();
+        let signature = split_mix(self.key, row as u64).wrapping_mul(population);
+        let mut counts = Counts { population, signature, ..Counts::default() };
         if generation > 0 {
-            counts.births = count_lanes::<V, SIDE, true, true>(pair, before, owned);
+            counts.births = born.total();
             if self.places[generation - 1].is_none() {
-                counts.deaths = count_lanes::<V, SIDE, false, true>(pair, before, owned);
+                counts.deaths = population_of(before, 1 - SIDE, owned) + counts.births - population;
             }
         }
         self.counts[place as usize] += counts;
@@ -57,44 +64,56 @@ impl PanelCounter<'_> {
     }
 }
 
-/// The owned cells that are `ALIVE` now, or dead; with `CHANGED`, only those that were not before.
-///
-/// Adders keep running ones, twos and fours in every lane, so only one vector in eight has its bits counted.
+/// A row has a multiple of eight vectors.
 #[inline(always)]
-fn count_lanes<V: Vector, const SIDE: usize, const ALIVE: bool, const CHANGED: bool>(
-    now: &[[V; 2]],
-    before: &[[V; 2]],
-    owned: &[V],
-) -> u64 {
-    // A byte of `eights` must not overflow.
-    debug_assert!(owned.len() <= 8 * 31);
-    let ([mut ones, mut twos, mut fours], mut eights) = ([V::zeroed(); 3], V::zeroed());
-    for ((now, before), owned) in
-        now.as_chunks::<8>().0.iter().zip(before.as_chunks::<8>().0).zip(owned.as_chunks::<8>().0)
-    {
-        let mut cells = *owned;
-        for (index, cells) in cells.iter_mut().enumerate() {
-            let (now, before) = (now[index][SIDE], before[index][1 - SIDE]);
-            *cells = *cells
-                & if !CHANGED {
-                    now
-                } else if ALIVE {
-                    now.and_not(before)
-                } else {
-                    before.and_not(now)
-                };
+fn eights<T>(row: &[T]) -> &[[T; 8]] {
+    row.as_chunks().0
+}
+
+/// The owned live cells on one `side` of a pair.
+#[inline(always)]
+fn population_of<V: Vector>(pair: &[[V; 2]], side: usize, owned: &[V]) -> u64 {
+    let mut alive = LaneCount::new();
+    for (columns, mut living) in eights(pair).iter().zip(eights(owned).iter().copied()) {
+        for index in 0..8 {
+            living[index] = living[index] & columns[index][side];
         }
-        let (a, b) = (carry(&mut ones, cells[0], cells[1]), carry(&mut ones, cells[2], cells[3]));
-        let first_four = carry(&mut twos, a, b);
-        let (a, b) = (carry(&mut ones, cells[4], cells[5]), carry(&mut ones, cells[6], cells[7]));
-        eights = eights.add_bytes(carry(&mut fours, first_four, carry(&mut twos, a, b)).count_in_bytes());
+        alive.add(living);
     }
-    let rest = fours
-        .count_in_bytes()
-        .shift_up(2)
-        .add_bytes(twos.count_in_bytes().shift_up(1))
-        .add_bytes(ones.count_in_bytes());
-    8 * eights.sum_of_bytes() + rest.sum_of_bytes()
+    alive.total()
+}
+
+/// The set lanes of up to 31 times eight vectors. Adders keep running ones, twos and fours in every lane, so only one vector
+/// in eight has its bits counted.
+struct LaneCount<V> {
+    ones: V,
+    twos: V,
+    fours: V,
+    /// These are summed in each byte.
+    eights: V,
+}
+
+impl<V: Vector> LaneCount<V> {
+    #[inline(always)]
+    fn new() -> Self {
+        Self { ones: V::zeroed(), twos: V::zeroed(), fours: V::zeroed(), eights: V::zeroed() }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, cells: [V; 8]) {
+        let Self { ones, twos, fours, eights } = self;
+        let (a, b) = (carry(ones, cells[0], cells[1]), carry(ones, cells[2], cells[3]));
+        let first_four = carry(twos, a, b);
+        let (a, b) = (carry(ones, cells[4], cells[5]), carry(ones, cells[6], cells[7]));
+        *eights = eights.add_bytes(carry(fours, first_four, carry(twos, a, b)).count_in_bytes());
+    }
+
+    #[inline(always)]
+    fn total(self) -> u64 {
+        let (fours, twos) = (self.fours.count_in_bytes().shift_up(2), self.twos.count_in_bytes().shift_up(1));
+        8 * self.eights.sum_of_bytes()
+            + fours.add_bytes(twos).add_bytes(self.ones.count_in_bytes()).sum_of_bytes()
+    }
 }
 
 /// Adds `a` and `b` to `digit`, and returns what carries over.

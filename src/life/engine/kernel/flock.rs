@@ -12,7 +12,7 @@
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
-use super::{AnyRule, Life, triples::TripleCircuit};
+use super::{AnyRule, Life, flock_rim::FlockRim, triples::TripleCircuit};
 use crate::{
     life::model::{
         rule::Rule,
@@ -79,13 +79,25 @@ impl FlockLayout {
         (0..self.size.height as usize).map(move |y| first + y * self.vector_words)
     }
 
+    /// The vector that has a cell of every board, and the bit of its words for the first board. The cell may lie just outside.
+    fn place_of(self, (x, y): (i64, i64)) -> (usize, i32) {
+        let stripe_columns = 64 / self.boards_per_word;
+        let (stripe, column) = match usize::try_from(x) {
+            Err(_) => (self.stripes, stripe_columns - 1),
+            Ok(x) if x as u64 == self.size.width => (self.stripes, 0),
+            Ok(x) => (x / stripe_columns, x % stripe_columns),
+        };
+        (stripe * self.pitch() + (y + 1) as usize, (column * self.boards_per_word) as i32)
+    }
+
     /// The bits that a board has in its words.
     fn bits_of(self, place: usize) -> u64 {
         self.first_board_bits << (place % self.boards_per_word)
     }
 }
 
-/// One generation of the boards. A dead stripe follows their own.
+/// One generation of the boards. One more stripe follows their own, for the cells beyond the sides: those on the right in its
+/// first column, and those on the left in its last. They are dead unless a [`FlockRim`] fills them.
 pub(crate) struct Flock {
     layout: FlockLayout,
     lines: Vec<CacheLine>,
@@ -233,14 +245,23 @@ pub(crate) struct FlockAdvance {
 /// A rule and a kind of edges, in the form that advances flocks.
 pub(crate) struct FlockStepper {
     topology: Topology,
+    /// Only twisted edges need one.
+    rim: FlockRim,
     /// This is the circuit of the transposed rule. B3/S23 has none.
     any_rule: Option<AnyRule>,
 }
 
 impl FlockStepper {
-    /// The boards are tori, or have dead edges.
-    pub fn new(rule: Rule, topology: Topology, isa: Isa) -> Self {
-        Self { topology, any_rule: (rule != Rule::LIFE).then(|| AnyRule::of(rule.transposed(), isa)) }
+    /// The boards have any bounded topology that [`Topology::of`] gives.
+    pub fn new(rule: Rule, topology: Topology, layout: FlockLayout) -> Self {
+        let any_rule = (rule != Rule::LIFE).then(|| AnyRule::of(rule.transposed(), layout.isa));
+        let rim = match topology.joins_far_rows() {
+            true => {
+                FlockRim::new(topology, layout.size, layout.boards_per_word, |cell| layout.place_of(cell))
+            }
+            false => FlockRim::default(),
+        };
+        Self { topology, rim, any_rule }
     }
 
     /// Advances `flocks`, which are this generation and the one before, by `most` generations. It stops sooner when a
@@ -252,7 +273,7 @@ impl FlockStepper {
         watched: u64,
         most: u64,
     ) -> FlockAdvance {
-        let passes = AdvanceFlock { topology: self.topology, flocks, mark, watched, most };
+        let passes = AdvanceFlock { topology: self.topology, rim: &self.rim, flocks, mark, watched, most };
         match &mut self.any_rule {
             None => mark.layout.isa.run((passes, &mut Life)),
             Some(any_rule) => mark.layout.isa.run((passes, any_rule)),
@@ -262,6 +283,7 @@ impl FlockStepper {
 
 struct AdvanceFlock<'a> {
     topology: Topology,
+    rim: &'a FlockRim,
     flocks: &'a mut [Flock; 2],
     mark: &'a Flock,
     watched: u64,
@@ -273,7 +295,7 @@ impl<C: TripleCircuit> Task for (AdvanceFlock<'_>, &mut C) {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> FlockAdvance {
-        let (AdvanceFlock { topology, flocks, mark, watched, most }, circuit) = self;
+        let (AdvanceFlock { topology, rim, flocks, mark, watched, most }, circuit) = self;
         let layout = mark.layout;
         let seams = [topology.left_and_right(), topology.top_and_bottom()];
         let word_places = (1 << layout.boards_per_word) - 1;
@@ -284,6 +306,7 @@ impl<C: TripleCircuit> Task for (AdvanceFlock<'_>, &mut C) {
         let (mut now, mut before) = (cast_slice_mut(&mut now.lines), cast_slice_mut(&mut before.lines));
         while advance.generations < most {
             let mark = cast_slice(&mark.lines);
+            rim.fill::<V>(now);
             let [changed, unlike] = if is_watching {
                 step::<V, true>(layout, seams, circuit, now, before, mark)
             } else {
@@ -337,7 +360,8 @@ fn step<V: Vector, const COMPARES: bool>(
         let own = &now[stripe * pitch..][..pitch];
         let (next, mark) = (&mut next[stripe * pitch..][..pitch], &mark[stripe * pitch..][..pitch]);
         let own_bits = layout.stripe_bits(stripe) as i32;
-        let west_bits = if stripe > 0 { 64 } else { layout.stripe_bits(stripes - 1) as i32 };
+        let is_west_whole = stripe > 0 || left_and_right == Seam::Wall;
+        let west_bits = if is_west_whole { 64 } else { layout.stripe_bits(stripes - 1) as i32 };
         let inside = V::splat(0xff).shift_down(64 - own_bits);
         // Each stripe has its own, or else the call of a rule's program would keep them out of the registers.
         let (mut changed, mut unlike) = (V::zeroed(), V::zeroed());
@@ -378,7 +402,7 @@ fn any_of_each_board<V: Vector>(layout: FlockLayout, mut lanes: V) -> V {
 }
 
 #[inline(always)]
-fn vector_of<V: Vector>(word_at: impl Fn(usize) -> u64) -> V {
+pub(super) fn vector_of<V: Vector>(word_at: impl Fn(usize) -> u64) -> V {
     let mut vector = [V::zeroed()];
     for (index, word) in cast_slice_mut::<V, u64>(&mut vector).iter_mut().enumerate() {
         *word = word_at(index).to_le();

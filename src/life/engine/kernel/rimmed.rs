@@ -4,20 +4,12 @@
 
 use std::ops::Range;
 
-use bytemuck::{bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
-
-use super::{
-    AnyRule, Life, Polynomial,
-    triples::{TripleCircuit, step_triples_by_sums},
-};
 use crate::{
-    life::model::{board::Counts, rule::Rule, size::Size, topology::Topology},
-    simd::{CacheLine, Isa, Task, Vector},
+    life::model::{board::Counts, size::Size, topology::Topology},
+    simd::CacheLine,
 };
 
 const LINE_WORDS: usize = size_of::<CacheLine>() / 8;
-/// So many rows are stepped together.
-pub(crate) const BAND_ROWS: usize = 64;
 
 /// Each row is words with their first cell in the highest bit. A word before them holds the rim's cell, and the words
 /// after them fill whole vectors.
@@ -44,6 +36,10 @@ impl Rimmed {
             pitch: Self::pitch_of(size) as usize,
             words: vec![0; Self::memory_bytes(size) as usize / 8],
         }
+    }
+
+    pub fn width(&self) -> usize {
+        self.size.width as usize
     }
 
     /// Sets rows from the bytes that PBM has for them.
@@ -84,6 +80,11 @@ impl Rimmed {
     #[inline]
     pub fn rows(&self, rows: Range<usize>) -> &[u64] {
         &self.words[(rows.start + 1) * self.pitch..(rows.end + 1) * self.pitch]
+    }
+
+    /// The words of the rows from the one above `row` on, with those of the rim.
+    pub fn rows_from_above(&self, row: usize) -> &[u64] {
+        &self.words[row * self.pitch..]
     }
 
     /// The words of a row that have cells in them.
@@ -133,11 +134,11 @@ impl Rimmed {
             return self.fill_plain_rim(topology == Topology::Torus);
         }
         let (width, height) = (self.size.width as i64, self.size.height as i64);
-        let ends = (-1..=width).flat_map(|x| [(x, -1), (x, height)]);
-        for cell in ends.chain((0..height).flat_map(|y| [(-1, y), (width, y)])) {
+        // Unlike a loop, `for_each` goes through a chain without a test at every step.
+        Topology::cells_around(width, height).for_each(|cell| {
             let source = topology.source_of(cell, width, height).map(|source| self.place(source));
             self.set_cell(cell, source.is_some_and(|(index, bit)| self.words[index] & bit != 0));
-        }
+        });
     }
 
     /// The same a word at a time, for a torus or dead edges. Of a dead rim, a step only touches the right side.
@@ -167,24 +168,7 @@ impl Rimmed {
     /// Counts the `rows` from `first_row` on, which are the generation after these.
     #[inline(always)]
     pub fn count(&self, first_row: usize, rows: &[u64]) -> Counts {
-        let (whole_words, rest) = (self.size.width as usize / 64, self.size.width % 64);
-        let mut counts = Counts::default();
-        let old_rows = self.words[(first_row + 1) * self.pitch..].chunks(self.pitch);
-        for (old, new) in old_rows.zip(rows.chunks(self.pitch)) {
-            let mut add = |old: u64, new: u64| {
-                counts.population += u64::from(new.count_ones());
-                counts.births += u64::from((new & !old).count_ones());
-                counts.deaths += u64::from((old & !new).count_ones());
-            };
-            for (&old, &new) in old[1..1 + whole_words].iter().zip(&new[1..1 + whole_words]) {
-                add(old, new);
-            }
-            if rest > 0 {
-                let own = !(u64::MAX >> rest);
-                add(old[1 + whole_words] & own, new[1 + whole_words] & own);
-            }
-        }
-        counts
+        count_columns(&self.words[(first_row + 1) * self.pitch..], rows, self.pitch, 0..self.width())
     }
 
     pub fn population(&self) -> u64 {
@@ -196,81 +180,37 @@ impl Rimmed {
     }
 }
 
-/// A rule, as [`StepBand`] runs it.
-#[derive(Clone)]
-pub(crate) enum BandCircuit {
-    Life,
-    LifeLike(Polynomial),
-    /// This is the circuit of the transposed rule.
-    Any(AnyRule),
+/// The bits of a row's `word` that lie in these `columns`. Words count from the first with cells in it.
+#[inline(always)]
+pub(super) fn bits_within(columns: &Range<usize>, word: usize) -> u64 {
+    let bits_from = |column: usize| u64::MAX.unbounded_shr(column.saturating_sub(64 * word).min(64) as u32);
+    bits_from(columns.start) & !bits_from(columns.end)
 }
 
-impl BandCircuit {
-    /// The most that one holds while it runs.
-    pub const MOST_BYTES: u64 = 64 << 10;
-
-    /// Only a rule that is not Life-like needs a search for its circuit.
-    pub fn of(rule: Rule, isa: Isa) -> Self {
-        if rule == Rule::LIFE {
-            return Self::Life;
-        }
-        Polynomial::of(rule).map_or_else(|| Self::Any(AnyRule::of(rule.transposed(), isa)), Self::LifeLike)
-    }
-}
-
-impl TripleCircuit for BandCircuit {
-    #[inline(always)]
-    fn step_triples<V: Vector>(
-        &mut self,
-        len: usize,
-        triple_at: impl FnMut(usize) -> [V; 3],
-        put: impl FnMut(usize, V),
-    ) {
-        match self {
-            Self::Life => Life.step_triples(len, triple_at, put),
-            Self::LifeLike(polynomial) => step_triples_by_sums(&polynomial.terms(), len, triple_at, put),
-            Self::Any(any_rule) => any_rule.step_triples(len, triple_at, put),
+/// Counts some `columns` of the `new_rows`, which are the generation after the first of the `old_rows`.
+#[inline(always)]
+pub(super) fn count_columns(
+    old_rows: &[u64],
+    new_rows: &[u64],
+    pitch: usize,
+    columns: Range<usize>,
+) -> Counts {
+    let mut counts = Counts::default();
+    let (first, last) = (columns.start / 64, columns.end.saturating_sub(1) / 64);
+    let (first_bits, last_bits) = (bits_within(&columns, first), bits_within(&columns, last));
+    for (old, new) in old_rows.chunks(pitch).zip(new_rows.chunks(pitch)) {
+        let mut add = |old: u64, new: u64| {
+            counts.population += u64::from(new.count_ones());
+            counts.births += u64::from((new & !old).count_ones());
+            counts.deaths += u64::from((old & !new).count_ones());
+        };
+        add(old[1 + first] & first_bits, new[1 + first] & first_bits);
+        if first < last {
+            for (&old, &new) in old[2 + first..1 + last].iter().zip(&new[2 + first..1 + last]) {
+                add(old, new);
+            }
+            add(old[1 + last] & last_bits, new[1 + last] & last_bits);
         }
     }
-}
-
-/// Makes the next generation of up to [`BAND_ROWS`] rows of a board whose rim is filled.
-pub(crate) struct StepBand<'a> {
-    pub board: &'a Rimmed,
-    pub first_row: usize,
-    pub next_rows: &'a mut [u64],
-    pub circuit: &'a mut BandCircuit,
-    /// Whether to count the new generation.
-    pub counts: bool,
-}
-
-impl Task for StepBand<'_> {
-    type Output = Counts;
-
-    #[inline(always)]
-    fn run<V: Vector>(self) -> Counts {
-        let Self { board, first_row, next_rows, circuit, counts } = self;
-        let (pitch, vector_words) = (board.pitch, V::LANES / 64);
-        let read_rows = next_rows.len() / pitch + 2;
-        let rows = &board.words[first_row * pitch..];
-        for first in (0..(board.size.width as usize).div_ceil(64)).step_by(vector_words) {
-            circuit.step_triples(
-                read_rows,
-                #[inline(always)]
-                |row| {
-                    let words = &rows[row * pitch + first..][..vector_words + 2];
-                    let before: V = pod_read_unaligned(cast_slice(&words[..vector_words]));
-                    let own: V = pod_read_unaligned(cast_slice(&words[1..=vector_words]));
-                    let after: V = pod_read_unaligned(cast_slice(&words[2..]));
-                    [own.shift_down(1) | before.shift_up(63), own, own.shift_up(1) | after.shift_down(63)]
-                },
-                #[inline(always)]
-                |row, next| {
-                    let words = &mut next_rows[(row - 1) * pitch + first + 1..][..vector_words];
-                    cast_slice_mut(words).copy_from_slice(bytes_of(&next));
-                },
-            );
-        }
-        if counts { board.count(first_row, next_rows) } else { Counts::default() }
-    }
+    counts
 }

@@ -5,7 +5,7 @@ use super::{AnyRule, Flock, FlockLayout, FlockStepper, Rimmed, StepBand, StepSqu
 use crate::{
     life::model::{
         quadtree::BITMAP_SIDE,
-        reference::step_rolling,
+        reference::step_on,
         rule::Rule,
         size::Size,
         topology::{Edges, Topology},
@@ -29,7 +29,7 @@ fn random_cells(size: Size, seed: u64) -> Cells2d {
 
 fn advanced(mut cells: Cells2d, rule: Rule, edges: Edges, generations: u64) -> Cells2d {
     for _ in 0..generations {
-        step_rolling(&mut cells, rule, edges);
+        step_on(&mut cells, rule, Topology::of(edges).unwrap());
     }
     cells
 }
@@ -66,6 +66,11 @@ fn each_board_of_a_flock_follows_the_reference() {
             (Size::new(129, 4), Edges::Torus),
             (Size::new(9, 7), Edges::Dead),
             (Size::new(72, 2), Edges::Dead),
+            (Size::new(1, 1), Edges::Klein),
+            (Size::new(65, 6), Edges::Klein),
+            (Size::new(64, 5), Edges::CrossSurface),
+            (Size::new(9, 2), Edges::CrossSurface),
+            (Size::new(17, 17), Edges::Sphere),
         ] {
             for layout in FlockLayout::all(size, isa) {
                 let mut flocks = [(); 2].map(|()| Flock::new(layout));
@@ -74,7 +79,7 @@ fn each_board_of_a_flock_follows_the_reference() {
                     flocks[0].put(place, &pbm_rows(&cells_at(place + 1)));
                     flocks[0].put(place, &pbm_rows(&cells_at(place)));
                 }
-                let mut stepper = FlockStepper::new(rule, Topology::of(edges).unwrap(), isa);
+                let mut stepper = FlockStepper::new(rule, Topology::of(edges).unwrap(), layout);
                 assert_eq!(stepper.advance(&mut flocks, &Flock::new(layout), 0, 3).generations, 3);
                 for place in 0..layout.places() {
                     let expected = advanced(cells_at(place), rule, edges, 3);
@@ -96,13 +101,8 @@ fn a_rimmed_board_follows_the_reference() {
             board.set_rows(0, &pbm_rows(&cells));
             board.fill_rim(Topology::Torus);
             let circuit = &mut super::BandCircuit::of(rule, isa);
-            isa.run(StepBand {
-                board: &board,
-                first_row: 0,
-                next_rows: next.rows_mut(),
-                circuit,
-                counts: false,
-            });
+            StepBand { board: &board, first_row: 0, next_rows: next.rows_mut(), circuit, counts: false }
+                .run(isa);
             let mut rows = vec![0; size.bytes() as usize];
             next.copy_rows(0, &mut rows);
             assert_eq!(rows, pbm_rows(&advanced(cells, rule, Edges::Torus, 1)), "{rule} with {isa:?}");

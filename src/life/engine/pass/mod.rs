@@ -9,7 +9,6 @@ mod glued;
 mod shared_rows;
 mod slabs;
 mod surroundings;
-mod survey;
 mod work;
 
 pub(crate) use activity::{Activity, Cycle, Cycles, common_period, greatest_common_divisor};
@@ -17,5 +16,4 @@ pub(crate) use glued::Glued;
 pub(crate) use shared_rows::SharedRows;
 pub(crate) use slabs::{Slab, SlabSink, SlabSource, advance_between};
 pub(crate) use surroundings::{Patch, Patched, Surroundings, Wrapped};
-pub(crate) use survey::{Survey, scan};
 pub(crate) use work::{Ends, Pass, PassMethod, PassShape, Request, Tally, WriteRows};

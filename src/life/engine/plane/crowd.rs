@@ -4,7 +4,6 @@
 //! more than one place a generation, so the board stays exact for as many generations as its margin is wide.
 //! A tube or a strip always runs so, with a margin only along its endless way.
 
-use super::placed_rows::PlacedRows;
 use crate::{
     Error, Result,
     life::{
@@ -12,6 +11,7 @@ use crate::{
         model::{
             board::{Meta, Occupancy},
             cells::{Pattern, RowReader},
+            placed_rows::PlacedRows,
             runs::RunsToRows,
             size::{COORDINATE_LIMIT, Rect, Size},
             source::{Cells, Source},
@@ -158,7 +158,7 @@ impl Crowd {
         let Cells::Bounded(size, Source::Anywhere(source)) = self.board.board(cx)?.cells else {
             panic!("the board of a bounded engine can be read anywhere")
         };
-        Ok(PlacedRows { source, size, corner: (self.frame.rect.x, self.frame.rect.y) })
+        Ok(PlacedRows::new(source, size, (self.frame.rect.x, self.frame.rect.y)))
     }
 
     /// Whether it can make a pass without another look at its margin.

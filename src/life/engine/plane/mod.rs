@@ -8,7 +8,6 @@ mod choice;
 mod crowd;
 mod engine;
 mod packed;
-mod placed_rows;
 #[cfg(test)]
 mod tests;
 mod tiled;

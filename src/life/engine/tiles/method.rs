@@ -14,9 +14,9 @@ use crate::{
     life::{
         engine::{
             algorithm::Algorithm,
-            pass::{Cycles, Pass, PassMethod, PassShape, Surroundings, Survey, Tally, WriteRows},
+            pass::{Cycles, Pass, PassMethod, PassShape, Surroundings, Tally, WriteRows},
         },
-        model::{board::Occupancy, cells::RowSource, size::Size, topology::Seam},
+        model::{board::Occupancy, cells::RowSource, size::Size, survey::Survey, topology::Seam},
     },
     runtime::{compute::Compute, memory::Lease, message::message},
 };

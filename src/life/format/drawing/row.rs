@@ -10,17 +10,17 @@ use crate::{
         model::{cells::Run, size::COORDINATE_LIMIT},
     },
     runtime::message::message,
+    simd::{ByteMasks, Isa, Task, Vector},
 };
 
-/// In [`RowScanner::states`], a byte that is no known symbol.
-const OTHER: u8 = 2;
 const SPACE_FOR_DEAD: &str =
     "a space or an empty value may stand for a dead cell here; write dead cells as dots";
 
 pub(in crate::life::format) struct RowScanner {
     pub alphabet: Alphabet,
-    /// For each byte, 0 for a dead cell and 1 for a live one.
-    states: [u8; 256],
+    /// The last symbol of one byte for a dead cell, and that for a live one.
+    known: [Option<u8>; 2],
+    isa: Isa,
     /// The gaps before the first row, and those between two cells. All rows must agree.
     indent: Option<u64>,
     spacing: Option<u64>,
@@ -30,7 +30,14 @@ pub(in crate::life::format) struct RowScanner {
 
 impl RowScanner {
     pub fn new(alphabet: Alphabet) -> Self {
-        Self { alphabet, states: [OTHER; 256], indent: None, spacing: None, has_row_of_gaps: false }
+        Self {
+            alphabet,
+            known: [None; 2],
+            isa: Isa::fastest(),
+            indent: None,
+            spacing: None,
+            has_row_of_gaps: false,
+        }
     }
 
     /// Reads a row whose first cell is at (`left`, `y`) up to its line end, and returns its length.
@@ -46,7 +53,7 @@ impl RowScanner {
         loop {
             let (mut cells, mut count) = (0, 0);
             if x > left && gaps == 0 && self.spacing == Some(0) {
-                (cells, count) = self.known_cells(text.input.fill()?);
+                (cells, count) = self.isa.run(KnownCells { bytes: text.input.fill()?, known: self.known });
                 text.input.consume(count as usize);
             }
             if count == 0 {
@@ -77,21 +84,6 @@ impl RowScanner {
         }
     }
 
-    /// The cells that `bytes` start with, up to 64 and the first as the lowest bit, and their number.
-    #[inline]
-    fn known_cells(&self, bytes: &[u8]) -> (u64, u32) {
-        let (mut cells, mut count) = (0, 0);
-        for &byte in &bytes[..bytes.len().min(64)] {
-            let state = self.states[usize::from(byte)];
-            if state == OTHER {
-                break;
-            }
-            cells |= u64::from(state) << count;
-            count += 1;
-        }
-        (cells, count)
-    }
-
     /// Takes the next symbol of the line, and counts the `gaps` before it.
     fn next_symbol(&mut self, text: &mut Text, gaps: &mut u64) -> Result<Option<char>> {
         while let Some((character, len)) =
@@ -104,7 +96,7 @@ impl RowScanner {
             text.input.consume(len);
             if is_symbol {
                 if character.is_ascii() {
-                    self.states[character as usize] = self.alphabet.is_alive(character).into();
+                    self.known[usize::from(self.alphabet.is_alive(character))] = Some(character as u8);
                 }
                 return Ok(Some(character));
             }
@@ -125,5 +117,30 @@ impl RowScanner {
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// Finds the cells that `bytes` start with, up to 64 and the first as the lowest bit, and their number.
+struct KnownCells<'a> {
+    bytes: &'a [u8],
+    known: [Option<u8>; 2],
+}
+
+impl Task for KnownCells<'_> {
+    type Output = (u64, u32);
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> (u64, u32) {
+        // The last few bytes are left to be read one by one.
+        let Some(bytes) = self.bytes.first_chunk() else { return (0, 0) };
+        let mut masks = [0; 2];
+        for (mask, symbol) in masks.iter_mut().zip(self.known) {
+            if let Some(symbol) = symbol {
+                *mask = ByteMasks::<V>::of(bytes).equal(symbol);
+            }
+        }
+        let [dead, alive] = masks;
+        let count = (dead | alive).trailing_ones();
+        (alive & !u64::MAX.unbounded_shl(count), count)
     }
 }

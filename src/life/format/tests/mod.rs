@@ -5,6 +5,7 @@ mod examples;
 mod foreign;
 mod mutations;
 mod people;
+mod quick_paths;
 mod round_trips;
 
 use std::{

@@ -17,6 +17,7 @@ use crate::{
             settle::{PLANE_LIMIT, Repeat, growing_objects},
         },
         simulation::Simulation,
+        store::small_generations,
     },
     runtime::{context::Context, message::message},
 };
@@ -52,15 +53,32 @@ pub fn identify(job: &IdentifyJob, resources: &Resources) -> Result<Identity> {
     if job.max_period == 0 {
         return Err(Error::options(message!(Setting::MaxPeriod, " must be at least 1")));
     }
-    let cx = &Context::alone(resources, None, "identifying a pattern")?;
-    let mut start = Simulation::unverified(&job.input, cx)?;
+    Context::check_alone(resources, "identifying a pattern")?;
+    let mut cx = Context::small_if(job.input.is_small(), resources, None)?;
+    let mut start = Simulation::unverified(&job.input, &cx)?;
     let topology = start.stored()?.0.meta().topology;
     if topology.finite_side().is_some() {
         return Err(Error::options(format!("a pattern on {} cannot be identified", topology.name())));
     }
     let is_empty = start.population()? == 0;
     let is_bounded = start.size().is_some();
-    let mut pattern = Pattern { start, max_period: job.max_period, cx };
+    let small_generations = match cx.is_small() {
+        true => small_generations(&start.board()?.0, &cx)?.unwrap_or(0),
+        false => 0,
+    };
+    // Most patterns that people ask about are small objects, which need no threads.
+    if !is_empty && !is_bounded && small_generations > 0 {
+        let mut pattern = Pattern { start, max_period: job.max_period.min(small_generations), cx: &cx };
+        if let Some(identity) = pattern.as_cycle()? {
+            return Ok(identity);
+        }
+        start = pattern.start;
+    }
+    if cx.is_small() && small_generations < u64::MAX {
+        cx.grow()?;
+        start.grow()?;
+    }
+    let mut pattern = Pattern { start, max_period: job.max_period, cx: &cx };
     match (is_empty && !pattern.start.rule().has_b0(), is_bounded) {
         (true, _) => Ok(Identity::of_kind(PatternKind::Dies, pattern.start.generation())),
         (false, true) => pattern.on_bounded_board(),
@@ -94,14 +112,21 @@ struct Pattern<'a> {
 }
 
 impl Pattern<'_> {
-    fn on_plane(&mut self) -> Result<Identity> {
+    /// What a pattern on the plane is, if it comes back whole from its first generation on.
+    fn as_cycle(&mut self) -> Result<Option<Identity>> {
         let mut board = self.start.try_clone()?;
-        if let Some(motion) = Motion::of(board.stored()?.0, self.max_period, self.cx)? {
-            return self.cycle(board, self.start.generation(), &motion);
+        let motion = Motion::of(board.stored()?.0, self.max_period, self.cx)?;
+        motion.map(|motion| self.cycle(board, self.start.generation(), &motion)).transpose()
+    }
+
+    fn on_plane(&mut self) -> Result<Identity> {
+        if let Some(cycle) = self.as_cycle()? {
+            return Ok(cycle);
         }
         if let Some(growing) = self.growing(TELLING_GENERATIONS)? {
             return Ok(growing);
         }
+        let mut board = self.start.try_clone()?;
         match board.settle(None)? {
             Some(repeat) => self.settled_on_plane(board, repeat),
             None => {

@@ -1,12 +1,10 @@
 //! What one period of a pattern shows: its populations, its heat, its volatility and its code.
 
-use rustc_hash::FxHashMap;
-
 use super::identity::Identity;
 use crate::{
     Result,
     life::{
-        model::{apgcode::Encoder, every::Every, names::name_of},
+        model::{apgcode::Encoder, every::Every, names::name_of, orientation::Cell},
         simulation::Simulation,
     },
     runtime::compute::Compute,
@@ -36,8 +34,8 @@ impl Identity {
         Ok(())
     }
 
-    /// Advances a `board` that comes back whole by its `period`, once its phases are counted. Sets the code and the name,
-    /// and for an oscillator the volatility.
+    /// Advances a `board` that comes back whole by its `period`, once its phases are counted. Sets the volatility of an
+    /// oscillator, and on the plane the code and the name.
     pub(super) fn list_phases(&mut self, board: &mut Simulation, period: u64, cx: &Compute) -> Result<()> {
         let (Some(population), Some(bounds)) = (self.max_population, board.bounds()?) else { return Ok(()) };
         if population.saturating_mul(period) > MOST_LISTED_CELLS
@@ -48,25 +46,29 @@ impl Identity {
         let is_ship = self.speed.is_some();
         let is_oscillator = !is_ship && period > 1;
         let orientations = board.rule().orientations();
-        let mut encoder = Encoder::new(&orientations);
-        let mut generations_alive = FxHashMap::<_, u64>::default();
+        let mut encoder = board.size().is_none().then(|| Encoder::new(&orientations));
+        // The cells of the phases so far, in reading order, each with the number of those in which it lives.
+        let mut ever_alive: Vec<(Cell, u32)> = vec![];
+        let mut cells = vec![];
         let mut lease = cx.memory.empty_lease();
         for _ in 0..period {
             lease.resize(
-                (population + generations_alive.len() as u64) * LISTED_CELL_BYTES,
+                (population + ever_alive.len() as u64) * LISTED_CELL_BYTES,
                 "the phases of this pattern",
             )?;
-            let mut cells = vec![];
+            cells.clear();
             board.for_each_live_cell(|x, y| cells.push(((y - bounds.y) as i32, (x - bounds.x) as i32)))?;
-            encoder.add_phase(&cells);
-            for cell in cells.into_iter().filter(|_| is_oscillator) {
-                *generations_alive.entry(cell).or_default() += 1;
+            if let Some(encoder) = &mut encoder {
+                encoder.add_phase(&cells);
+            }
+            if is_oscillator {
+                add_phase(&mut ever_alive, &cells);
             }
             board.advance(1)?;
         }
-        let changing = generations_alive.values().filter(|&&generations| generations < period).count();
-        self.volatility = is_oscillator.then(|| changing as f64 / generations_alive.len() as f64);
-        self.set_code(Some(encoder.code(period, is_ship)));
+        let changing = ever_alive.iter().filter(|&&(_, phases)| u64::from(phases) < period).count();
+        self.volatility = is_oscillator.then(|| changing as f64 / ever_alive.len() as f64);
+        self.set_code(encoder.map(|encoder| encoder.code(period, is_ship)));
         Ok(())
     }
 
@@ -74,4 +76,14 @@ impl Identity {
         self.name = code.as_deref().and_then(name_of);
         self.apgcode = code;
     }
+}
+
+fn add_phase(ever_alive: &mut Vec<(Cell, u32)>, cells: &[Cell]) {
+    ever_alive.extend(cells.iter().map(|&cell| (cell, 1)));
+    // This sort only merges the two parts, which are in order already.
+    ever_alive.sort_by_key(|&(cell, _)| cell);
+    ever_alive.dedup_by(|(cell, _), (earlier, phases)| {
+        *phases += u32::from(cell == earlier);
+        cell == earlier
+    });
 }

@@ -4,8 +4,9 @@ mod mode;
 mod placement;
 mod rows;
 mod runs;
+mod simulation;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 pub use self::mode::PasteMode;
 use self::{
@@ -18,6 +19,7 @@ use crate::{
         format::{self, Format, Opened, input::BoardInput},
         model::{
             board::Meta,
+            cells::RowSource,
             runs::{Kept, RunPacker, RunsToRows, SparseCells},
             size::{Rect, check_coordinates},
             source::{Board, Cells, Source, as_pattern},
@@ -166,11 +168,17 @@ fn stamp_of(pattern: Board<'static>, own_box: Rect, placement: Placement, cx: &C
         meta: Meta { topology: Topology::Walled, ..meta },
         cells: Cells::Bounded(needed.size(), source),
     };
+    let (source, live) = kept_rows(board, cx)?;
+    placement.check_live(live.map(|live| Rect { x: placed.x + live.x, y: placed.y + live.y, ..live }))?;
+    Ok(Stamp { source, rect: Rect { x: placed.x, y: placed.y, ..needed }, wraps: placement.wraps(), repeats })
+}
+
+/// Reads a bounded board. Returns rows that can be read anywhere, and the bounds of its live cells.
+fn kept_rows(board: Board<'static>, cx: &Context) -> Result<(Arc<dyn RowSource>, Option<Rect>)> {
     let mut kept = StoredBoard::kept(board, cx);
     let live = kept.occupancy(cx)?.bounds();
-    placement.check_live(live.map(|live| Rect { x: placed.x + live.x, y: placed.y + live.y, ..live }))?;
     let Cells::Bounded(_, Source::Anywhere(source)) = kept.board_in_rows(cx)?.cells else {
         panic!("an engine's board can be read anywhere")
     };
-    Ok(Stamp { source, rect: Rect { x: placed.x, y: placed.y, ..needed }, wraps: placement.wraps(), repeats })
+    Ok((source, live))
 }

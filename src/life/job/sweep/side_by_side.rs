@@ -80,7 +80,7 @@ impl<'a> SideBySide<'a> {
             sweep,
             limit: sweep.generations.unwrap_or(u64::MAX),
             layout,
-            stepper: FlockStepper::new(rule, Topology::of(sweep.edges)?, cx.isa),
+            stepper: FlockStepper::new(rule, Topology::of(sweep.edges)?, layout),
             boards: two_flocks(),
             copies: two_flocks(),
             rows: vec![0; size.bytes() as usize],

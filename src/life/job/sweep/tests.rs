@@ -205,3 +205,27 @@ pub(super) fn survives_crashes_and_is_shared(job_in: fn(&Path) -> Sweep) {
     assert_eq!(summaries[0].as_ref().unwrap(), &expected.1);
     assert_eq!(files_in(folder.path()), files_in(whole.path()));
 }
+
+#[test]
+fn twisted_boards_side_by_side_settle_as_they_do_alone() {
+    let cx = Context::for_test(2, 64 << 20);
+    for (edges, size) in [
+        (Edges::Klein, Size::new(13, 10)),
+        (Edges::CrossSurface, Size::new(66, 5)),
+        (Edges::Sphere, Size::new(11, 11)),
+    ] {
+        let mut job = Sweep::new([size], 70);
+        (job.edges, job.until_settled, job.generations) = (edges, true, Some(700));
+        for row in runs_of(&job, &cx).0 {
+            let mut alone = Job::new(BoardInput::soup(row.soup));
+            (alone.input.edges, alone.until_settled, alone.goal) =
+                (Some(edges), true, Some(Goal::Generations(700)));
+            let due = run(&alone, &Resources::default()).unwrap();
+            assert_eq!(
+                (row.generation, row.population, row.stable_from, row.period),
+                (due.generation, due.population, due.stable_from, due.period),
+                "{row:?} with {edges} edges"
+            );
+        }
+    }
+}

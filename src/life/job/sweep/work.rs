@@ -101,7 +101,7 @@ fn flock_layout(
 ) -> Option<FlockLayout> {
     let is_young = sweep.generations.is_some_and(|generations| generations <= YOUNG_GENERATIONS);
     let most_cells = if is_young && !sweep.until_settled { MOST_YOUNG_FLOCK_CELLS } else { MOST_FLOCK_CELLS };
-    if !matches!(sweep.edges, Edges::Dead | Edges::Torus) || size.cells() > most_cells {
+    if sweep.edges == Edges::Infinite || size.cells() > most_cells {
         return None;
     }
     // The rest of the memory is for a census.

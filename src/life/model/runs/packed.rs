@@ -24,6 +24,8 @@ use crate::{
 const LONG: u8 = 0x80;
 const LONGEST_RUN_BYTES: usize = 31;
 const BLOCK_BYTES: usize = 32 << 10;
+/// So many single runs are packed together.
+const PUSHED_RUNS: usize = 256;
 /// A pattern may have as many live cells as the largest bounded board has cells.
 const MOST_POPULATION: u64 = 1 << 60;
 
@@ -35,8 +37,8 @@ pub(crate) struct RunPacker {
     start: u64,
     /// The row and end of the last packed run.
     cursor: (i64, i64),
-    /// The last run, which the next may yet lengthen.
-    open: Option<Run>,
+    /// The runs that were pushed last. The next may yet lengthen the last of them.
+    pushed: Vec<Run>,
     occupancy: Occupancy,
     _lease: Lease,
 }
@@ -49,7 +51,7 @@ impl RunPacker {
             block: Vec::with_capacity(BLOCK_BYTES + LONGEST_RUN_BYTES),
             start: 0,
             cursor: (0, 0),
-            open: None,
+            pushed: vec![],
             occupancy: Occupancy::default(),
         })
     }
@@ -83,13 +85,26 @@ impl RunPacker {
     /// The run may touch or overlap those before it.
     #[inline]
     pub fn push(&mut self, run: Run) -> Result<()> {
-        match &mut self.open {
-            Some(open) if open.y == run.y && run.x <= end_of(open) => {
-                open.len = open.len.max(end_of(&run).abs_diff(open.x));
-                Ok(())
+        match self.pushed.last_mut() {
+            Some(last) if last.y == run.y && run.x <= end_of(last) => {
+                last.len = last.len.max(end_of(&run).abs_diff(last.x));
             }
-            open => open.replace(run).map_or(Ok(()), |run| self.extend(&[run])),
+            _ => {
+                if self.pushed.len() == PUSHED_RUNS {
+                    self.pack_pushed()?;
+                }
+                self.pushed.push(run);
+            }
         }
+        Ok(())
+    }
+
+    fn pack_pushed(&mut self) -> Result<()> {
+        let mut pushed = std::mem::take(&mut self.pushed);
+        self.extend(&pushed)?;
+        pushed.clear();
+        self.pushed = pushed;
+        Ok(())
     }
 
     /// The runs are as a [`RunReader`] gives them. A sequence is made by this or by [`Self::push`], not both.
@@ -129,9 +144,7 @@ impl RunPacker {
 
     /// Ends the sequence, and says where it lies.
     pub(crate) fn end_sequence(&mut self) -> Result<Range<u64>> {
-        if let Some(run) = self.open.take() {
-            self.extend(&[run])?;
-        }
+        self.pack_pushed()?;
         self.flush()?;
         self.cursor = (0, 0);
         let sequence = self.start..self.spool.len();

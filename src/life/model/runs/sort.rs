@@ -30,6 +30,8 @@ pub(crate) struct Sorter {
     packer: RunPacker,
     /// The sorted sequences in `packer`.
     sequences: Vec<Range<u64>>,
+    /// The y and x of the last run, while all have come in order. Those go straight to the packer.
+    last_in_order: Option<(i64, i64)>,
     cx: Compute,
 }
 
@@ -46,12 +48,27 @@ impl Sorter {
             lease,
             packer,
             sequences: vec![],
+            last_in_order: Some((i64::MIN, i64::MIN)),
             cx: cx.clone(),
         })
     }
 
     /// Runs may repeat, touch and overlap.
+    #[inline]
     pub fn push(&mut self, run: Run) -> Result<()> {
+        match &mut self.last_in_order {
+            Some(last) if *last <= (run.y, run.x) => {
+                *last = (run.y, run.x);
+                self.packer.push(run)
+            }
+            _ => self.hold(run),
+        }
+    }
+
+    fn hold(&mut self, run: Run) -> Result<()> {
+        if self.last_in_order.take().is_some() {
+            self.sequences.push(self.packer.end_sequence()?);
+        }
         match self.held.last_mut() {
             Some(last) if last.y == run.y && end_of(last) == run.x => last.len += run.len,
             _ => {

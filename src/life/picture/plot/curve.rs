@@ -6,7 +6,7 @@ use super::{
 };
 
 /// With more rows than this, the curve is thinned.
-const MOST_ROWS: usize = 24_000;
+const MOST_ROWS: usize = 32_000;
 pub(super) const CURVE_BYTES: u64 = 2 * (MOST_ROWS * size_of::<CurvePoint>()) as u64;
 /// While it is not known which axis will be drawn, the curve keeps this many steps of both.
 const STEPS: f64 = 2000.0;
@@ -45,17 +45,21 @@ impl Curve {
         let (mut start, mut kept) = (0, 0);
         while let Some(row) = self.rows.get(start) {
             let step = step_of(row.generation);
-            let end =
-                start + self.rows[start..].partition_point(|row| step_of(row.generation) == step).max(1);
+            let rest = &self.rows[start..];
+            let is_in_step = |row: &CurvePoint| step_of(row.generation) == step;
+            // Most steps have few rows, so the search for its end starts near.
+            let mut reach = 4;
+            while rest.get(reach).is_some_and(is_in_step) {
+                reach *= 4;
+            }
+            let end = start + rest[..reach.min(rest.len())].partition_point(is_in_step).max(1);
             let by_value =
                 |&one: &usize, &other: &usize| self.rows[one].value.total_cmp(&self.rows[other].value);
             let [lowest, highest] = [(start..end).min_by(by_value), (start..end).max_by(by_value)];
-            let mut keep: Vec<_> =
-                [Some(start), lowest, highest, Some(end - 1)].into_iter().flatten().collect();
+            let mut keep = [start, lowest.unwrap_or(start), highest.unwrap_or(start), end - 1];
             keep.sort_unstable();
-            keep.dedup();
-            for index in keep {
-                self.rows[kept] = self.rows[index];
+            for same in keep.chunk_by(usize::eq) {
+                self.rows[kept] = self.rows[same[0]];
                 kept += 1;
             }
             start = end;

@@ -1,5 +1,7 @@
 //! The groups of runs in the tables of sweeps, and the names that tell them apart.
 
+use csv::ByteRecord;
+
 use super::{
     Against,
     table::{PlotTable, TableRow},
@@ -44,6 +46,8 @@ pub(super) struct GroupColumns {
     density: usize,
     update_rate: Option<usize>,
     noise: Option<usize>,
+    /// The fields of the last row that was read, and their group. Most rows have that of the row before.
+    last: Option<(ByteRecord, RunGroup)>,
 }
 
 impl GroupColumns {
@@ -59,6 +63,7 @@ impl GroupColumns {
         };
         Ok(Self {
             file,
+            last: None,
             update_rate: of_chance(Against::UpdateRate)?,
             noise: of_chance(Against::Noise)?,
             width: table.need("width")?,
@@ -68,7 +73,16 @@ impl GroupColumns {
         })
     }
 
-    pub fn read(&self, row: &TableRow) -> Result<RunGroup> {
+    pub fn read(&mut self, row: &TableRow) -> Result<RunGroup> {
+        let columns = [self.width, self.height, self.rule, self.density].into_iter();
+        let fields = columns.chain(self.update_rate).chain(self.noise).map(|column| row.field(column));
+        match &self.last {
+            Some((last_fields, group)) if last_fields.iter().eq(fields.clone()) => Ok(*group),
+            _ => Ok(self.last.insert((fields.collect(), self.parse(row)?)).1),
+        }
+    }
+
+    fn parse(&self, row: &TableRow) -> Result<RunGroup> {
         let side = |column| match row.number(column)? as u64 {
             0 => Err(row.error(column, "is not 1 or more")),
             side => Ok(side),

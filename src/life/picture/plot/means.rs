@@ -54,7 +54,7 @@ impl Means {
                 "the density in {name} is that of the start; that of the end is {FINAL_DENSITY}"
             ));
         }
-        let columns = GroupColumns::of(&mut table, self.files.len(), against)?;
+        let mut columns = GroupColumns::of(&mut table, self.files.len(), against)?;
         let (mut rows, mut empty_rows) = (0u64, 0u64);
         let add = |row: &TableRow| {
             rows += 1;
@@ -91,7 +91,7 @@ impl Means {
                 "against the {against}, {name} has only its {MEAN_DENSITY} to draw"
             )));
         }
-        let columns = GroupColumns::of(&mut table, self.files.len(), against)?;
+        let mut columns = GroupColumns::of(&mut table, self.files.len(), against)?;
         let (generation, runs) = (table.need("generation")?, table.need("runs")?);
         let (mean, error) = (table.need(MEAN_DENSITY)?, table.need("mean_density_error")?);
         let mut last_generations = HashMap::new();
@@ -114,7 +114,10 @@ impl Means {
     }
 
     fn mean_of(&mut self, group: RunGroup) -> Result<&mut Mean> {
-        let place = *self.places.entry(group).or_insert(self.groups.len());
+        let place = match self.groups.last() {
+            Some((last, _)) if *last == group => self.groups.len() - 1,
+            _ => *self.places.entry(group).or_insert(self.groups.len()),
+        };
         if place == self.groups.len() {
             self.lease.resize((place as u64 + 1) * GROUP_BYTES, "the points of the plot")?;
             self.groups.push((group, Mean::default()));

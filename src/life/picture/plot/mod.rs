@@ -110,7 +110,8 @@ impl Plot {
 pub fn plot(plot: &Plot, resources: &Resources) -> Result<()> {
     super::scene::check_extension(&plot.output, "svg")?;
     let paths = || [&plot.input].into_iter().chain(&plot.more_inputs).map(PathBuf::as_path);
-    let cx = &Context::new(resources, Some(&plot.output))?.guarded_by(Guard::of(paths()));
+    // It needs no threads, and seldom much memory.
+    let cx = &Context::small_if(true, resources, Some(&plot.output))?.guarded_by(Guard::of(paths()));
     let mut output = Output::create(&plot.output, cx)?;
     let mut contents = Contents::default();
     for path in paths() {

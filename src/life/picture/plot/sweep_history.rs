@@ -51,7 +51,7 @@ impl SweepHistories {
 
     pub fn read(&mut self, mut table: PlotTable, cx: &Context) -> Result<()> {
         let name = table.name().to_owned();
-        let columns = GroupColumns::of(&mut table, self.files.len(), Against::Auto)?;
+        let mut columns = GroupColumns::of(&mut table, self.files.len(), Against::Auto)?;
         let (generation, column) = (table.need("generation")?, table.need(&self.column_name)?);
         let earlier_groups = self.groups.len();
         let add = |row: &TableRow| {

@@ -38,6 +38,8 @@ struct TableHeader {
     bytes: usize,
     lines: u64,
     names: Vec<String>,
+    /// For each column, whether it is one of the [`COUNTS`].
+    are_counts: Vec<bool>,
 }
 
 impl TableHeader {
@@ -49,7 +51,10 @@ impl TableHeader {
             for delimiter in *b",;\t|" {
                 let mut fields = ByteRecord::new();
                 GrowingRows::dialect(delimiter).from_reader(line).read_byte_record(&mut fields).ok()?;
-                let header = Self { delimiter, bytes, lines, names: fields.iter().map(text_of).collect() };
+                let names: Vec<_> = fields.iter().map(text_of).collect();
+                let is_count = |name: &String| COUNTS.iter().any(|count| count.eq_ignore_ascii_case(name));
+                let header =
+                    Self { delimiter, bytes, lines, are_counts: names.iter().map(is_count).collect(), names };
                 let has_both = |names: &[&str; 2]| names.iter().all(|name| header.position(name).is_some());
                 if [["generation", "population"], ["generation", "mean_density"], ["job", "per_second"]]
                     .iter()
@@ -156,7 +161,7 @@ pub(super) struct TableRow<'a> {
 }
 
 impl TableRow<'_> {
-    fn field(&self, column: usize) -> &[u8] {
+    pub fn field(&self, column: usize) -> &[u8] {
         self.fields.get(column).unwrap_or_default()
     }
 
@@ -165,8 +170,7 @@ impl TableRow<'_> {
     }
 
     pub fn number(&self, column: usize) -> Result<f64> {
-        let name = &self.header.names[column];
-        let number = if COUNTS.iter().any(|count| count.eq_ignore_ascii_case(name)) {
+        let number = if self.header.are_counts[column] {
             whole_number(self.field(column), self.header.delimiter)
         } else {
             decimal(self.field(column), self.header.delimiter)
@@ -177,8 +181,8 @@ impl TableRow<'_> {
     /// An empty field has no number, as with the births of generation 0 or the period of a run that did not settle.
     pub fn number_if_any(&self, column: usize) -> Result<Option<f64>> {
         let is_empty = self.field(column).trim_ascii().is_empty();
-        let is_always_there = self.header.names[column].eq_ignore_ascii_case("population");
-        if is_empty && !is_always_there { Ok(None) } else { self.number(column).map(Some) }
+        let is_always_there = || self.header.names[column].eq_ignore_ascii_case("population");
+        if is_empty && !is_always_there() { Ok(None) } else { self.number(column).map(Some) }
     }
 
     /// An empty field is false.
@@ -212,8 +216,8 @@ const AMBIGUOUS: &str = "could have decimals or thousands; save the file without
 /// A count as `1234`, `1234.0`, `1.234E+03`, `1,234` or `1 234`, or with the comma and the point swapped.
 fn whole_number(field: &[u8], delimiter: u8) -> Result<f64, &'static str> {
     const NOT_WHOLE: &str = "is not a whole number of 0 or more";
-    if let Some(plain) = str::from_utf8(field).ok().and_then(|text| text.parse::<u64>().ok()) {
-        return Ok(plain as f64);
+    if (1..20).contains(&field.len()) && field.iter().all(u8::is_ascii_digit) {
+        return Ok(field.iter().fold(0, |number, digit| 10 * number + u64::from(digit - b'0')) as f64);
     }
     let text = text_of(field).replace([' ', '\u{a0}', '\u{202f}', '\'', '’', '_', '\u{fffd}'], "");
     let read = |(group, point): (char, char)| {

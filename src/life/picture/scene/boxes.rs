@@ -127,8 +127,9 @@ fn count_runs(pattern: &dyn Pattern, view: View, visit: Visit, cx: &Context) -> 
             }
             let (mut x, end) = (x.max(0), (x + i128::from(run.len)).min(view.width));
             while y >= 0 && x < end {
-                let column = x / view.shrink;
-                let next = end.min((column + 1) * view.shrink);
+                // A division of 128 bits is slow, and no view is 2^64 cells wide.
+                let column = x as u64 / view.shrink.min(u64::MAX.into()) as u64;
+                let next = end.min((i128::from(column) + 1) * view.shrink);
                 counts[column as usize] += (next - x) as u64;
                 x = next;
             }

@@ -80,11 +80,14 @@ impl<'a> Scene<'a> {
         encoder.set_filter(if zoom > 1 { png::Filter::Up } else { png::Filter::NoFilter });
         let mut writer = encoder.write_header().map_err(failed)?;
         let mut stream = writer.stream_writer_with_size(64 << 10).map_err(failed)?;
-        let mut greys = vec![WHITE; width];
+        let (shader, mut greys) = (Shader::new(view), vec![WHITE; width]);
         let mut write_row = |row, counts: &[u64]| {
             cx.check()?;
             on_row(row, view.rows());
-            view.shade(row, counts, zoom, &mut greys);
+            match zoom {
+                1 => shader.shade(row, counts, &mut greys),
+                _ => view.shade(row, counts, zoom, &mut greys),
+            }
             (0..zoom).try_for_each(|_| stream.write_all(&greys)).map_err(|cause| failed(cause.into()))
         };
         boxes::count(self.cells, view, &mut write_row, cx)?;

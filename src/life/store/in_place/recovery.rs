@@ -12,13 +12,13 @@ use super::{
 use crate::{
     Error, Message, Result, Setting,
     life::{
-        engine::pass,
         format::{self, Format, input::BoardInput, pbm},
         model::{
             board::{Meta, Occupancy},
             cells::RowSource,
             goal::Goal,
             source::{Cells, Source},
+            survey,
             topology::Edges,
         },
     },
@@ -37,7 +37,7 @@ fn scan(
     rows: Range<u64>,
     cx: &Context,
 ) -> Result<(Occupancy, u64)> {
-    pass::scan(source, header.size, rows, &|first_row, rows| header.share_of_rows(first_row, rows), cx)
+    survey::scan(source, header.size, rows, &|first_row, rows| header.share_of_rows(first_row, rows), cx)
 }
 
 fn lock(path: &Path, cx: &Context) -> Result<Arc<DiskFile>> {

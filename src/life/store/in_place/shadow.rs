@@ -9,8 +9,8 @@ use super::record::OpenPass;
 use crate::{
     Result,
     life::{
-        engine::{Step, bounded::BoundedEngine, dense, pass::Survey, tiles},
-        model::{board::Occupancy, size::Size},
+        engine::{Step, bounded::BoundedEngine, dense, tiles},
+        model::{board::Occupancy, size::Size, survey::Survey},
         store::{Exits, Store, copies::Copies, skip_or_advance},
     },
     runtime::compute::Compute,

@@ -25,13 +25,14 @@ use crate::{
         engine::{
             dense::bands::Bands,
             kernel::{BandCircuit, ChanceKernel, Rimmed, StepBand},
-            pass::{Pass, PassMethod, PassShape, Surroundings, Survey, Tally, WriteRows},
+            pass::{Pass, PassMethod, PassShape, Surroundings, Tally, WriteRows},
         },
         model::{
             board::Counts,
             chance::Chance,
             rule::Rule,
             size::Size,
+            survey::Survey,
             topology::{Seam, Topology},
         },
     },

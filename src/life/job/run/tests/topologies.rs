@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+pub(super) use crate::life::model::reference::step_on as step;
+
 use super::{
     algorithms::{WAYS, Way, run_one_way},
     *,
@@ -13,21 +15,6 @@ use crate::{
         simulation::Simulation,
     },
 };
-
-/// A generation of a bounded board: the reference's, of the board with the cells around it.
-pub(super) fn step(grid: &mut [Vec<bool>], rule: Rule, topology: Topology) {
-    let (width, height) = (grid[0].len() as i64, grid.len() as i64);
-    let cell = |x: i64, y: i64| {
-        let is_inside = (0..width).contains(&x) && (0..height).contains(&y);
-        let source = if is_inside { Some((x, y)) } else { topology.source_of((x, y), width, height) };
-        source.is_some_and(|(x, y)| grid[y as usize][x as usize])
-    };
-    let mut around: Vec<Vec<_>> = (-1..=height).map(|y| (-1..=width).map(|x| cell(x, y)).collect()).collect();
-    crate::life::model::reference::step_rolling(&mut around, rule, Edges::Dead);
-    for (row, made) in grid.iter_mut().zip(&around[1..]) {
-        row.copy_from_slice(&made[1..=width as usize]);
-    }
-}
 
 pub(super) fn rules() -> impl Strategy<Value = Rule> {
     let named = select(&["B3/S23", "tlife", "B2/S34H"][..]).prop_map(|rule| rule.parse().unwrap());

@@ -75,7 +75,7 @@ pub(super) fn usual_runs_at_once(sweep: &Sweep, size: Size, cx: &Context) -> u64
 fn flock_layout(sweep: &Sweep, size: Size, runs: u64, cx: &Context) -> Option<FlockLayout> {
     let needs_boards = sweep.has_chance() || sweep.until_settled || sweep.wants_census();
     let is_short = sweep.generations <= Some(MOST_FLOCK_GENERATIONS);
-    if needs_boards || !is_short || !matches!(sweep.edges, Edges::Dead | Edges::Torus) {
+    if needs_boards || !is_short || sweep.edges == Edges::Infinite {
         return None;
     }
     let fits = |layout: &FlockLayout| layout.memory_bytes() <= MOST_FLOCK_BYTES;
@@ -201,7 +201,7 @@ fn run_side_by_side(
     // The circuit of a rule may copy three stripes.
     let _lease = cx.memory.lease(7 * layout.memory_bytes(), "a flock of boards")?;
     let (first, (soup, rule)) = (numbers.start, sweep.start_of(numbers.start));
-    let mut stepper = FlockStepper::new(rule, Topology::of(sweep.edges)?, cx.isa);
+    let mut stepper = FlockStepper::new(rule, Topology::of(sweep.edges)?, layout);
     let (mut boards, unwatched) = ([Flock::new(layout), Flock::new(layout)], Flock::new(layout));
     let mut rows = vec![0; soup.size.bytes() as usize];
     let mut populations = vec![];

@@ -1,0 +1,128 @@
+//! Puts rows of cells on a [`Simulation`].
+
+use std::sync::Arc;
+
+use super::{
+    kept_rows,
+    mode::PasteMode,
+    rows::{PastedRows, Stamp},
+};
+use crate::{
+    Error, Result,
+    life::{
+        format::input::MemoryRows,
+        model::{
+            board::Meta,
+            placed_rows::PlacedRows,
+            size::Rect,
+            source::{Board, Cells, Source},
+            topology::Topology,
+        },
+        simulation::Simulation,
+    },
+};
+
+/// To copy a whole board costs about what it does to set this part of its cells one by one.
+const COPIED_PART: u64 = 64;
+/// Fewer cells than these are always set one by one.
+const LEAST_PASTED_CELLS: u64 = if cfg!(test) { 16 } else { 1 << 16 };
+
+impl Simulation {
+    /// Replaces the cells of a rectangle with `rows`, which are laid out as those of [`rows`](Self::rows). On a bounded
+    /// board it must lie inside. It makes a copy of `rows`, which does not count against the memory.
+    ///
+    /// ```
+    /// use gigalife::life::{BoardInput, Rect, Simulation};
+    ///
+    /// let mut simulation = Simulation::open(&BoardInput::pattern("3o!"), &gigalife::Resources::default())?;
+    /// simulation.set_rows(Rect::new(1, 0, 2, 2), &[0b0100_0000, 0b1000_0000])?;
+    /// assert_eq!(simulation.live_cells()?, [(0, 0), (2, 0), (1, 1)]);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn set_rows(&mut self, rect: Rect, rows: &[u8]) -> Result<()> {
+        let own = rect.size().checked("the rectangle")?;
+        if rows.len() as u64 != own.bytes() {
+            return Err(Error::options(format!(
+                "{own} cells take {} bytes, not {}",
+                own.bytes(),
+                rows.len()
+            )));
+        }
+        if own.is_empty() {
+            return Ok(());
+        }
+        if own.cells() >= LEAST_PASTED_CELLS
+            && let Some(board) = self.with_rows_pasted(rect, rows)?
+        {
+            return self.replace(board);
+        }
+        let (old_rows, row_bytes) = (self.rows(rect)?, own.row_bytes() as usize);
+        let changed_bytes = rows.iter().zip(&old_rows).enumerate().filter(|(_, (new, old))| new != old);
+        self.set_cells(changed_bytes.flat_map(|(index, (&new, &old))| {
+            let (left, y) = (8 * (index % row_bytes) as u64, rect.y + (index / row_bytes) as i64);
+            let changed_bits =
+                (0..8).filter(move |&bit| (new ^ old) << bit >= 0x80 && left + bit < own.width);
+            changed_bits.map(move |bit| (rect.x + (left + bit) as i64, y, new << bit >= 0x80))
+        }))
+    }
+
+    /// Its board with these `rows`, if it is held as rows of which they are a large part.
+    fn with_rows_pasted(&mut self, rect: Rect, rows: &[u8]) -> Result<Option<Board<'static>>> {
+        let (Board { meta, cells }, cx) = self.board()?;
+        let (whole, source) = match cells {
+            Cells::Bounded(size, source) => (Rect::new(0, 0, size.width, size.height), source),
+            Cells::Plane(pattern) => match pattern.rows().filter(|_| meta.topology == Topology::Plane) {
+                Some(placed) => (placed.rect(), Source::Anywhere(placed.source.clone())),
+                None => return Ok(None),
+            },
+        };
+        let size = whole.size();
+        let is_large = |rect: &Rect| rect.size().cells() >= size.cells() / COPIED_PART;
+        let Some(rect) = rect.within(whole).filter(is_large) else { return Ok(None) };
+        let stamp = Stamp {
+            source: Arc::new(MemoryRows::new(rect.size(), rows.to_vec())),
+            rect,
+            wraps: false,
+            repeats: false,
+        };
+        let pasted = PastedRows::new(source.in_order(size), size, stamp, PasteMode::Copy, cx)?;
+        let mut cells = Cells::Bounded(size, Source::InOrder(Box::new(pasted)));
+        if meta.topology == Topology::Plane {
+            let source = kept_rows(Board { meta: Meta { topology: Topology::Walled, ..meta }, cells }, cx)?.0;
+            cells = Cells::Plane(Box::new(PlacedRows::new(source, size, (whole.x, whole.y))));
+        }
+        Ok(Some(Board { meta: Meta { soup: None, ..meta }, cells }))
+    }
+}
+
+#[test]
+fn rows_that_are_set_are_read_back_and_nothing_else_changes() {
+    use crate::life::{BoardInput, Edges, Size, Soup, model::cells::RowSource};
+
+    let size = Size::new(77, 41);
+    for edges in [Edges::Torus, Edges::Klein, Edges::Infinite] {
+        for rect in
+            [Rect::new(0, 0, 77, 41), Rect::new(3, 5, 70, 9), Rect::new(76, 38, 1, 3), Rect::new(9, 9, 0, 4)]
+        {
+            let mut input = BoardInput::soup(Soup::new(size));
+            input.edges = Some(edges);
+            let mut simulation = Simulation::open(&input, &crate::Resources::default()).unwrap();
+            simulation.advance(3).unwrap();
+            let mut expected = simulation.live_cells().unwrap();
+            let mut rows = vec![0; rect.size().bytes() as usize];
+            if !rows.is_empty() {
+                Soup { seed: 5, ..Soup::new(rect.size()) }.read(0, &mut rows).unwrap();
+            }
+            simulation.set_rows(rect, &rows).unwrap();
+            assert_eq!(simulation.rows(rect).unwrap(), rows, "{rect} with {edges} edges");
+            let [columns, own_rows] = rect.spans();
+            let is_outside = |(x, y): &(i64, i64)| !columns.contains(x) || !own_rows.contains(y);
+            let mut found = simulation.live_cells().unwrap();
+            assert_eq!((simulation.population().unwrap(), simulation.generation()), (found.len() as u64, 3));
+            expected.retain(is_outside);
+            found.retain(is_outside);
+            assert_eq!(found, expected);
+            assert!(simulation.set_rows(Rect::new(0, 0, 9, 1), &[0]).is_err());
+        }
+    }
+}
