@@ -8,13 +8,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import numba
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy.signal import convolve2d
 
 import gigalife
+from peers import roll_step, solve_matrix
 
 ROUNDS = 5
 
@@ -43,12 +43,6 @@ def step_against_scipy() -> float:
     return theirs / ours
 
 
-def roll_step(board: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    rows = board + np.roll(board, 1, 0) + np.roll(board, -1, 0)
-    block = rows + np.roll(rows, 1, 1) + np.roll(rows, -1, 1)
-    return np.asarray((block == 3) | (block == 4) & (board == 1)).view(np.uint8)
-
-
 def print_step_beside_numpy(side: int) -> None:
     board = np.random.default_rng(0).integers(0, 2, (side, side), np.uint8)
     assert (gigalife.step(board, edges="torus") == roll_step(board)).all()
@@ -69,35 +63,11 @@ def microseconds_of_one_step() -> float:
     return best_seconds(advance) / steps * 1e6
 
 
-@numba.njit(parallel=True)  # type: ignore[untyped-decorator]
-def margins_by_fusion(table: NDArray[np.int32]) -> NDArray[np.int64]:
-    """Fuses each coin that is no less than both neighbours with them, and then takes the larger end in turn."""
-    margins = np.zeros(len(table), np.int64)
-    block_rows = 4096
-    for block in numba.prange(len(table) // block_rows + 1):
-        kept = np.empty(table.shape[1], np.int64)
-        for row in range(block * block_rows, min((block + 1) * block_rows, len(table))):
-            count = 0
-            for coin in table[row]:
-                kept[count] = coin
-                count += 1
-                while count > 2 and kept[count - 3] <= kept[count - 2] >= kept[count - 1]:
-                    kept[count - 3] += kept[count - 1] - kept[count - 2]
-                    count -= 2
-            left = 0
-            for turn in range(count):
-                right = left + count - 1 - turn
-                taken = max(kept[left], kept[right])
-                left += kept[left] == taken
-                margins[row] += -taken if turn % 2 else taken
-    return margins
-
-
 def coins_against_numba() -> float:
     table = np.random.default_rng(0).integers(1, 1001, (4_000_000, 51), np.int32)
     results = gigalife.coins.solve(table)
-    assert (results["first_total"] - results["second_total"] == margins_by_fusion(table)).all()
-    theirs = best_seconds(lambda: margins_by_fusion(table))
+    assert (results["first_total"] == solve_matrix(table)["first_total"].to_numpy()).all()
+    theirs = best_seconds(lambda: solve_matrix(table))
     ours = best_seconds(lambda: gigalife.coins.solve(table))
     print(f"coins.solve, 4 million arrays of 51: {ours:.3f} s, against {theirs:.3f} s")
     return theirs / ours
@@ -111,16 +81,7 @@ def command_against_polars(folder: Path) -> float:
 
     def pipeline() -> None:
         table = pl.read_csv(arrays, has_header=False, schema_overrides=[pl.Int32] * 51)
-        margins = pl.Series(margins_by_fusion(table.to_numpy(order="c", writable=True)))
-        sums = table.sum_horizontal()
-        results = pl.DataFrame(
-            {
-                "winner": margins.sign().replace_strict({1: "first", -1: "second", 0: "draw"}),
-                "first_total": (sums + margins) // 2,
-                "second_total": (sums - margins) // 2,
-            }
-        )
-        results.with_row_index().write_csv(theirs_csv)
+        solve_matrix(table.to_numpy(order="c")).with_row_index().write_csv(theirs_csv)
 
     theirs = best_seconds(pipeline)
     ours = best_seconds(lambda: subprocess.run([program, "coins", "solve", arrays, "-o", ours_csv], check=True))
