@@ -74,3 +74,35 @@ fn a_time_limit_stops_a_long_leap_and_the_run_goes_on_from_a_macrocell_checkpoin
     let chaos = "gigalife run --random 999 --edges infinite --algorithm hashlife --rule B3/S1234678 -g 1e18";
     folder.fails(75, "is saved in", &format!("{chaos} -o c.rle --resume --time-limit 3s"));
 }
+
+#[test]
+fn a_result_that_is_too_large_for_its_output_is_kept_as_macrocell() {
+    let folder = Folder::new();
+    folder.run(&format!("{SQUARE} -g 2e6 -o whole.mc"));
+    for (flags, kept) in [
+        ("-o a.rle", "a.rle.2000000.mc"),
+        ("-o a.pbm", "a.pbm.2000000.mc"),
+        ("-o b.mc --census c.csv", "b.mc.2000000.mc"),
+    ] {
+        folder.fails(
+            1,
+            &format!("generation 2,000,000 is saved in {kept}"),
+            &format!("{SQUARE} -g 2e6 {flags}"),
+        );
+        folder.assert_same(kept, "whole.mc");
+    }
+    folder.fails(1, "is saved in", &format!("{SQUARE} -g 2e6 -o - --scratch ."));
+    assert!(folder.names().contains("gigalife-"), "{}", folder.names());
+
+    // Its gliders make the bounding box too large for any disk.
+    folder.fails(1, "is saved in far.pbm.1000000000.mc", "gigalife run --pattern acorn -g 1e9 -o far.pbm");
+    assert_eq!(folder.summary("gigalife info far.pbm.1000000000.mc")["population"], 633);
+}
+
+#[test]
+fn a_pattern_that_is_too_large_for_its_output_from_the_start_gets_a_warning() {
+    let folder = Folder::new();
+    folder.run(&format!("{SQUARE} -g 2e6 -o a.mc"));
+    folder.run("gigalife run a.mc --rule B/S -o b.rle 2> errors");
+    assert!(folder.text("errors").contains("unless most of them die"), "{}", folder.text("errors"));
+}

@@ -222,8 +222,30 @@ fn a_census_that_cannot_fit_is_refused_before_the_run() {
 fn a_macrocell_file_does_not_depend_on_what_spills() {
     let folder = Folder::new();
     let soup = "gigalife random 300001x19 --density 0.1";
-    folder.run(&format!("{soup} -o spilled.mc --memory 18M; {soup} -o held.mc; {soup} -o a.rle"));
+    folder.run(&format!("{soup} -o spilled.mc --memory 16M; {soup} -o held.mc; {soup} -o a.rle"));
     folder.assert_same("spilled.mc", "held.mc");
     folder.run("gigalife convert spilled.mc b.rle");
     folder.assert_same("a.rle", "b.rle");
+}
+
+#[test]
+fn macrocell_is_written_in_the_least_memory_however_a_pattern_grows() {
+    let folder = Folder::new();
+    for run in [
+        "--pattern acorn -g 20000",
+        "--random 300 --edges infinite --rule B2/S -g 900",
+        "--random 600000x8 -g 5 --depth 2",
+        // HashLife makes this, and it has too many cells to list in good time.
+        "--random 20 --edges infinite --rule B1357/S1357 -g 1234567",
+    ] {
+        assert_within(&folder, 16, &[&format!("gigalife run {run} -o tight.mc BOUND")]);
+        folder.run(&format!("gigalife run {run} -o roomy.mc"));
+        folder.assert_same("tight.mc", "roomy.mc");
+    }
+}
+
+#[test]
+fn a_writer_that_cannot_fit_beside_the_last_pass_is_refused_before_the_run() {
+    let endless = "run --random 1000000x8 --rule B357/S1348 -g 1e12 --memory 16M";
+    Folder::new().refuses(&format!("{endless} -o a.mc"), 1, "writing this board as macrocell needs");
 }

@@ -76,7 +76,9 @@ fn what_the_plane_cannot_do_is_refused_with_its_cause() {
     folder.refuses("run in.lif -g 2 -o out.lif", 1, "2^62");
     assert!(!folder.has("out.lif"));
     let folder = folder_with("in.lif", "#Life 1.06\n0 0\n900000000 900000000\n");
-    folder.refuses("run in.lif --rule B3/S0 -o out.pbm", 1, "rle");
+    folder.refuses("convert in.lif out.pbm", 1, "rle");
+    folder.fails(1, "rle", "gigalife run in.lif --rule B3/S0 -o out.pbm");
+    assert_eq!(folder.names(), "in.lif out.pbm.1.mc");
 }
 
 fn files_under(path: PathBuf) -> Vec<PathBuf> {

@@ -16,7 +16,9 @@ use crate::{
             cells::Pattern,
             row_buffer::RowBuffer,
             rule::Suffix,
-            runs::{MOST_LISTED_CELLS, RowsToRuns, RunPacker, RunWriter, RunsToRows, Scanner, pour},
+            runs::{
+                BUFFER_BYTES, MOST_LISTED_CELLS, RowsToRuns, RunPacker, RunWriter, RunsToRows, Scanner, pour,
+            },
             size::{Rect, Size},
             topology::Topology,
         },
@@ -51,9 +53,9 @@ pub(crate) fn bytes_needed(format: Format, size: Size) -> Option<u64> {
     }
 }
 
-/// The memory that a writer of cells within `frame` takes beyond small buffers.
+/// The memory that a writer of cells within `frame` takes beyond small buffers, with the runs that it is given.
 pub(crate) fn least_writer_bytes(format: Format, frame: Rect) -> u64 {
-    if format == Format::Macrocell { macrocell::least_writer_bytes(frame) } else { 0 }
+    if format == Format::Macrocell { macrocell::least_writer_bytes(frame) + BUFFER_BYTES } else { 0 }
 }
 
 /// Starts writing a bounded board.

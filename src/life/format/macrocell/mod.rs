@@ -4,6 +4,7 @@
 //! north-east, south-west, south-east. The root's south-east quarter starts at (0, 1).
 
 mod head;
+mod known;
 mod read;
 mod strip;
 mod tree;

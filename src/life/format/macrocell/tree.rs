@@ -1,38 +1,33 @@
 //! Writes a quadtree without listing its cells, in the order in which [`super::MacrocellWriter`] finds its nodes.
 
-use rustc_hash::FxHashMap;
-
-use super::write::{MOST_KNOWN, root_level_around, write_node};
+use super::{
+    known::{KEY_BYTES, KnownNodes, NodeKey, leaf_key},
+    write::{MOST_KNOWN, root_level_around, write_node},
+};
 use crate::{
-    Result,
+    Error, Result,
     life::model::{
-        quadtree::{LEAF_LEVEL, NODES, Nodes, Tree},
+        quadtree::{CopyTree, EMPTY, LEAF_LEVEL, NODES, NodeId, Nodes, Tree},
         size::Rect,
     },
     runtime::{context::Context, io::Output, memory::Lease},
 };
 
-/// A distinct node, with its entry in a table that is being doubled.
-const DISTINCT_BYTES: u64 = 160;
 /// A pattern with fewer cells than this is written from its list of cells, which is quick enough.
 const LEAST_CELLS: u64 = 1 << 16;
 /// A tree of more distinct nodes than the writer of runs remembers is still listed up to this many cells, so that its
 /// file does not depend on the engine.
 const MOST_CELLS_TO_LIST: u64 = 1 << 30;
+/// A node's first place, its entry in the order of the file, and its number there.
+const ORDERING_BYTES: u64 = 16 + 4 + 4;
 
-struct Node {
-    level: u32,
-    /// The indices of its quarters, or a leaf's cells and a mark.
-    parts: [u32; 4],
-    /// The row and column of its first place, from the root's corner.
-    first: [u64; 2],
-}
-
-/// The distinct nodes of a tree. The first is empty space, each follows its quarters, and the last is the root.
+/// The distinct nodes of a tree. Number 0 is empty space, each follows its quarters, and the last is the root.
+///
+/// It needs 31 bytes for each node of the tree. HashLife always leaves that much, since it keeps its trees small.
 pub(crate) struct DistinctNodes {
-    nodes: Vec<Node>,
-    indices: FxHashMap<[u32; 4], u32>,
-    lease: Lease,
+    known: KnownNodes,
+    levels: Vec<u8>,
+    _lease: Lease,
 }
 
 impl DistinctNodes {
@@ -43,7 +38,7 @@ impl DistinctNodes {
             return Ok(None);
         }
         match Self::find(tree, root_level_around(frame), cx) {
-            Ok(found) if found.nodes.len() <= MOST_KNOWN => Ok(Some(found)),
+            Ok(found) if found.known.len() < MOST_KNOWN => Ok(Some(found)),
             _ if population <= MOST_CELLS_TO_LIST => Ok(None),
             found => found.map(Some),
         }
@@ -51,75 +46,88 @@ impl DistinctNodes {
 
     fn find(tree: &Tree, root_level: u32, cx: &Context) -> Result<Self> {
         let nodes = tree.nodes();
-        let _lease = cx.memory.lease(4 * nodes.len() as u64, NODES)?;
-        let empty = Node { level: 0, parts: [0; 4], first: [0; 2] };
-        let mut found =
-            Self { nodes: vec![empty], indices: FxHashMap::default(), lease: cx.memory.empty_lease() };
-        let mut index_of = vec![0; nodes.len()];
+        let count = nodes.len() as u64;
+        // The new ids are gone before the nodes are ordered, so they share those bytes.
+        let least_bytes = KnownNodes::table_bytes(nodes.len()) + count * (1 + ORDERING_BYTES);
+        let held_keys = count.min(cx.memory.available().saturating_sub(least_bytes) / KEY_BYTES);
+        let found = Self {
+            _lease: cx.memory.lease(least_bytes + held_keys * KEY_BYTES, NODES)?.fixed(),
+            known: KnownNodes::new(nodes.len(), held_keys as usize, cx),
+            levels: vec![0],
+        };
+        let mut search = DistinctSearch { nodes, new_ids: vec![EMPTY; nodes.len()], found };
         let mut parts = nodes.quarters(tree.root());
         for (place, part) in parts.iter_mut().enumerate() {
             for _ in root_level..tree.level() {
                 *part = nodes.quarters(*part)[3 - place];
             }
-            *part = found.add_below(*part, root_level - 1, nodes, &mut index_of)?;
+            *part = search.copy(*part, root_level - 1)?;
         }
-        found.add(root_level, parts)?;
-        Ok(found)
+        search.add_node(root_level, parts)?;
+        Ok(search.found)
     }
 
-    fn add_below(&mut self, number: u32, level: u32, nodes: &Nodes, index_of: &mut [u32]) -> Result<u32> {
-        if number != 0 && index_of[number as usize] == 0 {
-            let mut parts = nodes.quarters(number);
-            if level == LEAF_LEVEL {
-                parts[2] = u32::MAX;
-            } else {
-                for part in &mut parts {
-                    *part = self.add_below(*part, level - 1, nodes, index_of)?;
-                }
-            }
-            index_of[number as usize] = self.add(level, parts)?;
-        }
-        Ok(index_of[number as usize])
-    }
-
-    fn add(&mut self, level: u32, parts: [u32; 4]) -> Result<u32> {
-        let next = self.nodes.len() as u32;
-        let index = *self.indices.entry(parts).or_insert(next);
-        if index == next {
-            self.lease.resize(u64::from(next) * DISTINCT_BYTES, NODES)?;
-            self.nodes.push(Node { level, parts, first: [u64::MAX; 2] });
-        }
-        Ok(index)
-    }
-
-    fn find_first_places(&mut self) {
-        let root = self.nodes.len() - 1;
-        self.nodes[root].first = [0; 2];
-        for index in (1..=root).rev() {
-            let Node { level, parts, first: [top, left] } = self.nodes[index];
-            for (place, part) in (0u64..).zip(parts).filter(|_| level > LEAF_LEVEL) {
+    /// For each node, the row and column of its first place, from the root's corner.
+    fn first_places(&self) -> Result<Vec<[u64; 2]>> {
+        let root = self.known.len();
+        let mut places = vec![[u64::MAX; 2]; root + 1];
+        places[root] = [0; 2];
+        for id in (1..=root).rev().filter(|&id| u32::from(self.levels[id]) > LEAF_LEVEL) {
+            let (level, [top, left]) = (self.levels[id], places[id]);
+            for (place, part) in (0u64..).zip(self.known.key(id as u32)?) {
                 let corner = [top + ((place / 2) << (level - 1)), left + ((place % 2) << (level - 1))];
-                let first = &mut self.nodes[part as usize].first;
-                *first = corner.min(*first);
+                places[part as usize] = corner.min(places[part as usize]);
             }
         }
+        Ok(places)
     }
 
     /// A node comes when its first place has been passed: by its last row, then by its level, and then from the left.
-    pub fn write(mut self, mut output: Output) -> Result<()> {
-        self.find_first_places();
-        let mut order: Vec<_> = (1..self.nodes.len()).collect();
-        order.sort_unstable_by_key(|&index| {
-            let Node { level, first: [top, left], .. } = self.nodes[index];
+    pub fn write(self, mut output: Output) -> Result<()> {
+        let places = self.first_places()?;
+        let mut order: Vec<_> = (1..=self.known.len() as u32).collect();
+        order.sort_unstable_by_key(|&id| {
+            let (level, [top, left]) = (self.levels[id as usize], places[id as usize]);
             (top + (u64::MAX >> (64 - level)), level, left)
         });
-        let mut numbers = vec![0u32; self.nodes.len()];
-        for (index, number) in order.into_iter().zip(1..) {
-            numbers[index] = number;
-            let Node { level, parts, .. } = self.nodes[index];
-            let parts = if level == LEAF_LEVEL { parts } else { parts.map(|part| numbers[part as usize]) };
+        let mut numbers = vec![0u32; places.len()];
+        for (id, number) in order.into_iter().zip(1..) {
+            numbers[id as usize] = number;
+            let (level, key) = (self.levels[id as usize].into(), self.known.key(id)?);
+            let parts = if level == LEAF_LEVEL { key } else { key.map(|part| numbers[part as usize]) };
             write_node(&mut output, level, parts)?;
         }
         output.commit()
+    }
+}
+
+struct DistinctSearch<'a> {
+    nodes: &'a Nodes,
+    new_ids: Vec<NodeId>,
+    found: DistinctNodes,
+}
+
+impl CopyTree for DistinctSearch<'_> {
+    type Error = Error;
+    const LEAF_LEVEL: u32 = LEAF_LEVEL;
+
+    fn old_quarters(&self, old: NodeId) -> [NodeId; 4] {
+        self.nodes.quarters(old)
+    }
+
+    fn new_id(&mut self, old: NodeId) -> &mut NodeId {
+        &mut self.new_ids[old as usize]
+    }
+
+    fn copy_leaf(&mut self, old: NodeId) -> Result<NodeId> {
+        self.add_node(LEAF_LEVEL, leaf_key(self.nodes.cells(old)))
+    }
+
+    fn add_node(&mut self, level: u32, key: NodeKey) -> Result<NodeId> {
+        if let Some(id) = self.found.known.find(key)? {
+            return Ok(id);
+        }
+        self.found.levels.push(level as u8);
+        self.found.known.add(key)
     }
 }

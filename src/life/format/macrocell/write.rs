@@ -1,8 +1,11 @@
 //! Builds a quadtree from runs, from the top of the plane down, and writes each node as it is finished.
 
-use std::{collections::HashMap, io::Write};
+use std::io::Write;
 
-use super::strip::{NODE_BYTES, Strip};
+use super::{
+    known::{KEY_BYTES, KnownNodes, NodeKey, leaf_key},
+    strip::{NODE_BYTES, Strip},
+};
 use crate::{
     Error, Result,
     life::model::{
@@ -21,8 +24,6 @@ use crate::{
 /// Once this many nodes are known they are forgotten, and written again if they recur. The number is fixed
 /// so that the file does not depend on the bound on memory.
 pub(super) const MOST_KNOWN: usize = 7 << 14;
-/// A known node's share of a table that is 7/8 full.
-const KNOWN_BYTES: usize = 24;
 const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
 /// A strip holds at least so many nodes in memory, if it has them.
 const LEAST_HELD_NODES: u64 = 128;
@@ -47,10 +48,10 @@ impl TreeShape {
         LEAF_SIDE as u64 + 2 * u64::from(self.root_level - LEAF_LEVEL + 1)
     }
 
-    /// The writer's memory, if each strip may hold `held_nodes`.
-    fn memory_bytes(&self, held_nodes: u64) -> u64 {
-        let table_bytes = (2 * self.most_known).min(MOST_KNOWN) * KNOWN_BYTES;
-        table_bytes as u64 + self.strips() * held_nodes.min(self.leaves_across) * NODE_BYTES
+    /// The writer's memory, if it holds so many known nodes, and so many in each strip. The others go to scratch.
+    fn memory_bytes(&self, held_keys: u64, held_nodes: u64) -> u64 {
+        let known_bytes = KnownNodes::table_bytes(self.most_known) + held_keys * KEY_BYTES;
+        known_bytes + self.strips() * held_nodes.min(self.leaves_across) * NODE_BYTES
     }
 }
 
@@ -62,7 +63,7 @@ pub(super) fn root_level_around(frame: Rect) -> u32 {
 }
 
 pub(crate) fn least_writer_bytes(frame: Rect) -> u64 {
-    TreeShape::around(frame).memory_bytes(LEAST_HELD_NODES)
+    TreeShape::around(frame).memory_bytes(0, LEAST_HELD_NODES)
 }
 
 pub(crate) struct MacrocellWriter {
@@ -73,8 +74,8 @@ pub(crate) struct MacrocellWriter {
     cell_rows: [Strip; LEAF_SIDE],
     /// For each level from the leaves up, the upper and the lower strip of the next strip above.
     halves: Vec<[Strip; 2]>,
-    /// Numbers by quarters. A leaf's key is its cells and a mark.
-    known: HashMap<[u32; 4], u32>,
+    /// The nodes that were written last.
+    known: KnownNodes,
     written: u32,
     _lease: Lease,
     cx: Context,
@@ -84,36 +85,40 @@ impl MacrocellWriter {
     /// The output has its head. All runs will lie within `frame`.
     pub fn new(output: Output, frame: Rect, cx: &Context) -> Result<Self> {
         let shape = TreeShape::around(frame);
-        let spare_bytes = cx.memory.available().saturating_sub(shape.memory_bytes(0));
-        let strips_bytes = cx.memory.share(Share::Strips).min(spare_bytes / 2);
+        // Whatever gives it the cells may have yet to take its memory.
+        let spare_bytes =
+            cx.memory.available().saturating_sub(cx.memory.later_bytes().max(least_writer_bytes(frame))) / 2;
+        let held_keys = (spare_bytes / KEY_BYTES).min(shape.most_known as u64);
+        let strips_bytes = cx.memory.share(Share::Strips).min(spare_bytes - held_keys * KEY_BYTES);
         let held_nodes = (strips_bytes / shape.strips() / NODE_BYTES).max(LEAST_HELD_NODES);
         let new_strip = |_| Strip::new(held_nodes as usize);
         Ok(Self {
-            _lease: cx.memory.lease(shape.memory_bytes(held_nodes), NODES)?.fixed(),
+            _lease: cx.memory.lease(shape.memory_bytes(held_keys, held_nodes), NODES)?.fixed(),
             output,
             root_level: shape.root_level,
             leaf_row: 0,
             cell_rows: std::array::from_fn(new_strip),
             halves: (LEAF_LEVEL..=shape.root_level).map(|_| std::array::from_fn(new_strip)).collect(),
-            known: HashMap::with_capacity(shape.most_known),
+            known: KnownNodes::new(shape.most_known, held_keys as usize, cx),
             written: 0,
             cx: cx.clone(),
         })
     }
 
     /// The number of the node with this key, which is written if it is new.
-    fn number(&mut self, level: u32, key: [u32; 4]) -> Result<u64> {
-        if let Some(&id) = self.known.get(&key) {
-            return Ok(id.into());
+    fn number(&mut self, level: u32, key: NodeKey) -> Result<u64> {
+        if let Some(number) = self.known.find(key)? {
+            let forgotten = self.written - self.known.len() as u32;
+            return Ok((forgotten + number).into());
         } else if self.known.len() == MOST_KNOWN {
-            self.known.clear();
+            self.known.forget_all(&self.cx);
         }
         if self.written == u32::MAX - 1 {
             return Err(Error::limit(format!("{NODES} passes the limit of 2^32 nodes; write RLE instead")));
         }
         write_node(&mut self.output, level, key)?;
         self.written += 1;
-        self.known.insert(key, self.written);
+        self.known.add(key)?;
         Ok(self.written.into())
     }
 
@@ -145,8 +150,7 @@ impl MacrocellWriter {
             for row in &mut self.cell_rows {
                 cells |= row.take(column)?;
             }
-            let key = [cells as u32, (cells >> 32) as u32, u32::MAX, 0];
-            let id = self.number(LEAF_LEVEL, key)?;
+            let id = self.number(LEAF_LEVEL, leaf_key(cells))?;
             self.place(0, column, id)?;
         }
         Ok(())
@@ -173,7 +177,7 @@ impl MacrocellWriter {
 }
 
 /// Writes the line of a node, given the numbers of its quarters or the two halves of a leaf's cells.
-pub(super) fn write_node(output: &mut Output, level: u32, [a, b, c, d]: [u32; 4]) -> Result<()> {
+pub(super) fn write_node(output: &mut Output, level: u32, [a, b, c, d]: NodeKey) -> Result<()> {
     let written = match level {
         LEAF_LEVEL => write_leaf(output, u64::from(b) << 32 | u64::from(a)),
         _ => writeln!(output, "{level} {a} {b} {c} {d}"),

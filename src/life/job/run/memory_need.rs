@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Compression, the table of a macrocell file and all small buffers take no more than this together.
-const MOST_OTHER_BYTES: u64 = 7 << 20;
+const MOST_OTHER_BYTES: u64 = 5 << 20;
 /// Readers, writers and comparisons hold no more whole rows than this beside a pass.
 const MOST_OTHER_ROWS: u64 = 4;
 
@@ -40,12 +40,7 @@ pub(super) fn foresee_board(
         return Ok(());
     }
     let ends = Ends { ordered_source: true, ordered_sink: true, least_lead_rows: 1, holds_halos: true };
-    let lanes = cx.isa.lanes();
-    let request = Request { size, topology, ends, on_disk: true, counts: true, lanes, threads: 1 };
-    let mut pass_bytes = request.smallest(1).memory_bytes();
-    if job.tuning.algorithm == Algorithm::Tiles {
-        pass_bytes = pass_bytes.max(TilePlan::smallest(request, 1).memory_bytes());
-    }
+    let pass_bytes = least_pass_bytes(job, size, topology, ends, 1, cx);
     let census_bytes = job.census.map_or(0, |_| census::least_bytes(size, topology));
     let observer_bytes = census_bytes.max(frames.map_or(0, |frames| frames.least_bytes(size)));
     cx.memory.foresee(observer_bytes);
@@ -61,16 +56,49 @@ pub(super) fn foresee_plane(job: &CheckedJob, output: Option<Format>, cx: &Conte
         .foresee(job.census.map_or(0, |_| census::least_bytes(Size::new(1 << 12, 1 << 12), Topology::Plane)));
 }
 
-/// Refuses a run whose output would be refused at its end, if its cells then reach as far as they do now.
-pub(super) fn check_writer(format: Format, board: &mut StoredBoard, cx: &Context) -> Result<()> {
-    if cx.memory.try_lease(most_writer_bytes(format)).is_some() {
-        return Ok(());
-    }
-    let frame = match board.size() {
-        Some(size) => Rect::new(0, 0, size.width, size.height),
-        None => board.occupancy(cx)?.bounds().unwrap_or(Rect::new(0, 0, 0, 0)),
+/// Refuses a run of so many `generations` whose output would be refused at its end, and keeps the memory for that free.
+pub(super) fn check_writer(
+    job: &CheckedJob,
+    format: Format,
+    board: &mut StoredBoard,
+    generations: u64,
+    cx: &Context,
+) -> Result<()> {
+    let topology = board.meta().topology;
+    let what = format!("writing this board as {format}");
+    let Some(size) = board.size() else {
+        // Its cells are taken to reach as far at the end as they do now.
+        if cx.memory.try_lease(most_writer_bytes(format)).is_some() {
+            return Ok(());
+        }
+        let frame = board.occupancy(cx)?.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
+        return cx.memory.check(format::least_writer_bytes(format, frame), what);
     };
-    cx.memory.check(format::least_writer_bytes(format, frame), format!("writing this board as {format}"))
+    let mut bytes = format::least_writer_bytes(format, Rect::new(0, 0, size.width, size.height));
+    if bytes > 0 && !size.is_empty() && !topology.joins_far_rows() && !board.stays_sparse(generations) {
+        // The last pass gives its rows to the writer.
+        let ends = Ends { ordered_sink: true, ..Ends::default() };
+        bytes += least_pass_bytes(job, size, topology, ends, generations.min(1), cx);
+    }
+    cx.memory.foresee(bytes);
+    cx.memory.check(bytes, what)
+}
+
+fn least_pass_bytes(
+    job: &CheckedJob,
+    size: Size,
+    topology: Topology,
+    ends: Ends,
+    depth: u64,
+    cx: &Context,
+) -> u64 {
+    let lanes = cx.isa.lanes();
+    let request = Request { size, topology, ends, on_disk: true, counts: true, lanes, threads: 1 };
+    let dense_bytes = request.smallest(depth).memory_bytes();
+    match job.tuning.algorithm {
+        Algorithm::Tiles if depth > 0 => dense_bytes.max(TilePlan::smallest(request, depth).memory_bytes()),
+        _ => dense_bytes,
+    }
 }
 
 fn most_writer_bytes(format: Format) -> u64 {

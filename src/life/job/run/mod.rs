@@ -16,6 +16,7 @@ mod memory_need;
 mod observers;
 mod pace;
 mod progress;
+mod rescue;
 mod resume;
 mod saver;
 mod start;

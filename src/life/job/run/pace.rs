@@ -55,7 +55,7 @@ fn byte_seconds(saver: &Saver, cx: &Context) -> Result<f64> {
     let (path, writes) = match saver {
         Saver::Checkpoints(checkpointer) => (&checkpointer.checkpoints.path, 1),
         Saver::Journal(path) => (path, 2),
-        Saver::Nothing => return Ok(0.0),
+        Saver::Nothing | Saver::FinalBoard(_) => return Ok(0.0),
     };
     let file = Scratch::in_folder(paths::folder_of(path), cx.io, cx.storage.clone()).create_file(cx)?;
     // A file system may compress, and cannot make less of noise.

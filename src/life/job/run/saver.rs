@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::observers::Observers;
+use super::{observers::Observers, rescue::Rescue};
 use crate::{
     Error, ErrorKind, Result, Setting,
     life::store::{BoardWriter, Condition, StoredBoard, checkpoint::Checkpoints},
@@ -11,6 +11,8 @@ use crate::{
 
 pub(super) enum Saver {
     Nothing,
+    /// Only the final board is saved, and only if the output cannot take it.
+    FinalBoard(Rescue),
     Checkpoints(Box<Checkpointer>),
     /// Every pass is saved as it is made, in the board and in the journal at this path.
     Journal(PathBuf),
@@ -109,7 +111,7 @@ impl Saver {
         match self {
             Self::Checkpoints(checkpointer) => checkpointer.checkpoints.remove(cx),
             Self::Journal(path) => io::remove_and_sync(path, cx),
-            Self::Nothing => Ok(()),
+            Self::Nothing | Self::FinalBoard(_) => Ok(()),
         }
     }
 
@@ -176,6 +178,7 @@ impl Saver {
                 ),
                 _ => unsaved_after(observers, error),
             },
+            Self::FinalBoard(rescue) => rescue.keep(unsaved_after(observers, error), board, goal, cx),
             Self::Nothing | Self::Journal(_) => unsaved_after(observers, error),
         }
     }

@@ -9,6 +9,7 @@ use super::{
     disk_space, memory_need,
     observers::Observers,
     progress::RunProgress,
+    rescue::{self, Rescue},
     resume::{self, TakenUp},
     saver::{Checkpointer, Saver},
     stats::{EarlierRows, Stats},
@@ -185,8 +186,13 @@ fn open_copy(
         resume::verify(&mut board, cx)?;
     }
     disk_space::check(options, format, &mut board, goal, cx)?;
+    let generations = goal - board.generation();
     if options.is_some() {
-        memory_need::check_writer(format, &mut board, cx)?;
+        memory_need::check_writer(job, format, &mut board, generations, cx)?;
+    }
+    let plane_output = options.filter(|_| board.size().is_none());
+    if plane_output.is_some() && generations > 0 {
+        rescue::warn_if_too_large(format, &mut board, cx)?;
     }
 
     let (saver, mut earlier_stats) = match taken_up {
@@ -195,7 +201,10 @@ fn open_copy(
             let checkpointer = Checkpointer { checkpoints, first_generation, is_frozen: false };
             (Saver::Checkpoints(Box::new(checkpointer)), earlier_stats)
         }
-        None => (Saver::Nothing, EarlierRows::Replace),
+        None => {
+            let rescue = plane_output.map(|output| Rescue::new(output.path, start));
+            (rescue.map_or(Saver::Nothing, Saver::FinalBoard), EarlierRows::Replace)
+        }
     };
     if job.is_rerun(start, goal) {
         earlier_stats = EarlierRows::KeepIfEndingAt(goal, None);
