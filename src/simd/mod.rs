@@ -25,7 +25,7 @@ mod vector;
 pub(crate) use bits::{pack_64, unpack_64};
 pub(crate) use digits::{gather_words, numbers_of, values_of_eight};
 pub(crate) use masks::ByteMasks;
-pub(crate) use prefetch::prefetch;
+pub(crate) use prefetch::{prefetch, prefetch_one};
 pub(crate) use transpose::transpose;
 pub(crate) use vector::{CacheLine, Vector};
 

@@ -38,7 +38,13 @@ impl<'a> StopCheck<'a> {
     /// Counts a piece of work. Returns whether it has read the clock.
     #[inline]
     pub(super) fn tick(&mut self) -> Result<bool, Halt> {
-        self.work += 1;
+        self.tick_many(1)
+    }
+
+    /// The same for so many `pieces`.
+    #[inline]
+    pub(super) fn tick_many(&mut self, pieces: u32) -> Result<bool, Halt> {
+        self.work += pieces;
         if self.work < WORK_PER_CHECK {
             return Ok(false);
         }

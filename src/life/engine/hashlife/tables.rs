@@ -22,6 +22,14 @@ pub(super) const LEAF_BIT: NodeId = 1 << 31;
 /// A future that has not been worked out.
 pub(super) const UNKNOWN: NodeId = NodeId::MAX;
 
+/// Which of a node's two futures is meant.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Horizon {
+    Farthest,
+    /// For a leap with this exponent.
+    Nearer(u32),
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct HashedNode {
@@ -37,6 +45,23 @@ pub(super) struct HashedNode {
 impl HashedNode {
     pub fn of(quarters: [NodeId; 4]) -> Self {
         Self { quarters, farthest: UNKNOWN, nearer: UNKNOWN, nearer_exponent: 0 }
+    }
+
+    #[inline(always)]
+    pub fn future(&self, horizon: Horizon) -> NodeId {
+        match horizon {
+            Horizon::Farthest => self.farthest,
+            Horizon::Nearer(exponent) if self.nearer_exponent == u64::from(exponent) => self.nearer,
+            Horizon::Nearer(_) => UNKNOWN,
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_future(&mut self, horizon: Horizon, future: NodeId) {
+        match horizon {
+            Horizon::Farthest => self.farthest = future,
+            Horizon::Nearer(exponent) => (self.nearer, self.nearer_exponent) = (future, exponent.into()),
+        }
     }
 }
 
@@ -87,6 +112,12 @@ impl TableMemory {
         self.lease.resize(bytes, "HashLife").map_err(|_| Halt::Full)
     }
 
+    /// The number of `item`, which is added to the `table` if it is new.
+    #[inline(always)]
+    fn number_in<T: SetItem>(&mut self, table: &mut NumberedSet<T>, item: &T) -> Result<u32, Halt> {
+        table.number_of(item).map_or_else(|| self.add_to_grown(table, item), Ok)
+    }
+
     /// Grows a full `table`, adds `item` to it, and returns its number.
     #[cold]
     fn add_to_grown<T: SetItem>(&mut self, table: &mut NumberedSet<T>, item: &T) -> Result<u32, Halt> {
@@ -102,7 +133,7 @@ impl TableMemory {
         self.resize(held_bytes + new as u64 * NumberedSet::<T>::ITEM_BYTES)?;
         *table = table.grown(new)?;
         self.resize(held_bytes + (new - old) as u64 * NumberedSet::<T>::ITEM_BYTES)?;
-        table.number_of(item, item.hash()).ok_or(Halt::Full)
+        table.number_of(item).ok_or(Halt::Full)
     }
 }
 
@@ -132,49 +163,52 @@ impl HashedNodes {
         if cells.iter().fold(0, |any, row| any | row) == 0 {
             return Ok(EMPTY);
         }
-        let number = match self.leaves.number_of(cells, cells.hash()) {
-            Some(number) => number,
-            None => self.memory.add_to_grown(&mut self.leaves, cells)?,
-        };
-        Ok(number | LEAF_BIT)
+        Ok(self.memory.number_in(&mut self.leaves, cells)? | LEAF_BIT)
     }
 
     /// The id of the node with these `quarters`, which is added if it is new.
     #[inline(always)]
     pub fn join(&mut self, quarters: [NodeId; 4]) -> Result<NodeId, Halt> {
-        self.join_each([quarters]).map(|[id]| id)
+        if quarters == [EMPTY; 4] {
+            return Ok(EMPTY);
+        }
+        self.memory.number_in(&mut self.nodes, &HashedNode::of(quarters))
     }
 
-    /// Several at once, so that their misses in the cache overlap.
-    #[inline(always)]
-    pub fn join_each<const COUNT: usize>(
-        &mut self,
-        squares: [[NodeId; 4]; COUNT],
-    ) -> Result<[NodeId; COUNT], Halt> {
-        let mut hashes = [0; COUNT];
-        for (hash, quarters) in hashes.iter_mut().zip(squares) {
-            *hash = HashedNode::of(quarters).hash();
-            self.nodes.prefetch(*hash);
-        }
-        let mut ids = [EMPTY; COUNT];
-        for index in 0..COUNT {
-            if squares[index] != [EMPTY; 4] {
-                let node = HashedNode::of(squares[index]);
-                ids[index] = match self.nodes.number_of(&node, hashes[index]) {
-                    Some(number) => number,
-                    None => self.memory.add_to_grown(&mut self.nodes, &node)?,
-                };
+    /// [Joins](Self::join) each of the `squares`, faster than one by one.
+    pub fn join_all(&mut self, squares: &[[NodeId; 4]], ids: &mut [NodeId]) -> Result<(), Halt> {
+        self.nodes.guess_numbers(squares.iter().map(|&quarters| HashedNode::of(quarters).hash()), ids);
+        let mut nodes = self.nodes.items();
+        for (id, &quarters) in ids.iter_mut().zip(squares) {
+            if nodes[*id as usize].quarters != quarters {
+                *id = self.join(quarters)?;
+                nodes = self.nodes.items();
             }
         }
-        Ok(ids)
+        Ok(())
     }
 
-    /// The square in the middle of four `quarters`, which has their `level`.
-    pub fn middle(&mut self, quarters: [NodeId; 4], level: u32) -> Result<NodeId, Halt> {
-        const HALF: usize = BITMAP_SIDE / 2;
-        if level > BITMAP_LEVEL {
-            return self.join(self.middle_quarters(quarters));
+    /// Finds what lies in the middle of each of the `squares`, which it overwrites. Their quarters have this `level`.
+    pub fn middles(
+        &mut self,
+        squares: &mut [[NodeId; 4]],
+        level: u32,
+        ids: &mut [NodeId],
+    ) -> Result<(), Halt> {
+        if level == BITMAP_LEVEL {
+            for (id, &leaves) in ids.iter_mut().zip(&*squares) {
+                *id = self.middle_of_leaves(leaves)?;
+            }
+            return Ok(());
         }
+        for square in &mut *squares {
+            *square = self.middle_quarters(*square);
+        }
+        self.join_all(squares, ids)
+    }
+
+    fn middle_of_leaves(&mut self, quarters: [NodeId; 4]) -> Result<NodeId, Halt> {
+        const HALF: usize = BITMAP_SIDE / 2;
         let [north_west, north_east, south_west, south_east] = quarters.map(|leaf| self.cells(leaf));
         let mut cells = [0; BITMAP_SIDE];
         for row in 0..HALF {

@@ -1,7 +1,8 @@
 //! HashLife against the plain reference and against tiles.
 
-use std::collections::HashSet;
+use std::{cell::Cell, collections::HashSet, time::Instant};
 
+use super::{Halt, StopCheck, Universe};
 use crate::{
     ErrorKind,
     life::{
@@ -106,6 +107,34 @@ fn it_equals_tiles_while_it_collects_garbage_and_after_it_has_outgrown_its_memor
             assert!(algorithm == Algorithm::Auto || algorithm_of(&simulation) == last_algorithm, "{rule}");
         }
     }
+}
+
+#[test]
+fn a_leap_of_many_batches_that_is_cut_short_again_and_again_equals_the_reference() {
+    let cx = Context::for_test(1, 64 << 20);
+    let small_soups = (0..400).map(|index| soup(index as u64, 6, (index % 20 * 91, index / 20 * 77)));
+    let mut live: CellSet = small_soups.flatten().collect();
+    let (board, _) = BoardInput::cells(live.iter().copied()).open(&cx).unwrap();
+    let Cells::Plane(pattern) = board.cells else { panic!("it is on the plane") };
+    let mut universe = Universe::load(&*pattern, Rule::LIFE, &mut StopCheck::new(None, &cx)).unwrap();
+
+    // Each attempt ends when it first reads the clock, and keeps the futures that it has finished.
+    let mut attempts = 1;
+    while let Err(halt) = universe.advance(64, &|_, _| {}, &mut StopCheck::new(Some(Instant::now()), &cx)) {
+        assert!(matches!(halt, Halt::Late) && attempts < 1000);
+        attempts += 1;
+    }
+    let done = Cell::new(0.0);
+    let on_progress = |fraction, _| assert!((done.replace(fraction)..1.0).contains(&fraction));
+    assert_eq!(universe.advance(64, &on_progress, &mut StopCheck::new(None, &cx)).unwrap(), 64);
+    assert!(attempts > 2 && done.get() > 0.0, "{attempts}");
+
+    for _ in 0..128 {
+        live = step_live_cells(&live, Rule::LIFE);
+    }
+    let cells = Cells::Plane(Box::new(universe.tree(&cx).unwrap().clone()));
+    let board = StoredBoard::kept(Board { meta: Meta::new(Topology::Plane), cells }, &cx);
+    assert!(live_of(&mut Simulation::new(board, &cx)) == live);
 }
 
 #[test]
