@@ -249,3 +249,12 @@ fn a_writer_that_cannot_fit_beside_the_last_pass_is_refused_before_the_run() {
     let endless = "run --random 1000000x8 --rule B357/S1348 -g 1e12 --memory 16M";
     Folder::new().refuses(&format!("{endless} -o a.mc"), 1, "writing this board as macrocell needs");
 }
+
+#[test]
+fn a_tree_of_many_distinct_nodes_is_written_in_the_least_memory() {
+    let folder = Folder::new();
+    // Some 20,000 nodes, with 10^11 cells and more.
+    folder.run("gigalife run --random 1000 --edges infinite --rule B1357/S1357 -g 4190208 -o roomy.mc");
+    assert_within(&folder, 16, &["gigalife convert roomy.mc tight.mc BOUND"]);
+    folder.assert_same("tight.mc", "roomy.mc");
+}
