@@ -8,6 +8,8 @@ use crate::{
 };
 
 const GENERATIONS: u64 = 203;
+/// An update rate of 0.83 takes eight random words of 11 operations for each word of cells, where the rule takes 19.
+const UPDATE_RATE_FACTOR: u64 = 1 + 8 * 11 / 19;
 
 pub fn jobs(scale: Scale) -> Vec<CommandJob> {
     let groups = [runs, rules, topologies, plane, objects, sweeps, pictures, editing];
@@ -42,7 +44,7 @@ fn runs(scale: Scale) -> Vec<CommandJob> {
         from_file("--algorithm tiles"),
         from_file("--stats out.csv"),
         from_file("--stats out.csv --stats-every log"),
-        from_file("--update-rate 0.83"),
+        from_file("--update-rate 0.83").costlier(UPDATE_RATE_FACTOR),
         from_file("--noise 0.003"),
         job("run one generation", "gigalife run big.pbm -o out.pbm").computing(cells_of(big)),
         job(
@@ -152,7 +154,7 @@ fn sweeps(scale: Scale) -> Vec<CommandJob> {
     vec![
         sweep(45, "-g 1009"),
         sweep(45, "-g 1009 --stats out-stats.csv"),
-        sweep(45, "-g 1009 --update-rate 0.83"),
+        sweep(45, "-g 1009 --update-rate 0.83").costlier(UPDATE_RATE_FACTOR),
         sweep(45, "-g 1009 --edges klein"),
         sweep(45, "--until-settled"),
         sweep(45, "--until-settled --census out-census.csv"),

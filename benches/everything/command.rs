@@ -111,6 +111,11 @@ impl CommandJob {
         Self { floor_cell_updates: Some(cell_updates), ..self }
     }
 
+    /// Makes each cell update of the floor count so many `times`.
+    pub fn costlier(self, times: u64) -> Self {
+        Self { floor_cell_updates: self.floor_cell_updates.map(|updates| times * updates), ..self }
+    }
+
     /// Puts another program in place of the floor.
     pub fn beside(self, line: impl Into<String>) -> Self {
         Self { floor_cell_updates: None, peer: Some(Peer::Program(line.into())), ..self }

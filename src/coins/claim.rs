@@ -140,7 +140,7 @@ impl Claims {
             (CheckedResult::Winner, Ok(Some(Decimal { units: bit @ (0 | 1), places: 0 }))) => {
                 return Ok(Claim::FirstWins(bit == 1));
             }
-            (CheckedResult::Winner, _) => "is no winner: first, second, draw, true, false, 1 or 0",
+            (CheckedResult::Winner, _) => "is not one of first, second, draw, true, false, 1 or 0",
             (CheckedResult::FirstMove, _) => "is no move: L, R or both",
             (CheckedResult::Moves, _) => "is no sequence of the letters L and R",
             (_, Err(bad)) => bad.cause(),

@@ -8,6 +8,7 @@ use crate::shell::{Folder, PROJECT};
 fn every_command_has_examples_a_manual_section_and_completions() {
     let folder = Folder::new();
     let (page, completions) = (folder.run("gigalife man"), folder.run("gigalife completions fish"));
+    let overviews = folder.run("gigalife --help; gigalife coins --help");
     for command in [
         "run",
         "random",
@@ -27,7 +28,9 @@ fn every_command_has_examples_a_manual_section_and_completions() {
         "coins solve",
         "coins random",
     ] {
-        assert!(folder.run(&format!("gigalife {command} --help")).contains("Example"), "{command}");
+        let help = folder.run(&format!("gigalife {command} --help"));
+        assert!(help.contains("Example"), "{command}");
+        assert!(overviews.contains(help.lines().next().unwrap()), "{command} is described as\n{help}");
         assert!(page.contains(&format!(".SH \"GIGALIFE {}\"", command.to_uppercase())), "{command}");
     }
     assert!(page.contains(r"\-\-checkpoint\-every") && completions.contains("checkpoint-every"));

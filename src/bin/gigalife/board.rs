@@ -11,7 +11,7 @@ use crate::{
     values::{self, number},
 };
 
-/// The last flags of every command that takes a board as it is.
+// The last flags of every command that takes a board as it is.
 #[derive(clap::Args)]
 pub struct CommonFlags {
     #[command(flatten)]
@@ -21,7 +21,7 @@ pub struct CommonFlags {
     pub machine: MachineFlags,
 }
 
-/// The flags of every command that writes a board.
+// The flags of every command that writes a board.
 #[derive(clap::Args)]
 pub struct WriteFlags {
     /// The output's format [default: by its extension; for stdout, the input's]
@@ -55,7 +55,7 @@ impl WriteFlags {
     }
 }
 
-/// How a board is read and placed. These flags override what the file records.
+// How a board is read and placed. These flags override what the file records.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Board")]
 pub struct BoardFlags {
@@ -98,7 +98,7 @@ impl ChanceFlags {
     }
 }
 
-/// The board flags without `--at`, which means something else to `paste`.
+// The board flags without `--at`, which means something else to `paste`.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Board")]
 pub struct ReadingFlags {
@@ -139,7 +139,7 @@ impl ReadingFlags {
     }
 }
 
-/// The board of a command that takes one: a file, or a pattern that is typed.
+// The board of a command that takes one: a file, or a pattern that is typed.
 #[derive(clap::Args)]
 pub struct InputFlags {
     /// The board, or - for stdin
@@ -156,7 +156,7 @@ impl InputFlags {
     }
 }
 
-/// A board that is named instead of a file. The group `typed` has the flags that give one.
+// A board that is named instead of a file. The group `typed` has the flags that give one.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("typed"))]
 pub struct TypedFlags {
@@ -182,7 +182,7 @@ impl TypedFlags {
     }
 }
 
-/// The same for a command whose file is the argument `input`.
+// The same for a command whose file is the argument `input`.
 #[derive(clap::Args)]
 #[command(mut_group("typed", |group| group.conflicts_with("input")))]
 #[command(mut_arg("symmetry", |flag| flag.conflicts_with("input")))]

@@ -21,7 +21,7 @@ pub struct MachineFlags {
     resource_flags: ResourceFlags,
 }
 
-/// The machine flags without `--threads`, which `bench` defines as a list.
+// The machine flags without `--threads`, which `bench` defines as a list.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Machine (no result depends on these)")]
 pub struct ResourceFlags {

@@ -58,7 +58,8 @@ struct Cli {
     command: Command,
 }
 
-// To build the flags of all commands would take longer than a small job does.
+// To build the flags of all commands would take longer than a small job does. As they are deferred, a doc comment on a
+// struct of flags would replace the description here.
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 enum Command {

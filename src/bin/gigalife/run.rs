@@ -56,6 +56,18 @@ pub struct RunFlags {
     #[arg(long, value_name = "G", value_parser = number::<u64>, conflicts_with = "generations")]
     until: Option<u64>,
 
+    /// Stop early once the whole board repeats; -g or --until is then only a limit
+    #[arg(long)]
+    until_stable: bool,
+
+    /// The longest period to look for [default: any]
+    #[arg(long, value_name = "P", value_parser = positive::<u64>, requires = "until_stable")]
+    max_period: Option<u64>,
+
+    /// Stop once the board has settled: with any period, and on the plane with ships that fly off
+    #[arg(long, conflicts_with = "until_stable", conflicts_with = "max_period")]
+    until_settled: bool,
+
     /// Write the final board to this file, or - for stdout
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -121,18 +133,6 @@ struct WatchFlags {
     /// The frames that an animation shows in a second [default: about 17 for a GIF, 30 for a stream]
     #[arg(long, value_name = "N", requires = "frames")]
     fps: Option<f64>,
-
-    /// Stop early once the whole board repeats; -g or --until is then only a limit
-    #[arg(long)]
-    until_stable: bool,
-
-    /// The longest period to look for [default: any]
-    #[arg(long, value_name = "P", value_parser = positive::<u64>, requires = "until_stable")]
-    max_period: Option<u64>,
-
-    /// Stop once the board has settled: with any period, and on the plane with ships that fly off
-    #[arg(long, conflicts_with = "until_stable", conflicts_with = "max_period")]
-    until_settled: bool,
 
     /// Write the census of the final board to this CSV file
     #[arg(long, value_name = "FILE")]
@@ -215,8 +215,8 @@ impl RunFlags {
         job.max_side = watch.max_side.unwrap_or(job.usual_max_side());
         job.fps = watch.fps;
         job.census = watch.census;
-        job.until_settled = watch.until_settled;
-        job.max_period = watch.until_stable.then_some(watch.max_period.unwrap_or(u64::MAX));
+        job.until_settled = self.until_settled;
+        job.max_period = self.until_stable.then_some(self.max_period.unwrap_or(u64::MAX));
 
         let stream = StandardStream::for_summary(
             job.output.iter().chain(&job.stats).chain(&job.frames).chain(&job.census),
@@ -231,7 +231,7 @@ impl RunFlags {
             let report = BoardReport {
                 summary: &summary,
                 time: Some(began.elapsed()),
-                looked_for_period: watch.until_stable || watch.until_settled,
+                looked_for_period: self.until_stable || self.until_settled,
             };
             write.summary.print(&report, stream)?;
         }

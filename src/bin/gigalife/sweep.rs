@@ -19,8 +19,9 @@ use crate::{
 const EXAMPLES: &str = "Examples:
   gigalife sweep --random 256 --seeds 20 --density 0.1..0.9:9 -g 10000 -o density.csv
   gigalife sweep --random 16,32,64,128 --seeds 100 --until-settled -o lifetime.csv --resume
-  gigalife sweep --random 256 --seeds 20 --update-rate 0.8..1:21 -g 5000 -o rates.csv --stats time.csv
-  gigalife sweep --random 16 --edges infinite --seeds 1e4 --until-settled -o runs.csv --census ash.csv
+  gigalife sweep --random 256 --seeds 20 --update-rate 0.8..1:21 -g 5000 -o rates.csv
+  gigalife sweep --random 16 --edges infinite --seeds 1e4 --until-settled -o runs.csv
+  gigalife sweep --random 64 --seeds 100 -g 1000 -o runs.csv --stats time.csv --census ash.csv
 
 The soup of a row needs the sweep's edges too:
   gigalife random 16 --seed 54021 --edges infinite -o soup.rle";

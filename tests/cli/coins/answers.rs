@@ -63,7 +63,7 @@ fn a_label_may_be_kept_and_may_come_from_parquet_or_a_path() {
 #[test]
 fn a_label_that_cannot_be_read_is_wrong_and_one_warning_quotes_the_first() {
     for (check, sound, label, cause) in [
-        ("winner", "1", "First.", "the label \"First.\" in \"y\" is no winner"),
+        ("winner", "1", "First.", "the label \"First.\" in \"y\" is not one of first"),
         ("winner", "1", "", "there is no label in \"y\""),
         ("first_move", "L", "up", "the label \"up\" in \"y\" is no move"),
         ("first_total", "1", "first", "the label \"first\" in \"y\" is not a number"),

@@ -24,7 +24,7 @@ Examples:
   echo 3 2 2 | gigalife coins solve --moves
   gigalife coins solve arrays.parquet --summary
   gigalife coins solve predictions.csv --check first_move=guess --summary -o marked.csv
-  gigalife coins random --arrays 1e6 | gigalife coins solve --with-coins --only second -o problems.jsonl
+  gigalife coins random --arrays 1e6 | gigalife coins solve --with-coins -o problems.jsonl
   gigalife coins solve answers.jsonl --check winner=guess --check moves=play --summary --by length
   gigalife coins solve arrays.csv --exclude target -o results.parquet
   gigalife coins solve day1.jsonl.gz day2.jsonl.gz --id game --keep-going -o results.csv
