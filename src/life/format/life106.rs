@@ -161,6 +161,12 @@ impl Comments {
 }
 
 pub(super) fn coordinates(line: &[u8], text: &Text) -> Result<(i64, i64)> {
+    // Brackets may stand round the pair. Round one number they are a spreadsheet's minus sign.
+    let (first, last) = (line.iter().position(u8::is_ascii_digit), line.iter().rposition(u8::is_ascii_digit));
+    if first.zip(last).is_some_and(|(first, last)| line[first..last].iter().any(|byte| b"()".contains(byte)))
+    {
+        return Err(text.expected("a minus sign for a negative number, and no brackets round it", line));
+    }
     let mut numbers = fields(line).map(|word| text::number(word).filter(is_coordinate));
     match [numbers.next(), numbers.next(), numbers.next()] {
         [Some(Some(x)), Some(Some(y)), None] => Ok((x, y)),

@@ -28,8 +28,14 @@ fn a_list_of_cells_may_change_its_spelling_and_its_order_at_any_line() {
         }
         let as_list = flags("from=life106");
         assert!(bench.read(text.as_bytes(), &as_list).unwrap().live() == Live::from_iter(cells), "{seed}");
+        assert_eq!(
+            bench.read(b"(-1, 2)\n\"(3,4)\",\n", &as_list).unwrap().live(),
+            Live::from([(2, -1), (4, 3)])
+        );
         let place = format!("in:{}:", text.lines().count() + 1);
-        for bad_line in ["1 2 3\n", "1 -\n", "1 2x\n", "1 9999999999999999999\n"] {
+        for bad_line in
+            ["1 2 3\n", "1 -\n", "1 2x\n", "(1),(2)\n", "1,(2)\n", "(1) 2\n", "1 9999999999999999999\n"]
+        {
             let error = bench.read(format!("{text}{bad_line}").as_bytes(), &as_list).unwrap_err().to_string();
             assert!(error.starts_with(&place), "{error}");
         }
