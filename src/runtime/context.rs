@@ -79,17 +79,22 @@ impl Context {
 
     /// A context for a job that ranks cannot share, which messages call `what`.
     pub fn alone(resources: &Resources, output: Option<&Path>, what: &str) -> Result<Self> {
-        Self::check_alone(resources, what)?;
-        Self::new(resources, output)
+        Self::alone_and_small_if(false, resources, output, what)
     }
 
-    pub fn check_alone(resources: &Resources, what: &str) -> Result<()> {
+    /// The same, but for a job that `may_be_small` it has yet to [grow](Self::grow).
+    pub fn alone_and_small_if(
+        may_be_small: bool,
+        resources: &Resources,
+        output: Option<&Path>,
+        what: &str,
+    ) -> Result<Self> {
         if resources.link.is_some() {
             return Err(Error::options(format!(
                 "ranks cannot share {what}; they can share life::run, life::sweep, life::search and coins::solve"
             )));
         }
-        Ok(())
+        Self::small_if(may_be_small, resources, output)
     }
 
     /// Whether it has yet to [grow](Self::grow).

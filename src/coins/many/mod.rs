@@ -100,9 +100,8 @@ pub fn play_each(
     take: impl Fn(usize, &[Game]) + Sync,
     resources: &Resources,
 ) -> Result<()> {
-    Context::check_alone(resources, "games in memory")?;
     let is_one_game = job.count == 1;
-    let cx = &Context::small_if(is_one_game, resources, None)?;
+    let cx = &Context::alone_and_small_if(is_one_game, resources, None, "games in memory")?;
     let task_rows = (job.count / (TASKS_PER_THREAD * cx.threads)).clamp(1, BATCH_ARRAYS);
     let large_table = Mutex::new(());
     let played = AtomicUsize::new(0);

@@ -135,7 +135,9 @@ mod tests {
         fn confirmed(float: impl Float) -> usize {
             let quick = float.shortest_if_moderate();
             quick
-                .inspect(|&quick| assert_eq!(Ok(Some(quick.reduced())), float.shortest(), "{float:?}"))
+                .inspect(|&quick| {
+                    assert_eq!(Ok(Some(quick.moderate_reduced())), float.shortest(), "{float:?}")
+                })
                 .iter()
                 .count()
         }

@@ -47,9 +47,9 @@ impl CensusJob {
 /// ```
 pub fn census(job: &CensusJob, resources: &Resources) -> Result<Census> {
     check_max_period(job.max_period)?;
-    Context::check_alone(resources, "a census")?;
-    let cx = &mut Context::small_if(job.input.is_small(), resources, job.output.as_deref())?
-        .guarded_by(Guard::of(job.input.path()));
+    let cx =
+        &mut Context::alone_and_small_if(job.input.is_small(), resources, job.output.as_deref(), "a census")?
+            .guarded_by(Guard::of(job.input.path()));
     io::warn_of_unused_level([job.output.as_deref()], cx);
     let output = job.output.as_deref().map(|path| create_table(path, cx)).transpose()?;
     let (board, _) = job.input.open(cx)?;

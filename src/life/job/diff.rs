@@ -89,10 +89,9 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
             Setting::Output
         )));
     }
-    Context::check_alone(resources, "a comparison")?;
     let may_be_small = job.a.is_small() && job.b.is_small() && job.output.is_none();
-    let cx =
-        &Context::small_if(may_be_small, resources, job.output.as_deref())?.guarded_by(Guard::of(inputs()));
+    let cx = &Context::alone_and_small_if(may_be_small, resources, job.output.as_deref(), "a comparison")?
+        .guarded_by(Guard::of(inputs()));
     io::warn_of_unused_level([job.output.as_deref()], cx);
     let (a, b) = (job.a.open_fully(cx)?, job.b.open_fully(cx)?);
     let from = a.format;

@@ -69,8 +69,7 @@ impl Simulation {
     /// Opens a board. A file is read and verified now, and must not be overwritten before the first
     /// [`advance`](Self::advance); [`save`](Self::save) may replace it.
     pub fn open(input: &BoardInput, resources: &Resources) -> Result<Self> {
-        Context::check_alone(resources, "a Simulation")?;
-        let mut cx = Context::small_if(input.is_small(), resources, None)?;
+        let mut cx = Context::alone_and_small_if(input.is_small(), resources, None, "a Simulation")?;
         cx.guard = Guard::of(input.path());
         let simulation = if cx.is_small() { Self::open_small(input, cx) } else { Self::open_in(input, &cx) }?;
         simulation.stored.meta().check_chance()?;

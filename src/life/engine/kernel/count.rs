@@ -31,6 +31,7 @@ impl PanelCounter<'_> {
         let Some(place) = self.places[generation] else { return };
         let Some((_, owned)) = self.owned.iter().find(|(rows, _)| rows.contains(&row)) else { return };
         let owned: &[V] = owned.vectors();
+        debug_assert!(owned.len() <= MOST_COUNTED_VECTORS);
         let (mut alive, mut born) = (LaneCount::new(), LaneCount::new());
         for ((now, before), owned) in eights(pair).iter().zip(eights(before)).zip(eights(owned)) {
             let (mut living, mut new) = (*owned, *owned);
@@ -83,8 +84,11 @@ fn population_of<V: Vector>(pair: &[[V; 2]], side: usize, owned: &[V]) -> u64 {
     alive.total()
 }
 
-/// The set lanes of up to 31 times eight vectors. Adders keep running ones, twos and fours in every lane, so only one vector
-/// in eight has its bits counted.
+/// With more, a byte of a [`LaneCount`]'s eights would overflow.
+const MOST_COUNTED_VECTORS: usize = 8 * 31;
+
+/// The set lanes of some vectors. Adders keep running ones, twos and fours in every lane, so only one vector in eight
+/// has its bits counted.
 struct LaneCount<V> {
     ones: V,
     twos: V,

@@ -5,7 +5,7 @@ use super::{AnyRule, Flock, FlockLayout, FlockStepper, Rimmed, StepBand, StepSqu
 use crate::{
     life::model::{
         quadtree::BITMAP_SIDE,
-        reference::step_on,
+        reference::{step_on, step_rolling},
         rule::Rule,
         size::Size,
         topology::{Edges, Topology},
@@ -29,7 +29,10 @@ fn random_cells(size: Size, seed: u64) -> Cells2d {
 
 fn advanced(mut cells: Cells2d, rule: Rule, edges: Edges, generations: u64) -> Cells2d {
     for _ in 0..generations {
-        step_on(&mut cells, rule, Topology::of(edges).unwrap());
+        match edges {
+            Edges::Dead | Edges::Torus => step_rolling(&mut cells, rule, edges),
+            _ => step_on(&mut cells, rule, Topology::of(edges).unwrap()),
+        }
     }
     cells
 }

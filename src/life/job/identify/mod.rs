@@ -53,8 +53,7 @@ pub fn identify(job: &IdentifyJob, resources: &Resources) -> Result<Identity> {
     if job.max_period == 0 {
         return Err(Error::options(message!(Setting::MaxPeriod, " must be at least 1")));
     }
-    Context::check_alone(resources, "identifying a pattern")?;
-    let mut cx = Context::small_if(job.input.is_small(), resources, None)?;
+    let mut cx = Context::alone_and_small_if(job.input.is_small(), resources, None, "identifying a pattern")?;
     let mut start = Simulation::unverified(&job.input, &cx)?;
     let topology = start.stored()?.0.meta().topology;
     if topology.finite_side().is_some() {

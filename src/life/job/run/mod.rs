@@ -63,8 +63,7 @@ pub fn run(job: &Job, resources: &Resources) -> Result<Summary> {
 
 /// Reads and verifies a board, and describes it, with its [fingerprint](Summary::fingerprint).
 pub fn info(input: &BoardInput, resources: &Resources) -> Result<Summary> {
-    Context::check_alone(resources, "a fingerprint")?;
-    let cx = &Context::small_if(input.is_small(), resources, None)?;
+    let cx = &Context::alone_and_small_if(input.is_small(), resources, None, "a fingerprint")?;
     let job = Job { goal: Some(Goal::Generations(0)), ..Job::new(input.clone()) };
     let mut started = start::start(&CheckedJob::of(&job, cx)?, Instant::now(), cx)?;
     let fingerprint = Fingerprint::default();
