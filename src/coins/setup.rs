@@ -40,12 +40,8 @@ pub(super) struct JobSetup<'a> {
 
 impl<'a> JobSetup<'a> {
     pub fn new(job: &'a Solve, encoder: RowEncoder<'a>, cx: &'a Context) -> Result<Self> {
-        let sizes = Sizes::plan(
-            job,
-            cx.threads,
-            cx.memory.share(Share::CoinWorkers),
-            cx.memory.available_for_needs(),
-        );
+        let free_bytes = if cx.is_small() { cx.memory.available() } else { cx.memory.available_for_needs() };
+        let sizes = Sizes::plan(job, cx.threads, cx.memory.share(Share::CoinWorkers), free_bytes);
         let workers_lease = cx.memory.lease(sizes.working_bytes, "solving")?;
         Ok(Self {
             job,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{
-    Breakdown, Check, CheckedResult, OutputFormat, Solve, Summary,
+    Breakdown, Check, CheckedResult, Method, OutputFormat, Solve, Summary,
     attempt::{self, Solved},
     claim::unreadable_warning,
     folder::{self, InputFile},
@@ -20,6 +20,7 @@ use crate::{
         guard::Guard,
         io::{self, Output},
         message::message,
+        paths,
     },
 };
 
@@ -67,7 +68,7 @@ pub fn solve_and_count(job: &Solve, resources: &Resources) -> Result<Breakdown> 
             " is given twice"
         )));
     }
-    let cx = Context::new(resources, job.results_path())?;
+    let cx = Context::small_if(is_small(job), resources, job.results_path())?;
     let files = folder::files_of(job);
     // Ranks go on together, or not at all.
     cx.team.all_gather(files.as_ref().map(drop).map_err(Error::clone))?;
@@ -84,6 +85,20 @@ pub fn solve_and_count(job: &Solve, resources: &Resources) -> Result<Breakdown> 
     } else {
         solve_alone(job, files, cx)
     })
+}
+
+/// Whether the job is over before threads would pay. A small file that is compressed, as Parquet is, may hold many coins.
+fn is_small(job: &Solve) -> bool {
+    const MOST_BYTES: u64 = 16 << 10;
+    let plain_bytes = |path: &PathBuf| {
+        let is_plain = !io::is_compressed_name(path) && path.extension().is_some_and(|end| end != "parquet");
+        paths::file_bytes(path).filter(|_| is_plain)
+    };
+    let bytes = job
+        .inputs
+        .iter()
+        .try_fold(0, |sum, path| Some(sum + plain_bytes(path)?).filter(|&sum| sum <= MOST_BYTES));
+    job.method == Method::Auto && bytes.is_some()
 }
 
 fn warn_of_idle_options(job: &Solve, cx: &Context) {

@@ -64,13 +64,8 @@ impl DerefMut for Context {
 }
 
 impl Context {
-    /// `output` is the job's output, which decides the default scratch folder.
-    /// All ranks of a shared job get one, or none does.
-    pub fn new(resources: &Resources, output: Option<&Path>) -> Result<Self> {
-        Self::small_if(false, resources, output)
-    }
-
-    /// The same, but for a job that `may_be_small` it has yet to [grow](Self::grow).
+    /// `output` is the job's output, which decides the default scratch folder. For a job that `may_be_small` it has yet
+    /// to [grow](Self::grow). All ranks of a shared job get one, or none does.
     pub fn small_if(may_be_small: bool, resources: &Resources, output: Option<&Path>) -> Result<Self> {
         let team = Team::new(resources.link.clone());
         let is_small = may_be_small && !team.is_shared();
@@ -203,6 +198,11 @@ fn missing_kernel(kernel: Kernel) -> Error {
 
 #[cfg(test)]
 impl Context {
+    /// A context that has grown.
+    pub fn new(resources: &Resources, output: Option<&Path>) -> Result<Self> {
+        Self::small_if(false, resources, output)
+    }
+
     /// A context with `threads` threads, and exactly `memory_bytes` to lease.
     pub fn for_test(threads: usize, memory_bytes: u64) -> Self {
         let resources =

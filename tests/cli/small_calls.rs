@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use gigalife::{
-    Resources,
-    life::{self, BoardInput, Edges, Job, Rect, Simulation, Size, Soup},
+    Resources, coins,
+    life::{self, BoardInput, Diff, Edges, Job, Paste, Rect, Search, Simulation, Size, Soup, Sweep},
 };
 
 use crate::shell::{self, Folder};
@@ -35,6 +35,21 @@ fn make_small_calls() {
     let mut ash = Simulation::open(&soup(32, "B3/S23", Edges::Torus), &Resources::default()).unwrap();
     ash.settle(None).unwrap();
     ash.census().unwrap();
+    make_small_jobs(&Resources::default());
+}
+
+fn make_small_jobs(resources: &Resources) {
+    let (board, glider) = (soup(64, "B3/S23", Edges::Torus), BoardInput::file("glider.rle"));
+    life::paste(&Paste::new(board.clone(), glider, (3, 3), "pasted.rle"), resources).unwrap();
+    let mut diff = Diff::new(board, BoardInput::file("pasted.rle"));
+    diff.output = Some("changed.rle".into());
+    life::diff(&diff, resources).unwrap();
+    let mut sweep = Sweep::new([Size::new(32, 32)], 4);
+    (sweep.until_settled, sweep.takes_census) = (true, true);
+    life::sweep(&sweep, resources).unwrap();
+    life::search(&Search::new(5), resources).unwrap();
+    coins::random(&coins::Random::new(10, "coins.txt"), resources).unwrap();
+    coins::solve(&coins::Solve::new(["coins.txt"], "results.csv"), resources).unwrap();
 }
 
 #[test]

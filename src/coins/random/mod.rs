@@ -143,7 +143,8 @@ pub fn random(job: &Random, resources: &Resources) -> Result<Summary> {
     } else if format == InputFormat::Parquet {
         check_parquet_output(&job.output)?;
     }
-    let cx = Context::new(resources, Some(&job.output))?;
+    let is_small = job.arrays.saturating_mul(*job.length.end()) <= PIECE_COINS;
+    let cx = Context::small_if(is_small, resources, Some(&job.output))?;
     io::warn_of_unused_level([Some(&*job.output)], &cx);
     let mut output = Output::create(&job.output, &cx)?;
     output.reserve(job.least_bytes(format))?;

@@ -3,7 +3,7 @@
 //! ```text
 //! plane     the infinite plane, in tiles or in hashlife. It holds its own cells.
 //! bounded   passes over rows that a store holds, by the dense method or by tiles
-//! sparse    a large bounded board with few live cells, as the plane or in tiles, without rows
+//! sparse    a large bounded board with few live cells, as the plane, in tiles or as a set of cells
 //! tiles     the sleeping tiles in which both compute only what moves
 //! pass      what the two methods of a bounded board share: the unit of work, and its ends
 //! kernel    the circuits, and the loops that run them over vectors

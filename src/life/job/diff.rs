@@ -22,7 +22,7 @@ use crate::{
             topology::Topology,
         },
         simulation::Simulation,
-        store::BoardFile,
+        store::{BoardFile, grow_unless_small},
     },
     runtime::{
         context::Context,
@@ -89,11 +89,15 @@ pub fn diff(job: &Diff, resources: &Resources) -> Result<Difference> {
             Setting::Output
         )));
     }
-    let may_be_small = job.a.is_small() && job.b.is_small() && job.output.is_none();
-    let cx = &Context::alone_and_small_if(may_be_small, resources, job.output.as_deref(), "a comparison")?
+    let may_be_small = job.a.is_small() && job.b.is_small();
+    let mut cx = Context::alone_and_small_if(may_be_small, resources, job.output.as_deref(), "a comparison")?
         .guarded_by(Guard::of(inputs()));
-    io::warn_of_unused_level([job.output.as_deref()], cx);
-    let (a, b) = (job.a.open_fully(cx)?, job.b.open_fully(cx)?);
+    io::warn_of_unused_level([job.output.as_deref()], &cx);
+    let (a, b) = (job.a.open_fully(&cx)?, job.b.open_fully(&cx)?);
+    if job.output.is_some() {
+        [&a, &b].into_iter().try_for_each(|opened| grow_unless_small(&opened.board, &mut cx))?;
+    }
+    let cx = &cx;
     let from = a.format;
     let [a_frame, b_frame] = [&a, &b].map(|opened| (opened.board.size(), opened.board.meta.topology));
     let Board { meta, cells: a } = on_board_of(b_frame, &job.a, a, cx)?;

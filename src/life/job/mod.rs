@@ -9,3 +9,4 @@ mod pieces;
 pub(crate) mod run;
 pub(crate) mod search;
 pub(crate) mod sweep;
+mod workers;

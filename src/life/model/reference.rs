@@ -6,7 +6,8 @@ use super::{chance::Chance, rule::Rule, topology::Edges};
 use crate::runtime::splitmix::split_mix;
 
 /// The x and y of the cells of a block, from its middle, in reading order.
-const BLOCK: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+pub(crate) const BLOCK: [(i64, i64); 9] =
+    [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
 /// The next state of a cell, given whether the one so far right and down of it is alive.
 #[inline]

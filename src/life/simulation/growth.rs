@@ -5,7 +5,7 @@ use crate::{
     Result,
     life::{
         format::input::BoardInput,
-        store::{StoredBoard, small_generations},
+        store::{StoredBoard, grow_unless_small, small_generations},
     },
     runtime::context::Context,
 };
@@ -14,9 +14,7 @@ impl Simulation {
     /// Opens a small input. Its context grows at once if its board is large.
     pub(super) fn open_small(input: &BoardInput, mut cx: Context) -> Result<Self> {
         let (board, _) = input.open(&cx)?;
-        if small_generations(&board, &cx)?.is_none() {
-            cx.grow()?;
-        }
+        grow_unless_small(&board, &mut cx)?;
         let mut simulation = Self::new(StoredBoard::kept_or_small(board, &cx)?, &cx);
         if !input.is_soup() && !matches!(simulation.stored, StoredBoard::Small(_)) {
             simulation.occupancy()?;

@@ -7,8 +7,8 @@ use crate::{
         engine::{Step, tiles::Settling},
         model::goal::Goal,
         objects::{
-            census::{Census, ObjectScanner, Recounter, USUAL_MAX_PERIOD},
-            settle::{FoundRepeat, PLANE_LIMIT, PeriodSearch, Periods, Repeat},
+            census::{Census, ObjectScanner, USUAL_MAX_PERIOD},
+            settle::{FoundRepeat, PLANE_LIMIT, PeriodSearch, Periods, Repeat, resident},
         },
         store::StoredBoard,
     },
@@ -51,13 +51,21 @@ impl Simulation {
         let start = self.generation();
         let goal = Goal::Generations(limit.unwrap_or(usual_limit)).generation(start)?;
         self.prepare_for(u64::MAX)?;
-        let (board, cx) = self.stored_to_advance()?;
+        self.stored_to_advance()?;
+        let Self { stored: board, recounter, cx, .. } = self;
+        let cx = &*cx;
         let on_progress = |done| {
             cx.report(Progress {
                 generation: Some(start + done),
                 ..Progress::new(done as f64, None, "generations")
             })
         };
+        if let StoredBoard::Plane(plane) = board
+            && let Some(repeat) =
+                resident::settle(plane, recounter.get_or_insert_default(), goal, &on_progress, cx)?
+        {
+            return Ok(Some(repeat));
+        }
         match board.settle_in_tiles(goal - start, &on_progress, cx)? {
             Settling::Repeats { from, period } => return Ok(Some(Repeat::new(start + from, period))),
             Settling::Unsettled { generation } => {
@@ -82,17 +90,25 @@ impl Simulation {
         }
         if let Some(repeat) = repeat {
             // Tiles make the last period if they can, so that edits and a census find the ash asleep in them.
-            board.settle_in_tiles(repeat.end - board.generation(), &|_| {}, cx)?;
+            match board {
+                StoredBoard::Plane(plane) => resident::lay_out(plane, repeat.end, cx)?,
+                _ => _ = board.settle_in_tiles(repeat.end - board.generation(), &|_| {}, cx)?,
+            }
         }
         self.advance(repeat.map_or(goal, |repeat| repeat.end) - self.generation())?;
         Ok(repeat)
     }
 
-    /// Counts its objects, with periods of up to 256. Once a large bounded board has settled, each census after the first
+    /// Counts its objects, with periods of up to 256. Once a large board has settled, each census after the first
     /// looks again only where cells have moved.
     pub fn census(&mut self) -> Result<Census> {
         self.apply_edits()?;
-        let recounter = self.recounter.get_or_insert_with(|| Box::new(Recounter::new(USUAL_MAX_PERIOD)));
+        let recounter = self.recounter.get_or_insert_default();
+        if let StoredBoard::Plane(plane) = &mut self.stored
+            && let Some(census) = resident::census(plane, recounter, &self.cx)?
+        {
+            return Ok(census);
+        }
         recounter.count(&mut self.stored, &self.cx)
     }
 

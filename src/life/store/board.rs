@@ -28,7 +28,7 @@ use crate::{
 /// In a shared job, all ranks call each method that takes a `cx` together.
 pub(crate) enum StoredBoard {
     /// The engine holds the cells of the plane itself.
-    Plane(Box<dyn Engine>),
+    Plane(Box<PlaneEngine>),
     /// So does that of a small board, until a long step takes them to a store.
     Small(Box<SmallBoard>),
     /// So does that of a large board with few live cells, until rows would be better.
@@ -276,7 +276,7 @@ impl StoredBoard {
     /// A copy that can be advanced on its own. It shares the cells until one of the two moves on.
     pub fn try_clone(&mut self, cx: &Compute) -> Result<Self> {
         Ok(match self {
-            Self::Plane(engine) => Self::Plane(engine.try_clone(cx)?),
+            Self::Plane(engine) => Self::Plane(Box::new(engine.copy(cx)?)),
             Self::Small(small) => Self::Small(Box::new(small.copy())),
             Self::Sparse(sparse, _) => Self::Sparse(Box::new(sparse.copy(cx)?), OldBoard::Kept),
             Self::Bounded(rows) => Self::Bounded(Box::new(rows.copy(cx)?)),

@@ -29,7 +29,7 @@ pub(crate) use self::{
     fingerprint::Fingerprint,
     in_place::{InPlace, journal_path},
     save::{BoardFile, save},
-    small_job::small_generations,
+    small_job::{grow_unless_small, small_generations},
     writer::BoardWriter,
 };
 use crate::{

@@ -1,4 +1,4 @@
-//! How far a board can go with a [small context](crate::runtime::context::Context::small_if).
+//! How far a board can go with a [small context](Context::small_if).
 //!
 //! A small job starts no thread and reads none of the system's limits. It is a few generations of a board of up to
 //! about 2048x2048, any number on one of up to 256x256, or up to 256 of a small pattern.
@@ -9,7 +9,7 @@ use crate::{
         engine::bounded::SmallBoard,
         model::source::{Board, Cells},
     },
-    runtime::compute::Compute,
+    runtime::{compute::Compute, context::Context},
 };
 
 /// A second thread is of no use to a board of so many cells, however long it runs.
@@ -29,4 +29,9 @@ pub(crate) fn small_generations(board: &Board, cx: &Compute) -> Result<Option<u6
         Cells::Plane(pattern) if pattern.tree().is_some() => None,
         Cells::Plane(pattern) => (pattern.occupancy(cx)?.population <= FEW_CELLS).then_some(FEW_GENERATIONS),
     })
+}
+
+/// Has a small context take all its threads and memory, if even to read `board` is no small job.
+pub(crate) fn grow_unless_small(board: &Board, cx: &mut Context) -> Result<()> {
+    if cx.is_small() && small_generations(board, cx)?.is_none() { cx.grow() } else { Ok(()) }
 }

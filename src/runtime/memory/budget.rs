@@ -33,6 +33,8 @@ const USUAL_LATER_BYTES: u64 = 4 << 20;
 const LEAST_WORK_BYTES: u64 = 3 << 20;
 /// Every command runs in this much, if its input is small. A census needs the most.
 const SMALL_WORK_BYTES: u64 = 5 << 20;
+/// A small job starts with this much. It has room for one worker of a sweep.
+const FIRST_WORK_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Budget(Arc<BudgetState>);
@@ -113,7 +115,7 @@ impl Budget {
 
     /// A budget that has a small bound until it [grows](Self::grow). The job may come to have so many `threads`.
     pub fn least_until_grown(threads: usize) -> Self {
-        let first_limits = Limits::for_job(PROGRAM_BYTES + SMALL_WORK_BYTES, 1, Process::Alone);
+        let first_limits = Limits::for_job(PROGRAM_BYTES + FIRST_WORK_BYTES, 1, Process::Alone);
         let growth = Some((threads, OnceBox::new()));
         Self(Arc::new(BudgetState { first_limits, growth, ..BudgetState::default() }))
     }
@@ -348,8 +350,8 @@ mod tests {
     fn the_least_budget_grows_when_leases_fill_it() {
         let budget = Budget::least_until_grown(1);
         let mut lease = budget.lease(1 << 20, "this").unwrap();
-        assert!(budget.available() < SMALL_WORK_BYTES);
-        lease.resize(2 * SMALL_WORK_BYTES, "this").unwrap();
+        assert!(budget.available() < FIRST_WORK_BYTES);
+        lease.resize(2 * FIRST_WORK_BYTES, "this").unwrap();
         let (usual, _) = Budget::for_job(default_memory_bytes(), 1, Process::Alone).unwrap();
         assert_eq!(budget.available() + lease.bytes(), usual.available());
     }

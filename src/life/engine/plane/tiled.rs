@@ -84,9 +84,14 @@ impl TiledPlane {
 
     /// Sets cells in resident tiles, as [`TileField::set_cells`] does.
     pub fn set_cells(&mut self, cells: &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
+        self.field()?.set_cells(cells, cx)
+    }
+
+    /// The resident tiles, to be read or advanced.
+    pub fn field(&mut self) -> Option<&mut TileField> {
         let field = self.resident.as_mut()?;
         self.packed.take();
-        field.set_cells(cells, cx)
+        Some(field)
     }
 
     /// Advances by 1 to `most` generations, and returns how many, with the counts of the `samples` that it
@@ -112,7 +117,7 @@ impl TiledPlane {
         Ok(made)
     }
 
-    fn unpack_if_it_fits(&mut self, cx: &Compute) -> Result<()> {
+    pub fn unpack_if_it_fits(&mut self, cx: &Compute) -> Result<()> {
         let Some(packed) = self.packed.get().filter(|_| self.resident.is_none()) else { return Ok(()) };
         let tiles = packed.tiles();
         if tiles < self.too_many_tiles && has_room(tiles, cx) {

@@ -36,7 +36,7 @@ mod tile;
 mod worker;
 
 pub(crate) use axis::TileAxis;
-pub(crate) use field::{Settling, TileField};
+pub(crate) use field::{RewindableField, SearchStop, Settling, TileField};
 pub(crate) use grid::GridShape;
 pub(crate) use index::Place;
 pub(crate) use map::TileMap;

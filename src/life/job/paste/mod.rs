@@ -25,7 +25,7 @@ use crate::{
             source::{Board, Cells, Source, as_pattern},
             topology::Topology,
         },
-        store::{BoardFile, StoredBoard},
+        store::{BoardFile, StoredBoard, grow_unless_small},
     },
     runtime::{context::Context, guard::Guard, io, message::message, paths},
 };
@@ -66,9 +66,13 @@ pub fn paste(job: &Paste, resources: &Resources) -> Result<()> {
     paths::check_one_stdin(inputs())?;
     check_coordinates(job.at.0, job.at.1)?;
     let guard = Guard::of(inputs()).allow_replacing(job.board.path(), Some(&job.output));
-    let cx = &Context::alone(resources, Some(&job.output), "pasting")?.guarded_by(guard);
-    io::warn_of_unused_level([Some(&*job.output)], cx);
-    let (Board { meta, cells }, from) = job.board.open(cx)?;
+    let may_be_small = job.board.is_small() && job.pattern.is_small();
+    let mut cx =
+        Context::alone_and_small_if(may_be_small, resources, Some(&job.output), "pasting")?.guarded_by(guard);
+    io::warn_of_unused_level([Some(&*job.output)], &cx);
+    let (board, from) = job.board.open(&cx)?;
+    grow_unless_small(&board, &mut cx)?;
+    let (Board { meta, cells }, cx) = (board, &cx);
     let meta = Meta { soup: None, ..meta };
     let destination = BoardFile::create(&job.output, job.to, from, &meta, cx)?;
     let pattern = job.pattern.open_fully(cx)?;

@@ -26,6 +26,9 @@ use crate::{
     runtime::{context::Context, guard::Guard, io, message::message, paths},
 };
 
+/// So many soups under B3/S23 are done before threads would pay.
+const FEW_SOUPS: u64 = 16;
+
 /// Runs all soups of a search, and counts their objects. In a shared job, rank 0 alone gets the census.
 ///
 /// ```
@@ -47,7 +50,11 @@ pub fn search_each(
     mut on_find: impl FnMut(&RareFind) + Send,
 ) -> Result<SearchSummary> {
     job.check()?;
-    let cx = Context::new(resources, job.output.as_deref())?.guarded_by(Guard::of(job.patterns.as_deref()));
+    let is_small = job.patterns.is_none()
+        && job.rule.is_none_or(|rule| rule == Rule::LIFE)
+        && job.soups.is_some_and(|soups| soups <= FEW_SOUPS);
+    let cx = Context::small_if(is_small, resources, job.output.as_deref())?
+        .guarded_by(Guard::of(job.patterns.as_deref()));
     io::warn_of_unused_level([job.output.as_deref()], &cx);
     search_in(job, &mut on_find, &cx)
 }

@@ -14,16 +14,13 @@ use super::{
 };
 use crate::{
     Error, Result,
-    life::job::pieces::PieceSizes,
-    runtime::{
-        context::Context,
-        memory::{Lease, Share},
-        pipeline,
+    life::job::{
+        pieces::PieceSizes,
+        workers::{WORKER_BYTES, lease_for_workers},
     },
+    runtime::{context::Context, memory::Lease, pipeline},
 };
 
-/// A worker has at least this much, for its tiles, its pieces, and a soup that it runs plainly.
-const WORKER_BYTES: u64 = 8 << 20;
 const MOST_PIECE_SOUPS: u64 = if cfg!(test) { 7 } else { 1 << 16 };
 /// Pieces shrink towards the end, so that all workers end together, but not below this.
 const LAST_PIECE_SOUPS: u64 = 256;
@@ -44,10 +41,7 @@ pub(super) struct Workers<'a> {
 
 impl<'a> Workers<'a> {
     pub fn new(orders: Orders<'a>, cx: &'a Context) -> Result<Self> {
-        // In little memory, a lone worker gets nearly all of it.
-        let least_bytes = WORKER_BYTES.min(cx.memory.available_for_needs() / 8 * 7);
-        let lease =
-            cx.memory.lease(cx.memory.share(Share::Sweep).max(least_bytes), "the soups of a search")?;
+        let lease = lease_for_workers("the soups of a search", cx)?;
         let count = (lease.bytes() / WORKER_BYTES).clamp(1, cx.threads as u64);
         Ok(Self {
             orders,

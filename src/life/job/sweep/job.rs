@@ -185,6 +185,18 @@ impl Sweep {
         self.groups().saturating_mul(self.seeds)
     }
 
+    /// Whether it is over before threads would pay: it has a few small bounded boards.
+    pub(super) fn is_small(&self) -> bool {
+        const MOST_CELLS: u64 = 1 << 16;
+        const MOST_CELL_UPDATES: u64 = 1 << 25;
+        /// A board of so few cells is taken to settle in this time.
+        const SETTLING_GENERATIONS: u64 = 4096;
+        let largest = self.sizes.iter().map(|size| size.cells()).max().unwrap_or(0);
+        let cells = largest.saturating_mul(self.runs());
+        let updates = cells.saturating_mul(self.generations.unwrap_or(SETTLING_GENERATIONS));
+        self.edges != Edges::Infinite && cells <= MOST_CELLS && updates <= MOST_CELL_UPDATES
+    }
+
     /// The start of the run with this number.
     pub(super) fn start_of(&self, number: u64) -> (Soup, Rule) {
         let group = (number / self.seeds / self.chances()) as usize;

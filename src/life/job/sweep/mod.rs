@@ -49,7 +49,7 @@ pub fn sweep_each(
 ) -> Result<SweepSummary> {
     job.check()?;
     check_files(job)?;
-    sweep_in(job, &mut on_run, &Context::new(resources, job.output.as_deref())?)
+    sweep_in(job, &mut on_run, &Context::small_if(job.is_small(), resources, job.output.as_deref())?)
 }
 
 fn sweep_in(job: &Sweep, on_run: &mut (dyn FnMut(&SweepRun) + Send), cx: &Context) -> Result<SweepSummary> {

@@ -19,7 +19,10 @@ use crate::{
     life::{
         engine::kernel::{Flock, FlockLayout},
         format::input::{BoardInput, MemoryRows},
-        job::pieces::PieceSizes,
+        job::{
+            pieces::PieceSizes,
+            workers::{WORKER_BYTES, lease_for_workers},
+        },
         model::{
             board::Meta,
             size::Size,
@@ -29,7 +32,7 @@ use crate::{
         objects::census::{Count, KindCounts, ObjectScanner, USUAL_MAX_PERIOD},
         simulation::Simulation,
     },
-    runtime::{context::Context, memory::Share, pipeline},
+    runtime::{context::Context, pipeline},
 };
 
 /// A larger board is faster alone, where only its moving parts are computed.
@@ -45,8 +48,7 @@ const LEAST_PIECES: u64 = 2;
 const MOST_PLANE_RUNS: u64 = 2048;
 /// From this size on, all threads share one board.
 const SHARED_CELLS: u64 = 1 << 24;
-/// A worker has at least this much, with room for the boards that a search keeps.
-const WORKER_BYTES: u64 = 8 << 20;
+/// Beside its own memory, a worker has room for so many boards.
 const WORKER_BOARDS: u64 = 8;
 
 /// How one run has ended.
@@ -132,9 +134,7 @@ pub(super) fn run_all(
     }
     let (first, runs) = (numbers.start, numbers.end - numbers.start);
     let size = sweep.start_of(first).0.size;
-    // In little memory, a lone worker gets nearly all of it.
-    let least_bytes = WORKER_BYTES.min(cx.memory.available_for_needs() / 16 * 15);
-    let lease = cx.memory.lease(cx.memory.share(Share::Sweep).max(least_bytes), "the runs of a sweep")?;
+    let lease = lease_for_workers("the runs of a sweep", cx)?;
     let affordable = lease.bytes() / (WORKER_BYTES + WORKER_BOARDS * size.bytes());
     let workers =
         if size.cells() < SHARED_CELLS { affordable.min(runs).clamp(1, cx.threads as u64) } else { 1 };

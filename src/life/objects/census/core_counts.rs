@@ -3,20 +3,24 @@
 //! Cells that do not move repeat with a period that divides 4. So a core has counts for each of four *phases*, which
 //! are the generation modulo 4. One survey of a calm core tells all four.
 
-use std::sync::Arc;
+use std::{collections::hash_map::Entry, sync::Arc};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     area::Area,
     counts::{Count, KIND_BYTES, KindCounts},
     object::Object,
+    places::{ObjectPlaces, PlacedMover},
     slab::area_near,
     surveyor::{BoardExtent, Finder, Location},
 };
 use crate::{
     Result,
-    life::{engine::tiles::STEP, model::size::Rect},
+    life::{
+        engine::tiles::STEP,
+        model::size::{Rect, Size},
+    },
     runtime::{
         compute::Compute,
         memory::{Lease, Share},
@@ -28,6 +32,11 @@ const WHAT: &str = "the counts that a census keeps";
 /// What the list of a core's kinds takes beside them.
 const LIST_BYTES: usize = 16;
 
+/// What a core takes in a half-full table, before anything is known of it.
+const RECORD_BYTES: u64 = 2 * size_of::<(Core, CoreRecord)>() as u64;
+
+/// A core's row and column, counted in cores.
+pub(super) type Core = (i64, i64);
 /// A set of phases, a bit each.
 type PhaseSet = u8;
 
@@ -39,6 +48,9 @@ pub(super) struct CoreSurvey {
     pub is_calm: bool,
     /// The cells that all this depends on.
     pub used: Area,
+    pub generation: u64,
+    /// Only the plane has these.
+    pub places: Option<ObjectPlaces>,
 }
 
 impl Finder for CoreSurvey {
@@ -46,11 +58,17 @@ impl Finder for CoreSurvey {
 
     #[inline]
     fn object(&mut self, object: &Arc<Object>, origin: Location) -> Result<()> {
+        if let Some(places) = &mut self.places {
+            places.add(object, origin, self.generation);
+        }
         self.objects[0].object(object, origin)
     }
 
     #[inline]
     fn next_object(&mut self, object: &Arc<Object>, origin: Location) -> Result<()> {
+        if let Some(places) = self.places.as_mut().filter(|_| object.is_calm()) {
+            places.add(object, origin, self.generation + 1);
+        }
         self.objects[1].object(object, origin)
     }
 
@@ -69,14 +87,16 @@ struct CoreRecord {
     /// The cells that its counts depend on.
     used: Area,
     kinds: Vec<KindInCore>,
+    places: Option<Box<ObjectPlaces>>,
 }
 
 impl CoreRecord {
-    const UNKNOWN: Self = Self { known: 0, used: Area::NONE, kinds: vec![] };
+    const UNKNOWN: Self = Self { known: 0, used: Area::NONE, kinds: vec![], places: None };
 
     fn bytes(&self) -> u64 {
-        (self.kinds.capacity() * size_of::<KindInCore>() + if self.kinds.is_empty() { 0 } else { LIST_BYTES })
-            as u64
+        let list_bytes = if self.kinds.is_empty() { 0 } else { LIST_BYTES };
+        let places_bytes = self.places.as_ref().map_or(0, |places| places.bytes());
+        (self.kinds.capacity() * size_of::<KindInCore>() + list_bytes) as u64 + places_bytes
     }
 }
 
@@ -87,13 +107,15 @@ struct KindInCore {
     phases: PhaseSet,
     count: u16,
     /// The y and x of the first.
-    first: (u32, u32),
+    first: (i64, i64),
 }
 
-/// Cores go by their number in reading order.
-pub(super) struct CoreCounts {
-    pub extent: BoardExtent,
-    records: Vec<CoreRecord>,
+pub(crate) struct CoreCounts {
+    pub(super) extent: BoardExtent,
+    /// It has all cores of a bounded board, and on the plane those that have had a tile.
+    records: FxHashMap<Core, CoreRecord>,
+    /// The core whose narrow survey was the last to fail.
+    pub(super) last_failed: Option<Core>,
     /// The number and the period of each kind, by its code.
     kinds: FxHashMap<Box<str>, (u32, Option<u64>)>,
     /// How far beyond its core any record's cells reach.
@@ -105,74 +127,83 @@ pub(super) struct CoreCounts {
 }
 
 impl CoreCounts {
-    /// What it takes before it knows any core, if it suits a board of this `extent` at all.
-    pub fn least_bytes(extent: BoardExtent) -> Option<u64> {
-        let [across, down] = [extent.size.width, extent.size.height].map(u32::try_from);
-        let cores = u64::from(across.ok()?).div_ceil(CORE_SIDE) * u64::from(down.ok()?).div_ceil(CORE_SIDE);
-        Some(cores * size_of::<CoreRecord>() as u64)
+    /// What it takes for a bounded board before it knows any core.
+    pub(super) fn least_bytes(size: Size) -> u64 {
+        let cores = size.width.div_ceil(CORE_SIDE).saturating_mul(size.height.div_ceil(CORE_SIDE));
+        cores.saturating_mul(RECORD_BYTES)
     }
 
-    pub fn new(extent: BoardExtent, bytes: u64, cx: &Compute) -> Result<Self> {
-        let lease = cx.memory.lease(bytes, WHAT)?;
-        let records = vec![CoreRecord::UNKNOWN; bytes as usize / size_of::<CoreRecord>()];
-        Ok(Self {
+    /// It has no cores yet.
+    pub(super) fn new(extent: BoardExtent, cx: &Compute) -> Self {
+        Self {
             extent,
-            records,
+            records: FxHashMap::default(),
+            last_failed: None,
             kinds: FxHashMap::default(),
             reach: 0,
-            lease,
-            bytes,
+            lease: cx.memory.empty_lease(),
+            bytes: 0,
             #[cfg(test)]
             surveys: 0,
-        })
-    }
-
-    pub fn cores(&self) -> usize {
-        self.records.len()
-    }
-
-    pub fn rect_of(&self, core: usize) -> Rect {
-        let size = self.extent.size;
-        let across = size.width.div_ceil(CORE_SIDE);
-        let (x, y) = (core as u64 % across * CORE_SIDE, core as u64 / across * CORE_SIDE);
-        Rect::new(x as i64, y as i64, CORE_SIDE.min(size.width - x), CORE_SIDE.min(size.height - y))
-    }
-
-    /// The cores that a rectangle of the board lies on.
-    pub fn cores_under(&self, rect: Rect) -> impl Iterator<Item = usize> + use<> {
-        let across = self.extent.size.width.div_ceil(CORE_SIDE) as usize;
-        let [columns, rows] = rect.spans().map(|span| {
-            span.start as usize / CORE_SIDE as usize..(span.end as usize).div_ceil(CORE_SIDE as usize)
-        });
-        rows.flat_map(move |row| columns.clone().map(move |column| row * across + column))
-    }
-
-    /// Forgets all counts that depend on the cells of a rectangle.
-    pub fn forget(&mut self, rect: Rect) {
-        for (piece, (right, down)) in self.extent.pieces_around(rect, self.reach) {
-            for core in self.cores_under(piece) {
-                if self.records[core].used.overlaps(area_near(self.rect_of(core), rect, (-right, -down))) {
-                    self.bytes -= std::mem::replace(&mut self.records[core], CoreRecord::UNKNOWN).bytes();
-                }
-            }
         }
     }
 
-    /// The cores whose counts in this `generation` it does not know.
-    pub fn unknown_cores(&self, generation: u64) -> Vec<usize> {
-        (0..self.cores()).filter(|&core| self.records[core].known & phase_of(generation) == 0).collect()
+    pub(super) fn cores(&self) -> usize {
+        self.records.len()
     }
 
-    /// Keeps the `survey` of a `core` in this `generation`. It is refused past the share of the memory.
-    pub fn keep(&mut self, core: usize, generation: u64, survey: &CoreSurvey, cx: &Compute) -> Result<()> {
+    pub(super) fn rect_of(&self, (row, column): Core) -> Rect {
+        let (x, y) = (column * CORE_SIDE as i64, row * CORE_SIDE as i64);
+        match self.extent.bounded_size() {
+            Some(size) => {
+                Rect::new(x, y, CORE_SIDE.min(size.width - x as u64), CORE_SIDE.min(size.height - y as u64))
+            }
+            None => Rect::new(x, y, CORE_SIDE, CORE_SIDE),
+        }
+    }
+
+    /// Forgets all counts that depend on the cells of these `rects`, and adds the cores under them that it lacks.
+    pub(super) fn forget(&mut self, rects: &[Rect], cx: &Compute) -> Result<()> {
+        for &rect in rects {
+            for (piece, (right, down)) in self.extent.pieces_around(rect, self.reach) {
+                for core in cores_under(piece) {
+                    let moved = area_near(self.rect_of(core), rect, (-right, -down));
+                    if let Some(record) = self.records.get_mut(&core).filter(|old| old.used.overlaps(moved)) {
+                        self.bytes -= std::mem::replace(record, CoreRecord::UNKNOWN).bytes();
+                    }
+                }
+            }
+            for core in cores_under(rect) {
+                if let Entry::Vacant(absent) = self.records.entry(core) {
+                    absent.insert(CoreRecord::UNKNOWN);
+                    self.bytes += RECORD_BYTES;
+                    self.fit_lease(cx)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The cores whose counts in this `generation` it does not know, in reading order.
+    pub(super) fn unknown_cores(&self, generation: u64) -> Vec<Core> {
+        let unknown = self.records.iter().filter(|(_, record)| record.known & phase_of(generation) == 0);
+        let mut cores: Vec<_> = unknown.map(|(&core, _)| core).collect();
+        cores.sort_unstable();
+        cores
+    }
+
+    /// Keeps the `survey` of a `core`.
+    pub(super) fn keep(&mut self, core: Core, survey: &CoreSurvey, cx: &Compute) -> Result<()> {
         #[cfg(test)]
         {
             self.surveys += 1;
         }
+        let generation = survey.generation;
         let now = phase_of(generation);
         let phases =
             if survey.is_calm { [0b0101 << (generation % 2), 0b1010 >> (generation % 2)] } else { [now, 0] };
-        let record = &mut self.records[core];
+        let own = self.rect_of(core);
+        let record = self.records.get_mut(&core).expect("only its own cores are surveyed");
         self.bytes -= record.bytes();
         for (objects, phases) in survey.objects.iter().zip(phases.map(|phases| phases & !record.known)) {
             for (code, Count { period, count, first: (_, y, x) }) in objects.iter().filter(|_| phases != 0) {
@@ -180,7 +211,7 @@ impl CoreCounts {
                     self.kinds.insert(code.into(), (self.kinds.len() as u32, period));
                     self.bytes += KIND_BYTES + code.len() as u64;
                 }
-                let (kind, count, first) = (self.kinds[code].0, count as u16, (y as u32, x as u32));
+                let (kind, count, first) = (self.kinds[code].0, count as u16, (y, x));
                 match record
                     .kinds
                     .iter_mut()
@@ -192,13 +223,20 @@ impl CoreCounts {
             }
         }
         record.kinds.shrink_to_fit();
+        if let Some(places) = &survey.places {
+            record.places.get_or_insert_with(|| Box::new(ObjectPlaces::new(own))).add_all(places);
+        }
         record.known |= phases[0] | phases[1];
         record.used = record.used.joined(survey.used);
         self.bytes += record.bytes();
         let Area { left, top, right, bottom } = survey.used;
-        let own = self.rect_of(core);
         let beyond = [-left, -top, right - own.width as i32, bottom - own.height as i32];
         self.reach = beyond.into_iter().fold(self.reach, i32::max);
+        self.fit_lease(cx)
+    }
+
+    /// It is refused past its share of the memory.
+    fn fit_lease(&mut self, cx: &Compute) -> Result<()> {
         if self.bytes > cx.memory.share_with(Share::KeptCensus, self.lease.bytes()) {
             return Err(cx.memory.refusal(self.bytes, WHAT));
         }
@@ -206,23 +244,51 @@ impl CoreCounts {
     }
 
     /// The objects of all cores in this `generation`, but for those that are `left_out`.
-    pub fn total(&self, generation: u64, left_out: &[bool], cx: &Compute) -> Result<KindCounts> {
-        let mut sums = vec![(0, (u32::MAX, u32::MAX)); self.kinds.len()];
-        for (record, _) in self.records.iter().zip(left_out).filter(|&(_, &is_left_out)| !is_left_out) {
+    pub(super) fn total(
+        &self,
+        generation: u64,
+        left_out: &FxHashSet<Core>,
+        cx: &Compute,
+    ) -> Result<KindCounts> {
+        let mut sums = vec![(0, (i64::MAX, i64::MAX)); self.kinds.len()];
+        for (_, record) in self.records.iter().filter(|(core, _)| !left_out.contains(core)) {
             for own in record.kinds.iter().filter(|own| own.phases & phase_of(generation) != 0) {
                 let (count, first) = &mut sums[own.kind as usize];
                 (*count, *first) = (*count + u64::from(own.count), own.first.min(*first));
             }
         }
-        let mut all = KindCounts::new(Some(self.extent.size), cx);
+        let mut all = KindCounts::new(self.extent.bounded_size(), cx);
         for (code, &(kind, period)) in &self.kinds {
             let (count, (y, x)) = sums[kind as usize];
             if count > 0 {
-                all.add(code, Count { period, count, first: (None, y.into(), x.into()) })?;
+                all.add(code, Count { period, count, first: (None, y, x) })?;
             }
         }
         Ok(all)
     }
+
+    /// The objects of all cores in this `generation`.
+    pub fn all_objects(&self, generation: u64, cx: &Compute) -> Result<KindCounts> {
+        self.total(generation, &FxHashSet::default(), cx)
+    }
+
+    /// On the plane, where the objects of each core lie.
+    pub fn places(&self) -> impl Iterator<Item = &ObjectPlaces> {
+        self.records.values().filter_map(|record| record.places.as_deref())
+    }
+
+    /// On the plane, all ships and all oscillators of periods above 2, as they are in this `generation`.
+    pub fn movers(&self, generation: u64) -> Vec<&PlacedMover> {
+        let all = self.places().flat_map(|places| &places.movers);
+        all.filter(|(seen, _)| phase_of(*seen) == phase_of(generation)).map(|(_, mover)| mover).collect()
+    }
+}
+
+/// The cores that a rectangle of the board lies on.
+pub(super) fn cores_under(rect: Rect) -> impl Iterator<Item = Core> {
+    let core_of = |cell: i64| cell.div_euclid(CORE_SIDE as i64);
+    let [columns, rows] = rect.spans().map(|span| core_of(span.start)..=core_of(span.end - 1));
+    rows.flat_map(move |row| columns.clone().map(move |column| (row, column)))
 }
 
 fn phase_of(generation: u64) -> PhaseSet {

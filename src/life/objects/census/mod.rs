@@ -35,6 +35,7 @@ mod movers;
 mod object;
 mod parting;
 mod patch;
+mod places;
 mod recount;
 mod region;
 mod scan;
@@ -53,10 +54,12 @@ mod tests;
 pub use self::kinds::{Census, ObjectKind};
 pub(crate) use self::{
     area::moved,
+    core_counts::CoreCounts,
     counts::{Count, KindCounts},
     effort::Effort,
     kinds::{FirstBy, create_table},
     object::Object,
+    places::PlacedMover,
     recount::Recounter,
     scan::{ObjectScanner, least_bytes},
     second_look::Claimed,

@@ -37,6 +37,11 @@ pub(crate) struct Object {
 }
 
 impl Object {
+    /// Whether it is a still life, or an oscillator of period 2.
+    pub fn is_calm(&self) -> bool {
+        !self.is_ship() && self.period <= 2
+    }
+
     fn of(cells: Vec<Cell>, world: &World, max_period: u64) -> Option<Self> {
         let cycle = Cycle::of(&cells, world, max_period)?;
         let Cycle { period, shift } = cycle;

@@ -2,19 +2,23 @@
 //!
 //! The board's tiles tell where cells have moved. Only the small cores there are surveyed again, with a narrow margin.
 //! Where that fails, a cluster may need others. All cores that its group could reach then get a wide survey instead,
-//! which is not kept.
+//! which is not kept. The plane gets no wide survey, and is counted whole instead.
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::{
+    USUAL_MAX_PERIOD,
     area::Area,
-    core_counts::{CORE_SIDE, CoreCounts, CoreSurvey},
+    core_counts::{CORE_SIDE, Core, CoreCounts, CoreSurvey, cores_under},
     counts::KindCounts,
     doubt::{Doubt, WithDoubts},
     effort::Effort,
     evolution::MOST_SIDE,
     kinds::Census,
     patch::CellPatch,
+    places::ObjectPlaces,
     region::{CALM_REACH, CELL_BYTES},
     scan::{ObjectScanner, share_out},
     second_look::{FromTiles, SecondLook},
@@ -26,7 +30,12 @@ use crate::{
     ErrorKind, Result,
     life::{
         engine::tiles::TileField,
-        model::{apgcode::Cell, board::Meta, size::Rect, topology::Topology},
+        model::{
+            apgcode::Cell,
+            board::Meta,
+            size::{Rect, Size},
+            topology::Topology,
+        },
         store::StoredBoard,
     },
     runtime::{
@@ -59,20 +68,16 @@ pub(crate) struct Recounter {
     is_too_large: bool,
 }
 
-impl Recounter {
-    pub fn new(max_period: u64) -> Self {
-        Self { scanner: ObjectScanner::new(max_period), counts: None, is_too_large: false }
+impl Default for Recounter {
+    fn default() -> Self {
+        Self { scanner: ObjectScanner::new(USUAL_MAX_PERIOD), counts: None, is_too_large: false }
     }
+}
 
+impl Recounter {
     /// It is always the same `board`, and nobody else asks its tiles what has moved.
     pub fn count(&mut self, board: &mut StoredBoard, cx: &Compute) -> Result<Census> {
-        let recounted = match self.recount(board, cx) {
-            Err(error) if error.kind() == ErrorKind::Limit => {
-                (self.counts, self.is_too_large) = (None, true);
-                None
-            }
-            outcome => outcome?,
-        };
+        let recounted = self.recount(board, cx)?;
         let objects = match recounted {
             Some(objects) => objects,
             None => KindCounts::of(board.board_in_rows(cx)?, &mut self.scanner, cx)?,
@@ -80,36 +85,66 @@ impl Recounter {
         Ok(objects.finish(self.scanner.max_period, cx))
     }
 
-    /// The objects, unless the board has to be counted whole.
+    /// The objects of a bounded board, unless it has to be counted whole.
     fn recount(&mut self, board: &mut StoredBoard, cx: &Compute) -> Result<Option<KindCounts>> {
         let meta = board.meta();
-        let suits = !self.is_too_large && meta.topology.is_plain() && !meta.rule.has_b0();
-        let size = board.size().filter(|size| suits && size.cells() >= LEAST_CELLS);
-        let Some((size, field)) = size.zip(board.tiles()) else { return Ok(None) };
-        let extent = BoardExtent { size, topology: meta.topology };
-        let counts = match field.take_moved().zip(self.counts.take()) {
-            Some((moved, mut counts)) => {
-                moved.into_iter().for_each(|rect| counts.forget(rect));
-                counts
-            }
-            None => {
-                let fits = |&bytes: &u64| bytes <= cx.memory.share(Share::KeptCensus) / 8;
-                let Some(bytes) = CoreCounts::least_bytes(extent).filter(fits) else { return Ok(None) };
-                CoreCounts::new(extent, bytes, cx)?
-            }
+        let suits = |size: &Size| {
+            let fits = CoreCounts::least_bytes(*size) <= cx.memory.share(Share::KeptCensus) / 4;
+            meta.topology.is_plain() && !meta.rule.has_b0() && size.cells() >= LEAST_CELLS && fits
         };
-        let surveyors = vec![self.scanner.take_surveyor(meta.rule, cx)];
+        let Some((size, field)) = board.size().filter(suits).zip(board.tiles()) else { return Ok(None) };
+        self.update(field, meta, BoardExtent { size, topology: meta.topology }, cx, |census| census.run())
+    }
+
+    /// The objects of a pattern on the plane that lies in this `field`, if each of its clusters comes back without others.
+    /// They are its census only if no ship or oscillator will ever meet another object.
+    pub fn lone_objects(
+        &mut self,
+        field: &mut TileField,
+        meta: Meta,
+        cx: &Compute,
+    ) -> Result<Option<&CoreCounts>> {
+        let are_all_known =
+            self.update(field, meta, BoardExtent::PLANE, cx, |census| census.survey_plane())?;
+        Ok(are_all_known.and(self.counts.as_ref()))
+    }
+
+    /// Forgets what has moved, and has `survey` look at that again. Returns `None` if the counts take too much memory.
+    fn update<T>(
+        &mut self,
+        field: &mut TileField,
+        meta: Meta,
+        extent: BoardExtent,
+        cx: &Compute,
+        survey: impl FnOnce(&mut Recount) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        if self.is_too_large {
+            return Ok(None);
+        }
+        let (moved, counts) = field.take_moved().zip(self.counts.take()).unwrap_or_else(|| {
+            let whole_board =
+                extent.bounded_size().map(|size| vec![Rect::new(0, 0, size.width, size.height)]);
+            (whole_board.unwrap_or_else(|| field.live_rects()), CoreCounts::new(extent, cx))
+        });
         let mut census = Recount {
             counts: self.counts.insert(counts),
             field,
             meta,
-            effort: Effort::thorough_on(size),
-            surveyors,
+            effort: Effort::thorough_on(extent.size),
+            surveyors: vec![self.scanner.take_surveyor(meta.rule, cx)],
             cx,
         };
-        let objects = census.run()?;
-        self.scanner.keep(census.surveyors, cx);
-        Ok(objects)
+        let outcome = census.counts.forget(&moved, cx).and_then(|()| survey(&mut census));
+        if outcome.is_ok() {
+            self.scanner.keep(census.surveyors, cx);
+        }
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::Limit => {
+                (self.counts, self.is_too_large) = (None, true);
+                Ok(None)
+            }
+            outcome => outcome,
+        }
     }
 
     /// The narrow surveys that have been kept since the counts were last lost.
@@ -131,19 +166,29 @@ struct Recount<'a> {
 
 impl Recount<'_> {
     fn run(&mut self) -> Result<Option<KindCounts>> {
-        let Some(failed_cores) = self.survey_unknown_cores()? else { return Ok(None) };
+        let unknown_cores = self.counts.unknown_cores(self.meta.generation);
+        let most_failed = self.counts.cores() / MOST_WIDE_PART;
+        let Some(failed_cores) = self.survey_cores(&unknown_cores, most_failed)? else { return Ok(None) };
         let wide_rects = self.wide_rects_around(&failed_cores);
-        let mut is_wide = vec![false; self.counts.cores()];
-        for core in wide_rects.iter().flat_map(|&rect| self.counts.cores_under(rect)) {
-            is_wide[core] = true;
-        }
+        let wide_cores: FxHashSet<_> = wide_rects.iter().flat_map(|&rect| cores_under(rect)).collect();
         let Some((parts, Some(doubts))) = self.survey_widely(&wide_rects)?.map(WithDoubts::split) else {
             return Ok(None);
         };
         if !doubts.is_empty() && self.has_more_objects(&doubts)? {
             return Ok(None);
         }
-        self.counts.total(self.meta.generation, &is_wide, self.cx)?.with_parts(parts).map(Some)
+        self.counts.total(self.meta.generation, &wide_cores, self.cx)?.with_parts(parts).map(Some)
+    }
+
+    /// Returns `None` as soon as a narrow survey fails. That is likeliest where the last one did.
+    fn survey_plane(&mut self) -> Result<Option<()>> {
+        let unknown_cores = self.counts.unknown_cores(self.meta.generation);
+        let (likeliest, others): (Vec<_>, Vec<_>) =
+            unknown_cores.into_iter().partition(|&core| Some(core) == self.counts.last_failed);
+        if self.survey_cores(&likeliest, 0)?.is_none() {
+            return Ok(None);
+        }
+        Ok(self.survey_cores(&others, 0)?.map(drop))
     }
 
     /// Whether a second look finds anything. That may have cells in any core.
@@ -173,30 +218,32 @@ impl Recount<'_> {
         Some((threads, lease))
     }
 
-    /// Returns the cores whose narrow survey fails, unless they are too many.
-    fn survey_unknown_cores(&mut self) -> Result<Option<Vec<usize>>> {
+    /// Returns the cores whose narrow survey fails, unless they are more than `most_failed`.
+    fn survey_cores(&mut self, cores: &[Core], most_failed: usize) -> Result<Option<Vec<Core>>> {
         let (generation, cx) = (self.meta.generation, self.cx);
-        let unknown_cores = self.counts.unknown_cores(generation);
-        let Some((threads, _lease)) = self.prepare(unknown_cores.len() / CORES_PER_THREAD, NARROW_BYTES)
-        else {
+        let Some((threads, _lease)) = self.prepare(cores.len() / CORES_PER_THREAD, NARROW_BYTES) else {
             return Ok(None);
         };
         let mut failed_cores = vec![];
         let mut workers: Vec<_> = self.surveyors.iter_mut().map(|surveyor| (surveyor, vec![])).collect();
-        for batch in unknown_cores.chunks(threads * BATCH_CORES) {
+        for batch in cores.chunks(threads * BATCH_CORES) {
             let (counts, field) = (&*self.counts, self.field);
-            cx.progress(counts.rect_of(batch[0]).y as f64, Some(counts.extent.size.height as f64), "rows");
+            if let Some(size) = counts.extent.bounded_size() {
+                cx.progress(counts.rect_of(batch[0]).y as f64, Some(size.height as f64), "rows");
+            }
             share_out(batch, &mut workers, cx, |&core, (surveyor, done)| {
-                done.push((core, survey_core(counts.rect_of(core), counts.extent, field, surveyor, cx)?));
+                let rect = counts.rect_of(core);
+                done.push((core, survey_core(rect, counts.extent, generation, field, surveyor, cx)?));
                 Ok(())
             })?;
             for (core, survey) in workers.iter_mut().flat_map(|(_, done)| done.drain(..)) {
                 match survey {
-                    Some(survey) => self.counts.keep(core, generation, &survey, cx)?,
+                    Some(survey) => self.counts.keep(core, &survey, cx)?,
                     None => failed_cores.push(core),
                 }
             }
-            if failed_cores.len() > self.counts.cores() / MOST_WIDE_PART {
+            if failed_cores.len() > most_failed {
+                self.counts.last_failed = failed_cores.pop();
                 return Ok(None);
             }
         }
@@ -204,12 +251,12 @@ impl Recount<'_> {
     }
 
     /// Rectangles of whole cores, which do not overlap, and hold any group that has a cell in one of these `cores`.
-    fn wide_rects_around(&self, cores: &[usize]) -> Vec<Rect> {
+    fn wide_rects_around(&self, cores: &[Core]) -> Vec<Rect> {
         let counts = &*self.counts;
         let pieces =
             cores.iter().flat_map(|&core| counts.extent.pieces_around(counts.rect_of(core), MOST_SIDE));
         let mut squares = BTreeMap::new();
-        for rect in pieces.flat_map(|(piece, _)| counts.cores_under(piece)).map(|core| counts.rect_of(core)) {
+        for rect in pieces.flat_map(|(piece, _)| cores_under(piece)).map(|core| counts.rect_of(core)) {
             let corner = |place: i64| place - place % WIDE_SIDE as i64;
             let (x, y) = (corner(rect.x), corner(rect.y));
             let area = squares.entry((x, y)).or_insert(Area::NONE);
@@ -247,13 +294,18 @@ impl Recount<'_> {
 fn survey_core(
     core: Rect,
     extent: BoardExtent,
+    generation: u64,
     field: &TileField,
     surveyor: &mut Surveyor,
     cx: &Compute,
 ) -> Result<Option<CoreSurvey>> {
-    let objects = [(); 2].map(|()| KindCounts::new(Some(extent.size), cx));
-    let mut survey =
-        CoreSurvey { objects, is_calm: true, used: area_of(core).grown(CALM_REACH + 2, CALM_REACH + 2) };
+    let mut survey = CoreSurvey {
+        objects: [(); 2].map(|()| KindCounts::new(extent.bounded_size(), cx)),
+        is_calm: true,
+        used: area_of(core).grown(CALM_REACH + 2, CALM_REACH + 2),
+        generation,
+        places: (extent.topology == Topology::Plane).then(|| ObjectPlaces::new(core)),
+    };
     for margin in MARGINS {
         if !copy_cells(field, extent, core, margin, &mut surveyor.region.now) {
             return Ok(Some(survey));

@@ -90,9 +90,11 @@ pub(super) fn survey(
 /// within that margin. Otherwise it visits nothing.
 ///
 /// A cluster further away may still need some of the core's. But then the narrow survey of that cluster's core fails.
+/// If it `checks_movers`, so does that of a core with a ship, or with an oscillator that reaches far.
 pub(super) fn survey_narrowly(
     region: &mut Region,
     shapes: &mut Shapes,
+    checks_movers: bool,
     visit: &mut impl FnMut(Sighting),
 ) -> NarrowSurvey {
     let (core, walls) = (region.core, region.world.walls);
@@ -118,7 +120,7 @@ pub(super) fn survey_narrowly(
     }
     if !region.has_margin_enough() {
         return NarrowSurvey::NeedsMargin;
-    } else if Movers::of(&trials, region, shapes).reach_far() {
+    } else if checks_movers && Movers::of(&trials, region, shapes).reach_far() {
         return NarrowSurvey::NeedsGroups;
     }
     // A group is taken to be the same in the next generation.

@@ -69,6 +69,13 @@ pub(super) struct BoardExtent {
 }
 
 impl BoardExtent {
+    /// The whole plane, wherever its live cells are.
+    pub const PLANE: Self = Self { size: Size { width: 0, height: 0 }, topology: Topology::Plane };
+
+    pub fn bounded_size(self) -> Option<Size> {
+        self.topology.is_bounded().then_some(self.size)
+    }
+
     /// The most rows and columns of a cluster.
     pub fn limit(self) -> Cell {
         let limit_along = |seam: Seam, side: u64| match seam {
@@ -88,7 +95,7 @@ impl BoardExtent {
         (2 * rows + 16, 2 * columns + 16)
     }
 
-    /// The pieces of a bounded board that `rect` and so many `cells` around it lie on, each with the x and y by which it
+    /// The pieces of the board that `rect` and so many `cells` around it lie on, each with the x and y by which it
     /// must move to lie there.
     pub fn pieces_around(self, rect: Rect, cells: i32) -> impl Iterator<Item = (Rect, Location)> {
         let pieces_along = move |span: Range<i64>, side: u64, seam: Seam| {
@@ -99,9 +106,10 @@ impl BoardExtent {
             } else {
                 0..=0
             };
+            let (least, most) = if self.topology.is_bounded() { (0, side) } else { (i64::MIN, i64::MAX) };
             turns.map(move |turn| {
-                let (shift, first) = (turn * side, (start - turn * side).max(0));
-                (first, (end - shift).min(side).abs_diff(first), shift)
+                let (shift, first) = (turn * side, (start - turn * side).max(least));
+                (first, (end - shift).min(most).abs_diff(first), shift)
             })
         };
         let [columns, rows] = rect.spans();
@@ -164,7 +172,8 @@ impl Surveyor {
         outcome
     }
 
-    /// The same with a narrow margin. It tells nothing unless that is enough.
+    /// The same with a narrow margin. It tells nothing unless that is enough. On the plane it does not look at what
+    /// ships and oscillators may meet later, so the caller must.
     pub fn survey_narrowly<F: Finder>(
         &mut self,
         core: Rect,
@@ -173,7 +182,9 @@ impl Surveyor {
     ) -> Result<NarrowSurvey> {
         self.begin(core, extent, F::LOOKS_AHEAD);
         let mut outcome = Ok(());
-        let end = survey_narrowly(&mut self.region, &mut self.shapes, &mut tell(finder, core, &mut outcome));
+        let checks_movers = extent.topology.is_bounded();
+        let Self { region, shapes } = self;
+        let end = survey_narrowly(region, shapes, checks_movers, &mut tell(finder, core, &mut outcome));
         outcome.map(|()| end)
     }
 

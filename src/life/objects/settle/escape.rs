@@ -14,9 +14,10 @@ use super::{
 use crate::{
     Result,
     life::{
-        model::source::Board,
+        model::{board::Meta, rule::Rule, source::Board},
         objects::census::{
-            self, Claimed, Effort, Finder, Location, Object, ObjectScanner, Searched, World, common_period,
+            self, Claimed, CoreCounts, Effort, Finder, Location, Object, ObjectScanner, PlacedMover,
+            Searched, World, common_period,
         },
     },
     runtime::{compute::Compute, memory::Lease},
@@ -76,7 +77,7 @@ pub(super) fn outlook(
     };
     let movers: Vec<_> = lists.iter().flat_map(|list| &list.movers).collect();
     let fleets = fleets_of(&movers);
-    if movers_may_meet(&movers, &fleets, board, cx)? {
+    if movers_may_meet(&movers, &fleets, board.meta.rule, cx)? {
         return Ok(Outlook::MayMeet);
     }
     let calm = lists.iter().filter_map(|list| list.calm).reduce(Track::joined);
@@ -96,15 +97,25 @@ pub(super) fn outlook(
     Ok(Outlook::Settled(populations))
 }
 
-/// A ship, or an oscillator of a period above 2. The census has seen to it that all other objects leave these and each
-/// other alone.
-struct Mover {
-    object: Arc<Object>,
-    origin: Location,
+/// Whether any of the objects that a recount has kept may ever meet another.
+pub(super) fn kept_objects_may_meet(counts: &CoreCounts, meta: Meta, cx: &Compute) -> Result<bool> {
+    let mut movers = counts.movers(meta.generation);
+    if movers_may_meet(&movers, &fleets_of(&movers), meta.rule, cx)? {
+        return Ok(true);
+    }
+    let calm_cores =
+        || counts.places().filter_map(|places| Some((Track::at_rest(places.calm_box()?), places)));
+    let Some(calm) = calm_cores().map(|(track, _)| track).reduce(Track::joined) else { return Ok(false) };
+    movers.retain(|mover| mover.object.is_ship() && Track::of(&mover.object, mover.origin).crosses(calm));
+    let ships = fleets_of(&movers);
+    let is_in_the_way = |track: Track| ships.iter().any(|fleet| crosses(fleet, track));
+    Ok(calm_cores().any(|(core, places)| {
+        is_in_the_way(core) && places.calm_objects().map(Track::at_rest).any(is_in_the_way)
+    }))
 }
 
 /// A fleet for each velocity.
-fn fleets_of(movers: &[&Mover]) -> Vec<Fleet> {
+fn fleets_of(movers: &[&PlacedMover]) -> Vec<Fleet> {
     let mut tracks: Vec<_> =
         movers.iter().map(|mover| Track::of(&mover.object, mover.origin)).zip(0..).collect();
     tracks.sort_unstable_by_key(|(track, _)| track.velocity());
@@ -115,7 +126,8 @@ fn crosses(fleet: &Fleet, track: Track) -> bool {
     fleet.any_with(&Fleet::One(track, 0), &mut |_, _| true)
 }
 
-fn movers_may_meet(movers: &[&Mover], fleets: &[Fleet], board: &Board, cx: &Compute) -> Result<bool> {
+/// The census has seen to it that calm objects leave oscillators and each other alone.
+fn movers_may_meet(movers: &[&PlacedMover], fleets: &[Fleet], rule: Rule, cx: &Compute) -> Result<bool> {
     /// The answers for so many pairs are remembered, since a fleet has the same ones many times over.
     const MOST_KNOWN_PAIRS: usize = 4096;
     let meets_another = |(index, fleet): (usize, &Fleet)| {
@@ -126,14 +138,14 @@ fn movers_may_meet(movers: &[&Mover], fleets: &[Fleet], board: &Board, cx: &Comp
     }
     let (mut world, mut known) = (None, FxHashMap::default());
     let mut meet = |one: usize, other: usize| {
-        let (Mover { object: one, origin: (x, y) }, Mover { object: other, origin }) =
+        let (PlacedMover { object: one, origin: (x, y) }, PlacedMover { object: other, origin }) =
             (movers[one], movers[other]);
         let offset = ((origin.1 - y) as i32, (origin.0 - x) as i32);
         if known.len() > MOST_KNOWN_PAIRS {
             known.clear();
         }
         *known.entry((Arc::as_ptr(one), Arc::as_ptr(other), offset)).or_insert_with(|| {
-            let world = world.get_or_insert_with(|| World::plane(board.meta.rule, cx.isa));
+            let world = world.get_or_insert_with(|| World::plane(rule, cx.isa));
             let both = [one.cells.clone(), census::moved(&other.cells, offset)];
             cx.check().is_err() || !world.are_apart(&both, common_period(one.period, other.period))
         })
@@ -142,15 +154,11 @@ fn movers_may_meet(movers: &[&Mover], fleets: &[Fleet], board: &Board, cx: &Comp
     cx.check().map(|()| may_meet)
 }
 
-fn is_calm(object: &Object) -> bool {
-    !object.is_ship() && object.period <= 2
-}
-
 /// What the first scan of a pattern finds.
 struct ObjectList {
     is_burning: bool,
     populations: Populations,
-    movers: Vec<Mover>,
+    movers: Vec<PlacedMover>,
     /// The box around all other objects.
     calm: Option<Track>,
     lease: Lease,
@@ -166,12 +174,12 @@ impl ObjectList {
 impl Finder for ObjectList {
     fn object(&mut self, object: &Arc<Object>, origin: Location) -> Result<()> {
         self.populations.add(&object.populations);
-        if is_calm(object) {
+        if object.is_calm() {
             let track = Track::of(object, origin);
             self.calm = Some(self.calm.map_or(track, |calm| calm.joined(track)));
             return Ok(());
         }
-        self.movers.push(Mover { object: object.clone(), origin });
+        self.movers.push(PlacedMover { object: object.clone(), origin });
         self.lease.resize(self.lease.bytes() + MOVER_BYTES + size_of_val(&object.cells[..]) as u64, WHAT)
     }
 
@@ -196,7 +204,7 @@ struct CollisionDetector<'a> {
 
 impl Finder for CollisionDetector<'_> {
     fn object(&mut self, object: &Arc<Object>, origin: Location) -> Result<()> {
-        if is_calm(object) && !self.sees_danger {
+        if object.is_calm() && !self.sees_danger {
             let track = Track::of(object, origin);
             self.sees_danger = self.ships.iter().any(|fleet| crosses(fleet, track));
         }

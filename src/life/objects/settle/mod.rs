@@ -4,7 +4,10 @@ mod escape;
 mod period;
 mod plane;
 mod populations;
+pub(crate) mod resident;
 mod search;
+#[cfg(test)]
+mod tests;
 mod track;
 mod unsettled;
 

@@ -40,8 +40,13 @@ impl Populations {
         self.0.iter().map(|phases| phases.len() as u64).max().unwrap_or(1)
     }
 
+    /// What it will be after so many `generations`.
+    pub fn after(&self, generations: usize) -> u64 {
+        self.0.iter().map(|phases| phases[generations % phases.len()]).sum()
+    }
+
     /// What it would have been so many `generations` ago, had it been settled then.
-    fn before(&self, generations: u64) -> u64 {
+    pub fn before(&self, generations: u64) -> u64 {
         let phase_of = |period: usize| (period - (generations % period as u64) as usize) % period;
         self.0.iter().map(|phases| phases[phase_of(phases.len())]).sum()
     }

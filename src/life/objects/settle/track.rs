@@ -2,6 +2,7 @@
 
 use crate::life::{
     engine::pass::greatest_common_divisor,
+    model::size::Rect,
     objects::census::{Location, Object},
 };
 
@@ -35,6 +36,12 @@ impl Track {
             shift: shift.map(|cells| cells / i128::from(divisor)),
             period: (object.period / divisor).into(),
         }
+    }
+
+    /// The track of an object that stays within `reach`.
+    pub fn at_rest(reach: Rect) -> Self {
+        let spans = reach.spans().map(|span| [i128::from(span.start) - 1, i128::from(span.end)]);
+        Self { spans, shift: [0; 2], period: 1 }
     }
 
     pub fn velocity(self) -> ([i128; 2], i128) {

@@ -1,6 +1,7 @@
 //! The engine for the infinite plane, and for tubes and strips.
 
 mod leaps;
+mod resident;
 
 use super::{
     NewBoundedEngine,
@@ -96,6 +97,23 @@ impl PlaneEngine {
             race,
             new_bounded,
         }
+    }
+
+    /// A copy that can be advanced on its own.
+    pub fn copy(&mut self, cx: &Compute) -> Result<Self> {
+        let cells = match &mut self.cells {
+            LiveCells::Hashed(universe) => LiveCells::Read(Box::new(universe.tree(cx)?.clone())),
+            LiveCells::Read(pattern) => match pattern.tree() {
+                Some(tree) => LiveCells::Read(Box::new(tree.clone())),
+                None => {
+                    self.review(u64::MAX, cx)?;
+                    return self.copy(cx);
+                }
+            },
+            LiveCells::Tiled(plane) => LiveCells::Tiled(Box::new(plane.try_clone(cx)?)),
+            LiveCells::Crowded(crowd) => LiveCells::Crowded(Box::new(crowd.try_clone(cx)?)),
+        };
+        Ok(Self { cells, ..*self })
     }
 
     /// Lays the cells out in the way that suits them, if that is due, for a run of so many `generations`.
@@ -242,18 +260,6 @@ impl Engine for PlaneEngine {
     }
 
     fn try_clone(&mut self, cx: &Compute) -> Result<Box<dyn Engine>> {
-        let cells = match &mut self.cells {
-            LiveCells::Hashed(universe) => LiveCells::Read(Box::new(universe.tree(cx)?.clone())),
-            LiveCells::Read(pattern) => match pattern.tree() {
-                Some(tree) => LiveCells::Read(Box::new(tree.clone())),
-                None => {
-                    self.review(u64::MAX, cx)?;
-                    return self.try_clone(cx);
-                }
-            },
-            LiveCells::Tiled(plane) => LiveCells::Tiled(Box::new(plane.try_clone(cx)?)),
-            LiveCells::Crowded(crowd) => LiveCells::Crowded(Box::new(crowd.try_clone(cx)?)),
-        };
-        Ok(Box::new(Self { cells, ..*self }))
+        Ok(Box::new(self.copy(cx)?))
     }
 }

@@ -162,6 +162,7 @@ impl TileField {
             kept.extend(detector.saved.tiles.iter().copied());
         }
         map.keep_only(&kept);
+        self.woken.forget_unseen();
         self.room.kept_tiles = map.len();
     }
 }

@@ -10,6 +10,7 @@ mod counts;
 mod edit;
 mod growth;
 mod read;
+mod rewind;
 mod rows;
 mod runs;
 mod settle;
@@ -20,11 +21,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use self::settle::Settling;
 use self::{
     counts::{Populations, Rhythms},
     edit::Edits,
     woken::WokenTiles,
+};
+pub(crate) use self::{
+    rewind::{RewindableField, SearchStop},
+    settle::Settling,
 };
 use super::{
     buffer::TileBuffer,
@@ -88,6 +92,12 @@ struct State {
     /// The tiles that the step may change, in order.
     awake: Vec<TileId>,
     edits: Edits,
+}
+
+impl State {
+    fn board_generation(&self) -> u64 {
+        self.generation + self.ahead
+    }
 }
 
 /// What a step is to find out, beside the next tiles.

@@ -125,12 +125,22 @@ impl TileField {
         });
     }
 
-    /// The tiles of a grid that have been awake since the last call, or `None` at the first. All other cells have gone
-    /// on repeating since then, with a period that divides a step.
+    /// The tiles that have been awake since the last call. All other cells have gone on repeating since then, with a period
+    /// that divides a step. It is `None` at the first call, and after a map has removed tiles.
     pub fn take_moved(&mut self) -> Option<Vec<Rect>> {
+        self.wake_added();
         let mut moved = self.woken.take_unseen()?;
         moved.extend(self.state.awake.iter().copied());
-        Some(moved.to_list().into_iter().map(|tile| self.rect_of(self.index.place_of(tile))).collect())
+        Some(self.rects_of(moved.to_list()))
+    }
+
+    /// The tiles that may have a live cell, now or within a step.
+    pub fn live_rects(&self) -> Vec<Rect> {
+        self.rects_of(self.own_tiles())
+    }
+
+    fn rects_of(&self, tiles: Vec<TileId>) -> Vec<Rect> {
+        tiles.into_iter().map(|tile| self.rect_of(self.index.place_of(tile))).collect()
     }
 
     /// Brings the tiles up to the board's generation, which takes a short step of all that are near a live cell. Returns

@@ -7,12 +7,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{State, TileField, Wanted};
+use super::{
+    State, TileField, Wanted,
+    rewind::{Mark, RewindableField, SearchStop},
+};
 use crate::{
-    Error, Result,
+    Result,
     life::engine::tiles::{
-        index::{TileId, TileIndex},
-        saved::SavedTiles,
+        index::TileIndex,
         tile::{STEP, Tile},
     },
     runtime::{
@@ -21,8 +23,6 @@ use crate::{
     },
 };
 
-/// The steps from one mark to the next. Beside the first, the last two are kept.
-const MARK_STEPS: u64 = 64;
 /// What a hash takes in the history, which grows by doubling.
 const HASH_BYTES: u64 = 64;
 /// A board is *busy* while more than this part of it is awake, and the dense method is then quicker.
@@ -32,8 +32,6 @@ const MOST_BUSY_BOARD_TILES: u64 = 4096;
 const MOST_BUSY_WORK: u64 = 1 << 20;
 /// A board that has settled may be left with so many tiles awake that could sleep.
 const MOST_IDLE_TILES: usize = 64;
-/// The search looks for a stop whenever it has computed so many tiles for each worker.
-const POLL_TILES: usize = 1 << 15;
 
 /// Generations count from where the search began.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,28 +44,6 @@ pub(crate) enum Settling {
     GivenUp,
 }
 
-/// Why a search ends early.
-enum Halt {
-    GivenUp,
-    Failed(Error),
-}
-
-/// A state that the field can go back to.
-struct Mark {
-    state: State,
-    saved: SavedTiles,
-}
-
-struct Search<'a> {
-    field: &'a mut TileField,
-    /// They are in the order of their generations, and the first is where the search began.
-    marks: Vec<Mark>,
-    unpolled_work: usize,
-    /// This hears how far the search has come.
-    on_progress: &'a (dyn Fn(u64) + Sync),
-    cx: &'a Compute,
-}
-
 impl TileField {
     /// Looks for the first generation that recurs within `limit` generations. After an error the board is as it was.
     pub fn settle(
@@ -76,23 +52,12 @@ impl TileField {
         on_progress: &(dyn Fn(u64) + Sync),
         cx: &Compute,
     ) -> Result<Settling> {
-        self.forget_cycle();
-        self.among_workers(true, cx, |field| {
-            let mut search = Search { field, marks: vec![], unpolled_work: 0, on_progress, cx };
-            search.set_mark();
-            search.run(limit).or_else(|halt| {
-                search.go_back_to_mark(0);
-                match halt {
-                    Halt::GivenUp => Ok(Settling::GivenUp),
-                    Halt::Failed(error) => Err(error),
-                }
-            })
-        })
+        Ok(self.search(on_progress, cx, |field| field.settle(limit))?.unwrap_or(Settling::GivenUp))
     }
 }
 
-impl Search<'_> {
-    fn run(&mut self, limit: u64) -> Result<Settling, Halt> {
+impl RewindableField<'_> {
+    fn settle(&mut self, limit: u64) -> Result<Settling, SearchStop> {
         let first_step = self.field.state.generation;
         let start = first_step + self.field.state.ahead;
         let goal = start.saturating_add(limit);
@@ -106,12 +71,12 @@ impl Search<'_> {
             }
         }
         self.go_back_to(goal)?;
-        Ok(Settling::Unsettled { generation: self.field.state.generation + self.field.state.ahead - start })
+        Ok(Settling::Unsettled { generation: self.elapsed() })
     }
 
     /// Returns the first generation of a step whose hash the field has again, unless the board cannot have repeated by `goal`.
-    fn step_until_hash_recurs(&mut self, goal: u64) -> Result<Option<u64>, Halt> {
-        let TileIndex::Grid(grid) = &self.field.index else { return Err(Halt::GivenUp) };
+    fn step_until_hash_recurs(&mut self, goal: u64) -> Result<Option<u64>, SearchStop> {
+        let TileIndex::Grid(grid) = &self.field.index else { return Err(SearchStop::GivenUp) };
         let board_tiles = grid.shape.tiles();
         let mut history = History { generations: FxHashMap::default(), lease: self.cx.memory.empty_lease() };
         let mut busy_work = 0;
@@ -135,22 +100,17 @@ impl Search<'_> {
             if steps > 0 && state.awake.len() as u64 > board_tiles / BUSY_PART {
                 busy_work += state.awake.len() as u64;
                 if board_tiles > MOST_BUSY_BOARD_TILES || busy_work > MOST_BUSY_WORK {
-                    return Err(Halt::GivenUp);
+                    return Err(SearchStop::GivenUp);
                 }
             }
-            if steps % MARK_STEPS == MARK_STEPS - 1 {
-                if self.marks.len() == 3 {
-                    self.marks.remove(1);
-                }
-                self.set_mark();
-            }
+            self.mark_if_due();
             self.step(Wanted { hash: true, counts: false })?;
         }
         Ok(None)
     }
 
     /// The least period of a board that is as it is now after `turn` generations, and after no fewer whole steps.
-    fn least_period(&mut self, turn: u64) -> Result<u64, Halt> {
+    fn least_period(&mut self, turn: u64) -> Result<u64, SearchStop> {
         if turn.is_multiple_of(2 * STEP) {
             return Ok(turn);
         }
@@ -168,7 +128,7 @@ impl Search<'_> {
     }
 
     /// Whether the board is as it was at the last mark after 1 to 3 more `generations`.
-    fn comes_back_to_last_mark(&mut self, generations: u64) -> Result<bool, Halt> {
+    fn comes_back_to_last_mark(&mut self, generations: u64) -> Result<bool, SearchStop> {
         self.save_awake_tiles()?;
         let saved = &self.marks[self.marks.len() - 1].saved;
         // The tiles that have slept all the while must repeat by themselves.
@@ -183,7 +143,7 @@ impl Search<'_> {
     }
 
     /// Takes the board to the first generation, from its own to the end of the step, that recurs after `turn`. Returns that.
-    fn go_to_first_recurring(&mut self, turn: u64) -> Result<u64, Halt> {
+    fn go_to_first_recurring(&mut self, turn: u64) -> Result<u64, SearchStop> {
         self.set_mark();
         let State { generation, ahead, .. } = self.field.state;
         while self.field.state.generation < generation + turn {
@@ -196,7 +156,7 @@ impl Search<'_> {
         let compared = self.field.with_neighbours(differing).to_list();
         let what = "the tiles that are compared";
         let bytes = (STEP + 2) * (compared.len() * size_of::<Tile>()) as u64;
-        let _lease = self.cx.memory.lease(bytes, what).map_err(|_| Halt::GivenUp)?;
+        let _lease = self.cx.memory.lease(bytes, what).map_err(|_| SearchStop::GivenUp)?;
         let later: Vec<_> =
             (ahead..=STEP).map(|generations| self.field.tiles_after(&compared, generations)).collect();
         let later_awake_tiles = self.field.state.awake.len();
@@ -205,7 +165,7 @@ impl Search<'_> {
             self.field.tiles_after(&compared, *generations) == *later
         };
         // If none does, two hashes were equal by chance.
-        let (generations, _) = (ahead..=STEP).zip(later).find(recurs).ok_or(Halt::GivenUp)?;
+        let (generations, _) = (ahead..=STEP).zip(later).find(recurs).ok_or(SearchStop::GivenUp)?;
         if generations == STEP {
             self.step(Wanted::default())?;
         } else {
@@ -216,56 +176,6 @@ impl Search<'_> {
             self.field.state.ahead = generations;
         }
         Ok(generation + generations)
-    }
-
-    fn set_mark(&mut self) {
-        self.marks.push(Mark { state: self.field.state.clone(), saved: SavedTiles::new(self.cx) });
-    }
-
-    fn save_awake_tiles(&mut self) -> Result<(), Halt> {
-        let TileField { state, tiles, .. } = &*self.field;
-        let has_room = self.marks.iter_mut().all(|mark| mark.saved.save(&state.awake, tiles, self.cx));
-        if has_room { Ok(()) } else { Err(Halt::GivenUp) }
-    }
-
-    fn step(&mut self, wanted: Wanted) -> Result<(), Halt> {
-        self.unpolled_work += self.field.work_of_step();
-        if self.unpolled_work > POLL_TILES {
-            self.unpolled_work = 0;
-            self.cx.check().map_err(Halt::Failed)?;
-            (self.on_progress)(self.field.state.generation - self.marks[0].state.generation);
-        }
-        self.save_awake_tiles()?;
-        self.field.step(&(0..TileId::MAX), wanted, self.cx).ok_or(Halt::GivenUp)
-    }
-
-    /// Takes the field to the last step that starts no later than `generation`, if it is past that.
-    fn go_back_to(&mut self, generation: u64) -> Result<(), Halt> {
-        let State { generation: now, ahead, .. } = self.field.state;
-        if now + ahead > generation {
-            self.go_back_to_mark(
-                self.marks.iter().rposition(|mark| mark.state.generation <= generation).unwrap_or(0),
-            );
-            while self.field.state.generation + STEP <= generation {
-                self.step(Wanted::default())?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Any later marks are dropped.
-    fn go_back_to_mark(&mut self, index: usize) {
-        self.marks.truncate(index + 1);
-        let (field, mark) = (&mut *self.field, &mut self.marks[index]);
-        for (&tile, cells) in mark.saved.tiles.iter().zip(&mark.saved.cells) {
-            field.tiles[tile as usize] = *cells;
-        }
-        // What has been counted since is of a later state.
-        field.reached.extend(mark.saved.tiles.iter().chain(&field.state.awake).copied());
-        field.woken.add(&field.reached);
-        field.reached.clear();
-        field.state = mark.state.clone();
-        mark.saved.clear();
     }
 }
 
@@ -288,12 +198,12 @@ struct History {
 
 impl History {
     /// Returns the earlier generation with this hash, if there is one.
-    fn add(&mut self, hash: u64, generation: u64, cx: &Compute) -> Result<Option<u64>, Halt> {
+    fn add(&mut self, hash: u64, generation: u64, cx: &Compute) -> Result<Option<u64>, SearchStop> {
         if self.generations.len() as u64 * HASH_BYTES >= self.lease.bytes() {
             let bytes = (2 * self.lease.bytes()).max(64 * HASH_BYTES);
             if bytes > cx.memory.share_with(Share::Watch, self.lease.bytes()) || !self.lease.try_resize(bytes)
             {
-                return Err(Halt::GivenUp);
+                return Err(SearchStop::GivenUp);
             }
         }
         Ok(self.generations.insert(hash, generation))

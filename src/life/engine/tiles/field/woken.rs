@@ -65,6 +65,11 @@ impl WokenTiles {
         &mut self.uncounted
     }
 
+    /// Has the next [`take_unseen`](Self::take_unseen) count as the first, as it must once tiles have changed their places.
+    pub fn forget_unseen(&mut self) {
+        self.unseen = None;
+    }
+
     /// The tiles that have woken since the last call, if there was one.
     pub fn take_unseen(&mut self) -> Option<TileSet> {
         self.share_out();

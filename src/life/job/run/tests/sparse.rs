@@ -10,6 +10,7 @@ use crate::{
             reference::step_live_cells,
             runs::{Sorter, SparseCells},
             source::{Board, Cells, Source},
+            topology::Side,
         },
         simulation::Simulation,
         store::StoredBoard,
@@ -48,8 +49,7 @@ fn a_sparse_board_follows_the_reference_between_edits_and_copies() {
         // The last tile is thin, whole or neither. The smaller boards are soon crowded.
         let size =
             Size::new([1, 2][seed as usize / 12] * 240 + [0, 1, 3, 13][below(4) as usize], 480 + below(5));
-        let topology =
-            [Topology::Torus, Topology::Walled, Topology::Torus, Topology::CrossSurface][seed as usize % 4];
+        let topology = [Topology::Torus, Topology::Walled, Topology::CrossSurface][seed as usize / 3 % 3];
         let rule = ["B3/S23", "B36/S23", "tlife"][seed as usize % 3].parse().unwrap();
         let (left, top) = (size.width - 30 - below(12), [16 + below(5), size.height - 31][below(2) as usize]);
         let mut live: Live = (0..70).map(|_| ((left + below(14)) as i64, (top + below(14)) as i64)).collect();
@@ -84,6 +84,42 @@ fn a_sparse_board_follows_the_reference_between_edits_and_copies() {
         ended_sparse += u32::from(matches!(simulation.stored().unwrap().0, StoredBoard::Sparse(..)));
     }
     assert!((6..24).contains(&ended_sparse), "{ended_sparse}");
+}
+
+#[test]
+fn a_few_cells_cross_every_twisted_edge_and_corner_without_rows() {
+    let size = Size::new(300, 300);
+    let twisted = [Side::Width, Side::Height]
+        .into_iter()
+        .flat_map(|side| [Topology::Shifted(side, 3), Topology::Klein(side, 0), Topology::Klein(side, 1)]);
+    for (seed, topology) in (0..).zip(twisted.chain([Topology::CrossSurface, Topology::Sphere])) {
+        let mut draws = (0..).map(|index| split_mix(seed, index));
+        let mut near_an_end = || ((296 + draws.next().unwrap() % 8) % 300) as i64;
+        // The second rule is not the same in a mirror.
+        let without_growth = |block: u16| block.count_ones() > 2 && Rule::tangled(seed).next_of_block(block);
+        for rule in [Rule::LIFE, Rule::from_fn(without_growth)] {
+            let mut live: Live = (0..36).map(|_| (near_an_end(), near_an_end())).collect();
+            let meta = Meta { rule, ..Meta::new(topology) };
+            let mut simulation = sparse_simulation(&live, size, meta, &Context::for_test(1, 64 << 20));
+            for generation in 1..=4 {
+                simulation.advance(1).unwrap();
+                live = stepped(&live, size, topology, rule);
+                let cells: Live = simulation.live_cells().unwrap().into_iter().collect();
+                assert_eq!(cells, live, "{topology:?}, generation {generation}");
+            }
+            assert!(matches!(simulation.stored().unwrap().0, StoredBoard::Sparse(..)), "{topology:?}");
+        }
+    }
+}
+
+#[test]
+fn an_oscillator_at_a_twisted_edge_of_a_vast_board_skips_its_periods() {
+    let (size, last) = (Size::new(2_000_000, 2_000_000), 1_999_999);
+    let meta = Meta::new(Topology::Klein(Side::Height, 0));
+    let upright: Live = [(0, 9), (0, 10), (0, 11)].into();
+    let mut simulation = sparse_simulation(&upright, size, meta, &Context::for_test(1, 64 << 20));
+    simulation.advance(1_000_000_000_001).unwrap();
+    assert_eq!(simulation.live_cells().unwrap(), [(0, 10), (1, 10), (last, last - 10)]);
 }
 
 #[test]

@@ -21,7 +21,10 @@ use crate::{
     life::{
         engine::kernel::{Flock, FlockLayout, FlockStepper},
         format::input::BoardInput,
-        job::pieces::PieceSizes,
+        job::{
+            pieces::PieceSizes,
+            workers::{WORKER_BYTES, lease_for_workers},
+        },
         model::{
             cells::RowSource,
             size::Size,
@@ -32,15 +35,13 @@ use crate::{
     },
     runtime::{
         context::Context,
-        memory::Share,
         pipeline::{self, PIECES_PER_WORKER},
     },
 };
 
 /// From this size on, all threads share one board.
 const SHARED_CELLS: u64 = 1 << 24;
-/// A worker has at least this much, and room for so many boards.
-const WORKER_BYTES: u64 = 8 << 20;
+/// Beside its own memory, a worker has room for so many boards.
 const WORKER_BOARDS: u64 = 8;
 /// The most runs in a piece, and about the most populations that it has of them.
 const MOST_PIECE_RUNS: u64 = 256;
@@ -107,9 +108,7 @@ pub(super) fn run_all(
     let most_runs = fitting_runs.min(MOST_PIECE_RUNS).min(runs / (4 * cx.threads as u64)).max(least_runs);
     let pieces_bytes = PIECES_PER_WORKER as u64 * most_runs * rows * 8;
 
-    // In little memory, a lone worker gets nearly all of it.
-    let least_bytes = WORKER_BYTES.min(cx.memory.available_for_needs() / 16 * 15);
-    let lease = cx.memory.lease(cx.memory.share(Share::Sweep).max(least_bytes), "the runs of a sweep")?;
+    let lease = lease_for_workers("the runs of a sweep", cx)?;
     let affordable = lease.bytes() / (WORKER_BYTES + WORKER_BOARDS * size.bytes() + pieces_bytes);
     let workers =
         if size.cells() < SHARED_CELLS { affordable.min(runs).clamp(1, cx.threads as u64) } else { 1 };

@@ -1,9 +1,12 @@
 //! The engine for a large bounded board with few live cells. It holds them itself, and never costs the board's area.
 //!
 //! No cell travels more than one place a generation. So while all are far from the edges, the board runs as the plane does,
-//! HashLife included. Then it goes on in a map of tiles, which knows walls and the seams of a torus. Once those are too many,
-//! it no longer [suits](SparseBoard::suits) the board, which is for rows from then on.
+//! HashLife included. Then it goes on in a map of tiles, which knows walls and the seams of a torus, or with any other edges
+//! as a set of cells. Once those are too many, it no longer [suits](SparseBoard::suits) the board, which is for rows from then on.
 
+mod cell_set;
+
+use self::cell_set::CellSet;
 use super::{
     Engine, Findings, Recurrence, Samples, Step,
     algorithm::{Algorithm, LastPass},
@@ -53,6 +56,7 @@ enum Running {
         clearance: u64,
     },
     Tiles(Box<TileField>),
+    Cells(Box<CellSet>),
 }
 
 impl SparseBoard {
@@ -92,6 +96,7 @@ impl SparseBoard {
                 RunPacker::all_of(&mut *as_pattern(engine.board(cx)?.cells, cx)?.runs(cx)?, "the board", cx)?
             }
             (None, Some(Running::Tiles(field))) => field.runs(cx)?,
+            (None, Some(Running::Cells(set))) => set.runs(cx)?,
             (None, None) => panic!("the cells are runs, or are running"),
         };
         Ok(self.runs.insert(SparseCells::new(runs, cx)).clone())
@@ -112,7 +117,7 @@ impl SparseBoard {
         match &mut self.running {
             Some(Running::Plane { engine, .. }) => as_pattern(engine.board(cx)?.cells, cx)?.occupancy(cx),
             Some(Running::Tiles(field)) => Ok(field.occupancy()),
-            None => Ok(self.cells(cx)?.runs.occupancy),
+            Some(Running::Cells(_)) | None => Ok(self.cells(cx)?.runs.occupancy),
         }
     }
 
@@ -123,6 +128,12 @@ impl SparseBoard {
             release_free_pages();
         }
         Ok(cells)
+    }
+
+    fn leave_to_rows(&mut self, cx: &Compute) -> Result<()> {
+        self.stop_running(cx)?;
+        self.needs_rows = true;
+        Ok(())
     }
 
     /// The generations for which it can run as the plane, if they are enough for that.
@@ -148,11 +159,9 @@ impl SparseBoard {
         match &self.running {
             Some(Running::Plane { clearance: 1.., .. }) => return Ok(()),
             Some(Running::Tiles(field)) if field.is_full() || field.tiles() > self.most_tiles() => {
-                self.stop_running(cx)?;
-                self.needs_rows = true;
-                return Ok(());
+                return self.leave_to_rows(cx);
             }
-            Some(Running::Tiles(_)) => return Ok(()),
+            Some(Running::Tiles(_) | Running::Cells(_)) => return Ok(()),
             Some(Running::Plane { .. }) | None => {}
         }
         match (self.measure_clearance(cx)?, &mut self.running) {
@@ -165,22 +174,26 @@ impl SparseBoard {
             }
             (None, _) => {
                 let cells = self.stop_running(cx)?;
-                self.running = self.in_tiles(&cells, cx)?.map(Running::Tiles);
+                self.running = self.with_edges(&cells, cx)?;
                 self.needs_rows = self.running.is_none();
             }
         }
         Ok(())
     }
 
-    fn in_tiles(&self, cells: &SparseCells, cx: &Compute) -> Result<Option<Box<TileField>>> {
+    /// The cells in a form that knows the edges, unless they are too many.
+    fn with_edges(&self, cells: &SparseCells, cx: &Compute) -> Result<Option<Running>> {
         let Meta { rule, topology, .. } = self.meta;
         if !topology.is_plain() {
-            return Ok(None);
+            let set = CellSet::new(self.meta, self.size, &cells.runs, cx)?;
+            return Ok(set.map(|set| Running::Cells(Box::new(set))));
         }
         let across = TileAxis::bounded(self.size.width, topology.left_and_right());
         let down = TileAxis::bounded(self.size.height, topology.top_and_bottom());
         let mut field = Box::new(TileField::on_map(TileMap::new(across, down), rule, cx));
-        Ok(field.add_runs(&mut *cells.runs.reader(cx)?, self.most_tiles(), cx)?.then_some(field))
+        Ok(field
+            .add_runs(&mut *cells.runs.reader(cx)?, self.most_tiles(), cx)?
+            .then_some(Running::Tiles(field)))
     }
 }
 
@@ -223,6 +236,15 @@ impl Engine for SparseBoard {
                 self.last_pass = Some(LastPass { threads, depth, ..LastPass::none(Algorithm::Tiles, cx) });
                 (made, step.dated(from, counts))
             }
+            Some(Running::Cells(set)) => {
+                let (made, counts) = set.advance(most, step.samples, cx)?;
+                if made == 0 {
+                    return self.leave_to_rows(cx).map(|()| vec![]);
+                }
+                (step.on_progress)(1.0, made);
+                self.last_pass = Some(LastPass { depth: 1, ..LastPass::none(Algorithm::Tiles, cx) });
+                (made, step.dated(from, counts))
+            }
         };
         self.runs = None;
         self.meta.generation += made;
@@ -247,6 +269,7 @@ impl Engine for SparseBoard {
                 engine.set_cells(cells, cx)
             }
             Running::Tiles(field) => field.set_cells(cells, cx),
+            Running::Cells(_) => None,
         }
     }
 
@@ -254,6 +277,7 @@ impl Engine for SparseBoard {
         match self.running.as_mut()? {
             Running::Plane { engine, .. } => engine.population(cx),
             Running::Tiles(field) => Some(field.population(cx)),
+            Running::Cells(set) => Some(set.population()),
         }
     }
 
@@ -262,6 +286,7 @@ impl Engine for SparseBoard {
             Some(Running::Tiles(field)) => {
                 field.cycle().map_or(Recurrence::Unknown, |cycle| Recurrence::After(cycle.period))
             }
+            Some(Running::Cells(set)) => set.period.map_or(Recurrence::Unknown, Recurrence::After),
             Some(Running::Plane { .. }) | None => Recurrence::Unknown,
         };
         let last_pass = self.last_pass.unwrap_or(LastPass::none(Algorithm::Dense, cx));
