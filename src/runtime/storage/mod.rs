@@ -26,7 +26,7 @@ pub(crate) struct Disk;
 
 impl Storage for Disk {
     fn create(&self, path: &Path) -> io::Result<File> {
-        File::options().read(true).write(true).create_new(true).open(path)
+        platform::create_file(path)
     }
 
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {

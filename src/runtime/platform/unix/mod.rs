@@ -155,6 +155,11 @@ pub(crate) fn check_replaceable(_path: &Path, _found: &Metadata) -> io::Result<(
     Ok(())
 }
 
+/// Creates a file that must not exist yet, for reading and writing.
+pub(crate) fn create_file(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create_new(true).open(path)
+}
+
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)
 }

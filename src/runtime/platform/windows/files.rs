@@ -166,6 +166,17 @@ pub(crate) fn check_replaceable(path: &Path, found: &Metadata) -> io::Result<()>
     }
 }
 
+pub(crate) fn create_file(path: &Path) -> io::Result<File> {
+    // NTFS takes `12:30.pbm` for a hidden stream of the file `12`. That could be written, but not renamed afterwards.
+    if path.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b':')) {
+        return Err(io::Error::new(
+            io::ErrorKind::InvalidFilename,
+            "Windows allows no colon in a file's name",
+        ));
+    }
+    File::options().read(true).write(true).create_new(true).open(path)
+}
+
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     patiently(|| fs::rename(from, to))
 }
@@ -229,4 +240,14 @@ pub(crate) fn free_disk_bytes(file: &File) -> Option<u64> {
 
 pub(crate) fn file_size_limit() -> Option<u64> {
     None
+}
+
+#[test]
+fn a_name_with_a_colon_makes_no_hidden_stream() {
+    let folder = tempfile::tempdir().unwrap();
+    let error = create_file(&folder.path().join("at-12:30.pbm")).unwrap_err();
+    assert!(error.to_string().contains("no colon"), "{error}");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    // The colon of a drive is no part of the name.
+    create_file(&folder.path().join("at-12.30.pbm")).unwrap();
 }
