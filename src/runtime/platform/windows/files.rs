@@ -18,7 +18,10 @@ use windows_sys::{
         System::SystemServices::FILE_FS_SIZE_INFORMATION,
     },
     Win32::{
-        Foundation::{ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION, GENERIC_WRITE, INVALID_HANDLE_VALUE},
+        Foundation::{
+            ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION, GENERIC_WRITE,
+            INVALID_HANDLE_VALUE,
+        },
         Storage::FileSystem::{
             DELETE, FILE_ALLOCATION_INFO, FILE_FLAG_BACKUP_SEMANTICS, FILE_INFO_BY_HANDLE_CLASS,
             FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_SHARE_WRITE, FILE_STANDARD_INFO, FILE_TYPE_DISK,
@@ -158,7 +161,7 @@ pub(crate) fn check_replaceable(path: &Path, found: &Metadata) -> io::Result<()>
     if found.permissions().readonly() {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
     }
-    match patiently(|| File::options().access_mode(DELETE).open(path)) {
+    match patiently(ERROR_SHARING_VIOLATION, || File::options().access_mode(DELETE).open(path)) {
         Err(error) if has_code(&error, ERROR_SHARING_VIOLATION) => {
             Err(io::Error::new(io::ErrorKind::ResourceBusy, "another program has it open; close it there"))
         }
@@ -174,23 +177,24 @@ pub(crate) fn create_file(path: &Path) -> io::Result<File> {
             "Windows allows no colon in a file's name",
         ));
     }
-    File::options().read(true).write(true).create_new(true).open(path)
+    // A removed file may keep its name until all have closed it, and till then access to the name is denied.
+    patiently(ERROR_ACCESS_DENIED, || File::options().read(true).write(true).create_new(true).open(path))
 }
 
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    patiently(|| fs::rename(from, to))
+    patiently(ERROR_SHARING_VIOLATION, || fs::rename(from, to))
 }
 
 pub(crate) fn remove_file(path: &Path) -> io::Result<()> {
-    patiently(|| fs::remove_file(path))
+    patiently(ERROR_SHARING_VIOLATION, || fs::remove_file(path))
 }
 
-/// Repeats `attempt` for a while, if another program holds the file.
-fn patiently<T>(attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
+/// Repeats `attempt` for a while, if it fails with `held_code`, which says that another program holds the file.
+fn patiently<T>(held_code: u32, attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
     let began = Instant::now();
     loop {
         match attempt() {
-            Err(error) if has_code(&error, ERROR_SHARING_VIOLATION) && began.elapsed() < PATIENCE => {
+            Err(error) if has_code(&error, held_code) && began.elapsed() < PATIENCE => {
                 thread::sleep(Duration::from_millis(20));
             }
             result => return result,
