@@ -295,7 +295,7 @@ impl Read for Pipe {
             if !platform::wait_readable(&self.file, Duration::from_millis(200)) {
                 continue;
             }
-            let result = self.file.read(bytes);
+            let result = platform::read_stream(&self.file, bytes);
             if let Err(io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) =
                 result.as_ref().map_err(io::Error::kind)
             {

@@ -5,7 +5,7 @@ mod mapping;
 use std::{
     ffi::OsString,
     fs::{self, File, Metadata, Permissions, TryLockError},
-    io::{self, Write},
+    io::{self, Read, Write},
     os::{
         fd::AsFd,
         unix::fs::{FileExt, MetadataExt, PermissionsExt},
@@ -290,6 +290,11 @@ pub(crate) fn widen_pipe(file: &File) {
     #[cfg(target_os = "linux")]
     let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
     let _ = file;
+}
+
+/// Reads from a pipe or a device. It returns 0 only at the end, and may ask for another try with `Interrupted`.
+pub(crate) fn read_stream(mut file: &File, bytes: &mut [u8]) -> io::Result<usize> {
+    file.read(bytes)
 }
 
 /// Waits until a read would not block. False if `timeout` ran out first.
