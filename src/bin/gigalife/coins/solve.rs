@@ -12,6 +12,7 @@ use crate::{
     cluster::ClusterFlags,
     console::{Console, MOST_BAD_RECORDS},
     machine::MachineFlags,
+    platform::END_OF_INPUT_KEYS,
     resident,
     summary::StandardStream,
     values,
@@ -144,7 +145,8 @@ impl SolveFlags {
     pub fn run(mut self, console: &Arc<Console>) -> anyhow::Result<()> {
         if self.inputs.is_empty() {
             if std::io::stdin().is_terminal() {
-                console.say("Type an array a line, such as 3 2 2, and then Ctrl-D.");
+                console
+                    .say(format_args!("Type an array a line, such as 3 2 2, and then {END_OF_INPUT_KEYS}."));
             }
             self.inputs.push("-".into());
         }

@@ -27,6 +27,9 @@ use crate::signals::{self, STATUS};
 /// Signals this close together count as one: `timeout` sends its signal to the process, and then to the group.
 const DUPLICATE_SIGNAL_TIME: Duration = Duration::from_millis(100);
 
+/// The keys that end what is typed into a terminal.
+pub const END_OF_INPUT_KEYS: &str = "Ctrl-D";
+
 /// Whether the first signal was the terminal's Ctrl-C.
 static IS_FROM_TERMINAL: OnceLock<bool> = OnceLock::new();
 

@@ -22,6 +22,8 @@ use windows_sys::Win32::{
 
 use crate::signals::{self, STATUS};
 
+pub const END_OF_INPUT_KEYS: &str = "Ctrl-Z and Enter";
+
 /// The first thread has only 1 or 2 MiB.
 pub fn with_ample_stack(main: fn() -> ExitCode) -> ExitCode {
     match thread::Builder::new().name("main".into()).stack_size(8 << 20).spawn(main) {
