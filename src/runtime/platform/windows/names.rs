@@ -23,7 +23,7 @@ use crate::runtime::platform::FileId;
 pub(crate) const STDIN: &str = "<stdin>";
 pub(crate) const STDOUT: &str = "<stdout>";
 
-/// `NUL`, `CON` and `\\.\pipe\name` are such names. To look at a pipe would use up its connection.
+/// `NUL`, `CON`, `\\.\pipe\name` and `\\host\pipe\name` are such names. To look at a pipe would use up its connection.
 pub(crate) fn is_device_name(path: &Path) -> bool {
     let Ok(whole) = path::absolute(path) else { return false };
     let Some(Component::Prefix(prefix)) = whole.components().next() else { return false };
@@ -31,6 +31,7 @@ pub(crate) fn is_device_name(path: &Path) -> bool {
         Prefix::DeviceNS(name) | Prefix::Verbatim(name) => {
             name.eq_ignore_ascii_case("pipe") || whole.file_name().is_none()
         }
+        Prefix::UNC(_, share) | Prefix::VerbatimUNC(_, share) => share.eq_ignore_ascii_case("pipe"),
         _ => false,
     }
 }
@@ -87,7 +88,8 @@ pub(crate) fn volume_of(folder: &Path) -> Option<u64> {
 
 #[test]
 fn devices_are_known_by_their_names() {
-    for name in ["NUL", "nul", "CON", r"\\.\NUL", r"\\.\pipe\board", r"\\?\pipe\board"] {
+    for name in ["NUL", "nul", "CON", r"\\.\NUL", r"\\.\pipe\board", r"\\?\pipe\board", r"\\host\PIPE\board"]
+    {
         assert!(is_device_name(Path::new(name)), "{name}");
     }
     for name in ["null", r"C:\a.pbm", r"\\.\C:\a.pbm", r"\\?\C:\a.pbm", r"\\host\pipes\a.pbm", "pipe"] {
