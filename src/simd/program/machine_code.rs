@@ -16,6 +16,7 @@ use crate::simd::{InstructionSet, Isa, Vector};
 const MOST_TURN_GATES: usize = 640;
 
 /// The convention is the same on every system. On Windows the compiler saves xmm6 to xmm15, rsi and rdi around the call.
+/// The caller's unwind data covers those. The code never moves the stack pointer, so it needs no such data and no probes.
 type StepRowFn<V> = unsafe extern "sysv64" fn(*mut V, *const V, *const V, usize, usize, *mut V);
 
 pub(super) struct MachineCode {
