@@ -156,3 +156,18 @@ fn a_board_is_not_taken_for_its_own_journal() {
         folder.assert_same("a.pbm", "b.pbm");
     }
 }
+
+#[test]
+fn damage_in_a_compressed_file_is_named_whatever_it_garbles() {
+    let folder = Folder::new();
+    for name in ["a.rle.gz", "a.cells.gz", "a.rle.zst"] {
+        folder.gigalife(&format!("random 1200 --edges infinite -o {name}"));
+        let whole = folder.read(name);
+        for part in 1..8 {
+            let mut damaged = whole.clone();
+            damaged[whole.len() * part / 8] ^= 0x10;
+            folder.write(name, damaged);
+            folder.refuses(&format!("convert {name} b.pbm"), 1, "is cut short or damaged");
+        }
+    }
+}

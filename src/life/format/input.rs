@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Format, Opened, Overrides, pattern_text, pbm::Checksums};
+use super::{Format, Opened, Overrides, damage::CompressedFile, pattern_text, pbm::Checksums};
 use crate::{
     Error, Result,
     life::{
@@ -18,7 +18,7 @@ use crate::{
             search_soup::Symmetry,
             size::{Rect, Size},
             soup::Soup,
-            source::{Board, Source},
+            source::{Board, Cells, Source},
             topology::{Edges, Topology},
         },
     },
@@ -191,7 +191,7 @@ impl BoardInput {
             Ok::<_, Error>(Opened { board, format: Format::Pbm, extent: None })
         };
         let mut opened = match &self.origin {
-            BoardOrigin::File(path) => format::open_fully(Input::open(path, cx)?, overrides, cx)?,
+            BoardOrigin::File(path) => open_file(path, overrides, cx)?,
             BoardOrigin::Bytes(bytes) => {
                 let input = Input::from_reader("the board".into(), Cursor::new(bytes.clone()), cx);
                 format::open_fully(input.decompressed(cx)?, overrides, cx)?
@@ -221,6 +221,21 @@ impl BoardInput {
         }
         Ok(opened)
     }
+}
+
+fn open_file(path: &Path, overrides: &Overrides, cx: &Context) -> Result<Opened> {
+    let input = Input::open(path, cx)?;
+    let Some(file) = CompressedFile::of(&input, path, cx) else {
+        return format::open_fully(input, overrides, cx);
+    };
+    let mut opened = format::open_fully(input, overrides, cx).map_err(|error| file.blame(error))?;
+    opened.board.cells = match opened.board.cells {
+        Cells::Bounded(size, Source::InOrder(reader)) => {
+            Cells::Bounded(size, Source::InOrder(file.rows(reader)))
+        }
+        cells => cells,
+    };
+    Ok(opened)
 }
 
 #[derive(Debug, Clone)]

@@ -16,6 +16,7 @@ pub mod array;
 mod cell_encoding;
 mod checksum;
 mod crop;
+mod damage;
 mod drawing;
 mod fence;
 mod grid;
