@@ -32,6 +32,8 @@ const ROUND_GENERATIONS: u64 = 192;
 /// A population is falling if a count finds less than this part of the one before. For a soup of B3/S23 that holds
 /// until about generation 5,000, when a tenth of it still moves.
 const FALLEN_SHARE: f64 = 0.955;
+/// Leaps of no more than so many generations gain little from what HashLife remembers.
+const MOST_COUNTED_LEAP: u64 = 4;
 
 /// Who makes the next pass.
 pub(super) enum Runner {
@@ -69,6 +71,8 @@ pub(super) struct Race {
     population: u64,
     /// While the population is falling, the generations that tiles make before the next count.
     generations_to_count: u64,
+    /// Whether the last pass had to stop every few generations, to count them.
+    is_counted: bool,
 }
 
 impl Race {
@@ -82,11 +86,22 @@ impl Race {
         Self { population: u64::MAX, ..Self::default() }
     }
 
-    /// So many `generations` lie ahead without a stop.
-    pub fn runner(&mut self, generations: u64, population: impl FnOnce() -> Result<u64>) -> Result<Runner> {
+    /// So many `generations` lie ahead without a stop, and so many are `left` in all.
+    pub fn runner(
+        &mut self,
+        generations: u64,
+        left: u64,
+        population: impl FnOnce() -> Result<u64>,
+    ) -> Result<Runner> {
+        let is_counted = generations <= MOST_COUNTED_LEAP && left > generations;
+        if std::mem::replace(&mut self.is_counted, is_counted) < is_counted && self.turn.is_hashlife {
+            // What HashLife has won by long leaps says nothing of single generations.
+            self.won_turn = Turn::default();
+            self.turn = Turn { is_hashlife: true, most_seconds: LEAST_TURN_SECONDS, ..Turn::default() };
+        }
         if self.turn.seconds >= self.turn.most_seconds && self.generations_to_count == 0 {
             match self.turn.is_hashlife {
-                true => self.judge(generations as f64, population()?),
+                true => self.judge(left as f64, population()?),
                 false => self.challenge(generations, population)?,
             }
         }
@@ -204,18 +219,19 @@ mod tests {
         let mut first_leap = None;
         while generation < course.generations {
             let left = course.generations - generation;
-            let (made, seconds) = match race.runner(left, || Ok((course.population)(generation))).unwrap() {
-                Runner::HashLife { .. } => {
-                    first_leap.get_or_insert(generation);
-                    hashlife_seconds += PASS_SECONDS;
-                    ((course.leap)(hashlife_seconds) as u64, PASS_SECONDS)
-                }
-                Runner::Tiles { most_generations } => {
-                    hashlife_seconds = 0.0;
-                    let made = most_generations.min((PASS_SECONDS * TILE_GENERATIONS_A_SECOND) as u64);
-                    (made, made as f64 / TILE_GENERATIONS_A_SECOND)
-                }
-            };
+            let (made, seconds) =
+                match race.runner(left, left, || Ok((course.population)(generation))).unwrap() {
+                    Runner::HashLife { .. } => {
+                        first_leap.get_or_insert(generation);
+                        hashlife_seconds += PASS_SECONDS;
+                        ((course.leap)(hashlife_seconds) as u64, PASS_SECONDS)
+                    }
+                    Runner::Tiles { most_generations } => {
+                        hashlife_seconds = 0.0;
+                        let made = most_generations.min((PASS_SECONDS * TILE_GENERATIONS_A_SECOND) as u64);
+                        (made, made as f64 / TILE_GENERATIONS_A_SECOND)
+                    }
+                };
             race.note(made.min(left), Duration::from_secs_f64(seconds));
             generation += made.min(left);
         }
@@ -245,6 +261,19 @@ mod tests {
         assert_eq!(first_leap(Race::for_listed_cells(), |_| 1_000_000), Some(50_000 % ROUND_GENERATIONS));
         assert_eq!(first_leap(Race::for_listed_cells(), |_| MOST_LISTED_CELLS + 1), Some(0));
         assert_eq!(first_leap(Race::for_tree(), soup), Some(0));
+    }
+
+    #[test]
+    fn hashlife_gives_way_soon_when_every_generation_is_counted() {
+        let mut race = Race::for_tree();
+        let mut pass = |stretch, made, seconds| {
+            let is_hashlife =
+                matches!(race.runner(stretch, 1 << 20, || Ok(20_000)).unwrap(), Runner::HashLife { .. });
+            race.note(made, Duration::from_secs_f64(seconds));
+            is_hashlife
+        };
+        assert!((0..100).all(|_| pass(1 << 20, 1 << 19, PASS_SECONDS)));
+        assert!((0..100).take_while(|_| pass(1, 1, 0.003)).count() < 5);
     }
 
     #[test]

@@ -79,7 +79,7 @@ impl PlaneEngine {
         let generation = self.meta.generation;
         let stretch = step.left.min(step.most).div_ceil(step.samples.len() as u64 + 1);
         let most_generations = loop {
-            let deadline = match self.race.runner(stretch, || self.cells.population(cx))? {
+            let deadline = match self.race.runner(stretch, step.left, || self.cells.population(cx))? {
                 Runner::HashLife { deadline } => deadline,
                 Runner::Tiles { most_generations } => break most_generations,
             };
