@@ -31,8 +31,9 @@ pub(super) struct PlaneSearch {
     pub scanner: ObjectScanner,
     /// The board as it was when a probe last found it burning.
     burning: Option<StoredBoard>,
-    /// The length of the run at its last thorough look.
+    /// The length of the run when a thorough look was last due, and the population then.
     thorough_at: u64,
+    thorough_population: Option<u64>,
     spread: Spread,
 }
 
@@ -42,6 +43,7 @@ impl PlaneSearch {
             scanner: ObjectScanner::new(USUAL_MAX_PERIOD),
             burning: None,
             thorough_at: 0,
+            thorough_population: None,
             spread: Spread::default(),
         }
     }
@@ -55,16 +57,21 @@ impl PlaneSearch {
         cx: &Compute,
     ) -> Result<Option<Populations>> {
         let mut outlook = escape::outlook(&board.board(cx)?, Look::Quick, &mut self.scanner, cx)?;
-        self.spread.note(board.generation(), board.occupancy(cx)?.bounds());
+        let occupancy = board.occupancy(cx)?;
+        self.spread.note(board.generation(), occupancy.bounds());
         let is_due = elapsed >= FIRST_THOROUGH_LOOK && elapsed / THOROUGH_LOOK_FACTOR >= self.thorough_at;
         if !matches!(outlook, Outlook::Settled(_)) && (is_due || is_last) {
             self.thorough_at = elapsed;
+            // The census of a pattern that grows is slow. If it has just stopped growing, the next look will tell.
+            let earlier_population = self.thorough_population.replace(occupancy.population);
+            let grows = earlier_population.is_some_and(|earlier| occupancy.population / 3 > earlier / 2);
             // The whole pattern comes first. It may be past the limits of a census.
             let max_period = if is_last { elapsed } else { elapsed / 16 };
             let max_period = max_period.min(MOST_WHOLE_PERIOD);
             let motion = if self.spread.is_steady() { None } else { Motion::of(board, max_period, cx)? };
             outlook = match motion {
                 Some(motion) => Outlook::Settled(Populations::of(&motion.populations)),
+                None if grows && !is_last => outlook,
                 None => escape::outlook(&board.board(cx)?, Look::Thorough, &mut self.scanner, cx)?,
             };
         }
