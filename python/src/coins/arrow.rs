@@ -194,7 +194,8 @@ fn rows_of_table(leaves: &[Leaf]) -> PyResult<Rows<'_>> {
     for Leaf { column: FrameColumn { name, .. }, field, array } in leaves {
         let no_coins = || {
             format!(
-                "the column {name:?} of arrays has {}, which is no coin; leave it out with `exclude`",
+                "the column {name:?} of arrays has {}, which is no coin; leave it out with `exclude`, or if it is text \
+                 that spells lists, parse those first",
                 type_name(field)
             )
         };

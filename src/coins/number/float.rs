@@ -62,8 +62,12 @@ macro_rules! floats {
             fn units(self, places: u32) -> Option<i64> {
                 // These powers and the units are exact, so their quotient is rounded as the decimal would be.
                 let power = *[1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8].get(places as usize)?;
-                let units = (self * power + (0.5 as $float).copysign(self)) as i64;
-                (units.unsigned_abs() < 10u64.pow($float::DIGITS) && units as $float / power == self).then_some(units)
+                // To add this rounds to a whole number, which is then in the low bits.
+                const ROUNDER: $float = (3u64 << ($float::MANTISSA_DIGITS - 2)) as $float;
+                let shifted = self * power + ROUNDER;
+                let units = shifted - ROUNDER;
+                let is_exact = units.abs() < 10u64.pow($float::DIGITS) as $float && units / power == self;
+                is_exact.then(|| shifted.to_bits() as i64 - ROUNDER.to_bits() as i64)
             }
         }
     )+};

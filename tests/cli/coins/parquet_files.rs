@@ -67,3 +67,16 @@ pub fn long_ids(groups: usize, rows: usize, id_bytes: usize) -> Vec<u8> {
         group.flat::<Int64Type>(&vec![1; rows]);
     })
 }
+
+#[test]
+fn random_arrays_make_the_same_parquet_file_on_any_number_of_threads() {
+    let folder = crate::shell::Folder::new();
+    for threads in [1, 3] {
+        folder.gigalife(&format!(
+            "coins random --arrays 2100 --length 0..1000 -j {threads} -o {threads}.parquet"
+        ));
+    }
+    folder.assert_same("1.parquet", "3.parquet");
+    folder.gigalife("coins random --arrays 2100 --length 0..1000 -o a.jsonl");
+    assert_eq!(folder.gigalife("coins solve 3.parquet"), folder.gigalife("coins solve a.jsonl"));
+}
