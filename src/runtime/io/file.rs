@@ -4,7 +4,10 @@ use std::{
     fs::File,
     io,
     path::Path,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use super::write_back::WriteBack;
@@ -31,6 +34,7 @@ pub(crate) struct DiskFile {
     io: IoMode,
     /// Whether the file system lets the file be mapped, once that has been tried.
     can_map: OnceLock<bool>,
+    is_written: AtomicBool,
     /// The size of the windows that [`Self::read_at`] maps.
     window_bytes: usize,
     /// A scratch file has none, as it is never synced.
@@ -66,6 +70,7 @@ impl DiskFile {
             storage,
             io,
             can_map: OnceLock::new(),
+            is_written: false.into(),
             window_bytes,
             write_back: None,
             owner: Some(std::process::id()),
@@ -115,7 +120,7 @@ impl DiskFile {
     /// Fills `bytes` from `offset`.
     pub fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
         self.check_owner()?;
-        if self.io != IoMode::Map {
+        if self.io() != IoMode::Map {
             let result = platform::read_exact_at(&self.file, offset, bytes);
             return result.map_err(|cause| self.read_error(offset + bytes.len() as u64, cause));
         }
@@ -135,7 +140,7 @@ impl DiskFile {
         buffer: &mut Vec<u8>,
         visit: impl FnOnce(&[u8]) -> Result<T>,
     ) -> Result<T> {
-        let maps = match self.io {
+        let maps = match self.io() {
             IoMode::Map => true,
             IoMode::Stream => false,
             IoMode::Auto => platform::PREFERS_MAPPING && len_bytes >= LEAST_MAPPED_BYTES && self.can_map(),
@@ -147,6 +152,12 @@ impl DiskFile {
         } else {
             self.with_window(offset, len_bytes, visit)?
         }
+    }
+
+    /// How it is read now.
+    fn io(&self) -> IoMode {
+        let may_be_stale = !platform::MAPPING_SEES_WRITES && self.is_written.load(Ordering::Relaxed);
+        if may_be_stale { IoMode::Stream } else { self.io }
     }
 
     fn can_map(&self) -> bool {
@@ -180,6 +191,7 @@ impl DiskFile {
 
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.check_owner()?;
+        self.is_written.store(true, Ordering::Relaxed);
         self.storage.write_at(&self.file, offset, bytes).map_err(|cause| self.write_error(cause))?;
         if let Some(write_back) = &self.write_back {
             write_back.wrote(&self.file, bytes.len() as u64).map_err(|cause| self.write_error(cause))?;

@@ -26,6 +26,8 @@ pub(crate) const STDIN: &str = "/dev/stdin";
 pub(crate) const STDOUT: &str = "/dev/stdout";
 /// Whether mapping a file pays, and is safe from a disk that fails.
 pub(crate) const PREFERS_MAPPING: bool = true;
+/// Whether a mapping is sure to show what has been written to its file.
+pub(crate) const MAPPING_SEES_WRITES: bool = true;
 
 /// The machine's memory, or the least limit of this process's cgroups if that is less.
 pub(crate) fn memory_bytes() -> Option<u64> {

@@ -37,6 +37,8 @@ use super::{checked, has_code};
 
 /// A mapped page that cannot be read ends the process here.
 pub(crate) const PREFERS_MAPPING: bool = false;
+/// A mapped view need not be coherent with `WriteFile`.
+pub(crate) const MAPPING_SEES_WRITES: bool = false;
 /// A lock keeps others from reading its bytes, so ours is on a byte that no file reaches. This is the high half of its
 /// offset, and the low half is 0.
 const LOCKED_BYTE: u32 = 1 << 30;
