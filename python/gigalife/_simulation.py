@@ -22,6 +22,9 @@ _NOTEBOOK_SIDE = 512
 # A board with more cells than these, in all and for each live one, is pickled as a pattern.
 _PICKLED_CELLS = 1 << 32
 _CELLS_PER_LIVE = 4096
+# To compress a board with no more than these would take long, and gain little.
+_UNCOMPRESSED_CELLS = 1 << 15
+_CROWDED_CELLS_PER_LIVE = 10
 
 
 def step(
@@ -377,8 +380,14 @@ class Simulation:
 
     def __getstate__(self) -> tuple[bytes, dict[str, object]]:
         """A pickle holds a board file, so it opens in every later release."""
-        in_rows = self.size and self.size[0] * self.size[1] <= max(_PICKLED_CELLS, _CELLS_PER_LIVE * self.population)
-        return self._board.to_bytes("board.pbm.zst" if in_rows or self.chance else "board.mc.zst"), self._machine
+        cells, population = self.size and self.size[0] * self.size[1], self.population
+        if cells and cells <= max(_UNCOMPRESSED_CELLS, _CROWDED_CELLS_PER_LIVE * population):
+            name = "board.pbm"
+        elif self.chance or (cells and cells <= max(_PICKLED_CELLS, _CELLS_PER_LIVE * population)):
+            name = "board.pbm.zst"
+        else:
+            name = "board.mc.zst"
+        return self._board.to_bytes(name), self._machine
 
     def __setstate__(self, state: tuple[bytes, dict[str, object]]) -> None:
         contents, self._machine = state

@@ -30,6 +30,12 @@ fn make_small_calls() {
         simulation.set_cells([(3, 3, true)]).unwrap();
         assert!(simulation.population().unwrap() > 0);
         simulation.rows(Rect::new(0, 0, 64, 64)).unwrap();
+        simulation.set_rows(Rect::new(0, 0, 64, 64), &[0x35; 512]).unwrap();
+        for name in ["board.pbm", "board.rle", "board.npy.gz"] {
+            simulation.save(name).unwrap();
+            simulation.to_bytes(name).unwrap();
+        }
+        life::info(&input, &Resources::default()).unwrap();
         life::run(&Job::new(input), &Resources::default()).unwrap();
     }
     let mut ash = Simulation::open(&soup(32, "B3/S23", Edges::Torus), &Resources::default()).unwrap();

@@ -49,15 +49,24 @@ pub struct ResourceFlags {
 impl MachineFlags {
     /// The resources for a job that reports to `console`.
     pub fn resources(&self, console: &Arc<Console>) -> Resources {
-        let mut resources = self.resource_flags.resources(self.threads, console);
+        // A small job need not read the limits of cgroups. But a number that the user gives must not be taken for the
+        // default, which those limits may lower.
+        let has_numbers = self.threads.is_some() || self.resource_flags.memory.is_some();
+        let usual = if has_numbers { Resources::detected() } else { Resources::default() };
+        let mut resources = self.resource_flags.applied_to(usual, self.threads, console);
         resources.compression_level = self.level;
         resources
     }
 }
 
 impl ResourceFlags {
-    pub fn resources(&self, threads: Option<usize>, console: &Arc<Console>) -> Resources {
-        let mut resources = Resources::detected();
+    /// What the flags make of the `resources` that the command would have without them.
+    pub fn applied_to(
+        &self,
+        mut resources: Resources,
+        threads: Option<usize>,
+        console: &Arc<Console>,
+    ) -> Resources {
         resources.threads = threads.unwrap_or(resources.threads);
         resources.memory_bytes = self.memory.unwrap_or(resources.memory_bytes);
         resources.io = self.io;

@@ -14,7 +14,9 @@ pub fn return_freed_memory() {
 /// fresh memory from the system costs as much as decompressing into it.
 pub fn keep_some_freed_memory(resources: &Resources) {
     const AMPLE_BYTES: u64 = 256 << 20;
-    if resources.memory_bytes / resources.threads.max(1) as u64 >= AMPLE_BYTES {
+    let is_default = resources.memory_bytes == Resources::default().memory_bytes;
+    let memory_bytes = if is_default { Resources::detected().memory_bytes } else { resources.memory_bytes };
+    if memory_bytes / resources.threads.max(1) as u64 >= AMPLE_BYTES {
         platform::tune_allocator(4 << 20, 8 << 20);
     }
 }

@@ -28,7 +28,7 @@ use super::{
     engine::algorithm::LastPass,
     model::{
         board::{Counts, Meta},
-        size::Size,
+        size::{Rect, Size},
         source::Board,
     },
 };
@@ -56,6 +56,11 @@ pub(crate) trait Engine: Send {
     /// Sets cells where they lie, each given as x, y and whether it lives, and returns what they add to the population.
     /// If it cannot, the caller makes a new board with all of them, since some may be set.
     fn set_cells(&mut self, _cells: &[(i64, i64, bool)], _cx: &Compute) -> Option<i64> {
+        None
+    }
+
+    /// Rows in memory that hold all of `rect`, with the rectangle that they cover. The caller may change the cells in `rect`.
+    fn rows_to_edit(&mut self, _rect: Rect) -> Option<(Rect, &mut [u8])> {
         None
     }
 

@@ -65,11 +65,26 @@ pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> 
 fn read_plain_lines(text: &mut Text, order: Order, sorter: &mut Sorter) -> Result<u64> {
     let bytes = text.input.fill()?;
     let (mut rest, mut lines) = (bytes, 0);
+    // Most lines end as the one before does: with a gap, the same second number and a line end.
+    let (mut ending, mut ending_mask, mut ending_len, mut second) = (1, 0, 0, 0);
     while let [b'\n', line @ ..] = rest
-        && let Some((first, [b' ' | b',' | b'\t', after @ ..])) = short_number(line)
-        && let Some((second, end)) = short_number(after)
-        && let end @ [b'\n', ..] = end.strip_prefix(b"\r").unwrap_or(end)
+        && let Some((first, after)) = short_number(line)
     {
+        let next_bytes = after.first_chunk().map(|&bytes| u64::from_le_bytes(bytes));
+        if next_bytes.is_none_or(|bytes| bytes & ending_mask != ending) {
+            let [b' ' | b',' | b'\t', digits @ ..] = after else { break };
+            let Some((number, end)) = short_number(digits) else { break };
+            let end @ [b'\n', ..] = end.strip_prefix(b"\r").unwrap_or(end) else { break };
+            (second, ending_len) = (number, after.len() - end.len());
+            (ending, ending_mask) = match next_bytes.filter(|_| ending_len < 8) {
+                Some(bytes) => {
+                    let mask = u64::MAX >> (56 - 8 * ending_len);
+                    (bytes & mask, mask)
+                }
+                None => (1, 0),
+            };
+        }
+        let end = &after[ending_len..];
         sorter.push(order.cell(first, second))?;
         (rest, lines) = (end, lines + 1);
     }

@@ -54,11 +54,15 @@ impl<const NUMBERS: usize> NetpbmHeader<NUMBERS> {
         let mut byte = take(input)?;
         if byte == b'#' {
             let mut comment = vec![];
-            byte = take(input)?;
-            while !matches!(byte, b'\n' | b'\r') {
-                comment.push(byte);
-                byte = take(input)?;
+            // Our own header is padded with a long comment.
+            while input.position() < MOST_HEADER_BYTES
+                && let bytes = input.fill()?
+                && let len @ 1.. = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len())
+            {
+                comment.extend_from_slice(&bytes[..len]);
+                input.consume(len);
             }
+            byte = take(input)?;
             if !comment.trim_ascii().is_empty() {
                 self.comments.push(comment);
             }

@@ -6,9 +6,9 @@ use crate::{
     life::model::{
         board::Meta,
         cells::{Pattern, RunReader},
-        placed_rows::PlacedRows,
+        placed_rows::{PlacedRows, keep_on_plane},
         rule::{Rule, Suffix, split_suffix, without_remark},
-        runs::{Kept, RunPacker, store_rows},
+        runs::{Kept, RunPacker},
         size::{COORDINATE_LIMIT, Size, check_coordinates},
         source::{Board, Cells, Source},
         topology::{Edges, Side, Topology},
@@ -209,7 +209,7 @@ impl CheckedOverrides {
             Source::Anywhere(rows) if rows.is_worth_keeping() => {
                 Box::new(PlacedRows::new(rows, size, origin))
             }
-            source => Box::new(store_rows(name, source.in_order(size), size, origin, cx)?),
+            source => keep_on_plane(name, source.in_order(size), size, origin, cx)?,
         };
         let Some((size, corner)) = self.size.zip(self.corner) else {
             return without_board(name, meta, stored, cx);

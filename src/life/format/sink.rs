@@ -21,6 +21,14 @@ pub(crate) enum Sink {
 }
 
 impl Sink {
+    /// Writes the next rows, from the top down.
+    pub fn write(&mut self, first_row: u64, rows: &[u8]) -> Result<()> {
+        match self {
+            Self::Anywhere(sink) => sink.write(first_row, rows),
+            Self::InOrder(writer) => writer.write(rows),
+        }
+    }
+
     /// Commits an output that this process has written alone.
     pub fn commit(self) -> Result<()> {
         match self {

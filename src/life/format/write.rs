@@ -3,6 +3,7 @@
 use super::{
     Format,
     cell_encoding::CellEncoding,
+    crop::crop_rows,
     drawing, grid, json, life106, macrocell, npy, pbm, pgm,
     place::{corner_of, warn_of_b0},
     rle,
@@ -20,6 +21,7 @@ use crate::{
                 BUFFER_BYTES, MOST_LISTED_CELLS, RowsToRuns, RunPacker, RunWriter, RunsToRows, Scanner, pour,
             },
             size::{Rect, Size},
+            source::Source,
             topology::Topology,
         },
     },
@@ -211,10 +213,17 @@ fn write_raster(
     let mut sink =
         create_raster(output, format, pbm::Header { origin, ..pbm::Header::new(size, *meta) }, cx)?;
     let mut block = RowBuffer::new(size, cx)?;
-    let mut reader = RunsToRows::new(&name, pattern.runs(cx)?, size, origin, cx)?;
-    block.pump(&mut reader, size.height, |first_row, rows| match &mut sink {
-        Sink::Anywhere(sink) => sink.write(first_row, rows),
-        Sink::InOrder(writer) => writer.write(rows),
-    })?;
+    let write = |first_row, rows: &[u8]| sink.write(first_row, rows);
+    match pattern.rows().and_then(|rows| Some((rows, frame.within(rows.rect())?))) {
+        Some((rows, rect)) => {
+            let cropped = crop_rows(Source::Anywhere(rows.source.clone()), rows.size, rect, cx)?;
+            block.pump(&mut *cropped.in_order(size), size.height, write)?;
+        }
+        None => block.pump(
+            &mut RunsToRows::new(&name, pattern.runs(cx)?, size, origin, cx)?,
+            size.height,
+            write,
+        )?,
+    }
     sink.commit()
 }

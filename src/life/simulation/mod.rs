@@ -222,6 +222,16 @@ impl Simulation {
         gained_cells.is_some()
     }
 
+    /// See [`Engine::rows_to_edit`](super::engine::Engine::rows_to_edit).
+    pub(crate) fn rows_to_edit(&mut self, rect: Rect) -> Result<Option<(Rect, &mut [u8])>> {
+        self.apply_edits()?;
+        let rows = self.stored.rows_to_edit(rect);
+        if rows.is_some() {
+            (self.occupancy, self.population) = (None, None);
+        }
+        Ok(rows)
+    }
+
     /// Goes on with `board`, which may be made from the one that it has.
     pub(crate) fn replace(&mut self, board: Board<'static>) -> Result<()> {
         let mut stored = StoredBoard::kept(board, &self.cx);

@@ -17,7 +17,7 @@ use crate::{
         model::{
             board::{Meta, Occupancy},
             cells::{Pattern, RowReader},
-            size::Size,
+            size::{Rect, Size},
             source::{Board, Cells, Source},
             survey,
         },
@@ -87,7 +87,7 @@ impl StoredBoard {
 
     fn needs_store(&self, generations: u64) -> bool {
         match self {
-            Self::Small(small) => small.size().and_then(SmallBoard::most_generations) < Some(generations),
+            Self::Small(small) => SmallBoard::most_generations(small.size) < Some(generations),
             Self::Sparse(sparse, _) => !sparse.suits(generations),
             Self::Plane(_) | Self::Bounded(_) => false,
         }
@@ -223,6 +223,11 @@ impl StoredBoard {
         self.engine_mut().set_cells(cells, cx)
     }
 
+    /// See [`Engine::rows_to_edit`].
+    pub fn rows_to_edit(&mut self, rect: Rect) -> Option<(Rect, &mut [u8])> {
+        self.engine_mut().rows_to_edit(rect)
+    }
+
     /// The tiles of a bounded board, if it lies in tiles of its own. They are lent to be read, and not changed.
     pub fn tiles(&mut self) -> Option<&mut TileField> {
         if let Self::Bounded(rows) = self { rows.store.tiles() } else { None }
@@ -254,9 +259,8 @@ impl StoredBoard {
             Self::Sparse(sparse, _) if writer.takes_live_cells() => {
                 writer.take_sparse(sparse.meta(), sparse.size, &sparse.cells(cx)?.runs, cx)
             }
-            Self::Small(_) | Self::Sparse(..) => {
-                self.as_stored_rows(cx)?.map_or(Ok(()), |mut rows| rows.write(writer, cx))
-            }
+            Self::Small(small) => writer.take_small(small.meta(), small.size, small.rows(), cx),
+            Self::Sparse(..) => self.as_stored_rows(cx)?.map_or(Ok(()), |mut rows| rows.write(writer, cx)),
             Self::Plane(engine) => match engine.board(cx)? {
                 Board { meta, cells: Cells::Plane(pattern) } => writer.take_pattern(meta, &*pattern, cx),
                 Board { cells: Cells::Bounded(..), .. } => panic!("the board is on the plane"),
@@ -408,6 +412,13 @@ impl Engine for StoredRows {
         };
         self.engine.forget_past();
         Some(gained_cells)
+    }
+
+    fn rows_to_edit(&mut self, rect: Rect) -> Option<(Rect, &mut [u8])> {
+        let size = self.engine.size;
+        let rows = self.store.own_rows().filter(|_| size.holds(rect))?;
+        self.engine.forget_past();
+        Some((Rect::new(0, 0, size.width, size.height), rows))
     }
 
     fn population(&mut self, cx: &Compute) -> Option<u64> {

@@ -10,9 +10,11 @@ use crate::{
         format::{self, Format, sink::Sink},
         model::{
             board::{Meta, Occupancy},
-            cells::Pattern,
+            cells::{Pattern, RowSource},
             quadtree::Tree,
+            row_buffer::RowBuffer,
             size::Size,
+            survey::Survey,
         },
     },
     runtime::{compute::Compute, context::Context, io::Output, team::Team},
@@ -140,6 +142,29 @@ impl BoardWriter {
             WriterState::ToFunction(function) => fill(SlabSink::Anywhere(&**function)),
             _ => fill(SlabSink::Anywhere(&|_, _| Ok(()))),
         }
+    }
+
+    /// Takes a small board on this thread, without a pass.
+    pub(super) fn take_small(
+        &mut self,
+        meta: Meta,
+        size: Size,
+        source: &dyn RowSource,
+        cx: &Compute,
+    ) -> Result<()> {
+        self.start(meta, size)?;
+        let mut survey = Survey::new(size.row_bytes() as usize);
+        RowBuffer::new(size, cx)?.cover(size.height, |first_row, rows| {
+            source.read(first_row, rows)?;
+            survey.add(cx.isa, first_row, rows);
+            match &mut self.state {
+                WriterState::Started(sink, _) => sink.write(first_row, rows),
+                WriterState::ToFunction(function) => function(first_row, rows),
+                _ => Ok(()),
+            }
+        })?;
+        self.occupancy = Some(survey.occupancy());
+        Ok(())
     }
 
     /// Whether it can do without the rows of a bounded board, and take its live cells.

@@ -107,7 +107,11 @@ impl BenchFlags {
         }
         let mut threads = ascending(self.threads);
         let depths = ascending(self.depth);
-        let resources = self.resource_flags.resources(threads.iter().copied().max(), console);
+        let resources = self.resource_flags.applied_to(
+            gigalife::Resources::detected(),
+            threads.iter().copied().max(),
+            console,
+        );
         let shows_progress = console.shows_bar();
         // The jobs' own bars would be part of their times.
         console.hide_progress();

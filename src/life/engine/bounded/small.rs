@@ -13,6 +13,7 @@ use crate::{
         },
         model::{
             board::Meta,
+            cells::RowSource,
             row_buffer::RowBuffer,
             size::Size,
             source::{Board, Cells, Source},
@@ -29,7 +30,7 @@ const NAME: &str = "the board";
 
 pub(crate) struct SmallBoard {
     meta: Meta,
-    size: Size,
+    pub size: Size,
     /// Copies and readers share it until it changes.
     now: Arc<StitchedRows>,
     /// This is made for the first generation.
@@ -60,6 +61,10 @@ impl SmallBoard {
     /// The board, which is the same whatever becomes of this one.
     pub fn snapshot(&self) -> Board<'static> {
         Board { meta: self.meta, cells: Cells::Bounded(self.size, Source::Anywhere(self.now.clone())) }
+    }
+
+    pub fn rows(&self) -> &dyn RowSource {
+        &*self.now
     }
 
     pub fn copy(&self) -> Self {

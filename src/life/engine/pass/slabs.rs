@@ -109,6 +109,10 @@ pub(crate) fn advance_between(
                         window.get(..carried_bytes).filter(|_| !slab.is_empty()).unwrap_or_default();
                     let finished =
                         Slab { rows: last.clone(), bytes: &last_made[..bytes_of(&last)], tally, carried };
+                    // Nothing is left to compute beside the last slab.
+                    if slab.is_empty() {
+                        return write(finished).map(|()| Tally::new(pass.samples.len()));
+                    }
                     (&collect, Some(scope.spawn(move || write(finished))))
                 }
             };

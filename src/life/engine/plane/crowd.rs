@@ -179,14 +179,21 @@ impl Crowd {
     /// Sets cells as [`Engine::set_cells`] does, if all lie on its board.
     pub fn set_cells(&mut self, cells: &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
         let rect = self.frame.rect;
-        let mut on_board = Vec::with_capacity(cells.len());
-        for &(x, y, alive) in cells {
-            let (across, down) = (x.checked_sub(rect.x)?, y.checked_sub(rect.y)?);
-            rect.size().holds(Rect::new(across, down, 1, 1)).then_some(())?;
-            self.clearance = self.clearance.min(self.frame.clearance_of(Rect::new(x, y, 1, 1)));
-            on_board.push((across, down, alive));
+        let mut around = Occupancy::default();
+        cells.iter().for_each(|&(x, y, _)| around.merge(Occupancy::of(1, x..x + 1, y..y + 1)));
+        if let Some(bounds) = around.bounds() {
+            bounds.within(rect)?;
+            self.clearance = self.clearance.min(self.frame.clearance_of(bounds));
         }
+        let on_board: Vec<_> = cells.iter().map(|&(x, y, alive)| (x - rect.x, y - rect.y, alive)).collect();
         self.board.set_cells(&on_board, cx)
+    }
+
+    /// See [`Engine::rows_to_edit`].
+    pub fn rows_to_edit(&mut self, rect: Rect) -> Option<(Rect, &mut [u8])> {
+        let (_, rows) = self.board.rows_to_edit(rect.within(self.frame.rect)?)?;
+        self.clearance = self.clearance.min(self.frame.clearance_of(rect));
+        Some((self.frame.rect, rows))
     }
 
     pub fn pass(&mut self, step: Step, cx: &Compute) -> Result<Samples> {

@@ -98,7 +98,7 @@ impl RowReader for PastedRows {
 }
 
 /// Joins `cells`, whose first lies at column `start`, with these `columns` of `row`.
-fn blend(row: &mut [u8], columns: Range<u64>, cells: &[u8], start: i64, mode: PasteMode) {
+pub(super) fn blend(row: &mut [u8], columns: Range<u64>, cells: &[u8], start: i64, mode: PasteMode) {
     if columns.is_empty() {
         return;
     }
@@ -126,6 +126,9 @@ fn blend(row: &mut [u8], columns: Range<u64>, cells: &[u8], start: i64, mode: Pa
     join_part(first, head);
     join_part(last, tail);
     let sources = &cells[(first as i64 + 1 + skipped) as usize..];
+    if mode == PasteMode::Copy && shift == 0 {
+        return row[first + 1..last].copy_from_slice(&sources[..last - first - 1]);
+    }
     let pairs = sources.iter().zip(sources.get(1..).unwrap_or_default());
     for (byte, (&high, &low)) in row[first + 1..last].iter_mut().zip(pairs) {
         *byte = joined(*byte, shifted([high, low]));

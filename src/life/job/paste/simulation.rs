@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     kept_rows,
     mode::PasteMode,
-    rows::{PastedRows, Stamp},
+    rows::{PastedRows, Stamp, blend},
 };
 use crate::{
     Error, Result,
@@ -24,12 +24,14 @@ use crate::{
 
 /// To copy a whole board costs about what it does to set this part of its cells one by one.
 const COPIED_PART: u64 = 64;
-/// Fewer cells than these are always set one by one.
+/// Fewer cells than these are always set one by one, which keeps the population known.
+const LEAST_BLENDED_CELLS: u64 = if cfg!(test) { 16 } else { 1 << 10 };
+/// For fewer than these, no copy of the board is made.
 const LEAST_PASTED_CELLS: u64 = if cfg!(test) { 16 } else { 1 << 16 };
 
 impl Simulation {
     /// Replaces the cells of a rectangle with `rows`, which are laid out as those of [`rows`](Self::rows). On a bounded
-    /// board it must lie inside. It makes a copy of `rows`, which does not count against the memory.
+    /// board it must lie inside. It may make a copy of `rows`, which does not count against the memory.
     ///
     /// ```
     /// use gigalife::life::{BoardInput, Rect, Simulation};
@@ -49,6 +51,16 @@ impl Simulation {
             )));
         }
         if own.is_empty() {
+            return Ok(());
+        }
+        if own.cells() >= LEAST_BLENDED_CELLS
+            && let Some((whole, old_rows)) = self.rows_to_edit(rect)?
+        {
+            let old_rows = old_rows.chunks_exact_mut(whole.size().row_bytes() as usize);
+            let (left, top) = (rect.x.abs_diff(whole.x), rect.y.abs_diff(whole.y));
+            for (old, new) in old_rows.skip(top as usize).zip(rows.chunks_exact(own.row_bytes() as usize)) {
+                blend(old, left..left + own.width, new, left as i64, PasteMode::Copy);
+            }
             return Ok(());
         }
         if own.cells() >= LEAST_PASTED_CELLS
@@ -101,13 +113,21 @@ fn rows_that_are_set_are_read_back_and_nothing_else_changes() {
 
     let size = Size::new(77, 41);
     for edges in [Edges::Torus, Edges::Klein, Edges::Infinite] {
-        for rect in
-            [Rect::new(0, 0, 77, 41), Rect::new(3, 5, 70, 9), Rect::new(76, 38, 1, 3), Rect::new(9, 9, 0, 4)]
+        let rects =
+            [Rect::new(0, 0, 77, 41), Rect::new(3, 5, 70, 9), Rect::new(76, 38, 1, 3), Rect::new(9, 9, 0, 4)];
+        // The board is a small one, or lies in a store, which a copy may share.
+        for (rect, (generations, is_shared)) in
+            rects.into_iter().flat_map(|rect| [(3, false), (40, false), (40, true)].map(|how| (rect, how)))
         {
             let mut input = BoardInput::soup(Soup::new(size));
             input.edges = Some(edges);
-            let mut simulation = Simulation::open(&input, &crate::Resources::default()).unwrap();
-            simulation.advance(3).unwrap();
+            let mut simulation = match generations {
+                3 => Simulation::open(&input, &crate::Resources::default()).unwrap(),
+                _ => Simulation::unverified(&input, &crate::runtime::context::Context::for_test(2, 1 << 26))
+                    .unwrap(),
+            };
+            simulation.advance(generations).unwrap();
+            let _copy = is_shared.then(|| simulation.try_clone().unwrap());
             let mut expected = simulation.live_cells().unwrap();
             let mut rows = vec![0; rect.size().bytes() as usize];
             if !rows.is_empty() {
@@ -118,10 +138,22 @@ fn rows_that_are_set_are_read_back_and_nothing_else_changes() {
             let [columns, own_rows] = rect.spans();
             let is_outside = |(x, y): &(i64, i64)| !columns.contains(x) || !own_rows.contains(y);
             let mut found = simulation.live_cells().unwrap();
-            assert_eq!((simulation.population().unwrap(), simulation.generation()), (found.len() as u64, 3));
+            assert_eq!(
+                (simulation.population().unwrap(), simulation.generation()),
+                (found.len() as u64, generations)
+            );
             expected.retain(is_outside);
             found.retain(is_outside);
             assert_eq!(found, expected);
+            let mut fresh = Simulation::open(
+                &BoardInput::bytes(simulation.to_bytes("a.rle").unwrap()),
+                &Default::default(),
+            )
+            .unwrap();
+            for board in [&mut simulation, &mut fresh] {
+                board.advance(50).unwrap();
+            }
+            assert_eq!(simulation.live_cells().unwrap(), fresh.live_cells().unwrap());
             assert!(simulation.set_rows(Rect::new(0, 0, 9, 1), &[0]).is_err());
         }
     }

@@ -21,7 +21,7 @@ use crate::{
         model::{
             board::{Counts, Meta},
             cells::Pattern,
-            size::Size,
+            size::{Rect, Size},
             source::{Board, Cells},
             topology::Topology,
         },
@@ -235,6 +235,11 @@ impl Engine for PlaneEngine {
         }?;
         self.meta.soup = None;
         Some(gained_cells)
+    }
+
+    fn rows_to_edit(&mut self, rect: Rect) -> Option<(Rect, &mut [u8])> {
+        let LiveCells::Crowded(crowd) = &mut self.cells else { return None };
+        crowd.rows_to_edit(rect).inspect(|_| self.meta.soup = None)
     }
 
     fn population(&mut self, cx: &Compute) -> Option<u64> {

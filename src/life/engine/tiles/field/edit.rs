@@ -4,8 +4,8 @@ use super::TileField;
 use crate::{
     life::engine::tiles::{
         batch::Flips,
-        index::TileId,
-        tile::{SIDE, Tile},
+        index::{Place, TileId},
+        tile::Tile,
     },
     runtime::compute::Compute,
 };
@@ -43,27 +43,42 @@ impl TileField {
         if waiting > LEAST_WAITING_EDITS + self.tiles() / TILES_PER_WAITING_EDIT && !self.catch_up(cx) {
             return None;
         }
-        let gained_cells = cells.iter().map(|&(x, y, alive)| self.set_cell(x, y, alive, cx)).sum();
+        let (mut rest, mut gained_cells) = (cells, Some(0));
+        while let (Some(&(x, y, _)), Some(before)) = (rest.first(), gained_cells) {
+            gained_cells =
+                self.set_in_tile(self.index.axes().place_of(x, y), &mut rest, cx).map(|more| before + more);
+        }
         self.wake_reached();
         gained_cells
     }
 
-    fn set_cell(&mut self, x: i64, y: i64, alive: bool, cx: &Compute) -> Option<i64> {
-        let place = self.index.axes().place_of(x, y);
+    /// Sets and takes off the first `cells`, for as long as they lie in the tile at a `place`.
+    fn set_in_tile(&mut self, place: Place, cells: &mut &[(i64, i64, bool)], cx: &Compute) -> Option<i64> {
         let tile = self.tile_with_room_around(place, cx)?;
-        let corner = self.index.axes().rect_of(place);
-        let (row, bit) = ((y - corner.y) as usize % SIDE, Tile::bit_of((x - corner.x) as usize));
-        let mut lives = alive;
-        self.read_tiles(&[tile], self.state.ahead, &mut |_, cells| lives = cells.0[row] & bit != 0);
-        if lives == alive {
+        let [columns, rows] = self.index.axes().rect_of(place).spans();
+        let mut old = Tile::EMPTY;
+        self.read_tiles(&[tile], self.state.ahead, &mut |_, cells| old = *cells);
+        let (mut new, mut gained_cells) = (old, 0);
+        while let [(x, y, alive), rest @ ..] = *cells
+            && columns.contains(x)
+            && rows.contains(y)
+        {
+            let (row, bit) =
+                (&mut new.0[(y - rows.start) as usize], Tile::bit_of((x - columns.start) as usize));
+            gained_cells += i64::from(*alive) - i64::from(*row & bit != 0);
+            *row = if *alive { *row | bit } else { *row & !bit };
+            *cells = rest;
+        }
+        let flipped = &old ^ &new;
+        if flipped.is_empty() {
             return Some(0);
         }
         self.reach_all_around(tile);
-        let gained_cells = if alive { 1 } else { -1 };
         match self.state.ahead as usize {
-            0 => self.tiles[tile as usize].0[row] ^= bit,
+            0 => self.tiles[tile as usize] = new,
             ahead => {
-                self.state.edits.flips[ahead - 1].entry(tile).or_insert(Tile::EMPTY).0[row] ^= bit;
+                let flips = self.state.edits.flips[ahead - 1].entry(tile).or_insert(Tile::EMPTY);
+                *flips = &*flips ^ &flipped;
                 self.state.edits.gained_cells += gained_cells;
             }
         }
