@@ -76,7 +76,7 @@ fn the_planes_engine_advances_a_pattern() {
         r_pentomino.iter().for_each(|&run| packer.push(run).unwrap());
         let pattern = Box::new(packer.finish("the pattern").unwrap());
         let tuning = Tuning { algorithm, depth: None };
-        let never_crowded: NewBoundedEngine = |_, _, _, _, _| panic!("five cells are no crowd");
+        let never_crowded: NewBoundedEngine = |_, _, _, _, _, _| panic!("five cells are no crowd");
         let mut engine = PlaneEngine::new(Meta::new(Topology::Plane), pattern, tuning, never_crowded);
         while engine.meta().generation < 100 {
             engine.advance(Step::plain(100 - engine.meta().generation, &[]), cx).unwrap();

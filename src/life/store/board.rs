@@ -52,7 +52,7 @@ impl StoredBoard {
         match cells {
             Cells::Plane(pattern) => Self::on_plane(meta, pattern, tuning),
             Cells::Bounded(size, Source::Sparse(cells)) => Self::Sparse(
-                Box::new(SparseBoard::new(meta, size, *cells, tuning, StoredRows::in_memory)),
+                Box::new(SparseBoard::new(meta, size, *cells, tuning, StoredRows::of_crowd)),
                 old_board,
             ),
             Cells::Bounded(size, source) => {
@@ -62,7 +62,7 @@ impl StoredBoard {
     }
 
     pub fn on_plane(meta: Meta, pattern: Box<dyn Pattern>, tuning: Tuning) -> Self {
-        Self::Plane(Box::new(PlaneEngine::new(meta, pattern, tuning, StoredRows::in_memory)))
+        Self::Plane(Box::new(PlaneEngine::new(meta, pattern, tuning, StoredRows::of_crowd)))
     }
 
     /// A board with the usual tuning, which a failed pass leaves as it was.
@@ -354,16 +354,17 @@ impl StoredRows {
         self.store.write(&mut self.engine, writer, cx)
     }
 
-    /// The bounded board as which the plane's engine runs a crowded pattern. It is read into memory now.
-    fn in_memory(
+    /// The bounded board as which the plane's engine runs a crowded pattern. It is read now.
+    fn of_crowd(
         meta: Meta,
         size: Size,
         reader: &mut dyn RowReader,
+        is_on_disk: bool,
         tuning: Tuning,
         cx: &Compute,
     ) -> Result<Box<dyn Engine>> {
         let engine = BoundedEngine::new(meta, size, 1, tuning);
-        let store = Box::new(Copies::in_memory(&engine, reader, cx)?);
+        let store = Box::new(Copies::of_reader(&engine, reader, is_on_disk, cx)?);
         Ok(Box::new(Self { engine, store }))
     }
 

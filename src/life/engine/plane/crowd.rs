@@ -2,7 +2,7 @@
 //!
 //! The dense method is quicker than tiles while much is awake, and rows take less memory while enough is alive. No cell travels
 //! more than one place a generation, so the board stays exact for as many generations as its margin is wide.
-//! A tube or a strip always runs so, with a margin only along its endless way.
+//! One that does not fit in memory waits in scratch, and streams as any bounded board does. A tube or a strip always runs so, with a margin only along its endless way.
 
 use crate::{
     Error, Result,
@@ -28,17 +28,26 @@ const MOST_MARGIN: u64 = 4096;
 const SHORT_RUN_MARGIN: u64 = 64;
 /// A pass makes about so many cell updates at most, so that the run is soon back to look at its clock.
 const MOST_PASS_UPDATES: u64 = 1 << 37;
+/// But a board in scratch may always make so many generations, or the disk would be its limit.
+const LEAST_PASS_ON_DISK: u64 = 256;
+/// Such a board needs memory for so many rows, and scratch for so many copies: two, and one for its next frame.
+const LEAST_ROWS_IN_MEMORY: u64 = 256;
+const COPIES_ON_DISK: u64 = 3;
 
 /// How crowded a pattern must be.
 #[derive(Clone, Copy)]
 pub(super) struct Threshold {
     least_population: u64,
     most_cells_for_each_live: u64,
+    /// The same in scratch, where rows should take little more than packed tiles would.
+    most_cells_on_disk: u64,
 }
 
 impl Threshold {
-    pub const TO_ENTER: Self = Self { least_population: 4096, most_cells_for_each_live: 256 };
-    pub const TO_STAY: Self = Self { least_population: 1024, most_cells_for_each_live: 1024 };
+    pub const TO_ENTER: Self =
+        Self { least_population: 4096, most_cells_for_each_live: 256, most_cells_on_disk: 64 };
+    pub const TO_STAY: Self =
+        Self { least_population: 1024, most_cells_for_each_live: 1024, most_cells_on_disk: 256 };
 }
 
 /// The part of the plane that a crowd's board covers.
@@ -50,7 +59,7 @@ pub(super) struct CrowdFrame {
 }
 
 impl CrowdFrame {
-    /// The frame for a pattern with so many `generations` before it, if it is crowded and fits in memory.
+    /// The frame for a pattern with so many `generations` before it, if it is crowded and there is room for it.
     pub fn around(
         occupancy: Occupancy,
         generations: u64,
@@ -62,13 +71,14 @@ impl CrowdFrame {
         let (x, width) = widened(bounds.x, bounds.width, margin)?;
         let (y, height) = widened(bounds.y, bounds.height, margin)?;
         let cells = width.checked_mul(height)?;
-        let is_crowded = cells / threshold.most_cells_for_each_live <= occupancy.population;
-        let fits_twice = cells / 4 <= cx.memory.share(Share::Tiles);
-        (is_crowded && fits_twice).then_some(Self {
-            rect: Rect::new(x, y, width, height),
-            margin,
-            topology: Topology::Plane,
-        })
+        let rect = Rect::new(x, y, width, height);
+        let is_crowded =
+            |most_cells_for_each_live: u64| cells / most_cells_for_each_live <= occupancy.population;
+        let suits = match fits_twice(rect.size(), cx) {
+            true => is_crowded(threshold.most_cells_for_each_live),
+            false => is_crowded(threshold.most_cells_on_disk) && can_stream(rect.size(), cx),
+        };
+        suits.then_some(Self { rect, margin, topology: Topology::Plane })
     }
 
     pub fn cells(&self) -> u64 {
@@ -110,6 +120,17 @@ impl CrowdFrame {
     }
 }
 
+/// Whether a board of this `size` stays in memory.
+fn fits_twice(size: Size, cx: &Compute) -> bool {
+    size.bytes() <= cx.memory.share(Share::Tiles) / 2
+}
+
+fn can_stream(size: Size, cx: &Compute) -> bool {
+    let scratch_bytes = u128::from(COPIES_ON_DISK) * u128::from(size.bytes());
+    size.row_bytes() <= cx.memory.share(Share::Tiles) / LEAST_ROWS_IN_MEMORY
+        && cx.scratch.check_room("the pattern", scratch_bytes).is_ok()
+}
+
 fn margin_for(side: u64, generations: u64) -> u64 {
     (side / 8).clamp(LEAST_MARGIN, MOST_MARGIN).min(generations.max(SHORT_RUN_MARGIN))
 }
@@ -121,15 +142,16 @@ fn widened(start: i64, len: u64, margin: u64) -> Option<(i64, u64)> {
     (start >= -COORDINATE_LIMIT && end <= COORDINATE_LIMIT.into()).then_some((start, len))
 }
 
-/// Makes an engine of a bounded board with these rows. Where it keeps them is for the caller to say.
+/// Makes an engine of a bounded board with these rows, which it keeps in memory or, if it is told so, on disk.
 pub(crate) type NewBoundedEngine =
-    fn(Meta, Size, &mut dyn RowReader, Tuning, &Compute) -> Result<Box<dyn Engine>>;
+    fn(Meta, Size, &mut dyn RowReader, bool, Tuning, &Compute) -> Result<Box<dyn Engine>>;
 
 pub(super) struct Crowd {
     pub board: Box<dyn Engine>,
     frame: CrowdFrame,
     /// The generations that are sure to keep every live cell on the board.
     clearance: u64,
+    is_on_disk: bool,
 }
 
 impl Crowd {
@@ -143,11 +165,13 @@ impl Crowd {
     ) -> Result<Self> {
         let CrowdFrame { rect, margin, topology } = frame;
         let mut rows = RunsToRows::new("the plane", pattern.runs(cx)?, rect.size(), (rect.x, rect.y), cx)?;
+        let is_on_disk = topology == Topology::Plane && !fits_twice(rect.size(), cx);
         // Nothing crosses the margin, so a tube's ends may meet too.
         let topology =
             if matches!(topology, Topology::Tube(..)) { Topology::Torus } else { Topology::Walled };
         let meta = Meta { topology, ..meta };
-        Ok(Self { board: new_bounded(meta, rect.size(), &mut rows, tuning, cx)?, frame, clearance: margin })
+        let board = new_bounded(meta, rect.size(), &mut rows, is_on_disk, tuning, cx)?;
+        Ok(Self { board, frame, clearance: margin, is_on_disk })
     }
 
     pub fn try_clone(&mut self, cx: &Compute) -> Result<Self> {
@@ -198,7 +222,8 @@ impl Crowd {
 
     pub fn pass(&mut self, step: Step, cx: &Compute) -> Result<Samples> {
         let before = self.board.meta().generation;
-        let short_pass = (MOST_PASS_UPDATES / self.frame.rect.size().cells()).max(4 * tiles::STEP);
+        let least_pass = if self.is_on_disk { LEAST_PASS_ON_DISK } else { 4 * tiles::STEP };
+        let short_pass = (MOST_PASS_UPDATES / self.frame.cells()).max(least_pass);
         // Passes of one depth share their plan and their buffers.
         let usual_pass = (self.frame.margin / 4).max(SHORT_RUN_MARGIN);
         let most = step.most.min(self.clearance).min(short_pass).min(usual_pass);

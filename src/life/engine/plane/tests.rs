@@ -342,7 +342,7 @@ fn a_crowd_equals_the_list_of_tiles_as_it_grows_thins_and_is_copied() {
 }
 
 #[test]
-fn only_a_crowd_that_fits_in_memory_and_on_the_plane_is_a_board() {
+fn only_a_crowd_that_has_room_and_fits_on_the_plane_is_a_board() {
     let is_board = |live: &Live, memory_bytes| {
         let mut board =
             simulation_of(live, Rule::LIFE, Algorithm::Dense, &Context::for_test(1, memory_bytes));
@@ -354,4 +354,25 @@ fn only_a_crowd_that_fits_in_memory_and_on_the_plane_is_a_board() {
     assert!(!is_board(&(&crowd(0, 0) | &crowd(9000, 9000)), 64 << 20));
     let large = (0..16).flat_map(|index| crowd(index % 4 * 1000, index / 4 * 1000)).collect();
     assert!(is_board(&large, 16 << 20) && !is_board(&large, 2 << 20));
+}
+
+#[test]
+fn a_crowd_in_scratch_equals_one_in_memory() {
+    use crate::life::{BoardInput, Edges, Every, Size, Soup};
+
+    let mut soup = BoardInput::soup(Soup::new(Size::new(3001, 2903)));
+    soup.edges = Some(Edges::Infinite);
+    let [tight, ample] = [3 << 20, 256 << 20].map(|memory_bytes| {
+        let mut board = Simulation::unverified(&soup, &Context::for_test(2, memory_bytes)).unwrap();
+        let mut rows = vec![];
+        // The first frame has a narrow margin, so the pattern outgrows it.
+        board.advance(5).unwrap();
+        board.set_cells([(-40, 7, true), (-40, 8, true), (-40, 9, true)]).unwrap();
+        board.record(170, Every::default(), |row| rows.push(row)).unwrap();
+        assert_eq!(board.findings().last_pass.algorithm, Algorithm::Dense);
+        let mut copy = board.try_clone().unwrap();
+        copy.advance(33).unwrap();
+        (rows, board.to_bytes("a.pbm").unwrap(), copy.to_bytes("a.rle").unwrap())
+    });
+    assert!(tight == ample);
 }

@@ -29,6 +29,7 @@ use crate::{
         model::{
             board::Counts,
             cells::{RowReader, RowSource},
+            row_buffer::RowBuffer,
             source::Source,
         },
     },
@@ -69,10 +70,23 @@ impl Copies {
         copies
     }
 
-    /// The store of a board that is read into memory now.
-    pub fn in_memory(engine: &BoundedEngine, reader: &mut dyn RowReader, cx: &Compute) -> Result<Self> {
-        let mut copy = BoardCopy::in_memory(engine.size, 0..engine.size.height, cx)?;
-        reader.read(copy.cells_mut().unwrap_or_default())?;
+    /// The store of a board that is read now, into scratch or into memory.
+    pub fn of_reader(
+        engine: &BoundedEngine,
+        reader: &mut dyn RowReader,
+        is_on_disk: bool,
+        cx: &Compute,
+    ) -> Result<Self> {
+        let size = engine.size;
+        let new_copy = if is_on_disk { BoardCopy::in_scratch } else { BoardCopy::in_memory };
+        let mut copy = new_copy(size, 0..size.height, cx)?;
+        if let Some(cells) = copy.cells_mut() {
+            reader.read(cells)?;
+        } else {
+            let open = copy.open();
+            RowBuffer::new(size, cx)?
+                .pump(reader, size.height, |first_row, rows| open.write(first_row, rows))?;
+        }
         let copy = Arc::new(copy);
         let mut copies =
             Self::new(engine, Source::Anywhere(copy.clone()), OldBoard::Kept, Team::new(None), cx);
