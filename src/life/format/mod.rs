@@ -16,6 +16,7 @@ pub mod array;
 mod cell_encoding;
 mod checksum;
 mod crop;
+mod crowded;
 mod damage;
 mod drawing;
 mod fence;
@@ -264,7 +265,10 @@ pub(crate) fn open_fully(input: Input, overrides: &Overrides, cx: &Context) -> R
         Format::Npy => raster(npy::read(input, cx)?),
         Format::Png => raster(png::read(input, cx)?),
         Format::Json => raster(json::read(text(input), cx)?),
-        Format::Rle => pattern(rle::read(text(input), &checked, overrides.checksums, cx)?),
+        Format::Rle => {
+            let (_, file_bytes) = input.fetched();
+            pattern(rle::read(text(input), file_bytes, &checked, overrides.checksums, cx)?)
+        }
         Format::Life105 => pattern(life105::read(text(input), &checked, cx)?),
         Format::Life106 => pattern(life106::read(text(input), &checked, cx)?),
         Format::Macrocell => pattern(macrocell::read(text(input), &checked, overrides.checksums, cx)?),

@@ -1,12 +1,11 @@
 //! Joins what a file says with what the user says, and puts the cells on their board as Golly does.
 
-use super::{Format, Overrides, drawing::Drawing};
+use super::{Format, Overrides, crowded, drawing::Drawing};
 use crate::{
     Error, Mention, Result, Setting,
     life::model::{
         board::Meta,
         cells::{Pattern, RunReader},
-        placed_rows::{PlacedRows, keep_on_plane},
         rule::{Rule, Suffix, split_suffix, without_remark},
         runs::{Kept, RunPacker},
         size::{COORDINATE_LIMIT, Size, check_coordinates},
@@ -205,12 +204,7 @@ impl CheckedOverrides {
         if (origin.0 + size.width as i64).max(origin.1 + size.height as i64) > COORDINATE_LIMIT + 1 {
             return Err(Error::limit(format!("{name} reaches past the limit of ±2^62 on coordinates")));
         }
-        let stored: Box<dyn Kept> = match source {
-            Source::Anywhere(rows) if rows.is_worth_keeping() => {
-                Box::new(PlacedRows::new(rows, size, origin))
-            }
-            source => keep_on_plane(name, source.in_order(size), size, origin, cx)?,
-        };
+        let stored = crowded::keep_raster(name, source, size, origin, cx)?;
         let Some((size, corner)) = self.size.zip(self.corner) else {
             return without_board(name, meta, stored, cx);
         };

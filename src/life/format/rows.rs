@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     Result,
-    life::model::{cells::RowSource, row_buffer::ROW, size::Size, source::Source},
+    life::model::{row_buffer::ROW, size::Size, source::Source, spooled_rows::SpooledRows},
     runtime::{
         context::Context,
         display,
@@ -105,17 +105,6 @@ impl RowStore {
     /// `name` is the file that the rows came from.
     pub fn finish(self, name: &str) -> Result<(Size, Source)> {
         let size = self.size.checked(name)?;
-        Ok((size, Source::Anywhere(Arc::new(SpooledRows { spool: self.spool, size }))))
-    }
-}
-
-struct SpooledRows {
-    spool: Spool,
-    size: Size,
-}
-
-impl RowSource for SpooledRows {
-    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-        self.spool.read_at(first_row * self.size.row_bytes(), rows)
+        Ok((size, Source::Anywhere(Arc::new(SpooledRows::new(self.spool, size)))))
     }
 }

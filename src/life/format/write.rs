@@ -14,7 +14,7 @@ use crate::{
         format::sink::Sink,
         model::{
             board::Meta,
-            cells::Pattern,
+            cells::{Pattern, RowReader, RowWriter},
             row_buffer::RowBuffer,
             rule::Suffix,
             runs::{
@@ -186,6 +186,14 @@ fn write_pattern(
             });
         }
     }
+    if format == Format::Rle
+        && let Some(mut rows) = rows_in(pattern, frame, cx)?
+    {
+        let mut writer: Box<dyn RowWriter> =
+            Box::new(rle::RleWriter::new(output, meta, suffix, frame, checksum, cx)?);
+        RowBuffer::new(frame.size(), cx)?.pump(&mut *rows, frame.height, |_, rows| writer.write(rows))?;
+        return writer.commit();
+    }
     let mut writer = run_writer(output, format, meta, suffix, frame, checksum, cx)?;
     pour(&mut *pattern.runs(cx)?, cx, |runs| writer.write(runs))?;
     writer.commit()
@@ -213,17 +221,17 @@ fn write_raster(
     let mut sink =
         create_raster(output, format, pbm::Header { origin, ..pbm::Header::new(size, *meta) }, cx)?;
     let mut block = RowBuffer::new(size, cx)?;
-    let write = |first_row, rows: &[u8]| sink.write(first_row, rows);
-    match pattern.rows().and_then(|rows| Some((rows, frame.within(rows.rect())?))) {
-        Some((rows, rect)) => {
-            let cropped = crop_rows(Source::Anywhere(rows.source.clone()), rows.size, rect, cx)?;
-            block.pump(&mut *cropped.in_order(size), size.height, write)?;
-        }
-        None => block.pump(
-            &mut RunsToRows::new(&name, pattern.runs(cx)?, size, origin, cx)?,
-            size.height,
-            write,
-        )?,
-    }
+    let mut reader: Box<dyn RowReader + '_> = match rows_in(pattern, frame, cx)? {
+        Some(rows) => rows,
+        None => Box::new(RunsToRows::new(&name, pattern.runs(cx)?, size, origin, cx)?),
+    };
+    block.pump(&mut *reader, size.height, |first_row, rows| sink.write(first_row, rows))?;
     sink.commit()
+}
+
+/// The rows of `frame`, if the pattern is held as rows around that.
+fn rows_in(pattern: &dyn Pattern, frame: Rect, cx: &Context) -> Result<Option<Box<dyn RowReader>>> {
+    let Some(rows) = pattern.rows().filter(|_| !frame.size().is_empty()) else { return Ok(None) };
+    let Some(rect) = frame.within(rows.rect()) else { return Ok(None) };
+    Ok(Some(crop_rows(Source::Anywhere(rows.source.clone()), rows.size, rect, cx)?.in_order(rect.size())))
 }

@@ -31,5 +31,6 @@ pub(crate) mod search_soup;
 pub(crate) mod size;
 pub(crate) mod soup;
 pub(crate) mod source;
+pub(crate) mod spooled_rows;
 pub(crate) mod survey;
 pub(crate) mod topology;

@@ -7,19 +7,15 @@ use std::{
 
 use super::{
     board::Occupancy,
-    cells::{DrawBits, Pattern, RowReader, RowSource, Run, RunReader},
+    cells::{DrawBits, Pattern, RowSource, Run, RunReader},
     row_buffer::ROW,
-    runs::{BATCH_RUNS, BUFFER_BYTES, Kept, store_rows},
+    runs::{BATCH_RUNS, BUFFER_BYTES, Kept},
     size::{Rect, Size},
-    source::Source,
     survey,
 };
 use crate::{
     Result,
-    runtime::{
-        compute::Compute,
-        memory::{Lease, Pages, Share},
-    },
+    runtime::{compute::Compute, memory::Lease},
 };
 
 #[derive(Clone)]
@@ -80,44 +76,6 @@ impl Kept for PlacedRows {
         let words = vec![[0; 8]; self.size.row_bytes() as usize / 8 + 1];
         let rows = self.clone();
         Ok(Box::new(RunsOfRows { rows, words, row: 0, next_word: 0, open: None, runs: vec![], _lease }))
-    }
-}
-
-/// The cells of `reader`, with the top-left one at `corner`. They stay rows if they fit in memory, and are too crowded
-/// for runs to be smaller.
-pub(crate) fn keep_on_plane(
-    name: &str,
-    mut reader: Box<dyn RowReader>,
-    size: Size,
-    corner: (i64, i64),
-    cx: &Compute,
-) -> Result<Box<dyn Kept>> {
-    const MOST_BYTES: u64 = 256 << 20;
-    const MOST_CELLS_PER_LIVE: u64 = 32;
-    let fits = !size.is_empty() && size.bytes() <= MOST_BYTES.min(cx.memory.share(Share::Tiles) / 4);
-    if let Some(_lease) = fits.then(|| cx.memory.try_lease(size.bytes())).flatten() {
-        let mut bytes = Pages::new(size.bytes())?;
-        reader.read(&mut bytes)?;
-        reader.finish()?;
-        let rows = PlacedRows::new(Arc::new(HeldRows { bytes, size, _lease }), size, corner);
-        if rows.occupancy(cx)?.population >= size.cells() / MOST_CELLS_PER_LIVE {
-            return Ok(Box::new(rows));
-        }
-        reader = Source::Anywhere(rows.source).in_order(size);
-    }
-    Ok(Box::new(store_rows(name, reader, size, corner, cx)?))
-}
-
-struct HeldRows {
-    bytes: Pages,
-    size: Size,
-    _lease: Lease,
-}
-
-impl RowSource for HeldRows {
-    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-        rows.copy_from_slice(&self.bytes[(first_row * self.size.row_bytes()) as usize..][..rows.len()]);
-        Ok(())
     }
 }
 

@@ -22,7 +22,7 @@ use std::{
 };
 
 pub use self::naming::FoundObject;
-use self::{overview::Overview, player::Player, rows::SpooledRows, snapshot::Snapshot};
+use self::{overview::Overview, player::Player, snapshot::Snapshot};
 use super::{
     format::input::BoardInput,
     model::{
@@ -32,6 +32,7 @@ use super::{
         rule::Rule,
         size::{COORDINATE_LIMIT, Rect, Size, check_coordinates},
         source::{Board, Cells, Source},
+        spooled_rows::SpooledRows,
         topology::Edges,
     },
     objects::census::{self, Census, USUAL_MAX_PERIOD},
@@ -149,8 +150,8 @@ impl Viewer {
         let (Board { meta, cells }, _) = input.open(cx)?;
         meta.check_chance()?;
         let cells = match cells {
-            Cells::Bounded(size, Source::InOrder(reader)) => {
-                Cells::Bounded(size, Source::Anywhere(Arc::new(SpooledRows::of(reader, size, cx)?)))
+            Cells::Bounded(size, Source::InOrder(mut reader)) => {
+                Cells::Bounded(size, Source::Anywhere(Arc::new(SpooledRows::of(&mut *reader, size, cx)?)))
             }
             cells => cells,
         };

@@ -20,7 +20,7 @@ use std::{
 
 use super::{
     naming,
-    rows::{PlacedRows, SpooledRows, overlap, rect_of_board},
+    rows::{ViewedRows, overlap, rect_of_board},
     snapshot::{Snapshot, SnapshotCells},
 };
 use crate::{
@@ -32,6 +32,7 @@ use crate::{
             runs::{Kept, RunPacker, RunsToRows},
             size::{Rect, Size},
             source::{Board, Cells, Source, as_pattern},
+            spooled_rows::SpooledRows,
             topology::{Seam, Topology},
         },
         store::StoredBoard,
@@ -58,7 +59,7 @@ pub(super) struct Player {
     /// It stays at the first generation.
     start: StoredBoard,
     /// Its rows, if it is bounded and not sparse.
-    start_rows: Option<PlacedRows>,
+    start_rows: Option<ViewedRows>,
     runs_whole: bool,
     running: Option<Running>,
     /// Whether the last call has asked for the first generation. What has run is kept meanwhile.
@@ -85,7 +86,7 @@ impl Player {
         let cells = match cells {
             Cells::Bounded(size, Source::Anywhere(source)) => {
                 runs_whole = size.bytes() <= most_board_bytes;
-                let rows = start_rows.insert(PlacedRows {
+                let rows = start_rows.insert(ViewedRows {
                     source,
                     rect: rect_of_board(size),
                     wraps: wraps(meta.topology),
@@ -176,7 +177,7 @@ impl Player {
             Cells::Bounded(_, Source::Sparse(cells)) => SnapshotCells::Pattern(Box::new(cells.runs)),
             Cells::Bounded(size, Source::Anywhere(source)) => {
                 let rect = part.unwrap_or(rect_of_board(size));
-                SnapshotCells::Rows(PlacedRows { source, rect, wraps: wraps(meta.topology) })
+                SnapshotCells::Rows(ViewedRows { source, rect, wraps: wraps(meta.topology) })
             }
             Cells::Bounded(_, Source::InOrder(_)) => panic!("an engine's board can be read anywhere"),
         };
@@ -285,8 +286,8 @@ impl Player {
         let cx = &self.cx.until(Some(Instant::now() + MOST_WAITING_TIME));
         let cells = as_pattern(format::crop(self.start.board(cx)?, part, cx)?.cells, cx)?;
         let reader = RunPacker::all_of(&mut *cells.runs(cx)?, NAME, cx)?.reader(&self.cx)?;
-        let rows = RunsToRows::new(NAME, reader, part.size(), (part.x, part.y), &self.cx)?;
-        Ok(Source::Anywhere(Arc::new(SpooledRows::of(Box::new(rows), part.size(), &self.cx)?)))
+        let mut rows = RunsToRows::new(NAME, reader, part.size(), (part.x, part.y), &self.cx)?;
+        Ok(Source::Anywhere(Arc::new(SpooledRows::of(&mut rows, part.size(), &self.cx)?)))
     }
 }
 

@@ -5,15 +5,11 @@ use std::{ops::Range, sync::Arc};
 use crate::{
     Result,
     life::model::{
-        cells::{RowReader, RowSource, read_each_part},
-        row_buffer::{ROW, RowBuffer},
+        cells::RowSource,
+        row_buffer::ROW,
         size::{Rect, Size},
     },
-    runtime::{
-        context::Context,
-        memory::{Lease, Share},
-        spool::Spool,
-    },
+    runtime::{context::Context, memory::Lease},
 };
 
 /// Rows that must be cut or shifted pass through a buffer of about this size.
@@ -36,14 +32,14 @@ pub(super) fn overlap(rect: Rect, other: Rect) -> Rect {
 
 /// The rows of a board or of a part of one, with their place.
 #[derive(Clone)]
-pub(super) struct PlacedRows {
+pub(super) struct ViewedRows {
     pub source: Arc<dyn RowSource>,
     pub rect: Rect,
     /// Whether they repeat to the left and right, and whether above and below. Otherwise dead cells lie there.
     pub wraps: [bool; 2],
 }
 
-impl PlacedRows {
+impl ViewedRows {
     /// The cells of `rect`, as the rows of a board. To read them verifies no checksum.
     pub fn window(&self, rect: Rect, cx: &Context) -> Result<Arc<dyn RowSource>> {
         let block_bytes = BLOCK_BYTES.min(self.rect.size().bytes()).max(self.rect.size().row_bytes());
@@ -53,7 +49,7 @@ impl PlacedRows {
 }
 
 struct Window {
-    rows: PlacedRows,
+    rows: ViewedRows,
     rect: Rect,
     _lease: Lease,
 }
@@ -79,7 +75,7 @@ fn stretches(start: i64, len: u64, side: u64, wraps: bool) -> impl Iterator<Item
 
 impl RowSource for Window {
     fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-        let PlacedRows { rect: whole, wraps, .. } = self.rows;
+        let ViewedRows { rect: whole, wraps, .. } = self.rows;
         let row_bytes = self.rect.size().row_bytes().max(1) as usize;
         let (left, top) = (self.rect.x - whole.x, self.rect.y - whole.y + first_row as i64);
         rows.fill(0);
@@ -152,39 +148,5 @@ fn add_cells(part: &[u8], across: Stretch, row: &mut [u8]) {
         if second != 0 {
             row[index + 1] |= second;
         }
-    }
-}
-
-/// The rows of a stream, kept in memory while they are few and in scratch beyond that.
-pub(super) struct SpooledRows {
-    spool: Spool,
-    row_bytes: u64,
-}
-
-impl SpooledRows {
-    pub fn of(mut reader: Box<dyn RowReader>, size: Size, cx: &Context) -> Result<Self> {
-        let memory_bytes = cx.memory.share(Share::SpooledRows);
-        if size.bytes() > memory_bytes {
-            cx.scratch.check_room("the rows of this board", size.bytes().into())?;
-        }
-        let mut spool = Spool::new(memory_bytes, cx);
-        RowBuffer::new(size, cx)?.pump(&mut *reader, size.height, |first_row, rows| {
-            cx.progress(first_row as f64, Some(size.height as f64), "rows");
-            spool.push(rows)
-        })?;
-        reader.finish()?;
-        Ok(Self { spool, row_bytes: size.row_bytes() })
-    }
-}
-
-impl RowSource for SpooledRows {
-    fn read(&self, first_row: u64, rows: &mut [u8]) -> Result<()> {
-        self.spool.read_at(first_row * self.row_bytes, rows)
-    }
-
-    fn read_columns(&self, first_row: u64, bytes: Range<u64>, parts: &mut [u8]) -> Result<bool> {
-        read_each_part(self.row_bytes, first_row, bytes, parts, |offset, part| {
-            self.spool.read_at(offset, part)
-        })
     }
 }

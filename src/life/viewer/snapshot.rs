@@ -1,6 +1,6 @@
 //! The cells of one generation, counted in boxes or written as RLE.
 
-use super::{rect_of, rows::PlacedRows};
+use super::{rect_of, rows::ViewedRows};
 use crate::{
     Error, Result, Setting,
     life::{
@@ -41,7 +41,7 @@ pub(super) struct Snapshot<'a> {
 }
 
 pub(super) enum SnapshotCells<'a> {
-    Rows(PlacedRows),
+    Rows(ViewedRows),
     /// The plane, or a sparse board.
     Pattern(Box<dyn Pattern + 'a>),
 }

@@ -8,6 +8,7 @@ use crate::{
     life::{
         format::{
             checksum::CheckpointMark,
+            crowded,
             pbm::Checksums,
             place::{CheckedOverrides, FilePattern, RuleText, Rules, Runs},
             text::{self, Text},
@@ -15,7 +16,7 @@ use crate::{
         model::{
             rule::Rule,
             runs::RunPacker,
-            size::{Size, is_coordinate},
+            size::{Rect, Size, is_coordinate},
         },
     },
     runtime::context::Context,
@@ -30,8 +31,10 @@ struct RleHead {
     checkpoint: Option<CheckpointMark>,
 }
 
+/// A pipe has no `file_bytes`.
 pub(crate) fn read(
     mut text: Text,
+    file_bytes: Option<u64>,
     checked: &CheckedOverrides,
     checksums: Checksums,
     cx: &Context,
@@ -61,15 +64,22 @@ pub(crate) fn read(
     }
     let own_rule = checked.only_rule(&name, head.rules)?;
     // An unsupported rule is a better cause to give than the first of its states.
-    checked.rule_and_board(&name, own_rule.as_ref())?;
+    let (_, board) = checked.rule_and_board(&name, own_rule.as_ref())?;
+    let (x, y) = head.position.unwrap_or((0, 0));
+    let own_box = head.size.map(|size| Rect::new(x, y, size.width, size.height));
+    let crowded_box = own_box
+        .filter(|&rect| board.size.is_none() && crowded::is_crowded_text(file_bytes.unwrap_or(0), rect));
     let rule = own_rule.as_ref().map_or("", |rule| &rule.text);
     let mark = head.checkpoint.filter(|_| checksums == Checksums::Verified);
     let checksum = mark.map(|mark| (Checksum::new(rule, head.generation, mark.lineage), mark.checksum));
-    let mut body = Body::new(text, head.position.unwrap_or((0, 0)), head.size, rule, checksum, cx)?;
-    let (extent, runs) = match (head.position, head.size) {
-        (Some(_), _) => (None, Runs::Stream(Box::new(body))),
-        (None, Some(size)) => (Some(size), Runs::Stream(Box::new(body))),
-        (None, None) => {
+    let mut body = Body::new(text, (x, y), head.size, rule, checksum, cx)?;
+    let (extent, runs) = match (head.position, head.size, crowded_box) {
+        (position, size, Some(rect)) => {
+            (size.filter(|_| position.is_none()), Runs::Kept(crowded::keep_runs(&name, &mut body, rect, cx)?))
+        }
+        (Some(_), _, None) => (None, Runs::Stream(Box::new(body))),
+        (None, Some(size), None) => (Some(size), Runs::Stream(Box::new(body))),
+        (None, None, None) => {
             let stored = RunPacker::all_of(&mut body, &name, cx)?;
             (Some(body.extent()), Runs::Kept(Box::new(stored)))
         }
