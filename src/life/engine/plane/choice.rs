@@ -94,7 +94,8 @@ impl Race {
         population: impl FnOnce() -> Result<u64>,
     ) -> Result<Runner> {
         let is_counted = generations <= MOST_COUNTED_LEAP && left > generations;
-        if std::mem::replace(&mut self.is_counted, is_counted) < is_counted && self.turn.is_hashlife {
+        let was_counted = std::mem::replace(&mut self.is_counted, is_counted);
+        if is_counted && !was_counted && self.turn.is_hashlife {
             // What HashLife has won by long leaps says nothing of single generations.
             self.won_turn = Turn::default();
             self.turn = Turn { is_hashlife: true, most_seconds: LEAST_TURN_SECONDS, ..Turn::default() };
