@@ -117,7 +117,8 @@ impl Context {
     /// A context for a part of the job that this process does on its own, with `threads` threads and with
     /// `memory_bytes` that the caller has leased. It reports no progress.
     pub fn for_part(&self, threads: usize, memory_bytes: u64) -> Result<Self> {
-        let pool = Pool::started(threads)?;
+        // A lone thread is the caller's, and seldom needs another.
+        let pool = if threads == 1 { Pool::new(1) } else { Pool::started(threads)? };
         let memory = self.memory.part(memory_bytes);
         let compute = Compute { threads, pool, memory, tells_progress: false, ..self.compute.clone() };
         Ok(Self { compute, team: Team::new(None), later_threads: None, ..self.clone() })

@@ -112,12 +112,7 @@ pub(crate) fn run<P, D: Send, W: FnMut(P) -> Result<D>>(
             {}
         }
     };
-    cx.pool.in_place_scope(|scope| {
-        for _ in 1..workers {
-            scope.spawn(|_| serve());
-        }
-        serve();
-    });
+    cx.pool.run_on(workers, serve);
     lock(&shared.state).outcome.take().unwrap_or(Ok(()))
 }
 
