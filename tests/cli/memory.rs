@@ -90,6 +90,8 @@ fn the_infinite_plane() {
     folder.write("a.lif", blinkers);
     assert_within(&folder, 21, &["gigalife run a.lif -g 2 -o b.rle BOUND"]);
     assert_within(&folder, 18, &["gigalife run --random 16384 --edges infinite -g 70 -o c.pbm BOUND"]);
+    folder.gigalife("random 20000x50 --density 0.97 --edges infinite -o full.rle");
+    assert_within(&folder, 32, &["gigalife census full.rle BOUND 2>&1 | grep 'a closer look'"]);
     assert!(peak_bytes(&folder, "gigalife run a.lif -g 2 --memory 1G") > 40 * MIB);
 }
 

@@ -37,6 +37,8 @@ const MOST_CELLS: usize = 1 << 20;
 const MOST_SIDE: u64 = 1 << 29;
 /// The islands of a scene are followed for no more than so many live cells times generations.
 const MOST_WORK: u64 = 1 << 28;
+/// What a live cell takes in a scene, in its `Cover`, and while that is made.
+const SCENE_CELL_BYTES: u64 = 32;
 /// Still lifes and blinkers have no landmarks.
 const CALM: Cycle = Cycle { period: 2, shift: (0, 0) };
 
@@ -84,6 +86,8 @@ impl<'a> Scene<'a> {
         if cells.len() > MOST_CELLS {
             return Ok(None);
         }
+        cells.shrink_to_fit();
+        lease.resize(cells.len() as u64 * SCENE_CELL_BYTES, WHAT)?;
         cells.sort_unstable();
         let walls = (look.topology == Topology::Walled).then(|| walls_around(rect, look.bounds.size()));
         let inside = windows.doubts.iter().filter(|&&(doubt, _)| rect.joined(doubt) == rect);
@@ -122,9 +126,11 @@ impl<'a> Scene<'a> {
     /// The cycles of the landmarks among the doubted cells that no group has yet.
     fn nominations(&self, cover: &Cover) -> Result<Nominations> {
         let around = |&(area, _): &(Area, Cause)| area.grown(4, 4).indices_in(&self.cells);
-        let near: BTreeSet<_> = self.doubts.iter().flat_map(around).collect();
-        let lease = self.look.cx.memory.lease(near.len() as u64 * islands::CELL_BYTES, WHAT)?;
-        let near: Vec<_> = near.into_iter().map(|index| self.cells[index]).collect();
+        let mut is_near = vec![false; self.cells.len()];
+        self.doubts.iter().flat_map(around).for_each(|index| is_near[index] = true);
+        let near = || self.cells.iter().zip(&is_near).filter(|&(_, &is_near)| is_near).map(|(&cell, _)| cell);
+        let lease = self.look.cx.memory.lease(near().count() as u64 * islands::CELL_BYTES, WHAT)?;
+        let near: Vec<_> = near().collect();
         let is_open = |cell| self.cells.binary_search(&cell).is_ok_and(|index| cover.is_open(index));
         let is_ship =
             |cell| self.doubts.iter().any(|&(area, cause)| cause == Cause::Ship && area.contains(cell));
