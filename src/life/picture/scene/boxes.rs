@@ -230,6 +230,8 @@ impl Task for CountBoxes<'_> {
                     );
                     rows
                 }
+                left if shrink == 4 => add_byte_parts::<2>(cells, row_bytes, left, counts),
+                left if shrink == 2 => add_byte_parts::<4>(cells, row_bytes, left, counts),
                 4.. => add_rows::<4>(cells, size, shrink, counts),
                 2.. => add_rows::<2>(cells, size, shrink, counts),
                 _ => add_rows::<1>(cells, size, shrink, counts),
@@ -266,6 +268,25 @@ fn add_sums(sums: &[u8], box_bytes: usize, counts: &mut [u64]) {
     for (count, sums) in counts.iter_mut().zip(sums.chunks_exact(box_bytes)) {
         *count += u64::from(sums.iter().map(|&sum| u32::from(sum)).sum::<u32>());
     }
+}
+
+/// Adds the first `rows` of `cells` to a row of boxes, `BOXES` of which lie in a byte. Returns `rows`.
+#[inline(always)]
+fn add_byte_parts<const BOXES: usize>(cells: &[u8], row_bytes: usize, rows: u64, counts: &mut [u64]) -> u64 {
+    let masks: [u8; BOXES] = std::array::from_fn(|index| !(u8::MAX >> (8 / BOXES)) >> (index * 8 / BOXES));
+    for (start, counts) in (0..row_bytes).step_by(STRETCH_BYTES).zip(counts.chunks_mut(BOXES * STRETCH_BYTES))
+    {
+        let mut sums = [[0u8; BOXES]; STRETCH_BYTES];
+        for row in cells.chunks_exact(row_bytes).take(rows as usize) {
+            for (sums, byte) in sums.iter_mut().zip(&row[start..]) {
+                for (sum, mask) in sums.iter_mut().zip(masks) {
+                    *sum = sum.wrapping_add((byte & mask).count_ones() as u8);
+                }
+            }
+        }
+        add_sums(sums.as_flattened(), 1, counts);
+    }
+    rows
 }
 
 /// Adds the first `ROWS` rows of `cells` to a row of boxes, and returns `ROWS`. They share each word's mask.
@@ -311,6 +332,8 @@ mod tests {
             (3, 5000, 40),
             (3001, 2903, 700),
             (797, 75, 100),
+            (5003, 31, 1251),
+            (5003, 31, 2502),
             (16_500, 70, 516),
             (17_000, 300, 133),
         ];
