@@ -15,6 +15,8 @@ const MARGIN_PART: i32 = 32;
 /// A box is stepped only around its live cells if it is this large, and has so many cells for each live one.
 const LEAST_SPARSE_CELLS: u64 = 1 << 17;
 const SPARSE_CELLS_PER_LIVE_CELL: u64 = 128;
+/// A repeat of another generation than the first is looked for from this one on. To step so far costs less than to look.
+const FIRST_MARK: u64 = 16;
 
 /// Its frame has all cells within 2 of a live one.
 pub(super) struct Evolution<'a> {
@@ -77,13 +79,37 @@ impl<'a> Evolution<'a> {
         self.live = self.patch.occupancy_in(area);
     }
 
+    /// Whether each live cell is that of just one of the `parts`, and these have no others. All have made a step.
+    pub fn is_made_of(&mut self, parts: &[Self]) -> bool {
+        let population: usize = parts.iter().map(|part| part.live.population).sum();
+        let area = parts.iter().fold(Area::NONE, |area, part| area.joined(part.live.area));
+        if population != self.live.population || area != self.live.area {
+            return false;
+        }
+        let flip_parts = |patch: &mut CellPatch| {
+            for part in parts {
+                part.pieces().iter().for_each(|piece| patch.flip(&part.patch, piece.area));
+            }
+        };
+        flip_parts(&mut self.patch);
+        let has_no_others = self.pieces().iter().all(|piece| self.patch.is_dead_in(piece.area));
+        flip_parts(&mut self.patch);
+        has_no_others
+    }
+
+    fn pieces(&self) -> &[PatchOccupancy] {
+        self.pieces.as_deref().unwrap_or(std::slice::from_ref(&self.live))
+    }
+
     /// The live cells, in reading order.
     pub fn cells(&self) -> Vec<Cell> {
         let mut cells = Vec::with_capacity(self.live.population);
-        for piece in self.pieces.as_deref().unwrap_or(std::slice::from_ref(&self.live)) {
+        for piece in self.pieces() {
             self.patch.list(piece.area, &mut cells);
         }
-        cells.sort();
+        if self.pieces.is_some() {
+            cells.sort();
+        }
         cells
     }
 }
@@ -122,7 +148,8 @@ impl ReturnDetector {
         }
         let may_be_start = population == self.start.len() && area == self.start_area.moved(shift);
         let may_be_mark = population == self.mark.len() && area == self.mark_area;
-        if !may_be_start && !may_be_mark && !generation.is_power_of_two() {
+        let is_new_mark = generation >= FIRST_MARK && generation.is_power_of_two();
+        if !may_be_start && !may_be_mark && !is_new_mark {
             return Verdict::NotYet;
         }
         let cells = evolution.cells();
@@ -130,7 +157,7 @@ impl ReturnDetector {
             return Verdict::Back(shift);
         } else if cells == self.mark {
             return Verdict::Never;
-        } else if generation.is_power_of_two() {
+        } else if is_new_mark {
             (self.mark, self.mark_area) = (cells, area);
         }
         Verdict::NotYet

@@ -12,6 +12,37 @@ pub(super) struct PatchOccupancy {
     pub population: usize,
 }
 
+/// Some cells of one word of a patch.
+#[derive(Clone, Copy)]
+pub(super) struct WordCells {
+    /// The cell of the word's lowest bit.
+    pub start: Cell,
+    pub bits: u64,
+}
+
+impl WordCells {
+    /// The leftmost of them. There is at least one.
+    #[inline]
+    pub fn first(self) -> Cell {
+        (self.start.0, self.start.1 + self.bits.trailing_zeros() as i32)
+    }
+
+    #[inline]
+    pub fn last(self) -> Cell {
+        (self.start.0, self.start.1 + self.bits.ilog2() as i32)
+    }
+
+    /// From left to right.
+    #[inline]
+    pub fn cells(mut self) -> impl Iterator<Item = Cell> {
+        std::iter::from_fn(move || {
+            let cell = (self.bits != 0).then(|| self.first())?;
+            self.bits &= self.bits - 1;
+            Some(cell)
+        })
+    }
+}
+
 /// The cells lie in stripes of 64 columns. A stripe has a word for each row, with the leftmost cell as its lowest bit.
 #[derive(Clone, PartialEq)]
 pub(super) struct CellPatch {
@@ -103,14 +134,24 @@ impl CellPatch {
         }
     }
 
-    /// Adds the live cells of `area` to `cells`, in no order.
+    /// Adds the live cells of `area` to `cells`, in reading order.
     pub fn list(&self, area: Area, cells: &mut Vec<Cell>) {
-        Self::for_each_word(self.frame, area, |index, first, columns| {
-            list_bits(self.words[index] & columns, first, cells)
-        });
+        self.for_each_live_word(area, |live| list_bits(live.bits, live.start, cells));
     }
 
-    /// The same, and clears them.
+    /// Calls `visit` with the live cells of `area`, word by word in reading order.
+    #[inline(always)]
+    pub fn for_each_live_word(&self, area: Area, mut visit: impl FnMut(WordCells)) {
+        let area = area.within(self.frame);
+        for y in area.top..area.bottom {
+            for (stripe, left) in Self::stripes_of(self.frame, area) {
+                let word = self.words[(stripe * self.frame.height() + y - self.frame.top) as usize];
+                visit(WordCells { start: (y, left), bits: word & area.columns_from(left) });
+            }
+        }
+    }
+
+    /// Clears the live cells of `area`, and adds them to `cells` in no order.
     #[inline]
     pub fn take(&mut self, area: Area, cells: &mut Vec<Cell>) {
         Self::for_each_word(self.frame, area, |index, first, columns| {
@@ -119,8 +160,41 @@ impl CellPatch {
         });
     }
 
-    pub fn population(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    /// A cell of the frame, by its word.
+    #[inline]
+    pub fn word_cell(&self, (y, x): Cell) -> WordCells {
+        let bit = self.place((y, x)).1;
+        WordCells { start: (y, x - bit as i32), bits: 1 << bit }
+    }
+
+    /// Those of some `cells` of the frame that are alive.
+    #[inline]
+    pub fn live_among(&self, cells: WordCells) -> WordCells {
+        WordCells { bits: cells.bits & self.words[self.place(cells.start).0], ..cells }
+    }
+
+    /// Clears the live cells within 2 of some cells of the frame, and adds them to `taken`.
+    #[inline(always)]
+    pub fn take_near(&mut self, WordCells { start: (y, left), bits }: WordCells, taken: &mut Vec<WordCells>) {
+        let rows = Area { top: y - 2, bottom: y + 3, ..self.frame }.within(self.frame);
+        let mut take_columns = |left: i32, columns: u64| {
+            if columns == 0 || !(rows.left..rows.right).contains(&left) {
+                return;
+            }
+            let indices = self.indices_of((left - rows.left) / 64, rows);
+            // Which words have such cells is hard to predict, so each is listed, and counted only if it has any.
+            let (mut found, mut count) = ([WordCells { start: (y, left), bits: 0 }; 5], 0);
+            for (word, y) in self.words[indices].iter_mut().zip(rows.top..) {
+                found[count] = WordCells { start: (y, left), bits: *word & columns };
+                count += usize::from(*word & columns != 0);
+                *word &= !columns;
+            }
+            taken.extend_from_slice(&found);
+            taken.truncate(taken.len() - found.len() + count);
+        };
+        take_columns(left, bits | bits << 1 | bits << 2 | bits >> 1 | bits >> 2);
+        take_columns(left - 64, bits << 62 | bits << 63);
+        take_columns(left + 64, bits >> 62 | bits >> 63);
     }
 
     pub fn is_dead_in(&self, area: Area) -> bool {
@@ -213,6 +287,18 @@ impl CellPatch {
         }
     }
 
+    /// Flips the cells that are alive in `area` of `other`, which may have any frame. Both frames hold `area`.
+    pub fn flip(&mut self, other: &Self, area: Area) {
+        for (stripe, left) in Self::stripes_of(self.frame, area) {
+            let first = left.max(area.left);
+            let (cells, columns) = (other.window(first).expect("it holds the area"), area.columns_from(left));
+            let indices = self.indices_of(stripe, area);
+            for (word, y) in self.words[indices].iter_mut().zip(area.top..) {
+                *word ^= cells.row(y) << (first - left) & columns;
+            }
+        }
+    }
+
     /// Whether a cell is alive both here and in `other`, which has the same frame.
     pub fn meets(&self, other: &Self) -> bool {
         self.words.iter().zip(&other.words).fold(0, |shared, (own, other)| shared | own & other) != 0
@@ -221,11 +307,7 @@ impl CellPatch {
     /// Its cells in another `frame`.
     pub fn part(&self, frame: Area) -> Self {
         let mut part = Self::covering(frame);
-        let shared = frame.within(self.frame);
-        Self::for_each_word(part.frame, shared, |index, (y, left), columns| {
-            let first = left.max(self.frame.left);
-            part.words[index] = self.window(first).map_or(0, |own| own.row(y)) << (first - left) & columns;
-        });
+        part.flip(self, frame.within(self.frame));
         part
     }
 
@@ -298,9 +380,6 @@ impl PatchColumns<'_> {
 }
 
 #[inline]
-pub(super) fn list_bits(mut bits: u64, (y, left): Cell, cells: &mut Vec<Cell>) {
-    while bits != 0 {
-        cells.push((y, left + bits.trailing_zeros() as i32));
-        bits &= bits - 1;
-    }
+pub(super) fn list_bits(bits: u64, start: Cell, cells: &mut Vec<Cell>) {
+    WordCells { start, bits }.cells().for_each(|cell| cells.push(cell));
 }

@@ -5,7 +5,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{area::Area, doubt::SQUARE_SIDE, patch::CellPatch, shapes::LiveShape, world::World};
+use super::{
+    area::Area,
+    doubt::SQUARE_SIDE,
+    patch::{CellPatch, WordCells},
+    shapes::LiveShape,
+    world::World,
+};
 use crate::life::model::apgcode::Cell;
 
 /// What a region takes for each of its cells: four patches, the labels, and the clusters of a burning board.
@@ -60,7 +66,7 @@ pub(super) struct Region {
     pub oversized_squares: FxHashSet<Cell>,
     /// How many rows and columns the core's top-left lies within its square.
     pub grid_offset: Cell,
-    traced: Vec<Cell>,
+    traced: Vec<WordCells>,
     /// The box of the core, of all traced clusters, and of all places where clusters have been looked for.
     searched: Area,
 }
@@ -121,7 +127,7 @@ impl Region {
         let patches = [&self.now, &self.all, &self.untraced, &self.stirred].map(CellPatch::bytes);
         let lists = size_of_val(&self.labels[..])
             + self.clusters.capacity() * size_of::<CellCluster>()
-            + self.traced.capacity() * size_of::<Cell>();
+            + self.traced.capacity() * size_of::<WordCells>();
         (patches.iter().sum::<usize>() + lists) as u64
     }
 
@@ -151,29 +157,31 @@ impl Region {
         area.height() > self.limit.0 || area.width() > self.limit.1
     }
 
+    #[inline]
     fn label_index(&self, (y, x): Cell) -> usize {
         let frame = self.now.frame;
         ((x - frame.left) / LABEL_SIDE * (frame.height() / LABEL_SIDE + 1) + (y - frame.top) / LABEL_SIDE)
             as usize
     }
 
-    /// The numbers of the restless clusters that have a change in `area`.
+    /// The numbers of the restless clusters that have a change in `area`, in order.
     pub fn restless_in(&mut self, area: Area) -> Vec<usize> {
         let area = area.within(self.now.frame);
-        let mut numbers = vec![];
-        let mut cells = vec![];
-        let frame = self.now.frame;
+        let (mut numbers, frame) = (vec![], self.now.frame);
         for left in (frame.left..frame.right).step_by(64) {
-            let mut rest = area.within(Area { left, right: left + 64, ..frame });
-            while rest.overlaps(frame)
-                && let Some((top, _)) = self.stirred.first_in(rest)
-            {
-                cells.clear();
-                self.stirred.list(Area { top, bottom: rest.bottom.min(top + 64), ..rest }, &mut cells);
-                rest.top = top + 64;
-                let mut found = self.clusters_of(&cells);
-                found.retain(|&number| self.clusters[number].nature == ClusterKind::Restless);
-                numbers.append(&mut found);
+            let bits = area.columns_from(left);
+            for y in (area.top..area.bottom).filter(|_| bits != 0) {
+                let stirred = self.stirred.live_among(WordCells { start: (y, left), bits });
+                // Most are of a cluster that is listed already.
+                let mut last = None;
+                for cell in stirred.cells() {
+                    let number = self.cluster_of(cell);
+                    if last.replace(number) != Some(number)
+                        && self.clusters[number].nature == ClusterKind::Restless
+                    {
+                        numbers.push(number);
+                    }
+                }
             }
         }
         numbers.sort_unstable();
@@ -208,6 +216,7 @@ impl Region {
     }
 
     /// The cell belongs to some cluster.
+    #[inline]
     fn is_of_cluster(&self, cell: Cell, number: usize) -> bool {
         !self.untraced.has(cell) && self.labels[self.label_index(cell)] as usize == number
     }
@@ -231,32 +240,41 @@ impl Region {
 
     /// The live cells of a cluster, in reading order.
     pub fn cells_of(&self, number: usize) -> Vec<Cell> {
-        let mut cells = vec![];
-        self.now.list(self.clusters[number].area, &mut cells);
-        cells.retain(|&cell| self.is_of_cluster(cell, number));
-        cells.sort();
+        let area = self.clusters[number].area;
+        let mut cells = Vec::with_capacity(64);
+        self.now.for_each_live_word(area, |live| {
+            let traced = WordCells { bits: live.bits & !self.untraced.live_among(live).bits, ..live };
+            for cell in traced.cells() {
+                // Whose a cell is cannot be predicted, so each is added, and taken back if it is another's.
+                let is_of_another = self.labels[self.label_index(cell)] as usize != number;
+                cells.push(cell);
+                cells.truncate(cells.len() - usize::from(is_of_another));
+            }
+        });
         cells
     }
 
     /// Takes the cluster of `first` out of the untraced cells, and labels it with the next number.
     #[inline]
     fn trace(&mut self, first: Cell) -> CellCluster {
-        const MOST_KEPT_CELLS: usize = 4096;
+        const MOST_KEPT_WORDS: usize = 2048;
         let mut cluster = CellCluster { area: Area::NONE, first, nature: ClusterKind::Calm };
         self.traced.clear();
-        self.untraced.take(Area::NONE.with(first).grown(2, 2), &mut self.traced);
+        self.untraced.take_near(self.untraced.word_cell(first), &mut self.traced);
         let mut next = 0;
-        while let Some(&cell) = self.traced.get(next) {
+        while let Some(&word) = self.traced.get(next) {
             next += 1;
-            self.untraced.take(Area::NONE.with(cell).grown(2, 2), &mut self.traced);
-            let label_index = self.label_index(cell);
-            self.labels[label_index] = self.clusters.len() as u32;
-            cluster.area = cluster.area.with(cell);
-            cluster.first = cluster.first.min(cell);
-            if self.stirred.has(cell) {
+            self.untraced.take_near(word, &mut self.traced);
+            for cell in word.cells() {
+                let label_index = self.label_index(cell);
+                self.labels[label_index] = self.clusters.len() as u32;
+            }
+            cluster.area = cluster.area.with(word.first()).with(word.last());
+            cluster.first = cluster.first.min(word.first());
+            if self.stirred.live_among(word).bits != 0 {
                 cluster.nature = ClusterKind::Restless;
             }
-            if next >= MOST_KEPT_CELLS && self.is_too_large(cluster.area) {
+            if next >= MOST_KEPT_WORDS && self.is_too_large(cluster.area) {
                 self.take_as_oversized(std::mem::take(&mut next));
             }
         }
@@ -267,13 +285,12 @@ impl Region {
         cluster
     }
 
-    /// Notes where so many of the cells that were traced first lie, and drops them.
+    /// Notes where so many of the words that were traced first lie, and drops them.
     #[cold]
     fn take_as_oversized(&mut self, count: usize) {
         let start_of_square = |place: i32, offset: i32| place - (place + offset) % SQUARE_SIDE;
-        for (y, x) in
-            self.traced.drain(..count).filter(|&cell| self.core.contains(cell) && self.now.has(cell))
-        {
+        let live = self.traced.drain(..count).flat_map(|word| self.now.live_among(word).cells());
+        for (y, x) in live.filter(|&cell| self.core.contains(cell)) {
             self.first_oversized = Some(self.first_oversized.unwrap_or((y, x)).min((y, x)));
             self.oversized_squares
                 .insert((start_of_square(y, self.grid_offset.0), start_of_square(x, self.grid_offset.1)));
@@ -300,7 +317,7 @@ impl Region {
     /// These get no numbers, so no cluster can be looked for afterwards.
     pub fn for_each_untraced(&mut self, max_period: u64, mut visit: impl FnMut(LiveShape)) {
         let frame = self.now.frame;
-        let mut rows = vec![];
+        let (mut rows, mut cells) = (vec![], vec![]);
         for left in (frame.left..frame.right).step_by(64) {
             let mut rest = self.core.within(Area { left, right: left + 64, ..frame });
             if !rest.overlaps(frame) {
@@ -314,8 +331,9 @@ impl Region {
                 {
                     visit(LiveShape::Rows(&rows, origin));
                 } else if self.trace(start).nature != ClusterKind::Oversized {
-                    self.traced.retain(|&cell| self.now.has(cell));
-                    visit(LiveShape::Cells(&self.traced));
+                    cells.clear();
+                    cells.extend(self.traced.iter().flat_map(|&word| self.now.live_among(word).cells()));
+                    visit(LiveShape::Cells(&cells));
                 }
             }
         }

@@ -189,11 +189,13 @@ impl ScanPlan {
         self.workers as u64 * (self.shapes_bytes() + self.region_bytes() + DOUBTS_BYTES)
     }
 
-    /// A cell of a core costs about four of its margin.
+    /// A cell of a core costs about four of its margin. At the end, all workers but one wait for about half a core.
     fn time(&self) -> f64 {
         let core_cells =
             self.extent.size.width.min(self.cut.side) * self.extent.size.height.min(self.cut.side);
-        (3.0 + self.region_cells() as f64 / core_cells as f64) / self.workers as f64
+        let cores = self.extent.size.width as f64 * self.extent.size.height as f64 / core_cells as f64;
+        let waiting = (self.workers - 1) as f64 / 2.0 / cores;
+        (3.0 + self.region_cells() as f64 / core_cells as f64) * (1.0 + waiting) / self.workers as f64
     }
 
     /// `surveyors` has one, and gets as many as the plan has workers.

@@ -16,6 +16,8 @@ use crate::life::model::apgcode::Cell;
 
 /// A shape of more cells is not tried as small objects side by side.
 const MOST_CELLS_SIDE_BY_SIDE: usize = 64;
+/// A quick census does not remember a larger shape that fails. A burning board is full of those, and no two are alike.
+const MOST_CELLS_OF_A_COMMON_FAILURE: usize = 12;
 
 /// Some live cells.
 #[derive(Clone, Copy)]
@@ -31,7 +33,7 @@ impl LiveShape<'_> {
         match self {
             Self::Cells(cells) => cells.to_vec(),
             Self::Rows(rows, (top, left)) => {
-                let mut cells = vec![];
+                let mut cells = Vec::with_capacity(rows.iter().map(|row| row.count_ones() as usize).sum());
                 for (&row, y) in rows.iter().zip(top..) {
                     list_bits(row, (y, left), &mut cells);
                 }
@@ -141,6 +143,9 @@ impl Shapes {
     fn learn(&mut self, rows: &[u64]) -> Option<Arc<ShapeObjects>> {
         let cells = LiveShape::Rows(rows, (0, 0)).cells();
         let objects = self.work_out(&cells);
+        if self.is_hasty && objects.is_none() && cells.len() > MOST_CELLS_OF_A_COMMON_FAILURE {
+            return None;
+        }
         // Most objects of a shape that has several are shared with other shapes, but those may be forgotten first.
         let objects_bytes = objects.as_ref().map_or(0, |objects| {
             let phases: usize = objects.now.iter().map(|(object, _)| object.populations.len()).sum();
@@ -188,10 +193,11 @@ impl Shapes {
         if cells.len() > MOST_CELLS_SIDE_BY_SIDE {
             return None;
         }
+        let other_phase = self.plane.other_phase_of(cells)?;
         let pieces = pieces_of(cells);
         if pieces.len() == 1
             || pieces.iter().any(|piece| piece.len() < 3)
-            || !self.plane.flip_apart(cells, &pieces)
+            || !self.plane.step_apart(&pieces, other_phase)
         {
             return None;
         }

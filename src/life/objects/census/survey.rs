@@ -17,6 +17,9 @@ use super::{
 };
 use crate::{Result, life::model::apgcode::Cell, runtime::compute::Compute};
 
+/// The clusters of a square of this side are tried before the others are traced.
+const FIRST_CORNER_SIDE: i32 = 256;
+
 /// What lies at a place, given as the y and x of the region.
 pub(super) enum Sighting<'a> {
     /// The place is that of the object's own (0, 0).
@@ -50,7 +53,66 @@ pub(super) fn survey(
     cx: &Compute,
 ) -> Result<()> {
     let core = region.core;
-    let mut seeds = region.restless_in(core.grown(region.limit.0, region.limit.1));
+    let mut trials = Trials::default();
+    // A burning board shows that in a corner already, so its other clusters need not be traced.
+    let first_seeds = region.restless_in(Area::square((core.top, core.left), FIRST_CORNER_SIDE).within(core));
+    make_trials(&first_seeds, &mut trials, region, shapes, effort, cx)?;
+    if !effort.has_given_up() {
+        let mut seeds = seeds_of(region, shapes);
+        seeds.retain(|seed| first_seeds.binary_search(seed).is_err());
+        make_trials(&seeds, &mut trials, region, shapes, effort, cx)?;
+    }
+    if effort.has_given_up() {
+        return Ok(());
+    }
+    let movers = Movers::of(&trials.made, region, shapes);
+    visit_traced(trials.made, &movers.disturbed(region, shapes.max_period()), region, shapes, visit);
+    if effort.is_hasty() {
+        region.forget_outside_core();
+    }
+    visit_untraced(region, shapes, visit);
+    if !effort.is_hasty() {
+        for area in movers.ships_that_may_hit(region, shapes.max_period()) {
+            visit(Sighting::Doubt(area, Cause::Ship));
+        }
+    }
+    Ok(())
+}
+
+/// Tries the `seeds` until the `effort` gives up, and tells it of each failure that belongs to the core.
+fn make_trials(
+    seeds: &[usize],
+    trials: &mut Trials,
+    region: &mut Region,
+    shapes: &mut Shapes,
+    effort: &Effort,
+    cx: &Compute,
+) -> Result<()> {
+    for &seed in seeds.iter().take_while(|_| !effort.has_given_up()) {
+        cx.check()?;
+        let has_failed = matches!(trials.of(seed, region, shapes), Trial::Failed);
+        let is_own = || region.cells_of(seed).first().is_some_and(|&first| region.core.contains(first));
+        if has_failed && !effort.is_hasty() && is_own() && !trials.has_partner(seed, region, shapes) {
+            effort.note_failure();
+        }
+    }
+    Ok(())
+}
+
+/// The clusters that need a trial: those that change or lie at a wall, if they or their groups may reach the core.
+fn seeds_of(region: &mut Region, shapes: &Shapes) -> Vec<usize> {
+    let core = region.core;
+    let mut seeds;
+    if shapes.is_hasty {
+        // A quick census follows no restless cluster beyond itself, so it needs only those with a cell in the core.
+        seeds = region.restless_in(core);
+        for side in sides_of(core.grown(2, 2), 2) {
+            seeds.extend(region.clusters_in(side));
+        }
+        seeds.retain(|&number| region.clusters[number].nature == ClusterKind::Restless);
+    } else {
+        seeds = region.restless_in(core.grown(region.limit.0, region.limit.1));
+    }
     for wall in rim_of(region.world.walls, core.grown(MOST_SIDE, MOST_SIDE)) {
         let at_wall = region.clusters_in(wall);
         seeds.extend(
@@ -63,31 +125,11 @@ pub(super) fn survey(
     seeds.sort_unstable_by_key(|&seed| (!core.holds(region.clusters[seed].area), seed));
     seeds.dedup();
     seeds.extend(around.into_iter().filter(|&seed| may_grow(region.clusters[seed], shapes)));
-    let mut trials = Trials::default();
-    for seed in seeds {
-        cx.check()?;
-        if effort.has_given_up() {
-            return Ok(());
-        }
-        let has_failed = matches!(trials.of(seed, region, shapes), Trial::Failed);
-        let is_own = || region.cells_of(seed).first().is_some_and(|&first| core.contains(first));
-        if has_failed && !effort.is_hasty() && is_own() && !trials.has_partner(seed, region, shapes) {
-            effort.note_failure();
-        }
-    }
-    let movers = Movers::of(&trials.made, region, shapes);
-    visit_traced(trials.made, &movers.disturbed(region, shapes.max_period()), region, shapes, visit);
-    visit_untraced(region, shapes, visit);
-    if !effort.is_hasty() {
-        for area in movers.ships_that_may_hit(region, shapes.max_period()) {
-            visit(Sighting::Doubt(area, Cause::Ship));
-        }
-    }
-    Ok(())
+    seeds
 }
 
-/// The same for a region with any margin, if each cluster that reaches the core comes back without others and lies well
-/// within that margin. Otherwise it visits nothing.
+/// The same as [`survey`] for a region with any margin, if each cluster that reaches the core comes back without others and
+/// lies well within that margin. Otherwise it visits nothing.
 ///
 /// A cluster further away may still need some of the core's. But then the narrow survey of that cluster's core fails.
 /// If it `checks_movers`, so does that of a core with a ship, or with an oscillator that reaches far.

@@ -197,6 +197,64 @@ fn the_census_depends_neither_on_the_machine_nor_on_a_shift_of_the_torus() {
 }
 
 #[test]
+fn a_cluster_has_the_cells_that_lie_within_2_of_each_other() {
+    for (seed, share) in [(0, 40), (1, 25), (2, 12), (3, 7)] {
+        let area = area::Area { left: -70, top: -9, right: 131, bottom: 50 };
+        let places = (area.top..area.bottom).flat_map(|y| (area.left..area.right).map(move |x| (y, x)));
+        let cells: Vec<Cell> = places
+            .zip(0..)
+            .filter(|&(_, index)| split_mix(seed, index).is_multiple_of(share))
+            .map(|(cell, _)| cell)
+            .collect();
+        let mut region = region::Region::new(World::plane(Rule::LIFE, Isa::fastest()));
+        (region.now, region.limit) = (patch::CellPatch::of(&cells, area.grown(4, 4)), (256, 256));
+        region.begin(area);
+        let mut found: Vec<_> =
+            region.clusters_of(&cells).into_iter().map(|number| region.cells_of(number)).collect();
+        found.sort();
+
+        let next = phases_of(&cells, &region.world, 2).nth(1).unwrap();
+        let (mut rest, mut expected) = ([&cells[..], &next].concat(), vec![]);
+        while let Some(first) = rest.pop() {
+            let (mut cluster, mut done) = (vec![first], 0);
+            while let Some(&(y, x)) = cluster.get(done) {
+                cluster.extend(
+                    rest.extract_if(.., |other| other.0.abs_diff(y) <= 2 && other.1.abs_diff(x) <= 2),
+                );
+                done += 1;
+            }
+            expected.push(Vec::from_iter(cells.iter().copied().filter(|cell| cluster.contains(cell))));
+        }
+        expected.sort();
+        assert!(found == expected, "one cell in {share}");
+    }
+}
+
+#[test]
+fn groups_are_apart_just_if_their_lists_of_cells_say_so() {
+    let (world, mut verdicts) = (World::plane(Rule::LIFE, Isa::fastest()), [0; 2]);
+    for seed in 0..400 {
+        // The last of these gaps makes a sparse evolution.
+        let gap = [0, 5, 7, 9, 61, 700][seed as usize % 6];
+        let groups = [0, 1].map(|group| {
+            let alive = (0..25).filter(|index| split_mix(seed, group as u64) >> index & 1 == 1);
+            Vec::from_iter(alive.map(|index| (index / 5 + group * gap / 2, index % 5 + group * (gap + 5))))
+        });
+        let mut together = groups.concat();
+        together.sort();
+        let alone = phases_of(&groups[0], &world, 7).zip(phases_of(&groups[1], &world, 7));
+        let expected = phases_of(&together, &world, 7).zip(alone).all(|(together, (mut cells, more))| {
+            cells.extend(more);
+            cells.sort();
+            cells == together
+        });
+        assert_eq!(world.are_apart(&groups, 6), expected, "{seed}");
+        verdicts[usize::from(expected)] += 1;
+    }
+    assert!(verdicts.iter().all(|&count| count > 30), "{verdicts:?}");
+}
+
+#[test]
 fn a_burning_board_is_counted_in_haste() {
     let size = Size::new(600, 400);
     let mut soup = open(&BoardInput::soup(Soup { size, seed: 1, density: 0.4 }), 2, 64 << 20);

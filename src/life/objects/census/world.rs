@@ -109,23 +109,26 @@ impl World {
         self.walls.map_or(frame, |walls| walls.within(frame))
     }
 
-    /// Whether `cells` are back after two generations, and between are what their `pieces` each become alone.
-    pub(super) fn flip_apart(&self, cells: &[Cell], pieces: &[Vec<Cell>]) -> bool {
+    /// The generation after `cells`, if they are back after one more.
+    pub(super) fn other_phase_of(&self, cells: &[Cell]) -> Option<CellPatch> {
         let area = Area::around(cells).grown(2, 2);
         let start = CellPatch::of(cells, area);
-        let (mut between, mut spare) = (start.clone(), start.clone());
+        let (mut between, mut later) = (start.clone(), start.clone());
         self.step(&start, area, &mut between);
-        self.step(&between, area, &mut spare);
-        if spare != start {
-            return false;
-        }
-        let mut unexplained_cells = between.population() as isize;
+        self.step(&between, area, &mut later);
+        (later == start).then_some(between)
+    }
+
+    /// Whether the `next` generation of some `pieces` is just what each of them becomes alone.
+    pub(super) fn step_apart(&self, pieces: &[Vec<Cell>], mut next: CellPatch) -> bool {
+        let (frame, mut alone) = (next.frame, next.clone());
+        let mut unexplained_cells = next.occupancy_in(frame).population as isize;
         for piece in pieces {
-            self.step(&CellPatch::of(piece, area), area, &mut spare);
-            unexplained_cells -= spare.population() as isize;
-            between.combine(&spare, |together, alone| together ^ alone);
+            let live = self.step(&CellPatch::of(piece, frame), Area::around(piece), &mut alone);
+            unexplained_cells -= live.population as isize;
+            next.combine(&alone, |together, alone| together ^ alone);
         }
-        unexplained_cells == 0 && between.population() == 0
+        unexplained_cells == 0 && next.is_dead_in(frame)
     }
 
     /// Whether `groups` evolve together for so many `generations` just as each does alone.
@@ -134,13 +137,8 @@ impl World {
         let mut alone: Vec<_> = groups.iter().map(|cells| Evolution::new(cells, self)).collect();
         (0..generations).all(|_| {
             together.step();
-            let mut cells = vec![];
-            for group in &mut alone {
-                group.step();
-                cells.extend(group.cells());
-            }
-            cells.sort_unstable();
-            cells == together.cells()
+            alone.iter_mut().for_each(Evolution::step);
+            together.is_made_of(&alone)
         })
     }
 }

@@ -111,7 +111,6 @@ impl Landmark {
                 let has_surroundings = || {
                     let mut found = vec![];
                     patch.list(self.area.grown(SURROUNDINGS, SURROUNDINGS).moved(shift), &mut found);
-                    found.sort_unstable();
                     found == moved(surroundings, shift)
                 };
                 shift != (0, 0) && self.is_at(shift, is_alive) && has_surroundings()
