@@ -18,6 +18,7 @@ pub use runtime::cluster::Cluster;
 pub use runtime::error::{Error, ErrorKind, Result};
 pub use runtime::io::BlockingWriter;
 pub use runtime::message::{Message, RustWording, Wording};
+pub use runtime::paths::is_stream;
 pub use runtime::resources::{IoMode, Kernel, Monitor, Progress, Resources};
 pub use runtime::setting::{Mention, Setting, Value};
 pub use runtime::units;

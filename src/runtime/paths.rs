@@ -45,8 +45,13 @@ pub(crate) fn is_file_target(path: &Path) -> bool {
     !platform::is_descriptor_name(path) && !is_stream(path)
 }
 
-/// Whether `path` is `-`, or something is there that is no regular file.
-pub(crate) fn is_stream(path: &Path) -> bool {
+/// Whether `path` is `-`, or something is there that is no regular file, such as a pipe or a device. A job may have to wait
+/// for such an input or output. This call never opens it.
+///
+/// ```
+/// assert!(gigalife::is_stream("-".as_ref()) && !gigalife::is_stream("Cargo.toml".as_ref()));
+/// ```
+pub fn is_stream(path: &Path) -> bool {
     is_standard(path) || platform::is_device_name(path) || path.metadata().is_ok_and(|found| !found.is_file())
 }
 

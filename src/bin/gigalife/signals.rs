@@ -52,6 +52,5 @@ pub fn check() -> Result<(), Interrupted> {
 /// If one of `paths` is a pipe, a signal will end the process after [`GRACE_PERIOD`], since the job may be blocked in
 /// an open or a write and never notice it. Only a job that has nothing to save when it is stopped calls this.
 pub fn end_if_blocked_on(paths: impl IntoIterator<Item = impl AsRef<Path>>) {
-    let is_pipe = |path: &Path| path.as_os_str() == "-" || platform::is_pipe_or_device(path);
-    MAY_BLOCK.store(paths.into_iter().any(|path| is_pipe(path.as_ref())), SeqCst);
+    MAY_BLOCK.store(paths.into_iter().any(|path| gigalife::is_stream(path.as_ref())), SeqCst);
 }

@@ -183,7 +183,7 @@ impl SolveFlags {
         prepare_signals_and_progress(&job.inputs, Some(&job.output).filter(|_| !summary_only), console);
         let mut resources = self.machine.resources(console);
         self.cluster.join(&mut resources, console)?;
-        resident::keep_some_freed_memory(&resources);
+        resident::keep_some_freed_memory(&job.inputs, &resources);
         let breakdown = coins::solve_and_count(&job, &resources)?;
         if self.summary && !console.is_muted() {
             console.clear();

@@ -5,7 +5,6 @@ use std::{
     fs::{File, Metadata},
     io,
     os::unix::{fs::MetadataExt, process::CommandExt},
-    path::Path,
     process::{Command, ExitCode},
     sync::{
         Arc, OnceLock,
@@ -97,11 +96,6 @@ pub fn die_of_ctrl_c() {
 /// Ends the process without waiting for anything.
 pub fn exit_at_once(status: u8) -> ! {
     low_level::exit(status.into())
-}
-
-/// Whether something is at `path` that is no regular file.
-pub fn is_pipe_or_device(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.is_file())
 }
 
 /// `word` as it is typed into the shell.

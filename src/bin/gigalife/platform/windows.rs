@@ -5,7 +5,6 @@ use std::{
     io,
     os::windows::process::CommandExt,
     panic,
-    path::{self, Component, Path, Prefix},
     process::{Command, ExitCode},
     sync::atomic::Ordering::SeqCst,
     thread,
@@ -70,19 +69,6 @@ pub fn exit_at_once(status: u8) -> ! {
     std::process::abort()
 }
 
-/// The name tells. To look at a pipe would use up its connection.
-pub fn is_pipe_or_device(path: &Path) -> bool {
-    let Ok(whole) = path::absolute(path) else { return false };
-    let Some(Component::Prefix(prefix)) = whole.components().next() else { return false };
-    match prefix.kind() {
-        Prefix::DeviceNS(name) | Prefix::Verbatim(name) => {
-            name.eq_ignore_ascii_case("pipe") || whole.file_name().is_none()
-        }
-        Prefix::UNC(_, share) | Prefix::VerbatimUNC(_, share) => share.eq_ignore_ascii_case("pipe"),
-        _ => false,
-    }
-}
-
 /// Both cmd and PowerShell take double quotes, and two of them for one inside.
 pub fn quoted(word: &str) -> String {
     let is_plain = word.chars().all(|letter| letter.is_alphanumeric() || "-_.:".contains(letter));
@@ -126,13 +112,3 @@ pub fn file_number(_metadata: &Metadata) -> Option<u64> {
 }
 
 pub fn tune_allocator(_least_returned_bytes: i32, _kept_bytes: i32) {}
-
-#[test]
-fn pipes_and_devices_are_known_by_their_names() {
-    for name in ["NUL", r"\\.\pipe\board", r"\\?\pipe\board", r"\\host\PIPE\board"] {
-        assert!(is_pipe_or_device(Path::new(name)), "{name}");
-    }
-    for name in ["pipe", r"\\.\C:\a.pbm", r"\\?\C:\a.pbm", r"\\host\pipes\a.pbm"] {
-        assert!(!is_pipe_or_device(Path::new(name)), "{name}");
-    }
-}
