@@ -15,9 +15,10 @@ use crate::{
     runtime::{
         compute::Compute,
         guard::Guard,
+        limits,
         memory::{Budget, Process},
         message::message,
-        paths, platform,
+        paths,
         pool::Pool,
         resources::default_memory_bytes,
         scratch::Scratch,
@@ -101,7 +102,7 @@ impl Context {
     pub fn grow(&mut self) -> Result<()> {
         let Some(LaterThreads { most, pool }) = &self.later_threads else { return Ok(()) };
         self.memory.grow();
-        let threads = most.unwrap_or_else(platform::cores).min(self.memory.affordable_threads());
+        let threads = most.unwrap_or_else(limits::cores).min(self.memory.affordable_threads());
         self.compute.pool = pool.started_with(threads)?;
         self.compute.pool.monitor = self.monitor.clone();
         self.threads = threads;
@@ -131,7 +132,7 @@ impl Context {
         let process = if resources.link.is_some() { Process::MpiRank } else { Process::Alone };
         let most_threads = match resources.has_default_threads() {
             true if is_small => None,
-            true => Some(platform::cores()),
+            true => Some(limits::cores()),
             false => Some(resources.threads),
         };
         let threads = most_threads.unwrap_or(resources.threads);

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! resources, compute, context   what a caller lends to a job, and what the job makes of that
-//! memory                        the memory budget
+//! memory, limits                the memory budget, and what cgroups allow
 //! pool, pipeline, task_queue    threads, and two ways to share work among them that must stay in order
 //! io, paths, guard, storage     inputs, outputs that appear whole, and every write that must last
 //! scratch, spool                bytes that do not fit in memory
@@ -24,6 +24,7 @@ pub(crate) mod guard;
 pub(crate) mod io;
 pub(crate) mod layout;
 pub(crate) mod leb128;
+pub(crate) mod limits;
 pub(crate) mod magic;
 pub(crate) mod memory;
 pub(crate) mod message;

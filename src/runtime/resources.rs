@@ -6,7 +6,7 @@ use once_cell::race::OnceBox;
 
 use crate::{
     Message, RustWording,
-    runtime::{display::impl_names, platform, team::Link},
+    runtime::{display::impl_names, limits, platform, team::Link},
     simd::{InstructionSet, Isa},
 };
 
@@ -135,13 +135,13 @@ fn default_bound(memory_bytes: Option<u64>) -> u64 {
 
 /// The default bound on memory, within the process's cgroups.
 pub(crate) fn default_memory_bytes() -> u64 {
-    default_bound(platform::memory_bytes())
+    default_bound(limits::memory_bytes())
 }
 
 impl Resources {
     /// The defaults, with `threads` and `memory_bytes` lowered now to what the process's cgroups allow.
     pub fn detected() -> Self {
-        let (threads, memory_bytes) = (platform::cores(), default_memory_bytes());
+        let (threads, memory_bytes) = (platform::cores(), default_bound(platform::memory_bytes()));
         Self { threads, memory_bytes, defaults: None, ..Self::default() }
     }
 
