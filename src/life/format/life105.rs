@@ -29,7 +29,10 @@ pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> 
                 Some(place) => (left, y) = coordinates(place, &text)?,
                 None => {}
             }
-        } else if scanner.read(&mut text, left, y, |run| sorter.push(run))? > 0 {
+        } else if scanner
+            .read(&mut text, left, y, |runs| runs.iter().try_for_each(|&run| sorter.push(run)))?
+            > 0
+        {
             // As in Golly, an empty line is no row. The format writes a dead row as a dot.
             y += 1;
         }

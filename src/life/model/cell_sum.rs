@@ -28,19 +28,15 @@ fn power(mut base: u64, mut exponent: u64) -> u64 {
     power
 }
 
-/// The factor by which a sum grows when its cells move so many `columns` to the right.
-#[inline]
-fn across(columns: u64) -> u64 {
-    static NEAR: [u64; 1024] = {
-        let (mut powers, mut next) = ([1; _], 1);
-        while next < powers.len() {
-            powers[next] = product(powers[next - 1], BASES[0]);
-            next += 1;
-        }
-        powers
-    };
-    if columns < NEAR.len() as u64 { NEAR[columns as usize] } else { power(BASES[0], columns) }
-}
+/// The factor by which a sum grows when its cells move so many columns to the right.
+static ACROSS: [u64; 1024] = {
+    let (mut powers, mut next) = ([1; _], 1);
+    while next < powers.len() {
+        powers[next] = product(powers[next - 1], BASES[0]);
+        next += 1;
+    }
+    powers
+};
 
 /// What one cell counts as, and so the factor by which a sum grows when its cells move that far.
 pub(crate) fn of_cell(x: i128, y: i128) -> u64 {
@@ -49,39 +45,66 @@ pub(crate) fn of_cell(x: i128, y: i128) -> u64 {
 }
 
 /// Adds up runs. Each is a geometric series, and the division that they all end in is done once.
+///
+/// Runs that lie near each other are added up from the first one's place, which takes no multiplication.
 pub(crate) struct RunSum {
-    /// The place after the last run, and what a cell there counts as.
-    cursor: (i64, i64),
-    at_cursor: u64,
-    total: u64,
+    /// That place, and what a cell there counts as.
+    anchor: (i64, i64),
+    at_anchor: u64,
+    /// The sum of the runs since, as if the anchor were (0, 0).
+    since_anchor: u128,
+    before_anchor: u64,
 }
 
 impl RunSum {
     pub fn new() -> Self {
-        Self { cursor: (0, 0), at_cursor: 1, total: 0 }
+        Self { anchor: (0, 0), at_anchor: 1, since_anchor: 0, before_anchor: 0 }
     }
 
     #[inline]
     pub fn add(&mut self, x: i64, y: i64, len: u64) {
-        let (last_x, last_y) = self.cursor;
-        let (before, gap) = match last_y == y && last_x <= x {
-            true => (self.at_cursor, x.abs_diff(last_x)),
-            false => (of_cell(x.into(), y.into()), 0),
+        let start = x.wrapping_sub(self.anchor.0) as u64;
+        if y == self.anchor.1 && start.saturating_add(len) < ACROSS.len() as u64 {
+            self.since_anchor += u128::from(ACROSS[(start + len) as usize] + PRIME - ACROSS[start as usize]);
+        } else {
+            self.add_with_new_anchor(x, y, len);
+        }
+    }
+
+    fn add_with_new_anchor(&mut self, x: i64, y: i64, len: u64) {
+        let across = |columns: u64| {
+            if columns < ACROSS.len() as u64 { ACROSS[columns as usize] } else { power(BASES[0], columns) }
         };
-        let at_start = product(before, across(gap));
-        self.cursor = (x.wrapping_add_unsigned(len), y);
-        self.at_cursor = product(before, across(gap + len));
-        self.total = sum(self.total, sum(self.at_cursor, PRIME - at_start));
+        let at_anchor = match self.anchor {
+            (anchor_x, anchor_y) if anchor_y == y && anchor_x <= x => {
+                product(self.at_anchor, across(x.abs_diff(anchor_x)))
+            }
+            _ => of_cell(x.into(), y.into()),
+        };
+        let since_anchor = (across(len) + PRIME - 1).into();
+        *self = Self { anchor: (x, y), at_anchor, since_anchor, before_anchor: self.undivided() };
+    }
+
+    fn undivided(&self) -> u64 {
+        sum(self.before_anchor, product(self.at_anchor, (self.since_anchor % u128::from(PRIME)) as u64))
     }
 
     pub fn total(&self) -> u64 {
-        product(self.total, power(BASES[0] - 1, PRIME - 2))
+        product(self.undivided(), power(BASES[0] - 1, PRIME - 2))
     }
 }
 
 #[test]
 fn runs_add_up_as_their_cells_do() {
-    let runs = [(-5, -1 << 62, 3), (7, -1 << 62, 1), (-2, 9, 70), (1090, 9, 2), (5000, 9, 1030)];
+    let runs = [
+        (-5, -1 << 62, 3),
+        (7, -1 << 62, 1),
+        (-2, 9, 70),
+        (1018, 9, 3),
+        (1022, 9, 1),
+        (1090, 9, 2),
+        (5000, 9, 1030),
+    ];
     let (mut by_runs, mut by_cells) = (RunSum::new(), 0);
     for (x, y, len) in runs {
         by_runs.add(x, y, len);

@@ -242,7 +242,8 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        if self.start == self.end && bytes.len() >= self.buffer_bytes {
+        // An input that is wrapped round this one asks for a little less than a whole buffer.
+        if self.start == self.end && bytes.len() >= self.buffer_bytes / 2 {
             return self.reader.read(bytes).inspect(|&read| self.position += read as u64);
         }
         let read = self.fill_buf()?.read(bytes)?;

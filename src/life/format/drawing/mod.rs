@@ -46,7 +46,7 @@ pub(super) fn read(mut text: Text, layout: DrawingLayout, cx: &Context) -> Resul
     while text.peek()?.is_some() {
         let y = height + if is_pattern(&scanner.alphabet) { outline.blank_lines } else { 0 };
         if !is_at_comment(&mut text, &scanner.alphabet)? {
-            match scanner.read(&mut text, 0, y as i64, |run| packer.push(run))? {
+            match scanner.read(&mut text, 0, y as i64, |runs| packer.extend(runs))? {
                 0 => outline.blank_lines += u64::from(height > 0 || head.last_line == 0),
                 width => {
                     outline.add_row(&text, width);

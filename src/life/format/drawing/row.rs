@@ -7,7 +7,11 @@ use crate::{
     Error, Result, Setting,
     life::{
         format::text::Text,
-        model::{cells::Run, size::COORDINATE_LIMIT},
+        model::{
+            cells::Run,
+            runs::{BATCH_RUNS, end_of, pair_up},
+            size::COORDINATE_LIMIT,
+        },
     },
     runtime::message::message,
     simd::{ByteMasks, Isa, Task, Vector},
@@ -26,6 +30,9 @@ pub(in crate::life::format) struct RowScanner {
     spacing: Option<u64>,
     /// Whether a blank line has had more gaps than a stray space and a CR.
     has_row_of_gaps: bool,
+    /// The columns of the row at which the state changes, and the runs between them.
+    edges: Vec<u64>,
+    runs: Vec<Run>,
 }
 
 impl RowScanner {
@@ -37,19 +44,22 @@ impl RowScanner {
             indent: None,
             spacing: None,
             has_row_of_gaps: false,
+            edges: vec![],
+            runs: vec![],
         }
     }
 
-    /// Reads a row whose first cell is at (`left`, `y`) up to its line end, and returns its length.
+    /// Reads a row whose first cell is at (`left`, `y`) up to its line end, and returns its length. `take` gets its runs
+    /// in order, and no two of them touch.
     pub fn read(
         &mut self,
         text: &mut Text,
         left: i64,
         y: i64,
-        mut take: impl FnMut(Run) -> Result<()>,
+        mut take: impl FnMut(&[Run]) -> Result<()>,
     ) -> Result<u64> {
         let mut x = left;
-        let mut gaps = 0;
+        let (mut gaps, mut last_cell) = (0, 0);
         loop {
             let (mut cells, mut count) = (0, 0);
             if x > left && gaps == 0 && self.spacing == Some(0) {
@@ -59,6 +69,8 @@ impl RowScanner {
             if count == 0 {
                 let Some(symbol) = self.next_symbol(text, &mut gaps)? else {
                     self.has_row_of_gaps |= x == left && gaps > 2;
+                    self.edges.extend((last_cell == 1).then_some(x.abs_diff(left)));
+                    self.pass_on_runs((left, y), text, &mut take)?;
                     return Ok(x.abs_diff(left));
                 };
                 let is_in_place = match std::mem::take(&mut gaps) {
@@ -71,17 +83,34 @@ impl RowScanner {
                 }
                 (cells, count) = (u64::from(self.alphabet.is_alive(symbol)), 1);
             }
-            while cells != 0 {
-                let dead = cells.trailing_zeros();
-                let len = (cells >> dead).trailing_ones();
-                cells &= u64::MAX.unbounded_shl(dead + len);
-                if y.max(x + i64::from(dead + len) - 1) > COORDINATE_LIMIT {
-                    return Err(text.error("a cell lies past the limit of ±2^62 on coordinates"));
-                }
-                take(Run { y, x: x + i64::from(dead), len: len.into() })?;
+            let mut changes = (cells ^ (cells << 1 | last_cell)) & u64::MAX >> (64 - count);
+            last_cell = cells >> (count - 1);
+            self.edges.extend((0..changes.count_ones()).map(|_| {
+                let column = x.abs_diff(left) + u64::from(changes.trailing_zeros());
+                changes &= changes - 1;
+                column
+            }));
+            if self.edges.len() >= BATCH_RUNS / 2 {
+                self.pass_on_runs((left, y), text, &mut take)?;
             }
             x += i64::from(count);
         }
+    }
+
+    /// Gives `take` the runs that have ended, in a row whose first cell is at (`left`, `y`).
+    fn pass_on_runs(
+        &mut self,
+        (left, y): (i64, i64),
+        text: &Text,
+        take: &mut impl FnMut(&[Run]) -> Result<()>,
+    ) -> Result<()> {
+        self.runs.clear();
+        pair_up(&self.edges, left, y, &mut self.runs);
+        self.edges.drain(..2 * self.runs.len());
+        if self.runs.last().is_some_and(|run| y.max(end_of(run) - 1) > COORDINATE_LIMIT) {
+            return Err(text.error("a cell lies past the limit of ±2^62 on coordinates"));
+        }
+        take(&self.runs)
     }
 
     /// Takes the next symbol of the line, and counts the `gaps` before it.

@@ -70,7 +70,7 @@ fn a_plain_pbm_may_space_its_digits_in_any_way() {
 fn a_drawing_may_mix_its_live_symbols() {
     let (bench, mut random) = (Bench::new(64 << 20), Dice::new(2));
     for (width, live_symbols) in
-        [(63, &['O'][..]), (64, &['*']), (65, &['O']), (777, &['O']), (200, &['O', 'o', '*'])]
+        [(63, &['O'][..]), (64, &['*']), (65, &['O']), (777, &['O']), (5003, &['O']), (200, &['O', 'o', '*'])]
     {
         let cells = random_cells(&mut random, width, 150);
         let mut text = String::from("!A drawing\n");

@@ -8,7 +8,7 @@ mod sparse;
 
 pub(crate) use combine::combine;
 pub(crate) use packed::{PackedRuns, RunPacker};
-pub(crate) use raster::{RowsToRuns, RunsToRows, Scanner, check_on_board, set_bits, store_rows};
+pub(crate) use raster::{RowsToRuns, RunsToRows, Scanner, check_on_board, pair_up, set_bits, store_rows};
 pub(crate) use sort::Sorter;
 pub(crate) use sparse::SparseCells;
 

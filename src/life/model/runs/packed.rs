@@ -1,6 +1,7 @@
 //! Sorted runs, packed into a spool.
 //!
-//! A short run a short way after the one before is a byte, `0gggglll`, with its gap and length less one.
+//! A short run a short way after the one before is two bytes, `0ggggggg ggggllll`, with its gap and length less one.
+//! That is nearly every run of a soup and of its ash, so the branch on it is well predicted.
 //! Any other is [`LONG`] and three LEB128 numbers: rows down, columns along (zigzag), and length.
 
 use std::{ops::Range, sync::Arc};
@@ -116,8 +117,8 @@ impl RunPacker {
         let (mut y, mut x) = self.cursor;
         for run in runs {
             let along = run.x.wrapping_sub(x);
-            if run.y == y && (1..=16).contains(&along) && run.len <= 8 {
-                self.block.push((along as u8 - 1) << 3 | (run.len as u8 - 1));
+            if run.y == y && (1..=2048).contains(&along) && run.len <= 16 {
+                self.block.extend_from_slice(&((along as u16 - 1) << 4 | (run.len as u16 - 1)).to_be_bytes());
             } else {
                 self.block.push(LONG);
                 for number in [run.y.wrapping_sub(y) as u64, (along << 1 ^ along >> 63) as u64, run.len] {
@@ -228,7 +229,9 @@ impl RunReader for Unpacker {
             let byte = self.block[self.at];
             self.at += 1;
             let (along, len) = if byte < LONG {
-                (i64::from(byte >> 3) + 1, u64::from(byte & 7) + 1)
+                let short = u16::from_be_bytes([byte, self.block[self.at]]);
+                self.at += 1;
+                (i64::from(short >> 4) + 1, u64::from(short & 15) + 1)
             } else {
                 y = y.wrapping_add_unsigned(self.number());
                 let zigzag = self.number();
@@ -241,4 +244,29 @@ impl RunReader for Unpacker {
         self.cursor = (y, x);
         Ok(&self.runs)
     }
+}
+
+#[test]
+fn runs_at_the_limits_of_the_short_form_come_back() {
+    let cx = crate::runtime::context::Context::for_test(1, 1 << 20);
+    let (mut runs, mut x) = (vec![], -5000);
+    for index in 0..40_000 {
+        let run = Run {
+            y: index / 9001,
+            x: x + [1, 16, 17, 2048, 2049][index as usize % 5],
+            len: [1, 16, 17][index as usize % 3],
+        };
+        runs.push(run);
+        x = end_of(&run);
+    }
+    let mut packer = RunPacker::new(&cx).unwrap();
+    packer.extend(&runs).unwrap();
+    let mut found = vec![];
+    let mut reader = packer.finish("the runs").unwrap().reader(&cx).unwrap();
+    pour(&mut *reader, &cx, |runs| {
+        found.extend_from_slice(runs);
+        Ok(())
+    })
+    .unwrap();
+    assert!(found == runs);
 }

@@ -13,7 +13,7 @@ use crate::{
 
 /// Adds the runs of row `y` that lie between pairs of `edges`, which count from column `left`.
 #[inline]
-fn pair_up(edges: &[u64], left: i64, y: i64, runs: &mut Vec<Run>) {
+pub(crate) fn pair_up(edges: &[u64], left: i64, y: i64, runs: &mut Vec<Run>) {
     let run = |&[start, end]: &[u64; 2]| Run { y, x: left.wrapping_add_unsigned(start), len: end - start };
     runs.extend(edges.as_chunks().0.iter().map(run));
 }
