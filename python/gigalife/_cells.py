@@ -62,4 +62,4 @@ def places_of(name: str, value: ArrayLike | Iterable[tuple[int, int]]) -> NDArra
         raise ValueError(f"{name} must be a list of (x, y), and has the shape {places.shape}")
     if places.dtype.kind != "i" and (places.dtype.kind != "u" or places.max() >= 2**63):
         raise ValueError(f"{name} must hold integers of at most 64 bits")
-    return places.astype(np.int64, order="C", copy=not places.flags.aligned)
+    return places.astype(np.int64, copy=not places.flags.aligned)

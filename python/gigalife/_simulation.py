@@ -380,7 +380,7 @@ class Simulation:
 
     def __getstate__(self) -> tuple[bytes, dict[str, object]]:
         """A pickle holds a board file, so it opens in every later release."""
-        cells, population = self.size and self.size[0] * self.size[1], self.population
+        cells, population = (self.size[0] * self.size[1], self.population) if self.size else (0, 0)
         if cells and cells <= max(_UNCOMPRESSED_CELLS, _CROWDED_CELLS_PER_LIVE * population):
             name = "board.pbm"
         elif self.chance or (cells and cells <= max(_PICKLED_CELLS, _CELLS_PER_LIVE * population)):

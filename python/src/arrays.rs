@@ -12,6 +12,8 @@ use crate::errors::preallocated;
 
 /// An array is packed in slabs of about so many cells, between which Ctrl-C is seen.
 const SLAB_CELLS: usize = 1 << 21;
+/// Of an array that lies by columns, a slab has at least so much of each. The CPU does not fetch ahead in shorter pieces.
+const LEAST_COLUMN_BYTES: usize = 4096;
 
 /// A type in which 0 and 1 can be told from all else.
 trait Cell: Element + Copy + PartialEq + From<bool> + Sync {}
@@ -50,7 +52,9 @@ fn packed_as<T: Cell>(cells: &Bound<'_, PyUntypedArray>) -> PyResult<Option<(Siz
     let size = size_of_view(cells);
     let mut rows =
         preallocated(size.width.div_ceil(8) * size.height, "bytes of cells", "take a part of the array")?;
-    for slab in cells.axis_chunks_iter(Axis(0), (SLAB_CELLS / cells.ncols() + 1).next_multiple_of(8)) {
+    let least_rows = if lies_by_columns(cells) { LEAST_COLUMN_BYTES / size_of::<T>() } else { 1 };
+    let slab_rows = (SLAB_CELLS / cells.ncols()).max(least_rows).next_multiple_of(8);
+    for slab in cells.axis_chunks_iter(Axis(0), slab_rows) {
         py.check_signals()?;
         if !py.detach(|| pack_slab(slab, &mut rows)) {
             return Ok(None);
@@ -63,14 +67,18 @@ fn size_of_view<T>(cells: ArrayView2<T>) -> Size {
     Size::new(cells.ncols() as u64, cells.nrows() as u64)
 }
 
+fn lies_by_columns<T>(cells: ArrayView2<T>) -> bool {
+    let [down, across] = [0, 1].map(|axis| cells.stride_of(Axis(axis)));
+    down == 1 && across != 1
+}
+
 /// Appends its rows, and returns whether it has only 0 and 1.
 fn pack_slab<T: Cell>(slab: ArrayView2<T>, rows: &mut Vec<u8>) -> bool {
     let size = size_of_view(slab);
     if let Some(cells) = slab.as_slice() {
         return array::pack(size, cells, rows);
     }
-    let [down, across] = [0, 1].map(|axis| slab.stride_of(Axis(axis)));
-    if down == 1 && across != 1 {
+    if lies_by_columns(slab) {
         let mut columns = vec![];
         let is_valid = pack_slab(slab.t(), &mut columns);
         array::transpose(size, &columns, rows);

@@ -226,7 +226,8 @@ impl Simulation {
     }
 
     fn set_cells(&self, py: Python<'_>, places: PyReadonlyArray2<'_, i64>, alive: bool) -> PyResult<()> {
-        let cells = places.as_slice()?.as_chunks().0.iter().map(|&[x, y]| (x, y, alive));
+        let places = places.as_array();
+        let cells = (0..places.nrows()).map(|row| (places[[row, 0]], places[[row, 1]], alive));
         self.call(py, None, |board| board.set_cells(cells))
     }
 

@@ -35,7 +35,7 @@ def test_any_dtype_order_and_stride_goes_in(dtype):
 
 @pytest.mark.parametrize("dtype", ["u1", "i2", "f8"])
 def test_every_slab_of_a_large_array_is_packed_and_checked(dtype):
-    board = reference.soup(2203, 1001).astype(dtype)
+    board = reference.soup(601, 4203).astype(dtype)
     for view in [board, board.T, board[::-1, 3:], board[:, ::-1], np.asfortranarray(board)[5:, ::2]]:
         assert np.array_equal(gigalife.step(view, 0), view)
         view[-1, -1] = 2

@@ -47,6 +47,15 @@ pub(crate) fn crop<'a>(board: Board<'a>, rect: Rect, cx: &Context) -> Result<Boa
     }
 }
 
+/// The rows of `rect`, if the pattern is held as rows around that.
+pub(crate) fn rows_in(pattern: &dyn Pattern, rect: Rect, cx: &Context) -> Result<Option<Box<dyn RowReader>>> {
+    let Some(rows) = pattern.rows().filter(|_| !rect.size().is_empty()) else { return Ok(None) };
+    let Some(rect) = rect.within(rows.rect()) else { return Ok(None) };
+    let all = Source::Anywhere(rows.source.clone());
+    let part = if rect.size() == rows.size { all } else { crop_rows(all, rows.size, rect, cx)? };
+    Ok(Some(part.in_order(rect.size())))
+}
+
 /// `rect` lies within `size`, and holds cells.
 pub(super) fn crop_rows(source: Source, size: Size, rect: Rect, cx: &Context) -> Result<Source> {
     let window = Window { size, rect };

@@ -19,12 +19,14 @@ use crate::{
             size::{Rect, Size},
             soup::Soup,
             source::{Board, Cells, Source},
+            spooled_rows::SpooledRows,
             topology::{Edges, Topology},
         },
     },
     runtime::{
         context::Context,
         io::{self, Input},
+        memory::Share,
         paths,
     },
 };
@@ -141,7 +143,8 @@ impl BoardInput {
     pub(crate) fn is_small(&self) -> bool {
         match &self.origin {
             BoardOrigin::File(path) => {
-                let is_plain = Format::of_name(path).is_some() && !io::is_compressed_name(path);
+                let is_png = io::format_extension(path).is_some_and(|extension| extension == "png");
+                let is_plain = (is_png || Format::of_name(path).is_some()) && !io::is_compressed_name(path);
                 is_plain && paths::file_bytes(path).is_some_and(|bytes| bytes <= SMALL_BYTES)
             }
             BoardOrigin::Soup(Soup { size, .. }) | BoardOrigin::Rows(MemoryRows { size, .. }) => {
@@ -194,7 +197,7 @@ impl BoardInput {
             BoardOrigin::File(path) => open_file(path, overrides, cx)?,
             BoardOrigin::Bytes(bytes) => {
                 let input = Input::from_reader("the board".into(), Cursor::new(bytes.clone()), cx);
-                format::open_fully(input.decompressed(cx)?, overrides, cx)?
+                with_few_rows_read(format::open_fully(input.decompressed(cx)?, overrides, cx)?, cx)?
             }
             BoardOrigin::Soup(soup) => {
                 let meta = Meta { soup: Some((soup.seed, soup.density)), ..Meta::new(Topology::Torus) };
@@ -221,6 +224,19 @@ impl BoardInput {
         }
         Ok(opened)
     }
+}
+
+/// Reads a stream of rows now, if that is quicker than a pass. A small board's own engine reads its rows at once anyway.
+fn with_few_rows_read(mut opened: Opened, cx: &Context) -> Result<Opened> {
+    if let Cells::Bounded(size, Source::InOrder(reader)) = &mut opened.board.cells
+        && size.cells() > SMALL_RASTER
+        && size.is_quick_to_copy()
+        && size.bytes() <= cx.memory.share(Share::SpooledRows)
+    {
+        let rows = SpooledRows::of(&mut **reader, *size, cx)?;
+        opened.board.cells = Cells::Bounded(*size, Source::Anywhere(Arc::new(rows)));
+    }
+    Ok(opened)
 }
 
 fn open_file(path: &Path, overrides: &Overrides, cx: &Context) -> Result<Opened> {

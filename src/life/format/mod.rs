@@ -50,7 +50,7 @@ mod write;
 
 use std::{path::Path, sync::Arc};
 
-pub(crate) use crop::crop;
+pub(crate) use crop::{crop, rows_in};
 use pbm::Checksums;
 use place::{CheckedOverrides, FilePattern, Raster};
 pub(crate) use place::{corner_on, offset_on};

@@ -3,7 +3,7 @@
 use super::{
     Format,
     cell_encoding::CellEncoding,
-    crop::crop_rows,
+    crop::rows_in,
     drawing, grid, json, life106, macrocell, npy, pbm, pgm,
     place::{corner_of, warn_of_b0},
     rle,
@@ -21,7 +21,6 @@ use crate::{
                 BUFFER_BYTES, MOST_LISTED_CELLS, RowsToRuns, RunPacker, RunWriter, RunsToRows, Scanner, pour,
             },
             size::{Rect, Size},
-            source::Source,
             topology::Topology,
         },
     },
@@ -227,11 +226,4 @@ fn write_raster(
     };
     block.pump(&mut *reader, size.height, |first_row, rows| sink.write(first_row, rows))?;
     sink.commit()
-}
-
-/// The rows of `frame`, if the pattern is held as rows around that.
-fn rows_in(pattern: &dyn Pattern, frame: Rect, cx: &Context) -> Result<Option<Box<dyn RowReader>>> {
-    let Some(rows) = pattern.rows().filter(|_| !frame.size().is_empty()) else { return Ok(None) };
-    let Some(rect) = frame.within(rows.rect()) else { return Ok(None) };
-    Ok(Some(crop_rows(Source::Anywhere(rows.source.clone()), rows.size, rect, cx)?.in_order(rect.size())))
 }

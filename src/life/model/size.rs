@@ -84,7 +84,13 @@ impl Size {
         }
     }
 
+    /// Whether it has rows, and one thread copies them in less time than a pass takes to make its plan and its buffers.
+    pub(crate) fn is_quick_to_copy(self) -> bool {
+        (1..=4 << 20).contains(&self.bytes())
+    }
+
     /// Sets a cell in `rows` of this width, and returns what that adds to their population.
+    #[inline]
     pub(crate) fn set_cell(self, rows: &mut [u8], x: u64, y: u64, alive: bool) -> i64 {
         let (byte, bit) = (&mut rows[(y * self.row_bytes() + x / 8) as usize], 0x80 >> (x % 8));
         let was_alive = *byte & bit != 0;

@@ -9,7 +9,7 @@ use crate::{
         cells::{Pattern, RowReader, Run},
         quadtree::Tree,
         runs::{Kept, PackedRuns, Sorter, end_of, pour},
-        size::{Size, check_coordinates},
+        size::{Size, check_coordinates, is_coordinate},
         source::{Board, Cells, Source},
         topology::Topology,
     },
@@ -25,14 +25,26 @@ const EDIT_BYTES: u64 = 80;
 #[derive(Clone, Default)]
 pub(super) struct Edits(pub BTreeMap<(i64, i64), bool>);
 
-/// `size` is `None` on the infinite plane.
-#[inline]
-pub(super) fn check_place(x: i64, y: i64, size: Option<Size>, topology: Topology) -> Result<()> {
-    match size {
-        Some(size) if (x as u64) < size.width && (y as u64) < size.height => Ok(()),
-        Some(size) => Err(Error::options(format!("the cell ({x}, {y}) lies outside the {size} board"))),
-        None => check_coordinates(x, y).and_then(|()| topology.check_holds("the edit", [x..x + 1, y..y + 1])),
+/// Drops all `cells` from the first on that lies outside the board, and fails if there is one. `size` is `None` on the
+/// infinite plane.
+pub(super) fn cut_at_first_outside(
+    cells: &mut Vec<(i64, i64, bool)>,
+    size: Option<Size>,
+    topology: Topology,
+) -> Result<()> {
+    for index in 0..cells.len() {
+        let (x, y, _) = cells[index];
+        let checked = match size {
+            Some(size) if (x as u64) < size.width && (y as u64) < size.height => continue,
+            Some(size) => Err(Error::options(format!("the cell ({x}, {y}) lies outside the {size} board"))),
+            None if topology == Topology::Plane && is_coordinate(&x) && is_coordinate(&y) => continue,
+            None => {
+                check_coordinates(x, y).and_then(|()| topology.check_holds("the edit", [x..x + 1, y..y + 1]))
+            }
+        };
+        checked.inspect_err(|_| cells.truncate(index))?;
     }
+    Ok(())
 }
 
 /// The quadtree of a board, if to edit that is cheaper than to list its cells.

@@ -170,20 +170,26 @@ impl Simulation {
     /// memory, the cells of this call are not set.
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, bool)>) -> Result<()> {
         let is_tree = self.edits.0.is_empty() && self.is_tree()?;
-        let (size, topology) = (self.size(), self.stored.meta().topology);
-        let mut batch = vec![];
-        let checked = cells.into_iter().try_for_each(|cell @ (x, y, _)| {
-            edits::check_place(x, y, size, topology)?;
-            batch.push(cell);
-            if batch.len() == edits::BATCH_CELLS { self.set_batch(&mut batch) } else { Ok(()) }
-        });
-        let mut outcome = self.set_batch(&mut batch).and(checked);
+        let mut outcome = self.set_in_batches(cells.into_iter());
         // Edits that wait must not be able to fail for good, or the board could never be saved.
         if is_tree && let Err(error) = self.apply_edits() {
             self.edits = Edits::default();
             outcome = Err(error);
         }
         outcome
+    }
+
+    fn set_in_batches(&mut self, mut cells: impl Iterator<Item = (i64, i64, bool)>) -> Result<()> {
+        let mut batch = vec![];
+        loop {
+            cells.by_ref().take(edits::BATCH_CELLS).for_each(|cell| batch.push(cell));
+            let is_last = batch.len() < edits::BATCH_CELLS;
+            let checked = edits::cut_at_first_outside(&mut batch, self.size(), self.stored.meta().topology);
+            self.set_batch(&mut batch).and(checked)?;
+            if is_last {
+                return Ok(());
+            }
+        }
     }
 
     /// Whether the cells are edited as a quadtree.

@@ -8,7 +8,7 @@ use crate::{
             cells::{RowReader, Run},
             row_buffer::RowBuffer,
             runs::{Kept, RunsToRows, Scanner, end_of, pour},
-            size::Rect,
+            size::{COORDINATE_LIMIT, Rect},
             source::{Board, Cells, Source},
         },
         store::StoredBoard,
@@ -18,6 +18,15 @@ use crate::{
 
 /// A rectangle of less than this part of a board in tiles is read from the tiles that it lies on.
 const SMALL_PART: u64 = 4;
+/// So is one of fewer cells than these on the plane.
+const SMALL_CELLS_OF_THE_PLANE: u64 = 1 << 20;
+/// All places that a cell can have.
+const PLANE: Rect = Rect::new(
+    -COORDINATE_LIMIT,
+    -COORDINATE_LIMIT,
+    2 * COORDINATE_LIMIT as u64 + 1,
+    2 * COORDINATE_LIMIT as u64 + 1,
+);
 
 pub(super) fn rows(stored: &mut StoredBoard, rect: Rect, cx: &Context) -> Result<Vec<u8>> {
     let size = rect.size().checked("the rectangle")?;
@@ -30,12 +39,25 @@ pub(super) fn rows(stored: &mut StoredBoard, rect: Rect, cx: &Context) -> Result
         return Err(Error::options(format!("the rectangle {rect} reaches outside the {whole} board")));
     }
     let _lease = cx.memory.lease(size.bytes(), "this rectangle of cells")?;
-    let is_small = stored.size().is_some_and(|whole| size.cells() < whole.cells() / SMALL_PART);
-    if let Some(field) = stored.tiles().filter(|_| is_small) {
-        return Ok(field.rows_in(rect));
+    let most_cells_from_tiles =
+        stored.size().map_or(SMALL_CELLS_OF_THE_PLANE, |whole| whole.cells() / SMALL_PART);
+    if size.cells() < most_cells_from_tiles {
+        let field = match &mut *stored {
+            StoredBoard::Plane(plane) => plane.tiles().filter(|_| rect.within(PLANE).is_some()),
+            bounded => bounded.tiles(),
+        };
+        if let Some(field) = field {
+            return Ok(field.rows_in(rect));
+        }
     }
     let mut rows = vec![0; size.bytes() as usize];
-    let (board, rect) = in_rows_around(stored.board(cx)?, rect);
+    let board = stored.board(cx)?;
+    if let Cells::Plane(pattern) = &board.cells
+        && let Some(mut reader) = format::rows_in(&**pattern, rect, cx)?
+    {
+        reader.read(&mut rows)?;
+        return Ok(rows);
+    }
     let cropped = if board.size() == Some(size) { board } else { format::crop(board, rect, cx)? };
     match cropped.cells {
         Cells::Bounded(size, source) => source.in_order(size).read(&mut rows)?,
@@ -44,18 +66,6 @@ pub(super) fn rows(stored: &mut StoredBoard, rect: Rect, cx: &Context) -> Result
         }
     }
     Ok(rows)
-}
-
-/// Takes a pattern that is held as rows around `rect` for a bounded board, and gives the place of `rect` on that.
-fn in_rows_around(board: Board, rect: Rect) -> (Board, Rect) {
-    if let Cells::Plane(pattern) = &board.cells
-        && let Some(rows) = pattern.rows()
-        && let Some(on_rows) = rect.within(rows.rect())
-    {
-        let cells = Cells::Bounded(rows.size, Source::Anywhere(rows.source.clone()));
-        return (Board { meta: board.meta, cells }, on_rows);
-    }
-    (board, rect)
 }
 
 pub(super) fn live_cells(board: Board, visit: &mut dyn FnMut(i64, i64), cx: &Context) -> Result<()> {

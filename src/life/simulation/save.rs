@@ -7,6 +7,7 @@ use crate::{
     Error, Result, Setting,
     life::{
         format::Format,
+        model::size::Size,
         store::{BoardWriter, save},
     },
     runtime::{
@@ -70,7 +71,10 @@ impl Simulation {
             return save(self.edits.applied_to(self.stored.board(cx)?, cx)?, output, format, cx);
         }
         let mut writer = BoardWriter::to(output, format, cx);
-        self.stored.write(&mut writer, cx)?;
+        match format == Format::Pbm && self.size().is_some_and(Size::is_quick_to_copy) {
+            true => self.stored.write_on_this_thread(&mut writer, cx)?,
+            false => self.stored.write(&mut writer, cx)?,
+        }
         writer.commit().map(drop)
     }
 }

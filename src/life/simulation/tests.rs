@@ -311,3 +311,62 @@ fn the_last_of_many_edits_of_a_cell_counts() {
         }
     }
 }
+
+#[test]
+fn cells_are_set_up_to_the_first_that_lies_outside() {
+    let size = Size::new(100, 70);
+    for good_cells in [0, 1, edits::BATCH_CELLS - 1, edits::BATCH_CELLS, 2 * edits::BATCH_CELLS + 1] {
+        let empty = BoardInput::rows(size, vec![0; size.bytes() as usize]);
+        let mut board = Simulation::open(&empty, &Default::default()).unwrap();
+        let good = || (0..good_cells as i64).map(|index| (index % 100, index / 100, true));
+        let error = board.set_cells(good().chain([(3, 70, true), (99, 69, true)])).unwrap_err();
+        assert!(error.to_string().contains("(3, 70) lies outside"), "{error}");
+        assert_eq!(board.population().unwrap(), good_cells as u64);
+        board.set_cells(good().map(|(x, y, _)| (x, y, false))).unwrap();
+        assert_eq!(board.population().unwrap(), 0);
+    }
+}
+
+#[test]
+fn a_window_on_the_tiles_of_the_plane_has_their_live_cells() {
+    let mut board = Simulation::open(&BoardInput::pattern("acorn"), &Default::default()).unwrap();
+    for generations in [301, 1, 2, 4] {
+        board.advance(generations).unwrap();
+        board.set_cells([(-25, -24, true)]).unwrap();
+        let StoredBoard::Plane(plane) = &mut board.stored else { panic!("it lies on the plane") };
+        assert!(plane.tiles().is_some());
+        let live = Live::from_iter(board.live_cells().unwrap());
+        let windows = [
+            (-61, -47, 131, 97),
+            (-25, -24, 1, 1),
+            (-3, 0, 27, 49),
+            (1 << 62, -1 << 62, 9, 9),
+            ((-1 << 62) - 2, 0, 3, 3),
+        ];
+        for rect in windows.map(|(x, y, width, height)| Rect::new(x, y, width, height)) {
+            assert_eq!(board.rows(rect).unwrap(), rows_of(&live, rect), "{rect}");
+        }
+    }
+}
+
+#[test]
+fn a_board_that_is_copied_without_a_pass_comes_back_from_its_bytes_and_its_file() {
+    let (size, folder) = (Size::new(2307, 2011), tempfile::tempdir().unwrap());
+    let mut board = Simulation::open(&BoardInput::soup(Soup::new(size)), &Default::default()).unwrap();
+    board.advance(3).unwrap();
+    let path = folder.path().join("a.pbm");
+    board.save(&path).unwrap();
+    let (bytes, mut file) = (board.to_bytes("a.pbm").unwrap(), std::fs::read(&path).unwrap());
+    let mut copies = [BoardInput::bytes(&bytes[..]), BoardInput::bytes(&file[..]), BoardInput::file(&path)]
+        .map(|input| Simulation::open(&input, &Default::default()).unwrap());
+    board.advance(2).unwrap();
+    for copy in &mut copies {
+        copy.advance(2).unwrap();
+        assert_eq!((copy.generation(), copy.diff(&mut board).unwrap().bounds), (5, None));
+    }
+    file[100_000] ^= 0x80;
+    for (damaged, cause) in [(&bytes[..100_000], "cut short"), (&file[..], "checksum")] {
+        let error = Simulation::open(&BoardInput::bytes(damaged), &Default::default()).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}

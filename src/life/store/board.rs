@@ -268,6 +268,18 @@ impl StoredBoard {
         }
     }
 
+    /// The same without a pass, if the rows lie in memory. It is for a job that no ranks share.
+    pub fn write_on_this_thread(&mut self, writer: &mut BoardWriter, cx: &Compute) -> Result<()> {
+        if let Self::Bounded(stored) = self
+            && stored.store.own_rows().is_some()
+        {
+            let StoredRows { engine, store } = &mut **stored;
+            let rows = store.rows(engine, cx)?;
+            return writer.take_small(engine.meta, engine.size, &*rows, cx);
+        }
+        self.write(writer, cx)
+    }
+
     /// A number that depends on the size and the live cells alone.
     pub fn fingerprint(&mut self, cx: &Compute) -> Result<u64> {
         let fingerprint = Fingerprint::default();

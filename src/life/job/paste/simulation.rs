@@ -69,13 +69,12 @@ impl Simulation {
             return self.replace(board);
         }
         let (old_rows, row_bytes) = (self.rows(rect)?, own.row_bytes() as usize);
-        let changed_bytes = rows.iter().zip(&old_rows).enumerate().filter(|(_, (new, old))| new != old);
-        self.set_cells(changed_bytes.flat_map(|(index, (&new, &old))| {
-            let (left, y) = (8 * (index % row_bytes) as u64, rect.y + (index / row_bytes) as i64);
-            let changed_bits =
-                (0..8).filter(move |&bit| (new ^ old) << bit >= 0x80 && left + bit < own.width);
-            changed_bits.map(move |bit| (rect.x + (left + bit) as i64, y, new << bit >= 0x80))
-        }))
+        let both = rows.chunks_exact(row_bytes).zip(old_rows.chunks_exact(row_bytes)).zip(0..);
+        let changes = both.flat_map(|((new, old), row)| {
+            changes_in_row(new, old, own.width)
+                .map(move |(column, alive)| (rect.x + column as i64, rect.y + row, alive))
+        });
+        self.set_cells(changes)
     }
 
     /// Its board with these `rows`, if it is held as rows of which they are a large part.
@@ -105,6 +104,22 @@ impl Simulation {
         }
         Ok(Some(Board { meta: Meta { soup: None, ..meta }, cells }))
     }
+}
+
+/// The columns in which two rows of this `width` differ, each with whether its cell lives in the `new` one.
+fn changes_in_row(new: &[u8], old: &[u8], width: u64) -> impl Iterator<Item = (u64, bool)> {
+    // The leftmost cell becomes the lowest bit.
+    let word_of =
+        |bytes: &[u8]| bytes.iter().rfold(0, |word, byte| word << 8 | u64::from(byte.reverse_bits()));
+    new.chunks(8).zip(old.chunks(8)).zip((0..).step_by(64)).flat_map(move |((new, old), left)| {
+        let (new, inside) = (word_of(new), u64::MAX >> 64u64.saturating_sub(width - left));
+        let mut changed = (new ^ word_of(old)) & inside;
+        (0..changed.count_ones()).map(move |_| {
+            let bit = changed.trailing_zeros();
+            changed &= changed - 1;
+            (left + u64::from(bit), new >> bit & 1 == 1)
+        })
+    })
 }
 
 #[test]

@@ -25,6 +25,9 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_allow_trailing_bits(true),
 );
 
+/// The rule of nearly every file. To go through its table would take longer than to read or write a small board.
+const CONWAYS: &str = "B3/S23";
+
 /// The neighbours that counts may be of, the simplest first, each with the letter that ends its rules.
 const GRIDS: [(u16, &str); 3] = [(MOORE, ""), (VON_NEUMANN, "V"), (HEXAGONAL, "H")];
 
@@ -71,6 +74,9 @@ fn compact(text: &str) -> String {
 }
 
 pub(super) fn parse(text: &str) -> Result<Rule> {
+    if text == CONWAYS {
+        return Ok(Rule::LIFE);
+    }
     let compact = compact(text);
     let plain = compact.strip_suffix("history").unwrap_or(&compact);
     let name: String = plain.chars().filter(|letter| !"'’&-_".contains(*letter)).collect();
@@ -240,6 +246,9 @@ fn arrangements_of(mut counts: &str, neighbours: u16) -> Result<[bool; BLOCKS as
 }
 
 pub(super) fn print(rule: Rule) -> String {
+    if rule == Rule::LIFE {
+        return CONWAYS.into();
+    }
     // If the rule only counts neighbours, the first n of them stand for any n.
     let by_counts = |&(neighbours, letter): &(u16, &str)| {
         let mut examples = vec![0];

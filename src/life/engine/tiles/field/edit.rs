@@ -13,6 +13,9 @@ use crate::{
 /// So many edits can wait within a step, and one more for every so many tiles. For more, it is quicker to catch up first.
 const LEAST_WAITING_EDITS: u64 = 256;
 const TILES_PER_WAITING_EDIT: u64 = 128;
+/// But a small field catches up in the time that this many take, and one more for every so many tiles.
+const LEAST_EDITS_OF_A_SMALL_FIELD: u64 = if cfg!(test) { LEAST_WAITING_EDITS } else { 8 };
+const TILES_PER_EDIT_OF_A_SMALL_FIELD: u64 = 8;
 
 /// The edits that were made while the board was ahead of its tiles.
 #[derive(Clone, Default)]
@@ -40,7 +43,9 @@ impl TileField {
         self.forget_cycle();
         let waiting =
             (self.state.edits.flips.iter().map(|flips| flips.len()).sum::<usize>() + cells.len()) as u64;
-        if waiting > LEAST_WAITING_EDITS + self.tiles() / TILES_PER_WAITING_EDIT && !self.catch_up(cx) {
+        let most_waiting = (LEAST_WAITING_EDITS + self.tiles() / TILES_PER_WAITING_EDIT)
+            .min(LEAST_EDITS_OF_A_SMALL_FIELD + self.tiles() / TILES_PER_EDIT_OF_A_SMALL_FIELD);
+        if waiting > most_waiting && !self.catch_up(cx) {
             return None;
         }
         let (mut rest, mut gained_cells) = (cells, Some(0));
