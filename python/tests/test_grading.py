@@ -31,6 +31,13 @@ def test_random_arrays_are_those_of_the_command(arguments, flags):
     assert coins.solve(arrays)["first_total"].tolist() == coins.solve(expected)["first_total"].tolist()
 
 
+@pytest.mark.parametrize(("arrays", "length"), [(100_003, 47), (2, 2_500_001)])
+def test_random_arrays_that_several_threads_make_are_those_of_the_command(arrays, length, tmp_path):
+    path = tmp_path / "a.npy"
+    reference.command("coins", "random", "--arrays", str(arrays), "--length", str(length), "-o", str(path))
+    assert np.array_equal(coins.random(arrays, length=length), np.load(path))
+
+
 def test_random_arrays_of_one_length_are_a_matrix():
     assert [coins.random(count, length=length).shape for count, length in [(1e3, 7), (0, 7), (3, 0)]] == [
         (1000, 7),

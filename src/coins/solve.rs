@@ -91,7 +91,8 @@ pub fn solve_and_count(job: &Solve, resources: &Resources) -> Result<Breakdown> 
 fn is_small(job: &Solve) -> bool {
     const MOST_BYTES: u64 = 16 << 10;
     let plain_bytes = |path: &PathBuf| {
-        let is_plain = !io::is_compressed_name(path) && path.extension().is_some_and(|end| end != "parquet");
+        let is_plain = !io::is_compressed_name(path)
+            && io::format_extension(path).is_some_and(|extension| !matches!(&*extension, "parquet" | "pq"));
         paths::file_bytes(path).filter(|_| is_plain)
     };
     let bytes = job

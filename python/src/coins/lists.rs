@@ -5,7 +5,7 @@ use numpy::{PyArray1, PyArrayMethods};
 use pyo3::{
     exceptions::{PyMemoryError, PyTypeError},
     prelude::*,
-    types::{PyBool, PyFloat},
+    types::{PyBool, PyFloat, PyInt},
 };
 
 use super::{PlayArguments, play, results::Columns};
@@ -21,8 +21,13 @@ enum Coin {
 }
 
 impl Coin {
+    #[inline(always)]
     fn of(object: &Bound<'_, PyAny>) -> PyResult<Self> {
-        if object.is_none() {
+        if object.is_exact_instance_of::<PyInt>()
+            && let Ok(whole) = object.extract()
+        {
+            Ok(Self::Whole(whole))
+        } else if object.is_none() {
             Ok(Self::Missing)
         } else if let Ok(float) = object.cast::<PyFloat>() {
             Ok(Self::Float(float.value()))

@@ -4,7 +4,13 @@
 //! For the first move, only the coins between the two ends are fused, and that residue is played out with each end in
 //! turn.
 
+use std::hint::select_unpredictable;
+
 use super::{Aim, FirstMove, Integer, Score};
+
+/// A long row is first [fused in threes](fuse_in_threes), in blocks of so many coins, until no more than a few are left.
+const BLOCK_COINS: usize = if cfg!(test) { 37 } else { 2048 };
+const FEW_COINS: usize = if cfg!(test) { 6 } else { 96 };
 
 /// The residue of the coins so far. Fusing the residues of a row's parts gives the row's margin.
 #[derive(Default)]
@@ -44,7 +50,7 @@ impl<T: Integer> Fusion<T> {
     #[inline]
     pub fn extend(&mut self, coins: impl Iterator<Item = T>) {
         let Some(lengths) = &mut self.lengths else {
-            return coins.for_each(|coin| push_fused(&mut self.residue, 0, coin));
+            return extend_fused(&mut self.residue, 0, coins);
         };
         for coin in coins {
             push_fused(&mut self.residue, 0, coin);
@@ -62,7 +68,7 @@ impl<T: Integer> Fusion<T> {
         let Some(mut last) = (if self.residue.len() > 1 { self.residue.pop() } else { coins.next() }) else {
             return;
         };
-        coins.for_each(|coin| push_fused(&mut self.residue, 1, std::mem::replace(&mut last, coin)));
+        extend_fused(&mut self.residue, 1, coins.map(|coin| std::mem::replace(&mut last, coin)));
         self.residue.push(last);
     }
 
@@ -101,6 +107,36 @@ impl<T: Integer> Fusion<T> {
             }
         }
     }
+}
+
+/// Adds coins to a residue, whose first `kept` coins take no part.
+#[inline(always)]
+fn extend_fused<T: Integer>(residue: &mut Vec<T>, kept: usize, mut coins: impl Iterator<Item = T>) {
+    let mut block = vec![];
+    while coins.size_hint().0 > FEW_COINS {
+        block.extend(coins.by_ref().take(BLOCK_COINS));
+        while block.len() > FEW_COINS && fuse_in_threes(&mut block) {}
+        block.drain(..).for_each(|coin| push_fused(residue, kept, coin));
+    }
+    coins.for_each(|coin| push_fused(residue, kept, coin));
+}
+
+/// Cuts the coins into threes, and fuses those that have a peak. Returns whether they were enough for another round.
+///
+/// Peaks may be fused in any order. This order takes no branch that depends on the coins, and those are what
+/// [`push_fused`] spends its time on.
+#[inline(always)]
+fn fuse_in_threes<T: Integer>(coins: &mut Vec<T>) -> bool {
+    let (len, all) = (coins.len(), &mut coins[..]);
+    let (mut read, mut written) = (0, 0);
+    while let Some(&[before, middle, after]) = all[read..].first_chunk() {
+        let is_peak = (middle >= before) & (middle >= after);
+        let first = select_unpredictable(is_peak, after.minus(middle.minus(before)), before);
+        all[written..written + 3].copy_from_slice(&[first, middle, after]);
+        (read, written) = (read + 3, written + 3 - 2 * usize::from(is_peak));
+    }
+    coins.drain(written..read);
+    coins.len() < len - len / 8
 }
 
 /// Adds a coin to a residue, whose first `kept` coins take no part.

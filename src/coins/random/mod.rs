@@ -59,17 +59,27 @@ impl Random {
     /// let mut job = gigalife::coins::Random::new(3, "-");
     /// (job.length, job.values, job.seed) = (2..=4, -9..=9, 7);
     /// assert!(job.array(1).eq([5, 8, 7]));
+    /// assert!(job.array_from(1, 2).eq([7]));
     /// ```
     ///
     /// # Panics
     ///
     /// If the range of lengths or of values is empty.
     pub fn array(&self, index: u64) -> impl ExactSizeIterator<Item = i64> {
+        self.array_from(index, 0)
+    }
+
+    /// The same without its first `skipped` coins, which cost no time.
+    ///
+    /// # Panics
+    ///
+    /// As [`array`](Self::array) does.
+    pub fn array_from(&self, index: u64, skipped: u64) -> impl ExactSizeIterator<Item = i64> {
         assert!(
             !self.length.is_empty() && !self.values.is_empty(),
             "a range must have its least value first"
         );
-        self.coins_of(index, 0..self.length_of(index))
+        self.coins_of(index, skipped..self.length_of(index))
     }
 
     fn length_of(&self, array: u64) -> u64 {

@@ -75,16 +75,17 @@ pub(super) fn write(job: &Random, output: Output, cx: &Context) -> Result<Output
             Ok(ControlFlow::Continue(()))
         };
         pipeline::run(workers as usize, cx, || Ok(groups.next()), || store, append)?;
-    }
-    // A lone worker needs no room for whole groups.
-    for arrays in groups {
-        cx.progress(arrays.start as f64, Some(job.arrays as f64), "arrays");
-        let mut group = file.next_row_group().map_err(failed)?;
-        let mut column = group.next_column().map_err(failed)?.expect("the schema has a column");
-        write_arrays(job, arrays, column.typed::<Int64Type>(), cx)
-            .and_then(|()| column.close())
-            .map_err(failed)?;
-        group.close().map_err(failed)?;
+    } else {
+        // A lone worker needs no room for whole groups.
+        for arrays in groups {
+            cx.progress(arrays.start as f64, Some(job.arrays as f64), "arrays");
+            let mut group = file.next_row_group().map_err(failed)?;
+            let mut column = group.next_column().map_err(failed)?.expect("the schema has a column");
+            write_arrays(job, arrays, column.typed::<Int64Type>(), cx)
+                .and_then(|()| column.close())
+                .map_err(failed)?;
+            group.close().map_err(failed)?;
+        }
     }
     file.into_inner().map_err(failed)
 }
