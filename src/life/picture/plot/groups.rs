@@ -1,7 +1,5 @@
 //! The groups of runs in the tables of sweeps, and the names that tell them apart.
 
-use csv::ByteRecord;
-
 use super::{
     Against,
     table::{PlotTable, TableRow},
@@ -37,6 +35,9 @@ impl RunGroup {
     }
 }
 
+/// A column, and what a row has in it.
+type ColumnField = (usize, Vec<u8>);
+
 /// Where a table has the columns of a group.
 pub(super) struct GroupColumns {
     file: usize,
@@ -47,7 +48,7 @@ pub(super) struct GroupColumns {
     update_rate: Option<usize>,
     noise: Option<usize>,
     /// The fields of the last row that was read, and their group. Most rows have that of the row before.
-    last: Option<(ByteRecord, RunGroup)>,
+    last: Option<(Vec<ColumnField>, RunGroup)>,
 }
 
 impl GroupColumns {
@@ -73,13 +74,22 @@ impl GroupColumns {
         })
     }
 
-    pub fn read(&mut self, row: &TableRow) -> Result<RunGroup> {
-        let columns = [self.width, self.height, self.rule, self.density].into_iter();
-        let fields = columns.chain(self.update_rate).chain(self.noise).map(|column| row.field(column));
-        match &self.last {
-            Some((last_fields, group)) if last_fields.iter().eq(fields.clone()) => Ok(*group),
-            _ => Ok(self.last.insert((fields.collect(), self.parse(row)?)).1),
+    #[inline]
+    pub fn read(&mut self, row: &TableRow) -> Result<&RunGroup> {
+        // A call of `memcmp` would take longer than these few bytes do.
+        let is_same = |(column, last): &ColumnField| {
+            let field = row.field(*column);
+            last.len() == field.len() && last.iter().zip(field).all(|(last, now)| last == now)
+        };
+        if !self.last.as_ref().is_some_and(|(fields, _)| fields.iter().all(is_same)) {
+            let columns = [self.width, self.height, self.rule, self.density].into_iter();
+            let columns = columns.chain(self.update_rate).chain(self.noise);
+            self.last = Some((
+                columns.map(|column| (column, row.field(column).to_vec())).collect(),
+                self.parse(row)?,
+            ));
         }
+        Ok(&self.last.as_ref().expect("a row has been read").1)
     }
 
     fn parse(&self, row: &TableRow) -> Result<RunGroup> {

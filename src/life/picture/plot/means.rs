@@ -97,7 +97,7 @@ impl Means {
         let mut last_generations = HashMap::new();
         let add = |row: &TableRow| {
             let (group, generation) = (columns.read(row)?, row.number(generation)?);
-            let last = last_generations.entry(group).or_insert(generation);
+            let last = last_generations.entry(*group).or_insert(generation);
             if generation >= *last {
                 *last = generation;
                 let error = row.number_if_any(error)?.unwrap_or_default();
@@ -113,14 +113,15 @@ impl Means {
         Ok(())
     }
 
-    fn mean_of(&mut self, group: RunGroup) -> Result<&mut Mean> {
+    #[inline]
+    fn mean_of(&mut self, group: &RunGroup) -> Result<&mut Mean> {
         let place = match self.groups.last() {
-            Some((last, _)) if *last == group => self.groups.len() - 1,
-            _ => *self.places.entry(group).or_insert(self.groups.len()),
+            Some((last, _)) if last == group => self.groups.len() - 1,
+            _ => *self.places.entry(*group).or_insert(self.groups.len()),
         };
         if place == self.groups.len() {
             self.lease.resize((place as u64 + 1) * GROUP_BYTES, "the points of the plot")?;
-            self.groups.push((group, Mean::default()));
+            self.groups.push((*group, Mean::default()));
         }
         Ok(&mut self.groups[place].1)
     }

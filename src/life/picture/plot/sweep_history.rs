@@ -56,7 +56,7 @@ impl SweepHistories {
         let earlier_groups = self.groups.len();
         let add = |row: &TableRow| {
             let Some(value) = row.number_if_any(column)? else { return Ok(()) };
-            let group = columns.read(row)?;
+            let group = *columns.read(row)?;
             let place = *self.places.entry(group).or_insert(self.groups.len());
             if place == self.groups.len() {
                 self.groups.push((group, Curve::default(), cx.memory.empty_lease()));

@@ -11,12 +11,15 @@ use crate::{
         context::Context,
         display,
         io::{GrowingRows, Input, RowEnd},
+        layout::is_fence,
         message::message,
     },
 };
 
 /// The header must come within this many bytes.
 const HEAD_BYTES: usize = 16 << 10;
+/// It asks whether to stop once in so many bytes of rows.
+const BYTES_PER_CHECK: u64 = 4 << 10;
 
 /// The columns that hold whole numbers.
 const COUNTS: [&str; 10] = [
@@ -130,13 +133,19 @@ impl PlotTable {
         let mut rows = GrowingRows::new(input, header.delimiter);
         // A torn row may end inside a number, so it counts only with one more field than is needed, or with all.
         let expected_fields = (last_needed + 2).min(header.names.len());
+        let mut next_check_bytes = 0;
         while let Some(end) = rows.read_row()? {
-            cx.check()?;
+            if rows.bytes_read() >= next_check_bytes {
+                cx.check()?;
+                next_check_bytes = rows.bytes_read() + BYTES_PER_CHECK;
+            }
             let (fields, line, is_torn) = (&rows.fields, header.lines + rows.line, end == RowEnd::Torn);
-            let is_blank = |field: &[u8]| field.iter().all(u8::is_ascii_whitespace);
             if end == RowEnd::TooLong {
                 return Err(Error::at_line(name, line, "the row does not end; is a quote left open?"));
-            } else if fields.iter().all(is_blank) || fields[0].starts_with(b"#") {
+            } else if fields.as_slice().iter().all(u8::is_ascii_whitespace)
+                || fields[0].starts_with(b"#")
+                || fields.len() == 1 && is_fence(&fields[0])
+            {
                 continue;
             } else if is_torn && fields.len() < expected_fields {
                 cx.warn(format!("{name}:{line}: the last row is cut off, and is left out"));
@@ -161,6 +170,7 @@ pub(super) struct TableRow<'a> {
 }
 
 impl TableRow<'_> {
+    #[inline]
     pub fn field(&self, column: usize) -> &[u8] {
         self.fields.get(column).unwrap_or_default()
     }
@@ -169,6 +179,7 @@ impl TableRow<'_> {
         text_of(self.field(column))
     }
 
+    #[inline]
     pub fn number(&self, column: usize) -> Result<f64> {
         let number = if self.header.are_counts[column] {
             whole_number(self.field(column), self.header.delimiter)
@@ -179,6 +190,7 @@ impl TableRow<'_> {
     }
 
     /// An empty field has no number, as with the births of generation 0 or the period of a run that did not settle.
+    #[inline]
     pub fn number_if_any(&self, column: usize) -> Result<Option<f64>> {
         let is_empty = self.field(column).trim_ascii().is_empty();
         let is_always_there = || self.header.names[column].eq_ignore_ascii_case("population");
@@ -273,6 +285,7 @@ mod tests {
             "generation,population,density,births,deaths\n0,1234567,0.5,,\n1500,20,0.1,3,4\n",
             "\u{feff}Generation; Population ;density\r\n0;1.234.567;0,5\r\n;;\r\n1.500;20,0;0,1",
             "sep=,\nMy soup,,\n\n,population,generation\n0,\"1,234,567\",0.0\n1,20,1.5E+03",
+            "```csv\ngeneration,population\n0,1234567\n1500,20\n```",
             "generation\tpopulation\r0\t1\u{a0}234\u{a0}567\r1500\t'20\r",
             "generation,population,density,births,deaths\n0,1234567,,,\n1500,20,,3,4\n1600,2",
             "generation,population,density,births,deaths\n0,1234567,,,\n1500,20,,3,4\n\0\0\0",
