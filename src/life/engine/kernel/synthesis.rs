@@ -5,7 +5,7 @@
 //! a little chance in it, from a fixed seed, and the smallest network wins. The search is limited by a count of its
 //! work and not by the clock, so a rule always gets the same network.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::signals::{BlockSet, Signal, Signals};
 use crate::{
@@ -232,7 +232,7 @@ impl NetworkSearch<'_> {
     fn xor_for(&mut self, wanted: PartialFunction) -> Option<Signal> {
         let all = wanted.ones | wanted.zeros;
         let (of_ones, of_zeros) = (wanted.ones.digest(), wanted.zeros.digest());
-        let mut by_digest = FxHashMap::default();
+        let mut by_digest = FxHashMap::with_capacity_and_hasher(self.signals.all().count(), FxBuildHasher);
         for a in self.signals.all() {
             let digest = (self.signals.blocks(a) & all).digest();
             let plain = by_digest.get(&(digest ^ of_ones)).copied();

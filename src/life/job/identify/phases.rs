@@ -78,12 +78,19 @@ impl Identity {
     }
 }
 
+/// Counts the `cells` of one more phase. Both lists are in reading order.
 fn add_phase(ever_alive: &mut Vec<(Cell, u32)>, cells: &[Cell]) {
-    ever_alive.extend(cells.iter().map(|&cell| (cell, 1)));
-    // This sort only merges the two parts, which are in order already.
-    ever_alive.sort_by_key(|&(cell, _)| cell);
-    ever_alive.dedup_by(|(cell, _), (earlier, phases)| {
-        *phases += u32::from(cell == earlier);
-        cell == earlier
-    });
+    let (mut index, mut new_cells) = (0, vec![]);
+    for &cell in cells {
+        index += ever_alive[index..].iter().take_while(|&&(known, _)| known < cell).count();
+        match ever_alive.get_mut(index) {
+            Some((known, phases)) if *known == cell => *phases += 1,
+            _ => new_cells.push((cell, 1)),
+        }
+    }
+    if !new_cells.is_empty() {
+        ever_alive.append(&mut new_cells);
+        // This sort only merges the two parts.
+        ever_alive.sort_by_key(|&(cell, _)| cell);
+    }
 }

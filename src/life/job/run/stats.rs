@@ -122,13 +122,14 @@ impl Stats {
 
     /// Adds those of `rows` that come after the last one written.
     pub fn append(&mut self, rows: &[(u64, Counts)]) -> Result<()> {
-        let mut text = String::new();
+        let (mut text, mut density, mut density_of) = (String::new(), String::new(), None);
         for &(generation, Counts { population, births, deaths, .. }) in rows {
-            let density = self
-                .cells
-                .filter(|&cells| cells > 0)
-                .map(|cells| (population as f64 / cells as f64).to_string());
-            let density = density.unwrap_or_default();
+            // To print a density takes longer than a generation of a small board, and a settled one keeps its own.
+            if let Some(cells) = self.cells.filter(|&cells| cells > 0)
+                && density_of.replace(population) != Some(population)
+            {
+                density = (population as f64 / cells as f64).to_string();
+            }
             let _ = match self.last_row {
                 Some((last, _)) if generation <= last => continue,
                 Some(_) => writeln!(text, "{generation},{population},{density},{births},{deaths}"),
