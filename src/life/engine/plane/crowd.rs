@@ -2,7 +2,8 @@
 //!
 //! The dense method is quicker than tiles while much is awake, and rows take less memory while enough is alive. No cell travels
 //! more than one place a generation, so the board stays exact for as many generations as its margin is wide.
-//! One that does not fit in memory waits in scratch, and streams as any bounded board does. A tube or a strip always runs so, with a margin only along its endless way.
+//! One that does not fit in memory waits in scratch, and streams as any bounded board does. A tube or a strip always runs
+//! as a crowd, with a margin only along its endless way.
 
 use crate::{
     Error, Result,
@@ -56,6 +57,8 @@ pub(super) struct CrowdFrame {
     rect: Rect,
     margin: u64,
     topology: Topology,
+    /// Whether the board waits in scratch, since it does not fit in memory twice.
+    is_on_disk: bool,
 }
 
 impl CrowdFrame {
@@ -74,11 +77,12 @@ impl CrowdFrame {
         let rect = Rect::new(x, y, width, height);
         let is_crowded =
             |most_cells_for_each_live: u64| cells / most_cells_for_each_live <= occupancy.population;
-        let suits = match fits_twice(rect.size(), cx) {
-            true => is_crowded(threshold.most_cells_for_each_live),
-            false => is_crowded(threshold.most_cells_on_disk) && can_stream(rect.size(), cx),
+        let is_on_disk = rect.size().bytes() > cx.memory.share(Share::Tiles) / 2;
+        let suits = match is_on_disk {
+            false => is_crowded(threshold.most_cells_for_each_live),
+            true => is_crowded(threshold.most_cells_on_disk) && can_stream(rect.size(), cx),
         };
-        suits.then_some(Self { rect, margin, topology: Topology::Plane })
+        suits.then_some(Self { rect, margin, topology: Topology::Plane, is_on_disk })
     }
 
     pub fn cells(&self) -> u64 {
@@ -116,13 +120,8 @@ impl CrowdFrame {
         };
         let what = format!("{name} cannot stream, and in memory the {} around its live cells", rect.size());
         cx.memory.check(rect.size().checked(name)?.bytes().saturating_mul(2), &what)?;
-        Ok(Some(Self { rect, margin, topology }))
+        Ok(Some(Self { rect, margin, topology, is_on_disk: false }))
     }
-}
-
-/// Whether a board of this `size` stays in memory.
-fn fits_twice(size: Size, cx: &Compute) -> bool {
-    size.bytes() <= cx.memory.share(Share::Tiles) / 2
 }
 
 fn can_stream(size: Size, cx: &Compute) -> bool {
@@ -151,7 +150,6 @@ pub(super) struct Crowd {
     frame: CrowdFrame,
     /// The generations that are sure to keep every live cell on the board.
     clearance: u64,
-    is_on_disk: bool,
 }
 
 impl Crowd {
@@ -163,15 +161,14 @@ impl Crowd {
         new_bounded: NewBoundedEngine,
         cx: &Compute,
     ) -> Result<Self> {
-        let CrowdFrame { rect, margin, topology } = frame;
+        let CrowdFrame { rect, margin, topology, is_on_disk } = frame;
         let mut rows = RunsToRows::new("the plane", pattern.runs(cx)?, rect.size(), (rect.x, rect.y), cx)?;
-        let is_on_disk = topology == Topology::Plane && !fits_twice(rect.size(), cx);
         // Nothing crosses the margin, so a tube's ends may meet too.
         let topology =
             if matches!(topology, Topology::Tube(..)) { Topology::Torus } else { Topology::Walled };
         let meta = Meta { topology, ..meta };
         let board = new_bounded(meta, rect.size(), &mut rows, is_on_disk, tuning, cx)?;
-        Ok(Self { board, frame, clearance: margin, is_on_disk })
+        Ok(Self { board, frame, clearance: margin })
     }
 
     pub fn try_clone(&mut self, cx: &Compute) -> Result<Self> {
@@ -222,7 +219,7 @@ impl Crowd {
 
     pub fn pass(&mut self, step: Step, cx: &Compute) -> Result<Samples> {
         let before = self.board.meta().generation;
-        let least_pass = if self.is_on_disk { LEAST_PASS_ON_DISK } else { 4 * tiles::STEP };
+        let least_pass = if self.frame.is_on_disk { LEAST_PASS_ON_DISK } else { 4 * tiles::STEP };
         let short_pass = (MOST_PASS_UPDATES / self.frame.cells()).max(least_pass);
         // Passes of one depth share their plan and their buffers.
         let usual_pass = (self.frame.margin / 4).max(SHORT_RUN_MARGIN);
