@@ -93,9 +93,7 @@ impl RewindableField<'_> {
     pub fn go_to(&mut self, elapsed: u64) -> Result<(), SearchStop> {
         let generation = self.marks[0].state.board_generation() + elapsed;
         self.go_back_to(generation)?;
-        while self.field.state.generation + STEP <= generation {
-            self.step(Wanted::default())?;
-        }
+        self.step_up_to(generation)?;
         self.field.state.ahead = generation - self.field.state.generation;
         Ok(())
     }
@@ -137,9 +135,15 @@ impl RewindableField<'_> {
             self.go_back_to_mark(
                 self.marks.iter().rposition(|mark| mark.state.generation <= generation).unwrap_or(0),
             );
-            while self.field.state.generation + STEP <= generation {
-                self.step(Wanted::default())?;
-            }
+            self.step_up_to(generation)?;
+        }
+        Ok(())
+    }
+
+    /// Makes all steps that end no later than `generation`.
+    fn step_up_to(&mut self, generation: u64) -> Result<(), SearchStop> {
+        while self.field.state.generation + STEP <= generation {
+            self.step(Wanted::default())?;
         }
         Ok(())
     }
