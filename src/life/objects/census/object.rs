@@ -42,8 +42,8 @@ impl Object {
         !self.is_ship() && self.period <= 2
     }
 
-    fn of(cells: Vec<Cell>, world: &World, max_period: u64) -> Option<Self> {
-        let cycle = Cycle::of(&cells, world, max_period)?;
+    /// The `cycle` is the shortest that the `cells` have.
+    fn of(cells: Vec<Cell>, cycle: Cycle, world: &World) -> Self {
         let Cycle { period, shift } = cycle;
         let area = Area::around(&cells);
         let (mut reach, mut populations) = (area.moved(shift), vec![]);
@@ -61,7 +61,7 @@ impl Object {
                 period + 1,
             ));
         let code = if leans_on_wall { EDGE.into() } else { encoder.code(period, cycle.moves()).into() };
-        Some(Self { code, period, shift, cells, area, reach, populations, growth: None })
+        Self { code, period, shift, cells, area, reach, populations, growth: None }
     }
 
     /// An engine with its trail.
@@ -103,14 +103,20 @@ pub(super) fn trial_generations<'a>(
 
 /// The objects of `cells` that come back together.
 pub(super) fn objects_of_cycle(cells: &[Cell], world: &World, max_period: u64) -> Option<Vec<Arc<Object>>> {
+    let whole_cycle = Cycle::of(cells, world, max_period)?;
+    let object_of = |part: Vec<Cell>| {
+        let cycle =
+            if part.len() == cells.len() { whole_cycle } else { Cycle::of(&part, world, max_period)? };
+        Some(Arc::new(Object::of(part, cycle, world)))
+    };
     let objects_in = |parting: Parting| -> Option<Vec<_>> {
-        let objects = parting.into_iter().map(|cells| Object::of(cells, world, max_period).map(Arc::new));
+        let objects = parting.into_iter().map(object_of);
         let mut objects = objects.collect::<Option<Vec<_>>>()?;
         objects.sort_by(|one, other| one.code.cmp(&other.code));
         Some(objects)
     };
     let mut objects = vec![];
-    for partings in best_partings(cells, Cycle::of(cells, world, max_period)?, world)? {
+    for partings in best_partings(cells, whole_cycle, world)? {
         let choices = partings.into_iter().map(objects_in).collect::<Option<Vec<_>>>()?;
         // The codes decide among equally good partings, since they depend on neither phase nor orientation.
         let codes =
