@@ -61,5 +61,5 @@ def places_of(name: str, value: ArrayLike | Iterable[tuple[int, int]]) -> NDArra
     if places.ndim != 2 or places.shape[1] != 2:
         raise ValueError(f"{name} must be a list of (x, y), and has the shape {places.shape}")
     if places.dtype.kind != "i" and (places.dtype.kind != "u" or places.max() >= 2**63):
-        raise ValueError(f"{name} must hold integers of at most 64 bits")
+        raise ValueError(f"{name} must hold integers that fit int64")
     return places.astype(np.int64, copy=not places.flags.aligned)
