@@ -36,6 +36,9 @@ impl Scratch {
 
     /// Fails unless there is room for `bytes` of `what`.
     pub fn check_room(&self, what: &str, bytes: u128) -> Result<()> {
+        if bytes == 0 {
+            return Ok(());
+        }
         let what =
             message!("{what}, in ", self.folder.display().to_string(), " (see ", Setting::Scratch, "),");
         DiskSpace::of_folder(&self.folder).check(what, 0, bytes)

@@ -6,7 +6,11 @@ use super::{
     place::{CheckedOverrides, FilePattern},
     text::{self, Text, is_blank},
 };
-use crate::{Result, life::model::runs::Sorter, runtime::context::Context};
+use crate::{
+    Result,
+    life::model::{cells::Run, runs::Sorter},
+    runtime::context::Context,
+};
 
 /// Whether a line places a block or gives a rule, and so is more than a comment.
 pub(super) fn is_instruction(line: &[u8]) -> bool {
@@ -29,12 +33,11 @@ pub(super) fn read(mut text: Text, checked: &CheckedOverrides, cx: &Context) -> 
                 Some(place) => (left, y) = coordinates(place, &text)?,
                 None => {}
             }
-        } else if scanner
-            .read(&mut text, left, y, |runs| runs.iter().try_for_each(|&run| sorter.push(run)))?
-            > 0
-        {
+        } else {
+            let sort = |runs: &[Run]| runs.iter().try_for_each(|&run| sorter.push(run));
+            let width = scanner.read(&mut text, left, y, sort)?;
             // As in Golly, an empty line is no row. The format writes a dead row as a dot.
-            y += 1;
+            y += i64::from(width > 0);
         }
         text.skip_lines(text.line)?;
     }

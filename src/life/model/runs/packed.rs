@@ -1,8 +1,8 @@
 //! Sorted runs, packed into a spool.
 //!
 //! A short run a short way after the one before is two bytes, `0ggggggg ggggllll`, with its gap and length less one.
-//! That is nearly every run of a soup and of its ash, so the branch on it is well predicted.
-//! Any other is [`LONG`] and three LEB128 numbers: rows down, columns along (zigzag), and length.
+//! Any other is [`LONG`] and three LEB128 numbers: rows down, columns along (zigzag), and length. Nearly every run of a soup
+//! and of its ash is short, so the branch between the two is well predicted.
 
 use std::{ops::Range, sync::Arc};
 

@@ -165,7 +165,7 @@ fn count_rows(
     let bytes = workers * read_rows * row_bytes + wave_rows as u64 * counts_bytes;
     let _lease = cx.memory.lease(bytes, "a row of this board and of its picture")?;
     // A word is read from any byte, the last included.
-    let mut buffers = vec![vec![0; (read_rows * row_bytes) as usize + 8]; workers as usize];
+    let mut buffers: Vec<_> = (0..workers).map(|_| vec![0; (read_rows * row_bytes) as usize + 8]).collect();
     let mut wave = vec![0; wave_rows * columns];
 
     let count_band = |first_box_row: usize, counts: &mut [u64], buffer: &mut [u8]| {
